@@ -1121,17 +1121,17 @@ var volley_multiplyPanelsFloat32Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyPanelsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1039, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1035, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyPanelsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 456, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 458, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyPanelsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1426, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1425, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1308,12 +1308,12 @@ var volley_multiplyPanelsFloat64Kernel = launch.Kernel[volley_multiplyPanelsFloa
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyPanelsFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1994, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 1985, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyPanelsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 801, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 806, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1491,7 +1491,7 @@ var volley_packPanelsUint32Kernel = launch.Kernel[volley_packPanelsUint32Kernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_packPanelsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 98},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 96},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1656,7 +1656,7 @@ var volley_packPanelsUint64Kernel = launch.Kernel[volley_packPanelsUint64Kernel_
 		{
 			ISA:    launch.NEON,
 			Run:    volley_packPanelsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 195},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 194},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2434,17 +2434,17 @@ var volley_countDigitsUint32Kernel = launch.Kernel[volley_countDigitsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 66812, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 67112, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55317, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55617, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 75480, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 75630, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2646,17 +2646,17 @@ var volley_countDigitsUint64Kernel = launch.Kernel[volley_countDigitsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_countDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 63007, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 63307, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_countDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51779, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51929, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_countDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 73522, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 73672, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2863,17 +2863,17 @@ var volley_scatterDigitsUint32Kernel = launch.Kernel[volley_scatterDigitsUint32K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 120560, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 81968, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 74509, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 66892, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 80468, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 80618, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3091,17 +3091,17 @@ var volley_scatterDigitsUint64Kernel = launch.Kernel[volley_scatterDigitsUint64K
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scatterDigitsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 114841, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 77510, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scatterDigitsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68790, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 62434, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scatterDigitsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78438, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 78588, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3320,17 +3320,17 @@ var volley_sortBucketsUint32Kernel = launch.Kernel[volley_sortBucketsUint32Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58542335, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 58619209, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59117991, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 59194864, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint32Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 55969124, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 56007560, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3775,17 +3775,17 @@ var volley_sortBucketsUint64Kernel = launch.Kernel[volley_sortBucketsUint64Kerne
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sortBucketsUint64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51137952, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51214606, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sortBucketsUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51711329, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 51789268, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sortBucketsUint64Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53801214, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 53839650, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -100,12 +100,12 @@ var volley_threeLoopsKernel = launch.Kernel[volley_threeLoopsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_threeLoopsKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1023, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1031, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_threeLoopsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 451, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 454, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,

@@ -10,75 +10,115 @@ DATA volley_threeLoopsKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_threeLoopsKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_AVX2(SB), 0, $1688-24
+TEXT ·volley_threeLoopsKernel_AVX2(SB), 0, $1704-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 528(SP)
+	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 448(SP)
 #line 11 "kernels.go"
-	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 528(SP), BX; ANDQ CX, BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX
+	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX
 #line 11 "kernels.go"
-	ANDQ $1, BX; MOVQ BX, 528(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
+	ANDQ $1, BX; MOVQ BX, 448(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
 #line 11 "kernels.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 528(SP), BX; ANDQ CX, BX; MOVQ BX, 528(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; MOVQ BX, 424(SP); MOVQ 312(SP), BX; MOVQ BX, 520(SP); MOVQ 312(SP), BX; MOVQ BX, 536(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 512(SP); MOVQ 440(SP), BX; MOVQ BX, 504(SP); MOVQ 440(SP), BX; MOVQ BX, 472(SP)
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; MOVQ BX, 584(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 576(SP); MOVQ (CX), BX; MOVQ BX, 608(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 608(SP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 592(SP); MOVQ 8(CX), BX; MOVQ BX, 400(SP)
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+#line 11 "kernels.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
 l4:
 #line 11 "kernels.go"
-	MOVQ 312(SP), BX; CMPQ BX, 584(SP); JLE l5
+	MOVQ 440(SP), BX; MOVQ BX, 392(SP); MOVQ 472(SP), BX; CMPQ BX, 392(SP); JLE l5
+l6:
 #line 11 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ 472(SP), SI; SUBQ 392(SP), SI; MOVQ 512(SP), BX; MOVQ BX, 376(SP); MOVQ 504(SP), BX; MOVQ BX, 264(SP); MOVQ 392(SP), BX; MOVQ 552(SP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ 16(CX), CX; MOVQ 512(SP), BX; CMPQ BX, CX; JLT l5; CMPB 528(SP), $0; JEQ l5; MOVQ 512(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 472(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 344(SP)
 #line 11 "kernels.go"
-	MOVQ BX, 312(SP); MOVQ 512(SP), BX; MOVQ BX, 536(SP)
-l5:
+	CMPQ SI, $6; JLT l13
+l14:
+l12:
 #line 11 "kernels.go"
-	MOVQ 536(SP), BX; CMPQ BX, 312(SP); JLE l6
-l7:
+	MOVQ 344(SP), BX; MOVQ BX, 440(SP); MOVQ 608(SP), CX; MOVQ 376(SP), BX; MOVQ BX, 216(SP); MOVQ 344(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX
 #line 11 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 440(SP); MOVQ 424(SP), BX; MOVQ BX, 448(SP); MOVQ 520(SP), BX; MOVQ BX, 392(SP); MOVQ 424(SP), BX
+	SUBQ 392(SP), BX; MOVQ BX, 456(SP); MOVQ 344(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 520(SP)
+l19:
 #line 11 "kernels.go"
-	MOVQ BX, 264(SP); MOVQ 312(SP), BX; LEAQ 6(BX), DI; CMPQ DI, 568(SP); JGT l13; MOVQ 424(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 520(SP); JGT l14
+	CMPQ CX, 216(SP); JGE l20; MOVQ CX, 600(SP); MOVQ 216(SP), BX; MOVQ BX, 336(SP); MOVQ 392(SP), BX; MOVQ BX, 408(SP); MOVQ 344(SP), BX
 #line 11 "kernels.go"
-	MOVQ 424(SP), R8; MOVQ 520(SP), BX; MOVQ BX, 296(SP); MOVQ 536(SP), SI; CMPQ SI, DI; JGE l15
-l17:
+	MOVQ BX, 592(SP); VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
+#line 14 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 14 "kernels.go"
+	MOVQ 80(CX), BX; MOVQ BX, 648(SP)
+#line 13 "kernels.go"
+	VPXOR X4, X4, X4
+#line 14 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 168(SP); MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ 72(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 616(SP); MOVQ $7, SI
+#line 14 "kernels.go"
+	MOVQ 616(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 384(SP)
+#line 16 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 368(SP)
+#line 16 "kernels.go"
+	MOVQ 368(SP), BX; SUBQ $7, BX; MOVQ BX, 368(SP); MOVQ (CX), BX; MOVQ BX, 568(SP)
+l24:
 #line 11 "kernels.go"
-	MOVQ args+8(FP), R12
+	MOVQ 600(SP), R10
+#line 14 "kernels.go"
+	MOVQ 408(SP), R12; IMULQ 648(SP), R12; MOVQ 584(SP), BX; LEAQ (BX)(R12*4), R11
+#line 16 "kernels.go"
+	MOVQ 408(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; IMULQ AX, BX; MOVQ BX, 296(SP); MOVQ 568(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*4), BX
+#line 16 "kernels.go"
+	MOVQ BX, 352(SP)
+l26:
 #line 11 "kernels.go"
-	MOVQ 80(R12), R9; MOVQ R9, R13; IMULQ SI, R13; MOVQ R13, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); MOVQ R9, BX; NEGQ BX
+	MOVQ 336(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 13 "kernels.go"
+	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
+#line 14 "kernels.go"
+	MOVQ 384(SP), BX; LEAQ (BX)(R10*4), R9
+l28:
+#line 13 "kernels.go"
+	CMPQ SI, 648(SP); JGE l27
+#line 14 "kernels.go"
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 168(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
+l33:
+#line 14 "kernels.go"
+	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (R11)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
+#line 13 "kernels.go"
+	LEAQ 1(SI), SI; SUBQ $52, DX; JGE l28; JMP l36
+l27:
+#line 16 "kernels.go"
+	MOVQ 296(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 368(SP), BX; CMPQ BX, CX; JLS l38
+l39:
+#line 16 "kernels.go"
+	MOVQ 352(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R10*4)
 #line 11 "kernels.go"
-	MOVQ 32(R12), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 72(R12), R10; MOVQ R9, BX; IMULQ R10, BX; NEGQ BX; LEAQ (R10)(BX*1), CX
+	LEAQ 8(R10), R10; CMPQ R10, 336(SP); JGE l25; SUBQ $113, DX; JGE l26; JMP l42
+l25:
 #line 11 "kernels.go"
-	MOVQ 56(R12), BX; LEAQ (CX)(BX*1), DX; MOVQ SI, R11; IMULQ R10, R11; NEGQ R11; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R9
+	MOVQ 408(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, 592(SP); JGE l23; SUBQ $125, DX; JGE l24; JMP l43
+l23:
+l20:
 #line 11 "kernels.go"
-	LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9
+	MOVQ 216(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 376(SP), BX; CMPQ BX, 264(SP); JGE l44; MOVQ 392(SP), BX; MOVQ BX, 328(SP)
+l46:
 #line 11 "kernels.go"
-	CMPQ R13, $0; SETGE BX; ANDQ BX, R9; MOVQ 304(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9
+	MOVQ 328(SP), CX; MOVQ 376(SP), SI; MOVQ CX, 312(SP); MOVQ 344(SP), BX; MOVQ BX, 328(SP); MOVQ 264(SP), BX; CMPQ BX, 376(SP); JLE l47
 #line 11 "kernels.go"
-	CMPQ R10, $0; SETGE BX; ANDQ BX, R9; MOVQ $288230376151711744, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ R11, CX; MOVQ $0, BX
+	MOVQ 344(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+l49:
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 8(R12), BX; LEAQ (R11)(BX*1), BX; CMPQ DX, BX; CMOVQGT BX, DX; CMPQ R8, CX; CMOVQLT CX, R8; MOVQ 296(SP), BX
+	MOVQ 312(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 328(SP); MOVQ DX, AX; MOVQ SI, R8; MOVQ 264(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 184(SP)
 #line 11 "kernels.go"
-	CMPQ BX, DX; CMOVQGT DX, BX; MOVQ BX, 296(SP); MOVQ R8, CX; MOVQ 296(SP), BX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ CX, 296(SP); LEAQ 1(SI), SI
-#line 11 "kernels.go"
-	CMPQ SI, DI; JGE l16; SUBQ $74, AX; JGE l17; JMP l18
-l16:
-l15:
-#line 11 "kernels.go"
-	CMPQ R8, 296(SP); JGE l19; LEAQ 1(R8), BX; CMPQ BX, 296(SP); JGT l20; MOVQ R8, 448(SP); MOVQ 296(SP), BX; MOVQ BX, 392(SP); MOVQ R8, 264(SP)
-#line 11 "kernels.go"
-	MOVQ DI, 440(SP); MOVQ 264(SP), R8; MOVQ 296(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 224(SP); MOVQ 312(SP), BX; MOVQ BX, 624(SP)
-#line 11 "kernels.go"
-	CMPQ R8, 224(SP); JGE l22
+	MOVQ 312(SP), BX; MOVQ BX, 104(SP); CMPQ R8, 184(SP); JGE l51
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -86,193 +126,166 @@ l15:
 #line 11 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 32(SP)
 #line 11 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), DI
 #line 11 "kernels.go"
-	MOVQ 80(BX), BX; MOVQ BX, 24(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 11 "kernels.go"
-	MOVQ 72(BX), BX; MOVQ BX, 136(SP)
+	MOVQ 80(DI), R13; MOVQ 72(DI), BX; MOVQ BX, 128(SP)
 #line 14 "kernels.go"
-	MOVQ 24(SP), R11; IMULQ 624(SP), R11; MOVQ 624(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 24(SP), R10; IMULQ 184(SP), R10
-#line 14 "kernels.go"
-	MOVQ 624(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 168(SP); MOVQ 24(SP), R9; IMULQ 168(SP), R9; MOVQ 624(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 152(SP)
-#line 14 "kernels.go"
-	MOVQ 24(SP), DI; IMULQ 152(SP), DI; MOVQ 624(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 144(SP); MOVQ 24(SP), SI; IMULQ 144(SP), SI; MOVQ 624(SP), BX
-#line 14 "kernels.go"
-	LEAQ 5(BX), BX; MOVQ BX, 128(SP); MOVQ 24(SP), CX; IMULQ 128(SP), CX
+	MOVQ 104(SP), CX; IMULQ R13, CX
 #line 13 "kernels.go"
 	VPXOR X15, X15, X15
 #line 14 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ 24(DI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 24(SP); LEAQ (R13)(CX*1), BX; LEAQ (SI)(BX*4), DX; MOVQ R13, BX; SHLQ $1, BX
 #line 14 "kernels.go"
-	MOVQ 24(BX), BX; LEAQ (BX)(R11*4), DX; LEAQ (BX)(R10*4), R13; LEAQ (BX)(R9*4), R12; LEAQ (BX)(DI*4), R11; LEAQ (BX)(SI*4), R10
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R12; IMUL3Q $3, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R11; MOVQ R13, BX; SHLQ $2, BX
 #line 14 "kernels.go"
-	LEAQ (BX)(CX*4), R9
-#line 14 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 14 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 200(SP)
+	LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R10; IMUL3Q $5, R13, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R9; MOVQ 48(DI), BX; MOVQ BX, 160(SP)
 #line 16 "kernels.go"
-	MOVQ 624(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 624(SP); MOVQ 184(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 184(SP); MOVQ 168(SP), BX
+	MOVQ 104(SP), BX; IMULQ 128(SP), BX; MOVQ BX, 104(SP); MOVQ (DI), SI; MOVQ 104(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 128(SP), BX
 #line 16 "kernels.go"
-	IMULQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 152(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 152(SP); MOVQ 144(SP), BX; IMULQ 136(SP), BX
+	MOVQ 104(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 128(SP), CX; SHLQ $1, CX; MOVQ 104(SP), BX
 #line 16 "kernels.go"
-	MOVQ BX, 144(SP); MOVQ 128(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 128(SP)
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 64(SP); IMUL3Q $3, 128(SP), CX; MOVQ 104(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ BX, 56(SP); MOVQ 128(SP), CX; SHLQ $2, CX; MOVQ 104(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 48(SP)
 #line 16 "kernels.go"
-	MOVQ (BX), CX; MOVQ 624(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 88(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 80(SP)
-#line 16 "kernels.go"
-	MOVQ 168(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX
-#line 16 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP)
-l23:
-l25:
+	IMUL3Q $5, 128(SP), CX; MOVQ 104(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 40(SP)
+l52:
+l54:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ 136(SP), DI
+	MOVQ R8, SI; MOVQ 128(SP), DI
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 176(BX), BX; MOVQ BX, 96(SP)
+	MOVQ 176(BX), BX; MOVQ BX, 88(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 160(SP); MOVQ 96(SP), CX; SUBQ 160(SP), CX; MOVQ 96(SP), BX; CMPQ BX, $0; JEQ l26; MOVQ CX, BX; ANDQ $3, BX
+	MOVQ 48(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), CX; SUBQ 136(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 11 "kernels.go"
-	CMPQ BX, $0; JNE l26; MOVQ 24(SP), BX; CMPQ BX, $0; JLE l26; MOVQ 24(SP), BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l26
+	CMPQ BX, $0; JNE l55; CMPQ R13, $0; JLE l55; MOVQ R13, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l55; SARQ $2, CX; MOVQ $-16, BX
 #line 11 "kernels.go"
-	SARQ $2, CX; MOVQ $-16, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ $16, DI; MOVQ 112(SP), SI; IMUL3Q $0, 136(SP), BX
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ $16, DI; MOVQ 112(SP), SI; IMUL3Q $0, 128(SP), BX; LEAQ (R8)(BX*1), BX
 #line 11 "kernels.go"
-	LEAQ (R8)(BX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 208(SP)
-#line 11 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 11 "kernels.go"
-	MOVQ 192(BX), BX; CMPQ BX, 136(SP); JNE l27
+	LEAQ 1(BX), BX; MOVQ BX, 176(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 184(BX), BX; CMPQ BX, 208(SP); JEQ l26
-l27:
+	MOVQ 192(BX), BX; CMPQ BX, 128(SP); JNE l56
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+l56:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 616(SP); MOVQ 160(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 120(SP); MOVQ 160(SP), BX; MOVQ 112(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 640(SP); MOVQ 136(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 120(SP); MOVQ 136(SP), BX; MOVQ 112(SP), CX
 #line 11 "kernels.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 176(SP)
-l29:
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 144(SP)
+l58:
 #line 11 "kernels.go"
-	MOVQ 616(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 104(SP); MOVQ 136(SP), CX; IMULQ 104(SP), CX; MOVQ 120(SP), BX; PREFETCHT1 (BX)(CX*4)
+	MOVQ 640(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 128(SP), CX; IMULQ 96(SP), CX; MOVQ 120(SP), BX; PREFETCHT1 (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 136(SP), CX; IMULQ 616(SP), CX; MOVQ 120(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 120(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 616(SP), CX
+	MOVQ 128(SP), CX; IMULQ 640(SP), CX; MOVQ 120(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 120(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 640(SP), CX
 #line 11 "kernels.go"
-	SHLQ $4, CX; MOVQ 176(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 176(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 616(SP), BX; LEAQ 1(BX), BX
+	SHLQ $4, CX; MOVQ 144(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 144(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 640(SP), BX; LEAQ 1(BX), BX
 #line 11 "kernels.go"
-	MOVQ BX, 616(SP); MOVQ 616(SP), BX; CMPQ BX, 24(SP); JGE l28; SUBQ $30, AX; JGE l29; JMP l30
-l28:
+	MOVQ BX, 640(SP); MOVQ 640(SP), BX; CMPQ BX, R13; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
+l57:
 #line 11 "kernels.go"
-	MOVQ 208(SP), BX
+	MOVQ 176(SP), BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ 136(SP), BX
+	MOVQ BX, 184(CX); MOVQ 128(SP), BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
 	MOVQ BX, 192(CX)
-l26:
+l55:
 #line 13 "kernels.go"
 	VMOVUPS Y15, Y3; VMOVUPS Y15, Y4; VMOVUPS Y15, Y5; VMOVUPS Y15, Y6; VMOVUPS Y15, Y7; VMOVUPS Y15, Y8; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10
 #line 13 "kernels.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 200(SP), BX; LEAQ (BX)(SI*4), SI
-l32:
+	MOVQ 160(SP), BX; LEAQ (BX)(SI*4), SI
+l61:
 #line 13 "kernels.go"
-	CMPQ CX, 24(SP); JGE l31
+	CMPQ CX, R13; JGE l60
 #line 14 "kernels.go"
-	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; VPBROADCASTD (DX)(CX*4), Y0; VFMADD231PS Y1, Y0, Y3
+	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; MOVQ 24(SP), BX; VPBROADCASTD (BX)(CX*4), Y0
 #line 14 "kernels.go"
-	VFMADD231PS Y2, Y0, Y4; VPBROADCASTD (R13)(CX*4), Y0; VFMADD231PS Y1, Y0, Y5; VFMADD231PS Y2, Y0, Y6; VPBROADCASTD (R12)(CX*4), Y0
+	VFMADD231PS Y1, Y0, Y3; VFMADD231PS Y2, Y0, Y4; VPBROADCASTD (DX)(CX*4), Y0; VFMADD231PS Y1, Y0, Y5; VFMADD231PS Y2, Y0, Y6
 #line 14 "kernels.go"
-	VFMADD231PS Y1, Y0, Y7; VFMADD231PS Y2, Y0, Y8; VPBROADCASTD (R11)(CX*4), Y0; VFMADD231PS Y1, Y0, Y9; VFMADD231PS Y2, Y0, Y10
+	VPBROADCASTD (R12)(CX*4), Y0; VFMADD231PS Y1, Y0, Y7; VFMADD231PS Y2, Y0, Y8; VPBROADCASTD (R11)(CX*4), Y0; VFMADD231PS Y1, Y0, Y9
 #line 14 "kernels.go"
-	VPBROADCASTD (R10)(CX*4), Y0; VFMADD231PS Y1, Y0, Y11; VFMADD231PS Y2, Y0, Y12; VPBROADCASTD (R9)(CX*4), Y0; VFMADD231PS Y1, Y0, Y13
+	VFMADD231PS Y2, Y0, Y10; VPBROADCASTD (R10)(CX*4), Y0; VFMADD231PS Y1, Y0, Y11; VFMADD231PS Y2, Y0, Y12; VPBROADCASTD (R9)(CX*4), Y0
 #line 14 "kernels.go"
-	VFMADD231PS Y2, Y0, Y14
+	VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y14
 #line 13 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $90, AX; JGE l32; JMP l34
-l31:
+	LEAQ 1(CX), CX; SUBQ $90, AX; JGE l61; JMP l63
+l60:
 #line 16 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l35; MOVQ 88(SP), BX; VMOVUPS Y3, (BX)(R8*4); MOVQ 88(SP), BX
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Y3, (BX)(R8*4); MOVQ 80(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Y4, 32(BX)(R8*4)
-l36:
+l65:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l37; MOVQ 80(SP), BX; VMOVUPS Y5, (BX)(R8*4); MOVQ 80(SP), BX
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l66; MOVQ 72(SP), BX; VMOVUPS Y5, (BX)(R8*4); MOVQ 72(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Y6, 32(BX)(R8*4)
-l38:
+l67:
 #line 16 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l39; MOVQ 72(SP), BX; VMOVUPS Y7, (BX)(R8*4); MOVQ 72(SP), BX
+	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l68; MOVQ 64(SP), BX; VMOVUPS Y7, (BX)(R8*4); MOVQ 64(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Y8, 32(BX)(R8*4)
-l40:
+l69:
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l41; MOVQ 64(SP), BX; VMOVUPS Y9, (BX)(R8*4); MOVQ 64(SP), BX
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 56(SP), BX; VMOVUPS Y9, (BX)(R8*4); MOVQ 56(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Y10, 32(BX)(R8*4)
-l42:
+l71:
 #line 16 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l43; MOVQ 56(SP), BX; VMOVUPS Y11, (BX)(R8*4); MOVQ 56(SP), BX
+	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 48(SP), BX; VMOVUPS Y11, (BX)(R8*4); MOVQ 48(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Y12, 32(BX)(R8*4)
-l44:
+l73:
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l45; MOVQ 48(SP), BX; VMOVUPS Y13, (BX)(R8*4); MOVQ 48(SP), BX
+	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 40(SP), BX; VMOVUPS Y13, (BX)(R8*4); MOVQ 40(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Y14, 32(BX)(R8*4)
-l46:
+l75:
 #line 11 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 224(SP); JGE l24; SUBQ $371, AX; JGE l25; JMP l47
-l24:
+	LEAQ 16(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $371, AX; JGE l54; JMP l76
+l53:
 #line 11 "kernels.go"
-	MOVQ 296(SP), BX; CMPQ BX, R8; JLE l48; CMPB 528(SP), $0; JEQ l48; MOVQ 296(SP), BX; LEAQ -16(BX), R8; JMP l23
-l48:
-l22:
+	MOVQ 264(SP), BX; CMPQ BX, R8; JLE l77; CMPB 448(SP), $0; JEQ l77; MOVQ 264(SP), BX; LEAQ -16(BX), R8; JMP l52
+l77:
+l51:
 #line 11 "kernels.go"
-	MOVQ R8, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 296(SP); JLT l49
-l50:
-l20:
-l19:
-l14:
-l13:
-l61:
+	MOVQ R8, SI; MOVQ AX, DX; CMPQ SI, 264(SP); JLT l78
+l79:
+l47:
 #line 11 "kernels.go"
-	MOVQ 592(SP), CX; MOVQ 448(SP), BX; MOVQ BX, 216(SP)
-l63:
+	CMPQ SI, 264(SP); JLT l89
+l90:
 #line 11 "kernels.go"
-	CMPQ CX, 216(SP); JLT l64
-l65:
+	MOVQ 328(SP), BX; CMPQ BX, 344(SP); JGE l45; SUBQ $728, DX; JGE l46; JMP l101
+l45:
+l44:
 #line 11 "kernels.go"
-	MOVQ 264(SP), CX; CMPQ CX, 392(SP); JLT l88
-l89:
+	MOVQ 264(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 216(SP); JMP l19
+l18:
 #line 11 "kernels.go"
-	MOVQ 400(SP), BX; MOVQ BX, 216(SP); CMPQ CX, 400(SP); JLT l63
-l62:
-#line 11 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ BX, 440(SP); JGE l60; SUBQ $250, AX; JGE l61; JMP l99
-l60:
-#line 11 "kernels.go"
-	MOVQ 312(SP), BX; CMPQ BX, 568(SP); JGE l3; SUBQ $1183, AX; JGE l4; JMP l100
+	MOVQ 440(SP), BX; CMPQ BX, 576(SP); JGE l3; SUBQ $1187, DX; JGE l4; JMP l102
 l3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l101; MFENCE
-l101:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
@@ -281,252 +294,259 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 11 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 504(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 600(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 616(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
 #line 11 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 560(SP); MOVQ 312(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 552(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 392(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 536(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 544(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
+	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 528(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
 #line 11 "kernels.go"
-	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), DX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
+	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
 #line 11 "kernels.go"
 	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP)
 #line 11 "kernels.go"
-	MOVQ $288230376151711744, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 8(SI), BX; MOVQ BX, 464(SP)
-l9:
+	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 464(SP)
+l8:
 #line 11 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; MOVQ CX, SI; NEGQ SI; MOVQ R10, R8; IMULQ R11, R8; NEGQ R8; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 488(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 544(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 488(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 528(SP), BX
 #line 11 "kernels.go"
 	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
 #line 11 "kernels.go"
-	MOVQ 464(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ DX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 552(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
+	MOVQ 464(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 536(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
 #line 11 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l10; MOVQ DI, 424(SP); MOVQ SI, 520(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 512(SP); MOVQ SI, 504(SP)
+l9:
+#line 11 "kernels.go"
+	CMPQ DI, 512(SP); JNE l10; CMPQ SI, 504(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 472(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 11 "kernels.go"
-	CMPQ DI, 424(SP); JNE l11; CMPQ SI, 520(SP); JNE l12; LEAQ 1(R10), BX; MOVQ BX, 536(SP); CMPQ R9, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 392(SP), BX
 #line 11 "kernels.go"
-	CMPQ R9, $4; JEQ l7; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 560(SP), R10; SUBQ R9, R10; MOVQ 312(SP), BX
+	CMPQ BX, R10; JLT l8; JMP l6
+l13:
 #line 11 "kernels.go"
-	CMPQ BX, R10; JLT l9; JMP l7
-l18:
+	MOVQ 576(SP), BX; SUBQ 392(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 504(SP), BX; CMPQ BX, 512(SP); JLE l12; MOVQ 392(SP), BX; LEAQ 6(BX), DI
+#line 11 "kernels.go"
+	MOVQ 512(SP), R11; MOVQ 504(SP), R9; MOVQ 472(SP), SI
+l16:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R13
+#line 11 "kernels.go"
+	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); MOVQ R10, BX; NEGQ BX
+#line 11 "kernels.go"
+	MOVQ 32(R13), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 360(SP); MOVQ 72(R13), R8; MOVQ R10, BX; IMULQ R8, BX; NEGQ BX; LEAQ (R8)(BX*1), CX
+#line 11 "kernels.go"
+	MOVQ 56(R13), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 248(SP); MOVQ SI, R12; IMULQ R8, R12; NEGQ R12; LEAQ 536870912(R10), BX
+#line 11 "kernels.go"
+	CMPQ BX, $1073741824; SETLS R10; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 536870912(R8), BX
+#line 11 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 304(SP), BX; MOVQ 360(SP), CX; LEAQ (BX)(CX*1), BX
+#line 11 "kernels.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, CX; MOVQ 248(SP), BX
+#line 11 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 248(SP); MOVQ R12, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), CX
+#line 11 "kernels.go"
+	MOVQ 248(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 248(SP); CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 248(SP), BX; CMPQ R9, BX; CMOVQGT BX, R9
+#line 11 "kernels.go"
+	MOVQ R11, BX; CMPB R10, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI; CMPQ SI, DI; JGE l15; SUBQ $74, DX; JGE l16; JMP l17
+l15:
+#line 11 "kernels.go"
+	CMPQ R9, R11; JLE l12; MOVQ R11, 376(SP); MOVQ R9, 264(SP); MOVQ DI, 344(SP); JMP l14
+l17:
 #line 11 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l17
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l30:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	SUBQ R14, 120(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 200(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	ADDQ R14, 120(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 200(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l29
+#line 14 "kernels.go"
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 168(SP), BX; MOVQ BX, 616(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
+l32:
+#line 14 "kernels.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 288(SP)
 l34:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), SI
-#line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 200(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), SI
-#line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 200(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l32
+#line 14 "kernels.go"
+	TZCNTQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 616(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R10)(BX*1), SI
+#line 14 "kernels.go"
+	MOVQ $3, CX; JMP l1
 l35:
+#line 14 "kernels.go"
+	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l34; JMP l33
+l36:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 568(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 568(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
+l38:
 #line 16 "kernels.go"
-	MOVQ 88(SP), BX; VMOVNTPS Y3, (BX)(R8*4); MOVQ 88(SP), BX; VMOVNTPS Y4, 32(BX)(R8*4); JMP l36
-l37:
+	VMOVMSKPS Y3, DI
+l40:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; VMOVNTPS Y5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Y6, 32(BX)(R8*4); JMP l38
-l39:
-#line 16 "kernels.go"
-	MOVQ 72(SP), BX; VMOVNTPS Y7, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Y8, 32(BX)(R8*4); JMP l40
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 616(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
 l41:
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; VMOVNTPS Y9, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Y10, 32(BX)(R8*4); JMP l42
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+l42:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 568(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 352(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 568(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 352(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
 l43:
-#line 16 "kernels.go"
-	MOVQ 56(SP), BX; VMOVNTPS Y11, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Y12, 32(BX)(R8*4); JMP l44
-l45:
-#line 16 "kernels.go"
-	MOVQ 48(SP), BX; VMOVNTPS Y13, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Y14, 32(BX)(R8*4); JMP l46
-l47:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	SUBQ R14, 200(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 584(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 568(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	ADDQ R14, 200(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 584(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 568(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l48:
+#line 11 "kernels.go"
+	MOVQ 456(SP), BX; CMPQ BX, $6; JLT l47; CMPB 448(SP), $0; JEQ l47; MOVQ 520(SP), BX; MOVQ BX, 312(SP); JMP l49
+l59:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 120(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 144(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 24(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 120(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 144(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 24(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -546,30 +566,184 @@ resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l25
-l49:
+	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
 #line 11 "kernels.go"
-	MOVQ 264(SP), BX; MOVQ BX, 192(SP); MOVQ AX, DX; MOVQ 296(SP), BX; MOVQ BX, 320(SP); MOVQ 312(SP), BX; MOVQ BX, 632(SP); MOVQ 192(SP), BX
+	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	CMPQ BX, 320(SP); JGE l52; VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y10
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
+l63:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), SI; MOVQ 24(R14), R14
+#line 13 "kernels.go"
+	SUBQ R14, 24(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), SI; MOVQ 24(R14), R14
+#line 13 "kernels.go"
+	ADDQ R14, 24(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
+l64:
+#line 16 "kernels.go"
+	MOVQ 80(SP), BX; VMOVNTPS Y3, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Y4, 32(BX)(R8*4); JMP l65
+l66:
+#line 16 "kernels.go"
+	MOVQ 72(SP), BX; VMOVNTPS Y5, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Y6, 32(BX)(R8*4); JMP l67
+l68:
+#line 16 "kernels.go"
+	MOVQ 64(SP), BX; VMOVNTPS Y7, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Y8, 32(BX)(R8*4); JMP l69
+l70:
+#line 16 "kernels.go"
+	MOVQ 56(SP), BX; VMOVNTPS Y9, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Y10, 32(BX)(R8*4); JMP l71
+l72:
+#line 16 "kernels.go"
+	MOVQ 48(SP), BX; VMOVNTPS Y11, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Y12, 32(BX)(R8*4); JMP l73
+l74:
+#line 16 "kernels.go"
+	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Y14, 32(BX)(R8*4); JMP l75
+l76:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 24(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 160(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 64(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 56(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 24(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 160(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 64(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
+l78:
+#line 11 "kernels.go"
+	MOVQ SI, 152(SP); MOVQ 264(SP), BX; MOVQ BX, 192(SP); MOVQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ 152(SP), BX; CMPQ BX, 192(SP); JGE l81
+#line 11 "kernels.go"
+	VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y10
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 80(BX), AX; MOVQ AX, R10; IMULQ 632(SP), R10; MOVQ 632(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 472(SP); MOVQ AX, R9; IMULQ 472(SP), R9
-#line 14 "kernels.go"
-	MOVQ 632(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 456(SP); MOVQ AX, R8; IMULQ 456(SP), R8; MOVQ 632(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 432(SP)
-#line 14 "kernels.go"
-	MOVQ AX, DI; IMULQ 432(SP), DI; MOVQ 632(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 416(SP); MOVQ AX, SI; IMULQ 416(SP), SI; MOVQ 632(SP), BX
-#line 14 "kernels.go"
-	LEAQ 5(BX), BX; MOVQ BX, 408(SP); MOVQ AX, CX; IMULQ 408(SP), CX
+	MOVQ 80(BX), AX; MOVQ 320(SP), CX; IMULQ AX, CX
 #line 13 "kernels.go"
 	VPXOR X9, X9, X9
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 24(BX), BX; LEAQ (BX)(R10*4), R13; LEAQ (BX)(R9*4), R12; LEAQ (BX)(R8*4), R11; LEAQ (BX)(DI*4), R10; LEAQ (BX)(SI*4), R9
+	MOVQ 24(BX), SI; LEAQ (SI)(CX*4), R13; LEAQ (AX)(CX*1), BX; LEAQ (SI)(BX*4), R12; MOVQ AX, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX
 #line 14 "kernels.go"
-	LEAQ (BX)(CX*4), R8
+	LEAQ (SI)(BX*4), R11; IMUL3Q $3, AX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R10; MOVQ AX, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX
+#line 14 "kernels.go"
+	LEAQ (SI)(BX*4), R9; IMUL3Q $5, AX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R8
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
@@ -577,31 +751,29 @@ l49:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 384(SP)
+	MOVQ 48(BX), BX; MOVQ BX, 280(SP)
 #line 16 "kernels.go"
-	MOVQ 632(SP), BX; IMULQ DI, BX; MOVQ BX, 632(SP); MOVQ 472(SP), BX; IMULQ DI, BX; MOVQ BX, 472(SP); MOVQ 456(SP), BX; IMULQ DI, BX
-#line 16 "kernels.go"
-	MOVQ BX, 456(SP); MOVQ 432(SP), BX; IMULQ DI, BX; MOVQ BX, 432(SP); MOVQ 416(SP), BX; IMULQ DI, BX; MOVQ BX, 416(SP); MOVQ 408(SP), BX
-#line 16 "kernels.go"
-	IMULQ DI, BX; MOVQ BX, 408(SP)
+	MOVQ 320(SP), BX; IMULQ DI, BX; MOVQ BX, 320(SP)
 #line 16 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 16 "kernels.go"
-	MOVQ (BX), CX; MOVQ 632(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 376(SP); MOVQ 472(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 368(SP)
+	MOVQ (BX), SI; MOVQ 320(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 272(SP); MOVQ 320(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ 456(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 360(SP); MOVQ 432(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 352(SP); MOVQ 416(SP), BX
+	MOVQ BX, 256(SP); MOVQ DI, CX; SHLQ $1, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 240(SP); IMUL3Q $3, DI, CX
 #line 16 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 344(SP); MOVQ 408(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 328(SP)
-l54:
+	MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 232(SP); MOVQ DI, CX; SHLQ $2, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX
+#line 16 "kernels.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 224(SP); IMUL3Q $5, DI, CX; MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 208(SP)
+l83:
 #line 11 "kernels.go"
-	MOVQ 320(SP), CX; SUBQ 192(SP), CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y4
+	MOVQ 192(SP), CX; SUBQ 152(SP), CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y4
 #line 13 "kernels.go"
 	VMOVUPS Y9, Y2; VMOVUPS Y9, Y3; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 384(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*4), CX
-l56:
+	MOVQ 280(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*4), CX
+l85:
 #line 13 "kernels.go"
-	CMPQ SI, AX; JGE l55
+	CMPQ SI, AX; JGE l84
 #line 14 "kernels.go"
 	MOVQ SI, BX; IMULQ DI, BX; VPMASKMOVD (CX)(BX*4), Y4, Y0; VPBROADCASTD (R13)(SI*4), Y1; VFMADD231PS Y0, Y1, Y2; VPBROADCASTD (R12)(SI*4), Y1
 #line 14 "kernels.go"
@@ -609,350 +781,288 @@ l56:
 #line 14 "kernels.go"
 	VPBROADCASTD (R9)(SI*4), Y1; VFMADD231PS Y0, Y1, Y7; VPBROADCASTD (R8)(SI*4), Y1; VFMADD231PS Y0, Y1, Y8
 #line 13 "kernels.go"
-	LEAQ 1(SI), SI; SUBQ $62, DX; JGE l56; JMP l58
-l55:
+	LEAQ 1(SI), SI; SUBQ $62, DX; JGE l85; JMP l87
+l84:
 #line 16 "kernels.go"
-	MOVQ 376(SP), BX; MOVQ 192(SP), CX; VPMASKMOVD Y2, Y4, (BX)(CX*4); MOVQ 368(SP), BX; MOVQ 192(SP), CX; VPMASKMOVD Y3, Y4, (BX)(CX*4)
+	MOVQ 272(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y2, Y4, (BX)(CX*4); MOVQ 256(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y3, Y4, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 360(SP), BX; MOVQ 192(SP), CX; VPMASKMOVD Y5, Y4, (BX)(CX*4); MOVQ 352(SP), BX; MOVQ 192(SP), CX; VPMASKMOVD Y6, Y4, (BX)(CX*4)
+	MOVQ 240(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y5, Y4, (BX)(CX*4); MOVQ 232(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y6, Y4, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 344(SP), BX; MOVQ 192(SP), CX; VPMASKMOVD Y7, Y4, (BX)(CX*4); MOVQ 328(SP), BX; MOVQ 192(SP), CX; VPMASKMOVD Y8, Y4, (BX)(CX*4)
+	MOVQ 224(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y7, Y4, (BX)(CX*4); MOVQ 208(SP), BX; MOVQ 152(SP), CX; VPMASKMOVD Y8, Y4, (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 192(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 320(SP); JGE l53; SUBQ $173, DX; JGE l54; JMP l59
-l53:
-l52:
+	MOVQ 152(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 192(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
+l82:
+l81:
 #line 11 "kernels.go"
-	MOVQ DX, AX; MOVQ 296(SP), BX; MOVQ BX, 264(SP); JMP l50
-l58:
+	MOVQ 264(SP), SI; JMP l79
+l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 368(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 240(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 224(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 328(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 0(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 368(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 240(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 224(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 328(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
-l59:
+	MOVQ 0(R14), R14; ADDQ R14, 208(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	SUBQ R14, 384(SP)
+	SUBQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 368(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 256(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 240(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 224(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 328(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 0(R14), R14; SUBQ R14, 208(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	ADDQ R14, 384(SP)
+	ADDQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 368(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 256(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 240(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 224(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 328(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
-l64:
+	MOVQ 0(R14), R14; ADDQ R14, 208(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+l89:
 #line 11 "kernels.go"
-	MOVQ CX, R10; MOVQ AX, DX; MOVQ 216(SP), BX; MOVQ BX, 248(SP); MOVQ 312(SP), BX; MOVQ BX, 600(SP); CMPQ R10, 248(SP); JGE l69
+	MOVQ DX, R8; MOVQ SI, 432(SP); MOVQ 264(SP), R13; MOVQ 312(SP), DX; MOVQ 328(SP), BX; MOVQ BX, 424(SP)
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), AX; IMULQ 600(SP), AX
+	MOVQ 80(CX), R10
 #line 13 "kernels.go"
 	VPXOR X4, X4, X4
 #line 14 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 608(SP); MOVQ 24(CX), BX; LEAQ (BX)(AX*4), R13; MOVQ 72(CX), R12; MOVQ 56(CX), BX; MOVQ BX, 504(SP); MOVQ $7, SI
-#line 14 "kernels.go"
-	MOVQ 504(SP), R11; CMPQ R11, SI; CMOVQCS SI, R11; SUBQ $7, R11; MOVQ 48(CX), BX; MOVQ BX, 288(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 416(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
 #line 16 "kernels.go"
-	MOVQ 600(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; IMULQ R12, BX; MOVQ BX, 272(SP); MOVQ 8(CX), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX
+	MOVQ (CX), BX; MOVQ BX, 400(SP)
+l92:
+#line 11 "kernels.go"
+	MOVQ 432(SP), R11
+#line 14 "kernels.go"
+	MOVQ DX, CX; IMULQ R10, CX; MOVQ 416(SP), BX; LEAQ (BX)(CX*4), DI
 #line 16 "kernels.go"
-	MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ $7, BX; MOVQ BX, 256(SP)
+	MOVQ DX, CX; IMULQ R9, CX; MOVQ 400(SP), BX; LEAQ (BX)(CX*4), R12
+l94:
+#line 11 "kernels.go"
+	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 13 "kernels.go"
+	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, CX
+#line 14 "kernels.go"
+	LEAQ (AX)(R11*4), SI
+l96:
+#line 13 "kernels.go"
+	CMPQ CX, R10; JGE l95
+#line 14 "kernels.go"
+	MOVQ CX, BX; IMULQ R9, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (DI)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
+#line 13 "kernels.go"
+	LEAQ 1(CX), CX; SUBQ $22, R8; JGE l96; JMP l98
+l95:
 #line 16 "kernels.go"
-	MOVQ (CX), CX; MOVQ 272(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 280(SP)
-l71:
+	VPMASKMOVD Y2, Y3, (R12)(R11*4)
 #line 11 "kernels.go"
-	MOVQ 248(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
-#line 13 "kernels.go"
-	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
-#line 14 "kernels.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(R10*4), R9
-l73:
-#line 13 "kernels.go"
-	CMPQ SI, 40(SP); JGE l72
-#line 14 "kernels.go"
-	LEAQ (AX)(SI*1), R8; CMPQ R8, 608(SP); JCC l75; MOVQ SI, CX; IMULQ R12, CX; LEAQ (R10)(CX*1), DI; CMPQ R11, DI; JLS l77
-l78:
-#line 14 "kernels.go"
-	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (R13)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
-#line 13 "kernels.go"
-	LEAQ 1(SI), SI; SUBQ $52, DX; JGE l73; JMP l81
-l72:
-#line 16 "kernels.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 256(SP), BX; CMPQ BX, CX; JLS l83
-l84:
-#line 16 "kernels.go"
-	MOVQ 280(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R10*4)
-#line 11 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, 248(SP); JGE l70; SUBQ $113, DX; JGE l71; JMP l87
-l70:
-l69:
-#line 11 "kernels.go"
-	MOVQ DX, AX; MOVQ 216(SP), BX; CMPQ BX, 400(SP); JEQ l62; JMP l65
-l75:
-#line 14 "kernels.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 608(SP), BX; MOVQ BX, 504(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
-l77:
-#line 14 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 240(SP)
-l79:
-#line 14 "kernels.go"
-	TZCNTQ 240(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 504(SP); JCS l80; MOVQ 232(SP), BX; LEAQ (R10)(BX*1), SI
-#line 14 "kernels.go"
-	MOVQ $3, CX; JMP l1
-l80:
-#line 14 "kernels.go"
-	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l79; JMP l78
-l81:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), R13; SUBQ 48(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 288(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 280(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 280(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l73
-l83:
-#line 16 "kernels.go"
-	VMOVMSKPS Y3, DI
-l85:
-#line 16 "kernels.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 576(SP); JCS l86; MOVQ 576(SP), BX; MOVQ BX, 504(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
-l86:
-#line 16 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l85; JMP l84
-l87:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 24(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 288(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 280(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	ADDQ 24(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 280(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l71
-l88:
-#line 11 "kernels.go"
-	MOVQ CX, R11; MOVQ AX, R9; MOVQ 392(SP), R12; MOVQ 312(SP), R13; CMPQ R11, R12; JGE l91; VMOVUPS volley_threeLoopsKernel_AVX2Data<>+0(SB), Y5
-#line 14 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 14 "kernels.go"
-	MOVQ 80(BX), R10; MOVQ R10, CX; IMULQ R13, CX
-#line 13 "kernels.go"
-	VPXOR X4, X4, X4; MOVQ $0, AX
-#line 14 "kernels.go"
-	MOVQ 24(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 72(BX), DI; MOVQ 48(BX), DX
-#line 16 "kernels.go"
-	IMULQ DI, R13; MOVQ (BX), BX; LEAQ (BX)(R13*4), R13
+	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l93; SUBQ $58, R8; JGE l94; JMP l99
 l93:
 #line 11 "kernels.go"
-	MOVQ R12, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
-#line 13 "kernels.go"
-	VMOVUPS Y4, Y2; MOVQ AX, CX
-#line 14 "kernels.go"
-	LEAQ (DX)(R11*4), SI
-l95:
-#line 13 "kernels.go"
-	CMPQ CX, R10; JGE l94
-#line 14 "kernels.go"
-	MOVQ CX, BX; IMULQ DI, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
-#line 13 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l95; JMP l97
-l94:
-#line 16 "kernels.go"
-	VPMASKMOVD Y2, Y3, (R13)(R11*4)
-#line 11 "kernels.go"
-	LEAQ 8(R11), R11; CMPQ R11, R12; JGE l92; SUBQ $58, R9; JGE l93; JMP l98
-l92:
+	LEAQ 1(DX), DX; CMPQ DX, 424(SP); JGE l91; SUBQ $70, R8; JGE l92; JMP l100
 l91:
 #line 11 "kernels.go"
-	MOVQ R9, AX; MOVQ 392(SP), CX; JMP l89
-l97:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), DX; SUBQ 48(R14), SI; SUBQ 0(R14), R13; MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DX; ADDQ 48(R14), SI; ADDQ 0(R14), R13; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l95
+	MOVQ R8, DX; JMP l90
 l98:
-#line 11 "kernels.go"
+#line 13 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), DX; SUBQ 0(R14), R13; MOVQ $9, 16(SP); JMP pause
+#line 13 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
-#line 11 "kernels.go"
+#line 13 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DX; ADDQ 0(R14), R13; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l93
+#line 13 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
 l99:
 #line 11 "kernels.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l61
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
 l100:
 #line 11 "kernels.go"
-	MOVQ $11, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 400(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 400(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
+l101:
+#line 11 "kernels.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 11 "kernels.go"
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
+l102:
+#line 11 "kernels.go"
+	MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 11 "kernels.go"
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ DI, 640(SP); MOVQ SI, 648(SP); MOVQ R8, 656(SP); VMOVUPS Y15, 0(R14); MOVQ DX, 664(SP)
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ DI, 656(SP); MOVQ SI, 664(SP); MOVQ R11, 672(SP); MOVQ R9, 680(SP); MOVQ R10, 688(SP)
 #line 11 "kernels.go"
-	MOVQ R13, 672(SP); MOVQ R12, 680(SP); MOVQ R11, 688(SP); MOVQ R10, 696(SP); MOVQ R9, 704(SP); VMOVUPS Y3, 64(R14); VMOVUPS Y4, 128(R14)
+	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 696(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ AX, 704(SP); MOVQ R13, 712(SP)
 #line 11 "kernels.go"
-	VMOVUPS Y5, 192(R14); VMOVUPS Y6, 256(R14); VMOVUPS Y7, 320(R14); VMOVUPS Y8, 384(R14); VMOVUPS Y9, 448(R14); VMOVUPS Y10, 512(R14)
+	MOVQ R8, 720(SP); VMOVUPS Y15, 256(R14); MOVQ DX, 728(SP); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
 #line 11 "kernels.go"
-	VMOVUPS Y11, 576(R14); VMOVUPS Y12, 640(R14); VMOVUPS Y13, 704(R14); VMOVUPS Y14, 768(R14); MOVQ CX, 712(SP); MOVQ AX, 720(SP)
+	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y12, 704(R14); VMOVUPS Y13, 768(R14); VMOVUPS Y14, 832(R14)
 #line 11 "kernels.go"
-	VMOVUPS Y2, 832(R14)
+	MOVQ CX, 736(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ 640(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ 656(SP), DI
 #line 11 "kernels.go"
-	MOVQ 648(SP), SI; MOVQ 656(SP), R8; VMOVUPS 0(R14), Y15; MOVQ 664(SP), DX; MOVQ 672(SP), R13; MOVQ 680(SP), R12; MOVQ 688(SP), R11
+	MOVQ 664(SP), SI; MOVQ 672(SP), R11; MOVQ 680(SP), R9; MOVQ 688(SP), R10; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 696(SP), R12
 #line 11 "kernels.go"
-	MOVQ 696(SP), R10; MOVQ 704(SP), R9; VMOVUPS 64(R14), Y3; VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y5; VMOVUPS 256(R14), Y6
+	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 704(SP), AX; MOVQ 712(SP), R13; MOVQ 720(SP), R8; VMOVUPS 256(R14), Y15; MOVQ 728(SP), DX
 #line 11 "kernels.go"
-	VMOVUPS 320(R14), Y7; VMOVUPS 384(R14), Y8; VMOVUPS 448(R14), Y9; VMOVUPS 512(R14), Y10; VMOVUPS 576(R14), Y11; VMOVUPS 640(R14), Y12
+	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
 #line 11 "kernels.go"
-	VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y14; MOVQ 712(SP), CX; MOVQ 720(SP), AX; VMOVUPS 832(R14), Y2; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 736(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 11 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 11 "kernels.go"
 	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
 #line 11 "kernels.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
+#line 11 "kernels.go"
+	CMPQ 16(SP), $13; JEQ resume13
 stop:
 #line 11 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -968,185 +1078,207 @@ DATA volley_threeLoopsKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_threeLoopsKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_AVX512(SB), 0, $2648-24
+TEXT ·volley_threeLoopsKernel_AVX512(SB), 0, $2664-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 536(SP)
+	MOVQ 32(SI), DI; SHLQ $2, DI; MOVQ (SI), R8; MOVQ 24(SI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 448(SP)
 #line 11 "kernels.go"
-	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 536(SP), BX; ANDQ CX, BX; MOVQ BX, 536(SP); MOVQ 536(SP), BX
+	MOVQ 8(SI), R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX
 #line 11 "kernels.go"
-	ANDQ $1, BX; MOVQ BX, 536(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
+	ANDQ $1, BX; MOVQ BX, 448(SP); MOVQ 56(SI), DI; SHLQ $2, DI; MOVQ 48(SI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R8, BX
 #line 11 "kernels.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 536(SP), BX; ANDQ CX, BX; MOVQ BX, 536(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 448(SP), BX; ANDQ CX, BX; MOVQ BX, 448(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; MOVQ BX, 448(SP); MOVQ 312(SP), BX; MOVQ BX, 520(SP); MOVQ 312(SP), BX; MOVQ BX, 544(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 520(SP); MOVQ 440(SP), BX; MOVQ BX, 512(SP); MOVQ 440(SP), BX; MOVQ BX, 488(SP)
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; MOVQ BX, 592(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 616(SP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 600(SP); MOVQ 8(CX), BX; MOVQ BX, 400(SP)
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+#line 11 "kernels.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
 l4:
 #line 11 "kernels.go"
-	MOVQ 312(SP), BX; CMPQ BX, 592(SP); JLE l5
+	MOVQ 440(SP), BX; MOVQ BX, 400(SP); MOVQ 488(SP), BX; CMPQ BX, 400(SP); JLE l5
+l6:
 #line 11 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ 488(SP), SI; SUBQ 400(SP), SI; MOVQ 520(SP), BX; MOVQ BX, 384(SP); MOVQ 512(SP), BX; MOVQ BX, 288(SP); MOVQ 400(SP), BX; MOVQ 552(SP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ 16(CX), CX; MOVQ 512(SP), BX; CMPQ BX, CX; JLT l5; CMPB 536(SP), $0; JEQ l5; MOVQ 512(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; MOVQ 488(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 360(SP)
 #line 11 "kernels.go"
-	MOVQ BX, 312(SP); MOVQ 512(SP), BX; MOVQ BX, 544(SP)
-l5:
+	CMPQ SI, $6; JLT l13
+l14:
+l12:
 #line 11 "kernels.go"
-	MOVQ 544(SP), BX; CMPQ BX, 312(SP); JLE l6
-l7:
+	MOVQ 360(SP), BX; MOVQ BX, 440(SP); MOVQ 616(SP), CX; MOVQ 384(SP), BX; MOVQ BX, 224(SP); MOVQ 360(SP), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX
 #line 11 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP); MOVQ 448(SP), BX; MOVQ BX, 496(SP); MOVQ 520(SP), BX; MOVQ BX, 392(SP); MOVQ 448(SP), BX
+	SUBQ 400(SP), BX; MOVQ BX, 464(SP); MOVQ 360(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
+l19:
 #line 11 "kernels.go"
-	MOVQ BX, 264(SP); MOVQ 312(SP), BX; LEAQ 6(BX), DI; CMPQ DI, 576(SP); JGT l13; MOVQ 448(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 520(SP); JGT l14
+	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 320(SP); MOVQ 400(SP), BX; MOVQ BX, 408(SP); MOVQ 360(SP), BX
 #line 11 "kernels.go"
-	MOVQ 448(SP), R8; MOVQ 520(SP), BX; MOVQ BX, 304(SP); MOVQ 544(SP), SI; CMPQ SI, DI; JGE l15
-l17:
+	MOVQ BX, 600(SP); VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
+#line 14 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 14 "kernels.go"
+	MOVQ 80(CX), BX; MOVQ BX, 648(SP)
+#line 13 "kernels.go"
+	VPXORD X3, X3, X3
+#line 14 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 160(SP); MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ 72(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 568(SP); MOVQ $15, SI
+#line 14 "kernels.go"
+	MOVQ 568(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), BX; MOVQ BX, 376(SP)
+#line 16 "kernels.go"
+	MOVQ 8(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 368(SP)
+#line 16 "kernels.go"
+	MOVQ 368(SP), BX; SUBQ $15, BX; MOVQ BX, 368(SP); MOVQ (CX), BX; MOVQ BX, 576(SP)
+l24:
 #line 11 "kernels.go"
-	MOVQ args+8(FP), R12
+	MOVQ 608(SP), R10
+#line 14 "kernels.go"
+	MOVQ 408(SP), R12; IMULQ 648(SP), R12; MOVQ 584(SP), BX; LEAQ (BX)(R12*4), R11
+#line 16 "kernels.go"
+	MOVQ 408(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; IMULQ AX, BX; MOVQ BX, 296(SP); MOVQ 576(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*4), BX
+#line 16 "kernels.go"
+	MOVQ BX, 344(SP)
+l26:
 #line 11 "kernels.go"
-	MOVQ 80(R12), R9; MOVQ R9, R13; IMULQ SI, R13; MOVQ R13, 296(SP); MOVQ 296(SP), BX; NEGQ BX; MOVQ BX, 296(SP); MOVQ R9, BX; NEGQ BX
+	MOVQ 320(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 13 "kernels.go"
+	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
+#line 14 "kernels.go"
+	MOVQ 376(SP), BX; LEAQ (BX)(R10*4), R9
+l28:
+#line 13 "kernels.go"
+	CMPQ SI, 648(SP); JGE l27
+#line 14 "kernels.go"
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 160(SP); JCC l30; MOVQ SI, CX; IMULQ AX, CX; LEAQ (R10)(CX*1), DI; CMPQ R13, DI; JLS l32
+l33:
+#line 14 "kernels.go"
+	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R11)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 13 "kernels.go"
+	LEAQ 1(SI), SI; SUBQ $43, DX; JGE l28; JMP l36
+l27:
+#line 16 "kernels.go"
+	MOVQ 296(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 368(SP), BX; CMPQ BX, CX; JLS l38
+l39:
+#line 16 "kernels.go"
+	MOVQ 344(SP), BX; VMOVDQU32 Z2, K1, (BX)(R10*4)
 #line 11 "kernels.go"
-	MOVQ 32(R12), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 72(R12), R10; MOVQ R9, BX; IMULQ R10, BX; NEGQ BX; LEAQ (R10)(BX*1), CX
+	LEAQ 16(R10), R10; CMPQ R10, 320(SP); JGE l25; SUBQ $88, DX; JGE l26; JMP l42
+l25:
 #line 11 "kernels.go"
-	MOVQ 56(R12), BX; LEAQ (CX)(BX*1), DX; MOVQ SI, R11; IMULQ R10, R11; NEGQ R11; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R9
+	MOVQ 408(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $100, DX; JGE l24; JMP l43
+l23:
+l20:
 #line 11 "kernels.go"
-	LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9
+	MOVQ 224(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 384(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 400(SP), BX; MOVQ BX, 336(SP)
+l46:
 #line 11 "kernels.go"
-	CMPQ R13, $0; SETGE BX; ANDQ BX, R9; MOVQ 296(SP), BX; MOVQ 336(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9
+	MOVQ 336(SP), CX; MOVQ 384(SP), SI; MOVQ CX, 328(SP); MOVQ 360(SP), BX; MOVQ BX, 336(SP); MOVQ 288(SP), BX; CMPQ BX, 384(SP); JLE l47
 #line 11 "kernels.go"
-	CMPQ R10, $0; SETGE BX; ANDQ BX, R9; MOVQ $288230376151711744, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ R11, CX; MOVQ $0, BX
+	MOVQ 360(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+l49:
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 8(R12), BX; LEAQ (R11)(BX*1), BX; CMPQ DX, BX; CMOVQGT BX, DX; CMPQ R8, CX; CMOVQLT CX, R8; MOVQ 304(SP), BX
+	MOVQ 328(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 336(SP); MOVQ DX, R12; MOVQ SI, R8; MOVQ 288(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 184(SP)
 #line 11 "kernels.go"
-	CMPQ BX, DX; CMOVQGT DX, BX; MOVQ BX, 304(SP); MOVQ R8, CX; MOVQ 304(SP), BX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ CX, 304(SP); LEAQ 1(SI), SI
-#line 11 "kernels.go"
-	CMPQ SI, DI; JGE l16; SUBQ $74, AX; JGE l17; JMP l18
-l16:
-l15:
-#line 11 "kernels.go"
-	CMPQ R8, 304(SP); JGE l19; LEAQ 1(R8), BX; CMPQ BX, 304(SP); JGT l20; MOVQ R8, 496(SP); MOVQ 304(SP), BX; MOVQ BX, 392(SP); MOVQ R8, 264(SP)
-#line 11 "kernels.go"
-	MOVQ DI, 488(SP); MOVQ 264(SP), R8; MOVQ 304(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 240(SP); MOVQ 312(SP), BX; MOVQ BX, 624(SP)
-#line 11 "kernels.go"
-	CMPQ R8, 240(SP); JGE l22
+	MOVQ 328(SP), BX; MOVQ BX, 112(SP); CMPQ R8, 184(SP); JGE l51
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
 	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
 #line 11 "kernels.go"
-	MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 72(SP)
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 48(SP)
 #line 11 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), DI
 #line 11 "kernels.go"
-	MOVQ 80(BX), BX; MOVQ BX, 24(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 11 "kernels.go"
-	MOVQ 72(BX), BX; MOVQ BX, 208(SP)
+	MOVQ 80(DI), DX; MOVQ 72(DI), BX; MOVQ BX, 152(SP)
 #line 14 "kernels.go"
-	MOVQ 24(SP), R11; IMULQ 624(SP), R11; MOVQ 624(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 24(SP), R10; IMULQ 184(SP), R10
-#line 14 "kernels.go"
-	MOVQ 624(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 176(SP); MOVQ 24(SP), R9; IMULQ 176(SP), R9; MOVQ 624(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 160(SP)
-#line 14 "kernels.go"
-	MOVQ 24(SP), DI; IMULQ 160(SP), DI; MOVQ 624(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 152(SP); MOVQ 24(SP), SI; IMULQ 152(SP), SI; MOVQ 624(SP), BX
-#line 14 "kernels.go"
-	LEAQ 5(BX), BX; MOVQ BX, 144(SP); MOVQ 24(SP), CX; IMULQ 144(SP), CX
+	MOVQ 112(SP), CX; IMULQ DX, CX
 #line 13 "kernels.go"
 	VPXORD X29, X29, X29
 #line 14 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ 24(DI), SI; LEAQ (SI)(CX*4), BX; MOVQ BX, 24(SP); LEAQ (DX)(CX*1), BX; LEAQ (SI)(BX*4), AX; MOVQ DX, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX
 #line 14 "kernels.go"
-	MOVQ 24(BX), BX; LEAQ (BX)(R11*4), DX; LEAQ (BX)(R10*4), R13; LEAQ (BX)(R9*4), R12; LEAQ (BX)(DI*4), R11; LEAQ (BX)(SI*4), R10
+	LEAQ (SI)(BX*4), R13; IMUL3Q $3, DX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R11; MOVQ DX, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX
 #line 14 "kernels.go"
-	LEAQ (BX)(CX*4), R9
-#line 14 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 14 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 232(SP)
+	LEAQ (SI)(BX*4), R10; IMUL3Q $5, DX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R9; MOVQ 48(DI), BX; MOVQ BX, 176(SP)
 #line 16 "kernels.go"
-	MOVQ 624(SP), BX; IMULQ 208(SP), BX; MOVQ BX, 624(SP); MOVQ 184(SP), BX; IMULQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ 176(SP), BX
+	MOVQ 112(SP), BX; IMULQ 152(SP), BX; MOVQ BX, 112(SP); MOVQ (DI), SI; MOVQ 112(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 152(SP), BX
 #line 16 "kernels.go"
-	IMULQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 160(SP), BX; IMULQ 208(SP), BX; MOVQ BX, 160(SP); MOVQ 152(SP), BX; IMULQ 208(SP), BX
+	MOVQ 112(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 152(SP), CX; SHLQ $1, CX; MOVQ 112(SP), BX
 #line 16 "kernels.go"
-	MOVQ BX, 152(SP); MOVQ 144(SP), BX; IMULQ 208(SP), BX; MOVQ BX, 144(SP)
+	LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 64(SP); IMUL3Q $3, 152(SP), CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ BX, 56(SP); MOVQ 152(SP), CX; SHLQ $2, CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 40(SP)
 #line 16 "kernels.go"
-	MOVQ (BX), CX; MOVQ 624(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 88(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 80(SP)
-#line 16 "kernels.go"
-	MOVQ 176(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 160(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 152(SP), BX
-#line 16 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 40(SP)
-l23:
-l25:
+	IMUL3Q $5, 152(SP), CX; MOVQ 112(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 32(SP)
+l52:
+l54:
 #line 11 "kernels.go"
-	MOVQ R8, SI; MOVQ 208(SP), DI
+	MOVQ R8, SI; MOVQ 152(SP), DI
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 176(BX), BX; MOVQ BX, 96(SP)
+	MOVQ 176(BX), BX; MOVQ BX, 88(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 11 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 168(SP); MOVQ 96(SP), CX; SUBQ 168(SP), CX; MOVQ 96(SP), BX; CMPQ BX, $0; JEQ l26; MOVQ CX, BX; ANDQ $3, BX
+	MOVQ 48(BX), BX; MOVQ BX, 136(SP); MOVQ 88(SP), CX; SUBQ 136(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 11 "kernels.go"
-	CMPQ BX, $0; JNE l26; MOVQ 24(SP), BX; CMPQ BX, $0; JLE l26; MOVQ 24(SP), BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l26
+	CMPQ BX, $0; JNE l55; CMPQ DX, $0; JLE l55; MOVQ DX, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55; SARQ $2, CX; MOVQ $-64, BX
 #line 11 "kernels.go"
-	SARQ $2, CX; MOVQ $-64, BX; IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ 128(SP), SI; IMUL3Q $0, 208(SP), BX
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ 128(SP), SI; IMUL3Q $0, 152(SP), BX; LEAQ (R8)(BX*1), BX
 #line 11 "kernels.go"
-	LEAQ (R8)(BX*1), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP)
-#line 11 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 11 "kernels.go"
-	MOVQ 192(BX), BX; CMPQ BX, 208(SP); JNE l27
+	LEAQ 1(BX), BX; MOVQ BX, 168(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 184(BX), BX; CMPQ BX, 224(SP); JEQ l26
-l27:
+	MOVQ 192(BX), BX; CMPQ BX, 152(SP); JNE l56
+#line 11 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 11 "kernels.go"
+	MOVQ 184(BX), BX; CMPQ BX, 168(SP); JEQ l55
+l56:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 112(SP); MOVQ 168(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 616(SP); MOVQ 168(SP), BX; MOVQ 128(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 640(SP); MOVQ 136(SP), BX; MOVQ 128(SP), CX
 #line 11 "kernels.go"
 	LEAQ (BX)(CX*4), BX; MOVQ BX, 120(SP)
-l29:
+l58:
 #line 11 "kernels.go"
-	MOVQ 112(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 104(SP); MOVQ 208(SP), CX; IMULQ 104(SP), CX; MOVQ 616(SP), BX; PREFETCHT1 (BX)(CX*4)
+	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ 152(SP), CX; IMULQ 96(SP), CX; MOVQ 640(SP), BX; PREFETCHT1 (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 616(SP), BX; PREFETCHT1 64(BX)(CX*4); MOVQ 616(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 616(SP), BX; PREFETCHT1 192(BX)(CX*4)
+	MOVQ 640(SP), BX; PREFETCHT1 64(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 192(BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 208(SP), CX; IMULQ 112(SP), CX; MOVQ 616(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 616(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 616(SP), BX
+	MOVQ 152(SP), CX; IMULQ 104(SP), CX; MOVQ 640(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 640(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 640(SP), BX
 #line 11 "kernels.go"
-	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 616(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 112(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
+	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 640(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
 #line 11 "kernels.go"
 	VMOVUPS Z0, (BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z2, 128(BX)(CX*4); MOVQ 120(SP), BX
 #line 11 "kernels.go"
-	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 112(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 24(SP); JGE l28
+	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, DX; JGE l57; SUBQ $45, R12; JGE l58
 #line 11 "kernels.go"
-	SUBQ $45, AX; JGE l29; JMP l30
-l28:
+	JMP l59
+l57:
 #line 11 "kernels.go"
-	MOVQ 224(SP), BX
+	MOVQ 168(SP), BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ BX, 184(CX); MOVQ 208(SP), BX
+	MOVQ BX, 184(CX); MOVQ 152(SP), BX
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
 	MOVQ BX, 192(CX)
-l26:
+l55:
 #line 13 "kernels.go"
 	VMOVUPS Z29, Z5; VMOVUPS Z29, Z6; VMOVUPS Z29, Z7; VMOVUPS Z29, Z8; VMOVUPS Z29, Z9; VMOVUPS Z29, Z10; VMOVUPS Z29, Z11; VMOVUPS Z29, Z12
 #line 13 "kernels.go"
@@ -1156,18 +1288,18 @@ l26:
 #line 13 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 14 "kernels.go"
-	MOVQ 232(SP), BX; LEAQ (BX)(SI*4), SI
-l32:
+	MOVQ 176(SP), BX; LEAQ (BX)(SI*4), SI
+l61:
 #line 13 "kernels.go"
-	CMPQ CX, 24(SP); JGE l31
+	CMPQ CX, DX; JGE l60
 #line 14 "kernels.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
 #line 14 "kernels.go"
-	VPBROADCASTD (DX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
+	MOVQ 24(SP), BX; VPBROADCASTD (BX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
 #line 14 "kernels.go"
-	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
+	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
 #line 14 "kernels.go"
-	VPBROADCASTD (R12)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
+	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
 #line 14 "kernels.go"
 	VPBROADCASTD (R11)(CX*4), Z0; VFMADD231PS Z1, Z0, Z17; VFMADD231PS Z2, Z0, Z18; VFMADD231PS Z3, Z0, Z19; VFMADD231PS Z4, Z0, Z20
 #line 14 "kernels.go"
@@ -1175,76 +1307,67 @@ l32:
 #line 14 "kernels.go"
 	VPBROADCASTD (R9)(CX*4), Z0; VFMADD231PS Z1, Z0, Z25; VFMADD231PS Z2, Z0, Z26; VFMADD231PS Z3, Z0, Z27; VFMADD231PS Z4, Z0, Z28
 #line 13 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $142, AX; JGE l32; JMP l34
-l31:
+	LEAQ 1(CX), CX; SUBQ $142, R12; JGE l61; JMP l63
+l60:
 #line 16 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l35; MOVQ 88(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 88(SP), BX
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 80(SP), BX
 #line 16 "kernels.go"
-	VMOVUPS Z6, 64(BX)(R8*4); MOVQ 88(SP), BX; VMOVUPS Z7, 128(BX)(R8*4); MOVQ 88(SP), BX; VMOVUPS Z8, 192(BX)(R8*4)
-l36:
+	VMOVUPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z7, 128(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z8, 192(BX)(R8*4)
+l65:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l37; MOVQ 80(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 80(SP), BX
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l66; MOVQ 72(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 72(SP), BX
 #line 16 "kernels.go"
-	VMOVUPS Z10, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z12, 192(BX)(R8*4)
-l38:
+	VMOVUPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z12, 192(BX)(R8*4)
+l67:
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l39; MOVQ 64(SP), BX; VMOVUPS Z13, (BX)(R8*4); MOVQ 64(SP), BX
+	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l68; MOVQ 64(SP), BX; VMOVUPS Z13, (BX)(R8*4); MOVQ 64(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z15, 128(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z16, 192(BX)(R8*4)
-l40:
+l69:
 #line 16 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l41; MOVQ 56(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 56(SP), BX
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 56(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 56(SP), BX
 #line 16 "kernels.go"
 	VMOVUPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z19, 128(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z20, 192(BX)(R8*4)
-l42:
+l71:
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l43; MOVQ 48(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 48(SP), BX
+	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 40(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 40(SP), BX
 #line 16 "kernels.go"
-	VMOVUPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z24, 192(BX)(R8*4)
+	VMOVUPS Z22, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z24, 192(BX)(R8*4)
+l73:
+#line 16 "kernels.go"
+	MOVQ 32(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 48(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 32(SP), BX; VMOVUPS Z25, (BX)(R8*4); MOVQ 32(SP), BX
+#line 16 "kernels.go"
+	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 32(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
+l75:
+#line 11 "kernels.go"
+	LEAQ 64(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $570, R12; JGE l54; JMP l76
+l53:
+#line 11 "kernels.go"
+	LEAQ 8(R8), CX; MOVQ 288(SP), BX; CMPQ BX, CX; JLE l77; CMPB 448(SP), $0; JEQ l77; MOVQ 288(SP), BX; LEAQ -64(BX), R8; JMP l52
+l77:
+l51:
+#line 11 "kernels.go"
+	MOVQ R8, SI; MOVQ R12, DX; CMPQ SI, 288(SP); JLT l78
+l79:
+l47:
+#line 11 "kernels.go"
+	CMPQ SI, 288(SP); JLT l89
+l90:
+#line 11 "kernels.go"
+	MOVQ 336(SP), BX; CMPQ BX, 360(SP); JGE l45; SUBQ $871, DX; JGE l46; JMP l101
+l45:
 l44:
-#line 16 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l45; MOVQ 40(SP), BX; VMOVUPS Z25, (BX)(R8*4); MOVQ 40(SP), BX
-#line 16 "kernels.go"
-	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
-l46:
 #line 11 "kernels.go"
-	LEAQ 64(R8), R8; CMPQ R8, 240(SP); JGE l24; SUBQ $570, AX; JGE l25; JMP l47
-l24:
+	MOVQ 288(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 224(SP); JMP l19
+l18:
 #line 11 "kernels.go"
-	LEAQ 8(R8), CX; MOVQ 304(SP), BX; CMPQ BX, CX; JLE l48; CMPB 536(SP), $0; JEQ l48; MOVQ 304(SP), BX; LEAQ -64(BX), R8; JMP l23
-l48:
-l22:
-#line 11 "kernels.go"
-	MOVQ R8, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 304(SP); JLT l49
-l50:
-l20:
-l19:
-l14:
-l13:
-l61:
-#line 11 "kernels.go"
-	MOVQ 600(SP), CX; MOVQ 496(SP), BX; MOVQ BX, 216(SP)
-l63:
-#line 11 "kernels.go"
-	CMPQ CX, 216(SP); JLT l64
-l65:
-#line 11 "kernels.go"
-	MOVQ 264(SP), CX; CMPQ CX, 392(SP); JLT l88
-l89:
-#line 11 "kernels.go"
-	MOVQ 400(SP), BX; MOVQ BX, 216(SP); CMPQ CX, 400(SP); JLT l63
-l62:
-#line 11 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; CMPQ BX, 488(SP); JGE l60; SUBQ $216, AX; JGE l61; JMP l99
-l60:
-#line 11 "kernels.go"
-	MOVQ 312(SP), BX; CMPQ BX, 576(SP); JGE l3; SUBQ $1301, AX; JGE l4; JMP l100
+	MOVQ 440(SP), BX; CMPQ BX, 592(SP); JGE l3; SUBQ $1305, DX; JGE l4; JMP l102
 l3:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l101; MFENCE
-l101:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
 #line 11 "kernels.go"
 	MOVQ $0, BX
 #line 11 "kernels.go"
@@ -1253,59 +1376,206 @@ l1:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 11 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 408(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 584(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 568(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 408(SP), BX; MOVQ BX, 128(DI)
 #line 11 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 560(SP); MOVQ 312(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 552(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 400(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 528(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 11 "kernels.go"
-	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 528(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
+	MOVQ 80(SI), R13; MOVQ R13, BX; NEGQ BX; MOVQ 32(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ 72(SI), R11; MOVQ R13, BX; IMULQ R11, BX
 #line 11 "kernels.go"
-	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), DX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 504(SP)
+	NEGQ BX; LEAQ (R11)(BX*1), CX; MOVQ 56(SI), BX; LEAQ (CX)(BX*1), AX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
 #line 11 "kernels.go"
 	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 480(SP); CMPQ R11, $0; SETGE BX; MOVQ BX, 472(SP)
 #line 11 "kernels.go"
-	MOVQ $288230376151711744, BX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 8(SI), BX; MOVQ BX, 456(SP)
-l9:
+	MOVQ $288230376151711744, BX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(SI), BX; MOVQ BX, 456(SP)
+l8:
 #line 11 "kernels.go"
 	MOVQ R13, CX; IMULQ R10, CX; MOVQ CX, SI; NEGQ SI; MOVQ R10, R8; IMULQ R11, R8; NEGQ R8; LEAQ 536870912(R10), BX
 #line 11 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ 504(SP), DI; ANDQ BX, DI; ANDQ 480(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 528(SP), BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 480(SP), DI; CMPQ CX, $0; SETGE BX; ANDQ BX, DI; MOVQ 504(SP), BX
 #line 11 "kernels.go"
 	LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 472(SP), DI; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
 #line 11 "kernels.go"
-	MOVQ 456(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ DX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 552(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
+	MOVQ 456(SP), BX; LEAQ (BX)(R8*1), CX; MOVQ AX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 528(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI
 #line 11 "kernels.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
 #line 11 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l10; MOVQ DI, 448(SP); MOVQ SI, 520(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 520(SP); MOVQ SI, 512(SP)
+l9:
+#line 11 "kernels.go"
+	CMPQ DI, 520(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 488(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 11 "kernels.go"
-	CMPQ DI, 448(SP); JNE l11; CMPQ SI, 520(SP); JNE l12; LEAQ 1(R10), BX; MOVQ BX, 544(SP); CMPQ R9, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 400(SP), BX
 #line 11 "kernels.go"
-	CMPQ R9, $4; JEQ l7; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 560(SP), R10; SUBQ R9, R10; MOVQ 312(SP), BX
+	CMPQ BX, R10; JLT l8; JMP l6
+l13:
 #line 11 "kernels.go"
-	CMPQ BX, R10; JLT l9; JMP l7
-l18:
+	MOVQ 592(SP), BX; SUBQ 400(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 520(SP); JLE l12; MOVQ 400(SP), BX; LEAQ 6(BX), DI
+#line 11 "kernels.go"
+	MOVQ 520(SP), R11; MOVQ 512(SP), R9; MOVQ 488(SP), SI
+l16:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R13
+#line 11 "kernels.go"
+	MOVQ 80(R13), R10; MOVQ R10, AX; IMULQ SI, AX; MOVQ AX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); MOVQ R10, BX; NEGQ BX
+#line 11 "kernels.go"
+	MOVQ 32(R13), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 352(SP); MOVQ 72(R13), R8; MOVQ R10, BX; IMULQ R8, BX; NEGQ BX; LEAQ (R8)(BX*1), CX
+#line 11 "kernels.go"
+	MOVQ 56(R13), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 256(SP); MOVQ SI, R12; IMULQ R8, R12; NEGQ R12; LEAQ 536870912(R10), BX
+#line 11 "kernels.go"
+	CMPQ BX, $1073741824; SETLS R10; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; LEAQ 536870912(R8), BX
+#line 11 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; CMPQ AX, $0; SETGE BX; ANDQ BX, R10; MOVQ 304(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX
+#line 11 "kernels.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ $288230376151711744, CX; MOVQ 256(SP), BX
+#line 11 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); MOVQ R12, R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 8(R13), BX; LEAQ (R12)(BX*1), CX
+#line 11 "kernels.go"
+	MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 256(SP), BX; CMPQ R9, BX; CMOVQGT BX, R9
+#line 11 "kernels.go"
+	MOVQ R11, BX; CMPB R10, $0; CMOVQNE R9, BX; MOVQ BX, R9; LEAQ 1(SI), SI; CMPQ SI, DI; JGE l15; SUBQ $74, DX; JGE l16; JMP l17
+l15:
+#line 11 "kernels.go"
+	CMPQ R9, R11; JLE l12; MOVQ R11, 384(SP); MOVQ R9, 288(SP); MOVQ DI, 360(SP); JMP l14
+l17:
 #line 11 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l17
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
 l30:
+#line 14 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 160(SP), BX; MOVQ BX, 568(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
+l32:
+#line 14 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 200(SP)
+l34:
+#line 14 "kernels.go"
+	TZCNTQ 200(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 568(SP); JCS l35; MOVQ 192(SP), BX; LEAQ (R10)(BX*1), SI
+#line 14 "kernels.go"
+	MOVQ $3, CX; JMP l1
+l35:
+#line 14 "kernels.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l34; JMP l33
+l36:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	SUBQ 24(R14), R11; SUBQ 48(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 376(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 344(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	ADDQ 24(R14), R11; ADDQ 48(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 376(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 344(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l28
+l38:
+#line 16 "kernels.go"
+	KMOVW K1, DI
+l40:
+#line 16 "kernels.go"
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 568(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
+l41:
+#line 16 "kernels.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14
+	SUBQ 24(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 584(SP)
 #line 11 "kernels.go"
-	SUBQ R14, 616(SP)
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 376(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 344(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 376(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 344(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+l43:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 584(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; SUBQ R14, 376(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 584(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 48(R14), R14; ADDQ R14, 376(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l48:
+#line 11 "kernels.go"
+	MOVQ 464(SP), BX; CMPQ BX, $6; JLT l47; CMPB 448(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 328(SP); JMP l49
+l59:
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 640(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1313,15 +1583,19 @@ l30:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 232(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 24(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1333,18 +1607,16 @@ l30:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 40(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
+	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	ADDQ R14, 616(SP)
+	ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 640(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1352,15 +1624,19 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 24(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1372,26 +1648,30 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l29
-l34:
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l58
+l63:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), SI
+	SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), SI; MOVQ 24(R14), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 232(SP)
+	SUBQ R14, 24(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1403,26 +1683,30 @@ l34:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 40(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), SI
+	ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), SI; MOVQ 24(R14), R14
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 232(SP)
+	ADDQ R14, 24(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
@@ -1434,56 +1718,58 @@ resume2:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l32
-l35:
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l61
+l64:
 #line 16 "kernels.go"
-	MOVQ 88(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 88(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 88(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
+	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
 #line 16 "kernels.go"
-	MOVQ 88(SP), BX; VMOVNTPS Z8, 192(BX)(R8*4); JMP l36
-l37:
+	MOVQ 80(SP), BX; VMOVNTPS Z8, 192(BX)(R8*4); JMP l65
+l66:
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; VMOVNTPS Z9, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z10, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z11, 128(BX)(R8*4)
+	MOVQ 72(SP), BX; VMOVNTPS Z9, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z11, 128(BX)(R8*4)
 #line 16 "kernels.go"
-	MOVQ 80(SP), BX; VMOVNTPS Z12, 192(BX)(R8*4); JMP l38
-l39:
+	MOVQ 72(SP), BX; VMOVNTPS Z12, 192(BX)(R8*4); JMP l67
+l68:
 #line 16 "kernels.go"
 	MOVQ 64(SP), BX; VMOVNTPS Z13, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z15, 128(BX)(R8*4)
 #line 16 "kernels.go"
-	MOVQ 64(SP), BX; VMOVNTPS Z16, 192(BX)(R8*4); JMP l40
-l41:
+	MOVQ 64(SP), BX; VMOVNTPS Z16, 192(BX)(R8*4); JMP l69
+l70:
 #line 16 "kernels.go"
 	MOVQ 56(SP), BX; VMOVNTPS Z17, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z19, 128(BX)(R8*4)
 #line 16 "kernels.go"
-	MOVQ 56(SP), BX; VMOVNTPS Z20, 192(BX)(R8*4); JMP l42
-l43:
+	MOVQ 56(SP), BX; VMOVNTPS Z20, 192(BX)(R8*4); JMP l71
+l72:
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z21, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z23, 128(BX)(R8*4)
+	MOVQ 40(SP), BX; VMOVNTPS Z21, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z22, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z23, 128(BX)(R8*4)
 #line 16 "kernels.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z24, 192(BX)(R8*4); JMP l44
-l45:
+	MOVQ 40(SP), BX; VMOVNTPS Z24, 192(BX)(R8*4); JMP l73
+l74:
 #line 16 "kernels.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z25, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z27, 128(BX)(R8*4)
+	MOVQ 32(SP), BX; VMOVNTPS Z25, (BX)(R8*4); MOVQ 32(SP), BX; VMOVNTPS Z26, 64(BX)(R8*4); MOVQ 32(SP), BX; VMOVNTPS Z27, 128(BX)(R8*4)
 #line 16 "kernels.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z28, 192(BX)(R8*4); JMP l46
-l47:
+	MOVQ 32(SP), BX; VMOVNTPS Z28, 192(BX)(R8*4); JMP l75
+l76:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), DX; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	SUBQ R14, 232(SP)
+	SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; MOVQ 24(R14), R14; SUBQ R14, 24(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 88(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 176(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 0(R14), R14; SUBQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1495,26 +1781,28 @@ l47:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 48(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 40(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 0(R14), R14; SUBQ R14, 32(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DX; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 48(R14), R14
-#line 11 "kernels.go"
-	ADDQ R14, 232(SP)
+	ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; MOVQ 24(R14), R14; ADDQ R14, 24(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 88(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 176(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	MOVQ 0(R14), R14; ADDQ R14, 80(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
@@ -1526,34 +1814,30 @@ resume3:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 48(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 40(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l25
-l49:
+	MOVQ 0(R14), R14; ADDQ R14, 32(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l54
+l78:
 #line 11 "kernels.go"
-	MOVQ 264(SP), BX; MOVQ BX, 192(SP); MOVQ AX, DX; MOVQ 304(SP), BX; MOVQ BX, 320(SP); MOVQ 312(SP), BX; MOVQ BX, 632(SP); MOVQ 192(SP), BX
+	MOVQ SI, 144(SP); MOVQ 288(SP), BX; MOVQ BX, 208(SP); MOVQ 328(SP), BX; MOVQ BX, 312(SP); MOVQ 144(SP), BX; CMPQ BX, 208(SP); JGE l81
 #line 11 "kernels.go"
-	CMPQ BX, 320(SP); JGE l52; VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z9
+	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z9
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 80(BX), AX; MOVQ AX, R10; IMULQ 632(SP), R10; MOVQ 632(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 464(SP); MOVQ AX, R9; IMULQ 464(SP), R9
-#line 14 "kernels.go"
-	MOVQ 632(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 440(SP); MOVQ AX, R8; IMULQ 440(SP), R8; MOVQ 632(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 432(SP)
-#line 14 "kernels.go"
-	MOVQ AX, DI; IMULQ 432(SP), DI; MOVQ 632(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 424(SP); MOVQ AX, SI; IMULQ 424(SP), SI; MOVQ 632(SP), BX
-#line 14 "kernels.go"
-	LEAQ 5(BX), BX; MOVQ BX, 416(SP); MOVQ AX, CX; IMULQ 416(SP), CX
+	MOVQ 80(BX), AX; MOVQ 312(SP), CX; IMULQ AX, CX
 #line 13 "kernels.go"
 	VPXORD X8, X8, X8
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 24(BX), BX; LEAQ (BX)(R10*4), R13; LEAQ (BX)(R9*4), R12; LEAQ (BX)(R8*4), R11; LEAQ (BX)(DI*4), R10; LEAQ (BX)(SI*4), R9
+	MOVQ 24(BX), SI; LEAQ (SI)(CX*4), R13; LEAQ (AX)(CX*1), BX; LEAQ (SI)(BX*4), R12; MOVQ AX, BX; SHLQ $1, BX; LEAQ (BX)(CX*1), BX
 #line 14 "kernels.go"
-	LEAQ (BX)(CX*4), R8
+	LEAQ (SI)(BX*4), R11; IMUL3Q $3, AX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R10; MOVQ AX, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), BX
+#line 14 "kernels.go"
+	LEAQ (SI)(BX*4), R9; IMUL3Q $5, AX, BX; LEAQ (BX)(CX*1), BX; LEAQ (SI)(BX*4), R8
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
@@ -1561,31 +1845,29 @@ l49:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 384(SP)
+	MOVQ 48(BX), BX; MOVQ BX, 280(SP)
 #line 16 "kernels.go"
-	MOVQ 632(SP), BX; IMULQ DI, BX; MOVQ BX, 632(SP); MOVQ 464(SP), BX; IMULQ DI, BX; MOVQ BX, 464(SP); MOVQ 440(SP), BX; IMULQ DI, BX
-#line 16 "kernels.go"
-	MOVQ BX, 440(SP); MOVQ 432(SP), BX; IMULQ DI, BX; MOVQ BX, 432(SP); MOVQ 424(SP), BX; IMULQ DI, BX; MOVQ BX, 424(SP); MOVQ 416(SP), BX
-#line 16 "kernels.go"
-	IMULQ DI, BX; MOVQ BX, 416(SP)
+	MOVQ 312(SP), BX; IMULQ DI, BX; MOVQ BX, 312(SP)
 #line 16 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 16 "kernels.go"
-	MOVQ (BX), CX; MOVQ 632(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 376(SP); MOVQ 464(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 368(SP)
+	MOVQ (BX), SI; MOVQ 312(SP), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 272(SP); MOVQ 312(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ (SI)(BX*4), BX
 #line 16 "kernels.go"
-	MOVQ 440(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 360(SP); MOVQ 432(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 352(SP); MOVQ 424(SP), BX
+	MOVQ BX, 264(SP); MOVQ DI, CX; SHLQ $1, CX; MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 248(SP); IMUL3Q $3, DI, CX
 #line 16 "kernels.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 344(SP); MOVQ 416(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 328(SP)
-l54:
+	MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 240(SP); MOVQ DI, CX; SHLQ $2, CX; MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX
+#line 16 "kernels.go"
+	LEAQ (SI)(BX*4), BX; MOVQ BX, 232(SP); IMUL3Q $5, DI, CX; MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), BX; MOVQ BX, 216(SP)
+l83:
 #line 11 "kernels.go"
-	MOVQ 320(SP), CX; SUBQ 192(SP), CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
+	MOVQ 208(SP), CX; SUBQ 144(SP), CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
 #line 13 "kernels.go"
 	VMOVUPS Z8, Z2; VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z7; MOVQ $0, BX; MOVQ BX, SI
 #line 14 "kernels.go"
-	MOVQ 384(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*4), CX
-l56:
+	MOVQ 280(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*4), CX
+l85:
 #line 13 "kernels.go"
-	CMPQ SI, AX; JGE l55
+	CMPQ SI, AX; JGE l84
 #line 14 "kernels.go"
 	MOVQ SI, BX; IMULQ DI, BX; VMOVDQU32.Z (CX)(BX*4), K1, Z0; VPBROADCASTD (R13)(SI*4), Z1; VFMADD231PS Z0, Z1, Z2; VPBROADCASTD (R12)(SI*4), Z1
 #line 14 "kernels.go"
@@ -1593,362 +1875,296 @@ l56:
 #line 14 "kernels.go"
 	VPBROADCASTD (R9)(SI*4), Z1; VFMADD231PS Z0, Z1, Z6; VPBROADCASTD (R8)(SI*4), Z1; VFMADD231PS Z0, Z1, Z7
 #line 13 "kernels.go"
-	LEAQ 1(SI), SI; SUBQ $61, DX; JGE l56; JMP l58
-l55:
+	LEAQ 1(SI), SI; SUBQ $61, DX; JGE l85; JMP l87
+l84:
 #line 16 "kernels.go"
-	MOVQ 376(SP), BX; MOVQ 192(SP), CX; VMOVDQU32 Z2, K1, (BX)(CX*4); MOVQ 368(SP), BX; MOVQ 192(SP), CX; VMOVDQU32 Z3, K1, (BX)(CX*4)
+	MOVQ 272(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z2, K1, (BX)(CX*4); MOVQ 264(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z3, K1, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 360(SP), BX; MOVQ 192(SP), CX; VMOVDQU32 Z4, K1, (BX)(CX*4); MOVQ 352(SP), BX; MOVQ 192(SP), CX; VMOVDQU32 Z5, K1, (BX)(CX*4)
+	MOVQ 248(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z4, K1, (BX)(CX*4); MOVQ 240(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z5, K1, (BX)(CX*4)
 #line 16 "kernels.go"
-	MOVQ 344(SP), BX; MOVQ 192(SP), CX; VMOVDQU32 Z6, K1, (BX)(CX*4); MOVQ 328(SP), BX; MOVQ 192(SP), CX; VMOVDQU32 Z7, K1, (BX)(CX*4)
+	MOVQ 232(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z6, K1, (BX)(CX*4); MOVQ 216(SP), BX; MOVQ 144(SP), CX; VMOVDQU32 Z7, K1, (BX)(CX*4)
 #line 11 "kernels.go"
-	MOVQ 192(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 320(SP); JGE l53; SUBQ $124, DX; JGE l54; JMP l59
-l53:
-l52:
+	MOVQ 144(SP), BX; LEAQ 16(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 208(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
+l82:
+l81:
 #line 11 "kernels.go"
-	MOVQ DX, AX; MOVQ 304(SP), BX; MOVQ BX, 264(SP); JMP l50
-l58:
+	MOVQ 288(SP), SI; JMP l79
+l87:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; SUBQ R14, 384(SP)
+	MOVQ 48(R14), R14; SUBQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 368(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 248(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 240(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 328(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 0(R14), R14; SUBQ R14, 216(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), CX
 #line 13 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 384(SP)
+	MOVQ 48(R14), R14; ADDQ R14, 280(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 368(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 248(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 240(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
 #line 13 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 328(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
-l59:
+	MOVQ 0(R14), R14; ADDQ R14, 216(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+l88:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	SUBQ R14, 384(SP)
+	SUBQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 376(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 368(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 264(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 360(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 248(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 352(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 240(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 344(SP)
+	MOVQ 0(R14), R14; SUBQ R14, 232(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 328(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 0(R14), R14; SUBQ R14, 216(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; MOVQ 48(R14), R14
 #line 11 "kernels.go"
-	ADDQ R14, 384(SP)
+	ADDQ R14, 280(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 376(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 368(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 264(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 360(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 248(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 352(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 240(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 344(SP)
+	MOVQ 0(R14), R14; ADDQ R14, 232(SP)
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 328(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
-l64:
+	MOVQ 0(R14), R14; ADDQ R14, 216(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+l89:
 #line 11 "kernels.go"
-	MOVQ CX, R10; MOVQ AX, DX; MOVQ 216(SP), BX; MOVQ BX, 248(SP); MOVQ 312(SP), BX; MOVQ BX, 584(SP); CMPQ R10, 248(SP); JGE l69
+	MOVQ DX, R8; MOVQ SI, 432(SP); MOVQ 288(SP), R13; MOVQ 328(SP), DX; MOVQ 336(SP), BX; MOVQ BX, 424(SP)
 #line 11 "kernels.go"
 	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
-	MOVQ 80(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), AX; IMULQ 584(SP), AX
+	MOVQ 80(CX), R10
 #line 13 "kernels.go"
 	VPXORD X3, X3, X3
 #line 14 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 608(SP); MOVQ 24(CX), BX; LEAQ (BX)(AX*4), R13; MOVQ 72(CX), R12; MOVQ 56(CX), BX; MOVQ BX, 408(SP); MOVQ $15, SI
-#line 14 "kernels.go"
-	MOVQ 408(SP), R11; CMPQ R11, SI; CMOVQCS SI, R11; SUBQ $15, R11; MOVQ 48(CX), BX; MOVQ BX, 288(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 416(SP); MOVQ 72(CX), R9; MOVQ 48(CX), AX
 #line 16 "kernels.go"
-	MOVQ 584(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; IMULQ R12, BX; MOVQ BX, 272(SP); MOVQ 8(CX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), BX
+	MOVQ (CX), BX; MOVQ BX, 392(SP)
+l92:
+#line 11 "kernels.go"
+	MOVQ 432(SP), R11
+#line 14 "kernels.go"
+	MOVQ DX, CX; IMULQ R10, CX; MOVQ 416(SP), BX; LEAQ (BX)(CX*4), DI
 #line 16 "kernels.go"
-	MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ $15, BX; MOVQ BX, 256(SP)
+	MOVQ DX, CX; IMULQ R9, CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*4), R12
+l94:
+#line 11 "kernels.go"
+	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 13 "kernels.go"
+	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, CX
+#line 14 "kernels.go"
+	LEAQ (AX)(R11*4), SI
+l96:
+#line 13 "kernels.go"
+	CMPQ CX, R10; JGE l95
+#line 14 "kernels.go"
+	MOVQ CX, BX; IMULQ R9, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z1; VPBROADCASTD (DI)(CX*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 13 "kernels.go"
+	LEAQ 1(CX), CX; SUBQ $21, R8; JGE l96; JMP l98
+l95:
 #line 16 "kernels.go"
-	MOVQ (CX), CX; MOVQ 272(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 280(SP)
-l71:
+	VMOVDQU32 Z2, K1, (R12)(R11*4)
 #line 11 "kernels.go"
-	MOVQ 248(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 13 "kernels.go"
-	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
-#line 14 "kernels.go"
-	MOVQ 288(SP), BX; LEAQ (BX)(R10*4), R9
-l73:
-#line 13 "kernels.go"
-	CMPQ SI, 32(SP); JGE l72
-#line 14 "kernels.go"
-	LEAQ (AX)(SI*1), R8; CMPQ R8, 608(SP); JCC l75; MOVQ SI, CX; IMULQ R12, CX; LEAQ (R10)(CX*1), DI; CMPQ R11, DI; JLS l77
-l78:
-#line 14 "kernels.go"
-	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R13)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
-#line 13 "kernels.go"
-	LEAQ 1(SI), SI; SUBQ $43, DX; JGE l73; JMP l81
-l72:
-#line 16 "kernels.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 256(SP), BX; CMPQ BX, CX; JLS l83
-l84:
-#line 16 "kernels.go"
-	MOVQ 280(SP), BX; VMOVDQU32 Z2, K1, (BX)(R10*4)
-#line 11 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, 248(SP); JGE l70; SUBQ $88, DX; JGE l71; JMP l87
-l70:
-l69:
-#line 11 "kernels.go"
-	MOVQ DX, AX; MOVQ 216(SP), BX; CMPQ BX, 400(SP); JEQ l62; JMP l65
-l75:
-#line 14 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 608(SP), BX; MOVQ BX, 408(SP); LEAQ (R10)(CX*1), SI; MOVQ $2, CX; JMP l1
-l77:
-#line 14 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 200(SP)
-l79:
-#line 14 "kernels.go"
-	TZCNTQ 200(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 408(SP); JCS l80; MOVQ 136(SP), BX; LEAQ (R10)(BX*1), SI
-#line 14 "kernels.go"
-	MOVQ $3, CX; JMP l1
-l80:
-#line 14 "kernels.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l79; JMP l78
-l81:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), R13; SUBQ 48(R14), R9; MOVQ 48(R14), R14; SUBQ R14, 288(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 280(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R9; MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 280(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l73
-l83:
-#line 16 "kernels.go"
-	KMOVW K1, DI
-l85:
-#line 16 "kernels.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 568(SP); JCS l86; MOVQ 568(SP), BX; MOVQ BX, 408(SP); LEAQ (R10)(SI*1), SI; MOVQ $4, CX; JMP l1
-l86:
-#line 16 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l85; JMP l84
-l87:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 24(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 288(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; SUBQ R14, 280(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	ADDQ 24(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 288(SP)
-#line 11 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	MOVQ 0(R14), R14; ADDQ R14, 280(SP); LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l71
-l88:
-#line 11 "kernels.go"
-	MOVQ CX, R11; MOVQ AX, R9; MOVQ 392(SP), R12; MOVQ 312(SP), R13; CMPQ R11, R12; JGE l91
-#line 11 "kernels.go"
-	VMOVUPS volley_threeLoopsKernel_AVX512Data<>+0(SB), Z4
-#line 14 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 14 "kernels.go"
-	MOVQ 80(BX), R10; MOVQ R10, CX; IMULQ R13, CX
-#line 13 "kernels.go"
-	VPXORD X3, X3, X3; MOVQ $0, AX
-#line 14 "kernels.go"
-	MOVQ 24(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 72(BX), DI; MOVQ 48(BX), DX
-#line 16 "kernels.go"
-	IMULQ DI, R13; MOVQ (BX), BX; LEAQ (BX)(R13*4), R13
+	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l93; SUBQ $49, R8; JGE l94; JMP l99
 l93:
 #line 11 "kernels.go"
-	MOVQ R12, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 13 "kernels.go"
-	VMOVUPS Z3, Z2; MOVQ AX, CX
-#line 14 "kernels.go"
-	LEAQ (DX)(R11*4), SI
-l95:
-#line 13 "kernels.go"
-	CMPQ CX, R10; JGE l94
-#line 14 "kernels.go"
-	MOVQ CX, BX; IMULQ DI, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z1; VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z1, Z0, Z2
-#line 13 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $21, R9; JGE l95; JMP l97
-l94:
-#line 16 "kernels.go"
-	VMOVDQU32 Z2, K1, (R13)(R11*4)
-#line 11 "kernels.go"
-	LEAQ 16(R11), R11; CMPQ R11, R12; JGE l92; SUBQ $49, R9; JGE l93; JMP l98
-l92:
+	LEAQ 1(DX), DX; CMPQ DX, 424(SP); JGE l91; SUBQ $61, R8; JGE l92; JMP l100
 l91:
 #line 11 "kernels.go"
-	MOVQ R9, AX; MOVQ 392(SP), CX; JMP l89
-l97:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), DX; SUBQ 48(R14), SI; SUBQ 0(R14), R13; MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 13 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 13 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DX; ADDQ 48(R14), SI; ADDQ 0(R14), R13; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l95
+	MOVQ R8, DX; JMP l90
 l98:
-#line 11 "kernels.go"
+#line 13 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), DX; SUBQ 0(R14), R13; MOVQ $9, 16(SP); JMP pause
+#line 13 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
-#line 11 "kernels.go"
+#line 13 "kernels.go"
 	MOVQ args+8(FP), R14
-#line 11 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DX; ADDQ 0(R14), R13; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l93
+#line 13 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+#line 13 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 13 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l96
 l99:
 #line 11 "kernels.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 24(R14), DI; SUBQ 48(R14), AX; SUBQ 0(R14), R12; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l61
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 24(R14), DI; ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l94
 l100:
 #line 11 "kernels.go"
-	MOVQ $11, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	SUBQ 48(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 392(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	ADDQ 48(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 416(SP)
+#line 11 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 11 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 392(SP); LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l92
+l101:
+#line 11 "kernels.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 11 "kernels.go"
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l46
+l102:
+#line 11 "kernels.go"
+	MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 11 "kernels.go"
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ DI, 640(SP); MOVQ SI, 648(SP); MOVQ R8, 656(SP); VMOVUPS Z29, 0(R14); MOVQ DX, 664(SP)
+	LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ DI, 656(SP); MOVQ SI, 664(SP); MOVQ R11, 672(SP); MOVQ R9, 680(SP); MOVQ R10, 688(SP)
 #line 11 "kernels.go"
-	MOVQ R13, 672(SP); MOVQ R12, 680(SP); MOVQ R11, 688(SP); MOVQ R10, 696(SP); MOVQ R9, 704(SP); VMOVUPS Z5, 64(R14); VMOVUPS Z6, 128(R14)
+	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 696(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ AX, 704(SP); MOVQ R13, 712(SP)
 #line 11 "kernels.go"
-	VMOVUPS Z7, 192(R14); VMOVUPS Z8, 256(R14); VMOVUPS Z9, 320(R14); VMOVUPS Z10, 384(R14); VMOVUPS Z11, 448(R14); VMOVUPS Z12, 512(R14)
+	MOVQ R8, 720(SP); MOVQ DX, 728(SP); VMOVUPS Z29, 256(R14); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
 #line 11 "kernels.go"
-	VMOVUPS Z13, 576(R14); VMOVUPS Z14, 640(R14); VMOVUPS Z15, 704(R14); VMOVUPS Z16, 768(R14); VMOVUPS Z17, 832(R14); VMOVUPS Z18, 896(R14)
+	VMOVUPS Z8, 512(R14); VMOVUPS Z9, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z11, 704(R14); VMOVUPS Z12, 768(R14); VMOVUPS Z13, 832(R14)
 #line 11 "kernels.go"
-	VMOVUPS Z19, 960(R14); VMOVUPS Z20, 1024(R14); VMOVUPS Z21, 1088(R14); VMOVUPS Z22, 1152(R14); VMOVUPS Z23, 1216(R14); VMOVUPS Z24, 1280(R14)
+	VMOVUPS Z14, 896(R14); VMOVUPS Z15, 960(R14); VMOVUPS Z16, 1024(R14); VMOVUPS Z17, 1088(R14); VMOVUPS Z18, 1152(R14); VMOVUPS Z19, 1216(R14)
 #line 11 "kernels.go"
-	VMOVUPS Z25, 1344(R14); VMOVUPS Z26, 1408(R14); VMOVUPS Z27, 1472(R14); VMOVUPS Z28, 1536(R14); MOVQ CX, 712(SP); KMOVQ K1, 1600(R14)
+	VMOVUPS Z20, 1280(R14); VMOVUPS Z21, 1344(R14); VMOVUPS Z22, 1408(R14); VMOVUPS Z23, 1472(R14); VMOVUPS Z24, 1536(R14); VMOVUPS Z25, 1600(R14)
 #line 11 "kernels.go"
-	MOVQ AX, 720(SP); VMOVUPS Z2, 1664(R14); VMOVUPS Z3, 1728(R14); VMOVUPS Z4, 1792(R14)
+	VMOVUPS Z26, 1664(R14); VMOVUPS Z27, 1728(R14); VMOVUPS Z28, 1792(R14); MOVQ CX, 736(SP)
 #line 11 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 11 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 791(SP), R14; ANDQ $-64, R14; MOVQ 640(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 807(SP), R14; ANDQ $-64, R14; MOVQ 656(SP), DI
 #line 11 "kernels.go"
-	MOVQ 648(SP), SI; MOVQ 656(SP), R8; VMOVUPS 0(R14), Z29; MOVQ 664(SP), DX; MOVQ 672(SP), R13; MOVQ 680(SP), R12; MOVQ 688(SP), R11
+	MOVQ 664(SP), SI; MOVQ 672(SP), R11; MOVQ 680(SP), R9; MOVQ 688(SP), R10; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 696(SP), R12
 #line 11 "kernels.go"
-	MOVQ 696(SP), R10; MOVQ 704(SP), R9; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z6; VMOVUPS 192(R14), Z7; VMOVUPS 256(R14), Z8
+	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 704(SP), AX; MOVQ 712(SP), R13; MOVQ 720(SP), R8; MOVQ 728(SP), DX; VMOVUPS 256(R14), Z29
 #line 11 "kernels.go"
-	VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z10; VMOVUPS 448(R14), Z11; VMOVUPS 512(R14), Z12; VMOVUPS 576(R14), Z13; VMOVUPS 640(R14), Z14
+	VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z9; VMOVUPS 640(R14), Z10
 #line 11 "kernels.go"
-	VMOVUPS 704(R14), Z15; VMOVUPS 768(R14), Z16; VMOVUPS 832(R14), Z17; VMOVUPS 896(R14), Z18; VMOVUPS 960(R14), Z19; VMOVUPS 1024(R14), Z20
+	VMOVUPS 704(R14), Z11; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z13; VMOVUPS 896(R14), Z14; VMOVUPS 960(R14), Z15; VMOVUPS 1024(R14), Z16
 #line 11 "kernels.go"
-	VMOVUPS 1088(R14), Z21; VMOVUPS 1152(R14), Z22; VMOVUPS 1216(R14), Z23; VMOVUPS 1280(R14), Z24; VMOVUPS 1344(R14), Z25; VMOVUPS 1408(R14), Z26
+	VMOVUPS 1088(R14), Z17; VMOVUPS 1152(R14), Z18; VMOVUPS 1216(R14), Z19; VMOVUPS 1280(R14), Z20; VMOVUPS 1344(R14), Z21; VMOVUPS 1408(R14), Z22
 #line 11 "kernels.go"
-	VMOVUPS 1472(R14), Z27; VMOVUPS 1536(R14), Z28; MOVQ 712(SP), CX; KMOVQ 1600(R14), K1; MOVQ 720(SP), AX; VMOVUPS 1664(R14), Z2
+	VMOVUPS 1472(R14), Z23; VMOVUPS 1536(R14), Z24; VMOVUPS 1600(R14), Z25; VMOVUPS 1664(R14), Z26; VMOVUPS 1728(R14), Z27; VMOVUPS 1792(R14), Z28
 #line 11 "kernels.go"
-	VMOVUPS 1728(R14), Z3; VMOVUPS 1792(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 736(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 11 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 11 "kernels.go"
-	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
 #line 11 "kernels.go"
-	CMPQ 16(SP), $11; JEQ resume11
+	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13
 stop:
 #line 11 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

@@ -10,9 +10,9 @@ DATA volley_threeLoopsKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_threeLoopsKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 11 "kernels.go"
-TEXT ·volley_threeLoopsKernel_NEON(SB), 0, $984-24
+TEXT ·volley_threeLoopsKernel_NEON(SB), 0, $1032-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 11 "kernels.go"
 	MOVD args+8(FP), R0
 #line 11 "kernels.go"
@@ -20,85 +20,157 @@ TEXT ·volley_threeLoopsKernel_NEON(SB), 0, $984-24
 #line 11 "kernels.go"
 	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R3, R1
 #line 11 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 272(RSP)
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 200(RSP)
 #line 11 "kernels.go"
 	MOVD task+0(FP), R1
 #line 11 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD R0, 168(RSP); MOVD 120(RSP), R0; MOVD R0, 208(RSP); MOVD 120(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD R0, 216(RSP); MOVD 176(RSP), R0; MOVD R0, 208(RSP); MOVD 176(RSP), R0
 #line 11 "kernels.go"
-	MOVD R0, 216(RSP); MOVD 24(R1), R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; SUB $6, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
+	MOVD R0, 184(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 0(R1), R0; MOVD R0, 280(RSP); MOVD 8(R1), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0
 #line 11 "kernels.go"
-	MOVD R0, 256(RSP); MOVD 0(R1), R0; MOVD R0, 264(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP)
+	MOVD 280(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0
+#line 11 "kernels.go"
+	ADD R0, R0, R0; MOVD R0, 312(RSP)
 l4:
 #line 11 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 176(RSP), R0; MOVD R0, 144(RSP); MOVD 184(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 11 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD 184(RSP), R0; MOVD 144(RSP), R1; SUB R1, R0, R3; MOVD 216(RSP), R0; MOVD R0, 136(RSP); MOVD 208(RSP), R0; MOVD R0, 88(RSP)
 #line 11 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 16(R1), R1; MOVD 200(RSP), R0; CMP R1, R0; BLT l5; MOVD 272(RSP), R0; TST $1, R0; BEQ l5
+	MOVD 144(RSP), R0; MOVD 248(RSP), R1; ADD R1, R0, R2; MOVD 312(RSP), R0; MOVD 184(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 112(RSP)
 #line 11 "kernels.go"
-	MOVD 200(RSP), R0; MOVD R0, 120(RSP); MOVD 200(RSP), R0; MOVD R0, 216(RSP)
-l5:
+	CMP $6, R3; BLT l13
+l14:
+l12:
 #line 11 "kernels.go"
-	MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BLE l6
-l7:
+	MOVD 112(RSP), R0; MOVD R0, 176(RSP); MOVD 280(RSP), R2; MOVD 136(RSP), R20; MOVD 112(RSP), R0; MOVD 144(RSP), R1; SUB R1, R0, R0
 #line 11 "kernels.go"
-	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 168(RSP), R0; MOVD R0, 184(RSP); MOVD 208(RSP), R0; MOVD R0, 128(RSP)
+	MOVD R0, 232(RSP); MOVD 112(RSP), R0; SUB $6, R0, R0; MOVD R0, 224(RSP)
+l19:
 #line 11 "kernels.go"
-	MOVD 168(RSP), R24; MOVD 120(RSP), R0; ADD $6, R0, R3; MOVD 232(RSP), R0; CMP R0, R3; BGT l13; MOVD 168(RSP), R0; ADD $1, R0, R1
+	CMP R20, R2; BGE l20; MOVD R6, R5; MOVD R2, 296(RSP); MOVD R20, R24; MOVD 144(RSP), R0; MOVD R0, 168(RSP); MOVD 112(RSP), R0
 #line 11 "kernels.go"
-	MOVD 208(RSP), R0; CMP R0, R1; BGT l14; MOVD 168(RSP), R2; MOVD 208(RSP), R0; MOVD R0, 88(RSP); MOVD 216(RSP), R1; CMP R3, R1; BGE l15
-l17:
+	MOVD R0, 288(RSP); FMOVQ 0(R25), F5
+#line 14 "kernels.go"
+	MOVD args+8(FP), R2
+#line 14 "kernels.go"
+	MOVD 80(R2), R15
+#line 13 "kernels.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 14 "kernels.go"
+	MOVD 32(R2), R19; MOVD 24(R2), R0; MOVD R0, 272(RSP); MOVD 72(R2), R14; MOVD 56(R2), R0; MOVD R0, 304(RSP); MOVD $3, R0; MOVD R0, 328(RSP)
+#line 14 "kernels.go"
+	MOVD 304(RSP), R0; MOVD 328(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 48(R2), R0; MOVD R0, 160(RSP)
+#line 16 "kernels.go"
+	MOVD 8(R2), R0; MOVD R0, 320(RSP); MOVD 320(RSP), R0; MOVD 328(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 152(RSP)
+#line 16 "kernels.go"
+	MOVD 0(R2), R0; MOVD R0, 264(RSP)
+l24:
 #line 11 "kernels.go"
-	MOVD args+8(FP), R9
+	MOVD 296(RSP), R10
+#line 14 "kernels.go"
+	MOVD 168(RSP), R0; MUL R15, R0, R12; MOVD 272(RSP), R0; ADD R12<<2, R0, R11
+#line 16 "kernels.go"
+	MOVD 168(RSP), R0; MUL R14, R0, R23; MOVD 264(RSP), R0; ADD R23<<2, R0, R0; MOVD R0, 336(RSP)
+l26:
 #line 11 "kernels.go"
-	MOVD 80(R9), R5; MUL R1, R5, R12; NEG R12, R14; NEG R5, R4; MOVD 32(R9), R0; ADD R0, R4, R13; MOVD 72(R9), R7; MUL R7, R5, R0; NEG R0, R0
+	SUB R10, R24, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 11 "kernels.go"
-	ADD R0, R7, R4; MOVD 56(R9), R0; ADD R0, R4, R11; MUL R7, R1, R0; NEG R0, R10; MOVD $536870912, R4; ADD R4, R5, R5; MOVD $1073741824, R0
+	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+#line 13 "kernels.go"
+	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R1
+#line 14 "kernels.go"
+	MOVD 160(RSP), R0; ADD R10<<2, R0, R6; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 14 "kernels.go"
+	WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083c68 /* umov x8, v3.d[0] */; WORD $0x4e183c69 /* umov x9, v3.d[1] */
+l28:
+#line 13 "kernels.go"
+	CMP R15, R1; BGE l27
+#line 14 "kernels.go"
+	ADD R1, R12, R4; CMP R19, R4; BHS l30; MUL R14, R1, R2; ADD R2, R10, R3; CMP R3, R13; BLS l32
+l33:
+#line 14 "kernels.go"
+	CBNZ R7, l36; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l37
+l36:
+#line 14 "kernels.go"
+	ADD R2<<2, R6, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R8
+#line 14 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 14 "kernels.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R9; CSEL NE, R17, R26, R17
+#line 14 "kernels.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l37:
+#line 14 "kernels.go"
+	ADD R1<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 13 "kernels.go"
+	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l28; JMP l38
+l27:
+#line 16 "kernels.go"
+	ADD R10, R23, R1; MOVD 152(RSP), R0; CMP R1, R0; BLS l40
+l41:
+#line 16 "kernels.go"
+	CBNZ R7, l44; MOVD 336(RSP), R0; ADD R10<<2, R0, R0; FMOVQ F2, 0(R0); JMP l45
+l44:
+#line 16 "kernels.go"
+	MOVD 336(RSP), R0; ADD R10<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+#line 16 "kernels.go"
+	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9
+#line 16 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R9; CSEL NE, R17, R26, R17
+#line 16 "kernels.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l45:
 #line 11 "kernels.go"
-	CMP R0, R5; CSET LS, R8; ADD R4, R1, R5; CMP R0, R5; CSET LS, R5; AND R5, R8, R5; ADD R4, R7, R4; CMP R0, R4; CSET LS, R0; AND R0, R5, R4
+	ADD $4, R10, R10; CMP R24, R10; BGE l25; SUB $150, R5, R5; TBZ $63, R5, l26; JMP l46
+l25:
 #line 11 "kernels.go"
-	MOVD $0, R5; CMP $0, R12; CSET GE, R0; AND R0, R4, R4; ADD R13, R14, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; CMP $0, R7; CSET GE, R0
+	MOVD 168(RSP), R0; ADD $1, R0, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BGE l23; SUB $165, R5, R5
 #line 11 "kernels.go"
-	AND R0, R4, R7; MOVD $288230376151711744, R0; CMP R0, R11; CSEL LT, R11, R0, R4; CMP $0, R10; CSEL LT, R5, R10, R5; MOVD 8(R9), R0
+	TBZ $63, R5, l24; JMP l47
+l23:
 #line 11 "kernels.go"
-	ADD R0, R10, R0; CMP R0, R4; CSEL LT, R4, R0, R4; CMP R5, R2; CSEL LT, R5, R2, R2; MOVD 88(RSP), R0; CMP R4, R0; CSEL LT, R0, R4, R0
+	MOVD R5, R6
+l20:
 #line 11 "kernels.go"
-	TST $1, R7; CSEL NE, R0, R2, R0; MOVD R0, 88(RSP); ADD $1, R1, R1; CMP R3, R1; BGE l16; SUB $84, R6, R6; TBZ $63, R6, l17; JMP l18
-l16:
-l15:
+	MOVD 240(RSP), R0; CMP R0, R20; BEQ l18; MOVD 136(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l48; MOVD 144(RSP), R0; MOVD R0, 104(RSP)
+l50:
 #line 11 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BGE l19; ADD $1, R2, R1; MOVD 88(RSP), R0; CMP R0, R1; BGT l20; MOVD R2, 184(RSP); MOVD 88(RSP), R0
+	MOVD 104(RSP), R2; MOVD 136(RSP), R19; MOVD R2, 96(RSP); MOVD 112(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0
 #line 11 "kernels.go"
-	MOVD R0, 128(RSP); MOVD R2, R24; MOVD R3, 176(RSP); MOVD R24, R19; MOVD R6, R4; MOVD 88(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP)
+	BLE l51; MOVD 112(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
+l53:
 #line 11 "kernels.go"
-	MOVD 120(RSP), R1; MOVD 64(RSP), R0; CMP R0, R19; BGE l22; MOVD $0, R24
+	MOVD 96(RSP), R0; ADD $6, R0, R0; MOVD R0, 104(RSP); MOVD R6, R4; MOVD 88(RSP), R0; SUB $15, R0, R0; MOVD R0, 64(RSP); MOVD 96(RSP), R7
+#line 11 "kernels.go"
+	MOVD 64(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R24
 #line 11 "kernels.go"
 	MOVD task+0(FP), R0
 #line 11 "kernels.go"
 	MOVD 160(R0), R0; MOVD R0, 72(RSP)
 #line 11 "kernels.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 11 "kernels.go"
-	MOVD 80(R2), R15; MOVD 72(R2), R20
+	MOVD 80(R3), R13; MOVD 72(R3), R20
 #line 14 "kernels.go"
-	MUL R1, R15, R12; ADD $1, R1, R22; MUL R22, R15, R11; ADD $2, R1, R21; MUL R21, R15, R10; ADD $3, R1, R8; MUL R8, R15, R9; ADD $4, R1, R7
-#line 14 "kernels.go"
-	MUL R7, R15, R6; ADD $5, R1, R5; MUL R5, R15, R3
+	MUL R13, R7, R1
 #line 13 "kernels.go"
 	WORD $0x4f00e41d /* movi v29.16b, #0 */
 #line 14 "kernels.go"
-	MOVD 24(R2), R0; ADD R12<<2, R0, R14; ADD R11<<2, R0, R13; ADD R10<<2, R0, R12; ADD R9<<2, R0, R11; ADD R6<<2, R0, R10; ADD R3<<2, R0, R9
+	MOVD 24(R3), R0; ADD R1<<2, R0, R15; ADD R1, R13, R2; ADD R2<<2, R0, R14; LSL $1, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R12; MOVD $3, R6
 #line 14 "kernels.go"
-	MOVD 48(R2), R0; MOVD R0, 56(RSP)
+	MUL R6, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; LSL $2, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R10; MOVD $5, R5; MUL R5, R13, R2
+#line 14 "kernels.go"
+	ADD R1, R2, R1; ADD R1<<2, R0, R9; MOVD 48(R3), R0; MOVD R0, 56(RSP)
 #line 16 "kernels.go"
-	MUL R20, R1, R0; MUL R20, R22, R3; MUL R20, R21, R6; MUL R20, R8, R8; MUL R20, R7, R7; MUL R20, R5, R5; MOVD 0(R2), R1; ADD R0<<2, R1, R0
+	MUL R20, R7, R1; MOVD 0(R3), R2; ADD R1<<2, R2, R0; MOVD R0, 48(RSP); ADD R1, R20, R0; ADD R0<<2, R2, R0; MOVD R0, 40(RSP); LSL $1, R20, R0
 #line 16 "kernels.go"
-	MOVD R0, 48(RSP); ADD R3<<2, R1, R0; MOVD R0, 40(RSP); ADD R6<<2, R1, R0; MOVD R0, 32(RSP); ADD R8<<2, R1, R23; ADD R7<<2, R1, R22
+	ADD R1, R0, R0; ADD R0<<2, R2, R0; MOVD R0, 32(RSP); MUL R6, R20, R0; ADD R1, R0, R0; ADD R0<<2, R2, R23; LSL $2, R20, R0; ADD R1, R0, R0
 #line 16 "kernels.go"
-	ADD R5<<2, R1, R21
-l23:
-l25:
+	ADD R0<<2, R2, R22; MUL R5, R20, R0; ADD R1, R0, R0; ADD R0<<2, R2, R21
+l56:
+l58:
 #line 11 "kernels.go"
 	MOVD R19, R2; MOVD R20, R3
 #line 11 "kernels.go"
@@ -108,27 +180,27 @@ l25:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R1
 #line 11 "kernels.go"
-	MOVD 48(R1), R6; SUB R6, R0, R5; MOVD $0, R8; CBZ R0, l26; AND $3, R5, R0; CBNZ R0, l26; CMP $0, R15; BLE l26; MOVD $16352, R1
+	MOVD 48(R1), R6; SUB R6, R0, R5; MOVD $0, R8; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R13; BLE l59; MOVD $16352, R1
 #line 11 "kernels.go"
-	SUB $0, R15, R0; SUB $32, R0, R0; CMP R0, R1; BLO l26; ASR $2, R5, R1; MOVD $-16, R0; MUL R24, R0, R0; ADD R1, R0, R5; MOVD $16, R3
+	SUB $0, R13, R0; SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R24, R0, R0; ADD R1, R0, R5; MOVD $16, R3
 #line 11 "kernels.go"
-	MOVD R5, R2; MUL R24, R20, R0; ADD R0, R19, R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l27; MOVD 184(R7), R1
+	MOVD R5, R2; MUL R24, R20, R0; ADD R0, R19, R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 192(R7), R0; CMP R20, R0; BNE l60; MOVD 184(R7), R1
 #line 11 "kernels.go"
-	MOVD 80(RSP), R0; CMP R0, R1; BEQ l26
-l27:
+	MOVD 80(RSP), R0; CMP R0, R1; BEQ l59
+l60:
 #line 11 "kernels.go"
 	MOVD R8, 184(R7); MOVD R24, R1; ADD R19<<2, R6, R8; ADD R5<<2, R6, R5
-l29:
+l62:
 #line 11 "kernels.go"
 	ADD $8, R1, R0; MUL R0, R20, R0; ADD R0<<2, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R20, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0
 #line 11 "kernels.go"
 	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0)
 #line 11 "kernels.go"
-	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R15, R1; BGE l28; SUB $37, R4, R4; TBZ $63, R4, l29; JMP l30
-l28:
+	FMOVQ F3, 48(R0); ADD $1, R1, R1; CMP R13, R1; BGE l61; SUB $37, R4, R4; TBZ $63, R4, l62; JMP l63
+l61:
 #line 11 "kernels.go"
 	MOVD 80(RSP), R0; MOVD R0, 184(R7); MOVD R20, 192(R7)
-l26:
+l59:
 #line 13 "kernels.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
 #line 13 "kernels.go"
@@ -141,15 +213,15 @@ l26:
 	MOVD R24, R1
 #line 14 "kernels.go"
 	MOVD 56(RSP), R0; ADD R2<<2, R0, R2
-l32:
+l65:
 #line 13 "kernels.go"
-	CMP R15, R1; BGE l31
+	CMP R13, R1; BGE l64
 #line 14 "kernels.go"
-	MUL R1, R3, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R14, R0
+	MUL R1, R3, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R15, R0
 #line 14 "kernels.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; WORD $0x4e22cc06 /* fmla v6.4s, v0.4s, v2.4s */
 #line 14 "kernels.go"
-	WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; ADD R1<<2, R13, R0
+	WORD $0x4e23cc07 /* fmla v7.4s, v0.4s, v3.4s */; WORD $0x4e24cc08 /* fmla v8.4s, v0.4s, v4.4s */; ADD R1<<2, R14, R0
 #line 14 "kernels.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc09 /* fmla v9.4s, v0.4s, v1.4s */; WORD $0x4e22cc0a /* fmla v10.4s, v0.4s, v2.4s */
 #line 14 "kernels.go"
@@ -171,8 +243,8 @@ l32:
 #line 14 "kernels.go"
 	WORD $0x4e23cc1b /* fmla v27.4s, v0.4s, v3.4s */; WORD $0x4e24cc1c /* fmla v28.4s, v0.4s, v4.4s */
 #line 13 "kernels.go"
-	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l32; JMP l34
-l31:
+	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l65; JMP l67
+l64:
 #line 16 "kernels.go"
 	MOVD 48(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 40(RSP), R0
 #line 16 "kernels.go"
@@ -184,46 +256,35 @@ l31:
 #line 16 "kernels.go"
 	ADD R19<<2, R21, R2; FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 11 "kernels.go"
-	MOVD $524288, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l35; ADD $4096, R8, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R7, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 11 "kernels.go"
-	ADD $4096, R6, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 11 "kernels.go"
-	ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
-l35:
-#line 11 "kernels.go"
-	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l24; SUB $403, R4, R4; TBZ $63, R4, l25; JMP l36
-l24:
-#line 11 "kernels.go"
-	MOVD 88(RSP), R0; CMP R19, R0; BLE l37; MOVD 272(RSP), R0; TST $1, R0; BEQ l37; MOVD 88(RSP), R0; SUB $16, R0, R19; JMP l23
-l37:
-l22:
-#line 11 "kernels.go"
-	MOVD R4, R6; MOVD R19, R24; MOVD 88(RSP), R0; CMP R0, R24; BLT l38
-l39:
-l20:
-l19:
-l14:
-l13:
-l64:
-#line 11 "kernels.go"
-	MOVD 264(RSP), R1; MOVD 184(RSP), R20
-l66:
-#line 11 "kernels.go"
-	CMP R20, R1; BLT l67
+	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 11 "kernels.go"
-	MOVD R24, R1; MOVD 128(RSP), R0; CMP R0, R1; BLT l95
-l96:
+	ADD $16, R19, R19; MOVD 64(RSP), R0; CMP R0, R19; BGE l57; SUB $403, R4, R4; TBZ $63, R4, l58; JMP l69
+l57:
 #line 11 "kernels.go"
-	MOVD 136(RSP), R20; MOVD 136(RSP), R0; CMP R0, R1; BLT l66
-l65:
+	MOVD 88(RSP), R0; CMP R19, R0; BLE l70; MOVD 200(RSP), R0; TST $1, R0; BEQ l70; MOVD 88(RSP), R0; SUB $16, R0, R19; JMP l56
+l70:
+l55:
 #line 11 "kernels.go"
-	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l63; SUB $346, R6, R6
+	MOVD R4, R6; MOVD 88(RSP), R0; CMP R0, R19; BLT l71
+l72:
+l51:
 #line 11 "kernels.go"
-	TBZ $63, R6, l64; JMP l110
-l63:
+	MOVD 88(RSP), R0; CMP R0, R19; BLT l96
+l97:
 #line 11 "kernels.go"
-	MOVD 120(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0; BGE l3; SUB $1512, R6, R6; TBZ $63, R6, l4; JMP l111
+	MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l49; SUB $988, R6, R6; TBZ $63, R6, l50; JMP l112
+l49:
+l48:
+#line 11 "kernels.go"
+	MOVD 88(RSP), R2; MOVD 240(RSP), R20; JMP l19
+l18:
+#line 11 "kernels.go"
+	MOVD 176(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $1522, R6, R6; TBZ $63, R6, l4; JMP l113
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -235,16 +296,16 @@ l1:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R2
 #line 11 "kernels.go"
-	MOVD R4, 136(R2); MOVD 224(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 280(RSP), R0; MOVD R0, 128(R2); MOVD 248(RSP), R0
+	MOVD R4, 136(R2); MOVD 304(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 168(RSP), R0; MOVD R0, 128(R2); MOVD 328(RSP), R0
 #line 11 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 11 "kernels.go"
 	RET
-l6:
+l5:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R1
 #line 11 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 120(RSP), R7; MOVD $0, R22; MOVD R22, R5; MOVD 8(R1), R8; MOVD 0(R1), R14
+	MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 144(RSP), R7; MOVD $0, R22; MOVD R22, R5; MOVD 8(R1), R8; MOVD 0(R1), R14
 #line 11 "kernels.go"
 	MOVD args+8(FP), R1
 #line 11 "kernels.go"
@@ -253,7 +314,7 @@ l6:
 	ADD R0, R2, R2; MOVD $536870912, R13; ADD R13, R11, R0; MOVD $1073741824, R12; CMP R12, R0; CSET LS, R23; ADD R13, R9, R0; CMP R12, R0
 #line 11 "kernels.go"
 	CSET LS, R21; CMP $0, R9; CSET GE, R20; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R10; MOVD 8(R1), R19; MOVD $1, R15
-l9:
+l8:
 #line 11 "kernels.go"
 	MUL R7, R11, R3; NEG R3, R4; MUL R9, R7, R0; NEG R0, R1; ADD R13, R7, R0; CMP R12, R0; CSET LS, R0; AND R0, R23, R0; AND R21, R0, R2
 #line 11 "kernels.go"
@@ -261,27 +322,186 @@ l9:
 #line 11 "kernels.go"
 	CSEL LT, R22, R1, R2; ADD R1, R19, R0; CMP R0, R10; CSEL LT, R10, R0, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 11 "kernels.go"
-	TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l10; MOVD R2, 168(RSP)
+	TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l9; MOVD R2, 216(RSP)
 #line 11 "kernels.go"
 	MOVD R1, 208(RSP)
+l9:
+#line 11 "kernels.go"
+	MOVD 216(RSP), R0; CMP R0, R2; BNE l10; MOVD 208(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 184(RSP); CBNZ R5, l6; CMP R1, R2
+#line 11 "kernels.go"
+	BEQ l6
+l11:
 l10:
 #line 11 "kernels.go"
-	MOVD 168(RSP), R0; CMP R0, R2; BNE l11; MOVD 208(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R7, R0; MOVD R0, 216(RSP); CBNZ R5, l7; CMP R1, R2
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 192(RSP), R0; SUB R5, R0, R7; MOVD 144(RSP), R0; CMP R7, R0; BLT l8
 #line 11 "kernels.go"
-	BEQ l7
-l12:
-l11:
+	JMP l6
+l13:
 #line 11 "kernels.go"
-	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 192(RSP), R0; SUB R5, R0, R7; MOVD 120(RSP), R0; CMP R7, R0; BLT l9
+	MOVD 256(RSP), R0; MOVD 144(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 208(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BLE l12
 #line 11 "kernels.go"
-	JMP l7
-l18:
+	MOVD 144(RSP), R0; ADD $6, R0, R5; MOVD 216(RSP), R4; MOVD 208(RSP), R7; MOVD 184(RSP), R1
+l16:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R10
+#line 11 "kernels.go"
+	MOVD 80(R10), R3; MUL R1, R3, R13; NEG R13, R15; NEG R3, R2; MOVD 32(R10), R0; ADD R0, R2, R14; MOVD 72(R10), R8; MUL R8, R3, R0; NEG R0, R0
+#line 11 "kernels.go"
+	ADD R0, R8, R2; MOVD 56(R10), R0; ADD R0, R2, R12; MUL R8, R1, R0; NEG R0, R11; MOVD $536870912, R2; ADD R2, R3, R3; MOVD $1073741824, R0
+#line 11 "kernels.go"
+	CMP R0, R3; CSET LS, R9; ADD R2, R1, R3; CMP R0, R3; CSET LS, R3; AND R3, R9, R3; ADD R2, R8, R2; CMP R0, R2; CSET LS, R0; AND R0, R3, R2
+#line 11 "kernels.go"
+	MOVD $0, R3; CMP $0, R13; CSET GE, R0; AND R0, R2, R2; ADD R14, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; CMP $0, R8; CSET GE, R0
+#line 11 "kernels.go"
+	AND R0, R2, R8; MOVD $288230376151711744, R0; CMP R0, R12; CSEL LT, R12, R0, R2; CMP $0, R11; CSEL LT, R3, R11, R3; MOVD 8(R10), R0
+#line 11 "kernels.go"
+	ADD R0, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R4; CSEL LT, R3, R4, R4; CMP R0, R7; CSEL LT, R7, R0, R0; TST $1, R8
+#line 11 "kernels.go"
+	CSEL NE, R0, R4, R7; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $84, R6, R6; TBZ $63, R6, l16; JMP l17
+l15:
+#line 11 "kernels.go"
+	CMP R4, R7; BLE l12; MOVD R4, 136(RSP); MOVD R7, 88(RSP); MOVD R5, 112(RSP); JMP l14
+l17:
 #line 11 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 11 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l17
+	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
 l30:
+#line 14 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 14 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 304(RSP)
+#line 14 "kernels.go"
+	ADD R0, R10, R1; MOVD $2, R0; MOVD R0, 328(RSP); JMP l1
+l32:
+#line 14 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 14 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
+l34:
+#line 14 "kernels.go"
+	RBIT R22, R21; CLZ R21, R21; ADD R21, R3, R4; MOVD 304(RSP), R0; CMP R0, R4; BLO l35; ADD R21, R10, R1; JMP l1
+l35:
+#line 14 "kernels.go"
+	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l34; JMP l33
+l38:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R6; MOVD 24(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; MOVD 336(RSP), R16; SUB R17, R16; MOVD R16, 336(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R6; MOVD 24(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; MOVD 336(RSP), R16; ADD R17, R16; MOVD R16, 336(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+#line 13 "kernels.go"
+	MOVD $131072, R5; JMP l28
+l40:
+#line 16 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 16 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l42:
+#line 16 "kernels.go"
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 320(RSP), R0; CMP R0, R4; BLO l43; MOVD 320(RSP), R0; MOVD R0, 304(RSP); ADD R3, R10, R1
+#line 16 "kernels.go"
+	MOVD $4, R0; MOVD R0, 328(RSP); JMP l1
+l43:
+#line 16 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+l46:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; MOVD 336(RSP), R16; SUB R17, R16; MOVD R16, 336(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; MOVD 336(RSP), R16; ADD R17, R16; MOVD R16, 336(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+#line 11 "kernels.go"
+	MOVD $131072, R5; JMP l26
+l47:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; SUB R17, R16; MOVD R16, 264(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+#line 11 "kernels.go"
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; MOVD 264(RSP), R16; ADD R17, R16; MOVD R16, 264(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+#line 11 "kernels.go"
+	MOVD $131072, R5; JMP l24
+l52:
+#line 11 "kernels.go"
+	MOVD 232(RSP), R0; CMP $6, R0; BLT l51; MOVD 200(RSP), R0; TST $1, R0; BEQ l51; MOVD 224(RSP), R0; MOVD R0, 96(RSP); JMP l53
+l63:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -289,7 +509,7 @@ l30:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 48(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13
+	MOVD 48(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9
 #line 11 "kernels.go"
@@ -307,8 +527,8 @@ l30:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -316,7 +536,7 @@ resume1:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 48(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13
+	MOVD 48(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9
 #line 11 "kernels.go"
@@ -334,14 +554,14 @@ resume1:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R4; JMP l29
-l34:
+	MOVD $131072, R4; JMP l62
+l67:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11
 #line 13 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R2; MOVD 0(R16), R17; SUB R17, R23
 #line 13 "kernels.go"
@@ -357,12 +577,12 @@ l34:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11
 #line 13 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R2; MOVD 0(R16), R17; ADD R17, R23
 #line 13 "kernels.go"
@@ -378,14 +598,14 @@ resume2:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 13 "kernels.go"
-	MOVD $131072, R4; JMP l32
-l36:
+	MOVD $131072, R4; JMP l65
+l69:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22
 #line 11 "kernels.go"
@@ -401,12 +621,12 @@ l36:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22
 #line 11 "kernels.go"
@@ -422,31 +642,33 @@ resume3:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R4; JMP l25
-l38:
+	MOVD $131072, R4; JMP l58
+l71:
 #line 11 "kernels.go"
-	MOVD R24, R15; MOVD R6, R3; MOVD 88(RSP), R19; MOVD 120(RSP), R1; CMP R19, R15; BGE l41; FMOVQ 0(R25), F9
+	MOVD R6, R3; MOVD 88(RSP), R15; MOVD 96(RSP), R20; CMP R15, R19; BGE l74; FMOVQ 0(R25), F9
 #line 14 "kernels.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R4
 #line 14 "kernels.go"
-	MOVD 80(R2), R14; MUL R1, R14, R9; ADD $1, R1, R24; MUL R24, R14, R8; ADD $2, R1, R23; MUL R23, R14, R7; ADD $3, R1, R22; MUL R22, R14, R6
-#line 14 "kernels.go"
-	ADD $4, R1, R20; MUL R20, R14, R5; ADD $5, R1, R21; MUL R21, R14, R4
+	MOVD 80(R4), R13; MUL R13, R20, R1
 #line 13 "kernels.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 14 "kernels.go"
-	MOVD 24(R2), R0; ADD R9<<2, R0, R13; ADD R8<<2, R0, R12; ADD R7<<2, R0, R11; ADD R6<<2, R0, R10; ADD R5<<2, R0, R9; ADD R4<<2, R0, R8
+	MOVD 24(R4), R0; ADD R1<<2, R0, R14; ADD R1, R13, R2; ADD R2<<2, R0, R12; LSL $1, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; MOVD $3, R6
 #line 14 "kernels.go"
-	MOVD 72(R2), R7; MOVD 48(R2), R0; MOVD R0, 160(RSP)
+	MUL R6, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R10; LSL $2, R13, R2; ADD R1, R2, R2; ADD R2<<2, R0, R9; MOVD $5, R5; MUL R5, R13, R2
+#line 14 "kernels.go"
+	ADD R1, R2, R1; ADD R1<<2, R0, R8; MOVD 72(R4), R7; MOVD 48(R4), R0; MOVD R0, 128(RSP)
 #line 16 "kernels.go"
-	MUL R7, R1, R0; MUL R7, R24, R4; MUL R7, R23, R5; MUL R7, R22, R6; MUL R7, R20, R20; MUL R7, R21, R21; MOVD 0(R2), R1; ADD R0<<2, R1, R0
+	MUL R7, R20, R1; MOVD 0(R4), R2; ADD R1<<2, R2, R0; MOVD R0, 120(RSP); ADD R1, R7, R0; ADD R0<<2, R2, R24; LSL $1, R7, R0; ADD R1, R0, R0
 #line 16 "kernels.go"
-	MOVD R0, 152(RSP); ADD R4<<2, R1, R0; MOVD R0, 144(RSP); ADD R5<<2, R1, R24; ADD R6<<2, R1, R23; ADD R20<<2, R1, R22; ADD R21<<2, R1, R20
-l43:
+	ADD R0<<2, R2, R23; MUL R6, R7, R0; ADD R1, R0, R0; ADD R0<<2, R2, R22; LSL $2, R7, R0; ADD R1, R0, R0; ADD R0<<2, R2, R21; MUL R5, R7, R0
+#line 16 "kernels.go"
+	ADD R1, R0, R0; ADD R0<<2, R2, R20
+l76:
 #line 11 "kernels.go"
-	SUB R15, R19, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R19, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 11 "kernels.go"
 	WORD $0x4ea93401 /* cmgt v1.4s, v0.4s, v9.4s */
 #line 13 "kernels.go"
@@ -454,15 +676,15 @@ l43:
 #line 13 "kernels.go"
 	MOVD R0, R1
 #line 14 "kernels.go"
-	MOVD 160(RSP), R0; ADD R15<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MOVD 128(RSP), R0; ADD R19<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l45:
+l78:
 #line 13 "kernels.go"
-	CMP R14, R1; BGE l44
+	CMP R13, R1; BGE l77
 #line 14 "kernels.go"
-	MUL R7, R1, R0; CBNZ R4, l47; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	MUL R7, R1, R0; CBNZ R4, l80; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; JMP l81
+l80:
 #line 14 "kernels.go"
 	ADD R0<<2, R2, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "kernels.go"
@@ -471,9 +693,9 @@ l47:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l81:
 #line 14 "kernels.go"
-	ADD R1<<2, R13, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; ADD R1<<2, R12, R0
+	ADD R1<<2, R14, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; ADD R1<<2, R12, R0
 #line 14 "kernels.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e20cc23 /* fmla v3.4s, v1.4s, v0.4s */; ADD R1<<2, R11, R0
 #line 14 "kernels.go"
@@ -485,333 +707,185 @@ l48:
 #line 14 "kernels.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */
 #line 13 "kernels.go"
-	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l45; JMP l49
-l44:
+	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l78; JMP l82
+l77:
 #line 16 "kernels.go"
-	CBNZ R4, l50; MOVD 152(RSP), R0; ADD R15<<2, R0, R0; FMOVQ F2, 0(R0); JMP l51
-l50:
+	CBNZ R4, l83; MOVD 120(RSP), R0; ADD R19<<2, R0, R0; FMOVQ F2, 0(R0); JMP l84
+l83:
 #line 16 "kernels.go"
-	MOVD 152(RSP), R0; ADD R15<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 120(RSP), R0; ADD R19<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
 #line 16 "kernels.go"
 	TST $0x100000000, R5; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l51:
+l84:
 #line 16 "kernels.go"
-	CBNZ R4, l52; MOVD 144(RSP), R0; ADD R15<<2, R0, R0; FMOVQ F3, 0(R0); JMP l53
-l52:
+	CBNZ R4, l85; ADD R19<<2, R24, R0; FMOVQ F3, 0(R0); JMP l86
+l85:
 #line 16 "kernels.go"
-	MOVD 144(RSP), R0; ADD R15<<2, R0, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17
+	ADD R19<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
-	TST $0x100000000, R5; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6
+	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
+	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l53:
+l86:
 #line 16 "kernels.go"
-	CBNZ R4, l54; ADD R15<<2, R24, R0; FMOVQ F4, 0(R0); JMP l55
-l54:
+	CBNZ R4, l87; ADD R19<<2, R23, R0; FMOVQ F4, 0(R0); JMP l88
+l87:
 #line 16 "kernels.go"
-	ADD R15<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l55:
+l88:
 #line 16 "kernels.go"
-	CBNZ R4, l56; ADD R15<<2, R23, R0; FMOVQ F5, 0(R0); JMP l57
-l56:
+	CBNZ R4, l89; ADD R19<<2, R22, R0; FMOVQ F5, 0(R0); JMP l90
+l89:
 #line 16 "kernels.go"
-	ADD R15<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
-l57:
+l90:
 #line 16 "kernels.go"
-	CBNZ R4, l58; ADD R15<<2, R22, R0; FMOVQ F6, 0(R0); JMP l59
-l58:
+	CBNZ R4, l91; ADD R19<<2, R21, R0; FMOVQ F6, 0(R0); JMP l92
+l91:
 #line 16 "kernels.go"
-	ADD R15<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l59:
+l92:
 #line 16 "kernels.go"
-	CBNZ R4, l60; ADD R15<<2, R20, R0; FMOVQ F7, 0(R0); JMP l61
-l60:
+	CBNZ R4, l93; ADD R19<<2, R20, R0; FMOVQ F7, 0(R0); JMP l94
+l93:
 #line 16 "kernels.go"
-	ADD R15<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
-l61:
+l94:
 #line 11 "kernels.go"
-	ADD $4, R15, R15; CMP R19, R15; BGE l42; SUB $336, R3, R3; TBZ $63, R3, l43; JMP l62
-l42:
-l41:
+	ADD $4, R19, R19; CMP R15, R19; BGE l75; SUB $336, R3, R3; TBZ $63, R3, l76; JMP l95
+l75:
+l74:
 #line 11 "kernels.go"
-	MOVD R3, R6; MOVD 88(RSP), R24; JMP l39
-l49:
+	MOVD R3, R6; MOVD 88(RSP), R19; JMP l72
+l82:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10
 #line 13 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R2; MOVD 0(R16), R17; SUB R17, R24
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R20; MOVD 48(R16), R17
+	MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R20
 #line 13 "kernels.go"
-	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 48(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD 0(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10
 #line 13 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R2; MOVD 0(R16), R17; ADD R17, R24
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R20; MOVD 48(R16), R17
+	MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R20
 #line 13 "kernels.go"
-	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 48(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
 #line 13 "kernels.go"
 	MOVD args+8(FP), R16
 #line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 13 "kernels.go"
-	MOVD $131072, R3; JMP l45
-l62:
+	MOVD $131072, R3; JMP l78
+l95:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R23
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R20; MOVD 48(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+	MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21; MOVD 0(R16), R17; SUB R17, R20; MOVD 48(R16), R17
+#line 11 "kernels.go"
+	MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+	MOVD 0(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 11 "kernels.go"
-	MOVD args+8(FP), R16
-#line 11 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10
 #line 11 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R23
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R20; MOVD 48(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+	MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21; MOVD 0(R16), R17; ADD R17, R20; MOVD 48(R16), R17
+#line 11 "kernels.go"
+	MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
 #line 11 "kernels.go"
 	MOVD args+8(FP), R16
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+	MOVD 0(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD args+8(FP), R16
+	MOVD $131072, R3; JMP l76
+l96:
 #line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
-#line 11 "kernels.go"
-	MOVD $131072, R3; JMP l43
-l67:
-#line 11 "kernels.go"
-	MOVD R1, R10; MOVD R6, R5; MOVD R20, R23; MOVD 120(RSP), R0; MOVD R0, 280(RSP); CMP R23, R10; BGE l72; FMOVQ 0(R25), F5
-#line 14 "kernels.go"
-	MOVD args+8(FP), R2
-#line 14 "kernels.go"
-	MOVD 80(R2), R15; MOVD 280(RSP), R0; MUL R0, R15, R14
-#line 13 "kernels.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */
-#line 14 "kernels.go"
-	MOVD 32(R2), R19; MOVD 24(R2), R0; ADD R14<<2, R0, R13; MOVD 72(R2), R12; MOVD 56(R2), R0; MOVD R0, 224(RSP); MOVD $3, R0; MOVD R0, 248(RSP)
-#line 14 "kernels.go"
-	MOVD 224(RSP), R0; MOVD 248(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R11; MOVD 48(R2), R0; MOVD R0, 112(RSP)
-#line 16 "kernels.go"
-	MOVD 280(RSP), R0; MUL R12, R0, R0; MOVD R0, 288(RSP); MOVD 8(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 248(RSP), R1; CMP $3, R0
-#line 16 "kernels.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 104(RSP); MOVD 0(R2), R1; MOVD 288(RSP), R0; ADD R0<<2, R1, R0; MOVD R0, 96(RSP)
-l74:
-#line 11 "kernels.go"
-	SUB R10, R23, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 11 "kernels.go"
-	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
-#line 13 "kernels.go"
-	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R1
-#line 14 "kernels.go"
-	MOVD 112(RSP), R0; ADD R10<<2, R0, R6; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 14 "kernels.go"
-	WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083c68 /* umov x8, v3.d[0] */; WORD $0x4e183c69 /* umov x9, v3.d[1] */
-l76:
-#line 13 "kernels.go"
-	CMP R15, R1; BGE l75
-#line 14 "kernels.go"
-	ADD R1, R14, R4; CMP R19, R4; BHS l78; MUL R12, R1, R2; ADD R2, R10, R3; CMP R3, R11; BLS l80
-l81:
-#line 14 "kernels.go"
-	CBNZ R7, l84; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l85
-l84:
-#line 14 "kernels.go"
-	ADD R2<<2, R6, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R8
-#line 14 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
-#line 14 "kernels.go"
-	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R9; CSEL NE, R17, R26, R17
-#line 14 "kernels.go"
-	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l85:
-#line 14 "kernels.go"
-	ADD R1<<2, R13, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
-#line 13 "kernels.go"
-	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l76; JMP l86
-l75:
-#line 16 "kernels.go"
-	MOVD 288(RSP), R0; ADD R10, R0, R1; MOVD 104(RSP), R0; CMP R1, R0; BLS l88
-l89:
-#line 16 "kernels.go"
-	CBNZ R7, l92; MOVD 96(RSP), R0; ADD R10<<2, R0, R0; FMOVQ F2, 0(R0); JMP l93
-l92:
-#line 16 "kernels.go"
-	MOVD 96(RSP), R0; ADD R10<<2, R0, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17
-#line 16 "kernels.go"
-	TST $0x100000000, R8; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9
-#line 16 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R9; CSEL NE, R17, R26, R17
-#line 16 "kernels.go"
-	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l93:
-#line 11 "kernels.go"
-	ADD $4, R10, R10; CMP R23, R10; BGE l73; SUB $150, R5, R5; TBZ $63, R5, l74; JMP l94
-l73:
-l72:
-#line 11 "kernels.go"
-	MOVD R5, R6; MOVD 136(RSP), R0; CMP R0, R20; BEQ l65; JMP l68
-l78:
-#line 14 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, 224(RSP)
-#line 14 "kernels.go"
-	ADD R0, R10, R1; MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
-l80:
-#line 14 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
-l82:
-#line 14 "kernels.go"
-	RBIT R22, R21; CLZ R21, R21; ADD R21, R3, R4; MOVD 224(RSP), R0; CMP R0, R4; BLO l83; ADD R21, R10, R1; JMP l1
-l83:
-#line 14 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l82; JMP l81
-l86:
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R6; MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R6; MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 0(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
-#line 13 "kernels.go"
-	MOVD $131072, R5; JMP l76
-l88:
-#line 16 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 16 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l90:
-#line 16 "kernels.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 240(RSP), R0; CMP R0, R4; BLO l91; MOVD 240(RSP), R0; MOVD R0, 224(RSP); ADD R3, R10, R1
-#line 16 "kernels.go"
-	MOVD $4, R0; MOVD R0, 248(RSP); JMP l1
-l91:
-#line 16 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l90; JMP l89
-l94:
-#line 11 "kernels.go"
-	MOVD args+8(FP), R16
-#line 11 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 48(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
-#line 11 "kernels.go"
-	MOVD args+8(FP), R16
-#line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 11 "kernels.go"
-	MOVD args+8(FP), R16
-#line 11 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
-#line 11 "kernels.go"
-	MOVD args+8(FP), R16
-#line 11 "kernels.go"
-	MOVD 0(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
-#line 11 "kernels.go"
-	MOVD $131072, R5; JMP l74
-l95:
-#line 11 "kernels.go"
-	MOVD R1, R10; MOVD R6, R2; MOVD 128(RSP), R11; MOVD 120(RSP), R4; CMP R11, R10; BGE l98; MOVD $4, R15; FMOVQ 0(R25), F4
+	MOVD R6, R2; MOVD R19, R23; MOVD 88(RSP), R11; MOVD 96(RSP), R13; MOVD 104(RSP), R22; MOVD $4, R19; FMOVQ 0(R25), F4
 #line 14 "kernels.go"
 	MOVD args+8(FP), R0
 #line 14 "kernels.go"
-	MOVD 80(R0), R9; MUL R4, R9, R3
+	MOVD 80(R0), R9
 #line 13 "kernels.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R14
+	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R15
 #line 14 "kernels.go"
-	MOVD 24(R0), R1; ADD R3<<2, R1, R8; MOVD 72(R0), R7; MOVD 48(R0), R13
+	MOVD 24(R0), R21; MOVD 72(R0), R8; MOVD 48(R0), R14
 #line 16 "kernels.go"
-	MUL R7, R4, R1; MOVD 0(R0), R0; ADD R1<<2, R0, R12
-l100:
+	MOVD 0(R0), R20
+l99:
 #line 11 "kernels.go"
-	SUB R10, R11, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
-#line 13 "kernels.go"
-	VMOV V3.B16, V2.B16; MOVD R14, R1
+	MOVD R23, R10
 #line 14 "kernels.go"
-	ADD R10<<2, R13, R4; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MUL R9, R13, R0; ADD R0<<2, R21, R7
+#line 16 "kernels.go"
+	MUL R8, R13, R0; ADD R0<<2, R20, R12
+l101:
+#line 11 "kernels.go"
+	SUB R10, R11, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+#line 13 "kernels.go"
+	VMOV V3.B16, V2.B16; MOVD R15, R1
+#line 14 "kernels.go"
+	ADD R10<<2, R14, R4; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l102:
+l103:
 #line 13 "kernels.go"
-	CMP R9, R1; BGE l101
+	CMP R9, R1; BGE l102
 #line 14 "kernels.go"
-	MUL R7, R1, R0; CBNZ R3, l104; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l105
-l104:
+	MUL R8, R1, R0; CBNZ R3, l105; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l106
+l105:
 #line 14 "kernels.go"
 	ADD R0<<2, R4, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "kernels.go"
@@ -820,15 +894,15 @@ l104:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "kernels.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l105:
+l106:
 #line 14 "kernels.go"
-	ADD R1<<2, R8, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	ADD R1<<2, R7, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 13 "kernels.go"
-	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l102; JMP l106
-l101:
+	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l103; JMP l107
+l102:
 #line 16 "kernels.go"
-	CBNZ R3, l107; ADD R10<<2, R12, R0; FMOVQ F2, 0(R0); JMP l108
-l107:
+	CBNZ R3, l108; ADD R10<<2, R12, R0; FMOVQ F2, 0(R0); JMP l109
+l108:
 #line 16 "kernels.go"
 	ADD R10<<2, R12, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 16 "kernels.go"
@@ -837,94 +911,112 @@ l107:
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 16 "kernels.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l108:
-#line 11 "kernels.go"
-	ADD $4, R10, R10; CMP R11, R10; BGE l99; SUB $111, R2, R2; TBZ $63, R2, l100; JMP l109
-l99:
-l98:
-#line 11 "kernels.go"
-	MOVD R2, R6; MOVD 128(RSP), R1; JMP l96
-l106:
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R13; MOVD 48(R16), R17; SUB R17, R4; MOVD 0(R16), R17; SUB R17, R12
-#line 13 "kernels.go"
-	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 13 "kernels.go"
-	MOVD args+8(FP), R16
-#line 13 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R12
-#line 13 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l102
 l109:
 #line 11 "kernels.go"
-	MOVD args+8(FP), R16
+	ADD $4, R10, R10; CMP R11, R10; BGE l100; SUB $111, R2, R2; TBZ $63, R2, l101; JMP l110
+l100:
 #line 11 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R8; MOVD 48(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R12; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R13, R13; CMP R22, R13; BGE l98; SUB $126, R2, R2; TBZ $63, R2, l99; JMP l111
+l98:
+#line 11 "kernels.go"
+	MOVD R2, R6; JMP l97
+l107:
+#line 13 "kernels.go"
+	MOVD args+8(FP), R16
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R14; MOVD 48(R16), R17; SUB R17, R4
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R12; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
-#line 11 "kernels.go"
+#line 13 "kernels.go"
 	MOVD args+8(FP), R16
-#line 11 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R12; ADD $912, RSP, R26
-#line 11 "kernels.go"
-	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l100
+#line 13 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R4
+#line 13 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R12; ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25
+#line 13 "kernels.go"
+	MOVD $131072, R2; JMP l103
 l110:
 #line 11 "kernels.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R21; MOVD 24(R16), R17; SUB R17, R7; MOVD 48(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R20
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 11 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l64
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R20
+#line 11 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R12; ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
 l111:
 #line 11 "kernels.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R21; MOVD 48(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R20; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 11 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	MOVD args+8(FP), R16
+#line 11 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R21; MOVD 48(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R20; ADD $960, RSP, R26
+#line 11 "kernels.go"
+	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
+l112:
+#line 11 "kernels.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 11 "kernels.go"
+	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l50
+l113:
+#line 11 "kernels.go"
+	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 11 "kernels.go"
+	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 11 "kernels.go"
-	ADD $912, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD R24, 296(RSP); MOVD R3, 304(RSP); MOVD R2, 312(RSP)
+	ADD $960, RSP, R26; MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD R5, 344(RSP); MOVD R4, 352(RSP); MOVD R7, 360(RSP)
 #line 11 "kernels.go"
-	MOVD R1, 320(RSP); MOVD R19, 328(RSP); MOVD R15, 336(RSP); MOVD R20, 344(RSP); MOVD R7, 352(RSP); MOVD R8, 360(RSP); MOVD R5, 368(RSP)
+	MOVD R1, 368(RSP); MOVD R20, 376(RSP); MOVD R24, 384(RSP); MOVD R10, 392(RSP); FMOVQ F5, 512(RSP); FMOVQ F3, 528(RSP); MOVD R15, 400(RSP)
 #line 11 "kernels.go"
-	FMOVQ F29, 464(RSP); MOVD R14, 376(RSP); MOVD R13, 384(RSP); MOVD R12, 392(RSP); MOVD R11, 400(RSP); MOVD R10, 408(RSP); MOVD R9, 416(RSP)
+	MOVD R12, 408(RSP); FMOVQ F4, 544(RSP); FMOVQ F2, 560(RSP); MOVD R19, 416(RSP); MOVD R11, 424(RSP); MOVD R14, 432(RSP); MOVD R13, 440(RSP)
 #line 11 "kernels.go"
-	MOVD R23, 424(RSP); MOVD R22, 432(RSP); MOVD R21, 440(RSP); FMOVQ F5, 480(RSP); FMOVQ F6, 496(RSP); FMOVQ F7, 512(RSP); FMOVQ F8, 528(RSP)
+	MOVD R6, 448(RSP); MOVD R8, 456(RSP); MOVD R9, 464(RSP); MOVD R23, 472(RSP); MOVD R2, 480(RSP); MOVD R3, 488(RSP); FMOVQ F29, 576(RSP)
 #line 11 "kernels.go"
-	FMOVQ F9, 544(RSP); FMOVQ F10, 560(RSP); FMOVQ F11, 576(RSP); FMOVQ F12, 592(RSP); FMOVQ F13, 608(RSP); FMOVQ F14, 624(RSP)
+	MOVD R22, 496(RSP); MOVD R21, 504(RSP); FMOVQ F6, 592(RSP); FMOVQ F7, 608(RSP); FMOVQ F8, 624(RSP); FMOVQ F9, 640(RSP); FMOVQ F10, 656(RSP)
 #line 11 "kernels.go"
-	FMOVQ F15, 640(RSP); FMOVQ F16, 656(RSP); FMOVQ F17, 672(RSP); FMOVQ F18, 688(RSP); FMOVQ F19, 704(RSP); FMOVQ F20, 720(RSP)
+	FMOVQ F11, 672(RSP); FMOVQ F12, 688(RSP); FMOVQ F13, 704(RSP); FMOVQ F14, 720(RSP); FMOVQ F15, 736(RSP); FMOVQ F16, 752(RSP)
 #line 11 "kernels.go"
-	FMOVQ F21, 736(RSP); FMOVQ F22, 752(RSP); FMOVQ F23, 768(RSP); FMOVQ F24, 784(RSP); FMOVQ F25, 800(RSP); FMOVQ F26, 816(RSP)
+	FMOVQ F17, 768(RSP); FMOVQ F18, 784(RSP); FMOVQ F19, 800(RSP); FMOVQ F20, 816(RSP); FMOVQ F21, 832(RSP); FMOVQ F22, 848(RSP)
 #line 11 "kernels.go"
-	FMOVQ F27, 832(RSP); FMOVQ F28, 848(RSP); FMOVQ F2, 864(RSP); FMOVQ F3, 880(RSP); FMOVQ F4, 896(RSP); MOVD R4, 448(RSP); MOVD R6, 456(RSP)
+	FMOVQ F23, 864(RSP); FMOVQ F24, 880(RSP); FMOVQ F25, 896(RSP); FMOVQ F26, 912(RSP); FMOVQ F27, 928(RSP); FMOVQ F28, 944(RSP)
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $912, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $960, RSP, R26
 #line 11 "kernels.go"
-	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD 296(RSP), R24; MOVD 304(RSP), R3; MOVD 312(RSP), R2; MOVD 320(RSP), R1
+	MOVD $volley_threeLoopsKernel_NEONData<>(SB), R25; MOVD 344(RSP), R5; MOVD 352(RSP), R4; MOVD 360(RSP), R7; MOVD 368(RSP), R1
 #line 11 "kernels.go"
-	MOVD 328(RSP), R19; MOVD 336(RSP), R15; MOVD 344(RSP), R20; MOVD 352(RSP), R7; MOVD 360(RSP), R8; MOVD 368(RSP), R5; FMOVQ 464(RSP), F29
+	MOVD 376(RSP), R20; MOVD 384(RSP), R24; MOVD 392(RSP), R10; FMOVQ 512(RSP), F5; FMOVQ 528(RSP), F3; MOVD 400(RSP), R15; MOVD 408(RSP), R12
 #line 11 "kernels.go"
-	MOVD 376(RSP), R14; MOVD 384(RSP), R13; MOVD 392(RSP), R12; MOVD 400(RSP), R11; MOVD 408(RSP), R10; MOVD 416(RSP), R9; MOVD 424(RSP), R23
+	FMOVQ 544(RSP), F4; FMOVQ 560(RSP), F2; MOVD 416(RSP), R19; MOVD 424(RSP), R11; MOVD 432(RSP), R14; MOVD 440(RSP), R13; MOVD 448(RSP), R6
 #line 11 "kernels.go"
-	MOVD 432(RSP), R22; MOVD 440(RSP), R21; FMOVQ 480(RSP), F5; FMOVQ 496(RSP), F6; FMOVQ 512(RSP), F7; FMOVQ 528(RSP), F8; FMOVQ 544(RSP), F9
+	MOVD 456(RSP), R8; MOVD 464(RSP), R9; MOVD 472(RSP), R23; MOVD 480(RSP), R2; MOVD 488(RSP), R3; FMOVQ 576(RSP), F29; MOVD 496(RSP), R22
 #line 11 "kernels.go"
-	FMOVQ 560(RSP), F10; FMOVQ 576(RSP), F11; FMOVQ 592(RSP), F12; FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F14; FMOVQ 640(RSP), F15
+	MOVD 504(RSP), R21; FMOVQ 592(RSP), F6; FMOVQ 608(RSP), F7; FMOVQ 624(RSP), F8; FMOVQ 640(RSP), F9; FMOVQ 656(RSP), F10; FMOVQ 672(RSP), F11
 #line 11 "kernels.go"
-	FMOVQ 656(RSP), F16; FMOVQ 672(RSP), F17; FMOVQ 688(RSP), F18; FMOVQ 704(RSP), F19; FMOVQ 720(RSP), F20; FMOVQ 736(RSP), F21
+	FMOVQ 688(RSP), F12; FMOVQ 704(RSP), F13; FMOVQ 720(RSP), F14; FMOVQ 736(RSP), F15; FMOVQ 752(RSP), F16; FMOVQ 768(RSP), F17
 #line 11 "kernels.go"
-	FMOVQ 752(RSP), F22; FMOVQ 768(RSP), F23; FMOVQ 784(RSP), F24; FMOVQ 800(RSP), F25; FMOVQ 816(RSP), F26; FMOVQ 832(RSP), F27
+	FMOVQ 784(RSP), F18; FMOVQ 800(RSP), F19; FMOVQ 816(RSP), F20; FMOVQ 832(RSP), F21; FMOVQ 848(RSP), F22; FMOVQ 864(RSP), F23
 #line 11 "kernels.go"
-	FMOVQ 848(RSP), F28; FMOVQ 864(RSP), F2; FMOVQ 880(RSP), F3; FMOVQ 896(RSP), F4; MOVD 448(RSP), R4; MOVD 456(RSP), R6
+	FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F25; FMOVQ 912(RSP), F26; FMOVQ 928(RSP), F27; FMOVQ 944(RSP), F28; CMP $0, R16; BEQ resume0
 #line 11 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 11 "kernels.go"
-	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 #line 11 "kernels.go"
-	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
 stop:
 #line 11 "kernels.go"
 	MOVD $1, R16

@@ -262,17 +262,17 @@ var volley_fnvKernel = launch.Kernel[volley_fnvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_fnvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23606, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 21715, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_fnvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12857, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 12357, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_fnvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 28676, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 27248, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -877,17 +877,17 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_unpackKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1383},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1472},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unpackKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 494},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 504},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_unpackKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1816},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1677},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -944,18 +944,17 @@ var volley_unpackKernel = launch.Kernel[volley_unpackKernel_args, launch.None]{
 v1=x*a->scalar[0];
 v2=(u64)((i64)v1/32);CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v2+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u32,0)[v4];
 v6=(u64)((i64)v1%32);CHECK(0<=(i64)v6,2,0,0,end)CHECK(0<=(i64)a->scalar[0],3,0,0,end)v7=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v6)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);CHECK(x<a->len[1],4,x,a->len[1],end)G(u32,1)[x]=v7;END}
-ITEM(fast){BEGIN u32 v3,v5,v6;u64 v1,v2,v4;
+ITEM(fast){BEGIN u32 v3,v4,v5;u64 v1,v2;
 #line 64 "go_file_0"
-v1=(u64)(i32)(OPAQUE(u32,((u32)(x*a->scalar[0]))&2147483647));v2=v1/32;CHECK(v2<a->len[0],0,v2,a->len[0],end)v3=G(u32,0)[v2];v4=v2+1;CHECK(v4<a->len[0],1,v4,a->len[0],end)v5=G(u32,0)[v4];
-v6=((u32)(shru_u64(((u64)v3)|(((u64)v5)*(u64)0x100000000u),v1%32)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);G(u32,1)[x]=v6;END}
+v1=within_u64(x*a->scalar[0],0,2147483647);v2=v1/32;v3=G(u32,0)[v2];v4=G(u32,0)[v2+1];
+v5=((u32)(shru_u64(((u64)v3)|(((u64)v4)*(u64)0x100000000u),v1%32)))&((shl_u32(1,(u32)(minu_u64(a->scalar[0],32))))-1);G(u32,1)[x]=v5;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
-			Buffers:    2,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 const:1 scalar:0 lt:4,1 sub:3,5 const:2147483648 const:1073741824 add:4,8 ltu:7,9 sub:3,10 and:6,11 mul:4,2 lt:13,1 sub:3,14 and:12,15 end:0 len:1 min:18,8 min:17,19 const:-1 add:20,21 mul:4,22 lt:23,1 sub:3,24 and:16,25 sub:1,4 mul:27,2 const:2147483647 add:28,29 lt:30,1 sub:3,31 and:26,32 mul:27,22 add:34,29 lt:35,1 sub:3,36 and:33,37 select:38,20,2 const:26 results:2,39,40",
-			Cost:       29,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 lt:4,1 sub:3,5 const:268435456 const:134217728 add:4,8 ltu:7,9 sub:3,10 and:6,11 mul:4,2 lt:13,1 sub:3,14 and:12,15 end:0 len:1 min:18,8 min:17,19 const:-1 add:20,21 mul:4,22 lt:23,1 sub:3,24 and:16,25 len:0 const:32 mul:27,28 const:-2147483680 add:29,30 min:31,1 sub:1,4 mul:33,2 add:32,34 const:2147483647 add:35,36 lt:37,1 sub:3,38 and:26,39 mul:33,22 add:32,41 add:42,36 lt:43,1 sub:3,44 and:40,45 select:46,20,2 const:20 results:2,47,48",
+			Cost:     29,
 		},
 	},
 }
@@ -1188,17 +1187,17 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_unhexKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 456},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 272},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_unhexKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 178},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 123},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_unhexKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 501},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 328},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1245,50 +1244,18 @@ var volley_unhexKernel = launch.Kernel[volley_unhexKernel_args, launch.None]{
 			{Name: "unhex", File: "bytes.go", Length: 194, Hash: 0x9be6bfd527b6846e},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN bool v3,v4,v5,v9,v10,v11;u8 v2,v6,v8,v12;u64 v1,v7;
+			Source: `ITEM(general){BEGIN u8 v2,v4,v5,v6;u64 v1,v3;
 #line 87 "go_file_0"
-v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];
-#line 92
-v3=((u8)48<=v2)&(v2<=57);
-v4=!v3;
-v5=((u8)97<=v2)&(v2<=102);
-#line 99
-v6=(u8)(v3?((u8)((u32)v2+(u8)-48)):((u8)((v4&v5)?((u8)((u32)v2+(u8)-87)):((u8)(((v4&(!v5))&(((u8)65<=v2)&(v2<=70)))?((u8)((u32)v2+(u8)-55)):(u8)0)))));
-#line 87
-v7=v1+1;CHECK(v7<a->len[0],1,v7,a->len[0],end)v8=G(u8,0)[v7];
-#line 92
-v9=((u8)48<=v8)&(v8<=57);
-v10=!v9;
-v11=((u8)97<=v8)&(v8<=102);
-#line 99
-v12=(u8)(v9?((u8)((u32)v8+(u8)-48)):((u8)((v10&v11)?((u8)((u32)v8+(u8)-87)):((u8)(((v10&(!v11))&(((u8)65<=v8)&(v8<=70)))?((u8)((u32)v8+(u8)-55)):(u8)0)))));
-#line 87
-CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=(u8)((u32)v12|((u8)((u32)v6*16)));END}
-ITEM(fast){BEGIN bool v3,v4,v5,v8,v9,v10;u8 v2,v6,v7,v11;u64 v1;
+v1=x*2;CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(u8,0)[v1];v3=v1+1;CHECK(v3<a->len[0],1,v3,a->len[0],end)v4=G(u8,0)[v3];v5=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v6=(u8)((u32)((u8)((((u8)48<=v4)&(v4<=57))?((u8)((u32)v4+(u8)-48)):((u8)((((u8)97<=v4)&(v4<=102))?((u8)((u32)v4+(u8)-87)):((u8)((((u8)65<=v4)&(v4<=70))?((u8)((u32)v4+(u8)-55)):(u8)0))))))|v5);CHECK(x<a->len[1],2,x,a->len[1],end)G(u8,1)[x]=v6;END}
+ITEM(fast){BEGIN u8 v2,v3,v4,v5;u64 v1;
 #line 87 "go_file_0"
-v1=x*2;v2=G(u8,0)[v1];
-#line 92
-v3=((u8)48<=v2)&(v2<=57);
-v4=!v3;
-v5=((u8)97<=v2)&(v2<=102);
-#line 99
-v6=(u8)(v3?((u8)((u32)v2+(u8)-48)):((u8)((v4&v5)?((u8)((u32)v2+(u8)-87)):((u8)(((v4&(!v5))&(((u8)65<=v2)&(v2<=70)))?((u8)((u32)v2+(u8)-55)):(u8)0)))));
-#line 87
-v7=G(u8,0)[v1+1];
-#line 92
-v8=((u8)48<=v7)&(v7<=57);
-v9=!v8;
-v10=((u8)97<=v7)&(v7<=102);
-#line 99
-v11=(u8)(v8?((u8)((u32)v7+(u8)-48)):((u8)((v9&v10)?((u8)((u32)v7+(u8)-87)):((u8)(((v9&(!v10))&(((u8)65<=v7)&(v7<=70)))?((u8)((u32)v7+(u8)-55)):(u8)0)))));
-#line 87
-G(u8,1)[x]=(u8)((u32)v11|((u8)((u32)v6*16)));END}
+v1=x*2;v2=G(u8,0)[v1];v3=G(u8,0)[v1+1];v4=(u8)((u32)((u8)((((u8)48<=v2)&(v2<=57))?((u8)((u32)v2+(u8)-48)):((u8)((((u8)97<=v2)&(v2<=102))?((u8)((u32)v2+(u8)-87)):((u8)((((u8)65<=v2)&(v2<=70))?((u8)((u32)v2+(u8)-55)):(u8)0))))))*16);v5=(u8)((u32)((u8)((((u8)48<=v3)&(v3<=57))?((u8)((u32)v3+(u8)-48)):((u8)((((u8)97<=v3)&(v3<=102))?((u8)((u32)v3+(u8)-87)):((u8)((((u8)65<=v3)&(v3<=70))?((u8)((u32)v3+(u8)-55)):(u8)0))))))|v4);G(u8,1)[x]=v5;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/bench/fields/bytes.go"},
 			Buffers:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-2 add:4,5 const:1 shr:6,7 add:8,7 len:1 min:9,10 min:3,11 const:48 results:2,12,13",
-			Cost:     54,
+			Interior: "first:0 const:0 max:0,1 end:0 len:0 const:-2 add:4,5 const:1 shr:6,7 add:8,7 len:1 min:9,10 min:3,11 const:38 results:2,12,13",
+			Cost:     44,
 		},
 	},
 }
@@ -1522,7 +1489,7 @@ var volley_bondsKernel = launch.Kernel[volley_bondsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bondsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 9212, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 8062, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2329,17 +2296,17 @@ var volley_sobelKernel = launch.Kernel[volley_sobelKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sobelKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 401},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 378},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sobelKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 188},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 160},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sobelKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 626},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 601},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2528,17 +2495,17 @@ var volley_resizeKernel = launch.Kernel[volley_resizeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_resizeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 6157},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 6611},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_resizeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2383},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2707},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_resizeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9001},
+			Traits: launch.Traits{GangX: 4, GangY: 2, Cost: 9809},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2647,7 +2614,7 @@ v62=(fma_f32((fma_f32(((f32)v61)-v59,v8,v59))-v56,v9,v56))+0.5f;v63=v24+3;CHECK(
 ITEM(fast){BEGIN u8 v12,v15,v19,v22,v26,v29,v32,v35,v38,v41,v44,v47,v50,v53,v56,v59;u64 v4,v5,v6,v7,v10,v11,v14,v17,v18,v21,v24,v25,v28,v31,v34,v37,v40,v43,v46,v49,v52,v55,v58;f32 v1,v2,v3,v8,v9,v13,v16,v20,v23,v27,v30,v33,v36,v39,v42,v45,v48,v51,v54,v57,v60;
 #line 54 "go_file_0"
 v1=((f32)(i64)a->scalar[0])/((f32)(i64)a->scalar[1]);
-v2=v1*((f32)(i64)((u64)(i32)((u32)x)));v3=v1*((f32)(i64)y);
+v2=v1*((f32)(i64)(within_u64(x,-2147483647,2147483647)));v3=v1*((f32)(i64)y);
 v4=floattoint_u64_f32(v2);v5=floattoint_u64_f32(v3);
 v6=a->scalar[0]-1;v7=min_u64(v4+1,v6);
 v8=v2-((f32)(i64)v4);v9=v3-((f32)(i64)v5);
@@ -2688,7 +2655,7 @@ v60=(fma_f32((fma_f32(((f32)v59)-v57,v8,v57))-v54,v9,v54))+0.5f;G(u8,1)[v24+3]=f
 			Buffers:    2,
 			Scalars:    2,
 			Fast:       true,
-			Interior:   "first:0 const:0 scalar:1 item:1 mul:2,3 const:4 mul:4,5 const:2 shr:6,7 sub:1,8 const:-2147483647 max:9,10 max:0,11 const:1 const:536870912 const:268435456 add:2,15 ltu:14,16 sub:13,17 add:3,15 ltu:14,19 sub:13,20 and:18,21 end:0 const:-4 mul:4,24 len:1 add:25,26 add:27,24 shr:28,7 add:29,13 const:2147483648 min:30,31 min:23,32 select:22,33,12 const:149 results:12,34,35",
+			Interior:   "first:0 const:0 scalar:1 item:1 mul:2,3 const:4 mul:4,5 const:2 shr:6,7 sub:1,8 const:-2147483647 max:9,10 max:0,11 const:1 const:536870912 const:268435456 add:2,15 ltu:14,16 sub:13,17 add:3,15 ltu:14,19 sub:13,20 and:18,21 end:0 const:-4 mul:4,24 len:1 add:25,26 add:27,24 shr:28,7 add:29,13 const:2147483648 min:30,31 min:23,32 select:22,33,12 const:148 results:12,34,35",
 			Cost:       155,
 			FastFaults: true,
 		},
@@ -2779,17 +2746,17 @@ var volley_yuvKernel = launch.Kernel[volley_yuvKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_yuvKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2862},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1341},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_yuvKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1124},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 735},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_yuvKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 2831},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1529},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2880,8 +2847,8 @@ v14=v10+2;CHECK(v14<a->len[3],5,v14,a->len[3],end)G(u8,3)[v14]=(u8)v13;
 v15=v10+3;CHECK(v15<a->len[3],6,v15,a->len[3],end)G(u8,3)[v15]=-1;END}
 ITEM(fast){BEGIN u8 v3,v5,v7;u64 v1,v2,v4,v6,v8,v9,v10,v11,v12;
 #line 74 "go_file_0"
-v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+(((u64)(i32)(OPAQUE(u32,((u32)x)&2147483647)))/2);
-v3=G(u8,0)[v1];v4=((u64)v3)*298;CHECK(v2<a->len[1],1,v2,a->len[1],end)v5=G(u8,1)[v2];v6=(u64)v5;CHECK(v2<a->len[2],2,v2,a->len[2],end)v7=G(u8,2)[v2];v8=(u64)v7;
+v1=(y*a->scalar[0])+x;v2=(((u64)((i64)y/2))*((u64)((i64)a->scalar[0]/2)))+((within_u64(x,0,2147483647))/2);
+v3=G(u8,0)[v1];v4=((u64)v3)*298;v5=G(u8,1)[v2];v6=(u64)v5;v7=G(u8,2)[v2];v8=(u64)v7;
 #line 82
 v9=min_u64(max_u64((u64)((i64)((v4+(v8*409))-56992)>>8),0),255);
 #line 76
@@ -2893,13 +2860,12 @@ v12=min_u64(max_u64((u64)((i64)((v4+(v6*516))-70688)>>8),0),255);
 G(u8,3)[v10+2]=(u8)v12;
 G(u8,3)[v10+3]=-1;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
-			Buffers:    4,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 max:5,1 const:4 mul:4,7 const:2 shr:8,9 sub:1,10 max:6,11 max:0,12 const:1 const:536870912 const:268435456 add:2,16 ltu:15,17 sub:14,18 add:3,16 ltu:15,20 sub:14,21 and:19,22 end:0 len:0 add:5,25 const:2147483648 min:26,27 const:-4 mul:4,29 len:3 add:30,31 add:32,29 shr:33,9 add:34,14 min:28,35 min:24,36 select:23,37,13 const:54 results:13,38,39",
-			Cost:       60,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/bench/fields/images.go"},
+			Buffers:  4,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 max:5,1 const:2 div:2,7 div:3,7 mul:8,9 mul:10,7 sub:1,11 max:6,12 const:4 mul:4,14 shr:15,7 sub:1,16 max:13,17 max:0,18 const:1 const:536870912 const:268435456 add:2,22 ltu:21,23 sub:20,24 add:3,22 ltu:21,26 sub:20,27 and:25,28 const:1073741824 add:8,21 ltu:30,31 sub:20,32 and:29,33 add:9,21 ltu:30,35 sub:20,36 and:34,37 end:0 len:0 add:5,40 const:2147483648 min:41,42 const:-2 mul:10,44 len:1 mul:46,7 len:2 mul:48,7 min:47,49 add:45,50 min:43,51 const:-4 mul:4,53 len:3 add:54,55 add:56,53 shr:57,7 add:58,20 min:52,59 min:39,60 select:38,61,19 const:48 results:19,62,63",
+			Cost:     60,
 		},
 	},
 }
@@ -2978,17 +2944,17 @@ var volley_medianKernel = launch.Kernel[volley_medianKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_medianKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 298},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 297},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_medianKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 165},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 164},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_medianKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 453},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 450},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3115,7 +3081,7 @@ v23=maxu_u8(minu_u8(v19,v20),maxu_u8(minu_u8(v5,v6),minu_u8(v12,v13)));G(u8,1)[x
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 len:0 const:-1 add:2,10 max:11,1 add:3,10 min:12,13 mul:3,14 ltu:9,15 sub:6,16 max:2,1 min:13,18 mul:3,19 ltu:9,20 sub:6,21 and:17,22 add:2,6 max:24,1 min:13,25 mul:3,26 ltu:9,27 sub:6,28 and:23,29 const:1073741824 const:536870912 add:3,32 ltu:31,33 sub:6,34 and:30,35 add:14,32 ltu:31,37 sub:6,38 and:36,39 add:19,32 ltu:31,41 sub:6,42 and:40,43 add:26,32 ltu:31,45 sub:6,46 and:44,47 add:2,32 ltu:31,49 sub:6,50 and:48,51 end:0 const:576460752303423488 min:13,54 sub:1,15 add:9,56 add:57,10 min:55,58 sub:1,20 add:9,60 add:61,10 min:59,62 sub:1,27 add:9,64 add:65,10 min:63,66 len:1 add:5,68 min:67,69 min:53,70 select:52,71,8 const:64 results:8,72,73",
+			Interior: "first:0 const:0 item:1 scalar:0 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 const:1073741824 const:536870912 add:3,10 ltu:9,11 sub:6,12 add:2,10 ltu:9,14 sub:6,15 and:13,16 const:2305843009213693952 const:-1 add:2,19 max:20,1 const:1152921504606846976 add:21,22 ltu:18,23 sub:6,24 and:17,25 add:3,19 min:21,27 add:28,10 ltu:9,29 sub:6,30 and:26,31 max:2,1 add:33,22 ltu:18,34 sub:6,35 and:32,36 min:27,33 add:38,10 ltu:9,39 sub:6,40 and:37,41 add:2,6 max:43,1 add:44,22 ltu:18,45 sub:6,46 and:42,47 min:27,44 add:49,10 ltu:9,50 sub:6,51 and:48,52 mul:3,28 lt:54,1 sub:6,55 and:53,56 sub:1,54 len:0 add:58,59 lt:60,1 sub:6,61 and:57,62 mul:3,38 lt:64,1 sub:6,65 and:63,66 sub:1,64 add:68,59 lt:69,1 sub:6,70 and:67,71 mul:3,49 lt:73,1 sub:6,74 and:72,75 sub:1,73 add:77,59 lt:78,1 sub:6,79 and:76,80 end:0 const:576460752303423488 min:27,83 add:60,19 min:84,85 add:69,19 min:86,87 add:78,19 min:88,89 len:1 add:5,91 min:90,92 min:82,93 select:81,94,8 const:64 results:8,95,96",
 			Cost:     97,
 		},
 	},
@@ -3339,17 +3305,17 @@ var volley_softmaxKernel = launch.Kernel[volley_softmaxKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_softmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 211061, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 199910, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_softmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 113387, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 99801, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_softmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 330921, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 313386, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3550,17 +3516,17 @@ var volley_convKernel = launch.Kernel[volley_convKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_convKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 11444, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 10556, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_convKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 4613, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 4381, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_convKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 16536, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 15825, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3741,17 +3707,17 @@ var volley_maxpoolKernel = launch.Kernel[volley_maxpoolKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_maxpoolKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 673},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 721},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_maxpoolKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 365},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 381},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_maxpoolKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 601},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 647},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3911,17 +3877,17 @@ var volley_layernormKernel = launch.Kernel[volley_layernormKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_layernormKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 95001, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 82123, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_layernormKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 58709, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 48920, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_layernormKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 148283, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 124670, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4270,17 +4236,17 @@ var volley_jacobiKernel = launch.Kernel[volley_jacobiKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_jacobiKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 570},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 547},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_jacobiKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 319},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 305},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_jacobiKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 948},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 908},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4449,17 +4415,17 @@ var volley_lifeKernel = launch.Kernel[volley_lifeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_lifeKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 365},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 364},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_lifeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 187},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 186},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_lifeKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 593},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 592},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4551,7 +4517,7 @@ G(u8,1)[v15]=0;}END}
 			Buffers:     2,
 			Scalars:     1,
 			Fast:        true,
-			Interior:    "first:0 const:0 scalar:0 item:1 add:2,3 const:-1 add:4,5 rem:6,2 mul:2,7 add:8,5 sub:1,9 const:1 max:10,11 rem:4,2 mul:2,13 add:14,5 sub:1,15 max:12,16 add:4,11 rem:18,2 mul:2,19 add:20,5 sub:1,21 max:17,22 mul:2,3 sub:1,24 max:23,25 max:0,26 eq:2,1 sub:11,28 const:1073741824 const:536870912 add:2,31 ltu:30,32 sub:11,33 and:29,34 add:7,31 ltu:30,36 sub:11,37 and:35,38 add:13,31 ltu:30,40 sub:11,41 and:39,42 add:19,31 ltu:30,44 sub:11,45 and:43,46 add:3,31 ltu:30,48 sub:11,49 and:47,50 end:0 add:2,5 const:576460752303423488 min:53,54 sub:1,8 len:0 add:56,57 add:58,5 min:55,59 sub:1,14 add:61,57 add:62,5 min:60,63 sub:1,20 add:65,57 add:66,5 min:64,67 len:1 min:57,69 add:25,70 min:68,71 min:52,72 select:51,73,27 const:53 results:27,74,75",
+			Interior:    "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:1 max:5,6 max:0,7 eq:2,1 sub:6,9 const:1073741824 const:536870912 add:2,12 ltu:11,13 sub:6,14 and:10,15 add:3,12 ltu:11,17 sub:6,18 and:16,19 add:2,3 const:-1 add:21,22 lt:23,1 sub:6,24 and:20,25 add:2,22 lt:27,1 sub:6,28 and:26,29 end:0 mul:2,2 sub:2,32 len:0 add:33,34 min:2,35 add:36,22 const:288230376151711744 min:37,38 len:1 min:34,40 add:5,41 min:39,42 min:31,43 select:30,44,8 const:53 results:8,45,46",
 			Speculative: []int{0},
 			Cost:        82,
 		},
@@ -4642,17 +4608,17 @@ var volley_waveKernel = launch.Kernel[volley_waveKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_waveKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 825},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 820},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_waveKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 424},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 425},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_waveKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1289},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1290},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4841,7 +4807,7 @@ var volley_forcesKernel = launch.Kernel[volley_forcesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_forcesKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 308831, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 302746, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5035,17 +5001,17 @@ var volley_scoreInt8Kernel = launch.Kernel[volley_scoreInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_scoreInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12337, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12412, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_scoreInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11892, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12187, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_scoreInt8Kernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25443, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 25518, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

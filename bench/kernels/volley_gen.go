@@ -316,12 +316,12 @@ var volley_BlurKernel = launch.Kernel[volley_BlurKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BlurKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 609},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 607},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BlurKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 237},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 234},
 		},
 		{
 			ISA:    launch.NEON,
@@ -445,7 +445,7 @@ v35=(u8)((((v33+(v26*4))+v34)+128)>>8);G(u8,1)[x+(a->scalar[0]*y)]=v35;END}
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 const:-1 add:2,3 item:1 const:-2 add:5,6 max:7,1 min:4,8 mul:2,9 add:10,6 sub:1,11 const:2 max:12,13 add:5,3 max:15,1 min:4,16 mul:2,17 add:18,6 sub:1,19 max:14,20 max:5,1 min:4,22 mul:2,23 add:24,6 sub:1,25 max:21,26 const:1 add:5,28 max:29,1 min:4,30 mul:2,31 add:32,6 sub:1,33 max:27,34 add:5,13 max:36,1 min:4,37 mul:2,38 add:39,6 sub:1,40 max:35,41 mul:2,5 sub:1,43 max:42,44 max:0,45 const:1073741824 const:536870912 add:2,48 ltu:47,49 sub:28,50 add:9,48 ltu:47,52 sub:28,53 and:51,54 add:17,48 ltu:47,56 sub:28,57 and:55,58 add:23,48 ltu:47,60 sub:28,61 and:59,62 add:31,48 ltu:47,64 sub:28,65 and:63,66 add:38,48 ltu:47,68 sub:28,69 and:67,70 add:5,48 ltu:47,72 sub:28,73 and:71,74 end:0 add:2,6 const:576460752303423488 min:77,78 sub:1,10 len:0 add:80,81 add:82,6 min:79,83 sub:1,18 add:85,81 add:86,6 min:84,87 sub:1,24 add:89,81 add:90,6 min:88,91 sub:1,32 add:93,81 add:94,6 min:92,95 sub:1,39 add:97,81 add:98,6 min:96,99 len:1 add:44,101 min:100,102 min:76,103 select:75,104,46 const:138 results:46,105,106",
+			Interior: "first:0 const:0 scalar:0 item:1 const:-2 add:3,4 max:5,1 const:-1 add:2,7 min:6,8 mul:2,9 add:10,4 sub:1,11 const:2 max:12,13 add:3,7 max:15,1 min:8,16 mul:2,17 add:18,4 sub:1,19 max:14,20 max:3,1 min:8,22 mul:2,23 add:24,4 sub:1,25 max:21,26 const:1 add:3,28 max:29,1 min:8,30 mul:2,31 add:32,4 sub:1,33 max:27,34 add:3,13 max:36,1 min:8,37 mul:2,38 add:39,4 sub:1,40 max:35,41 mul:3,2 sub:1,43 max:42,44 max:0,45 const:1073741824 const:536870912 add:2,48 ltu:47,49 sub:28,50 add:3,48 ltu:47,52 sub:28,53 and:51,54 const:2305843009213693952 const:1152921504606846976 add:6,57 ltu:56,58 sub:28,59 and:55,60 add:9,48 ltu:47,62 sub:28,63 and:61,64 add:16,57 ltu:56,66 sub:28,67 and:65,68 add:17,48 ltu:47,70 sub:28,71 and:69,72 add:22,57 ltu:56,74 sub:28,75 and:73,76 add:23,48 ltu:47,78 sub:28,79 and:77,80 add:30,57 ltu:56,82 sub:28,83 and:81,84 add:31,48 ltu:47,86 sub:28,87 and:85,88 add:37,57 ltu:56,90 sub:28,91 and:89,92 add:38,48 ltu:47,94 sub:28,95 and:93,96 end:0 add:2,4 const:576460752303423488 min:99,100 sub:1,10 len:0 add:102,103 add:104,4 min:101,105 sub:1,18 add:107,103 add:108,4 min:106,109 sub:1,24 add:111,103 add:112,4 min:110,113 sub:1,32 add:115,103 add:116,4 min:114,117 sub:1,39 add:119,103 add:120,4 min:118,121 len:1 add:44,123 min:122,124 min:98,125 select:97,126,46 const:138 results:46,127,128",
 			Cost:     213,
 		},
 	},
@@ -961,17 +961,17 @@ var volley_HeatKernel = launch.Kernel[volley_HeatKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_HeatKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 354},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 277},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_HeatKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 186},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 160},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_HeatKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 531},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 465},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1453,7 +1453,7 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MandelbrotKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 19896, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 19899, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -1463,7 +1463,7 @@ var volley_MandelbrotKernel = launch.Kernel[volley_MandelbrotKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MandelbrotKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 29164, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 29168, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1519,7 +1519,7 @@ v13=x+(a->scalar[0]*y);CHECK(v13<a->len[0],0,v13,a->len[0],end)G(u32,0)[v13]=(u3
 ITEM(fast){BEGIN u64 v6,v9,v12;f32 v1,v2,v3,v4,v5,v7,v8,v10,v11;
 #line 9 "go_file_0"
 v1=3.0f/((f32)(i64)a->scalar[0]);
-v2=fma_f32((f32)(i64)((u64)(i32)((u32)x)),v1,(-2.0f));v3=fma_f32((f32)(i64)y,v1,(-1.5f));
+v2=fma_f32((f32)(i64)(within_u64(x,-2147483647,2147483647)),v1,(-2.0f));v3=fma_f32((f32)(i64)y,v1,(-1.5f));
 #line 13
 v4=0.0f;v5=0.0f;v6=0;for(;;){v7=v4*v4;v8=v5*v5;if(!(((i64)v6<256)&((v7+v8)<=4.0f))){v9=v6;break;}
 v10=v2+(v7-v8);v11=fma_f32(v4*2.0f,v5,v3);
@@ -1533,7 +1533,7 @@ G(u32,0)[x+(a->scalar[0]*y)]=(u32)v9;END}
 			Buffers:  1,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:2147483648 min:21,22 min:19,23 select:18,24,8 const:3626 results:8,25,26",
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 sub:1,4 const:-2147483647 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 end:0 len:0 add:5,20 const:2147483648 min:21,22 min:19,23 select:18,24,8 const:3625 results:8,25,26",
 			Cost:     238,
 		},
 	},
@@ -1618,12 +1618,12 @@ var volley_MatMulKernel = launch.Kernel[volley_MatMulKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1019, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1029, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 450, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 453, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1784,17 +1784,17 @@ var volley_MatMulTiledKernel = launch.Kernel[volley_MatMulTiledKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_MatMulTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28836487, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 28722890, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MatMulTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12210102, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 12231481, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MatMulTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48202518, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 48123473, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2025,19 +2025,19 @@ var volley_MonteCarloKernel = launch.Kernel[volley_MonteCarloKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_MonteCarloKernel_AVX2,
 			Fold:   volley_MonteCarloKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5398},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 5395},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_MonteCarloKernel_AVX512,
 			Fold:   volley_MonteCarloKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2004},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1994},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_MonteCarloKernel_NEON,
 			Fold:   volley_MonteCarloKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8244},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8263},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -76,12 +76,12 @@ l4:
 	MOVQ 136(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 136(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 136(SP), BX; MOVQ BX, 128(SP)
 #line 12 "blackscholes.go"
 	MOVQ 128(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 128(SP)
-l6:
+l7:
 #line 12 "blackscholes.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 12 "blackscholes.go"
-	MOVQ R8, SI; MOVQ R9, 112(SP); MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 120(SP); CMPQ SI, 120(SP); JGE l58; MOVQ 120(SP), BX
+	MOVQ R9, 112(SP); MOVQ R8, SI; MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 120(SP); CMPQ SI, 120(SP); JGE l57; MOVQ 120(SP), BX
 #line 12 "blackscholes.go"
 	MOVQ BX, 96(SP); MOVQ $0, BX; MOVQ BX, 144(SP)
 #line 12 "blackscholes.go"
@@ -89,7 +89,7 @@ l8:
 #line 12 "blackscholes.go"
 	MOVQ 72(R8), R12; MOVQ SI, BX; SHLQ $2, BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; ANDQ $63, BX; MOVQ BX, 56(SP)
 #line 12 "blackscholes.go"
-	MOVQ 56(SP), BX; SHRQ $2, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JEQ l59; LEAQ 48(SI), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLT l59
+	MOVQ 56(SP), BX; SHRQ $2, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JEQ l58; LEAQ 48(SI), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLT l58
 #line 12 "blackscholes.go"
 	MOVQ 8(R8), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHLQ $2, BX; MOVQ BX, 24(SP); MOVQ (R8), R13; MOVQ R12, CX; SUBQ R13, CX; MOVQ 24(SP), BX
 #line 12 "blackscholes.go"
@@ -105,10 +105,10 @@ l8:
 #line 12 "blackscholes.go"
 	MOVQ DI, BX; SUBQ R11, BX; CMPQ AX, BX; SETLS BX; SUBQ DI, R11; CMPQ R8, R11; SETLS CX; ANDQ CX, BX; ANDQ BX, R10; MOVQ DI, BX; SUBQ R9, BX
 #line 12 "blackscholes.go"
-	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS CX; ANDQ CX, BX; ANDQ BX, R10; CMPB R10, $0; JEQ l59; MOVQ SI, 96(SP); MOVQ 56(SP), BX
+	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS CX; ANDQ CX, BX; ANDQ BX, R10; CMPB R10, $0; JEQ l58; MOVQ SI, 96(SP); MOVQ 56(SP), BX
 #line 12 "blackscholes.go"
 	MOVQ BX, 144(SP)
-l59:
+l58:
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), CX
 #line 12 "blackscholes.go"
@@ -189,8 +189,8 @@ l59:
 	MOVQ 72(CX), BX; MOVQ BX, 48(SP)
 #line 20 "blackscholes.go"
 	MOVQ 96(CX), BX; MOVQ BX, 40(SP)
-l60:
-l62:
+l59:
+l61:
 #line 14 "blackscholes.go"
 	MOVQ 80(SP), BX; VMOVUPS (BX)(SI*4), Y0; VMOVUPS Y0, 896(R14); MOVQ 80(SP), BX; VMOVUPS 32(BX)(SI*4), Y0; VMOVUPS Y0, 960(R14)
 #line 14 "blackscholes.go"
@@ -218,8 +218,8 @@ l62:
 #line 16 "blackscholes.go"
 	VPADDD 1792(R14), Y8, Y2; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y1, Y0, Y3
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l66
-l65:
+	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l65
+l64:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS 128(R14), Y0, Y4
 #line 16 "blackscholes.go"
@@ -249,8 +249,8 @@ l65:
 #line 27 "blackscholes.go"
 	VPADDD Y2, Y1, Y4; VPAND 320(R14), Y6, Y0; VPAND 320(R14), Y7, Y1; VPCMPGTD 256(R14), Y0, Y2; VPCMPGTD 256(R14), Y1, Y1; VPOR Y1, Y2, Y0
 #line 27 "blackscholes.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l70
-l69:
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l69
+l68:
 #line 27 "blackscholes.go"
 	VMULPS 1024(R14), Y3, Y0; VMULPS 1024(R14), Y4, Y1; VMULPS Y0, Y11, Y2; VMULPS Y1, Y13, Y3
 #line 28 "blackscholes.go"
@@ -286,8 +286,8 @@ l69:
 #line 27 "blackscholes.go"
 	VFMADD213PS Y9, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1; VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4; VPAND 320(R14), Y7, Y0
 #line 27 "blackscholes.go"
-	VPAND 320(R14), Y8, Y1; VPCMPGTD 256(R14), Y0, Y2; VPCMPGTD 256(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l74
-l73:
+	VPAND 320(R14), Y8, Y1; VPCMPGTD 256(R14), Y0, Y2; VPCMPGTD 256(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l73
+l72:
 #line 27 "blackscholes.go"
 	VMULPS 1024(R14), Y3, Y0; VMULPS 1024(R14), Y4, Y1; VMULPS Y0, Y13, Y2; VMULPS Y1, Y14, Y3
 #line 28 "blackscholes.go"
@@ -311,37 +311,37 @@ l73:
 #line 18 "blackscholes.go"
 	VFMADD213PS Y9, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1; VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4; VPAND 320(R14), Y8, Y0
 #line 18 "blackscholes.go"
-	VPAND 320(R14), Y7, Y1; VPCMPGTD 256(R14), Y0, Y2; VPCMPGTD 256(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l78
-l77:
+	VPAND 320(R14), Y7, Y1; VPCMPGTD 256(R14), Y0, Y2; VPCMPGTD 256(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l77
+l76:
 #line 18 "blackscholes.go"
 	VMOVUPS 1600(R14), Y0; VMULPS Y3, Y0, Y5; VMOVUPS 1664(R14), Y0; VMULPS Y4, Y0, Y4
 #line 19 "blackscholes.go"
 	VMOVUPS 896(R14), Y0; VMULPS 0(R14), Y0, Y3; VMOVUPS 960(R14), Y0; VMULPS 64(R14), Y0, Y2; VMULPS Y5, Y10, Y0; VMULPS Y4, Y11, Y1
 #line 19 "blackscholes.go"
-	VSUBPS Y0, Y3, Y0; VSUBPS Y1, Y2, Y1; MOVQ 48(SP), BX; LEAQ (BX)(SI*4), BX; ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l79; MOVQ 48(SP), BX
+	VSUBPS Y0, Y3, Y0; VSUBPS Y1, Y2, Y1; MOVQ 48(SP), BX; LEAQ (BX)(SI*4), BX; ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l78; MOVQ 48(SP), BX
 #line 19 "blackscholes.go"
 	VMOVUPS Y0, (BX)(SI*4); MOVQ 48(SP), BX; VMOVUPS Y1, 32(BX)(SI*4)
-l80:
+l79:
 #line 20 "blackscholes.go"
 	VSUBPS Y10, Y9, Y0; VSUBPS Y11, Y9, Y1; VMULPS Y0, Y5, Y3; VMULPS Y1, Y4, Y4; VSUBPS 0(R14), Y9, Y1; VSUBPS 64(R14), Y9, Y2
 #line 20 "blackscholes.go"
 	VMOVUPS 896(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 960(R14), Y0; VMULPS Y2, Y0, Y0; VSUBPS Y1, Y3, Y1; VSUBPS Y0, Y4, Y0; MOVQ 40(SP), BX
 #line 20 "blackscholes.go"
-	LEAQ (BX)(SI*4), BX; ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l81; MOVQ 40(SP), BX; VMOVUPS Y1, (BX)(SI*4); MOVQ 40(SP), BX; VMOVUPS Y0, 32(BX)(SI*4)
+	LEAQ (BX)(SI*4), BX; ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l80; MOVQ 40(SP), BX; VMOVUPS Y1, (BX)(SI*4); MOVQ 40(SP), BX; VMOVUPS Y0, 32(BX)(SI*4)
+l81:
+#line 12 "blackscholes.go"
+	MOVQ 104(SP), BX; CMPQ BX, $209715; JLE l82; MOVQ 80(SP), BX; PREFETCHT1 2048(BX)(SI*4); MOVQ 72(SP), BX; PREFETCHT1 2048(BX)(SI*4)
+#line 12 "blackscholes.go"
+	MOVQ 64(SP), BX; PREFETCHT1 2048(BX)(SI*4)
 l82:
 #line 12 "blackscholes.go"
-	MOVQ 104(SP), BX; CMPQ BX, $209715; JLE l83; MOVQ 80(SP), BX; PREFETCHT1 4096(BX)(SI*4); MOVQ 72(SP), BX; PREFETCHT1 4096(BX)(SI*4)
+	LEAQ 16(SI), SI; CMPQ SI, 96(SP); JGE l60; SUBQ $1267, 112(SP); JGE l61; JMP l83
+l60:
 #line 12 "blackscholes.go"
-	MOVQ 64(SP), BX; PREFETCHT1 4096(BX)(SI*4)
-l83:
+	MOVQ 96(SP), BX; CMPQ BX, 120(SP); JEQ l84; SUBQ 144(SP), SI; MOVQ 120(SP), BX; MOVQ BX, 96(SP); JMP l59
+l84:
 #line 12 "blackscholes.go"
-	LEAQ 16(SI), SI; CMPQ SI, 96(SP); JGE l61; SUBQ $1267, 112(SP); JGE l62; JMP l84
-l61:
-#line 12 "blackscholes.go"
-	MOVQ 96(SP), BX; CMPQ BX, 120(SP); JEQ l85; SUBQ 144(SP), SI; MOVQ 120(SP), BX; MOVQ BX, 96(SP); JMP l60
-l85:
-#line 12 "blackscholes.go"
-	MOVQ 128(SP), BX; CMPQ BX, SI; JLE l86
+	MOVQ 128(SP), BX; CMPQ BX, SI; JLE l85
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R8
 #line 12 "blackscholes.go"
@@ -359,25 +359,25 @@ l85:
 #line 12 "blackscholes.go"
 	MOVQ DI, BX; SUBQ R12, BX; CMPQ AX, BX; SETLS BX; SUBQ DI, R12; CMPQ R8, R12; SETLS CX; ANDQ CX, BX; ANDQ BX, R11; MOVQ DI, BX; SUBQ R9, BX
 #line 12 "blackscholes.go"
-	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS CX; ANDQ CX, BX; ANDQ BX, R11; CMPB R11, $0; JEQ l86; MOVQ 128(SP), BX
+	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS CX; ANDQ CX, BX; ANDQ BX, R11; CMPB R11, $0; JEQ l85; MOVQ 128(SP), BX
 #line 12 "blackscholes.go"
-	LEAQ -16(BX), SI; JMP l60
-l86:
-l58:
+	LEAQ -16(BX), SI; JMP l59
+l85:
+l57:
 #line 12 "blackscholes.go"
-	MOVQ 112(SP), R9; MOVQ SI, R8; CMPQ R8, 128(SP); JLT l87
-l88:
+	MOVQ SI, R8; MOVQ 112(SP), R9; CMPQ R8, 128(SP); JLT l86
+l87:
 #line 12 "blackscholes.go"
-	MOVQ 136(SP), DI; CMPQ R8, 136(SP); JLT l6
-l5:
+	MOVQ 136(SP), DI; CMPQ R8, 136(SP); JLT l7
+l6:
 #line 12 "blackscholes.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $3144, R9; JGE l4; JMP l110
+	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $3144, R9; JGE l4; JMP l109
 l3:
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), BX
 #line 12 "blackscholes.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l111; MFENCE
-l111:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l110; MFENCE
+l110:
 #line 12 "blackscholes.go"
 	MOVQ $0, BX
 #line 12 "blackscholes.go"
@@ -389,9 +389,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 240(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 272(SP), BX; MOVQ BX, 128(R8)
 #line 12 "blackscholes.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "blackscholes.go"
-	MOVQ R9, 280(SP); MOVQ DI, SI; MOVQ 176(SP), BX; MOVQ BX, 272(SP); CMPQ R8, SI; JGE l12
+	MOVQ R9, 280(SP); MOVQ DI, SI; MOVQ 176(SP), BX; MOVQ BX, 272(SP); CMPQ R8, SI; JGE l11
 #line 12 "blackscholes.go"
 	VMOVUPS volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 6656(R14)
 #line 14 "blackscholes.go"
@@ -472,18 +472,18 @@ l7:
 	MOVQ 80(CX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $7, R11; MOVQ 72(CX), R12
 #line 20 "blackscholes.go"
 	MOVQ 104(CX), BX; MOVQ BX, 232(SP); MOVQ 232(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ 96(CX), R9
-l14:
+l13:
 #line 12 "blackscholes.go"
 	MOVQ SI, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 6656(R14), Y0, Y7
 #line 14 "blackscholes.go"
-	CMPQ AX, R8; JLS l16
-l17:
+	CMPQ AX, R8; JLS l15
+l16:
 #line 14 "blackscholes.go"
-	MOVQ 168(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y13; CMPQ DX, R8; JLS l21
-l22:
+	MOVQ 168(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y13; CMPQ DX, R8; JLS l20
+l21:
 #line 14 "blackscholes.go"
-	MOVQ 160(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y14; CMPQ R13, R8; JLS l26
-l27:
+	MOVQ 160(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y14; CMPQ R13, R8; JLS l25
+l26:
 #line 14 "blackscholes.go"
 	MOVQ 152(SP), BX; VPMASKMOVD (BX)(R8*4), Y7, Y11
 #line 15 "blackscholes.go"
@@ -497,8 +497,8 @@ l27:
 #line 16 "blackscholes.go"
 	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 5888(R14), Y3, Y2; VPADDD 5824(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
 #line 16 "blackscholes.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l33
-l32:
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l32
+l31:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS Y11, Y0, Y2; VDIVPS Y9, Y2, Y4
 #line 25 "blackscholes.go"
@@ -514,8 +514,8 @@ l32:
 #line 27 "blackscholes.go"
 	VFMADD213PS 3264(R14), Y0, Y1; VFMADD213PS 3200(R14), Y0, Y1; VFMADD213PS 3136(R14), Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1
 #line 27 "blackscholes.go"
-	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 9600(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l37
-l36:
+	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 9600(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l36
+l35:
 #line 27 "blackscholes.go"
 	VMULPS 4224(R14), Y5, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
@@ -541,8 +541,8 @@ l36:
 #line 27 "blackscholes.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 9600(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 27 "blackscholes.go"
-	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l41
-l40:
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l40
+l39:
 #line 27 "blackscholes.go"
 	VMULPS 4224(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
@@ -558,54 +558,54 @@ l40:
 #line 18 "blackscholes.go"
 	VFMADD213PS 3264(R14), Y1, Y2; VFMADD213PS 3200(R14), Y1, Y2; VFMADD213PS 3136(R14), Y1, Y2; VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2
 #line 18 "blackscholes.go"
-	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 9600(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l45
-l44:
+	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 9600(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l44
+l43:
 #line 18 "blackscholes.go"
 	VMULPS Y2, Y14, Y2
 #line 19 "blackscholes.go"
-	VMULPS Y10, Y13, Y1; VMULPS Y2, Y5, Y0; VSUBPS Y0, Y1, Y0; CMPQ R11, R8; JLS l47
-l48:
+	VMULPS Y10, Y13, Y1; VMULPS Y2, Y5, Y0; VSUBPS Y0, Y1, Y0; CMPQ R11, R8; JLS l46
+l47:
 #line 19 "blackscholes.go"
 	VPMASKMOVD Y0, Y7, (R12)(R8*4)
 #line 20 "blackscholes.go"
-	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y2, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; CMPQ R10, R8; JLS l52
-l53:
+	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y2, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; CMPQ R10, R8; JLS l51
+l52:
 #line 20 "blackscholes.go"
 	VPMASKMOVD Y0, Y7, (R9)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l13; SUBQ $819, 280(SP); JGE l14; JMP l56
-l13:
+	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $819, 280(SP); JGE l13; JMP l55
 l12:
+l11:
 #line 12 "blackscholes.go"
-	MOVQ 280(SP), R9; MOVQ DI, R8; CMPQ DI, 136(SP); JEQ l5; JMP l8
-l16:
+	MOVQ 280(SP), R9; MOVQ DI, R8; CMPQ DI, 136(SP); JEQ l6; JMP l9
+l15:
 #line 14 "blackscholes.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 184(SP)
+l17:
+#line 14 "blackscholes.go"
+	TZCNTQ 184(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 240(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 14 "blackscholes.go"
-	TZCNTQ 184(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 240(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 14 "blackscholes.go"
-	BLSRQ 184(SP), BX; MOVQ BX, 184(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 184(SP), BX; MOVQ BX, 184(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 14 "blackscholes.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 192(SP)
+l22:
+#line 14 "blackscholes.go"
+	TZCNTQ 192(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 264(SP); JCS l23; MOVQ CX, DI; MOVQ 264(SP), BX; MOVQ BX, 240(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 14 "blackscholes.go"
-	TZCNTQ 192(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 264(SP); JCS l24; MOVQ CX, DI; MOVQ 264(SP), BX; MOVQ BX, 240(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 14 "blackscholes.go"
-	BLSRQ 192(SP), BX; MOVQ BX, 192(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 192(SP), BX; MOVQ BX, 192(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 14 "blackscholes.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 200(SP)
+l27:
+#line 14 "blackscholes.go"
+	TZCNTQ 200(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 256(SP); JCS l28; MOVQ CX, DI; MOVQ 256(SP), BX; MOVQ BX, 240(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 14 "blackscholes.go"
-	TZCNTQ 200(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 256(SP); JCS l29; MOVQ CX, DI; MOVQ 256(SP), BX; MOVQ BX, 240(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 14 "blackscholes.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l28; JMP l27
-l33:
+	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l27; JMP l26
+l32:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VCMPPS $1, Y0, Y4, Y8
 #line 16 "blackscholes.go"
@@ -639,8 +639,8 @@ l33:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
 #line 16 "blackscholes.go"
-	VBLENDVPS Y0, 8640(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l32
-l37:
+	VBLENDVPS Y0, 8640(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l31
+l36:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
 #line 27 "blackscholes.go"
@@ -678,8 +678,8 @@ l37:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 8704(R14), Y10, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y5, Y5; JMP l36
-l41:
+	VBLENDVPS Y2, Y0, Y5, Y5; JMP l35
+l40:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
 #line 27 "blackscholes.go"
@@ -717,8 +717,8 @@ l41:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 8768(R14), Y9, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y3, Y3; JMP l40
-l45:
+	VBLENDVPS Y2, Y0, Y3, Y3; JMP l39
+l44:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
 #line 18 "blackscholes.go"
@@ -748,26 +748,26 @@ l45:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 9280(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
 #line 18 "blackscholes.go"
-	VPADDD Y8, Y0, Y3; VMULPS 8832(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l44
-l47:
+	VPADDD Y8, Y0, Y3; VMULPS 8832(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l43
+l46:
 #line 19 "blackscholes.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 208(SP)
+l48:
+#line 19 "blackscholes.go"
+	TZCNTQ 208(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 248(SP); JCS l49; MOVQ CX, DI; MOVQ 248(SP), BX; MOVQ BX, 240(SP); MOVQ $5, SI; JMP l1
 l49:
 #line 19 "blackscholes.go"
-	TZCNTQ 208(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 248(SP); JCS l50; MOVQ CX, DI; MOVQ 248(SP), BX; MOVQ BX, 240(SP); MOVQ $5, SI; JMP l1
-l50:
-#line 19 "blackscholes.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l49; JMP l48
-l52:
+	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l48; JMP l47
+l51:
 #line 20 "blackscholes.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 216(SP)
+l53:
+#line 20 "blackscholes.go"
+	TZCNTQ 216(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 232(SP); JCS l54; MOVQ CX, DI; MOVQ 232(SP), BX; MOVQ BX, 240(SP); MOVQ $6, SI; JMP l1
 l54:
 #line 20 "blackscholes.go"
-	TZCNTQ 216(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 232(SP); JCS l55; MOVQ CX, DI; MOVQ 232(SP), BX; MOVQ BX, 240(SP); MOVQ $6, SI; JMP l1
+	BLSRQ 216(SP), BX; MOVQ BX, 216(SP); CMPQ BX, $0; JNE l53; JMP l52
 l55:
-#line 20 "blackscholes.go"
-	BLSRQ 216(SP), BX; MOVQ BX, 216(SP); CMPQ BX, $0; JNE l54; JMP l53
-l56:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -792,8 +792,8 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 48(R14), R14; ADDQ R14, 152(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 280(SP); JMP l14
-l66:
+	MOVQ 48(R14), R14; ADDQ R14, 152(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 280(SP); JMP l13
+l65:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y2; VCMPPS $1, Y2, Y10, Y0; VMOVUPS Y0, 7744(R14); VCMPPS $1, Y2, Y8, Y0
 #line 16 "blackscholes.go"
@@ -839,8 +839,8 @@ l66:
 #line 16 "blackscholes.go"
 	VBLENDVPS Y7, Y6, Y2, Y7; VBLENDVPS Y11, Y6, Y2, Y6; VCMPPS $1, Y10, Y0, Y2; VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y13, Y7, Y2
 #line 16 "blackscholes.go"
-	VBLENDVPS Y0, 7488(R14), Y6, Y0; VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l65
-l70:
+	VBLENDVPS Y0, 7488(R14), Y6, Y0; VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l64
+l69:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 27 "blackscholes.go"
@@ -894,8 +894,8 @@ l70:
 #line 27 "blackscholes.go"
 	VMOVUPS 9792(R14), Y0; VMULPS 7616(R14), Y0, Y5; VMOVUPS 7232(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3
 #line 27 "blackscholes.go"
-	VBLENDVPS Y1, Y5, Y4, Y4; JMP l69
-l74:
+	VBLENDVPS Y1, Y5, Y4, Y4; JMP l68
+l73:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y7, Y0, Y5; VMAXPS Y8, Y0, Y6
 #line 27 "blackscholes.go"
@@ -941,8 +941,8 @@ l74:
 #line 27 "blackscholes.go"
 	VMULPS 9984(R14), Y0, Y0; VMULPS 7680(R14), Y15, Y5; VMULPS Y0, Y7, Y0; VMULPS Y5, Y6, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 #line 27 "blackscholes.go"
-	JMP l73
-l78:
+	JMP l72
+l77:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y8, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 18 "blackscholes.go"
@@ -982,14 +982,14 @@ l78:
 #line 18 "blackscholes.go"
 	VMULPS 9920(R14), Y14, Y0; VMULPS 10048(R14), Y8, Y5; VMULPS Y0, Y6, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 #line 18 "blackscholes.go"
-	JMP l77
-l79:
+	JMP l76
+l78:
 #line 19 "blackscholes.go"
-	MOVQ 48(SP), BX; VMOVNTPS Y0, (BX)(SI*4); MOVQ 48(SP), BX; VMOVNTPS Y1, 32(BX)(SI*4); JMP l80
-l81:
+	MOVQ 48(SP), BX; VMOVNTPS Y0, (BX)(SI*4); MOVQ 48(SP), BX; VMOVNTPS Y1, 32(BX)(SI*4); JMP l79
+l80:
 #line 20 "blackscholes.go"
-	MOVQ 40(SP), BX; VMOVNTPS Y1, (BX)(SI*4); MOVQ 40(SP), BX; VMOVNTPS Y0, 32(BX)(SI*4); JMP l82
-l84:
+	MOVQ 40(SP), BX; VMOVNTPS Y1, (BX)(SI*4); MOVQ 40(SP), BX; VMOVNTPS Y0, 32(BX)(SI*4); JMP l81
+l83:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -1030,10 +1030,10 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; ADDQ R14, 40(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l62
-l87:
+	MOVQ 96(R14), R14; ADDQ R14, 40(SP); LEAQ 439(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l61
+l86:
 #line 12 "blackscholes.go"
-	MOVQ 128(SP), CX; CMPQ R8, CX; JGE l90; MOVQ $8, R13; VMOVUPS volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 5696(R14)
+	MOVQ 128(SP), CX; CMPQ R8, CX; JGE l89; MOVQ $8, R13; VMOVUPS volley_BlackScholesKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 5696(R14)
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 14 "blackscholes.go"
@@ -1108,7 +1108,7 @@ l87:
 	MOVQ 72(BX), DI
 #line 20 "blackscholes.go"
 	MOVQ 96(BX), SI
-l92:
+l91:
 #line 12 "blackscholes.go"
 	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 5696(R14), Y0, Y7
 #line 14 "blackscholes.go"
@@ -1124,8 +1124,8 @@ l92:
 #line 16 "blackscholes.go"
 	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 4928(R14), Y3, Y2; VPADDD 4864(R14), Y4, Y1; VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+272(SB), Y0
 #line 16 "blackscholes.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l96
-l95:
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l95
+l94:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+280(SB), Y0; VFMADD231PS Y12, Y0, Y2; VDIVPS Y9, Y2, Y4
 #line 25 "blackscholes.go"
@@ -1141,10 +1141,8 @@ l95:
 #line 27 "blackscholes.go"
 	VFMADD213PS 2752(R14), Y0, Y1; VFMADD213PS 2688(R14), Y0, Y1; VFMADD213PS 2624(R14), Y0, Y1; VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1
 #line 27 "blackscholes.go"
-	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 9536(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
-#line 27 "blackscholes.go"
-	CMPQ BX, $0; JNE l100
-l99:
+	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND 9536(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l99
+l98:
 #line 27 "blackscholes.go"
 	VMULPS 3648(R14), Y5, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
@@ -1170,8 +1168,8 @@ l99:
 #line 27 "blackscholes.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 9536(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 27 "blackscholes.go"
-	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l104
-l103:
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l103
+l102:
 #line 27 "blackscholes.go"
 	VMULPS 3648(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 28 "blackscholes.go"
@@ -1189,8 +1187,8 @@ l103:
 #line 18 "blackscholes.go"
 	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y2; VPAND 9536(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX
 #line 18 "blackscholes.go"
-	CMPQ BX, $0; JNE l108
-l107:
+	CMPQ BX, $0; JNE l107
+l106:
 #line 18 "blackscholes.go"
 	VMULPS Y2, Y14, Y1
 #line 19 "blackscholes.go"
@@ -1198,12 +1196,12 @@ l107:
 #line 20 "blackscholes.go"
 	VSUBPS Y5, Y6, Y0; VMULPS Y0, Y1, Y1; VSUBPS Y10, Y6, Y0; VMULPS Y0, Y13, Y0; VSUBPS Y0, Y1, Y0; VPMASKMOVD Y0, Y7, (SI)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 8(R8), R8; CMPQ R8, CX; JGE l91; SUBQ $747, R9; JGE l92; JMP l109
-l91:
+	LEAQ 8(R8), R8; CMPQ R8, CX; JGE l90; SUBQ $747, R9; JGE l91; JMP l108
 l90:
+l89:
 #line 12 "blackscholes.go"
-	MOVQ 128(SP), R8; JMP l88
-l96:
+	MOVQ 128(SP), R8; JMP l87
+l95:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+104(SB), Y0; VCMPPS $1, Y0, Y4, Y8
 #line 16 "blackscholes.go"
@@ -1237,8 +1235,8 @@ l96:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+344(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0
 #line 16 "blackscholes.go"
-	VBLENDVPS Y0, 8896(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l95
-l100:
+	VBLENDVPS Y0, 8896(R14), Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l94
+l99:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y3, Y0, Y1
 #line 27 "blackscholes.go"
@@ -1276,8 +1274,8 @@ l100:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 8960(R14), Y10, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y5, Y5; JMP l99
-l104:
+	VBLENDVPS Y2, Y0, Y5, Y5; JMP l98
+l103:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y1
 #line 27 "blackscholes.go"
@@ -1315,8 +1313,8 @@ l104:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+24(SB), Y0; VPADDD Y0, Y1, Y1; VMULPS 9024(R14), Y9, Y0; VMULPS Y0, Y1, Y0
 #line 27 "blackscholes.go"
-	VBLENDVPS Y2, Y0, Y3, Y3; JMP l103
-l108:
+	VBLENDVPS Y2, Y0, Y3, Y3; JMP l102
+l107:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+352(SB), Y0; VMAXPS Y4, Y0, Y3
 #line 18 "blackscholes.go"
@@ -1346,8 +1344,8 @@ l108:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX2Data<>+376(SB), Y0; VPXOR Y0, Y3, Y3; VMOVUPS 9472(R14), Y0; VADDPS Y3, Y0, Y0; VPSLLD $23, Y0, Y0
 #line 18 "blackscholes.go"
-	VPADDD Y8, Y0, Y3; VMULPS 9088(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l107
-l109:
+	VPADDD Y8, Y0, Y3; VMULPS 9088(R14), Y4, Y0; VMULPS Y0, Y3, Y0; VBLENDVPS Y1, Y0, Y2, Y2; JMP l106
+l108:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -1358,8 +1356,8 @@ resume2:
 #line 12 "blackscholes.go"
 	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 48(R14), R10; ADDQ 72(R14), DI; ADDQ 96(R14), SI; LEAQ 439(SP), R14; ANDQ $-64, R14
 #line 12 "blackscholes.go"
-	MOVQ $131072, R9; JMP l92
-l110:
+	MOVQ $131072, R9; JMP l91
+l109:
 #line 12 "blackscholes.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1443,7 +1441,7 @@ DATA volley_BlackScholesKernel_AVX512Data<>+408(SB)/8, $0x8000000080000000
 GLOBL volley_BlackScholesKernel_AVX512Data<>(SB), RODATA|NOPTR, $416
 
 #line 12 "blackscholes.go"
-TEXT ·volley_BlackScholesKernel_AVX512(SB), 0, $10960-24
+TEXT ·volley_BlackScholesKernel_AVX512(SB), 0, $10896-24
 #line 12 "blackscholes.go"
 	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 12 "blackscholes.go"
@@ -1465,12 +1463,12 @@ l4:
 	MOVQ 136(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 136(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 136(SP), BX; MOVQ BX, 128(SP)
 #line 12 "blackscholes.go"
 	MOVQ 128(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 128(SP)
-l6:
+l7:
 #line 12 "blackscholes.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 12 "blackscholes.go"
-	MOVQ R8, CX; MOVQ R9, 112(SP); MOVQ 128(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 120(SP); CMPQ CX, 120(SP); JGE l58; MOVQ 120(SP), BX
+	MOVQ R9, 112(SP); MOVQ R8, CX; MOVQ 128(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 120(SP); CMPQ CX, 120(SP); JGE l57; MOVQ 120(SP), BX
 #line 12 "blackscholes.go"
 	MOVQ BX, 96(SP); MOVQ $0, BX; MOVQ BX, 168(SP)
 #line 12 "blackscholes.go"
@@ -1478,7 +1476,7 @@ l8:
 #line 12 "blackscholes.go"
 	MOVQ 72(R8), R12; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $63, BX; MOVQ BX, 80(SP)
 #line 12 "blackscholes.go"
-	MOVQ 80(SP), BX; SHRQ $2, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JEQ l59; LEAQ 192(CX), SI; MOVQ 128(SP), BX; CMPQ BX, SI; JLT l59
+	MOVQ 80(SP), BX; SHRQ $2, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JEQ l58; LEAQ 192(CX), SI; MOVQ 128(SP), BX; CMPQ BX, SI; JLT l58
 #line 12 "blackscholes.go"
 	MOVQ 8(R8), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHLQ $2, BX; MOVQ BX, 24(SP); MOVQ (R8), R13; MOVQ R12, SI; SUBQ R13, SI; MOVQ 24(SP), BX
 #line 12 "blackscholes.go"
@@ -1494,10 +1492,10 @@ l8:
 #line 12 "blackscholes.go"
 	MOVQ DI, BX; SUBQ R11, BX; CMPQ AX, BX; SETLS BX; SUBQ DI, R11; CMPQ R8, R11; SETLS SI; ANDQ SI, BX; ANDQ BX, R10; MOVQ DI, BX; SUBQ R9, BX
 #line 12 "blackscholes.go"
-	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS SI; ANDQ SI, BX; ANDQ BX, R10; CMPB R10, $0; JEQ l59; MOVQ CX, 96(SP); MOVQ 80(SP), BX
+	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS SI; ANDQ SI, BX; ANDQ BX, R10; CMPB R10, $0; JEQ l58; MOVQ CX, 96(SP); MOVQ 80(SP), BX
 #line 12 "blackscholes.go"
 	MOVQ BX, 168(SP)
-l59:
+l58:
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), SI
 #line 12 "blackscholes.go"
@@ -1572,8 +1570,8 @@ l59:
 	MOVQ 72(SI), BX; MOVQ BX, 48(SP)
 #line 20 "blackscholes.go"
 	MOVQ 96(SI), BX; MOVQ BX, 40(SP)
-l60:
-l62:
+l59:
+l61:
 #line 14 "blackscholes.go"
 	MOVQ 72(SP), BX; VMOVUPS (BX)(CX*4), Z0; VMOVUPS Z0, 1856(R14); MOVQ 72(SP), BX; VMOVUPS 64(BX)(CX*4), Z0; VMOVUPS Z0, 1920(R14)
 #line 14 "blackscholes.go"
@@ -1627,8 +1625,8 @@ l62:
 #line 16 "blackscholes.go"
 	VPADDD 2240(R14), Z17, Z2; VPADDD 2240(R14), Z18, Z3; VPCMPD $1, 2176(R14), Z0, K3; VPCMPD $1, 2176(R14), Z1, K4; VPCMPD $1, 2176(R14), Z2, K5
 #line 16 "blackscholes.go"
-	VPCMPD $1, 2176(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l66
-l65:
+	VPCMPD $1, 2176(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l65
+l64:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS 1600(R14), Z0, Z8
 #line 16 "blackscholes.go"
@@ -1684,8 +1682,8 @@ l65:
 #line 27 "blackscholes.go"
 	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 27 "blackscholes.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l70
-l69:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l69
+l68:
 #line 27 "blackscholes.go"
 	VMULPS 512(R14), Z7, Z1; VMULPS 512(R14), Z5, Z2; VMULPS 512(R14), Z4, Z3; VMULPS 512(R14), Z6, Z4; VMOVUPS 0(R14), Z0; VMULPS Z1, Z0, Z5
 #line 27 "blackscholes.go"
@@ -1749,8 +1747,8 @@ l69:
 #line 27 "blackscholes.go"
 	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 27 "blackscholes.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l74
-l73:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l73
+l72:
 #line 27 "blackscholes.go"
 	VMULPS 512(R14), Z7, Z1; VMULPS 512(R14), Z5, Z2; VMULPS 512(R14), Z4, Z3; VMULPS 512(R14), Z6, Z4; VMOVUPS 256(R14), Z0; VMULPS Z1, Z0, Z7
 #line 27 "blackscholes.go"
@@ -1790,8 +1788,8 @@ l73:
 #line 18 "blackscholes.go"
 	VPANDD Z23, Z14, Z1; VPANDD Z23, Z13, Z2; VPANDD Z23, Z12, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 18 "blackscholes.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l78
-l77:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l77
+l76:
 #line 18 "blackscholes.go"
 	VMOVUPS 3072(R14), Z0; VMULPS Z7, Z0, Z11; VMOVUPS 3136(R14), Z0; VMULPS Z5, Z0, Z10; VMOVUPS 3200(R14), Z0; VMULPS Z4, Z0, Z8
 #line 18 "blackscholes.go"
@@ -1803,10 +1801,10 @@ l77:
 #line 19 "blackscholes.go"
 	VMULPS Z9, Z20, Z3; VSUBPS Z0, Z7, Z0; VSUBPS Z1, Z6, Z1; VSUBPS Z2, Z5, Z2; VSUBPS Z3, Z4, Z3; MOVQ 48(SP), BX; LEAQ (BX)(CX*4), BX
 #line 19 "blackscholes.go"
-	ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l79; MOVQ 48(SP), BX; VMOVUPS Z0, (BX)(CX*4); MOVQ 48(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 48(SP), BX
+	ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l78; MOVQ 48(SP), BX; VMOVUPS Z0, (BX)(CX*4); MOVQ 48(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 48(SP), BX
 #line 19 "blackscholes.go"
 	VMOVUPS Z2, 128(BX)(CX*4); MOVQ 48(SP), BX; VMOVUPS Z3, 192(BX)(CX*4)
-l80:
+l79:
 #line 20 "blackscholes.go"
 	VSUBPS Z17, Z16, Z0; VSUBPS Z18, Z16, Z1; VSUBPS Z19, Z16, Z2; VSUBPS Z20, Z16, Z3; VMULPS Z0, Z11, Z6; VMULPS Z1, Z10, Z7; VMULPS Z2, Z8, Z8
 #line 20 "blackscholes.go"
@@ -1816,29 +1814,29 @@ l80:
 #line 20 "blackscholes.go"
 	VMOVUPS 2048(R14), Z0; VMULPS Z5, Z0, Z0; VSUBPS Z4, Z6, Z3; VSUBPS Z2, Z7, Z2; VSUBPS Z1, Z8, Z1; VSUBPS Z0, Z9, Z0; MOVQ 40(SP), BX
 #line 20 "blackscholes.go"
-	LEAQ (BX)(CX*4), BX; ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l81; MOVQ 40(SP), BX; VMOVUPS Z3, (BX)(CX*4); MOVQ 40(SP), BX; VMOVUPS Z2, 64(BX)(CX*4)
+	LEAQ (BX)(CX*4), BX; ANDQ 88(SP), BX; CMPQ BX, $0; JEQ l80; MOVQ 40(SP), BX; VMOVUPS Z3, (BX)(CX*4); MOVQ 40(SP), BX; VMOVUPS Z2, 64(BX)(CX*4)
 #line 20 "blackscholes.go"
 	MOVQ 40(SP), BX; VMOVUPS Z1, 128(BX)(CX*4); MOVQ 40(SP), BX; VMOVUPS Z0, 192(BX)(CX*4)
+l81:
+#line 12 "blackscholes.go"
+	MOVQ 104(SP), BX; CMPQ BX, $209715; JLE l82; MOVQ 72(SP), BX; PREFETCHT1 2048(BX)(CX*4); MOVQ 72(SP), BX; PREFETCHT1 2112(BX)(CX*4)
+#line 12 "blackscholes.go"
+	MOVQ 72(SP), BX; PREFETCHT1 2176(BX)(CX*4); MOVQ 72(SP), BX; PREFETCHT1 2240(BX)(CX*4); MOVQ 64(SP), BX; PREFETCHT1 2048(BX)(CX*4)
+#line 12 "blackscholes.go"
+	MOVQ 64(SP), BX; PREFETCHT1 2112(BX)(CX*4); MOVQ 64(SP), BX; PREFETCHT1 2176(BX)(CX*4); MOVQ 64(SP), BX; PREFETCHT1 2240(BX)(CX*4)
+#line 12 "blackscholes.go"
+	MOVQ 56(SP), BX; PREFETCHT1 2048(BX)(CX*4); MOVQ 56(SP), BX; PREFETCHT1 2112(BX)(CX*4); MOVQ 56(SP), BX; PREFETCHT1 2176(BX)(CX*4)
+#line 12 "blackscholes.go"
+	MOVQ 56(SP), BX; PREFETCHT1 2240(BX)(CX*4)
 l82:
 #line 12 "blackscholes.go"
-	MOVQ 104(SP), BX; CMPQ BX, $209715; JLE l83; MOVQ 72(SP), BX; PREFETCHT1 4096(BX)(CX*4); MOVQ 72(SP), BX; PREFETCHT1 4160(BX)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 96(SP); JGE l60; SUBQ $2290, 112(SP); JGE l61; JMP l83
+l60:
 #line 12 "blackscholes.go"
-	MOVQ 72(SP), BX; PREFETCHT1 4224(BX)(CX*4); MOVQ 72(SP), BX; PREFETCHT1 4288(BX)(CX*4); MOVQ 64(SP), BX; PREFETCHT1 4096(BX)(CX*4)
+	MOVQ 96(SP), BX; CMPQ BX, 120(SP); JEQ l84; SUBQ 168(SP), CX; MOVQ 120(SP), BX; MOVQ BX, 96(SP); JMP l59
+l84:
 #line 12 "blackscholes.go"
-	MOVQ 64(SP), BX; PREFETCHT1 4160(BX)(CX*4); MOVQ 64(SP), BX; PREFETCHT1 4224(BX)(CX*4); MOVQ 64(SP), BX; PREFETCHT1 4288(BX)(CX*4)
-#line 12 "blackscholes.go"
-	MOVQ 56(SP), BX; PREFETCHT1 4096(BX)(CX*4); MOVQ 56(SP), BX; PREFETCHT1 4160(BX)(CX*4); MOVQ 56(SP), BX; PREFETCHT1 4224(BX)(CX*4)
-#line 12 "blackscholes.go"
-	MOVQ 56(SP), BX; PREFETCHT1 4288(BX)(CX*4)
-l83:
-#line 12 "blackscholes.go"
-	LEAQ 64(CX), CX; CMPQ CX, 96(SP); JGE l61; SUBQ $2290, 112(SP); JGE l62; JMP l84
-l61:
-#line 12 "blackscholes.go"
-	MOVQ 96(SP), BX; CMPQ BX, 120(SP); JEQ l85; SUBQ 168(SP), CX; MOVQ 120(SP), BX; MOVQ BX, 96(SP); JMP l60
-l85:
-#line 12 "blackscholes.go"
-	LEAQ 8(CX), SI; MOVQ 128(SP), BX; CMPQ BX, SI; JLE l86
+	LEAQ 8(CX), SI; MOVQ 128(SP), BX; CMPQ BX, SI; JLE l85
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R8
 #line 12 "blackscholes.go"
@@ -1856,25 +1854,25 @@ l85:
 #line 12 "blackscholes.go"
 	MOVQ DI, BX; SUBQ R12, BX; CMPQ AX, BX; SETLS BX; SUBQ DI, R12; CMPQ R8, R12; SETLS SI; ANDQ SI, BX; ANDQ BX, R11; MOVQ DI, BX; SUBQ R9, BX
 #line 12 "blackscholes.go"
-	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS SI; ANDQ SI, BX; ANDQ BX, R11; CMPB R11, $0; JEQ l86; MOVQ 128(SP), BX
+	CMPQ DX, BX; SETLS BX; SUBQ DI, R9; CMPQ R8, R9; SETLS SI; ANDQ SI, BX; ANDQ BX, R11; CMPB R11, $0; JEQ l85; MOVQ 128(SP), BX
 #line 12 "blackscholes.go"
-	LEAQ -64(BX), CX; JMP l60
-l86:
-l58:
+	LEAQ -64(BX), CX; JMP l59
+l85:
+l57:
 #line 12 "blackscholes.go"
-	MOVQ 112(SP), R9; MOVQ CX, R8; CMPQ R8, 128(SP); JLT l87
-l88:
+	MOVQ CX, R8; MOVQ 112(SP), R9; CMPQ R8, 128(SP); JLT l86
+l87:
 #line 12 "blackscholes.go"
-	MOVQ 136(SP), DI; CMPQ R8, 136(SP); JLT l6
-l5:
+	MOVQ 136(SP), DI; CMPQ R8, 136(SP); JLT l7
+l6:
 #line 12 "blackscholes.go"
-	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $4053, R9; JGE l4; JMP l110
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $4053, R9; JGE l4; JMP l109
 l3:
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), BX
 #line 12 "blackscholes.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l111; MFENCE
-l111:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l110; MFENCE
+l110:
 #line 12 "blackscholes.go"
 	MOVQ $0, BX
 #line 12 "blackscholes.go"
@@ -1886,9 +1884,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 200(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 240(SP), BX; MOVQ BX, 128(R8)
 #line 12 "blackscholes.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "blackscholes.go"
-	MOVQ R9, 144(SP); MOVQ DI, SI; MOVQ 184(SP), BX; MOVQ BX, 240(SP); CMPQ R8, SI; JGE l12
+	MOVQ R9, 144(SP); MOVQ DI, SI; MOVQ 184(SP), BX; MOVQ BX, 240(SP); CMPQ R8, SI; JGE l11
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), CX
 #line 14 "blackscholes.go"
@@ -1955,20 +1953,20 @@ l7:
 	MOVQ 80(CX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), R11; CMPQ R11, R9; CMOVQCS R9, R11; SUBQ $15, R11; MOVQ 72(CX), R13
 #line 20 "blackscholes.go"
 	MOVQ 104(CX), BX; MOVQ BX, 208(SP); MOVQ 208(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ 96(CX), R12
-l14:
+l13:
 #line 12 "blackscholes.go"
 	MOVQ SI, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1
 #line 12 "blackscholes.go"
 	VMOVUPS volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0; VPCMPD $1, Z1, Z0, K2
 #line 14 "blackscholes.go"
-	MOVQ 248(SP), BX; CMPQ BX, R8; JLS l16
-l17:
+	MOVQ 248(SP), BX; CMPQ BX, R8; JLS l15
+l16:
 #line 14 "blackscholes.go"
-	MOVQ 176(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z11; CMPQ AX, R8; JLS l21
-l22:
+	MOVQ 176(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z11; CMPQ AX, R8; JLS l20
+l21:
 #line 14 "blackscholes.go"
-	MOVQ 160(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z12; CMPQ DX, R8; JLS l26
-l27:
+	MOVQ 160(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z12; CMPQ DX, R8; JLS l25
+l26:
 #line 14 "blackscholes.go"
 	MOVQ 152(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z9
 #line 15 "blackscholes.go"
@@ -1980,8 +1978,8 @@ l27:
 #line 16 "blackscholes.go"
 	VFMADD213PS 4736(R14), Z2, Z0; VFMADD213PS 4672(R14), Z2, Z0; VFMADD213PS 4608(R14), Z2, Z0; VFMADD213PS 4544(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4480(R14), Z3, Z2; VPADDD 4416(R14), Z4, Z0; VPCMPD $1, 4352(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l33
-l32:
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4480(R14), Z3, Z2; VPADDD 4416(R14), Z4, Z0; VPCMPD $1, 4352(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l32
+l31:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS Z9, Z0, Z2; VDIVPS Z7, Z2, Z4
 #line 25 "blackscholes.go"
@@ -1995,8 +1993,8 @@ l32:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JNE l37
-l36:
+	KORTESTW K1, K1; JNE l36
+l35:
 #line 27 "blackscholes.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
@@ -2018,8 +2016,8 @@ l36:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JNE l41
-l40:
+	KORTESTW K1, K1; JNE l40
+l39:
 #line 27 "blackscholes.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
@@ -2035,54 +2033,54 @@ l40:
 #line 18 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 18 "blackscholes.go"
-	KORTESTW K1, K1; JNE l45
-l44:
+	KORTESTW K1, K1; JNE l44
+l43:
 #line 18 "blackscholes.go"
 	VMULPS Z1, Z12, Z2
 #line 19 "blackscholes.go"
-	VMULPS Z8, Z11, Z1; VMULPS Z2, Z4, Z0; VSUBPS Z0, Z1, Z0; CMPQ R11, R8; JLS l47
-l48:
+	VMULPS Z8, Z11, Z1; VMULPS Z2, Z4, Z0; VSUBPS Z0, Z1, Z0; CMPQ R11, R8; JLS l46
+l47:
 #line 19 "blackscholes.go"
 	VMOVDQU32 Z0, K2, (R13)(R8*4)
 #line 20 "blackscholes.go"
-	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z2, Z1; VSUBPS Z8, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; CMPQ R10, R8; JLS l52
-l53:
+	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z2, Z1; VSUBPS Z8, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; CMPQ R10, R8; JLS l51
+l52:
 #line 20 "blackscholes.go"
 	VMOVDQU32 Z0, K2, (R12)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l13; SUBQ $749, 144(SP); JGE l14; JMP l56
-l13:
+	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $749, 144(SP); JGE l13; JMP l55
 l12:
+l11:
 #line 12 "blackscholes.go"
-	MOVQ 144(SP), R9; MOVQ DI, R8; CMPQ DI, 136(SP); JEQ l5; JMP l8
-l16:
+	MOVQ 144(SP), R9; MOVQ DI, R8; CMPQ DI, 136(SP); JEQ l6; JMP l9
+l15:
 #line 14 "blackscholes.go"
 	KMOVW K2, R9
+l17:
+#line 14 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 200(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 14 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 200(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 14 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 14 "blackscholes.go"
 	KMOVW K2, R9
+l22:
+#line 14 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 232(SP); JCS l23; MOVQ CX, DI; MOVQ 232(SP), BX; MOVQ BX, 200(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 14 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 232(SP); JCS l24; MOVQ CX, DI; MOVQ 232(SP), BX; MOVQ BX, 200(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 14 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 14 "blackscholes.go"
 	KMOVW K2, R9
+l27:
+#line 14 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 224(SP); JCS l28; MOVQ CX, DI; MOVQ 224(SP), BX; MOVQ BX, 200(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 14 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 224(SP); JCS l29; MOVQ CX, DI; MOVQ 224(SP), BX; MOVQ BX, 200(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 14 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l28; JMP l27
-l33:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l27; JMP l26
+l32:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 16 "blackscholes.go"
@@ -2092,34 +2090,34 @@ l33:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z1, Z6
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z1; VSUBPS Z1, Z6, K3, Z6
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
 #line 16 "blackscholes.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z1; VFMADD231PS Z1, Z6, Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1; VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z6; VPXORD X0, X0, X0
 #line 16 "blackscholes.go"
 	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
 #line 16 "blackscholes.go"
-	VPBLENDMD Z0, Z2, K1, Z2; JMP l32
-l37:
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l31
+l36:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
@@ -2129,11 +2127,11 @@ l37:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 7808(R14); VMOVUPS 7808(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8704(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8640(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8704(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8640(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8704(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8640(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
@@ -2147,7 +2145,7 @@ l37:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 8704(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 8640(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
 	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7552(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
@@ -2155,8 +2153,8 @@ l37:
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 7552(R14), Z8, Z0
 #line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l36
-l41:
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l35
+l40:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
@@ -2166,11 +2164,11 @@ l41:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 7872(R14); VMOVUPS 7872(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8768(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8704(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8768(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8704(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8768(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8704(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
@@ -2184,7 +2182,7 @@ l41:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 8768(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 8704(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
 	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7616(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
@@ -2192,8 +2190,8 @@ l41:
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 7616(R14), Z7, Z0
 #line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l40
-l45:
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l39
+l44:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 18 "blackscholes.go"
@@ -2223,26 +2221,26 @@ l45:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 7936(R14), Z0; VADDPS Z2, Z0, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z9, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l44
-l47:
+	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z9, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l43
+l46:
 #line 19 "blackscholes.go"
 	KMOVW K2, R9
+l48:
+#line 19 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 216(SP); JCS l49; MOVQ CX, DI; MOVQ 216(SP), BX; MOVQ BX, 200(SP); MOVQ $5, SI; JMP l1
 l49:
 #line 19 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 216(SP); JCS l50; MOVQ CX, DI; MOVQ 216(SP), BX; MOVQ BX, 200(SP); MOVQ $5, SI; JMP l1
-l50:
-#line 19 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l49; JMP l48
-l52:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l48; JMP l47
+l51:
 #line 20 "blackscholes.go"
 	KMOVW K2, R9
+l53:
+#line 20 "blackscholes.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 208(SP); JCS l54; MOVQ CX, DI; MOVQ 208(SP), BX; MOVQ BX, 200(SP); MOVQ $6, SI; JMP l1
 l54:
 #line 20 "blackscholes.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 208(SP); JCS l55; MOVQ CX, DI; MOVQ 208(SP), BX; MOVQ BX, 200(SP); MOVQ $6, SI; JMP l1
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l53; JMP l52
 l55:
-#line 20 "blackscholes.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l54; JMP l53
-l56:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2267,16 +2265,16 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 48(R14), R14; ADDQ R14, 152(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l14
-l66:
+	MOVQ 48(R14), R14; ADDQ R14, 152(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l13
+l65:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z20, K2; VCMPPS $1, Z0, Z19, K7; VCMPPS $1, Z0, Z17, K1
 #line 16 "blackscholes.go"
-	KMOVQ K1, 8640(R14); VCMPPS $1, Z0, Z18, K1; KMOVQ K1, 6656(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0
+	KMOVQ K1, 8576(R14); VCMPPS $1, Z0, Z18, K1; KMOVQ K1, 6272(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+352(SB), Z0
 #line 16 "blackscholes.go"
 	VMULPS Z0, Z20, Z1; VMULPS Z0, Z19, Z2; VMULPS Z0, Z17, Z3; VMULPS Z0, Z18, Z0; VPBLENDMD Z1, Z20, K2, Z7; VPBLENDMD Z2, Z19, K7, Z12
 #line 16 "blackscholes.go"
-	KMOVQ 8640(R14), K1; VPBLENDMD Z3, Z17, K1, Z6; KMOVQ 6656(R14), K1; VPBLENDMD Z0, Z18, K1, Z5
+	KMOVQ 8576(R14), K1; VPBLENDMD Z3, Z17, K1, Z6; KMOVQ 6272(R14), K1; VPBLENDMD Z0, Z18, K1, Z5
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+8(SB), Z1; VPADDD Z1, Z7, Z0; VMOVUPS Z0, 5440(R14); VPADDD Z1, Z12, Z0
 #line 16 "blackscholes.go"
@@ -2290,19 +2288,19 @@ l66:
 #line 16 "blackscholes.go"
 	VSUBPS Z0, Z2, Z14; VSUBPS Z0, Z4, Z15; VMOVUPS 5440(R14), Z0; VPSRAD $23, Z0, Z1; VMOVUPS 5504(R14), Z0; VPSRAD $23, Z0, Z2
 #line 16 "blackscholes.go"
-	VMOVUPS 5568(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 5632(R14), Z0; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4
+	VMOVUPS 5568(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 5632(R14), Z0; VPSRAD $23, Z0, Z4; VCVTDQ2PS Z1, Z0; VMOVUPS Z0, 6912(R14)
 #line 16 "blackscholes.go"
-	VCVTDQ2PS Z0, Z6; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7
+	VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 6976(R14); VCVTDQ2PS Z3, Z0; VMOVUPS Z0, 7040(R14); VCVTDQ2PS Z4, Z0; VMOVUPS Z0, 7104(R14)
 #line 16 "blackscholes.go"
-	VSUBPS Z0, Z6, Z0; VMOVUPS Z0, 8384(R14); VPBLENDMD Z3, Z1, K2, Z0; VMOVUPS Z0, 7296(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 7360(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z1; VMOVUPS 6912(R14), Z0; VSUBPS Z1, Z0, K2, Z0; VMOVUPS Z0, 6912(R14)
 #line 16 "blackscholes.go"
-	KMOVQ 8640(R14), K1; VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 7424(R14); KMOVQ 6656(R14), K1; VPBLENDMD 8384(R14), Z6, K1, Z0
+	VMOVUPS 6976(R14), Z0; VSUBPS Z1, Z0, K7, Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 7040(R14), Z0; KMOVQ 8576(R14), K1; VSUBPS Z1, Z0, K1, Z0
 #line 16 "blackscholes.go"
-	VMOVUPS Z0, 7488(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1
+	VMOVUPS Z0, 7040(R14); VMOVUPS 7104(R14), Z0; KMOVQ 6272(R14), K1; VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 7104(R14)
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z0; VMOVUPS Z1, Z4
 #line 16 "blackscholes.go"
-	VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+	VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 16 "blackscholes.go"
@@ -2322,9 +2320,9 @@ l66:
 #line 16 "blackscholes.go"
 	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z1; VMOVUPS 7296(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 7360(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z1; VMOVUPS 6912(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 6976(R14), Z0
 #line 16 "blackscholes.go"
-	VFMADD231PS Z1, Z0, Z13; VMOVUPS 7424(R14), Z0; VFMADD231PS Z1, Z0, Z14; VMOVUPS 7488(R14), Z0; VFMADD231PS Z1, Z0, Z15
+	VFMADD231PS Z1, Z0, Z13; VMOVUPS 7040(R14), Z0; VFMADD231PS Z1, Z0, Z14; VMOVUPS 7104(R14), Z0; VFMADD231PS Z1, Z0, Z15
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VCMPPS $0, Z0, Z20, K2; VCMPPS $0, Z0, Z19, K7; VCMPPS $0, Z0, Z17, K1
 #line 16 "blackscholes.go"
@@ -2342,8 +2340,8 @@ l66:
 #line 16 "blackscholes.go"
 	KMOVQ K1, 5312(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 8256(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 5312(R14), K1
 #line 16 "blackscholes.go"
-	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l65
-l70:
+	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l64
+l69:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3
 #line 27 "blackscholes.go"
@@ -2351,21 +2349,21 @@ l70:
 #line 27 "blackscholes.go"
 	VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6080(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 6080(R14), Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 7104(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 6080(R14), Z0; VMOVUPS Z0, 7360(R14); VMOVUPS 7360(R14), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 6080(R14), Z0; VMOVUPS Z0, 6912(R14); VMOVUPS 6912(R14), Z0; VFMADD213PS Z12, Z2, Z0
+	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7360(R14); VMOVUPS 6080(R14), Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 7168(R14), Z0; VFMADD213PS Z12, Z2, Z0
 #line 27 "blackscholes.go"
-	VMOVUPS Z0, 6912(R14); VMOVUPS 6080(R14), Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6720(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6720(R14)
+	VMOVUPS Z0, 7168(R14); VMOVUPS 6080(R14), Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 6720(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6720(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 6080(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6080(R14); VMOVUPS 7104(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 6912(R14), Z0
+	VMOVUPS 6080(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6080(R14); VMOVUPS 7360(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7168(R14), Z0
 #line 27 "blackscholes.go"
-	VSUBPS Z12, Z0, Z13; VMOVUPS 6720(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 8448(R14); VMOVUPS 6080(R14), Z0; VSUBPS Z12, Z0, Z10
+	VSUBPS Z12, Z0, Z13; VMOVUPS 6720(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 8384(R14); VMOVUPS 6080(R14), Z0; VSUBPS Z12, Z0, Z10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8448(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8384(R14), Z0
 #line 27 "blackscholes.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9
 #line 27 "blackscholes.go"
-	VFMADD231PS Z1, Z13, Z2; VMOVUPS 8448(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z13, Z2; VMOVUPS 8384(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1
 #line 27 "blackscholes.go"
@@ -2393,28 +2391,28 @@ l70:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8
 #line 27 "blackscholes.go"
-	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8448(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
+	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8384(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z8, Z0; VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 6272(R14); VPADDD Z1, Z10, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 6336(R14); VPADDD Z1, Z10, Z0
 #line 27 "blackscholes.go"
-	VMOVUPS Z0, 6336(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 8960(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
+	VMOVUPS Z0, 6400(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 8896(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
 #line 27 "blackscholes.go"
 	VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
 #line 27 "blackscholes.go"
-	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7104(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 6912(R14), Z0; VADDPS Z9, Z0, Z3
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7360(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7168(R14), Z0; VADDPS Z9, Z0, Z3
 #line 27 "blackscholes.go"
 	VMOVUPS 6720(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 6080(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2; VPSLLD $23, Z3, Z3
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11; VMOVUPS 5888(R14), Z0
 #line 27 "blackscholes.go"
-	VMULPS 6272(R14), Z0, Z3; VMOVUPS 5696(R14), Z0; VMULPS 6336(R14), Z0, Z0; VMULPS 8960(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
+	VMULPS 6336(R14), Z0, Z3; VMOVUPS 5696(R14), Z0; VMULPS 6400(R14), Z0, Z0; VMULPS 8896(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
 #line 27 "blackscholes.go"
 	VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7; VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4
 #line 27 "blackscholes.go"
-	VPBLENDMD Z2, Z6, K6, Z6; JMP l69
-l74:
+	VPBLENDMD Z2, Z6, K6, Z6; JMP l68
+l73:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3
 #line 27 "blackscholes.go"
@@ -2422,21 +2420,21 @@ l74:
 #line 27 "blackscholes.go"
 	VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6144(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 6144(R14), Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 7168(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 6144(R14), Z0; VMOVUPS Z0, 7424(R14); VMOVUPS 7424(R14), Z0
 #line 27 "blackscholes.go"
-	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 6144(R14), Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 6976(R14), Z0; VFMADD213PS Z12, Z2, Z0
+	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7424(R14); VMOVUPS 6144(R14), Z0; VMOVUPS Z0, 7232(R14); VMOVUPS 7232(R14), Z0; VFMADD213PS Z12, Z2, Z0
 #line 27 "blackscholes.go"
-	VMOVUPS Z0, 6976(R14); VMOVUPS 6144(R14), Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6784(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6784(R14)
+	VMOVUPS Z0, 7232(R14); VMOVUPS 6144(R14), Z0; VMOVUPS Z0, 6784(R14); VMOVUPS 6784(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6784(R14)
 #line 27 "blackscholes.go"
-	VMOVUPS 6144(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 7168(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 6976(R14), Z0
+	VMOVUPS 6144(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6144(R14); VMOVUPS 7424(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7232(R14), Z0
 #line 27 "blackscholes.go"
-	VSUBPS Z12, Z0, Z13; VMOVUPS 6784(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 8512(R14); VMOVUPS 6144(R14), Z0; VSUBPS Z12, Z0, Z10
+	VSUBPS Z12, Z0, Z13; VMOVUPS 6784(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 8448(R14); VMOVUPS 6144(R14), Z0; VSUBPS Z12, Z0, Z10
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8512(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8448(R14), Z0
 #line 27 "blackscholes.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9
 #line 27 "blackscholes.go"
-	VFMADD231PS Z1, Z13, Z2; VMOVUPS 8512(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z13, Z2; VMOVUPS 8448(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1
 #line 27 "blackscholes.go"
@@ -2464,28 +2462,28 @@ l74:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8
 #line 27 "blackscholes.go"
-	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8512(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
+	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8448(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z8, Z0; VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 6400(R14); VPADDD Z1, Z10, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 6464(R14); VPADDD Z1, Z10, Z0
 #line 27 "blackscholes.go"
-	VMOVUPS Z0, 6464(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9024(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
+	VMOVUPS Z0, 6528(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 8960(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
 #line 27 "blackscholes.go"
 	VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
 #line 27 "blackscholes.go"
-	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7168(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 6976(R14), Z0; VADDPS Z9, Z0, Z3
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7424(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7232(R14), Z0; VADDPS Z9, Z0, Z3
 #line 27 "blackscholes.go"
 	VMOVUPS 6784(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 6144(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2; VPSLLD $23, Z3, Z3
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11; VMOVUPS 5952(R14), Z0
 #line 27 "blackscholes.go"
-	VMULPS 6400(R14), Z0, Z3; VMOVUPS 5760(R14), Z0; VMULPS 6464(R14), Z0, Z0; VMULPS 9024(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
+	VMULPS 6464(R14), Z0, Z3; VMOVUPS 5760(R14), Z0; VMULPS 6528(R14), Z0, Z0; VMULPS 8960(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
 #line 27 "blackscholes.go"
 	VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7; VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4
 #line 27 "blackscholes.go"
-	VPBLENDMD Z2, Z6, K6, Z6; JMP l73
-l78:
+	VPBLENDMD Z2, Z6, K6, Z6; JMP l72
+l77:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z15, Z0, Z1; VMAXPS Z14, Z0, Z2; VMAXPS Z13, Z0, Z3
 #line 18 "blackscholes.go"
@@ -2493,21 +2491,21 @@ l78:
 #line 18 "blackscholes.go"
 	VMINPS Z8, Z0, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6208(R14)
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 6208(R14), Z0; VMOVUPS Z0, 7232(R14); VMOVUPS 7232(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z12; VMOVUPS 6208(R14), Z0; VMOVUPS Z0, 7488(R14); VMOVUPS 7488(R14), Z0
 #line 18 "blackscholes.go"
-	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7232(R14); VMOVUPS 6208(R14), Z0; VMOVUPS Z0, 7040(R14); VMOVUPS 7040(R14), Z0; VFMADD213PS Z12, Z2, Z0
+	VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7488(R14); VMOVUPS 6208(R14), Z0; VMOVUPS Z0, 7296(R14); VMOVUPS 7296(R14), Z0; VFMADD213PS Z12, Z2, Z0
 #line 18 "blackscholes.go"
-	VMOVUPS Z0, 7040(R14); VMOVUPS 6208(R14), Z0; VMOVUPS Z0, 6848(R14); VMOVUPS 6848(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6848(R14)
+	VMOVUPS Z0, 7296(R14); VMOVUPS 6208(R14), Z0; VMOVUPS Z0, 6848(R14); VMOVUPS 6848(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6848(R14)
 #line 18 "blackscholes.go"
-	VMOVUPS 6208(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6208(R14); VMOVUPS 7232(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7040(R14), Z0
+	VMOVUPS 6208(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6208(R14); VMOVUPS 7488(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7296(R14), Z0
 #line 18 "blackscholes.go"
-	VSUBPS Z12, Z0, Z13; VMOVUPS 6848(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 8576(R14); VMOVUPS 6208(R14), Z0; VSUBPS Z12, Z0, Z10
+	VSUBPS Z12, Z0, Z13; VMOVUPS 6848(R14), Z0; VSUBPS Z12, Z0, Z0; VMOVUPS Z0, 8512(R14); VMOVUPS 6208(R14), Z0; VSUBPS Z12, Z0, Z10
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8576(R14), Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8512(R14), Z0
 #line 18 "blackscholes.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9
 #line 18 "blackscholes.go"
-	VFMADD231PS Z1, Z13, Z2; VMOVUPS 8576(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z13, Z2; VMOVUPS 8512(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z1
 #line 18 "blackscholes.go"
@@ -2535,38 +2533,38 @@ l78:
 #line 18 "blackscholes.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8
 #line 18 "blackscholes.go"
-	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8576(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
+	VMOVUPS Z2, Z9; VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8512(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2
 #line 18 "blackscholes.go"
 	VPSLLD $23, Z8, Z0; VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13
 #line 18 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 6528(R14); VPADDD Z1, Z10, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z1; VPADDD Z1, Z0, Z0; VMOVUPS Z0, 6592(R14); VPADDD Z1, Z10, Z0
 #line 18 "blackscholes.go"
-	VMOVUPS Z0, 6592(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9088(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
+	VMOVUPS Z0, 6656(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9024(R14); VPADDD Z1, Z13, Z13; VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9
 #line 18 "blackscholes.go"
 	VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9
 #line 18 "blackscholes.go"
-	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7232(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7040(R14), Z0; VADDPS Z9, Z0, Z3
+	VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7488(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7296(R14), Z0; VADDPS Z9, Z0, Z3
 #line 18 "blackscholes.go"
 	VMOVUPS 6848(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 6208(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2; VPSLLD $23, Z3, Z3
 #line 18 "blackscholes.go"
 	VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11; VMOVUPS 6016(R14), Z0
 #line 18 "blackscholes.go"
-	VMULPS 6528(R14), Z0, Z3; VMOVUPS 5824(R14), Z0; VMULPS 6592(R14), Z0, Z0; VMULPS 9088(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
+	VMULPS 6592(R14), Z0, Z3; VMOVUPS 5824(R14), Z0; VMULPS 6656(R14), Z0, Z0; VMULPS 9024(R14), Z15, Z1; VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3
 #line 18 "blackscholes.go"
 	VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7; VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4
 #line 18 "blackscholes.go"
-	VPBLENDMD Z2, Z6, K6, Z6; JMP l77
-l79:
+	VPBLENDMD Z2, Z6, K6, Z6; JMP l76
+l78:
 #line 19 "blackscholes.go"
 	MOVQ 48(SP), BX; VMOVNTPS Z0, (BX)(CX*4); MOVQ 48(SP), BX; VMOVNTPS Z1, 64(BX)(CX*4); MOVQ 48(SP), BX; VMOVNTPS Z2, 128(BX)(CX*4)
 #line 19 "blackscholes.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z3, 192(BX)(CX*4); JMP l80
-l81:
+	MOVQ 48(SP), BX; VMOVNTPS Z3, 192(BX)(CX*4); JMP l79
+l80:
 #line 20 "blackscholes.go"
 	MOVQ 40(SP), BX; VMOVNTPS Z3, (BX)(CX*4); MOVQ 40(SP), BX; VMOVNTPS Z2, 64(BX)(CX*4); MOVQ 40(SP), BX; VMOVNTPS Z1, 128(BX)(CX*4)
 #line 20 "blackscholes.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z0, 192(BX)(CX*4); JMP l82
-l84:
+	MOVQ 40(SP), BX; VMOVNTPS Z0, 192(BX)(CX*4); JMP l81
+l83:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2607,10 +2605,10 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
-	MOVQ 96(R14), R14; ADDQ R14, 40(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l62
-l87:
+	MOVQ 96(R14), R14; ADDQ R14, 40(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l61
+l86:
 #line 12 "blackscholes.go"
-	MOVQ 128(SP), CX; CMPQ R8, CX; JGE l90; MOVQ $16, R13
+	MOVQ 128(SP), CX; CMPQ R8, CX; JGE l89; MOVQ $16, R13
 #line 14 "blackscholes.go"
 	MOVQ args+8(FP), BX
 #line 14 "blackscholes.go"
@@ -2671,7 +2669,7 @@ l87:
 	MOVQ 72(BX), DI
 #line 20 "blackscholes.go"
 	MOVQ 96(BX), SI
-l92:
+l91:
 #line 12 "blackscholes.go"
 	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_BlackScholesKernel_AVX512Data<>+288(SB), Z0
 #line 12 "blackscholes.go"
@@ -2687,8 +2685,8 @@ l92:
 #line 16 "blackscholes.go"
 	VFMADD213PS 3776(R14), Z2, Z0; VFMADD213PS 3712(R14), Z2, Z0; VFMADD213PS 3648(R14), Z2, Z0; VFMADD213PS 3584(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 16 "blackscholes.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 3520(R14), Z3, Z2; VPADDD 3456(R14), Z4, Z0; VPCMPD $1, 3392(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l96
-l95:
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 3520(R14), Z3, Z2; VPADDD 3456(R14), Z4, Z0; VPCMPD $1, 3392(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l95
+l94:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+280(SB), Z0; VFMADD231PS Z10, Z0, Z2; VDIVPS Z8, Z2, Z4
 #line 25 "blackscholes.go"
@@ -2702,8 +2700,8 @@ l95:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JNE l100
-l99:
+	KORTESTW K1, K1; JNE l99
+l98:
 #line 27 "blackscholes.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
@@ -2725,8 +2723,8 @@ l99:
 #line 27 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 27 "blackscholes.go"
-	KORTESTW K1, K1; JNE l104
-l103:
+	KORTESTW K1, K1; JNE l103
+l102:
 #line 27 "blackscholes.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 28 "blackscholes.go"
@@ -2742,8 +2740,8 @@ l103:
 #line 18 "blackscholes.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 18 "blackscholes.go"
-	KORTESTW K1, K1; JNE l108
-l107:
+	KORTESTW K1, K1; JNE l107
+l106:
 #line 18 "blackscholes.go"
 	VMULPS Z1, Z12, Z1
 #line 19 "blackscholes.go"
@@ -2751,12 +2749,12 @@ l107:
 #line 20 "blackscholes.go"
 	VSUBPS Z4, Z5, Z0; VMULPS Z0, Z1, Z1; VSUBPS Z7, Z5, Z0; VMULPS Z0, Z11, Z0; VSUBPS Z0, Z1, Z0; VMOVDQU32 Z0, K2, (SI)(R8*4)
 #line 12 "blackscholes.go"
-	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l91; SUBQ $701, R9; JGE l92; JMP l109
-l91:
+	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l90; SUBQ $701, R9; JGE l91; JMP l108
 l90:
+l89:
 #line 12 "blackscholes.go"
-	MOVQ 128(SP), R8; JMP l88
-l96:
+	MOVQ 128(SP), R8; JMP l87
+l95:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+104(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 16 "blackscholes.go"
@@ -2766,34 +2764,34 @@ l96:
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z1, Z6
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+360(SB), Z1; VSUBPS Z1, Z6, K3, Z6
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+32(SB), Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+40(SB), Z3
 #line 16 "blackscholes.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+88(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+96(SB), Z1; VFMADD231PS Z1, Z6, Z0
 #line 16 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+368(SB), Z1; VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z6; VPXORD X0, X0, X0
 #line 16 "blackscholes.go"
 	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+16(SB), Z3
 #line 16 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+376(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0
 #line 16 "blackscholes.go"
-	VPBLENDMD Z0, Z2, K1, Z2; JMP l95
-l100:
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l94
+l99:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
@@ -2803,11 +2801,11 @@ l100:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 8000(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8832(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8768(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8832(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8768(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8832(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8768(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z7; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
@@ -2821,7 +2819,7 @@ l100:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 8832(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 8768(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
 	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7680(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
@@ -2829,8 +2827,8 @@ l100:
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 7680(R14), Z7, Z0
 #line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l99
-l104:
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l98
+l103:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z1
 #line 27 "blackscholes.go"
@@ -2840,11 +2838,11 @@ l104:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8064(R14), Z0
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8896(R14)
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8832(R14)
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8896(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8832(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
-	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8896(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8832(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+216(SB), Z8; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+224(SB), Z0
 #line 27 "blackscholes.go"
@@ -2858,7 +2856,7 @@ l104:
 #line 27 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+400(SB), Z3; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0
 #line 27 "blackscholes.go"
-	VMOVUPS 8896(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
+	VMOVUPS 8832(R14), Z1; VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0
 #line 27 "blackscholes.go"
 	VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7744(R14); VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+192(SB), Z0; VSUBPS Z0, Z3, Z1
 #line 27 "blackscholes.go"
@@ -2866,8 +2864,8 @@ l104:
 #line 27 "blackscholes.go"
 	VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+24(SB), Z0; VPADDD Z0, Z1, Z1; VMULPS 7744(R14), Z8, Z0
 #line 27 "blackscholes.go"
-	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l103
-l108:
+	VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l102
+l107:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+384(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 18 "blackscholes.go"
@@ -2897,8 +2895,8 @@ l108:
 #line 18 "blackscholes.go"
 	VPBROADCASTQ volley_BlackScholesKernel_AVX512Data<>+408(SB), Z0; VPXORD Z0, Z2, Z2; VMOVUPS 8128(R14), Z0; VADDPS Z2, Z0, Z0
 #line 18 "blackscholes.go"
-	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z10, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l107
-l109:
+	VPSLLD $23, Z0, Z0; VPADDD Z6, Z0, Z2; VMULPS Z10, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l106
+l108:
 #line 12 "blackscholes.go"
 	MOVQ args+8(FP), R14
 #line 12 "blackscholes.go"
@@ -2909,8 +2907,8 @@ resume2:
 #line 12 "blackscholes.go"
 	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 48(R14), R10; ADDQ 72(R14), DI; ADDQ 96(R14), SI; LEAQ 399(SP), R14; ANDQ $-64, R14
 #line 12 "blackscholes.go"
-	MOVQ $131072, R9; JMP l92
-l110:
+	MOVQ $131072, R9; JMP l91
+l109:
 #line 12 "blackscholes.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2920,31 +2918,31 @@ pause:
 #line 12 "blackscholes.go"
 	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ DI, 256(SP); MOVQ R8, 264(SP); MOVQ SI, 272(SP); MOVQ AX, 280(SP); MOVQ DX, 288(SP)
 #line 12 "blackscholes.go"
-	VMOVUPS Z5, 9152(R14); VMOVUPS Z31, 9216(R14); VMOVUPS Z30, 9280(R14); VMOVUPS Z29, 9344(R14); VMOVUPS Z28, 9408(R14); VMOVUPS Z27, 9472(R14)
+	VMOVUPS Z5, 9088(R14); VMOVUPS Z31, 9152(R14); VMOVUPS Z30, 9216(R14); VMOVUPS Z29, 9280(R14); VMOVUPS Z28, 9344(R14); VMOVUPS Z27, 9408(R14)
 #line 12 "blackscholes.go"
-	VMOVUPS Z26, 9536(R14); VMOVUPS Z25, 9600(R14); VMOVUPS Z24, 9664(R14); VMOVUPS Z22, 9728(R14); VMOVUPS Z10, 9792(R14); VMOVUPS Z21, 9856(R14)
+	VMOVUPS Z26, 9472(R14); VMOVUPS Z25, 9536(R14); VMOVUPS Z24, 9600(R14); VMOVUPS Z22, 9664(R14); VMOVUPS Z10, 9728(R14); VMOVUPS Z21, 9792(R14)
 #line 12 "blackscholes.go"
-	VMOVUPS Z20, 9920(R14); VMOVUPS Z19, 9984(R14); VMOVUPS Z18, 10048(R14); VMOVUPS Z17, 10112(R14); VMOVUPS Z16, 10176(R14)
+	VMOVUPS Z20, 9856(R14); VMOVUPS Z19, 9920(R14); VMOVUPS Z18, 9984(R14); VMOVUPS Z17, 10048(R14); VMOVUPS Z16, 10112(R14)
 #line 12 "blackscholes.go"
-	VMOVUPS Z15, 10240(R14); VMOVUPS Z14, 10304(R14); VMOVUPS Z13, 10368(R14); VMOVUPS Z23, 10432(R14); MOVQ R11, 296(SP); MOVQ R13, 304(SP)
+	VMOVUPS Z15, 10176(R14); VMOVUPS Z14, 10240(R14); VMOVUPS Z13, 10304(R14); VMOVUPS Z23, 10368(R14); MOVQ R11, 296(SP); MOVQ R13, 304(SP)
 #line 12 "blackscholes.go"
-	MOVQ R10, 312(SP); MOVQ R12, 320(SP); MOVQ CX, 328(SP); VMOVUPS Z9, 10496(R14)
+	MOVQ R10, 312(SP); MOVQ R12, 320(SP); MOVQ CX, 328(SP); VMOVUPS Z9, 10432(R14)
 #line 12 "blackscholes.go"
 	MOVQ task+0(FP), AX
 #line 12 "blackscholes.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), DI
 #line 12 "blackscholes.go"
-	MOVQ 264(SP), R8; MOVQ 272(SP), SI; MOVQ 280(SP), AX; MOVQ 288(SP), DX; VMOVUPS 9152(R14), Z5; VMOVUPS 9216(R14), Z31; VMOVUPS 9280(R14), Z30
+	MOVQ 264(SP), R8; MOVQ 272(SP), SI; MOVQ 280(SP), AX; MOVQ 288(SP), DX; VMOVUPS 9088(R14), Z5; VMOVUPS 9152(R14), Z31; VMOVUPS 9216(R14), Z30
 #line 12 "blackscholes.go"
-	VMOVUPS 9344(R14), Z29; VMOVUPS 9408(R14), Z28; VMOVUPS 9472(R14), Z27; VMOVUPS 9536(R14), Z26; VMOVUPS 9600(R14), Z25; VMOVUPS 9664(R14), Z24
+	VMOVUPS 9280(R14), Z29; VMOVUPS 9344(R14), Z28; VMOVUPS 9408(R14), Z27; VMOVUPS 9472(R14), Z26; VMOVUPS 9536(R14), Z25; VMOVUPS 9600(R14), Z24
 #line 12 "blackscholes.go"
-	VMOVUPS 9728(R14), Z22; VMOVUPS 9792(R14), Z10; VMOVUPS 9856(R14), Z21; VMOVUPS 9920(R14), Z20; VMOVUPS 9984(R14), Z19
+	VMOVUPS 9664(R14), Z22; VMOVUPS 9728(R14), Z10; VMOVUPS 9792(R14), Z21; VMOVUPS 9856(R14), Z20; VMOVUPS 9920(R14), Z19; VMOVUPS 9984(R14), Z18
 #line 12 "blackscholes.go"
-	VMOVUPS 10048(R14), Z18; VMOVUPS 10112(R14), Z17; VMOVUPS 10176(R14), Z16; VMOVUPS 10240(R14), Z15; VMOVUPS 10304(R14), Z14
+	VMOVUPS 10048(R14), Z17; VMOVUPS 10112(R14), Z16; VMOVUPS 10176(R14), Z15; VMOVUPS 10240(R14), Z14; VMOVUPS 10304(R14), Z13
 #line 12 "blackscholes.go"
-	VMOVUPS 10368(R14), Z13; VMOVUPS 10432(R14), Z23; MOVQ 296(SP), R11; MOVQ 304(SP), R13; MOVQ 312(SP), R10; MOVQ 320(SP), R12; MOVQ 328(SP), CX
+	VMOVUPS 10368(R14), Z23; MOVQ 296(SP), R11; MOVQ 304(SP), R13; MOVQ 312(SP), R10; MOVQ 320(SP), R12; MOVQ 328(SP), CX; VMOVUPS 10432(R14), Z9
 #line 12 "blackscholes.go"
-	VMOVUPS 10496(R14), Z9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 12 "blackscholes.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2967,226 +2965,265 @@ DATA volley_BlurKernel_AVX2Data<>+112(SB)/8, $0xe0c0a0806040200
 GLOBL volley_BlurKernel_AVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 9 "blur.go"
-TEXT ·volley_BlurKernel_AVX2(SB), 0, $3632-24
+TEXT ·volley_BlurKernel_AVX2(SB), 0, $3928-24
 #line 9 "blur.go"
-	NO_LOCAL_POINTERS; LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 216(SP)
+	NO_LOCAL_POINTERS; LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 9 "blur.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), CX
 #line 9 "blur.go"
-	MOVQ 16(R8), BX; MOVQ BX, 264(SP); MOVQ 32(R8), DI; MOVQ 8(R8), SI; MOVQ DI, CX; SUBQ SI, CX; MOVQ 264(SP), BX; CMPQ BX, CX; SETLS BX
+	MOVQ 16(CX), R8; MOVQ 32(CX), DI; MOVQ 8(CX), SI; MOVQ DI, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS BX; MOVQ BX, 576(SP); MOVQ 40(CX), BX
 #line 9 "blur.go"
-	MOVQ BX, 448(SP); MOVQ 40(R8), BX; MOVQ BX, 424(SP); SUBQ DI, SI; MOVQ 424(SP), BX; CMPQ BX, SI; SETLS CX; MOVQ 448(SP), BX; ANDQ CX, BX
-#line 9 "blur.go"
-	MOVQ BX, 448(SP); MOVQ 448(SP), BX; ANDQ $1, BX; MOVQ BX, 448(SP)
+	SUBQ DI, SI; CMPQ BX, SI; SETLS CX; MOVQ 576(SP), BX; ANDQ CX, BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; ANDQ $1, BX; MOVQ BX, 576(SP)
 #line 9 "blur.go"
 	MOVQ task+0(FP), CX
 #line 9 "blur.go"
-	MOVQ 16(CX), BX; MOVQ BX, 240(SP); MOVQ 24(CX), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; LEAQ -4(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX
+	MOVQ 16(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; MOVQ BX, 616(SP); MOVQ 560(SP), BX; MOVQ BX, 608(SP); MOVQ 560(SP), BX; MOVQ BX, 624(SP)
 #line 9 "blur.go"
-	MOVQ BX, 480(SP); MOVQ (CX), BX; MOVQ BX, 440(SP); MOVQ 8(CX), BX; MOVQ BX, 352(SP); MOVQ (R8), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 712(SP); MOVQ (CX), BX; MOVQ BX, 744(SP); MOVQ 8(CX), BX; MOVQ BX, 704(SP); MOVQ 704(SP), CX; SUBQ 744(SP), CX
 #line 9 "blur.go"
-	LEAQ -1(BX), BX; MOVQ BX, 272(SP); MOVQ 224(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 432(SP)
+	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 696(SP); MOVQ 696(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 696(SP); MOVQ 696(SP), BX
 #line 9 "blur.go"
-	MOVQ 224(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 416(SP); MOVQ $576460752303423488, CX; MOVQ 416(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 9 "blur.go"
-	MOVQ BX, 416(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 768(SP)
 l4:
 #line 9 "blur.go"
-	MOVQ 240(SP), BX; CMPQ BX, 480(SP); JLE l5
+	MOVQ 560(SP), BX; MOVQ BX, 504(SP); MOVQ 624(SP), BX; CMPQ BX, 504(SP); JLE l5
+l6:
 #line 9 "blur.go"
-	MOVQ task+0(FP), CX
+	MOVQ 624(SP), SI; SUBQ 504(SP), SI; MOVQ 616(SP), BX; MOVQ BX, 464(SP); MOVQ 608(SP), BX; MOVQ BX, 344(SP); MOVQ 504(SP), BX; MOVQ 696(SP), CX
 #line 9 "blur.go"
-	MOVQ 24(CX), BX; MOVQ BX, 480(SP); MOVQ 16(CX), CX; MOVQ 456(SP), BX; CMPQ BX, CX; JLT l5; CMPB 448(SP), $0; JEQ l5; MOVQ 456(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; MOVQ 624(SP), CX; CMPQ SI, 768(SP); CMOVQLT CX, BX; MOVQ BX, 416(SP)
 #line 9 "blur.go"
-	MOVQ BX, 240(SP)
-l5:
+	CMPQ SI, $4; JLT l13
+l14:
+l12:
 #line 9 "blur.go"
-	MOVQ 240(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 224(SP), BX
+	MOVQ 416(SP), BX; MOVQ BX, 560(SP); MOVQ 744(SP), CX; MOVQ 464(SP), BX; MOVQ BX, 240(SP); MOVQ 344(SP), BX; MOVQ BX, 592(SP); MOVQ 592(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 520(SP); MOVQ 520(SP), BX; IMULQ R8, BX; MOVQ BX, 520(SP); MOVQ 520(SP), BX; NEGQ BX; MOVQ BX, 520(SP); MOVQ 240(SP), BX
+	SUBQ 464(SP), BX; MOVQ BX, 592(SP); MOVQ 416(SP), BX; MOVQ BX, 584(SP); MOVQ 584(SP), BX; SUBQ 504(SP), BX; MOVQ BX, 584(SP); MOVQ 416(SP), BX
 #line 9 "blur.go"
-	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ 224(SP), AX; IMULQ R10, AX
+	LEAQ -4(BX), BX; MOVQ BX, 648(SP)
+l19:
 #line 9 "blur.go"
-	NEGQ AX; MOVQ 240(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ 224(SP), DX
+	CMPQ CX, 240(SP); JGE l20; MOVQ R13, 488(SP); MOVQ CX, 736(SP); MOVQ 240(SP), BX; MOVQ BX, 536(SP); MOVQ 504(SP), BX; MOVQ BX, 456(SP)
 #line 9 "blur.go"
-	IMULQ R9, DX; NEGQ DX; MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 416(SP), BX; MOVQ BX, 728(SP)
+#line 14 "blur.go"
+	MOVQ args+8(FP), CX
+#line 14 "blur.go"
+	MOVQ (CX), BX; MOVQ BX, 448(SP)
+#line 22 "blur.go"
+	MOVQ 448(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 120(SP)
+#line 15 "blur.go"
+	MOVQ 16(CX), R12; MOVQ 8(CX), BX; MOVQ BX, 496(SP); MOVQ $4, BX; MOVQ BX, 776(SP)
+#line 18 "blur.go"
+	MOVQ 40(CX), BX; MOVQ BX, 528(SP); MOVQ 32(CX), BX; MOVQ BX, 720(SP)
+l24:
 #line 9 "blur.go"
-	MOVQ 272(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 224(SP), R13; IMULQ DI, R13; NEGQ R13; MOVQ 240(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	MOVQ 736(SP), DX
+#line 22 "blur.go"
+	MOVQ 456(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
+#line 22 "blur.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 96(SP)
+#line 15 "blur.go"
+	MOVQ 96(SP), BX; IMULQ 448(SP), BX; MOVQ BX, 96(SP); MOVQ 496(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 144(SP)
+#line 22 "blur.go"
+	MOVQ 456(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX
+#line 22 "blur.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP)
+#line 15 "blur.go"
+	MOVQ 80(SP), BX; IMULQ 448(SP), BX; MOVQ BX, 80(SP); MOVQ 496(SP), BX; MOVQ 80(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 136(SP)
+#line 22 "blur.go"
+	MOVQ 456(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), BX; MOVQ BX, 792(SP); MOVQ 792(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 22 "blur.go"
+	MOVQ BX, 792(SP)
+#line 15 "blur.go"
+	MOVQ 792(SP), BX; IMULQ 448(SP), BX; MOVQ BX, 792(SP); MOVQ 496(SP), BX; MOVQ 792(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP)
+#line 22 "blur.go"
+	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 568(SP); MOVQ 568(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), AX
+#line 22 "blur.go"
+	CMPQ AX, CX; CMOVQGT CX, AX
+#line 15 "blur.go"
+	IMULQ 448(SP), AX; MOVQ 496(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 104(SP)
+#line 22 "blur.go"
+	MOVQ 456(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13
+#line 15 "blur.go"
+	IMULQ 448(SP), R13; MOVQ 496(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 88(SP)
+#line 18 "blur.go"
+	MOVQ 456(SP), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; IMULQ 448(SP), BX; MOVQ BX, 360(SP); MOVQ 720(SP), BX; MOVQ 360(SP), CX
+#line 18 "blur.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP)
+l26:
+#line 22 "blur.go"
+	LEAQ -2(DX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; LEAQ -1(DX), CX; MOVQ $0, BX
+#line 22 "blur.go"
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ DX, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 22 "blur.go"
+	MOVQ 120(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; LEAQ 1(DX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 22 "blur.go"
+	MOVQ 120(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9; LEAQ 2(DX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 120(SP), R11
+#line 22 "blur.go"
+	CMPQ R11, CX; CMOVQGT CX, R11
+#line 15 "blur.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(DI*1), CX; CMPQ CX, R12; JCC l27; MOVQ 144(SP), BX; MOVBLZX (BX)(DI*1), SI; MOVQ 96(SP), BX; LEAQ (BX)(R8*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l28; MOVQ 144(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 96(SP), BX; LEAQ (BX)(R10*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 96(SP), BX; LEAQ (BX)(R9*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 96(SP), BX; LEAQ (BX)(R11*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R11*1), BX; LEAQ (SI)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(DI*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(DI*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R10*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R9*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 80(SP), BX; LEAQ (BX)(R11*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R11*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 792(SP), BX; LEAQ (BX)(DI*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(DI*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 792(SP), BX; LEAQ (BX)(R8*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R8*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 792(SP), BX
+#line 15 "blur.go"
+	LEAQ (BX)(R10*1), CX; CMPQ CX, R12; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	MOVQ 792(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, R12; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R9*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	MOVQ 792(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, R12; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $6, BX, BX
+#line 15 "blur.go"
+	LEAQ (SI)(BX*1), SI; LEAQ (AX)(DI*1), CX; CMPQ CX, R12; JCC l1; MOVQ 104(SP), BX; MOVBLZX (BX)(DI*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	LEAQ (AX)(R8*1), CX; CMPQ CX, R12; JCC l1; MOVQ 104(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; LEAQ (AX)(R10*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 104(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; LEAQ (AX)(R9*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 104(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; LEAQ (AX)(R11*1), CX; CMPQ CX, R12; JCC l1
+#line 15 "blur.go"
+	MOVQ 104(SP), BX; MOVBLZX (BX)(R11*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (R13)(DI*1), CX; CMPQ CX, R12; JCC l1; MOVQ 88(SP), BX
+#line 15 "blur.go"
+	MOVBLZX (BX)(DI*1), BX; LEAQ (SI)(BX*1), SI; LEAQ (R13)(R8*1), CX; CMPQ CX, R12; JCC l1; MOVQ 88(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $2, BX
+#line 15 "blur.go"
+	LEAQ (SI)(BX*1), SI; LEAQ (R13)(R10*1), CX; CMPQ CX, R12; JCC l1; MOVQ 88(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $6, BX, BX
+#line 15 "blur.go"
+	LEAQ (SI)(BX*1), SI; LEAQ (R13)(R9*1), CX; CMPQ CX, R12; JCC l1; MOVQ 88(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	LEAQ (R13)(R11*1), CX; CMPQ CX, R12; JCC l1; MOVQ 88(SP), BX; MOVBLZX (BX)(R11*1), BX; LEAQ (SI)(BX*1), BX
+#line 18 "blur.go"
+	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 360(SP), BX; LEAQ (BX)(DX*1), CX; CMPQ CX, 528(SP); JCC l52; MOVQ 440(SP), BX; MOVB SI, (BX)(DX*1)
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 224(SP), R11; IMULQ SI, R11; NEGQ R11; MOVQ 224(SP), R12
+	MOVQ 152(SP), DX; CMPQ DX, 536(SP); JGE l25; SUBQ $245, 488(SP); JGE l26; JMP l53
+l25:
 #line 9 "blur.go"
-	IMULQ 240(SP), R12; NEGQ R12; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 432(SP), R8; ANDQ BX, R8; LEAQ 536870912(R10), BX
+	MOVQ 568(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 728(SP); JGE l23; SUBQ $256, 488(SP); JGE l24; JMP l54
+l23:
 #line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(DI), BX
+	MOVQ 488(SP), R13
+l20:
 #line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 240(SP), BX
+	MOVQ 240(SP), BX; CMPQ BX, 704(SP); JEQ l18; MOVQ 464(SP), BX; CMPQ BX, 344(SP); JGE l55; MOVQ 504(SP), BX; MOVQ BX, 352(SP)
+l57:
 #line 9 "blur.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 520(SP), BX; LEAQ 2(BX), DI; MOVQ $2, BX
+	MOVQ 352(SP), CX; MOVQ 464(SP), SI; MOVQ CX, 112(SP); MOVQ 416(SP), BX; MOVQ BX, 352(SP); MOVQ 344(SP), BX; CMPQ BX, 464(SP); JLE l58
 #line 9 "blur.go"
-	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 264(SP), BX; MOVQ 520(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; MOVQ 416(SP), CX
+	MOVQ 592(SP), BX; CMPQ BX, $16; JCS l58; MOVQ 416(SP), BX; SUBQ CX, BX; CMPQ BX, $4; JLT l59
+l60:
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(AX), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 264(SP), BX; LEAQ (BX)(AX*1), BX; LEAQ -2(BX), BX
+	MOVQ 112(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 352(SP); MOVQ R13, 64(SP); MOVQ 344(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 56(SP); MOVQ 112(SP), BX
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(DX), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R13), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 264(SP), BX; LEAQ (BX)(R13*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R11), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 264(SP), BX; LEAQ (BX)(R11*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R12; CMOVQLT R12, DI; MOVQ 424(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 9 "blur.go"
-	MOVQ 440(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 352(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R8, $0; CMOVQNE BX, CX
-#line 9 "blur.go"
-	MOVQ 352(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 64(SP); MOVQ 352(SP), BX; MOVQ BX, 192(SP)
-#line 9 "blur.go"
-	MOVQ 192(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 192(SP); MOVQ 64(SP), BX; MOVQ BX, 400(SP); MOVQ 192(SP), BX; MOVQ BX, 368(SP)
-#line 9 "blur.go"
-	MOVQ 64(SP), BX; MOVQ BX, 360(SP); MOVQ 48(SP), BX; MOVQ BX, 392(SP); MOVQ 240(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX
-#line 9 "blur.go"
-	CMPQ BX, 464(SP); JGT l6; MOVQ 64(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 192(SP); JGT l7; MOVQ 48(SP), BX; CMPQ BX, 176(SP); JGE l8
-l10:
-#line 9 "blur.go"
-	MOVQ 48(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 224(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 504(SP); MOVQ 504(SP), BX; IMULQ R8, BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; NEGQ BX; MOVQ BX, 504(SP); MOVQ 48(SP), BX
-#line 9 "blur.go"
-	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ 224(SP), AX; IMULQ R10, AX
-#line 9 "blur.go"
-	NEGQ AX; MOVQ 48(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ 224(SP), DX
-#line 9 "blur.go"
-	IMULQ R9, DX; NEGQ DX; MOVQ 48(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), DI
-#line 9 "blur.go"
-	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 224(SP), R13; IMULQ DI, R13; NEGQ R13; MOVQ 48(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 272(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 224(SP), R11; IMULQ SI, R11; NEGQ R11; MOVQ 224(SP), R12
-#line 9 "blur.go"
-	IMULQ 48(SP), R12; NEGQ R12; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 432(SP), R8; ANDQ BX, R8; LEAQ 536870912(R10), BX
-#line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(DI), BX
-#line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 48(SP), BX
-#line 9 "blur.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 504(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX
-#line 9 "blur.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 264(SP), BX; MOVQ 504(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; MOVQ 416(SP), CX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(AX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 264(SP), BX; LEAQ (BX)(AX*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(DX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R13), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 264(SP), BX; LEAQ (BX)(R13*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R11), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 264(SP), BX; LEAQ (BX)(R11*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R12; CMOVQLT R12, SI; MOVQ 424(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 9 "blur.go"
-	MOVQ 64(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 64(SP); MOVQ 192(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 192(SP)
-#line 9 "blur.go"
-	MOVQ 64(SP), CX; MOVQ 192(SP), BX; CMPB R8, $0; CMOVQNE BX, CX; MOVQ CX, 192(SP); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
-#line 9 "blur.go"
-	MOVQ 48(SP), BX; CMPQ BX, 176(SP); JGE l9; SUBQ $131, 216(SP); JGE l10; JMP l11
-l9:
-l8:
-#line 9 "blur.go"
-	MOVQ 64(SP), BX; CMPQ BX, 192(SP); JGE l12; MOVQ 64(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 192(SP); JGT l13; MOVQ 64(SP), BX; MOVQ BX, 400(SP)
-#line 9 "blur.go"
-	MOVQ 192(SP), BX; MOVQ BX, 368(SP); MOVQ 64(SP), BX; MOVQ BX, 360(SP); MOVQ 176(SP), BX; MOVQ BX, 392(SP); MOVQ 360(SP), CX; MOVQ 216(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 88(SP); MOVQ 192(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 80(SP); MOVQ 240(SP), BX; MOVQ BX, 40(SP); CMPQ CX, 80(SP); JGE l15
+	MOVQ BX, 24(SP); CMPQ SI, 56(SP); JGE l62
 #line 9 "blur.go"
 	MOVQ task+0(FP), BX
 #line 9 "blur.go"
-	MOVQ 160(BX), BX; MOVQ BX, 96(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 72(SP)
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
-	MOVQ (BX), BX; MOVQ BX, 32(SP)
+	MOVQ (BX), BX; MOVQ BX, 784(SP)
 #line 22 "blur.go"
-	MOVQ 40(SP), BX; LEAQ -2(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), BX; LEAQ -1(BX), R8; MOVQ $0, BX
+	MOVQ 24(SP), BX; LEAQ -2(BX), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 24(SP), BX; LEAQ -1(BX), DI; MOVQ $0, BX
 #line 22 "blur.go"
-	CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 40(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP)
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 24(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 24(SP), BX; LEAQ 1(BX), R10; MOVQ $0, BX
 #line 22 "blur.go"
-	MOVQ 184(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 32(SP), BX; LEAQ -1(BX), AX; MOVQ AX, BX; CMPQ BX, SI; CMOVQGT SI, BX
+	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 784(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 824(SP); MOVQ 824(SP), R9; CMPQ R9, R8; CMOVQGT R8, R9
 #line 22 "blur.go"
-	MOVQ AX, SI; CMPQ SI, R8; CMOVQGT R8, SI; MOVQ AX, R8; CMPQ R8, R9; CMOVQGT R9, R8; MOVQ AX, R9; CMPQ R9, DI; CMOVQGT DI, R9
+	MOVQ 824(SP), R8; CMPQ R8, DI; CMOVQGT DI, R8; MOVQ 824(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 824(SP), CX; CMPQ CX, R10; CMOVQGT R10, CX
 #line 15 "blur.go"
-	MOVQ 32(SP), R11; IMULQ BX, R11; MOVQ 32(SP), R10; IMULQ SI, R10; MOVQ 32(SP), DI; IMULQ R8, DI; MOVQ 32(SP), SI; IMULQ R9, SI
+	IMULQ 784(SP), R9; IMULQ 784(SP), R8; IMULQ 784(SP), DI; IMULQ 784(SP), CX
 #line 15 "blur.go"
 	MOVQ args+8(FP), BX
 #line 15 "blur.go"
-	MOVQ 8(BX), DX; LEAQ (DX)(R11*1), R13; LEAQ (DX)(R10*1), R12; LEAQ (DX)(DI*1), R11; LEAQ (DX)(SI*1), R10
+	MOVQ 8(BX), AX; LEAQ (AX)(R9*1), DX; LEAQ (AX)(R8*1), R12; LEAQ (AX)(DI*1), R11; LEAQ (AX)(CX*1), R10
 #line 15 "blur.go"
-	VPBROADCASTQ volley_BlurKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2112(R14)
+	VPBROADCASTQ volley_BlurKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14)
 #line 22 "blur.go"
-	MOVQ 40(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, SI
-#line 22 "blur.go"
-	CMPQ SI, DI; CMOVQGT DI, SI
+	MOVQ 24(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 824(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 32(SP), BX; IMULQ SI, BX; LEAQ (DX)(BX*1), R9
+	IMULQ 784(SP), BX; LEAQ (AX)(BX*1), R13
 #line 22 "blur.go"
-	MOVQ 40(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, SI
-#line 22 "blur.go"
-	CMPQ SI, DI; CMOVQGT DI, SI
+	MOVQ 24(SP), BX; LEAQ 3(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 824(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 32(SP), BX; IMULQ SI, BX; LEAQ (DX)(BX*1), R8
+	IMULQ 784(SP), BX; LEAQ (AX)(BX*1), R9
 #line 22 "blur.go"
-	MOVQ 40(SP), BX; LEAQ 4(BX), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI
+	MOVQ 24(SP), BX; LEAQ 4(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 824(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 32(SP), BX; IMULQ SI, BX; LEAQ (DX)(BX*1), DI
+	IMULQ 784(SP), BX; LEAQ (AX)(BX*1), R8
 #line 22 "blur.go"
-	MOVQ 40(SP), BX; LEAQ 5(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; CMPQ AX, SI; CMOVQGT SI, AX
+	MOVQ 24(SP), BX; LEAQ 5(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 824(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 824(SP)
 #line 15 "blur.go"
-	MOVQ 32(SP), BX; IMULQ AX, BX; LEAQ (DX)(BX*1), SI; VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2560(R14)
+	MOVQ 824(SP), BX; IMULQ 784(SP), BX; MOVQ BX, 824(SP); MOVQ 824(SP), BX; LEAQ (AX)(BX*1), DI
+#line 15 "blur.go"
+	VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2496(R14); MOVQ 32(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; IMULQ 40(SP), BX
-#line 18 "blur.go"
-	MOVQ BX, 24(SP); MOVQ 32(SP), BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; IMULQ 184(SP), BX; MOVQ BX, 496(SP); MOVQ 32(SP), AX; IMULQ 104(SP), AX
-#line 18 "blur.go"
-	MOVQ 32(SP), BX; IMULQ 72(SP), BX; MOVQ BX, 32(SP)
+	VMOVUPS volley_BlurKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2496(R14); MOVQ 24(SP), BX; IMULQ 784(SP), BX; MOVQ BX, 24(SP)
 #line 18 "blur.go"
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
-	MOVQ 32(BX), DX; MOVQ 24(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 496(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 512(SP)
+	MOVQ 32(BX), AX; MOVQ 24(SP), BX; LEAQ (AX)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 24(SP), BX; MOVQ 784(SP), CX; LEAQ (CX)(BX*1), BX
 #line 18 "blur.go"
-	LEAQ (DX)(AX*1), AX; MOVQ 32(SP), BX; LEAQ (DX)(BX*1), DX
-l16:
-l18:
+	LEAQ (AX)(BX*1), BX; MOVQ BX, 40(SP); MOVQ 784(SP), CX; SHLQ $1, CX; MOVQ 24(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (AX)(BX*1), BX
+#line 18 "blur.go"
+	MOVQ BX, 32(SP); IMUL3Q $3, 784(SP), CX; MOVQ 24(SP), BX; LEAQ (CX)(BX*1), BX; LEAQ (AX)(BX*1), CX
+l63:
+l65:
 #line 15 "blur.go"
-	VPMOVZXBW (R13)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y11; VPMOVZXBW (R12)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y13; VPMOVZXBW (R11)(CX*1), Y0
+	VPMOVZXBW (DX)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y11; VPMOVZXBW (R12)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y13; VPMOVZXBW (R11)(SI*1), Y0
 #line 15 "blur.go"
-	VPMULLW 2112(R14), Y0, Y10; VPMOVZXBW (R10)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y12; VPMOVZXBW -1(R13)(CX*1), Y1; VPMOVZXBW 1(R13)(CX*1), Y0
+	VPMULLW 2048(R14), Y0, Y10; VPMOVZXBW (R10)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y12; VPMOVZXBW -1(DX)(SI*1), Y1; VPMOVZXBW 1(DX)(SI*1), Y0
 #line 15 "blur.go"
-	VPADDW Y0, Y1, Y9; VPMOVZXBW -1(R12)(CX*1), Y1; VPMOVZXBW 1(R12)(CX*1), Y0; VPADDW Y0, Y1, Y8; VPMOVZXBW -1(R11)(CX*1), Y1
+	VPADDW Y0, Y1, Y9; VPMOVZXBW -1(R12)(SI*1), Y1; VPMOVZXBW 1(R12)(SI*1), Y0; VPADDW Y0, Y1, Y8; VPMOVZXBW -1(R11)(SI*1), Y1
 #line 15 "blur.go"
-	VPMOVZXBW 1(R11)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -1(R10)(CX*1), Y1; VPMOVZXBW 1(R10)(CX*1), Y0; VPADDW Y0, Y1, Y3
+	VPMOVZXBW 1(R11)(SI*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -1(R10)(SI*1), Y1; VPMOVZXBW 1(R10)(SI*1), Y0; VPADDW Y0, Y1, Y3
 #line 15 "blur.go"
-	VPMOVZXBW -2(R13)(CX*1), Y1; VPMOVZXBW 2(R13)(CX*1), Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW -2(R12)(CX*1), Y1; VPMOVZXBW 2(R12)(CX*1), Y0
+	VPMOVZXBW -2(DX)(SI*1), Y1; VPMOVZXBW 2(DX)(SI*1), Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW -2(R12)(SI*1), Y1; VPMOVZXBW 2(R12)(SI*1), Y0
 #line 15 "blur.go"
-	VPADDW Y0, Y1, Y6; VPMOVZXBW -2(R11)(CX*1), Y1; VPMOVZXBW 2(R11)(CX*1), Y0; VPADDW Y0, Y1, Y5; VPMOVZXBW -2(R10)(CX*1), Y1
+	VPADDW Y0, Y1, Y6; VPMOVZXBW -2(R11)(SI*1), Y1; VPMOVZXBW 2(R11)(SI*1), Y0; VPADDW Y0, Y1, Y5; VPMOVZXBW -2(R10)(SI*1), Y1
 #line 15 "blur.go"
-	VPMOVZXBW 2(R10)(CX*1), Y0; VPADDW Y0, Y1, Y4; VPSLLW $2, Y9, Y0; VPSLLW $2, Y8, Y1; VPSLLW $2, Y2, Y2; VPSLLW $2, Y3, Y3; VPADDW Y0, Y7, Y0
+	VPMOVZXBW 2(R10)(SI*1), Y0; VPADDW Y0, Y1, Y4; VPSLLW $2, Y9, Y0; VPSLLW $2, Y8, Y1; VPSLLW $2, Y2, Y2; VPSLLW $2, Y3, Y3; VPADDW Y0, Y7, Y0
 #line 15 "blur.go"
 	VPADDW Y1, Y6, Y6; VPADDW Y2, Y5, Y5; VPADDW Y3, Y4, Y3; VPADDW Y0, Y11, Y0; VMOVUPS Y0, 2240(R14); VPADDW Y6, Y13, Y0; VMOVUPS Y0, 2304(R14)
 #line 15 "blur.go"
-	VPADDW Y5, Y10, Y0; VMOVUPS Y0, 2368(R14); VPADDW Y3, Y12, Y0; VMOVUPS Y0, 2432(R14); VPMOVZXBW -1(R9)(CX*1), Y1; VPMOVZXBW 1(R9)(CX*1), Y0
+	VPADDW Y5, Y10, Y0; VMOVUPS Y0, 2368(R14); VPADDW Y3, Y12, Y0; VMOVUPS Y0, 2432(R14); VPMOVZXBW -1(R13)(SI*1), Y1; VPMOVZXBW 1(R13)(SI*1), Y0
 #line 15 "blur.go"
-	VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R9)(CX*1), Y1; VPMOVZXBW 2(R9)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y15
+	VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R13)(SI*1), Y1; VPMOVZXBW 2(R13)(SI*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y15
 #line 15 "blur.go"
-	VPMOVZXBW (R9)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y11; VPADDW Y13, Y6, Y8; VPADDW Y10, Y5, Y0; VMOVUPS Y0, 2176(R14); VPADDW Y12, Y3, Y12
+	VPMOVZXBW (R13)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y11; VPADDW Y13, Y6, Y8; VPADDW Y10, Y5, Y0; VMOVUPS Y0, 2176(R14); VPADDW Y12, Y3, Y12
 #line 15 "blur.go"
-	VPADDW Y11, Y15, Y13; VPMOVZXBW -1(R8)(CX*1), Y1; VPMOVZXBW 1(R8)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R8)(CX*1), Y1
+	VPADDW Y11, Y15, Y13; VPMOVZXBW -1(R9)(SI*1), Y1; VPMOVZXBW 1(R9)(SI*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R9)(SI*1), Y1
 #line 15 "blur.go"
-	VPMOVZXBW 2(R8)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW (R8)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y6
+	VPMOVZXBW 2(R9)(SI*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y7; VPMOVZXBW (R9)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y6
 #line 15 "blur.go"
-	VPADDW Y6, Y7, Y0; VMOVUPS Y0, 2048(R14); VPMOVZXBW -1(DI)(CX*1), Y1; VPMOVZXBW 1(DI)(CX*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(DI)(CX*1), Y1
+	VPADDW Y6, Y7, Y0; VMOVUPS Y0, 2112(R14); VPMOVZXBW -1(R8)(SI*1), Y1; VPMOVZXBW 1(R8)(SI*1), Y0; VPADDW Y0, Y1, Y2; VPMOVZXBW -2(R8)(SI*1), Y1
 #line 15 "blur.go"
-	VPMOVZXBW 2(DI)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y4; VPMOVZXBW (DI)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y3
+	VPMOVZXBW 2(R8)(SI*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y4; VPMOVZXBW (R8)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y3
 #line 15 "blur.go"
-	VPADDW Y3, Y4, Y1; VPADDW Y12, Y8, Y14; VMOVUPS 2176(R14), Y0; VPADDW Y13, Y0, Y8; VPADDW 2048(R14), Y12, Y9; VPADDW Y1, Y13, Y10
+	VPADDW Y3, Y4, Y1; VPADDW Y12, Y8, Y14; VMOVUPS 2176(R14), Y0; VPADDW Y13, Y0, Y8; VPADDW 2112(R14), Y12, Y9; VPADDW Y1, Y13, Y10
 #line 15 "blur.go"
-	VPMOVZXBW (SI)(CX*1), Y0; VPMULLW 2112(R14), Y0, Y5; VPMOVZXBW -1(SI)(CX*1), Y1; VPMOVZXBW 1(SI)(CX*1), Y0; VPADDW Y0, Y1, Y2
+	VPMOVZXBW (DI)(SI*1), Y0; VPMULLW 2048(R14), Y0, Y5; VPMOVZXBW -1(DI)(SI*1), Y1; VPMOVZXBW 1(DI)(SI*1), Y0; VPADDW Y0, Y1, Y2
 #line 15 "blur.go"
-	VPMOVZXBW -2(SI)(CX*1), Y1; VPMOVZXBW 2(SI)(CX*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y0; VPADDW Y15, Y11, Y1
+	VPMOVZXBW -2(DI)(SI*1), Y1; VPMOVZXBW 2(DI)(SI*1), Y0; VPADDW Y0, Y1, Y1; VPSLLW $2, Y2, Y0; VPADDW Y0, Y1, Y0; VPADDW Y15, Y11, Y1
 #line 15 "blur.go"
 	VPADDW Y7, Y6, Y2; VPADDW Y4, Y3, Y3; VPADDW Y0, Y5, Y4; VMOVUPS 2240(R14), Y0; VPADDW Y1, Y0, Y7; VMOVUPS 2304(R14), Y0; VPADDW Y2, Y0, Y6
 #line 15 "blur.go"
@@ -3194,7 +3231,7 @@ l18:
 #line 15 "blur.go"
 	VPSLLW $2, Y10, Y3; VPADDW Y0, Y7, Y7; VPADDW Y1, Y6, Y6; VPADDW Y2, Y5, Y5; VPADDW Y3, Y4, Y4; VMOVUPS 2176(R14), Y0
 #line 15 "blur.go"
-	VPMULLW 2112(R14), Y0, Y1; VPMULLW 2112(R14), Y12, Y2; VPMULLW 2112(R14), Y13, Y3; VMOVUPS 2048(R14), Y0; VPMULLW 2112(R14), Y0, Y0
+	VPMULLW 2048(R14), Y0, Y1; VPMULLW 2048(R14), Y12, Y2; VPMULLW 2048(R14), Y13, Y3; VMOVUPS 2112(R14), Y0; VPMULLW 2048(R14), Y0, Y0
 #line 15 "blur.go"
 	VPADDW Y1, Y7, Y1; VPADDW Y2, Y6, Y2; VPADDW Y3, Y5, Y3; VPADDW Y0, Y4, Y0; VPADDW 2560(R14), Y1, Y1; VPADDW 2560(R14), Y2, Y2
 #line 15 "blur.go"
@@ -3206,53 +3243,44 @@ l18:
 #line 18 "blur.go"
 	VPERMD Y1, Y0, Y5; VPSHUFB 2496(R14), Y3, Y1; VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y2; VPSHUFB 2496(R14), Y4, Y1
 #line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y0; MOVQ 56(SP), BX; VMOVUPS X6, (BX)(CX*1); MOVQ 512(SP), BX
+	VMOVUPS volley_BlurKernel_AVX2Data<>+48(SB), Y0; VPERMD Y1, Y0, Y0; MOVQ 48(SP), BX; VMOVUPS X6, (BX)(SI*1); MOVQ 40(SP), BX
 #line 18 "blur.go"
-	VMOVUPS X5, (BX)(CX*1); VMOVUPS X2, (AX)(CX*1); VMOVUPS X0, (DX)(CX*1)
+	VMOVUPS X5, (BX)(SI*1); MOVQ 32(SP), BX; VMOVUPS X2, (BX)(SI*1); VMOVUPS X0, (CX)(SI*1)
 #line 9 "blur.go"
-	MOVQ 96(SP), BX; CMPQ BX, $2097152; JLE l19; PREFETCHT1 4094(R13)(CX*1); PREFETCHT1 4094(R12)(CX*1); PREFETCHT1 4094(R11)(CX*1)
+	MOVQ 72(SP), BX; CMPQ BX, $2097152; JLE l66; PREFETCHT1 2046(DX)(SI*1); PREFETCHT1 2046(R12)(SI*1); PREFETCHT1 2046(R11)(SI*1)
 #line 9 "blur.go"
-	PREFETCHT1 4094(R10)(CX*1); MOVQ 56(SP), BX; PREFETCHT1 4096(BX)(CX*1); MOVQ 512(SP), BX; PREFETCHT1 4096(BX)(CX*1); PREFETCHT1 4096(AX)(CX*1)
+	PREFETCHT1 2046(R10)(SI*1); MOVQ 48(SP), BX; PREFETCHT1 2048(BX)(SI*1); MOVQ 40(SP), BX; PREFETCHT1 2048(BX)(SI*1); MOVQ 32(SP), BX
 #line 9 "blur.go"
-	PREFETCHT1 4096(DX)(CX*1)
-l19:
+	PREFETCHT1 2048(BX)(SI*1); PREFETCHT1 2048(CX)(SI*1)
+l66:
 #line 9 "blur.go"
-	LEAQ 16(CX), CX; CMPQ CX, 80(SP); JGE l17; SUBQ $383, 88(SP); JGE l18; JMP l20
-l17:
+	LEAQ 16(SI), SI; CMPQ SI, 56(SP); JGE l64; SUBQ $383, 64(SP); JGE l65; JMP l67
+l64:
 #line 9 "blur.go"
-	MOVQ 192(SP), BX; CMPQ BX, CX; JLE l21; CMPB 448(SP), $0; JEQ l21; MOVQ 192(SP), BX; LEAQ -16(BX), CX; JMP l16
-l21:
-l15:
-#line 9 "blur.go"
-	MOVQ 88(SP), BX; MOVQ BX, 216(SP); MOVQ CX, 360(SP)
-l13:
-l12:
-l7:
-l6:
-l23:
-#line 9 "blur.go"
-	MOVQ 440(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 208(SP)
-l25:
-#line 9 "blur.go"
-	CMPQ CX, 208(SP); JLT l26
-l27:
-#line 9 "blur.go"
-	MOVQ 360(SP), CX; CMPQ CX, 368(SP); JLT l61
+	MOVQ 344(SP), BX; CMPQ BX, SI; JLE l68; CMPB 576(SP), $0; JEQ l68; MOVQ 344(SP), BX; LEAQ -16(BX), SI; JMP l63
+l68:
 l62:
 #line 9 "blur.go"
-	MOVQ 352(SP), BX; MOVQ BX, 208(SP); CMPQ CX, 352(SP); JLT l25
-l24:
+	MOVQ 64(SP), R13
+l58:
 #line 9 "blur.go"
-	MOVQ 240(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 392(SP); JGE l22; SUBQ $3155, 216(SP); JGE l23; JMP l146
-l22:
+	CMPQ SI, 344(SP); JLT l69
+l70:
 #line 9 "blur.go"
-	MOVQ 240(SP), BX; CMPQ BX, 464(SP); JGE l3; SUBQ $3900, 216(SP); JGE l4; JMP l147
+	MOVQ 352(SP), BX; CMPQ BX, 416(SP); JGE l56; SUBQ $3313, R13; JGE l57; JMP l155
+l56:
+l55:
+#line 9 "blur.go"
+	MOVQ 344(SP), CX; MOVQ 704(SP), BX; MOVQ BX, 240(SP); JMP l19
+l18:
+#line 9 "blur.go"
+	MOVQ 560(SP), BX; CMPQ BX, 712(SP); JGE l3; SUBQ $4221, R13; JGE l4; JMP l156
 l3:
 #line 9 "blur.go"
 	MOVQ task+0(FP), BX
 #line 9 "blur.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l148; MFENCE
-l148:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l157; MFENCE
+l157:
 #line 9 "blur.go"
 	MOVQ $0, BX
 #line 9 "blur.go"
@@ -3261,157 +3289,191 @@ l1:
 #line 9 "blur.go"
 	MOVQ task+0(FP), SI
 #line 9 "blur.go"
-	MOVQ CX, 136(SI); MOVQ DI, 144(SI); MOVQ R13, 120(SI); MOVQ 408(SP), BX; MOVQ BX, 128(SI); MOVQ 488(SP), BX
+	MOVQ CX, 136(SI); MOVQ R12, 144(SI); MOVQ DX, 120(SI); MOVQ 456(SP), BX; MOVQ BX, 128(SI); MOVQ 776(SP), BX
 #line 9 "blur.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 9 "blur.go"
+	MOVQ task+0(FP), CX
+#line 9 "blur.go"
+	MOVQ 24(CX), BX; MOVQ BX, 688(SP); MOVQ 504(SP), SI; MOVQ $0, BX; MOVQ BX, 328(SP); MOVQ 8(CX), BX; MOVQ BX, 512(SP); MOVQ (CX), BX
+#line 9 "blur.go"
+	MOVQ BX, 680(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), DI
+#line 9 "blur.go"
+	MOVQ (DI), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 432(SP); MOVQ 336(SP), BX; LEAQ 536870912(BX), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 672(SP); MOVQ 336(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 600(SP); MOVQ $576460752303423488, CX
+#line 9 "blur.go"
+	MOVQ 600(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 600(SP); MOVQ 16(DI), BX; MOVQ BX, 400(SP); MOVQ 40(DI), BX; MOVQ BX, 664(SP)
+l8:
+#line 9 "blur.go"
+	LEAQ -2(SI), BX; MOVQ BX, 808(SP); MOVQ $0, BX; MOVQ 808(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ CX, 808(SP); MOVQ 808(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 432(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 184(SP); MOVQ 336(SP), BX; MOVQ BX, 280(SP)
+#line 9 "blur.go"
+	MOVQ 280(SP), BX; IMULQ 184(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; NEGQ BX; MOVQ BX, 280(SP); LEAQ -1(SI), AX; MOVQ $0, BX
+#line 9 "blur.go"
+	CMPQ AX, BX; CMOVQLT BX, AX; MOVQ 432(SP), BX; MOVQ BX, 800(SP); MOVQ 800(SP), BX; CMPQ BX, AX; CMOVQGT AX, BX; MOVQ BX, 800(SP)
+#line 9 "blur.go"
+	MOVQ 336(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; IMULQ 800(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; NEGQ BX; MOVQ BX, 272(SP)
+#line 9 "blur.go"
+	MOVQ SI, R12; MOVQ $0, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 432(SP), DX; CMPQ DX, R12; CMOVQGT R12, DX; MOVQ 336(SP), BX; MOVQ BX, 256(SP)
+#line 9 "blur.go"
+	MOVQ 256(SP), BX; IMULQ DX, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; NEGQ BX; MOVQ BX, 256(SP); LEAQ 1(SI), BX; MOVQ BX, 472(SP)
+#line 9 "blur.go"
+	MOVQ 472(SP), R10; MOVQ $0, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 432(SP), R11; CMPQ R11, R10; CMOVQGT R10, R11; MOVQ 336(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 248(SP); MOVQ 248(SP), BX; IMULQ R11, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; NEGQ BX; MOVQ BX, 248(SP); LEAQ 2(SI), DI; MOVQ $0, BX
+#line 9 "blur.go"
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 432(SP), R9; CMPQ R9, DI; CMOVQGT DI, R9; MOVQ 336(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; IMULQ R9, BX
+#line 9 "blur.go"
+	MOVQ BX, 224(SP); MOVQ 224(SP), BX; NEGQ BX; MOVQ BX, 224(SP); MOVQ SI, 232(SP); MOVQ 232(SP), BX; IMULQ 336(SP), BX; MOVQ BX, 232(SP)
+#line 9 "blur.go"
+	MOVQ 232(SP), BX; NEGQ BX; MOVQ BX, 232(SP); LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 672(SP), R8; ANDQ BX, R8
+#line 9 "blur.go"
+	MOVQ $1152921504606846976, BX; MOVQ 808(SP), CX; LEAQ (CX)(BX*1), CX; MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8
+#line 9 "blur.go"
+	MOVQ 184(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ $1152921504606846976, BX; LEAQ (AX)(BX*1), CX
+#line 9 "blur.go"
+	MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8; MOVQ 800(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+#line 9 "blur.go"
+	ANDQ BX, R8; MOVQ $1152921504606846976, BX; LEAQ (R12)(BX*1), CX; MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8
+#line 9 "blur.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ $1152921504606846976, BX; LEAQ (R10)(BX*1), CX
+#line 9 "blur.go"
+	MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8
+#line 9 "blur.go"
+	MOVQ $1152921504606846976, BX; LEAQ (DI)(BX*1), CX; MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R9), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 280(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 400(SP), BX
+#line 9 "blur.go"
+	MOVQ 280(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; MOVQ 600(SP), DI; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 272(SP), BX; LEAQ 2(BX), BX
+#line 9 "blur.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 400(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 9 "blur.go"
+	MOVQ 256(SP), BX; LEAQ 2(BX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 400(SP), BX; MOVQ 256(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX
+#line 9 "blur.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 248(SP), BX; LEAQ 2(BX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 400(SP), BX; MOVQ 248(SP), CX
+#line 9 "blur.go"
+	LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 224(SP), BX; LEAQ 2(BX), BX; CMPQ SI, BX; CMOVQLT BX, SI
+#line 9 "blur.go"
+	MOVQ 400(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 232(SP), BX
+#line 9 "blur.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 664(SP), BX; MOVQ 232(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 680(SP), CX
+#line 9 "blur.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 512(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 512(SP), DI
+#line 9 "blur.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 512(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ 328(SP), BX; CMPQ BX, $0; JNE l9; MOVQ DI, 616(SP)
+#line 9 "blur.go"
+	MOVQ SI, 608(SP)
+l9:
+#line 9 "blur.go"
+	CMPQ DI, 616(SP); JNE l10; CMPQ SI, 608(SP); JNE l11; MOVQ 472(SP), BX; MOVQ BX, 624(SP); MOVQ 328(SP), BX; CMPQ BX, $0; JNE l6
+#line 9 "blur.go"
+	CMPQ DI, SI; JEQ l6
 l11:
+l10:
+#line 9 "blur.go"
+	MOVQ 328(SP), BX; CMPQ BX, $4; JEQ l6; MOVQ 328(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ $1, CX
+#line 9 "blur.go"
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 328(SP); MOVQ 688(SP), SI; SUBQ 328(SP), SI; MOVQ 504(SP), BX; CMPQ BX, SI; JLT l8; JMP l6
+l13:
+#line 9 "blur.go"
+	MOVQ 712(SP), BX; SUBQ 504(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 608(SP), BX; CMPQ BX, 616(SP); JLE l12; MOVQ 608(SP), BX; SUBQ 616(SP), BX
+#line 9 "blur.go"
+	CMPQ BX, $16; JCS l12; MOVQ 504(SP), BX; LEAQ 4(BX), R12; MOVQ 616(SP), R11; MOVQ 608(SP), R10; MOVQ 624(SP), SI
+l16:
+#line 9 "blur.go"
+	LEAQ -2(SI), BX; MOVQ BX, 816(SP); MOVQ $0, DI; MOVQ 816(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 816(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ (BX), R8; LEAQ -1(R8), AX; MOVQ 816(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, AX; CMOVQGT AX, BX; MOVQ BX, 216(SP)
+#line 9 "blur.go"
+	MOVQ R8, 320(SP); MOVQ 320(SP), BX; IMULQ 216(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; NEGQ BX; MOVQ BX, 320(SP); LEAQ -1(SI), BX
+#line 9 "blur.go"
+	MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 192(SP); MOVQ AX, 208(SP); MOVQ 208(SP), BX; MOVQ 192(SP), CX
+#line 9 "blur.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 208(SP); MOVQ R8, 312(SP); MOVQ 312(SP), BX; IMULQ 208(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX
+#line 9 "blur.go"
+	NEGQ BX; MOVQ BX, 312(SP); MOVQ SI, 168(SP); MOVQ 168(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 168(SP); MOVQ AX, 200(SP)
+#line 9 "blur.go"
+	MOVQ 200(SP), BX; MOVQ 168(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 200(SP); MOVQ R8, 304(SP); MOVQ 304(SP), BX; IMULQ 200(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); LEAQ 1(SI), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX
+#line 9 "blur.go"
+	MOVQ BX, 160(SP); MOVQ AX, 176(SP); MOVQ 176(SP), BX; MOVQ 160(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 176(SP); MOVQ R8, 288(SP)
+#line 9 "blur.go"
+	MOVQ 288(SP), BX; IMULQ 176(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; NEGQ BX; MOVQ BX, 288(SP); LEAQ 2(SI), DX
+#line 9 "blur.go"
+	CMPQ DX, DI; CMOVQLT DI, DX; CMPQ AX, DX; CMOVQGT DX, AX; MOVQ R8, 264(SP); MOVQ 264(SP), BX; IMULQ AX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX
+#line 9 "blur.go"
+	NEGQ BX; MOVQ BX, 264(SP); MOVQ SI, 296(SP); MOVQ 296(SP), BX; IMULQ R8, BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; NEGQ BX; MOVQ BX, 296(SP)
+#line 9 "blur.go"
+	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS R9; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9
+#line 9 "blur.go"
+	MOVQ $1152921504606846976, DI; MOVQ 816(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ $2305843009213693952, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9
+#line 9 "blur.go"
+	MOVQ 216(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 192(SP), BX; LEAQ (BX)(DI*1), BX
+#line 9 "blur.go"
+	CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 208(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 168(SP), BX
+#line 9 "blur.go"
+	LEAQ (BX)(DI*1), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 200(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9
+#line 9 "blur.go"
+	MOVQ 160(SP), BX; LEAQ (BX)(DI*1), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 176(SP), BX; LEAQ 536870912(BX), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; LEAQ (DX)(DI*1), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; LEAQ 536870912(AX), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; LEAQ -2(R8), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 320(SP), BX
+#line 9 "blur.go"
+	LEAQ 2(BX), R8; MOVQ $2, BX; CMPQ R8, BX; CMOVQLT BX, R8
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 16(BX), CX; MOVQ 320(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 312(SP), BX; LEAQ 2(BX), BX
+#line 9 "blur.go"
+	CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 312(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 304(SP), BX
+#line 9 "blur.go"
+	LEAQ 2(BX), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 9 "blur.go"
+	MOVQ 288(SP), BX; LEAQ 2(BX), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX
+#line 9 "blur.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 264(SP), BX; LEAQ 2(BX), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX
+#line 9 "blur.go"
+	LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 296(SP), BX; CMPQ R8, BX; CMOVQLT BX, R8
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 40(BX), CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ R11, R8; CMOVQLT R8, R11
+#line 9 "blur.go"
+	CMPQ R10, DI; CMOVQGT DI, R10; MOVQ R11, BX; CMPB R9, $0; CMOVQNE R10, BX; MOVQ BX, R10; LEAQ 1(SI), SI; CMPQ SI, R12; JGE l15
+#line 9 "blur.go"
+	SUBQ $172, R13; JGE l16; JMP l17
+l15:
+#line 9 "blur.go"
+	CMPQ R10, R11; JLE l12; MOVQ R10, BX; SUBQ R11, BX; CMPQ BX, $16; JCS l12; MOVQ R11, 464(SP); MOVQ R10, 344(SP); MOVQ R12, 416(SP); JMP l14
+l17:
 #line 9 "blur.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "blur.go"
-	LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 216(SP); JMP l10
-l20:
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 8(R14), SI
-#line 9 "blur.go"
-	SUBQ 32(R14), AX; SUBQ 32(R14), DX; MOVQ 32(R14), R14; SUBQ R14, 56(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 512(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI
-#line 9 "blur.go"
-	ADDQ 32(R14), AX; ADDQ 32(R14), DX; MOVQ 32(R14), R14; ADDQ R14, 56(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 512(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l18
-l26:
-#line 9 "blur.go"
-	MOVQ CX, R13; MOVQ 216(SP), BX; MOVQ BX, 280(SP); MOVQ 208(SP), BX; MOVQ BX, 288(SP); MOVQ 240(SP), BX; MOVQ BX, 408(SP)
-#line 9 "blur.go"
-	CMPQ R13, 288(SP); JGE l31
-#line 14 "blur.go"
-	MOVQ args+8(FP), R9
-#line 14 "blur.go"
-	MOVQ (R9), BX; MOVQ BX, 232(SP)
-#line 22 "blur.go"
-	MOVQ 232(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 152(SP); MOVQ 408(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 22 "blur.go"
-	MOVQ 152(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
+	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l27:
 #line 15 "blur.go"
-	MOVQ 232(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; IMULQ SI, BX; MOVQ BX, 160(SP); MOVQ 16(R9), DI; MOVQ 8(R9), R8; MOVQ 160(SP), BX
+	MOVQ $4, BX; MOVQ BX, 776(SP); JMP l1
+l28:
 #line 15 "blur.go"
-	LEAQ (R8)(BX*1), BX; MOVQ BX, 168(SP); MOVQ $4, BX; MOVQ BX, 488(SP)
-#line 22 "blur.go"
-	MOVQ 408(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
-#line 15 "blur.go"
-	MOVQ 232(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; IMULQ SI, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP)
-#line 22 "blur.go"
-	MOVQ 408(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
-#line 15 "blur.go"
-	MOVQ 232(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ SI, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 128(SP)
-#line 22 "blur.go"
-	MOVQ 408(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
-#line 15 "blur.go"
-	MOVQ 232(SP), BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; IMULQ SI, BX; MOVQ BX, 528(SP); MOVQ 528(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 112(SP)
-#line 22 "blur.go"
-	MOVQ 408(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 15 "blur.go"
-	MOVQ 232(SP), DX; IMULQ BX, DX; LEAQ (R8)(DX*1), AX
+	MOVQ $4, BX; MOVQ BX, 776(SP); JMP l1
+l52:
 #line 18 "blur.go"
-	MOVQ 232(SP), BX; IMULQ 408(SP), BX; MOVQ BX, 232(SP); MOVQ 40(R9), BX; MOVQ BX, 256(SP); MOVQ 32(R9), CX; MOVQ 232(SP), BX
-#line 18 "blur.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 248(SP)
-l33:
-#line 22 "blur.go"
-	LEAQ -2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), R12; CMPQ R12, CX; CMOVQGT CX, R12; LEAQ -1(R13), CX; MOVQ $0, BX
-#line 22 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ R13, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 22 "blur.go"
-	MOVQ 152(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; LEAQ 1(R13), BX; MOVQ BX, 200(SP); MOVQ 200(SP), CX; MOVQ $0, BX
-#line 22 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 152(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; LEAQ 2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 22 "blur.go"
-	MOVQ 152(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9
-#line 15 "blur.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l34; MOVQ 168(SP), BX; MOVBLZX (BX)(R12*1), SI; MOVQ 160(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l35; MOVQ 168(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 160(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 160(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 160(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R9*1), BX; LEAQ (SI)(BX*1), SI; MOVQ 136(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R12*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 136(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 136(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 144(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R12*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX
-#line 15 "blur.go"
-	LEAQ (SI)(BX*1), SI; MOVQ 120(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R11*1), BX
-#line 15 "blur.go"
-	IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 120(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R8*1), BX
-#line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 120(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 128(SP), BX; MOVBLZX (BX)(R9*1), BX
-#line 15 "blur.go"
-	IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 528(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 112(SP), BX; MOVBLZX (BX)(R12*1), BX
-#line 15 "blur.go"
-	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 528(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 112(SP), BX; MOVBLZX (BX)(R10*1), BX
-#line 15 "blur.go"
-	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 528(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 112(SP), BX; MOVBLZX (BX)(R11*1), BX
-#line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 528(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 112(SP), BX; MOVBLZX (BX)(R8*1), BX
-#line 15 "blur.go"
-	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 528(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 112(SP), BX; MOVBLZX (BX)(R9*1), BX
-#line 15 "blur.go"
-	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R12*1), BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	LEAQ (DX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R11*1), CX
-#line 15 "blur.go"
-	CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R11*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R8*1), CX; CMPQ CX, DI; JCC l1
-#line 15 "blur.go"
-	MOVBLZX (AX)(R8*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R9*1), BX
-#line 15 "blur.go"
-	LEAQ (SI)(BX*1), BX
-#line 18 "blur.go"
-	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 232(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ CX, 256(SP); JCC l59; MOVQ 248(SP), BX; MOVB SI, (BX)(R13*1)
-#line 9 "blur.go"
-	MOVQ 200(SP), R13; CMPQ R13, 288(SP); JGE l32; SUBQ $245, 280(SP); JGE l33; JMP l60
-l32:
-l31:
-#line 9 "blur.go"
-	MOVQ 280(SP), BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; CMPQ BX, 352(SP); JEQ l24; JMP l27
-l34:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 488(SP); JMP l1
-l35:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 488(SP); JMP l1
-l59:
-#line 18 "blur.go"
-	MOVQ 256(SP), DI; MOVQ $5, BX; MOVQ BX, 488(SP); JMP l1
-l60:
+	MOVQ 528(SP), R12; MOVQ $5, BX; MOVQ BX, 776(SP); JMP l1
+l53:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	SUBQ 8(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 168(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 496(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3419,20 +3481,32 @@ l60:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
 	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 112(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 104(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 248(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 8(R14), R14; SUBQ R14, 88(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	ADDQ 8(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 168(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 720(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 440(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 496(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -3440,298 +3514,364 @@ resume2:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
 	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 112(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 104(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 248(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 280(SP); JMP l33
-l61:
+	MOVQ 8(R14), R14; ADDQ R14, 88(SP)
 #line 9 "blur.go"
-	MOVQ CX, R9; MOVQ 216(SP), BX; MOVQ BX, 376(SP); MOVQ 368(SP), BX; MOVQ BX, 344(SP); MOVQ 240(SP), R11; CMPQ R9, 344(SP); JGE l64
+	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+80(SB), X14
-#line 14 "blur.go"
-	MOVQ args+8(FP), BX
-#line 14 "blur.go"
-	MOVQ (BX), BX; MOVQ BX, 384(SP)
-#line 22 "blur.go"
-	LEAQ -2(R11), SI; MOVQ $0, R8; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 384(SP), BX; LEAQ -1(BX), DI; MOVQ DI, CX; CMPQ CX, SI; CMOVQGT SI, CX
-#line 15 "blur.go"
-	MOVQ 384(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; IMULQ CX, BX; MOVQ BX, 304(SP)
-#line 15 "blur.go"
-	MOVQ args+8(FP), BX
-#line 15 "blur.go"
-	MOVQ 8(BX), R10; MOVQ 304(SP), BX; LEAQ (R10)(BX*1), BX; MOVQ BX, 336(SP); VPBROADCASTQ volley_BlurKernel_AVX2Data<>+96(SB), X13
-#line 15 "blur.go"
-	VPBROADCASTQ volley_BlurKernel_AVX2Data<>+0(SB), X8
-#line 22 "blur.go"
-	LEAQ -1(R11), BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 15 "blur.go"
-	MOVQ 384(SP), AX; IMULQ CX, AX; LEAQ (R10)(AX*1), BX; MOVQ BX, 328(SP)
-#line 22 "blur.go"
-	MOVQ R11, BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 15 "blur.go"
-	MOVQ 384(SP), DX; IMULQ CX, DX; LEAQ (R10)(DX*1), BX; MOVQ BX, 320(SP)
-#line 22 "blur.go"
-	LEAQ 1(R11), BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 15 "blur.go"
-	MOVQ 384(SP), R13; IMULQ CX, R13; LEAQ (R10)(R13*1), BX; MOVQ BX, 312(SP)
-#line 22 "blur.go"
-	LEAQ 2(R11), BX; CMPQ BX, R8; CMOVQLT R8, BX; CMPQ DI, BX; CMOVQGT BX, DI
-#line 15 "blur.go"
-	MOVQ 384(SP), R12; IMULQ DI, R12; LEAQ (R10)(R12*1), BX; MOVQ BX, 296(SP); VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), X12
-#line 18 "blur.go"
-	VMOVUPS volley_BlurKernel_AVX2Data<>+104(SB), X11; MOVQ 384(SP), BX; IMULQ R11, BX; MOVQ BX, 384(SP)
-#line 18 "blur.go"
-	MOVQ args+8(FP), BX
-#line 18 "blur.go"
-	MOVQ 32(BX), R11; MOVQ 384(SP), BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 472(SP)
-l66:
+	MOVQ 32(R14), R14; ADDQ R14, 720(SP)
 #line 9 "blur.go"
-	MOVQ 344(SP), CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X14, X0, X5
-#line 15 "blur.go"
-	VPXOR X13, X5, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l67; MOVQ 336(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l68
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 440(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 488(SP); JMP l26
+l54:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, 496(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 720(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 496(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 720(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 488(SP); JMP l24
+l59:
+#line 9 "blur.go"
+	MOVQ 584(SP), BX; CMPQ BX, $4; JLT l58; CMPB 576(SP), $0; JEQ l58; MOVQ 648(SP), BX; MOVQ BX, 112(SP); JMP l60
 l67:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 304(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R13; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI
+#line 9 "blur.go"
+	SUBQ 32(R14), CX; MOVQ 32(R14), R14; SUBQ R14, 48(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 40(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 32(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R13; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI
+#line 9 "blur.go"
+	ADDQ 32(R14), CX; MOVQ 32(R14), R14; ADDQ R14, 48(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 40(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 32(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l65
 l69:
+#line 9 "blur.go"
+	MOVQ R13, 544(SP); MOVQ SI, 760(SP); MOVQ 344(SP), BX; MOVQ BX, 480(SP); MOVQ 112(SP), BX; MOVQ BX, 424(SP); MOVQ 352(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 752(SP); VMOVUPS volley_BlurKernel_AVX2Data<>+80(SB), X14
+#line 14 "blur.go"
+	MOVQ args+8(FP), CX
+#line 14 "blur.go"
+	MOVQ (CX), BX; MOVQ BX, 520(SP)
+#line 22 "blur.go"
+	MOVQ 520(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 552(SP)
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l69; VMOVSD 1536(R14), X6
-l68:
+	MOVQ 8(CX), R10; VPBROADCASTQ volley_BlurKernel_AVX2Data<>+96(SB), X13; VPBROADCASTQ volley_BlurKernel_AVX2Data<>+0(SB), X8
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l70; MOVQ 336(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l71
-l70:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 304(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
+	VPBROADCASTQ volley_BlurKernel_AVX2Data<>+8(SB), X12
+#line 18 "blur.go"
+	VMOVUPS volley_BlurKernel_AVX2Data<>+104(SB), X11; MOVQ 32(CX), BX; MOVQ BX, 632(SP)
 l72:
+#line 9 "blur.go"
+	MOVQ 760(SP), R9
+#line 22 "blur.go"
+	MOVQ 424(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 552(SP), AX; CMPQ AX, CX; CMOVQGT CX, AX
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l72; VMOVSD 1536(R14), X1
-l71:
+	IMULQ 520(SP), AX; LEAQ (R10)(AX*1), BX; MOVQ BX, 408(SP)
+#line 22 "blur.go"
+	MOVQ 424(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 552(SP), DX; CMPQ DX, CX; CMOVQGT CX, DX
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l73; MOVQ 336(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l74
-l73:
+	IMULQ 520(SP), DX; LEAQ (R10)(DX*1), BX; MOVQ BX, 392(SP)
+#line 22 "blur.go"
+	MOVQ 424(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 552(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 304(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
+	IMULQ 520(SP), R13; LEAQ (R10)(R13*1), BX; MOVQ BX, 384(SP)
+#line 22 "blur.go"
+	MOVQ 424(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 656(SP); MOVQ 656(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 552(SP), R12
+#line 22 "blur.go"
+	CMPQ R12, CX; CMOVQGT CX, R12
+#line 15 "blur.go"
+	IMULQ 520(SP), R12; LEAQ (R10)(R12*1), BX; MOVQ BX, 376(SP)
+#line 22 "blur.go"
+	MOVQ 424(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 552(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11
+#line 15 "blur.go"
+	IMULQ 520(SP), R11; LEAQ (R10)(R11*1), BX; MOVQ BX, 368(SP)
+#line 18 "blur.go"
+	MOVQ 424(SP), BX; IMULQ 520(SP), BX; MOVQ BX, 424(SP); MOVQ 632(SP), BX; MOVQ 424(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 640(SP)
+l74:
+#line 9 "blur.go"
+	MOVQ 480(SP), CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X14, X0, X5
+#line 15 "blur.go"
+	VPXOR X13, X5, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l75; MOVQ 408(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l76
 l75:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l75; VMOVSD 1536(R14), X0
-l74:
-#line 15 "blur.go"
-	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l76; MOVQ 336(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l77
-l76:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 304(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l78:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l78; VMOVSD 1536(R14), X0
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l77:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l79; MOVQ 336(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l80
-l79:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l77; VMOVSD 1536(R14), X6
+l76:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 304(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l81:
+	CMPQ R8, $0; JNE l78; MOVQ 408(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l79
+l78:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l81; VMOVSD 1536(R14), X3
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l80:
 #line 15 "blur.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l80; VMOVSD 1536(R14), X1
+l79:
 #line 15 "blur.go"
-	VPADDW X0, X1, X0; VPADDW X0, X4, X10; CMPQ R8, $0; JNE l82; MOVQ 328(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l83
-l82:
+	CMPQ R8, $0; JNE l81; MOVQ 408(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l82
+l81:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l84:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l84; VMOVSD 1536(R14), X6
 l83:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l85; MOVQ 328(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l86
-l85:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l83; VMOVSD 1536(R14), X0
+l82:
+#line 15 "blur.go"
+	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l84; MOVQ 408(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l85
+l84:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l87:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l87; VMOVSD 1536(R14), X1
 l86:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l88; MOVQ 328(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l89
-l88:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l86; VMOVSD 1536(R14), X0
+l85:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l87; MOVQ 408(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l88
+l87:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l90:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l90; VMOVSD 1536(R14), X4
 l89:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l91; MOVQ 328(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l92
-l91:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l89; VMOVSD 1536(R14), X3
+l88:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l93:
+	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l93; VMOVSD 1536(R14), X0
+	VPADDW X0, X1, X0; VPADDW X0, X4, X10; CMPQ R8, $0; JNE l90; MOVQ 392(SP), BX; VMOVSD -2(BX)(R9*1), X6; JMP l91
+l90:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l92:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l94; MOVQ 328(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l95
-l94:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l92; VMOVSD 1536(R14), X6
+l91:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (AX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l96:
+	CMPQ R8, $0; JNE l93; MOVQ 392(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l94
+l93:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l96; VMOVSD 1536(R14), X3
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l95:
 #line 15 "blur.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l95; VMOVSD 1536(R14), X1
+l94:
 #line 15 "blur.go"
-	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X7; CMPQ R8, $0; JNE l97; MOVQ 320(SP), BX; VMOVSD -2(BX)(R9*1), X6
-#line 15 "blur.go"
-	JMP l98
-l97:
+	CMPQ R8, $0; JNE l96; MOVQ 392(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l97
+l96:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l99:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l99; VMOVSD 1536(R14), X6
 l98:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l100; MOVQ 320(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l101
-l100:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l98; VMOVSD 1536(R14), X4
+l97:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l99; MOVQ 392(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l100
+l99:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l102:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l102; VMOVSD 1536(R14), X1
 l101:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l103; MOVQ 320(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l104
-l103:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l101; VMOVSD 1536(R14), X0
+l100:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l102; MOVQ 392(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l103
+l102:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l105:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l105; VMOVSD 1536(R14), X4
 l104:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l106; MOVQ 320(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l107
-l106:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l104; VMOVSD 1536(R14), X3
+l103:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l108:
+	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l108; VMOVSD 1536(R14), X0
+	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X7; CMPQ R8, $0; JNE l105; MOVQ 384(SP), BX; VMOVSD -2(BX)(R9*1), X6
+#line 15 "blur.go"
+	JMP l106
+l105:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l107:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l109; MOVQ 320(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l110
-l109:
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l107; VMOVSD 1536(R14), X6
+l106:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l111:
+	CMPQ R8, $0; JNE l108; MOVQ 384(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l109
+l108:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l111; VMOVSD 1536(R14), X3
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l110:
 #line 15 "blur.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l110; VMOVSD 1536(R14), X1
+l109:
 #line 15 "blur.go"
-	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X9; CMPQ R8, $0; JNE l112; MOVQ 312(SP), BX; VMOVSD -2(BX)(R9*1), X6
-#line 15 "blur.go"
-	JMP l113
-l112:
+	CMPQ R8, $0; JNE l111; MOVQ 384(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l112
+l111:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l114:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l114; VMOVSD 1536(R14), X6
 l113:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l115; MOVQ 312(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l116
-l115:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l113; VMOVSD 1536(R14), X4
+l112:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l114; MOVQ 384(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l115
+l114:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l117:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l117; VMOVSD 1536(R14), X1
 l116:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l118; MOVQ 312(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l119
-l118:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l116; VMOVSD 1536(R14), X0
+l115:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l117; MOVQ 384(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l118
+l117:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l120:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l120; VMOVSD 1536(R14), X4
 l119:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l121; MOVQ 312(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l122
-l121:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l123:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l123; VMOVSD 1536(R14), X0
-l122:
-#line 15 "blur.go"
-	CMPQ R8, $0; JNE l124; MOVQ 312(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l125
-l124:
-#line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l126:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l126; VMOVSD 1536(R14), X3
-l125:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l119; VMOVSD 1536(R14), X3
+l118:
 #line 15 "blur.go"
 	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
-	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X0; VPADDW X0, X7, X7; CMPQ R8, $0; JNE l127; MOVQ 296(SP), BX
+	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X9; CMPQ R8, $0; JNE l120; MOVQ 376(SP), BX; VMOVSD -2(BX)(R9*1), X6
 #line 15 "blur.go"
-	VMOVSD -2(BX)(R9*1), X6; JMP l128
-l127:
+	JMP l121
+l120:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l129:
+l122:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l129; VMOVSD 1536(R14), X6
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l122; VMOVSD 1536(R14), X6
+l121:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l123; MOVQ 376(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l124
+l123:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l125:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l125; VMOVSD 1536(R14), X1
+l124:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l126; MOVQ 376(SP), BX; VMOVSD (BX)(R9*1), X4; JMP l127
+l126:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l128:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l130; MOVQ 296(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l131
-l130:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l128; VMOVSD 1536(R14), X4
+l127:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l129; MOVQ 376(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l130
+l129:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l132:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l132; VMOVSD 1536(R14), X1
 l131:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l133; MOVQ 296(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l134
-l133:
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l131; VMOVSD 1536(R14), X0
+l130:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l132; MOVQ 376(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l133
+l132:
 #line 15 "blur.go"
 	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l135:
-#line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l135; VMOVSD 1536(R14), X0
 l134:
 #line 15 "blur.go"
-	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l136; MOVQ 296(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l137
-l136:
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l134; VMOVSD 1536(R14), X3
+l133:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
-l138:
+	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l138; VMOVSD 1536(R14), X0
+	VPADDW X0, X1, X1; VPMOVZXBW X4, X0; VPMULLW X8, X0, X0; VPADDW X0, X1, X0; VPADDW X0, X7, X7; CMPQ R8, $0; JNE l135; MOVQ 368(SP), BX
+#line 15 "blur.go"
+	VMOVSD -2(BX)(R9*1), X6; JMP l136
+l135:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R10)(BX*1), DI
 l137:
 #line 15 "blur.go"
-	CMPQ R8, $0; JNE l139; MOVQ 296(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l140
+	TZCNTQ SI, BX; MOVBLZX -2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l137; VMOVSD 1536(R14), X6
+l136:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l138; MOVQ 368(SP), BX; VMOVSD -1(BX)(R9*1), X1; JMP l139
+l138:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l140:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l140; VMOVSD 1536(R14), X1
 l139:
 #line 15 "blur.go"
-	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), BX; LEAQ (R10)(BX*1), DI
+	CMPQ R8, $0; JNE l141; MOVQ 368(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l142
 l141:
 #line 15 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l141; VMOVSD 1536(R14), X3
-l140:
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l143:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l143; VMOVSD 1536(R14), X0
+l142:
+#line 15 "blur.go"
+	VPMOVZXBW X0, X0; VPMULLW X8, X0, X4; CMPQ R8, $0; JNE l144; MOVQ 368(SP), BX; VMOVSD 1(BX)(R9*1), X0; JMP l145
+l144:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l146:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX 1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l146; VMOVSD 1536(R14), X0
+l145:
+#line 15 "blur.go"
+	CMPQ R8, $0; JNE l147; MOVQ 368(SP), BX; VMOVSD 2(BX)(R9*1), X3; JMP l148
+l147:
+#line 15 "blur.go"
+	VPMOVMSKB X5, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), BX; LEAQ (R10)(BX*1), DI
+l149:
+#line 15 "blur.go"
+	TZCNTQ SI, BX; MOVBLZX 2(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l149; VMOVSD 1536(R14), X3
+l148:
 #line 15 "blur.go"
 	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPADDW X0, X1, X2; VPMOVZXBW X6, X1; VPMOVZXBW X3, X0; VPADDW X0, X1, X1; VPSLLW $2, X2, X0
 #line 15 "blur.go"
@@ -3739,101 +3879,123 @@ l140:
 #line 15 "blur.go"
 	VPADDW X12, X0, X0
 #line 18 "blur.go"
-	VPSRLW $8, X0, X0; VPSHUFB X11, X0, X0; CMPQ R8, $0; JNE l142; MOVQ 472(SP), BX; VMOVSD X0, (BX)(R9*1); JMP l143
-l142:
+	VPSRLW $8, X0, X0; VPSHUFB X11, X0, X0; CMPQ R8, $0; JNE l150; MOVQ 640(SP), BX; VMOVSD X0, (BX)(R9*1); JMP l151
+l150:
 #line 18 "blur.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 384(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (R11)(BX*1), DI
-l144:
+	VMOVSD X0, 512(R14); VPMOVMSKB X5, SI; ANDQ $255, SI; MOVQ 424(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 632(SP), BX; LEAQ (BX)(CX*1), DI
+l152:
 #line 18 "blur.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l144
-l143:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l152
+l151:
 #line 9 "blur.go"
-	LEAQ 8(R9), R9; CMPQ R9, 344(SP); JGE l65; SUBQ $2831, 376(SP); JGE l66; JMP l145
-l65:
-l64:
+	LEAQ 8(R9), R9; CMPQ R9, 480(SP); JGE l73; SUBQ $2831, 544(SP); JGE l74; JMP l153
+l73:
 #line 9 "blur.go"
-	MOVQ 376(SP), BX; MOVQ BX, 216(SP); MOVQ 368(SP), CX; JMP l62
-l145:
+	MOVQ 656(SP), BX; MOVQ BX, 424(SP); MOVQ 424(SP), BX; CMPQ BX, 752(SP); JGE l71; SUBQ $2842, 544(SP); JGE l72; JMP l154
+l71:
 #line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	SUBQ 8(R14), R10; SUBQ 32(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 336(SP)
+	MOVQ 544(SP), R13; JMP l70
+l153:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 328(SP)
+	SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 408(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 320(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 392(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 312(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 384(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 376(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 472(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 8(R14), R14; SUBQ R14, 368(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	ADDQ 8(R14), R10; ADDQ 32(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 336(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 632(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 328(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 320(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 312(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 296(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 472(SP); LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l66
-l146:
-#line 9 "blur.go"
-	MOVQ $4, 16(SP); JMP pause
+	MOVQ 32(R14), R14; SUBQ R14, 640(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "blur.go"
-	LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 216(SP); JMP l23
-l147:
+	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ $5, 16(SP); JMP pause
+	ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 408(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 392(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 384(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 376(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 368(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 632(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 640(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 544(SP); JMP l74
+l154:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 632(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "blur.go"
-	LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 216(SP); JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 632(SP); LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 544(SP); JMP l72
+l155:
+#line 9 "blur.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 9 "blur.go"
+	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l57
+l156:
+#line 9 "blur.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "blur.go"
+	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 9 "blur.go"
-	LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ CX, 536(SP); MOVQ R13, 544(SP); MOVQ R12, 552(SP); MOVQ R11, 560(SP); MOVQ R10, 568(SP)
+	LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ R12, 832(SP); MOVQ SI, 840(SP); MOVQ R11, 848(SP); MOVQ R10, 856(SP); MOVQ DX, 864(SP)
 #line 9 "blur.go"
-	MOVQ R9, 576(SP); MOVQ R8, 584(SP); MOVQ DI, 592(SP); MOVQ SI, 600(SP); MOVQ AX, 608(SP); MOVQ DX, 616(SP); VMOVUPS X14, 2624(R14)
+	MOVQ AX, 872(SP); MOVQ R13, 880(SP); MOVQ R9, 888(SP); MOVQ R8, 896(SP); MOVQ DI, 904(SP); MOVQ CX, 912(SP); VMOVUPS X14, 2624(R14)
 #line 9 "blur.go"
 	VMOVUPS X13, 2688(R14); VMOVUPS X8, 2752(R14); VMOVUPS X12, 2816(R14); VMOVUPS X11, 2880(R14)
 #line 9 "blur.go"
 	MOVQ task+0(FP), AX
 #line 9 "blur.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 687(SP), R14; ANDQ $-64, R14; MOVQ 536(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 983(SP), R14; ANDQ $-64, R14; MOVQ 832(SP), R12
 #line 9 "blur.go"
-	MOVQ 544(SP), R13; MOVQ 552(SP), R12; MOVQ 560(SP), R11; MOVQ 568(SP), R10; MOVQ 576(SP), R9; MOVQ 584(SP), R8; MOVQ 592(SP), DI
+	MOVQ 840(SP), SI; MOVQ 848(SP), R11; MOVQ 856(SP), R10; MOVQ 864(SP), DX; MOVQ 872(SP), AX; MOVQ 880(SP), R13; MOVQ 888(SP), R9
 #line 9 "blur.go"
-	MOVQ 600(SP), SI; MOVQ 608(SP), AX; MOVQ 616(SP), DX; VMOVUPS 2624(R14), X14; VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), X8
+	MOVQ 896(SP), R8; MOVQ 904(SP), DI; MOVQ 912(SP), CX; VMOVUPS 2624(R14), X14; VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), X8
 #line 9 "blur.go"
 	VMOVUPS 2816(R14), X12; VMOVUPS 2880(R14), X11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 9 "blur.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 9 "blur.go"
+	CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 9 "blur.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3845,314 +4007,338 @@ DATA volley_BlurKernel_AVX512Data<>+24(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_BlurKernel_AVX512Data<>(SB), RODATA|NOPTR, $32
 
 #line 9 "blur.go"
-TEXT ·volley_BlurKernel_AVX512(SB), 0, $1040-24
+TEXT ·volley_BlurKernel_AVX512(SB), 0, $1264-24
 #line 9 "blur.go"
-	NO_LOCAL_POINTERS; LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 320(SP)
+	NO_LOCAL_POINTERS; LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 9 "blur.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), CX
 #line 9 "blur.go"
-	MOVQ 16(R8), BX; MOVQ BX, 352(SP); MOVQ 32(R8), DI; MOVQ 8(R8), SI; MOVQ DI, CX; SUBQ SI, CX; MOVQ 352(SP), BX; CMPQ BX, CX; SETLS BX
+	MOVQ 16(CX), R8; MOVQ 32(CX), DI; MOVQ 8(CX), SI; MOVQ DI, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS BX; MOVQ BX, 552(SP); MOVQ 40(CX), BX
 #line 9 "blur.go"
-	MOVQ BX, 488(SP); MOVQ 40(R8), BX; MOVQ BX, 464(SP); SUBQ DI, SI; MOVQ 464(SP), BX; CMPQ BX, SI; SETLS CX; MOVQ 488(SP), BX; ANDQ CX, BX
-#line 9 "blur.go"
-	MOVQ BX, 488(SP); MOVQ 488(SP), BX; ANDQ $1, BX; MOVQ BX, 488(SP)
+	SUBQ DI, SI; CMPQ BX, SI; SETLS CX; MOVQ 552(SP), BX; ANDQ CX, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; ANDQ $1, BX; MOVQ BX, 552(SP)
 #line 9 "blur.go"
 	MOVQ task+0(FP), CX
 #line 9 "blur.go"
-	MOVQ 16(CX), BX; MOVQ BX, 336(SP); MOVQ 24(CX), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX
+	MOVQ 16(CX), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; MOVQ BX, 584(SP); MOVQ 504(SP), BX; MOVQ BX, 576(SP); MOVQ 504(SP), BX; MOVQ BX, 592(SP)
 #line 9 "blur.go"
-	MOVQ BX, 520(SP); MOVQ (CX), BX; MOVQ BX, 480(SP); MOVQ 8(CX), BX; MOVQ BX, 424(SP); MOVQ (R8), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 696(SP); MOVQ (CX), BX; MOVQ BX, 704(SP); MOVQ 8(CX), BX; MOVQ BX, 656(SP); MOVQ 656(SP), CX; SUBQ 704(SP), CX
 #line 9 "blur.go"
-	LEAQ -1(BX), BX; MOVQ BX, 360(SP); MOVQ 328(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 472(SP)
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 648(SP); MOVQ 648(SP), BX
 #line 9 "blur.go"
-	MOVQ 328(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 456(SP); MOVQ $576460752303423488, CX; MOVQ 456(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 9 "blur.go"
-	MOVQ BX, 456(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 736(SP)
 l4:
 #line 9 "blur.go"
-	MOVQ 336(SP), BX; CMPQ BX, 520(SP); JLE l5
+	MOVQ 504(SP), BX; MOVQ BX, 464(SP); MOVQ 592(SP), BX; CMPQ BX, 464(SP); JLE l5
+l6:
 #line 9 "blur.go"
-	MOVQ task+0(FP), CX
+	MOVQ 592(SP), SI; SUBQ 464(SP), SI; MOVQ 584(SP), BX; MOVQ BX, 440(SP); MOVQ 576(SP), BX; MOVQ BX, 312(SP); MOVQ 464(SP), BX; MOVQ 648(SP), CX
 #line 9 "blur.go"
-	MOVQ 24(CX), BX; MOVQ BX, 520(SP); MOVQ 16(CX), CX; MOVQ 504(SP), BX; CMPQ BX, CX; JLT l5; CMPB 488(SP), $0; JEQ l5; MOVQ 504(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; MOVQ 592(SP), CX; CMPQ SI, 736(SP); CMOVQLT CX, BX; MOVQ BX, 408(SP)
 #line 9 "blur.go"
-	MOVQ BX, 336(SP)
-l5:
+	CMPQ SI, $6; JLT l13
+l14:
+l12:
 #line 9 "blur.go"
-	MOVQ 336(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 328(SP), BX
+	MOVQ 408(SP), BX; MOVQ BX, 504(SP); MOVQ 704(SP), CX; MOVQ 440(SP), BX; MOVQ BX, 296(SP); MOVQ 312(SP), BX; MOVQ BX, 544(SP); MOVQ 544(SP), BX
 #line 9 "blur.go"
-	MOVQ BX, 552(SP); MOVQ 552(SP), BX; IMULQ R8, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; NEGQ BX; MOVQ BX, 552(SP); MOVQ 336(SP), BX
+	SUBQ 440(SP), BX; MOVQ BX, 544(SP); MOVQ 408(SP), BX; MOVQ BX, 536(SP); MOVQ 536(SP), BX; SUBQ 464(SP), BX; MOVQ BX, 536(SP); MOVQ 408(SP), BX
 #line 9 "blur.go"
-	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ 328(SP), AX; IMULQ R10, AX
+	LEAQ -6(BX), BX; MOVQ BX, 608(SP)
+l19:
 #line 9 "blur.go"
-	NEGQ AX; MOVQ 336(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ 328(SP), DX
+	CMPQ CX, 296(SP); JGE l20; MOVQ R13, 512(SP); MOVQ CX, 728(SP); MOVQ 296(SP), BX; MOVQ BX, 568(SP); MOVQ 464(SP), BX; MOVQ BX, 488(SP)
 #line 9 "blur.go"
-	IMULQ R9, DX; NEGQ DX; MOVQ 336(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 408(SP), BX; MOVQ BX, 720(SP)
+#line 14 "blur.go"
+	MOVQ args+8(FP), CX
+#line 14 "blur.go"
+	MOVQ (CX), BX; MOVQ BX, 480(SP)
+#line 22 "blur.go"
+	MOVQ 480(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 160(SP)
+#line 15 "blur.go"
+	MOVQ 16(CX), R12; MOVQ 8(CX), BX; MOVQ BX, 520(SP); MOVQ $4, BX; MOVQ BX, 744(SP)
+#line 18 "blur.go"
+	MOVQ 40(CX), BX; MOVQ BX, 560(SP); MOVQ 32(CX), BX; MOVQ BX, 712(SP)
+l24:
 #line 9 "blur.go"
-	MOVQ 360(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 328(SP), R13; IMULQ DI, R13; NEGQ R13; MOVQ 336(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
+	MOVQ 728(SP), DX
+#line 22 "blur.go"
+	MOVQ 488(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
+#line 22 "blur.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 144(SP)
+#line 15 "blur.go"
+	MOVQ 144(SP), BX; IMULQ 480(SP), BX; MOVQ BX, 144(SP); MOVQ 520(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 184(SP)
+#line 22 "blur.go"
+	MOVQ 488(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX
+#line 22 "blur.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 128(SP)
+#line 15 "blur.go"
+	MOVQ 128(SP), BX; IMULQ 480(SP), BX; MOVQ BX, 128(SP); MOVQ 520(SP), BX; MOVQ 128(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 176(SP)
+#line 22 "blur.go"
+	MOVQ 488(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), BX; MOVQ BX, 760(SP); MOVQ 760(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 22 "blur.go"
+	MOVQ BX, 760(SP)
+#line 15 "blur.go"
+	MOVQ 760(SP), BX; IMULQ 480(SP), BX; MOVQ BX, 760(SP); MOVQ 520(SP), BX; MOVQ 760(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 168(SP)
+#line 22 "blur.go"
+	MOVQ 488(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 600(SP); MOVQ 600(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), AX
+#line 22 "blur.go"
+	CMPQ AX, CX; CMOVQGT CX, AX
+#line 15 "blur.go"
+	IMULQ 480(SP), AX; MOVQ 520(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 152(SP)
+#line 22 "blur.go"
+	MOVQ 488(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), R13; CMPQ R13, CX; CMOVQGT CX, R13
+#line 15 "blur.go"
+	IMULQ 480(SP), R13; MOVQ 520(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 136(SP)
+#line 18 "blur.go"
+	MOVQ 488(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; IMULQ 480(SP), BX; MOVQ BX, 432(SP); MOVQ 712(SP), BX; MOVQ 432(SP), CX
+#line 18 "blur.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 472(SP)
+l26:
+#line 22 "blur.go"
+	LEAQ -2(DX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; LEAQ -1(DX), CX; MOVQ $0, BX
+#line 22 "blur.go"
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ DX, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 22 "blur.go"
+	MOVQ 160(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; LEAQ 1(DX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 22 "blur.go"
+	MOVQ 160(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9; LEAQ 2(DX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 160(SP), R11
+#line 22 "blur.go"
+	CMPQ R11, CX; CMOVQGT CX, R11
+#line 15 "blur.go"
+	MOVQ 144(SP), BX; LEAQ (BX)(DI*1), CX; CMPQ CX, R12; JCC l27; MOVQ 184(SP), BX; MOVBLZX (BX)(DI*1), SI; MOVQ 144(SP), BX; LEAQ (BX)(R8*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l28; MOVQ 184(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 144(SP), BX; LEAQ (BX)(R10*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 184(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 144(SP), BX; LEAQ (BX)(R9*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 184(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 144(SP), BX; LEAQ (BX)(R11*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 184(SP), BX; MOVBLZX (BX)(R11*1), BX; LEAQ (SI)(BX*1), SI; MOVQ 128(SP), BX; LEAQ (BX)(DI*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(DI*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 128(SP), BX; LEAQ (BX)(R8*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 128(SP), BX; LEAQ (BX)(R10*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 128(SP), BX
+#line 15 "blur.go"
+	LEAQ (BX)(R9*1), CX; CMPQ CX, R12; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 128(SP), BX
+#line 15 "blur.go"
+	LEAQ (BX)(R11*1), CX; CMPQ CX, R12; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R11*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 760(SP), BX
+#line 15 "blur.go"
+	LEAQ (BX)(DI*1), CX; CMPQ CX, R12; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(DI*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 760(SP), BX
+#line 15 "blur.go"
+	LEAQ (BX)(R8*1), CX; CMPQ CX, R12; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R8*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 760(SP), BX
+#line 15 "blur.go"
+	LEAQ (BX)(R10*1), CX; CMPQ CX, R12; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	MOVQ 760(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, R12; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R9*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	MOVQ 760(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, R12; JCC l1; MOVQ 168(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $6, BX, BX
+#line 15 "blur.go"
+	LEAQ (SI)(BX*1), SI; LEAQ (AX)(DI*1), CX; CMPQ CX, R12; JCC l1; MOVQ 152(SP), BX; MOVBLZX (BX)(DI*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	LEAQ (AX)(R8*1), CX; CMPQ CX, R12; JCC l1; MOVQ 152(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; LEAQ (AX)(R10*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 152(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; LEAQ (AX)(R9*1), CX
+#line 15 "blur.go"
+	CMPQ CX, R12; JCC l1; MOVQ 152(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; LEAQ (AX)(R11*1), CX; CMPQ CX, R12; JCC l1
+#line 15 "blur.go"
+	MOVQ 152(SP), BX; MOVBLZX (BX)(R11*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (R13)(DI*1), CX; CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX
+#line 15 "blur.go"
+	MOVBLZX (BX)(DI*1), BX; LEAQ (SI)(BX*1), SI; LEAQ (R13)(R8*1), CX; CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $2, BX
+#line 15 "blur.go"
+	LEAQ (SI)(BX*1), SI; LEAQ (R13)(R10*1), CX; CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $6, BX, BX
+#line 15 "blur.go"
+	LEAQ (SI)(BX*1), SI; LEAQ (R13)(R9*1), CX; CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
+#line 15 "blur.go"
+	LEAQ (R13)(R11*1), CX; CMPQ CX, R12; JCC l1; MOVQ 136(SP), BX; MOVBLZX (BX)(R11*1), BX; LEAQ (SI)(BX*1), BX
+#line 18 "blur.go"
+	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 432(SP), BX; LEAQ (BX)(DX*1), CX; CMPQ CX, 560(SP); JCC l52; MOVQ 472(SP), BX; MOVB SI, (BX)(DX*1)
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 328(SP), R11; IMULQ SI, R11; NEGQ R11; MOVQ 328(SP), R12
+	MOVQ 200(SP), DX; CMPQ DX, 568(SP); JGE l25; SUBQ $245, 512(SP); JGE l26; JMP l53
+l25:
 #line 9 "blur.go"
-	IMULQ 336(SP), R12; NEGQ R12; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 472(SP), R8; ANDQ BX, R8; LEAQ 536870912(R10), BX
+	MOVQ 600(SP), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 720(SP); JGE l23; SUBQ $256, 512(SP); JGE l24; JMP l54
+l23:
 #line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(DI), BX
+	MOVQ 512(SP), R13
+l20:
 #line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 336(SP), BX
+	MOVQ 296(SP), BX; CMPQ BX, 656(SP); JEQ l18; MOVQ 440(SP), BX; CMPQ BX, 312(SP); JGE l55; MOVQ 464(SP), BX; MOVQ BX, 272(SP)
+l57:
 #line 9 "blur.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 552(SP), BX; LEAQ 2(BX), DI; MOVQ $2, BX
+	MOVQ 272(SP), CX; MOVQ 440(SP), SI; MOVQ CX, 192(SP); MOVQ 408(SP), BX; MOVQ BX, 272(SP); MOVQ 312(SP), BX; CMPQ BX, 440(SP); JLE l58
 #line 9 "blur.go"
-	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 352(SP), BX; MOVQ 552(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; MOVQ 456(SP), CX
+	MOVQ 544(SP), BX; CMPQ BX, $32; JCS l58; MOVQ 408(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l59
+l60:
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(AX), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 352(SP), BX; LEAQ (BX)(AX*1), BX; LEAQ -2(BX), BX
+	MOVQ 192(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 272(SP); MOVQ R13, 112(SP); MOVQ 312(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 104(SP); MOVQ 192(SP), BX
 #line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(DX), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 352(SP), BX; LEAQ (BX)(DX*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R13), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 352(SP), BX; LEAQ (BX)(R13*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R11), BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 352(SP), BX; LEAQ (BX)(R11*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R12; CMOVQLT R12, DI; MOVQ 464(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 9 "blur.go"
-	MOVQ 480(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 424(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R8, $0; CMOVQNE BX, CX
-#line 9 "blur.go"
-	MOVQ 424(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 424(SP), BX; MOVQ BX, 304(SP)
-#line 9 "blur.go"
-	MOVQ 304(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 304(SP); MOVQ 104(SP), BX; MOVQ BX, 448(SP); MOVQ 304(SP), BX; MOVQ BX, 432(SP)
-#line 9 "blur.go"
-	MOVQ 104(SP), BX; MOVQ BX, 400(SP); MOVQ 96(SP), BX; MOVQ BX, 440(SP); MOVQ 336(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX
-#line 9 "blur.go"
-	CMPQ BX, 512(SP); JGT l6; MOVQ 104(SP), BX; LEAQ 32(BX), BX; CMPQ BX, 304(SP); JGT l7; MOVQ 96(SP), BX; CMPQ BX, 264(SP); JGE l8
-l10:
-#line 9 "blur.go"
-	MOVQ 96(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 328(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 544(SP); MOVQ 544(SP), BX; IMULQ R8, BX; MOVQ BX, 544(SP); MOVQ 544(SP), BX; NEGQ BX; MOVQ BX, 544(SP); MOVQ 96(SP), BX
-#line 9 "blur.go"
-	LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ 328(SP), AX; IMULQ R10, AX
-#line 9 "blur.go"
-	NEGQ AX; MOVQ 96(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9; MOVQ 328(SP), DX
-#line 9 "blur.go"
-	IMULQ R9, DX; NEGQ DX; MOVQ 96(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), DI
-#line 9 "blur.go"
-	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 328(SP), R13; IMULQ DI, R13; NEGQ R13; MOVQ 96(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 360(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 328(SP), R11; IMULQ SI, R11; NEGQ R11; MOVQ 328(SP), R12
-#line 9 "blur.go"
-	IMULQ 96(SP), R12; NEGQ R12; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 472(SP), R8; ANDQ BX, R8; LEAQ 536870912(R10), BX
-#line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(DI), BX
-#line 9 "blur.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 96(SP), BX
-#line 9 "blur.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 544(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX
-#line 9 "blur.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 352(SP), BX; MOVQ 544(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; MOVQ 456(SP), CX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(AX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 352(SP), BX; LEAQ (BX)(AX*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(DX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 352(SP), BX; LEAQ (BX)(DX*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R13), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 352(SP), BX; LEAQ (BX)(R13*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; LEAQ 2(R11), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 352(SP), BX; LEAQ (BX)(R11*1), BX; LEAQ -2(BX), BX
-#line 9 "blur.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R12; CMOVQLT R12, SI; MOVQ 464(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 9 "blur.go"
-	MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQLT SI, BX; MOVQ BX, 104(SP); MOVQ 304(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 304(SP)
-#line 9 "blur.go"
-	MOVQ 104(SP), CX; MOVQ 304(SP), BX; CMPB R8, $0; CMOVQNE BX, CX; MOVQ CX, 304(SP); MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP)
-#line 9 "blur.go"
-	MOVQ 96(SP), BX; CMPQ BX, 264(SP); JGE l9; SUBQ $131, 320(SP); JGE l10; JMP l11
-l9:
-l8:
-#line 9 "blur.go"
-	MOVQ 104(SP), BX; CMPQ BX, 304(SP); JGE l12; MOVQ 104(SP), BX; LEAQ 32(BX), BX; CMPQ BX, 304(SP); JGT l13; MOVQ 104(SP), BX; MOVQ BX, 448(SP)
-#line 9 "blur.go"
-	MOVQ 304(SP), BX; MOVQ BX, 432(SP); MOVQ 104(SP), BX; MOVQ BX, 400(SP); MOVQ 264(SP), BX; MOVQ BX, 440(SP); MOVQ 400(SP), CX; MOVQ 320(SP), BX
-#line 9 "blur.go"
-	MOVQ BX, 200(SP); MOVQ 304(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 192(SP); MOVQ 336(SP), BX; MOVQ BX, 88(SP); CMPQ CX, 192(SP); JGE l15
+	MOVQ BX, 48(SP); CMPQ SI, 104(SP); JGE l62
 #line 9 "blur.go"
 	MOVQ task+0(FP), BX
 #line 9 "blur.go"
-	MOVQ 160(BX), BX; MOVQ BX, 224(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 120(SP)
 #line 14 "blur.go"
 	MOVQ args+8(FP), BX
 #line 14 "blur.go"
 	MOVQ (BX), BX; MOVQ BX, 40(SP)
 #line 22 "blur.go"
-	MOVQ 88(SP), BX; LEAQ -2(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 88(SP), BX; LEAQ -1(BX), DI; MOVQ $0, BX
+	MOVQ 48(SP), BX; LEAQ -2(BX), R11; MOVQ $0, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 48(SP), BX; LEAQ -1(BX), R10; MOVQ $0, BX
 #line 22 "blur.go"
-	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 88(SP), R8; MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 312(SP)
+	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 48(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 48(SP), BX; LEAQ 1(BX), R8; MOVQ $0, BX
 #line 22 "blur.go"
-	MOVQ 312(SP), R9; MOVQ $0, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 88(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), R10; MOVQ $0, BX
+	CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 48(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 48(SP), BX; LEAQ 3(BX), DI
 #line 22 "blur.go"
-	CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 88(SP), BX; LEAQ 3(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), R11; MOVQ $0, BX
+	MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), R12; CMPQ R12, R11; CMOVQGT R11, R12
 #line 22 "blur.go"
-	CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 32(SP), R11; CMPQ R11, R10; CMOVQGT R10, R11; MOVQ 32(SP), R10; CMPQ R10, R9; CMOVQGT R9, R10; MOVQ 32(SP), R9
 #line 22 "blur.go"
-	MOVQ 48(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ 48(SP), DI; CMPQ DI, R8; CMOVQGT R8, DI; MOVQ 48(SP), R8; CMPQ R8, R9; CMOVQGT R9, R8
-#line 22 "blur.go"
-	MOVQ 48(SP), R9; CMPQ R9, R10; CMOVQGT R10, R9; MOVQ 48(SP), R10; CMPQ R10, R11; CMOVQGT R11, R10
+	CMPQ R9, R8; CMOVQGT R8, R9; MOVQ 32(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; MOVQ 32(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
 #line 15 "blur.go"
-	MOVQ 40(SP), R11; IMULQ BX, R11; MOVQ 40(SP), R12; IMULQ SI, R12; MOVQ 40(SP), SI; IMULQ DI, SI; MOVQ 40(SP), DI; IMULQ R8, DI
-#line 15 "blur.go"
-	MOVQ 40(SP), R8; IMULQ R9, R8; MOVQ 40(SP), R9; IMULQ R10, R9
+	IMULQ 40(SP), R12; IMULQ 40(SP), R11; IMULQ 40(SP), R10; IMULQ 40(SP), R9; IMULQ 40(SP), R8; IMULQ 40(SP), CX
 #line 15 "blur.go"
 	MOVQ args+8(FP), BX
 #line 15 "blur.go"
-	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (BX)(R11*1), BX; MOVQ BX, 536(SP); MOVQ 24(SP), BX; LEAQ (BX)(R12*1), AX
+	MOVQ 8(BX), DI; LEAQ (DI)(R12*1), AX; LEAQ (DI)(R11*1), DX; LEAQ (DI)(R10*1), R13; LEAQ (DI)(R9*1), R12; LEAQ (DI)(R8*1), R11
 #line 15 "blur.go"
-	MOVQ 24(SP), BX; LEAQ (BX)(SI*1), DX; MOVQ 24(SP), BX; LEAQ (BX)(DI*1), R13; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), R11; MOVQ 24(SP), BX
+	LEAQ (DI)(CX*1), R10; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Z22
+#line 22 "blur.go"
+	MOVQ 48(SP), BX; LEAQ 4(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 32(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	LEAQ (BX)(R9*1), R10; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Z22
+	IMULQ 40(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 752(SP)
 #line 22 "blur.go"
-	MOVQ 88(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX
-#line 22 "blur.go"
-	CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 48(SP), BX; LEAQ 5(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 32(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 40(SP), SI; IMULQ BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(SI*1), R12
+	IMULQ 40(SP), BX; LEAQ (DI)(BX*1), R9
 #line 22 "blur.go"
-	MOVQ 88(SP), BX; LEAQ 5(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX
-#line 22 "blur.go"
-	CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 48(SP), BX; LEAQ 6(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 32(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 15 "blur.go"
-	MOVQ 40(SP), SI; IMULQ BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(SI*1), R9
+	IMULQ 40(SP), BX; LEAQ (DI)(BX*1), R8
 #line 22 "blur.go"
-	MOVQ 88(SP), BX; LEAQ 6(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX
+	MOVQ 48(SP), BX; LEAQ 7(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 32(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 32(SP)
 #line 15 "blur.go"
-	MOVQ 40(SP), SI; IMULQ BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(SI*1), R8
-#line 22 "blur.go"
-	MOVQ 88(SP), BX; LEAQ 7(BX), SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 48(SP)
+	MOVQ 32(SP), BX; IMULQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; LEAQ (DI)(BX*1), DI
 #line 15 "blur.go"
-	MOVQ 40(SP), SI; IMULQ 48(SP), SI; MOVQ 24(SP), BX; LEAQ (BX)(SI*1), SI; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Z30
+	VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Z31
 #line 18 "blur.go"
-	MOVQ 40(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; IMULQ 88(SP), BX; MOVQ BX, 80(SP); MOVQ 40(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX
-#line 18 "blur.go"
-	IMULQ 312(SP), BX; MOVQ BX, 72(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; IMULQ 288(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX
-#line 18 "blur.go"
-	MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ 280(SP), BX; MOVQ BX, 56(SP); MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; IMULQ 168(SP), BX
-#line 18 "blur.go"
-	MOVQ BX, 32(SP); MOVQ 40(SP), BX; IMULQ 160(SP), BX; MOVQ BX, 40(SP)
+	MOVQ 48(SP), BX; IMULQ 40(SP), BX; MOVQ BX, 48(SP)
 #line 18 "blur.go"
 	MOVQ args+8(FP), BX
 #line 18 "blur.go"
-	MOVQ 32(BX), DI; MOVQ 80(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 152(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 144(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 96(SP); MOVQ 40(SP), BX; MOVQ 48(SP), CX
 #line 18 "blur.go"
-	MOVQ 64(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 136(SP); MOVQ 56(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 32(SP), BX
+	LEAQ (BX)(CX*1), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 88(SP); MOVQ 40(SP), CX; SHLQ $1, CX; MOVQ 48(SP), BX; LEAQ (CX)(BX*1), CX
 #line 18 "blur.go"
-	LEAQ (DI)(BX*1), BX; MOVQ BX, 120(SP); MOVQ 40(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP)
-l16:
-l18:
+	MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP); IMUL3Q $3, 40(SP), CX; MOVQ 48(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ 24(SP), BX
+#line 18 "blur.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 40(SP), CX; SHLQ $2, CX; MOVQ 48(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX
+#line 18 "blur.go"
+	MOVQ BX, 64(SP); IMUL3Q $5, 40(SP), CX; MOVQ 48(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP)
+l63:
+l65:
 #line 15 "blur.go"
-	MOVQ 536(SP), BX; VPMOVZXBW (BX)(CX*1), Z0; VPMULLW Z22, Z0, Z19; VPMOVZXBW (AX)(CX*1), Z0; VPMULLW Z22, Z0, Z18; VPMOVZXBW (DX)(CX*1), Z0
+	VPMOVZXBW (AX)(SI*1), Z0; VPMULLW Z22, Z0, Z19; VPMOVZXBW (DX)(SI*1), Z0; VPMULLW Z22, Z0, Z18; VPMOVZXBW (R13)(SI*1), Z0
 #line 15 "blur.go"
-	VPMULLW Z22, Z0, Z17; VPMOVZXBW (R13)(CX*1), Z0; VPMULLW Z22, Z0, Z16; VPMOVZXBW (R11)(CX*1), Z0; VPMULLW Z22, Z0, Z15
+	VPMULLW Z22, Z0, Z17; VPMOVZXBW (R12)(SI*1), Z0; VPMULLW Z22, Z0, Z16; VPMOVZXBW (R11)(SI*1), Z0; VPMULLW Z22, Z0, Z15
 #line 15 "blur.go"
-	VPMOVZXBW (R10)(CX*1), Z0; VPMULLW Z22, Z0, Z14; MOVQ 536(SP), BX; VPMOVZXBW -1(BX)(CX*1), Z1; MOVQ 536(SP), BX; VPMOVZXBW 1(BX)(CX*1), Z0
+	VPMOVZXBW (R10)(SI*1), Z0; VPMULLW Z22, Z0, Z14; VPMOVZXBW -1(AX)(SI*1), Z1; VPMOVZXBW 1(AX)(SI*1), Z0; VPADDW Z0, Z1, Z13
 #line 15 "blur.go"
-	VPADDW Z0, Z1, Z13; VPMOVZXBW -1(AX)(CX*1), Z1; VPMOVZXBW 1(AX)(CX*1), Z0; VPADDW Z0, Z1, Z12; VPMOVZXBW -1(DX)(CX*1), Z1
+	VPMOVZXBW -1(DX)(SI*1), Z1; VPMOVZXBW 1(DX)(SI*1), Z0; VPADDW Z0, Z1, Z12; VPMOVZXBW -1(R13)(SI*1), Z1; VPMOVZXBW 1(R13)(SI*1), Z0
 #line 15 "blur.go"
-	VPMOVZXBW 1(DX)(CX*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -1(R13)(CX*1), Z1; VPMOVZXBW 1(R13)(CX*1), Z0; VPADDW Z0, Z1, Z3
+	VPADDW Z0, Z1, Z2; VPMOVZXBW -1(R12)(SI*1), Z1; VPMOVZXBW 1(R12)(SI*1), Z0; VPADDW Z0, Z1, Z3; VPMOVZXBW -1(R11)(SI*1), Z1
 #line 15 "blur.go"
-	VPMOVZXBW -1(R11)(CX*1), Z1; VPMOVZXBW 1(R11)(CX*1), Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW -1(R10)(CX*1), Z1; VPMOVZXBW 1(R10)(CX*1), Z0
+	VPMOVZXBW 1(R11)(SI*1), Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW -1(R10)(SI*1), Z1; VPMOVZXBW 1(R10)(SI*1), Z0; VPADDW Z0, Z1, Z5
 #line 15 "blur.go"
-	VPADDW Z0, Z1, Z5; MOVQ 536(SP), BX; VPMOVZXBW -2(BX)(CX*1), Z1; MOVQ 536(SP), BX; VPMOVZXBW 2(BX)(CX*1), Z0; VPADDW Z0, Z1, Z11
+	VPMOVZXBW -2(AX)(SI*1), Z1; VPMOVZXBW 2(AX)(SI*1), Z0; VPADDW Z0, Z1, Z11; VPMOVZXBW -2(DX)(SI*1), Z1; VPMOVZXBW 2(DX)(SI*1), Z0
 #line 15 "blur.go"
-	VPMOVZXBW -2(AX)(CX*1), Z1; VPMOVZXBW 2(AX)(CX*1), Z0; VPADDW Z0, Z1, Z6; VPMOVZXBW -2(DX)(CX*1), Z1; VPMOVZXBW 2(DX)(CX*1), Z0
+	VPADDW Z0, Z1, Z8; VPMOVZXBW -2(R13)(SI*1), Z1; VPMOVZXBW 2(R13)(SI*1), Z0; VPADDW Z0, Z1, Z9; VPMOVZXBW -2(R12)(SI*1), Z1
 #line 15 "blur.go"
-	VPADDW Z0, Z1, Z7; VPMOVZXBW -2(R13)(CX*1), Z1; VPMOVZXBW 2(R13)(CX*1), Z0; VPADDW Z0, Z1, Z10; VPMOVZXBW -2(R11)(CX*1), Z1
+	VPMOVZXBW 2(R12)(SI*1), Z0; VPADDW Z0, Z1, Z10; VPMOVZXBW -2(R11)(SI*1), Z1; VPMOVZXBW 2(R11)(SI*1), Z0; VPADDW Z0, Z1, Z7
 #line 15 "blur.go"
-	VPMOVZXBW 2(R11)(CX*1), Z0; VPADDW Z0, Z1, Z9; VPMOVZXBW -2(R10)(CX*1), Z1; VPMOVZXBW 2(R10)(CX*1), Z0; VPADDW Z0, Z1, Z8; VPSLLW $2, Z13, Z0
+	VPMOVZXBW -2(R10)(SI*1), Z1; VPMOVZXBW 2(R10)(SI*1), Z0; VPADDW Z0, Z1, Z6; VPSLLW $2, Z13, Z0; VPSLLW $2, Z12, Z1; VPSLLW $2, Z2, Z2
 #line 15 "blur.go"
-	VPSLLW $2, Z12, Z1; VPSLLW $2, Z2, Z2; VPSLLW $2, Z3, Z3; VPSLLW $2, Z4, Z4; VPSLLW $2, Z5, Z5; VPADDW Z0, Z11, Z0; VPADDW Z1, Z6, Z6
+	VPSLLW $2, Z3, Z3; VPSLLW $2, Z4, Z4; VPSLLW $2, Z5, Z5; VPADDW Z0, Z11, Z0; VPADDW Z1, Z8, Z8; VPADDW Z2, Z9, Z9; VPADDW Z3, Z10, Z3
 #line 15 "blur.go"
-	VPADDW Z2, Z7, Z7; VPADDW Z3, Z10, Z3; VPADDW Z4, Z9, Z4; VPADDW Z5, Z8, Z5; VPADDW Z0, Z19, Z26; VPADDW Z6, Z18, Z27; VPADDW Z7, Z17, Z28
+	VPADDW Z4, Z7, Z4; VPADDW Z5, Z6, Z5; VPADDW Z0, Z19, Z27; VPADDW Z8, Z18, Z28; VPADDW Z9, Z17, Z29; VPADDW Z3, Z16, Z30; VPADDW Z4, Z15, Z25
 #line 15 "blur.go"
-	VPADDW Z3, Z16, Z29; VPADDW Z4, Z15, Z11; VPADDW Z5, Z14, Z24; VPMOVZXBW -1(R12)(CX*1), Z1; VPMOVZXBW 1(R12)(CX*1), Z0; VPADDW Z0, Z1, Z2
+	VPADDW Z5, Z14, Z26; MOVQ 752(SP), BX; VPMOVZXBW -1(BX)(SI*1), Z1; MOVQ 752(SP), BX; VPMOVZXBW 1(BX)(SI*1), Z0; VPADDW Z0, Z1, Z2
 #line 15 "blur.go"
-	VPMOVZXBW -2(R12)(CX*1), Z1; VPMOVZXBW 2(R12)(CX*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z10; VPMOVZXBW (R12)(CX*1), Z0
+	MOVQ 752(SP), BX; VPMOVZXBW -2(BX)(SI*1), Z1; MOVQ 752(SP), BX; VPMOVZXBW 2(BX)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0
 #line 15 "blur.go"
-	VPMULLW Z22, Z0, Z8; VPADDW Z18, Z6, Z9; VPADDW Z17, Z7, Z25; VPADDW Z16, Z3, Z18; VPADDW Z15, Z4, Z19; VPADDW Z14, Z5, Z20
+	VPADDW Z0, Z1, Z11; MOVQ 752(SP), BX; VPMOVZXBW (BX)(SI*1), Z0; VPMULLW Z22, Z0, Z10; VPADDW Z18, Z8, Z8; VPADDW Z17, Z9, Z24
 #line 15 "blur.go"
-	VPADDW Z8, Z10, Z21; VPMOVZXBW -1(R9)(CX*1), Z1; VPMOVZXBW 1(R9)(CX*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(R9)(CX*1), Z1
+	VPADDW Z16, Z3, Z18; VPADDW Z15, Z4, Z19; VPADDW Z14, Z5, Z20; VPADDW Z10, Z11, Z21; VPMOVZXBW -1(R9)(SI*1), Z1; VPMOVZXBW 1(R9)(SI*1), Z0
 #line 15 "blur.go"
-	VPMOVZXBW 2(R9)(CX*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z7; VPMOVZXBW (R9)(CX*1), Z0; VPMULLW Z22, Z0, Z6
+	VPADDW Z0, Z1, Z2; VPMOVZXBW -2(R9)(SI*1), Z1; VPMOVZXBW 2(R9)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z7
 #line 15 "blur.go"
-	VPADDW Z6, Z7, Z23; VPMOVZXBW -1(R8)(CX*1), Z1; VPMOVZXBW 1(R8)(CX*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(R8)(CX*1), Z1
+	VPMOVZXBW (R9)(SI*1), Z0; VPMULLW Z22, Z0, Z6; VPADDW Z6, Z7, Z23; VPMOVZXBW -1(R8)(SI*1), Z1; VPMOVZXBW 1(R8)(SI*1), Z0; VPADDW Z0, Z1, Z2
 #line 15 "blur.go"
-	VPMOVZXBW 2(R8)(CX*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW (R8)(CX*1), Z0; VPMULLW Z22, Z0, Z3
+	VPMOVZXBW -2(R8)(SI*1), Z1; VPMOVZXBW 2(R8)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z4; VPMOVZXBW (R8)(SI*1), Z0
 #line 15 "blur.go"
-	VPADDW Z3, Z4, Z0; VPADDW Z18, Z9, Z12; VPADDW Z19, Z25, Z13; VPADDW Z20, Z18, Z14; VPADDW Z21, Z19, Z15; VPADDW Z23, Z20, Z16
+	VPMULLW Z22, Z0, Z3; VPADDW Z3, Z4, Z0; VPADDW Z18, Z8, Z12; VPADDW Z19, Z24, Z13; VPADDW Z20, Z18, Z14; VPADDW Z21, Z19, Z15
 #line 15 "blur.go"
-	VPADDW Z0, Z21, Z17; VPMOVZXBW (SI)(CX*1), Z0; VPMULLW Z22, Z0, Z5; VPMOVZXBW -1(SI)(CX*1), Z1; VPMOVZXBW 1(SI)(CX*1), Z0; VPADDW Z0, Z1, Z2
+	VPADDW Z23, Z20, Z16; VPADDW Z0, Z21, Z17; VPMOVZXBW (DI)(SI*1), Z0; VPMULLW Z22, Z0, Z5; VPMOVZXBW -1(DI)(SI*1), Z1
 #line 15 "blur.go"
-	VPMOVZXBW -2(SI)(CX*1), Z1; VPMOVZXBW 2(SI)(CX*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0; VPADDW Z0, Z1, Z0; VPADDW Z10, Z8, Z1
+	VPMOVZXBW 1(DI)(SI*1), Z0; VPADDW Z0, Z1, Z2; VPMOVZXBW -2(DI)(SI*1), Z1; VPMOVZXBW 2(DI)(SI*1), Z0; VPADDW Z0, Z1, Z1; VPSLLW $2, Z2, Z0
 #line 15 "blur.go"
-	VPADDW Z7, Z6, Z2; VPADDW Z4, Z3, Z3; VPADDW Z0, Z5, Z0; VPADDW Z11, Z26, Z6; VPADDW Z24, Z27, Z7; VPADDW Z1, Z28, Z8; VPADDW Z2, Z29, Z9
+	VPADDW Z0, Z1, Z0; VPADDW Z11, Z10, Z1; VPADDW Z7, Z6, Z2; VPADDW Z4, Z3, Z3; VPADDW Z0, Z5, Z0; VPADDW Z25, Z27, Z6; VPADDW Z26, Z28, Z7
 #line 15 "blur.go"
-	VPADDW Z3, Z11, Z10; VPADDW Z0, Z24, Z11; VPSLLW $2, Z12, Z0; VPSLLW $2, Z13, Z1; VPSLLW $2, Z14, Z2; VPSLLW $2, Z15, Z3; VPSLLW $2, Z16, Z4
+	VPADDW Z1, Z29, Z8; VPADDW Z2, Z30, Z9; VPADDW Z3, Z25, Z10; VPADDW Z0, Z26, Z11; VPSLLW $2, Z12, Z0; VPSLLW $2, Z13, Z1; VPSLLW $2, Z14, Z2
 #line 15 "blur.go"
-	VPSLLW $2, Z17, Z5; VPADDW Z0, Z6, Z6; VPADDW Z1, Z7, Z7; VPADDW Z2, Z8, Z8; VPADDW Z3, Z9, Z9; VPADDW Z4, Z10, Z10; VPADDW Z5, Z11, Z11
+	VPSLLW $2, Z15, Z3; VPSLLW $2, Z16, Z4; VPSLLW $2, Z17, Z5; VPADDW Z0, Z6, Z6; VPADDW Z1, Z7, Z7; VPADDW Z2, Z8, Z8; VPADDW Z3, Z9, Z9
 #line 15 "blur.go"
-	VPMULLW Z22, Z25, Z0; VPMULLW Z22, Z18, Z1; VPMULLW Z22, Z19, Z2; VPMULLW Z22, Z20, Z3; VPMULLW Z22, Z21, Z4; VPMULLW Z22, Z23, Z5
+	VPADDW Z4, Z10, Z10; VPADDW Z5, Z11, Z11; VPMULLW Z22, Z24, Z0; VPMULLW Z22, Z18, Z1; VPMULLW Z22, Z19, Z2; VPMULLW Z22, Z20, Z3
 #line 15 "blur.go"
-	VPADDW Z0, Z6, Z0; VPADDW Z1, Z7, Z1; VPADDW Z2, Z8, Z2; VPADDW Z3, Z9, Z3; VPADDW Z4, Z10, Z4; VPADDW Z5, Z11, Z5; VPADDW Z30, Z0, Z0
+	VPMULLW Z22, Z21, Z4; VPMULLW Z22, Z23, Z5; VPADDW Z0, Z6, Z0; VPADDW Z1, Z7, Z1; VPADDW Z2, Z8, Z2; VPADDW Z3, Z9, Z3; VPADDW Z4, Z10, Z4
 #line 15 "blur.go"
-	VPADDW Z30, Z1, Z1; VPADDW Z30, Z2, Z2; VPADDW Z30, Z3, Z3; VPADDW Z30, Z4, Z4; VPADDW Z30, Z5, Z5
+	VPADDW Z5, Z11, Z5; VPADDW Z31, Z0, Z0; VPADDW Z31, Z1, Z1; VPADDW Z31, Z2, Z2; VPADDW Z31, Z3, Z3; VPADDW Z31, Z4, Z4; VPADDW Z31, Z5, Z5
 #line 18 "blur.go"
 	VPSRLW $8, Z0, Z0; VPSRLW $8, Z1, Z1; VPSRLW $8, Z2, Z2; VPSRLW $8, Z3, Z3; VPSRLW $8, Z4, Z4; VPSRLW $8, Z5, Z5; VPMOVWB Z0, Y0
 #line 18 "blur.go"
-	VPMOVWB Z1, Y1; VPMOVWB Z2, Y2; VPMOVWB Z3, Y3; VPMOVWB Z4, Y4; VPMOVWB Z5, Y5; MOVQ 152(SP), BX; VMOVUPS Y0, (BX)(CX*1); MOVQ 144(SP), BX
+	VPMOVWB Z1, Y1; VPMOVWB Z2, Y2; VPMOVWB Z3, Y3; VPMOVWB Z4, Y4; VPMOVWB Z5, Y5; MOVQ 96(SP), BX; VMOVUPS Y0, (BX)(SI*1); MOVQ 88(SP), BX
 #line 18 "blur.go"
-	VMOVUPS Y1, (BX)(CX*1); MOVQ 136(SP), BX; VMOVUPS Y2, (BX)(CX*1); MOVQ 128(SP), BX; VMOVUPS Y3, (BX)(CX*1); MOVQ 120(SP), BX
+	VMOVUPS Y1, (BX)(SI*1); MOVQ 80(SP), BX; VMOVUPS Y2, (BX)(SI*1); MOVQ 72(SP), BX; VMOVUPS Y3, (BX)(SI*1); MOVQ 64(SP), BX
 #line 18 "blur.go"
-	VMOVUPS Y4, (BX)(CX*1); MOVQ 112(SP), BX; VMOVUPS Y5, (BX)(CX*1)
+	VMOVUPS Y4, (BX)(SI*1); MOVQ 56(SP), BX; VMOVUPS Y5, (BX)(SI*1)
 #line 9 "blur.go"
-	MOVQ 224(SP), BX; CMPQ BX, $2097152; JLE l19; MOVQ 536(SP), BX; PREFETCHT1 4094(BX)(CX*1); PREFETCHT1 4094(AX)(CX*1)
+	MOVQ 120(SP), BX; CMPQ BX, $2097152; JLE l66; PREFETCHT1 2046(AX)(SI*1); PREFETCHT1 2046(DX)(SI*1); PREFETCHT1 2046(R13)(SI*1)
 #line 9 "blur.go"
-	PREFETCHT1 4094(DX)(CX*1); PREFETCHT1 4094(R13)(CX*1); PREFETCHT1 4094(R11)(CX*1); PREFETCHT1 4094(R10)(CX*1); MOVQ 152(SP), BX
+	PREFETCHT1 2046(R12)(SI*1); PREFETCHT1 2046(R11)(SI*1); PREFETCHT1 2046(R10)(SI*1); MOVQ 96(SP), BX; PREFETCHT1 2048(BX)(SI*1)
 #line 9 "blur.go"
-	PREFETCHT1 4096(BX)(CX*1); MOVQ 144(SP), BX; PREFETCHT1 4096(BX)(CX*1); MOVQ 136(SP), BX; PREFETCHT1 4096(BX)(CX*1); MOVQ 128(SP), BX
+	MOVQ 88(SP), BX; PREFETCHT1 2048(BX)(SI*1); MOVQ 80(SP), BX; PREFETCHT1 2048(BX)(SI*1); MOVQ 72(SP), BX; PREFETCHT1 2048(BX)(SI*1)
 #line 9 "blur.go"
-	PREFETCHT1 4096(BX)(CX*1); MOVQ 120(SP), BX; PREFETCHT1 4096(BX)(CX*1); MOVQ 112(SP), BX; PREFETCHT1 4096(BX)(CX*1)
-l19:
+	MOVQ 64(SP), BX; PREFETCHT1 2048(BX)(SI*1); MOVQ 56(SP), BX; PREFETCHT1 2048(BX)(SI*1)
+l66:
 #line 9 "blur.go"
-	LEAQ 32(CX), CX; CMPQ CX, 192(SP); JGE l17; SUBQ $491, 200(SP); JGE l18; JMP l20
-l17:
+	LEAQ 32(SI), SI; CMPQ SI, 104(SP); JGE l64; SUBQ $491, 112(SP); JGE l65; JMP l67
+l64:
 #line 9 "blur.go"
-	LEAQ 4(CX), DI; MOVQ 304(SP), BX; CMPQ BX, DI; JLE l21; CMPB 488(SP), $0; JEQ l21; MOVQ 304(SP), BX; LEAQ -32(BX), CX; JMP l16
-l21:
-l15:
-#line 9 "blur.go"
-	MOVQ 200(SP), BX; MOVQ BX, 320(SP); MOVQ CX, 400(SP)
-l13:
-l12:
-l7:
-l6:
-l23:
-#line 9 "blur.go"
-	MOVQ 480(SP), CX; MOVQ 448(SP), BX; MOVQ BX, 296(SP)
-l25:
-#line 9 "blur.go"
-	CMPQ CX, 296(SP); JLT l26
-l27:
-#line 9 "blur.go"
-	MOVQ 400(SP), CX; CMPQ CX, 432(SP); JLT l61
+	LEAQ 4(SI), CX; MOVQ 312(SP), BX; CMPQ BX, CX; JLE l68; CMPB 552(SP), $0; JEQ l68; MOVQ 312(SP), BX; LEAQ -32(BX), SI; JMP l63
+l68:
 l62:
 #line 9 "blur.go"
-	MOVQ 424(SP), BX; MOVQ BX, 296(SP); CMPQ CX, 424(SP); JLT l25
-l24:
+	MOVQ 112(SP), R13
+l58:
 #line 9 "blur.go"
-	MOVQ 336(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; CMPQ BX, 440(SP); JGE l22; SUBQ $524, 320(SP); JGE l23; JMP l68
-l22:
+	CMPQ SI, 312(SP); JLT l69
+l70:
 #line 9 "blur.go"
-	MOVQ 336(SP), BX; CMPQ BX, 512(SP); JGE l3; SUBQ $1379, 320(SP); JGE l4; JMP l69
+	MOVQ 272(SP), BX; CMPQ BX, 408(SP); JGE l56; SUBQ $792, R13; JGE l57; JMP l77
+l56:
+l55:
+#line 9 "blur.go"
+	MOVQ 312(SP), CX; MOVQ 656(SP), BX; MOVQ BX, 296(SP); JMP l19
+l18:
+#line 9 "blur.go"
+	MOVQ 504(SP), BX; CMPQ BX, 696(SP); JGE l3; SUBQ $1700, R13; JGE l4; JMP l78
 l3:
 #line 9 "blur.go"
 	MOVQ task+0(FP), BX
 #line 9 "blur.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l70; MFENCE
-l70:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l79; MFENCE
+l79:
 #line 9 "blur.go"
 	MOVQ $0, BX
 #line 9 "blur.go"
@@ -4161,205 +4347,195 @@ l1:
 #line 9 "blur.go"
 	MOVQ task+0(FP), SI
 #line 9 "blur.go"
-	MOVQ CX, 136(SI); MOVQ DI, 144(SI); MOVQ R13, 120(SI); MOVQ 496(SP), BX; MOVQ BX, 128(SI); MOVQ 528(SP), BX
+	MOVQ CX, 136(SI); MOVQ R12, 144(SI); MOVQ DX, 120(SI); MOVQ 488(SP), BX; MOVQ BX, 128(SI); MOVQ 744(SP), BX
 #line 9 "blur.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 9 "blur.go"
+	MOVQ task+0(FP), CX
+#line 9 "blur.go"
+	MOVQ 24(CX), BX; MOVQ BX, 688(SP); MOVQ 464(SP), SI; MOVQ $0, BX; MOVQ BX, 400(SP); MOVQ 8(CX), BX; MOVQ BX, 528(SP); MOVQ (CX), BX
+#line 9 "blur.go"
+	MOVQ BX, 680(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), DI
+#line 9 "blur.go"
+	MOVQ (DI), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 456(SP); MOVQ 416(SP), BX; LEAQ 536870912(BX), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 672(SP); MOVQ 416(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 640(SP); MOVQ $576460752303423488, CX
+#line 9 "blur.go"
+	MOVQ 640(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 640(SP); MOVQ 16(DI), BX; MOVQ BX, 448(SP); MOVQ 40(DI), BX; MOVQ BX, 664(SP)
+l8:
+#line 9 "blur.go"
+	LEAQ -2(SI), BX; MOVQ BX, 784(SP); MOVQ $0, BX; MOVQ 784(SP), CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ CX, 784(SP); MOVQ 784(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ 456(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 232(SP); MOVQ 416(SP), BX; MOVQ BX, 352(SP)
+#line 9 "blur.go"
+	MOVQ 352(SP), BX; IMULQ 232(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; NEGQ BX; MOVQ BX, 352(SP); LEAQ -1(SI), AX; MOVQ $0, BX
+#line 9 "blur.go"
+	CMPQ AX, BX; CMOVQLT BX, AX; MOVQ 456(SP), BX; MOVQ BX, 776(SP); MOVQ 776(SP), BX; CMPQ BX, AX; CMOVQGT AX, BX; MOVQ BX, 776(SP)
+#line 9 "blur.go"
+	MOVQ 416(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; IMULQ 776(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; NEGQ BX; MOVQ BX, 344(SP)
+#line 9 "blur.go"
+	MOVQ SI, R12; MOVQ $0, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 456(SP), DX; CMPQ DX, R12; CMOVQGT R12, DX; MOVQ 416(SP), BX; MOVQ BX, 320(SP)
+#line 9 "blur.go"
+	MOVQ 320(SP), BX; IMULQ DX, BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; NEGQ BX; MOVQ BX, 320(SP); LEAQ 1(SI), BX; MOVQ BX, 496(SP)
+#line 9 "blur.go"
+	MOVQ 496(SP), R10; MOVQ $0, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 456(SP), R11; CMPQ R11, R10; CMOVQGT R10, R11; MOVQ 416(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 304(SP); MOVQ 304(SP), BX; IMULQ R11, BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; NEGQ BX; MOVQ BX, 304(SP); LEAQ 2(SI), DI; MOVQ $0, BX
+#line 9 "blur.go"
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 456(SP), R9; CMPQ R9, DI; CMOVQGT DI, R9; MOVQ 416(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; IMULQ R9, BX
+#line 9 "blur.go"
+	MOVQ BX, 280(SP); MOVQ 280(SP), BX; NEGQ BX; MOVQ BX, 280(SP); MOVQ SI, 288(SP); MOVQ 288(SP), BX; IMULQ 416(SP), BX; MOVQ BX, 288(SP)
+#line 9 "blur.go"
+	MOVQ 288(SP), BX; NEGQ BX; MOVQ BX, 288(SP); LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 672(SP), R8; ANDQ BX, R8
+#line 9 "blur.go"
+	MOVQ $1152921504606846976, BX; MOVQ 784(SP), CX; LEAQ (CX)(BX*1), CX; MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8
+#line 9 "blur.go"
+	MOVQ 232(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ $1152921504606846976, BX; LEAQ (AX)(BX*1), CX
+#line 9 "blur.go"
+	MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8; MOVQ 776(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+#line 9 "blur.go"
+	ANDQ BX, R8; MOVQ $1152921504606846976, BX; LEAQ (R12)(BX*1), CX; MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8
+#line 9 "blur.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ $1152921504606846976, BX; LEAQ (R10)(BX*1), CX
+#line 9 "blur.go"
+	MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8
+#line 9 "blur.go"
+	MOVQ $1152921504606846976, BX; LEAQ (DI)(BX*1), CX; MOVQ $2305843009213693952, BX; CMPQ CX, BX; SETLS BX; ANDQ BX, R8; LEAQ 536870912(R9), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ 352(SP), BX; LEAQ 2(BX), SI; MOVQ $2, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 448(SP), BX
+#line 9 "blur.go"
+	MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; MOVQ 640(SP), DI; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 344(SP), BX; LEAQ 2(BX), BX
+#line 9 "blur.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 448(SP), BX; MOVQ 344(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 9 "blur.go"
+	MOVQ 320(SP), BX; LEAQ 2(BX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 448(SP), BX; MOVQ 320(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX
+#line 9 "blur.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 304(SP), BX; LEAQ 2(BX), BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 448(SP), BX; MOVQ 304(SP), CX
+#line 9 "blur.go"
+	LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 280(SP), BX; LEAQ 2(BX), BX; CMPQ SI, BX; CMOVQLT BX, SI
+#line 9 "blur.go"
+	MOVQ 448(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 288(SP), BX
+#line 9 "blur.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 664(SP), BX; MOVQ 288(SP), CX; LEAQ (BX)(CX*1), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 680(SP), CX
+#line 9 "blur.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 528(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 528(SP), DI
+#line 9 "blur.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 528(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; MOVQ 400(SP), BX; CMPQ BX, $0; JNE l9; MOVQ DI, 584(SP)
+#line 9 "blur.go"
+	MOVQ SI, 576(SP)
+l9:
+#line 9 "blur.go"
+	CMPQ DI, 584(SP); JNE l10; CMPQ SI, 576(SP); JNE l11; MOVQ 496(SP), BX; MOVQ BX, 592(SP); MOVQ 400(SP), BX; CMPQ BX, $0; JNE l6
+#line 9 "blur.go"
+	CMPQ DI, SI; JEQ l6
 l11:
+l10:
+#line 9 "blur.go"
+	MOVQ 400(SP), BX; CMPQ BX, $4; JEQ l6; MOVQ 400(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; MOVQ $1, CX
+#line 9 "blur.go"
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 400(SP); MOVQ 688(SP), SI; SUBQ 400(SP), SI; MOVQ 464(SP), BX; CMPQ BX, SI; JLT l8; JMP l6
+l13:
+#line 9 "blur.go"
+	MOVQ 696(SP), BX; SUBQ 464(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 576(SP), BX; CMPQ BX, 584(SP); JLE l12; MOVQ 576(SP), BX; SUBQ 584(SP), BX
+#line 9 "blur.go"
+	CMPQ BX, $32; JCS l12; MOVQ 464(SP), BX; LEAQ 6(BX), R12; MOVQ 584(SP), R11; MOVQ 576(SP), R10; MOVQ 592(SP), SI
+l16:
+#line 9 "blur.go"
+	LEAQ -2(SI), BX; MOVQ BX, 792(SP); MOVQ $0, DI; MOVQ 792(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 792(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ (BX), R8; LEAQ -1(R8), AX; MOVQ 792(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, AX; CMOVQGT AX, BX; MOVQ BX, 264(SP)
+#line 9 "blur.go"
+	MOVQ R8, 392(SP); MOVQ 392(SP), BX; IMULQ 264(SP), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; NEGQ BX; MOVQ BX, 392(SP); LEAQ -1(SI), BX
+#line 9 "blur.go"
+	MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 240(SP); MOVQ AX, 256(SP); MOVQ 256(SP), BX; MOVQ 240(SP), CX
+#line 9 "blur.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP); MOVQ R8, 384(SP); MOVQ 384(SP), BX; IMULQ 256(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX
+#line 9 "blur.go"
+	NEGQ BX; MOVQ BX, 384(SP); MOVQ SI, 216(SP); MOVQ 216(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 216(SP); MOVQ AX, 248(SP)
+#line 9 "blur.go"
+	MOVQ 248(SP), BX; MOVQ 216(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 248(SP); MOVQ R8, 376(SP); MOVQ 376(SP), BX; IMULQ 248(SP), BX
+#line 9 "blur.go"
+	MOVQ BX, 376(SP); MOVQ 376(SP), BX; NEGQ BX; MOVQ BX, 376(SP); LEAQ 1(SI), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX
+#line 9 "blur.go"
+	MOVQ BX, 208(SP); MOVQ AX, 224(SP); MOVQ 224(SP), BX; MOVQ 208(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 224(SP); MOVQ R8, 360(SP)
+#line 9 "blur.go"
+	MOVQ 360(SP), BX; IMULQ 224(SP), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; NEGQ BX; MOVQ BX, 360(SP); LEAQ 2(SI), DX
+#line 9 "blur.go"
+	CMPQ DX, DI; CMOVQLT DI, DX; CMPQ AX, DX; CMOVQGT DX, AX; MOVQ R8, 336(SP); MOVQ 336(SP), BX; IMULQ AX, BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX
+#line 9 "blur.go"
+	NEGQ BX; MOVQ BX, 336(SP); MOVQ SI, 368(SP); MOVQ 368(SP), BX; IMULQ R8, BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; NEGQ BX; MOVQ BX, 368(SP)
+#line 9 "blur.go"
+	LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS R9; LEAQ 536870912(SI), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9
+#line 9 "blur.go"
+	MOVQ $1152921504606846976, DI; MOVQ 792(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ $2305843009213693952, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9
+#line 9 "blur.go"
+	MOVQ 264(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 240(SP), BX; LEAQ (BX)(DI*1), BX
+#line 9 "blur.go"
+	CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 256(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ 216(SP), BX
+#line 9 "blur.go"
+	LEAQ (BX)(DI*1), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 248(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9
+#line 9 "blur.go"
+	MOVQ 208(SP), BX; LEAQ (BX)(DI*1), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; MOVQ 224(SP), BX; LEAQ 536870912(BX), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; LEAQ (DX)(DI*1), BX; CMPQ BX, CX; SETLS BX; ANDQ BX, R9; LEAQ 536870912(AX), BX
+#line 9 "blur.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; LEAQ -2(R8), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 392(SP), BX
+#line 9 "blur.go"
+	LEAQ 2(BX), R8; MOVQ $2, BX; CMPQ R8, BX; CMOVQLT BX, R8
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 16(BX), CX; MOVQ 392(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 384(SP), BX; LEAQ 2(BX), BX
+#line 9 "blur.go"
+	CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 384(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 376(SP), BX
+#line 9 "blur.go"
+	LEAQ 2(BX), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 376(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 9 "blur.go"
+	MOVQ 360(SP), BX; LEAQ 2(BX), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 360(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ -2(BX), BX
+#line 9 "blur.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 336(SP), BX; LEAQ 2(BX), BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), BX
+#line 9 "blur.go"
+	LEAQ -2(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 368(SP), BX; CMPQ R8, BX; CMOVQLT BX, R8
+#line 9 "blur.go"
+	MOVQ args+8(FP), BX
+#line 9 "blur.go"
+	MOVQ 40(BX), CX; MOVQ 368(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ R11, R8; CMOVQLT R8, R11
+#line 9 "blur.go"
+	CMPQ R10, DI; CMOVQGT DI, R10; MOVQ R11, BX; CMPB R9, $0; CMOVQNE R10, BX; MOVQ BX, R10; LEAQ 1(SI), SI; CMPQ SI, R12; JGE l15
+#line 9 "blur.go"
+	SUBQ $172, R13; JGE l16; JMP l17
+l15:
+#line 9 "blur.go"
+	CMPQ R10, R11; JLE l12; MOVQ R10, BX; SUBQ R11, BX; CMPQ BX, $32; JCS l12; MOVQ R11, 440(SP); MOVQ R10, 312(SP); MOVQ R12, 408(SP); JMP l14
+l17:
 #line 9 "blur.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "blur.go"
-	LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 320(SP); JMP l10
-l20:
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R12; SUBQ 8(R14), R9; SUBQ 8(R14), R8
-#line 9 "blur.go"
-	SUBQ 8(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 536(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 152(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 144(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 136(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 120(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 112(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R12; ADDQ 8(R14), R9; ADDQ 8(R14), R8
-#line 9 "blur.go"
-	ADDQ 8(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 536(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 152(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 144(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 136(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 120(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 112(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 200(SP); JMP l18
-l26:
-#line 9 "blur.go"
-	MOVQ CX, R13; MOVQ 320(SP), BX; MOVQ BX, 408(SP); MOVQ 296(SP), BX; MOVQ BX, 416(SP); MOVQ 336(SP), BX; MOVQ BX, 496(SP)
-#line 9 "blur.go"
-	CMPQ R13, 416(SP); JGE l31
-#line 14 "blur.go"
-	MOVQ args+8(FP), R9
-#line 14 "blur.go"
-	MOVQ (R9), BX; MOVQ BX, 368(SP)
-#line 22 "blur.go"
-	MOVQ 368(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 240(SP); MOVQ 496(SP), BX; LEAQ -2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 22 "blur.go"
-	MOVQ 240(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
+	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l27:
 #line 15 "blur.go"
-	MOVQ 368(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; IMULQ SI, BX; MOVQ BX, 248(SP); MOVQ 16(R9), DI; MOVQ 8(R9), R8; MOVQ 248(SP), BX
+	MOVQ $4, BX; MOVQ BX, 744(SP); JMP l1
+l28:
 #line 15 "blur.go"
-	LEAQ (R8)(BX*1), BX; MOVQ BX, 256(SP); MOVQ $4, BX; MOVQ BX, 528(SP)
-#line 22 "blur.go"
-	MOVQ 496(SP), BX; LEAQ -1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
-#line 15 "blur.go"
-	MOVQ 368(SP), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; IMULQ SI, BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 232(SP)
-#line 22 "blur.go"
-	MOVQ 496(SP), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
-#line 15 "blur.go"
-	MOVQ 368(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ SI, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 208(SP)
-#line 22 "blur.go"
-	MOVQ 496(SP), BX; LEAQ 1(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), SI; CMPQ SI, CX; CMOVQGT CX, SI
-#line 15 "blur.go"
-	MOVQ 368(SP), BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; IMULQ SI, BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 176(SP)
-#line 22 "blur.go"
-	MOVQ 496(SP), BX; LEAQ 2(BX), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 15 "blur.go"
-	MOVQ 368(SP), DX; IMULQ BX, DX; LEAQ (R8)(DX*1), AX
+	MOVQ $4, BX; MOVQ BX, 744(SP); JMP l1
+l52:
 #line 18 "blur.go"
-	MOVQ 368(SP), BX; IMULQ 496(SP), BX; MOVQ BX, 368(SP); MOVQ 40(R9), BX; MOVQ BX, 392(SP); MOVQ 32(R9), CX; MOVQ 368(SP), BX
-#line 18 "blur.go"
-	LEAQ (CX)(BX*1), BX; MOVQ BX, 384(SP)
-l33:
-#line 22 "blur.go"
-	LEAQ -2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), R12; CMPQ R12, CX; CMOVQGT CX, R12; LEAQ -1(R13), CX; MOVQ $0, BX
-#line 22 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), R10; CMPQ R10, CX; CMOVQGT CX, R10; MOVQ R13, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 22 "blur.go"
-	MOVQ 240(SP), R11; CMPQ R11, CX; CMOVQGT CX, R11; LEAQ 1(R13), BX; MOVQ BX, 272(SP); MOVQ 272(SP), CX; MOVQ $0, BX
-#line 22 "blur.go"
-	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 240(SP), R8; CMPQ R8, CX; CMOVQGT CX, R8; LEAQ 2(R13), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 22 "blur.go"
-	MOVQ 240(SP), R9; CMPQ R9, CX; CMOVQGT CX, R9
-#line 15 "blur.go"
-	MOVQ 248(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l34; MOVQ 256(SP), BX; MOVBLZX (BX)(R12*1), SI; MOVQ 248(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l35; MOVQ 256(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 248(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 256(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 248(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 256(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 248(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 256(SP), BX; MOVBLZX (BX)(R9*1), BX; LEAQ (SI)(BX*1), SI; MOVQ 216(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 232(SP), BX; MOVBLZX (BX)(R12*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 216(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 232(SP), BX; MOVBLZX (BX)(R10*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 216(SP), BX
-#line 15 "blur.go"
-	LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 232(SP), BX; MOVBLZX (BX)(R11*1), BX; IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 216(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 232(SP), BX; MOVBLZX (BX)(R8*1), BX; SHLQ $4, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 216(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 232(SP), BX; MOVBLZX (BX)(R9*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 208(SP), BX; MOVBLZX (BX)(R12*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	MOVQ 184(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 208(SP), BX; MOVBLZX (BX)(R10*1), BX; IMUL3Q $24, BX, BX
-#line 15 "blur.go"
-	LEAQ (SI)(BX*1), SI; MOVQ 184(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 208(SP), BX; MOVBLZX (BX)(R11*1), BX
-#line 15 "blur.go"
-	IMUL3Q $36, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 184(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 208(SP), BX; MOVBLZX (BX)(R8*1), BX
-#line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 184(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 208(SP), BX; MOVBLZX (BX)(R9*1), BX
-#line 15 "blur.go"
-	IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 560(SP), BX; LEAQ (BX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R12*1), BX
-#line 15 "blur.go"
-	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; MOVQ 560(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R10*1), BX
-#line 15 "blur.go"
-	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 560(SP), BX; LEAQ (BX)(R11*1), CX; CMPQ CX, DI; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R11*1), BX
-#line 15 "blur.go"
-	IMUL3Q $24, BX, BX; LEAQ (SI)(BX*1), SI; MOVQ 560(SP), BX; LEAQ (BX)(R8*1), CX; CMPQ CX, DI; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R8*1), BX
-#line 15 "blur.go"
-	SHLQ $4, BX; LEAQ (SI)(BX*1), SI; MOVQ 560(SP), BX; LEAQ (BX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVQ 176(SP), BX; MOVBLZX (BX)(R9*1), BX
-#line 15 "blur.go"
-	SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R12*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R12*1), BX; LEAQ (SI)(BX*1), SI
-#line 15 "blur.go"
-	LEAQ (DX)(R10*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R10*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R11*1), CX
-#line 15 "blur.go"
-	CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R11*1), BX; IMUL3Q $6, BX, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R8*1), CX; CMPQ CX, DI; JCC l1
-#line 15 "blur.go"
-	MOVBLZX (AX)(R8*1), BX; SHLQ $2, BX; LEAQ (SI)(BX*1), SI; LEAQ (DX)(R9*1), CX; CMPQ CX, DI; JCC l1; MOVBLZX (AX)(R9*1), BX
-#line 15 "blur.go"
-	LEAQ (SI)(BX*1), BX
-#line 18 "blur.go"
-	LEAQ 128(BX), SI; SHRQ $8, SI; MOVQ 368(SP), BX; LEAQ (BX)(R13*1), CX; CMPQ CX, 392(SP); JCC l59; MOVQ 384(SP), BX; MOVB SI, (BX)(R13*1)
-#line 9 "blur.go"
-	MOVQ 272(SP), R13; CMPQ R13, 416(SP); JGE l32; SUBQ $245, 408(SP); JGE l33; JMP l60
-l32:
-l31:
-#line 9 "blur.go"
-	MOVQ 408(SP), BX; MOVQ BX, 320(SP); MOVQ 296(SP), BX; CMPQ BX, 424(SP); JEQ l24; JMP l27
-l34:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 528(SP); JMP l1
-l35:
-#line 15 "blur.go"
-	MOVQ $4, BX; MOVQ BX, 528(SP); JMP l1
-l59:
-#line 18 "blur.go"
-	MOVQ 392(SP), DI; MOVQ $5, BX; MOVQ BX, 528(SP); JMP l1
-l60:
+	MOVQ 560(SP), R12; MOVQ $5, BX; MOVQ BX, 744(SP); JMP l1
+l53:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	SUBQ 8(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 520(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 232(SP)
-#line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	MOVQ 8(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 184(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4367,20 +4543,32 @@ l60:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; SUBQ R14, 384(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 8(R14), R14; SUBQ R14, 168(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	ADDQ 8(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 152(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 232(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 8(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 712(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 472(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 520(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 184(SP)
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
@@ -4388,49 +4576,151 @@ resume2:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ 32(R14), R14; ADDQ R14, 384(SP); LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 408(SP); JMP l33
-l61:
+	MOVQ 8(R14), R14; ADDQ R14, 168(SP)
 #line 9 "blur.go"
-	MOVQ CX, SI; MOVQ 320(SP), BX; MOVQ BX, 376(SP); MOVQ 432(SP), R12; MOVQ 336(SP), BX; MOVQ BX, 344(SP); CMPQ SI, R12; JGE l64
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 152(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 712(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 472(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 512(SP); JMP l26
+l54:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, 520(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 712(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 520(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 712(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 512(SP); JMP l24
+l59:
+#line 9 "blur.go"
+	MOVQ 536(SP), BX; CMPQ BX, $6; JLT l58; CMPB 552(SP), $0; JEQ l58; MOVQ 608(SP), BX; MOVQ BX, 192(SP); JMP l60
+l67:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8
+#line 9 "blur.go"
+	SUBQ 8(R14), DI; MOVQ 8(R14), R14; SUBQ R14, 752(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 96(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 88(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 80(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 72(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 64(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 56(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8
+#line 9 "blur.go"
+	ADDQ 8(R14), DI; MOVQ 8(R14), R14; ADDQ R14, 752(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 96(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 88(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 80(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 72(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 64(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 56(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l65
+l69:
+#line 9 "blur.go"
+	MOVQ R13, AX; MOVQ SI, 632(SP); MOVQ 312(SP), R13; MOVQ 192(SP), R12; MOVQ 272(SP), BX; MOVQ BX, 624(SP)
 #line 9 "blur.go"
 	VMOVUPS volley_BlurKernel_AVX512Data<>+16(SB), X11
 #line 14 "blur.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 14 "blur.go"
-	MOVQ (BX), R13
+	MOVQ (CX), DX
 #line 22 "blur.go"
-	MOVQ 344(SP), BX; LEAQ -2(BX), CX; MOVQ $0, AX; CMPQ CX, AX; CMOVQLT AX, CX; LEAQ -1(R13), DI; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX
+	LEAQ -1(DX), BX; MOVQ BX, 328(SP)
 #line 15 "blur.go"
-	MOVQ R13, CX; IMULQ BX, CX
+	MOVQ 8(CX), BX; MOVQ BX, 768(SP); VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Y8
 #line 15 "blur.go"
-	MOVQ args+8(FP), BX
-#line 15 "blur.go"
-	MOVQ 8(BX), DX; LEAQ (DX)(CX*1), R11; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+0(SB), Y8
-#line 22 "blur.go"
-	MOVQ 344(SP), BX; LEAQ -1(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 15 "blur.go"
-	MOVQ R13, BX; IMULQ CX, BX; LEAQ (DX)(BX*1), R10
-#line 22 "blur.go"
-	MOVQ 344(SP), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 15 "blur.go"
-	MOVQ R13, BX; IMULQ CX, BX; LEAQ (DX)(BX*1), R9
-#line 22 "blur.go"
-	MOVQ 344(SP), BX; LEAQ 1(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX
-#line 15 "blur.go"
-	MOVQ R13, BX; IMULQ CX, BX; LEAQ (DX)(BX*1), R8
-#line 22 "blur.go"
-	MOVQ 344(SP), BX; LEAQ 2(BX), BX; CMPQ BX, AX; CMOVQLT AX, BX; CMPQ DI, BX; CMOVQGT BX, DI
-#line 15 "blur.go"
-	MOVQ R13, BX; IMULQ DI, BX; LEAQ (DX)(BX*1), DI; VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Y10
+	VPBROADCASTQ volley_BlurKernel_AVX512Data<>+8(SB), Y10
 #line 18 "blur.go"
-	IMULQ 344(SP), R13
-#line 18 "blur.go"
-	MOVQ args+8(FP), BX
-#line 18 "blur.go"
-	MOVQ 32(BX), BX; LEAQ (BX)(R13*1), R13
-l66:
+	MOVQ 32(CX), BX; MOVQ BX, 616(SP)
+l72:
 #line 9 "blur.go"
-	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X11, K1
+	MOVQ 632(SP), SI
+#line 22 "blur.go"
+	LEAQ -2(R12), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 328(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
+#line 15 "blur.go"
+	IMULQ DX, CX; MOVQ 768(SP), BX; LEAQ (BX)(CX*1), R11
+#line 22 "blur.go"
+	LEAQ -1(R12), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 328(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
+#line 15 "blur.go"
+	IMULQ DX, CX; MOVQ 768(SP), BX; LEAQ (BX)(CX*1), R10
+#line 22 "blur.go"
+	MOVQ R12, DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 328(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
+#line 15 "blur.go"
+	IMULQ DX, CX; MOVQ 768(SP), BX; LEAQ (BX)(CX*1), R9
+#line 22 "blur.go"
+	LEAQ 1(R12), BX; MOVQ BX, 424(SP); MOVQ 424(SP), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 328(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
+#line 15 "blur.go"
+	IMULQ DX, CX; MOVQ 768(SP), BX; LEAQ (BX)(CX*1), R8
+#line 22 "blur.go"
+	LEAQ 2(R12), DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 328(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
+#line 15 "blur.go"
+	IMULQ DX, CX; MOVQ 768(SP), BX; LEAQ (BX)(CX*1), DI
+#line 18 "blur.go"
+	IMULQ DX, R12; MOVQ 616(SP), BX; LEAQ (BX)(R12*1), R12
+l74:
+#line 9 "blur.go"
+	MOVQ R13, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X11, K1
 #line 15 "blur.go"
 	VMOVDQU8.Z -2(R11)(SI*1), K1, X4; VMOVDQU8.Z -1(R11)(SI*1), K1, X1; VMOVDQU8.Z (R11)(SI*1), K1, X0; VPMOVZXBW X0, Y0; VPMULLW Y8, Y0, Y5
 #line 15 "blur.go"
@@ -4462,56 +4752,82 @@ l66:
 #line 15 "blur.go"
 	VPSLLW $2, Y6, Y0; VPADDW Y0, Y1, Y1; VPMULLW Y8, Y7, Y0; VPADDW Y0, Y1, Y0; VPADDW Y10, Y0, Y0
 #line 18 "blur.go"
-	VPSRLW $8, Y0, Y0; VPMOVWB Y0, X0; VMOVDQU8 X0, K1, (R13)(SI*1)
+	VPSRLW $8, Y0, Y0; VPMOVWB Y0, X0; VMOVDQU8 X0, K1, (R12)(SI*1)
 #line 9 "blur.go"
-	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l65; SUBQ $200, 376(SP); JGE l66; JMP l67
-l65:
-l64:
+	LEAQ 16(SI), SI; CMPQ SI, R13; JGE l73; SUBQ $200, AX; JGE l74; JMP l75
+l73:
 #line 9 "blur.go"
-	MOVQ 376(SP), BX; MOVQ BX, 320(SP); MOVQ 432(SP), CX; JMP l62
-l67:
+	MOVQ 424(SP), R12; CMPQ R12, 624(SP); JGE l71; SUBQ $211, AX; JGE l72; JMP l76
+l71:
 #line 9 "blur.go"
-	MOVQ args+8(FP), R14
-#line 9 "blur.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 32(R14), R13; MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ AX, R13; JMP l70
+l75:
 #line 9 "blur.go"
 	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 32(R14), R13; LEAQ 719(SP), R14; ANDQ $-64, R14
+	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 32(R14), R12; MOVQ 8(R14), R14; SUBQ R14, 768(SP)
 #line 9 "blur.go"
-	MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l66
-l68:
+	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ $4, 16(SP); JMP pause
+	MOVQ 32(R14), R14; SUBQ R14, 616(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "blur.go"
-	LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 320(SP); JMP l23
-l69:
+	MOVQ args+8(FP), R14
 #line 9 "blur.go"
-	MOVQ $5, 16(SP); JMP pause
+	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 768(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 616(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l74
+l76:
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; SUBQ R14, 768(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; SUBQ R14, 616(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "blur.go"
-	LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 320(SP); JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 8(R14), R14; ADDQ R14, 768(SP)
+#line 9 "blur.go"
+	MOVQ args+8(FP), R14
+#line 9 "blur.go"
+	MOVQ 32(R14), R14; ADDQ R14, 616(SP); LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l72
+l77:
+#line 9 "blur.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 9 "blur.go"
+	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l57
+l78:
+#line 9 "blur.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "blur.go"
+	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 9 "blur.go"
-	LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ CX, 568(SP); MOVQ AX, 576(SP); MOVQ DX, 584(SP); MOVQ R13, 592(SP); MOVQ R11, 600(SP)
+	LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ R12, 800(SP); MOVQ SI, 808(SP); MOVQ R11, 816(SP); MOVQ R10, 824(SP); MOVQ DX, 832(SP)
 #line 9 "blur.go"
-	MOVQ R10, 608(SP); VMOVUPS Z22, 0(R14); MOVQ R12, 616(SP); MOVQ R9, 624(SP); MOVQ R8, 632(SP); MOVQ SI, 640(SP); VMOVUPS Z30, 64(R14)
+	MOVQ AX, 840(SP); MOVQ R13, 848(SP); VMOVUPS Z22, 0(R14); MOVQ R9, 856(SP); MOVQ R8, 864(SP); MOVQ DI, 872(SP); VMOVUPS Z31, 64(R14)
 #line 9 "blur.go"
-	MOVQ DI, 648(SP); VMOVUPS X11, 128(R14); VMOVUPS Y8, 192(R14); VMOVUPS Y10, 256(R14)
+	VMOVUPS X11, 128(R14); VMOVUPS Y8, 192(R14); VMOVUPS Y10, 256(R14)
 #line 9 "blur.go"
 	MOVQ task+0(FP), AX
 #line 9 "blur.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 719(SP), R14; ANDQ $-64, R14; MOVQ 568(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 943(SP), R14; ANDQ $-64, R14; MOVQ 800(SP), R12
 #line 9 "blur.go"
-	MOVQ 576(SP), AX; MOVQ 584(SP), DX; MOVQ 592(SP), R13; MOVQ 600(SP), R11; MOVQ 608(SP), R10; VMOVUPS 0(R14), Z22; MOVQ 616(SP), R12
+	MOVQ 808(SP), SI; MOVQ 816(SP), R11; MOVQ 824(SP), R10; MOVQ 832(SP), DX; MOVQ 840(SP), AX; MOVQ 848(SP), R13; VMOVUPS 0(R14), Z22
 #line 9 "blur.go"
-	MOVQ 624(SP), R9; MOVQ 632(SP), R8; MOVQ 640(SP), SI; VMOVUPS 64(R14), Z30; MOVQ 648(SP), DI; VMOVUPS 128(R14), X11; VMOVUPS 192(R14), Y8
+	MOVQ 856(SP), R9; MOVQ 864(SP), R8; MOVQ 872(SP), DI; VMOVUPS 64(R14), Z31; VMOVUPS 128(R14), X11; VMOVUPS 192(R14), Y8; VMOVUPS 256(R14), Y10
 #line 9 "blur.go"
-	VMOVUPS 256(R14), Y10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 9 "blur.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 9 "blur.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4534,7 +4850,7 @@ l4:
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
@@ -4542,30 +4858,30 @@ l4:
 #line 9 "dot.go"
 	MOVQ args+8(FP), BX
 #line 9 "dot.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ CX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 9 "dot.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ SI, BX; CMOVQLT SI, DI; MOVQ DX, R8; CMPQ SI, BX; CMOVQLT BX, R8; SUBQ CX, DI; LEAQ 7(DI), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 7(DI), BX
 #line 9 "dot.go"
-	ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
+	ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ SI, BX; ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 9 "dot.go"
 	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X12, X12, X12
-l6:
+l7:
 #line 9 "dot.go"
-	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 9 "dot.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Y12, Y10
 #line 9 "dot.go"
 	VMOVUPS Y12, Y11; VMOVUPS Y12, Y8; VMOVUPS Y12, Y9
-l8:
+l9:
 #line 9 "dot.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ SI, DI; JLT l10
+l11:
 #line 9 "dot.go"
-	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l29
+	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l28
 #line 9 "dot.go"
 	MOVQ task+0(FP), CX
 #line 9 "dot.go"
@@ -4574,7 +4890,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 10 "dot.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 10 "dot.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 10 "dot.go"
@@ -4582,33 +4898,33 @@ l31:
 #line 10 "dot.go"
 	VMULPS Y3, Y7, Y3
 #line 9 "dot.go"
-	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4)
+	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
 #line 9 "dot.go"
-	PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
+	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l31:
 #line 9 "dot.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $55, R9; JGE l31; JMP l33
-l30:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 9 "dot.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l33
+l34:
 #line 9 "dot.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ SI, R11; JLT l9
+l8:
 #line 9 "dot.go"
 	VADDPS Y8, Y10, Y1; VADDPS Y9, Y11, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 9 "dot.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX; SUBQ BX, CX
 #line 9 "dot.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 9 "dot.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 9 "dot.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 9 "dot.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $356, R9; JGE l7; JMP l42
+l6:
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
@@ -4618,7 +4934,7 @@ l5:
 #line 9 "dot.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 9 "dot.go"
-	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l43
 l3:
 #line 9 "dot.go"
 	MOVQ $0, BX
@@ -4631,55 +4947,53 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 9 "dot.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 9 "dot.go"
-	MOVQ CX, SI; MOVQ R9, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
-#line 9 "dot.go"
-	VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
 #line 10 "dot.go"
 	MOVQ args+8(FP), CX
 #line 10 "dot.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, R13; MOVQ 88(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 120(SP)
 #line 10 "dot.go"
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 9 "dot.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1
 #line 10 "dot.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 10 "dot.go"
-	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R9, SI; JLS l22
+l23:
 #line 10 "dot.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y0; VMULPS Y0, Y2, Y0
 #line 9 "dot.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l15
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14
 #line 9 "dot.go"
-	SUBQ $74, 32(SP); JGE l16; JMP l27
-l15:
+	SUBQ $74, 32(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 9 "dot.go"
-	MOVQ 32(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 10 "dot.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
+l19:
+#line 10 "dot.go"
+	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 10 "dot.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 10 "dot.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 10 "dot.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
+l24:
+#line 10 "dot.go"
+	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l25; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 10 "dot.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l26; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 10 "dot.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
@@ -4688,8 +5002,8 @@ resume0:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
@@ -4698,28 +5012,28 @@ resume1:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 9 "dot.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $8, R13; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, R13; MOVQ SI, CX; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $8, R9; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), Y3
 #line 10 "dot.go"
 	MOVQ args+8(FP), BX
 #line 10 "dot.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 9 "dot.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 10 "dot.go"
 	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
 #line 9 "dot.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l37
 #line 9 "dot.go"
-	SUBQ $38, R9; JGE l39; JMP l40
-l38:
+	SUBQ $38, R13; JGE l38; JMP l39
 l37:
+l36:
 #line 9 "dot.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, SI; JMP l34
+l39:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
@@ -4728,14 +5042,14 @@ resume2:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 9 "dot.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "dot.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 9 "dot.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -4926,24 +5240,24 @@ l4:
 #line 9 "dot.go"
 	ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
 #line 9 "dot.go"
-	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R10
+	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X10, X10, X10
-l6:
+l7:
 #line 9 "dot.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
 #line 9 "dot.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z10, Z9
 #line 9 "dot.go"
 	VMOVUPS Z10, Z8
-l8:
+l9:
 #line 9 "dot.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ CX, DI; JLT l10
+l11:
 #line 9 "dot.go"
-	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l29
+	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l28
 #line 9 "dot.go"
 	MOVQ task+0(FP), CX
 #line 9 "dot.go"
@@ -4952,7 +5266,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 10 "dot.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 10 "dot.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 10 "dot.go"
@@ -4960,35 +5274,35 @@ l31:
 #line 10 "dot.go"
 	VMULPS Z3, Z7, Z3
 #line 9 "dot.go"
-	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4)
+	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
 #line 9 "dot.go"
-	PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
+	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
 #line 9 "dot.go"
-	PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l32:
+	PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l31:
 #line 9 "dot.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $55, R9; JGE l31; JMP l33
-l30:
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 9 "dot.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l33
+l34:
 #line 9 "dot.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ CX, R11; JLT l9
+l8:
 #line 9 "dot.go"
 	VADDPS Z8, Z9, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 9 "dot.go"
-	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R10, CX
+	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX
 #line 9 "dot.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 9 "dot.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 9 "dot.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 9 "dot.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l7; JMP l42
+l6:
 #line 9 "dot.go"
 	MOVQ task+0(FP), BX
 #line 9 "dot.go"
@@ -4998,7 +5312,7 @@ l5:
 #line 9 "dot.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 9 "dot.go"
-	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l43
 l3:
 #line 9 "dot.go"
 	MOVQ $0, BX
@@ -5011,9 +5325,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 9 "dot.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 9 "dot.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
+	MOVQ R9, 32(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13
 #line 9 "dot.go"
 	VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
 #line 10 "dot.go"
@@ -5022,44 +5336,44 @@ l9:
 	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $15, R13; MOVQ 104(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $15, AX; MOVQ (CX), BX
 #line 10 "dot.go"
 	MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $15, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 9 "dot.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 10 "dot.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 10 "dot.go"
-	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R9, SI; JLS l22
+l23:
 #line 10 "dot.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 9 "dot.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l15; SUBQ $56, 24(SP); JGE l16
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $56, 32(SP); JGE l15
 #line 9 "dot.go"
-	JMP l27
-l15:
+	JMP l26
 l14:
+l13:
 #line 9 "dot.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 10 "dot.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
+l19:
+#line 10 "dot.go"
+	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 10 "dot.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 10 "dot.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 10 "dot.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
+l24:
+#line 10 "dot.go"
+	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l25; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 10 "dot.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 10 "dot.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
@@ -5068,8 +5382,8 @@ resume0:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
@@ -5078,28 +5392,28 @@ resume1:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 9 "dot.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $16, R13; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), Z2
 #line 10 "dot.go"
 	MOVQ args+8(FP), BX
 #line 10 "dot.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 9 "dot.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 10 "dot.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 9 "dot.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $32, R9; JGE l39
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $32, R13; JGE l38
 #line 9 "dot.go"
-	JMP l40
-l38:
+	JMP l39
 l37:
+l36:
 #line 9 "dot.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l34
+l39:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
@@ -5108,14 +5422,14 @@ resume2:
 #line 9 "dot.go"
 	MOVQ args+8(FP), R14
 #line 9 "dot.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 9 "dot.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "dot.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 9 "dot.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -5278,44 +5592,44 @@ TEXT ·volley_EmptyKernel_AVX2(SB), 0, $136-24
 	MOVQ 16(BX), R9; MOVQ 24(BX), R10
 l4:
 #line 13 "empty.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 13 "empty.go"
-	MOVQ (CX), BX; MOVQ 8(CX), R8; LEAQ -31(R8), CX; CMPQ BX, CX; JGE l6
-l7:
+	MOVQ (BX), CX; MOVQ 8(BX), R8; MOVQ CX, BX; LEAQ -31(R8), CX; CMPQ BX, CX; JGE l7
+l8:
+l10:
+#line 13 "empty.go"
+	LEAQ 32(BX), BX; CMPQ BX, CX; JGE l9; SUBQ $9, SI; JGE l10; JMP l11
 l9:
 #line 13 "empty.go"
-	LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $9, SI; JGE l9; JMP l10
-l8:
+	CMPQ R8, BX; JLE l12; MOVQ $1, DI; CMPB DI, $0; JEQ l12; LEAQ -32(R8), BX; JMP l8
+l12:
+l7:
 #line 13 "empty.go"
-	CMPQ R8, BX; JLE l11; MOVQ $1, DI; CMPB DI, $0; JEQ l11; LEAQ -32(R8), BX; JMP l7
-l11:
-l6:
+	MOVQ BX, CX; CMPQ CX, R8; JLT l13
+l14:
 #line 13 "empty.go"
-	CMPQ BX, R8; JLT l12
-l13:
-#line 13 "empty.go"
-	LEAQ 1(R9), R9; CMPQ R9, R10; JGE l3; SUBQ $107, SI; JGE l4; JMP l19
+	LEAQ 1(R9), R9; CMPQ R9, R10; JGE l3; SUBQ $107, SI; JGE l4; JMP l20
 l3:
 #line 13 "empty.go"
 	MOVQ $0, BX
 #line 13 "empty.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l11:
 #line 13 "empty.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 13 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l12:
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l10
+l13:
 #line 13 "empty.go"
-	CMPQ BX, R8; JGE l13
-l17:
+	CMPQ CX, R8; JGE l14
+l18:
 #line 13 "empty.go"
-	LEAQ 8(BX), BX; CMPQ BX, R8; JGE l13; SUBQ $18, SI; JGE l17; MOVQ $1, 16(SP); JMP pause
+	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l14; SUBQ $18, SI; JGE l18; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 13 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
-l19:
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l18
+l20:
 #line 13 "empty.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -5370,44 +5684,44 @@ TEXT ·volley_EmptyKernel_AVX512(SB), 0, $136-24
 	MOVQ 16(BX), R9; MOVQ 24(BX), R10
 l4:
 #line 13 "empty.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 13 "empty.go"
-	MOVQ (CX), BX; MOVQ 8(CX), R8; LEAQ -63(R8), CX; CMPQ BX, CX; JGE l6
-l7:
+	MOVQ (BX), CX; MOVQ 8(BX), R8; MOVQ CX, BX; LEAQ -63(R8), CX; CMPQ BX, CX; JGE l7
+l8:
+l10:
+#line 13 "empty.go"
+	LEAQ 64(BX), BX; CMPQ BX, CX; JGE l9; SUBQ $9, SI; JGE l10; JMP l11
 l9:
 #line 13 "empty.go"
-	LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $9, SI; JGE l9; JMP l10
-l8:
+	LEAQ 8(BX), DI; CMPQ R8, DI; JLE l12; MOVQ $1, DI; CMPB DI, $0; JEQ l12; LEAQ -64(R8), BX; JMP l8
+l12:
+l7:
 #line 13 "empty.go"
-	LEAQ 8(BX), DI; CMPQ R8, DI; JLE l11; MOVQ $1, DI; CMPB DI, $0; JEQ l11; LEAQ -64(R8), BX; JMP l7
-l11:
-l6:
+	MOVQ BX, CX; CMPQ CX, R8; JLT l13
+l14:
 #line 13 "empty.go"
-	CMPQ BX, R8; JLT l12
-l13:
-#line 13 "empty.go"
-	LEAQ 1(R9), R9; CMPQ R9, R10; JGE l3; SUBQ $109, SI; JGE l4; JMP l19
+	LEAQ 1(R9), R9; CMPQ R9, R10; JGE l3; SUBQ $109, SI; JGE l4; JMP l20
 l3:
 #line 13 "empty.go"
 	MOVQ $0, BX
 #line 13 "empty.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l10:
+l11:
 #line 13 "empty.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 13 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
-l12:
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l10
+l13:
 #line 13 "empty.go"
-	CMPQ BX, R8; JGE l13
-l17:
+	CMPQ CX, R8; JGE l14
+l18:
 #line 13 "empty.go"
-	LEAQ 16(BX), BX; CMPQ BX, R8; JGE l13; SUBQ $18, SI; JGE l17; MOVQ $1, 16(SP); JMP pause
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l14; SUBQ $18, SI; JGE l18; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 13 "empty.go"
-	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l17
-l19:
+	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l18
+l20:
 #line 13 "empty.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -5453,9 +5767,9 @@ l11:
 	LEAQ 16(BX), BX; CMPQ BX, SI; JLT l11; JMP l8
 
 #line 19 "empty.go"
-TEXT ·volley_MeetKernel_AVX2(SB), 0, $2248-24
+TEXT ·volley_MeetKernel_AVX2(SB), 0, $2240-24
 #line 19 "empty.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 19 "empty.go"
 	MOVQ task+0(FP), BX
 #line 19 "empty.go"
@@ -5473,36 +5787,36 @@ l4:
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ DI, $0; CMOVQHI SI, BX; MOVQ R11, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R11, R12
 #line 19 "empty.go"
 	CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 19 "empty.go"
-	CMPQ R8, R9; JLT l7
-l8:
+	CMPQ R8, R9; JLT l8
+l9:
 #line 19 "empty.go"
-	MOVQ R10, CX; MOVQ R12, R10; CMPQ R8, R10; JGE l22
+	MOVQ R10, DI; MOVQ R12, R10; CMPQ R8, R10; JGE l21
 #line 20 "empty.go"
 	MOVQ args+8(FP), BX
 #line 20 "empty.go"
-	MOVQ 8(BX), DI; MOVQ $1, R9; MOVQ (BX), SI
-l24:
-#line 20 "empty.go"
-	MOVQ R9, BX; LOCK; XADDQ BX, (DI); LEAQ 1(BX), BX
-l26:
-#line 20 "empty.go"
-	CMPQ BX, SI; JGE l25
-#line 21 "empty.go"
-	MOVQ (DI), BX
-#line 20 "empty.go"
-	SUBQ $8, CX; JGE l26; JMP l28
-l25:
-#line 19 "empty.go"
-	LEAQ 1(R8), R8; CMPQ R8, R10; JGE l23; SUBQ $101, CX; JGE l24; JMP l29
+	MOVQ 8(BX), SI; MOVQ $1, R9; MOVQ (BX), CX
 l23:
+#line 20 "empty.go"
+	MOVQ R9, BX; LOCK; XADDQ BX, (SI); LEAQ 1(BX), BX
+l25:
+#line 20 "empty.go"
+	CMPQ BX, CX; JGE l24
+#line 21 "empty.go"
+	MOVQ (SI), BX
+#line 20 "empty.go"
+	SUBQ $8, DI; JGE l25; JMP l27
+l24:
+#line 19 "empty.go"
+	LEAQ 1(R8), R8; CMPQ R8, R10; JGE l22; SUBQ $101, DI; JGE l23; JMP l28
 l22:
+l21:
 #line 19 "empty.go"
-	MOVQ CX, R10; MOVQ R11, R9; CMPQ R8, R11; JLT l6
-l5:
+	MOVQ DI, R10; MOVQ R11, R9; CMPQ R8, R11; JLT l7
+l6:
 #line 19 "empty.go"
-	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $297, R10; JGE l4; JMP l30
+	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $297, R10; JGE l4; JMP l29
 l3:
 #line 19 "empty.go"
 	MOVQ $0, BX
@@ -5515,34 +5829,34 @@ l1:
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ AX, 144(CX); MOVQ R8, 120(CX); MOVQ 32(SP), BX; MOVQ BX, 128(CX)
 #line 19 "empty.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 19 "empty.go"
-	MOVQ R10, DI; MOVQ R9, DX; MOVQ R13, 32(SP); CMPQ R8, DX; JGE l12
+	MOVQ R10, DI; MOVQ R9, DX; MOVQ R13, 32(SP); CMPQ R8, DX; JGE l11
 #line 20 "empty.go"
 	MOVQ args+8(FP), BX
 #line 20 "empty.go"
 	MOVQ 16(BX), AX; MOVQ 8(BX), SI; MOVQ $1, R10; MOVQ (BX), CX
-l14:
+l13:
 #line 20 "empty.go"
-	CMPQ AX, $0; JLS l15; MOVQ R10, BX; LOCK; XADDQ BX, (SI); LEAQ 1(BX), BX
-l17:
+	CMPQ AX, $0; JLS l14; MOVQ R10, BX; LOCK; XADDQ BX, (SI); LEAQ 1(BX), BX
+l16:
 #line 20 "empty.go"
-	CMPQ BX, CX; JGE l16
+	CMPQ BX, CX; JGE l15
 #line 21 "empty.go"
 	MOVQ (SI), BX
 #line 20 "empty.go"
-	SUBQ $8, DI; JGE l17; JMP l19
-l16:
-#line 19 "empty.go"
-	LEAQ 1(R8), R8; CMPQ R8, DX; JGE l13; SUBQ $103, DI; JGE l14; JMP l20
-l13:
-l12:
-#line 19 "empty.go"
-	MOVQ DI, R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l5; JMP l8
+	SUBQ $8, DI; JGE l16; JMP l18
 l15:
+#line 19 "empty.go"
+	LEAQ 1(R8), R8; CMPQ R8, DX; JGE l12; SUBQ $103, DI; JGE l13; JMP l19
+l12:
+l11:
+#line 19 "empty.go"
+	MOVQ DI, R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l6; JMP l9
+l14:
 #line 20 "empty.go"
 	MOVQ $2, SI; JMP l1
-l19:
+l18:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
@@ -5551,8 +5865,8 @@ resume0:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
-	ADDQ 8(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l17
-l20:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l16
+l19:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
@@ -5561,46 +5875,46 @@ resume1:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
-	ADDQ 8(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l14
-l28:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l13
+l27:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
-	SUBQ 8(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
-	ADDQ 8(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
-l29:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l25
+l28:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
-	SUBQ 8(R14), DI; MOVQ $3, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
-	ADDQ 8(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l24
-l30:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l23
+l29:
 #line 19 "empty.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 19 "empty.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 19 "empty.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 40(SP); MOVQ R8, 48(SP); MOVQ R13, 56(SP); MOVQ R11, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP)
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ AX, 40(SP); MOVQ R8, 48(SP); MOVQ R13, 56(SP); MOVQ R11, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP)
 #line 19 "empty.go"
-	MOVQ DX, 88(SP); MOVQ SI, 96(SP); MOVQ R10, 104(SP); MOVQ BX, 112(SP); MOVQ CX, 120(SP); MOVQ DI, 128(SP)
+	MOVQ DX, 88(SP); MOVQ SI, 96(SP); MOVQ R10, 104(SP); MOVQ BX, 112(SP); MOVQ CX, 120(SP)
 #line 19 "empty.go"
 	MOVQ task+0(FP), AX
 #line 19 "empty.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), AX
 #line 19 "empty.go"
 	MOVQ 48(SP), R8; MOVQ 56(SP), R13; MOVQ 64(SP), R11; MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), DX; MOVQ 96(SP), SI; MOVQ 104(SP), R10
 #line 19 "empty.go"
-	MOVQ 112(SP), BX; MOVQ 120(SP), CX; MOVQ 128(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 112(SP), BX; MOVQ 120(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 19 "empty.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -5608,9 +5922,9 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 #line 19 "empty.go"
-TEXT ·volley_MeetKernel_AVX512(SB), 0, $2248-24
+TEXT ·volley_MeetKernel_AVX512(SB), 0, $2240-24
 #line 19 "empty.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 19 "empty.go"
 	MOVQ task+0(FP), BX
 #line 19 "empty.go"
@@ -5628,36 +5942,36 @@ l4:
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ DI, $0; CMOVQHI SI, BX; MOVQ R11, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R11, R12
 #line 19 "empty.go"
 	CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 19 "empty.go"
-	CMPQ R8, R9; JLT l7
-l8:
+	CMPQ R8, R9; JLT l8
+l9:
 #line 19 "empty.go"
-	MOVQ R10, CX; MOVQ R12, R10; CMPQ R8, R10; JGE l22
+	MOVQ R10, DI; MOVQ R12, R10; CMPQ R8, R10; JGE l21
 #line 20 "empty.go"
 	MOVQ args+8(FP), BX
 #line 20 "empty.go"
-	MOVQ 8(BX), DI; MOVQ $1, R9; MOVQ (BX), SI
-l24:
-#line 20 "empty.go"
-	MOVQ R9, BX; LOCK; XADDQ BX, (DI); LEAQ 1(BX), BX
-l26:
-#line 20 "empty.go"
-	CMPQ BX, SI; JGE l25
-#line 21 "empty.go"
-	MOVQ (DI), BX
-#line 20 "empty.go"
-	SUBQ $8, CX; JGE l26; JMP l28
-l25:
-#line 19 "empty.go"
-	LEAQ 1(R8), R8; CMPQ R8, R10; JGE l23; SUBQ $101, CX; JGE l24; JMP l29
+	MOVQ 8(BX), SI; MOVQ $1, R9; MOVQ (BX), CX
 l23:
+#line 20 "empty.go"
+	MOVQ R9, BX; LOCK; XADDQ BX, (SI); LEAQ 1(BX), BX
+l25:
+#line 20 "empty.go"
+	CMPQ BX, CX; JGE l24
+#line 21 "empty.go"
+	MOVQ (SI), BX
+#line 20 "empty.go"
+	SUBQ $8, DI; JGE l25; JMP l27
+l24:
+#line 19 "empty.go"
+	LEAQ 1(R8), R8; CMPQ R8, R10; JGE l22; SUBQ $101, DI; JGE l23; JMP l28
 l22:
+l21:
 #line 19 "empty.go"
-	MOVQ CX, R10; MOVQ R11, R9; CMPQ R8, R11; JLT l6
-l5:
+	MOVQ DI, R10; MOVQ R11, R9; CMPQ R8, R11; JLT l7
+l6:
 #line 19 "empty.go"
-	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $297, R10; JGE l4; JMP l30
+	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $297, R10; JGE l4; JMP l29
 l3:
 #line 19 "empty.go"
 	MOVQ $0, BX
@@ -5670,34 +5984,34 @@ l1:
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ AX, 144(CX); MOVQ R8, 120(CX); MOVQ 32(SP), BX; MOVQ BX, 128(CX)
 #line 19 "empty.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 19 "empty.go"
-	MOVQ R10, DI; MOVQ R9, DX; MOVQ R13, 32(SP); CMPQ R8, DX; JGE l12
+	MOVQ R10, DI; MOVQ R9, DX; MOVQ R13, 32(SP); CMPQ R8, DX; JGE l11
 #line 20 "empty.go"
 	MOVQ args+8(FP), BX
 #line 20 "empty.go"
 	MOVQ 16(BX), AX; MOVQ 8(BX), SI; MOVQ $1, R10; MOVQ (BX), CX
-l14:
+l13:
 #line 20 "empty.go"
-	CMPQ AX, $0; JLS l15; MOVQ R10, BX; LOCK; XADDQ BX, (SI); LEAQ 1(BX), BX
-l17:
+	CMPQ AX, $0; JLS l14; MOVQ R10, BX; LOCK; XADDQ BX, (SI); LEAQ 1(BX), BX
+l16:
 #line 20 "empty.go"
-	CMPQ BX, CX; JGE l16
+	CMPQ BX, CX; JGE l15
 #line 21 "empty.go"
 	MOVQ (SI), BX
 #line 20 "empty.go"
-	SUBQ $8, DI; JGE l17; JMP l19
-l16:
-#line 19 "empty.go"
-	LEAQ 1(R8), R8; CMPQ R8, DX; JGE l13; SUBQ $103, DI; JGE l14; JMP l20
-l13:
-l12:
-#line 19 "empty.go"
-	MOVQ DI, R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l5; JMP l8
+	SUBQ $8, DI; JGE l16; JMP l18
 l15:
+#line 19 "empty.go"
+	LEAQ 1(R8), R8; CMPQ R8, DX; JGE l12; SUBQ $103, DI; JGE l13; JMP l19
+l12:
+l11:
+#line 19 "empty.go"
+	MOVQ DI, R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l6; JMP l9
+l14:
 #line 20 "empty.go"
 	MOVQ $2, SI; JMP l1
-l19:
+l18:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
@@ -5706,8 +6020,8 @@ resume0:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
-	ADDQ 8(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l17
-l20:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l16
+l19:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
@@ -5716,46 +6030,46 @@ resume1:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
-	ADDQ 8(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l14
-l28:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l13
+l27:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
-	SUBQ 8(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 20 "empty.go"
 	MOVQ args+8(FP), R14
 #line 20 "empty.go"
-	ADDQ 8(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
-l29:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l25
+l28:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
-	SUBQ 8(R14), DI; MOVQ $3, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 19 "empty.go"
 	MOVQ args+8(FP), R14
 #line 19 "empty.go"
-	ADDQ 8(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l24
-l30:
+	ADDQ 8(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l23
+l29:
 #line 19 "empty.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 19 "empty.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 19 "empty.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 40(SP); MOVQ R8, 48(SP); MOVQ R13, 56(SP); MOVQ R11, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP)
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ AX, 40(SP); MOVQ R8, 48(SP); MOVQ R13, 56(SP); MOVQ R11, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP)
 #line 19 "empty.go"
-	MOVQ DX, 88(SP); MOVQ SI, 96(SP); MOVQ R10, 104(SP); MOVQ BX, 112(SP); MOVQ CX, 120(SP); MOVQ DI, 128(SP)
+	MOVQ DX, 88(SP); MOVQ SI, 96(SP); MOVQ R10, 104(SP); MOVQ BX, 112(SP); MOVQ CX, 120(SP)
 #line 19 "empty.go"
 	MOVQ task+0(FP), AX
 #line 19 "empty.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ 40(SP), AX
 #line 19 "empty.go"
 	MOVQ 48(SP), R8; MOVQ 56(SP), R13; MOVQ 64(SP), R11; MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), DX; MOVQ 96(SP), SI; MOVQ 104(SP), R10
 #line 19 "empty.go"
-	MOVQ 112(SP), BX; MOVQ 120(SP), CX; MOVQ 128(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 112(SP), BX; MOVQ 120(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 19 "empty.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -5779,110 +6093,255 @@ DATA volley_HeatKernel_AVX2Data<>+104(SB)/8, $0x7
 GLOBL volley_HeatKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_AVX2(SB), 0, $1072-24
+TEXT ·volley_HeatKernel_AVX2(SB), 0, $1432-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
-#line 9 "heat.go"
-	MOVQ args+8(FP), CX
-#line 9 "heat.go"
-	MOVQ 16(CX), DI; SHLQ $2, DI; MOVQ 32(CX), R8; MOVQ 8(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 112(SP)
-#line 9 "heat.go"
-	MOVQ 40(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 112(SP), BX; ANDQ CX, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
-#line 9 "heat.go"
-	ANDQ $1, BX; MOVQ BX, 112(SP)
+	NO_LOCAL_POINTERS; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 152(SP); MOVQ 40(SP), BX; MOVQ BX, 48(SP); MOVQ 40(SP), BX; MOVQ BX, 160(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 304(SP); MOVQ 240(SP), BX; MOVQ BX, 296(SP); MOVQ 240(SP), BX; MOVQ BX, 312(SP)
 #line 9 "heat.go"
-	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ (CX), BX; MOVQ BX, 168(SP); MOVQ 8(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 376(SP); MOVQ (CX), BX; MOVQ BX, 400(SP); MOVQ 8(CX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), CX; SUBQ 400(SP), CX
+#line 9 "heat.go"
+	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX
+#line 9 "heat.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 416(SP)
 l4:
 #line 9 "heat.go"
-	MOVQ 160(SP), BX; CMPQ BX, 40(SP); JLE l5
+	MOVQ 240(SP), BX; MOVQ BX, 216(SP); MOVQ 312(SP), BX; CMPQ BX, 216(SP); JLE l5
 l6:
 #line 9 "heat.go"
-	MOVQ 168(SP), R10; MOVQ 152(SP), R12
-l13:
+	MOVQ 312(SP), SI; SUBQ 216(SP), SI; MOVQ 304(SP), BX; MOVQ BX, 168(SP); MOVQ 296(SP), BX; MOVQ BX, 96(SP); MOVQ 216(SP), BX; MOVQ 344(SP), CX
 #line 9 "heat.go"
-	CMPQ R10, R12; JLT l14
-l15:
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 312(SP), CX; CMPQ SI, 416(SP); CMOVQLT CX, BX; MOVQ BX, 112(SP)
 #line 9 "heat.go"
-	MOVQ R10, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); MOVQ 40(SP), AX; CMPQ CX, 24(SP); JGE l80; MOVQ 24(SP), R13; MOVQ $0, BX
+	CMPQ SI, $4; JLT l13
+l14:
+l12:
 #line 9 "heat.go"
-	MOVQ BX, 32(SP)
+	MOVQ 112(SP), BX; MOVQ BX, 240(SP); MOVQ 400(SP), R9; MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ 96(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX
 #line 9 "heat.go"
-	MOVQ args+8(FP), SI
+	SUBQ 168(SP), BX; MOVQ BX, 272(SP)
+l19:
 #line 9 "heat.go"
-	MOVQ (SI), DI; MOVQ AX, BX; IMULQ DI, BX; MOVQ 32(SI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX; LEAQ (BX)(DI*1), SI
+	CMPQ R9, 160(SP); JGE l20; MOVQ 160(SP), BX; SUBQ R9, BX; CMPQ BX, $4; JHI l21; MOVQ R13, 184(SP)
+#line 10 "heat.go"
+	MOVQ args+8(FP), CX
+#line 10 "heat.go"
+	MOVQ (CX), BX; MOVQ BX, 176(SP)
+#line 11 "heat.go"
+	MOVQ 176(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 192(SP)
+#line 12 "heat.go"
+	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 8(CX), BX; MOVQ BX, 392(SP); MOVQ 40(CX), DX; MOVQ 32(CX), BX; MOVQ BX, 488(SP)
+#line 15 "heat.go"
+	MOVQ 176(SP), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; NEGQ BX; MOVQ BX, 408(SP); VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), X4
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), X3
+l24:
 #line 9 "heat.go"
-	ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l81; LEAQ 96(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLT l81; CMPB 112(SP), $0; JEQ l81
+	MOVQ 216(SP), R11; MOVQ 112(SP), BX; MOVQ BX, 144(SP)
+#line 11 "heat.go"
+	CMPQ R9, $0; SETEQ BX; MOVQ BX, 128(SP); CMPQ R9, 192(SP); SETEQ BX; MOVQ BX, 120(SP)
+#line 12 "heat.go"
+	MOVQ 392(SP), BX; LEAQ (BX)(R9*4), R8; MOVQ 488(SP), BX; LEAQ (BX)(R9*4), R10
+#line 15 "heat.go"
+	MOVQ 408(SP), BX; LEAQ (BX)(R9*1), AX; MOVQ 392(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 560(SP); MOVQ 176(SP), BX; LEAQ (BX)(R9*1), R12
+#line 15 "heat.go"
+	MOVQ 392(SP), BX; LEAQ (BX)(R12*4), R13
+l26:
+#line 10 "heat.go"
+	MOVQ R11, CX; IMULQ 176(SP), CX
+#line 11 "heat.go"
+	CMPQ R11, $0; SETEQ SI; MOVQ 128(SP), BX; ORQ SI, BX; ORQ 120(SP), BX; CMPQ R11, 192(SP); SETEQ SI; ORQ SI, BX; CMPB BX, $0; JEQ l28
+#line 12 "heat.go"
+	LEAQ (R9)(CX*1), DI; CMPQ DI, 104(SP); JCC l30; VMOVSS (R8)(CX*4), X0; CMPQ DI, DX; JCC l31; VMOVSS X0, (R10)(CX*4)
+#line 13 "heat.go"
+	JMP l27
+l28:
+#line 15 "heat.go"
+	LEAQ (R9)(CX*1), DI; CMPQ DI, 104(SP); JCC l32; VMOVSS (R8)(CX*4), X2; LEAQ -1(DI), BX; CMPQ BX, 104(SP); JCC l33; VMOVSS -4(R8)(CX*4), X1
+#line 15 "heat.go"
+	LEAQ 1(DI), BX; CMPQ BX, 104(SP); JCC l34; VMOVSS 4(R8)(CX*4), X0; VADDSS X0, X1, X1; LEAQ (AX)(CX*1), BX; CMPQ BX, 104(SP); JCC l35
+#line 15 "heat.go"
+	MOVQ 560(SP), BX; VMOVSS (BX)(CX*4), X0; VADDSS X0, X1, X1; LEAQ (R12)(CX*1), BX; CMPQ BX, 104(SP); JCC l36; VMOVSS (R13)(CX*4), X0
+#line 15 "heat.go"
+	VADDSS X0, X1, X0; VFMADD231SS X2, X4, X0; VFMADD231SS X0, X3, X2; CMPQ DI, DX; JCC l37; VMOVSS X2, (R10)(CX*4)
+l27:
 #line 9 "heat.go"
-	MOVQ CX, R13; MOVQ SI, 32(SP)
-l81:
+	LEAQ 1(R11), R11; CMPQ R11, 144(SP); JGE l25; SUBQ $92, 184(SP); JGE l26; JMP l38
+l25:
+#line 9 "heat.go"
+	LEAQ 1(R9), R9; CMPQ R9, 160(SP); JGE l23; SUBQ $105, 184(SP); JGE l24; JMP l39
+l23:
+#line 9 "heat.go"
+	MOVQ 184(SP), R13; JMP l22
+l21:
+#line 9 "heat.go"
+	MOVQ R13, 320(SP); MOVQ R9, 528(SP); MOVQ 160(SP), BX; MOVQ BX, 568(SP); MOVQ 216(SP), R11; MOVQ 112(SP), BX; MOVQ BX, 512(SP)
+#line 9 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX2Data<>+16(SB), Y13
+#line 10 "heat.go"
+	MOVQ args+8(FP), CX
+#line 10 "heat.go"
+	MOVQ (CX), BX; MOVQ BX, 384(SP)
+#line 11 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX2Data<>+48(SB), Y12; VMOVUPS volley_HeatKernel_AVX2Data<>+80(SB), Y11; VPXOR X5, X5, X5; MOVQ 384(SP), BX
+#line 11 "heat.go"
+	LEAQ -1(BX), BX; MOVQ BX, 448(SP); VMOVQ 448(SP), X8; VPBROADCASTQ X8, Y8
+#line 12 "heat.go"
+	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ $7, BX; MOVQ BX, 536(SP); MOVQ 104(SP), R9; MOVQ 536(SP), BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9
+#line 12 "heat.go"
+	MOVQ 8(CX), BX; MOVQ BX, 368(SP); MOVQ 40(CX), BX; MOVQ BX, 544(SP); MOVQ 544(SP), AX; MOVQ 536(SP), BX; CMPQ AX, BX; CMOVQCS BX, AX
+#line 12 "heat.go"
+	SUBQ $7, AX; MOVQ 32(CX), BX; MOVQ BX, 480(SP)
+#line 15 "heat.go"
+	MOVQ 384(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; NEGQ BX; MOVQ BX, 440(SP); VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y10
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y9
+l41:
+#line 9 "heat.go"
+	MOVQ 528(SP), SI
+#line 10 "heat.go"
+	MOVQ R11, R13; IMULQ 384(SP), R13
+#line 11 "heat.go"
+	CMPQ R11, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X7; VPBROADCASTQ X7, Y7; CMPQ R11, 448(SP); SETEQ BX; MOVBLZX BX, BX; NEGQ BX
+#line 11 "heat.go"
+	VMOVQ BX, X6; VPBROADCASTQ X6, Y6
+#line 12 "heat.go"
+	MOVQ 368(SP), BX; LEAQ (BX)(R13*4), R10; MOVQ 480(SP), BX; LEAQ (BX)(R13*4), DX
+#line 15 "heat.go"
+	MOVQ 440(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 256(SP); MOVQ 368(SP), BX; MOVQ 256(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 288(SP)
+#line 15 "heat.go"
+	MOVQ 384(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 248(SP); MOVQ 368(SP), BX; MOVQ 248(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 280(SP)
+l43:
+#line 9 "heat.go"
+	MOVQ 568(SP), CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
+#line 11 "heat.go"
+	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y12, Y0, Y1; VPADDQ Y11, Y0, Y0; VPCMPEQQ Y5, Y1, Y2; VPCMPEQQ Y5, Y0, Y3; VPOR Y7, Y2, Y2
+#line 11 "heat.go"
+	VPOR Y7, Y3, Y3; VPCMPEQQ Y8, Y1, Y1; VPCMPEQQ Y8, Y0, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y3, Y0; VPOR Y6, Y1, Y1; VPOR Y6, Y0, Y0; VMOVUPS Y5, Y2
+#line 11 "heat.go"
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPANDN Y4, Y0, Y1; VPOR Y1, Y2, Y2; VPAND Y0, Y4, Y0; VMOVMSKPS Y0, CX; CMPQ CX, $0; JEQ l47
+#line 12 "heat.go"
+	LEAQ (R13)(SI*1), BX; CMPQ R9, BX; JLS l49
+l50:
+#line 12 "heat.go"
+	VPMASKMOVD (R10)(SI*4), Y0, Y1; CMPQ AX, BX; JLS l54
+l55:
+#line 12 "heat.go"
+	VPMASKMOVD Y1, Y0, (DX)(SI*4)
+l47:
+#line 13 "heat.go"
+	VMOVMSKPS Y2, R12; CMPQ R12, $0; JEQ l44
+#line 15 "heat.go"
+	LEAQ (R13)(SI*1), R8; CMPQ R9, R8; JLS l59
+l60:
+#line 15 "heat.go"
+	VPMASKMOVD (R10)(SI*4), Y2, Y3; LEAQ -1(R8), BX; CMPQ R9, BX; JLS l64
+l65:
+#line 15 "heat.go"
+	VPMASKMOVD -4(R10)(SI*4), Y2, Y1; LEAQ 1(R8), BX; CMPQ R9, BX; JLS l69
+l70:
+#line 15 "heat.go"
+	VPMASKMOVD 4(R10)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 256(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l74
+l75:
+#line 15 "heat.go"
+	MOVQ 288(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 248(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l79
+l80:
+#line 15 "heat.go"
+	MOVQ 280(SP), BX; VPMASKMOVD (BX)(SI*4), Y2, Y0; VADDPS Y0, Y1, Y0; VFMADD231PS Y3, Y10, Y0; VFMADD231PS Y0, Y9, Y3; CMPQ AX, R8; JLS l84
+l85:
+#line 15 "heat.go"
+	VPMASKMOVD Y3, Y2, (DX)(SI*4)
+l44:
+#line 9 "heat.go"
+	LEAQ 8(SI), SI; CMPQ SI, 568(SP); JGE l42; SUBQ $303, 320(SP); JGE l43; JMP l88
+l42:
+#line 9 "heat.go"
+	LEAQ 1(R11), R11; CMPQ R11, 512(SP); JGE l40; SUBQ $315, 320(SP); JGE l41; JMP l89
+l40:
+#line 9 "heat.go"
+	MOVQ 320(SP), R13
+l22:
+l20:
+#line 9 "heat.go"
+	MOVQ 160(SP), BX; CMPQ BX, 352(SP); JEQ l18; MOVQ 168(SP), BX; CMPQ BX, 96(SP); JGE l90; MOVQ 216(SP), BX; MOVQ BX, 72(SP)
+l92:
+#line 9 "heat.go"
+	MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 168(SP), CX; MOVQ 112(SP), BX; MOVQ BX, 72(SP); MOVQ 96(SP), BX; CMPQ BX, 168(SP); JLE l93
+#line 9 "heat.go"
+	MOVQ 272(SP), BX; CMPQ BX, $8; JCS l93; MOVQ 112(SP), BX; SUBQ 64(SP), BX; CMPQ BX, $4; JLT l93; MOVQ 64(SP), BX; LEAQ 4(BX), BX
+#line 9 "heat.go"
+	MOVQ BX, 72(SP); MOVQ R13, 32(SP); MOVQ 96(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 552(SP); MOVQ 64(SP), R12; CMPQ CX, 552(SP); JGE l97
 #line 9 "heat.go"
 	MOVQ task+0(FP), BX
 #line 9 "heat.go"
-	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI; MOVQ $31, BX; MOVQ $-1, R11
-#line 9 "heat.go"
-	CMPB SI, $0; CMOVQNE BX, R11
+	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
 #line 10 "heat.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), BX
 #line 10 "heat.go"
-	MOVQ (R10), R8; IMULQ R8, AX
+	MOVQ (BX), R10; IMULQ R10, R12
 #line 15 "heat.go"
-	MOVQ 8(R10), DI; LEAQ (DI)(AX*4), SI; MOVQ AX, BX; SUBQ R8, BX; LEAQ (DI)(BX*4), R9; LEAQ (R8)(AX*1), BX; LEAQ (DI)(BX*4), R8
+	MOVQ args+8(FP), BX
 #line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y13; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y12; MOVQ 32(R10), BX
+	MOVQ 8(BX), R11; LEAQ (R11)(R12*4), R9; LEAQ (R10)(R12*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; LEAQ (R11)(BX*4), R8; MOVQ R10, BX
 #line 15 "heat.go"
-	LEAQ (BX)(AX*4), DI
-l82:
-l84:
+	SHLQ $1, BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ (R11)(BX*4), DI; IMUL3Q $3, R10, BX; LEAQ (BX)(R12*1), BX
 #line 15 "heat.go"
-	VMOVUPS (SI)(CX*4), Y8; VMOVUPS 32(SI)(CX*4), Y9; VMOVUPS 64(SI)(CX*4), Y10; VMOVUPS 96(SI)(CX*4), Y11; VMOVUPS -4(SI)(CX*4), Y4
+	MOVQ BX, 40(SP); MOVQ 40(SP), BX; LEAQ (R11)(BX*4), SI; MOVQ R12, BX; SUBQ R10, BX; LEAQ (R11)(BX*4), AX; SHLQ $2, R10; LEAQ (R10)(R12*1), BX
 #line 15 "heat.go"
-	VMOVUPS 28(SI)(CX*4), Y5; VMOVUPS 60(SI)(CX*4), Y6; VMOVUPS 92(SI)(CX*4), Y7; VMOVUPS 4(SI)(CX*4), Y0; VMOVUPS 36(SI)(CX*4), Y1
+	LEAQ (R11)(BX*4), DX; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y13; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y12
 #line 15 "heat.go"
-	VMOVUPS 68(SI)(CX*4), Y2; VMOVUPS 100(SI)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5; VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7
+	MOVQ args+8(FP), BX
 #line 15 "heat.go"
-	VMOVUPS (R9)(CX*4), Y0; VMOVUPS 32(R9)(CX*4), Y1; VMOVUPS 64(R9)(CX*4), Y2; VMOVUPS 96(R9)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y5, Y5
+	MOVQ 32(BX), R10; LEAQ (R10)(R12*4), R13; MOVQ 56(SP), BX; LEAQ (R10)(BX*4), R12; MOVQ 48(SP), BX; LEAQ (R10)(BX*4), R11; MOVQ 40(SP), BX
 #line 15 "heat.go"
-	VADDPS Y2, Y6, Y6; VADDPS Y3, Y7, Y7; VMOVUPS (R8)(CX*4), Y0; VMOVUPS 32(R8)(CX*4), Y1; VMOVUPS 64(R8)(CX*4), Y2; VMOVUPS 96(R8)(CX*4), Y3
+	LEAQ (R10)(BX*4), R10
+l99:
 #line 15 "heat.go"
-	VADDPS Y0, Y4, Y0; VADDPS Y1, Y5, Y1; VADDPS Y2, Y6, Y2; VADDPS Y3, Y7, Y3; VFMADD231PS Y8, Y13, Y0; VFMADD231PS Y9, Y13, Y1
+	VMOVUPS (R9)(CX*4), Y10; VMOVUPS (R8)(CX*4), Y5; VMOVUPS (DI)(CX*4), Y6; VMOVUPS (SI)(CX*4), Y11; VMOVUPS -4(R9)(CX*4), Y4
 #line 15 "heat.go"
-	VFMADD231PS Y10, Y13, Y2; VFMADD231PS Y11, Y13, Y3; VFMADD231PS Y0, Y12, Y8; VFMADD231PS Y1, Y12, Y9; VFMADD231PS Y2, Y12, Y10
+	VMOVUPS -4(R8)(CX*4), Y7; VMOVUPS -4(DI)(CX*4), Y8; VMOVUPS -4(SI)(CX*4), Y9; VMOVUPS 4(R9)(CX*4), Y0; VMOVUPS 4(R8)(CX*4), Y1
 #line 15 "heat.go"
-	VFMADD231PS Y3, Y12, Y11; LEAQ (DI)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l85; VMOVUPS Y8, (DI)(CX*4); VMOVUPS Y9, 32(DI)(CX*4)
+	VMOVUPS 4(DI)(CX*4), Y2; VMOVUPS 4(SI)(CX*4), Y3; VADDPS Y0, Y4, Y4; VADDPS Y1, Y7, Y1; VADDPS Y2, Y8, Y2; VADDPS Y3, Y9, Y3
 #line 15 "heat.go"
-	VMOVUPS Y10, 64(DI)(CX*4); VMOVUPS Y11, 96(DI)(CX*4)
-l86:
+	VMOVUPS (AX)(CX*4), Y0; VADDPS Y0, Y4, Y0; VADDPS Y10, Y1, Y1; VADDPS Y5, Y2, Y2; VADDPS Y6, Y3, Y4; VMOVUPS (DX)(CX*4), Y3; VADDPS Y5, Y0, Y0
+#line 15 "heat.go"
+	VADDPS Y6, Y1, Y1; VADDPS Y11, Y2, Y2; VADDPS Y3, Y4, Y3; VFMADD231PS Y10, Y13, Y0; VFMADD231PS Y5, Y13, Y1; VFMADD231PS Y6, Y13, Y2
+#line 15 "heat.go"
+	VFMADD231PS Y11, Y13, Y3; VFMADD231PS Y0, Y12, Y10; VFMADD231PS Y1, Y12, Y5; VFMADD231PS Y2, Y12, Y6; VFMADD231PS Y3, Y12, Y11
+#line 15 "heat.go"
+	VMOVUPS Y10, (R13)(CX*4); VMOVUPS Y5, (R12)(CX*4); VMOVUPS Y6, (R11)(CX*4); VMOVUPS Y11, (R10)(CX*4)
 #line 9 "heat.go"
-	CMPQ R12, $524288; JLE l87; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4)
-l87:
+	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l100; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2048(SI)(CX*4)
 #line 9 "heat.go"
-	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l83; SUBQ $132, DX; JGE l84; JMP l88
-l83:
+	PREFETCHT1 2048(DX)(CX*4); PREFETCHT1 2048(R13)(CX*4); PREFETCHT1 2048(R12)(CX*4); PREFETCHT1 2048(R11)(CX*4); PREFETCHT1 2048(R10)(CX*4)
+l100:
 #line 9 "heat.go"
-	CMPQ R13, 24(SP); JEQ l89; SUBQ 32(SP), CX; MOVQ 24(SP), R13; JMP l82
-l89:
+	LEAQ 8(CX), CX; CMPQ CX, 552(SP); JGE l98; SUBQ $103, 32(SP); JGE l99; JMP l101
+l98:
+l97:
 #line 9 "heat.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l90; CMPB 112(SP), $0; JEQ l90; MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l82
+	MOVQ 32(SP), R13
+l93:
+#line 9 "heat.go"
+	CMPQ CX, 96(SP); JLT l102
+l103:
+#line 9 "heat.go"
+	MOVQ 72(SP), BX; CMPQ BX, 112(SP); JGE l91; SUBQ $239, R13; JGE l92; JMP l110
+l91:
 l90:
-l80:
 #line 9 "heat.go"
-	MOVQ CX, R10; CMPQ R10, 48(SP); JLT l91
-l92:
+	MOVQ 96(SP), R9; MOVQ 352(SP), BX; MOVQ BX, 160(SP); JMP l19
+l18:
 #line 9 "heat.go"
-	MOVQ 96(SP), R12; CMPQ R10, 96(SP); JLT l13
-l12:
-#line 9 "heat.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 176(SP); JGE l3; SUBQ $951, DX; JGE l4; JMP l98
+	MOVQ 240(SP), BX; CMPQ BX, 376(SP); JGE l3; SUBQ $1027, R13; JGE l4; JMP l111
 l3:
 #line 9 "heat.go"
 	MOVQ task+0(FP), BX
 #line 9 "heat.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l99; MFENCE
-l99:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l112; MFENCE
+l112:
 #line 9 "heat.go"
 	MOVQ $0, BX
 #line 9 "heat.go"
@@ -5891,355 +6350,399 @@ l1:
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ SI, 136(CX); MOVQ R11, 144(CX); MOVQ R10, 120(CX); MOVQ 256(SP), BX; MOVQ BX, 128(CX); MOVQ 248(SP), BX
+	MOVQ DI, 136(CX); MOVQ 104(SP), BX; MOVQ BX, 144(CX); MOVQ R9, 120(CX); MOVQ R11, 128(CX); MOVQ 536(SP), BX
 #line 9 "heat.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 40(SP), R9; MOVQ $0, DI; MOVQ DI, R10; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 136(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 360(SP); MOVQ 216(SP), R9; MOVQ $0, DI; MOVQ DI, R10; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 336(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), SI
 #line 9 "heat.go"
-	MOVQ (SI), R11; MOVQ R11, CX; NEGQ CX; MOVQ 16(SI), R12; LEAQ (R11)(R12*1), R8; LEAQ (CX)(R12*1), R13; LEAQ 536870912(R11), BX
+	MOVQ (SI), R11; MOVQ R11, CX; NEGQ CX; MOVQ 16(SI), R12; LEAQ (R11)(R12*1), R8; LEAQ (CX)(R12*1), DX; LEAQ 536870912(R11), BX
 #line 9 "heat.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP); LEAQ 1(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, DI; CMOVQGT DI, BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 328(SP); LEAQ 1(CX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, DI; CMOVQGT DI, BX
 #line 9 "heat.go"
-	MOVQ BX, 64(SP); LEAQ 1(R8), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ 1(R11), CX; MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP)
+	MOVQ BX, 264(SP); LEAQ 1(R8), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ 1(R11), CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 9 "heat.go"
-	LEAQ 1(R13), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 40(SI), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ -1(R11), R13
+	MOVQ BX, 264(SP); LEAQ 1(DX), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 40(SI), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
 #line 9 "heat.go"
-	MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
+	LEAQ -1(R11), DX; MOVQ $288230376151711744, BX; CMPQ DX, BX; CMOVQGT BX, DX
 l8:
 #line 9 "heat.go"
 	MOVQ R9, SI; NEGQ SI; MOVQ R9, CX; IMULQ R11, CX; MOVQ CX, R8; NEGQ R8; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS DI
 #line 9 "heat.go"
-	ANDQ 128(SP), DI; LEAQ -1(R9), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ (R11)(SI*1), BX; LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX
+	ANDQ 328(SP), DI; LEAQ -1(R9), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ (R11)(SI*1), BX; LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX
 #line 9 "heat.go"
-	ANDQ BX, DI; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; NEGQ BX; LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R12)(R8*1), BX
+	ANDQ BX, DI; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX; NEGQ BX; LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R12)(R8*1), BX
 #line 9 "heat.go"
-	LEAQ -1(BX), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 136(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI
+	LEAQ -1(BX), CX; MOVQ DX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 336(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI
 #line 9 "heat.go"
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI
 #line 9 "heat.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 152(SP); MOVQ SI, 48(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 304(SP); MOVQ SI, 296(SP)
 l9:
 #line 9 "heat.go"
-	CMPQ DI, 152(SP); JNE l10; CMPQ SI, 48(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 160(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 304(SP); JNE l10; CMPQ SI, 296(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 312(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 9 "heat.go"
-	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 144(SP), R9; SUBQ R10, R9; MOVQ 40(SP), BX
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 360(SP), R9; SUBQ R10, R9; MOVQ 216(SP), BX
 #line 9 "heat.go"
 	CMPQ BX, R9; JLT l8; JMP l6
-l14:
+l13:
 #line 9 "heat.go"
-	LEAQ 4(R10), BX; CMPQ BX, R12; JLT l16
-l18:
-#line 10 "heat.go"
-	MOVQ args+8(FP), DI
-#line 10 "heat.go"
-	MOVQ (DI), R8; MOVQ 40(SP), R9; IMULQ R8, R9
-#line 11 "heat.go"
-	CMPQ R10, $0; SETEQ CX; MOVQ 40(SP), BX; CMPQ BX, $0; SETEQ BX; ORQ BX, CX; LEAQ -1(R8), SI; CMPQ R10, SI; SETEQ BX; ORQ BX, CX
-#line 11 "heat.go"
-	MOVQ 40(SP), BX; CMPQ BX, SI; SETEQ BX; ORQ BX, CX; CMPB CX, $0; JEQ l20
-#line 12 "heat.go"
-	LEAQ (R10)(R9*1), SI; MOVQ 16(DI), R11; CMPQ SI, R11; JCC l22; MOVQ 8(DI), BX; VMOVSS (BX)(SI*4), X0; MOVQ 40(DI), R11; CMPQ SI, R11; JCC l23
-#line 12 "heat.go"
-	MOVQ 32(DI), BX; VMOVSS X0, (BX)(SI*4)
-#line 13 "heat.go"
-	JMP l19
-l20:
-#line 15 "heat.go"
-	LEAQ (R10)(R9*1), SI; MOVQ 16(DI), R11; CMPQ SI, R11; JCC l24; MOVQ 8(DI), CX; VMOVSS (CX)(SI*4), X2; LEAQ -1(SI), BX; CMPQ BX, R11; JCC l25
-#line 15 "heat.go"
-	VMOVSS -4(CX)(SI*4), X1; LEAQ 1(SI), BX; CMPQ BX, R11; JCC l26; VMOVSS 4(CX)(SI*4), X0; VADDSS X0, X1, X1; MOVQ SI, BX; SUBQ R8, BX
-#line 15 "heat.go"
-	CMPQ BX, R11; JCC l27; VMOVSS (CX)(BX*4), X0; VADDSS X0, X1, X1; LEAQ (R10)(R8*1), BX; LEAQ (BX)(R9*1), BX; CMPQ BX, R11; JCC l28
-#line 15 "heat.go"
-	VMOVSS (CX)(BX*4), X0; VADDSS X0, X1, X0; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), X1; VFMADD231SS X2, X1, X0
-#line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), X1; VFMADD231SS X0, X1, X2; MOVQ 40(DI), R11; CMPQ SI, R11; JCC l29; MOVQ 32(DI), BX
-#line 15 "heat.go"
-	VMOVSS X2, (BX)(SI*4)
-l19:
+	MOVQ 376(SP), BX; SUBQ 216(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 296(SP), BX; CMPQ BX, 304(SP); JLE l12; MOVQ 296(SP), BX; SUBQ 304(SP), BX
 #line 9 "heat.go"
-	LEAQ 1(R10), R10; CMPQ R10, R12; JLT l18; JMP l17
+	CMPQ BX, $8; JCS l12; MOVQ 216(SP), BX; LEAQ 4(BX), R9; MOVQ 304(SP), R8; MOVQ 296(SP), SI; MOVQ 312(SP), CX
 l16:
 #line 9 "heat.go"
-	MOVQ DX, 120(SP); MOVQ R12, 56(SP); MOVQ 40(SP), BX; MOVQ BX, 256(SP); CMPQ R10, 56(SP); JGE l31
+	MOVQ CX, 136(SP); MOVQ 136(SP), BX; NEGQ BX; MOVQ BX, 136(SP)
 #line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+16(SB), Y13
-#line 10 "heat.go"
-	MOVQ args+8(FP), SI
-#line 10 "heat.go"
-	MOVQ (SI), R13; MOVQ 256(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; IMULQ R13, BX; MOVQ BX, 272(SP)
-#line 11 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+48(SB), Y12; VMOVUPS volley_HeatKernel_AVX2Data<>+80(SB), Y11; VPXOR X5, X5, X5; MOVQ 256(SP), BX
-#line 11 "heat.go"
-	CMPQ BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X8; VPBROADCASTQ X8, Y8; LEAQ -1(R13), CX; VMOVQ CX, X7; VPBROADCASTQ X7, Y7
-#line 11 "heat.go"
-	MOVQ 256(SP), BX; CMPQ BX, CX; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X6; VPBROADCASTQ X6, Y6
-#line 12 "heat.go"
-	MOVQ 16(SI), R11; MOVQ $7, BX; MOVQ BX, 248(SP); MOVQ R11, R8; MOVQ 248(SP), BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ 8(SI), DI
-#line 12 "heat.go"
-	MOVQ 272(SP), BX; LEAQ (DI)(BX*4), R9; MOVQ 40(SI), BX; MOVQ BX, 264(SP); MOVQ 264(SP), DX; MOVQ 248(SP), BX; CMPQ DX, BX; CMOVQCS BX, DX
-#line 12 "heat.go"
-	SUBQ $7, DX; MOVQ 32(SI), CX; MOVQ 272(SP), BX; LEAQ (CX)(BX*4), AX
-#line 15 "heat.go"
-	MOVQ 272(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; SUBQ R13, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*4), BX; MOVQ BX, 104(SP)
-#line 15 "heat.go"
-	MOVQ 272(SP), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; LEAQ (DI)(BX*4), BX; MOVQ BX, 88(SP)
-#line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y10; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y9
-l33:
+	MOVQ args+8(FP), AX
 #line 9 "heat.go"
-	MOVQ 56(SP), CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
-#line 11 "heat.go"
-	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ Y12, Y0, Y1; VPADDQ Y11, Y0, Y0; VPCMPEQQ Y5, Y1, Y2; VPCMPEQQ Y5, Y0, Y3; VPOR Y8, Y2, Y2
-#line 11 "heat.go"
-	VPOR Y8, Y3, Y3; VPCMPEQQ Y7, Y1, Y1; VPCMPEQQ Y7, Y0, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y3, Y0; VPOR Y6, Y1, Y1; VPOR Y6, Y0, Y0; VMOVUPS Y5, Y2
-#line 11 "heat.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPANDN Y4, Y0, Y1; VPOR Y1, Y2, Y2; VPAND Y0, Y4, Y0; VMOVMSKPS Y0, CX; CMPQ CX, $0; JEQ l37
-#line 12 "heat.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R10*1), BX; CMPQ R8, BX; JLS l39
-l40:
-#line 12 "heat.go"
-	VPMASKMOVD (R9)(R10*4), Y0, Y1; CMPQ DX, BX; JLS l44
-l45:
-#line 12 "heat.go"
-	VPMASKMOVD Y1, Y0, (AX)(R10*4)
-l37:
-#line 13 "heat.go"
-	VMOVMSKPS Y2, R13; CMPQ R13, $0; JEQ l34
-#line 15 "heat.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R10*1), DI; CMPQ R8, DI; JLS l49
-l50:
-#line 15 "heat.go"
-	VPMASKMOVD (R9)(R10*4), Y2, Y3; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l54
-l55:
-#line 15 "heat.go"
-	VPMASKMOVD -4(R9)(R10*4), Y2, Y1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l59
-l60:
-#line 15 "heat.go"
-	VPMASKMOVD 4(R9)(R10*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 72(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ R8, CX; JLS l64
-l65:
-#line 15 "heat.go"
-	MOVQ 104(SP), BX; VPMASKMOVD (BX)(R10*4), Y2, Y0; VADDPS Y0, Y1, Y1; MOVQ 80(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ R8, CX; JLS l69
-l70:
-#line 15 "heat.go"
-	MOVQ 88(SP), BX; VPMASKMOVD (BX)(R10*4), Y2, Y0; VADDPS Y0, Y1, Y0; VFMADD231PS Y3, Y10, Y0; VFMADD231PS Y0, Y9, Y3; CMPQ DX, DI; JLS l74
-l75:
-#line 15 "heat.go"
-	VPMASKMOVD Y3, Y2, (AX)(R10*4)
-l34:
+	MOVQ (AX), R10; MOVQ CX, 88(SP); MOVQ 88(SP), BX; IMULQ R10, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; NEGQ BX
 #line 9 "heat.go"
-	LEAQ 8(R10), R10; CMPQ R10, 56(SP); JGE l32; SUBQ $303, 120(SP); JGE l33; JMP l78
-l32:
-l31:
+	MOVQ BX, 152(SP); MOVQ R10, DI; NEGQ DI; MOVQ 16(AX), R12; LEAQ (R10)(R12*1), R11; LEAQ (DI)(R12*1), BX; MOVQ BX, 80(SP)
 #line 9 "heat.go"
-	MOVQ 120(SP), DX; MOVQ R12, R10
+	LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS DX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DX; LEAQ 1(DI), DI
+#line 9 "heat.go"
+	MOVQ $0, BX; CMPQ DI, BX; CMOVQGT BX, DI; LEAQ 1(R11), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ 1(R10), BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 9 "heat.go"
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 40(AX), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
+#line 9 "heat.go"
+	LEAQ -1(CX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DX; LEAQ -1(R10), R11; MOVQ $288230376151711744, BX; CMPQ R11, BX; CMOVQGT BX, R11
+#line 9 "heat.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DX; MOVQ 88(SP), BX; LEAQ (BX)(DI*1), BX; NEGQ BX
+#line 9 "heat.go"
+	LEAQ 1(BX), DI; MOVQ $1, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 152(SP), BX; LEAQ (BX)(R12*1), BX; LEAQ -1(BX), BX
+#line 9 "heat.go"
+	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R8, DI; CMOVQLT DI, R8; CMPQ SI, R11; CMOVQGT R11, SI; MOVQ R8, BX; CMPB DX, $0; CMOVQNE SI, BX
+#line 9 "heat.go"
+	MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $81, R13; JGE l16; JMP l17
+l15:
+#line 9 "heat.go"
+	CMPQ SI, R8; JLE l12; MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, $8; JCS l12; MOVQ R8, 168(SP); MOVQ SI, 96(SP); MOVQ R9, 112(SP); JMP l14
 l17:
 #line 9 "heat.go"
-	CMPQ R12, 96(SP); JEQ l12; JMP l15
-l22:
-#line 12 "heat.go"
-	MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $2, BX; MOVQ BX, 248(SP); JMP l1
-l23:
-#line 12 "heat.go"
-	MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $3, BX; MOVQ BX, 248(SP); JMP l1
-l24:
-#line 15 "heat.go"
-	MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
-l25:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $5, BX; MOVQ BX, 248(SP); JMP l1
-l26:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $6, BX; MOVQ BX, 248(SP); JMP l1
-l27:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
-l28:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
-l29:
-#line 15 "heat.go"
-	MOVQ 40(SP), BX; MOVQ BX, 256(SP); MOVQ $10, BX; MOVQ BX, 248(SP); JMP l1
-l39:
-#line 12 "heat.go"
-	MOVQ CX, 240(SP)
-l41:
-#line 12 "heat.go"
-	TZCNTQ 240(SP), DI; LEAQ (BX)(DI*1), SI; CMPQ SI, R11; JCS l42; LEAQ (R10)(DI*1), R10; MOVQ $2, BX; MOVQ BX, 248(SP); JMP l1
-l42:
-#line 12 "heat.go"
-	BLSRQ 240(SP), SI; MOVQ SI, 240(SP); CMPQ SI, $0; JNE l41; JMP l40
-l44:
-l46:
-#line 12 "heat.go"
-	TZCNTQ CX, DI; LEAQ (BX)(DI*1), SI; CMPQ SI, 264(SP); JCS l47; MOVQ 264(SP), R11; LEAQ (R10)(DI*1), R10; MOVQ $3, BX; MOVQ BX, 248(SP); JMP l1
-l47:
-#line 12 "heat.go"
-	BLSRQ CX, SI; MOVQ SI, CX; CMPQ SI, $0; JNE l46; JMP l45
-l49:
-#line 15 "heat.go"
-	MOVQ R13, 200(SP)
-l51:
-#line 15 "heat.go"
-	TZCNTQ 200(SP), BX; LEAQ (DI)(BX*1), SI; CMPQ SI, R11; JCS l52; LEAQ (R10)(BX*1), R10; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
-l52:
-#line 15 "heat.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l51; JMP l50
-l54:
-#line 15 "heat.go"
-	MOVQ R13, 224(SP)
-l56:
-#line 15 "heat.go"
-	TZCNTQ 224(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ -1(CX), SI; CMPQ SI, R11; JCS l57; LEAQ (R10)(BX*1), R10; MOVQ $5, BX; MOVQ BX, 248(SP); JMP l1
-l57:
-#line 15 "heat.go"
-	BLSRQ 224(SP), BX; MOVQ BX, 224(SP); CMPQ BX, $0; JNE l56; JMP l55
-l59:
-#line 15 "heat.go"
-	MOVQ R13, 232(SP)
-l61:
-#line 15 "heat.go"
-	TZCNTQ 232(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ 1(CX), SI; CMPQ SI, R11; JCS l62; LEAQ (R10)(BX*1), R10; MOVQ $6, BX; MOVQ BX, 248(SP); JMP l1
-l62:
-#line 15 "heat.go"
-	BLSRQ 232(SP), BX; MOVQ BX, 232(SP); CMPQ BX, $0; JNE l61; JMP l60
-l64:
-#line 15 "heat.go"
-	MOVQ R13, 208(SP)
-l66:
-#line 15 "heat.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, R11; JCS l67; MOVQ 184(SP), BX; LEAQ (R10)(BX*1), R10
-#line 15 "heat.go"
-	JMP l1
-l67:
-#line 15 "heat.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l66; JMP l65
-l69:
-#line 15 "heat.go"
-	MOVQ R13, 216(SP)
-l71:
-#line 15 "heat.go"
-	TZCNTQ 216(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, R11; JCS l72; MOVQ 192(SP), BX; LEAQ (R10)(BX*1), R10
-#line 15 "heat.go"
-	MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
-l72:
-#line 15 "heat.go"
-	BLSRQ 216(SP), BX; MOVQ BX, 216(SP); CMPQ BX, $0; JNE l71; JMP l70
-l74:
-l76:
-#line 15 "heat.go"
-	TZCNTQ R13, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 264(SP); JCS l77; MOVQ 264(SP), R11; LEAQ (R10)(BX*1), R10; MOVQ $10, BX; MOVQ BX, 248(SP)
-#line 15 "heat.go"
-	JMP l1
-l77:
-#line 15 "heat.go"
-	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l76; JMP l75
-l78:
-#line 9 "heat.go"
-	MOVQ args+8(FP), R14
-#line 9 "heat.go"
-	SUBQ 8(R14), R9; SUBQ 32(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 104(SP)
-#line 9 "heat.go"
-	MOVQ args+8(FP), R14
-#line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "heat.go"
-	MOVQ args+8(FP), R14
-#line 9 "heat.go"
-	ADDQ 8(R14), R9; ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 104(SP)
-#line 9 "heat.go"
-	MOVQ args+8(FP), R14
-#line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l33
-l85:
+	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l30:
+#line 12 "heat.go"
+	MOVQ $2, BX; MOVQ BX, 536(SP); JMP l1
+l31:
+#line 12 "heat.go"
+	MOVQ DX, 104(SP); MOVQ $3, BX; MOVQ BX, 536(SP); JMP l1
+l32:
 #line 15 "heat.go"
-	VMOVNTPS Y8, (DI)(CX*4); VMOVNTPS Y9, 32(DI)(CX*4); VMOVNTPS Y10, 64(DI)(CX*4); VMOVNTPS Y11, 96(DI)(CX*4); JMP l86
-l88:
+	MOVQ $4, BX; MOVQ BX, 536(SP); JMP l1
+l33:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $5, BX; MOVQ BX, 536(SP); JMP l1
+l34:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $6, BX; MOVQ BX, 536(SP); JMP l1
+l35:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $7, BX; MOVQ BX, 536(SP); JMP l1
+l36:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $8, BX; MOVQ BX, 536(SP); JMP l1
+l37:
+#line 15 "heat.go"
+	MOVQ DX, 104(SP); MOVQ $10, BX; MOVQ BX, 536(SP); JMP l1
+l38:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	SUBQ 8(R14), SI; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), DI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), R10; SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 392(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 488(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 560(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	ADDQ 8(R14), SI; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), DI; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l84
-l91:
-#line 9 "heat.go"
-	MOVQ R10, CX; MOVQ DX, R12; MOVQ 48(SP), DI; MOVQ 40(SP), R13; CMPQ CX, DI; JGE l94; MOVQ $8, R11
-#line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX2Data<>+16(SB), Y6
-#line 10 "heat.go"
-	MOVQ args+8(FP), DX
-#line 10 "heat.go"
-	MOVQ (DX), R9; IMULQ R9, R13
-#line 15 "heat.go"
-	MOVQ 8(DX), R8; LEAQ (R8)(R13*4), SI; MOVQ R13, BX; SUBQ R9, BX; LEAQ (R8)(BX*4), R10; LEAQ (R9)(R13*1), BX; LEAQ (R8)(BX*4), R9
-#line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y5; VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y4; MOVQ 32(DX), BX
-#line 15 "heat.go"
-	LEAQ (BX)(R13*4), R8
-l96:
-#line 9 "heat.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
-#line 15 "heat.go"
-	VPMASKMOVD (SI)(CX*4), Y0, Y2; VPMASKMOVD -4(SI)(CX*4), Y0, Y3; VPMASKMOVD 4(SI)(CX*4), Y0, Y1; VADDPS Y1, Y3, Y3
-#line 15 "heat.go"
-	VPMASKMOVD (R10)(CX*4), Y0, Y1; VADDPS Y1, Y3, Y3; VPMASKMOVD (R9)(CX*4), Y0, Y1; VADDPS Y1, Y3, Y1; VFMADD231PS Y2, Y5, Y1
-#line 15 "heat.go"
-	VFMADD231PS Y1, Y4, Y2; VPMASKMOVD Y2, Y0, (R8)(CX*4)
-#line 9 "heat.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l95; SUBQ $55, R12; JGE l96; JMP l97
-l95:
-l94:
-#line 9 "heat.go"
-	MOVQ R12, DX; MOVQ 48(SP), R10; JMP l92
-l97:
+	ADDQ 8(R14), R8; ADDQ 32(R14), R10; ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 392(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	SUBQ 8(R14), SI; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 32(R14), R8; MOVQ $2, 16(SP); JMP pause
+	MOVQ 32(R14), R14; ADDQ R14, 488(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 560(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l26
+l39:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 392(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 488(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	ADDQ 8(R14), SI; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 32(R14), R8; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l96
-l98:
+	MOVQ 8(R14), R14; ADDQ R14, 392(SP)
 #line 9 "heat.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; ADDQ R14, 488(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l24
+l49:
+#line 12 "heat.go"
+	MOVQ CX, 520(SP)
+l51:
+#line 12 "heat.go"
+	TZCNTQ 520(SP), R8; LEAQ (BX)(R8*1), DI; CMPQ DI, 104(SP); JCS l52; LEAQ (SI)(R8*1), R9; MOVQ $2, BX; MOVQ BX, 536(SP); JMP l1
+l52:
+#line 12 "heat.go"
+	BLSRQ 520(SP), DI; MOVQ DI, 520(SP); CMPQ DI, $0; JNE l51; JMP l50
+l54:
+l56:
+#line 12 "heat.go"
+	TZCNTQ CX, R8; LEAQ (BX)(R8*1), DI; CMPQ DI, 544(SP); JCS l57; MOVQ 544(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(R8*1), R9; MOVQ $3, BX
+#line 12 "heat.go"
+	MOVQ BX, 536(SP); JMP l1
+l57:
+#line 12 "heat.go"
+	BLSRQ CX, DI; MOVQ DI, CX; CMPQ DI, $0; JNE l56; JMP l55
+l59:
+#line 15 "heat.go"
+	MOVQ R12, 456(SP)
+l61:
+#line 15 "heat.go"
+	TZCNTQ 456(SP), BX; LEAQ (R8)(BX*1), DI; CMPQ DI, 104(SP); JCS l62; LEAQ (SI)(BX*1), R9; MOVQ $4, BX; MOVQ BX, 536(SP); JMP l1
+l62:
+#line 15 "heat.go"
+	BLSRQ 456(SP), BX; MOVQ BX, 456(SP); CMPQ BX, $0; JNE l61; JMP l60
+l64:
+#line 15 "heat.go"
+	MOVQ R12, 496(SP)
+l66:
+#line 15 "heat.go"
+	TZCNTQ 496(SP), BX; LEAQ (R8)(BX*1), CX; LEAQ -1(CX), DI; CMPQ DI, 104(SP); JCS l67; LEAQ (SI)(BX*1), R9; MOVQ $5, BX; MOVQ BX, 536(SP)
+#line 15 "heat.go"
+	JMP l1
+l67:
+#line 15 "heat.go"
+	BLSRQ 496(SP), BX; MOVQ BX, 496(SP); CMPQ BX, $0; JNE l66; JMP l65
+l69:
+#line 15 "heat.go"
+	MOVQ R12, 504(SP)
+l71:
+#line 15 "heat.go"
+	TZCNTQ 504(SP), BX; LEAQ (R8)(BX*1), CX; LEAQ 1(CX), DI; CMPQ DI, 104(SP); JCS l72; LEAQ (SI)(BX*1), R9; MOVQ $6, BX; MOVQ BX, 536(SP); JMP l1
+l72:
+#line 15 "heat.go"
+	BLSRQ 504(SP), BX; MOVQ BX, 504(SP); CMPQ BX, $0; JNE l71; JMP l70
+l74:
+#line 15 "heat.go"
+	MOVQ R12, 464(SP)
+l76:
+#line 15 "heat.go"
+	TZCNTQ 464(SP), BX; MOVQ BX, 424(SP); MOVQ 424(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 104(SP); JCS l77; MOVQ 424(SP), BX; LEAQ (SI)(BX*1), R9
+#line 15 "heat.go"
+	JMP l1
+l77:
+#line 15 "heat.go"
+	BLSRQ 464(SP), BX; MOVQ BX, 464(SP); CMPQ BX, $0; JNE l76; JMP l75
+l79:
+#line 15 "heat.go"
+	MOVQ R12, 472(SP)
+l81:
+#line 15 "heat.go"
+	TZCNTQ 472(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 104(SP); JCS l82; MOVQ 432(SP), BX; LEAQ (SI)(BX*1), R9
+#line 15 "heat.go"
+	MOVQ $8, BX; MOVQ BX, 536(SP); JMP l1
+l82:
+#line 15 "heat.go"
+	BLSRQ 472(SP), BX; MOVQ BX, 472(SP); CMPQ BX, $0; JNE l81; JMP l80
+l84:
+l86:
+#line 15 "heat.go"
+	TZCNTQ R12, CX; LEAQ (R8)(CX*1), DI; CMPQ DI, 544(SP); JCS l87; MOVQ 544(SP), BX; MOVQ BX, 104(SP); LEAQ (SI)(CX*1), R9; MOVQ $10, BX
+#line 15 "heat.go"
+	MOVQ BX, 536(SP); JMP l1
+l87:
+#line 15 "heat.go"
+	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l86; JMP l85
+l88:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), R10; SUBQ 32(R14), DX; MOVQ 8(R14), R14; SUBQ R14, 368(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 480(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 288(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 280(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "heat.go"
-	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), R10; ADDQ 32(R14), DX; MOVQ 8(R14), R14; ADDQ R14, 368(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; ADDQ R14, 480(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 288(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 280(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 320(SP); JMP l43
+l89:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 368(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 480(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 368(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; ADDQ R14, 480(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 320(SP); JMP l41
+l101:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 8(R14), SI; SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 32(R14), R13; SUBQ 32(R14), R12
+#line 9 "heat.go"
+	SUBQ 32(R14), R11; SUBQ 32(R14), R10; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI; ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 32(R14), R13; ADDQ 32(R14), R12
+#line 9 "heat.go"
+	ADDQ 32(R14), R11; ADDQ 32(R14), R10; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l99
+l102:
+#line 9 "heat.go"
+	MOVQ R13, R11; MOVQ CX, 232(SP); MOVQ 96(SP), R10; MOVQ 64(SP), R13; MOVQ 72(SP), BX; MOVQ BX, 224(SP); MOVQ $8, R12
+#line 9 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX2Data<>+16(SB), Y6
+#line 10 "heat.go"
+	MOVQ args+8(FP), CX
+#line 10 "heat.go"
+	MOVQ (CX), AX
+#line 15 "heat.go"
+	MOVQ 8(CX), DX; MOVQ AX, 200(SP); MOVQ 200(SP), BX; NEGQ BX; MOVQ BX, 200(SP); VPBROADCASTQ volley_HeatKernel_AVX2Data<>+0(SB), Y5
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX2Data<>+8(SB), Y4; MOVQ 32(CX), BX; MOVQ BX, 208(SP)
+l105:
+#line 9 "heat.go"
+	MOVQ 232(SP), CX
+#line 10 "heat.go"
+	MOVQ R13, SI; IMULQ AX, SI
+#line 15 "heat.go"
+	LEAQ (DX)(SI*4), DI; MOVQ 200(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (DX)(BX*4), R9; LEAQ (AX)(SI*1), BX; LEAQ (DX)(BX*4), R8; MOVQ 208(SP), BX
+#line 15 "heat.go"
+	LEAQ (BX)(SI*4), SI
+l107:
+#line 9 "heat.go"
+	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
+#line 15 "heat.go"
+	VPMASKMOVD (DI)(CX*4), Y0, Y2; VPMASKMOVD -4(DI)(CX*4), Y0, Y3; VPMASKMOVD 4(DI)(CX*4), Y0, Y1; VADDPS Y1, Y3, Y3
+#line 15 "heat.go"
+	VPMASKMOVD (R9)(CX*4), Y0, Y1; VADDPS Y1, Y3, Y3; VPMASKMOVD (R8)(CX*4), Y0, Y1; VADDPS Y1, Y3, Y1; VFMADD231PS Y2, Y5, Y1
+#line 15 "heat.go"
+	VFMADD231PS Y1, Y4, Y2; VPMASKMOVD Y2, Y0, (SI)(CX*4)
+#line 9 "heat.go"
+	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l106; SUBQ $55, R11; JGE l107; JMP l108
+l106:
+#line 9 "heat.go"
+	LEAQ 1(R13), R13; CMPQ R13, 224(SP); JGE l104; SUBQ $67, R11; JGE l105; JMP l109
+l104:
+#line 9 "heat.go"
+	MOVQ R11, R13; JMP l103
+l108:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), DX; SUBQ 8(R14), DI; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ 32(R14), R14; SUBQ R14, 208(SP); MOVQ $6, 16(SP)
+#line 9 "heat.go"
+	JMP pause
+resume6:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), DX; ADDQ 8(R14), DI; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), SI; MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+#line 9 "heat.go"
+	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l107
+l109:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), DX; MOVQ 32(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), DX; MOVQ 32(R14), R14; ADDQ R14, 208(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l105
+l110:
+#line 9 "heat.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 9 "heat.go"
+	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l92
+l111:
+#line 9 "heat.go"
+	MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 9 "heat.go"
+	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 9 "heat.go"
-	LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ R11, 280(SP); MOVQ R12, 288(SP); MOVQ R10, 296(SP); VMOVUPS Y13, 0(R14); VMOVUPS Y12, 64(R14)
+	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ R9, 576(SP); MOVQ CX, 584(SP); MOVQ R8, 592(SP); MOVQ SI, 600(SP); MOVQ R11, 608(SP); MOVQ DX, 616(SP)
 #line 9 "heat.go"
-	VMOVUPS Y11, 128(R14); VMOVUPS Y5, 192(R14); VMOVUPS Y8, 256(R14); VMOVUPS Y7, 320(R14); VMOVUPS Y6, 384(R14); MOVQ R8, 304(SP)
+	MOVQ R10, 624(SP); MOVQ AX, 632(SP); MOVQ R12, 640(SP); MOVQ R13, 648(SP); VMOVUPS Y4, 0(R14); VMOVUPS X3, 64(R14); VMOVUPS Y13, 128(R14)
 #line 9 "heat.go"
-	MOVQ R9, 312(SP); MOVQ DX, 320(SP); MOVQ AX, 328(SP); VMOVUPS Y10, 448(R14); VMOVUPS Y9, 512(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP)
+	VMOVUPS Y12, 192(R14); VMOVUPS Y11, 256(R14); VMOVUPS Y5, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14); VMOVUPS Y6, 512(R14)
 #line 9 "heat.go"
-	MOVQ DI, 352(SP); MOVQ CX, 360(SP); VMOVUPS Y4, 576(R14)
+	VMOVUPS Y10, 576(R14); VMOVUPS Y9, 640(R14); MOVQ DI, 656(SP)
 #line 9 "heat.go"
 	MOVQ task+0(FP), AX
 #line 9 "heat.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 431(SP), R14; ANDQ $-64, R14; MOVQ 280(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ 576(SP), R9
 #line 9 "heat.go"
-	MOVQ 288(SP), R12; MOVQ 296(SP), R10; VMOVUPS 0(R14), Y13; VMOVUPS 64(R14), Y12; VMOVUPS 128(R14), Y11; VMOVUPS 192(R14), Y5
+	MOVQ 584(SP), CX; MOVQ 592(SP), R8; MOVQ 600(SP), SI; MOVQ 608(SP), R11; MOVQ 616(SP), DX; MOVQ 624(SP), R10; MOVQ 632(SP), AX
 #line 9 "heat.go"
-	VMOVUPS 256(R14), Y8; VMOVUPS 320(R14), Y7; VMOVUPS 384(R14), Y6; MOVQ 304(SP), R8; MOVQ 312(SP), R9; MOVQ 320(SP), DX; MOVQ 328(SP), AX
+	MOVQ 640(SP), R12; MOVQ 648(SP), R13; VMOVUPS 0(R14), Y4; VMOVUPS 64(R14), X3; VMOVUPS 128(R14), Y13; VMOVUPS 192(R14), Y12
 #line 9 "heat.go"
-	VMOVUPS 448(R14), Y10; VMOVUPS 512(R14), Y9; MOVQ 336(SP), R13; MOVQ 344(SP), SI; MOVQ 352(SP), DI; MOVQ 360(SP), CX; VMOVUPS 576(R14), Y4
+	VMOVUPS 256(R14), Y11; VMOVUPS 320(R14), Y5; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y6; VMOVUPS 576(R14), Y10
 #line 9 "heat.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 640(R14), Y9; MOVQ 656(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 9 "heat.go"
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 9 "heat.go"
+	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 9 "heat.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6273,579 +6776,728 @@ DATA volley_HeatKernel_AVX512Data<>+200(SB)/8, $0xf
 GLOBL volley_HeatKernel_AVX512Data<>(SB), RODATA|NOPTR, $208
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_AVX512(SB), 0, $1256-24
+TEXT ·volley_HeatKernel_AVX512(SB), 0, $1488-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 9 "heat.go"
 	MOVQ args+8(FP), CX
 #line 9 "heat.go"
-	MOVQ 16(CX), DI; SHLQ $2, DI; MOVQ 32(CX), R8; MOVQ 8(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 264(SP)
+	MOVQ 16(CX), DI; MOVQ $4, BX; MOVQ BX, 432(SP); SHLQ $2, DI; MOVQ 32(CX), R8; MOVQ 8(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX
 #line 9 "heat.go"
-	MOVQ 40(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 264(SP), BX; ANDQ CX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX
+	MOVQ BX, 272(SP); MOVQ 40(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 272(SP), BX; ANDQ CX, BX; MOVQ BX, 272(SP)
 #line 9 "heat.go"
-	ANDQ $1, BX; MOVQ BX, 264(SP)
+	MOVQ 272(SP), BX; ANDQ $1, BX; MOVQ BX, 272(SP)
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ BX, 208(SP); MOVQ 64(SP), BX; MOVQ BX, 312(SP); MOVQ 64(SP), BX; MOVQ BX, 320(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; MOVQ BX, 352(SP); MOVQ 296(SP), BX; MOVQ BX, 344(SP); MOVQ 296(SP), BX; MOVQ BX, 360(SP)
 #line 9 "heat.go"
-	MOVQ 24(CX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; MOVQ BX, 360(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 488(SP); MOVQ (CX), BX; MOVQ BX, 528(SP); MOVQ 8(CX), BX; MOVQ BX, 424(SP); MOVQ 424(SP), CX; SUBQ 528(SP), CX
 #line 9 "heat.go"
-	MOVQ BX, 368(SP); MOVQ 8(CX), BX; MOVQ BX, 176(SP)
+	MOVQ $24, SI; MOVQ 432(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 552(SP)
 l4:
 #line 9 "heat.go"
-	MOVQ 64(SP), BX; CMPQ BX, 360(SP); JLE l5
+	MOVQ 296(SP), BX; MOVQ BX, 248(SP); MOVQ 360(SP), BX; CMPQ BX, 248(SP); JLE l5
+l6:
 #line 9 "heat.go"
-	MOVQ task+0(FP), CX
+	MOVQ 360(SP), SI; SUBQ 248(SP), SI; MOVQ 352(SP), BX; MOVQ BX, 232(SP); MOVQ 344(SP), BX; MOVQ BX, 112(SP); MOVQ 248(SP), BX; MOVQ 432(SP), CX
 #line 9 "heat.go"
-	MOVQ 24(CX), BX; MOVQ BX, 360(SP); MOVQ 16(CX), CX; MOVQ 304(SP), BX; CMPQ BX, CX; JLT l5; CMPB 264(SP), $0; JEQ l5; MOVQ 304(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ 360(SP), CX; CMPQ SI, 552(SP); CMOVQLT CX, BX; MOVQ BX, 152(SP)
 #line 9 "heat.go"
-	MOVQ BX, 64(SP); MOVQ 304(SP), BX; MOVQ BX, 320(SP)
-l5:
+	CMPQ SI, $4; JLT l13
+l14:
+l12:
 #line 9 "heat.go"
-	MOVQ 320(SP), BX; CMPQ BX, 64(SP); JLE l6
-l7:
+	MOVQ 152(SP), BX; MOVQ BX, 296(SP); MOVQ 528(SP), R9; MOVQ 232(SP), BX; MOVQ BX, 192(SP); MOVQ 112(SP), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX
 #line 9 "heat.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); MOVQ 208(SP), BX; MOVQ BX, 224(SP); MOVQ 312(SP), BX; MOVQ BX, 168(SP); MOVQ 208(SP), BX
+	SUBQ 232(SP), BX; MOVQ BX, 328(SP); MOVQ 152(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; SUBQ 248(SP), BX; MOVQ BX, 320(SP); MOVQ 152(SP), BX
 #line 9 "heat.go"
-	MOVQ BX, 120(SP); MOVQ 64(SP), BX; LEAQ 2(BX), DI; CMPQ DI, 352(SP); JGT l13; MOVQ 208(SP), BX; LEAQ 64(BX), BX; CMPQ BX, 312(SP); JGT l14
+	LEAQ -4(BX), BX; MOVQ BX, 376(SP)
+l19:
 #line 9 "heat.go"
-	MOVQ 208(SP), R8; MOVQ 312(SP), BX; MOVQ BX, 56(SP); MOVQ 320(SP), CX; CMPQ CX, DI; JGE l15
-l17:
+	CMPQ R9, 192(SP); JGE l20; MOVQ 192(SP), BX; SUBQ R9, BX; CMPQ BX, $4; JHI l21; MOVQ R13, 208(SP)
+#line 10 "heat.go"
+	MOVQ args+8(FP), CX
+#line 10 "heat.go"
+	MOVQ (CX), BX; MOVQ BX, 200(SP)
+#line 11 "heat.go"
+	MOVQ 200(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 216(SP)
+#line 12 "heat.go"
+	MOVQ 16(CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 480(SP); MOVQ 40(CX), DX; MOVQ 32(CX), BX; MOVQ BX, 576(SP)
+#line 15 "heat.go"
+	MOVQ 200(SP), BX; MOVQ BX, 536(SP); MOVQ 536(SP), BX; NEGQ BX; MOVQ BX, 536(SP); VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), X4
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), X3
+l24:
 #line 9 "heat.go"
-	MOVQ CX, 88(SP); MOVQ 88(SP), BX; NEGQ BX; MOVQ BX, 88(SP)
+	MOVQ 248(SP), R11; MOVQ 152(SP), BX; MOVQ BX, 176(SP)
+#line 11 "heat.go"
+	CMPQ R9, $0; SETEQ BX; MOVQ BX, 160(SP); CMPQ R9, 216(SP); SETEQ BX; MOVQ BX, 144(SP)
+#line 12 "heat.go"
+	MOVQ 480(SP), BX; LEAQ (BX)(R9*4), R8; MOVQ 576(SP), BX; LEAQ (BX)(R9*4), R10
+#line 15 "heat.go"
+	MOVQ 536(SP), BX; LEAQ (BX)(R9*1), AX; MOVQ 480(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 616(SP); MOVQ 200(SP), BX; LEAQ (BX)(R9*1), R12
+#line 15 "heat.go"
+	MOVQ 480(SP), BX; LEAQ (BX)(R12*4), R13
+l26:
+#line 10 "heat.go"
+	MOVQ R11, CX; IMULQ 200(SP), CX
+#line 11 "heat.go"
+	CMPQ R11, $0; SETEQ SI; MOVQ 160(SP), BX; ORQ SI, BX; ORQ 144(SP), BX; CMPQ R11, 216(SP); SETEQ SI; ORQ SI, BX; CMPB BX, $0; JEQ l28
+#line 12 "heat.go"
+	LEAQ (R9)(CX*1), DI; CMPQ DI, 136(SP); JCC l30; VMOVSS (R8)(CX*4), X0; CMPQ DI, DX; JCC l31; VMOVSS X0, (R10)(CX*4)
+#line 13 "heat.go"
+	JMP l27
+l28:
+#line 15 "heat.go"
+	LEAQ (R9)(CX*1), DI; CMPQ DI, 136(SP); JCC l32; VMOVSS (R8)(CX*4), X2; LEAQ -1(DI), BX; CMPQ BX, 136(SP); JCC l33; VMOVSS -4(R8)(CX*4), X1
+#line 15 "heat.go"
+	LEAQ 1(DI), BX; CMPQ BX, 136(SP); JCC l34; VMOVSS 4(R8)(CX*4), X0; VADDSS X0, X1, X1; LEAQ (AX)(CX*1), BX; CMPQ BX, 136(SP); JCC l35
+#line 15 "heat.go"
+	MOVQ 616(SP), BX; VMOVSS (BX)(CX*4), X0; VADDSS X0, X1, X1; LEAQ (R12)(CX*1), BX; CMPQ BX, 136(SP); JCC l36; VMOVSS (R13)(CX*4), X0
+#line 15 "heat.go"
+	VADDSS X0, X1, X0; VFMADD231SS X2, X4, X0; VFMADD231SS X0, X3, X2; CMPQ DI, DX; JCC l37; VMOVSS X2, (R10)(CX*4)
+l27:
 #line 9 "heat.go"
-	MOVQ args+8(FP), R12
+	LEAQ 1(R11), R11; CMPQ R11, 176(SP); JGE l25; SUBQ $92, 208(SP); JGE l26; JMP l38
+l25:
 #line 9 "heat.go"
-	MOVQ (R12), R9; MOVQ CX, 80(SP); MOVQ 80(SP), BX; IMULQ R9, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; NEGQ BX
+	LEAQ 1(R9), R9; CMPQ R9, 192(SP); JGE l23; SUBQ $105, 208(SP); JGE l24; JMP l39
+l23:
 #line 9 "heat.go"
-	MOVQ BX, 104(SP); MOVQ R9, BX; NEGQ BX; MOVQ 16(R12), R10; LEAQ (R9)(R10*1), R11; LEAQ (BX)(R10*1), DX; LEAQ 536870912(CX), SI
+	MOVQ 208(SP), R13; JMP l22
+l21:
 #line 9 "heat.go"
-	CMPQ SI, $1073741824; SETLS R13; LEAQ 536870912(R9), SI; CMPQ SI, $1073741824; SETLS SI; ANDQ SI, R13; LEAQ 1(BX), SI; MOVQ $0, BX
+	MOVQ R13, 336(SP); MOVQ R9, 592(SP); MOVQ 192(SP), AX; MOVQ 248(SP), R11; MOVQ 152(SP), BX; MOVQ BX, 584(SP)
 #line 9 "heat.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; LEAQ 1(R11), BX; CMPQ R10, BX; CMOVQGT BX, R10; LEAQ 1(R9), BX; CMPQ SI, BX; CMOVQGT BX, SI; LEAQ 1(DX), BX
+	VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
+#line 10 "heat.go"
+	MOVQ args+8(FP), CX
+#line 10 "heat.go"
+	MOVQ (CX), BX; MOVQ BX, 440(SP)
+#line 11 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX512Data<>+80(SB), Z9; VMOVUPS volley_HeatKernel_AVX512Data<>+144(SB), Z8; VPXORD X4, X4, X4; MOVQ 440(SP), BX
+#line 11 "heat.go"
+	LEAQ -1(BX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; VPBROADCASTQ BX, Z3
+#line 12 "heat.go"
+	MOVQ 16(CX), BX; MOVQ BX, 136(SP); MOVQ $15, SI; MOVQ 136(SP), R9; CMPQ R9, SI; CMOVQCS SI, R9; SUBQ $15, R9; MOVQ 8(CX), BX; MOVQ BX, 416(SP)
+#line 12 "heat.go"
+	MOVQ 40(CX), BX; MOVQ BX, 600(SP); MOVQ 600(SP), DX; CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 568(SP)
+#line 15 "heat.go"
+	MOVQ 440(SP), BX; MOVQ BX, 544(SP); MOVQ 544(SP), BX; NEGQ BX; MOVQ BX, 544(SP); VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z7
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z6
+l41:
 #line 9 "heat.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 40(R12), BX; LEAQ 1(BX), BX; CMPQ R10, BX; CMOVQGT BX, R10; LEAQ -1(CX), BX; CMPQ BX, $0; SETGE BX
+	MOVQ 592(SP), SI
+#line 10 "heat.go"
+	MOVQ R11, R12; IMULQ 440(SP), R12
+#line 11 "heat.go"
+	CMPQ R11, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K7; CMPQ R11, 560(SP); SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K6
+#line 12 "heat.go"
+	MOVQ 416(SP), BX; LEAQ (BX)(R12*4), R10; MOVQ 568(SP), BX; LEAQ (BX)(R12*4), R13
+#line 15 "heat.go"
+	MOVQ 544(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 280(SP); MOVQ 416(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 312(SP)
+#line 15 "heat.go"
+	MOVQ 440(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 624(SP); MOVQ 416(SP), BX; MOVQ 624(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 304(SP)
+l43:
 #line 9 "heat.go"
-	ANDQ BX, R13; LEAQ -1(R9), R11; MOVQ $288230376151711744, BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 88(SP), BX; LEAQ (BX)(R9*1), BX
+	MOVQ AX, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z2; VPCMPD $1, Z2, Z5, K5
+#line 11 "heat.go"
+	VPBROADCASTQ SI, Z0; VPADDQ Z9, Z0, Z1; VPADDQ Z8, Z0, Z0; VPCMPQ $0, Z4, Z1, K1; VPCMPQ $0, Z4, Z0, K2; KORB K1, K7, K3; KORB K2, K7, K4
+#line 11 "heat.go"
+	VPCMPQ $0, Z3, Z1, K1; VPCMPQ $0, Z3, Z0, K2; KORB K3, K1, K1; KORB K4, K2, K2; KORB K1, K6, K3; KORB K2, K6, K2; KXORQ K0, K0, K1
+#line 11 "heat.go"
+	KMOVQ K1, K4; KUNPCKBW K3, K2, K1; KANDNW K5, K1, K2; KORW K4, K2, K4; VPCMPD $1, Z2, Z5, K1, K1; KORTESTW K1, K1; JEQ l47
+#line 12 "heat.go"
+	LEAQ (R12)(SI*1), CX; CMPQ R9, CX; JLS l49
+l50:
+#line 12 "heat.go"
+	VMOVDQU32.Z (R10)(SI*4), K1, Z0; CMPQ DX, CX; JLS l54
+l55:
+#line 12 "heat.go"
+	VMOVDQU32 Z0, K1, (R13)(SI*4)
+l47:
+#line 13 "heat.go"
+	KORTESTW K4, K4; JEQ l44
+#line 15 "heat.go"
+	LEAQ (R12)(SI*1), R8; CMPQ R9, R8; JLS l59
+l60:
+#line 15 "heat.go"
+	VMOVDQU32.Z (R10)(SI*4), K4, Z2; LEAQ -1(R8), BX; CMPQ R9, BX; JLS l64
+l65:
+#line 15 "heat.go"
+	VMOVDQU32.Z -4(R10)(SI*4), K4, Z1; LEAQ 1(R8), BX; CMPQ R9, BX; JLS l69
+l70:
+#line 15 "heat.go"
+	VMOVDQU32.Z 4(R10)(SI*4), K4, Z0; VADDPS Z0, Z1, Z1; MOVQ 280(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l74
+l75:
+#line 15 "heat.go"
+	MOVQ 312(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z0; VADDPS Z0, Z1, Z1; MOVQ 624(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l79
+l80:
+#line 15 "heat.go"
+	MOVQ 304(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z0; VADDPS Z0, Z1, Z0; VFMADD231PS Z2, Z7, Z0; VFMADD231PS Z0, Z6, Z2; CMPQ DX, R8; JLS l84
+l85:
+#line 15 "heat.go"
+	VMOVDQU32 Z2, K4, (R13)(SI*4)
+l44:
 #line 9 "heat.go"
-	LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R13; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), BX; NEGQ BX; LEAQ 1(BX), SI; MOVQ $1, BX
+	LEAQ 16(SI), SI; CMPQ SI, AX; JGE l42; SUBQ $215, 336(SP); JGE l43; JMP l88
+l42:
 #line 9 "heat.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ -1(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11
+	LEAQ 1(R11), R11; CMPQ R11, 584(SP); JGE l40; SUBQ $227, 336(SP); JGE l41; JMP l89
+l40:
 #line 9 "heat.go"
-	CMPQ R8, SI; CMOVQLT SI, R8; MOVQ 56(SP), BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ BX, 56(SP); MOVQ R8, SI; MOVQ 56(SP), BX
+	MOVQ 336(SP), R13
+l22:
+l20:
 #line 9 "heat.go"
-	CMPB R13, $0; CMOVQNE BX, SI; MOVQ SI, 56(SP); LEAQ 1(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $81, AX; JGE l17; JMP l18
-l16:
-l15:
+	MOVQ 192(SP), BX; CMPQ BX, 424(SP); JEQ l18; MOVQ 232(SP), BX; CMPQ BX, 112(SP); JGE l90; MOVQ 248(SP), BX; MOVQ BX, 96(SP)
+l92:
 #line 9 "heat.go"
-	CMPQ R8, 56(SP); JGE l19; LEAQ 64(R8), BX; CMPQ BX, 56(SP); JGT l20; MOVQ R8, 224(SP); MOVQ 56(SP), BX; MOVQ BX, 168(SP); MOVQ R8, 120(SP)
+	MOVQ 96(SP), CX; MOVQ 232(SP), SI; MOVQ CX, 88(SP); MOVQ 152(SP), BX; MOVQ BX, 96(SP); MOVQ 112(SP), BX; CMPQ BX, 232(SP); JLE l93
 #line 9 "heat.go"
-	MOVQ DI, 216(SP); MOVQ 120(SP), CX; MOVQ AX, 48(SP); MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 72(SP); MOVQ 64(SP), R8
+	MOVQ 328(SP), BX; CMPQ BX, $32; JCS l93; MOVQ 152(SP), BX; SUBQ CX, BX; CMPQ BX, $4; JLT l94
+l95:
 #line 9 "heat.go"
-	CMPQ CX, 72(SP); JGE l22; MOVQ 72(SP), BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, 112(SP)
+	MOVQ 88(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 96(SP); MOVQ R13, 72(SP); MOVQ SI, CX; MOVQ 112(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 80(SP)
+#line 9 "heat.go"
+	MOVQ 88(SP), R13; CMPQ CX, 80(SP); JGE l97; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), SI
 #line 9 "heat.go"
-	MOVQ (SI), DI; MOVQ R8, BX; IMULQ DI, BX; MOVQ 32(SI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX; LEAQ (BX)(DI*1), SI
+	MOVQ (SI), DI; MOVQ R13, BX; IMULQ DI, BX; MOVQ 32(SI), DI; MOVQ CX, SI; SHLQ $2, SI; SHLQ $2, BX; LEAQ (SI)(BX*1), BX; LEAQ (BX)(DI*1), SI
 #line 9 "heat.go"
-	ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l23; LEAQ 192(CX), DI; MOVQ 56(SP), BX; CMPQ BX, DI; JLT l23; CMPB 264(SP), $0; JEQ l23
+	ANDQ $63, SI; SHRQ $2, SI; CMPQ SI, $0; JEQ l98; LEAQ 96(CX), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLT l98; CMPB 272(SP), $0; JEQ l98
 #line 9 "heat.go"
-	MOVQ CX, 32(SP); MOVQ SI, 112(SP)
-l23:
+	MOVQ CX, 56(SP); MOVQ SI, 104(SP)
+l98:
 #line 9 "heat.go"
 	MOVQ task+0(FP), SI
 #line 9 "heat.go"
-	MOVQ 160(SI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT DI; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, DI
+	MOVQ 160(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, $4194304; SETGT DI; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, DI
 #line 9 "heat.go"
-	MOVQ $63, SI; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ BX, 24(SP)
+	MOVQ $63, BX; MOVQ $-1, R11; CMPB DI, $0; CMOVQNE BX, R11
 #line 10 "heat.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), DX
 #line 10 "heat.go"
-	MOVQ (BX), R9; MOVQ R8, AX; IMULQ R9, AX; LEAQ 1(R8), DX; IMULQ R9, DX
+	MOVQ (DX), R10; IMULQ R10, R13
 #line 15 "heat.go"
-	MOVQ args+8(FP), BX
+	MOVQ 8(DX), R12; LEAQ (R12)(R13*4), R9; LEAQ (R10)(R13*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ (R12)(BX*4), R8; MOVQ R10, BX
 #line 15 "heat.go"
-	MOVQ 8(BX), BX; LEAQ (BX)(AX*4), DI; LEAQ (BX)(DX*4), SI; MOVQ AX, R8; SUBQ R9, R8; LEAQ (BX)(R8*4), R13; MOVQ DX, R8; SUBQ R9, R8
+	SHLQ $1, BX; LEAQ (BX)(R13*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; LEAQ (R12)(BX*4), DI; IMUL3Q $3, R10, BX; LEAQ (BX)(R13*1), BX
 #line 15 "heat.go"
-	LEAQ (BX)(R8*4), R12; LEAQ (R9)(AX*1), R8; LEAQ (BX)(R8*4), R11; LEAQ (R9)(DX*1), R8; LEAQ (BX)(R8*4), R10
+	MOVQ BX, 32(SP); MOVQ 32(SP), BX; LEAQ (R12)(BX*4), SI; MOVQ R13, BX; SUBQ R10, BX; LEAQ (R12)(BX*4), BX; MOVQ BX, 24(SP); SHLQ $2, R10
 #line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z17; VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z16
+	LEAQ (R10)(R13*1), BX; LEAQ (R12)(BX*4), AX; VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z23
 #line 15 "heat.go"
-	MOVQ args+8(FP), BX
+	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z22; MOVQ 32(DX), R10; LEAQ (R10)(R13*4), DX; MOVQ 48(SP), BX; LEAQ (R10)(BX*4), R13
 #line 15 "heat.go"
-	MOVQ 32(BX), BX; LEAQ (BX)(AX*4), R9; LEAQ (BX)(DX*4), R8
-l24:
-l26:
+	MOVQ 40(SP), BX; LEAQ (R10)(BX*4), R12; MOVQ 32(SP), BX; LEAQ (R10)(BX*4), R10
+l99:
+l101:
 #line 15 "heat.go"
-	VMOVUPS (DI)(CX*4), Z18; VMOVUPS 64(DI)(CX*4), Z19; VMOVUPS 128(DI)(CX*4), Z20; VMOVUPS 192(DI)(CX*4), Z21; VMOVUPS (SI)(CX*4), Z22
+	VMOVUPS (R9)(CX*4), Z18; VMOVUPS 64(R9)(CX*4), Z19; VMOVUPS (R8)(CX*4), Z16; VMOVUPS 64(R8)(CX*4), Z17; VMOVUPS (DI)(CX*4), Z20
 #line 15 "heat.go"
-	VMOVUPS 64(SI)(CX*4), Z23; VMOVUPS 128(SI)(CX*4), Z24; VMOVUPS 192(SI)(CX*4), Z25; VMOVUPS -4(DI)(CX*4), Z8; VMOVUPS 60(DI)(CX*4), Z9
+	VMOVUPS 64(DI)(CX*4), Z21; VMOVUPS (SI)(CX*4), Z24; VMOVUPS 64(SI)(CX*4), Z25; VMOVUPS -4(R9)(CX*4), Z8; VMOVUPS 60(R9)(CX*4), Z9
 #line 15 "heat.go"
-	VMOVUPS 124(DI)(CX*4), Z10; VMOVUPS 188(DI)(CX*4), Z11; VMOVUPS -4(SI)(CX*4), Z12; VMOVUPS 60(SI)(CX*4), Z13; VMOVUPS 124(SI)(CX*4), Z14
+	VMOVUPS -4(R8)(CX*4), Z10; VMOVUPS 60(R8)(CX*4), Z11; VMOVUPS -4(DI)(CX*4), Z12; VMOVUPS 60(DI)(CX*4), Z13; VMOVUPS -4(SI)(CX*4), Z14
 #line 15 "heat.go"
-	VMOVUPS 188(SI)(CX*4), Z15; VMOVUPS 4(DI)(CX*4), Z0; VMOVUPS 68(DI)(CX*4), Z1; VMOVUPS 132(DI)(CX*4), Z2; VMOVUPS 196(DI)(CX*4), Z3
+	VMOVUPS 60(SI)(CX*4), Z15; VMOVUPS 4(R9)(CX*4), Z0; VMOVUPS 68(R9)(CX*4), Z1; VMOVUPS 4(R8)(CX*4), Z2; VMOVUPS 68(R8)(CX*4), Z3
 #line 15 "heat.go"
-	VMOVUPS 4(SI)(CX*4), Z4; VMOVUPS 68(SI)(CX*4), Z5; VMOVUPS 132(SI)(CX*4), Z6; VMOVUPS 196(SI)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9
+	VMOVUPS 4(DI)(CX*4), Z4; VMOVUPS 68(DI)(CX*4), Z5; VMOVUPS 4(SI)(CX*4), Z6; VMOVUPS 68(SI)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9
 #line 15 "heat.go"
-	VADDPS Z2, Z10, Z10; VADDPS Z3, Z11, Z11; VADDPS Z4, Z12, Z12; VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15
+	VADDPS Z2, Z10, Z10; VADDPS Z3, Z11, Z11; VADDPS Z4, Z12, Z12; VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15; MOVQ 24(SP), BX
 #line 15 "heat.go"
-	VMOVUPS (R13)(CX*4), Z0; VMOVUPS 64(R13)(CX*4), Z1; VMOVUPS 128(R13)(CX*4), Z2; VMOVUPS 192(R13)(CX*4), Z3; VMOVUPS (R12)(CX*4), Z4
+	VMOVUPS (BX)(CX*4), Z1; MOVQ 24(SP), BX; VMOVUPS 64(BX)(CX*4), Z0; VADDPS Z1, Z8, Z2; VADDPS Z0, Z9, Z3; VADDPS Z18, Z10, Z4
 #line 15 "heat.go"
-	VMOVUPS 64(R12)(CX*4), Z5; VMOVUPS 128(R12)(CX*4), Z6; VMOVUPS 192(R12)(CX*4), Z7; VADDPS Z0, Z8, Z8; VADDPS Z1, Z9, Z9; VADDPS Z2, Z10, Z10
+	VADDPS Z19, Z11, Z5; VADDPS Z16, Z12, Z6; VADDPS Z17, Z13, Z7; VADDPS Z20, Z14, Z8; VADDPS Z21, Z15, Z9; VMOVUPS (AX)(CX*4), Z0
 #line 15 "heat.go"
-	VADDPS Z3, Z11, Z11; VADDPS Z4, Z12, Z12; VADDPS Z5, Z13, Z13; VADDPS Z6, Z14, Z14; VADDPS Z7, Z15, Z15; VMOVUPS (R11)(CX*4), Z0
+	VMOVUPS 64(AX)(CX*4), Z1; VADDPS Z16, Z2, Z2; VADDPS Z17, Z3, Z3; VADDPS Z20, Z4, Z4; VADDPS Z21, Z5, Z5; VADDPS Z24, Z6, Z6
 #line 15 "heat.go"
-	VMOVUPS 64(R11)(CX*4), Z1; VMOVUPS 128(R11)(CX*4), Z2; VMOVUPS 192(R11)(CX*4), Z3; VMOVUPS (R10)(CX*4), Z4; VMOVUPS 64(R10)(CX*4), Z5
+	VADDPS Z25, Z7, Z7; VADDPS Z0, Z8, Z0; VADDPS Z1, Z9, Z1; VFMADD231PS Z18, Z23, Z2; VFMADD231PS Z19, Z23, Z3; VFMADD231PS Z16, Z23, Z4
 #line 15 "heat.go"
-	VMOVUPS 128(R10)(CX*4), Z6; VMOVUPS 192(R10)(CX*4), Z7; VADDPS Z0, Z8, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z10, Z2; VADDPS Z3, Z11, Z3
+	VFMADD231PS Z17, Z23, Z5; VFMADD231PS Z20, Z23, Z6; VFMADD231PS Z21, Z23, Z7; VFMADD231PS Z24, Z23, Z0; VFMADD231PS Z25, Z23, Z1
 #line 15 "heat.go"
-	VADDPS Z4, Z12, Z4; VADDPS Z5, Z13, Z5; VADDPS Z6, Z14, Z6; VADDPS Z7, Z15, Z7; VFMADD231PS Z18, Z17, Z0; VFMADD231PS Z19, Z17, Z1
+	VFMADD231PS Z2, Z22, Z18; VFMADD231PS Z3, Z22, Z19; VFMADD231PS Z4, Z22, Z16; VFMADD231PS Z5, Z22, Z17; VFMADD231PS Z6, Z22, Z20
 #line 15 "heat.go"
-	VFMADD231PS Z20, Z17, Z2; VFMADD231PS Z21, Z17, Z3; VFMADD231PS Z22, Z17, Z4; VFMADD231PS Z23, Z17, Z5; VFMADD231PS Z24, Z17, Z6
+	VFMADD231PS Z7, Z22, Z21; VFMADD231PS Z0, Z22, Z24; VFMADD231PS Z1, Z22, Z25; LEAQ (DX)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l102
 #line 15 "heat.go"
-	VFMADD231PS Z25, Z17, Z7; VFMADD231PS Z0, Z16, Z18; VFMADD231PS Z1, Z16, Z19; VFMADD231PS Z2, Z16, Z20; VFMADD231PS Z3, Z16, Z21
+	VMOVUPS Z18, (DX)(CX*4); VMOVUPS Z19, 64(DX)(CX*4)
+l103:
 #line 15 "heat.go"
-	VFMADD231PS Z4, Z16, Z22; VFMADD231PS Z5, Z16, Z23; VFMADD231PS Z6, Z16, Z24; VFMADD231PS Z7, Z16, Z25; LEAQ (R9)(CX*4), BX; ANDQ 24(SP), BX
-#line 15 "heat.go"
-	CMPQ BX, $0; JEQ l27; VMOVUPS Z18, (R9)(CX*4); VMOVUPS Z19, 64(R9)(CX*4); VMOVUPS Z20, 128(R9)(CX*4); VMOVUPS Z21, 192(R9)(CX*4)
-l28:
-#line 15 "heat.go"
-	LEAQ (R8)(CX*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l29; VMOVUPS Z22, (R8)(CX*4); VMOVUPS Z23, 64(R8)(CX*4); VMOVUPS Z24, 128(R8)(CX*4)
-#line 15 "heat.go"
-	VMOVUPS Z25, 192(R8)(CX*4)
-l30:
-#line 9 "heat.go"
-	MOVQ 40(SP), BX; CMPQ BX, $524288; JLE l31; PREFETCHT1 4096(R11)(CX*4); PREFETCHT1 4160(R11)(CX*4); PREFETCHT1 4224(R11)(CX*4)
-#line 9 "heat.go"
-	PREFETCHT1 4288(R11)(CX*4); PREFETCHT1 4096(R10)(CX*4); PREFETCHT1 4160(R10)(CX*4); PREFETCHT1 4224(R10)(CX*4); PREFETCHT1 4288(R10)(CX*4)
-l31:
-#line 9 "heat.go"
-	LEAQ 64(CX), CX; CMPQ CX, 32(SP); JGE l25; SUBQ $257, 48(SP); JGE l26; JMP l32
-l25:
-#line 9 "heat.go"
-	MOVQ 32(SP), BX; CMPQ BX, 72(SP); JEQ l33; SUBQ 112(SP), CX; MOVQ 72(SP), BX; MOVQ BX, 32(SP); JMP l24
-l33:
-#line 9 "heat.go"
-	LEAQ 8(CX), DX; MOVQ 56(SP), BX; CMPQ BX, DX; JLE l34; CMPB 264(SP), $0; JEQ l34; MOVQ 56(SP), BX; LEAQ -64(BX), CX; JMP l24
-l34:
-l22:
-#line 9 "heat.go"
-	MOVQ 48(SP), AX; MOVQ CX, 120(SP)
-l20:
-l19:
-l14:
-l13:
-l36:
-#line 9 "heat.go"
-	MOVQ 368(SP), R10; MOVQ 224(SP), R12
-l38:
-#line 9 "heat.go"
-	CMPQ R10, R12; JLT l39
-l40:
-#line 9 "heat.go"
-	MOVQ 120(SP), R10; CMPQ R10, 168(SP); JLT l104
+	LEAQ (R13)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l104; VMOVUPS Z16, (R13)(CX*4); VMOVUPS Z17, 64(R13)(CX*4)
 l105:
+#line 15 "heat.go"
+	LEAQ (R12)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l106; VMOVUPS Z20, (R12)(CX*4); VMOVUPS Z21, 64(R12)(CX*4)
+l107:
+#line 15 "heat.go"
+	LEAQ (R10)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l108; VMOVUPS Z24, (R10)(CX*4); VMOVUPS Z25, 64(R10)(CX*4)
+l109:
 #line 9 "heat.go"
-	MOVQ 176(SP), R12; CMPQ R10, 176(SP); JLT l38
-l37:
+	MOVQ 64(SP), BX; CMPQ BX, $524288; JLE l110; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4)
 #line 9 "heat.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 216(SP); JGE l35; SUBQ $458, AX; JGE l36; JMP l111
-l35:
+	PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2048(AX)(CX*4); PREFETCHT1 2112(AX)(CX*4)
+l110:
 #line 9 "heat.go"
-	MOVQ 64(SP), BX; CMPQ BX, 352(SP); JGE l3; SUBQ $1136, AX; JGE l4; JMP l112
+	LEAQ 32(CX), CX; CMPQ CX, 56(SP); JGE l100; SUBQ $247, 72(SP); JGE l101; JMP l111
+l100:
+#line 9 "heat.go"
+	MOVQ 56(SP), BX; CMPQ BX, 80(SP); JEQ l112; SUBQ 104(SP), CX; MOVQ 80(SP), BX; MOVQ BX, 56(SP); JMP l99
+l112:
+#line 9 "heat.go"
+	LEAQ 4(CX), BX; MOVQ BX, 608(SP); MOVQ 112(SP), BX; CMPQ BX, 608(SP); JLE l113; CMPB 272(SP), $0; JEQ l113; MOVQ 112(SP), BX; LEAQ -32(BX), CX
+#line 9 "heat.go"
+	JMP l99
+l113:
+l97:
+#line 9 "heat.go"
+	MOVQ CX, SI; MOVQ 72(SP), R13
+l93:
+#line 9 "heat.go"
+	CMPQ SI, 112(SP); JLT l114
+l115:
+#line 9 "heat.go"
+	MOVQ 96(SP), BX; CMPQ BX, 152(SP); JGE l91; SUBQ $435, R13; JGE l92; JMP l122
+l91:
+l90:
+#line 9 "heat.go"
+	MOVQ 112(SP), R9; MOVQ 424(SP), BX; MOVQ BX, 192(SP); JMP l19
+l18:
+#line 9 "heat.go"
+	MOVQ 296(SP), BX; CMPQ BX, 488(SP); JGE l3; SUBQ $1135, R13; JGE l4; JMP l123
 l3:
 #line 9 "heat.go"
 	MOVQ task+0(FP), BX
 #line 9 "heat.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l113; MFENCE
-l113:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l124; MFENCE
+l124:
 #line 9 "heat.go"
 	MOVQ $0, BX
 #line 9 "heat.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 9 "heat.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 9 "heat.go"
-	MOVQ SI, 136(DI); MOVQ R11, 144(DI); MOVQ R10, 120(DI); MOVQ 384(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DI, 136(SI); MOVQ 136(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ R11, 128(SI)
 #line 9 "heat.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 9 "heat.go"
 	MOVQ task+0(FP), CX
 #line 9 "heat.go"
-	MOVQ 24(CX), BX; MOVQ BX, 344(SP); MOVQ 64(SP), R9; MOVQ $0, DI; MOVQ DI, R10; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 336(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 408(SP); MOVQ 248(SP), R9; MOVQ $0, DI; MOVQ DI, R10; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 384(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), SI
 #line 9 "heat.go"
-	MOVQ (SI), R11; MOVQ R11, CX; NEGQ CX; MOVQ 16(SI), R12; LEAQ (R11)(R12*1), R8; LEAQ (CX)(R12*1), R13; LEAQ 536870912(R11), BX
+	MOVQ (SI), R11; MOVQ R11, CX; NEGQ CX; MOVQ 16(SI), R12; LEAQ (R11)(R12*1), R8; LEAQ (CX)(R12*1), DX; LEAQ 536870912(R11), BX
 #line 9 "heat.go"
-	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 328(SP); LEAQ 1(CX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, DI; CMOVQGT DI, BX
+	CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 368(SP); LEAQ 1(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ BX, DI; CMOVQGT DI, BX
 #line 9 "heat.go"
-	MOVQ BX, 200(SP); LEAQ 1(R8), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ 1(R11), CX; MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ BX, 288(SP); LEAQ 1(R8), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ 1(R11), CX; MOVQ 288(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 9 "heat.go"
-	MOVQ BX, 200(SP); LEAQ 1(R13), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 40(SI), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
+	MOVQ BX, 288(SP); LEAQ 1(DX), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 40(SI), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
 #line 9 "heat.go"
-	LEAQ -1(R11), R13; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
-l9:
+	LEAQ -1(R11), DX; MOVQ $288230376151711744, BX; CMPQ DX, BX; CMOVQGT BX, DX
+l8:
 #line 9 "heat.go"
 	MOVQ R9, SI; NEGQ SI; MOVQ R9, CX; IMULQ R11, CX; MOVQ CX, R8; NEGQ R8; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS DI
 #line 9 "heat.go"
-	ANDQ 328(SP), DI; LEAQ -1(R9), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ (R11)(SI*1), BX; LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX
+	ANDQ 368(SP), DI; LEAQ -1(R9), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; LEAQ (R11)(SI*1), BX; LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX
 #line 9 "heat.go"
-	ANDQ BX, DI; MOVQ 200(SP), BX; LEAQ (BX)(CX*1), BX; NEGQ BX; LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R12)(R8*1), BX
+	ANDQ BX, DI; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), BX; NEGQ BX; LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R12)(R8*1), BX
 #line 9 "heat.go"
-	LEAQ -1(BX), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 336(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ DX, SI
+	LEAQ -1(BX), CX; MOVQ DX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 384(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI
 #line 9 "heat.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, SI
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI
 #line 9 "heat.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l10; MOVQ DI, 208(SP); MOVQ SI, 312(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 352(SP); MOVQ SI, 344(SP)
+l9:
+#line 9 "heat.go"
+	CMPQ DI, 352(SP); JNE l10; CMPQ SI, 344(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 360(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 9 "heat.go"
-	CMPQ DI, 208(SP); JNE l11; CMPQ SI, 312(SP); JNE l12; LEAQ 1(R9), BX; MOVQ BX, 320(SP); CMPQ R10, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 408(SP), R9; SUBQ R10, R9; MOVQ 248(SP), BX
 #line 9 "heat.go"
-	CMPQ R10, $4; JEQ l7; LEAQ (R10)(R10*1), R10; MOVQ $1, BX; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 344(SP), R9; SUBQ R10, R9; MOVQ 64(SP), BX
+	CMPQ BX, R9; JLT l8; JMP l6
+l13:
 #line 9 "heat.go"
-	CMPQ BX, R9; JLT l9; JMP l7
-l18:
+	MOVQ 488(SP), BX; SUBQ 248(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 344(SP), BX; CMPQ BX, 352(SP); JLE l12; MOVQ 344(SP), BX; SUBQ 352(SP), BX
+#line 9 "heat.go"
+	CMPQ BX, $32; JCS l12; MOVQ 248(SP), BX; LEAQ 4(BX), R9; MOVQ 352(SP), R8; MOVQ 344(SP), SI; MOVQ 360(SP), CX
+l16:
+#line 9 "heat.go"
+	MOVQ CX, 168(SP); MOVQ 168(SP), BX; NEGQ BX; MOVQ BX, 168(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), AX
+#line 9 "heat.go"
+	MOVQ (AX), R10; MOVQ CX, 128(SP); MOVQ 128(SP), BX; IMULQ R10, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
+#line 9 "heat.go"
+	NEGQ BX; MOVQ BX, 184(SP); MOVQ R10, DI; NEGQ DI; MOVQ 16(AX), R12; LEAQ (R10)(R12*1), R11; LEAQ (DI)(R12*1), BX; MOVQ BX, 120(SP)
+#line 9 "heat.go"
+	LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS DX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, DX; LEAQ 1(DI), DI
+#line 9 "heat.go"
+	MOVQ $0, BX; CMPQ DI, BX; CMOVQGT BX, DI; LEAQ 1(R11), BX; CMPQ R12, BX; CMOVQGT BX, R12; LEAQ 1(R10), BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 9 "heat.go"
+	MOVQ 120(SP), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 40(AX), BX; LEAQ 1(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
+#line 9 "heat.go"
+	LEAQ -1(CX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DX; LEAQ -1(R10), R11; MOVQ $288230376151711744, BX; CMPQ R11, BX; CMOVQGT BX, R11
+#line 9 "heat.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ -2(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DX; MOVQ 128(SP), BX; LEAQ (BX)(DI*1), BX; NEGQ BX
+#line 9 "heat.go"
+	LEAQ 1(BX), DI; MOVQ $1, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 184(SP), BX; LEAQ (BX)(R12*1), BX; LEAQ -1(BX), BX
+#line 9 "heat.go"
+	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R8, DI; CMOVQLT DI, R8; CMPQ SI, R11; CMOVQGT R11, SI; MOVQ R8, BX; CMPB DX, $0; CMOVQNE SI, BX
+#line 9 "heat.go"
+	MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, R9; JGE l15; SUBQ $81, R13; JGE l16; JMP l17
+l15:
+#line 9 "heat.go"
+	CMPQ SI, R8; JLE l12; MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, $32; JCS l12; MOVQ R8, 232(SP); MOVQ SI, 112(SP); MOVQ R9, 152(SP); JMP l14
+l17:
 #line 9 "heat.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "heat.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l17
-l27:
-#line 15 "heat.go"
-	VMOVNTPS Z18, (R9)(CX*4); VMOVNTPS Z19, 64(R9)(CX*4); VMOVNTPS Z20, 128(R9)(CX*4); VMOVNTPS Z21, 192(R9)(CX*4); JMP l28
-l29:
-#line 15 "heat.go"
-	VMOVNTPS Z22, (R8)(CX*4); VMOVNTPS Z23, 64(R8)(CX*4); VMOVNTPS Z24, 128(R8)(CX*4); VMOVNTPS Z25, 192(R8)(CX*4); JMP l30
+	LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l30:
+#line 12 "heat.go"
+	MOVQ $2, CX; JMP l1
+l31:
+#line 12 "heat.go"
+	MOVQ DX, 136(SP); MOVQ $3, CX; JMP l1
 l32:
+#line 15 "heat.go"
+	MOVQ $4, CX; JMP l1
+l33:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $5, CX; JMP l1
+l34:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $6, CX; JMP l1
+l35:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $7, CX; JMP l1
+l36:
+#line 15 "heat.go"
+	MOVQ BX, DI; MOVQ $8, CX; JMP l1
+l37:
+#line 15 "heat.go"
+	MOVQ DX, 136(SP); MOVQ $10, CX; JMP l1
+l38:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	SUBQ 8(R14), DI; SUBQ 8(R14), SI; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), R9; SUBQ 32(R14), R8
+	SUBQ 8(R14), R8; SUBQ 32(R14), R10; SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 480(SP)
 #line 9 "heat.go"
-	MOVQ $1, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 576(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 616(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	ADDQ 8(R14), DI; ADDQ 8(R14), SI; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), R9; ADDQ 32(R14), R8
+	ADDQ 8(R14), R8; ADDQ 32(R14), R10; ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 480(SP)
 #line 9 "heat.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l26
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; ADDQ R14, 576(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 616(SP); LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 208(SP); JMP l26
 l39:
 #line 9 "heat.go"
-	LEAQ 4(R10), BX; CMPQ BX, R12; JLT l41
-l43:
-#line 10 "heat.go"
-	MOVQ args+8(FP), DI
-#line 10 "heat.go"
-	MOVQ (DI), R8; MOVQ 64(SP), R9; IMULQ R8, R9
-#line 11 "heat.go"
-	CMPQ R10, $0; SETEQ CX; MOVQ 64(SP), BX; CMPQ BX, $0; SETEQ BX; ORQ BX, CX; LEAQ -1(R8), SI; CMPQ R10, SI; SETEQ BX; ORQ BX, CX
-#line 11 "heat.go"
-	MOVQ 64(SP), BX; CMPQ BX, SI; SETEQ BX; ORQ BX, CX; CMPB CX, $0; JEQ l45
-#line 12 "heat.go"
-	LEAQ (R10)(R9*1), SI; MOVQ 16(DI), R11; CMPQ SI, R11; JCC l47; MOVQ 8(DI), BX; VMOVSS (BX)(SI*4), X0; MOVQ 40(DI), R11; CMPQ SI, R11; JCC l48
-#line 12 "heat.go"
-	MOVQ 32(DI), BX; VMOVSS X0, (BX)(SI*4)
-#line 13 "heat.go"
-	JMP l44
-l45:
-#line 15 "heat.go"
-	LEAQ (R10)(R9*1), SI; MOVQ 16(DI), R11; CMPQ SI, R11; JCC l49; MOVQ 8(DI), CX; VMOVSS (CX)(SI*4), X2; LEAQ -1(SI), BX; CMPQ BX, R11; JCC l50
-#line 15 "heat.go"
-	VMOVSS -4(CX)(SI*4), X1; LEAQ 1(SI), BX; CMPQ BX, R11; JCC l51; VMOVSS 4(CX)(SI*4), X0; VADDSS X0, X1, X1; MOVQ SI, BX; SUBQ R8, BX
-#line 15 "heat.go"
-	CMPQ BX, R11; JCC l52; VMOVSS (CX)(BX*4), X0; VADDSS X0, X1, X1; LEAQ (R10)(R8*1), BX; LEAQ (BX)(R9*1), BX; CMPQ BX, R11; JCC l53
-#line 15 "heat.go"
-	VMOVSS (CX)(BX*4), X0; VADDSS X0, X1, X0; VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), X1; VFMADD231SS X2, X1, X0
-#line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), X1; VFMADD231SS X0, X1, X2; MOVQ 40(DI), R11; CMPQ SI, R11; JCC l54; MOVQ 32(DI), BX
-#line 15 "heat.go"
-	VMOVSS X2, (BX)(SI*4)
-l44:
+	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	LEAQ 1(R10), R10; CMPQ R10, R12; JLT l43; JMP l42
-l41:
-#line 9 "heat.go"
-	MOVQ AX, 160(SP); MOVQ R12, 392(SP); MOVQ 64(SP), BX; MOVQ BX, 384(SP); CMPQ R10, 392(SP); JGE l56
-#line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
-#line 10 "heat.go"
-	MOVQ args+8(FP), SI
-#line 10 "heat.go"
-	MOVQ (SI), BX; MOVQ BX, 96(SP); MOVQ 384(SP), DX; IMULQ 96(SP), DX
-#line 11 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX512Data<>+80(SB), Z9; VMOVUPS volley_HeatKernel_AVX512Data<>+144(SB), Z8; VPXORD X4, X4, X4; MOVQ 384(SP), BX
-#line 11 "heat.go"
-	CMPQ BX, $0; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K7; MOVQ 96(SP), BX; LEAQ -1(BX), CX; VPBROADCASTQ CX, Z3; MOVQ 384(SP), BX
-#line 11 "heat.go"
-	CMPQ BX, CX; SETEQ BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K6
-#line 12 "heat.go"
-	MOVQ 16(SI), R11; MOVQ $15, CX; MOVQ R11, R8; CMPQ R8, CX; CMOVQCS CX, R8; SUBQ $15, R8; MOVQ 8(SI), DI; LEAQ (DI)(DX*4), R9; MOVQ 40(SI), BX
-#line 12 "heat.go"
-	MOVQ BX, 376(SP); MOVQ 376(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $15, R13; MOVQ 32(SI), BX; LEAQ (BX)(DX*4), AX
-#line 15 "heat.go"
-	MOVQ DX, 128(SP); MOVQ 128(SP), BX; SUBQ 96(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (DI)(BX*4), BX; MOVQ BX, 152(SP)
-#line 15 "heat.go"
-	MOVQ 96(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*4), BX; MOVQ BX, 144(SP)
-#line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z7; VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z6
-l58:
-#line 9 "heat.go"
-	MOVQ 392(SP), CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z2; VPCMPD $1, Z2, Z5, K5
-#line 11 "heat.go"
-	VPBROADCASTQ R10, Z0; VPADDQ Z9, Z0, Z1; VPADDQ Z8, Z0, Z0; VPCMPQ $0, Z4, Z1, K1; VPCMPQ $0, Z4, Z0, K2; KORB K1, K7, K3; KORB K2, K7, K4
-#line 11 "heat.go"
-	VPCMPQ $0, Z3, Z1, K1; VPCMPQ $0, Z3, Z0, K2; KORB K3, K1, K1; KORB K4, K2, K2; KORB K1, K6, K3; KORB K2, K6, K2; KXORQ K0, K0, K1
-#line 11 "heat.go"
-	KMOVQ K1, K4; KUNPCKBW K3, K2, K1; KANDNW K5, K1, K2; KORW K4, K2, K4; VPCMPD $1, Z2, Z5, K1, K1; KORTESTW K1, K1; JEQ l62
-#line 12 "heat.go"
-	LEAQ (DX)(R10*1), CX; CMPQ R8, CX; JLS l64
-l65:
-#line 12 "heat.go"
-	VMOVDQU32.Z (R9)(R10*4), K1, Z0; CMPQ R13, CX; JLS l69
-l70:
-#line 12 "heat.go"
-	VMOVDQU32 Z0, K1, (AX)(R10*4)
-l62:
-#line 13 "heat.go"
-	KORTESTW K4, K4; JEQ l59
-#line 15 "heat.go"
-	LEAQ (DX)(R10*1), DI; CMPQ R8, DI; JLS l74
-l75:
-#line 15 "heat.go"
-	VMOVDQU32.Z (R9)(R10*4), K4, Z2; LEAQ -1(DI), BX; CMPQ R8, BX; JLS l79
-l80:
-#line 15 "heat.go"
-	VMOVDQU32.Z -4(R9)(R10*4), K4, Z1; LEAQ 1(DI), BX; CMPQ R8, BX; JLS l84
-l85:
-#line 15 "heat.go"
-	VMOVDQU32.Z 4(R9)(R10*4), K4, Z0; VADDPS Z0, Z1, Z1; MOVQ 128(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ R8, CX; JLS l89
-l90:
-#line 15 "heat.go"
-	MOVQ 152(SP), BX; VMOVDQU32.Z (BX)(R10*4), K4, Z0; VADDPS Z0, Z1, Z1; MOVQ 136(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ R8, CX; JLS l94
-l95:
-#line 15 "heat.go"
-	MOVQ 144(SP), BX; VMOVDQU32.Z (BX)(R10*4), K4, Z0; VADDPS Z0, Z1, Z0; VFMADD231PS Z2, Z7, Z0; VFMADD231PS Z0, Z6, Z2; CMPQ R13, DI; JLS l99
-l100:
-#line 15 "heat.go"
-	VMOVDQU32 Z2, K4, (AX)(R10*4)
-l59:
-#line 9 "heat.go"
-	LEAQ 16(R10), R10; CMPQ R10, 392(SP); JGE l57; SUBQ $215, 160(SP); JGE l58; JMP l103
-l57:
-l56:
-#line 9 "heat.go"
-	MOVQ 160(SP), AX
-l42:
-#line 9 "heat.go"
-	CMPQ R12, 176(SP); JEQ l37; JMP l40
-l47:
-#line 12 "heat.go"
-	MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $2, CX; JMP l1
-l48:
-#line 12 "heat.go"
-	MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $3, CX; JMP l1
-l49:
-#line 15 "heat.go"
-	MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $4, CX; JMP l1
-l50:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $5, CX; JMP l1
-l51:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $6, CX; JMP l1
-l52:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $7, CX; JMP l1
-l53:
-#line 15 "heat.go"
-	MOVQ BX, SI; MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $8, CX; JMP l1
-l54:
-#line 15 "heat.go"
-	MOVQ 64(SP), BX; MOVQ BX, 384(SP); MOVQ $10, CX; JMP l1
-l64:
-#line 12 "heat.go"
-	KMOVW K1, BX; MOVQ BX, 288(SP)
-l66:
-#line 12 "heat.go"
-	TZCNTQ 288(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, R11; JCS l67; LEAQ (R10)(BX*1), R10; MOVQ $2, CX; JMP l1
-l67:
-#line 12 "heat.go"
-	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l66; JMP l65
-l69:
-#line 12 "heat.go"
-	KMOVW K1, BX; MOVQ BX, 296(SP)
-l71:
-#line 12 "heat.go"
-	TZCNTQ 296(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, 376(SP); JCS l72; MOVQ 376(SP), R11; LEAQ (R10)(BX*1), R10; MOVQ $3, CX; JMP l1
-l72:
-#line 12 "heat.go"
-	BLSRQ 296(SP), BX; MOVQ BX, 296(SP); CMPQ BX, $0; JNE l71; JMP l70
-l74:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 232(SP)
-l76:
-#line 15 "heat.go"
-	TZCNTQ 232(SP), BX; LEAQ (DI)(BX*1), SI; CMPQ SI, R11; JCS l77; LEAQ (R10)(BX*1), R10; MOVQ $4, CX; JMP l1
-l77:
-#line 15 "heat.go"
-	BLSRQ 232(SP), BX; MOVQ BX, 232(SP); CMPQ BX, $0; JNE l76; JMP l75
-l79:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 272(SP)
-l81:
-#line 15 "heat.go"
-	TZCNTQ 272(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ -1(CX), SI; CMPQ SI, R11; JCS l82; LEAQ (R10)(BX*1), R10; MOVQ $5, CX; JMP l1
-l82:
-#line 15 "heat.go"
-	BLSRQ 272(SP), BX; MOVQ BX, 272(SP); CMPQ BX, $0; JNE l81; JMP l80
-l84:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 280(SP)
-l86:
-#line 15 "heat.go"
-	TZCNTQ 280(SP), BX; LEAQ (DI)(BX*1), CX; LEAQ 1(CX), SI; CMPQ SI, R11; JCS l87; LEAQ (R10)(BX*1), R10; MOVQ $6, CX; JMP l1
-l87:
-#line 15 "heat.go"
-	BLSRQ 280(SP), BX; MOVQ BX, 280(SP); CMPQ BX, $0; JNE l86; JMP l85
-l89:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 240(SP)
-l91:
-#line 15 "heat.go"
-	TZCNTQ 240(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, R11; JCS l92; MOVQ 184(SP), BX; LEAQ (R10)(BX*1), R10
-#line 15 "heat.go"
-	MOVQ $7, CX; JMP l1
-l92:
-#line 15 "heat.go"
-	BLSRQ 240(SP), BX; MOVQ BX, 240(SP); CMPQ BX, $0; JNE l91; JMP l90
-l94:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 248(SP)
-l96:
-#line 15 "heat.go"
-	TZCNTQ 248(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (CX)(BX*1), SI; CMPQ SI, R11; JCS l97; MOVQ 192(SP), BX; LEAQ (R10)(BX*1), R10
-#line 15 "heat.go"
-	MOVQ $8, CX; JMP l1
-l97:
-#line 15 "heat.go"
-	BLSRQ 248(SP), BX; MOVQ BX, 248(SP); CMPQ BX, $0; JNE l96; JMP l95
-l99:
-#line 15 "heat.go"
-	KMOVW K4, BX; MOVQ BX, 256(SP)
-l101:
-#line 15 "heat.go"
-	TZCNTQ 256(SP), BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 376(SP); JCS l102; MOVQ 376(SP), R11; LEAQ (R10)(BX*1), R10; MOVQ $10, CX; JMP l1
-l102:
-#line 15 "heat.go"
-	BLSRQ 256(SP), BX; MOVQ BX, 256(SP); CMPQ BX, $0; JNE l101; JMP l100
-l103:
+	MOVQ 8(R14), R14; SUBQ R14, 480(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	SUBQ 8(R14), R9; SUBQ 32(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 152(SP)
-#line 9 "heat.go"
-	MOVQ args+8(FP), R14
-#line 9 "heat.go"
-	MOVQ 8(R14), R14; SUBQ R14, 144(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 32(R14), R14; SUBQ R14, 576(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	ADDQ 8(R14), R9; ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 152(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 480(SP)
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ 8(R14), R14; ADDQ R14, 144(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l58
-l104:
-#line 9 "heat.go"
-	MOVQ R10, CX; MOVQ AX, R12; MOVQ 168(SP), DI; MOVQ 64(SP), R13; CMPQ CX, DI; JGE l107; MOVQ $16, R11
-#line 9 "heat.go"
-	VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
-#line 10 "heat.go"
-	MOVQ args+8(FP), DX
-#line 10 "heat.go"
-	MOVQ (DX), R9; IMULQ R9, R13
+	MOVQ 32(R14), R14; ADDQ R14, 576(SP); LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 208(SP); JMP l24
+l49:
+#line 12 "heat.go"
+	KMOVW K1, BX; MOVQ BX, 512(SP)
+l51:
+#line 12 "heat.go"
+	TZCNTQ 512(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 136(SP); JCS l52; LEAQ (SI)(BX*1), R9; MOVQ $2, CX; JMP l1
+l52:
+#line 12 "heat.go"
+	BLSRQ 512(SP), BX; MOVQ BX, 512(SP); CMPQ BX, $0; JNE l51; JMP l50
+l54:
+#line 12 "heat.go"
+	KMOVW K1, BX; MOVQ BX, 520(SP)
+l56:
+#line 12 "heat.go"
+	TZCNTQ 520(SP), R8; LEAQ (CX)(R8*1), DI; CMPQ DI, 600(SP); JCS l57; MOVQ 600(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), R9; MOVQ $3, CX
+#line 12 "heat.go"
+	JMP l1
+l57:
+#line 12 "heat.go"
+	BLSRQ 520(SP), BX; MOVQ BX, 520(SP); CMPQ BX, $0; JNE l56; JMP l55
+l59:
 #line 15 "heat.go"
-	MOVQ 8(DX), R8; LEAQ (R8)(R13*4), SI; MOVQ R13, BX; SUBQ R9, BX; LEAQ (R8)(BX*4), R10; LEAQ (R9)(R13*1), BX; LEAQ (R8)(BX*4), R9
+	KMOVW K4, BX; MOVQ BX, 448(SP)
+l61:
 #line 15 "heat.go"
-	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z4; VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z3; MOVQ 32(DX), BX
+	TZCNTQ 448(SP), BX; LEAQ (R8)(BX*1), DI; CMPQ DI, 136(SP); JCS l62; LEAQ (SI)(BX*1), R9; MOVQ $4, CX; JMP l1
+l62:
 #line 15 "heat.go"
-	LEAQ (BX)(R13*4), R8
-l109:
-#line 9 "heat.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
+	BLSRQ 448(SP), BX; MOVQ BX, 448(SP); CMPQ BX, $0; JNE l61; JMP l60
+l64:
 #line 15 "heat.go"
-	VMOVDQU32.Z (SI)(CX*4), K1, Z1; VMOVDQU32.Z -4(SI)(CX*4), K1, Z2; VMOVDQU32.Z 4(SI)(CX*4), K1, Z0; VADDPS Z0, Z2, Z2
+	KMOVW K4, BX; MOVQ BX, 496(SP)
+l66:
 #line 15 "heat.go"
-	VMOVDQU32.Z (R10)(CX*4), K1, Z0; VADDPS Z0, Z2, Z2; VMOVDQU32.Z (R9)(CX*4), K1, Z0; VADDPS Z0, Z2, Z0; VFMADD231PS Z1, Z4, Z0
+	TZCNTQ 496(SP), BX; LEAQ (R8)(BX*1), CX; LEAQ -1(CX), DI; CMPQ DI, 136(SP); JCS l67; LEAQ (SI)(BX*1), R9; MOVQ $5, CX; JMP l1
+l67:
 #line 15 "heat.go"
-	VFMADD231PS Z0, Z3, Z1; VMOVDQU32 Z1, K1, (R8)(CX*4)
-#line 9 "heat.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l108; SUBQ $42, R12; JGE l109; JMP l110
-l108:
-l107:
-#line 9 "heat.go"
-	MOVQ R12, AX; MOVQ 168(SP), R10; JMP l105
-l110:
+	BLSRQ 496(SP), BX; MOVQ BX, 496(SP); CMPQ BX, $0; JNE l66; JMP l65
+l69:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 504(SP)
+l71:
+#line 15 "heat.go"
+	TZCNTQ 504(SP), BX; LEAQ (R8)(BX*1), CX; LEAQ 1(CX), DI; CMPQ DI, 136(SP); JCS l72; LEAQ (SI)(BX*1), R9; MOVQ $6, CX; JMP l1
+l72:
+#line 15 "heat.go"
+	BLSRQ 504(SP), BX; MOVQ BX, 504(SP); CMPQ BX, $0; JNE l71; JMP l70
+l74:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 456(SP)
+l76:
+#line 15 "heat.go"
+	TZCNTQ 456(SP), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 136(SP); JCS l77; MOVQ 392(SP), BX; LEAQ (SI)(BX*1), R9
+#line 15 "heat.go"
+	MOVQ $7, CX; JMP l1
+l77:
+#line 15 "heat.go"
+	BLSRQ 456(SP), BX; MOVQ BX, 456(SP); CMPQ BX, $0; JNE l76; JMP l75
+l79:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 464(SP)
+l81:
+#line 15 "heat.go"
+	TZCNTQ 464(SP), BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 136(SP); JCS l82; MOVQ 400(SP), BX; LEAQ (SI)(BX*1), R9
+#line 15 "heat.go"
+	MOVQ $8, CX; JMP l1
+l82:
+#line 15 "heat.go"
+	BLSRQ 464(SP), BX; MOVQ BX, 464(SP); CMPQ BX, $0; JNE l81; JMP l80
+l84:
+#line 15 "heat.go"
+	KMOVW K4, BX; MOVQ BX, 472(SP)
+l86:
+#line 15 "heat.go"
+	TZCNTQ 472(SP), CX; LEAQ (R8)(CX*1), DI; CMPQ DI, 600(SP); JCS l87; MOVQ 600(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(CX*1), R9; MOVQ $10, CX
+#line 15 "heat.go"
+	JMP l1
+l87:
+#line 15 "heat.go"
+	BLSRQ 472(SP), BX; MOVQ BX, 472(SP); CMPQ BX, $0; JNE l86; JMP l85
+l88:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	SUBQ 8(R14), SI; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 32(R14), R8; MOVQ $3, 16(SP); JMP pause
+	SUBQ 8(R14), R10; SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 416(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 568(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 312(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 304(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "heat.go"
 	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	ADDQ 8(R14), SI; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 32(R14), R8; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l109
-l111:
+	ADDQ 8(R14), R10; ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 416(SP)
 #line 9 "heat.go"
-	MOVQ $4, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; ADDQ R14, 568(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 312(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; ADDQ R14, 304(SP); LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 336(SP); JMP l43
+l89:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 8(R14), R14; SUBQ R14, 416(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; SUBQ R14, 568(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 9 "heat.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l36
-l112:
+	MOVQ args+8(FP), R14
 #line 9 "heat.go"
-	MOVQ $5, 16(SP); JMP pause
+	MOVQ 8(R14), R14; ADDQ R14, 416(SP)
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	MOVQ 32(R14), R14; ADDQ R14, 568(SP); LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 336(SP); JMP l41
+l94:
+#line 9 "heat.go"
+	MOVQ 320(SP), BX; CMPQ BX, $4; JLT l93; CMPB 272(SP), $0; JEQ l93; MOVQ 376(SP), BX; MOVQ BX, 88(SP); JMP l95
+l102:
+#line 15 "heat.go"
+	VMOVNTPS Z18, (DX)(CX*4); VMOVNTPS Z19, 64(DX)(CX*4); JMP l103
+l104:
+#line 15 "heat.go"
+	VMOVNTPS Z16, (R13)(CX*4); VMOVNTPS Z17, 64(R13)(CX*4); JMP l105
+l106:
+#line 15 "heat.go"
+	VMOVNTPS Z20, (R12)(CX*4); VMOVNTPS Z21, 64(R12)(CX*4); JMP l107
+l108:
+#line 15 "heat.go"
+	VMOVNTPS Z24, (R10)(CX*4); VMOVNTPS Z25, 64(R10)(CX*4); JMP l109
+l111:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 8(R14), DI; SUBQ 8(R14), SI; SUBQ 8(R14), AX; SUBQ 32(R14), DX; SUBQ 32(R14), R13; SUBQ 32(R14), R12
+#line 9 "heat.go"
+	SUBQ 32(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 9 "heat.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 8(R14), DI; ADDQ 8(R14), SI; ADDQ 8(R14), AX; ADDQ 32(R14), DX; ADDQ 32(R14), R13; ADDQ 32(R14), R12
+#line 9 "heat.go"
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP); LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l101
+l114:
+#line 9 "heat.go"
+	MOVQ R13, R11; MOVQ SI, 264(SP); MOVQ 112(SP), R10; MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 256(SP); MOVQ $16, R12
+#line 9 "heat.go"
+	VMOVUPS volley_HeatKernel_AVX512Data<>+16(SB), Z5
+#line 10 "heat.go"
+	MOVQ args+8(FP), CX
+#line 10 "heat.go"
+	MOVQ (CX), AX
+#line 15 "heat.go"
+	MOVQ 8(CX), DX; MOVQ AX, 224(SP); MOVQ 224(SP), BX; NEGQ BX; MOVQ BX, 224(SP); VPBROADCASTQ volley_HeatKernel_AVX512Data<>+0(SB), Z4
+#line 15 "heat.go"
+	VPBROADCASTQ volley_HeatKernel_AVX512Data<>+8(SB), Z3; MOVQ 32(CX), BX; MOVQ BX, 240(SP)
+l117:
+#line 9 "heat.go"
+	MOVQ 264(SP), CX
+#line 10 "heat.go"
+	MOVQ R13, SI; IMULQ AX, SI
+#line 15 "heat.go"
+	LEAQ (DX)(SI*4), DI; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (DX)(BX*4), R9; LEAQ (AX)(SI*1), BX; LEAQ (DX)(BX*4), R8; MOVQ 240(SP), BX
+#line 15 "heat.go"
+	LEAQ (BX)(SI*4), SI
+l119:
+#line 9 "heat.go"
+	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
+#line 15 "heat.go"
+	VMOVDQU32.Z (DI)(CX*4), K1, Z1; VMOVDQU32.Z -4(DI)(CX*4), K1, Z2; VMOVDQU32.Z 4(DI)(CX*4), K1, Z0; VADDPS Z0, Z2, Z2
+#line 15 "heat.go"
+	VMOVDQU32.Z (R9)(CX*4), K1, Z0; VADDPS Z0, Z2, Z2; VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z0, Z2, Z0; VFMADD231PS Z1, Z4, Z0
+#line 15 "heat.go"
+	VFMADD231PS Z0, Z3, Z1; VMOVDQU32 Z1, K1, (SI)(CX*4)
+#line 9 "heat.go"
+	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l118; SUBQ $42, R11; JGE l119; JMP l120
+l118:
+#line 9 "heat.go"
+	LEAQ 1(R13), R13; CMPQ R13, 256(SP); JGE l116; SUBQ $54, R11; JGE l117; JMP l121
+l116:
+#line 9 "heat.go"
+	MOVQ R11, R13; JMP l115
+l120:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), DX; SUBQ 8(R14), DI; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ 32(R14), R14; SUBQ R14, 240(SP); MOVQ $6, 16(SP)
+#line 9 "heat.go"
+	JMP pause
+resume6:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), DX; ADDQ 8(R14), DI; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), SI; MOVQ 32(R14), R14; ADDQ R14, 240(SP)
+#line 9 "heat.go"
+	LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l119
+l121:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	SUBQ 8(R14), DX; MOVQ 32(R14), R14; SUBQ R14, 240(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "heat.go"
+	MOVQ args+8(FP), R14
+#line 9 "heat.go"
+	ADDQ 8(R14), DX; MOVQ 32(R14), R14; ADDQ R14, 240(SP); LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l117
+l122:
+#line 9 "heat.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 9 "heat.go"
+	LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l92
+l123:
+#line 9 "heat.go"
+	MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 9 "heat.go"
+	LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 9 "heat.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ DI, 400(SP); MOVQ CX, 408(SP); MOVQ R8, 416(SP); MOVQ SI, 424(SP); MOVQ R13, 432(SP)
+	LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ R9, 632(SP); MOVQ CX, 640(SP); MOVQ R8, 648(SP); MOVQ SI, 656(SP); MOVQ R11, 664(SP); MOVQ DX, 672(SP)
 #line 9 "heat.go"
-	MOVQ R12, 440(SP); MOVQ R11, 448(SP); MOVQ R10, 456(SP); VMOVUPS Z17, 0(R14); VMOVUPS Z16, 64(R14); MOVQ R9, 464(SP); VMOVUPS Z5, 128(R14)
+	MOVQ R10, 680(SP); MOVQ AX, 688(SP); MOVQ R12, 696(SP); MOVQ R13, 704(SP); VMOVUPS Z4, 0(R14); VMOVUPS Z3, 64(R14); VMOVUPS Z5, 128(R14)
 #line 9 "heat.go"
-	MOVQ DX, 472(SP); VMOVUPS Z9, 192(R14); VMOVUPS Z8, 256(R14); VMOVUPS Z4, 320(R14); KMOVQ K7, 384(R14); VMOVUPS Z3, 448(R14)
+	VMOVUPS Z9, 192(R14); VMOVUPS Z8, 256(R14); KMOVQ K7, 320(R14); KMOVQ K6, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z6, 512(R14)
 #line 9 "heat.go"
-	KMOVQ K6, 512(R14); MOVQ AX, 480(SP); VMOVUPS Z7, 576(R14); VMOVUPS Z6, 640(R14)
+	MOVQ DI, 712(SP); VMOVUPS Z23, 576(R14); VMOVUPS Z22, 640(R14)
 #line 9 "heat.go"
 	MOVQ task+0(FP), AX
 #line 9 "heat.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 400(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 783(SP), R14; ANDQ $-64, R14; MOVQ 632(SP), R9
 #line 9 "heat.go"
-	MOVQ 408(SP), CX; MOVQ 416(SP), R8; MOVQ 424(SP), SI; MOVQ 432(SP), R13; MOVQ 440(SP), R12; MOVQ 448(SP), R11; MOVQ 456(SP), R10
+	MOVQ 640(SP), CX; MOVQ 648(SP), R8; MOVQ 656(SP), SI; MOVQ 664(SP), R11; MOVQ 672(SP), DX; MOVQ 680(SP), R10; MOVQ 688(SP), AX
 #line 9 "heat.go"
-	VMOVUPS 0(R14), Z17; VMOVUPS 64(R14), Z16; MOVQ 464(SP), R9; VMOVUPS 128(R14), Z5; MOVQ 472(SP), DX; VMOVUPS 192(R14), Z9
+	MOVQ 696(SP), R12; MOVQ 704(SP), R13; VMOVUPS 0(R14), Z4; VMOVUPS 64(R14), Z3; VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), Z9
 #line 9 "heat.go"
-	VMOVUPS 256(R14), Z8; VMOVUPS 320(R14), Z4; KMOVQ 384(R14), K7; VMOVUPS 448(R14), Z3; KMOVQ 512(R14), K6; MOVQ 480(SP), AX
+	VMOVUPS 256(R14), Z8; KMOVQ 320(R14), K7; KMOVQ 384(R14), K6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z6; MOVQ 712(SP), DI
 #line 9 "heat.go"
-	VMOVUPS 576(R14), Z7; VMOVUPS 640(R14), Z6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 576(R14), Z23; VMOVUPS 640(R14), Z22; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 9 "heat.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 9 "heat.go"
+	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 9 "heat.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "histogram.go"
-TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2248-24
+TEXT ·volley_HistogramKernel_AVX2(SB), 0, $2256-24
 #line 9 "histogram.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 9 "histogram.go"
 	MOVQ task+0(FP), BX
 #line 9 "histogram.go"
@@ -6854,42 +7506,42 @@ l4:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), DI
 #line 9 "histogram.go"
-	MOVQ (DI), R9; MOVQ 8(DI), R11; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
+	MOVQ (DI), R10; MOVQ 8(DI), R11; MOVQ $0, BX; MOVQ R10, R8; CMPQ R8, BX; CMOVQLT BX, R8
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 9 "histogram.go"
 	MOVQ 8(BX), BX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, DI
 #line 9 "histogram.go"
 	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, R12; CMPB CX, $0; CMOVQNE SI, R12
-l6:
+l7:
 #line 9 "histogram.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R10, DI; JLT l8
+l9:
 #line 9 "histogram.go"
-	MOVQ R9, CX; MOVQ R10, R9; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l21
+	MOVQ R10, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l20
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 9 "histogram.go"
-	MOVQ 32(BX), BX; CMPQ BX, $255; JLS l20
+	MOVQ 32(BX), BX; CMPQ BX, $255; JLS l19
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l23:
+l22:
 #line 10 "histogram.go"
 	MOVBLZX (DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 1(DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 2(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
 #line 10 "histogram.go"
 	MOVBLZX 3(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
 #line 9 "histogram.go"
-	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l22; SUBQ $29, R9; JGE l23; JMP l27
-l22:
+	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l21; SUBQ $29, R9; JGE l22; JMP l26
 l21:
 l20:
+l19:
 #line 9 "histogram.go"
-	MOVQ R9, R10; MOVQ CX, R9; MOVQ R11, DI; CMPQ R9, R11; JLT l6
-l5:
+	MOVQ CX, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
+l6:
 #line 9 "histogram.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $233, R10; JGE l4; JMP l28
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $233, R9; JGE l4; JMP l27
 l3:
 #line 9 "histogram.go"
 	MOVQ $0, BX
@@ -6899,50 +7551,50 @@ l1:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), SI
 #line 9 "histogram.go"
-	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 9 "histogram.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "histogram.go"
-	MOVQ R10, AX; MOVQ DI, 24(SP); MOVQ DX, 48(SP); CMPQ R9, 24(SP); JGE l12
+	MOVQ R9, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11
 #line 10 "histogram.go"
 	MOVQ args+8(FP), CX
 #line 10 "histogram.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R10; MOVQ 32(CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R9; MOVQ 32(CX), R13
 #line 10 "histogram.go"
 	MOVQ task+0(FP), BX
 #line 10 "histogram.go"
 	MOVBLZX 104(BX), R8; MOVQ 24(CX), SI
-l14:
-#line 10 "histogram.go"
-	CMPQ R9, 32(SP); JCC l15; MOVBLZX (R10)(R9*1), CX; CMPQ CX, R13; JCC l16; CMPB R8, $0; JNE l17; ADDL $1, (SI)(CX*4); JMP l18
-l17:
-#line 10 "histogram.go"
-	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
-l18:
-#line 9 "histogram.go"
-	LEAQ 1(R9), R9; CMPQ R9, 24(SP); JGE l13; SUBQ $105, AX; JGE l14; JMP l19
 l13:
-l12:
-#line 9 "histogram.go"
-	MOVQ AX, R10; MOVQ DI, R9; CMPQ DI, R11; JEQ l5; JMP l8
-l15:
 #line 10 "histogram.go"
-	MOVQ R9, CX; MOVQ $2, DI; JMP l1
+	CMPQ R10, 32(SP); JCC l14; MOVBLZX (R9)(R10*1), CX; CMPQ CX, R13; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4); JMP l17
 l16:
 #line 10 "histogram.go"
+	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
+l17:
+#line 9 "histogram.go"
+	LEAQ 1(R10), R10; CMPQ R10, AX; JGE l12; SUBQ $105, 24(SP); JGE l13; JMP l18
+l12:
+l11:
+#line 9 "histogram.go"
+	MOVQ 24(SP), R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
+l14:
+#line 10 "histogram.go"
+	MOVQ R10, CX; MOVQ $2, DI; JMP l1
+l15:
+#line 10 "histogram.go"
 	MOVQ R13, 32(SP); MOVQ $3, DI; JMP l1
-l19:
+l18:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	SUBQ 0(R14), R10; SUBQ 24(R14), SI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 24(R14), SI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), R10; ADDQ 24(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l27:
+	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l26:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
@@ -6951,34 +7603,34 @@ resume1:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l23
-l28:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
+l27:
 #line 9 "histogram.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "histogram.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 9 "histogram.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ DX, 64(SP); MOVQ R11, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ R10, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R10, 56(SP); MOVQ DX, 64(SP); MOVQ R11, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
 #line 9 "histogram.go"
-	MOVQ R13, 104(SP); MOVQ R8, 112(SP); MOVQ SI, 120(SP); MOVQ CX, 128(SP)
+	MOVQ R9, 104(SP); MOVQ R13, 112(SP); MOVQ R8, 120(SP); MOVQ SI, 128(SP); MOVQ CX, 136(SP)
 #line 9 "histogram.go"
 	MOVQ task+0(FP), AX
 #line 9 "histogram.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R10
 #line 9 "histogram.go"
-	MOVQ 64(SP), DX; MOVQ 72(SP), R11; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), R10; MOVQ 104(SP), R13; MOVQ 112(SP), R8; MOVQ 120(SP), SI
+	MOVQ 64(SP), DX; MOVQ 72(SP), R11; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R9; MOVQ 112(SP), R13; MOVQ 120(SP), R8
 #line 9 "histogram.go"
-	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), SI; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "histogram.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 9 "histogram.go"
-TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2248-24
+TEXT ·volley_HistogramKernel_AVX512(SB), 0, $2256-24
 #line 9 "histogram.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 9 "histogram.go"
 	MOVQ task+0(FP), BX
 #line 9 "histogram.go"
@@ -6987,42 +7639,42 @@ l4:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), DI
 #line 9 "histogram.go"
-	MOVQ (DI), R9; MOVQ 8(DI), R11; MOVQ $0, BX; MOVQ R9, R8; CMPQ R8, BX; CMOVQLT BX, R8
+	MOVQ (DI), R10; MOVQ 8(DI), R11; MOVQ $0, BX; MOVQ R10, R8; CMPQ R8, BX; CMOVQLT BX, R8
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 9 "histogram.go"
 	MOVQ 8(BX), BX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, SI; SETLT CX; MOVBLZX 104(DI), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, DI
 #line 9 "histogram.go"
 	CMPB CX, $0; CMOVQNE R8, DI; MOVQ R11, R12; CMPB CX, $0; CMOVQNE SI, R12
-l6:
+l7:
 #line 9 "histogram.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R10, DI; JLT l8
+l9:
 #line 9 "histogram.go"
-	MOVQ R9, CX; MOVQ R10, R9; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l21
+	MOVQ R10, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l20
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 9 "histogram.go"
-	MOVQ 32(BX), BX; CMPQ BX, $255; JLS l20
+	MOVQ 32(BX), BX; CMPQ BX, $255; JLS l19
 #line 9 "histogram.go"
 	MOVQ args+8(FP), BX
 #line 10 "histogram.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l23:
+l22:
 #line 10 "histogram.go"
 	MOVBLZX (DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 1(DI)(CX*1), BX; ADDL $1, (SI)(BX*4); MOVBLZX 2(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
 #line 10 "histogram.go"
 	MOVBLZX 3(DI)(CX*1), BX; ADDL $1, (SI)(BX*4)
 #line 9 "histogram.go"
-	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l22; SUBQ $29, R9; JGE l23; JMP l27
-l22:
+	LEAQ 4(CX), CX; CMPQ CX, R8; JGE l21; SUBQ $29, R9; JGE l22; JMP l26
 l21:
 l20:
+l19:
 #line 9 "histogram.go"
-	MOVQ R9, R10; MOVQ CX, R9; MOVQ R11, DI; CMPQ R9, R11; JLT l6
-l5:
+	MOVQ CX, R10; MOVQ R11, DI; CMPQ R10, R11; JLT l7
+l6:
 #line 9 "histogram.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $233, R10; JGE l4; JMP l28
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $233, R9; JGE l4; JMP l27
 l3:
 #line 9 "histogram.go"
 	MOVQ $0, BX
@@ -7032,50 +7684,50 @@ l1:
 #line 9 "histogram.go"
 	MOVQ task+0(FP), SI
 #line 9 "histogram.go"
-	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ CX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 9 "histogram.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "histogram.go"
-	MOVQ R10, AX; MOVQ DI, 24(SP); MOVQ DX, 48(SP); CMPQ R9, 24(SP); JGE l12
+	MOVQ R9, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11
 #line 10 "histogram.go"
 	MOVQ args+8(FP), CX
 #line 10 "histogram.go"
-	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R10; MOVQ 32(CX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ (CX), R9; MOVQ 32(CX), R13
 #line 10 "histogram.go"
 	MOVQ task+0(FP), BX
 #line 10 "histogram.go"
 	MOVBLZX 104(BX), R8; MOVQ 24(CX), SI
-l14:
-#line 10 "histogram.go"
-	CMPQ R9, 32(SP); JCC l15; MOVBLZX (R10)(R9*1), CX; CMPQ CX, R13; JCC l16; CMPB R8, $0; JNE l17; ADDL $1, (SI)(CX*4); JMP l18
-l17:
-#line 10 "histogram.go"
-	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
-l18:
-#line 9 "histogram.go"
-	LEAQ 1(R9), R9; CMPQ R9, 24(SP); JGE l13; SUBQ $105, AX; JGE l14; JMP l19
 l13:
-l12:
-#line 9 "histogram.go"
-	MOVQ AX, R10; MOVQ DI, R9; CMPQ DI, R11; JEQ l5; JMP l8
-l15:
 #line 10 "histogram.go"
-	MOVQ R9, CX; MOVQ $2, DI; JMP l1
+	CMPQ R10, 32(SP); JCC l14; MOVBLZX (R9)(R10*1), CX; CMPQ CX, R13; JCC l15; CMPB R8, $0; JNE l16; ADDL $1, (SI)(CX*4); JMP l17
 l16:
 #line 10 "histogram.go"
+	MOVQ $1, BX; LOCK; XADDL BX, (SI)(CX*4)
+l17:
+#line 9 "histogram.go"
+	LEAQ 1(R10), R10; CMPQ R10, AX; JGE l12; SUBQ $105, 24(SP); JGE l13; JMP l18
+l12:
+l11:
+#line 9 "histogram.go"
+	MOVQ 24(SP), R9; MOVQ DI, R10; CMPQ DI, R11; JEQ l6; JMP l9
+l14:
+#line 10 "histogram.go"
+	MOVQ R10, CX; MOVQ $2, DI; JMP l1
+l15:
+#line 10 "histogram.go"
 	MOVQ R13, 32(SP); MOVQ $3, DI; JMP l1
-l19:
+l18:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	SUBQ 0(R14), R10; SUBQ 24(R14), SI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 24(R14), SI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), R10; ADDQ 24(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l27:
+	ADDQ 0(R14), R9; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l26:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
@@ -7084,26 +7736,26 @@ resume1:
 #line 9 "histogram.go"
 	MOVQ args+8(FP), R14
 #line 9 "histogram.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l23
-l28:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
+l27:
 #line 9 "histogram.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "histogram.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 9 "histogram.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ DX, 64(SP); MOVQ R11, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ R10, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R10, 56(SP); MOVQ DX, 64(SP); MOVQ R11, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
 #line 9 "histogram.go"
-	MOVQ R13, 104(SP); MOVQ R8, 112(SP); MOVQ SI, 120(SP); MOVQ CX, 128(SP)
+	MOVQ R9, 104(SP); MOVQ R13, 112(SP); MOVQ R8, 120(SP); MOVQ SI, 128(SP); MOVQ CX, 136(SP)
 #line 9 "histogram.go"
 	MOVQ task+0(FP), AX
 #line 9 "histogram.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R10
 #line 9 "histogram.go"
-	MOVQ 64(SP), DX; MOVQ 72(SP), R11; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), R10; MOVQ 104(SP), R13; MOVQ 112(SP), R8; MOVQ 120(SP), SI
+	MOVQ 64(SP), DX; MOVQ 72(SP), R11; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R9; MOVQ 112(SP), R13; MOVQ 120(SP), R8
 #line 9 "histogram.go"
-	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), SI; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 9 "histogram.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7157,7 +7809,7 @@ l4:
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 3072(R14)
-l6:
+l7:
 #line 14 "linreg.go"
 	MOVQ 56(SP), BX; LEAQ (DI)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI
 #line 14 "linreg.go"
@@ -7168,12 +7820,12 @@ l6:
 	VMOVUPS Y0, 2624(R14); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 3072(R14), Y0
 #line 14 "linreg.go"
 	VMOVUPS Y0, 2688(R14)
-l8:
+l9:
 #line 14 "linreg.go"
-	CMPQ DI, SI; JLT l9
-l10:
+	CMPQ DI, SI; JLT l10
+l11:
 #line 14 "linreg.go"
-	MOVQ DI, BX; LEAQ -7(R12), DI; CMPQ BX, DI; JGE l29
+	MOVQ DI, BX; LEAQ -7(R12), DI; CMPQ BX, DI; JGE l28
 #line 14 "linreg.go"
 	MOVQ task+0(FP), CX
 #line 14 "linreg.go"
@@ -7182,7 +7834,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 15 "linreg.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 15 "linreg.go"
 	VMOVUPS (SI)(BX*8), Y0; VMOVUPS 32(SI)(BX*8), Y1; VMOVUPS (CX)(BX*8), Y2; VMOVUPS 32(CX)(BX*8), Y3
 #line 16 "linreg.go"
@@ -7194,18 +7846,18 @@ l31:
 #line 14 "linreg.go"
 	VMOVUPS 2752(R14), Y0; VADDPD Y8, Y0, Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 2688(R14), Y0; VADDPD Y9, Y0, Y0; VMOVUPS Y0, 2688(R14)
 #line 14 "linreg.go"
-	CMPQ R8, $262144; JLE l32; PREFETCHT1 4096(SI)(BX*8); PREFETCHT1 4096(CX)(BX*8)
-l32:
+	CMPQ R8, $262144; JLE l31; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2048(CX)(BX*8)
+l31:
 #line 14 "linreg.go"
-	LEAQ 8(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $73, R9; JGE l31; JMP l33
-l30:
+	LEAQ 8(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $73, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 14 "linreg.go"
-	MOVQ BX, DI; CMPQ DI, R12; JLT l34
-l35:
+	MOVQ BX, DI; CMPQ DI, R12; JLT l33
+l34:
 #line 14 "linreg.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l8
-l7:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l9
+l8:
 #line 14 "linreg.go"
 	VADDPD Y10, Y11, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y9; VADDPD Y12, Y13, Y0
 #line 14 "linreg.go"
@@ -7217,18 +7869,18 @@ l7:
 #line 14 "linreg.go"
 	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y5; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX
 #line 14 "linreg.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
+l41:
 #line 14 "linreg.go"
 	LEAQ -1(R10), R10; IMUL3Q $40, R10, BX; VMOVSD (R14)(BX*1), X0; VMOVSD 8(R14)(BX*1), X1; VMOVSD 16(R14)(BX*1), X2; VMOVSD 24(R14)(BX*1), X3
 #line 14 "linreg.go"
-	VMOVSD 32(R14)(BX*1), X4; VADDSD X9, X0, X9; VADDSD X8, X1, X8; VADDSD X7, X2, X7; VADDSD X6, X3, X6; VADDSD X5, X4, X5; CMPQ CX, R10; JLT l42
-l41:
+	VMOVSD 32(R14)(BX*1), X4; VADDSD X9, X0, X9; VADDSD X8, X1, X8; VADDSD X7, X2, X7; VADDSD X6, X3, X6; VADDSD X5, X4, X5; CMPQ CX, R10; JLT l41
+l40:
 #line 14 "linreg.go"
-	CMPQ R11, DX; JEQ l5; IMUL3Q $40, CX, BX; VMOVSD X9, (R14)(BX*1); VMOVSD X8, 8(R14)(BX*1); VMOVSD X7, 16(R14)(BX*1); VMOVSD X6, 24(R14)(BX*1)
+	CMPQ R11, DX; JEQ l6; IMUL3Q $40, CX, BX; VMOVSD X9, (R14)(BX*1); VMOVSD X8, 8(R14)(BX*1); VMOVSD X7, 16(R14)(BX*1); VMOVSD X6, 24(R14)(BX*1)
 #line 14 "linreg.go"
-	VMOVSD X5, 32(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, DI; SUBQ $675, R9; JGE l6; JMP l43
-l5:
+	VMOVSD X5, 32(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, DI; SUBQ $675, R9; JGE l7; JMP l42
+l6:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
@@ -7240,7 +7892,7 @@ l5:
 #line 14 "linreg.go"
 	VMOVSD X6, 24(CX)(BX*1); VMOVSD X5, 32(CX)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 72(SP); JGE l3
 #line 14 "linreg.go"
-	SUBQ $751, R9; JGE l4; JMP l44
+	SUBQ $751, R9; JGE l4; JMP l43
 l3:
 #line 14 "linreg.go"
 	MOVQ $0, BX
@@ -7253,9 +7905,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 14 "linreg.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 14 "linreg.go"
-	MOVQ R9, 32(SP); MOVQ SI, R13; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R13; JGE l14; VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0
+	MOVQ R9, 32(SP); MOVQ SI, R13; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ DI, R13; JGE l13; VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0
 #line 14 "linreg.go"
 	VMOVUPS Y0, 3328(R14); VMOVUPS volley_LinRegKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 15 "linreg.go"
@@ -7266,17 +7918,17 @@ l9:
 	MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ (CX), R9; MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), AX
 #line 15 "linreg.go"
 	CMPQ AX, R8; CMOVQCS R8, AX; SUBQ $7, AX; MOVQ 24(CX), R8
-l16:
+l15:
 #line 14 "linreg.go"
 	MOVQ R13, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3328(R14), Y0, Y5
 #line 14 "linreg.go"
 	VPCMPGTQ 3264(R14), Y0, Y6
 #line 15 "linreg.go"
-	MOVQ 120(SP), BX; CMPQ BX, DI; JLS l18
-l19:
+	MOVQ 120(SP), BX; CMPQ BX, DI; JLS l17
+l18:
 #line 15 "linreg.go"
-	VPMASKMOVQ (R9)(DI*8), Y5, Y3; VPMASKMOVQ 32(R9)(DI*8), Y6, Y4; CMPQ AX, DI; JLS l23
-l24:
+	VPMASKMOVQ (R9)(DI*8), Y5, Y3; VPMASKMOVQ 32(R9)(DI*8), Y6, Y4; CMPQ AX, DI; JLS l22
+l23:
 #line 15 "linreg.go"
 	VPMASKMOVQ (R8)(DI*8), Y5, Y1; VPMASKMOVQ 32(R8)(DI*8), Y6, Y2
 #line 16 "linreg.go"
@@ -7294,38 +7946,38 @@ l24:
 #line 14 "linreg.go"
 	VMOVUPS 2752(R14), Y0; VADDPD Y5, Y0, Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 2688(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 2688(R14)
 #line 14 "linreg.go"
-	LEAQ 8(DI), DI; CMPQ DI, R13; JGE l15; SUBQ $140, 32(SP); JGE l16; JMP l27
-l15:
+	LEAQ 8(DI), DI; CMPQ DI, R13; JGE l14; SUBQ $140, 32(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 14 "linreg.go"
-	MOVQ 32(SP), R9; MOVQ SI, DI; CMPQ SI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ SI, DI; CMPQ SI, R11; JEQ l8; JMP l11
+l17:
 #line 15 "linreg.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_LinRegKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 15 "linreg.go"
 	VMOVUPS volley_LinRegKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $255, BX
 #line 15 "linreg.go"
 	MOVQ BX, 80(SP)
+l19:
+#line 15 "linreg.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 15 "linreg.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 15 "linreg.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 15 "linreg.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_LinRegKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 15 "linreg.go"
 	VMOVUPS volley_LinRegKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 15 "linreg.go"
 	MOVQ BX, 88(SP)
+l24:
+#line 15 "linreg.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 96(SP); JCS l25; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 15 "linreg.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 15 "linreg.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
@@ -7334,8 +7986,8 @@ resume0:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l16
-l33:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
@@ -7344,17 +7996,17 @@ resume1:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 14 "linreg.go"
-	MOVQ R12, R8; CMPQ DI, R8; JGE l37; MOVQ $8, R13; VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3200(R14)
+	MOVQ R12, R8; CMPQ DI, R8; JGE l36; MOVQ $8, R13; VMOVUPS volley_LinRegKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 14 "linreg.go"
 	VMOVUPS volley_LinRegKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 15 "linreg.go"
 	MOVQ args+8(FP), BX
 #line 15 "linreg.go"
 	MOVQ (BX), SI; MOVQ 24(BX), CX
-l39:
+l38:
 #line 14 "linreg.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3200(R14), Y0, Y5
 #line 14 "linreg.go"
@@ -7376,12 +8028,12 @@ l39:
 #line 14 "linreg.go"
 	VMOVUPS 2752(R14), Y0; VADDPD Y5, Y0, Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 2688(R14), Y0; VADDPD Y6, Y0, Y0; VMOVUPS Y0, 2688(R14)
 #line 14 "linreg.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l38; SUBQ $104, R9; JGE l39; JMP l40
-l38:
+	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l37; SUBQ $104, R9; JGE l38; JMP l39
 l37:
+l36:
 #line 14 "linreg.go"
-	MOVQ R12, DI; JMP l35
-l40:
+	MOVQ R12, DI; JMP l34
+l39:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
@@ -7390,14 +8042,14 @@ resume2:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l38
+l42:
 #line 14 "linreg.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 14 "linreg.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 14 "linreg.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -7612,7 +8264,7 @@ l4:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
@@ -7620,39 +8272,39 @@ l4:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), BX
 #line 14 "linreg.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ CX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 14 "linreg.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ SI, BX; CMOVQLT SI, DI; MOVQ DX, R8; CMPQ SI, BX; CMOVQLT BX, R8; SUBQ CX, DI; LEAQ 7(DI), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 7(DI), BX
 #line 14 "linreg.go"
-	ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 48(SP)
+	ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ SI, BX; ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP)
 #line 14 "linreg.go"
 	MOVQ 48(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X25, X25, X25
-l6:
+l7:
 #line 14 "linreg.go"
-	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 14 "linreg.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 48(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z25, Z20
 #line 14 "linreg.go"
 	VMOVUPS Z25, Z21; VMOVUPS Z25, Z22; VMOVUPS Z25, Z23; VMOVUPS Z25, Z24
-l8:
+l9:
 #line 14 "linreg.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ SI, DI; JLT l10
+l11:
 #line 14 "linreg.go"
-	MOVQ CX, BX; MOVQ R9, R8; LEAQ -31(R12), DI; CMPQ BX, DI; JGE l29
+	MOVQ SI, BX; LEAQ -31(R12), DI; CMPQ BX, DI; JGE l28
 #line 14 "linreg.go"
 	MOVQ task+0(FP), CX
 #line 14 "linreg.go"
-	MOVQ 160(CX), R9
+	MOVQ 160(CX), R8
 #line 15 "linreg.go"
 	MOVQ args+8(FP), CX
 #line 15 "linreg.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 15 "linreg.go"
 	VMOVUPS (SI)(BX*8), Z1; VMOVUPS 64(SI)(BX*8), Z3; VMOVUPS 128(SI)(BX*8), Z8; VMOVUPS 192(SI)(BX*8), Z10; VMOVUPS (CX)(BX*8), Z0
 #line 15 "linreg.go"
@@ -7668,20 +8320,20 @@ l31:
 #line 14 "linreg.go"
 	VADDPD Z13, Z4, Z4; VADDPD Z10, Z1, Z20; VADDPD Z9, Z0, Z21; VADDPD Z19, Z2, Z22; VADDPD Z18, Z3, Z23; VADDPD Z16, Z4, Z24
 #line 14 "linreg.go"
-	CMPQ R9, $262144; JLE l32; PREFETCHT1 4096(SI)(BX*8); PREFETCHT1 4160(SI)(BX*8); PREFETCHT1 4224(SI)(BX*8); PREFETCHT1 4288(SI)(BX*8)
+	CMPQ R8, $262144; JLE l31; PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8); PREFETCHT1 2176(SI)(BX*8); PREFETCHT1 2240(SI)(BX*8)
 #line 14 "linreg.go"
-	PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8); PREFETCHT1 4288(CX)(BX*8)
-l32:
+	PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
+l31:
 #line 14 "linreg.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $109, R8; JGE l31; JMP l33
-l30:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $109, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 14 "linreg.go"
-	MOVQ R8, R9; MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l33
+l34:
 #line 14 "linreg.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ SI, R11; JLT l9
+l8:
 #line 14 "linreg.go"
 	VSHUFI64X2 $0x4e, Z20, Z20, Z0; VADDPD Z0, Z20, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z9
 #line 14 "linreg.go"
@@ -7695,18 +8347,18 @@ l7:
 #line 14 "linreg.go"
 	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R10, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX
 #line 14 "linreg.go"
-	CMPQ CX, R10; JGE l41
-l42:
+	CMPQ CX, R10; JGE l40
+l41:
 #line 14 "linreg.go"
 	LEAQ -1(R10), R10; IMUL3Q $40, R10, BX; VMOVSD (R14)(BX*1), X0; VMOVSD 8(R14)(BX*1), X1; VMOVSD 16(R14)(BX*1), X2; VMOVSD 24(R14)(BX*1), X3
 #line 14 "linreg.go"
-	VMOVSD 32(R14)(BX*1), X4; VADDSD X9, X0, X9; VADDSD X8, X1, X8; VADDSD X7, X2, X7; VADDSD X6, X3, X6; VADDSD X5, X4, X5; CMPQ CX, R10; JLT l42
-l41:
+	VMOVSD 32(R14)(BX*1), X4; VADDSD X9, X0, X9; VADDSD X8, X1, X8; VADDSD X7, X2, X7; VADDSD X6, X3, X6; VADDSD X5, X4, X5; CMPQ CX, R10; JLT l41
+l40:
 #line 14 "linreg.go"
-	CMPQ R11, DX; JEQ l5; IMUL3Q $40, CX, BX; VMOVSD X9, (R14)(BX*1); VMOVSD X8, 8(R14)(BX*1); VMOVSD X7, 16(R14)(BX*1); VMOVSD X6, 24(R14)(BX*1)
+	CMPQ R11, DX; JEQ l6; IMUL3Q $40, CX, BX; VMOVSD X9, (R14)(BX*1); VMOVSD X8, 8(R14)(BX*1); VMOVSD X7, 16(R14)(BX*1); VMOVSD X6, 24(R14)(BX*1)
 #line 14 "linreg.go"
-	VMOVSD X5, 32(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $551, R9; JGE l6; JMP l43
-l5:
+	VMOVSD X5, 32(R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $551, R9; JGE l7; JMP l42
+l6:
 #line 14 "linreg.go"
 	MOVQ task+0(FP), BX
 #line 14 "linreg.go"
@@ -7718,7 +8370,7 @@ l5:
 #line 14 "linreg.go"
 	VMOVSD X6, 24(CX)(BX*1); VMOVSD X5, 32(CX)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 72(SP); JGE l3
 #line 14 "linreg.go"
-	SUBQ $627, R9; JGE l4; JMP l44
+	SUBQ $627, R9; JGE l4; JMP l43
 l3:
 #line 14 "linreg.go"
 	MOVQ $0, BX
@@ -7731,26 +8383,24 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 14 "linreg.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 14 "linreg.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
-#line 14 "linreg.go"
-	VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 40(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13; VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
 #line 15 "linreg.go"
 	MOVQ args+8(FP), CX
 #line 15 "linreg.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, R13; MOVQ 88(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 120(SP)
 #line 15 "linreg.go"
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 14 "linreg.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1
 #line 15 "linreg.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 15 "linreg.go"
-	MOVQ 120(SP), BX; VMOVDQU64.Z (BX)(SI*8), K1, Z1; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VMOVDQU64.Z (BX)(SI*8), K1, Z1; CMPQ R9, SI; JLS l22
+l23:
 #line 15 "linreg.go"
 	VMOVDQU64.Z (R13)(SI*8), K1, Z0
 #line 16 "linreg.go"
@@ -7758,32 +8408,32 @@ l24:
 #line 14 "linreg.go"
 	VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K1, Z3; VMOVDQU64.Z Z4, K1, Z4; VADDPD Z1, Z20, Z20
 #line 14 "linreg.go"
-	VADDPD Z0, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l15
+	VADDPD Z0, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14
 #line 14 "linreg.go"
-	SUBQ $76, 24(SP); JGE l16; JMP l27
-l15:
+	SUBQ $76, 24(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 14 "linreg.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 15 "linreg.go"
 	KMOVB K1, BX; MOVQ BX, 96(SP)
+l19:
+#line 15 "linreg.go"
+	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 15 "linreg.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 15 "linreg.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 15 "linreg.go"
 	KMOVB K1, BX; MOVQ BX, 104(SP)
+l24:
+#line 15 "linreg.go"
+	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l25; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 15 "linreg.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l26; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 15 "linreg.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
@@ -7792,8 +8442,8 @@ resume0:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
+l32:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
@@ -7802,32 +8452,32 @@ resume1:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 14 "linreg.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $8, R13; VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R13; MOVQ R12, CX; CMPQ SI, CX; JGE l36; MOVQ $8, R9; VMOVUPS volley_LinRegKernel_AVX512Data<>+0(SB), Z5
 #line 15 "linreg.go"
 	MOVQ args+8(FP), BX
 #line 15 "linreg.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 14 "linreg.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1
 #line 15 "linreg.go"
-	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z (DI)(CX*8), K1, Z1
+	VMOVDQU64.Z (R8)(SI*8), K1, Z0; VMOVDQU64.Z (DI)(SI*8), K1, Z1
 #line 16 "linreg.go"
 	VMULPD Z0, Z0, Z2; VMULPD Z1, Z0, Z3; VMULPD Z1, Z1, Z4
 #line 14 "linreg.go"
 	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K1, Z2; VMOVDQU64.Z Z3, K1, Z3; VMOVDQU64.Z Z4, K1, Z4; VADDPD Z0, Z20, Z20
 #line 14 "linreg.go"
-	VADDPD Z1, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38
+	VADDPD Z1, Z21, Z21; VADDPD Z2, Z22, Z22; VADDPD Z3, Z23, Z23; VADDPD Z4, Z24, Z24; LEAQ 8(SI), SI; CMPQ SI, CX; JGE l37
 #line 14 "linreg.go"
-	SUBQ $58, R9; JGE l39; JMP l40
-l38:
+	SUBQ $58, R13; JGE l38; JMP l39
 l37:
+l36:
 #line 14 "linreg.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, SI; JMP l34
+l39:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
@@ -7836,14 +8486,14 @@ resume2:
 #line 14 "linreg.go"
 	MOVQ args+8(FP), R14
 #line 14 "linreg.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 14 "linreg.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 14 "linreg.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 14 "linreg.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -8020,142 +8670,193 @@ stop:
 #line 14 "linreg.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_MandelbrotKernel_AVX2Data<>+0(SB)/8, $0x4040000040400000
-DATA volley_MandelbrotKernel_AVX2Data<>+8(SB)/8, $0x100000000
-DATA volley_MandelbrotKernel_AVX2Data<>+16(SB)/8, $0x300000002
-DATA volley_MandelbrotKernel_AVX2Data<>+24(SB)/8, $0x500000004
-DATA volley_MandelbrotKernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_MandelbrotKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_MandelbrotKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_MandelbrotKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_MandelbrotKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_MandelbrotKernel_AVX2Data<>+32(SB)/8, $0x4040000040400000
 DATA volley_MandelbrotKernel_AVX2Data<>+40(SB)/8, $0xc0000000c0000000
-DATA volley_MandelbrotKernel_AVX2Data<>+48(SB)/8, $0xbfc00000bfc00000
-DATA volley_MandelbrotKernel_AVX2Data<>+56(SB)/8, $0xffffffffffffffff
-DATA volley_MandelbrotKernel_AVX2Data<>+64(SB)/8, $0x4080000040800000
-DATA volley_MandelbrotKernel_AVX2Data<>+72(SB)/8, $0x4000000040000000
+DATA volley_MandelbrotKernel_AVX2Data<>+48(SB)/8, $0x4080000040800000
+DATA volley_MandelbrotKernel_AVX2Data<>+56(SB)/8, $0x4000000040000000
+DATA volley_MandelbrotKernel_AVX2Data<>+64(SB)/8, $0xbfc00000bfc00000
+DATA volley_MandelbrotKernel_AVX2Data<>+72(SB)/8, $0xffffffffffffffff
 GLOBL volley_MandelbrotKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
 
 #line 9 "mandelbrot.go"
-TEXT ·volley_MandelbrotKernel_AVX2(SB), 0, $4456-24
+TEXT ·volley_MandelbrotKernel_AVX2(SB), 0, $4656-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ BX, 48(SP); MOVQ 24(SP), BX; MOVQ BX, 80(SP); MOVQ 24(SP), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 112(SP); MOVQ 56(SP), BX; MOVQ BX, 104(SP); MOVQ 56(SP), BX; MOVQ BX, 72(SP)
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ (CX), BX; MOVQ BX, 112(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ (CX), BX; MOVQ BX, 160(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), CX; SUBQ 160(SP), CX
+#line 9 "mandelbrot.go"
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
+#line 9 "mandelbrot.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 200(SP)
 l4:
 #line 9 "mandelbrot.go"
-	MOVQ 104(SP), BX; CMPQ BX, 24(SP); JLE l5
+	MOVQ 56(SP), BX; MOVQ BX, 40(SP); MOVQ 72(SP), BX; CMPQ BX, 40(SP); JLE l5
 l6:
 #line 9 "mandelbrot.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ 80(SP), BX; MOVQ BX, 32(SP); MOVQ 48(SP), R13
+	MOVQ 72(SP), SI; SUBQ 40(SP), SI; MOVQ 112(SP), BX; MOVQ BX, 32(SP); MOVQ 104(SP), AX; MOVQ 40(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), BX
 #line 9 "mandelbrot.go"
-	MOVQ 24(SP), BX; LEAQ 2(BX), DI; CMPQ DI, 120(SP); JGT l12; MOVQ 48(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 80(SP); JGT l13; MOVQ 48(SP), SI
-#line 9 "mandelbrot.go"
-	MOVQ 80(SP), DX; MOVQ 104(SP), CX; CMPQ CX, DI; JGE l14
-l16:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R11
-#line 9 "mandelbrot.go"
-	MOVQ (R11), BX; MOVQ BX, R8; IMULQ CX, R8; NEGQ R8; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS R12; LEAQ 536870912(CX), BX
-#line 9 "mandelbrot.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; MOVQ $-2147483647, BX; MOVQ R8, R9; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 16(R11), BX
-#line 9 "mandelbrot.go"
-	LEAQ (R8)(BX*1), BX; MOVQ $2147483648, R8; CMPQ BX, R8; CMOVQGT R8, BX; CMPQ SI, R9; CMOVQLT R9, SI; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ SI, BX
-#line 9 "mandelbrot.go"
-	CMPB R12, $0; CMOVQNE DX, BX; MOVQ BX, DX; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $43, R10; JGE l16; JMP l17
-l15:
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ 72(SP), CX; CMPQ SI, 200(SP); CMOVQLT CX, BX; MOVQ BX, 24(SP); CMPQ SI, $2; JLT l13
 l14:
+l12:
 #line 9 "mandelbrot.go"
-	CMPQ SI, DX; JGE l18; LEAQ 1(SI), BX; CMPQ BX, DX; JGT l19; MOVQ SI, 64(SP); MOVQ DX, 32(SP); MOVQ SI, R13; MOVQ DI, 56(SP); MOVQ R13, DI
+	MOVQ 24(SP), BX; MOVQ BX, 56(SP); MOVQ 160(SP), BX; MOVQ 32(SP), R10
+l19:
 #line 9 "mandelbrot.go"
-	MOVQ R10, SI; LEAQ -7(DX), BX; MOVQ BX, R11; MOVQ 24(SP), R9; CMPQ DI, R11; JGE l21
+	CMPQ BX, R10; JGE l20; MOVQ R11, R8; MOVQ BX, 192(SP); MOVQ R10, R12; MOVQ 40(SP), BX; MOVQ BX, 48(SP); MOVQ 24(SP), BX; MOVQ BX, 184(SP)
+#line 9 "mandelbrot.go"
+	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3328(R14)
+#line 10 "mandelbrot.go"
+	MOVQ args+8(FP), CX
+#line 10 "mandelbrot.go"
+	MOVQ (CX), BX; MOVQ BX, 168(SP); VPXOR X12, X12, X12; VCVTSI2SSQ 168(SP), X12, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+32(SB), X0
+#line 10 "mandelbrot.go"
+	VDIVSS X1, X0, X0; VMOVUPS X0, 3456(R14)
+#line 11 "mandelbrot.go"
+	VPBROADCASTD 3456(R14), Y0; VMOVUPS Y0, 3264(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y15
+#line 14 "mandelbrot.go"
+	VPXOR X14, X14, X14; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), Y11
+#line 15 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+56(SB), Y10
+#line 18 "mandelbrot.go"
+	MOVQ 16(CX), BX; MOVQ BX, 208(SP); MOVQ $7, BX; MOVQ 208(SP), DX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $7, DX; MOVQ 8(CX), BX; MOVQ BX, 176(SP)
+l24:
+#line 9 "mandelbrot.go"
+	MOVQ 192(SP), DI
+#line 11 "mandelbrot.go"
+	VCVTSI2SSQ 48(SP), X12, X2; VMOVUPS 3456(R14), X0; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), X1; VFMADD213SS X1, X0, X2
+#line 15 "mandelbrot.go"
+	VPBROADCASTD X2, Y9
+#line 18 "mandelbrot.go"
+	MOVQ 48(SP), R11; IMULQ 168(SP), R11; MOVQ 176(SP), BX; LEAQ (BX)(R11*4), R13
+l26:
+#line 9 "mandelbrot.go"
+	MOVQ R12, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3328(R14), Y0, Y13
+#line 11 "mandelbrot.go"
+	VMOVMSKPS Y13, R9; MOVQ R9, SI
+l27:
+#line 11 "mandelbrot.go"
+	TZCNTQ SI, BX; LEAQ (DI)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
+#line 11 "mandelbrot.go"
+	VMOVUPS 1536(R14), Y0; VMOVUPS 3264(R14), Y8; VFMADD213PS Y15, Y0, Y8
+#line 14 "mandelbrot.go"
+	VMOVUPS Y14, Y7; VMOVUPS Y14, Y6; VMOVUPS Y14, Y4; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y13, Y5
+l29:
+#line 14 "mandelbrot.go"
+	VMULPS Y6, Y6, Y2; VMULPS Y4, Y4, Y1; VADDPS Y1, Y2, Y0; VCMPPS $2, Y11, Y0, Y3; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y5, Y0, Y7, Y7
+#line 14 "mandelbrot.go"
+	CMPQ CX, $256; JGE l28; VPAND Y3, Y5, Y5; VMOVMSKPS Y5, BX; CMPQ BX, $0; JEQ l28
+#line 15 "mandelbrot.go"
+	VSUBPS Y1, Y2, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y6, Y0; VFMADD213PS Y9, Y4, Y0
+#line 14 "mandelbrot.go"
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y6; VMOVUPS Y0, Y4; SUBQ $55, R8; JGE l29; JMP l30
+l28:
+#line 18 "mandelbrot.go"
+	LEAQ (R11)(DI*1), BX; CMPQ DX, BX; JLS l32
+l33:
+#line 18 "mandelbrot.go"
+	VPMASKMOVD Y7, Y13, (R13)(DI*4)
+#line 9 "mandelbrot.go"
+	LEAQ 8(DI), DI; CMPQ DI, R12; JGE l25; SUBQ $245, R8; JGE l26; JMP l36
+l25:
+#line 9 "mandelbrot.go"
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 184(SP); JGE l23; SUBQ $257, R8; JGE l24; JMP l37
+l23:
+#line 9 "mandelbrot.go"
+	MOVQ R8, R11
+l20:
+#line 9 "mandelbrot.go"
+	CMPQ R10, 144(SP); JEQ l18; MOVQ 32(SP), BX; CMPQ BX, AX; JGE l38; MOVQ 40(SP), DX
+l40:
+#line 9 "mandelbrot.go"
+	MOVQ DX, R13; MOVQ 32(SP), DI; MOVQ 24(SP), DX; CMPQ AX, 32(SP); JLE l41; MOVQ 24(SP), BX; SUBQ R13, BX; CMPQ BX, $2; JLT l41; LEAQ 2(R13), DX
+#line 9 "mandelbrot.go"
+	MOVQ R11, SI; LEAQ -7(AX), BX; MOVQ BX, R11; MOVQ R13, CX; CMPQ DI, R11; JGE l45
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), BX
 #line 9 "mandelbrot.go"
 	MOVQ 160(BX), R12
 #line 10 "mandelbrot.go"
-	MOVQ args+8(FP), R13
+	MOVQ args+8(FP), R9
 #line 10 "mandelbrot.go"
-	MOVQ (R13), R8; VPXOR X1, X1, X1; VCVTSI2SSQ R8, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+0(SB), X0; VDIVSS X2, X0, X2
+	MOVQ (R9), R8; VPXOR X1, X1, X1; VCVTSI2SSQ R8, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+32(SB), X0; VDIVSS X2, X0, X2
 #line 11 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2816(R14); VPBROADCASTD X2, Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2816(R14); VPBROADCASTD X2, Y0; VMOVUPS Y0, 2752(R14)
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2688(R14); VCVTSI2SSQ R9, X1, X3; LEAQ 1(R9), BX
+	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2688(R14); VCVTSI2SSQ CX, X1, X3; LEAQ 1(CX), BX
 #line 11 "mandelbrot.go"
-	VCVTSI2SSQ BX, X1, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), X0; VFMADD213SS X0, X2, X3; VFMADD213SS X0, X2, X1
+	VCVTSI2SSQ BX, X1, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), X0; VFMADD213SS X0, X2, X3; VFMADD213SS X0, X2, X1
 #line 14 "mandelbrot.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2304(R14); MOVQ $0, R10; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2304(R14); MOVQ $0, R10; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 14 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2112(R14)
+	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2112(R14)
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTD X3, Y0; VMOVUPS Y0, 2240(R14)
+	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTD X3, Y0; VMOVUPS Y0, 2240(R14)
 #line 15 "mandelbrot.go"
 	VPBROADCASTD X1, Y0; VMOVUPS Y0, 2176(R14)
 #line 18 "mandelbrot.go"
-	MOVQ R8, CX; IMULQ R9, CX; IMULQ BX, R8; MOVQ 8(R13), BX; LEAQ (BX)(CX*4), R9; LEAQ (BX)(R8*4), R8
-l23:
+	IMULQ R8, CX; MOVQ 8(R9), BX; LEAQ (BX)(CX*4), R9; LEAQ (R8)(CX*1), CX; LEAQ (BX)(CX*4), R8
+l47:
 #line 11 "mandelbrot.go"
 	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 2816(R14), Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 2752(R14), Y15; VFMADD213PS 2688(R14), Y0, Y15
 #line 14 "mandelbrot.go"
 	VMOVUPS 2304(R14), Y13; VMOVUPS 2304(R14), Y14; VMOVUPS 2304(R14), Y11; VMOVUPS 2304(R14), Y9; VMOVUPS 2304(R14), Y8; VMOVUPS 2304(R14), Y7
 #line 14 "mandelbrot.go"
 	MOVQ R10, CX; VMOVUPS 2368(R14), Y12; VMOVUPS 2368(R14), Y10
-l25:
+l49:
 #line 14 "mandelbrot.go"
 	VMULPS Y11, Y11, Y5; VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y3; VMULPS Y7, Y7, Y4; VADDPS Y3, Y5, Y0; VADDPS Y4, Y6, Y1
 #line 14 "mandelbrot.go"
 	VCMPPS $2, 2112(R14), Y0, Y2; VCMPPS $2, 2112(R14), Y1, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y13, Y13
 #line 14 "mandelbrot.go"
-	VBLENDVPS Y10, Y0, Y14, Y14; CMPQ CX, $256; JGE l24; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
+	VBLENDVPS Y10, Y0, Y14, Y14; CMPQ CX, $256; JGE l48; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
 #line 14 "mandelbrot.go"
-	CMPQ BX, $0; JEQ l24
+	CMPQ BX, $0; JEQ l48
 #line 15 "mandelbrot.go"
 	VSUBPS Y3, Y5, Y0; VSUBPS Y4, Y6, Y1; VADDPS Y0, Y15, Y2; VADDPS Y1, Y15, Y3; VMULPS 2048(R14), Y11, Y0; VMULPS 2048(R14), Y9, Y1
 #line 15 "mandelbrot.go"
 	VFMADD213PS 2240(R14), Y8, Y0; VFMADD213PS 2176(R14), Y7, Y1
 #line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l25; JMP l26
-l24:
+	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l49; JMP l50
+l48:
 #line 18 "mandelbrot.go"
 	VMOVUPS Y13, (R9)(DI*4); VMOVUPS Y14, (R8)(DI*4)
 #line 9 "mandelbrot.go"
-	CMPQ R12, $1048576; JLE l27; PREFETCHT1 4096(R9)(DI*4); PREFETCHT1 4096(R8)(DI*4)
-l27:
+	CMPQ R12, $1048576; JLE l51; PREFETCHT1 2048(R9)(DI*4); PREFETCHT1 2048(R8)(DI*4)
+l51:
 #line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l22; SUBQ $132, SI; JGE l23; JMP l28
-l22:
-l21:
+	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l46; SUBQ $132, SI; JGE l47; JMP l52
+l46:
+l45:
 #line 9 "mandelbrot.go"
-	MOVQ SI, R10; MOVQ DI, R13; CMPQ R13, DX; JLT l29
-l30:
-l19:
-l18:
-l13:
-l12:
-l40:
-#line 9 "mandelbrot.go"
-	MOVQ 112(SP), BX; MOVQ 64(SP), R9
-l42:
-#line 9 "mandelbrot.go"
-	CMPQ BX, R9; JLT l43
-l44:
-#line 9 "mandelbrot.go"
-	MOVQ R13, BX; CMPQ BX, 32(SP); JLT l61
-l62:
-#line 9 "mandelbrot.go"
-	MOVQ 40(SP), R9; CMPQ BX, 40(SP); JLT l42
+	MOVQ SI, R11; CMPQ DI, AX; JLT l53
+l54:
 l41:
 #line 9 "mandelbrot.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 56(SP); JGE l39; SUBQ $427, R10; JGE l40; JMP l71
-l39:
+	CMPQ DI, AX; JLT l63
+l64:
 #line 9 "mandelbrot.go"
-	MOVQ 24(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $1011, R10; JGE l4; JMP l72
+	CMPQ DX, 24(SP); JGE l39; SUBQ $495, R11; JGE l40; JMP l74
+l39:
+l38:
+#line 9 "mandelbrot.go"
+	MOVQ AX, BX; MOVQ 144(SP), R10; JMP l19
+l18:
+#line 9 "mandelbrot.go"
+	MOVQ 56(SP), BX; CMPQ BX, 152(SP); JGE l3; SUBQ $1029, R11; JGE l4; JMP l75
 l3:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), BX
 #line 9 "mandelbrot.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l73; MFENCE
-l73:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l76; MFENCE
+l76:
 #line 9 "mandelbrot.go"
 	MOVQ $0, BX
 #line 9 "mandelbrot.go"
@@ -8164,409 +8865,460 @@ l1:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), R8
 #line 9 "mandelbrot.go"
-	MOVQ SI, 136(R8); MOVQ 136(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 128(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(R8); MOVQ 208(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 48(SP), BX; MOVQ BX, 128(R8)
 #line 9 "mandelbrot.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ 24(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 88(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 96(SP)
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ (CX), R12; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP); MOVQ 16(CX), AX; MOVQ $2147483648, DX; MOVQ $1, R13
+	MOVQ (CX), R12; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP); MOVQ 16(CX), AX; MOVQ $2147483648, DX; MOVQ $1, R13
 l8:
 #line 9 "mandelbrot.go"
-	MOVQ R12, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+	MOVQ R12, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), DI; ANDQ BX, DI; MOVQ CX, SI
 #line 9 "mandelbrot.go"
-	MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 88(SP), CX
+	MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 96(SP), CX
 #line 9 "mandelbrot.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R11, DI
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
 #line 9 "mandelbrot.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 48(SP); MOVQ SI, 80(SP)
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 112(SP); MOVQ SI, 104(SP)
 l9:
 #line 9 "mandelbrot.go"
-	CMPQ DI, 48(SP); JNE l10; CMPQ SI, 80(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 104(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
+	CMPQ DI, 112(SP); JNE l10; CMPQ SI, 104(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 72(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
 l10:
 #line 9 "mandelbrot.go"
-	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 96(SP), R9; SUBQ R8, R9; MOVQ 24(SP), BX; CMPQ BX, R9; JLT l8
+	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 128(SP), R9; SUBQ R8, R9; MOVQ 40(SP), BX; CMPQ BX, R9; JLT l8
 #line 9 "mandelbrot.go"
 	JMP l6
+l13:
+#line 9 "mandelbrot.go"
+	MOVQ 152(SP), BX; SUBQ 40(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 104(SP), BX; CMPQ BX, 112(SP); JLE l12; MOVQ 40(SP), BX; LEAQ 2(BX), DI
+#line 9 "mandelbrot.go"
+	MOVQ 112(SP), R8; MOVQ 104(SP), SI; MOVQ 72(SP), CX
+l16:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R12
+#line 9 "mandelbrot.go"
+	MOVQ (R12), BX; MOVQ BX, R9; IMULQ CX, R9; NEGQ R9; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS R13; LEAQ 536870912(CX), BX
+#line 9 "mandelbrot.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R13; MOVQ $-2147483647, BX; MOVQ R9, R10; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 16(R12), BX
+#line 9 "mandelbrot.go"
+	LEAQ (R9)(BX*1), BX; MOVQ $2147483648, R9; CMPQ BX, R9; CMOVQGT R9, BX; CMPQ R8, R10; CMOVQLT R10, R8; CMPQ SI, BX; CMOVQGT BX, SI
+#line 9 "mandelbrot.go"
+	MOVQ R8, BX; CMPB R13, $0; CMOVQNE SI, BX; MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $43, R11; JGE l16; JMP l17
+l15:
+#line 9 "mandelbrot.go"
+	CMPQ SI, R8; JLE l12; MOVQ R8, 32(SP); MOVQ SI, AX; MOVQ DI, 24(SP); JMP l14
 l17:
 #line 9 "mandelbrot.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "mandelbrot.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l16
-l26:
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l16
+l30:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 176(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l25
-l28:
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 176(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
+l32:
+l34:
+#line 18 "mandelbrot.go"
+	TZCNTQ R9, CX; LEAQ (BX)(CX*1), SI; CMPQ SI, 208(SP); JCS l35; LEAQ (DI)(CX*1), CX; MOVQ $2, DI; JMP l1
+l35:
+#line 18 "mandelbrot.go"
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l34; JMP l33
+l36:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 176(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l23
-l29:
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 176(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
+l37:
 #line 9 "mandelbrot.go"
-	MOVQ R13, DI; MOVQ R10, SI; MOVQ DX, R8; MOVQ 24(SP), R10; CMPQ DI, R8; JGE l32; MOVQ $8, R12
+	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 3200(R14)
+	MOVQ 8(R14), R14; SUBQ R14, 176(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, 176(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
+l50:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l49
+l52:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l47
+l53:
+#line 9 "mandelbrot.go"
+	MOVQ R11, SI; MOVQ AX, R8; MOVQ R13, CX; CMPQ DI, R8; JGE l56; MOVQ $8, R12; VMOVUPS volley_MandelbrotKernel_AVX2Data<>+0(SB), Y0
+#line 9 "mandelbrot.go"
+	VMOVUPS Y0, 3008(R14)
 #line 10 "mandelbrot.go"
-	MOVQ args+8(FP), R13
+	MOVQ args+8(FP), R10
 #line 10 "mandelbrot.go"
-	MOVQ (R13), R9; VPXOR X1, X1, X1; VCVTSI2SSQ R9, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+0(SB), X0; VDIVSS X2, X0, X2
+	MOVQ (R10), R9; VPXOR X1, X1, X1; VCVTSI2SSQ R9, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+32(SB), X0; VDIVSS X2, X0, X2
 #line 11 "mandelbrot.go"
-	VPBROADCASTD X2, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 3264(R14)
+	VPBROADCASTD X2, Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 11 "mandelbrot.go"
-	VCVTSI2SSQ R10, X1, X3; LEAQ 1(R10), BX; VCVTSI2SSQ BX, X1, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), X0
+	VCVTSI2SSQ CX, X1, X3; LEAQ 1(CX), BX; VCVTSI2SSQ BX, X1, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), X0
 #line 11 "mandelbrot.go"
 	VFMADD213SS X0, X2, X3; VFMADD213SS X0, X2, X1
 #line 14 "mandelbrot.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2944(R14); MOVQ $0, R11; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2944(R14); MOVQ $0, R11; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTD X3, Y0; VMOVUPS Y0, 2624(R14)
+	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTD X3, Y0; VMOVUPS Y0, 2624(R14)
 #line 15 "mandelbrot.go"
 	VPBROADCASTD X1, Y0; VMOVUPS Y0, 2560(R14)
 #line 18 "mandelbrot.go"
-	MOVQ R9, CX; IMULQ R10, CX; IMULQ BX, R9; MOVQ 8(R13), BX; LEAQ (BX)(CX*4), R10; LEAQ (BX)(R9*4), R9
-l34:
+	IMULQ R9, CX; MOVQ 8(R10), BX; LEAQ (BX)(CX*4), R10; LEAQ (R9)(CX*1), CX; LEAQ (BX)(CX*4), R9
+l58:
 #line 9 "mandelbrot.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3200(R14), Y0, Y0; VMOVUPS Y0, 2880(R14)
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3008(R14), Y0, Y0; VMOVUPS Y0, 2880(R14)
 #line 11 "mandelbrot.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 3200(R14), Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 3328(R14), Y13; VFMADD213PS 3264(R14), Y0, Y13
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 3008(R14), Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 3200(R14), Y13; VFMADD213PS 3136(R14), Y0, Y13
 #line 14 "mandelbrot.go"
 	VMOVUPS 2944(R14), Y14; VMOVUPS 2944(R14), Y15; VMOVUPS 2944(R14), Y11; VMOVUPS 2944(R14), Y9; VMOVUPS 2944(R14), Y8; VMOVUPS 2944(R14), Y7
 #line 14 "mandelbrot.go"
 	MOVQ R11, CX; VMOVUPS 2880(R14), Y12; VMOVUPS 2880(R14), Y10
-l36:
+l60:
 #line 14 "mandelbrot.go"
 	VMULPS Y11, Y11, Y5; VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y3; VMULPS Y7, Y7, Y4; VADDPS Y3, Y5, Y0; VADDPS Y4, Y6, Y1
 #line 14 "mandelbrot.go"
 	VCMPPS $2, 2496(R14), Y0, Y2; VCMPPS $2, 2496(R14), Y1, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14
 #line 14 "mandelbrot.go"
-	VBLENDVPS Y10, Y0, Y15, Y15; CMPQ CX, $256; JGE l35; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
+	VBLENDVPS Y10, Y0, Y15, Y15; CMPQ CX, $256; JGE l59; VPAND Y2, Y12, Y12; VPAND Y1, Y10, Y10; VPOR Y10, Y12, Y0; VMOVMSKPS Y0, BX
 #line 14 "mandelbrot.go"
-	CMPQ BX, $0; JEQ l35
+	CMPQ BX, $0; JEQ l59
 #line 15 "mandelbrot.go"
 	VSUBPS Y3, Y5, Y0; VSUBPS Y4, Y6, Y1; VADDPS Y0, Y13, Y2; VADDPS Y1, Y13, Y3; VMULPS 2432(R14), Y11, Y0; VMULPS 2432(R14), Y9, Y1
 #line 15 "mandelbrot.go"
 	VFMADD213PS 2624(R14), Y8, Y0; VFMADD213PS 2560(R14), Y7, Y1
 #line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l36; JMP l37
-l35:
+	LEAQ 1(CX), CX; VMOVUPS Y2, Y11; VMOVUPS Y3, Y9; VMOVUPS Y0, Y8; VMOVUPS Y1, Y7; SUBQ $88, SI; JGE l60; JMP l61
+l59:
 #line 18 "mandelbrot.go"
 	VMOVUPS 2880(R14), Y0; VPMASKMOVD Y14, Y0, (R10)(DI*4); VMOVUPS 2880(R14), Y0; VPMASKMOVD Y15, Y0, (R9)(DI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l33; SUBQ $153, SI; JGE l34; JMP l38
-l33:
-l32:
-#line 9 "mandelbrot.go"
-	MOVQ SI, R10; MOVQ DX, R13; JMP l30
-l37:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l36
-l38:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l34
-l43:
-#line 9 "mandelbrot.go"
-	MOVQ BX, R8; MOVQ R10, DI; MOVQ R9, R11; MOVQ 24(SP), BX; MOVQ BX, 128(SP); CMPQ R8, R11; JGE l48
-#line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 3136(R14)
-#line 10 "mandelbrot.go"
-	MOVQ args+8(FP), CX
-#line 10 "mandelbrot.go"
-	MOVQ (CX), AX; VPXOR X12, X12, X12; VCVTSI2SSQ AX, X12, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+0(SB), X0; VDIVSS X1, X0, X1
-#line 11 "mandelbrot.go"
-	VPBROADCASTD X1, Y0; VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y15; VCVTSI2SSQ 128(SP), X12, X2
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), X0; VFMADD213SS X0, X1, X2
-#line 14 "mandelbrot.go"
-	VPXOR X14, X14, X14; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), Y11
-#line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+72(SB), Y10; VPBROADCASTD X2, Y9
-#line 18 "mandelbrot.go"
-	IMULQ 128(SP), AX; MOVQ 16(CX), BX; MOVQ BX, 136(SP); MOVQ $7, BX; MOVQ 136(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12
-#line 18 "mandelbrot.go"
-	MOVQ 8(CX), BX; LEAQ (BX)(AX*4), DX
-l50:
-#line 9 "mandelbrot.go"
-	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3136(R14), Y0, Y13
-#line 11 "mandelbrot.go"
-	VMOVMSKPS Y13, R10; MOVQ R10, SI
-l51:
-#line 11 "mandelbrot.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l51
-#line 11 "mandelbrot.go"
-	VMOVUPS 1536(R14), Y0; VMOVUPS 3072(R14), Y8; VFMADD213PS Y15, Y0, Y8
-#line 14 "mandelbrot.go"
-	VMOVUPS Y14, Y7; VMOVUPS Y14, Y6; VMOVUPS Y14, Y4; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y13, Y5
-l53:
-#line 14 "mandelbrot.go"
-	VMULPS Y6, Y6, Y2; VMULPS Y4, Y4, Y1; VADDPS Y1, Y2, Y0; VCMPPS $2, Y11, Y0, Y3; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y5, Y0, Y7, Y7
-#line 14 "mandelbrot.go"
-	CMPQ CX, $256; JGE l52; VPAND Y3, Y5, Y5; VMOVMSKPS Y5, BX; CMPQ BX, $0; JEQ l52
-#line 15 "mandelbrot.go"
-	VSUBPS Y1, Y2, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y6, Y0; VFMADD213PS Y9, Y4, Y0
-#line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y6; VMOVUPS Y0, Y4; SUBQ $55, DI; JGE l53; JMP l54
-l52:
-#line 18 "mandelbrot.go"
-	LEAQ (AX)(R8*1), BX; CMPQ R12, BX; JLS l56
+	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l57; SUBQ $153, SI; JGE l58; JMP l62
 l57:
-#line 18 "mandelbrot.go"
-	VPMASKMOVD Y7, Y13, (DX)(R8*4)
-#line 9 "mandelbrot.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l49; SUBQ $245, DI; JGE l50; JMP l60
-l49:
-l48:
-#line 9 "mandelbrot.go"
-	MOVQ DI, R10; CMPQ R9, 40(SP); JEQ l41; JMP l44
-l54:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	SUBQ 8(R14), DX; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	ADDQ 8(R14), DX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l53
 l56:
-l58:
-#line 18 "mandelbrot.go"
-	TZCNTQ R10, CX; LEAQ (BX)(CX*1), SI; CMPQ SI, 136(SP); JCS l59; LEAQ (R8)(CX*1), CX; MOVQ $2, DI; JMP l1
-l59:
-#line 18 "mandelbrot.go"
-	BLSRQ R10, CX; MOVQ CX, R10; CMPQ CX, $0; JNE l58; JMP l57
-l60:
 #line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	SUBQ 8(R14), DX; MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	ADDQ 8(R14), DX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l50
+	MOVQ SI, R11; MOVQ AX, DI; JMP l54
 l61:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l60
+l62:
 #line 9 "mandelbrot.go"
-	MOVQ BX, DI; MOVQ R10, SI; MOVQ 32(SP), R8; MOVQ 24(SP), R9; CMPQ DI, R8; JGE l64; MOVQ $8, R11
+	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX2Data<>+8(SB), Y14
+	SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l58
+l63:
+#line 9 "mandelbrot.go"
+	MOVQ R11, SI; MOVQ DI, 120(SP); MOVQ AX, R9; MOVQ DX, 88(SP); MOVQ $8, R11; VMOVUPS volley_MandelbrotKernel_AVX2Data<>+0(SB), Y14
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), BX
 #line 10 "mandelbrot.go"
-	MOVQ (BX), CX; VPXOR X2, X2, X2; VCVTSI2SSQ CX, X2, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+0(SB), X0; VDIVSS X1, X0, X1
+	MOVQ (BX), R12; VPXOR X0, X0, X0; VCVTSI2SSQ R12, X0, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+32(SB), X0; VDIVSS X1, X0, X0
+#line 10 "mandelbrot.go"
+	VMOVUPS X0, 3392(R14)
 #line 11 "mandelbrot.go"
-	VPBROADCASTD X1, Y0; VMOVUPS Y0, 3008(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y15; VCVTSI2SSQ R9, X2, X2
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), X0; VFMADD213SS X0, X1, X2
+	VPBROADCASTD 3392(R14), Y0; VMOVUPS Y0, 3072(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+40(SB), Y15
 #line 14 "mandelbrot.go"
-	VPXOR X13, X13, X13; MOVQ $0, R10; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), Y11
+	VPXOR X13, X13, X13; MOVQ $0, R10; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+48(SB), Y11
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+72(SB), Y10; VPBROADCASTD X2, Y9
+	VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+56(SB), Y10
 #line 18 "mandelbrot.go"
-	IMULQ R9, CX; MOVQ 8(BX), BX; LEAQ (BX)(CX*4), R9
+	MOVQ 8(BX), BX; MOVQ BX, 64(SP)
 l66:
 #line 9 "mandelbrot.go"
-	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
+	MOVQ 120(SP), DI
 #line 11 "mandelbrot.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 3008(R14), Y8; VFMADD213PS Y15, Y0, Y8
+	VPXOR X0, X0, X0; VCVTSI2SSQ R13, X0, X2; VMOVUPS 3392(R14), X0; VPBROADCASTQ volley_MandelbrotKernel_AVX2Data<>+64(SB), X1
+#line 11 "mandelbrot.go"
+	VFMADD213SS X1, X0, X2
+#line 15 "mandelbrot.go"
+	VPBROADCASTD X2, Y9
+#line 18 "mandelbrot.go"
+	MOVQ R13, CX; IMULQ R12, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*4), R8
+l68:
+#line 9 "mandelbrot.go"
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
+#line 11 "mandelbrot.go"
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS 3072(R14), Y8; VFMADD213PS Y15, Y0, Y8
 #line 14 "mandelbrot.go"
 	VMOVUPS Y13, Y7; VMOVUPS Y13, Y5; VMOVUPS Y13, Y4; MOVQ R10, CX; VMOVUPS Y12, Y6
-l68:
+l70:
 #line 14 "mandelbrot.go"
 	VMULPS Y5, Y5, Y2; VMULPS Y4, Y4, Y1; VADDPS Y1, Y2, Y0; VCMPPS $2, Y11, Y0, Y3; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7
 #line 14 "mandelbrot.go"
-	CMPQ CX, $256; JGE l67; VPAND Y3, Y6, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l67
+	CMPQ CX, $256; JGE l69; VPAND Y3, Y6, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JEQ l69
 #line 15 "mandelbrot.go"
 	VSUBPS Y1, Y2, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y5, Y0; VFMADD213PS Y9, Y4, Y0
 #line 14 "mandelbrot.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y5; VMOVUPS Y0, Y4; SUBQ $55, SI; JGE l68; JMP l69
-l67:
-#line 18 "mandelbrot.go"
-	VPMASKMOVD Y7, Y12, (R9)(DI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l65; SUBQ $103, SI; JGE l66; JMP l70
-l65:
-l64:
-#line 9 "mandelbrot.go"
-	MOVQ SI, R10; MOVQ 32(SP), BX; JMP l62
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y5; VMOVUPS Y0, Y4; SUBQ $55, SI; JGE l70; JMP l71
 l69:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	SUBQ 8(R14), R9; MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	ADDQ 8(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l68
-l70:
+#line 18 "mandelbrot.go"
+	VPMASKMOVD Y7, Y12, (R8)(DI*4)
 #line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
+	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l67; SUBQ $103, SI; JGE l68; JMP l72
+l67:
 #line 9 "mandelbrot.go"
-	SUBQ 8(R14), R9; MOVQ $8, 16(SP); JMP pause
-resume8:
+	LEAQ 1(R13), R13; CMPQ R13, 88(SP); JGE l65; SUBQ $115, SI; JGE l66; JMP l73
+l65:
 #line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	ADDQ 8(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l66
+	MOVQ SI, R11; JMP l64
 l71:
-#line 9 "mandelbrot.go"
-	MOVQ $9, 16(SP); JMP pause
-resume9:
-#line 9 "mandelbrot.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l40
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	SUBQ 8(R14), R8; MOVQ 8(R14), R14; SUBQ R14, 64(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	ADDQ 8(R14), R8; MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l70
 l72:
 #line 9 "mandelbrot.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	SUBQ 8(R14), R8; MOVQ 8(R14), R14; SUBQ R14, 64(SP); MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R8; MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l68
+l73:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; SUBQ R14, 64(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 9 "mandelbrot.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, 64(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l66
+l74:
+#line 9 "mandelbrot.go"
+	MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 9 "mandelbrot.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l40
+l75:
+#line 9 "mandelbrot.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 9 "mandelbrot.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 9 "mandelbrot.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R13, 144(SP); MOVQ DI, 152(SP); MOVQ CX, 160(SP); MOVQ SI, 168(SP); MOVQ DX, 176(SP)
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ AX, 216(SP); MOVQ DI, 224(SP); MOVQ CX, 232(SP); MOVQ R8, 240(SP); MOVQ SI, 248(SP); MOVQ R10, 256(SP)
 #line 9 "mandelbrot.go"
-	MOVQ R11, 184(SP); MOVQ R12, 192(SP); VMOVUPS Y15, 3392(R14); VMOVUPS Y13, 3456(R14); VMOVUPS Y14, 3520(R14); VMOVUPS Y11, 3584(R14)
+	MOVQ R12, 264(SP); VMOVUPS Y13, 3520(R14); VMOVUPS Y12, 3584(R14); VMOVUPS Y15, 3648(R14); VMOVUPS Y8, 3712(R14); VMOVUPS Y14, 3776(R14)
 #line 9 "mandelbrot.go"
-	VMOVUPS Y9, 3648(R14); VMOVUPS Y8, 3712(R14); VMOVUPS Y7, 3776(R14); MOVQ R10, 200(SP); VMOVUPS Y12, 3840(R14); VMOVUPS Y10, 3904(R14)
+	VMOVUPS Y7, 3840(R14); VMOVUPS Y6, 3904(R14); VMOVUPS Y4, 3968(R14); VMOVUPS Y5, 4032(R14); VMOVUPS Y11, 4096(R14); VMOVUPS Y10, 4160(R14)
 #line 9 "mandelbrot.go"
-	MOVQ R9, 208(SP); MOVQ R8, 216(SP); VMOVUPS Y6, 3968(R14); VMOVUPS Y4, 4032(R14); VMOVUPS Y5, 4096(R14); MOVQ AX, 224(SP)
+	VMOVUPS Y9, 4224(R14); MOVQ R11, 272(SP); MOVQ DX, 280(SP); MOVQ R9, 288(SP); MOVQ R13, 296(SP)
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), AX
 #line 9 "mandelbrot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), AX
 #line 9 "mandelbrot.go"
-	MOVQ 152(SP), DI; MOVQ 160(SP), CX; MOVQ 168(SP), SI; MOVQ 176(SP), DX; MOVQ 184(SP), R11; MOVQ 192(SP), R12; VMOVUPS 3392(R14), Y15
+	MOVQ 224(SP), DI; MOVQ 232(SP), CX; MOVQ 240(SP), R8; MOVQ 248(SP), SI; MOVQ 256(SP), R10; MOVQ 264(SP), R12; VMOVUPS 3520(R14), Y13
 #line 9 "mandelbrot.go"
-	VMOVUPS 3456(R14), Y13; VMOVUPS 3520(R14), Y14; VMOVUPS 3584(R14), Y11; VMOVUPS 3648(R14), Y9; VMOVUPS 3712(R14), Y8; VMOVUPS 3776(R14), Y7
+	VMOVUPS 3584(R14), Y12; VMOVUPS 3648(R14), Y15; VMOVUPS 3712(R14), Y8; VMOVUPS 3776(R14), Y14; VMOVUPS 3840(R14), Y7; VMOVUPS 3904(R14), Y6
 #line 9 "mandelbrot.go"
-	MOVQ 200(SP), R10; VMOVUPS 3840(R14), Y12; VMOVUPS 3904(R14), Y10; MOVQ 208(SP), R9; MOVQ 216(SP), R8; VMOVUPS 3968(R14), Y6
+	VMOVUPS 3968(R14), Y4; VMOVUPS 4032(R14), Y5; VMOVUPS 4096(R14), Y11; VMOVUPS 4160(R14), Y10; VMOVUPS 4224(R14), Y9; MOVQ 272(SP), R11
 #line 9 "mandelbrot.go"
-	VMOVUPS 4032(R14), Y4; VMOVUPS 4096(R14), Y5; MOVQ 224(SP), AX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 280(SP), DX; MOVQ 288(SP), R9; MOVQ 296(SP), R13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 9 "mandelbrot.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 9 "mandelbrot.go"
 	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 #line 9 "mandelbrot.go"
-	CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
 stop:
 #line 9 "mandelbrot.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_MandelbrotKernel_AVX512Data<>+0(SB)/8, $0x4040000040400000
-DATA volley_MandelbrotKernel_AVX512Data<>+8(SB)/8, $0x100000000
-DATA volley_MandelbrotKernel_AVX512Data<>+16(SB)/8, $0x300000002
-DATA volley_MandelbrotKernel_AVX512Data<>+24(SB)/8, $0x500000004
-DATA volley_MandelbrotKernel_AVX512Data<>+32(SB)/8, $0x700000006
-DATA volley_MandelbrotKernel_AVX512Data<>+40(SB)/8, $0x900000008
-DATA volley_MandelbrotKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
-DATA volley_MandelbrotKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
-DATA volley_MandelbrotKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
-DATA volley_MandelbrotKernel_AVX512Data<>+72(SB)/8, $0xc0000000c0000000
-DATA volley_MandelbrotKernel_AVX512Data<>+80(SB)/8, $0xbfc00000bfc00000
-DATA volley_MandelbrotKernel_AVX512Data<>+88(SB)/8, $0x4080000040800000
-DATA volley_MandelbrotKernel_AVX512Data<>+96(SB)/8, $0x4000000040000000
-DATA volley_MandelbrotKernel_AVX512Data<>+104(SB)/8, $0x0
-DATA volley_MandelbrotKernel_AVX512Data<>+112(SB)/8, $0x1
-DATA volley_MandelbrotKernel_AVX512Data<>+120(SB)/8, $0x2
-DATA volley_MandelbrotKernel_AVX512Data<>+128(SB)/8, $0x3
-DATA volley_MandelbrotKernel_AVX512Data<>+136(SB)/8, $0x4
-DATA volley_MandelbrotKernel_AVX512Data<>+144(SB)/8, $0x5
-DATA volley_MandelbrotKernel_AVX512Data<>+152(SB)/8, $0x6
-DATA volley_MandelbrotKernel_AVX512Data<>+160(SB)/8, $0x7
-DATA volley_MandelbrotKernel_AVX512Data<>+168(SB)/8, $0x8
-DATA volley_MandelbrotKernel_AVX512Data<>+176(SB)/8, $0x9
-DATA volley_MandelbrotKernel_AVX512Data<>+184(SB)/8, $0xa
-DATA volley_MandelbrotKernel_AVX512Data<>+192(SB)/8, $0xb
-DATA volley_MandelbrotKernel_AVX512Data<>+200(SB)/8, $0xc
-DATA volley_MandelbrotKernel_AVX512Data<>+208(SB)/8, $0xd
-DATA volley_MandelbrotKernel_AVX512Data<>+216(SB)/8, $0xe
-DATA volley_MandelbrotKernel_AVX512Data<>+224(SB)/8, $0xf
+DATA volley_MandelbrotKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_MandelbrotKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_MandelbrotKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_MandelbrotKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_MandelbrotKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_MandelbrotKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_MandelbrotKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_MandelbrotKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_MandelbrotKernel_AVX512Data<>+64(SB)/8, $0x4040000040400000
+DATA volley_MandelbrotKernel_AVX512Data<>+72(SB)/8, $0x0
+DATA volley_MandelbrotKernel_AVX512Data<>+80(SB)/8, $0x1
+DATA volley_MandelbrotKernel_AVX512Data<>+88(SB)/8, $0x2
+DATA volley_MandelbrotKernel_AVX512Data<>+96(SB)/8, $0x3
+DATA volley_MandelbrotKernel_AVX512Data<>+104(SB)/8, $0x4
+DATA volley_MandelbrotKernel_AVX512Data<>+112(SB)/8, $0x5
+DATA volley_MandelbrotKernel_AVX512Data<>+120(SB)/8, $0x6
+DATA volley_MandelbrotKernel_AVX512Data<>+128(SB)/8, $0x7
+DATA volley_MandelbrotKernel_AVX512Data<>+136(SB)/8, $0x8
+DATA volley_MandelbrotKernel_AVX512Data<>+144(SB)/8, $0x9
+DATA volley_MandelbrotKernel_AVX512Data<>+152(SB)/8, $0xa
+DATA volley_MandelbrotKernel_AVX512Data<>+160(SB)/8, $0xb
+DATA volley_MandelbrotKernel_AVX512Data<>+168(SB)/8, $0xc
+DATA volley_MandelbrotKernel_AVX512Data<>+176(SB)/8, $0xd
+DATA volley_MandelbrotKernel_AVX512Data<>+184(SB)/8, $0xe
+DATA volley_MandelbrotKernel_AVX512Data<>+192(SB)/8, $0xf
+DATA volley_MandelbrotKernel_AVX512Data<>+200(SB)/8, $0xc0000000c0000000
+DATA volley_MandelbrotKernel_AVX512Data<>+208(SB)/8, $0xbfc00000bfc00000
+DATA volley_MandelbrotKernel_AVX512Data<>+216(SB)/8, $0x4080000040800000
+DATA volley_MandelbrotKernel_AVX512Data<>+224(SB)/8, $0x4000000040000000
 GLOBL volley_MandelbrotKernel_AVX512Data<>(SB), RODATA|NOPTR, $232
 
 #line 9 "mandelbrot.go"
-TEXT ·volley_MandelbrotKernel_AVX512(SB), 0, $3104-24
+TEXT ·volley_MandelbrotKernel_AVX512(SB), 0, $3160-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 64(SP); MOVQ 32(SP), BX; MOVQ BX, 120(SP); MOVQ 32(SP), BX; MOVQ BX, 128(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 128(SP); MOVQ 72(SP), BX; MOVQ BX, 120(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP)
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ -4(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 152(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ (CX), BX; MOVQ BX, 200(SP); MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), CX; SUBQ 200(SP), CX
 #line 9 "mandelbrot.go"
-	MOVQ BX, 160(SP); MOVQ 8(CX), BX; MOVQ BX, 48(SP)
+	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
+#line 9 "mandelbrot.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 224(SP)
 l4:
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), BX; CMPQ BX, 152(SP); JLE l5
+	MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 104(SP), BX; CMPQ BX, 64(SP); JLE l5
+l6:
 #line 9 "mandelbrot.go"
-	MOVQ task+0(FP), CX
+	MOVQ 104(SP), SI; SUBQ 64(SP), SI; MOVQ 128(SP), BX; MOVQ BX, 56(SP); MOVQ 120(SP), BX; MOVQ BX, 24(SP); MOVQ 64(SP), BX; MOVQ 144(SP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 16(CX), CX; MOVQ 112(SP), BX; CMPQ BX, CX; JLT l5; MOVQ $1, BX; CMPB BX, $0; JEQ l5; MOVQ 112(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 104(SP), CX; CMPQ SI, 224(SP); CMOVQLT CX, BX; MOVQ BX, 48(SP)
 #line 9 "mandelbrot.go"
-	MOVQ BX, 32(SP); MOVQ 112(SP), BX; MOVQ BX, 128(SP)
-l5:
+	CMPQ SI, $4; JLT l13
+l14:
+l12:
 #line 9 "mandelbrot.go"
-	MOVQ 128(SP), BX; CMPQ BX, 32(SP); JLE l6
-l7:
+	MOVQ 48(SP), BX; MOVQ BX, 72(SP); MOVQ 200(SP), SI; MOVQ 56(SP), R8; MOVQ 48(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ 64(SP), BX
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 64(SP), BX; MOVQ BX, 88(SP); MOVQ 120(SP), BX; MOVQ BX, 40(SP); MOVQ 64(SP), R13
+	MOVQ BX, 96(SP); MOVQ 48(SP), BX; LEAQ -4(BX), BX; MOVQ BX, 136(SP)
+l19:
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), BX; LEAQ 4(BX), DI; CMPQ DI, 136(SP); JGT l13; MOVQ 64(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 120(SP); JGT l14; MOVQ 64(SP), SI
+	CMPQ SI, R8; JGE l20; MOVQ R11, CX; MOVQ SI, 208(SP); MOVQ R8, R10; MOVQ 64(SP), DX; MOVQ 48(SP), BX; MOVQ BX, 192(SP); MOVQ $16, AX
 #line 9 "mandelbrot.go"
-	MOVQ 120(SP), BX; MOVQ BX, 24(SP); MOVQ 128(SP), CX; CMPQ CX, DI; JGE l15
-l17:
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z16
+#line 10 "mandelbrot.go"
+	MOVQ args+8(FP), SI
+#line 10 "mandelbrot.go"
+	MOVQ (SI), BX; MOVQ BX, 176(SP); VPXORD X18, X18, X18; VCVTSI2SSQ 176(SP), X18, X1
+#line 10 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X1, X0, X17
+#line 11 "mandelbrot.go"
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+72(SB), Z15; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+136(SB), Z14; VPBROADCASTD X17, Z13
+#line 11 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z12; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X19
+#line 14 "mandelbrot.go"
+	VPXORD X11, X11, X11; MOVQ $0, R13; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z10
+#line 15 "mandelbrot.go"
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z9
+#line 18 "mandelbrot.go"
+	MOVQ 16(SI), BX; MOVQ BX, 232(SP); MOVQ $15, BX; MOVQ 232(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 8(SI), BX
+#line 18 "mandelbrot.go"
+	MOVQ BX, 160(SP)
+l24:
 #line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R11
+	MOVQ 208(SP), SI
+#line 11 "mandelbrot.go"
+	VCVTSI2SSQ DX, X18, X0; VFMADD213SS X19, X17, X0
+#line 15 "mandelbrot.go"
+	VPBROADCASTD X0, Z8
+#line 18 "mandelbrot.go"
+	MOVQ DX, R9; IMULQ 176(SP), R9; MOVQ 160(SP), BX; LEAQ (BX)(R9*4), R11
+l26:
 #line 9 "mandelbrot.go"
-	MOVQ (R11), BX; MOVQ BX, R8; IMULQ CX, R8; NEGQ R8; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS R12; LEAQ 536870912(CX), BX
+	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2
+#line 11 "mandelbrot.go"
+	VPBROADCASTQ SI, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VMOVUPS Z13, Z7
+#line 11 "mandelbrot.go"
+	VFMADD213PS Z12, Z0, Z7
+#line 14 "mandelbrot.go"
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ R13, BX; KMOVQ K2, K1
+l28:
+#line 14 "mandelbrot.go"
+	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l27
+#line 14 "mandelbrot.go"
+	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l27
+#line 15 "mandelbrot.go"
+	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
+#line 14 "mandelbrot.go"
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, CX; JGE l28; JMP l29
+l27:
+#line 18 "mandelbrot.go"
+	LEAQ (R9)(SI*1), DI; CMPQ R12, DI; JLS l31
+l32:
+#line 18 "mandelbrot.go"
+	VMOVDQU32 Z6, K2, (R11)(SI*4)
 #line 9 "mandelbrot.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; MOVQ $-2147483647, BX; MOVQ R8, R9; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 16(R11), BX
+	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l25; SUBQ $111, CX; JGE l26; JMP l35
+l25:
 #line 9 "mandelbrot.go"
-	LEAQ (R8)(BX*1), R8; MOVQ $2147483648, BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R9; CMOVQLT R9, SI; MOVQ 24(SP), BX
+	LEAQ 1(DX), DX; CMPQ DX, 192(SP); JGE l23; SUBQ $123, CX; JGE l24; JMP l36
+l23:
 #line 9 "mandelbrot.go"
-	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 24(SP); MOVQ SI, R8; MOVQ 24(SP), BX; CMPB R12, $0; CMOVQNE BX, R8; MOVQ R8, 24(SP); LEAQ 1(CX), CX
+	MOVQ CX, R11
+l20:
 #line 9 "mandelbrot.go"
-	CMPQ CX, DI; JGE l16; SUBQ $43, R10; JGE l17; JMP l18
-l16:
-l15:
+	CMPQ R8, 152(SP); JEQ l18; MOVQ 56(SP), BX; CMPQ BX, 24(SP); JGE l37; MOVQ 64(SP), BX; MOVQ BX, 40(SP)
+l39:
 #line 9 "mandelbrot.go"
-	CMPQ SI, 24(SP); JGE l19; LEAQ 1(SI), BX; CMPQ BX, 24(SP); JGT l20; MOVQ SI, 88(SP); MOVQ 24(SP), BX; MOVQ BX, 40(SP); MOVQ SI, R13
+	MOVQ 40(SP), CX; MOVQ 56(SP), SI; MOVQ CX, 32(SP); MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 24(SP), BX; CMPQ BX, 56(SP); JLE l40
 #line 9 "mandelbrot.go"
-	MOVQ DI, 80(SP); MOVQ R13, SI; MOVQ R10, CX; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 32(SP), R9; CMPQ SI, R13; JGE l22
+	MOVQ 48(SP), BX; SUBQ CX, BX; CMPQ BX, $4; JLT l41
+l42:
 #line 9 "mandelbrot.go"
-	MOVQ $0, DX
+	MOVQ 32(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 40(SP); MOVQ R11, CX; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 32(SP), R12
+#line 9 "mandelbrot.go"
+	CMPQ SI, DX; JGE l44; MOVQ $0, AX
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), BX
 #line 9 "mandelbrot.go"
@@ -8574,50 +9326,50 @@ l15:
 #line 9 "mandelbrot.go"
 	CMPB R8, $0; CMOVQNE BX, DI
 #line 10 "mandelbrot.go"
-	MOVQ args+8(FP), AX
+	MOVQ args+8(FP), R8
 #line 10 "mandelbrot.go"
-	MOVQ (AX), R12; VPXORD X1, X1, X1; VCVTSI2SSQ R12, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X2, X0, X2
+	MOVQ (R8), R13; VPXORD X1, X1, X1; VCVTSI2SSQ R13, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X2, X0, X2
 #line 11 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 192(R14); VPBROADCASTD X2, Z0; VMOVUPS Z0, 128(R14)
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 192(R14); VPBROADCASTD X2, Z0; VMOVUPS Z0, 128(R14)
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 64(R14); VCVTSI2SSQ R9, X1, X5; LEAQ 1(R9), R8
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 64(R14); VCVTSI2SSQ R12, X1, X5; LEAQ 1(R12), BX
 #line 11 "mandelbrot.go"
-	VCVTSI2SSQ R8, X1, X4; LEAQ 2(R9), R11; VCVTSI2SSQ R11, X1, X3; LEAQ 3(R9), BX; VCVTSI2SSQ BX, X1, X1
+	VCVTSI2SSQ BX, X1, X4; LEAQ 2(R12), BX; VCVTSI2SSQ BX, X1, X3; LEAQ 3(R12), BX; VCVTSI2SSQ BX, X1, X1
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+80(SB), X0; VFMADD213SS X0, X2, X5; VFMADD213SS X0, X2, X4; VFMADD213SS X0, X2, X3
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X0; VFMADD213SS X0, X2, X5; VFMADD213SS X0, X2, X4; VFMADD213SS X0, X2, X3
 #line 11 "mandelbrot.go"
 	VFMADD213SS X0, X2, X1
 #line 14 "mandelbrot.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 0(R14); KXNORQ K0, K0, K7; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+88(SB), Z23
+	VPXORD X0, X0, X0; VMOVUPS Z0, 0(R14); KXNORQ K0, K0, K7; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z23
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+96(SB), Z22; VPBROADCASTD X5, Z31; VPBROADCASTD X4, Z30; VPBROADCASTD X3, Z29
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z22; VPBROADCASTD X5, Z31; VPBROADCASTD X4, Z30; VPBROADCASTD X3, Z29
 #line 15 "mandelbrot.go"
 	VPBROADCASTD X1, Z28
 #line 18 "mandelbrot.go"
-	MOVQ R12, R10; IMULQ R9, R10; MOVQ R12, R9; IMULQ R8, R9; MOVQ R12, R8; IMULQ R11, R8; IMULQ BX, R12; MOVQ 8(AX), BX; LEAQ (BX)(R10*4), R11
+	IMULQ R13, R12; MOVQ 8(R8), R8; LEAQ (R8)(R12*4), R11; LEAQ (R13)(R12*1), BX; LEAQ (R8)(BX*4), R10; MOVQ R13, BX; SHLQ $1, BX
 #line 18 "mandelbrot.go"
-	LEAQ (BX)(R9*4), R10; LEAQ (BX)(R8*4), R9; LEAQ (BX)(R12*4), R8
-l23:
-l25:
+	LEAQ (BX)(R12*1), BX; LEAQ (R8)(BX*4), R9; IMUL3Q $3, R13, BX; LEAQ (BX)(R12*1), BX; LEAQ (R8)(BX*4), R8
+l45:
+l47:
 #line 11 "mandelbrot.go"
 	VPBROADCASTD SI, Z0; VPADDD 192(R14), Z0, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS 128(R14), Z21; VFMADD213PS 64(R14), Z0, Z21
 #line 14 "mandelbrot.go"
 	VMOVUPS 0(R14), Z24; VMOVUPS 0(R14), Z25; VMOVUPS 0(R14), Z26; VMOVUPS 0(R14), Z27; VMOVUPS 0(R14), Z20; VMOVUPS 0(R14), Z19
 #line 14 "mandelbrot.go"
-	VMOVUPS 0(R14), Z18; VMOVUPS 0(R14), Z17; VMOVUPS 0(R14), Z16; VMOVUPS 0(R14), Z15; VMOVUPS 0(R14), Z14; VMOVUPS 0(R14), Z13; MOVQ DX, BX
+	VMOVUPS 0(R14), Z18; VMOVUPS 0(R14), Z17; VMOVUPS 0(R14), Z16; VMOVUPS 0(R14), Z15; VMOVUPS 0(R14), Z14; VMOVUPS 0(R14), Z13; MOVQ AX, BX
 #line 14 "mandelbrot.go"
 	KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
-l27:
+l49:
 #line 14 "mandelbrot.go"
 	VMULPS Z20, Z20, Z9; VMULPS Z19, Z19, Z10; VMULPS Z18, Z18, Z11; VMULPS Z17, Z17, Z12; VMULPS Z16, Z16, Z5; VMULPS Z15, Z15, Z6
 #line 14 "mandelbrot.go"
 	VMULPS Z14, Z14, Z7; VMULPS Z13, Z13, Z8; VADDPS Z5, Z9, Z1; VADDPS Z6, Z10, Z2; VADDPS Z7, Z11, Z3; VADDPS Z8, Z12, Z4; VPBROADCASTD BX, Z0
 #line 14 "mandelbrot.go"
-	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l26
+	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l48
 #line 14 "mandelbrot.go"
 	VCMPPS $2, Z23, Z1, K6, K6; VCMPPS $2, Z23, Z2, K5, K5; VCMPPS $2, Z23, Z3, K4, K4; VCMPPS $2, Z23, Z4, K3, K3; KORW K6, K5, K2
 #line 14 "mandelbrot.go"
-	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l26
+	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l48
 #line 15 "mandelbrot.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z21, Z4; VADDPS Z1, Z21, Z5; VADDPS Z2, Z21, Z6
 #line 15 "mandelbrot.go"
@@ -8627,58 +9379,49 @@ l27:
 #line 14 "mandelbrot.go"
 	LEAQ 1(BX), BX; VMOVUPS Z4, Z20; VMOVUPS Z5, Z19; VMOVUPS Z6, Z18; VMOVUPS Z7, Z17; VMOVUPS Z0, Z16; VMOVUPS Z1, Z15; VMOVUPS Z2, Z14
 #line 14 "mandelbrot.go"
-	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l27; JMP l28
-l26:
+	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l49; JMP l50
+l48:
 #line 18 "mandelbrot.go"
-	LEAQ (R11)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l29; VMOVUPS Z24, (R11)(SI*4)
-l30:
-#line 18 "mandelbrot.go"
-	LEAQ (R10)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l31; VMOVUPS Z25, (R10)(SI*4)
-l32:
-#line 18 "mandelbrot.go"
-	LEAQ (R9)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l33; VMOVUPS Z26, (R9)(SI*4)
-l34:
-#line 18 "mandelbrot.go"
-	LEAQ (R8)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l35; VMOVUPS Z27, (R8)(SI*4)
-l36:
-#line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, R13; JGE l24; SUBQ $246, CX; JGE l25; JMP l37
-l24:
-#line 9 "mandelbrot.go"
-	LEAQ 2(SI), R12; MOVQ 24(SP), BX; CMPQ BX, R12; JLE l38; MOVQ $1, BX; CMPB BX, $0; JEQ l38; MOVQ 24(SP), BX; LEAQ -16(BX), SI; JMP l23
-l38:
-l22:
-#line 9 "mandelbrot.go"
-	MOVQ CX, R10; MOVQ SI, R13; CMPQ R13, 24(SP); JLT l39
-l40:
-l20:
-l19:
-l14:
-l13:
-l50:
-#line 9 "mandelbrot.go"
-	MOVQ 160(SP), BX; MOVQ 88(SP), R8
+	LEAQ (R11)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l51; VMOVUPS Z24, (R11)(SI*4)
 l52:
-#line 9 "mandelbrot.go"
-	CMPQ BX, R8; JLT l53
+#line 18 "mandelbrot.go"
+	LEAQ (R10)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l53; VMOVUPS Z25, (R10)(SI*4)
 l54:
+#line 18 "mandelbrot.go"
+	LEAQ (R9)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l55; VMOVUPS Z26, (R9)(SI*4)
+l56:
+#line 18 "mandelbrot.go"
+	LEAQ (R8)(SI*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l57; VMOVUPS Z27, (R8)(SI*4)
+l58:
 #line 9 "mandelbrot.go"
-	MOVQ R13, BX; CMPQ BX, 40(SP); JLT l70
-l71:
+	LEAQ 16(SI), SI; CMPQ SI, DX; JGE l46; SUBQ $246, CX; JGE l47; JMP l59
+l46:
 #line 9 "mandelbrot.go"
-	MOVQ 48(SP), R8; CMPQ BX, 48(SP); JLT l52
-l51:
+	LEAQ 2(SI), R12; MOVQ 24(SP), BX; CMPQ BX, R12; JLE l60; MOVQ $1, BX; CMPB BX, $0; JEQ l60; MOVQ 24(SP), BX; LEAQ -16(BX), SI; JMP l45
+l60:
+l44:
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 80(SP); JGE l49; SUBQ $278, R10; JGE l50; JMP l80
-l49:
+	MOVQ CX, R11; CMPQ SI, 24(SP); JLT l61
+l62:
+l40:
 #line 9 "mandelbrot.go"
-	MOVQ 32(SP), BX; CMPQ BX, 136(SP); JGE l3; SUBQ $1069, R10; JGE l4; JMP l81
+	CMPQ SI, 24(SP); JLT l71
+l72:
+#line 9 "mandelbrot.go"
+	MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l38; SUBQ $673, R11; JGE l39; JMP l82
+l38:
+l37:
+#line 9 "mandelbrot.go"
+	MOVQ 24(SP), SI; MOVQ 152(SP), R8; JMP l19
+l18:
+#line 9 "mandelbrot.go"
+	MOVQ 72(SP), BX; CMPQ BX, 168(SP); JGE l3; SUBQ $1073, R11; JGE l4; JMP l83
 l3:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), BX
 #line 9 "mandelbrot.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l82; MFENCE
-l82:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l84; MFENCE
+l84:
 #line 9 "mandelbrot.go"
 	MOVQ $0, BX
 #line 9 "mandelbrot.go"
@@ -8687,106 +9430,167 @@ l1:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), DI
 #line 9 "mandelbrot.go"
-	MOVQ 144(SP), BX; MOVQ BX, 136(DI); MOVQ 176(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 168(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 216(SP), BX; MOVQ BX, 136(DI); MOVQ 232(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ DX, 128(DI)
 #line 9 "mandelbrot.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ 24(CX), BX; MOVQ BX, 96(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 72(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ 64(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 88(SP)
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), CX
 #line 9 "mandelbrot.go"
-	MOVQ (CX), R12; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 56(SP); MOVQ 16(CX), AX; MOVQ $2147483648, DX; MOVQ $1, R13
+	MOVQ (CX), R12; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP); MOVQ 16(CX), AX; MOVQ $2147483648, DX; MOVQ $1, R13
+l8:
+#line 9 "mandelbrot.go"
+	MOVQ R12, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 9 "mandelbrot.go"
+	MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 88(SP), CX
+#line 9 "mandelbrot.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 9 "mandelbrot.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 128(SP); MOVQ SI, 120(SP)
 l9:
 #line 9 "mandelbrot.go"
-	MOVQ R12, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 56(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 9 "mandelbrot.go"
-	MOVQ $-2147483647, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 72(SP), CX
-#line 9 "mandelbrot.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R11, DI
-#line 9 "mandelbrot.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l10; MOVQ DI, 64(SP); MOVQ SI, 120(SP)
+	CMPQ DI, 128(SP); JNE l10; CMPQ SI, 120(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 104(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 9 "mandelbrot.go"
-	CMPQ DI, 64(SP); JNE l11; CMPQ SI, 120(SP); JNE l12; LEAQ 1(R9), BX; MOVQ BX, 128(SP); CMPQ R8, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 112(SP), R9; SUBQ R8, R9; MOVQ 64(SP), BX; CMPQ BX, R9; JLT l8
 #line 9 "mandelbrot.go"
-	CMPQ R8, $4; JEQ l7; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 96(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l9
+	JMP l6
+l13:
 #line 9 "mandelbrot.go"
-	JMP l7
-l18:
+	MOVQ 168(SP), BX; SUBQ 64(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 120(SP), BX; CMPQ BX, 128(SP); JLE l12; MOVQ 64(SP), BX; LEAQ 4(BX), DI
+#line 9 "mandelbrot.go"
+	MOVQ 128(SP), R8; MOVQ 120(SP), SI; MOVQ 104(SP), CX
+l16:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R12
+#line 9 "mandelbrot.go"
+	MOVQ (R12), BX; MOVQ BX, R9; IMULQ CX, R9; NEGQ R9; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS R13; LEAQ 536870912(CX), BX
+#line 9 "mandelbrot.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R13; MOVQ $-2147483647, BX; MOVQ R9, R10; CMPQ R10, BX; CMOVQLT BX, R10; MOVQ 16(R12), BX
+#line 9 "mandelbrot.go"
+	LEAQ (R9)(BX*1), BX; MOVQ $2147483648, R9; CMPQ BX, R9; CMOVQGT R9, BX; CMPQ R8, R10; CMOVQLT R10, R8; CMPQ SI, BX; CMOVQGT BX, SI
+#line 9 "mandelbrot.go"
+	MOVQ R8, BX; CMPB R13, $0; CMOVQNE SI, BX; MOVQ BX, SI; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $43, R11; JGE l16; JMP l17
+l15:
+#line 9 "mandelbrot.go"
+	CMPQ SI, R8; JLE l12; MOVQ R8, 56(SP); MOVQ SI, 24(SP); MOVQ DI, 48(SP); JMP l14
+l17:
 #line 9 "mandelbrot.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "mandelbrot.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l17
-l28:
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l16
+l29:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 160(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 14 "mandelbrot.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l27
-l29:
-#line 18 "mandelbrot.go"
-	VMOVNTPS Z24, (R11)(SI*4); JMP l30
+	ADDQ 8(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 160(SP); LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
 l31:
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z25, (R10)(SI*4); JMP l32
+	KMOVW K2, BX; MOVQ BX, 184(SP)
 l33:
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z26, (R9)(SI*4); JMP l34
-l35:
+	TZCNTQ 184(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ BX, 232(SP); JCS l34
 #line 18 "mandelbrot.go"
-	VMOVNTPS Z27, (R8)(SI*4); JMP l36
-l37:
+	MOVQ 240(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l34:
+#line 18 "mandelbrot.go"
+	BLSRQ 184(SP), BX; MOVQ BX, 184(SP); CMPQ BX, $0; JNE l33; JMP l32
+l35:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 160(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "mandelbrot.go"
 	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l25
-l39:
+	ADDQ 8(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 160(SP); LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
+l36:
 #line 9 "mandelbrot.go"
-	MOVQ R13, SI; MOVQ R10, CX; MOVQ 24(SP), DI; MOVQ 32(SP), R8; CMPQ SI, DI; JGE l42; MOVQ $16, DX
+	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z0; VMOVUPS Z0, 320(R14)
+	MOVQ 8(R14), R14; SUBQ R14, 160(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	MOVQ 8(R14), R14; ADDQ R14, 160(SP); LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l24
+l41:
+#line 9 "mandelbrot.go"
+	MOVQ 96(SP), BX; CMPQ BX, $4; JLT l40; MOVQ $1, BX; CMPB BX, $0; JEQ l40; MOVQ 136(SP), BX; MOVQ BX, 32(SP); JMP l42
+l50:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 14 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 14 "mandelbrot.go"
+	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l49
+l51:
+#line 18 "mandelbrot.go"
+	VMOVNTPS Z24, (R11)(SI*4); JMP l52
+l53:
+#line 18 "mandelbrot.go"
+	VMOVNTPS Z25, (R10)(SI*4); JMP l54
+l55:
+#line 18 "mandelbrot.go"
+	VMOVNTPS Z26, (R9)(SI*4); JMP l56
+l57:
+#line 18 "mandelbrot.go"
+	VMOVNTPS Z27, (R8)(SI*4); JMP l58
+l59:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l47
+l61:
+#line 9 "mandelbrot.go"
+	MOVQ R11, CX; MOVQ 24(SP), R8; MOVQ 32(SP), R9; CMPQ SI, R8; JGE l64; MOVQ $16, AX; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z0
+#line 9 "mandelbrot.go"
+	VMOVUPS Z0, 320(R14)
 #line 10 "mandelbrot.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), DI
 #line 10 "mandelbrot.go"
-	MOVQ (BX), R12; VPXORD X1, X1, X1; VCVTSI2SSQ R12, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X2, X0, X2
+	MOVQ (DI), DX; VPXORD X1, X1, X1; VCVTSI2SSQ DX, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0; VDIVSS X2, X0, X2
 #line 11 "mandelbrot.go"
-	VPBROADCASTD X2, Z0; VMOVUPS Z0, 448(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 384(R14)
+	VPBROADCASTD X2, Z0; VMOVUPS Z0, 448(R14); VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 384(R14)
 #line 11 "mandelbrot.go"
-	VCVTSI2SSQ R8, X1, X5; LEAQ 1(R8), R11; VCVTSI2SSQ R11, X1, X4; LEAQ 2(R8), AX; VCVTSI2SSQ AX, X1, X3; LEAQ 3(R8), BX; VCVTSI2SSQ BX, X1, X1
+	VCVTSI2SSQ R9, X1, X5; LEAQ 1(R9), BX; VCVTSI2SSQ BX, X1, X4; LEAQ 2(R9), BX; VCVTSI2SSQ BX, X1, X3; LEAQ 3(R9), BX; VCVTSI2SSQ BX, X1, X1
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+80(SB), X0; VFMADD213SS X0, X2, X5; VFMADD213SS X0, X2, X4; VFMADD213SS X0, X2, X3
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X0; VFMADD213SS X0, X2, X5; VFMADD213SS X0, X2, X4; VFMADD213SS X0, X2, X3
 #line 11 "mandelbrot.go"
 	VFMADD213SS X0, X2, X1
 #line 14 "mandelbrot.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 256(R14); MOVQ $0, R13; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+88(SB), Z23
+	VPXORD X0, X0, X0; VMOVUPS Z0, 256(R14); MOVQ $0, R13; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z23
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+96(SB), Z22; VPBROADCASTD X5, Z31; VPBROADCASTD X4, Z30; VPBROADCASTD X3, Z29
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z22; VPBROADCASTD X5, Z31; VPBROADCASTD X4, Z30; VPBROADCASTD X3, Z29
 #line 15 "mandelbrot.go"
 	VPBROADCASTD X1, Z28
 #line 18 "mandelbrot.go"
-	MOVQ R12, R10; IMULQ R8, R10; MOVQ R12, R9; IMULQ R11, R9; MOVQ R12, R8; IMULQ AX, R8; IMULQ BX, R12
+	IMULQ DX, R9; MOVQ 8(DI), DI; LEAQ (DI)(R9*4), R12; LEAQ (DX)(R9*1), BX; LEAQ (DI)(BX*4), R11; MOVQ DX, BX; SHLQ $1, BX; LEAQ (BX)(R9*1), BX
 #line 18 "mandelbrot.go"
-	MOVQ args+8(FP), BX
-#line 18 "mandelbrot.go"
-	MOVQ 8(BX), BX; LEAQ (BX)(R10*4), R11; LEAQ (BX)(R9*4), R10; LEAQ (BX)(R8*4), R9; LEAQ (BX)(R12*4), R8
-l44:
+	LEAQ (DI)(BX*4), R10; IMUL3Q $3, DX, BX; LEAQ (BX)(R9*1), BX; LEAQ (DI)(BX*4), DI
+l66:
 #line 9 "mandelbrot.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z1; VMOVUPS 320(R14), Z0; VPCMPD $1, Z1, Z0, K7
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z1; VMOVUPS 320(R14), Z0; VPCMPD $1, Z1, Z0, K7
 #line 11 "mandelbrot.go"
 	VPBROADCASTD SI, Z0; VPADDD 320(R14), Z0, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS 448(R14), Z21; VFMADD213PS 384(R14), Z0, Z21
 #line 14 "mandelbrot.go"
@@ -8795,17 +9599,17 @@ l44:
 	VMOVUPS 256(R14), Z18; VMOVUPS 256(R14), Z17; VMOVUPS 256(R14), Z16; VMOVUPS 256(R14), Z15; VMOVUPS 256(R14), Z14; VMOVUPS 256(R14), Z13
 #line 14 "mandelbrot.go"
 	MOVQ R13, BX; KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
-l46:
+l68:
 #line 14 "mandelbrot.go"
 	VMULPS Z20, Z20, Z9; VMULPS Z19, Z19, Z10; VMULPS Z18, Z18, Z11; VMULPS Z17, Z17, Z12; VMULPS Z16, Z16, Z5; VMULPS Z15, Z15, Z6
 #line 14 "mandelbrot.go"
 	VMULPS Z14, Z14, Z7; VMULPS Z13, Z13, Z8; VADDPS Z5, Z9, Z1; VADDPS Z6, Z10, Z2; VADDPS Z7, Z11, Z3; VADDPS Z8, Z12, Z4; VPBROADCASTD BX, Z0
 #line 14 "mandelbrot.go"
-	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l45
+	VPBLENDMD Z0, Z24, K6, Z24; VPBLENDMD Z0, Z25, K5, Z25; VPBLENDMD Z0, Z26, K4, Z26; VPBLENDMD Z0, Z27, K3, Z27; CMPQ BX, $256; JGE l67
 #line 14 "mandelbrot.go"
 	VCMPPS $2, Z23, Z1, K6, K6; VCMPPS $2, Z23, Z2, K5, K5; VCMPPS $2, Z23, Z3, K4, K4; VCMPPS $2, Z23, Z4, K3, K3; KORW K6, K5, K2
 #line 14 "mandelbrot.go"
-	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l45
+	KORW K4, K3, K1; KORTESTW K2, K1; JEQ l67
 #line 15 "mandelbrot.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z21, Z4; VADDPS Z1, Z21, Z5; VADDPS Z2, Z21, Z6
 #line 15 "mandelbrot.go"
@@ -8815,239 +9619,178 @@ l46:
 #line 14 "mandelbrot.go"
 	LEAQ 1(BX), BX; VMOVUPS Z4, Z20; VMOVUPS Z5, Z19; VMOVUPS Z6, Z18; VMOVUPS Z7, Z17; VMOVUPS Z0, Z16; VMOVUPS Z1, Z15; VMOVUPS Z2, Z14
 #line 14 "mandelbrot.go"
-	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l46; JMP l47
-l45:
-#line 18 "mandelbrot.go"
-	VMOVDQU32 Z24, K7, (R11)(SI*4); VMOVDQU32 Z25, K7, (R10)(SI*4); VMOVDQU32 Z26, K7, (R9)(SI*4); VMOVDQU32 Z27, K7, (R8)(SI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l43; SUBQ $211, CX; JGE l44; JMP l48
-l43:
-l42:
-#line 9 "mandelbrot.go"
-	MOVQ CX, R10; MOVQ 24(SP), R13; JMP l40
-l47:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l46
-l48:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 9 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l44
-l53:
-#line 9 "mandelbrot.go"
-	MOVQ BX, DI; MOVQ R10, CX; MOVQ R8, R9; MOVQ 32(SP), BX; MOVQ BX, 168(SP); CMPQ DI, R9; JGE l58; MOVQ $16, AX
-#line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z16
-#line 10 "mandelbrot.go"
-	MOVQ args+8(FP), SI
-#line 10 "mandelbrot.go"
-	MOVQ (SI), R12; VPXORD X2, X2, X2; VCVTSI2SSQ R12, X2, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X1, X0, X1
-#line 11 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+104(SB), Z15; VMOVUPS volley_MandelbrotKernel_AVX512Data<>+168(SB), Z14; VPBROADCASTD X1, Z13
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+72(SB), Z12; VCVTSI2SSQ 168(SP), X2, X2
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+80(SB), X0; VFMADD213SS X0, X1, X2
-#line 14 "mandelbrot.go"
-	VPXORD X11, X11, X11; MOVQ $0, DX; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+88(SB), Z10
-#line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+96(SB), Z9; VPBROADCASTD X2, Z8
-#line 18 "mandelbrot.go"
-	IMULQ 168(SP), R12; MOVQ 16(SI), BX; MOVQ BX, 176(SP); MOVQ $15, BX; MOVQ 176(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
-#line 18 "mandelbrot.go"
-	MOVQ 8(SI), BX; LEAQ (BX)(R12*4), R11
-l60:
-#line 9 "mandelbrot.go"
-	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2
-#line 11 "mandelbrot.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VMOVUPS Z13, Z7
-#line 11 "mandelbrot.go"
-	VFMADD213PS Z12, Z0, Z7
-#line 14 "mandelbrot.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ DX, BX; KMOVQ K2, K1
-l62:
-#line 14 "mandelbrot.go"
-	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l61
-#line 14 "mandelbrot.go"
-	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l61
-#line 15 "mandelbrot.go"
-	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
-#line 14 "mandelbrot.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, CX; JGE l62; JMP l63
-l61:
-#line 18 "mandelbrot.go"
-	LEAQ (R12)(DI*1), SI; CMPQ R10, SI; JLS l65
-l66:
-#line 18 "mandelbrot.go"
-	VMOVDQU32 Z6, K2, (R11)(DI*4)
-#line 9 "mandelbrot.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l59; SUBQ $111, CX; JGE l60; JMP l69
-l59:
-l58:
-#line 9 "mandelbrot.go"
-	MOVQ CX, R10; CMPQ R8, 48(SP); JEQ l51; JMP l54
-l63:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	SUBQ 8(R14), R11; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	ADDQ 8(R14), R11; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l62
-l65:
-#line 18 "mandelbrot.go"
-	KMOVW K2, BX; MOVQ BX, 104(SP)
+	VMOVUPS Z3, Z13; SUBQ $144, CX; JGE l68; JMP l69
 l67:
 #line 18 "mandelbrot.go"
-	TZCNTQ 104(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 176(SP); JCS l68
-#line 18 "mandelbrot.go"
-	MOVQ 184(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
-l68:
-#line 18 "mandelbrot.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l67; JMP l66
+	VMOVDQU32 Z24, K7, (R12)(SI*4); VMOVDQU32 Z25, K7, (R11)(SI*4); VMOVDQU32 Z26, K7, (R10)(SI*4); VMOVDQU32 Z27, K7, (DI)(SI*4)
+#line 9 "mandelbrot.go"
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l65; SUBQ $211, CX; JGE l66; JMP l70
+l65:
+l64:
+#line 9 "mandelbrot.go"
+	MOVQ CX, R11; MOVQ 24(SP), SI; JMP l62
 l69:
-#line 9 "mandelbrot.go"
+#line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	SUBQ 8(R14), R11; MOVQ $6, 16(SP); JMP pause
+#line 14 "mandelbrot.go"
+	SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), DI; MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 9 "mandelbrot.go"
+#line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	ADDQ 8(R14), R11; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l60
+#line 14 "mandelbrot.go"
+	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), DI; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l68
 l70:
 #line 9 "mandelbrot.go"
-	MOVQ BX, SI; MOVQ R10, CX; MOVQ 40(SP), DI; MOVQ 32(SP), R11; CMPQ SI, DI; JGE l73; MOVQ $16, R10
+	MOVQ args+8(FP), R14
 #line 9 "mandelbrot.go"
-	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+8(SB), Z12
+	SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), DI; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 9 "mandelbrot.go"
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), DI; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l66
+l71:
+#line 9 "mandelbrot.go"
+	MOVQ R11, CX; MOVQ SI, AX; MOVQ 24(SP), DI; MOVQ 32(SP), R9; MOVQ 40(SP), DX; MOVQ $16, R11
+#line 9 "mandelbrot.go"
+	VMOVUPS volley_MandelbrotKernel_AVX512Data<>+0(SB), Z12
 #line 10 "mandelbrot.go"
 	MOVQ args+8(FP), BX
 #line 10 "mandelbrot.go"
-	MOVQ (BX), R8; VPXORD X1, X1, X1; VCVTSI2SSQ R8, X1, X2; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+0(SB), X0; VDIVSS X2, X0, X0
+	MOVQ (BX), R12; VPXORD X16, X16, X16; VCVTSI2SSQ R12, X16, X1; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+64(SB), X0
+#line 10 "mandelbrot.go"
+	VDIVSS X1, X0, X15
 #line 11 "mandelbrot.go"
-	VPBROADCASTD X0, Z14; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+72(SB), Z13; VCVTSI2SSQ R11, X1, X2
+	VPBROADCASTD X15, Z14; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+200(SB), Z13
 #line 11 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+80(SB), X1; VFMADD213SS X1, X0, X2
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+208(SB), X17
 #line 14 "mandelbrot.go"
-	VPXORD X11, X11, X11; MOVQ $0, R9; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+88(SB), Z10
+	VPXORD X11, X11, X11; MOVQ $0, R10; VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+216(SB), Z10
 #line 15 "mandelbrot.go"
-	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+96(SB), Z9; VPBROADCASTD X2, Z8
+	VPBROADCASTQ volley_MandelbrotKernel_AVX512Data<>+224(SB), Z9
 #line 18 "mandelbrot.go"
-	IMULQ R11, R8; MOVQ 8(BX), BX; LEAQ (BX)(R8*4), R8
-l75:
+	MOVQ 8(BX), R13
+l74:
 #line 9 "mandelbrot.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
+	MOVQ AX, SI
+#line 11 "mandelbrot.go"
+	VCVTSI2SSQ R9, X16, X0; VFMADD213SS X17, X15, X0
+#line 15 "mandelbrot.go"
+	VPBROADCASTD X0, Z8
+#line 18 "mandelbrot.go"
+	MOVQ R9, BX; IMULQ R12, BX; LEAQ (R13)(BX*4), R8
+l76:
+#line 9 "mandelbrot.go"
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
 #line 11 "mandelbrot.go"
 	VPBROADCASTD SI, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS Z14, Z7; VFMADD213PS Z13, Z0, Z7
 #line 14 "mandelbrot.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ R9, BX; KMOVQ K2, K1
-l77:
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z5; VMOVUPS Z11, Z4; MOVQ R10, BX; KMOVQ K2, K1
+l78:
 #line 14 "mandelbrot.go"
-	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l76
+	VMULPS Z5, Z5, Z2; VMULPS Z4, Z4, Z1; VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; CMPQ BX, $256; JGE l77
 #line 14 "mandelbrot.go"
-	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l76
+	VCMPPS $2, Z10, Z3, K1, K1; KORTESTW K1, K1; JEQ l77
 #line 15 "mandelbrot.go"
 	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z5, Z0; VFMADD213PS Z8, Z4, Z0
 #line 14 "mandelbrot.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, CX; JGE l77; JMP l78
-l76:
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z5; VMOVUPS Z0, Z4; SUBQ $48, CX; JGE l78; JMP l79
+l77:
 #line 18 "mandelbrot.go"
 	VMOVDQU32 Z6, K2, (R8)(SI*4)
 #line 9 "mandelbrot.go"
-	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l74; SUBQ $88, CX; JGE l75; JMP l79
-l74:
+	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l75; SUBQ $88, CX; JGE l76; JMP l80
+l75:
+#line 9 "mandelbrot.go"
+	LEAQ 1(R9), R9; CMPQ R9, DX; JGE l73; SUBQ $100, CX; JGE l74; JMP l81
 l73:
 #line 9 "mandelbrot.go"
-	MOVQ CX, R10; MOVQ 40(SP), BX; JMP l71
-l78:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	SUBQ 8(R14), R8; MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 14 "mandelbrot.go"
-	MOVQ args+8(FP), R14
-#line 14 "mandelbrot.go"
-	ADDQ 8(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l77
+	MOVQ CX, R11; JMP l72
 l79:
-#line 9 "mandelbrot.go"
+#line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	SUBQ 8(R14), R8; MOVQ $8, 16(SP); JMP pause
+#line 14 "mandelbrot.go"
+	SUBQ 8(R14), R13; SUBQ 8(R14), R8; MOVQ $8, 16(SP); JMP pause
 resume8:
-#line 9 "mandelbrot.go"
+#line 14 "mandelbrot.go"
 	MOVQ args+8(FP), R14
-#line 9 "mandelbrot.go"
-	ADDQ 8(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l75
+#line 14 "mandelbrot.go"
+	ADDQ 8(R14), R13; ADDQ 8(R14), R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l78
 l80:
 #line 9 "mandelbrot.go"
-	MOVQ $9, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	SUBQ 8(R14), R13; SUBQ 8(R14), R8; MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 9 "mandelbrot.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l50
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R13; ADDQ 8(R14), R8; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l76
 l81:
 #line 9 "mandelbrot.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	SUBQ 8(R14), R13; MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 9 "mandelbrot.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "mandelbrot.go"
+	ADDQ 8(R14), R13; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l74
+l82:
+#line 9 "mandelbrot.go"
+	MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 9 "mandelbrot.go"
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l39
+l83:
+#line 9 "mandelbrot.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 9 "mandelbrot.go"
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 9 "mandelbrot.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ R13, 192(SP); MOVQ DI, 200(SP); MOVQ CX, 208(SP); MOVQ SI, 216(SP); MOVQ DX, 224(SP)
+	LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ DI, 248(SP); MOVQ CX, 256(SP); MOVQ R8, 264(SP); MOVQ SI, 272(SP); MOVQ DX, 280(SP); MOVQ R10, 288(SP)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z21, 512(R14); VMOVUPS Z24, 576(R14); VMOVUPS Z25, 640(R14); VMOVUPS Z26, 704(R14); VMOVUPS Z27, 768(R14); VMOVUPS Z20, 832(R14)
+	MOVQ AX, 296(SP); VMOVUPS Z16, 512(R14); KMOVQ K2, 576(R14); VMOVUPS Z18, 640(R14); VMOVUPS Z17, 704(R14); VMOVUPS Z15, 768(R14)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z19, 896(R14); VMOVUPS Z18, 960(R14); VMOVUPS Z17, 1024(R14); VMOVUPS Z16, 1088(R14); VMOVUPS Z15, 1152(R14); VMOVUPS Z14, 1216(R14)
+	VMOVUPS Z14, 832(R14); VMOVUPS Z13, 896(R14); VMOVUPS Z12, 960(R14); VMOVUPS Z7, 1024(R14); VMOVUPS Z19, 1088(R14); VMOVUPS Z11, 1152(R14)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z13, 1280(R14); MOVQ BX, 232(SP); KMOVQ K7, 1344(R14); KMOVQ K6, 1408(R14); KMOVQ K5, 1472(R14); KMOVQ K4, 1536(R14)
+	VMOVUPS Z6, 1216(R14); VMOVUPS Z5, 1280(R14); VMOVUPS Z4, 1344(R14); MOVQ R13, 304(SP); MOVQ BX, 312(SP); KMOVQ K1, 1408(R14)
 #line 9 "mandelbrot.go"
-	KMOVQ K3, 1600(R14); VMOVUPS Z23, 1664(R14); VMOVUPS Z22, 1728(R14); VMOVUPS Z31, 1792(R14); VMOVUPS Z30, 1856(R14); VMOVUPS Z29, 1920(R14)
+	VMOVUPS Z10, 1472(R14); VMOVUPS Z9, 1536(R14); VMOVUPS Z8, 1600(R14); MOVQ R9, 320(SP); MOVQ R12, 328(SP); MOVQ R11, 336(SP)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z28, 1984(R14); MOVQ R11, 240(SP); MOVQ R10, 248(SP); MOVQ R9, 256(SP); MOVQ R8, 264(SP); MOVQ AX, 272(SP); KMOVQ K2, 2048(R14)
+	VMOVUPS Z21, 1664(R14); VMOVUPS Z24, 1728(R14); VMOVUPS Z25, 1792(R14); VMOVUPS Z26, 1856(R14); VMOVUPS Z27, 1920(R14); VMOVUPS Z20, 1984(R14)
 #line 9 "mandelbrot.go"
-	VMOVUPS Z12, 2112(R14); VMOVUPS Z7, 2176(R14); VMOVUPS Z11, 2240(R14); VMOVUPS Z6, 2304(R14); VMOVUPS Z5, 2368(R14); VMOVUPS Z4, 2432(R14)
+	KMOVQ K7, 2048(R14); KMOVQ K6, 2112(R14); KMOVQ K5, 2176(R14); KMOVQ K4, 2240(R14); KMOVQ K3, 2304(R14); VMOVUPS Z23, 2368(R14)
 #line 9 "mandelbrot.go"
-	KMOVQ K1, 2496(R14); VMOVUPS Z10, 2560(R14); VMOVUPS Z9, 2624(R14); VMOVUPS Z8, 2688(R14); MOVQ R12, 280(SP)
+	VMOVUPS Z22, 2432(R14); VMOVUPS Z31, 2496(R14); VMOVUPS Z30, 2560(R14); VMOVUPS Z29, 2624(R14); VMOVUPS Z28, 2688(R14)
 #line 9 "mandelbrot.go"
 	MOVQ task+0(FP), AX
 #line 9 "mandelbrot.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 407(SP), R14; ANDQ $-64, R14; MOVQ 248(SP), DI
 #line 9 "mandelbrot.go"
-	MOVQ 200(SP), DI; MOVQ 208(SP), CX; MOVQ 216(SP), SI; MOVQ 224(SP), DX; VMOVUPS 512(R14), Z21; VMOVUPS 576(R14), Z24; VMOVUPS 640(R14), Z25
+	MOVQ 256(SP), CX; MOVQ 264(SP), R8; MOVQ 272(SP), SI; MOVQ 280(SP), DX; MOVQ 288(SP), R10; MOVQ 296(SP), AX; VMOVUPS 512(R14), Z16
 #line 9 "mandelbrot.go"
-	VMOVUPS 704(R14), Z26; VMOVUPS 768(R14), Z27; VMOVUPS 832(R14), Z20; VMOVUPS 896(R14), Z19; VMOVUPS 960(R14), Z18; VMOVUPS 1024(R14), Z17
+	KMOVQ 576(R14), K2; VMOVUPS 640(R14), Z18; VMOVUPS 704(R14), Z17; VMOVUPS 768(R14), Z15; VMOVUPS 832(R14), Z14; VMOVUPS 896(R14), Z13
 #line 9 "mandelbrot.go"
-	VMOVUPS 1088(R14), Z16; VMOVUPS 1152(R14), Z15; VMOVUPS 1216(R14), Z14; VMOVUPS 1280(R14), Z13; MOVQ 232(SP), BX; KMOVQ 1344(R14), K7
+	VMOVUPS 960(R14), Z12; VMOVUPS 1024(R14), Z7; VMOVUPS 1088(R14), Z19; VMOVUPS 1152(R14), Z11; VMOVUPS 1216(R14), Z6; VMOVUPS 1280(R14), Z5
 #line 9 "mandelbrot.go"
-	KMOVQ 1408(R14), K6; KMOVQ 1472(R14), K5; KMOVQ 1536(R14), K4; KMOVQ 1600(R14), K3; VMOVUPS 1664(R14), Z23; VMOVUPS 1728(R14), Z22
+	VMOVUPS 1344(R14), Z4; MOVQ 304(SP), R13; MOVQ 312(SP), BX; KMOVQ 1408(R14), K1; VMOVUPS 1472(R14), Z10; VMOVUPS 1536(R14), Z9
 #line 9 "mandelbrot.go"
-	VMOVUPS 1792(R14), Z31; VMOVUPS 1856(R14), Z30; VMOVUPS 1920(R14), Z29; VMOVUPS 1984(R14), Z28; MOVQ 240(SP), R11; MOVQ 248(SP), R10
+	VMOVUPS 1600(R14), Z8; MOVQ 320(SP), R9; MOVQ 328(SP), R12; MOVQ 336(SP), R11; VMOVUPS 1664(R14), Z21; VMOVUPS 1728(R14), Z24
 #line 9 "mandelbrot.go"
-	MOVQ 256(SP), R9; MOVQ 264(SP), R8; MOVQ 272(SP), AX; KMOVQ 2048(R14), K2; VMOVUPS 2112(R14), Z12; VMOVUPS 2176(R14), Z7
+	VMOVUPS 1792(R14), Z25; VMOVUPS 1856(R14), Z26; VMOVUPS 1920(R14), Z27; VMOVUPS 1984(R14), Z20; KMOVQ 2048(R14), K7; KMOVQ 2112(R14), K6
 #line 9 "mandelbrot.go"
-	VMOVUPS 2240(R14), Z11; VMOVUPS 2304(R14), Z6; VMOVUPS 2368(R14), Z5; VMOVUPS 2432(R14), Z4; KMOVQ 2496(R14), K1; VMOVUPS 2560(R14), Z10
+	KMOVQ 2176(R14), K5; KMOVQ 2240(R14), K4; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z23; VMOVUPS 2432(R14), Z22; VMOVUPS 2496(R14), Z31
 #line 9 "mandelbrot.go"
-	VMOVUPS 2624(R14), Z9; VMOVUPS 2688(R14), Z8; MOVQ 280(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 2560(R14), Z30; VMOVUPS 2624(R14), Z29; VMOVUPS 2688(R14), Z28; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 9 "mandelbrot.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 9 "mandelbrot.go"
 	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 #line 9 "mandelbrot.go"
-	CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
 stop:
 #line 9 "mandelbrot.go"
 	MOVQ $1, ret+16(FP); RET
@@ -9059,9 +9802,9 @@ DATA volley_MatMulKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_MatMulKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1624-24
+TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1712-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP)
+	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
@@ -9075,55 +9818,97 @@ TEXT ·volley_MatMulKernel_AVX2(SB), 0, $1624-24
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 384(SP); MOVQ 264(SP), BX; MOVQ BX, 440(SP); MOVQ 264(SP), BX; MOVQ BX, 472(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 520(SP); MOVQ 448(SP), BX; MOVQ BX, 512(SP); MOVQ 448(SP), BX; MOVQ BX, 480(SP)
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; MOVQ BX, 512(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 576(SP); MOVQ (CX), BX; MOVQ BX, 608(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 608(SP), CX
 #line 9 "matmul.go"
-	MOVQ BX, 520(SP); MOVQ 8(CX), BX; MOVQ BX, 352(SP)
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+#line 9 "matmul.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 264(SP), BX; CMPQ BX, 512(SP); JLE l5
+	MOVQ 448(SP), BX; MOVQ BX, 400(SP); MOVQ 480(SP), BX; CMPQ BX, 400(SP); JLE l5
+l6:
 #line 9 "matmul.go"
-	MOVQ task+0(FP), CX
+	MOVQ 480(SP), SI; SUBQ 400(SP), SI; MOVQ 520(SP), BX; MOVQ BX, 392(SP); MOVQ 512(SP), BX; MOVQ BX, 280(SP); MOVQ 400(SP), BX; MOVQ 552(SP), CX
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 512(SP); MOVQ 16(CX), CX; MOVQ 432(SP), BX; CMPQ BX, CX; JLT l5; CMPB 464(SP), $0; JEQ l5; MOVQ 432(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; MOVQ 480(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 336(SP)
 #line 9 "matmul.go"
-	MOVQ BX, 264(SP); MOVQ 432(SP), BX; MOVQ BX, 472(SP)
-l5:
+	CMPQ SI, $6; JLT l13
+l14:
+l12:
 #line 9 "matmul.go"
-	MOVQ 472(SP), BX; CMPQ BX, 264(SP); JLE l6
-l7:
+	MOVQ 336(SP), BX; MOVQ BX, 448(SP); MOVQ 608(SP), CX; MOVQ 392(SP), BX; MOVQ BX, 216(SP); MOVQ 336(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
 #line 9 "matmul.go"
-	MOVQ 264(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 400(SP); MOVQ 384(SP), BX; MOVQ BX, 408(SP); MOVQ 440(SP), BX; MOVQ BX, 344(SP); MOVQ 384(SP), BX
+	SUBQ 400(SP), BX; MOVQ BX, 472(SP); MOVQ 336(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 528(SP)
+l19:
 #line 9 "matmul.go"
-	MOVQ BX, 224(SP); MOVQ 264(SP), BX; LEAQ 6(BX), SI; CMPQ SI, 496(SP); JGT l13; MOVQ 384(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 440(SP); JGT l14
+	CMPQ CX, 216(SP); JGE l20; MOVQ CX, 600(SP); MOVQ 216(SP), BX; MOVQ BX, 344(SP); MOVQ 400(SP), BX; MOVQ BX, 456(SP); MOVQ 336(SP), BX
 #line 9 "matmul.go"
-	MOVQ 384(SP), DI; MOVQ 440(SP), BX; MOVQ BX, 256(SP); MOVQ 472(SP), CX; CMPQ CX, SI; JGE l15
-l17:
+	MOVQ BX, 592(SP); VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
+#line 12 "matmul.go"
+	MOVQ args+8(FP), CX
+#line 12 "matmul.go"
+	MOVQ (CX), R10
+#line 11 "matmul.go"
+	VPXOR X4, X4, X4
+#line 12 "matmul.go"
+	MOVQ 16(CX), BX; MOVQ BX, 648(SP); MOVQ 8(CX), BX; MOVQ BX, 584(SP); MOVQ 40(CX), BX; MOVQ BX, 616(SP); MOVQ $7, SI; MOVQ 616(SP), DX
+#line 12 "matmul.go"
+	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $7, DX; MOVQ 32(CX), BX; MOVQ BX, 408(SP)
+#line 14 "matmul.go"
+	MOVQ 64(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 384(SP)
+#line 14 "matmul.go"
+	MOVQ 384(SP), BX; SUBQ $7, BX; MOVQ BX, 384(SP); MOVQ 56(CX), BX; MOVQ BX, 568(SP)
+l24:
 #line 9 "matmul.go"
-	MOVQ args+8(FP), DX
+	MOVQ 600(SP), R11
+#line 12 "matmul.go"
+	MOVQ 456(SP), R12; IMULQ R10, R12; MOVQ 584(SP), BX; LEAQ (BX)(R12*4), R13
+#line 14 "matmul.go"
+	MOVQ 568(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 360(SP)
+l26:
 #line 9 "matmul.go"
-	MOVQ (DX), R9; MOVQ R9, R11; IMULQ CX, R11; MOVQ R11, R12; NEGQ R12; MOVQ R9, BX; NEGQ BX; MOVQ 16(DX), R8; LEAQ (BX)(R8*1), BX
+	MOVQ 344(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 11 "matmul.go"
+	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
+#line 12 "matmul.go"
+	MOVQ 408(SP), BX; LEAQ (BX)(R11*4), R9
+l28:
+#line 11 "matmul.go"
+	CMPQ SI, R10; JGE l27
+#line 12 "matmul.go"
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 648(SP); JCC l30; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ DX, DI; JLS l32
+l33:
+#line 12 "matmul.go"
+	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (R13)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
+#line 11 "matmul.go"
+	LEAQ 1(SI), SI; SUBQ $52, AX; JGE l28; JMP l36
+l27:
+#line 14 "matmul.go"
+	LEAQ (R12)(R11*1), CX; MOVQ 384(SP), BX; CMPQ BX, CX; JLS l38
+l39:
+#line 14 "matmul.go"
+	MOVQ 360(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
 #line 9 "matmul.go"
-	MOVQ BX, 272(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, R8; SUBQ BX, R8; MOVQ 40(DX), BX; LEAQ (R8)(BX*1), R13; LEAQ 536870912(R9), BX
+	LEAQ 8(R11), R11; CMPQ R11, 344(SP); JGE l25; SUBQ $113, AX; JGE l26; JMP l42
+l25:
 #line 9 "matmul.go"
-	CMPQ BX, $1073741824; SETLS R10; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; MOVQ $0, R8; CMPQ R11, $0; SETGE BX
+	MOVQ 456(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; CMPQ BX, 592(SP); JGE l23; SUBQ $125, AX; JGE l24; JMP l43
+l23:
+l20:
 #line 9 "matmul.go"
-	ANDQ BX, R10; MOVQ 272(SP), BX; LEAQ (R12)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R9, $0; SETGE BX; ANDQ BX, R10
+	MOVQ 216(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 392(SP), BX; CMPQ BX, 280(SP); JGE l44; MOVQ 400(SP), BX; MOVQ BX, 320(SP)
+l46:
 #line 9 "matmul.go"
-	MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ R12, BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ 64(DX), R8; LEAQ (R12)(R8*1), R8
+	MOVQ 320(SP), CX; MOVQ 392(SP), R8; MOVQ CX, 296(SP); MOVQ 336(SP), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; CMPQ BX, 392(SP); JLE l47
 #line 9 "matmul.go"
-	CMPQ R13, R8; CMOVQGT R8, R13; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 256(SP), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ BX, 256(SP); MOVQ DI, R8
+	MOVQ 336(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+l49:
 #line 9 "matmul.go"
-	MOVQ 256(SP), BX; CMPB R10, $0; CMOVQNE BX, R8; MOVQ R8, 256(SP); LEAQ 1(CX), CX; CMPQ CX, SI; JGE l16; SUBQ $64, 560(SP); JGE l17; JMP l18
-l16:
-l15:
+	MOVQ 296(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 184(SP); MOVQ 296(SP), DI
 #line 9 "matmul.go"
-	CMPQ DI, 256(SP); JGE l19; LEAQ 1(DI), BX; CMPQ BX, 256(SP); JGT l20; MOVQ DI, 408(SP); MOVQ 256(SP), BX; MOVQ BX, 344(SP); MOVQ DI, 224(SP)
-#line 9 "matmul.go"
-	MOVQ SI, 400(SP); MOVQ 224(SP), R8; MOVQ 560(SP), BX; MOVQ BX, 24(SP); MOVQ 256(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 192(SP); MOVQ 264(SP), DI
-#line 9 "matmul.go"
-	CMPQ R8, 192(SP); JGE l22
+	CMPQ R8, 184(SP); JGE l51
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
@@ -9133,23 +9918,21 @@ l15:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
-	MOVQ (BX), R13
+	MOVQ (BX), R9
 #line 12 "matmul.go"
-	MOVQ R13, 144(SP); MOVQ 144(SP), BX; IMULQ DI, BX; MOVQ BX, 144(SP); LEAQ 1(DI), CX; MOVQ R13, 136(SP); MOVQ 136(SP), BX; IMULQ CX, BX
-#line 12 "matmul.go"
-	MOVQ BX, 136(SP); LEAQ 2(DI), CX; MOVQ R13, 128(SP); MOVQ 128(SP), BX; IMULQ CX, BX; MOVQ BX, 128(SP); LEAQ 3(DI), CX; MOVQ R13, 104(SP)
-#line 12 "matmul.go"
-	MOVQ 104(SP), BX; IMULQ CX, BX; MOVQ BX, 104(SP); LEAQ 4(DI), CX; MOVQ R13, 552(SP); MOVQ 552(SP), BX; IMULQ CX, BX; MOVQ BX, 552(SP)
-#line 12 "matmul.go"
-	LEAQ 5(DI), BX; MOVQ R13, SI; IMULQ BX, SI
+	IMULQ R9, DI
 #line 11 "matmul.go"
 	VPXOR X15, X15, X15
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 8(BX), CX; MOVQ 144(SP), BX; LEAQ (CX)(BX*4), AX; MOVQ 136(SP), BX; LEAQ (CX)(BX*4), DX; MOVQ 128(SP), BX; LEAQ (CX)(BX*4), R12
+	MOVQ 8(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 24(SP); LEAQ (R9)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), DX
 #line 12 "matmul.go"
-	MOVQ 104(SP), BX; LEAQ (CX)(BX*4), R11; MOVQ 552(SP), BX; LEAQ (CX)(BX*4), R10; LEAQ (CX)(SI*4), R9
+	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $3, R9, BX
+#line 12 "matmul.go"
+	LEAQ (BX)(DI*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 104(SP)
+#line 12 "matmul.go"
+	MOVQ 104(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
@@ -9157,15 +9940,15 @@ l15:
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; MOVQ 144(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP)
+	MOVQ 56(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 80(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 136(SP), BX
 #line 14 "matmul.go"
-	MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 552(SP), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 104(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
-l23:
-l25:
+	MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
+l52:
+l54:
 #line 9 "matmul.go"
-	MOVQ R8, SI; MOVQ R13, DI
+	MOVQ R8, SI; MOVQ R9, DI
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
@@ -9173,40 +9956,40 @@ l25:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 152(SP); MOVQ 88(SP), CX; SUBQ 152(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l26; MOVQ CX, BX; ANDQ $3, BX
+	MOVQ 32(BX), BX; MOVQ BX, 152(SP); MOVQ 88(SP), CX; SUBQ 152(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 9 "matmul.go"
-	CMPQ BX, $0; JNE l26; CMPQ R13, $0; JLE l26; MOVQ R13, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l26; SARQ $2, CX; MOVQ $-16, BX
+	CMPQ BX, $0; JNE l55; CMPQ R9, $0; JLE l55; MOVQ R9, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $16352; JHI l55; SARQ $2, CX; MOVQ $-16, BX
 #line 9 "matmul.go"
-	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ $16, DI; MOVQ 112(SP), SI; IMUL3Q $0, R13, BX; LEAQ (R8)(BX*1), BX
+	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ $16, DI; MOVQ 112(SP), SI; IMUL3Q $0, R9, BX; LEAQ (R8)(BX*1), BX
 #line 9 "matmul.go"
 	LEAQ 1(BX), BX; MOVQ BX, 176(SP)
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 192(BX), BX; CMPQ BX, R13; JNE l27
+	MOVQ 192(BX), BX; CMPQ BX, R9; JNE l56
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l26
-l27:
+	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+l56:
 #line 9 "matmul.go"
 	MOVQ $0, BX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 544(SP); MOVQ 152(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 120(SP); MOVQ 152(SP), BX; MOVQ 112(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 640(SP); MOVQ 152(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 128(SP); MOVQ 152(SP), BX; MOVQ 112(SP), CX
 #line 9 "matmul.go"
 	LEAQ (BX)(CX*4), BX; MOVQ BX, 160(SP)
-l29:
+l58:
 #line 9 "matmul.go"
-	MOVQ 544(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R13, CX; IMULQ 96(SP), CX; MOVQ 120(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ R13, CX
+	MOVQ 640(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 128(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ R9, CX
 #line 9 "matmul.go"
-	IMULQ 544(SP), CX; MOVQ 120(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 120(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 544(SP), CX; SHLQ $4, CX
+	IMULQ 640(SP), CX; MOVQ 128(SP), BX; VMOVUPS (BX)(CX*4), Y0; MOVQ 128(SP), BX; VMOVUPS 32(BX)(CX*4), Y1; MOVQ 640(SP), CX; SHLQ $4, CX
 #line 9 "matmul.go"
-	MOVQ 160(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 160(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 544(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 544(SP)
+	MOVQ 160(SP), BX; VMOVUPS Y0, (BX)(CX*4); MOVQ 160(SP), BX; VMOVUPS Y1, 32(BX)(CX*4); MOVQ 640(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 640(SP)
 #line 9 "matmul.go"
-	MOVQ 544(SP), BX; CMPQ BX, R13; JGE l28; SUBQ $30, 24(SP); JGE l29; JMP l30
-l28:
+	MOVQ 640(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $30, AX; JGE l58; JMP l59
+l57:
 #line 9 "matmul.go"
 	MOVQ 176(SP), BX
 #line 9 "matmul.go"
@@ -9216,98 +9999,89 @@ l28:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ R13, 192(BX)
-l26:
+	MOVQ R9, 192(BX)
+l55:
 #line 11 "matmul.go"
 	VMOVUPS Y15, Y3; VMOVUPS Y15, Y4; VMOVUPS Y15, Y5; VMOVUPS Y15, Y6; VMOVUPS Y15, Y7; VMOVUPS Y15, Y8; VMOVUPS Y15, Y9; VMOVUPS Y15, Y10
 #line 11 "matmul.go"
 	VMOVUPS Y15, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; VMOVUPS Y15, Y14; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
 	MOVQ 168(SP), BX; LEAQ (BX)(SI*4), SI
-l32:
+l61:
 #line 11 "matmul.go"
-	CMPQ CX, R13; JGE l31
+	CMPQ CX, R9; JGE l60
 #line 12 "matmul.go"
-	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; VPBROADCASTD (AX)(CX*4), Y0; VFMADD231PS Y1, Y0, Y3
+	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Y1; VMOVUPS 32(SI)(BX*4), Y2; MOVQ 24(SP), BX; VPBROADCASTD (BX)(CX*4), Y0
 #line 12 "matmul.go"
-	VFMADD231PS Y2, Y0, Y4; VPBROADCASTD (DX)(CX*4), Y0; VFMADD231PS Y1, Y0, Y5; VFMADD231PS Y2, Y0, Y6; VPBROADCASTD (R12)(CX*4), Y0
+	VFMADD231PS Y1, Y0, Y3; VFMADD231PS Y2, Y0, Y4; VPBROADCASTD (DX)(CX*4), Y0; VFMADD231PS Y1, Y0, Y5; VFMADD231PS Y2, Y0, Y6
 #line 12 "matmul.go"
-	VFMADD231PS Y1, Y0, Y7; VFMADD231PS Y2, Y0, Y8; VPBROADCASTD (R11)(CX*4), Y0; VFMADD231PS Y1, Y0, Y9; VFMADD231PS Y2, Y0, Y10
+	VPBROADCASTD (R13)(CX*4), Y0; VFMADD231PS Y1, Y0, Y7; VFMADD231PS Y2, Y0, Y8; VPBROADCASTD (R12)(CX*4), Y0; VFMADD231PS Y1, Y0, Y9
 #line 12 "matmul.go"
-	VPBROADCASTD (R10)(CX*4), Y0; VFMADD231PS Y1, Y0, Y11; VFMADD231PS Y2, Y0, Y12; VPBROADCASTD (R9)(CX*4), Y0; VFMADD231PS Y1, Y0, Y13
+	VFMADD231PS Y2, Y0, Y10; VPBROADCASTD (R11)(CX*4), Y0; VFMADD231PS Y1, Y0, Y11; VFMADD231PS Y2, Y0, Y12; VPBROADCASTD (R10)(CX*4), Y0
 #line 12 "matmul.go"
-	VFMADD231PS Y2, Y0, Y14
+	VFMADD231PS Y1, Y0, Y13; VFMADD231PS Y2, Y0, Y14
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $90, 24(SP); JGE l32; JMP l34
-l31:
+	LEAQ 1(CX), CX; SUBQ $90, AX; JGE l61; JMP l63
+l60:
 #line 14 "matmul.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l35; MOVQ 80(SP), BX; VMOVUPS Y3, (BX)(R8*4); MOVQ 80(SP), BX
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Y3, (BX)(R8*4); MOVQ 80(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Y4, 32(BX)(R8*4)
-l36:
+l65:
 #line 14 "matmul.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l37; MOVQ 72(SP), BX; VMOVUPS Y5, (BX)(R8*4); MOVQ 72(SP), BX
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l66; MOVQ 72(SP), BX; VMOVUPS Y5, (BX)(R8*4); MOVQ 72(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Y6, 32(BX)(R8*4)
-l38:
+l67:
 #line 14 "matmul.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l39; MOVQ 64(SP), BX; VMOVUPS Y7, (BX)(R8*4); MOVQ 64(SP), BX
+	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l68; MOVQ 64(SP), BX; VMOVUPS Y7, (BX)(R8*4); MOVQ 64(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Y8, 32(BX)(R8*4)
-l40:
+l69:
 #line 14 "matmul.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l41; MOVQ 56(SP), BX; VMOVUPS Y9, (BX)(R8*4); MOVQ 56(SP), BX
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 56(SP), BX; VMOVUPS Y9, (BX)(R8*4); MOVQ 56(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Y10, 32(BX)(R8*4)
-l42:
+l71:
 #line 14 "matmul.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l43; MOVQ 48(SP), BX; VMOVUPS Y11, (BX)(R8*4); MOVQ 48(SP), BX
+	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 48(SP), BX; VMOVUPS Y11, (BX)(R8*4); MOVQ 48(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Y12, 32(BX)(R8*4)
-l44:
+l73:
 #line 14 "matmul.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l45; MOVQ 40(SP), BX; VMOVUPS Y13, (BX)(R8*4); MOVQ 40(SP), BX
+	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 40(SP), BX; VMOVUPS Y13, (BX)(R8*4); MOVQ 40(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Y14, 32(BX)(R8*4)
-l46:
+l75:
 #line 9 "matmul.go"
-	LEAQ 16(R8), R8; CMPQ R8, 192(SP); JGE l24; SUBQ $371, 24(SP); JGE l25; JMP l47
-l24:
+	LEAQ 16(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $371, AX; JGE l54; JMP l76
+l53:
 #line 9 "matmul.go"
-	MOVQ 256(SP), BX; CMPQ BX, R8; JLE l48; CMPB 464(SP), $0; JEQ l48; MOVQ 256(SP), BX; LEAQ -16(BX), R8; JMP l23
-l48:
-l22:
+	MOVQ 280(SP), BX; CMPQ BX, R8; JLE l77; CMPB 464(SP), $0; JEQ l77; MOVQ 280(SP), BX; LEAQ -16(BX), R8; JMP l52
+l77:
+l51:
 #line 9 "matmul.go"
-	MOVQ 24(SP), BX; MOVQ BX, 560(SP); MOVQ R8, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 256(SP); JLT l49
-l50:
-l20:
-l19:
-l14:
-l13:
-l61:
+	CMPQ R8, 280(SP); JLT l78
+l79:
+l47:
 #line 9 "matmul.go"
-	MOVQ 520(SP), CX; MOVQ 408(SP), BX; MOVQ BX, 184(SP)
-l63:
+	CMPQ R8, 280(SP); JLT l89
+l90:
 #line 9 "matmul.go"
-	CMPQ CX, 184(SP); JLT l64
-l65:
+	MOVQ 320(SP), BX; CMPQ BX, 336(SP); JGE l45; SUBQ $728, AX; JGE l46; JMP l101
+l45:
+l44:
 #line 9 "matmul.go"
-	MOVQ 224(SP), CX; CMPQ CX, 344(SP); JLT l88
-l89:
+	MOVQ 280(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 216(SP); JMP l19
+l18:
 #line 9 "matmul.go"
-	MOVQ 352(SP), BX; MOVQ BX, 184(SP); CMPQ CX, 352(SP); JLT l63
-l62:
-#line 9 "matmul.go"
-	MOVQ 264(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 400(SP); JGE l60; SUBQ $250, 560(SP); JGE l61; JMP l99
-l60:
-#line 9 "matmul.go"
-	MOVQ 264(SP), BX; CMPQ BX, 496(SP); JGE l3; SUBQ $1163, 560(SP); JGE l4; JMP l100
+	MOVQ 448(SP), BX; CMPQ BX, 576(SP); JGE l3; SUBQ $1167, AX; JGE l4; JMP l102
 l3:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l101; MFENCE
-l101:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
 #line 9 "matmul.go"
 	MOVQ $0, BX
 #line 9 "matmul.go"
@@ -9316,57 +10090,216 @@ l1:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), DI
 #line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 448(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 528(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 616(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 456(SP), BX; MOVQ BX, 128(DI)
 #line 9 "matmul.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 488(SP); MOVQ 264(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 480(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 400(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 536(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
-	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 456(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
+	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
 #line 9 "matmul.go"
-	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 424(SP)
+	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 496(SP)
 #line 9 "matmul.go"
-	CMPQ R11, $0; SETGE BX; MOVQ BX, 416(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), AX; MOVQ $1, DX
-l9:
+	CMPQ R11, $0; SETGE BX; MOVQ BX, 488(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 656(SP)
 #line 9 "matmul.go"
-	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 424(SP), DI; ANDQ CX, DI
+	MOVQ $1, DX
+l8:
 #line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 456(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 416(SP), DI; MOVQ SI, R8
+	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 496(SP), DI; ANDQ CX, DI
 #line 9 "matmul.go"
-	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; LEAQ (AX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 480(SP), CX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 504(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 488(SP), DI; MOVQ SI, R8
+#line 9 "matmul.go"
+	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 656(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 536(SP), CX
 #line 9 "matmul.go"
 	CMPQ CX, R8; CMOVQLT R8, CX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI
 #line 9 "matmul.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l10; MOVQ DI, 384(SP); MOVQ SI, 440(SP)
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 520(SP); MOVQ SI, 512(SP)
+l9:
+#line 9 "matmul.go"
+	CMPQ DI, 520(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 480(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 9 "matmul.go"
-	CMPQ DI, 384(SP); JNE l11; CMPQ SI, 440(SP); JNE l12; LEAQ 1(R10), BX; MOVQ BX, 472(SP); CMPQ R9, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 400(SP), BX; CMPQ BX, R10; JLT l8
 #line 9 "matmul.go"
-	CMPQ R9, $4; JEQ l7; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 488(SP), R10; SUBQ R9, R10; MOVQ 264(SP), BX; CMPQ BX, R10; JLT l9
+	JMP l6
+l13:
 #line 9 "matmul.go"
-	JMP l7
-l18:
+	MOVQ 576(SP), BX; SUBQ 400(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 520(SP); JLE l12; MOVQ 400(SP), BX; LEAQ 6(BX), DI
+#line 9 "matmul.go"
+	MOVQ 520(SP), R10; MOVQ 512(SP), R8; MOVQ 480(SP), CX
+l16:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ (BX), R9; MOVQ R9, R12; IMULQ CX, R12; MOVQ R12, DX; NEGQ DX; MOVQ R9, SI; NEGQ SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 312(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 40(BX), BX; LEAQ (SI)(BX*1), R13; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
+#line 9 "matmul.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 312(SP), BX; LEAQ (DX)(BX*1), BX
+#line 9 "matmul.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R11; CMPQ R9, $0; SETGE BX; ANDQ BX, R11; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
+#line 9 "matmul.go"
+	MOVQ DX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 64(BX), BX; LEAQ (DX)(BX*1), BX; CMPQ R13, BX; CMOVQGT BX, R13; CMPQ R10, SI; CMOVQLT SI, R10; CMPQ R8, R13; CMOVQGT R13, R8
+#line 9 "matmul.go"
+	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
+l15:
+#line 9 "matmul.go"
+	CMPQ R8, R10; JLE l12; MOVQ R10, 392(SP); MOVQ R8, 280(SP); MOVQ DI, 336(SP); JMP l14
+l17:
 #line 9 "matmul.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP); JMP l17
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
 l30:
+#line 12 "matmul.go"
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 648(SP), BX; MOVQ BX, 616(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
+l32:
+#line 12 "matmul.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 288(SP)
+l34:
+#line 12 "matmul.go"
+	TZCNTQ 288(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 616(SP); JCS l35; MOVQ 200(SP), BX; LEAQ (R11)(BX*1), SI
+#line 12 "matmul.go"
+	MOVQ $3, CX; JMP l1
+l35:
+#line 12 "matmul.go"
+	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l34; JMP l33
+l36:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	SUBQ 8(R14), R13; SUBQ 32(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 584(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 568(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	ADDQ 8(R14), R13; ADDQ 32(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 584(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 568(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l38:
+#line 14 "matmul.go"
+	VMOVMSKPS Y3, DI
+l40:
+#line 14 "matmul.go"
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 616(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+l41:
+#line 14 "matmul.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ 32(R14), R14; SUBQ R14, 120(SP)
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 584(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 568(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 584(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 568(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+l43:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; SUBQ R14, 584(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 568(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; ADDQ R14, 584(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 408(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 568(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
+l48:
+#line 9 "matmul.go"
+	MOVQ 472(SP), BX; CMPQ BX, $6; JLT l47; CMPB 464(SP), $0; JEQ l47; MOVQ 528(SP), BX; MOVQ BX, 296(SP); JMP l49
+l59:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 128(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	MOVQ 32(R14), R14; SUBQ R14, 160(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; SUBQ R14, 24(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9394,16 +10327,20 @@ l30:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; MOVQ 32(R14), R14; ADDQ R14, 120(SP)
+	ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 128(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
 	MOVQ 32(R14), R14; ADDQ R14, 160(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; ADDQ R14, 24(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9431,14 +10368,16 @@ resume1:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l29
-l34:
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l58
+l63:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 32(R14), SI; MOVQ 32(R14), R14
+	SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
 #line 11 "matmul.go"
-	SUBQ R14, 168(SP)
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -9462,14 +10401,16 @@ l34:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 32(R14), SI; MOVQ 32(R14), R14
+	ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
 #line 11 "matmul.go"
-	ADDQ R14, 168(SP)
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -9493,30 +10434,34 @@ resume2:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l32
-l35:
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l61
+l64:
 #line 14 "matmul.go"
-	MOVQ 80(SP), BX; VMOVNTPS Y3, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Y4, 32(BX)(R8*4); JMP l36
-l37:
+	MOVQ 80(SP), BX; VMOVNTPS Y3, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Y4, 32(BX)(R8*4); JMP l65
+l66:
 #line 14 "matmul.go"
-	MOVQ 72(SP), BX; VMOVNTPS Y5, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Y6, 32(BX)(R8*4); JMP l38
-l39:
+	MOVQ 72(SP), BX; VMOVNTPS Y5, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Y6, 32(BX)(R8*4); JMP l67
+l68:
 #line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVNTPS Y7, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Y8, 32(BX)(R8*4); JMP l40
-l41:
+	MOVQ 64(SP), BX; VMOVNTPS Y7, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Y8, 32(BX)(R8*4); JMP l69
+l70:
 #line 14 "matmul.go"
-	MOVQ 56(SP), BX; VMOVNTPS Y9, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Y10, 32(BX)(R8*4); JMP l42
-l43:
+	MOVQ 56(SP), BX; VMOVNTPS Y9, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Y10, 32(BX)(R8*4); JMP l71
+l72:
 #line 14 "matmul.go"
-	MOVQ 48(SP), BX; VMOVNTPS Y11, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Y12, 32(BX)(R8*4); JMP l44
-l45:
+	MOVQ 48(SP), BX; VMOVNTPS Y11, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Y12, 32(BX)(R8*4); JMP l73
+l74:
 #line 14 "matmul.go"
-	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Y14, 32(BX)(R8*4); JMP l46
-l47:
+	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Y14, 32(BX)(R8*4); JMP l75
+l76:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ 32(R14), R14; SUBQ R14, 168(SP)
+	SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9540,12 +10485,16 @@ l47:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; MOVQ 32(R14), R14; ADDQ R14, 168(SP)
+	ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -9569,52 +10518,50 @@ resume3:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l25
-l49:
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l54
+l78:
 #line 9 "matmul.go"
-	MOVQ 224(SP), AX; MOVQ 560(SP), DX; MOVQ 256(SP), BX; MOVQ BX, 280(SP); MOVQ 264(SP), CX; CMPQ AX, 280(SP); JGE l52
+	MOVQ AX, DX; MOVQ R8, AX; MOVQ 280(SP), BX; MOVQ BX, 192(SP); MOVQ 296(SP), SI; CMPQ AX, 192(SP); JGE l81
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y10
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ (BX), DI; MOVQ DI, 392(SP); MOVQ 392(SP), BX; IMULQ CX, BX; MOVQ BX, 392(SP); LEAQ 1(CX), SI; MOVQ DI, 376(SP); MOVQ 376(SP), BX
-#line 12 "matmul.go"
-	IMULQ SI, BX; MOVQ BX, 376(SP); LEAQ 2(CX), SI; MOVQ DI, 368(SP); MOVQ 368(SP), BX; IMULQ SI, BX; MOVQ BX, 368(SP); LEAQ 3(CX), SI
-#line 12 "matmul.go"
-	MOVQ DI, 360(SP); MOVQ 360(SP), BX; IMULQ SI, BX; MOVQ BX, 360(SP); LEAQ 4(CX), SI; MOVQ DI, 568(SP); MOVQ 568(SP), BX; IMULQ SI, BX
-#line 12 "matmul.go"
-	MOVQ BX, 568(SP); LEAQ 5(CX), BX; MOVQ DI, SI; IMULQ BX, SI
+	MOVQ (BX), DI; IMULQ DI, SI
 #line 11 "matmul.go"
 	VPXOR X9, X9, X9
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 8(BX), CX; MOVQ 392(SP), BX; LEAQ (CX)(BX*4), R13; MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ 368(SP), BX; LEAQ (CX)(BX*4), R11
+	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
 #line 12 "matmul.go"
-	MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ 568(SP), BX; LEAQ (CX)(BX*4), R9; LEAQ (CX)(SI*4), R8
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 352(SP)
+#line 12 "matmul.go"
+	MOVQ 352(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; LEAQ (CX)(BX*4), R9
+#line 12 "matmul.go"
+	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), R8
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 336(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 272(SP)
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; MOVQ 392(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 328(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 320(SP)
+	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 256(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 368(SP), BX
 #line 14 "matmul.go"
-	MOVQ 368(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 312(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 304(SP); MOVQ 568(SP), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); MOVQ 352(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 232(SP); MOVQ 328(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 296(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 288(SP)
-l54:
+	MOVQ BX, 224(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 208(SP)
+l83:
 #line 9 "matmul.go"
-	MOVQ 280(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y2
+	MOVQ 192(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y2
 #line 11 "matmul.go"
 	VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
-	MOVQ 336(SP), BX; LEAQ (BX)(AX*4), SI
-l56:
+	MOVQ 272(SP), BX; LEAQ (BX)(AX*4), SI
+l85:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l55
+	CMPQ CX, DI; JGE l84
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y2, Y0; VPBROADCASTD (R13)(CX*4), Y1; VFMADD231PS Y0, Y1, Y3; VPBROADCASTD (R12)(CX*4), Y1
 #line 12 "matmul.go"
@@ -9622,346 +10569,284 @@ l56:
 #line 12 "matmul.go"
 	VPBROADCASTD (R9)(CX*4), Y1; VFMADD231PS Y0, Y1, Y7; VPBROADCASTD (R8)(CX*4), Y1; VFMADD231PS Y0, Y1, Y8
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $62, DX; JGE l56; JMP l58
-l55:
+	LEAQ 1(CX), CX; SUBQ $62, DX; JGE l85; JMP l87
+l84:
 #line 14 "matmul.go"
-	MOVQ 328(SP), BX; VPMASKMOVD Y3, Y2, (BX)(AX*4); MOVQ 320(SP), BX; VPMASKMOVD Y4, Y2, (BX)(AX*4); MOVQ 312(SP), BX
+	MOVQ 256(SP), BX; VPMASKMOVD Y3, Y2, (BX)(AX*4); MOVQ 248(SP), BX; VPMASKMOVD Y4, Y2, (BX)(AX*4); MOVQ 240(SP), BX
 #line 14 "matmul.go"
-	VPMASKMOVD Y5, Y2, (BX)(AX*4); MOVQ 304(SP), BX; VPMASKMOVD Y6, Y2, (BX)(AX*4); MOVQ 296(SP), BX; VPMASKMOVD Y7, Y2, (BX)(AX*4)
+	VPMASKMOVD Y5, Y2, (BX)(AX*4); MOVQ 232(SP), BX; VPMASKMOVD Y6, Y2, (BX)(AX*4); MOVQ 224(SP), BX; VPMASKMOVD Y7, Y2, (BX)(AX*4)
 #line 14 "matmul.go"
-	MOVQ 288(SP), BX; VPMASKMOVD Y8, Y2, (BX)(AX*4)
+	MOVQ 208(SP), BX; VPMASKMOVD Y8, Y2, (BX)(AX*4)
 #line 9 "matmul.go"
-	LEAQ 8(AX), AX; CMPQ AX, 280(SP); JGE l53; SUBQ $173, DX; JGE l54; JMP l59
-l53:
-l52:
+	LEAQ 8(AX), AX; CMPQ AX, 192(SP); JGE l82; SUBQ $173, DX; JGE l83; JMP l88
+l82:
+l81:
 #line 9 "matmul.go"
-	MOVQ DX, 560(SP); MOVQ 256(SP), BX; MOVQ BX, 224(SP); JMP l50
-l58:
+	MOVQ DX, AX; MOVQ 280(SP), R8; JMP l79
+l87:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
 	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ 32(R14), R14
 #line 11 "matmul.go"
-	SUBQ R14, 336(SP)
+	SUBQ R14, 272(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 328(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 312(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 304(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
 	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), SI; MOVQ 32(R14), R14
 #line 11 "matmul.go"
-	ADDQ R14, 336(SP)
+	ADDQ R14, 272(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 328(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 312(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 304(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 296(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
-l59:
+	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 336(SP)
+	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 272(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 328(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 312(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 304(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 224(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 336(SP)
+	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 272(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 328(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 312(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 304(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 296(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 224(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
-l64:
+	MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+l89:
 #line 9 "matmul.go"
-	MOVQ CX, R11; MOVQ 560(SP), AX; MOVQ 184(SP), BX; MOVQ BX, 216(SP); MOVQ 264(SP), BX; MOVQ BX, 528(SP); CMPQ R11, 216(SP); JGE l69
+	MOVQ AX, R9; MOVQ R8, 440(SP); MOVQ 280(SP), R12; MOVQ 296(SP), BX; MOVQ BX, 264(SP); MOVQ 320(SP), BX; MOVQ BX, 432(SP); MOVQ $8, AX
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
 #line 12 "matmul.go"
 	MOVQ args+8(FP), CX
 #line 12 "matmul.go"
-	MOVQ (CX), R10; MOVQ R10, R13; IMULQ 528(SP), R13
-#line 11 "matmul.go"
-	VPXOR X4, X4, X4
-#line 12 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 536(SP); MOVQ 8(CX), BX; LEAQ (BX)(R13*4), DX; MOVQ 40(CX), BX; MOVQ BX, 448(SP); MOVQ $7, SI; MOVQ 448(SP), R12
-#line 12 "matmul.go"
-	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ 32(CX), BX; MOVQ BX, 248(SP)
-#line 14 "matmul.go"
-	MOVQ 64(CX), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 232(SP)
-#line 14 "matmul.go"
-	MOVQ 232(SP), BX; SUBQ $7, BX; MOVQ BX, 232(SP); MOVQ 56(CX), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 240(SP)
-l71:
-#line 9 "matmul.go"
-	MOVQ 216(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
-#line 11 "matmul.go"
-	VMOVUPS Y4, Y2; MOVQ $0, BX; MOVQ BX, SI
-#line 12 "matmul.go"
-	MOVQ 248(SP), BX; LEAQ (BX)(R11*4), R9
-l73:
-#line 11 "matmul.go"
-	CMPQ SI, R10; JGE l72
-#line 12 "matmul.go"
-	LEAQ (R13)(SI*1), R8; CMPQ R8, 536(SP); JCC l75; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ R12, DI; JLS l77
-l78:
-#line 12 "matmul.go"
-	VPMASKMOVD (R9)(CX*4), Y3, Y1; VPBROADCASTD (DX)(SI*4), Y0; VFMADD231PS Y1, Y0, Y2
-#line 11 "matmul.go"
-	LEAQ 1(SI), SI; SUBQ $52, AX; JGE l73; JMP l81
-l72:
-#line 14 "matmul.go"
-	LEAQ (R13)(R11*1), CX; MOVQ 232(SP), BX; CMPQ BX, CX; JLS l83
-l84:
-#line 14 "matmul.go"
-	MOVQ 240(SP), BX; VPMASKMOVD Y2, Y3, (BX)(R11*4)
-#line 9 "matmul.go"
-	LEAQ 8(R11), R11; CMPQ R11, 216(SP); JGE l70; SUBQ $113, AX; JGE l71; JMP l87
-l70:
-l69:
-#line 9 "matmul.go"
-	MOVQ AX, 560(SP); MOVQ 184(SP), BX; CMPQ BX, 352(SP); JEQ l62; JMP l65
-l75:
-#line 12 "matmul.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 536(SP), BX; MOVQ BX, 448(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
-l77:
-#line 12 "matmul.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 208(SP)
-l79:
-#line 12 "matmul.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 448(SP); JCS l80; MOVQ 200(SP), BX; LEAQ (R11)(BX*1), SI
-#line 12 "matmul.go"
-	MOVQ $3, CX; JMP l1
-l80:
-#line 12 "matmul.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 208(SP); CMPQ BX, $0; JNE l79; JMP l78
-l81:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), DX; SUBQ 32(R14), R9; MOVQ 32(R14), R14; SUBQ R14, 248(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), DX; ADDQ 32(R14), R9; MOVQ 32(R14), R14; ADDQ R14, 248(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l73
-l83:
-#line 14 "matmul.go"
-	VMOVMSKPS Y3, DI
-l85:
-#line 14 "matmul.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 504(SP); JCS l86; MOVQ 504(SP), BX; MOVQ BX, 448(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l86:
-#line 14 "matmul.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l85; JMP l84
-l87:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), DX; MOVQ 32(R14), R14; SUBQ R14, 248(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), DX; MOVQ 32(R14), R14; ADDQ R14, 248(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l71
-l88:
-#line 9 "matmul.go"
-	MOVQ CX, R10; MOVQ 560(SP), R9; MOVQ 344(SP), R11; MOVQ 264(SP), SI; CMPQ R10, R11; JGE l91; MOVQ $8, AX
-#line 9 "matmul.go"
-	VMOVUPS volley_MatMulKernel_AVX2Data<>+0(SB), Y5
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ (BX), DI; MOVQ DI, CX; IMULQ SI, CX
+	MOVQ (CX), DI
 #line 11 "matmul.go"
 	VPXOR X4, X4, X4; MOVQ $0, DX
 #line 12 "matmul.go"
-	MOVQ 8(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 32(BX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 424(SP); MOVQ 32(CX), R13
 #line 14 "matmul.go"
-	MOVQ 56(BX), BX; LEAQ (BX)(CX*4), R12
-l93:
+	MOVQ 56(CX), BX; MOVQ BX, 416(SP)
+l92:
 #line 9 "matmul.go"
-	MOVQ R11, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 440(SP), R10
+#line 12 "matmul.go"
+	MOVQ 264(SP), CX; IMULQ DI, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R8
+#line 14 "matmul.go"
+	MOVQ 416(SP), BX; LEAQ (BX)(CX*4), R11
+l94:
+#line 9 "matmul.go"
+	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
 #line 11 "matmul.go"
 	VMOVUPS Y4, Y2; MOVQ DX, CX
 #line 12 "matmul.go"
 	LEAQ (R13)(R10*4), SI
-l95:
+l96:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l94
+	CMPQ CX, DI; JGE l95
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VPMASKMOVD (SI)(BX*4), Y3, Y1; VPBROADCASTD (R8)(CX*4), Y0; VFMADD231PS Y1, Y0, Y2
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l95; JMP l97
-l94:
+	LEAQ 1(CX), CX; SUBQ $22, R9; JGE l96; JMP l98
+l95:
 #line 14 "matmul.go"
-	VPMASKMOVD Y2, Y3, (R12)(R10*4)
+	VPMASKMOVD Y2, Y3, (R11)(R10*4)
 #line 9 "matmul.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l92; SUBQ $58, R9; JGE l93; JMP l98
-l92:
+	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $58, R9; JGE l94; JMP l99
+l93:
+#line 9 "matmul.go"
+	MOVQ 264(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 432(SP); JGE l91; SUBQ $70, R9; JGE l92; JMP l100
 l91:
 #line 9 "matmul.go"
-	MOVQ R9, 560(SP); MOVQ 344(SP), CX; JMP l89
-l97:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R12; MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R12; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l95
+	MOVQ R9, AX; JMP l90
 l98:
-#line 9 "matmul.go"
+#line 11 "matmul.go"
 	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R12; MOVQ $9, 16(SP); JMP pause
+#line 11 "matmul.go"
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
-#line 9 "matmul.go"
+#line 11 "matmul.go"
 	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R12; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l93
+#line 11 "matmul.go"
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
 l99:
 #line 9 "matmul.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP); JMP l61
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
 l100:
 #line 9 "matmul.go"
-	MOVQ $11, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP); JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
+l101:
+#line 9 "matmul.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 9 "matmul.go"
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l46
+l102:
+#line 9 "matmul.go"
+	MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 9 "matmul.go"
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ SI, 576(SP); MOVQ CX, 584(SP); MOVQ DI, 592(SP); MOVQ R8, 600(SP); MOVQ R13, 608(SP)
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ DI, 664(SP); MOVQ CX, 672(SP); MOVQ R10, 680(SP); MOVQ R8, 688(SP); MOVQ R11, 696(SP)
 #line 9 "matmul.go"
-	VMOVUPS Y15, 0(R14); MOVQ AX, 616(SP); MOVQ DX, 624(SP); MOVQ R12, 632(SP); MOVQ R11, 640(SP); MOVQ R10, 648(SP); MOVQ R9, 656(SP)
+	VMOVUPS Y5, 0(R14); VMOVUPS Y3, 64(R14); MOVQ R12, 704(SP); VMOVUPS Y4, 128(R14); VMOVUPS Y2, 192(R14); MOVQ SI, 712(SP); MOVQ R13, 720(SP)
 #line 9 "matmul.go"
-	VMOVUPS Y3, 64(R14); VMOVUPS Y4, 128(R14); VMOVUPS Y5, 192(R14); VMOVUPS Y6, 256(R14); VMOVUPS Y7, 320(R14); VMOVUPS Y8, 384(R14)
+	MOVQ DX, 728(SP); MOVQ R9, 736(SP); VMOVUPS Y15, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y7, 384(R14); VMOVUPS Y8, 448(R14)
 #line 9 "matmul.go"
-	VMOVUPS Y9, 448(R14); VMOVUPS Y10, 512(R14); VMOVUPS Y11, 576(R14); VMOVUPS Y12, 640(R14); VMOVUPS Y13, 704(R14); VMOVUPS Y14, 768(R14)
+	VMOVUPS Y9, 512(R14); VMOVUPS Y10, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y12, 704(R14); VMOVUPS Y13, 768(R14); VMOVUPS Y14, 832(R14)
 #line 9 "matmul.go"
-	VMOVUPS Y2, 832(R14)
+	MOVQ AX, 744(SP)
 #line 9 "matmul.go"
 	MOVQ task+0(FP), AX
 #line 9 "matmul.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ 576(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), DI
 #line 9 "matmul.go"
-	MOVQ 584(SP), CX; MOVQ 592(SP), DI; MOVQ 600(SP), R8; MOVQ 608(SP), R13; VMOVUPS 0(R14), Y15; MOVQ 616(SP), AX; MOVQ 624(SP), DX
+	MOVQ 672(SP), CX; MOVQ 680(SP), R10; MOVQ 688(SP), R8; MOVQ 696(SP), R11; VMOVUPS 0(R14), Y5; VMOVUPS 64(R14), Y3; MOVQ 704(SP), R12
 #line 9 "matmul.go"
-	MOVQ 632(SP), R12; MOVQ 640(SP), R11; MOVQ 648(SP), R10; MOVQ 656(SP), R9; VMOVUPS 64(R14), Y3; VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y5
+	VMOVUPS 128(R14), Y4; VMOVUPS 192(R14), Y2; MOVQ 712(SP), SI; MOVQ 720(SP), R13; MOVQ 728(SP), DX; MOVQ 736(SP), R9; VMOVUPS 256(R14), Y15
 #line 9 "matmul.go"
-	VMOVUPS 256(R14), Y6; VMOVUPS 320(R14), Y7; VMOVUPS 384(R14), Y8; VMOVUPS 448(R14), Y9; VMOVUPS 512(R14), Y10; VMOVUPS 576(R14), Y11
+	VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y8; VMOVUPS 512(R14), Y9; VMOVUPS 576(R14), Y10; VMOVUPS 640(R14), Y11
 #line 9 "matmul.go"
-	VMOVUPS 640(R14), Y12; VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y14; VMOVUPS 832(R14), Y2; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 704(R14), Y12; VMOVUPS 768(R14), Y13; VMOVUPS 832(R14), Y14; MOVQ 744(SP), AX; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "matmul.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 9 "matmul.go"
 	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
 #line 9 "matmul.go"
-	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
+#line 9 "matmul.go"
+	CMPQ 16(SP), $13; JEQ resume13
 stop:
 #line 9 "matmul.go"
 	MOVQ $1, ret+16(FP); RET
@@ -9977,9 +10862,9 @@ DATA volley_MatMulKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_MatMulKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_AVX512(SB), 0, $2584-24
+TEXT ·volley_MatMulKernel_AVX512(SB), 0, $2672-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP)
+	NO_LOCAL_POINTERS; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
@@ -9993,55 +10878,97 @@ TEXT ·volley_MatMulKernel_AVX512(SB), 0, $2584-24
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; MOVQ BX, 400(SP); MOVQ 280(SP), BX; MOVQ BX, 456(SP); MOVQ 280(SP), BX; MOVQ BX, 480(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; MOVQ BX, 528(SP); MOVQ 456(SP), BX; MOVQ BX, 512(SP); MOVQ 456(SP), BX; MOVQ BX, 496(SP)
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 512(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 584(SP); MOVQ (CX), BX; MOVQ BX, 616(SP); MOVQ 8(CX), BX; MOVQ BX, 560(SP); MOVQ 560(SP), CX; SUBQ 616(SP), CX
 #line 9 "matmul.go"
-	MOVQ BX, 520(SP); MOVQ 8(CX), BX; MOVQ BX, 352(SP)
+	MOVQ $24, SI; MOVQ $6, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 552(SP); MOVQ 552(SP), BX
+#line 9 "matmul.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 624(SP)
 l4:
 #line 9 "matmul.go"
-	MOVQ 280(SP), BX; CMPQ BX, 512(SP); JLE l5
+	MOVQ 456(SP), BX; MOVQ BX, 408(SP); MOVQ 496(SP), BX; CMPQ BX, 408(SP); JLE l5
+l6:
 #line 9 "matmul.go"
-	MOVQ task+0(FP), CX
+	MOVQ 496(SP), SI; SUBQ 408(SP), SI; MOVQ 528(SP), BX; MOVQ BX, 392(SP); MOVQ 512(SP), BX; MOVQ BX, 288(SP); MOVQ 408(SP), BX; MOVQ 552(SP), CX
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 512(SP); MOVQ 16(CX), CX; MOVQ 448(SP), BX; CMPQ BX, CX; JLT l5; CMPB 464(SP), $0; JEQ l5; MOVQ 448(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; MOVQ 496(SP), CX; CMPQ SI, 624(SP); CMOVQLT CX, BX; MOVQ BX, 344(SP)
 #line 9 "matmul.go"
-	MOVQ BX, 280(SP); MOVQ 448(SP), BX; MOVQ BX, 480(SP)
-l5:
+	CMPQ SI, $6; JLT l13
+l14:
+l12:
 #line 9 "matmul.go"
-	MOVQ 480(SP), BX; CMPQ BX, 280(SP); JLE l6
-l7:
+	MOVQ 344(SP), BX; MOVQ BX, 456(SP); MOVQ 616(SP), CX; MOVQ 392(SP), BX; MOVQ BX, 224(SP); MOVQ 344(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX
 #line 9 "matmul.go"
-	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 424(SP); MOVQ 400(SP), BX; MOVQ BX, 432(SP); MOVQ 456(SP), BX; MOVQ BX, 344(SP); MOVQ 400(SP), BX
+	SUBQ 408(SP), BX; MOVQ BX, 472(SP); MOVQ 344(SP), BX; LEAQ -6(BX), BX; MOVQ BX, 536(SP)
+l19:
 #line 9 "matmul.go"
-	MOVQ BX, 224(SP); MOVQ 280(SP), BX; LEAQ 6(BX), SI; CMPQ SI, 504(SP); JGT l13; MOVQ 400(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 456(SP); JGT l14
+	CMPQ CX, 224(SP); JGE l20; MOVQ CX, 608(SP); MOVQ 224(SP), BX; MOVQ BX, 328(SP); MOVQ 408(SP), BX; MOVQ BX, 448(SP); MOVQ 344(SP), BX
 #line 9 "matmul.go"
-	MOVQ 400(SP), DI; MOVQ 456(SP), BX; MOVQ BX, 264(SP); MOVQ 480(SP), CX; CMPQ CX, SI; JGE l15
-l17:
+	MOVQ BX, 600(SP); VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
+#line 12 "matmul.go"
+	MOVQ args+8(FP), CX
+#line 12 "matmul.go"
+	MOVQ (CX), R10
+#line 11 "matmul.go"
+	VPXORD X3, X3, X3
+#line 12 "matmul.go"
+	MOVQ 16(CX), BX; MOVQ BX, 648(SP); MOVQ 8(CX), BX; MOVQ BX, 592(SP); MOVQ 40(CX), BX; MOVQ BX, 568(SP); MOVQ $15, SI; MOVQ 568(SP), DX
+#line 12 "matmul.go"
+	CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 32(CX), BX; MOVQ BX, 400(SP)
+#line 14 "matmul.go"
+	MOVQ 64(CX), BX; MOVQ BX, 632(SP); MOVQ 632(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 384(SP)
+#line 14 "matmul.go"
+	MOVQ 384(SP), BX; SUBQ $15, BX; MOVQ BX, 384(SP); MOVQ 56(CX), BX; MOVQ BX, 576(SP)
+l24:
 #line 9 "matmul.go"
-	MOVQ args+8(FP), DX
+	MOVQ 608(SP), R11
+#line 12 "matmul.go"
+	MOVQ 448(SP), R12; IMULQ R10, R12; MOVQ 592(SP), BX; LEAQ (BX)(R12*4), R13
+#line 14 "matmul.go"
+	MOVQ 576(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 360(SP)
+l26:
 #line 9 "matmul.go"
-	MOVQ (DX), R9; MOVQ R9, R11; IMULQ CX, R11; MOVQ R11, R12; NEGQ R12; MOVQ R9, BX; NEGQ BX; MOVQ 16(DX), R8; LEAQ (BX)(R8*1), BX
+	MOVQ 328(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 11 "matmul.go"
+	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
+#line 12 "matmul.go"
+	MOVQ 400(SP), BX; LEAQ (BX)(R11*4), R9
+l28:
+#line 11 "matmul.go"
+	CMPQ SI, R10; JGE l27
+#line 12 "matmul.go"
+	LEAQ (R12)(SI*1), R8; CMPQ R8, 648(SP); JCC l30; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ DX, DI; JLS l32
+l33:
+#line 12 "matmul.go"
+	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (R13)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
+#line 11 "matmul.go"
+	LEAQ 1(SI), SI; SUBQ $43, AX; JGE l28; JMP l36
+l27:
+#line 14 "matmul.go"
+	LEAQ (R12)(R11*1), CX; MOVQ 384(SP), BX; CMPQ BX, CX; JLS l38
+l39:
+#line 14 "matmul.go"
+	MOVQ 360(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
 #line 9 "matmul.go"
-	MOVQ BX, 256(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, R8; SUBQ BX, R8; MOVQ 40(DX), BX; LEAQ (R8)(BX*1), R13; LEAQ 536870912(R9), BX
+	LEAQ 16(R11), R11; CMPQ R11, 328(SP); JGE l25; SUBQ $88, AX; JGE l26; JMP l42
+l25:
 #line 9 "matmul.go"
-	CMPQ BX, $1073741824; SETLS R10; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; MOVQ $0, R8; CMPQ R11, $0; SETGE BX
+	MOVQ 448(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; CMPQ BX, 600(SP); JGE l23; SUBQ $100, AX; JGE l24; JMP l43
+l23:
+l20:
 #line 9 "matmul.go"
-	ANDQ BX, R10; MOVQ 256(SP), BX; LEAQ (R12)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; CMPQ R9, $0; SETGE BX; ANDQ BX, R10
+	MOVQ 224(SP), BX; CMPQ BX, 560(SP); JEQ l18; MOVQ 392(SP), BX; CMPQ BX, 288(SP); JGE l44; MOVQ 408(SP), BX; MOVQ BX, 336(SP)
+l46:
 #line 9 "matmul.go"
-	MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ R12, BX; CMPQ BX, R8; CMOVQLT R8, BX; MOVQ 64(DX), R8; LEAQ (R12)(R8*1), R8
+	MOVQ 336(SP), CX; MOVQ 392(SP), R8; MOVQ CX, 320(SP); MOVQ 344(SP), BX; MOVQ BX, 336(SP); MOVQ 288(SP), BX; CMPQ BX, 392(SP); JLE l47
 #line 9 "matmul.go"
-	CMPQ R13, R8; CMOVQGT R8, R13; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 264(SP), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ BX, 264(SP); MOVQ DI, R8
+	MOVQ 344(SP), BX; SUBQ CX, BX; CMPQ BX, $6; JLT l48
+l49:
 #line 9 "matmul.go"
-	MOVQ 264(SP), BX; CMPB R10, $0; CMOVQNE BX, R8; MOVQ R8, 264(SP); LEAQ 1(CX), CX; CMPQ CX, SI; JGE l16; SUBQ $64, 560(SP); JGE l17; JMP l18
-l16:
-l15:
+	MOVQ 320(SP), BX; LEAQ 6(BX), BX; MOVQ BX, 336(SP); MOVQ AX, DX; MOVQ 288(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 184(SP); MOVQ 320(SP), DI
 #line 9 "matmul.go"
-	CMPQ DI, 264(SP); JGE l19; LEAQ 1(DI), BX; CMPQ BX, 264(SP); JGT l20; MOVQ DI, 432(SP); MOVQ 264(SP), BX; MOVQ BX, 344(SP); MOVQ DI, 224(SP)
-#line 9 "matmul.go"
-	MOVQ SI, 424(SP); MOVQ 224(SP), R8; MOVQ 560(SP), BX; MOVQ BX, 24(SP); MOVQ 264(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 208(SP); MOVQ 280(SP), DI
-#line 9 "matmul.go"
-	CMPQ R8, 208(SP); JGE l22
+	CMPQ R8, 184(SP); JGE l51
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
@@ -10053,35 +10980,33 @@ l15:
 #line 9 "matmul.go"
 	MOVQ (BX), R9
 #line 12 "matmul.go"
-	MOVQ R9, 160(SP); MOVQ 160(SP), BX; IMULQ DI, BX; MOVQ BX, 160(SP); LEAQ 1(DI), CX; MOVQ R9, 152(SP); MOVQ 152(SP), BX; IMULQ CX, BX
-#line 12 "matmul.go"
-	MOVQ BX, 152(SP); LEAQ 2(DI), CX; MOVQ R9, 144(SP); MOVQ 144(SP), BX; IMULQ CX, BX; MOVQ BX, 144(SP); LEAQ 3(DI), CX; MOVQ R9, 112(SP)
-#line 12 "matmul.go"
-	MOVQ 112(SP), BX; IMULQ CX, BX; MOVQ BX, 112(SP); LEAQ 4(DI), CX; MOVQ R9, 552(SP); MOVQ 552(SP), BX; IMULQ CX, BX; MOVQ BX, 552(SP)
-#line 12 "matmul.go"
-	LEAQ 5(DI), BX; MOVQ R9, SI; IMULQ BX, SI
+	IMULQ R9, DI
 #line 11 "matmul.go"
 	VPXORD X29, X29, X29
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 8(BX), CX; MOVQ 160(SP), BX; LEAQ (CX)(BX*4), AX; MOVQ 152(SP), BX; LEAQ (CX)(BX*4), DX; MOVQ 144(SP), BX; LEAQ (CX)(BX*4), R13
+	MOVQ 8(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 24(SP); LEAQ (R9)(DI*1), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), AX
 #line 12 "matmul.go"
-	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ 552(SP), BX; LEAQ (CX)(BX*4), R11; LEAQ (CX)(SI*4), R10
+	MOVQ R9, BX; SHLQ $1, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), R13; IMUL3Q $3, R9, BX
+#line 12 "matmul.go"
+	LEAQ (BX)(DI*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(DI*1), BX; MOVQ BX, 112(SP)
+#line 12 "matmul.go"
+	MOVQ 112(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $5, R9, BX; LEAQ (BX)(DI*1), SI; LEAQ (CX)(SI*4), R10
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 192(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 168(SP)
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; MOVQ 160(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 80(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP)
+	MOVQ 56(BX), CX; LEAQ (CX)(DI*4), BX; MOVQ BX, 80(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 144(SP), BX
 #line 14 "matmul.go"
-	MOVQ 144(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 552(SP), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 56(SP); MOVQ 112(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
-l23:
-l25:
+	MOVQ BX, 48(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 40(SP)
+l52:
+l54:
 #line 9 "matmul.go"
 	MOVQ R8, SI; MOVQ R9, DI
 #line 9 "matmul.go"
@@ -10091,48 +11016,48 @@ l25:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 9 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 168(SP); MOVQ 88(SP), CX; SUBQ 168(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l26; MOVQ CX, BX; ANDQ $3, BX
+	MOVQ 32(BX), BX; MOVQ BX, 160(SP); MOVQ 88(SP), CX; SUBQ 160(SP), CX; MOVQ 88(SP), BX; CMPQ BX, $0; JEQ l55; MOVQ CX, BX; ANDQ $3, BX
 #line 9 "matmul.go"
-	CMPQ BX, $0; JNE l26; CMPQ R9, $0; JLE l26; MOVQ R9, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l26; SARQ $2, CX; MOVQ $-64, BX
+	CMPQ BX, $0; JNE l55; CMPQ R9, $0; JLE l55; MOVQ R9, BX; SUBQ $0, BX; LEAQ -32(BX), BX; CMPQ BX, $4064; JHI l55; SARQ $2, CX; MOVQ $-64, BX
 #line 9 "matmul.go"
 	IMUL3Q $0, BX, BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ $64, DI; MOVQ 128(SP), SI; IMUL3Q $0, R9, BX; LEAQ (R8)(BX*1), BX
 #line 9 "matmul.go"
-	LEAQ 1(BX), BX; MOVQ BX, 200(SP)
+	LEAQ 1(BX), BX; MOVQ BX, 176(SP)
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 192(BX), BX; CMPQ BX, R9; JNE l27
+	MOVQ 192(BX), BX; CMPQ BX, R9; JNE l56
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 184(BX), BX; CMPQ BX, 200(SP); JEQ l26
-l27:
+	MOVQ 184(BX), BX; CMPQ BX, 176(SP); JEQ l55
+l56:
 #line 9 "matmul.go"
 	MOVQ $0, BX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 168(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 544(SP); MOVQ 168(SP), BX; MOVQ 128(SP), CX
+	MOVQ BX, 184(CX); MOVQ $0, BX; MOVQ BX, 104(SP); MOVQ 160(SP), BX; LEAQ (BX)(R8*4), BX; MOVQ BX, 640(SP); MOVQ 160(SP), BX; MOVQ 128(SP), CX
 #line 9 "matmul.go"
 	LEAQ (BX)(CX*4), BX; MOVQ BX, 120(SP)
-l29:
+l58:
 #line 9 "matmul.go"
-	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 544(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ 544(SP), BX
+	MOVQ 104(SP), BX; LEAQ 8(BX), BX; MOVQ BX, 96(SP); MOVQ R9, CX; IMULQ 96(SP), CX; MOVQ 640(SP), BX; PREFETCHT1 (BX)(CX*4); MOVQ 640(SP), BX
 #line 9 "matmul.go"
-	PREFETCHT1 64(BX)(CX*4); MOVQ 544(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 544(SP), BX; PREFETCHT1 192(BX)(CX*4); MOVQ R9, CX
+	PREFETCHT1 64(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 128(BX)(CX*4); MOVQ 640(SP), BX; PREFETCHT1 192(BX)(CX*4); MOVQ R9, CX
 #line 9 "matmul.go"
-	IMULQ 104(SP), CX; MOVQ 544(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 544(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 544(SP), BX
+	IMULQ 104(SP), CX; MOVQ 640(SP), BX; VMOVUPS (BX)(CX*4), Z0; MOVQ 640(SP), BX; VMOVUPS 64(BX)(CX*4), Z1; MOVQ 640(SP), BX
 #line 9 "matmul.go"
-	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 544(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
+	VMOVUPS 128(BX)(CX*4), Z2; MOVQ 640(SP), BX; VMOVUPS 192(BX)(CX*4), Z3; MOVQ 104(SP), CX; SHLQ $6, CX; MOVQ 120(SP), BX
 #line 9 "matmul.go"
 	VMOVUPS Z0, (BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z1, 64(BX)(CX*4); MOVQ 120(SP), BX; VMOVUPS Z2, 128(BX)(CX*4); MOVQ 120(SP), BX
 #line 9 "matmul.go"
-	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R9; JGE l28
+	VMOVUPS Z3, 192(BX)(CX*4); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, R9; JGE l57; SUBQ $45, DX; JGE l58
 #line 9 "matmul.go"
-	SUBQ $45, 24(SP); JGE l29; JMP l30
-l28:
+	JMP l59
+l57:
 #line 9 "matmul.go"
-	MOVQ 200(SP), BX
+	MOVQ 176(SP), BX
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
@@ -10141,7 +11066,7 @@ l28:
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
 	MOVQ R9, 192(BX)
-l26:
+l55:
 #line 11 "matmul.go"
 	VMOVUPS Z29, Z5; VMOVUPS Z29, Z6; VMOVUPS Z29, Z7; VMOVUPS Z29, Z8; VMOVUPS Z29, Z9; VMOVUPS Z29, Z10; VMOVUPS Z29, Z11; VMOVUPS Z29, Z12
 #line 11 "matmul.go"
@@ -10151,16 +11076,16 @@ l26:
 #line 11 "matmul.go"
 	MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
-	MOVQ 192(SP), BX; LEAQ (BX)(SI*4), SI
-l32:
+	MOVQ 168(SP), BX; LEAQ (BX)(SI*4), SI
+l61:
 #line 11 "matmul.go"
-	CMPQ CX, R9; JGE l31
+	CMPQ CX, R9; JGE l60
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVUPS (SI)(BX*4), Z1; VMOVUPS 64(SI)(BX*4), Z2; VMOVUPS 128(SI)(BX*4), Z3; VMOVUPS 192(SI)(BX*4), Z4
 #line 12 "matmul.go"
-	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
+	MOVQ 24(SP), BX; VPBROADCASTD (BX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z5; VFMADD231PS Z2, Z0, Z6; VFMADD231PS Z3, Z0, Z7; VFMADD231PS Z4, Z0, Z8
 #line 12 "matmul.go"
-	VPBROADCASTD (DX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
+	VPBROADCASTD (AX)(CX*4), Z0; VFMADD231PS Z1, Z0, Z9; VFMADD231PS Z2, Z0, Z10; VFMADD231PS Z3, Z0, Z11; VFMADD231PS Z4, Z0, Z12
 #line 12 "matmul.go"
 	VPBROADCASTD (R13)(CX*4), Z0; VFMADD231PS Z1, Z0, Z13; VFMADD231PS Z2, Z0, Z14; VFMADD231PS Z3, Z0, Z15; VFMADD231PS Z4, Z0, Z16
 #line 12 "matmul.go"
@@ -10170,76 +11095,67 @@ l32:
 #line 12 "matmul.go"
 	VPBROADCASTD (R10)(CX*4), Z0; VFMADD231PS Z1, Z0, Z25; VFMADD231PS Z2, Z0, Z26; VFMADD231PS Z3, Z0, Z27; VFMADD231PS Z4, Z0, Z28
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $142, 24(SP); JGE l32; JMP l34
-l31:
+	LEAQ 1(CX), CX; SUBQ $142, DX; JGE l61; JMP l63
+l60:
 #line 14 "matmul.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l35; MOVQ 80(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 80(SP), BX
+	MOVQ 80(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 80(SP), BX; VMOVUPS Z5, (BX)(R8*4); MOVQ 80(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z7, 128(BX)(R8*4); MOVQ 80(SP), BX; VMOVUPS Z8, 192(BX)(R8*4)
-l36:
+l65:
 #line 14 "matmul.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l37; MOVQ 72(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 72(SP), BX
+	MOVQ 72(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l66; MOVQ 72(SP), BX; VMOVUPS Z9, (BX)(R8*4); MOVQ 72(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z11, 128(BX)(R8*4); MOVQ 72(SP), BX; VMOVUPS Z12, 192(BX)(R8*4)
-l38:
+l67:
 #line 14 "matmul.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l39; MOVQ 64(SP), BX; VMOVUPS Z13, (BX)(R8*4); MOVQ 64(SP), BX
+	MOVQ 64(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l68; MOVQ 64(SP), BX; VMOVUPS Z13, (BX)(R8*4); MOVQ 64(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z15, 128(BX)(R8*4); MOVQ 64(SP), BX; VMOVUPS Z16, 192(BX)(R8*4)
-l40:
+l69:
 #line 14 "matmul.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l41; MOVQ 56(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 56(SP), BX
+	MOVQ 56(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l70; MOVQ 56(SP), BX; VMOVUPS Z17, (BX)(R8*4); MOVQ 56(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z19, 128(BX)(R8*4); MOVQ 56(SP), BX; VMOVUPS Z20, 192(BX)(R8*4)
-l42:
+l71:
 #line 14 "matmul.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l43; MOVQ 48(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 48(SP), BX
+	MOVQ 48(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l72; MOVQ 48(SP), BX; VMOVUPS Z21, (BX)(R8*4); MOVQ 48(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z23, 128(BX)(R8*4); MOVQ 48(SP), BX; VMOVUPS Z24, 192(BX)(R8*4)
-l44:
+l73:
 #line 14 "matmul.go"
-	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l45; MOVQ 40(SP), BX; VMOVUPS Z25, (BX)(R8*4); MOVQ 40(SP), BX
+	MOVQ 40(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; MOVQ 40(SP), BX; VMOVUPS Z25, (BX)(R8*4); MOVQ 40(SP), BX
 #line 14 "matmul.go"
 	VMOVUPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z27, 128(BX)(R8*4); MOVQ 40(SP), BX; VMOVUPS Z28, 192(BX)(R8*4)
-l46:
+l75:
 #line 9 "matmul.go"
-	LEAQ 64(R8), R8; CMPQ R8, 208(SP); JGE l24; SUBQ $570, 24(SP); JGE l25; JMP l47
-l24:
+	LEAQ 64(R8), R8; CMPQ R8, 184(SP); JGE l53; SUBQ $570, DX; JGE l54; JMP l76
+l53:
 #line 9 "matmul.go"
-	LEAQ 8(R8), CX; MOVQ 264(SP), BX; CMPQ BX, CX; JLE l48; CMPB 464(SP), $0; JEQ l48; MOVQ 264(SP), BX; LEAQ -64(BX), R8; JMP l23
-l48:
-l22:
+	LEAQ 8(R8), CX; MOVQ 288(SP), BX; CMPQ BX, CX; JLE l77; CMPB 464(SP), $0; JEQ l77; MOVQ 288(SP), BX; LEAQ -64(BX), R8; JMP l52
+l77:
+l51:
 #line 9 "matmul.go"
-	MOVQ 24(SP), BX; MOVQ BX, 560(SP); MOVQ R8, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 264(SP); JLT l49
-l50:
-l20:
-l19:
-l14:
-l13:
-l61:
+	MOVQ DX, AX; CMPQ R8, 288(SP); JLT l78
+l79:
+l47:
 #line 9 "matmul.go"
-	MOVQ 520(SP), CX; MOVQ 432(SP), BX; MOVQ BX, 184(SP)
-l63:
+	CMPQ R8, 288(SP); JLT l89
+l90:
 #line 9 "matmul.go"
-	CMPQ CX, 184(SP); JLT l64
-l65:
+	MOVQ 336(SP), BX; CMPQ BX, 344(SP); JGE l45; SUBQ $871, AX; JGE l46; JMP l101
+l45:
+l44:
 #line 9 "matmul.go"
-	MOVQ 224(SP), CX; CMPQ CX, 344(SP); JLT l88
-l89:
+	MOVQ 288(SP), CX; MOVQ 560(SP), BX; MOVQ BX, 224(SP); JMP l19
+l18:
 #line 9 "matmul.go"
-	MOVQ 352(SP), BX; MOVQ BX, 184(SP); CMPQ CX, 352(SP); JLT l63
-l62:
-#line 9 "matmul.go"
-	MOVQ 280(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; CMPQ BX, 424(SP); JGE l60; SUBQ $216, 560(SP); JGE l61; JMP l99
-l60:
-#line 9 "matmul.go"
-	MOVQ 280(SP), BX; CMPQ BX, 504(SP); JGE l3; SUBQ $1281, 560(SP); JGE l4; JMP l100
+	MOVQ 456(SP), BX; CMPQ BX, 584(SP); JGE l3; SUBQ $1285, AX; JGE l4; JMP l102
 l3:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), BX
 #line 9 "matmul.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l101; MFENCE
-l101:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
 #line 9 "matmul.go"
 	MOVQ $0, BX
 #line 9 "matmul.go"
@@ -10248,53 +11164,208 @@ l1:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), DI
 #line 9 "matmul.go"
-	MOVQ R8, 136(DI); MOVQ 368(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 528(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(DI); MOVQ 568(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 448(SP), BX; MOVQ BX, 128(DI)
 #line 9 "matmul.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 9 "matmul.go"
 	MOVQ task+0(FP), CX
 #line 9 "matmul.go"
-	MOVQ 24(CX), BX; MOVQ BX, 488(SP); MOVQ 280(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 472(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 544(SP); MOVQ 408(SP), R10; MOVQ $0, BX; MOVQ BX, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 520(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), SI
 #line 9 "matmul.go"
-	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
+	MOVQ (SI), R11; MOVQ R11, BX; NEGQ BX; MOVQ 16(SI), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 504(SP); MOVQ R11, BX; IMULQ R11, BX; MOVQ R11, CX
 #line 9 "matmul.go"
-	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 416(SP)
+	SUBQ BX, CX; MOVQ 40(SI), BX; LEAQ (CX)(BX*1), R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 488(SP)
 #line 9 "matmul.go"
-	CMPQ R11, $0; SETGE BX; MOVQ BX, 408(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), AX; MOVQ $1, DX
-l9:
+	CMPQ R11, $0; SETGE BX; MOVQ BX, 480(SP); MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 64(SI), BX; MOVQ BX, 656(SP)
 #line 9 "matmul.go"
-	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 416(SP), DI; ANDQ CX, DI
+	MOVQ $1, DX
+l8:
 #line 9 "matmul.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 440(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 408(SP), DI; MOVQ SI, R8
+	MOVQ R11, BX; IMULQ R10, BX; MOVQ BX, SI; NEGQ SI; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 488(SP), DI; ANDQ CX, DI
 #line 9 "matmul.go"
-	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; LEAQ (AX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 472(SP), CX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 504(SP), BX; LEAQ (BX)(SI*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 480(SP), DI; MOVQ SI, R8
+#line 9 "matmul.go"
+	MOVQ $0, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 656(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 520(SP), CX
 #line 9 "matmul.go"
 	CMPQ CX, R8; CMOVQLT R8, CX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI
 #line 9 "matmul.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l10; MOVQ DI, 400(SP); MOVQ SI, 456(SP)
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 528(SP); MOVQ SI, 512(SP)
+l9:
+#line 9 "matmul.go"
+	CMPQ DI, 528(SP); JNE l10; CMPQ SI, 512(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 496(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 9 "matmul.go"
-	CMPQ DI, 400(SP); JNE l11; CMPQ SI, 456(SP); JNE l12; LEAQ 1(R10), BX; MOVQ BX, 480(SP); CMPQ R9, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 544(SP), R10; SUBQ R9, R10; MOVQ 408(SP), BX; CMPQ BX, R10; JLT l8
 #line 9 "matmul.go"
-	CMPQ R9, $4; JEQ l7; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 488(SP), R10; SUBQ R9, R10; MOVQ 280(SP), BX; CMPQ BX, R10; JLT l9
+	JMP l6
+l13:
 #line 9 "matmul.go"
-	JMP l7
-l18:
+	MOVQ 584(SP), BX; SUBQ 408(SP), BX; CMPQ BX, $6; JLT l12; MOVQ 512(SP), BX; CMPQ BX, 528(SP); JLE l12; MOVQ 408(SP), BX; LEAQ 6(BX), DI
+#line 9 "matmul.go"
+	MOVQ 528(SP), R10; MOVQ 512(SP), R8; MOVQ 496(SP), CX
+l16:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ (BX), R9; MOVQ R9, R12; IMULQ CX, R12; MOVQ R12, DX; NEGQ DX; MOVQ R9, SI; NEGQ SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 16(BX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 304(SP); MOVQ R9, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 40(BX), BX; LEAQ (SI)(BX*1), R13; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
+#line 9 "matmul.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; CMPQ R12, $0; SETGE BX; ANDQ BX, R11; MOVQ 304(SP), BX; LEAQ (DX)(BX*1), BX
+#line 9 "matmul.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R11; CMPQ R9, $0; SETGE BX; ANDQ BX, R11; MOVQ $288230376151711744, BX; CMPQ R13, BX; CMOVQGT BX, R13
+#line 9 "matmul.go"
+	MOVQ DX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI
+#line 9 "matmul.go"
+	MOVQ args+8(FP), BX
+#line 9 "matmul.go"
+	MOVQ 64(BX), BX; LEAQ (DX)(BX*1), BX; CMPQ R13, BX; CMOVQGT BX, R13; CMPQ R10, SI; CMOVQLT SI, R10; CMPQ R8, R13; CMOVQGT R13, R8
+#line 9 "matmul.go"
+	MOVQ R10, BX; CMPB R11, $0; CMOVQNE R8, BX; MOVQ BX, R8; LEAQ 1(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $64, AX; JGE l16; JMP l17
+l15:
+#line 9 "matmul.go"
+	CMPQ R8, R10; JLE l12; MOVQ R10, 392(SP); MOVQ R8, 288(SP); MOVQ DI, 344(SP); JMP l14
+l17:
 #line 9 "matmul.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP); JMP l17
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l16
 l30:
+#line 12 "matmul.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 648(SP), BX; MOVQ BX, 568(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
+l32:
+#line 12 "matmul.go"
+	KMOVW K1, BX; MOVQ BX, 200(SP)
+l34:
+#line 12 "matmul.go"
+	TZCNTQ 200(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 568(SP); JCS l35; MOVQ 192(SP), BX; LEAQ (R11)(BX*1), SI
+#line 12 "matmul.go"
+	MOVQ $3, CX; JMP l1
+l35:
+#line 12 "matmul.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 200(SP); CMPQ BX, $0; JNE l34; JMP l33
+l36:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	SUBQ 8(R14), R13; SUBQ 32(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 576(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	ADDQ 8(R14), R13; ADDQ 32(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 576(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l38:
+#line 14 "matmul.go"
+	KMOVW K1, DI
+l40:
+#line 14 "matmul.go"
+	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 632(SP); JCS l41; MOVQ 632(SP), BX; MOVQ BX, 568(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
+l41:
+#line 14 "matmul.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 544(SP)
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 576(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 360(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 576(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 360(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+l43:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; SUBQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 400(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 8(R14), R14; ADDQ R14, 592(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 400(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 576(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
+l48:
+#line 9 "matmul.go"
+	MOVQ 472(SP), BX; CMPQ BX, $6; JLT l47; CMPB 464(SP), $0; JEQ l47; MOVQ 536(SP), BX; MOVQ BX, 320(SP); JMP l49
+l59:
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 640(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10302,7 +11373,11 @@ l30:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10326,12 +11401,12 @@ l30:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 544(SP)
+	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 640(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10339,7 +11414,11 @@ resume1:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10363,14 +11442,16 @@ resume1:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l29
-l34:
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l58
+l63:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 32(R14), R14
+	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 32(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
 #line 11 "matmul.go"
-	SUBQ R14, 192(SP)
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -10394,14 +11475,16 @@ l34:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 32(R14), R14
+	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 32(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
 #line 11 "matmul.go"
-	ADDQ R14, 192(SP)
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
@@ -10425,42 +11508,46 @@ resume2:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l32
-l35:
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
+l64:
 #line 14 "matmul.go"
 	MOVQ 80(SP), BX; VMOVNTPS Z5, (BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z6, 64(BX)(R8*4); MOVQ 80(SP), BX; VMOVNTPS Z7, 128(BX)(R8*4)
 #line 14 "matmul.go"
-	MOVQ 80(SP), BX; VMOVNTPS Z8, 192(BX)(R8*4); JMP l36
-l37:
+	MOVQ 80(SP), BX; VMOVNTPS Z8, 192(BX)(R8*4); JMP l65
+l66:
 #line 14 "matmul.go"
 	MOVQ 72(SP), BX; VMOVNTPS Z9, (BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z10, 64(BX)(R8*4); MOVQ 72(SP), BX; VMOVNTPS Z11, 128(BX)(R8*4)
 #line 14 "matmul.go"
-	MOVQ 72(SP), BX; VMOVNTPS Z12, 192(BX)(R8*4); JMP l38
-l39:
+	MOVQ 72(SP), BX; VMOVNTPS Z12, 192(BX)(R8*4); JMP l67
+l68:
 #line 14 "matmul.go"
 	MOVQ 64(SP), BX; VMOVNTPS Z13, (BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z14, 64(BX)(R8*4); MOVQ 64(SP), BX; VMOVNTPS Z15, 128(BX)(R8*4)
 #line 14 "matmul.go"
-	MOVQ 64(SP), BX; VMOVNTPS Z16, 192(BX)(R8*4); JMP l40
-l41:
+	MOVQ 64(SP), BX; VMOVNTPS Z16, 192(BX)(R8*4); JMP l69
+l70:
 #line 14 "matmul.go"
 	MOVQ 56(SP), BX; VMOVNTPS Z17, (BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z18, 64(BX)(R8*4); MOVQ 56(SP), BX; VMOVNTPS Z19, 128(BX)(R8*4)
 #line 14 "matmul.go"
-	MOVQ 56(SP), BX; VMOVNTPS Z20, 192(BX)(R8*4); JMP l42
-l43:
+	MOVQ 56(SP), BX; VMOVNTPS Z20, 192(BX)(R8*4); JMP l71
+l72:
 #line 14 "matmul.go"
 	MOVQ 48(SP), BX; VMOVNTPS Z21, (BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z22, 64(BX)(R8*4); MOVQ 48(SP), BX; VMOVNTPS Z23, 128(BX)(R8*4)
 #line 14 "matmul.go"
-	MOVQ 48(SP), BX; VMOVNTPS Z24, 192(BX)(R8*4); JMP l44
-l45:
+	MOVQ 48(SP), BX; VMOVNTPS Z24, 192(BX)(R8*4); JMP l73
+l74:
 #line 14 "matmul.go"
 	MOVQ 40(SP), BX; VMOVNTPS Z25, (BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z26, 64(BX)(R8*4); MOVQ 40(SP), BX; VMOVNTPS Z27, 128(BX)(R8*4)
 #line 14 "matmul.go"
-	MOVQ 40(SP), BX; VMOVNTPS Z28, 192(BX)(R8*4); JMP l46
-l47:
+	MOVQ 40(SP), BX; VMOVNTPS Z28, 192(BX)(R8*4); JMP l75
+l76:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), AX; SUBQ 8(R14), DX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 32(R14), R14; SUBQ R14, 192(SP)
+	SUBQ 8(R14), AX; SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; SUBQ R14, 168(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10484,12 +11571,16 @@ l47:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), AX; ADDQ 8(R14), DX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 32(R14), R14; ADDQ R14, 192(SP)
+	ADDQ 8(R14), AX; ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 32(R14), R14; ADDQ R14, 168(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
@@ -10513,52 +11604,50 @@ resume3:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l25
-l49:
+	MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
+l78:
 #line 9 "matmul.go"
-	MOVQ 224(SP), AX; MOVQ 560(SP), DX; MOVQ 264(SP), BX; MOVQ BX, 272(SP); MOVQ 280(SP), CX; CMPQ AX, 272(SP); JGE l52
+	MOVQ AX, DX; MOVQ R8, AX; MOVQ 288(SP), BX; MOVQ BX, 208(SP); MOVQ 320(SP), SI; CMPQ AX, 208(SP); JGE l81
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z9
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ (BX), DI; MOVQ DI, 392(SP); MOVQ 392(SP), BX; IMULQ CX, BX; MOVQ BX, 392(SP); LEAQ 1(CX), SI; MOVQ DI, 384(SP); MOVQ 384(SP), BX
-#line 12 "matmul.go"
-	IMULQ SI, BX; MOVQ BX, 384(SP); LEAQ 2(CX), SI; MOVQ DI, 376(SP); MOVQ 376(SP), BX; IMULQ SI, BX; MOVQ BX, 376(SP); LEAQ 3(CX), SI
-#line 12 "matmul.go"
-	MOVQ DI, 360(SP); MOVQ 360(SP), BX; IMULQ SI, BX; MOVQ BX, 360(SP); LEAQ 4(CX), SI; MOVQ DI, 568(SP); MOVQ 568(SP), BX; IMULQ SI, BX
-#line 12 "matmul.go"
-	MOVQ BX, 568(SP); LEAQ 5(CX), BX; MOVQ DI, SI; IMULQ BX, SI
+	MOVQ (BX), DI; IMULQ DI, SI
 #line 11 "matmul.go"
 	VPXORD X8, X8, X8
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 8(BX), CX; MOVQ 392(SP), BX; LEAQ (CX)(BX*4), R13; MOVQ 384(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R11
+	MOVQ 8(BX), CX; LEAQ (CX)(SI*4), R13; LEAQ (DI)(SI*1), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), R12; MOVQ DI, BX; SHLQ $1, BX
 #line 12 "matmul.go"
-	MOVQ 360(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ 568(SP), BX; LEAQ (CX)(BX*4), R9; LEAQ (CX)(SI*4), R8
+	LEAQ (BX)(SI*1), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (CX)(BX*4), R11; IMUL3Q $3, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 352(SP)
+#line 12 "matmul.go"
+	MOVQ 352(SP), BX; LEAQ (CX)(BX*4), R10; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), R9
+#line 12 "matmul.go"
+	IMUL3Q $5, DI, BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; LEAQ (CX)(BX*4), R8
 #line 12 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 12 "matmul.go"
-	MOVQ 32(BX), BX; MOVQ BX, 336(SP)
+	MOVQ 32(BX), BX; MOVQ BX, 280(SP)
 #line 14 "matmul.go"
 	MOVQ args+8(FP), BX
 #line 14 "matmul.go"
-	MOVQ 56(BX), CX; MOVQ 392(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 328(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 320(SP)
+	MOVQ 56(BX), CX; LEAQ (CX)(SI*4), BX; MOVQ BX, 264(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 256(SP); MOVQ 368(SP), BX
 #line 14 "matmul.go"
-	MOVQ 376(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 312(SP); MOVQ 360(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 304(SP); MOVQ 568(SP), BX
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 248(SP); MOVQ 352(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 240(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*4), BX
 #line 14 "matmul.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 296(SP); LEAQ (CX)(SI*4), BX; MOVQ BX, 288(SP)
-l54:
+	MOVQ BX, 232(SP); MOVQ 296(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 216(SP)
+l83:
 #line 9 "matmul.go"
-	MOVQ 272(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
+	MOVQ 208(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K1
 #line 11 "matmul.go"
 	VMOVUPS Z8, Z2; VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z5; VMOVUPS Z8, Z6; VMOVUPS Z8, Z7; MOVQ $0, BX; MOVQ BX, CX
 #line 12 "matmul.go"
-	MOVQ 336(SP), BX; LEAQ (BX)(AX*4), SI
-l56:
+	MOVQ 280(SP), BX; LEAQ (BX)(AX*4), SI
+l85:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l55
+	CMPQ CX, DI; JGE l84
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z0; VPBROADCASTD (R13)(CX*4), Z1; VFMADD231PS Z0, Z1, Z2; VPBROADCASTD (R12)(CX*4), Z1
 #line 12 "matmul.go"
@@ -10566,445 +11655,383 @@ l56:
 #line 12 "matmul.go"
 	VPBROADCASTD (R9)(CX*4), Z1; VFMADD231PS Z0, Z1, Z6; VPBROADCASTD (R8)(CX*4), Z1; VFMADD231PS Z0, Z1, Z7
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $61, DX; JGE l56; JMP l58
-l55:
+	LEAQ 1(CX), CX; SUBQ $61, DX; JGE l85; JMP l87
+l84:
 #line 14 "matmul.go"
-	MOVQ 328(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 320(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 312(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
+	MOVQ 264(SP), BX; VMOVDQU32 Z2, K1, (BX)(AX*4); MOVQ 256(SP), BX; VMOVDQU32 Z3, K1, (BX)(AX*4); MOVQ 248(SP), BX; VMOVDQU32 Z4, K1, (BX)(AX*4)
 #line 14 "matmul.go"
-	MOVQ 304(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 296(SP), BX; VMOVDQU32 Z6, K1, (BX)(AX*4); MOVQ 288(SP), BX; VMOVDQU32 Z7, K1, (BX)(AX*4)
+	MOVQ 240(SP), BX; VMOVDQU32 Z5, K1, (BX)(AX*4); MOVQ 232(SP), BX; VMOVDQU32 Z6, K1, (BX)(AX*4); MOVQ 216(SP), BX; VMOVDQU32 Z7, K1, (BX)(AX*4)
 #line 9 "matmul.go"
-	LEAQ 16(AX), AX; CMPQ AX, 272(SP); JGE l53; SUBQ $124, DX; JGE l54; JMP l59
-l53:
-l52:
+	LEAQ 16(AX), AX; CMPQ AX, 208(SP); JGE l82; SUBQ $124, DX; JGE l83; JMP l88
+l82:
+l81:
 #line 9 "matmul.go"
-	MOVQ DX, 560(SP); MOVQ 264(SP), BX; MOVQ BX, 224(SP); JMP l50
-l58:
+	MOVQ DX, AX; MOVQ 288(SP), R8; JMP l79
+l87:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
 	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ 32(R14), R14
 #line 11 "matmul.go"
-	SUBQ R14, 336(SP)
+	SUBQ R14, 280(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 328(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 312(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 304(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
 	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; ADDQ 32(R14), SI; MOVQ 32(R14), R14
 #line 11 "matmul.go"
-	ADDQ R14, 336(SP)
+	ADDQ R14, 280(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 328(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 312(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 304(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 296(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 11 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
-l59:
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l85
+l88:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 336(SP)
+	SUBQ 8(R14), R13; SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ 32(R14), R14; SUBQ R14, 280(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 328(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 264(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 320(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 256(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 312(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 248(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 304(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 240(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 296(SP)
+	MOVQ 56(R14), R14; SUBQ R14, 232(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ 56(R14), R14; SUBQ R14, 216(SP); MOVQ $8, 16(SP); JMP pause
+resume8:
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 336(SP)
+	ADDQ 8(R14), R13; ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; MOVQ 32(R14), R14; ADDQ R14, 280(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 328(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 264(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 320(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 256(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 312(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 248(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 304(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 240(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 296(SP)
+	MOVQ 56(R14), R14; ADDQ R14, 232(SP)
 #line 9 "matmul.go"
 	MOVQ args+8(FP), R14
 #line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l54
-l64:
+	MOVQ 56(R14), R14; ADDQ R14, 216(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l83
+l89:
 #line 9 "matmul.go"
-	MOVQ CX, R11; MOVQ 560(SP), AX; MOVQ 184(SP), BX; MOVQ BX, 216(SP); MOVQ 280(SP), BX; MOVQ BX, 528(SP); CMPQ R11, 216(SP); JGE l69
+	MOVQ AX, R9; MOVQ R8, 440(SP); MOVQ 288(SP), R12; MOVQ 320(SP), BX; MOVQ BX, 272(SP); MOVQ 336(SP), BX; MOVQ BX, 432(SP); MOVQ $16, AX
 #line 9 "matmul.go"
 	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
 #line 12 "matmul.go"
 	MOVQ args+8(FP), CX
 #line 12 "matmul.go"
-	MOVQ (CX), R10; MOVQ R10, R13; IMULQ 528(SP), R13
-#line 11 "matmul.go"
-	VPXORD X3, X3, X3
-#line 12 "matmul.go"
-	MOVQ 16(CX), BX; MOVQ BX, 536(SP); MOVQ 8(CX), BX; LEAQ (BX)(R13*4), DX; MOVQ 40(CX), BX; MOVQ BX, 368(SP); MOVQ $15, SI; MOVQ 368(SP), R12
-#line 12 "matmul.go"
-	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ 32(CX), BX; MOVQ BX, 248(SP)
-#line 14 "matmul.go"
-	MOVQ 64(CX), BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 232(SP)
-#line 14 "matmul.go"
-	MOVQ 232(SP), BX; SUBQ $15, BX; MOVQ BX, 232(SP); MOVQ 56(CX), BX; LEAQ (BX)(R13*4), BX; MOVQ BX, 240(SP)
-l71:
-#line 9 "matmul.go"
-	MOVQ 216(SP), CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
-#line 11 "matmul.go"
-	VMOVUPS Z3, Z2; MOVQ $0, BX; MOVQ BX, SI
-#line 12 "matmul.go"
-	MOVQ 248(SP), BX; LEAQ (BX)(R11*4), R9
-l73:
-#line 11 "matmul.go"
-	CMPQ SI, R10; JGE l72
-#line 12 "matmul.go"
-	LEAQ (R13)(SI*1), R8; CMPQ R8, 536(SP); JCC l75; MOVQ R10, CX; IMULQ SI, CX; LEAQ (R11)(CX*1), DI; CMPQ R12, DI; JLS l77
-l78:
-#line 12 "matmul.go"
-	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (DX)(SI*4), Z0; VFMADD231PS Z1, Z0, Z2
-#line 11 "matmul.go"
-	LEAQ 1(SI), SI; SUBQ $43, AX; JGE l73; JMP l81
-l72:
-#line 14 "matmul.go"
-	LEAQ (R13)(R11*1), CX; MOVQ 232(SP), BX; CMPQ BX, CX; JLS l83
-l84:
-#line 14 "matmul.go"
-	MOVQ 240(SP), BX; VMOVDQU32 Z2, K1, (BX)(R11*4)
-#line 9 "matmul.go"
-	LEAQ 16(R11), R11; CMPQ R11, 216(SP); JGE l70; SUBQ $88, AX; JGE l71; JMP l87
-l70:
-l69:
-#line 9 "matmul.go"
-	MOVQ AX, 560(SP); MOVQ 184(SP), BX; CMPQ BX, 352(SP); JEQ l62; JMP l65
-l75:
-#line 12 "matmul.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 536(SP), BX; MOVQ BX, 368(SP); LEAQ (R11)(CX*1), SI; MOVQ $2, CX; JMP l1
-l77:
-#line 12 "matmul.go"
-	KMOVW K1, BX; MOVQ BX, 176(SP)
-l79:
-#line 12 "matmul.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*1), R8; CMPQ R8, 368(SP); JCS l80; MOVQ 136(SP), BX; LEAQ (R11)(BX*1), SI
-#line 12 "matmul.go"
-	MOVQ $3, CX; JMP l1
-l80:
-#line 12 "matmul.go"
-	BLSRQ 176(SP), BX; MOVQ BX, 176(SP); CMPQ BX, $0; JNE l79; JMP l78
-l81:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), DX; SUBQ 32(R14), R9; MOVQ 32(R14), R14; SUBQ R14, 248(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP); MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), DX; ADDQ 32(R14), R9; MOVQ 32(R14), R14; ADDQ R14, 248(SP)
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l73
-l83:
-#line 14 "matmul.go"
-	KMOVW K1, DI
-l85:
-#line 14 "matmul.go"
-	TZCNTQ DI, SI; LEAQ (CX)(SI*1), R8; CMPQ R8, 496(SP); JCS l86; MOVQ 496(SP), BX; MOVQ BX, 368(SP); LEAQ (R11)(SI*1), SI; MOVQ $4, CX; JMP l1
-l86:
-#line 14 "matmul.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l85; JMP l84
-l87:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), DX; MOVQ 32(R14), R14; SUBQ R14, 248(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; SUBQ R14, 240(SP); MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), DX; MOVQ 32(R14), R14; ADDQ R14, 248(SP)
-#line 9 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	MOVQ 56(R14), R14; ADDQ R14, 240(SP); LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l71
-l88:
-#line 9 "matmul.go"
-	MOVQ CX, R10; MOVQ 560(SP), R9; MOVQ 344(SP), R11; MOVQ 280(SP), SI; CMPQ R10, R11; JGE l91; MOVQ $16, AX
-#line 9 "matmul.go"
-	VMOVUPS volley_MatMulKernel_AVX512Data<>+0(SB), Z4
-#line 12 "matmul.go"
-	MOVQ args+8(FP), BX
-#line 12 "matmul.go"
-	MOVQ (BX), DI; MOVQ DI, CX; IMULQ SI, CX
+	MOVQ (CX), DI
 #line 11 "matmul.go"
 	VPXORD X3, X3, X3; MOVQ $0, DX
 #line 12 "matmul.go"
-	MOVQ 8(BX), SI; LEAQ (SI)(CX*4), R8; MOVQ 32(BX), R13
+	MOVQ 8(CX), BX; MOVQ BX, 424(SP); MOVQ 32(CX), R13
 #line 14 "matmul.go"
-	MOVQ 56(BX), BX; LEAQ (BX)(CX*4), R12
-l93:
+	MOVQ 56(CX), BX; MOVQ BX, 416(SP)
+l92:
 #line 9 "matmul.go"
-	MOVQ R11, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
+	MOVQ 440(SP), R10
+#line 12 "matmul.go"
+	MOVQ 272(SP), CX; IMULQ DI, CX; MOVQ 424(SP), BX; LEAQ (BX)(CX*4), R8
+#line 14 "matmul.go"
+	MOVQ 416(SP), BX; LEAQ (BX)(CX*4), R11
+l94:
+#line 9 "matmul.go"
+	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 11 "matmul.go"
 	VMOVUPS Z3, Z2; MOVQ DX, CX
 #line 12 "matmul.go"
 	LEAQ (R13)(R10*4), SI
-l95:
+l96:
 #line 11 "matmul.go"
-	CMPQ CX, DI; JGE l94
+	CMPQ CX, DI; JGE l95
 #line 12 "matmul.go"
 	MOVQ DI, BX; IMULQ CX, BX; VMOVDQU32.Z (SI)(BX*4), K1, Z1; VPBROADCASTD (R8)(CX*4), Z0; VFMADD231PS Z1, Z0, Z2
 #line 11 "matmul.go"
-	LEAQ 1(CX), CX; SUBQ $21, R9; JGE l95; JMP l97
-l94:
+	LEAQ 1(CX), CX; SUBQ $21, R9; JGE l96; JMP l98
+l95:
 #line 14 "matmul.go"
-	VMOVDQU32 Z2, K1, (R12)(R10*4)
+	VMOVDQU32 Z2, K1, (R11)(R10*4)
 #line 9 "matmul.go"
-	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l92; SUBQ $49, R9; JGE l93; JMP l98
-l92:
+	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l93; SUBQ $49, R9; JGE l94; JMP l99
+l93:
+#line 9 "matmul.go"
+	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 432(SP); JGE l91; SUBQ $61, R9; JGE l92; JMP l100
 l91:
 #line 9 "matmul.go"
-	MOVQ R9, 560(SP); MOVQ 344(SP), CX; JMP l89
-l97:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R12; MOVQ $8, 16(SP); JMP pause
-resume8:
-#line 11 "matmul.go"
-	MOVQ args+8(FP), R14
-#line 11 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R12; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l95
+	MOVQ R9, AX; JMP l90
 l98:
-#line 9 "matmul.go"
+#line 11 "matmul.go"
 	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R12; MOVQ $9, 16(SP); JMP pause
+#line 11 "matmul.go"
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 32(R14), SI; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
-#line 9 "matmul.go"
+#line 11 "matmul.go"
 	MOVQ args+8(FP), R14
-#line 9 "matmul.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R12; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l93
+#line 11 "matmul.go"
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 32(R14), SI; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+#line 11 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 11 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l96
 l99:
 #line 9 "matmul.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 8(R14), R8; SUBQ 32(R14), R13; SUBQ 56(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP); JMP l61
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 8(R14), R8; ADDQ 32(R14), R13; ADDQ 56(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l94
 l100:
 #line 9 "matmul.go"
-	MOVQ $11, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	SUBQ 32(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; SUBQ R14, 416(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 560(SP); JMP l4
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	ADDQ 32(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 424(SP)
+#line 9 "matmul.go"
+	MOVQ args+8(FP), R14
+#line 9 "matmul.go"
+	MOVQ 56(R14), R14; ADDQ R14, 416(SP); LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l92
+l101:
+#line 9 "matmul.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 9 "matmul.go"
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l46
+l102:
+#line 9 "matmul.go"
+	MOVQ $13, 16(SP); JMP pause
+resume13:
+#line 9 "matmul.go"
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 9 "matmul.go"
-	LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ SI, 576(SP); MOVQ CX, 584(SP); MOVQ DI, 592(SP); MOVQ R8, 600(SP); MOVQ R9, 608(SP)
+	LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ DI, 664(SP); MOVQ CX, 672(SP); MOVQ R10, 680(SP); MOVQ R8, 688(SP); MOVQ R11, 696(SP)
 #line 9 "matmul.go"
-	VMOVUPS Z29, 0(R14); MOVQ AX, 616(SP); MOVQ DX, 624(SP); MOVQ R13, 632(SP); MOVQ R12, 640(SP); MOVQ R11, 648(SP); MOVQ R10, 656(SP)
+	VMOVUPS Z4, 0(R14); KMOVQ K1, 64(R14); MOVQ R12, 704(SP); VMOVUPS Z3, 128(R14); VMOVUPS Z2, 192(R14); MOVQ SI, 712(SP); MOVQ R13, 720(SP)
 #line 9 "matmul.go"
-	VMOVUPS Z5, 64(R14); VMOVUPS Z6, 128(R14); VMOVUPS Z7, 192(R14); VMOVUPS Z8, 256(R14); VMOVUPS Z9, 320(R14); VMOVUPS Z10, 384(R14)
+	MOVQ DX, 728(SP); MOVQ R9, 736(SP); VMOVUPS Z29, 256(R14); MOVQ AX, 744(SP); VMOVUPS Z5, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14)
 #line 9 "matmul.go"
-	VMOVUPS Z11, 448(R14); VMOVUPS Z12, 512(R14); VMOVUPS Z13, 576(R14); VMOVUPS Z14, 640(R14); VMOVUPS Z15, 704(R14); VMOVUPS Z16, 768(R14)
+	VMOVUPS Z8, 512(R14); VMOVUPS Z9, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z11, 704(R14); VMOVUPS Z12, 768(R14); VMOVUPS Z13, 832(R14)
 #line 9 "matmul.go"
-	VMOVUPS Z17, 832(R14); VMOVUPS Z18, 896(R14); VMOVUPS Z19, 960(R14); VMOVUPS Z20, 1024(R14); VMOVUPS Z21, 1088(R14); VMOVUPS Z22, 1152(R14)
+	VMOVUPS Z14, 896(R14); VMOVUPS Z15, 960(R14); VMOVUPS Z16, 1024(R14); VMOVUPS Z17, 1088(R14); VMOVUPS Z18, 1152(R14); VMOVUPS Z19, 1216(R14)
 #line 9 "matmul.go"
-	VMOVUPS Z23, 1216(R14); VMOVUPS Z24, 1280(R14); VMOVUPS Z25, 1344(R14); VMOVUPS Z26, 1408(R14); VMOVUPS Z27, 1472(R14); VMOVUPS Z28, 1536(R14)
+	VMOVUPS Z20, 1280(R14); VMOVUPS Z21, 1344(R14); VMOVUPS Z22, 1408(R14); VMOVUPS Z23, 1472(R14); VMOVUPS Z24, 1536(R14); VMOVUPS Z25, 1600(R14)
 #line 9 "matmul.go"
-	KMOVQ K1, 1600(R14); VMOVUPS Z2, 1664(R14); VMOVUPS Z3, 1728(R14); VMOVUPS Z4, 1792(R14)
+	VMOVUPS Z26, 1664(R14); VMOVUPS Z27, 1728(R14); VMOVUPS Z28, 1792(R14)
 #line 9 "matmul.go"
 	MOVQ task+0(FP), AX
 #line 9 "matmul.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 727(SP), R14; ANDQ $-64, R14; MOVQ 576(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 815(SP), R14; ANDQ $-64, R14; MOVQ 664(SP), DI
 #line 9 "matmul.go"
-	MOVQ 584(SP), CX; MOVQ 592(SP), DI; MOVQ 600(SP), R8; MOVQ 608(SP), R9; VMOVUPS 0(R14), Z29; MOVQ 616(SP), AX; MOVQ 624(SP), DX
+	MOVQ 672(SP), CX; MOVQ 680(SP), R10; MOVQ 688(SP), R8; MOVQ 696(SP), R11; VMOVUPS 0(R14), Z4; KMOVQ 64(R14), K1; MOVQ 704(SP), R12
 #line 9 "matmul.go"
-	MOVQ 632(SP), R13; MOVQ 640(SP), R12; MOVQ 648(SP), R11; MOVQ 656(SP), R10; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z6; VMOVUPS 192(R14), Z7
+	VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z2; MOVQ 712(SP), SI; MOVQ 720(SP), R13; MOVQ 728(SP), DX; MOVQ 736(SP), R9; VMOVUPS 256(R14), Z29
 #line 9 "matmul.go"
-	VMOVUPS 256(R14), Z8; VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z10; VMOVUPS 448(R14), Z11; VMOVUPS 512(R14), Z12; VMOVUPS 576(R14), Z13
+	MOVQ 744(SP), AX; VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z9
 #line 9 "matmul.go"
-	VMOVUPS 640(R14), Z14; VMOVUPS 704(R14), Z15; VMOVUPS 768(R14), Z16; VMOVUPS 832(R14), Z17; VMOVUPS 896(R14), Z18; VMOVUPS 960(R14), Z19
+	VMOVUPS 640(R14), Z10; VMOVUPS 704(R14), Z11; VMOVUPS 768(R14), Z12; VMOVUPS 832(R14), Z13; VMOVUPS 896(R14), Z14; VMOVUPS 960(R14), Z15
 #line 9 "matmul.go"
-	VMOVUPS 1024(R14), Z20; VMOVUPS 1088(R14), Z21; VMOVUPS 1152(R14), Z22; VMOVUPS 1216(R14), Z23; VMOVUPS 1280(R14), Z24; VMOVUPS 1344(R14), Z25
+	VMOVUPS 1024(R14), Z16; VMOVUPS 1088(R14), Z17; VMOVUPS 1152(R14), Z18; VMOVUPS 1216(R14), Z19; VMOVUPS 1280(R14), Z20; VMOVUPS 1344(R14), Z21
 #line 9 "matmul.go"
-	VMOVUPS 1408(R14), Z26; VMOVUPS 1472(R14), Z27; VMOVUPS 1536(R14), Z28; KMOVQ 1600(R14), K1; VMOVUPS 1664(R14), Z2; VMOVUPS 1728(R14), Z3
+	VMOVUPS 1408(R14), Z22; VMOVUPS 1472(R14), Z23; VMOVUPS 1536(R14), Z24; VMOVUPS 1600(R14), Z25; VMOVUPS 1664(R14), Z26; VMOVUPS 1728(R14), Z27
 #line 9 "matmul.go"
-	VMOVUPS 1792(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 1792(R14), Z28; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 9 "matmul.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 #line 9 "matmul.go"
 	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11
+#line 9 "matmul.go"
+	CMPQ 16(SP), $12; JEQ resume12; CMPQ 16(SP), $13; JEQ resume13
 stop:
 #line 9 "matmul.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 11 "matmul_tiled.go"
-TEXT ·volley_MatMulTiledKernel_AVX2(SB), 0, $12976-24
+TEXT ·volley_MatMulTiledKernel_AVX2(SB), 0, $12992-24
 #line 11 "matmul_tiled.go"
-	NO_LOCAL_POINTERS; LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), CX
 #line 11 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 360(SP); MOVQ 256(SP), BX; MOVQ BX, 352(SP); MOVQ 256(SP), BX; MOVQ BX, 368(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; MOVQ BX, 376(SP); MOVQ 272(SP), BX; MOVQ BX, 368(SP); MOVQ 272(SP), BX; MOVQ BX, 384(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ 24(CX), BX; MOVQ BX, 384(SP); MOVQ (CX), BX; MOVQ BX, 376(SP); MOVQ 8(CX), BX; MOVQ BX, 336(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 400(SP); MOVQ (CX), BX; MOVQ BX, 392(SP); MOVQ 8(CX), BX; MOVQ BX, 352(SP)
 l4:
 #line 11 "matmul_tiled.go"
-	MOVQ 368(SP), BX; CMPQ BX, 256(SP); JLE l5
-l6:
+	MOVQ 384(SP), BX; CMPQ BX, 272(SP); JLE l6
+l7:
 #line 11 "matmul_tiled.go"
-	MOVQ 376(SP), CX; MOVQ 360(SP), BX; MOVQ BX, 224(SP)
-l13:
+	MOVQ 392(SP), CX; MOVQ 376(SP), BX; MOVQ BX, 240(SP)
+l14:
 #line 11 "matmul_tiled.go"
-	CMPQ CX, 224(SP); JLT l14
-l15:
+	CMPQ CX, 240(SP); JLT l15
+l16:
 #line 11 "matmul_tiled.go"
-	MOVQ CX, 160(SP); MOVQ 352(SP), BX; MOVQ BX, 192(SP); MOVQ 256(SP), SI; MOVQ 160(SP), BX; CMPQ BX, 192(SP); JGE l71
+	MOVQ CX, 168(SP); MOVQ 368(SP), BX; MOVQ BX, 216(SP); MOVQ 272(SP), SI; MOVQ 168(SP), BX; CMPQ BX, 216(SP); JGE l70
 #line 11 "matmul_tiled.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 14 "matmul_tiled.go"
-	MOVQ $0, AX; VPXOR X13, X13, X13
+	VPXOR X13, X13, X13
 #line 15 "matmul_tiled.go"
-	SHLQ $5, SI; MOVQ 72(CX), BX; LEAQ (SI)(BX*1), DX
+	MOVQ 72(BX), DI
 #line 16 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 216(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 208(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), CX
 #line 14 "matmul_tiled.go"
-	MOVQ (CX), R11
+	MOVQ (CX), R12
 #line 15 "matmul_tiled.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP)
+	SHLQ $5, SI; LEAQ (SI)(DI*1), AX; MOVQ 8(CX), BX; MOVQ BX, 120(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 32(CX), BX; MOVQ BX, 208(SP)
+	MOVQ 32(CX), BX; MOVQ BX, 232(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 56(CX), BX; MOVQ BX, 200(SP)
-l73:
+	MOVQ 56(CX), BX; MOVQ BX, 200(SP); MOVQ 208(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 224(SP)
+l72:
 #line 14 "matmul_tiled.go"
-	MOVQ AX, CX
-l75:
+	MOVQ $0, BX; MOVQ BX, CX
+l74:
 #line 14 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS Y13, 8192(R14)(BX*4); VMOVUPS Y13, 8224(R14)(BX*4); VMOVUPS Y13, 8256(R14)(BX*4)
 #line 14 "matmul_tiled.go"
 	VMOVUPS Y13, 8288(R14)(BX*4); VMOVUPS Y13, 8320(R14)(BX*4); VMOVUPS Y13, 8352(R14)(BX*4); VMOVUPS Y13, 8384(R14)(BX*4)
 #line 14 "matmul_tiled.go"
-	VMOVUPS Y13, 8416(R14)(BX*4); LEAQ 2(CX), CX; CMPQ CX, $32; JGE l74; SUBQ $43, R12; JGE l75; JMP l77
-l74:
+	VMOVUPS Y13, 8416(R14)(BX*4); LEAQ 2(CX), CX; CMPQ CX, $32; JGE l73; SUBQ $43, R13; JGE l74; JMP l76
+l73:
 #line 14 "matmul_tiled.go"
-	MOVQ AX, R13
+	MOVQ $0, BX; MOVQ BX, DX
 #line 16 "matmul_tiled.go"
-	MOVQ 160(SP), CX; SHLQ $5, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 176(SP); MOVQ 208(SP), BX; MOVQ 176(SP), CX
+	MOVQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SHLQ $5, BX; MOVQ BX, 136(SP); MOVQ 208(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), BX
 #line 16 "matmul_tiled.go"
-	LEAQ (BX)(CX*4), R10
-l79:
+	MOVQ BX, 184(SP); MOVQ 232(SP), BX; MOVQ 184(SP), CX; LEAQ (BX)(CX*4), R11
+l78:
 #line 14 "matmul_tiled.go"
-	CMPQ R13, R11; JGE l78
+	CMPQ DX, R12; JGE l77
 #line 15 "matmul_tiled.go"
-	MOVQ AX, R9; MOVQ 128(SP), BX; LEAQ (BX)(R13*4), R8
-l82:
+	MOVQ $0, BX; MOVQ BX, R8; MOVQ 120(SP), BX; LEAQ (BX)(DX*4), R10; LEAQ (R12)(DX*1), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*4), R9
+l81:
 #line 15 "matmul_tiled.go"
-	LEAQ (DX)(R9*1), CX; MOVQ R11, BX; IMULQ CX, BX; LEAQ 1(CX), SI; MOVQ R11, CX; IMULQ SI, CX; VMOVUPS (R8)(BX*4), Y0; VMOVUPS 32(R8)(BX*4), Y1
+	LEAQ (AX)(R8*1), BX; IMULQ R12, BX; VMOVUPS (R10)(BX*4), Y0; VMOVUPS 32(R10)(BX*4), Y1; VMOVUPS 64(R10)(BX*4), Y2; VMOVUPS 96(R10)(BX*4), Y3
 #line 15 "matmul_tiled.go"
-	VMOVUPS 64(R8)(BX*4), Y2; VMOVUPS 96(R8)(BX*4), Y3; VMOVUPS (R8)(CX*4), Y4; VMOVUPS 32(R8)(CX*4), Y5; VMOVUPS 64(R8)(CX*4), Y6
+	VMOVUPS (R9)(BX*4), Y4; VMOVUPS 32(R9)(BX*4), Y5; VMOVUPS 64(R9)(BX*4), Y6; VMOVUPS 96(R9)(BX*4), Y7; MOVQ R8, BX; SHLQ $5, BX
 #line 15 "matmul_tiled.go"
-	VMOVUPS 96(R8)(CX*4), Y7; MOVQ R9, BX; SHLQ $5, BX; VMOVUPS Y0, (R14)(BX*4); VMOVUPS Y1, 32(R14)(BX*4); VMOVUPS Y2, 64(R14)(BX*4)
+	VMOVUPS Y0, (R14)(BX*4); VMOVUPS Y1, 32(R14)(BX*4); VMOVUPS Y2, 64(R14)(BX*4); VMOVUPS Y3, 96(R14)(BX*4); VMOVUPS Y4, 128(R14)(BX*4)
 #line 15 "matmul_tiled.go"
-	VMOVUPS Y3, 96(R14)(BX*4); VMOVUPS Y4, 128(R14)(BX*4); VMOVUPS Y5, 160(R14)(BX*4); VMOVUPS Y6, 192(R14)(BX*4); VMOVUPS Y7, 224(R14)(BX*4)
+	VMOVUPS Y5, 160(R14)(BX*4); VMOVUPS Y6, 192(R14)(BX*4); VMOVUPS Y7, 224(R14)(BX*4)
 #line 16 "matmul_tiled.go"
-	LEAQ (R13)(R9*1), SI; MOVQ R11, CX; IMULQ SI, CX; LEAQ 1(SI), DI; MOVQ R11, SI; IMULQ DI, SI; VMOVUPS (R10)(CX*4), Y0
+	LEAQ (DX)(R8*1), SI; MOVQ R12, CX; IMULQ SI, CX; LEAQ 1(SI), DI; MOVQ R12, SI; IMULQ DI, SI; VMOVUPS (R11)(CX*4), Y0
 #line 16 "matmul_tiled.go"
-	VMOVUPS 32(R10)(CX*4), Y1; VMOVUPS 64(R10)(CX*4), Y2; VMOVUPS 96(R10)(CX*4), Y3; VMOVUPS (R10)(SI*4), Y4; VMOVUPS 32(R10)(SI*4), Y5
+	VMOVUPS 32(R11)(CX*4), Y1; VMOVUPS 64(R11)(CX*4), Y2; VMOVUPS 96(R11)(CX*4), Y3; VMOVUPS (R11)(SI*4), Y4; VMOVUPS 32(R11)(SI*4), Y5
 #line 16 "matmul_tiled.go"
-	VMOVUPS 64(R10)(SI*4), Y6; VMOVUPS 96(R10)(SI*4), Y7; VMOVUPS Y0, 4096(R14)(BX*4); VMOVUPS Y1, 4128(R14)(BX*4); VMOVUPS Y2, 4160(R14)(BX*4)
+	VMOVUPS 64(R11)(SI*4), Y6; VMOVUPS 96(R11)(SI*4), Y7; VMOVUPS Y0, 4096(R14)(BX*4); VMOVUPS Y1, 4128(R14)(BX*4); VMOVUPS Y2, 4160(R14)(BX*4)
 #line 16 "matmul_tiled.go"
 	VMOVUPS Y3, 4192(R14)(BX*4); VMOVUPS Y4, 4224(R14)(BX*4); VMOVUPS Y5, 4256(R14)(BX*4); VMOVUPS Y6, 4288(R14)(BX*4)
 #line 16 "matmul_tiled.go"
 	VMOVUPS Y7, 4320(R14)(BX*4)
 #line 19 "matmul_tiled.go"
-	LEAQ 2(R9), R9; CMPQ R9, $32; JGE l81
+	LEAQ 2(R8), R8; CMPQ R8, $32; JGE l80
 #line 15 "matmul_tiled.go"
-	SUBQ $123, R12; JGE l82; JMP l84
-l81:
+	SUBQ $119, R13; JGE l81; JMP l83
+l80:
 #line 19 "matmul_tiled.go"
-	MOVQ AX, CX
-l86:
+	MOVQ $0, BX; MOVQ BX, CX
+l85:
 #line 19 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS 4096(R14), Y1; VMOVUPS 4128(R14), Y2; VMOVUPS 4160(R14), Y3; VMOVUPS 4192(R14), Y4
 #line 19 "matmul_tiled.go"
@@ -11192,42 +12219,42 @@ l86:
 #line 14 "matmul_tiled.go"
 	VMOVUPS Y9, 8320(R14)(BX*4); VMOVUPS Y10, 8352(R14)(BX*4); VMOVUPS Y11, 8384(R14)(BX*4); VMOVUPS Y12, 8416(R14)(BX*4); LEAQ 2(CX), CX
 #line 14 "matmul_tiled.go"
-	CMPQ CX, $32; JGE l85
+	CMPQ CX, $32; JGE l84
 #line 19 "matmul_tiled.go"
-	SUBQ $1083, R12; JGE l86; JMP l88
-l85:
+	SUBQ $1083, R13; JGE l85; JMP l87
+l84:
 #line 14 "matmul_tiled.go"
-	LEAQ 32(R13), R13; SUBQ $1220, R12; JGE l79; JMP l89
-l78:
+	LEAQ 32(DX), DX; SUBQ $1216, R13; JGE l78; JMP l88
+l77:
 #line 23 "matmul_tiled.go"
-	MOVQ AX, R8; MOVQ 200(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*4), DI
-l91:
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 200(SP), BX; MOVQ 184(SP), CX; LEAQ (BX)(CX*4), R8; MOVQ 224(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), CX
 #line 23 "matmul_tiled.go"
-	LEAQ (DX)(R8*1), BX
-#line 15 "matmul_tiled.go"
-	MOVQ R11, CX; IMULQ BX, CX; LEAQ 1(BX), BX; MOVQ R11, SI; IMULQ BX, SI
-#line 23 "matmul_tiled.go"
-	MOVQ R8, BX; SHLQ $5, BX; VMOVUPS 8192(R14)(BX*4), Y0; VMOVUPS 8224(R14)(BX*4), Y1; VMOVUPS 8256(R14)(BX*4), Y2; VMOVUPS 8288(R14)(BX*4), Y3
-#line 23 "matmul_tiled.go"
-	VMOVUPS 8320(R14)(BX*4), Y4; VMOVUPS 8352(R14)(BX*4), Y5; VMOVUPS 8384(R14)(BX*4), Y6; VMOVUPS 8416(R14)(BX*4), Y7; VMOVUPS Y0, (DI)(CX*4)
-#line 23 "matmul_tiled.go"
-	VMOVUPS Y1, 32(DI)(CX*4); VMOVUPS Y2, 64(DI)(CX*4); VMOVUPS Y3, 96(DI)(CX*4); VMOVUPS Y4, (DI)(SI*4); VMOVUPS Y5, 32(DI)(SI*4)
-#line 23 "matmul_tiled.go"
-	VMOVUPS Y6, 64(DI)(SI*4); VMOVUPS Y7, 96(DI)(SI*4)
-#line 11 "matmul_tiled.go"
-	LEAQ 2(R8), R8; CMPQ R8, $32; JGE l90
-#line 23 "matmul_tiled.go"
-	SUBQ $67, R12; JGE l91; JMP l93
+	MOVQ 200(SP), BX; LEAQ (BX)(CX*4), DI
 l90:
+#line 15 "matmul_tiled.go"
+	LEAQ (AX)(SI*1), CX; IMULQ R12, CX
+#line 23 "matmul_tiled.go"
+	MOVQ SI, BX; SHLQ $5, BX; VMOVUPS 8192(R14)(BX*4), Y0; VMOVUPS 8224(R14)(BX*4), Y1; VMOVUPS 8256(R14)(BX*4), Y2; VMOVUPS 8288(R14)(BX*4), Y3
+#line 23 "matmul_tiled.go"
+	VMOVUPS 8320(R14)(BX*4), Y4; VMOVUPS 8352(R14)(BX*4), Y5; VMOVUPS 8384(R14)(BX*4), Y6; VMOVUPS 8416(R14)(BX*4), Y7; VMOVUPS Y0, (R8)(CX*4)
+#line 23 "matmul_tiled.go"
+	VMOVUPS Y1, 32(R8)(CX*4); VMOVUPS Y2, 64(R8)(CX*4); VMOVUPS Y3, 96(R8)(CX*4); VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4)
+#line 23 "matmul_tiled.go"
+	VMOVUPS Y6, 64(DI)(CX*4); VMOVUPS Y7, 96(DI)(CX*4)
 #line 11 "matmul_tiled.go"
-	MOVQ 160(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, 192(SP); JGE l72; SUBQ $1348, R12; JGE l73; JMP l94
-l72:
+	LEAQ 2(SI), SI; CMPQ SI, $32; JGE l89
+#line 23 "matmul_tiled.go"
+	SUBQ $63, R13; JGE l90; JMP l92
+l89:
+#line 11 "matmul_tiled.go"
+	MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 216(SP); JGE l71; SUBQ $1340, R13; JGE l72; JMP l93
 l71:
+l70:
 #line 11 "matmul_tiled.go"
-	MOVQ 160(SP), CX; MOVQ 336(SP), BX; MOVQ BX, 224(SP); CMPQ CX, 336(SP); JLT l13
-l12:
+	MOVQ 168(SP), CX; MOVQ 352(SP), BX; MOVQ BX, 240(SP); CMPQ CX, 352(SP); JLT l14
+l13:
 #line 11 "matmul_tiled.go"
-	MOVQ 256(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, 384(SP); JGE l3; SUBQ $2093, R12; JGE l4; JMP l95
+	MOVQ 272(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 400(SP); JGE l3; SUBQ $2085, R13; JGE l4; JMP l94
 l3:
 #line 11 "matmul_tiled.go"
 	MOVQ $0, BX
@@ -11237,145 +12264,143 @@ l1:
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), DI
 #line 11 "matmul_tiled.go"
-	MOVQ 112(SP), BX; MOVQ BX, 136(DI); MOVQ 168(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ AX, 128(DI); MOVQ SI, 152(DI)
+	MOVQ 112(SP), BX; MOVQ BX, 136(DI); MOVQ 176(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ AX, 128(DI); MOVQ SI, 152(DI)
 #line 11 "matmul_tiled.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
+l6:
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), SI
 #line 11 "matmul_tiled.go"
-	MOVQ 24(SI), BX; MOVQ BX, 344(SP); MOVQ 256(SP), R11; MOVQ $0, R9; MOVQ 8(SI), BX; MOVQ BX, 232(SP); MOVQ (SI), BX; MOVQ BX, 328(SP)
+	MOVQ 24(SI), BX; MOVQ BX, 360(SP); MOVQ 272(SP), R11; MOVQ $0, R9; MOVQ 8(SI), BX; MOVQ BX, 248(SP); MOVQ (SI), BX; MOVQ BX, 344(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R10
 #line 11 "matmul_tiled.go"
-	MOVQ (R10), R13; LEAQ -1(R13), R8; ANDQ $31, R8; MOVQ 72(SI), AX; MOVQ R13, 248(SP); MOVQ 248(SP), BX; IMULQ AX, BX; MOVQ BX, 248(SP)
+	MOVQ (R10), R12; LEAQ -1(R12), R8; ANDQ $31, R8; MOVQ 72(SI), AX; MOVQ R12, 264(SP); MOVQ 264(SP), BX; IMULQ AX, BX; MOVQ BX, 264(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ 248(SP), DI; NEGQ DI; IMUL3Q $-32, R13, BX; LEAQ (DI)(BX*1), CX; MOVQ 16(R10), BX; LEAQ (CX)(BX*1), BX; LEAQ (R8)(BX*1), BX
+	MOVQ 264(SP), DI; NEGQ DI; IMUL3Q $-32, R12, BX; LEAQ (DI)(BX*1), CX; MOVQ 16(R10), BX; LEAQ (CX)(BX*1), BX; LEAQ (R8)(BX*1), BX
 #line 11 "matmul_tiled.go"
-	MOVQ BX, 312(SP); MOVQ 64(SI), DX; MOVQ DX, BX; NEGQ BX; IMUL3Q $-30, R13, CX; LEAQ (BX)(CX*1), CX; MOVQ R13, BX; IMULQ R13, BX; SUBQ BX, CX
+	MOVQ BX, 328(SP); MOVQ 64(SI), DX; MOVQ DX, BX; NEGQ BX; IMUL3Q $-30, R12, CX; LEAQ (BX)(CX*1), CX; MOVQ R12, BX; IMULQ R12, BX; SUBQ BX, CX
 #line 11 "matmul_tiled.go"
-	MOVQ R13, BX; IMULQ R8, BX; LEAQ (CX)(BX*1), CX; MOVQ 40(R10), BX; LEAQ (CX)(BX*1), R8; MOVQ 248(SP), BX; LEAQ (BX)(DX*1), BX
+	MOVQ R12, BX; IMULQ R8, BX; LEAQ (CX)(BX*1), CX; MOVQ 40(R10), BX; LEAQ (CX)(BX*1), R8; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), BX
 #line 11 "matmul_tiled.go"
-	MOVQ BX, 304(SP); SUBQ DX, DI; IMUL3Q $-31, R13, BX; LEAQ (DI)(BX*1), CX; MOVQ 64(R10), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 296(SP)
+	MOVQ BX, 320(SP); SUBQ DX, DI; IMUL3Q $-31, R12, BX; LEAQ (DI)(BX*1), CX; MOVQ 64(R10), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 312(SP)
 #line 11 "matmul_tiled.go"
-	LEAQ 134217728(R13), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 288(SP); LEAQ 134217728(AX), BX; CMPQ BX, $268435456; SETLS BX
+	LEAQ 134217728(R12), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 304(SP); LEAQ 134217728(AX), BX; CMPQ BX, $268435456; SETLS BX
 #line 11 "matmul_tiled.go"
-	MOVQ BX, 280(SP); MOVQ $18014398509481984, SI; LEAQ (DX)(SI*1), CX; MOVQ $36028797018963968, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 272(SP)
+	MOVQ BX, 296(SP); MOVQ $18014398509481984, SI; LEAQ (DX)(SI*1), CX; MOVQ $36028797018963968, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 288(SP)
 #line 11 "matmul_tiled.go"
-	CMPQ R13, $0; SETGE BX; MOVQ BX, 264(SP); SARQ $5, DX; NEGQ DX; MOVQ $-18014398509481984, BX; CMPQ DX, BX; CMOVQLT BX, DX; LEAQ -32(R8), BX
+	CMPQ R12, $0; SETGE BX; MOVQ BX, 280(SP); SARQ $5, DX; NEGQ DX; MOVQ $-18014398509481984, BX; CMPQ DX, BX; CMOVQLT BX, DX; LEAQ -32(R8), BX
 #line 11 "matmul_tiled.go"
 	SARQ $5, BX; MOVQ $1, AX; LEAQ 1(BX), R10; CMPQ R10, SI; CMOVQGT SI, R10
-l8:
-#line 11 "matmul_tiled.go"
-	MOVQ R13, BX; IMULQ R11, BX; MOVQ BX, CX; SHLQ $5, CX; IMUL3Q $-32, BX, R8; LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX
-#line 11 "matmul_tiled.go"
-	MOVQ 288(SP), DI; ANDQ BX, DI; ANDQ 280(SP), DI; ANDQ 272(SP), DI; ANDQ 264(SP), DI; MOVQ 248(SP), BX; LEAQ (BX)(CX*1), BX
-#line 11 "matmul_tiled.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 312(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -31(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
-#line 11 "matmul_tiled.go"
-	MOVQ 304(SP), BX; LEAQ (BX)(CX*1), BX; SARQ $5, BX; NEGQ BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 296(SP), BX; LEAQ (BX)(R8*1), BX
-#line 11 "matmul_tiled.go"
-	LEAQ -32(BX), BX; SARQ $5, BX; LEAQ 1(BX), CX; MOVQ R10, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 328(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 11 "matmul_tiled.go"
-	MOVQ 232(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 232(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
-#line 11 "matmul_tiled.go"
-	MOVQ 232(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 360(SP); MOVQ SI, 352(SP)
 l9:
 #line 11 "matmul_tiled.go"
-	CMPQ DI, 360(SP); JNE l10; CMPQ SI, 352(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 368(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ R12, BX; IMULQ R11, BX; MOVQ BX, CX; SHLQ $5, CX; IMUL3Q $-32, BX, R8; LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX
+#line 11 "matmul_tiled.go"
+	MOVQ 304(SP), DI; ANDQ BX, DI; ANDQ 296(SP), DI; ANDQ 288(SP), DI; ANDQ 280(SP), DI; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX
+#line 11 "matmul_tiled.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 328(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -31(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
+#line 11 "matmul_tiled.go"
+	MOVQ 320(SP), BX; LEAQ (BX)(CX*1), BX; SARQ $5, BX; NEGQ BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 312(SP), BX; LEAQ (BX)(R8*1), BX
+#line 11 "matmul_tiled.go"
+	LEAQ -32(BX), BX; SARQ $5, BX; LEAQ 1(BX), CX; MOVQ R10, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 344(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
+#line 11 "matmul_tiled.go"
+	MOVQ 248(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 248(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
+#line 11 "matmul_tiled.go"
+	MOVQ 248(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l10; MOVQ DI, 376(SP); MOVQ SI, 368(SP)
 l10:
 #line 11 "matmul_tiled.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 344(SP), R11; SUBQ R9, R11; MOVQ 256(SP), BX; CMPQ BX, R11; JLT l8
+	CMPQ DI, 376(SP); JNE l11; CMPQ SI, 368(SP); JNE l12; LEAQ 1(R11), BX; MOVQ BX, 384(SP); CMPQ R9, $0; JNE l7; CMPQ DI, SI; JEQ l7
+l12:
+l11:
 #line 11 "matmul_tiled.go"
-	JMP l6
-l14:
+	CMPQ R9, $4; JEQ l7; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 360(SP), R11; SUBQ R9, R11; MOVQ 272(SP), BX; CMPQ BX, R11; JLT l9
 #line 11 "matmul_tiled.go"
-	MOVQ CX, 136(SP); MOVQ R12, DX; MOVQ 224(SP), BX; MOVQ BX, 320(SP); MOVQ 256(SP), CX; MOVQ 136(SP), BX; CMPQ BX, 320(SP); JGE l19
+	JMP l7
+l15:
+#line 11 "matmul_tiled.go"
+	MOVQ R13, DX; MOVQ CX, 144(SP); MOVQ 240(SP), BX; MOVQ BX, 336(SP); MOVQ 272(SP), SI; MOVQ 144(SP), BX; CMPQ BX, 336(SP); JGE l18
 #line 14 "matmul_tiled.go"
 	VPXOR X3, X3, X3
 #line 15 "matmul_tiled.go"
-	SHLQ $5, CX
-#line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
-	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP)
+	MOVQ 72(BX), DI
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
-	MOVQ 64(BX), BX; MOVQ BX, 184(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), CX
 #line 14 "matmul_tiled.go"
 	MOVQ (CX), BX; MOVQ BX, 48(SP)
 #line 15 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ $7, SI; MOVQ 168(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+	SHLQ $5, SI; LEAQ (SI)(DI*1), BX; MOVQ BX, 88(SP); MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ $7, SI; MOVQ 176(SP), BX; MOVQ BX, 24(SP)
 #line 15 "matmul_tiled.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 24(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ 8(CX), BX; MOVQ BX, 104(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 40(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 392(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 408(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 392(SP), BX; SUBQ $7, BX; MOVQ BX, 392(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 408(SP), BX; SUBQ $7, BX; MOVQ BX, 408(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 120(SP)
+	MOVQ 64(CX), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 128(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ 56(CX), BX; MOVQ BX, 144(SP)
-l21:
+	MOVQ 128(SP), BX; SUBQ $7, BX; MOVQ BX, 128(SP); MOVQ 56(CX), BX; MOVQ BX, 152(SP)
+l20:
 #line 14 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l23:
+l22:
 #line 14 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, CX; MOVQ DI, SI; SHLQ $5, SI
-l25:
-#line 14 "matmul_tiled.go"
-	LEAQ (SI)(CX*1), BX; VMOVUPS Y3, 8192(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l24; SUBQ $15, DX; JGE l25; JMP l27
 l24:
 #line 14 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l22; SUBQ $27, DX; JGE l23; JMP l28
-l22:
+	LEAQ (SI)(CX*1), BX; VMOVUPS Y3, 8192(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l23; SUBQ $15, DX; JGE l24; JMP l26
+l23:
+#line 14 "matmul_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l21; SUBQ $27, DX; JGE l22; JMP l27
+l21:
 #line 14 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 136(SP), CX; SHLQ $5, CX; MOVQ 184(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP)
-l30:
+	MOVQ 144(SP), CX; SHLQ $5, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP)
+l29:
 #line 14 "matmul_tiled.go"
-	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l29
+	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l28
 #line 15 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, R13
-l33:
+l32:
 #line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ 88(SP), BX; LEAQ (BX)(R13*1), AX; MOVQ 48(SP), CX; IMULQ AX, CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), R10
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 88(SP), BX; LEAQ (BX)(R13*1), AX; MOVQ AX, CX; IMULQ 48(SP), CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), R10
 #line 15 "matmul_tiled.go"
 	MOVQ 104(SP), BX; LEAQ (BX)(R10*4), R12; MOVQ R13, R9; SHLQ $5, R9
 #line 16 "matmul_tiled.go"
 	MOVQ 32(SP), BX; LEAQ (BX)(R13*1), BX; MOVQ 48(SP), CX; IMULQ BX, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ 96(SP), BX
 #line 16 "matmul_tiled.go"
 	LEAQ (BX)(R8*4), R11
-l35:
+l34:
 #line 15 "matmul_tiled.go"
-	LEAQ (R10)(SI*1), CX; MOVQ 24(SP), BX; CMPQ BX, CX; JLS l38
-l39:
+	LEAQ (R10)(SI*1), CX; MOVQ 24(SP), BX; CMPQ BX, CX; JLS l37
+l38:
 #line 15 "matmul_tiled.go"
 	VMOVUPS (R12)(SI*4), Y0; LEAQ (R9)(SI*1), CX; VMOVUPS Y0, (R14)(CX*4)
 #line 16 "matmul_tiled.go"
-	LEAQ (R8)(SI*1), DI; MOVQ 392(SP), BX; CMPQ BX, DI; JLS l43
-l44:
+	LEAQ (R8)(SI*1), DI; MOVQ 408(SP), BX; CMPQ BX, DI; JLS l42
+l43:
 #line 16 "matmul_tiled.go"
 	VMOVUPS (R11)(SI*4), Y0; VMOVUPS Y0, 4096(R14)(CX*4)
 #line 19 "matmul_tiled.go"
-	LEAQ 8(SI), SI; CMPQ SI, $32; JGE l34
+	LEAQ 8(SI), SI; CMPQ SI, $32; JGE l33
 #line 15 "matmul_tiled.go"
-	SUBQ $73, DX; JGE l35; JMP l47
-l34:
+	SUBQ $73, DX; JGE l34; JMP l46
+l33:
 #line 15 "matmul_tiled.go"
-	LEAQ 1(R13), R13; CMPQ R13, $32; JGE l32; SUBQ $85, DX; JGE l33; JMP l48
-l32:
+	LEAQ 1(R13), R13; CMPQ R13, $32; JGE l31; SUBQ $85, DX; JGE l32; JMP l47
+l31:
 #line 19 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l50:
+l49:
 #line 19 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ DI, CX; SHLQ $5, CX
-l52:
+l51:
 #line 19 "matmul_tiled.go"
 	VMOVUPS 4096(R14)(BX*4), Y2; LEAQ (CX)(BX*1), SI; VMOVUPS 8192(R14)(SI*4), Y0; VPBROADCASTD (R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0
 #line 19 "matmul_tiled.go"
@@ -11421,46 +12446,46 @@ l52:
 #line 19 "matmul_tiled.go"
 	VPBROADCASTD 124(R14)(CX*4), Y1; VFMADD231PS Y2, Y1, Y0
 #line 14 "matmul_tiled.go"
-	VMOVUPS Y0, 8192(R14)(SI*4); LEAQ 8(BX), BX; CMPQ BX, $32; JGE l51
+	VMOVUPS Y0, 8192(R14)(SI*4); LEAQ 8(BX), BX; CMPQ BX, $32; JGE l50
 #line 19 "matmul_tiled.go"
-	SUBQ $273, DX; JGE l52; JMP l54
-l51:
+	SUBQ $273, DX; JGE l51; JMP l53
+l50:
 #line 19 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l49; SUBQ $285, DX; JGE l50; JMP l55
-l49:
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l48; SUBQ $285, DX; JGE l49; JMP l54
+l48:
 #line 14 "matmul_tiled.go"
-	MOVQ 32(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 32(SP); SUBQ $384, DX; JGE l30; JMP l56
-l29:
+	MOVQ 32(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 32(SP); SUBQ $384, DX; JGE l29; JMP l55
+l28:
 #line 23 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, R10
-l58:
+l57:
 #line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ 88(SP), BX; LEAQ (BX)(R10*1), AX
+	MOVQ $0, BX; MOVQ BX, CX
 #line 15 "matmul_tiled.go"
-	MOVQ 48(SP), SI; IMULQ AX, SI
+	MOVQ 88(SP), BX; LEAQ (BX)(R10*1), AX; MOVQ AX, SI; IMULQ 48(SP), SI
 #line 23 "matmul_tiled.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; MOVQ R10, DI; SHLQ $5, DI; MOVQ 144(SP), BX; LEAQ (BX)(R8*4), R9
-l60:
+	MOVQ 80(SP), BX; LEAQ (BX)(SI*1), R8; MOVQ R10, DI; SHLQ $5, DI; MOVQ 152(SP), BX; LEAQ (BX)(R8*4), R9
+l59:
 #line 23 "matmul_tiled.go"
-	LEAQ (R8)(CX*1), SI; MOVQ 120(SP), BX; CMPQ BX, SI; JLS l63
-l64:
+	LEAQ (R8)(CX*1), SI; MOVQ 128(SP), BX; CMPQ BX, SI; JLS l62
+l63:
 #line 23 "matmul_tiled.go"
 	LEAQ (DI)(CX*1), BX; VMOVUPS 8192(R14)(BX*4), Y0; VMOVUPS Y0, (R9)(CX*4)
 #line 11 "matmul_tiled.go"
-	LEAQ 8(CX), CX; CMPQ CX, $32; JGE l59
+	LEAQ 8(CX), CX; CMPQ CX, $32; JGE l58
 #line 23 "matmul_tiled.go"
-	SUBQ $42, DX; JGE l60; JMP l67
-l59:
+	SUBQ $42, DX; JGE l59; JMP l66
+l58:
 #line 23 "matmul_tiled.go"
-	LEAQ 1(R10), R10; CMPQ R10, $32; JGE l57; SUBQ $54, DX; JGE l58; JMP l68
-l57:
+	LEAQ 1(R10), R10; CMPQ R10, $32; JGE l56; SUBQ $54, DX; JGE l57; JMP l67
+l56:
 #line 11 "matmul_tiled.go"
-	MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ BX, 320(SP); JGE l20; SUBQ $483, DX; JGE l21; JMP l69
-l20:
+	MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 336(SP); JGE l19; SUBQ $483, DX; JGE l20; JMP l68
 l19:
+l18:
 #line 11 "matmul_tiled.go"
-	MOVQ DX, R12; MOVQ 224(SP), CX; MOVQ 224(SP), BX; CMPQ BX, 336(SP); JEQ l12; JMP l15
-l27:
+	MOVQ DX, R13; MOVQ 240(SP), CX; MOVQ 240(SP), BX; CMPQ BX, 352(SP); JEQ l13; JMP l16
+l26:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
@@ -11472,7 +12497,7 @@ l27:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11485,8 +12510,8 @@ resume0:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
-l28:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l27:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
@@ -11498,7 +12523,7 @@ l28:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11511,13 +12536,13 @@ resume1:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l23
-l38:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l22
+l37:
 #line 15 "matmul_tiled.go"
 	MOVQ $255, BX; MOVQ BX, 56(SP)
-l40:
+l39:
 #line 15 "matmul_tiled.go"
-	TZCNTQ 56(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 168(SP); JCS l41
+	TZCNTQ 56(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 176(SP); JCS l40
 #line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
@@ -11525,18 +12550,18 @@ l40:
 #line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
-	MOVQ 80(BX), R8; MOVQ 136(SP), BX; SHLQ $5, BX; MOVQ BX, 136(SP); MOVQ 184(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 80(BX), R8; MOVQ 144(SP), BX; SHLQ $5, BX; MOVQ BX, 144(SP); MOVQ 192(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
 #line 15 "matmul_tiled.go"
 	LEAQ (BX)(DI*1), R10; LEAQ (R9)(R8*1), SI; MOVQ $2, CX; JMP l1
-l41:
+l40:
 #line 15 "matmul_tiled.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l40; JMP l39
-l43:
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l39; JMP l38
+l42:
 #line 16 "matmul_tiled.go"
 	MOVQ $255, BX; MOVQ BX, 64(SP)
-l45:
+l44:
 #line 16 "matmul_tiled.go"
-	TZCNTQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 152(SP); JCS l46
+	TZCNTQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 160(SP); JCS l45
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
@@ -11544,13 +12569,13 @@ l45:
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
-	MOVQ 80(BX), DI; MOVQ 152(SP), BX; MOVQ BX, 168(SP); MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10
+	MOVQ 80(BX), DI; MOVQ 160(SP), BX; MOVQ BX, 176(SP); MOVQ 80(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10
 #line 16 "matmul_tiled.go"
 	LEAQ (R8)(DI*1), SI; MOVQ $5, CX; JMP l1
-l46:
+l45:
 #line 16 "matmul_tiled.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
-l47:
+	BLSRQ 64(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l44; JMP l43
+l46:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
@@ -11562,7 +12587,7 @@ l47:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11575,8 +12600,8 @@ resume2:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
-l48:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l47:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
@@ -11588,7 +12613,7 @@ l48:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11601,8 +12626,8 @@ resume3:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
-l54:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
+l53:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
@@ -11614,7 +12639,7 @@ l54:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11627,8 +12652,8 @@ resume4:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
-l55:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l51
+l54:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
@@ -11640,7 +12665,7 @@ l55:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11653,8 +12678,8 @@ resume5:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
-l56:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l49
+l55:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
@@ -11666,7 +12691,7 @@ l56:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11679,13 +12704,13 @@ resume6:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l30
-l63:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l29
+l62:
 #line 23 "matmul_tiled.go"
 	MOVQ $255, R11
-l65:
+l64:
 #line 23 "matmul_tiled.go"
-	TZCNTQ R11, R12; LEAQ (SI)(R12*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 240(SP); JCS l66
+	TZCNTQ R11, R12; LEAQ (SI)(R12*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 256(SP); JCS l65
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
@@ -11693,13 +12718,13 @@ l65:
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
-	MOVQ 80(BX), SI; MOVQ 240(SP), BX; MOVQ BX, 168(SP); MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(SI*1), SI
+	MOVQ 80(BX), SI; MOVQ 256(SP), BX; MOVQ BX, 176(SP); MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(SI*1), SI
 #line 23 "matmul_tiled.go"
 	MOVQ $12, CX; JMP l1
-l66:
+l65:
 #line 23 "matmul_tiled.go"
-	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l65; JMP l64
-l67:
+	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l64; JMP l63
+l66:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
@@ -11711,7 +12736,7 @@ l67:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11724,8 +12749,8 @@ resume7:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l60
-l68:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l59
+l67:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
@@ -11737,7 +12762,7 @@ l68:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11750,8 +12775,8 @@ resume8:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l58
-l69:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
+l68:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
@@ -11763,7 +12788,7 @@ l69:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 144(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 152(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
@@ -11776,16 +12801,16 @@ resume9:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 144(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
-l77:
+	MOVQ 56(R14), R14; ADDQ R14, 152(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l20
+l76:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 120(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 232(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
@@ -11794,24 +12819,24 @@ resume10:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 120(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 232(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l75
-l84:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l74
+l83:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	SUBQ 8(R14), R8; SUBQ 32(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+	SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 32(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 120(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 232(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
@@ -11820,24 +12845,24 @@ resume11:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+	ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 32(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 120(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 232(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l82
-l88:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l81
+l87:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	SUBQ 32(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+	SUBQ 32(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 120(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 232(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
@@ -11846,24 +12871,24 @@ resume12:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+	ADDQ 32(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 120(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 232(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l86
-l89:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l85
+l88:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	SUBQ 32(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+	SUBQ 32(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 120(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 232(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
@@ -11872,24 +12897,24 @@ resume13:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+	ADDQ 32(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 120(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 232(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l79
-l93:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l78
+l92:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	SUBQ 56(R14), DI; MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+	SUBQ 56(R14), R8; SUBQ 56(R14), DI; MOVQ 8(R14), R14; SUBQ R14, 120(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 232(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
@@ -11898,24 +12923,24 @@ resume14:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	ADDQ 56(R14), DI; MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+	ADDQ 56(R14), R8; ADDQ 56(R14), DI; MOVQ 8(R14), R14; ADDQ R14, 120(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 232(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l91
-l94:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l90
+l93:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 120(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 208(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 232(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
@@ -11924,36 +12949,36 @@ resume15:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 120(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 208(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 232(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l73
-l95:
+	MOVQ 56(R14), R14; ADDQ R14, 200(SP); LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l72
+l94:
 #line 11 "matmul_tiled.go"
 	MOVQ $16, 16(SP); JMP pause
 resume16:
 #line 11 "matmul_tiled.go"
-	LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 11 "matmul_tiled.go"
-	LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ DI, 400(SP); MOVQ CX, 408(SP); VMOVUPS Y3, 12288(R14); MOVQ SI, 416(SP); MOVQ AX, 424(SP)
+	LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ DI, 416(SP); MOVQ CX, 424(SP); VMOVUPS Y3, 12288(R14); MOVQ SI, 432(SP); MOVQ AX, 440(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ R13, 432(SP); MOVQ R10, 440(SP); MOVQ R12, 448(SP); MOVQ R9, 456(SP); MOVQ R8, 464(SP); MOVQ R11, 472(SP); MOVQ BX, 480(SP)
+	MOVQ R13, 448(SP); MOVQ R10, 456(SP); MOVQ R12, 464(SP); MOVQ R9, 472(SP); MOVQ R8, 480(SP); MOVQ R11, 488(SP); MOVQ BX, 496(SP)
 #line 11 "matmul_tiled.go"
-	VMOVUPS Y13, 12352(R14); MOVQ DX, 488(SP)
+	VMOVUPS Y13, 12352(R14); MOVQ DX, 504(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), AX
 #line 11 "matmul_tiled.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 559(SP), R14; ANDQ $-64, R14; MOVQ 400(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 575(SP), R14; ANDQ $-64, R14; MOVQ 416(SP), DI
 #line 11 "matmul_tiled.go"
-	MOVQ 408(SP), CX; VMOVUPS 12288(R14), Y3; MOVQ 416(SP), SI; MOVQ 424(SP), AX; MOVQ 432(SP), R13; MOVQ 440(SP), R10; MOVQ 448(SP), R12
+	MOVQ 424(SP), CX; VMOVUPS 12288(R14), Y3; MOVQ 432(SP), SI; MOVQ 440(SP), AX; MOVQ 448(SP), R13; MOVQ 456(SP), R10; MOVQ 464(SP), R12
 #line 11 "matmul_tiled.go"
-	MOVQ 456(SP), R9; MOVQ 464(SP), R8; MOVQ 472(SP), R11; MOVQ 480(SP), BX; VMOVUPS 12352(R14), Y13; MOVQ 488(SP), DX
+	MOVQ 472(SP), R9; MOVQ 480(SP), R8; MOVQ 488(SP), R11; MOVQ 496(SP), BX; VMOVUPS 12352(R14), Y13; MOVQ 504(SP), DX
 #line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 11 "matmul_tiled.go"
@@ -11969,49 +12994,61 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 #line 11 "matmul_tiled.go"
-TEXT ·volley_MatMulTiledKernel_AVX512(SB), 0, $13016-24
+TEXT ·volley_MatMulTiledKernel_AVX512(SB), 0, $13184-24
 #line 11 "matmul_tiled.go"
-	NO_LOCAL_POINTERS; LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), CX
 #line 11 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; MOVQ BX, 400(SP); MOVQ 320(SP), BX; MOVQ BX, 392(SP); MOVQ 320(SP), BX; MOVQ BX, 408(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; MOVQ BX, 568(SP); MOVQ 488(SP), BX; MOVQ BX, 560(SP); MOVQ 488(SP), BX; MOVQ BX, 576(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ (CX), BX; MOVQ BX, 416(SP); MOVQ 8(CX), BX; MOVQ BX, 384(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 592(SP); MOVQ (CX), BX; MOVQ BX, 584(SP); MOVQ 8(CX), BX; MOVQ BX, 552(SP)
 l4:
 #line 11 "matmul_tiled.go"
-	MOVQ 408(SP), BX; CMPQ BX, 320(SP); JLE l5
-l6:
+	MOVQ 576(SP), BX; CMPQ BX, 488(SP); JLE l6
+l7:
 #line 11 "matmul_tiled.go"
-	MOVQ 416(SP), CX; MOVQ 400(SP), BX; MOVQ BX, 240(SP)
-l13:
+	MOVQ 584(SP), CX; MOVQ 568(SP), BX; MOVQ BX, 368(SP)
+l14:
 #line 11 "matmul_tiled.go"
-	CMPQ CX, 240(SP); JLT l14
-l15:
+	CMPQ CX, 368(SP); JLT l15
+l16:
 #line 11 "matmul_tiled.go"
-	MOVQ CX, 208(SP); MOVQ DX, 96(SP); MOVQ 392(SP), BX; MOVQ BX, 232(SP); MOVQ 320(SP), SI; MOVQ 208(SP), BX; CMPQ BX, 232(SP); JGE l71
+	MOVQ DX, 160(SP); MOVQ CX, 328(SP); MOVQ 560(SP), BX; MOVQ BX, 360(SP); MOVQ 488(SP), CX; MOVQ 328(SP), BX; CMPQ BX, 360(SP); JGE l70
 #line 11 "matmul_tiled.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 14 "matmul_tiled.go"
 	VPXORD X19, X19, X19
 #line 15 "matmul_tiled.go"
-	SHLQ $5, SI; MOVQ 72(CX), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 152(SP)
+	MOVQ 72(BX), DI
 #line 16 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 264(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 352(SP)
 #line 14 "matmul_tiled.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), SI
 #line 14 "matmul_tiled.go"
-	MOVQ (CX), BX; MOVQ BX, 32(SP)
+	MOVQ (SI), BX; MOVQ BX, 88(SP)
 #line 15 "matmul_tiled.go"
-	MOVQ 8(CX), BX; MOVQ BX, 160(SP)
+	SHLQ $5, CX; LEAQ (CX)(DI*1), BX; MOVQ BX, 216(SP); MOVQ 8(SI), BX; MOVQ BX, 176(SP); MOVQ 88(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX
+#line 15 "matmul_tiled.go"
+	SHLQ $1, BX; MOVQ BX, 256(SP); IMUL3Q $3, 88(SP), BX; MOVQ BX, 264(SP); MOVQ 88(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; SHLQ $2, BX
+#line 15 "matmul_tiled.go"
+	MOVQ BX, 224(SP); IMUL3Q $5, 88(SP), BX; MOVQ BX, 248(SP); IMUL3Q $6, 88(SP), BX; MOVQ BX, 240(SP); IMUL3Q $7, 88(SP), BX; MOVQ BX, 232(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 32(CX), BX; MOVQ BX, 256(SP)
+	MOVQ 32(SI), BX; MOVQ BX, 432(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 56(CX), BX; MOVQ BX, 248(SP)
-l73:
+	MOVQ 56(SI), BX; MOVQ BX, 288(SP); MOVQ 352(SP), BX; MOVQ 88(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 424(SP); MOVQ 256(SP), BX
+#line 23 "matmul_tiled.go"
+	MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 416(SP); MOVQ 264(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 408(SP)
+#line 23 "matmul_tiled.go"
+	MOVQ 224(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 400(SP); MOVQ 248(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX
+#line 23 "matmul_tiled.go"
+	MOVQ BX, 392(SP); MOVQ 240(SP), BX; MOVQ 352(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 384(SP); MOVQ 232(SP), BX; MOVQ 352(SP), CX
+#line 23 "matmul_tiled.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 376(SP)
+l72:
 #line 14 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, CX
-l75:
+l74:
 #line 14 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS Z19, 8192(R14)(BX*4); VMOVUPS Z19, 8256(R14)(BX*4); VMOVUPS Z19, 8320(R14)(BX*4)
 #line 14 "matmul_tiled.go"
@@ -12021,56 +13058,66 @@ l75:
 #line 14 "matmul_tiled.go"
 	VMOVUPS Z19, 8896(R14)(BX*4); VMOVUPS Z19, 8960(R14)(BX*4); VMOVUPS Z19, 9024(R14)(BX*4); VMOVUPS Z19, 9088(R14)(BX*4)
 #line 14 "matmul_tiled.go"
-	VMOVUPS Z19, 9152(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l74; SUBQ $75, 96(SP); JGE l75; JMP l77
-l74:
+	VMOVUPS Z19, 9152(R14)(BX*4); LEAQ 8(CX), CX; CMPQ CX, $32; JGE l73; SUBQ $75, 160(SP); JGE l74; JMP l76
+l73:
 #line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, 112(SP)
+	MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 208(SP), CX; SHLQ $5, CX; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 256(SP), BX; MOVQ 224(SP), CX
+	MOVQ 328(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; SHLQ $5, BX; MOVQ BX, 280(SP); MOVQ 352(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), BX
 #line 16 "matmul_tiled.go"
-	LEAQ (BX)(CX*4), BX; MOVQ BX, 24(SP)
-l79:
+	MOVQ BX, 344(SP); MOVQ 432(SP), BX; MOVQ 344(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 80(SP)
+l78:
 #line 14 "matmul_tiled.go"
-	MOVQ 112(SP), BX; CMPQ BX, 32(SP); JGE l78
+	MOVQ 104(SP), BX; CMPQ BX, 88(SP); JGE l77
 #line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, AX; MOVQ 160(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*4), R13
-l82:
+	MOVQ $0, BX; MOVQ BX, DX; MOVQ 176(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 72(SP); MOVQ 88(SP), BX; MOVQ 104(SP), CX
 #line 15 "matmul_tiled.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ 32(SP), R12; IMULQ BX, R12; LEAQ 1(BX), CX; MOVQ 32(SP), R11; IMULQ CX, R11; LEAQ 2(BX), CX
+	LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 64(SP); MOVQ 256(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), CX
 #line 15 "matmul_tiled.go"
-	MOVQ 32(SP), R10; IMULQ CX, R10; LEAQ 3(BX), CX; MOVQ 32(SP), R9; IMULQ CX, R9; LEAQ 4(BX), CX; MOVQ 32(SP), R8; IMULQ CX, R8; LEAQ 5(BX), CX
+	MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 56(SP); MOVQ 264(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX
 #line 15 "matmul_tiled.go"
-	MOVQ 32(SP), DI; IMULQ CX, DI; LEAQ 6(BX), CX; MOVQ 32(SP), SI; IMULQ CX, SI; LEAQ 7(BX), BX; MOVQ 32(SP), CX; IMULQ BX, CX
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 48(SP); MOVQ 224(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX
 #line 15 "matmul_tiled.go"
-	VMOVUPS (R13)(R12*4), Z0; VMOVUPS 64(R13)(R12*4), Z1; VMOVUPS (R13)(R11*4), Z2; VMOVUPS 64(R13)(R11*4), Z3; VMOVUPS (R13)(R10*4), Z4
+	MOVQ BX, 40(SP); MOVQ 248(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 32(SP)
 #line 15 "matmul_tiled.go"
-	VMOVUPS 64(R13)(R10*4), Z5; VMOVUPS (R13)(R9*4), Z6; VMOVUPS 64(R13)(R9*4), Z7; VMOVUPS (R13)(R8*4), Z8; VMOVUPS 64(R13)(R8*4), Z9
+	MOVQ 240(SP), BX; MOVQ 104(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 232(SP), BX
 #line 15 "matmul_tiled.go"
-	VMOVUPS (R13)(DI*4), Z10; VMOVUPS 64(R13)(DI*4), Z11; VMOVUPS (R13)(SI*4), Z12; VMOVUPS 64(R13)(SI*4), Z13; VMOVUPS (R13)(CX*4), Z14
+	MOVQ 104(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), AX
+l81:
 #line 15 "matmul_tiled.go"
-	VMOVUPS 64(R13)(CX*4), Z15; MOVQ AX, CX; SHLQ $5, CX; VMOVUPS Z0, (R14)(CX*4); VMOVUPS Z1, 64(R14)(CX*4); VMOVUPS Z2, 128(R14)(CX*4)
+	MOVQ 216(SP), BX; LEAQ (BX)(DX*1), CX; IMULQ 88(SP), CX; MOVQ 72(SP), BX; VMOVUPS (BX)(CX*4), Z15; MOVQ 72(SP), BX; VMOVUPS 64(BX)(CX*4), Z14
 #line 15 "matmul_tiled.go"
-	VMOVUPS Z3, 192(R14)(CX*4); VMOVUPS Z4, 256(R14)(CX*4); VMOVUPS Z5, 320(R14)(CX*4); VMOVUPS Z6, 384(R14)(CX*4); VMOVUPS Z7, 448(R14)(CX*4)
+	MOVQ 64(SP), BX; VMOVUPS (BX)(CX*4), Z13; MOVQ 64(SP), BX; VMOVUPS 64(BX)(CX*4), Z12; MOVQ 56(SP), BX; VMOVUPS (BX)(CX*4), Z11
 #line 15 "matmul_tiled.go"
-	VMOVUPS Z8, 512(R14)(CX*4); VMOVUPS Z9, 576(R14)(CX*4); VMOVUPS Z10, 640(R14)(CX*4); VMOVUPS Z11, 704(R14)(CX*4); VMOVUPS Z12, 768(R14)(CX*4)
+	MOVQ 56(SP), BX; VMOVUPS 64(BX)(CX*4), Z10; MOVQ 48(SP), BX; VMOVUPS (BX)(CX*4), Z9; MOVQ 48(SP), BX; VMOVUPS 64(BX)(CX*4), Z8
 #line 15 "matmul_tiled.go"
-	VMOVUPS Z13, 832(R14)(CX*4); VMOVUPS Z14, 896(R14)(CX*4); VMOVUPS Z15, 960(R14)(CX*4)
+	MOVQ 40(SP), BX; VMOVUPS (BX)(CX*4), Z7; MOVQ 40(SP), BX; VMOVUPS 64(BX)(CX*4), Z6; MOVQ 32(SP), BX; VMOVUPS (BX)(CX*4), Z5; MOVQ 32(SP), BX
+#line 15 "matmul_tiled.go"
+	VMOVUPS 64(BX)(CX*4), Z4; MOVQ 24(SP), BX; VMOVUPS (BX)(CX*4), Z3; MOVQ 24(SP), BX; VMOVUPS 64(BX)(CX*4), Z0; VMOVUPS (AX)(CX*4), Z1
+#line 15 "matmul_tiled.go"
+	VMOVUPS 64(AX)(CX*4), Z2; MOVQ DX, CX; SHLQ $5, CX; VMOVUPS Z15, (R14)(CX*4); VMOVUPS Z14, 64(R14)(CX*4); VMOVUPS Z13, 128(R14)(CX*4)
+#line 15 "matmul_tiled.go"
+	VMOVUPS Z12, 192(R14)(CX*4); VMOVUPS Z11, 256(R14)(CX*4); VMOVUPS Z10, 320(R14)(CX*4); VMOVUPS Z9, 384(R14)(CX*4); VMOVUPS Z8, 448(R14)(CX*4)
+#line 15 "matmul_tiled.go"
+	VMOVUPS Z7, 512(R14)(CX*4); VMOVUPS Z6, 576(R14)(CX*4); VMOVUPS Z5, 640(R14)(CX*4); VMOVUPS Z4, 704(R14)(CX*4); VMOVUPS Z3, 768(R14)(CX*4)
+#line 15 "matmul_tiled.go"
+	VMOVUPS Z0, 832(R14)(CX*4); VMOVUPS Z1, 896(R14)(CX*4); VMOVUPS Z2, 960(R14)(CX*4)
 #line 16 "matmul_tiled.go"
-	MOVQ 112(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ 32(SP), DI; IMULQ BX, DI; LEAQ 1(BX), SI; MOVQ 32(SP), R8; IMULQ SI, R8; LEAQ 2(BX), SI
+	MOVQ 104(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ 88(SP), DI; IMULQ BX, DI; LEAQ 1(BX), SI; MOVQ 88(SP), R8; IMULQ SI, R8; LEAQ 2(BX), SI
 #line 16 "matmul_tiled.go"
-	MOVQ 32(SP), R9; IMULQ SI, R9; LEAQ 3(BX), SI; MOVQ 32(SP), R10; IMULQ SI, R10; LEAQ 4(BX), SI; MOVQ 32(SP), R11; IMULQ SI, R11
+	MOVQ 88(SP), R9; IMULQ SI, R9; LEAQ 3(BX), SI; MOVQ 88(SP), R10; IMULQ SI, R10; LEAQ 4(BX), SI; MOVQ 88(SP), R11; IMULQ SI, R11
 #line 16 "matmul_tiled.go"
-	LEAQ 5(BX), SI; MOVQ 32(SP), R12; IMULQ SI, R12; LEAQ 6(BX), SI; MOVQ 32(SP), DX; IMULQ SI, DX; LEAQ 7(BX), BX; MOVQ 32(SP), SI; IMULQ BX, SI
+	LEAQ 5(BX), SI; MOVQ 88(SP), R12; IMULQ SI, R12; LEAQ 6(BX), SI; MOVQ 88(SP), R13; IMULQ SI, R13; LEAQ 7(BX), BX; MOVQ 88(SP), SI
 #line 16 "matmul_tiled.go"
-	MOVQ 24(SP), BX; VMOVUPS (BX)(DI*4), Z15; MOVQ 24(SP), BX; VMOVUPS 64(BX)(DI*4), Z14; MOVQ 24(SP), BX; VMOVUPS (BX)(R8*4), Z13
+	IMULQ BX, SI; MOVQ 80(SP), BX; VMOVUPS (BX)(DI*4), Z15; MOVQ 80(SP), BX; VMOVUPS 64(BX)(DI*4), Z14; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*4), Z13
 #line 16 "matmul_tiled.go"
-	MOVQ 24(SP), BX; VMOVUPS 64(BX)(R8*4), Z12; MOVQ 24(SP), BX; VMOVUPS (BX)(R9*4), Z11; MOVQ 24(SP), BX; VMOVUPS 64(BX)(R9*4), Z10
+	MOVQ 80(SP), BX; VMOVUPS 64(BX)(R8*4), Z12; MOVQ 80(SP), BX; VMOVUPS (BX)(R9*4), Z11; MOVQ 80(SP), BX; VMOVUPS 64(BX)(R9*4), Z10
 #line 16 "matmul_tiled.go"
-	MOVQ 24(SP), BX; VMOVUPS (BX)(R10*4), Z9; MOVQ 24(SP), BX; VMOVUPS 64(BX)(R10*4), Z8; MOVQ 24(SP), BX; VMOVUPS (BX)(R11*4), Z7
+	MOVQ 80(SP), BX; VMOVUPS (BX)(R10*4), Z9; MOVQ 80(SP), BX; VMOVUPS 64(BX)(R10*4), Z8; MOVQ 80(SP), BX; VMOVUPS (BX)(R11*4), Z7
 #line 16 "matmul_tiled.go"
-	MOVQ 24(SP), BX; VMOVUPS 64(BX)(R11*4), Z6; MOVQ 24(SP), BX; VMOVUPS (BX)(R12*4), Z5; MOVQ 24(SP), BX; VMOVUPS 64(BX)(R12*4), Z4
+	MOVQ 80(SP), BX; VMOVUPS 64(BX)(R11*4), Z6; MOVQ 80(SP), BX; VMOVUPS (BX)(R12*4), Z5; MOVQ 80(SP), BX; VMOVUPS 64(BX)(R12*4), Z4
 #line 16 "matmul_tiled.go"
-	MOVQ 24(SP), BX; VMOVUPS (BX)(DX*4), Z3; MOVQ 24(SP), BX; VMOVUPS 64(BX)(DX*4), Z2; MOVQ 24(SP), BX; VMOVUPS (BX)(SI*4), Z1; MOVQ 24(SP), BX
+	MOVQ 80(SP), BX; VMOVUPS (BX)(R13*4), Z3; MOVQ 80(SP), BX; VMOVUPS 64(BX)(R13*4), Z2; MOVQ 80(SP), BX; VMOVUPS (BX)(SI*4), Z1; MOVQ 80(SP), BX
 #line 16 "matmul_tiled.go"
 	VMOVUPS 64(BX)(SI*4), Z0; VMOVUPS Z15, 4096(R14)(CX*4); VMOVUPS Z14, 4160(R14)(CX*4); VMOVUPS Z13, 4224(R14)(CX*4)
 #line 16 "matmul_tiled.go"
@@ -12082,13 +13129,13 @@ l82:
 #line 16 "matmul_tiled.go"
 	VMOVUPS Z0, 5056(R14)(CX*4)
 #line 19 "matmul_tiled.go"
-	LEAQ 8(AX), AX; CMPQ AX, $32; JGE l81
+	LEAQ 8(DX), DX; CMPQ DX, $32; JGE l80
 #line 15 "matmul_tiled.go"
-	SUBQ $267, 96(SP); JGE l82; JMP l84
-l81:
+	SUBQ $239, 160(SP); JGE l81; JMP l83
+l80:
 #line 19 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, CX
-l86:
+l85:
 #line 19 "matmul_tiled.go"
 	MOVQ CX, BX; SHLQ $5, BX; VMOVUPS 4096(R14), Z1; VMOVUPS 4160(R14), Z2; VMOVUPS 8192(R14)(BX*4), Z3; VMOVUPS 8256(R14)(BX*4), Z4
 #line 19 "matmul_tiled.go"
@@ -12440,54 +13487,56 @@ l86:
 #line 14 "matmul_tiled.go"
 	VMOVUPS Z15, 8960(R14)(BX*4); VMOVUPS Z16, 9024(R14)(BX*4); VMOVUPS Z17, 9088(R14)(BX*4); VMOVUPS Z18, 9152(R14)(BX*4); LEAQ 8(CX), CX
 #line 14 "matmul_tiled.go"
-	CMPQ CX, $32; JGE l85
+	CMPQ CX, $32; JGE l84
 #line 19 "matmul_tiled.go"
-	SUBQ $2283, 96(SP); JGE l86; JMP l88
-l85:
+	SUBQ $2283, 160(SP); JGE l85; JMP l87
+l84:
 #line 14 "matmul_tiled.go"
-	MOVQ 112(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 112(SP); SUBQ $2564, 96(SP); JGE l79; JMP l89
-l78:
+	MOVQ 104(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 104(SP); SUBQ $2536, 160(SP); JGE l78; JMP l88
+l77:
 #line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, DX; MOVQ 248(SP), BX; MOVQ 224(SP), CX; LEAQ (BX)(CX*4), CX
-l91:
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 288(SP), BX; MOVQ 344(SP), CX; LEAQ (BX)(CX*4), DX; MOVQ 424(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), CX
 #line 23 "matmul_tiled.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(DX*1), BX
-#line 15 "matmul_tiled.go"
-	MOVQ 32(SP), R13; IMULQ BX, R13; LEAQ 1(BX), SI; MOVQ 32(SP), R12; IMULQ SI, R12; LEAQ 2(BX), SI; MOVQ 32(SP), R11; IMULQ SI, R11
-#line 15 "matmul_tiled.go"
-	LEAQ 3(BX), SI; MOVQ 32(SP), R10; IMULQ SI, R10; LEAQ 4(BX), SI; MOVQ 32(SP), R9; IMULQ SI, R9; LEAQ 5(BX), SI; MOVQ 32(SP), R8; IMULQ SI, R8
-#line 15 "matmul_tiled.go"
-	LEAQ 6(BX), SI; MOVQ 32(SP), DI; IMULQ SI, DI; LEAQ 7(BX), BX; MOVQ 32(SP), SI; IMULQ BX, SI
+	MOVQ 288(SP), BX; LEAQ (BX)(CX*4), R13; MOVQ 416(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*4), R12
 #line 23 "matmul_tiled.go"
-	MOVQ DX, BX; SHLQ $5, BX; VMOVUPS 8192(R14)(BX*4), Z0; VMOVUPS 8256(R14)(BX*4), Z1; VMOVUPS 8320(R14)(BX*4), Z2; VMOVUPS 8384(R14)(BX*4), Z3
+	MOVQ 408(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*4), R11; MOVQ 400(SP), BX; MOVQ 280(SP), CX
+#line 23 "matmul_tiled.go"
+	LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*4), R10; MOVQ 392(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX
+#line 23 "matmul_tiled.go"
+	LEAQ (BX)(CX*4), R9; MOVQ 384(SP), BX; MOVQ 280(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*4), R8; MOVQ 376(SP), BX
+#line 23 "matmul_tiled.go"
+	MOVQ 280(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ 288(SP), BX; LEAQ (BX)(CX*4), DI
+l90:
+#line 15 "matmul_tiled.go"
+	MOVQ 216(SP), BX; LEAQ (BX)(SI*1), CX; IMULQ 88(SP), CX
+#line 23 "matmul_tiled.go"
+	MOVQ SI, BX; SHLQ $5, BX; VMOVUPS 8192(R14)(BX*4), Z0; VMOVUPS 8256(R14)(BX*4), Z1; VMOVUPS 8320(R14)(BX*4), Z2; VMOVUPS 8384(R14)(BX*4), Z3
 #line 23 "matmul_tiled.go"
 	VMOVUPS 8448(R14)(BX*4), Z4; VMOVUPS 8512(R14)(BX*4), Z5; VMOVUPS 8576(R14)(BX*4), Z6; VMOVUPS 8640(R14)(BX*4), Z7
 #line 23 "matmul_tiled.go"
 	VMOVUPS 8704(R14)(BX*4), Z8; VMOVUPS 8768(R14)(BX*4), Z9; VMOVUPS 8832(R14)(BX*4), Z10; VMOVUPS 8896(R14)(BX*4), Z11
 #line 23 "matmul_tiled.go"
-	VMOVUPS 8960(R14)(BX*4), Z12; VMOVUPS 9024(R14)(BX*4), Z13; VMOVUPS 9088(R14)(BX*4), Z14; VMOVUPS 9152(R14)(BX*4), Z15
+	VMOVUPS 8960(R14)(BX*4), Z12; VMOVUPS 9024(R14)(BX*4), Z13; VMOVUPS 9088(R14)(BX*4), Z14; VMOVUPS 9152(R14)(BX*4), Z15; VMOVUPS Z0, (DX)(CX*4)
 #line 23 "matmul_tiled.go"
-	VMOVUPS Z0, (CX)(R13*4); VMOVUPS Z1, 64(CX)(R13*4); VMOVUPS Z2, (CX)(R12*4); VMOVUPS Z3, 64(CX)(R12*4); VMOVUPS Z4, (CX)(R11*4)
+	VMOVUPS Z1, 64(DX)(CX*4); VMOVUPS Z2, (R13)(CX*4); VMOVUPS Z3, 64(R13)(CX*4); VMOVUPS Z4, (R12)(CX*4); VMOVUPS Z5, 64(R12)(CX*4)
 #line 23 "matmul_tiled.go"
-	VMOVUPS Z5, 64(CX)(R11*4); VMOVUPS Z6, (CX)(R10*4); VMOVUPS Z7, 64(CX)(R10*4); VMOVUPS Z8, (CX)(R9*4); VMOVUPS Z9, 64(CX)(R9*4)
+	VMOVUPS Z6, (R11)(CX*4); VMOVUPS Z7, 64(R11)(CX*4); VMOVUPS Z8, (R10)(CX*4); VMOVUPS Z9, 64(R10)(CX*4); VMOVUPS Z10, (R9)(CX*4)
 #line 23 "matmul_tiled.go"
-	VMOVUPS Z10, (CX)(R8*4); VMOVUPS Z11, 64(CX)(R8*4); VMOVUPS Z12, (CX)(DI*4); VMOVUPS Z13, 64(CX)(DI*4); VMOVUPS Z14, (CX)(SI*4)
-#line 23 "matmul_tiled.go"
-	VMOVUPS Z15, 64(CX)(SI*4)
+	VMOVUPS Z11, 64(R9)(CX*4); VMOVUPS Z12, (R8)(CX*4); VMOVUPS Z13, 64(R8)(CX*4); VMOVUPS Z14, (DI)(CX*4); VMOVUPS Z15, 64(DI)(CX*4)
 #line 11 "matmul_tiled.go"
-	LEAQ 8(DX), DX; CMPQ DX, $32; JGE l90
+	LEAQ 8(SI), SI; CMPQ SI, $32; JGE l89
 #line 23 "matmul_tiled.go"
-	SUBQ $139, 96(SP); JGE l91; JMP l93
-l90:
+	SUBQ $111, 160(SP); JGE l90; JMP l92
+l89:
 #line 11 "matmul_tiled.go"
-	MOVQ 208(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 232(SP); JGE l72; SUBQ $2796, 96(SP); JGE l73; JMP l94
-l72:
+	MOVQ 328(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 360(SP); JGE l71; SUBQ $2740, 160(SP); JGE l72; JMP l93
 l71:
+l70:
 #line 11 "matmul_tiled.go"
-	MOVQ 96(SP), DX; MOVQ 208(SP), CX; MOVQ 384(SP), BX; MOVQ BX, 240(SP); CMPQ CX, 384(SP); JLT l13
-l12:
+	MOVQ 328(SP), CX; MOVQ 160(SP), DX; MOVQ 552(SP), BX; MOVQ BX, 368(SP); CMPQ CX, 552(SP); JLT l14
+l13:
 #line 11 "matmul_tiled.go"
-	MOVQ 320(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $3517, DX; JGE l4; JMP l95
+	MOVQ 488(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), BX; CMPQ BX, 592(SP); JGE l3; SUBQ $3461, DX; JGE l4; JMP l94
 l3:
 #line 11 "matmul_tiled.go"
 	MOVQ $0, BX
@@ -12497,145 +13546,145 @@ l1:
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), DI
 #line 11 "matmul_tiled.go"
-	MOVQ 144(SP), BX; MOVQ BX, 136(DI); MOVQ 200(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ AX, 128(DI); MOVQ SI, 152(DI)
+	MOVQ 208(SP), BX; MOVQ BX, 136(DI); MOVQ 320(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ AX, 128(DI); MOVQ SI, 152(DI)
 #line 11 "matmul_tiled.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
+l6:
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), SI
 #line 11 "matmul_tiled.go"
-	MOVQ 24(SI), BX; MOVQ BX, 376(SP); MOVQ 320(SP), R11; MOVQ $0, R9; MOVQ 8(SI), BX; MOVQ BX, 272(SP); MOVQ (SI), BX; MOVQ BX, 368(SP)
+	MOVQ 24(SI), BX; MOVQ BX, 544(SP); MOVQ 488(SP), R11; MOVQ $0, R9; MOVQ 8(SI), BX; MOVQ BX, 440(SP); MOVQ (SI), BX; MOVQ BX, 536(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R10
 #line 11 "matmul_tiled.go"
-	MOVQ (R10), R12; LEAQ -1(R12), R8; ANDQ $31, R8; MOVQ 72(SI), AX; MOVQ R12, 288(SP); MOVQ 288(SP), BX; IMULQ AX, BX; MOVQ BX, 288(SP)
+	MOVQ (R10), R12; LEAQ -1(R12), R8; ANDQ $31, R8; MOVQ 72(SI), AX; MOVQ R12, 456(SP); MOVQ 456(SP), BX; IMULQ AX, BX; MOVQ BX, 456(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ 288(SP), DI; NEGQ DI; IMUL3Q $-32, R12, BX; LEAQ (DI)(BX*1), CX; MOVQ 16(R10), BX; LEAQ (CX)(BX*1), BX; LEAQ (R8)(BX*1), BX
+	MOVQ 456(SP), DI; NEGQ DI; IMUL3Q $-32, R12, BX; LEAQ (DI)(BX*1), CX; MOVQ 16(R10), BX; LEAQ (CX)(BX*1), BX; LEAQ (R8)(BX*1), BX
 #line 11 "matmul_tiled.go"
-	MOVQ BX, 352(SP); MOVQ 64(SI), R13; MOVQ R13, BX; NEGQ BX; IMUL3Q $-30, R12, CX; LEAQ (BX)(CX*1), CX; MOVQ R12, BX; IMULQ R12, BX; SUBQ BX, CX
+	MOVQ BX, 520(SP); MOVQ 64(SI), R13; MOVQ R13, BX; NEGQ BX; IMUL3Q $-30, R12, CX; LEAQ (BX)(CX*1), CX; MOVQ R12, BX; IMULQ R12, BX; SUBQ BX, CX
 #line 11 "matmul_tiled.go"
-	MOVQ R12, BX; IMULQ R8, BX; LEAQ (CX)(BX*1), CX; MOVQ 40(R10), BX; LEAQ (CX)(BX*1), R8; MOVQ 288(SP), BX; LEAQ (BX)(R13*1), BX
+	MOVQ R12, BX; IMULQ R8, BX; LEAQ (CX)(BX*1), CX; MOVQ 40(R10), BX; LEAQ (CX)(BX*1), R8; MOVQ 456(SP), BX; LEAQ (BX)(R13*1), BX
 #line 11 "matmul_tiled.go"
-	MOVQ BX, 344(SP); SUBQ R13, DI; IMUL3Q $-31, R12, BX; LEAQ (DI)(BX*1), CX; MOVQ 64(R10), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 336(SP)
+	MOVQ BX, 512(SP); SUBQ R13, DI; IMUL3Q $-31, R12, BX; LEAQ (DI)(BX*1), CX; MOVQ 64(R10), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 504(SP)
 #line 11 "matmul_tiled.go"
-	LEAQ 134217728(R12), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 328(SP); LEAQ 134217728(AX), BX; CMPQ BX, $268435456; SETLS BX
+	LEAQ 134217728(R12), BX; CMPQ BX, $268435456; SETLS BX; MOVQ BX, 496(SP); LEAQ 134217728(AX), BX; CMPQ BX, $268435456; SETLS BX
 #line 11 "matmul_tiled.go"
-	MOVQ BX, 312(SP); MOVQ $18014398509481984, SI; LEAQ (R13)(SI*1), CX; MOVQ $36028797018963968, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 304(SP)
+	MOVQ BX, 480(SP); MOVQ $18014398509481984, SI; LEAQ (R13)(SI*1), CX; MOVQ $36028797018963968, BX; CMPQ CX, BX; SETLS BX; MOVQ BX, 472(SP)
 #line 11 "matmul_tiled.go"
-	CMPQ R12, $0; SETGE BX; MOVQ BX, 296(SP); SARQ $5, R13; NEGQ R13; MOVQ $-18014398509481984, BX; CMPQ R13, BX; CMOVQLT BX, R13
+	CMPQ R12, $0; SETGE BX; MOVQ BX, 464(SP); SARQ $5, R13; NEGQ R13; MOVQ $-18014398509481984, BX; CMPQ R13, BX; CMOVQLT BX, R13
 #line 11 "matmul_tiled.go"
 	LEAQ -32(R8), BX; SARQ $5, BX; MOVQ $1, AX; LEAQ 1(BX), R10; CMPQ R10, SI; CMOVQGT SI, R10
-l8:
+l9:
 #line 11 "matmul_tiled.go"
 	MOVQ R12, BX; IMULQ R11, BX; MOVQ BX, CX; SHLQ $5, CX; IMUL3Q $-32, BX, R8; LEAQ 134217728(R11), BX; CMPQ BX, $268435456; SETLS BX
 #line 11 "matmul_tiled.go"
-	MOVQ 328(SP), DI; ANDQ BX, DI; ANDQ 312(SP), DI; ANDQ 304(SP), DI; ANDQ 296(SP), DI; MOVQ 288(SP), BX; LEAQ (BX)(CX*1), BX
+	MOVQ 496(SP), DI; ANDQ BX, DI; ANDQ 480(SP), DI; ANDQ 472(SP), DI; ANDQ 464(SP), DI; MOVQ 456(SP), BX; LEAQ (BX)(CX*1), BX
 #line 11 "matmul_tiled.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 352(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -31(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
+	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ 520(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -31(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI
 #line 11 "matmul_tiled.go"
-	MOVQ 344(SP), BX; LEAQ (BX)(CX*1), BX; SARQ $5, BX; NEGQ BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 336(SP), BX; LEAQ (BX)(R8*1), BX
+	MOVQ 512(SP), BX; LEAQ (BX)(CX*1), BX; SARQ $5, BX; NEGQ BX; MOVQ R13, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 504(SP), BX; LEAQ (BX)(R8*1), BX
 #line 11 "matmul_tiled.go"
-	LEAQ -32(BX), BX; SARQ $5, BX; LEAQ 1(BX), CX; MOVQ R10, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 368(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
+	LEAQ -32(BX), BX; SARQ $5, BX; LEAQ 1(BX), CX; MOVQ R10, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 536(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
 #line 11 "matmul_tiled.go"
-	MOVQ 272(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 272(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
+	MOVQ 440(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ 440(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
 #line 11 "matmul_tiled.go"
-	MOVQ 272(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 400(SP); MOVQ SI, 392(SP)
-l9:
-#line 11 "matmul_tiled.go"
-	CMPQ DI, 400(SP); JNE l10; CMPQ SI, 392(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 408(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 440(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l10; MOVQ DI, 568(SP); MOVQ SI, 560(SP)
 l10:
 #line 11 "matmul_tiled.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 376(SP), R11; SUBQ R9, R11; MOVQ 320(SP), BX; CMPQ BX, R11; JLT l8
+	CMPQ DI, 568(SP); JNE l11; CMPQ SI, 560(SP); JNE l12; LEAQ 1(R11), BX; MOVQ BX, 576(SP); CMPQ R9, $0; JNE l7; CMPQ DI, SI; JEQ l7
+l12:
+l11:
 #line 11 "matmul_tiled.go"
-	JMP l6
-l14:
+	CMPQ R9, $4; JEQ l7; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 544(SP), R11; SUBQ R9, R11; MOVQ 488(SP), BX; CMPQ BX, R11; JLT l9
 #line 11 "matmul_tiled.go"
-	MOVQ CX, 176(SP); MOVQ 240(SP), BX; MOVQ BX, 360(SP); MOVQ 320(SP), CX; MOVQ 176(SP), BX; CMPQ BX, 360(SP); JGE l19
+	JMP l7
+l15:
+#line 11 "matmul_tiled.go"
+	MOVQ CX, 296(SP); MOVQ 368(SP), BX; MOVQ BX, 528(SP); MOVQ 488(SP), SI; MOVQ 296(SP), BX; CMPQ BX, 528(SP); JGE l18
 #line 14 "matmul_tiled.go"
 	VPXORD X3, X3, X3
 #line 15 "matmul_tiled.go"
-	SHLQ $5, CX
-#line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
-	MOVQ 72(BX), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 120(SP)
+	MOVQ 72(BX), DI
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
-	MOVQ 64(BX), BX; MOVQ BX, 216(SP)
+	MOVQ 64(BX), BX; MOVQ BX, 336(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), CX
 #line 14 "matmul_tiled.go"
-	MOVQ (CX), BX; MOVQ BX, 48(SP)
+	MOVQ (CX), BX; MOVQ BX, 112(SP)
 #line 15 "matmul_tiled.go"
-	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ $15, SI; MOVQ 200(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+	SHLQ $5, SI; LEAQ (SI)(DI*1), BX; MOVQ BX, 184(SP); MOVQ 16(CX), BX; MOVQ BX, 320(SP); MOVQ $15, SI; MOVQ 320(SP), BX; MOVQ BX, 128(SP)
 #line 15 "matmul_tiled.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ 128(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $15, BX; MOVQ BX, 128(SP); MOVQ 8(CX), BX
+#line 15 "matmul_tiled.go"
+	MOVQ BX, 200(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 40(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 56(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 120(SP)
 #line 16 "matmul_tiled.go"
-	MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ 32(CX), BX; MOVQ BX, 128(SP)
+	MOVQ 120(SP), BX; SUBQ $15, BX; MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 192(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 64(CX), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 168(SP)
+	MOVQ 64(CX), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 272(SP)
 #line 23 "matmul_tiled.go"
-	MOVQ 168(SP), BX; SUBQ $15, BX; MOVQ BX, 168(SP); MOVQ 56(CX), BX; MOVQ BX, 184(SP)
-l21:
+	MOVQ 272(SP), BX; SUBQ $15, BX; MOVQ BX, 272(SP); MOVQ 56(CX), BX; MOVQ BX, 304(SP)
+l20:
 #line 14 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l23:
-#line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ DI, SI; SHLQ $5, SI
-l25:
-#line 14 "matmul_tiled.go"
-	LEAQ (SI)(CX*1), BX; VMOVUPS Z3, 8192(R14)(BX*4); LEAQ 16(CX), CX; CMPQ CX, $32; JGE l24; SUBQ $15, DX; JGE l25; JMP l27
-l24:
-#line 14 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l22; SUBQ $27, DX; JGE l23; JMP l28
 l22:
 #line 14 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, 432(SP)
-#line 16 "matmul_tiled.go"
-	MOVQ 176(SP), CX; SHLQ $5, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 104(SP)
-l30:
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ DI, SI; SHLQ $5, SI
+l24:
 #line 14 "matmul_tiled.go"
-	MOVQ 432(SP), BX; CMPQ BX, 48(SP); JGE l29
+	LEAQ (SI)(CX*1), BX; VMOVUPS Z3, 8192(R14)(BX*4); LEAQ 16(CX), CX; CMPQ CX, $32; JGE l23; SUBQ $15, DX; JGE l24; JMP l26
+l23:
+#line 14 "matmul_tiled.go"
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l21; SUBQ $27, DX; JGE l22; JMP l27
+l21:
+#line 14 "matmul_tiled.go"
+	MOVQ $0, BX; MOVQ BX, 600(SP)
+#line 16 "matmul_tiled.go"
+	MOVQ 296(SP), CX; SHLQ $5, CX; MOVQ 336(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 168(SP)
+l29:
+#line 14 "matmul_tiled.go"
+	MOVQ 600(SP), BX; CMPQ BX, 112(SP); JGE l28
 #line 15 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, R8
-l33:
+l32:
 #line 15 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(R8*1), AX; MOVQ 48(SP), CX; IMULQ AX, CX; MOVQ 432(SP), BX; LEAQ (BX)(CX*1), R11
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ 184(SP), BX; LEAQ (BX)(R8*1), AX; MOVQ AX, CX; IMULQ 112(SP), CX; MOVQ 600(SP), BX; LEAQ (BX)(CX*1), R11
 #line 15 "matmul_tiled.go"
-	MOVQ 136(SP), BX; LEAQ (BX)(R11*4), R13; MOVQ R8, R10; SHLQ $5, R10
+	MOVQ 200(SP), BX; LEAQ (BX)(R11*4), R13; MOVQ R8, R10; SHLQ $5, R10
 #line 16 "matmul_tiled.go"
-	MOVQ 432(SP), BX; LEAQ (BX)(R8*1), BX; MOVQ 48(SP), CX; IMULQ BX, CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 128(SP), BX
+	MOVQ 600(SP), BX; LEAQ (BX)(R8*1), BX; MOVQ 112(SP), CX; IMULQ BX, CX; MOVQ 168(SP), BX; LEAQ (BX)(CX*1), R9; MOVQ 192(SP), BX
 #line 16 "matmul_tiled.go"
 	LEAQ (BX)(R9*4), R12
-l35:
+l34:
 #line 15 "matmul_tiled.go"
-	LEAQ (R11)(SI*1), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLS l38
-l39:
+	LEAQ (R11)(SI*1), CX; MOVQ 128(SP), BX; CMPQ BX, CX; JLS l37
+l38:
 #line 15 "matmul_tiled.go"
 	VMOVUPS (R13)(SI*4), Z0; LEAQ (R10)(SI*1), CX; VMOVUPS Z0, (R14)(CX*4)
 #line 16 "matmul_tiled.go"
-	LEAQ (R9)(SI*1), DI; MOVQ 56(SP), BX; CMPQ BX, DI; JLS l43
-l44:
+	LEAQ (R9)(SI*1), DI; MOVQ 120(SP), BX; CMPQ BX, DI; JLS l42
+l43:
 #line 16 "matmul_tiled.go"
 	VMOVUPS (R12)(SI*4), Z0; VMOVUPS Z0, 4096(R14)(CX*4)
 #line 19 "matmul_tiled.go"
-	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l34
+	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l33
 #line 15 "matmul_tiled.go"
-	SUBQ $57, DX; JGE l35; JMP l47
-l34:
+	SUBQ $57, DX; JGE l34; JMP l46
+l33:
 #line 15 "matmul_tiled.go"
-	LEAQ 1(R8), R8; CMPQ R8, $32; JGE l32; SUBQ $69, DX; JGE l33; JMP l48
-l32:
+	LEAQ 1(R8), R8; CMPQ R8, $32; JGE l31; SUBQ $69, DX; JGE l32; JMP l47
+l31:
 #line 19 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, DI
-l50:
+l49:
 #line 19 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ DI, CX; SHLQ $5, CX
-l52:
+l51:
 #line 19 "matmul_tiled.go"
 	VMOVUPS 4096(R14)(BX*4), Z2; LEAQ (CX)(BX*1), SI; VMOVUPS 8192(R14)(SI*4), Z0; VPBROADCASTD (R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0
 #line 19 "matmul_tiled.go"
@@ -12681,103 +13730,103 @@ l52:
 #line 19 "matmul_tiled.go"
 	VPBROADCASTD 124(R14)(CX*4), Z1; VFMADD231PS Z2, Z1, Z0
 #line 14 "matmul_tiled.go"
-	VMOVUPS Z0, 8192(R14)(SI*4); LEAQ 16(BX), BX; CMPQ BX, $32; JGE l51
+	VMOVUPS Z0, 8192(R14)(SI*4); LEAQ 16(BX), BX; CMPQ BX, $32; JGE l50
 #line 19 "matmul_tiled.go"
-	SUBQ $273, DX; JGE l52; JMP l54
-l51:
+	SUBQ $273, DX; JGE l51; JMP l53
+l50:
 #line 19 "matmul_tiled.go"
-	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l49; SUBQ $285, DX; JGE l50; JMP l55
-l49:
+	LEAQ 1(DI), DI; CMPQ DI, $32; JGE l48; SUBQ $285, DX; JGE l49; JMP l54
+l48:
 #line 14 "matmul_tiled.go"
-	MOVQ 432(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 432(SP); SUBQ $368, DX; JGE l30; JMP l56
-l29:
+	MOVQ 600(SP), BX; LEAQ 32(BX), BX; MOVQ BX, 600(SP); SUBQ $368, DX; JGE l29; JMP l55
+l28:
 #line 23 "matmul_tiled.go"
 	MOVQ $0, BX; MOVQ BX, R9
-l58:
+l57:
 #line 23 "matmul_tiled.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(R9*1), AX
+	MOVQ $0, BX; MOVQ BX, SI
 #line 15 "matmul_tiled.go"
-	MOVQ 48(SP), CX; IMULQ AX, CX
+	MOVQ 184(SP), BX; LEAQ (BX)(R9*1), AX; MOVQ AX, CX; IMULQ 112(SP), CX
 #line 23 "matmul_tiled.go"
-	MOVQ 104(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ R9, DI; SHLQ $5, DI; MOVQ 184(SP), BX; LEAQ (BX)(R8*4), R10
-l60:
+	MOVQ 168(SP), BX; LEAQ (BX)(CX*1), R8; MOVQ R9, DI; SHLQ $5, DI; MOVQ 304(SP), BX; LEAQ (BX)(R8*4), R10
+l59:
 #line 23 "matmul_tiled.go"
-	LEAQ (R8)(SI*1), CX; MOVQ 168(SP), BX; CMPQ BX, CX; JLS l63
-l64:
+	LEAQ (R8)(SI*1), CX; MOVQ 272(SP), BX; CMPQ BX, CX; JLS l62
+l63:
 #line 23 "matmul_tiled.go"
 	LEAQ (DI)(SI*1), BX; VMOVUPS 8192(R14)(BX*4), Z0; VMOVUPS Z0, (R10)(SI*4)
 #line 11 "matmul_tiled.go"
-	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l59
+	LEAQ 16(SI), SI; CMPQ SI, $32; JGE l58
 #line 23 "matmul_tiled.go"
-	SUBQ $34, DX; JGE l60; JMP l67
-l59:
+	SUBQ $34, DX; JGE l59; JMP l66
+l58:
 #line 23 "matmul_tiled.go"
-	LEAQ 1(R9), R9; CMPQ R9, $32; JGE l57; SUBQ $46, DX; JGE l58; JMP l68
-l57:
+	LEAQ 1(R9), R9; CMPQ R9, $32; JGE l56; SUBQ $46, DX; JGE l57; JMP l67
+l56:
 #line 11 "matmul_tiled.go"
-	MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 360(SP); JGE l20; SUBQ $459, DX; JGE l21; JMP l69
-l20:
+	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 528(SP); JGE l19; SUBQ $459, DX; JGE l20; JMP l68
 l19:
+l18:
 #line 11 "matmul_tiled.go"
-	MOVQ 240(SP), CX; MOVQ 240(SP), BX; CMPQ BX, 384(SP); JEQ l12; JMP l15
-l27:
+	MOVQ 368(SP), CX; MOVQ 368(SP), BX; CMPQ BX, 552(SP); JEQ l13; JMP l16
+l26:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
-l28:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l27:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l23
-l38:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l22
+l37:
 #line 15 "matmul_tiled.go"
-	MOVQ $65535, BX; MOVQ BX, 80(SP)
-l40:
+	MOVQ $65535, BX; MOVQ BX, 144(SP)
+l39:
 #line 15 "matmul_tiled.go"
-	TZCNTQ 80(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 200(SP); JCS l41
+	TZCNTQ 144(SP), DI; LEAQ (CX)(DI*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 320(SP); JCS l40
 #line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
@@ -12785,18 +13834,18 @@ l40:
 #line 15 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 15 "matmul_tiled.go"
-	MOVQ 80(BX), R8; MOVQ 176(SP), BX; SHLQ $5, BX; MOVQ BX, 176(SP); MOVQ 216(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 80(BX), R8; MOVQ 296(SP), BX; SHLQ $5, BX; MOVQ BX, 296(SP); MOVQ 336(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(SI*1), BX
 #line 15 "matmul_tiled.go"
 	LEAQ (BX)(DI*1), R10; LEAQ (R9)(R8*1), SI; MOVQ $2, CX; JMP l1
-l41:
+l40:
 #line 15 "matmul_tiled.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l40; JMP l39
-l43:
+	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l39; JMP l38
+l42:
 #line 16 "matmul_tiled.go"
-	MOVQ $65535, BX; MOVQ BX, 88(SP)
-l45:
+	MOVQ $65535, BX; MOVQ BX, 152(SP)
+l44:
 #line 16 "matmul_tiled.go"
-	TZCNTQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 192(SP); JCS l46
+	TZCNTQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 312(SP); JCS l45
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
@@ -12804,148 +13853,148 @@ l45:
 #line 16 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 16 "matmul_tiled.go"
-	MOVQ 80(BX), DI; MOVQ 192(SP), BX; MOVQ BX, 200(SP); MOVQ 104(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*1), R10
+	MOVQ 80(BX), DI; MOVQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ 168(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 136(SP), BX; LEAQ (CX)(BX*1), R10
 #line 16 "matmul_tiled.go"
 	LEAQ (R8)(DI*1), SI; MOVQ $5, CX; JMP l1
-l46:
+l45:
 #line 16 "matmul_tiled.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 40(SP), BX; CMPQ BX, $0; JNE l45; JMP l44
-l47:
+	BLSRQ 152(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); MOVQ 96(SP), BX; CMPQ BX, $0; JNE l44; JMP l43
+l46:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	SUBQ 8(R14), R13; SUBQ 32(R14), R12; MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	SUBQ 8(R14), R13; SUBQ 32(R14), R12; MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $2, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	ADDQ 8(R14), R13; ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	ADDQ 8(R14), R13; ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l35
-l48:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l47:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $3, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
-l54:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
+l53:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $4, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
-l55:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l51
+l54:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $5, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
-l56:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l49
+l55:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $6, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l30
-l63:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l29
+l62:
 #line 23 "matmul_tiled.go"
 	MOVQ $65535, R11
-l65:
+l64:
 #line 23 "matmul_tiled.go"
-	TZCNTQ R11, R12; LEAQ (CX)(R12*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 280(SP); JCS l66
+	TZCNTQ R11, R12; LEAQ (CX)(R12*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 448(SP); JCS l65
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
@@ -12953,291 +14002,351 @@ l65:
 #line 23 "matmul_tiled.go"
 	MOVQ task+0(FP), BX
 #line 23 "matmul_tiled.go"
-	MOVQ 80(BX), CX; MOVQ 280(SP), BX; MOVQ BX, 200(SP); MOVQ 104(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(CX*1), SI
+	MOVQ 80(BX), CX; MOVQ 448(SP), BX; MOVQ BX, 320(SP); MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (BX)(R12*1), R10; LEAQ (DI)(CX*1), SI
 #line 23 "matmul_tiled.go"
 	MOVQ $12, CX; JMP l1
+l65:
+#line 23 "matmul_tiled.go"
+	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l64; JMP l63
 l66:
 #line 23 "matmul_tiled.go"
-	BLSRQ R11, BX; MOVQ BX, R11; CMPQ BX, $0; JNE l65; JMP l64
-l67:
+	MOVQ args+8(FP), R14
+#line 23 "matmul_tiled.go"
+	SUBQ 56(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	SUBQ 56(R14), R10; MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
-#line 23 "matmul_tiled.go"
-	MOVQ args+8(FP), R14
-#line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $7, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $7, 16(SP); JMP pause
 resume7:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	ADDQ 56(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	ADDQ 56(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l60
-l68:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l59
+l67:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $8, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $8, 16(SP); JMP pause
 resume8:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l58
-l69:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
+l68:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 136(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 200(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 128(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 192(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 184(SP); MOVQ $9, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 304(SP); MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 136(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 200(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 128(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 192(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 184(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
-l77:
+	MOVQ 56(R14), R14; ADDQ R14, 304(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l20
+l76:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 176(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 432(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $10, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 176(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 432(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l75
-l84:
+	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l74
+l83:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+	SUBQ 8(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 176(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 72(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 64(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $11, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 56(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 48(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 40(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 32(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; SUBQ R14, 24(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 432(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; SUBQ R14, 80(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $11, 16(SP); JMP pause
 resume11:
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+	ADDQ 8(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 176(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 72(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 64(SP)
 #line 15 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 15 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l82
-l88:
+	MOVQ 8(R14), R14; ADDQ R14, 56(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 48(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 40(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 32(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 8(R14), R14; ADDQ R14, 24(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 432(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 32(R14), R14; ADDQ R14, 80(SP)
+#line 15 "matmul_tiled.go"
+	MOVQ args+8(FP), R14
+#line 15 "matmul_tiled.go"
+	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l81
+l87:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 176(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 432(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 80(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $12, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $12, 16(SP); JMP pause
 resume12:
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 176(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 432(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 80(SP)
 #line 19 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 19 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l86
-l89:
+	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l85
+l88:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 176(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 432(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 24(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 80(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $13, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $13, 16(SP); JMP pause
 resume13:
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 176(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 432(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 24(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 80(SP)
 #line 14 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 14 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l79
-l93:
+	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l78
+l92:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	SUBQ 56(R14), CX; MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+	SUBQ 56(R14), DX; SUBQ 56(R14), R13; SUBQ 56(R14), R12; SUBQ 56(R14), R11; SUBQ 56(R14), R10; SUBQ 56(R14), R9; SUBQ 56(R14), R8
+#line 23 "matmul_tiled.go"
+	SUBQ 56(R14), DI; MOVQ 8(R14), R14; SUBQ R14, 176(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 432(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $14, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $14, 16(SP); JMP pause
 resume14:
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	ADDQ 56(R14), CX; MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+	ADDQ 56(R14), DX; ADDQ 56(R14), R13; ADDQ 56(R14), R12; ADDQ 56(R14), R11; ADDQ 56(R14), R10; ADDQ 56(R14), R9; ADDQ 56(R14), R8
+#line 23 "matmul_tiled.go"
+	ADDQ 56(R14), DI; MOVQ 8(R14), R14; ADDQ R14, 176(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 432(SP)
 #line 23 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 23 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l91
-l94:
+	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l90
+l93:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; SUBQ R14, 160(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 176(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; SUBQ R14, 256(SP)
+	MOVQ 32(R14), R14; SUBQ R14, 432(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; SUBQ R14, 248(SP); MOVQ $15, 16(SP); JMP pause
+	MOVQ 56(R14), R14; SUBQ R14, 288(SP); MOVQ $15, 16(SP); JMP pause
 resume15:
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 8(R14), R14; ADDQ R14, 160(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 176(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 32(R14), R14; ADDQ R14, 256(SP)
+	MOVQ 32(R14), R14; ADDQ R14, 432(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ args+8(FP), R14
 #line 11 "matmul_tiled.go"
-	MOVQ 56(R14), R14; ADDQ R14, 248(SP); LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l73
-l95:
+	MOVQ 56(R14), R14; ADDQ R14, 288(SP); LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l72
+l94:
 #line 11 "matmul_tiled.go"
 	MOVQ $16, 16(SP); JMP pause
 resume16:
 #line 11 "matmul_tiled.go"
-	LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 11 "matmul_tiled.go"
-	LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ DI, 440(SP); MOVQ CX, 448(SP); VMOVUPS Z3, 12288(R14); MOVQ SI, 456(SP); MOVQ AX, 464(SP)
+	LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ DI, 608(SP); MOVQ CX, 616(SP); VMOVUPS Z3, 12288(R14); MOVQ SI, 624(SP); MOVQ AX, 632(SP)
 #line 11 "matmul_tiled.go"
-	MOVQ R8, 472(SP); MOVQ R11, 480(SP); MOVQ R13, 488(SP); MOVQ R10, 496(SP); MOVQ R9, 504(SP); MOVQ R12, 512(SP); MOVQ BX, 520(SP)
+	MOVQ R8, 640(SP); MOVQ R11, 648(SP); MOVQ R13, 656(SP); MOVQ R10, 664(SP); MOVQ R9, 672(SP); MOVQ R12, 680(SP); MOVQ BX, 688(SP)
 #line 11 "matmul_tiled.go"
-	VMOVUPS Z19, 12352(R14); MOVQ DX, 528(SP)
+	VMOVUPS Z19, 12352(R14); MOVQ DX, 696(SP)
 #line 11 "matmul_tiled.go"
 	MOVQ task+0(FP), AX
 #line 11 "matmul_tiled.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 599(SP), R14; ANDQ $-64, R14; MOVQ 440(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 767(SP), R14; ANDQ $-64, R14; MOVQ 608(SP), DI
 #line 11 "matmul_tiled.go"
-	MOVQ 448(SP), CX; VMOVUPS 12288(R14), Z3; MOVQ 456(SP), SI; MOVQ 464(SP), AX; MOVQ 472(SP), R8; MOVQ 480(SP), R11; MOVQ 488(SP), R13
+	MOVQ 616(SP), CX; VMOVUPS 12288(R14), Z3; MOVQ 624(SP), SI; MOVQ 632(SP), AX; MOVQ 640(SP), R8; MOVQ 648(SP), R11; MOVQ 656(SP), R13
 #line 11 "matmul_tiled.go"
-	MOVQ 496(SP), R10; MOVQ 504(SP), R9; MOVQ 512(SP), R12; MOVQ 520(SP), BX; VMOVUPS 12352(R14), Z19; MOVQ 528(SP), DX
+	MOVQ 664(SP), R10; MOVQ 672(SP), R9; MOVQ 680(SP), R12; MOVQ 688(SP), BX; VMOVUPS 12352(R14), Z19; MOVQ 696(SP), DX
 #line 11 "matmul_tiled.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 11 "matmul_tiled.go"
@@ -13284,10 +14393,11 @@ DATA volley_MonteCarloKernel_AVX2Data<>+224(SB)/8, $0x96a522af96a522af
 DATA volley_MonteCarloKernel_AVX2Data<>+232(SB)/8, $0x3380000033800000
 DATA volley_MonteCarloKernel_AVX2Data<>+240(SB)/8, $0x3f8000003f800000
 DATA volley_MonteCarloKernel_AVX2Data<>+248(SB)/8, $0x100000001
-GLOBL volley_MonteCarloKernel_AVX2Data<>(SB), RODATA|NOPTR, $256
+DATA volley_MonteCarloKernel_AVX2Data<>+256(SB)/8, $0xffffffff
+GLOBL volley_MonteCarloKernel_AVX2Data<>(SB), RODATA|NOPTR, $264
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_AVX2(SB), 0, $4056-24
+TEXT ·volley_MonteCarloKernel_AVX2(SB), 0, $4184-24
 #line 9 "montecarlo.go"
 	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R8
 #line 9 "montecarlo.go"
@@ -13298,11 +14408,11 @@ l4:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R9
 #line 9 "montecarlo.go"
-	MOVQ (R9), BX; MOVQ 8(R9), SI; VPXOR X0, X0, X0; VMOVUPS Y0, 1920(R14); MOVQ BX, CX; LEAQ -15(SI), BX; CMPQ CX, BX; JGE l6
+	MOVQ (R9), BX; MOVQ 8(R9), SI; VPXOR X0, X0, X0; VMOVUPS Y0, 1920(R14); MOVQ BX, CX; LEAQ -15(SI), BX; CMPQ CX, BX; JGE l7
 #line 24 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS volley_MonteCarloKernel_AVX2Data<>+32(SB), Y0
+	VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2112(R14); VMOVUPS volley_MonteCarloKernel_AVX2Data<>+32(SB), Y0
 #line 24 "montecarlo.go"
-	VMOVUPS Y0, 1984(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y6
+	VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y6
 #line 25 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 1856(R14)
 #line 24 "montecarlo.go"
@@ -13345,9 +14455,11 @@ l4:
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 640(R14)
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 576(R14)
-l8:
+#line 9 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 1984(R14)
+l9:
 #line 24 "montecarlo.go"
-	VMOVQ CX, X1; VPBROADCASTD X1, Y1; VPADDD 2048(R14), Y1, Y0; VPADDD 1984(R14), Y1, Y1; VPMULLD Y6, Y0, Y4; VPMULLD Y6, Y1, Y9
+	VMOVQ CX, X1; VPBROADCASTD X1, Y1; VPADDD 2112(R14), Y1, Y0; VPADDD 2048(R14), Y1, Y1; VPMULLD Y6, Y0, Y4; VPMULLD Y6, Y1, Y9
 #line 25 "montecarlo.go"
 	VPMULUDQ Y6, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y6, Y1, Y2
 #line 25 "montecarlo.go"
@@ -13363,7 +14475,7 @@ l8:
 #line 25 "montecarlo.go"
 	VPXOR 1792(R14), Y0, Y8; VPXOR 1728(R14), Y4, Y1; VPXOR 1728(R14), Y9, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y8, Y0; VMOVUPS Y0, 3520(R14); VPMULLD Y5, Y1, Y12; VPMULLD Y5, Y2, Y13
+	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y8, Y0; VMOVUPS Y0, 3648(R14); VPMULLD Y5, Y1, Y12; VPMULLD Y5, Y2, Y13
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
@@ -13385,9 +14497,9 @@ l8:
 #line 25 "montecarlo.go"
 	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y10, Y2; VPSHUFD $0xf5, Y10, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 25 "montecarlo.go"
-	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 3520(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 1472(R14), Y2, Y1; VPXOR 1472(R14), Y0, Y2
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 3648(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 1472(R14), Y2, Y1; VPXOR 1472(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 3392(R14); VPMULLD Y5, Y1, Y9; VPMULLD Y5, Y2, Y12
+	VPMULLD Y6, Y7, Y15; VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 3520(R14); VPMULLD Y5, Y1, Y9; VPMULLD Y5, Y2, Y12
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
@@ -13411,9 +14523,9 @@ l8:
 #line 25 "montecarlo.go"
 	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y10, Y2; VPSHUFD $0xf5, Y10, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 25 "montecarlo.go"
-	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 3392(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 1216(R14), Y2, Y1; VPXOR 1216(R14), Y0, Y2
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 3520(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 1216(R14), Y2, Y1; VPXOR 1216(R14), Y0, Y2
 #line 24 "montecarlo.go"
-	VPMULLD Y6, Y9, Y0; VMOVUPS Y0, 3456(R14); VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 192(R14); VPMULLD Y5, Y1, Y8; VPMULLD Y5, Y2, Y12
+	VPMULLD Y6, Y9, Y0; VMOVUPS Y0, 3584(R14); VPMULLD Y6, Y11, Y0; VMOVUPS Y0, 192(R14); VPMULLD Y5, Y1, Y8; VPMULLD Y5, Y2, Y12
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y5, Y2, Y3
 #line 25 "montecarlo.go"
@@ -13435,7 +14547,7 @@ l8:
 #line 25 "montecarlo.go"
 	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y6, Y10, Y2; VPSHUFD $0xf5, Y10, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 25 "montecarlo.go"
-	VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 3456(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 192(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 960(R14), Y1, Y1
+	VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 3584(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 192(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 960(R14), Y1, Y1
 #line 25 "montecarlo.go"
 	VPXOR 960(R14), Y0, Y2
 #line 24 "montecarlo.go"
@@ -13487,26 +14599,26 @@ l8:
 #line 15 "montecarlo.go"
 	VBLENDVPS Y2, Y0, Y8, Y2; VBLENDVPS Y3, Y1, Y7, Y0
 #line 9 "montecarlo.go"
-	VPADDD Y0, Y2, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 1920(R14), Y0; VPADDQ Y1, Y0, Y0
+	VPADDD Y0, Y2, Y0; VPAND 1984(R14), Y0, Y1; VPSRLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 1920(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 9 "montecarlo.go"
-	VMOVUPS Y0, 1920(R14); LEAQ 16(CX), CX; CMPQ CX, BX; JGE l7; SUBQ $729, R8; JGE l8; JMP l9
+	VMOVUPS Y0, 1920(R14); LEAQ 16(CX), CX; CMPQ CX, BX; JGE l8; SUBQ $727, R8; JGE l9; JMP l10
+l8:
 l7:
-l6:
 #line 9 "montecarlo.go"
-	MOVQ CX, BX; CMPQ BX, SI; JLT l10
-l11:
+	MOVQ CX, BX; CMPQ BX, SI; JLT l11
+l12:
 #line 9 "montecarlo.go"
 	VPERMQ $0x4e, 1920(R14), Y1; VMOVUPS 1920(R14), Y0; VPADDQ Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R9), SI
 #line 9 "montecarlo.go"
-	MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $1200, R8; JGE l4
+	MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $1196, R8; JGE l4
 #line 9 "montecarlo.go"
-	JMP l17
+	JMP l18
 l3:
 #line 9 "montecarlo.go"
 	MOVQ $0, BX
 #line 9 "montecarlo.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -13515,133 +14627,135 @@ resume0:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l8
-l10:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
+l11:
 #line 9 "montecarlo.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l11; MOVQ $8, DI; VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2112(R14)
+	MOVQ BX, CX; CMPQ CX, SI; JGE l12; MOVQ $8, DI; VMOVUPS volley_MonteCarloKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2176(R14)
 #line 24 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+64(SB), Y6
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3456(R14)
 #line 24 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+80(SB), Y5
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3264(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+96(SB), Y0
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+96(SB), Y0
 #line 25 "montecarlo.go"
-	VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3072(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3008(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2880(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3008(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2816(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 2944(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 2880(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2688(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2816(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2624(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2752(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 2560(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 2688(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 2496(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 2624(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 2432(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+192(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 2368(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2304(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2432(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 2240(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 2368(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 2176(R14)
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 2304(R14)
 #line 39 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+232(SB), Y12
 #line 34 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+240(SB), Y15
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+248(SB), Y14
-l15:
 #line 9 "montecarlo.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2112(R14), Y0, Y13
+	VPBROADCASTQ volley_MonteCarloKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 2240(R14)
+l16:
+#line 9 "montecarlo.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2176(R14), Y0, Y13
 #line 24 "montecarlo.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPADDD 2112(R14), Y0, Y0; VPMULLD Y6, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPADDD 2176(R14), Y0, Y0; VPMULLD Y6, Y0, Y3
 #line 25 "montecarlo.go"
-	VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3328(R14), Y0, Y0
+	VPMULUDQ Y6, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3456(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y5, Y0, Y4
 #line 25 "montecarlo.go"
-	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3264(R14), Y0, Y1
+	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 3392(R14), Y0, Y1
 #line 25 "montecarlo.go"
-	VPXOR 3200(R14), Y3, Y0
+	VPXOR 3328(R14), Y3, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y1, Y9; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y0; VPXOR Y0, Y4, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3136(R14), Y0, Y3; VPMULUDQ Y6, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 3264(R14), Y0, Y3; VPMULUDQ Y6, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3072(R14), Y0, Y0
+	VPXOR 3200(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 25 "montecarlo.go"
-	VPXOR 3008(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 3136(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 2944(R14), Y0, Y0
+	VPXOR Y0, Y9, Y0; VPXOR 3072(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y4, Y9; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2880(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 3008(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 2816(R14), Y0, Y0
+	VPXOR Y0, Y10, Y0; VPXOR 2944(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2752(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 2880(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 2688(R14), Y0, Y0
+	VPXOR Y0, Y9, Y0; VPXOR 2816(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y4, Y9; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2624(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 2752(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 2560(R14), Y0, Y0
+	VPXOR Y0, Y10, Y0; VPXOR 2688(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y10; VPMULLD Y5, Y0, Y8
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2496(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 2624(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y9, Y0; VPXOR 2432(R14), Y0, Y0
+	VPXOR Y0, Y9, Y0; VPXOR 2560(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y4, Y11; VPMULLD Y5, Y0, Y9
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2368(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 2496(R14), Y0, Y3; VPMULUDQ Y6, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y10, Y0; VPXOR 2304(R14), Y0, Y0
+	VPXOR Y0, Y10, Y0; VPXOR 2432(R14), Y0, Y0
 #line 24 "montecarlo.go"
 	VPMULLD Y6, Y3, Y8; VPMULLD Y5, Y0, Y7
 #line 25 "montecarlo.go"
 	VPMULUDQ Y5, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y5, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y9, Y0
 #line 25 "montecarlo.go"
-	VPXOR 2240(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPXOR 2368(R14), Y0, Y4; VPMULUDQ Y6, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y6, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 25 "montecarlo.go"
-	VPXOR Y0, Y11, Y0; VPXOR 2176(R14), Y0, Y3
+	VPXOR Y0, Y11, Y0; VPXOR 2304(R14), Y0, Y3
 #line 39 "montecarlo.go"
 	VPSRLD $8, Y4, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y1; VPSRLD $8, Y7, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y12, Y0, Y0
 #line 34 "montecarlo.go"
@@ -13657,9 +14771,9 @@ l15:
 #line 15 "montecarlo.go"
 	VBLENDVPS Y1, Y0, Y2, Y0
 #line 9 "montecarlo.go"
-	VPAND Y13, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 1920(R14), Y0; VPADDQ Y1, Y0, Y0
+	VPAND Y13, Y0, Y0; VPAND 2240(R14), Y0, Y1; VPSRLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y1; VMOVUPS 1920(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 9 "montecarlo.go"
-	VMOVUPS Y0, 1920(R14); LEAQ 8(CX), CX; CMPQ CX, SI; JGE l11; SUBQ $387, R8; JGE l15
+	VMOVUPS Y0, 1920(R14); LEAQ 8(CX), CX; CMPQ CX, SI; JGE l12; SUBQ $385, R8; JGE l16
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -13668,8 +14782,8 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l17:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
 #line 9 "montecarlo.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -13679,17 +14793,17 @@ pause:
 #line 9 "montecarlo.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R10, 32(SP); MOVQ R11, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ CX, 64(SP)
 #line 9 "montecarlo.go"
-	MOVQ BX, 72(SP); VMOVUPS Y6, 3584(R14); VMOVUPS Y5, 3648(R14); MOVQ DI, 80(SP); VMOVUPS Y12, 3712(R14); VMOVUPS Y15, 3776(R14)
+	MOVQ BX, 72(SP); VMOVUPS Y6, 3712(R14); VMOVUPS Y5, 3776(R14); MOVQ DI, 80(SP); VMOVUPS Y12, 3840(R14); VMOVUPS Y15, 3904(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Y14, 3840(R14)
+	VMOVUPS Y14, 3968(R14)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 3584(R14), Y6
+	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 3712(R14), Y6
 #line 9 "montecarlo.go"
-	VMOVUPS 3648(R14), Y5; MOVQ 80(SP), DI; VMOVUPS 3712(R14), Y12; VMOVUPS 3776(R14), Y15; VMOVUPS 3840(R14), Y14; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 3776(R14), Y5; MOVQ 80(SP), DI; VMOVUPS 3840(R14), Y12; VMOVUPS 3904(R14), Y15; VMOVUPS 3968(R14), Y14; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "montecarlo.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
@@ -13814,10 +14928,11 @@ DATA volley_MonteCarloKernel_AVX512Data<>+424(SB)/8, $0x96a522af96a522af
 DATA volley_MonteCarloKernel_AVX512Data<>+432(SB)/8, $0x3380000033800000
 DATA volley_MonteCarloKernel_AVX512Data<>+440(SB)/8, $0x3f8000003f800000
 DATA volley_MonteCarloKernel_AVX512Data<>+448(SB)/8, $0x100000001
-GLOBL volley_MonteCarloKernel_AVX512Data<>(SB), RODATA|NOPTR, $456
+DATA volley_MonteCarloKernel_AVX512Data<>+456(SB)/8, $0xffffffff
+GLOBL volley_MonteCarloKernel_AVX512Data<>(SB), RODATA|NOPTR, $464
 
 #line 9 "montecarlo.go"
-TEXT ·volley_MonteCarloKernel_AVX512(SB), 0, $4248-24
+TEXT ·volley_MonteCarloKernel_AVX512(SB), 0, $4376-24
 #line 9 "montecarlo.go"
 	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R8
 #line 9 "montecarlo.go"
@@ -13828,13 +14943,13 @@ l4:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R9
 #line 9 "montecarlo.go"
-	MOVQ (R9), BX; MOVQ 8(R9), SI; VPXORD X0, X0, X0; VMOVUPS Z0, 1600(R14); MOVQ BX, CX; LEAQ -63(SI), BX; CMPQ CX, BX; JGE l6
+	MOVQ (R9), BX; MOVQ 8(R9), SI; VPXORD X0, X0, X0; VMOVUPS Z0, 1600(R14); MOVQ BX, CX; LEAQ -63(SI), BX; CMPQ CX, BX; JGE l7
 #line 24 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 1856(R14); VMOVUPS volley_MonteCarloKernel_AVX512Data<>+64(SB), Z0
+	VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 1920(R14); VMOVUPS volley_MonteCarloKernel_AVX512Data<>+64(SB), Z0
 #line 24 "montecarlo.go"
-	VMOVUPS Z0, 1792(R14); VMOVUPS volley_MonteCarloKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 1728(R14)
+	VMOVUPS Z0, 1856(R14); VMOVUPS volley_MonteCarloKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 1792(R14)
 #line 24 "montecarlo.go"
-	VMOVUPS volley_MonteCarloKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 1664(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+256(SB), Z6
+	VMOVUPS volley_MonteCarloKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 1728(R14); VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+256(SB), Z6
 #line 25 "montecarlo.go"
 	KMOVQ volley_MonteCarloKernel_AVX512Data<>+264(SB), K5; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 1536(R14)
 #line 24 "montecarlo.go"
@@ -13881,9 +14996,11 @@ l4:
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+440(SB), Z0; VMOVUPS Z0, 320(R14)
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+448(SB), Z0; VMOVUPS Z0, 256(R14)
-l8:
+#line 9 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+456(SB), Z0; VMOVUPS Z0, 1664(R14)
+l9:
 #line 24 "montecarlo.go"
-	VPBROADCASTD CX, Z0; VPADDD 1856(R14), Z0, Z1; VPADDD 1792(R14), Z0, Z2; VPADDD 1728(R14), Z0, Z4; VPADDD 1664(R14), Z0, Z8
+	VPBROADCASTD CX, Z0; VPADDD 1920(R14), Z0, Z1; VPADDD 1856(R14), Z0, Z2; VPADDD 1792(R14), Z0, Z4; VPADDD 1728(R14), Z0, Z8
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z1, Z15; VPMULLD Z6, Z2, Z17; VPMULLD Z6, Z4, Z19; VPMULLD Z6, Z8, Z20
 #line 25 "montecarlo.go"
@@ -13929,7 +15046,7 @@ l8:
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z13, Z9; VPMULLD Z6, Z14, Z10; VPMULLD Z6, Z16, Z11; VPMULLD Z6, Z18, Z12; VPMULLD Z5, Z2, Z26; VPMULLD Z5, Z3, Z27
 #line 24 "montecarlo.go"
-	VPMULLD Z5, Z4, Z0; VMOVUPS Z0, 1984(R14); VPMULLD Z5, Z8, Z0; VMOVUPS Z0, 0(R14)
+	VPMULLD Z5, Z4, Z0; VMOVUPS Z0, 2112(R14); VPMULLD Z5, Z8, Z0; VMOVUPS Z0, 0(R14)
 #line 25 "montecarlo.go"
 	VPMULUDQ Z5, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z5, Z0, Z7; VPSHUFD $0xf5, Z1, K5, Z7; VPMULUDQ Z5, Z3, Z1; VPSHUFD $0xf5, Z3, Z0
 #line 25 "montecarlo.go"
@@ -13947,9 +15064,9 @@ l8:
 #line 25 "montecarlo.go"
 	VPTERNLOGD $0x96, 1152(R14), Z3, Z17; VPTERNLOGD $0x96, 1152(R14), Z1, Z19; VPTERNLOGD $0x96, 1152(R14), Z0, Z20
 #line 24 "montecarlo.go"
-	VPMULLD Z6, Z21, Z8; VPMULLD Z6, Z22, Z13; VPMULLD Z6, Z23, Z16; VPMULLD Z6, Z24, Z25; VPMULLD Z5, Z15, Z0; VMOVUPS Z0, 2240(R14)
+	VPMULLD Z6, Z21, Z8; VPMULLD Z6, Z22, Z13; VPMULLD Z6, Z23, Z16; VPMULLD Z6, Z24, Z25; VPMULLD Z5, Z15, Z0; VMOVUPS Z0, 2368(R14)
 #line 24 "montecarlo.go"
-	VPMULLD Z5, Z17, Z0; VMOVUPS Z0, 2112(R14); VPMULLD Z5, Z19, Z0; VMOVUPS Z0, 2048(R14); VPMULLD Z5, Z20, Z0; VMOVUPS Z0, 64(R14)
+	VPMULLD Z5, Z17, Z0; VMOVUPS Z0, 2240(R14); VPMULLD Z5, Z19, Z0; VMOVUPS Z0, 2176(R14); VPMULLD Z5, Z20, Z0; VMOVUPS Z0, 64(R14)
 #line 25 "montecarlo.go"
 	VPMULUDQ Z5, Z15, Z1; VPSHUFD $0xf5, Z15, Z0; VPMULUDQ Z5, Z0, Z7; VPSHUFD $0xf5, Z1, K5, Z7; VPMULUDQ Z5, Z17, Z1; VPSHUFD $0xf5, Z17, Z0
 #line 25 "montecarlo.go"
@@ -13957,7 +15074,7 @@ l8:
 #line 25 "montecarlo.go"
 	VPMULUDQ Z5, Z20, Z2; VPSHUFD $0xf5, Z20, Z0; VPMULUDQ Z5, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPTERNLOGD $0x96, 1088(R14), Z7, Z26
 #line 25 "montecarlo.go"
-	VPTERNLOGD $0x96, 1088(R14), Z4, Z27; VMOVUPS 1984(R14), Z0; VPTERNLOGD $0x96, 1088(R14), Z3, Z0; VMOVUPS Z0, 1984(R14); VMOVUPS 0(R14), Z0
+	VPTERNLOGD $0x96, 1088(R14), Z4, Z27; VMOVUPS 2112(R14), Z0; VPTERNLOGD $0x96, 1088(R14), Z3, Z0; VMOVUPS Z0, 2112(R14); VMOVUPS 0(R14), Z0
 #line 25 "montecarlo.go"
 	VPTERNLOGD $0x96, 1088(R14), Z1, Z0; VMOVUPS Z0, 0(R14); VPMULUDQ Z6, Z21, Z1; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z6, Z0, Z4
 #line 25 "montecarlo.go"
@@ -13969,31 +15086,31 @@ l8:
 #line 25 "montecarlo.go"
 	VPTERNLOGD $0x96, 1024(R14), Z0, Z12
 #line 24 "montecarlo.go"
-	VPMULLD Z6, Z26, Z18; VPMULLD Z6, Z27, Z21; VMOVUPS 1984(R14), Z0; VPMULLD Z6, Z0, Z23; VMOVUPS 0(R14), Z0; VPMULLD Z6, Z0, Z24
+	VPMULLD Z6, Z26, Z18; VPMULLD Z6, Z27, Z21; VMOVUPS 2112(R14), Z0; VPMULLD Z6, Z0, Z23; VMOVUPS 0(R14), Z0; VPMULLD Z6, Z0, Z24
 #line 24 "montecarlo.go"
-	VPMULLD Z5, Z9, Z28; VPMULLD Z5, Z10, Z29; VPMULLD Z5, Z11, Z0; VMOVUPS Z0, 2304(R14); VPMULLD Z5, Z12, Z0; VMOVUPS Z0, 2176(R14)
+	VPMULLD Z5, Z9, Z28; VPMULLD Z5, Z10, Z29; VPMULLD Z5, Z11, Z0; VMOVUPS Z0, 2432(R14); VPMULLD Z5, Z12, Z0; VMOVUPS Z0, 2304(R14)
 #line 25 "montecarlo.go"
 	VPMULUDQ Z5, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z5, Z0, Z7; VPSHUFD $0xf5, Z1, K5, Z7; VPMULUDQ Z5, Z10, Z1; VPSHUFD $0xf5, Z10, Z0
 #line 25 "montecarlo.go"
 	VPMULUDQ Z5, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z5, Z11, Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z5, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
 #line 25 "montecarlo.go"
-	VPMULUDQ Z5, Z12, Z1; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z5, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 2240(R14), Z0
+	VPMULUDQ Z5, Z12, Z1; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z5, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 2368(R14), Z0
 #line 25 "montecarlo.go"
-	VPTERNLOGD $0x96, 960(R14), Z7, Z0; VMOVUPS Z0, 2240(R14); VMOVUPS 2112(R14), Z0; VPTERNLOGD $0x96, 960(R14), Z4, Z0; VMOVUPS Z0, 2112(R14)
+	VPTERNLOGD $0x96, 960(R14), Z7, Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2240(R14), Z0; VPTERNLOGD $0x96, 960(R14), Z4, Z0; VMOVUPS Z0, 2240(R14)
 #line 25 "montecarlo.go"
-	VMOVUPS 2048(R14), Z0; VPTERNLOGD $0x96, 960(R14), Z3, Z0; VMOVUPS Z0, 2048(R14); VMOVUPS 64(R14), Z0; VPTERNLOGD $0x96, 960(R14), Z2, Z0
+	VMOVUPS 2176(R14), Z0; VPTERNLOGD $0x96, 960(R14), Z3, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS 64(R14), Z0; VPTERNLOGD $0x96, 960(R14), Z2, Z0
 #line 25 "montecarlo.go"
 	VMOVUPS Z0, 64(R14); VPMULUDQ Z6, Z26, Z1; VPSHUFD $0xf5, Z26, Z0; VPMULUDQ Z6, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z6, Z27, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z27, Z0; VPMULUDQ Z6, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 1984(R14), Z0; VPMULUDQ Z6, Z0, Z1
+	VPSHUFD $0xf5, Z27, Z0; VPMULUDQ Z6, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 2112(R14), Z0; VPMULUDQ Z6, Z0, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, 1984(R14), Z0; VPMULUDQ Z6, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 0(R14), Z0; VPMULUDQ Z6, Z0, Z1
+	VPSHUFD $0xf5, 2112(R14), Z0; VPMULUDQ Z6, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 0(R14), Z0; VPMULUDQ Z6, Z0, Z1
 #line 25 "montecarlo.go"
 	VPSHUFD $0xf5, 0(R14), Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 896(R14), Z4, Z8
 #line 25 "montecarlo.go"
 	VPTERNLOGD $0x96, 896(R14), Z3, Z13; VPTERNLOGD $0x96, 896(R14), Z2, Z16; VPTERNLOGD $0x96, 896(R14), Z0, Z25
 #line 24 "montecarlo.go"
-	VMOVUPS 2240(R14), Z0; VPMULLD Z6, Z0, Z11; VMOVUPS 2112(R14), Z0; VPMULLD Z6, Z0, Z12; VMOVUPS 2048(R14), Z0; VPMULLD Z6, Z0, Z14
+	VMOVUPS 2368(R14), Z0; VPMULLD Z6, Z0, Z11; VMOVUPS 2240(R14), Z0; VPMULLD Z6, Z0, Z12; VMOVUPS 2176(R14), Z0; VPMULLD Z6, Z0, Z14
 #line 24 "montecarlo.go"
 	VMOVUPS 64(R14), Z0; VPMULLD Z6, Z0, Z15; VPMULLD Z5, Z8, Z20; VPMULLD Z5, Z13, Z22; VPMULLD Z5, Z16, Z26; VPMULLD Z5, Z25, Z27
 #line 25 "montecarlo.go"
@@ -14003,13 +15120,13 @@ l8:
 #line 25 "montecarlo.go"
 	VPMULUDQ Z5, Z25, Z2; VPSHUFD $0xf5, Z25, Z0; VPMULUDQ Z5, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPTERNLOGD $0x96, 832(R14), Z7, Z28
 #line 25 "montecarlo.go"
-	VPTERNLOGD $0x96, 832(R14), Z4, Z29; VMOVUPS 2304(R14), Z0; VPTERNLOGD $0x96, 832(R14), Z3, Z0; VMOVUPS Z0, 2304(R14); VMOVUPS 2176(R14), Z0
+	VPTERNLOGD $0x96, 832(R14), Z4, Z29; VMOVUPS 2432(R14), Z0; VPTERNLOGD $0x96, 832(R14), Z3, Z0; VMOVUPS Z0, 2432(R14); VMOVUPS 2304(R14), Z0
 #line 25 "montecarlo.go"
-	VPTERNLOGD $0x96, 832(R14), Z1, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS 2240(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2240(R14), Z0
+	VPTERNLOGD $0x96, 832(R14), Z1, Z0; VMOVUPS Z0, 2304(R14); VMOVUPS 2368(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2368(R14), Z0
 #line 25 "montecarlo.go"
-	VPMULUDQ Z6, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VMOVUPS 2112(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2112(R14), Z0; VPMULUDQ Z6, Z0, Z3
+	VPMULUDQ Z6, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VMOVUPS 2240(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2240(R14), Z0; VPMULUDQ Z6, Z0, Z3
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 2048(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2048(R14), Z0; VPMULUDQ Z6, Z0, Z2
+	VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 2176(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2176(R14), Z0; VPMULUDQ Z6, Z0, Z2
 #line 25 "montecarlo.go"
 	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 64(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 64(R14), Z0; VPMULUDQ Z6, Z0, Z0
 #line 25 "montecarlo.go"
@@ -14017,7 +15134,7 @@ l8:
 #line 25 "montecarlo.go"
 	VPTERNLOGD $0x96, 768(R14), Z0, Z24
 #line 24 "montecarlo.go"
-	VPMULLD Z6, Z28, Z7; VPMULLD Z6, Z29, Z8; VMOVUPS 2304(R14), Z0; VPMULLD Z6, Z0, Z9; VMOVUPS 2176(R14), Z0; VPMULLD Z6, Z0, Z10
+	VPMULLD Z6, Z28, Z7; VPMULLD Z6, Z29, Z8; VMOVUPS 2432(R14), Z0; VPMULLD Z6, Z0, Z9; VMOVUPS 2304(R14), Z0; VPMULLD Z6, Z0, Z10
 #line 24 "montecarlo.go"
 	VPMULLD Z5, Z18, Z13; VPMULLD Z5, Z21, Z16; VPMULLD Z5, Z23, Z17; VPMULLD Z5, Z24, Z19
 #line 25 "montecarlo.go"
@@ -14031,9 +15148,9 @@ l8:
 #line 25 "montecarlo.go"
 	VPSHUFD $0xf5, Z28, Z0; VPMULUDQ Z6, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z6, Z29, Z1; VPSHUFD $0xf5, Z29, Z0; VPMULUDQ Z6, Z0, Z3
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 2304(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2304(R14), Z0; VPMULUDQ Z6, Z0, Z2
+	VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 2432(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2432(R14), Z0; VPMULUDQ Z6, Z0, Z2
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 2176(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2176(R14), Z0; VPMULUDQ Z6, Z0, Z0
+	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 2304(R14), Z0; VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, 2304(R14), Z0; VPMULUDQ Z6, Z0, Z0
 #line 25 "montecarlo.go"
 	VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 640(R14), Z4, Z11; VPTERNLOGD $0x96, 640(R14), Z3, Z12; VPTERNLOGD $0x96, 640(R14), Z2, Z14
 #line 25 "montecarlo.go"
@@ -14095,7 +15212,7 @@ l8:
 #line 34 "montecarlo.go"
 	VCMPPS $1, 320(R14), Z1, K2; VCMPPS $1, 320(R14), Z2, K3; VCMPPS $1, 320(R14), Z3, K4
 #line 12 "montecarlo.go"
-	VMOVDQU32.Z 256(R14), K1, Z10; VMOVDQU32.Z 256(R14), K2, Z11; VMOVDQU32.Z 256(R14), K3, Z12; VMOVDQU32.Z 256(R14), K4, Z13
+	VMOVDQU32.Z 256(R14), K1, Z13; VMOVDQU32.Z 256(R14), K2, Z11; VMOVDQU32.Z 256(R14), K3, Z12; VMOVDQU32.Z 256(R14), K4, Z10
 #line 39 "montecarlo.go"
 	VPSRLD $8, Z25, Z1; VPSRLD $8, Z28, Z2; VPSRLD $8, Z29, Z3; VMOVUPS 192(R14), Z0; VPSRLD $8, Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2
 #line 39 "montecarlo.go"
@@ -14110,31 +15227,29 @@ l8:
 	VMULPS Z3, Z3, Z3; VADDPS Z0, Z4, Z0; VADDPS Z1, Z7, Z1; VADDPS Z2, Z8, Z2; VADDPS Z3, Z9, Z3; VCMPPS $1, 320(R14), Z0, K1
 #line 34 "montecarlo.go"
 	VCMPPS $1, 320(R14), Z1, K2; VCMPPS $1, 320(R14), Z2, K3; VCMPPS $1, 320(R14), Z3, K4
-#line 16 "montecarlo.go"
-	VPADDD 256(R14), Z10, Z0; VPADDD 256(R14), Z11, Z1; VPADDD 256(R14), Z12, Z2; VPADDD 256(R14), Z13, Z3
 #line 15 "montecarlo.go"
-	VPBLENDMD Z0, Z10, K1, Z4; VPBLENDMD Z1, Z11, K2, Z1; VPBLENDMD Z2, Z12, K3, Z2; VPBLENDMD Z3, Z13, K4, Z0
+	VPADDD 256(R14), Z13, K1, Z13; VPADDD 256(R14), Z11, K2, Z11; VPADDD 256(R14), Z12, K3, Z12; VPADDD 256(R14), Z10, K4, Z10
 #line 9 "montecarlo.go"
-	VPADDD Z1, Z4, Z1; VPADDD Z0, Z2, Z0; VPADDD Z0, Z1, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z0, Z1, Z1
+	VPADDD Z11, Z13, Z1; VPADDD Z10, Z12, Z0; VPADDD Z0, Z1, Z0; VPANDD 1664(R14), Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1
 #line 9 "montecarlo.go"
-	VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1600(R14); LEAQ 64(CX), CX; CMPQ CX, BX; JGE l7; SUBQ $1287, R8; JGE l8; JMP l9
+	VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1600(R14); LEAQ 64(CX), CX; CMPQ CX, BX; JGE l8; SUBQ $1285, R8; JGE l9; JMP l10
+l8:
 l7:
-l6:
 #line 9 "montecarlo.go"
-	MOVQ CX, BX; CMPQ BX, SI; JLT l10
-l11:
+	MOVQ CX, BX; CMPQ BX, SI; JLT l11
+l12:
 #line 9 "montecarlo.go"
 	VMOVUPS 1600(R14), Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 9 "montecarlo.go"
 	VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX
 #line 9 "montecarlo.go"
-	MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $1725, R8; JGE l4; JMP l17
+	MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $1721, R8; JGE l4; JMP l18
 l3:
 #line 9 "montecarlo.go"
 	MOVQ $0, BX
 #line 9 "montecarlo.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -14143,99 +15258,103 @@ resume0:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l8
-l10:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l9
+l11:
 #line 9 "montecarlo.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l11; MOVQ $16, DI; VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z13
+	MOVQ BX, CX; CMPQ CX, SI; JGE l12; MOVQ $16, DI; VMOVUPS volley_MonteCarloKernel_AVX512Data<>+0(SB), Z13
 #line 24 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+256(SB), Z6
 #line 25 "montecarlo.go"
-	KMOVQ volley_MonteCarloKernel_AVX512Data<>+264(SB), K2; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 1920(R14)
+	KMOVQ volley_MonteCarloKernel_AVX512Data<>+264(SB), K2; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 2048(R14)
 #line 24 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+280(SB), Z3
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+288(SB), Z31; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+296(SB), Z30
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+288(SB), Z0; VMOVUPS Z0, 1984(R14)
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+304(SB), Z29; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+312(SB), Z28
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+296(SB), Z31; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+304(SB), Z30
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+320(SB), Z27; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+328(SB), Z26
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+312(SB), Z29; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+320(SB), Z28
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+336(SB), Z25; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+344(SB), Z24
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+328(SB), Z27; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+336(SB), Z26
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+352(SB), Z23; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+360(SB), Z22
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+344(SB), Z25; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+352(SB), Z24
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+368(SB), Z21; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+376(SB), Z20
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+360(SB), Z23; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+368(SB), Z22
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+384(SB), Z19; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+392(SB), Z18
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+376(SB), Z21; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+384(SB), Z20
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+400(SB), Z17; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+408(SB), Z16
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+392(SB), Z19; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+400(SB), Z18
 #line 25 "montecarlo.go"
-	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+416(SB), Z15; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+424(SB), Z14
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+408(SB), Z17; VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+416(SB), Z16
+#line 25 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+424(SB), Z15
 #line 39 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+432(SB), Z10
 #line 34 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+440(SB), Z12
 #line 12 "montecarlo.go"
 	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+448(SB), Z11
-l15:
+#line 9 "montecarlo.go"
+	VPBROADCASTQ volley_MonteCarloKernel_AVX512Data<>+456(SB), Z14
+l16:
 #line 9 "montecarlo.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z13, K3
 #line 24 "montecarlo.go"
 	VPBROADCASTD CX, Z0; VPADDD Z13, Z0, Z0; VPMULLD Z6, Z0, Z2
 #line 25 "montecarlo.go"
-	VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD 1920(R14), Z0, Z0
+	VPMULUDQ Z6, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD 2048(R14), Z0, Z0
 #line 24 "montecarlo.go"
 	VPMULLD Z3, Z0, Z4
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD Z31, Z0, Z1; VPXORD Z30, Z2, Z0
+	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPXORD 1984(R14), Z0, Z1; VPXORD Z31, Z2, Z0
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z1, Z5; VPMULLD Z3, Z0, Z7
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, Z29, Z0, Z4; VPMULUDQ Z6, Z1, Z2
+	VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, Z30, Z0, Z4; VPMULUDQ Z6, Z1, Z2
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPXORD Z28, Z0, Z0
+	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPXORD Z29, Z0, Z0
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z4, Z2; VPMULLD Z3, Z0, Z8
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z27, Z0, Z7; VPMULUDQ Z6, Z4, Z1
+	VPMULUDQ Z3, Z0, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z28, Z0, Z7; VPMULUDQ Z6, Z4, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z26, Z0, Z5
+	VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z27, Z0, Z5
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z7, Z4; VPMULLD Z3, Z5, Z9
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z25, Z0, Z8; VPMULUDQ Z6, Z7, Z1
+	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z26, Z0, Z8; VPMULUDQ Z6, Z7, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z24, Z0, Z2
+	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z25, Z0, Z2
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z8, Z5; VPMULLD Z3, Z2, Z7
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z23, Z0, Z9; VPMULUDQ Z6, Z8, Z1
+	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z24, Z0, Z9; VPMULUDQ Z6, Z8, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z22, Z0, Z4
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z23, Z0, Z4
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z9, Z2; VPMULLD Z3, Z4, Z8
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z21, Z0, Z7; VPMULUDQ Z6, Z9, Z1
+	VPMULUDQ Z3, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z22, Z0, Z7; VPMULUDQ Z6, Z9, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z20, Z0, Z5
+	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z21, Z0, Z5
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z7, Z4; VPMULLD Z3, Z5, Z9
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z19, Z0, Z8; VPMULUDQ Z6, Z7, Z1
+	VPMULUDQ Z3, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z20, Z0, Z8; VPMULUDQ Z6, Z7, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z18, Z0, Z2
+	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z19, Z0, Z2
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z8, Z7; VPMULLD Z3, Z2, Z5
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z17, Z0, Z9; VPMULUDQ Z6, Z8, Z1
+	VPMULUDQ Z3, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z18, Z0, Z9; VPMULUDQ Z6, Z8, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z16, Z0, Z4
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z17, Z0, Z4
 #line 24 "montecarlo.go"
 	VPMULLD Z6, Z9, Z8; VPMULLD Z3, Z4, Z2
 #line 25 "montecarlo.go"
-	VPMULUDQ Z3, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z15, Z0, Z5; VPMULUDQ Z6, Z9, Z1
+	VPMULUDQ Z3, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z3, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z16, Z0, Z5; VPMULUDQ Z6, Z9, Z1
 #line 25 "montecarlo.go"
-	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z14, Z0, Z7
+	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, Z15, Z0, Z7
 #line 39 "montecarlo.go"
 	VPSRLD $8, Z5, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z1; VPSRLD $8, Z2, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z0
 #line 34 "montecarlo.go"
@@ -14246,14 +15365,12 @@ l15:
 	VPSRLD $8, Z7, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z1; VPSRLD $8, Z8, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z10, Z0, Z0
 #line 34 "montecarlo.go"
 	VMULPS Z1, Z1, Z1; VMULPS Z0, Z0, Z0; VADDPS Z0, Z1, Z0; VCMPPS $1, Z12, Z0, K1
-#line 16 "montecarlo.go"
-	VPADDD Z11, Z2, Z0
 #line 15 "montecarlo.go"
-	VPBLENDMD Z0, Z2, K1, Z0
+	VPADDD Z11, Z2, K1, Z2
 #line 9 "montecarlo.go"
-	VMOVDQU32.Z Z0, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 1600(R14), Z0
+	VMOVDQU32.Z Z2, K3, Z0; VPANDD Z14, Z0, Z1; VPSRLQ $32, Z0, Z0; VPADDQ Z0, Z1, Z1; VMOVUPS 1600(R14), Z0; VPADDQ Z1, Z0, Z0
 #line 9 "montecarlo.go"
-	VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1600(R14); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l11; SUBQ $350, R8; JGE l15
+	VMOVUPS Z0, 1600(R14); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l12; SUBQ $348, R8; JGE l16
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
@@ -14262,8 +15379,8 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), R14
 #line 9 "montecarlo.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l17:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
 #line 9 "montecarlo.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -14273,31 +15390,31 @@ pause:
 #line 9 "montecarlo.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R10, 32(SP); MOVQ R11, 40(SP); MOVQ R9, 48(SP); MOVQ SI, 56(SP); MOVQ CX, 64(SP)
 #line 9 "montecarlo.go"
-	MOVQ BX, 72(SP); VMOVUPS Z6, 2368(R14); KMOVQ K5, 2432(R14); VMOVUPS Z5, 2496(R14); MOVQ DI, 80(SP); VMOVUPS Z13, 2560(R14)
+	MOVQ BX, 72(SP); VMOVUPS Z6, 2496(R14); KMOVQ K5, 2560(R14); VMOVUPS Z5, 2624(R14); MOVQ DI, 80(SP); VMOVUPS Z13, 2688(R14)
 #line 9 "montecarlo.go"
-	KMOVQ K2, 2624(R14); VMOVUPS Z3, 2688(R14); VMOVUPS Z31, 2752(R14); VMOVUPS Z30, 2816(R14); VMOVUPS Z29, 2880(R14); VMOVUPS Z28, 2944(R14)
+	KMOVQ K2, 2752(R14); VMOVUPS Z3, 2816(R14); VMOVUPS Z31, 2880(R14); VMOVUPS Z30, 2944(R14); VMOVUPS Z29, 3008(R14); VMOVUPS Z28, 3072(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Z27, 3008(R14); VMOVUPS Z26, 3072(R14); VMOVUPS Z25, 3136(R14); VMOVUPS Z24, 3200(R14); VMOVUPS Z23, 3264(R14); VMOVUPS Z22, 3328(R14)
+	VMOVUPS Z27, 3136(R14); VMOVUPS Z26, 3200(R14); VMOVUPS Z25, 3264(R14); VMOVUPS Z24, 3328(R14); VMOVUPS Z23, 3392(R14); VMOVUPS Z22, 3456(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Z21, 3392(R14); VMOVUPS Z20, 3456(R14); VMOVUPS Z19, 3520(R14); VMOVUPS Z18, 3584(R14); VMOVUPS Z17, 3648(R14); VMOVUPS Z16, 3712(R14)
+	VMOVUPS Z21, 3520(R14); VMOVUPS Z20, 3584(R14); VMOVUPS Z19, 3648(R14); VMOVUPS Z18, 3712(R14); VMOVUPS Z17, 3776(R14); VMOVUPS Z16, 3840(R14)
 #line 9 "montecarlo.go"
-	VMOVUPS Z15, 3776(R14); VMOVUPS Z14, 3840(R14); VMOVUPS Z10, 3904(R14); VMOVUPS Z12, 3968(R14); VMOVUPS Z11, 4032(R14)
+	VMOVUPS Z15, 3904(R14); VMOVUPS Z10, 3968(R14); VMOVUPS Z12, 4032(R14); VMOVUPS Z11, 4096(R14); VMOVUPS Z14, 4160(R14)
 #line 9 "montecarlo.go"
 	MOVQ task+0(FP), AX
 #line 9 "montecarlo.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 9 "montecarlo.go"
-	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 2368(R14), Z6
+	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), SI; MOVQ 64(SP), CX; MOVQ 72(SP), BX; VMOVUPS 2496(R14), Z6
 #line 9 "montecarlo.go"
-	KMOVQ 2432(R14), K5; VMOVUPS 2496(R14), Z5; MOVQ 80(SP), DI; VMOVUPS 2560(R14), Z13; KMOVQ 2624(R14), K2; VMOVUPS 2688(R14), Z3
+	KMOVQ 2560(R14), K5; VMOVUPS 2624(R14), Z5; MOVQ 80(SP), DI; VMOVUPS 2688(R14), Z13; KMOVQ 2752(R14), K2; VMOVUPS 2816(R14), Z3
 #line 9 "montecarlo.go"
-	VMOVUPS 2752(R14), Z31; VMOVUPS 2816(R14), Z30; VMOVUPS 2880(R14), Z29; VMOVUPS 2944(R14), Z28; VMOVUPS 3008(R14), Z27; VMOVUPS 3072(R14), Z26
+	VMOVUPS 2880(R14), Z31; VMOVUPS 2944(R14), Z30; VMOVUPS 3008(R14), Z29; VMOVUPS 3072(R14), Z28; VMOVUPS 3136(R14), Z27; VMOVUPS 3200(R14), Z26
 #line 9 "montecarlo.go"
-	VMOVUPS 3136(R14), Z25; VMOVUPS 3200(R14), Z24; VMOVUPS 3264(R14), Z23; VMOVUPS 3328(R14), Z22; VMOVUPS 3392(R14), Z21; VMOVUPS 3456(R14), Z20
+	VMOVUPS 3264(R14), Z25; VMOVUPS 3328(R14), Z24; VMOVUPS 3392(R14), Z23; VMOVUPS 3456(R14), Z22; VMOVUPS 3520(R14), Z21; VMOVUPS 3584(R14), Z20
 #line 9 "montecarlo.go"
-	VMOVUPS 3520(R14), Z19; VMOVUPS 3584(R14), Z18; VMOVUPS 3648(R14), Z17; VMOVUPS 3712(R14), Z16; VMOVUPS 3776(R14), Z15; VMOVUPS 3840(R14), Z14
+	VMOVUPS 3648(R14), Z19; VMOVUPS 3712(R14), Z18; VMOVUPS 3776(R14), Z17; VMOVUPS 3840(R14), Z16; VMOVUPS 3904(R14), Z15; VMOVUPS 3968(R14), Z10
 #line 9 "montecarlo.go"
-	VMOVUPS 3904(R14), Z10; VMOVUPS 3968(R14), Z12; VMOVUPS 4032(R14), Z11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 4032(R14), Z12; VMOVUPS 4096(R14), Z11; VMOVUPS 4160(R14), Z14; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 9 "montecarlo.go"
 	CMPQ 16(SP), $2; JEQ resume2
 stop:
@@ -14402,12 +15519,12 @@ l4:
 	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 168(SP); MOVQ 248(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 13 "nbody.go"
 	MOVQ BX, 240(SP)
-l6:
+l7:
 #line 13 "nbody.go"
-	CMPQ R13, 168(SP); JLT l7
-l8:
+	CMPQ R13, 168(SP); JLT l8
+l9:
 #line 13 "nbody.go"
-	MOVQ R13, R8; MOVQ DX, R11; MOVQ 240(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); CMPQ R8, 96(SP); JGE l54
+	MOVQ DX, R11; MOVQ R13, R8; MOVQ 240(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 96(SP); CMPQ R8, 96(SP); JGE l53
 #line 13 "nbody.go"
 	MOVQ task+0(FP), CX
 #line 13 "nbody.go"
@@ -14424,8 +15541,8 @@ l8:
 	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 448(R14)
 #line 24 "nbody.go"
 	MOVQ 96(BX), DX; LEAQ (DX)(R9*4), BX; MOVQ BX, 336(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
-l55:
-l57:
+l54:
+l56:
 #line 17 "nbody.go"
 	VMOVUPS (DI)(R8*4), Y0; VMOVUPS Y0, 64(R14); VMOVUPS 32(DI)(R8*4), Y14; VMOVUPS (SI)(R8*4), Y13; VMOVUPS 32(SI)(R8*4), Y12
 #line 17 "nbody.go"
@@ -14436,9 +15553,9 @@ l57:
 	VMOVUPS 512(R14), Y0; VMOVUPS Y0, 256(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 320(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 384(R14)
 #line 16 "nbody.go"
 	MOVQ $0, BX
-l59:
+l58:
 #line 16 "nbody.go"
-	CMPQ BX, R9; JGE l58
+	CMPQ BX, R9; JGE l57
 #line 17 "nbody.go"
 	VPBROADCASTD (DI)(BX*4), Y0; VSUBPS 64(R14), Y0, Y4; VSUBPS Y14, Y0, Y5; VPBROADCASTD (SI)(BX*4), Y0; VSUBPS Y13, Y0, Y6; VSUBPS Y12, Y0, Y7
 #line 17 "nbody.go"
@@ -14462,31 +15579,31 @@ l59:
 #line 22 "nbody.go"
 	VMOVUPS 320(R14), Y0; VFMADD231PS Y2, Y8, Y0; VMOVUPS Y0, 320(R14); VMOVUPS 384(R14), Y0; VFMADD231PS Y1, Y9, Y0; VMOVUPS Y0, 384(R14)
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $156, R11; JGE l59; JMP l61
-l58:
+	LEAQ 1(BX), BX; SUBQ $156, R11; JGE l58; JMP l60
+l57:
 #line 24 "nbody.go"
-	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l62; VMOVUPS 0(R14), Y0; VMOVUPS Y0, (DX)(R8*4); VMOVUPS 128(R14), Y0
+	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l61; VMOVUPS 0(R14), Y0; VMOVUPS Y0, (DX)(R8*4); VMOVUPS 128(R14), Y0
 #line 24 "nbody.go"
 	VMOVUPS Y0, 32(DX)(R8*4)
-l63:
+l62:
 #line 24 "nbody.go"
-	MOVQ 336(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l64; VMOVUPS 192(R14), Y0; MOVQ 336(SP), BX; VMOVUPS Y0, (BX)(R8*4)
+	MOVQ 336(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l63; VMOVUPS 192(R14), Y0; MOVQ 336(SP), BX; VMOVUPS Y0, (BX)(R8*4)
 #line 24 "nbody.go"
 	VMOVUPS 256(R14), Y0; MOVQ 336(SP), BX; VMOVUPS Y0, 32(BX)(R8*4)
-l65:
+l64:
 #line 24 "nbody.go"
-	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l66; VMOVUPS 320(R14), Y0; VMOVUPS Y0, (AX)(R8*4); VMOVUPS 384(R14), Y0
+	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l65; VMOVUPS 320(R14), Y0; VMOVUPS Y0, (AX)(R8*4); VMOVUPS 384(R14), Y0
 #line 24 "nbody.go"
 	VMOVUPS Y0, 32(AX)(R8*4)
+l66:
+#line 13 "nbody.go"
+	MOVQ 88(SP), BX; CMPQ BX, $262144; JLE l67; PREFETCHT1 2048(DI)(R8*4); PREFETCHT1 2048(SI)(R8*4); PREFETCHT1 2048(CX)(R8*4)
 l67:
 #line 13 "nbody.go"
-	MOVQ 88(SP), BX; CMPQ BX, $262144; JLE l68; PREFETCHT1 4096(DI)(R8*4); PREFETCHT1 4096(SI)(R8*4); PREFETCHT1 4096(CX)(R8*4)
-l68:
+	LEAQ 16(R8), R8; CMPQ R8, 96(SP); JGE l55; SUBQ $272, R11; JGE l56; JMP l68
+l55:
 #line 13 "nbody.go"
-	LEAQ 16(R8), R8; CMPQ R8, 96(SP); JGE l56; SUBQ $272, R11; JGE l57; JMP l69
-l56:
-#line 13 "nbody.go"
-	MOVQ 240(SP), BX; CMPQ BX, R8; JLE l70
+	MOVQ 240(SP), BX; CMPQ BX, R8; JLE l69
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
@@ -14534,25 +15651,25 @@ l56:
 #line 13 "nbody.go"
 	MOVQ 48(BX), R13; MOVQ 64(SP), R12; SUBQ R13, R12; MOVQ 48(SP), BX; CMPQ BX, R12; SETLS R12; SUBQ 64(SP), R13; MOVQ 80(SP), BX
 #line 13 "nbody.go"
-	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); CMPB 72(SP), $0; JEQ l70; MOVQ 240(SP), BX
+	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); CMPB 72(SP), $0; JEQ l69; MOVQ 240(SP), BX
 #line 13 "nbody.go"
-	LEAQ -16(BX), R8; JMP l55
-l70:
-l54:
+	LEAQ -16(BX), R8; JMP l54
+l69:
+l53:
 #line 13 "nbody.go"
-	MOVQ R11, DX; MOVQ R8, R13; CMPQ R13, 240(SP); JLT l71
-l72:
+	MOVQ R8, R13; MOVQ R11, DX; CMPQ R13, 240(SP); JLT l70
+l71:
 #line 13 "nbody.go"
-	MOVQ 248(SP), BX; MOVQ BX, 168(SP); CMPQ R13, 248(SP); JLT l6
-l5:
+	MOVQ 248(SP), BX; MOVQ BX, 168(SP); CMPQ R13, 248(SP); JLT l7
+l6:
 #line 13 "nbody.go"
-	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 312(SP); JGE l3; SUBQ $932, DX; JGE l4; JMP l82
+	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 312(SP); JGE l3; SUBQ $932, DX; JGE l4; JMP l81
 l3:
 #line 13 "nbody.go"
 	MOVQ task+0(FP), BX
 #line 13 "nbody.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l83; MFENCE
-l83:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l82; MFENCE
+l82:
 #line 13 "nbody.go"
 	MOVQ $0, BX
 #line 13 "nbody.go"
@@ -14564,9 +15681,9 @@ l1:
 	MOVQ CX, 136(SI); MOVQ 136(SP), BX; MOVQ BX, 144(SI); MOVQ 200(SP), BX; MOVQ BX, 120(SI); MOVQ 328(SP), BX; MOVQ BX, 128(SI); MOVQ 304(SP), BX
 #line 13 "nbody.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 13 "nbody.go"
-	MOVQ R13, SI; MOVQ DX, 104(SP); MOVQ 168(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 328(SP); CMPQ SI, 256(SP); JGE l12
+	MOVQ DX, 104(SP); MOVQ R13, SI; MOVQ 168(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 328(SP); CMPQ SI, 256(SP); JGE l11
 #line 13 "nbody.go"
 	VMOVUPS volley_NBodyKernel_AVX2Data<>+16(SB), Y12
 #line 17 "nbody.go"
@@ -14593,25 +15710,25 @@ l7:
 	MOVQ BX, 288(SP); MOVQ AX, 264(SP); MOVQ 264(SP), BX; SHLQ $1, BX; MOVQ BX, 264(SP); MOVQ 272(SP), BX; MOVQ 264(SP), CX; LEAQ (BX)(CX*4), BX
 #line 24 "nbody.go"
 	MOVQ BX, 280(SP)
-l14:
+l13:
 #line 13 "nbody.go"
 	MOVQ 256(SP), CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5
 #line 16 "nbody.go"
 	VMOVUPS Y11, Y6; VMOVUPS Y11, Y7; VMOVUPS Y11, Y8; MOVQ $0, BX; MOVQ BX, CX
 #line 17 "nbody.go"
 	LEAQ (DX)(SI*4), R9; LEAQ (R11)(SI*4), R8; LEAQ (R10)(SI*4), DI
-l16:
+l15:
 #line 16 "nbody.go"
-	CMPQ CX, AX; JGE l15
+	CMPQ CX, AX; JGE l14
 #line 17 "nbody.go"
-	CMPQ CX, 136(SP); JCC l18; MOVQ 344(SP), BX; CMPQ BX, SI; JLS l20
-l21:
+	CMPQ CX, 136(SP); JCC l17; MOVQ 344(SP), BX; CMPQ BX, SI; JLS l19
+l20:
 #line 17 "nbody.go"
-	VPMASKMOVD (R9), Y5, Y1; VPBROADCASTD (DX)(CX*4), Y0; VSUBPS Y1, Y0, Y4; CMPQ CX, 128(SP); JCC l24; CMPQ R13, SI; JLS l26
-l27:
+	VPMASKMOVD (R9), Y5, Y1; VPBROADCASTD (DX)(CX*4), Y0; VSUBPS Y1, Y0, Y4; CMPQ CX, 128(SP); JCC l23; CMPQ R13, SI; JLS l25
+l26:
 #line 17 "nbody.go"
-	VPMASKMOVD (R8), Y5, Y1; VPBROADCASTD (R11)(CX*4), Y0; VSUBPS Y1, Y0, Y3; CMPQ CX, 120(SP); JCC l30; CMPQ R12, SI; JLS l32
-l33:
+	VPMASKMOVD (R8), Y5, Y1; VPBROADCASTD (R11)(CX*4), Y0; VSUBPS Y1, Y0, Y3; CMPQ CX, 120(SP); JCC l29; CMPQ R12, SI; JLS l31
+l32:
 #line 17 "nbody.go"
 	VPMASKMOVD (DI), Y5, Y1; VPBROADCASTD (R10)(CX*4), Y0; VSUBPS Y1, Y0, Y2
 #line 18 "nbody.go"
@@ -14629,72 +15746,72 @@ l33:
 #line 22 "nbody.go"
 	VFMADD231PS Y0, Y2, Y8
 #line 16 "nbody.go"
-	LEAQ 1(CX), CX; SUBQ $117, 104(SP); JGE l16; JMP l36
-l15:
+	LEAQ 1(CX), CX; SUBQ $117, 104(SP); JGE l15; JMP l35
+l14:
 #line 24 "nbody.go"
-	MOVQ 232(SP), BX; CMPQ BX, SI; JLS l38
-l39:
+	MOVQ 232(SP), BX; CMPQ BX, SI; JLS l37
+l38:
 #line 24 "nbody.go"
-	MOVQ 272(SP), BX; VPMASKMOVD Y6, Y5, (BX)(SI*4); LEAQ (AX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l43
-l44:
+	MOVQ 272(SP), BX; VPMASKMOVD Y6, Y5, (BX)(SI*4); LEAQ (AX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l42
+l43:
 #line 24 "nbody.go"
-	MOVQ 288(SP), BX; VPMASKMOVD Y7, Y5, (BX)(SI*4); MOVQ 264(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l48
-l49:
+	MOVQ 288(SP), BX; VPMASKMOVD Y7, Y5, (BX)(SI*4); MOVQ 264(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l47
+l48:
 #line 24 "nbody.go"
 	MOVQ 280(SP), BX; VPMASKMOVD Y8, Y5, (BX)(SI*4)
 #line 13 "nbody.go"
-	LEAQ 8(SI), SI; CMPQ SI, 256(SP); JGE l13; SUBQ $281, 104(SP); JGE l14; JMP l52
-l13:
+	LEAQ 8(SI), SI; CMPQ SI, 256(SP); JGE l12; SUBQ $281, 104(SP); JGE l13; JMP l51
 l12:
+l11:
 #line 13 "nbody.go"
-	MOVQ 104(SP), DX; MOVQ 168(SP), R13; MOVQ 168(SP), BX; CMPQ BX, 248(SP); JEQ l5; JMP l8
-l18:
+	MOVQ 104(SP), DX; MOVQ 168(SP), R13; MOVQ 168(SP), BX; CMPQ BX, 248(SP); JEQ l6; JMP l9
+l17:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ $2, BX; MOVQ BX, 304(SP); JMP l1
-l20:
+l19:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; MOVQ BX, 208(SP)
-l22:
+l21:
 #line 17 "nbody.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 136(SP); JCS l23
+	TZCNTQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 136(SP); JCS l22
 #line 17 "nbody.go"
 	MOVQ 200(SP), CX; MOVQ $3, BX; MOVQ BX, 304(SP); JMP l1
-l23:
+l22:
 #line 17 "nbody.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 208(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l22; JMP l21
-l24:
+	BLSRQ 208(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 208(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
+l23:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; TZCNTQ BX, DI; MOVQ 128(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 200(SP); MOVQ $4, BX; MOVQ BX, 304(SP)
 #line 17 "nbody.go"
 	JMP l1
-l26:
+l25:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; MOVQ BX, 216(SP)
-l28:
+l27:
 #line 17 "nbody.go"
-	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 128(SP); JCS l29
+	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 128(SP); JCS l28
 #line 17 "nbody.go"
 	MOVQ 200(SP), CX; MOVQ 128(SP), BX; MOVQ BX, 136(SP); MOVQ $5, BX; MOVQ BX, 304(SP); JMP l1
-l29:
+l28:
 #line 17 "nbody.go"
-	BLSRQ 216(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 216(SP); MOVQ 152(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 216(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 216(SP); MOVQ 152(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; TZCNTQ BX, DI; MOVQ 120(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 200(SP); MOVQ $6, BX; MOVQ BX, 304(SP)
 #line 17 "nbody.go"
 	JMP l1
-l32:
+l31:
 #line 17 "nbody.go"
 	VMOVMSKPS Y5, BX; MOVQ BX, 224(SP)
-l34:
+l33:
 #line 17 "nbody.go"
-	TZCNTQ 224(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 120(SP); JCS l35
+	TZCNTQ 224(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 120(SP); JCS l34
 #line 17 "nbody.go"
 	MOVQ 200(SP), CX; MOVQ 120(SP), BX; MOVQ BX, 136(SP); JMP l1
-l35:
+l34:
 #line 17 "nbody.go"
-	BLSRQ 224(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l34; JMP l33
-l36:
+	BLSRQ 224(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 224(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+l35:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -14731,41 +15848,41 @@ resume0:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l16
-l38:
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l15
+l37:
 #line 24 "nbody.go"
 	VMOVMSKPS Y5, CX
-l40:
+l39:
 #line 24 "nbody.go"
-	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 320(SP); JCS l41; MOVQ 200(SP), CX; MOVQ 320(SP), BX
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 320(SP); JCS l40; MOVQ 200(SP), CX; MOVQ 320(SP), BX
 #line 24 "nbody.go"
 	MOVQ BX, 136(SP); MOVQ $8, BX; MOVQ BX, 304(SP); JMP l1
-l41:
+l40:
 #line 24 "nbody.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; JMP l39
-l43:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l39; JMP l38
+l42:
 #line 24 "nbody.go"
 	VMOVMSKPS Y5, R9
-l45:
+l44:
 #line 24 "nbody.go"
-	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 320(SP); JCS l46; MOVQ 320(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 200(SP)
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 320(SP); JCS l45; MOVQ 320(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 200(SP)
 #line 24 "nbody.go"
 	MOVQ $9, BX; MOVQ BX, 304(SP); JMP l1
-l46:
+l45:
 #line 24 "nbody.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l45; JMP l44
-l48:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l44; JMP l43
+l47:
 #line 24 "nbody.go"
 	VMOVMSKPS Y5, R9
-l50:
+l49:
 #line 24 "nbody.go"
-	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 320(SP); JCS l51; MOVQ 320(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 200(SP)
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 320(SP); JCS l50; MOVQ 320(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 200(SP)
 #line 24 "nbody.go"
 	MOVQ $10, BX; MOVQ BX, 304(SP); JMP l1
-l51:
+l50:
 #line 24 "nbody.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l50; JMP l49
-l52:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l49; JMP l48
+l51:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -14798,8 +15915,8 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l14
-l61:
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l13
+l60:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -14812,17 +15929,17 @@ resume2:
 #line 16 "nbody.go"
 	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 72(R14), R10; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 16 "nbody.go"
-	ADDQ R14, 336(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l59
-l62:
+	ADDQ R14, 336(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l58
+l61:
 #line 24 "nbody.go"
-	VMOVUPS 0(R14), Y0; VMOVNTPS Y0, (DX)(R8*4); VMOVUPS 128(R14), Y0; VMOVNTPS Y0, 32(DX)(R8*4); JMP l63
-l64:
+	VMOVUPS 0(R14), Y0; VMOVNTPS Y0, (DX)(R8*4); VMOVUPS 128(R14), Y0; VMOVNTPS Y0, 32(DX)(R8*4); JMP l62
+l63:
 #line 24 "nbody.go"
-	VMOVUPS 192(R14), Y0; MOVQ 336(SP), BX; VMOVNTPS Y0, (BX)(R8*4); VMOVUPS 256(R14), Y0; MOVQ 336(SP), BX; VMOVNTPS Y0, 32(BX)(R8*4); JMP l65
-l66:
+	VMOVUPS 192(R14), Y0; MOVQ 336(SP), BX; VMOVNTPS Y0, (BX)(R8*4); VMOVUPS 256(R14), Y0; MOVQ 336(SP), BX; VMOVNTPS Y0, 32(BX)(R8*4); JMP l64
+l65:
 #line 24 "nbody.go"
-	VMOVUPS 320(R14), Y0; VMOVNTPS Y0, (AX)(R8*4); VMOVUPS 384(R14), Y0; VMOVNTPS Y0, 32(AX)(R8*4); JMP l67
-l69:
+	VMOVUPS 320(R14), Y0; VMOVNTPS Y0, (AX)(R8*4); VMOVUPS 384(R14), Y0; VMOVNTPS Y0, 32(AX)(R8*4); JMP l66
+l68:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -14835,10 +15952,10 @@ resume3:
 #line 13 "nbody.go"
 	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 72(R14), R10; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 13 "nbody.go"
-	ADDQ R14, 336(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l57
-l71:
+	ADDQ R14, 336(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
+l70:
 #line 13 "nbody.go"
-	MOVQ DX, R11; MOVQ 240(SP), R12; CMPQ R13, R12; JGE l74; VMOVUPS volley_NBodyKernel_AVX2Data<>+16(SB), Y15
+	MOVQ DX, R11; MOVQ 240(SP), R12; CMPQ R13, R12; JGE l73; VMOVUPS volley_NBodyKernel_AVX2Data<>+16(SB), Y15
 #line 17 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 17 "nbody.go"
@@ -14849,16 +15966,16 @@ l71:
 	VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+0(SB), Y12; VPBROADCASTQ volley_NBodyKernel_AVX2Data<>+8(SB), Y11
 #line 24 "nbody.go"
 	MOVQ 96(BX), DX; LEAQ (DX)(R10*4), BX; MOVQ BX, 352(SP); MOVQ R10, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
-l76:
+l75:
 #line 13 "nbody.go"
 	MOVQ R12, CX; SUBQ R13, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y13
 #line 17 "nbody.go"
 	VPMASKMOVD (R9)(R13*4), Y13, Y10; VPMASKMOVD (DI)(R13*4), Y13, Y7; VPMASKMOVD (SI)(R13*4), Y13, Y5
 #line 16 "nbody.go"
 	VMOVUPS Y14, Y6; VMOVUPS Y14, Y8; VMOVUPS Y14, Y9; MOVQ $0, BX
-l78:
+l77:
 #line 16 "nbody.go"
-	CMPQ BX, R10; JGE l77
+	CMPQ BX, R10; JGE l76
 #line 17 "nbody.go"
 	VPBROADCASTD (R9)(BX*4), Y0; VSUBPS Y10, Y0, Y4; VPBROADCASTD (DI)(BX*4), Y0; VSUBPS Y7, Y0, Y3; VPBROADCASTD (SI)(BX*4), Y0
 #line 17 "nbody.go"
@@ -14878,17 +15995,17 @@ l78:
 #line 22 "nbody.go"
 	VFMADD231PS Y0, Y2, Y9
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l78; JMP l80
-l77:
+	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l77; JMP l79
+l76:
 #line 24 "nbody.go"
 	VPMASKMOVD Y6, Y13, (DX)(R13*4); MOVQ 352(SP), BX; VPMASKMOVD Y8, Y13, (BX)(R13*4); VPMASKMOVD Y9, Y13, (AX)(R13*4)
 #line 13 "nbody.go"
-	LEAQ 8(R13), R13; CMPQ R13, R12; JGE l75; SUBQ $165, R11; JGE l76; JMP l81
-l75:
+	LEAQ 8(R13), R13; CMPQ R13, R12; JGE l74; SUBQ $165, R11; JGE l75; JMP l80
 l74:
+l73:
 #line 13 "nbody.go"
-	MOVQ R11, DX; MOVQ 240(SP), R13; JMP l72
-l80:
+	MOVQ R11, DX; MOVQ 240(SP), R13; JMP l71
+l79:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -14901,8 +16018,8 @@ resume4:
 #line 16 "nbody.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R8; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 16 "nbody.go"
-	ADDQ R14, 352(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l78
-l81:
+	ADDQ R14, 352(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l77
+l80:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -14915,8 +16032,8 @@ resume5:
 #line 13 "nbody.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R8; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 13 "nbody.go"
-	ADDQ R14, 352(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l76
-l82:
+	ADDQ R14, 352(SP); LEAQ 519(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l75
+l81:
 #line 13 "nbody.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -14992,12 +16109,12 @@ l4:
 	CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 224(SP); MOVQ 248(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 13 "nbody.go"
 	MOVQ BX, 240(SP)
-l6:
+l7:
 #line 13 "nbody.go"
-	CMPQ R13, 224(SP); JLT l7
-l8:
+	CMPQ R13, 224(SP); JLT l8
+l9:
 #line 13 "nbody.go"
-	MOVQ R13, R8; MOVQ DX, R11; MOVQ 240(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 104(SP); CMPQ R8, 104(SP); JGE l54
+	MOVQ DX, R11; MOVQ R13, R8; MOVQ 240(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 104(SP); CMPQ R8, 104(SP); JGE l53
 #line 13 "nbody.go"
 	MOVQ task+0(FP), CX
 #line 13 "nbody.go"
@@ -15014,17 +16131,17 @@ l8:
 	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z24; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z23
 #line 24 "nbody.go"
 	MOVQ 96(BX), DX; LEAQ (DX)(R9*4), BX; MOVQ BX, 328(SP); MOVQ R9, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
-l55:
-l57:
+l54:
+l56:
 #line 17 "nbody.go"
 	VMOVUPS (DI)(R8*4), Z18; VMOVUPS 64(DI)(R8*4), Z15; VMOVUPS (SI)(R8*4), Z14; VMOVUPS 64(SI)(R8*4), Z13; VMOVUPS (CX)(R8*4), Z12
 #line 17 "nbody.go"
 	VMOVUPS 64(CX)(R8*4), Z11
 #line 16 "nbody.go"
 	VMOVUPS Z25, Z16; VMOVUPS Z25, Z17; VMOVUPS Z25, Z19; VMOVUPS Z25, Z20; VMOVUPS Z25, Z21; VMOVUPS Z25, Z22; MOVQ $0, BX
-l59:
+l58:
 #line 16 "nbody.go"
-	CMPQ BX, R9; JGE l58
+	CMPQ BX, R9; JGE l57
 #line 17 "nbody.go"
 	VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z18, Z0, Z9; VSUBPS Z15, Z0, Z10; VPBROADCASTD (SI)(BX*4), Z0; VSUBPS Z14, Z0, Z7; VSUBPS Z13, Z0, Z8
 #line 17 "nbody.go"
@@ -15046,29 +16163,29 @@ l59:
 #line 22 "nbody.go"
 	VFMADD231PS Z0, Z5, Z21; VFMADD231PS Z1, Z6, Z22
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $156, R11; JGE l59; JMP l61
-l58:
+	LEAQ 1(BX), BX; SUBQ $156, R11; JGE l58; JMP l60
+l57:
 #line 24 "nbody.go"
-	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l62; VMOVUPS Z16, (DX)(R8*4); VMOVUPS Z17, 64(DX)(R8*4)
-l63:
+	LEAQ (DX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l61; VMOVUPS Z16, (DX)(R8*4); VMOVUPS Z17, 64(DX)(R8*4)
+l62:
 #line 24 "nbody.go"
-	MOVQ 328(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l64; MOVQ 328(SP), BX; VMOVUPS Z19, (BX)(R8*4); MOVQ 328(SP), BX
+	MOVQ 328(SP), BX; LEAQ (BX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l63; MOVQ 328(SP), BX; VMOVUPS Z19, (BX)(R8*4); MOVQ 328(SP), BX
 #line 24 "nbody.go"
 	VMOVUPS Z20, 64(BX)(R8*4)
-l65:
+l64:
 #line 24 "nbody.go"
-	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l66; VMOVUPS Z21, (AX)(R8*4); VMOVUPS Z22, 64(AX)(R8*4)
+	LEAQ (AX)(R8*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l65; VMOVUPS Z21, (AX)(R8*4); VMOVUPS Z22, 64(AX)(R8*4)
+l66:
+#line 13 "nbody.go"
+	MOVQ 88(SP), BX; CMPQ BX, $262144; JLE l67; PREFETCHT1 2048(DI)(R8*4); PREFETCHT1 2112(DI)(R8*4); PREFETCHT1 2048(SI)(R8*4)
+#line 13 "nbody.go"
+	PREFETCHT1 2112(SI)(R8*4); PREFETCHT1 2048(CX)(R8*4); PREFETCHT1 2112(CX)(R8*4)
 l67:
 #line 13 "nbody.go"
-	MOVQ 88(SP), BX; CMPQ BX, $262144; JLE l68; PREFETCHT1 4096(DI)(R8*4); PREFETCHT1 4160(DI)(R8*4); PREFETCHT1 4096(SI)(R8*4)
+	LEAQ 32(R8), R8; CMPQ R8, 104(SP); JGE l55; SUBQ $275, R11; JGE l56; JMP l68
+l55:
 #line 13 "nbody.go"
-	PREFETCHT1 4160(SI)(R8*4); PREFETCHT1 4096(CX)(R8*4); PREFETCHT1 4160(CX)(R8*4)
-l68:
-#line 13 "nbody.go"
-	LEAQ 32(R8), R8; CMPQ R8, 104(SP); JGE l56; SUBQ $275, R11; JGE l57; JMP l69
-l56:
-#line 13 "nbody.go"
-	LEAQ 4(R8), R12; MOVQ 240(SP), BX; CMPQ BX, R12; JLE l70
+	LEAQ 4(R8), R12; MOVQ 240(SP), BX; CMPQ BX, R12; JLE l69
 #line 13 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 13 "nbody.go"
@@ -15116,25 +16233,25 @@ l56:
 #line 13 "nbody.go"
 	MOVQ 48(BX), R13; MOVQ 64(SP), R12; SUBQ R13, R12; MOVQ 48(SP), BX; CMPQ BX, R12; SETLS R12; SUBQ 64(SP), R13; MOVQ 80(SP), BX
 #line 13 "nbody.go"
-	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); CMPB 72(SP), $0; JEQ l70; MOVQ 240(SP), BX
+	CMPQ BX, R13; SETLS BX; ANDQ BX, R12; MOVQ 72(SP), BX; ANDQ R12, BX; MOVQ BX, 72(SP); CMPB 72(SP), $0; JEQ l69; MOVQ 240(SP), BX
 #line 13 "nbody.go"
-	LEAQ -32(BX), R8; JMP l55
-l70:
-l54:
+	LEAQ -32(BX), R8; JMP l54
+l69:
+l53:
 #line 13 "nbody.go"
-	MOVQ R11, DX; MOVQ R8, R13; CMPQ R13, 240(SP); JLT l71
-l72:
+	MOVQ R8, R13; MOVQ R11, DX; CMPQ R13, 240(SP); JLT l70
+l71:
 #line 13 "nbody.go"
-	MOVQ 248(SP), BX; MOVQ BX, 224(SP); CMPQ R13, 248(SP); JLT l6
-l5:
+	MOVQ 248(SP), BX; MOVQ BX, 224(SP); CMPQ R13, 248(SP); JLT l7
+l6:
 #line 13 "nbody.go"
-	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 304(SP); JGE l3; SUBQ $846, DX; JGE l4; JMP l82
+	MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 304(SP); JGE l3; SUBQ $846, DX; JGE l4; JMP l81
 l3:
 #line 13 "nbody.go"
 	MOVQ task+0(FP), BX
 #line 13 "nbody.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l83; MFENCE
-l83:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l82; MFENCE
+l82:
 #line 13 "nbody.go"
 	MOVQ $0, BX
 #line 13 "nbody.go"
@@ -15146,9 +16263,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 136(SP), BX; MOVQ BX, 144(DI); MOVQ 192(SP), BX; MOVQ BX, 120(DI); MOVQ 320(SP), BX; MOVQ BX, 128(DI)
 #line 13 "nbody.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 13 "nbody.go"
-	MOVQ R13, SI; MOVQ DX, 96(SP); MOVQ 224(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 320(SP); CMPQ SI, 256(SP); JGE l12
+	MOVQ DX, 96(SP); MOVQ R13, SI; MOVQ 224(SP), BX; MOVQ BX, 256(SP); MOVQ 296(SP), BX; MOVQ BX, 320(SP); CMPQ SI, 256(SP); JGE l11
 #line 13 "nbody.go"
 	VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z11
 #line 17 "nbody.go"
@@ -15171,25 +16288,25 @@ l7:
 	MOVQ 232(SP), BX; SUBQ $15, BX; MOVQ BX, 232(SP); MOVQ 96(CX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; LEAQ (BX)(AX*4), BX; MOVQ BX, 288(SP)
 #line 24 "nbody.go"
 	MOVQ AX, 264(SP); MOVQ 264(SP), BX; SHLQ $1, BX; MOVQ BX, 264(SP); MOVQ 272(SP), BX; MOVQ 264(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 280(SP)
-l14:
+l13:
 #line 13 "nbody.go"
 	MOVQ 256(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K1
 #line 16 "nbody.go"
 	VMOVUPS Z10, Z5; VMOVUPS Z10, Z6; VMOVUPS Z10, Z7; MOVQ $0, BX; MOVQ BX, CX
 #line 17 "nbody.go"
 	LEAQ (R13)(SI*4), R9; LEAQ (R11)(SI*4), R8; LEAQ (R10)(SI*4), DI
-l16:
+l15:
 #line 16 "nbody.go"
-	CMPQ CX, AX; JGE l15
+	CMPQ CX, AX; JGE l14
 #line 17 "nbody.go"
-	CMPQ CX, 136(SP); JCC l18; MOVQ 336(SP), BX; CMPQ BX, SI; JLS l20
-l21:
+	CMPQ CX, 136(SP); JCC l17; MOVQ 336(SP), BX; CMPQ BX, SI; JLS l19
+l20:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R9), K1, Z1; VPBROADCASTD (R13)(CX*4), Z0; VSUBPS Z1, Z0, Z4; CMPQ CX, 128(SP); JCC l24; CMPQ DX, SI; JLS l26
-l27:
+	VMOVDQU32.Z (R9), K1, Z1; VPBROADCASTD (R13)(CX*4), Z0; VSUBPS Z1, Z0, Z4; CMPQ CX, 128(SP); JCC l23; CMPQ DX, SI; JLS l25
+l26:
 #line 17 "nbody.go"
-	VMOVDQU32.Z (R8), K1, Z1; VPBROADCASTD (R11)(CX*4), Z0; VSUBPS Z1, Z0, Z3; CMPQ CX, 120(SP); JCC l30; CMPQ R12, SI; JLS l32
-l33:
+	VMOVDQU32.Z (R8), K1, Z1; VPBROADCASTD (R11)(CX*4), Z0; VSUBPS Z1, Z0, Z3; CMPQ CX, 120(SP); JCC l29; CMPQ R12, SI; JLS l31
+l32:
 #line 17 "nbody.go"
 	VMOVDQU32.Z (DI), K1, Z1; VPBROADCASTD (R10)(CX*4), Z0; VSUBPS Z1, Z0, Z2
 #line 18 "nbody.go"
@@ -15207,68 +16324,68 @@ l33:
 #line 22 "nbody.go"
 	VFMADD231PS Z0, Z2, Z7
 #line 16 "nbody.go"
-	LEAQ 1(CX), CX; SUBQ $114, 96(SP); JGE l16; JMP l36
-l15:
+	LEAQ 1(CX), CX; SUBQ $114, 96(SP); JGE l15; JMP l35
+l14:
 #line 24 "nbody.go"
-	MOVQ 232(SP), BX; CMPQ BX, SI; JLS l38
-l39:
+	MOVQ 232(SP), BX; CMPQ BX, SI; JLS l37
+l38:
 #line 24 "nbody.go"
-	MOVQ 272(SP), BX; VMOVDQU32 Z5, K1, (BX)(SI*4); LEAQ (AX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l43
-l44:
+	MOVQ 272(SP), BX; VMOVDQU32 Z5, K1, (BX)(SI*4); LEAQ (AX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l42
+l43:
 #line 24 "nbody.go"
-	MOVQ 288(SP), BX; VMOVDQU32 Z6, K1, (BX)(SI*4); MOVQ 264(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l48
-l49:
+	MOVQ 288(SP), BX; VMOVDQU32 Z6, K1, (BX)(SI*4); MOVQ 264(SP), BX; LEAQ (BX)(SI*1), DI; MOVQ 232(SP), BX; CMPQ BX, DI; JLS l47
+l48:
 #line 24 "nbody.go"
 	MOVQ 280(SP), BX; VMOVDQU32 Z7, K1, (BX)(SI*4)
 #line 13 "nbody.go"
-	LEAQ 16(SI), SI; CMPQ SI, 256(SP); JGE l13; SUBQ $218, 96(SP); JGE l14; JMP l52
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, 256(SP); JGE l12; SUBQ $218, 96(SP); JGE l13; JMP l51
 l12:
+l11:
 #line 13 "nbody.go"
-	MOVQ 96(SP), DX; MOVQ 224(SP), R13; MOVQ 224(SP), BX; CMPQ BX, 248(SP); JEQ l5; JMP l8
-l18:
+	MOVQ 96(SP), DX; MOVQ 224(SP), R13; MOVQ 224(SP), BX; CMPQ BX, 248(SP); JEQ l6; JMP l9
+l17:
 #line 17 "nbody.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ $2, SI; JMP l1
-l20:
+l19:
 #line 17 "nbody.go"
 	KMOVW K1, BX; MOVQ BX, 200(SP)
-l22:
+l21:
 #line 17 "nbody.go"
-	TZCNTQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 136(SP); JCS l23
+	TZCNTQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 136(SP); JCS l22
 #line 17 "nbody.go"
 	MOVQ 192(SP), CX; MOVQ $3, SI; JMP l1
+l22:
+#line 17 "nbody.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 200(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
 l23:
 #line 17 "nbody.go"
-	BLSRQ 200(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 200(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l22; JMP l21
-l24:
-#line 17 "nbody.go"
 	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 128(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 192(SP); MOVQ $4, SI; JMP l1
-l26:
+l25:
 #line 17 "nbody.go"
 	KMOVW K1, BX; MOVQ BX, 208(SP)
-l28:
+l27:
 #line 17 "nbody.go"
-	TZCNTQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 128(SP); JCS l29
+	TZCNTQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 128(SP); JCS l28
 #line 17 "nbody.go"
 	MOVQ 192(SP), CX; MOVQ 128(SP), BX; MOVQ BX, 136(SP); MOVQ $5, SI; JMP l1
+l28:
+#line 17 "nbody.go"
+	BLSRQ 208(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 208(SP); MOVQ 152(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
 l29:
 #line 17 "nbody.go"
-	BLSRQ 208(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; MOVQ BX, 208(SP); MOVQ 152(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
-l30:
-#line 17 "nbody.go"
 	KMOVW K1, BX; TZCNTQ BX, DI; MOVQ 120(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(DI*1), BX; MOVQ BX, 192(SP); MOVQ $6, SI; JMP l1
-l32:
+l31:
 #line 17 "nbody.go"
 	KMOVW K1, BX; MOVQ BX, 216(SP)
-l34:
+l33:
 #line 17 "nbody.go"
-	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 120(SP); JCS l35
+	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 120(SP); JCS l34
 #line 17 "nbody.go"
 	MOVQ 192(SP), CX; MOVQ 120(SP), BX; MOVQ BX, 136(SP); MOVQ $7, SI; JMP l1
-l35:
+l34:
 #line 17 "nbody.go"
-	BLSRQ 216(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l34; JMP l33
-l36:
+	BLSRQ 216(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+l35:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -15305,41 +16422,41 @@ resume0:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l16
-l38:
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l15
+l37:
 #line 24 "nbody.go"
 	KMOVW K1, CX
-l40:
+l39:
 #line 24 "nbody.go"
-	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 312(SP); JCS l41; MOVQ 192(SP), CX; MOVQ 312(SP), BX
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 312(SP); JCS l40; MOVQ 192(SP), CX; MOVQ 312(SP), BX
 #line 24 "nbody.go"
 	MOVQ BX, 136(SP); MOVQ $8, SI; JMP l1
-l41:
+l40:
 #line 24 "nbody.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l40; JMP l39
-l43:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l39; JMP l38
+l42:
 #line 24 "nbody.go"
 	KMOVW K1, R9
-l45:
+l44:
 #line 24 "nbody.go"
-	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l46; MOVQ 312(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l45; MOVQ 312(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
 #line 24 "nbody.go"
 	MOVQ $9, SI; JMP l1
-l46:
+l45:
 #line 24 "nbody.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l45; JMP l44
-l48:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l44; JMP l43
+l47:
 #line 24 "nbody.go"
 	KMOVW K1, R9
-l50:
+l49:
 #line 24 "nbody.go"
-	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l51; MOVQ 312(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
+	TZCNTQ R9, R8; LEAQ (DI)(R8*1), CX; CMPQ CX, 312(SP); JCS l50; MOVQ 312(SP), BX; MOVQ BX, 136(SP); LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP)
 #line 24 "nbody.go"
 	MOVQ $10, SI; JMP l1
-l51:
+l50:
 #line 24 "nbody.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l50; JMP l49
-l52:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l49; JMP l48
+l51:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -15372,8 +16489,8 @@ resume1:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
-	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l61:
+	MOVQ 96(R14), R14; ADDQ R14, 280(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l60:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -15386,17 +16503,17 @@ resume2:
 #line 16 "nbody.go"
 	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 72(R14), R10; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 16 "nbody.go"
-	ADDQ R14, 328(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l59
-l62:
+	ADDQ R14, 328(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l58
+l61:
 #line 24 "nbody.go"
-	VMOVNTPS Z16, (DX)(R8*4); VMOVNTPS Z17, 64(DX)(R8*4); JMP l63
-l64:
+	VMOVNTPS Z16, (DX)(R8*4); VMOVNTPS Z17, 64(DX)(R8*4); JMP l62
+l63:
 #line 24 "nbody.go"
-	MOVQ 328(SP), BX; VMOVNTPS Z19, (BX)(R8*4); MOVQ 328(SP), BX; VMOVNTPS Z20, 64(BX)(R8*4); JMP l65
-l66:
+	MOVQ 328(SP), BX; VMOVNTPS Z19, (BX)(R8*4); MOVQ 328(SP), BX; VMOVNTPS Z20, 64(BX)(R8*4); JMP l64
+l65:
 #line 24 "nbody.go"
-	VMOVNTPS Z21, (AX)(R8*4); VMOVNTPS Z22, 64(AX)(R8*4); JMP l67
-l69:
+	VMOVNTPS Z21, (AX)(R8*4); VMOVNTPS Z22, 64(AX)(R8*4); JMP l66
+l68:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -15409,10 +16526,10 @@ resume3:
 #line 13 "nbody.go"
 	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 72(R14), R10; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 13 "nbody.go"
-	ADDQ R14, 328(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l57
-l71:
+	ADDQ R14, 328(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
+l70:
 #line 13 "nbody.go"
-	MOVQ DX, R11; MOVQ 240(SP), R12; CMPQ R13, R12; JGE l74; VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z14
+	MOVQ DX, R11; MOVQ 240(SP), R12; CMPQ R13, R12; JGE l73; VMOVUPS volley_NBodyKernel_AVX512Data<>+16(SB), Z14
 #line 17 "nbody.go"
 	MOVQ args+8(FP), BX
 #line 17 "nbody.go"
@@ -15423,16 +16540,16 @@ l71:
 	VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+0(SB), Z12; VPBROADCASTQ volley_NBodyKernel_AVX512Data<>+8(SB), Z11
 #line 24 "nbody.go"
 	MOVQ 96(BX), DX; LEAQ (DX)(R10*4), BX; MOVQ BX, 344(SP); MOVQ R10, BX; SHLQ $1, BX; LEAQ (DX)(BX*4), AX
-l76:
+l75:
 #line 13 "nbody.go"
 	MOVQ R12, CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z14, K1
 #line 17 "nbody.go"
 	VMOVDQU32.Z (R9)(R13*4), K1, Z10; VMOVDQU32.Z (DI)(R13*4), K1, Z7; VMOVDQU32.Z (SI)(R13*4), K1, Z5
 #line 16 "nbody.go"
 	VMOVUPS Z13, Z6; VMOVUPS Z13, Z8; VMOVUPS Z13, Z9; MOVQ $0, BX
-l78:
+l77:
 #line 16 "nbody.go"
-	CMPQ BX, R10; JGE l77
+	CMPQ BX, R10; JGE l76
 #line 17 "nbody.go"
 	VPBROADCASTD (R9)(BX*4), Z0; VSUBPS Z10, Z0, Z4; VPBROADCASTD (DI)(BX*4), Z0; VSUBPS Z7, Z0, Z3; VPBROADCASTD (SI)(BX*4), Z0
 #line 17 "nbody.go"
@@ -15452,17 +16569,17 @@ l78:
 #line 22 "nbody.go"
 	VFMADD231PS Z0, Z2, Z9
 #line 16 "nbody.go"
-	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l78; JMP l80
-l77:
+	LEAQ 1(BX), BX; SUBQ $90, R11; JGE l77; JMP l79
+l76:
 #line 24 "nbody.go"
 	VMOVDQU32 Z6, K1, (DX)(R13*4); MOVQ 344(SP), BX; VMOVDQU32 Z8, K1, (BX)(R13*4); VMOVDQU32 Z9, K1, (AX)(R13*4)
 #line 13 "nbody.go"
-	LEAQ 16(R13), R13; CMPQ R13, R12; JGE l75; SUBQ $138, R11; JGE l76; JMP l81
-l75:
+	LEAQ 16(R13), R13; CMPQ R13, R12; JGE l74; SUBQ $138, R11; JGE l75; JMP l80
 l74:
+l73:
 #line 13 "nbody.go"
-	MOVQ R11, DX; MOVQ 240(SP), R13; JMP l72
-l80:
+	MOVQ R11, DX; MOVQ 240(SP), R13; JMP l71
+l79:
 #line 16 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 16 "nbody.go"
@@ -15475,8 +16592,8 @@ resume4:
 #line 16 "nbody.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R8; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 16 "nbody.go"
-	ADDQ R14, 344(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l78
-l81:
+	ADDQ R14, 344(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l77
+l80:
 #line 13 "nbody.go"
 	MOVQ args+8(FP), R14
 #line 13 "nbody.go"
@@ -15489,8 +16606,8 @@ resume5:
 #line 13 "nbody.go"
 	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 72(R14), R8; ADDQ 96(R14), DX; ADDQ 96(R14), AX; MOVQ 96(R14), R14
 #line 13 "nbody.go"
-	ADDQ R14, 344(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l76
-l82:
+	ADDQ R14, 344(SP); LEAQ 511(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l75
+l81:
 #line 13 "nbody.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -15552,14 +16669,14 @@ l4:
 	LEAQ -1(CX), BX; MOVQ 176(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 176(SP), AX; CMPQ SI, CX; CMOVQLT SI, AX; MOVQ 176(SP), BX
 #line 9 "spmv.go"
 	MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP)
-l6:
+l7:
 #line 9 "spmv.go"
-	CMPQ DI, AX; JLT l7
-l8:
+	CMPQ DI, AX; JLT l8
+l9:
 #line 9 "spmv.go"
-	MOVQ DI, 48(SP); MOVQ R12, 80(SP); MOVQ 136(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 48(SP), BX; CMPQ BX, CX; JGE l27
+	MOVQ R12, 80(SP); MOVQ DI, 48(SP); MOVQ 136(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 48(SP), BX; CMPQ BX, CX; JGE l26
 #line 9 "spmv.go"
-	MOVQ 48(SP), BX; LEAQ 3(BX), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLT l26
+	MOVQ 48(SP), BX; LEAQ 3(BX), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLT l25
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R9
 #line 11 "spmv.go"
@@ -15567,9 +16684,9 @@ l8:
 #line 11 "spmv.go"
 	MOVQ 48(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 72(SP), DI; SUBQ R8, DI; MOVQ 56(R9), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX
 #line 11 "spmv.go"
-	CMPQ DI, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R10; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l26; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX
+	CMPQ DI, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R10; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX
 #line 11 "spmv.go"
-	SUBQ R8, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l26; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VPXOR X4, X4, X4
+	SUBQ R8, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VPXOR X4, X4, X4
 #line 11 "spmv.go"
 	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 120(SP)
 #line 11 "spmv.go"
@@ -15579,9 +16696,9 @@ l8:
 #line 11 "spmv.go"
 	MOVQ 120(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R9; SUBQ DI, R9; MOVQ 56(R10), BX; CMPQ DI, BX; SETCS CX; SUBQ DI, BX
 #line 11 "spmv.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R11; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l26; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R11; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX
 #line 11 "spmv.go"
-	SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l26; VPXOR X3, X3, X3; MOVQ 48(SP), BX; LEAQ 2(BX), BX
+	SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; VPXOR X3, X3, X3; MOVQ 48(SP), BX; LEAQ 2(BX), BX
 #line 11 "spmv.go"
 	MOVQ BX, 104(SP)
 #line 11 "spmv.go"
@@ -15591,9 +16708,9 @@ l8:
 #line 11 "spmv.go"
 	MOVQ 104(SP), BX; MOVLQSX 4(CX)(BX*4), AX; MOVQ AX, R10; SUBQ SI, R10; MOVQ 56(R11), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX
 #line 11 "spmv.go"
-	CMPQ R10, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R12; SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l26; MOVQ 32(R11), BX; CMPQ SI, BX; SETCS CX
+	CMPQ R10, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R12; SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R11), BX; CMPQ SI, BX; SETCS CX
 #line 11 "spmv.go"
-	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l26; VPXOR X2, X2, X2; MOVQ R13, 48(SP)
+	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l25; VPXOR X2, X2, X2; MOVQ R13, 48(SP)
 #line 12 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 12 "spmv.go"
@@ -15602,50 +16719,50 @@ l8:
 	MOVQ 96(CX), BX; MOVQ BX, 112(SP)
 #line 11 "spmv.go"
 	MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 56(CX), BX; MOVQ BX, 96(SP); MOVQ 32(CX), BX; MOVQ BX, 88(SP); VPXOR X5, X5, X5
+l34:
+#line 11 "spmv.go"
+	CMPQ R8, 72(SP); JGE l36
+#line 12 "spmv.go"
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l37; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+#line 11 "spmv.go"
+	CMPQ DI, 64(SP); JGE l41
+#line 12 "spmv.go"
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l42; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+#line 11 "spmv.go"
+	CMPQ SI, AX; JGE l46
+#line 12 "spmv.go"
+	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l47; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
 l35:
 #line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l37
-#line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l38; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
-#line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l42
-#line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l43; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
-#line 11 "spmv.go"
-	CMPQ SI, AX; JGE l47
-#line 12 "spmv.go"
-	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l48; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
-l36:
-#line 11 "spmv.go"
-	SUBQ $211, 80(SP); JGE l35; JMP l52
-l34:
-l54:
-#line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l53
-#line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l55; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
-#line 11 "spmv.go"
-	SUBQ $24, 80(SP); JGE l54; JMP l56
+	SUBQ $211, 80(SP); JGE l34; JMP l51
+l33:
 l53:
+#line 11 "spmv.go"
+	CMPQ R8, 72(SP); JGE l52
+#line 12 "spmv.go"
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l54; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+#line 11 "spmv.go"
+	SUBQ $24, 80(SP); JGE l53; JMP l55
+l52:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
-l58:
-#line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l57
-#line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l59; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
-#line 9 "spmv.go"
-	SUBQ $24, 80(SP); JGE l58; JMP l60
 l57:
+#line 11 "spmv.go"
+	CMPQ DI, 64(SP); JGE l56
+#line 12 "spmv.go"
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l58; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+#line 9 "spmv.go"
+	SUBQ $24, 80(SP); JGE l57; JMP l59
+l56:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
-l27:
 l26:
+l25:
 #line 9 "spmv.go"
-	MOVQ 80(SP), R12; MOVQ 48(SP), DI; MOVQ 176(SP), AX; CMPQ DI, 176(SP); JLT l6
-l5:
+	MOVQ 48(SP), DI; MOVQ 80(SP), R12; MOVQ 176(SP), AX; CMPQ DI, 176(SP); JLT l7
+l6:
 #line 9 "spmv.go"
-	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JGE l3; SUBQ $554, R12; JGE l4; JMP l61
+	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JGE l3; SUBQ $554, R12; JGE l4; JMP l60
 l3:
 #line 9 "spmv.go"
 	MOVQ $0, BX
@@ -15658,9 +16775,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ DX, 144(DI); MOVQ 128(SP), BX; MOVQ BX, 120(DI); MOVQ 208(SP), BX; MOVQ BX, 128(DI)
 #line 9 "spmv.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "spmv.go"
-	MOVQ DI, 128(SP); MOVQ AX, 184(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l12
+	MOVQ DI, 128(SP); MOVQ AX, 184(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l11
 #line 11 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 11 "spmv.go"
@@ -15669,45 +16786,45 @@ l7:
 	MOVQ 56(CX), DX; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
 #line 14 "spmv.go"
 	MOVQ 104(CX), BX; MOVQ BX, 168(SP); MOVQ 96(CX), BX; MOVQ BX, 160(SP)
-l14:
+l13:
 #line 11 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 152(SP); JCC l15; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 128(SP), BX; LEAQ 1(BX), R13
+	MOVQ 128(SP), BX; CMPQ BX, 152(SP); JCC l14; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 128(SP), BX; LEAQ 1(BX), R13
 #line 11 "spmv.go"
-	CMPQ R13, 152(SP); JCC l16; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
-l18:
+	CMPQ R13, 152(SP); JCC l15; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
+l17:
 #line 11 "spmv.go"
-	CMPL SI, BX; JGE l17
+	CMPL SI, BX; JGE l16
 #line 12 "spmv.go"
-	MOVLQSX SI, CX; CMPQ CX, DX; JCC l20; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l21; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l22
+	MOVLQSX SI, CX; CMPQ CX, DX; JCC l19; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l20; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l21
 #line 12 "spmv.go"
 	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 11 "spmv.go"
-	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l18; JMP l23
-l17:
+	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l17; JMP l22
+l16:
 #line 14 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 168(SP); JCC l24; MOVQ 160(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
+	MOVQ 128(SP), BX; CMPQ BX, 168(SP); JCC l23; MOVQ 160(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l13; SUBQ $63, R12; JGE l14; JMP l25
-l13:
+	MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l12; SUBQ $63, R12; JGE l13; JMP l24
 l12:
+l11:
 #line 9 "spmv.go"
-	MOVQ AX, DI; CMPQ AX, 176(SP); JEQ l5; JMP l8
-l15:
+	MOVQ AX, DI; CMPQ AX, 176(SP); JEQ l6; JMP l9
+l14:
 #line 11 "spmv.go"
 	MOVQ 128(SP), CX; MOVQ 152(SP), DX; MOVQ $2, SI; JMP l1
-l16:
+l15:
 #line 11 "spmv.go"
 	MOVQ R13, CX; MOVQ 152(SP), DX; MOVQ $3, SI; JMP l1
-l20:
+l19:
 #line 12 "spmv.go"
 	MOVQ $4, SI; JMP l1
-l21:
+l20:
 #line 12 "spmv.go"
 	MOVQ R11, DX; MOVQ $5, SI; JMP l1
-l22:
+l21:
 #line 12 "spmv.go"
 	MOVQ R9, DX; MOVQ $6, SI; JMP l1
-l23:
+l22:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -15724,11 +16841,11 @@ resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l18
-l24:
+	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+l23:
 #line 14 "spmv.go"
 	MOVQ 128(SP), CX; MOVQ 168(SP), DX; MOVQ $7, SI; JMP l1
-l25:
+l24:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -15745,15 +16862,15 @@ resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l38:
+	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l37:
 #line 12 "spmv.go"
 	MOVQ $6, SI; JMP l1
-l37:
+l36:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l39
+	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l38
 #line 11 "spmv.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
 #line 11 "spmv.go"
@@ -15761,22 +16878,22 @@ l37:
 #line 11 "spmv.go"
 	MOVQ 72(SP), R13; SUBQ R8, R13; CMPQ R8, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
 #line 11 "spmv.go"
-	CMPL R9, 24(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l39; CMPQ R8, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX
+	CMPL R9, 24(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l38; CMPQ R8, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX
 #line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l39; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X4; MOVQ 48(SP), BX; LEAQ 1(BX), BX
+	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l38; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X4; MOVQ 48(SP), BX; LEAQ 1(BX), BX
 #line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l36
-l39:
+	MOVQ BX, 48(SP); JMP l35
+l38:
 #line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 128(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ AX, 72(SP); JMP l34
-l43:
+	MOVQ 104(SP), BX; MOVQ BX, 128(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ AX, 72(SP); JMP l33
+l42:
 #line 12 "spmv.go"
 	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l42:
+l41:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l44
+	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l43
 #line 11 "spmv.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
 #line 11 "spmv.go"
@@ -15784,22 +16901,22 @@ l42:
 #line 11 "spmv.go"
 	MOVQ 64(SP), R13; SUBQ DI, R13; CMPQ DI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
 #line 11 "spmv.go"
-	CMPL R9, 32(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l44; CMPQ DI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX
+	CMPL R9, 32(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l43; CMPQ DI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX
 #line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l44; MOVQ 48(SP), BX; MOVQ BX, 120(SP); VMOVUPS X5, X3; MOVQ 48(SP), BX; LEAQ 1(BX), BX
+	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l43; MOVQ 48(SP), BX; MOVQ BX, 120(SP); VMOVUPS X5, X3; MOVQ 48(SP), BX; LEAQ 1(BX), BX
 #line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l36
-l44:
+	MOVQ BX, 48(SP); JMP l35
+l43:
 #line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 120(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ AX, 64(SP); JMP l34
-l48:
+	MOVQ 104(SP), BX; MOVQ BX, 120(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ AX, 64(SP); JMP l33
+l47:
 #line 12 "spmv.go"
 	MOVQ 104(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l47:
+l46:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 104(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l34
+	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l33
 #line 11 "spmv.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
 #line 11 "spmv.go"
@@ -15807,10 +16924,10 @@ l47:
 #line 11 "spmv.go"
 	SUBQ SI, R13; CMPQ SI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; CMPL R9, 40(SP); SETLE R9
 #line 11 "spmv.go"
-	ORQ R9, CX; CMPB CX, $0; JEQ l34; CMPQ SI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9
+	ORQ R9, CX; CMPB CX, $0; JEQ l33; CMPQ SI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9
 #line 11 "spmv.go"
-	CMPB R9, $0; JEQ l34; MOVQ 48(SP), BX; MOVQ BX, 104(SP); VMOVUPS X5, X2; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); JMP l36
-l52:
+	CMPB R9, $0; JEQ l33; MOVQ 48(SP), BX; MOVQ BX, 104(SP); VMOVUPS X5, X2; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); JMP l35
+l51:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -15827,11 +16944,11 @@ resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l35
-l55:
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l34
+l54:
 #line 12 "spmv.go"
 	MOVQ $6, SI; JMP l1
-l56:
+l55:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -15842,11 +16959,11 @@ resume3:
 #line 11 "spmv.go"
 	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
 #line 11 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l54
-l59:
+	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l53
+l58:
 #line 12 "spmv.go"
 	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l60:
+l59:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -15857,8 +16974,8 @@ resume4:
 #line 9 "spmv.go"
 	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
 #line 9 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l58
-l61:
+	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l57
+l60:
 #line 9 "spmv.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
@@ -15908,14 +17025,14 @@ l4:
 	LEAQ -1(CX), BX; MOVQ 176(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 176(SP), AX; CMPQ SI, CX; CMOVQLT SI, AX; MOVQ 176(SP), BX
 #line 9 "spmv.go"
 	MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP)
-l6:
+l7:
 #line 9 "spmv.go"
-	CMPQ DI, AX; JLT l7
-l8:
+	CMPQ DI, AX; JLT l8
+l9:
 #line 9 "spmv.go"
-	MOVQ DI, 48(SP); MOVQ R12, 80(SP); MOVQ 136(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 48(SP), BX; CMPQ BX, CX; JGE l27
+	MOVQ R12, 80(SP); MOVQ DI, 48(SP); MOVQ 136(SP), CX; MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 48(SP), BX; CMPQ BX, CX; JGE l26
 #line 9 "spmv.go"
-	MOVQ 48(SP), BX; LEAQ 3(BX), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLT l26
+	MOVQ 48(SP), BX; LEAQ 3(BX), R13; MOVQ 136(SP), BX; CMPQ BX, R13; JLT l25
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R9
 #line 11 "spmv.go"
@@ -15923,9 +17040,9 @@ l8:
 #line 11 "spmv.go"
 	MOVQ 48(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 72(SP); MOVQ 72(SP), DI; SUBQ R8, DI; MOVQ 56(R9), BX; CMPQ R8, BX; SETCS CX; SUBQ R8, BX
 #line 11 "spmv.go"
-	CMPQ DI, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R10; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l26; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX
+	CMPQ DI, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R10; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R9), BX; CMPQ R8, BX; SETCS CX
 #line 11 "spmv.go"
-	SUBQ R8, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l26; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VPXORD X4, X4, X4
+	SUBQ R8, BX; CMPQ DI, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VPXORD X4, X4, X4
 #line 11 "spmv.go"
 	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 120(SP)
 #line 11 "spmv.go"
@@ -15935,9 +17052,9 @@ l8:
 #line 11 "spmv.go"
 	MOVQ 120(SP), BX; MOVLQSX 4(CX)(BX*4), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R9; SUBQ DI, R9; MOVQ 56(R10), BX; CMPQ DI, BX; SETCS CX; SUBQ DI, BX
 #line 11 "spmv.go"
-	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R11; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l26; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; CMPL SI, R11; SETLE SI; ORQ SI, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R10), BX; CMPQ DI, BX; SETCS CX
 #line 11 "spmv.go"
-	SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l26; VPXORD X3, X3, X3; MOVQ 48(SP), BX; LEAQ 2(BX), BX
+	SUBQ DI, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ORQ CX, SI; CMPB SI, $0; JEQ l25; VPXORD X3, X3, X3; MOVQ 48(SP), BX; LEAQ 2(BX), BX
 #line 11 "spmv.go"
 	MOVQ BX, 104(SP)
 #line 11 "spmv.go"
@@ -15947,9 +17064,9 @@ l8:
 #line 11 "spmv.go"
 	MOVQ 104(SP), BX; MOVLQSX 4(CX)(BX*4), AX; MOVQ AX, R10; SUBQ SI, R10; MOVQ 56(R11), BX; CMPQ SI, BX; SETCS CX; SUBQ SI, BX
 #line 11 "spmv.go"
-	CMPQ R10, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R12; SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l26; MOVQ 32(R11), BX; CMPQ SI, BX; SETCS CX
+	CMPQ R10, BX; SETLS BX; ANDQ BX, CX; CMPL R9, R12; SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l25; MOVQ 32(R11), BX; CMPQ SI, BX; SETCS CX
 #line 11 "spmv.go"
-	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l26; VPXORD X2, X2, X2; MOVQ R13, 48(SP)
+	SUBQ SI, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l25; VPXORD X2, X2, X2; MOVQ R13, 48(SP)
 #line 12 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 12 "spmv.go"
@@ -15958,50 +17075,50 @@ l8:
 	MOVQ 96(CX), BX; MOVQ BX, 112(SP)
 #line 11 "spmv.go"
 	MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 56(CX), BX; MOVQ BX, 96(SP); MOVQ 32(CX), BX; MOVQ BX, 88(SP); VPXORD X5, X5, X5
+l34:
+#line 11 "spmv.go"
+	CMPQ R8, 72(SP); JGE l36
+#line 12 "spmv.go"
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l37; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+#line 11 "spmv.go"
+	CMPQ DI, 64(SP); JGE l41
+#line 12 "spmv.go"
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l42; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+#line 11 "spmv.go"
+	CMPQ SI, AX; JGE l46
+#line 12 "spmv.go"
+	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l47; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
 l35:
 #line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l37
-#line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l38; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
-#line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l42
-#line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l43; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
-#line 11 "spmv.go"
-	CMPQ SI, AX; JGE l47
-#line 12 "spmv.go"
-	VMOVSS (R12)(SI*4), X1; MOVLQSX (R11)(SI*4), CX; CMPQ CX, DX; JCC l48; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X2; LEAQ 1(SI), SI
-l36:
-#line 11 "spmv.go"
-	SUBQ $211, 80(SP); JGE l35; JMP l52
-l34:
-l54:
-#line 11 "spmv.go"
-	CMPQ R8, 72(SP); JGE l53
-#line 12 "spmv.go"
-	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l55; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
-#line 11 "spmv.go"
-	SUBQ $24, 80(SP); JGE l54; JMP l56
+	SUBQ $211, 80(SP); JGE l34; JMP l51
+l33:
 l53:
+#line 11 "spmv.go"
+	CMPQ R8, 72(SP); JGE l52
+#line 12 "spmv.go"
+	VMOVSS (R12)(R8*4), X1; MOVLQSX (R11)(R8*4), CX; CMPQ CX, DX; JCC l54; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X4; LEAQ 1(R8), R8
+#line 11 "spmv.go"
+	SUBQ $24, 80(SP); JGE l53; JMP l55
+l52:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
-l58:
-#line 11 "spmv.go"
-	CMPQ DI, 64(SP); JGE l57
-#line 12 "spmv.go"
-	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l59; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
-#line 9 "spmv.go"
-	SUBQ $24, 80(SP); JGE l58; JMP l60
 l57:
+#line 11 "spmv.go"
+	CMPQ DI, 64(SP); JGE l56
+#line 12 "spmv.go"
+	VMOVSS (R12)(DI*4), X1; MOVLQSX (R11)(DI*4), CX; CMPQ CX, DX; JCC l58; VMOVSS (R10)(CX*4), X0; VFMADD231SS X0, X1, X3; LEAQ 1(DI), DI
+#line 9 "spmv.go"
+	SUBQ $24, 80(SP); JGE l57; JMP l59
+l56:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
-l27:
 l26:
+l25:
 #line 9 "spmv.go"
-	MOVQ 80(SP), R12; MOVQ 48(SP), DI; MOVQ 176(SP), AX; CMPQ DI, 176(SP); JLT l6
-l5:
+	MOVQ 48(SP), DI; MOVQ 80(SP), R12; MOVQ 176(SP), AX; CMPQ DI, 176(SP); JLT l7
+l6:
 #line 9 "spmv.go"
-	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JGE l3; SUBQ $554, R12; JGE l4; JMP l61
+	MOVQ 192(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 200(SP); JGE l3; SUBQ $554, R12; JGE l4; JMP l60
 l3:
 #line 9 "spmv.go"
 	MOVQ $0, BX
@@ -16014,9 +17131,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ DX, 144(DI); MOVQ 128(SP), BX; MOVQ BX, 120(DI); MOVQ 208(SP), BX; MOVQ BX, 128(DI)
 #line 9 "spmv.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "spmv.go"
-	MOVQ DI, 128(SP); MOVQ AX, 184(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l12
+	MOVQ DI, 128(SP); MOVQ AX, 184(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l11
 #line 11 "spmv.go"
 	MOVQ args+8(FP), CX
 #line 11 "spmv.go"
@@ -16025,45 +17142,45 @@ l7:
 	MOVQ 56(CX), DX; MOVQ 48(CX), R10; MOVQ 32(CX), R11; MOVQ 24(CX), R8; MOVQ 80(CX), R9; MOVQ 72(CX), DI
 #line 14 "spmv.go"
 	MOVQ 104(CX), BX; MOVQ BX, 168(SP); MOVQ 96(CX), BX; MOVQ BX, 160(SP)
-l14:
+l13:
 #line 11 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 152(SP); JCC l15; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 128(SP), BX; LEAQ 1(BX), R13
+	MOVQ 128(SP), BX; CMPQ BX, 152(SP); JCC l14; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL (BX)(CX*4), SI; MOVQ 128(SP), BX; LEAQ 1(BX), R13
 #line 11 "spmv.go"
-	CMPQ R13, 152(SP); JCC l16; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
-l18:
+	CMPQ R13, 152(SP); JCC l15; MOVQ 144(SP), BX; MOVQ 128(SP), CX; MOVL 4(BX)(CX*4), BX; VMOVUPS X3, X2
+l17:
 #line 11 "spmv.go"
-	CMPL SI, BX; JGE l17
+	CMPL SI, BX; JGE l16
 #line 12 "spmv.go"
-	MOVLQSX SI, CX; CMPQ CX, DX; JCC l20; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l21; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l22
+	MOVLQSX SI, CX; CMPQ CX, DX; JCC l19; VMOVSS (R10)(CX*4), X1; CMPQ CX, R11; JCC l20; MOVLQSX (R8)(CX*4), CX; CMPQ CX, R9; JCC l21
 #line 12 "spmv.go"
 	VMOVSS (DI)(CX*4), X0; VFMADD231SS X0, X1, X2
 #line 11 "spmv.go"
-	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l18; JMP l23
-l17:
+	LEAQ 1(SI), SI; SUBQ $31, R12; JGE l17; JMP l22
+l16:
 #line 14 "spmv.go"
-	MOVQ 128(SP), BX; CMPQ BX, 168(SP); JCC l24; MOVQ 160(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
+	MOVQ 128(SP), BX; CMPQ BX, 168(SP); JCC l23; MOVQ 160(SP), BX; MOVQ 128(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l13; SUBQ $63, R12; JGE l14; JMP l25
-l13:
+	MOVQ R13, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l12; SUBQ $63, R12; JGE l13; JMP l24
 l12:
+l11:
 #line 9 "spmv.go"
-	MOVQ AX, DI; CMPQ AX, 176(SP); JEQ l5; JMP l8
-l15:
+	MOVQ AX, DI; CMPQ AX, 176(SP); JEQ l6; JMP l9
+l14:
 #line 11 "spmv.go"
 	MOVQ 128(SP), CX; MOVQ 152(SP), DX; MOVQ $2, SI; JMP l1
-l16:
+l15:
 #line 11 "spmv.go"
 	MOVQ R13, CX; MOVQ 152(SP), DX; MOVQ $3, SI; JMP l1
-l20:
+l19:
 #line 12 "spmv.go"
 	MOVQ $4, SI; JMP l1
-l21:
+l20:
 #line 12 "spmv.go"
 	MOVQ R11, DX; MOVQ $5, SI; JMP l1
-l22:
+l21:
 #line 12 "spmv.go"
 	MOVQ R9, DX; MOVQ $6, SI; JMP l1
-l23:
+l22:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -16080,11 +17197,11 @@ resume0:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l18
-l24:
+	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+l23:
 #line 14 "spmv.go"
 	MOVQ 128(SP), CX; MOVQ 168(SP), DX; MOVQ $7, SI; JMP l1
-l25:
+l24:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -16101,15 +17218,15 @@ resume1:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
-	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l38:
+	MOVQ 96(R14), R14; ADDQ R14, 160(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l37:
 #line 12 "spmv.go"
 	MOVQ $6, SI; JMP l1
-l37:
+l36:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 128(SP), CX; VMOVSS X4, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l39
+	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l38
 #line 11 "spmv.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
 #line 11 "spmv.go"
@@ -16117,22 +17234,22 @@ l37:
 #line 11 "spmv.go"
 	MOVQ 72(SP), R13; SUBQ R8, R13; CMPQ R8, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
 #line 11 "spmv.go"
-	CMPL R9, 24(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l39; CMPQ R8, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX
+	CMPL R9, 24(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l38; CMPQ R8, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ R8, BX; CMPQ R13, BX; SETLS BX
 #line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l39; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X4; MOVQ 48(SP), BX; LEAQ 1(BX), BX
+	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l38; MOVQ 48(SP), BX; MOVQ BX, 128(SP); VMOVUPS X5, X4; MOVQ 48(SP), BX; LEAQ 1(BX), BX
 #line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l36
-l39:
+	MOVQ BX, 48(SP); JMP l35
+l38:
 #line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 128(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ AX, 72(SP); JMP l34
-l43:
+	MOVQ 104(SP), BX; MOVQ BX, 128(SP); VMOVUPS X2, X4; MOVQ SI, R8; MOVQ AX, 72(SP); JMP l33
+l42:
 #line 12 "spmv.go"
 	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l42:
+l41:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 120(SP), CX; VMOVSS X3, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l44
+	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l43
 #line 11 "spmv.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
 #line 11 "spmv.go"
@@ -16140,22 +17257,22 @@ l42:
 #line 11 "spmv.go"
 	MOVQ 64(SP), R13; SUBQ DI, R13; CMPQ DI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX
 #line 11 "spmv.go"
-	CMPL R9, 32(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l44; CMPQ DI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX
+	CMPL R9, 32(SP); SETLE R9; ORQ R9, CX; CMPB CX, $0; JEQ l43; CMPQ DI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ DI, BX; CMPQ R13, BX; SETLS BX
 #line 11 "spmv.go"
-	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l44; MOVQ 48(SP), BX; MOVQ BX, 120(SP); VMOVUPS X5, X3; MOVQ 48(SP), BX; LEAQ 1(BX), BX
+	ANDQ BX, CX; ORQ CX, R9; CMPB R9, $0; JEQ l43; MOVQ 48(SP), BX; MOVQ BX, 120(SP); VMOVUPS X5, X3; MOVQ 48(SP), BX; LEAQ 1(BX), BX
 #line 11 "spmv.go"
-	MOVQ BX, 48(SP); JMP l36
-l44:
+	MOVQ BX, 48(SP); JMP l35
+l43:
 #line 11 "spmv.go"
-	MOVQ 104(SP), BX; MOVQ BX, 120(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ AX, 64(SP); JMP l34
-l48:
+	MOVQ 104(SP), BX; MOVQ BX, 120(SP); VMOVUPS X2, X3; MOVQ SI, DI; MOVQ AX, 64(SP); JMP l33
+l47:
 #line 12 "spmv.go"
 	MOVQ 104(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l47:
+l46:
 #line 14 "spmv.go"
 	MOVQ 112(SP), BX; MOVQ 104(SP), CX; VMOVSS X2, (BX)(CX*4)
 #line 9 "spmv.go"
-	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l34
+	MOVQ 136(SP), BX; CMPQ BX, 48(SP); JLE l33
 #line 11 "spmv.go"
 	MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL (BX)(CX*4), BX; MOVQ BX, 40(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; MOVL 4(BX)(CX*4), R9
 #line 11 "spmv.go"
@@ -16163,10 +17280,10 @@ l47:
 #line 11 "spmv.go"
 	SUBQ SI, R13; CMPQ SI, 96(SP); SETCS CX; MOVQ 96(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; CMPL R9, 40(SP); SETLE R9
 #line 11 "spmv.go"
-	ORQ R9, CX; CMPB CX, $0; JEQ l34; CMPQ SI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9
+	ORQ R9, CX; CMPB CX, $0; JEQ l33; CMPQ SI, 88(SP); SETCS CX; MOVQ 88(SP), BX; SUBQ SI, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ORQ CX, R9
 #line 11 "spmv.go"
-	CMPB R9, $0; JEQ l34; MOVQ 48(SP), BX; MOVQ BX, 104(SP); VMOVUPS X5, X2; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); JMP l36
-l52:
+	CMPB R9, $0; JEQ l33; MOVQ 48(SP), BX; MOVQ BX, 104(SP); VMOVUPS X5, X2; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); JMP l35
+l51:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -16183,11 +17300,11 @@ resume2:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
-	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l35
-l55:
+	MOVQ 0(R14), R14; ADDQ R14, 56(SP); LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l34
+l54:
 #line 12 "spmv.go"
 	MOVQ $6, SI; JMP l1
-l56:
+l55:
 #line 11 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 11 "spmv.go"
@@ -16198,11 +17315,11 @@ resume3:
 #line 11 "spmv.go"
 	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
 #line 11 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l54
-l59:
+	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l53
+l58:
 #line 12 "spmv.go"
 	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $6, SI; JMP l1
-l60:
+l59:
 #line 9 "spmv.go"
 	MOVQ args+8(FP), R14
 #line 9 "spmv.go"
@@ -16213,8 +17330,8 @@ resume4:
 #line 9 "spmv.go"
 	ADDQ 48(R14), R12; ADDQ 24(R14), R11; ADDQ 72(R14), R10; MOVQ 96(R14), R14; ADDQ R14, 112(SP); LEAQ 367(SP), R14; ANDQ $-64, R14
 #line 9 "spmv.go"
-	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l58
-l61:
+	MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l57
+l60:
 #line 9 "spmv.go"
 	MOVQ $5, 16(SP); JMP pause
 resume5:
@@ -16270,12 +17387,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 9 "vadd.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 9 "vadd.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 9 "vadd.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 9 "vadd.go"
 	MOVQ task+0(FP), CX
 #line 9 "vadd.go"
@@ -16284,30 +17401,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 10 "vadd.go"
 	MOVQ (CX), DI; MOVQ 24(CX), SI; MOVQ 48(CX), CX
-l34:
+l33:
 #line 10 "vadd.go"
 	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4)
 #line 9 "vadd.go"
-	CMPQ R8, $349525; JLE l35; PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
+	CMPQ R8, $349525; JLE l34; PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
+l34:
 #line 9 "vadd.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 9 "vadd.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 9 "vadd.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 9 "vadd.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 9 "vadd.go"
 	MOVQ task+0(FP), BX
 #line 9 "vadd.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 9 "vadd.go"
 	MOVQ $0, BX
 #line 9 "vadd.go"
@@ -16319,9 +17436,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 9 "vadd.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "vadd.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
 #line 10 "vadd.go"
 	MOVQ args+8(FP), CX
 #line 10 "vadd.go"
@@ -16332,54 +17449,54 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 24(CX), AX; MOVQ 56(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 10 "vadd.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ 48(CX), R10
-l14:
+l13:
 #line 9 "vadd.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
 #line 10 "vadd.go"
-	MOVQ 104(SP), BX; CMPQ BX, DI; JLS l16
-l17:
+	MOVQ 104(SP), BX; CMPQ BX, DI; JLS l15
+l16:
 #line 10 "vadd.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
+l21:
 #line 10 "vadd.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VADDPS Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VADDPS Y0, Y1, Y0; CMPQ R9, DI; JLS l25
+l26:
 #line 10 "vadd.go"
 	VPMASKMOVD Y0, Y2, (R10)(DI*4)
 #line 9 "vadd.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
+	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
 l12:
+l11:
 #line 9 "vadd.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
-l16:
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
 #line 10 "vadd.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 10 "vadd.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 10 "vadd.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 10 "vadd.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 10 "vadd.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 10 "vadd.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 10 "vadd.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 10 "vadd.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 10 "vadd.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 10 "vadd.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 10 "vadd.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 10 "vadd.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -16390,8 +17507,8 @@ resume0:
 #line 9 "vadd.go"
 	ADDQ 24(R14), AX; ADDQ 48(R14), R10; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 9 "vadd.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -16400,26 +17517,26 @@ resume1:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; ADDQ 48(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 9 "vadd.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_VAddKernel_AVX2Data<>+0(SB), Y3
 #line 10 "vadd.go"
 	MOVQ args+8(FP), BX
 #line 10 "vadd.go"
 	MOVQ (BX), R9; MOVQ 24(BX), R8; MOVQ 48(BX), SI
-l42:
+l41:
 #line 9 "vadd.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 10 "vadd.go"
 	VPMASKMOVD (R9)(DI*4), Y0, Y2; VPMASKMOVD (R8)(DI*4), Y0, Y1; VADDPS Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4)
 #line 9 "vadd.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42; JMP l43
-l41:
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41; JMP l42
 l40:
+l39:
 #line 9 "vadd.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -16428,8 +17545,8 @@ resume2:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 9 "vadd.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -16544,27 +17661,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 9 "vadd.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 9 "vadd.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 9 "vadd.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 9 "vadd.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R8
 #line 9 "vadd.go"
-	MOVQ 48(R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ 48(R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 9 "vadd.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 9 "vadd.go"
 	MOVQ 56(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), BX
 #line 9 "vadd.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 9 "vadd.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 9 "vadd.go"
 	MOVQ task+0(FP), BX
 #line 9 "vadd.go"
@@ -16575,30 +17692,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 10 "vadd.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI; MOVQ 48(BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 10 "vadd.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 10 "vadd.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VADDPS Z0, Z4, Z0; VADDPS Z1, Z5, Z1; VADDPS Z2, Z6, Z2
 #line 10 "vadd.go"
-	VADDPS Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VADDPS Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 10 "vadd.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 9 "vadd.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 9 "vadd.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 9 "vadd.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 9 "vadd.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 9 "vadd.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 9 "vadd.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 9 "vadd.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R9
 #line 9 "vadd.go"
@@ -16606,25 +17723,25 @@ l41:
 #line 9 "vadd.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 32(R9), R10; SHLQ $2, R10; MOVQ 24(R9), BX
 #line 9 "vadd.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 9 "vadd.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 9 "vadd.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 9 "vadd.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 9 "vadd.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 9 "vadd.go"
 	MOVQ task+0(FP), BX
 #line 9 "vadd.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 9 "vadd.go"
 	MOVQ $0, BX
 #line 9 "vadd.go"
@@ -16636,9 +17753,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 9 "vadd.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "vadd.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 9 "vadd.go"
 	VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
 #line 10 "vadd.go"
@@ -16649,58 +17766,58 @@ l7:
 	MOVQ 32(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 24(R9), R11
 #line 10 "vadd.go"
 	MOVQ 56(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ 48(R9), R9
-l14:
+l13:
 #line 9 "vadd.go"
 	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 10 "vadd.go"
-	CMPQ R12, R8; JLS l16
-l17:
+	CMPQ R12, R8; JLS l15
+l16:
 #line 10 "vadd.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
+l21:
 #line 10 "vadd.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VADDPS Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VADDPS Z0, Z1, Z0; CMPQ SI, R8; JLS l25
+l26:
 #line 10 "vadd.go"
 	VMOVDQU32 Z0, K1, (R9)(R8*4)
 #line 9 "vadd.go"
-	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
-l13:
+	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
 l12:
+l11:
 #line 9 "vadd.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
-l16:
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
 #line 10 "vadd.go"
 	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 10 "vadd.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
 l18:
 #line 10 "vadd.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 10 "vadd.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 10 "vadd.go"
 	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
+l22:
 #line 10 "vadd.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
 #line 10 "vadd.go"
 	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
+l23:
 #line 10 "vadd.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 10 "vadd.go"
 	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+l27:
 #line 10 "vadd.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 10 "vadd.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 10 "vadd.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -16709,11 +17826,11 @@ resume0:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), R11; ADDQ 48(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 0(R14), R13; ADDQ 24(R14), R11; ADDQ 48(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 10 "vadd.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
@@ -16722,36 +17839,36 @@ resume1:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; ADDQ 48(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; ADDQ 48(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 9 "vadd.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_VAddKernel_AVX512Data<>+0(SB), Z2
 #line 10 "vadd.go"
 	MOVQ args+8(FP), BX
 #line 10 "vadd.go"
-	MOVQ (BX), R9; MOVQ 24(BX), DI; MOVQ 48(BX), SI
-l48:
-#line 9 "vadd.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
-#line 10 "vadd.go"
-	VMOVDQU32.Z (R9)(R8*4), K1, Z1; VMOVDQU32.Z (DI)(R8*4), K1, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4)
-#line 9 "vadd.go"
-	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ (BX), R9; MOVQ 24(BX), R8; MOVQ 48(BX), DI
 l47:
-l46:
 #line 9 "vadd.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 10 "vadd.go"
+	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4)
+#line 9 "vadd.go"
+	LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 9 "vadd.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	SUBQ 0(R14), R9; SUBQ 24(R14), DI; SUBQ 48(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 9 "vadd.go"
 	MOVQ args+8(FP), R14
 #line 9 "vadd.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), DI; ADDQ 48(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 9 "vadd.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -16854,21 +17971,22 @@ DATA volley_WordCountKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
 DATA volley_WordCountKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
 DATA volley_WordCountKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
 DATA volley_WordCountKernel_AVX2Data<>+128(SB)/8, $0xc0804000c080400
-DATA volley_WordCountKernel_AVX2Data<>+136(SB)/8, $0x400000000
-DATA volley_WordCountKernel_AVX2Data<>+144(SB)/8, $0x0
-DATA volley_WordCountKernel_AVX2Data<>+152(SB)/8, $0x0
+DATA volley_WordCountKernel_AVX2Data<>+136(SB)/8, $0x1000100010001
+DATA volley_WordCountKernel_AVX2Data<>+144(SB)/8, $0xffffffff
+DATA volley_WordCountKernel_AVX2Data<>+152(SB)/8, $0x400000000
 DATA volley_WordCountKernel_AVX2Data<>+160(SB)/8, $0x0
-DATA volley_WordCountKernel_AVX2Data<>+168(SB)/8, $0x1000100010001
-GLOBL volley_WordCountKernel_AVX2Data<>(SB), RODATA|NOPTR, $176
+DATA volley_WordCountKernel_AVX2Data<>+168(SB)/8, $0x0
+DATA volley_WordCountKernel_AVX2Data<>+176(SB)/8, $0x0
+GLOBL volley_WordCountKernel_AVX2Data<>(SB), RODATA|NOPTR, $184
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_AVX2(SB), 0, $3296-24
+TEXT ·volley_WordCountKernel_AVX2(SB), 0, $3304-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 9 "wordcount.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 9 "wordcount.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 48(SP)
 l4:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), DX
@@ -16880,12 +17998,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ R12, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13
 #line 9 "wordcount.go"
 	CMPQ CX, BX; CMOVQLT BX, R13; VPXOR X6, X6, X6
-l6:
+l7:
 #line 9 "wordcount.go"
-	CMPQ SI, R9; JLT l7
-l8:
+	CMPQ SI, R9; JLT l8
+l9:
 #line 9 "wordcount.go"
-	MOVQ SI, BX; MOVQ R10, R8; LEAQ -31(R13), DI; CMPQ BX, DI; JGE l39
+	MOVQ SI, BX; LEAQ -31(R13), DI; CMPQ BX, DI; JGE l38
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), CX
 #line 9 "wordcount.go"
@@ -16896,7 +18014,7 @@ l8:
 	MOVQ (CX), CX; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), Y3
 #line 13 "wordcount.go"
 	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), Y5; VPXOR X4, X4, X4
-l41:
+l40:
 #line 10 "wordcount.go"
 	VMOVUPS (CX)(BX*1), Y0; VPMINUB Y3, Y0, Y1; VPCMPEQB Y0, Y1, Y2; VMOVUPS -1(CX)(BX*1), Y0
 #line 17 "wordcount.go"
@@ -16906,24 +18024,22 @@ l41:
 #line 13 "wordcount.go"
 	VPAND Y0, Y5, Y0
 #line 9 "wordcount.go"
-	VPSADBW Y4, Y0, Y0; VPADDQ Y0, Y6, Y6; CMPQ SI, $4194304; JLE l42; PREFETCHT1 4096(CX)(BX*1)
-l42:
+	VPSADBW Y4, Y0, Y0; VPADDQ Y0, Y6, Y6; CMPQ SI, $4194304; JLE l41; PREFETCHT1 2048(CX)(BX*1)
+l41:
 #line 9 "wordcount.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l40; SUBQ $36, R8; JGE l41; JMP l43
-l40:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l39; SUBQ $36, R8; JGE l40; JMP l42
 l39:
+l38:
 #line 9 "wordcount.go"
-	MOVQ R8, R10; MOVQ BX, SI; CMPQ SI, R13; JLT l44
-l45:
+	MOVQ BX, SI; CMPQ SI, R13; JLT l43
+l44:
 #line 9 "wordcount.go"
-	MOVQ R12, R9; CMPQ SI, R12; JLT l6
-l5:
+	MOVQ R12, R9; CMPQ SI, R12; JLT l7
+l6:
 #line 9 "wordcount.go"
-	VPERMQ $0x4e, Y6, Y0; VPADDQ Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(DX), SI; MOVQ 16(DX), CX
+	VPERMQ $0x4e, Y6, Y0; VPADDQ Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(DX), SI; MOVQ 16(DX), CX; MOVQ AX, BX
 #line 9 "wordcount.go"
-	MOVQ 24(SP), BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
-#line 9 "wordcount.go"
-	CMPQ BX, 40(SP); JGE l3; SUBQ $799, R10; JGE l4; JMP l57
+	SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 48(SP); JGE l3; SUBQ $811, R8; JGE l4; JMP l56
 l3:
 #line 9 "wordcount.go"
 	MOVQ $0, BX
@@ -16933,98 +18049,98 @@ l1:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), DI
 #line 9 "wordcount.go"
-	MOVQ BX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 56(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(DI); MOVQ 56(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
 #line 9 "wordcount.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "wordcount.go"
-	MOVQ SI, R8; MOVQ R10, 32(SP); MOVQ R9, R11; MOVQ 24(SP), BX; MOVQ BX, 56(SP); CMPQ R8, R11; JGE l12
+	MOVQ R8, 40(SP); MOVQ SI, R8; MOVQ R9, R11; MOVQ AX, 64(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), X0
 #line 9 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), X0; VMOVUPS X0, 2112(R14)
+	VMOVUPS X0, 2176(R14)
 #line 10 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+32(SB), Y15; VMOVUPS volley_WordCountKernel_AVX2Data<>+64(SB), Y14
+	VMOVUPS volley_WordCountKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS volley_WordCountKernel_AVX2Data<>+64(SB), Y15
 #line 10 "wordcount.go"
 	MOVQ args+8(FP), CX
 #line 10 "wordcount.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ $7, BX; MOVQ 48(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), AX; VPXOR X0, X0, X0
+	MOVQ 8(CX), BX; MOVQ BX, 56(SP); MOVQ $7, BX; MOVQ 56(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), BX; MOVQ BX, 24(SP)
 #line 10 "wordcount.go"
-	VMOVUPS X0, 2176(R14); VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+96(SB), X8; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), X10
+	VPXOR X9, X9, X9; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+96(SB), X8; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), X11
 #line 10 "wordcount.go"
-	VPXOR X9, X9, X9; VMOVUPS volley_WordCountKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2048(R14)
-#line 10 "wordcount.go"
-	VMOVUPS volley_WordCountKernel_AVX2Data<>+136(SB), Y13
+	VPXOR X10, X10, X10; VMOVUPS volley_WordCountKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2112(R14)
 #line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), X12
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), X14
 #line 9 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+168(SB), X11
-l14:
-#line 9 "wordcount.go"
-	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2112(R14), X0, X7
-#line 10 "wordcount.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y2; VPADDQ Y14, Y0, Y4; CMPQ R10, R8; JLS l16
-l17:
-#line 10 "wordcount.go"
-	VPXOR X8, X7, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l20; VMOVSD (AX)(R8*1), X0; JMP l21
-l20:
-#line 10 "wordcount.go"
-	VPMOVMSKB X7, SI; ANDQ $255, SI; LEAQ (AX)(R8*1), DI
-l22:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X0
-l21:
-#line 10 "wordcount.go"
-	VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X0; VMOVUPS 2176(R14), X5; VPANDN X7, X0, X3; VPMOVMSKB X3, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l25
-#line 10 "wordcount.go"
-	VPCMPEQQ Y9, Y2, Y1; VPCMPEQQ Y9, Y4, Y0; VMOVUPS X8, X4; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 2048(R14), Y0, Y0
-#line 10 "wordcount.go"
-	VPERMD Y0, Y13, Y0; VPANDN X3, X0, X2; VPMOVMSKB X2, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l28; LEAQ -1(R8), BX; CMPQ R10, BX; JLS l30
-l31:
-#line 10 "wordcount.go"
-	VPXOR X8, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l34; VMOVSD -1(AX)(R8*1), X0; JMP l35
-l34:
-#line 10 "wordcount.go"
-	LEAQ (AX)(R8*1), DI
-l36:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36; VMOVSD 1536(R14), X0
-l35:
-#line 17 "wordcount.go"
-	VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X0
-#line 10 "wordcount.go"
-	VPAND X2, X0, X1; VPANDN X4, X2, X0; VPOR X0, X1, X4
-l28:
-#line 10 "wordcount.go"
-	VPAND X3, X4, X1; VPANDN X5, X3, X0; VPOR X0, X1, X5
-l25:
-#line 13 "wordcount.go"
-	VPAND X5, X12, X0
-#line 9 "wordcount.go"
-	VPAND X7, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X11, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13
-#line 9 "wordcount.go"
-	SUBQ $369, 32(SP); JGE l14; JMP l37
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+136(SB), X13; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+144(SB), X12
 l13:
-l12:
 #line 9 "wordcount.go"
-	MOVQ 32(SP), R10; MOVQ R9, SI; CMPQ R9, R12; JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2176(R14), X0, X7
+#line 10 "wordcount.go"
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 2048(R14), Y0, Y2; VPADDQ Y15, Y0, Y4; CMPQ R10, R8; JLS l15
 l16:
 #line 10 "wordcount.go"
-	VPMOVMSKB X7, SI; ANDQ $255, SI
-l18:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 48(SP); JCS l19; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+	VPXOR X8, X7, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; MOVQ 24(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l20
 l19:
 #line 10 "wordcount.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X7, SI; ANDQ $255, SI; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X0
+l20:
+#line 10 "wordcount.go"
+	VPMINUB X11, X0, X1; VPCMPEQB X0, X1, X0; VMOVUPS X9, X5; VPANDN X7, X0, X3; VPMOVMSKB X3, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l24
+#line 10 "wordcount.go"
+	VPCMPEQQ Y10, Y2, Y1; VPCMPEQQ Y10, Y4, Y0; VMOVUPS X8, X4; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 2112(R14), Y0, Y1
+#line 10 "wordcount.go"
+	VMOVUPS volley_WordCountKernel_AVX2Data<>+152(SB), Y0; VPERMD Y1, Y0, Y0; VPANDN X3, X0, X2; VPMOVMSKB X2, SI; ANDQ $255, SI
+#line 10 "wordcount.go"
+	CMPQ SI, $0; JEQ l27; LEAQ -1(R8), BX; CMPQ R10, BX; JLS l29
 l30:
 #line 10 "wordcount.go"
-	MOVQ SI, DI
-l32:
-#line 10 "wordcount.go"
-	TZCNTQ DI, BX; LEAQ (R8)(BX*1), CX; LEAQ -1(CX), BX; CMPQ BX, 48(SP); JCS l33; MOVQ $3, SI; JMP l1
+	VPXOR X8, X2, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l33; MOVQ 24(SP), BX; VMOVSD -1(BX)(R8*1), X0; JMP l34
 l33:
 #line 10 "wordcount.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l32; JMP l31
-l37:
+	MOVQ 24(SP), BX; LEAQ (BX)(R8*1), DI
+l35:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35; VMOVSD 1536(R14), X0
+l34:
+#line 17 "wordcount.go"
+	VPMINUB X11, X0, X1; VPCMPEQB X0, X1, X0
+#line 10 "wordcount.go"
+	VPAND X2, X0, X1; VPANDN X4, X2, X0; VPOR X0, X1, X4
+l27:
+#line 10 "wordcount.go"
+	VPAND X3, X4, X1; VPANDN X5, X3, X0; VPOR X0, X1, X5
+l24:
+#line 13 "wordcount.go"
+	VPAND X5, X14, X0
+#line 9 "wordcount.go"
+	VPAND X7, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X13, X0, X0; VPAND X12, X0, X1; VPSRLQ $32, X0, X0; VPADDQ X0, X1, X0; VINSERTI128 $1, X9, Y0, Y0
+#line 9 "wordcount.go"
+	VPADDQ Y0, Y6, Y6; LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $375, 40(SP); JGE l13; JMP l36
+l12:
+l11:
+#line 9 "wordcount.go"
+	MOVQ 40(SP), R8; MOVQ R9, SI; CMPQ R9, R12; JEQ l6; JMP l9
+l15:
+#line 10 "wordcount.go"
+	VPMOVMSKB X7, SI; ANDQ $255, SI
+l17:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 56(SP); JCS l18; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+l18:
+#line 10 "wordcount.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l29:
+#line 10 "wordcount.go"
+	MOVQ SI, DI
+l31:
+#line 10 "wordcount.go"
+	TZCNTQ DI, BX; LEAQ (R8)(BX*1), CX; LEAQ -1(CX), BX; CMPQ BX, 56(SP); JCS l32; MOVQ $3, SI; JMP l1
+l32:
+#line 10 "wordcount.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l31; JMP l30
+l36:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -17032,7 +18148,7 @@ l37:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	SUBQ 0(R14), AX; MOVQ $0, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
@@ -17041,8 +18157,8 @@ resume0:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	ADDQ 0(R14), AX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l14
-l43:
+	MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l13
+l42:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -17059,54 +18175,56 @@ resume1:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	ADDQ 0(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l41
-l44:
+	ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l40
+l43:
 #line 9 "wordcount.go"
-	MOVQ SI, R9; MOVQ R10, AX; MOVQ R13, R11; CMPQ R9, R11; JGE l47; VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), X9
+	MOVQ R8, 32(SP); MOVQ SI, R9; MOVQ R13, R11; CMPQ R9, R11; JGE l46; VMOVUPS volley_WordCountKernel_AVX2Data<>+16(SB), X11
 #line 10 "wordcount.go"
 	MOVQ args+8(FP), BX
 #line 10 "wordcount.go"
-	MOVQ (BX), R10; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+96(SB), X8; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), X4
-#line 13 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), X7
-#line 9 "wordcount.go"
-	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+168(SB), X5
-l49:
-#line 9 "wordcount.go"
-	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X9, X0, X2
+	MOVQ (BX), R10; VPXOR X10, X10, X10; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+96(SB), X9
 #line 10 "wordcount.go"
-	VPXOR X8, X2, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l50; VMOVSD (R10)(R9*1), X0; JMP l51
-l50:
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+0(SB), X4
+#line 13 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+8(SB), X8
+#line 9 "wordcount.go"
+	VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+136(SB), X7; VPBROADCASTQ volley_WordCountKernel_AVX2Data<>+144(SB), X5
+l48:
+#line 9 "wordcount.go"
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X11, X0, X2
+#line 10 "wordcount.go"
+	VPXOR X9, X2, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l49; VMOVSD (R10)(R9*1), X0; JMP l50
+l49:
 #line 10 "wordcount.go"
 	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l52:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l52; VMOVSD 1536(R14), X0
 l51:
 #line 10 "wordcount.go"
-	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X3; CMPQ R8, $0; JNE l53; VMOVSD -1(R10)(R9*1), X0; JMP l54
-l53:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l51; VMOVSD 1536(R14), X0
+l50:
+#line 10 "wordcount.go"
+	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X3; CMPQ R8, $0; JNE l52; VMOVSD -1(R10)(R9*1), X0; JMP l53
+l52:
 #line 10 "wordcount.go"
 	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l55:
-#line 10 "wordcount.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X0
 l54:
+#line 10 "wordcount.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l54; VMOVSD 1536(R14), X0
+l53:
 #line 17 "wordcount.go"
 	VPMINUB X4, X0, X1; VPCMPEQB X0, X1, X0
 #line 10 "wordcount.go"
 	VPANDN X0, X3, X0
 #line 13 "wordcount.go"
-	VPAND X0, X7, X0
+	VPAND X0, X8, X0
 #line 9 "wordcount.go"
-	VPAND X2, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X5, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y6, Y6; LEAQ 8(R9), R9; CMPQ R9, R11; JGE l48
+	VPAND X2, X0, X0; VPMOVZXBW X0, X0; VPMADDWD X7, X0, X0; VPAND X5, X0, X1; VPSRLQ $32, X0, X0; VPADDQ X0, X1, X0; VINSERTI128 $1, X10, Y0, Y0
 #line 9 "wordcount.go"
-	SUBQ $257, AX; JGE l49; JMP l56
-l48:
+	VPADDQ Y0, Y6, Y6; LEAQ 8(R9), R9; CMPQ R9, R11; JGE l47; SUBQ $263, 32(SP); JGE l48; JMP l55
 l47:
+l46:
 #line 9 "wordcount.go"
-	MOVQ AX, R10; MOVQ R13, SI; JMP l45
-l56:
+	MOVQ 32(SP), R8; MOVQ R13, SI; JMP l44
+l55:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -17123,34 +18241,34 @@ resume2:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	ADDQ 0(R14), R10; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l49
-l57:
+	ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l48
+l56:
 #line 9 "wordcount.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 9 "wordcount.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 9 "wordcount.go"
-	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R12, 72(SP); MOVQ R13, 80(SP); VMOVUPS Y6, 2240(R14); MOVQ R9, 88(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ AX, 72(SP); MOVQ DX, 80(SP); MOVQ R12, 88(SP); MOVQ R13, 96(SP); VMOVUPS Y6, 2240(R14)
 #line 9 "wordcount.go"
-	MOVQ R8, 96(SP); MOVQ R11, 104(SP); VMOVUPS Y15, 2304(R14); VMOVUPS Y14, 2368(R14); MOVQ R10, 112(SP); MOVQ AX, 120(SP); VMOVUPS X8, 2432(R14)
+	MOVQ R9, 104(SP); MOVQ R8, 112(SP); MOVQ R11, 120(SP); VMOVUPS Y15, 2304(R14); MOVQ R10, 128(SP); VMOVUPS X9, 2368(R14); VMOVUPS X8, 2432(R14)
 #line 9 "wordcount.go"
-	VMOVUPS X10, 2496(R14); VMOVUPS Y9, 2560(R14); VMOVUPS Y13, 2624(R14); VMOVUPS X12, 2688(R14); VMOVUPS X11, 2752(R14); MOVQ BX, 128(SP)
+	VMOVUPS X11, 2496(R14); VMOVUPS Y10, 2560(R14); VMOVUPS X14, 2624(R14); VMOVUPS X13, 2688(R14); VMOVUPS X12, 2752(R14); MOVQ BX, 136(SP)
 #line 9 "wordcount.go"
-	MOVQ DI, 136(SP); MOVQ SI, 144(SP); MOVQ CX, 152(SP); VMOVUPS Y3, 2816(R14); VMOVUPS Y5, 2880(R14); VMOVUPS Y4, 2944(R14)
+	MOVQ DI, 144(SP); MOVQ SI, 152(SP); MOVQ CX, 160(SP); VMOVUPS Y3, 2816(R14); VMOVUPS Y5, 2880(R14); VMOVUPS Y4, 2944(R14)
 #line 9 "wordcount.go"
 	VMOVUPS X7, 3008(R14)
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), AX
 #line 9 "wordcount.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 72(SP), AX
 #line 9 "wordcount.go"
-	MOVQ 72(SP), R12; MOVQ 80(SP), R13; VMOVUPS 2240(R14), Y6; MOVQ 88(SP), R9; MOVQ 96(SP), R8; MOVQ 104(SP), R11; VMOVUPS 2304(R14), Y15
+	MOVQ 80(SP), DX; MOVQ 88(SP), R12; MOVQ 96(SP), R13; VMOVUPS 2240(R14), Y6; MOVQ 104(SP), R9; MOVQ 112(SP), R8; MOVQ 120(SP), R11
 #line 9 "wordcount.go"
-	VMOVUPS 2368(R14), Y14; MOVQ 112(SP), R10; MOVQ 120(SP), AX; VMOVUPS 2432(R14), X8; VMOVUPS 2496(R14), X10; VMOVUPS 2560(R14), Y9
+	VMOVUPS 2304(R14), Y15; MOVQ 128(SP), R10; VMOVUPS 2368(R14), X9; VMOVUPS 2432(R14), X8; VMOVUPS 2496(R14), X11; VMOVUPS 2560(R14), Y10
 #line 9 "wordcount.go"
-	VMOVUPS 2624(R14), Y13; VMOVUPS 2688(R14), X12; VMOVUPS 2752(R14), X11; MOVQ 128(SP), BX; MOVQ 136(SP), DI; MOVQ 144(SP), SI; MOVQ 152(SP), CX
+	VMOVUPS 2624(R14), X14; VMOVUPS 2688(R14), X13; VMOVUPS 2752(R14), X12; MOVQ 136(SP), BX; MOVQ 144(SP), DI; MOVQ 152(SP), SI; MOVQ 160(SP), CX
 #line 9 "wordcount.go"
 	VMOVUPS 2816(R14), Y3; VMOVUPS 2880(R14), Y5; VMOVUPS 2944(R14), Y4; VMOVUPS 3008(R14), X7; CMPQ 16(SP), $0; JEQ resume0
 #line 9 "wordcount.go"
@@ -17261,12 +18379,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R11; CMPQ CX, BX; CMOVQLT BX, R11
 #line 9 "wordcount.go"
 	VPXORD X4, X4, X4
-l6:
+l7:
 #line 9 "wordcount.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 9 "wordcount.go"
-	MOVQ SI, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l33
+	MOVQ SI, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l32
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), CX
 #line 9 "wordcount.go"
@@ -17277,30 +18395,30 @@ l8:
 	MOVQ (CX), CX; VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+0(SB), Z1
 #line 13 "wordcount.go"
 	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+8(SB), Z3; VPXORD X2, X2, X2
-l35:
+l34:
 #line 10 "wordcount.go"
 	VMOVUPS (CX)(BX*1), Z0; VPCMPUB $1, Z0, Z1, K1; VMOVUPS -1(CX)(BX*1), Z0; VPCMPUB $2, Z1, Z0, K1, K1
 #line 13 "wordcount.go"
 	VMOVDQU8.Z Z3, K1, Z0
 #line 9 "wordcount.go"
-	VPSADBW Z2, Z0, Z0; VPADDQ Z0, Z4, Z4; CMPQ SI, $4194304; JLE l36; PREFETCHT1 4096(CX)(BX*1)
-l36:
+	VPSADBW Z2, Z0, Z0; VPADDQ Z0, Z4, Z4; CMPQ SI, $4194304; JLE l35; PREFETCHT1 2048(CX)(BX*1)
+l35:
 #line 9 "wordcount.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l34; SUBQ $30, R8; JGE l35; JMP l37
-l34:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l33; SUBQ $30, R8; JGE l34; JMP l36
 l33:
+l32:
 #line 9 "wordcount.go"
-	MOVQ BX, SI; CMPQ SI, R11; JLT l38
-l39:
+	MOVQ BX, SI; CMPQ SI, R11; JLT l37
+l38:
 #line 9 "wordcount.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+l6:
 #line 9 "wordcount.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDQ Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 9 "wordcount.go"
 	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
 #line 9 "wordcount.go"
-	CMPQ R13, 24(SP); JGE l3; SUBQ $333, R8; JGE l4; JMP l45
+	CMPQ R13, 24(SP); JGE l3; SUBQ $333, R8; JGE l4; JMP l44
 l3:
 #line 9 "wordcount.go"
 	MOVQ $0, BX
@@ -17313,9 +18431,9 @@ l1:
 	MOVQ 40(SP), BX; MOVQ BX, 136(SI); MOVQ 56(SP), BX; MOVQ BX, 144(SI); MOVQ 72(SP), BX; MOVQ BX, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI)
 #line 9 "wordcount.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 9 "wordcount.go"
-	MOVQ R8, DX; MOVQ DI, R10; MOVQ R13, 64(SP); CMPQ SI, R10; JGE l12; MOVQ $16, AX; VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), X11
+	MOVQ R8, DX; MOVQ DI, R10; MOVQ R13, 64(SP); CMPQ SI, R10; JGE l11; MOVQ $16, AX; VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), X11
 #line 10 "wordcount.go"
 	VMOVUPS volley_WordCountKernel_AVX512Data<>+32(SB), Z10; VMOVUPS volley_WordCountKernel_AVX512Data<>+96(SB), Z9
 #line 10 "wordcount.go"
@@ -17328,56 +18446,56 @@ l7:
 	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+8(SB), X8; VPXORD X3, X3, X3
 #line 9 "wordcount.go"
 	VPXORD X7, X7, X7
-l14:
+l13:
 #line 9 "wordcount.go"
 	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K6
 #line 10 "wordcount.go"
-	VPBROADCASTQ SI, Z0; VPADDQ Z10, Z0, Z1; VPADDQ Z9, Z0, Z2; CMPQ CX, SI; JLS l16
-l17:
+	VPBROADCASTQ SI, Z0; VPADDQ Z10, Z0, Z1; VPADDQ Z9, Z0, Z2; CMPQ CX, SI; JLS l15
+l16:
 #line 10 "wordcount.go"
-	VMOVDQU8.Z (R8)(SI*1), K6, X0; KXORQ K0, K0, K1; KMOVQ K1, K5; VPCMPUB $1, X0, X6, K6, K3; KORTESTW K3, K3; JEQ l22; VPCMPQ $0, Z5, Z1, K2
+	VMOVDQU8.Z (R8)(SI*1), K6, X0; KXORQ K0, K0, K1; KMOVQ K1, K5; VPCMPUB $1, X0, X6, K6, K3; KORTESTW K3, K3; JEQ l21; VPCMPQ $0, Z5, Z1, K2
 #line 10 "wordcount.go"
-	VPCMPQ $0, Z5, Z2, K1; KMOVQ K7, K4; KUNPCKBW K2, K1, K1; KANDNW K3, K1, K1; KORTESTW K1, K1; JEQ l25; LEAQ -1(SI), BX; CMPQ CX, BX; JLS l27
-l28:
+	VPCMPQ $0, Z5, Z2, K1; KMOVQ K7, K4; KUNPCKBW K2, K1, K1; KANDNW K3, K1, K1; KORTESTW K1, K1; JEQ l24; LEAQ -1(SI), BX; CMPQ CX, BX; JLS l26
+l27:
 #line 10 "wordcount.go"
 	VMOVDQU8.Z -1(R8)(SI*1), K1, X0; VPCMPUB $2, X6, X0, K1, K2; KANDNW K4, K1, K1; KORW K2, K1, K4
-l25:
+l24:
 #line 10 "wordcount.go"
 	KANDW K4, K3, K2; KANDNW K5, K3, K1; KORW K2, K1, K5
-l22:
+l21:
 #line 13 "wordcount.go"
 	VMOVDQU8.Z X8, K5, X0
 #line 9 "wordcount.go"
 	VMOVDQU8.Z X0, K6, X0; VPSADBW X3, X0, X0; VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y7, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(SI), SI
 #line 9 "wordcount.go"
-	CMPQ SI, R10; JGE l13; SUBQ $120, DX; JGE l14; JMP l31
-l13:
+	CMPQ SI, R10; JGE l12; SUBQ $120, DX; JGE l13; JMP l30
 l12:
+l11:
 #line 9 "wordcount.go"
-	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+l15:
 #line 10 "wordcount.go"
 	KMOVW K6, BX; MOVQ BX, 32(SP)
-l18:
+l17:
 #line 10 "wordcount.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 56(SP); JCS l19; MOVQ 72(SP), BX; MOVQ BX, 40(SP)
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 56(SP); JCS l18; MOVQ 72(SP), BX; MOVQ BX, 40(SP)
 #line 10 "wordcount.go"
 	MOVQ $2, CX; JMP l1
-l19:
+l18:
 #line 10 "wordcount.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l27:
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
+l26:
 #line 10 "wordcount.go"
 	KMOVW K1, BX; MOVQ BX, 48(SP)
-l29:
+l28:
 #line 10 "wordcount.go"
 	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 10 "wordcount.go"
-	CMPQ BX, 56(SP); JCS l30; MOVQ $3, CX; JMP l1
-l30:
+	CMPQ BX, 56(SP); JCS l29; MOVQ $3, CX; JMP l1
+l29:
 #line 10 "wordcount.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l29; JMP l28
-l31:
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l28; JMP l27
+l30:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -17394,8 +18512,8 @@ resume0:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -17412,10 +18530,10 @@ resume1:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l35
-l38:
+	ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l34
+l37:
 #line 9 "wordcount.go"
-	MOVQ R11, DI; CMPQ SI, DI; JGE l41; MOVQ $16, R10; VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), X6
+	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l40; MOVQ $16, R8; VMOVUPS volley_WordCountKernel_AVX512Data<>+16(SB), X6
 #line 10 "wordcount.go"
 	MOVQ args+8(FP), BX
 #line 10 "wordcount.go"
@@ -17424,9 +18542,9 @@ l38:
 	VPBROADCASTQ volley_WordCountKernel_AVX512Data<>+8(SB), X5; VPXORD X1, X1, X1
 #line 9 "wordcount.go"
 	VPXORD X3, X3, X3
-l43:
+l42:
 #line 9 "wordcount.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X6, K1
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X6, K1
 #line 10 "wordcount.go"
 	VMOVDQU8.Z (CX)(SI*1), K1, X0; VPCMPUB $1, X0, X2, K2; VMOVDQU8.Z -1(CX)(SI*1), K1, X0; VPCMPUB $2, X2, X0, K2, K2
 #line 13 "wordcount.go"
@@ -17434,12 +18552,12 @@ l43:
 #line 9 "wordcount.go"
 	VMOVDQU8.Z X0, K1, X0; VPSADBW X1, X0, X0; VINSERTI32X4 $1, X1, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z4, Z4; LEAQ 16(SI), SI
 #line 9 "wordcount.go"
-	CMPQ SI, DI; JGE l42; SUBQ $42, R8; JGE l43; JMP l44
-l42:
+	CMPQ SI, DI; JGE l41; SUBQ $42, R10; JGE l42; JMP l43
 l41:
+l40:
 #line 9 "wordcount.go"
-	MOVQ R11, SI; JMP l39
-l44:
+	MOVQ R10, R8; MOVQ R11, SI; JMP l38
+l43:
 #line 9 "wordcount.go"
 	MOVQ task+0(FP), R14
 #line 9 "wordcount.go"
@@ -17456,8 +18574,8 @@ resume2:
 #line 9 "wordcount.go"
 	MOVQ args+8(FP), R14
 #line 9 "wordcount.go"
-	ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
-l45:
+	ADDQ 0(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l42
+l44:
 #line 9 "wordcount.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:

@@ -116,12 +116,12 @@ l4:
 	CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R15
 #line 12 "blackscholes.go"
 	CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R5; CMP R0, R1; CSEL LT, R0, R15, R19
-l6:
+l7:
 #line 12 "blackscholes.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 12 "blackscholes.go"
-	MOVD R4, R6; SUB $7, R19, R0; MOVD R0, R7; CMP R7, R3; BGE l68; MOVD $209715, R14
+	MOVD R4, R6; SUB $7, R19, R0; MOVD R0, R7; CMP R7, R3; BGE l67; MOVD $209715, R14
 #line 12 "blackscholes.go"
 	MOVD task+0(FP), R0
 #line 12 "blackscholes.go"
@@ -148,7 +148,7 @@ l8:
 	MOVD 72(R0), R9
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R8
-l70:
+l69:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R12, R5; FMOVQ 0(R5), F31; FMOVQ 16(R5), F0; FMOVQ F0, 240(RSP); ADD R3<<2, R11, R4; FMOVQ 0(R4), F0; FMOVQ F0, 320(RSP)
 #line 14 "blackscholes.go"
@@ -198,8 +198,8 @@ l70:
 #line 16 "blackscholes.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 16 "blackscholes.go"
-	CBNZ R0, l74
-l73:
+	CBNZ R0, l73
+l72:
 #line 16 "blackscholes.go"
 	FMOVQ 480(R25), F0; WORD $0x4e3dcc04 /* fmla v4.4s, v0.4s, v29.4s */; FMOVQ 480(R25), F0; WORD $0x4e3ecc05 /* fmla v5.4s, v0.4s, v30.4s */
 #line 16 "blackscholes.go"
@@ -255,8 +255,8 @@ l73:
 #line 27 "blackscholes.go"
 	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78
-l77:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l77
+l76:
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 27 "blackscholes.go"
@@ -322,8 +322,8 @@ l77:
 #line 27 "blackscholes.go"
 	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l82
-l81:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l81
+l80:
 #line 27 "blackscholes.go"
 	FMOVQ 544(R25), F0; WORD $0x6e20dc81 /* fmul v1.4s, v4.4s, v0.4s */; FMOVQ 544(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 27 "blackscholes.go"
@@ -367,8 +367,8 @@ l81:
 #line 18 "blackscholes.go"
 	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 18 "blackscholes.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l86
-l85:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85
+l84:
 #line 18 "blackscholes.go"
 	FMOVQ 320(RSP), F0; WORD $0x6e23dc05 /* fmul v5.4s, v0.4s, v3.4s */; FMOVQ 336(RSP), F0; WORD $0x6e24dc04 /* fmul v4.4s, v0.4s, v4.4s */
 #line 19 "blackscholes.go"
@@ -392,22 +392,22 @@ l85:
 #line 20 "blackscholes.go"
 	FMOVQ F0, 16(R0)
 #line 12 "blackscholes.go"
-	CMP R13, R14; BGE l87; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17
+	CMP R13, R14; BGE l86; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 12 "blackscholes.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l87:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l86:
 #line 12 "blackscholes.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l69; SUB $1174, R6, R6; TBZ $63, R6, l70; JMP l88
-l69:
+	ADD $8, R3, R3; CMP R7, R3; BGE l68; SUB $1174, R6, R6; TBZ $63, R6, l69; JMP l87
 l68:
+l67:
 #line 12 "blackscholes.go"
-	MOVD R6, R4; CMP R19, R3; BLT l89
-l90:
+	MOVD R6, R4; CMP R19, R3; BLT l88
+l89:
 #line 12 "blackscholes.go"
-	MOVD R15, R5; CMP R15, R3; BLT l6
-l5:
+	MOVD R15, R5; CMP R15, R3; BLT l7
+l6:
 #line 12 "blackscholes.go"
-	ADD $1, R20, R20; MOVD 88(RSP), R0; CMP R0, R20; BGE l3; SUB $3088, R4, R4; TBZ $63, R4, l4; JMP l122
+	ADD $1, R20, R20; MOVD 88(RSP), R0; CMP R0, R20; BGE l3; SUB $3088, R4, R4; TBZ $63, R4, l4; JMP l121
 l3:
 #line 12 "blackscholes.go"
 	MOVD $0, R0
@@ -424,9 +424,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 12 "blackscholes.go"
 	RET
-l7:
+l8:
 #line 12 "blackscholes.go"
-	MOVD R5, R6; MOVD R20, 80(RSP); CMP R6, R3; BGE l12; MOVD $4, R23
+	MOVD R5, R6; MOVD R20, 80(RSP); CMP R6, R3; BGE l11; MOVD $4, R23
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R2
 #line 14 "blackscholes.go"
@@ -455,19 +455,19 @@ l7:
 	MOVD 80(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; MOVD 72(R2), R9
 #line 20 "blackscholes.go"
 	MOVD 104(R2), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 32(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 96(R2), R7
-l14:
+l13:
 #line 12 "blackscholes.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
 	WORD $0x4ea03429 /* cmgt v9.4s, v1.4s, v0.4s */
 #line 14 "blackscholes.go"
-	CMP R3, R22; BLS l16
-l17:
+	CMP R3, R22; BLS l15
+l16:
 #line 14 "blackscholes.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R2, l20; ADD R3<<2, R21, R0; FMOVQ 0(R0), F12; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R21, R0; FMOVQ 0(R0), F12; JMP l20
+l19:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R21, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -476,13 +476,13 @@ l20:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l21:
+l20:
 #line 14 "blackscholes.go"
-	CMP R3, R14; BLS l23
-l24:
+	CMP R3, R14; BLS l22
+l23:
 #line 14 "blackscholes.go"
-	CBNZ R2, l27; ADD R3<<2, R13, R0; FMOVQ 0(R0), F13; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R13, R0; FMOVQ 0(R0), F13; JMP l27
+l26:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R13, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -491,13 +491,13 @@ l27:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l28:
+l27:
 #line 14 "blackscholes.go"
-	CMP R3, R12; BLS l30
-l31:
+	CMP R3, R12; BLS l29
+l30:
 #line 14 "blackscholes.go"
-	CBNZ R2, l34; ADD R3<<2, R11, R0; FMOVQ 0(R0), F10; JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R11, R0; FMOVQ 0(R0), F10; JMP l34
+l33:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -506,7 +506,7 @@ l34:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l35:
+l34:
 #line 15 "blackscholes.go"
 	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
@@ -530,8 +530,8 @@ l35:
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39
-l38:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
+l37:
 #line 16 "blackscholes.go"
 	FMOVQ 480(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
@@ -563,8 +563,8 @@ l38:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l43
-l42:
+	CBNZ R0, l42
+l41:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc8 /* fmul v8.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -604,8 +604,8 @@ l42:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l47
-l46:
+	CBNZ R0, l46
+l45:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc6 /* fmul v6.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -631,18 +631,18 @@ l46:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBNZ R0, l51
-l50:
+	CBNZ R0, l50
+l49:
 #line 18 "blackscholes.go"
 	WORD $0x6e22dda2 /* fmul v2.4s, v13.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e28dd81 /* fmul v1.4s, v12.4s, v8.4s */; WORD $0x6e22dcc0 /* fmul v0.4s, v6.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R10; BLS l53
-l54:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R10; BLS l52
+l53:
 #line 19 "blackscholes.go"
-	CBNZ R2, l57; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	CBNZ R2, l56; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 19 "blackscholes.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
@@ -651,17 +651,17 @@ l57:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 20 "blackscholes.go"
 	WORD $0x4ea6d4e0 /* fsub v0.4s, v7.4s, v6.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea8d4e0 /* fsub v0.4s, v7.4s, v8.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l60
-l61:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l59
+l60:
 #line 20 "blackscholes.go"
-	CBNZ R2, l64; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l65
-l64:
+	CBNZ R2, l63; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l64
+l63:
 #line 20 "blackscholes.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
@@ -670,49 +670,49 @@ l64:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l65:
+l64:
 #line 12 "blackscholes.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $906, R4, R4; TBZ $63, R4, l14; JMP l66
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $906, R4, R4; TBZ $63, R4, l13; JMP l65
 l12:
+l11:
 #line 12 "blackscholes.go"
-	MOVD R5, R3; CMP R15, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R15, R5; BEQ l6; JMP l9
+l15:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "blackscholes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 14 "blackscholes.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
 l18:
 #line 14 "blackscholes.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R2; MOVD $2, R0; MOVD R0, 32(RSP); JMP l1
-l19:
-#line 14 "blackscholes.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "blackscholes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
+l24:
+#line 14 "blackscholes.go"
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 72(RSP), R0; MOVD R0, 56(RSP); JMP l1
 l25:
 #line 14 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l26; MOVD R1, R2; MOVD 72(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l26:
-#line 14 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l25; JMP l24
-l30:
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l24; JMP l23
+l29:
 #line 14 "blackscholes.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "blackscholes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c18 /* umov w24, v0.b[0] */
-l32:
+l31:
 #line 14 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l33; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 56(RSP)
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 56(RSP)
 #line 14 "blackscholes.go"
 	MOVD R23, 32(RSP); JMP l1
-l33:
+l32:
 #line 14 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l32; JMP l31
-l39:
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l31; JMP l30
+l38:
 #line 16 "blackscholes.go"
 	FMOVQ 448(R25), F0; WORD $0x6ea4e408 /* fcmgt v8.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
@@ -740,8 +740,8 @@ l39:
 #line 16 "blackscholes.go"
 	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l38
-l43:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l37
+l42:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
@@ -771,8 +771,8 @@ l43:
 #line 27 "blackscholes.go"
 	FMOVQ 1152(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l42
-l47:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l41
+l46:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
@@ -802,8 +802,8 @@ l47:
 #line 27 "blackscholes.go"
 	FMOVQ 1168(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l46
-l51:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l45
+l50:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
@@ -829,34 +829,34 @@ l51:
 #line 18 "blackscholes.go"
 	WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l50
-l53:
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l49
+l52:
 #line 19 "blackscholes.go"
 	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 19 "blackscholes.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
+l54:
+#line 19 "blackscholes.go"
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l55; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD $5, R0
+#line 19 "blackscholes.go"
+	MOVD R0, 32(RSP); JMP l1
 l55:
 #line 19 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l56; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD $5, R0
-#line 19 "blackscholes.go"
-	MOVD R0, 32(RSP); JMP l1
-l56:
-#line 19 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l55; JMP l54
-l60:
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l54; JMP l53
+l59:
 #line 20 "blackscholes.go"
 	FMOVQ 592(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c38 /* umov w24, v1.b[0] */
-l62:
+l61:
 #line 20 "blackscholes.go"
-	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l63; MOVD R1, R2; MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD $6, R0
+	RBIT R24, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l62; MOVD R1, R2; MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD $6, R0
 #line 20 "blackscholes.go"
 	MOVD R0, 32(RSP); JMP l1
-l63:
+l62:
 #line 20 "blackscholes.go"
-	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l62; JMP l61
-l66:
+	SUB $1, R24, R0; AND R0, R24, R0; MOVD R0, R24; CBNZ R0, l61; JMP l60
+l65:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -869,8 +869,8 @@ resume0:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R21; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R11; MOVD 72(R16), R17; ADD R17, R9
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R7; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l74:
+	MOVD 96(R16), R17; ADD R17, R7; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l73:
 #line 16 "blackscholes.go"
 	FMOVQ 448(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 784(RSP)
 #line 16 "blackscholes.go"
@@ -928,8 +928,8 @@ l74:
 #line 16 "blackscholes.go"
 	WORD $0x6ea21dab /* bit v11.16b, v13.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l73
-l78:
+	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l72
+l77:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 27 "blackscholes.go"
@@ -983,8 +983,8 @@ l78:
 #line 27 "blackscholes.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l77
-l82:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l76
+l81:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 27 "blackscholes.go"
@@ -1038,8 +1038,8 @@ l82:
 #line 27 "blackscholes.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 27 "blackscholes.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l81
-l86:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l80
+l85:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f505 /* fmax v5.4s, v8.4s, v0.4s */; WORD $0x4e20f4e6 /* fmax v6.4s, v7.4s, v0.4s */; FMOVQ 688(R25), F0
 #line 18 "blackscholes.go"
@@ -1085,8 +1085,8 @@ l86:
 #line 18 "blackscholes.go"
 	WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e25dce5 /* fmul v5.4s, v7.4s, v5.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l85
-l88:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; WORD $0x6ea11ca4 /* bit v4.16b, v5.16b, v1.16b */; JMP l84
+l87:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -1099,10 +1099,10 @@ resume1:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R8; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l70
-l89:
+	MOVD 96(R16), R17; ADD R17, R8; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l69
+l88:
 #line 12 "blackscholes.go"
-	MOVD R19, R5; CMP R5, R3; BGE l92; MOVD $4, R11
+	MOVD R19, R5; CMP R5, R3; BGE l91; MOVD $4, R11
 #line 14 "blackscholes.go"
 	MOVD args+8(FP), R0
 #line 14 "blackscholes.go"
@@ -1125,7 +1125,7 @@ l89:
 	MOVD 72(R0), R7
 #line 20 "blackscholes.go"
 	MOVD 96(R0), R6
-l94:
+l93:
 #line 12 "blackscholes.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 576(R25), F0
 #line 12 "blackscholes.go"
@@ -1133,8 +1133,8 @@ l94:
 #line 14 "blackscholes.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "blackscholes.go"
-	CBNZ R2, l95; ADD R3<<2, R10, R0; FMOVQ 0(R0), F12; JMP l96
-l95:
+	CBNZ R2, l94; ADD R3<<2, R10, R0; FMOVQ 0(R0), F12; JMP l95
+l94:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1143,10 +1143,10 @@ l95:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l96:
+l95:
 #line 14 "blackscholes.go"
-	CBNZ R2, l97; ADD R3<<2, R9, R0; FMOVQ 0(R0), F14; JMP l98
-l97:
+	CBNZ R2, l96; ADD R3<<2, R9, R0; FMOVQ 0(R0), F14; JMP l97
+l96:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1155,10 +1155,10 @@ l97:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
-l98:
+l97:
 #line 14 "blackscholes.go"
-	CBNZ R2, l99; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l100
-l99:
+	CBNZ R2, l98; ADD R3<<2, R8, R0; FMOVQ 0(R0), F10; JMP l99
+l98:
 #line 14 "blackscholes.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 14 "blackscholes.go"
@@ -1167,7 +1167,7 @@ l99:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 14 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
-l100:
+l99:
 #line 15 "blackscholes.go"
 	WORD $0x6ea1f941 /* fsqrt v1.4s, v10.4s */; FMOVQ 368(R25), F0; WORD $0x6e20dc2b /* fmul v11.4s, v1.4s, v0.4s */
 #line 16 "blackscholes.go"
@@ -1191,8 +1191,8 @@ l100:
 #line 16 "blackscholes.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l104
-l103:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l103
+l102:
 #line 16 "blackscholes.go"
 	FMOVQ 480(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */; WORD $0x6e2bfc45 /* fdiv v5.4s, v2.4s, v11.4s */
 #line 25 "blackscholes.go"
@@ -1224,8 +1224,8 @@ l103:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l108
-l107:
+	CBNZ R0, l107
+l106:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc9 /* fmul v9.4s, v6.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1265,8 +1265,8 @@ l107:
 #line 27 "blackscholes.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 27 "blackscholes.go"
-	CBNZ R0, l112
-l111:
+	CBNZ R0, l111
+l110:
 #line 27 "blackscholes.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */
 #line 28 "blackscholes.go"
@@ -1292,15 +1292,15 @@ l111:
 #line 18 "blackscholes.go"
 	WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "blackscholes.go"
-	CBNZ R0, l116
-l115:
+	CBNZ R0, l115
+l114:
 #line 18 "blackscholes.go"
 	WORD $0x6e22ddc2 /* fmul v2.4s, v14.4s, v2.4s */
 #line 19 "blackscholes.go"
 	WORD $0x6e29dd81 /* fmul v1.4s, v12.4s, v9.4s */; WORD $0x6e22dca0 /* fmul v0.4s, v5.4s, v2.4s */
 #line 19 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l117; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l118
-l117:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l116; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l117
+l116:
 #line 19 "blackscholes.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 19 "blackscholes.go"
@@ -1309,14 +1309,14 @@ l117:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 19 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l118:
+l117:
 #line 20 "blackscholes.go"
 	WORD $0x4ea5d4e0 /* fsub v0.4s, v7.4s, v5.4s */; WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */
 #line 20 "blackscholes.go"
 	WORD $0x4ea9d4e0 /* fsub v0.4s, v7.4s, v9.4s */; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 20 "blackscholes.go"
-	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l119; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l120
-l119:
+	WORD $0x4ea0d420 /* fsub v0.4s, v1.4s, v0.4s */; CBNZ R2, l118; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l119
+l118:
 #line 20 "blackscholes.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 20 "blackscholes.go"
@@ -1325,14 +1325,14 @@ l119:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 20 "blackscholes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l120:
+l119:
 #line 12 "blackscholes.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l93; SUB $858, R4, R4; TBZ $63, R4, l94; JMP l121
-l93:
+	ADD $4, R3, R3; CMP R5, R3; BGE l92; SUB $858, R4, R4; TBZ $63, R4, l93; JMP l120
 l92:
+l91:
 #line 12 "blackscholes.go"
-	MOVD R19, R3; JMP l90
-l104:
+	MOVD R19, R3; JMP l89
+l103:
 #line 16 "blackscholes.go"
 	FMOVQ 448(R25), F0; WORD $0x6ea4e409 /* fcmgt v9.4s, v0.4s, v4.4s */; FMOVQ 608(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 16 "blackscholes.go"
@@ -1360,8 +1360,8 @@ l104:
 #line 16 "blackscholes.go"
 	WORD $0x6ea6e480 /* fcmgt v0.4s, v4.4s, v6.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 16 "blackscholes.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l103
-l108:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l102
+l107:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
@@ -1391,8 +1391,8 @@ l108:
 #line 27 "blackscholes.go"
 	FMOVQ 1184(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l107
-l112:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l106
+l111:
 #line 27 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 27 "blackscholes.go"
@@ -1422,8 +1422,8 @@ l112:
 #line 27 "blackscholes.go"
 	FMOVQ 1200(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 27 "blackscholes.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l111
-l116:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l110
+l115:
 #line 18 "blackscholes.go"
 	FMOVQ 672(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 688(R25), F0; WORD $0x4ea0f463 /* fmin v3.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
@@ -1449,8 +1449,8 @@ l116:
 #line 18 "blackscholes.go"
 	WORD $0x6e2adc80 /* fmul v0.4s, v4.4s, v10.4s */; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
 #line 18 "blackscholes.go"
-	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l115
-l121:
+	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l114
+l120:
 #line 12 "blackscholes.go"
 	MOVD args+8(FP), R16
 #line 12 "blackscholes.go"
@@ -1463,8 +1463,8 @@ resume2:
 #line 12 "blackscholes.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R7
 #line 12 "blackscholes.go"
-	MOVD 96(R16), R17; ADD R17, R6; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l94
-l122:
+	MOVD 96(R16), R17; ADD R17, R6; ADD $1552, RSP, R26; MOVD $volley_BlackScholesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l93
+l121:
 #line 12 "blackscholes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1522,152 +1522,195 @@ DATA volley_BlurKernel_NEONData<>+40(SB)/8, $0x302010003020100
 GLOBL volley_BlurKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 9 "blur.go"
-TEXT ·volley_BlurKernel_NEON(SB), 0, $632-24
+TEXT ·volley_BlurKernel_NEON(SB), 0, $856-24
 #line 9 "blur.go"
-	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
 #line 9 "blur.go"
 	MOVD task+0(FP), R1
 #line 9 "blur.go"
-	MOVD 16(R1), R0; MOVD R0, 144(RSP); MOVD 24(R1), R0; MOVD R0, 272(RSP); MOVD 0(R1), R0; MOVD R0, 224(RSP); MOVD 8(R1), R0; MOVD R0, 192(RSP)
+	MOVD 16(R1), R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; MOVD R0, 360(RSP); MOVD 336(RSP), R0; MOVD R0, 352(RSP); MOVD 336(RSP), R0
 #line 9 "blur.go"
-	MOVD args+8(FP), R2
+	MOVD R0, 368(RSP); MOVD 24(R1), R0; MOVD R0, 424(RSP); MOVD 0(R1), R0; MOVD R0, 440(RSP); MOVD 8(R1), R0; MOVD R0, 408(RSP); MOVD 408(RSP), R0
 #line 9 "blur.go"
-	MOVD 0(R2), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; SUB $1, R0, R0; MOVD R0, 128(RSP); MOVD 136(RSP), R0; MOVD $536870912, R1
+	MOVD 440(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0
 #line 9 "blur.go"
-	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 264(RSP); MOVD 136(RSP), R0; SUB $2, R0, R1
-#line 9 "blur.go"
-	MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 216(RSP); MOVD 16(R2), R0; MOVD R0, 160(RSP); MOVD 40(R2), R0
-#line 9 "blur.go"
-	MOVD R0, 256(RSP)
+	ADD R0, R0, R0; MOVD R0, 464(RSP)
 l4:
 #line 9 "blur.go"
-	MOVD 144(RSP), R0; SUB $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
+	MOVD 336(RSP), R0; MOVD R0, 296(RSP); MOVD 368(RSP), R0; MOVD 296(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 9 "blur.go"
-	MOVD 136(RSP), R0; MUL R2, R0, R0; NEG R0, R13; MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
+	MOVD 368(RSP), R0; MOVD 296(RSP), R1; SUB R1, R0, R3; MOVD 360(RSP), R0; MOVD R0, 264(RSP); MOVD 352(RSP), R0; MOVD R0, 184(RSP)
 #line 9 "blur.go"
-	MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MOVD 136(RSP), R0; MUL R6, R0, R0; NEG R0, R12; MOVD 144(RSP), R0; MOVD $0, R1; CMP $0, R0
+	MOVD 296(RSP), R0; MOVD 416(RSP), R1; ADD R1, R0, R2; MOVD 464(RSP), R0; MOVD 368(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 256(RSP)
 #line 9 "blur.go"
-	CSEL LT, R1, R0, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5; MOVD 136(RSP), R0; MUL R5, R0, R0; NEG R0, R11; MOVD 144(RSP), R0
+	CMP $6, R3; BLT l13
+l14:
+l12:
 #line 9 "blur.go"
-	ADD $1, R0, R7; MOVD $0, R0; CMP $0, R7; CSEL LT, R0, R7, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 136(RSP), R0
+	MOVD 256(RSP), R0; MOVD R0, 336(RSP); MOVD 440(RSP), R2; MOVD 264(RSP), R0; MOVD R0, 128(RSP); MOVD 184(RSP), R0; MOVD 264(RSP), R1
 #line 9 "blur.go"
-	MUL R4, R0, R0; NEG R0, R10; MOVD 144(RSP), R0; ADD $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R1, R0
+	SUB R1, R0, R0; MOVD R0, 384(RSP)
+l19:
 #line 9 "blur.go"
-	CSEL LT, R0, R1, R3; MOVD 136(RSP), R0; MUL R3, R0, R0; NEG R0, R9; MOVD 136(RSP), R0; MOVD 144(RSP), R1; MUL R1, R0, R0; NEG R0, R8
+	MOVD 128(RSP), R0; CMP R0, R2; BGE l20; MOVD R15, 120(RSP); MOVD R2, 456(RSP); MOVD 128(RSP), R0; MOVD R0, 328(RSP); MOVD 296(RSP), R0
 #line 9 "blur.go"
-	MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 264(RSP), R0; AND R1, R0, R2; MOVD $536870912, R0
+	MOVD R0, 240(RSP); MOVD 256(RSP), R0; MOVD R0, 448(RSP)
+#line 14 "blur.go"
+	MOVD args+8(FP), R1
+#line 14 "blur.go"
+	MOVD 0(R1), R0; MOVD R0, 280(RSP)
+#line 22 "blur.go"
+	MOVD $0, R24; MOVD 280(RSP), R0; SUB $1, R0, R9
+#line 15 "blur.go"
+	MOVD 16(R1), R7; MOVD 8(R1), R0; MOVD R0, 288(RSP); MOVD $4, R0; MOVD R0, 472(RSP)
+#line 18 "blur.go"
+	MOVD 40(R1), R0; MOVD R0, 312(RSP); MOVD 32(R1), R0; MOVD R0, 432(RSP)
+l24:
 #line 9 "blur.go"
-	ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R5, R1; MOVD $1073741824, R0
+	MOVD 456(RSP), R10
+#line 22 "blur.go"
+	MOVD 240(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+#line 15 "blur.go"
+	MOVD 280(RSP), R0; MUL R0, R1, R23; MOVD 288(RSP), R0; ADD R23, R0, R0; MOVD R0, 496(RSP)
+#line 22 "blur.go"
+	MOVD 240(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+#line 15 "blur.go"
+	MOVD 280(RSP), R0; MUL R0, R1, R20; MOVD 288(RSP), R0; ADD R20, R0, R22
+#line 22 "blur.go"
+	MOVD 240(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+#line 15 "blur.go"
+	MOVD 280(RSP), R0; MUL R0, R1, R15; MOVD 288(RSP), R0; ADD R15, R0, R21
+#line 22 "blur.go"
+	MOVD 240(RSP), R0; ADD $1, R0, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+#line 15 "blur.go"
+	MOVD 280(RSP), R0; MUL R0, R1, R13; MOVD 288(RSP), R0; ADD R13, R0, R14
+#line 22 "blur.go"
+	MOVD 240(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1
+#line 15 "blur.go"
+	MOVD 280(RSP), R0; MUL R0, R1, R11; MOVD 288(RSP), R0; ADD R11, R0, R12
+#line 18 "blur.go"
+	MOVD 240(RSP), R0; MOVD 280(RSP), R1; MUL R1, R0, R0; MOVD R0, 232(RSP); MOVD 432(RSP), R0; MOVD 232(RSP), R1; ADD R1, R0, R0
+#line 18 "blur.go"
+	MOVD R0, 272(RSP)
+l26:
+#line 22 "blur.go"
+	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R3; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0
+#line 22 "blur.go"
+	CMP R0, R9; CSEL LT, R9, R0, R4; CMP $0, R10; CSEL LT, R24, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R5; ADD $1, R10, R19; CMP $0, R19
+#line 22 "blur.go"
+	CSEL LT, R24, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R8
+#line 15 "blur.go"
+	ADD R3, R23, R1; CMP R7, R1; BHS l27; MOVD 496(RSP), R0; MOVBU (R0)(R3), R2; ADD R4, R23, R1; CMP R7, R1; BHS l28; MOVD 496(RSP), R0
+#line 15 "blur.go"
+	MOVBU (R0)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R23, R1; CMP R7, R1; BHS l1; MOVD 496(RSP), R0; MOVBU (R0)(R5), R1; MOVD $6, R0
+#line 15 "blur.go"
+	MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R23, R1; CMP R7, R1; BHS l1; MOVD 496(RSP), R0; MOVBU (R0)(R6), R0; LSL $2, R0, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R8, R23, R1; CMP R7, R1; BHS l1; MOVD 496(RSP), R0; MOVBU (R0)(R8), R0; ADD R0, R2, R2; ADD R3, R20, R1; CMP R7, R1; BHS l1
+#line 15 "blur.go"
+	MOVBU (R22)(R3), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R20, R1; CMP R7, R1; BHS l1; MOVBU (R22)(R4), R0; LSL $4, R0, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R5, R20, R1; CMP R7, R1; BHS l1; MOVBU (R22)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R20, R1; CMP R7, R1; BHS l1
+#line 15 "blur.go"
+	MOVBU (R22)(R6), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R20, R1; CMP R7, R1; BHS l1; MOVBU (R22)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R3, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R3), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R15, R1; CMP R7, R1; BHS l1
+#line 15 "blur.go"
+	MOVBU (R21)(R4), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R5), R1; MOVD $36, R0
+#line 15 "blur.go"
+	MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R6), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R8, R15, R1; CMP R7, R1; BHS l1; MOVBU (R21)(R8), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R3, R13, R1; CMP R7, R1; BHS l1
+#line 15 "blur.go"
+	MOVBU (R14)(R3), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R7, R1; BHS l1; MOVBU (R14)(R4), R0; LSL $4, R0, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R5, R13, R1; CMP R7, R1; BHS l1; MOVBU (R14)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R13, R1; CMP R7, R1; BHS l1
+#line 15 "blur.go"
+	MOVBU (R14)(R6), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R13, R1; CMP R7, R1; BHS l1; MOVBU (R14)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R3, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R3), R0; ADD R0, R2, R2; ADD R4, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R4), R0
+#line 15 "blur.go"
+	LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R5), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2
+#line 15 "blur.go"
+	ADD R6, R11, R1; CMP R7, R1; BHS l1; MOVBU (R12)(R6), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R8, R11, R1; CMP R7, R1; BHS l1
+#line 15 "blur.go"
+	MOVBU (R12)(R8), R0; ADD R0, R2, R0
+#line 18 "blur.go"
+	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 232(RSP), R0; ADD R10, R0, R1; MOVD 312(RSP), R0; CMP R0, R1; BHS l52; MOVD 272(RSP), R0
+#line 18 "blur.go"
+	MOVB R2, (R0)(R10)
 #line 9 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+	MOVD R19, R10; MOVD 328(RSP), R0; CMP R0, R10; BGE l25; MOVD 120(RSP), R0; SUB $274, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
 #line 9 "blur.go"
-	MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD 144(RSP), R0; MOVD $536870912, R1
+	TBZ $63, R0, l26; JMP l53
+l25:
 #line 9 "blur.go"
-	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R4; ADD $2, R13, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R2
+	MOVD 304(RSP), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 448(RSP), R1; CMP R1, R0; BGE l23; MOVD 120(RSP), R0; SUB $288, R0, R0
 #line 9 "blur.go"
-	MOVD 160(RSP), R0; ADD R13, R0, R0; SUB $2, R0, R1; MOVD 216(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R12, R0; CMP R0, R2
+	MOVD R0, 120(RSP); MOVD 120(RSP), R0; TBZ $63, R0, l24; JMP l54
+l23:
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R12, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R11, R0; CMP R0, R2
+	MOVD 120(RSP), R15
+l20:
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R11, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R10, R0; CMP R0, R2
+	MOVD 128(RSP), R0; MOVD 408(RSP), R1; CMP R1, R0; BEQ l18; MOVD 264(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l55; MOVD 296(RSP), R0
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R10, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R9, R0; CMP R0, R2
+	MOVD R0, 144(RSP)
+l57:
 #line 9 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R9, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R8, R2; CSEL LT, R8, R2, R3
+	MOVD 144(RSP), R0; MOVD R0, 112(RSP); MOVD 264(RSP), R8; MOVD 256(RSP), R0; MOVD R0, 144(RSP); MOVD 184(RSP), R0; MOVD 264(RSP), R1
 #line 9 "blur.go"
-	MOVD 256(RSP), R0; ADD R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 224(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 192(RSP), R0
+	CMP R1, R0; BLE l58; MOVD 384(RSP), R0; CMP $8, R0; BLO l58; MOVD 256(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l58
 #line 9 "blur.go"
-	CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 192(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R9; MOVD 192(RSP), R0
+	MOVD 112(RSP), R0; ADD $6, R0, R0; MOVD R0, 144(RSP); MOVD 184(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); MOVD 112(RSP), R6; MOVD 96(RSP), R0
 #line 9 "blur.go"
-	CMP R2, R1; CSEL LT, R2, R0, R10; MOVD R9, 248(RSP); MOVD R10, 208(RSP); MOVD R9, 200(RSP); MOVD R7, 240(RSP); MOVD 144(RSP), R0
-#line 9 "blur.go"
-	ADD $6, R0, R20; MOVD 272(RSP), R0; CMP R0, R20; BGT l5; ADD $8, R9, R0; CMP R10, R0; BGT l6; CMP R20, R7; BGE l7
-l9:
-#line 9 "blur.go"
-	SUB $2, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 136(RSP), R0
-#line 9 "blur.go"
-	MUL R2, R0, R0; NEG R0, R15; SUB $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6
-#line 9 "blur.go"
-	MOVD 136(RSP), R0; MUL R6, R0, R0; NEG R0, R14; MOVD $0, R0; CMP $0, R7; CSEL LT, R0, R7, R1; MOVD 128(RSP), R0; CMP R1, R0
-#line 9 "blur.go"
-	CSEL LT, R0, R1, R5; MOVD 136(RSP), R0; MUL R5, R0, R0; NEG R0, R13; ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
-#line 9 "blur.go"
-	MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 136(RSP), R0; MUL R4, R0, R0; NEG R0, R12; ADD $2, R7, R1; MOVD $0, R0; CMP $0, R1
-#line 9 "blur.go"
-	CSEL LT, R0, R1, R1; MOVD 128(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3; MOVD 136(RSP), R0; MUL R3, R0, R0; NEG R0, R11; MOVD 136(RSP), R0
-#line 9 "blur.go"
-	MUL R7, R0, R0; NEG R0, R8; MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 264(RSP), R0
-#line 9 "blur.go"
-	AND R1, R0, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0
-#line 9 "blur.go"
-	ADD R0, R5, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0
-#line 9 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
-#line 9 "blur.go"
-	MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R3; ADD $2, R15, R1; MOVD $2, R0; CMP $2, R1
-#line 9 "blur.go"
-	CSEL LT, R0, R1, R2; MOVD 160(RSP), R0; ADD R15, R0, R0; SUB $2, R0, R1; MOVD 216(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R14, R0
-#line 9 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R14, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R13, R0
-#line 9 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R13, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R12, R0
-#line 9 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R12, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R11, R0
-#line 9 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R11, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R8, R2
-#line 9 "blur.go"
-	CSEL LT, R8, R2, R2; MOVD 256(RSP), R0; ADD R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R9; CSEL LT, R2, R9, R9; CMP R0, R10
-#line 9 "blur.go"
-	CSEL LT, R10, R0, R0; TST $1, R3; CSEL NE, R0, R9, R10; ADD $1, R7, R7; CMP R20, R7; BGE l8; SUB $179, R19, R19; TBZ $63, R19, l9; JMP l10
-l8:
-l7:
-#line 9 "blur.go"
-	CMP R10, R9; BGE l11; ADD $8, R9, R0; CMP R10, R0; BGT l12; MOVD R9, 248(RSP); MOVD R10, 208(RSP); MOVD R9, 200(RSP); MOVD R20, 240(RSP)
-#line 9 "blur.go"
-	MOVD 200(RSP), R8; MOVD R19, R15; SUB $7, R10, R0; MOVD R0, 96(RSP); MOVD 144(RSP), R9; MOVD 96(RSP), R0; CMP R0, R8; BGE l14
+	CMP R0, R8; BGE l62
 #line 9 "blur.go"
 	MOVD task+0(FP), R0
 #line 9 "blur.go"
 	MOVD 160(R0), R0; MOVD R0, 104(RSP)
 #line 14 "blur.go"
-	MOVD args+8(FP), R20
+	MOVD args+8(FP), R13
 #line 14 "blur.go"
-	MOVD 0(R20), R3
+	MOVD 0(R13), R3
 #line 22 "blur.go"
-	SUB $2, R9, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R10; SUB $1, R9, R0; CMP $0, R0; CSEL LT, R5, R0, R6; CMP $0, R9
+	SUB $2, R6, R0; MOVD $0, R5; CMP $0, R0; CSEL LT, R5, R0, R10; SUB $1, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R7; CMP $0, R6
 #line 22 "blur.go"
-	CSEL LT, R5, R9, R7; ADD $1, R9, R19; CMP $0, R19; CSEL LT, R5, R19, R4; ADD $2, R9, R14; CMP $0, R14; CSEL LT, R5, R14, R2; ADD $3, R9, R13
+	CSEL LT, R5, R6, R9; ADD $1, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R4; ADD $2, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R2; MOVD $3, R14
 #line 22 "blur.go"
-	CMP $0, R13; CSEL LT, R5, R13, R0; SUB $1, R3, R1; CMP R10, R1; CSEL LT, R1, R10, R10; CMP R6, R1; CSEL LT, R1, R6, R6; CMP R7, R1
+	ADD $3, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; SUB $1, R3, R1; CMP R10, R1; CSEL LT, R1, R10, R10; CMP R7, R1; CSEL LT, R1, R7, R7
 #line 22 "blur.go"
-	CSEL LT, R1, R7, R7; CMP R4, R1; CSEL LT, R1, R4, R4; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R0, R1; CSEL LT, R1, R0, R0
+	CMP R9, R1; CSEL LT, R1, R9, R9; CMP R4, R1; CSEL LT, R1, R4, R4; CMP R2, R1; CSEL LT, R1, R2, R2; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R10, R3, R10; MUL R6, R3, R6; MUL R7, R3, R7; MUL R4, R3, R4; MUL R2, R3, R11; MUL R0, R3, R12; MOVD 8(R20), R2; ADD R10, R2, R0
+	MUL R3, R10, R10; MUL R3, R7, R7; MUL R3, R9, R9; MUL R3, R4, R4; MUL R3, R2, R11; MUL R3, R0, R12; MOVD 8(R13), R2; ADD R10, R2, R0
 #line 15 "blur.go"
-	MOVD R0, 88(RSP); ADD R6, R2, R0; MOVD R0, 80(RSP); ADD R7, R2, R0; MOVD R0, 72(RSP); ADD R4, R2, R0; MOVD R0, 64(RSP); ADD R11, R2, R0
+	MOVD R0, 88(RSP); ADD R7, R2, R0; MOVD R0, 80(RSP); ADD R9, R2, R0; MOVD R0, 72(RSP); ADD R4, R2, R0; MOVD R0, 64(RSP); ADD R11, R2, R0
 #line 15 "blur.go"
 	MOVD R0, 56(RSP); ADD R12, R2, R0; MOVD R0, 48(RSP); WORD $0x4f00e4dc /* movi v28.16b, #6 */
 #line 22 "blur.go"
-	ADD $4, R9, R6; CMP $0, R6; CSEL LT, R5, R6, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $4, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R0; MOVD R0, 40(RSP)
+	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 40(RSP)
 #line 22 "blur.go"
-	ADD $5, R9, R7; CMP $0, R7; CSEL LT, R5, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	MOVD $5, R4; ADD $5, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R0; MOVD R0, 32(RSP)
+	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 32(RSP)
 #line 22 "blur.go"
-	ADD $6, R9, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $6, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R0; MOVD R0, 296(RSP)
+	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 488(RSP)
 #line 22 "blur.go"
-	ADD $7, R9, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $7, R6, R0; CMP $0, R0; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 15 "blur.go"
-	MUL R0, R3, R0; ADD R0, R2, R0; MOVD R0, 288(RSP); FMOVQ 0(R25), F31
+	MUL R3, R0, R0; ADD R0, R2, R0; MOVD R0, 480(RSP); FMOVQ 0(R25), F31
 #line 18 "blur.go"
-	MUL R9, R3, R1; MUL R19, R3, R2; MUL R14, R3, R4; MUL R13, R3, R5; MUL R6, R3, R6; MUL R7, R3, R3; MOVD 32(R20), R0; ADD R1, R0, R24
+	MUL R3, R6, R0; MOVD 32(R13), R1; ADD R0, R1, R24; ADD R0, R3, R2; ADD R2, R1, R23; LSL $1, R3, R2; ADD R0, R2, R2; ADD R2, R1, R22
 #line 18 "blur.go"
-	ADD R2, R0, R23; ADD R4, R0, R22; ADD R5, R0, R21; ADD R6, R0, R20; ADD R3, R0, R19
-l16:
+	MUL R14, R3, R2; ADD R0, R2, R2; ADD R2, R1, R21; LSL $2, R3, R2; ADD R0, R2, R2; ADD R2, R1, R20; MUL R4, R3, R2; ADD R0, R2, R0
+#line 18 "blur.go"
+	ADD R0, R1, R19
+l64:
 #line 15 "blur.go"
 	MOVD 88(RSP), R0; ADD R8, R0, R14; FMOVD -2(R14), F30; MOVD 80(RSP), R0; ADD R8, R0, R13; FMOVD -2(R13), F29; MOVD 72(RSP), R0
 #line 15 "blur.go"
@@ -1729,7 +1772,7 @@ l16:
 #line 15 "blur.go"
 	WORD $0x4f125400 /* shl v0.8h, v0.8h, #2 */; WORD $0x4e608428 /* add v8.8h, v1.8h, v0.8h */; WORD $0x2e3cc087 /* umull v7.8h, v4.8b, v28.8b */
 #line 15 "blur.go"
-	WORD $0x4e678516 /* add v22.8h, v8.8h, v7.8h */; MOVD 296(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4
+	WORD $0x4e678516 /* add v22.8h, v8.8h, v7.8h */; MOVD 488(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F4
 #line 15 "blur.go"
 	FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */; WORD $0x2e210061 /* uaddl v1.8h, v3.8b, v1.8b */
 #line 15 "blur.go"
@@ -1741,7 +1784,7 @@ l16:
 #line 15 "blur.go"
 	WORD $0x4e75866f /* add v15.8h, v19.8h, v21.8h */; WORD $0x4e768690 /* add v16.8h, v20.8h, v22.8h */
 #line 15 "blur.go"
-	WORD $0x4e6086b1 /* add v17.8h, v21.8h, v0.8h */; MOVD 288(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F0
+	WORD $0x4e6086b1 /* add v17.8h, v21.8h, v0.8h */; MOVD 480(RSP), R0; ADD R8, R0, R0; FMOVD -2(R0), F3; FMOVD -1(R0), F2; FMOVD 0(R0), F0
 #line 15 "blur.go"
 	WORD $0x2e3cc004 /* umull v4.8h, v0.8b, v28.8b */; FMOVD 1(R0), F0; FMOVD 2(R0), F1; WORD $0x2e200040 /* uaddl v0.8h, v2.8b, v0.8b */
 #line 15 "blur.go"
@@ -1795,46 +1838,33 @@ l16:
 #line 18 "blur.go"
 	FMOVD F5, 0(R3); ADD R8, R19, R2; FMOVD F0, 0(R2)
 #line 9 "blur.go"
-	MOVD $2097152, R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l17; ADD $4094, R14, R17; PRFM (R17), PLDL2KEEP; ADD $4094, R13, R17
+	MOVD $2097152, R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l65; ADD $2046, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R13, R17
 #line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $4094, R12, R17; PRFM (R17), PLDL2KEEP; ADD $4094, R11, R17; PRFM (R17), PLDL2KEEP; ADD $4094, R10, R17
+	PRFM (R17), PLDL2KEEP; ADD $2046, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2046, R10, R17
 #line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $4094, R9, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R7, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R6, R17
+	PRFM (R17), PLDL2KEEP; ADD $2046, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17
 #line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 9 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
-l17:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l65:
 #line 9 "blur.go"
-	ADD $8, R8, R8; MOVD 96(RSP), R0; CMP R0, R8; BGE l15; SUB $507, R15, R15; TBZ $63, R15, l16; JMP l18
-l15:
-l14:
+	ADD $8, R8, R8; MOVD 96(RSP), R0; CMP R0, R8; BGE l63; SUB $507, R15, R15; TBZ $63, R15, l64; JMP l66
+l63:
+l62:
+l58:
 #line 9 "blur.go"
-	MOVD R15, R19; MOVD R8, 200(RSP)
-l12:
-l11:
-l6:
-l5:
-l20:
+	MOVD 184(RSP), R0; CMP R0, R8; BLT l67
+l68:
 #line 9 "blur.go"
-	MOVD 224(RSP), R1; MOVD 248(RSP), R0; MOVD R0, 112(RSP)
-l22:
+	MOVD 144(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l56; SUB $1572, R15, R15; TBZ $63, R15, l57; JMP l127
+l56:
+l55:
 #line 9 "blur.go"
-	MOVD 112(RSP), R0; CMP R0, R1; BLT l23
-l24:
+	MOVD 184(RSP), R2; MOVD 408(RSP), R0; MOVD R0, 128(RSP); JMP l19
+l18:
 #line 9 "blur.go"
-	MOVD 200(RSP), R1; MOVD 208(RSP), R0; CMP R0, R1; BLT l58
-l59:
-#line 9 "blur.go"
-	MOVD 192(RSP), R0; MOVD R0, 112(RSP); MOVD 192(RSP), R0; CMP R0, R1; BLT l22
-l21:
-#line 9 "blur.go"
-	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 240(RSP), R1; CMP R1, R0; BGE l19; SUB $1335, R19, R19
-#line 9 "blur.go"
-	TBZ $63, R19, l20; JMP l117
-l19:
-#line 9 "blur.go"
-	MOVD 144(RSP), R0; MOVD 272(RSP), R1; CMP R1, R0; BGE l3; SUB $2277, R19, R19; TBZ $63, R19, l4; JMP l118
+	MOVD 336(RSP), R0; MOVD 424(RSP), R1; CMP R1, R0; BGE l3; SUB $2667, R15, R15; TBZ $63, R15, l4; JMP l128
 l3:
 #line 9 "blur.go"
 	MOVD $0, R0
@@ -1846,18 +1876,217 @@ l1:
 #line 9 "blur.go"
 	MOVD task+0(FP), R2
 #line 9 "blur.go"
-	MOVD R1, 136(R2); MOVD R3, 144(R2); MOVD R10, 120(R2); MOVD 232(RSP), R0; MOVD R0, 128(R2); MOVD 280(RSP), R0
+	MOVD R1, 136(R2); MOVD R7, 144(R2); MOVD R10, 120(R2); MOVD 240(RSP), R0; MOVD R0, 128(R2); MOVD 472(RSP), R0
 #line 9 "blur.go"
 	MOVD R0, ret+16(FP)
 #line 9 "blur.go"
 	RET
+l5:
+#line 9 "blur.go"
+	MOVD task+0(FP), R1
+#line 9 "blur.go"
+	MOVD 24(R1), R0; MOVD R0, 400(RSP); MOVD 296(RSP), R2; MOVD $0, R0; MOVD R0, R20; MOVD 8(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R0
+#line 9 "blur.go"
+	MOVD R0, 344(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R3
+#line 9 "blur.go"
+	MOVD 0(R3), R14; SUB $1, R14, R9; MOVD $536870912, R22; ADD R22, R14, R0; MOVD $1073741824, R21; CMP R21, R0; CSET LS, R0; MOVD R0, 392(RSP)
+#line 9 "blur.go"
+	SUB $2, R14, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 320(RSP); MOVD 16(R3), R0; MOVD R0, 504(RSP)
+#line 9 "blur.go"
+	MOVD 40(R3), R0; MOVD R0, 376(RSP)
+l8:
+#line 9 "blur.go"
+	SUB $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R3; CMP R9, R3; CSEL LT, R3, R9, R8; MUL R8, R14, R0; NEG R0, R23; SUB $1, R2, R1
+#line 9 "blur.go"
+	MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4; CMP R4, R9; CSEL LT, R9, R4, R10; MUL R10, R14, R0; NEG R0, R24; MOVD $0, R0; CMP $0, R2
+#line 9 "blur.go"
+	CSEL LT, R0, R2, R6; CMP R6, R9; CSEL LT, R9, R6, R12; MUL R12, R14, R0; NEG R0, R0; MOVD R0, 152(RSP); ADD $1, R2, R0; MOVD R0, 176(RSP)
+#line 9 "blur.go"
+	MOVD 176(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R5; CMP R5, R9; CSEL LT, R9, R5, R11; MUL R11, R14, R0; NEG R0, R0
+#line 9 "blur.go"
+	MOVD R0, 160(RSP); ADD $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R7; CMP R7, R9; CSEL LT, R9, R7, R13; MUL R13, R14, R0
+#line 9 "blur.go"
+	NEG R0, R0; MOVD R0, 168(RSP); MUL R14, R2, R0; NEG R0, R19; ADD R22, R2, R0; CMP R21, R0; CSET LS, R1; MOVD 392(RSP), R0; AND R1, R0, R2
+#line 9 "blur.go"
+	MOVD $1152921504606846976, R0; ADD R0, R3, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R8, R0
+#line 9 "blur.go"
+	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+#line 9 "blur.go"
+	CSET LS, R0; AND R0, R2, R1; ADD R22, R10, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R6, R1
+#line 9 "blur.go"
+	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R12, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2
+#line 9 "blur.go"
+	MOVD $1152921504606846976, R0; ADD R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R11, R0
+#line 9 "blur.go"
+	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R7, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+#line 9 "blur.go"
+	CSET LS, R0; AND R0, R2, R1; ADD R22, R13, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R4; ADD $2, R23, R1; MOVD $2, R0; CMP $2, R1
+#line 9 "blur.go"
+	CSEL LT, R0, R1, R2; MOVD 504(RSP), R0; ADD R23, R0, R0; SUB $2, R0, R1; MOVD 320(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R24, R0
+#line 9 "blur.go"
+	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 504(RSP), R0; ADD R24, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 152(RSP), R0
+#line 9 "blur.go"
+	ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 152(RSP), R0; MOVD 504(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3
+#line 9 "blur.go"
+	CSEL LT, R3, R0, R3; MOVD 160(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; MOVD 504(RSP), R1; ADD R0, R1, R0
+#line 9 "blur.go"
+	SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 168(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 168(RSP), R0
+#line 9 "blur.go"
+	MOVD 504(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R19, R2; CSEL LT, R19, R2, R3; MOVD 376(RSP), R0
+#line 9 "blur.go"
+	ADD R19, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 344(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 248(RSP), R0; CMP R2, R0
+#line 9 "blur.go"
+	CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 248(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R3; MOVD 248(RSP), R0; CMP R2, R1
+#line 9 "blur.go"
+	CSEL LT, R2, R0, R1; CBNZ R20, l9; MOVD R3, 360(RSP); MOVD R1, 352(RSP)
+l9:
+#line 9 "blur.go"
+	MOVD 360(RSP), R0; CMP R0, R3; BNE l10; MOVD 352(RSP), R0; CMP R0, R1; BNE l11; MOVD 176(RSP), R0; MOVD R0, 368(RSP); CBNZ R20, l6; CMP R1, R3
+#line 9 "blur.go"
+	BEQ l6
+l11:
 l10:
+#line 9 "blur.go"
+	CMP $4, R20; BEQ l6; ADD R20, R20, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R20; MOVD 400(RSP), R0; SUB R20, R0, R2; MOVD 296(RSP), R0
+#line 9 "blur.go"
+	CMP R2, R0; BLT l8; JMP l6
+l13:
+#line 9 "blur.go"
+	MOVD 424(RSP), R0; MOVD 296(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 352(RSP), R0; MOVD 360(RSP), R1; CMP R1, R0; BLE l12
+#line 9 "blur.go"
+	MOVD 352(RSP), R0; MOVD 360(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 296(RSP), R0; ADD $6, R0, R10; MOVD 360(RSP), R7
+#line 9 "blur.go"
+	MOVD 352(RSP), R9; MOVD 368(RSP), R2
+l16:
+#line 9 "blur.go"
+	SUB $2, R2, R0; MOVD $0, R3; CMP $0, R0; CSEL LT, R3, R0, R19
+#line 9 "blur.go"
+	MOVD args+8(FP), R0
+#line 9 "blur.go"
+	MOVD 0(R0), R8; SUB $1, R8, R1; CMP R1, R19; CSEL LT, R19, R1, R20; MUL R20, R8, R0; NEG R0, R0; MOVD R0, 192(RSP); SUB $1, R2, R0; CMP $0, R0
+#line 9 "blur.go"
+	CSEL LT, R3, R0, R11; CMP R11, R1; CSEL LT, R1, R11, R21; MUL R21, R8, R0; NEG R0, R0; MOVD R0, 200(RSP); CMP $0, R2; CSEL LT, R3, R2, R12
+#line 9 "blur.go"
+	CMP R12, R1; CSEL LT, R1, R12, R22; MUL R22, R8, R0; NEG R0, R0; MOVD R0, 216(RSP); ADD $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R13
+#line 9 "blur.go"
+	CMP R13, R1; CSEL LT, R1, R13, R23; MUL R23, R8, R0; NEG R0, R0; MOVD R0, 224(RSP); ADD $2, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R14
+#line 9 "blur.go"
+	CMP R14, R1; CSEL LT, R1, R14, R24; MUL R24, R8, R0; NEG R0, R0; MOVD R0, 208(RSP); MUL R8, R2, R0; NEG R0, R0; MOVD R0, 136(RSP)
+#line 9 "blur.go"
+	MOVD $536870912, R3; ADD R3, R8, R0; MOVD $1073741824, R1; CMP R1, R0; CSET LS, R4; ADD R3, R2, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R5
+#line 9 "blur.go"
+	MOVD $1152921504606846976, R6; ADD R6, R19, R0; MOVD $2305843009213693952, R4; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R20, R0
+#line 9 "blur.go"
+	CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R11, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R21, R0; CMP R1, R0; CSET LS, R0
+#line 9 "blur.go"
+	AND R0, R5, R5; ADD R6, R12, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R22, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5
+#line 9 "blur.go"
+	ADD R6, R13, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R23, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R14, R0
+#line 9 "blur.go"
+	CMP R4, R0; CSET LS, R0; AND R0, R5, R4; ADD R3, R24, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R6; SUB $2, R8, R1
+#line 9 "blur.go"
+	MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R4; MOVD 192(RSP), R0; ADD $2, R0, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R3
+#line 9 "blur.go"
+	MOVD args+8(FP), R0
+#line 9 "blur.go"
+	MOVD 16(R0), R5; MOVD 192(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R1; MOVD 200(RSP), R0; ADD $2, R0, R0
+#line 9 "blur.go"
+	CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 200(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 216(RSP), R0
+#line 9 "blur.go"
+	ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 216(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+#line 9 "blur.go"
+	MOVD 224(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 224(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1
+#line 9 "blur.go"
+	CSEL LT, R1, R0, R4; MOVD 208(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R1; MOVD 208(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0
+#line 9 "blur.go"
+	CMP R0, R4; CSEL LT, R4, R0, R3; MOVD 136(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+#line 9 "blur.go"
+	MOVD args+8(FP), R0
+#line 9 "blur.go"
+	MOVD 40(R0), R4; MOVD 136(RSP), R0; ADD R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R1, R7; CSEL LT, R1, R7, R7; CMP R0, R9
+#line 9 "blur.go"
+	CSEL LT, R9, R0, R0; TST $1, R6; CSEL NE, R0, R7, R9; ADD $1, R2, R2; CMP R10, R2; BGE l15; SUB $222, R15, R15; TBZ $63, R15, l16; JMP l17
+l15:
+#line 9 "blur.go"
+	CMP R7, R9; BLE l12; SUB R7, R9, R0; CMP $8, R0; BLO l12; MOVD R7, 264(RSP); MOVD R9, 184(RSP); MOVD R10, 256(RSP); JMP l14
+l17:
 #line 9 "blur.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "blur.go"
-	ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l9
-l18:
+	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l16
+l27:
+#line 15 "blur.go"
+	MOVD $4, R0; MOVD R0, 472(RSP); JMP l1
+l28:
+#line 15 "blur.go"
+	MOVD $4, R0; MOVD R0, 472(RSP); JMP l1
+l52:
+#line 18 "blur.go"
+	MOVD 312(RSP), R7; MOVD $5, R0; MOVD R0, 472(RSP); JMP l1
+l53:
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R21; MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R12
+#line 9 "blur.go"
+	MOVD 8(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; SUB R17, R16; MOVD R16, 272(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R21; MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R12
+#line 9 "blur.go"
+	MOVD 8(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 272(RSP), R16; ADD R17, R16; MOVD R16, 272(RSP); ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+#line 9 "blur.go"
+	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l26
+l54:
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 432(RSP), R16; SUB R17, R16; MOVD R16, 432(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP)
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 32(R16), R17; MOVD 432(RSP), R16; ADD R17, R16; MOVD R16, 432(RSP); ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+#line 9 "blur.go"
+	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l24
+l66:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
@@ -1895,12 +2124,12 @@ l18:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+	MOVD 8(R16), R17; MOVD 488(RSP), R16; SUB R17, R16; MOVD R16, 488(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 288(RSP), R16; SUB R17, R16; MOVD R16, 288(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 8(R16), R17; MOVD 480(RSP), R16; SUB R17, R16; MOVD R16, 480(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
@@ -1938,163 +2167,57 @@ resume1:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+	MOVD 8(R16), R17; MOVD 488(RSP), R16; ADD R17, R16; MOVD R16, 488(RSP)
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; MOVD 288(RSP), R16; ADD R17, R16; MOVD R16, 288(RSP); ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; MOVD 480(RSP), R16; ADD R17, R16; MOVD R16, 480(RSP); ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
 #line 9 "blur.go"
-	MOVD $131072, R15; JMP l16
-l23:
+	MOVD $131072, R15; JMP l64
+l67:
 #line 9 "blur.go"
-	MOVD R1, R10; MOVD R19, 120(RSP); MOVD 112(RSP), R0; MOVD R0, 184(RSP); MOVD 144(RSP), R0; MOVD R0, 232(RSP); MOVD 184(RSP), R0; CMP R0, R10
-#line 9 "blur.go"
-	BGE l28
+	MOVD R8, R23; MOVD 184(RSP), R10; MOVD 112(RSP), R1; MOVD 144(RSP), R22; MOVD $4, R20; FMOVQ 32(R25), F12
 #line 14 "blur.go"
-	MOVD args+8(FP), R4
+	MOVD args+8(FP), R0
 #line 14 "blur.go"
-	MOVD 0(R4), R2
+	MOVD 0(R0), R11
 #line 22 "blur.go"
-	MOVD $0, R23; SUB $1, R2, R9; MOVD 232(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+	MOVD $0, R14; SUB $1, R11, R9
 #line 15 "blur.go"
-	MUL R0, R2, R0; MOVD R0, 304(RSP); MOVD 16(R4), R3; MOVD 8(R4), R1; MOVD 304(RSP), R0; ADD R0, R1, R24; MOVD $4, R0; MOVD R0, 280(RSP)
-#line 22 "blur.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
-#line 15 "blur.go"
-	MUL R0, R2, R21; ADD R21, R1, R22
-#line 22 "blur.go"
-	MOVD 232(RSP), R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
-#line 15 "blur.go"
-	MUL R0, R2, R19; ADD R19, R1, R20
-#line 22 "blur.go"
-	MOVD 232(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
-#line 15 "blur.go"
-	MUL R0, R2, R13; ADD R13, R1, R14
-#line 22 "blur.go"
-	MOVD 232(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
-#line 15 "blur.go"
-	MUL R0, R2, R11; ADD R11, R1, R12
+	MOVD 8(R0), R13; FMOVQ 16(R25), F11; WORD $0x4f00e4c8 /* movi v8.16b, #6 */; FMOVQ 0(R25), F10
 #line 18 "blur.go"
-	MOVD 232(RSP), R0; MUL R0, R2, R0; MOVD R0, 152(RSP); MOVD 40(R4), R0; MOVD R0, 176(RSP); MOVD 32(R4), R1; MOVD 152(RSP), R0; ADD R0, R1, R0
+	MOVD 32(R0), R21
+l70:
+#line 9 "blur.go"
+	MOVD R23, R3
+#line 22 "blur.go"
+	SUB $2, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 15 "blur.go"
+	MUL R11, R0, R0; ADD R0, R13, R8
+#line 22 "blur.go"
+	SUB $1, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 15 "blur.go"
+	MUL R11, R0, R0; ADD R0, R13, R7
+#line 22 "blur.go"
+	CMP $0, R1; CSEL LT, R14, R1, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 15 "blur.go"
+	MUL R11, R0, R0; ADD R0, R13, R6
+#line 22 "blur.go"
+	ADD $1, R1, R19; CMP $0, R19; CSEL LT, R14, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 15 "blur.go"
+	MUL R11, R0, R0; ADD R0, R13, R5
+#line 22 "blur.go"
+	ADD $2, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 15 "blur.go"
+	MUL R11, R0, R0; ADD R0, R13, R4
 #line 18 "blur.go"
-	MOVD R0, 168(RSP)
-l30:
-#line 22 "blur.go"
-	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R4; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0
-#line 22 "blur.go"
-	CMP R0, R9; CSEL LT, R9, R0, R5; CMP $0, R10; CSEL LT, R23, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $1, R10, R15; CMP $0, R15
-#line 22 "blur.go"
-	CSEL LT, R23, R15, R0; CMP R0, R9; CSEL LT, R9, R0, R7; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R8
-#line 15 "blur.go"
-	MOVD 304(RSP), R0; ADD R4, R0, R1; CMP R3, R1; BHS l31; MOVBU (R24)(R4), R2; MOVD 304(RSP), R0; ADD R5, R0, R1; CMP R3, R1; BHS l32
-#line 15 "blur.go"
-	MOVBU (R24)(R5), R0; LSL $2, R0, R0; ADD R0, R2, R2; MOVD 304(RSP), R0; ADD R6, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R6), R1; MOVD $6, R0
-#line 15 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; MOVD 304(RSP), R0; ADD R7, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R7), R0; LSL $2, R0, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	MOVD 304(RSP), R0; ADD R8, R0, R1; CMP R3, R1; BHS l1; MOVBU (R24)(R8), R0; ADD R0, R2, R2; ADD R4, R21, R1; CMP R3, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R22)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R21, R1; CMP R3, R1; BHS l1; MOVBU (R22)(R5), R0; LSL $4, R0, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	ADD R6, R21, R1; CMP R3, R1; BHS l1; MOVBU (R22)(R6), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R21, R1; CMP R3, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R22)(R7), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R21, R1; CMP R3, R1; BHS l1; MOVBU (R22)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	ADD R4, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R4), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R19, R1; CMP R3, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R20)(R5), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R6), R1; MOVD $36, R0
-#line 15 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R7), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	ADD R8, R19, R1; CMP R3, R1; BHS l1; MOVBU (R20)(R8), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R3, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R14)(R4), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R13, R1; CMP R3, R1; BHS l1; MOVBU (R14)(R5), R0; LSL $4, R0, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	ADD R6, R13, R1; CMP R3, R1; BHS l1; MOVBU (R14)(R6), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R13, R1; CMP R3, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R14)(R7), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R13, R1; CMP R3, R1; BHS l1; MOVBU (R14)(R8), R0; LSL $2, R0, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	ADD R4, R11, R1; CMP R3, R1; BHS l1; MOVBU (R12)(R4), R0; ADD R0, R2, R2; ADD R5, R11, R1; CMP R3, R1; BHS l1; MOVBU (R12)(R5), R0
-#line 15 "blur.go"
-	LSL $2, R0, R0; ADD R0, R2, R2; ADD R6, R11, R1; CMP R3, R1; BHS l1; MOVBU (R12)(R6), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2
-#line 15 "blur.go"
-	ADD R7, R11, R1; CMP R3, R1; BHS l1; MOVBU (R12)(R7), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R8, R11, R1; CMP R3, R1; BHS l1
-#line 15 "blur.go"
-	MOVBU (R12)(R8), R0; ADD R0, R2, R0
-#line 18 "blur.go"
-	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 152(RSP), R0; ADD R10, R0, R1; MOVD 176(RSP), R0; CMP R0, R1; BHS l56; MOVD 168(RSP), R0
-#line 18 "blur.go"
-	MOVB R2, (R0)(R10)
+	MUL R11, R1, R0; ADD R0, R21, R12
+l72:
 #line 9 "blur.go"
-	MOVD R15, R10; MOVD 184(RSP), R0; CMP R0, R10; BGE l29; MOVD 120(RSP), R0; SUB $274, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
-#line 9 "blur.go"
-	TBZ $63, R0, l30; JMP l57
-l29:
-l28:
-#line 9 "blur.go"
-	MOVD 120(RSP), R19; MOVD 112(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BEQ l21; JMP l24
-l31:
+	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
 #line 15 "blur.go"
-	MOVD $4, R0; MOVD R0, 280(RSP); JMP l1
-l32:
-#line 15 "blur.go"
-	MOVD $4, R0; MOVD R0, 280(RSP); JMP l1
-l56:
-#line 18 "blur.go"
-	MOVD 176(RSP), R3; MOVD $5, R0; MOVD R0, 280(RSP); JMP l1
-l57:
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R14
-#line 9 "blur.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
-#line 9 "blur.go"
-	JMP pause
-resume2:
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R14
-#line 9 "blur.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP); ADD $560, RSP, R26
-#line 9 "blur.go"
-	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 120(RSP); JMP l30
-l58:
-#line 9 "blur.go"
-	MOVD R1, R3; MOVD 208(RSP), R12; MOVD 144(RSP), R10; CMP R12, R3; BGE l61; MOVD $4, R13; FMOVQ 32(R25), F12
-#line 14 "blur.go"
-	MOVD args+8(FP), R11
-#line 14 "blur.go"
-	MOVD 0(R11), R2
-#line 22 "blur.go"
-	SUB $2, R10, R0; MOVD $0, R9; CMP $0, R0; CSEL LT, R9, R0, R1; SUB $1, R2, R0; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 15 "blur.go"
-	MUL R1, R2, R1; MOVD 8(R11), R4; ADD R1, R4, R8; FMOVQ 16(R25), F11; WORD $0x4f00e4c8 /* movi v8.16b, #6 */
-#line 22 "blur.go"
-	SUB $1, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 15 "blur.go"
-	MUL R1, R2, R1; ADD R1, R4, R7
-#line 22 "blur.go"
-	CMP $0, R10; CSEL LT, R9, R10, R1; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 15 "blur.go"
-	MUL R1, R2, R1; ADD R1, R4, R6
-#line 22 "blur.go"
-	ADD $1, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 15 "blur.go"
-	MUL R1, R2, R1; ADD R1, R4, R5
-#line 22 "blur.go"
-	ADD $2, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
-#line 15 "blur.go"
-	MUL R0, R2, R0; ADD R0, R4, R4; FMOVQ 0(R25), F10
-#line 18 "blur.go"
-	MUL R10, R2, R1; MOVD 32(R11), R0; ADD R1, R0, R9
-l63:
-#line 9 "blur.go"
-	SUB R3, R12, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
-#line 15 "blur.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l64; ADD R3, R8, R0; FMOVS -2(R0), F3; JMP l65
-l64:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l73; ADD R3, R8, R0; FMOVS -2(R0), F3; JMP l74
+l73:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2103,10 +2226,10 @@ l64:
 	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l65:
+l74:
 #line 15 "blur.go"
-	CBNZ R2, l66; ADD R3, R8, R0; FMOVS -1(R0), F2; JMP l67
-l66:
+	CBNZ R2, l75; ADD R3, R8, R0; FMOVS -1(R0), F2; JMP l76
+l75:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2115,10 +2238,10 @@ l66:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l67:
+l76:
 #line 15 "blur.go"
-	CBNZ R2, l68; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l69
-l68:
+	CBNZ R2, l77; ADD R3, R8, R0; FMOVS 0(R0), F0; JMP l78
+l77:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 15 "blur.go"
@@ -2127,10 +2250,10 @@ l68:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l69:
+l78:
 #line 15 "blur.go"
-	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l70; ADD R3, R8, R0; FMOVS 1(R0), F1; JMP l71
-l70:
+	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l79; ADD R3, R8, R0; FMOVS 1(R0), F1; JMP l80
+l79:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2141,10 +2264,10 @@ l70:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l71:
+l80:
 #line 15 "blur.go"
-	CBNZ R2, l72; ADD R3, R8, R0; FMOVS 2(R0), F0; JMP l73
-l72:
+	CBNZ R2, l81; ADD R3, R8, R0; FMOVS 2(R0), F0; JMP l82
+l81:
 #line 15 "blur.go"
 	ADD R3, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2155,14 +2278,14 @@ l72:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l73:
+l82:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200062 /* uaddl v2.8h, v3.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608440 /* add v0.8h, v2.8h, v0.8h */; WORD $0x4e608489 /* add v9.8h, v4.8h, v0.8h */
 #line 15 "blur.go"
-	CBNZ R2, l74; ADD R3, R7, R0; FMOVS -2(R0), F4; JMP l75
-l74:
+	CBNZ R2, l83; ADD R3, R7, R0; FMOVS -2(R0), F4; JMP l84
+l83:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2171,10 +2294,10 @@ l74:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l75:
+l84:
 #line 15 "blur.go"
-	CBNZ R2, l76; ADD R3, R7, R0; FMOVS -1(R0), F2; JMP l77
-l76:
+	CBNZ R2, l85; ADD R3, R7, R0; FMOVS -1(R0), F2; JMP l86
+l85:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2183,10 +2306,10 @@ l76:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l77:
+l86:
 #line 15 "blur.go"
-	CBNZ R2, l78; ADD R3, R7, R0; FMOVS 0(R0), F3; JMP l79
-l78:
+	CBNZ R2, l87; ADD R3, R7, R0; FMOVS 0(R0), F3; JMP l88
+l87:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2195,10 +2318,10 @@ l78:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l79:
+l88:
 #line 15 "blur.go"
-	CBNZ R2, l80; ADD R3, R7, R0; FMOVS 1(R0), F1; JMP l81
-l80:
+	CBNZ R2, l89; ADD R3, R7, R0; FMOVS 1(R0), F1; JMP l90
+l89:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2209,10 +2332,10 @@ l80:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l81:
+l90:
 #line 15 "blur.go"
-	CBNZ R2, l82; ADD R3, R7, R0; FMOVS 2(R0), F0; JMP l83
-l82:
+	CBNZ R2, l91; ADD R3, R7, R0; FMOVS 2(R0), F0; JMP l92
+l91:
 #line 15 "blur.go"
 	ADD R3, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2223,14 +2346,14 @@ l82:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l83:
+l92:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; CBNZ R2, l84; ADD R3, R6, R0; FMOVS -2(R0), F4; JMP l85
-l84:
+	WORD $0x4e608426 /* add v6.8h, v1.8h, v0.8h */; CBNZ R2, l93; ADD R3, R6, R0; FMOVS -2(R0), F4; JMP l94
+l93:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2239,10 +2362,10 @@ l84:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l85:
+l94:
 #line 15 "blur.go"
-	CBNZ R2, l86; ADD R3, R6, R0; FMOVS -1(R0), F2; JMP l87
-l86:
+	CBNZ R2, l95; ADD R3, R6, R0; FMOVS -1(R0), F2; JMP l96
+l95:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2251,10 +2374,10 @@ l86:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l87:
+l96:
 #line 15 "blur.go"
-	CBNZ R2, l88; ADD R3, R6, R0; FMOVS 0(R0), F3; JMP l89
-l88:
+	CBNZ R2, l97; ADD R3, R6, R0; FMOVS 0(R0), F3; JMP l98
+l97:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2263,10 +2386,10 @@ l88:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l89:
+l98:
 #line 15 "blur.go"
-	CBNZ R2, l90; ADD R3, R6, R0; FMOVS 1(R0), F1; JMP l91
-l90:
+	CBNZ R2, l99; ADD R3, R6, R0; FMOVS 1(R0), F1; JMP l100
+l99:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2277,10 +2400,10 @@ l90:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l91:
+l100:
 #line 15 "blur.go"
-	CBNZ R2, l92; ADD R3, R6, R0; FMOVS 2(R0), F0; JMP l93
-l92:
+	CBNZ R2, l101; ADD R3, R6, R0; FMOVS 2(R0), F0; JMP l102
+l101:
 #line 15 "blur.go"
 	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2291,14 +2414,14 @@ l92:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l93:
+l102:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608427 /* add v7.8h, v1.8h, v0.8h */; CBNZ R2, l94; ADD R3, R5, R0; FMOVS -2(R0), F4; JMP l95
-l94:
+	WORD $0x4e608427 /* add v7.8h, v1.8h, v0.8h */; CBNZ R2, l103; ADD R3, R5, R0; FMOVS -2(R0), F4; JMP l104
+l103:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2307,10 +2430,10 @@ l94:
 	WORD $0x0d400624 /* ld1 {v4.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a24 /* ld1 {v4.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e24 /* ld1 {v4.b}[3], [x17] */
-l95:
+l104:
 #line 15 "blur.go"
-	CBNZ R2, l96; ADD R3, R5, R0; FMOVS -1(R0), F2; JMP l97
-l96:
+	CBNZ R2, l105; ADD R3, R5, R0; FMOVS -1(R0), F2; JMP l106
+l105:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2319,10 +2442,10 @@ l96:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l97:
+l106:
 #line 15 "blur.go"
-	CBNZ R2, l98; ADD R3, R5, R0; FMOVS 0(R0), F3; JMP l99
-l98:
+	CBNZ R2, l107; ADD R3, R5, R0; FMOVS 0(R0), F3; JMP l108
+l107:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c223 /* ld1r {v3.16b}, [x17] */
 #line 15 "blur.go"
@@ -2331,10 +2454,10 @@ l98:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l99:
+l108:
 #line 15 "blur.go"
-	CBNZ R2, l100; ADD R3, R5, R0; FMOVS 1(R0), F1; JMP l101
-l100:
+	CBNZ R2, l109; ADD R3, R5, R0; FMOVS 1(R0), F1; JMP l110
+l109:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2345,10 +2468,10 @@ l100:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l101:
+l110:
 #line 15 "blur.go"
-	CBNZ R2, l102; ADD R3, R5, R0; FMOVS 2(R0), F0; JMP l103
-l102:
+	CBNZ R2, l111; ADD R3, R5, R0; FMOVS 2(R0), F0; JMP l112
+l111:
 #line 15 "blur.go"
 	ADD R3, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2359,16 +2482,16 @@ l102:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l103:
+l112:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200082 /* uaddl v2.8h, v4.8b, v0.8b */
 #line 15 "blur.go"
 	WORD $0x4f125420 /* shl v0.8h, v1.8h, #2 */; WORD $0x4e608441 /* add v1.8h, v2.8h, v0.8h */; WORD $0x2e28c060 /* umull v0.8h, v3.8b, v8.8b */
 #line 15 "blur.go"
-	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; CBNZ R2, l104; ADD R3, R4, R0
+	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; WORD $0x4e6084c6 /* add v6.8h, v6.8h, v0.8h */; CBNZ R2, l113; ADD R3, R4, R0
 #line 15 "blur.go"
-	FMOVS -2(R0), F3; JMP l105
-l104:
+	FMOVS -2(R0), F3; JMP l114
+l113:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2377,10 +2500,10 @@ l104:
 	WORD $0x0d400623 /* ld1 {v3.b}[1], [x17] */; TST $0x10000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400a23 /* ld1 {v3.b}[2], [x17] */
 #line 15 "blur.go"
 	ADD $1, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400e23 /* ld1 {v3.b}[3], [x17] */
-l105:
+l114:
 #line 15 "blur.go"
-	CBNZ R2, l106; ADD R3, R4, R0; FMOVS -1(R0), F2; JMP l107
-l106:
+	CBNZ R2, l115; ADD R3, R4, R0; FMOVS -1(R0), F2; JMP l116
+l115:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2389,10 +2512,10 @@ l106:
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 15 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
-l107:
+l116:
 #line 15 "blur.go"
-	CBNZ R2, l108; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l109
-l108:
+	CBNZ R2, l117; ADD R3, R4, R0; FMOVS 0(R0), F0; JMP l118
+l117:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 15 "blur.go"
@@ -2401,10 +2524,10 @@ l108:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l109:
+l118:
 #line 15 "blur.go"
-	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l110; ADD R3, R4, R0; FMOVS 1(R0), F1; JMP l111
-l110:
+	WORD $0x2e28c004 /* umull v4.8h, v0.8b, v8.8b */; CBNZ R2, l119; ADD R3, R4, R0; FMOVS 1(R0), F1; JMP l120
+l119:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2415,10 +2538,10 @@ l110:
 	WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $4, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l111:
+l120:
 #line 15 "blur.go"
-	CBNZ R2, l112; ADD R3, R4, R0; FMOVS 2(R0), F0; JMP l113
-l112:
+	CBNZ R2, l121; ADD R3, R4, R0; FMOVS 2(R0), F0; JMP l122
+l121:
 #line 15 "blur.go"
 	ADD R3, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
@@ -2429,7 +2552,7 @@ l112:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $5, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 15 "blur.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l113:
+l122:
 #line 15 "blur.go"
 	WORD $0x2e210041 /* uaddl v1.8h, v2.8b, v1.8b */; WORD $0x2e200062 /* uaddl v2.8h, v3.8b, v0.8b */
 #line 15 "blur.go"
@@ -2441,74 +2564,93 @@ l113:
 #line 15 "blur.go"
 	WORD $0x4e6a8400 /* add v0.8h, v0.8h, v10.8h */
 #line 18 "blur.go"
-	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R2, l114; ADD R3, R9, R0; FMOVS F0, 0(R0)
+	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; CBNZ R2, l123; ADD R3, R12, R0; FMOVS F0, 0(R0)
 #line 18 "blur.go"
-	JMP l115
-l114:
+	JMP l124
+l123:
 #line 18 "blur.go"
-	ADD R3, R9, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
+	ADD R3, R12, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 18 "blur.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 18 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 18 "blur.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l115:
+l124:
 #line 9 "blur.go"
-	ADD $4, R3, R3; CMP R12, R3; BGE l62; SUB $976, R19, R19; TBZ $63, R19, l63; JMP l116
-l62:
-l61:
+	ADD $4, R3, R3; CMP R10, R3; BGE l71; SUB $976, R15, R15; TBZ $63, R15, l72; JMP l125
+l71:
 #line 9 "blur.go"
-	MOVD 208(RSP), R1; JMP l59
-l116:
-#line 9 "blur.go"
-	MOVD args+8(FP), R16
-#line 9 "blur.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R5; MOVD 8(R16), R17
-#line 9 "blur.go"
-	SUB R17, R4; MOVD 32(R16), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD R19, R1; CMP R22, R1; BGE l68; SUB $990, R15, R15; TBZ $63, R15, l70; JMP l126
+l125:
 #line 9 "blur.go"
 	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R5; MOVD 8(R16), R17
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17
 #line 9 "blur.go"
-	ADD R17, R4; MOVD 32(R16), R17; ADD R17, R9; ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R19; JMP l63
-l117:
+	SUB R17, R5; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP)
 #line 9 "blur.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	JMP pause
 resume4:
 #line 9 "blur.go"
-	ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l20
-l118:
+	MOVD args+8(FP), R16
 #line 9 "blur.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17
+#line 9 "blur.go"
+	ADD R17, R5; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R12; ADD $784, RSP, R26
+#line 9 "blur.go"
+	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l72
+l126:
+#line 9 "blur.go"
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R21; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 9 "blur.go"
-	ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	MOVD args+8(FP), R16
+#line 9 "blur.go"
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R21; ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25
+#line 9 "blur.go"
+	MOVD $131072, R15; JMP l70
+l127:
+#line 9 "blur.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 9 "blur.go"
+	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l57
+l128:
+#line 9 "blur.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 9 "blur.go"
+	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 9 "blur.go"
-	ADD $560, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R20, 312(RSP); MOVD R9, 320(RSP); MOVD R10, 328(RSP); MOVD R7, 336(RSP)
+	ADD $784, RSP, R26; MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD R10, 512(RSP); MOVD R7, 520(RSP); MOVD R9, 528(RSP); MOVD R2, 536(RSP)
 #line 9 "blur.go"
-	MOVD R8, 344(RSP); FMOVQ F28, 464(RSP); FMOVQ F31, 480(RSP); MOVD R24, 352(RSP); MOVD R23, 360(RSP); MOVD R22, 368(RSP); MOVD R21, 376(RSP)
+	MOVD R24, 544(RSP); MOVD R23, 552(RSP); MOVD R20, 560(RSP); MOVD R22, 568(RSP); MOVD R15, 576(RSP); MOVD R21, 584(RSP); MOVD R13, 592(RSP)
 #line 9 "blur.go"
-	MOVD R19, 384(RSP); MOVD R3, 392(RSP); MOVD R13, 400(RSP); MOVD R14, 408(RSP); MOVD R11, 416(RSP); MOVD R12, 424(RSP); FMOVQ F12, 496(RSP)
+	MOVD R14, 600(RSP); MOVD R11, 608(RSP); MOVD R12, 616(RSP); MOVD R8, 624(RSP); FMOVQ F28, 688(RSP); FMOVQ F31, 704(RSP); MOVD R19, 632(RSP)
 #line 9 "blur.go"
-	FMOVQ F11, 512(RSP); FMOVQ F8, 528(RSP); MOVD R6, 432(RSP); MOVD R5, 440(RSP); MOVD R4, 448(RSP); FMOVQ F10, 544(RSP)
+	MOVD R3, 640(RSP); FMOVQ F12, 720(RSP); FMOVQ F11, 736(RSP); FMOVQ F8, 752(RSP); MOVD R6, 648(RSP); MOVD R5, 656(RSP); MOVD R4, 664(RSP)
+#line 9 "blur.go"
+	FMOVQ F10, 768(RSP); MOVD R1, 672(RSP)
 #line 9 "blur.go"
 	MOVD task+0(FP), R16
 #line 9 "blur.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
 #line 9 "blur.go"
-	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 312(RSP), R20; MOVD 320(RSP), R9; MOVD 328(RSP), R10; MOVD 336(RSP), R7; MOVD 344(RSP), R8
+	MOVD $volley_BlurKernel_NEONData<>(SB), R25; MOVD 512(RSP), R10; MOVD 520(RSP), R7; MOVD 528(RSP), R9; MOVD 536(RSP), R2; MOVD 544(RSP), R24
 #line 9 "blur.go"
-	FMOVQ 464(RSP), F28; FMOVQ 480(RSP), F31; MOVD 352(RSP), R24; MOVD 360(RSP), R23; MOVD 368(RSP), R22; MOVD 376(RSP), R21; MOVD 384(RSP), R19
+	MOVD 552(RSP), R23; MOVD 560(RSP), R20; MOVD 568(RSP), R22; MOVD 576(RSP), R15; MOVD 584(RSP), R21; MOVD 592(RSP), R13; MOVD 600(RSP), R14
 #line 9 "blur.go"
-	MOVD 392(RSP), R3; MOVD 400(RSP), R13; MOVD 408(RSP), R14; MOVD 416(RSP), R11; MOVD 424(RSP), R12; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F11
+	MOVD 608(RSP), R11; MOVD 616(RSP), R12; MOVD 624(RSP), R8; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F31; MOVD 632(RSP), R19; MOVD 640(RSP), R3
 #line 9 "blur.go"
-	FMOVQ 528(RSP), F8; MOVD 432(RSP), R6; MOVD 440(RSP), R5; MOVD 448(RSP), R4; FMOVQ 544(RSP), F10; CMP $0, R16; BEQ resume0
+	FMOVQ 720(RSP), F12; FMOVQ 736(RSP), F11; FMOVQ 752(RSP), F8; MOVD 648(RSP), R6; MOVD 656(RSP), R5; MOVD 664(RSP), R4; FMOVQ 768(RSP), F10
 #line 9 "blur.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	MOVD 672(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 9 "blur.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 9 "blur.go"
 	MOVD $1, R16
@@ -2546,19 +2688,19 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 9 "dot.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
-l6:
+l7:
 #line 9 "dot.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 9 "dot.go"
 	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 9 "dot.go"
 	VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
-l8:
+l9:
 #line 9 "dot.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 9 "dot.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l33; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
 #line 9 "dot.go"
 	MOVD task+0(FP), R0
 #line 9 "dot.go"
@@ -2567,7 +2709,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 10 "dot.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l35:
+l34:
 #line 10 "dot.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 10 "dot.go"
@@ -2589,22 +2731,22 @@ l35:
 #line 9 "dot.go"
 	WORD $0x4e24d610 /* fadd v16.4s, v16.4s, v4.4s */; WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */
 #line 9 "dot.go"
-	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l36; ADD $4096, R1, R17
+	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
 #line 9 "dot.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 9 "dot.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 9 "dot.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l34; SUB $97, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 9 "dot.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 9 "dot.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 9 "dot.go"
 	WORD $0x4e30d682 /* fadd v2.4s, v20.4s, v16.4s */; WORD $0x4e31d6a3 /* fadd v3.4s, v21.4s, v17.4s */
 #line 9 "dot.go"
@@ -2616,20 +2758,20 @@ l7:
 #line 9 "dot.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 9 "dot.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
-#line 9 "dot.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l50
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 9 "dot.go"
-	CMP R11, R10; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l6
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
+l48:
 #line 9 "dot.go"
-	JMP l51
-l5:
+	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
+#line 9 "dot.go"
+	JMP l50
+l6:
 #line 9 "dot.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 9 "dot.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l52
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 9 "dot.go"
 	MOVD $0, R0
@@ -2646,9 +2788,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 9 "dot.go"
 	RET
-l9:
+l10:
 #line 9 "dot.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
 #line 10 "dot.go"
 	MOVD args+8(FP), R2
 #line 10 "dot.go"
@@ -2657,17 +2799,17 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 10 "dot.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 9 "dot.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "dot.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 10 "dot.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "dot.go"
-	CBNZ R2, l22; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l23
-l22:
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+l21:
 #line 10 "dot.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "dot.go"
@@ -2676,13 +2818,13 @@ l22:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l23:
+l22:
 #line 10 "dot.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 10 "dot.go"
-	CBNZ R2, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+l28:
 #line 10 "dot.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "dot.go"
@@ -2691,7 +2833,7 @@ l29:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l29:
 #line 10 "dot.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 9 "dot.go"
@@ -2699,38 +2841,38 @@ l30:
 #line 9 "dot.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $140, R4, R4; TBZ $63, R4, l16; JMP l31
-l15:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
+l13:
 #line 9 "dot.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 10 "dot.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 10 "dot.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 10 "dot.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 10 "dot.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "dot.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 10 "dot.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 10 "dot.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 10 "dot.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -2749,8 +2891,8 @@ resume0:
 #line 9 "dot.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 9 "dot.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -2769,22 +2911,22 @@ resume1:
 #line 9 "dot.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 9 "dot.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 9 "dot.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 10 "dot.go"
 	MOVD args+8(FP), R0
 #line 10 "dot.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 9 "dot.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 10 "dot.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "dot.go"
-	CBNZ R2, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l45
-l44:
+	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
+l43:
 #line 10 "dot.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 10 "dot.go"
@@ -2793,10 +2935,10 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l45:
+l44:
 #line 10 "dot.go"
-	CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 10 "dot.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "dot.go"
@@ -2805,7 +2947,7 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "dot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l46:
 #line 10 "dot.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 9 "dot.go"
@@ -2813,12 +2955,12 @@ l47:
 #line 9 "dot.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 9 "dot.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $116, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
+l40:
 #line 9 "dot.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -2837,8 +2979,8 @@ resume2:
 #line 9 "dot.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 9 "dot.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
@@ -2847,8 +2989,8 @@ resume3:
 #line 9 "dot.go"
 	MOVD task+0(FP), R16
 #line 9 "dot.go"
-	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 9 "dot.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -3076,7 +3218,7 @@ stop:
 #line 13 "empty.go"
 TEXT ·volley_EmptyKernel_NEON(SB), 0, $88-24
 #line 13 "empty.go"
-	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R7; MOVD R7, R2
+	NO_LOCAL_POINTERS; ADD $80, RSP, R26; MOVD $131072, R7; MOVD R7, R1
 #line 13 "empty.go"
 	MOVD task+0(FP), R0
 #line 13 "empty.go"
@@ -3085,21 +3227,21 @@ l4:
 #line 13 "empty.go"
 	MOVD task+0(FP), R0
 #line 13 "empty.go"
-	MOVD 0(R0), R1; MOVD 8(R0), R4; MOVD R2, R0; SUB $31, R4, R2; CMP R2, R1; BGE l6
-l7:
+	MOVD 0(R0), R2; MOVD 8(R0), R4; MOVD R2, R0; SUB $31, R4, R2; CMP R2, R0; BGE l7
+l8:
+l10:
+#line 13 "empty.go"
+	ADD $32, R0, R0; CMP R2, R0; BGE l9; SUB $9, R1, R1; TBZ $63, R1, l10; JMP l11
 l9:
 #line 13 "empty.go"
-	ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $9, R0, R0; TBZ $63, R0, l9; JMP l10
-l8:
+	CMP R0, R4; BLE l12; MOVD $1, R3; TST $1, R3; BEQ l12; SUB $32, R4, R0; JMP l8
+l12:
+l7:
 #line 13 "empty.go"
-	CMP R1, R4; BLE l11; MOVD $1, R3; TST $1, R3; BEQ l11; SUB $32, R4, R1; JMP l7
-l11:
-l6:
+	MOVD R0, R2; CMP R4, R2; BLT l13
+l14:
 #line 13 "empty.go"
-	MOVD R0, R2; CMP R4, R1; BLT l12
-l13:
-#line 13 "empty.go"
-	ADD $1, R5, R5; CMP R6, R5; BGE l3; SUB $115, R2, R2; TBZ $63, R2, l4; JMP l19
+	ADD $1, R5, R5; CMP R6, R5; BGE l3; SUB $115, R1, R1; TBZ $63, R1, l4; JMP l20
 l3:
 #line 13 "empty.go"
 	MOVD $0, R0
@@ -3107,36 +3249,36 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 13 "empty.go"
 	RET
-l10:
+l11:
 #line 13 "empty.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 13 "empty.go"
-	ADD $80, RSP, R26; MOVD $131072, R0; JMP l9
-l12:
+	ADD $80, RSP, R26; MOVD $131072, R1; JMP l10
+l13:
 #line 13 "empty.go"
-	CMP R4, R1; BGE l13
-l17:
+	CMP R4, R2; BGE l14
+l18:
 #line 13 "empty.go"
-	ADD $4, R1, R1; CMP R4, R1; BGE l13; SUB $20, R2, R2; TBZ $63, R2, l17; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $4, R2, R2; CMP R4, R2; BGE l14; SUB $20, R1, R1; TBZ $63, R1, l18; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 13 "empty.go"
-	ADD $80, RSP, R26; MOVD $131072, R2; JMP l17
-l19:
+	ADD $80, RSP, R26; MOVD $131072, R1; JMP l18
+l20:
 #line 13 "empty.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 13 "empty.go"
-	ADD $80, RSP, R26; MOVD R7, R2; JMP l4
+	ADD $80, RSP, R26; MOVD R7, R1; JMP l4
 pause:
 #line 13 "empty.go"
-	ADD $80, RSP, R26; MOVD R7, 32(RSP); MOVD R5, 40(RSP); MOVD R6, 48(RSP); MOVD R4, 56(RSP); MOVD R1, 64(RSP); MOVD R2, 72(RSP)
+	ADD $80, RSP, R26; MOVD R7, 32(RSP); MOVD R5, 40(RSP); MOVD R6, 48(RSP); MOVD R4, 56(RSP); MOVD R0, 64(RSP); MOVD R2, 72(RSP)
 #line 13 "empty.go"
 	MOVD task+0(FP), R16
 #line 13 "empty.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $80, RSP, R26; MOVD 32(RSP), R7
 #line 13 "empty.go"
-	MOVD 40(RSP), R5; MOVD 48(RSP), R6; MOVD 56(RSP), R4; MOVD 64(RSP), R1; MOVD 72(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 40(RSP), R5; MOVD 48(RSP), R6; MOVD 56(RSP), R4; MOVD 64(RSP), R0; MOVD 72(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 13 "empty.go"
 	CMP $2, R16; BEQ resume2
 stop:
@@ -3192,36 +3334,36 @@ l4:
 	MOVD 16(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R5; CSEL LT, R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R8
 #line 19 "empty.go"
 	CSEL LT, R8, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R6; CMP R0, R1; CSEL LT, R0, R8, R12
-l6:
+l7:
 #line 19 "empty.go"
-	CMP R6, R5; BLT l7
-l8:
+	CMP R6, R5; BLT l8
+l9:
 #line 19 "empty.go"
-	MOVD R3, R1; MOVD R12, R7; CMP R7, R5; BGE l22
+	MOVD R3, R1; MOVD R12, R7; CMP R7, R5; BGE l21
 #line 20 "empty.go"
 	MOVD args+8(FP), R0
 #line 20 "empty.go"
 	MOVD 8(R0), R3; MOVD $1, R6; MOVD 0(R0), R2
-l24:
+l23:
 #line 20 "empty.go"
 	LDAXR (R3), R0; ADD R6, R0, R4; STLXR R4, (R3), R16; CBNZ R16, -3(PC); ADD $1, R0, R0
-l26:
+l25:
 #line 20 "empty.go"
-	CMP R2, R0; BGE l25
+	CMP R2, R0; BGE l24
 #line 21 "empty.go"
 	LDAR (R3), R0
 #line 20 "empty.go"
-	SUB $8, R1, R1; TBZ $63, R1, l26; JMP l28
-l25:
+	SUB $8, R1, R1; TBZ $63, R1, l25; JMP l27
+l24:
 #line 19 "empty.go"
-	ADD $1, R5, R5; CMP R7, R5; BGE l23; SUB $104, R1, R1; TBZ $63, R1, l24; JMP l29
-l23:
+	ADD $1, R5, R5; CMP R7, R5; BGE l22; SUB $104, R1, R1; TBZ $63, R1, l23; JMP l28
 l22:
+l21:
 #line 19 "empty.go"
-	MOVD R1, R3; MOVD R8, R6; CMP R8, R5; BLT l6
-l5:
+	MOVD R1, R3; MOVD R8, R6; CMP R8, R5; BLT l7
+l6:
 #line 19 "empty.go"
-	ADD $1, R9, R9; CMP R13, R9; BGE l3; SUB $313, R3, R3; TBZ $63, R3, l4; JMP l30
+	ADD $1, R9, R9; CMP R13, R9; BGE l3; SUB $313, R3, R3; TBZ $63, R3, l4; JMP l29
 l3:
 #line 19 "empty.go"
 	MOVD $0, R0
@@ -3238,36 +3380,36 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 19 "empty.go"
 	RET
-l7:
+l8:
 #line 19 "empty.go"
-	MOVD R3, R1; MOVD R6, R10; MOVD R9, R19; CMP R10, R5; BGE l12
+	MOVD R3, R1; MOVD R6, R10; MOVD R9, R19; CMP R10, R5; BGE l11
 #line 20 "empty.go"
 	MOVD $0, R15
 #line 20 "empty.go"
 	MOVD args+8(FP), R0
 #line 20 "empty.go"
 	MOVD 16(R0), R11; MOVD 8(R0), R2; MOVD $1, R7; MOVD 0(R0), R3
-l14:
+l13:
 #line 20 "empty.go"
-	CMP $0, R11; BLS l15; LDAXR (R2), R0; ADD R7, R0, R4; STLXR R4, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0
-l17:
+	CMP $0, R11; BLS l14; LDAXR (R2), R0; ADD R7, R0, R4; STLXR R4, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0
+l16:
 #line 20 "empty.go"
-	CMP R3, R0; BGE l16
+	CMP R3, R0; BGE l15
 #line 21 "empty.go"
 	LDAR (R2), R0
 #line 20 "empty.go"
-	SUB $8, R1, R1; TBZ $63, R1, l17; JMP l19
-l16:
-#line 19 "empty.go"
-	ADD $1, R5, R5; CMP R10, R5; BGE l13; SUB $106, R1, R1; TBZ $63, R1, l14; JMP l20
-l13:
-l12:
-#line 19 "empty.go"
-	MOVD R1, R3; MOVD R6, R5; CMP R8, R6; BEQ l5; JMP l8
+	SUB $8, R1, R1; TBZ $63, R1, l16; JMP l18
 l15:
+#line 19 "empty.go"
+	ADD $1, R5, R5; CMP R10, R5; BGE l12; SUB $106, R1, R1; TBZ $63, R1, l13; JMP l19
+l12:
+l11:
+#line 19 "empty.go"
+	MOVD R1, R3; MOVD R6, R5; CMP R8, R6; BEQ l6; JMP l9
+l14:
 #line 20 "empty.go"
 	MOVD $2, R1; JMP l1
-l19:
+l18:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
@@ -3276,8 +3418,8 @@ resume0:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R1; JMP l17
-l20:
+	MOVD 8(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R1; JMP l16
+l19:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
@@ -3286,8 +3428,8 @@ resume1:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R1; JMP l14
-l28:
+	MOVD 8(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R1; JMP l13
+l27:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
@@ -3296,8 +3438,8 @@ resume2:
 #line 20 "empty.go"
 	MOVD args+8(FP), R16
 #line 20 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R1; JMP l26
-l29:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R1; JMP l25
+l28:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
@@ -3306,8 +3448,8 @@ resume3:
 #line 19 "empty.go"
 	MOVD args+8(FP), R16
 #line 19 "empty.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R1; JMP l24
-l30:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R1; JMP l23
+l29:
 #line 19 "empty.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -3353,324 +3495,122 @@ DATA volley_HeatKernel_NEONData<>+88(SB)/8, $0x800000004
 GLOBL volley_HeatKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 9 "heat.go"
-TEXT ·volley_HeatKernel_NEON(SB), 0, $616-24
+TEXT ·volley_HeatKernel_NEON(SB), 0, $728-24
 #line 9 "heat.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
-#line 9 "heat.go"
-	MOVD args+8(FP), R0
-#line 9 "heat.go"
-	MOVD 16(R0), R1; LSL $2, R1, R4; MOVD 32(R0), R3; MOVD 8(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 40(R0), R0; LSL $2, R0, R2
-#line 9 "heat.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 96(RSP)
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 9 "heat.go"
 	MOVD task+0(FP), R1
 #line 9 "heat.go"
-	MOVD 16(R1), R22; MOVD R22, 48(RSP); MOVD R22, 80(RSP); MOVD R22, 88(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP)
 #line 9 "heat.go"
-	SUB $2, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD R0, 112(RSP); MOVD 0(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R0; MOVD R0, 32(RSP)
+	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 144(RSP); MOVD 8(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 144(RSP), R1
+#line 9 "heat.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
+#line 9 "heat.go"
+	MOVD R0, 160(RSP)
 l4:
 #line 9 "heat.go"
-	MOVD 112(RSP), R0; CMP R0, R22; BLE l5
-#line 9 "heat.go"
-	MOVD task+0(FP), R1
-#line 9 "heat.go"
-	MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 16(R1), R1; MOVD 72(RSP), R0; CMP R1, R0; BLT l5; MOVD 96(RSP), R0; TST $1, R0; BEQ l5
-#line 9 "heat.go"
-	MOVD 72(RSP), R22; MOVD 72(RSP), R0; MOVD R0, 88(RSP)
-l5:
-#line 9 "heat.go"
-	MOVD 88(RSP), R0; CMP R22, R0; BLE l6
-l7:
-#line 9 "heat.go"
-	ADD $1, R22, R0; MOVD R0, 56(RSP); MOVD 48(RSP), R0; MOVD R0, 64(RSP); MOVD 80(RSP), R24; MOVD 48(RSP), R21; ADD $2, R22, R4
-#line 9 "heat.go"
-	MOVD 104(RSP), R0; CMP R0, R4; BGT l13; MOVD 48(RSP), R0; ADD $16, R0, R1; MOVD 80(RSP), R0; CMP R0, R1; BGT l14; MOVD 48(RSP), R2
-#line 9 "heat.go"
-	MOVD 80(RSP), R20; MOVD 88(RSP), R1; CMP R4, R1; BGE l15
-l17:
-#line 9 "heat.go"
-	NEG R1, R15
-#line 9 "heat.go"
-	MOVD args+8(FP), R10
-#line 9 "heat.go"
-	MOVD 0(R10), R7; MUL R7, R1, R13; NEG R13, R19; NEG R7, R9; MOVD 16(R10), R5; ADD R5, R7, R11; ADD R5, R9, R12; MOVD $536870912, R3
-#line 9 "heat.go"
-	ADD R3, R1, R6; MOVD $1073741824, R0; CMP R0, R6; CSET LS, R6; ADD R3, R7, R3; CMP R0, R3; CSET LS, R0; AND R0, R6, R6; MOVD $1, R14
-#line 9 "heat.go"
-	ADD $1, R9, R0; MOVD $0, R3; CMP $0, R0; CSEL LT, R0, R3, R3; ADD $1, R11, R0; CMP R0, R5; CSEL LT, R5, R0, R5; ADD $1, R7, R0; CMP R0, R3
-#line 9 "heat.go"
-	CSEL LT, R3, R0, R11; ADD $1, R12, R0; CMP R0, R5; CSEL LT, R5, R0, R3; MOVD 40(R10), R0; ADD $1, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R9
-#line 9 "heat.go"
-	SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R6; SUB $1, R7, R3; MOVD $288230376151711744, R0; CMP R0, R3; CSEL LT, R3, R0, R5
-#line 9 "heat.go"
-	ADD R7, R15, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R6; ADD R11, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0
-#line 9 "heat.go"
-	CSEL LT, R14, R0, R3; ADD R9, R19, R0; SUB $1, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R3, R2; CSEL LT, R3, R2, R2; CMP R0, R20
-#line 9 "heat.go"
-	CSEL LT, R20, R0, R0; TST $1, R6; CSEL NE, R0, R2, R20; ADD $1, R1, R1; CMP R4, R1; BGE l16; SUB $101, R8, R8; TBZ $63, R8, l17; JMP l18
-l16:
-l15:
-#line 9 "heat.go"
-	CMP R20, R2; BGE l19; ADD $16, R2, R0; CMP R20, R0; BGT l20; MOVD R2, 64(RSP); MOVD R20, R24; MOVD R2, R21; MOVD R4, 56(RSP); MOVD R21, R4
-#line 9 "heat.go"
-	MOVD R8, R5; SUB $15, R20, R0; MOVD R0, R21; MOVD R22, R8; CMP R21, R4; BGE l22; MOVD R21, R14; MOVD $0, R23
-#line 9 "heat.go"
-	MOVD args+8(FP), R0
-#line 9 "heat.go"
-	MOVD 0(R0), R1; MUL R1, R8, R2; MOVD 32(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
-#line 9 "heat.go"
-	LSR $2, R0, R1; CBZ R1, l23; ADD $48, R4, R0; CMP R0, R20; BLT l23; MOVD 96(RSP), R0; TST $1, R0; BEQ l23; MOVD R4, R14; MOVD R1, R23
-l23:
-#line 9 "heat.go"
-	MOVD $524288, R19
-#line 9 "heat.go"
-	MOVD task+0(FP), R0
-#line 9 "heat.go"
-	MOVD 160(R0), R15
-#line 10 "heat.go"
-	MOVD args+8(FP), R7
-#line 10 "heat.go"
-	MOVD 0(R7), R1; MUL R1, R8, R6; ADD $1, R8, R0; MUL R1, R0, R3
-#line 15 "heat.go"
-	MOVD 8(R7), R0; ADD R6<<2, R0, R13; ADD R3<<2, R0, R12; SUB R1, R6, R2; ADD R2<<2, R0, R11; SUB R1, R3, R2; ADD R2<<2, R0, R10; ADD R6, R1, R2
-#line 15 "heat.go"
-	ADD R2<<2, R0, R9; ADD R3, R1, R1; ADD R1<<2, R0, R8; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16; MOVD 32(R7), R0; ADD R6<<2, R0, R7
-#line 15 "heat.go"
-	ADD R3<<2, R0, R6
-l24:
-l26:
-#line 15 "heat.go"
-	ADD R4<<2, R13, R1; FMOVQ 0(R1), F18; FMOVQ 16(R1), F19; FMOVQ 32(R1), F20; FMOVQ 48(R1), F21; ADD R4<<2, R12, R0; FMOVQ 0(R0), F22
-#line 15 "heat.go"
-	FMOVQ 16(R0), F23; FMOVQ 32(R0), F24; FMOVQ 48(R0), F25; FMOVQ -4(R1), F8; FMOVQ 12(R1), F9; FMOVQ 28(R1), F10; FMOVQ 44(R1), F11
-#line 15 "heat.go"
-	FMOVQ -4(R0), F12; FMOVQ 12(R0), F13; FMOVQ 28(R0), F14; FMOVQ 44(R0), F15; FMOVQ 4(R1), F0; FMOVQ 20(R1), F1; FMOVQ 36(R1), F2
-#line 15 "heat.go"
-	FMOVQ 52(R1), F3; FMOVQ 4(R0), F4; FMOVQ 20(R0), F5; FMOVQ 36(R0), F6; FMOVQ 52(R0), F7; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
-#line 15 "heat.go"
-	ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R9, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; FMOVQ 32(R3), F6; FMOVQ 48(R3), F7
-#line 15 "heat.go"
-	ADD R4<<2, R8, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F3; WORD $0x4e24d504 /* fadd v4.4s, v8.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25d525 /* fadd v5.4s, v9.4s, v5.4s */; WORD $0x4e26d546 /* fadd v6.4s, v10.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27d567 /* fadd v7.4s, v11.4s, v7.4s */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21d5a1 /* fadd v1.4s, v13.4s, v1.4s */; WORD $0x4e22d5c2 /* fadd v2.4s, v14.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23d5e3 /* fadd v3.4s, v15.4s, v3.4s */; WORD $0x4e32ce24 /* fmla v4.4s, v17.4s, v18.4s */
-#line 15 "heat.go"
-	WORD $0x4e33ce25 /* fmla v5.4s, v17.4s, v19.4s */; WORD $0x4e34ce26 /* fmla v6.4s, v17.4s, v20.4s */
-#line 15 "heat.go"
-	WORD $0x4e35ce27 /* fmla v7.4s, v17.4s, v21.4s */; WORD $0x4e36ce20 /* fmla v0.4s, v17.4s, v22.4s */
-#line 15 "heat.go"
-	WORD $0x4e37ce21 /* fmla v1.4s, v17.4s, v23.4s */; WORD $0x4e38ce22 /* fmla v2.4s, v17.4s, v24.4s */
-#line 15 "heat.go"
-	WORD $0x4e39ce23 /* fmla v3.4s, v17.4s, v25.4s */; WORD $0x4e24ce12 /* fmla v18.4s, v16.4s, v4.4s */
-#line 15 "heat.go"
-	WORD $0x4e25ce13 /* fmla v19.4s, v16.4s, v5.4s */; WORD $0x4e26ce14 /* fmla v20.4s, v16.4s, v6.4s */
-#line 15 "heat.go"
-	WORD $0x4e27ce15 /* fmla v21.4s, v16.4s, v7.4s */; WORD $0x4e20ce16 /* fmla v22.4s, v16.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4e21ce17 /* fmla v23.4s, v16.4s, v1.4s */; WORD $0x4e22ce18 /* fmla v24.4s, v16.4s, v2.4s */
-#line 15 "heat.go"
-	WORD $0x4e23ce19 /* fmla v25.4s, v16.4s, v3.4s */; ADD R4<<2, R7, R1; FMOVQ F18, 0(R1); FMOVQ F19, 16(R1); FMOVQ F20, 32(R1)
-#line 15 "heat.go"
-	FMOVQ F21, 48(R1); ADD R4<<2, R6, R0; FMOVQ F22, 0(R0); FMOVQ F23, 16(R0); FMOVQ F24, 32(R0); FMOVQ F25, 48(R0)
-#line 9 "heat.go"
-	CMP R15, R19; BGE l27; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
-#line 9 "heat.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
-#line 9 "heat.go"
-	ADD $16, R4, R4; CMP R14, R4; BGE l25; SUB $199, R5, R5; TBZ $63, R5, l26; JMP l28
-l25:
-#line 9 "heat.go"
-	CMP R21, R14; BEQ l29; SUB R23, R4, R4; MOVD R21, R14; JMP l24
-l29:
-#line 9 "heat.go"
-	CMP R4, R20; BLE l30; MOVD 96(RSP), R0; TST $1, R0; BEQ l30; SUB $16, R20, R4; JMP l24
-l30:
-l22:
-#line 9 "heat.go"
-	MOVD R5, R8; MOVD R4, R21
-l20:
-l19:
-l14:
-l13:
-l32:
-#line 9 "heat.go"
-	MOVD 120(RSP), R6; MOVD 64(RSP), R10
-l34:
-#line 9 "heat.go"
-	CMP R10, R6; BLT l35
-l36:
-#line 9 "heat.go"
-	MOVD R21, R6; CMP R24, R6; BLT l116
-l117:
-#line 9 "heat.go"
-	MOVD 32(RSP), R10; MOVD 32(RSP), R0; CMP R0, R6; BLT l34
-l33:
-#line 9 "heat.go"
-	ADD $1, R22, R22; MOVD 56(RSP), R0; CMP R0, R22; BGE l31; SUB $941, R8, R8; TBZ $63, R8, l32; JMP l135
-l31:
-#line 9 "heat.go"
-	MOVD 104(RSP), R0; CMP R0, R22; BGE l3; SUB $1603, R8, R8; TBZ $63, R8, l4; JMP l136
-l3:
-#line 9 "heat.go"
-	MOVD $0, R0
-#line 9 "heat.go"
-	MOVD R0, ret+16(FP)
-#line 9 "heat.go"
-	RET
-l1:
-#line 9 "heat.go"
-	MOVD task+0(FP), R1
-#line 9 "heat.go"
-	MOVD R7, 136(R1); MOVD R9, 144(R1); MOVD R6, 120(R1); MOVD 144(RSP), R0; MOVD R0, 128(R1); MOVD 40(RSP), R0
-#line 9 "heat.go"
-	MOVD R0, ret+16(FP)
-#line 9 "heat.go"
-	RET
+	MOVD 80(RSP), R0; MOVD R0, 72(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 9 "heat.go"
-	MOVD task+0(FP), R0
+	MOVD 104(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R3; MOVD 96(RSP), R0; MOVD R0, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0
 #line 9 "heat.go"
-	MOVD 24(R0), R21; MOVD R22, R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R0), R10; MOVD 0(R0), R13
+	MOVD 128(RSP), R1; ADD R1, R0, R2; MOVD 160(RSP), R0; MOVD 104(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP); CMP $4, R3
 #line 9 "heat.go"
-	MOVD args+8(FP), R3
-#line 9 "heat.go"
-	MOVD 0(R3), R7; NEG R7, R2; MOVD 16(R3), R1; ADD R1, R7, R9; ADD R1, R2, R11; MOVD $536870912, R15; MOVD $1073741824, R14; ADD R15, R7, R0
-#line 9 "heat.go"
-	CMP R14, R0; CSET LS, R20; MOVD $1, R12; ADD $1, R2, R0; CMP $0, R0; CSEL LT, R0, R6, R2; ADD $1, R9, R0; CMP R0, R1; CSEL LT, R1, R0, R1
-#line 9 "heat.go"
-	ADD $1, R7, R0; CMP R0, R2; CSEL LT, R2, R0, R19; ADD $1, R11, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 40(R3), R0; ADD $1, R0, R0
-#line 9 "heat.go"
-	CMP R0, R1; CSEL LT, R1, R0, R11; SUB $1, R7, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R9
-l9:
-#line 9 "heat.go"
-	NEG R4, R3; MUL R7, R4, R2; NEG R2, R6; ADD R15, R4, R0; CMP R14, R0; CSET LS, R0; AND R20, R0, R1; SUB $1, R4, R0; CMP $0, R0; CSET GE, R0
-#line 9 "heat.go"
-	AND R0, R1, R1; ADD R3, R7, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD R2, R19, R0; NEG R0, R0; ADD $1, R0, R0
-#line 9 "heat.go"
-	CMP $1, R0; CSEL LT, R12, R0, R2; ADD R6, R11, R0; SUB $1, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R1; CMP R2, R13; CSEL LT, R2, R13, R0
-#line 9 "heat.go"
-	CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1
-#line 9 "heat.go"
-	CBNZ R5, l10; MOVD R2, 48(RSP); MOVD R1, 80(RSP)
-l10:
-#line 9 "heat.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BNE l11; MOVD 80(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R4, R0; MOVD R0, 88(RSP); CBNZ R5, l7; CMP R1, R2
-#line 9 "heat.go"
-	BEQ l7
+	BLT l13
+l14:
 l12:
-l11:
 #line 9 "heat.go"
-	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R12, R0, R5; SUB R5, R21, R4; CMP R4, R22; BLT l9; JMP l7
-l18:
+	MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 144(RSP), R5; MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0
 #line 9 "heat.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	MOVD R0, 112(RSP)
+l19:
 #line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l17
-l28:
-#line 9 "heat.go"
-	MOVD args+8(FP), R16
-#line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10
-#line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R6
-#line 9 "heat.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 9 "heat.go"
-	MOVD args+8(FP), R16
-#line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
-#line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6
-#line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
-l35:
-#line 9 "heat.go"
-	ADD $4, R6, R0; CMP R10, R0; BLT l37
-l39:
+	CMP R23, R5; BGE l20; SUB R5, R23, R0; CMP $4, R0; BHI l21
 #line 10 "heat.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R0
 #line 10 "heat.go"
-	MOVD 0(R3), R4; MUL R4, R22, R5
+	MOVD 0(R0), R20
 #line 11 "heat.go"
-	CMP $0, R6; CSET EQ, R1; CMP $0, R22; CSET EQ, R0; ORR R0, R1, R2; SUB $1, R4, R0; CMP R0, R6; CSET EQ, R1; ORR R1, R2, R1; CMP R0, R22
+	SUB $1, R20, R21
+#line 12 "heat.go"
+	MOVD 16(R0), R22; MOVD 8(R0), R24; MOVD 40(R0), R7; MOVD 32(R0), R0; MOVD R0, 176(RSP)
+#line 15 "heat.go"
+	NEG R20, R0; MOVD R0, 168(RSP); FMOVQ 0(R25), F4; FMOVQ 16(R25), F3
+l24:
+#line 9 "heat.go"
+	MOVD 72(RSP), R19; MOVD 56(RSP), R15
 #line 11 "heat.go"
-	CSET EQ, R0; ORR R0, R1, R0; TST $1, R0; BEQ l41
+	CMP $0, R5; CSET EQ, R14; CMP R21, R5; CSET EQ, R13
 #line 12 "heat.go"
-	ADD R5, R6, R7; MOVD 16(R3), R9; CMP R9, R7; BHS l43; MOVD 8(R3), R0; FMOVS (R0)(R7<<2), F0; MOVD 40(R3), R9; CMP R9, R7; BHS l44
+	ADD R5<<2, R24, R4; MOVD 176(RSP), R0; ADD R5<<2, R0, R6
+#line 15 "heat.go"
+	MOVD 168(RSP), R0; ADD R5, R0, R9; ADD R9<<2, R24, R12; ADD R5, R20, R8; ADD R8<<2, R24, R10
+l26:
+#line 10 "heat.go"
+	MUL R20, R19, R0
+#line 11 "heat.go"
+	CMP $0, R19; CSET EQ, R1; ORR R1, R14, R1; ORR R13, R1, R2; CMP R21, R19; CSET EQ, R1; ORR R1, R2, R1; TST $1, R1; BEQ l28
 #line 12 "heat.go"
-	MOVD 32(R3), R0; FMOVS F0, (R0)(R7<<2)
+	ADD R0, R5, R3; CMP R22, R3; BHS l30; FMOVS (R4)(R0<<2), F0; CMP R7, R3; BHS l31; FMOVS F0, (R6)(R0<<2)
 #line 13 "heat.go"
-	JMP l40
+	JMP l27
+l28:
+#line 15 "heat.go"
+	ADD R0, R5, R3; CMP R22, R3; BHS l32; FMOVS (R4)(R0<<2), F2; SUB $1, R3, R1; CMP R22, R1; BHS l33; ADD R0<<2, R4, R1; FMOVS -4(R1), F1
+#line 15 "heat.go"
+	ADD $1, R3, R2; CMP R22, R2; BHS l34; FMOVS 4(R1), F0; FADDS F0, F1, F1; ADD R0, R9, R1; CMP R22, R1; BHS l35; FMOVS (R12)(R0<<2), F0
+#line 15 "heat.go"
+	FADDS F0, F1, F1; ADD R0, R8, R1; CMP R22, R1; BHS l36; FMOVS (R10)(R0<<2), F0; FADDS F0, F1, F0; FMADDS F2, F0, F4, F0; FMADDS F0, F2, F3, F0
+#line 15 "heat.go"
+	CMP R7, R3; BHS l37; FMOVS F0, (R6)(R0<<2)
+l27:
+#line 9 "heat.go"
+	ADD $1, R19, R19; CMP R15, R19; BGE l25; SUB $89, R11, R11; TBZ $63, R11, l26; JMP l38
+l25:
+#line 9 "heat.go"
+	ADD $1, R5, R5; CMP R23, R5; BGE l22; SUB $105, R11, R11; TBZ $63, R11, l24; JMP l39
+l21:
+#line 9 "heat.go"
+	MOVD R5, 232(RSP); MOVD R23, R12; MOVD 72(RSP), R19; MOVD 56(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R21; FMOVQ 32(R25), F13
+#line 10 "heat.go"
+	MOVD args+8(FP), R2
+#line 10 "heat.go"
+	MOVD 0(R2), R0; MOVD R0, 152(RSP)
+#line 11 "heat.go"
+	FMOVQ 48(R25), F12; FMOVQ 64(R25), F11; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 152(RSP), R0; SUB $1, R0, R0; MOVD R0, 184(RSP)
+#line 11 "heat.go"
+	MOVD 184(RSP), R0; WORD $0x4e080c08 /* dup v8.2d, x0 */
+#line 12 "heat.go"
+	MOVD 16(R2), R22; MOVD $3, R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R6; MOVD 8(R2), R24; MOVD 40(R2), R0; MOVD R0, 240(RSP)
+#line 12 "heat.go"
+	MOVD 240(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R10; MOVD 32(R2), R0; MOVD R0, 216(RSP)
+#line 15 "heat.go"
+	MOVD 152(RSP), R0; NEG R0, R0; MOVD R0, 208(RSP); FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 l41:
-#line 15 "heat.go"
-	ADD R5, R6, R7; MOVD 16(R3), R9; CMP R9, R7; BHS l45; MOVD 8(R3), R1; FMOVS (R1)(R7<<2), F2; SUB $1, R7, R0; CMP R9, R0; BHS l46
-#line 15 "heat.go"
-	ADD R7<<2, R1, R0; FMOVS -4(R0), F1; ADD $1, R7, R2; CMP R9, R2; BHS l47; FMOVS 4(R0), F0; FADDS F0, F1, F1; SUB R4, R7, R0; CMP R9, R0
-#line 15 "heat.go"
-	BHS l48; FMOVS (R1)(R0<<2), F0; FADDS F0, F1, F1; ADD R4, R6, R0; ADD R5, R0, R0; CMP R9, R0; BHS l49; FMOVS (R1)(R0<<2), F0; FADDS F0, F1, F1
-#line 15 "heat.go"
-	FMOVQ 0(R25), F0; FMADDS F2, F1, F0, F1; FMOVQ 16(R25), F0; FMADDS F1, F2, F0, F0; MOVD 40(R3), R9; CMP R9, R7; BHS l50; MOVD 32(R3), R0
-#line 15 "heat.go"
-	FMOVS F0, (R0)(R7<<2)
-l40:
 #line 9 "heat.go"
-	ADD $1, R6, R6; CMP R10, R6; BLT l39; JMP l38
-l37:
-#line 9 "heat.go"
-	MOVD R10, R14; MOVD R22, 144(RSP); CMP R14, R6; BGE l52; MOVD $4, R0; MOVD R0, 40(RSP); FMOVQ 32(R25), F13
+	MOVD 232(RSP), R4
 #line 10 "heat.go"
-	MOVD args+8(FP), R3
-#line 10 "heat.go"
-	MOVD 0(R3), R7; MOVD 144(RSP), R0; MUL R7, R0, R11
+	MOVD 152(RSP), R0; MUL R0, R19, R8
 #line 11 "heat.go"
-	FMOVQ 48(R25), F12; FMOVQ 64(R25), F11; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD 144(RSP), R0; CMP $0, R0; CSET EQ, R0
+	CMP $0, R19; CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */; MOVD 184(RSP), R0; CMP R0, R19; CSET EQ, R0
 #line 11 "heat.go"
-	SBFX $0, R0, $1, R0; WORD $0x4e080c08 /* dup v8.2d, x0 */; SUB $1, R7, R1; WORD $0x4e080c27 /* dup v7.2d, x1 */; MOVD 144(RSP), R0; CMP R1, R0
-#line 11 "heat.go"
-	CSET EQ, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
+	SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */
 #line 12 "heat.go"
-	MOVD 16(R3), R9; MOVD $3, R0; CMP $3, R9; CSEL LO, R0, R9, R0; SUB $3, R0, R4; MOVD 8(R3), R2; ADD R11<<2, R2, R5; MOVD 40(R3), R0
-#line 12 "heat.go"
-	MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD $3, R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 32(R3), R0; ADD R11<<2, R0, R12
+	ADD R8<<2, R24, R7; MOVD 216(RSP), R0; ADD R8<<2, R0, R9
 #line 15 "heat.go"
-	SUB R7, R11, R19; ADD R19<<2, R2, R23; ADD R11, R7, R15; ADD R15<<2, R2, R20; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
-l54:
+	MOVD 208(RSP), R0; ADD R8, R0, R14; ADD R14<<2, R24, R20; MOVD 152(RSP), R0; ADD R8, R0, R13; ADD R13<<2, R24, R15
+l43:
 #line 9 "heat.go"
-	SUB R6, R14, R1; MOVD 40(RSP), R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 9 "heat.go"
-	WORD $0x4ead3404 /* cmgt v4.4s, v0.4s, v13.4s */
+	SUB R4, R12, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3404 /* cmgt v4.4s, v0.4s, v13.4s */
 #line 11 "heat.go"
-	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8400 /* add v0.2d, v0.2d, v11.2d */
 #line 11 "heat.go"
 	WORD $0x6ee18ca2 /* cmeq v2.2d, v5.2d, v1.2d */; WORD $0x6ee08ca3 /* cmeq v3.2d, v5.2d, v0.2d */
 #line 11 "heat.go"
-	WORD $0x4ea81c42 /* orr v2.16b, v2.16b, v8.16b */; WORD $0x4ea81c63 /* orr v3.16b, v3.16b, v8.16b */
+	WORD $0x4ea71c42 /* orr v2.16b, v2.16b, v7.16b */; WORD $0x4ea71c63 /* orr v3.16b, v3.16b, v7.16b */
 #line 11 "heat.go"
-	WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */; WORD $0x6ee08ce0 /* cmeq v0.2d, v7.2d, v0.2d */
+	WORD $0x6ee18d01 /* cmeq v1.2d, v8.2d, v1.2d */; WORD $0x6ee08d00 /* cmeq v0.2d, v8.2d, v0.2d */
 #line 11 "heat.go"
 	WORD $0x4ea11c41 /* orr v1.16b, v2.16b, v1.16b */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
 #line 11 "heat.go"
@@ -3680,81 +3620,81 @@ l54:
 #line 11 "heat.go"
 	WORD $0x4ea11c42 /* orr v2.16b, v2.16b, v1.16b */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 11 "heat.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l58
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l47
 #line 12 "heat.go"
-	ADD R6, R11, R3; CMP R3, R4; BLS l60
-l61:
+	ADD R4, R8, R5; CMP R5, R6; BLS l49
+l50:
 #line 12 "heat.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 12 "heat.go"
-	CBNZ R2, l64; ADD R6<<2, R5, R0; FMOVQ 0(R0), F0; JMP l65
-l64:
+	CBNZ R2, l53; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l54
+l53:
 #line 12 "heat.go"
-	ADD R6<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R4<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 12 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 12 "heat.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 12 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l65:
+l54:
 #line 12 "heat.go"
-	CMP R3, R13; BLS l67
-l68:
+	CMP R5, R10; BLS l56
+l57:
 #line 12 "heat.go"
-	CBNZ R2, l71; ADD R6<<2, R12, R0; FMOVQ F0, 0(R0); JMP l58
-l71:
+	CBNZ R2, l60; ADD R4<<2, R9, R0; FMOVQ F0, 0(R0); JMP l47
+l60:
 #line 12 "heat.go"
-	ADD R6<<2, R12, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R4<<2, R9, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 12 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 12 "heat.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 12 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l47:
 #line 13 "heat.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l55
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44
 #line 15 "heat.go"
-	ADD R6, R11, R3; CMP R3, R4; BLS l74
-l75:
+	ADD R4, R8, R5; CMP R5, R6; BLS l63
+l64:
 #line 15 "heat.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "heat.go"
-	CBNZ R2, l78; ADD R6<<2, R5, R0; FMOVQ 0(R0), F3; JMP l79
-l78:
+	CBNZ R2, l67; ADD R4<<2, R7, R0; FMOVQ 0(R0), F3; JMP l68
+l67:
 #line 15 "heat.go"
-	ADD R6<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l79:
+l68:
 #line 15 "heat.go"
-	SUB $1, R3, R0; CMP R0, R4; BLS l81
-l82:
+	SUB $1, R5, R0; CMP R0, R6; BLS l70
+l71:
 #line 15 "heat.go"
-	CBNZ R2, l85; ADD R6<<2, R5, R0; FMOVQ -4(R0), F1; JMP l86
-l85:
+	CBNZ R2, l74; ADD R4<<2, R7, R0; FMOVQ -4(R0), F1; JMP l75
+l74:
 #line 15 "heat.go"
-	ADD R6<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l86:
+l75:
 #line 15 "heat.go"
-	ADD $1, R3, R0; CMP R0, R4; BLS l88
-l89:
+	ADD $1, R5, R0; CMP R0, R6; BLS l77
+l78:
 #line 15 "heat.go"
-	CBNZ R2, l92; ADD R6<<2, R5, R0; FMOVQ 4(R0), F0; JMP l93
-l92:
+	CBNZ R2, l81; ADD R4<<2, R7, R0; FMOVQ 4(R0), F0; JMP l82
+l81:
 #line 15 "heat.go"
-	ADD R6<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -3763,236 +3703,504 @@ l92:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l93:
+l82:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R6, R19, R1; CMP R1, R4; BLS l95
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R14, R1; CMP R1, R6; BLS l84
+l85:
+#line 15 "heat.go"
+	CBNZ R2, l88; ADD R4<<2, R20, R0; FMOVQ 0(R0), F0; JMP l89
+l88:
+#line 15 "heat.go"
+	ADD R4<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 15 "heat.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 15 "heat.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 15 "heat.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l89:
+#line 15 "heat.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R4, R13, R1; CMP R1, R6; BLS l91
+l92:
+#line 15 "heat.go"
+	CBNZ R2, l95; ADD R4<<2, R15, R0; FMOVQ 0(R0), F0; JMP l96
+l95:
+#line 15 "heat.go"
+	ADD R4<<2, R15, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 15 "heat.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 15 "heat.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 15 "heat.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l96:
-#line 15 "heat.go"
-	CBNZ R2, l99; ADD R6<<2, R23, R0; FMOVQ 0(R0), F0; JMP l100
-l99:
-#line 15 "heat.go"
-	ADD R6<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l100:
-#line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R6, R15, R1; CMP R1, R4; BLS l102
-l103:
-#line 15 "heat.go"
-	CBNZ R2, l106; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0; JMP l107
-l106:
-#line 15 "heat.go"
-	ADD R6<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l107:
 #line 15 "heat.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cd40 /* fmla v0.4s, v10.4s, v3.4s */
 #line 15 "heat.go"
-	WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; CMP R3, R13; BLS l109
-l110:
+	WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; CMP R5, R10; BLS l98
+l99:
 #line 15 "heat.go"
-	CBNZ R2, l113; ADD R6<<2, R12, R0; FMOVQ F3, 0(R0); JMP l55
-l113:
+	CBNZ R2, l102; ADD R4<<2, R9, R0; FMOVQ F3, 0(R0); JMP l44
+l102:
 #line 15 "heat.go"
-	ADD R6<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R4<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l55:
-#line 9 "heat.go"
-	ADD $4, R6, R6; CMP R14, R6; BGE l53; SUB $496, R8, R8; TBZ $63, R8, l54; JMP l115
-l53:
-l52:
-l38:
-#line 9 "heat.go"
-	MOVD 32(RSP), R0; CMP R0, R10; BEQ l33; JMP l36
-l43:
-#line 12 "heat.go"
-	MOVD R22, 144(RSP); MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l44:
-#line 12 "heat.go"
-	MOVD R22, 144(RSP); MOVD $3, R0; MOVD R0, 40(RSP); JMP l1
-l45:
+#line 9 "heat.go"
+	ADD $4, R4, R4; CMP R12, R4; BGE l42; SUB $496, R11, R11; TBZ $63, R11, l43; JMP l104
+l42:
+#line 9 "heat.go"
+	ADD $1, R19, R19; MOVD 224(RSP), R0; CMP R0, R19; BGE l40; SUB $511, R11, R11; TBZ $63, R11, l41; JMP l105
+l40:
+l22:
+l20:
+#line 9 "heat.go"
+	MOVD 120(RSP), R0; CMP R0, R23; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l106; MOVD 72(RSP), R0; MOVD R0, 40(RSP)
+l108:
+#line 9 "heat.go"
+	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R6; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+#line 9 "heat.go"
+	BLE l109; MOVD 112(RSP), R0; CMP $8, R0; BLO l109; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l109; MOVD 32(RSP), R0
+#line 9 "heat.go"
+	ADD $4, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, 272(RSP); MOVD 32(RSP), R1; MOVD 272(RSP), R0; CMP R0, R6
+#line 9 "heat.go"
+	BGE l113
+#line 9 "heat.go"
+	MOVD task+0(FP), R0
+#line 9 "heat.go"
+	MOVD 160(R0), R0; MOVD R0, 248(RSP)
+#line 10 "heat.go"
+	MOVD args+8(FP), R5
+#line 10 "heat.go"
+	MOVD 0(R5), R0; MUL R0, R1, R2
 #line 15 "heat.go"
-	MOVD R22, 144(RSP); MOVD $4, R0; MOVD R0, 40(RSP); JMP l1
-l46:
+	MOVD 8(R5), R1; ADD R2<<2, R1, R24; ADD R2, R0, R8; ADD R8<<2, R1, R23; LSL $1, R0, R3; ADD R2, R3, R7; ADD R7<<2, R1, R22; MOVD $3, R3
 #line 15 "heat.go"
-	MOVD R0, R7; MOVD R22, 144(RSP); MOVD $5, R0; MOVD R0, 40(RSP); JMP l1
-l47:
+	MUL R3, R0, R3; ADD R2, R3, R4; ADD R4<<2, R1, R21; SUB R0, R2, R3; ADD R3<<2, R1, R20; LSL $2, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R19
 #line 15 "heat.go"
-	MOVD R2, R7; MOVD R22, 144(RSP); MOVD $6, R0; MOVD R0, 40(RSP); JMP l1
-l48:
-#line 15 "heat.go"
-	MOVD R0, R7; MOVD R22, 144(RSP); MOVD $7, R0; MOVD R0, 40(RSP); JMP l1
-l49:
-#line 15 "heat.go"
-	MOVD R0, R7; MOVD R22, 144(RSP); MOVD $8, R0; MOVD R0, 40(RSP); JMP l1
-l50:
-#line 15 "heat.go"
-	MOVD R22, 144(RSP); MOVD $10, R0; MOVD R0, 40(RSP); JMP l1
-l60:
-#line 12 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l62:
-#line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R7; CMP R9, R7; BLO l63; ADD R0, R6, R6; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l63:
-#line 12 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l62; JMP l61
-l67:
-#line 12 "heat.go"
-	FMOVQ 80(R25), F3; WORD $0x4e231c23 /* and v3.16b, v1.16b, v3.16b */; WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */
-#line 12 "heat.go"
-	WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */; WORD $0x0e013c61 /* umov w1, v3.b[0] */
-l69:
-#line 12 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; ADD R0, R3, R7; MOVD 152(RSP), R0; CMP R0, R7; BLO l70; MOVD 152(RSP), R9
-#line 12 "heat.go"
-	MOVD 168(RSP), R0; ADD R0, R6, R6; MOVD $3, R0; MOVD R0, 40(RSP); JMP l1
-l70:
-#line 12 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l69; JMP l68
-l74:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l76:
-#line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R7; CMP R9, R7; BLO l77; ADD R0, R6, R6; JMP l1
-l77:
-#line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l76; JMP l75
-l81:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l83:
-#line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R7; SUB $1, R7, R7; CMP R9, R7; BLO l84; ADD R0, R6, R6; MOVD $5, R0; MOVD R0, 40(RSP); JMP l1
-l84:
-#line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l83; JMP l82
-l88:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l90:
-#line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R7; ADD $1, R7, R7; CMP R9, R7; BLO l91; ADD R0, R6, R6; MOVD $6, R0; MOVD R0, 40(RSP); JMP l1
-l91:
-#line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l90; JMP l89
-l95:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
-l97:
-#line 15 "heat.go"
-	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R7; CMP R9, R7; BLO l98; ADD R0, R6, R6; MOVD $7, R0; MOVD R0, 40(RSP); JMP l1
-l98:
-#line 15 "heat.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R7; MOVD 128(RSP), R0; AND R7, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l97; JMP l96
-l102:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
-l104:
-#line 15 "heat.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R7; CMP R9, R7; BLO l105; ADD R0, R6, R6; MOVD $8, R0; MOVD R0, 40(RSP); JMP l1
-l105:
-#line 15 "heat.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R7; MOVD 136(RSP), R0; AND R7, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l104; JMP l103
-l109:
-#line 15 "heat.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 15 "heat.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l111:
-#line 15 "heat.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; ADD R0, R3, R7; MOVD 152(RSP), R0; CMP R0, R7; BLO l112; MOVD 152(RSP), R9
-#line 15 "heat.go"
-	MOVD 160(RSP), R0; ADD R0, R6, R6; MOVD $10, R0; MOVD R0, 40(RSP); JMP l1
-l112:
-#line 15 "heat.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l111; JMP l110
+	FMOVQ 0(R25), F21; FMOVQ 16(R25), F20; MOVD 32(R5), R0; ADD R2<<2, R0, R15; ADD R8<<2, R0, R14; ADD R7<<2, R0, R13; ADD R4<<2, R0, R12
 l115:
+#line 15 "heat.go"
+	ADD R6<<2, R24, R0; FMOVQ 0(R0), F22; FMOVQ 16(R0), F23; ADD R6<<2, R23, R9; FMOVQ 0(R9), F16; FMOVQ 16(R9), F17; ADD R6<<2, R22, R8
+#line 15 "heat.go"
+	FMOVQ 0(R8), F18; FMOVQ 16(R8), F19; ADD R6<<2, R21, R7; FMOVQ 0(R7), F24; FMOVQ 16(R7), F25; FMOVQ -4(R0), F8; FMOVQ 12(R0), F9
+#line 15 "heat.go"
+	FMOVQ -4(R9), F10; FMOVQ 12(R9), F11; FMOVQ -4(R8), F12; FMOVQ 12(R8), F13; FMOVQ -4(R7), F14; FMOVQ 12(R7), F15; FMOVQ 4(R0), F0
+#line 15 "heat.go"
+	FMOVQ 20(R0), F1; FMOVQ 4(R9), F2; FMOVQ 20(R9), F3; FMOVQ 4(R8), F4; FMOVQ 20(R8), F5; FMOVQ 4(R7), F6; FMOVQ 20(R7), F7
+#line 15 "heat.go"
+	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */; WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */; WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */
+#line 15 "heat.go"
+	WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */; WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0
+#line 15 "heat.go"
+	FMOVQ 16(R0), F1; WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e36d44a /* fadd v10.4s, v2.4s, v22.4s */; WORD $0x4e37d46b /* fadd v11.4s, v3.4s, v23.4s */
+#line 15 "heat.go"
+	WORD $0x4e30d48c /* fadd v12.4s, v4.4s, v16.4s */; WORD $0x4e31d4ad /* fadd v13.4s, v5.4s, v17.4s */
+#line 15 "heat.go"
+	WORD $0x4e32d4ce /* fadd v14.4s, v6.4s, v18.4s */; WORD $0x4e33d4ef /* fadd v15.4s, v7.4s, v19.4s */; ADD R6<<2, R19, R10; FMOVQ 0(R10), F0
+#line 15 "heat.go"
+	FMOVQ 16(R10), F1; WORD $0x4e30d502 /* fadd v2.4s, v8.4s, v16.4s */; WORD $0x4e31d523 /* fadd v3.4s, v9.4s, v17.4s */
+#line 15 "heat.go"
+	WORD $0x4e32d544 /* fadd v4.4s, v10.4s, v18.4s */; WORD $0x4e33d565 /* fadd v5.4s, v11.4s, v19.4s */
+#line 15 "heat.go"
+	WORD $0x4e38d586 /* fadd v6.4s, v12.4s, v24.4s */; WORD $0x4e39d5a7 /* fadd v7.4s, v13.4s, v25.4s */
+#line 15 "heat.go"
+	WORD $0x4e20d5c0 /* fadd v0.4s, v14.4s, v0.4s */; WORD $0x4e21d5e1 /* fadd v1.4s, v15.4s, v1.4s */
+#line 15 "heat.go"
+	WORD $0x4e36cea2 /* fmla v2.4s, v21.4s, v22.4s */; WORD $0x4e37cea3 /* fmla v3.4s, v21.4s, v23.4s */
+#line 15 "heat.go"
+	WORD $0x4e30cea4 /* fmla v4.4s, v21.4s, v16.4s */; WORD $0x4e31cea5 /* fmla v5.4s, v21.4s, v17.4s */
+#line 15 "heat.go"
+	WORD $0x4e32cea6 /* fmla v6.4s, v21.4s, v18.4s */; WORD $0x4e33cea7 /* fmla v7.4s, v21.4s, v19.4s */
+#line 15 "heat.go"
+	WORD $0x4e38cea0 /* fmla v0.4s, v21.4s, v24.4s */; WORD $0x4e39cea1 /* fmla v1.4s, v21.4s, v25.4s */
+#line 15 "heat.go"
+	WORD $0x4e22ce96 /* fmla v22.4s, v20.4s, v2.4s */; WORD $0x4e23ce97 /* fmla v23.4s, v20.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e24ce90 /* fmla v16.4s, v20.4s, v4.4s */; WORD $0x4e25ce91 /* fmla v17.4s, v20.4s, v5.4s */
+#line 15 "heat.go"
+	WORD $0x4e26ce92 /* fmla v18.4s, v20.4s, v6.4s */; WORD $0x4e27ce93 /* fmla v19.4s, v20.4s, v7.4s */
+#line 15 "heat.go"
+	WORD $0x4e20ce98 /* fmla v24.4s, v20.4s, v0.4s */; WORD $0x4e21ce99 /* fmla v25.4s, v20.4s, v1.4s */; ADD R6<<2, R15, R5; FMOVQ F22, 0(R5)
+#line 15 "heat.go"
+	FMOVQ F23, 16(R5); ADD R6<<2, R14, R4; FMOVQ F16, 0(R4); FMOVQ F17, 16(R4); ADD R6<<2, R13, R3; FMOVQ F18, 0(R3); FMOVQ F19, 16(R3)
+#line 15 "heat.go"
+	ADD R6<<2, R12, R2; FMOVQ F24, 0(R2); FMOVQ F25, 16(R2)
+#line 9 "heat.go"
+	MOVD $524288, R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l116; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17
+#line 9 "heat.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+#line 9 "heat.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
+#line 9 "heat.go"
+	PRFM (R17), PLDL2KEEP
+l116:
+#line 9 "heat.go"
+	ADD $8, R6, R6; MOVD 272(RSP), R0; CMP R0, R6; BGE l114; SUB $181, R11, R11; TBZ $63, R11, l115; JMP l117
+l114:
+l113:
+l109:
+#line 9 "heat.go"
+	MOVD 48(RSP), R0; CMP R0, R6; BLT l118
+l119:
+#line 9 "heat.go"
+	MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l107; SUB $512, R11, R11; TBZ $63, R11, l108; JMP l138
+l107:
+l106:
+#line 9 "heat.go"
+	MOVD 48(RSP), R5; MOVD 120(RSP), R23; JMP l19
+l18:
+#line 9 "heat.go"
+	MOVD 80(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1544, R11, R11; TBZ $63, R11, l4; JMP l139
+l3:
+#line 9 "heat.go"
+	MOVD $0, R0
+#line 9 "heat.go"
+	MOVD R0, ret+16(FP)
+#line 9 "heat.go"
+	RET
+l1:
+#line 9 "heat.go"
+	MOVD task+0(FP), R0
+#line 9 "heat.go"
+	MOVD R3, 136(R0); MOVD R22, 144(R0); MOVD R5, 120(R0); MOVD R19, 128(R0)
+#line 9 "heat.go"
+	MOVD R21, ret+16(FP)
+#line 9 "heat.go"
+	RET
+l5:
+#line 9 "heat.go"
+	MOVD task+0(FP), R0
+#line 9 "heat.go"
+	MOVD 24(R0), R21; MOVD 72(RSP), R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R0), R9; MOVD 0(R0), R13
+#line 9 "heat.go"
+	MOVD args+8(FP), R3
+#line 9 "heat.go"
+	MOVD 0(R3), R7; NEG R7, R2; MOVD 16(R3), R1; ADD R1, R7, R8; ADD R1, R2, R10; MOVD $536870912, R15; MOVD $1073741824, R14; ADD R15, R7, R0
+#line 9 "heat.go"
+	CMP R14, R0; CSET LS, R20; MOVD $1, R12; ADD $1, R2, R0; CMP $0, R0; CSEL LT, R0, R6, R2; ADD $1, R8, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+#line 9 "heat.go"
+	ADD $1, R7, R0; CMP R0, R2; CSEL LT, R2, R0, R19; ADD $1, R10, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 40(R3), R0; ADD $1, R0, R0
+#line 9 "heat.go"
+	CMP R0, R1; CSEL LT, R1, R0, R10; SUB $1, R7, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R8
+l8:
+#line 9 "heat.go"
+	NEG R4, R3; MUL R7, R4, R2; NEG R2, R6; ADD R15, R4, R0; CMP R14, R0; CSET LS, R0; AND R20, R0, R1; SUB $1, R4, R0; CMP $0, R0; CSET GE, R0
+#line 9 "heat.go"
+	AND R0, R1, R1; ADD R3, R7, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD R2, R19, R0; NEG R0, R0; ADD $1, R0, R0
+#line 9 "heat.go"
+	CMP $1, R0; CSEL LT, R12, R0, R2; ADD R6, R10, R0; SUB $1, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R1; CMP R2, R13; CSEL LT, R2, R13, R0
+#line 9 "heat.go"
+	CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1
+#line 9 "heat.go"
+	CBNZ R5, l9; MOVD R2, 96(RSP); MOVD R1, 88(RSP)
+l9:
+#line 9 "heat.go"
+	MOVD 96(RSP), R0; CMP R0, R2; BNE l10; MOVD 88(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R4, R0; MOVD R0, 104(RSP); CBNZ R5, l6; CMP R1, R2
+#line 9 "heat.go"
+	BEQ l6
+l11:
+l10:
+#line 9 "heat.go"
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R12, R0, R5; SUB R5, R21, R4; MOVD 72(RSP), R0; CMP R4, R0; BLT l8; JMP l6
+l13:
+#line 9 "heat.go"
+	MOVD 136(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLE l12
+#line 9 "heat.go"
+	MOVD 88(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 72(RSP), R0; ADD $4, R0, R6; MOVD 96(RSP), R3; MOVD 88(RSP), R4
+#line 9 "heat.go"
+	MOVD 104(RSP), R1
+l16:
+#line 9 "heat.go"
+	NEG R1, R19
+#line 9 "heat.go"
+	MOVD args+8(FP), R10
+#line 9 "heat.go"
+	MOVD 0(R10), R8; MUL R8, R1, R14; NEG R14, R20; NEG R8, R9; MOVD 16(R10), R5; ADD R5, R8, R12; ADD R5, R9, R13; MOVD $536870912, R2
+#line 9 "heat.go"
+	ADD R2, R1, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7; ADD R2, R8, R2; CMP R0, R2; CSET LS, R0; AND R0, R7, R7; MOVD $1, R15
+#line 9 "heat.go"
+	ADD $1, R9, R0; MOVD $0, R2; CMP $0, R0; CSEL LT, R0, R2, R2; ADD $1, R12, R0; CMP R0, R5; CSEL LT, R5, R0, R5; ADD $1, R8, R0; CMP R0, R2
+#line 9 "heat.go"
+	CSEL LT, R2, R0, R12; ADD $1, R13, R0; CMP R0, R5; CSEL LT, R5, R0, R2; MOVD 40(R10), R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R9
+#line 9 "heat.go"
+	SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; SUB $1, R8, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R5
+#line 9 "heat.go"
+	ADD R8, R19, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; ADD R12, R14, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0
+#line 9 "heat.go"
+	CSEL LT, R15, R0, R2; ADD R9, R20, R0; SUB $1, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R4
+#line 9 "heat.go"
+	CSEL LT, R4, R0, R0; TST $1, R7; CSEL NE, R0, R3, R4; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $101, R11, R11; TBZ $63, R11, l16; JMP l17
+l15:
+#line 9 "heat.go"
+	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $8, R0; BLO l12; MOVD R3, 64(RSP); MOVD R4, 48(RSP); MOVD R6, 56(RSP); JMP l14
+l17:
+#line 9 "heat.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 9 "heat.go"
+	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
+l30:
+#line 12 "heat.go"
+	MOVD $2, R21; JMP l1
+l31:
+#line 12 "heat.go"
+	MOVD R7, R22; MOVD $3, R21; JMP l1
+l32:
+#line 15 "heat.go"
+	MOVD $4, R21; JMP l1
+l33:
+#line 15 "heat.go"
+	MOVD R1, R3; MOVD $5, R21; JMP l1
+l34:
+#line 15 "heat.go"
+	MOVD R2, R3; MOVD $6, R21; JMP l1
+l35:
+#line 15 "heat.go"
+	MOVD R1, R3; MOVD $7, R21; JMP l1
+l36:
+#line 15 "heat.go"
+	MOVD R1, R3; MOVD $8, R21; JMP l1
+l37:
+#line 15 "heat.go"
+	MOVD R7, R22; MOVD $10, R21; JMP l1
+l38:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R20
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R12
 #line 9 "heat.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $1, R16; MOVD R16, 24(RSP)
+#line 9 "heat.go"
+	JMP pause
+resume1:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R12
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $656, RSP, R26
+#line 9 "heat.go"
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l26
+l39:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 32(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+#line 9 "heat.go"
+	JMP pause
 resume2:
 #line 9 "heat.go"
 	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R20
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 32(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP); ADD $656, RSP, R26
 #line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l54
-l116:
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l24
+l49:
+#line 12 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l51:
+#line 12 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l52; ADD R0, R4, R5; MOVD $2, R21; JMP l1
+l52:
+#line 12 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51; JMP l50
+l56:
+#line 12 "heat.go"
+	FMOVQ 80(R25), F3; WORD $0x4e231c23 /* and v3.16b, v1.16b, v3.16b */; WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */
+#line 12 "heat.go"
+	WORD $0x4ea3bc63 /* addp v3.4s, v3.4s, v3.4s */; WORD $0x0e013c61 /* umov w1, v3.b[0] */
+l58:
+#line 12 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R5, R3; MOVD 240(RSP), R0; CMP R0, R3; BLO l59; MOVD 240(RSP), R22
+#line 12 "heat.go"
+	MOVD 264(RSP), R0; ADD R0, R4, R5; MOVD $3, R0; MOVD R0, R21; JMP l1
+l59:
+#line 12 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l58; JMP l57
+l63:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l65:
+#line 15 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; CMP R22, R3; BLO l66; ADD R0, R4, R5; JMP l1
+l66:
+#line 15 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l65; JMP l64
+l70:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l72:
+#line 15 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R3; CMP R22, R3; BLO l73; ADD R0, R4, R5; MOVD $5, R21; JMP l1
+l73:
+#line 15 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72; JMP l71
+l77:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l79:
+#line 15 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; ADD $1, R3, R3; CMP R22, R3; BLO l80; ADD R0, R4, R5; MOVD $6, R21; JMP l1
+l80:
+#line 15 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l79; JMP l78
+l84:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 192(RSP)
+l86:
+#line 15 "heat.go"
+	MOVD 192(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l87; ADD R0, R4, R5; MOVD $7, R21; JMP l1
+l87:
+#line 15 "heat.go"
+	MOVD 192(RSP), R0; SUB $1, R0, R3; MOVD 192(RSP), R0; AND R3, R0, R0; MOVD R0, 192(RSP); CBNZ R0, l86; JMP l85
+l91:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
+l93:
+#line 15 "heat.go"
+	MOVD 200(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R3; CMP R22, R3; BLO l94; ADD R0, R4, R5; MOVD $8, R21; JMP l1
+l94:
+#line 15 "heat.go"
+	MOVD 200(RSP), R0; SUB $1, R0, R3; MOVD 200(RSP), R0; AND R3, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l93; JMP l92
+l98:
+#line 15 "heat.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 15 "heat.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l100:
+#line 15 "heat.go"
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R5, R3; MOVD 240(RSP), R0; CMP R0, R3; BLO l101; MOVD 240(RSP), R22
+#line 15 "heat.go"
+	MOVD 256(RSP), R0; ADD R0, R4, R5; MOVD $10, R21; JMP l1
+l101:
+#line 15 "heat.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l100; JMP l99
+l104:
 #line 9 "heat.go"
-	MOVD R24, R4; MOVD R22, R0; CMP R4, R6; BGE l119; MOVD $4, R11; FMOVQ 32(R25), F6
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R20
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R15; MOVD 32(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
+#line 9 "heat.go"
+	JMP pause
+resume3:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R20
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $656, RSP, R26
+#line 9 "heat.go"
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l43
+l105:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 32(R16), R17; MOVD 216(RSP), R16; SUB R17, R16; MOVD R16, 216(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+#line 9 "heat.go"
+	JMP pause
+resume4:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 32(R16), R17; MOVD 216(RSP), R16; ADD R17, R16; MOVD R16, 216(RSP); ADD $656, RSP, R26
+#line 9 "heat.go"
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l41
+l117:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R24; MOVD 8(R16), R17; SUB R17, R23; MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R21
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14
+#line 9 "heat.go"
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R24; MOVD 8(R16), R17; ADD R17, R23; MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R21
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14
+#line 9 "heat.go"
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+#line 9 "heat.go"
+	MOVD $131072, R11; JMP l115
+l118:
+#line 9 "heat.go"
+	MOVD R6, R20; MOVD 48(RSP), R5; MOVD 32(RSP), R10; MOVD 40(RSP), R19; MOVD $4, R9; FMOVQ 32(R25), F6
 #line 10 "heat.go"
-	MOVD args+8(FP), R7
+	MOVD args+8(FP), R0
 #line 10 "heat.go"
-	MOVD 0(R7), R1; MUL R1, R0, R2
+	MOVD 0(R0), R13
 #line 15 "heat.go"
-	MOVD 8(R7), R0; ADD R2<<2, R0, R3; SUB R1, R2, R5; ADD R5<<2, R0, R10; ADD R2, R1, R1; ADD R1<<2, R0, R9; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
-#line 15 "heat.go"
-	MOVD 32(R7), R0; ADD R2<<2, R0, R5
+	MOVD 8(R0), R12; NEG R13, R15; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4; MOVD 32(R0), R14
 l121:
 #line 9 "heat.go"
-	SUB R6, R4, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+	MOVD R20, R2
+#line 10 "heat.go"
+	MUL R13, R10, R0
 #line 15 "heat.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	ADD R0<<2, R12, R4; ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0, R13, R1; ADD R1<<2, R12, R7; ADD R0<<2, R14, R6
+l123:
+#line 9 "heat.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 15 "heat.go"
-	CBNZ R2, l122; ADD R6<<2, R3, R0; FMOVQ 0(R0), F3; JMP l123
-l122:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "heat.go"
-	ADD R6<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+	CBNZ R3, l124; ADD R2<<2, R4, R0; FMOVQ 0(R0), F3; JMP l125
+l124:
+#line 15 "heat.go"
+	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l123:
+l125:
 #line 15 "heat.go"
-	CBNZ R2, l124; ADD R6<<2, R3, R0; FMOVQ -4(R0), F1; JMP l125
-l124:
+	CBNZ R3, l126; ADD R2<<2, R4, R0; FMOVQ -4(R0), F1; JMP l127
+l126:
 #line 15 "heat.go"
-	ADD R6<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l125:
+l127:
 #line 15 "heat.go"
-	CBNZ R2, l126; ADD R6<<2, R3, R0; FMOVQ 4(R0), F0; JMP l127
-l126:
+	CBNZ R3, l128; ADD R2<<2, R4, R0; FMOVQ 4(R0), F0; JMP l129
+l128:
 #line 15 "heat.go"
-	ADD R6<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
@@ -4001,24 +4209,12 @@ l126:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 15 "heat.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l127:
-#line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l128; ADD R6<<2, R10, R0; FMOVQ 0(R0), F0; JMP l129
-l128:
-#line 15 "heat.go"
-	ADD R6<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 15 "heat.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 15 "heat.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 15 "heat.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l129:
 #line 15 "heat.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l130; ADD R6<<2, R9, R0; FMOVQ 0(R0), F0; JMP l131
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l130; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l131
 l130:
 #line 15 "heat.go"
-	ADD R6<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 15 "heat.go"
@@ -4027,82 +4223,105 @@ l130:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l131:
 #line 15 "heat.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */
-#line 15 "heat.go"
-	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R2, l132; ADD R6<<2, R5, R0; FMOVQ F3, 0(R0); JMP l133
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R3, l132; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l133
 l132:
 #line 15 "heat.go"
-	ADD R6<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 15 "heat.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 15 "heat.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 15 "heat.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l133:
+#line 15 "heat.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e23cca0 /* fmla v0.4s, v5.4s, v3.4s */
+#line 15 "heat.go"
+	WORD $0x4e20cc83 /* fmla v3.4s, v4.4s, v0.4s */; CBNZ R3, l134; ADD R2<<2, R6, R0; FMOVQ F3, 0(R0); JMP l135
+l134:
+#line 15 "heat.go"
+	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 15 "heat.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
 #line 15 "heat.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 15 "heat.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l133:
-#line 9 "heat.go"
-	ADD $4, R6, R6; CMP R4, R6; BGE l120; SUB $241, R8, R8; TBZ $63, R8, l121; JMP l134
-l120:
-l119:
-#line 9 "heat.go"
-	MOVD R24, R6; JMP l117
-l134:
-#line 9 "heat.go"
-	MOVD args+8(FP), R16
-#line 9 "heat.go"
-	MOVD 8(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R5
-#line 9 "heat.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 9 "heat.go"
-	MOVD args+8(FP), R16
-#line 9 "heat.go"
-	MOVD 8(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R5
-#line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l121
 l135:
 #line 9 "heat.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	ADD $4, R2, R2; CMP R5, R2; BGE l122; SUB $241, R11, R11; TBZ $63, R11, l123; JMP l136
+l122:
 #line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l32
+	ADD $1, R10, R10; CMP R19, R10; BGE l119; SUB $256, R11, R11; TBZ $63, R11, l121; JMP l137
 l136:
 #line 9 "heat.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD args+8(FP), R16
 #line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 32(R16), R17
+#line 9 "heat.go"
+	SUB R17, R14; MOVD 32(R16), R17; SUB R17, R6; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17
+#line 9 "heat.go"
+	ADD R17, R14; MOVD 32(R16), R17; ADD R17, R6; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l123
+l137:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 9 "heat.go"
+	MOVD args+8(FP), R16
+#line 9 "heat.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25
+#line 9 "heat.go"
+	MOVD $131072, R11; JMP l121
+l138:
+#line 9 "heat.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 9 "heat.go"
+	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l108
+l139:
+#line 9 "heat.go"
+	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 9 "heat.go"
+	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 9 "heat.go"
-	ADD $544, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R22, 176(RSP); MOVD R24, 184(RSP); MOVD R21, 192(RSP); MOVD R4, 200(RSP)
+	ADD $656, RSP, R26; MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD R6, 280(RSP); MOVD R3, 288(RSP); MOVD R4, 296(RSP); MOVD R1, 304(RSP)
 #line 9 "heat.go"
-	MOVD R2, 208(RSP); MOVD R20, 216(RSP); MOVD R1, 224(RSP); MOVD R14, 232(RSP); MOVD R23, 240(RSP); MOVD R19, 248(RSP); MOVD R15, 256(RSP)
+	MOVD R22, 312(RSP); MOVD R5, 320(RSP); MOVD R19, 328(RSP); MOVD R23, 336(RSP); MOVD R15, 344(RSP); MOVD R20, 352(RSP); MOVD R14, 360(RSP)
 #line 9 "heat.go"
-	MOVD R13, 264(RSP); MOVD R12, 272(RSP); MOVD R11, 280(RSP); MOVD R10, 288(RSP); MOVD R9, 296(RSP); MOVD R8, 304(RSP); FMOVQ F17, 352(RSP)
+	MOVD R21, 368(RSP); MOVD R13, 376(RSP); MOVD R24, 384(RSP); MOVD R7, 392(RSP); MOVD R9, 400(RSP); MOVD R12, 408(RSP); MOVD R8, 416(RSP)
 #line 9 "heat.go"
-	FMOVQ F16, 368(RSP); MOVD R7, 312(RSP); MOVD R6, 320(RSP); FMOVQ F13, 384(RSP); FMOVQ F12, 400(RSP); FMOVQ F11, 416(RSP); FMOVQ F5, 432(RSP)
+	MOVD R10, 424(RSP); FMOVQ F4, 448(RSP); FMOVQ F3, 464(RSP); FMOVQ F13, 480(RSP); FMOVQ F12, 496(RSP); FMOVQ F11, 512(RSP); FMOVQ F5, 528(RSP)
 #line 9 "heat.go"
-	FMOVQ F8, 448(RSP); FMOVQ F7, 464(RSP); FMOVQ F6, 480(RSP); MOVD R5, 328(RSP); FMOVQ F10, 496(RSP); FMOVQ F9, 512(RSP); MOVD R3, 336(RSP)
+	FMOVQ F7, 544(RSP); FMOVQ F8, 560(RSP); FMOVQ F6, 576(RSP); FMOVQ F10, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F21, 624(RSP); FMOVQ F20, 640(RSP)
 #line 9 "heat.go"
-	FMOVQ F4, 528(RSP)
+	MOVD R2, 432(RSP)
 #line 9 "heat.go"
 	MOVD task+0(FP), R16
 #line 9 "heat.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
 #line 9 "heat.go"
-	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 176(RSP), R22; MOVD 184(RSP), R24; MOVD 192(RSP), R21; MOVD 200(RSP), R4; MOVD 208(RSP), R2
+	MOVD $volley_HeatKernel_NEONData<>(SB), R25; MOVD 280(RSP), R6; MOVD 288(RSP), R3; MOVD 296(RSP), R4; MOVD 304(RSP), R1; MOVD 312(RSP), R22
 #line 9 "heat.go"
-	MOVD 216(RSP), R20; MOVD 224(RSP), R1; MOVD 232(RSP), R14; MOVD 240(RSP), R23; MOVD 248(RSP), R19; MOVD 256(RSP), R15; MOVD 264(RSP), R13
+	MOVD 320(RSP), R5; MOVD 328(RSP), R19; MOVD 336(RSP), R23; MOVD 344(RSP), R15; MOVD 352(RSP), R20; MOVD 360(RSP), R14; MOVD 368(RSP), R21
 #line 9 "heat.go"
-	MOVD 272(RSP), R12; MOVD 280(RSP), R11; MOVD 288(RSP), R10; MOVD 296(RSP), R9; MOVD 304(RSP), R8; FMOVQ 352(RSP), F17; FMOVQ 368(RSP), F16
+	MOVD 376(RSP), R13; MOVD 384(RSP), R24; MOVD 392(RSP), R7; MOVD 400(RSP), R9; MOVD 408(RSP), R12; MOVD 416(RSP), R8; MOVD 424(RSP), R10
 #line 9 "heat.go"
-	MOVD 312(RSP), R7; MOVD 320(RSP), R6; FMOVQ 384(RSP), F13; FMOVQ 400(RSP), F12; FMOVQ 416(RSP), F11; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F8
+	FMOVQ 448(RSP), F4; FMOVQ 464(RSP), F3; FMOVQ 480(RSP), F13; FMOVQ 496(RSP), F12; FMOVQ 512(RSP), F11; FMOVQ 528(RSP), F5; FMOVQ 544(RSP), F7
 #line 9 "heat.go"
-	FMOVQ 464(RSP), F7; FMOVQ 480(RSP), F6; MOVD 328(RSP), R5; FMOVQ 496(RSP), F10; FMOVQ 512(RSP), F9; MOVD 336(RSP), R3; FMOVQ 528(RSP), F4
+	FMOVQ 560(RSP), F8; FMOVQ 576(RSP), F6; FMOVQ 592(RSP), F10; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F21; FMOVQ 640(RSP), F20; MOVD 432(RSP), R2
 #line 9 "heat.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 9 "heat.go"
-	CMP $5, R16; BEQ resume5
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 9 "heat.go"
 	MOVD $1, R16
@@ -4130,21 +4349,21 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R2; CMP R2, R3; CSET LT, R5; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 9 "histogram.go"
 	CSEL NE, R3, R8, R3; TST $1, R0; CSEL NE, R2, R8, R14
-l6:
+l7:
 #line 9 "histogram.go"
-	CMP R3, R4; BLT l7
-l8:
+	CMP R3, R4; BLT l8
+l9:
 #line 9 "histogram.go"
-	MOVD R6, R5; SUB $3, R14, R7; CMP R7, R4; BGE l21
+	MOVD R6, R5; SUB $3, R14, R7; CMP R7, R4; BGE l20
 #line 9 "histogram.go"
 	MOVD args+8(FP), R0
 #line 9 "histogram.go"
-	MOVD 32(R0), R0; CMP $255, R0; BLS l20
+	MOVD 32(R0), R0; CMP $255, R0; BLS l19
 #line 9 "histogram.go"
 	MOVD args+8(FP), R0
 #line 10 "histogram.go"
 	MOVD 0(R0), R6; MOVD 24(R0), R2
-l23:
+l22:
 #line 10 "histogram.go"
 	MOVBU (R6)(R4), R0; MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2); ADD R4, R6, R1; MOVBU 1(R1), R0; MOVWU (R2)(R0<<2), R3
 #line 10 "histogram.go"
@@ -4152,15 +4371,15 @@ l23:
 #line 10 "histogram.go"
 	MOVWU (R2)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R2)(R0<<2)
 #line 9 "histogram.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l22; SUB $30, R5, R5; TBZ $63, R5, l23; JMP l27
-l22:
+	ADD $4, R4, R4; CMP R7, R4; BGE l21; SUB $30, R5, R5; TBZ $63, R5, l22; JMP l26
 l21:
 l20:
+l19:
 #line 9 "histogram.go"
-	MOVD R5, R6; MOVD R8, R3; CMP R8, R4; BLT l6
-l5:
+	MOVD R5, R6; MOVD R8, R3; CMP R8, R4; BLT l7
+l6:
 #line 9 "histogram.go"
-	ADD $1, R11, R11; CMP R19, R11; BGE l3; SUB $245, R6, R6; TBZ $63, R6, l4; JMP l28
+	ADD $1, R11, R11; CMP R19, R11; BGE l3; SUB $245, R6, R6; TBZ $63, R6, l4; JMP l27
 l3:
 #line 9 "histogram.go"
 	MOVD $0, R0
@@ -4177,9 +4396,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 9 "histogram.go"
 	RET
-l7:
+l8:
 #line 9 "histogram.go"
-	MOVD R3, R12; MOVD R11, R21; CMP R12, R4; BGE l12
+	MOVD R3, R12; MOVD R11, R21; CMP R12, R4; BGE l11
 #line 10 "histogram.go"
 	MOVD args+8(FP), R0
 #line 10 "histogram.go"
@@ -4188,28 +4407,28 @@ l7:
 	MOVD task+0(FP), R1
 #line 10 "histogram.go"
 	MOVBU 104(R1), R7; MOVD 24(R0), R5; MOVD $1, R15
-l14:
-#line 10 "histogram.go"
-	CMP R13, R4; BHS l15; MOVBU (R9)(R4), R0; CMP R10, R0; BHS l16; TST $1, R7; BNE l17; MOVWU (R5)(R0<<2), R1; ADD $1, R1, R1
-#line 10 "histogram.go"
-	MOVW R1, (R5)(R0<<2); JMP l18
-l17:
-#line 10 "histogram.go"
-	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
-l18:
-#line 9 "histogram.go"
-	ADD $1, R4, R4; CMP R12, R4; BGE l13; SUB $106, R6, R6; TBZ $63, R6, l14; JMP l19
 l13:
-l12:
-#line 9 "histogram.go"
-	MOVD R3, R4; CMP R8, R3; BEQ l5; JMP l8
-l15:
 #line 10 "histogram.go"
-	MOVD R4, R0; MOVD $2, R2; JMP l1
+	CMP R13, R4; BHS l14; MOVBU (R9)(R4), R0; CMP R10, R0; BHS l15; TST $1, R7; BNE l16; MOVWU (R5)(R0<<2), R1; ADD $1, R1, R1
+#line 10 "histogram.go"
+	MOVW R1, (R5)(R0<<2); JMP l17
 l16:
 #line 10 "histogram.go"
+	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+l17:
+#line 9 "histogram.go"
+	ADD $1, R4, R4; CMP R12, R4; BGE l12; SUB $106, R6, R6; TBZ $63, R6, l13; JMP l18
+l12:
+l11:
+#line 9 "histogram.go"
+	MOVD R3, R4; CMP R8, R3; BEQ l6; JMP l9
+l14:
+#line 10 "histogram.go"
+	MOVD R4, R0; MOVD $2, R2; JMP l1
+l15:
+#line 10 "histogram.go"
 	MOVD R10, R13; MOVD $3, R2; JMP l1
-l19:
+l18:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
@@ -4218,8 +4437,8 @@ resume0:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $176, RSP, R26; MOVD $131072, R6; JMP l14
-l27:
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $176, RSP, R26; MOVD $131072, R6; JMP l13
+l26:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
@@ -4228,8 +4447,8 @@ resume1:
 #line 9 "histogram.go"
 	MOVD args+8(FP), R16
 #line 9 "histogram.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R5; JMP l23
-l28:
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R2; ADD $176, RSP, R26; MOVD $131072, R5; JMP l22
+l27:
 #line 9 "histogram.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -4291,7 +4510,7 @@ l4:
 	ADD R0, R2, R24; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R23; MOVD R20, R14; MOVD R20, R9
 #line 14 "linreg.go"
 	MOVD 96(R22), R0; MOVD R0, 40(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 272(RSP); MOVD $40, R13
-l6:
+l7:
 #line 14 "linreg.go"
 	MOVD 40(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R24; CSEL LT, R2, R24, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 14 "linreg.go"
@@ -4302,12 +4521,12 @@ l6:
 	FMOVQ 272(RSP), F17; FMOVQ 272(RSP), F26; FMOVQ 272(RSP), F27; FMOVQ 272(RSP), F14; FMOVQ 272(RSP), F15; FMOVQ 272(RSP), F28
 #line 14 "linreg.go"
 	FMOVQ 272(RSP), F29; FMOVQ 272(RSP), F12; FMOVQ 272(RSP), F13; FMOVQ 272(RSP), F30; FMOVQ 272(RSP), F31
-l8:
+l9:
 #line 14 "linreg.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 14 "linreg.go"
-	MOVD R2, R0; MOVD R4, R3; SUB $3, R12, R7; CMP R7, R0; BGE l33; MOVD $262144, R8
+	MOVD R4, R3; MOVD R2, R0; SUB $3, R12, R7; CMP R7, R0; BGE l32; MOVD $262144, R8
 #line 14 "linreg.go"
 	MOVD task+0(FP), R1
 #line 14 "linreg.go"
@@ -4316,7 +4535,7 @@ l10:
 	MOVD args+8(FP), R1
 #line 15 "linreg.go"
 	MOVD 0(R1), R5; MOVD 24(R1), R4
-l35:
+l34:
 #line 15 "linreg.go"
 	ADD R0<<3, R5, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R0<<3, R4, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 16 "linreg.go"
@@ -4342,18 +4561,18 @@ l35:
 #line 14 "linreg.go"
 	VMOV V29.B16, V15.B16; VMOV V6.B16, V28.B16; VMOV V7.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V8.B16, V30.B16
 #line 14 "linreg.go"
-	VMOV V9.B16, V31.B16; CMP R6, R8; BGE l36; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
-l36:
+	VMOV V9.B16, V31.B16; CMP R6, R8; BGE l35; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 14 "linreg.go"
-	ADD $4, R0, R0; CMP R7, R0; BGE l34; SUB $95, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $4, R0, R0; CMP R7, R0; BGE l33; SUB $95, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 14 "linreg.go"
-	MOVD R3, R4; MOVD R0, R2; CMP R12, R2; BLT l38
-l39:
+	MOVD R0, R2; MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 14 "linreg.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 14 "linreg.go"
 	WORD $0x4e76d681 /* fadd v1.2d, v20.2d, v22.2d */; WORD $0x4e77d6a0 /* fadd v0.2d, v21.2d, v23.2d */
 #line 14 "linreg.go"
@@ -4381,28 +4600,28 @@ l7:
 #line 14 "linreg.go"
 	WORD $0x4e61d405 /* fadd v5.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10
 #line 14 "linreg.go"
-	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l49
-l50:
+	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
+l49:
 #line 14 "linreg.go"
 	SUB $1, R9, R9; MUL R13, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; ADD R0, R26, R17; FMOVD 32(R17), F2
 #line 14 "linreg.go"
 	ADD R0, R26, R17; FMOVD 40(R17), F3; ADD R0, R26, R17; FMOVD 48(R17), F4; FADDD F9, F0, F9; FADDD F8, F1, F8; FADDD F7, F2, F7
 #line 14 "linreg.go"
-	FADDD F6, F3, F6; FADDD F5, F4, F5; CMP R9, R1; BLT l50
-l49:
+	FADDD F6, F3, F6; FADDD F5, F4, F5; CMP R9, R1; BLT l49
+l48:
 #line 14 "linreg.go"
-	CMP R11, R10; BEQ l5; MUL R13, R1, R0; ADD R0, R26, R17; FMOVD F9, 16(R17); ADD R0, R26, R17; FMOVD F8, 24(R17); ADD R0, R26, R17
+	CMP R11, R10; BEQ l6; MUL R13, R1, R0; ADD R0, R26, R17; FMOVD F9, 16(R17); ADD R0, R26, R17; FMOVD F8, 24(R17); ADD R0, R26, R17
 #line 14 "linreg.go"
 	FMOVD F7, 32(R17); ADD R0, R26, R17; FMOVD F6, 40(R17); ADD R0, R26, R17; FMOVD F5, 48(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $1009, R4, R4
 #line 14 "linreg.go"
-	TBZ $63, R4, l6; JMP l51
-l5:
+	TBZ $63, R4, l7; JMP l50
+l6:
 #line 14 "linreg.go"
 	MOVD 88(R22), R1; MOVD 16(R22), R2; MOVD 32(RSP), R0; SUB R2, R0, R0; MUL R13, R0, R0; FMOVD F9, (R1)(R0); ADD R0, R1, R0; FMOVD F8, 8(R0)
 #line 14 "linreg.go"
 	FMOVD F7, 16(R0); FMOVD F6, 24(R0); FMOVD F5, 32(R0); MOVD 32(RSP), R0; ADD $1, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 48(RSP), R1
 #line 14 "linreg.go"
-	CMP R1, R0; BGE l3; SUB $1086, R4, R4; TBZ $63, R4, l4; JMP l52
+	CMP R1, R0; BGE l3; SUB $1086, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 14 "linreg.go"
 	MOVD $0, R0
@@ -4419,9 +4638,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 14 "linreg.go"
 	RET
-l9:
+l10:
 #line 14 "linreg.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R6, R3; BGE l14; MOVD $4, R21
+	MOVD R2, R3; MOVD R5, R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R6, R3; BGE l13; MOVD $4, R21
 #line 15 "linreg.go"
 	MOVD args+8(FP), R2
 #line 15 "linreg.go"
@@ -4430,21 +4649,21 @@ l9:
 	SUB $3, R0, R19; MOVD 0(R2), R15; MOVD 32(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 15 "linreg.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 14 "linreg.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
 #line 14 "linreg.go"
 	WORD $0x4ee0342b /* cmgt v11.2d, v1.2d, v0.2d */; FMOVQ 16(R25), F0; WORD $0x4ee0342a /* cmgt v10.2d, v1.2d, v0.2d */
 #line 15 "linreg.go"
-	CMP R3, R19; BLS l18
-l19:
+	CMP R3, R19; BLS l17
+l18:
 #line 15 "linreg.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
 #line 15 "linreg.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l22; ADD R3<<3, R15, R0; FMOVQ 0(R0), F8
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R15, R0; FMOVQ 0(R0), F8
 #line 15 "linreg.go"
-	FMOVQ 16(R0), F9; JMP l23
-l22:
+	FMOVQ 16(R0), F9; JMP l22
+l21:
 #line 15 "linreg.go"
 	ADD R3<<3, R15, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 15 "linreg.go"
@@ -4453,13 +4672,13 @@ l22:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
-l23:
+l22:
 #line 15 "linreg.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 15 "linreg.go"
-	CBNZ R2, l29; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l29
+l28:
 #line 15 "linreg.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 15 "linreg.go"
@@ -4468,7 +4687,7 @@ l29:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l30:
+l29:
 #line 16 "linreg.go"
 	WORD $0x6e68dd02 /* fmul v2.2d, v8.2d, v8.2d */; WORD $0x6e69dd23 /* fmul v3.2d, v9.2d, v9.2d */
 #line 16 "linreg.go"
@@ -4502,42 +4721,42 @@ l30:
 #line 14 "linreg.go"
 	VMOV V29.B16, V15.B16; VMOV V4.B16, V28.B16; VMOV V5.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V6.B16, V30.B16
 #line 14 "linreg.go"
-	VMOV V7.B16, V31.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $236, R4, R4; TBZ $63, R4, l16; JMP l31
-l15:
+	VMOV V7.B16, V31.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $236, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
+l13:
 #line 14 "linreg.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 15 "linreg.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 15 "linreg.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l21; MOVD 88(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l20; MOVD 88(RSP), R1
 #line 15 "linreg.go"
 	MOVD $2, R0; MOVD R0, 72(RSP); JMP l1
-l21:
+l20:
 #line 15 "linreg.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 15 "linreg.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "linreg.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "linreg.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
-l27:
+l26:
 #line 15 "linreg.go"
-	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 56(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 56(RSP), R0; MOVD 88(RSP), R1; CMP R0, R1; BLO l27
 #line 15 "linreg.go"
 	MOVD 88(RSP), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); JMP l1
-l28:
+l27:
 #line 15 "linreg.go"
-	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -4556,8 +4775,8 @@ resume0:
 #line 14 "linreg.go"
 	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R7; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -4576,15 +4795,15 @@ resume1:
 #line 14 "linreg.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 14 "linreg.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8
 #line 15 "linreg.go"
 	MOVD args+8(FP), R0
 #line 15 "linreg.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 14 "linreg.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 0(R25), F0
 #line 14 "linreg.go"
@@ -4592,8 +4811,8 @@ l43:
 #line 15 "linreg.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 15 "linreg.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l44; ADD R3<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l45
-l44:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F2; JMP l44
+l43:
 #line 15 "linreg.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c82 /* umov x2, v4.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 15 "linreg.go"
@@ -4602,10 +4821,10 @@ l44:
 	WORD $0x4e083c62 /* umov x2, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l45:
+l44:
 #line 15 "linreg.go"
-	CBNZ R1, l46; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l47
-l46:
+	CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l46
+l45:
 #line 15 "linreg.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 15 "linreg.go"
@@ -4614,7 +4833,7 @@ l46:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 15 "linreg.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l47:
+l46:
 #line 16 "linreg.go"
 	WORD $0x6e65dca6 /* fmul v6.2d, v5.2d, v5.2d */; WORD $0x6e62dc47 /* fmul v7.2d, v2.2d, v2.2d */
 #line 16 "linreg.go"
@@ -4648,12 +4867,12 @@ l47:
 #line 14 "linreg.go"
 	VMOV V29.B16, V15.B16; VMOV V8.B16, V28.B16; VMOV V9.B16, V29.B16; VMOV V30.B16, V12.B16; VMOV V31.B16, V13.B16; VMOV V4.B16, V30.B16
 #line 14 "linreg.go"
-	VMOV V3.B16, V31.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $212, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
+	VMOV V3.B16, V31.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $212, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
+l40:
 #line 14 "linreg.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -4672,8 +4891,8 @@ resume2:
 #line 14 "linreg.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25
 #line 14 "linreg.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
@@ -4682,8 +4901,8 @@ resume3:
 #line 14 "linreg.go"
 	MOVD task+0(FP), R16
 #line 14 "linreg.go"
-	ADD R16, R22; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R22; ADD $608, RSP, R26; MOVD $volley_LinRegKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 14 "linreg.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -4986,101 +5205,178 @@ stop:
 #line 14 "linreg.go"
 	RET
 
-DATA volley_MandelbrotKernel_NEONData<>+0(SB)/8, $0x4040000040400000
-DATA volley_MandelbrotKernel_NEONData<>+8(SB)/8, $0x4040000040400000
-DATA volley_MandelbrotKernel_NEONData<>+16(SB)/8, $0xc0000000c0000000
-DATA volley_MandelbrotKernel_NEONData<>+24(SB)/8, $0xc0000000c0000000
-DATA volley_MandelbrotKernel_NEONData<>+32(SB)/8, $0xbfc00000bfc00000
-DATA volley_MandelbrotKernel_NEONData<>+40(SB)/8, $0xbfc00000bfc00000
-DATA volley_MandelbrotKernel_NEONData<>+48(SB)/8, $0x4080000040800000
-DATA volley_MandelbrotKernel_NEONData<>+56(SB)/8, $0x4080000040800000
-DATA volley_MandelbrotKernel_NEONData<>+64(SB)/8, $0x4000000040000000
-DATA volley_MandelbrotKernel_NEONData<>+72(SB)/8, $0x4000000040000000
-DATA volley_MandelbrotKernel_NEONData<>+80(SB)/8, $0x100000000
-DATA volley_MandelbrotKernel_NEONData<>+88(SB)/8, $0x300000002
-DATA volley_MandelbrotKernel_NEONData<>+96(SB)/8, $0x0
-DATA volley_MandelbrotKernel_NEONData<>+104(SB)/8, $0x1
-DATA volley_MandelbrotKernel_NEONData<>+112(SB)/8, $0x2
-DATA volley_MandelbrotKernel_NEONData<>+120(SB)/8, $0x3
+DATA volley_MandelbrotKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_MandelbrotKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_MandelbrotKernel_NEONData<>+16(SB)/8, $0x4040000040400000
+DATA volley_MandelbrotKernel_NEONData<>+24(SB)/8, $0x4040000040400000
+DATA volley_MandelbrotKernel_NEONData<>+32(SB)/8, $0x0
+DATA volley_MandelbrotKernel_NEONData<>+40(SB)/8, $0x1
+DATA volley_MandelbrotKernel_NEONData<>+48(SB)/8, $0x2
+DATA volley_MandelbrotKernel_NEONData<>+56(SB)/8, $0x3
+DATA volley_MandelbrotKernel_NEONData<>+64(SB)/8, $0xc0000000c0000000
+DATA volley_MandelbrotKernel_NEONData<>+72(SB)/8, $0xc0000000c0000000
+DATA volley_MandelbrotKernel_NEONData<>+80(SB)/8, $0xbfc00000bfc00000
+DATA volley_MandelbrotKernel_NEONData<>+88(SB)/8, $0xbfc00000bfc00000
+DATA volley_MandelbrotKernel_NEONData<>+96(SB)/8, $0x4080000040800000
+DATA volley_MandelbrotKernel_NEONData<>+104(SB)/8, $0x4080000040800000
+DATA volley_MandelbrotKernel_NEONData<>+112(SB)/8, $0x4000000040000000
+DATA volley_MandelbrotKernel_NEONData<>+120(SB)/8, $0x4000000040000000
 DATA volley_MandelbrotKernel_NEONData<>+128(SB)/8, $0x200000001
 DATA volley_MandelbrotKernel_NEONData<>+136(SB)/8, $0x800000004
 GLOBL volley_MandelbrotKernel_NEONData<>(SB), RODATA|NOPTR, $144
 
 #line 9 "mandelbrot.go"
-TEXT ·volley_MandelbrotKernel_NEON(SB), 0, $1016-24
+TEXT ·volley_MandelbrotKernel_NEON(SB), 0, $1080-24
 #line 9 "mandelbrot.go"
-	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R1
 #line 9 "mandelbrot.go"
-	MOVD 16(R1), R15; MOVD R15, R23; MOVD R15, R24; MOVD R15, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R23; MOVD R23, 40(RSP); MOVD R23, 32(RSP); MOVD R23, R24; MOVD 24(R1), R0; MOVD R0, 64(RSP); MOVD 0(R1), R0; MOVD R0, 72(RSP)
 #line 9 "mandelbrot.go"
-	MOVD 8(R1), R21
+	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2
+#line 9 "mandelbrot.go"
+	CSEL LE, R1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; ADD R0, R0, R0; MOVD R0, 80(RSP)
 l4:
 #line 9 "mandelbrot.go"
-	MOVD 32(RSP), R0; CMP R15, R0; BLE l5
+	MOVD R23, R22; CMP R22, R24; BLE l5
 l6:
 #line 9 "mandelbrot.go"
-	ADD $1, R15, R20; MOVD R23, R22; MOVD R24, R19; MOVD R23, R10; ADD $4, R15, R3; MOVD 48(RSP), R0; CMP R0, R3; BGT l12; ADD $1, R23, R0
+	SUB R22, R24, R1; MOVD 40(RSP), R21; MOVD 32(RSP), R15; MOVD 56(RSP), R0; ADD R0, R22, R2; MOVD 80(RSP), R0; CMP R0, R1; CSEL LT, R24, R2, R20
 #line 9 "mandelbrot.go"
-	CMP R24, R0; BGT l13; MOVD R23, R2; MOVD R24, R14; MOVD 32(RSP), R1; CMP R3, R1; BGE l14
-l16:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R8
-#line 9 "mandelbrot.go"
-	MOVD 0(R8), R0; MUL R1, R0, R5; NEG R5, R7; MOVD $536870912, R5; ADD R5, R0, R6; MOVD $1073741824, R0; CMP R0, R6; CSET LS, R6; ADD R5, R1, R5
-#line 9 "mandelbrot.go"
-	CMP R0, R5; CSET LS, R0; AND R0, R6, R9; MOVD $-2147483647, R0; CMP R0, R7; CSEL LT, R0, R7, R6; MOVD 16(R8), R0; ADD R0, R7, R5
-#line 9 "mandelbrot.go"
-	MOVD $2147483648, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R6, R2; CSEL LT, R6, R2, R2; CMP R0, R14; CSEL LT, R14, R0, R0; TST $1, R9
-#line 9 "mandelbrot.go"
-	CSEL NE, R0, R2, R14; ADD $1, R1, R1; CMP R3, R1; BGE l15; SUB $51, R4, R4; TBZ $63, R4, l16; JMP l17
-l15:
+	CMP $4, R1; BLT l13
 l14:
+l12:
 #line 9 "mandelbrot.go"
-	CMP R14, R2; BGE l18; ADD $1, R2, R0; CMP R14, R0; BGT l19; MOVD R2, R22; MOVD R14, R19; MOVD R2, R10; MOVD R3, R20; MOVD R10, R5; MOVD R4, R2
+	MOVD R20, R23; MOVD 72(RSP), R0; MOVD R21, R5
+l19:
 #line 9 "mandelbrot.go"
-	SUB $3, R14, R0; MOVD R0, R11; MOVD R15, R1; CMP R11, R5; BGE l21; MOVD $1048576, R13
+	CMP R5, R0; BGE l20; MOVD R3, R2; MOVD R0, 112(RSP); MOVD R5, R6; MOVD R22, R10; MOVD R20, R19; MOVD $4, R12; FMOVQ 0(R25), F18
+#line 10 "mandelbrot.go"
+	MOVD args+8(FP), R3
+#line 10 "mandelbrot.go"
+	MOVD 0(R3), R13; SCVTFS R13, F1; FMOVQ 16(R25), F0; FDIVS F1, F0, F19
+#line 11 "mandelbrot.go"
+	FMOVQ 32(R25), F17; FMOVQ 48(R25), F16; WORD $0x4e04066f /* dup v15.4s, v19.s[0] */; FMOVQ 64(R25), F14; FMOVQ 80(R25), F20
+#line 14 "mandelbrot.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R11; FMOVQ 96(R25), F11
+#line 15 "mandelbrot.go"
+	FMOVQ 112(R25), F10
+#line 18 "mandelbrot.go"
+	MOVD 16(R3), R0; MOVD R0, 88(RSP); MOVD $3, R1; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 8(R3), R14
+l24:
+#line 9 "mandelbrot.go"
+	MOVD 112(RSP), R4
+#line 11 "mandelbrot.go"
+	SCVTFS R10, F0; FMADDS F19, F20, F0, F0
+#line 15 "mandelbrot.go"
+	WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
+#line 18 "mandelbrot.go"
+	MUL R13, R10, R7; ADD R7<<2, R14, R8
+l26:
+#line 9 "mandelbrot.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340c /* cmgt v12.4s, v0.4s, v18.4s */
+#line 11 "mandelbrot.go"
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08402 /* add v2.2d, v0.2d, v16.2d */
+#line 11 "mandelbrot.go"
+	WORD $0x4e083c20 /* umov x0, v1.d[0] */; SCVTFS R0, F3; WORD $0x4e183c20 /* umov x0, v1.d[1] */; SCVTFS R0, F0
+#line 11 "mandelbrot.go"
+	WORD $0x4e803863 /* zip1 v3.4s, v3.4s, v0.4s */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; SCVTFS R0, F1
+#line 11 "mandelbrot.go"
+	WORD $0x4e183c40 /* umov x0, v2.d[1] */; SCVTFS R0, F0; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
+#line 11 "mandelbrot.go"
+	WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */; VMOV V14.B16, V7.B16; WORD $0x4e2fcc07 /* fmla v7.4s, v0.4s, v15.4s */
+#line 14 "mandelbrot.go"
+	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R11, R1; VMOV V12.B16, V4.B16
+l28:
+#line 14 "mandelbrot.go"
+	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
+#line 14 "mandelbrot.go"
+	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 14 "mandelbrot.go"
+	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l27; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+#line 14 "mandelbrot.go"
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
+#line 15 "mandelbrot.go"
+	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
+#line 15 "mandelbrot.go"
+	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
+#line 14 "mandelbrot.go"
+	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l28; JMP l29
+l27:
+#line 18 "mandelbrot.go"
+	ADD R4, R7, R3; CMP R3, R9; BLS l31
+l32:
+#line 18 "mandelbrot.go"
+	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 18 "mandelbrot.go"
+	CBNZ R0, l35; ADD R4<<2, R8, R0; FMOVQ F8, 0(R0); JMP l36
+l35:
+#line 18 "mandelbrot.go"
+	ADD R4<<2, R8, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
+#line 18 "mandelbrot.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
+#line 18 "mandelbrot.go"
+	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
+#line 18 "mandelbrot.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
+l36:
+#line 9 "mandelbrot.go"
+	ADD $4, R4, R4; CMP R6, R4; BGE l25; SUB $179, R2, R2; TBZ $63, R2, l26; JMP l37
+l25:
+#line 9 "mandelbrot.go"
+	ADD $1, R10, R10; CMP R19, R10; BGE l23; SUB $194, R2, R2; TBZ $63, R2, l24; JMP l38
+l23:
+#line 9 "mandelbrot.go"
+	MOVD R2, R3
+l20:
+#line 9 "mandelbrot.go"
+	MOVD 48(RSP), R0; CMP R0, R5; BEQ l18; CMP R15, R21; BGE l39; MOVD R22, R19
+l41:
+#line 9 "mandelbrot.go"
+	MOVD R19, R14; MOVD R21, R5; MOVD R20, R19; CMP R21, R15; BLE l42; SUB R14, R20, R0; CMP $4, R0; BLT l42; ADD $4, R14, R19; MOVD R3, R2
+#line 9 "mandelbrot.go"
+	SUB $3, R15, R0; MOVD R0, R11; MOVD R14, R1; CMP R11, R5; BGE l46; MOVD $1048576, R13
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R0
 #line 9 "mandelbrot.go"
 	MOVD 160(R0), R12
 #line 10 "mandelbrot.go"
-	MOVD args+8(FP), R7
+	MOVD args+8(FP), R3
 #line 10 "mandelbrot.go"
-	MOVD 0(R7), R0; SCVTFS R0, F1; FMOVQ 0(R25), F0; FDIVS F1, F0, F1
+	MOVD 0(R3), R4; SCVTFS R4, F1; FMOVQ 16(R25), F0; FDIVS F1, F0, F1
 #line 11 "mandelbrot.go"
-	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 352(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 336(RSP); SCVTFS R1, F5; ADD $1, R1, R3
+	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 416(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 400(RSP); SCVTFS R1, F5; ADD $1, R1, R0
 #line 11 "mandelbrot.go"
-	SCVTFS R3, F4; ADD $2, R1, R4; SCVTFS R4, F3; ADD $3, R1, R6; SCVTFS R6, F2; FMOVQ 32(R25), F0; FMADDS F1, F0, F5, F5; FMADDS F1, F0, F4, F4
+	SCVTFS R0, F4; ADD $2, R1, R0; SCVTFS R0, F3; MOVD $3, R6; ADD $3, R1, R0; SCVTFS R0, F2; FMOVQ 80(R25), F0; FMADDS F1, F0, F5, F5
 #line 11 "mandelbrot.go"
-	FMADDS F1, F0, F3, F3; FMADDS F1, F0, F2, F1
+	FMADDS F1, F0, F4, F4; FMADDS F1, F0, F3, F3; FMADDS F1, F0, F2, F1
 #line 14 "mandelbrot.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 304(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 320(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 368(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 384(RSP)
 #line 14 "mandelbrot.go"
-	FMOVQ 48(R25), F27
+	FMOVQ 96(R25), F27
 #line 15 "mandelbrot.go"
-	FMOVQ 64(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 288(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
+	FMOVQ 112(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 352(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 272(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 256(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 336(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 320(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 240(RSP)
+	FMOVQ F0, 304(RSP)
 #line 18 "mandelbrot.go"
-	MUL R1, R0, R1; MUL R3, R0, R3; MUL R4, R0, R4; MUL R6, R0, R6; MOVD 8(R7), R0; ADD R1<<2, R0, R9; ADD R3<<2, R0, R8; ADD R4<<2, R0, R7
+	MUL R4, R1, R0; MOVD 8(R3), R1; ADD R0<<2, R1, R9; ADD R0, R4, R3; ADD R3<<2, R1, R8; LSL $1, R4, R3; ADD R0, R3, R3; ADD R3<<2, R1, R7
 #line 18 "mandelbrot.go"
-	ADD R6<<2, R0, R6
-l23:
+	MUL R6, R4, R3; ADD R0, R3, R0; ADD R0<<2, R1, R6
+l48:
 #line 11 "mandelbrot.go"
-	WORD $0x4e040ca1 /* dup v1.4s, w5 */; FMOVQ 80(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x4e040ca1 /* dup v1.4s, w5 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "mandelbrot.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 336(RSP), F25; FMOVQ 352(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
 #line 14 "mandelbrot.go"
-	FMOVQ 304(RSP), F28; FMOVQ 304(RSP), F29; FMOVQ 304(RSP), F30; FMOVQ 304(RSP), F31; FMOVQ 304(RSP), F20; FMOVQ 304(RSP), F19
+	FMOVQ 368(RSP), F28; FMOVQ 368(RSP), F29; FMOVQ 368(RSP), F30; FMOVQ 368(RSP), F31; FMOVQ 368(RSP), F20; FMOVQ 368(RSP), F19
 #line 14 "mandelbrot.go"
-	FMOVQ 304(RSP), F18; FMOVQ 304(RSP), F13; FMOVQ 304(RSP), F14; FMOVQ 304(RSP), F15; FMOVQ 304(RSP), F16; FMOVQ 304(RSP), F17; MOVD R10, R1
+	FMOVQ 368(RSP), F18; FMOVQ 368(RSP), F13; FMOVQ 368(RSP), F14; FMOVQ 368(RSP), F15; FMOVQ 368(RSP), F16; FMOVQ 368(RSP), F17; MOVD R10, R1
 #line 14 "mandelbrot.go"
-	FMOVQ 320(RSP), F24; FMOVQ 320(RSP), F23; FMOVQ 320(RSP), F22; FMOVQ 320(RSP), F21
-l25:
+	FMOVQ 384(RSP), F24; FMOVQ 384(RSP), F23; FMOVQ 384(RSP), F22; FMOVQ 384(RSP), F21
+l50:
 #line 14 "mandelbrot.go"
 	WORD $0x6e34de89 /* fmul v9.4s, v20.4s, v20.4s */; WORD $0x6e33de6a /* fmul v10.4s, v19.4s, v19.4s */
 #line 14 "mandelbrot.go"
@@ -5100,7 +5396,7 @@ l25:
 #line 14 "mandelbrot.go"
 	WORD $0x6eb81c1c /* bit v28.16b, v0.16b, v24.16b */; WORD $0x6eb71c1d /* bit v29.16b, v0.16b, v23.16b */
 #line 14 "mandelbrot.go"
-	WORD $0x6eb61c1e /* bit v30.16b, v0.16b, v22.16b */; WORD $0x6eb51c1f /* bit v31.16b, v0.16b, v21.16b */; CMP $256, R1; BGE l24
+	WORD $0x6eb61c1e /* bit v30.16b, v0.16b, v22.16b */; WORD $0x6eb51c1f /* bit v31.16b, v0.16b, v21.16b */; CMP $256, R1; BGE l49
 #line 14 "mandelbrot.go"
 	WORD $0x4e241f18 /* and v24.16b, v24.16b, v4.16b */; WORD $0x4e211ef7 /* and v23.16b, v23.16b, v1.16b */
 #line 14 "mandelbrot.go"
@@ -5110,7 +5406,7 @@ l25:
 #line 14 "mandelbrot.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 14 "mandelbrot.go"
-	CBZ R0, l24
+	CBZ R0, l49
 #line 15 "mandelbrot.go"
 	WORD $0x4ea5d520 /* fsub v0.4s, v9.4s, v5.4s */; WORD $0x4ea6d541 /* fsub v1.4s, v10.4s, v6.4s */
 #line 15 "mandelbrot.go"
@@ -5122,54 +5418,45 @@ l25:
 #line 15 "mandelbrot.go"
 	WORD $0x6e3ade80 /* fmul v0.4s, v20.4s, v26.4s */; WORD $0x6e3ade61 /* fmul v1.4s, v19.4s, v26.4s */
 #line 15 "mandelbrot.go"
-	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 288(RSP), F3
+	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 352(RSP), F3
 #line 15 "mandelbrot.go"
-	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 272(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 256(RSP), F1
+	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 336(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 320(RSP), F1
 #line 15 "mandelbrot.go"
-	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 240(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
+	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 304(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
 #line 14 "mandelbrot.go"
 	ADD $1, R1, R1; VMOV V6.B16, V20.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V18.B16; VMOV V9.B16, V13.B16; VMOV V3.B16, V14.B16
 #line 14 "mandelbrot.go"
-	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l25; JMP l26
-l24:
+	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l50; JMP l51
+l49:
 #line 18 "mandelbrot.go"
 	ADD R5<<2, R9, R4; FMOVQ F28, 0(R4); ADD R5<<2, R8, R3; FMOVQ F29, 0(R3); ADD R5<<2, R7, R1; FMOVQ F30, 0(R1); ADD R5<<2, R6, R0
 #line 18 "mandelbrot.go"
 	FMOVQ F31, 0(R0)
 #line 9 "mandelbrot.go"
-	CMP R12, R13; BGE l27; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R12, R13; BGE l52; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 9 "mandelbrot.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
-#line 9 "mandelbrot.go"
-	ADD $4, R5, R5; CMP R11, R5; BGE l22; SUB $213, R2, R2; TBZ $63, R2, l23; JMP l28
-l22:
-l21:
-#line 9 "mandelbrot.go"
-	MOVD R2, R4; MOVD R5, R10; CMP R14, R10; BLT l29
-l30:
-l19:
-l18:
-l13:
-l12:
-l48:
-#line 9 "mandelbrot.go"
-	MOVD 40(RSP), R0; MOVD R22, R5
-l50:
-#line 9 "mandelbrot.go"
-	CMP R5, R0; BLT l51
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l52:
 #line 9 "mandelbrot.go"
-	MOVD R10, R0; CMP R19, R0; BLT l70
-l71:
-#line 9 "mandelbrot.go"
-	MOVD R21, R5; CMP R21, R0; BLT l50
-l49:
-#line 9 "mandelbrot.go"
-	ADD $1, R15, R15; CMP R20, R15; BGE l47; SUB $404, R4, R4; TBZ $63, R4, l48; JMP l82
+	ADD $4, R5, R5; CMP R11, R5; BGE l47; SUB $213, R2, R2; TBZ $63, R2, l48; JMP l53
 l47:
+l46:
 #line 9 "mandelbrot.go"
-	MOVD 48(RSP), R0; CMP R0, R15; BGE l3; SUB $1314, R4, R4; TBZ $63, R4, l4; JMP l83
+	MOVD R2, R3; CMP R15, R5; BLT l54
+l55:
+l42:
+#line 9 "mandelbrot.go"
+	CMP R15, R5; BLT l72
+l73:
+#line 9 "mandelbrot.go"
+	CMP R20, R19; BGE l40; SUB $834, R3, R3; TBZ $63, R3, l41; JMP l85
+l40:
+l39:
+#line 9 "mandelbrot.go"
+	MOVD R15, R0; MOVD 48(RSP), R5; JMP l19
+l18:
+#line 9 "mandelbrot.go"
+	MOVD 64(RSP), R0; CMP R0, R23; BGE l3; SUB $1338, R3, R3; TBZ $63, R3, l4; JMP l86
 l3:
 #line 9 "mandelbrot.go"
 	MOVD $0, R0
@@ -5181,7 +5468,7 @@ l1:
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R3
 #line 9 "mandelbrot.go"
-	MOVD 56(RSP), R0; MOVD R0, 136(R3); MOVD R12, 144(R3); MOVD R1, 120(R3); MOVD R13, 128(R3)
+	MOVD 104(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD R10, 128(R3)
 #line 9 "mandelbrot.go"
 	MOVD R2, ret+16(FP)
 #line 9 "mandelbrot.go"
@@ -5190,102 +5477,168 @@ l5:
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R0
 #line 9 "mandelbrot.go"
-	MOVD 24(R0), R22; MOVD R15, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10
+	MOVD 24(R0), R20; MOVD R22, R6; MOVD $0, R4; MOVD 8(R0), R7; MOVD 0(R0), R10
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R0
 #line 9 "mandelbrot.go"
-	MOVD 0(R0), R13; MOVD $536870912, R12; ADD R12, R13, R1; MOVD $1073741824, R11; CMP R11, R1; CSET LS, R20; MOVD $-2147483647, R9
+	MOVD 0(R0), R13; MOVD $536870912, R12; ADD R12, R13, R1; MOVD $1073741824, R11; CMP R11, R1; CSET LS, R19; MOVD $-2147483647, R9
 #line 9 "mandelbrot.go"
-	MOVD 16(R0), R19; MOVD $2147483648, R8; MOVD $1, R14
+	MOVD 16(R0), R15; MOVD $2147483648, R8; MOVD $1, R14
 l8:
 #line 9 "mandelbrot.go"
-	MUL R6, R13, R0; NEG R0, R0; ADD R12, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R5; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R19, R0
+	MUL R6, R13, R0; NEG R0, R0; ADD R12, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R19, R5; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R15, R0
 #line 9 "mandelbrot.go"
 	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1
 #line 9 "mandelbrot.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l9; MOVD R2, R23; MOVD R1, R24
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R4, l9; MOVD R2, 40(RSP); MOVD R1, 32(RSP)
 l9:
 #line 9 "mandelbrot.go"
-	CMP R23, R2; BNE l10; CMP R24, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l10; MOVD 32(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R24; CBNZ R4, l6; CMP R1, R2; BEQ l6
 l11:
 l10:
 #line 9 "mandelbrot.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R6; CMP R6, R15; BLT l8; JMP l6
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R14, R0, R4; SUB R4, R20, R6; CMP R6, R22; BLT l8; JMP l6
+l13:
+#line 9 "mandelbrot.go"
+	MOVD 64(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l12; MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l12; ADD $4, R22, R5
+#line 9 "mandelbrot.go"
+	MOVD 40(RSP), R2; MOVD 32(RSP), R4; MOVD R24, R1
+l16:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R9
+#line 9 "mandelbrot.go"
+	MOVD 0(R9), R0; MUL R1, R0, R6; NEG R6, R8; MOVD $536870912, R6; ADD R6, R0, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7; ADD R6, R1, R6
+#line 9 "mandelbrot.go"
+	CMP R0, R6; CSET LS, R0; AND R0, R7, R10; MOVD $-2147483647, R0; CMP R0, R8; CSEL LT, R0, R8, R7; MOVD 16(R9), R0; ADD R0, R8, R6
+#line 9 "mandelbrot.go"
+	MOVD $2147483648, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R7, R2; CSEL LT, R7, R2, R2; CMP R0, R4; CSEL LT, R4, R0, R0; TST $1, R10
+#line 9 "mandelbrot.go"
+	CSEL NE, R0, R2, R4; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $51, R3, R3; TBZ $63, R3, l16; JMP l17
+l15:
+#line 9 "mandelbrot.go"
+	CMP R2, R4; BLE l12; MOVD R2, R21; MOVD R4, R15; MOVD R5, R20; JMP l14
 l17:
 #line 9 "mandelbrot.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "mandelbrot.go"
-	ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
-l26:
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l16
+l29:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
-#line 14 "mandelbrot.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 14 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $944, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
 #line 14 "mandelbrot.go"
-	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
-l28:
+	MOVD $131072, R2; JMP l28
+l31:
+#line 18 "mandelbrot.go"
+	FMOVQ 128(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 18 "mandelbrot.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+l33:
+#line 18 "mandelbrot.go"
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R3, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+#line 18 "mandelbrot.go"
+	MOVD 88(RSP), R1; CMP R1, R0; BLO l34; MOVD 120(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+l34:
+#line 18 "mandelbrot.go"
+	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l33; JMP l32
+l37:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R8; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+#line 9 "mandelbrot.go"
+	MOVD $131072, R2; JMP l26
+l38:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R14; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R14; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
+l51:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 14 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
+#line 14 "mandelbrot.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 14 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
+#line 14 "mandelbrot.go"
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l53:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 9 "mandelbrot.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
 #line 9 "mandelbrot.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 9 "mandelbrot.go"
 	MOVD args+8(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $944, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
 #line 9 "mandelbrot.go"
-	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l23
-l29:
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l54:
 #line 9 "mandelbrot.go"
-	MOVD R10, R5; MOVD R4, R2; MOVD R14, R7; MOVD R15, R1; CMP R7, R5; BGE l32; MOVD $4, R12
+	MOVD R3, R2; MOVD R15, R4; MOVD R14, R1; CMP R4, R5; BGE l57; MOVD $4, R11
 #line 10 "mandelbrot.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R3
 #line 10 "mandelbrot.go"
-	MOVD 0(R8), R0; SCVTFS R0, F1; FMOVQ 0(R25), F0; FDIVS F1, F0, F1
+	MOVD 0(R3), R6; SCVTFS R6, F1; FMOVQ 16(R25), F0; FDIVS F1, F0, F1
 #line 11 "mandelbrot.go"
-	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 480(RSP); FMOVQ 16(R25), F0; FMOVQ F0, 464(RSP); SCVTFS R1, F5; ADD $1, R1, R3
+	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 544(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 528(RSP); SCVTFS R1, F5; ADD $1, R1, R0
 #line 11 "mandelbrot.go"
-	SCVTFS R3, F4; ADD $2, R1, R4; SCVTFS R4, F3; ADD $3, R1, R6; SCVTFS R6, F2; FMOVQ 32(R25), F0; FMADDS F1, F0, F5, F5; FMADDS F1, F0, F4, F4
+	SCVTFS R0, F4; ADD $2, R1, R0; SCVTFS R0, F3; MOVD $3, R12; ADD $3, R1, R0; SCVTFS R0, F2; FMOVQ 80(R25), F0; FMADDS F1, F0, F5, F5
 #line 11 "mandelbrot.go"
-	FMADDS F1, F0, F3, F3; FMADDS F1, F0, F2, F1
+	FMADDS F1, F0, F4, F4; FMADDS F1, F0, F3, F3; FMADDS F1, F0, F2, F1
 #line 14 "mandelbrot.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 448(RSP); MOVD $0, R11; FMOVQ 48(R25), F27
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD $0, R10; FMOVQ 96(R25), F27
 #line 15 "mandelbrot.go"
-	FMOVQ 64(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 416(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
+	FMOVQ 112(R25), F26; WORD $0x4e0404a0 /* dup v0.4s, v5.s[0] */; FMOVQ F0, 480(RSP); WORD $0x4e040480 /* dup v0.4s, v4.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 400(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 384(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 464(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */; FMOVQ F0, 448(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 15 "mandelbrot.go"
-	FMOVQ F0, 368(RSP)
+	FMOVQ F0, 432(RSP)
 #line 18 "mandelbrot.go"
-	MUL R1, R0, R1; MUL R3, R0, R3; MUL R4, R0, R4; MUL R6, R0, R6; MOVD 8(R8), R0; ADD R1<<2, R0, R10; ADD R3<<2, R0, R9; ADD R4<<2, R0, R8
+	MUL R6, R1, R0; MOVD 8(R3), R1; ADD R0<<2, R1, R9; ADD R0, R6, R3; ADD R3<<2, R1, R8; LSL $1, R6, R3; ADD R0, R3, R3; ADD R3<<2, R1, R7
 #line 18 "mandelbrot.go"
-	ADD R6<<2, R0, R4
-l34:
+	MUL R12, R6, R3; ADD R0, R3, R0; ADD R0<<2, R1, R6
+l59:
 #line 9 "mandelbrot.go"
-	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 80(R25), F0
+	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
 #line 9 "mandelbrot.go"
-	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; FMOVQ F0, 432(RSP)
+	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; FMOVQ F0, 496(RSP)
 #line 11 "mandelbrot.go"
-	WORD $0x4e040ca1 /* dup v1.4s, w5 */; FMOVQ 80(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x4e040ca1 /* dup v1.4s, w5 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "mandelbrot.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 464(RSP), F25; FMOVQ 480(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 528(RSP), F25; FMOVQ 544(RSP), F0; WORD $0x4e20cc39 /* fmla v25.4s, v1.4s, v0.4s */
 #line 14 "mandelbrot.go"
-	FMOVQ 448(RSP), F28; FMOVQ 448(RSP), F29; FMOVQ 448(RSP), F30; FMOVQ 448(RSP), F31; FMOVQ 448(RSP), F20; FMOVQ 448(RSP), F19
+	FMOVQ 512(RSP), F28; FMOVQ 512(RSP), F29; FMOVQ 512(RSP), F30; FMOVQ 512(RSP), F31; FMOVQ 512(RSP), F20; FMOVQ 512(RSP), F19
 #line 14 "mandelbrot.go"
-	FMOVQ 448(RSP), F18; FMOVQ 448(RSP), F13; FMOVQ 448(RSP), F14; FMOVQ 448(RSP), F15; FMOVQ 448(RSP), F16; FMOVQ 448(RSP), F17; MOVD R11, R1
+	FMOVQ 512(RSP), F18; FMOVQ 512(RSP), F13; FMOVQ 512(RSP), F14; FMOVQ 512(RSP), F15; FMOVQ 512(RSP), F16; FMOVQ 512(RSP), F17; MOVD R10, R1
 #line 14 "mandelbrot.go"
-	FMOVQ 432(RSP), F24; FMOVQ 432(RSP), F23; FMOVQ 432(RSP), F22; FMOVQ 432(RSP), F21
-l36:
+	FMOVQ 496(RSP), F24; FMOVQ 496(RSP), F23; FMOVQ 496(RSP), F22; FMOVQ 496(RSP), F21
+l61:
 #line 14 "mandelbrot.go"
 	WORD $0x6e34de89 /* fmul v9.4s, v20.4s, v20.4s */; WORD $0x6e33de6a /* fmul v10.4s, v19.4s, v19.4s */
 #line 14 "mandelbrot.go"
@@ -5305,7 +5658,7 @@ l36:
 #line 14 "mandelbrot.go"
 	WORD $0x6eb81c1c /* bit v28.16b, v0.16b, v24.16b */; WORD $0x6eb71c1d /* bit v29.16b, v0.16b, v23.16b */
 #line 14 "mandelbrot.go"
-	WORD $0x6eb61c1e /* bit v30.16b, v0.16b, v22.16b */; WORD $0x6eb51c1f /* bit v31.16b, v0.16b, v21.16b */; CMP $256, R1; BGE l35
+	WORD $0x6eb61c1e /* bit v30.16b, v0.16b, v22.16b */; WORD $0x6eb51c1f /* bit v31.16b, v0.16b, v21.16b */; CMP $256, R1; BGE l60
 #line 14 "mandelbrot.go"
 	WORD $0x4e241f18 /* and v24.16b, v24.16b, v4.16b */; WORD $0x4e211ef7 /* and v23.16b, v23.16b, v1.16b */
 #line 14 "mandelbrot.go"
@@ -5315,7 +5668,7 @@ l36:
 #line 14 "mandelbrot.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 14 "mandelbrot.go"
-	CBZ R0, l35
+	CBZ R0, l60
 #line 15 "mandelbrot.go"
 	WORD $0x4ea5d520 /* fsub v0.4s, v9.4s, v5.4s */; WORD $0x4ea6d541 /* fsub v1.4s, v10.4s, v6.4s */
 #line 15 "mandelbrot.go"
@@ -5327,257 +5680,162 @@ l36:
 #line 15 "mandelbrot.go"
 	WORD $0x6e3ade80 /* fmul v0.4s, v20.4s, v26.4s */; WORD $0x6e3ade61 /* fmul v1.4s, v19.4s, v26.4s */
 #line 15 "mandelbrot.go"
-	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 416(RSP), F3
+	WORD $0x6e3ade44 /* fmul v4.4s, v18.4s, v26.4s */; WORD $0x6e3adda5 /* fmul v5.4s, v13.4s, v26.4s */; FMOVQ 480(RSP), F3
 #line 15 "mandelbrot.go"
-	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 400(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 384(RSP), F1
+	WORD $0x4e2ecc03 /* fmla v3.4s, v0.4s, v14.4s */; FMOVQ 464(RSP), F2; WORD $0x4e2fcc22 /* fmla v2.4s, v1.4s, v15.4s */; FMOVQ 448(RSP), F1
 #line 15 "mandelbrot.go"
-	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 368(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
+	WORD $0x4e30cc81 /* fmla v1.4s, v4.4s, v16.4s */; FMOVQ 432(RSP), F0; WORD $0x4e31cca0 /* fmla v0.4s, v5.4s, v17.4s */
 #line 14 "mandelbrot.go"
 	ADD $1, R1, R1; VMOV V6.B16, V20.B16; VMOV V7.B16, V19.B16; VMOV V8.B16, V18.B16; VMOV V9.B16, V13.B16; VMOV V3.B16, V14.B16
 #line 14 "mandelbrot.go"
-	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l36; JMP l37
-l35:
+	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $150, R2, R2; TBZ $63, R2, l61; JMP l62
+l60:
 #line 18 "mandelbrot.go"
-	FMOVQ 432(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	FMOVQ 496(RSP), F0; WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 18 "mandelbrot.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l38; ADD R5<<2, R10, R0; FMOVQ F28, 0(R0); JMP l39
-l38:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l63; ADD R5<<2, R9, R0; FMOVQ F28, 0(R0); JMP l64
+l63:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R10, R0; FMOVQ 432(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R9, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823c /* st1 {v28.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; FMOVQ 432(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923c /* st1 {v28.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "mandelbrot.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d00823c /* st1 {v28.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923c /* st1 {v28.s}[3], [x17] */
-l39:
+l64:
 #line 18 "mandelbrot.go"
-	CBNZ R3, l40; ADD R5<<2, R9, R0; FMOVQ F29, 0(R0); JMP l41
-l40:
+	CBNZ R3, l65; ADD R5<<2, R8, R0; FMOVQ F29, 0(R0); JMP l66
+l65:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R9, R0; FMOVQ 432(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R8, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823d /* st1 {v29.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923d /* st1 {v29.s}[1], [x17] */; FMOVQ 432(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923d /* st1 {v29.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "mandelbrot.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d00823d /* st1 {v29.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923d /* st1 {v29.s}[3], [x17] */
-l41:
+l66:
 #line 18 "mandelbrot.go"
-	CBNZ R3, l42; ADD R5<<2, R8, R0; FMOVQ F30, 0(R0); JMP l43
-l42:
+	CBNZ R3, l67; ADD R5<<2, R7, R0; FMOVQ F30, 0(R0); JMP l68
+l67:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R8, R0; FMOVQ 432(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R7, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823e /* st1 {v30.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923e /* st1 {v30.s}[1], [x17] */; FMOVQ 432(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923e /* st1 {v30.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "mandelbrot.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d00823e /* st1 {v30.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923e /* st1 {v30.s}[3], [x17] */
-l43:
+l68:
 #line 18 "mandelbrot.go"
-	CBNZ R3, l44; ADD R5<<2, R4, R0; FMOVQ F31, 0(R0); JMP l45
-l44:
+	CBNZ R3, l69; ADD R5<<2, R6, R0; FMOVQ F31, 0(R0); JMP l70
+l69:
 #line 18 "mandelbrot.go"
-	ADD R5<<2, R4, R0; FMOVQ 432(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R5<<2, R6, R0; FMOVQ 496(RSP), F0; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x0d00823f /* st1 {v31.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
-	WORD $0x0d00923f /* st1 {v31.s}[1], [x17] */; FMOVQ 432(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+	WORD $0x0d00923f /* st1 {v31.s}[1], [x17] */; FMOVQ 496(RSP), F0; WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "mandelbrot.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d00823f /* st1 {v31.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "mandelbrot.go"
 	WORD $0x4d00923f /* st1 {v31.s}[3], [x17] */
-l45:
-#line 9 "mandelbrot.go"
-	ADD $4, R5, R5; CMP R7, R5; BGE l33; SUB $362, R2, R2; TBZ $63, R2, l34; JMP l46
-l33:
-l32:
-#line 9 "mandelbrot.go"
-	MOVD R2, R4; MOVD R14, R10; JMP l30
-l37:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R4
-#line 14 "mandelbrot.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R4
-#line 14 "mandelbrot.go"
-	ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l36
-l46:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R4
-#line 9 "mandelbrot.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R4
-#line 9 "mandelbrot.go"
-	ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l34
-l51:
-#line 9 "mandelbrot.go"
-	MOVD R0, R3; MOVD R4, R2; MOVD R5, R4; MOVD R15, R13; CMP R4, R3; BGE l56; MOVD $4, R11; FMOVQ 80(R25), F18
-#line 10 "mandelbrot.go"
-	MOVD args+8(FP), R1
-#line 10 "mandelbrot.go"
-	MOVD 0(R1), R0; SCVTFS R0, F1; FMOVQ 0(R25), F0; FDIVS F1, F0, F1
-#line 11 "mandelbrot.go"
-	FMOVQ 96(R25), F17; FMOVQ 112(R25), F16; WORD $0x4e04042f /* dup v15.4s, v1.s[0] */; FMOVQ 16(R25), F14; SCVTFS R13, F2; FMOVQ 32(R25), F0
-#line 11 "mandelbrot.go"
-	FMADDS F1, F0, F2, F0
-#line 14 "mandelbrot.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R9; FMOVQ 48(R25), F11
-#line 15 "mandelbrot.go"
-	FMOVQ 64(R25), F10; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
-#line 18 "mandelbrot.go"
-	MUL R13, R0, R6; MOVD 16(R1), R12; MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R8; MOVD 8(R1), R0; ADD R6<<2, R0, R7
-l58:
-#line 9 "mandelbrot.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340c /* cmgt v12.4s, v0.4s, v18.4s */
-#line 11 "mandelbrot.go"
-	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08402 /* add v2.2d, v0.2d, v16.2d */
-#line 11 "mandelbrot.go"
-	WORD $0x4e083c20 /* umov x0, v1.d[0] */; SCVTFS R0, F3; WORD $0x4e183c20 /* umov x0, v1.d[1] */; SCVTFS R0, F0
-#line 11 "mandelbrot.go"
-	WORD $0x4e803863 /* zip1 v3.4s, v3.4s, v0.4s */; WORD $0x4e083c40 /* umov x0, v2.d[0] */; SCVTFS R0, F1
-#line 11 "mandelbrot.go"
-	WORD $0x4e183c40 /* umov x0, v2.d[1] */; SCVTFS R0, F0; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
-#line 11 "mandelbrot.go"
-	WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */; VMOV V14.B16, V7.B16; WORD $0x4e2fcc07 /* fmla v7.4s, v0.4s, v15.4s */
-#line 14 "mandelbrot.go"
-	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R9, R1; VMOV V12.B16, V4.B16
-l60:
-#line 14 "mandelbrot.go"
-	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
-#line 14 "mandelbrot.go"
-	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
-#line 14 "mandelbrot.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l59; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
-#line 14 "mandelbrot.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l59
-#line 15 "mandelbrot.go"
-	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
-#line 15 "mandelbrot.go"
-	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
-#line 14 "mandelbrot.go"
-	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l60; JMP l61
-l59:
-#line 18 "mandelbrot.go"
-	ADD R3, R6, R1; CMP R1, R8; BLS l63
-l64:
-#line 18 "mandelbrot.go"
-	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 18 "mandelbrot.go"
-	CBNZ R0, l67; ADD R3<<2, R7, R0; FMOVQ F8, 0(R0); JMP l68
-l67:
-#line 18 "mandelbrot.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
-#line 18 "mandelbrot.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
-#line 18 "mandelbrot.go"
-	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
-#line 18 "mandelbrot.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
-l68:
-#line 9 "mandelbrot.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l57; SUB $179, R2, R2; TBZ $63, R2, l58; JMP l69
-l57:
-l56:
-#line 9 "mandelbrot.go"
-	MOVD R2, R4; CMP R21, R5; BEQ l49; JMP l52
-l61:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l60
-l63:
-#line 18 "mandelbrot.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 18 "mandelbrot.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 64(RSP)
-l65:
-#line 18 "mandelbrot.go"
-	MOVD 64(RSP), R0; RBIT R0, R14; CLZ R14, R14; ADD R14, R1, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R12, R0; BLO l66; ADD R14, R3, R1
-#line 18 "mandelbrot.go"
-	MOVD $2, R2; JMP l1
-l66:
-#line 18 "mandelbrot.go"
-	MOVD 64(RSP), R0; SUB $1, R0, R14; MOVD 64(RSP), R0; AND R14, R0, R0; MOVD R0, 64(RSP); CBNZ R0, l65; JMP l64
-l69:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l58
 l70:
 #line 9 "mandelbrot.go"
-	MOVD R0, R3; MOVD R4, R2; MOVD R19, R4; MOVD R15, R1; CMP R4, R3; BGE l73; MOVD $4, R7; FMOVQ 80(R25), F14
-#line 10 "mandelbrot.go"
-	MOVD args+8(FP), R5
-#line 10 "mandelbrot.go"
-	MOVD 0(R5), R0; SCVTFS R0, F1; FMOVQ 0(R25), F0; FDIVS F1, F0, F0
-#line 11 "mandelbrot.go"
-	WORD $0x4e040410 /* dup v16.4s, v0.s[0] */; FMOVQ 16(R25), F15; SCVTFS R1, F2; FMOVQ 32(R25), F1; FMADDS F0, F1, F2, F0
+	ADD $4, R5, R5; CMP R4, R5; BGE l58; SUB $362, R2, R2; TBZ $63, R2, l59; JMP l71
+l58:
+l57:
+#line 9 "mandelbrot.go"
+	MOVD R2, R3; MOVD R15, R5; JMP l55
+l62:
 #line 14 "mandelbrot.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R6; FMOVQ 48(R25), F11
+	MOVD args+8(FP), R16
+#line 14 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
+#line 14 "mandelbrot.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 14 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
+#line 14 "mandelbrot.go"
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
+l71:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
+#line 9 "mandelbrot.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
+#line 9 "mandelbrot.go"
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l59
+l72:
+#line 9 "mandelbrot.go"
+	MOVD R3, R2; MOVD R5, R12; MOVD R15, R4; MOVD R14, R6; MOVD R19, R11; MOVD $4, R8; FMOVQ 0(R25), F14
+#line 10 "mandelbrot.go"
+	MOVD args+8(FP), R0
+#line 10 "mandelbrot.go"
+	MOVD 0(R0), R9; SCVTFS R9, F1; FMOVQ 16(R25), F0; FDIVS F1, F0, F17
+#line 11 "mandelbrot.go"
+	WORD $0x4e040630 /* dup v16.4s, v17.s[0] */; FMOVQ 64(R25), F15; FMOVQ 80(R25), F18
+#line 14 "mandelbrot.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R7; FMOVQ 96(R25), F11
 #line 15 "mandelbrot.go"
-	FMOVQ 64(R25), F10; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
+	FMOVQ 112(R25), F10
 #line 18 "mandelbrot.go"
-	MUL R1, R0, R1; MOVD 8(R5), R0; ADD R1<<2, R0, R5
+	MOVD 8(R0), R10
 l75:
 #line 9 "mandelbrot.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340c /* cmgt v12.4s, v0.4s, v14.4s */
+	MOVD R12, R3
+#line 11 "mandelbrot.go"
+	SCVTFS R6, F0; FMADDS F17, F18, F0, F0
+#line 15 "mandelbrot.go"
+	WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
+#line 18 "mandelbrot.go"
+	MUL R9, R6, R0; ADD R0<<2, R10, R5
+l77:
+#line 9 "mandelbrot.go"
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340c /* cmgt v12.4s, v0.4s, v14.4s */
 #line 11 "mandelbrot.go"
 	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 11 "mandelbrot.go"
 	VMOV V15.B16, V7.B16; WORD $0x4e30cc07 /* fmla v7.4s, v0.4s, v16.4s */
 #line 14 "mandelbrot.go"
-	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R6, R1; VMOV V12.B16, V4.B16
-l77:
+	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R7, R1; VMOV V12.B16, V4.B16
+l79:
 #line 14 "mandelbrot.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc1 /* fmul v1.4s, v6.4s, v6.4s */
 #line 14 "mandelbrot.go"
 	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; WORD $0x6e20e562 /* fcmge v2.4s, v11.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l76; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
+	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; CMP $256, R1; BGE l78; WORD $0x4e221c84 /* and v4.16b, v4.16b, v2.16b */
 #line 14 "mandelbrot.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l76
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l78
 #line 15 "mandelbrot.go"
 	WORD $0x4ea1d460 /* fsub v0.4s, v3.4s, v1.4s */; WORD $0x4e20d4e2 /* fadd v2.4s, v7.4s, v0.4s */
 #line 15 "mandelbrot.go"
 	WORD $0x6e2adca1 /* fmul v1.4s, v5.4s, v10.4s */; VMOV V9.B16, V0.B16; WORD $0x4e26cc20 /* fmla v0.4s, v1.4s, v6.4s */
 #line 14 "mandelbrot.go"
-	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l77; JMP l78
-l76:
+	ADD $1, R1, R1; VMOV V2.B16, V5.B16; VMOV V0.B16, V6.B16; SUB $54, R2, R2; TBZ $63, R2, l79; JMP l80
+l78:
 #line 18 "mandelbrot.go"
 	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "mandelbrot.go"
-	CBNZ R0, l79; ADD R3<<2, R5, R0; FMOVQ F8, 0(R0); JMP l80
-l79:
+	CBNZ R0, l81; ADD R3<<2, R5, R0; FMOVQ F8, 0(R0); JMP l82
+l81:
 #line 18 "mandelbrot.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083d81 /* umov x1, v12.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */
 #line 18 "mandelbrot.go"
@@ -5586,86 +5844,104 @@ l79:
 	WORD $0x4e183d81 /* umov x1, v12.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */
 #line 18 "mandelbrot.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
-l80:
-#line 9 "mandelbrot.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l74; SUB $140, R2, R2; TBZ $63, R2, l75; JMP l81
-l74:
-l73:
-#line 9 "mandelbrot.go"
-	MOVD R2, R4; MOVD R19, R0; JMP l71
-l78:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 14 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 14 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l77
-l81:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 9 "mandelbrot.go"
-	MOVD args+8(FP), R16
-#line 9 "mandelbrot.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l75
 l82:
 #line 9 "mandelbrot.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	ADD $4, R3, R3; CMP R4, R3; BGE l76; SUB $140, R2, R2; TBZ $63, R2, l77; JMP l83
+l76:
 #line 9 "mandelbrot.go"
-	ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l48
+	ADD $1, R6, R6; CMP R11, R6; BGE l74; SUB $155, R2, R2; TBZ $63, R2, l75; JMP l84
+l74:
+#line 9 "mandelbrot.go"
+	MOVD R2, R3; JMP l73
+l80:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 14 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 14 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 14 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+#line 14 "mandelbrot.go"
+	MOVD $131072, R2; JMP l79
 l83:
 #line 9 "mandelbrot.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R5; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25
+#line 9 "mandelbrot.go"
+	MOVD $131072, R2; JMP l77
+l84:
+#line 9 "mandelbrot.go"
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 9 "mandelbrot.go"
-	ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD args+8(FP), R16
+#line 9 "mandelbrot.go"
+	MOVD 8(R16), R17; ADD R17, R10; ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l75
+l85:
+#line 9 "mandelbrot.go"
+	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 9 "mandelbrot.go"
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l41
+l86:
+#line 9 "mandelbrot.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 9 "mandelbrot.go"
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
 #line 9 "mandelbrot.go"
-	ADD $944, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD R23, 72(RSP); MOVD R24, 80(RSP); MOVD R15, 88(RSP)
+	ADD $1008, RSP, R26; MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD R24, 128(RSP); MOVD R22, 136(RSP); MOVD R21, 144(RSP)
 #line 9 "mandelbrot.go"
-	MOVD R21, 96(RSP); MOVD R22, 104(RSP); MOVD R19, 112(RSP); MOVD R10, 120(RSP); MOVD R20, 128(RSP); MOVD R3, 136(RSP); MOVD R2, 144(RSP)
+	MOVD R15, 152(RSP); MOVD R20, 160(RSP); MOVD R5, 168(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP); MOVD R1, 192(RSP); MOVD R10, 200(RSP)
 #line 9 "mandelbrot.go"
-	MOVD R14, 152(RSP); MOVD R1, 160(RSP); MOVD R5, 168(RSP); MOVD R11, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); FMOVQ F25, 496(RSP)
+	MOVD R23, 208(RSP); MOVD R6, 216(RSP); MOVD R19, 224(RSP); MOVD R12, 232(RSP); FMOVQ F18, 560(RSP); FMOVQ F12, 576(RSP); MOVD R13, 240(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F20, 512(RSP); FMOVQ F19, 528(RSP); FMOVQ F18, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F14, 576(RSP); FMOVQ F15, 592(RSP)
+	FMOVQ F19, 592(RSP); FMOVQ F17, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F15, 640(RSP); FMOVQ F14, 656(RSP); FMOVQ F7, 672(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F16, 608(RSP); FMOVQ F17, 624(RSP); FMOVQ F24, 640(RSP); FMOVQ F23, 656(RSP); FMOVQ F22, 672(RSP); FMOVQ F21, 688(RSP)
+	FMOVQ F20, 688(RSP); FMOVQ F13, 704(RSP); FMOVQ F5, 720(RSP); FMOVQ F6, 736(RSP); MOVD R11, 248(RSP); FMOVQ F4, 752(RSP); FMOVQ F11, 768(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F27, 704(RSP); FMOVQ F28, 720(RSP); FMOVQ F29, 736(RSP); FMOVQ F30, 752(RSP); FMOVQ F31, 768(RSP); FMOVQ F26, 784(RSP)
+	FMOVQ F8, 784(RSP); FMOVQ F10, 800(RSP); FMOVQ F9, 816(RSP); MOVD R7, 256(RSP); MOVD R9, 264(RSP); MOVD R14, 272(RSP); MOVD R8, 280(RSP)
 #line 9 "mandelbrot.go"
-	MOVD R9, 200(RSP); MOVD R8, 208(RSP); MOVD R7, 216(RSP); MOVD R6, 224(RSP); MOVD R4, 232(RSP); FMOVQ F12, 800(RSP); FMOVQ F7, 816(RSP)
+	FMOVQ F25, 832(RSP); FMOVQ F24, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F22, 880(RSP); FMOVQ F21, 896(RSP); FMOVQ F27, 912(RSP)
 #line 9 "mandelbrot.go"
-	FMOVQ F5, 832(RSP); FMOVQ F6, 848(RSP); FMOVQ F4, 864(RSP); FMOVQ F11, 880(RSP); FMOVQ F8, 896(RSP); FMOVQ F10, 912(RSP); FMOVQ F9, 928(RSP)
+	FMOVQ F28, 928(RSP); FMOVQ F29, 944(RSP); FMOVQ F30, 960(RSP); FMOVQ F31, 976(RSP); FMOVQ F26, 992(RSP); MOVD R3, 288(RSP)
 #line 9 "mandelbrot.go"
 	MOVD task+0(FP), R16
 #line 9 "mandelbrot.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
 #line 9 "mandelbrot.go"
-	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD 72(RSP), R23; MOVD 80(RSP), R24; MOVD 88(RSP), R15; MOVD 96(RSP), R21
+	MOVD $volley_MandelbrotKernel_NEONData<>(SB), R25; MOVD 128(RSP), R24; MOVD 136(RSP), R22; MOVD 144(RSP), R21; MOVD 152(RSP), R15
 #line 9 "mandelbrot.go"
-	MOVD 104(RSP), R22; MOVD 112(RSP), R19; MOVD 120(RSP), R10; MOVD 128(RSP), R20; MOVD 136(RSP), R3; MOVD 144(RSP), R2; MOVD 152(RSP), R14
+	MOVD 160(RSP), R20; MOVD 168(RSP), R5; MOVD 176(RSP), R2; MOVD 184(RSP), R4; MOVD 192(RSP), R1; MOVD 200(RSP), R10; MOVD 208(RSP), R23
 #line 9 "mandelbrot.go"
-	MOVD 160(RSP), R1; MOVD 168(RSP), R5; MOVD 176(RSP), R11; MOVD 184(RSP), R13; MOVD 192(RSP), R12; FMOVQ 496(RSP), F25; FMOVQ 512(RSP), F20
+	MOVD 216(RSP), R6; MOVD 224(RSP), R19; MOVD 232(RSP), R12; FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F12; MOVD 240(RSP), R13; FMOVQ 592(RSP), F19
 #line 9 "mandelbrot.go"
-	FMOVQ 528(RSP), F19; FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F14; FMOVQ 592(RSP), F15; FMOVQ 608(RSP), F16
+	FMOVQ 608(RSP), F17; FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F15; FMOVQ 656(RSP), F14; FMOVQ 672(RSP), F7; FMOVQ 688(RSP), F20
 #line 9 "mandelbrot.go"
-	FMOVQ 624(RSP), F17; FMOVQ 640(RSP), F24; FMOVQ 656(RSP), F23; FMOVQ 672(RSP), F22; FMOVQ 688(RSP), F21; FMOVQ 704(RSP), F27
+	FMOVQ 704(RSP), F13; FMOVQ 720(RSP), F5; FMOVQ 736(RSP), F6; MOVD 248(RSP), R11; FMOVQ 752(RSP), F4; FMOVQ 768(RSP), F11; FMOVQ 784(RSP), F8
 #line 9 "mandelbrot.go"
-	FMOVQ 720(RSP), F28; FMOVQ 736(RSP), F29; FMOVQ 752(RSP), F30; FMOVQ 768(RSP), F31; FMOVQ 784(RSP), F26; MOVD 200(RSP), R9; MOVD 208(RSP), R8
+	FMOVQ 800(RSP), F10; FMOVQ 816(RSP), F9; MOVD 256(RSP), R7; MOVD 264(RSP), R9; MOVD 272(RSP), R14; MOVD 280(RSP), R8; FMOVQ 832(RSP), F25
 #line 9 "mandelbrot.go"
-	MOVD 216(RSP), R7; MOVD 224(RSP), R6; MOVD 232(RSP), R4; FMOVQ 800(RSP), F12; FMOVQ 816(RSP), F7; FMOVQ 832(RSP), F5; FMOVQ 848(RSP), F6
+	FMOVQ 848(RSP), F24; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F22; FMOVQ 896(RSP), F21; FMOVQ 912(RSP), F27; FMOVQ 928(RSP), F28
 #line 9 "mandelbrot.go"
-	FMOVQ 864(RSP), F4; FMOVQ 880(RSP), F11; FMOVQ 896(RSP), F8; FMOVQ 912(RSP), F10; FMOVQ 928(RSP), F9; CMP $0, R16; BEQ resume0
+	FMOVQ 944(RSP), F29; FMOVQ 960(RSP), F30; FMOVQ 976(RSP), F31; FMOVQ 992(RSP), F26; MOVD 288(RSP), R3; CMP $0, R16; BEQ resume0
 #line 9 "mandelbrot.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 9 "mandelbrot.go"
 	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 9 "mandelbrot.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12
 stop:
 #line 9 "mandelbrot.go"
 	MOVD $1, R16
@@ -5681,9 +5957,9 @@ DATA volley_MatMulKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_MatMulKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 9 "matmul.go"
-TEXT ·volley_MatMulKernel_NEON(SB), 0, $936-24
+TEXT ·volley_MatMulKernel_NEON(SB), 0, $1000-24
 #line 9 "matmul.go"
-	NO_LOCAL_POINTERS; ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 9 "matmul.go"
 	MOVD args+8(FP), R0
 #line 9 "matmul.go"
@@ -5691,83 +5967,155 @@ TEXT ·volley_MatMulKernel_NEON(SB), 0, $936-24
 #line 9 "matmul.go"
 	SUB R3, R1, R1; CMP R1, R4; CSET LS, R1; AND R1, R5, R1; AND $1, R1, R5; MOVD 40(R0), R1; LSL $2, R1, R2; MOVD 32(R0), R0; SUB R0, R3, R1
 #line 9 "matmul.go"
-	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 224(RSP)
+	CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0; MOVD R0, 160(RSP)
 #line 9 "matmul.go"
 	MOVD task+0(FP), R1
 #line 9 "matmul.go"
-	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 128(RSP); MOVD 88(RSP), R0; MOVD R0, 160(RSP); MOVD 88(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; MOVD R0, 176(RSP); MOVD 136(RSP), R0; MOVD R0, 168(RSP); MOVD 136(RSP), R0
 #line 9 "matmul.go"
-	MOVD R0, 168(RSP); MOVD 24(R1), R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; SUB $6, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
+	MOVD R0, 152(RSP); MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 8(R1), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
 #line 9 "matmul.go"
-	MOVD R0, 208(RSP); MOVD 0(R1), R0; MOVD R0, 216(RSP); MOVD 8(R1), R0; MOVD R0, 112(RSP)
+	MOVD 240(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0
+#line 9 "matmul.go"
+	ADD R0, R0, R0; MOVD R0, 272(RSP)
 l4:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 136(RSP), R0; MOVD R0, 128(RSP); MOVD 152(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 9 "matmul.go"
-	MOVD task+0(FP), R1
+	MOVD 152(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R3; MOVD 176(RSP), R0; MOVD R0, 120(RSP); MOVD 168(RSP), R0; MOVD R0, 80(RSP)
 #line 9 "matmul.go"
-	MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 16(R1), R1; MOVD 152(RSP), R0; CMP R1, R0; BLT l5; MOVD 224(RSP), R0; TST $1, R0; BEQ l5
+	MOVD 128(RSP), R0; MOVD 208(RSP), R1; ADD R1, R0, R2; MOVD 272(RSP), R0; MOVD 152(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 104(RSP)
 #line 9 "matmul.go"
-	MOVD 152(RSP), R0; MOVD R0, 88(RSP); MOVD 152(RSP), R0; MOVD R0, 168(RSP)
-l5:
+	CMP $6, R3; BLT l13
+l14:
+l12:
 #line 9 "matmul.go"
-	MOVD 168(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l6
-l7:
+	MOVD 104(RSP), R0; MOVD R0, 136(RSP); MOVD 240(RSP), R2; MOVD 120(RSP), R19; MOVD 104(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0
 #line 9 "matmul.go"
-	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 136(RSP); MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 160(RSP), R0; MOVD R0, 104(RSP)
+	MOVD R0, 192(RSP); MOVD 104(RSP), R0; SUB $6, R0, R0; MOVD R0, 184(RSP)
+l19:
 #line 9 "matmul.go"
-	MOVD 128(RSP), R23; MOVD 88(RSP), R0; ADD $6, R0, R3; MOVD 184(RSP), R0; CMP R0, R3; BGT l13; MOVD 128(RSP), R0; ADD $1, R0, R1
+	CMP R19, R2; BGE l20; MOVD R6, R5; MOVD R2, 256(RSP); MOVD R19, R22; MOVD 128(RSP), R0; MOVD R0, 144(RSP); MOVD 104(RSP), R0
 #line 9 "matmul.go"
-	MOVD 160(RSP), R0; CMP R0, R1; BGT l14; MOVD 128(RSP), R2; MOVD 160(RSP), R0; MOVD R0, 80(RSP); MOVD 168(RSP), R1; CMP R3, R1; BGE l15
-l17:
+	MOVD R0, 248(RSP); FMOVQ 0(R25), F5
+#line 12 "matmul.go"
+	MOVD args+8(FP), R2
+#line 12 "matmul.go"
+	MOVD 0(R2), R10
+#line 11 "matmul.go"
+	WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 12 "matmul.go"
+	MOVD 16(R2), R15; MOVD 8(R2), R0; MOVD R0, 232(RSP); MOVD 40(R2), R0; MOVD R0, 264(RSP); MOVD $3, R0; MOVD R0, 288(RSP); MOVD 264(RSP), R0
+#line 12 "matmul.go"
+	MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R14; MOVD 32(R2), R0; MOVD R0, 296(RSP)
+#line 14 "matmul.go"
+	MOVD 64(R2), R0; MOVD R0, 280(RSP); MOVD 280(RSP), R0; MOVD 288(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R24; MOVD 56(R2), R0
+#line 14 "matmul.go"
+	MOVD R0, 224(RSP)
+l24:
 #line 9 "matmul.go"
-	MOVD args+8(FP), R9
+	MOVD 256(RSP), R11
+#line 12 "matmul.go"
+	MOVD 144(RSP), R0; MUL R10, R0, R12; MOVD 232(RSP), R0; ADD R12<<2, R0, R13
+#line 14 "matmul.go"
+	MOVD 224(RSP), R0; ADD R12<<2, R0, R23
+l26:
 #line 9 "matmul.go"
-	MOVD 0(R9), R4; MUL R1, R4, R10; NEG R10, R8; NEG R4, R5; MOVD 16(R9), R0; ADD R0, R5, R12; MUL R4, R4, R0; SUB R0, R4, R5; MOVD 40(R9), R0
+	SUB R11, R22, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 9 "matmul.go"
-	ADD R0, R5, R11; MOVD $536870912, R5; ADD R5, R4, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7; ADD R5, R1, R5; CMP R0, R5; CSET LS, R0
+	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
+#line 11 "matmul.go"
+	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R1
+#line 12 "matmul.go"
+	MOVD 296(RSP), R0; ADD R11<<2, R0, R6; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 12 "matmul.go"
+	WORD $0x4e083c07 /* umov x7, v0.d[0] */; WORD $0x4e083c68 /* umov x8, v3.d[0] */; WORD $0x4e183c69 /* umov x9, v3.d[1] */
+l28:
+#line 11 "matmul.go"
+	CMP R10, R1; BGE l27
+#line 12 "matmul.go"
+	ADD R1, R12, R4; CMP R15, R4; BHS l30; MUL R1, R10, R2; ADD R2, R11, R3; CMP R3, R14; BLS l32
+l33:
+#line 12 "matmul.go"
+	CBNZ R7, l36; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l37
+l36:
+#line 12 "matmul.go"
+	ADD R2<<2, R6, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R8
+#line 12 "matmul.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 12 "matmul.go"
+	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R9; CSEL NE, R17, R26, R17
+#line 12 "matmul.go"
+	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l37:
+#line 12 "matmul.go"
+	ADD R1<<2, R13, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+#line 11 "matmul.go"
+	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l28; JMP l38
+l27:
+#line 14 "matmul.go"
+	ADD R11, R12, R1; CMP R1, R24; BLS l40
+l41:
+#line 14 "matmul.go"
+	CBNZ R7, l44; ADD R11<<2, R23, R0; FMOVQ F2, 0(R0); JMP l45
+l44:
+#line 14 "matmul.go"
+	ADD R11<<2, R23, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R8
+#line 14 "matmul.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
+#line 14 "matmul.go"
+	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R9; CSEL NE, R17, R26, R17
+#line 14 "matmul.go"
+	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
+l45:
 #line 9 "matmul.go"
-	AND R0, R7, R5; MOVD $0, R7; CMP $0, R10; CSET GE, R0; AND R0, R5, R5; ADD R12, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R5; CMP $0, R4
+	ADD $4, R11, R11; CMP R22, R11; BGE l25; SUB $150, R5, R5; TBZ $63, R5, l26; JMP l46
+l25:
 #line 9 "matmul.go"
-	CSET GE, R0; AND R0, R5, R10; MOVD $288230376151711744, R0; CMP R0, R11; CSEL LT, R11, R0, R4; CMP $0, R8; CSEL LT, R7, R8, R5
+	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l23; SUB $165, R5, R5
 #line 9 "matmul.go"
-	MOVD 64(R9), R0; ADD R0, R8, R0; CMP R0, R4; CSEL LT, R4, R0, R4; CMP R5, R2; CSEL LT, R5, R2, R2; MOVD 80(RSP), R0; CMP R4, R0
+	TBZ $63, R5, l24; JMP l47
+l23:
 #line 9 "matmul.go"
-	CSEL LT, R0, R4, R0; TST $1, R10; CSEL NE, R0, R2, R0; MOVD R0, 80(RSP); ADD $1, R1, R1; CMP R3, R1; BGE l16; SUB $74, R6, R6
+	MOVD R5, R6
+l20:
 #line 9 "matmul.go"
-	TBZ $63, R6, l17; JMP l18
-l16:
-l15:
+	MOVD 200(RSP), R0; CMP R0, R19; BEQ l18; MOVD 120(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l48; MOVD 128(RSP), R0; MOVD R0, 96(RSP)
+l50:
 #line 9 "matmul.go"
-	MOVD 80(RSP), R0; CMP R0, R2; BGE l19; ADD $1, R2, R1; MOVD 80(RSP), R0; CMP R0, R1; BGT l20; MOVD R2, 144(RSP); MOVD 80(RSP), R0
+	MOVD 96(RSP), R2; MOVD 120(RSP), R19; MOVD R2, 88(RSP); MOVD 104(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0
 #line 9 "matmul.go"
-	MOVD R0, 104(RSP); MOVD R2, R23; MOVD R3, 136(RSP); MOVD R23, R19; MOVD R6, R4; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 56(RSP)
+	BLE l51; MOVD 104(RSP), R0; SUB R2, R0, R0; CMP $6, R0; BLT l52
+l53:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R1; MOVD 56(RSP), R0; CMP R0, R19; BGE l22; MOVD $0, R21
+	MOVD 88(RSP), R0; ADD $6, R0, R0; MOVD R0, 96(RSP); MOVD R6, R4; MOVD 80(RSP), R0; SUB $15, R0, R0; MOVD R0, 56(RSP); MOVD 88(RSP), R1
+#line 9 "matmul.go"
+	MOVD 56(RSP), R0; CMP R0, R19; BGE l55; MOVD $0, R21
 #line 9 "matmul.go"
 	MOVD task+0(FP), R0
 #line 9 "matmul.go"
 	MOVD 160(R0), R0; MOVD R0, 64(RSP)
 #line 9 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R3
 #line 9 "matmul.go"
-	MOVD 0(R2), R9
+	MOVD 0(R3), R9
 #line 12 "matmul.go"
-	MUL R1, R9, R7; ADD $1, R1, R0; MUL R0, R9, R8; ADD $2, R1, R0; MUL R0, R9, R20; ADD $3, R1, R0; MUL R0, R9, R6; ADD $4, R1, R0
-#line 12 "matmul.go"
-	MUL R0, R9, R5; ADD $5, R1, R0; MUL R0, R9, R3
+	MUL R9, R1, R2
 #line 11 "matmul.go"
 	WORD $0x4f00e41d /* movi v29.16b, #0 */
 #line 12 "matmul.go"
-	MOVD 8(R2), R0; ADD R7<<2, R0, R15; ADD R8<<2, R0, R14; ADD R20<<2, R0, R13; ADD R6<<2, R0, R12; ADD R5<<2, R0, R11; ADD R3<<2, R0, R10
+	MOVD 8(R3), R0; ADD R2<<2, R0, R15; ADD R2, R9, R20; ADD R20<<2, R0, R14; LSL $1, R9, R1; ADD R2, R1, R8; ADD R8<<2, R0, R13; MOVD $3, R1
 #line 12 "matmul.go"
-	MOVD 32(R2), R0; MOVD R0, 48(RSP)
+	MUL R1, R9, R1; ADD R2, R1, R7; ADD R7<<2, R0, R12; LSL $2, R9, R1; ADD R2, R1, R6; ADD R6<<2, R0, R11; MOVD $5, R1; MUL R1, R9, R1
+#line 12 "matmul.go"
+	ADD R2, R1, R5; ADD R5<<2, R0, R10; MOVD 32(R3), R0; MOVD R0, 48(RSP)
 #line 14 "matmul.go"
-	MOVD 56(R2), R1; ADD R7<<2, R1, R0; MOVD R0, 40(RSP); ADD R8<<2, R1, R0; MOVD R0, 32(RSP); ADD R20<<2, R1, R24; ADD R6<<2, R1, R23
+	MOVD 56(R3), R1; ADD R2<<2, R1, R0; MOVD R0, 40(RSP); ADD R20<<2, R1, R0; MOVD R0, 32(RSP); ADD R8<<2, R1, R24; ADD R7<<2, R1, R23
 #line 14 "matmul.go"
-	ADD R5<<2, R1, R22; ADD R3<<2, R1, R20
-l23:
-l25:
+	ADD R6<<2, R1, R22; ADD R5<<2, R1, R20
+l56:
+l58:
 #line 9 "matmul.go"
 	MOVD R19, R2; MOVD R9, R3
 #line 9 "matmul.go"
@@ -5777,27 +6125,27 @@ l25:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
-	MOVD 32(R1), R6; SUB R6, R0, R5; MOVD $0, R8; CBZ R0, l26; AND $3, R5, R0; CBNZ R0, l26; CMP $0, R9; BLE l26; MOVD $16352, R1; SUB $0, R9, R0
+	MOVD 32(R1), R6; SUB R6, R0, R5; MOVD $0, R8; CBZ R0, l59; AND $3, R5, R0; CBNZ R0, l59; CMP $0, R9; BLE l59; MOVD $16352, R1; SUB $0, R9, R0
 #line 9 "matmul.go"
-	SUB $32, R0, R0; CMP R0, R1; BLO l26; ASR $2, R5, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R5; MOVD $16, R3; MOVD R5, R2
+	SUB $32, R0, R0; CMP R0, R1; BLO l59; ASR $2, R5, R1; MOVD $-16, R0; MUL R21, R0, R0; ADD R1, R0, R5; MOVD $16, R3; MOVD R5, R2
 #line 9 "matmul.go"
-	MUL R21, R9, R0; ADD R0, R19, R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 192(R7), R0; CMP R9, R0; BNE l27; MOVD 184(R7), R1; MOVD 72(RSP), R0
+	MUL R21, R9, R0; ADD R0, R19, R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 192(R7), R0; CMP R9, R0; BNE l60; MOVD 184(R7), R1; MOVD 72(RSP), R0
 #line 9 "matmul.go"
-	CMP R0, R1; BEQ l26
-l27:
+	CMP R0, R1; BEQ l59
+l60:
 #line 9 "matmul.go"
 	MOVD R8, 184(R7); MOVD R21, R1; ADD R19<<2, R6, R8; ADD R5<<2, R6, R5
-l29:
+l62:
 #line 9 "matmul.go"
 	ADD $8, R1, R0; MUL R0, R9, R0; ADD R0<<2, R8, R0; PRFM (R0), PLDL2KEEP; MUL R1, R9, R0; ADD R0<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
 #line 9 "matmul.go"
 	FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; LSL $4, R1, R0; ADD R0<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 9 "matmul.go"
-	ADD $1, R1, R1; CMP R9, R1; BGE l28; SUB $37, R4, R4; TBZ $63, R4, l29; JMP l30
-l28:
+	ADD $1, R1, R1; CMP R9, R1; BGE l61; SUB $37, R4, R4; TBZ $63, R4, l62; JMP l63
+l61:
 #line 9 "matmul.go"
 	MOVD 72(RSP), R0; MOVD R0, 184(R7); MOVD R9, 192(R7)
-l26:
+l59:
 #line 11 "matmul.go"
 	VMOV V29.B16, V5.B16; VMOV V29.B16, V6.B16; VMOV V29.B16, V7.B16; VMOV V29.B16, V8.B16; VMOV V29.B16, V9.B16; VMOV V29.B16, V10.B16
 #line 11 "matmul.go"
@@ -5810,9 +6158,9 @@ l26:
 	MOVD R21, R1
 #line 12 "matmul.go"
 	MOVD 48(RSP), R0; ADD R2<<2, R0, R2
-l32:
+l65:
 #line 11 "matmul.go"
-	CMP R9, R1; BGE l31
+	CMP R9, R1; BGE l64
 #line 12 "matmul.go"
 	MUL R1, R3, R0; ADD R0<<2, R2, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; ADD R1<<2, R15, R0
 #line 12 "matmul.go"
@@ -5840,8 +6188,8 @@ l32:
 #line 12 "matmul.go"
 	WORD $0x4e23cc1b /* fmla v27.4s, v0.4s, v3.4s */; WORD $0x4e24cc1c /* fmla v28.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l32; JMP l34
-l31:
+	ADD $1, R1, R1; SUB $149, R4, R4; TBZ $63, R4, l65; JMP l67
+l64:
 #line 14 "matmul.go"
 	MOVD 40(RSP), R0; ADD R19<<2, R0, R8; FMOVQ F5, 0(R8); FMOVQ F6, 16(R8); FMOVQ F7, 32(R8); FMOVQ F8, 48(R8); MOVD 32(RSP), R0
 #line 14 "matmul.go"
@@ -5853,46 +6201,35 @@ l31:
 #line 14 "matmul.go"
 	FMOVQ F25, 0(R2); FMOVQ F26, 16(R2); FMOVQ F27, 32(R2); FMOVQ F28, 48(R2)
 #line 9 "matmul.go"
-	MOVD $524288, R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l35; ADD $4096, R8, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R7, R17; PRFM (R17), PLDL2KEEP
+	MOVD $524288, R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l68; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
-	ADD $4096, R6, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
 #line 9 "matmul.go"
-	ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
-l35:
-#line 9 "matmul.go"
-	ADD $16, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l24; SUB $403, R4, R4; TBZ $63, R4, l25; JMP l36
-l24:
-#line 9 "matmul.go"
-	MOVD 80(RSP), R0; CMP R19, R0; BLE l37; MOVD 224(RSP), R0; TST $1, R0; BEQ l37; MOVD 80(RSP), R0; SUB $16, R0, R19; JMP l23
-l37:
-l22:
-#line 9 "matmul.go"
-	MOVD R4, R6; MOVD R19, R23; MOVD 80(RSP), R0; CMP R0, R23; BLT l38
-l39:
-l20:
-l19:
-l14:
-l13:
-l64:
-#line 9 "matmul.go"
-	MOVD 216(RSP), R1; MOVD 144(RSP), R19
-l66:
-#line 9 "matmul.go"
-	CMP R19, R1; BLT l67
+	ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 l68:
 #line 9 "matmul.go"
-	MOVD R23, R1; MOVD 104(RSP), R0; CMP R0, R1; BLT l95
-l96:
+	ADD $16, R19, R19; MOVD 56(RSP), R0; CMP R0, R19; BGE l57; SUB $403, R4, R4; TBZ $63, R4, l58; JMP l69
+l57:
 #line 9 "matmul.go"
-	MOVD 112(RSP), R19; MOVD 112(RSP), R0; CMP R0, R1; BLT l66
-l65:
+	MOVD 80(RSP), R0; CMP R19, R0; BLE l70; MOVD 160(RSP), R0; TST $1, R0; BEQ l70; MOVD 80(RSP), R0; SUB $16, R0, R19; JMP l56
+l70:
+l55:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l63; SUB $346, R6, R6
+	MOVD R4, R6; MOVD 80(RSP), R0; CMP R0, R19; BLT l71
+l72:
+l51:
 #line 9 "matmul.go"
-	TBZ $63, R6, l64; JMP l110
-l63:
+	MOVD 80(RSP), R0; CMP R0, R19; BLT l96
+l97:
 #line 9 "matmul.go"
-	MOVD 88(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l3; SUB $1492, R6, R6; TBZ $63, R6, l4; JMP l111
+	MOVD 96(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l49; SUB $988, R6, R6; TBZ $63, R6, l50; JMP l112
+l49:
+l48:
+#line 9 "matmul.go"
+	MOVD 80(RSP), R2; MOVD 200(RSP), R19; JMP l19
+l18:
+#line 9 "matmul.go"
+	MOVD 136(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BGE l3; SUB $1502, R6, R6; TBZ $63, R6, l4; JMP l113
 l3:
 #line 9 "matmul.go"
 	MOVD $0, R0
@@ -5904,16 +6241,16 @@ l1:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R2
 #line 9 "matmul.go"
-	MOVD R4, 136(R2); MOVD 176(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 232(RSP), R0; MOVD R0, 128(R2); MOVD 200(RSP), R0
+	MOVD R4, 136(R2); MOVD 264(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 144(RSP), R0; MOVD R0, 128(R2); MOVD 288(RSP), R0
 #line 9 "matmul.go"
 	MOVD R0, ret+16(FP)
 #line 9 "matmul.go"
 	RET
-l6:
+l5:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R0
 #line 9 "matmul.go"
-	MOVD 24(R0), R22; MOVD 88(RSP), R5; MOVD $0, R15; MOVD R15, R4; MOVD 8(R0), R8; MOVD 0(R0), R10
+	MOVD 24(R0), R22; MOVD 128(RSP), R5; MOVD $0, R15; MOVD R15, R4; MOVD 8(R0), R8; MOVD 0(R0), R10
 #line 9 "matmul.go"
 	MOVD args+8(FP), R1
 #line 9 "matmul.go"
@@ -5922,7 +6259,7 @@ l6:
 	MOVD $536870912, R12; ADD R12, R7, R0; MOVD $1073741824, R11; CMP R11, R0; CSET LS, R20; CMP $0, R7; CSET GE, R19
 #line 9 "matmul.go"
 	MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R9; MOVD 64(R1), R14; MOVD $1, R13
-l9:
+l8:
 #line 9 "matmul.go"
 	MUL R5, R7, R1; NEG R1, R0; ADD R12, R5, R2; CMP R11, R2; CSET LS, R2; AND R2, R20, R2; CMP $0, R1; CSET GE, R1; AND R1, R2, R2
 #line 9 "matmul.go"
@@ -5930,23 +6267,168 @@ l9:
 #line 9 "matmul.go"
 	CSEL LT, R9, R0, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
 #line 9 "matmul.go"
-	CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R4, l10; MOVD R2, 128(RSP); MOVD R1, 160(RSP)
+	CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R4, l9; MOVD R2, 176(RSP); MOVD R1, 168(RSP)
+l9:
+#line 9 "matmul.go"
+	MOVD 176(RSP), R0; CMP R0, R2; BNE l10; MOVD 168(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 152(RSP); CBNZ R4, l6; CMP R1, R2
+#line 9 "matmul.go"
+	BEQ l6
+l11:
 l10:
 #line 9 "matmul.go"
-	MOVD 128(RSP), R0; CMP R0, R2; BNE l11; MOVD 160(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R5, R0; MOVD R0, 168(RSP); CBNZ R4, l7; CMP R1, R2
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R22, R5; MOVD 128(RSP), R0; CMP R5, R0; BLT l8; JMP l6
+l13:
 #line 9 "matmul.go"
-	BEQ l7
-l12:
-l11:
+	MOVD 216(RSP), R0; MOVD 128(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 168(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BLE l12
 #line 9 "matmul.go"
-	CMP $4, R4; BEQ l7; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R22, R5; MOVD 88(RSP), R0; CMP R5, R0; BLT l9; JMP l7
-l18:
+	MOVD 128(RSP), R0; ADD $6, R0, R4; MOVD 176(RSP), R2; MOVD 168(RSP), R3; MOVD 152(RSP), R1
+l16:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R10
+#line 9 "matmul.go"
+	MOVD 0(R10), R5; MUL R1, R5, R11; NEG R11, R9; NEG R5, R7; MOVD 16(R10), R0; ADD R0, R7, R14; MUL R5, R5, R0; SUB R0, R5, R7; MOVD 40(R10), R0
+#line 9 "matmul.go"
+	ADD R0, R7, R12; MOVD $536870912, R7; ADD R7, R5, R8; MOVD $1073741824, R0; CMP R0, R8; CSET LS, R8; ADD R7, R1, R7; CMP R0, R7; CSET LS, R0
+#line 9 "matmul.go"
+	AND R0, R8, R7; MOVD $0, R13; CMP $0, R11; CSET GE, R0; AND R0, R7, R7; ADD R14, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; CMP $0, R5
+#line 9 "matmul.go"
+	CSET GE, R0; AND R0, R7, R8; MOVD $288230376151711744, R0; CMP R0, R12; CSEL LT, R12, R0, R5; CMP $0, R9; CSEL LT, R13, R9, R7
+#line 9 "matmul.go"
+	MOVD 64(R10), R0; ADD R0, R9, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R7, R2; CSEL LT, R7, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0
+#line 9 "matmul.go"
+	TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $74, R6, R6; TBZ $63, R6, l16; JMP l17
+l15:
+#line 9 "matmul.go"
+	CMP R2, R3; BLE l12; MOVD R2, 120(RSP); MOVD R3, 80(RSP); MOVD R4, 104(RSP); JMP l14
+l17:
 #line 9 "matmul.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "matmul.go"
-	ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l17
+	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
 l30:
+#line 12 "matmul.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "matmul.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 264(RSP)
+#line 12 "matmul.go"
+	ADD R0, R11, R1; MOVD $2, R0; MOVD R0, 288(RSP); JMP l1
+l32:
+#line 12 "matmul.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 12 "matmul.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+l34:
+#line 12 "matmul.go"
+	RBIT R21, R20; CLZ R20, R20; ADD R20, R3, R4; MOVD 264(RSP), R0; CMP R0, R4; BLO l35; ADD R20, R11, R1; JMP l1
+l35:
+#line 12 "matmul.go"
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l34; JMP l33
+l38:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R23; MOVD 8(R16), R17
+#line 11 "matmul.go"
+	MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 32(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R23; MOVD 8(R16), R17
+#line 11 "matmul.go"
+	MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 32(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+#line 11 "matmul.go"
+	MOVD $131072, R5; JMP l28
+l40:
+#line 14 "matmul.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 14 "matmul.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l42:
+#line 14 "matmul.go"
+	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 280(RSP), R0; CMP R0, R4; BLO l43; MOVD 280(RSP), R0; MOVD R0, 264(RSP); ADD R3, R11, R1
+#line 14 "matmul.go"
+	MOVD $4, R0; MOVD R0, 288(RSP); JMP l1
+l43:
+#line 14 "matmul.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+l46:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R23; MOVD 8(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R23; MOVD 8(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+#line 9 "matmul.go"
+	MOVD $131072, R5; JMP l26
+l47:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; SUB R17, R16; MOVD R16, 224(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 32(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 9 "matmul.go"
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; MOVD 224(RSP), R16; ADD R17, R16; MOVD R16, 224(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+#line 9 "matmul.go"
+	MOVD $131072, R5; JMP l24
+l52:
+#line 9 "matmul.go"
+	MOVD 192(RSP), R0; CMP $6, R0; BLT l51; MOVD 160(RSP), R0; TST $1, R0; BEQ l51; MOVD 184(RSP), R0; MOVD R0, 88(RSP); JMP l53
+l63:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
 #line 9 "matmul.go"
@@ -5968,8 +6450,8 @@ l30:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
 #line 9 "matmul.go"
@@ -5991,10 +6473,10 @@ resume1:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R4; JMP l29
-l34:
+	MOVD $131072, R4; JMP l62
+l67:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
@@ -6012,8 +6494,8 @@ l34:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
@@ -6031,10 +6513,10 @@ resume2:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 11 "matmul.go"
-	MOVD $131072, R4; JMP l32
-l36:
+	MOVD $131072, R4; JMP l65
+l69:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
@@ -6050,8 +6532,8 @@ l36:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
@@ -6067,29 +6549,29 @@ resume3:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 56(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R4; JMP l25
-l38:
+	MOVD $131072, R4; JMP l58
+l71:
 #line 9 "matmul.go"
-	MOVD R23, R14; MOVD R6, R3; MOVD 80(RSP), R15; MOVD 88(RSP), R0; CMP R15, R14; BGE l41; FMOVQ 0(R25), F9
+	MOVD R6, R3; MOVD 80(RSP), R14; MOVD 88(RSP), R0; CMP R14, R19; BGE l74; FMOVQ 0(R25), F9
 #line 12 "matmul.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R4
 #line 12 "matmul.go"
-	MOVD 0(R2), R7; MUL R0, R7, R20; ADD $1, R0, R1; MUL R1, R7, R19; ADD $2, R0, R1; MUL R1, R7, R6; ADD $3, R0, R1; MUL R1, R7, R5
-#line 12 "matmul.go"
-	ADD $4, R0, R1; MUL R1, R7, R4; ADD $5, R0, R0; MUL R0, R7, R1
+	MOVD 0(R4), R7; MUL R7, R0, R1
 #line 11 "matmul.go"
 	WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 12 "matmul.go"
-	MOVD 8(R2), R0; ADD R20<<2, R0, R13; ADD R19<<2, R0, R12; ADD R6<<2, R0, R11; ADD R5<<2, R0, R10; ADD R4<<2, R0, R9; ADD R1<<2, R0, R8
+	MOVD 8(R4), R0; ADD R1<<2, R0, R13; ADD R1, R7, R20; ADD R20<<2, R0, R12; LSL $1, R7, R2; ADD R1, R2, R15; ADD R15<<2, R0, R11; MOVD $3, R2
 #line 12 "matmul.go"
-	MOVD 32(R2), R0; MOVD R0, 120(RSP)
+	MUL R2, R7, R2; ADD R1, R2, R6; ADD R6<<2, R0, R10; LSL $2, R7, R2; ADD R1, R2, R5; ADD R5<<2, R0, R9; MOVD $5, R2; MUL R2, R7, R2
+#line 12 "matmul.go"
+	ADD R1, R2, R2; ADD R2<<2, R0, R8; MOVD 32(R4), R0; MOVD R0, 112(RSP)
 #line 14 "matmul.go"
-	MOVD 56(R2), R0; ADD R20<<2, R0, R24; ADD R19<<2, R0, R23; ADD R6<<2, R0, R22; ADD R5<<2, R0, R21; ADD R4<<2, R0, R20; ADD R1<<2, R0, R19
-l43:
+	MOVD 56(R4), R0; ADD R1<<2, R0, R24; ADD R20<<2, R0, R23; ADD R15<<2, R0, R22; ADD R6<<2, R0, R21; ADD R5<<2, R0, R20; ADD R2<<2, R0, R15
+l76:
 #line 9 "matmul.go"
-	SUB R14, R15, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R19, R14, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 9 "matmul.go"
 	WORD $0x4ea93401 /* cmgt v1.4s, v0.4s, v9.4s */
 #line 11 "matmul.go"
@@ -6097,15 +6579,15 @@ l43:
 #line 11 "matmul.go"
 	MOVD R0, R1
 #line 12 "matmul.go"
-	MOVD 120(RSP), R0; ADD R14<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+	MOVD 112(RSP), R0; ADD R19<<2, R0, R2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
 	WORD $0x4e083c04 /* umov x4, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l45:
+l78:
 #line 11 "matmul.go"
-	CMP R7, R1; BGE l44
+	CMP R7, R1; BGE l77
 #line 12 "matmul.go"
-	MUL R1, R7, R0; CBNZ R4, l47; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	MUL R1, R7, R0; CBNZ R4, l80; ADD R0<<2, R2, R0; FMOVQ 0(R0), F0; JMP l81
+l80:
 #line 12 "matmul.go"
 	ADD R0<<2, R2, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 12 "matmul.go"
@@ -6114,7 +6596,7 @@ l47:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 12 "matmul.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l81:
 #line 12 "matmul.go"
 	ADD R1<<2, R13, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; ADD R1<<2, R12, R0
 #line 12 "matmul.go"
@@ -6128,87 +6610,87 @@ l48:
 #line 12 "matmul.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e20cc27 /* fmla v7.4s, v1.4s, v0.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l45; JMP l49
-l44:
+	ADD $1, R1, R1; SUB $94, R3, R3; TBZ $63, R3, l78; JMP l82
+l77:
 #line 14 "matmul.go"
-	CBNZ R4, l50; ADD R14<<2, R24, R0; FMOVQ F2, 0(R0); JMP l51
-l50:
+	CBNZ R4, l83; ADD R19<<2, R24, R0; FMOVQ F2, 0(R0); JMP l84
+l83:
 #line 14 "matmul.go"
-	ADD R14<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R24, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l51:
+l84:
 #line 14 "matmul.go"
-	CBNZ R4, l52; ADD R14<<2, R23, R0; FMOVQ F3, 0(R0); JMP l53
-l52:
+	CBNZ R4, l85; ADD R19<<2, R23, R0; FMOVQ F3, 0(R0); JMP l86
+l85:
 #line 14 "matmul.go"
-	ADD R14<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R23, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l53:
+l86:
 #line 14 "matmul.go"
-	CBNZ R4, l54; ADD R14<<2, R22, R0; FMOVQ F4, 0(R0); JMP l55
-l54:
+	CBNZ R4, l87; ADD R19<<2, R22, R0; FMOVQ F4, 0(R0); JMP l88
+l87:
 #line 14 "matmul.go"
-	ADD R14<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R22, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l55:
+l88:
 #line 14 "matmul.go"
-	CBNZ R4, l56; ADD R14<<2, R21, R0; FMOVQ F5, 0(R0); JMP l57
-l56:
+	CBNZ R4, l89; ADD R19<<2, R21, R0; FMOVQ F5, 0(R0); JMP l90
+l89:
 #line 14 "matmul.go"
-	ADD R14<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R21, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009225 /* st1 {v5.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
-l57:
+l90:
 #line 14 "matmul.go"
-	CBNZ R4, l58; ADD R14<<2, R20, R0; FMOVQ F6, 0(R0); JMP l59
-l58:
+	CBNZ R4, l91; ADD R19<<2, R20, R0; FMOVQ F6, 0(R0); JMP l92
+l91:
 #line 14 "matmul.go"
-	ADD R14<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R20, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l59:
+l92:
 #line 14 "matmul.go"
-	CBNZ R4, l60; ADD R14<<2, R19, R0; FMOVQ F7, 0(R0); JMP l61
-l60:
+	CBNZ R4, l93; ADD R19<<2, R15, R0; FMOVQ F7, 0(R0); JMP l94
+l93:
 #line 14 "matmul.go"
-	ADD R14<<2, R19, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
+	ADD R19<<2, R15, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
-l61:
+l94:
 #line 9 "matmul.go"
-	ADD $4, R14, R14; CMP R15, R14; BGE l42; SUB $336, R3, R3; TBZ $63, R3, l43; JMP l62
-l42:
-l41:
+	ADD $4, R19, R19; CMP R14, R19; BGE l75; SUB $336, R3, R3; TBZ $63, R3, l76; JMP l95
+l75:
+l74:
 #line 9 "matmul.go"
-	MOVD R3, R6; MOVD 80(RSP), R23; JMP l39
-l49:
+	MOVD R3, R6; MOVD 80(RSP), R19; JMP l72
+l82:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
@@ -6218,10 +6700,10 @@ l49:
 #line 11 "matmul.go"
 	MOVD 56(R16), R17; SUB R17, R23; MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R20
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R19; MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+	MOVD 56(R16), R17; SUB R17, R15; MOVD 32(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $7, R16; MOVD R16, 24(RSP)
 #line 11 "matmul.go"
 	JMP pause
-resume4:
+resume7:
 #line 11 "matmul.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul.go"
@@ -6231,10 +6713,10 @@ resume4:
 #line 11 "matmul.go"
 	MOVD 56(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R20
 #line 11 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R19; MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $864, RSP, R26
+	MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $928, RSP, R26
 #line 11 "matmul.go"
-	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
-l62:
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
+l95:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
@@ -6242,10 +6724,10 @@ l62:
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R23
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 56(R16), R17; SUB R17, R21; MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R15
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD 32(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 9 "matmul.go"
 	MOVD args+8(FP), R16
 #line 9 "matmul.go"
@@ -6253,158 +6735,32 @@ resume5:
 #line 9 "matmul.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R23
 #line 9 "matmul.go"
-	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R21; MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R15
 #line 9 "matmul.go"
-	MOVD 32(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP); ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
 #line 9 "matmul.go"
-	MOVD $131072, R3; JMP l43
-l67:
+	MOVD $131072, R3; JMP l76
+l96:
 #line 9 "matmul.go"
-	MOVD R1, R11; MOVD R6, R5; MOVD R19, R22; MOVD 88(RSP), R0; MOVD R0, 232(RSP); CMP R22, R11; BGE l72; FMOVQ 0(R25), F5
-#line 12 "matmul.go"
-	MOVD args+8(FP), R2
-#line 12 "matmul.go"
-	MOVD 0(R2), R7; MOVD 232(RSP), R0; MUL R0, R7, R13
-#line 11 "matmul.go"
-	WORD $0x4f00e404 /* movi v4.16b, #0 */
-#line 12 "matmul.go"
-	MOVD 16(R2), R15; MOVD 8(R2), R0; ADD R13<<2, R0, R14; MOVD 40(R2), R0; MOVD R0, 176(RSP); MOVD $3, R0; MOVD R0, 200(RSP); MOVD 176(RSP), R0
-#line 12 "matmul.go"
-	MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R12; MOVD 32(R2), R0; MOVD R0, 96(RSP)
-#line 14 "matmul.go"
-	MOVD 64(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 240(RSP)
-#line 14 "matmul.go"
-	MOVD 56(R2), R0; ADD R13<<2, R0, R24
-l74:
-#line 9 "matmul.go"
-	SUB R11, R22, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 9 "matmul.go"
-	WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
-#line 11 "matmul.go"
-	VMOV V4.B16, V2.B16; MOVD $0, R0; MOVD R0, R1
-#line 12 "matmul.go"
-	MOVD 96(RSP), R0; ADD R11<<2, R0, R6; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 12 "matmul.go"
-	WORD $0x4e083c08 /* umov x8, v0.d[0] */; WORD $0x4e083c69 /* umov x9, v3.d[0] */; WORD $0x4e183c6a /* umov x10, v3.d[1] */
-l76:
-#line 11 "matmul.go"
-	CMP R7, R1; BGE l75
-#line 12 "matmul.go"
-	ADD R1, R13, R4; CMP R15, R4; BHS l78; MUL R1, R7, R2; ADD R2, R11, R3; CMP R3, R12; BLS l80
-l81:
-#line 12 "matmul.go"
-	CBNZ R8, l84; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l85
-l84:
-#line 12 "matmul.go"
-	ADD R2<<2, R6, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
-#line 12 "matmul.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
-#line 12 "matmul.go"
-	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
-#line 12 "matmul.go"
-	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l85:
-#line 12 "matmul.go"
-	ADD R1<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
-#line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $71, R5, R5; TBZ $63, R5, l76; JMP l86
-l75:
-#line 14 "matmul.go"
-	ADD R11, R13, R1; MOVD 240(RSP), R0; CMP R1, R0; BLS l88
-l89:
-#line 14 "matmul.go"
-	CBNZ R8, l92; ADD R11<<2, R24, R0; FMOVQ F2, 0(R0); JMP l93
-l92:
-#line 14 "matmul.go"
-	ADD R11<<2, R24, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R9
-#line 14 "matmul.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R10; CSEL NE, R17, R26, R17
-#line 14 "matmul.go"
-	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R10; CSEL NE, R17, R26, R17
-#line 14 "matmul.go"
-	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l93:
-#line 9 "matmul.go"
-	ADD $4, R11, R11; CMP R22, R11; BGE l73; SUB $150, R5, R5; TBZ $63, R5, l74; JMP l94
-l73:
-l72:
-#line 9 "matmul.go"
-	MOVD R5, R6; MOVD 112(RSP), R0; CMP R0, R19; BEQ l65; JMP l68
-l78:
-#line 12 "matmul.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, 176(RSP)
-#line 12 "matmul.go"
-	ADD R0, R11, R1; MOVD $2, R0; MOVD R0, 200(RSP); JMP l1
-l80:
-#line 12 "matmul.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 12 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
-l82:
-#line 12 "matmul.go"
-	RBIT R21, R20; CLZ R20, R20; ADD R20, R3, R4; MOVD 176(RSP), R0; CMP R0, R4; BLO l83; ADD R20, R11, R1; JMP l1
-l83:
-#line 12 "matmul.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l82; JMP l81
-l86:
-#line 11 "matmul.go"
-	MOVD args+8(FP), R16
-#line 11 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R6; MOVD 56(R16), R17; SUB R17, R24; MOVD 32(R16), R17
-#line 11 "matmul.go"
-	MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 11 "matmul.go"
-	MOVD args+8(FP), R16
-#line 11 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R24; MOVD 32(R16), R17
-#line 11 "matmul.go"
-	MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R5
-#line 11 "matmul.go"
-	JMP l76
-l88:
-#line 14 "matmul.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 14 "matmul.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l90:
-#line 14 "matmul.go"
-	RBIT R2, R3; CLZ R3, R3; ADD R3, R1, R4; MOVD 192(RSP), R0; CMP R0, R4; BLO l91; MOVD 192(RSP), R0; MOVD R0, 176(RSP); ADD R3, R11, R1
-#line 14 "matmul.go"
-	MOVD $4, R0; MOVD R0, 200(RSP); JMP l1
-l91:
-#line 14 "matmul.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l90; JMP l89
-l94:
-#line 9 "matmul.go"
-	MOVD args+8(FP), R16
-#line 9 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R24; MOVD 32(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 9 "matmul.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 9 "matmul.go"
-	MOVD args+8(FP), R16
-#line 9 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R24; MOVD 32(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
-#line 9 "matmul.go"
-	ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l74
-l95:
-#line 9 "matmul.go"
-	MOVD R1, R9; MOVD R6, R2; MOVD 104(RSP), R10; MOVD 88(RSP), R1; CMP R10, R9; BGE l98; MOVD $4, R14; FMOVQ 0(R25), F4
+	MOVD R6, R2; MOVD R19, R22; MOVD 80(RSP), R10; MOVD 88(RSP), R15; MOVD 96(RSP), R21; MOVD $4, R14; FMOVQ 0(R25), F4
 #line 12 "matmul.go"
 	MOVD args+8(FP), R0
 #line 12 "matmul.go"
-	MOVD 0(R0), R7; MUL R1, R7, R3
+	MOVD 0(R0), R7
 #line 11 "matmul.go"
 	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD $0, R13
 #line 12 "matmul.go"
-	MOVD 8(R0), R1; ADD R3<<2, R1, R8; MOVD 32(R0), R12
+	MOVD 8(R0), R20; MOVD 32(R0), R12
 #line 14 "matmul.go"
-	MOVD 56(R0), R0; ADD R3<<2, R0, R11
-l100:
+	MOVD 56(R0), R19
+l99:
+#line 9 "matmul.go"
+	MOVD R22, R9
+#line 12 "matmul.go"
+	MUL R7, R15, R0; ADD R0<<2, R20, R8
+#line 14 "matmul.go"
+	ADD R0<<2, R19, R11
+l101:
 #line 9 "matmul.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 11 "matmul.go"
@@ -6413,12 +6769,12 @@ l100:
 	ADD R9<<2, R12, R4; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 12 "matmul.go"
 	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e083c25 /* umov x5, v1.d[0] */; WORD $0x4e183c26 /* umov x6, v1.d[1] */
-l102:
+l103:
 #line 11 "matmul.go"
-	CMP R7, R1; BGE l101
+	CMP R7, R1; BGE l102
 #line 12 "matmul.go"
-	MUL R1, R7, R0; CBNZ R3, l104; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l105
-l104:
+	MUL R1, R7, R0; CBNZ R3, l105; ADD R0<<2, R4, R0; FMOVQ 0(R0), F1; JMP l106
+l105:
 #line 12 "matmul.go"
 	ADD R0<<2, R4, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 12 "matmul.go"
@@ -6427,15 +6783,15 @@ l104:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 12 "matmul.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l105:
+l106:
 #line 12 "matmul.go"
 	ADD R1<<2, R8, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 11 "matmul.go"
-	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l102; JMP l106
-l101:
+	ADD $1, R1, R1; SUB $49, R2, R2; TBZ $63, R2, l103; JMP l107
+l102:
 #line 14 "matmul.go"
-	CBNZ R3, l107; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l108
-l107:
+	CBNZ R3, l108; ADD R9<<2, R11, R0; FMOVQ F2, 0(R0); JMP l109
+l108:
 #line 14 "matmul.go"
 	ADD R9<<2, R11, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R5
 #line 14 "matmul.go"
@@ -6444,94 +6800,112 @@ l107:
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R6; CSEL NE, R17, R26, R17
 #line 14 "matmul.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l108:
-#line 9 "matmul.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l99; SUB $111, R2, R2; TBZ $63, R2, l100; JMP l109
-l99:
-l98:
-#line 9 "matmul.go"
-	MOVD R2, R6; MOVD 104(RSP), R1; JMP l96
-l106:
-#line 11 "matmul.go"
-	MOVD args+8(FP), R16
-#line 11 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4; MOVD 56(R16), R17; SUB R17, R11
-#line 11 "matmul.go"
-	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 11 "matmul.go"
-	MOVD args+8(FP), R16
-#line 11 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4; MOVD 56(R16), R17; ADD R17, R11
-#line 11 "matmul.go"
-	ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l102
 l109:
 #line 9 "matmul.go"
-	MOVD args+8(FP), R16
+	ADD $4, R9, R9; CMP R10, R9; BGE l100; SUB $111, R2, R2; TBZ $63, R2, l101; JMP l110
+l100:
 #line 9 "matmul.go"
-	MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R11; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	ADD $1, R15, R15; CMP R21, R15; BGE l98; SUB $126, R2, R2; TBZ $63, R2, l99; JMP l111
+l98:
+#line 9 "matmul.go"
+	MOVD R2, R6; JMP l97
+l107:
+#line 11 "matmul.go"
+	MOVD args+8(FP), R16
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4
+#line 11 "matmul.go"
+	MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R11; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
-#line 9 "matmul.go"
+#line 11 "matmul.go"
 	MOVD args+8(FP), R16
-#line 9 "matmul.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R11; ADD $864, RSP, R26
-#line 9 "matmul.go"
-	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l100
+#line 11 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4
+#line 11 "matmul.go"
+	MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25
+#line 11 "matmul.go"
+	MOVD $131072, R2; JMP l103
 l110:
 #line 9 "matmul.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R19
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; SUB R17, R11; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 9 "matmul.go"
-	ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l64
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R19
+#line 9 "matmul.go"
+	MOVD 56(R16), R17; ADD R17, R11; ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l101
 l111:
 #line 9 "matmul.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R12; MOVD 56(R16), R17; SUB R17, R19; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 9 "matmul.go"
-	ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	MOVD args+8(FP), R16
+#line 9 "matmul.go"
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R12; MOVD 56(R16), R17; ADD R17, R19; ADD $928, RSP, R26
+#line 9 "matmul.go"
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l99
+l112:
+#line 9 "matmul.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 9 "matmul.go"
+	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l50
+l113:
+#line 9 "matmul.go"
+	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 9 "matmul.go"
+	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 9 "matmul.go"
-	ADD $864, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD R23, 248(RSP); MOVD R3, 256(RSP); MOVD R2, 264(RSP); MOVD R1, 272(RSP)
+	ADD $928, RSP, R26; MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD R4, 304(RSP); MOVD R2, 312(RSP); MOVD R3, 320(RSP); MOVD R1, 328(RSP)
 #line 9 "matmul.go"
-	MOVD R19, 280(RSP); MOVD R21, 288(RSP); MOVD R9, 296(RSP); MOVD R7, 304(RSP); MOVD R8, 312(RSP); MOVD R5, 320(RSP); FMOVQ F29, 416(RSP)
+	MOVD R19, 336(RSP); MOVD R22, 344(RSP); MOVD R11, 352(RSP); FMOVQ F5, 480(RSP); FMOVQ F3, 496(RSP); MOVD R10, 360(RSP); MOVD R12, 368(RSP)
 #line 9 "matmul.go"
-	MOVD R15, 328(RSP); MOVD R14, 336(RSP); MOVD R13, 344(RSP); MOVD R12, 352(RSP); MOVD R11, 360(RSP); MOVD R10, 368(RSP); MOVD R24, 376(RSP)
+	FMOVQ F4, 512(RSP); FMOVQ F2, 528(RSP); MOVD R15, 376(RSP); MOVD R13, 384(RSP); MOVD R14, 392(RSP); MOVD R6, 400(RSP); MOVD R7, 408(RSP)
 #line 9 "matmul.go"
-	MOVD R22, 384(RSP); MOVD R20, 392(RSP); FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); FMOVQ F7, 464(RSP); FMOVQ F8, 480(RSP); FMOVQ F9, 496(RSP)
+	MOVD R8, 416(RSP); MOVD R9, 424(RSP); MOVD R24, 432(RSP); MOVD R23, 440(RSP); MOVD R21, 448(RSP); MOVD R5, 456(RSP); FMOVQ F29, 544(RSP)
 #line 9 "matmul.go"
-	FMOVQ F10, 512(RSP); FMOVQ F11, 528(RSP); FMOVQ F12, 544(RSP); FMOVQ F13, 560(RSP); FMOVQ F14, 576(RSP); FMOVQ F15, 592(RSP)
+	MOVD R20, 464(RSP); FMOVQ F6, 560(RSP); FMOVQ F7, 576(RSP); FMOVQ F8, 592(RSP); FMOVQ F9, 608(RSP); FMOVQ F10, 624(RSP); FMOVQ F11, 640(RSP)
 #line 9 "matmul.go"
-	FMOVQ F16, 608(RSP); FMOVQ F17, 624(RSP); FMOVQ F18, 640(RSP); FMOVQ F19, 656(RSP); FMOVQ F20, 672(RSP); FMOVQ F21, 688(RSP)
+	FMOVQ F12, 656(RSP); FMOVQ F13, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F15, 704(RSP); FMOVQ F16, 720(RSP); FMOVQ F17, 736(RSP)
 #line 9 "matmul.go"
-	FMOVQ F22, 704(RSP); FMOVQ F23, 720(RSP); FMOVQ F24, 736(RSP); FMOVQ F25, 752(RSP); FMOVQ F26, 768(RSP); FMOVQ F27, 784(RSP)
+	FMOVQ F18, 752(RSP); FMOVQ F19, 768(RSP); FMOVQ F20, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F22, 816(RSP); FMOVQ F23, 832(RSP)
 #line 9 "matmul.go"
-	FMOVQ F28, 800(RSP); FMOVQ F2, 816(RSP); FMOVQ F3, 832(RSP); FMOVQ F4, 848(RSP); MOVD R4, 400(RSP); MOVD R6, 408(RSP)
+	FMOVQ F24, 848(RSP); FMOVQ F25, 864(RSP); FMOVQ F26, 880(RSP); FMOVQ F27, 896(RSP); FMOVQ F28, 912(RSP)
 #line 9 "matmul.go"
 	MOVD task+0(FP), R16
 #line 9 "matmul.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $864, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $928, RSP, R26
 #line 9 "matmul.go"
-	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD 248(RSP), R23; MOVD 256(RSP), R3; MOVD 264(RSP), R2; MOVD 272(RSP), R1; MOVD 280(RSP), R19
+	MOVD $volley_MatMulKernel_NEONData<>(SB), R25; MOVD 304(RSP), R4; MOVD 312(RSP), R2; MOVD 320(RSP), R3; MOVD 328(RSP), R1; MOVD 336(RSP), R19
 #line 9 "matmul.go"
-	MOVD 288(RSP), R21; MOVD 296(RSP), R9; MOVD 304(RSP), R7; MOVD 312(RSP), R8; MOVD 320(RSP), R5; FMOVQ 416(RSP), F29; MOVD 328(RSP), R15
+	MOVD 344(RSP), R22; MOVD 352(RSP), R11; FMOVQ 480(RSP), F5; FMOVQ 496(RSP), F3; MOVD 360(RSP), R10; MOVD 368(RSP), R12; FMOVQ 512(RSP), F4
 #line 9 "matmul.go"
-	MOVD 336(RSP), R14; MOVD 344(RSP), R13; MOVD 352(RSP), R12; MOVD 360(RSP), R11; MOVD 368(RSP), R10; MOVD 376(RSP), R24; MOVD 384(RSP), R22
+	FMOVQ 528(RSP), F2; MOVD 376(RSP), R15; MOVD 384(RSP), R13; MOVD 392(RSP), R14; MOVD 400(RSP), R6; MOVD 408(RSP), R7; MOVD 416(RSP), R8
 #line 9 "matmul.go"
-	MOVD 392(RSP), R20; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F7; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F10
+	MOVD 424(RSP), R9; MOVD 432(RSP), R24; MOVD 440(RSP), R23; MOVD 448(RSP), R21; MOVD 456(RSP), R5; FMOVQ 544(RSP), F29; MOVD 464(RSP), R20
 #line 9 "matmul.go"
-	FMOVQ 528(RSP), F11; FMOVQ 544(RSP), F12; FMOVQ 560(RSP), F13; FMOVQ 576(RSP), F14; FMOVQ 592(RSP), F15; FMOVQ 608(RSP), F16
+	FMOVQ 560(RSP), F6; FMOVQ 576(RSP), F7; FMOVQ 592(RSP), F8; FMOVQ 608(RSP), F9; FMOVQ 624(RSP), F10; FMOVQ 640(RSP), F11; FMOVQ 656(RSP), F12
 #line 9 "matmul.go"
-	FMOVQ 624(RSP), F17; FMOVQ 640(RSP), F18; FMOVQ 656(RSP), F19; FMOVQ 672(RSP), F20; FMOVQ 688(RSP), F21; FMOVQ 704(RSP), F22
+	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F15; FMOVQ 720(RSP), F16; FMOVQ 736(RSP), F17; FMOVQ 752(RSP), F18
 #line 9 "matmul.go"
-	FMOVQ 720(RSP), F23; FMOVQ 736(RSP), F24; FMOVQ 752(RSP), F25; FMOVQ 768(RSP), F26; FMOVQ 784(RSP), F27; FMOVQ 800(RSP), F28
+	FMOVQ 768(RSP), F19; FMOVQ 784(RSP), F20; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F22; FMOVQ 832(RSP), F23; FMOVQ 848(RSP), F24
 #line 9 "matmul.go"
-	FMOVQ 816(RSP), F2; FMOVQ 832(RSP), F3; FMOVQ 848(RSP), F4; MOVD 400(RSP), R4; MOVD 408(RSP), R6; CMP $0, R16; BEQ resume0
+	FMOVQ 864(RSP), F25; FMOVQ 880(RSP), F26; FMOVQ 896(RSP), F27; FMOVQ 912(RSP), F28; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "matmul.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 9 "matmul.go"
-	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
 #line 9 "matmul.go"
-	CMP $11, R16; BEQ resume11
+	CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
 stop:
 #line 9 "matmul.go"
 	MOVD $1, R16
@@ -6541,9 +6915,9 @@ stop:
 	RET
 
 #line 11 "matmul_tiled.go"
-TEXT ·volley_MatMulTiledKernel_NEON(SB), 0, $12712-24
+TEXT ·volley_MatMulTiledKernel_NEON(SB), 0, $12728-24
 #line 11 "matmul_tiled.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $131072, R0; MOVD R0, R7
 #line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R1
 #line 11 "matmul_tiled.go"
@@ -6552,38 +6926,38 @@ TEXT ·volley_MatMulTiledKernel_NEON(SB), 0, $12712-24
 	MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 184(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP)
 l4:
 #line 11 "matmul_tiled.go"
-	MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l5
-l6:
+	MOVD 176(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l6
+l7:
 #line 11 "matmul_tiled.go"
 	MOVD 184(RSP), R2; MOVD 168(RSP), R0; MOVD R0, 88(RSP)
-l13:
+l14:
 #line 11 "matmul_tiled.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BLT l14
-l15:
+	MOVD 88(RSP), R0; CMP R0, R2; BLT l15
+l16:
 #line 11 "matmul_tiled.go"
-	MOVD R2, R13; MOVD 160(RSP), R15; MOVD 112(RSP), R0; CMP R15, R13; BGE l71
+	MOVD R2, R14; MOVD 160(RSP), R22; MOVD 112(RSP), R1; CMP R22, R14; BGE l70
 #line 11 "matmul_tiled.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 14 "matmul_tiled.go"
-	MOVD $0, R11; WORD $0x4f00e419 /* movi v25.16b, #0 */
+	MOVD $0, R12; WORD $0x4f00e419 /* movi v25.16b, #0 */
 #line 15 "matmul_tiled.go"
-	LSL $5, R0, R2; MOVD 72(R1), R0; ADD R0, R2, R10
+	MOVD 72(R0), R2
 #line 16 "matmul_tiled.go"
-	MOVD 64(R1), R21
+	MOVD 64(R0), R21
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R0
 #line 14 "matmul_tiled.go"
-	MOVD 0(R0), R7
+	MOVD 0(R0), R8
 #line 15 "matmul_tiled.go"
-	MOVD 8(R0), R12
+	LSL $5, R1, R1; ADD R2, R1, R11; MOVD 8(R0), R13
 #line 16 "matmul_tiled.go"
-	MOVD 32(R0), R20
+	MOVD 32(R0), R24
 #line 23 "matmul_tiled.go"
-	MOVD 56(R0), R19
-l73:
+	MOVD 56(R0), R20; ADD R8, R21, R23
+l72:
 #line 14 "matmul_tiled.go"
-	MOVD R11, R1
-l75:
+	MOVD R12, R1
+l74:
 #line 14 "matmul_tiled.go"
 	LSL $5, R1, R0; ADD R0<<2, R26, R17; FMOVQ F25, 8208(R17); ADD R0<<2, R26, R17; FMOVQ F25, 8224(R17); ADD R0<<2, R26, R17
 #line 14 "matmul_tiled.go"
@@ -6595,30 +6969,30 @@ l75:
 #line 14 "matmul_tiled.go"
 	FMOVQ F25, 8384(R17); ADD R0<<2, R26, R17; FMOVQ F25, 8400(R17); ADD R0<<2, R26, R17; FMOVQ F25, 8416(R17); ADD R0<<2, R26, R17
 #line 14 "matmul_tiled.go"
-	FMOVQ F25, 8432(R17); ADD R0<<2, R26, R17; FMOVQ F25, 8448(R17); ADD $2, R1, R1; CMP $32, R1; BGE l74; SUB $59, R6, R6; TBZ $63, R6, l75
+	FMOVQ F25, 8432(R17); ADD R0<<2, R26, R17; FMOVQ F25, 8448(R17); ADD $2, R1, R1; CMP $32, R1; BGE l73; SUB $59, R7, R7; TBZ $63, R7, l74
 #line 14 "matmul_tiled.go"
-	JMP l77
-l74:
+	JMP l76
+l73:
 #line 14 "matmul_tiled.go"
-	MOVD R11, R9
+	MOVD R12, R10
 #line 16 "matmul_tiled.go"
-	LSL $5, R13, R0; ADD R0, R21, R14; ADD R14<<2, R20, R8
-l79:
+	LSL $5, R14, R19; ADD R19, R21, R15; ADD R15<<2, R24, R9
+l78:
 #line 14 "matmul_tiled.go"
-	CMP R7, R9; BGE l78
+	CMP R8, R10; BGE l77
 #line 15 "matmul_tiled.go"
-	MOVD R11, R4; ADD R9<<2, R12, R5
-l82:
+	MOVD R12, R4; ADD R10<<2, R13, R6; ADD R10, R8, R0; ADD R0<<2, R13, R5
+l81:
 #line 15 "matmul_tiled.go"
-	ADD R4, R10, R0; MUL R0, R7, R1; ADD $1, R0, R0; MUL R0, R7, R2; ADD R1<<2, R5, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10
+	ADD R4, R11, R0; MUL R8, R0, R1; ADD R1<<2, R6, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12
 #line 15 "matmul_tiled.go"
-	FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0
+	FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R1<<2, R5, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2
 #line 15 "matmul_tiled.go"
-	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; LSL $5, R4, R1
+	FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; LSL $5, R4, R1; ADD R1<<2, R26, R17
 #line 15 "matmul_tiled.go"
-	ADD R1<<2, R26, R17; FMOVQ F8, 16(R17); ADD R1<<2, R26, R17; FMOVQ F9, 32(R17); ADD R1<<2, R26, R17; FMOVQ F10, 48(R17); ADD R1<<2, R26, R17
+	FMOVQ F8, 16(R17); ADD R1<<2, R26, R17; FMOVQ F9, 32(R17); ADD R1<<2, R26, R17; FMOVQ F10, 48(R17); ADD R1<<2, R26, R17; FMOVQ F11, 64(R17)
 #line 15 "matmul_tiled.go"
-	FMOVQ F11, 64(R17); ADD R1<<2, R26, R17; FMOVQ F12, 80(R17); ADD R1<<2, R26, R17; FMOVQ F13, 96(R17); ADD R1<<2, R26, R17; FMOVQ F14, 112(R17)
+	ADD R1<<2, R26, R17; FMOVQ F12, 80(R17); ADD R1<<2, R26, R17; FMOVQ F13, 96(R17); ADD R1<<2, R26, R17; FMOVQ F14, 112(R17)
 #line 15 "matmul_tiled.go"
 	ADD R1<<2, R26, R17; FMOVQ F15, 128(R17); ADD R1<<2, R26, R17; FMOVQ F0, 144(R17); ADD R1<<2, R26, R17; FMOVQ F1, 160(R17)
 #line 15 "matmul_tiled.go"
@@ -6626,9 +7000,9 @@ l82:
 #line 15 "matmul_tiled.go"
 	FMOVQ F5, 224(R17); ADD R1<<2, R26, R17; FMOVQ F6, 240(R17); ADD R1<<2, R26, R17; FMOVQ F7, 256(R17)
 #line 16 "matmul_tiled.go"
-	ADD R4, R9, R0; MUL R0, R7, R2; ADD $1, R0, R0; MUL R0, R7, R3; ADD R2<<2, R8, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10
+	ADD R4, R10, R0; MUL R0, R8, R2; ADD $1, R0, R0; MUL R0, R8, R3; ADD R2<<2, R9, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10
 #line 16 "matmul_tiled.go"
-	FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0
+	FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13; FMOVQ 96(R0), F14; FMOVQ 112(R0), F15; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0
 #line 16 "matmul_tiled.go"
 	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
 #line 16 "matmul_tiled.go"
@@ -6644,13 +7018,13 @@ l82:
 #line 16 "matmul_tiled.go"
 	ADD R1<<2, R26, R17; FMOVQ F7, 4352(R17)
 #line 19 "matmul_tiled.go"
-	ADD $2, R4, R4; CMP $32, R4; BGE l81
+	ADD $2, R4, R4; CMP $32, R4; BGE l80
 #line 15 "matmul_tiled.go"
-	SUB $191, R6, R6; TBZ $63, R6, l82; JMP l84
-l81:
+	SUB $187, R7, R7; TBZ $63, R7, l81; JMP l83
+l80:
 #line 19 "matmul_tiled.go"
-	MOVD R11, R1
-l86:
+	MOVD R12, R1
+l85:
 #line 19 "matmul_tiled.go"
 	LSL $5, R1, R0; FMOVQ 4112(R26), F1; FMOVQ 4128(R26), F2; FMOVQ 4144(R26), F3; FMOVQ 4160(R26), F4; FMOVQ 4176(R26), F5; FMOVQ 4192(R26), F6
 #line 19 "matmul_tiled.go"
@@ -7312,20 +7686,18 @@ l86:
 #line 14 "matmul_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ F21, 8400(R17); ADD R0<<2, R26, R17; FMOVQ F22, 8416(R17); ADD R0<<2, R26, R17; FMOVQ F23, 8432(R17)
 #line 14 "matmul_tiled.go"
-	ADD R0<<2, R26, R17; FMOVQ F24, 8448(R17); ADD $2, R1, R1; CMP $32, R1; BGE l85
+	ADD R0<<2, R26, R17; FMOVQ F24, 8448(R17); ADD $2, R1, R1; CMP $32, R1; BGE l84
 #line 19 "matmul_tiled.go"
-	SUB $2091, R6, R6; TBZ $63, R6, l86; JMP l88
-l85:
+	SUB $2091, R7, R7; TBZ $63, R7, l85; JMP l87
+l84:
 #line 14 "matmul_tiled.go"
-	ADD $32, R9, R9; SUB $2302, R6, R6; TBZ $63, R6, l79; JMP l89
-l78:
+	ADD $32, R10, R10; SUB $2298, R7, R7; TBZ $63, R7, l78; JMP l88
+l77:
 #line 23 "matmul_tiled.go"
-	MOVD R11, R1; ADD R14<<2, R19, R4
-l91:
-#line 23 "matmul_tiled.go"
-	ADD R1, R10, R0
+	MOVD R12, R1; ADD R15<<2, R20, R4; ADD R19, R23, R0; ADD R0<<2, R20, R3
+l90:
 #line 15 "matmul_tiled.go"
-	MUL R0, R7, R2; ADD $1, R0, R0; MUL R0, R7, R3
+	ADD R1, R11, R0; MUL R8, R0, R2
 #line 23 "matmul_tiled.go"
 	LSL $5, R1, R0; ADD R0<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R0<<2, R26, R17; FMOVQ 8224(R17), F1; ADD R0<<2, R26, R17; FMOVQ 8240(R17), F2
 #line 23 "matmul_tiled.go"
@@ -7339,25 +7711,25 @@ l91:
 #line 23 "matmul_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ 8448(R17), F15; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 23 "matmul_tiled.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); ADD R3<<2, R4, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0)
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); ADD R2<<2, R3, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0)
 #line 23 "matmul_tiled.go"
 	FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0); FMOVQ F14, 96(R0); FMOVQ F15, 112(R0)
 #line 11 "matmul_tiled.go"
-	ADD $2, R1, R1; CMP $32, R1; BGE l90
+	ADD $2, R1, R1; CMP $32, R1; BGE l89
 #line 23 "matmul_tiled.go"
-	SUB $101, R6, R6; TBZ $63, R6, l91; JMP l93
-l90:
+	SUB $97, R7, R7; TBZ $63, R7, l90; JMP l92
+l89:
 #line 11 "matmul_tiled.go"
-	ADD $1, R13, R13; CMP R15, R13; BGE l72; SUB $2489, R6, R6; TBZ $63, R6, l73; JMP l94
-l72:
+	ADD $1, R14, R14; CMP R22, R14; BGE l71; SUB $2481, R7, R7; TBZ $63, R7, l72; JMP l93
 l71:
+l70:
 #line 11 "matmul_tiled.go"
-	MOVD R13, R2; MOVD 152(RSP), R0; MOVD R0, 88(RSP); MOVD 152(RSP), R0; CMP R0, R2; BLT l13
-l12:
+	MOVD R14, R2; MOVD 152(RSP), R0; MOVD R0, 88(RSP); MOVD 152(RSP), R0; CMP R0, R2; BLT l14
+l13:
 #line 11 "matmul_tiled.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $3388, R6, R6
+	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $3380, R7, R7
 #line 11 "matmul_tiled.go"
-	TBZ $63, R6, l4; JMP l95
+	TBZ $63, R7, l4; JMP l94
 l3:
 #line 11 "matmul_tiled.go"
 	MOVD $0, R0
@@ -7374,7 +7746,7 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 11 "matmul_tiled.go"
 	RET
-l5:
+l6:
 #line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R1
 #line 11 "matmul_tiled.go"
@@ -7382,11 +7754,11 @@ l5:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R4
 #line 11 "matmul_tiled.go"
-	MOVD 0(R4), R8; SUB $1, R8, R0; AND $31, R0, R7; MOVD 72(R1), R12; MUL R12, R8, R15; MOVD $-32, R24; NEG R15, R9; MUL R24, R8, R0
+	MOVD 0(R4), R8; SUB $1, R8, R0; AND $31, R0, R6; MOVD 72(R1), R12; MUL R12, R8, R15; MOVD $-32, R24; NEG R15, R9; MUL R24, R8, R0
 #line 11 "matmul_tiled.go"
-	ADD R0, R9, R2; MOVD 16(R4), R0; ADD R0, R2, R0; ADD R0, R7, R0; MOVD R0, 128(RSP); MOVD 64(R1), R3; NEG R3, R1; MOVD $-30, R0; MUL R0, R8, R0
+	ADD R0, R9, R2; MOVD 16(R4), R0; ADD R0, R2, R0; ADD R0, R6, R0; MOVD R0, 128(RSP); MOVD 64(R1), R3; NEG R3, R1; MOVD $-30, R0; MUL R0, R8, R0
 #line 11 "matmul_tiled.go"
-	ADD R0, R1, R1; MUL R8, R8, R0; SUB R0, R1, R1; MUL R7, R8, R0; ADD R0, R1, R1; MOVD 40(R4), R0; ADD R0, R1, R7; ADD R3, R15, R0
+	ADD R0, R1, R1; MUL R8, R8, R0; SUB R0, R1, R1; MUL R6, R8, R0; ADD R0, R1, R1; MOVD 40(R4), R0; ADD R0, R1, R6; ADD R3, R15, R0
 #line 11 "matmul_tiled.go"
 	MOVD R0, 120(RSP); SUB R3, R9, R1; MOVD $-31, R0; MUL R0, R8, R0; ADD R0, R1, R1; MOVD 64(R4), R0; ADD R0, R1, R0; MOVD R0, 104(RSP)
 #line 11 "matmul_tiled.go"
@@ -7394,10 +7766,10 @@ l5:
 #line 11 "matmul_tiled.go"
 	MOVD $18014398509481984, R2; ADD R2, R3, R1; MOVD $36028797018963968, R0; CMP R0, R1; CSET LS, R21; CMP $0, R8; CSET GE, R20; ASR $5, R3, R0
 #line 11 "matmul_tiled.go"
-	NEG R0, R1; MOVD $-18014398509481984, R0; CMP R0, R1; CSEL LT, R0, R1, R9; SUB $32, R7, R0; ASR $5, R0, R0; MOVD $1, R12; ADD $1, R0, R0
+	NEG R0, R1; MOVD $-18014398509481984, R0; CMP R0, R1; CSEL LT, R0, R1, R9; SUB $32, R6, R0; ASR $5, R0, R0; MOVD $1, R12; ADD $1, R0, R0
 #line 11 "matmul_tiled.go"
-	CMP R2, R0; CSEL LT, R0, R2, R7
-l8:
+	CMP R2, R0; CSEL LT, R0, R2, R6
+l9:
 #line 11 "matmul_tiled.go"
 	MUL R10, R8, R0; LSL $5, R0, R2; MUL R24, R0, R3; ADD R14, R10, R0; CMP R13, R0; CSET LS, R0; AND R0, R23, R0; AND R22, R0, R0
 #line 11 "matmul_tiled.go"
@@ -7405,35 +7777,33 @@ l8:
 #line 11 "matmul_tiled.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R1, R4; MOVD 120(RSP), R0; ADD R2, R0, R0; ASR $5, R0, R0; NEG R0, R0; CMP R0, R9; CSEL LT, R0, R9, R2
 #line 11 "matmul_tiled.go"
-	MOVD 104(RSP), R0; ADD R3, R0, R0; SUB $32, R0, R0; ASR $5, R0, R0; ADD $1, R0, R0; CMP R0, R7; CSEL LT, R7, R0, R1; CMP R2, R19
+	MOVD 104(RSP), R0; ADD R3, R0, R0; SUB $32, R0, R0; ASR $5, R0, R0; ADD $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R1; CMP R2, R19
 #line 11 "matmul_tiled.go"
 	CSEL LT, R2, R19, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R11, R2; CMP R1, R0
 #line 11 "matmul_tiled.go"
-	CSEL LT, R1, R11, R1; CBNZ R5, l9; MOVD R2, 168(RSP); MOVD R1, 160(RSP)
-l9:
-#line 11 "matmul_tiled.go"
-	MOVD 168(RSP), R0; CMP R0, R2; BNE l10; MOVD 160(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R10, R0; MOVD R0, 176(RSP); CBNZ R5, l6; CMP R1, R2
-#line 11 "matmul_tiled.go"
-	BEQ l6
-l11:
+	CSEL LT, R1, R11, R1; CBNZ R5, l10; MOVD R2, 168(RSP); MOVD R1, 160(RSP)
 l10:
 #line 11 "matmul_tiled.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R12, R0, R5; MOVD 144(RSP), R0; SUB R5, R0, R10; MOVD 112(RSP), R0; CMP R10, R0
+	MOVD 168(RSP), R0; CMP R0, R2; BNE l11; MOVD 160(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R10, R0; MOVD R0, 176(RSP); CBNZ R5, l7; CMP R1, R2
 #line 11 "matmul_tiled.go"
-	BLT l8; JMP l6
-l14:
+	BEQ l7
+l12:
+l11:
 #line 11 "matmul_tiled.go"
-	MOVD R2, 72(RSP); MOVD R6, R5; MOVD 88(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R2; MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0
+	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R12, R0, R5; MOVD 144(RSP), R0; SUB R5, R0, R10; MOVD 112(RSP), R0; CMP R10, R0
 #line 11 "matmul_tiled.go"
-	BGE l19
+	BLT l9; JMP l7
+l15:
+#line 11 "matmul_tiled.go"
+	MOVD R7, R5; MOVD R2, 72(RSP); MOVD 88(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R3; MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0
+#line 11 "matmul_tiled.go"
+	BGE l18
 #line 14 "matmul_tiled.go"
 	MOVD $0, R20; WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 15 "matmul_tiled.go"
-	LSL $5, R2, R1
-#line 15 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 15 "matmul_tiled.go"
-	MOVD 72(R0), R0; ADD R0, R1, R24
+	MOVD 72(R0), R2
 #line 16 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 16 "matmul_tiled.go"
@@ -7443,67 +7813,67 @@ l14:
 #line 14 "matmul_tiled.go"
 	MOVD 0(R1), R21
 #line 15 "matmul_tiled.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 8(R1), R0
+	LSL $5, R3, R0; ADD R2, R0, R24; MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD $3, R2; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0
 #line 15 "matmul_tiled.go"
-	MOVD R0, 208(RSP)
+	SUB $3, R0, R13; MOVD 8(R1), R0; MOVD R0, 208(RSP)
 #line 16 "matmul_tiled.go"
 	MOVD 40(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R12; MOVD 32(R1), R0; MOVD R0, 200(RSP)
 #line 23 "matmul_tiled.go"
 	MOVD 64(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R0; MOVD R0, 40(RSP); MOVD 56(R1), R0
 #line 23 "matmul_tiled.go"
 	MOVD R0, 48(RSP)
-l21:
+l20:
 #line 14 "matmul_tiled.go"
 	MOVD R20, R3
-l23:
+l22:
 #line 14 "matmul_tiled.go"
 	MOVD R20, R1; LSL $5, R3, R2
-l25:
-#line 14 "matmul_tiled.go"
-	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 8208(R17); ADD $4, R1, R1; CMP $32, R1; BGE l24; SUB $14, R5, R5; TBZ $63, R5, l25; JMP l27
 l24:
 #line 14 "matmul_tiled.go"
-	ADD $1, R3, R3; CMP $32, R3; BGE l22; SUB $29, R5, R5; TBZ $63, R5, l23; JMP l28
-l22:
+	ADD R1, R2, R0; ADD R0<<2, R26, R17; FMOVQ F3, 8208(R17); ADD $4, R1, R1; CMP $32, R1; BGE l23; SUB $14, R5, R5; TBZ $63, R5, l24; JMP l26
+l23:
+#line 14 "matmul_tiled.go"
+	ADD $1, R3, R3; CMP $32, R3; BGE l21; SUB $29, R5, R5; TBZ $63, R5, l22; JMP l27
+l21:
 #line 14 "matmul_tiled.go"
 	MOVD R20, R15
 #line 16 "matmul_tiled.go"
 	MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R23
-l30:
+l29:
 #line 14 "matmul_tiled.go"
-	CMP R21, R15; BGE l29
+	CMP R21, R15; BGE l28
 #line 15 "matmul_tiled.go"
 	MOVD R20, R11
-l33:
+l32:
 #line 15 "matmul_tiled.go"
-	MOVD R20, R3; ADD R11, R24, R14; MUL R14, R21, R0; ADD R0, R15, R8; MOVD 208(RSP), R0; ADD R8<<2, R0, R10; LSL $5, R11, R9
+	MOVD R20, R3; ADD R11, R24, R14; MUL R21, R14, R0; ADD R0, R15, R8; MOVD 208(RSP), R0; ADD R8<<2, R0, R10; LSL $5, R11, R9
 #line 16 "matmul_tiled.go"
 	ADD R11, R15, R0; MUL R0, R21, R0; ADD R0, R23, R6; MOVD 200(RSP), R0; ADD R6<<2, R0, R7
-l35:
+l34:
 #line 15 "matmul_tiled.go"
-	ADD R3, R8, R2; CMP R2, R13; BLS l38
-l39:
+	ADD R3, R8, R2; CMP R2, R13; BLS l37
+l38:
 #line 15 "matmul_tiled.go"
 	ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; ADD R3, R9, R2; ADD R2<<2, R26, R17; FMOVQ F0, 16(R17)
 #line 16 "matmul_tiled.go"
-	ADD R3, R6, R4; CMP R4, R12; BLS l43
-l44:
+	ADD R3, R6, R4; CMP R4, R12; BLS l42
+l43:
 #line 16 "matmul_tiled.go"
 	ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; ADD R2<<2, R26, R17; FMOVQ F0, 4112(R17)
 #line 19 "matmul_tiled.go"
-	ADD $4, R3, R3; CMP $32, R3; BGE l34
+	ADD $4, R3, R3; CMP $32, R3; BGE l33
 #line 15 "matmul_tiled.go"
-	SUB $57, R5, R5; TBZ $63, R5, l35; JMP l47
-l34:
+	SUB $57, R5, R5; TBZ $63, R5, l34; JMP l46
+l33:
 #line 15 "matmul_tiled.go"
-	ADD $1, R11, R11; CMP $32, R11; BGE l32; SUB $72, R5, R5; TBZ $63, R5, l33; JMP l48
-l32:
+	ADD $1, R11, R11; CMP $32, R11; BGE l31; SUB $72, R5, R5; TBZ $63, R5, l32; JMP l47
+l31:
 #line 19 "matmul_tiled.go"
 	MOVD R20, R3
-l50:
+l49:
 #line 19 "matmul_tiled.go"
 	MOVD R20, R0; LSL $5, R3, R1
-l52:
+l51:
 #line 19 "matmul_tiled.go"
 	ADD R0<<2, R26, R17; FMOVQ 4112(R17), F2; ADD R0, R1, R2; ADD R2<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R1<<2, R26, R17; ADD $16, R17, R17
 #line 19 "matmul_tiled.go"
@@ -7591,48 +7961,48 @@ l52:
 #line 19 "matmul_tiled.go"
 	ADD R1<<2, R26, R17; ADD $140, R17, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */
 #line 14 "matmul_tiled.go"
-	ADD R2<<2, R26, R17; FMOVQ F0, 8208(R17); ADD $4, R0, R0; CMP $32, R0; BGE l51
+	ADD R2<<2, R26, R17; FMOVQ F0, 8208(R17); ADD $4, R0, R0; CMP $32, R0; BGE l50
 #line 19 "matmul_tiled.go"
-	SUB $401, R5, R5; TBZ $63, R5, l52; JMP l54
-l51:
+	SUB $401, R5, R5; TBZ $63, R5, l51; JMP l53
+l50:
 #line 19 "matmul_tiled.go"
-	ADD $1, R3, R3; CMP $32, R3; BGE l49; SUB $416, R5, R5; TBZ $63, R5, l50; JMP l55
-l49:
+	ADD $1, R3, R3; CMP $32, R3; BGE l48; SUB $416, R5, R5; TBZ $63, R5, l49; JMP l54
+l48:
 #line 14 "matmul_tiled.go"
-	ADD $32, R15, R15; SUB $508, R5, R5; TBZ $63, R5, l30; JMP l56
-l29:
+	ADD $32, R15, R15; SUB $508, R5, R5; TBZ $63, R5, l29; JMP l55
+l28:
 #line 23 "matmul_tiled.go"
 	MOVD R20, R8
-l58:
+l57:
 #line 23 "matmul_tiled.go"
-	MOVD R20, R2; ADD R8, R24, R14
+	MOVD R20, R2
 #line 15 "matmul_tiled.go"
-	MUL R14, R21, R0
+	ADD R8, R24, R14; MUL R21, R14, R0
 #line 23 "matmul_tiled.go"
 	ADD R0, R23, R4; LSL $5, R8, R7; MOVD 48(RSP), R0; ADD R4<<2, R0, R6
-l60:
+l59:
 #line 23 "matmul_tiled.go"
-	ADD R2, R4, R3; MOVD 40(RSP), R0; CMP R3, R0; BLS l63
-l64:
+	ADD R2, R4, R3; MOVD 40(RSP), R0; CMP R3, R0; BLS l62
+l63:
 #line 23 "matmul_tiled.go"
 	ADD R2, R7, R0; ADD R0<<2, R26, R17; FMOVQ 8208(R17), F0; ADD R2<<2, R6, R0; FMOVQ F0, 0(R0)
 #line 11 "matmul_tiled.go"
-	ADD $4, R2, R2; CMP $32, R2; BGE l59
+	ADD $4, R2, R2; CMP $32, R2; BGE l58
 #line 23 "matmul_tiled.go"
-	SUB $34, R5, R5; TBZ $63, R5, l60; JMP l67
-l59:
+	SUB $34, R5, R5; TBZ $63, R5, l59; JMP l66
+l58:
 #line 23 "matmul_tiled.go"
-	ADD $1, R8, R8; CMP $32, R8; BGE l57; SUB $49, R5, R5; TBZ $63, R5, l58; JMP l68
-l57:
+	ADD $1, R8, R8; CMP $32, R8; BGE l56; SUB $49, R5, R5; TBZ $63, R5, l57; JMP l67
+l56:
 #line 11 "matmul_tiled.go"
-	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l20; SUB $613, R5, R5
+	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l19; SUB $613, R5, R5
 #line 11 "matmul_tiled.go"
-	TBZ $63, R5, l21; JMP l69
-l20:
+	TBZ $63, R5, l20; JMP l68
 l19:
+l18:
 #line 11 "matmul_tiled.go"
-	MOVD R5, R6; MOVD 88(RSP), R2; MOVD 88(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BEQ l12; JMP l15
-l27:
+	MOVD R5, R7; MOVD 88(RSP), R2; MOVD 88(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BEQ l13; JMP l16
+l26:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
@@ -7657,8 +8027,8 @@ resume0:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l25
-l28:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l24
+l27:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
@@ -7683,13 +8053,13 @@ resume1:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l23
-l38:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l22
+l37:
 #line 15 "matmul_tiled.go"
 	MOVD $15, R4
-l40:
+l39:
 #line 15 "matmul_tiled.go"
-	RBIT R4, R19; CLZ R19, R19; ADD R19, R2, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLO l41
+	RBIT R4, R19; CLZ R19, R19; ADD R19, R2, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLO l40
 #line 15 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 15 "matmul_tiled.go"
@@ -7700,15 +8070,15 @@ l40:
 	MOVD 80(R0), R2; MOVD 72(RSP), R0; LSL $5, R0, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; ADD R3, R0, R0; ADD R19, R0, R3; ADD R2, R4, R2
 #line 15 "matmul_tiled.go"
 	MOVD $2, R1; JMP l1
-l41:
+l40:
 #line 15 "matmul_tiled.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l40; JMP l39
-l43:
+	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l39; JMP l38
+l42:
 #line 16 "matmul_tiled.go"
 	MOVD $15, R19
-l45:
+l44:
 #line 16 "matmul_tiled.go"
-	RBIT R19, R22; CLZ R22, R22; ADD R22, R4, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l46
+	RBIT R19, R22; CLZ R22, R22; ADD R22, R4, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLO l45
 #line 16 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 16 "matmul_tiled.go"
@@ -7717,10 +8087,10 @@ l45:
 	MOVD task+0(FP), R0
 #line 16 "matmul_tiled.go"
 	MOVD 80(R0), R1; MOVD 56(RSP), R0; MOVD R0, 64(RSP); ADD R3, R23, R0; ADD R22, R0, R3; ADD R1, R2, R2; MOVD $5, R1; JMP l1
-l46:
+l45:
 #line 16 "matmul_tiled.go"
-	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l45; JMP l44
-l47:
+	SUB $1, R19, R0; AND R0, R19, R0; MOVD R0, R19; CBNZ R0, l44; JMP l43
+l46:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
@@ -7745,8 +8115,8 @@ resume2:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l35
-l48:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l34
+l47:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
@@ -7771,8 +8141,8 @@ resume3:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l33
-l54:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l32
+l53:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
@@ -7797,8 +8167,8 @@ resume4:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l52
-l55:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l51
+l54:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
@@ -7823,8 +8193,8 @@ resume5:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l50
-l56:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l49
+l55:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
@@ -7849,13 +8219,13 @@ resume6:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l30
-l63:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l29
+l62:
 #line 23 "matmul_tiled.go"
 	MOVD $15, R9
-l65:
+l64:
 #line 23 "matmul_tiled.go"
-	RBIT R9, R10; CLZ R10, R10; ADD R10, R3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l66
+	RBIT R9, R10; CLZ R10, R10; ADD R10, R3, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l65
 #line 23 "matmul_tiled.go"
 	MOVD task+0(FP), R0
 #line 23 "matmul_tiled.go"
@@ -7864,10 +8234,10 @@ l65:
 	MOVD task+0(FP), R0
 #line 23 "matmul_tiled.go"
 	MOVD 80(R0), R1; MOVD 96(RSP), R0; MOVD R0, 64(RSP); ADD R2, R23, R0; ADD R10, R0, R3; ADD R1, R4, R2; MOVD $12, R1; JMP l1
-l66:
+l65:
 #line 23 "matmul_tiled.go"
-	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l65; JMP l64
-l67:
+	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l64; JMP l63
+l66:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
@@ -7892,8 +8262,8 @@ resume7:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l60
-l68:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l59
+l67:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
@@ -7918,8 +8288,8 @@ resume8:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l58
-l69:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l57
+l68:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul_tiled.go"
@@ -7944,114 +8314,114 @@ resume9:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul_tiled.go"
-	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $416, RSP, R26; MOVD $131072, R5; JMP l21
-l77:
+	MOVD 56(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP); ADD $432, RSP, R26; MOVD $131072, R5; JMP l20
+l76:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R20; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19; ADD $416, RSP, R26; MOVD $131072, R6
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7
 #line 14 "matmul_tiled.go"
-	JMP l75
-l84:
+	JMP l74
+l83:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R8
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R5; MOVD 32(R16), R17; SUB R17, R24
 #line 15 "matmul_tiled.go"
-	MOVD 56(R16), R17; SUB R17, R19; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R20; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 15 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 15 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R8
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R24
 #line 15 "matmul_tiled.go"
-	MOVD 56(R16), R17; ADD R17, R19; ADD $416, RSP, R26; MOVD $131072, R6; JMP l82
-l88:
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7; JMP l81
+l87:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R19
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R20
 #line 19 "matmul_tiled.go"
 	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
 resume12:
 #line 19 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 19 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R19
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R20
 #line 19 "matmul_tiled.go"
-	ADD $416, RSP, R26; MOVD $131072, R6; JMP l86
-l89:
+	ADD $432, RSP, R26; MOVD $131072, R7; JMP l85
+l88:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R8; MOVD 56(R16), R17; SUB R17, R19
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R9; MOVD 56(R16), R17; SUB R17, R20
 #line 14 "matmul_tiled.go"
 	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
 resume13:
 #line 14 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 14 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R19
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R20
 #line 14 "matmul_tiled.go"
-	ADD $416, RSP, R26; MOVD $131072, R6; JMP l79
-l93:
+	ADD $432, RSP, R26; MOVD $131072, R7; JMP l78
+l92:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19; MOVD 56(R16), R17; SUB R17, R4
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R4
 #line 23 "matmul_tiled.go"
-	MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R3; MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
 resume14:
 #line 23 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 23 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R4
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R4
 #line 23 "matmul_tiled.go"
-	ADD $416, RSP, R26; MOVD $131072, R6; JMP l91
-l94:
+	MOVD 56(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $131072, R7; JMP l90
+l93:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul_tiled.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R24; MOVD 56(R16), R17; SUB R17, R20; MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
 resume15:
 #line 11 "matmul_tiled.go"
 	MOVD args+8(FP), R16
 #line 11 "matmul_tiled.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19; ADD $416, RSP, R26; MOVD $131072, R6
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R24; MOVD 56(R16), R17; ADD R17, R20; ADD $432, RSP, R26; MOVD $131072, R7
 #line 11 "matmul_tiled.go"
-	JMP l73
-l95:
+	JMP l72
+l94:
 #line 11 "matmul_tiled.go"
 	MOVD $16, R16; MOVD R16, 24(RSP); JMP pause
 resume16:
 #line 11 "matmul_tiled.go"
-	ADD $416, RSP, R26; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	ADD $432, RSP, R26; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 11 "matmul_tiled.go"
-	ADD $416, RSP, R26; MOVD R20, 216(RSP); MOVD R3, 224(RSP); MOVD R1, 232(RSP); FMOVQ F3, 384(RSP); MOVD R2, 240(RSP); MOVD R24, 248(RSP)
+	ADD $432, RSP, R26; MOVD R20, 216(RSP); MOVD R3, 224(RSP); MOVD R1, 232(RSP); FMOVQ F3, 400(RSP); MOVD R2, 240(RSP); MOVD R21, 248(RSP)
 #line 11 "matmul_tiled.go"
-	MOVD R21, 256(RSP); MOVD R13, 264(RSP); MOVD R12, 272(RSP); MOVD R14, 280(RSP); MOVD R15, 288(RSP); MOVD R11, 296(RSP); MOVD R8, 304(RSP)
+	MOVD R24, 256(RSP); MOVD R13, 264(RSP); MOVD R12, 272(RSP); MOVD R14, 280(RSP); MOVD R15, 288(RSP); MOVD R11, 296(RSP); MOVD R8, 304(RSP)
 #line 11 "matmul_tiled.go"
 	MOVD R10, 312(RSP); MOVD R9, 320(RSP); MOVD R23, 328(RSP); MOVD R6, 336(RSP); MOVD R7, 344(RSP); MOVD R0, 352(RSP); MOVD R4, 360(RSP)
 #line 11 "matmul_tiled.go"
-	FMOVQ F25, 400(RSP); MOVD R19, 368(RSP); MOVD R5, 376(RSP)
+	MOVD R22, 368(RSP); FMOVQ F25, 416(RSP); MOVD R5, 376(RSP); MOVD R19, 384(RSP)
 #line 11 "matmul_tiled.go"
 	MOVD task+0(FP), R16
 #line 11 "matmul_tiled.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26; MOVD 216(RSP), R20
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26; MOVD 216(RSP), R20
 #line 11 "matmul_tiled.go"
-	MOVD 224(RSP), R3; MOVD 232(RSP), R1; FMOVQ 384(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R24; MOVD 256(RSP), R21; MOVD 264(RSP), R13
+	MOVD 224(RSP), R3; MOVD 232(RSP), R1; FMOVQ 400(RSP), F3; MOVD 240(RSP), R2; MOVD 248(RSP), R21; MOVD 256(RSP), R24; MOVD 264(RSP), R13
 #line 11 "matmul_tiled.go"
 	MOVD 272(RSP), R12; MOVD 280(RSP), R14; MOVD 288(RSP), R15; MOVD 296(RSP), R11; MOVD 304(RSP), R8; MOVD 312(RSP), R10; MOVD 320(RSP), R9
 #line 11 "matmul_tiled.go"
-	MOVD 328(RSP), R23; MOVD 336(RSP), R6; MOVD 344(RSP), R7; MOVD 352(RSP), R0; MOVD 360(RSP), R4; FMOVQ 400(RSP), F25; MOVD 368(RSP), R19
+	MOVD 328(RSP), R23; MOVD 336(RSP), R6; MOVD 344(RSP), R7; MOVD 352(RSP), R0; MOVD 360(RSP), R4; MOVD 368(RSP), R22; FMOVQ 416(RSP), F25
 #line 11 "matmul_tiled.go"
-	MOVD 376(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 376(RSP), R5; MOVD 384(RSP), R19; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 #line 11 "matmul_tiled.go"
 	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8
 #line 11 "matmul_tiled.go"
@@ -8122,7 +8492,9 @@ DATA volley_MonteCarloKernel_NEONData<>+416(SB)/8, $0x3f8000003f800000
 DATA volley_MonteCarloKernel_NEONData<>+424(SB)/8, $0x3f8000003f800000
 DATA volley_MonteCarloKernel_NEONData<>+432(SB)/8, $0x100000001
 DATA volley_MonteCarloKernel_NEONData<>+440(SB)/8, $0x100000001
-GLOBL volley_MonteCarloKernel_NEONData<>(SB), RODATA|NOPTR, $448
+DATA volley_MonteCarloKernel_NEONData<>+448(SB)/8, $0xffffffff
+DATA volley_MonteCarloKernel_NEONData<>+456(SB)/8, $0xffffffff
+GLOBL volley_MonteCarloKernel_NEONData<>(SB), RODATA|NOPTR, $464
 
 #line 9 "montecarlo.go"
 TEXT ·volley_MonteCarloKernel_NEON(SB), 0, $680-24
@@ -8136,12 +8508,12 @@ l4:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R5
 #line 9 "montecarlo.go"
-	MOVD 0(R5), R0; MOVD 8(R5), R2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 144(RSP); MOVD R0, R1; SUB $15, R2, R0; CMP R0, R1; BGE l6
+	MOVD 0(R5), R0; MOVD 8(R5), R2; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 144(RSP); MOVD R0, R1; SUB $15, R2, R0; CMP R0, R1; BGE l7
 #line 24 "montecarlo.go"
 	FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 39 "montecarlo.go"
 	FMOVQ 32(R25), F25
-l8:
+l9:
 #line 24 "montecarlo.go"
 	WORD $0x4e040c21 /* dup v1.4s, w1 */; FMOVQ 48(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 64(R25), F0
 #line 24 "montecarlo.go"
@@ -8657,22 +9029,24 @@ l8:
 #line 9 "montecarlo.go"
 	WORD $0x4ead85c1 /* add v1.4s, v14.4s, v13.4s */; WORD $0x4eab8580 /* add v0.4s, v12.4s, v11.4s */
 #line 9 "montecarlo.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 448(R25), F0; WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */
 #line 9 "montecarlo.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP)
+	WORD $0x6f600420 /* ushr v0.2d, v1.2d, #32 */; WORD $0x4ee08441 /* add v1.2d, v2.2d, v0.2d */; FMOVQ 144(RSP), F0
 #line 9 "montecarlo.go"
-	ADD $16, R1, R1; CMP R0, R1; BGE l7; SUB $1215, R3, R3; TBZ $63, R3, l8; JMP l9
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP); ADD $16, R1, R1; CMP R0, R1; BGE l8; SUB $1213, R3, R3; TBZ $63, R3, l9
+#line 9 "montecarlo.go"
+	JMP l10
+l8:
 l7:
-l6:
 #line 9 "montecarlo.go"
-	MOVD R1, R0; CMP R2, R0; BLT l10
-l11:
+	MOVD R1, R0; CMP R2, R0; BLT l11
+l12:
 #line 9 "montecarlo.go"
 	FMOVQ 144(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 9 "montecarlo.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R5), R1; MOVD 16(R5), R0; SUB R0, R6, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R6, R6
 #line 9 "montecarlo.go"
-	CMP R7, R6; BGE l3; SUB $1636, R3, R3; TBZ $63, R3, l4; JMP l17
+	CMP R7, R6; BGE l3; SUB $1632, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
 #line 9 "montecarlo.go"
 	MOVD $0, R0
@@ -8680,7 +9054,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 9 "montecarlo.go"
 	RET
-l9:
+l10:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
@@ -8689,25 +9063,27 @@ resume0:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	ADD R16, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l8
-l10:
+	ADD R16, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l9
+l11:
 #line 9 "montecarlo.go"
-	MOVD R0, R1; CMP R2, R1; BGE l11; MOVD $4, R4; FMOVQ 48(R25), F15
+	MOVD R0, R1; CMP R2, R1; BGE l12; MOVD $4, R4; FMOVQ 48(R25), F15
 #line 24 "montecarlo.go"
 	FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 25 "montecarlo.go"
-	FMOVQ 160(R25), F31; FMOVQ 176(R25), F30; FMOVQ 192(R25), F29; FMOVQ 208(R25), F28; FMOVQ 224(R25), F27; FMOVQ 240(R25), F26
+	FMOVQ 176(R25), F31; FMOVQ 192(R25), F30; FMOVQ 208(R25), F29; FMOVQ 224(R25), F28; FMOVQ 240(R25), F27; FMOVQ 256(R25), F26
 #line 25 "montecarlo.go"
-	FMOVQ 256(R25), F25; FMOVQ 272(R25), F24; FMOVQ 288(R25), F23; FMOVQ 304(R25), F22; FMOVQ 320(R25), F21; FMOVQ 336(R25), F20
+	FMOVQ 272(R25), F25; FMOVQ 288(R25), F24; FMOVQ 304(R25), F23; FMOVQ 320(R25), F22; FMOVQ 336(R25), F21; FMOVQ 352(R25), F20
 #line 25 "montecarlo.go"
-	FMOVQ 352(R25), F19; FMOVQ 368(R25), F18; FMOVQ 384(R25), F17; FMOVQ 400(R25), F16
+	FMOVQ 368(R25), F19; FMOVQ 384(R25), F18; FMOVQ 400(R25), F17
 #line 39 "montecarlo.go"
 	FMOVQ 32(R25), F11
 #line 34 "montecarlo.go"
 	FMOVQ 416(R25), F14
 #line 12 "montecarlo.go"
 	FMOVQ 432(R25), F13
-l15:
+#line 9 "montecarlo.go"
+	FMOVQ 448(R25), F16
+l16:
 #line 9 "montecarlo.go"
 	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 24 "montecarlo.go"
@@ -8729,13 +9105,13 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x2ea4c002 /* umull v2.2d, v0.2s, v4.2s */; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
-	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 160(R25), F0
 #line 25 "montecarlo.go"
-	WORD $0x6e3f1c03 /* eor v3.16b, v0.16b, v31.16b */; WORD $0x2ea5c022 /* umull v2.2d, v1.2s, v5.2s */
+	WORD $0x6e201c43 /* eor v3.16b, v2.16b, v0.16b */; WORD $0x2ea5c022 /* umull v2.2d, v1.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c020 /* umull2 v0.2d, v1.4s, v5.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e3e1c00 /* eor v0.16b, v0.16b, v30.16b */
+	WORD $0x6e3f1c00 /* eor v0.16b, v0.16b, v31.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea49c07 /* mul v7.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8743,11 +9119,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e3d1c02 /* eor v2.16b, v0.16b, v29.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e3e1c02 /* eor v2.16b, v0.16b, v30.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e3d1c00 /* eor v0.16b, v0.16b, v29.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */; WORD $0x4ea49c06 /* mul v6.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8755,11 +9131,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e3b1c03 /* eor v3.16b, v0.16b, v27.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e3c1c03 /* eor v3.16b, v0.16b, v28.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e3a1c00 /* eor v0.16b, v0.16b, v26.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e3b1c00 /* eor v0.16b, v0.16b, v27.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea49c07 /* mul v7.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8767,11 +9143,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e391c02 /* eor v2.16b, v0.16b, v25.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e3a1c02 /* eor v2.16b, v0.16b, v26.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e381c00 /* eor v0.16b, v0.16b, v24.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e391c00 /* eor v0.16b, v0.16b, v25.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c48 /* mul v8.4s, v2.4s, v5.4s */; WORD $0x4ea49c06 /* mul v6.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8779,11 +9155,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e371c03 /* eor v3.16b, v0.16b, v23.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e381c03 /* eor v3.16b, v0.16b, v24.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e361c00 /* eor v0.16b, v0.16b, v22.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e371c00 /* eor v0.16b, v0.16b, v23.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c69 /* mul v9.4s, v3.4s, v5.4s */; WORD $0x4ea49c07 /* mul v7.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8791,11 +9167,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e351c02 /* eor v2.16b, v0.16b, v21.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e361c02 /* eor v2.16b, v0.16b, v22.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e341c00 /* eor v0.16b, v0.16b, v20.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e351c00 /* eor v0.16b, v0.16b, v21.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c4a /* mul v10.4s, v2.4s, v5.4s */; WORD $0x4ea49c08 /* mul v8.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8803,11 +9179,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e331c03 /* eor v3.16b, v0.16b, v19.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e341c03 /* eor v3.16b, v0.16b, v20.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e321c00 /* eor v0.16b, v0.16b, v18.16b */
+	WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */; WORD $0x6e331c00 /* eor v0.16b, v0.16b, v19.16b */
 #line 24 "montecarlo.go"
 	WORD $0x4ea59c67 /* mul v7.4s, v3.4s, v5.4s */; WORD $0x4ea49c06 /* mul v6.4s, v0.4s, v4.4s */
 #line 25 "montecarlo.go"
@@ -8815,11 +9191,11 @@ l15:
 #line 25 "montecarlo.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 25 "montecarlo.go"
-	WORD $0x6e311c02 /* eor v2.16b, v0.16b, v17.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
+	WORD $0x6e321c02 /* eor v2.16b, v0.16b, v18.16b */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 25 "montecarlo.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 25 "montecarlo.go"
-	WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */; WORD $0x6e301c03 /* eor v3.16b, v0.16b, v16.16b */
+	WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */; WORD $0x6e311c03 /* eor v3.16b, v0.16b, v17.16b */
 #line 39 "montecarlo.go"
 	WORD $0x6f380440 /* ushr v0.4s, v2.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */
 #line 39 "montecarlo.go"
@@ -8843,11 +9219,11 @@ l15:
 #line 15 "montecarlo.go"
 	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
 #line 9 "montecarlo.go"
-	WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x4e301c01 /* and v1.16b, v0.16b, v16.16b */
 #line 9 "montecarlo.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 144(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP)
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 144(RSP), F0
 #line 9 "montecarlo.go"
-	ADD $4, R1, R1; CMP R2, R1; BGE l11; SUB $334, R3, R3; TBZ $63, R3, l15
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 144(RSP); ADD $4, R1, R1; CMP R2, R1; BGE l12; SUB $332, R3, R3; TBZ $63, R3, l16
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
@@ -8856,8 +9232,8 @@ resume1:
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
-	ADD R16, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l17:
+	ADD R16, R5; ADD $672, RSP, R26; MOVD $volley_MonteCarloKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+l18:
 #line 9 "montecarlo.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -8873,9 +9249,9 @@ pause:
 #line 9 "montecarlo.go"
 	FMOVQ F28, 432(RSP); FMOVQ F27, 448(RSP); FMOVQ F26, 464(RSP); FMOVQ F24, 480(RSP); FMOVQ F23, 496(RSP); FMOVQ F22, 512(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F21, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F18, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F16, 608(RSP)
+	FMOVQ F21, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F19, 560(RSP); FMOVQ F18, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F11, 608(RSP)
 #line 9 "montecarlo.go"
-	FMOVQ F11, 624(RSP); FMOVQ F14, 640(RSP); FMOVQ F13, 656(RSP)
+	FMOVQ F14, 624(RSP); FMOVQ F13, 640(RSP); FMOVQ F16, 656(RSP)
 #line 9 "montecarlo.go"
 	MOVD task+0(FP), R16
 #line 9 "montecarlo.go"
@@ -8889,9 +9265,9 @@ pause:
 #line 9 "montecarlo.go"
 	FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F26; FMOVQ 480(RSP), F24; FMOVQ 496(RSP), F23; FMOVQ 512(RSP), F22; FMOVQ 528(RSP), F21
 #line 9 "montecarlo.go"
-	FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F16; FMOVQ 624(RSP), F11
+	FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F19; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F11; FMOVQ 624(RSP), F14
 #line 9 "montecarlo.go"
-	FMOVQ 640(RSP), F14; FMOVQ 656(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 640(RSP), F13; FMOVQ 656(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 9 "montecarlo.go"
 	MOVD $1, R16
@@ -8987,27 +9363,27 @@ l4:
 #line 13 "nbody.go"
 	MOVD task+0(FP), R0
 #line 13 "nbody.go"
-	MOVD 0(R0), R10; MOVD 8(R0), R0; MOVD R0, 64(RSP)
+	MOVD 0(R0), R11; MOVD 8(R0), R0; MOVD R0, 64(RSP)
 #line 13 "nbody.go"
 	MOVD args+8(FP), R0
 #line 13 "nbody.go"
-	MOVD 8(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R11; MOVD 32(R0), R3; SUB R1, R3, R7; MOVD 56(R0), R4; SUB R1, R4, R8; NEG R1, R5
+	MOVD 8(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R10; MOVD 32(R0), R3; SUB R1, R3, R7; MOVD 56(R0), R4; SUB R1, R4, R8; NEG R1, R5
 #line 13 "nbody.go"
-	MOVD 104(R0), R2; ADD R2, R5, R9; MOVD $-2, R0; MUL R0, R1, R0; ADD R0, R2, R5; CMP R7, R11; CSEL LT, R11, R7, R0; CMP R3, R6
+	MOVD 104(R0), R2; ADD R2, R5, R9; MOVD $-2, R0; MUL R0, R1, R0; ADD R0, R2, R5; CMP R7, R10; CSEL LT, R10, R7, R0; CMP R3, R6
 #line 13 "nbody.go"
 	CSEL LT, R6, R3, R1; CMP R0, R8; CSEL LT, R8, R0, R3; CMP R1, R4; CSEL LT, R4, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R9
 #line 13 "nbody.go"
-	CSEL LT, R9, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R2; MOVD $0, R0; CMP $0, R10; CSEL LT, R0, R10, R1; MOVD 64(RSP), R0; CMP R2, R0
+	CSEL LT, R9, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R2; MOVD $0, R0; CMP $0, R11; CSEL LT, R0, R11, R1; MOVD 64(RSP), R0; CMP R2, R0
 #line 13 "nbody.go"
 	CSEL LT, R0, R2, R0; CMP $0, R3; CSEL GE, R0, R1, R2; MOVD 64(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R0; MOVD R0, 192(RSP); MOVD 64(RSP), R0
 #line 13 "nbody.go"
 	CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
-l6:
+l7:
 #line 13 "nbody.go"
-	MOVD 192(RSP), R0; CMP R0, R10; BLT l7
-l8:
+	MOVD 192(RSP), R0; CMP R0, R11; BLT l8
+l9:
 #line 13 "nbody.go"
-	MOVD R10, R8; MOVD R12, R2; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R20; CMP R20, R8; BGE l66; MOVD $0, R23; MOVD $262144, R22
+	MOVD R12, R2; MOVD R11, R8; MOVD 72(RSP), R0; SUB $15, R0, R0; MOVD R0, R20; CMP R20, R8; BGE l65; MOVD $0, R23; MOVD $262144, R22
 #line 13 "nbody.go"
 	MOVD task+0(FP), R0
 #line 13 "nbody.go"
@@ -9022,8 +9398,8 @@ l8:
 	FMOVQ 0(R25), F22; FMOVQ 16(R25), F21
 #line 24 "nbody.go"
 	MOVD 96(R0), R14; ADD R6<<2, R14, R19; LSL $1, R6, R0; ADD R0<<2, R14, R15
-l67:
-l69:
+l66:
+l68:
 #line 17 "nbody.go"
 	ADD R8<<2, R5, R11; FMOVQ 0(R11), F0; FMOVQ F0, 592(RSP); FMOVQ 16(R11), F0; FMOVQ F0, 576(RSP); FMOVQ 32(R11), F0; FMOVQ F0, 560(RSP)
 #line 17 "nbody.go"
@@ -9038,9 +9414,9 @@ l69:
 	FMOVQ 608(RSP), F29; FMOVQ 608(RSP), F30; FMOVQ 608(RSP), F31; FMOVQ 608(RSP), F0; FMOVQ F0, 368(RSP); FMOVQ 608(RSP), F0; FMOVQ F0, 384(RSP)
 #line 16 "nbody.go"
 	FMOVQ 608(RSP), F0; FMOVQ F0, 400(RSP); MOVD R23, R1
-l71:
+l70:
 #line 16 "nbody.go"
-	CMP R6, R1; BGE l70
+	CMP R6, R1; BGE l69
 #line 17 "nbody.go"
 	ADD R1<<2, R5, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 592(RSP), F0; WORD $0x4ea0d434 /* fsub v20.4s, v1.4s, v0.4s */
 #line 17 "nbody.go"
@@ -9108,8 +9484,8 @@ l71:
 #line 22 "nbody.go"
 	WORD $0x4e23cd80 /* fmla v0.4s, v12.4s, v3.4s */; FMOVQ F0, 400(RSP)
 #line 16 "nbody.go"
-	ADD $1, R1, R1; SUB $244, R2, R2; TBZ $63, R2, l71; JMP l73
-l70:
+	ADD $1, R1, R1; SUB $244, R2, R2; TBZ $63, R2, l70; JMP l72
+l69:
 #line 24 "nbody.go"
 	ADD R8<<2, R14, R0; FMOVQ F23, 0(R0); FMOVQ F24, 16(R0); FMOVQ F25, 32(R0); FMOVQ F26, 48(R0); ADD R8<<2, R19, R0; FMOVQ F27, 0(R0)
 #line 24 "nbody.go"
@@ -9117,15 +9493,15 @@ l70:
 #line 24 "nbody.go"
 	FMOVQ 384(RSP), F0; FMOVQ F0, 32(R0); FMOVQ 400(RSP), F0; FMOVQ F0, 48(R0)
 #line 13 "nbody.go"
-	CMP R21, R22; BGE l74; ADD $4096, R11, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R10, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R9, R17
+	CMP R21, R22; BGE l73; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R9, R17
 #line 13 "nbody.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l74:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l73:
 #line 13 "nbody.go"
-	ADD $16, R8, R8; CMP R20, R8; BGE l68; SUB $355, R2, R2; TBZ $63, R2, l69; JMP l75
-l68:
+	ADD $16, R8, R8; CMP R20, R8; BGE l67; SUB $355, R2, R2; TBZ $63, R2, l68; JMP l74
+l67:
 #line 13 "nbody.go"
-	MOVD 72(RSP), R0; CMP R8, R0; BLE l76
+	MOVD 72(RSP), R0; CMP R8, R0; BLE l75
 #line 13 "nbody.go"
 	MOVD args+8(FP), R1
 #line 13 "nbody.go"
@@ -9139,19 +9515,19 @@ l68:
 #line 13 "nbody.go"
 	AND R0, R13, R11; MOVD 56(R1), R0; LSL $2, R0, R9; MOVD 48(R1), R0; SUB R0, R10, R1; CMP R1, R9; CSET LS, R1; SUB R10, R0, R0; CMP R0, R12
 #line 13 "nbody.go"
-	CSET LS, R0; AND R0, R1, R0; AND R0, R11, R0; TST $1, R0; BEQ l76; MOVD 72(RSP), R0; SUB $16, R0, R8; JMP l67
-l76:
-l66:
+	CSET LS, R0; AND R0, R1, R0; AND R0, R11, R0; TST $1, R0; BEQ l75; MOVD 72(RSP), R0; SUB $16, R0, R8; JMP l66
+l75:
+l65:
 #line 13 "nbody.go"
-	MOVD R2, R12; MOVD R8, R10; MOVD 72(RSP), R0; CMP R0, R10; BLT l77
-l78:
+	MOVD R8, R11; MOVD R2, R12; MOVD 72(RSP), R0; CMP R0, R11; BLT l76
+l77:
 #line 13 "nbody.go"
-	MOVD 64(RSP), R0; MOVD R0, 192(RSP); MOVD 64(RSP), R0; CMP R0, R10; BLT l6
-l5:
+	MOVD 64(RSP), R0; MOVD R0, 192(RSP); MOVD 64(RSP), R0; CMP R0, R11; BLT l7
+l6:
 #line 13 "nbody.go"
 	MOVD 88(RSP), R0; ADD $1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l3; SUB $1309, R12, R12
 #line 13 "nbody.go"
-	TBZ $63, R12, l4; JMP l100
+	TBZ $63, R12, l4; JMP l99
 l3:
 #line 13 "nbody.go"
 	MOVD $0, R0
@@ -9168,9 +9544,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 13 "nbody.go"
 	RET
-l7:
+l8:
 #line 13 "nbody.go"
-	MOVD R10, R9; MOVD R12, R10; MOVD 192(RSP), R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; CMP R0, R9; BGE l12
+	MOVD R12, R10; MOVD R11, R9; MOVD 192(RSP), R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; CMP R0, R9; BGE l11
 #line 13 "nbody.go"
 	FMOVQ 32(R25), F12
 #line 17 "nbody.go"
@@ -9193,7 +9569,7 @@ l7:
 	MOVD 96(R2), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; ADD R13<<2, R0, R0; MOVD R0, 120(RSP); LSL $1, R13, R0; MOVD R0, 104(RSP)
 #line 24 "nbody.go"
 	MOVD 96(RSP), R0; MOVD 104(RSP), R1; ADD R1<<2, R0, R0; MOVD R0, 112(RSP)
-l14:
+l13:
 #line 13 "nbody.go"
 	MOVD 80(RSP), R0; SUB R9, R0, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 13 "nbody.go"
@@ -9206,15 +9582,15 @@ l14:
 	WORD $0x4e083c06 /* umov x6, v0.d[0] */; WORD $0x4e083d47 /* umov x7, v10.d[0] */; WORD $0x4e183d48 /* umov x8, v10.d[1] */
 #line 17 "nbody.go"
 	ADD R9<<2, R12, R4; ADD R9<<2, R11, R3
-l16:
+l15:
 #line 16 "nbody.go"
-	CMP R13, R2; BGE l15
+	CMP R13, R2; BGE l14
 #line 17 "nbody.go"
-	CMP R24, R2; BHS l18; CMP R9, R20; BLS l20
-l21:
+	CMP R24, R2; BHS l17; CMP R9, R20; BLS l19
+l20:
 #line 17 "nbody.go"
-	CBNZ R6, l24; FMOVQ 0(R5), F1; JMP l25
-l24:
+	CBNZ R6, l23; FMOVQ 0(R5), F1; JMP l24
+l23:
 #line 17 "nbody.go"
 	TST $0x1, R7; CSEL NE, R5, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R5, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
@@ -9223,15 +9599,15 @@ l24:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R5, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l25:
+l24:
 #line 17 "nbody.go"
-	ADD R2<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; CMP R23, R2; BHS l26
+	ADD R2<<2, R14, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d404 /* fsub v4.4s, v0.4s, v1.4s */; CMP R23, R2; BHS l25
 #line 17 "nbody.go"
-	CMP R9, R19; BLS l28
-l29:
+	CMP R9, R19; BLS l27
+l28:
 #line 17 "nbody.go"
-	CBNZ R6, l32; FMOVQ 0(R4), F1; JMP l33
-l32:
+	CBNZ R6, l31; FMOVQ 0(R4), F1; JMP l32
+l31:
 #line 17 "nbody.go"
 	TST $0x1, R7; CSEL NE, R4, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R4, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
@@ -9240,15 +9616,15 @@ l32:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R4, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l33:
+l32:
 #line 17 "nbody.go"
-	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; CMP R22, R2; BHS l34
+	ADD R2<<2, R12, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d403 /* fsub v3.4s, v0.4s, v1.4s */; CMP R22, R2; BHS l33
 #line 17 "nbody.go"
-	CMP R9, R15; BLS l36
-l37:
+	CMP R9, R15; BLS l35
+l36:
 #line 17 "nbody.go"
-	CBNZ R6, l40; FMOVQ 0(R3), F1; JMP l41
-l40:
+	CBNZ R6, l39; FMOVQ 0(R3), F1; JMP l40
+l39:
 #line 17 "nbody.go"
 	TST $0x1, R7; CSEL NE, R3, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $4, R3, R17; TST $0x100000000, R7; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
@@ -9257,7 +9633,7 @@ l40:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $12, R3, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 17 "nbody.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l41:
+l40:
 #line 17 "nbody.go"
 	ADD R2<<2, R11, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea1d402 /* fsub v2.4s, v0.4s, v1.4s */
 #line 18 "nbody.go"
@@ -9279,14 +9655,14 @@ l41:
 #line 22 "nbody.go"
 	WORD $0x4e20cc47 /* fmla v7.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
-	ADD $1, R2, R2; SUB $181, R10, R10; TBZ $63, R10, l16; JMP l42
-l15:
+	ADD $1, R2, R2; SUB $181, R10, R10; TBZ $63, R10, l15; JMP l41
+l14:
 #line 24 "nbody.go"
-	MOVD 56(RSP), R0; CMP R9, R0; BLS l44
-l45:
+	MOVD 56(RSP), R0; CMP R9, R0; BLS l43
+l44:
 #line 24 "nbody.go"
-	CBNZ R6, l48; MOVD 96(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F5, 0(R0); JMP l49
-l48:
+	CBNZ R6, l47; MOVD 96(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F5, 0(R0); JMP l48
+l47:
 #line 24 "nbody.go"
 	MOVD 96(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
@@ -9295,13 +9671,13 @@ l48:
 	CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
-l49:
+l48:
 #line 24 "nbody.go"
-	ADD R9, R13, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l51
-l52:
+	ADD R9, R13, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l50
+l51:
 #line 24 "nbody.go"
-	CBNZ R6, l55; MOVD 120(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F6, 0(R0); JMP l56
-l55:
+	CBNZ R6, l54; MOVD 120(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F6, 0(R0); JMP l55
+l54:
 #line 24 "nbody.go"
 	MOVD 120(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
@@ -9310,13 +9686,13 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l56:
+l55:
 #line 24 "nbody.go"
-	MOVD 104(RSP), R0; ADD R9, R0, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l58
-l59:
+	MOVD 104(RSP), R0; ADD R9, R0, R1; MOVD 56(RSP), R0; CMP R1, R0; BLS l57
+l58:
 #line 24 "nbody.go"
-	CBNZ R6, l62; MOVD 112(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F7, 0(R0); JMP l63
-l62:
+	CBNZ R6, l61; MOVD 112(RSP), R0; ADD R9<<2, R0, R0; FMOVQ F7, 0(R0); JMP l62
+l61:
 #line 24 "nbody.go"
 	MOVD 112(RSP), R0; ADD R9<<2, R0, R0; TST $0x1, R7; CSEL NE, R0, R26, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R0, R17
 #line 24 "nbody.go"
@@ -9325,80 +9701,80 @@ l62:
 	CSEL NE, R17, R26, R17; WORD $0x4d008227 /* st1 {v7.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R8; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009227 /* st1 {v7.s}[3], [x17] */
-l63:
+l62:
 #line 13 "nbody.go"
-	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l13; SUB $377, R10, R10; TBZ $63, R10, l14; JMP l64
-l13:
+	ADD $4, R9, R9; MOVD 80(RSP), R0; CMP R0, R9; BGE l12; SUB $377, R10, R10; TBZ $63, R10, l13; JMP l63
 l12:
+l11:
 #line 13 "nbody.go"
-	MOVD R10, R12; MOVD 192(RSP), R10; MOVD 64(RSP), R0; MOVD 192(RSP), R1; CMP R0, R1; BEQ l5; JMP l8
-l18:
+	MOVD R10, R12; MOVD 192(RSP), R11; MOVD 64(RSP), R0; MOVD 192(RSP), R1; CMP R0, R1; BEQ l6; JMP l9
+l17:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0
 #line 17 "nbody.go"
 	MOVD R0, 184(RSP); MOVD $2, R0; MOVD R0, 136(RSP); JMP l1
-l20:
+l19:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 32(RSP)
-l22:
+l21:
 #line 17 "nbody.go"
-	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R24, R0; BLO l23; MOVD 184(RSP), R2
+	MOVD 32(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R24, R0; BLO l22; MOVD 184(RSP), R2
 #line 17 "nbody.go"
 	JMP l1
-l23:
+l22:
 #line 17 "nbody.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD 32(RSP), R0; MOVD 160(RSP), R1; AND R1, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l22
+	MOVD 32(RSP), R0; SUB $1, R0, R0; MOVD R0, 160(RSP); MOVD 32(RSP), R0; MOVD 160(RSP), R1; AND R1, R0, R0; MOVD R0, 32(RSP); CBNZ R0, l21
 #line 17 "nbody.go"
-	JMP l21
-l26:
+	JMP l20
+l25:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R23, R24
 #line 17 "nbody.go"
 	ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD $4, R0; MOVD R0, 136(RSP); JMP l1
-l28:
+l27:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 40(RSP)
-l30:
+l29:
 #line 17 "nbody.go"
-	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R23, R0; BLO l31; MOVD 184(RSP), R2
+	MOVD 40(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R23, R0; BLO l30; MOVD 184(RSP), R2
 #line 17 "nbody.go"
 	MOVD R23, R24; MOVD $5, R0; MOVD R0, 136(RSP); JMP l1
-l31:
+l30:
 #line 17 "nbody.go"
-	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 168(RSP); MOVD 40(RSP), R0; MOVD 168(RSP), R1; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l30
+	MOVD 40(RSP), R0; SUB $1, R0, R0; MOVD R0, 168(RSP); MOVD 40(RSP), R0; MOVD 168(RSP), R1; AND R1, R0, R0; MOVD R0, 40(RSP); CBNZ R0, l29
 #line 17 "nbody.go"
-	JMP l29
-l34:
+	JMP l28
+l33:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R24
 #line 17 "nbody.go"
 	ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD $6, R0; MOVD R0, 136(RSP); JMP l1
-l36:
+l35:
 #line 17 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
-l38:
+l37:
 #line 17 "nbody.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R22, R0; BLO l39; MOVD 184(RSP), R2
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; CMP R22, R0; BLO l38; MOVD 184(RSP), R2
 #line 17 "nbody.go"
 	MOVD R22, R24; MOVD $7, R0; MOVD R0, 136(RSP); JMP l1
-l39:
+l38:
 #line 17 "nbody.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD 176(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l38
+	MOVD 48(RSP), R0; SUB $1, R0, R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD 176(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l37
 #line 17 "nbody.go"
-	JMP l37
-l42:
+	JMP l36
+l41:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
@@ -9433,47 +9809,47 @@ resume0:
 #line 16 "nbody.go"
 	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
-	MOVD $131072, R10; JMP l16
-l44:
+	MOVD $131072, R10; JMP l15
+l43:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l46:
+l45:
 #line 24 "nbody.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 144(RSP), R0; MOVD 184(RSP), R1; CMP R0, R1; BLO l47; MOVD 184(RSP), R2
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R0; MOVD R0, 184(RSP); MOVD 144(RSP), R0; MOVD 184(RSP), R1; CMP R0, R1; BLO l46; MOVD 184(RSP), R2
 #line 24 "nbody.go"
 	MOVD 144(RSP), R24; MOVD $8, R0; MOVD R0, 136(RSP); JMP l1
-l47:
+l46:
 #line 24 "nbody.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46; JMP l45
-l51:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l45; JMP l44
+l50:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l53:
+l52:
 #line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l54; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l53; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
 #line 24 "nbody.go"
 	MOVD $9, R0; MOVD R0, 136(RSP); JMP l1
-l54:
+l53:
 #line 24 "nbody.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l53; JMP l52
-l58:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l52; JMP l51
+l57:
 #line 24 "nbody.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201d40 /* and v0.16b, v10.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "nbody.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l60:
+l59:
 #line 24 "nbody.go"
-	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l61; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
+	RBIT R3, R4; CLZ R4, R4; ADD R4, R1, R2; MOVD 144(RSP), R0; CMP R0, R2; BLO l60; MOVD 144(RSP), R24; ADD R4, R9, R0; MOVD R0, 184(RSP)
 #line 24 "nbody.go"
 	MOVD $10, R0; MOVD R0, 136(RSP); JMP l1
-l61:
+l60:
 #line 24 "nbody.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l60; JMP l59
-l64:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l59; JMP l58
+l63:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
@@ -9504,8 +9880,8 @@ resume1:
 #line 13 "nbody.go"
 	MOVD 96(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 13 "nbody.go"
-	MOVD $131072, R10; JMP l14
-l73:
+	MOVD $131072, R10; JMP l13
+l72:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
@@ -9524,8 +9900,8 @@ resume2:
 #line 16 "nbody.go"
 	MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $976, RSP, R26; MOVD $volley_NBodyKernel_NEONData<>(SB), R25
 #line 16 "nbody.go"
-	MOVD $131072, R2; JMP l71
-l75:
+	MOVD $131072, R2; JMP l70
+l74:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
@@ -9540,10 +9916,10 @@ resume3:
 #line 13 "nbody.go"
 	MOVD 96(R16), R17; ADD R17, R14; MOVD 96(R16), R17; ADD R17, R19; MOVD 96(R16), R17; ADD R17, R15; ADD $976, RSP, R26
 #line 13 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l69
-l77:
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l68
+l76:
 #line 13 "nbody.go"
-	MOVD R12, R2; MOVD 72(RSP), R9; CMP R9, R10; BGE l80; MOVD $4, R15; FMOVQ 32(R25), F15
+	MOVD R12, R2; MOVD 72(RSP), R9; CMP R9, R11; BGE l79; MOVD $4, R15; FMOVQ 32(R25), F15
 #line 17 "nbody.go"
 	MOVD args+8(FP), R0
 #line 17 "nbody.go"
@@ -9553,53 +9929,53 @@ l77:
 #line 18 "nbody.go"
 	FMOVQ 0(R25), F12; FMOVQ 16(R25), F11
 #line 24 "nbody.go"
-	MOVD 96(R0), R11; ADD R6<<2, R11, R13; LSL $1, R6, R0; ADD R0<<2, R11, R12
-l82:
+	MOVD 96(R0), R10; ADD R6<<2, R10, R13; LSL $1, R6, R0; ADD R0<<2, R10, R12
+l81:
 #line 13 "nbody.go"
-	SUB R10, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
+	SUB R11, R9, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340d /* cmgt v13.4s, v0.4s, v15.4s */
 #line 17 "nbody.go"
 	WORD $0x6e2059a0 /* mvn v0.16b, v13.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c08 /* umov x8, v0.d[0] */
 #line 17 "nbody.go"
-	CBNZ R8, l83; ADD R10<<2, R5, R0; FMOVQ 0(R0), F10; JMP l84
-l83:
+	CBNZ R8, l82; ADD R11<<2, R5, R0; FMOVQ 0(R0), F10; JMP l83
+l82:
 #line 17 "nbody.go"
-	ADD R10<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
+	ADD R11<<2, R5, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2a /* ld1r {v10.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922a /* ld1 {v10.s}[1], [x17] */
 #line 17 "nbody.go"
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822a /* ld1 {v10.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922a /* ld1 {v10.s}[3], [x17] */
+l83:
+#line 17 "nbody.go"
+	CBNZ R8, l84; ADD R11<<2, R4, R0; FMOVQ 0(R0), F7; JMP l85
 l84:
 #line 17 "nbody.go"
-	CBNZ R8, l85; ADD R10<<2, R4, R0; FMOVQ 0(R0), F7; JMP l86
-l85:
-#line 17 "nbody.go"
-	ADD R10<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
+	ADD R11<<2, R4, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca27 /* ld1r {v7.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409227 /* ld1 {v7.s}[1], [x17] */
 #line 17 "nbody.go"
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408227 /* ld1 {v7.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409227 /* ld1 {v7.s}[3], [x17] */
+l85:
+#line 17 "nbody.go"
+	CBNZ R8, l86; ADD R11<<2, R3, R0; FMOVQ 0(R0), F5; JMP l87
 l86:
 #line 17 "nbody.go"
-	CBNZ R8, l87; ADD R10<<2, R3, R0; FMOVQ 0(R0), F5; JMP l88
-l87:
-#line 17 "nbody.go"
-	ADD R10<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
+	ADD R11<<2, R3, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 17 "nbody.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
 #line 17 "nbody.go"
 	WORD $0x4e183da1 /* umov x1, v13.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 17 "nbody.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l88:
+l87:
 #line 16 "nbody.go"
 	VMOV V14.B16, V6.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V9.B16; MOVD R14, R1
-l90:
+l89:
 #line 16 "nbody.go"
-	CMP R6, R1; BGE l89
+	CMP R6, R1; BGE l88
 #line 17 "nbody.go"
 	ADD R1<<2, R5, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4eaad404 /* fsub v4.4s, v0.4s, v10.4s */; ADD R1<<2, R4, R0
 #line 17 "nbody.go"
@@ -9625,13 +10001,13 @@ l90:
 #line 22 "nbody.go"
 	WORD $0x4e20cc49 /* fmla v9.4s, v2.4s, v0.4s */
 #line 16 "nbody.go"
-	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l90; JMP l92
-l89:
+	ADD $1, R1, R1; SUB $82, R2, R2; TBZ $63, R2, l89; JMP l91
+l88:
 #line 24 "nbody.go"
-	CBNZ R8, l93; ADD R10<<2, R11, R0; FMOVQ F6, 0(R0); JMP l94
-l93:
+	CBNZ R8, l92; ADD R11<<2, R10, R0; FMOVQ F6, 0(R0); JMP l93
+l92:
 #line 24 "nbody.go"
-	ADD R10<<2, R11, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R11<<2, R10, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -9640,12 +10016,12 @@ l93:
 	WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+l93:
+#line 24 "nbody.go"
+	CBNZ R8, l94; ADD R11<<2, R13, R0; FMOVQ F8, 0(R0); JMP l95
 l94:
 #line 24 "nbody.go"
-	CBNZ R8, l95; ADD R10<<2, R13, R0; FMOVQ F8, 0(R0); JMP l96
-l95:
-#line 24 "nbody.go"
-	ADD R10<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R11<<2, R13, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -9654,12 +10030,12 @@ l95:
 	WORD $0x4d008228 /* st1 {v8.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009228 /* st1 {v8.s}[3], [x17] */
+l95:
+#line 24 "nbody.go"
+	CBNZ R8, l96; ADD R11<<2, R12, R0; FMOVQ F9, 0(R0); JMP l97
 l96:
 #line 24 "nbody.go"
-	CBNZ R8, l97; ADD R10<<2, R12, R0; FMOVQ F9, 0(R0); JMP l98
-l97:
-#line 24 "nbody.go"
-	ADD R10<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R11<<2, R12, R0; WORD $0x4e083da1 /* umov x1, v13.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 24 "nbody.go"
 	WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
@@ -9668,46 +10044,46 @@ l97:
 	WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "nbody.go"
 	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */
-l98:
+l97:
 #line 13 "nbody.go"
-	ADD $4, R10, R10; CMP R9, R10; BGE l81; SUB $335, R2, R2; TBZ $63, R2, l82; JMP l99
-l81:
+	ADD $4, R11, R11; CMP R9, R11; BGE l80; SUB $335, R2, R2; TBZ $63, R2, l81; JMP l98
 l80:
+l79:
 #line 13 "nbody.go"
-	MOVD R2, R12; MOVD 72(RSP), R10; JMP l78
-l92:
+	MOVD R2, R12; MOVD 72(RSP), R11; JMP l77
+l91:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
 	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; SUB R17, R10; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 16 "nbody.go"
 	MOVD args+8(FP), R16
 #line 16 "nbody.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
 #line 16 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R10; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
 #line 16 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l90
-l99:
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l89
+l98:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
 	MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R3; MOVD 72(R16), R17; SUB R17, R7
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; SUB R17, R11; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 96(R16), R17; SUB R17, R10; MOVD 96(R16), R17; SUB R17, R13; MOVD 96(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 13 "nbody.go"
 	MOVD args+8(FP), R16
 #line 13 "nbody.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R3; MOVD 72(R16), R17; ADD R17, R7
 #line 13 "nbody.go"
-	MOVD 96(R16), R17; ADD R17, R11; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
+	MOVD 96(R16), R17; ADD R17, R10; MOVD 96(R16), R17; ADD R17, R13; MOVD 96(R16), R17; ADD R17, R12; ADD $976, RSP, R26
 #line 13 "nbody.go"
-	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l82
-l100:
+	MOVD $volley_NBodyKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l81
+l99:
 #line 13 "nbody.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -9779,12 +10155,12 @@ l4:
 	SUB $1, R1, R1; MOVD 56(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 56(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R11; MOVD 56(RSP), R0
 #line 9 "spmv.go"
 	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 48(RSP)
-l6:
+l7:
 #line 9 "spmv.go"
-	CMP R11, R15; BLT l7
-l8:
+	CMP R11, R15; BLT l8
+l9:
 #line 9 "spmv.go"
-	MOVD 48(RSP), R1; MOVD 64(RSP), R0; MOVD R0, 80(RSP); CMP R1, R15; BGE l27; ADD $3, R15, R10; MOVD 48(RSP), R0; CMP R10, R0; BLT l26
+	MOVD 48(RSP), R1; MOVD 64(RSP), R0; MOVD R0, 80(RSP); CMP R1, R15; BGE l26; ADD $3, R15, R10; MOVD 48(RSP), R0; CMP R10, R0; BLT l25
 #line 11 "spmv.go"
 	MOVD args+8(FP), R2
 #line 11 "spmv.go"
@@ -9792,9 +10168,9 @@ l8:
 #line 11 "spmv.go"
 	MOVD 56(R2), R0; CMP R0, R4; CSET LO, R1; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R1, R0; CMPW R6, R5; CSET LE, R1; ORR R1, R0, R0
 #line 11 "spmv.go"
-	TST $1, R0; BEQ l26; MOVD 32(R2), R0; CMP R0, R4; CSET LO, R2; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R2, R0; ORR R0, R1, R0
+	TST $1, R0; BEQ l25; MOVD 32(R2), R0; CMP R0, R4; CSET LO, R2; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R2, R0; ORR R0, R1, R0
 #line 11 "spmv.go"
-	TST $1, R0; BEQ l26; MOVD R15, 40(RSP); WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD $1, R15, R0; MOVD R0, 32(RSP)
+	TST $1, R0; BEQ l25; MOVD R15, 40(RSP); WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD $1, R15, R0; MOVD R0, 32(RSP)
 #line 11 "spmv.go"
 	MOVD args+8(FP), R6
 #line 11 "spmv.go"
@@ -9802,9 +10178,9 @@ l8:
 #line 11 "spmv.go"
 	MOVW (R1)(R0<<2), R3; MOVW 4(R2), R14; SUB R3, R14, R5; MOVD 56(R6), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R5; CSET LS, R0
 #line 11 "spmv.go"
-	AND R0, R1, R0; CMPW R8, R7; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l26; MOVD 32(R6), R0; CMP R0, R3; CSET LO, R2; SUB R3, R0, R0
+	AND R0, R1, R0; CMPW R8, R7; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l25; MOVD 32(R6), R0; CMP R0, R3; CSET LO, R2; SUB R3, R0, R0
 #line 11 "spmv.go"
-	CMP R0, R5; CSET LS, R0; AND R0, R2, R0; ORR R0, R1, R0; TST $1, R0; BEQ l26; WORD $0x4f00e403 /* movi v3.16b, #0 */; ADD $2, R15, R24
+	CMP R0, R5; CSET LS, R0; AND R0, R2, R0; ORR R0, R1, R0; TST $1, R0; BEQ l25; WORD $0x4f00e403 /* movi v3.16b, #0 */; ADD $2, R15, R24
 #line 11 "spmv.go"
 	MOVD args+8(FP), R5
 #line 11 "spmv.go"
@@ -9812,9 +10188,9 @@ l8:
 #line 11 "spmv.go"
 	MOVD 56(R5), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; CMPW R8, R7; CSET LE, R1; ORR R1, R0, R0
 #line 11 "spmv.go"
-	TST $1, R0; BEQ l26; MOVD 32(R5), R0; CMP R0, R2; CSET LO, R5; SUB R2, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R5, R0; ORR R0, R1, R0
+	TST $1, R0; BEQ l25; MOVD 32(R5), R0; CMP R0, R2; CSET LO, R5; SUB R2, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R5, R0; ORR R0, R1, R0
 #line 11 "spmv.go"
-	TST $1, R0; BEQ l26; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD R10, R15
+	TST $1, R0; BEQ l25; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD R10, R15
 #line 12 "spmv.go"
 	MOVD args+8(FP), R0
 #line 12 "spmv.go"
@@ -9823,52 +10199,52 @@ l8:
 	MOVD 96(R0), R23
 #line 11 "spmv.go"
 	MOVD 0(R0), R20; MOVD 56(R0), R22; MOVD 32(R0), R21; WORD $0x4f00e405 /* movi v5.16b, #0 */
+l34:
+#line 11 "spmv.go"
+	CMP R19, R4; BGE l36
+#line 12 "spmv.go"
+	FMOVS (R7)(R4<<2), F1; MOVW (R6)(R4<<2), R1; CMP R8, R1; BHS l37; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R4, R4
+#line 11 "spmv.go"
+	CMP R14, R3; BGE l41
+#line 12 "spmv.go"
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R8, R1; BHS l42; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+#line 11 "spmv.go"
+	CMP R12, R2; BGE l46
+#line 12 "spmv.go"
+	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R1; CMP R8, R1; BHS l47; FMOVS (R5)(R1<<2), F0; FMADDS F0, F2, F1, F2; ADD $1, R2, R2
 l35:
 #line 11 "spmv.go"
-	CMP R19, R4; BGE l37
-#line 12 "spmv.go"
-	FMOVS (R7)(R4<<2), F1; MOVW (R6)(R4<<2), R1; CMP R8, R1; BHS l38; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R4, R4
-#line 11 "spmv.go"
-	CMP R14, R3; BGE l42
-#line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R8, R1; BHS l43; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
-#line 11 "spmv.go"
-	CMP R12, R2; BGE l47
-#line 12 "spmv.go"
-	FMOVS (R7)(R2<<2), F1; MOVW (R6)(R2<<2), R1; CMP R8, R1; BHS l48; FMOVS (R5)(R1<<2), F0; FMADDS F0, F2, F1, F2; ADD $1, R2, R2
-l36:
-#line 11 "spmv.go"
-	SUB $208, R9, R9; TBZ $63, R9, l35; JMP l52
-l34:
-l54:
-#line 11 "spmv.go"
-	CMP R19, R4; BGE l53
-#line 12 "spmv.go"
-	FMOVS (R7)(R4<<2), F1; MOVW (R6)(R4<<2), R1; CMP R8, R1; BHS l55; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R4, R4
-#line 11 "spmv.go"
-	SUB $24, R9, R9; TBZ $63, R9, l54; JMP l56
+	SUB $208, R9, R9; TBZ $63, R9, l34; JMP l51
+l33:
 l53:
+#line 11 "spmv.go"
+	CMP R19, R4; BGE l52
+#line 12 "spmv.go"
+	FMOVS (R7)(R4<<2), F1; MOVW (R6)(R4<<2), R1; CMP R8, R1; BHS l54; FMOVS (R5)(R1<<2), F0; FMADDS F0, F4, F1, F4; ADD $1, R4, R4
+#line 11 "spmv.go"
+	SUB $24, R9, R9; TBZ $63, R9, l53; JMP l55
+l52:
 #line 14 "spmv.go"
 	MOVD 40(RSP), R0; FMOVS F4, (R23)(R0<<2)
-l58:
-#line 11 "spmv.go"
-	CMP R14, R3; BGE l57
-#line 12 "spmv.go"
-	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R8, R1; BHS l59; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
-#line 9 "spmv.go"
-	SUB $24, R9, R9; TBZ $63, R9, l58; JMP l60
 l57:
+#line 11 "spmv.go"
+	CMP R14, R3; BGE l56
+#line 12 "spmv.go"
+	FMOVS (R7)(R3<<2), F1; MOVW (R6)(R3<<2), R1; CMP R8, R1; BHS l58; FMOVS (R5)(R1<<2), F0; FMADDS F0, F3, F1, F3; ADD $1, R3, R3
+#line 9 "spmv.go"
+	SUB $24, R9, R9; TBZ $63, R9, l57; JMP l59
+l56:
 #line 14 "spmv.go"
 	MOVD 32(RSP), R0; FMOVS F3, (R23)(R0<<2)
-l27:
 l26:
+l25:
 #line 9 "spmv.go"
-	MOVD 56(RSP), R11; MOVD 56(RSP), R0; CMP R0, R15; BLT l6
-l5:
+	MOVD 56(RSP), R11; MOVD 56(RSP), R0; CMP R0, R15; BLT l7
+l6:
 #line 9 "spmv.go"
 	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BGE l3; SUB $570, R9, R9; TBZ $63, R9, l4
 #line 9 "spmv.go"
-	JMP l61
+	JMP l60
 l3:
 #line 9 "spmv.go"
 	MOVD $0, R0
@@ -9885,9 +10261,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 9 "spmv.go"
 	RET
-l7:
+l8:
 #line 9 "spmv.go"
-	MOVD R15, 40(RSP); MOVD R9, R3; MOVD R11, R19; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 40(RSP), R0; CMP R19, R0; BGE l12
+	MOVD R9, R3; MOVD R15, 40(RSP); MOVD R11, R19; MOVD 64(RSP), R0; MOVD R0, 80(RSP); MOVD 40(RSP), R0; CMP R19, R0; BGE l11
 #line 11 "spmv.go"
 	MOVD args+8(FP), R0
 #line 11 "spmv.go"
@@ -9896,45 +10272,45 @@ l7:
 	MOVD 56(R0), R8; MOVD 48(R0), R7; MOVD 32(R0), R9; MOVD 24(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R4
 #line 14 "spmv.go"
 	MOVD 104(R0), R15; MOVD 96(R0), R14
-l14:
+l13:
 #line 11 "spmv.go"
-	MOVD 40(RSP), R0; CMP R13, R0; BHS l15; MOVD 40(RSP), R0; MOVWU (R12)(R0<<2), R2; MOVD 40(RSP), R0; ADD $1, R0, R10; CMP R13, R10; BHS l16
+	MOVD 40(RSP), R0; CMP R13, R0; BHS l14; MOVD 40(RSP), R0; MOVWU (R12)(R0<<2), R2; MOVD 40(RSP), R0; ADD $1, R0, R10; CMP R13, R10; BHS l15
 #line 11 "spmv.go"
 	MOVD 40(RSP), R0; ADD R0<<2, R12, R0; MOVWU 4(R0), R0; VMOV V3.B16, V2.B16
-l18:
+l17:
 #line 11 "spmv.go"
-	CMPW R0, R2; BGE l17
+	CMPW R0, R2; BGE l16
 #line 12 "spmv.go"
-	MOVW R2, R1; CMP R8, R1; BHS l20; FMOVS (R7)(R1<<2), F1; CMP R9, R1; BHS l21; MOVW (R5)(R1<<2), R1; CMP R6, R1; BHS l22; FMOVS (R4)(R1<<2), F0
+	MOVW R2, R1; CMP R8, R1; BHS l19; FMOVS (R7)(R1<<2), F1; CMP R9, R1; BHS l20; MOVW (R5)(R1<<2), R1; CMP R6, R1; BHS l21; FMOVS (R4)(R1<<2), F0
 #line 12 "spmv.go"
 	FMADDS F0, F2, F1, F2
 #line 11 "spmv.go"
-	ADD $1, R2, R2; SUB $31, R3, R3; TBZ $63, R3, l18; JMP l23
-l17:
+	ADD $1, R2, R2; SUB $31, R3, R3; TBZ $63, R3, l17; JMP l22
+l16:
 #line 14 "spmv.go"
-	MOVD 40(RSP), R0; CMP R15, R0; BHS l24; MOVD 40(RSP), R0; FMOVS F2, (R14)(R0<<2)
+	MOVD 40(RSP), R0; CMP R15, R0; BHS l23; MOVD 40(RSP), R0; FMOVS F2, (R14)(R0<<2)
 #line 9 "spmv.go"
-	MOVD R10, 40(RSP); MOVD 40(RSP), R0; CMP R19, R0; BGE l13; SUB $65, R3, R3; TBZ $63, R3, l14; JMP l25
-l13:
+	MOVD R10, 40(RSP); MOVD 40(RSP), R0; CMP R19, R0; BGE l12; SUB $65, R3, R3; TBZ $63, R3, l13; JMP l24
 l12:
+l11:
 #line 9 "spmv.go"
-	MOVD R3, R9; MOVD R11, R15; MOVD 56(RSP), R0; CMP R0, R11; BEQ l5; JMP l8
-l15:
+	MOVD R3, R9; MOVD R11, R15; MOVD 56(RSP), R0; CMP R0, R11; BEQ l6; JMP l9
+l14:
 #line 11 "spmv.go"
 	MOVD 40(RSP), R1; MOVD R13, R8; MOVD $2, R2; JMP l1
-l16:
+l15:
 #line 11 "spmv.go"
 	MOVD R10, R1; MOVD R13, R8; MOVD $3, R2; JMP l1
-l20:
+l19:
 #line 12 "spmv.go"
 	MOVD $4, R2; JMP l1
-l21:
+l20:
 #line 12 "spmv.go"
 	MOVD R9, R8; MOVD $5, R2; JMP l1
-l22:
+l21:
 #line 12 "spmv.go"
 	MOVD R6, R8; MOVD $6, R2; JMP l1
-l23:
+l22:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
@@ -9947,11 +10323,11 @@ resume0:
 #line 11 "spmv.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
 #line 11 "spmv.go"
-	MOVD 96(R16), R17; ADD R17, R14; ADD $320, RSP, R26; MOVD $131072, R3; JMP l18
-l24:
+	MOVD 96(R16), R17; ADD R17, R14; ADD $320, RSP, R26; MOVD $131072, R3; JMP l17
+l23:
 #line 14 "spmv.go"
 	MOVD 40(RSP), R1; MOVD R15, R8; MOVD $7, R2; JMP l1
-l25:
+l24:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
 #line 9 "spmv.go"
@@ -9964,62 +10340,62 @@ resume1:
 #line 9 "spmv.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 72(R16), R17; ADD R17, R4
 #line 9 "spmv.go"
-	MOVD 96(R16), R17; ADD R17, R14; ADD $320, RSP, R26; MOVD $131072, R3; JMP l14
-l38:
+	MOVD 96(R16), R17; ADD R17, R14; ADD $320, RSP, R26; MOVD $131072, R3; JMP l13
+l37:
 #line 12 "spmv.go"
 	MOVD $6, R2; JMP l1
-l37:
+l36:
 #line 14 "spmv.go"
 	MOVD 40(RSP), R0; FMOVS F4, (R23)(R0<<2)
 #line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BLE l39
+	MOVD 48(RSP), R0; CMP R15, R0; BLE l38
 #line 11 "spmv.go"
 	MOVWU (R20)(R15<<2), R13; ADD R15<<2, R20, R0; MOVWU 4(R0), R10; MOVW (R20)(R15<<2), R4; MOVW 4(R0), R19; SUB R4, R19, R11; CMP R22, R4
 #line 11 "spmv.go"
-	CSET LO, R1; SUB R4, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l39
+	CSET LO, R1; SUB R4, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l38
 #line 11 "spmv.go"
-	CMP R21, R4; CSET LO, R10; SUB R4, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l39; MOVD R15, 40(RSP)
+	CMP R21, R4; CSET LO, R10; SUB R4, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l38; MOVD R15, 40(RSP)
 #line 11 "spmv.go"
-	VMOV V5.B16, V4.B16; ADD $1, R15, R15; JMP l36
-l39:
+	VMOV V5.B16, V4.B16; ADD $1, R15, R15; JMP l35
+l38:
 #line 11 "spmv.go"
-	MOVD R24, 40(RSP); VMOV V2.B16, V4.B16; MOVD R2, R4; MOVD R12, R19; JMP l34
-l43:
+	MOVD R24, 40(RSP); VMOV V2.B16, V4.B16; MOVD R2, R4; MOVD R12, R19; JMP l33
+l42:
 #line 12 "spmv.go"
 	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R2; JMP l1
-l42:
+l41:
 #line 14 "spmv.go"
 	MOVD 32(RSP), R0; FMOVS F3, (R23)(R0<<2)
 #line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BLE l44
+	MOVD 48(RSP), R0; CMP R15, R0; BLE l43
 #line 11 "spmv.go"
 	MOVWU (R20)(R15<<2), R13; ADD R15<<2, R20, R0; MOVWU 4(R0), R10; MOVW (R20)(R15<<2), R3; MOVW 4(R0), R14; SUB R3, R14, R11; CMP R22, R3
 #line 11 "spmv.go"
-	CSET LO, R1; SUB R3, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l44
+	CSET LO, R1; SUB R3, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l43
 #line 11 "spmv.go"
-	CMP R21, R3; CSET LO, R10; SUB R3, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l44; MOVD R15, 32(RSP)
+	CMP R21, R3; CSET LO, R10; SUB R3, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l43; MOVD R15, 32(RSP)
 #line 11 "spmv.go"
-	VMOV V5.B16, V3.B16; ADD $1, R15, R15; JMP l36
-l44:
+	VMOV V5.B16, V3.B16; ADD $1, R15, R15; JMP l35
+l43:
 #line 11 "spmv.go"
-	MOVD R24, 32(RSP); VMOV V2.B16, V3.B16; MOVD R2, R3; MOVD R12, R14; JMP l34
-l48:
+	MOVD R24, 32(RSP); VMOV V2.B16, V3.B16; MOVD R2, R3; MOVD R12, R14; JMP l33
+l47:
 #line 12 "spmv.go"
 	MOVD R24, 40(RSP); MOVD $6, R2; JMP l1
-l47:
+l46:
 #line 14 "spmv.go"
 	FMOVS F2, (R23)(R24<<2)
 #line 9 "spmv.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BLE l34
+	MOVD 48(RSP), R0; CMP R15, R0; BLE l33
 #line 11 "spmv.go"
 	MOVWU (R20)(R15<<2), R13; ADD R15<<2, R20, R0; MOVWU 4(R0), R10; MOVW (R20)(R15<<2), R2; MOVW 4(R0), R12; SUB R2, R12, R11; CMP R22, R2
 #line 11 "spmv.go"
-	CSET LO, R1; SUB R2, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l34
+	CSET LO, R1; SUB R2, R22, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; CMPW R13, R10; CSET LE, R1; ORR R1, R0, R0; TST $1, R0; BEQ l33
 #line 11 "spmv.go"
-	CMP R21, R2; CSET LO, R10; SUB R2, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l34; MOVD R15, R24
+	CMP R21, R2; CSET LO, R10; SUB R2, R21, R0; CMP R0, R11; CSET LS, R0; AND R0, R10, R0; ORR R0, R1, R0; TST $1, R0; BEQ l33; MOVD R15, R24
 #line 11 "spmv.go"
-	VMOV V5.B16, V2.B16; ADD $1, R15, R15; JMP l36
-l52:
+	VMOV V5.B16, V2.B16; ADD $1, R15, R15; JMP l35
+l51:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
@@ -10032,11 +10408,11 @@ resume2:
 #line 11 "spmv.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R23
 #line 11 "spmv.go"
-	MOVD 0(R16), R17; ADD R17, R20; ADD $320, RSP, R26; MOVD $131072, R9; JMP l35
-l55:
+	MOVD 0(R16), R17; ADD R17, R20; ADD $320, RSP, R26; MOVD $131072, R9; JMP l34
+l54:
 #line 12 "spmv.go"
 	MOVD $6, R2; JMP l1
-l56:
+l55:
 #line 11 "spmv.go"
 	MOVD args+8(FP), R16
 #line 11 "spmv.go"
@@ -10049,11 +10425,11 @@ resume3:
 #line 11 "spmv.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R23
 #line 11 "spmv.go"
-	ADD $320, RSP, R26; MOVD $131072, R9; JMP l54
-l59:
+	ADD $320, RSP, R26; MOVD $131072, R9; JMP l53
+l58:
 #line 12 "spmv.go"
 	MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $6, R2; JMP l1
-l60:
+l59:
 #line 9 "spmv.go"
 	MOVD args+8(FP), R16
 #line 9 "spmv.go"
@@ -10066,8 +10442,8 @@ resume4:
 #line 9 "spmv.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 96(R16), R17; ADD R17, R23
 #line 9 "spmv.go"
-	ADD $320, RSP, R26; MOVD $131072, R9; JMP l58
-l61:
+	ADD $320, RSP, R26; MOVD $131072, R9; JMP l57
+l60:
 #line 9 "spmv.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -10129,23 +10505,23 @@ l4:
 	MOVD 8(R0), R2; MOVD 32(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 9 "vadd.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 9 "vadd.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 9 "vadd.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 9 "vadd.go"
 	MOVD args+8(FP), R0
 #line 9 "vadd.go"
-	MOVD 48(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 48(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 9 "vadd.go"
 	MOVD 8(R0), R1; LSL $2, R1, R6; MOVD 0(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 56(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 9 "vadd.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 9 "vadd.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 9 "vadd.go"
 	MOVD $349525, R10
 #line 9 "vadd.go"
@@ -10156,8 +10532,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 10 "vadd.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 10 "vadd.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 10 "vadd.go"
@@ -10175,20 +10551,20 @@ l42:
 #line 10 "vadd.go"
 	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 9 "vadd.go"
-	CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 9 "vadd.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 9 "vadd.go"
 	PRFM (R17), PLDL2KEEP
-l43:
+l42:
 #line 9 "vadd.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 9 "vadd.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 9 "vadd.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 9 "vadd.go"
 	MOVD args+8(FP), R0
 #line 9 "vadd.go"
@@ -10196,19 +10572,19 @@ l45:
 #line 9 "vadd.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0; SUB R0, R5, R1
 #line 9 "vadd.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 9 "vadd.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 9 "vadd.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 9 "vadd.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 9 "vadd.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 9 "vadd.go"
 	MOVD $0, R0
@@ -10225,9 +10601,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 9 "vadd.go"
 	RET
-l7:
+l8:
 #line 9 "vadd.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 10 "vadd.go"
 	MOVD args+8(FP), R1
 #line 10 "vadd.go"
@@ -10236,17 +10612,17 @@ l7:
 	MOVD 32(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 24(R1), R9; MOVD 56(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 10 "vadd.go"
 	SUB $3, R0, R8; MOVD 48(R1), R7
-l14:
+l13:
 #line 9 "vadd.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "vadd.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 10 "vadd.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "vadd.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 10 "vadd.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "vadd.go"
@@ -10255,13 +10631,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 10 "vadd.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 10 "vadd.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 10 "vadd.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "vadd.go"
@@ -10270,13 +10646,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 10 "vadd.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 10 "vadd.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 10 "vadd.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 10 "vadd.go"
@@ -10285,47 +10661,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 9 "vadd.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 9 "vadd.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 10 "vadd.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "vadd.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 10 "vadd.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 10 "vadd.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 10 "vadd.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 10 "vadd.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 10 "vadd.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 10 "vadd.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 10 "vadd.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 10 "vadd.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 10 "vadd.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 10 "vadd.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 10 "vadd.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 10 "vadd.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 10 "vadd.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R16
 #line 9 "vadd.go"
@@ -10336,8 +10712,8 @@ resume0:
 #line 9 "vadd.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 9 "vadd.go"
-	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R16
 #line 9 "vadd.go"
@@ -10348,22 +10724,22 @@ resume1:
 #line 9 "vadd.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 9 "vadd.go"
-	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 9 "vadd.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 10 "vadd.go"
 	MOVD args+8(FP), R0
 #line 10 "vadd.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
-l52:
+l51:
 #line 9 "vadd.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 10 "vadd.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 10 "vadd.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 10 "vadd.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 10 "vadd.go"
@@ -10372,10 +10748,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 10 "vadd.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 10 "vadd.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 10 "vadd.go"
@@ -10384,10 +10760,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 10 "vadd.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 10 "vadd.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 10 "vadd.go"
@@ -10396,14 +10772,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 10 "vadd.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 9 "vadd.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 9 "vadd.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 9 "vadd.go"
 	MOVD args+8(FP), R16
 #line 9 "vadd.go"
@@ -10414,8 +10790,8 @@ resume2:
 #line 9 "vadd.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 9 "vadd.go"
-	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_VAddKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 9 "vadd.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -10553,14 +10929,16 @@ DATA volley_WordCountKernel_NEONData<>+16(SB)/8, $0x0
 DATA volley_WordCountKernel_NEONData<>+24(SB)/8, $0x1
 DATA volley_WordCountKernel_NEONData<>+32(SB)/8, $0x2
 DATA volley_WordCountKernel_NEONData<>+40(SB)/8, $0x3
-DATA volley_WordCountKernel_NEONData<>+48(SB)/8, $0x8040201
-DATA volley_WordCountKernel_NEONData<>+56(SB)/8, $0x0
-GLOBL volley_WordCountKernel_NEONData<>(SB), RODATA|NOPTR, $64
+DATA volley_WordCountKernel_NEONData<>+48(SB)/8, $0xffffffff
+DATA volley_WordCountKernel_NEONData<>+56(SB)/8, $0xffffffff
+DATA volley_WordCountKernel_NEONData<>+64(SB)/8, $0x8040201
+DATA volley_WordCountKernel_NEONData<>+72(SB)/8, $0x0
+GLOBL volley_WordCountKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 9 "wordcount.go"
-TEXT ·volley_WordCountKernel_NEON(SB), 0, $424-24
+TEXT ·volley_WordCountKernel_NEON(SB), 0, $440-24
 #line 9 "wordcount.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
@@ -10569,19 +10947,19 @@ l4:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R8
 #line 9 "wordcount.go"
-	MOVD 0(R8), R1; MOVD 8(R8), R7; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R2
+	MOVD 0(R8), R3; MOVD 8(R8), R7; MOVD $1, R0; CMP $1, R3; CSEL LT, R0, R3, R1
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 9 "wordcount.go"
-	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R2; CSEL LT, R2, R7, R4; CMP R0, R2; CSEL LT, R0, R7, R11
+	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R2; CMP R0, R1; CSEL LT, R0, R7, R11
 #line 9 "wordcount.go"
 	WORD $0x4f00e406 /* movi v6.16b, #0 */
-l6:
+l7:
 #line 9 "wordcount.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 9 "wordcount.go"
-	MOVD R3, R2; SUB $31, R11, R5; CMP R5, R1; BGE l37; MOVD $4194304, R6
+	MOVD R4, R2; MOVD R3, R1; SUB $31, R11, R5; CMP R5, R1; BGE l36; MOVD $4194304, R6
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R0
 #line 9 "wordcount.go"
@@ -10592,7 +10970,7 @@ l8:
 	MOVD 0(R0), R3; WORD $0x4f01e404 /* movi v4.16b, #32 */
 #line 13 "wordcount.go"
 	WORD $0x4f00e425 /* movi v5.16b, #1 */
-l39:
+l38:
 #line 10 "wordcount.go"
 	ADD R1, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6e243402 /* cmhi v2.16b, v0.16b, v4.16b */
 #line 10 "wordcount.go"
@@ -10606,26 +10984,26 @@ l39:
 #line 9 "wordcount.go"
 	WORD $0x4e208440 /* add v0.16b, v2.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 9 "wordcount.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; CMP R4, R6; BGE l40; ADD $4096, R0, R17
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; CMP R4, R6; BGE l39; ADD $2048, R0, R17
 #line 9 "wordcount.go"
 	PRFM (R17), PLDL2KEEP
-l40:
+l39:
 #line 9 "wordcount.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l38; SUB $49, R2, R2; TBZ $63, R2, l39; JMP l41
-l38:
+	ADD $32, R1, R1; CMP R5, R1; BGE l37; SUB $49, R2, R2; TBZ $63, R2, l38; JMP l40
 l37:
+l36:
 #line 9 "wordcount.go"
-	MOVD R2, R3; CMP R11, R1; BLT l42
-l43:
+	MOVD R1, R3; MOVD R2, R4; CMP R11, R3; BLT l41
+l42:
 #line 9 "wordcount.go"
-	MOVD R7, R4; CMP R7, R1; BLT l6
-l5:
+	MOVD R7, R2; CMP R7, R3; BLT l7
+l6:
 #line 9 "wordcount.go"
 	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ee084c0 /* add v0.2d, v6.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 9 "wordcount.go"
-	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $510, R3, R3
+	MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $506, R4, R4
 #line 9 "wordcount.go"
-	TBZ $63, R3, l4; JMP l53
+	TBZ $63, R4, l4; JMP l52
 l3:
 #line 9 "wordcount.go"
 	MOVD $0, R0
@@ -10642,105 +11020,109 @@ l1:
 	MOVD R19, ret+16(FP)
 #line 9 "wordcount.go"
 	RET
-l7:
+l8:
 #line 9 "wordcount.go"
-	MOVD R1, R2; MOVD R4, R5; MOVD R10, R21; CMP R5, R2; BGE l12; MOVD $4, R12; FMOVQ 0(R25), F12
+	MOVD R2, R5; MOVD R10, R21; CMP R5, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F13
 #line 10 "wordcount.go"
-	FMOVQ 16(R25), F11; FMOVQ 32(R25), F10
+	FMOVQ 16(R25), F12; FMOVQ 32(R25), F11
 #line 10 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 10 "wordcount.go"
 	MOVD 8(R0), R15; MOVD $3, R19; CMP $3, R15; CSEL LO, R19, R15, R1; SUB $3, R1, R9; MOVD 0(R0), R6; WORD $0x4f00e407 /* movi v7.16b, #0 */
 #line 10 "wordcount.go"
-	WORD $0x4f01e408 /* movi v8.16b, #32 */; WORD $0x4f07e7ed /* movi v13.16b, #255 */
+	WORD $0x4f01e408 /* movi v8.16b, #32 */; WORD $0x4f07e7ee /* movi v14.16b, #255 */
 #line 13 "wordcount.go"
-	WORD $0x4f00e429 /* movi v9.16b, #1 */
-l14:
+	WORD $0x4f00e42a /* movi v10.16b, #1 */
 #line 9 "wordcount.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
+	FMOVQ 48(R25), F9
+l13:
+#line 9 "wordcount.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2d3405 /* cmgt v5.16b, v0.16b, v13.16b */
 #line 10 "wordcount.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eeb8401 /* add v1.2d, v0.2d, v11.2d */; WORD $0x4eea8403 /* add v3.2d, v0.2d, v10.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4eec8401 /* add v1.2d, v0.2d, v12.2d */; WORD $0x4eeb8403 /* add v3.2d, v0.2d, v11.2d */
 #line 10 "wordcount.go"
-	CMP R2, R9; BLS l16
-l17:
+	CMP R3, R9; BLS l15
+l16:
 #line 10 "wordcount.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l20; ADD R2, R6, R0; FMOVS 0(R0), F0; JMP l21
-l20:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l20
+l19:
 #line 10 "wordcount.go"
-	ADD R2, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R3, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 10 "wordcount.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l21:
+l20:
 #line 10 "wordcount.go"
 	WORD $0x6e283400 /* cmhi v0.16b, v0.16b, v8.16b */; VMOV V7.B16, V4.B16; WORD $0x4e201ca2 /* and v2.16b, v5.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l24; WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */
+	WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l23; WORD $0x6ee18ce1 /* cmeq v1.2d, v7.2d, v1.2d */
 #line 10 "wordcount.go"
-	WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */; VMOV V13.B16, V3.B16; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ee38ce0 /* cmeq v0.2d, v7.2d, v3.2d */; VMOV V14.B16, V3.B16; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */
 #line 10 "wordcount.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e601c41 /* bic v1.16b, v2.16b, v0.16b */
 #line 10 "wordcount.go"
-	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l27; SUB $1, R2, R0; CMP R0, R9; BLS l29
-l30:
+	WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBZ R0, l26; SUB $1, R3, R0; CMP R0, R9; BLS l28
+l29:
 #line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l33; ADD R2, R6, R0; FMOVS -1(R0), F0; JMP l34
-l33:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l32; ADD R3, R6, R0; FMOVS -1(R0), F0; JMP l33
+l32:
 #line 10 "wordcount.go"
-	ADD R2, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R3, R6, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 10 "wordcount.go"
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l34:
+l33:
 #line 17 "wordcount.go"
 	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l27:
+l26:
 #line 10 "wordcount.go"
 	WORD $0x6ea21c64 /* bit v4.16b, v3.16b, v2.16b */
-l24:
+l23:
 #line 13 "wordcount.go"
-	WORD $0x4e241d20 /* and v0.16b, v9.16b, v4.16b */
+	WORD $0x4e241d40 /* and v0.16b, v10.16b, v4.16b */
 #line 9 "wordcount.go"
 	WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 9 "wordcount.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
+	WORD $0x4e291c01 /* and v1.16b, v0.16b, v9.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 9 "wordcount.go"
-	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R2, R2; CMP R5, R2; BGE l13; SUB $200, R3, R3; TBZ $63, R3, l14; JMP l35
-l13:
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R5, R3; BGE l12
+#line 9 "wordcount.go"
+	SUB $198, R4, R4; TBZ $63, R4, l13; JMP l34
 l12:
+l11:
 #line 9 "wordcount.go"
-	MOVD R4, R1; CMP R7, R4; BEQ l5; JMP l8
-l16:
+	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
+l15:
 #line 10 "wordcount.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 64(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 10 "wordcount.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R20; MOVD $2, R19; JMP l1
 l18:
 #line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l19; MOVD R0, R20; MOVD $2, R19; JMP l1
-l19:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l28:
 #line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l29:
-#line 10 "wordcount.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l30:
+#line 10 "wordcount.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; SUB $1, R0, R20; CMP R15, R20; BLO l31; JMP l1
 l31:
 #line 10 "wordcount.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; SUB $1, R0, R20; CMP R15, R20; BLO l32; JMP l1
-l32:
-#line 10 "wordcount.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
-l35:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l29
+l34:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -10757,8 +11139,8 @@ resume0:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l41:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l40:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -10775,60 +11157,64 @@ resume1:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l39
-l42:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
+l41:
 #line 9 "wordcount.go"
-	MOVD R1, R4; MOVD R11, R6; CMP R6, R4; BGE l45; MOVD $4, R9; FMOVQ 0(R25), F5
+	MOVD R11, R6; CMP R6, R3; BGE l44; MOVD $4, R9; FMOVQ 0(R25), F7
 #line 10 "wordcount.go"
 	MOVD args+8(FP), R0
 #line 10 "wordcount.go"
 	MOVD 0(R0), R5; WORD $0x4f01e403 /* movi v3.16b, #32 */
 #line 13 "wordcount.go"
-	WORD $0x4f00e424 /* movi v4.16b, #1 */
-l47:
+	WORD $0x4f00e425 /* movi v5.16b, #1 */
 #line 9 "wordcount.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253401 /* cmgt v1.16b, v0.16b, v5.16b */
+	FMOVQ 48(R25), F4
+l46:
+#line 9 "wordcount.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e273401 /* cmgt v1.16b, v0.16b, v7.16b */
 #line 10 "wordcount.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l48; ADD R4, R5, R0; FMOVS 0(R0), F0; JMP l49
-l48:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l47; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l48
+l47:
 #line 10 "wordcount.go"
-	ADD R4, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 10 "wordcount.go"
 	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l48:
+#line 10 "wordcount.go"
+	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l49; ADD R3, R5, R0; FMOVS -1(R0), F0; JMP l50
 l49:
 #line 10 "wordcount.go"
-	WORD $0x6e233402 /* cmhi v2.16b, v0.16b, v3.16b */; CBNZ R2, l50; ADD R4, R5, R0; FMOVS -1(R0), F0; JMP l51
-l50:
-#line 10 "wordcount.go"
-	ADD R4, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
+	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 10 "wordcount.go"
 	WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */
 #line 10 "wordcount.go"
 	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 10 "wordcount.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l51:
+l50:
 #line 17 "wordcount.go"
 	WORD $0x6e203c60 /* cmhs v0.16b, v3.16b, v0.16b */
 #line 10 "wordcount.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
 #line 13 "wordcount.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+	WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
 #line 9 "wordcount.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 9 "wordcount.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
+	WORD $0x4e241c01 /* and v1.16b, v0.16b, v4.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 9 "wordcount.go"
-	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R4, R4; CMP R6, R4; BGE l46; SUB $114, R3, R3; TBZ $63, R3, l47; JMP l52
-l46:
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; ADD $4, R3, R3; CMP R6, R3; BGE l45
+#line 9 "wordcount.go"
+	SUB $112, R4, R4; TBZ $63, R4, l46; JMP l51
 l45:
+l44:
 #line 9 "wordcount.go"
-	MOVD R11, R1; JMP l43
-l52:
+	MOVD R11, R3; JMP l42
+l51:
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
@@ -10845,40 +11231,40 @@ resume2:
 #line 9 "wordcount.go"
 	MOVD args+8(FP), R16
 #line 9 "wordcount.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
-l53:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l46
+l52:
 #line 9 "wordcount.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "wordcount.go"
-	ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
+	ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
 pause:
 #line 9 "wordcount.go"
-	ADD $352, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R19, 40(RSP); MOVD R15, 48(RSP)
+	ADD $368, RSP, R26; MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R19, 40(RSP); MOVD R15, 48(RSP)
 #line 9 "wordcount.go"
 	MOVD R21, 56(RSP); MOVD R10, 64(RSP); MOVD R13, 72(RSP); MOVD R8, 80(RSP); MOVD R7, 88(RSP); MOVD R11, 96(RSP); FMOVQ F6, 176(RSP)
 #line 9 "wordcount.go"
-	MOVD R4, 104(RSP); MOVD R2, 112(RSP); MOVD R5, 120(RSP); MOVD R12, 128(RSP); FMOVQ F12, 192(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP)
+	MOVD R2, 104(RSP); MOVD R3, 112(RSP); MOVD R5, 120(RSP); MOVD R12, 128(RSP); FMOVQ F13, 192(RSP); FMOVQ F12, 208(RSP); FMOVQ F11, 224(RSP)
 #line 9 "wordcount.go"
-	MOVD R9, 136(RSP); MOVD R6, 144(RSP); FMOVQ F7, 240(RSP); FMOVQ F8, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F9, 288(RSP); MOVD R1, 152(RSP)
+	MOVD R9, 136(RSP); MOVD R6, 144(RSP); FMOVQ F7, 240(RSP); FMOVQ F8, 256(RSP); FMOVQ F14, 272(RSP); FMOVQ F10, 288(RSP); FMOVQ F9, 304(RSP)
 #line 9 "wordcount.go"
-	MOVD R3, 160(RSP); FMOVQ F4, 304(RSP); FMOVQ F5, 320(RSP); FMOVQ F3, 336(RSP)
+	MOVD R1, 152(RSP); MOVD R4, 160(RSP); FMOVQ F4, 320(RSP); FMOVQ F5, 336(RSP); FMOVQ F3, 352(RSP)
 #line 9 "wordcount.go"
 	MOVD task+0(FP), R16
 #line 9 "wordcount.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 9 "wordcount.go"
 	MOVD $volley_WordCountKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R19; MOVD 48(RSP), R15; MOVD 56(RSP), R21
 #line 9 "wordcount.go"
-	MOVD 64(RSP), R10; MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R7; MOVD 96(RSP), R11; FMOVQ 176(RSP), F6; MOVD 104(RSP), R4
+	MOVD 64(RSP), R10; MOVD 72(RSP), R13; MOVD 80(RSP), R8; MOVD 88(RSP), R7; MOVD 96(RSP), R11; FMOVQ 176(RSP), F6; MOVD 104(RSP), R2
 #line 9 "wordcount.go"
-	MOVD 112(RSP), R2; MOVD 120(RSP), R5; MOVD 128(RSP), R12; FMOVQ 192(RSP), F12; FMOVQ 208(RSP), F11; FMOVQ 224(RSP), F10; MOVD 136(RSP), R9
+	MOVD 112(RSP), R3; MOVD 120(RSP), R5; MOVD 128(RSP), R12; FMOVQ 192(RSP), F13; FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F11; MOVD 136(RSP), R9
 #line 9 "wordcount.go"
-	MOVD 144(RSP), R6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F9; MOVD 152(RSP), R1; MOVD 160(RSP), R3
+	MOVD 144(RSP), R6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F10; FMOVQ 304(RSP), F9; MOVD 152(RSP), R1
 #line 9 "wordcount.go"
-	FMOVQ 304(RSP), F4; FMOVQ 320(RSP), F5; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 160(RSP), R4; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5; FMOVQ 352(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 9 "wordcount.go"
-	CMP $3, R16; BEQ resume3
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 9 "wordcount.go"
 	MOVD $1, R16

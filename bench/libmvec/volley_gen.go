@@ -827,12 +827,12 @@ var volley_sinFloat64Kernel = launch.Kernel[volley_sinFloat64Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sinFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 700},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 699},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sinFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3185},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3186},
 		},
 	},
 	Compiled: launch.Compiled{

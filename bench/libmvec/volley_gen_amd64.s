@@ -46,23 +46,23 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 12 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 12 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 12 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 48(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
 #line 12 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, DX
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, DX
 #line 12 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
@@ -85,8 +85,8 @@ l32:
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y8; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y11
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y10; MOVQ 24(BX), R8
-l33:
-l35:
+l32:
+l34:
 #line 12 "kernels.go"
 	VMOVUPS (R11)(CX*4), Y6; VMOVUPS 32(R11)(CX*4), Y7; VMOVUPS 192(R14), Y5; VFMADD213PS Y9, Y6, Y5; VMOVUPS 192(R14), Y4; VFMADD213PS Y9, Y7, Y4
 #line 12 "kernels.go"
@@ -100,44 +100,44 @@ l35:
 #line 12 "kernels.go"
 	VFMADD213PS Y8, Y0, Y1; VPSLLD $23, Y5, Y0; VPSLLD $23, Y4, Y2; VPADDD Y0, Y3, Y3; VPADDD Y2, Y1, Y4; VPAND Y11, Y6, Y0; VPAND Y11, Y7, Y1
 #line 12 "kernels.go"
-	VPCMPGTD Y10, Y0, Y2; VPCMPGTD Y10, Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l39
-l38:
+	VPCMPGTD Y10, Y0, Y2; VPCMPGTD Y10, Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l38
+l37:
 #line 12 "kernels.go"
-	LEAQ (R8)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Y3, (R8)(CX*4); VMOVUPS Y4, 32(R8)(CX*4)
+	LEAQ (R8)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Y3, (R8)(CX*4); VMOVUPS Y4, 32(R8)(CX*4)
+l40:
+#line 12 "kernels.go"
+	CMPQ R13, $524288; JLE l41; PREFETCHT1 2048(R11)(CX*4)
 l41:
 #line 12 "kernels.go"
-	CMPQ R13, $524288; JLE l42; PREFETCHT1 4096(R11)(CX*4)
-l42:
+	LEAQ 16(CX), CX; CMPQ CX, DX; JGE l33; SUBQ $247, AX; JGE l34; JMP l42
+l33:
 #line 12 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, DX; JGE l34; SUBQ $247, AX; JGE l35; JMP l43
-l34:
+	CMPQ DX, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l32
+l43:
 #line 12 "kernels.go"
-	CMPQ DX, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l33
-l44:
-#line 12 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l45
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l44
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ 8(BX), R9; SHLQ $2, R9; MOVQ 24(BX), R10; MOVQ (BX), DI; MOVQ R10, SI; SUBQ DI, SI; CMPQ R9, SI; SETLS SI; MOVQ 32(BX), BX; SHLQ $2, BX
 #line 12 "kernels.go"
-	SUBQ R10, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l33
-l45:
-l31:
+	SUBQ R10, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l32
+l44:
+l30:
 #line 12 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 12 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 12 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $809, AX; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $809, AX; JGE l4; JMP l56
 l3:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 12 "kernels.go"
 	MOVQ $0, BX
 #line 12 "kernels.go"
@@ -149,9 +149,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R13, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 12 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "kernels.go"
-	MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l12; MOVQ $8, R12; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+96(SB), Y0
+	MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l11; MOVQ $8, R12; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+96(SB), Y0
 #line 12 "kernels.go"
 	VMOVUPS Y0, 448(R14)
 #line 12 "kernels.go"
@@ -172,10 +172,10 @@ l7:
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y9; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y8; MOVQ 32(SI), BX
 #line 12 "kernels.go"
 	MOVQ BX, 88(SP); MOVQ 88(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(SI), SI
-l14:
+l13:
 #line 12 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 448(R14), Y0, Y4; CMPQ R10, DI; JLS l16
-l17:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 448(R14), Y0, Y4; CMPQ R10, DI; JLS l15
+l16:
 #line 12 "kernels.go"
 	VPMASKMOVD (R11)(DI*4), Y4, Y3; VMOVUPS 384(R14), Y2; VFMADD213PS Y7, Y3, Y2; VSUBPS Y7, Y2, Y1; VMOVUPS Y3, Y0; VFMADD231PS 1856(R14), Y1, Y0
 #line 12 "kernels.go"
@@ -183,27 +183,27 @@ l17:
 #line 12 "kernels.go"
 	VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1; VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND Y9, Y3, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y4, Y2
 #line 12 "kernels.go"
-	VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l23
-l22:
+	VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l22
+l21:
 #line 12 "kernels.go"
-	CMPQ R9, DI; JLS l25
-l26:
+	CMPQ R9, DI; JLS l24
+l25:
 #line 12 "kernels.go"
-	VPMASKMOVD Y5, Y4, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $197, AX; JGE l14; JMP l29
-l13:
+	VPMASKMOVD Y5, Y4, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $197, AX; JGE l13; JMP l28
 l12:
+l11:
 #line 12 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	VMOVMSKPS Y4, DX
+l17:
+#line 12 "kernels.go"
+	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 12 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l19; MOVQ R13, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 12 "kernels.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+136(SB), Y0
 #line 12 "kernels.go"
@@ -239,17 +239,17 @@ l23:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y0; VPADDD Y0, Y1, Y1; VMOVUPS 1280(R14), Y0; VMULPS 1536(R14), Y0, Y0
 #line 12 "kernels.go"
-	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5; JMP l22
-l25:
+	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5; JMP l21
+l24:
 #line 12 "kernels.go"
 	VMOVMSKPS Y4, DX
+l26:
+#line 12 "kernels.go"
+	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 88(SP); JCS l27; MOVQ R13, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 12 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 88(SP); JCS l28; MOVQ R13, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 12 "kernels.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -258,8 +258,8 @@ resume0:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l39:
+	ADDQ 0(R14), R11; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l38:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 12 "kernels.go"
@@ -313,11 +313,11 @@ l39:
 #line 12 "kernels.go"
 	VMULPS 1088(R14), Y0, Y5; VMOVUPS 832(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 #line 12 "kernels.go"
-	JMP l38
-l40:
+	JMP l37
+l39:
 #line 12 "kernels.go"
-	VMOVNTPS Y3, (R8)(CX*4); VMOVNTPS Y4, 32(R8)(CX*4); JMP l41
-l43:
+	VMOVNTPS Y3, (R8)(CX*4); VMOVNTPS Y4, 32(R8)(CX*4); JMP l40
+l42:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -326,10 +326,10 @@ resume1:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 12 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l49; MOVQ $8, R9; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $8, R9; VMOVUPS volley_expFloat32Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
@@ -346,7 +346,7 @@ l46:
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y6; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+80(SB), Y9
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+88(SB), Y8; MOVQ 24(BX), SI
-l51:
+l50:
 #line 12 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 320(R14), Y0, Y4
 #line 12 "kernels.go"
@@ -356,15 +356,15 @@ l51:
 #line 12 "kernels.go"
 	VFMADD213PS Y6, Y0, Y1; VFMADD213PS Y6, Y0, Y1; VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y5; VPAND Y9, Y3, Y0; VPCMPGTD Y8, Y0, Y0; VPAND Y0, Y4, Y2
 #line 12 "kernels.go"
-	VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l55
-l54:
+	VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l54
+l53:
 #line 12 "kernels.go"
-	VPMASKMOVD Y5, Y4, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l50; SUBQ $161, AX; JGE l51; JMP l56
-l50:
+	VPMASKMOVD Y5, Y4, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $161, AX; JGE l50; JMP l55
 l49:
+l48:
 #line 12 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+128(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+136(SB), Y0
 #line 12 "kernels.go"
@@ -400,8 +400,8 @@ l55:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX2Data<>+72(SB), Y0; VPADDD Y0, Y1, Y1; VMOVUPS 1344(R14), Y0; VMULPS 1600(R14), Y0, Y0
 #line 12 "kernels.go"
-	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5; JMP l54
-l56:
+	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y5, Y5; JMP l53
+l55:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -410,8 +410,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l50
+l56:
 #line 12 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -489,25 +489,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 12 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 12 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 12 "kernels.go"
-	MOVQ DI, CX; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), R13; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), R13; MOVQ $0, BX
 #line 12 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 192(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
 #line 12 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R13
 #line 12 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
@@ -528,8 +528,8 @@ l32:
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z20; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z16
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z19; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z18; MOVQ 24(BX), SI
-l33:
-l35:
+l32:
+l34:
 #line 12 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z12; VMOVUPS 64(R8)(CX*4), Z13; VMOVUPS 128(R8)(CX*4), Z14; VMOVUPS 192(R8)(CX*4), Z15; VMOVUPS Z27, Z11
 #line 12 "kernels.go"
@@ -557,46 +557,46 @@ l35:
 #line 12 "kernels.go"
 	VPCMPD $1, Z0, Z18, K3; VPCMPD $1, Z1, Z18, K4; VPCMPD $1, Z2, Z18, K5; VPCMPD $1, Z3, Z18, K6; KORW K3, K4, K2; KORW K5, K6, K1
 #line 12 "kernels.go"
-	KORTESTW K2, K1; JNE l39
-l38:
+	KORTESTW K2, K1; JNE l38
+l37:
 #line 12 "kernels.go"
-	LEAQ (SI)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Z7, (SI)(CX*4); VMOVUPS Z5, 64(SI)(CX*4); VMOVUPS Z4, 128(SI)(CX*4)
+	LEAQ (SI)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z7, (SI)(CX*4); VMOVUPS Z5, 64(SI)(CX*4); VMOVUPS Z4, 128(SI)(CX*4)
 #line 12 "kernels.go"
 	VMOVUPS Z6, 192(SI)(CX*4)
+l40:
+#line 12 "kernels.go"
+	CMPQ DX, $524288; JLE l41; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
 l41:
 #line 12 "kernels.go"
-	CMPQ DX, $524288; JLE l42; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
-l42:
+	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l33; SUBQ $430, AX; JGE l34; JMP l42
+l33:
 #line 12 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $430, AX; JGE l35; JMP l43
-l34:
+	CMPQ R13, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), R13; JMP l32
+l43:
 #line 12 "kernels.go"
-	CMPQ R13, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), R13; JMP l33
-l44:
-#line 12 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLE l45
+	LEAQ 8(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLE l44
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ 8(BX), R10; SHLQ $2, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, DI; SUBQ R9, DI; CMPQ R10, DI; SETLS DI; MOVQ 32(BX), BX
 #line 12 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l33
-l45:
-l31:
+	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l32
+l44:
+l30:
 #line 12 "kernels.go"
-	MOVQ AX, R9; MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 12 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 12 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $954, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $954, R9; JGE l4; JMP l56
 l3:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 12 "kernels.go"
 	MOVQ $0, BX
 #line 12 "kernels.go"
@@ -608,9 +608,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ DX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 12 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "kernels.go"
-	MOVQ R9, R12; MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l12; MOVQ $16, R13
+	MOVQ R9, R12; MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l11; MOVQ $16, R13
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat32Kernel_AVX512Data<>+96(SB), Z16
 #line 12 "kernels.go"
@@ -631,10 +631,10 @@ l7:
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z7; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z6; MOVQ 32(R9), BX
 #line 12 "kernels.go"
 	MOVQ BX, 88(SP); MOVQ 88(SP), SI; CMPQ SI, DX; CMOVQCS DX, SI; SUBQ $15, SI; MOVQ 24(R9), R9
-l14:
+l13:
 #line 12 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; CMPQ R10, DI; JLS l16
-l17:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; CMPQ R10, DI; JLS l15
+l16:
 #line 12 "kernels.go"
 	VMOVDQU32.Z (R11)(DI*4), K2, Z3; VMOVUPS Z15, Z2; VFMADD213PS Z5, Z3, Z2; VSUBPS Z5, Z2, Z1; VMOVUPS Z3, Z0; VFMADD231PS Z14, Z1, Z0
 #line 12 "kernels.go"
@@ -642,27 +642,27 @@ l17:
 #line 12 "kernels.go"
 	VFMADD213PS Z4, Z0, Z1; VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1
 #line 12 "kernels.go"
-	KORTESTW K1, K1; JNE l23
-l22:
+	KORTESTW K1, K1; JNE l22
+l21:
 #line 12 "kernels.go"
-	CMPQ SI, DI; JLS l25
-l26:
+	CMPQ SI, DI; JLS l24
+l25:
 #line 12 "kernels.go"
-	VMOVDQU32 Z1, K2, (R9)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $171, R12; JGE l14; JMP l29
-l13:
+	VMOVDQU32 Z1, K2, (R9)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $171, R12; JGE l13; JMP l28
 l12:
+l11:
 #line 12 "kernels.go"
-	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	KMOVW K2, AX
+l17:
+#line 12 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l18; MOVQ DX, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 12 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l19; MOVQ DX, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 12 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 12 "kernels.go"
@@ -690,17 +690,17 @@ l23:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z2, Z0; VADDPS Z0, Z20, Z0; VPSLLD $23, Z0, Z0; VPADDD Z17, Z0, Z2
 #line 12 "kernels.go"
-	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l22
-l25:
+	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l21
+l24:
 #line 12 "kernels.go"
 	KMOVW K2, AX
+l26:
+#line 12 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 88(SP); JCS l27; MOVQ DX, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 12 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 88(SP); JCS l28; MOVQ DX, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 12 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -709,8 +709,8 @@ resume0:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l39:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l38:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8
 #line 12 "kernels.go"
@@ -764,11 +764,11 @@ l39:
 #line 12 "kernels.go"
 	VMULPS Z1, Z8, Z1; VMULPS Z2, Z10, Z2; VMULPS Z3, Z11, Z3; VPBLENDMD Z0, Z7, K3, Z7; VPBLENDMD Z1, Z5, K4, Z5; VPBLENDMD Z2, Z4, K5, Z4
 #line 12 "kernels.go"
-	VPBLENDMD Z3, Z6, K6, Z6; JMP l38
-l40:
+	VPBLENDMD Z3, Z6, K6, Z6; JMP l37
+l39:
 #line 12 "kernels.go"
-	VMOVNTPS Z7, (SI)(CX*4); VMOVNTPS Z5, 64(SI)(CX*4); VMOVNTPS Z4, 128(SI)(CX*4); VMOVNTPS Z6, 192(SI)(CX*4); JMP l41
-l43:
+	VMOVNTPS Z7, (SI)(CX*4); VMOVNTPS Z5, 64(SI)(CX*4); VMOVNTPS Z4, 128(SI)(CX*4); VMOVNTPS Z6, 192(SI)(CX*4); JMP l40
+l42:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -777,10 +777,10 @@ resume1:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 12 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l49; MOVQ $16, R10; VMOVUPS volley_expFloat32Kernel_AVX512Data<>+96(SB), Z16
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $16, R10; VMOVUPS volley_expFloat32Kernel_AVX512Data<>+96(SB), Z16
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
@@ -795,7 +795,7 @@ l46:
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+64(SB), Z8; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+72(SB), Z4
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+80(SB), Z7; VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+88(SB), Z6; MOVQ 24(BX), SI
-l51:
+l50:
 #line 12 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2; VMOVDQU32.Z (R8)(DI*4), K2, Z3
 #line 12 "kernels.go"
@@ -803,15 +803,15 @@ l51:
 #line 12 "kernels.go"
 	VFMADD213PS Z11, Z0, Z1; VFMADD213PS Z10, Z0, Z1; VFMADD213PS Z9, Z0, Z1; VFMADD213PS Z8, Z0, Z1; VFMADD213PS Z4, Z0, Z1
 #line 12 "kernels.go"
-	VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1; KORTESTW K1, K1; JNE l55
-l54:
+	VFMADD213PS Z4, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z1; VPANDD Z7, Z3, Z0; VPCMPD $1, Z0, Z6, K2, K1; KORTESTW K1, K1; JNE l54
+l53:
 #line 12 "kernels.go"
-	VMOVDQU32 Z1, K2, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l50; SUBQ $147, R9; JGE l51; JMP l56
-l50:
+	VMOVDQU32 Z1, K2, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $147, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 12 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+160(SB), Z0; VMAXPS Z3, Z0, Z2
 #line 12 "kernels.go"
@@ -839,8 +839,8 @@ l55:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat32Kernel_AVX512Data<>+184(SB), Z0; VPXORD Z0, Z2, Z0; VADDPS Z0, Z20, Z0; VPSLLD $23, Z0, Z0; VPADDD Z17, Z0, Z2
 #line 12 "kernels.go"
-	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l54
-l56:
+	VMULPS Z19, Z3, Z0; VMULPS Z0, Z2, Z0; VPBLENDMD Z0, Z1, K1, Z1; JMP l53
+l55:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -849,8 +849,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 12 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -951,25 +951,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 12 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 12 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 12 "kernels.go"
-	MOVQ DI, CX; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), R12; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), R12; MOVQ $0, BX
 #line 12 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l32; LEAQ 48(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
 #line 12 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R12
+	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R12
 #line 12 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
@@ -1002,8 +1002,8 @@ l32:
 	VMOVUPS Y0, 0(R14); VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 192(R14)
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 128(R14); MOVQ 24(BX), R10
-l33:
-l35:
+l32:
+l34:
 #line 12 "kernels.go"
 	VMOVUPS (R11)(CX*8), Y12; VMOVUPS 32(R11)(CX*8), Y13; VMOVUPS 64(R11)(CX*8), Y14; VMOVUPS 96(R11)(CX*8), Y15; VMOVUPS 1024(R14), Y11
 #line 12 "kernels.go"
@@ -1045,46 +1045,46 @@ l35:
 #line 12 "kernels.go"
 	VPCMPGTQ 128(R14), Y2, Y2; VPCMPGTQ 128(R14), Y3, Y3; VPOR Y5, Y4, Y1; VPOR Y3, Y2, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX
 #line 12 "kernels.go"
-	CMPQ BX, $0; JNE l39
-l38:
+	CMPQ BX, $0; JNE l38
+l37:
 #line 12 "kernels.go"
-	LEAQ (R10)(CX*8), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Y7, (R10)(CX*8); VMOVUPS Y8, 32(R10)(CX*8); VMOVUPS Y9, 64(R10)(CX*8)
+	LEAQ (R10)(CX*8), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Y7, (R10)(CX*8); VMOVUPS Y8, 32(R10)(CX*8); VMOVUPS Y9, 64(R10)(CX*8)
 #line 12 "kernels.go"
 	VMOVUPS Y6, 96(R10)(CX*8)
+l40:
+#line 12 "kernels.go"
+	CMPQ DX, $262144; JLE l41; PREFETCHT1 2048(R11)(CX*8); PREFETCHT1 2112(R11)(CX*8)
 l41:
 #line 12 "kernels.go"
-	CMPQ DX, $262144; JLE l42; PREFETCHT1 4096(R11)(CX*8); PREFETCHT1 4160(R11)(CX*8)
-l42:
+	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l33; SUBQ $526, AX; JGE l34; JMP l42
+l33:
 #line 12 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l34; SUBQ $526, AX; JGE l35; JMP l43
-l34:
+	CMPQ R12, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l32
+l43:
 #line 12 "kernels.go"
-	CMPQ R12, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l33
-l44:
-#line 12 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l45
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l44
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ 8(BX), R8; SHLQ $3, R8; MOVQ 24(BX), R9; MOVQ (BX), DI; MOVQ R9, SI; SUBQ DI, SI; CMPQ R8, SI; SETLS SI; MOVQ 32(BX), BX; SHLQ $3, BX
 #line 12 "kernels.go"
-	SUBQ R9, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l33
-l45:
-l31:
+	SUBQ R9, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l32
+l44:
+l30:
 #line 12 "kernels.go"
-	MOVQ AX, R9; MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 12 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 12 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1398, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1398, R9; JGE l4; JMP l56
 l3:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 12 "kernels.go"
 	MOVQ $0, BX
 #line 12 "kernels.go"
@@ -1096,9 +1096,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 12 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l12; MOVQ $8, DX
+	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l11; MOVQ $8, DX
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2688(R14); VMOVUPS volley_expFloat64Kernel_AVX2Data<>+168(SB), Y0
 #line 12 "kernels.go"
@@ -1129,12 +1129,12 @@ l7:
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y13; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y12; MOVQ 32(CX), BX
 #line 12 "kernels.go"
 	MOVQ BX, 88(SP); MOVQ 88(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $7, R11; MOVQ 24(CX), CX
-l14:
+l13:
 #line 12 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2688(R14), Y0, Y8
 #line 12 "kernels.go"
-	VPCMPGTQ 2624(R14), Y0, Y9; CMPQ R12, DI; JLS l16
-l17:
+	VPCMPGTQ 2624(R14), Y0, Y9; CMPQ R12, DI; JLS l15
+l16:
 #line 12 "kernels.go"
 	VPMASKMOVQ (SI)(DI*8), Y8, Y6; VPMASKMOVQ 32(SI)(DI*8), Y9, Y7; VMOVUPS 2432(R14), Y5; VFMADD213PD Y11, Y6, Y5; VMOVUPS 2432(R14), Y4
 #line 12 "kernels.go"
@@ -1154,29 +1154,29 @@ l17:
 #line 12 "kernels.go"
 	VFMADD213PD Y10, Y0, Y1; VPSLLQ $52, Y5, Y0; VPSLLQ $52, Y4, Y2; VPADDQ Y0, Y3, Y3; VPADDQ Y2, Y1, Y4; VPAND Y13, Y6, Y0; VPAND Y13, Y7, Y1
 #line 12 "kernels.go"
-	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23
-l22:
+	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l22
+l21:
 #line 12 "kernels.go"
-	CMPQ R11, DI; JLS l25
-l26:
+	CMPQ R11, DI; JLS l24
+l25:
 #line 12 "kernels.go"
-	VPMASKMOVQ Y3, Y8, (CX)(DI*8); VPMASKMOVQ Y4, Y9, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $352, R13; JGE l14; JMP l29
-l13:
+	VPMASKMOVQ Y3, Y8, (CX)(DI*8); VPMASKMOVQ Y4, Y9, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $352, R13; JGE l13; JMP l28
 l12:
+l11:
 #line 12 "kernels.go"
-	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	VSHUFPS $0x88, Y9, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, AX; ANDQ $255, AX
+l17:
+#line 12 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 72(SP); JCS l18; MOVQ R10, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 12 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 72(SP); JCS l19; MOVQ R10, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 12 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+264(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
 #line 12 "kernels.go"
@@ -1244,19 +1244,19 @@ l23:
 #line 12 "kernels.go"
 	VPADDQ Y7, Y6, Y7; VMOVUPS 3776(R14), Y0; VMULPD 4544(R14), Y0, Y6; VMOVUPS 5568(R14), Y0; VMULPD 4608(R14), Y0, Y5; VMOVUPS 4288(R14), Y0
 #line 12 "kernels.go"
-	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l22
-l25:
+	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l21
+l24:
 #line 12 "kernels.go"
 	VSHUFPS $0x88, Y9, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, AX; ANDQ $255, AX
+l26:
+#line 12 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 88(SP); JCS l27; MOVQ R10, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 12 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 88(SP); JCS l28; MOVQ R10, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 12 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1265,8 +1265,8 @@ resume0:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l39:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l38:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+264(SB), Y0; VMAXPD Y12, Y0, Y1; VMAXPD Y13, Y0, Y10; VMAXPD Y14, Y0, Y11; VMAXPD Y15, Y0, Y12
 #line 12 "kernels.go"
@@ -1376,11 +1376,11 @@ l39:
 #line 12 "kernels.go"
 	VMULPD 3328(R14), Y0, Y0; VMULPD Y1, Y13, Y1; VMULPD Y10, Y14, Y10; VMULPD Y11, Y12, Y11; VMULPD Y0, Y15, Y0; VBLENDVPD Y4, Y1, Y7, Y7
 #line 12 "kernels.go"
-	VBLENDVPD Y5, Y10, Y8, Y8; VBLENDVPD Y2, Y11, Y9, Y9; VBLENDVPD Y3, Y0, Y6, Y6; JMP l38
-l40:
+	VBLENDVPD Y5, Y10, Y8, Y8; VBLENDVPD Y2, Y11, Y9, Y9; VBLENDVPD Y3, Y0, Y6, Y6; JMP l37
+l39:
 #line 12 "kernels.go"
-	VMOVNTPS Y7, (R10)(CX*8); VMOVNTPS Y8, 32(R10)(CX*8); VMOVNTPS Y9, 64(R10)(CX*8); VMOVNTPS Y6, 96(R10)(CX*8); JMP l41
-l43:
+	VMOVNTPS Y7, (R10)(CX*8); VMOVNTPS Y8, 32(R10)(CX*8); VMOVNTPS Y9, 64(R10)(CX*8); VMOVNTPS Y6, 96(R10)(CX*8); JMP l40
+l42:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1389,10 +1389,10 @@ resume1:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 12 "kernels.go"
-	MOVQ 32(SP), SI; CMPQ DI, SI; JGE l49; MOVQ $8, R10; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2560(R14)
+	MOVQ 32(SP), SI; CMPQ DI, SI; JGE l48; MOVQ $8, R10; VMOVUPS volley_expFloat64Kernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 2560(R14)
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat64Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2496(R14)
 #line 12 "kernels.go"
@@ -1419,7 +1419,7 @@ l46:
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+112(SB), Y10; VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+120(SB), Y13
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+128(SB), Y12; MOVQ 24(BX), CX
-l51:
+l50:
 #line 12 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 2560(R14), Y0, Y8
 #line 12 "kernels.go"
@@ -1441,15 +1441,15 @@ l51:
 #line 12 "kernels.go"
 	VFMADD213PD Y10, Y0, Y1; VPSLLQ $52, Y5, Y0; VPSLLQ $52, Y4, Y2; VPADDQ Y0, Y3, Y3; VPADDQ Y2, Y1, Y4; VPAND Y13, Y6, Y0; VPAND Y13, Y7, Y1
 #line 12 "kernels.go"
-	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l55
-l54:
+	VPCMPGTQ Y12, Y0, Y0; VPCMPGTQ Y12, Y1, Y1; VPAND Y0, Y8, Y2; VPAND Y1, Y9, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l54
+l53:
 #line 12 "kernels.go"
-	VPMASKMOVQ Y3, Y8, (CX)(DI*8); VPMASKMOVQ Y4, Y9, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, SI; JGE l50; SUBQ $316, R9; JGE l51; JMP l56
-l50:
+	VPMASKMOVQ Y3, Y8, (CX)(DI*8); VPMASKMOVQ Y4, Y9, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, SI; JGE l49; SUBQ $316, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 12 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX2Data<>+264(SB), Y0; VMAXPD Y6, Y0, Y5; VMAXPD Y7, Y0, Y6
 #line 12 "kernels.go"
@@ -1517,8 +1517,8 @@ l55:
 #line 12 "kernels.go"
 	VPADDQ Y7, Y6, Y7; VMOVUPS 3840(R14), Y0; VMULPD 4672(R14), Y0, Y6; VMOVUPS 5632(R14), Y0; VMULPD 4736(R14), Y0, Y5; VMOVUPS 4352(R14), Y0
 #line 12 "kernels.go"
-	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l54
-l56:
+	VMULPD Y6, Y0, Y0; VMULPD Y5, Y7, Y5; VBLENDVPD Y2, Y0, Y3, Y3; VBLENDVPD Y1, Y5, Y4, Y4; JMP l53
+l55:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1527,8 +1527,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 12 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1617,25 +1617,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 12 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 12 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 12 "kernels.go"
-	MOVQ DI, CX; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), R12; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), R12; MOVQ $0, BX
 #line 12 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 12 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l32; LEAQ 96(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 96(CX), SI
 #line 12 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 12 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R12
+	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R12
 #line 12 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
@@ -1664,8 +1664,8 @@ l32:
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+120(SB), Z19; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z18
 #line 12 "kernels.go"
 	MOVQ 24(BX), R8
-l33:
-l35:
+l32:
+l34:
 #line 12 "kernels.go"
 	VMOVUPS (R10)(CX*8), Z12; VMOVUPS 64(R10)(CX*8), Z13; VMOVUPS 128(R10)(CX*8), Z14; VMOVUPS 192(R10)(CX*8), Z15; VMOVUPS 0(R14), Z11
 #line 12 "kernels.go"
@@ -1701,46 +1701,46 @@ l35:
 #line 12 "kernels.go"
 	VPCMPQ $1, Z0, Z18, K3; VPCMPQ $1, Z1, Z18, K4; VPCMPQ $1, Z2, Z18, K5; VPCMPQ $1, Z3, Z18, K6; KORB K3, K4, K2; KORB K5, K6, K1
 #line 12 "kernels.go"
-	KORTESTB K2, K1; JNE l39
-l38:
+	KORTESTB K2, K1; JNE l38
+l37:
 #line 12 "kernels.go"
-	LEAQ (R8)(CX*8), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Z7, (R8)(CX*8); VMOVUPS Z5, 64(R8)(CX*8); VMOVUPS Z4, 128(R8)(CX*8)
+	LEAQ (R8)(CX*8), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z7, (R8)(CX*8); VMOVUPS Z5, 64(R8)(CX*8); VMOVUPS Z4, 128(R8)(CX*8)
 #line 12 "kernels.go"
 	VMOVUPS Z6, 192(R8)(CX*8)
+l40:
+#line 12 "kernels.go"
+	CMPQ DX, $262144; JLE l41; PREFETCHT1 2048(R10)(CX*8); PREFETCHT1 2112(R10)(CX*8); PREFETCHT1 2176(R10)(CX*8); PREFETCHT1 2240(R10)(CX*8)
 l41:
 #line 12 "kernels.go"
-	CMPQ DX, $262144; JLE l42; PREFETCHT1 4096(R10)(CX*8); PREFETCHT1 4160(R10)(CX*8); PREFETCHT1 4224(R10)(CX*8); PREFETCHT1 4288(R10)(CX*8)
-l42:
+	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l33; SUBQ $520, AX; JGE l34; JMP l42
+l33:
 #line 12 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l34; SUBQ $520, AX; JGE l35; JMP l43
-l34:
+	CMPQ R12, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l32
+l43:
 #line 12 "kernels.go"
-	CMPQ R12, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l33
-l44:
-#line 12 "kernels.go"
-	LEAQ 4(CX), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l45
+	LEAQ 4(CX), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l44
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ 8(BX), R9; SHLQ $3, R9; MOVQ 24(BX), R11; MOVQ (BX), DI; MOVQ R11, SI; SUBQ DI, SI; CMPQ R9, SI; SETLS SI; MOVQ 32(BX), BX; SHLQ $3, BX
 #line 12 "kernels.go"
-	SUBQ R11, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l33
-l45:
-l31:
+	SUBQ R11, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l32
+l44:
+l30:
 #line 12 "kernels.go"
-	MOVQ AX, R9; MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 12 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 12 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1334, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1334, R9; JGE l4; JMP l56
 l3:
 #line 12 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 12 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 12 "kernels.go"
 	MOVQ $0, BX
 #line 12 "kernels.go"
@@ -1752,9 +1752,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R12, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 12 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l12; MOVQ $16, DX
+	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l11; MOVQ $16, DX
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat64Kernel_AVX512Data<>+136(SB), Z26; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+200(SB), Z25
 #line 12 "kernels.go"
@@ -1781,12 +1781,12 @@ l7:
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z10; MOVQ 32(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R10
 #line 12 "kernels.go"
 	CMPQ R10, R12; CMOVQCS R12, R10; SUBQ $15, R10; MOVQ 24(CX), CX
-l14:
+l13:
 #line 12 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z26, K1; VPCMPQ $1, Z0, Z25, K2
 #line 12 "kernels.go"
-	CMPQ R11, DI; JLS l16
-l17:
+	CMPQ R11, DI; JLS l15
+l16:
 #line 12 "kernels.go"
 	VMOVDQU64.Z (SI)(DI*8), K1, Z6; VMOVDQU64.Z 64(SI)(DI*8), K2, Z7; VMOVUPS Z24, Z5; VFMADD213PD Z9, Z6, Z5; VMOVUPS Z24, Z4
 #line 12 "kernels.go"
@@ -1804,27 +1804,27 @@ l17:
 #line 12 "kernels.go"
 	VPSLLQ $52, Z4, Z2; VPADDQ Z0, Z3, Z3; VPADDQ Z2, Z1, Z2; VPANDD Z11, Z6, Z0; VPANDD Z11, Z7, Z1; VPCMPQ $1, Z0, Z10, K1, K3
 #line 12 "kernels.go"
-	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JNE l23
-l22:
+	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JNE l22
+l21:
 #line 12 "kernels.go"
-	CMPQ R10, DI; JLS l25
-l26:
+	CMPQ R10, DI; JLS l24
+l25:
 #line 12 "kernels.go"
-	VMOVDQU64 Z3, K1, (CX)(DI*8); VMOVDQU64 Z2, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $316, R13; JGE l14; JMP l29
-l13:
+	VMOVDQU64 Z3, K1, (CX)(DI*8); VMOVDQU64 Z2, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $316, R13; JGE l13; JMP l28
 l12:
+l11:
 #line 12 "kernels.go"
-	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, AX
+l17:
+#line 12 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R12; CMPQ R12, 72(SP); JCS l18; MOVQ R12, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 12 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R12; CMPQ R12, 72(SP); JCS l19; MOVQ R12, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 12 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z6, Z0, Z1; VMAXPD Z7, Z0, Z4
 #line 12 "kernels.go"
@@ -1868,17 +1868,17 @@ l23:
 #line 12 "kernels.go"
 	VPADDQ Z4, Z0, Z4; VMULPD Z29, Z6, Z0; VMULPD Z27, Z5, Z1; VMULPD Z0, Z7, Z0; VMULPD Z1, Z4, Z1; VPBLENDMQ Z0, Z3, K3, Z3
 #line 12 "kernels.go"
-	VPBLENDMQ Z1, Z2, K4, Z2; JMP l22
-l25:
+	VPBLENDMQ Z1, Z2, K4, Z2; JMP l21
+l24:
 #line 12 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, AX
+l26:
+#line 12 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R12; CMPQ R12, 88(SP); JCS l27; MOVQ R12, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 12 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R12; CMPQ R12, 88(SP); JCS l28; MOVQ R12, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 12 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1887,8 +1887,8 @@ resume0:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l39:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l38:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z12, Z0, Z1; VMAXPD Z13, Z0, Z2; VMAXPD Z14, Z0, Z3; VMAXPD Z15, Z0, Z8
 #line 12 "kernels.go"
@@ -1978,11 +1978,11 @@ l39:
 #line 12 "kernels.go"
 	VMULPD Z1, Z8, Z1; VMULPD Z2, Z11, Z2; VPBLENDMQ Z3, Z7, K3, Z7; VPBLENDMQ Z0, Z5, K4, Z5; VPBLENDMQ Z1, Z4, K5, Z4; VPBLENDMQ Z2, Z6, K6, Z6
 #line 12 "kernels.go"
-	JMP l38
-l40:
+	JMP l37
+l39:
 #line 12 "kernels.go"
-	VMOVNTPS Z7, (R8)(CX*8); VMOVNTPS Z5, 64(R8)(CX*8); VMOVNTPS Z4, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); JMP l41
-l43:
+	VMOVNTPS Z7, (R8)(CX*8); VMOVNTPS Z5, 64(R8)(CX*8); VMOVNTPS Z4, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); JMP l40
+l42:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -1991,10 +1991,10 @@ resume1:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 12 "kernels.go"
-	MOVQ 32(SP), R8; CMPQ DI, R8; JGE l49; MOVQ $16, R10; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+136(SB), Z26
+	MOVQ 32(SP), R8; CMPQ DI, R8; JGE l48; MOVQ $16, R10; VMOVUPS volley_expFloat64Kernel_AVX512Data<>+136(SB), Z26
 #line 12 "kernels.go"
 	VMOVUPS volley_expFloat64Kernel_AVX512Data<>+200(SB), Z25
 #line 12 "kernels.go"
@@ -2017,7 +2017,7 @@ l46:
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+112(SB), Z8; VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+120(SB), Z11
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+128(SB), Z10; MOVQ 24(BX), CX
-l51:
+l50:
 #line 12 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z26, K1; VPCMPQ $1, Z0, Z25, K2
 #line 12 "kernels.go"
@@ -2037,15 +2037,15 @@ l51:
 #line 12 "kernels.go"
 	VPSLLQ $52, Z4, Z2; VPADDQ Z0, Z3, Z3; VPADDQ Z2, Z1, Z2; VPANDD Z11, Z6, Z0; VPANDD Z11, Z7, Z1; VPCMPQ $1, Z0, Z10, K1, K3
 #line 12 "kernels.go"
-	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JNE l55
-l54:
+	VPCMPQ $1, Z1, Z10, K2, K4; KORTESTB K3, K4; JNE l54
+l53:
 #line 12 "kernels.go"
-	VMOVDQU64 Z3, K1, (CX)(DI*8); VMOVDQU64 Z2, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R8; JGE l50; SUBQ $292, R9; JGE l51; JMP l56
-l50:
+	VMOVDQU64 Z3, K1, (CX)(DI*8); VMOVDQU64 Z2, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R8; JGE l49; SUBQ $292, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 12 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 12 "kernels.go"
 	VPBROADCASTQ volley_expFloat64Kernel_AVX512Data<>+264(SB), Z0; VMAXPD Z6, Z0, Z1; VMAXPD Z7, Z0, Z4
 #line 12 "kernels.go"
@@ -2089,8 +2089,8 @@ l55:
 #line 12 "kernels.go"
 	VPADDQ Z4, Z0, Z4; VMULPD Z29, Z6, Z0; VMULPD Z27, Z5, Z1; VMULPD Z0, Z7, Z0; VMULPD Z1, Z4, Z1; VPBLENDMQ Z0, Z3, K3, Z3
 #line 12 "kernels.go"
-	VPBLENDMQ Z1, Z2, K4, Z2; JMP l54
-l56:
+	VPBLENDMQ Z1, Z2, K4, Z2; JMP l53
+l55:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
@@ -2099,8 +2099,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 12 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 12 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2168,7 +2168,7 @@ GLOBL volley_logFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $176
 #line 15 "kernels.go"
 TEXT ·volley_logFloat32Kernel_AVX2(SB), 0, $4144-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 15 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 15 "kernels.go"
@@ -2186,23 +2186,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 15 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 15 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 15 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), R13; MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ R9, AX; MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), R13; MOVQ $0, BX
+#line 15 "kernels.go"
+	MOVQ BX, 48(SP)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 15 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 48(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
 #line 15 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 15 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R13
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R13
 #line 15 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
@@ -2229,8 +2231,8 @@ l32:
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y12; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y11
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y10; MOVQ 24(BX), R9
-l33:
-l35:
+l32:
+l34:
 #line 15 "kernels.go"
 	VMOVUPS (R11)(CX*4), Y8; VMOVUPS 32(R11)(CX*4), Y9; VPADDD 448(R14), Y8, Y2; VPADDD 448(R14), Y9, Y3; VPAND 384(R14), Y2, Y0
 #line 15 "kernels.go"
@@ -2246,44 +2248,44 @@ l35:
 #line 15 "kernels.go"
 	VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS Y12, Y6, Y4; VFMADD231PS Y12, Y7, Y5; VPADDD Y11, Y8, Y0; VPADDD Y11, Y9, Y1
 #line 15 "kernels.go"
-	VPCMPGTD Y0, Y10, Y2; VPCMPGTD Y1, Y10, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l39
-l38:
+	VPCMPGTD Y0, Y10, Y2; VPCMPGTD Y1, Y10, Y3; VPOR Y3, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l38
+l37:
 #line 15 "kernels.go"
-	LEAQ (R9)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Y4, (R9)(CX*4); VMOVUPS Y5, 32(R9)(CX*4)
+	LEAQ (R9)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Y4, (R9)(CX*4); VMOVUPS Y5, 32(R9)(CX*4)
+l40:
+#line 15 "kernels.go"
+	CMPQ DX, $524288; JLE l41; PREFETCHT1 2048(R11)(CX*4)
 l41:
 #line 15 "kernels.go"
-	CMPQ DX, $524288; JLE l42; PREFETCHT1 4096(R11)(CX*4)
-l42:
+	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l33; SUBQ $298, AX; JGE l34; JMP l42
+l33:
 #line 15 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l34; SUBQ $298, AX; JGE l35; JMP l43
-l34:
+	CMPQ R13, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), R13; JMP l32
+l43:
 #line 15 "kernels.go"
-	CMPQ R13, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), R13; JMP l33
-l44:
-#line 15 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l45
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l44
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
 	MOVQ 8(BX), R8; SHLQ $2, R8; MOVQ 24(BX), R10; MOVQ (BX), DI; MOVQ R10, SI; SUBQ DI, SI; CMPQ R8, SI; SETLS SI; MOVQ 32(BX), BX; SHLQ $2, BX
 #line 15 "kernels.go"
-	SUBQ R10, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l33
-l45:
-l31:
+	SUBQ R10, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l32
+l44:
+l30:
 #line 15 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 15 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 15 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $916, AX; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $916, R9; JGE l4; JMP l56
 l3:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 15 "kernels.go"
 	MOVQ $0, BX
 #line 15 "kernels.go"
@@ -2292,18 +2294,18 @@ l1:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 15 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R13, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
+	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ DX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 15 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 15 "kernels.go"
-	MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l12; MOVQ $8, R12; VMOVUPS volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0
+	MOVQ R9, R12; MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l11; MOVQ $8, R13
 #line 15 "kernels.go"
-	VMOVUPS Y0, 1088(R14)
+	VMOVUPS volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 1088(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 15 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $7, R13; MOVQ 72(SP), R10; CMPQ R10, R13; CMOVQCS R13, R10; SUBQ $7, R10; MOVQ (SI), R11
+	MOVQ 8(SI), BX; MOVQ BX, 72(SP); MOVQ $7, DX; MOVQ 72(SP), R10; CMPQ R10, DX; CMOVQCS DX, R10; SUBQ $7, R10; MOVQ (SI), R11
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1024(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0
 #line 15 "kernels.go"
@@ -2321,11 +2323,11 @@ l7:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y7; MOVQ 32(SI), BX
 #line 15 "kernels.go"
-	MOVQ BX, 88(SP); MOVQ 88(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(SI), SI
-l14:
+	MOVQ BX, 88(SP); MOVQ 88(SP), R9; CMPQ R9, DX; CMOVQCS DX, R9; SUBQ $7, R9; MOVQ 24(SI), SI
+l13:
 #line 15 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 1088(R14), Y0, Y5; CMPQ R10, DI; JLS l16
-l17:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 1088(R14), Y0, Y5; CMPQ R10, DI; JLS l15
+l16:
 #line 15 "kernels.go"
 	VPMASKMOVD (R11)(DI*4), Y5, Y4; VPADDD 1024(R14), Y4, Y0; VPAND 960(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS 896(R14), Y1, Y3
 #line 15 "kernels.go"
@@ -2333,27 +2335,27 @@ l17:
 #line 15 "kernels.go"
 	VFMADD213PS Y13, Y3, Y0; VFMADD213PS Y12, Y3, Y0; VFMADD213PS Y11, Y3, Y0; VFMADD213PS Y10, Y3, Y0; VMULPS Y3, Y3, Y1; VFMADD231PS Y0, Y1, Y3
 #line 15 "kernels.go"
-	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JNE l23
-l22:
+	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JNE l22
+l21:
 #line 15 "kernels.go"
-	CMPQ R9, DI; JLS l25
-l26:
+	CMPQ R9, DI; JLS l24
+l25:
 #line 15 "kernels.go"
-	VPMASKMOVD Y3, Y5, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $225, AX; JGE l14; JMP l29
-l13:
+	VPMASKMOVD Y3, Y5, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $225, R12; JGE l13; JMP l28
 l12:
+l11:
 #line 15 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
-	VMOVMSKPS Y5, DX
+	VMOVMSKPS Y5, AX
+l17:
+#line 15 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l18; MOVQ DX, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 15 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l19; MOVQ R13, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y0; VMOVUPS Y0, 2560(R14)
 #line 15 "kernels.go"
@@ -2393,17 +2395,17 @@ l23:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS 2304(R14), Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y2
 #line 15 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 2432(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3; JMP l22
-l25:
+	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 2432(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3; JMP l21
+l24:
 #line 15 "kernels.go"
-	VMOVMSKPS Y5, DX
+	VMOVMSKPS Y5, AX
+l26:
+#line 15 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 88(SP); JCS l27; MOVQ DX, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 15 "kernels.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 88(SP); JCS l28; MOVQ R13, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 15 "kernels.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2412,8 +2414,8 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l39:
+	ADDQ 0(R14), R11; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l38:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y1; VCMPPS $1, Y1, Y8, Y0; VMOVUPS Y0, 1664(R14); VCMPPS $1, Y1, Y9, Y0
 #line 15 "kernels.go"
@@ -2473,11 +2475,11 @@ l39:
 #line 15 "kernels.go"
 	VMOVUPS 2944(R14), Y0; VBLENDVPS Y6, 1536(R14), Y0, Y0; VBLENDVPS Y1, 1600(R14), Y7, Y1; VBLENDVPS Y2, Y0, Y4, Y4; VBLENDVPS Y3, Y1, Y5, Y5
 #line 15 "kernels.go"
-	JMP l38
-l40:
+	JMP l37
+l39:
 #line 15 "kernels.go"
-	VMOVNTPS Y4, (R9)(CX*4); VMOVNTPS Y5, 32(R9)(CX*4); JMP l41
-l43:
+	VMOVNTPS Y4, (R9)(CX*4); VMOVNTPS Y5, 32(R9)(CX*4); JMP l40
+l42:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2486,10 +2488,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 15 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l49; MOVQ $8, R9; VMOVUPS volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 768(R14)
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $8, R10; VMOVUPS volley_logFloat32Kernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 768(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
@@ -2508,9 +2510,9 @@ l46:
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+80(SB), Y10; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+88(SB), Y9
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y8; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+104(SB), Y7; MOVQ 24(BX), SI
-l51:
+l50:
 #line 15 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 768(R14), Y0, Y5
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 768(R14), Y0, Y5
 #line 15 "kernels.go"
 	VPMASKMOVD (R8)(DI*4), Y5, Y4; VPADDD 704(R14), Y4, Y0; VPAND 640(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS 576(R14), Y1, Y3; VPSRAD $23, Y0, Y0
 #line 15 "kernels.go"
@@ -2518,15 +2520,15 @@ l51:
 #line 15 "kernels.go"
 	VFMADD213PS Y13, Y3, Y0; VFMADD213PS Y12, Y3, Y0; VFMADD213PS Y11, Y3, Y0; VFMADD213PS Y10, Y3, Y0; VMULPS Y3, Y3, Y1; VFMADD231PS Y0, Y1, Y3
 #line 15 "kernels.go"
-	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JNE l55
-l54:
+	VFMADD231PS Y9, Y2, Y3; VPADDD Y8, Y4, Y0; VPCMPGTD Y0, Y7, Y0; VPAND Y0, Y5, Y6; VMOVMSKPS Y6, BX; CMPQ BX, $0; JNE l54
+l53:
 #line 15 "kernels.go"
-	VPMASKMOVD Y3, Y5, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l50; SUBQ $189, AX; JGE l51; JMP l56
-l50:
+	VPMASKMOVD Y3, Y5, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $189, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 15 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y0; VMOVUPS Y0, 2624(R14)
 #line 15 "kernels.go"
@@ -2566,8 +2568,8 @@ l55:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+8(SB), Y0; VMOVUPS 2368(R14), Y1; VPBROADCASTQ volley_logFloat32Kernel_AVX2Data<>+168(SB), Y2
 #line 15 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 2496(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3; JMP l54
-l56:
+	VBLENDVPS Y1, Y0, Y2, Y1; VPXOR X0, X0, X0; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 2496(R14), Y1, Y0; VBLENDVPS Y6, Y0, Y3, Y3; JMP l53
+l55:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2576,32 +2578,32 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 15 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 15 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R8, 96(SP); MOVQ DI, 104(SP); MOVQ CX, 112(SP); MOVQ R12, 120(SP); MOVQ R10, 128(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R8, 96(SP); MOVQ DI, 104(SP); MOVQ CX, 112(SP); MOVQ R13, 120(SP); MOVQ R10, 128(SP)
 #line 15 "kernels.go"
 	MOVQ R11, 136(SP); VMOVUPS Y15, 3328(R14); VMOVUPS Y14, 3392(R14); VMOVUPS Y13, 3456(R14); VMOVUPS Y12, 3520(R14); VMOVUPS Y11, 3584(R14)
 #line 15 "kernels.go"
 	VMOVUPS Y10, 3648(R14); VMOVUPS Y9, 3712(R14); VMOVUPS Y8, 3776(R14); VMOVUPS Y7, 3840(R14); MOVQ R9, 144(SP); MOVQ SI, 152(SP)
 #line 15 "kernels.go"
-	MOVQ R13, 160(SP); MOVQ DX, 168(SP)
+	MOVQ DX, 160(SP); MOVQ R12, 168(SP)
 #line 15 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 15 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R8
 #line 15 "kernels.go"
-	MOVQ 104(SP), DI; MOVQ 112(SP), CX; MOVQ 120(SP), R12; MOVQ 128(SP), R10; MOVQ 136(SP), R11; VMOVUPS 3328(R14), Y15; VMOVUPS 3392(R14), Y14
+	MOVQ 104(SP), DI; MOVQ 112(SP), CX; MOVQ 120(SP), R13; MOVQ 128(SP), R10; MOVQ 136(SP), R11; VMOVUPS 3328(R14), Y15; VMOVUPS 3392(R14), Y14
 #line 15 "kernels.go"
 	VMOVUPS 3456(R14), Y13; VMOVUPS 3520(R14), Y12; VMOVUPS 3584(R14), Y11; VMOVUPS 3648(R14), Y10; VMOVUPS 3712(R14), Y9; VMOVUPS 3776(R14), Y8
 #line 15 "kernels.go"
-	VMOVUPS 3840(R14), Y7; MOVQ 144(SP), R9; MOVQ 152(SP), SI; MOVQ 160(SP), R13; MOVQ 168(SP), DX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 3840(R14), Y7; MOVQ 144(SP), R9; MOVQ 152(SP), SI; MOVQ 160(SP), DX; MOVQ 168(SP), R12; CMPQ 16(SP), $0; JEQ resume0
 #line 15 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -2637,7 +2639,7 @@ DATA volley_logFloat32Kernel_AVX512Data<>+200(SB)/8, $0x7fc000007fc00000
 GLOBL volley_logFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $208
 
 #line 15 "kernels.go"
-TEXT ·volley_logFloat32Kernel_AVX512(SB), 0, $3184-24
+TEXT ·volley_logFloat32Kernel_AVX512(SB), 0, $3120-24
 #line 15 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 15 "kernels.go"
@@ -2657,25 +2659,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 15 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 15 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 15 "kernels.go"
-	MOVQ DI, CX; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), R12; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), R12; MOVQ $0, BX
 #line 15 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 15 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l32; LEAQ 192(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
 #line 15 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $2, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 15 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R12
+	MOVQ 32(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R12
 #line 15 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
@@ -2700,8 +2702,8 @@ l32:
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z22; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z21
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z20; MOVQ 24(BX), R8
-l33:
-l35:
+l32:
+l34:
 #line 15 "kernels.go"
 	VMOVUPS (R9)(CX*4), Z16; VMOVUPS 64(R9)(CX*4), Z17; VMOVUPS 128(R9)(CX*4), Z18; VMOVUPS 192(R9)(CX*4), Z19; VPADDD 64(R14), Z16, Z4
 #line 15 "kernels.go"
@@ -2731,46 +2733,46 @@ l35:
 #line 15 "kernels.go"
 	VPADDD Z21, Z19, Z3; VPCMPD $1, Z20, Z0, K3; VPCMPD $1, Z20, Z1, K4; VPCMPD $1, Z20, Z2, K5; VPCMPD $1, Z20, Z3, K6; KORW K3, K4, K2
 #line 15 "kernels.go"
-	KORW K5, K6, K1; KORTESTW K2, K1; JNE l39
-l38:
+	KORW K5, K6, K1; KORTESTW K2, K1; JNE l38
+l37:
 #line 15 "kernels.go"
-	LEAQ (R8)(CX*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Z8, (R8)(CX*4); VMOVUPS Z9, 64(R8)(CX*4); VMOVUPS Z10, 128(R8)(CX*4)
+	LEAQ (R8)(CX*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z8, (R8)(CX*4); VMOVUPS Z9, 64(R8)(CX*4); VMOVUPS Z10, 128(R8)(CX*4)
 #line 15 "kernels.go"
 	VMOVUPS Z11, 192(R8)(CX*4)
+l40:
+#line 15 "kernels.go"
+	CMPQ DX, $524288; JLE l41; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4); PREFETCHT1 2176(R9)(CX*4); PREFETCHT1 2240(R9)(CX*4)
 l41:
 #line 15 "kernels.go"
-	CMPQ DX, $524288; JLE l42; PREFETCHT1 4096(R9)(CX*4); PREFETCHT1 4160(R9)(CX*4); PREFETCHT1 4224(R9)(CX*4); PREFETCHT1 4288(R9)(CX*4)
-l42:
+	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l33; SUBQ $507, AX; JGE l34; JMP l42
+l33:
 #line 15 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l34; SUBQ $507, AX; JGE l35; JMP l43
-l34:
+	CMPQ R12, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l32
+l43:
 #line 15 "kernels.go"
-	CMPQ R12, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l33
-l44:
-#line 15 "kernels.go"
-	LEAQ 8(CX), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l45
+	LEAQ 8(CX), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l44
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
 	MOVQ 8(BX), R10; SHLQ $2, R10; MOVQ 24(BX), R11; MOVQ (BX), DI; MOVQ R11, SI; SUBQ DI, SI; CMPQ R10, SI; SETLS SI; MOVQ 32(BX), BX
 #line 15 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l33
-l45:
-l31:
+	SHLQ $2, BX; SUBQ R11, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l32
+l44:
+l30:
 #line 15 "kernels.go"
-	MOVQ AX, R9; MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 15 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 15 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1077, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1077, R9; JGE l4; JMP l56
 l3:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 15 "kernels.go"
 	MOVQ $0, BX
 #line 15 "kernels.go"
@@ -2782,9 +2784,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ DX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 15 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 15 "kernels.go"
-	MOVQ R9, R12; MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l12; MOVQ $16, R13
+	MOVQ R9, R12; MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l11; MOVQ $16, R13
 #line 15 "kernels.go"
 	VMOVUPS volley_logFloat32Kernel_AVX512Data<>+112(SB), Z19
 #line 15 "kernels.go"
@@ -2807,10 +2809,10 @@ l7:
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z5; MOVQ 32(R9), BX
 #line 15 "kernels.go"
 	MOVQ BX, 88(SP); MOVQ 88(SP), SI; CMPQ SI, DX; CMOVQCS DX, SI; SUBQ $15, SI; MOVQ 24(R9), R9
-l14:
+l13:
 #line 15 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; CMPQ R10, DI; JLS l16
-l17:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; CMPQ R10, DI; JLS l15
+l16:
 #line 15 "kernels.go"
 	VMOVDQU32.Z (R11)(DI*4), K2, Z4; VPADDD Z18, Z4, Z0; VPANDD Z17, Z0, Z1; VPSUBD Z1, Z4, Z1; VSUBPS Z16, Z1, Z2; VPSRAD $23, Z0, Z0
 #line 15 "kernels.go"
@@ -2818,27 +2820,27 @@ l17:
 #line 15 "kernels.go"
 	VFMADD213PS Z10, Z2, Z0; VFMADD213PS Z9, Z2, Z0; VFMADD213PS Z8, Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS Z7, Z3, Z2
 #line 15 "kernels.go"
-	VPADDD Z6, Z4, Z0; VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JNE l23
-l22:
+	VPADDD Z6, Z4, Z0; VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JNE l22
+l21:
 #line 15 "kernels.go"
-	CMPQ SI, DI; JLS l25
-l26:
+	CMPQ SI, DI; JLS l24
+l25:
 #line 15 "kernels.go"
-	VMOVDQU32 Z2, K2, (R9)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $194, R12; JGE l14; JMP l29
-l13:
+	VMOVDQU32 Z2, K2, (R9)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $194, R12; JGE l13; JMP l28
 l12:
+l11:
 #line 15 "kernels.go"
-	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	KMOVW K2, AX
+l17:
+#line 15 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l18; MOVQ DX, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 15 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l19; MOVQ DX, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 15 "kernels.go"
@@ -2846,43 +2848,43 @@ l23:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z1
 #line 15 "kernels.go"
-	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
+	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1
 #line 15 "kernels.go"
-	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z20
+	VCVTDQ2PS Z1, Z20; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z1; VSUBPS Z1, Z20, K3, Z20
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z3
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z3
 #line 15 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z20, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z1; VFMADD231PS Z1, Z20, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z20; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z1; VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z20; VPXORD X0, X0, X0
 #line 15 "kernels.go"
 	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z3
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z20, Z1, K3, Z0
 #line 15 "kernels.go"
-	VPBLENDMD Z0, Z2, K1, Z2; JMP l22
-l25:
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l21
+l24:
 #line 15 "kernels.go"
 	KMOVW K2, AX
+l26:
+#line 15 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 88(SP); JCS l27; MOVQ DX, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 15 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 88(SP); JCS l28; MOVQ DX, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 15 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2891,16 +2893,16 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l39:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l38:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z16, K2; VCMPPS $1, Z0, Z17, K7; VCMPPS $1, Z0, Z18, K1
 #line 15 "kernels.go"
-	KMOVQ K1, 1152(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 576(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0
+	KMOVQ K1, 1088(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 576(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+176(SB), Z0
 #line 15 "kernels.go"
 	VMULPS Z0, Z16, Z1; VMULPS Z0, Z17, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z16, K2, Z7; VPBLENDMD Z2, Z17, K7, Z12
 #line 15 "kernels.go"
-	KMOVQ 1152(R14), K1; VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 576(R14), K1; VPBLENDMD Z0, Z19, K1, Z5
+	KMOVQ 1088(R14), K1; VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 576(R14), K1; VPBLENDMD Z0, Z19, K1, Z5
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z1; VPADDD Z1, Z7, Z0; VMOVUPS Z0, 320(R14); VPADDD Z1, Z12, Z0; VMOVUPS Z0, 384(R14)
 #line 15 "kernels.go"
@@ -2914,49 +2916,49 @@ l39:
 #line 15 "kernels.go"
 	VMOVUPS 320(R14), Z0; VPSRAD $23, Z0, Z1; VMOVUPS 384(R14), Z0; VPSRAD $23, Z0, Z2; VMOVUPS 448(R14), Z0; VPSRAD $23, Z0, Z3
 #line 15 "kernels.go"
-	VMOVUPS 512(R14), Z0; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4; VCVTDQ2PS Z0, Z6
+	VMOVUPS 512(R14), Z0; VPSRAD $23, Z0, Z4; VCVTDQ2PS Z1, Z0; VMOVUPS Z0, 640(R14); VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 704(R14); VCVTDQ2PS Z3, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7; VSUBPS Z0, Z6, Z0
+	VMOVUPS Z0, 768(R14); VCVTDQ2PS Z4, Z0; VMOVUPS Z0, 832(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z1
 #line 15 "kernels.go"
-	VMOVUPS Z0, 1088(R14); VPBLENDMD Z3, Z1, K2, Z0; VMOVUPS Z0, 640(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 704(R14); KMOVQ 1152(R14), K1
+	VMOVUPS 640(R14), Z0; VSUBPS Z1, Z0, K2, Z0; VMOVUPS Z0, 640(R14); VMOVUPS 704(R14), Z0; VSUBPS Z1, Z0, K7, Z0; VMOVUPS Z0, 704(R14)
 #line 15 "kernels.go"
-	VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 768(R14); KMOVQ 576(R14), K1; VPBLENDMD 1088(R14), Z6, K1, Z0; VMOVUPS Z0, 832(R14)
+	VMOVUPS 768(R14), Z0; KMOVQ 1088(R14), K1; VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 768(R14); VMOVUPS 832(R14), Z0; KMOVQ 576(R14), K1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4
+	VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 832(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z1
 #line 15 "kernels.go"
-	VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4
-#line 15 "kernels.go"
-	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z0
+	VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z0
 #line 15 "kernels.go"
 	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 15 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 15 "kernels.go"
-	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z12, Z4
 #line 15 "kernels.go"
-	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z1; VMOVUPS 640(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 704(R14), Z0
+	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 15 "kernels.go"
-	VFMADD231PS Z1, Z0, Z13; VMOVUPS 768(R14), Z0; VFMADD231PS Z1, Z0, Z14; VMOVUPS 832(R14), Z0; VFMADD231PS Z1, Z0, Z15
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z16, K2; VCMPPS $0, Z0, Z17, K7; VCMPPS $0, Z0, Z18, K1
+	VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7; VFMADD231PS Z4, Z0, Z12
 #line 15 "kernels.go"
-	KMOVQ K1, 896(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 128(R14); VPBLENDMD Z16, Z12, K2, Z6; VPBLENDMD Z17, Z13, K7, Z7; KMOVQ 896(R14), K1
+	VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z1
 #line 15 "kernels.go"
-	VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 128(R14), K1; VPBLENDMD Z19, Z15, K1, Z13; VPXORD X1, X1, X1; VCMPPS $0, Z1, Z16, K2
+	VMOVUPS 640(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 704(R14), Z0; VFMADD231PS Z1, Z0, Z13; VMOVUPS 768(R14), Z0; VFMADD231PS Z1, Z0, Z14
 #line 15 "kernels.go"
-	VCMPPS $0, Z1, Z17, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 1024(R14); VCMPPS $0, Z1, Z19, K1; KMOVQ K1, 256(R14)
+	VMOVUPS 832(R14), Z0; VFMADD231PS Z1, Z0, Z15; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z16, K2
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z2; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z0
+	VCMPPS $0, Z0, Z17, K7; VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 896(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 128(R14); VPBLENDMD Z16, Z12, K2, Z6
+#line 15 "kernels.go"
+	VPBLENDMD Z17, Z13, K7, Z7; KMOVQ 896(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 128(R14), K1; VPBLENDMD Z19, Z15, K1, Z13
+#line 15 "kernels.go"
+	VPXORD X1, X1, X1; VCMPPS $0, Z1, Z16, K2; VCMPPS $0, Z1, Z17, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 1024(R14); VCMPPS $0, Z1, Z19, K1
+#line 15 "kernels.go"
+	KMOVQ K1, 256(R14); VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z2; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z0
 #line 15 "kernels.go"
 	VPBLENDMD Z2, Z0, K2, Z3; VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 1024(R14), K1; VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 256(R14), K1
 #line 15 "kernels.go"
@@ -2964,11 +2966,11 @@ l39:
 #line 15 "kernels.go"
 	KMOVQ K1, 192(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 960(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 192(R14), K1
 #line 15 "kernels.go"
-	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l38
-l40:
+	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l37
+l39:
 #line 15 "kernels.go"
-	VMOVNTPS Z8, (R8)(CX*4); VMOVNTPS Z9, 64(R8)(CX*4); VMOVNTPS Z10, 128(R8)(CX*4); VMOVNTPS Z11, 192(R8)(CX*4); JMP l41
-l43:
+	VMOVNTPS Z8, (R8)(CX*4); VMOVNTPS Z9, 64(R8)(CX*4); VMOVNTPS Z10, 128(R8)(CX*4); VMOVNTPS Z11, 192(R8)(CX*4); JMP l40
+l42:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -2977,10 +2979,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 15 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l49; MOVQ $16, R10; VMOVUPS volley_logFloat32Kernel_AVX512Data<>+112(SB), Z19
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $16, R10; VMOVUPS volley_logFloat32Kernel_AVX512Data<>+112(SB), Z19
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
@@ -2997,7 +2999,7 @@ l46:
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z8; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z7
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z6; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+104(SB), Z5; MOVQ 24(BX), SI
-l51:
+l50:
 #line 15 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z19, K2; VMOVDQU32.Z (R8)(DI*4), K2, Z4
 #line 15 "kernels.go"
@@ -3007,15 +3009,15 @@ l51:
 #line 15 "kernels.go"
 	VFMADD213PS Z9, Z2, Z0; VFMADD213PS Z8, Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS Z7, Z3, Z2; VPADDD Z6, Z4, Z0
 #line 15 "kernels.go"
-	VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JNE l55
-l54:
+	VPCMPD $1, Z5, Z0, K2, K1; KORTESTW K1, K1; JNE l54
+l53:
 #line 15 "kernels.go"
-	VMOVDQU32 Z2, K2, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l50; SUBQ $170, R9; JGE l51; JMP l56
-l50:
+	VMOVDQU32 Z2, K2, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $170, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 15 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3
 #line 15 "kernels.go"
@@ -3023,34 +3025,34 @@ l55:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+0(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z1
 #line 15 "kernels.go"
-	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
+	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1
 #line 15 "kernels.go"
-	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z20
+	VCVTDQ2PS Z1, Z20; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+184(SB), Z1; VSUBPS Z1, Z20, K3, Z20
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z3
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+24(SB), Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+32(SB), Z3
 #line 15 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z20, Z1
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+88(SB), Z1; VFMADD231PS Z1, Z20, Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z20; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+192(SB), Z1; VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z20; VPXORD X0, X0, X0
 #line 15 "kernels.go"
 	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+8(SB), Z3
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat32Kernel_AVX512Data<>+200(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z20, Z1, K3, Z0
 #line 15 "kernels.go"
-	VPBLENDMD Z0, Z2, K1, Z2; JMP l54
-l56:
+	VPBLENDMD Z0, Z2, K1, Z2; JMP l53
+l55:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3059,8 +3061,8 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 15 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -3068,35 +3070,35 @@ resume3:
 	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 15 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R8, 96(SP); MOVQ DI, 104(SP); MOVQ CX, 112(SP); MOVQ R13, 120(SP); VMOVUPS Z19, 1216(R14)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R8, 96(SP); MOVQ DI, 104(SP); MOVQ CX, 112(SP); MOVQ R13, 120(SP); VMOVUPS Z19, 1152(R14)
 #line 15 "kernels.go"
-	MOVQ R10, 128(SP); MOVQ R11, 136(SP); VMOVUPS Z18, 1280(R14); VMOVUPS Z17, 1344(R14); VMOVUPS Z16, 1408(R14); VMOVUPS Z15, 1472(R14)
+	MOVQ R10, 128(SP); MOVQ R11, 136(SP); VMOVUPS Z18, 1216(R14); VMOVUPS Z17, 1280(R14); VMOVUPS Z16, 1344(R14); VMOVUPS Z15, 1408(R14)
 #line 15 "kernels.go"
-	VMOVUPS Z14, 1536(R14); VMOVUPS Z13, 1600(R14); VMOVUPS Z12, 1664(R14); VMOVUPS Z11, 1728(R14); VMOVUPS Z10, 1792(R14); VMOVUPS Z9, 1856(R14)
+	VMOVUPS Z14, 1472(R14); VMOVUPS Z13, 1536(R14); VMOVUPS Z12, 1600(R14); VMOVUPS Z11, 1664(R14); VMOVUPS Z10, 1728(R14); VMOVUPS Z9, 1792(R14)
 #line 15 "kernels.go"
-	VMOVUPS Z8, 1920(R14); VMOVUPS Z7, 1984(R14); VMOVUPS Z6, 2048(R14); VMOVUPS Z5, 2112(R14); MOVQ SI, 144(SP); MOVQ R9, 152(SP)
+	VMOVUPS Z8, 1856(R14); VMOVUPS Z7, 1920(R14); VMOVUPS Z6, 1984(R14); VMOVUPS Z5, 2048(R14); MOVQ SI, 144(SP); MOVQ R9, 152(SP)
 #line 15 "kernels.go"
-	MOVQ R12, 160(SP); MOVQ DX, 168(SP); VMOVUPS Z31, 2176(R14); VMOVUPS Z30, 2240(R14); VMOVUPS Z29, 2304(R14); VMOVUPS Z28, 2368(R14)
+	MOVQ R12, 160(SP); MOVQ DX, 168(SP); VMOVUPS Z31, 2112(R14); VMOVUPS Z30, 2176(R14); VMOVUPS Z29, 2240(R14); VMOVUPS Z28, 2304(R14)
 #line 15 "kernels.go"
-	VMOVUPS Z27, 2432(R14); VMOVUPS Z26, 2496(R14); VMOVUPS Z25, 2560(R14); VMOVUPS Z24, 2624(R14); VMOVUPS Z23, 2688(R14); VMOVUPS Z22, 2752(R14)
+	VMOVUPS Z27, 2368(R14); VMOVUPS Z26, 2432(R14); VMOVUPS Z25, 2496(R14); VMOVUPS Z24, 2560(R14); VMOVUPS Z23, 2624(R14); VMOVUPS Z22, 2688(R14)
 #line 15 "kernels.go"
-	VMOVUPS Z21, 2816(R14); VMOVUPS Z20, 2880(R14)
+	VMOVUPS Z21, 2752(R14); VMOVUPS Z20, 2816(R14)
 #line 15 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 15 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R8
 #line 15 "kernels.go"
-	MOVQ 104(SP), DI; MOVQ 112(SP), CX; MOVQ 120(SP), R13; VMOVUPS 1216(R14), Z19; MOVQ 128(SP), R10; MOVQ 136(SP), R11; VMOVUPS 1280(R14), Z18
+	MOVQ 104(SP), DI; MOVQ 112(SP), CX; MOVQ 120(SP), R13; VMOVUPS 1152(R14), Z19; MOVQ 128(SP), R10; MOVQ 136(SP), R11; VMOVUPS 1216(R14), Z18
 #line 15 "kernels.go"
-	VMOVUPS 1344(R14), Z17; VMOVUPS 1408(R14), Z16; VMOVUPS 1472(R14), Z15; VMOVUPS 1536(R14), Z14; VMOVUPS 1600(R14), Z13; VMOVUPS 1664(R14), Z12
+	VMOVUPS 1280(R14), Z17; VMOVUPS 1344(R14), Z16; VMOVUPS 1408(R14), Z15; VMOVUPS 1472(R14), Z14; VMOVUPS 1536(R14), Z13; VMOVUPS 1600(R14), Z12
 #line 15 "kernels.go"
-	VMOVUPS 1728(R14), Z11; VMOVUPS 1792(R14), Z10; VMOVUPS 1856(R14), Z9; VMOVUPS 1920(R14), Z8; VMOVUPS 1984(R14), Z7; VMOVUPS 2048(R14), Z6
+	VMOVUPS 1664(R14), Z11; VMOVUPS 1728(R14), Z10; VMOVUPS 1792(R14), Z9; VMOVUPS 1856(R14), Z8; VMOVUPS 1920(R14), Z7; VMOVUPS 1984(R14), Z6
 #line 15 "kernels.go"
-	VMOVUPS 2112(R14), Z5; MOVQ 144(SP), SI; MOVQ 152(SP), R9; MOVQ 160(SP), R12; MOVQ 168(SP), DX; VMOVUPS 2176(R14), Z31; VMOVUPS 2240(R14), Z30
+	VMOVUPS 2048(R14), Z5; MOVQ 144(SP), SI; MOVQ 152(SP), R9; MOVQ 160(SP), R12; MOVQ 168(SP), DX; VMOVUPS 2112(R14), Z31; VMOVUPS 2176(R14), Z30
 #line 15 "kernels.go"
-	VMOVUPS 2304(R14), Z29; VMOVUPS 2368(R14), Z28; VMOVUPS 2432(R14), Z27; VMOVUPS 2496(R14), Z26; VMOVUPS 2560(R14), Z25; VMOVUPS 2624(R14), Z24
+	VMOVUPS 2240(R14), Z29; VMOVUPS 2304(R14), Z28; VMOVUPS 2368(R14), Z27; VMOVUPS 2432(R14), Z26; VMOVUPS 2496(R14), Z25; VMOVUPS 2560(R14), Z24
 #line 15 "kernels.go"
-	VMOVUPS 2688(R14), Z23; VMOVUPS 2752(R14), Z22; VMOVUPS 2816(R14), Z21; VMOVUPS 2880(R14), Z20; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2624(R14), Z23; VMOVUPS 2688(R14), Z22; VMOVUPS 2752(R14), Z21; VMOVUPS 2816(R14), Z20; CMPQ 16(SP), $0; JEQ resume0
 #line 15 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -3146,7 +3148,7 @@ GLOBL volley_logFloat64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $304
 #line 15 "kernels.go"
 TEXT ·volley_logFloat64Kernel_AVX2(SB), 0, $5736-24
 #line 15 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
@@ -3162,12 +3164,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, BX
 #line 15 "kernels.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 15 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 15 "kernels.go"
-	MOVQ SI, CX; LEAQ -7(R13), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l31
+	MOVQ R8, R11; MOVQ SI, CX; LEAQ -7(R13), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l30
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
@@ -3200,7 +3202,7 @@ l8:
 	VMOVUPS Y0, 0(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+120(SB), Y15; VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y14
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y13; MOVQ 24(BX), SI
-l33:
+l32:
 #line 15 "kernels.go"
 	VMOVUPS (DI)(CX*8), Y11; VMOVUPS 32(DI)(CX*8), Y12; VPADDQ 896(R14), Y11, Y2; VPADDQ 896(R14), Y12, Y3; VPXOR 832(R14), Y2, Y0
 #line 15 "kernels.go"
@@ -3222,32 +3224,32 @@ l33:
 #line 15 "kernels.go"
 	VFMADD231PD Y15, Y8, Y10; VPADDQ Y14, Y11, Y0; VPADDQ Y14, Y12, Y1; VPCMPGTQ Y0, Y13, Y2; VPCMPGTQ Y1, Y13, Y3; VPOR Y3, Y2, Y0
 #line 15 "kernels.go"
-	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l37
-l36:
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l36
+l35:
 #line 15 "kernels.go"
-	LEAQ (SI)(CX*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l38; VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y10, 32(SI)(CX*8)
+	LEAQ (SI)(CX*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y10, 32(SI)(CX*8)
+l38:
+#line 15 "kernels.go"
+	CMPQ R9, $262144; JLE l39; PREFETCHT1 2048(DI)(CX*8)
 l39:
 #line 15 "kernels.go"
-	CMPQ R9, $262144; JLE l40; PREFETCHT1 4096(DI)(CX*8)
-l40:
-#line 15 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l32; SUBQ $444, R11; JGE l33; JMP l41
-l32:
+	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l31; SUBQ $444, R11; JGE l32; JMP l40
 l31:
+l30:
 #line 15 "kernels.go"
-	MOVQ CX, SI; CMPQ SI, R13; JLT l42
-l43:
+	MOVQ CX, SI; MOVQ R11, R8; CMPQ SI, R13; JLT l41
+l42:
 #line 15 "kernels.go"
-	MOVQ R12, DI; CMPQ SI, R12; JLT l6
-l5:
+	MOVQ R12, DI; CMPQ SI, R12; JLT l7
+l6:
 #line 15 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $1526, R11; JGE l4; JMP l53
+	LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $1526, R8; JGE l4; JMP l52
 l3:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l54; MFENCE
-l54:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
+l53:
 #line 15 "kernels.go"
 	MOVQ $0, BX
 #line 15 "kernels.go"
@@ -3259,9 +3261,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 56(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
 #line 15 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 15 "kernels.go"
-	MOVQ R11, 72(SP); MOVQ DI, R10; MOVQ DX, 64(SP); CMPQ SI, R10; JGE l12; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0
+	MOVQ R8, 72(SP); MOVQ DI, R10; MOVQ DX, 64(SP); CMPQ SI, R10; JGE l11; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0
 #line 15 "kernels.go"
 	VMOVUPS Y0, 3328(R14); VMOVUPS volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 15 "kernels.go"
@@ -3296,12 +3298,12 @@ l7:
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y15; MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R11
 #line 15 "kernels.go"
 	CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ 24(CX), R8
-l14:
+l13:
 #line 15 "kernels.go"
 	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3328(R14), Y0, Y13
 #line 15 "kernels.go"
-	VPCMPGTQ 3264(R14), Y0, Y14; CMPQ AX, SI; JLS l16
-l17:
+	VPCMPGTQ 3264(R14), Y0, Y14; CMPQ AX, SI; JLS l15
+l16:
 #line 15 "kernels.go"
 	VPMASKMOVQ (R9)(SI*8), Y13, Y11; VPMASKMOVQ 32(R9)(SI*8), Y14, Y12; VPADDQ 3008(R14), Y11, Y2; VPADDQ 3008(R14), Y12, Y3
 #line 15 "kernels.go"
@@ -3325,31 +3327,31 @@ l17:
 #line 15 "kernels.go"
 	VPADDQ 2048(R14), Y12, Y1; VPCMPGTQ Y0, Y15, Y0; VPCMPGTQ Y1, Y15, Y1; VPAND Y0, Y13, Y2; VPAND Y1, Y14, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX
 #line 15 "kernels.go"
-	CMPQ BX, $0; JNE l23
-l22:
+	CMPQ BX, $0; JNE l22
+l21:
 #line 15 "kernels.go"
-	CMPQ R11, SI; JLS l25
-l26:
+	CMPQ R11, SI; JLS l24
+l25:
 #line 15 "kernels.go"
-	VPMASKMOVQ Y9, Y13, (R8)(SI*8); VPMASKMOVQ Y10, Y14, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ SI, R10; JGE l13; SUBQ $499, 72(SP); JGE l14; JMP l29
-l13:
+	VPMASKMOVQ Y9, Y13, (R8)(SI*8); VPMASKMOVQ Y10, Y14, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ SI, R10; JGE l12; SUBQ $499, 72(SP); JGE l13; JMP l28
 l12:
+l11:
 #line 15 "kernels.go"
-	MOVQ 72(SP), R11; MOVQ DI, SI; CMPQ DI, R12; JEQ l5; JMP l8
-l16:
+	MOVQ 72(SP), R8; MOVQ DI, SI; CMPQ DI, R12; JEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	VSHUFPS $0x88, Y14, Y13, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+208(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 15 "kernels.go"
 	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+240(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; ANDQ $255, BX
 #line 15 "kernels.go"
 	MOVQ BX, 32(SP)
+l17:
+#line 15 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 15 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 4608(R14); VCMPPD $1, Y1, Y12, Y0
 #line 15 "kernels.go"
@@ -3407,21 +3409,21 @@ l23:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+296(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
 #line 15 "kernels.go"
-	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l22
-l25:
+	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l21
+l24:
 #line 15 "kernels.go"
 	VSHUFPS $0x88, Y14, Y13, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+208(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 15 "kernels.go"
 	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+240(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
 #line 15 "kernels.go"
 	MOVQ BX, 40(SP)
+l26:
+#line 15 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l27; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
 l27:
 #line 15 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, SI; MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 15 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3430,8 +3432,8 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l37:
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l36:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 3712(R14); VCMPPD $1, Y1, Y12, Y0
 #line 15 "kernels.go"
@@ -3489,11 +3491,11 @@ l37:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+296(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
 #line 15 "kernels.go"
-	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l36
-l38:
+	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l35
+l37:
 #line 15 "kernels.go"
-	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y10, 32(SI)(CX*8); JMP l39
-l41:
+	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y10, 32(SI)(CX*8); JMP l38
+l40:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3502,10 +3504,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l33
-l42:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l32
+l41:
 #line 15 "kernels.go"
-	MOVQ R13, R8; CMPQ SI, R8; JGE l45; MOVQ $8, R9; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3200(R14)
+	MOVQ R8, R9; MOVQ R13, R8; CMPQ SI, R8; JGE l44; MOVQ $8, R10; VMOVUPS volley_logFloat64Kernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 15 "kernels.go"
 	VMOVUPS volley_logFloat64Kernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 15 "kernels.go"
@@ -3538,9 +3540,9 @@ l42:
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 960(R14)
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+136(SB), Y15; MOVQ 24(BX), CX
-l47:
+l46:
 #line 15 "kernels.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3200(R14), Y0, Y13
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3200(R14), Y0, Y13
 #line 15 "kernels.go"
 	VPCMPGTQ 3136(R14), Y0, Y14; VPMASKMOVQ (DI)(SI*8), Y13, Y11; VPMASKMOVQ 32(DI)(SI*8), Y14, Y12; VPADDQ 1984(R14), Y11, Y2
 #line 15 "kernels.go"
@@ -3564,15 +3566,15 @@ l47:
 #line 15 "kernels.go"
 	VPADDQ 960(R14), Y11, Y0; VPADDQ 960(R14), Y12, Y1; VPCMPGTQ Y0, Y15, Y0; VPCMPGTQ Y1, Y15, Y1; VPAND Y0, Y13, Y2; VPAND Y1, Y14, Y3
 #line 15 "kernels.go"
-	VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l51
-l50:
+	VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l50
+l49:
 #line 15 "kernels.go"
-	VPMASKMOVQ Y9, Y13, (CX)(SI*8); VPMASKMOVQ Y10, Y14, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ SI, R8; JGE l46; SUBQ $463, R11; JGE l47; JMP l52
-l46:
+	VPMASKMOVQ Y9, Y13, (CX)(SI*8); VPMASKMOVQ Y10, Y14, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ SI, R8; JGE l45; SUBQ $463, R9; JGE l46; JMP l51
 l45:
+l44:
 #line 15 "kernels.go"
-	MOVQ R13, SI; JMP l43
-l51:
+	MOVQ R9, R8; MOVQ R13, SI; JMP l42
+l50:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+128(SB), Y1; VCMPPD $1, Y1, Y11, Y0; VMOVUPS Y0, 4736(R14); VCMPPD $1, Y1, Y12, Y0
 #line 15 "kernels.go"
@@ -3630,8 +3632,8 @@ l51:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX2Data<>+296(SB), Y1; VBLENDVPD Y5, Y4, Y1, Y5; VBLENDVPD Y6, Y4, Y1, Y4; VCMPPD $1, Y11, Y0, Y1
 #line 15 "kernels.go"
-	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l50
-l52:
+	VCMPPD $1, Y12, Y0, Y0; VBLENDVPD Y1, Y8, Y5, Y1; VBLENDVPD Y0, Y7, Y4, Y0; VBLENDVPD Y2, Y1, Y9, Y9; VBLENDVPD Y3, Y0, Y10, Y10; JMP l49
+l51:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -3640,13 +3642,13 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
-l53:
+	ADDQ 0(R14), DI; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l46
+l52:
 #line 15 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 15 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 15 "kernels.go"
 	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R12, 88(SP); MOVQ R13, 96(SP); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R10, 120(SP)
@@ -3729,25 +3731,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 15 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 15 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 15 "kernels.go"
-	MOVQ DI, CX; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l31; MOVQ 24(SP), R12; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), R12; MOVQ $0, BX
 #line 15 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 15 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l32; LEAQ 96(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l31; LEAQ 96(CX), SI
 #line 15 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 15 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l32; MOVQ CX, R12
+	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R12
 #line 15 "kernels.go"
 	MOVQ R9, 48(SP)
-l32:
+l31:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
@@ -3786,8 +3788,8 @@ l32:
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z27; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z26
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z25; MOVQ 24(BX), R9
-l33:
-l35:
+l32:
+l34:
 #line 15 "kernels.go"
 	VMOVUPS (R11)(CX*8), Z21; VMOVUPS 64(R11)(CX*8), Z22; VMOVUPS 128(R11)(CX*8), Z23; VMOVUPS 192(R11)(CX*8), Z24; VPADDQ 640(R14), Z21, Z4
 #line 15 "kernels.go"
@@ -3827,46 +3829,46 @@ l35:
 #line 15 "kernels.go"
 	VPADDQ Z26, Z21, Z0; VPADDQ Z26, Z22, Z1; VPADDQ Z26, Z23, Z2; VPADDQ Z26, Z24, Z3; VPCMPQ $1, Z25, Z0, K3; VPCMPQ $1, Z25, Z1, K4
 #line 15 "kernels.go"
-	VPCMPQ $1, Z25, Z2, K5; VPCMPQ $1, Z25, Z3, K6; KORB K3, K4, K2; KORB K5, K6, K1; KORTESTB K2, K1; JNE l39
-l38:
+	VPCMPQ $1, Z25, Z2, K5; VPCMPQ $1, Z25, Z3, K6; KORB K3, K4, K2; KORB K5, K6, K1; KORTESTB K2, K1; JNE l38
+l37:
 #line 15 "kernels.go"
-	LEAQ (R9)(CX*8), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Z17, (R9)(CX*8); VMOVUPS Z18, 64(R9)(CX*8); VMOVUPS Z19, 128(R9)(CX*8)
+	LEAQ (R9)(CX*8), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z17, (R9)(CX*8); VMOVUPS Z18, 64(R9)(CX*8); VMOVUPS Z19, 128(R9)(CX*8)
 #line 15 "kernels.go"
 	VMOVUPS Z20, 192(R9)(CX*8)
+l40:
+#line 15 "kernels.go"
+	CMPQ DX, $262144; JLE l41; PREFETCHT1 2048(R11)(CX*8); PREFETCHT1 2112(R11)(CX*8); PREFETCHT1 2176(R11)(CX*8); PREFETCHT1 2240(R11)(CX*8)
 l41:
 #line 15 "kernels.go"
-	CMPQ DX, $262144; JLE l42; PREFETCHT1 4096(R11)(CX*8); PREFETCHT1 4160(R11)(CX*8); PREFETCHT1 4224(R11)(CX*8); PREFETCHT1 4288(R11)(CX*8)
-l42:
+	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l33; SUBQ $789, AX; JGE l34; JMP l42
+l33:
 #line 15 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l34; SUBQ $789, AX; JGE l35; JMP l43
-l34:
+	CMPQ R12, 24(SP); JEQ l43; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l32
+l43:
 #line 15 "kernels.go"
-	CMPQ R12, 24(SP); JEQ l44; SUBQ 48(SP), CX; MOVQ 24(SP), R12; JMP l33
-l44:
-#line 15 "kernels.go"
-	LEAQ 4(CX), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l45
+	LEAQ 4(CX), SI; MOVQ 32(SP), BX; CMPQ BX, SI; JLE l44
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
 	MOVQ 8(BX), R8; SHLQ $3, R8; MOVQ 24(BX), R10; MOVQ (BX), DI; MOVQ R10, SI; SUBQ DI, SI; CMPQ R8, SI; SETLS SI; MOVQ 32(BX), BX; SHLQ $3, BX
 #line 15 "kernels.go"
-	SUBQ R10, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l33
-l45:
-l31:
+	SUBQ R10, DI; CMPQ BX, DI; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l32
+l44:
+l30:
 #line 15 "kernels.go"
-	MOVQ AX, R9; MOVQ CX, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ CX, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 15 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 15 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1877, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $1877, R9; JGE l4; JMP l56
 l3:
 #line 15 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 15 "kernels.go"
 	MOVQ $0, BX
 #line 15 "kernels.go"
@@ -3878,9 +3880,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 15 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 15 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l12; MOVQ $16, DX
+	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l11; MOVQ $16, DX
 #line 15 "kernels.go"
 	VMOVUPS volley_logFloat64Kernel_AVX512Data<>+144(SB), Z31
 #line 15 "kernels.go"
@@ -3907,12 +3909,12 @@ l7:
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z13
 #line 15 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R11; CMPQ R11, R10; CMOVQCS R10, R11; SUBQ $15, R11; MOVQ 24(CX), CX
-l14:
+l13:
 #line 15 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z1; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+208(SB), Z0
 #line 15 "kernels.go"
-	VPCMPQ $1, Z1, Z0, K1; VPCMPQ $1, Z1, Z31, K2; CMPQ R12, DI; JLS l16
-l17:
+	VPCMPQ $1, Z1, Z0, K1; VPCMPQ $1, Z1, Z31, K2; CMPQ R12, DI; JLS l15
+l16:
 #line 15 "kernels.go"
 	VMOVDQU64.Z (SI)(DI*8), K1, Z11; VMOVDQU64.Z 64(SI)(DI*8), K2, Z12; VPADDQ Z30, Z11, Z2; VPADDQ Z30, Z12, Z3; VPXORD Z29, Z2, Z0
 #line 15 "kernels.go"
@@ -3930,27 +3932,27 @@ l17:
 #line 15 "kernels.go"
 	VFMADD231PD Z0, Z6, Z10; VFMADD231PD Z16, Z7, Z9; VFMADD231PD Z16, Z8, Z10; VFMADD231PD Z15, Z7, Z9; VFMADD231PD Z15, Z8, Z10
 #line 15 "kernels.go"
-	VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1, K3; VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JNE l23
-l22:
+	VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1, K3; VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JNE l22
+l21:
 #line 15 "kernels.go"
-	CMPQ R11, DI; JLS l25
-l26:
+	CMPQ R11, DI; JLS l24
+l25:
 #line 15 "kernels.go"
-	VMOVDQU64 Z9, K1, (CX)(DI*8); VMOVDQU64 Z10, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $453, R13; JGE l14; JMP l29
-l13:
+	VMOVDQU64 Z9, K1, (CX)(DI*8); VMOVDQU64 Z10, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $453, R13; JGE l13; JMP l28
 l12:
+l11:
 #line 15 "kernels.go"
-	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, AX
+l17:
+#line 15 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 72(SP); JCS l18; MOVQ R10, CX; MOVQ $2, SI; JMP l1
 l18:
 #line 15 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 72(SP); JCS l19; MOVQ R10, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VCMPPD $1, Z0, Z11, K5; VCMPPD $1, Z0, Z12, K6
 #line 15 "kernels.go"
@@ -3966,21 +3968,23 @@ l23:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z6
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z7, Z2; VMOVUPS 1472(R14), Z0; VSUBPD Z1, Z0, Z1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z7, Z0; VMOVUPS Z0, 1600(R14); VMOVUPS 1472(R14), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z0; VSUBPD Z0, Z2, Z3; VSUBPD Z0, Z1, Z4; VPBLENDMQ Z3, Z2, K5, Z0
+	VSUBPD Z1, Z0, Z0; VMOVUPS Z0, 1664(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 1600(R14), Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 1600(R14); VPBLENDMQ Z4, Z1, K6, Z0; VMOVUPS Z0, 1664(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0
+	VSUBPD Z1, Z0, K5, Z0; VMOVUPS Z0, 1600(R14); VMOVUPS 1664(R14), Z0; VSUBPD Z1, Z0, K6, Z0; VMOVUPS Z0, 1664(R14)
 #line 15 "kernels.go"
-	VADDPD Z0, Z5, Z1; VADDPD Z0, Z6, Z0; VDIVPD Z1, Z5, Z7; VDIVPD Z0, Z6, Z0; VMOVUPS Z0, 1344(R14); VMULPD Z7, Z7, Z3; VMOVUPS 1344(R14), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0; VADDPD Z0, Z5, Z1; VADDPD Z0, Z6, Z0; VDIVPD Z1, Z5, Z7; VDIVPD Z0, Z6, Z0
 #line 15 "kernels.go"
-	VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0
+	VMOVUPS Z0, 1344(R14); VMULPD Z7, Z7, Z3; VMOVUPS 1344(R14), Z0; VMULPD Z0, Z0, Z4
 #line 15 "kernels.go"
-	VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z2, Z1
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1
+	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0; VFMADD213PD Z0, Z3, Z1
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
@@ -4000,17 +4004,17 @@ l23:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+296(SB), Z1; VPBLENDMQ Z2, Z1, K5, Z3; VPBLENDMQ Z2, Z1, K6, Z1; VCMPPD $1, Z11, Z0, K5
 #line 15 "kernels.go"
-	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10; JMP l22
-l25:
+	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10; JMP l21
+l24:
 #line 15 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, AX
+l26:
+#line 15 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 88(SP); JCS l27; MOVQ R10, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l27:
 #line 15 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R10; CMPQ R10, 88(SP); JCS l28; MOVQ R10, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 15 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -4019,16 +4023,16 @@ resume0:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l39:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l38:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VCMPPD $1, Z0, Z21, K2; VCMPPD $1, Z0, Z22, K7; VCMPPD $1, Z0, Z23, K1
 #line 15 "kernels.go"
-	KMOVQ K1, 2048(R14); VCMPPD $1, Z0, Z24, K1; KMOVQ K1, 1024(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+272(SB), Z0
+	KMOVQ K1, 2240(R14); VCMPPD $1, Z0, Z24, K1; KMOVQ K1, 1024(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+272(SB), Z0
 #line 15 "kernels.go"
 	VMULPD Z0, Z21, Z1; VMULPD Z0, Z22, Z2; VMULPD Z0, Z23, Z3; VMULPD Z0, Z24, Z0; VPBLENDMQ Z1, Z21, K2, Z11; VPBLENDMQ Z2, Z22, K7, Z12
 #line 15 "kernels.go"
-	KMOVQ 2048(R14), K1; VPBLENDMQ Z3, Z23, K1, Z10; KMOVQ 1024(R14), K1; VPBLENDMQ Z0, Z24, K1, Z9
+	KMOVQ 2240(R14), K1; VPBLENDMQ Z3, Z23, K1, Z10; KMOVQ 1024(R14), K1; VPBLENDMQ Z0, Z24, K1, Z9
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+0(SB), Z0; VPADDQ Z0, Z11, Z5; VPADDQ Z0, Z12, Z6; VPADDQ Z0, Z10, Z7; VPADDQ Z0, Z9, Z8
 #line 15 "kernels.go"
@@ -4042,23 +4046,25 @@ l39:
 #line 15 "kernels.go"
 	VPSUBQ Z1, Z11, Z4; VPSUBQ Z2, Z12, Z2; VPSUBQ Z3, Z10, Z3; VPSUBQ Z0, Z9, Z5; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z1
 #line 15 "kernels.go"
-	VSUBPD Z1, Z4, Z12; VSUBPD Z1, Z2, Z0; VMOVUPS Z0, 2112(R14); VSUBPD Z1, Z3, Z0; VMOVUPS Z0, 2176(R14); VSUBPD Z1, Z5, Z0
+	VSUBPD Z1, Z4, Z12; VSUBPD Z1, Z2, Z0; VMOVUPS Z0, 2048(R14); VSUBPD Z1, Z3, Z0; VMOVUPS Z0, 2112(R14); VSUBPD Z1, Z5, Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 2240(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z13, Z2; VSUBPD Z1, Z14, Z3
+	VMOVUPS Z0, 2176(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z13, Z0; VMOVUPS Z0, 1088(R14)
 #line 15 "kernels.go"
-	VSUBPD Z1, Z15, Z5; VMOVUPS 896(R14), Z0; VSUBPD Z1, Z0, Z6; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z0; VSUBPD Z0, Z2, Z1
+	VSUBPD Z1, Z14, Z0; VMOVUPS Z0, 1152(R14); VSUBPD Z1, Z15, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 896(R14), Z0; VSUBPD Z1, Z0, Z0
 #line 15 "kernels.go"
-	VSUBPD Z0, Z3, Z4; VSUBPD Z0, Z5, Z7; VSUBPD Z0, Z6, Z8; VPBLENDMQ Z1, Z2, K2, Z0; VMOVUPS Z0, 1088(R14); VPBLENDMQ Z4, Z3, K7, Z0
+	VMOVUPS Z0, 1280(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 1088(R14), Z0; VSUBPD Z1, Z0, K2, Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 1152(R14); KMOVQ 2048(R14), K1; VPBLENDMQ Z7, Z5, K1, Z0; VMOVUPS Z0, 1216(R14); KMOVQ 1024(R14), K1; VPBLENDMQ Z8, Z6, K1, Z0
+	VMOVUPS Z0, 1088(R14); VMOVUPS 1152(R14), Z0; VSUBPD Z1, Z0, K7, Z0; VMOVUPS Z0, 1152(R14); VMOVUPS 1216(R14), Z0; KMOVQ 2240(R14), K1
 #line 15 "kernels.go"
-	VMOVUPS Z0, 1280(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z1; VADDPD Z1, Z12, Z2; VMOVUPS 2112(R14), Z0
+	VSUBPD Z1, Z0, K1, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 1280(R14), Z0; KMOVQ 1024(R14), K1; VSUBPD Z1, Z0, K1, Z0; VMOVUPS Z0, 1280(R14)
 #line 15 "kernels.go"
-	VADDPD Z1, Z0, Z3; VMOVUPS 2176(R14), Z0; VADDPD Z1, Z0, Z4; VMOVUPS 2240(R14), Z0; VADDPD Z1, Z0, Z1; VDIVPD Z2, Z12, Z9
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z1; VADDPD Z1, Z12, Z2; VMOVUPS 2048(R14), Z0; VADDPD Z1, Z0, Z3
 #line 15 "kernels.go"
-	VMOVUPS 2112(R14), Z0; VDIVPD Z3, Z0, Z10; VMOVUPS 2176(R14), Z0; VDIVPD Z4, Z0, Z11; VMOVUPS 2240(R14), Z0; VDIVPD Z1, Z0, Z0
+	VMOVUPS 2112(R14), Z0; VADDPD Z1, Z0, Z4; VMOVUPS 2176(R14), Z0; VADDPD Z1, Z0, Z1; VDIVPD Z2, Z12, Z9; VMOVUPS 2048(R14), Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 960(R14); VMULPD Z9, Z9, Z5; VMULPD Z10, Z10, Z6; VMULPD Z11, Z11, Z7; VMOVUPS 960(R14), Z0; VMULPD Z0, Z0, Z8
+	VDIVPD Z3, Z0, Z10; VMOVUPS 2112(R14), Z0; VDIVPD Z4, Z0, Z11; VMOVUPS 2176(R14), Z0; VDIVPD Z1, Z0, Z0; VMOVUPS Z0, 960(R14)
+#line 15 "kernels.go"
+	VMULPD Z9, Z9, Z5; VMULPD Z10, Z10, Z6; VMULPD Z11, Z11, Z7; VMOVUPS 960(R14), Z0; VMULPD Z0, Z0, Z8
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z1; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z1, Z2
 #line 15 "kernels.go"
@@ -4076,29 +4082,29 @@ l39:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+104(SB), Z0; VFMADD213PD Z0, Z5, Z2; VFMADD213PD Z0, Z6, Z3; VFMADD213PD Z0, Z7, Z4
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z8, Z1; VMOVUPS Z12, Z0; VFMSUB231PD Z2, Z5, Z0; VMOVUPS 2112(R14), Z2; VFMSUB231PD Z3, Z6, Z2; VMOVUPS 2176(R14), Z3
+	VFMADD213PD Z0, Z8, Z1; VMOVUPS Z12, Z0; VFMSUB231PD Z2, Z5, Z0; VMOVUPS 2048(R14), Z2; VFMSUB231PD Z3, Z6, Z2; VMOVUPS 2112(R14), Z3
 #line 15 "kernels.go"
-	VFMSUB231PD Z4, Z7, Z3; VMOVUPS 2240(R14), Z4; VFMSUB231PD Z1, Z8, Z4; VFMADD231PD Z0, Z9, Z12; VMOVUPS 2112(R14), Z0; VFMADD231PD Z2, Z10, Z0
+	VFMSUB231PD Z4, Z7, Z3; VMOVUPS 2176(R14), Z4; VFMSUB231PD Z1, Z8, Z4; VFMADD231PD Z0, Z9, Z12; VMOVUPS 2048(R14), Z0; VFMADD231PD Z2, Z10, Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 2112(R14); VMOVUPS 2176(R14), Z0; VFMADD231PD Z3, Z11, Z0; VMOVUPS Z0, 2176(R14); VMOVUPS 960(R14), Z0; VMOVUPS 2240(R14), Z1
+	VMOVUPS Z0, 2048(R14); VMOVUPS 2112(R14), Z0; VFMADD231PD Z3, Z11, Z0; VMOVUPS Z0, 2112(R14); VMOVUPS 960(R14), Z0; VMOVUPS 2176(R14), Z1
 #line 15 "kernels.go"
-	VFMADD231PD Z4, Z0, Z1; VMOVUPS Z1, 2240(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z2; VMOVUPS 1088(R14), Z0
+	VFMADD231PD Z4, Z0, Z1; VMOVUPS Z1, 2176(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+112(SB), Z2; VMOVUPS 1088(R14), Z0
 #line 15 "kernels.go"
-	VFMADD231PD Z2, Z0, Z12; VMOVUPS 1152(R14), Z0; VMOVUPS 2112(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2112(R14); VMOVUPS 1216(R14), Z0
+	VFMADD231PD Z2, Z0, Z12; VMOVUPS 1152(R14), Z0; VMOVUPS 2048(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2048(R14); VMOVUPS 1216(R14), Z0
 #line 15 "kernels.go"
-	VMOVUPS 2176(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2176(R14); VMOVUPS 1280(R14), Z0; VMOVUPS 2240(R14), Z1; VFMADD231PD Z2, Z0, Z1
+	VMOVUPS 2112(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2112(R14); VMOVUPS 1280(R14), Z0; VMOVUPS 2176(R14), Z1; VFMADD231PD Z2, Z0, Z1
 #line 15 "kernels.go"
-	VMOVUPS Z1, 2240(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z2; VMOVUPS 1088(R14), Z0; VFMADD231PD Z2, Z0, Z12
+	VMOVUPS Z1, 2176(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+120(SB), Z2; VMOVUPS 1088(R14), Z0; VFMADD231PD Z2, Z0, Z12
 #line 15 "kernels.go"
-	VMOVUPS 1152(R14), Z0; VMOVUPS 2112(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2112(R14); VMOVUPS 1216(R14), Z0; VMOVUPS 2176(R14), Z1
+	VMOVUPS 1152(R14), Z0; VMOVUPS 2048(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2048(R14); VMOVUPS 1216(R14), Z0; VMOVUPS 2112(R14), Z1
 #line 15 "kernels.go"
-	VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2176(R14); VMOVUPS 1280(R14), Z0; VMOVUPS 2240(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2240(R14)
+	VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2112(R14); VMOVUPS 1280(R14), Z0; VMOVUPS 2176(R14), Z1; VFMADD231PD Z2, Z0, Z1; VMOVUPS Z1, 2176(R14)
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+288(SB), Z0; VCMPPD $0, Z0, Z21, K2; VCMPPD $0, Z0, Z22, K7; VCMPPD $0, Z0, Z23, K1
 #line 15 "kernels.go"
-	KMOVQ K1, 1856(R14); VCMPPD $0, Z0, Z24, K1; KMOVQ K1, 704(R14); VPBLENDMQ Z21, Z12, K2, Z9; VMOVUPS 2112(R14), Z0; VPBLENDMQ Z22, Z0, K7, Z8
+	KMOVQ K1, 1856(R14); VCMPPD $0, Z0, Z24, K1; KMOVQ K1, 704(R14); VPBLENDMQ Z21, Z12, K2, Z9; VMOVUPS 2048(R14), Z0; VPBLENDMQ Z22, Z0, K7, Z8
 #line 15 "kernels.go"
-	KMOVQ 1856(R14), K1; VMOVUPS 2176(R14), Z0; VPBLENDMQ Z23, Z0, K1, Z7; KMOVQ 704(R14), K1; VMOVUPS 2240(R14), Z0; VPBLENDMQ Z24, Z0, K1, Z6
+	VMOVUPS 2112(R14), Z0; KMOVQ 1856(R14), K1; VPBLENDMQ Z23, Z0, K1, Z7; KMOVQ 704(R14), K1; VMOVUPS 2176(R14), Z0; VPBLENDMQ Z24, Z0, K1, Z6
 #line 15 "kernels.go"
 	VPXORD X1, X1, X1; VCMPPD $0, Z1, Z21, K2; VCMPPD $0, Z1, Z22, K7; VCMPPD $0, Z1, Z23, K1; KMOVQ K1, 1984(R14); VCMPPD $0, Z1, Z24, K1
 #line 15 "kernels.go"
@@ -4112,11 +4118,11 @@ l39:
 #line 15 "kernels.go"
 	VPBLENDMQ Z7, Z5, K1, Z1; KMOVQ 768(R14), K1; VPBLENDMQ Z6, Z0, K1, Z0; VPBLENDMQ Z2, Z17, K3, Z17; VPBLENDMQ Z3, Z18, K4, Z18
 #line 15 "kernels.go"
-	VPBLENDMQ Z1, Z19, K5, Z19; VPBLENDMQ Z0, Z20, K6, Z20; JMP l38
-l40:
+	VPBLENDMQ Z1, Z19, K5, Z19; VPBLENDMQ Z0, Z20, K6, Z20; JMP l37
+l39:
 #line 15 "kernels.go"
-	VMOVNTPS Z17, (R9)(CX*8); VMOVNTPS Z18, 64(R9)(CX*8); VMOVNTPS Z19, 128(R9)(CX*8); VMOVNTPS Z20, 192(R9)(CX*8); JMP l41
-l43:
+	VMOVNTPS Z17, (R9)(CX*8); VMOVNTPS Z18, 64(R9)(CX*8); VMOVNTPS Z19, 128(R9)(CX*8); VMOVNTPS Z20, 192(R9)(CX*8); JMP l40
+l42:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -4125,10 +4131,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 15 "kernels.go"
-	MOVQ 32(SP), SI; CMPQ DI, SI; JGE l49; MOVQ $16, R10; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+144(SB), Z31
+	MOVQ 32(SP), SI; CMPQ DI, SI; JGE l48; MOVQ $16, R10; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+144(SB), Z31
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
@@ -4151,7 +4157,7 @@ l46:
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z14; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+136(SB), Z13
 #line 15 "kernels.go"
 	MOVQ 24(BX), CX
-l51:
+l50:
 #line 15 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z1; VMOVUPS volley_logFloat64Kernel_AVX512Data<>+208(SB), Z0
 #line 15 "kernels.go"
@@ -4173,15 +4179,15 @@ l51:
 #line 15 "kernels.go"
 	VFMADD231PD Z15, Z7, Z9; VFMADD231PD Z15, Z8, Z10; VPADDQ Z14, Z11, Z0; VPADDQ Z14, Z12, Z1; VPCMPQ $1, Z13, Z0, K1, K3
 #line 15 "kernels.go"
-	VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JNE l55
-l54:
+	VPCMPQ $1, Z13, Z1, K2, K4; KORTESTB K3, K4; JNE l54
+l53:
 #line 15 "kernels.go"
-	VMOVDQU64 Z9, K1, (CX)(DI*8); VMOVDQU64 Z10, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, SI; JGE l50; SUBQ $429, R9; JGE l51; JMP l56
-l50:
+	VMOVDQU64 Z9, K1, (CX)(DI*8); VMOVDQU64 Z10, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, SI; JGE l49; SUBQ $429, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 15 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+128(SB), Z0; VCMPPD $1, Z0, Z11, K5; VCMPPD $1, Z0, Z12, K6
 #line 15 "kernels.go"
@@ -4197,21 +4203,23 @@ l55:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+32(SB), Z0; VSUBPD Z0, Z1, Z5; VSUBPD Z0, Z2, Z6
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z7, Z2; VMOVUPS 1536(R14), Z0; VSUBPD Z1, Z0, Z1
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+40(SB), Z1; VSUBPD Z1, Z7, Z0; VMOVUPS Z0, 1728(R14); VMOVUPS 1536(R14), Z0
 #line 15 "kernels.go"
-	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z0; VSUBPD Z0, Z2, Z3; VSUBPD Z0, Z1, Z4; VPBLENDMQ Z3, Z2, K5, Z0
+	VSUBPD Z1, Z0, Z0; VMOVUPS Z0, 1792(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 1728(R14), Z0
 #line 15 "kernels.go"
-	VMOVUPS Z0, 1728(R14); VPBLENDMQ Z4, Z1, K6, Z0; VMOVUPS Z0, 1792(R14); VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0
+	VSUBPD Z1, Z0, K5, Z0; VMOVUPS Z0, 1728(R14); VMOVUPS 1792(R14), Z0; VSUBPD Z1, Z0, K6, Z0; VMOVUPS Z0, 1792(R14)
 #line 15 "kernels.go"
-	VADDPD Z0, Z5, Z1; VADDPD Z0, Z6, Z0; VDIVPD Z1, Z5, Z7; VDIVPD Z0, Z6, Z0; VMOVUPS Z0, 1408(R14); VMULPD Z7, Z7, Z3; VMOVUPS 1408(R14), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+48(SB), Z0; VADDPD Z0, Z5, Z1; VADDPD Z0, Z6, Z0; VDIVPD Z1, Z5, Z7; VDIVPD Z0, Z6, Z0
 #line 15 "kernels.go"
-	VMULPD Z0, Z0, Z4; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0
+	VMOVUPS Z0, 1408(R14); VMULPD Z7, Z7, Z3; VMOVUPS 1408(R14), Z0; VMULPD Z0, Z0, Z4
 #line 15 "kernels.go"
-	VMOVUPS Z2, Z1; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+56(SB), Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z2, Z1
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1
+	VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+72(SB), Z0; VFMADD213PD Z0, Z3, Z1
 #line 15 "kernels.go"
-	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+	VFMADD213PD Z0, Z4, Z2; VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+80(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
+#line 15 "kernels.go"
+	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+88(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+96(SB), Z0; VFMADD213PD Z0, Z3, Z1; VFMADD213PD Z0, Z4, Z2
 #line 15 "kernels.go"
@@ -4231,8 +4239,8 @@ l55:
 #line 15 "kernels.go"
 	VPBROADCASTQ volley_logFloat64Kernel_AVX512Data<>+296(SB), Z1; VPBLENDMQ Z2, Z1, K5, Z3; VPBLENDMQ Z2, Z1, K6, Z1; VCMPPD $1, Z11, Z0, K5
 #line 15 "kernels.go"
-	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10; JMP l54
-l56:
+	VCMPPD $1, Z12, Z0, K6; VPBLENDMQ Z4, Z3, K5, Z0; VPBLENDMQ Z5, Z1, K6, Z1; VPBLENDMQ Z0, Z9, K3, Z9; VPBLENDMQ Z1, Z10, K4, Z10; JMP l53
+l55:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
@@ -4241,8 +4249,8 @@ resume2:
 #line 15 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 15 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 15 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -4301,36 +4309,37 @@ DATA volley_sinFloat32Kernel_AVX2Data<>+144(SB)/8, $0x80000000800000
 DATA volley_sinFloat32Kernel_AVX2Data<>+152(SB)/8, $0xffffff88ffffff88
 DATA volley_sinFloat32Kernel_AVX2Data<>+160(SB)/8, $0xa2f9836e
 DATA volley_sinFloat32Kernel_AVX2Data<>+168(SB)/8, $0x7800000078
-DATA volley_sinFloat32Kernel_AVX2Data<>+176(SB)/8, $0xffffff48ffffff48
-DATA volley_sinFloat32Kernel_AVX2Data<>+184(SB)/8, $0x4e441529fc2757d1
-DATA volley_sinFloat32Kernel_AVX2Data<>+192(SB)/8, $0x4000000040
-DATA volley_sinFloat32Kernel_AVX2Data<>+200(SB)/8, $0xffffff08ffffff08
-DATA volley_sinFloat32Kernel_AVX2Data<>+208(SB)/8, $0xf534ddc0db629599
-DATA volley_sinFloat32Kernel_AVX2Data<>+216(SB)/8, $0x8000000080
-DATA volley_sinFloat32Kernel_AVX2Data<>+224(SB)/8, $0xfffffec8fffffec8
-DATA volley_sinFloat32Kernel_AVX2Data<>+232(SB)/8, $0x3c439041fe5163ab
-DATA volley_sinFloat32Kernel_AVX2Data<>+240(SB)/8, $0xc0000000c0
-DATA volley_sinFloat32Kernel_AVX2Data<>+248(SB)/8, $0xffffffc8ffffffc8
-DATA volley_sinFloat32Kernel_AVX2Data<>+256(SB)/8, $0x3800000038
-DATA volley_sinFloat32Kernel_AVX2Data<>+264(SB)/8, $0x2000000000000000
-DATA volley_sinFloat32Kernel_AVX2Data<>+272(SB)/8, $0x3380000033800000
-DATA volley_sinFloat32Kernel_AVX2Data<>+280(SB)/8, $0xffffff
-DATA volley_sinFloat32Kernel_AVX2Data<>+288(SB)/8, $0x2780000027800000
-DATA volley_sinFloat32Kernel_AVX2Data<>+296(SB)/8, $0xffff
-DATA volley_sinFloat32Kernel_AVX2Data<>+304(SB)/8, $0x1f8000001f800000
-DATA volley_sinFloat32Kernel_AVX2Data<>+312(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_AVX2Data<>+320(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_AVX2Data<>+328(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_sinFloat32Kernel_AVX2Data<>+336(SB)/8, $0xb33bbd2eb33bbd2e
-DATA volley_sinFloat32Kernel_AVX2Data<>+344(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_AVX2Data<>+352(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_AVX2Data<>+360(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_AVX2Data<>+368(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_AVX2Data<>+376(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_AVX2Data<>+384(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_AVX2Data<>+392(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_sinFloat32Kernel_AVX2Data<>+400(SB)/8, $0xbf000000bf000000
-GLOBL volley_sinFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $408
+DATA volley_sinFloat32Kernel_AVX2Data<>+176(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_sinFloat32Kernel_AVX2Data<>+184(SB)/8, $0xffffff48ffffff48
+DATA volley_sinFloat32Kernel_AVX2Data<>+192(SB)/8, $0x4e441529fc2757d1
+DATA volley_sinFloat32Kernel_AVX2Data<>+200(SB)/8, $0x4000000040
+DATA volley_sinFloat32Kernel_AVX2Data<>+208(SB)/8, $0xffffff08ffffff08
+DATA volley_sinFloat32Kernel_AVX2Data<>+216(SB)/8, $0xf534ddc0db629599
+DATA volley_sinFloat32Kernel_AVX2Data<>+224(SB)/8, $0x8000000080
+DATA volley_sinFloat32Kernel_AVX2Data<>+232(SB)/8, $0xfffffec8fffffec8
+DATA volley_sinFloat32Kernel_AVX2Data<>+240(SB)/8, $0x3c439041fe5163ab
+DATA volley_sinFloat32Kernel_AVX2Data<>+248(SB)/8, $0xc0000000c0
+DATA volley_sinFloat32Kernel_AVX2Data<>+256(SB)/8, $0xffffffc8ffffffc8
+DATA volley_sinFloat32Kernel_AVX2Data<>+264(SB)/8, $0x3800000038
+DATA volley_sinFloat32Kernel_AVX2Data<>+272(SB)/8, $0x2000000000000000
+DATA volley_sinFloat32Kernel_AVX2Data<>+280(SB)/8, $0x3380000033800000
+DATA volley_sinFloat32Kernel_AVX2Data<>+288(SB)/8, $0xffffff
+DATA volley_sinFloat32Kernel_AVX2Data<>+296(SB)/8, $0x2780000027800000
+DATA volley_sinFloat32Kernel_AVX2Data<>+304(SB)/8, $0xffff
+DATA volley_sinFloat32Kernel_AVX2Data<>+312(SB)/8, $0x1f8000001f800000
+DATA volley_sinFloat32Kernel_AVX2Data<>+320(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_AVX2Data<>+328(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_AVX2Data<>+336(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_sinFloat32Kernel_AVX2Data<>+344(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_sinFloat32Kernel_AVX2Data<>+352(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_AVX2Data<>+360(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_AVX2Data<>+368(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_AVX2Data<>+376(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_AVX2Data<>+384(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_AVX2Data<>+392(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_AVX2Data<>+400(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_sinFloat32Kernel_AVX2Data<>+408(SB)/8, $0xbf000000bf000000
+GLOBL volley_sinFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $416
 
 #line 18 "kernels.go"
 TEXT ·volley_sinFloat32Kernel_AVX2(SB), 0, $20272-24
@@ -4353,25 +4362,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 18 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 18 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 18 "kernels.go"
-	MOVQ DI, R10; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ R10, 24(SP); JGE l31; MOVQ 24(SP), R12; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, R10; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ R10, 24(SP); JGE l30; MOVQ 24(SP), R12; MOVQ $0, BX
 #line 18 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 18 "kernels.go"
-	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l32; LEAQ 48(R10), CX
+	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l31; LEAQ 48(R10), CX
 #line 18 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLT l32; MOVQ 8(DI), SI; SHLQ $2, SI; MOVQ (DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLT l31; MOVQ 8(DI), SI; SHLQ $2, SI; MOVQ (DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
 #line 18 "kernels.go"
-	MOVQ 32(DI), BX; SHLQ $2, BX; SUBQ R9, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l32; MOVQ R10, R12
+	MOVQ 32(DI), BX; SHLQ $2, BX; SUBQ R9, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l31; MOVQ R10, R12
 #line 18 "kernels.go"
 	MOVQ R8, 48(SP)
-l32:
+l31:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
@@ -4398,8 +4407,8 @@ l32:
 	VMOVUPS Y0, 0(R14); VPXOR X15, X15, X15; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y14
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y13; MOVQ 24(BX), R9
-l33:
-l35:
+l32:
+l34:
 #line 18 "kernels.go"
 	VMOVUPS (R11)(R10*4), Y10; VMOVUPS 32(R11)(R10*4), Y11; VMOVUPS 576(R14), Y9; VFMADD213PS Y12, Y10, Y9; VMOVUPS 576(R14), Y8
 #line 18 "kernels.go"
@@ -4417,44 +4426,44 @@ l35:
 #line 18 "kernels.go"
 	VPSLLD $31, Y9, Y0; VPSLLD $31, Y8, Y1; VPXOR Y0, Y7, Y3; VPXOR Y1, Y6, Y4; VPAND Y14, Y10, Y1; VPAND Y14, Y11, Y2; VPCMPGTD Y13, Y1, Y5
 #line 18 "kernels.go"
-	VPCMPGTD Y13, Y2, Y6; VPOR Y6, Y5, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l39
-l38:
+	VPCMPGTD Y13, Y2, Y6; VPOR Y6, Y5, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l38
+l37:
 #line 18 "kernels.go"
-	LEAQ (R9)(R10*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Y3, (R9)(R10*4); VMOVUPS Y4, 32(R9)(R10*4)
+	LEAQ (R9)(R10*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Y3, (R9)(R10*4); VMOVUPS Y4, 32(R9)(R10*4)
+l40:
+#line 18 "kernels.go"
+	CMPQ DX, $524288; JLE l41; PREFETCHT1 2048(R11)(R10*4)
 l41:
 #line 18 "kernels.go"
-	CMPQ DX, $524288; JLE l42; PREFETCHT1 4096(R11)(R10*4)
-l42:
+	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l33; SUBQ $1174, AX; JGE l34; JMP l42
+l33:
 #line 18 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l34; SUBQ $1180, AX; JGE l35; JMP l43
-l34:
+	CMPQ R12, 24(SP); JEQ l43; SUBQ 48(SP), R10; MOVQ 24(SP), R12; JMP l32
+l43:
 #line 18 "kernels.go"
-	CMPQ R12, 24(SP); JEQ l44; SUBQ 48(SP), R10; MOVQ 24(SP), R12; JMP l33
-l44:
-#line 18 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R10; JLE l45
+	MOVQ 32(SP), BX; CMPQ BX, R10; JLE l44
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
 	MOVQ 8(BX), DI; SHLQ $2, DI; MOVQ 24(BX), R8; MOVQ (BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 32(BX), BX; SHLQ $2, BX
 #line 18 "kernels.go"
-	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -16(BX), R10; JMP l33
-l45:
-l31:
+	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -16(BX), R10; JMP l32
+l44:
+l30:
 #line 18 "kernels.go"
-	MOVQ AX, R9; MOVQ R10, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ R10, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 18 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 18 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $2734, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $2724, R9; JGE l4; JMP l56
 l3:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 18 "kernels.go"
 	MOVQ $0, BX
 #line 18 "kernels.go"
@@ -4466,9 +4475,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
 #line 18 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 18 "kernels.go"
-	MOVQ R9, R12; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l12; MOVQ $8, DX
+	MOVQ R9, R12; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l11; MOVQ $8, DX
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 1344(R14)
 #line 18 "kernels.go"
@@ -4491,10 +4500,10 @@ l7:
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y8; MOVQ 32(CX), BX
 #line 18 "kernels.go"
 	MOVQ BX, 88(SP); MOVQ 88(SP), R10; CMPQ R10, SI; CMOVQCS SI, R10; SUBQ $7, R10; MOVQ 24(CX), SI
-l14:
+l13:
 #line 18 "kernels.go"
-	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 1344(R14), Y0, Y6; CMPQ R11, DI; JLS l16
-l17:
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 1344(R14), Y0, Y6; CMPQ R11, DI; JLS l15
+l16:
 #line 18 "kernels.go"
 	VPMASKMOVD (R13)(DI*4), Y6, Y5; VMOVUPS 1280(R14), Y4; VFMADD213PS Y7, Y5, Y4; VSUBPS Y7, Y4, Y1; VMOVUPS Y5, Y0
 #line 18 "kernels.go"
@@ -4504,251 +4513,247 @@ l17:
 #line 18 "kernels.go"
 	VFMADD213PS Y10, Y3, Y1; VFMADD231PS Y0, Y3, Y1; VFNMADD231PS Y1, Y2, Y3; VPSLLD $31, Y4, Y0; VPXOR Y0, Y3, Y4; VPAND Y9, Y5, Y1
 #line 18 "kernels.go"
-	VPCMPGTD Y8, Y1, Y0; VPAND Y0, Y6, Y3; VMOVMSKPS Y3, BX; CMPQ BX, $0; JNE l23
-l22:
+	VPCMPGTD Y8, Y1, Y0; VPAND Y0, Y6, Y3; VMOVMSKPS Y3, BX; CMPQ BX, $0; JNE l22
+l21:
 #line 18 "kernels.go"
-	CMPQ R10, DI; JLS l25
-l26:
+	CMPQ R10, DI; JLS l24
+l25:
 #line 18 "kernels.go"
-	VPMASKMOVD Y4, Y6, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $693, R12; JGE l14; JMP l29
-l13:
+	VPMASKMOVD Y4, Y6, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $691, R12; JGE l13; JMP l28
 l12:
+l11:
 #line 18 "kernels.go"
-	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R12, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	VMOVMSKPS Y6, AX
+l17:
+#line 18 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 18 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 18 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VPAND Y0, Y5, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0
 #line 18 "kernels.go"
-	VPADDD Y0, Y2, Y0; VMOVUPS Y0, 16960(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 19136(R14)
+	VPADDD Y0, Y2, Y0; VMOVUPS Y0, 17344(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 12480(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y1; VMOVUPS 19136(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y1; VMOVUPS 12480(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 17216(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 17024(R14)
+	VMOVUPS Y0, 17472(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 17216(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17216(R14), Y0, Y0; VMOVUPS Y0, 12736(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17472(R14), Y0, Y0; VMOVUPS Y0, 18880(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17024(R14), Y0, Y0; VMOVUPS Y0, 12800(R14); VPXOR X0, X0, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17216(R14), Y0, Y0; VMOVUPS Y0, 13120(R14); VPXOR X0, X0, X0
 #line 18 "kernels.go"
-	VPSUBD 19136(R14), Y0, Y0; VMOVUPS Y0, 16448(R14); VMOVUPS 16448(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1
+	VPSUBD 12480(R14), Y0, Y0; VMOVUPS Y0, 16704(R14); VMOVUPS 16704(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1
 #line 18 "kernels.go"
-	VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0
+	VPADDD Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 18 "kernels.go"
-	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 12736(R14), Y0; VPOR Y1, Y0, Y0
+	VPMOVZXDQ X0, Y2; VMOVUPS 18880(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 14528(R14); VMOVUPS 13120(R14), Y0; VPOR Y2, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14272(R14); VMOVUPS 12800(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14336(R14)
+	VMOVUPS Y0, 14592(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y1; VMOVUPS 12480(R14), Y0; VPADDD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y1; VMOVUPS 19136(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
+	VPMOVSXDQ X1, Y0; VMOVUPS Y0, 16960(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16832(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 16704(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16576(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 16960(R14), Y0, Y0; VMOVUPS Y0, 19008(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 16704(R14), Y0, Y0; VMOVUPS Y0, 11968(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 16832(R14), Y0, Y0; VMOVUPS Y0, 12608(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 16576(R14), Y0, Y0; VMOVUPS Y0, 12032(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSUBD 19136(R14), Y0, Y0; VMOVUPS Y0, 16064(R14); VMOVUPS 16064(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+200(SB), Y0; VPSUBD 12480(R14), Y0, Y0; VMOVUPS Y0, 16320(R14); VMOVUPS 16320(R14), Y0
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 11968(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12032(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14272(R14), Y0; VPOR Y1, Y0, Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19008(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12608(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14528(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14400(R14); VMOVUPS 14336(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14464(R14)
+	VMOVUPS Y0, 14656(R14); VMOVUPS 14592(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14720(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+200(SB), Y1; VMOVUPS 19136(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y1; VMOVUPS 12480(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 16320(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16192(R14)
+	VMOVUPS Y0, 16576(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16448(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16320(R14), Y0, Y0; VMOVUPS Y0, 12096(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16576(R14), Y0, Y0; VMOVUPS Y0, 19072(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16192(R14), Y0, Y0; VMOVUPS Y0, 12160(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16448(R14), Y0, Y0; VMOVUPS Y0, 12672(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSUBD 19136(R14), Y0, Y0; VMOVUPS Y0, 15936(R14); VMOVUPS 15936(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+224(SB), Y0; VPSUBD 12480(R14), Y0, Y0; VMOVUPS Y0, 16192(R14); VMOVUPS 16192(R14), Y0
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12096(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12160(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14400(R14), Y0; VPOR Y1, Y0, Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19072(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12672(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14656(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14528(R14); VMOVUPS 14464(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14592(R14)
+	VMOVUPS Y0, 14784(R14); VMOVUPS 14720(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14848(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+224(SB), Y1; VMOVUPS 19136(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y1; VMOVUPS 12480(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ Y1, Y0, Y0
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 12224(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 12288(R14)
+	VMOVUPS Y0, 12736(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 12800(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSUBD 19136(R14), Y0, Y0; VMOVUPS Y0, 15808(R14); VMOVUPS 15808(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+248(SB), Y0; VPSUBD 12480(R14), Y0, Y0; VMOVUPS Y0, 16064(R14); VMOVUPS 16064(R14), Y0
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12224(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12288(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14528(R14), Y0; VPOR Y1, Y0, Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12736(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12800(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14784(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 15552(R14); VMOVUPS 14592(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15680(R14)
+	VMOVUPS Y0, 15808(R14); VMOVUPS 14848(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15936(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+248(SB), Y1; VMOVUPS 19136(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VMOVUPS 12480(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 18624(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 11840(R14)
+	VMOVUPS Y0, 11456(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 11520(R14)
 #line 18 "kernels.go"
-	VMOVUPS 16448(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
+	VMOVUPS 16704(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y1, Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 18624(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS 11456(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 13248(R14); VMOVUPS 11520(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13312(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 12992(R14); VMOVUPS 11840(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13056(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 17472(R14), Y0, Y0; VMOVUPS Y0, 11584(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 17216(R14), Y0, Y0; VMOVUPS Y0, 18688(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 17216(R14), Y0, Y0; VMOVUPS Y0, 11648(R14); VMOVUPS 16320(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 17024(R14), Y0, Y0; VMOVUPS Y0, 11456(R14); VMOVUPS 16064(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 11584(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11648(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13248(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 18688(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11456(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 12992(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS Y0, 13376(R14); VMOVUPS 13312(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13440(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13120(R14); VMOVUPS 13056(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13184(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16960(R14), Y0, Y0; VMOVUPS Y0, 11712(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16704(R14), Y0, Y0; VMOVUPS Y0, 18752(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16832(R14), Y0, Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 16192(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16576(R14), Y0, Y0; VMOVUPS Y0, 11520(R14); VMOVUPS 15936(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 11712(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11776(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13376(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 18752(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11520(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13120(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS Y0, 13504(R14); VMOVUPS 13440(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13568(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13248(R14); VMOVUPS 13184(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13312(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ 16576(R14), Y0, Y0; VMOVUPS Y0, 11840(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ 16320(R14), Y0, Y0; VMOVUPS Y0, 18816(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ 16448(R14), Y0, Y0; VMOVUPS Y0, 11904(R14); VMOVUPS 16064(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ 16192(R14), Y0, Y0; VMOVUPS Y0, 11584(R14); VMOVUPS 15808(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 11840(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11904(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13504(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 18816(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11584(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13248(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS Y0, 15424(R14); VMOVUPS 13568(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15488(R14); VMOVUPS 17344(R14), Y0; VPMOVZXDQ X0, Y1
 #line 18 "kernels.go"
-	VMOVUPS Y0, 15168(R14); VMOVUPS 13312(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15232(R14); VMOVUPS 16960(R14), Y0; VPMOVZXDQ X0, Y1
+	VMOVUPS 17344(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 10048(R14); VPSRLQ $32, Y1, Y0; VPMULUDQ 15808(R14), Y0, Y2
 #line 18 "kernels.go"
-	VMOVUPS 16960(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 10048(R14); VPSRLQ $32, Y1, Y0; VPMULUDQ 15552(R14), Y0, Y2
+	VMOVUPS 15808(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ 15808(R14), Y1, Y1; VPSLLQ $32, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS 15552(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ 15552(R14), Y1, Y1; VPSLLQ $32, Y0, Y0
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 15680(R14); VMOVUPS 10048(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 15936(R14), Y0, Y2; VMOVUPS 15936(R14), Y0
 #line 18 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 15424(R14); VMOVUPS 10048(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 15680(R14), Y0, Y2; VMOVUPS 15680(R14), Y0
+	VPSRLQ $32, Y0, Y1; VMOVUPS 10048(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 10048(R14), Y0; VPMULUDQ 15936(R14), Y0, Y1
 #line 18 "kernels.go"
-	VPSRLQ $32, Y0, Y1; VMOVUPS 10048(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 10048(R14), Y0; VPMULUDQ 15680(R14), Y0, Y1
+	VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 14272(R14); VMOVUPS 15424(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 15488(R14), Y0
 #line 18 "kernels.go"
-	VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 14016(R14); VMOVUPS 15168(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 15232(R14), Y0
+	VPSRLQ $32, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 17344(R14), Y0; VPMULUDQ Y1, Y0, Y0; VMOVUPS Y0, 18240(R14)
 #line 18 "kernels.go"
-	VPSRLQ $32, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 16960(R14), Y0; VPMULUDQ Y1, Y0, Y0; VMOVUPS Y0, 17984(R14)
+	VPSHUFD $0xf5, 17344(R14), Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, 18240(R14), Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSHUFD $0xf5, 16960(R14), Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, 17984(R14), Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2; VMOVUPS 15680(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 18624(R14)
 #line 18 "kernels.go"
-	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2; VMOVUPS 15424(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 18368(R14)
+	VMOVUPS 14272(R14), Y0; VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 10304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+272(SB), Y1
 #line 18 "kernels.go"
-	VMOVUPS 14016(R14), Y0; VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 10304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1
+	VMOVUPS 18624(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 10304(R14), Y0; VPADDQ Y1, Y0, Y0; VPSRLQ $62, Y2, Y1; VPSRLQ $62, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS 18368(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 10304(R14), Y0; VPADDQ Y1, Y0, Y0; VPSRLQ $62, Y2, Y1; VPSRLQ $62, Y0, Y0
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS Y0, 17088(R14); VMOVUPS 18624(R14), Y0; VPSLLQ $2, Y0, Y0
 #line 18 "kernels.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS Y0, 16768(R14); VMOVUPS 18368(R14), Y0; VPSLLQ $2, Y0, Y0
+	VMOVUPS Y0, 14016(R14); VMOVUPS 10304(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 14080(R14); VPXOR X0, X0, X0; VPCMPGTQ 14016(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13760(R14); VMOVUPS 10304(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 13824(R14); VPXOR X0, X0, X0; VPCMPGTQ 13760(R14), Y0, Y0
+	VMOVUPS Y0, 10176(R14); VMOVUPS 14016(R14), Y0; VPXOR 10176(R14), Y0, Y0; VMOVUPS Y0, 11072(R14); VMOVUPS 11072(R14), Y0; VPSRLQ $40, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10176(R14); VMOVUPS 13760(R14), Y0; VPXOR 10176(R14), Y0, Y0; VMOVUPS Y0, 11072(R14); VMOVUPS 11072(R14), Y0; VPSRLQ $40, Y0, Y0
+	VPXOR 10176(R14), Y0, Y1; VPXOR X0, X0, X0; VPCMPGTQ 14080(R14), Y0, Y0; VMOVUPS Y0, 18752(R14); VMOVUPS 14080(R14), Y0
 #line 18 "kernels.go"
-	VPXOR 10176(R14), Y0, Y1; VPXOR X0, X0, X0; VPCMPGTQ 13824(R14), Y0, Y0; VMOVUPS Y0, 18496(R14); VMOVUPS 13824(R14), Y0
-#line 18 "kernels.go"
-	VPXOR 18496(R14), Y0, Y0; VMOVUPS Y0, 10816(R14); VMOVUPS 10816(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 18496(R14), Y0, Y0
+	VPXOR 18752(R14), Y0, Y0; VMOVUPS Y0, 10816(R14); VMOVUPS 10816(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 18752(R14), Y0, Y0
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y2; VSUBPS Y5, Y5, Y0; VMOVUPS Y0, 9920(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 9920(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 9920(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 9920(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 9920(R14)
 #line 18 "kernels.go"
 	VMOVUPS 11072(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 10176(R14), Y0, Y0; VMOVUPS Y0, 10368(R14); VMOVUPS 10816(R14), Y0; VPSRLQ $16, Y0, Y0
 #line 18 "kernels.go"
-	VPXOR 18496(R14), Y0, Y0; VMOVUPS Y0, 18048(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 10368(R14), Y0
+	VPXOR 18752(R14), Y0, Y0; VMOVUPS Y0, 18304(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+288(SB), Y1; VMOVUPS 10368(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y1, Y0, Y2; VMOVUPS 18048(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
+	VPAND Y1, Y0, Y2; VMOVUPS 18304(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+288(SB), Y0; VMULPS Y0, Y1, Y2; VMOVUPS 9920(R14), Y0; VADDPS Y2, Y0, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+296(SB), Y0; VMULPS Y0, Y1, Y2; VMOVUPS 9920(R14), Y0; VADDPS Y2, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 18112(R14); VMOVUPS 18112(R14), Y0; VSUBPS 9920(R14), Y0, Y1; VMOVUPS 18112(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 9408(R14)
+	VMOVUPS Y0, 18368(R14); VMOVUPS 18368(R14), Y0; VSUBPS 9920(R14), Y0, Y1; VMOVUPS 18368(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 9408(R14)
 #line 18 "kernels.go"
 	VMOVUPS 9920(R14), Y0; VSUBPS 9408(R14), Y0, Y0; VMOVUPS Y0, 9792(R14); VSUBPS Y1, Y2, Y1; VMOVUPS 9792(R14), Y0; VADDPS Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14080(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+296(SB), Y1; VMOVUPS 13760(R14), Y0; VPAND Y1, Y0, Y2
+	VMOVUPS Y0, 14336(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+304(SB), Y1; VMOVUPS 14016(R14), Y0; VPAND Y1, Y0, Y2
 #line 18 "kernels.go"
-	VMOVUPS 13824(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
+	VMOVUPS 14080(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+304(SB), Y0; VMULPS Y0, Y1, Y0; VMOVUPS Y0, 17856(R14); VMOVUPS 18112(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y1, Y0; VMOVUPS Y0, 18112(R14); VMOVUPS 18368(R14), Y0
 #line 18 "kernels.go"
-	VADDPS 17856(R14), Y0, Y0; VMOVUPS Y0, 9664(R14); VMOVUPS 9664(R14), Y0; VSUBPS 18112(R14), Y0, Y1; VMOVUPS 9664(R14), Y0; VSUBPS Y1, Y0, Y0
+	VADDPS 18112(R14), Y0, Y0; VMOVUPS Y0, 9664(R14); VMOVUPS 9664(R14), Y0; VSUBPS 18368(R14), Y0, Y1; VMOVUPS 9664(R14), Y0; VSUBPS Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 9472(R14); VMOVUPS 18112(R14), Y0; VSUBPS 9472(R14), Y0, Y2; VMOVUPS 17856(R14), Y0; VSUBPS Y1, Y0, Y0; VADDPS Y0, Y2, Y1
+	VMOVUPS Y0, 9472(R14); VMOVUPS 18368(R14), Y0; VSUBPS 9472(R14), Y0, Y2; VMOVUPS 18112(R14), Y0; VSUBPS Y1, Y0, Y0; VADDPS Y0, Y2, Y1
 #line 18 "kernels.go"
-	VMOVUPS 14080(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 10432(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+312(SB), Y0
+	VMOVUPS 14336(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 10432(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0
 #line 18 "kernels.go"
-	VPAND Y0, Y5, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 11328(R14)
+	VPAND Y0, Y5, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 11328(R14)
 #line 18 "kernels.go"
-	VMOVUPS 16768(R14), Y0; VMULPS 11328(R14), Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y0; VADDPS Y0, Y1, Y0
+	VMOVUPS 17088(R14), Y0; VMULPS 11328(R14), Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y0; VADDPS Y0, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 15040(R14); VMOVUPS 9664(R14), Y0; VADDPS 10432(R14), Y0, Y5; VSUBPS 9664(R14), Y5, Y1; VMOVUPS 10432(R14), Y0; VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, 15296(R14); VMOVUPS 9664(R14), Y0; VADDPS 10432(R14), Y0, Y5; VSUBPS 9664(R14), Y5, Y1; VMOVUPS 10432(R14), Y0; VSUBPS Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10944(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y2; VMULPS Y2, Y5, Y0; VMOVUPS Y0, 17600(R14)
+	VMOVUPS Y0, 10944(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+336(SB), Y2; VMULPS Y2, Y5, Y0; VMOVUPS Y0, 17856(R14)
 #line 18 "kernels.go"
-	VMOVUPS 17600(R14), Y1; VFMSUB231PS Y2, Y5, Y1; VMOVUPS 10944(R14), Y0; VFMADD231PS Y2, Y0, Y1
+	VMOVUPS 17856(R14), Y1; VFMSUB231PS Y2, Y5, Y1; VMOVUPS 10944(R14), Y0; VFMADD231PS Y2, Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+336(SB), Y0; VFMADD231PS Y0, Y5, Y1; VMOVUPS 17600(R14), Y0; VADDPS Y1, Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y0, Y5, Y1; VMOVUPS 17856(R14), Y0; VADDPS Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 11328(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 15040(R14), Y0; VPSLLD $31, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTD Y2, Y0, Y5
+	VMOVUPS 11328(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 15296(R14), Y0; VPSLLD $31, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTD Y2, Y0, Y5
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y0; VMOVUPS Y0, 11200(R14); VMULPS Y1, Y1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y0; VMOVUPS Y0, 11200(R14); VMULPS Y1, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 17664(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+344(SB), Y1
+	VMOVUPS Y0, 17920(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+352(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+352(SB), Y0; VBLENDVPS Y5, Y1, Y0, Y0; VMOVUPS Y0, 10496(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+360(SB), Y0; VBLENDVPS Y5, Y1, Y0, Y0; VMOVUPS Y0, 10496(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+360(SB), Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+368(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+368(SB), Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+376(SB), Y0
 #line 18 "kernels.go"
-	VBLENDVPS Y5, Y1, Y0, Y2; VMOVUPS 10496(R14), Y0; VFMADD231PS 17664(R14), Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+376(SB), Y1
+	VBLENDVPS Y5, Y1, Y0, Y2; VMOVUPS 10496(R14), Y0; VFMADD231PS 17920(R14), Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+384(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+384(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y1; VFMADD231PS 17664(R14), Y2, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+392(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y1; VFMADD231PS 17920(R14), Y2, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+392(SB), Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+400(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+400(SB), Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+408(SB), Y0
 #line 18 "kernels.go"
-	VBLENDVPS Y5, Y0, Y2, Y5; VFMADD231PS 17664(R14), Y1, Y5; VMOVUPS 11200(R14), Y0; VPXOR X1, X1, X1; VMOVUPS 17664(R14), Y2
+	VBLENDVPS Y5, Y0, Y2, Y5; VFMADD231PS 17920(R14), Y1, Y5; VMOVUPS 11200(R14), Y0; VPXOR X1, X1, X1; VMOVUPS 17920(R14), Y2
 #line 18 "kernels.go"
-	VFMADD213PS Y1, Y0, Y2; VMOVUPS Y2, 17664(R14); VMOVUPS 11200(R14), Y0; VFMADD231PS 17664(R14), Y5, Y0; VMOVUPS Y0, 11200(R14)
+	VFMADD213PS Y1, Y0, Y2; VMOVUPS Y2, 17920(R14); VMOVUPS 11200(R14), Y0; VFMADD231PS 17920(R14), Y5, Y0; VMOVUPS Y0, 11200(R14)
 #line 18 "kernels.go"
-	VMOVUPS 15040(R14), Y0; VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 11200(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y3, Y0, Y4, Y4; JMP l22
-l25:
+	VMOVUPS 15296(R14), Y0; VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 11200(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y3, Y0, Y4, Y4; JMP l21
+l24:
 #line 18 "kernels.go"
 	VMOVMSKPS Y6, AX
+l26:
+#line 18 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l27; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $4, DI; JMP l1
 l27:
 #line 18 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l28; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $4, DI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 18 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -4757,8 +4762,8 @@ resume0:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l39:
+	ADDQ 0(R14), R13; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l38:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VPAND Y0, Y10, Y8; VPAND Y0, Y11, Y9
 #line 18 "kernels.go"
@@ -4774,187 +4779,181 @@ l39:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9216(R14), Y0, Y9
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9088(R14), Y0, Y0; VMOVUPS Y0, 4800(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9088(R14), Y0, Y0; VMOVUPS Y0, 4160(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9152(R14), Y0, Y0; VMOVUPS Y0, 4864(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9152(R14), Y0, Y0; VMOVUPS Y0, 4224(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9024(R14), Y0, Y0; VMOVUPS Y0, 4928(R14); VPXOR X0, X0, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 9024(R14), Y0, Y0; VMOVUPS Y0, 4288(R14); VPXOR X0, X0, X0
 #line 18 "kernels.go"
 	VPSUBD 4992(R14), Y0, Y0; VMOVUPS Y0, 8256(R14); VPXOR X0, X0, X0; VPSUBD 5056(R14), Y0, Y0; VMOVUPS Y0, 8320(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 4096(R14); VMOVUPS 8256(R14), Y0; VPADDD 4096(R14), Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 8320(R14), Y0; VPADDD 4096(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y7
+	VMOVUPS 8320(R14), Y0; VPADDD 4096(R14), Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y2, Y0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y2, Y0, Y0; VPMOVZXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVZXDQ X1, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0
+	VPMOVZXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y8; VPOR Y2, Y9, Y0; VMOVUPS Y0, 6400(R14); VMOVUPS 4160(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y8, Y0, Y8; VPOR Y2, Y9, Y0; VMOVUPS Y0, 6400(R14)
+	VMOVUPS Y0, 6464(R14); VMOVUPS 4224(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 6528(R14); VMOVUPS 4288(R14), Y0; VPOR Y8, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS 4800(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 6464(R14); VMOVUPS 4864(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 6528(R14)
+	VMOVUPS Y0, 6592(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y1; VMOVUPS 4992(R14), Y0; VPADDD Y1, Y0, Y2
 #line 18 "kernels.go"
-	VMOVUPS 4928(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 6592(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y1
+	VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 8960(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
 #line 18 "kernels.go"
-	VMOVUPS 4992(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 8960(R14)
+	VMOVUPS Y0, 8832(R14); VPMOVSXDQ X1, Y0; VMOVUPS Y0, 8896(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 8768(R14)
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 8832(R14); VPMOVSXDQ X1, Y0; VMOVUPS Y0, 8896(R14); VEXTRACTI128 $1, Y1, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 8960(R14), Y0, Y9
 #line 18 "kernels.go"
-	VPMOVSXDQ X0, Y0; VMOVUPS Y0, 8768(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 8960(R14), Y0, Y9
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 8832(R14), Y0, Y0; VMOVUPS Y0, 4352(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 8832(R14), Y0, Y0; VMOVUPS Y0, 4160(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 8896(R14), Y0, Y0; VMOVUPS Y0, 4416(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 8896(R14), Y0, Y0; VMOVUPS Y0, 4224(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 8768(R14), Y0, Y0; VMOVUPS Y0, 4480(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 8768(R14), Y0, Y0; VMOVUPS Y0, 4288(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y1; VPSUBD 4992(R14), Y1, Y0; VMOVUPS Y0, 8128(R14); VPSUBD 5056(R14), Y1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+200(SB), Y1; VPSUBD 4992(R14), Y1, Y0; VMOVUPS Y0, 8128(R14); VPSUBD 5056(R14), Y1, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 8192(R14); VMOVUPS 8128(R14), Y0; VPADDD 4096(R14), Y0, Y1; VMOVUPS 8192(R14), Y0; VPADDD 4096(R14), Y0, Y0; VPMOVSXDQ X1, Y2
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y2, Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y2, Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y7, Y0, Y7
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y8, Y0, Y8; VPOR Y2, Y9, Y2; VMOVUPS 4160(R14), Y0; VPOR Y1, Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y8, Y0, Y8; VPOR Y2, Y9, Y2; VMOVUPS 4352(R14), Y0; VPOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 4224(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 4288(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 6400(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 6656(R14)
+	VMOVUPS 4416(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 4480(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 6400(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 6656(R14)
 #line 18 "kernels.go"
 	VMOVUPS 6464(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 6720(R14); VMOVUPS 6528(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 6784(R14)
 #line 18 "kernels.go"
-	VMOVUPS 6592(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+200(SB), Y1
+	VMOVUPS 6592(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 6848(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y1
 #line 18 "kernels.go"
 	VMOVUPS 4992(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 8576(R14)
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 8448(R14); VPMOVSXDQ X1, Y0; VMOVUPS Y0, 8512(R14); VEXTRACTI128 $1, Y1, X0
 #line 18 "kernels.go"
-	VPMOVSXDQ X0, Y0; VMOVUPS Y0, 8384(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8576(R14), Y0, Y9
+	VPMOVSXDQ X0, Y0; VMOVUPS Y0, 8384(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8576(R14), Y0, Y9
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8448(R14), Y0, Y0; VMOVUPS Y0, 4352(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8448(R14), Y0, Y0; VMOVUPS Y0, 4544(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8512(R14), Y0, Y0; VMOVUPS Y0, 4416(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8512(R14), Y0, Y0; VMOVUPS Y0, 4608(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8384(R14), Y0, Y0; VMOVUPS Y0, 4480(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8384(R14), Y0, Y0; VMOVUPS Y0, 4672(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y1; VPSUBD 4992(R14), Y1, Y0; VMOVUPS Y0, 8000(R14); VPSUBD 5056(R14), Y1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+224(SB), Y1; VPSUBD 4992(R14), Y1, Y0; VMOVUPS Y0, 8000(R14); VPSUBD 5056(R14), Y1, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 8064(R14); VMOVUPS 8000(R14), Y0; VPADDD 4096(R14), Y0, Y1; VMOVUPS 8064(R14), Y0; VPADDD 4096(R14), Y0, Y0; VPMOVSXDQ X1, Y2
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y2, Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y2, Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y7, Y0, Y7
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y8, Y0, Y8; VPOR Y2, Y9, Y2; VMOVUPS 4352(R14), Y0; VPOR Y1, Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y8, Y0, Y8; VPOR Y2, Y9, Y2; VMOVUPS 4544(R14), Y0; VPOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 4416(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 4480(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 6656(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 6912(R14)
+	VMOVUPS 4608(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 4672(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 6656(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 6912(R14)
 #line 18 "kernels.go"
 	VMOVUPS 6720(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 6976(R14); VMOVUPS 6784(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 7040(R14)
 #line 18 "kernels.go"
-	VMOVUPS 6848(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 7104(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+224(SB), Y1
+	VMOVUPS 6848(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 7104(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y1
 #line 18 "kernels.go"
 	VMOVUPS 4992(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y9; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPMOVSXDQ X1, Y8
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y9; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPMOVSXDQ X1, Y8
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPSLLVQ Y7, Y9, Y0; VMOVUPS Y0, 4544(R14); VPSLLVQ Y2, Y9, Y0; VMOVUPS Y0, 4608(R14)
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPSLLVQ Y7, Y9, Y0; VMOVUPS Y0, 4736(R14); VPSLLVQ Y2, Y9, Y0; VMOVUPS Y0, 4800(R14)
 #line 18 "kernels.go"
-	VPSLLVQ Y8, Y9, Y0; VMOVUPS Y0, 4672(R14); VPSLLVQ Y1, Y9, Y0; VMOVUPS Y0, 4736(R14)
+	VPSLLVQ Y8, Y9, Y0; VMOVUPS Y0, 4864(R14); VPSLLVQ Y1, Y9, Y0; VMOVUPS Y0, 4928(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y1; VPSUBD 4992(R14), Y1, Y0; VMOVUPS Y0, 7872(R14); VPSUBD 5056(R14), Y1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+248(SB), Y1; VPSUBD 4992(R14), Y1, Y0; VMOVUPS Y0, 7872(R14); VPSUBD 5056(R14), Y1, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 7936(R14); VMOVUPS 7872(R14), Y0; VPADDD 4096(R14), Y0, Y1; VMOVUPS 7936(R14), Y0; VPADDD 4096(R14), Y0, Y0; VPMOVZXDQ X1, Y7
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y1, X1; VPMOVZXDQ X1, Y1; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSRLVQ Y7, Y9, Y7; VPSRLVQ Y1, Y9, Y1
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y9, Y2; VPSRLVQ Y0, Y9, Y8; VMOVUPS 4544(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 4608(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 4672(R14), Y0
+	VPSRLVQ Y2, Y9, Y2; VPSRLVQ Y0, Y9, Y8; VMOVUPS 4736(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 4800(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 4864(R14), Y0
 #line 18 "kernels.go"
-	VPOR Y2, Y0, Y2; VMOVUPS 4736(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 6912(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 7616(R14); VMOVUPS 6976(R14), Y0
+	VPOR Y2, Y0, Y2; VMOVUPS 4928(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 6912(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 7616(R14); VMOVUPS 6976(R14), Y0
 #line 18 "kernels.go"
 	VPOR Y1, Y0, Y0; VMOVUPS Y0, 7680(R14); VMOVUPS 7040(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 7744(R14); VMOVUPS 7104(R14), Y0; VPOR Y8, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 7808(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+248(SB), Y1; VMOVUPS 4992(R14), Y0; VPADDD Y1, Y0, Y2
+	VMOVUPS Y0, 7808(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VMOVUPS 4992(R14), Y0; VPADDD Y1, Y0, Y2
 #line 18 "kernels.go"
 	VMOVUPS 5056(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y7, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3840(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 3904(R14)
+	VMOVUPS Y0, 2944(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 3008(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 3968(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 3072(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y8, Y0, Y0; VMOVUPS Y0, 4032(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y8, Y0, Y0; VMOVUPS Y0, 3136(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 2112(R14); VMOVUPS 8256(R14), Y0; VPADDD 2112(R14), Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 8256(R14), Y0; VPADDD 1984(R14), Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 8320(R14), Y0; VPADDD 2112(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y7
+	VMOVUPS 8320(R14), Y0; VPADDD 1984(R14), Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y2, Y0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y2, Y0, Y0; VPMOVZXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVZXDQ X1, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0
+	VPMOVZXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y8; VMOVUPS 2944(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 5120(R14)
 #line 18 "kernels.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y8, Y0, Y8; VMOVUPS 3840(R14), Y0; VPOR Y2, Y0, Y0
+	VMOVUPS 3008(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 5184(R14); VMOVUPS 3072(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 5248(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5120(R14); VMOVUPS 3904(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 5184(R14); VMOVUPS 3968(R14), Y0; VPOR Y7, Y0, Y0
+	VMOVUPS 3136(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5248(R14); VMOVUPS 4032(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 5312(R14)
+	VPSLLVQ 9216(R14), Y0, Y0; VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 9088(R14), Y0, Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 9216(R14), Y0, Y0; VMOVUPS Y0, 3072(R14)
+	VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 9152(R14), Y0, Y0; VMOVUPS Y0, 3456(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 9088(R14), Y0, Y0; VMOVUPS Y0, 3136(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 9024(R14), Y0, Y0; VMOVUPS Y0, 3520(R14); VMOVUPS 8128(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 9152(R14), Y0, Y0; VMOVUPS Y0, 3200(R14)
+	VPADDD 1984(R14), Y0, Y1; VMOVUPS 8192(R14), Y0; VPADDD 1984(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 9024(R14), Y0, Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 8128(R14), Y0
+	VPMOVSXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y2, Y0, Y2
 #line 18 "kernels.go"
-	VPADDD 2112(R14), Y0, Y1; VMOVUPS 8192(R14), Y0; VPADDD 2112(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VPMOVSXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y2, Y0, Y2
+	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y8, Y0, Y8; VMOVUPS 3328(R14), Y0; VPOR Y2, Y0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0
-#line 18 "kernels.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y8, Y0, Y8; VMOVUPS 3072(R14), Y0; VPOR Y2, Y0, Y2
-#line 18 "kernels.go"
-	VMOVUPS 3136(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 3200(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 3264(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 5120(R14), Y0
+	VMOVUPS 3392(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 3456(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 3520(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 5120(R14), Y0
 #line 18 "kernels.go"
 	VPOR Y2, Y0, Y0; VMOVUPS Y0, 5376(R14); VMOVUPS 5184(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 5440(R14); VMOVUPS 5248(R14), Y0; VPOR Y7, Y0, Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 5504(R14); VMOVUPS 5312(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 5568(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8960(R14), Y0, Y0; VMOVUPS Y0, 3328(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8960(R14), Y0, Y0; VMOVUPS Y0, 3584(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8832(R14), Y0, Y0; VMOVUPS Y0, 3392(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8832(R14), Y0, Y0; VMOVUPS Y0, 3648(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8896(R14), Y0, Y0; VMOVUPS Y0, 3456(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8896(R14), Y0, Y0; VMOVUPS Y0, 3712(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 8768(R14), Y0, Y0; VMOVUPS Y0, 3520(R14); VMOVUPS 8000(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 8768(R14), Y0, Y0; VMOVUPS Y0, 3776(R14); VMOVUPS 8000(R14), Y0
 #line 18 "kernels.go"
-	VPADDD 2112(R14), Y0, Y1; VMOVUPS 8064(R14), Y0; VPADDD 2112(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1
+	VPADDD 1984(R14), Y0, Y1; VMOVUPS 8064(R14), Y0; VPADDD 1984(R14), Y0, Y0; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1
 #line 18 "kernels.go"
-	VPMOVSXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y2, Y0, Y2
+	VPMOVSXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y2, Y0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y8, Y0, Y8; VMOVUPS 3328(R14), Y0; VPOR Y2, Y0, Y2
+	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y8, Y0, Y8; VMOVUPS 3584(R14), Y0; VPOR Y2, Y0, Y2
 #line 18 "kernels.go"
-	VMOVUPS 3392(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 3456(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 3520(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 5376(R14), Y0
+	VMOVUPS 3648(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 3712(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 3776(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 5376(R14), Y0
 #line 18 "kernels.go"
 	VPOR Y2, Y0, Y0; VMOVUPS Y0, 5632(R14); VMOVUPS 5440(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 5696(R14); VMOVUPS 5504(R14), Y0; VPOR Y7, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5760(R14); VMOVUPS 5568(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 5824(R14); VPSLLVQ 8576(R14), Y9, Y0; VMOVUPS Y0, 3584(R14)
+	VMOVUPS Y0, 5760(R14); VMOVUPS 5568(R14), Y0; VPOR Y8, Y0, Y0; VMOVUPS Y0, 5824(R14); VPSLLVQ 8576(R14), Y9, Y0; VMOVUPS Y0, 3840(R14)
 #line 18 "kernels.go"
-	VPSLLVQ 8448(R14), Y9, Y0; VMOVUPS Y0, 3648(R14); VPSLLVQ 8512(R14), Y9, Y0; VMOVUPS Y0, 3712(R14); VPSLLVQ 8384(R14), Y9, Y0
+	VPSLLVQ 8448(R14), Y9, Y0; VMOVUPS Y0, 3904(R14); VPSLLVQ 8512(R14), Y9, Y0; VMOVUPS Y0, 3968(R14); VPSLLVQ 8384(R14), Y9, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 3776(R14); VMOVUPS 7872(R14), Y0; VPADDD 2112(R14), Y0, Y1; VMOVUPS 7936(R14), Y0; VPADDD 2112(R14), Y0, Y0; VPMOVSXDQ X1, Y7
+	VMOVUPS Y0, 4032(R14); VMOVUPS 7872(R14), Y0; VPADDD 1984(R14), Y0, Y1; VMOVUPS 7936(R14), Y0; VPADDD 1984(R14), Y0, Y0; VPMOVSXDQ X1, Y7
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y7, Y9, Y7; VPSRLVQ Y1, Y9, Y1
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y9, Y2; VPSRLVQ Y0, Y9, Y8; VMOVUPS 3584(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 3648(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 3712(R14), Y0
+	VPSRLVQ Y2, Y9, Y2; VPSRLVQ Y0, Y9, Y8; VMOVUPS 3840(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 3904(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 3968(R14), Y0
 #line 18 "kernels.go"
-	VPOR Y2, Y0, Y2; VMOVUPS 3776(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 5632(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 7232(R14); VMOVUPS 5696(R14), Y0
+	VPOR Y2, Y0, Y2; VMOVUPS 4032(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 5632(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 7232(R14); VMOVUPS 5696(R14), Y0
 #line 18 "kernels.go"
 	VPOR Y1, Y0, Y0; VMOVUPS Y0, 7296(R14); VMOVUPS 5760(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 7360(R14); VMOVUPS 5824(R14), Y0; VPOR Y8, Y0, Y0
 #line 18 "kernels.go"
@@ -4990,7 +4989,7 @@ l39:
 #line 18 "kernels.go"
 	VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 2304(R14); VPADDQ Y8, Y9, Y0; VMOVUPS Y0, 2368(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VMOVUPS 2176(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 2240(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 2176(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 2240(R14), Y0
 #line 18 "kernels.go"
 	VPADDQ Y1, Y0, Y8; VMOVUPS 2304(R14), Y0; VPADDQ Y1, Y0, Y7; VMOVUPS 2368(R14), Y0; VPADDQ Y1, Y0, Y1; VPSRLQ $62, Y2, Y2; VPSRLQ $62, Y8, Y0
 #line 18 "kernels.go"
@@ -5004,9 +5003,9 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 2432(R14); VMOVUPS 6016(R14), Y0; VPXOR 2432(R14), Y0, Y0; VMOVUPS Y0, 2880(R14); VMOVUPS 2880(R14), Y0; VPSRLQ $40, Y0, Y0
 #line 18 "kernels.go"
-	VPXOR 2432(R14), Y0, Y0; VMOVUPS Y0, 2624(R14); VPXOR X0, X0, X0; VPCMPGTQ 6080(R14), Y0, Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 6080(R14), Y0
+	VPXOR 2432(R14), Y0, Y0; VMOVUPS Y0, 2624(R14); VPXOR X0, X0, X0; VPCMPGTQ 6080(R14), Y0, Y0; VMOVUPS Y0, 2048(R14); VMOVUPS 6080(R14), Y0
 #line 18 "kernels.go"
-	VPXOR 1984(R14), Y0, Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 2816(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 1984(R14), Y0, Y1; VPXOR X0, X0, X0
+	VPXOR 2048(R14), Y0, Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 2816(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 2048(R14), Y0, Y1; VPXOR X0, X0, X0
 #line 18 "kernels.go"
 	VPCMPGTQ 6144(R14), Y0, Y8; VMOVUPS 6144(R14), Y0; VPXOR Y8, Y0, Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 2560(R14), Y0; VPSRLQ $40, Y0, Y0
 #line 18 "kernels.go"
@@ -5016,87 +5015,87 @@ l39:
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y1, Y2; VCVTDQ2PS Y0, Y7; VSUBPS Y10, Y10, Y0; VMOVUPS Y0, 1792(R14)
 #line 18 "kernels.go"
-	VSUBPS Y11, Y11, Y0; VMOVUPS Y0, 1856(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 1792(R14), Y0
+	VSUBPS Y11, Y11, Y0; VMOVUPS Y0, 1856(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 1792(R14), Y0
 #line 18 "kernels.go"
 	VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 1792(R14); VMOVUPS 1856(R14), Y0; VFMADD231PS Y1, Y7, Y0; VMOVUPS Y0, 1856(R14); VMOVUPS 2880(R14), Y0
 #line 18 "kernels.go"
-	VPSRLQ $16, Y0, Y0; VPXOR 2432(R14), Y0, Y7; VMOVUPS 2816(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 1984(R14), Y0, Y1; VMOVUPS 2560(R14), Y0
+	VPSRLQ $16, Y0, Y0; VPXOR 2432(R14), Y0, Y7; VMOVUPS 2816(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 2048(R14), Y0, Y1; VMOVUPS 2560(R14), Y0
 #line 18 "kernels.go"
 	VPSRLQ $16, Y0, Y0; VPXOR Y8, Y0, Y8; VMOVUPS 2496(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR Y9, Y0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+280(SB), Y0; VPAND Y0, Y7, Y7; VPAND Y0, Y1, Y1; VPAND Y0, Y8, Y8; VPAND Y0, Y2, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+288(SB), Y0; VPAND Y0, Y7, Y7; VPAND Y0, Y1, Y1; VPAND Y0, Y8, Y8; VPAND Y0, Y2, Y2
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y1, Y7, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y8, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y1, Y2; VCVTDQ2PS Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+288(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 19328(R14); VMULPS Y1, Y7, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+296(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 19328(R14); VMULPS Y1, Y7, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 17344(R14); VMOVUPS 1792(R14), Y0; VADDPS 19328(R14), Y0, Y0; VMOVUPS Y0, 1536(R14); VMOVUPS 1856(R14), Y0
+	VMOVUPS Y0, 17600(R14); VMOVUPS 1792(R14), Y0; VADDPS 19328(R14), Y0, Y0; VMOVUPS Y0, 1536(R14); VMOVUPS 1856(R14), Y0
 #line 18 "kernels.go"
-	VADDPS 17344(R14), Y0, Y0; VMOVUPS Y0, 1600(R14); VMOVUPS 1536(R14), Y0; VSUBPS 1792(R14), Y0, Y7; VMOVUPS 1600(R14), Y0
+	VADDPS 17600(R14), Y0, Y0; VMOVUPS Y0, 1600(R14); VMOVUPS 1536(R14), Y0; VSUBPS 1792(R14), Y0, Y7; VMOVUPS 1600(R14), Y0
 #line 18 "kernels.go"
 	VSUBPS 1856(R14), Y0, Y8; VMOVUPS 1536(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 1600(R14), Y0; VSUBPS Y8, Y0, Y2; VMOVUPS 1792(R14), Y0
 #line 18 "kernels.go"
 	VSUBPS Y1, Y0, Y9; VMOVUPS 1856(R14), Y0; VSUBPS Y2, Y0, Y0; VMOVUPS Y0, 19264(R14); VMOVUPS 19328(R14), Y0; VSUBPS Y7, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 17344(R14), Y0; VSUBPS Y8, Y0, Y2; VADDPS Y1, Y9, Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 19264(R14), Y0; VADDPS Y2, Y0, Y0
+	VMOVUPS 17600(R14), Y0; VSUBPS Y8, Y0, Y2; VADDPS Y1, Y9, Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 19264(R14), Y0; VADDPS Y2, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 5952(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+296(SB), Y1; VMOVUPS 6016(R14), Y0; VPAND Y1, Y0, Y8
+	VMOVUPS Y0, 5952(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+304(SB), Y1; VMOVUPS 6016(R14), Y0; VPAND Y1, Y0, Y8
 #line 18 "kernels.go"
 	VMOVUPS 6080(R14), Y0; VPAND Y1, Y0, Y2; VMOVUPS 6144(R14), Y0; VPAND Y1, Y0, Y7; VMOVUPS 6208(R14), Y0; VPAND Y1, Y0, Y1
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y2, Y8, Y0; VPERMQ $0xd8, Y0, Y2; VSHUFPS $0x88, Y1, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+304(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 19392(R14); VMULPS Y1, Y7, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+312(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 19392(R14); VMULPS Y1, Y7, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 17408(R14); VMOVUPS 1536(R14), Y0; VADDPS 19392(R14), Y0, Y0; VMOVUPS Y0, 1664(R14); VMOVUPS 1600(R14), Y0
+	VMOVUPS Y0, 17664(R14); VMOVUPS 1536(R14), Y0; VADDPS 19392(R14), Y0, Y0; VMOVUPS Y0, 1664(R14); VMOVUPS 1600(R14), Y0
 #line 18 "kernels.go"
-	VADDPS 17408(R14), Y0, Y0; VMOVUPS Y0, 1728(R14); VMOVUPS 1664(R14), Y0; VSUBPS 1536(R14), Y0, Y7; VMOVUPS 1728(R14), Y0
+	VADDPS 17664(R14), Y0, Y0; VMOVUPS Y0, 1728(R14); VMOVUPS 1664(R14), Y0; VSUBPS 1536(R14), Y0, Y7; VMOVUPS 1728(R14), Y0
 #line 18 "kernels.go"
 	VSUBPS 1600(R14), Y0, Y8; VMOVUPS 1664(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 1728(R14), Y0; VSUBPS Y8, Y0, Y2; VMOVUPS 1536(R14), Y0
 #line 18 "kernels.go"
-	VSUBPS Y1, Y0, Y9; VMOVUPS 1600(R14), Y0; VSUBPS Y2, Y0, Y2; VMOVUPS 19392(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 17408(R14), Y0
+	VSUBPS Y1, Y0, Y9; VMOVUPS 1600(R14), Y0; VSUBPS Y2, Y0, Y2; VMOVUPS 19392(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 17664(R14), Y0
 #line 18 "kernels.go"
-	VSUBPS Y8, Y0, Y0; VADDPS Y1, Y9, Y1; VADDPS Y0, Y2, Y2; VMOVUPS 5888(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 17536(R14)
+	VSUBPS Y8, Y0, Y0; VADDPS Y1, Y9, Y1; VADDPS Y0, Y2, Y2; VMOVUPS 5888(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 17792(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5952(R14), Y0; VADDPS Y2, Y0, Y0; VMOVUPS Y0, 1920(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+312(SB), Y0
+	VMOVUPS 5952(R14), Y0; VADDPS Y2, Y0, Y0; VMOVUPS Y0, 1920(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0
 #line 18 "kernels.go"
-	VPAND Y0, Y10, Y2; VPAND Y0, Y11, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y1; VPXOR Y1, Y2, Y0; VMOVUPS Y0, 2944(R14)
+	VPAND Y0, Y10, Y2; VPAND Y0, Y11, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y1; VPXOR Y1, Y2, Y0; VMOVUPS Y0, 3200(R14)
 #line 18 "kernels.go"
-	VPXOR Y1, Y7, Y0; VMOVUPS Y0, 3008(R14); VMOVUPS 8640(R14), Y0; VMULPS 2944(R14), Y0, Y2; VMOVUPS 8704(R14), Y0; VMULPS 3008(R14), Y0, Y7
+	VPXOR Y1, Y7, Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 8640(R14), Y0; VMULPS 3200(R14), Y0, Y2; VMOVUPS 8704(R14), Y0; VMULPS 3264(R14), Y0, Y7
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y1; VADDPS Y1, Y2, Y0; VMOVUPS Y0, 6272(R14); VADDPS Y1, Y7, Y0; VMOVUPS Y0, 6336(R14)
 #line 18 "kernels.go"
-	VMOVUPS 1664(R14), Y0; VADDPS 17536(R14), Y0, Y9; VMOVUPS 1728(R14), Y0; VADDPS 1920(R14), Y0, Y8; VSUBPS 1664(R14), Y9, Y1
+	VMOVUPS 1664(R14), Y0; VADDPS 17792(R14), Y0, Y9; VMOVUPS 1728(R14), Y0; VADDPS 1920(R14), Y0, Y8; VSUBPS 1664(R14), Y9, Y1
 #line 18 "kernels.go"
-	VSUBPS 1728(R14), Y8, Y2; VMOVUPS 17536(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 17472(R14); VMOVUPS 1920(R14), Y0; VSUBPS Y2, Y0, Y0
+	VSUBPS 1728(R14), Y8, Y2; VMOVUPS 17792(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 17728(R14); VMOVUPS 1920(R14), Y0; VSUBPS Y2, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 2048(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y1; VMULPS Y1, Y9, Y10; VMULPS Y1, Y8, Y11; VMOVUPS Y10, Y7
+	VMOVUPS Y0, 2112(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+336(SB), Y1; VMULPS Y1, Y9, Y10; VMULPS Y1, Y8, Y11; VMOVUPS Y10, Y7
 #line 18 "kernels.go"
-	VFMSUB231PS Y1, Y9, Y7; VMOVUPS Y11, Y2; VFMSUB231PS Y1, Y8, Y2; VMOVUPS 17472(R14), Y0; VFMADD231PS Y1, Y0, Y7; VMOVUPS 2048(R14), Y0
+	VFMSUB231PS Y1, Y9, Y7; VMOVUPS Y11, Y2; VFMSUB231PS Y1, Y8, Y2; VMOVUPS 17728(R14), Y0; VFMADD231PS Y1, Y0, Y7; VMOVUPS 2112(R14), Y0
 #line 18 "kernels.go"
-	VFMADD231PS Y1, Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+336(SB), Y0; VFMADD231PS Y0, Y9, Y7; VFMADD231PS Y0, Y8, Y2
+	VFMADD231PS Y1, Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y0, Y9, Y7; VFMADD231PS Y0, Y8, Y2
 #line 18 "kernels.go"
-	VADDPS Y7, Y10, Y1; VADDPS Y2, Y11, Y2; VMOVUPS 2944(R14), Y0; VMULPS Y1, Y0, Y7; VMOVUPS 3008(R14), Y0; VMULPS Y2, Y0, Y2
+	VADDPS Y7, Y10, Y1; VADDPS Y2, Y11, Y2; VMOVUPS 3200(R14), Y0; VMULPS Y1, Y0, Y7; VMOVUPS 3264(R14), Y0; VMULPS Y2, Y0, Y2
 #line 18 "kernels.go"
 	VMOVUPS 6272(R14), Y0; VPSLLD $31, Y0, Y1; VMOVUPS 6336(R14), Y0; VPSLLD $31, Y0, Y8; VPXOR X0, X0, X0; VPCMPGTD Y1, Y0, Y11; VPXOR X0, X0, X0
 #line 18 "kernels.go"
-	VPCMPGTD Y8, Y0, Y10; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y1; VBLENDVPS Y11, Y1, Y7, Y0; VMOVUPS Y0, 2688(R14)
+	VPCMPGTD Y8, Y0, Y10; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y1; VBLENDVPS Y11, Y1, Y7, Y0; VMOVUPS Y0, 2688(R14)
 #line 18 "kernels.go"
 	VBLENDVPS Y10, Y1, Y2, Y0; VMOVUPS Y0, 2752(R14); VMULPS Y7, Y7, Y0; VMOVUPS Y0, 1408(R14); VMULPS Y2, Y2, Y0; VMOVUPS Y0, 1472(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+344(SB), Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+352(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+352(SB), Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+360(SB), Y0
 #line 18 "kernels.go"
-	VBLENDVPS Y11, Y1, Y0, Y8; VBLENDVPS Y10, Y1, Y0, Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+360(SB), Y1
+	VBLENDVPS Y11, Y1, Y0, Y8; VBLENDVPS Y10, Y1, Y0, Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+368(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+368(SB), Y0; VBLENDVPS Y11, Y1, Y0, Y2; VBLENDVPS Y10, Y1, Y0, Y7
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+376(SB), Y0; VBLENDVPS Y11, Y1, Y0, Y2; VBLENDVPS Y10, Y1, Y0, Y7
 #line 18 "kernels.go"
-	VFMADD231PS 1408(R14), Y8, Y2; VFMADD231PS 1472(R14), Y9, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+384(SB), Y1
+	VFMADD231PS 1408(R14), Y8, Y2; VFMADD231PS 1472(R14), Y9, Y7; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+392(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+376(SB), Y0; VBLENDVPS Y11, Y1, Y0, Y8; VBLENDVPS Y10, Y1, Y0, Y9
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+384(SB), Y0; VBLENDVPS Y11, Y1, Y0, Y8; VBLENDVPS Y10, Y1, Y0, Y9
 #line 18 "kernels.go"
-	VFMADD231PS 1408(R14), Y2, Y8; VFMADD231PS 1472(R14), Y7, Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+400(SB), Y1
+	VFMADD231PS 1408(R14), Y2, Y8; VFMADD231PS 1472(R14), Y7, Y9; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+408(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+392(SB), Y0; VBLENDVPS Y11, Y1, Y0, Y7; VBLENDVPS Y10, Y1, Y0, Y10
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+400(SB), Y0; VBLENDVPS Y11, Y1, Y0, Y7; VBLENDVPS Y10, Y1, Y0, Y10
 #line 18 "kernels.go"
 	VFMADD231PS 1408(R14), Y8, Y7; VFMADD231PS 1472(R14), Y9, Y10; VMOVUPS 1408(R14), Y0; VMOVUPS 2688(R14), Y1; VPXOR X2, X2, X2
 #line 18 "kernels.go"
@@ -5108,11 +5107,11 @@ l39:
 #line 18 "kernels.go"
 	VPSLLD $31, Y1, Y1; VPSLLD $31, Y0, Y2; VMOVUPS 2688(R14), Y0; VPXOR Y1, Y0, Y1; VMOVUPS 2752(R14), Y0; VPXOR Y2, Y0, Y0
 #line 18 "kernels.go"
-	VBLENDVPS Y5, Y1, Y3, Y3; VBLENDVPS Y6, Y0, Y4, Y4; JMP l38
-l40:
+	VBLENDVPS Y5, Y1, Y3, Y3; VBLENDVPS Y6, Y0, Y4, Y4; JMP l37
+l39:
 #line 18 "kernels.go"
-	VMOVNTPS Y3, (R9)(R10*4); VMOVNTPS Y4, 32(R9)(R10*4); JMP l41
-l43:
+	VMOVNTPS Y3, (R9)(R10*4); VMOVNTPS Y4, 32(R9)(R10*4); JMP l40
+l42:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -5121,10 +5120,10 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 18 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l49; MOVQ $8, R10; VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 960(R14)
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $8, R10; VMOVUPS volley_sinFloat32Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 960(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
@@ -5143,7 +5142,7 @@ l46:
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+80(SB), Y11; VPXOR X10, X10, X10; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+88(SB), Y9
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+96(SB), Y8; MOVQ 24(BX), SI
-l51:
+l50:
 #line 18 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 960(R14), Y0, Y6
 #line 18 "kernels.go"
@@ -5155,230 +5154,226 @@ l51:
 #line 18 "kernels.go"
 	VFNMADD231PS Y1, Y2, Y3; VPSLLD $31, Y4, Y0; VPXOR Y0, Y3, Y4; VPAND Y9, Y5, Y1; VPCMPGTD Y8, Y1, Y0; VPAND Y0, Y6, Y3; VMOVMSKPS Y3, BX
 #line 18 "kernels.go"
-	CMPQ BX, $0; JNE l55
-l54:
+	CMPQ BX, $0; JNE l54
+l53:
 #line 18 "kernels.go"
-	VPMASKMOVD Y4, Y6, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l50; SUBQ $657, R9; JGE l51; JMP l56
-l50:
+	VPMASKMOVD Y4, Y6, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $655, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 18 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+136(SB), Y0; VPAND Y0, Y5, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+144(SB), Y0
 #line 18 "kernels.go"
-	VPADDD Y0, Y2, Y0; VMOVUPS Y0, 17088(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 19200(R14)
+	VPADDD Y0, Y2, Y0; VMOVUPS Y0, 17408(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 12544(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y1; VMOVUPS 19200(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+152(SB), Y1; VMOVUPS 12544(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 17280(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 17152(R14)
+	VMOVUPS Y0, 17536(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 17280(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17280(R14), Y0, Y0; VMOVUPS Y0, 12864(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17536(R14), Y0, Y0; VMOVUPS Y0, 18944(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17152(R14), Y0, Y0; VMOVUPS Y0, 12928(R14); VPXOR X0, X0, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ 17280(R14), Y0, Y0; VMOVUPS Y0, 13184(R14); VPXOR X0, X0, X0
 #line 18 "kernels.go"
-	VPSUBD 19200(R14), Y0, Y0; VMOVUPS Y0, 16512(R14); VMOVUPS 16512(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1
+	VPSUBD 12544(R14), Y0, Y0; VMOVUPS Y0, 16768(R14); VMOVUPS 16768(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1
 #line 18 "kernels.go"
-	VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0
+	VPADDD Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 18 "kernels.go"
-	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 12864(R14), Y0; VPOR Y1, Y0, Y0
+	VPMOVZXDQ X0, Y2; VMOVUPS 18944(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 14912(R14); VMOVUPS 13184(R14), Y0; VPOR Y2, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14656(R14); VMOVUPS 12928(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14720(R14)
+	VMOVUPS Y0, 14976(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y1; VMOVUPS 12544(R14), Y0; VPADDD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y1; VMOVUPS 19200(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
+	VPMOVSXDQ X1, Y0; VMOVUPS Y0, 17024(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16896(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 16832(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16640(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 17024(R14), Y0, Y0; VMOVUPS Y0, 19136(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 16832(R14), Y0, Y0; VMOVUPS Y0, 12352(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 16896(R14), Y0, Y0; VMOVUPS Y0, 12864(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 16640(R14), Y0, Y0; VMOVUPS Y0, 12416(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSUBD 19200(R14), Y0, Y0; VMOVUPS Y0, 16128(R14); VMOVUPS 16128(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+200(SB), Y0; VPSUBD 12544(R14), Y0, Y0; VMOVUPS Y0, 16384(R14); VMOVUPS 16384(R14), Y0
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12352(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12416(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14656(R14), Y0; VPOR Y1, Y0, Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19136(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12864(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14912(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14784(R14); VMOVUPS 14720(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14848(R14)
+	VMOVUPS Y0, 15040(R14); VMOVUPS 14976(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15104(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+200(SB), Y1; VMOVUPS 19200(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y1; VMOVUPS 12544(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 16384(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16256(R14)
+	VMOVUPS Y0, 16640(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 16512(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16384(R14), Y0, Y0; VMOVUPS Y0, 12480(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16640(R14), Y0, Y0; VMOVUPS Y0, 19200(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16256(R14), Y0, Y0; VMOVUPS Y0, 12544(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16512(R14), Y0, Y0; VMOVUPS Y0, 12928(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSUBD 19200(R14), Y0, Y0; VMOVUPS Y0, 16000(R14); VMOVUPS 16000(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+224(SB), Y0; VPSUBD 12544(R14), Y0, Y0; VMOVUPS Y0, 16256(R14); VMOVUPS 16256(R14), Y0
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12480(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12544(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14784(R14), Y0; VPOR Y1, Y0, Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19200(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12928(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 15040(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14912(R14); VMOVUPS 14848(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 14976(R14)
+	VMOVUPS Y0, 15168(R14); VMOVUPS 15104(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15232(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+224(SB), Y1; VMOVUPS 19200(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y1; VMOVUPS 12544(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ Y1, Y0, Y0
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 12608(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 12672(R14)
+	VMOVUPS Y0, 12992(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 13056(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSUBD 19200(R14), Y0, Y0; VMOVUPS Y0, 15872(R14); VMOVUPS 15872(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+248(SB), Y0; VPSUBD 12544(R14), Y0, Y0; VMOVUPS Y0, 16128(R14); VMOVUPS 16128(R14), Y0
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+168(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12608(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12672(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 14912(R14), Y0; VPOR Y1, Y0, Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12992(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 13056(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 15168(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 15616(R14); VMOVUPS 14976(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15744(R14)
+	VMOVUPS Y0, 15872(R14); VMOVUPS 15232(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 16000(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+248(SB), Y1; VMOVUPS 19200(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VMOVUPS 12544(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 18 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 18880(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 11904(R14)
+	VMOVUPS Y0, 11968(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 12032(R14)
 #line 18 "kernels.go"
-	VMOVUPS 16512(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1
+	VMOVUPS 16768(R14), Y0; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y1
 #line 18 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y1, Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+176(SB), Y0; VPSRLVD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+160(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 18880(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS 11968(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 13632(R14); VMOVUPS 12032(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13696(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13376(R14); VMOVUPS 11904(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13440(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 17536(R14), Y0, Y0; VMOVUPS Y0, 12096(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 17280(R14), Y0, Y0; VMOVUPS Y0, 18944(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSLLVQ 17280(R14), Y0, Y0; VMOVUPS Y0, 12160(R14); VMOVUPS 16384(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSLLVQ 17152(R14), Y0, Y0; VMOVUPS Y0, 11648(R14); VMOVUPS 16128(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+192(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+184(SB), Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12096(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12160(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13632(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 18944(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11648(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13376(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS Y0, 13760(R14); VMOVUPS 13696(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13824(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13504(R14); VMOVUPS 13440(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13568(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 17024(R14), Y0, Y0; VMOVUPS Y0, 12224(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16832(R14), Y0, Y0; VMOVUPS Y0, 19008(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSLLVQ 16896(R14), Y0, Y0; VMOVUPS Y0, 12288(R14); VMOVUPS 16256(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSLLVQ 16640(R14), Y0, Y0; VMOVUPS Y0, 11712(R14); VMOVUPS 16000(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+216(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+208(SB), Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12224(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12288(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13760(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19008(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11712(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13504(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS Y0, 13888(R14); VMOVUPS 13824(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13952(R14)
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13632(R14); VMOVUPS 13568(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 13696(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ 16640(R14), Y0, Y0; VMOVUPS Y0, 12352(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ 16384(R14), Y0, Y0; VMOVUPS Y0, 19072(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSLLVQ 16512(R14), Y0, Y0; VMOVUPS Y0, 12416(R14); VMOVUPS 16128(R14), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSLLVQ 16256(R14), Y0, Y0; VMOVUPS Y0, 11776(R14); VMOVUPS 15872(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+256(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+240(SB), Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+232(SB), Y0
+	VPSRLVQ Y2, Y0, Y2; VMOVUPS 12352(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 12416(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13888(R14), Y0; VPOR Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19072(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 11776(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 13632(R14), Y0; VPOR Y1, Y0, Y0
+	VMOVUPS Y0, 15552(R14); VMOVUPS 13952(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15616(R14); VMOVUPS 17408(R14), Y0; VPMOVZXDQ X0, Y1
 #line 18 "kernels.go"
-	VMOVUPS Y0, 15296(R14); VMOVUPS 13696(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 15360(R14); VMOVUPS 17088(R14), Y0; VPMOVZXDQ X0, Y1
+	VMOVUPS 17408(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 10112(R14); VPSRLQ $32, Y1, Y0; VPMULUDQ 15872(R14), Y0, Y2
 #line 18 "kernels.go"
-	VMOVUPS 17088(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 10112(R14); VPSRLQ $32, Y1, Y0; VPMULUDQ 15616(R14), Y0, Y2
+	VMOVUPS 15872(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ 15872(R14), Y1, Y1; VPSLLQ $32, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS 15616(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ 15616(R14), Y1, Y1; VPSLLQ $32, Y0, Y0
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 15744(R14); VMOVUPS 10112(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 16000(R14), Y0, Y2; VMOVUPS 16000(R14), Y0
 #line 18 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 15488(R14); VMOVUPS 10112(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 15744(R14), Y0, Y2; VMOVUPS 15744(R14), Y0
+	VPSRLQ $32, Y0, Y1; VMOVUPS 10112(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 10112(R14), Y0; VPMULUDQ 16000(R14), Y0, Y1
 #line 18 "kernels.go"
-	VPSRLQ $32, Y0, Y1; VMOVUPS 10112(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 10112(R14), Y0; VPMULUDQ 15744(R14), Y0, Y1
+	VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 14400(R14); VMOVUPS 15552(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 15616(R14), Y0
 #line 18 "kernels.go"
-	VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 14144(R14); VMOVUPS 15296(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 15360(R14), Y0
+	VPSRLQ $32, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 17408(R14), Y0; VPMULUDQ Y1, Y0, Y0; VMOVUPS Y0, 18432(R14)
 #line 18 "kernels.go"
-	VPSRLQ $32, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 17088(R14), Y0; VPMULUDQ Y1, Y0, Y0; VMOVUPS Y0, 18176(R14)
+	VPSHUFD $0xf5, 17408(R14), Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, 18432(R14), Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 18 "kernels.go"
-	VPSHUFD $0xf5, 17088(R14), Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, 18176(R14), Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2; VMOVUPS 15744(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 18688(R14)
 #line 18 "kernels.go"
-	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2; VMOVUPS 15488(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 18432(R14)
+	VMOVUPS 14400(R14), Y0; VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 10560(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+272(SB), Y1
 #line 18 "kernels.go"
-	VMOVUPS 14144(R14), Y0; VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 10560(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+264(SB), Y1
+	VMOVUPS 18688(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 10560(R14), Y0; VPADDQ Y1, Y0, Y0; VPSRLQ $62, Y2, Y1; VPSRLQ $62, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS 18432(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 10560(R14), Y0; VPADDQ Y1, Y0, Y0; VPSRLQ $62, Y2, Y1; VPSRLQ $62, Y0, Y0
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS Y0, 17152(R14); VMOVUPS 18688(R14), Y0; VPSLLQ $2, Y0, Y0
 #line 18 "kernels.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS Y0, 16896(R14); VMOVUPS 18432(R14), Y0; VPSLLQ $2, Y0, Y0
+	VMOVUPS Y0, 14144(R14); VMOVUPS 10560(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 14208(R14); VPXOR X0, X0, X0; VPCMPGTQ 14144(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 13888(R14); VMOVUPS 10560(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 13952(R14); VPXOR X0, X0, X0; VPCMPGTQ 13888(R14), Y0, Y0
+	VMOVUPS Y0, 10240(R14); VMOVUPS 14144(R14), Y0; VPXOR 10240(R14), Y0, Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0; VPSRLQ $40, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 10240(R14); VMOVUPS 13888(R14), Y0; VPXOR 10240(R14), Y0, Y0; VMOVUPS Y0, 11136(R14); VMOVUPS 11136(R14), Y0; VPSRLQ $40, Y0, Y0
+	VPXOR 10240(R14), Y0, Y1; VPXOR X0, X0, X0; VPCMPGTQ 14208(R14), Y0, Y0; VMOVUPS Y0, 18816(R14); VMOVUPS 14208(R14), Y0
 #line 18 "kernels.go"
-	VPXOR 10240(R14), Y0, Y1; VPXOR X0, X0, X0; VPCMPGTQ 13952(R14), Y0, Y0; VMOVUPS Y0, 18560(R14); VMOVUPS 13952(R14), Y0
-#line 18 "kernels.go"
-	VPXOR 18560(R14), Y0, Y0; VMOVUPS Y0, 10880(R14); VMOVUPS 10880(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 18560(R14), Y0, Y0
+	VPXOR 18816(R14), Y0, Y0; VMOVUPS Y0, 10880(R14); VMOVUPS 10880(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 18816(R14), Y0, Y0
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y2; VSUBPS Y5, Y5, Y0; VMOVUPS Y0, 9984(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+272(SB), Y1; VMOVUPS 9984(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 9984(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 9984(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 9984(R14)
 #line 18 "kernels.go"
 	VMOVUPS 11136(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 10240(R14), Y0, Y0; VMOVUPS Y0, 10624(R14); VMOVUPS 10880(R14), Y0; VPSRLQ $16, Y0, Y0
 #line 18 "kernels.go"
-	VPXOR 18560(R14), Y0, Y0; VMOVUPS Y0, 18240(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 10624(R14), Y0
+	VPXOR 18816(R14), Y0, Y0; VMOVUPS Y0, 18496(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+288(SB), Y1; VMOVUPS 10624(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y1, Y0, Y2; VMOVUPS 18240(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
+	VPAND Y1, Y0, Y2; VMOVUPS 18496(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+288(SB), Y0; VMULPS Y0, Y1, Y2; VMOVUPS 9984(R14), Y0; VADDPS Y2, Y0, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+296(SB), Y0; VMULPS Y0, Y1, Y2; VMOVUPS 9984(R14), Y0; VADDPS Y2, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 18304(R14); VMOVUPS 18304(R14), Y0; VSUBPS 9984(R14), Y0, Y1; VMOVUPS 18304(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 9536(R14)
+	VMOVUPS Y0, 18560(R14); VMOVUPS 18560(R14), Y0; VSUBPS 9984(R14), Y0, Y1; VMOVUPS 18560(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 9536(R14)
 #line 18 "kernels.go"
 	VMOVUPS 9984(R14), Y0; VSUBPS 9536(R14), Y0, Y0; VMOVUPS Y0, 9856(R14); VSUBPS Y1, Y2, Y1; VMOVUPS 9856(R14), Y0; VADDPS Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 14208(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+296(SB), Y1; VMOVUPS 13888(R14), Y0; VPAND Y1, Y0, Y2
+	VMOVUPS Y0, 14464(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+304(SB), Y1; VMOVUPS 14144(R14), Y0; VPAND Y1, Y0, Y2
 #line 18 "kernels.go"
-	VMOVUPS 13952(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
+	VMOVUPS 14208(R14), Y0; VPAND Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+304(SB), Y0; VMULPS Y0, Y1, Y0; VMOVUPS Y0, 17920(R14); VMOVUPS 18304(R14), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+312(SB), Y0; VMULPS Y0, Y1, Y0; VMOVUPS Y0, 18176(R14); VMOVUPS 18560(R14), Y0
 #line 18 "kernels.go"
-	VADDPS 17920(R14), Y0, Y0; VMOVUPS Y0, 9728(R14); VMOVUPS 9728(R14), Y0; VSUBPS 18304(R14), Y0, Y1; VMOVUPS 9728(R14), Y0; VSUBPS Y1, Y0, Y0
+	VADDPS 18176(R14), Y0, Y0; VMOVUPS Y0, 9728(R14); VMOVUPS 9728(R14), Y0; VSUBPS 18560(R14), Y0, Y1; VMOVUPS 9728(R14), Y0; VSUBPS Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 9600(R14); VMOVUPS 18304(R14), Y0; VSUBPS 9600(R14), Y0, Y2; VMOVUPS 17920(R14), Y0; VSUBPS Y1, Y0, Y0; VADDPS Y0, Y2, Y1
+	VMOVUPS Y0, 9600(R14); VMOVUPS 18560(R14), Y0; VSUBPS 9600(R14), Y0, Y2; VMOVUPS 18176(R14), Y0; VSUBPS Y1, Y0, Y0; VADDPS Y0, Y2, Y1
 #line 18 "kernels.go"
-	VMOVUPS 14208(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+312(SB), Y0
+	VMOVUPS 14464(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0
 #line 18 "kernels.go"
-	VPAND Y0, Y5, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 11392(R14)
+	VPAND Y0, Y5, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 11392(R14)
 #line 18 "kernels.go"
-	VMOVUPS 16896(R14), Y0; VMULPS 11392(R14), Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y0; VADDPS Y0, Y1, Y0
+	VMOVUPS 17152(R14), Y0; VMULPS 11392(R14), Y0, Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+8(SB), Y0; VADDPS Y0, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 15104(R14); VMOVUPS 9728(R14), Y0; VADDPS 10688(R14), Y0, Y5; VSUBPS 9728(R14), Y5, Y1; VMOVUPS 10688(R14), Y0; VSUBPS Y1, Y0, Y0
+	VMOVUPS Y0, 15360(R14); VMOVUPS 9728(R14), Y0; VADDPS 10688(R14), Y0, Y5; VSUBPS 9728(R14), Y5, Y1; VMOVUPS 10688(R14), Y0; VSUBPS Y1, Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 11008(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y2; VMULPS Y2, Y5, Y0; VMOVUPS Y0, 17728(R14)
+	VMOVUPS Y0, 11008(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+336(SB), Y2; VMULPS Y2, Y5, Y0; VMOVUPS Y0, 17984(R14)
 #line 18 "kernels.go"
-	VMOVUPS 17728(R14), Y1; VFMSUB231PS Y2, Y5, Y1; VMOVUPS 11008(R14), Y0; VFMADD231PS Y2, Y0, Y1
+	VMOVUPS 17984(R14), Y1; VFMSUB231PS Y2, Y5, Y1; VMOVUPS 11008(R14), Y0; VFMADD231PS Y2, Y0, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+336(SB), Y0; VFMADD231PS Y0, Y5, Y1; VMOVUPS 17728(R14), Y0; VADDPS Y1, Y0, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+344(SB), Y0; VFMADD231PS Y0, Y5, Y1; VMOVUPS 17984(R14), Y0; VADDPS Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 11392(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 15104(R14), Y0; VPSLLD $31, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTD Y2, Y0, Y5
+	VMOVUPS 11392(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 15360(R14), Y0; VPSLLD $31, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTD Y2, Y0, Y5
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+320(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y0; VMOVUPS Y0, 11264(R14); VMULPS Y1, Y1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+328(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y0; VMOVUPS Y0, 11264(R14); VMULPS Y1, Y1, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 17792(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+344(SB), Y1
+	VMOVUPS Y0, 18048(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+352(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+352(SB), Y0; VBLENDVPS Y5, Y1, Y0, Y0; VMOVUPS Y0, 10752(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+360(SB), Y0; VBLENDVPS Y5, Y1, Y0, Y0; VMOVUPS Y0, 10752(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+360(SB), Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+368(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+368(SB), Y1; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+376(SB), Y0
 #line 18 "kernels.go"
-	VBLENDVPS Y5, Y1, Y0, Y2; VMOVUPS 10752(R14), Y0; VFMADD231PS 17792(R14), Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+376(SB), Y1
+	VBLENDVPS Y5, Y1, Y0, Y2; VMOVUPS 10752(R14), Y0; VFMADD231PS 18048(R14), Y0, Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+384(SB), Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+384(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y1; VFMADD231PS 17792(R14), Y2, Y1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+392(SB), Y0; VBLENDVPS Y5, Y0, Y1, Y1; VFMADD231PS 18048(R14), Y2, Y1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+392(SB), Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+400(SB), Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+400(SB), Y2; VPBROADCASTQ volley_sinFloat32Kernel_AVX2Data<>+408(SB), Y0
 #line 18 "kernels.go"
-	VBLENDVPS Y5, Y0, Y2, Y5; VFMADD231PS 17792(R14), Y1, Y5; VMOVUPS 11264(R14), Y0; VPXOR X1, X1, X1; VMOVUPS 17792(R14), Y2
+	VBLENDVPS Y5, Y0, Y2, Y5; VFMADD231PS 18048(R14), Y1, Y5; VMOVUPS 11264(R14), Y0; VPXOR X1, X1, X1; VMOVUPS 18048(R14), Y2
 #line 18 "kernels.go"
-	VFMADD213PS Y1, Y0, Y2; VMOVUPS Y2, 17792(R14); VMOVUPS 11264(R14), Y0; VFMADD231PS 17792(R14), Y5, Y0; VMOVUPS Y0, 11264(R14)
+	VFMADD213PS Y1, Y0, Y2; VMOVUPS Y2, 18048(R14); VMOVUPS 11264(R14), Y0; VFMADD231PS 18048(R14), Y5, Y0; VMOVUPS Y0, 11264(R14)
 #line 18 "kernels.go"
-	VMOVUPS 15104(R14), Y0; VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 11264(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y3, Y0, Y4, Y4; JMP l54
-l56:
+	VMOVUPS 15360(R14), Y0; VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y1; VMOVUPS 11264(R14), Y0; VPXOR Y1, Y0, Y0; VBLENDVPS Y3, Y0, Y4, Y4; JMP l53
+l55:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -5387,8 +5382,8 @@ resume2:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 18 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5445,45 +5440,46 @@ DATA volley_sinFloat32Kernel_AVX512Data<>+176(SB)/8, $0x80000000800000
 DATA volley_sinFloat32Kernel_AVX512Data<>+184(SB)/8, $0xffffff88ffffff88
 DATA volley_sinFloat32Kernel_AVX512Data<>+192(SB)/8, $0xa2f9836e
 DATA volley_sinFloat32Kernel_AVX512Data<>+200(SB)/8, $0x7800000078
-DATA volley_sinFloat32Kernel_AVX512Data<>+208(SB)/8, $0xffffff48ffffff48
-DATA volley_sinFloat32Kernel_AVX512Data<>+216(SB)/8, $0x4e441529fc2757d1
-DATA volley_sinFloat32Kernel_AVX512Data<>+224(SB)/8, $0x4000000040
-DATA volley_sinFloat32Kernel_AVX512Data<>+232(SB)/8, $0xffffff08ffffff08
-DATA volley_sinFloat32Kernel_AVX512Data<>+240(SB)/8, $0xf534ddc0db629599
-DATA volley_sinFloat32Kernel_AVX512Data<>+248(SB)/8, $0x8000000080
-DATA volley_sinFloat32Kernel_AVX512Data<>+256(SB)/8, $0xfffffec8fffffec8
-DATA volley_sinFloat32Kernel_AVX512Data<>+264(SB)/8, $0x3c439041fe5163ab
-DATA volley_sinFloat32Kernel_AVX512Data<>+272(SB)/8, $0xc0000000c0
-DATA volley_sinFloat32Kernel_AVX512Data<>+280(SB)/8, $0xffffffc8ffffffc8
-DATA volley_sinFloat32Kernel_AVX512Data<>+288(SB)/8, $0x3800000038
-DATA volley_sinFloat32Kernel_AVX512Data<>+296(SB)/8, $0x200000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+304(SB)/8, $0x600000004
-DATA volley_sinFloat32Kernel_AVX512Data<>+312(SB)/8, $0xa00000008
-DATA volley_sinFloat32Kernel_AVX512Data<>+320(SB)/8, $0xe0000000c
-DATA volley_sinFloat32Kernel_AVX512Data<>+328(SB)/8, $0x1200000010
-DATA volley_sinFloat32Kernel_AVX512Data<>+336(SB)/8, $0x1600000014
-DATA volley_sinFloat32Kernel_AVX512Data<>+344(SB)/8, $0x1a00000018
-DATA volley_sinFloat32Kernel_AVX512Data<>+352(SB)/8, $0x1e0000001c
-DATA volley_sinFloat32Kernel_AVX512Data<>+360(SB)/8, $0x5555
-DATA volley_sinFloat32Kernel_AVX512Data<>+368(SB)/8, $0x2000000000000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+376(SB)/8, $0x3380000033800000
-DATA volley_sinFloat32Kernel_AVX512Data<>+384(SB)/8, $0xffffff
-DATA volley_sinFloat32Kernel_AVX512Data<>+392(SB)/8, $0x2780000027800000
-DATA volley_sinFloat32Kernel_AVX512Data<>+400(SB)/8, $0xffff
-DATA volley_sinFloat32Kernel_AVX512Data<>+408(SB)/8, $0x1f8000001f800000
-DATA volley_sinFloat32Kernel_AVX512Data<>+416(SB)/8, $0x8000000080000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+424(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_AVX512Data<>+432(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_sinFloat32Kernel_AVX512Data<>+440(SB)/8, $0xb33bbd2eb33bbd2e
-DATA volley_sinFloat32Kernel_AVX512Data<>+448(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_AVX512Data<>+456(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_AVX512Data<>+464(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_AVX512Data<>+472(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_AVX512Data<>+480(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_AVX512Data<>+488(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_AVX512Data<>+496(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_AVX512Data<>+504(SB)/8, $0xbe2aaaabbe2aaaab
-GLOBL volley_sinFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $512
+DATA volley_sinFloat32Kernel_AVX512Data<>+208(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_sinFloat32Kernel_AVX512Data<>+216(SB)/8, $0xffffff48ffffff48
+DATA volley_sinFloat32Kernel_AVX512Data<>+224(SB)/8, $0x4e441529fc2757d1
+DATA volley_sinFloat32Kernel_AVX512Data<>+232(SB)/8, $0x4000000040
+DATA volley_sinFloat32Kernel_AVX512Data<>+240(SB)/8, $0xffffff08ffffff08
+DATA volley_sinFloat32Kernel_AVX512Data<>+248(SB)/8, $0xf534ddc0db629599
+DATA volley_sinFloat32Kernel_AVX512Data<>+256(SB)/8, $0x8000000080
+DATA volley_sinFloat32Kernel_AVX512Data<>+264(SB)/8, $0xfffffec8fffffec8
+DATA volley_sinFloat32Kernel_AVX512Data<>+272(SB)/8, $0x3c439041fe5163ab
+DATA volley_sinFloat32Kernel_AVX512Data<>+280(SB)/8, $0xc0000000c0
+DATA volley_sinFloat32Kernel_AVX512Data<>+288(SB)/8, $0xffffffc8ffffffc8
+DATA volley_sinFloat32Kernel_AVX512Data<>+296(SB)/8, $0x3800000038
+DATA volley_sinFloat32Kernel_AVX512Data<>+304(SB)/8, $0x200000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+312(SB)/8, $0x600000004
+DATA volley_sinFloat32Kernel_AVX512Data<>+320(SB)/8, $0xa00000008
+DATA volley_sinFloat32Kernel_AVX512Data<>+328(SB)/8, $0xe0000000c
+DATA volley_sinFloat32Kernel_AVX512Data<>+336(SB)/8, $0x1200000010
+DATA volley_sinFloat32Kernel_AVX512Data<>+344(SB)/8, $0x1600000014
+DATA volley_sinFloat32Kernel_AVX512Data<>+352(SB)/8, $0x1a00000018
+DATA volley_sinFloat32Kernel_AVX512Data<>+360(SB)/8, $0x1e0000001c
+DATA volley_sinFloat32Kernel_AVX512Data<>+368(SB)/8, $0x5555
+DATA volley_sinFloat32Kernel_AVX512Data<>+376(SB)/8, $0x2000000000000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+384(SB)/8, $0x3380000033800000
+DATA volley_sinFloat32Kernel_AVX512Data<>+392(SB)/8, $0xffffff
+DATA volley_sinFloat32Kernel_AVX512Data<>+400(SB)/8, $0x2780000027800000
+DATA volley_sinFloat32Kernel_AVX512Data<>+408(SB)/8, $0xffff
+DATA volley_sinFloat32Kernel_AVX512Data<>+416(SB)/8, $0x1f8000001f800000
+DATA volley_sinFloat32Kernel_AVX512Data<>+424(SB)/8, $0x8000000080000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+432(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_AVX512Data<>+440(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_sinFloat32Kernel_AVX512Data<>+448(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_sinFloat32Kernel_AVX512Data<>+456(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_AVX512Data<>+464(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_AVX512Data<>+472(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_AVX512Data<>+480(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_AVX512Data<>+488(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_AVX512Data<>+496(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_AVX512Data<>+504(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_AVX512Data<>+512(SB)/8, $0xbe2aaaabbe2aaaab
+GLOBL volley_sinFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $520
 
 #line 18 "kernels.go"
 TEXT ·volley_sinFloat32Kernel_AVX512(SB), 0, $15096-24
@@ -5506,25 +5502,25 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 18 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 18 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 18 "kernels.go"
-	MOVQ DI, R10; MOVQ R9, AX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ R10, 24(SP); JGE l31; MOVQ 24(SP), R12; MOVQ $0, BX
+	MOVQ R9, AX; MOVQ DI, R10; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ R10, 24(SP); JGE l30; MOVQ 24(SP), R12; MOVQ $0, BX
 #line 18 "kernels.go"
 	MOVQ BX, 48(SP)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 18 "kernels.go"
-	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l32; LEAQ 192(R10), CX
+	MOVQ 24(DI), R9; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R8; ANDQ $63, R8; SHRQ $2, R8; CMPQ R8, $0; JEQ l31; LEAQ 192(R10), CX
 #line 18 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLT l32; MOVQ 8(DI), SI; SHLQ $2, SI; MOVQ (DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLT l31; MOVQ 8(DI), SI; SHLQ $2, SI; MOVQ (DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
 #line 18 "kernels.go"
-	MOVQ 32(DI), BX; SHLQ $2, BX; SUBQ R9, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l32; MOVQ R10, R12
+	MOVQ 32(DI), BX; SHLQ $2, BX; SUBQ R9, CX; CMPQ BX, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; CMPB SI, $0; JEQ l31; MOVQ R10, R12
 #line 18 "kernels.go"
 	MOVQ R8, 48(SP)
-l32:
+l31:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
@@ -5553,8 +5549,8 @@ l32:
 	VPXORD X27, X27, X27; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z26
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z25; MOVQ 24(BX), R9
-l33:
-l35:
+l32:
+l34:
 #line 18 "kernels.go"
 	VMOVUPS (R11)(R10*4), Z21; VMOVUPS 64(R11)(R10*4), Z22; VMOVUPS 128(R11)(R10*4), Z23; VMOVUPS 192(R11)(R10*4), Z24; VMOVUPS 320(R14), Z19
 #line 18 "kernels.go"
@@ -5588,46 +5584,46 @@ l35:
 #line 18 "kernels.go"
 	VPANDD Z26, Z21, Z1; VPANDD Z26, Z22, Z2; VPANDD Z26, Z23, Z3; VPANDD Z26, Z24, Z4; VPCMPD $1, Z1, Z25, K3; VPCMPD $1, Z2, Z25, K4
 #line 18 "kernels.go"
-	VPCMPD $1, Z3, Z25, K5; VPCMPD $1, Z4, Z25, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l39
-l38:
+	VPCMPD $1, Z3, Z25, K5; VPCMPD $1, Z4, Z25, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l38
+l37:
 #line 18 "kernels.go"
-	LEAQ (R9)(R10*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Z5, (R9)(R10*4); VMOVUPS Z6, 64(R9)(R10*4); VMOVUPS Z7, 128(R9)(R10*4)
+	LEAQ (R9)(R10*4), BX; ANDQ R13, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z5, (R9)(R10*4); VMOVUPS Z6, 64(R9)(R10*4); VMOVUPS Z7, 128(R9)(R10*4)
 #line 18 "kernels.go"
 	VMOVUPS Z8, 192(R9)(R10*4)
+l40:
+#line 18 "kernels.go"
+	CMPQ DX, $524288; JLE l41; PREFETCHT1 2048(R11)(R10*4); PREFETCHT1 2112(R11)(R10*4); PREFETCHT1 2176(R11)(R10*4); PREFETCHT1 2240(R11)(R10*4)
 l41:
 #line 18 "kernels.go"
-	CMPQ DX, $524288; JLE l42; PREFETCHT1 4096(R11)(R10*4); PREFETCHT1 4160(R11)(R10*4); PREFETCHT1 4224(R11)(R10*4); PREFETCHT1 4288(R11)(R10*4)
-l42:
+	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l33; SUBQ $2026, AX; JGE l34; JMP l42
+l33:
 #line 18 "kernels.go"
-	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l34; SUBQ $2040, AX; JGE l35; JMP l43
-l34:
+	CMPQ R12, 24(SP); JEQ l43; SUBQ 48(SP), R10; MOVQ 24(SP), R12; JMP l32
+l43:
 #line 18 "kernels.go"
-	CMPQ R12, 24(SP); JEQ l44; SUBQ 48(SP), R10; MOVQ 24(SP), R12; JMP l33
-l44:
-#line 18 "kernels.go"
-	LEAQ 8(R10), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l45
+	LEAQ 8(R10), CX; MOVQ 32(SP), BX; CMPQ BX, CX; JLE l44
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
 	MOVQ 8(BX), DI; SHLQ $2, DI; MOVQ 24(BX), R8; MOVQ (BX), SI; MOVQ R8, CX; SUBQ SI, CX; CMPQ DI, CX; SETLS CX; MOVQ 32(BX), BX; SHLQ $2, BX
 #line 18 "kernels.go"
-	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l45; MOVQ 32(SP), BX; LEAQ -64(BX), R10; JMP l33
-l45:
-l31:
+	SUBQ R8, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, CX; ANDQ $1, CX; CMPB CX, $0; JEQ l44; MOVQ 32(SP), BX; LEAQ -64(BX), R10; JMP l32
+l44:
+l30:
 #line 18 "kernels.go"
-	MOVQ AX, R9; MOVQ R10, DI; CMPQ DI, 32(SP); JLT l46
-l47:
+	MOVQ R10, DI; MOVQ AX, R9; CMPQ DI, 32(SP); JLT l45
+l46:
 #line 18 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 18 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $3462, R9; JGE l4; JMP l57
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $3444, R9; JGE l4; JMP l56
 l3:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 18 "kernels.go"
 	MOVQ $0, BX
 #line 18 "kernels.go"
@@ -5639,9 +5635,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
 #line 18 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 18 "kernels.go"
-	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l12; MOVQ $16, AX
+	MOVQ R9, R13; MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, R9; JGE l11; MOVQ $16, AX
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z20
 #line 18 "kernels.go"
@@ -5664,10 +5660,10 @@ l7:
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z7; MOVQ 32(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R10
 #line 18 "kernels.go"
 	CMPQ R10, SI; CMOVQCS SI, R10; SUBQ $15, R10; MOVQ 24(CX), SI
-l14:
+l13:
 #line 18 "kernels.go"
-	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z20, K1; CMPQ R11, DI; JLS l16
-l17:
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z20, K1; CMPQ R11, DI; JLS l15
+l16:
 #line 18 "kernels.go"
 	VMOVDQU32.Z (DX)(DI*4), K1, Z5; VMOVUPS Z19, Z4; VFMADD213PS Z6, Z5, Z4; VSUBPS Z6, Z4, Z1; VMOVUPS Z5, Z0; VFMADD231PS Z18, Z1, Z0
 #line 18 "kernels.go"
@@ -5675,27 +5671,27 @@ l17:
 #line 18 "kernels.go"
 	VFMADD213PS Z13, Z2, Z0; VFMADD213PS Z12, Z2, Z0; VFMADD213PS Z11, Z2, Z0; VMOVUPS Z10, Z1; VFMADD213PS Z9, Z3, Z1; VFMADD231PS Z0, Z3, Z1
 #line 18 "kernels.go"
-	VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0; VPXORD Z0, Z3, Z2; VPANDD Z8, Z5, Z1; VPCMPD $1, Z1, Z7, K1, K2; KORTESTW K2, K2; JNE l23
-l22:
+	VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0; VPXORD Z0, Z3, Z2; VPANDD Z8, Z5, Z1; VPCMPD $1, Z1, Z7, K1, K2; KORTESTW K2, K2; JNE l22
+l21:
 #line 18 "kernels.go"
-	CMPQ R10, DI; JLS l25
-l26:
+	CMPQ R10, DI; JLS l24
+l25:
 #line 18 "kernels.go"
-	VMOVDQU32 Z2, K1, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $620, R13; JGE l14; JMP l29
-l13:
+	VMOVDQU32 Z2, K1, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $618, R13; JGE l13; JMP l28
 l12:
+l11:
 #line 18 "kernels.go"
-	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R13, R9; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	KMOVW K1, R12
+l17:
+#line 18 "kernels.go"
+	TZCNTQ R12, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 18 "kernels.go"
-	TZCNTQ R12, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 18 "kernels.go"
-	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VPANDD Z0, Z5, Z3
 #line 18 "kernels.go"
@@ -5703,129 +5699,129 @@ l23:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VPADDD Z0, Z21, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z25; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12736(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z28; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12736(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 18 "kernels.go"
-	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 12608(R14); VPSLLVQ 12736(R14), Z25, Z0; VMOVUPS Z0, 12864(R14); VPSLLVQ 12608(R14), Z25, Z0
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 12608(R14); VPSLLVQ 12736(R14), Z28, Z0; VMOVUPS Z0, 12864(R14); VPSLLVQ 12608(R14), Z28, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 12928(R14); VPXORD X0, X0, X0; VPSUBD Z21, Z0, Z0; VMOVUPS Z0, 12096(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z24; VMOVUPS 12096(R14), Z0; VPADDD Z24, Z0, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z24; VMOVUPS 12096(R14), Z0; VPADDD Z24, Z0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z25, Z22; VPSRLVQ Z0, Z25, Z23
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z1, Z0, Z0; VPMOVZXDQ Y0, Z22; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPADDD Z0, Z21, Z1
+	VPMOVZXDQ Y0, Z23; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z0; VPADDD Z0, Z21, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z26; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12480(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z26; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12480(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 12352(R14); VPSLLVQ 12480(R14), Z26, Z3; VPSLLVQ 12352(R14), Z26, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z0; VPSUBD Z21, Z0, Z31; VPADDD Z24, Z31, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z0; VPSUBD Z21, Z0, Z31; VPADDD Z24, Z31, Z0; VPMOVSXDQ Y0, Z1
 #line 18 "kernels.go"
 	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z26, Z1; VPSRLVQ Z0, Z26, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z4, Z3
 #line 18 "kernels.go"
 	VMOVUPS 12864(R14), Z0; VPTERNLOGD $0xfe, Z1, Z22, Z0; VMOVUPS Z0, 12864(R14); VMOVUPS 12928(R14), Z0; VPTERNLOGD $0xfe, Z3, Z23, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 12928(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z0; VPADDD Z0, Z21, Z1
+	VMOVUPS Z0, 12928(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0; VPADDD Z0, Z21, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z23; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 11968(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z23; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 11968(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 11840(R14); VPSLLVQ 11968(R14), Z23, Z3; VPSLLVQ 11840(R14), Z23, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z0; VPSUBD Z21, Z0, Z30; VPADDD Z24, Z30, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPSUBD Z21, Z0, Z30; VPADDD Z24, Z30, Z0; VPMOVSXDQ Y0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z3, Z27; VPORD Z0, Z4, Z28
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z3, Z25; VPORD Z0, Z4, Z27
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPADDD Z0, Z21, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z0; VPADDD Z0, Z21, Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z22; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z22; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
-	VPSLLVQ Z1, Z22, Z3; VPSLLVQ Z0, Z22, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z0; VPSUBD Z21, Z0, Z29
+	VPSLLVQ Z1, Z22, Z3; VPSLLVQ Z0, Z22, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z0; VPSUBD Z21, Z0, Z29
 #line 18 "kernels.go"
 	VPADDD Z24, Z29, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ Z1, Z22, Z1; VPSRLVQ Z0, Z22, Z0; VPORD Z1, Z3, Z1
 #line 18 "kernels.go"
-	VPORD Z0, Z4, Z3; VMOVUPS 12864(R14), Z0; VPTERNLOGD $0xfe, Z1, Z27, Z0; VMOVUPS Z0, 12864(R14); VMOVUPS 12928(R14), Z0
+	VPORD Z0, Z4, Z3; VMOVUPS 12864(R14), Z0; VPTERNLOGD $0xfe, Z1, Z25, Z0; VMOVUPS Z0, 12864(R14); VMOVUPS 12928(R14), Z0
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z3, Z28, Z0; VMOVUPS Z0, 12928(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z0; VPADDD Z0, Z21, Z0
+	VPTERNLOGD $0xfe, Z3, Z27, Z0; VMOVUPS Z0, 12928(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPADDD Z0, Z21, Z0
 #line 18 "kernels.go"
-	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLVQ Z1, Z25, Z27; VPSLLVQ Z0, Z25, Z28
+	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLVQ Z1, Z28, Z27; VPSLLVQ Z0, Z28, Z28
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z3; VMOVUPS 12096(R14), Z0; VPADDD Z3, Z0, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+296(SB), Z3; VMOVUPS 12096(R14), Z0; VPADDD Z3, Z0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z25, Z24; VPSRLVQ Z0, Z25, Z25; VPSLLVQ 12736(R14), Z26, Z4
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z1, Z0, Z0; VPMOVZXDQ Y0, Z25; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPSLLVQ 12608(R14), Z26, Z21; VPADDD Z3, Z31, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z26, Z1
+	VPMOVZXDQ Y0, Z24; VPSLLVQ 12736(R14), Z26, Z4; VPSLLVQ 12608(R14), Z26, Z21; VPADDD Z3, Z31, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Z0, Z26, Z0; VPORD Z1, Z4, Z1; VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z24, Z27; VPTERNLOGD $0xfe, Z0, Z25, Z28
+	VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z26, Z1; VPSRLVQ Z0, Z26, Z0; VPORD Z1, Z4, Z1; VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z25, Z27
 #line 18 "kernels.go"
-	VPSLLVQ 12480(R14), Z23, Z4; VPSLLVQ 12352(R14), Z23, Z21; VPADDD Z3, Z30, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPTERNLOGD $0xfe, Z0, Z24, Z28; VPSLLVQ 12480(R14), Z23, Z4; VPSLLVQ 12352(R14), Z23, Z21; VPADDD Z3, Z30, Z0; VPMOVSXDQ Y0, Z1
 #line 18 "kernels.go"
-	VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z4, Z23; VPORD Z0, Z21, Z24; VPSLLVQ 11968(R14), Z22, Z4; VPSLLVQ 11840(R14), Z22, Z21
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z4, Z23; VPORD Z0, Z21, Z24
 #line 18 "kernels.go"
-	VPADDD Z3, Z29, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z22, Z1; VPSRLVQ Z0, Z22, Z0; VPORD Z1, Z4, Z1
+	VPSLLVQ 11968(R14), Z22, Z4; VPSLLVQ 11840(R14), Z22, Z21; VPADDD Z3, Z29, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
-	VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z23, Z27; VPTERNLOGD $0xfe, Z0, Z24, Z28; VMOVUPS 12224(R14), Z0; VPMOVZXDQ Y0, Z1
+	VPSRLVQ Z1, Z22, Z1; VPSRLVQ Z0, Z22, Z0; VPORD Z1, Z4, Z1; VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z23, Z27; VPTERNLOGD $0xfe, Z0, Z24, Z28
 #line 18 "kernels.go"
-	VMOVUPS 12224(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 12864(R14), Z1, Z21; VPMULLQ 12928(R14), Z0, Z22
+	VMOVUPS 12224(R14), Z0; VPMOVZXDQ Y0, Z1; VMOVUPS 12224(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 12864(R14), Z1, Z21
 #line 18 "kernels.go"
-	VPSRLQ $32, Z27, Z1; VPSRLQ $32, Z28, Z0; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+296(SB), Z24; VPERMT2D Z0, Z24, Z1
+	VPMULLQ 12928(R14), Z0, Z22; VPSRLQ $32, Z27, Z1; VPSRLQ $32, Z28, Z0; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+304(SB), Z24
 #line 18 "kernels.go"
-	VMOVUPS 12224(R14), Z0; VPMULUDQ Z1, Z0, Z4; VPSHUFD $0xf5, 12224(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
+	VPERMT2D Z0, Z24, Z1; VMOVUPS 12224(R14), Z0; VPMULUDQ Z1, Z0, Z4; VPSHUFD $0xf5, 12224(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
 #line 18 "kernels.go"
-	KMOVQ volley_sinFloat32Kernel_AVX512Data<>+360(SB), K3; VPSHUFD $0xf5, Z4, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
+	KMOVQ volley_sinFloat32Kernel_AVX512Data<>+368(SB), K3; VPSHUFD $0xf5, Z4, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z21, Z4; VPADDQ Z0, Z22, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+368(SB), Z0; VPADDQ Z0, Z4, Z1
+	VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z21, Z4; VPADDQ Z0, Z22, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+376(SB), Z0; VPADDQ Z0, Z4, Z1
 #line 18 "kernels.go"
 	VPADDQ Z0, Z21, Z3; VPSRLQ $62, Z1, Z0; VPSRLQ $62, Z3, Z1; VPERMT2D Z1, Z24, Z0; VCVTDQ2PS Z0, Z26; VPSLLQ $2, Z4, Z22; VPSLLQ $2, Z21, Z23
 #line 18 "kernels.go"
 	VPSRAQ $40, Z22, Z0; VPSRAQ $40, Z23, Z1; VPERMT2D Z1, Z24, Z0; VCVTDQ2PS Z0, Z1; VSUBPS Z5, Z5, Z21
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z0, Z1, Z21; VPSRAQ $16, Z22, Z1; VPSRAQ $16, Z23, Z3
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+384(SB), Z0; VFMADD231PS Z0, Z1, Z21; VPSRAQ $16, Z22, Z1; VPSRAQ $16, Z23, Z3
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+384(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+392(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+392(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z21, Z3; VSUBPS Z21, Z3, Z0; VSUBPS Z0, Z3, Z4
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+400(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z21, Z3; VSUBPS Z21, Z3, Z0; VSUBPS Z0, Z3, Z4
 #line 18 "kernels.go"
-	VSUBPS Z4, Z21, Z4; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z4, Z25; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+400(SB), Z0; VPANDD Z0, Z22, Z1
+	VSUBPS Z4, Z21, Z4; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z4, Z25; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+408(SB), Z0; VPANDD Z0, Z22, Z1
 #line 18 "kernels.go"
-	VPANDD Z0, Z23, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+408(SB), Z0; VMULPS Z0, Z1, Z1
+	VPANDD Z0, Z23, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+416(SB), Z0; VMULPS Z0, Z1, Z1
 #line 18 "kernels.go"
 	VADDPS Z1, Z3, Z4; VSUBPS Z3, Z4, Z0; VSUBPS Z0, Z4, Z21; VSUBPS Z21, Z3, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z0; VADDPS Z0, Z25, Z21
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+416(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z0
 #line 18 "kernels.go"
 	VPTERNLOGD $0x6a, Z0, Z1, Z5; VMULPS Z5, Z26, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z0; VADDPS Z0, Z1, Z22
 #line 18 "kernels.go"
-	VADDPS Z21, Z4, Z3; VSUBPS Z4, Z3, Z0; VSUBPS Z0, Z21, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z1; VMULPS Z1, Z3, Z4
+	VADDPS Z21, Z4, Z3; VSUBPS Z4, Z3, Z0; VSUBPS Z0, Z21, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+440(SB), Z1; VMULPS Z1, Z3, Z4
 #line 18 "kernels.go"
-	VMOVUPS Z4, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z21, Z0; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+440(SB), Z1
+	VMOVUPS Z4, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z21, Z0; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+448(SB), Z1
 #line 18 "kernels.go"
 	VFMADD231PS Z1, Z3, Z0; VADDPS Z0, Z4, Z0; VMULPS Z0, Z5, Z1; VPSLLD $31, Z22, Z3; VPXORD X0, X0, X0; VPCMPD $1, Z0, Z3, K3
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z0; VPBLENDMD Z0, Z1, K3, Z5; VMULPS Z1, Z1, Z4
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z0; VPBLENDMD Z0, Z1, K3, Z5; VMULPS Z1, Z1, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+448(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+456(SB), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+456(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+464(SB), Z0
 #line 18 "kernels.go"
-	VPBLENDMD Z1, Z0, K3, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+464(SB), Z1
+	VPBLENDMD Z1, Z0, K3, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+472(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+472(SB), Z0; VPBLENDMD Z1, Z0, K3, Z0; VFMADD231PS Z4, Z3, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+480(SB), Z0; VPBLENDMD Z1, Z0, K3, Z0; VFMADD231PS Z4, Z3, Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+480(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+488(SB), Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+488(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+496(SB), Z1
 #line 18 "kernels.go"
-	VPBLENDMD Z3, Z1, K3, Z3; VFMADD231PS Z4, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+496(SB), Z1
+	VPBLENDMD Z3, Z1, K3, Z3; VFMADD231PS Z4, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+504(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+504(SB), Z0; VPBLENDMD Z1, Z0, K3, Z1; VFMADD231PS Z4, Z3, Z1; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+512(SB), Z0; VPBLENDMD Z1, Z0, K3, Z1; VFMADD231PS Z4, Z3, Z1; VPXORD X0, X0, X0
 #line 18 "kernels.go"
-	VFMADD213PS Z0, Z5, Z4; VFMADD231PS Z4, Z1, Z5; VPSRLD $1, Z22, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z2, K2, Z2; JMP l22
-l25:
+	VFMADD213PS Z0, Z5, Z4; VFMADD231PS Z4, Z1, Z5; VPSRLD $1, Z22, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z2, K2, Z2; JMP l21
+l24:
 #line 18 "kernels.go"
 	KMOVW K1, R12
+l26:
+#line 18 "kernels.go"
+	TZCNTQ R12, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l27; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $4, DI; JMP l1
 l27:
 #line 18 "kernels.go"
-	TZCNTQ R12, BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l28; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $4, DI; JMP l1
+	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 18 "kernels.go"
-	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -5834,14 +5830,14 @@ resume0:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), DX; ADDQ 24(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l39:
+	ADDQ 0(R14), DX; ADDQ 24(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l38:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VPANDD Z0, Z21, Z10; VPANDD Z0, Z22, Z11; VPANDD Z0, Z23, Z12
 #line 18 "kernels.go"
 	VPANDD Z0, Z24, Z13; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+176(SB), Z9; VPADDD Z9, Z10, Z0; VMOVUPS Z0, 10048(R14)
 #line 18 "kernels.go"
-	VPADDD Z9, Z11, Z0; VMOVUPS Z0, 10176(R14); VPADDD Z9, Z12, Z0; VMOVUPS Z0, 10496(R14); VPADDD Z9, Z13, Z0; VMOVUPS Z0, 10752(R14)
+	VPADDD Z9, Z11, Z0; VMOVUPS Z0, 10112(R14); VPADDD Z9, Z12, Z0; VMOVUPS Z0, 10496(R14); VPADDD Z9, Z13, Z0; VMOVUPS Z0, 10752(R14)
 #line 18 "kernels.go"
 	VPSRLD $23, Z1, Z0; VMOVUPS Z0, 4544(R14); VPSRLD $23, Z2, Z0; VMOVUPS Z0, 4608(R14); VPSRLD $23, Z3, Z0; VMOVUPS Z0, 4672(R14)
 #line 18 "kernels.go"
@@ -5849,7 +5845,7 @@ l39:
 #line 18 "kernels.go"
 	VPADDD Z1, Z0, Z2; VMOVUPS 4608(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 4672(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 4736(R14), Z0
 #line 18 "kernels.go"
-	VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z18; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 11264(R14)
+	VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z19; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 11264(R14)
 #line 18 "kernels.go"
 	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 11136(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 11200(R14); VEXTRACTI64X4 $1, Z3, Y0
 #line 18 "kernels.go"
@@ -5857,53 +5853,57 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS Z0, 10880(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 10944(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 10816(R14)
 #line 18 "kernels.go"
-	VPSLLVQ 11264(R14), Z18, Z0; VMOVUPS Z0, 11328(R14); VPSLLVQ 11136(R14), Z18, Z0; VMOVUPS Z0, 11392(R14); VPSLLVQ 11200(R14), Z18, Z0
+	VPSLLVQ 11264(R14), Z19, Z0; VMOVUPS Z0, 11328(R14); VPSLLVQ 11136(R14), Z19, Z0; VMOVUPS Z0, 11392(R14); VPSLLVQ 11200(R14), Z19, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 11456(R14); VPSLLVQ 11008(R14), Z18, Z0; VMOVUPS Z0, 11520(R14); VPSLLVQ 11072(R14), Z18, Z0; VMOVUPS Z0, 11584(R14)
+	VMOVUPS Z0, 11456(R14); VPSLLVQ 11008(R14), Z19, Z0; VMOVUPS Z0, 11520(R14); VPSLLVQ 11072(R14), Z19, Z0; VMOVUPS Z0, 11584(R14)
 #line 18 "kernels.go"
-	VPSLLVQ 10880(R14), Z18, Z0; VMOVUPS Z0, 11648(R14); VPSLLVQ 10944(R14), Z18, Z0; VMOVUPS Z0, 11712(R14); VPSLLVQ 10816(R14), Z18, Z0
+	VPSLLVQ 10880(R14), Z19, Z0; VMOVUPS Z0, 11648(R14); VPSLLVQ 10944(R14), Z19, Z0; VMOVUPS Z0, 11712(R14); VPSLLVQ 10816(R14), Z19, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 11776(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 8192(R14); VMOVUPS 8192(R14), Z0; VPSUBD 4544(R14), Z0, Z0; VMOVUPS Z0, 9280(R14)
 #line 18 "kernels.go"
 	VMOVUPS 8192(R14), Z0; VPSUBD 4608(R14), Z0, Z0; VMOVUPS Z0, 9344(R14); VMOVUPS 8192(R14), Z0; VPSUBD 4672(R14), Z0, Z0; VMOVUPS Z0, 9408(R14)
 #line 18 "kernels.go"
-	VMOVUPS 8192(R14), Z0; VPSUBD 4736(R14), Z0, Z0; VMOVUPS Z0, 9472(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z19
+	VMOVUPS 8192(R14), Z0; VPSUBD 4736(R14), Z0, Z0; VMOVUPS Z0, 9472(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z18
 #line 18 "kernels.go"
-	VMOVUPS 9280(R14), Z0; VPADDD Z19, Z0, Z1; VMOVUPS 9344(R14), Z0; VPADDD Z19, Z0, Z2; VMOVUPS 9408(R14), Z0; VPADDD Z19, Z0, Z3
+	VMOVUPS 9280(R14), Z0; VPADDD Z18, Z0, Z1; VMOVUPS 9344(R14), Z0; VPADDD Z18, Z0, Z2; VMOVUPS 9408(R14), Z0; VPADDD Z18, Z0, Z3
 #line 18 "kernels.go"
-	VMOVUPS 9472(R14), Z0; VPADDD Z19, Z0, Z4; VPMOVSXDQ Y1, Z9; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y2, Z10
+	VMOVUPS 9472(R14), Z0; VPADDD Z18, Z0, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z1, Z0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z11; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z12
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z2, Z0, Z2
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPSRLVQ Z9, Z18, Z0; VMOVUPS Z0, 6656(R14); VPSRLVQ Z1, Z18, Z0; VMOVUPS Z0, 6720(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z3, Z0, Z3
 #line 18 "kernels.go"
-	VPSRLVQ Z10, Z18, Z0; VMOVUPS Z0, 6784(R14); VPSRLVQ Z2, Z18, Z0; VMOVUPS Z0, 6848(R14); VPSRLVQ Z11, Z18, Z0; VMOVUPS Z0, 6912(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z4, Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 7616(R14)
 #line 18 "kernels.go"
-	VPSRLVQ Z3, Z18, Z0; VMOVUPS Z0, 6976(R14); VPSRLVQ Z12, Z18, Z0; VMOVUPS Z0, 7040(R14); VPSRLVQ Z4, Z18, Z0; VMOVUPS Z0, 7104(R14)
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 7488(R14); VPMOVZXDQ Y2, Z0; VMOVUPS Z0, 7552(R14); VEXTRACTI64X4 $1, Z2, Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 4608(R14), Z0
+	VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 7360(R14); VPMOVZXDQ Y3, Z0; VMOVUPS Z0, 7424(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 7232(R14); VPMOVZXDQ Y4, Z0; VMOVUPS Z0, 7296(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 6656(R14)
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 4608(R14), Z0
 #line 18 "kernels.go"
 	VPADDD Z1, Z0, Z3; VMOVUPS 4672(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 4736(R14), Z0; VPADDD Z1, Z0, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z17; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 10688(R14); VEXTRACTI64X4 $1, Z2, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z17; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 10688(R14); VEXTRACTI64X4 $1, Z2, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 10560(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 10624(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 10368(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 10432(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 10240(R14)
 #line 18 "kernels.go"
-	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 10304(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 10112(R14); VPSLLVQ 10688(R14), Z17, Z15
+	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 10304(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 10176(R14); VPSLLVQ 10688(R14), Z17, Z15
 #line 18 "kernels.go"
 	VPSLLVQ 10560(R14), Z17, Z16; VPSLLVQ 10624(R14), Z17, Z0; VMOVUPS Z0, 2752(R14); VPSLLVQ 10368(R14), Z17, Z0; VMOVUPS Z0, 2816(R14)
 #line 18 "kernels.go"
 	VPSLLVQ 10432(R14), Z17, Z0; VMOVUPS Z0, 2880(R14); VPSLLVQ 10240(R14), Z17, Z0; VMOVUPS Z0, 2944(R14); VPSLLVQ 10304(R14), Z17, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 3008(R14); VPSLLVQ 10112(R14), Z17, Z0; VMOVUPS Z0, 3072(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z1
+	VMOVUPS Z0, 3008(R14); VPSLLVQ 10176(R14), Z17, Z0; VMOVUPS Z0, 3072(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z1
 #line 18 "kernels.go"
 	VPSUBD 4544(R14), Z1, Z0; VMOVUPS Z0, 9024(R14); VPSUBD 4608(R14), Z1, Z0; VMOVUPS Z0, 9088(R14); VPSUBD 4672(R14), Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 9152(R14); VPSUBD 4736(R14), Z1, Z0; VMOVUPS Z0, 9216(R14); VMOVUPS 9024(R14), Z0; VPADDD Z19, Z0, Z1; VMOVUPS 9088(R14), Z0
+	VMOVUPS Z0, 9152(R14); VPSUBD 4736(R14), Z1, Z0; VMOVUPS Z0, 9216(R14); VMOVUPS 9024(R14), Z0; VPADDD Z18, Z0, Z1; VMOVUPS 9088(R14), Z0
 #line 18 "kernels.go"
-	VPADDD Z19, Z0, Z2; VMOVUPS 9152(R14), Z0; VPADDD Z19, Z0, Z3; VMOVUPS 9216(R14), Z0; VPADDD Z19, Z0, Z4; VPMOVSXDQ Y1, Z14
+	VPADDD Z18, Z0, Z2; VMOVUPS 9152(R14), Z0; VPADDD Z18, Z0, Z3; VMOVUPS 9216(R14), Z0; VPADDD Z18, Z0, Z4; VPMOVSXDQ Y1, Z14
 #line 18 "kernels.go"
 	VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z12; VPMOVSXDQ Y2, Z13; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z10; VPMOVSXDQ Y3, Z11
 #line 18 "kernels.go"
@@ -5915,25 +5915,25 @@ l39:
 #line 18 "kernels.go"
 	VPORD Z10, Z0, Z10; VMOVUPS 2880(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 2944(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 3008(R14), Z0
 #line 18 "kernels.go"
-	VPORD Z9, Z0, Z9; VMOVUPS 3072(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 11328(R14), Z0; VMOVUPS 6656(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0
+	VPORD Z9, Z0, Z9; VMOVUPS 3072(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 11328(R14), Z0; VMOVUPS 7616(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 11328(R14); VMOVUPS 11392(R14), Z0; VMOVUPS 6720(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 11392(R14)
+	VMOVUPS Z0, 11328(R14); VMOVUPS 11392(R14), Z0; VMOVUPS 7488(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 11392(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11456(R14), Z0; VMOVUPS 6784(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 11456(R14); VMOVUPS 11520(R14), Z0
+	VMOVUPS 11456(R14), Z0; VMOVUPS 7552(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 11456(R14); VMOVUPS 11520(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 6848(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 11520(R14); VMOVUPS 11584(R14), Z0; VMOVUPS 6912(R14), Z1
+	VMOVUPS 7360(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 11520(R14); VMOVUPS 11584(R14), Z0; VMOVUPS 7424(R14), Z1
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 11584(R14); VMOVUPS 11648(R14), Z0; VMOVUPS 6976(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
+	VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 11584(R14); VMOVUPS 11648(R14), Z0; VMOVUPS 7232(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 11648(R14); VMOVUPS 11712(R14), Z0; VMOVUPS 7040(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 11712(R14)
+	VMOVUPS Z0, 11648(R14); VMOVUPS 11712(R14), Z0; VMOVUPS 7296(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 11712(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11776(R14), Z0; VMOVUPS 7104(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 11776(R14)
+	VMOVUPS 11776(R14), Z0; VMOVUPS 6656(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 11776(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 4608(R14), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 4608(R14), Z0
 #line 18 "kernels.go"
 	VPADDD Z1, Z0, Z3; VMOVUPS 4672(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 4736(R14), Z0; VPADDD Z1, Z0, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z15; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 9984(R14); VEXTRACTI64X4 $1, Z2, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z15; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 9984(R14); VEXTRACTI64X4 $1, Z2, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 9856(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 9920(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
@@ -5947,31 +5947,31 @@ l39:
 #line 18 "kernels.go"
 	VPSLLVQ 9664(R14), Z15, Z0; VMOVUPS Z0, 3456(R14); VPSLLVQ 9536(R14), Z15, Z0; VMOVUPS Z0, 3520(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z1; VPSUBD 4544(R14), Z1, Z0; VMOVUPS Z0, 8512(R14); VPSUBD 4608(R14), Z1, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z1; VPSUBD 4544(R14), Z1, Z0; VMOVUPS Z0, 8512(R14); VPSUBD 4608(R14), Z1, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 8576(R14); VPSUBD 4672(R14), Z1, Z0; VMOVUPS Z0, 8640(R14); VPSUBD 4736(R14), Z1, Z0; VMOVUPS Z0, 8704(R14); VMOVUPS 8512(R14), Z0
 #line 18 "kernels.go"
-	VPADDD Z19, Z0, Z1; VMOVUPS 8576(R14), Z0; VPADDD Z19, Z0, Z2; VMOVUPS 8640(R14), Z0; VPADDD Z19, Z0, Z3; VMOVUPS 8704(R14), Z0
+	VPADDD Z18, Z0, Z1; VMOVUPS 8576(R14), Z0; VPADDD Z18, Z0, Z2; VMOVUPS 8640(R14), Z0; VPADDD Z18, Z0, Z3; VMOVUPS 8704(R14), Z0
 #line 18 "kernels.go"
-	VPADDD Z19, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0
+	VPADDD Z18, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y4, Z3; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
 	VPSRLVQ Z13, Z15, Z1; VPSRLVQ Z11, Z15, Z4; VPSRLVQ Z12, Z15, Z11; VPSRLVQ Z9, Z15, Z9; VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z2, Z15, Z2
 #line 18 "kernels.go"
-	VPSRLVQ Z3, Z15, Z3; VPSRLVQ Z0, Z15, Z12; VPORD Z1, Z14, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 3136(R14), Z0; VPORD Z4, Z0, Z0
+	VPSRLVQ Z3, Z15, Z3; VPSRLVQ Z0, Z15, Z12; VPORD Z1, Z14, Z0; VMOVUPS Z0, 6720(R14); VMOVUPS 3136(R14), Z0; VPORD Z4, Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7232(R14); VMOVUPS 3200(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 7296(R14); VMOVUPS 3264(R14), Z0; VPORD Z9, Z0, Z0
+	VMOVUPS Z0, 6784(R14); VMOVUPS 3200(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 6848(R14); VMOVUPS 3264(R14), Z0; VPORD Z9, Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7360(R14); VMOVUPS 3328(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 7424(R14); VMOVUPS 3392(R14), Z0; VPORD Z2, Z0, Z0
+	VMOVUPS Z0, 6912(R14); VMOVUPS 3328(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 6976(R14); VMOVUPS 3392(R14), Z0; VPORD Z2, Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7488(R14); VMOVUPS 3456(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 7552(R14); VMOVUPS 3520(R14), Z0; VPORD Z12, Z0, Z0
+	VMOVUPS Z0, 7040(R14); VMOVUPS 3456(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 3520(R14), Z0; VPORD Z12, Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7616(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2
+	VMOVUPS Z0, 7168(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2
 #line 18 "kernels.go"
 	VMOVUPS 4608(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 4672(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 4736(R14), Z0; VPADDD Z1, Z0, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z16; VPMOVSXDQ Y2, Z9; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z16; VPMOVSXDQ Y2, Z9; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2
 #line 18 "kernels.go"
 	VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4
 #line 18 "kernels.go"
@@ -5981,13 +5981,13 @@ l39:
 #line 18 "kernels.go"
 	VPSLLVQ Z4, Z16, Z0; VMOVUPS Z0, 3840(R14); VPSLLVQ Z12, Z16, Z0; VMOVUPS Z0, 3904(R14); VPSLLVQ Z1, Z16, Z0; VMOVUPS Z0, 3968(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z1; VPSUBD 4544(R14), Z1, Z0; VMOVUPS Z0, 8256(R14); VPSUBD 4608(R14), Z1, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z1; VPSUBD 4544(R14), Z1, Z0; VMOVUPS Z0, 8256(R14); VPSUBD 4608(R14), Z1, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 8320(R14); VPSUBD 4672(R14), Z1, Z0; VMOVUPS Z0, 8384(R14); VPSUBD 4736(R14), Z1, Z0; VMOVUPS Z0, 8448(R14); VMOVUPS 8256(R14), Z0
 #line 18 "kernels.go"
-	VPADDD Z19, Z0, Z1; VMOVUPS 8320(R14), Z0; VPADDD Z19, Z0, Z2; VMOVUPS 8384(R14), Z0; VPADDD Z19, Z0, Z3; VMOVUPS 8448(R14), Z0
+	VPADDD Z18, Z0, Z1; VMOVUPS 8320(R14), Z0; VPADDD Z18, Z0, Z2; VMOVUPS 8384(R14), Z0; VPADDD Z18, Z0, Z3; VMOVUPS 8448(R14), Z0
 #line 18 "kernels.go"
-	VPADDD Z19, Z0, Z4; VPMOVZXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z11; VPMOVZXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0
+	VPADDD Z18, Z0, Z4; VPMOVZXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z11; VPMOVZXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0
 #line 18 "kernels.go"
 	VPMOVZXDQ Y0, Z9; VPMOVZXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y4, Z3; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0
 #line 18 "kernels.go"
@@ -5999,43 +5999,47 @@ l39:
 #line 18 "kernels.go"
 	VPORD Z2, Z0, Z2; VMOVUPS 3904(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 3968(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 11328(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 7168(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 11328(R14); VMOVUPS 11392(R14), Z0; VMOVUPS 7232(R14), Z1
+	VMOVUPS 6720(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 11328(R14); VMOVUPS 11392(R14), Z0; VMOVUPS 6784(R14), Z1
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 11392(R14); VMOVUPS 11456(R14), Z0; VMOVUPS 7296(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0
+	VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 11392(R14); VMOVUPS 11456(R14), Z0; VMOVUPS 6848(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 11456(R14); VMOVUPS 11520(R14), Z0; VMOVUPS 7360(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 11520(R14)
+	VMOVUPS Z0, 11456(R14); VMOVUPS 11520(R14), Z0; VMOVUPS 6912(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 11520(R14)
 #line 18 "kernels.go"
-	VMOVUPS 11584(R14), Z0; VMOVUPS 7424(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 11584(R14); VMOVUPS 11648(R14), Z0
+	VMOVUPS 11584(R14), Z0; VMOVUPS 6976(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 11584(R14); VMOVUPS 11648(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 7488(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 11648(R14); VMOVUPS 11712(R14), Z0; VMOVUPS 7552(R14), Z1
+	VMOVUPS 7040(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 11648(R14); VMOVUPS 11712(R14), Z0; VMOVUPS 7104(R14), Z1
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 11712(R14); VMOVUPS 11776(R14), Z0; VMOVUPS 7616(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0
+	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 11712(R14); VMOVUPS 11776(R14), Z0; VMOVUPS 7168(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 11776(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2
+	VMOVUPS Z0, 11776(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 4544(R14), Z0; VPADDD Z1, Z0, Z2
 #line 18 "kernels.go"
 	VMOVUPS 4608(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 4672(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 4736(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y2, Z9
 #line 18 "kernels.go"
 	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPMOVSXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPSLLVQ Z9, Z18, Z0
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPMOVSXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPSLLVQ Z9, Z19, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7680(R14); VPSLLVQ Z2, Z18, Z0; VMOVUPS Z0, 7744(R14); VPSLLVQ Z10, Z18, Z0; VMOVUPS Z0, 7808(R14); VPSLLVQ Z3, Z18, Z0
+	VMOVUPS Z0, 7680(R14); VPSLLVQ Z2, Z19, Z0; VMOVUPS Z0, 7744(R14); VPSLLVQ Z10, Z19, Z0; VMOVUPS Z0, 7808(R14); VPSLLVQ Z3, Z19, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7872(R14); VPSLLVQ Z11, Z18, Z0; VMOVUPS Z0, 7936(R14); VPSLLVQ Z4, Z18, Z0; VMOVUPS Z0, 8000(R14); VPSLLVQ Z12, Z18, Z0
+	VMOVUPS Z0, 7872(R14); VPSLLVQ Z11, Z19, Z0; VMOVUPS Z0, 7936(R14); VPSLLVQ Z4, Z19, Z0; VMOVUPS Z0, 8000(R14); VPSLLVQ Z12, Z19, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 8064(R14); VPSLLVQ Z1, Z18, Z0; VMOVUPS Z0, 8128(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z14
+	VMOVUPS Z0, 8064(R14); VPSLLVQ Z1, Z19, Z0; VMOVUPS Z0, 8128(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+296(SB), Z14
 #line 18 "kernels.go"
 	VMOVUPS 9280(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 9344(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 9408(R14), Z0; VPADDD Z14, Z0, Z3
 #line 18 "kernels.go"
-	VMOVUPS 9472(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z9; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y2, Z10
+	VMOVUPS 9472(R14), Z0; VPADDD Z14, Z0, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z1, Z0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z11; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z12
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z2, Z0, Z2
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPSRLVQ Z9, Z18, Z0; VMOVUPS Z0, 4800(R14); VPSRLVQ Z1, Z18, Z0; VMOVUPS Z0, 4864(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z3, Z0, Z3
 #line 18 "kernels.go"
-	VPSRLVQ Z10, Z18, Z0; VMOVUPS Z0, 4928(R14); VPSRLVQ Z2, Z18, Z0; VMOVUPS Z0, 4992(R14); VPSRLVQ Z11, Z18, Z0; VMOVUPS Z0, 5056(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z4, Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 6016(R14)
 #line 18 "kernels.go"
-	VPSRLVQ Z3, Z18, Z0; VMOVUPS Z0, 5120(R14); VPSRLVQ Z12, Z18, Z0; VMOVUPS Z0, 5184(R14); VPSRLVQ Z4, Z18, Z0; VMOVUPS Z0, 5248(R14)
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 5888(R14); VPMOVZXDQ Y2, Z0; VMOVUPS Z0, 5952(R14); VEXTRACTI64X4 $1, Z2, Y0
+#line 18 "kernels.go"
+	VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 5504(R14); VPMOVZXDQ Y3, Z0; VMOVUPS Z0, 5568(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 5376(R14); VPMOVZXDQ Y4, Z0; VMOVUPS Z0, 5440(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 4800(R14)
 #line 18 "kernels.go"
 	VPSLLVQ 11264(R14), Z17, Z18; VPSLLVQ 11136(R14), Z17, Z0; VMOVUPS Z0, 1664(R14); VPSLLVQ 11200(R14), Z17, Z0; VMOVUPS Z0, 1728(R14)
 #line 18 "kernels.go"
@@ -6057,23 +6061,23 @@ l39:
 #line 18 "kernels.go"
 	VPORD Z10, Z0, Z10; VMOVUPS 1920(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 1984(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 2048(R14), Z0
 #line 18 "kernels.go"
-	VPORD Z12, Z0, Z12; VMOVUPS 7680(R14), Z0; VMOVUPS 4800(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 7744(R14), Z0
+	VPORD Z12, Z0, Z12; VMOVUPS 7680(R14), Z0; VMOVUPS 6016(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 7744(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 4864(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 7744(R14); VMOVUPS 7808(R14), Z0; VMOVUPS 4928(R14), Z1
+	VMOVUPS 5888(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 7744(R14); VMOVUPS 7808(R14), Z0; VMOVUPS 5952(R14), Z1
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 7808(R14); VMOVUPS 7872(R14), Z0; VMOVUPS 4992(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0
+	VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 7808(R14); VMOVUPS 7872(R14), Z0; VMOVUPS 5504(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7872(R14); VMOVUPS 7936(R14), Z0; VMOVUPS 5056(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 7936(R14)
+	VMOVUPS Z0, 7872(R14); VMOVUPS 7936(R14), Z0; VMOVUPS 5568(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 7936(R14)
 #line 18 "kernels.go"
-	VMOVUPS 8000(R14), Z0; VMOVUPS 5120(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 8064(R14), Z0
+	VMOVUPS 8000(R14), Z0; VMOVUPS 5376(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 8064(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 5184(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8128(R14), Z0; VMOVUPS 5248(R14), Z1
+	VMOVUPS 5440(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8128(R14), Z0; VMOVUPS 4800(R14), Z1
 #line 18 "kernels.go"
 	VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 8128(R14); VPSLLVQ 10688(R14), Z15, Z17; VPSLLVQ 10560(R14), Z15, Z18; VPSLLVQ 10624(R14), Z15, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 2112(R14); VPSLLVQ 10368(R14), Z15, Z0; VMOVUPS Z0, 2176(R14); VPSLLVQ 10432(R14), Z15, Z0; VMOVUPS Z0, 2240(R14)
 #line 18 "kernels.go"
-	VPSLLVQ 10240(R14), Z15, Z0; VMOVUPS Z0, 2304(R14); VPSLLVQ 10304(R14), Z15, Z0; VMOVUPS Z0, 2368(R14); VPSLLVQ 10112(R14), Z15, Z0
+	VPSLLVQ 10240(R14), Z15, Z0; VMOVUPS Z0, 2304(R14); VPSLLVQ 10304(R14), Z15, Z0; VMOVUPS Z0, 2368(R14); VPSLLVQ 10176(R14), Z15, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 2432(R14); VMOVUPS 8512(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 8576(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 8640(R14), Z0
 #line 18 "kernels.go"
@@ -6083,15 +6087,15 @@ l39:
 #line 18 "kernels.go"
 	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z15, Z1; VPSRLVQ Z11, Z15, Z4; VPSRLVQ Z12, Z15, Z11; VPSRLVQ Z9, Z15, Z9
 #line 18 "kernels.go"
-	VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z2, Z15, Z2; VPSRLVQ Z3, Z15, Z3; VPSRLVQ Z0, Z15, Z12; VPORD Z1, Z17, Z0; VMOVUPS Z0, 5312(R14)
+	VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z2, Z15, Z2; VPSRLVQ Z3, Z15, Z3; VPSRLVQ Z0, Z15, Z12; VPORD Z1, Z17, Z0; VMOVUPS Z0, 4864(R14)
 #line 18 "kernels.go"
-	VPORD Z4, Z18, Z0; VMOVUPS Z0, 5376(R14); VMOVUPS 2112(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 5440(R14); VMOVUPS 2176(R14), Z0
+	VPORD Z4, Z18, Z0; VMOVUPS Z0, 4928(R14); VMOVUPS 2112(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 4992(R14); VMOVUPS 2176(R14), Z0
 #line 18 "kernels.go"
-	VPORD Z9, Z0, Z0; VMOVUPS Z0, 5504(R14); VMOVUPS 2240(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 5568(R14); VMOVUPS 2304(R14), Z0
+	VPORD Z9, Z0, Z0; VMOVUPS Z0, 5056(R14); VMOVUPS 2240(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 5120(R14); VMOVUPS 2304(R14), Z0
 #line 18 "kernels.go"
-	VPORD Z2, Z0, Z0; VMOVUPS Z0, 5632(R14); VMOVUPS 2368(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 5696(R14); VMOVUPS 2432(R14), Z0
+	VPORD Z2, Z0, Z0; VMOVUPS Z0, 5184(R14); VMOVUPS 2368(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 5248(R14); VMOVUPS 2432(R14), Z0
 #line 18 "kernels.go"
-	VPORD Z12, Z0, Z0; VMOVUPS Z0, 5760(R14); VPSLLVQ 9984(R14), Z16, Z17; VPSLLVQ 9856(R14), Z16, Z18; VPSLLVQ 9920(R14), Z16, Z19
+	VPORD Z12, Z0, Z0; VMOVUPS Z0, 5312(R14); VPSLLVQ 9984(R14), Z16, Z17; VPSLLVQ 9856(R14), Z16, Z18; VPSLLVQ 9920(R14), Z16, Z19
 #line 18 "kernels.go"
 	VPSLLVQ 9728(R14), Z16, Z0; VMOVUPS Z0, 13376(R14); VPSLLVQ 9792(R14), Z16, Z0; VMOVUPS Z0, 2496(R14); VPSLLVQ 9600(R14), Z16, Z0
 #line 18 "kernels.go"
@@ -6111,21 +6115,21 @@ l39:
 #line 18 "kernels.go"
 	VPORD Z9, Z0, Z9; VMOVUPS 2624(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 2688(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 7680(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 5312(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 7744(R14), Z0; VMOVUPS 5376(R14), Z1
+	VMOVUPS 4864(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 7744(R14), Z0; VMOVUPS 4928(R14), Z1
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 7744(R14); VMOVUPS 7808(R14), Z0; VMOVUPS 5440(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
+	VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 7744(R14); VMOVUPS 7808(R14), Z0; VMOVUPS 4992(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 7808(R14); VMOVUPS 7872(R14), Z0; VMOVUPS 5504(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 7872(R14)
+	VMOVUPS Z0, 7808(R14); VMOVUPS 7872(R14), Z0; VMOVUPS 5056(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 7872(R14)
 #line 18 "kernels.go"
-	VMOVUPS 7936(R14), Z0; VMOVUPS 5568(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 7936(R14); VMOVUPS 8000(R14), Z0
+	VMOVUPS 7936(R14), Z0; VMOVUPS 5120(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 7936(R14); VMOVUPS 8000(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 5632(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 8064(R14), Z0; VMOVUPS 5696(R14), Z1
+	VMOVUPS 5184(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 8064(R14), Z0; VMOVUPS 5248(R14), Z1
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8128(R14), Z0; VMOVUPS 5760(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0
+	VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8128(R14), Z0; VMOVUPS 5312(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 8128(R14); VMOVUPS 10048(R14), Z0; VPMOVZXDQ Y0, Z12; VMOVUPS 10048(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z11
 #line 18 "kernels.go"
-	VMOVUPS 10176(R14), Z0; VPMOVZXDQ Y0, Z10; VMOVUPS 10176(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z4; VMOVUPS 10496(R14), Z0
+	VMOVUPS 10112(R14), Z0; VPMOVZXDQ Y0, Z10; VMOVUPS 10112(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z4; VMOVUPS 10496(R14), Z0
 #line 18 "kernels.go"
 	VPMOVZXDQ Y0, Z9; VMOVUPS 10496(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z2; VMOVUPS 10752(R14), Z0; VPMOVZXDQ Y0, Z3
 #line 18 "kernels.go"
@@ -6141,13 +6145,13 @@ l39:
 #line 18 "kernels.go"
 	VPSRLQ $32, Z0, Z1; VMOVUPS 8064(R14), Z0; VPSRLQ $32, Z0, Z11; VMOVUPS 8128(R14), Z0; VPSRLQ $32, Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+296(SB), Z17; VPERMT2D Z9, Z17, Z3; VPERMT2D Z2, Z17, Z4; VPERMT2D Z1, Z17, Z10
+	VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+304(SB), Z17; VPERMT2D Z9, Z17, Z3; VPERMT2D Z2, Z17, Z4; VPERMT2D Z1, Z17, Z10
 #line 18 "kernels.go"
 	VPERMT2D Z0, Z17, Z11; VMOVUPS 10048(R14), Z0; VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, 10048(R14), Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z0, Z1, Z9
 #line 18 "kernels.go"
-	KMOVQ volley_sinFloat32Kernel_AVX512Data<>+360(SB), K1; VPSHUFD $0xf5, Z2, K1, Z9; VMOVUPS 10176(R14), Z0; VPMULUDQ Z4, Z0, Z2
+	KMOVQ volley_sinFloat32Kernel_AVX512Data<>+368(SB), K1; VPSHUFD $0xf5, Z2, K1, Z9; VMOVUPS 10112(R14), Z0; VPMULUDQ Z4, Z0, Z2
 #line 18 "kernels.go"
-	VPSHUFD $0xf5, 10176(R14), Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z0, Z1, Z4; VPSHUFD $0xf5, Z2, K1, Z4; VMOVUPS 10496(R14), Z0
+	VPSHUFD $0xf5, 10112(R14), Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z0, Z1, Z4; VPSHUFD $0xf5, Z2, K1, Z4; VMOVUPS 10496(R14), Z0
 #line 18 "kernels.go"
 	VPMULUDQ Z10, Z0, Z3; VPSHUFD $0xf5, 10496(R14), Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z0, Z1, Z2; VPSHUFD $0xf5, Z3, K1, Z2
 #line 18 "kernels.go"
@@ -6163,7 +6167,7 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS 6272(R14), Z0; VPADDQ Z12, Z0, Z0; VMOVUPS Z0, 1536(R14); VMOVUPS 6336(R14), Z0; VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 1600(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+368(SB), Z1; VPADDQ Z1, Z14, Z2; VPADDQ Z1, Z15, Z3; VPADDQ Z1, Z16, Z13
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+376(SB), Z1; VPADDQ Z1, Z14, Z2; VPADDQ Z1, Z15, Z3; VPADDQ Z1, Z16, Z13
 #line 18 "kernels.go"
 	VMOVUPS 1344(R14), Z0; VPADDQ Z1, Z0, Z10; VMOVUPS 1408(R14), Z0; VPADDQ Z1, Z0, Z4; VMOVUPS 1472(R14), Z0; VPADDQ Z1, Z0, Z12
 #line 18 "kernels.go"
@@ -6193,7 +6197,7 @@ l39:
 #line 18 "kernels.go"
 	VSUBPS Z23, Z23, Z0; VMOVUPS Z0, 1152(R14); VSUBPS Z24, Z24, Z0; VMOVUPS Z0, 1216(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+376(SB), Z1; VMOVUPS 1024(R14), Z0; VFMADD231PS Z1, Z3, Z0; VMOVUPS Z0, 1024(R14)
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+384(SB), Z1; VMOVUPS 1024(R14), Z0; VFMADD231PS Z1, Z3, Z0; VMOVUPS Z0, 1024(R14)
 #line 18 "kernels.go"
 	VMOVUPS 1088(R14), Z0; VFMADD231PS Z1, Z4, Z0; VMOVUPS Z0, 1088(R14); VMOVUPS 1152(R14), Z0; VFMADD231PS Z1, Z2, Z0; VMOVUPS Z0, 1152(R14)
 #line 18 "kernels.go"
@@ -6203,13 +6207,13 @@ l39:
 #line 18 "kernels.go"
 	VPSRAQ $16, Z0, Z2; VMOVUPS 4352(R14), Z0; VPSRAQ $16, Z0, Z4; VMOVUPS 4416(R14), Z0; VPSRAQ $16, Z0, Z1; VMOVUPS 4480(R14), Z0
 #line 18 "kernels.go"
-	VPSRAQ $16, Z0, Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+384(SB), Z0; VPANDD Z0, Z9, Z9; VPANDD Z0, Z11, Z11; VPANDD Z0, Z3, Z3
+	VPSRAQ $16, Z0, Z12; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+392(SB), Z0; VPANDD Z0, Z9, Z9; VPANDD Z0, Z11, Z11; VPANDD Z0, Z3, Z3
 #line 18 "kernels.go"
 	VPANDD Z0, Z10, Z10; VPANDD Z0, Z2, Z2; VPANDD Z0, Z4, Z4; VPANDD Z0, Z1, Z1; VPANDD Z0, Z12, Z0; VPERMT2D Z11, Z17, Z9; VPERMT2D Z10, Z17, Z3
 #line 18 "kernels.go"
 	VPERMT2D Z4, Z17, Z2; VPERMT2D Z0, Z17, Z1; VCVTDQ2PS Z9, Z0; VCVTDQ2PS Z3, Z3; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z1, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+392(SB), Z1; VMULPS Z1, Z0, Z18; VMULPS Z1, Z3, Z19; VMULPS Z1, Z2, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+400(SB), Z1; VMULPS Z1, Z0, Z18; VMULPS Z1, Z3, Z19; VMULPS Z1, Z2, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 13312(R14); VMULPS Z1, Z4, Z0; VMOVUPS Z0, 448(R14); VMOVUPS 1024(R14), Z0; VADDPS Z18, Z0, Z0; VMOVUPS Z0, 512(R14)
 #line 18 "kernels.go"
@@ -6225,11 +6229,11 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS 1152(R14), Z0; VSUBPS Z3, Z0, Z15; VMOVUPS 1216(R14), Z0; VSUBPS Z4, Z0, Z16; VSUBPS Z12, Z18, Z1; VSUBPS Z9, Z19, Z2
 #line 18 "kernels.go"
-	VMOVUPS 13312(R14), Z0; VSUBPS Z10, Z0, Z3; VMOVUPS 448(R14), Z0; VSUBPS Z11, Z0, Z4; VADDPS Z1, Z13, Z0; VMOVUPS Z0, 5824(R14)
+	VMOVUPS 13312(R14), Z0; VSUBPS Z10, Z0, Z3; VMOVUPS 448(R14), Z0; VSUBPS Z11, Z0, Z4; VADDPS Z1, Z13, Z0; VMOVUPS Z0, 5632(R14)
 #line 18 "kernels.go"
-	VADDPS Z2, Z14, Z0; VMOVUPS Z0, 5888(R14); VADDPS Z3, Z15, Z0; VMOVUPS Z0, 5952(R14); VADDPS Z4, Z16, Z0; VMOVUPS Z0, 6016(R14)
+	VADDPS Z2, Z14, Z0; VMOVUPS Z0, 5696(R14); VADDPS Z3, Z15, Z0; VMOVUPS Z0, 5760(R14); VADDPS Z4, Z16, Z0; VMOVUPS Z0, 5824(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+400(SB), Z1; VMOVUPS 4032(R14), Z0; VPANDD Z1, Z0, Z11; VMOVUPS 4096(R14), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+408(SB), Z1; VMOVUPS 4032(R14), Z0; VPANDD Z1, Z0, Z11; VMOVUPS 4096(R14), Z0
 #line 18 "kernels.go"
 	VPANDD Z1, Z0, Z12; VMOVUPS 4160(R14), Z0; VPANDD Z1, Z0, Z9; VMOVUPS 4224(R14), Z0; VPANDD Z1, Z0, Z10; VMOVUPS 4288(R14), Z0
 #line 18 "kernels.go"
@@ -6237,7 +6241,7 @@ l39:
 #line 18 "kernels.go"
 	VPANDD Z1, Z0, Z0; VPERMT2D Z12, Z17, Z11; VPERMT2D Z10, Z17, Z9; VPERMT2D Z3, Z17, Z4; VPERMT2D Z0, Z17, Z2; VCVTDQ2PS Z11, Z1
 #line 18 "kernels.go"
-	VCVTDQ2PS Z9, Z3; VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+408(SB), Z0; VMULPS Z0, Z1, Z16
+	VCVTDQ2PS Z9, Z3; VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+416(SB), Z0; VMULPS Z0, Z1, Z16
 #line 18 "kernels.go"
 	VMULPS Z0, Z3, Z17; VMULPS Z0, Z4, Z18; VMULPS Z0, Z2, Z0; VMOVUPS Z0, 13248(R14); VMOVUPS 512(R14), Z0; VADDPS Z16, Z0, Z0
 #line 18 "kernels.go"
@@ -6255,11 +6259,11 @@ l39:
 #line 18 "kernels.go"
 	VSUBPS Z11, Z18, Z3; VMOVUPS 13248(R14), Z0; VSUBPS Z12, Z0, Z0; VADDPS Z1, Z14, Z1; VADDPS Z2, Z10, Z2; VADDPS Z3, Z9, Z3; VADDPS Z0, Z4, Z4
 #line 18 "kernels.go"
-	VMOVUPS 5824(R14), Z0; VADDPS Z1, Z0, Z17; VMOVUPS 5888(R14), Z0; VADDPS Z2, Z0, Z16; VMOVUPS 5952(R14), Z0; VADDPS Z3, Z0, Z14
+	VMOVUPS 5632(R14), Z0; VADDPS Z1, Z0, Z17; VMOVUPS 5696(R14), Z0; VADDPS Z2, Z0, Z16; VMOVUPS 5760(R14), Z0; VADDPS Z3, Z0, Z14
 #line 18 "kernels.go"
-	VMOVUPS 6016(R14), Z0; VADDPS Z4, Z0, Z15; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+416(SB), Z1
+	VMOVUPS 5824(R14), Z0; VADDPS Z4, Z0, Z15; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z21; VPTERNLOGD $0x6a, Z0, Z1, Z22
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z21; VPTERNLOGD $0x6a, Z0, Z1, Z22
 #line 18 "kernels.go"
 	VPTERNLOGD $0x6a, Z0, Z1, Z23; VPTERNLOGD $0x6a, Z0, Z1, Z24; VMOVUPS 8768(R14), Z0; VMULPS Z21, Z0, Z2; VMOVUPS 8832(R14), Z0
 #line 18 "kernels.go"
@@ -6275,13 +6279,13 @@ l39:
 #line 18 "kernels.go"
 	VSUBPS Z0, Z17, Z18; VSUBPS Z1, Z16, Z19; VSUBPS Z2, Z14, Z0; VMOVUPS Z0, 13184(R14); VSUBPS Z3, Z15, Z0; VMOVUPS Z0, 1280(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z1; VMULPS Z1, Z13, Z14; VMULPS Z1, Z12, Z15; VMULPS Z1, Z11, Z16
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+440(SB), Z1; VMULPS Z1, Z13, Z14; VMULPS Z1, Z12, Z15; VMULPS Z1, Z11, Z16
 #line 18 "kernels.go"
 	VMULPS Z1, Z10, Z17; VMOVUPS Z14, Z9; VFMSUB231PS Z1, Z13, Z9; VMOVUPS Z15, Z4; VFMSUB231PS Z1, Z12, Z4; VMOVUPS Z16, Z3
 #line 18 "kernels.go"
 	VFMSUB231PS Z1, Z11, Z3; VMOVUPS Z17, Z2; VFMSUB231PS Z1, Z10, Z2; VFMADD231PS Z1, Z18, Z9; VFMADD231PS Z1, Z19, Z4; VMOVUPS 13184(R14), Z0
 #line 18 "kernels.go"
-	VFMADD231PS Z1, Z0, Z3; VMOVUPS 1280(R14), Z0; VFMADD231PS Z1, Z0, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+440(SB), Z0
+	VFMADD231PS Z1, Z0, Z3; VMOVUPS 1280(R14), Z0; VFMADD231PS Z1, Z0, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+448(SB), Z0
 #line 18 "kernels.go"
 	VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z12, Z4; VFMADD231PS Z0, Z11, Z3; VFMADD231PS Z0, Z10, Z2; VADDPS Z9, Z14, Z0; VADDPS Z4, Z15, Z1
 #line 18 "kernels.go"
@@ -6291,31 +6295,31 @@ l39:
 #line 18 "kernels.go"
 	VMOVUPS 6592(R14), Z0; VPSLLD $31, Z0, Z0; VPCMPD $1, 8192(R14), Z3, K2; VPCMPD $1, 8192(R14), Z2, K7; VPCMPD $1, 8192(R14), Z1, K1
 #line 18 "kernels.go"
-	KMOVQ K1, 13120(R14); VPCMPD $1, 8192(R14), Z0, K1; KMOVQ K1, 384(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z0
+	KMOVQ K1, 13120(R14); VPCMPD $1, 8192(R14), Z0, K1; KMOVQ K1, 384(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z0
 #line 18 "kernels.go"
 	VPBLENDMD Z0, Z4, K2, Z21; VPBLENDMD Z0, Z9, K7, Z22; KMOVQ 13120(R14), K1; VPBLENDMD Z0, Z10, K1, Z19; KMOVQ 384(R14), K1
 #line 18 "kernels.go"
 	VPBLENDMD Z0, Z11, K1, Z18; VMULPS Z4, Z4, Z14; VMULPS Z9, Z9, Z15; VMULPS Z10, Z10, Z16; VMULPS Z11, Z11, Z17
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+448(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+456(SB), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+456(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+464(SB), Z0
 #line 18 "kernels.go"
 	VPBLENDMD Z1, Z0, K2, Z12; VPBLENDMD Z1, Z0, K7, Z13; KMOVQ 13120(R14), K1; VPBLENDMD Z1, Z0, K1, Z10; KMOVQ 384(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMD Z1, Z0, K1, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+464(SB), Z1
+	VPBLENDMD Z1, Z0, K1, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+472(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+472(SB), Z0; VPBLENDMD Z1, Z0, K2, Z4; VPBLENDMD Z1, Z0, K7, Z11; KMOVQ 13120(R14), K1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+480(SB), Z0; VPBLENDMD Z1, Z0, K2, Z4; VPBLENDMD Z1, Z0, K7, Z11; KMOVQ 13120(R14), K1
 #line 18 "kernels.go"
 	VPBLENDMD Z1, Z0, K1, Z3; KMOVQ 384(R14), K1; VPBLENDMD Z1, Z0, K1, Z2; VFMADD231PS Z14, Z12, Z4; VFMADD231PS Z15, Z13, Z11
 #line 18 "kernels.go"
-	VFMADD231PS Z16, Z10, Z3; VFMADD231PS Z17, Z9, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+480(SB), Z1
+	VFMADD231PS Z16, Z10, Z3; VFMADD231PS Z17, Z9, Z2; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+488(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+488(SB), Z0; VPBLENDMD Z1, Z0, K2, Z12; VPBLENDMD Z1, Z0, K7, Z13; KMOVQ 13120(R14), K1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+496(SB), Z0; VPBLENDMD Z1, Z0, K2, Z12; VPBLENDMD Z1, Z0, K7, Z13; KMOVQ 13120(R14), K1
 #line 18 "kernels.go"
 	VPBLENDMD Z1, Z0, K1, Z10; KMOVQ 384(R14), K1; VPBLENDMD Z1, Z0, K1, Z9; VFMADD231PS Z14, Z4, Z12; VFMADD231PS Z15, Z11, Z13
 #line 18 "kernels.go"
-	VFMADD231PS Z16, Z3, Z10; VFMADD231PS Z17, Z2, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+496(SB), Z1
+	VFMADD231PS Z16, Z3, Z10; VFMADD231PS Z17, Z2, Z9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+504(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+504(SB), Z0; VPBLENDMD Z1, Z0, K2, Z3; VPBLENDMD Z1, Z0, K7, Z4; KMOVQ 13120(R14), K1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+512(SB), Z0; VPBLENDMD Z1, Z0, K2, Z3; VPBLENDMD Z1, Z0, K7, Z4; KMOVQ 13120(R14), K1
 #line 18 "kernels.go"
 	VPBLENDMD Z1, Z0, K1, Z2; KMOVQ 384(R14), K1; VPBLENDMD Z1, Z0, K1, Z0; VFMADD231PS Z14, Z12, Z3; VFMADD231PS Z15, Z13, Z4
 #line 18 "kernels.go"
@@ -6329,11 +6333,11 @@ l39:
 #line 18 "kernels.go"
 	VPXORD Z1, Z21, Z1; VPXORD Z2, Z22, Z2; VPXORD Z3, Z19, Z3; VPXORD Z0, Z18, Z0; VPBLENDMD Z1, Z5, K3, Z5; VPBLENDMD Z2, Z6, K4, Z6
 #line 18 "kernels.go"
-	VPBLENDMD Z3, Z7, K5, Z7; VPBLENDMD Z0, Z8, K6, Z8; JMP l38
-l40:
+	VPBLENDMD Z3, Z7, K5, Z7; VPBLENDMD Z0, Z8, K6, Z8; JMP l37
+l39:
 #line 18 "kernels.go"
-	VMOVNTPS Z5, (R9)(R10*4); VMOVNTPS Z6, 64(R9)(R10*4); VMOVNTPS Z7, 128(R9)(R10*4); VMOVNTPS Z8, 192(R9)(R10*4); JMP l41
-l43:
+	VMOVNTPS Z5, (R9)(R10*4); VMOVNTPS Z6, 64(R9)(R10*4); VMOVNTPS Z7, 128(R9)(R10*4); VMOVNTPS Z8, 192(R9)(R10*4); JMP l40
+l42:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6342,10 +6346,10 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
-l46:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
+l45:
 #line 18 "kernels.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l49; MOVQ $16, R10; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z20
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l48; MOVQ $16, R10; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+104(SB), Z20
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
@@ -6362,7 +6366,7 @@ l46:
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+80(SB), Z10; VPXORD X9, X9, X9; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+88(SB), Z8
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+96(SB), Z7; MOVQ 24(BX), SI
-l51:
+l50:
 #line 18 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z20, K1; VMOVDQU32.Z (R8)(DI*4), K1, Z5
 #line 18 "kernels.go"
@@ -6372,15 +6376,15 @@ l51:
 #line 18 "kernels.go"
 	VFMADD213PS Z11, Z2, Z0; VMOVUPS Z10, Z1; VFMADD213PS Z9, Z3, Z1; VFMADD231PS Z0, Z3, Z1; VFNMADD231PS Z1, Z2, Z3; VPSLLD $31, Z4, Z0
 #line 18 "kernels.go"
-	VPXORD Z0, Z3, Z2; VPANDD Z8, Z5, Z1; VPCMPD $1, Z1, Z7, K1, K2; KORTESTW K2, K2; JNE l55
-l54:
+	VPXORD Z0, Z3, Z2; VPANDD Z8, Z5, Z1; VPCMPD $1, Z1, Z7, K1, K2; KORTESTW K2, K2; JNE l54
+l53:
 #line 18 "kernels.go"
-	VMOVDQU32 Z2, K1, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l50; SUBQ $596, R9; JGE l51; JMP l56
-l50:
+	VMOVDQU32 Z2, K1, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l49; SUBQ $594, R9; JGE l50; JMP l55
 l49:
+l48:
 #line 18 "kernels.go"
-	MOVQ 32(SP), DI; JMP l47
-l55:
+	MOVQ 32(SP), DI; JMP l46
+l54:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+168(SB), Z0; VPANDD Z0, Z5, Z3
 #line 18 "kernels.go"
@@ -6388,120 +6392,120 @@ l55:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+184(SB), Z0; VPADDD Z0, Z21, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z25; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12800(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+192(SB), Z28; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12800(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 18 "kernels.go"
-	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 12672(R14); VPSLLVQ 12800(R14), Z25, Z0; VMOVUPS Z0, 12992(R14); VPSLLVQ 12672(R14), Z25, Z0
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 12672(R14); VPSLLVQ 12800(R14), Z28, Z0; VMOVUPS Z0, 12992(R14); VPSLLVQ 12672(R14), Z28, Z0
 #line 18 "kernels.go"
 	VMOVUPS Z0, 13056(R14); VPXORD X0, X0, X0; VPSUBD Z21, Z0, Z0; VMOVUPS Z0, 12160(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z24; VMOVUPS 12160(R14), Z0; VPADDD Z24, Z0, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+200(SB), Z24; VMOVUPS 12160(R14), Z0; VPADDD Z24, Z0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z25, Z22; VPSRLVQ Z0, Z25, Z23
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z1, Z0, Z0; VPMOVZXDQ Y0, Z22; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPADDD Z0, Z21, Z1
+	VPMOVZXDQ Y0, Z23; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z0; VPADDD Z0, Z21, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+216(SB), Z26; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12544(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z26; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12544(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 12416(R14); VPSLLVQ 12544(R14), Z26, Z3; VPSLLVQ 12416(R14), Z26, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+224(SB), Z0; VPSUBD Z21, Z0, Z31; VPADDD Z24, Z31, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z0; VPSUBD Z21, Z0, Z31; VPADDD Z24, Z31, Z0; VPMOVSXDQ Y0, Z1
 #line 18 "kernels.go"
 	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z26, Z1; VPSRLVQ Z0, Z26, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z4, Z3
 #line 18 "kernels.go"
 	VMOVUPS 12992(R14), Z0; VPTERNLOGD $0xfe, Z1, Z22, Z0; VMOVUPS Z0, 12992(R14); VMOVUPS 13056(R14), Z0; VPTERNLOGD $0xfe, Z3, Z23, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 13056(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+232(SB), Z0; VPADDD Z0, Z21, Z1
+	VMOVUPS Z0, 13056(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z0; VPADDD Z0, Z21, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+240(SB), Z23; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12032(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z23; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 12032(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 18 "kernels.go"
 	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 11904(R14); VPSLLVQ 12032(R14), Z23, Z3; VPSLLVQ 11904(R14), Z23, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+248(SB), Z0; VPSUBD Z21, Z0, Z30; VPADDD Z24, Z30, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPSUBD Z21, Z0, Z30; VPADDD Z24, Z30, Z0; VPMOVSXDQ Y0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z3, Z27; VPORD Z0, Z4, Z28
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z3, Z25; VPORD Z0, Z4, Z27
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+256(SB), Z0; VPADDD Z0, Z21, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z0; VPADDD Z0, Z21, Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+264(SB), Z22; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z22; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
-	VPSLLVQ Z1, Z22, Z3; VPSLLVQ Z0, Z22, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+272(SB), Z0; VPSUBD Z21, Z0, Z29
+	VPSLLVQ Z1, Z22, Z3; VPSLLVQ Z0, Z22, Z4; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z0; VPSUBD Z21, Z0, Z29
 #line 18 "kernels.go"
 	VPADDD Z24, Z29, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ Z1, Z22, Z1; VPSRLVQ Z0, Z22, Z0; VPORD Z1, Z3, Z1
 #line 18 "kernels.go"
-	VPORD Z0, Z4, Z3; VMOVUPS 12992(R14), Z0; VPTERNLOGD $0xfe, Z1, Z27, Z0; VMOVUPS Z0, 12992(R14); VMOVUPS 13056(R14), Z0
+	VPORD Z0, Z4, Z3; VMOVUPS 12992(R14), Z0; VPTERNLOGD $0xfe, Z1, Z25, Z0; VMOVUPS Z0, 12992(R14); VMOVUPS 13056(R14), Z0
 #line 18 "kernels.go"
-	VPTERNLOGD $0xfe, Z3, Z28, Z0; VMOVUPS Z0, 13056(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+280(SB), Z0; VPADDD Z0, Z21, Z0
+	VPTERNLOGD $0xfe, Z3, Z27, Z0; VMOVUPS Z0, 13056(R14); VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z0; VPADDD Z0, Z21, Z0
 #line 18 "kernels.go"
-	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLVQ Z1, Z25, Z27; VPSLLVQ Z0, Z25, Z28
+	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLVQ Z1, Z28, Z27; VPSLLVQ Z0, Z28, Z28
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+288(SB), Z3; VMOVUPS 12160(R14), Z0; VPADDD Z3, Z0, Z0; VPMOVSXDQ Y0, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+296(SB), Z3; VMOVUPS 12160(R14), Z0; VPADDD Z3, Z0, Z1
 #line 18 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z25, Z24; VPSRLVQ Z0, Z25, Z25; VPSLLVQ 12800(R14), Z26, Z4
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+208(SB), Z0; VPSRLVD Z1, Z0, Z0; VPMOVZXDQ Y0, Z25; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPSLLVQ 12672(R14), Z26, Z21; VPADDD Z3, Z31, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z26, Z1
+	VPMOVZXDQ Y0, Z24; VPSLLVQ 12800(R14), Z26, Z4; VPSLLVQ 12672(R14), Z26, Z21; VPADDD Z3, Z31, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPSRLVQ Z0, Z26, Z0; VPORD Z1, Z4, Z1; VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z24, Z27; VPTERNLOGD $0xfe, Z0, Z25, Z28
+	VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z26, Z1; VPSRLVQ Z0, Z26, Z0; VPORD Z1, Z4, Z1; VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z25, Z27
 #line 18 "kernels.go"
-	VPSLLVQ 12544(R14), Z23, Z4; VPSLLVQ 12416(R14), Z23, Z21; VPADDD Z3, Z30, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPTERNLOGD $0xfe, Z0, Z24, Z28; VPSLLVQ 12544(R14), Z23, Z4; VPSLLVQ 12416(R14), Z23, Z21; VPADDD Z3, Z30, Z0; VPMOVSXDQ Y0, Z1
 #line 18 "kernels.go"
-	VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z4, Z23; VPORD Z0, Z21, Z24; VPSLLVQ 12032(R14), Z22, Z4; VPSLLVQ 11904(R14), Z22, Z21
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z23, Z1; VPSRLVQ Z0, Z23, Z0; VPORD Z1, Z4, Z23; VPORD Z0, Z21, Z24
 #line 18 "kernels.go"
-	VPADDD Z3, Z29, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z22, Z1; VPSRLVQ Z0, Z22, Z0; VPORD Z1, Z4, Z1
+	VPSLLVQ 12032(R14), Z22, Z4; VPSLLVQ 11904(R14), Z22, Z21; VPADDD Z3, Z29, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
 #line 18 "kernels.go"
-	VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z23, Z27; VPTERNLOGD $0xfe, Z0, Z24, Z28; VMOVUPS 12288(R14), Z0; VPMOVZXDQ Y0, Z1
+	VPSRLVQ Z1, Z22, Z1; VPSRLVQ Z0, Z22, Z0; VPORD Z1, Z4, Z1; VPORD Z0, Z21, Z0; VPTERNLOGD $0xfe, Z1, Z23, Z27; VPTERNLOGD $0xfe, Z0, Z24, Z28
 #line 18 "kernels.go"
-	VMOVUPS 12288(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 12992(R14), Z1, Z21; VPMULLQ 13056(R14), Z0, Z22
+	VMOVUPS 12288(R14), Z0; VPMOVZXDQ Y0, Z1; VMOVUPS 12288(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 12992(R14), Z1, Z21
 #line 18 "kernels.go"
-	VPSRLQ $32, Z27, Z1; VPSRLQ $32, Z28, Z0; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+296(SB), Z24; VPERMT2D Z0, Z24, Z1
+	VPMULLQ 13056(R14), Z0, Z22; VPSRLQ $32, Z27, Z1; VPSRLQ $32, Z28, Z0; VMOVUPS volley_sinFloat32Kernel_AVX512Data<>+304(SB), Z24
 #line 18 "kernels.go"
-	VMOVUPS 12288(R14), Z0; VPMULUDQ Z1, Z0, Z4; VPSHUFD $0xf5, 12288(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
+	VPERMT2D Z0, Z24, Z1; VMOVUPS 12288(R14), Z0; VPMULUDQ Z1, Z0, Z4; VPSHUFD $0xf5, 12288(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
 #line 18 "kernels.go"
-	KMOVQ volley_sinFloat32Kernel_AVX512Data<>+360(SB), K3; VPSHUFD $0xf5, Z4, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
+	KMOVQ volley_sinFloat32Kernel_AVX512Data<>+368(SB), K3; VPSHUFD $0xf5, Z4, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0
 #line 18 "kernels.go"
-	VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z21, Z4; VPADDQ Z0, Z22, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+368(SB), Z0; VPADDQ Z0, Z4, Z1
+	VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z21, Z4; VPADDQ Z0, Z22, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+376(SB), Z0; VPADDQ Z0, Z4, Z1
 #line 18 "kernels.go"
 	VPADDQ Z0, Z21, Z3; VPSRLQ $62, Z1, Z0; VPSRLQ $62, Z3, Z1; VPERMT2D Z1, Z24, Z0; VCVTDQ2PS Z0, Z26; VPSLLQ $2, Z4, Z22; VPSLLQ $2, Z21, Z23
 #line 18 "kernels.go"
 	VPSRAQ $40, Z22, Z0; VPSRAQ $40, Z23, Z1; VPERMT2D Z1, Z24, Z0; VCVTDQ2PS Z0, Z1; VSUBPS Z5, Z5, Z21
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+376(SB), Z0; VFMADD231PS Z0, Z1, Z21; VPSRAQ $16, Z22, Z1; VPSRAQ $16, Z23, Z3
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+384(SB), Z0; VFMADD231PS Z0, Z1, Z21; VPSRAQ $16, Z22, Z1; VPSRAQ $16, Z23, Z3
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+384(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+392(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+392(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z21, Z3; VSUBPS Z21, Z3, Z0; VSUBPS Z0, Z3, Z4
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+400(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z21, Z3; VSUBPS Z21, Z3, Z0; VSUBPS Z0, Z3, Z4
 #line 18 "kernels.go"
-	VSUBPS Z4, Z21, Z4; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z4, Z25; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+400(SB), Z0; VPANDD Z0, Z22, Z1
+	VSUBPS Z4, Z21, Z4; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z4, Z25; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+408(SB), Z0; VPANDD Z0, Z22, Z1
 #line 18 "kernels.go"
-	VPANDD Z0, Z23, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+408(SB), Z0; VMULPS Z0, Z1, Z1
+	VPANDD Z0, Z23, Z0; VPERMT2D Z0, Z24, Z1; VCVTDQ2PS Z1, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+416(SB), Z0; VMULPS Z0, Z1, Z1
 #line 18 "kernels.go"
 	VADDPS Z1, Z3, Z4; VSUBPS Z3, Z4, Z0; VSUBPS Z0, Z4, Z21; VSUBPS Z21, Z3, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z0; VADDPS Z0, Z25, Z21
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+416(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z0
 #line 18 "kernels.go"
 	VPTERNLOGD $0x6a, Z0, Z1, Z5; VMULPS Z5, Z26, Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+8(SB), Z0; VADDPS Z0, Z1, Z22
 #line 18 "kernels.go"
-	VADDPS Z21, Z4, Z3; VSUBPS Z4, Z3, Z0; VSUBPS Z0, Z21, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z1; VMULPS Z1, Z3, Z4
+	VADDPS Z21, Z4, Z3; VSUBPS Z4, Z3, Z0; VSUBPS Z0, Z21, Z21; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+440(SB), Z1; VMULPS Z1, Z3, Z4
 #line 18 "kernels.go"
-	VMOVUPS Z4, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z21, Z0; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+440(SB), Z1
+	VMOVUPS Z4, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z21, Z0; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+448(SB), Z1
 #line 18 "kernels.go"
 	VFMADD231PS Z1, Z3, Z0; VADDPS Z0, Z4, Z0; VMULPS Z0, Z5, Z1; VPSLLD $31, Z22, Z3; VPXORD X0, X0, X0; VPCMPD $1, Z0, Z3, K3
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+424(SB), Z0; VPBLENDMD Z0, Z1, K3, Z5; VMULPS Z1, Z1, Z4
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+432(SB), Z0; VPBLENDMD Z0, Z1, K3, Z5; VMULPS Z1, Z1, Z4
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+448(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+456(SB), Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+456(SB), Z1; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+464(SB), Z0
 #line 18 "kernels.go"
-	VPBLENDMD Z1, Z0, K3, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+464(SB), Z1
+	VPBLENDMD Z1, Z0, K3, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+472(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+472(SB), Z0; VPBLENDMD Z1, Z0, K3, Z0; VFMADD231PS Z4, Z3, Z0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+480(SB), Z0; VPBLENDMD Z1, Z0, K3, Z0; VFMADD231PS Z4, Z3, Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+480(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+488(SB), Z1
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+488(SB), Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+496(SB), Z1
 #line 18 "kernels.go"
-	VPBLENDMD Z3, Z1, K3, Z3; VFMADD231PS Z4, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+496(SB), Z1
+	VPBLENDMD Z3, Z1, K3, Z3; VFMADD231PS Z4, Z0, Z3; VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+504(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+504(SB), Z0; VPBLENDMD Z1, Z0, K3, Z1; VFMADD231PS Z4, Z3, Z1; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_sinFloat32Kernel_AVX512Data<>+512(SB), Z0; VPBLENDMD Z1, Z0, K3, Z1; VFMADD231PS Z4, Z3, Z1; VPXORD X0, X0, X0
 #line 18 "kernels.go"
-	VFMADD213PS Z0, Z5, Z4; VFMADD231PS Z4, Z1, Z5; VPSRLD $1, Z22, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z2, K2, Z2; JMP l54
-l56:
+	VFMADD213PS Z0, Z5, Z4; VFMADD231PS Z4, Z1, Z5; VPSRLD $1, Z22, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z5, Z0; VPBLENDMD Z0, Z2, K2, Z2; JMP l53
+l55:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6510,8 +6514,8 @@ resume2:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
-l57:
+	ADDQ 0(R14), R8; ADDQ 24(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l50
+l56:
 #line 18 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -6624,16 +6628,16 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R13, BX
 #line 18 "kernels.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, DX; CMPQ CX, BX; CMOVQLT BX, DX
-l6:
+l7:
 #line 18 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 18 "kernels.go"
-	MOVQ SI, CX; MOVQ R8, R9; LEAQ -7(DX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l34
+	MOVQ R8, R10; MOVQ SI, CX; LEAQ -7(DX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l33
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
-	MOVQ 160(BX), R10; CMPQ R10, $2097152; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, SI; MOVQ $31, BX; MOVQ $-1, R8
+	MOVQ 160(BX), R9; CMPQ R9, $2097152; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, SI; MOVQ $31, BX; MOVQ $-1, R8
 #line 18 "kernels.go"
 	CMPB SI, $0; CMOVQNE BX, R8
 #line 18 "kernels.go"
@@ -6658,7 +6662,7 @@ l8:
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+96(SB), Y15; VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y14
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y13; MOVQ 24(BX), SI
-l36:
+l35:
 #line 18 "kernels.go"
 	VMOVUPS (DI)(CX*8), Y10; VMOVUPS 32(DI)(CX*8), Y11; VMOVUPS 704(R14), Y9; VFMADD213PD Y12, Y10, Y9; VMOVUPS 704(R14), Y8
 #line 18 "kernels.go"
@@ -6678,32 +6682,32 @@ l36:
 #line 18 "kernels.go"
 	VFMADD231PD Y1, Y7, Y5; VFMADD231PD Y0, Y6, Y4; VPSLLQ $63, Y9, Y0; VPSLLQ $63, Y8, Y1; VPXOR Y0, Y5, Y5; VPXOR Y1, Y4, Y4; VPAND Y14, Y10, Y0
 #line 18 "kernels.go"
-	VPAND Y14, Y11, Y1; VPCMPGTQ Y13, Y0, Y2; VPCMPGTQ Y13, Y1, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l40
-l39:
+	VPAND Y14, Y11, Y1; VPCMPGTQ Y13, Y0, Y2; VPCMPGTQ Y13, Y1, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l39
+l38:
 #line 18 "kernels.go"
-	LEAQ (SI)(CX*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l44; VMOVUPS Y5, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8)
+	LEAQ (SI)(CX*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l43; VMOVUPS Y5, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8)
+l44:
+#line 18 "kernels.go"
+	CMPQ R9, $262144; JLE l45; PREFETCHT1 2048(DI)(CX*8)
 l45:
 #line 18 "kernels.go"
-	CMPQ R10, $262144; JLE l46; PREFETCHT1 4096(DI)(CX*8)
-l46:
-#line 18 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l35; SUBQ $566, R9; JGE l36; JMP l47
-l35:
+	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l34; SUBQ $566, R10; JGE l35; JMP l46
 l34:
+l33:
 #line 18 "kernels.go"
-	MOVQ R9, R8; MOVQ CX, SI; CMPQ SI, DX; JLT l48
-l49:
+	MOVQ CX, SI; MOVQ R10, R8; CMPQ SI, DX; JLT l47
+l48:
 #line 18 "kernels.go"
-	MOVQ R13, DI; CMPQ SI, R13; JLT l6
-l5:
+	MOVQ R13, DI; CMPQ SI, R13; JLT l7
+l6:
 #line 18 "kernels.go"
-	LEAQ 1(AX), AX; CMPQ AX, 40(SP); JGE l3; SUBQ $1892, R8; JGE l4; JMP l62
+	LEAQ 1(AX), AX; CMPQ AX, 40(SP); JGE l3; SUBQ $1892, R8; JGE l4; JMP l61
 l3:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l63; MFENCE
-l63:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l62; MFENCE
+l62:
 #line 18 "kernels.go"
 	MOVQ $0, BX
 #line 18 "kernels.go"
@@ -6715,9 +6719,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
 #line 18 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 18 "kernels.go"
-	MOVQ R8, 96(SP); MOVQ DI, R9; MOVQ AX, 72(SP); CMPQ SI, R9; JGE l12; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0
+	MOVQ R8, 96(SP); MOVQ DI, R9; MOVQ AX, 72(SP); CMPQ SI, R9; JGE l11; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0
 #line 18 "kernels.go"
 	VMOVUPS Y0, 3392(R14); VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3328(R14)
 #line 18 "kernels.go"
@@ -6746,12 +6750,12 @@ l7:
 	VMOVUPS Y0, 1920(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y15; MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R11
 #line 18 "kernels.go"
 	CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ 24(CX), R8
-l14:
+l13:
 #line 18 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3392(R14), Y0, Y12
 #line 18 "kernels.go"
-	VPCMPGTQ 3328(R14), Y0, Y13; CMPQ R12, SI; JLS l16
-l17:
+	VPCMPGTQ 3328(R14), Y0, Y13; CMPQ R12, SI; JLS l15
+l16:
 #line 18 "kernels.go"
 	VPMASKMOVQ (R10)(SI*8), Y12, Y10; VPMASKMOVQ 32(R10)(SI*8), Y13, Y11; VMOVUPS 2752(R14), Y9; VFMADD213PD Y14, Y10, Y9; VMOVUPS 2752(R14), Y8
 #line 18 "kernels.go"
@@ -6773,31 +6777,31 @@ l17:
 #line 18 "kernels.go"
 	VPXOR Y1, Y4, Y4; VPAND 1920(R14), Y10, Y0; VPAND 1920(R14), Y11, Y1; VPCMPGTQ Y15, Y0, Y0; VPCMPGTQ Y15, Y1, Y1; VPAND Y0, Y12, Y2
 #line 18 "kernels.go"
-	VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23
-l22:
+	VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l22
+l21:
 #line 18 "kernels.go"
-	CMPQ R11, SI; JLS l28
-l29:
+	CMPQ R11, SI; JLS l27
+l28:
 #line 18 "kernels.go"
-	VPMASKMOVQ Y5, Y12, (R8)(SI*8); VPMASKMOVQ Y4, Y13, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ SI, R9; JGE l13; SUBQ $621, 96(SP); JGE l14; JMP l32
-l13:
+	VPMASKMOVQ Y5, Y12, (R8)(SI*8); VPMASKMOVQ Y4, Y13, 32(R8)(SI*8); LEAQ 8(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $621, 96(SP); JGE l13; JMP l31
 l12:
+l11:
 #line 18 "kernels.go"
-	MOVQ 96(SP), R8; MOVQ DI, SI; CMPQ DI, R13; JEQ l5; JMP l8
-l16:
+	MOVQ 96(SP), R8; MOVQ DI, SI; CMPQ DI, R13; JEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y13, Y12, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; ANDQ $255, BX
 #line 18 "kernels.go"
 	MOVQ BX, 24(SP)
+l17:
+#line 18 "kernels.go"
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 18 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 18 "kernels.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 18 "kernels.go"
 	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 5376(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 5248(R14); VADDPD 5376(R14), Y10, Y0; VMOVUPS Y0, 6400(R14)
 #line 18 "kernels.go"
@@ -6818,7 +6822,7 @@ l23:
 	MOVQ 48(BX), BX; MOVQ BX, 88(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 6912(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 6656(R14)
-l25:
+l24:
 #line 18 "kernels.go"
 	VMOVUPS 6400(R14), Y0; VPAND 7424(R14), Y0, Y1; VMOVUPS 6272(R14), Y0; VPAND 7424(R14), Y0, Y6
 #line 18 "kernels.go"
@@ -6836,7 +6840,7 @@ l25:
 #line 18 "kernels.go"
 	VBLENDVPD Y1, 6528(R14), Y0, Y0; VMOVUPS Y0, 7872(R14); VMOVUPS 6016(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 6016(R14); VMOVUPS 5888(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y6, Y0, Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 6016(R14), Y0; VPOR 5888(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l24
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 5888(R14); VMOVUPS 6016(R14), Y0; VPOR 5888(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l23
 #line 18 "kernels.go"
 	VMOVUPS 6400(R14), Y0; VMULPD 7296(R14), Y0, Y0; VMOVUPS Y0, 6400(R14); VMOVUPS 6272(R14), Y0; VMULPD 7296(R14), Y0, Y0; VMOVUPS Y0, 6272(R14)
 #line 18 "kernels.go"
@@ -6882,8 +6886,8 @@ l25:
 #line 18 "kernels.go"
 	VMOVUPS Y0, 7168(R14); VMOVUPS 7040(R14), Y0; VADDPD 4992(R14), Y0, Y0; VMOVUPS Y0, 7040(R14); MOVQ 80(SP), BX; LEAQ 1(BX), BX
 #line 18 "kernels.go"
-	MOVQ BX, 80(SP); SUBQ $212, 96(SP); JGE l25; JMP l26
-l24:
+	MOVQ BX, 80(SP); SUBQ $212, 96(SP); JGE l24; JMP l25
+l23:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 7552(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 7616(R14), Y0
 #line 18 "kernels.go"
@@ -6939,8 +6943,8 @@ l24:
 #line 18 "kernels.go"
 	VMOVUPS 9152(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 8832(R14), Y0; VPXOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 8896(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l22
-l26:
+	VMOVUPS 8896(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l21
+l25:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6951,21 +6955,21 @@ resume0:
 #line 18 "kernels.go"
 	ADDQ 0(R14), R10; ADDQ 24(R14), R8; MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP)
 #line 18 "kernels.go"
-	JMP l25
-l28:
+	JMP l24
+l27:
 #line 18 "kernels.go"
 	VSHUFPS $0x88, Y13, Y12, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+184(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; ANDQ $255, BX
 #line 18 "kernels.go"
 	MOVQ BX, 32(SP)
+l29:
+#line 18 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l30; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $4, DI; JMP l1
 l30:
 #line 18 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l31; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $4, DI; JMP l1
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l29; JMP l28
 l31:
-#line 18 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l30; JMP l29
-l32:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -6974,8 +6978,8 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l40:
+	ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l39:
 #line 18 "kernels.go"
 	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 2880(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 2816(R14); VADDPD 2880(R14), Y10, Y0; VMOVUPS Y0, 3520(R14)
 #line 18 "kernels.go"
@@ -6996,7 +7000,7 @@ l40:
 	MOVQ 48(BX), BX; MOVQ BX, 48(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 3776(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 3648(R14)
-l42:
+l41:
 #line 18 "kernels.go"
 	VMOVUPS 3520(R14), Y0; VPAND 4032(R14), Y0, Y1; VMOVUPS 3456(R14), Y0; VPAND 4032(R14), Y0, Y6
 #line 18 "kernels.go"
@@ -7014,7 +7018,7 @@ l42:
 #line 18 "kernels.go"
 	VBLENDVPD Y1, 3584(R14), Y0, Y0; VMOVUPS Y0, 4288(R14); VMOVUPS 3264(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 3200(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y6, Y0, Y0; VMOVUPS Y0, 3200(R14); VMOVUPS 3264(R14), Y0; VPOR 3200(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l41
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 3200(R14); VMOVUPS 3264(R14), Y0; VPOR 3200(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l40
 #line 18 "kernels.go"
 	VMOVUPS 3520(R14), Y0; VMULPD 3968(R14), Y0, Y0; VMOVUPS Y0, 3520(R14); VMOVUPS 3456(R14), Y0; VMULPD 3968(R14), Y0, Y0; VMOVUPS Y0, 3456(R14)
 #line 18 "kernels.go"
@@ -7060,8 +7064,8 @@ l42:
 #line 18 "kernels.go"
 	VMOVUPS 3840(R14), Y0; VADDPD 960(R14), Y0, Y0; VMOVUPS Y0, 3840(R14); MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP)
 #line 18 "kernels.go"
-	SUBQ $212, R9; JGE l42; JMP l43
-l41:
+	SUBQ $212, R10; JGE l41; JMP l42
+l40:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 4096(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 4160(R14), Y0
 #line 18 "kernels.go"
@@ -7117,8 +7121,8 @@ l41:
 #line 18 "kernels.go"
 	VMOVUPS 6208(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 5760(R14), Y0; VPXOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 5824(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l39
-l43:
+	VMOVUPS 5824(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l38
+l42:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7127,11 +7131,11 @@ resume2:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; MOVQ 48(R14), R14; ADDQ R14, 48(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l42
-l44:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; MOVQ 48(R14), R14; ADDQ R14, 48(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
+l43:
 #line 18 "kernels.go"
-	VMOVNTPS Y5, (SI)(CX*8); VMOVNTPS Y4, 32(SI)(CX*8); JMP l45
-l47:
+	VMOVNTPS Y5, (SI)(CX*8); VMOVNTPS Y4, 32(SI)(CX*8); JMP l44
+l46:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7140,10 +7144,10 @@ resume3:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l36
-l48:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l35
+l47:
 #line 18 "kernels.go"
-	MOVQ R8, R9; MOVQ DX, DI; CMPQ SI, DI; JGE l51; MOVQ $8, R10; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3136(R14)
+	MOVQ R8, R9; MOVQ DX, DI; CMPQ SI, DI; JGE l50; MOVQ $8, R10; VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat64Kernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 18 "kernels.go"
@@ -7170,7 +7174,7 @@ l48:
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 1024(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+112(SB), Y15; MOVQ 24(BX), CX
-l53:
+l52:
 #line 18 "kernels.go"
 	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 3136(R14), Y0, Y12
 #line 18 "kernels.go"
@@ -7194,15 +7198,15 @@ l53:
 #line 18 "kernels.go"
 	VPSLLQ $63, Y9, Y0; VPSLLQ $63, Y8, Y1; VPXOR Y0, Y5, Y5; VPXOR Y1, Y4, Y4; VPAND 1024(R14), Y10, Y0; VPAND 1024(R14), Y11, Y1
 #line 18 "kernels.go"
-	VPCMPGTQ Y15, Y0, Y0; VPCMPGTQ Y15, Y1, Y1; VPAND Y0, Y12, Y2; VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l57
-l56:
+	VPCMPGTQ Y15, Y0, Y0; VPCMPGTQ Y15, Y1, Y1; VPAND Y0, Y12, Y2; VPAND Y1, Y13, Y3; VPOR Y3, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l56
+l55:
 #line 18 "kernels.go"
-	VPMASKMOVQ Y5, Y12, (CX)(SI*8); VPMASKMOVQ Y4, Y13, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ SI, DI; JGE l52; SUBQ $585, R9; JGE l53; JMP l61
-l52:
+	VPMASKMOVQ Y5, Y12, (CX)(SI*8); VPMASKMOVQ Y4, Y13, 32(CX)(SI*8); LEAQ 8(SI), SI; CMPQ SI, DI; JGE l51; SUBQ $585, R9; JGE l52; JMP l60
 l51:
+l50:
 #line 18 "kernels.go"
-	MOVQ R9, R8; MOVQ DX, SI; JMP l49
-l57:
+	MOVQ R9, R8; MOVQ DX, SI; JMP l48
+l56:
 #line 18 "kernels.go"
 	VSUBPD Y10, Y10, Y0; VMOVUPS Y0, 5440(R14); VSUBPD Y11, Y11, Y0; VMOVUPS Y0, 5312(R14); VADDPD 5440(R14), Y10, Y0; VMOVUPS Y0, 6464(R14)
 #line 18 "kernels.go"
@@ -7223,7 +7227,7 @@ l57:
 	MOVQ 48(BX), BX; MOVQ BX, 112(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 6976(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 6720(R14)
-l59:
+l58:
 #line 18 "kernels.go"
 	VMOVUPS 6464(R14), Y0; VPAND 7488(R14), Y0, Y1; VMOVUPS 6336(R14), Y0; VPAND 7488(R14), Y0, Y6
 #line 18 "kernels.go"
@@ -7241,7 +7245,7 @@ l59:
 #line 18 "kernels.go"
 	VBLENDVPD Y1, 6592(R14), Y0, Y0; VMOVUPS Y0, 8000(R14); VMOVUPS 6080(R14), Y0; VPAND Y7, Y0, Y0; VMOVUPS Y0, 6080(R14); VMOVUPS 5952(R14), Y0
 #line 18 "kernels.go"
-	VPAND Y6, Y0, Y0; VMOVUPS Y0, 5952(R14); VMOVUPS 6080(R14), Y0; VPOR 5952(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l58
+	VPAND Y6, Y0, Y0; VMOVUPS Y0, 5952(R14); VMOVUPS 6080(R14), Y0; VPOR 5952(R14), Y0, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l57
 #line 18 "kernels.go"
 	VMOVUPS 6464(R14), Y0; VMULPD 7360(R14), Y0, Y0; VMOVUPS Y0, 6464(R14); VMOVUPS 6336(R14), Y0; VMULPD 7360(R14), Y0, Y0; VMOVUPS Y0, 6336(R14)
 #line 18 "kernels.go"
@@ -7285,10 +7289,10 @@ l59:
 #line 18 "kernels.go"
 	VADDPD Y0, Y7, Y0; VMOVUPS Y0, 6848(R14); VADDPD Y1, Y8, Y0; VMOVUPS Y0, 6592(R14); VMOVUPS 7232(R14), Y0; VADDPD 5056(R14), Y0, Y0
 #line 18 "kernels.go"
-	VMOVUPS Y0, 7232(R14); VMOVUPS 7104(R14), Y0; VADDPD 5120(R14), Y0, Y0; VMOVUPS Y0, 7104(R14); LEAQ 1(R12), R12; SUBQ $212, R9; JGE l59
+	VMOVUPS Y0, 7232(R14); VMOVUPS 7104(R14), Y0; VADDPD 5120(R14), Y0, Y0; VMOVUPS Y0, 7104(R14); LEAQ 1(R12), R12; SUBQ $212, R9; JGE l58
 #line 18 "kernels.go"
-	JMP l60
-l58:
+	JMP l59
+l57:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX2Data<>+280(SB), Y1; VMOVUPS 7680(R14), Y0; VMULPD Y1, Y0, Y9; VMOVUPS 7744(R14), Y0
 #line 18 "kernels.go"
@@ -7344,8 +7348,8 @@ l58:
 #line 18 "kernels.go"
 	VMOVUPS 9280(R14), Y0; VPSRLQ $1, Y0, Y0; VPSLLQ $63, Y1, Y1; VPSLLQ $63, Y0, Y6; VMOVUPS 8960(R14), Y0; VPXOR Y1, Y0, Y1
 #line 18 "kernels.go"
-	VMOVUPS 9024(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l56
-l60:
+	VMOVUPS 9024(R14), Y0; VPXOR Y6, Y0, Y0; VBLENDVPD Y2, Y1, Y5, Y5; VBLENDVPD Y3, Y0, Y4, Y4; JMP l55
+l59:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7354,8 +7358,8 @@ resume4:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; MOVQ 48(R14), R14; ADDQ R14, 112(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l59
-l61:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; MOVQ 48(R14), R14; ADDQ R14, 112(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l58
+l60:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7364,8 +7368,8 @@ resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l53
-l62:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l61:
 #line 18 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -7452,7 +7456,7 @@ DATA volley_sinFloat64Kernel_AVX512Data<>+400(SB)/8, $0xbfe0000000000000
 GLOBL volley_sinFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $408
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat64Kernel_AVX512(SB), 0, $8456-24
+TEXT ·volley_sinFloat64Kernel_AVX512(SB), 0, $7432-24
 #line 18 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 18 "kernels.go"
@@ -7472,25 +7476,27 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 48(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 18 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
-l6:
+l7:
 #line 18 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 18 "kernels.go"
-	MOVQ R9, 24(SP); MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); CMPQ DI, 32(SP); JGE l34; MOVQ 32(SP), R13; MOVQ $0, BX; MOVQ BX, 56(SP)
+	MOVQ R9, 24(SP); MOVQ DI, SI; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 32(SP); CMPQ SI, 32(SP); JGE l33; MOVQ 32(SP), R13; MOVQ $0, BX
+#line 18 "kernels.go"
+	MOVQ BX, 56(SP)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 18 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ DI, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l35; LEAQ 96(DI), CX
+	MOVQ 24(R8), R10; MOVQ SI, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l34; LEAQ 96(SI), CX
 #line 18 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, CX; JLT l35; MOVQ 8(R8), SI; SHLQ $3, SI; MOVQ (R8), CX; MOVQ R10, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS SI
+	MOVQ 40(SP), BX; CMPQ BX, CX; JLT l34; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), CX; MOVQ R10, BX; SUBQ CX, BX; CMPQ DI, BX; SETLS DI
 #line 18 "kernels.go"
-	MOVQ 32(R8), R9; SHLQ $3, R9; SUBQ R10, CX; CMPQ R9, CX; SETLS BX; ANDQ BX, SI; ANDQ $1, SI; MOVQ 56(R8), R11; MOVQ 48(R8), BX; MOVQ R10, CX
+	MOVQ 32(R8), R9; SHLQ $3, R9; SUBQ R10, CX; CMPQ R9, CX; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; MOVQ 56(R8), R11; MOVQ 48(R8), BX; MOVQ R10, CX
 #line 18 "kernels.go"
-	SUBQ BX, CX; CMPQ R11, CX; SETLS CX; SUBQ R10, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, SI; CMPB SI, $0; JEQ l35; MOVQ DI, R13
+	SUBQ BX, CX; CMPQ R11, CX; SETLS CX; SUBQ R10, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, DI; CMPB DI, $0; JEQ l34; MOVQ SI, R13
 #line 18 "kernels.go"
 	MOVQ R12, 56(SP)
-l35:
+l34:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
@@ -7521,10 +7527,10 @@ l35:
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z26
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+112(SB), Z25; MOVQ 24(BX), R11
-l36:
-l38:
+l35:
+l37:
 #line 18 "kernels.go"
-	VMOVUPS (R12)(DI*8), Z20; VMOVUPS 64(R12)(DI*8), Z21; VMOVUPS 128(R12)(DI*8), Z22; VMOVUPS 192(R12)(DI*8), Z23; VMOVUPS 448(R14), Z19
+	VMOVUPS (R12)(SI*8), Z20; VMOVUPS 64(R12)(SI*8), Z21; VMOVUPS 128(R12)(SI*8), Z22; VMOVUPS 192(R12)(SI*8), Z23; VMOVUPS 448(R14), Z19
 #line 18 "kernels.go"
 	VFMADD213PD Z24, Z20, Z19; VMOVUPS 448(R14), Z18; VFMADD213PD Z24, Z21, Z18; VMOVUPS 448(R14), Z17; VFMADD213PD Z24, Z22, Z17
 #line 18 "kernels.go"
@@ -7560,50 +7566,50 @@ l38:
 #line 18 "kernels.go"
 	VPANDD Z26, Z21, Z1; VPANDD Z26, Z22, Z2; VPANDD Z26, Z23, Z3; VPCMPQ $1, Z0, Z25, K3; VPCMPQ $1, Z1, Z25, K4; VPCMPQ $1, Z2, Z25, K5
 #line 18 "kernels.go"
-	VPCMPQ $1, Z3, Z25, K6; KORB K3, K4, K2; KORB K5, K6, K1; KORTESTB K2, K1; JNE l42
-l41:
+	VPCMPQ $1, Z3, Z25, K6; KORB K3, K4, K2; KORB K5, K6, K1; KORTESTB K2, K1; JNE l41
+l40:
 #line 18 "kernels.go"
-	LEAQ (R11)(DI*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Z4, (R11)(DI*8); VMOVUPS Z5, 64(R11)(DI*8); VMOVUPS Z6, 128(R11)(DI*8)
+	LEAQ (R11)(SI*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Z4, (R11)(SI*8); VMOVUPS Z5, 64(R11)(SI*8); VMOVUPS Z6, 128(R11)(SI*8)
 #line 18 "kernels.go"
-	VMOVUPS Z7, 192(R11)(DI*8)
+	VMOVUPS Z7, 192(R11)(SI*8)
+l46:
+#line 18 "kernels.go"
+	CMPQ AX, $262144; JLE l47; PREFETCHT1 2048(R12)(SI*8); PREFETCHT1 2112(R12)(SI*8); PREFETCHT1 2176(R12)(SI*8); PREFETCHT1 2240(R12)(SI*8)
 l47:
 #line 18 "kernels.go"
-	CMPQ AX, $262144; JLE l48; PREFETCHT1 4096(R12)(DI*8); PREFETCHT1 4160(R12)(DI*8); PREFETCHT1 4224(R12)(DI*8); PREFETCHT1 4288(R12)(DI*8)
-l48:
+	LEAQ 32(SI), SI; CMPQ SI, R13; JGE l36; SUBQ $969, 24(SP); JGE l37; JMP l48
+l36:
 #line 18 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R13; JGE l37; SUBQ $993, 24(SP); JGE l38; JMP l49
-l37:
+	CMPQ R13, 32(SP); JEQ l49; SUBQ 56(SP), SI; MOVQ 32(SP), R13; JMP l35
+l49:
 #line 18 "kernels.go"
-	CMPQ R13, 32(SP); JEQ l50; SUBQ 56(SP), DI; MOVQ 32(SP), R13; JMP l36
-l50:
-#line 18 "kernels.go"
-	LEAQ 4(DI), CX; MOVQ 40(SP), BX; CMPQ BX, CX; JLE l51
+	LEAQ 4(SI), CX; MOVQ 40(SP), BX; CMPQ BX, CX; JLE l50
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 8(BX), R8; SHLQ $3, R8; MOVQ 24(BX), R9; MOVQ (BX), SI; MOVQ R9, CX; SUBQ SI, CX; CMPQ R8, CX; SETLS R8; MOVQ 32(BX), R10; SHLQ $3, R10
+	MOVQ 8(BX), R8; SHLQ $3, R8; MOVQ 24(BX), R9; MOVQ (BX), DI; MOVQ R9, CX; SUBQ DI, CX; CMPQ R8, CX; SETLS R8; MOVQ 32(BX), R10; SHLQ $3, R10
 #line 18 "kernels.go"
-	SUBQ R9, SI; CMPQ R10, SI; SETLS CX; ANDQ CX, R8; ANDQ $1, R8; MOVQ 56(BX), SI; MOVQ 48(BX), BX; MOVQ R9, CX; SUBQ BX, CX
+	SUBQ R9, DI; CMPQ R10, DI; SETLS CX; ANDQ CX, R8; ANDQ $1, R8; MOVQ 56(BX), DI; MOVQ 48(BX), BX; MOVQ R9, CX; SUBQ BX, CX
 #line 18 "kernels.go"
-	CMPQ SI, CX; SETLS CX; SUBQ R9, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPB R8, $0; JEQ l51; MOVQ 40(SP), BX; LEAQ -32(BX), DI
+	CMPQ DI, CX; SETLS CX; SUBQ R9, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPB R8, $0; JEQ l50; MOVQ 40(SP), BX; LEAQ -32(BX), SI
 #line 18 "kernels.go"
-	JMP l36
-l51:
-l34:
+	JMP l35
+l50:
+l33:
 #line 18 "kernels.go"
-	MOVQ 24(SP), R9; CMPQ DI, 40(SP); JLT l52
-l53:
+	MOVQ SI, DI; MOVQ 24(SP), R9; CMPQ DI, 40(SP); JLT l51
+l52:
 #line 18 "kernels.go"
-	MOVQ 48(SP), R8; CMPQ DI, 48(SP); JLT l6
-l5:
+	MOVQ 48(SP), R8; CMPQ DI, 48(SP); JLT l7
+l6:
 #line 18 "kernels.go"
-	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $2313, R9; JGE l4; JMP l66
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $2265, R9; JGE l4; JMP l65
 l3:
 #line 18 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 18 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l67; MFENCE
-l67:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l66; MFENCE
+l66:
 #line 18 "kernels.go"
 	MOVQ $0, BX
 #line 18 "kernels.go"
@@ -7615,15 +7621,15 @@ l1:
 	MOVQ CX, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
 #line 18 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 18 "kernels.go"
-	MOVQ R9, DX; MOVQ R8, R10; MOVQ 64(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R10; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ R8, R10; MOVQ 64(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R10; JGE l11; MOVQ $16, AX
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+120(SB), Z29; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z28
 #line 18 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 18 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $15, SI; MOVQ 80(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ (CX), R9
+	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $15, SI; MOVQ 80(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), R9
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+0(SB), Z27; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z12
 #line 18 "kernels.go"
@@ -7642,12 +7648,12 @@ l7:
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+112(SB), Z13
 #line 18 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), R11; CMPQ R11, SI; CMOVQCS SI, R11; SUBQ $15, R11; MOVQ 24(CX), CX
-l14:
+l13:
 #line 18 "kernels.go"
 	MOVQ R10, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z29, K1; VPCMPQ $1, Z0, Z28, K2
 #line 18 "kernels.go"
-	CMPQ R13, DI; JLS l16
-l17:
+	CMPQ R12, DI; JLS l15
+l16:
 #line 18 "kernels.go"
 	VMOVDQU64.Z (R9)(DI*8), K1, Z10; VMOVDQU64.Z 64(R9)(DI*8), K2, Z11; VMOVUPS Z27, Z9; VFMADD213PD Z12, Z10, Z9; VMOVUPS Z27, Z8
 #line 18 "kernels.go"
@@ -7665,105 +7671,101 @@ l17:
 #line 18 "kernels.go"
 	VFMADD213PD Z15, Z3, Z0; VFMADD231PD Z1, Z7, Z5; VFMADD231PD Z0, Z6, Z4; VPSLLQ $63, Z9, Z0; VPSLLQ $63, Z8, Z1; VPXORD Z0, Z5, Z2
 #line 18 "kernels.go"
-	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JNE l23
-l22:
+	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JNE l22
+l21:
 #line 18 "kernels.go"
-	CMPQ R11, DI; JLS l28
-l29:
+	CMPQ R11, DI; JLS l27
+l28:
 #line 18 "kernels.go"
-	VMOVDQU64 Z2, K1, (CX)(DI*8); VMOVDQU64 Z3, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R10; JGE l13; SUBQ $559, DX; JGE l14; JMP l32
-l13:
+	VMOVDQU64 Z2, K1, (CX)(DI*8); VMOVDQU64 Z3, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $547, DX; JGE l13; JMP l31
 l12:
+l11:
 #line 18 "kernels.go"
-	MOVQ DX, R9; MOVQ R8, DI; CMPQ R8, 48(SP); JEQ l5; JMP l8
-l16:
+	MOVQ DX, R9; MOVQ R8, DI; CMPQ R8, 48(SP); JEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, R12
+	KUNPCKBW K1, K2, K3; KMOVW K3, R13
+l17:
+#line 18 "kernels.go"
+	TZCNTQ R13, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 80(SP); JCS l18; MOVQ SI, CX; MOVQ $2, DI; JMP l1
 l18:
 #line 18 "kernels.go"
-	TZCNTQ R12, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 80(SP); JCS l19; MOVQ SI, CX; MOVQ $2, DI; JMP l1
-l19:
+	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 18 "kernels.go"
-	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	VSUBPD Z10, Z10, Z0; VMOVUPS Z0, 3392(R14); VSUBPD Z11, Z11, Z0; VMOVUPS Z0, 3456(R14); VADDPD 3392(R14), Z10, Z0; VMOVUPS Z0, 3008(R14)
 #line 18 "kernels.go"
-	VSUBPD Z10, Z10, Z31; VSUBPD Z11, Z11, Z30; VADDPD Z31, Z10, Z0; VMOVUPS Z0, 3648(R14); VADDPD Z30, Z11, Z0; VMOVUPS Z0, 3520(R14)
+	VADDPD 3456(R14), Z11, Z0; VMOVUPS Z0, 2880(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 4736(R14); VMOVUPS 4736(R14), Z0; VMOVUPS Z0, 4480(R14)
 #line 18 "kernels.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 5760(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 5504(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 5568(R14)
+	VMOVUPS 4736(R14), Z0; VMOVUPS Z0, 4544(R14); VMOVUPS 4736(R14), Z0; VMOVUPS Z0, 3968(R14); VMOVUPS 4736(R14), Z0; VMOVUPS Z0, 4032(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 4992(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 5056(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 5248(R14)
+	MOVQ $0, R13; KMOVQ K3, K6; KMOVQ K4, K5; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4352(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 5312(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 4480(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 3776(R14); VMOVUPS 5760(R14), Z0; VMOVUPS Z0, 3392(R14); MOVQ $0, R12; KMOVQ K3, K6; KMOVQ K4, K5
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4864(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 4736(R14)
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 4224(R14)
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 96(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 4032(R14)
+	MOVQ 48(BX), BX; MOVQ BX, 96(SP); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 3264(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 3904(R14)
-l25:
-#line 18 "kernels.go"
-	VMOVUPS 3648(R14), Z0; VPANDD 4864(R14), Z0, Z1; VMOVUPS 3520(R14), Z0; VPANDD 4864(R14), Z0, Z4; VMOVUPS 5504(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 4608(R14), Z0, K6, Z0; VMOVUPS Z0, 5504(R14); VMOVUPS 5568(R14), Z0; VPBLENDMQ 4480(R14), Z0, K5, Z0; VMOVUPS Z0, 5568(R14)
-#line 18 "kernels.go"
-	VMOVUPS 4992(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 4992(R14); VMOVUPS 5056(R14), Z0; VPBLENDMQ Z30, Z0, K5, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 5056(R14); VMOVUPS 5248(R14), Z0; VPBLENDMQ 3776(R14), Z0, K6, Z0; VMOVUPS Z0, 5248(R14); VMOVUPS 5312(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 3392(R14), Z0, K5, Z0; VMOVUPS Z0, 5312(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0
-#line 18 "kernels.go"
-	VCMPPD $1, Z1, Z0, K6, K6; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l24
-#line 18 "kernels.go"
-	VMOVUPS 3648(R14), Z0; VMULPD 4736(R14), Z0, Z0; VMOVUPS Z0, 3648(R14); VMOVUPS 3520(R14), Z0; VMULPD 4736(R14), Z0, Z0; VMOVUPS Z0, 3520(R14)
-#line 18 "kernels.go"
-	MOVQ R12, SI; MOVQ $24, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ 96(SP), BX; VPBROADCASTQ (BX)(SI*8), Z1; VMOVUPS 3648(R14), Z0
-#line 18 "kernels.go"
-	VMULPD Z1, Z0, Z7; VMOVUPS 3520(R14), Z0; VMULPD Z1, Z0, Z4; VMOVUPS Z7, Z11; VMOVUPS 3648(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z4, Z10
-#line 18 "kernels.go"
-	VMOVUPS 3520(R14), Z0; VFMSUB231PD Z1, Z0, Z10; VMULPD 4032(R14), Z7, Z0; VMULPD 4032(R14), Z4, Z1; VRNDSCALEPD $8, Z0, Z0
-#line 18 "kernels.go"
-	VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3904(R14), Z0, Z7; VFMADD231PD 3904(R14), Z1, Z4; VADDPD Z7, Z31, Z8; VADDPD Z4, Z30, Z9
-#line 18 "kernels.go"
-	VSUBPD Z31, Z8, Z0; VSUBPD Z30, Z9, Z1; VSUBPD Z0, Z8, Z5; VSUBPD Z1, Z9, Z6; VSUBPD Z5, Z31, Z5; VSUBPD Z6, Z30, Z6; VSUBPD Z0, Z7, Z0
-#line 18 "kernels.go"
-	VSUBPD Z1, Z4, Z1; VADDPD Z0, Z5, Z4; VADDPD Z1, Z6, Z1; VMOVUPS 3776(R14), Z0; VADDPD Z4, Z0, Z31; VMOVUPS 3392(R14), Z0; VADDPD Z1, Z0, Z30
-#line 18 "kernels.go"
-	VMULPD 4032(R14), Z11, Z0; VMULPD 4032(R14), Z10, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3904(R14), Z0, Z11
-#line 18 "kernels.go"
-	VFMADD231PD 3904(R14), Z1, Z10; VADDPD Z11, Z8, Z4; VADDPD Z10, Z9, Z5; VSUBPD Z8, Z4, Z0; VSUBPD Z9, Z5, Z1; VSUBPD Z0, Z4, Z6
-#line 18 "kernels.go"
-	VSUBPD Z1, Z5, Z7; VSUBPD Z6, Z8, Z6; VSUBPD Z7, Z9, Z7; VSUBPD Z0, Z11, Z0; VSUBPD Z1, Z10, Z1; VADDPD Z0, Z6, Z0; VADDPD Z1, Z7, Z1
-#line 18 "kernels.go"
-	VADDPD Z0, Z31, Z8; VADDPD Z1, Z30, Z9; VRNDSCALEPD $8, Z4, Z10; VRNDSCALEPD $8, Z5, Z11; VSUBPD Z10, Z4, Z0; VSUBPD Z11, Z5, Z1
-#line 18 "kernels.go"
-	VADDPD Z0, Z8, Z31; VADDPD Z1, Z9, Z30; VSUBPD Z0, Z31, Z4; VSUBPD Z1, Z30, Z5; VSUBPD Z4, Z31, Z6; VSUBPD Z5, Z30, Z7; VSUBPD Z6, Z0, Z6
-#line 18 "kernels.go"
-	VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0; VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 3776(R14); VADDPD Z1, Z7, Z0; VMOVUPS Z0, 3392(R14)
-#line 18 "kernels.go"
-	VMOVUPS 4608(R14), Z0; VADDPD Z10, Z0, Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 4480(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 4480(R14)
-#line 18 "kernels.go"
-	LEAQ 1(R12), R12; SUBQ $202, DX; JGE l25; JMP l26
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 3136(R14)
 l24:
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 4992(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 5056(R14), Z0
+	VMOVUPS 3008(R14), Z0; VPANDD 4352(R14), Z0, Z1; VMOVUPS 2880(R14), Z0; VPANDD 4352(R14), Z0, Z4
 #line 18 "kernels.go"
-	VMULPD Z1, Z0, Z6; VMOVUPS Z7, Z5; VMOVUPS 4992(R14), Z0; VFMSUB231PD Z1, Z0, Z5; VMOVUPS Z6, Z4; VMOVUPS 5056(R14), Z0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z1, Z0, K6, K6
 #line 18 "kernels.go"
-	VFMSUB231PD Z1, Z0, Z4; VMOVUPS 5248(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 5312(R14), Z0; VFMADD231PD Z1, Z0, Z4
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l23; VMOVUPS 3008(R14), Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 4992(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 5056(R14), Z0
+	VMULPD 4224(R14), Z0, Z0; VMOVUPS Z0, 3008(R14); VMOVUPS 2880(R14), Z0; VMULPD 4224(R14), Z0, Z0; VMOVUPS Z0, 2880(R14); MOVQ R13, SI
+#line 18 "kernels.go"
+	MOVQ $24, BX; CMPQ SI, BX; CMOVQHI BX, SI; MOVQ 96(SP), BX; VPBROADCASTQ (BX)(SI*8), Z1; VMOVUPS 3008(R14), Z0; VMULPD Z1, Z0, Z7
+#line 18 "kernels.go"
+	VMOVUPS 2880(R14), Z0; VMULPD Z1, Z0, Z6; VMOVUPS Z7, Z31; VMOVUPS 3008(R14), Z0; VFMSUB231PD Z1, Z0, Z31; VMOVUPS Z6, Z30
+#line 18 "kernels.go"
+	VMOVUPS 2880(R14), Z0; VFMSUB231PD Z1, Z0, Z30; VMULPD 3264(R14), Z7, Z0; VMULPD 3264(R14), Z6, Z1; VRNDSCALEPD $8, Z0, Z0
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3136(R14), Z0, Z7; VFMADD231PD 3136(R14), Z1, Z6; VMOVUPS 3392(R14), Z0; VADDPD Z7, Z0, Z10
+#line 18 "kernels.go"
+	VMOVUPS 3456(R14), Z0; VADDPD Z6, Z0, Z9; VSUBPD 3392(R14), Z10, Z1; VSUBPD 3456(R14), Z9, Z4; VSUBPD Z1, Z10, Z5; VSUBPD Z4, Z9, Z8
+#line 18 "kernels.go"
+	VMOVUPS 3392(R14), Z0; VSUBPD Z5, Z0, Z11; VMOVUPS 3456(R14), Z0; VSUBPD Z8, Z0, Z5; VSUBPD Z1, Z7, Z0; VSUBPD Z4, Z6, Z1; VADDPD Z0, Z11, Z4
+#line 18 "kernels.go"
+	VADDPD Z1, Z5, Z1; VMOVUPS 3968(R14), Z0; VADDPD Z4, Z0, Z11; VMOVUPS 4032(R14), Z0; VADDPD Z1, Z0, Z8; VMULPD 3264(R14), Z31, Z0
+#line 18 "kernels.go"
+	VMULPD 3264(R14), Z30, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3136(R14), Z0, Z31; VFMADD231PD 3136(R14), Z1, Z30
+#line 18 "kernels.go"
+	VADDPD Z31, Z10, Z4; VADDPD Z30, Z9, Z5; VSUBPD Z10, Z4, Z0; VSUBPD Z9, Z5, Z1; VSUBPD Z0, Z4, Z6; VSUBPD Z1, Z5, Z7; VSUBPD Z6, Z10, Z6
+#line 18 "kernels.go"
+	VSUBPD Z7, Z9, Z7; VSUBPD Z0, Z31, Z0; VSUBPD Z1, Z30, Z1; VADDPD Z0, Z6, Z0; VADDPD Z1, Z7, Z1; VADDPD Z0, Z11, Z9; VADDPD Z1, Z8, Z10
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z4, Z30; VRNDSCALEPD $8, Z5, Z31; VSUBPD Z30, Z4, Z0; VSUBPD Z31, Z5, Z1; VADDPD Z0, Z9, Z8; VADDPD Z1, Z10, Z11
+#line 18 "kernels.go"
+	VSUBPD Z0, Z8, Z4; VSUBPD Z1, Z11, Z5; VSUBPD Z4, Z8, Z6; VSUBPD Z5, Z11, Z7; VSUBPD Z6, Z0, Z6; VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z9, Z0
+#line 18 "kernels.go"
+	VSUBPD Z5, Z10, Z1; VADDPD Z0, Z6, Z4; VADDPD Z1, Z7, Z1; LEAQ 1(R13), R13; VMOVUPS 4480(R14), Z0; VADDPD Z30, Z0, K6, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 4480(R14); VMOVUPS 4544(R14), Z0; VADDPD Z31, Z0, K5, Z0; VMOVUPS Z0, 4544(R14); VMOVUPS 3392(R14), Z0; VPBLENDMQ Z8, Z0, K6, Z0
+#line 18 "kernels.go"
+	VMOVUPS Z0, 3392(R14); VMOVUPS 3456(R14), Z0; VPBLENDMQ Z11, Z0, K5, Z0; VMOVUPS Z0, 3456(R14); VMOVUPS 3968(R14), Z0
+#line 18 "kernels.go"
+	VPBLENDMQ Z4, Z0, K6, Z0; VMOVUPS Z0, 3968(R14); VMOVUPS 4032(R14), Z0; VPBLENDMQ Z1, Z0, K5, Z0; VMOVUPS Z0, 4032(R14)
+#line 18 "kernels.go"
+	SUBQ $190, DX; JGE l24; JMP l25
+l23:
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 3392(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 3456(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z1, Z0, Z6; VMOVUPS Z7, Z5; VMOVUPS 3392(R14), Z0; VFMSUB231PD Z1, Z0, Z5; VMOVUPS Z6, Z4; VMOVUPS 3456(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z4; VMOVUPS 3968(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 4032(R14), Z0; VFMADD231PD Z1, Z0, Z4
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 3392(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 3456(R14), Z0
 #line 18 "kernels.go"
 	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z1
 #line 18 "kernels.go"
-	VMOVUPS 5504(R14), Z0; VADDPD Z1, Z0, Z31; VMOVUPS 5568(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 5888(R14); VPSLLQ $63, Z31, Z1
+	VMOVUPS 4480(R14), Z0; VADDPD Z1, Z0, Z31; VMOVUPS 4544(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4864(R14); VPSLLQ $63, Z31, Z1
 #line 18 "kernels.go"
-	VMOVUPS 5888(R14), Z0; VPSLLQ $63, Z0, Z0; VPCMPQ $1, 5760(R14), Z1, K5; VPCMPQ $1, 5760(R14), Z0, K6
+	VMOVUPS 4864(R14), Z0; VPSLLQ $63, Z0, Z0; VPCMPQ $1, 4736(R14), Z1, K5; VPCMPQ $1, 4736(R14), Z0, K6
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+296(SB), Z0; VPBLENDMQ Z0, Z5, K5, Z11; VPBLENDMQ Z0, Z4, K6, Z30; VMULPD Z5, Z5, Z9
 #line 18 "kernels.go"
@@ -7793,14 +7795,14 @@ l24:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K5, Z4; VPBLENDMQ Z1, Z0, K6, Z0; VFMADD231PD Z9, Z5, Z4; VFMADD231PD Z10, Z8, Z0; VFMADD213PD 5760(R14), Z11, Z9
+	VPBLENDMQ Z1, Z0, K5, Z4; VPBLENDMQ Z1, Z0, K6, Z0; VFMADD231PD Z9, Z5, Z4; VFMADD231PD Z10, Z8, Z0; VFMADD213PD 4736(R14), Z11, Z9
 #line 18 "kernels.go"
-	VFMADD213PD 5760(R14), Z30, Z10; VFMADD231PD Z9, Z4, Z11; VFMADD231PD Z10, Z0, Z30; VPSRLQ $1, Z31, Z1; VMOVUPS 5888(R14), Z0
+	VFMADD213PD 4736(R14), Z30, Z10; VFMADD231PD Z9, Z4, Z11; VFMADD231PD Z10, Z0, Z30; VPSRLQ $1, Z31, Z1; VMOVUPS 4864(R14), Z0
 #line 18 "kernels.go"
 	VPSRLQ $1, Z0, Z0; VPSLLQ $63, Z1, Z1; VPSLLQ $63, Z0, Z0; VPXORD Z1, Z11, Z1; VPXORD Z0, Z30, Z0; VPBLENDMQ Z1, Z2, K3, Z2
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z3, K4, Z3; JMP l22
-l26:
+	VPBLENDMQ Z0, Z3, K4, Z3; JMP l21
+l25:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7809,17 +7811,17 @@ resume0:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), CX; MOVQ 48(R14), R14; ADDQ R14, 96(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l25
-l28:
+	ADDQ 0(R14), R9; ADDQ 24(R14), CX; MOVQ 48(R14), R14; ADDQ R14, 96(SP); LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l27:
 #line 18 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, R12
+	KUNPCKBW K1, K2, K3; KMOVW K3, R13
+l29:
+#line 18 "kernels.go"
+	TZCNTQ R13, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 104(SP); JCS l30; MOVQ SI, CX; MOVQ 104(SP), BX; MOVQ BX, 80(SP); MOVQ $4, DI; JMP l1
 l30:
 #line 18 "kernels.go"
-	TZCNTQ R12, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 104(SP); JCS l31; MOVQ SI, CX; MOVQ 104(SP), BX; MOVQ BX, 80(SP); MOVQ $4, DI; JMP l1
+	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l29; JMP l28
 l31:
-#line 18 "kernels.go"
-	BLSRQ R12, BX; MOVQ BX, R12; CMPQ BX, $0; JNE l30; JMP l29
-l32:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -7828,28 +7830,20 @@ resume1:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l42:
+	ADDQ 0(R14), R9; ADDQ 24(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l41:
 #line 18 "kernels.go"
-	VSUBPD Z20, Z20, Z0; VMOVUPS Z0, 960(R14); VSUBPD Z21, Z21, Z0; VMOVUPS Z0, 896(R14); VSUBPD Z22, Z22, Z0; VMOVUPS Z0, 832(R14)
+	VSUBPD Z20, Z20, Z0; VMOVUPS Z0, 1856(R14); VSUBPD Z21, Z21, Z0; VMOVUPS Z0, 1920(R14); VSUBPD Z22, Z22, Z0; VMOVUPS Z0, 1984(R14)
 #line 18 "kernels.go"
-	VSUBPD Z23, Z23, Z0; VMOVUPS Z0, 768(R14); VADDPD 960(R14), Z20, Z0; VMOVUPS Z0, 2048(R14); VADDPD 896(R14), Z21, Z0; VMOVUPS Z0, 1984(R14)
+	VSUBPD Z23, Z23, Z0; VMOVUPS Z0, 2048(R14); VADDPD 1856(R14), Z20, Z0; VMOVUPS Z0, 1792(R14); VADDPD 1920(R14), Z21, Z0; VMOVUPS Z0, 1728(R14)
 #line 18 "kernels.go"
-	VADDPD 832(R14), Z22, Z0; VMOVUPS Z0, 1920(R14); VADDPD 768(R14), Z23, Z0; VMOVUPS Z0, 1856(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 3328(R14)
+	VADDPD 1984(R14), Z22, Z0; VMOVUPS Z0, 1664(R14); VADDPD 2048(R14), Z23, Z0; VMOVUPS Z0, 1600(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 2816(R14)
 #line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 3008(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 3072(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 3136(R14)
+	VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2560(R14); VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2688(R14)
 #line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 3200(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2496(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2560(R14)
+	VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2752(R14); VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2240(R14); VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2304(R14)
 #line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2752(R14)
-#line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2816(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2880(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2944(R14)
-#line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2432(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2304(R14)
-#line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 2240(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 1792(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 1728(R14)
-#line 18 "kernels.go"
-	VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 1664(R14); VMOVUPS 3328(R14), Z0; VMOVUPS Z0, 1600(R14); MOVQ $0, CX; KMOVQ K3, 1536(R14)
+	VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2816(R14), Z0; VMOVUPS Z0, 2432(R14); MOVQ $0, CX; KMOVQ K3, 1536(R14)
 #line 18 "kernels.go"
 	KMOVQ K4, 1472(R14); KMOVQ K5, 1408(R14); KMOVQ K6, K7; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 2176(R14)
 #line 18 "kernels.go"
@@ -7857,32 +7851,14 @@ l42:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), SI; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 1088(R14)
+	MOVQ 48(BX), DI; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 1088(R14)
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 1024(R14)
-l44:
+l43:
 #line 18 "kernels.go"
-	VMOVUPS 2048(R14), Z0; VPANDD 2176(R14), Z0, Z1; VMOVUPS 1984(R14), Z0; VPANDD 2176(R14), Z0, Z2; VMOVUPS 1920(R14), Z0
+	VMOVUPS 1792(R14), Z0; VPANDD 2176(R14), Z0, Z1; VMOVUPS 1728(R14), Z0; VPANDD 2176(R14), Z0, Z2; VMOVUPS 1664(R14), Z0
 #line 18 "kernels.go"
-	VPANDD 2176(R14), Z0, Z3; VMOVUPS 1856(R14), Z0; VPANDD 2176(R14), Z0, Z8; VMOVUPS 3008(R14), Z0; KMOVQ 1536(R14), K1
-#line 18 "kernels.go"
-	VPBLENDMQ 2432(R14), Z0, K1, Z0; VMOVUPS Z0, 3008(R14); VMOVUPS 3072(R14), Z0; KMOVQ 1472(R14), K1; VPBLENDMQ 2368(R14), Z0, K1, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 3072(R14); VMOVUPS 3136(R14), Z0; KMOVQ 1408(R14), K1; VPBLENDMQ 2304(R14), Z0, K1, Z0; VMOVUPS Z0, 3136(R14)
-#line 18 "kernels.go"
-	VMOVUPS 3200(R14), Z0; VPBLENDMQ 2240(R14), Z0, K7, Z0; VMOVUPS Z0, 3200(R14); VMOVUPS 2496(R14), Z0; KMOVQ 1536(R14), K1
-#line 18 "kernels.go"
-	VPBLENDMQ 960(R14), Z0, K1, Z0; VMOVUPS Z0, 2496(R14); VMOVUPS 2560(R14), Z0; KMOVQ 1472(R14), K1; VPBLENDMQ 896(R14), Z0, K1, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 2560(R14); VMOVUPS 2624(R14), Z0; KMOVQ 1408(R14), K1; VPBLENDMQ 832(R14), Z0, K1, Z0; VMOVUPS Z0, 2624(R14)
-#line 18 "kernels.go"
-	VMOVUPS 2688(R14), Z0; VPBLENDMQ 768(R14), Z0, K7, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2752(R14), Z0; KMOVQ 1536(R14), K1
-#line 18 "kernels.go"
-	VPBLENDMQ 1792(R14), Z0, K1, Z0; VMOVUPS Z0, 2752(R14); VMOVUPS 2816(R14), Z0; KMOVQ 1472(R14), K1; VPBLENDMQ 1728(R14), Z0, K1, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 2816(R14); VMOVUPS 2880(R14), Z0; KMOVQ 1408(R14), K1; VPBLENDMQ 1664(R14), Z0, K1, Z0; VMOVUPS Z0, 2880(R14)
-#line 18 "kernels.go"
-	VMOVUPS 2944(R14), Z0; VPBLENDMQ 1600(R14), Z0, K7, Z0; VMOVUPS Z0, 2944(R14); KMOVQ 1536(R14), K1
+	VPANDD 2176(R14), Z0, Z3; VMOVUPS 1600(R14), Z0; VPANDD 2176(R14), Z0, Z8; KMOVQ 1536(R14), K1
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z1, Z0, K1, K1; KMOVQ K1, 1536(R14); KMOVQ 1472(R14), K1
 #line 18 "kernels.go"
@@ -7892,182 +7868,190 @@ l44:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z8, Z0, K7, K7; KMOVQ 1536(R14), K1; KMOVQ 1472(R14), K2
 #line 18 "kernels.go"
-	KORB K1, K2, K2; KMOVQ 1408(R14), K1; KORB K1, K7, K1; KORTESTB K2, K1; JEQ l43; VMOVUPS 2048(R14), Z0; VMULPD 2112(R14), Z0, Z0
+	KORB K1, K2, K2; KMOVQ 1408(R14), K1; KORB K1, K7, K1; KORTESTB K2, K1; JEQ l42; VMOVUPS 1792(R14), Z0; VMULPD 2112(R14), Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 2048(R14); VMOVUPS 1984(R14), Z0; VMULPD 2112(R14), Z0, Z0; VMOVUPS Z0, 1984(R14); VMOVUPS 1920(R14), Z0; VMULPD 2112(R14), Z0, Z0
+	VMOVUPS Z0, 1792(R14); VMOVUPS 1728(R14), Z0; VMULPD 2112(R14), Z0, Z0; VMOVUPS Z0, 1728(R14); VMOVUPS 1664(R14), Z0; VMULPD 2112(R14), Z0, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 1920(R14); VMOVUPS 1856(R14), Z0; VMULPD 2112(R14), Z0, Z0; VMOVUPS Z0, 1856(R14); MOVQ CX, BX; CMPQ BX, R8; CMOVQHI R8, BX
+	VMOVUPS Z0, 1664(R14); VMOVUPS 1600(R14), Z0; VMULPD 2112(R14), Z0, Z0; VMOVUPS Z0, 1600(R14); MOVQ CX, BX; CMPQ BX, R8; CMOVQHI R8, BX
 #line 18 "kernels.go"
-	VPBROADCASTQ (SI)(BX*8), Z2; VMOVUPS 2048(R14), Z0; VMULPD Z2, Z0, Z19; VMOVUPS 1984(R14), Z0; VMULPD Z2, Z0, Z18; VMOVUPS 1920(R14), Z0
+	VPBROADCASTQ (DI)(BX*8), Z2; VMOVUPS 1792(R14), Z0; VMULPD Z2, Z0, Z19; VMOVUPS 1728(R14), Z0; VMULPD Z2, Z0, Z18; VMOVUPS 1664(R14), Z0
 #line 18 "kernels.go"
-	VMULPD Z2, Z0, Z17; VMOVUPS 1856(R14), Z0; VMULPD Z2, Z0, Z16; VMOVUPS Z19, 704(R14); VMOVUPS 704(R14), Z0; VMOVUPS 2048(R14), Z1
+	VMULPD Z2, Z0, Z17; VMOVUPS 1600(R14), Z0; VMULPD Z2, Z0, Z16; VMOVUPS Z19, 960(R14); VMOVUPS 960(R14), Z0; VMOVUPS 1792(R14), Z1
 #line 18 "kernels.go"
-	VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 704(R14); VMOVUPS Z18, 640(R14); VMOVUPS 640(R14), Z0; VMOVUPS 1984(R14), Z1; VFMSUB231PD Z2, Z1, Z0
+	VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 960(R14); VMOVUPS Z18, 896(R14); VMOVUPS 896(R14), Z0; VMOVUPS 1728(R14), Z1; VFMSUB231PD Z2, Z1, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 640(R14); VMOVUPS Z17, 576(R14); VMOVUPS 576(R14), Z0; VMOVUPS 1920(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 576(R14)
+	VMOVUPS Z0, 896(R14); VMOVUPS Z17, 576(R14); VMOVUPS 576(R14), Z0; VMOVUPS 1664(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 576(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z16, 512(R14); VMOVUPS 512(R14), Z0; VMOVUPS 1856(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 512(R14); VMULPD 1088(R14), Z19, Z0
+	VMOVUPS Z16, 512(R14); VMOVUPS 512(R14), Z0; VMOVUPS 1600(R14), Z1; VFMSUB231PD Z2, Z1, Z0; VMOVUPS Z0, 512(R14); VMULPD 1088(R14), Z19, Z0
 #line 18 "kernels.go"
 	VMULPD 1088(R14), Z18, Z1; VMULPD 1088(R14), Z17, Z2; VMULPD 1088(R14), Z16, Z3; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1
 #line 18 "kernels.go"
 	VRNDSCALEPD $8, Z2, Z2; VRNDSCALEPD $8, Z3, Z3; VFMADD231PD 1024(R14), Z0, Z19; VFMADD231PD 1024(R14), Z1, Z18; VFMADD231PD 1024(R14), Z2, Z17
 #line 18 "kernels.go"
-	VFMADD231PD 1024(R14), Z3, Z16; VMOVUPS 960(R14), Z0; VADDPD Z19, Z0, Z23; VMOVUPS 896(R14), Z0; VADDPD Z18, Z0, Z22; VMOVUPS 832(R14), Z0
+	VFMADD231PD 1024(R14), Z3, Z16; VMOVUPS 1856(R14), Z0; VADDPD Z19, Z0, Z23; VMOVUPS 1920(R14), Z0; VADDPD Z18, Z0, Z22; VMOVUPS 1984(R14), Z0
 #line 18 "kernels.go"
-	VADDPD Z17, Z0, Z21; VMOVUPS 768(R14), Z0; VADDPD Z16, Z0, Z20; VSUBPD 960(R14), Z23, Z8; VSUBPD 896(R14), Z22, Z9; VSUBPD 832(R14), Z21, Z10
+	VADDPD Z17, Z0, Z21; VMOVUPS 2048(R14), Z0; VADDPD Z16, Z0, Z20; VSUBPD 1856(R14), Z23, Z8; VSUBPD 1920(R14), Z22, Z9
 #line 18 "kernels.go"
-	VSUBPD 768(R14), Z20, Z11; VSUBPD Z8, Z23, Z1; VSUBPD Z9, Z22, Z2; VSUBPD Z10, Z21, Z3; VSUBPD Z11, Z20, Z12; VMOVUPS 960(R14), Z0
+	VSUBPD 1984(R14), Z21, Z10; VSUBPD 2048(R14), Z20, Z11; VSUBPD Z8, Z23, Z1; VSUBPD Z9, Z22, Z2; VSUBPD Z10, Z21, Z3; VSUBPD Z11, Z20, Z12
 #line 18 "kernels.go"
-	VSUBPD Z1, Z0, Z15; VMOVUPS 896(R14), Z0; VSUBPD Z2, Z0, Z14; VMOVUPS 832(R14), Z0; VSUBPD Z3, Z0, Z13; VMOVUPS 768(R14), Z0
+	VMOVUPS 1856(R14), Z0; VSUBPD Z1, Z0, Z15; VMOVUPS 1920(R14), Z0; VSUBPD Z2, Z0, Z14; VMOVUPS 1984(R14), Z0; VSUBPD Z3, Z0, Z13
 #line 18 "kernels.go"
-	VSUBPD Z12, Z0, Z12; VSUBPD Z8, Z19, Z0; VSUBPD Z9, Z18, Z1; VSUBPD Z10, Z17, Z2; VSUBPD Z11, Z16, Z3; VADDPD Z0, Z15, Z8; VADDPD Z1, Z14, Z1
+	VMOVUPS 2048(R14), Z0; VSUBPD Z12, Z0, Z12; VSUBPD Z8, Z19, Z0; VSUBPD Z9, Z18, Z1; VSUBPD Z10, Z17, Z2; VSUBPD Z11, Z16, Z3
 #line 18 "kernels.go"
-	VADDPD Z2, Z13, Z2; VADDPD Z3, Z12, Z3; VMOVUPS 1792(R14), Z0; VADDPD Z8, Z0, Z0; VMOVUPS Z0, 1152(R14); VMOVUPS 1728(R14), Z0
+	VADDPD Z0, Z15, Z8; VADDPD Z1, Z14, Z1; VADDPD Z2, Z13, Z2; VADDPD Z3, Z12, Z3; VMOVUPS 2240(R14), Z0; VADDPD Z8, Z0, Z0
 #line 18 "kernels.go"
-	VADDPD Z1, Z0, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 1664(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 1280(R14); VMOVUPS 1600(R14), Z0
+	VMOVUPS Z0, 1152(R14); VMOVUPS 2304(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 1216(R14); VMOVUPS 2368(R14), Z0; VADDPD Z2, Z0, Z0
 #line 18 "kernels.go"
-	VADDPD Z3, Z0, Z0; VMOVUPS Z0, 1344(R14); VMOVUPS 704(R14), Z0; VMULPD 1088(R14), Z0, Z2; VMOVUPS 640(R14), Z0; VMULPD 1088(R14), Z0, Z3
+	VMOVUPS Z0, 1280(R14); VMOVUPS 2432(R14), Z0; VADDPD Z3, Z0, Z0; VMOVUPS Z0, 1344(R14); VMOVUPS 960(R14), Z0; VMULPD 1088(R14), Z0, Z2
 #line 18 "kernels.go"
-	VMOVUPS 576(R14), Z0; VMULPD 1088(R14), Z0, Z1; VMOVUPS 512(R14), Z0; VMULPD 1088(R14), Z0, Z0; VRNDSCALEPD $8, Z2, Z2; VRNDSCALEPD $8, Z3, Z3
+	VMOVUPS 896(R14), Z0; VMULPD 1088(R14), Z0, Z3; VMOVUPS 576(R14), Z0; VMULPD 1088(R14), Z0, Z1; VMOVUPS 512(R14), Z0; VMULPD 1088(R14), Z0, Z0
 #line 18 "kernels.go"
-	VRNDSCALEPD $8, Z1, Z1; VRNDSCALEPD $8, Z0, Z8; VMOVUPS 704(R14), Z0; VFMADD231PD 1024(R14), Z2, Z0; VMOVUPS Z0, 704(R14)
+	VRNDSCALEPD $8, Z2, Z2; VRNDSCALEPD $8, Z3, Z3; VRNDSCALEPD $8, Z1, Z1; VRNDSCALEPD $8, Z0, Z8; VMOVUPS 960(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 640(R14), Z0; VFMADD231PD 1024(R14), Z3, Z0; VMOVUPS Z0, 640(R14); VMOVUPS 576(R14), Z0; VFMADD231PD 1024(R14), Z1, Z0
+	VFMADD231PD 1024(R14), Z2, Z0; VMOVUPS Z0, 960(R14); VMOVUPS 896(R14), Z0; VFMADD231PD 1024(R14), Z3, Z0; VMOVUPS Z0, 896(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z0, 576(R14); VMOVUPS 512(R14), Z0; VFMADD231PD 1024(R14), Z8, Z0; VMOVUPS Z0, 512(R14); VADDPD 704(R14), Z23, Z12
+	VMOVUPS 576(R14), Z0; VFMADD231PD 1024(R14), Z1, Z0; VMOVUPS Z0, 576(R14); VMOVUPS 512(R14), Z0; VFMADD231PD 1024(R14), Z8, Z0
 #line 18 "kernels.go"
-	VADDPD 640(R14), Z22, Z13; VADDPD 576(R14), Z21, Z14; VADDPD 512(R14), Z20, Z15; VSUBPD Z23, Z12, Z8; VSUBPD Z22, Z13, Z9
+	VMOVUPS Z0, 512(R14); VADDPD 960(R14), Z23, Z16; VADDPD 896(R14), Z22, Z17; VADDPD 576(R14), Z21, Z18; VADDPD 512(R14), Z20, Z19
 #line 18 "kernels.go"
-	VSUBPD Z21, Z14, Z10; VSUBPD Z20, Z15, Z11; VSUBPD Z8, Z12, Z0; VSUBPD Z9, Z13, Z1; VSUBPD Z10, Z14, Z2; VSUBPD Z11, Z15, Z3
+	VSUBPD Z23, Z16, Z8; VSUBPD Z22, Z17, Z9; VSUBPD Z21, Z18, Z10; VSUBPD Z20, Z19, Z11; VSUBPD Z8, Z16, Z0; VSUBPD Z9, Z17, Z1
 #line 18 "kernels.go"
-	VSUBPD Z0, Z23, Z16; VSUBPD Z1, Z22, Z17; VSUBPD Z2, Z21, Z18; VSUBPD Z3, Z20, Z19; VMOVUPS 704(R14), Z0; VSUBPD Z8, Z0, Z2
+	VSUBPD Z10, Z18, Z2; VSUBPD Z11, Z19, Z3; VSUBPD Z0, Z23, Z12; VSUBPD Z1, Z22, Z13; VSUBPD Z2, Z21, Z14; VSUBPD Z3, Z20, Z15
 #line 18 "kernels.go"
-	VMOVUPS 640(R14), Z0; VSUBPD Z9, Z0, Z3; VMOVUPS 576(R14), Z0; VSUBPD Z10, Z0, Z1; VMOVUPS 512(R14), Z0; VSUBPD Z11, Z0, Z0
+	VMOVUPS 960(R14), Z0; VSUBPD Z8, Z0, Z2; VMOVUPS 896(R14), Z0; VSUBPD Z9, Z0, Z3; VMOVUPS 576(R14), Z0; VSUBPD Z10, Z0, Z1
 #line 18 "kernels.go"
-	VADDPD Z2, Z16, Z2; VADDPD Z3, Z17, Z3; VADDPD Z1, Z18, Z1; VADDPD Z0, Z19, Z8; VMOVUPS 1152(R14), Z0; VADDPD Z2, Z0, Z19
+	VMOVUPS 512(R14), Z0; VSUBPD Z11, Z0, Z0; VADDPD Z2, Z12, Z2; VADDPD Z3, Z13, Z3; VADDPD Z1, Z14, Z1; VADDPD Z0, Z15, Z8
 #line 18 "kernels.go"
-	VMOVUPS 1216(R14), Z0; VADDPD Z3, Z0, Z18; VMOVUPS 1280(R14), Z0; VADDPD Z1, Z0, Z17; VMOVUPS 1344(R14), Z0; VADDPD Z8, Z0, Z16
+	VMOVUPS 1152(R14), Z0; VADDPD Z2, Z0, Z23; VMOVUPS 1216(R14), Z0; VADDPD Z3, Z0, Z22; VMOVUPS 1280(R14), Z0; VADDPD Z1, Z0, Z21
 #line 18 "kernels.go"
-	VRNDSCALEPD $8, Z12, Z20; VRNDSCALEPD $8, Z13, Z21; VRNDSCALEPD $8, Z14, Z22; VRNDSCALEPD $8, Z15, Z23; VSUBPD Z20, Z12, Z9
+	VMOVUPS 1344(R14), Z0; VADDPD Z8, Z0, Z20; VRNDSCALEPD $8, Z16, Z0; VMOVUPS Z0, 640(R14); VRNDSCALEPD $8, Z17, Z0; VMOVUPS Z0, 704(R14)
 #line 18 "kernels.go"
-	VSUBPD Z21, Z13, Z11; VSUBPD Z22, Z14, Z13; VSUBPD Z23, Z15, Z14; VADDPD Z9, Z19, Z0; VMOVUPS Z0, 960(R14); VADDPD Z11, Z18, Z0
+	VRNDSCALEPD $8, Z18, Z0; VMOVUPS Z0, 768(R14); VRNDSCALEPD $8, Z19, Z0; VMOVUPS Z0, 832(R14); VSUBPD 640(R14), Z16, Z0
 #line 18 "kernels.go"
-	VMOVUPS Z0, 896(R14); VADDPD Z13, Z17, Z0; VMOVUPS Z0, 832(R14); VADDPD Z14, Z16, Z0; VMOVUPS Z0, 768(R14); VMOVUPS 960(R14), Z0
+	VSUBPD 704(R14), Z17, Z1; VSUBPD 768(R14), Z18, Z2; VSUBPD 832(R14), Z19, Z3; VADDPD Z0, Z23, Z16; VADDPD Z1, Z22, Z17; VADDPD Z2, Z21, Z18
 #line 18 "kernels.go"
-	VSUBPD Z9, Z0, Z15; VMOVUPS 896(R14), Z0; VSUBPD Z11, Z0, Z12; VMOVUPS 832(R14), Z0; VSUBPD Z13, Z0, Z10; VMOVUPS 768(R14), Z0
+	VADDPD Z3, Z20, Z19; VSUBPD Z0, Z16, Z12; VSUBPD Z1, Z17, Z13; VSUBPD Z2, Z18, Z14; VSUBPD Z3, Z19, Z15; VSUBPD Z12, Z16, Z8
 #line 18 "kernels.go"
-	VSUBPD Z14, Z0, Z8; VMOVUPS 960(R14), Z0; VSUBPD Z15, Z0, Z3; VMOVUPS 896(R14), Z0; VSUBPD Z12, Z0, Z2; VMOVUPS 832(R14), Z0
+	VSUBPD Z13, Z17, Z9; VSUBPD Z14, Z18, Z10; VSUBPD Z15, Z19, Z11; VSUBPD Z8, Z0, Z8; VSUBPD Z9, Z1, Z9; VSUBPD Z10, Z2, Z10
 #line 18 "kernels.go"
-	VSUBPD Z10, Z0, Z1; VMOVUPS 768(R14), Z0; VSUBPD Z8, Z0, Z0; VSUBPD Z3, Z9, Z9; VSUBPD Z2, Z11, Z11; VSUBPD Z1, Z13, Z13; VSUBPD Z0, Z14, Z14
+	VSUBPD Z11, Z3, Z11; VSUBPD Z12, Z23, Z0; VSUBPD Z13, Z22, Z1; VSUBPD Z14, Z21, Z2; VSUBPD Z15, Z20, Z3; VADDPD Z0, Z8, Z8; VADDPD Z1, Z9, Z1
 #line 18 "kernels.go"
-	VSUBPD Z15, Z19, Z0; VSUBPD Z12, Z18, Z1; VSUBPD Z10, Z17, Z2; VSUBPD Z8, Z16, Z3; VADDPD Z0, Z9, Z0; VMOVUPS Z0, 1792(R14)
+	VADDPD Z2, Z10, Z2; VADDPD Z3, Z11, Z3; LEAQ 1(CX), CX; VMOVUPS 2560(R14), Z0; KMOVQ 1536(R14), K1; VADDPD 640(R14), Z0, K1, Z0
 #line 18 "kernels.go"
-	VADDPD Z1, Z11, Z0; VMOVUPS Z0, 1728(R14); VADDPD Z2, Z13, Z0; VMOVUPS Z0, 1664(R14); VADDPD Z3, Z14, Z0; VMOVUPS Z0, 1600(R14)
+	VMOVUPS Z0, 2560(R14); VMOVUPS 2624(R14), Z0; KMOVQ 1472(R14), K1; VADDPD 704(R14), Z0, K1, Z0; VMOVUPS Z0, 2624(R14); VMOVUPS 2688(R14), Z0
 #line 18 "kernels.go"
-	VMOVUPS 2432(R14), Z0; VADDPD Z20, Z0, Z0; VMOVUPS Z0, 2432(R14); VMOVUPS 2368(R14), Z0; VADDPD Z21, Z0, Z0; VMOVUPS Z0, 2368(R14)
+	KMOVQ 1408(R14), K1; VADDPD 768(R14), Z0, K1, Z0; VMOVUPS Z0, 2688(R14); VMOVUPS 2752(R14), Z0; VADDPD 832(R14), Z0, K7, Z0
 #line 18 "kernels.go"
-	VMOVUPS 2304(R14), Z0; VADDPD Z22, Z0, Z0; VMOVUPS Z0, 2304(R14); VMOVUPS 2240(R14), Z0; VADDPD Z23, Z0, Z0; VMOVUPS Z0, 2240(R14)
+	VMOVUPS Z0, 2752(R14); VMOVUPS 1856(R14), Z0; KMOVQ 1536(R14), K1; VPBLENDMQ Z16, Z0, K1, Z0; VMOVUPS Z0, 1856(R14); VMOVUPS 1920(R14), Z0
 #line 18 "kernels.go"
-	LEAQ 1(CX), CX; SUBQ $394, 24(SP); JGE l44; JMP l45
-l43:
+	KMOVQ 1472(R14), K1; VPBLENDMQ Z17, Z0, K1, Z0; VMOVUPS Z0, 1920(R14); VMOVUPS 1984(R14), Z0; KMOVQ 1408(R14), K1; VPBLENDMQ Z18, Z0, K1, Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 2496(R14), Z0; VMULPD Z1, Z0, Z13; VMOVUPS 2560(R14), Z0
+	VMOVUPS Z0, 1984(R14); VMOVUPS 2048(R14), Z0; VPBLENDMQ Z19, Z0, K7, Z0; VMOVUPS Z0, 2048(R14); VMOVUPS 2240(R14), Z0; KMOVQ 1536(R14), K1
 #line 18 "kernels.go"
-	VMULPD Z1, Z0, Z12; VMOVUPS 2624(R14), Z0; VMULPD Z1, Z0, Z10; VMOVUPS 2688(R14), Z0; VMULPD Z1, Z0, Z11; VMOVUPS Z13, Z9
+	VPBLENDMQ Z8, Z0, K1, Z0; VMOVUPS Z0, 2240(R14); VMOVUPS 2304(R14), Z0; KMOVQ 1472(R14), K1; VPBLENDMQ Z1, Z0, K1, Z0; VMOVUPS Z0, 2304(R14)
 #line 18 "kernels.go"
-	VMOVUPS 2496(R14), Z0; VFMSUB231PD Z1, Z0, Z9; VMOVUPS Z12, Z8; VMOVUPS 2560(R14), Z0; VFMSUB231PD Z1, Z0, Z8; VMOVUPS Z10, Z3
+	VMOVUPS 2368(R14), Z0; KMOVQ 1408(R14), K1; VPBLENDMQ Z2, Z0, K1, Z0; VMOVUPS Z0, 2368(R14); VMOVUPS 2432(R14), Z0; VPBLENDMQ Z3, Z0, K7, Z0
 #line 18 "kernels.go"
-	VMOVUPS 2624(R14), Z0; VFMSUB231PD Z1, Z0, Z3; VMOVUPS Z11, Z2; VMOVUPS 2688(R14), Z0; VFMSUB231PD Z1, Z0, Z2; VMOVUPS 2752(R14), Z0
+	VMOVUPS Z0, 2432(R14); SUBQ $370, 24(SP); JGE l43; JMP l44
+l42:
 #line 18 "kernels.go"
-	VFMADD231PD Z1, Z0, Z9; VMOVUPS 2816(R14), Z0; VFMADD231PD Z1, Z0, Z8; VMOVUPS 2880(R14), Z0; VFMADD231PD Z1, Z0, Z3; VMOVUPS 2944(R14), Z0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 1856(R14), Z0; VMULPD Z1, Z0, Z13; VMOVUPS 1920(R14), Z0
 #line 18 "kernels.go"
-	VFMADD231PD Z1, Z0, Z2; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 2496(R14), Z0; VFMADD231PD Z1, Z0, Z9
+	VMULPD Z1, Z0, Z12; VMOVUPS 1984(R14), Z0; VMULPD Z1, Z0, Z10; VMOVUPS 2048(R14), Z0; VMULPD Z1, Z0, Z11; VMOVUPS Z13, Z9
 #line 18 "kernels.go"
-	VMOVUPS 2560(R14), Z0; VFMADD231PD Z1, Z0, Z8; VMOVUPS 2624(R14), Z0; VFMADD231PD Z1, Z0, Z3; VMOVUPS 2688(R14), Z0; VFMADD231PD Z1, Z0, Z2
+	VMOVUPS 1856(R14), Z0; VFMSUB231PD Z1, Z0, Z9; VMOVUPS Z12, Z8; VMOVUPS 1920(R14), Z0; VFMSUB231PD Z1, Z0, Z8; VMOVUPS Z10, Z3
+#line 18 "kernels.go"
+	VMOVUPS 1984(R14), Z0; VFMSUB231PD Z1, Z0, Z3; VMOVUPS Z11, Z2; VMOVUPS 2048(R14), Z0; VFMSUB231PD Z1, Z0, Z2; VMOVUPS 2240(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z1, Z0, Z9; VMOVUPS 2304(R14), Z0; VFMADD231PD Z1, Z0, Z8; VMOVUPS 2368(R14), Z0; VFMADD231PD Z1, Z0, Z3; VMOVUPS 2432(R14), Z0
+#line 18 "kernels.go"
+	VFMADD231PD Z1, Z0, Z2; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 1856(R14), Z0; VFMADD231PD Z1, Z0, Z9
+#line 18 "kernels.go"
+	VMOVUPS 1920(R14), Z0; VFMADD231PD Z1, Z0, Z8; VMOVUPS 1984(R14), Z0; VFMADD231PD Z1, Z0, Z3; VMOVUPS 2048(R14), Z0; VFMADD231PD Z1, Z0, Z2
 #line 18 "kernels.go"
 	VADDPD Z9, Z13, Z9; VADDPD Z8, Z12, Z8; VADDPD Z3, Z10, Z10; VADDPD Z2, Z11, Z11; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z1
 #line 18 "kernels.go"
-	VMOVUPS 3008(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4224(R14); VMOVUPS 3072(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4288(R14)
+	VMOVUPS 2560(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 3712(R14); VMOVUPS 2624(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 3776(R14)
 #line 18 "kernels.go"
-	VMOVUPS 3136(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4352(R14); VMOVUPS 3200(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4416(R14)
+	VMOVUPS 2688(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 3840(R14); VMOVUPS 2752(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 3904(R14)
 #line 18 "kernels.go"
-	VMOVUPS 4224(R14), Z0; VPSLLQ $63, Z0, Z3; VMOVUPS 4288(R14), Z0; VPSLLQ $63, Z0, Z2; VMOVUPS 4352(R14), Z0; VPSLLQ $63, Z0, Z1
+	VMOVUPS 3712(R14), Z0; VPSLLQ $63, Z0, Z3; VMOVUPS 3776(R14), Z0; VPSLLQ $63, Z0, Z2; VMOVUPS 3840(R14), Z0; VPSLLQ $63, Z0, Z1
 #line 18 "kernels.go"
-	VMOVUPS 4416(R14), Z0; VPSLLQ $63, Z0, Z0; VPCMPQ $1, 3328(R14), Z3, K2; VPCMPQ $1, 3328(R14), Z2, K7; VPCMPQ $1, 3328(R14), Z1, K1
+	VMOVUPS 3904(R14), Z0; VPSLLQ $63, Z0, Z0; VPCMPQ $1, 2816(R14), Z3, K2; VPCMPQ $1, 2816(R14), Z2, K7; VPCMPQ $1, 2816(R14), Z1, K1
 #line 18 "kernels.go"
-	KMOVQ K1, 6016(R14); VPCMPQ $1, 3328(R14), Z0, K1; KMOVQ K1, 3264(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+296(SB), Z0
+	KMOVQ K1, 4992(R14); VPCMPQ $1, 2816(R14), Z0, K1; KMOVQ K1, 2496(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+296(SB), Z0
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z9, K2, Z21; VPBLENDMQ Z0, Z8, K7, Z22; KMOVQ 6016(R14), K1; VPBLENDMQ Z0, Z10, K1, Z20; KMOVQ 3264(R14), K1
+	VPBLENDMQ Z0, Z9, K2, Z21; VPBLENDMQ Z0, Z8, K7, Z22; KMOVQ 4992(R14), K1; VPBLENDMQ Z0, Z10, K1, Z20; KMOVQ 2496(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z11, K1, Z0; VMOVUPS Z0, 4160(R14); VMULPD Z9, Z9, Z16; VMULPD Z8, Z8, Z17; VMULPD Z10, Z10, Z18; VMULPD Z11, Z11, Z19
+	VPBLENDMQ Z0, Z11, K1, Z0; VMOVUPS Z0, 3648(R14); VMULPD Z9, Z9, Z16; VMULPD Z8, Z8, Z17; VMULPD Z10, Z10, Z18; VMULPD Z11, Z11, Z19
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+304(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+312(SB), Z0
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K2, Z12; VPBLENDMQ Z1, Z0, K7, Z13; KMOVQ 6016(R14), K1; VPBLENDMQ Z1, Z0, K1, Z9; KMOVQ 3264(R14), K1
+	VPBLENDMQ Z1, Z0, K2, Z12; VPBLENDMQ Z1, Z0, K7, Z13; KMOVQ 4992(R14), K1; VPBLENDMQ Z1, Z0, K1, Z9; KMOVQ 2496(R14), K1
 #line 18 "kernels.go"
 	VPBLENDMQ Z1, Z0, K1, Z3; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+320(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+328(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z10; VPBLENDMQ Z1, Z0, K7, Z11; KMOVQ 6016(R14), K1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+328(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z10; VPBLENDMQ Z1, Z0, K7, Z11; KMOVQ 4992(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K1, Z8; KMOVQ 3264(R14), K1; VPBLENDMQ Z1, Z0, K1, Z2; VFMADD231PD Z16, Z12, Z10; VFMADD231PD Z17, Z13, Z11
+	VPBLENDMQ Z1, Z0, K1, Z8; KMOVQ 2496(R14), K1; VPBLENDMQ Z1, Z0, K1, Z2; VFMADD231PD Z16, Z12, Z10; VFMADD231PD Z17, Z13, Z11
 #line 18 "kernels.go"
 	VFMADD231PD Z18, Z9, Z8; VFMADD231PD Z19, Z3, Z2; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+336(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+344(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z12; VPBLENDMQ Z1, Z0, K7, Z13; KMOVQ 6016(R14), K1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+344(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z12; VPBLENDMQ Z1, Z0, K7, Z13; KMOVQ 4992(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K1, Z9; KMOVQ 3264(R14), K1; VPBLENDMQ Z1, Z0, K1, Z3; VFMADD231PD Z16, Z10, Z12; VFMADD231PD Z17, Z11, Z13
+	VPBLENDMQ Z1, Z0, K1, Z9; KMOVQ 2496(R14), K1; VPBLENDMQ Z1, Z0, K1, Z3; VFMADD231PD Z16, Z10, Z12; VFMADD231PD Z17, Z11, Z13
 #line 18 "kernels.go"
 	VFMADD231PD Z18, Z8, Z9; VFMADD231PD Z19, Z2, Z3; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+352(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+360(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z11; VPBLENDMQ Z1, Z0, K7, Z14; KMOVQ 6016(R14), K1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+360(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z11; VPBLENDMQ Z1, Z0, K7, Z14; KMOVQ 4992(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K1, Z8; KMOVQ 3264(R14), K1; VPBLENDMQ Z1, Z0, K1, Z2; VFMADD231PD Z16, Z12, Z11; VFMADD231PD Z17, Z13, Z14
+	VPBLENDMQ Z1, Z0, K1, Z8; KMOVQ 2496(R14), K1; VPBLENDMQ Z1, Z0, K1, Z2; VFMADD231PD Z16, Z12, Z11; VFMADD231PD Z17, Z13, Z14
 #line 18 "kernels.go"
 	VFMADD231PD Z18, Z9, Z8; VFMADD231PD Z19, Z3, Z2; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+368(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+376(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z12; VPBLENDMQ Z1, Z0, K7, Z13; KMOVQ 6016(R14), K1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+376(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z12; VPBLENDMQ Z1, Z0, K7, Z13; KMOVQ 4992(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K1, Z10; KMOVQ 3264(R14), K1; VPBLENDMQ Z1, Z0, K1, Z3; VFMADD231PD Z16, Z11, Z12; VFMADD231PD Z17, Z14, Z13
+	VPBLENDMQ Z1, Z0, K1, Z10; KMOVQ 2496(R14), K1; VPBLENDMQ Z1, Z0, K1, Z3; VFMADD231PD Z16, Z11, Z12; VFMADD231PD Z17, Z14, Z13
 #line 18 "kernels.go"
 	VFMADD231PD Z18, Z8, Z10; VFMADD231PD Z19, Z2, Z3; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+384(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+392(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z14; VPBLENDMQ Z1, Z0, K7, Z15; KMOVQ 6016(R14), K1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+392(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z14; VPBLENDMQ Z1, Z0, K7, Z15; KMOVQ 4992(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K1, Z11; KMOVQ 3264(R14), K1; VPBLENDMQ Z1, Z0, K1, Z9; VFMADD231PD Z16, Z12, Z14; VFMADD231PD Z17, Z13, Z15
+	VPBLENDMQ Z1, Z0, K1, Z11; KMOVQ 2496(R14), K1; VPBLENDMQ Z1, Z0, K1, Z9; VFMADD231PD Z16, Z12, Z14; VFMADD231PD Z17, Z13, Z15
 #line 18 "kernels.go"
 	VFMADD231PD Z18, Z10, Z11; VFMADD231PD Z19, Z3, Z9; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z3; VPBLENDMQ Z1, Z0, K7, Z8; KMOVQ 6016(R14), K1
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0; VPBLENDMQ Z1, Z0, K2, Z3; VPBLENDMQ Z1, Z0, K7, Z8; KMOVQ 4992(R14), K1
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K1, Z2; KMOVQ 3264(R14), K1; VPBLENDMQ Z1, Z0, K1, Z1; VFMADD231PD Z16, Z14, Z3; VFMADD231PD Z17, Z15, Z8
+	VPBLENDMQ Z1, Z0, K1, Z2; KMOVQ 2496(R14), K1; VPBLENDMQ Z1, Z0, K1, Z1; VFMADD231PD Z16, Z14, Z3; VFMADD231PD Z17, Z15, Z8
 #line 18 "kernels.go"
-	VFMADD231PD Z18, Z11, Z2; VFMADD231PD Z19, Z9, Z1; VFMADD213PD 3328(R14), Z21, Z16; VFMADD213PD 3328(R14), Z22, Z17
+	VFMADD231PD Z18, Z11, Z2; VFMADD231PD Z19, Z9, Z1; VFMADD213PD 2816(R14), Z21, Z16; VFMADD213PD 2816(R14), Z22, Z17
 #line 18 "kernels.go"
-	VFMADD213PD 3328(R14), Z20, Z18; VMOVUPS 4160(R14), Z0; VFMADD213PD 3328(R14), Z0, Z19; VFMADD231PD Z16, Z3, Z21; VFMADD231PD Z17, Z8, Z22
+	VFMADD213PD 2816(R14), Z20, Z18; VMOVUPS 3648(R14), Z0; VFMADD213PD 2816(R14), Z0, Z19; VFMADD231PD Z16, Z3, Z21; VFMADD231PD Z17, Z8, Z22
 #line 18 "kernels.go"
-	VFMADD231PD Z18, Z2, Z20; VMOVUPS 4160(R14), Z0; VFMADD231PD Z19, Z1, Z0; VMOVUPS Z0, 4160(R14); VMOVUPS 4224(R14), Z0; VPSRLQ $1, Z0, Z1
+	VFMADD231PD Z18, Z2, Z20; VMOVUPS 3648(R14), Z0; VFMADD231PD Z19, Z1, Z0; VMOVUPS Z0, 3648(R14); VMOVUPS 3712(R14), Z0; VPSRLQ $1, Z0, Z1
 #line 18 "kernels.go"
-	VMOVUPS 4288(R14), Z0; VPSRLQ $1, Z0, Z2; VMOVUPS 4352(R14), Z0; VPSRLQ $1, Z0, Z3; VMOVUPS 4416(R14), Z0; VPSRLQ $1, Z0, Z0
+	VMOVUPS 3776(R14), Z0; VPSRLQ $1, Z0, Z2; VMOVUPS 3840(R14), Z0; VPSRLQ $1, Z0, Z3; VMOVUPS 3904(R14), Z0; VPSRLQ $1, Z0, Z0
 #line 18 "kernels.go"
 	VPSLLQ $63, Z1, Z1; VPSLLQ $63, Z2, Z2; VPSLLQ $63, Z3, Z3; VPSLLQ $63, Z0, Z8; VPXORD Z1, Z21, Z1; VPXORD Z2, Z22, Z2; VPXORD Z3, Z20, Z3
 #line 18 "kernels.go"
-	VMOVUPS 4160(R14), Z0; VPXORD Z8, Z0, Z0; VPBLENDMQ Z1, Z4, K3, Z4; VPBLENDMQ Z2, Z5, K4, Z5; VPBLENDMQ Z3, Z6, K5, Z6
+	VMOVUPS 3648(R14), Z0; VPXORD Z8, Z0, Z0; VPBLENDMQ Z1, Z4, K3, Z4; VPBLENDMQ Z2, Z5, K4, Z5; VPBLENDMQ Z3, Z6, K5, Z6
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z7, K6, Z7; JMP l41
-l45:
+	VPBLENDMQ Z0, Z7, K6, Z7; JMP l40
+l44:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	SUBQ 0(R14), R12; SUBQ 48(R14), SI; SUBQ 24(R14), R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R12; SUBQ 48(R14), DI; SUBQ 24(R14), R11; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R12; ADDQ 48(R14), SI; ADDQ 24(R14), R11; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l44
-l46:
+	ADDQ 0(R14), R12; ADDQ 48(R14), DI; ADDQ 24(R14), R11; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l43
+l45:
 #line 18 "kernels.go"
-	VMOVNTPS Z4, (R11)(DI*8); VMOVNTPS Z5, 64(R11)(DI*8); VMOVNTPS Z6, 128(R11)(DI*8); VMOVNTPS Z7, 192(R11)(DI*8); JMP l47
-l49:
+	VMOVNTPS Z4, (R11)(SI*8); VMOVNTPS Z5, 64(R11)(SI*8); VMOVNTPS Z6, 128(R11)(SI*8); VMOVNTPS Z7, 192(R11)(SI*8); JMP l46
+l48:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -8076,10 +8060,10 @@ resume3:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R11; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l38
-l52:
+	ADDQ 0(R14), R12; ADDQ 24(R14), R11; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l37
+l51:
 #line 18 "kernels.go"
-	MOVQ 40(SP), SI; CMPQ DI, SI; JGE l55; MOVQ $16, R10; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+120(SB), Z29
+	MOVQ 40(SP), SI; CMPQ DI, SI; JGE l54; MOVQ $16, R10; VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+120(SB), Z29
 #line 18 "kernels.go"
 	VMOVUPS volley_sinFloat64Kernel_AVX512Data<>+184(SB), Z28
 #line 18 "kernels.go"
@@ -8102,7 +8086,7 @@ l52:
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z14; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+112(SB), Z13
 #line 18 "kernels.go"
 	MOVQ 24(BX), CX
-l57:
+l56:
 #line 18 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z29, K1; VPCMPQ $1, Z0, Z28, K2
 #line 18 "kernels.go"
@@ -8122,93 +8106,87 @@ l57:
 #line 18 "kernels.go"
 	VFMADD213PD Z15, Z3, Z0; VFMADD231PD Z1, Z7, Z5; VFMADD231PD Z0, Z6, Z4; VPSLLQ $63, Z9, Z0; VPSLLQ $63, Z8, Z1; VPXORD Z0, Z5, Z2
 #line 18 "kernels.go"
-	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JNE l61
+	VPXORD Z1, Z4, Z3; VPANDD Z14, Z10, Z0; VPANDD Z14, Z11, Z1; VPCMPQ $1, Z0, Z13, K1, K3; VPCMPQ $1, Z1, Z13, K2, K4; KORTESTB K3, K4; JNE l60
+l59:
+#line 18 "kernels.go"
+	VMOVDQU64 Z2, K1, (CX)(DI*8); VMOVDQU64 Z3, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, SI; JGE l55; SUBQ $523, R9; JGE l56; JMP l64
+l55:
+l54:
+#line 18 "kernels.go"
+	MOVQ 40(SP), DI; JMP l52
 l60:
 #line 18 "kernels.go"
-	VMOVDQU64 Z2, K1, (CX)(DI*8); VMOVDQU64 Z3, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, SI; JGE l56; SUBQ $535, R9; JGE l57; JMP l65
-l56:
-l55:
+	VSUBPD Z10, Z10, Z0; VMOVUPS Z0, 3520(R14); VSUBPD Z11, Z11, Z0; VMOVUPS Z0, 3584(R14); VADDPD 3520(R14), Z10, Z0; VMOVUPS Z0, 3072(R14)
 #line 18 "kernels.go"
-	MOVQ 40(SP), DI; JMP l53
-l61:
+	VADDPD 3584(R14), Z11, Z0; VMOVUPS Z0, 2944(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 4800(R14); VMOVUPS 4800(R14), Z0; VMOVUPS Z0, 4608(R14)
 #line 18 "kernels.go"
-	VSUBPD Z10, Z10, Z31; VSUBPD Z11, Z11, Z30; VADDPD Z31, Z10, Z0; VMOVUPS Z0, 3712(R14); VADDPD Z30, Z11, Z0; VMOVUPS Z0, 3584(R14)
+	VMOVUPS 4800(R14), Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 4800(R14), Z0; VMOVUPS Z0, 4096(R14); VMOVUPS 4800(R14), Z0; VMOVUPS Z0, 4160(R14)
 #line 18 "kernels.go"
-	VPXORD X0, X0, X0; VMOVUPS Z0, 5824(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 5632(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 5696(R14)
+	MOVQ $0, R11; KMOVQ K3, K6; KMOVQ K4, K5; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4416(R14)
 #line 18 "kernels.go"
-	VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 5120(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 5184(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 5376(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 5440(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 4544(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 3840(R14); VMOVUPS 5824(R14), Z0; VMOVUPS Z0, 3456(R14); MOVQ $0, R11; KMOVQ K3, K6; KMOVQ K4, K5
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+104(SB), Z0; VMOVUPS Z0, 4928(R14)
-#line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 4800(R14); MOVQ $24, R13
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+248(SB), Z0; VMOVUPS Z0, 4288(R14); MOVQ $24, R13
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
-	MOVQ 48(BX), R12; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 4096(R14)
+	MOVQ 48(BX), R12; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 3328(R14)
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 3968(R14)
-l63:
-#line 18 "kernels.go"
-	VMOVUPS 3712(R14), Z0; VPANDD 4928(R14), Z0, Z1; VMOVUPS 3584(R14), Z0; VPANDD 4928(R14), Z0, Z4; VMOVUPS 5632(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 4672(R14), Z0, K6, Z0; VMOVUPS Z0, 5632(R14); VMOVUPS 5696(R14), Z0; VPBLENDMQ 4544(R14), Z0, K5, Z0; VMOVUPS Z0, 5696(R14)
-#line 18 "kernels.go"
-	VMOVUPS 5120(R14), Z0; VPBLENDMQ Z31, Z0, K6, Z0; VMOVUPS Z0, 5120(R14); VMOVUPS 5184(R14), Z0; VPBLENDMQ Z30, Z0, K5, Z0
-#line 18 "kernels.go"
-	VMOVUPS Z0, 5184(R14); VMOVUPS 5376(R14), Z0; VPBLENDMQ 3840(R14), Z0, K6, Z0; VMOVUPS Z0, 5376(R14); VMOVUPS 5440(R14), Z0
-#line 18 "kernels.go"
-	VPBLENDMQ 3456(R14), Z0, K5, Z0; VMOVUPS Z0, 5440(R14); VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0
-#line 18 "kernels.go"
-	VCMPPD $1, Z1, Z0, K6, K6; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l62
-#line 18 "kernels.go"
-	VMOVUPS 3712(R14), Z0; VMULPD 4800(R14), Z0, Z0; VMOVUPS Z0, 3712(R14); VMOVUPS 3584(R14), Z0; VMULPD 4800(R14), Z0, Z0; VMOVUPS Z0, 3584(R14)
-#line 18 "kernels.go"
-	MOVQ R11, BX; CMPQ BX, R13; CMOVQHI R13, BX; VPBROADCASTQ (R12)(BX*8), Z1; VMOVUPS 3712(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 3584(R14), Z0
-#line 18 "kernels.go"
-	VMULPD Z1, Z0, Z4; VMOVUPS Z7, Z11; VMOVUPS 3712(R14), Z0; VFMSUB231PD Z1, Z0, Z11; VMOVUPS Z4, Z10; VMOVUPS 3584(R14), Z0
-#line 18 "kernels.go"
-	VFMSUB231PD Z1, Z0, Z10; VMULPD 4096(R14), Z7, Z0; VMULPD 4096(R14), Z4, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1
-#line 18 "kernels.go"
-	VFMADD231PD 3968(R14), Z0, Z7; VFMADD231PD 3968(R14), Z1, Z4; VADDPD Z7, Z31, Z8; VADDPD Z4, Z30, Z9; VSUBPD Z31, Z8, Z0; VSUBPD Z30, Z9, Z1
-#line 18 "kernels.go"
-	VSUBPD Z0, Z8, Z5; VSUBPD Z1, Z9, Z6; VSUBPD Z5, Z31, Z5; VSUBPD Z6, Z30, Z6; VSUBPD Z0, Z7, Z0; VSUBPD Z1, Z4, Z1; VADDPD Z0, Z5, Z4
-#line 18 "kernels.go"
-	VADDPD Z1, Z6, Z1; VMOVUPS 3840(R14), Z0; VADDPD Z4, Z0, Z31; VMOVUPS 3456(R14), Z0; VADDPD Z1, Z0, Z30; VMULPD 4096(R14), Z11, Z0
-#line 18 "kernels.go"
-	VMULPD 4096(R14), Z10, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3968(R14), Z0, Z11; VFMADD231PD 3968(R14), Z1, Z10
-#line 18 "kernels.go"
-	VADDPD Z11, Z8, Z4; VADDPD Z10, Z9, Z5; VSUBPD Z8, Z4, Z0; VSUBPD Z9, Z5, Z1; VSUBPD Z0, Z4, Z6; VSUBPD Z1, Z5, Z7; VSUBPD Z6, Z8, Z6
-#line 18 "kernels.go"
-	VSUBPD Z7, Z9, Z7; VSUBPD Z0, Z11, Z0; VSUBPD Z1, Z10, Z1; VADDPD Z0, Z6, Z0; VADDPD Z1, Z7, Z1; VADDPD Z0, Z31, Z8; VADDPD Z1, Z30, Z9
-#line 18 "kernels.go"
-	VRNDSCALEPD $8, Z4, Z10; VRNDSCALEPD $8, Z5, Z11; VSUBPD Z10, Z4, Z0; VSUBPD Z11, Z5, Z1; VADDPD Z0, Z8, Z31; VADDPD Z1, Z9, Z30
-#line 18 "kernels.go"
-	VSUBPD Z0, Z31, Z4; VSUBPD Z1, Z30, Z5; VSUBPD Z4, Z31, Z6; VSUBPD Z5, Z30, Z7; VSUBPD Z6, Z0, Z6; VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z8, Z0
-#line 18 "kernels.go"
-	VSUBPD Z5, Z9, Z1; VADDPD Z0, Z6, Z0; VMOVUPS Z0, 3840(R14); VADDPD Z1, Z7, Z0; VMOVUPS Z0, 3456(R14); VMOVUPS 4672(R14), Z0
-#line 18 "kernels.go"
-	VADDPD Z10, Z0, Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 4544(R14), Z0; VADDPD Z11, Z0, Z0; VMOVUPS Z0, 4544(R14); LEAQ 1(R11), R11
-#line 18 "kernels.go"
-	SUBQ $202, R9; JGE l63; JMP l64
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 3200(R14)
 l62:
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 5120(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 5184(R14), Z0
+	VMOVUPS 3072(R14), Z0; VPANDD 4416(R14), Z0, Z1; VMOVUPS 2944(R14), Z0; VPANDD 4416(R14), Z0, Z4
 #line 18 "kernels.go"
-	VMULPD Z1, Z0, Z6; VMOVUPS Z7, Z5; VMOVUPS 5120(R14), Z0; VFMSUB231PD Z1, Z0, Z5; VMOVUPS Z6, Z4; VMOVUPS 5184(R14), Z0
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z1, Z0, K6, K6
 #line 18 "kernels.go"
-	VFMSUB231PD Z1, Z0, Z4; VMOVUPS 5376(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 5440(R14), Z0; VFMADD231PD Z1, Z0, Z4
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+272(SB), Z0; VCMPPD $1, Z4, Z0, K5, K5; KORTESTB K6, K5; JEQ l61; VMOVUPS 3072(R14), Z0
 #line 18 "kernels.go"
-	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 5120(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 5184(R14), Z0
+	VMULPD 4288(R14), Z0, Z0; VMOVUPS Z0, 3072(R14); VMOVUPS 2944(R14), Z0; VMULPD 4288(R14), Z0, Z0; VMOVUPS Z0, 2944(R14); MOVQ R11, BX
+#line 18 "kernels.go"
+	CMPQ BX, R13; CMOVQHI R13, BX; VPBROADCASTQ (R12)(BX*8), Z1; VMOVUPS 3072(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 2944(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z1, Z0, Z6; VMOVUPS Z7, Z31; VMOVUPS 3072(R14), Z0; VFMSUB231PD Z1, Z0, Z31; VMOVUPS Z6, Z30; VMOVUPS 2944(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z30; VMULPD 3328(R14), Z7, Z0; VMULPD 3328(R14), Z6, Z1; VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1
+#line 18 "kernels.go"
+	VFMADD231PD 3200(R14), Z0, Z7; VFMADD231PD 3200(R14), Z1, Z6; VMOVUPS 3520(R14), Z0; VADDPD Z7, Z0, Z10; VMOVUPS 3584(R14), Z0
+#line 18 "kernels.go"
+	VADDPD Z6, Z0, Z9; VSUBPD 3520(R14), Z10, Z1; VSUBPD 3584(R14), Z9, Z4; VSUBPD Z1, Z10, Z5; VSUBPD Z4, Z9, Z8; VMOVUPS 3520(R14), Z0
+#line 18 "kernels.go"
+	VSUBPD Z5, Z0, Z11; VMOVUPS 3584(R14), Z0; VSUBPD Z8, Z0, Z5; VSUBPD Z1, Z7, Z0; VSUBPD Z4, Z6, Z1; VADDPD Z0, Z11, Z4; VADDPD Z1, Z5, Z1
+#line 18 "kernels.go"
+	VMOVUPS 4096(R14), Z0; VADDPD Z4, Z0, Z11; VMOVUPS 4160(R14), Z0; VADDPD Z1, Z0, Z8; VMULPD 3328(R14), Z31, Z0; VMULPD 3328(R14), Z30, Z1
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z0, Z0; VRNDSCALEPD $8, Z1, Z1; VFMADD231PD 3200(R14), Z0, Z31; VFMADD231PD 3200(R14), Z1, Z30; VADDPD Z31, Z10, Z4
+#line 18 "kernels.go"
+	VADDPD Z30, Z9, Z5; VSUBPD Z10, Z4, Z0; VSUBPD Z9, Z5, Z1; VSUBPD Z0, Z4, Z6; VSUBPD Z1, Z5, Z7; VSUBPD Z6, Z10, Z6; VSUBPD Z7, Z9, Z7
+#line 18 "kernels.go"
+	VSUBPD Z0, Z31, Z0; VSUBPD Z1, Z30, Z1; VADDPD Z0, Z6, Z0; VADDPD Z1, Z7, Z1; VADDPD Z0, Z11, Z9; VADDPD Z1, Z8, Z10; VRNDSCALEPD $8, Z4, Z30
+#line 18 "kernels.go"
+	VRNDSCALEPD $8, Z5, Z31; VSUBPD Z30, Z4, Z0; VSUBPD Z31, Z5, Z1; VADDPD Z0, Z9, Z8; VADDPD Z1, Z10, Z11; VSUBPD Z0, Z8, Z4; VSUBPD Z1, Z11, Z5
+#line 18 "kernels.go"
+	VSUBPD Z4, Z8, Z6; VSUBPD Z5, Z11, Z7; VSUBPD Z6, Z0, Z6; VSUBPD Z7, Z1, Z7; VSUBPD Z4, Z9, Z0; VSUBPD Z5, Z10, Z1; VADDPD Z0, Z6, Z4
+#line 18 "kernels.go"
+	VADDPD Z1, Z7, Z1; LEAQ 1(R11), R11; VMOVUPS 4608(R14), Z0; VADDPD Z30, Z0, K6, Z0; VMOVUPS Z0, 4608(R14); VMOVUPS 4672(R14), Z0
+#line 18 "kernels.go"
+	VADDPD Z31, Z0, K5, Z0; VMOVUPS Z0, 4672(R14); VMOVUPS 3520(R14), Z0; VPBLENDMQ Z8, Z0, K6, Z0; VMOVUPS Z0, 3520(R14); VMOVUPS 3584(R14), Z0
+#line 18 "kernels.go"
+	VPBLENDMQ Z11, Z0, K5, Z0; VMOVUPS Z0, 3584(R14); VMOVUPS 4096(R14), Z0; VPBLENDMQ Z4, Z0, K6, Z0; VMOVUPS Z0, 4096(R14)
+#line 18 "kernels.go"
+	VMOVUPS 4160(R14), Z0; VPBLENDMQ Z1, Z0, K5, Z0; VMOVUPS Z0, 4160(R14); SUBQ $190, R9; JGE l62; JMP l63
+l61:
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+280(SB), Z1; VMOVUPS 3520(R14), Z0; VMULPD Z1, Z0, Z7; VMOVUPS 3584(R14), Z0
+#line 18 "kernels.go"
+	VMULPD Z1, Z0, Z6; VMOVUPS Z7, Z5; VMOVUPS 3520(R14), Z0; VFMSUB231PD Z1, Z0, Z5; VMOVUPS Z6, Z4; VMOVUPS 3584(R14), Z0
+#line 18 "kernels.go"
+	VFMSUB231PD Z1, Z0, Z4; VMOVUPS 4096(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 4160(R14), Z0; VFMADD231PD Z1, Z0, Z4
+#line 18 "kernels.go"
+	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+288(SB), Z1; VMOVUPS 3520(R14), Z0; VFMADD231PD Z1, Z0, Z5; VMOVUPS 3584(R14), Z0
 #line 18 "kernels.go"
 	VFMADD231PD Z1, Z0, Z4; VADDPD Z5, Z7, Z5; VADDPD Z4, Z6, Z4; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+8(SB), Z1
 #line 18 "kernels.go"
-	VMOVUPS 5632(R14), Z0; VADDPD Z1, Z0, Z31; VMOVUPS 5696(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 5952(R14); VPSLLQ $63, Z31, Z1
+	VMOVUPS 4608(R14), Z0; VADDPD Z1, Z0, Z31; VMOVUPS 4672(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4928(R14); VPSLLQ $63, Z31, Z1
 #line 18 "kernels.go"
-	VMOVUPS 5952(R14), Z0; VPSLLQ $63, Z0, Z0; VPCMPQ $1, 5824(R14), Z1, K5; VPCMPQ $1, 5824(R14), Z0, K6
+	VMOVUPS 4928(R14), Z0; VPSLLQ $63, Z0, Z0; VPCMPQ $1, 4800(R14), Z1, K5; VPCMPQ $1, 4800(R14), Z0, K6
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+296(SB), Z0; VPBLENDMQ Z0, Z5, K5, Z11; VPBLENDMQ Z0, Z4, K6, Z30; VMULPD Z5, Z5, Z9
 #line 18 "kernels.go"
@@ -8238,14 +8216,14 @@ l62:
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+400(SB), Z1; VPBROADCASTQ volley_sinFloat64Kernel_AVX512Data<>+96(SB), Z0
 #line 18 "kernels.go"
-	VPBLENDMQ Z1, Z0, K5, Z4; VPBLENDMQ Z1, Z0, K6, Z0; VFMADD231PD Z9, Z5, Z4; VFMADD231PD Z10, Z8, Z0; VFMADD213PD 5824(R14), Z11, Z9
+	VPBLENDMQ Z1, Z0, K5, Z4; VPBLENDMQ Z1, Z0, K6, Z0; VFMADD231PD Z9, Z5, Z4; VFMADD231PD Z10, Z8, Z0; VFMADD213PD 4800(R14), Z11, Z9
 #line 18 "kernels.go"
-	VFMADD213PD 5824(R14), Z30, Z10; VFMADD231PD Z9, Z4, Z11; VFMADD231PD Z10, Z0, Z30; VPSRLQ $1, Z31, Z1; VMOVUPS 5952(R14), Z0
+	VFMADD213PD 4800(R14), Z30, Z10; VFMADD231PD Z9, Z4, Z11; VFMADD231PD Z10, Z0, Z30; VPSRLQ $1, Z31, Z1; VMOVUPS 4928(R14), Z0
 #line 18 "kernels.go"
 	VPSRLQ $1, Z0, Z0; VPSLLQ $63, Z1, Z1; VPSLLQ $63, Z0, Z0; VPXORD Z1, Z11, Z1; VPXORD Z0, Z30, Z0; VPBLENDMQ Z1, Z2, K3, Z2
 #line 18 "kernels.go"
-	VPBLENDMQ Z0, Z3, K4, Z3; JMP l60
-l64:
+	VPBLENDMQ Z0, Z3, K4, Z3; JMP l59
+l63:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -8254,8 +8232,8 @@ resume4:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 48(R14), R12; ADDQ 24(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l63
-l65:
+	ADDQ 0(R14), R8; ADDQ 48(R14), R12; ADDQ 24(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l62
+l64:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
@@ -8264,8 +8242,8 @@ resume5:
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 18 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l57
-l66:
+	ADDQ 0(R14), R8; ADDQ 24(R14), CX; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l56
+l65:
 #line 18 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -8273,41 +8251,41 @@ resume6:
 	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 18 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ R8, 112(SP); MOVQ DI, 120(SP); MOVQ R10, 128(SP); MOVQ AX, 136(SP); VMOVUPS Z29, 6080(R14)
+	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ R8, 112(SP); MOVQ DI, 120(SP); MOVQ R10, 128(SP); MOVQ AX, 136(SP); VMOVUPS Z29, 5056(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z28, 6144(R14); KMOVQ K1, 6208(R14); KMOVQ K2, 6272(R14); MOVQ R13, 144(SP); MOVQ R9, 152(SP); VMOVUPS Z27, 6336(R14)
+	VMOVUPS Z28, 5120(R14); KMOVQ K1, 5184(R14); KMOVQ K2, 5248(R14); MOVQ R12, 144(SP); MOVQ R9, 152(SP); VMOVUPS Z27, 5312(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z12, 6400(R14); VMOVUPS Z26, 6464(R14); VMOVUPS Z25, 6528(R14); VMOVUPS Z24, 6592(R14); VMOVUPS Z23, 6656(R14); VMOVUPS Z22, 6720(R14)
+	VMOVUPS Z12, 5376(R14); VMOVUPS Z26, 5440(R14); VMOVUPS Z25, 5504(R14); VMOVUPS Z24, 5568(R14); VMOVUPS Z23, 5632(R14); VMOVUPS Z22, 5696(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z21, 6784(R14); VMOVUPS Z20, 6848(R14); VMOVUPS Z19, 6912(R14); VMOVUPS Z18, 6976(R14); VMOVUPS Z17, 7040(R14); VMOVUPS Z16, 7104(R14)
+	VMOVUPS Z21, 5760(R14); VMOVUPS Z20, 5824(R14); VMOVUPS Z19, 5888(R14); VMOVUPS Z18, 5952(R14); VMOVUPS Z17, 6016(R14); VMOVUPS Z16, 6080(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z15, 7168(R14); VMOVUPS Z14, 7232(R14); VMOVUPS Z13, 7296(R14); VMOVUPS Z2, 7360(R14); VMOVUPS Z3, 7424(R14); KMOVQ K3, 7488(R14)
+	VMOVUPS Z15, 6144(R14); VMOVUPS Z14, 6208(R14); VMOVUPS Z13, 6272(R14); VMOVUPS Z2, 6336(R14); VMOVUPS Z3, 6400(R14); KMOVQ K3, 6464(R14)
 #line 18 "kernels.go"
-	KMOVQ K4, 7552(R14); VMOVUPS Z31, 7616(R14); VMOVUPS Z30, 7680(R14); MOVQ R12, 160(SP); KMOVQ K6, 7744(R14); KMOVQ K5, 7808(R14)
+	KMOVQ K4, 6528(R14); MOVQ R13, 160(SP); KMOVQ K6, 6592(R14); KMOVQ K5, 6656(R14); MOVQ R11, 168(SP); MOVQ CX, 176(SP); MOVQ DX, 184(SP)
 #line 18 "kernels.go"
-	MOVQ R11, 168(SP); MOVQ CX, 176(SP); MOVQ DX, 184(SP); VMOVUPS Z4, 7872(R14); VMOVUPS Z5, 7936(R14); VMOVUPS Z6, 8000(R14)
+	VMOVUPS Z31, 6720(R14); VMOVUPS Z30, 6784(R14); VMOVUPS Z4, 6848(R14); VMOVUPS Z5, 6912(R14); VMOVUPS Z6, 6976(R14); VMOVUPS Z7, 7040(R14)
 #line 18 "kernels.go"
-	VMOVUPS Z7, 8064(R14); KMOVQ K7, 8128(R14); MOVQ SI, 192(SP)
+	KMOVQ K7, 7104(R14); MOVQ SI, 192(SP)
 #line 18 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 18 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R8
 #line 18 "kernels.go"
-	MOVQ 120(SP), DI; MOVQ 128(SP), R10; MOVQ 136(SP), AX; VMOVUPS 6080(R14), Z29; VMOVUPS 6144(R14), Z28; KMOVQ 6208(R14), K1
+	MOVQ 120(SP), DI; MOVQ 128(SP), R10; MOVQ 136(SP), AX; VMOVUPS 5056(R14), Z29; VMOVUPS 5120(R14), Z28; KMOVQ 5184(R14), K1
 #line 18 "kernels.go"
-	KMOVQ 6272(R14), K2; MOVQ 144(SP), R13; MOVQ 152(SP), R9; VMOVUPS 6336(R14), Z27; VMOVUPS 6400(R14), Z12; VMOVUPS 6464(R14), Z26
+	KMOVQ 5248(R14), K2; MOVQ 144(SP), R12; MOVQ 152(SP), R9; VMOVUPS 5312(R14), Z27; VMOVUPS 5376(R14), Z12; VMOVUPS 5440(R14), Z26
 #line 18 "kernels.go"
-	VMOVUPS 6528(R14), Z25; VMOVUPS 6592(R14), Z24; VMOVUPS 6656(R14), Z23; VMOVUPS 6720(R14), Z22; VMOVUPS 6784(R14), Z21; VMOVUPS 6848(R14), Z20
+	VMOVUPS 5504(R14), Z25; VMOVUPS 5568(R14), Z24; VMOVUPS 5632(R14), Z23; VMOVUPS 5696(R14), Z22; VMOVUPS 5760(R14), Z21; VMOVUPS 5824(R14), Z20
 #line 18 "kernels.go"
-	VMOVUPS 6912(R14), Z19; VMOVUPS 6976(R14), Z18; VMOVUPS 7040(R14), Z17; VMOVUPS 7104(R14), Z16; VMOVUPS 7168(R14), Z15; VMOVUPS 7232(R14), Z14
+	VMOVUPS 5888(R14), Z19; VMOVUPS 5952(R14), Z18; VMOVUPS 6016(R14), Z17; VMOVUPS 6080(R14), Z16; VMOVUPS 6144(R14), Z15; VMOVUPS 6208(R14), Z14
 #line 18 "kernels.go"
-	VMOVUPS 7296(R14), Z13; VMOVUPS 7360(R14), Z2; VMOVUPS 7424(R14), Z3; KMOVQ 7488(R14), K3; KMOVQ 7552(R14), K4; VMOVUPS 7616(R14), Z31
+	VMOVUPS 6272(R14), Z13; VMOVUPS 6336(R14), Z2; VMOVUPS 6400(R14), Z3; KMOVQ 6464(R14), K3; KMOVQ 6528(R14), K4; MOVQ 160(SP), R13
 #line 18 "kernels.go"
-	VMOVUPS 7680(R14), Z30; MOVQ 160(SP), R12; KMOVQ 7744(R14), K6; KMOVQ 7808(R14), K5; MOVQ 168(SP), R11; MOVQ 176(SP), CX; MOVQ 184(SP), DX
+	KMOVQ 6592(R14), K6; KMOVQ 6656(R14), K5; MOVQ 168(SP), R11; MOVQ 176(SP), CX; MOVQ 184(SP), DX; VMOVUPS 6720(R14), Z31
 #line 18 "kernels.go"
-	VMOVUPS 7872(R14), Z4; VMOVUPS 7936(R14), Z5; VMOVUPS 8000(R14), Z6; VMOVUPS 8064(R14), Z7; KMOVQ 8128(R14), K7; MOVQ 192(SP), SI
+	VMOVUPS 6784(R14), Z30; VMOVUPS 6848(R14), Z4; VMOVUPS 6912(R14), Z5; VMOVUPS 6976(R14), Z6; VMOVUPS 7040(R14), Z7; KMOVQ 7104(R14), K7
 #line 18 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 192(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 18 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:

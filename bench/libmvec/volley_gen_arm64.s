@@ -58,21 +58,21 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R13
 #line 12 "kernels.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R4; CMP R0, R1; CSEL LT, R0, R13, R14
-l6:
+l7:
 #line 12 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 12 "kernels.go"
-	SUB $15, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l35; MOVD R12, R8; MOVD $0, R15
+	SUB $15, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l34; MOVD R12, R8; MOVD $0, R15
 #line 12 "kernels.go"
 	MOVD args+8(FP), R1
 #line 12 "kernels.go"
-	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l36; ADD $48, R2, R0; CMP R0, R14; BLT l36
+	MOVD 24(R1), R5; LSL $2, R2, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l35; ADD $48, R2, R0; CMP R0, R14; BLT l35
 #line 12 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R4; MOVD 0(R1), R0; SUB R0, R5, R3; CMP R3, R4; CSET LS, R3; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
 #line 12 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l36; MOVD R2, R8; MOVD R7, R15
-l36:
+	CMP R0, R1; CSET LS, R0; AND R0, R3, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R2, R8; MOVD R7, R15
+l35:
 #line 12 "kernels.go"
 	MOVD $524288, R11
 #line 12 "kernels.go"
@@ -85,8 +85,8 @@ l36:
 	MOVD 0(R0), R9; FMOVQ 0(R25), F30; FMOVQ 16(R25), F20; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
 #line 12 "kernels.go"
 	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F19; FMOVQ 160(R25), F22; FMOVQ 176(R25), F21; MOVD 24(R0), R7
-l37:
-l39:
+l36:
+l38:
 #line 12 "kernels.go"
 	ADD R2<<2, R9, R1; FMOVQ 0(R1), F15; FMOVQ 16(R1), F16; FMOVQ 32(R1), F17; FMOVQ 48(R1), F18; VMOV V20.B16, V14.B16
 #line 12 "kernels.go"
@@ -148,37 +148,37 @@ l39:
 #line 12 "kernels.go"
 	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43
-l42:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
+l41:
 #line 12 "kernels.go"
-	ADD R2<<2, R7, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R10, R11; BGE l44; ADD $4096, R1, R17
+	ADD R2<<2, R7, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R10, R11; BGE l43; ADD $2048, R1, R17
 #line 12 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l44:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l43:
 #line 12 "kernels.go"
-	ADD $16, R2, R2; CMP R8, R2; BGE l38; SUB $398, R6, R6; TBZ $63, R6, l39; JMP l45
-l38:
+	ADD $16, R2, R2; CMP R8, R2; BGE l37; SUB $398, R6, R6; TBZ $63, R6, l38; JMP l44
+l37:
 #line 12 "kernels.go"
-	CMP R12, R8; BEQ l46; SUB R15, R2, R2; MOVD R12, R8; JMP l37
-l46:
+	CMP R12, R8; BEQ l45; SUB R15, R2, R2; MOVD R12, R8; JMP l36
+l45:
 #line 12 "kernels.go"
-	CMP R2, R14; BLE l47
+	CMP R2, R14; BLE l46
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R5; MOVD 24(R0), R4; MOVD 0(R0), R1; SUB R1, R4, R3; CMP R3, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R3
 #line 12 "kernels.go"
-	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l47; SUB $16, R14, R2; JMP l37
-l47:
-l35:
+	SUB R4, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l46; SUB $16, R14, R2; JMP l36
+l46:
+l34:
 #line 12 "kernels.go"
-	CMP R14, R2; BLT l48
-l49:
+	CMP R14, R2; BLT l47
+l48:
 #line 12 "kernels.go"
-	MOVD R13, R4; CMP R13, R2; BLT l6
-l5:
+	MOVD R13, R4; CMP R13, R2; BLT l7
+l6:
 #line 12 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1080, R6, R6; TBZ $63, R6, l4; JMP l63
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1080, R6, R6; TBZ $63, R6, l4; JMP l62
 l3:
 #line 12 "kernels.go"
 	MOVD $0, R0
@@ -195,9 +195,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 12 "kernels.go"
 	RET
-l7:
+l8:
 #line 12 "kernels.go"
-	MOVD R4, R5; MOVD R19, R23; CMP R5, R2; BGE l12; MOVD $4, R11; FMOVQ 192(R25), F18
+	MOVD R4, R5; MOVD R19, R23; CMP R5, R2; BGE l11; MOVD $4, R11; FMOVQ 192(R25), F18
 #line 12 "kernels.go"
 	MOVD args+8(FP), R1
 #line 12 "kernels.go"
@@ -208,17 +208,17 @@ l7:
 	FMOVQ 144(R25), F6; FMOVQ 160(R25), F9; FMOVQ 176(R25), F8; MOVD 32(R1), R12; CMP $3, R12; CSEL LO, R22, R12, R0; SUB $3, R0, R8
 #line 12 "kernels.go"
 	MOVD 24(R1), R7
-l14:
+l13:
 #line 12 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
 #line 12 "kernels.go"
-	CMP R2, R10; BLS l16
-l17:
+	CMP R2, R10; BLS l15
+l16:
 #line 12 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R3, l20; ADD R2<<2, R9, R0; FMOVQ 0(R0), F4; JMP l21
-l20:
+	CBNZ R3, l19; ADD R2<<2, R9, R0; FMOVQ 0(R0), F4; JMP l20
+l19:
 #line 12 "kernels.go"
 	ADD R2<<2, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 12 "kernels.go"
@@ -227,7 +227,7 @@ l20:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l21:
+l20:
 #line 12 "kernels.go"
 	VMOV V7.B16, V3.B16; WORD $0x4e31cc83 /* fmla v3.4s, v4.4s, v17.4s */; WORD $0x4ea7d461 /* fsub v1.4s, v3.4s, v7.4s */; VMOV V4.B16, V0.B16
 #line 12 "kernels.go"
@@ -245,14 +245,14 @@ l21:
 #line 12 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R0, l25
-l24:
+	CBNZ R0, l24
+l23:
 #line 12 "kernels.go"
-	CMP R2, R8; BLS l27
-l28:
+	CMP R2, R8; BLS l26
+l27:
 #line 12 "kernels.go"
-	CBNZ R3, l31; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l32
-l31:
+	CBNZ R3, l30; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l31
+l30:
 #line 12 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 12 "kernels.go"
@@ -261,25 +261,25 @@ l31:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l32:
+l31:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l13; SUB $244, R6, R6; TBZ $63, R6, l14; JMP l33
-l13:
+	ADD $4, R2, R2; CMP R5, R2; BGE l12; SUB $244, R6, R6; TBZ $63, R6, l13; JMP l32
 l12:
+l11:
 #line 12 "kernels.go"
-	MOVD R4, R2; CMP R13, R4; BEQ l5; JMP l8
-l16:
+	MOVD R4, R2; CMP R13, R4; BEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	FMOVQ 208(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 12 "kernels.go"
 	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
 #line 12 "kernels.go"
@@ -303,19 +303,19 @@ l25:
 #line 12 "kernels.go"
 	WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */
 #line 12 "kernels.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l24
-l27:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l23
+l26:
 #line 12 "kernels.go"
 	FMOVQ 208(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 12 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l28:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l29; MOVD R0, R1; MOVD R12, R15; JMP l1
 l29:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l30; MOVD R0, R1; MOVD R12, R15; JMP l1
-l30:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -326,8 +326,8 @@ resume0:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l43:
+	MOVD $131072, R6; JMP l13
+l42:
 #line 12 "kernels.go"
 	FMOVQ 224(R25), F0; WORD $0x4e20f5e1 /* fmax v1.4s, v15.4s, v0.4s */; WORD $0x4e20f60a /* fmax v10.4s, v16.4s, v0.4s */
 #line 12 "kernels.go"
@@ -433,8 +433,8 @@ l43:
 #line 12 "kernels.go"
 	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l42
-l45:
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l41
+l44:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -445,24 +445,24 @@ resume1:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R6; JMP l39
-l48:
+	MOVD $131072, R6; JMP l38
+l47:
 #line 12 "kernels.go"
-	MOVD R14, R4; CMP R4, R2; BGE l51; MOVD $4, R8; FMOVQ 192(R25), F18
+	MOVD R14, R4; CMP R4, R2; BGE l50; MOVD $4, R8; FMOVQ 192(R25), F18
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R7; FMOVQ 0(R25), F17; FMOVQ 16(R25), F7; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13
 #line 12 "kernels.go"
 	FMOVQ 96(R25), F12; FMOVQ 112(R25), F11; FMOVQ 128(R25), F10; FMOVQ 144(R25), F6; FMOVQ 160(R25), F9; FMOVQ 176(R25), F8; MOVD 24(R0), R5
-l53:
+l52:
 #line 12 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb23405 /* cmgt v5.4s, v0.4s, v18.4s */
 #line 12 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R3, l54; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l55
-l54:
+	CBNZ R3, l53; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l54
+l53:
 #line 12 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 12 "kernels.go"
@@ -471,7 +471,7 @@ l54:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l55:
+l54:
 #line 12 "kernels.go"
 	VMOV V7.B16, V3.B16; WORD $0x4e31cc83 /* fmla v3.4s, v4.4s, v17.4s */; WORD $0x4ea7d461 /* fsub v1.4s, v3.4s, v7.4s */; VMOV V4.B16, V0.B16
 #line 12 "kernels.go"
@@ -489,11 +489,11 @@ l55:
 #line 12 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R0, l59
-l58:
+	CBNZ R0, l58
+l57:
 #line 12 "kernels.go"
-	CBNZ R3, l60; ADD R2<<2, R5, R0; FMOVQ F2, 0(R0); JMP l61
-l60:
+	CBNZ R3, l59; ADD R2<<2, R5, R0; FMOVQ F2, 0(R0); JMP l60
+l59:
 #line 12 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 12 "kernels.go"
@@ -502,14 +502,14 @@ l60:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 12 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l61:
+l60:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l52; SUB $220, R6, R6; TBZ $63, R6, l53; JMP l62
-l52:
+	ADD $4, R2, R2; CMP R4, R2; BGE l51; SUB $220, R6, R6; TBZ $63, R6, l52; JMP l61
 l51:
+l50:
 #line 12 "kernels.go"
-	MOVD R14, R2; JMP l49
-l59:
+	MOVD R14, R2; JMP l48
+l58:
 #line 12 "kernels.go"
 	FMOVQ 224(R25), F0; WORD $0x4e20f483 /* fmax v3.4s, v4.4s, v0.4s */; FMOVQ 240(R25), F0; WORD $0x4ea0f460 /* fmin v0.4s, v3.4s, v0.4s */
 #line 12 "kernels.go"
@@ -533,8 +533,8 @@ l59:
 #line 12 "kernels.go"
 	WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x6e35dc80 /* fmul v0.4s, v4.4s, v21.4s */
 #line 12 "kernels.go"
-	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l58
-l62:
+	WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; JMP l57
+l61:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -545,8 +545,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; ADD $784, RSP, R26; MOVD $volley_expFloat32Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R6; JMP l53
-l63:
+	MOVD $131072, R6; JMP l52
+l62:
 #line 12 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -662,12 +662,12 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 12 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
-l6:
+l7:
 #line 12 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 12 "kernels.go"
-	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l35; MOVD $262144, R8
+	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $262144, R8
 #line 12 "kernels.go"
 	MOVD task+0(FP), R0
 #line 12 "kernels.go"
@@ -680,7 +680,7 @@ l8:
 	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F18; FMOVQ 176(R25), F21
 #line 12 "kernels.go"
 	FMOVQ 192(R25), F20; MOVD 24(R0), R5
-l37:
+l36:
 #line 12 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F14; FMOVQ 16(R1), F15; FMOVQ 32(R1), F16; FMOVQ 48(R1), F17; VMOV V19.B16, V13.B16; FMOVQ 208(R25), F0
 #line 12 "kernels.go"
@@ -768,25 +768,25 @@ l37:
 #line 12 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R0, l41
-l40:
+	CBNZ R0, l40
+l39:
 #line 12 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l42; ADD $4096, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F6, 16(R0); FMOVQ F8, 32(R0); FMOVQ F9, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
 #line 12 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 12 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l36; SUB $488, R3, R3; TBZ $63, R3, l37; JMP l43
-l36:
+	ADD $8, R2, R2; CMP R4, R2; BGE l35; SUB $488, R3, R3; TBZ $63, R3, l36; JMP l42
 l35:
+l34:
 #line 12 "kernels.go"
-	CMP R10, R2; BLT l44
-l45:
+	CMP R10, R2; BLT l43
+l44:
 #line 12 "kernels.go"
-	MOVD R9, R4; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R4; CMP R9, R2; BLT l7
+l6:
 #line 12 "kernels.go"
-	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $1405, R3, R3; TBZ $63, R3, l4; JMP l59
+	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $1405, R3, R3; TBZ $63, R3, l4; JMP l58
 l3:
 #line 12 "kernels.go"
 	MOVD $0, R0
@@ -803,9 +803,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 12 "kernels.go"
 	RET
-l7:
+l8:
 #line 12 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R13, R23; CMP R6, R2; BGE l12; MOVD $4, R14; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
+	MOVD R3, R5; MOVD R4, R6; MOVD R13, R23; CMP R6, R2; BGE l11; MOVD $4, R14; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
 #line 12 "kernels.go"
 	MOVD args+8(FP), R1
 #line 12 "kernels.go"
@@ -816,19 +816,19 @@ l7:
 	FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; FMOVQ 144(R25), F15; FMOVQ 160(R25), F11
 #line 12 "kernels.go"
 	FMOVQ 176(R25), F14; FMOVQ 192(R25), F13; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R22, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
-l14:
+l13:
 #line 12 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
 #line 12 "kernels.go"
-	WORD $0x4efc340a /* cmgt v10.2d, v0.2d, v28.2d */; CMP R2, R12; BLS l16
-l17:
+	WORD $0x4efc340a /* cmgt v10.2d, v0.2d, v28.2d */; CMP R2, R12; BLS l15
+l16:
 #line 12 "kernels.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l20; ADD R2<<3, R11, R0; FMOVQ 0(R0), F8
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R11, R0; FMOVQ 0(R0), F8
 #line 12 "kernels.go"
-	FMOVQ 16(R0), F7; JMP l21
-l20:
+	FMOVQ 16(R0), F7; JMP l20
+l19:
 #line 12 "kernels.go"
 	ADD R2<<3, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 12 "kernels.go"
@@ -837,7 +837,7 @@ l20:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l21:
+l20:
 #line 12 "kernels.go"
 	VMOV V12.B16, V6.B16; WORD $0x4e7bcd06 /* fmla v6.2d, v8.2d, v27.2d */; VMOV V12.B16, V5.B16; WORD $0x4e7bcce5 /* fmla v5.2d, v7.2d, v27.2d */
 #line 12 "kernels.go"
@@ -879,14 +879,14 @@ l21:
 #line 12 "kernels.go"
 	WORD $0x4e211d43 /* and v3.16b, v10.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25
-l24:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
+l23:
 #line 12 "kernels.go"
-	CMP R2, R8; BLS l27
-l28:
+	CMP R2, R8; BLS l26
+l27:
 #line 12 "kernels.go"
-	CBNZ R3, l31; ADD R2<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l32
-l31:
+	CBNZ R3, l30; ADD R2<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F5, 16(R0); JMP l31
+l30:
 #line 12 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 12 "kernels.go"
@@ -895,27 +895,27 @@ l31:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
-l32:
+l31:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $403, R5, R5; TBZ $63, R5, l14; JMP l33
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $403, R5, R5; TBZ $63, R5, l13; JMP l32
 l12:
+l11:
 #line 12 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 12 "kernels.go"
 	FMOVQ 304(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
@@ -979,21 +979,21 @@ l25:
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l24
-l27:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l23
+l26:
 #line 12 "kernels.go"
 	WORD $0x4e8a1920 /* uzp1 v0.4s, v9.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 12 "kernels.go"
 	FMOVQ 304(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l28:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l29; MOVD R0, R1; MOVD R20, R21; JMP l1
 l29:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R21; JMP l1
-l30:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -1004,8 +1004,8 @@ resume0:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R5; JMP l14
-l41:
+	MOVD $131072, R5; JMP l13
+l40:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f5c1 /* fmax v1.2d, v14.2d, v0.2d */; WORD $0x4e60f5ea /* fmax v10.2d, v15.2d, v0.2d */
 #line 12 "kernels.go"
@@ -1137,8 +1137,8 @@ l41:
 #line 12 "kernels.go"
 	WORD $0x6ea51d46 /* bit v6.16b, v10.16b, v5.16b */; WORD $0x6ea21d68 /* bit v8.16b, v11.16b, v2.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l40
-l43:
+	WORD $0x6ea31c09 /* bit v9.16b, v0.16b, v3.16b */; JMP l39
+l42:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -1149,10 +1149,10 @@ resume1:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R3; JMP l37
-l44:
+	MOVD $131072, R3; JMP l36
+l43:
 #line 12 "kernels.go"
-	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l47; MOVD $4, R8; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l46; MOVD $4, R8; FMOVQ 272(R25), F29; FMOVQ 288(R25), F28
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
@@ -1161,7 +1161,7 @@ l44:
 	FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20; FMOVQ 80(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16
 #line 12 "kernels.go"
 	FMOVQ 144(R25), F15; FMOVQ 160(R25), F11; FMOVQ 176(R25), F14; FMOVQ 192(R25), F13; MOVD 24(R0), R6
-l49:
+l48:
 #line 12 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efd3409 /* cmgt v9.2d, v0.2d, v29.2d */
 #line 12 "kernels.go"
@@ -1169,8 +1169,8 @@ l49:
 #line 12 "kernels.go"
 	WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 12 "kernels.go"
-	CBNZ R3, l50; ADD R2<<3, R7, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l51
-l50:
+	CBNZ R3, l49; ADD R2<<3, R7, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F7; JMP l50
+l49:
 #line 12 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
 #line 12 "kernels.go"
@@ -1179,7 +1179,7 @@ l50:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce27 /* ld1r {v7.2d}, [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408627 /* ld1 {v7.d}[1], [x17] */
-l51:
+l50:
 #line 12 "kernels.go"
 	VMOV V12.B16, V6.B16; WORD $0x4e7bcd06 /* fmla v6.2d, v8.2d, v27.2d */; VMOV V12.B16, V5.B16; WORD $0x4e7bcce5 /* fmla v5.2d, v7.2d, v27.2d */
 #line 12 "kernels.go"
@@ -1221,11 +1221,11 @@ l51:
 #line 12 "kernels.go"
 	WORD $0x4e211d45 /* and v5.16b, v10.16b, v1.16b */; WORD $0x4ea51c80 /* orr v0.16b, v4.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
-l54:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54
+l53:
 #line 12 "kernels.go"
-	CBNZ R3, l56; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); JMP l57
-l56:
+	CBNZ R3, l55; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F2, 16(R0); JMP l56
+l55:
 #line 12 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 12 "kernels.go"
@@ -1234,14 +1234,14 @@ l56:
 	WORD $0x4e083d41 /* umov x1, v10.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 12 "kernels.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l57:
+l56:
 #line 12 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l48; SUB $379, R4, R4; TBZ $63, R4, l49; JMP l58
-l48:
+	ADD $4, R2, R2; CMP R5, R2; BGE l47; SUB $379, R4, R4; TBZ $63, R4, l48; JMP l57
 l47:
+l46:
 #line 12 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; JMP l45
-l55:
+	MOVD R4, R3; MOVD R10, R2; JMP l44
+l54:
 #line 12 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e60f501 /* fmax v1.2d, v8.2d, v0.2d */; WORD $0x4e60f4e6 /* fmax v6.2d, v7.2d, v0.2d */; FMOVQ 336(R25), F0
 #line 12 "kernels.go"
@@ -1305,8 +1305,8 @@ l55:
 #line 12 "kernels.go"
 	WORD $0x6e60dce0 /* fmul v0.2d, v7.2d, v0.2d */; WORD $0x6ea41c23 /* bit v3.16b, v1.16b, v4.16b */
 #line 12 "kernels.go"
-	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */; JMP l54
-l58:
+	WORD $0x6ea51c02 /* bit v2.16b, v0.16b, v5.16b */; JMP l53
+l57:
 #line 12 "kernels.go"
 	MOVD args+8(FP), R16
 #line 12 "kernels.go"
@@ -1317,8 +1317,8 @@ resume2:
 #line 12 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $928, RSP, R26; MOVD $volley_expFloat64Kernel_NEONData<>(SB), R25
 #line 12 "kernels.go"
-	MOVD $131072, R4; JMP l49
-l59:
+	MOVD $131072, R4; JMP l48
+l58:
 #line 12 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1426,21 +1426,21 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R13
 #line 15 "kernels.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R4; CMP R0, R1; CSEL LT, R0, R13, R14
-l6:
+l7:
 #line 15 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 15 "kernels.go"
-	MOVD R2, R4; MOVD R3, R7; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R4; BGE l35; MOVD R12, R8; MOVD $0, R15
+	MOVD R3, R7; MOVD R2, R4; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R4; BGE l34; MOVD R12, R8; MOVD $0, R15
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
-	MOVD 24(R1), R5; LSL $2, R4, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R6; CBZ R6, l36; ADD $48, R4, R0; CMP R0, R14; BLT l36
+	MOVD 24(R1), R5; LSL $2, R4, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R6; CBZ R6, l35; ADD $48, R4, R0; CMP R0, R14; BLT l35
 #line 15 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R3; MOVD 0(R1), R0; SUB R0, R5, R2; CMP R2, R3; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R5, R0, R0
 #line 15 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l36; MOVD R4, R8; MOVD R6, R15
-l36:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R4, R8; MOVD R6, R15
+l35:
 #line 15 "kernels.go"
 	MOVD $524288, R11
 #line 15 "kernels.go"
@@ -1453,8 +1453,8 @@ l36:
 	MOVD 0(R0), R9; FMOVQ 0(R25), F31; FMOVQ 16(R25), F30; FMOVQ 32(R25), F29; FMOVQ 48(R25), F28; FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
 #line 15 "kernels.go"
 	FMOVQ 96(R25), F25; FMOVQ 112(R25), F24; FMOVQ 128(R25), F23; FMOVQ 144(R25), F22; FMOVQ 160(R25), F21; FMOVQ 176(R25), F20; MOVD 24(R0), R6
-l37:
-l39:
+l36:
+l38:
 #line 15 "kernels.go"
 	ADD R4<<2, R9, R1; FMOVQ 0(R1), F16; FMOVQ 16(R1), F17; FMOVQ 32(R1), F18; FMOVQ 48(R1), F19; FMOVQ 192(R25), F0
 #line 15 "kernels.go"
@@ -1532,37 +1532,37 @@ l39:
 #line 15 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l43
-l42:
+	CBNZ R0, l42
+l41:
 #line 15 "kernels.go"
-	ADD R4<<2, R6, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); CMP R10, R11; BGE l44; ADD $4096, R1, R17
+	ADD R4<<2, R6, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); CMP R10, R11; BGE l43; ADD $2048, R1, R17
 #line 15 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l44:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l43:
 #line 15 "kernels.go"
-	ADD $16, R4, R4; CMP R8, R4; BGE l38; SUB $479, R7, R7; TBZ $63, R7, l39; JMP l45
-l38:
+	ADD $16, R4, R4; CMP R8, R4; BGE l37; SUB $479, R7, R7; TBZ $63, R7, l38; JMP l44
+l37:
 #line 15 "kernels.go"
-	CMP R12, R8; BEQ l46; SUB R15, R4, R4; MOVD R12, R8; JMP l37
-l46:
+	CMP R12, R8; BEQ l45; SUB R15, R4, R4; MOVD R12, R8; JMP l36
+l45:
 #line 15 "kernels.go"
-	CMP R4, R14; BLE l47
+	CMP R4, R14; BLE l46
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R5; MOVD 24(R0), R3; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R5; CSET LS, R5; MOVD 32(R0), R0; LSL $2, R0, R2
 #line 15 "kernels.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l47; SUB $16, R14, R4; JMP l37
-l47:
-l35:
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R5, R0; AND $1, R0, R0; TST $1, R0; BEQ l46; SUB $16, R14, R4; JMP l36
+l46:
+l34:
 #line 15 "kernels.go"
-	MOVD R7, R3; MOVD R4, R2; CMP R14, R2; BLT l48
-l49:
+	MOVD R4, R2; MOVD R7, R3; CMP R14, R2; BLT l47
+l48:
 #line 15 "kernels.go"
-	MOVD R13, R4; CMP R13, R2; BLT l6
-l5:
+	MOVD R13, R4; CMP R13, R2; BLT l7
+l6:
 #line 15 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1215, R3, R3; TBZ $63, R3, l4; JMP l63
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $1215, R3, R3; TBZ $63, R3, l4; JMP l62
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -1579,9 +1579,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 15 "kernels.go"
 	RET
-l7:
+l8:
 #line 15 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R19, R23; CMP R6, R2; BGE l12; MOVD $4, R11; FMOVQ 224(R25), F20
+	MOVD R3, R5; MOVD R4, R6; MOVD R19, R23; CMP R6, R2; BGE l11; MOVD $4, R11; FMOVQ 224(R25), F20
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
@@ -1592,17 +1592,17 @@ l7:
 	FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; FMOVQ 144(R25), F8; FMOVQ 160(R25), F7; FMOVQ 176(R25), F6; MOVD 32(R1), R12; CMP $3, R12
 #line 15 "kernels.go"
 	CSEL LO, R22, R12, R0; SUB $3, R0, R8; MOVD 24(R1), R7
-l14:
+l13:
 #line 15 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
 #line 15 "kernels.go"
-	CMP R2, R10; BLS l16
-l17:
+	CMP R2, R10; BLS l15
+l16:
 #line 15 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R3, l20; ADD R2<<2, R9, R0; FMOVQ 0(R0), F4; JMP l21
-l20:
+	CBNZ R3, l19; ADD R2<<2, R9, R0; FMOVQ 0(R0), F4; JMP l20
+l19:
 #line 15 "kernels.go"
 	ADD R2<<2, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1611,7 +1611,7 @@ l20:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l21:
+l20:
 #line 15 "kernels.go"
 	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
 #line 15 "kernels.go"
@@ -1633,14 +1633,14 @@ l21:
 #line 15 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l25
-l24:
+	CBNZ R0, l24
+l23:
 #line 15 "kernels.go"
-	CMP R2, R8; BLS l27
-l28:
+	CMP R2, R8; BLS l26
+l27:
 #line 15 "kernels.go"
-	CBNZ R3, l31; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l32
-l31:
+	CBNZ R3, l30; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l31
+l30:
 #line 15 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1649,25 +1649,25 @@ l31:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l32:
+l31:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $271, R5, R5; TBZ $63, R5, l14; JMP l33
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $271, R5, R5; TBZ $63, R5, l13; JMP l32
 l12:
+l11:
 #line 15 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R13, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R13, R4; BEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 15 "kernels.go"
 	FMOVQ 160(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
 #line 15 "kernels.go"
@@ -1695,19 +1695,19 @@ l25:
 #line 15 "kernels.go"
 	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l24
-l27:
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l23
+l26:
 #line 15 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l28:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l29; MOVD R0, R1; MOVD R12, R15; JMP l1
 l29:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l30; MOVD R0, R1; MOVD R12, R15; JMP l1
-l30:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -1718,8 +1718,8 @@ resume0:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R5; JMP l14
-l43:
+	MOVD $131072, R5; JMP l13
+l42:
 #line 15 "kernels.go"
 	FMOVQ 160(R25), F1; WORD $0x6eb0e420 /* fcmgt v0.4s, v1.4s, v16.4s */; FMOVQ F0, 304(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
 #line 15 "kernels.go"
@@ -1865,8 +1865,8 @@ l43:
 #line 15 "kernels.go"
 	WORD $0x6ea41da8 /* bit v8.16b, v13.16b, v4.16b */; WORD $0x6ea51dc9 /* bit v9.16b, v14.16b, v5.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */; JMP l42
-l45:
+	WORD $0x6ea21dea /* bit v10.16b, v15.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */; JMP l41
+l44:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -1877,10 +1877,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R7; JMP l39
-l48:
+	MOVD $131072, R7; JMP l38
+l47:
 #line 15 "kernels.go"
-	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l51; MOVD $4, R8; FMOVQ 224(R25), F20
+	MOVD R3, R4; MOVD R14, R5; CMP R5, R2; BGE l50; MOVD $4, R8; FMOVQ 224(R25), F20
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
@@ -1889,14 +1889,14 @@ l48:
 	FMOVQ 64(R25), F13; FMOVQ 80(R25), F12; FMOVQ 96(R25), F11; FMOVQ 112(R25), F10; FMOVQ 128(R25), F9; FMOVQ 144(R25), F8; FMOVQ 160(R25), F7
 #line 15 "kernels.go"
 	FMOVQ 176(R25), F6; MOVD 24(R0), R6
-l53:
+l52:
 #line 15 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb43405 /* cmgt v5.4s, v0.4s, v20.4s */
 #line 15 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R3, l54; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l55
-l54:
+	CBNZ R3, l53; ADD R2<<2, R7, R0; FMOVQ 0(R0), F4; JMP l54
+l53:
 #line 15 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1905,7 +1905,7 @@ l54:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */
-l55:
+l54:
 #line 15 "kernels.go"
 	WORD $0x4eb38480 /* add v0.4s, v4.4s, v19.4s */; WORD $0x4e321c01 /* and v1.16b, v0.16b, v18.16b */
 #line 15 "kernels.go"
@@ -1927,11 +1927,11 @@ l55:
 #line 15 "kernels.go"
 	WORD $0x4e201ca1 /* and v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l59
-l58:
+	CBNZ R0, l58
+l57:
 #line 15 "kernels.go"
-	CBNZ R3, l60; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l61
-l60:
+	CBNZ R3, l59; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l60
+l59:
 #line 15 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1940,14 +1940,14 @@ l60:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l61:
+l60:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l52; SUB $247, R4, R4; TBZ $63, R4, l53; JMP l62
-l52:
+	ADD $4, R2, R2; CMP R5, R2; BGE l51; SUB $247, R4, R4; TBZ $63, R4, l52; JMP l61
 l51:
+l50:
 #line 15 "kernels.go"
-	MOVD R4, R3; MOVD R14, R2; JMP l49
-l59:
+	MOVD R4, R3; MOVD R14, R2; JMP l48
+l58:
 #line 15 "kernels.go"
 	FMOVQ 160(R25), F0; WORD $0x6ea4e417 /* fcmgt v23.4s, v0.4s, v4.4s */; FMOVQ 256(R25), F0; WORD $0x6e20dc83 /* fmul v3.4s, v4.4s, v0.4s */
 #line 15 "kernels.go"
@@ -1975,8 +1975,8 @@ l59:
 #line 15 "kernels.go"
 	WORD $0x6eb5e484 /* fcmgt v4.4s, v4.4s, v21.4s */; WORD $0x6ea41c03 /* bit v3.16b, v0.16b, v4.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l58
-l62:
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l57
+l61:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -1987,8 +1987,8 @@ resume2:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $896, RSP, R26; MOVD $volley_logFloat32Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R4; JMP l53
-l63:
+	MOVD $131072, R4; JMP l52
+l62:
 #line 15 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2110,12 +2110,12 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 15 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
-l6:
+l7:
 #line 15 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 15 "kernels.go"
-	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l35; MOVD $262144, R8
+	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $262144, R8
 #line 15 "kernels.go"
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
@@ -2128,7 +2128,7 @@ l8:
 	FMOVQ 48(R25), F0; FMOVQ F0, 208(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 192(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 176(RSP); FMOVQ 96(R25), F30
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F29; FMOVQ 128(R25), F28; MOVD 24(R0), R5
-l37:
+l36:
 #line 15 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F24; FMOVQ 16(R1), F25; FMOVQ 32(R1), F26; FMOVQ 48(R1), F27; FMOVQ 144(R25), F0
 #line 15 "kernels.go"
@@ -2230,25 +2230,25 @@ l37:
 #line 15 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R0, l41
-l40:
+	CBNZ R0, l40
+l39:
 #line 15 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F23, 0(R0); FMOVQ F22, 16(R0); FMOVQ F21, 32(R0); FMOVQ F20, 48(R0); CMP R7, R8; BGE l42; ADD $4096, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F23, 0(R0); FMOVQ F22, 16(R0); FMOVQ F21, 32(R0); FMOVQ F20, 48(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17
 #line 15 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 15 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l36; SUB $759, R3, R3; TBZ $63, R3, l37; JMP l43
-l36:
+	ADD $8, R2, R2; CMP R4, R2; BGE l35; SUB $759, R3, R3; TBZ $63, R3, l36; JMP l42
 l35:
+l34:
 #line 15 "kernels.go"
-	CMP R10, R2; BLT l44
-l45:
+	CMP R10, R2; BLT l43
+l44:
 #line 15 "kernels.go"
-	MOVD R9, R4; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R4; CMP R9, R2; BLT l7
+l6:
 #line 15 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $1954, R3, R3; TBZ $63, R3, l4; JMP l59
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $1954, R3, R3; TBZ $63, R3, l4; JMP l58
 l3:
 #line 15 "kernels.go"
 	MOVD $0, R0
@@ -2265,9 +2265,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 15 "kernels.go"
 	RET
-l7:
+l8:
 #line 15 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R14, R23; CMP R6, R2; BGE l12; MOVD $4, R13
+	MOVD R3, R5; MOVD R4, R6; MOVD R14, R23; CMP R6, R2; BGE l11; MOVD $4, R13
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
@@ -2278,19 +2278,19 @@ l7:
 	FMOVQ 48(R25), F22; FMOVQ 64(R25), F21; FMOVQ 80(R25), F20; FMOVQ 272(R25), F19; FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16
 #line 15 "kernels.go"
 	MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R22, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
-l14:
+l13:
 #line 15 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
-	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l16
-l17:
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l15
+l16:
 #line 15 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l20; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l21
-l20:
+	FMOVQ 16(R0), F12; JMP l20
+l19:
 #line 15 "kernels.go"
 	ADD R2<<3, R11, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
@@ -2299,7 +2299,7 @@ l20:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l21:
+l20:
 #line 15 "kernels.go"
 	FMOVQ 144(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
@@ -2351,14 +2351,14 @@ l21:
 #line 15 "kernels.go"
 	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25
-l24:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
+l23:
 #line 15 "kernels.go"
-	CMP R2, R8; BLS l27
-l28:
+	CMP R2, R8; BLS l26
+l27:
 #line 15 "kernels.go"
-	CBNZ R3, l31; ADD R2<<3, R7, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l32
-l31:
+	CBNZ R3, l30; ADD R2<<3, R7, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l31
+l30:
 #line 15 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
@@ -2367,27 +2367,27 @@ l31:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
-l32:
+l31:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $542, R5, R5; TBZ $63, R5, l14; JMP l33
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $542, R5, R5; TBZ $63, R5, l13; JMP l32
 l12:
+l11:
 #line 15 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F1; WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 640(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */
 #line 15 "kernels.go"
@@ -2465,21 +2465,21 @@ l25:
 #line 15 "kernels.go"
 	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l24
-l27:
+	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l23
+l26:
 #line 15 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 15 "kernels.go"
 	FMOVQ 320(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 15 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l28:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l29; MOVD R0, R1; MOVD R20, R21; JMP l1
 l29:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R21; JMP l1
-l30:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -2490,8 +2490,8 @@ resume0:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R5; JMP l14
-l41:
+	MOVD $131072, R5; JMP l13
+l40:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F1; WORD $0x6ef8e420 /* fcmgt v0.2d, v1.2d, v24.2d */; FMOVQ F0, 384(RSP); WORD $0x6ef9e420 /* fcmgt v0.2d, v1.2d, v25.2d */
 #line 15 "kernels.go"
@@ -2645,8 +2645,8 @@ l41:
 #line 15 "kernels.go"
 	WORD $0x6ea51d56 /* bit v22.16b, v10.16b, v5.16b */; WORD $0x6ea21d75 /* bit v21.16b, v11.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea31d94 /* bit v20.16b, v12.16b, v3.16b */; JMP l40
-l43:
+	WORD $0x6ea31d94 /* bit v20.16b, v12.16b, v3.16b */; JMP l39
+l42:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -2657,10 +2657,10 @@ resume1:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R3; JMP l37
-l44:
+	MOVD $131072, R3; JMP l36
+l43:
 #line 15 "kernels.go"
-	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l47; MOVD $4, R8
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l46; MOVD $4, R8
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
@@ -2669,7 +2669,7 @@ l44:
 	FMOVQ 0(R25), F25; FMOVQ 16(R25), F24; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22; FMOVQ 64(R25), F21; FMOVQ 80(R25), F20; FMOVQ 272(R25), F19
 #line 15 "kernels.go"
 	FMOVQ 96(R25), F18; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16; MOVD 24(R0), R6
-l49:
+l48:
 #line 15 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 288(R25), F0
 #line 15 "kernels.go"
@@ -2677,10 +2677,10 @@ l49:
 #line 15 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l50; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l49; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
 #line 15 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l51
-l50:
+	FMOVQ 16(R0), F12; JMP l50
+l49:
 #line 15 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 15 "kernels.go"
@@ -2689,7 +2689,7 @@ l50:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l51:
+l50:
 #line 15 "kernels.go"
 	FMOVQ 144(R25), F0; WORD $0x4ee085a3 /* add v3.2d, v13.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08582 /* add v2.2d, v12.2d, v0.2d */
 #line 15 "kernels.go"
@@ -2741,11 +2741,11 @@ l51:
 #line 15 "kernels.go"
 	WORD $0x4e211de3 /* and v3.16b, v15.16b, v1.16b */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
-l54:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54
+l53:
 #line 15 "kernels.go"
-	CBNZ R3, l56; ADD R2<<3, R6, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l57
-l56:
+	CBNZ R3, l55; ADD R2<<3, R6, R0; FMOVQ F10, 0(R0); FMOVQ F11, 16(R0); JMP l56
+l55:
 #line 15 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 15 "kernels.go"
@@ -2754,14 +2754,14 @@ l56:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862b /* st1 {v11.d}[0], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862b /* st1 {v11.d}[1], [x17] */
-l57:
+l56:
 #line 15 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l48; SUB $518, R4, R4; TBZ $63, R4, l49; JMP l58
-l48:
+	ADD $4, R2, R2; CMP R5, R2; BGE l47; SUB $518, R4, R4; TBZ $63, R4, l48; JMP l57
 l47:
+l46:
 #line 15 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; JMP l45
-l55:
+	MOVD R4, R3; MOVD R10, R2; JMP l44
+l54:
 #line 15 "kernels.go"
 	FMOVQ 112(R25), F1; WORD $0x6eede420 /* fcmgt v0.2d, v1.2d, v13.2d */; FMOVQ F0, 672(RSP); WORD $0x6eece420 /* fcmgt v0.2d, v1.2d, v12.2d */
 #line 15 "kernels.go"
@@ -2839,8 +2839,8 @@ l55:
 #line 15 "kernels.go"
 	WORD $0x6ea11c06 /* bit v6.16b, v0.16b, v1.16b */; WORD $0x6ea21caa /* bit v10.16b, v5.16b, v2.16b */
 #line 15 "kernels.go"
-	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l54
-l58:
+	WORD $0x6ea31ccb /* bit v11.16b, v6.16b, v3.16b */; JMP l53
+l57:
 #line 15 "kernels.go"
 	MOVD args+8(FP), R16
 #line 15 "kernels.go"
@@ -2851,8 +2851,8 @@ resume2:
 #line 15 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $1008, RSP, R26; MOVD $volley_logFloat64Kernel_NEONData<>(SB), R25
 #line 15 "kernels.go"
-	MOVD $131072, R4; JMP l49
-l59:
+	MOVD $131072, R4; JMP l48
+l58:
 #line 15 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2939,68 +2939,72 @@ DATA volley_sinFloat32Kernel_NEONData<>+304(SB)/8, $0xa2f9836e
 DATA volley_sinFloat32Kernel_NEONData<>+312(SB)/8, $0xa2f9836e
 DATA volley_sinFloat32Kernel_NEONData<>+320(SB)/8, $0x7800000078
 DATA volley_sinFloat32Kernel_NEONData<>+328(SB)/8, $0x7800000078
-DATA volley_sinFloat32Kernel_NEONData<>+336(SB)/8, $0xffffff48ffffff48
-DATA volley_sinFloat32Kernel_NEONData<>+344(SB)/8, $0xffffff48ffffff48
-DATA volley_sinFloat32Kernel_NEONData<>+352(SB)/8, $0x4e441529fc2757d1
-DATA volley_sinFloat32Kernel_NEONData<>+360(SB)/8, $0x4e441529fc2757d1
-DATA volley_sinFloat32Kernel_NEONData<>+368(SB)/8, $0x4000000040
-DATA volley_sinFloat32Kernel_NEONData<>+376(SB)/8, $0x4000000040
-DATA volley_sinFloat32Kernel_NEONData<>+384(SB)/8, $0xffffff08ffffff08
-DATA volley_sinFloat32Kernel_NEONData<>+392(SB)/8, $0xffffff08ffffff08
-DATA volley_sinFloat32Kernel_NEONData<>+400(SB)/8, $0xf534ddc0db629599
-DATA volley_sinFloat32Kernel_NEONData<>+408(SB)/8, $0xf534ddc0db629599
-DATA volley_sinFloat32Kernel_NEONData<>+416(SB)/8, $0x8000000080
-DATA volley_sinFloat32Kernel_NEONData<>+424(SB)/8, $0x8000000080
-DATA volley_sinFloat32Kernel_NEONData<>+432(SB)/8, $0xfffffec8fffffec8
-DATA volley_sinFloat32Kernel_NEONData<>+440(SB)/8, $0xfffffec8fffffec8
-DATA volley_sinFloat32Kernel_NEONData<>+448(SB)/8, $0x3c439041fe5163ab
-DATA volley_sinFloat32Kernel_NEONData<>+456(SB)/8, $0x3c439041fe5163ab
-DATA volley_sinFloat32Kernel_NEONData<>+464(SB)/8, $0xc0000000c0
-DATA volley_sinFloat32Kernel_NEONData<>+472(SB)/8, $0xc0000000c0
-DATA volley_sinFloat32Kernel_NEONData<>+480(SB)/8, $0xffffffc8ffffffc8
-DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0xffffffc8ffffffc8
-DATA volley_sinFloat32Kernel_NEONData<>+496(SB)/8, $0x3800000038
-DATA volley_sinFloat32Kernel_NEONData<>+504(SB)/8, $0x3800000038
-DATA volley_sinFloat32Kernel_NEONData<>+512(SB)/8, $0x2000000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+520(SB)/8, $0x2000000000000000
-DATA volley_sinFloat32Kernel_NEONData<>+528(SB)/8, $0x3380000033800000
-DATA volley_sinFloat32Kernel_NEONData<>+536(SB)/8, $0x3380000033800000
-DATA volley_sinFloat32Kernel_NEONData<>+544(SB)/8, $0xffffff
-DATA volley_sinFloat32Kernel_NEONData<>+552(SB)/8, $0xffffff
-DATA volley_sinFloat32Kernel_NEONData<>+560(SB)/8, $0x2780000027800000
-DATA volley_sinFloat32Kernel_NEONData<>+568(SB)/8, $0x2780000027800000
-DATA volley_sinFloat32Kernel_NEONData<>+576(SB)/8, $0xffff
-DATA volley_sinFloat32Kernel_NEONData<>+584(SB)/8, $0xffff
-DATA volley_sinFloat32Kernel_NEONData<>+592(SB)/8, $0x1f8000001f800000
-DATA volley_sinFloat32Kernel_NEONData<>+600(SB)/8, $0x1f8000001f800000
-DATA volley_sinFloat32Kernel_NEONData<>+608(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_NEONData<>+616(SB)/8, $0x3f8000003f800000
-DATA volley_sinFloat32Kernel_NEONData<>+624(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_sinFloat32Kernel_NEONData<>+632(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_sinFloat32Kernel_NEONData<>+640(SB)/8, $0xb33bbd2eb33bbd2e
-DATA volley_sinFloat32Kernel_NEONData<>+648(SB)/8, $0xb33bbd2eb33bbd2e
-DATA volley_sinFloat32Kernel_NEONData<>+656(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_NEONData<>+664(SB)/8, $0x37ccf18e37ccf18e
-DATA volley_sinFloat32Kernel_NEONData<>+672(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_NEONData<>+680(SB)/8, $0x363bdf36363bdf36
-DATA volley_sinFloat32Kernel_NEONData<>+688(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_NEONData<>+696(SB)/8, $0xbab6060fbab6060f
-DATA volley_sinFloat32Kernel_NEONData<>+704(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_NEONData<>+712(SB)/8, $0xb950240fb950240f
-DATA volley_sinFloat32Kernel_NEONData<>+720(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_NEONData<>+728(SB)/8, $0x3d2aaaa53d2aaaa5
-DATA volley_sinFloat32Kernel_NEONData<>+736(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_NEONData<>+744(SB)/8, $0x3c0888b23c0888b2
-DATA volley_sinFloat32Kernel_NEONData<>+752(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_NEONData<>+760(SB)/8, $0xbf000000bf000000
-DATA volley_sinFloat32Kernel_NEONData<>+768(SB)/8, $0xbe2aaaabbe2aaaab
-DATA volley_sinFloat32Kernel_NEONData<>+776(SB)/8, $0xbe2aaaabbe2aaaab
-GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $784
+DATA volley_sinFloat32Kernel_NEONData<>+336(SB)/8, $0x2000000020
+DATA volley_sinFloat32Kernel_NEONData<>+344(SB)/8, $0x2000000020
+DATA volley_sinFloat32Kernel_NEONData<>+352(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_sinFloat32Kernel_NEONData<>+360(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_sinFloat32Kernel_NEONData<>+368(SB)/8, $0xffffff48ffffff48
+DATA volley_sinFloat32Kernel_NEONData<>+376(SB)/8, $0xffffff48ffffff48
+DATA volley_sinFloat32Kernel_NEONData<>+384(SB)/8, $0x4e441529fc2757d1
+DATA volley_sinFloat32Kernel_NEONData<>+392(SB)/8, $0x4e441529fc2757d1
+DATA volley_sinFloat32Kernel_NEONData<>+400(SB)/8, $0x4000000040
+DATA volley_sinFloat32Kernel_NEONData<>+408(SB)/8, $0x4000000040
+DATA volley_sinFloat32Kernel_NEONData<>+416(SB)/8, $0xffffff08ffffff08
+DATA volley_sinFloat32Kernel_NEONData<>+424(SB)/8, $0xffffff08ffffff08
+DATA volley_sinFloat32Kernel_NEONData<>+432(SB)/8, $0xf534ddc0db629599
+DATA volley_sinFloat32Kernel_NEONData<>+440(SB)/8, $0xf534ddc0db629599
+DATA volley_sinFloat32Kernel_NEONData<>+448(SB)/8, $0x8000000080
+DATA volley_sinFloat32Kernel_NEONData<>+456(SB)/8, $0x8000000080
+DATA volley_sinFloat32Kernel_NEONData<>+464(SB)/8, $0xfffffec8fffffec8
+DATA volley_sinFloat32Kernel_NEONData<>+472(SB)/8, $0xfffffec8fffffec8
+DATA volley_sinFloat32Kernel_NEONData<>+480(SB)/8, $0x3c439041fe5163ab
+DATA volley_sinFloat32Kernel_NEONData<>+488(SB)/8, $0x3c439041fe5163ab
+DATA volley_sinFloat32Kernel_NEONData<>+496(SB)/8, $0xc0000000c0
+DATA volley_sinFloat32Kernel_NEONData<>+504(SB)/8, $0xc0000000c0
+DATA volley_sinFloat32Kernel_NEONData<>+512(SB)/8, $0xffffffc8ffffffc8
+DATA volley_sinFloat32Kernel_NEONData<>+520(SB)/8, $0xffffffc8ffffffc8
+DATA volley_sinFloat32Kernel_NEONData<>+528(SB)/8, $0x3800000038
+DATA volley_sinFloat32Kernel_NEONData<>+536(SB)/8, $0x3800000038
+DATA volley_sinFloat32Kernel_NEONData<>+544(SB)/8, $0x2000000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+552(SB)/8, $0x2000000000000000
+DATA volley_sinFloat32Kernel_NEONData<>+560(SB)/8, $0x3380000033800000
+DATA volley_sinFloat32Kernel_NEONData<>+568(SB)/8, $0x3380000033800000
+DATA volley_sinFloat32Kernel_NEONData<>+576(SB)/8, $0xffffff
+DATA volley_sinFloat32Kernel_NEONData<>+584(SB)/8, $0xffffff
+DATA volley_sinFloat32Kernel_NEONData<>+592(SB)/8, $0x2780000027800000
+DATA volley_sinFloat32Kernel_NEONData<>+600(SB)/8, $0x2780000027800000
+DATA volley_sinFloat32Kernel_NEONData<>+608(SB)/8, $0xffff
+DATA volley_sinFloat32Kernel_NEONData<>+616(SB)/8, $0xffff
+DATA volley_sinFloat32Kernel_NEONData<>+624(SB)/8, $0x1f8000001f800000
+DATA volley_sinFloat32Kernel_NEONData<>+632(SB)/8, $0x1f8000001f800000
+DATA volley_sinFloat32Kernel_NEONData<>+640(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_NEONData<>+648(SB)/8, $0x3f8000003f800000
+DATA volley_sinFloat32Kernel_NEONData<>+656(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_sinFloat32Kernel_NEONData<>+664(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_sinFloat32Kernel_NEONData<>+672(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_sinFloat32Kernel_NEONData<>+680(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_sinFloat32Kernel_NEONData<>+688(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_NEONData<>+696(SB)/8, $0x37ccf18e37ccf18e
+DATA volley_sinFloat32Kernel_NEONData<>+704(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_NEONData<>+712(SB)/8, $0x363bdf36363bdf36
+DATA volley_sinFloat32Kernel_NEONData<>+720(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_NEONData<>+728(SB)/8, $0xbab6060fbab6060f
+DATA volley_sinFloat32Kernel_NEONData<>+736(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_NEONData<>+744(SB)/8, $0xb950240fb950240f
+DATA volley_sinFloat32Kernel_NEONData<>+752(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_NEONData<>+760(SB)/8, $0x3d2aaaa53d2aaaa5
+DATA volley_sinFloat32Kernel_NEONData<>+768(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_NEONData<>+776(SB)/8, $0x3c0888b23c0888b2
+DATA volley_sinFloat32Kernel_NEONData<>+784(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_NEONData<>+792(SB)/8, $0xbf000000bf000000
+DATA volley_sinFloat32Kernel_NEONData<>+800(SB)/8, $0xbe2aaaabbe2aaaab
+DATA volley_sinFloat32Kernel_NEONData<>+808(SB)/8, $0xbe2aaaabbe2aaaab
+GLOBL volley_sinFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $816
 
 #line 18 "kernels.go"
-TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $2424-24
+TEXT ·volley_sinFloat32Kernel_NEON(SB), 0, $2344-24
 #line 18 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -3016,12 +3020,12 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 18 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R12
-l6:
+l7:
 #line 18 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 18 "kernels.go"
-	SUB $7, R12, R0; MOVD R0, R4; CMP R4, R2; BGE l35; MOVD $524288, R8
+	SUB $7, R12, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $524288, R8
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -3034,7 +3038,7 @@ l8:
 	FMOVQ 96(R25), F22; FMOVQ 112(R25), F21; FMOVQ 128(R25), F20; FMOVQ 144(R25), F19; FMOVQ 160(R25), F18
 #line 18 "kernels.go"
 	WORD $0x4f00e411 /* movi v17.16b, #0 */; FMOVQ 176(R25), F16; FMOVQ 192(R25), F15; FMOVQ 208(R25), F14; MOVD 24(R0), R5
-l37:
+l36:
 #line 18 "kernels.go"
 	ADD R2<<2, R6, R1; FMOVQ 0(R1), F11; FMOVQ 16(R1), F12; VMOV V13.B16, V10.B16; WORD $0x4e3bcd6a /* fmla v10.4s, v11.4s, v27.4s */
 #line 18 "kernels.go"
@@ -3072,25 +3076,25 @@ l37:
 #line 18 "kernels.go"
 	WORD $0x4eae3444 /* cmgt v4.4s, v2.4s, v14.4s */; WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41
-l40:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
+l39:
 #line 18 "kernels.go"
-	ADD R2<<2, R5, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); CMP R7, R8; BGE l42; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	ADD R2<<2, R5, R0; FMOVQ F5, 0(R0); FMOVQ F6, 16(R0); CMP R7, R8; BGE l41; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 18 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l42:
+l41:
 #line 18 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l36; SUB $1365, R3, R3; TBZ $63, R3, l37; JMP l43
-l36:
+	ADD $8, R2, R2; CMP R4, R2; BGE l35; SUB $1329, R3, R3; TBZ $63, R3, l36; JMP l42
 l35:
+l34:
 #line 18 "kernels.go"
-	CMP R12, R2; BLT l44
-l45:
+	CMP R12, R2; BLT l43
+l44:
 #line 18 "kernels.go"
-	MOVD R9, R4; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R4; CMP R9, R2; BLT l7
+l6:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $3162, R3, R3; TBZ $63, R3, l4; JMP l59
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $3094, R3, R3; TBZ $63, R3, l4; JMP l58
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -3107,9 +3111,9 @@ l1:
 	MOVD R13, ret+16(FP)
 #line 18 "kernels.go"
 	RET
-l7:
+l8:
 #line 18 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R14, R22; CMP R6, R2; BGE l12; MOVD $4, R13; FMOVQ 224(R25), F22
+	MOVD R3, R5; MOVD R4, R6; MOVD R14, R22; CMP R6, R2; BGE l11; MOVD $4, R13; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
@@ -3120,17 +3124,17 @@ l7:
 	FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11; FMOVQ 176(R25), F10; FMOVQ 192(R25), F9
 #line 18 "kernels.go"
 	FMOVQ 208(R25), F8; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R3, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
-l14:
+l13:
 #line 18 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
-	CMP R2, R11; BLS l16
-l17:
+	CMP R2, R11; BLS l15
+l16:
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R3, l20; ADD R2<<2, R10, R0; FMOVQ 0(R0), F5; JMP l21
-l20:
+	CBNZ R3, l19; ADD R2<<2, R10, R0; FMOVQ 0(R0), F5; JMP l20
+l19:
 #line 18 "kernels.go"
 	ADD R2<<2, R10, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
@@ -3139,7 +3143,7 @@ l20:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l21:
+l20:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -3159,14 +3163,14 @@ l21:
 #line 18 "kernels.go"
 	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25
-l24:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
+l23:
 #line 18 "kernels.go"
-	CMP R2, R8; BLS l27
-l28:
+	CMP R2, R8; BLS l26
+l27:
 #line 18 "kernels.go"
-	CBNZ R3, l31; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l32
-l31:
+	CBNZ R3, l30; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0); JMP l31
+l30:
 #line 18 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -3175,61 +3179,59 @@ l31:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l32:
+l31:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $843, R5, R5; TBZ $63, R5, l14; JMP l33
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $827, R5, R5; TBZ $63, R5, l13; JMP l32
 l12:
+l11:
 #line 18 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R13; JMP l1
 l18:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l19; MOVD R0, R1; MOVD $2, R13; JMP l1
-l19:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 1552(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F27; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1872(RSP); FMOVQ 1872(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1840(RSP); FMOVQ 1840(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1904(RSP); FMOVQ 1904(RSP), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */
-#line 18 "kernels.go"
-	FMOVQ F0, 1744(RSP); FMOVQ 1744(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ F0, 1488(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1808(RSP); FMOVQ 304(R25), F0; FMOVQ 1808(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */; WORD $0x4ea11f19 /* orr v25.16b, v24.16b, v1.16b */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1776(RSP); FMOVQ 304(R25), F0; FMOVQ 1776(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 352(R25), F30
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1840(RSP); FMOVQ 1840(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1680(RSP); FMOVQ 320(R25), F31; FMOVQ 1680(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11ef9 /* orr v25.16b, v23.16b, v1.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea01c9b /* orr v27.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 384(R25), F30
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1808(RSP); FMOVQ 1808(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1744(RSP); FMOVQ 1744(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1776(RSP); FMOVQ 1776(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1712(RSP); FMOVQ 1712(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1648(RSP)
+	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1584(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1648(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ 1584(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
@@ -3239,19 +3241,19 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f9f /* orr v31.16b, v28.16b, v0.16b */; FMOVQ 384(R25), F0
+	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f7c /* orr v28.16b, v27.16b, v0.16b */; FMOVQ 416(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 400(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 432(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1712(RSP); FMOVQ 1712(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	FMOVQ F0, 1648(RSP); FMOVQ 1648(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1680(RSP); FMOVQ 1680(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1616(RSP); FMOVQ 1616(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1584(RSP); FMOVQ 1584(RSP), F0; FMOVQ 320(R25), F1
+	FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
@@ -3261,49 +3263,45 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f3c /* orr v28.16b, v25.16b, v1.16b */; WORD $0x4ea01fff /* orr v31.16b, v31.16b, v0.16b */; FMOVQ 432(R25), F0
+	WORD $0x4ea11f3b /* orr v27.16b, v25.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 464(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 448(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 480(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 464(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 496(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1520(RSP); FMOVQ 1520(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1456(RSP); FMOVQ 1456(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
+	WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */; WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee4 /* orr v4.16b, v23.16b, v0.16b */
+	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f7f /* orr v31.16b, v27.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 1936(RSP); WORD $0x4ea41fe0 /* orr v0.16b, v31.16b, v4.16b */
+	WORD $0x4ea01f80 /* orr v0.16b, v28.16b, v0.16b */; FMOVQ F0, 1552(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 1616(RSP); FMOVQ 480(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 496(R25), F26; FMOVQ 1744(RSP), F0
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; FMOVQ 528(R25), F26; FMOVQ 1680(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x4ea11efb /* orr v27.16b, v23.16b, v1.16b */; WORD $0x4ea01c9c /* orr v28.16b, v4.16b, v0.16b */; FMOVQ 1808(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ea11f1b /* orr v27.16b, v24.16b, v1.16b */; WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 1872(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1840(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1648(RSP), F0
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1776(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1584(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3315,9 +3313,9 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1808(RSP), F0
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1744(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1776(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1584(RSP), F0
+	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1712(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1520(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3329,9 +3327,9 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1712(RSP), F0
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1648(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1680(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1520(RSP), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1616(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1456(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -3343,31 +3341,31 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1552(RSP), F0
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1488(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1552(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1552(RSP), F0
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1488(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1488(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; FMOVQ 1936(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; WORD $0x4ea00be0 /* rev64 v0.4s, v31.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1936(RSP), F0
+	WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; FMOVQ 1488(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1552(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1616(RSP), F0
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1552(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+	WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1552(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1616(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
+	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1552(RSP), F0
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1488(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1552(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1488(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee18724 /* add v4.2d, v25.2d, v1.2d */; WORD $0x4ee086f7 /* add v23.2d, v23.2d, v0.2d */; FMOVQ 512(R25), F0
+	WORD $0x4ee18724 /* add v4.2d, v25.2d, v1.2d */; WORD $0x4ee086f7 /* add v23.2d, v23.2d, v0.2d */; FMOVQ 544(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; WORD $0x4ee086e0 /* add v0.2d, v23.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */
 #line 18 "kernels.go"
@@ -3377,13 +3375,13 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4f580740 /* sshr v0.2d, v26.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea5d4b8 /* fsub v24.4s, v5.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+	WORD $0x4ea5d4b8 /* fsub v24.4s, v5.4s, v5.4s */; FMOVQ 560(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4f700721 /* sshr v1.2d, v25.2d, #16 */; WORD $0x4f700744 /* sshr v4.2d, v26.2d, #16 */; FMOVQ 544(R25), F0
+	WORD $0x4f700721 /* sshr v1.2d, v25.2d, #16 */; WORD $0x4f700744 /* sshr v4.2d, v26.2d, #16 */; FMOVQ 576(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 560(R25), F0
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 592(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; WORD $0x4e24d701 /* fadd v1.4s, v24.4s, v4.4s */
 #line 18 "kernels.go"
@@ -3391,11 +3389,11 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4eb7d717 /* fsub v23.4s, v24.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d6fb /* fadd v27.4s, v23.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e201f24 /* and v4.16b, v25.16b, v0.16b */
+	WORD $0x4e20d6fb /* fadd v27.4s, v23.4s, v0.4s */; FMOVQ 608(R25), F0; WORD $0x4e201f24 /* and v4.16b, v25.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x4e201f40 /* and v0.16b, v26.16b, v0.16b */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x4e24d438 /* fadd v24.4s, v1.4s, v4.4s */
+	FMOVQ 624(R25), F0; WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x4e24d438 /* fadd v24.4s, v1.4s, v4.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea1d700 /* fsub v0.4s, v24.4s, v1.4s */; WORD $0x4ea0d717 /* fsub v23.4s, v24.4s, v0.4s */
 #line 18 "kernels.go"
@@ -3403,49 +3401,49 @@ l25:
 #line 18 "kernels.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
 #line 18 "kernels.go"
-	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 608(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
+	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 640(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
 #line 18 "kernels.go"
 	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea0d6f7 /* fsub v23.4s, v23.4s, v0.4s */; FMOVQ 624(R25), F1; WORD $0x6e21dc85 /* fmul v5.4s, v4.4s, v1.4s */
+	WORD $0x4ea0d6f7 /* fsub v23.4s, v23.4s, v0.4s */; FMOVQ 656(R25), F1; WORD $0x6e21dc85 /* fmul v5.4s, v4.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x6ea0f8a0 /* fneg v0.4s, v5.4s */; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e21cee0 /* fmla v0.4s, v23.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ 640(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
+	FMOVQ 672(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1904(RSP), F0
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1840(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 656(R25), F5; FMOVQ 672(R25), F1; VMOV V4.B16, V0.B16
+	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 688(R25), F5; FMOVQ 704(R25), F1; VMOV V4.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 688(R25), F23; FMOVQ 704(R25), F5; VMOV V4.B16, V1.B16
+	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 720(R25), F23; FMOVQ 736(R25), F5; VMOV V4.B16, V1.B16
 #line 18 "kernels.go"
-	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 720(R25), F23; FMOVQ 736(R25), F5
+	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 752(R25), F23; FMOVQ 768(R25), F5
 #line 18 "kernels.go"
-	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 752(R25), F5
+	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 784(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 768(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1904(RSP), F0
+	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1840(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1904(RSP); FMOVQ 1904(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1840(RSP); FMOVQ 1840(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l24
-l27:
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l23
+l26:
 #line 18 "kernels.go"
 	FMOVQ 240(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l28:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l29; MOVD R0, R1; MOVD R20, R21; JMP l1
 l29:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l30; MOVD R0, R1; MOVD R20, R21; JMP l1
-l30:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l32:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -3454,142 +3452,134 @@ resume0:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R7; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R7; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R5; JMP l14
-l41:
+	MOVD $131072, R5; JMP l13
+l40:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201d68 /* and v8.16b, v11.16b, v0.16b */; WORD $0x4e201d89 /* and v9.16b, v12.16b, v0.16b */; FMOVQ 272(R25), F7
 #line 18 "kernels.go"
-	WORD $0x4ea78500 /* add v0.4s, v8.4s, v7.4s */; FMOVQ F0, 1152(RSP); WORD $0x4ea78520 /* add v0.4s, v9.4s, v7.4s */; FMOVQ F0, 1168(RSP)
+	WORD $0x4ea78500 /* add v0.4s, v8.4s, v7.4s */; FMOVQ F0, 1120(RSP); WORD $0x4ea78520 /* add v0.4s, v9.4s, v7.4s */; FMOVQ F0, 1136(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 720(RSP); WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 736(RSP)
+	WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 624(RSP); WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 640(RSP)
 #line 18 "kernels.go"
-	FMOVQ 288(R25), F1; FMOVQ 720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0
+	FMOVQ 288(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1504(RSP); FMOVQ 304(R25), F0; FMOVQ 1504(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1440(RSP); FMOVQ 304(R25), F0; FMOVQ 1440(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 752(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee1441d /* ushl v29.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1488(RSP); FMOVQ 304(R25), F0; FMOVQ 1488(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1424(RSP); FMOVQ 304(R25), F0; FMOVQ 1424(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ee1441e /* ushl v30.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee1441c /* ushl v28.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1472(RSP); FMOVQ 304(R25), F0; FMOVQ 1472(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1408(RSP); FMOVQ 304(R25), F0; FMOVQ 1408(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ee1441d /* ushl v29.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1456(RSP); FMOVQ 304(R25), F0; FMOVQ 1456(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1392(RSP); FMOVQ 304(R25), F0; FMOVQ 1392(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ee1441c /* ushl v28.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1280(RSP); FMOVQ 1280(RSP), F0
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1216(RSP); FMOVQ 1216(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 720(RSP), F1; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1328(RSP); FMOVQ 1280(RSP), F0; FMOVQ 736(RSP), F1
+	FMOVQ 624(RSP), F1; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1280(RSP); FMOVQ 1216(RSP), F0; FMOVQ 640(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1344(RSP); FMOVQ 1328(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1296(RSP); FMOVQ 1280(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1344(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1296(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18407 /* add v7.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+	FMOVQ 336(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ea14401 /* ushl v1.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06ce0 /* umin v0.4s, v7.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
+	WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea24400 /* ushl v0.4s, v0.4s, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6ee14408 /* ushl v8.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; WORD $0x4ea21fa0 /* orr v0.16b, v29.16b, v2.16b */; FMOVQ F0, 800(RSP)
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 816(RSP); WORD $0x4ea71d40 /* orr v0.16b, v10.16b, v7.16b */; FMOVQ F0, 832(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x4ea81d20 /* orr v0.16b, v9.16b, v8.16b */; FMOVQ F0, 848(RSP); FMOVQ 368(R25), F1; FMOVQ 624(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 752(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */; FMOVQ F0, 864(RSP); WORD $0x4ea81fc0 /* orr v0.16b, v30.16b, v8.16b */; FMOVQ F0, 880(RSP)
-#line 18 "kernels.go"
-	WORD $0x4ea21fa0 /* orr v0.16b, v29.16b, v2.16b */; FMOVQ F0, 896(RSP); WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 912(RSP)
-#line 18 "kernels.go"
-	FMOVQ 336(R25), F1; FMOVQ 720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 352(R25), F31; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1440(RSP); FMOVQ 1440(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1424(RSP); FMOVQ 1424(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ F0, 2000(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1408(RSP)
-#line 18 "kernels.go"
-	FMOVQ 1408(RSP), F0; WORD $0x6ee047fe /* ushl v30.2d, v31.2d, v0.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1392(RSP); FMOVQ 1392(RSP), F0; WORD $0x6ee047fd /* ushl v29.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 368(R25), F1; FMOVQ 720(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1248(RSP); FMOVQ 736(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1264(RSP); FMOVQ 1248(RSP), F0; FMOVQ 320(R25), F1
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047fc /* ushl v28.2d, v31.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e9 /* ushl v9.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */; WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */
-#line 18 "kernels.go"
-	FMOVQ 672(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 2000(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
-#line 18 "kernels.go"
-	WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */; WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 864(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 928(RSP); FMOVQ 880(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
-#line 18 "kernels.go"
-	FMOVQ F0, 944(RSP); FMOVQ 896(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 960(RSP); FMOVQ 912(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 976(RSP); FMOVQ 384(R25), F1; FMOVQ 720(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 400(R25), F30
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 384(R25), F31
 #line 18 "kernels.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1376(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 688(RSP)
+	FMOVQ F0, 1376(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 656(RSP)
 #line 18 "kernels.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1360(RSP); FMOVQ 1360(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 432(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 1920(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1344(RSP); FMOVQ 1344(RSP), F0; WORD $0x6ee047fe /* ushl v30.2d, v31.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 1984(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1296(RSP)
+	WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1328(RSP); FMOVQ 1328(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1296(RSP), F0; WORD $0x6ee047dd /* ushl v29.2d, v30.2d, v0.2d */; FMOVQ 416(R25), F1; FMOVQ 720(RSP), F0
+	WORD $0x6ee047fd /* ushl v29.2d, v31.2d, v0.2d */; FMOVQ 400(R25), F1; FMOVQ 624(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1184(RSP); FMOVQ 736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	FMOVQ F0, 1184(RSP); FMOVQ 640(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1200(RSP); FMOVQ 1184(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 1200(RSP); FMOVQ 1184(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1200(RSP), F0
+	FMOVQ 320(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1200(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */
+	WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047fc /* ushl v28.2d, v31.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee047dc /* ushl v28.2d, v30.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047e9 /* ushl v9.2d, v31.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6f797540 /* uqshl v0.2d, v10.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 18 "kernels.go"
+	WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */; FMOVQ 656(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 1920(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */; WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 800(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 864(RSP)
+#line 18 "kernels.go"
+	FMOVQ 816(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 880(RSP); FMOVQ 832(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 896(RSP); FMOVQ 848(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+#line 18 "kernels.go"
+	FMOVQ F0, 912(RSP); FMOVQ 416(R25), F1; FMOVQ 624(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 432(R25), F30; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1312(RSP); FMOVQ 1312(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 672(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1264(RSP); FMOVQ 1264(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ F0, 400(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1248(RSP)
+#line 18 "kernels.go"
+	FMOVQ 1248(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 1904(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1232(RSP); FMOVQ 1232(RSP), F0; WORD $0x6ee047dd /* ushl v29.2d, v30.2d, v0.2d */
+#line 18 "kernels.go"
+	FMOVQ 448(R25), F1; FMOVQ 624(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1088(RSP); FMOVQ 640(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1088(RSP), F0; FMOVQ 320(R25), F1
+#line 18 "kernels.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1104(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
+#line 18 "kernels.go"
+	WORD $0x4f20a40a /* sxtl2 v10.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 18 "kernels.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047dc /* ushl v28.2d, v30.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c9 /* ushl v9.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
@@ -3599,37 +3589,37 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 688(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 432(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
+	FMOVQ 672(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 400(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
 #line 18 "kernels.go"
-	FMOVQ 1984(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 928(RSP), F0
+	FMOVQ 1904(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; WORD $0x4ea11fa1 /* orr v1.16b, v29.16b, v1.16b */; FMOVQ 864(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 992(RSP); FMOVQ 944(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 928(RSP); FMOVQ 880(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 1008(RSP); FMOVQ 960(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 1024(RSP); FMOVQ 976(RSP), F0
+	FMOVQ F0, 944(RSP); FMOVQ 896(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 960(RSP); FMOVQ 912(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1040(RSP); FMOVQ 432(R25), F1; FMOVQ 720(RSP), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 976(RSP); FMOVQ 464(R25), F1; FMOVQ 624(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 448(R25), F29
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 480(R25), F29
 #line 18 "kernels.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 704(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 688(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 448(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 416(RSP)
 #line 18 "kernels.go"
 	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 400(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+	WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 384(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 1968(RSP); FMOVQ 464(R25), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 1888(RSP); FMOVQ 496(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 720(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1088(RSP); FMOVQ 736(RSP), F0
+	FMOVQ 624(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1024(RSP); FMOVQ 640(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1088(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 1040(RSP); FMOVQ 1024(RSP), F0; FMOVQ 320(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1104(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 1040(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x2f20a441 /* uxtl v1.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
@@ -3645,69 +3635,61 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047a1 /* ushl v1.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 704(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 448(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
+	FMOVQ 688(RSP), F0; WORD $0x4ebc1c02 /* orr v2.16b, v0.16b, v28.16b */; FMOVQ 416(RSP), F0; WORD $0x4ea91c07 /* orr v7.16b, v0.16b, v9.16b */
 #line 18 "kernels.go"
-	FMOVQ 400(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 1968(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+	FMOVQ 384(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 1888(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
-	FMOVQ 992(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 1120(RSP); FMOVQ 1008(RSP), F0
+	FMOVQ 928(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 1056(RSP); FMOVQ 944(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1136(RSP); FMOVQ 1024(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 1072(RSP); FMOVQ 960(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 1216(RSP); FMOVQ 1040(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1232(RSP); FMOVQ 480(R25), F1
+	FMOVQ F0, 1152(RSP); FMOVQ 976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 1168(RSP); FMOVQ 512(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 736(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ 624(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a408 /* sxtl2 v8.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 464(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 240(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 416(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP)
 #line 18 "kernels.go"
 	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 384(RSP); WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
+	WORD $0x6ee1441c /* ushl v28.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 368(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; FMOVQ 528(R25), F10
 #line 18 "kernels.go"
-	FMOVQ 496(R25), F28; FMOVQ 1328(RSP), F0; WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1344(RSP), F0
+	FMOVQ 1280(RSP), F0; WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; FMOVQ 1296(RSP), F0; WORD $0x4eaa8402 /* add v2.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a427 /* sxtl2 v7.2d, v1.4s */
+	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x0f20a408 /* sxtl v8.2d, v0.2s */; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ea14401 /* ushl v1.4s, v0.4s, v1.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x6ea0b802 /* neg v2.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea24400 /* ushl v0.4s, v0.4s, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */; WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0
+	WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 432(RSP)
 #line 18 "kernels.go"
-	WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; WORD $0x6f797500 /* uqshl v0.2d, v8.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ 1872(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 448(RSP); WORD $0x4ea71f80 /* orr v0.16b, v28.16b, v7.16b */
 #line 18 "kernels.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 304(R25), F0; WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */
+	FMOVQ F0, 464(RSP); WORD $0x4ea81d20 /* orr v0.16b, v9.16b, v8.16b */; FMOVQ F0, 480(RSP); FMOVQ 1440(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f797520 /* uqshl v0.2d, v9.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee047fc /* ushl v28.2d, v31.2d, v0.2d */; FMOVQ 1424(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 256(RSP)
 #line 18 "kernels.go"
-	FMOVQ 304(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 464(RSP), F0; WORD $0x4eaa1c00 /* orr v0.16b, v0.16b, v10.16b */
+	FMOVQ 1408(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 272(RSP); FMOVQ 1392(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ F0, 480(RSP); FMOVQ 416(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 496(RSP); FMOVQ 384(RSP), F0
+	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 288(RSP); FMOVQ 1184(RSP), F0; WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 512(RSP); FMOVQ 368(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	FMOVQ 1200(RSP), F0; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */
 #line 18 "kernels.go"
-	FMOVQ F0, 528(RSP); FMOVQ 1504(RSP), F0; WORD $0x6ee047ea /* ushl v10.2d, v31.2d, v0.2d */; FMOVQ 1488(RSP), F0
+	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */; WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 240(RSP); FMOVQ 1472(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 256(RSP); FMOVQ 1456(RSP), F0; WORD $0x6ee047e0 /* ushl v0.2d, v31.2d, v0.2d */; FMOVQ F0, 272(RSP); FMOVQ 1248(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1264(RSP), F0; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */
-#line 18 "kernels.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
-#line 18 "kernels.go"
-	WORD $0x4f20a409 /* sxtl2 v9.2d, v0.4s */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e2 /* ushl v2.2d, v31.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee047e2 /* ushl v2.2d, v31.2d, v0.2d */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e8 /* ushl v8.2d, v31.2d, v0.2d */
 #line 18 "kernels.go"
@@ -3717,21 +3699,21 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047e1 /* ushl v1.2d, v31.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea21d42 /* orr v2.16b, v10.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 256(RSP), F0
+	WORD $0x4ea21f82 /* orr v2.16b, v28.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x4ea81c08 /* orr v8.16b, v0.16b, v8.16b */; FMOVQ 272(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 272(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 480(RSP), F0
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 288(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 432(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 544(RSP); FMOVQ 496(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 496(RSP); FMOVQ 448(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 560(RSP); FMOVQ 512(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 576(RSP); FMOVQ 528(RSP), F0
+	FMOVQ F0, 512(RSP); FMOVQ 464(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 528(RSP); FMOVQ 480(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 592(RSP); FMOVQ 1440(RSP), F0; WORD $0x6ee047df /* ushl v31.2d, v30.2d, v0.2d */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 544(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047df /* ushl v31.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1424(RSP), F0; WORD $0x6ee047ca /* ushl v10.2d, v30.2d, v0.2d */; FMOVQ 1408(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
+	FMOVQ 1360(RSP), F0; WORD $0x6ee047dc /* ushl v28.2d, v30.2d, v0.2d */; FMOVQ 1344(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ F0, 288(RSP); FMOVQ 1392(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 304(RSP); FMOVQ 1184(RSP), F0
+	FMOVQ F0, 304(RSP); FMOVQ 1328(RSP), F0; WORD $0x6ee047c0 /* ushl v0.2d, v30.2d, v0.2d */; FMOVQ F0, 320(RSP); FMOVQ 1088(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1200(RSP), F0; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */
+	WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; FMOVQ 1104(RSP), F0; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
@@ -3747,21 +3729,21 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee047c1 /* ushl v1.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81d48 /* orr v8.16b, v10.16b, v8.16b */; FMOVQ 288(RSP), F0
+	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81f88 /* orr v8.16b, v28.16b, v8.16b */; FMOVQ 304(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 304(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0
+	WORD $0x4ea71c07 /* orr v7.16b, v0.16b, v7.16b */; FMOVQ 320(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 496(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 608(RSP); FMOVQ 560(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 560(RSP); FMOVQ 512(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 624(RSP); FMOVQ 576(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0
+	FMOVQ F0, 576(RSP); FMOVQ 528(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 592(RSP); FMOVQ 544(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 656(RSP); FMOVQ 1376(RSP), F0; WORD $0x6ee047bf /* ushl v31.2d, v29.2d, v0.2d */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 608(RSP); FMOVQ 1312(RSP), F0; WORD $0x6ee047bf /* ushl v31.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1360(RSP), F0; WORD $0x6ee047be /* ushl v30.2d, v29.2d, v0.2d */; FMOVQ 1312(RSP), F0; WORD $0x6ee047aa /* ushl v10.2d, v29.2d, v0.2d */
+	FMOVQ 1264(RSP), F0; WORD $0x6ee047be /* ushl v30.2d, v29.2d, v0.2d */; FMOVQ 1248(RSP), F0; WORD $0x6ee047bc /* ushl v28.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 1296(RSP), F0; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 320(RSP); FMOVQ 1088(RSP), F0
+	FMOVQ 1232(RSP), F0; WORD $0x6ee047a0 /* ushl v0.2d, v29.2d, v0.2d */; FMOVQ F0, 336(RSP); FMOVQ 1024(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ebc8401 /* add v1.4s, v0.4s, v28.4s */; FMOVQ 1104(RSP), F0; WORD $0x4ebc8400 /* add v0.4s, v0.4s, v28.4s */
+	WORD $0x4eaa8401 /* add v1.4s, v0.4s, v10.4s */; FMOVQ 1040(RSP), F0; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a407 /* sxtl v7.2d, v0.2s */
 #line 18 "kernels.go"
@@ -3779,61 +3761,61 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x4ea21fe2 /* orr v2.16b, v31.16b, v2.16b */; WORD $0x4ea81fc8 /* orr v8.16b, v30.16b, v8.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea71d47 /* orr v7.16b, v10.16b, v7.16b */; FMOVQ 320(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 608(RSP), F0
+	WORD $0x4ea71f87 /* orr v7.16b, v28.16b, v7.16b */; FMOVQ 336(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 560(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea21c1f /* orr v31.16b, v0.16b, v2.16b */; FMOVQ 624(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 768(RSP)
+	WORD $0x4ea21c1f /* orr v31.16b, v0.16b, v2.16b */; FMOVQ 576(RSP), F0; WORD $0x4ea81c00 /* orr v0.16b, v0.16b, v8.16b */; FMOVQ F0, 704(RSP)
 #line 18 "kernels.go"
-	FMOVQ 640(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 784(RSP); FMOVQ 656(RSP), F0
+	FMOVQ 592(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 720(RSP); FMOVQ 608(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 800(RSP); FMOVQ 1152(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 736(RSP); FMOVQ 1120(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
-	FMOVQ 1152(RSP), F0; WORD $0x6e004008 /* ext v8.16b, v0.16b, v0.16b, #8 */; FMOVQ 1152(RSP), F0; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
+	FMOVQ 1120(RSP), F0; WORD $0x6e004008 /* ext v8.16b, v0.16b, v0.16b, #8 */; FMOVQ 1120(RSP), F0; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */; FMOVQ 1168(RSP), F0; WORD $0x6e00401d /* ext v29.16b, v0.16b, v0.16b, #8 */
+	FMOVQ 1136(RSP), F0; WORD $0x2f20a409 /* uxtl v9.2d, v0.2s */; FMOVQ 1136(RSP), F0; WORD $0x6e00401d /* ext v29.16b, v0.16b, v0.16b, #8 */
 #line 18 "kernels.go"
-	FMOVQ 1168(RSP), F0; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 1120(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	FMOVQ 1136(RSP), F0; WORD $0x6f20a40a /* uxtl2 v10.2d, v0.4s */; FMOVQ 1056(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 1120(RSP), F0
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 1056(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1152(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1120(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 816(RSP); FMOVQ 1136(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 752(RSP); FMOVQ 1072(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ce0 /* mul v0.4s, v7.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 1136(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c101 /* umull v1.2d, v8.2s, v0.2s */
+	FMOVQ 1072(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c101 /* umull v1.2d, v8.2s, v0.2s */
 #line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 1216(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; FMOVQ 1152(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 1216(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1168(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 1152(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1136(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 18 "kernels.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 1232(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; FMOVQ 1168(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d40 /* mul v0.4s, v10.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 1232(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c3a1 /* umull v1.2d, v29.2s, v0.2s */
+	FMOVQ 1168(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c3a1 /* umull v1.2d, v29.2s, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x6f6007e7 /* ushr v7.2d, v31.2d, #32 */
 #line 18 "kernels.go"
-	FMOVQ 768(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 784(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */
+	FMOVQ 704(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 720(RSP), F0; WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */
 #line 18 "kernels.go"
-	FMOVQ 800(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */
+	FMOVQ 736(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4e801847 /* uzp1 v7.4s, v2.4s, v0.4s */; FMOVQ 1152(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 1152(RSP), F0
+	WORD $0x4e801847 /* uzp1 v7.4s, v2.4s, v0.4s */; FMOVQ 1120(RSP), F0; WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 1120(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 1168(RSP), F0
+	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 1136(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */; FMOVQ 1168(RSP), F0; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
+	WORD $0x2ea7c002 /* umull v2.2d, v0.2s, v7.2s */; FMOVQ 1136(RSP), F0; WORD $0x6ea7c000 /* umull2 v0.2d, v0.4s, v7.4s */
 #line 18 "kernels.go"
 	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a422 /* uxtl v2.2d, v1.2s */; WORD $0x6f20a421 /* uxtl2 v1.2d, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */; WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 816(RSP), F0
+	WORD $0x2f20a407 /* uxtl v7.2d, v0.2s */; WORD $0x6f20a408 /* uxtl2 v8.2d, v0.4s */; FMOVQ 752(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ee28409 /* add v9.2d, v0.2d, v2.2d */; WORD $0x4ee187ca /* add v10.2d, v30.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x4ee7879c /* add v28.2d, v28.2d, v7.2d */; WORD $0x4ee887bd /* add v29.2d, v29.2d, v8.2d */; FMOVQ 512(R25), F0
+	WORD $0x4ee7879c /* add v28.2d, v28.2d, v7.2d */; WORD $0x4ee887bd /* add v29.2d, v29.2d, v8.2d */; FMOVQ 544(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ee08521 /* add v1.2d, v9.2d, v0.2d */; WORD $0x4ee08542 /* add v2.2d, v10.2d, v0.2d */
 #line 18 "kernels.go"
@@ -3843,9 +3825,9 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */; WORD $0x4e811901 /* uzp1 v1.4s, v8.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e801842 /* uzp1 v2.4s, v2.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; FMOVQ F0, 992(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 1072(RSP); WORD $0x4f42553f /* shl v31.2d, v9.2d, #2 */
+	WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */; FMOVQ F0, 1008(RSP); WORD $0x4f42553f /* shl v31.2d, v9.2d, #2 */
 #line 18 "kernels.go"
 	WORD $0x4f425540 /* shl v0.2d, v10.2d, #2 */; FMOVQ F0, 192(RSP); WORD $0x4f425780 /* shl v0.2d, v28.2d, #2 */; FMOVQ F0, 208(RSP)
 #line 18 "kernels.go"
@@ -3857,13 +3839,13 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4eabd57d /* fsub v29.4s, v11.4s, v11.4s */; WORD $0x4eacd59e /* fsub v30.4s, v12.4s, v12.4s */; FMOVQ 528(R25), F0
+	WORD $0x4eabd57d /* fsub v29.4s, v11.4s, v11.4s */; WORD $0x4eacd59e /* fsub v30.4s, v12.4s, v12.4s */; FMOVQ 560(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e20cc3d /* fmla v29.4s, v1.4s, v0.4s */; WORD $0x4e20cc5e /* fmla v30.4s, v2.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4f7007e7 /* sshr v7.2d, v31.2d, #16 */; FMOVQ 192(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 208(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 224(RSP), F0; WORD $0x4f700408 /* sshr v8.2d, v0.2d, #16 */; FMOVQ 544(R25), F0
+	WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 224(RSP), F0; WORD $0x4f700408 /* sshr v8.2d, v0.2d, #16 */; FMOVQ 576(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e201ce7 /* and v7.16b, v7.16b, v0.16b */; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
@@ -3871,7 +3853,7 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x4e8118e1 /* uzp1 v1.4s, v7.4s, v1.4s */; WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 560(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */
+	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 592(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */; WORD $0x4e28d7aa /* fadd v10.4s, v29.4s, v8.4s */
 #line 18 "kernels.go"
@@ -3883,9 +3865,9 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x4ea7d7c7 /* fsub v7.4s, v30.4s, v7.4s */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */; WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; FMOVQ F0, 336(RSP)
+	WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */; WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; FMOVQ F0, 352(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 352(RSP); FMOVQ 576(R25), F1; WORD $0x4e211fe8 /* and v8.16b, v31.16b, v1.16b */
+	WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 368(RSP); FMOVQ 608(R25), F1; WORD $0x4e211fe8 /* and v8.16b, v31.16b, v1.16b */
 #line 18 "kernels.go"
 	FMOVQ 192(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
 #line 18 "kernels.go"
@@ -3893,7 +3875,7 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x4e801840 /* uzp1 v0.4s, v2.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */; WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */
+	FMOVQ 624(R25), F0; WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */; WORD $0x6e20dc49 /* fmul v9.4s, v2.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e28d55d /* fadd v29.4s, v10.4s, v8.4s */; WORD $0x4e29d79e /* fadd v30.4s, v28.4s, v9.4s */
 #line 18 "kernels.go"
@@ -3905,76 +3887,76 @@ l41:
 #line 18 "kernels.go"
 	WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x4ea1d521 /* fsub v1.4s, v9.4s, v1.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */; FMOVQ 336(RSP), F0
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d4e1 /* fadd v1.4s, v7.4s, v1.4s */; FMOVQ 352(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e22d40a /* fadd v10.4s, v0.4s, v2.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21d409 /* fadd v9.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0
+	WORD $0x4e22d40a /* fadd v10.4s, v0.4s, v2.4s */; FMOVQ 368(RSP), F0; WORD $0x4e21d409 /* fadd v9.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e201d61 /* and v1.16b, v11.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */
 #line 18 "kernels.go"
-	FMOVQ 608(R25), F28; WORD $0x6e3c1c3f /* eor v31.16b, v1.16b, v28.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
+	FMOVQ 640(R25), F28; WORD $0x6e3c1c3f /* eor v31.16b, v1.16b, v28.16b */; WORD $0x6e3c1c00 /* eor v0.16b, v0.16b, v28.16b */
 #line 18 "kernels.go"
-	FMOVQ F0, 176(RSP); FMOVQ 1056(RSP), F0; WORD $0x6e3fdc07 /* fmul v7.4s, v0.4s, v31.4s */; FMOVQ 1072(RSP), F0; FMOVQ 176(RSP), F1
+	FMOVQ F0, 176(RSP); FMOVQ 992(RSP), F0; WORD $0x6e3fdc07 /* fmul v7.4s, v0.4s, v31.4s */; FMOVQ 1008(RSP), F0; FMOVQ 176(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 16(R25), F1; WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 832(RSP)
+	WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 16(R25), F1; WORD $0x4e21d4e0 /* fadd v0.4s, v7.4s, v1.4s */; FMOVQ F0, 768(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 848(RSP); WORD $0x4e2ad7a7 /* fadd v7.4s, v29.4s, v10.4s */
+	WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 784(RSP); WORD $0x4e2ad7a7 /* fadd v7.4s, v29.4s, v10.4s */
 #line 18 "kernels.go"
 	WORD $0x4e29d7c8 /* fadd v8.4s, v30.4s, v9.4s */; WORD $0x4ebdd4e0 /* fsub v0.4s, v7.4s, v29.4s */
 #line 18 "kernels.go"
 	WORD $0x4ebed501 /* fsub v1.4s, v8.4s, v30.4s */; WORD $0x4ea0d54b /* fsub v11.4s, v10.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea1d52c /* fsub v12.4s, v9.4s, v1.4s */; FMOVQ 624(R25), F0; WORD $0x6e20dce9 /* fmul v9.4s, v7.4s, v0.4s */
+	WORD $0x4ea1d52c /* fsub v12.4s, v9.4s, v1.4s */; FMOVQ 656(R25), F0; WORD $0x6e20dce9 /* fmul v9.4s, v7.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6e20dd0a /* fmul v10.4s, v8.4s, v0.4s */; WORD $0x6ea0f921 /* fneg v1.4s, v9.4s */; WORD $0x6ea0f942 /* fneg v2.4s, v10.4s */
 #line 18 "kernels.go"
 	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; WORD $0x4e20cd82 /* fmla v2.4s, v12.4s, v0.4s */; FMOVQ 640(R25), F0
+	WORD $0x4e20cd61 /* fmla v1.4s, v11.4s, v0.4s */; WORD $0x4e20cd82 /* fmla v2.4s, v12.4s, v0.4s */; FMOVQ 672(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e20cce1 /* fmla v1.4s, v7.4s, v0.4s */; WORD $0x4e20cd02 /* fmla v2.4s, v8.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e21d520 /* fadd v0.4s, v9.4s, v1.4s */; WORD $0x4e22d541 /* fadd v1.4s, v10.4s, v2.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20dfe7 /* fmul v7.4s, v31.4s, v0.4s */; FMOVQ 176(RSP), F0; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 832(RSP), F0
+	WORD $0x6e20dfe7 /* fmul v7.4s, v31.4s, v0.4s */; FMOVQ 176(RSP), F0; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 176(R25), F1; WORD $0x4ea19c08 /* mul v8.4s, v0.4s, v1.4s */; FMOVQ 848(RSP), F0; FMOVQ 176(R25), F1
+	FMOVQ 176(R25), F1; WORD $0x4ea19c08 /* mul v8.4s, v0.4s, v1.4s */; FMOVQ 784(RSP), F0; FMOVQ 176(R25), F1
 #line 18 "kernels.go"
-	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 1280(RSP), F0; WORD $0x4ea8340a /* cmgt v10.4s, v0.4s, v8.4s */; FMOVQ 1280(RSP), F0
+	WORD $0x4ea19c01 /* mul v1.4s, v0.4s, v1.4s */; FMOVQ 1216(RSP), F0; WORD $0x4ea8340a /* cmgt v10.4s, v0.4s, v8.4s */; FMOVQ 1216(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea1340b /* cmgt v11.4s, v0.4s, v1.4s */; VMOV V7.B16, V30.B16; WORD $0x6eaa1f9e /* bit v30.16b, v28.16b, v10.16b */
 #line 18 "kernels.go"
 	VMOV V2.B16, V29.B16; WORD $0x6eab1f9d /* bit v29.16b, v28.16b, v11.16b */; WORD $0x6e27dcec /* fmul v12.4s, v7.4s, v7.4s */
 #line 18 "kernels.go"
-	WORD $0x6e22dc5c /* fmul v28.4s, v2.4s, v2.4s */; FMOVQ 656(R25), F1; FMOVQ 672(R25), F0; VMOV V10.B16, V7.B16
+	WORD $0x6e22dc5c /* fmul v28.4s, v2.4s, v2.4s */; FMOVQ 688(R25), F1; FMOVQ 704(R25), F0; VMOV V10.B16, V7.B16
 #line 18 "kernels.go"
-	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; FMOVQ 688(R25), F1
+	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F1
 #line 18 "kernels.go"
-	FMOVQ 704(R25), F0; VMOV V10.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16
+	FMOVQ 736(R25), F0; VMOV V10.B16, V9.B16; WORD $0x6e601c29 /* bsl v9.16b, v1.16b, v0.16b */; VMOV V11.B16, V8.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c28 /* bsl v8.16b, v1.16b, v0.16b */; WORD $0x4e2ccce9 /* fmla v9.4s, v7.4s, v12.4s */
 #line 18 "kernels.go"
-	WORD $0x4e3ccc48 /* fmla v8.4s, v2.4s, v28.4s */; FMOVQ 720(R25), F1; FMOVQ 736(R25), F0; VMOV V10.B16, V7.B16
+	WORD $0x4e3ccc48 /* fmla v8.4s, v2.4s, v28.4s */; FMOVQ 752(R25), F1; FMOVQ 768(R25), F0; VMOV V10.B16, V7.B16
 #line 18 "kernels.go"
 	WORD $0x6e601c27 /* bsl v7.16b, v1.16b, v0.16b */; VMOV V11.B16, V2.B16; WORD $0x6e601c22 /* bsl v2.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */; WORD $0x4e3ccd02 /* fmla v2.4s, v8.4s, v28.4s */; FMOVQ 752(R25), F1; FMOVQ 768(R25), F0
+	WORD $0x4e2ccd27 /* fmla v7.4s, v9.4s, v12.4s */; WORD $0x4e3ccd02 /* fmla v2.4s, v8.4s, v28.4s */; FMOVQ 784(R25), F1; FMOVQ 800(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e601c2a /* bsl v10.16b, v1.16b, v0.16b */; WORD $0x6e601c2b /* bsl v11.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */; WORD $0x4e3ccc4b /* fmla v11.4s, v2.4s, v28.4s */; FMOVQ 1280(RSP), F1
+	WORD $0x4e2cccea /* fmla v10.4s, v7.4s, v12.4s */; WORD $0x4e3ccc4b /* fmla v11.4s, v2.4s, v28.4s */; FMOVQ 1216(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e3ecd81 /* fmla v1.4s, v12.4s, v30.4s */; FMOVQ 1280(RSP), F0; WORD $0x4e3dcf80 /* fmla v0.4s, v28.4s, v29.4s */; FMOVQ F0, 1280(RSP)
+	WORD $0x4e3ecd81 /* fmla v1.4s, v12.4s, v30.4s */; FMOVQ 1216(RSP), F0; WORD $0x4e3dcf80 /* fmla v0.4s, v28.4s, v29.4s */; FMOVQ F0, 1216(RSP)
 #line 18 "kernels.go"
-	WORD $0x4e21cd5e /* fmla v30.4s, v10.4s, v1.4s */; FMOVQ 1280(RSP), F0; WORD $0x4e20cd7d /* fmla v29.4s, v11.4s, v0.4s */; FMOVQ 832(RSP), F0
+	WORD $0x4e21cd5e /* fmla v30.4s, v10.4s, v1.4s */; FMOVQ 1216(RSP), F0; WORD $0x4e20cd7d /* fmla v29.4s, v11.4s, v0.4s */; FMOVQ 768(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 848(RSP), F0; WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 176(R25), F0
+	WORD $0x6f3f0401 /* ushr v1.4s, v0.4s, #1 */; FMOVQ 784(RSP), F0; WORD $0x6f3f0402 /* ushr v2.4s, v0.4s, #1 */; FMOVQ 176(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ea09c21 /* mul v1.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4ea09c40 /* mul v0.4s, v2.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6e211fc1 /* eor v1.16b, v30.16b, v1.16b */; WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea31c25 /* bit v5.16b, v1.16b, v3.16b */; WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l40
-l43:
+	WORD $0x6ea31c25 /* bit v5.16b, v1.16b, v3.16b */; WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l39
+l42:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -3983,12 +3965,12 @@ resume1:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R3; JMP l37
-l44:
+	MOVD $131072, R3; JMP l36
+l43:
 #line 18 "kernels.go"
-	MOVD R3, R4; MOVD R12, R5; CMP R5, R2; BGE l47; MOVD $4, R8; FMOVQ 224(R25), F22
+	MOVD R3, R4; MOVD R12, R5; CMP R5, R2; BGE l46; MOVD $4, R8; FMOVQ 224(R25), F22
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -3997,14 +3979,14 @@ l44:
 	FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13; FMOVQ 144(R25), F12; FMOVQ 160(R25), F11
 #line 18 "kernels.go"
 	FMOVQ 176(R25), F10; FMOVQ 192(R25), F9; FMOVQ 208(R25), F8; MOVD 24(R0), R6
-l49:
+l48:
 #line 18 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63406 /* cmgt v6.4s, v0.4s, v22.4s */
 #line 18 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R3, l50; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l51
-l50:
+	CBNZ R3, l49; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l50
+l49:
 #line 18 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
 #line 18 "kernels.go"
@@ -4013,7 +3995,7 @@ l50:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l51:
+l50:
 #line 18 "kernels.go"
 	VMOV V7.B16, V4.B16; WORD $0x4e34cca4 /* fmla v4.4s, v5.4s, v20.4s */; WORD $0x4ea7d481 /* fsub v1.4s, v4.4s, v7.4s */; VMOV V5.B16, V0.B16
 #line 18 "kernels.go"
@@ -4033,11 +4015,11 @@ l51:
 #line 18 "kernels.go"
 	WORD $0x4ea83420 /* cmgt v0.4s, v1.4s, v8.4s */; WORD $0x4e201cc3 /* and v3.16b, v6.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55
-l54:
+	WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54
+l53:
 #line 18 "kernels.go"
-	CBNZ R3, l56; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l57
-l56:
+	CBNZ R3, l55; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l56
+l55:
 #line 18 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 18 "kernels.go"
@@ -4046,50 +4028,48 @@ l56:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l57:
+l56:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l48; SUB $819, R4, R4; TBZ $63, R4, l49; JMP l58
-l48:
+	ADD $4, R2, R2; CMP R5, R2; BGE l47; SUB $803, R4, R4; TBZ $63, R4, l48; JMP l57
 l47:
+l46:
 #line 18 "kernels.go"
-	MOVD R4, R3; MOVD R12, R2; JMP l45
-l55:
+	MOVD R4, R3; MOVD R12, R2; JMP l44
+l54:
 #line 18 "kernels.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201ca4 /* and v4.16b, v5.16b, v0.16b */; FMOVQ 272(R25), F0; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 1568(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
-#line 18 "kernels.go"
-	FMOVQ 304(R25), F27; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
-#line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1888(RSP); FMOVQ 1888(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
-#line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1920(RSP); FMOVQ 1920(RSP), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */
-#line 18 "kernels.go"
-	FMOVQ F0, 1760(RSP); FMOVQ 1760(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	FMOVQ F0, 1504(RSP); WORD $0x6f29043a /* ushr v26.4s, v1.4s, #23 */; FMOVQ 288(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1824(RSP); FMOVQ 304(R25), F0; FMOVQ 1824(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */; WORD $0x4ea11f19 /* orr v25.16b, v24.16b, v1.16b */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1792(RSP); FMOVQ 304(R25), F0; FMOVQ 1792(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 352(R25), F30
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1696(RSP); FMOVQ 320(R25), F31; FMOVQ 1696(RSP), F0
+#line 18 "kernels.go"
+	WORD $0x4ebf8401 /* add v1.4s, v0.4s, v31.4s */; FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+#line 18 "kernels.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 18 "kernels.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11ef9 /* orr v25.16b, v23.16b, v1.16b */
+#line 18 "kernels.go"
+	WORD $0x4ea01c9b /* orr v27.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 384(R25), F30
 #line 18 "kernels.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1824(RSP); FMOVQ 1824(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1760(RSP); FMOVQ 1760(RSP), F0; WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1792(RSP); FMOVQ 1792(RSP), F0
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1728(RSP); FMOVQ 1728(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 368(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1664(RSP)
+	WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 400(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1600(RSP)
 #line 18 "kernels.go"
-	FMOVQ 1664(RSP), F0; FMOVQ 320(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ 1600(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
@@ -4099,19 +4079,19 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f9f /* orr v31.16b, v28.16b, v0.16b */; FMOVQ 384(R25), F0
+	WORD $0x4ea11f39 /* orr v25.16b, v25.16b, v1.16b */; WORD $0x4ea01f7c /* orr v28.16b, v27.16b, v0.16b */; FMOVQ 416(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 400(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 432(R25), F29; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
-	FMOVQ F0, 1728(RSP); FMOVQ 1728(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	FMOVQ F0, 1664(RSP); FMOVQ 1664(RSP), F0; WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1696(RSP); FMOVQ 1696(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 1632(RSP); FMOVQ 1632(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */
 #line 18 "kernels.go"
-	FMOVQ 416(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1600(RSP); FMOVQ 1600(RSP), F0; FMOVQ 320(R25), F1
+	FMOVQ 448(R25), F0; WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
@@ -4121,49 +4101,45 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f3c /* orr v28.16b, v25.16b, v1.16b */; WORD $0x4ea01fff /* orr v31.16b, v31.16b, v0.16b */; FMOVQ 432(R25), F0
+	WORD $0x4ea11f3b /* orr v27.16b, v25.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 464(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 448(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; FMOVQ 480(R25), F25; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 18 "kernels.go"
 	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 18 "kernels.go"
 	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 464(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 496(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1536(RSP); FMOVQ 1536(RSP), F0; FMOVQ 320(R25), F1
+	WORD $0x6eba8400 /* sub v0.4s, v0.4s, v26.4s */; FMOVQ F0, 1472(RSP); FMOVQ 1472(RSP), F0; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04721 /* ushl v1.2d, v25.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */
+	WORD $0x6ee04720 /* ushl v0.2d, v25.2d, v0.2d */; WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee4 /* orr v4.16b, v23.16b, v0.16b */
+	WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */; WORD $0x4ea11f7f /* orr v31.16b, v27.16b, v1.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f80 /* orr v0.16b, v28.16b, v1.16b */; FMOVQ F0, 1952(RSP); WORD $0x4ea41fe0 /* orr v0.16b, v31.16b, v4.16b */
+	WORD $0x4ea01f80 /* orr v0.16b, v28.16b, v0.16b */; FMOVQ F0, 1568(RSP); FMOVQ 512(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ F0, 1632(RSP); FMOVQ 480(R25), F0; WORD $0x4ea08740 /* add v0.4s, v26.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 18 "kernels.go"
-	WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0; WORD $0x6ee14417 /* ushl v23.2d, v0.2d, v1.2d */
 #line 18 "kernels.go"
-	WORD $0x6ee04778 /* ushl v24.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 304(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04777 /* ushl v23.2d, v27.2d, v0.2d */; FMOVQ 496(R25), F26; FMOVQ 1760(RSP), F0
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; FMOVQ 528(R25), F26; FMOVQ 1696(RSP), F0; WORD $0x4eba8401 /* add v1.4s, v0.4s, v26.4s */
 #line 18 "kernels.go"
-	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
+	FMOVQ 336(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 18 "kernels.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6ee04761 /* ushl v1.2d, v27.2d, v0.2d */; WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x4ea11efb /* orr v27.16b, v23.16b, v1.16b */; WORD $0x4ea01c9c /* orr v28.16b, v4.16b, v0.16b */; FMOVQ 1824(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04760 /* ushl v0.2d, v27.2d, v0.2d */
-#line 18 "kernels.go"
-	WORD $0x4ea11f1b /* orr v27.16b, v24.16b, v1.16b */; WORD $0x4ea01efc /* orr v28.16b, v23.16b, v0.16b */; FMOVQ 1888(RSP), F0
-#line 18 "kernels.go"
-	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1856(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1664(RSP), F0
+	WORD $0x6ee047d8 /* ushl v24.2d, v30.2d, v0.2d */; FMOVQ 1792(RSP), F0; WORD $0x6ee047d7 /* ushl v23.2d, v30.2d, v0.2d */; FMOVQ 1600(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4175,9 +4151,9 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1824(RSP), F0
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1760(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1792(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1600(RSP), F0
+	WORD $0x6ee047b8 /* ushl v24.2d, v29.2d, v0.2d */; FMOVQ 1728(RSP), F0; WORD $0x6ee047b7 /* ushl v23.2d, v29.2d, v0.2d */; FMOVQ 1536(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4189,9 +4165,9 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1728(RSP), F0
+	WORD $0x4ea11f7b /* orr v27.16b, v27.16b, v1.16b */; WORD $0x4ea01f9c /* orr v28.16b, v28.16b, v0.16b */; FMOVQ 1664(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1696(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1536(RSP), F0
+	WORD $0x6ee04738 /* ushl v24.2d, v25.2d, v0.2d */; FMOVQ 1632(RSP), F0; WORD $0x6ee04737 /* ushl v23.2d, v25.2d, v0.2d */; FMOVQ 1472(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4eba8400 /* add v0.4s, v0.4s, v26.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a404 /* sxtl2 v4.2d, v0.4s */
 #line 18 "kernels.go"
@@ -4203,31 +4179,31 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4ea11f01 /* orr v1.16b, v24.16b, v1.16b */; WORD $0x4ea01ee0 /* orr v0.16b, v23.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1568(RSP), F0
+	WORD $0x4ea11f7a /* orr v26.16b, v27.16b, v1.16b */; WORD $0x4ea01f9b /* orr v27.16b, v28.16b, v0.16b */; FMOVQ 1504(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1568(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1568(RSP), F0
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 1504(RSP), F0; WORD $0x6e004018 /* ext v24.16b, v0.16b, v0.16b, #8 */; FMOVQ 1504(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; FMOVQ 1952(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x6f20a417 /* uxtl2 v23.2d, v0.4s */; WORD $0x4ea00be0 /* rev64 v0.4s, v31.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1952(RSP), F0
+	WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; WORD $0x0ea12be1 /* xtn v1.2s, v31.2d */; FMOVQ 1504(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 1568(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1632(RSP), F0
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; FMOVQ 1568(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */
+	WORD $0x4ea09ee0 /* mul v0.4s, v23.4s, v0.4s */; WORD $0x6ea02804 /* uaddlp v4.2d, v0.4s */; FMOVQ 1568(RSP), F0
 #line 18 "kernels.go"
-	FMOVQ 1632(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */
+	WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c301 /* umull v1.2d, v24.2s, v0.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */; WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
+	WORD $0x4ee08437 /* add v23.2d, v1.2d, v0.2d */; WORD $0x6f600741 /* ushr v1.2d, v26.2d, #32 */
 #line 18 "kernels.go"
-	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1568(RSP), F0
+	WORD $0x6f600760 /* ushr v0.2d, v27.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 1504(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1568(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c004 /* umull v4.2d, v0.2s, v1.2s */; FMOVQ 1504(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x4e805880 /* uzp2 v0.4s, v4.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ee18724 /* add v4.2d, v25.2d, v1.2d */; WORD $0x4ee086f7 /* add v23.2d, v23.2d, v0.2d */; FMOVQ 512(R25), F0
+	WORD $0x4ee18724 /* add v4.2d, v25.2d, v1.2d */; WORD $0x4ee086f7 /* add v23.2d, v23.2d, v0.2d */; FMOVQ 544(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4ee08481 /* add v1.2d, v4.2d, v0.2d */; WORD $0x4ee086e0 /* add v0.2d, v23.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */
 #line 18 "kernels.go"
@@ -4237,13 +4213,13 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4f580740 /* sshr v0.2d, v26.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea5d4b8 /* fsub v24.4s, v5.4s, v5.4s */; FMOVQ 528(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+	WORD $0x4ea5d4b8 /* fsub v24.4s, v5.4s, v5.4s */; FMOVQ 560(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4f700721 /* sshr v1.2d, v25.2d, #16 */; WORD $0x4f700744 /* sshr v4.2d, v26.2d, #16 */; FMOVQ 544(R25), F0
+	WORD $0x4f700721 /* sshr v1.2d, v25.2d, #16 */; WORD $0x4f700744 /* sshr v4.2d, v26.2d, #16 */; FMOVQ 576(R25), F0
 #line 18 "kernels.go"
 	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 560(R25), F0
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 592(R25), F0
 #line 18 "kernels.go"
 	WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; WORD $0x4e24d701 /* fadd v1.4s, v24.4s, v4.4s */
 #line 18 "kernels.go"
@@ -4251,11 +4227,11 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4eb7d717 /* fsub v23.4s, v24.4s, v23.4s */; WORD $0x4ea0d480 /* fsub v0.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x4e20d6fb /* fadd v27.4s, v23.4s, v0.4s */; FMOVQ 576(R25), F0; WORD $0x4e201f24 /* and v4.16b, v25.16b, v0.16b */
+	WORD $0x4e20d6fb /* fadd v27.4s, v23.4s, v0.4s */; FMOVQ 608(R25), F0; WORD $0x4e201f24 /* and v4.16b, v25.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x4e201f40 /* and v0.16b, v26.16b, v0.16b */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
 #line 18 "kernels.go"
-	FMOVQ 592(R25), F0; WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x4e24d438 /* fadd v24.4s, v1.4s, v4.4s */
+	FMOVQ 624(R25), F0; WORD $0x6e20dc84 /* fmul v4.4s, v4.4s, v0.4s */; WORD $0x4e24d438 /* fadd v24.4s, v1.4s, v4.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea1d700 /* fsub v0.4s, v24.4s, v1.4s */; WORD $0x4ea0d717 /* fsub v23.4s, v24.4s, v0.4s */
 #line 18 "kernels.go"
@@ -4263,38 +4239,38 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x4e20d777 /* fadd v23.4s, v27.4s, v0.4s */; FMOVQ 176(R25), F27
 #line 18 "kernels.go"
-	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 608(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
+	WORD $0x4e3b1ca0 /* and v0.16b, v5.16b, v27.16b */; FMOVQ 640(R25), F26; WORD $0x6e3a1c19 /* eor v25.16b, v0.16b, v26.16b */
 #line 18 "kernels.go"
 	WORD $0x6e39df81 /* fmul v1.4s, v28.4s, v25.4s */; FMOVQ 16(R25), F0; WORD $0x4e20d43c /* fadd v28.4s, v1.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4e37d704 /* fadd v4.4s, v24.4s, v23.4s */; WORD $0x4eb8d480 /* fsub v0.4s, v4.4s, v24.4s */
 #line 18 "kernels.go"
-	WORD $0x4ea0d6f7 /* fsub v23.4s, v23.4s, v0.4s */; FMOVQ 624(R25), F1; WORD $0x6e21dc85 /* fmul v5.4s, v4.4s, v1.4s */
+	WORD $0x4ea0d6f7 /* fsub v23.4s, v23.4s, v0.4s */; FMOVQ 656(R25), F1; WORD $0x6e21dc85 /* fmul v5.4s, v4.4s, v1.4s */
 #line 18 "kernels.go"
 	WORD $0x6ea0f8a0 /* fneg v0.4s, v5.4s */; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e21cee0 /* fmla v0.4s, v23.4s, v1.4s */
 #line 18 "kernels.go"
-	FMOVQ 640(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
+	FMOVQ 672(R25), F1; WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; WORD $0x4e20d4a0 /* fadd v0.4s, v5.4s, v0.4s */
 #line 18 "kernels.go"
-	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1920(RSP), F0
+	WORD $0x6e20df21 /* fmul v1.4s, v25.4s, v0.4s */; WORD $0x4ebb9f84 /* mul v4.4s, v28.4s, v27.4s */; FMOVQ 1856(RSP), F0
 #line 18 "kernels.go"
 	WORD $0x4ea43404 /* cmgt v4.4s, v0.4s, v4.4s */; VMOV V1.B16, V25.B16; WORD $0x6ea41f59 /* bit v25.16b, v26.16b, v4.16b */
 #line 18 "kernels.go"
-	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 656(R25), F5; FMOVQ 672(R25), F1; VMOV V4.B16, V0.B16
+	WORD $0x6e21dc38 /* fmul v24.4s, v1.4s, v1.4s */; FMOVQ 688(R25), F5; FMOVQ 704(R25), F1; VMOV V4.B16, V0.B16
 #line 18 "kernels.go"
-	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 688(R25), F23; FMOVQ 704(R25), F5; VMOV V4.B16, V1.B16
+	WORD $0x6e611ca0 /* bsl v0.16b, v5.16b, v1.16b */; FMOVQ 720(R25), F23; FMOVQ 736(R25), F5; VMOV V4.B16, V1.B16
 #line 18 "kernels.go"
-	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 720(R25), F23; FMOVQ 736(R25), F5
+	WORD $0x6e651ee1 /* bsl v1.16b, v23.16b, v5.16b */; WORD $0x4e38cc01 /* fmla v1.4s, v0.4s, v24.4s */; FMOVQ 752(R25), F23; FMOVQ 768(R25), F5
 #line 18 "kernels.go"
-	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 752(R25), F5
+	VMOV V4.B16, V0.B16; WORD $0x6e651ee0 /* bsl v0.16b, v23.16b, v5.16b */; WORD $0x4e38cc20 /* fmla v0.4s, v1.4s, v24.4s */; FMOVQ 784(R25), F5
 #line 18 "kernels.go"
-	FMOVQ 768(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1920(RSP), F0
+	FMOVQ 800(R25), F1; WORD $0x6e611ca4 /* bsl v4.16b, v5.16b, v1.16b */; WORD $0x4e38cc04 /* fmla v4.4s, v0.4s, v24.4s */; FMOVQ 1856(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1920(RSP); FMOVQ 1920(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
+	WORD $0x4e39cf00 /* fmla v0.4s, v24.4s, v25.4s */; FMOVQ F0, 1856(RSP); FMOVQ 1856(RSP), F0; WORD $0x4e20cc99 /* fmla v25.4s, v4.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x6f3f0780 /* ushr v0.4s, v28.4s, #1 */; WORD $0x4ebb9c00 /* mul v0.4s, v0.4s, v27.4s */
 #line 18 "kernels.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l54
-l58:
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x6ea31c02 /* bit v2.16b, v0.16b, v3.16b */; JMP l53
+l57:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -4303,48 +4279,48 @@ resume2:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R4; JMP l49
-l59:
+	MOVD $131072, R4; JMP l48
+l58:
 #line 18 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 18 "kernels.go"
-	ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 18 "kernels.go"
-	ADD $2352, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
+	ADD $2272, RSP, R26; MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R13, 40(RSP); MOVD R21, 48(RSP)
 #line 18 "kernels.go"
 	MOVD R22, 56(RSP); MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R9, 80(RSP); MOVD R12, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 18 "kernels.go"
-	MOVD R6, 112(RSP); FMOVQ F22, 2016(RSP); MOVD R11, 120(RSP); MOVD R10, 128(RSP); FMOVQ F21, 2032(RSP); FMOVQ F20, 2048(RSP)
+	MOVD R6, 112(RSP); FMOVQ F22, 1936(RSP); MOVD R11, 120(RSP); MOVD R10, 128(RSP); FMOVQ F21, 1952(RSP); FMOVQ F20, 1968(RSP)
 #line 18 "kernels.go"
-	FMOVQ F7, 2064(RSP); FMOVQ F19, 2080(RSP); FMOVQ F18, 2096(RSP); FMOVQ F17, 2112(RSP); FMOVQ F16, 2128(RSP); FMOVQ F15, 2144(RSP)
+	FMOVQ F7, 1984(RSP); FMOVQ F19, 2000(RSP); FMOVQ F18, 2016(RSP); FMOVQ F17, 2032(RSP); FMOVQ F16, 2048(RSP); FMOVQ F15, 2064(RSP)
 #line 18 "kernels.go"
-	FMOVQ F14, 2160(RSP); FMOVQ F13, 2176(RSP); FMOVQ F12, 2192(RSP); FMOVQ F11, 2208(RSP); FMOVQ F10, 2224(RSP); FMOVQ F9, 2240(RSP)
+	FMOVQ F14, 2080(RSP); FMOVQ F13, 2096(RSP); FMOVQ F12, 2112(RSP); FMOVQ F11, 2128(RSP); FMOVQ F10, 2144(RSP); FMOVQ F9, 2160(RSP)
 #line 18 "kernels.go"
-	FMOVQ F8, 2256(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); FMOVQ F27, 2272(RSP); FMOVQ F26, 2288(RSP)
+	FMOVQ F8, 2176(RSP); MOVD R20, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); FMOVQ F27, 2192(RSP); FMOVQ F26, 2208(RSP)
 #line 18 "kernels.go"
-	FMOVQ F25, 2304(RSP); FMOVQ F24, 2320(RSP); FMOVQ F23, 2336(RSP); MOVD R5, 160(RSP)
+	FMOVQ F25, 2224(RSP); FMOVQ F24, 2240(RSP); FMOVQ F23, 2256(RSP); MOVD R5, 160(RSP)
 #line 18 "kernels.go"
 	MOVD task+0(FP), R16
 #line 18 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $2272, RSP, R26
 #line 18 "kernels.go"
 	MOVD $volley_sinFloat32Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R13; MOVD 48(RSP), R21; MOVD 56(RSP), R22
 #line 18 "kernels.go"
 	MOVD 64(RSP), R14; MOVD 72(RSP), R15; MOVD 80(RSP), R9; MOVD 88(RSP), R12; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 18 "kernels.go"
-	FMOVQ 2016(RSP), F22; MOVD 120(RSP), R11; MOVD 128(RSP), R10; FMOVQ 2032(RSP), F21; FMOVQ 2048(RSP), F20; FMOVQ 2064(RSP), F7
+	FMOVQ 1936(RSP), F22; MOVD 120(RSP), R11; MOVD 128(RSP), R10; FMOVQ 1952(RSP), F21; FMOVQ 1968(RSP), F20; FMOVQ 1984(RSP), F7
 #line 18 "kernels.go"
-	FMOVQ 2080(RSP), F19; FMOVQ 2096(RSP), F18; FMOVQ 2112(RSP), F17; FMOVQ 2128(RSP), F16; FMOVQ 2144(RSP), F15; FMOVQ 2160(RSP), F14
+	FMOVQ 2000(RSP), F19; FMOVQ 2016(RSP), F18; FMOVQ 2032(RSP), F17; FMOVQ 2048(RSP), F16; FMOVQ 2064(RSP), F15; FMOVQ 2080(RSP), F14
 #line 18 "kernels.go"
-	FMOVQ 2176(RSP), F13; FMOVQ 2192(RSP), F12; FMOVQ 2208(RSP), F11; FMOVQ 2224(RSP), F10; FMOVQ 2240(RSP), F9; FMOVQ 2256(RSP), F8
+	FMOVQ 2096(RSP), F13; FMOVQ 2112(RSP), F12; FMOVQ 2128(RSP), F11; FMOVQ 2144(RSP), F10; FMOVQ 2160(RSP), F9; FMOVQ 2176(RSP), F8
 #line 18 "kernels.go"
-	MOVD 136(RSP), R20; MOVD 144(RSP), R8; MOVD 152(RSP), R7; FMOVQ 2272(RSP), F27; FMOVQ 2288(RSP), F26; FMOVQ 2304(RSP), F25
+	MOVD 136(RSP), R20; MOVD 144(RSP), R8; MOVD 152(RSP), R7; FMOVQ 2192(RSP), F27; FMOVQ 2208(RSP), F26; FMOVQ 2224(RSP), F25
 #line 18 "kernels.go"
-	FMOVQ 2320(RSP), F24; FMOVQ 2336(RSP), F23; MOVD 160(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 2240(RSP), F24; FMOVQ 2256(RSP), F23; MOVD 160(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 18 "kernels.go"
 	CMP $3, R16; BEQ resume3
 stop:
@@ -4452,12 +4428,12 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 18 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
-l6:
+l7:
 #line 18 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 18 "kernels.go"
-	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l38; MOVD $262144, R8
+	SUB $7, R10, R0; MOVD R0, R4; CMP R4, R2; BGE l37; MOVD $262144, R8
 #line 18 "kernels.go"
 	MOVD task+0(FP), R0
 #line 18 "kernels.go"
@@ -4470,7 +4446,7 @@ l8:
 	FMOVQ 32(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 80(R25), F0
 #line 18 "kernels.go"
 	FMOVQ F0, 208(RSP); FMOVQ 96(R25), F31; FMOVQ 112(R25), F30; FMOVQ 128(R25), F29; FMOVQ 144(R25), F28; MOVD 24(R0), R5
-l40:
+l39:
 #line 18 "kernels.go"
 	ADD R2<<3, R6, R1; FMOVQ 0(R1), F23; FMOVQ 16(R1), F24; FMOVQ 32(R1), F25; FMOVQ 48(R1), F26; VMOV V27.B16, V22.B16; FMOVQ 160(R25), F0
 #line 18 "kernels.go"
@@ -4558,25 +4534,25 @@ l40:
 #line 18 "kernels.go"
 	WORD $0x4ea31cc0 /* orr v0.16b, v6.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44
-l43:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43
+l42:
 #line 18 "kernels.go"
-	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); FMOVQ F9, 32(R0); FMOVQ F10, 48(R0); CMP R7, R8; BGE l48; ADD $4096, R1, R17
+	ADD R2<<3, R5, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); FMOVQ F9, 32(R0); FMOVQ F10, 48(R0); CMP R7, R8; BGE l47; ADD $2048, R1, R17
 #line 18 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l48:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l47:
 #line 18 "kernels.go"
-	ADD $8, R2, R2; CMP R4, R2; BGE l39; SUB $976, R3, R3; TBZ $63, R3, l40; JMP l49
-l39:
+	ADD $8, R2, R2; CMP R4, R2; BGE l38; SUB $976, R3, R3; TBZ $63, R3, l39; JMP l48
 l38:
+l37:
 #line 18 "kernels.go"
-	CMP R10, R2; BLT l50
-l51:
+	CMP R10, R2; BLT l49
+l50:
 #line 18 "kernels.go"
-	MOVD R9, R4; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R4; CMP R9, R2; BLT l7
+l6:
 #line 18 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2409, R3, R3; TBZ $63, R3, l4; JMP l68
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2409, R3, R3; TBZ $63, R3, l4; JMP l67
 l3:
 #line 18 "kernels.go"
 	MOVD $0, R0
@@ -4593,9 +4569,9 @@ l1:
 	MOVD R13, ret+16(FP)
 #line 18 "kernels.go"
 	RET
-l7:
+l8:
 #line 18 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R14, R22; CMP R6, R2; BGE l12; MOVD $4, R13
+	MOVD R3, R5; MOVD R4, R6; MOVD R14, R22; CMP R6, R2; BGE l11; MOVD $4, R13
 #line 18 "kernels.go"
 	MOVD args+8(FP), R1
 #line 18 "kernels.go"
@@ -4606,19 +4582,19 @@ l7:
 	FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; FMOVQ 80(R25), F21; FMOVQ 96(R25), F20; FMOVQ 112(R25), F19; FMOVQ 128(R25), F18
 #line 18 "kernels.go"
 	FMOVQ 144(R25), F17; MOVD 32(R1), R20; CMP $3, R20; CSEL LO, R3, R20, R0; SUB $3, R0, R8; MOVD 24(R1), R7
-l14:
+l13:
 #line 18 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
 #line 18 "kernels.go"
-	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l16
-l17:
+	WORD $0x4ee0342e /* cmgt v14.2d, v1.2d, v0.2d */; FMOVQ 256(R25), F0; WORD $0x4ee0342f /* cmgt v15.2d, v1.2d, v0.2d */; CMP R2, R12; BLS l15
+l16:
 #line 18 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l20; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R11, R0; FMOVQ 0(R0), F13
 #line 18 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l21
-l20:
+	FMOVQ 16(R0), F12; JMP l20
+l19:
 #line 18 "kernels.go"
 	ADD R2<<3, R11, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 18 "kernels.go"
@@ -4627,7 +4603,7 @@ l20:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l21:
+l20:
 #line 18 "kernels.go"
 	VMOV V16.B16, V11.B16; WORD $0x4e7ecdab /* fmla v11.2d, v13.2d, v30.2d */; VMOV V16.B16, V10.B16
 #line 18 "kernels.go"
@@ -4671,14 +4647,14 @@ l21:
 #line 18 "kernels.go"
 	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l25
-l24:
+	CBNZ R0, l24
+l23:
 #line 18 "kernels.go"
-	CMP R2, R8; BLS l30
-l31:
+	CMP R2, R8; BLS l29
+l30:
 #line 18 "kernels.go"
-	CBNZ R3, l34; ADD R2<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l35
-l34:
+	CBNZ R3, l33; ADD R2<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l34
+l33:
 #line 18 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 18 "kernels.go"
@@ -4687,27 +4663,27 @@ l34:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l35:
+l34:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $661, R5, R5; TBZ $63, R5, l14; JMP l36
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $661, R5, R5; TBZ $63, R5, l13; JMP l35
 l12:
+l11:
 #line 18 "kernels.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 18 "kernels.go"
 	FMOVQ 272(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R13; JMP l1
 l18:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l19; MOVD R0, R1; MOVD $2, R13; JMP l1
-l19:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l24:
 #line 18 "kernels.go"
 	WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 976(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */; FMOVQ F0, 928(RSP)
 #line 18 "kernels.go"
@@ -4726,7 +4702,7 @@ l25:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R23
-l27:
+l26:
 #line 18 "kernels.go"
 	FMOVQ 1232(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1200(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 18 "kernels.go"
@@ -4750,7 +4726,7 @@ l27:
 #line 18 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBZ R0, l26; FMOVQ 1232(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP)
+	CBZ R0, l25; FMOVQ 1232(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1232(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1200(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1200(RSP); CMP $24, R1
 #line 18 "kernels.go"
@@ -4820,8 +4796,8 @@ l27:
 #line 18 "kernels.go"
 	FMOVQ 1424(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1424(RSP); FMOVQ 1392(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1392(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l27; JMP l28
-l26:
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1392(RSP); ADD $1, R1, R1; SUB $210, R5, R5; TBZ $63, R5, l26; JMP l27
+l25:
 #line 18 "kernels.go"
 	FMOVQ 352(R25), F1; FMOVQ 1520(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
 #line 18 "kernels.go"
@@ -4893,8 +4869,8 @@ l26:
 #line 18 "kernels.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l24
-l28:
+	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l23
+l27:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -4905,21 +4881,21 @@ resume0:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R7; ADD $2432, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l27
-l30:
+	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
+l29:
 #line 18 "kernels.go"
 	WORD $0x4e8f19c0 /* uzp1 v0.4s, v14.4s, v15.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 18 "kernels.go"
 	FMOVQ 272(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l31:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l32; MOVD R0, R1; MOVD R20, R21; JMP l1
 l32:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l33; MOVD R0, R1; MOVD R20, R21; JMP l1
-l33:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32; JMP l31
-l36:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
+l35:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -4930,8 +4906,8 @@ resume1:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R5; JMP l14
-l44:
+	MOVD $131072, R5; JMP l13
+l43:
 #line 18 "kernels.go"
 	WORD $0x4ef7d6e0 /* fsub v0.2d, v23.2d, v23.2d */; FMOVQ F0, 448(RSP); WORD $0x4ef8d700 /* fsub v0.2d, v24.2d, v24.2d */; FMOVQ F0, 432(RSP)
 #line 18 "kernels.go"
@@ -4960,7 +4936,7 @@ l44:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R12
-l46:
+l45:
 #line 18 "kernels.go"
 	FMOVQ 704(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 688(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */; FMOVQ 672(RSP), F0
 #line 18 "kernels.go"
@@ -5004,7 +4980,7 @@ l46:
 #line 18 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l45; FMOVQ 704(RSP), F0; FMOVQ 304(R25), F1
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44; FMOVQ 704(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
 	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 704(RSP); FMOVQ 688(RSP), F0; FMOVQ 304(R25), F1
 #line 18 "kernels.go"
@@ -5158,8 +5134,8 @@ l46:
 #line 18 "kernels.go"
 	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 736(RSP); FMOVQ 720(RSP), F0; FMOVQ 320(RSP), F1
 #line 18 "kernels.go"
-	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R11, R11; SUB $402, R3, R3; TBZ $63, R3, l46; JMP l47
-l45:
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; FMOVQ F0, 720(RSP); ADD $1, R11, R11; SUB $402, R3, R3; TBZ $63, R3, l45; JMP l46
+l44:
 #line 18 "kernels.go"
 	FMOVQ 352(R25), F1; FMOVQ 784(RSP), F0; WORD $0x6e61dc11 /* fmul v17.2d, v0.2d, v1.2d */; FMOVQ 800(RSP), F0
 #line 18 "kernels.go"
@@ -5301,8 +5277,8 @@ l45:
 #line 18 "kernels.go"
 	WORD $0x6ea51c48 /* bit v8.16b, v2.16b, v5.16b */; WORD $0x6ea61c29 /* bit v9.16b, v1.16b, v6.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; JMP l43
-l47:
+	WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */; JMP l42
+l46:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5315,8 +5291,8 @@ resume2:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R1; MOVD 48(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5
 #line 18 "kernels.go"
-	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l46
-l49:
+	ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
+l48:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5327,10 +5303,10 @@ resume3:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R3; JMP l40
-l50:
+	MOVD $131072, R3; JMP l39
+l49:
 #line 18 "kernels.go"
-	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l53; MOVD $4, R8
+	MOVD R3, R4; MOVD R10, R5; CMP R5, R2; BGE l52; MOVD $4, R8
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
@@ -5339,7 +5315,7 @@ l50:
 	FMOVQ 208(R25), F27; FMOVQ 224(R25), F26; FMOVQ 16(R25), F25; FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; FMOVQ 80(R25), F21
 #line 18 "kernels.go"
 	FMOVQ 96(R25), F20; FMOVQ 112(R25), F19; FMOVQ 128(R25), F18; FMOVQ 144(R25), F17; MOVD 24(R0), R6
-l55:
+l54:
 #line 18 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 240(R25), F0
 #line 18 "kernels.go"
@@ -5347,10 +5323,10 @@ l55:
 #line 18 "kernels.go"
 	WORD $0x6e2059e0 /* mvn v0.16b, v15.16b */; WORD $0x4eee1c00 /* orn v0.16b, v0.16b, v14.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l56; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l55; ADD R2<<3, R7, R0; FMOVQ 0(R0), F13
 #line 18 "kernels.go"
-	FMOVQ 16(R0), F12; JMP l57
-l56:
+	FMOVQ 16(R0), F12; JMP l56
+l55:
 #line 18 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce2d /* ld1r {v13.2d}, [x17] */
 #line 18 "kernels.go"
@@ -5359,7 +5335,7 @@ l56:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce2c /* ld1r {v12.2d}, [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
-l57:
+l56:
 #line 18 "kernels.go"
 	VMOV V16.B16, V11.B16; WORD $0x4e7ecdab /* fmla v11.2d, v13.2d, v30.2d */; VMOV V16.B16, V10.B16
 #line 18 "kernels.go"
@@ -5403,11 +5379,11 @@ l57:
 #line 18 "kernels.go"
 	WORD $0x4ea61ca0 /* orr v0.16b, v5.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l61
-l60:
+	CBNZ R0, l60
+l59:
 #line 18 "kernels.go"
-	CBNZ R3, l65; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l66
-l65:
+	CBNZ R3, l64; ADD R2<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l65
+l64:
 #line 18 "kernels.go"
 	ADD R2<<3, R6, R0; WORD $0x4e083dc1 /* umov x1, v14.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 18 "kernels.go"
@@ -5416,14 +5392,14 @@ l65:
 	WORD $0x4e083de1 /* umov x1, v15.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183de1 /* umov x1, v15.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l66:
+l65:
 #line 18 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l54; SUB $637, R4, R4; TBZ $63, R4, l55; JMP l67
-l54:
+	ADD $4, R2, R2; CMP R5, R2; BGE l53; SUB $637, R4, R4; TBZ $63, R4, l54; JMP l66
 l53:
+l52:
 #line 18 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; JMP l51
-l61:
+	MOVD R4, R3; MOVD R10, R2; JMP l50
+l60:
 #line 18 "kernels.go"
 	WORD $0x4eedd5a0 /* fsub v0.2d, v13.2d, v13.2d */; FMOVQ F0, 992(RSP); WORD $0x4eecd580 /* fsub v0.2d, v12.2d, v12.2d */; FMOVQ F0, 944(RSP)
 #line 18 "kernels.go"
@@ -5442,7 +5418,7 @@ l61:
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVD 48(R0), R11
-l63:
+l62:
 #line 18 "kernels.go"
 	FMOVQ 1248(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 1216(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 18 "kernels.go"
@@ -5466,7 +5442,7 @@ l63:
 #line 18 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBZ R0, l62; FMOVQ 1248(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP)
+	CBZ R0, l61; FMOVQ 1248(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1248(RSP)
 #line 18 "kernels.go"
 	FMOVQ 1216(RSP), F0; FMOVQ 304(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1216(RSP); CMP $24, R1
 #line 18 "kernels.go"
@@ -5536,8 +5512,8 @@ l63:
 #line 18 "kernels.go"
 	FMOVQ 1440(RSP), F0; WORD $0x4e6cd400 /* fadd v0.2d, v0.2d, v12.2d */; FMOVQ F0, 1440(RSP); FMOVQ 1408(RSP), F0
 #line 18 "kernels.go"
-	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1408(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l63; JMP l64
-l62:
+	WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 1408(RSP); ADD $1, R1, R1; SUB $210, R4, R4; TBZ $63, R4, l62; JMP l63
+l61:
 #line 18 "kernels.go"
 	FMOVQ 352(R25), F1; FMOVQ 1552(RSP), F0; WORD $0x6e61dc09 /* fmul v9.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
 #line 18 "kernels.go"
@@ -5609,8 +5585,8 @@ l62:
 #line 18 "kernels.go"
 	WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */; WORD $0x6ea51c23 /* bit v3.16b, v1.16b, v5.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l60
-l64:
+	WORD $0x6ea61c04 /* bit v4.16b, v0.16b, v6.16b */; JMP l59
+l63:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5621,8 +5597,8 @@ resume4:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R6; ADD $2432, RSP, R26
 #line 18 "kernels.go"
-	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l63
-l67:
+	MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l62
+l66:
 #line 18 "kernels.go"
 	MOVD args+8(FP), R16
 #line 18 "kernels.go"
@@ -5633,8 +5609,8 @@ resume5:
 #line 18 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $2432, RSP, R26; MOVD $volley_sinFloat64Kernel_NEONData<>(SB), R25
 #line 18 "kernels.go"
-	MOVD $131072, R4; JMP l55
-l68:
+	MOVD $131072, R4; JMP l54
+l67:
 #line 18 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

@@ -426,7 +426,7 @@ var volley_farnessKernel = launch.Kernel[volley_farnessKernel_args, float64]{
 			ISA:    launch.NEON,
 			Run:    volley_farnessKernel_NEON,
 			Fold:   volley_farnessKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 345},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 346},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -458,7 +458,7 @@ ITEM(general){BEGIN
 t->f0=(f64)(i64)(x+y);END}
 ITEM(fast){BEGIN 
 #line 23 "go_file_0"
-t->f0=(f64)(i64)((u64)(i32)((u32)(x+y)));END}
+t->f0=(f64)(i64)(within_u64(x+y,-2147483647,2147483647));END}
 COMBINE{BEGIN f64 v1,v2;v1=t->f0;v2=u->f0;
 #line 23 "go_file_0"
 t->f0=v1+v2;END}
@@ -468,7 +468,7 @@ t->f0=v1+v2;END}
 			Lanes:     16,
 			Float64:   true,
 			Fast:      true,
-			Interior:  "first:0 const:0 item:1 const:2147483647 add:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1152921504606846976 const:576460752303423488 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 const:2147483648 add:16,17 min:18,11 min:15,19 select:14,20,8 const:5 results:8,21,22",
+			Interior:  "first:0 const:0 item:1 const:2147483647 add:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1152921504606846976 const:576460752303423488 add:2,11 ltu:10,12 sub:9,13 end:0 sub:1,2 const:2147483648 add:16,17 min:18,11 min:15,19 select:14,20,8 const:4 results:8,21,22",
 			Cost:      3,
 		},
 	},
@@ -544,7 +544,7 @@ var volley_tripleKernel = launch.Kernel[volley_tripleKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tripleKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2356, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2344, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,

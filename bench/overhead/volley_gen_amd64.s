@@ -11,7 +11,7 @@ GLOBL volley_dotInt8Kernel_AVX2Data<>(SB), RODATA|NOPTR, $24
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_AVX2(SB), 0, $2576-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 11 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 11 "kernels.go"
@@ -27,12 +27,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX
 #line 11 "kernels.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R11, R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ R11, R12; CMPQ CX, BX; CMOVQLT BX, R12; VPXOR X4, X4, X4
-l6:
+l7:
 #line 11 "kernels.go"
-	CMPQ SI, R10; JLT l7
-l8:
+	CMPQ SI, R10; JLT l8
+l9:
 #line 11 "kernels.go"
-	MOVQ SI, BX; MOVQ R8, R9; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l33
+	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l32
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
@@ -41,30 +41,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l35:
+l34:
 #line 12 "kernels.go"
 	VPMOVSXBW (SI)(BX*1), Y2; VPMOVSXBW 16(SI)(BX*1), Y3; VPMOVSXBW (CX)(BX*1), Y0; VPMOVSXBW 16(CX)(BX*1), Y1
 #line 11 "kernels.go"
-	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; CMPQ DI, $2097152; JLE l36; PREFETCHT1 4096(SI)(BX*1)
+	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; CMPQ DI, $2097152; JLE l35; PREFETCHT1 2048(SI)(BX*1)
 #line 11 "kernels.go"
-	PREFETCHT1 4096(CX)(BX*1)
-l36:
+	PREFETCHT1 2048(CX)(BX*1)
+l35:
 #line 11 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l34; SUBQ $39, R9; JGE l35; JMP l37
-l34:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l33; SUBQ $39, R9; JGE l34; JMP l36
 l33:
+l32:
 #line 11 "kernels.go"
-	MOVQ R9, R8; MOVQ BX, SI; CMPQ SI, R12; JLT l38
-l39:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l37
+l38:
 #line 11 "kernels.go"
-	MOVQ R11, R10; CMPQ SI, R11; JLT l6
-l5:
+	MOVQ R11, R10; CMPQ SI, R11; JLT l7
+l6:
 #line 11 "kernels.go"
 	VPERMQ $0x4e, Y4, Y0; VPADDD Y0, Y4, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
 #line 11 "kernels.go"
 	MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 80(SP); JGE l3
 #line 11 "kernels.go"
-	SUBQ $716, R8; JGE l4; JMP l51
+	SUBQ $716, R9; JGE l4; JMP l50
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -77,9 +77,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
 #line 11 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 11 "kernels.go"
-	MOVQ SI, R9; MOVQ R8, 72(SP); MOVQ R10, DX; MOVQ AX, 104(SP); CMPQ R9, DX; JGE l12; VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
+	MOVQ R9, 72(SP); MOVQ SI, R9; MOVQ R10, DX; MOVQ AX, 104(SP); CMPQ R9, DX; JGE l11; VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
@@ -90,62 +90,62 @@ l7:
 	VPBROADCASTQ volley_dotInt8Kernel_AVX2Data<>+16(SB), X5; MOVQ 32(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 12 "kernels.go"
 	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $7, BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
-l14:
+l13:
 #line 11 "kernels.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 12 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
+l16:
 #line 12 "kernels.go"
-	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l21
-l20:
+	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l20
+l19:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R9*1), DI
-l22:
-#line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
 l21:
 #line 12 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l24
-l25:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
 #line 12 "kernels.go"
-	CMPQ R8, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l29
-l28:
+	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l23
+l24:
+#line 12 "kernels.go"
+	CMPQ R8, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l28
+l27:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R9*1), DI
-l30:
-#line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
 l29:
+#line 12 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, DX; JGE l13
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12
 #line 11 "kernels.go"
-	SUBQ $285, 72(SP); JGE l14; JMP l31
-l13:
+	SUBQ $285, 72(SP); JGE l13; JMP l30
 l12:
+l11:
 #line 11 "kernels.go"
-	MOVQ 72(SP), R8; MOVQ R10, SI; CMPQ R10, R11; JEQ l5; JMP l8
-l16:
+	MOVQ 72(SP), R9; MOVQ R10, SI; CMPQ R10, R11; JEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI
+l17:
+#line 12 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 12 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
-l24:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI
+l25:
+#line 12 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l26; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $3, DI; JMP l1
 l26:
 #line 12 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l27; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $3, DI; JMP l1
-l27:
-#line 12 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
-l31:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l30:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -170,8 +170,8 @@ resume0:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l37:
+	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l36:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -188,46 +188,46 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l35
-l38:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
+l37:
 #line 11 "kernels.go"
-	MOVQ SI, R9; MOVQ R8, 32(SP); MOVQ R12, R10; CMPQ R9, R10; JGE l41; VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
+	MOVQ R9, 32(SP); MOVQ SI, R9; MOVQ R12, R10; CMPQ R9, R10; JGE l40; VMOVUPS volley_dotInt8Kernel_AVX2Data<>+0(SB), X7
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
 	MOVQ (CX), BX; MOVQ BX, 24(SP); VPXOR X6, X6, X6; VPBROADCASTQ volley_dotInt8Kernel_AVX2Data<>+16(SB), X5; MOVQ 24(CX), DX
-l43:
+l42:
 #line 11 "kernels.go"
 	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 12 "kernels.go"
-	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l44; MOVQ 24(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l45
-l44:
+	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l43; MOVQ 24(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l44
+l43:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 24(SP), BX; LEAQ (BX)(R9*1), DI
-l46:
-#line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46; VMOVSD 1536(R14), X1
 l45:
 #line 12 "kernels.go"
-	CMPQ R8, $0; JNE l47; VMOVSD (DX)(R9*1), X0; JMP l48
-l47:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45; VMOVSD 1536(R14), X1
+l44:
+#line 12 "kernels.go"
+	CMPQ R8, $0; JNE l46; VMOVSD (DX)(R9*1), X0; JMP l47
+l46:
 #line 12 "kernels.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), DI
-l49:
-#line 12 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l49; VMOVSD 1536(R14), X0
 l48:
+#line 12 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48; VMOVSD 1536(R14), X0
+l47:
 #line 12 "kernels.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 11 "kernels.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JGE l42
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JGE l41
 #line 11 "kernels.go"
-	SUBQ $249, 32(SP); JGE l43; JMP l50
-l42:
+	SUBQ $249, 32(SP); JGE l42; JMP l49
 l41:
+l40:
 #line 11 "kernels.go"
-	MOVQ 32(SP), R8; MOVQ R12, SI; JMP l39
-l50:
+	MOVQ 32(SP), R9; MOVQ R12, SI; JMP l38
+l49:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -244,13 +244,13 @@ resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), DX; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l43
-l51:
+	ADDQ 24(R14), DX; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l42
+l50:
 #line 11 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 11 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 11 "kernels.go"
 	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ R13, 120(SP); MOVQ R11, 128(SP); MOVQ R12, 136(SP); VMOVUPS Y4, 2048(R14)
@@ -433,13 +433,13 @@ l4:
 #line 11 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
 #line 11 "kernels.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R12; CMPQ CX, BX; CMOVQLT BX, R12; VPXORD X4, X4, X4
-l6:
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11; CMPQ CX, BX; CMOVQLT BX, R11; VPXORD X4, X4, X4
+l7:
 #line 11 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 11 "kernels.go"
-	MOVQ SI, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l27
+	MOVQ SI, BX; LEAQ -63(R11), R8; CMPQ BX, R8; JGE l26
 #line 11 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 11 "kernels.go"
@@ -448,30 +448,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l29:
+l28:
 #line 12 "kernels.go"
 	VPMOVSXBW (SI)(BX*1), Z2; VPMOVSXBW 32(SI)(BX*1), Z3; VPMOVSXBW (CX)(BX*1), Z0; VPMOVSXBW 32(CX)(BX*1), Z1
 #line 11 "kernels.go"
-	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; CMPQ DI, $2097152; JLE l30; PREFETCHT1 4096(SI)(BX*1)
+	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; CMPQ DI, $2097152; JLE l29; PREFETCHT1 2048(SI)(BX*1)
 #line 11 "kernels.go"
-	PREFETCHT1 4096(CX)(BX*1)
-l30:
+	PREFETCHT1 2048(CX)(BX*1)
+l29:
 #line 11 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l28; SUBQ $39, R9; JGE l29; JMP l31
-l28:
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l27; SUBQ $39, R9; JGE l28; JMP l30
 l27:
+l26:
 #line 11 "kernels.go"
-	MOVQ BX, SI; CMPQ SI, R12; JLT l32
-l33:
+	MOVQ BX, SI; CMPQ SI, R11; JLT l31
+l32:
 #line 11 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, R10; JLT l6
-l5:
+	MOVQ R10, DI; CMPQ SI, R10; JLT l7
+l6:
 #line 11 "kernels.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDD Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 11 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 11 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $286, R9; JGE l4; JMP l39
+	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $286, R9; JGE l4; JMP l38
 l3:
 #line 11 "kernels.go"
 	MOVQ $0, BX
@@ -484,55 +484,55 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
 #line 11 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 11 "kernels.go"
-	MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ DX, 72(SP); CMPQ SI, R8; JGE l12; VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X5
+	MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ DX, 72(SP); CMPQ SI, R8; JGE l11; VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X5
 #line 12 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 12 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R11; MOVQ 64(SP), AX; CMPQ AX, R11; CMOVQCS R11, AX; SUBQ $15, AX; MOVQ (CX), BX; MOVQ BX, 80(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R12; MOVQ 64(SP), AX; CMPQ AX, R12; CMOVQCS R12, AX; SUBQ $15, AX; MOVQ (CX), BX; MOVQ BX, 80(SP)
 #line 12 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R9; CMPQ R9, R11; CMOVQCS R11, R9; SUBQ $15, R9; MOVQ 24(CX), R11
+	MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R9; CMPQ R9, R12; CMOVQCS R12, R9; SUBQ $15, R9; MOVQ 24(CX), R12
 #line 11 "kernels.go"
 	VPXORD X3, X3, X3
-l14:
+l13:
 #line 11 "kernels.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X5, K1
 #line 12 "kernels.go"
-	CMPQ AX, SI; JLS l16
-l17:
-#line 12 "kernels.go"
-	MOVQ 80(SP), BX; VMOVDQU8.Z (BX)(SI*1), K1, X1; CMPQ R9, SI; JLS l21
-l22:
-#line 12 "kernels.go"
-	VMOVDQU8.Z (R11)(SI*1), K1, X0; VPMOVSXBW X1, Y1; VPMOVSXBW X0, Y2
-#line 11 "kernels.go"
-	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l13
-#line 11 "kernels.go"
-	SUBQ $62, 24(SP); JGE l14; JMP l25
-l13:
-l12:
-#line 11 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+	CMPQ AX, SI; JLS l15
 l16:
 #line 12 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 40(SP)
-l18:
-#line 12 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 12 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 80(SP), BX; VMOVDQU8.Z (BX)(SI*1), K1, X1; CMPQ R9, SI; JLS l20
 l21:
 #line 12 "kernels.go"
+	VMOVDQU8.Z (R12)(SI*1), K1, X0; VPMOVSXBW X1, Y1; VPMOVSXBW X0, Y2
+#line 11 "kernels.go"
+	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12
+#line 11 "kernels.go"
+	SUBQ $62, 24(SP); JGE l13; JMP l24
+l12:
+l11:
+#line 11 "kernels.go"
+	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+l15:
+#line 12 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 40(SP)
+l17:
+#line 12 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 12 "kernels.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 12 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 48(SP)
+l22:
+#line 12 "kernels.go"
+	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
 l23:
 #line 12 "kernels.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l22; JMP l21
 l24:
-#line 12 "kernels.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l23; JMP l22
-l25:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -540,7 +540,7 @@ l25:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	SUBQ 24(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
@@ -549,8 +549,8 @@ resume0:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 24(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 80(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l14
-l31:
+	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 80(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l30:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -567,30 +567,30 @@ resume1:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
-l32:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l28
+l31:
 #line 11 "kernels.go"
-	MOVQ R12, CX; CMPQ SI, CX; JGE l35; MOVQ $16, R11; VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X3
+	MOVQ R9, R12; MOVQ R11, CX; CMPQ SI, CX; JGE l34; MOVQ $16, R9; VMOVUPS volley_dotInt8Kernel_AVX512Data<>+0(SB), X3
 #line 12 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 12 "kernels.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
 #line 11 "kernels.go"
 	VPXORD X2, X2, X2
-l37:
+l36:
 #line 11 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1
 #line 12 "kernels.go"
 	VMOVDQU8.Z (R8)(SI*1), K1, X0; VMOVDQU8.Z (DI)(SI*1), K1, X1; VPMOVSXBW X0, Y0; VPMOVSXBW X1, Y1
 #line 11 "kernels.go"
-	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l36
+	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l35
 #line 11 "kernels.go"
-	SUBQ $38, R9; JGE l37; JMP l38
-l36:
+	SUBQ $38, R12; JGE l36; JMP l37
 l35:
+l34:
 #line 11 "kernels.go"
-	MOVQ R12, SI; JMP l33
-l38:
+	MOVQ R12, R9; MOVQ R11, SI; JMP l32
+l37:
 #line 11 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 11 "kernels.go"
@@ -607,8 +607,8 @@ resume2:
 #line 11 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 11 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l37
-l39:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l36
+l38:
 #line 11 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -616,9 +616,9 @@ resume3:
 	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 11 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R12, 112(SP); VMOVUPS Z4, 0(R14)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z4, 0(R14)
 #line 11 "kernels.go"
-	MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R8, 136(SP); VMOVUPS X5, 64(R14); MOVQ AX, 144(SP); MOVQ R9, 152(SP); MOVQ R11, 160(SP)
+	MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R8, 136(SP); VMOVUPS X5, 64(R14); MOVQ AX, 144(SP); MOVQ R9, 152(SP); MOVQ R12, 160(SP)
 #line 11 "kernels.go"
 	VMOVUPS Y3, 128(R14); MOVQ BX, 168(SP); MOVQ CX, 176(SP); VMOVUPS Y2, 192(R14)
 #line 11 "kernels.go"
@@ -626,9 +626,9 @@ pause:
 #line 11 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
 #line 11 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), R10; MOVQ 112(SP), R12; VMOVUPS 0(R14), Z4; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8
+	MOVQ 96(SP), R13; MOVQ 104(SP), R10; MOVQ 112(SP), R11; VMOVUPS 0(R14), Z4; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8
 #line 11 "kernels.go"
-	VMOVUPS 64(R14), X5; MOVQ 144(SP), AX; MOVQ 152(SP), R9; MOVQ 160(SP), R11; VMOVUPS 128(R14), Y3; MOVQ 168(SP), BX; MOVQ 176(SP), CX
+	VMOVUPS 64(R14), X5; MOVQ 144(SP), AX; MOVQ 152(SP), R9; MOVQ 160(SP), R12; VMOVUPS 128(R14), Y3; MOVQ 168(SP), BX; MOVQ 176(SP), CX
 #line 11 "kernels.go"
 	VMOVUPS 192(R14), Y2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -782,21 +782,21 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 16 "kernels.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 16 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 16 "kernels.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l31
+	MOVQ R8, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l30
 #line 16 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 16 "kernels.go"
 	MOVQ 160(CX), DI
 #line 17 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 17 "kernels.go"
-	MOVQ 8(R10), SI; MOVQ 32(R10), CX; VMOVSS (R10), X0; VPBROADCASTD X0, Y8
-l33:
+	MOVQ 8(R9), SI; MOVQ 32(R9), CX; VMOVSS (R9), X0; VPBROADCASTD X0, Y8
+l32:
 #line 17 "kernels.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 17 "kernels.go"
@@ -806,20 +806,20 @@ l33:
 #line 17 "kernels.go"
 	VMOVUPS Y3, 96(CX)(BX*4)
 #line 16 "kernels.go"
-	CMPQ DI, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l34:
+	CMPQ DI, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l33:
 #line 16 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l32; SUBQ $55, R9; JGE l33; JMP l35
-l32:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R10; JGE l32; JMP l34
 l31:
+l30:
 #line 16 "kernels.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; CMPQ R8, R13; JLT l35
+l36:
 #line 16 "kernels.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 16 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l42
 l3:
 #line 16 "kernels.go"
 	MOVQ $0, BX
@@ -832,9 +832,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 16 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 16 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 16 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
 #line 17 "kernels.go"
@@ -849,56 +849,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X3; VPBROADCASTD X3, Y5
-l14:
+l13:
 #line 16 "kernels.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
 #line 17 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 17 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 17 "kernels.go"
-	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l25; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
-#line 17 "kernels.go"
-	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l26
-l25:
-#line 17 "kernels.go"
-	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 17 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
-l28:
-#line 17 "kernels.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 17 "kernels.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 16 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $884, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 16 "kernels.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 17 "kernels.go"
-	VMOVMSKPS Y2, SI
-l18:
-#line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 17 "kernels.go"
-	VMOVMSKPS Y2, SI
-l23:
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l24; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l25
 l24:
 #line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 17 "kernels.go"
+	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+l27:
+#line 17 "kernels.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 17 "kernels.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 16 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $884, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 16 "kernels.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 17 "kernels.go"
+	VMOVMSKPS Y2, SI
+l17:
+#line 17 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 17 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 17 "kernels.go"
+	VMOVMSKPS Y2, SI
+l22:
+#line 17 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 17 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -907,8 +907,8 @@ resume0:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -917,36 +917,36 @@ resume1:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
-l36:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l35:
 #line 16 "kernels.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $8, R9; VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $8, R9; VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
 #line 17 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 17 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
-l41:
-#line 16 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
-#line 17 "kernels.go"
-	VPMASKMOVD (DI)(R8*4), Y0, Y2; VPMASKMOVD (CX)(R8*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (CX)(R8*4)
-#line 16 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $38, R10; JGE l41; JMP l42
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
 l40:
-l39:
 #line 16 "kernels.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
+#line 17 "kernels.go"
+	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
+#line 16 "kernels.go"
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $38, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 16 "kernels.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 16 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1059,12 +1059,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 16 "kernels.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 16 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 16 "kernels.go"
-	MOVQ R8, BX; LEAQ -63(R13), R9; CMPQ BX, R9; JGE l31
+	MOVQ R8, BX; LEAQ -63(R13), R9; CMPQ BX, R9; JGE l30
 #line 16 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 16 "kernels.go"
@@ -1073,7 +1073,7 @@ l8:
 	MOVQ args+8(FP), DI
 #line 17 "kernels.go"
 	MOVQ 8(DI), SI; MOVQ 32(DI), CX; VMOVSS (DI), X0; VPBROADCASTD X0, Z8
-l33:
+l32:
 #line 17 "kernels.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 17 "kernels.go"
@@ -1083,22 +1083,22 @@ l33:
 #line 17 "kernels.go"
 	VMOVUPS Z3, 192(CX)(BX*4)
 #line 16 "kernels.go"
-	CMPQ R8, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4)
+	CMPQ R8, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4)
 #line 16 "kernels.go"
-	PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l34:
+	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l33:
 #line 16 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $59, R10; JGE l33; JMP l35
-l32:
+	LEAQ 64(BX), BX; CMPQ BX, R9; JGE l31; SUBQ $59, R10; JGE l32; JMP l34
 l31:
+l30:
 #line 16 "kernels.go"
-	MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; CMPQ R8, R13; JLT l35
+l36:
 #line 16 "kernels.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 16 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l42
 l3:
 #line 16 "kernels.go"
 	MOVQ $0, BX
@@ -1111,9 +1111,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 16 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 16 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 16 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
 #line 17 "kernels.go"
@@ -1128,56 +1128,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X2; VPBROADCASTD X2, Z4
-l14:
+l13:
 #line 16 "kernels.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 17 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 17 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 17 "kernels.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l25; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
-#line 17 "kernels.go"
-	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l26
-l25:
-#line 17 "kernels.go"
-	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 17 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
-l28:
-#line 17 "kernels.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 17 "kernels.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 16 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $1661, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 16 "kernels.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 17 "kernels.go"
-	KMOVW K1, SI
-l18:
-#line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 17 "kernels.go"
-	KMOVW K1, SI
-l23:
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l24; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
 #line 17 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l25
 l24:
 #line 17 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 17 "kernels.go"
+	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+l27:
+#line 17 "kernels.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 17 "kernels.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 16 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $1661, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 16 "kernels.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 17 "kernels.go"
+	KMOVW K1, SI
+l17:
+#line 17 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 17 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 17 "kernels.go"
+	KMOVW K1, SI
+l22:
+#line 17 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 17 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -1186,8 +1186,8 @@ resume0:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
@@ -1196,36 +1196,36 @@ resume1:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
-l36:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l35:
 #line 16 "kernels.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $16, R9; VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $16, R9; VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
 #line 17 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 17 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
-l41:
-#line 16 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 17 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z1; VMOVDQU32.Z (CX)(R8*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (CX)(R8*4)
-#line 16 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $28, R10; JGE l41; JMP l42
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
 l40:
-l39:
 #line 16 "kernels.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 17 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
+#line 16 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $28, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 16 "kernels.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 16 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 16 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 16 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1341,51 +1341,87 @@ DATA volley_farnessKernel_AVX2Data<>+208(SB)/8, $0x41f0000000000000
 GLOBL volley_farnessKernel_AVX2Data<>(SB), RODATA|NOPTR, $216
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_AVX2(SB), 0, $1864-24
+TEXT ·volley_farnessKernel_AVX2(SB), 0, $1888-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ AX, 88(SP); MOVQ AX, 64(SP); MOVQ AX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ (CX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), DX; MOVQ DX, 80(SP); MOVQ DX, 64(SP); MOVQ DX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 8(CX), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP)
+	MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 24(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 40(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 24 "kernels.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l5
+	MOVQ 120(SP), BX; CMPQ BX, $64; JGT l6
+#line 24 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 24 "kernels.go"
+	MOVQ (BX), R11; MOVQ 8(BX), R13; MOVQ 72(SP), BX; CMPQ BX, DX; JLE l7
+l8:
+#line 24 "kernels.go"
+	MOVQ 80(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 64(SP), BX; CMPQ BX, R13; JNE l6; MOVQ DX, SI; MOVQ 72(SP), R10; VPXOR X10, X10, X10; MOVQ $8, DI
+#line 24 "kernels.go"
+	VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y9
+#line 24 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 24 "kernels.go"
+	MOVQ 88(BX), R9; MOVQ 16(BX), R8
+l15:
+#line 24 "kernels.go"
+	VMOVUPS Y10, Y7; VMOVUPS Y10, Y8; VMOVUPS Y10, Y5; VMOVUPS Y10, Y6; MOVQ R11, CX
+l17:
+#line 24 "kernels.go"
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y1
+#line 25 "kernels.go"
+	LEAQ (SI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y9, Y0, Y0; VCVTDQ2PD X0, Y4; VEXTRACTI128 $1, Y0, X0; VCVTDQ2PD X0, Y3
+#line 24 "kernels.go"
+	VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y4, Y1; VPAND Y0, Y3, Y0; VADDPD Y1, Y7, Y1; VADDPD Y0, Y8, Y0
+#line 24 "kernels.go"
+	VMOVUPS Y5, Y7; VMOVUPS Y6, Y8; VMOVUPS Y1, Y5; VMOVUPS Y0, Y6; LEAQ 8(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $53, R12; JGE l17; JMP l18
+l16:
+#line 24 "kernels.go"
+	VADDPD Y5, Y7, Y1; VADDPD Y6, Y8, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0
+#line 24 "kernels.go"
+	MOVQ SI, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(SI), SI; CMPQ SI, R10; JGE l14; SUBQ $103, R12; JGE l15; JMP l19
+l14:
+#line 24 "kernels.go"
+	MOVQ 72(SP), DX; JMP l5
 l6:
 #line 24 "kernels.go"
-	MOVQ 88(SP), BX; SUBQ 32(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 64(SP), CX
+	MOVQ 72(SP), BX; CMPQ BX, DX; JLE l20
+l21:
 #line 24 "kernels.go"
-	SUBQ 32(SP), CX; ANDQ $-8, CX; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 24(SP), CX; MOVQ 64(SP), SI
+	MOVQ 80(SP), BX; SUBQ 40(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 64(SP), CX
 #line 24 "kernels.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 40(SP); MOVQ 32(SP), CX; MOVQ $0, BX; MOVQ BX, DX; MOVQ $0, BX; MOVQ BX, R9
+	SUBQ 40(SP), CX; ANDQ $-8, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVQ 64(SP), SI
+#line 24 "kernels.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 32(SP); MOVQ 40(SP), CX; MOVQ $0, BX; MOVQ BX, AX; MOVQ $0, BX; MOVQ BX, R9
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 704(R14)
-l13:
+l28:
 #line 24 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R10; MOVQ 24(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 24 "kernels.go"
-	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 40(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS 704(R14), Y0
+	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 32(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS 704(R14), Y0
 #line 24 "kernels.go"
 	VMOVUPS Y0, 576(R14); VMOVUPS 704(R14), Y0; VMOVUPS Y0, 640(R14); VMOVUPS 704(R14), Y0; VMOVUPS Y0, 832(R14); VMOVUPS 704(R14), Y0
 #line 24 "kernels.go"
 	VMOVUPS Y0, 512(R14)
-l15:
+l30:
 #line 24 "kernels.go"
-	CMPQ CX, SI; JLT l16
-l17:
+	CMPQ CX, SI; JLT l31
+l32:
 #line 24 "kernels.go"
-	MOVQ R12, DI; LEAQ -31(R11), SI; MOVQ AX, R8; CMPQ CX, SI; JGE l26
+	MOVQ R12, R8; LEAQ -31(R11), SI; MOVQ DX, DI; CMPQ CX, SI; JGE l39
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 768(R14); VMOVUPS volley_farnessKernel_AVX2Data<>+32(SB), Y15
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+64(SB), Y14; VMOVUPS volley_farnessKernel_AVX2Data<>+96(SB), Y13
-l28:
+l41:
 #line 25 "kernels.go"
-	LEAQ (R8)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 768(R14), Y0, Y1; VPADDD Y15, Y0, Y2; VPADDD Y14, Y0, Y3; VPADDD Y13, Y0, Y4
+	LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 768(R14), Y0, Y1; VPADDD Y15, Y0, Y2; VPADDD Y14, Y0, Y3; VPADDD Y13, Y0, Y4
 #line 25 "kernels.go"
 	VCVTDQ2PD X1, Y5; VEXTRACTI128 $1, Y1, X0; VCVTDQ2PD X0, Y6; VCVTDQ2PD X2, Y7; VEXTRACTI128 $1, Y2, X0; VCVTDQ2PD X0, Y8; VCVTDQ2PD X3, Y9
 #line 25 "kernels.go"
@@ -1395,28 +1431,28 @@ l28:
 #line 24 "kernels.go"
 	VMOVUPS 512(R14), Y0; VADDPD Y8, Y0, Y4; VADDPD Y9, Y1, Y0; VMOVUPS Y0, 576(R14); VADDPD Y10, Y2, Y0; VMOVUPS Y0, 640(R14); VADDPD Y11, Y3, Y0
 #line 24 "kernels.go"
-	VMOVUPS Y0, 832(R14); VADDPD Y12, Y4, Y0; VMOVUPS Y0, 512(R14); LEAQ 32(CX), CX; CMPQ CX, SI; JGE l27; SUBQ $70, DI; JGE l28; JMP l29
-l27:
-l26:
+	VMOVUPS Y0, 832(R14); VADDPD Y12, Y4, Y0; VMOVUPS Y0, 512(R14); LEAQ 32(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $70, R8; JGE l41; JMP l42
+l40:
+l39:
 #line 24 "kernels.go"
-	MOVQ DI, R12; CMPQ CX, R11; JLT l30
-l31:
+	MOVQ R8, R12; CMPQ CX, R11; JLT l43
+l44:
 #line 24 "kernels.go"
-	MOVQ R10, SI; CMPQ CX, R10; JLT l15
-l14:
+	MOVQ R10, SI; CMPQ CX, R10; JLT l30
+l29:
 #line 24 "kernels.go"
 	VMOVUPS 576(R14), Y0; VADDPD 832(R14), Y0, Y1; VMOVUPS 640(R14), Y0; VADDPD 512(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 24 "kernels.go"
-	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; LEAQ 1(DX), DX; TZCNTQ DX, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; LEAQ 1(AX), AX; TZCNTQ AX, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX
 #line 24 "kernels.go"
-	CMPQ R10, 24(SP); CMOVQEQ BX, CX; CMPQ CX, R9; JGE l37
-l38:
+	CMPQ R10, 24(SP); CMOVQEQ BX, CX; CMPQ CX, R9; JGE l50
+l51:
 #line 24 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l38
-l37:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l51
+l50:
 #line 24 "kernels.go"
-	CMPQ R10, 24(SP); JEQ l12; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $407, R12; JGE l13; JMP l39
-l12:
+	CMPQ R10, 24(SP); JEQ l27; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $407, R12; JGE l28; JMP l52
+l27:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -1424,49 +1460,95 @@ l12:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 16(BX), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 104(SP); JGE l3
+	MOVQ 16(BX), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); LEAQ 1(DX), DX
+l5:
 #line 24 "kernels.go"
-	SUBQ $589, R12; JGE l4; JMP l40
+	CMPQ DX, 128(SP); JGE l3; SUBQ $870, R12; JGE l4; JMP l53
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ AX, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ $576460752303423488, R13
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ DX, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP)
+l10:
 #line 24 "kernels.go"
-	MOVQ $1, DX
-l8:
+	MOVQ R10, CX; NEGQ CX; MOVQ $576460752303423488, BX; LEAQ (R10)(BX*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX
+#line 24 "kernels.go"
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ $2147483648, BX; LEAQ (CX)(BX*1), CX; MOVQ $576460752303423488, BX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 24 "kernels.go"
+	MOVQ 88(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ AX, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX
+#line 24 "kernels.go"
+	CMPQ R8, BX; CMOVQLS DI, CX; MOVQ AX, R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ AX, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l11
+#line 24 "kernels.go"
+	MOVQ R8, 80(SP); MOVQ DI, 64(SP)
+l11:
+#line 24 "kernels.go"
+	CMPQ R8, 80(SP); JNE l12; CMPQ DI, 64(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l8; CMPQ R8, DI; JEQ l8
+l13:
+l12:
+#line 24 "kernels.go"
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ DX, R10; JLT l10
+#line 24 "kernels.go"
+	JMP l8
+l18:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+l19:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
+l20:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 24 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ DX, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ $576460752303423488, R13
+#line 24 "kernels.go"
+	MOVQ $1, AX
+l23:
 #line 24 "kernels.go"
 	MOVQ R10, CX; NEGQ CX; LEAQ (R10)(R13*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI
 #line 24 "kernels.go"
-	MOVQ $2147483648, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 72(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R11, DI
+	MOVQ $2147483648, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 96(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R11, DI
 #line 24 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX; CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R11, R8
 #line 24 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l9; MOVQ R8, 88(SP); MOVQ DI, 64(SP)
-l9:
+	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l24; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
+l24:
 #line 24 "kernels.go"
-	CMPQ R8, 88(SP); JNE l10; CMPQ DI, 64(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 96(SP); CMPQ R9, $0; JNE l6; CMPQ R8, DI; JEQ l6
-l11:
-l10:
+	CMPQ R8, 80(SP); JNE l25; CMPQ DI, 64(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l21; CMPQ R8, DI; JEQ l21
+l26:
+l25:
 #line 24 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 80(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l8; JMP l6
-l16:
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ DX, R10; JLT l23; JMP l21
+l31:
 #line 24 "kernels.go"
-	MOVQ SI, DI; MOVQ AX, R13; CMPQ CX, DI; JGE l21; MOVQ $8, R8; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y9
+	MOVQ R12, R8; MOVQ SI, DI; MOVQ DX, R13; CMPQ CX, DI; JGE l34; MOVQ $8, R12; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y9
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX2Data<>+128(SB), Y12; VMOVUPS volley_farnessKernel_AVX2Data<>+160(SB), Y11
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_farnessKernel_AVX2Data<>+192(SB), Y10; VPBROADCASTQ volley_farnessKernel_AVX2Data<>+200(SB), Y8
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_farnessKernel_AVX2Data<>+200(SB), Y7; VPBROADCASTQ volley_farnessKernel_AVX2Data<>+208(SB), Y6
-l23:
+l36:
 #line 24 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y5
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y5
 #line 25 "kernels.go"
 	LEAQ (R13)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y12, Y0, Y1; VPADDQ Y11, Y0, Y0; VPSRLQ $32, Y1, Y1; VPSRLQ $32, Y0, Y0
 #line 25 "kernels.go"
@@ -1480,27 +1562,27 @@ l23:
 #line 24 "kernels.go"
 	VMOVUPS 640(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 832(R14), Y0; VMOVUPS Y0, 576(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 640(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y3, 832(R14); VMOVUPS Y1, 512(R14); LEAQ 8(CX), CX; CMPQ CX, DI; JGE l22; SUBQ $89, R12; JGE l23; JMP l24
-l22:
-l21:
-#line 24 "kernels.go"
-	MOVQ SI, CX; CMPQ SI, R10; JEQ l14; JMP l17
-l24:
-#line 24 "kernels.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l23
-l29:
-#line 24 "kernels.go"
-	MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l28
-l30:
-#line 24 "kernels.go"
-	MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; CMPQ CX, SI; JGE l33; MOVQ $8, DI; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y5
+	VMOVUPS Y3, 832(R14); VMOVUPS Y1, 512(R14); LEAQ 8(CX), CX; CMPQ CX, DI; JGE l35; SUBQ $89, R8; JGE l36; JMP l37
 l35:
+l34:
+#line 24 "kernels.go"
+	MOVQ R8, R12; MOVQ SI, CX; CMPQ SI, R10; JEQ l29; JMP l32
+l37:
+#line 24 "kernels.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l36
+l42:
+#line 24 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l41
+l43:
+#line 24 "kernels.go"
+	MOVQ R12, R8; MOVQ R11, SI; MOVQ DX, R12; CMPQ CX, SI; JGE l46; MOVQ $8, DI; VMOVUPS volley_farnessKernel_AVX2Data<>+0(SB), Y5
+l48:
 #line 24 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1
 #line 25 "kernels.go"
@@ -1510,52 +1592,52 @@ l35:
 #line 24 "kernels.go"
 	VMOVUPS 640(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 832(R14), Y0; VMOVUPS Y0, 576(R14); VMOVUPS 512(R14), Y0; VMOVUPS Y0, 640(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y3, 832(R14); VMOVUPS Y1, 512(R14); LEAQ 8(CX), CX; CMPQ CX, SI; JGE l34; SUBQ $53, R8; JGE l35; JMP l36
-l34:
-l33:
+	VMOVUPS Y3, 832(R14); VMOVUPS Y1, 512(R14); LEAQ 8(CX), CX; CMPQ CX, SI; JGE l47; SUBQ $53, R8; JGE l48; JMP l49
+l47:
+l46:
 #line 24 "kernels.go"
-	MOVQ R8, R12; MOVQ R11, CX; JMP l31
-l36:
-#line 24 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l35
-l39:
-#line 24 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
-l40:
+	MOVQ R8, R12; MOVQ R11, CX; JMP l44
+l49:
 #line 24 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l52:
+#line 24 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
+l53:
+#line 24 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ DX, 120(SP); MOVQ R9, 128(SP); MOVQ R10, 136(SP); MOVQ R11, 144(SP)
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ R11, 136(SP); MOVQ R13, 144(SP); MOVQ SI, 152(SP); MOVQ R10, 160(SP); VMOVUPS Y10, 896(R14)
 #line 24 "kernels.go"
-	MOVQ SI, 152(SP); MOVQ CX, 160(SP); MOVQ DI, 168(SP); MOVQ R13, 176(SP); MOVQ R8, 184(SP); VMOVUPS Y9, 896(R14); VMOVUPS Y12, 960(R14)
+	VMOVUPS Y7, 960(R14); VMOVUPS Y8, 1024(R14); VMOVUPS Y5, 1088(R14); VMOVUPS Y6, 1152(R14); MOVQ CX, 168(SP); MOVQ DI, 176(SP)
 #line 24 "kernels.go"
-	VMOVUPS Y11, 1024(R14); VMOVUPS Y10, 1088(R14); VMOVUPS Y8, 1152(R14); VMOVUPS Y7, 1216(R14); VMOVUPS Y6, 1280(R14); VMOVUPS Y15, 1344(R14)
+	VMOVUPS Y9, 1216(R14); MOVQ R9, 184(SP); MOVQ R8, 192(SP); MOVQ DX, 200(SP); MOVQ AX, 208(SP); MOVQ R12, 216(SP); VMOVUPS Y12, 1280(R14)
 #line 24 "kernels.go"
-	VMOVUPS Y14, 1408(R14); VMOVUPS Y13, 1472(R14); MOVQ R12, 192(SP); VMOVUPS Y5, 1536(R14)
+	VMOVUPS Y11, 1344(R14); VMOVUPS Y15, 1408(R14); VMOVUPS Y14, 1472(R14); VMOVUPS Y13, 1536(R14)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), R11
 #line 24 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ 128(SP), R9; MOVQ 136(SP), R10; MOVQ 144(SP), R11; MOVQ 152(SP), SI; MOVQ 160(SP), CX; MOVQ 168(SP), DI
+	MOVQ 144(SP), R13; MOVQ 152(SP), SI; MOVQ 160(SP), R10; VMOVUPS 896(R14), Y10; VMOVUPS 960(R14), Y7; VMOVUPS 1024(R14), Y8
 #line 24 "kernels.go"
-	MOVQ 176(SP), R13; MOVQ 184(SP), R8; VMOVUPS 896(R14), Y9; VMOVUPS 960(R14), Y12; VMOVUPS 1024(R14), Y11; VMOVUPS 1088(R14), Y10
+	VMOVUPS 1088(R14), Y5; VMOVUPS 1152(R14), Y6; MOVQ 168(SP), CX; MOVQ 176(SP), DI; VMOVUPS 1216(R14), Y9; MOVQ 184(SP), R9; MOVQ 192(SP), R8
 #line 24 "kernels.go"
-	VMOVUPS 1152(R14), Y8; VMOVUPS 1216(R14), Y7; VMOVUPS 1280(R14), Y6; VMOVUPS 1344(R14), Y15; VMOVUPS 1408(R14), Y14; VMOVUPS 1472(R14), Y13
+	MOVQ 200(SP), DX; MOVQ 208(SP), AX; MOVQ 216(SP), R12; VMOVUPS 1280(R14), Y12; VMOVUPS 1344(R14), Y11; VMOVUPS 1408(R14), Y15
 #line 24 "kernels.go"
-	MOVQ 192(SP), R12; VMOVUPS 1536(R14), Y5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 1472(R14), Y14; VMOVUPS 1536(R14), Y13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 24 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1672,49 +1754,87 @@ DATA volley_farnessKernel_AVX512Data<>+376(SB)/8, $0xf
 GLOBL volley_farnessKernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_AVX512(SB), 0, $1416-24
+TEXT ·volley_farnessKernel_AVX512(SB), 0, $1504-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ AX, 80(SP); MOVQ AX, 64(SP); MOVQ AX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ (CX), BX; MOVQ BX, 40(SP)
+	MOVQ 16(CX), AX; MOVQ AX, 80(SP); MOVQ AX, 64(SP); MOVQ AX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 8(CX), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 24(SP)
+	MOVQ (CX), BX; MOVQ BX, 48(SP); MOVQ 24(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 48(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 24 "kernels.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l5
-l6:
-#line 24 "kernels.go"
-	MOVQ 80(SP), BX; SUBQ 40(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 64(SP), CX
-#line 24 "kernels.go"
-	SUBQ 40(SP), CX; ANDQ $-16, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVQ 64(SP), SI
-#line 24 "kernels.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 32(SP); MOVQ 40(SP), CX; MOVQ $0, BX; MOVQ BX, DX; MOVQ $0, BX; MOVQ BX, R9
+	MOVQ 120(SP), BX; CMPQ BX, $128; JGT l6
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXORD X16, X16, X16
-l13:
+	MOVQ (BX), R11; MOVQ 8(BX), R13; MOVQ 72(SP), BX; CMPQ BX, AX; JLE l7
+l8:
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R10; MOVQ 24(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
+	MOVQ 80(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 64(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R13, SI; MOVQ 72(SP), R10; VPXORD X6, X6, X6; MOVQ $16, DI
+#line 24 "kernels.go"
+	VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
+#line 24 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 24 "kernels.go"
+	MOVQ 88(BX), R9; MOVQ 16(BX), R8
+l15:
+#line 24 "kernels.go"
+	VMOVUPS Z6, Z4; VMOVUPS Z6, Z3; MOVQ R11, CX
+l17:
+#line 24 "kernels.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K2
+#line 25 "kernels.go"
+	LEAQ (AX)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z5, Z0, Z0; VCVTDQ2PD Y0, Z2; VEXTRACTI64X4 $1, Z0, Y0; VCVTDQ2PD Y0, Z1
+#line 24 "kernels.go"
+	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VMOVDQU64.Z Z1, K1, Z1; VADDPD Z0, Z4, Z4; VADDPD Z1, Z3, Z3; LEAQ 16(CX), CX
+#line 24 "kernels.go"
+	CMPQ CX, SI; JGE l16; SUBQ $45, R12; JGE l17; JMP l18
+l16:
+#line 24 "kernels.go"
+	VADDPD Z3, Z4, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 24 "kernels.go"
+	VADDPD Z1, Z0, Z0; MOVQ AX, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(AX), AX; CMPQ AX, R10; JGE l14; SUBQ $81, R12; JGE l15
+#line 24 "kernels.go"
+	JMP l19
+l14:
+#line 24 "kernels.go"
+	MOVQ 72(SP), AX; JMP l5
+l6:
+#line 24 "kernels.go"
+	MOVQ 72(SP), BX; CMPQ BX, AX; JLE l20
+l21:
+#line 24 "kernels.go"
+	MOVQ 80(SP), BX; SUBQ 48(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 64(SP), CX
+#line 24 "kernels.go"
+	SUBQ 48(SP), CX; ANDQ $-16, CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 24(SP), CX; MOVQ 64(SP), SI
+#line 24 "kernels.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 32(SP); MOVQ 48(SP), CX; MOVQ $0, BX; MOVQ BX, DX; MOVQ $0, BX; MOVQ BX, R9
+#line 24 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 24 "kernels.go"
+	MOVQ 96(BX), BX; MOVQ BX, 40(SP); VPXORD X16, X16, X16
+l28:
+#line 24 "kernels.go"
+	MOVQ 40(SP), BX; LEAQ (CX)(BX*1), R10; MOVQ 24(SP), BX; CMPQ R10, BX; CMOVQGT BX, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 24 "kernels.go"
 	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 32(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z16, Z15
 #line 24 "kernels.go"
 	VMOVUPS Z16, Z14
-l15:
+l30:
 #line 24 "kernels.go"
-	CMPQ CX, SI; JLT l16
-l17:
+	CMPQ CX, SI; JLT l31
+l32:
 #line 24 "kernels.go"
-	MOVQ R12, DI; LEAQ -63(R11), SI; MOVQ AX, R8; CMPQ CX, SI; JGE l26
+	MOVQ R12, R8; LEAQ -63(R11), SI; MOVQ AX, DI; CMPQ CX, SI; JGE l39
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z13; VMOVUPS volley_farnessKernel_AVX512Data<>+64(SB), Z12
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+128(SB), Z11; VMOVUPS volley_farnessKernel_AVX512Data<>+192(SB), Z10
-l28:
+l41:
 #line 25 "kernels.go"
-	LEAQ (R8)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z13, Z0, Z1; VPADDD Z12, Z0, Z2; VPADDD Z11, Z0, Z3; VPADDD Z10, Z0, Z4; VCVTDQ2PD Y1, Z9
+	LEAQ (DI)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z13, Z0, Z1; VPADDD Z12, Z0, Z2; VPADDD Z11, Z0, Z3; VPADDD Z10, Z0, Z4; VCVTDQ2PD Y1, Z9
 #line 25 "kernels.go"
 	VEXTRACTI64X4 $1, Z1, Y0; VCVTDQ2PD Y0, Z1; VCVTDQ2PD Y2, Z8; VEXTRACTI64X4 $1, Z2, Y0; VCVTDQ2PD Y0, Z6; VCVTDQ2PD Y3, Z7
 #line 25 "kernels.go"
@@ -1722,28 +1842,28 @@ l28:
 #line 24 "kernels.go"
 	VADDPD Z9, Z15, Z0; VADDPD Z1, Z14, Z1; VADDPD Z8, Z0, Z0; VADDPD Z6, Z1, Z1; VADDPD Z7, Z0, Z0; VADDPD Z3, Z1, Z1; VADDPD Z5, Z0, Z15
 #line 24 "kernels.go"
-	VADDPD Z2, Z1, Z14; LEAQ 64(CX), CX; CMPQ CX, SI; JGE l27; SUBQ $66, DI; JGE l28; JMP l29
-l27:
-l26:
+	VADDPD Z2, Z1, Z14; LEAQ 64(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $66, R8; JGE l41; JMP l42
+l40:
+l39:
 #line 24 "kernels.go"
-	MOVQ DI, R12; CMPQ CX, R11; JLT l30
-l31:
+	MOVQ R8, R12; CMPQ CX, R11; JLT l43
+l44:
 #line 24 "kernels.go"
-	MOVQ R10, SI; CMPQ CX, R10; JLT l15
-l14:
+	MOVQ R10, SI; CMPQ CX, R10; JLT l30
+l29:
 #line 24 "kernels.go"
 	VADDPD Z14, Z15, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 24 "kernels.go"
 	VADDPD Z1, Z0, Z1; LEAQ 1(DX), DX; TZCNTQ DX, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, 24(SP); CMOVQEQ BX, CX
 #line 24 "kernels.go"
-	CMPQ CX, R9; JGE l37
-l38:
+	CMPQ CX, R9; JGE l50
+l51:
 #line 24 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l38
-l37:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R9; JLT l51
+l50:
 #line 24 "kernels.go"
-	CMPQ R10, 24(SP); JEQ l12; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $337, R12; JGE l13; JMP l39
-l12:
+	CMPQ R10, 24(SP); JEQ l27; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $337, R12; JGE l28; JMP l52
+l27:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -1751,43 +1871,89 @@ l12:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 16(BX), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 104(SP); JGE l3
+	MOVQ 16(BX), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); LEAQ 1(AX), AX
+l5:
 #line 24 "kernels.go"
-	SUBQ $519, R12; JGE l4; JMP l40
+	CMPQ AX, 128(SP); JGE l3; SUBQ $778, R12; JGE l4; JMP l53
 l3:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 88(SP); MOVQ AX, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ $576460752303423488, R13
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ AX, R10; MOVQ $0, R9; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 88(SP)
+l10:
+#line 24 "kernels.go"
+	MOVQ R10, CX; NEGQ CX; MOVQ $576460752303423488, BX; LEAQ (R10)(BX*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX
+#line 24 "kernels.go"
+	CMPQ DI, BX; CMOVQLT BX, DI; MOVQ $2147483648, BX; LEAQ (CX)(BX*1), CX; MOVQ $576460752303423488, BX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 24 "kernels.go"
+	MOVQ 88(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ DX, DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX
+#line 24 "kernels.go"
+	CMPQ R8, BX; CMOVQLS DI, CX; MOVQ DX, R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ DX, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l11
+#line 24 "kernels.go"
+	MOVQ R8, 80(SP); MOVQ DI, 64(SP)
+l11:
+#line 24 "kernels.go"
+	CMPQ R8, 80(SP); JNE l12; CMPQ DI, 64(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l8; CMPQ R8, DI; JEQ l8
+l13:
+l12:
+#line 24 "kernels.go"
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l10
+#line 24 "kernels.go"
+	JMP l8
+l18:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+l19:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 24 "kernels.go"
+	ADDQ 88(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
+l20:
+#line 24 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 24 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ AX, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ $576460752303423488, R13
 #line 24 "kernels.go"
 	MOVQ $1, DX
-l8:
+l23:
 #line 24 "kernels.go"
 	MOVQ R10, CX; NEGQ CX; LEAQ (R10)(R13*1), R8; LEAQ -2147483647(CX), DI; MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI
 #line 24 "kernels.go"
-	MOVQ $2147483648, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 72(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R11, DI
+	MOVQ $2147483648, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 96(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R11, DI
 #line 24 "kernels.go"
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $1152921504606846976, BX; CMPQ R8, BX; CMOVQLS DI, CX; MOVQ R11, R8
 #line 24 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l9; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
-l9:
+	CMPQ SI, CX; CMOVQLT SI, R8; MOVQ R11, DI; CMPQ SI, CX; CMOVQLT CX, DI; CMPQ R9, $0; JNE l24; MOVQ R8, 80(SP); MOVQ DI, 64(SP)
+l24:
 #line 24 "kernels.go"
-	CMPQ R8, 80(SP); JNE l10; CMPQ DI, 64(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 96(SP); CMPQ R9, $0; JNE l6; CMPQ R8, DI; JEQ l6
-l11:
-l10:
+	CMPQ R8, 80(SP); JNE l25; CMPQ DI, 64(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 72(SP); CMPQ R9, $0; JNE l21; CMPQ R8, DI; JEQ l21
+l26:
+l25:
 #line 24 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 88(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l8; JMP l6
-l16:
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, DX; CMOVQLT DX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l23; JMP l21
+l31:
 #line 24 "kernels.go"
-	MOVQ SI, DI; MOVQ AX, R13; CMPQ CX, DI; JGE l21; MOVQ $16, R8; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
+	MOVQ SI, DI; MOVQ AX, R13; CMPQ CX, DI; JGE l34; MOVQ $16, R8; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z5
 #line 25 "kernels.go"
 	VMOVUPS volley_farnessKernel_AVX512Data<>+256(SB), Z4; VMOVUPS volley_farnessKernel_AVX512Data<>+320(SB), Z3
-l23:
+l36:
 #line 24 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K2
 #line 25 "kernels.go"
@@ -1795,27 +1961,27 @@ l23:
 #line 24 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z1, K2, Z0; VMOVDQU64.Z Z2, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ CX, DI; JGE l22; SUBQ $45, R12; JGE l23; JMP l24
-l22:
-l21:
-#line 24 "kernels.go"
-	MOVQ SI, CX; CMPQ SI, R10; JEQ l14; JMP l17
-l24:
-#line 24 "kernels.go"
-	MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l23
-l29:
-#line 24 "kernels.go"
-	MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l28
-l30:
-#line 24 "kernels.go"
-	MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; CMPQ CX, SI; JGE l33; MOVQ $16, DI; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z3
+	CMPQ CX, DI; JGE l35; SUBQ $45, R12; JGE l36; JMP l37
 l35:
+l34:
+#line 24 "kernels.go"
+	MOVQ SI, CX; CMPQ SI, R10; JEQ l29; JMP l32
+l37:
+#line 24 "kernels.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l36
+l42:
+#line 24 "kernels.go"
+	MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l41
+l43:
+#line 24 "kernels.go"
+	MOVQ R12, R8; MOVQ R11, SI; MOVQ AX, R12; CMPQ CX, SI; JGE l46; MOVQ $16, DI; VMOVUPS volley_farnessKernel_AVX512Data<>+0(SB), Z3
+l48:
 #line 24 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K2
 #line 25 "kernels.go"
@@ -1823,52 +1989,52 @@ l35:
 #line 24 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z2, K2, Z0; VMOVDQU64.Z Z1, K1, Z1; VADDPD Z0, Z15, Z15; VADDPD Z1, Z14, Z14; LEAQ 16(CX), CX
 #line 24 "kernels.go"
-	CMPQ CX, SI; JGE l34; SUBQ $45, R8; JGE l35; JMP l36
-l34:
-l33:
+	CMPQ CX, SI; JGE l47; SUBQ $45, R8; JGE l48; JMP l49
+l47:
+l46:
 #line 24 "kernels.go"
-	MOVQ R8, R12; MOVQ R11, CX; JMP l31
-l36:
-#line 24 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l35
-l39:
-#line 24 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
-l40:
+	MOVQ R8, R12; MOVQ R11, CX; JMP l44
+l49:
 #line 24 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l48
+l52:
+#line 24 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l28
+l53:
+#line 24 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 24 "kernels.go"
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ DX, 120(SP); MOVQ R9, 128(SP); MOVQ R10, 136(SP); MOVQ R11, 144(SP)
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ R11, 136(SP); MOVQ SI, 144(SP); MOVQ AX, 152(SP); MOVQ R10, 160(SP); VMOVUPS Z6, 512(R14)
 #line 24 "kernels.go"
-	VMOVUPS Z16, 512(R14); VMOVUPS Z15, 576(R14); VMOVUPS Z14, 640(R14); MOVQ SI, 152(SP); MOVQ CX, 160(SP); MOVQ DI, 168(SP); MOVQ R13, 176(SP)
+	VMOVUPS Z4, 576(R14); VMOVUPS Z3, 640(R14); MOVQ CX, 168(SP); MOVQ DI, 176(SP); VMOVUPS Z5, 704(R14); MOVQ R9, 184(SP); MOVQ R8, 192(SP)
 #line 24 "kernels.go"
-	MOVQ R8, 184(SP); VMOVUPS Z5, 704(R14); VMOVUPS Z4, 768(R14); VMOVUPS Z3, 832(R14); VMOVUPS Z13, 896(R14); VMOVUPS Z12, 960(R14)
+	MOVQ DX, 200(SP); VMOVUPS Z16, 768(R14); VMOVUPS Z15, 832(R14); VMOVUPS Z14, 896(R14); MOVQ R13, 208(SP); VMOVUPS Z13, 960(R14)
 #line 24 "kernels.go"
-	VMOVUPS Z11, 1024(R14); VMOVUPS Z10, 1088(R14); MOVQ R12, 192(SP)
+	VMOVUPS Z12, 1024(R14); VMOVUPS Z11, 1088(R14); VMOVUPS Z10, 1152(R14); MOVQ R12, 216(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 263(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), R11
 #line 24 "kernels.go"
-	MOVQ 120(SP), DX; MOVQ 128(SP), R9; MOVQ 136(SP), R10; MOVQ 144(SP), R11; VMOVUPS 512(R14), Z16; VMOVUPS 576(R14), Z15; VMOVUPS 640(R14), Z14
+	MOVQ 144(SP), SI; MOVQ 152(SP), AX; MOVQ 160(SP), R10; VMOVUPS 512(R14), Z6; VMOVUPS 576(R14), Z4; VMOVUPS 640(R14), Z3; MOVQ 168(SP), CX
 #line 24 "kernels.go"
-	MOVQ 152(SP), SI; MOVQ 160(SP), CX; MOVQ 168(SP), DI; MOVQ 176(SP), R13; MOVQ 184(SP), R8; VMOVUPS 704(R14), Z5; VMOVUPS 768(R14), Z4
+	MOVQ 176(SP), DI; VMOVUPS 704(R14), Z5; MOVQ 184(SP), R9; MOVQ 192(SP), R8; MOVQ 200(SP), DX; VMOVUPS 768(R14), Z16; VMOVUPS 832(R14), Z15
 #line 24 "kernels.go"
-	VMOVUPS 832(R14), Z3; VMOVUPS 896(R14), Z13; VMOVUPS 960(R14), Z12; VMOVUPS 1024(R14), Z11; VMOVUPS 1088(R14), Z10; MOVQ 192(SP), R12
+	VMOVUPS 896(R14), Z14; MOVQ 208(SP), R13; VMOVUPS 960(R14), Z13; VMOVUPS 1024(R14), Z12; VMOVUPS 1088(R14), Z11; VMOVUPS 1152(R14), Z10
 #line 24 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 216(SP), R12; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 24 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1961,12 +2127,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11
 #line 31 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R11
-l6:
+l7:
 #line 31 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 31 "kernels.go"
-	MOVQ R8, CX; LEAQ -15(R11), R8; CMPQ SI, R8; JGE l25
+	MOVQ R8, CX; LEAQ -15(R11), R8; CMPQ SI, R8; JGE l24
 #line 31 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 31 "kernels.go"
@@ -1979,38 +2145,38 @@ l8:
 	VPXOR X8, X8, X8; VPBROADCASTQ volley_tripleKernel_AVX2Data<>+0(SB), Y10
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y9
-l27:
+l26:
 #line 32 "kernels.go"
 	VMOVUPS (DI)(SI*4), Y5; VMOVUPS 32(DI)(SI*4), Y4
 #line 33 "kernels.go"
 	VMOVUPS Y8, Y6; VMOVUPS Y8, Y7; VMOVUPS Y10, Y3; VMOVUPS Y10, Y2
-l29:
+l28:
 #line 33 "kernels.go"
 	VPCMPEQD Y8, Y5, Y0; VPCMPEQD Y8, Y4, Y1; VBLENDVPS Y3, Y5, Y6, Y6; VBLENDVPS Y2, Y4, Y7, Y7; VPANDN Y3, Y0, Y3; VPANDN Y2, Y1, Y2
 #line 33 "kernels.go"
-	VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l28
+	VPOR Y2, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l27
 #line 34 "kernels.go"
 	VPMULLD Y9, Y5, Y5; VPMULLD Y9, Y4, Y4
 #line 33 "kernels.go"
-	SUBQ $45, CX; JGE l29; JMP l30
-l28:
+	SUBQ $45, CX; JGE l28; JMP l29
+l27:
 #line 36 "kernels.go"
 	VMOVUPS Y6, (DI)(SI*4); VMOVUPS Y7, 32(DI)(SI*4)
 #line 31 "kernels.go"
-	CMPQ R9, $1048576; JLE l31; PREFETCHT1 4096(DI)(SI*4)
-l31:
+	CMPQ R9, $1048576; JLE l30; PREFETCHT1 2048(DI)(SI*4)
+l30:
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l26; SUBQ $79, CX; JGE l27; JMP l32
-l26:
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l25; SUBQ $79, CX; JGE l26; JMP l31
 l25:
+l24:
 #line 31 "kernels.go"
-	MOVQ CX, R8; CMPQ SI, R11; JLT l33
-l34:
+	MOVQ CX, R8; CMPQ SI, R11; JLT l32
+l33:
 #line 31 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, R10; JLT l6
-l5:
+	MOVQ R10, DI; CMPQ SI, R10; JLT l7
+l6:
 #line 31 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $348, R8; JGE l4; JMP l43
+	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $348, R8; JGE l4; JMP l42
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2023,9 +2189,9 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 31 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 31 "kernels.go"
-	MOVQ R8, CX; MOVQ DI, R9; MOVQ R13, 40(SP); CMPQ SI, R9; JGE l12; MOVQ $8, DX; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
+	MOVQ R8, CX; MOVQ DI, R9; MOVQ R13, 40(SP); CMPQ SI, R9; JGE l11; MOVQ $8, DX; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
 #line 32 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 32 "kernels.go"
@@ -2034,42 +2200,42 @@ l7:
 	VPXOR X4, X4, X4
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y5
-l14:
+l13:
 #line 31 "kernels.go"
 	MOVQ R9, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y6
 #line 32 "kernels.go"
-	CMPQ R12, SI; JLS l16
-l17:
+	CMPQ R12, SI; JLS l15
+l16:
 #line 32 "kernels.go"
 	VPMASKMOVD (R8)(SI*4), Y6, Y2
 #line 33 "kernels.go"
 	VMOVUPS Y4, Y3; VMOVUPS Y6, Y1
-l21:
+l20:
 #line 33 "kernels.go"
-	VPCMPEQD Y4, Y2, Y0; VBLENDVPS Y1, Y2, Y3, Y3; VPANDN Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l20
+	VPCMPEQD Y4, Y2, Y0; VBLENDVPS Y1, Y2, Y3, Y3; VPANDN Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l19
 #line 34 "kernels.go"
 	VPMULLD Y5, Y2, Y2
 #line 33 "kernels.go"
-	SUBQ $25, CX; JGE l21; JMP l22
-l20:
+	SUBQ $25, CX; JGE l20; JMP l21
+l19:
 #line 36 "kernels.go"
 	VPMASKMOVD Y3, Y6, (R8)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R9; JGE l13; SUBQ $88, CX; JGE l14; JMP l23
-l13:
+	LEAQ 8(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $88, CX; JGE l13; JMP l22
 l12:
+l11:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
-l16:
+	MOVQ CX, R8; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+l15:
 #line 32 "kernels.go"
 	VMOVMSKPS Y6, BX; MOVQ BX, 32(SP)
+l17:
+#line 32 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JCS l18; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 32 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
-l19:
-#line 32 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l22:
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
+l21:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2078,8 +2244,8 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
-l23:
+	ADDQ 0(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
+l22:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2088,8 +2254,8 @@ resume1:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l14
-l30:
+	ADDQ 0(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l13
+l29:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2098,8 +2264,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l29
-l32:
+	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l28
+l31:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2108,10 +2274,10 @@ resume3:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l27
-l33:
+	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l26
+l32:
 #line 31 "kernels.go"
-	MOVQ R8, CX; MOVQ R11, R8; CMPQ SI, R8; JGE l36; MOVQ $8, R9; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
+	MOVQ R8, CX; MOVQ R11, R8; CMPQ SI, R8; JGE l35; MOVQ $8, R9; VMOVUPS volley_tripleKernel_AVX2Data<>+16(SB), Y7
 #line 32 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 32 "kernels.go"
@@ -2120,30 +2286,30 @@ l33:
 	VPXOR X4, X4, X4
 #line 34 "kernels.go"
 	VPBROADCASTQ volley_tripleKernel_AVX2Data<>+8(SB), Y5
-l38:
+l37:
 #line 31 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y7, Y0, Y6
 #line 32 "kernels.go"
 	VPMASKMOVD (DI)(SI*4), Y6, Y2
 #line 33 "kernels.go"
 	VMOVUPS Y4, Y3; VMOVUPS Y6, Y1
-l40:
+l39:
 #line 33 "kernels.go"
-	VPCMPEQD Y4, Y2, Y0; VBLENDVPS Y1, Y2, Y3, Y3; VPANDN Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l39
+	VPCMPEQD Y4, Y2, Y0; VBLENDVPS Y1, Y2, Y3, Y3; VPANDN Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l38
 #line 34 "kernels.go"
 	VPMULLD Y5, Y2, Y2
 #line 33 "kernels.go"
-	SUBQ $25, CX; JGE l40; JMP l41
-l39:
+	SUBQ $25, CX; JGE l39; JMP l40
+l38:
 #line 36 "kernels.go"
 	VPMASKMOVD Y3, Y6, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l37; SUBQ $64, CX; JGE l38; JMP l42
-l37:
+	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $64, CX; JGE l37; JMP l41
 l36:
+l35:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ R11, SI; JMP l34
-l41:
+	MOVQ CX, R8; MOVQ R11, SI; JMP l33
+l40:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2152,8 +2318,8 @@ resume4:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l40
-l42:
+	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l39
+l41:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2162,8 +2328,8 @@ resume5:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l38
-l43:
+	ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l37
+l42:
 #line 31 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -2208,7 +2374,7 @@ DATA volley_tripleKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
 GLOBL volley_tripleKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 31 "kernels.go"
-TEXT ·volley_tripleKernel_AVX512(SB), 0, $1296-24
+TEXT ·volley_tripleKernel_AVX512(SB), 0, $1232-24
 #line 31 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 31 "kernels.go"
@@ -2224,12 +2390,12 @@ l4:
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R11; CMPQ CX, BX; CMOVQLT BX, R11
-l6:
+l7:
 #line 31 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 31 "kernels.go"
-	MOVQ SI, CX; MOVQ R8, BX; LEAQ -63(R11), DI; CMPQ CX, DI; JGE l25
+	MOVQ R8, BX; MOVQ SI, CX; LEAQ -63(R11), DI; CMPQ CX, DI; JGE l24
 #line 31 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 31 "kernels.go"
@@ -2239,41 +2405,41 @@ l8:
 #line 32 "kernels.go"
 	MOVQ (SI), SI
 #line 33 "kernels.go"
-	VPXORD X4, X4, X4; KXNORQ K0, K0, K7
+	VPXORD X9, X9, X9; KXNORQ K0, K0, K7
 #line 34 "kernels.go"
-	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z5
-l27:
-#line 32 "kernels.go"
-	VMOVUPS (SI)(CX*4), Z3; VMOVUPS 64(SI)(CX*4), Z2; VMOVUPS 128(SI)(CX*4), Z1; VMOVUPS 192(SI)(CX*4), Z0
-#line 33 "kernels.go"
-	VMOVUPS Z4, Z6; VMOVUPS Z4, Z7; VMOVUPS Z4, Z8; VMOVUPS Z4, Z9; KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
-l29:
-#line 33 "kernels.go"
-	VPBLENDMD Z3, Z6, K6, Z6; VPBLENDMD Z2, Z7, K5, Z7; VPBLENDMD Z1, Z8, K4, Z8; VPBLENDMD Z0, Z9, K3, Z9; VPCMPD $4, Z4, Z3, K6, K6
-#line 33 "kernels.go"
-	VPCMPD $4, Z4, Z2, K5, K5; VPCMPD $4, Z4, Z1, K4, K4; VPCMPD $4, Z4, Z0, K3, K3; KORW K6, K5, K2; KORW K4, K3, K1; KORTESTW K2, K1; JEQ l28
-#line 34 "kernels.go"
-	VPMULLD Z5, Z3, Z3; VPMULLD Z5, Z2, Z2; VPMULLD Z5, Z1, Z1; VPMULLD Z5, Z0, Z0
-#line 33 "kernels.go"
-	SUBQ $69, BX; JGE l29; JMP l30
-l28:
-#line 36 "kernels.go"
-	VMOVUPS Z6, (SI)(CX*4); VMOVUPS Z7, 64(SI)(CX*4); VMOVUPS Z8, 128(SI)(CX*4); VMOVUPS Z9, 192(SI)(CX*4)
-#line 31 "kernels.go"
-	CMPQ R8, $1048576; JLE l31; PREFETCHT1 4096(SI)(CX*4); PREFETCHT1 4160(SI)(CX*4); PREFETCHT1 4224(SI)(CX*4); PREFETCHT1 4288(SI)(CX*4)
-l31:
-#line 31 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l26; SUBQ $126, BX; JGE l27; JMP l32
+	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z8
 l26:
+#line 32 "kernels.go"
+	VMOVUPS (SI)(CX*4), Z4; VMOVUPS 64(SI)(CX*4), Z5; VMOVUPS 128(SI)(CX*4), Z6; VMOVUPS 192(SI)(CX*4), Z7
+#line 33 "kernels.go"
+	KMOVQ K7, K6; KMOVQ K7, K5; KMOVQ K7, K4; KMOVQ K7, K3
+l28:
+#line 33 "kernels.go"
+	VPCMPD $4, Z9, Z4, K6, K6; VPCMPD $4, Z9, Z5, K5, K5; VPCMPD $4, Z9, Z6, K4, K4; VPCMPD $4, Z9, Z7, K3, K3; KORW K6, K5, K2; KORW K4, K3, K1
+#line 33 "kernels.go"
+	KORTESTW K2, K1; JEQ l27
+#line 34 "kernels.go"
+	VPMULLD Z8, Z4, Z0; VPMULLD Z8, Z5, Z1; VPMULLD Z8, Z6, Z2; VPMULLD Z8, Z7, Z3
+#line 33 "kernels.go"
+	VPBLENDMD Z0, Z4, K6, Z4; VPBLENDMD Z1, Z5, K5, Z5; VPBLENDMD Z2, Z6, K4, Z6; VPBLENDMD Z3, Z7, K3, Z7; SUBQ $61, BX; JGE l28; JMP l29
+l27:
+#line 36 "kernels.go"
+	VMOVUPS Z4, (SI)(CX*4); VMOVUPS Z5, 64(SI)(CX*4); VMOVUPS Z6, 128(SI)(CX*4); VMOVUPS Z7, 192(SI)(CX*4)
+#line 31 "kernels.go"
+	CMPQ R8, $1048576; JLE l30; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
+l30:
+#line 31 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l25; SUBQ $118, BX; JGE l26; JMP l31
 l25:
+l24:
 #line 31 "kernels.go"
-	MOVQ BX, R8; MOVQ CX, SI; CMPQ SI, R11; JLT l33
-l34:
+	MOVQ CX, SI; MOVQ BX, R8; CMPQ SI, R11; JLT l32
+l33:
 #line 31 "kernels.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+l6:
 #line 31 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $355, R8; JGE l4; JMP l43
+	LEAQ 1(DX), DX; CMPQ DX, AX; JGE l3; SUBQ $343, R8; JGE l4; JMP l42
 l3:
 #line 31 "kernels.go"
 	MOVQ $0, BX
@@ -2286,53 +2452,53 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 31 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 31 "kernels.go"
-	MOVQ R8, CX; MOVQ DI, R10; MOVQ DX, 40(SP); CMPQ SI, R10; JGE l12; MOVQ $16, R13; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R8, CX; MOVQ DI, R10; MOVQ DX, 40(SP); CMPQ SI, R10; JGE l11; MOVQ $16, R13; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
 #line 32 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 32 "kernels.go"
 	MOVQ 8(R8), BX; MOVQ BX, 32(SP); MOVQ $15, BX; MOVQ 32(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ (R8), R8
 #line 33 "kernels.go"
-	VPXORD X2, X2, X2
+	VPXORD X3, X3, X3
 #line 34 "kernels.go"
-	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z3
-l14:
+	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z2
+l13:
 #line 31 "kernels.go"
 	MOVQ R10, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K2
 #line 32 "kernels.go"
-	CMPQ R12, SI; JLS l16
-l17:
+	CMPQ R12, SI; JLS l15
+l16:
 #line 32 "kernels.go"
-	VMOVDQU32.Z (R8)(SI*4), K2, Z0
+	VMOVDQU32.Z (R8)(SI*4), K2, Z1
 #line 33 "kernels.go"
-	VMOVUPS Z2, Z1; KMOVQ K2, K1
-l21:
-#line 33 "kernels.go"
-	VPBLENDMD Z0, Z1, K1, Z1; VPCMPD $4, Z2, Z0, K1, K1; KORTESTW K1, K1; JEQ l20
-#line 34 "kernels.go"
-	VPMULLD Z3, Z0, Z0
-#line 33 "kernels.go"
-	SUBQ $18, CX; JGE l21; JMP l22
+	KMOVQ K2, K1
 l20:
+#line 33 "kernels.go"
+	VPCMPD $4, Z3, Z1, K1, K1; KORTESTW K1, K1; JEQ l19
+#line 34 "kernels.go"
+	VPMULLD Z2, Z1, Z0
+#line 33 "kernels.go"
+	VPBLENDMD Z0, Z1, K1, Z1; SUBQ $16, CX; JGE l20; JMP l21
+l19:
 #line 36 "kernels.go"
 	VMOVDQU32 Z1, K2, (R8)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l13; SUBQ $64, CX; JGE l14; JMP l23
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l12; SUBQ $62, CX; JGE l13; JMP l22
 l12:
+l11:
 #line 31 "kernels.go"
-	MOVQ CX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ CX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+l15:
 #line 32 "kernels.go"
 	KMOVW K2, BX; MOVQ BX, 24(SP)
+l17:
+#line 32 "kernels.go"
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 32 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
-l19:
-#line 32 "kernels.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l18; JMP l17
-l22:
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l17; JMP l16
+l21:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2341,8 +2507,8 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
-l23:
+	ADDQ 0(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l20
+l22:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2351,8 +2517,8 @@ resume1:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l14
-l30:
+	ADDQ 0(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l13
+l29:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2361,8 +2527,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l29
-l32:
+	ADDQ 0(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l28
+l31:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2371,42 +2537,42 @@ resume3:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l27
-l33:
+	ADDQ 0(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l26
+l32:
 #line 31 "kernels.go"
-	MOVQ R8, BX; MOVQ R11, R8; CMPQ SI, R8; JGE l36; MOVQ $16, R10; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R8, BX; MOVQ R11, R8; CMPQ SI, R8; JGE l35; MOVQ $16, R10; VMOVUPS volley_tripleKernel_AVX512Data<>+8(SB), Z4
 #line 32 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 32 "kernels.go"
 	MOVQ (CX), DI
 #line 33 "kernels.go"
-	VPXORD X2, X2, X2
+	VPXORD X3, X3, X3
 #line 34 "kernels.go"
-	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z3
-l38:
+	VPBROADCASTQ volley_tripleKernel_AVX512Data<>+0(SB), Z2
+l37:
 #line 31 "kernels.go"
 	MOVQ R8, CX; SUBQ SI, CX; CMPQ CX, R10; CMOVQGT R10, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K2
 #line 32 "kernels.go"
-	VMOVDQU32.Z (DI)(SI*4), K2, Z0
+	VMOVDQU32.Z (DI)(SI*4), K2, Z1
 #line 33 "kernels.go"
-	VMOVUPS Z2, Z1; KMOVQ K2, K1
-l40:
-#line 33 "kernels.go"
-	VPBLENDMD Z0, Z1, K1, Z1; VPCMPD $4, Z2, Z0, K1, K1; KORTESTW K1, K1; JEQ l39
-#line 34 "kernels.go"
-	VPMULLD Z3, Z0, Z0
-#line 33 "kernels.go"
-	SUBQ $18, BX; JGE l40; JMP l41
+	KMOVQ K2, K1
 l39:
+#line 33 "kernels.go"
+	VPCMPD $4, Z3, Z1, K1, K1; KORTESTW K1, K1; JEQ l38
+#line 34 "kernels.go"
+	VPMULLD Z2, Z1, Z0
+#line 33 "kernels.go"
+	VPBLENDMD Z0, Z1, K1, Z1; SUBQ $16, BX; JGE l39; JMP l40
+l38:
 #line 36 "kernels.go"
 	VMOVDQU32 Z1, K2, (DI)(SI*4)
 #line 31 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l37; SUBQ $48, BX; JGE l38; JMP l42
-l37:
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l36; SUBQ $46, BX; JGE l37; JMP l41
 l36:
+l35:
 #line 31 "kernels.go"
-	MOVQ BX, R8; MOVQ R11, SI; JMP l34
-l41:
+	MOVQ BX, R8; MOVQ R11, SI; JMP l33
+l40:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -2415,8 +2581,8 @@ resume4:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l40
-l42:
+	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l39
+l41:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
@@ -2425,8 +2591,8 @@ resume5:
 #line 31 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 31 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l38
-l43:
+	ADDQ 0(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; JMP l37
+l42:
 #line 31 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -2436,13 +2602,13 @@ pause:
 #line 31 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DX, 56(SP); MOVQ AX, 64(SP); MOVQ R9, 72(SP); MOVQ R11, 80(SP); MOVQ DI, 88(SP); MOVQ SI, 96(SP)
 #line 31 "kernels.go"
-	MOVQ R10, 104(SP); MOVQ R13, 112(SP); VMOVUPS Z4, 0(R14); KMOVQ K2, 64(R14); MOVQ R12, 120(SP); MOVQ R8, 128(SP); VMOVUPS Z2, 128(R14)
+	MOVQ R10, 104(SP); MOVQ R13, 112(SP); VMOVUPS Z4, 0(R14); KMOVQ K2, 64(R14); MOVQ R12, 120(SP); MOVQ R8, 128(SP); VMOVUPS Z3, 128(R14)
 #line 31 "kernels.go"
-	VMOVUPS Z1, 192(R14); VMOVUPS Z0, 256(R14); KMOVQ K1, 320(R14); VMOVUPS Z3, 384(R14); MOVQ CX, 136(SP); VMOVUPS Z6, 448(R14)
+	VMOVUPS Z1, 192(R14); KMOVQ K1, 256(R14); VMOVUPS Z2, 320(R14); MOVQ CX, 136(SP); VMOVUPS Z9, 384(R14); VMOVUPS Z5, 448(R14)
 #line 31 "kernels.go"
-	VMOVUPS Z7, 512(R14); VMOVUPS Z8, 576(R14); VMOVUPS Z9, 640(R14); KMOVQ K7, 704(R14); KMOVQ K6, 768(R14); KMOVQ K5, 832(R14)
+	VMOVUPS Z6, 512(R14); VMOVUPS Z7, 576(R14); KMOVQ K7, 640(R14); KMOVQ K6, 704(R14); KMOVQ K5, 768(R14); KMOVQ K4, 832(R14); KMOVQ K3, 896(R14)
 #line 31 "kernels.go"
-	KMOVQ K4, 896(R14); KMOVQ K3, 960(R14); VMOVUPS Z5, 1024(R14)
+	VMOVUPS Z8, 960(R14)
 #line 31 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 31 "kernels.go"
@@ -2450,15 +2616,15 @@ pause:
 #line 31 "kernels.go"
 	MOVQ 64(SP), AX; MOVQ 72(SP), R9; MOVQ 80(SP), R11; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), R10; MOVQ 112(SP), R13; VMOVUPS 0(R14), Z4
 #line 31 "kernels.go"
-	KMOVQ 64(R14), K2; MOVQ 120(SP), R12; MOVQ 128(SP), R8; VMOVUPS 128(R14), Z2; VMOVUPS 192(R14), Z1; VMOVUPS 256(R14), Z0; KMOVQ 320(R14), K1
+	KMOVQ 64(R14), K2; MOVQ 120(SP), R12; MOVQ 128(SP), R8; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z1; KMOVQ 256(R14), K1; VMOVUPS 320(R14), Z2
 #line 31 "kernels.go"
-	VMOVUPS 384(R14), Z3; MOVQ 136(SP), CX; VMOVUPS 448(R14), Z6; VMOVUPS 512(R14), Z7; VMOVUPS 576(R14), Z8; VMOVUPS 640(R14), Z9
+	MOVQ 136(SP), CX; VMOVUPS 384(R14), Z9; VMOVUPS 448(R14), Z5; VMOVUPS 512(R14), Z6; VMOVUPS 576(R14), Z7; KMOVQ 640(R14), K7
 #line 31 "kernels.go"
-	KMOVQ 704(R14), K7; KMOVQ 768(R14), K6; KMOVQ 832(R14), K5; KMOVQ 896(R14), K4; KMOVQ 960(R14), K3; VMOVUPS 1024(R14), Z5
+	KMOVQ 704(R14), K6; KMOVQ 768(R14), K5; KMOVQ 832(R14), K4; KMOVQ 896(R14), K3; VMOVUPS 960(R14), Z8; CMPQ 16(SP), $0; JEQ resume0
 #line 31 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 31 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 31 "kernels.go"
 	MOVQ $1, ret+16(FP); RET

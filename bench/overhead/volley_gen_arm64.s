@@ -12,7 +12,7 @@ GLOBL volley_dotInt8Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 #line 11 "kernels.go"
 TEXT ·volley_dotInt8Kernel_NEON(SB), 0, $312-24
 #line 11 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R4
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R20; MOVD R20, R3
 #line 11 "kernels.go"
 	MOVD task+0(FP), R0
 #line 11 "kernels.go"
@@ -27,13 +27,13 @@ l4:
 #line 11 "kernels.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 11 "kernels.go"
-	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R5; CMP R0, R1; CSEL LT, R0, R9, R11; WORD $0x4f00e40a /* movi v10.16b, #0 */
-l6:
+	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R11; WORD $0x4f00e40a /* movi v10.16b, #0 */
+l7:
 #line 11 "kernels.go"
-	CMP R5, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 11 "kernels.go"
-	MOVD R4, R3; SUB $31, R11, R7; CMP R7, R2; BGE l31; MOVD $2097152, R8
+	SUB $31, R11, R7; CMP R7, R2; BGE l30; MOVD $2097152, R8
 #line 11 "kernels.go"
 	MOVD task+0(FP), R0
 #line 11 "kernels.go"
@@ -42,7 +42,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l33:
+l32:
 #line 12 "kernels.go"
 	ADD R2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; ADD R2, R4, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; WORD $0x0f08a404 /* sxtl v4.8h, v0.8b */
 #line 12 "kernels.go"
@@ -66,20 +66,20 @@ l33:
 #line 11 "kernels.go"
 	WORD $0x4ea48521 /* add v1.4s, v9.4s, v4.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; CMP R6, R8; BGE l34; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; CMP R6, R8; BGE l33; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 11 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l34:
+l33:
 #line 11 "kernels.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l32; SUB $89, R3, R3; TBZ $63, R3, l33; JMP l35
-l32:
+	ADD $32, R2, R2; CMP R7, R2; BGE l31; SUB $89, R3, R3; TBZ $63, R3, l32; JMP l34
 l31:
+l30:
 #line 11 "kernels.go"
-	MOVD R3, R4; CMP R11, R2; BLT l36
-l37:
+	CMP R11, R2; BLT l35
+l36:
 #line 11 "kernels.go"
-	MOVD R9, R5; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R4; CMP R9, R2; BLT l7
+l6:
 #line 11 "kernels.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 11 "kernels.go"
@@ -87,7 +87,7 @@ l5:
 #line 11 "kernels.go"
 	MOVD 88(R10), R1; MOVD 16(R10), R0; SUB R0, R12, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R12, R12; CMP R19, R12; BGE l3
 #line 11 "kernels.go"
-	SUB $488, R4, R4; TBZ $63, R4, l4; JMP l47
+	SUB $488, R3, R3; TBZ $63, R3, l4; JMP l46
 l3:
 #line 11 "kernels.go"
 	MOVD $0, R0
@@ -104,24 +104,24 @@ l1:
 	MOVD R23, ret+16(FP)
 #line 11 "kernels.go"
 	RET
-l7:
+l8:
 #line 11 "kernels.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R12, R24; CMP R6, R3; BGE l12; MOVD $4, R15; FMOVQ 0(R25), F5
+	MOVD R3, R5; MOVD R2, R3; MOVD R4, R6; MOVD R12, R24; CMP R6, R3; BGE l11; MOVD $4, R15; FMOVQ 0(R25), F5
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 8(R0), R22; MOVD $3, R23; CMP $3, R22; CSEL LO, R23, R22, R1; SUB $3, R1, R14; MOVD 0(R0), R13; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 12 "kernels.go"
 	MOVD 32(R0), R21; CMP $3, R21; CSEL LO, R23, R21, R1; SUB $3, R1, R8; MOVD 24(R0), R7
-l14:
+l13:
 #line 11 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 12 "kernels.go"
-	CMP R3, R14; BLS l16
-l17:
+	CMP R3, R14; BLS l15
+l16:
 #line 12 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R13, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R13, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 12 "kernels.go"
 	ADD R3, R13, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 12 "kernels.go"
@@ -130,13 +130,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 12 "kernels.go"
-	CMP R3, R8; BLS l23
-l24:
+	CMP R3, R8; BLS l22
+l23:
 #line 12 "kernels.go"
-	CBNZ R2, l27; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 12 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 12 "kernels.go"
@@ -145,7 +145,7 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 12 "kernels.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 11 "kernels.go"
@@ -153,36 +153,36 @@ l28:
 #line 11 "kernels.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R6, R3; BGE l13
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R6, R3; BGE l12
 #line 11 "kernels.go"
-	SUB $134, R4, R4; TBZ $63, R4, l14; JMP l29
-l13:
+	SUB $134, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
+l11:
 #line 11 "kernels.go"
-	MOVD R5, R2; CMP R9, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R9, R4; BEQ l6; JMP l9
+l15:
 #line 12 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R23; JMP l1
 l18:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R22, R0; BLO l19; MOVD R0, R1; MOVD $2, R23; JMP l1
-l19:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 12 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 12 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l24:
+#line 12 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l25; MOVD R0, R1; MOVD R21, R22; JMP l1
 l25:
 #line 12 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R21, R0; BLO l26; MOVD R0, R1; MOVD R21, R22; JMP l1
-l26:
-#line 12 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l29:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l28:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -201,8 +201,8 @@ resume0:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R4; JMP l14
-l35:
+	MOVD $131072, R5; JMP l13
+l34:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -221,20 +221,20 @@ resume1:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R3; JMP l33
-l36:
+	MOVD $131072, R3; JMP l32
+l35:
 #line 11 "kernels.go"
-	MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l39; MOVD $4, R8; FMOVQ 0(R25), F5
+	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l38; MOVD $4, R8; FMOVQ 0(R25), F5
 #line 12 "kernels.go"
 	MOVD args+8(FP), R0
 #line 12 "kernels.go"
 	MOVD 0(R0), R7; WORD $0x4f00e404 /* movi v4.16b, #0 */; MOVD 24(R0), R6
-l41:
+l40:
 #line 11 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 12 "kernels.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l42; ADD R3, R7, R0; FMOVS 0(R0), F1; JMP l43
-l42:
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l41; ADD R3, R7, R0; FMOVS 0(R0), F1; JMP l42
+l41:
 #line 12 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 12 "kernels.go"
@@ -243,10 +243,10 @@ l42:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l43:
+l42:
 #line 12 "kernels.go"
-	CBNZ R2, l44; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l45
-l44:
+	CBNZ R2, l43; ADD R3, R6, R0; FMOVS 0(R0), F0; JMP l44
+l43:
 #line 12 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 12 "kernels.go"
@@ -255,7 +255,7 @@ l44:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 12 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l45:
+l44:
 #line 12 "kernels.go"
 	WORD $0x0f08a422 /* sxtl v2.8h, v1.8b */; WORD $0x0f08a401 /* sxtl v1.8h, v0.8b */
 #line 11 "kernels.go"
@@ -263,14 +263,14 @@ l45:
 #line 11 "kernels.go"
 	WORD $0x4e61c000 /* smull2 v0.4s, v0.8h, v1.8h */; WORD $0x4ea0bc40 /* addp v0.4s, v2.4s, v0.4s */
 #line 11 "kernels.go"
-	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BGE l40
+	WORD $0x4ec43800 /* zip1 v0.2d, v0.2d, v4.2d */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R5, R3; BGE l39
 #line 11 "kernels.go"
-	SUB $110, R4, R4; TBZ $63, R4, l41; JMP l46
-l40:
+	SUB $110, R4, R4; TBZ $63, R4, l40; JMP l45
 l39:
+l38:
 #line 11 "kernels.go"
-	MOVD R11, R2; JMP l37
-l46:
+	MOVD R4, R3; MOVD R11, R2; JMP l36
+l45:
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -289,22 +289,22 @@ resume2:
 #line 11 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25
 #line 11 "kernels.go"
-	MOVD $131072, R4; JMP l41
-l47:
+	MOVD $131072, R4; JMP l40
+l46:
 #line 11 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 11 "kernels.go"
-	ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R20, R4; JMP l4
+	ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R20, R3; JMP l4
 pause:
 #line 11 "kernels.go"
 	ADD $240, RSP, R26; MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD R20, 32(RSP); MOVD R23, 40(RSP); MOVD R22, 48(RSP); MOVD R24, 56(RSP)
 #line 11 "kernels.go"
-	MOVD R12, 64(RSP); MOVD R19, 72(RSP); MOVD R10, 80(RSP); MOVD R9, 88(RSP); MOVD R11, 96(RSP); FMOVQ F10, 192(RSP); MOVD R5, 104(RSP)
+	MOVD R12, 64(RSP); MOVD R19, 72(RSP); MOVD R10, 80(RSP); MOVD R9, 88(RSP); MOVD R11, 96(RSP); FMOVQ F10, 192(RSP); MOVD R4, 104(RSP)
 #line 11 "kernels.go"
 	MOVD R3, 112(RSP); MOVD R6, 120(RSP); MOVD R15, 128(RSP); FMOVQ F5, 208(RSP); MOVD R14, 136(RSP); MOVD R13, 144(RSP); FMOVQ F4, 224(RSP)
 #line 11 "kernels.go"
-	MOVD R21, 152(RSP); MOVD R8, 160(RSP); MOVD R7, 168(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP)
+	MOVD R21, 152(RSP); MOVD R8, 160(RSP); MOVD R7, 168(RSP); MOVD R2, 176(RSP); MOVD R5, 184(RSP)
 #line 11 "kernels.go"
 	MOVD task+0(FP), R16
 #line 11 "kernels.go"
@@ -312,11 +312,11 @@ pause:
 #line 11 "kernels.go"
 	MOVD $volley_dotInt8Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R20; MOVD 40(RSP), R23; MOVD 48(RSP), R22; MOVD 56(RSP), R24; MOVD 64(RSP), R12
 #line 11 "kernels.go"
-	MOVD 72(RSP), R19; MOVD 80(RSP), R10; MOVD 88(RSP), R9; MOVD 96(RSP), R11; FMOVQ 192(RSP), F10; MOVD 104(RSP), R5; MOVD 112(RSP), R3
+	MOVD 72(RSP), R19; MOVD 80(RSP), R10; MOVD 88(RSP), R9; MOVD 96(RSP), R11; FMOVQ 192(RSP), F10; MOVD 104(RSP), R4; MOVD 112(RSP), R3
 #line 11 "kernels.go"
 	MOVD 120(RSP), R6; MOVD 128(RSP), R15; FMOVQ 208(RSP), F5; MOVD 136(RSP), R14; MOVD 144(RSP), R13; FMOVQ 224(RSP), F4; MOVD 152(RSP), R21
 #line 11 "kernels.go"
-	MOVD 160(RSP), R8; MOVD 168(RSP), R7; MOVD 176(RSP), R2; MOVD 184(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 160(RSP), R8; MOVD 168(RSP), R7; MOVD 176(RSP), R2; MOVD 184(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 11 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -527,15 +527,15 @@ l4:
 #line 16 "kernels.go"
 	MOVD 40(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 16 "kernels.go"
-	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R8; TST $1, R0
+	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R7; TST $1, R0
 #line 16 "kernels.go"
 	CSEL NE, R3, R9, R11
-l6:
+l7:
 #line 16 "kernels.go"
-	CMP R8, R2; BLT l7
-l8:
+	CMP R7, R2; BLT l8
+l9:
 #line 16 "kernels.go"
-	MOVD R6, R3; SUB $31, R11, R7; CMP R7, R2; BGE l36; MOVD $524288, R8
+	MOVD R6, R3; SUB $31, R11, R7; CMP R7, R2; BGE l35; MOVD $524288, R8
 #line 16 "kernels.go"
 	MOVD task+0(FP), R0
 #line 16 "kernels.go"
@@ -544,7 +544,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
 	MOVD 8(R0), R5; MOVD 32(R0), R4; FMOVS 0(R0), F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
-l38:
+l37:
 #line 17 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F9; FMOVQ 16(R1), F10; FMOVQ 32(R1), F11; FMOVQ 48(R1), F12; FMOVQ 64(R1), F13; FMOVQ 80(R1), F14
 #line 17 "kernels.go"
@@ -562,22 +562,22 @@ l38:
 #line 17 "kernels.go"
 	FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F8, 112(R0)
 #line 16 "kernels.go"
-	CMP R6, R8; BGE l39; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R6, R8; BGE l38; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 16 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l39:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l38:
 #line 16 "kernels.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l37; SUB $81, R3, R3; TBZ $63, R3, l38; JMP l40
-l37:
+	ADD $32, R2, R2; CMP R7, R2; BGE l36; SUB $81, R3, R3; TBZ $63, R3, l37; JMP l39
 l36:
+l35:
 #line 16 "kernels.go"
-	MOVD R3, R6; CMP R11, R2; BLT l41
-l42:
+	MOVD R3, R6; CMP R11, R2; BLT l40
+l41:
 #line 16 "kernels.go"
-	MOVD R9, R8; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R7; CMP R9, R2; BLT l7
+l6:
 #line 16 "kernels.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l53
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 16 "kernels.go"
 	MOVD $0, R0
@@ -594,9 +594,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 16 "kernels.go"
 	RET
-l7:
+l8:
 #line 16 "kernels.go"
-	MOVD R2, R7; MOVD R8, R10; MOVD R12, 48(RSP); CMP R10, R7; BGE l12; MOVD $4, R21; FMOVQ 0(R25), F3
+	MOVD R6, R8; MOVD R2, R6; MOVD R7, R10; MOVD R12, 48(RSP); CMP R10, R6; BGE l11; MOVD $4, R21; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R2
 #line 17 "kernels.go"
@@ -607,86 +607,86 @@ l7:
 	MOVD task+0(FP), R0
 #line 17 "kernels.go"
 	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
-l14:
+l13:
 #line 16 "kernels.go"
-	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R6, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
-	CMP R7, R20; BLS l16
-l17:
+	CMP R6, R20; BLS l15
+l16:
 #line 17 "kernels.go"
-	CMP R7, R19; BLS l21
-l22:
+	CMP R6, R19; BLS l20
+l21:
 #line 17 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	CBNZ R2, l25; ADD R7<<2, R15, R0; FMOVQ 0(R0), F0; JMP l26
-l25:
+	CBNZ R2, l24; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
 #line 17 "kernels.go"
-	ADD R7<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 17 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 17 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 17 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l26:
+l25:
 #line 17 "kernels.go"
-	TST $1, R14; BNE l27; CBNZ R2, l29; ADD R7<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
+	TST $1, R14; BNE l26; CBNZ R2, l28; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
 #line 17 "kernels.go"
-	JMP l28
-l29:
+	JMP l27
+l28:
 #line 17 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R13, R2
-l31:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
+l30:
 #line 17 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l28
-l27:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+l26:
 #line 17 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R7<<2, R13, R5
-l32:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
+l31:
 #line 17 "kernels.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
-l33:
+l32:
 #line 17 "kernels.go"
-	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l33; STLXRW R2, (R4), R16
+	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 17 "kernels.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l32
-l28:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+l27:
 #line 16 "kernels.go"
-	ADD $4, R7, R7; CMP R10, R7; BGE l13; SUB $603, R6, R6; TBZ $63, R6, l14; JMP l34
-l13:
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
+l11:
 #line 16 "kernels.go"
-	MOVD R8, R2; CMP R9, R8; BEQ l5; JMP l8
-l16:
+	MOVD R8, R6; MOVD R7, R2; CMP R9, R7; BEQ l6; JMP l9
+l15:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l19; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l20:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
 l23:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; CMP R24, R2; BLO l24; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
-l24:
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l34:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l33:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
 #line 16 "kernels.go"
@@ -697,8 +697,8 @@ resume0:
 #line 16 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R13; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25
 #line 16 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l40:
+	MOVD $131072, R8; JMP l13
+l39:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
 #line 16 "kernels.go"
@@ -709,22 +709,22 @@ resume1:
 #line 16 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25
 #line 16 "kernels.go"
-	MOVD $131072, R3; JMP l38
-l41:
+	MOVD $131072, R3; JMP l37
+l40:
 #line 16 "kernels.go"
-	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
 	MOVD 8(R0), R7; MOVD 32(R0), R5; FMOVS 0(R0), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
-l46:
+l45:
 #line 16 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	CBNZ R2, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 17 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 17 "kernels.go"
@@ -733,27 +733,27 @@ l47:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 17 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l47:
 #line 17 "kernels.go"
-	CBNZ R2, l49; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l50
-l49:
+	CBNZ R2, l48; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l49
+l48:
 #line 17 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
-l51:
+l50:
 #line 17 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
 #line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51
-l50:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+l49:
 #line 16 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $153, R6, R6; TBZ $63, R6, l46; JMP l52
-l45:
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
+l43:
 #line 16 "kernels.go"
-	MOVD R11, R2; JMP l42
-l52:
+	MOVD R11, R2; JMP l41
+l51:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
 #line 16 "kernels.go"
@@ -764,8 +764,8 @@ resume2:
 #line 16 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25
 #line 16 "kernels.go"
-	MOVD $131072, R6; JMP l46
-l53:
+	MOVD $131072, R6; JMP l45
+l52:
 #line 16 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -775,11 +775,11 @@ pause:
 #line 16 "kernels.go"
 	ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R12, 64(RSP); MOVD R22, 72(RSP); MOVD R9, 80(RSP)
 #line 16 "kernels.go"
-	MOVD R11, 88(RSP); MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 224(RSP); MOVD R20, 128(RSP)
+	MOVD R11, 88(RSP); MOVD R7, 96(RSP); MOVD R6, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 224(RSP); MOVD R20, 128(RSP)
 #line 16 "kernels.go"
 	MOVD R24, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R14, 160(RSP); MOVD R13, 168(RSP); FMOVQ F2, 240(RSP); FMOVQ F5, 256(RSP)
 #line 16 "kernels.go"
-	FMOVQ F4, 272(RSP); MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R5, 192(RSP); MOVD R4, 200(RSP); FMOVQ F0, 288(RSP); MOVD R3, 208(RSP)
+	FMOVQ F4, 272(RSP); MOVD R2, 176(RSP); MOVD R8, 184(RSP); MOVD R5, 192(RSP); MOVD R4, 200(RSP); FMOVQ F0, 288(RSP); MOVD R3, 208(RSP)
 #line 16 "kernels.go"
 	MOVD task+0(FP), R16
 #line 16 "kernels.go"
@@ -787,11 +787,11 @@ pause:
 #line 16 "kernels.go"
 	MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R12; MOVD 72(RSP), R22; MOVD 80(RSP), R9; MOVD 88(RSP), R11
 #line 16 "kernels.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R7; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 224(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
+	MOVD 96(RSP), R7; MOVD 104(RSP), R6; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 224(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
 #line 16 "kernels.go"
 	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R13; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F4
 #line 16 "kernels.go"
-	MOVD 176(RSP), R2; MOVD 184(RSP), R6; MOVD 192(RSP), R5; MOVD 200(RSP), R4; FMOVQ 288(RSP), F0; MOVD 208(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 176(RSP), R2; MOVD 184(RSP), R8; MOVD 192(RSP), R5; MOVD 200(RSP), R4; FMOVQ 288(RSP), F0; MOVD 208(RSP), R3; CMP $0, R16; BEQ resume0
 #line 16 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -901,41 +901,99 @@ DATA volley_farnessKernel_NEONData<>+88(SB)/8, $0x3
 GLOBL volley_farnessKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 24 "kernels.go"
-TEXT ·volley_farnessKernel_NEON(SB), 0, $984-24
+TEXT ·volley_farnessKernel_NEON(SB), 0, $1032-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
+	NO_LOCAL_POINTERS; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
 #line 24 "kernels.go"
 	MOVD task+0(FP), R1
 #line 24 "kernels.go"
-	MOVD 16(R1), R11; MOVD R11, R23; MOVD R11, R22; MOVD R11, R24; MOVD 24(R1), R0; MOVD R0, 32(RSP); MOVD 0(R1), R19; MOVD 8(R1), R10
+	MOVD 16(R1), R10; MOVD R10, 32(RSP); MOVD R10, R22; MOVD R10, R23; MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD 8(R1), R12; MOVD 0(R1), R21
+#line 24 "kernels.go"
+	SUB R21, R12, R0; MOVD R0, 48(RSP)
 l4:
 #line 24 "kernels.go"
-	CMP R11, R24; BLE l5
+	MOVD 48(RSP), R0; CMP $32, R0; BGT l6
+#line 24 "kernels.go"
+	MOVD task+0(FP), R0
+#line 24 "kernels.go"
+	MOVD 0(R0), R6; MOVD 8(R0), R7; CMP R10, R23; BLE l7
+l8:
+#line 24 "kernels.go"
+	MOVD 32(RSP), R0; CMP R6, R0; BNE l6; CMP R7, R22; BNE l6; MOVD R6, R8; MOVD R23, R6; WORD $0x4f00e40e /* movi v14.16b, #0 */; MOVD $4, R2
+#line 24 "kernels.go"
+	FMOVQ 0(R25), F13
+#line 24 "kernels.go"
+	MOVD task+0(FP), R0
+#line 24 "kernels.go"
+	MOVD 88(R0), R5; MOVD 16(R0), R4
+l15:
+#line 24 "kernels.go"
+	VMOV V14.B16, V9.B16; VMOV V14.B16, V10.B16; VMOV V14.B16, V11.B16; VMOV V14.B16, V12.B16; VMOV V14.B16, V5.B16; VMOV V14.B16, V6.B16
+#line 24 "kernels.go"
+	VMOV V14.B16, V7.B16; VMOV V14.B16, V8.B16; MOVD R8, R1
+l17:
+#line 24 "kernels.go"
+	SUB R1, R7, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3402 /* cmgt v2.4s, v0.4s, v13.4s */
+#line 25 "kernels.go"
+	ADD R1, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead8400 /* add v0.4s, v0.4s, v13.4s */
+#line 25 "kernels.go"
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4e61d824 /* scvtf v4.2d, v1.2d */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 25 "kernels.go"
+	WORD $0x4e61d803 /* scvtf v3.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 24 "kernels.go"
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e60d520 /* fadd v0.2d, v9.2d, v0.2d */
+#line 24 "kernels.go"
+	WORD $0x4e61d541 /* fadd v1.2d, v10.2d, v1.2d */; VMOV V11.B16, V9.B16; VMOV V12.B16, V10.B16; VMOV V5.B16, V11.B16; VMOV V6.B16, V12.B16
+#line 24 "kernels.go"
+	VMOV V7.B16, V5.B16; VMOV V8.B16, V6.B16; VMOV V0.B16, V7.B16; VMOV V1.B16, V8.B16; ADD $4, R1, R1; CMP R7, R1; BGE l16; SUB $67, R3, R3
+#line 24 "kernels.go"
+	TBZ $63, R3, l17; JMP l18
+l16:
+#line 24 "kernels.go"
+	WORD $0x4e65d522 /* fadd v2.2d, v9.2d, v5.2d */; WORD $0x4e66d543 /* fadd v3.2d, v10.2d, v6.2d */
+#line 24 "kernels.go"
+	WORD $0x4e67d560 /* fadd v0.2d, v11.2d, v7.2d */; WORD $0x4e68d581 /* fadd v1.2d, v12.2d, v8.2d */
+#line 24 "kernels.go"
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d460 /* fadd v0.2d, v3.2d, v1.2d */
+#line 24 "kernels.go"
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 24 "kernels.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; SUB R4, R10, R0; LSL $3, R0, R0; FMOVD F0, (R5)(R0); ADD $1, R10, R10; CMP R6, R10; BGE l14
+#line 24 "kernels.go"
+	SUB $142, R3, R3; TBZ $63, R3, l15; JMP l19
+l14:
+#line 24 "kernels.go"
+	MOVD R23, R10; JMP l5
 l6:
 #line 24 "kernels.go"
-	SUB R19, R23, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R19, R15; SUB R19, R22, R0; AND $-4, R0, R0; ADD R0, R19, R0; CMP R10, R22
+	CMP R10, R23; BLE l20
+l21:
 #line 24 "kernels.go"
-	CSEL EQ, R10, R0, R14; MOVD R19, R1; MOVD $0, R13; MOVD R13, R12; MOVD R13, R5
+	MOVD 32(RSP), R0; SUB R21, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R21, R15; SUB R21, R22, R0; AND $-4, R0, R0; ADD R0, R21, R0
 #line 24 "kernels.go"
-	MOVD task+0(FP), R20
+	CMP R12, R22; CSEL EQ, R12, R0, R14; MOVD R21, R1; MOVD $0, R13; MOVD R13, R11; MOVD R13, R5
 #line 24 "kernels.go"
-	MOVD 96(R20), R21; WORD $0x4f00e416 /* movi v22.16b, #0 */
-l13:
+	MOVD task+0(FP), R19
 #line 24 "kernels.go"
-	ADD R21, R1, R0; CMP R10, R0; CSEL LT, R0, R10, R6; CMP R1, R15; CSEL LT, R1, R15, R0; CMP R6, R0; CSEL LT, R0, R6, R2; CMP R2, R14
+	MOVD 96(R19), R20; WORD $0x4f00e416 /* movi v22.16b, #0 */
+l28:
+#line 24 "kernels.go"
+	ADD R20, R1, R0; CMP R12, R0; CSEL LT, R0, R12, R6; CMP R1, R15; CSEL LT, R1, R15, R0; CMP R6, R0; CSEL LT, R0, R6, R2; CMP R2, R14
 #line 24 "kernels.go"
 	CSEL LT, R2, R14, R0; CMP R6, R0; CSEL LT, R0, R6, R8; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V22.B16, V20.B16
 #line 24 "kernels.go"
 	VMOV V22.B16, V21.B16; VMOV V22.B16, V14.B16; VMOV V22.B16, V15.B16; VMOV V22.B16, V16.B16; VMOV V22.B16, V17.B16
-l15:
+l30:
 #line 24 "kernels.go"
-	CMP R2, R1; BLT l16
-l17:
+	CMP R2, R1; BLT l31
+l32:
 #line 24 "kernels.go"
-	MOVD R3, R2; SUB $15, R8, R3; MOVD R11, R4; CMP R3, R1; BGE l26
+	MOVD R3, R2; SUB $15, R8, R3; MOVD R10, R4; CMP R3, R1; BGE l39
 #line 25 "kernels.go"
 	FMOVQ 0(R25), F13; FMOVQ 16(R25), F12; FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
-l28:
+l41:
 #line 25 "kernels.go"
 	ADD R1, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */
 #line 25 "kernels.go"
@@ -959,17 +1017,17 @@ l28:
 #line 24 "kernels.go"
 	WORD $0x4e65d5ce /* fadd v14.2d, v14.2d, v5.2d */; WORD $0x4e62d5ef /* fadd v15.2d, v15.2d, v2.2d */
 #line 24 "kernels.go"
-	WORD $0x4e61d610 /* fadd v16.2d, v16.2d, v1.2d */; WORD $0x4e60d631 /* fadd v17.2d, v17.2d, v0.2d */; ADD $16, R1, R1; CMP R3, R1; BGE l27
+	WORD $0x4e61d610 /* fadd v16.2d, v16.2d, v1.2d */; WORD $0x4e60d631 /* fadd v17.2d, v17.2d, v0.2d */; ADD $16, R1, R1; CMP R3, R1; BGE l40
 #line 24 "kernels.go"
-	SUB $94, R2, R2; TBZ $63, R2, l28; JMP l29
-l27:
-l26:
+	SUB $94, R2, R2; TBZ $63, R2, l41; JMP l42
+l40:
+l39:
 #line 24 "kernels.go"
-	MOVD R2, R3; CMP R8, R1; BLT l30
-l31:
+	MOVD R2, R3; CMP R8, R1; BLT l43
+l44:
 #line 24 "kernels.go"
-	MOVD R6, R2; CMP R6, R1; BLT l15
-l14:
+	MOVD R6, R2; CMP R6, R1; BLT l30
+l29:
 #line 24 "kernels.go"
 	WORD $0x4e6ed642 /* fadd v2.2d, v18.2d, v14.2d */; WORD $0x4e6fd663 /* fadd v3.2d, v19.2d, v15.2d */
 #line 24 "kernels.go"
@@ -979,22 +1037,23 @@ l14:
 #line 24 "kernels.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 24 "kernels.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R12, R12; RBIT R12, R0; CLZ R0, R0; SUB R0, R5, R0; CMP R10, R6; CSEL EQ, R13, R0, R1
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R11, R11; RBIT R11, R0; CLZ R0, R0; SUB R0, R5, R0; CMP R12, R6; CSEL EQ, R13, R0, R1
 #line 24 "kernels.go"
-	CMP R5, R1; BGE l37
-l38:
+	CMP R5, R1; BGE l50
+l51:
 #line 24 "kernels.go"
-	SUB $1, R5, R5; LSL $3, R5, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R5, R1; BLT l38
-l37:
+	SUB $1, R5, R5; LSL $3, R5, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R5, R1; BLT l51
+l50:
 #line 24 "kernels.go"
-	CMP R10, R6; BEQ l12; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R5; MOVD R6, R1; SUB $464, R3, R3; TBZ $63, R3, l13
+	CMP R12, R6; BEQ l27; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R5; MOVD R6, R1; SUB $464, R3, R3; TBZ $63, R3, l28
 #line 24 "kernels.go"
-	JMP l39
-l12:
+	JMP l52
+l27:
 #line 24 "kernels.go"
-	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R11, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R11, R11; MOVD 32(RSP), R0; CMP R0, R11
+	MOVD 88(R19), R1; MOVD 16(R19), R0; SUB R0, R10, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R10, R10
+l5:
 #line 24 "kernels.go"
-	BGE l3; SUB $663, R3, R3; TBZ $63, R3, l4; JMP l40
+	MOVD 56(RSP), R0; CMP R0, R10; BGE l3; SUB $1002, R3, R3; TBZ $63, R3, l4; JMP l53
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -1002,33 +1061,74 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l5:
+l7:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R1
+#line 24 "kernels.go"
+	MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD R10, R5; MOVD $0, R4; MOVD 8(R1), R9; MOVD 0(R1), R14; MOVD $576460752303423488, R11
+#line 24 "kernels.go"
+	MOVD $1152921504606846976, R24; MOVD $-2147483647, R20; MOVD $-576460752303423488, R13; MOVD $2147483648, R19; MOVD $1, R15
+l10:
+#line 24 "kernels.go"
+	NEG R5, R1; ADD R11, R5, R8; ADD R20, R1, R0; CMP R13, R0; CSEL LT, R13, R0, R2; ADD R19, R1, R0; CMP R11, R0; CSEL LT, R0, R11, R1
+#line 24 "kernels.go"
+	CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R9; CSEL LT, R9, R1, R1; CMP R24, R8; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R9, R2
+#line 24 "kernels.go"
+	CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R4, l11; MOVD R2, 32(RSP); MOVD R1, R22
+l11:
+#line 24 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l12; CMP R22, R1; BNE l13; ADD $1, R5, R23; CBNZ R4, l8; CMP R1, R2; BEQ l8
+l13:
+l12:
+#line 24 "kernels.go"
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R15, R0, R4; MOVD 40(RSP), R0; SUB R4, R0, R5; CMP R5, R10; BLT l10; JMP l8
+l18:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R5; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l19:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R5; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
+l20:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
-	MOVD 24(R0), R21; MOVD R11, R5; MOVD $0, R4; MOVD 8(R0), R7; MOVD 0(R0), R12; MOVD $576460752303423488, R8; MOVD $1152921504606846976, R20
+	MOVD 24(R0), R20; MOVD R10, R5; MOVD $0, R4; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD $576460752303423488, R8; MOVD $1152921504606846976, R19
 #line 24 "kernels.go"
 	MOVD $-2147483647, R15; MOVD $-576460752303423488, R9; MOVD $2147483648, R14; MOVD $1, R13
-l8:
+l23:
 #line 24 "kernels.go"
-	NEG R5, R1; ADD R8, R5, R6; ADD R15, R1, R0; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R14, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R12
+	NEG R5, R1; ADD R8, R5, R6; ADD R15, R1, R0; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R14, R1, R0; CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R11
 #line 24 "kernels.go"
-	CSEL LT, R2, R12, R0; CMP R1, R7; CSEL LT, R7, R1, R1; CMP R20, R6; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0
+	CSEL LT, R2, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1; CMP R19, R6; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0
 #line 24 "kernels.go"
-	CSEL LT, R1, R7, R0; CBNZ R4, l9; MOVD R2, R23; MOVD R0, R22
-l9:
+	CSEL LT, R1, R7, R1; CBNZ R4, l24; MOVD R2, 32(RSP); MOVD R1, R22
+l24:
 #line 24 "kernels.go"
-	CMP R23, R2; BNE l10; CMP R22, R0; BNE l11; ADD $1, R5, R24; CBNZ R4, l6; CMP R0, R2; BEQ l6
-l11:
-l10:
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l25; CMP R22, R1; BNE l26; ADD $1, R5, R23; CBNZ R4, l21; CMP R1, R2; BEQ l21
+l26:
+l25:
 #line 24 "kernels.go"
-	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R21, R5; CMP R5, R11; BLT l8; JMP l6
-l16:
+	CMP $4, R4; BEQ l21; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R13, R0, R4; SUB R4, R20, R5; CMP R5, R10; BLT l23; JMP l21
+l31:
 #line 24 "kernels.go"
-	MOVD R2, R4; MOVD R11, R9; CMP R4, R1; BGE l21; MOVD $4, R7; FMOVQ 0(R25), F7
+	MOVD R2, R4; MOVD R10, R9; CMP R4, R1; BGE l34; MOVD $4, R7; FMOVQ 0(R25), F7
 #line 25 "kernels.go"
 	FMOVQ 64(R25), F6; FMOVQ 80(R25), F5
-l23:
+l36:
 #line 24 "kernels.go"
 	SUB R1, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
 #line 25 "kernels.go"
@@ -1042,37 +1142,37 @@ l23:
 #line 24 "kernels.go"
 	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
 #line 24 "kernels.go"
-	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R4, R1; BGE l22; SUB $63, R3, R3
+	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R4, R1; BGE l35; SUB $63, R3, R3
 #line 24 "kernels.go"
-	TBZ $63, R3, l23; JMP l24
-l22:
-l21:
-#line 24 "kernels.go"
-	MOVD R2, R1; CMP R6, R2; BEQ l14; JMP l17
-l24:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	SUB R16, R20; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	ADD R16, R20; ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l23
-l29:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	SUB R16, R20; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	ADD R16, R20; ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
-l30:
-#line 24 "kernels.go"
-	MOVD R3, R2; MOVD R8, R3; MOVD R11, R7; CMP R3, R1; BGE l33; MOVD $4, R4; FMOVQ 0(R25), F5
+	TBZ $63, R3, l36; JMP l37
 l35:
+l34:
+#line 24 "kernels.go"
+	MOVD R2, R1; CMP R6, R2; BEQ l29; JMP l32
+l37:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	SUB R16, R19; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
+l42:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	SUB R16, R19; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l41
+l43:
+#line 24 "kernels.go"
+	MOVD R3, R2; MOVD R8, R3; MOVD R10, R7; CMP R3, R1; BGE l46; MOVD $4, R4; FMOVQ 0(R25), F5
+l48:
 #line 24 "kernels.go"
 	SUB R1, R3, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 25 "kernels.go"
@@ -1086,70 +1186,72 @@ l35:
 #line 24 "kernels.go"
 	WORD $0x4e61d661 /* fadd v1.2d, v19.2d, v1.2d */; VMOV V20.B16, V18.B16; VMOV V21.B16, V19.B16; VMOV V14.B16, V20.B16; VMOV V15.B16, V21.B16
 #line 24 "kernels.go"
-	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R3, R1; BGE l34; SUB $67, R2, R2
+	VMOV V16.B16, V14.B16; VMOV V17.B16, V15.B16; VMOV V0.B16, V16.B16; VMOV V1.B16, V17.B16; ADD $4, R1, R1; CMP R3, R1; BGE l47; SUB $67, R2, R2
 #line 24 "kernels.go"
-	TBZ $63, R2, l35; JMP l36
-l34:
-l33:
+	TBZ $63, R2, l48; JMP l49
+l47:
+l46:
 #line 24 "kernels.go"
-	MOVD R2, R3; MOVD R8, R1; JMP l31
-l36:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	SUB R16, R20; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD R2, R3; MOVD R8, R1; JMP l44
+l49:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	ADD R16, R20; ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l39:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	SUB R16, R20; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 24 "kernels.go"
-	MOVD task+0(FP), R16
-#line 24 "kernels.go"
-	ADD R16, R20; ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
-l40:
-#line 24 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R19; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 24 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
-pause:
+	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD R23, 40(RSP); MOVD R22, 48(RSP); MOVD R24, 56(RSP); MOVD R11, 64(RSP)
-#line 24 "kernels.go"
-	MOVD R19, 72(RSP); MOVD R10, 80(RSP); MOVD R15, 88(RSP); MOVD R14, 96(RSP); MOVD R13, 104(RSP); MOVD R12, 112(RSP); MOVD R5, 120(RSP)
-#line 24 "kernels.go"
-	MOVD R20, 128(RSP); MOVD R21, 136(RSP); MOVD R6, 144(RSP); MOVD R8, 152(RSP); FMOVQ F22, 208(RSP); FMOVQ F18, 224(RSP); FMOVQ F19, 240(RSP)
-#line 24 "kernels.go"
-	FMOVQ F20, 256(RSP); FMOVQ F21, 272(RSP); FMOVQ F14, 288(RSP); FMOVQ F15, 304(RSP); FMOVQ F16, 320(RSP); FMOVQ F17, 336(RSP)
-#line 24 "kernels.go"
-	MOVD R2, 160(RSP); MOVD R1, 168(RSP); MOVD R4, 176(RSP); MOVD R9, 184(RSP); MOVD R7, 192(RSP); FMOVQ F7, 352(RSP); FMOVQ F6, 368(RSP)
-#line 24 "kernels.go"
-	FMOVQ F5, 384(RSP); MOVD R3, 200(RSP); FMOVQ F13, 400(RSP); FMOVQ F12, 416(RSP); FMOVQ F11, 432(RSP); FMOVQ F10, 448(RSP)
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l52:
 #line 24 "kernels.go"
 	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+	SUB R16, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 24 "kernels.go"
-	MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD 40(RSP), R23; MOVD 48(RSP), R22; MOVD 56(RSP), R24; MOVD 64(RSP), R11; MOVD 72(RSP), R19
+	MOVD task+0(FP), R16
 #line 24 "kernels.go"
-	MOVD 80(RSP), R10; MOVD 88(RSP), R15; MOVD 96(RSP), R14; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R5; MOVD 128(RSP), R20
+	ADD R16, R19; ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l28
+l53:
 #line 24 "kernels.go"
-	MOVD 136(RSP), R21; MOVD 144(RSP), R6; MOVD 152(RSP), R8; FMOVQ 208(RSP), F22; FMOVQ 224(RSP), F18; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F20
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 24 "kernels.go"
-	FMOVQ 272(RSP), F21; FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F15; FMOVQ 320(RSP), F16; FMOVQ 336(RSP), F17; MOVD 160(RSP), R2; MOVD 168(RSP), R1
+	ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
+pause:
 #line 24 "kernels.go"
-	MOVD 176(RSP), R4; MOVD 184(RSP), R9; MOVD 192(RSP), R7; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F6; FMOVQ 384(RSP), F5; MOVD 200(RSP), R3
+	ADD $512, RSP, R26; MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD R22, 64(RSP); MOVD R23, 72(RSP); MOVD R12, 80(RSP); MOVD R21, 88(RSP)
 #line 24 "kernels.go"
-	FMOVQ 400(RSP), F13; FMOVQ 416(RSP), F12; FMOVQ 432(RSP), F11; FMOVQ 448(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R10, 112(RSP); MOVD R6, 120(RSP); FMOVQ F14, 224(RSP); FMOVQ F9, 240(RSP); FMOVQ F10, 256(RSP)
 #line 24 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	FMOVQ F11, 272(RSP); FMOVQ F12, 288(RSP); FMOVQ F5, 304(RSP); FMOVQ F6, 320(RSP); FMOVQ F7, 336(RSP); FMOVQ F8, 352(RSP); MOVD R1, 128(RSP)
+#line 24 "kernels.go"
+	MOVD R2, 136(RSP); FMOVQ F13, 368(RSP); MOVD R5, 144(RSP); MOVD R4, 152(RSP); MOVD R15, 160(RSP); MOVD R14, 168(RSP); MOVD R13, 176(RSP)
+#line 24 "kernels.go"
+	MOVD R11, 184(RSP); MOVD R19, 192(RSP); MOVD R20, 200(RSP); FMOVQ F22, 384(RSP); FMOVQ F18, 400(RSP); FMOVQ F19, 416(RSP); FMOVQ F20, 432(RSP)
+#line 24 "kernels.go"
+	FMOVQ F21, 448(RSP); FMOVQ F15, 464(RSP); FMOVQ F16, 480(RSP); FMOVQ F17, 496(RSP); MOVD R9, 208(RSP); MOVD R3, 216(RSP)
+#line 24 "kernels.go"
+	MOVD task+0(FP), R16
+#line 24 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $512, RSP, R26
+#line 24 "kernels.go"
+	MOVD $volley_farnessKernel_NEONData<>(SB), R25; MOVD 64(RSP), R22; MOVD 72(RSP), R23; MOVD 80(RSP), R12; MOVD 88(RSP), R21; MOVD 96(RSP), R8
+#line 24 "kernels.go"
+	MOVD 104(RSP), R7; MOVD 112(RSP), R10; MOVD 120(RSP), R6; FMOVQ 224(RSP), F14; FMOVQ 240(RSP), F9; FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F11
+#line 24 "kernels.go"
+	FMOVQ 288(RSP), F12; FMOVQ 304(RSP), F5; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F7; FMOVQ 352(RSP), F8; MOVD 128(RSP), R1; MOVD 136(RSP), R2
+#line 24 "kernels.go"
+	FMOVQ 368(RSP), F13; MOVD 144(RSP), R5; MOVD 152(RSP), R4; MOVD 160(RSP), R15; MOVD 168(RSP), R14; MOVD 176(RSP), R13; MOVD 184(RSP), R11
+#line 24 "kernels.go"
+	MOVD 192(RSP), R19; MOVD 200(RSP), R20; FMOVQ 384(RSP), F22; FMOVQ 400(RSP), F18; FMOVQ 416(RSP), F19; FMOVQ 432(RSP), F20
+#line 24 "kernels.go"
+	FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F16; FMOVQ 496(RSP), F17; MOVD 208(RSP), R9; MOVD 216(RSP), R3
+#line 24 "kernels.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 24 "kernels.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 24 "kernels.go"
 	MOVD $1, R16
@@ -1248,12 +1350,12 @@ l4:
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R5; CMP R0, R1; CSEL LT, R0, R8, R9
-l6:
+l7:
 #line 31 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 31 "kernels.go"
-	MOVD R2, R1; SUB $15, R9, R5; CMP R5, R3; BGE l29; MOVD $1048576, R7
+	MOVD R2, R1; SUB $15, R9, R5; CMP R5, R3; BGE l28; MOVD $1048576, R7
 #line 31 "kernels.go"
 	MOVD task+0(FP), R0
 #line 31 "kernels.go"
@@ -1266,14 +1368,14 @@ l8:
 	WORD $0x4f00e40c /* movi v12.16b, #0 */; WORD $0x4f07e7f2 /* movi v18.16b, #255 */
 #line 34 "kernels.go"
 	FMOVQ 0(R25), F13
-l31:
+l30:
 #line 32 "kernels.go"
 	ADD R3<<2, R4, R2; FMOVQ 0(R2), F11; FMOVQ 16(R2), F10; FMOVQ 32(R2), F9; FMOVQ 48(R2), F8
 #line 33 "kernels.go"
 	VMOV V12.B16, V14.B16; VMOV V12.B16, V15.B16; VMOV V12.B16, V16.B16; VMOV V12.B16, V17.B16; VMOV V18.B16, V7.B16; VMOV V18.B16, V6.B16
 #line 33 "kernels.go"
 	VMOV V18.B16, V5.B16; VMOV V18.B16, V4.B16
-l33:
+l32:
 #line 33 "kernels.go"
 	WORD $0x6eab8d80 /* cmeq v0.4s, v12.4s, v11.4s */; WORD $0x6eaa8d81 /* cmeq v1.4s, v12.4s, v10.4s */
 #line 33 "kernels.go"
@@ -1291,31 +1393,31 @@ l33:
 #line 33 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l32
+	CBZ R0, l31
 #line 34 "kernels.go"
 	WORD $0x4ead9d6b /* mul v11.4s, v11.4s, v13.4s */; WORD $0x4ead9d4a /* mul v10.4s, v10.4s, v13.4s */
 #line 34 "kernels.go"
 	WORD $0x4ead9d29 /* mul v9.4s, v9.4s, v13.4s */; WORD $0x4ead9d08 /* mul v8.4s, v8.4s, v13.4s */
 #line 33 "kernels.go"
-	SUB $86, R1, R1; TBZ $63, R1, l33; JMP l34
-l32:
+	SUB $86, R1, R1; TBZ $63, R1, l32; JMP l33
+l31:
 #line 36 "kernels.go"
 	FMOVQ F14, 0(R2); FMOVQ F15, 16(R2); FMOVQ F16, 32(R2); FMOVQ F17, 48(R2)
 #line 31 "kernels.go"
-	CMP R6, R7; BGE l35; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
-l35:
+	CMP R6, R7; BGE l34; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l34:
 #line 31 "kernels.go"
-	ADD $16, R3, R3; CMP R5, R3; BGE l30; SUB $136, R1, R1; TBZ $63, R1, l31; JMP l36
-l30:
+	ADD $16, R3, R3; CMP R5, R3; BGE l29; SUB $136, R1, R1; TBZ $63, R1, l30; JMP l35
 l29:
+l28:
 #line 31 "kernels.go"
-	MOVD R1, R2; CMP R9, R3; BLT l37
-l38:
+	MOVD R1, R2; CMP R9, R3; BLT l36
+l37:
 #line 31 "kernels.go"
-	MOVD R8, R5; CMP R8, R3; BLT l6
-l5:
+	MOVD R8, R5; CMP R8, R3; BLT l7
+l6:
 #line 31 "kernels.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $548, R2, R2; TBZ $63, R2, l4; JMP l51
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $548, R2, R2; TBZ $63, R2, l4; JMP l50
 l3:
 #line 31 "kernels.go"
 	MOVD $0, R0
@@ -1332,26 +1434,26 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 31 "kernels.go"
 	RET
-l7:
+l8:
 #line 31 "kernels.go"
-	MOVD R3, R4; MOVD R2, R1; MOVD R5, R7; MOVD R10, R19; CMP R7, R4; BGE l12; MOVD $4, R12; FMOVQ 16(R25), F7
+	MOVD R2, R1; MOVD R3, R4; MOVD R5, R7; MOVD R10, R19; CMP R7, R4; BGE l11; MOVD $4, R12; FMOVQ 16(R25), F7
 #line 32 "kernels.go"
 	MOVD args+8(FP), R0
 #line 32 "kernels.go"
 	MOVD 8(R0), R15; MOVD $3, R2; CMP $3, R15; CSEL LO, R2, R15, R2; SUB $3, R2, R11; MOVD 0(R0), R6; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 34 "kernels.go"
 	FMOVQ 0(R25), F5
-l14:
+l13:
 #line 31 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
 #line 32 "kernels.go"
-	CMP R4, R11; BLS l16
-l17:
+	CMP R4, R11; BLS l15
+l16:
 #line 32 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 32 "kernels.go"
-	CBNZ R3, l20; ADD R4<<2, R6, R0; FMOVQ 0(R0), F2; JMP l21
-l20:
+	CBNZ R3, l19; ADD R4<<2, R6, R0; FMOVQ 0(R0), F2; JMP l20
+l19:
 #line 32 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 32 "kernels.go"
@@ -1360,24 +1462,24 @@ l20:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 32 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l21:
+l20:
 #line 33 "kernels.go"
 	VMOV V4.B16, V3.B16; VMOV V6.B16, V1.B16
-l23:
+l22:
 #line 33 "kernels.go"
 	WORD $0x6ea28c80 /* cmeq v0.4s, v4.4s, v2.4s */; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
 #line 33 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l22
+	CBZ R0, l21
 #line 34 "kernels.go"
 	WORD $0x4ea59c42 /* mul v2.4s, v2.4s, v5.4s */
 #line 33 "kernels.go"
-	SUB $26, R1, R1; TBZ $63, R1, l23; JMP l24
-l22:
+	SUB $26, R1, R1; TBZ $63, R1, l22; JMP l23
+l21:
 #line 36 "kernels.go"
-	CBNZ R3, l25; ADD R4<<2, R6, R0; FMOVQ F3, 0(R0); JMP l26
-l25:
+	CBNZ R3, l24; ADD R4<<2, R6, R0; FMOVQ F3, 0(R0); JMP l25
+l24:
 #line 36 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 36 "kernels.go"
@@ -1386,25 +1488,25 @@ l25:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 36 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l26:
+l25:
 #line 31 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l13; SUB $149, R1, R1; TBZ $63, R1, l14; JMP l27
-l13:
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $149, R1, R1; TBZ $63, R1, l13; JMP l26
 l12:
+l11:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R5, R3; CMP R8, R5; BEQ l5; JMP l8
-l16:
+	MOVD R1, R2; MOVD R5, R3; CMP R8, R5; BEQ l6; JMP l9
+l15:
 #line 32 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 32 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 32 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 32 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 32 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l24:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l23:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -1413,8 +1515,8 @@ resume0:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l23
-l27:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+l26:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
@@ -1423,8 +1525,8 @@ resume1:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l14
-l34:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+l33:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -1435,8 +1537,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25
 #line 33 "kernels.go"
-	MOVD $131072, R1; JMP l33
-l36:
+	MOVD $131072, R1; JMP l32
+l35:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
@@ -1445,24 +1547,24 @@ resume3:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l31
-l37:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l30
+l36:
 #line 31 "kernels.go"
-	MOVD R2, R1; MOVD R9, R6; CMP R6, R3; BGE l40; MOVD $4, R7; FMOVQ 16(R25), F7
+	MOVD R2, R1; MOVD R9, R6; CMP R6, R3; BGE l39; MOVD $4, R7; FMOVQ 16(R25), F7
 #line 32 "kernels.go"
 	MOVD args+8(FP), R0
 #line 32 "kernels.go"
 	MOVD 0(R0), R5; WORD $0x4f00e404 /* movi v4.16b, #0 */
 #line 34 "kernels.go"
 	FMOVQ 0(R25), F5
-l42:
+l41:
 #line 31 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73406 /* cmgt v6.4s, v0.4s, v7.4s */
 #line 32 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 32 "kernels.go"
-	CBNZ R4, l43; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l44
-l43:
+	CBNZ R4, l42; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l43
+l42:
 #line 32 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 32 "kernels.go"
@@ -1471,24 +1573,24 @@ l43:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 32 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l44:
+l43:
 #line 33 "kernels.go"
 	VMOV V4.B16, V3.B16; VMOV V6.B16, V1.B16
-l46:
+l45:
 #line 33 "kernels.go"
 	WORD $0x6ea28c80 /* cmeq v0.4s, v4.4s, v2.4s */; WORD $0x6ea11c43 /* bit v3.16b, v2.16b, v1.16b */
 #line 33 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "kernels.go"
-	CBZ R0, l45
+	CBZ R0, l44
 #line 34 "kernels.go"
 	WORD $0x4ea59c42 /* mul v2.4s, v2.4s, v5.4s */
 #line 33 "kernels.go"
-	SUB $26, R1, R1; TBZ $63, R1, l46; JMP l47
-l45:
+	SUB $26, R1, R1; TBZ $63, R1, l45; JMP l46
+l44:
 #line 36 "kernels.go"
-	CBNZ R4, l48; ADD R3<<2, R5, R0; FMOVQ F3, 0(R0); JMP l49
-l48:
+	CBNZ R4, l47; ADD R3<<2, R5, R0; FMOVQ F3, 0(R0); JMP l48
+l47:
 #line 36 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 36 "kernels.go"
@@ -1497,14 +1599,14 @@ l48:
 	WORD $0x4e183cc2 /* umov x2, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 36 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R2; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l49:
+l48:
 #line 31 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l41; SUB $133, R1, R1; TBZ $63, R1, l42; JMP l50
-l41:
+	ADD $4, R3, R3; CMP R6, R3; BGE l40; SUB $133, R1, R1; TBZ $63, R1, l41; JMP l49
 l40:
+l39:
 #line 31 "kernels.go"
-	MOVD R1, R2; MOVD R9, R3; JMP l38
-l47:
+	MOVD R1, R2; MOVD R9, R3; JMP l37
+l46:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -1513,8 +1615,8 @@ resume4:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l46
-l50:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l45
+l49:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
@@ -1523,8 +1625,8 @@ resume5:
 #line 31 "kernels.go"
 	MOVD args+8(FP), R16
 #line 31 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l42
-l51:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_tripleKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l41
+l50:
 #line 31 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

@@ -101,17 +101,17 @@ var volley_bloomKernel = launch.Kernel[volley_bloomKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bloomKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 81521, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 60321, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_bloomKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 40421, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 37076, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bloomKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 71301, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 68370, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -311,12 +311,12 @@ var volley_decimalsKernel = launch.Kernel[volley_decimalsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_decimalsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 86393, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 84410, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_decimalsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30700, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 30482, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -488,12 +488,12 @@ var volley_mortonKernel = launch.Kernel[volley_mortonKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mortonKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3051},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2251},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mortonKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1073},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 792},
 		},
 		{
 			ISA:    launch.NEON,
@@ -675,7 +675,7 @@ var volley_binomialKernel = launch.Kernel[volley_binomialKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_binomialKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 173298, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 163791, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -886,22 +886,22 @@ var volley_curvesKernel = launch.Kernel[volley_curvesKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_curvesKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1838},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1804},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_curvesKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 626},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 608},
 		},
 		{
 			ISA:    launch.AVX512VNNI,
 			Run:    volley_curvesKernel_AVX512VNNI,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 236},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 218},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_curvesKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1654},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1641},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1068,17 +1068,17 @@ var volley_turnKernel = launch.Kernel[volley_turnKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_turnKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1188},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 923},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_turnKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 931},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 916},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_turnKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 972},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 790},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1234,17 +1234,17 @@ var volley_denseKernel = launch.Kernel[volley_denseKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_denseKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 12501, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 13454, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_denseKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 7559, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 9640, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_denseKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 17938, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 19317, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1655,12 +1655,12 @@ var volley_grayScottKernel = launch.Kernel[volley_grayScottKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_grayScottKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1173},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1176},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_grayScottKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 585},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 587},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1794,7 +1794,7 @@ v19=v4+(fma_f32(0.08f,fma_f32((-4.0f),v18,((v14+v15)+v16)+v17),v18));G(f32,3)[v1
 			Buffers:  4,
 			Scalars:  3,
 			Fast:     true,
-			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 add:2,3 add:10,5 rem:11,2 mul:2,12 sub:1,13 max:9,14 add:3,8 rem:16,2 mul:2,17 sub:1,18 max:15,19 max:0,20 eq:2,1 sub:8,22 const:1073741824 const:536870912 add:2,25 ltu:24,26 sub:8,27 and:23,28 add:3,25 ltu:24,30 sub:8,31 and:29,32 add:12,25 ltu:24,34 sub:8,35 and:33,36 add:17,25 ltu:24,38 sub:8,39 and:37,40 end:0 add:2,5 const:576460752303423488 min:43,44 sub:1,4 len:0 len:1 min:47,48 len:2 add:50,8 min:49,51 len:3 add:53,8 min:52,54 add:46,55 add:56,5 min:45,57 add:14,49 min:58,59 add:19,49 min:60,61 min:42,62 select:41,63,21 const:46 results:21,64,65",
+			Interior: "first:0 const:0 scalar:0 item:1 mul:2,3 const:-1 add:4,5 sub:1,6 const:1 max:7,8 max:0,9 eq:2,1 sub:8,11 const:1073741824 const:536870912 add:2,14 ltu:13,15 sub:8,16 and:12,17 add:3,14 ltu:13,19 sub:8,20 and:18,21 const:2 min:2,23 add:3,24 add:25,5 lt:26,1 sub:8,27 and:22,28 add:2,5 lt:30,1 sub:8,31 and:29,32 end:0 mul:2,2 sub:2,35 len:0 add:36,37 add:38,8 min:2,39 len:1 add:36,41 add:42,8 min:40,43 add:44,5 const:288230376151711744 min:45,46 sub:1,4 min:37,41 len:2 add:50,8 min:49,51 len:3 add:53,8 min:52,54 add:48,55 add:56,5 min:47,57 min:34,58 select:33,59,10 const:46 results:10,60,61",
 			Cost:     77,
 		},
 	},
@@ -1874,12 +1874,12 @@ var volley_depositKernel = launch.Kernel[volley_depositKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_depositKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9972},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9934},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_depositKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6915},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6896},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2061,17 +2061,17 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_absmaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 177818, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 98394, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_absmaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 81439, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 46188, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_absmaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 218495, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 138521, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2133,7 +2133,7 @@ var volley_absmaxKernel = launch.Kernel[volley_absmaxKernel_args, launch.None]{
 			{Name: "absmax", File: "search.go", Length: 502, Hash: 0xc54da1b39727b9be},
 		},
 		Text: &launch.Text{
-			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v10,v11,v15;f32 v3,v5,v6,v7,v9,v12;f64 v13,v14;START(end)
+			Source: `ITEM(general){BEGIN u64 v1,v2,v4,v8,v10,v11,v15;f32 v3,v5,v6,v7,v9,v12,v13,v14;START(end)
 #line 13 "go_file_0"
 v1=x*a->scalar[0];v2=a->scalar[0]*(x+1);CHECK(v2<=a->cap[0],0,v2,a->cap[0],end)CHECK(v1<=v2,1,v1,v2,end)
 #line 15
@@ -2144,12 +2144,12 @@ v8=v4+1;POLL(9,end)v3=v7;v4=v8;}
 #line 18
 v9=v5/127.0f;
 v10=0;for(;;){if(!((i64)v10<(i64)a->scalar[0])){break;}v11=v1+v10;v12=G(f32,0)[v11];
-v13=(f64)(v12/v9);v14=roundtozero_f64(v13+(to_f64(((bits_f64(v13))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));CHECK(v11<a->len[1],2,v11,a->len[1],end)G(u8,1)[v11]=floattoint_u8_f64(v14);
+v13=v12/v9;v14=roundtozero_f32(v13+(to_f32(((bits_f32(v13))&(u32)0x80000000u)^1056964607)));CHECK(v11<a->len[1],2,v11,a->len[1],end)G(u8,1)[v11]=floattoint_u8_f32(v14);
 #line 19
-v15=v10+1;POLL(19,end)v10=v15;}
+v15=v10+1;POLL(18,end)v10=v15;}
 #line 22
 CHECK(x<a->len[2],3,x,a->len[2],end)G(f32,2)[x]=v9;END}
-ITEM(fast){BEGIN u64 v1,v3,v7,v9,v10,v14;f32 v2,v4,v5,v6,v8,v11;f64 v12,v13;
+ITEM(fast){BEGIN u64 v1,v3,v7,v9,v10,v14;f32 v2,v4,v5,v6,v8,v11,v12,v13;
 #line 13 "go_file_0"
 v1=x*a->scalar[0];
 #line 15
@@ -2160,7 +2160,7 @@ v7=v3+1;v2=v6;v3=v7;}
 #line 18
 v8=v4/127.0f;
 v9=0;for(;;){if(!((i64)v9<(i64)a->scalar[0])){break;}v10=v1+v9;v11=G(f32,0)[v10];
-v12=(f64)(v11/v8);v13=roundtozero_f64(v12+(to_f64(((bits_f64(v12))&(u64)0x8000000000000000u)^(u64)0x3fdfffffffffffffu)));G(u8,1)[v10]=floattoint_u8_f64(v13);
+v12=v11/v8;v13=roundtozero_f32(v12+(to_f32(((bits_f32(v12))&(u32)0x80000000u)^1056964607)));G(u8,1)[v10]=floattoint_u8_f32(v13);
 #line 19
 v14=v9+1;v9=v14;}
 #line 22
@@ -2169,10 +2169,9 @@ G(f32,2)[x]=v8;END}
 			Files:    []string{"github.com/volley-hpc/volley/bench/untuned/search.go"},
 			Buffers:  3,
 			Scalars:  1,
-			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:1 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:9 mul:55,56 add:47,57 const:17 mul:55,59 add:58,60 results:2,46,61",
-			Cost:     462,
+			Interior: "first:0 const:0 max:0,1 const:1 const:1073741824 scalar:0 const:536870912 add:5,6 ltu:4,7 sub:3,8 lt:5,1 sub:3,10 and:9,11 min:5,1 mul:5,2 add:13,14 lt:15,1 sub:3,16 and:12,17 end:0 len:2 min:20,6 min:19,21 const:-1 add:22,23 mul:5,24 add:13,25 lt:26,1 sub:3,27 and:18,28 sub:1,5 cap:0 add:30,31 len:1 add:30,33 min:32,34 mul:30,2 add:35,36 lt:37,1 sub:3,38 and:29,39 mul:30,24 add:35,41 lt:42,1 sub:3,43 and:40,44 select:45,22,2 const:6 const:9223372036854775807 add:5,3 add:1,1 sub:49,50 max:51,1 div:52,3 add:53,3 min:48,54 const:9 mul:55,56 add:47,57 const:16 mul:55,59 add:58,60 results:2,46,61",
+			Cost:     446,
 			Polls:    true,
 		},
 	},
@@ -2270,7 +2269,7 @@ var volley_haversineKernel = launch.Kernel[volley_haversineKernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_haversineKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5859},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5857},
 		},
 		{
 			ISA:    launch.NEON,

@@ -10,86 +10,81 @@ TEXT ·volley_bloomKernel_NEON(SB), 0, $232-24
 #line 9 "bytes.go"
 	MOVD task+0(FP), R0
 #line 9 "bytes.go"
-	MOVD 16(R0), R24; MOVD 24(R0), R0; MOVD R0, 64(RSP)
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 64(RSP)
 l4:
 #line 9 "bytes.go"
 	MOVD task+0(FP), R0
 #line 9 "bytes.go"
-	MOVD 0(R0), R14; MOVD 8(R0), R23
+	MOVD 0(R0), R13; MOVD 8(R0), R22
 #line 9 "bytes.go"
 	MOVD args+8(FP), R0
 #line 9 "bytes.go"
-	MOVD 48(R0), R1; MOVD 72(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R14; CSEL LT, R1, R14, R1; CMP R0, R23
+	MOVD 48(R0), R1; MOVD 72(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R13; CSEL LT, R1, R13, R1; CMP R0, R22
 #line 9 "bytes.go"
-	CSEL LT, R23, R0, R0; CMP R0, R1; CSEL LT, R1, R23, R19; CMP R0, R1; CSEL LT, R0, R23, R0; MOVD R0, 56(RSP)
-l6:
+	CSEL LT, R22, R0, R0; CMP R0, R1; CSEL LT, R1, R22, R19; CMP R0, R1; CSEL LT, R0, R22, R0; MOVD R0, 56(RSP)
+l7:
 #line 9 "bytes.go"
-	CMP R19, R14; BLT l7
-l8:
+	CMP R19, R13; BLT l8
+l9:
 #line 9 "bytes.go"
-	MOVD 56(RSP), R21; MOVD R24, 72(RSP); CMP R21, R14; BGE l28
+	MOVD 56(RSP), R20; MOVD R23, 72(RSP); CMP R20, R13; BGE l27
 #line 10 "bytes.go"
 	MOVD args+8(FP), R0
 #line 10 "bytes.go"
-	MOVD 40(R0), R22
+	MOVD 40(R0), R21
 #line 23 "bytes.go"
-	MOVD $-49064778989728563, R20
+	MOVD $-49064778989728563, R19
 #line 24 "bytes.go"
-	MOVD $-4265267296055464877, R19
+	MOVD $-4265267296055464877, R15
 #line 12 "bytes.go"
 	MOVD 0(R0), R1
 #line 11 "bytes.go"
-	MOVD $0, R7; MOVD 8(R0), R12
+	MOVD $0, R9; MOVD 8(R0), R11
 #line 12 "bytes.go"
-	SUB $1, R1, R11
+	SUB $1, R1, R10
 #line 13 "bytes.go"
-	MOVD 24(R0), R13; MOVD 16(R0), R10; MOVD $1, R9
-#line 14 "bytes.go"
-	MOVD 64(R0), R15
-l30:
+	MOVD 24(R0), R12; MOVD 16(R0), R8; MOVD $1, R7
+#line 18 "bytes.go"
+	MOVD 64(R0), R14
+l29:
 #line 10 "bytes.go"
-	MOVD (R22)(R14<<3), R0
+	MOVD (R21)(R13<<3), R0
 #line 23 "bytes.go"
-	LSR $33, R0, R1; EOR R1, R0, R0; MUL R20, R0, R0
-#line 24 "bytes.go"
 	LSR $33, R0, R1; EOR R1, R0, R0; MUL R19, R0, R0
+#line 24 "bytes.go"
+	LSR $33, R0, R1; EOR R1, R0, R0; MUL R15, R0, R0
 #line 25 "bytes.go"
 	LSR $33, R0, R1; EOR R1, R0, R5
 #line 26 "bytes.go"
 	LSR $32, R5, R6
 #line 11 "bytes.go"
-	MOVD R7, R3
-#line 14 "bytes.go"
-	ADD R14, R15, R8
-l33:
-#line 11 "bytes.go"
-	CMP R12, R3; BGE l32
-#line 12 "bytes.go"
-	MUL R3, R6, R0; ADD R0, R5, R0; AND R0, R11, R0
-#line 13 "bytes.go"
-	LSRW $6, R0, R1; MOVWU R1, R1; CMP R13, R1; BHS l35; MOVD (R10)(R1<<3), R2; AND $63, R0, R0; MOVWU R0, R0; LSL R0, R9, R1; CMP $63, R0
-#line 13 "bytes.go"
-	CSEL LS, R1, R7, R0; AND R0, R2, R0; CBNZ R0, l36
-#line 14 "bytes.go"
-	MOVB R7, 0(R8)
-#line 15 "bytes.go"
-	JMP l31
-l36:
-#line 11 "bytes.go"
-	ADD $1, R3, R3; SUB $35, R4, R4; TBZ $63, R4, l33; JMP l38
+	MOVD R9, R3
 l32:
-#line 18 "bytes.go"
-	MOVB R9, (R15)(R14)
+#line 11 "bytes.go"
+	CMP R11, R3; BGE l31
+#line 12 "bytes.go"
+	MUL R3, R6, R0; ADD R0, R5, R0; AND R0, R10, R0
+#line 13 "bytes.go"
+	LSRW $6, R0, R1; MOVWU R1, R1; CMP R12, R1; BHS l34; MOVD (R8)(R1<<3), R2; AND $63, R0, R0; MOVWU R0, R0; LSL R0, R7, R1; CMP $63, R0
+#line 13 "bytes.go"
+	CSEL LS, R1, R9, R0; AND R0, R2, R0; CBZ R0, l35
+#line 11 "bytes.go"
+	ADD $1, R3, R3; SUB $31, R4, R4; TBZ $63, R4, l32; JMP l36
 l31:
 #line 9 "bytes.go"
-	ADD $1, R14, R14; CMP R21, R14; BGE l29; SUB $67, R4, R4; TBZ $63, R4, l30; JMP l39
-l29:
+	MOVD R7, R0
+l30:
+#line 18 "bytes.go"
+	MOVB R0, (R14)(R13)
+#line 9 "bytes.go"
+	ADD $1, R13, R13; CMP R20, R13; BGE l28; SUB $65, R4, R4; TBZ $63, R4, l29; JMP l37
 l28:
+l27:
 #line 9 "bytes.go"
-	MOVD R23, R19; CMP R23, R14; BLT l6
-l5:
+	MOVD R22, R19; CMP R22, R13; BLT l7
+l6:
 #line 9 "bytes.go"
-	ADD $1, R24, R24; MOVD 64(RSP), R0; CMP R0, R24; BGE l3; SUB $246, R4, R4; TBZ $63, R4, l4; JMP l40
+	ADD $1, R23, R23; MOVD 64(RSP), R0; CMP R0, R23; BGE l3; SUB $244, R4, R4; TBZ $63, R4, l4; JMP l38
 l3:
 #line 9 "bytes.go"
 	MOVD $0, R0
@@ -101,20 +96,20 @@ l1:
 #line 9 "bytes.go"
 	MOVD task+0(FP), R3
 #line 9 "bytes.go"
-	MOVD R1, 136(R3); MOVD R13, 144(R3); MOVD R14, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R3); MOVD R12, 144(R3); MOVD R13, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3)
 #line 9 "bytes.go"
 	MOVD R2, ret+16(FP)
 #line 9 "bytes.go"
 	RET
-l7:
+l8:
 #line 9 "bytes.go"
-	MOVD R19, 40(RSP); MOVD R24, 72(RSP); MOVD 40(RSP), R0; CMP R0, R14; BGE l12
+	MOVD R19, 40(RSP); MOVD R23, 72(RSP); MOVD 40(RSP), R0; CMP R0, R13; BGE l11
 #line 10 "bytes.go"
 	MOVD args+8(FP), R1
 #line 10 "bytes.go"
 	MOVD 48(R1), R0; MOVD R0, 48(RSP); MOVD 40(R1), R0; MOVD R0, 32(RSP)
 #line 23 "bytes.go"
-	MOVD $-49064778989728563, R22
+	MOVD $-49064778989728563, R24
 #line 24 "bytes.go"
 	MOVD $-4265267296055464877, R21
 #line 12 "bytes.go"
@@ -122,18 +117,18 @@ l7:
 #line 14 "bytes.go"
 	MOVD 72(R1), R15
 #line 11 "bytes.go"
-	MOVD $0, R7; MOVD 8(R1), R12
+	MOVD $0, R7; MOVD 8(R1), R14
 #line 12 "bytes.go"
 	SUB $1, R0, R11
 #line 13 "bytes.go"
-	MOVD 24(R1), R13; MOVD 16(R1), R10; MOVD $1, R9
+	MOVD 24(R1), R12; MOVD 16(R1), R10; MOVD $1, R9
 #line 14 "bytes.go"
 	MOVD 64(R1), R20
-l14:
+l13:
 #line 10 "bytes.go"
-	MOVD 48(RSP), R0; CMP R0, R14; BHS l15; MOVD 32(RSP), R0; MOVD (R0)(R14<<3), R0
+	MOVD 48(RSP), R0; CMP R0, R13; BHS l14; MOVD 32(RSP), R0; MOVD (R0)(R13<<3), R0
 #line 23 "bytes.go"
-	LSR $33, R0, R1; EOR R1, R0, R0; MUL R22, R0, R0
+	LSR $33, R0, R1; EOR R1, R0, R0; MUL R24, R0, R0
 #line 24 "bytes.go"
 	LSR $33, R0, R1; EOR R1, R0, R0; MUL R21, R0, R0
 #line 25 "bytes.go"
@@ -143,43 +138,43 @@ l14:
 #line 11 "bytes.go"
 	MOVD R7, R3
 #line 14 "bytes.go"
-	ADD R14, R20, R8
-l18:
+	ADD R13, R20, R8
+l17:
 #line 11 "bytes.go"
-	CMP R12, R3; BGE l17
+	CMP R14, R3; BGE l16
 #line 12 "bytes.go"
 	MUL R3, R6, R0; ADD R0, R5, R0; AND R0, R11, R0
 #line 13 "bytes.go"
-	LSRW $6, R0, R1; MOVWU R1, R1; CMP R13, R1; BHS l20; MOVD (R10)(R1<<3), R2; AND $63, R0, R0; MOVWU R0, R0; LSL R0, R9, R1; CMP $63, R0
+	LSRW $6, R0, R1; MOVWU R1, R1; CMP R12, R1; BHS l19; MOVD (R10)(R1<<3), R2; AND $63, R0, R0; MOVWU R0, R0; LSL R0, R9, R1; CMP $63, R0
 #line 13 "bytes.go"
-	CSEL LS, R1, R7, R0; AND R0, R2, R0; CBNZ R0, l21
+	CSEL LS, R1, R7, R0; AND R0, R2, R0; CBNZ R0, l20
 #line 14 "bytes.go"
-	CMP R15, R14; BHS l23; MOVB R7, 0(R8)
+	CMP R15, R13; BHS l22; MOVB R7, 0(R8)
 #line 15 "bytes.go"
-	JMP l16
-l21:
-#line 11 "bytes.go"
-	ADD $1, R3, R3; SUB $37, R4, R4; TBZ $63, R4, l18; JMP l24
-l17:
-#line 18 "bytes.go"
-	CMP R15, R14; BHS l25; MOVB R9, (R20)(R14)
-l16:
-#line 9 "bytes.go"
-	ADD $1, R14, R14; MOVD 40(RSP), R0; CMP R0, R14; BGE l13; SUB $77, R4, R4; TBZ $63, R4, l14; JMP l26
-l13:
-l12:
-#line 9 "bytes.go"
-	MOVD R19, R14; CMP R23, R19; BEQ l5; JMP l8
-l15:
-#line 10 "bytes.go"
-	MOVD R14, R1; MOVD 48(RSP), R13; MOVD $2, R2; JMP l1
+	JMP l15
 l20:
+#line 11 "bytes.go"
+	ADD $1, R3, R3; SUB $37, R4, R4; TBZ $63, R4, l17; JMP l23
+l16:
+#line 18 "bytes.go"
+	CMP R15, R13; BHS l24; MOVB R9, (R20)(R13)
+l15:
+#line 9 "bytes.go"
+	ADD $1, R13, R13; MOVD 40(RSP), R0; CMP R0, R13; BGE l12; SUB $77, R4, R4; TBZ $63, R4, l13; JMP l25
+l12:
+l11:
+#line 9 "bytes.go"
+	MOVD R19, R13; CMP R22, R19; BEQ l6; JMP l9
+l14:
+#line 10 "bytes.go"
+	MOVD R13, R1; MOVD 48(RSP), R12; MOVD $2, R2; JMP l1
+l19:
 #line 13 "bytes.go"
 	MOVD $3, R2; JMP l1
-l23:
+l22:
 #line 14 "bytes.go"
-	MOVD R14, R1; MOVD R15, R13; MOVD $4, R2; JMP l1
-l24:
+	MOVD R13, R1; MOVD R15, R12; MOVD $4, R2; JMP l1
+l23:
 #line 11 "bytes.go"
 	MOVD args+8(FP), R16
 #line 11 "bytes.go"
@@ -192,11 +187,11 @@ resume0:
 #line 11 "bytes.go"
 	MOVD 16(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R20; MOVD 64(R16), R17; ADD R17, R8; MOVD 40(R16), R17
 #line 11 "bytes.go"
-	MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $224, RSP, R26; MOVD $131072, R4; JMP l18
-l25:
+	MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $224, RSP, R26; MOVD $131072, R4; JMP l17
+l24:
 #line 18 "bytes.go"
-	MOVD R14, R1; MOVD R15, R13; MOVD $5, R2; JMP l1
-l26:
+	MOVD R13, R1; MOVD R15, R12; MOVD $5, R2; JMP l1
+l25:
 #line 9 "bytes.go"
 	MOVD args+8(FP), R16
 #line 9 "bytes.go"
@@ -209,37 +204,38 @@ resume1:
 #line 9 "bytes.go"
 	MOVD 16(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R20; MOVD 40(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
 #line 9 "bytes.go"
-	ADD $224, RSP, R26; MOVD $131072, R4; JMP l14
-l35:
+	ADD $224, RSP, R26; MOVD $131072, R4; JMP l13
+l34:
 #line 13 "bytes.go"
 	MOVD $3, R2; JMP l1
-l38:
+l35:
+#line 13 "bytes.go"
+	MOVD R9, R0; JMP l30
+l36:
 #line 11 "bytes.go"
 	MOVD args+8(FP), R16
 #line 11 "bytes.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R8
-#line 11 "bytes.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 11 "bytes.go"
 	MOVD args+8(FP), R16
 #line 11 "bytes.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R8
+	MOVD 40(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R14; ADD $224, RSP, R26; MOVD $131072, R4
 #line 11 "bytes.go"
-	ADD $224, RSP, R26; MOVD $131072, R4; JMP l33
-l39:
+	JMP l32
+l37:
 #line 9 "bytes.go"
 	MOVD args+8(FP), R16
 #line 9 "bytes.go"
-	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R10; MOVD 64(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R8; MOVD 64(R16), R17; SUB R17, R14; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "bytes.go"
 	MOVD args+8(FP), R16
 #line 9 "bytes.go"
-	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R10; MOVD 64(R16), R17; ADD R17, R15; ADD $224, RSP, R26; MOVD $131072, R4
+	MOVD 40(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R8; MOVD 64(R16), R17; ADD R17, R14; ADD $224, RSP, R26; MOVD $131072, R4
 #line 9 "bytes.go"
-	JMP l30
-l40:
+	JMP l29
+l38:
 #line 9 "bytes.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -247,19 +243,19 @@ resume4:
 	ADD $224, RSP, R26; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 9 "bytes.go"
-	ADD $224, RSP, R26; MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R24, 96(RSP); MOVD R23, 104(RSP); MOVD R19, 112(RSP); MOVD R22, 120(RSP)
+	ADD $224, RSP, R26; MOVD R12, 80(RSP); MOVD R13, 88(RSP); MOVD R23, 96(RSP); MOVD R22, 104(RSP); MOVD R19, 112(RSP); MOVD R24, 120(RSP)
 #line 9 "bytes.go"
-	MOVD R21, 128(RSP); MOVD R5, 136(RSP); MOVD R6, 144(RSP); MOVD R15, 152(RSP); MOVD R7, 160(RSP); MOVD R3, 168(RSP); MOVD R12, 176(RSP)
+	MOVD R21, 128(RSP); MOVD R5, 136(RSP); MOVD R6, 144(RSP); MOVD R15, 152(RSP); MOVD R7, 160(RSP); MOVD R3, 168(RSP); MOVD R14, 176(RSP)
 #line 9 "bytes.go"
 	MOVD R11, 184(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); MOVD R20, 208(RSP); MOVD R8, 216(RSP)
 #line 9 "bytes.go"
 	MOVD task+0(FP), R16
 #line 9 "bytes.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 80(RSP), R13
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26; MOVD 80(RSP), R12
 #line 9 "bytes.go"
-	MOVD 88(RSP), R14; MOVD 96(RSP), R24; MOVD 104(RSP), R23; MOVD 112(RSP), R19; MOVD 120(RSP), R22; MOVD 128(RSP), R21; MOVD 136(RSP), R5
+	MOVD 88(RSP), R13; MOVD 96(RSP), R23; MOVD 104(RSP), R22; MOVD 112(RSP), R19; MOVD 120(RSP), R24; MOVD 128(RSP), R21; MOVD 136(RSP), R5
 #line 9 "bytes.go"
-	MOVD 144(RSP), R6; MOVD 152(RSP), R15; MOVD 160(RSP), R7; MOVD 168(RSP), R3; MOVD 176(RSP), R12; MOVD 184(RSP), R11; MOVD 192(RSP), R10
+	MOVD 144(RSP), R6; MOVD 152(RSP), R15; MOVD 160(RSP), R7; MOVD 168(RSP), R3; MOVD 176(RSP), R14; MOVD 184(RSP), R11; MOVD 192(RSP), R10
 #line 9 "bytes.go"
 	MOVD 200(RSP), R9; MOVD 208(RSP), R20; MOVD 216(RSP), R8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 9 "bytes.go"
@@ -301,16 +297,16 @@ l4:
 	SUB $1, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R8; MOVD 64(RSP), R0
 #line 32 "bytes.go"
 	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
-l6:
+l7:
 #line 32 "bytes.go"
-	CMP R8, R20; BLT l7
-l8:
+	CMP R8, R20; BLT l8
+l9:
 #line 32 "bytes.go"
-	MOVD 56(RSP), R1; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R1, R20; BGE l26; ADD $3, R20, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l25
+	MOVD 56(RSP), R1; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R1, R20; BGE l25; ADD $3, R20, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l24
 #line 35 "bytes.go"
 	MOVD args+8(FP), R1
 #line 35 "bytes.go"
-	MOVD 0(R1), R0; MOVW (R0)(R20<<2), R19; ADD R20<<2, R0, R0; MOVW 4(R0), R0; MOVD 40(R1), R23; CMP R23, R0; BHI l27; CMP R0, R19; BHI l28
+	MOVD 0(R1), R0; MOVW (R0)(R20<<2), R19; ADD R20<<2, R0, R0; MOVW 4(R0), R0; MOVD 40(R1), R23; CMP R23, R0; BHI l26; CMP R0, R19; BHI l27
 #line 35 "bytes.go"
 	SUB R19, R0, R14; MOVD R20, 48(RSP); WORD $0x4f00e406 /* movi v6.16b, #0 */; FMOVQ 0(R25), F5; MOVD $0, R5; MOVD R5, R6; ADD $1, R20, R0
 #line 35 "bytes.go"
@@ -320,13 +316,13 @@ l8:
 #line 35 "bytes.go"
 	MOVD 0(R2), R1; MOVD 40(RSP), R0; MOVW (R1)(R0<<2), R13; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; MOVW 4(R0), R0; MOVD 40(R2), R23; CMP R23, R0
 #line 35 "bytes.go"
-	BHI l29; CMP R0, R13; BHI l30; SUB R13, R0, R15; WORD $0x4f00e408 /* movi v8.16b, #0 */; FMOVQ 0(R25), F7; MOVD $0, R7; MOVD R7, R8
+	BHI l28; CMP R0, R13; BHI l29; SUB R13, R0, R15; WORD $0x4f00e408 /* movi v8.16b, #0 */; FMOVQ 0(R25), F7; MOVD $0, R7; MOVD R7, R8
 #line 35 "bytes.go"
 	ADD $2, R20, R24
 #line 35 "bytes.go"
 	MOVD args+8(FP), R1
 #line 35 "bytes.go"
-	MOVD 0(R1), R0; MOVW (R0)(R24<<2), R11; ADD R24<<2, R0, R0; MOVW 4(R0), R0; MOVD 40(R1), R23; CMP R23, R0; BHI l31; CMP R0, R11; BHI l32
+	MOVD 0(R1), R0; MOVW (R0)(R24<<2), R11; ADD R24<<2, R0, R0; MOVW 4(R0), R0; MOVD 40(R1), R23; CMP R23, R0; BHI l30; CMP R0, R11; BHI l31
 #line 35 "bytes.go"
 	SUB R11, R0, R12; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 0(R25), F2; MOVD $0, R4; MOVD R4, R3; MOVD R9, R20
 #line 35 "bytes.go"
@@ -341,9 +337,9 @@ l8:
 	MOVD 48(R1), R0; MOVD R0, 32(RSP)
 #line 35 "bytes.go"
 	MOVD 0(R1), R22; MOVD 40(R1), R23; WORD $0x4f00e40b /* movi v11.16b, #0 */; FMOVQ 0(R25), F10; MOVD $0, R21
-l34:
+l33:
 #line 35 "bytes.go"
-	CMP R14, R5; BGE l36; ADD R19, R5, R0; MOVBU (R9)(R0), R0
+	CMP R14, R5; BGE l35; ADD R19, R5, R0; MOVBU (R9)(R0), R0
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
@@ -357,7 +353,7 @@ l34:
 #line 37 "bytes.go"
 	CMPW $45, R0; FCSELD EQ, F6, F1, F6; CMPW $45, R0; FCSELD EQ, F9, F0, F5; CMPW $45, R0; CSEL EQ, R6, R1, R6
 #line 35 "bytes.go"
-	ADD $1, R5, R5; CMP R15, R7; BGE l40; ADD R13, R7, R0; MOVBU (R9)(R0), R0
+	ADD $1, R5, R5; CMP R15, R7; BGE l39; ADD R13, R7, R0; MOVBU (R9)(R0), R0
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
@@ -371,7 +367,7 @@ l34:
 #line 37 "bytes.go"
 	CMPW $45, R0; FCSELD EQ, F8, F1, F8; CMPW $45, R0; FCSELD EQ, F9, F0, F7; CMPW $45, R0; CSEL EQ, R8, R1, R8
 #line 35 "bytes.go"
-	ADD $1, R7, R7; CMP R12, R4; BGE l44; ADD R11, R4, R0; MOVBU (R9)(R0), R0
+	ADD $1, R7, R7; CMP R12, R4; BGE l43; ADD R11, R4, R0; MOVBU (R9)(R0), R0
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
@@ -386,13 +382,13 @@ l34:
 	CMPW $45, R0; FCSELD EQ, F3, F1, F3; CMPW $45, R0; FCSELD EQ, F9, F0, F2; CMPW $45, R0; CSEL EQ, R3, R1, R3
 #line 35 "bytes.go"
 	ADD $1, R4, R4
-l35:
+l34:
 #line 35 "bytes.go"
-	SUB $337, R10, R10; TBZ $63, R10, l34; JMP l48
-l33:
-l50:
+	SUB $337, R10, R10; TBZ $63, R10, l33; JMP l47
+l32:
+l49:
 #line 35 "bytes.go"
-	CMP R14, R5; BGE l49; ADD R19, R5, R0; MOVBU (R9)(R0), R0
+	CMP R14, R5; BGE l48; ADD R19, R5, R0; MOVBU (R9)(R0), R0
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
@@ -406,13 +402,13 @@ l50:
 #line 37 "bytes.go"
 	CMPW $45, R0; FCSELD EQ, F6, F1, F6; CMPW $45, R0; FCSELD EQ, F9, F0, F5; CMPW $45, R0; CSEL EQ, R6, R1, R6
 #line 35 "bytes.go"
-	ADD $1, R5, R5; SUB $49, R10, R10; TBZ $63, R10, l50; JMP l51
-l49:
+	ADD $1, R5, R5; SUB $49, R10, R10; TBZ $63, R10, l49; JMP l50
+l48:
 #line 48 "bytes.go"
 	FDIVD F5, F6, F0; MOVD 32(RSP), R0; MOVD 48(RSP), R1; FMOVD F0, (R0)(R1<<3)
-l53:
+l52:
 #line 35 "bytes.go"
-	CMP R15, R7; BGE l52; ADD R13, R7, R0; MOVBU (R9)(R0), R0
+	CMP R15, R7; BGE l51; ADD R13, R7, R0; MOVBU (R9)(R0), R0
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R2
 #line 42 "bytes.go"
@@ -428,19 +424,19 @@ l53:
 #line 35 "bytes.go"
 	ADD $1, R7, R7
 #line 32 "bytes.go"
-	SUB $49, R10, R10; TBZ $63, R10, l53; JMP l54
-l52:
+	SUB $49, R10, R10; TBZ $63, R10, l52; JMP l53
+l51:
 #line 48 "bytes.go"
 	FDIVD F7, F8, F0; MOVD 32(RSP), R0; MOVD 40(RSP), R1; FMOVD F0, (R0)(R1<<3)
-l26:
 l25:
+l24:
 #line 32 "bytes.go"
-	MOVD 64(RSP), R8; MOVD 64(RSP), R0; CMP R0, R20; BLT l6
-l5:
+	MOVD 64(RSP), R8; MOVD 64(RSP), R0; CMP R0, R20; BLT l7
+l6:
 #line 32 "bytes.go"
 	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $834, R10, R10
 #line 32 "bytes.go"
-	TBZ $63, R10, l4; JMP l55
+	TBZ $63, R10, l4; JMP l54
 l3:
 #line 32 "bytes.go"
 	MOVD $0, R0
@@ -457,9 +453,9 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 32 "bytes.go"
 	RET
-l7:
+l8:
 #line 32 "bytes.go"
-	MOVD R10, R5; MOVD R8, R15; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R15, R20; BGE l12
+	MOVD R10, R5; MOVD R8, R15; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R15, R20; BGE l11
 #line 35 "bytes.go"
 	MOVD args+8(FP), R0
 #line 35 "bytes.go"
@@ -470,14 +466,14 @@ l7:
 	FMOVQ 32(R25), F5
 #line 48 "bytes.go"
 	MOVD 56(R0), R12; MOVD 48(R0), R11
-l14:
+l13:
 #line 35 "bytes.go"
-	CMP R23, R20; BHS l15; MOVW (R10)(R20<<2), R1; ADD $1, R20, R19; CMP R23, R19; BHS l16; ADD R20<<2, R10, R0; MOVW 4(R0), R0; CMP R14, R0
+	CMP R23, R20; BHS l14; MOVW (R10)(R20<<2), R1; ADD $1, R20, R19; CMP R23, R19; BHS l15; ADD R20<<2, R10, R0; MOVW 4(R0), R0; CMP R14, R0
 #line 35 "bytes.go"
-	BHI l17; CMP R0, R1; BHI l18; SUB R1, R0, R7; VMOV V7.B16, V3.B16; VMOV V6.B16, V2.B16; MOVD R9, R3; MOVD R9, R2; ADD R1, R13, R6
-l20:
+	BHI l16; CMP R0, R1; BHI l17; SUB R1, R0, R7; VMOV V7.B16, V3.B16; VMOV V6.B16, V2.B16; MOVD R9, R3; MOVD R9, R2; ADD R1, R13, R6
+l19:
 #line 35 "bytes.go"
-	CMP R7, R2; BGE l19; MOVBU (R6)(R2), R0
+	CMP R7, R2; BGE l18; MOVBU (R6)(R2), R0
 #line 39 "bytes.go"
 	CMPW $46, R0; CSET EQ, R4
 #line 42 "bytes.go"
@@ -491,29 +487,29 @@ l20:
 #line 37 "bytes.go"
 	CMPW $45, R0; FCSELD EQ, F3, F1, F3; CMPW $45, R0; FCSELD EQ, F5, F0, F2; CMPW $45, R0; CSEL EQ, R3, R1, R3
 #line 35 "bytes.go"
-	ADD $1, R2, R2; SUB $45, R5, R5; TBZ $63, R5, l20; JMP l22
-l19:
+	ADD $1, R2, R2; SUB $45, R5, R5; TBZ $63, R5, l19; JMP l21
+l18:
 #line 48 "bytes.go"
-	FDIVD F2, F3, F0; CMP R12, R20; BHS l23; FMOVD F0, (R11)(R20<<3)
+	FDIVD F2, F3, F0; CMP R12, R20; BHS l22; FMOVD F0, (R11)(R20<<3)
 #line 32 "bytes.go"
-	MOVD R19, R20; CMP R15, R20; BGE l13; SUB $117, R5, R5; TBZ $63, R5, l14; JMP l24
-l13:
+	MOVD R19, R20; CMP R15, R20; BGE l12; SUB $117, R5, R5; TBZ $63, R5, l13; JMP l23
 l12:
+l11:
 #line 32 "bytes.go"
-	MOVD R5, R10; MOVD R8, R20; MOVD 64(RSP), R0; CMP R0, R8; BEQ l5; JMP l8
-l15:
+	MOVD R5, R10; MOVD R8, R20; MOVD 64(RSP), R0; CMP R0, R8; BEQ l6; JMP l9
+l14:
 #line 35 "bytes.go"
 	MOVD R20, R19; MOVD $2, R1; JMP l1
-l16:
+l15:
 #line 35 "bytes.go"
 	MOVD $3, R1; JMP l1
-l17:
+l16:
 #line 35 "bytes.go"
 	MOVD R0, R19; MOVD R14, R23; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 35 "bytes.go"
 	MOVD R1, R19; MOVD R0, R23; MOVD $5, R1; JMP l1
-l22:
+l21:
 #line 35 "bytes.go"
 	MOVD args+8(FP), R16
 #line 35 "bytes.go"
@@ -526,11 +522,11 @@ resume0:
 #line 35 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R11
 #line 35 "bytes.go"
-	ADD $416, RSP, R26; MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
-l23:
+	ADD $416, RSP, R26; MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l19
+l22:
 #line 48 "bytes.go"
 	MOVD R20, R19; MOVD R12, R23; MOVD $6, R1; JMP l1
-l24:
+l23:
 #line 32 "bytes.go"
 	MOVD args+8(FP), R16
 #line 32 "bytes.go"
@@ -541,77 +537,77 @@ resume1:
 #line 32 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R13; MOVD 48(R16), R17; ADD R17, R11; ADD $416, RSP, R26
 #line 32 "bytes.go"
-	MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l27:
+	MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l26:
 #line 35 "bytes.go"
 	MOVD R0, R19; MOVD $4, R1; JMP l1
-l28:
+l27:
 #line 35 "bytes.go"
 	MOVD R0, R23; MOVD $5, R1; JMP l1
-l29:
+l28:
 #line 35 "bytes.go"
 	MOVD R0, R19; MOVD 40(RSP), R20; MOVD $4, R1; JMP l1
-l30:
+l29:
 #line 35 "bytes.go"
 	MOVD R13, R19; MOVD R0, R23; MOVD 40(RSP), R20; MOVD $5, R1; JMP l1
-l31:
+l30:
 #line 35 "bytes.go"
 	MOVD R0, R19; MOVD R24, R20; MOVD $4, R1; JMP l1
-l32:
+l31:
 #line 35 "bytes.go"
 	MOVD R11, R19; MOVD R0, R23; MOVD R24, R20; MOVD $5, R1; JMP l1
-l36:
+l35:
 #line 48 "bytes.go"
 	FDIVD F5, F6, F0; MOVD 32(RSP), R0; MOVD 48(RSP), R1; FMOVD F0, (R0)(R1<<3)
 #line 32 "bytes.go"
-	MOVD 56(RSP), R0; CMP R20, R0; BLE l37
+	MOVD 56(RSP), R0; CMP R20, R0; BLE l36
 #line 35 "bytes.go"
-	MOVW (R22)(R20<<2), R19; ADD R20<<2, R22, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l38; CMP R0, R19; BHI l39; SUB R19, R0, R14; MOVD R20, 48(RSP)
+	MOVW (R22)(R20<<2), R19; ADD R20<<2, R22, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l37; CMP R0, R19; BHI l38; SUB R19, R0, R14; MOVD R20, 48(RSP)
 #line 35 "bytes.go"
-	VMOV V11.B16, V6.B16; VMOV V10.B16, V5.B16; MOVD R21, R6; MOVD R21, R5; ADD $1, R20, R20; JMP l35
-l38:
-#line 35 "bytes.go"
-	MOVD R0, R19; MOVD $4, R1; JMP l1
-l39:
-#line 35 "bytes.go"
-	MOVD R0, R23; MOVD $5, R1; JMP l1
+	VMOV V11.B16, V6.B16; VMOV V10.B16, V5.B16; MOVD R21, R6; MOVD R21, R5; ADD $1, R20, R20; JMP l34
 l37:
 #line 35 "bytes.go"
-	MOVD R24, 48(RSP); VMOV V3.B16, V6.B16; VMOV V2.B16, V5.B16; MOVD R3, R6; MOVD R4, R5; MOVD R12, R14; MOVD R11, R19; JMP l33
-l40:
+	MOVD R0, R19; MOVD $4, R1; JMP l1
+l38:
+#line 35 "bytes.go"
+	MOVD R0, R23; MOVD $5, R1; JMP l1
+l36:
+#line 35 "bytes.go"
+	MOVD R24, 48(RSP); VMOV V3.B16, V6.B16; VMOV V2.B16, V5.B16; MOVD R3, R6; MOVD R4, R5; MOVD R12, R14; MOVD R11, R19; JMP l32
+l39:
 #line 48 "bytes.go"
 	FDIVD F7, F8, F0; MOVD 32(RSP), R0; MOVD 40(RSP), R1; FMOVD F0, (R0)(R1<<3)
 #line 32 "bytes.go"
-	MOVD 56(RSP), R0; CMP R20, R0; BLE l41
+	MOVD 56(RSP), R0; CMP R20, R0; BLE l40
 #line 35 "bytes.go"
-	MOVW (R22)(R20<<2), R13; ADD R20<<2, R22, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l42; CMP R0, R13; BHI l43; SUB R13, R0, R15; MOVD R20, 40(RSP)
+	MOVW (R22)(R20<<2), R13; ADD R20<<2, R22, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l41; CMP R0, R13; BHI l42; SUB R13, R0, R15; MOVD R20, 40(RSP)
 #line 35 "bytes.go"
-	VMOV V11.B16, V8.B16; VMOV V10.B16, V7.B16; MOVD R21, R8; MOVD R21, R7; ADD $1, R20, R20; JMP l35
-l42:
-#line 35 "bytes.go"
-	MOVD R0, R19; MOVD $4, R1; JMP l1
-l43:
-#line 35 "bytes.go"
-	MOVD R13, R19; MOVD R0, R23; MOVD $5, R1; JMP l1
+	VMOV V11.B16, V8.B16; VMOV V10.B16, V7.B16; MOVD R21, R8; MOVD R21, R7; ADD $1, R20, R20; JMP l34
 l41:
 #line 35 "bytes.go"
-	MOVD R24, 40(RSP); VMOV V3.B16, V8.B16; VMOV V2.B16, V7.B16; MOVD R3, R8; MOVD R4, R7; MOVD R12, R15; MOVD R11, R13; JMP l33
-l44:
+	MOVD R0, R19; MOVD $4, R1; JMP l1
+l42:
+#line 35 "bytes.go"
+	MOVD R13, R19; MOVD R0, R23; MOVD $5, R1; JMP l1
+l40:
+#line 35 "bytes.go"
+	MOVD R24, 40(RSP); VMOV V3.B16, V8.B16; VMOV V2.B16, V7.B16; MOVD R3, R8; MOVD R4, R7; MOVD R12, R15; MOVD R11, R13; JMP l32
+l43:
 #line 48 "bytes.go"
 	FDIVD F2, F3, F0; MOVD 32(RSP), R0; FMOVD F0, (R0)(R24<<3)
 #line 32 "bytes.go"
-	MOVD 56(RSP), R0; CMP R20, R0; BLE l33
+	MOVD 56(RSP), R0; CMP R20, R0; BLE l32
 #line 35 "bytes.go"
-	MOVW (R22)(R20<<2), R11; ADD R20<<2, R22, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l46; CMP R0, R11; BHI l47; SUB R11, R0, R12; MOVD R20, R24
+	MOVW (R22)(R20<<2), R11; ADD R20<<2, R22, R0; MOVW 4(R0), R0; CMP R23, R0; BHI l45; CMP R0, R11; BHI l46; SUB R11, R0, R12; MOVD R20, R24
 #line 35 "bytes.go"
-	VMOV V11.B16, V3.B16; VMOV V10.B16, V2.B16; MOVD R21, R3; MOVD R21, R4; ADD $1, R20, R20; JMP l35
-l46:
+	VMOV V11.B16, V3.B16; VMOV V10.B16, V2.B16; MOVD R21, R3; MOVD R21, R4; ADD $1, R20, R20; JMP l34
+l45:
 #line 35 "bytes.go"
 	MOVD R0, R19; MOVD $4, R1; JMP l1
-l47:
+l46:
 #line 35 "bytes.go"
 	MOVD R11, R19; MOVD R0, R23; MOVD $5, R1; JMP l1
-l48:
+l47:
 #line 35 "bytes.go"
 	MOVD args+8(FP), R16
 #line 35 "bytes.go"
@@ -624,8 +620,8 @@ resume2:
 #line 35 "bytes.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R22; MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
 #line 35 "bytes.go"
-	ADD $416, RSP, R26; MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l34
-l51:
+	ADD $416, RSP, R26; MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l33
+l50:
 #line 35 "bytes.go"
 	MOVD args+8(FP), R16
 #line 35 "bytes.go"
@@ -638,8 +634,8 @@ resume3:
 #line 35 "bytes.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $416, RSP, R26
 #line 35 "bytes.go"
-	MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l50
-l54:
+	MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l49
+l53:
 #line 32 "bytes.go"
 	MOVD args+8(FP), R16
 #line 32 "bytes.go"
@@ -652,8 +648,8 @@ resume4:
 #line 32 "bytes.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $416, RSP, R26
 #line 32 "bytes.go"
-	MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l53
-l55:
+	MOVD $volley_decimalsKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l52
+l54:
 #line 32 "bytes.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -749,12 +745,12 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R10
 #line 56 "bytes.go"
 	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R6; CMP R0, R1; CSEL LT, R0, R10, R13
-l6:
+l7:
 #line 56 "bytes.go"
-	CMP R6, R2; BLT l7
-l8:
+	CMP R6, R2; BLT l8
+l9:
 #line 56 "bytes.go"
-	SUB $7, R13, R0; MOVD R0, R5; CMP R5, R2; BGE l29; MOVD $262144, R9
+	SUB $7, R13, R0; MOVD R0, R5; CMP R5, R2; BGE l28; MOVD $262144, R9
 #line 56 "bytes.go"
 	MOVD task+0(FP), R0
 #line 56 "bytes.go"
@@ -777,7 +773,7 @@ l8:
 	FMOVQ 224(R25), F11
 #line 58 "bytes.go"
 	MOVD 24(R0), R4
-l31:
+l30:
 #line 57 "bytes.go"
 	MUL R6, R2, R0; ADD R0<<2, R7, R1; FMOVQ 0(R1), F4; FMOVQ 16(R1), F5; FMOVQ 32(R1), F6; WORD $0x4e1c0087 /* tbl v7.16b, {v4.16b}, v28.16b */
 #line 57 "bytes.go"
@@ -903,22 +899,22 @@ l31:
 #line 58 "bytes.go"
 	WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */; ADD R2<<2, R4, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 56 "bytes.go"
-	CMP R8, R9; BGE l32; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R8, R9; BGE l31; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 56 "bytes.go"
 	PRFM (R17), PLDL2KEEP
-l32:
+l31:
 #line 56 "bytes.go"
-	ADD $8, R2, R2; CMP R5, R2; BGE l30; SUB $279, R3, R3; TBZ $63, R3, l31; JMP l33
-l30:
+	ADD $8, R2, R2; CMP R5, R2; BGE l29; SUB $279, R3, R3; TBZ $63, R3, l30; JMP l32
 l29:
+l28:
 #line 56 "bytes.go"
-	CMP R13, R2; BLT l34
-l35:
+	CMP R13, R2; BLT l33
+l34:
 #line 56 "bytes.go"
-	MOVD R10, R6; CMP R10, R2; BLT l6
-l5:
+	MOVD R10, R6; CMP R10, R2; BLT l7
+l6:
 #line 56 "bytes.go"
-	ADD $1, R14, R14; CMP R21, R14; BGE l3; SUB $902, R3, R3; TBZ $63, R3, l4; JMP l43
+	ADD $1, R14, R14; CMP R21, R14; BGE l3; SUB $902, R3, R3; TBZ $63, R3, l4; JMP l42
 l3:
 #line 56 "bytes.go"
 	MOVD $0, R0
@@ -935,9 +931,9 @@ l1:
 	MOVD R12, ret+16(FP)
 #line 56 "bytes.go"
 	RET
-l7:
+l8:
 #line 56 "bytes.go"
-	MOVD R2, R5; MOVD R3, R7; MOVD R6, R8; MOVD R14, 32(RSP); CMP R8, R5; BGE l12; MOVD $4, R20; FMOVQ 240(R25), F14
+	MOVD R3, R7; MOVD R2, R5; MOVD R6, R8; MOVD R14, 32(RSP); CMP R8, R5; BGE l11; MOVD $4, R20; FMOVQ 240(R25), F14
 #line 57 "bytes.go"
 	MOVD args+8(FP), R1
 #line 57 "bytes.go"
@@ -954,12 +950,12 @@ l7:
 	FMOVQ 224(R25), F7
 #line 58 "bytes.go"
 	MOVD 32(R1), R23; CMP $3, R23; CSEL LO, R12, R23, R0; SUB $3, R0, R11; MOVD 24(R1), R9
-l14:
+l13:
 #line 56 "bytes.go"
 	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3406 /* cmgt v6.4s, v0.4s, v14.4s */
 #line 57 "bytes.go"
-	CMP R5, R19; BLS l16
-l17:
+	CMP R5, R19; BLS l15
+l16:
 #line 57 "bytes.go"
 	MUL R12, R5, R0; ADD R0<<2, R15, R0; WORD $0x0f20a4c0 /* sxtl v0.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 57 "bytes.go"
@@ -1043,13 +1039,13 @@ l17:
 #line 58 "bytes.go"
 	WORD $0x4f2254a1 /* shl v1.4s, v5.4s, #2 */; WORD $0x4f215460 /* shl v0.4s, v3.4s, #1 */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 58 "bytes.go"
-	WORD $0x4ea01c41 /* orr v1.16b, v2.16b, v0.16b */; CMP R5, R11; BLS l21
-l22:
+	WORD $0x4ea01c41 /* orr v1.16b, v2.16b, v0.16b */; CMP R5, R11; BLS l20
+l21:
 #line 58 "bytes.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 58 "bytes.go"
-	CBNZ R0, l25; ADD R5<<2, R9, R0; FMOVQ F1, 0(R0); JMP l26
-l25:
+	CBNZ R0, l24; ADD R5<<2, R9, R0; FMOVQ F1, 0(R0); JMP l25
+l24:
 #line 58 "bytes.go"
 	ADD R5<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 58 "bytes.go"
@@ -1058,36 +1054,36 @@ l25:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 58 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l26:
+l25:
 #line 56 "bytes.go"
-	ADD $4, R5, R5; CMP R8, R5; BGE l13; SUB $256, R7, R7; TBZ $63, R7, l14; JMP l27
-l13:
+	ADD $4, R5, R5; CMP R8, R5; BGE l12; SUB $256, R7, R7; TBZ $63, R7, l13; JMP l26
 l12:
+l11:
 #line 56 "bytes.go"
-	MOVD R7, R3; MOVD R6, R2; CMP R10, R6; BEQ l5; JMP l8
-l16:
+	MOVD R7, R3; MOVD R6, R2; CMP R10, R6; BEQ l6; JMP l9
+l15:
 #line 57 "bytes.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 57 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 57 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R24, R0; BLO l18; MOVD R0, R1; MOVD $2, R12; JMP l1
 l18:
 #line 57 "bytes.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R24, R0; BLO l19; MOVD R0, R1; MOVD $2, R12; JMP l1
-l19:
-#line 57 "bytes.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l20:
 #line 58 "bytes.go"
 	FMOVQ 256(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 58 "bytes.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 58 "bytes.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R23, R0; BLO l23; MOVD R0, R1; MOVD R23, R24; JMP l1
 l23:
 #line 58 "bytes.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R23, R0; BLO l24; MOVD R0, R1; MOVD R23, R24; JMP l1
-l24:
-#line 58 "bytes.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l27:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l26:
 #line 56 "bytes.go"
 	MOVD args+8(FP), R16
 #line 56 "bytes.go"
@@ -1098,8 +1094,8 @@ resume0:
 #line 56 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R9; ADD $512, RSP, R26; MOVD $volley_mortonKernel_NEONData<>(SB), R25
 #line 56 "bytes.go"
-	MOVD $131072, R7; JMP l14
-l33:
+	MOVD $131072, R7; JMP l13
+l32:
 #line 56 "bytes.go"
 	MOVD args+8(FP), R16
 #line 56 "bytes.go"
@@ -1110,10 +1106,10 @@ resume1:
 #line 56 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R4; ADD $512, RSP, R26; MOVD $volley_mortonKernel_NEONData<>(SB), R25
 #line 56 "bytes.go"
-	MOVD $131072, R3; JMP l31
-l34:
+	MOVD $131072, R3; JMP l30
+l33:
 #line 56 "bytes.go"
-	MOVD R2, R5; MOVD R3, R6; MOVD R13, R7; CMP R7, R5; BGE l37; MOVD $4, R12; FMOVQ 240(R25), F14
+	MOVD R3, R6; MOVD R2, R5; MOVD R13, R7; CMP R7, R5; BGE l36; MOVD $4, R12; FMOVQ 240(R25), F14
 #line 57 "bytes.go"
 	MOVD args+8(FP), R0
 #line 57 "bytes.go"
@@ -1130,7 +1126,7 @@ l34:
 	FMOVQ 224(R25), F7
 #line 58 "bytes.go"
 	MOVD 24(R0), R8
-l39:
+l38:
 #line 56 "bytes.go"
 	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3404 /* cmgt v4.4s, v0.4s, v14.4s */
 #line 57 "bytes.go"
@@ -1218,8 +1214,8 @@ l39:
 #line 58 "bytes.go"
 	WORD $0x4ea01c41 /* orr v1.16b, v2.16b, v0.16b */; WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 58 "bytes.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40; ADD R5<<2, R8, R0; FMOVQ F1, 0(R0); JMP l41
-l40:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R5<<2, R8, R0; FMOVQ F1, 0(R0); JMP l40
+l39:
 #line 58 "bytes.go"
 	ADD R5<<2, R8, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 58 "bytes.go"
@@ -1228,14 +1224,14 @@ l40:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 58 "bytes.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l41:
+l40:
 #line 56 "bytes.go"
-	ADD $4, R5, R5; CMP R7, R5; BGE l38; SUB $232, R6, R6; TBZ $63, R6, l39; JMP l42
-l38:
+	ADD $4, R5, R5; CMP R7, R5; BGE l37; SUB $232, R6, R6; TBZ $63, R6, l38; JMP l41
 l37:
+l36:
 #line 56 "bytes.go"
-	MOVD R6, R3; MOVD R13, R2; JMP l35
-l42:
+	MOVD R6, R3; MOVD R13, R2; JMP l34
+l41:
 #line 56 "bytes.go"
 	MOVD args+8(FP), R16
 #line 56 "bytes.go"
@@ -1246,8 +1242,8 @@ resume2:
 #line 56 "bytes.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; ADD $512, RSP, R26; MOVD $volley_mortonKernel_NEONData<>(SB), R25
 #line 56 "bytes.go"
-	MOVD $131072, R6; JMP l39
-l43:
+	MOVD $131072, R6; JMP l38
+l42:
 #line 56 "bytes.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1413,12 +1409,12 @@ l4:
 	MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R13
 #line 15 "finance.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R10; CMP R0, R1; CSEL LT, R0, R13, R22
-l6:
+l7:
 #line 15 "finance.go"
-	CMP R10, R2; BLT l7
-l8:
+	CMP R10, R2; BLT l8
+l9:
 #line 15 "finance.go"
-	MOVD R2, R6; SUB $7, R22, R0; MOVD R0, R7; CMP R7, R6; BGE l59; MOVD $104857, R12
+	MOVD R2, R6; SUB $7, R22, R0; MOVD R0, R7; CMP R7, R6; BGE l58; MOVD $104857, R12
 #line 15 "finance.go"
 	MOVD task+0(FP), R0
 #line 15 "finance.go"
@@ -1443,7 +1439,7 @@ l8:
 	MOVD $100, R9
 #line 33 "finance.go"
 	MOVD 32(R0), R8
-l61:
+l60:
 #line 17 "finance.go"
 	LSL $2, R6, R0; ADD R0<<3, R10, R5; FMOVQ 0(R5), F20; FMOVQ 16(R5), F10; FMOVQ 32(R5), F19; FMOVQ 48(R5), F8
 #line 17 "finance.go"
@@ -1575,8 +1571,8 @@ l61:
 #line 19 "finance.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 19 "finance.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l65
-l64:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l64
+l63:
 #line 19 "finance.go"
 	FMOVQ 2368(RSP), F0; WORD $0x6e60de51 /* fmul v17.2d, v18.2d, v0.2d */; FMOVQ 2368(RSP), F0; WORD $0x6e60de70 /* fmul v16.2d, v19.2d, v0.2d */
 #line 19 "finance.go"
@@ -1666,8 +1662,8 @@ l64:
 #line 19 "finance.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 19 "finance.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69
-l68:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68
+l67:
 #line 20 "finance.go"
 	FMOVQ 384(RSP), F0; FMOVQ 368(RSP), F1; WORD $0x6e61fc05 /* fdiv v5.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0; FMOVQ 352(RSP), F1
 #line 20 "finance.go"
@@ -1694,28 +1690,28 @@ l68:
 	WORD $0x6e61fd00 /* fdiv v0.2d, v8.2d, v1.2d */; FMOVQ F0, 256(RSP)
 #line 21 "finance.go"
 	MOVD R4, R1
-l71:
+l70:
 #line 21 "finance.go"
-	CMP $101, R1; BGE l70; LSL $3, R1, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 16(R17)
+	CMP $101, R1; BGE l69; LSL $3, R1, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 16(R17)
 #line 21 "finance.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 32(R17); WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17
 #line 21 "finance.go"
 	FMOVQ F0, 48(R17); WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 64(R17); ADD $1, R1, R1; SUB $21, R3, R3
 #line 21 "finance.go"
-	TBZ $63, R3, l71; JMP l73
-l70:
+	TBZ $63, R3, l70; JMP l72
+l69:
 #line 21 "finance.go"
 	MOVD R4, R1
-l75:
+l74:
 #line 21 "finance.go"
-	CMP $101, R1; BGE l74; LSL $3, R1, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 6480(R17)
+	CMP $101, R1; BGE l73; LSL $3, R1, R0; WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 6480(R17)
 #line 21 "finance.go"
 	WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 6496(R17); WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17
 #line 21 "finance.go"
 	FMOVQ F0, 6512(R17); WORD $0x4f00e400 /* movi v0.16b, #0 */; ADD R0<<3, R26, R17; FMOVQ F0, 6528(R17); ADD $1, R1, R1; SUB $21, R3, R3
 #line 21 "finance.go"
-	TBZ $63, R3, l75; JMP l77
-l74:
+	TBZ $63, R3, l74; JMP l76
+l73:
 #line 23 "finance.go"
 	FMOVQ 448(RSP), F0; WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; FMOVQ F0, 1520(RSP); FMOVQ 432(RSP), F0
 #line 23 "finance.go"
@@ -2086,9 +2082,9 @@ l74:
 	WORD $0x4e61e400 /* fcmeq v0.2d, v0.2d, v1.2d */; FMOVQ F0, 608(RSP)
 #line 22 "finance.go"
 	MOVD R4, R2
-l79:
+l78:
 #line 22 "finance.go"
-	CMP $101, R2; BGE l78
+	CMP $101, R2; BGE l77
 #line 23 "finance.go"
 	LSL $1, R2, R0; SUB $100, R0, R0; SCVTFD R0, F20; FMOVQ 640(R25), F0; FMAXD F0, F20, F1; FMOVQ 656(R25), F0; FMIND F0, F1, F0
 #line 23 "finance.go"
@@ -2342,8 +2338,8 @@ l79:
 #line 24 "finance.go"
 	ADD R0<<3, R26, R17; FMOVQ F2, 6496(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6512(R17); ADD R0<<3, R26, R17; FMOVQ F0, 6528(R17)
 #line 22 "finance.go"
-	ADD $1, R2, R2; SUB $570, R3, R3; TBZ $63, R3, l79; JMP l81
-l78:
+	ADD $1, R2, R2; SUB $570, R3, R3; TBZ $63, R3, l78; JMP l80
+l77:
 #line 29 "finance.go"
 	FMOVQ 384(RSP), F0; FMOVQ 304(RSP), F1; WORD $0x4ee1d410 /* fsub v16.2d, v0.2d, v1.2d */; FMOVQ 384(RSP), F0; FMOVQ 288(RSP), F1
 #line 29 "finance.go"
@@ -2352,14 +2348,14 @@ l78:
 	FMOVQ 384(RSP), F0; FMOVQ 256(RSP), F1; WORD $0x4ee1d40d /* fsub v13.2d, v0.2d, v1.2d */
 #line 26 "finance.go"
 	MOVD R9, R2
-l83:
+l82:
 #line 26 "finance.go"
-	CMP $0, R2; BLE l82
+	CMP $0, R2; BLE l81
 #line 27 "finance.go"
 	MOVD R4, R1
-l86:
+l85:
 #line 27 "finance.go"
-	CMP R2, R1; BGE l85
+	CMP R2, R1; BGE l84
 #line 28 "finance.go"
 	LSL $3, R1, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F1; ADD R0<<3, R26, R17; FMOVQ 32(R17), F2; ADD R0<<3, R26, R17; FMOVQ 48(R17), F3
 #line 28 "finance.go"
@@ -2405,32 +2401,32 @@ l86:
 #line 30 "finance.go"
 	ADD R0<<3, R26, R17; FMOVQ F2, 6496(R17); ADD R0<<3, R26, R17; FMOVQ F3, 6512(R17); ADD R0<<3, R26, R17; FMOVQ F0, 6528(R17)
 #line 27 "finance.go"
-	ADD $1, R1, R1; SUB $125, R3, R3; TBZ $63, R3, l86; JMP l88
-l85:
+	ADD $1, R1, R1; SUB $125, R3, R3; TBZ $63, R3, l85; JMP l87
+l84:
 #line 26 "finance.go"
-	SUB $1, R2, R2; SUB $139, R3, R3; TBZ $63, R3, l83; JMP l89
-l82:
+	SUB $1, R2, R2; SUB $139, R3, R3; TBZ $63, R3, l82; JMP l88
+l81:
 #line 33 "finance.go"
 	FMOVQ 6480(R26), F0; FMOVQ 6496(R26), F1; FMOVQ 6512(R26), F2; FMOVQ 6528(R26), F3; ADD R6<<3, R8, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 33 "finance.go"
 	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 15 "finance.go"
-	CMP R11, R12; BGE l90; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R5, R17
+	CMP R11, R12; BGE l89; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R5, R17
 #line 15 "finance.go"
-	PRFM (R17), PLDL2KEEP; ADD $4288, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l90:
+	PRFM (R17), PLDL2KEEP; ADD $2240, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l89:
 #line 15 "finance.go"
-	ADD $8, R6, R6; CMP R7, R6; BGE l60; SUB $3100, R3, R3; TBZ $63, R3, l61; JMP l91
-l60:
+	ADD $8, R6, R6; CMP R7, R6; BGE l59; SUB $3100, R3, R3; TBZ $63, R3, l60; JMP l90
 l59:
+l58:
 #line 15 "finance.go"
-	MOVD R6, R2; CMP R22, R2; BLT l92
-l93:
+	MOVD R6, R2; CMP R22, R2; BLT l91
+l92:
 #line 15 "finance.go"
-	MOVD R13, R10; CMP R13, R2; BLT l6
-l5:
+	MOVD R13, R10; CMP R13, R2; BLT l7
+l6:
 #line 15 "finance.go"
-	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; MOVD $6941, R0; SUB R0, R3, R3; TBZ $63, R3, l4; JMP l129
+	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; MOVD $6941, R0; SUB R0, R3, R3; TBZ $63, R3, l4; JMP l128
 l3:
 #line 15 "finance.go"
 	MOVD $0, R0
@@ -2447,9 +2443,9 @@ l1:
 	MOVD R24, ret+16(FP)
 #line 15 "finance.go"
 	RET
-l7:
+l8:
 #line 15 "finance.go"
-	MOVD R2, R5; MOVD R10, R11; MOVD R23, 64(RSP); CMP R11, R5; BGE l12; MOVD $4, R21
+	MOVD R2, R5; MOVD R10, R11; MOVD R23, 64(RSP); CMP R11, R5; BGE l11; MOVD $4, R21
 #line 17 "finance.go"
 	MOVD args+8(FP), R1
 #line 17 "finance.go"
@@ -2472,14 +2468,14 @@ l7:
 	MOVD $100, R15
 #line 33 "finance.go"
 	MOVD 40(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R14; MOVD 32(R1), R12
-l14:
+l13:
 #line 15 "finance.go"
 	SUB R5, R11, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 736(R25), F0
 #line 15 "finance.go"
 	WORD $0x4ee03431 /* cmgt v17.2d, v1.2d, v0.2d */; FMOVQ 752(R25), F0; WORD $0x4ee03430 /* cmgt v16.2d, v1.2d, v0.2d */
 #line 17 "finance.go"
-	CMP R5, R20; BLS l16
-l17:
+	CMP R5, R20; BLS l15
+l16:
 #line 17 "finance.go"
 	LSL $2, R5, R0; ADD R0<<3, R19, R0; WORD $0x4e083e29 /* umov x9, v17.d[0] */; TST $0x1, R9; CSEL NE, R0, R26, R17
 #line 17 "finance.go"
@@ -2565,8 +2561,8 @@ l17:
 #line 19 "finance.go"
 	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "finance.go"
-	CBNZ R0, l23
-l22:
+	CBNZ R0, l22
+l21:
 #line 19 "finance.go"
 	FMOVQ 3072(RSP), F0; WORD $0x6e60dd49 /* fmul v9.2d, v10.2d, v0.2d */; FMOVQ 3072(RSP), F0; WORD $0x6e60dd68 /* fmul v8.2d, v11.2d, v0.2d */
 #line 19 "finance.go"
@@ -2614,8 +2610,8 @@ l22:
 #line 19 "finance.go"
 	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "finance.go"
-	CBNZ R0, l27
-l26:
+	CBNZ R0, l26
+l25:
 #line 20 "finance.go"
 	WORD $0x6e75ff42 /* fdiv v2.2d, v26.2d, v21.2d */; WORD $0x6e74ff43 /* fdiv v3.2d, v26.2d, v20.2d */
 #line 20 "finance.go"
@@ -2628,24 +2624,24 @@ l26:
 	WORD $0x6e60fc53 /* fdiv v19.2d, v2.2d, v0.2d */; WORD $0x6e61fc72 /* fdiv v18.2d, v3.2d, v1.2d */
 #line 21 "finance.go"
 	MOVD R4, R1; WORD $0x6e205a00 /* mvn v0.16b, v16.16b */; FMOVQ F0, 2816(RSP)
-l29:
+l28:
 #line 21 "finance.go"
-	CMP $101, R1; BGE l28; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0; ADD R0<<3, R26, R17; FMOVQ 32(R17), F1
+	CMP $101, R1; BGE l27; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0; ADD R0<<3, R26, R17; FMOVQ 32(R17), F1
 #line 21 "finance.go"
 	WORD $0x4e711c00 /* bic v0.16b, v0.16b, v17.16b */; WORD $0x4e701c21 /* bic v1.16b, v1.16b, v16.16b */; ADD R0<<3, R26, R17; FMOVQ F0, 16(R17)
 #line 21 "finance.go"
-	ADD R0<<3, R26, R17; FMOVQ F1, 32(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l29; JMP l31
-l28:
+	ADD R0<<3, R26, R17; FMOVQ F1, 32(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l28; JMP l30
+l27:
 #line 21 "finance.go"
 	MOVD R4, R1
-l33:
+l32:
 #line 21 "finance.go"
-	CMP $101, R1; BGE l32; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 6480(R17), F0; ADD R0<<3, R26, R17; FMOVQ 6496(R17), F1
+	CMP $101, R1; BGE l31; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 6480(R17), F0; ADD R0<<3, R26, R17; FMOVQ 6496(R17), F1
 #line 21 "finance.go"
 	WORD $0x4e711c00 /* bic v0.16b, v0.16b, v17.16b */; WORD $0x4e701c21 /* bic v1.16b, v1.16b, v16.16b */; ADD R0<<3, R26, R17
 #line 21 "finance.go"
-	FMOVQ F0, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6496(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l33; JMP l35
-l32:
+	FMOVQ F0, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6496(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l32; JMP l34
+l31:
 #line 23 "finance.go"
 	WORD $0x4ee0fae0 /* fabs v0.2d, v23.2d */; FMOVQ F0, 2672(RSP); WORD $0x4ee0fac0 /* fabs v0.2d, v22.2d */; FMOVQ F0, 2688(RSP)
 #line 23 "finance.go"
@@ -2820,9 +2816,9 @@ l32:
 	FMOVQ F0, 1696(RSP)
 #line 22 "finance.go"
 	MOVD R4, R2
-l37:
+l36:
 #line 22 "finance.go"
-	CMP $101, R2; BGE l36
+	CMP $101, R2; BGE l35
 #line 23 "finance.go"
 	LSL $1, R2, R0; SUB $100, R0, R0; SCVTFD R0, F9; FMOVQ 640(R25), F0; FMAXD F0, F9, F1; FMOVQ 656(R25), F0; FMIND F0, F1, F0
 #line 23 "finance.go"
@@ -2946,7 +2942,7 @@ l37:
 #line 23 "finance.go"
 	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */; FMOVQ 2784(RSP), F0; WORD $0x6e63dc03 /* fmul v3.2d, v0.2d, v3.2d */; FMOVQ 2752(RSP), F0
 #line 23 "finance.go"
-	WORD $0x6e62dc02 /* fmul v2.2d, v0.2d, v2.2d */; CMP $101, R2; BHS l39; LSL $2, R2, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0
+	WORD $0x6e62dc02 /* fmul v2.2d, v0.2d, v2.2d */; CMP $101, R2; BHS l38; LSL $2, R2, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0
 #line 23 "finance.go"
 	ADD R0<<3, R26, R17; FMOVQ 32(R17), F1; WORD $0x6eb11c60 /* bit v0.16b, v3.16b, v17.16b */; WORD $0x6eb01c41 /* bit v1.16b, v2.16b, v16.16b */
 #line 23 "finance.go"
@@ -2962,20 +2958,20 @@ l37:
 #line 24 "finance.go"
 	WORD $0x6eb01c41 /* bit v1.16b, v2.16b, v16.16b */; ADD R0<<3, R26, R17; FMOVQ F0, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6496(R17)
 #line 22 "finance.go"
-	ADD $1, R2, R2; SUB $356, R3, R3; TBZ $63, R3, l37; JMP l40
-l36:
+	ADD $1, R2, R2; SUB $356, R3, R3; TBZ $63, R3, l36; JMP l39
+l35:
 #line 29 "finance.go"
 	WORD $0x4ef3d747 /* fsub v7.2d, v26.2d, v19.2d */; WORD $0x4ef2d746 /* fsub v6.2d, v26.2d, v18.2d */
 #line 26 "finance.go"
 	MOVD R15, R1
-l42:
+l41:
 #line 26 "finance.go"
-	CMP $0, R1; BLE l41
+	CMP $0, R1; BLE l40
 #line 27 "finance.go"
 	MOVD R4, R2
-l45:
+l44:
 #line 27 "finance.go"
-	CMP R1, R2; BGE l44
+	CMP R1, R2; BGE l43
 #line 28 "finance.go"
 	LSL $2, R2, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0; ADD R0<<3, R26, R17; FMOVQ 32(R17), F1
 #line 28 "finance.go"
@@ -2985,7 +2981,7 @@ l45:
 #line 28 "finance.go"
 	ADD R0<<3, R26, R17; FMOVQ F1, 32(R17)
 #line 29 "finance.go"
-	ADD $1, R2, R2; CMP $101, R2; BHS l47; ADD R0<<3, R26, R17; FMOVQ 6512(R17), F0; ADD R0<<3, R26, R17; FMOVQ 6528(R17), F1
+	ADD $1, R2, R2; CMP $101, R2; BHS l46; ADD R0<<3, R26, R17; FMOVQ 6512(R17), F0; ADD R0<<3, R26, R17; FMOVQ 6528(R17), F1
 #line 29 "finance.go"
 	WORD $0x6e60de64 /* fmul v4.2d, v19.2d, v0.2d */; WORD $0x6e61de45 /* fmul v5.2d, v18.2d, v1.2d */; ADD R0<<3, R26, R17; FMOVQ 6480(R17), F2
 #line 29 "finance.go"
@@ -3003,19 +2999,19 @@ l45:
 #line 30 "finance.go"
 	WORD $0x6eb01c23 /* bit v3.16b, v1.16b, v16.16b */; ADD R0<<3, R26, R17; FMOVQ F2, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F3, 6496(R17)
 #line 27 "finance.go"
-	SUB $85, R3, R3; TBZ $63, R3, l45; JMP l48
-l44:
+	SUB $85, R3, R3; TBZ $63, R3, l44; JMP l47
+l43:
 #line 26 "finance.go"
-	SUB $1, R1, R1; SUB $99, R3, R3; TBZ $63, R3, l42; JMP l49
-l41:
+	SUB $1, R1, R1; SUB $99, R3, R3; TBZ $63, R3, l41; JMP l48
+l40:
 #line 33 "finance.go"
-	FMOVQ 6480(R26), F1; FMOVQ 6496(R26), F2; CMP R5, R14; BLS l51
-l52:
+	FMOVQ 6480(R26), F1; FMOVQ 6496(R26), F2; CMP R5, R14; BLS l50
+l51:
 #line 33 "finance.go"
 	FMOVQ 2816(RSP), F0; WORD $0x4ef11c00 /* orn v0.16b, v0.16b, v17.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 33 "finance.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55; ADD R5<<3, R12, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l56
-l55:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; ADD R5<<3, R12, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l55
+l54:
 #line 33 "finance.go"
 	ADD R5<<3, R12, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R8
 #line 33 "finance.go"
@@ -3024,29 +3020,29 @@ l55:
 	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 33 "finance.go"
 	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l56:
+l55:
 #line 15 "finance.go"
-	ADD $4, R5, R5; CMP R11, R5; BGE l13; SUB $1869, R3, R3; TBZ $63, R3, l14; JMP l57
-l13:
+	ADD $4, R5, R5; CMP R11, R5; BGE l12; SUB $1869, R3, R3; TBZ $63, R3, l13; JMP l56
 l12:
+l11:
 #line 15 "finance.go"
-	MOVD R10, R2; CMP R13, R10; BEQ l5; JMP l8
-l16:
+	MOVD R10, R2; CMP R13, R10; BEQ l6; JMP l9
+l15:
 #line 17 "finance.go"
 	WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 17 "finance.go"
 	FMOVQ 768(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 17 "finance.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l18:
+l17:
 #line 17 "finance.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD $2, R24
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 56(RSP); MOVD $2, R24
 #line 17 "finance.go"
 	JMP l1
-l19:
+l18:
 #line 17 "finance.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 19 "finance.go"
 	FMOVQ 672(R25), F0; WORD $0x4e60f503 /* fmax v3.2d, v8.2d, v0.2d */; WORD $0x4e60f524 /* fmax v4.2d, v9.2d, v0.2d */; FMOVQ 688(R25), F0
 #line 19 "finance.go"
@@ -3100,8 +3096,8 @@ l23:
 #line 19 "finance.go"
 	WORD $0x6e63dca3 /* fmul v3.2d, v5.2d, v3.2d */; WORD $0x6ea11c17 /* bit v23.16b, v0.16b, v1.16b */
 #line 19 "finance.go"
-	WORD $0x6ea21c76 /* bit v22.16b, v3.16b, v2.16b */; JMP l22
-l27:
+	WORD $0x6ea21c76 /* bit v22.16b, v3.16b, v2.16b */; JMP l21
+l26:
 #line 19 "finance.go"
 	FMOVQ 672(R25), F0; WORD $0x4e60f523 /* fmax v3.2d, v9.2d, v0.2d */; WORD $0x4e60f504 /* fmax v4.2d, v8.2d, v0.2d */; FMOVQ 688(R25), F0
 #line 19 "finance.go"
@@ -3155,8 +3151,8 @@ l27:
 #line 19 "finance.go"
 	WORD $0x6e63dca3 /* fmul v3.2d, v5.2d, v3.2d */; WORD $0x6ea11c15 /* bit v21.16b, v0.16b, v1.16b */
 #line 19 "finance.go"
-	WORD $0x6ea21c74 /* bit v20.16b, v3.16b, v2.16b */; JMP l26
-l31:
+	WORD $0x6ea21c74 /* bit v20.16b, v3.16b, v2.16b */; JMP l25
+l30:
 #line 21 "finance.go"
 	MOVD args+8(FP), R16
 #line 21 "finance.go"
@@ -3167,8 +3163,8 @@ resume0:
 #line 21 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R12; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 21 "finance.go"
-	MOVD $131072, R3; JMP l29
-l35:
+	MOVD $131072, R3; JMP l28
+l34:
 #line 21 "finance.go"
 	MOVD args+8(FP), R16
 #line 21 "finance.go"
@@ -3179,15 +3175,15 @@ resume1:
 #line 21 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R12; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 21 "finance.go"
-	MOVD $131072, R3; JMP l33
-l39:
+	MOVD $131072, R3; JMP l32
+l38:
 #line 23 "finance.go"
 	WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 23 "finance.go"
 	FMOVQ 768(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 23 "finance.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R1; JMP l1
-l40:
+l39:
 #line 22 "finance.go"
 	MOVD args+8(FP), R16
 #line 22 "finance.go"
@@ -3198,8 +3194,8 @@ resume2:
 #line 22 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R12; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 22 "finance.go"
-	MOVD $131072, R3; JMP l37
-l47:
+	MOVD $131072, R3; JMP l36
+l46:
 #line 29 "finance.go"
 	WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 29 "finance.go"
@@ -3208,7 +3204,7 @@ l47:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R5, R1
 #line 29 "finance.go"
 	MOVD $7, R24; JMP l1
-l48:
+l47:
 #line 27 "finance.go"
 	MOVD args+8(FP), R16
 #line 27 "finance.go"
@@ -3219,8 +3215,8 @@ resume3:
 #line 27 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R12; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 27 "finance.go"
-	MOVD $131072, R3; JMP l45
-l49:
+	MOVD $131072, R3; JMP l44
+l48:
 #line 26 "finance.go"
 	MOVD args+8(FP), R16
 #line 26 "finance.go"
@@ -3231,23 +3227,23 @@ resume4:
 #line 26 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R12; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 26 "finance.go"
-	MOVD $131072, R3; JMP l42
-l51:
+	MOVD $131072, R3; JMP l41
+l50:
 #line 33 "finance.go"
 	WORD $0x4e901a20 /* uzp1 v0.4s, v17.4s, v16.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 33 "finance.go"
 	FMOVQ 768(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 33 "finance.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l53:
+l52:
 #line 33 "finance.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l54; MOVD R1, R2; MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD $11, R24
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R5, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l53; MOVD R1, R2; MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD $11, R24
 #line 33 "finance.go"
 	JMP l1
-l54:
+l53:
 #line 33 "finance.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l53; JMP l52
-l57:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l52; JMP l51
+l56:
 #line 15 "finance.go"
 	MOVD args+8(FP), R16
 #line 15 "finance.go"
@@ -3258,8 +3254,8 @@ resume5:
 #line 15 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R12; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 15 "finance.go"
-	MOVD $131072, R3; JMP l14
-l65:
+	MOVD $131072, R3; JMP l13
+l64:
 #line 19 "finance.go"
 	FMOVQ 672(R25), F0; WORD $0x4e60f5c1 /* fmax v1.2d, v14.2d, v0.2d */; WORD $0x4e60f5e6 /* fmax v6.2d, v15.2d, v0.2d */
 #line 19 "finance.go"
@@ -3371,8 +3367,8 @@ l65:
 #line 19 "finance.go"
 	FMOVQ F0, 432(RSP); FMOVQ 416(RSP), F0; WORD $0x6ea31cc0 /* bit v0.16b, v6.16b, v3.16b */; FMOVQ F0, 416(RSP); FMOVQ 400(RSP), F0
 #line 19 "finance.go"
-	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 400(RSP); JMP l64
-l69:
+	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 400(RSP); JMP l63
+l68:
 #line 19 "finance.go"
 	FMOVQ 672(R25), F0; WORD $0x4e60f621 /* fmax v1.2d, v17.2d, v0.2d */; WORD $0x4e60f606 /* fmax v6.2d, v16.2d, v0.2d */
 #line 19 "finance.go"
@@ -3484,8 +3480,8 @@ l69:
 #line 19 "finance.go"
 	FMOVQ F0, 352(RSP); FMOVQ 336(RSP), F0; WORD $0x6ea31cc0 /* bit v0.16b, v6.16b, v3.16b */; FMOVQ F0, 336(RSP); FMOVQ 320(RSP), F0
 #line 19 "finance.go"
-	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 320(RSP); JMP l68
-l73:
+	WORD $0x6ea41ce0 /* bit v0.16b, v7.16b, v4.16b */; FMOVQ F0, 320(RSP); JMP l67
+l72:
 #line 21 "finance.go"
 	MOVD args+8(FP), R16
 #line 21 "finance.go"
@@ -3496,8 +3492,8 @@ resume6:
 #line 21 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; ADD $3440, RSP, R26
 #line 21 "finance.go"
-	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l71
-l77:
+	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l70
+l76:
 #line 21 "finance.go"
 	MOVD args+8(FP), R16
 #line 21 "finance.go"
@@ -3508,8 +3504,8 @@ resume7:
 #line 21 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; ADD $3440, RSP, R26
 #line 21 "finance.go"
-	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l75
-l81:
+	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l74
+l80:
 #line 22 "finance.go"
 	MOVD args+8(FP), R16
 #line 22 "finance.go"
@@ -3520,8 +3516,8 @@ resume8:
 #line 22 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; ADD $3440, RSP, R26
 #line 22 "finance.go"
-	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l79
-l88:
+	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l78
+l87:
 #line 27 "finance.go"
 	MOVD args+8(FP), R16
 #line 27 "finance.go"
@@ -3532,8 +3528,8 @@ resume9:
 #line 27 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; ADD $3440, RSP, R26
 #line 27 "finance.go"
-	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l86
-l89:
+	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l85
+l88:
 #line 26 "finance.go"
 	MOVD args+8(FP), R16
 #line 26 "finance.go"
@@ -3544,8 +3540,8 @@ resume10:
 #line 26 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R8; ADD $3440, RSP, R26
 #line 26 "finance.go"
-	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l83
-l91:
+	MOVD $volley_binomialKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l82
+l90:
 #line 15 "finance.go"
 	MOVD args+8(FP), R16
 #line 15 "finance.go"
@@ -3556,10 +3552,10 @@ resume11:
 #line 15 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R8; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 15 "finance.go"
-	MOVD $131072, R3; JMP l61
-l92:
+	MOVD $131072, R3; JMP l60
+l91:
 #line 15 "finance.go"
-	MOVD R2, R5; MOVD R22, R10; CMP R10, R5; BGE l95; MOVD $4, R15
+	MOVD R2, R5; MOVD R22, R10; CMP R10, R5; BGE l94; MOVD $4, R15
 #line 17 "finance.go"
 	MOVD args+8(FP), R0
 #line 17 "finance.go"
@@ -3580,7 +3576,7 @@ l92:
 	MOVD $100, R12
 #line 33 "finance.go"
 	MOVD 32(R0), R11
-l97:
+l96:
 #line 15 "finance.go"
 	SUB R5, R10, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 736(R25), F0
 #line 15 "finance.go"
@@ -3670,8 +3666,8 @@ l97:
 #line 19 "finance.go"
 	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "finance.go"
-	CBNZ R0, l101
-l100:
+	CBNZ R0, l100
+l99:
 #line 19 "finance.go"
 	FMOVQ 2944(RSP), F0; WORD $0x6e60dd49 /* fmul v9.2d, v10.2d, v0.2d */; FMOVQ 2944(RSP), F0; WORD $0x6e60dd68 /* fmul v8.2d, v11.2d, v0.2d */
 #line 19 "finance.go"
@@ -3719,8 +3715,8 @@ l100:
 #line 19 "finance.go"
 	WORD $0x4ea21c20 /* orr v0.16b, v1.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 19 "finance.go"
-	CBNZ R0, l105
-l104:
+	CBNZ R0, l104
+l103:
 #line 20 "finance.go"
 	WORD $0x6e75ff42 /* fdiv v2.2d, v26.2d, v21.2d */; WORD $0x6e74ff43 /* fdiv v3.2d, v26.2d, v20.2d */
 #line 20 "finance.go"
@@ -3733,24 +3729,24 @@ l104:
 	WORD $0x6e60fc53 /* fdiv v19.2d, v2.2d, v0.2d */; WORD $0x6e61fc72 /* fdiv v18.2d, v3.2d, v1.2d */
 #line 21 "finance.go"
 	MOVD R4, R1; WORD $0x6e205a00 /* mvn v0.16b, v16.16b */; FMOVQ F0, 2800(RSP)
-l107:
+l106:
 #line 21 "finance.go"
-	CMP $101, R1; BGE l106; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0; ADD R0<<3, R26, R17; FMOVQ 32(R17), F1
+	CMP $101, R1; BGE l105; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0; ADD R0<<3, R26, R17; FMOVQ 32(R17), F1
 #line 21 "finance.go"
 	WORD $0x4e711c00 /* bic v0.16b, v0.16b, v17.16b */; WORD $0x4e701c21 /* bic v1.16b, v1.16b, v16.16b */; ADD R0<<3, R26, R17; FMOVQ F0, 16(R17)
 #line 21 "finance.go"
-	ADD R0<<3, R26, R17; FMOVQ F1, 32(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l107; JMP l109
-l106:
+	ADD R0<<3, R26, R17; FMOVQ F1, 32(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l106; JMP l108
+l105:
 #line 21 "finance.go"
 	MOVD R4, R1
-l111:
+l110:
 #line 21 "finance.go"
-	CMP $101, R1; BGE l110; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 6480(R17), F0; ADD R0<<3, R26, R17; FMOVQ 6496(R17), F1
+	CMP $101, R1; BGE l109; LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 6480(R17), F0; ADD R0<<3, R26, R17; FMOVQ 6496(R17), F1
 #line 21 "finance.go"
 	WORD $0x4e711c00 /* bic v0.16b, v0.16b, v17.16b */; WORD $0x4e701c21 /* bic v1.16b, v1.16b, v16.16b */; ADD R0<<3, R26, R17
 #line 21 "finance.go"
-	FMOVQ F0, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6496(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l111; JMP l113
-l110:
+	FMOVQ F0, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6496(R17); ADD $1, R1, R1; SUB $25, R3, R3; TBZ $63, R3, l110; JMP l112
+l109:
 #line 23 "finance.go"
 	WORD $0x4ee0fae0 /* fabs v0.2d, v23.2d */; FMOVQ F0, 2704(RSP); WORD $0x4ee0fac0 /* fabs v0.2d, v22.2d */; FMOVQ F0, 2720(RSP)
 #line 23 "finance.go"
@@ -3925,9 +3921,9 @@ l110:
 	FMOVQ F0, 1664(RSP)
 #line 22 "finance.go"
 	MOVD R4, R2
-l115:
+l114:
 #line 22 "finance.go"
-	CMP $101, R2; BGE l114
+	CMP $101, R2; BGE l113
 #line 23 "finance.go"
 	LSL $1, R2, R0; SUB $100, R0, R0; SCVTFD R0, F9; FMOVQ 640(R25), F0; FMAXD F0, F9, F1; FMOVQ 656(R25), F0; FMIND F0, F1, F0
 #line 23 "finance.go"
@@ -4067,20 +4063,20 @@ l115:
 #line 24 "finance.go"
 	WORD $0x6eb01c41 /* bit v1.16b, v2.16b, v16.16b */; ADD R0<<3, R26, R17; FMOVQ F0, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F1, 6496(R17)
 #line 22 "finance.go"
-	ADD $1, R2, R2; SUB $352, R3, R3; TBZ $63, R3, l115; JMP l117
-l114:
+	ADD $1, R2, R2; SUB $352, R3, R3; TBZ $63, R3, l114; JMP l116
+l113:
 #line 29 "finance.go"
 	WORD $0x4ef3d747 /* fsub v7.2d, v26.2d, v19.2d */; WORD $0x4ef2d746 /* fsub v6.2d, v26.2d, v18.2d */
 #line 26 "finance.go"
 	MOVD R12, R2
-l119:
+l118:
 #line 26 "finance.go"
-	CMP $0, R2; BLE l118
+	CMP $0, R2; BLE l117
 #line 27 "finance.go"
 	MOVD R4, R1
-l122:
+l121:
 #line 27 "finance.go"
-	CMP R2, R1; BGE l121
+	CMP R2, R1; BGE l120
 #line 28 "finance.go"
 	LSL $2, R1, R0; ADD R0<<3, R26, R17; FMOVQ 16(R17), F0; ADD R0<<3, R26, R17; FMOVQ 32(R17), F1
 #line 28 "finance.go"
@@ -4108,18 +4104,18 @@ l122:
 #line 30 "finance.go"
 	WORD $0x6eb01c23 /* bit v3.16b, v1.16b, v16.16b */; ADD R0<<3, R26, R17; FMOVQ F2, 6480(R17); ADD R0<<3, R26, R17; FMOVQ F3, 6496(R17)
 #line 27 "finance.go"
-	ADD $1, R1, R1; SUB $81, R3, R3; TBZ $63, R3, l122; JMP l124
-l121:
+	ADD $1, R1, R1; SUB $81, R3, R3; TBZ $63, R3, l121; JMP l123
+l120:
 #line 26 "finance.go"
-	SUB $1, R2, R2; SUB $95, R3, R3; TBZ $63, R3, l119; JMP l125
-l118:
+	SUB $1, R2, R2; SUB $95, R3, R3; TBZ $63, R3, l118; JMP l124
+l117:
 #line 33 "finance.go"
 	FMOVQ 6480(R26), F1; FMOVQ 6496(R26), F2; FMOVQ 2800(RSP), F0; WORD $0x4ef11c00 /* orn v0.16b, v0.16b, v17.16b */
 #line 33 "finance.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l126; ADD R5<<3, R11, R0; FMOVQ F1, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l125; ADD R5<<3, R11, R0; FMOVQ F1, 0(R0)
 #line 33 "finance.go"
-	FMOVQ F2, 16(R0); JMP l127
-l126:
+	FMOVQ F2, 16(R0); JMP l126
+l125:
 #line 33 "finance.go"
 	ADD R5<<3, R11, R0; TST $0x1, R9; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R8
 #line 33 "finance.go"
@@ -4128,14 +4124,14 @@ l126:
 	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
 #line 33 "finance.go"
 	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l127:
+l126:
 #line 15 "finance.go"
-	ADD $4, R5, R5; CMP R10, R5; BGE l96; SUB $1837, R3, R3; TBZ $63, R3, l97; JMP l128
-l96:
+	ADD $4, R5, R5; CMP R10, R5; BGE l95; SUB $1837, R3, R3; TBZ $63, R3, l96; JMP l127
 l95:
+l94:
 #line 15 "finance.go"
-	MOVD R22, R2; JMP l93
-l101:
+	MOVD R22, R2; JMP l92
+l100:
 #line 19 "finance.go"
 	FMOVQ 672(R25), F0; WORD $0x4e60f503 /* fmax v3.2d, v8.2d, v0.2d */; WORD $0x4e60f524 /* fmax v4.2d, v9.2d, v0.2d */; FMOVQ 688(R25), F0
 #line 19 "finance.go"
@@ -4189,8 +4185,8 @@ l101:
 #line 19 "finance.go"
 	WORD $0x6e63dca3 /* fmul v3.2d, v5.2d, v3.2d */; WORD $0x6ea11c17 /* bit v23.16b, v0.16b, v1.16b */
 #line 19 "finance.go"
-	WORD $0x6ea21c76 /* bit v22.16b, v3.16b, v2.16b */; JMP l100
-l105:
+	WORD $0x6ea21c76 /* bit v22.16b, v3.16b, v2.16b */; JMP l99
+l104:
 #line 19 "finance.go"
 	FMOVQ 672(R25), F0; WORD $0x4e60f523 /* fmax v3.2d, v9.2d, v0.2d */; WORD $0x4e60f504 /* fmax v4.2d, v8.2d, v0.2d */; FMOVQ 688(R25), F0
 #line 19 "finance.go"
@@ -4244,8 +4240,8 @@ l105:
 #line 19 "finance.go"
 	WORD $0x6e63dca3 /* fmul v3.2d, v5.2d, v3.2d */; WORD $0x6ea11c15 /* bit v21.16b, v0.16b, v1.16b */
 #line 19 "finance.go"
-	WORD $0x6ea21c74 /* bit v20.16b, v3.16b, v2.16b */; JMP l104
-l109:
+	WORD $0x6ea21c74 /* bit v20.16b, v3.16b, v2.16b */; JMP l103
+l108:
 #line 21 "finance.go"
 	MOVD args+8(FP), R16
 #line 21 "finance.go"
@@ -4256,8 +4252,8 @@ resume12:
 #line 21 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 21 "finance.go"
-	MOVD $131072, R3; JMP l107
-l113:
+	MOVD $131072, R3; JMP l106
+l112:
 #line 21 "finance.go"
 	MOVD args+8(FP), R16
 #line 21 "finance.go"
@@ -4268,8 +4264,8 @@ resume13:
 #line 21 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 21 "finance.go"
-	MOVD $131072, R3; JMP l111
-l117:
+	MOVD $131072, R3; JMP l110
+l116:
 #line 22 "finance.go"
 	MOVD args+8(FP), R16
 #line 22 "finance.go"
@@ -4280,8 +4276,8 @@ resume14:
 #line 22 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 22 "finance.go"
-	MOVD $131072, R3; JMP l115
-l124:
+	MOVD $131072, R3; JMP l114
+l123:
 #line 27 "finance.go"
 	MOVD args+8(FP), R16
 #line 27 "finance.go"
@@ -4292,8 +4288,8 @@ resume15:
 #line 27 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 27 "finance.go"
-	MOVD $131072, R3; JMP l122
-l125:
+	MOVD $131072, R3; JMP l121
+l124:
 #line 26 "finance.go"
 	MOVD args+8(FP), R16
 #line 26 "finance.go"
@@ -4304,8 +4300,8 @@ resume16:
 #line 26 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 26 "finance.go"
-	MOVD $131072, R3; JMP l119
-l128:
+	MOVD $131072, R3; JMP l118
+l127:
 #line 15 "finance.go"
 	MOVD args+8(FP), R16
 #line 15 "finance.go"
@@ -4316,8 +4312,8 @@ resume17:
 #line 15 "finance.go"
 	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R11; ADD $3440, RSP, R26; MOVD $volley_binomialKernel_NEONData<>(SB), R25
 #line 15 "finance.go"
-	MOVD $131072, R3; JMP l97
-l129:
+	MOVD $131072, R3; JMP l96
+l128:
 #line 15 "finance.go"
 	MOVD $18, R16; MOVD R16, 24(RSP); JMP pause
 resume18:
@@ -4381,67 +4377,65 @@ DATA volley_curvesKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_curvesKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 13 "images.go"
-TEXT ·volley_curvesKernel_NEON(SB), 0, $840-24
+TEXT ·volley_curvesKernel_NEON(SB), 0, $824-24
 #line 13 "images.go"
-	NO_LOCAL_POINTERS; ADD $256, RSP, R26; MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R23; MOVD R23, R4
 #line 13 "images.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 13 "images.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R0), R21; MOVD 24(R0), R22
 l4:
 #line 13 "images.go"
 	MOVD task+0(FP), R0
 #line 13 "images.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R22
+	MOVD 0(R0), R2; MOVD 8(R0), R15
 #line 13 "images.go"
 	MOVD args+8(FP), R0
 #line 13 "images.go"
 	MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; SUB $4, R0, R0; ASR $2, R0, R3; MOVD $0, R0; CMP $0, R2
 #line 13 "images.go"
-	CSEL LT, R0, R2, R1; ADD $1, R3, R0; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R0, R1; CSEL LT, R1, R22, R6; CMP R0, R1; CSEL LT, R0, R22, R23
-l6:
+	CSEL LT, R0, R2, R1; ADD $1, R3, R0; CMP R0, R15; CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R6; CMP R0, R1; CSEL LT, R0, R15, R19
+l7:
 #line 13 "images.go"
-	CMP R6, R2; BLT l7
-l8:
+	CMP R6, R2; BLT l8
+l9:
 #line 13 "images.go"
-	MOVD R2, R5; SUB $31, R23, R0; MOVD R0, R24; CMP R24, R5; BGE l28
-#line 13 "images.go"
-	MOVD args+8(FP), R0
-#line 13 "images.go"
-	MOVD 8(R0), R0; CMP $255, R0; BLS l27; MOVD R24, R11; MOVD $0, R0; MOVD R0, 32(RSP)
+	MOVD R4, R9; MOVD R2, R5; SUB $31, R19, R0; MOVD R0, R14; CMP R14, R5; BGE l27
 #line 13 "images.go"
 	MOVD args+8(FP), R0
 #line 13 "images.go"
-	MOVD 48(R0), R3; LSL $2, R5, R1; ADD R3, R1, R1; AND $63, R1, R1; LSR $2, R1, R7; CBZ R7, l29; ADD $96, R5, R1; CMP R1, R23; BLT l29
+	MOVD 8(R0), R8; MOVD 56(R0), R7; MOVD 24(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R3; CMP R3, R7; CSET LS, R6; MOVD 32(R0), R4; SUB R2, R1, R3
+#line 13 "images.go"
+	CMP R3, R4; CSET LS, R3; AND R3, R6, R3; CMP R1, R2; CSET EQ, R2; ORR R2, R3, R3; MOVD 0(R0), R0; SUB R1, R0, R2; SUB R0, R1, R0; CMP $255, R8
+#line 13 "images.go"
+	BLS l26; TST $1, R3; BEQ l26; CMP R2, R7; BHI l26; CMP R0, R8; BHI l26; MOVD R14, R8; MOVD $0, R20
+#line 13 "images.go"
+	MOVD args+8(FP), R0
+#line 13 "images.go"
+	MOVD 48(R0), R3; LSL $2, R5, R1; ADD R3, R1, R1; AND $63, R1, R1; LSR $2, R1, R7; CBZ R7, l28; ADD $96, R5, R1; CMP R1, R19; BLT l28
 #line 13 "images.go"
 	MOVD 32(R0), R4; MOVD 24(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R2; MOVD 56(R0), R4; SUB R3, R1, R1; CMP R1, R4; CSET LS, R1
 #line 13 "images.go"
 	AND R1, R2, R1; AND $1, R1, R6; MOVD 8(R0), R2; MOVD 0(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4
 #line 13 "images.go"
-	CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; TST $1, R0; BEQ l29; MOVD R5, R11; MOVD R7, 32(RSP)
-l29:
+	CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; TST $1, R0; BEQ l28; MOVD R5, R8; MOVD R7, R20
+l28:
 #line 13 "images.go"
-	MOVD $174762, R21
+	MOVD $174762, R13
 #line 13 "images.go"
 	MOVD task+0(FP), R0
 #line 13 "images.go"
-	MOVD 160(R0), R20
+	MOVD 160(R0), R12
 #line 13 "images.go"
 	MOVD args+8(FP), R0
 #line 13 "images.go"
-	MOVD 8(R0), R19; MOVD 24(R0), R10; MOVD 48(R0), R9; SUB R9, R10, R1; MOVD 56(R0), R12; CMP R1, R12; CSET LS, R3; SUB R10, R9, R2
-#line 13 "images.go"
-	MOVD 32(R0), R1; CMP R2, R1; CSET LS, R1; AND R1, R3, R2; CMP R9, R10; CSET EQ, R1; ORR R1, R2, R15; MOVD 0(R0), R1; SUB R9, R1, R14
-#line 13 "images.go"
-	SUB R1, R9, R13
+	MOVD 24(R0), R11; MOVD 48(R0), R10; MOVD 0(R0), R1
 #line 15 "images.go"
 	FMOVQ 0(R25), F10
-l30:
-l32:
-#line 13 "images.go"
-	TST $1, R15; BEQ l27; CMP R14, R12; BHI l27; CMP R13, R19; BHI l27
+l29:
+l31:
 #line 15 "images.go"
-	ADD R5<<2, R10, R2; FMOVQ 0(R2), F15; FMOVQ 16(R2), F16; FMOVQ 32(R2), F17; FMOVQ 48(R2), F18; FMOVQ 64(R2), F19; FMOVQ 80(R2), F20
+	ADD R5<<2, R11, R2; FMOVQ 0(R2), F15; FMOVQ 16(R2), F16; FMOVQ 32(R2), F17; FMOVQ 48(R2), F18; FMOVQ 64(R2), F19; FMOVQ 80(R2), F20
 #line 15 "images.go"
 	FMOVQ 96(R2), F21; FMOVQ 112(R2), F22; WORD $0x4e2a1de0 /* and v0.16b, v15.16b, v10.16b */
 #line 15 "images.go"
@@ -4705,22 +4699,22 @@ l32:
 #line 18 "images.go"
 	WORD $0x4e423906 /* zip1 v6.8h, v8.8h, v2.8h */; WORD $0x4e427902 /* zip2 v2.8h, v8.8h, v2.8h */
 #line 18 "images.go"
-	WORD $0x4e433927 /* zip1 v7.8h, v9.8h, v3.8h */; WORD $0x4e437923 /* zip2 v3.8h, v9.8h, v3.8h */; ADD R5<<2, R9, R0; FMOVQ F4, 0(R0)
+	WORD $0x4e433927 /* zip1 v7.8h, v9.8h, v3.8h */; WORD $0x4e437923 /* zip2 v3.8h, v9.8h, v3.8h */; ADD R5<<2, R10, R0; FMOVQ F4, 0(R0)
 #line 18 "images.go"
 	FMOVQ F0, 16(R0); FMOVQ F5, 32(R0); FMOVQ F1, 48(R0); FMOVQ F6, 64(R0); FMOVQ F2, 80(R0); FMOVQ F7, 96(R0); FMOVQ F3, 112(R0)
 #line 13 "images.go"
-	CMP R20, R21; BGE l34; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R12, R13; BGE l32; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 13 "images.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l32:
+#line 13 "images.go"
+	ADD $32, R5, R5; CMP R8, R5; BGE l30; SUB $709, R9, R9; TBZ $63, R9, l31; JMP l33
+l30:
+#line 13 "images.go"
+	CMP R14, R8; BEQ l34; SUB R20, R5, R5; MOVD R14, R8; JMP l29
 l34:
 #line 13 "images.go"
-	ADD $32, R5, R5; CMP R11, R5; BGE l31; SUB $715, R8, R8; TBZ $63, R8, l32; JMP l35
-l31:
-#line 13 "images.go"
-	CMP R24, R11; BEQ l36; MOVD 32(RSP), R0; SUB R0, R5, R5; MOVD R24, R11; JMP l30
-l36:
-#line 13 "images.go"
-	CMP R5, R23; BLE l37
+	CMP R5, R19; BLE l35
 #line 13 "images.go"
 	MOVD args+8(FP), R0
 #line 13 "images.go"
@@ -4728,20 +4722,18 @@ l36:
 #line 13 "images.go"
 	CSET LS, R2; AND R2, R4, R2; AND $1, R2, R7; MOVD 8(R0), R4; MOVD 0(R0), R0; SUB R0, R3, R2; CMP R2, R4; CSET LS, R2; SUB R3, R0, R0
 #line 13 "images.go"
-	CMP R0, R6; CSET LS, R0; AND R0, R2, R0; AND R0, R7, R0; TST $1, R0; BEQ l37; SUB $32, R23, R5; JMP l30
-l37:
-l28:
+	CMP R0, R6; CSET LS, R0; AND R0, R2, R0; AND R0, R7, R0; TST $1, R0; BEQ l35; SUB $32, R19, R5; JMP l29
+l35:
 l27:
+l26:
 #line 13 "images.go"
-	MOVD R5, R2; CMP R23, R2; BLT l38
-l39:
+	MOVD R5, R2; MOVD R9, R4; CMP R19, R2; BLT l36
+l37:
 #line 13 "images.go"
-	MOVD R22, R6; CMP R22, R2; BLT l6
-l5:
+	MOVD R15, R6; CMP R15, R2; BLT l7
+l6:
 #line 13 "images.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $1393, R8, R8; TBZ $63, R8, l4
-#line 13 "images.go"
-	JMP l48
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $1417, R4, R4; TBZ $63, R4, l4; JMP l46
 l3:
 #line 13 "images.go"
 	MOVD $0, R0
@@ -4753,71 +4745,71 @@ l1:
 #line 13 "images.go"
 	MOVD task+0(FP), R0
 #line 13 "images.go"
-	MOVD R4, 136(R0); MOVD R14, 144(R0); MOVD R10, 120(R0); MOVD R19, 128(R0)
+	MOVD R4, 136(R0); MOVD R14, 144(R0); MOVD R10, 120(R0); MOVD R24, 128(R0)
 #line 13 "images.go"
-	MOVD R15, ret+16(FP)
+	MOVD R20, ret+16(FP)
 #line 13 "images.go"
 	RET
-l7:
+l8:
 #line 13 "images.go"
-	MOVD R2, R10; MOVD R6, R13; MOVD 40(RSP), R19; CMP R13, R10; BGE l12
+	MOVD R4, R8; MOVD R2, R10; MOVD R6, R13; MOVD R21, R24; CMP R13, R10; BGE l11
 #line 15 "images.go"
-	MOVD $4, R15
+	MOVD $4, R20
 #line 15 "images.go"
 	MOVD args+8(FP), R0
 #line 15 "images.go"
 	MOVD 32(R0), R14; MOVD 24(R0), R12; MOVD 8(R0), R9; MOVD 0(R0), R7; MOVD 56(R0), R5; MOVD 48(R0), R11
-l14:
+l13:
 #line 15 "images.go"
-	LSL $2, R10, R4; CMP R14, R4; BHS l15; ADD R10<<2, R12, R3; MOVBU 0(R3), R0; CMP R9, R0; BHS l16; MOVBU (R7)(R0), R0; CMP R5, R4; BHS l17
+	LSL $2, R10, R4; CMP R14, R4; BHS l14; ADD R10<<2, R12, R3; MOVBU 0(R3), R0; CMP R9, R0; BHS l15; MOVBU (R7)(R0), R0; CMP R5, R4; BHS l16
 #line 15 "images.go"
 	ADD R10<<2, R11, R2; MOVB R0, 0(R2)
 #line 16 "images.go"
-	ADD $1, R4, R1; CMP R14, R1; BHS l18; MOVBU 1(R3), R0; CMP R9, R0; BHS l19; MOVBU (R7)(R0), R0; CMP R5, R1; BHS l20; MOVB R0, 1(R2)
+	ADD $1, R4, R1; CMP R14, R1; BHS l17; MOVBU 1(R3), R0; CMP R9, R0; BHS l18; MOVBU (R7)(R0), R0; CMP R5, R1; BHS l19; MOVB R0, 1(R2)
 #line 17 "images.go"
-	ADD $2, R4, R1; CMP R14, R1; BHS l21; MOVBU 2(R3), R0; CMP R9, R0; BHS l22; MOVBU (R7)(R0), R0; CMP R5, R1; BHS l23; MOVB R0, 2(R2)
+	ADD $2, R4, R1; CMP R14, R1; BHS l20; MOVBU 2(R3), R0; CMP R9, R0; BHS l21; MOVBU (R7)(R0), R0; CMP R5, R1; BHS l22; MOVB R0, 2(R2)
 #line 18 "images.go"
-	ADD $3, R4, R4; CMP R14, R4; BHS l24; MOVBU 3(R3), R0; CMP R5, R4; BHS l25; MOVB R0, 3(R2)
+	ADD $3, R4, R4; CMP R14, R4; BHS l23; MOVBU 3(R3), R0; CMP R5, R4; BHS l24; MOVB R0, 3(R2)
 #line 13 "images.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l13; SUB $74, R8, R8; TBZ $63, R8, l14; JMP l26
-l13:
+	ADD $1, R10, R10; CMP R13, R10; BGE l12; SUB $74, R8, R8; TBZ $63, R8, l13; JMP l25
 l12:
+l11:
 #line 13 "images.go"
-	MOVD R6, R2; CMP R22, R6; BEQ l5; JMP l8
+	MOVD R8, R4; MOVD R6, R2; CMP R15, R6; BEQ l6; JMP l9
+l14:
+#line 15 "images.go"
+	MOVD $2, R20; JMP l1
 l15:
 #line 15 "images.go"
-	MOVD $2, R15; JMP l1
+	MOVD R0, R4; MOVD R9, R14; MOVD $3, R20; JMP l1
 l16:
 #line 15 "images.go"
-	MOVD R0, R4; MOVD R9, R14; MOVD $3, R15; JMP l1
-l17:
-#line 15 "images.go"
 	MOVD R5, R14; JMP l1
+l17:
+#line 16 "images.go"
+	MOVD R1, R4; MOVD $5, R20; JMP l1
 l18:
 #line 16 "images.go"
-	MOVD R1, R4; MOVD $5, R15; JMP l1
+	MOVD R0, R4; MOVD R9, R14; MOVD $6, R20; JMP l1
 l19:
 #line 16 "images.go"
-	MOVD R0, R4; MOVD R9, R14; MOVD $6, R15; JMP l1
+	MOVD R1, R4; MOVD R5, R14; MOVD $7, R20; JMP l1
 l20:
-#line 16 "images.go"
-	MOVD R1, R4; MOVD R5, R14; MOVD $7, R15; JMP l1
+#line 17 "images.go"
+	MOVD R1, R4; MOVD $8, R20; JMP l1
 l21:
 #line 17 "images.go"
-	MOVD R1, R4; MOVD $8, R15; JMP l1
+	MOVD R0, R4; MOVD R9, R14; MOVD $9, R20; JMP l1
 l22:
 #line 17 "images.go"
-	MOVD R0, R4; MOVD R9, R14; MOVD $9, R15; JMP l1
+	MOVD R1, R4; MOVD R5, R14; MOVD $10, R20; JMP l1
 l23:
-#line 17 "images.go"
-	MOVD R1, R4; MOVD R5, R14; MOVD $10, R15; JMP l1
+#line 18 "images.go"
+	MOVD $11, R20; JMP l1
 l24:
 #line 18 "images.go"
-	MOVD $11, R15; JMP l1
+	MOVD R5, R14; MOVD $12, R20; JMP l1
 l25:
-#line 18 "images.go"
-	MOVD R5, R14; MOVD $12, R15; JMP l1
-l26:
 #line 13 "images.go"
 	MOVD args+8(FP), R16
 #line 13 "images.go"
@@ -4826,33 +4818,33 @@ resume0:
 #line 13 "images.go"
 	MOVD args+8(FP), R16
 #line 13 "images.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; ADD $256, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R11; ADD $240, RSP, R26
 #line 13 "images.go"
-	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
-l35:
+	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+l33:
 #line 13 "images.go"
 	MOVD args+8(FP), R16
 #line 13 "images.go"
-	MOVD 24(R16), R17; SUB R17, R10; MOVD 48(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R1; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 48(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R1; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 13 "images.go"
 	MOVD args+8(FP), R16
 #line 13 "images.go"
-	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R1; ADD $256, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R1; ADD $240, RSP, R26
 #line 13 "images.go"
-	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l32
-l38:
+	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l31
+l36:
 #line 13 "images.go"
-	MOVD R2, R5; MOVD R23, R6; MOVD 40(RSP), R19; CMP R6, R5; BGE l41; MOVD $4, R10; FMOVQ 16(R25), F5
+	MOVD R4, R6; MOVD R2, R5; MOVD R19, R7; MOVD R21, R24; CMP R7, R5; BGE l39; MOVD $4, R10; FMOVQ 16(R25), F5
 #line 15 "images.go"
 	MOVD args+8(FP), R0
 #line 15 "images.go"
 	MOVD 24(R0), R9; MOVD 8(R0), R14; MOVD $256, R1; CMP $256, R14; CSEL LT, R14, R1, R1; WORD $0x4e020c24 /* dup v4.8h, w1 */; MOVD 0(R0), R4
 #line 15 "images.go"
-	MOVD 48(R0), R7
-l43:
+	MOVD 48(R0), R8
+l41:
 #line 13 "images.go"
-	SUB R5, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
+	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e253403 /* cmgt v3.16b, v0.16b, v5.16b */
 #line 15 "images.go"
 	ADD R5<<2, R9, R3; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R3, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
 #line 15 "images.go"
@@ -4864,7 +4856,7 @@ l43:
 #line 15 "images.go"
 	WORD $0x0f08a463 /* sxtl v3.8h, v3.8b */; WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e083c21 /* umov x1, v1.d[0] */
 #line 15 "images.go"
-	CBNZ R1, l44; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x4e042c21 /* smov x1, v1.s[0] */; ADD R1, R4, R1; TST $0x1, R0
+	CBNZ R1, l42; WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x4e042c21 /* smov x1, v1.s[0] */; ADD R1, R4, R1; TST $0x1, R0
 #line 15 "images.go"
 	CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */; WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1, R4, R1; TST $0x100, R0
 #line 15 "images.go"
@@ -4872,7 +4864,7 @@ l43:
 #line 15 "images.go"
 	CSEL NE, R1, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1, R4, R1
 #line 15 "images.go"
-	TST $0x1000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD R5<<2, R7, R2; TST $0x1, R0; CSEL NE, R2, R26, R17
+	TST $0x1000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */; ADD R5<<2, R8, R2; TST $0x1, R0; CSEL NE, R2, R26, R17
 #line 15 "images.go"
 	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD $4, R2, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
 #line 15 "images.go"
@@ -4890,7 +4882,7 @@ l43:
 #line 16 "images.go"
 	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */; WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x6e603481 /* cmhi v1.8h, v4.8h, v0.8h */
 #line 16 "images.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; CBNZ R1, l45
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; CBNZ R1, l43
 #line 16 "images.go"
 	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x4e042c21 /* smov x1, v1.s[0] */; ADD R1, R4, R1; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 16 "images.go"
@@ -4918,7 +4910,7 @@ l43:
 #line 17 "images.go"
 	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */; WORD $0x2f08a440 /* uxtl v0.8h, v2.8b */; WORD $0x6e603481 /* cmhi v1.8h, v4.8h, v0.8h */
 #line 17 "images.go"
-	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; CBNZ R1, l46
+	WORD $0x4e611c61 /* bic v1.16b, v3.16b, v1.16b */; WORD $0x4e083c21 /* umov x1, v1.d[0] */; CBNZ R1, l44
 #line 17 "images.go"
 	WORD $0x2f10a401 /* uxtl v1.4s, v0.4h */; WORD $0x4e042c21 /* smov x1, v1.s[0] */; ADD R1, R4, R1; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 17 "images.go"
@@ -4958,77 +4950,79 @@ l43:
 #line 18 "images.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
 #line 13 "images.go"
-	ADD $4, R5, R5; CMP R6, R5; BGE l42; SUB $358, R8, R8; TBZ $63, R8, l43; JMP l47
-l42:
-l41:
+	ADD $4, R5, R5; CMP R7, R5; BGE l40; SUB $358, R6, R6; TBZ $63, R6, l41; JMP l45
+l40:
+l39:
 #line 13 "images.go"
-	MOVD R23, R2; JMP l39
+	MOVD R6, R4; MOVD R19, R2; JMP l37
+l42:
+#line 15 "images.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 15 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 15 "images.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R4; ADD R0, R5, R10
+#line 15 "images.go"
+	MOVD $3, R20; JMP l1
+l43:
+#line 16 "images.go"
+	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+#line 16 "images.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 16 "images.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R4; ADD R0, R5, R10
+#line 16 "images.go"
+	MOVD $6, R20; JMP l1
 l44:
-#line 15 "images.go"
+#line 17 "images.go"
 	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 15 "images.go"
+#line 17 "images.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 15 "images.go"
+#line 17 "images.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R4; ADD R0, R5, R10
-#line 15 "images.go"
-	MOVD $3, R15; JMP l1
+#line 17 "images.go"
+	MOVD $9, R20; JMP l1
 l45:
-#line 16 "images.go"
-	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 16 "images.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 16 "images.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R4; ADD R0, R5, R10
-#line 16 "images.go"
-	MOVD $6, R15; JMP l1
-l46:
-#line 17 "images.go"
-	WORD $0x0e212821 /* xtn v1.8b, v1.8h */; FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
-#line 17 "images.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 17 "images.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVS F2, 80(R26); ADD R0, R26, R17; MOVBU 80(R17), R4; ADD R0, R5, R10
-#line 17 "images.go"
-	MOVD $9, R15; JMP l1
-l47:
 #line 13 "images.go"
 	MOVD args+8(FP), R16
 #line 13 "images.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R4; MOVD 48(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 13 "images.go"
 	MOVD args+8(FP), R16
 #line 13 "images.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R7; ADD $256, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R4; MOVD 48(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 13 "images.go"
-	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l43
-l48:
+	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l41
+l46:
 #line 13 "images.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 13 "images.go"
-	ADD $256, RSP, R26; MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $240, RSP, R26; MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD R23, R4; JMP l4
 pause:
 #line 13 "images.go"
-	ADD $256, RSP, R26; MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD R15, 56(RSP); MOVD R14, 64(RSP); MOVD R10, 72(RSP); MOVD R19, 80(RSP)
+	ADD $240, RSP, R26; MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD R23, 32(RSP); MOVD R20, 40(RSP); MOVD R14, 48(RSP); MOVD R10, 56(RSP)
 #line 13 "images.go"
-	MOVD R22, 88(RSP); MOVD R23, 96(RSP); MOVD R6, 104(RSP); MOVD R13, 112(RSP); MOVD R12, 120(RSP); MOVD R9, 128(RSP); MOVD R7, 136(RSP)
+	MOVD R24, 64(RSP); MOVD R21, 72(RSP); MOVD R22, 80(RSP); MOVD R15, 88(RSP); MOVD R19, 96(RSP); MOVD R6, 104(RSP); MOVD R13, 112(RSP)
 #line 13 "images.go"
-	MOVD R5, 144(RSP); MOVD R11, 152(RSP); MOVD R24, 160(RSP); MOVD R21, 168(RSP); MOVD R20, 176(RSP); MOVD R1, 184(RSP); FMOVQ F10, 208(RSP)
+	MOVD R12, 120(RSP); MOVD R9, 128(RSP); MOVD R7, 136(RSP); MOVD R5, 144(RSP); MOVD R11, 152(RSP); MOVD R8, 160(RSP); MOVD R1, 168(RSP)
 #line 13 "images.go"
-	FMOVQ F5, 224(RSP); FMOVQ F4, 240(RSP); MOVD R4, 192(RSP)
+	FMOVQ F10, 192(RSP); FMOVQ F5, 208(RSP); FMOVQ F4, 224(RSP); MOVD R4, 176(RSP)
 #line 13 "images.go"
 	MOVD task+0(FP), R16
 #line 13 "images.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $256, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
 #line 13 "images.go"
-	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD 56(RSP), R15; MOVD 64(RSP), R14; MOVD 72(RSP), R10; MOVD 80(RSP), R19; MOVD 88(RSP), R22
+	MOVD $volley_curvesKernel_NEONData<>(SB), R25; MOVD 32(RSP), R23; MOVD 40(RSP), R20; MOVD 48(RSP), R14; MOVD 56(RSP), R10; MOVD 64(RSP), R24
 #line 13 "images.go"
-	MOVD 96(RSP), R23; MOVD 104(RSP), R6; MOVD 112(RSP), R13; MOVD 120(RSP), R12; MOVD 128(RSP), R9; MOVD 136(RSP), R7; MOVD 144(RSP), R5
+	MOVD 72(RSP), R21; MOVD 80(RSP), R22; MOVD 88(RSP), R15; MOVD 96(RSP), R19; MOVD 104(RSP), R6; MOVD 112(RSP), R13; MOVD 120(RSP), R12
 #line 13 "images.go"
-	MOVD 152(RSP), R11; MOVD 160(RSP), R24; MOVD 168(RSP), R21; MOVD 176(RSP), R20; MOVD 184(RSP), R1; FMOVQ 208(RSP), F10; FMOVQ 224(RSP), F5
+	MOVD 128(RSP), R9; MOVD 136(RSP), R7; MOVD 144(RSP), R5; MOVD 152(RSP), R11; MOVD 160(RSP), R8; MOVD 168(RSP), R1; FMOVQ 192(RSP), F10
 #line 13 "images.go"
-	FMOVQ 240(RSP), F4; MOVD 192(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 208(RSP), F5; FMOVQ 224(RSP), F4; MOVD 176(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 13 "images.go"
+	CMP $3, R16; BEQ resume3
 stop:
 #line 13 "images.go"
 	MOVD $1, R16
@@ -5045,312 +5039,224 @@ DATA volley_turnKernel_NEONData<>+32(SB)/8, $0xfffffffffffffffc
 DATA volley_turnKernel_NEONData<>+40(SB)/8, $0xfffffffffffffffb
 DATA volley_turnKernel_NEONData<>+48(SB)/8, $0xfffffffffffffffa
 DATA volley_turnKernel_NEONData<>+56(SB)/8, $0xfffffffffffffff9
-DATA volley_turnKernel_NEONData<>+64(SB)/8, $0xfffffffffffffff8
-DATA volley_turnKernel_NEONData<>+72(SB)/8, $0xfffffffffffffff7
-DATA volley_turnKernel_NEONData<>+80(SB)/8, $0xfffffffffffffff6
-DATA volley_turnKernel_NEONData<>+88(SB)/8, $0xfffffffffffffff5
-DATA volley_turnKernel_NEONData<>+96(SB)/8, $0xfffffffffffffff4
-DATA volley_turnKernel_NEONData<>+104(SB)/8, $0xfffffffffffffff3
-DATA volley_turnKernel_NEONData<>+112(SB)/8, $0xfffffffffffffff2
-DATA volley_turnKernel_NEONData<>+120(SB)/8, $0xfffffffffffffff1
-DATA volley_turnKernel_NEONData<>+128(SB)/8, $0x302010003020100
-DATA volley_turnKernel_NEONData<>+136(SB)/8, $0x302010003020100
-GLOBL volley_turnKernel_NEONData<>(SB), RODATA|NOPTR, $144
+DATA volley_turnKernel_NEONData<>+64(SB)/8, $0x302010003020100
+DATA volley_turnKernel_NEONData<>+72(SB)/8, $0x302010003020100
+GLOBL volley_turnKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 24 "images.go"
 TEXT ·volley_turnKernel_NEON(SB), 0, $616-24
 #line 24 "images.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
-#line 24 "images.go"
-	MOVD args+8(FP), R0
-#line 24 "images.go"
-	MOVD 24(R0), R1; LSL $2, R1, R4; MOVD 40(R0), R3; MOVD 16(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 48(R0), R0; LSL $2, R0, R2
-#line 24 "images.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 104(RSP)
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 24 "images.go"
 	MOVD task+0(FP), R1
 #line 24 "images.go"
-	MOVD 16(R1), R22; MOVD R22, 32(RSP); MOVD R22, 72(RSP); MOVD R22, 80(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD R0, 56(RSP)
 #line 24 "images.go"
-	SUB $2, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 128(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R24
+	MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 0(R1), R0; MOVD R0, 152(RSP); MOVD 8(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 152(RSP), R1
+#line 24 "images.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; ADD R0, R0, R0
+#line 24 "images.go"
+	MOVD R0, 160(RSP)
 l4:
 #line 24 "images.go"
-	MOVD 128(RSP), R0; CMP R0, R22; BLE l5
+	MOVD 32(RSP), R24; MOVD 56(RSP), R0; CMP R24, R0; BLE l5
+l6:
 #line 24 "images.go"
-	MOVD task+0(FP), R1
+	MOVD 56(RSP), R0; SUB R24, R0, R2; MOVD 48(RSP), R23; MOVD 40(RSP), R21; MOVD 136(RSP), R0; ADD R0, R24, R3; MOVD 160(RSP), R0
 #line 24 "images.go"
-	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 16(R1), R1; MOVD 64(RSP), R0; CMP R1, R0; BLT l5; MOVD 104(RSP), R0; TST $1, R0; BEQ l5
+	MOVD 56(RSP), R1; CMP R0, R2; CSEL LT, R1, R3, R22; CMP $4, R2; BLT l13
+l14:
+l12:
 #line 24 "images.go"
-	MOVD 64(RSP), R22; MOVD 64(RSP), R0; MOVD R0, 80(RSP)
-l5:
+	MOVD R22, 32(RSP); MOVD 152(RSP), R1; MOVD R23, R8; SUB R23, R21, R0; MOVD R0, 64(RSP)
+l19:
 #line 24 "images.go"
-	MOVD 80(RSP), R0; CMP R22, R0; BLE l6
-l7:
+	CMP R8, R1; BGE l20; MOVD R6, R7; MOVD R1, 112(RSP); MOVD R8, R19; MOVD R24, R12; MOVD R22, 96(RSP)
+#line 25 "images.go"
+	MOVD args+8(FP), R1
+#line 25 "images.go"
+	MOVD 8(R1), R13; MOVD 0(R1), R15; MOVD 24(R1), R20; MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 48(R1), R14; MOVD 40(R1), R0; MOVD R0, 72(RSP)
+l24:
 #line 24 "images.go"
-	ADD $1, R22, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R23; MOVD 32(RSP), R21; ADD $2, R22, R4
+	MOVD 112(RSP), R6
+#line 25 "images.go"
+	LSL $2, R12, R1; MOVD 80(RSP), R0; ADD R1, R0, R11; MUL R13, R12, R9; LSL $2, R9, R1; MOVD 72(RSP), R0; ADD R1, R0, R10
+l26:
+#line 25 "images.go"
+	SUB R6, R13, R0; SUB $1, R0, R0; MUL R15, R0, R0; ADD R0, R12, R1; CMP R20, R1; BHS l27; ADD R0<<2, R11, R0; MOVBU 0(R0), R2; MOVBU 1(R0), R3
+#line 25 "images.go"
+	MOVBU 2(R0), R4; MOVBU 3(R0), R5; ADD R6, R9, R1; CMP R14, R1; BHS l28; ADD R6<<2, R10, R0; MOVB R2, 0(R0); MOVB R3, 1(R0); MOVB R4, 2(R0)
+#line 25 "images.go"
+	MOVB R5, 3(R0)
 #line 24 "images.go"
-	MOVD 120(RSP), R0; CMP R0, R4; BGT l13; MOVD 32(RSP), R0; ADD $16, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; BGT l14; MOVD 32(RSP), R2
+	ADD $1, R6, R6; CMP R19, R6; BGE l25; SUB $38, R7, R7; TBZ $63, R7, l26; JMP l29
+l25:
 #line 24 "images.go"
-	MOVD 72(RSP), R13; MOVD 80(RSP), R1; CMP R4, R1; BGE l15
-l17:
-#line 24 "images.go"
-	MOVD args+8(FP), R9
-#line 24 "images.go"
-	MOVD 0(R9), R10; NEG R10, R11; MOVD 8(R9), R6; MUL R6, R10, R0; SUB R10, R0, R12; NEG R1, R15; NEG R0, R0; ADD R0, R10, R3; MOVD 24(R9), R0
-#line 24 "images.go"
-	ADD R0, R3, R14; MUL R1, R6, R0; NEG R0, R7; MOVD $536870912, R3; ADD R3, R6, R6; MOVD $1073741824, R0; CMP R0, R6; CSET LS, R8
-#line 24 "images.go"
-	ADD R3, R10, R6; CMP R0, R6; CSET LS, R6; AND R6, R8, R8; ADD R3, R1, R6; CMP R0, R6; CSET LS, R0; AND R0, R8, R8; MOVD $-536870912, R0
-#line 24 "images.go"
-	CMP R0, R7; CSEL LT, R0, R7, R6; MOVD 48(R9), R0; ADD R0, R7, R0; CMP R3, R0; CSEL LT, R0, R3, R0; CMP R6, R2; CSEL LT, R6, R2, R2
-#line 24 "images.go"
-	CMP R0, R13; CSEL LT, R13, R0, R9; MUL R2, R11, R0; ADD R12, R1, R3; ADD R3, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R7; SUB $1, R9, R6
-#line 24 "images.go"
-	MUL R6, R11, R0; ADD R0, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R7; MUL R2, R10, R0; ADD R14, R15, R3; ADD R3, R0, R0; SUB $1, R0, R0
-#line 24 "images.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R7, R7; MUL R6, R10, R0; ADD R0, R3, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R0; TST $1, R0
-#line 24 "images.go"
-	CSEL NE, R9, R2, R13; ADD $1, R1, R1; CMP R4, R1; BGE l16; SUB $99, R5, R5; TBZ $63, R5, l17; JMP l18
-l16:
-l15:
-#line 24 "images.go"
-	CMP R13, R2; BGE l19; ADD $16, R2, R0; CMP R13, R0; BGT l20; MOVD R2, 48(RSP); MOVD R13, R23; MOVD R2, R21; MOVD R4, 40(RSP); MOVD R21, R3
-#line 24 "images.go"
-	SUB $15, R13, R0; MOVD R0, R14; MOVD R22, R12; CMP R14, R3; BGE l22; MOVD R14, R8; MOVD $0, R15
-#line 24 "images.go"
-	MOVD args+8(FP), R0
-#line 24 "images.go"
-	MOVD 8(R0), R1; MUL R12, R1, R2; MOVD 40(R0), R4; LSL $2, R3, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R4, R0, R0; AND $63, R0, R0
-#line 24 "images.go"
-	LSR $2, R0, R1; CBZ R1, l23; ADD $48, R3, R0; CMP R0, R13; BLT l23; MOVD 104(RSP), R0; TST $1, R0; BEQ l23; MOVD R3, R8; MOVD R1, R15
+	ADD $1, R12, R12; MOVD 96(RSP), R0; CMP R0, R12; BGE l23; SUB $53, R7, R7; TBZ $63, R7, l24; JMP l30
 l23:
 #line 24 "images.go"
-	MOVD $209715, R11
+	MOVD R7, R6
+l20:
+#line 24 "images.go"
+	MOVD 120(RSP), R0; CMP R0, R8; BEQ l18; CMP R21, R23; BGE l31; MOVD R24, R20
+l33:
+#line 24 "images.go"
+	MOVD R20, R19; MOVD R23, R5; MOVD R22, R20; CMP R23, R21; BLE l34; MOVD 64(RSP), R0; CMP $8, R0; BLO l34; SUB R19, R22, R0; CMP $4, R0
+#line 24 "images.go"
+	BLT l34; ADD $4, R19, R20; SUB $7, R21, R0; MOVD R0, R13; MOVD R19, R1; CMP R13, R5; BGE l38; MOVD $209715, R15
 #line 24 "images.go"
 	MOVD task+0(FP), R0
 #line 24 "images.go"
-	MOVD 160(R0), R10
+	MOVD 160(R0), R14
 #line 25 "images.go"
-	MOVD args+8(FP), R6
+	MOVD args+8(FP), R2
 #line 25 "images.go"
-	MOVD 8(R6), R7; FMOVQ 0(R25), F3; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; FMOVQ 64(R25), F8; FMOVQ 80(R25), F9
+	MOVD 8(R2), R10; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 0(R2), R12
 #line 25 "images.go"
-	FMOVQ 96(R25), F10; FMOVQ 112(R25), F11; MOVD 0(R6), R9; WORD $0x4e080d20 /* dup v0.2d, x9 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
+	WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
 #line 25 "images.go"
-	WORD $0x4ea49c61 /* mul v1.4s, v3.4s, v4.4s */; WORD $0x6ea02822 /* uaddlp v2.2d, v1.4s */; WORD $0x0ea12861 /* xtn v1.2s, v3.2d */
+	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
 #line 25 "images.go"
-	WORD $0x0ea12803 /* xtn v3.2s, v0.2d */; WORD $0x2ea3c021 /* umull v1.2d, v1.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 25 "images.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 352(RSP); WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 25 "images.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 25 "images.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 336(RSP)
+	WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 25 "images.go"
-	WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
+	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 25 "images.go"
-	WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee08439 /* add v25.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 25 "images.go"
-	FMOVQ F0, 320(RSP); WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 25 "images.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4ee08438 /* add v24.2d, v1.2d, v0.2d */; WORD $0x4e080c37 /* dup v23.2d, x1 */; ADD $1, R1, R0; WORD $0x4e080c16 /* dup v22.2d, x0 */
 #line 25 "images.go"
-	WORD $0x4ee0843f /* add v31.2d, v1.2d, v0.2d */; WORD $0x4ea49d00 /* mul v0.4s, v8.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	ADD $2, R1, R0; WORD $0x4e080c15 /* dup v21.2d, x0 */; ADD $3, R1, R0; WORD $0x4e080c14 /* dup v20.2d, x0 */; MOVD 16(R2), R3; MUL R10, R1, R0
 #line 25 "images.go"
-	WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	MOVD 40(R2), R1; LSL $2, R0, R0; ADD R0, R1, R11; LSL $2, R10, R2; ADD R0, R2, R2; ADD R2, R1, R9; LSL $3, R10, R2; ADD R0, R2, R2
 #line 25 "images.go"
-	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; WORD $0x4ea49d20 /* mul v0.4s, v9.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	ADD R2, R1, R8; MOVD $12, R2; MUL R2, R10, R2; ADD R0, R2, R0; ADD R0, R1, R7
+l40:
 #line 25 "images.go"
-	WORD $0x0ea12920 /* xtn v0.2s, v9.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	SUB R5, R10, R0; SUB $1, R0, R0; MUL R12, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */
 #line 25 "images.go"
-	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x4ea49d40 /* mul v0.4s, v10.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */; WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */
 #line 25 "images.go"
-	WORD $0x0ea12940 /* xtn v0.2s, v10.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x4ef78424 /* add v4.2d, v1.2d, v23.2d */
 #line 25 "images.go"
-	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; WORD $0x4ea49d60 /* mul v0.4s, v11.4s, v4.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x4ef78445 /* add v5.2d, v2.2d, v23.2d */; WORD $0x4ef78466 /* add v6.2d, v3.2d, v23.2d */
 #line 25 "images.go"
-	WORD $0x0ea12960 /* xtn v0.2s, v11.2d */; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4ef78407 /* add v7.2d, v0.2d, v23.2d */; WORD $0x4ef68428 /* add v8.2d, v1.2d, v22.2d */
 #line 25 "images.go"
-	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; WORD $0x4e080d96 /* dup v22.2d, x12 */; ADD $1, R12, R0
+	WORD $0x4ef68449 /* add v9.2d, v2.2d, v22.2d */; WORD $0x4ef6846a /* add v10.2d, v3.2d, v22.2d */
 #line 25 "images.go"
-	WORD $0x4e080c15 /* dup v21.2d, x0 */; MOVD 16(R6), R2; MUL R12, R7, R1; MUL R0, R7, R4; MOVD 40(R6), R0; LSL $2, R1, R1; ADD R1, R0, R6
+	WORD $0x4ef6840b /* add v11.2d, v0.2d, v22.2d */; WORD $0x4ef5842c /* add v12.2d, v1.2d, v21.2d */
 #line 25 "images.go"
-	LSL $2, R4, R1; ADD R1, R0, R4
-l24:
-l26:
+	WORD $0x4ef5844d /* add v13.2d, v2.2d, v21.2d */; WORD $0x4ef5846e /* add v14.2d, v3.2d, v21.2d */
 #line 25 "images.go"
-	SUB R3, R7, R0; SUB $1, R0, R0; MUL R9, R0, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 352(RSP), F0
+	WORD $0x4ef5840f /* add v15.2d, v0.2d, v21.2d */; WORD $0x4ef48430 /* add v16.2d, v1.2d, v20.2d */
 #line 25 "images.go"
-	WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 336(RSP), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 320(RSP), F0
+	WORD $0x4ef48442 /* add v2.2d, v2.2d, v20.2d */; WORD $0x4ef48463 /* add v3.2d, v3.2d, v20.2d */
 #line 25 "images.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4eff8422 /* add v2.2d, v1.2d, v31.2d */
+	WORD $0x4ef48411 /* add v17.2d, v0.2d, v20.2d */; WORD $0x4f425480 /* shl v0.2d, v4.2d, #2 */; WORD $0x4f4254a1 /* shl v1.2d, v5.2d, #2 */
 #line 25 "images.go"
-	WORD $0x4efe8423 /* add v3.2d, v1.2d, v30.2d */; WORD $0x4efd8424 /* add v4.2d, v1.2d, v29.2d */
+	WORD $0x4f4254c4 /* shl v4.2d, v6.2d, #2 */; WORD $0x4f4254e5 /* shl v5.2d, v7.2d, #2 */; WORD $0x4f425506 /* shl v6.2d, v8.2d, #2 */
 #line 25 "images.go"
-	WORD $0x4efc8425 /* add v5.2d, v1.2d, v28.2d */; WORD $0x4efb8421 /* add v1.2d, v1.2d, v27.2d */
-#line 25 "images.go"
-	WORD $0x4ef684e8 /* add v8.2d, v7.2d, v22.2d */; WORD $0x4ef684c9 /* add v9.2d, v6.2d, v22.2d */
-#line 25 "images.go"
-	WORD $0x4ef6840a /* add v10.2d, v0.2d, v22.2d */; WORD $0x4ef6844b /* add v11.2d, v2.2d, v22.2d */
-#line 25 "images.go"
-	WORD $0x4ef6846c /* add v12.2d, v3.2d, v22.2d */; WORD $0x4ef6848d /* add v13.2d, v4.2d, v22.2d */
-#line 25 "images.go"
-	WORD $0x4ef684ae /* add v14.2d, v5.2d, v22.2d */; WORD $0x4ef6842f /* add v15.2d, v1.2d, v22.2d */
-#line 25 "images.go"
-	WORD $0x4ef584e7 /* add v7.2d, v7.2d, v21.2d */; WORD $0x4ef584c6 /* add v6.2d, v6.2d, v21.2d */
-#line 25 "images.go"
-	WORD $0x4ef58410 /* add v16.2d, v0.2d, v21.2d */; WORD $0x4ef58442 /* add v2.2d, v2.2d, v21.2d */
-#line 25 "images.go"
-	WORD $0x4ef58463 /* add v3.2d, v3.2d, v21.2d */; WORD $0x4ef58484 /* add v4.2d, v4.2d, v21.2d */
-#line 25 "images.go"
-	WORD $0x4ef584a5 /* add v5.2d, v5.2d, v21.2d */; WORD $0x4ef58431 /* add v17.2d, v1.2d, v21.2d */; WORD $0x4f425500 /* shl v0.2d, v8.2d, #2 */
-#line 25 "images.go"
-	WORD $0x4f425521 /* shl v1.2d, v9.2d, #2 */; WORD $0x4f425548 /* shl v8.2d, v10.2d, #2 */; WORD $0x4f425569 /* shl v9.2d, v11.2d, #2 */
+	WORD $0x4f425527 /* shl v7.2d, v9.2d, #2 */; WORD $0x4f425548 /* shl v8.2d, v10.2d, #2 */; WORD $0x4f425569 /* shl v9.2d, v11.2d, #2 */
 #line 25 "images.go"
 	WORD $0x4f42558a /* shl v10.2d, v12.2d, #2 */; WORD $0x4f4255ab /* shl v11.2d, v13.2d, #2 */; WORD $0x4f4255cc /* shl v12.2d, v14.2d, #2 */
 #line 25 "images.go"
-	WORD $0x4f4255ed /* shl v13.2d, v15.2d, #2 */; WORD $0x4f4254f2 /* shl v18.2d, v7.2d, #2 */; WORD $0x4f4254d3 /* shl v19.2d, v6.2d, #2 */
+	WORD $0x4f4255ed /* shl v13.2d, v15.2d, #2 */; WORD $0x4f42560e /* shl v14.2d, v16.2d, #2 */; WORD $0x4f42544f /* shl v15.2d, v2.2d, #2 */
 #line 25 "images.go"
-	WORD $0x4f425614 /* shl v20.2d, v16.2d, #2 */; WORD $0x4f425457 /* shl v23.2d, v2.2d, #2 */; WORD $0x4f425478 /* shl v24.2d, v3.2d, #2 */
+	WORD $0x4f425470 /* shl v16.2d, v3.2d, #2 */; WORD $0x4f425631 /* shl v17.2d, v17.2d, #2 */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 25 "images.go"
-	WORD $0x4f425499 /* shl v25.2d, v4.2d, #2 */; WORD $0x4f4254ba /* shl v26.2d, v5.2d, #2 */; WORD $0x4f425631 /* shl v17.2d, v17.2d, #2 */
+	ADD R0, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; ADD R0, R2, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e183c00 /* umov x0, v0.d[1] */
+	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0, R3, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */
 #line 25 "images.go"
-	ADD R0, R2, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0, R2, R0
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0, R3, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083c80 /* umov x0, v4.d[0] */
 #line 25 "images.go"
-	WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0, R2, R0; WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */
+	ADD R0, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183c80 /* umov x0, v4.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0, R2, R0; WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD R0, R3, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 25 "images.go"
-	ADD R0, R2, R0; WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0, R2, R0
+	WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0, R3, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
 #line 25 "images.go"
-	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0, R2, R0; WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */
+	WORD $0x4ec23872 /* zip1 v18.2d, v3.2d, v2.2d */; WORD $0x4ec03833 /* zip1 v19.2d, v1.2d, v0.2d */; WORD $0x4e083cc0 /* umov x0, v6.d[0] */
 #line 25 "images.go"
-	WORD $0x4e083d40 /* umov x0, v10.d[0] */; ADD R0, R2, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */
+	ADD R0, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183cc0 /* umov x0, v6.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	ADD R0, R2, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083ce0 /* umov x0, v7.d[0] */; ADD R0, R3, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */
 #line 25 "images.go"
-	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0, R2, R0
+	WORD $0x4e183ce0 /* umov x0, v7.d[1] */; ADD R0, R3, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083d00 /* umov x0, v8.d[0] */
 #line 25 "images.go"
-	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0, R2, R0
+	ADD R0, R3, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183d80 /* umov x0, v12.d[1] */; ADD R0, R2, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083d20 /* umov x0, v9.d[0] */; ADD R0, R3, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 25 "images.go"
-	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD R0, R2, R0
+	WORD $0x4e183d20 /* umov x0, v9.d[1] */; ADD R0, R3, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
 #line 25 "images.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183da0 /* umov x0, v13.d[1] */; ADD R0, R2, R0
+	WORD $0x4ec23866 /* zip1 v6.2d, v3.2d, v2.2d */; WORD $0x4ec03827 /* zip1 v7.2d, v1.2d, v0.2d */; WORD $0x4e083d40 /* umov x0, v10.d[0] */
 #line 25 "images.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec638ef /* zip1 v15.2d, v7.2d, v6.2d */; WORD $0x4ec438ad /* zip1 v13.2d, v5.2d, v4.2d */
+	ADD R0, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183d40 /* umov x0, v10.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4ec2386e /* zip1 v14.2d, v3.2d, v2.2d */; WORD $0x4ec0382c /* zip1 v12.2d, v1.2d, v0.2d */
+	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083d60 /* umov x0, v11.d[0] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4e4d19ea /* uzp1 v10.8h, v15.8h, v13.8h */; WORD $0x4e4c19c8 /* uzp1 v8.8h, v14.8h, v12.8h */
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183d60 /* umov x0, v11.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4e081950 /* uzp1 v16.16b, v10.16b, v8.16b */; WORD $0x4e083e40 /* umov x0, v18.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083d80 /* umov x0, v12.d[0] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e183e40 /* umov x0, v18.d[1] */; ADD R0, R2, R0
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183d80 /* umov x0, v12.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */; WORD $0x4e083e60 /* umov x0, v19.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083da0 /* umov x0, v13.d[0] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e183e60 /* umov x0, v19.d[1] */; ADD R0, R2, R0
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183da0 /* umov x0, v13.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; WORD $0x4e083e80 /* umov x0, v20.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec23864 /* zip1 v4.2d, v3.2d, v2.2d */; WORD $0x4ec03825 /* zip1 v5.2d, v1.2d, v0.2d */
 #line 25 "images.go"
-	WORD $0x4d40c805 /* ld1r {v5.4s}, [x0] */; WORD $0x4e183e80 /* umov x0, v20.d[1] */; ADD R0, R2, R0
+	WORD $0x4e083dc0 /* umov x0, v14.d[0] */; ADD R0, R3, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183dc0 /* umov x0, v14.d[1] */
 #line 25 "images.go"
-	WORD $0x0d409005 /* ld1 {v5.s}[1], [x0] */; WORD $0x4e083ee0 /* umov x0, v23.d[0] */; ADD R0, R2, R0
+	ADD R0, R3, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083de0 /* umov x0, v15.d[0] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e183ee0 /* umov x0, v23.d[1] */; ADD R0, R2, R0
+	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183de0 /* umov x0, v15.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e083f00 /* umov x0, v24.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083e00 /* umov x0, v16.d[0] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; WORD $0x4e183f00 /* umov x0, v24.d[1] */; ADD R0, R2, R0
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183e00 /* umov x0, v16.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; WORD $0x4e083f20 /* umov x0, v25.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083e20 /* umov x0, v17.d[0] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; WORD $0x4e183f20 /* umov x0, v25.d[1] */; ADD R0, R2, R0
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183e20 /* umov x0, v17.d[1] */; ADD R0, R3, R0
 #line 25 "images.go"
-	WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; WORD $0x4e083f40 /* umov x0, v26.d[0] */; ADD R0, R2, R0
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec23862 /* zip1 v2.2d, v3.2d, v2.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
 #line 25 "images.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e183f40 /* umov x0, v26.d[1] */; ADD R0, R2, R0
+	ADD R5<<2, R11, R4; FMOVQ F18, 0(R4); FMOVQ F19, 16(R4); ADD R5<<2, R9, R2; FMOVQ F6, 0(R2); FMOVQ F7, 16(R2); ADD R5<<2, R8, R1
 #line 25 "images.go"
-	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e083e20 /* umov x0, v17.d[0] */; ADD R0, R2, R0
-#line 25 "images.go"
-	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e183e20 /* umov x0, v17.d[1] */; ADD R0, R2, R0
-#line 25 "images.go"
-	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec638e9 /* zip1 v9.2d, v7.2d, v6.2d */; WORD $0x4ec438a6 /* zip1 v6.2d, v5.2d, v4.2d */
-#line 25 "images.go"
-	WORD $0x4ec23867 /* zip1 v7.2d, v3.2d, v2.2d */; WORD $0x4ec03824 /* zip1 v4.2d, v1.2d, v0.2d */
-#line 25 "images.go"
-	WORD $0x4e461921 /* uzp1 v1.8h, v9.8h, v6.8h */; WORD $0x4e4418e0 /* uzp1 v0.8h, v7.8h, v4.8h */
-#line 25 "images.go"
-	WORD $0x4e00182b /* uzp1 v11.16b, v1.16b, v0.16b */; WORD $0x4e085948 /* uzp2 v8.16b, v10.16b, v8.16b */
-#line 25 "images.go"
-	WORD $0x4e00582a /* uzp2 v10.16b, v1.16b, v0.16b */; WORD $0x4e4d59e3 /* uzp2 v3.8h, v15.8h, v13.8h */
-#line 25 "images.go"
-	WORD $0x4e4c59c2 /* uzp2 v2.8h, v14.8h, v12.8h */; WORD $0x4e021865 /* uzp1 v5.16b, v3.16b, v2.16b */
-#line 25 "images.go"
-	WORD $0x4e465921 /* uzp2 v1.8h, v9.8h, v6.8h */; WORD $0x4e4458e0 /* uzp2 v0.8h, v7.8h, v4.8h */
-#line 25 "images.go"
-	WORD $0x4e001827 /* uzp1 v7.16b, v1.16b, v0.16b */; WORD $0x4e025862 /* uzp2 v2.16b, v3.16b, v2.16b */
-#line 25 "images.go"
-	WORD $0x4e005826 /* uzp2 v6.16b, v1.16b, v0.16b */; WORD $0x4e083a03 /* zip1 v3.16b, v16.16b, v8.16b */
-#line 25 "images.go"
-	WORD $0x4e087a04 /* zip2 v4.16b, v16.16b, v8.16b */; WORD $0x4e0238a0 /* zip1 v0.16b, v5.16b, v2.16b */
-#line 25 "images.go"
-	WORD $0x4e0278a1 /* zip2 v1.16b, v5.16b, v2.16b */; WORD $0x4e403862 /* zip1 v2.8h, v3.8h, v0.8h */
-#line 25 "images.go"
-	WORD $0x4e407860 /* zip2 v0.8h, v3.8h, v0.8h */; WORD $0x4e413883 /* zip1 v3.8h, v4.8h, v1.8h */
-#line 25 "images.go"
-	WORD $0x4e417881 /* zip2 v1.8h, v4.8h, v1.8h */; ADD R3<<2, R6, R1; FMOVQ F2, 0(R1); FMOVQ F0, 16(R1); FMOVQ F3, 32(R1); FMOVQ F1, 48(R1)
-#line 25 "images.go"
-	WORD $0x4e0a3962 /* zip1 v2.16b, v11.16b, v10.16b */; WORD $0x4e0a7963 /* zip2 v3.16b, v11.16b, v10.16b */
-#line 25 "images.go"
-	WORD $0x4e0638e0 /* zip1 v0.16b, v7.16b, v6.16b */; WORD $0x4e0678e1 /* zip2 v1.16b, v7.16b, v6.16b */
-#line 25 "images.go"
-	WORD $0x4e403844 /* zip1 v4.8h, v2.8h, v0.8h */; WORD $0x4e407840 /* zip2 v0.8h, v2.8h, v0.8h */
-#line 25 "images.go"
-	WORD $0x4e413862 /* zip1 v2.8h, v3.8h, v1.8h */; WORD $0x4e417861 /* zip2 v1.8h, v3.8h, v1.8h */; ADD R3<<2, R4, R0; FMOVQ F4, 0(R0)
-#line 25 "images.go"
-	FMOVQ F0, 16(R0); FMOVQ F2, 32(R0); FMOVQ F1, 48(R0)
+	FMOVQ F4, 0(R1); FMOVQ F5, 16(R1); ADD R5<<2, R7, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0)
 #line 24 "images.go"
-	CMP R10, R11; BGE l27; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	CMP R14, R15; BGE l41; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 24 "images.go"
-	ADD $16, R3, R3; CMP R8, R3; BGE l25; SUB $456, R5, R5; TBZ $63, R5, l26; JMP l28
-l25:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 24 "images.go"
-	CMP R14, R8; BEQ l29; SUB R15, R3, R3; MOVD R14, R8; JMP l24
-l29:
-#line 24 "images.go"
-	CMP R3, R13; BLE l30; MOVD 104(RSP), R0; TST $1, R0; BEQ l30; SUB $16, R13, R3; JMP l24
-l30:
-l22:
-#line 24 "images.go"
-	MOVD R3, R21
-l20:
-l19:
-l14:
-l13:
-l32:
-#line 24 "images.go"
-	MOVD 136(RSP), R0; MOVD 48(RSP), R7
+	ADD $8, R5, R5; CMP R13, R5; BGE l39; SUB $452, R6, R6; TBZ $63, R6, l40; JMP l42
+l39:
+l38:
 l34:
 #line 24 "images.go"
-	CMP R7, R0; BLT l35
-l36:
+	CMP R21, R5; BLT l43
+l44:
 #line 24 "images.go"
-	MOVD R21, R0; CMP R23, R0; BLT l46
-l47:
-#line 24 "images.go"
-	MOVD R24, R7; CMP R24, R0; BLT l34
-l33:
-#line 24 "images.go"
-	ADD $1, R22, R22; MOVD 40(RSP), R0; CMP R0, R22; BGE l31; SUB $348, R5, R5; TBZ $63, R5, l32; JMP l53
+	CMP R22, R20; BGE l32; SUB $767, R6, R6; TBZ $63, R6, l33; JMP l51
+l32:
 l31:
 #line 24 "images.go"
-	MOVD 120(RSP), R0; CMP R0, R22; BGE l3; SUB $1305, R5, R5; TBZ $63, R5, l4; JMP l54
+	MOVD R21, R1; MOVD 120(RSP), R8; JMP l19
+l18:
+#line 24 "images.go"
+	MOVD 32(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l3; SUB $1256, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 24 "images.go"
 	MOVD $0, R0
@@ -5360,117 +5266,148 @@ l3:
 	RET
 l1:
 #line 24 "images.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 24 "images.go"
-	MOVD R1, 136(R2); MOVD R19, 144(R2); MOVD R6, 120(R2); MOVD R20, 128(R2)
+	MOVD R1, 136(R0); MOVD R20, 144(R0); MOVD R6, 120(R0); MOVD R12, 128(R0)
 #line 24 "images.go"
-	MOVD R0, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 24 "images.go"
 	RET
-l6:
+l5:
 #line 24 "images.go"
 	MOVD task+0(FP), R1
 #line 24 "images.go"
-	MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD R22, R8; MOVD $0, R9; MOVD 8(R1), R13; MOVD 0(R1), R21
+	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD R24, R8; MOVD $0, R9; MOVD 8(R1), R13; MOVD 0(R1), R21
 #line 24 "images.go"
 	MOVD args+8(FP), R2
 #line 24 "images.go"
-	MOVD 0(R2), R12; NEG R12, R20; MOVD 8(R2), R19; MUL R19, R12, R1; SUB R12, R1, R0; MOVD R0, 96(RSP); NEG R1, R0; ADD R0, R12, R1
+	MOVD 0(R2), R12; NEG R12, R20; MOVD 8(R2), R19; MUL R19, R12, R1; SUB R12, R1, R0; MOVD R0, 104(RSP); NEG R1, R0; ADD R0, R12, R1
 #line 24 "images.go"
 	MOVD 24(R2), R0; ADD R0, R1, R0; MOVD R0, 88(RSP); MOVD $536870912, R11; ADD R11, R19, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R1
 #line 24 "images.go"
-	ADD R11, R12, R0; CMP R15, R0; CSET LS, R0; AND R0, R1, R0; MOVD R0, 56(RSP); MOVD $-536870912, R14; MOVD 48(R2), R0; MOVD R0, 144(RSP)
+	ADD R11, R12, R0; CMP R15, R0; CSET LS, R0; AND R0, R1, R0; MOVD R0, 168(RSP); MOVD $-536870912, R14; MOVD 48(R2), R23; MOVD $1, R22
+l8:
 #line 24 "images.go"
-	MOVD $1, R23
+	NEG R8, R10; MUL R8, R19, R0; NEG R0, R1; ADD R11, R8, R0; CMP R15, R0; CSET LS, R2; MOVD 168(RSP), R0; AND R2, R0, R4; CMP R14, R1
+#line 24 "images.go"
+	CSEL LT, R14, R1, R2; ADD R1, R23, R0; CMP R11, R0; CSEL LT, R0, R11, R0; CMP R2, R21; CSEL LT, R2, R21, R2; CMP R0, R13; CSEL LT, R13, R0, R7
+#line 24 "images.go"
+	MUL R2, R20, R3; MOVD 104(RSP), R0; ADD R8, R0, R1; ADD R1, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R3; SUB $1, R7, R4; MUL R4, R20, R0
+#line 24 "images.go"
+	ADD R0, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R5; MUL R2, R12, R3; MOVD 88(RSP), R0; ADD R10, R0, R1; ADD R1, R3, R0; SUB $1, R0, R0
+#line 24 "images.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R5, R3; MUL R4, R12, R0; ADD R0, R1, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0
+#line 24 "images.go"
+	CSEL NE, R7, R2, R0; CMP R0, R2; CSEL LT, R2, R13, R3; CMP R0, R2; CSEL LT, R0, R13, R1; CBNZ R9, l9; MOVD R3, 48(RSP); MOVD R1, 40(RSP)
 l9:
 #line 24 "images.go"
-	NEG R8, R10; MUL R8, R19, R0; NEG R0, R1; ADD R11, R8, R0; CMP R15, R0; CSET LS, R2; MOVD 56(RSP), R0; AND R2, R0, R4; CMP R14, R1
+	MOVD 48(RSP), R0; CMP R0, R3; BNE l10; MOVD 40(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 56(RSP); CBNZ R9, l6; CMP R1, R3
 #line 24 "images.go"
-	CSEL LT, R14, R1, R2; MOVD 144(RSP), R0; ADD R1, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R0; CMP R2, R21; CSEL LT, R2, R21, R2; CMP R0, R13
-#line 24 "images.go"
-	CSEL LT, R13, R0, R7; MUL R2, R20, R3; MOVD 96(RSP), R0; ADD R8, R0, R1; ADD R1, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R3
-#line 24 "images.go"
-	SUB $1, R7, R4; MUL R4, R20, R0; ADD R0, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R6; MUL R2, R12, R3; MOVD 88(RSP), R0; ADD R10, R0, R1
-#line 24 "images.go"
-	ADD R1, R3, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R6, R3; MUL R4, R12, R0; ADD R0, R1, R0; SUB $1, R0, R0; CMP $0, R0
-#line 24 "images.go"
-	CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R7, R2, R0; CMP R0, R2; CSEL LT, R2, R13, R3; CMP R0, R2; CSEL LT, R0, R13, R1; CBNZ R9, l10
-#line 24 "images.go"
-	MOVD R3, 32(RSP); MOVD R1, 72(RSP)
+	BEQ l6
+l11:
 l10:
 #line 24 "images.go"
-	MOVD 32(RSP), R0; CMP R0, R3; BNE l11; MOVD 72(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R8, R0; MOVD R0, 80(RSP); CBNZ R9, l7; CMP R1, R3
+	CMP $4, R9; BEQ l6; ADD R9, R9, R0; CMP $1, R0; CSEL LT, R22, R0, R9; MOVD 128(RSP), R0; SUB R9, R0, R8; CMP R8, R24; BLT l8; JMP l6
+l13:
 #line 24 "images.go"
-	BEQ l7
-l12:
-l11:
+	MOVD 144(RSP), R0; SUB R24, R0, R0; CMP $4, R0; BLT l12; MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l12; MOVD 40(RSP), R0
 #line 24 "images.go"
-	CMP $4, R9; BEQ l7; ADD R9, R9, R0; CMP $1, R0; CSEL LT, R23, R0, R9; MOVD 112(RSP), R0; SUB R9, R0, R8; CMP R8, R22; BLT l9; JMP l7
-l18:
+	MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; ADD $4, R24, R7; MOVD 48(RSP), R3; MOVD 40(RSP), R2; MOVD 56(RSP), R1
+l16:
+#line 24 "images.go"
+	MOVD args+8(FP), R10
+#line 24 "images.go"
+	MOVD 0(R10), R11; NEG R11, R12; MOVD 8(R10), R5; MUL R5, R11, R0; SUB R11, R0, R13; NEG R1, R15; NEG R0, R0; ADD R0, R11, R4; MOVD 24(R10), R0
+#line 24 "images.go"
+	ADD R0, R4, R14; MUL R1, R5, R0; NEG R0, R8; MOVD $536870912, R4; ADD R4, R5, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R9
+#line 24 "images.go"
+	ADD R4, R11, R5; CMP R0, R5; CSET LS, R5; AND R5, R9, R9; ADD R4, R1, R5; CMP R0, R5; CSET LS, R0; AND R0, R9, R9; MOVD $-536870912, R0
+#line 24 "images.go"
+	CMP R0, R8; CSEL LT, R0, R8, R5; MOVD 48(R10), R0; ADD R0, R8, R0; CMP R4, R0; CSEL LT, R0, R4, R0; CMP R5, R3; CSEL LT, R5, R3, R3
+#line 24 "images.go"
+	CMP R0, R2; CSEL LT, R2, R0, R8; MUL R3, R12, R0; ADD R13, R1, R2; ADD R2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R9, R5; SUB $1, R8, R4
+#line 24 "images.go"
+	MUL R4, R12, R0; ADD R0, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R5; MUL R3, R11, R0; ADD R14, R15, R2; ADD R2, R0, R0; SUB $1, R0, R0
+#line 24 "images.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R5, R5; MUL R4, R11, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0
+#line 24 "images.go"
+	CSEL NE, R8, R3, R2; ADD $1, R1, R1; CMP R7, R1; BGE l15; SUB $99, R6, R6; TBZ $63, R6, l16; JMP l17
+l15:
+#line 24 "images.go"
+	CMP R3, R2; BLE l12; SUB R3, R2, R0; CMP $8, R0; BLO l12; MOVD R3, R23; MOVD R2, R21; MOVD R7, R22; JMP l14
+l17:
 #line 24 "images.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 24 "images.go"
-	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l17
+	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+l27:
+#line 25 "images.go"
+	MOVD $2, R2; JMP l1
 l28:
+#line 25 "images.go"
+	MOVD R14, R20; MOVD $3, R2; JMP l1
+l29:
 #line 24 "images.go"
 	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD 16(R16), R17; SUB R17, R2; MOVD 40(R16), R17; SUB R17, R6; MOVD 40(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R11; MOVD 40(R16), R17; SUB R17, R10; MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 24 "images.go"
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 40(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 24 "images.go"
 	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD 16(R16), R17; ADD R17, R2; MOVD 40(R16), R17; ADD R17, R6; MOVD 40(R16), R17; ADD R17, R4; ADD $544, RSP, R26
-#line 24 "images.go"
-	MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
-l35:
-#line 24 "images.go"
-	MOVD R0, R6; MOVD R5, R8; MOVD R7, R15; MOVD R22, R20; CMP R15, R6; BGE l40
-#line 25 "images.go"
-	MOVD args+8(FP), R0
-#line 25 "images.go"
-	MOVD 8(R0), R13; MOVD 0(R0), R14; MOVD 24(R0), R19; MOVD 16(R0), R2; LSL $2, R20, R1; ADD R1, R2, R12; MUL R20, R13, R10; MOVD 48(R0), R11
-#line 25 "images.go"
-	MOVD 40(R0), R1; LSL $2, R10, R0; ADD R0, R1, R9
-l42:
-#line 25 "images.go"
-	SUB R6, R13, R0; SUB $1, R0, R0; MUL R14, R0, R0; ADD R0, R20, R1; CMP R19, R1; BHS l43; ADD R0<<2, R12, R0; MOVBU 0(R0), R2; MOVBU 1(R0), R3
-#line 25 "images.go"
-	MOVBU 2(R0), R4; MOVBU 3(R0), R5; ADD R6, R10, R1; CMP R11, R1; BHS l44; ADD R6<<2, R9, R0; MOVB R2, 0(R0); MOVB R3, 1(R0); MOVB R4, 2(R0)
-#line 25 "images.go"
-	MOVB R5, 3(R0)
-#line 24 "images.go"
-	ADD $1, R6, R6; CMP R15, R6; BGE l41; SUB $38, R8, R8; TBZ $63, R8, l42; JMP l45
-l41:
-l40:
-#line 24 "images.go"
-	MOVD R8, R5; CMP R24, R7; BEQ l33; JMP l36
-l43:
-#line 25 "images.go"
-	MOVD $2, R0; JMP l1
-l44:
-#line 25 "images.go"
-	MOVD R11, R19; MOVD $3, R0; JMP l1
-l45:
+	MOVD 16(R16), R17; ADD R17, R11; MOVD 40(R16), R17; ADD R17, R10; MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
 #line 24 "images.go"
 	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 40(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25
+#line 24 "images.go"
+	MOVD $131072, R7; JMP l26
+l30:
+#line 24 "images.go"
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 24 "images.go"
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 40(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 24 "images.go"
 	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 40(R16), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
 #line 24 "images.go"
-	MOVD $131072, R8; JMP l42
-l46:
+	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD R0, R2; MOVD R23, R4; MOVD R22, R0; CMP R4, R2; BGE l49; MOVD $4, R9; FMOVQ 128(R25), F8
+	MOVD 40(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP); ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25
+#line 24 "images.go"
+	MOVD $131072, R7; JMP l24
+l42:
+#line 24 "images.go"
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 16(R16), R17; SUB R17, R3; MOVD 40(R16), R17; SUB R17, R11; MOVD 40(R16), R17; SUB R17, R9; MOVD 40(R16), R17; SUB R17, R8
+#line 24 "images.go"
+	MOVD 40(R16), R17; SUB R17, R7; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 24 "images.go"
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 16(R16), R17; ADD R17, R3; MOVD 40(R16), R17; ADD R17, R11; MOVD 40(R16), R17; ADD R17, R9; MOVD 40(R16), R17; ADD R17, R8
+#line 24 "images.go"
+	MOVD 40(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l40
+l43:
+#line 24 "images.go"
+	MOVD R5, R12; MOVD R21, R4; MOVD R20, R11; MOVD $4, R9; FMOVQ 64(R25), F8
 #line 25 "images.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 25 "images.go"
-	MOVD 8(R1), R8; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R1), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */
+	MOVD 8(R0), R7; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R0), R8; WORD $0x4e080d00 /* dup v0.2d, x8 */
 #line 25 "images.go"
 	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 25 "images.go"
@@ -5480,14 +5417,17 @@ l46:
 #line 25 "images.go"
 	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
 #line 25 "images.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4e080c05 /* dup v5.2d, x0 */
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; MOVD 16(R0), R3; MOVD 40(R0), R10
+l46:
+#line 24 "images.go"
+	MOVD R12, R2
 #line 25 "images.go"
-	MOVD 16(R1), R3; MUL R0, R8, R0; MOVD 40(R1), R1; LSL $2, R0, R0; ADD R0, R1, R6
-l51:
+	WORD $0x4e080e65 /* dup v5.2d, x19 */; MUL R7, R19, R0; LSL $2, R0, R0; ADD R0, R10, R5
+l48:
 #line 24 "images.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e283404 /* cmgt v4.16b, v0.16b, v8.16b */
 #line 25 "images.go"
-	SUB R2, R8, R0; SUB $1, R0, R0; MUL R7, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee78401 /* add v1.2d, v0.2d, v7.2d */
+	SUB R2, R7, R0; SUB $1, R0, R0; MUL R8, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee78401 /* add v1.2d, v0.2d, v7.2d */
 #line 25 "images.go"
 	WORD $0x4ee68400 /* add v0.2d, v0.2d, v6.2d */; WORD $0x4ee58421 /* add v1.2d, v1.2d, v5.2d */; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */
 #line 25 "images.go"
@@ -5511,7 +5451,7 @@ l51:
 #line 25 "images.go"
 	WORD $0x6f300440 /* ushr v0.4s, v2.4s, #16 */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 25 "images.go"
-	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R2<<2, R6, R1
+	WORD $0x6f180400 /* ushr v0.8h, v0.8h, #8 */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R2<<2, R5, R1
 #line 25 "images.go"
 	WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $4, R1, R17
 #line 25 "images.go"
@@ -5545,64 +5485,77 @@ l51:
 #line 25 "images.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
 #line 24 "images.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l50; SUB $225, R5, R5; TBZ $63, R5, l51; JMP l52
-l50:
+	ADD $4, R2, R2; CMP R4, R2; BGE l47; SUB $225, R6, R6; TBZ $63, R6, l48; JMP l49
+l47:
+#line 24 "images.go"
+	ADD $1, R19, R19; CMP R11, R19; BGE l44; SUB $240, R6, R6; TBZ $63, R6, l46; JMP l50
 l49:
 #line 24 "images.go"
-	MOVD R23, R0; JMP l47
-l52:
-#line 24 "images.go"
 	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD 16(R16), R17; SUB R17, R3; MOVD 40(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 24 "images.go"
-	MOVD args+8(FP), R16
-#line 24 "images.go"
-	MOVD 16(R16), R17; ADD R17, R3; MOVD 40(R16), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25
-#line 24 "images.go"
-	MOVD $131072, R5; JMP l51
-l53:
-#line 24 "images.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; SUB R17, R3; MOVD 40(R16), R17; SUB R17, R10; MOVD 40(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 24 "images.go"
-	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l32
-l54:
+	MOVD args+8(FP), R16
 #line 24 "images.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; ADD R17, R3; MOVD 40(R16), R17; ADD R17, R10; MOVD 40(R16), R17; ADD R17, R5; ADD $544, RSP, R26
+#line 24 "images.go"
+	MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l48
+l50:
+#line 24 "images.go"
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 16(R16), R17; SUB R17, R3; MOVD 40(R16), R17; SUB R17, R10; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 24 "images.go"
-	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	MOVD args+8(FP), R16
+#line 24 "images.go"
+	MOVD 16(R16), R17; ADD R17, R3; MOVD 40(R16), R17; ADD R17, R10; ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25
+#line 24 "images.go"
+	MOVD $131072, R6; JMP l46
+l51:
+#line 24 "images.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 24 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l33
+l52:
+#line 24 "images.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 24 "images.go"
+	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 24 "images.go"
-	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD R22, 152(RSP); MOVD R24, 160(RSP); MOVD R23, 168(RSP)
+	ADD $544, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD R24, 176(RSP); MOVD R23, 184(RSP); MOVD R21, 192(RSP)
 #line 24 "images.go"
-	MOVD R21, 176(RSP); MOVD R4, 184(RSP); MOVD R2, 192(RSP); MOVD R13, 200(RSP); MOVD R1, 208(RSP); MOVD R3, 216(RSP); MOVD R14, 224(RSP)
+	MOVD R22, 200(RSP); MOVD R7, 208(RSP); MOVD R3, 216(RSP); MOVD R2, 224(RSP); MOVD R1, 232(RSP); MOVD R20, 240(RSP); MOVD R6, 248(RSP)
 #line 24 "images.go"
-	MOVD R8, 232(RSP); MOVD R15, 240(RSP); MOVD R11, 248(RSP); MOVD R10, 256(RSP); MOVD R7, 264(RSP); MOVD R9, 272(RSP); FMOVQ F31, 368(RSP)
+	MOVD R12, 256(RSP); MOVD R8, 264(RSP); MOVD R19, 272(RSP); MOVD R13, 280(RSP); MOVD R15, 288(RSP); MOVD R11, 296(RSP); MOVD R9, 304(RSP)
 #line 24 "images.go"
-	FMOVQ F30, 384(RSP); FMOVQ F29, 400(RSP); FMOVQ F28, 416(RSP); FMOVQ F27, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F21, 464(RSP)
+	MOVD R14, 312(RSP); MOVD R10, 320(RSP); MOVD R5, 328(RSP); FMOVQ F27, 352(RSP); FMOVQ F26, 368(RSP); FMOVQ F25, 384(RSP); FMOVQ F24, 400(RSP)
 #line 24 "images.go"
-	MOVD R6, 280(RSP); MOVD R19, 288(RSP); MOVD R20, 296(RSP); MOVD R12, 304(RSP); FMOVQ F8, 480(RSP); FMOVQ F7, 496(RSP); FMOVQ F6, 512(RSP)
+	FMOVQ F23, 416(RSP); FMOVQ F22, 432(RSP); FMOVQ F21, 448(RSP); FMOVQ F20, 464(RSP); MOVD R4, 336(RSP); FMOVQ F8, 480(RSP); FMOVQ F7, 496(RSP)
 #line 24 "images.go"
-	FMOVQ F5, 528(RSP)
+	FMOVQ F6, 512(RSP); FMOVQ F5, 528(RSP)
 #line 24 "images.go"
 	MOVD task+0(FP), R16
 #line 24 "images.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
 #line 24 "images.go"
-	MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD 152(RSP), R22; MOVD 160(RSP), R24; MOVD 168(RSP), R23; MOVD 176(RSP), R21; MOVD 184(RSP), R4
+	MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD 176(RSP), R24; MOVD 184(RSP), R23; MOVD 192(RSP), R21; MOVD 200(RSP), R22; MOVD 208(RSP), R7
 #line 24 "images.go"
-	MOVD 192(RSP), R2; MOVD 200(RSP), R13; MOVD 208(RSP), R1; MOVD 216(RSP), R3; MOVD 224(RSP), R14; MOVD 232(RSP), R8; MOVD 240(RSP), R15
+	MOVD 216(RSP), R3; MOVD 224(RSP), R2; MOVD 232(RSP), R1; MOVD 240(RSP), R20; MOVD 248(RSP), R6; MOVD 256(RSP), R12; MOVD 264(RSP), R8
 #line 24 "images.go"
-	MOVD 248(RSP), R11; MOVD 256(RSP), R10; MOVD 264(RSP), R7; MOVD 272(RSP), R9; FMOVQ 368(RSP), F31; FMOVQ 384(RSP), F30; FMOVQ 400(RSP), F29
+	MOVD 272(RSP), R19; MOVD 280(RSP), R13; MOVD 288(RSP), R15; MOVD 296(RSP), R11; MOVD 304(RSP), R9; MOVD 312(RSP), R14; MOVD 320(RSP), R10
 #line 24 "images.go"
-	FMOVQ 416(RSP), F28; FMOVQ 432(RSP), F27; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F21; MOVD 280(RSP), R6; MOVD 288(RSP), R19; MOVD 296(RSP), R20
+	MOVD 328(RSP), R5; FMOVQ 352(RSP), F27; FMOVQ 368(RSP), F26; FMOVQ 384(RSP), F25; FMOVQ 400(RSP), F24; FMOVQ 416(RSP), F23
 #line 24 "images.go"
-	MOVD 304(RSP), R12; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F7; FMOVQ 512(RSP), F6; FMOVQ 528(RSP), F5; CMP $0, R16; BEQ resume0
+	FMOVQ 432(RSP), F22; FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F20; MOVD 336(RSP), R4; FMOVQ 480(RSP), F8; FMOVQ 496(RSP), F7; FMOVQ 512(RSP), F6
 #line 24 "images.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	FMOVQ 528(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 24 "images.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 24 "images.go"
 	MOVD $1, R16
@@ -5624,64 +5577,104 @@ DATA volley_denseKernel_NEONData<>+72(SB)/8, $0x300000002
 GLOBL volley_denseKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 13 "neural.go"
-TEXT ·volley_denseKernel_NEON(SB), 0, $920-24
+TEXT ·volley_denseKernel_NEON(SB), 0, $1016-24
 #line 13 "neural.go"
-	NO_LOCAL_POINTERS; ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 13 "neural.go"
 	MOVD task+0(FP), R1
 #line 13 "neural.go"
-	MOVD 16(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD R0, 160(RSP); MOVD 112(RSP), R0; MOVD R0, 192(RSP); MOVD 112(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD R0, 264(RSP); MOVD 176(RSP), R0; MOVD R0, 256(RSP); MOVD 176(RSP), R0
 #line 13 "neural.go"
-	MOVD R0, 208(RSP); MOVD 24(R1), R0; MOVD R0, 224(RSP); MOVD 0(R1), R0; MOVD R0, 216(RSP); MOVD 8(R1), R0; MOVD R0, 144(RSP)
+	MOVD R0, 208(RSP); MOVD 24(R1), R0; MOVD R0, 304(RSP); MOVD 0(R1), R0; MOVD R0, 312(RSP); MOVD 8(R1), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0
+#line 13 "neural.go"
+	MOVD 312(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 296(RSP); MOVD 296(RSP), R0
+#line 13 "neural.go"
+	ADD R0, R0, R0; MOVD R0, 320(RSP)
 l4:
 #line 13 "neural.go"
-	MOVD 208(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 176(RSP), R0; MOVD R0, 168(RSP); MOVD 208(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 13 "neural.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 160(RSP), R0; MOVD R0, 184(RSP); MOVD 192(RSP), R0; MOVD R0, 128(RSP)
+	MOVD 208(RSP), R0; MOVD 168(RSP), R1; SUB R1, R0, R3; MOVD 264(RSP), R0; MOVD R0, 160(RSP); MOVD 256(RSP), R0; MOVD R0, 112(RSP)
 #line 13 "neural.go"
-	MOVD 160(RSP), R24; MOVD 112(RSP), R0; ADD $4, R0, R4; MOVD 224(RSP), R0; CMP R0, R4; BGT l12; MOVD 160(RSP), R0; ADD $1, R0, R1
+	MOVD 168(RSP), R0; MOVD 296(RSP), R1; ADD R1, R0, R2; MOVD 320(RSP), R0; MOVD 208(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 152(RSP)
 #line 13 "neural.go"
-	MOVD 192(RSP), R0; CMP R0, R1; BGT l13; MOVD 160(RSP), R3; MOVD 192(RSP), R0; MOVD R0, 120(RSP); MOVD 208(RSP), R1; CMP R4, R1; BGE l14
-l16:
-#line 13 "neural.go"
-	MOVD args+8(FP), R8
-#line 13 "neural.go"
-	MOVD 0(R8), R11; NEG R11, R13; MOVD 24(R8), R0; ADD R0, R13, R19; MUL R1, R11, R12; NEG R12, R15; MOVD 72(R8), R0; ADD R0, R13, R14
-#line 13 "neural.go"
-	MOVD 8(R8), R9; MUL R9, R1, R0; NEG R0, R10; MOVD $536870912, R2; ADD R2, R11, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R7
-#line 13 "neural.go"
-	ADD R2, R1, R5; CMP R0, R5; CSET LS, R5; AND R5, R7, R7; ADD R2, R9, R5; CMP R0, R5; CSET LS, R0; AND R0, R7, R5; MOVD 48(R8), R0; CMP R2, R0
-#line 13 "neural.go"
-	CSEL LT, R0, R2, R7; MOVD $0, R9; CMP $0, R12; CSET GE, R0; AND R0, R5, R2; ADD R14, R15, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R12
-#line 13 "neural.go"
-	CMP $0, R10; CSEL LT, R9, R10, R5; MOVD 96(R8), R0; ADD R0, R10, R0; CMP R0, R7; CSEL LT, R7, R0, R2; CMP R5, R3; CSEL LT, R5, R3, R3
-#line 13 "neural.go"
-	MOVD 120(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R7; MUL R3, R11, R0; CMP $0, R0; CSET GE, R0; AND R0, R12, R5; SUB $1, R7, R2; MUL R2, R11, R0
-#line 13 "neural.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R5, R5; MUL R3, R13, R0; ADD R0, R19, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R5; MUL R2, R13, R0
-#line 13 "neural.go"
-	ADD R0, R19, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R7, R3, R0; MOVD R0, 120(RSP); ADD $1, R1, R1; CMP R4, R1
-#line 13 "neural.go"
-	BGE l15; SUB $103, R6, R6; TBZ $63, R6, l16; JMP l17
-l15:
+	CMP $4, R3; BLT l13
 l14:
+l12:
 #line 13 "neural.go"
-	MOVD 120(RSP), R0; CMP R0, R3; BGE l18; ADD $1, R3, R1; MOVD 120(RSP), R0; CMP R0, R1; BGT l19; MOVD R3, 184(RSP); MOVD 120(RSP), R0
+	MOVD 152(RSP), R0; MOVD R0, 176(RSP); MOVD 312(RSP), R0; MOVD 160(RSP), R11
+l19:
 #line 13 "neural.go"
-	MOVD R0, 128(RSP); MOVD R3, R24; MOVD R4, 176(RSP); MOVD 120(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); MOVD 112(RSP), R2; MOVD 96(RSP), R0
+	CMP R11, R0; BGE l20; MOVD R6, R2; MOVD R0, 280(RSP); MOVD R11, R22; MOVD 168(RSP), R23; MOVD 152(RSP), R0; MOVD R0, 272(RSP)
+#line 14 "neural.go"
+	MOVD args+8(FP), R1
+#line 14 "neural.go"
+	MOVD 48(R1), R21; MOVD 40(R1), R20
+#line 16 "neural.go"
+	MOVD 0(R1), R7
+#line 15 "neural.go"
+	MOVD $0, R19
+#line 16 "neural.go"
+	MOVD 24(R1), R9; MOVD 16(R1), R15; MOVD 72(R1), R8; MOVD 64(R1), R0; MOVD R0, 232(RSP)
+#line 18 "neural.go"
+	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD 8(R1), R0; MOVD R0, 216(RSP); MOVD 96(R1), R14; MOVD 88(R1), R24
+l24:
 #line 13 "neural.go"
-	CMP R0, R24; BGE l21; MOVD $8065, R15
+	MOVD 280(RSP), R10
+#line 16 "neural.go"
+	MUL R7, R23, R6; MOVD 232(RSP), R0; ADD R6<<2, R0, R5
+#line 18 "neural.go"
+	MOVD 216(RSP), R0; MUL R0, R23, R12; ADD R12<<2, R24, R13
+l26:
+#line 14 "neural.go"
+	CMP R21, R10; BHS l27; FMOVS (R20)(R10<<2), F2
+#line 16 "neural.go"
+	MUL R7, R10, R4
+#line 15 "neural.go"
+	MOVD R19, R0
+#line 16 "neural.go"
+	ADD R4<<2, R15, R3
+l29:
+#line 15 "neural.go"
+	CMP R7, R0; BGE l28
+#line 16 "neural.go"
+	ADD R0, R4, R1; CMP R9, R1; BHS l31; FMOVS (R3)(R0<<2), F1; ADD R0, R6, R1; CMP R8, R1; BHS l32; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2
+#line 15 "neural.go"
+	ADD $1, R0, R0; SUB $26, R2, R2; TBZ $63, R2, l29; JMP l33
+l28:
+#line 18 "neural.go"
+	FMAXS F3, F2, F0; ADD R10, R12, R1; CMP R14, R1; BHS l34; FMOVS F0, (R13)(R10<<2)
+#line 13 "neural.go"
+	ADD $1, R10, R10; CMP R22, R10; BGE l25; SUB $61, R2, R2; TBZ $63, R2, l26; JMP l35
+l25:
+#line 13 "neural.go"
+	ADD $1, R23, R23; MOVD 272(RSP), R0; CMP R0, R23; BGE l23; SUB $76, R2, R2; TBZ $63, R2, l24; JMP l36
+l23:
+#line 13 "neural.go"
+	MOVD R2, R6
+l20:
+#line 13 "neural.go"
+	MOVD 288(RSP), R0; CMP R0, R11; BEQ l18; MOVD 160(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l37; MOVD 168(RSP), R0; MOVD R0, 136(RSP)
+l39:
+#line 13 "neural.go"
+	MOVD 136(RSP), R0; MOVD R0, 120(RSP); MOVD 160(RSP), R24; MOVD 152(RSP), R0; MOVD R0, 136(RSP); MOVD 112(RSP), R0; MOVD 160(RSP), R1
+#line 13 "neural.go"
+	CMP R1, R0; BLE l40; MOVD 152(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l40; MOVD 120(RSP), R0; ADD $4, R0, R0
+#line 13 "neural.go"
+	MOVD R0, 136(RSP); MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); MOVD 120(RSP), R7; MOVD 96(RSP), R0; CMP R0, R24; BGE l44
+#line 13 "neural.go"
+	MOVD $8065, R15
 #line 13 "neural.go"
 	MOVD task+0(FP), R0
 #line 13 "neural.go"
 	MOVD 160(R0), R14
 #line 14 "neural.go"
-	MOVD args+8(FP), R19
+	MOVD args+8(FP), R3
 #line 14 "neural.go"
-	MOVD 40(R19), R0; MOVD R0, 104(RSP)
+	MOVD 40(R3), R0; MOVD R0, 104(RSP)
 #line 16 "neural.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 0(R19), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 0(R3), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
 #line 16 "neural.go"
 	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
 #line 16 "neural.go"
@@ -5701,20 +5694,20 @@ l14:
 #line 16 "neural.go"
 	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "neural.go"
-	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; MOVD 48(RSP), R0; MUL R2, R0, R12; ADD $1, R2, R3; MOVD 48(RSP), R0; MUL R3, R0, R11
-#line 16 "neural.go"
-	ADD $2, R2, R4; MOVD 48(RSP), R0; MUL R4, R0, R10; ADD $3, R2, R7; MOVD 48(RSP), R0; MUL R7, R0, R9
+	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; MOVD 48(RSP), R0; MUL R0, R7, R2
 #line 15 "neural.go"
 	MOVD $-9223372036854775805, R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; WORD $0x4f00e417 /* movi v23.16b, #0 */; SUB $3, R0, R13
 #line 16 "neural.go"
-	MOVD 16(R19), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; LSL $3, R0, R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; LSL $2, R0, R5; MOVD $12, R1
+	MOVD 16(R3), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; LSL $3, R0, R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; LSL $2, R0, R5; MOVD $12, R1
 #line 16 "neural.go"
-	MOVD 48(RSP), R0; MUL R1, R0, R8; MOVD 64(R19), R0; ADD R12<<2, R0, R12; ADD R11<<2, R0, R11; ADD R10<<2, R0, R10; ADD R9<<2, R0, R9
+	MOVD 48(RSP), R0; MUL R1, R0, R8; MOVD 64(R3), R1; ADD R2<<2, R1, R12; MOVD 48(RSP), R0; ADD R2, R0, R0; ADD R0<<2, R1, R11; MOVD 48(RSP), R0
+#line 16 "neural.go"
+	LSL $1, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R10; MOVD $3, R4; MOVD 48(RSP), R0; MUL R4, R0, R0; ADD R2, R0, R0; ADD R0<<2, R1, R9
 #line 18 "neural.go"
-	MOVD 8(R19), R0; MUL R0, R2, R2; MUL R0, R3, R3; MUL R0, R4, R4; MUL R0, R7, R7; MOVD 88(R19), R1; ADD R2<<2, R1, R0; MOVD R0, 80(RSP)
+	MOVD 8(R3), R1; MUL R1, R7, R2; MOVD 88(R3), R3; ADD R2<<2, R3, R0; MOVD R0, 80(RSP); ADD R2, R1, R0; ADD R0<<2, R3, R0; MOVD R0, 72(RSP)
 #line 18 "neural.go"
-	ADD R3<<2, R1, R0; MOVD R0, 72(RSP); ADD R4<<2, R1, R0; MOVD R0, 64(RSP); ADD R7<<2, R1, R0; MOVD R0, 56(RSP)
-l23:
+	LSL $1, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 64(RSP); MUL R4, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R0; MOVD R0, 56(RSP)
+l46:
 #line 14 "neural.go"
 	MOVD 104(RSP), R0; ADD R24<<2, R0, R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; FMOVQ 0(R0), F22; MOVD 32(RSP), R0; FMOVQ 16(R0), F21
 #line 16 "neural.go"
@@ -5729,12 +5722,12 @@ l23:
 	MOVD $0, R0; MOVD R0, R4
 #line 16 "neural.go"
 	MOVD 88(RSP), R0; ADD R2, R0, R1; MOVD 40(RSP), R0; ADD R1<<2, R0, R19; MOVD 40(RSP), R0; ADD R2<<2, R0, R7
-l25:
+l48:
 #line 15 "neural.go"
-	CMP R13, R4; BGE l24
+	CMP R13, R4; BGE l47
 #line 16 "neural.go"
-	LSL $3, R4, R0; CMP R14, R15; BGE l27; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	LSL $3, R4, R0; CMP R14, R15; BGE l50; ADD R0<<2, R19, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
+l50:
 #line 16 "neural.go"
 	ADD R4<<2, R7, R0; FMOVQ 0(R0), F10; ADD R5, R0, R1; FMOVQ 0(R1), F8; ADD R5<<1, R0, R1; FMOVQ 0(R1), F9; ADD R8, R0, R1; FMOVQ 0(R1), F7
 #line 16 "neural.go"
@@ -5796,17 +5789,17 @@ l27:
 #line 16 "neural.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; WORD $0x4e20cc36 /* fmla v22.4s, v1.4s, v0.4s */; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
 #line 15 "neural.go"
-	ADD $4, R4, R4; SUB $266, R6, R6; TBZ $63, R6, l25; JMP l28
-l24:
+	ADD $4, R4, R4; SUB $266, R6, R6; TBZ $63, R6, l48; JMP l51
+l47:
 #line 16 "neural.go"
 	WORD $0x4e083f17 /* umov x23, v24.d[0] */; WORD $0x4e183f16 /* umov x22, v24.d[1] */; WORD $0x4e083f35 /* umov x21, v25.d[0] */
 #line 16 "neural.go"
 	WORD $0x4e183f34 /* umov x20, v25.d[1] */; WORD $0x4e083f53 /* umov x19, v26.d[0] */; WORD $0x4e183f47 /* umov x7, v26.d[1] */
 #line 16 "neural.go"
 	WORD $0x4e083f63 /* umov x3, v27.d[0] */; WORD $0x4e183f62 /* umov x2, v27.d[1] */
-l30:
+l53:
 #line 15 "neural.go"
-	MOVD 48(RSP), R0; CMP R0, R4; BGE l29
+	MOVD 48(RSP), R0; CMP R0, R4; BGE l52
 #line 16 "neural.go"
 	MOVD 40(RSP), R0; ADD R4<<2, R0, R0; ADD R23<<2, R0, R1; WORD $0x4d40c823 /* ld1r {v3.4s}, [x1] */; ADD R22<<2, R0, R1
 #line 16 "neural.go"
@@ -5830,8 +5823,8 @@ l30:
 #line 16 "neural.go"
 	WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */
 #line 15 "neural.go"
-	ADD $1, R4, R4; SUB $101, R6, R6; TBZ $63, R6, l30; JMP l32
-l29:
+	ADD $1, R4, R4; SUB $101, R6, R6; TBZ $63, R6, l53; JMP l55
+l52:
 #line 18 "neural.go"
 	WORD $0x4e37f5e0 /* fmax v0.4s, v15.4s, v23.4s */; WORD $0x4e37f601 /* fmax v1.4s, v16.4s, v23.4s */
 #line 18 "neural.go"
@@ -5845,41 +5838,30 @@ l29:
 #line 18 "neural.go"
 	ADD R24<<2, R0, R2; FMOVQ F4, 0(R2); FMOVQ F5, 16(R2); MOVD 56(RSP), R0; ADD R24<<2, R0, R1; FMOVQ F6, 0(R1); FMOVQ F7, 16(R1)
 #line 13 "neural.go"
-	CMP R14, R15; BGE l33; MOVD 32(RSP), R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP
+	CMP R14, R15; BGE l56; MOVD 32(RSP), R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
 #line 13 "neural.go"
-	ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
-l33:
-#line 13 "neural.go"
-	ADD $8, R24, R24; MOVD 96(RSP), R0; CMP R0, R24; BGE l22; SUB $500, R6, R6; TBZ $63, R6, l23; JMP l34
-l22:
-l21:
-#line 13 "neural.go"
-	MOVD 120(RSP), R0; CMP R0, R24; BLT l35
-l36:
-l19:
-l18:
-l13:
-l12:
-l57:
-#line 13 "neural.go"
-	MOVD 216(RSP), R1; MOVD 184(RSP), R11
-l59:
-#line 13 "neural.go"
-	CMP R11, R1; BLT l60
-l61:
-#line 13 "neural.go"
-	MOVD R24, R1; MOVD 128(RSP), R0; CMP R0, R1; BLT l77
-l78:
-#line 13 "neural.go"
-	MOVD 144(RSP), R11; MOVD 144(RSP), R0; CMP R0, R1; BLT l59
-l58:
-#line 13 "neural.go"
-	MOVD 112(RSP), R0; ADD $1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BGE l56; SUB $312, R6, R6
-#line 13 "neural.go"
-	TBZ $63, R6, l57; JMP l92
+	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 l56:
 #line 13 "neural.go"
-	MOVD 112(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BGE l3; SUB $1590, R6, R6; TBZ $63, R6, l4; JMP l93
+	ADD $8, R24, R24; MOVD 96(RSP), R0; CMP R0, R24; BGE l45; SUB $500, R6, R6; TBZ $63, R6, l46; JMP l57
+l45:
+l44:
+#line 13 "neural.go"
+	MOVD 112(RSP), R0; CMP R0, R24; BLT l58
+l59:
+l40:
+#line 13 "neural.go"
+	MOVD 112(RSP), R0; CMP R0, R24; BLT l79
+l80:
+#line 13 "neural.go"
+	MOVD 136(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l38; SUB $1098, R6, R6; TBZ $63, R6, l39; JMP l95
+l38:
+l37:
+#line 13 "neural.go"
+	MOVD 112(RSP), R0; MOVD 288(RSP), R11; JMP l19
+l18:
+#line 13 "neural.go"
+	MOVD 176(RSP), R0; MOVD 304(RSP), R1; CMP R1, R0; BGE l3; SUB $1614, R6, R6; TBZ $63, R6, l4; JMP l96
 l3:
 #line 13 "neural.go"
 	MOVD $0, R0
@@ -5900,11 +5882,11 @@ l5:
 #line 13 "neural.go"
 	MOVD task+0(FP), R1
 #line 13 "neural.go"
-	MOVD 24(R1), R0; MOVD R0, 200(RSP); MOVD 112(RSP), R7; MOVD $0, R20; MOVD R20, R5; MOVD 8(R1), R9; MOVD 0(R1), R15
+	MOVD 24(R1), R0; MOVD R0, 248(RSP); MOVD 168(RSP), R7; MOVD $0, R20; MOVD R20, R5; MOVD 8(R1), R9; MOVD 0(R1), R15
 #line 13 "neural.go"
 	MOVD args+8(FP), R1
 #line 13 "neural.go"
-	MOVD 0(R1), R8; NEG R8, R11; MOVD 24(R1), R0; ADD R0, R11, R14; MOVD 72(R1), R0; ADD R0, R11, R0; MOVD R0, 168(RSP); MOVD 8(R1), R19
+	MOVD 0(R1), R8; NEG R8, R11; MOVD 24(R1), R0; ADD R0, R11, R14; MOVD 72(R1), R0; ADD R0, R11, R0; MOVD R0, 200(RSP); MOVD 8(R1), R19
 #line 13 "neural.go"
 	MOVD $536870912, R10; ADD R10, R8, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R24; ADD R10, R19, R0; CMP R13, R0; CSET LS, R23
 #line 13 "neural.go"
@@ -5913,7 +5895,7 @@ l8:
 #line 13 "neural.go"
 	MUL R7, R8, R3; NEG R3, R4; MUL R19, R7, R0; NEG R0, R2; ADD R10, R7, R0; CMP R13, R0; CSET LS, R0; AND R0, R24, R0; AND R23, R0, R1
 #line 13 "neural.go"
-	CMP $0, R3; CSET GE, R0; AND R0, R1, R1; MOVD 168(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; CMP $0, R2
+	CMP $0, R3; CSET GE, R0; AND R0, R1, R1; MOVD 200(RSP), R0; ADD R4, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; CMP $0, R2
 #line 13 "neural.go"
 	CSEL LT, R20, R2, R1; ADD R2, R22, R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMP R1, R15; CSEL LT, R1, R15, R1; CMP R0, R9; CSEL LT, R9, R0, R4
 #line 13 "neural.go"
@@ -5923,25 +5905,118 @@ l8:
 #line 13 "neural.go"
 	AND R0, R3, R0; TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R9, R2; CMP R0, R1; CSEL LT, R0, R9, R1; CBNZ R5, l9
 #line 13 "neural.go"
-	MOVD R2, 160(RSP); MOVD R1, 192(RSP)
+	MOVD R2, 264(RSP); MOVD R1, 256(RSP)
 l9:
 #line 13 "neural.go"
-	MOVD 160(RSP), R0; CMP R0, R2; BNE l10; MOVD 192(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 208(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 264(RSP), R0; CMP R0, R2; BNE l10; MOVD 256(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 208(RSP); CBNZ R5, l6; CMP R1, R2
 #line 13 "neural.go"
 	BEQ l6
 l11:
 l10:
 #line 13 "neural.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R21, R0, R5; MOVD 200(RSP), R0; SUB R5, R0, R7; MOVD 112(RSP), R0; CMP R7, R0; BLT l8
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R21, R0, R5; MOVD 248(RSP), R0; SUB R5, R0, R7; MOVD 168(RSP), R0; CMP R7, R0; BLT l8
 #line 13 "neural.go"
 	JMP l6
+l13:
+#line 13 "neural.go"
+	MOVD 304(RSP), R0; MOVD 168(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 256(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BLE l12
+#line 13 "neural.go"
+	MOVD 168(RSP), R0; ADD $4, R0, R7; MOVD 264(RSP), R4; MOVD 256(RSP), R3; MOVD 208(RSP), R1
+l16:
+#line 13 "neural.go"
+	MOVD args+8(FP), R9
+#line 13 "neural.go"
+	MOVD 0(R9), R12; NEG R12, R14; MOVD 24(R9), R0; ADD R0, R14, R20; MUL R1, R12, R13; NEG R13, R19; MOVD 72(R9), R0; ADD R0, R14, R15
+#line 13 "neural.go"
+	MOVD 8(R9), R10; MUL R10, R1, R0; NEG R0, R11; MOVD $536870912, R2; ADD R2, R12, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R8
+#line 13 "neural.go"
+	ADD R2, R1, R5; CMP R0, R5; CSET LS, R5; AND R5, R8, R8; ADD R2, R10, R5; CMP R0, R5; CSET LS, R0; AND R0, R8, R8; MOVD 48(R9), R0; CMP R2, R0
+#line 13 "neural.go"
+	CSEL LT, R0, R2, R5; MOVD $0, R10; CMP $0, R13; CSET GE, R0; AND R0, R8, R2; ADD R15, R19, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R8
+#line 13 "neural.go"
+	CMP $0, R11; CSEL LT, R10, R11, R2; MOVD 96(R9), R0; ADD R0, R11, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R2, R4; CSEL LT, R2, R4, R4
+#line 13 "neural.go"
+	CMP R0, R3; CSEL LT, R3, R0, R5; MUL R4, R12, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R3; SUB $1, R5, R2; MUL R2, R12, R0; CMP $0, R0
+#line 13 "neural.go"
+	CSET GE, R0; AND R0, R3, R3; MUL R4, R14, R0; ADD R0, R20, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R14, R0; ADD R0, R20, R0
+#line 13 "neural.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R5, R4, R3; ADD $1, R1, R1; CMP R7, R1; BGE l15; SUB $103, R6, R6
+#line 13 "neural.go"
+	TBZ $63, R6, l16; JMP l17
+l15:
+#line 13 "neural.go"
+	CMP R4, R3; BLE l12; MOVD R4, 160(RSP); MOVD R3, 112(RSP); MOVD R7, 152(RSP); JMP l14
 l17:
 #line 13 "neural.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 13 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
-l28:
+	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l16
+l27:
+#line 14 "neural.go"
+	MOVD R10, R1; MOVD R21, R9; MOVD $2, R0; JMP l1
+l31:
+#line 16 "neural.go"
+	MOVD $3, R0; JMP l1
+l32:
+#line 16 "neural.go"
+	MOVD R8, R9; MOVD $4, R0; JMP l1
+l33:
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R5
+#line 15 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 15 "neural.go"
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R5
+#line 15 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 15 "neural.go"
+	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l29
+l34:
+#line 18 "neural.go"
+	MOVD R14, R9; MOVD $5, R0; JMP l1
+l35:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R5; MOVD 88(R16), R17; SUB R17, R24
+#line 13 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+#line 13 "neural.go"
+	JMP pause
+resume2:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R5; MOVD 88(R16), R17; ADD R17, R24
+#line 13 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R13; MOVD 64(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $944, RSP, R26
+#line 13 "neural.go"
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
+l36:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 88(R16), R17; SUB R17, R24; MOVD 64(R16), R17
+#line 13 "neural.go"
+	MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 88(R16), R17; ADD R17, R24; MOVD 64(R16), R17
+#line 13 "neural.go"
+	MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2
+#line 13 "neural.go"
+	JMP l24
+l51:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
@@ -5971,8 +6046,8 @@ l28:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
@@ -6002,10 +6077,10 @@ resume1:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
 #line 15 "neural.go"
-	MOVD $131072, R6; JMP l25
-l32:
+	MOVD $131072, R6; JMP l48
+l55:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
@@ -6035,8 +6110,8 @@ l32:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
@@ -6066,10 +6141,10 @@ resume2:
 #line 15 "neural.go"
 	MOVD args+8(FP), R16
 #line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
 #line 15 "neural.go"
-	MOVD $131072, R6; JMP l30
-l34:
+	MOVD $131072, R6; JMP l53
+l57:
 #line 13 "neural.go"
 	MOVD args+8(FP), R16
 #line 13 "neural.go"
@@ -6095,8 +6170,8 @@ l34:
 #line 13 "neural.go"
 	MOVD args+8(FP), R16
 #line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 13 "neural.go"
 	MOVD args+8(FP), R16
 #line 13 "neural.go"
@@ -6122,16 +6197,16 @@ resume3:
 #line 13 "neural.go"
 	MOVD args+8(FP), R16
 #line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+	MOVD 88(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
 #line 13 "neural.go"
-	MOVD $131072, R6; JMP l23
-l35:
+	MOVD $131072, R6; JMP l46
+l58:
 #line 13 "neural.go"
-	MOVD R24, R20; MOVD R6, R9; MOVD 120(RSP), R21; MOVD 112(RSP), R7; CMP R21, R20; BGE l38; FMOVQ 64(R25), F11
+	MOVD R6, R9; MOVD 112(RSP), R20; MOVD 120(RSP), R5; CMP R20, R24; BGE l61; FMOVQ 64(R25), F11
 #line 14 "neural.go"
 	MOVD args+8(FP), R3
 #line 14 "neural.go"
-	MOVD 40(R3), R0; MOVD R0, 152(RSP); WORD $0x4f00e408 /* movi v8.16b, #0 */
+	MOVD 40(R3), R0; MOVD R0, 144(RSP); WORD $0x4f00e408 /* movi v8.16b, #0 */
 #line 16 "neural.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R3), R15; WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "neural.go"
@@ -6143,27 +6218,25 @@ l35:
 #line 16 "neural.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "neural.go"
-	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; MUL R7, R15, R10; ADD $1, R7, R5; MUL R5, R15, R8; ADD $2, R7, R4; MUL R4, R15, R6
+	WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; MUL R15, R5, R1; MOVD 16(R3), R14; MOVD 64(R3), R0; ADD R1<<2, R0, R13; ADD R1, R15, R2
 #line 16 "neural.go"
-	ADD $3, R7, R1; MUL R1, R15, R2; MOVD 16(R3), R14; MOVD 64(R3), R0; ADD R10<<2, R0, R13; ADD R8<<2, R0, R12; ADD R6<<2, R0, R11
-#line 16 "neural.go"
-	ADD R2<<2, R0, R10
+	ADD R2<<2, R0, R12; LSL $1, R15, R2; ADD R1, R2, R2; ADD R2<<2, R0, R11; MOVD $3, R4; MUL R4, R15, R2; ADD R1, R2, R1; ADD R1<<2, R0, R10
 #line 18 "neural.go"
-	MOVD 8(R3), R0; MUL R0, R7, R2; MUL R0, R5, R5; MUL R0, R4, R4; MUL R0, R1, R6; MOVD 88(R3), R1; ADD R2<<2, R1, R0; MOVD R0, 136(RSP)
+	MOVD 8(R3), R1; MUL R1, R5, R2; MOVD 88(R3), R3; ADD R2<<2, R3, R0; MOVD R0, 128(RSP); ADD R2, R1, R0; ADD R0<<2, R3, R23; LSL $1, R1, R0
 #line 18 "neural.go"
-	ADD R5<<2, R1, R24; ADD R4<<2, R1, R23; ADD R6<<2, R1, R22
-l40:
+	ADD R2, R0, R0; ADD R0<<2, R3, R22; MUL R4, R1, R0; ADD R2, R0, R0; ADD R0<<2, R3, R21
+l63:
 #line 13 "neural.go"
-	SUB R20, R21, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R24, R20, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 13 "neural.go"
 	WORD $0x4eab3407 /* cmgt v7.4s, v0.4s, v11.4s */
 #line 14 "neural.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c13 /* umov x19, v0.d[0] */
 #line 14 "neural.go"
-	CBNZ R19, l41; MOVD 152(RSP), R0; ADD R20<<2, R0, R0; FMOVQ 0(R0), F5; JMP l42
-l41:
+	CBNZ R19, l64; MOVD 144(RSP), R0; ADD R24<<2, R0, R0; FMOVQ 0(R0), F5; JMP l65
+l64:
 #line 14 "neural.go"
-	MOVD 152(RSP), R0; ADD R20<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 144(RSP), R0; ADD R24<<2, R0, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 14 "neural.go"
 	WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 14 "neural.go"
@@ -6172,9 +6245,9 @@ l41:
 	WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 14 "neural.go"
 	WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l42:
+l65:
 #line 16 "neural.go"
-	MUL R15, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */
+	MUL R15, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */
 #line 16 "neural.go"
 	WORD $0x4ee98406 /* add v6.2d, v0.2d, v9.2d */
 #line 15 "neural.go"
@@ -6185,9 +6258,9 @@ l42:
 	WORD $0x6e0740e0 /* ext v0.16b, v7.16b, v7.16b, #8 */; WORD $0x4e083cc5 /* umov x5, v6.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 16 "neural.go"
 	WORD $0x4e183cc4 /* umov x4, v6.d[1] */
-l44:
+l67:
 #line 15 "neural.go"
-	CMP R15, R2; BGE l43
+	CMP R15, R2; BGE l66
 #line 16 "neural.go"
 	ADD R2<<2, R14, R0; ADD R8<<2, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R7<<2, R0, R1
 #line 16 "neural.go"
@@ -6205,211 +6278,131 @@ l44:
 #line 16 "neural.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */
 #line 15 "neural.go"
-	ADD $1, R2, R2; SUB $75, R9, R9; TBZ $63, R9, l44; JMP l46
-l43:
+	ADD $1, R2, R2; SUB $75, R9, R9; TBZ $63, R9, l67; JMP l69
+l66:
 #line 18 "neural.go"
 	WORD $0x4e28f440 /* fmax v0.4s, v2.4s, v8.4s */; WORD $0x4e28f461 /* fmax v1.4s, v3.4s, v8.4s */
 #line 18 "neural.go"
-	WORD $0x4e28f482 /* fmax v2.4s, v4.4s, v8.4s */; WORD $0x4e28f4a3 /* fmax v3.4s, v5.4s, v8.4s */; CBNZ R19, l47; MOVD 136(RSP), R0
+	WORD $0x4e28f482 /* fmax v2.4s, v4.4s, v8.4s */; WORD $0x4e28f4a3 /* fmax v3.4s, v5.4s, v8.4s */; CBNZ R19, l70; MOVD 128(RSP), R0
 #line 18 "neural.go"
-	ADD R20<<2, R0, R0; FMOVQ F0, 0(R0); JMP l48
-l47:
+	ADD R24<<2, R0, R0; FMOVQ F0, 0(R0); JMP l71
+l70:
 #line 18 "neural.go"
-	MOVD 136(RSP), R0; ADD R20<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
+	MOVD 128(RSP), R0; ADD R24<<2, R0, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
 #line 18 "neural.go"
 	TST $0x100000000, R6; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */
 #line 18 "neural.go"
 	ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l48:
+l71:
 #line 18 "neural.go"
-	CBNZ R19, l49; ADD R20<<2, R24, R0; FMOVQ F1, 0(R0); JMP l50
-l49:
+	CBNZ R19, l72; ADD R24<<2, R23, R0; FMOVQ F1, 0(R0); JMP l73
+l72:
 #line 18 "neural.go"
-	ADD R20<<2, R24, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
+	ADD R24<<2, R23, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "neural.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l50:
+l73:
 #line 18 "neural.go"
-	CBNZ R19, l51; ADD R20<<2, R23, R0; FMOVQ F2, 0(R0); JMP l52
-l51:
+	CBNZ R19, l74; ADD R24<<2, R22, R0; FMOVQ F2, 0(R0); JMP l75
+l74:
 #line 18 "neural.go"
-	ADD R20<<2, R23, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
+	ADD R24<<2, R22, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "neural.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l52:
+l75:
 #line 18 "neural.go"
-	CBNZ R19, l53; ADD R20<<2, R22, R0; FMOVQ F3, 0(R0); JMP l54
-l53:
+	CBNZ R19, l76; ADD R24<<2, R21, R0; FMOVQ F3, 0(R0); JMP l77
+l76:
 #line 18 "neural.go"
-	ADD R20<<2, R22, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
+	ADD R24<<2, R21, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1
 #line 18 "neural.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "neural.go"
 	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l54:
-#line 13 "neural.go"
-	ADD $4, R20, R20; CMP R21, R20; BGE l39; SUB $313, R9, R9; TBZ $63, R9, l40; JMP l55
-l39:
-l38:
-#line 13 "neural.go"
-	MOVD R9, R6; MOVD 120(RSP), R24; JMP l36
-l46:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
-#line 15 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
-#line 15 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22
-#line 15 "neural.go"
-	MOVD 40(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 88(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 15 "neural.go"
-	MOVD $131072, R9; JMP l44
-l55:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 16(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
-#line 13 "neural.go"
-	MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22
-#line 13 "neural.go"
-	MOVD 40(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 16(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
-#line 13 "neural.go"
-	MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22
-#line 13 "neural.go"
-	MOVD 40(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 88(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP); ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
-#line 13 "neural.go"
-	MOVD $131072, R9; JMP l40
-l60:
-#line 13 "neural.go"
-	MOVD R1, R10; MOVD R6, R2; MOVD R11, R21; MOVD 112(RSP), R23; CMP R21, R10; BGE l65
-#line 14 "neural.go"
-	MOVD args+8(FP), R0
-#line 14 "neural.go"
-	MOVD 48(R0), R22; MOVD 40(R0), R20
-#line 16 "neural.go"
-	MOVD 0(R0), R6; MUL R23, R6, R8
-#line 15 "neural.go"
-	MOVD $0, R19
-#line 16 "neural.go"
-	MOVD 24(R0), R9; MOVD 16(R0), R15; MOVD 72(R0), R7; MOVD 64(R0), R1; ADD R8<<2, R1, R5
-#line 18 "neural.go"
-	WORD $0x4f00e403 /* movi v3.16b, #0 */; MOVD 8(R0), R1; MUL R1, R23, R13; MOVD 96(R0), R14; MOVD 88(R0), R0; ADD R13<<2, R0, R12
-l67:
-#line 14 "neural.go"
-	CMP R22, R10; BHS l68; FMOVS (R20)(R10<<2), F2
-#line 16 "neural.go"
-	MUL R6, R10, R4
-#line 15 "neural.go"
-	MOVD R19, R0
-#line 16 "neural.go"
-	ADD R4<<2, R15, R3
-l70:
-#line 15 "neural.go"
-	CMP R6, R0; BGE l69
-#line 16 "neural.go"
-	ADD R0, R4, R1; CMP R9, R1; BHS l72; FMOVS (R3)(R0<<2), F1; ADD R0, R8, R1; CMP R7, R1; BHS l73; FMOVS (R5)(R0<<2), F0; FMADDS F0, F2, F1, F2
-#line 15 "neural.go"
-	ADD $1, R0, R0; SUB $26, R2, R2; TBZ $63, R2, l70; JMP l74
-l69:
-#line 18 "neural.go"
-	FMAXS F3, F2, F0; ADD R10, R13, R1; CMP R14, R1; BHS l75; FMOVS F0, (R12)(R10<<2)
-#line 13 "neural.go"
-	ADD $1, R10, R10; CMP R21, R10; BGE l66; SUB $61, R2, R2; TBZ $63, R2, l67; JMP l76
-l66:
-l65:
-#line 13 "neural.go"
-	MOVD R2, R6; MOVD 144(RSP), R0; CMP R0, R11; BEQ l58; JMP l61
-l68:
-#line 14 "neural.go"
-	MOVD R10, R1; MOVD R22, R9; MOVD $2, R0; JMP l1
-l72:
-#line 16 "neural.go"
-	MOVD $3, R0; JMP l1
-l73:
-#line 16 "neural.go"
-	MOVD R7, R9; MOVD $4, R0; JMP l1
-l74:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 16(R16), R17; SUB R17, R3; MOVD 64(R16), R17; SUB R17, R5
-#line 15 "neural.go"
-	MOVD 88(R16), R17; SUB R17, R12; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 16(R16), R17; ADD R17, R3; MOVD 64(R16), R17; ADD R17, R5
-#line 15 "neural.go"
-	MOVD 88(R16), R17; ADD R17, R12; ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l70
-l75:
-#line 18 "neural.go"
-	MOVD R14, R9; MOVD $5, R0; JMP l1
-l76:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R15; MOVD 64(R16), R17; SUB R17, R5; MOVD 88(R16), R17; SUB R17, R12
-#line 13 "neural.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R15; MOVD 64(R16), R17; ADD R17, R5; MOVD 88(R16), R17; ADD R17, R12
-#line 13 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l67
 l77:
 #line 13 "neural.go"
-	MOVD R1, R13; MOVD R6, R9; MOVD 128(RSP), R15; MOVD 112(RSP), R3; CMP R15, R13; BGE l80; MOVD $4, R22; FMOVQ 64(R25), F8
+	ADD $4, R24, R24; CMP R20, R24; BGE l62; SUB $313, R9, R9; TBZ $63, R9, l63; JMP l78
+l62:
+l61:
+#line 13 "neural.go"
+	MOVD R9, R6; MOVD 112(RSP), R24; JMP l59
+l69:
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
+#line 15 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21
+#line 15 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 88(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
+#line 15 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21
+#line 15 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 88(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 15 "neural.go"
+	MOVD $131072, R9; JMP l67
+l78:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 16(R16), R17; SUB R17, R14; MOVD 64(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R12; MOVD 64(R16), R17; SUB R17, R11
+#line 13 "neural.go"
+	MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R21
+#line 13 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 88(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP); MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 64(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R12; MOVD 64(R16), R17; ADD R17, R11
+#line 13 "neural.go"
+	MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R21
+#line 13 "neural.go"
+	MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 88(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25
+#line 13 "neural.go"
+	MOVD $131072, R9; JMP l63
+l79:
+#line 13 "neural.go"
+	MOVD R6, R9; MOVD R24, 240(RSP); MOVD 112(RSP), R15; MOVD 120(RSP), R20; MOVD 136(RSP), R0; MOVD R0, 224(RSP); MOVD $4, R23; FMOVQ 64(R25), F8
 #line 14 "neural.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 14 "neural.go"
-	MOVD 40(R2), R21; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R20
+	MOVD 40(R1), R22; WORD $0x4f00e407 /* movi v7.16b, #0 */; MOVD $0, R21
 #line 16 "neural.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R2), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 0(R1), R12; WORD $0x4e080d80 /* dup v0.2d, x12 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 16 "neural.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 16 "neural.go"
@@ -6419,41 +6412,48 @@ l77:
 #line 16 "neural.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 16 "neural.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MUL R3, R12, R1; MOVD 16(R2), R11; MOVD 64(R2), R0; ADD R1<<2, R0, R10
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 16(R1), R11; MOVD 64(R1), R0; MOVD R0, 192(RSP)
 #line 18 "neural.go"
-	MOVD 8(R2), R0; MUL R0, R3, R1; MOVD 88(R2), R0; ADD R1<<2, R0, R19
+	MOVD 8(R1), R0; MOVD R0, 184(RSP); MOVD 88(R1), R24
 l82:
 #line 13 "neural.go"
-	SUB R13, R15, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83404 /* cmgt v4.4s, v0.4s, v8.4s */
+	MOVD 240(RSP), R13
+#line 16 "neural.go"
+	MUL R12, R20, R1; MOVD 192(RSP), R0; ADD R1<<2, R0, R10
+#line 18 "neural.go"
+	MOVD 184(RSP), R0; MUL R0, R20, R0; ADD R0<<2, R24, R19
+l84:
+#line 13 "neural.go"
+	SUB R13, R15, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83404 /* cmgt v4.4s, v0.4s, v8.4s */
 #line 14 "neural.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c0e /* umov x14, v0.d[0] */
 #line 14 "neural.go"
-	CBNZ R14, l83; ADD R13<<2, R21, R0; FMOVQ 0(R0), F2; JMP l84
-l83:
+	CBNZ R14, l85; ADD R13<<2, R22, R0; FMOVQ 0(R0), F2; JMP l86
+l85:
 #line 14 "neural.go"
-	ADD R13<<2, R21, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R13<<2, R22, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 14 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 14 "neural.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 14 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l84:
+l86:
 #line 16 "neural.go"
 	MUL R12, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
 #line 16 "neural.go"
 	WORD $0x4ee58403 /* add v3.2d, v0.2d, v5.2d */
 #line 15 "neural.go"
-	MOVD R20, R2
+	MOVD R21, R2
 #line 16 "neural.go"
 	WORD $0x4e083c28 /* umov x8, v1.d[0] */; WORD $0x4e083c84 /* umov x4, v4.d[0] */; WORD $0x4e183c27 /* umov x7, v1.d[1] */
 #line 16 "neural.go"
 	WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c66 /* umov x6, v3.d[0] */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 16 "neural.go"
 	WORD $0x4e183c65 /* umov x5, v3.d[1] */
-l86:
+l88:
 #line 15 "neural.go"
-	CMP R12, R2; BGE l85
+	CMP R12, R2; BGE l87
 #line 16 "neural.go"
 	ADD R2<<2, R11, R0; ADD R8<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD R7<<2, R0, R1
 #line 16 "neural.go"
@@ -6465,11 +6465,11 @@ l86:
 #line 16 "neural.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */
 #line 15 "neural.go"
-	ADD $1, R2, R2; SUB $48, R9, R9; TBZ $63, R9, l86; JMP l88
-l85:
+	ADD $1, R2, R2; SUB $48, R9, R9; TBZ $63, R9, l88; JMP l90
+l87:
 #line 18 "neural.go"
-	WORD $0x4e27f440 /* fmax v0.4s, v2.4s, v7.4s */; CBNZ R14, l89; ADD R13<<2, R19, R0; FMOVQ F0, 0(R0); JMP l90
-l89:
+	WORD $0x4e27f440 /* fmax v0.4s, v2.4s, v7.4s */; CBNZ R14, l91; ADD R13<<2, R19, R0; FMOVQ F0, 0(R0); JMP l92
+l91:
 #line 18 "neural.go"
 	ADD R13<<2, R19, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
 #line 18 "neural.go"
@@ -6478,94 +6478,122 @@ l89:
 	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 18 "neural.go"
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l90:
-#line 13 "neural.go"
-	ADD $4, R13, R13; CMP R15, R13; BGE l81; SUB $166, R9, R9; TBZ $63, R9, l82; JMP l91
-l81:
-l80:
-#line 13 "neural.go"
-	MOVD R9, R6; MOVD 128(RSP), R1; JMP l78
-l88:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R19
-#line 15 "neural.go"
-	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 15 "neural.go"
-	MOVD args+8(FP), R16
-#line 15 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R19
-#line 15 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l86
-l91:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R19
-#line 13 "neural.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
-#line 13 "neural.go"
-	MOVD args+8(FP), R16
-#line 13 "neural.go"
-	MOVD 40(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R19
-#line 13 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l82
 l92:
 #line 13 "neural.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
-resume10:
+	ADD $4, R13, R13; CMP R15, R13; BGE l83; SUB $166, R9, R9; TBZ $63, R9, l84; JMP l93
+l83:
 #line 13 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l57
+	ADD $1, R20, R20; MOVD 224(RSP), R0; CMP R0, R20; BGE l81; SUB $181, R9, R9; TBZ $63, R9, l82; JMP l94
+l81:
+#line 13 "neural.go"
+	MOVD R9, R6; JMP l80
+l90:
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24
+#line 15 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $9, R16; MOVD R16, 24(RSP)
+#line 15 "neural.go"
+	JMP pause
+resume9:
+#line 15 "neural.go"
+	MOVD args+8(FP), R16
+#line 15 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24
+#line 15 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $944, RSP, R26
+#line 15 "neural.go"
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l88
 l93:
 #line 13 "neural.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R11; MOVD 64(R16), R17; SUB R17, R10; MOVD 88(R16), R17; SUB R17, R24
+#line 13 "neural.go"
+	MOVD 88(R16), R17; SUB R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $10, R16; MOVD R16, 24(RSP)
+#line 13 "neural.go"
+	JMP pause
+resume10:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R10; MOVD 88(R16), R17; ADD R17, R24
+#line 13 "neural.go"
+	MOVD 88(R16), R17; ADD R17, R19; MOVD 64(R16), R17; MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $944, RSP, R26
+#line 13 "neural.go"
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l84
+l94:
+#line 13 "neural.go"
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R11; MOVD 88(R16), R17; SUB R17, R24; MOVD 64(R16), R17
+#line 13 "neural.go"
+	MOVD 192(RSP), R16; SUB R17, R16; MOVD R16, 192(RSP); MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
 resume11:
 #line 13 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	MOVD args+8(FP), R16
+#line 13 "neural.go"
+	MOVD 40(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R11; MOVD 88(R16), R17; ADD R17, R24; MOVD 64(R16), R17
+#line 13 "neural.go"
+	MOVD 192(RSP), R16; ADD R17, R16; MOVD R16, 192(RSP); ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R9
+#line 13 "neural.go"
+	JMP l82
+l95:
+#line 13 "neural.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 13 "neural.go"
+	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l39
+l96:
+#line 13 "neural.go"
+	MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
+#line 13 "neural.go"
+	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 13 "neural.go"
-	ADD $848, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD R24, 232(RSP); MOVD R4, 240(RSP); MOVD R3, 248(RSP); MOVD R1, 256(RSP)
+	ADD $944, RSP, R26; MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD R7, 328(RSP); MOVD R4, 336(RSP); MOVD R3, 344(RSP); MOVD R1, 352(RSP)
 #line 13 "neural.go"
-	MOVD R15, 264(RSP); MOVD R14, 272(RSP); FMOVQ F31, 416(RSP); FMOVQ F30, 432(RSP); FMOVQ F29, 448(RSP); FMOVQ F28, 464(RSP)
+	MOVD R9, 360(RSP); MOVD R10, 368(RSP); MOVD R23, 376(RSP); MOVD R11, 384(RSP); MOVD R22, 392(RSP); MOVD R21, 400(RSP); MOVD R20, 408(RSP)
 #line 13 "neural.go"
-	FMOVQ F24, 480(RSP); FMOVQ F25, 496(RSP); FMOVQ F26, 512(RSP); FMOVQ F27, 528(RSP); FMOVQ F23, 544(RSP); MOVD R13, 280(RSP)
+	MOVD R6, 416(RSP); FMOVQ F2, 512(RSP); MOVD R19, 424(RSP); MOVD R0, 432(RSP); MOVD R15, 440(RSP); MOVD R8, 448(RSP); MOVD R5, 456(RSP)
 #line 13 "neural.go"
-	MOVD R19, 288(RSP); MOVD R7, 296(RSP); MOVD R5, 304(RSP); MOVD R8, 312(RSP); MOVD R12, 320(RSP); MOVD R11, 328(RSP); MOVD R10, 336(RSP)
+	FMOVQ F3, 528(RSP); MOVD R12, 464(RSP); MOVD R14, 472(RSP); MOVD R24, 480(RSP); MOVD R13, 488(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP)
 #line 13 "neural.go"
-	MOVD R9, 344(RSP); FMOVQ F15, 560(RSP); FMOVQ F16, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F18, 608(RSP); FMOVQ F19, 624(RSP)
+	FMOVQ F29, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F24, 608(RSP); FMOVQ F25, 624(RSP); FMOVQ F26, 640(RSP); FMOVQ F27, 656(RSP)
 #line 13 "neural.go"
-	FMOVQ F20, 640(RSP); FMOVQ F22, 656(RSP); FMOVQ F21, 672(RSP); MOVD R23, 352(RSP); MOVD R22, 360(RSP); MOVD R21, 368(RSP); MOVD R20, 376(RSP)
+	FMOVQ F23, 672(RSP); FMOVQ F15, 688(RSP); FMOVQ F16, 704(RSP); FMOVQ F17, 720(RSP); FMOVQ F18, 736(RSP); FMOVQ F19, 752(RSP)
 #line 13 "neural.go"
-	MOVD R2, 384(RSP); FMOVQ F11, 688(RSP); FMOVQ F7, 704(RSP); FMOVQ F8, 720(RSP); FMOVQ F10, 736(RSP); FMOVQ F9, 752(RSP); FMOVQ F2, 768(RSP)
+	FMOVQ F20, 768(RSP); FMOVQ F22, 784(RSP); FMOVQ F21, 800(RSP); MOVD R2, 496(RSP); FMOVQ F11, 816(RSP); FMOVQ F7, 832(RSP); FMOVQ F8, 848(RSP)
 #line 13 "neural.go"
-	FMOVQ F3, 784(RSP); FMOVQ F4, 800(RSP); FMOVQ F5, 816(RSP); MOVD R6, 392(RSP); MOVD R0, 400(RSP); FMOVQ F6, 832(RSP)
+	FMOVQ F10, 864(RSP); FMOVQ F9, 880(RSP); FMOVQ F4, 896(RSP); FMOVQ F5, 912(RSP); FMOVQ F6, 928(RSP)
 #line 13 "neural.go"
 	MOVD task+0(FP), R16
 #line 13 "neural.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $848, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $944, RSP, R26
 #line 13 "neural.go"
-	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD 232(RSP), R24; MOVD 240(RSP), R4; MOVD 248(RSP), R3; MOVD 256(RSP), R1; MOVD 264(RSP), R15
+	MOVD $volley_denseKernel_NEONData<>(SB), R25; MOVD 328(RSP), R7; MOVD 336(RSP), R4; MOVD 344(RSP), R3; MOVD 352(RSP), R1; MOVD 360(RSP), R9
 #line 13 "neural.go"
-	MOVD 272(RSP), R14; FMOVQ 416(RSP), F31; FMOVQ 432(RSP), F30; FMOVQ 448(RSP), F29; FMOVQ 464(RSP), F28; FMOVQ 480(RSP), F24
+	MOVD 368(RSP), R10; MOVD 376(RSP), R23; MOVD 384(RSP), R11; MOVD 392(RSP), R22; MOVD 400(RSP), R21; MOVD 408(RSP), R20; MOVD 416(RSP), R6
 #line 13 "neural.go"
-	FMOVQ 496(RSP), F25; FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F27; FMOVQ 544(RSP), F23; MOVD 280(RSP), R13; MOVD 288(RSP), R19; MOVD 296(RSP), R7
+	FMOVQ 512(RSP), F2; MOVD 424(RSP), R19; MOVD 432(RSP), R0; MOVD 440(RSP), R15; MOVD 448(RSP), R8; MOVD 456(RSP), R5; FMOVQ 528(RSP), F3
 #line 13 "neural.go"
-	MOVD 304(RSP), R5; MOVD 312(RSP), R8; MOVD 320(RSP), R12; MOVD 328(RSP), R11; MOVD 336(RSP), R10; MOVD 344(RSP), R9; FMOVQ 560(RSP), F15
+	MOVD 464(RSP), R12; MOVD 472(RSP), R14; MOVD 480(RSP), R24; MOVD 488(RSP), R13; FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F29
 #line 13 "neural.go"
-	FMOVQ 576(RSP), F16; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F19; FMOVQ 640(RSP), F20; FMOVQ 656(RSP), F22
+	FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F24; FMOVQ 624(RSP), F25; FMOVQ 640(RSP), F26; FMOVQ 656(RSP), F27; FMOVQ 672(RSP), F23
 #line 13 "neural.go"
-	FMOVQ 672(RSP), F21; MOVD 352(RSP), R23; MOVD 360(RSP), R22; MOVD 368(RSP), R21; MOVD 376(RSP), R20; MOVD 384(RSP), R2; FMOVQ 688(RSP), F11
+	FMOVQ 688(RSP), F15; FMOVQ 704(RSP), F16; FMOVQ 720(RSP), F17; FMOVQ 736(RSP), F18; FMOVQ 752(RSP), F19; FMOVQ 768(RSP), F20
 #line 13 "neural.go"
-	FMOVQ 704(RSP), F7; FMOVQ 720(RSP), F8; FMOVQ 736(RSP), F10; FMOVQ 752(RSP), F9; FMOVQ 768(RSP), F2; FMOVQ 784(RSP), F3; FMOVQ 800(RSP), F4
+	FMOVQ 784(RSP), F22; FMOVQ 800(RSP), F21; MOVD 496(RSP), R2; FMOVQ 816(RSP), F11; FMOVQ 832(RSP), F7; FMOVQ 848(RSP), F8; FMOVQ 864(RSP), F10
 #line 13 "neural.go"
-	FMOVQ 816(RSP), F5; MOVD 392(RSP), R6; MOVD 400(RSP), R0; FMOVQ 832(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 880(RSP), F9; FMOVQ 896(RSP), F4; FMOVQ 912(RSP), F5; FMOVQ 928(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 13 "neural.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 #line 13 "neural.go"
 	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+#line 13 "neural.go"
+	CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13
 stop:
 #line 13 "neural.go"
 	MOVD $1, R16
@@ -6610,19 +6638,19 @@ l4:
 #line 24 "neural.go"
 	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R13; CSEL LT, R13, R0, R2; CMP R2, R1; CSET LT, R3
 #line 24 "neural.go"
-	MOVBU 104(R5), R0; EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R13, R8; TST $1, R0; CSEL NE, R2, R13, R14
-l6:
+	MOVBU 104(R5), R0; EOR $1, R0, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R13, R7; TST $1, R0; CSEL NE, R2, R13, R14
+l7:
 #line 24 "neural.go"
-	CMP R8, R4; BLT l7
-l8:
+	CMP R7, R4; BLT l8
+l9:
 #line 24 "neural.go"
-	MOVD R6, R5; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R4; BGE l58
+	MOVD R6, R5; SUB $15, R14, R0; MOVD R0, R12; CMP R12, R4; BGE l57
 #line 24 "neural.go"
 	MOVD args+8(FP), R0
 #line 24 "neural.go"
 	MOVD 72(R0), R1; LSL $2, R1, R7; MOVD 40(R0), R2; MOVD 64(R0), R1; SUB R1, R2, R6; MOVD 48(R0), R0; LSL $2, R0, R3; SUB R2, R1, R0; CMP R6, R7
 #line 24 "neural.go"
-	BHI l57; CMP R0, R3; BHI l57; MOVD $262144, R11
+	BHI l56; CMP R0, R3; BHI l56; MOVD $262144, R11
 #line 24 "neural.go"
 	MOVD task+0(FP), R0
 #line 24 "neural.go"
@@ -6641,7 +6669,7 @@ l8:
 	FMOVS 4(R0), F0; WORD $0x4e040413 /* dup v19.4s, v0.s[0] */; FMOVS 0(R0), F0; WORD $0x4e040412 /* dup v18.4s, v0.s[0] */; FMOVS 8(R0), F0
 #line 30 "neural.go"
 	WORD $0x4e040411 /* dup v17.4s, v0.s[0] */; FMOVQ 64(R25), F16; MOVD 88(R0), R6
-l60:
+l59:
 #line 27 "neural.go"
 	ADD R4<<2, R7, R3; FMOVQ 0(R3), F8; FMOVQ 16(R3), F9; FMOVQ 32(R3), F10; FMOVQ 48(R3), F11
 #line 28 "neural.go"
@@ -6711,23 +6739,23 @@ l60:
 #line 30 "neural.go"
 	WORD $0x4e27d463 /* fadd v3.4s, v3.4s, v7.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 24 "neural.go"
-	CMP R10, R11; BGE l61; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R10, R11; BGE l60; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 24 "neural.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l61:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l60:
 #line 24 "neural.go"
-	ADD $16, R4, R4; CMP R12, R4; BGE l59; SUB $355, R5, R5; TBZ $63, R5, l60; JMP l62
-l59:
+	ADD $16, R4, R4; CMP R12, R4; BGE l58; SUB $355, R5, R5; TBZ $63, R5, l59; JMP l61
 l58:
 l57:
+l56:
 #line 24 "neural.go"
-	MOVD R5, R6; CMP R14, R4; BLT l63
-l64:
+	MOVD R5, R6; CMP R14, R4; BLT l62
+l63:
 #line 24 "neural.go"
-	MOVD R13, R8; CMP R13, R4; BLT l6
-l5:
+	MOVD R13, R7; CMP R13, R4; BLT l7
+l6:
 #line 24 "neural.go"
-	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $1842, R6, R6; TBZ $63, R6, l4; JMP l87
+	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $1842, R6, R6; TBZ $63, R6, l4; JMP l86
 l3:
 #line 24 "neural.go"
 	MOVD $0, R0
@@ -6744,9 +6772,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 24 "neural.go"
 	RET
-l7:
+l8:
 #line 24 "neural.go"
-	MOVD R4, R7; MOVD R6, R10; MOVD R8, R11; MOVD R15, 80(RSP); CMP R11, R7; BGE l12; FMOVQ 80(R25), F12
+	MOVD R6, R10; MOVD R4, R6; MOVD R7, R11; MOVD R15, 80(RSP); CMP R11, R6; BGE l11; FMOVQ 80(R25), F12
 #line 27 "neural.go"
 	MOVD args+8(FP), R2
 #line 27 "neural.go"
@@ -6758,7 +6786,7 @@ l7:
 #line 28 "neural.go"
 	FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 29 "neural.go"
-	MOVD 72(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 64(R2), R6
+	MOVD 72(R2), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R21; MOVD 64(R2), R8
 #line 29 "neural.go"
 	FMOVQ 32(R25), F9; FMOVQ 48(R25), F8
 #line 30 "neural.go"
@@ -6771,216 +6799,216 @@ l7:
 	MOVD task+0(FP), R0
 #line 30 "neural.go"
 	MOVBU 104(R0), R19; MOVD 88(R2), R12; FMOVQ 96(R25), F13
-l14:
+l13:
 #line 24 "neural.go"
-	SUB R7, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	SUB R6, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 24 "neural.go"
 	WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
 #line 27 "neural.go"
-	CMP R7, R24; BLS l16
-l17:
+	CMP R6, R24; BLS l15
+l16:
 #line 27 "neural.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "neural.go"
-	CBNZ R2, l20; ADD R7<<2, R23, R0; FMOVQ 0(R0), F2; JMP l21
-l20:
+	CBNZ R2, l19; ADD R6<<2, R23, R0; FMOVQ 0(R0), F2; JMP l20
+l19:
 #line 27 "neural.go"
-	ADD R7<<2, R23, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R6<<2, R23, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 27 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 27 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 27 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l21:
+l20:
 #line 28 "neural.go"
-	CMP R7, R22; BLS l23
-l24:
+	CMP R6, R22; BLS l22
+l23:
 #line 28 "neural.go"
-	CBNZ R2, l27; ADD R7<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R6<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 28 "neural.go"
-	ADD R7<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 28 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 28 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 28 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 28 "neural.go"
 	WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */; WORD $0x6e2adc40 /* fmul v0.4s, v2.4s, v10.4s */
 #line 28 "neural.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l29; ADD R7<<2, R9, R0; FMOVQ F0, 0(R0); JMP l30
-l29:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l28; ADD R6<<2, R9, R0; FMOVQ F0, 0(R0); JMP l29
+l28:
 #line 28 "neural.go"
-	ADD R7<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R6<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 28 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 28 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 28 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l30:
+l29:
 #line 29 "neural.go"
-	CMP R7, R21; BLS l32
-l33:
+	CMP R6, R21; BLS l31
+l32:
 #line 29 "neural.go"
-	CBNZ R2, l36; ADD R7<<2, R6, R0; FMOVQ 0(R0), F0; JMP l37
-l36:
+	CBNZ R2, l35; ADD R6<<2, R8, R0; FMOVQ 0(R0), F0; JMP l36
+l35:
 #line 29 "neural.go"
-	ADD R7<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 29 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 29 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l37:
+l36:
 #line 29 "neural.go"
 	WORD $0x6e29dc01 /* fmul v1.4s, v0.4s, v9.4s */; WORD $0x6e28dc40 /* fmul v0.4s, v2.4s, v8.4s */
 #line 29 "neural.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l38; ADD R7<<2, R6, R0
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l37; ADD R6<<2, R8, R0
 #line 29 "neural.go"
-	FMOVQ F0, 0(R0); JMP l39
-l38:
+	FMOVQ F0, 0(R0); JMP l38
+l37:
 #line 29 "neural.go"
-	ADD R7<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R6<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 29 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 29 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 29 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l39:
+l38:
 #line 30 "neural.go"
-	CMP R7, R20; BLS l41
-l42:
+	CMP R6, R20; BLS l40
+l41:
 #line 30 "neural.go"
-	CBNZ R2, l45; ADD R7<<2, R9, R0; FMOVQ 0(R0), F0; JMP l46
+	CBNZ R2, l44; ADD R6<<2, R9, R0; FMOVQ 0(R0), F0; JMP l45
+l44:
+#line 30 "neural.go"
+	ADD R6<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 30 "neural.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 30 "neural.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 30 "neural.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l45:
 #line 30 "neural.go"
-	ADD R7<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l46; ADD R6<<2, R8, R0
 #line 30 "neural.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 30 "neural.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 30 "neural.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+	FMOVQ 0(R0), F0; JMP l47
 l46:
 #line 30 "neural.go"
-	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l47; ADD R7<<2, R6, R0
-#line 30 "neural.go"
-	FMOVQ 0(R0), F0; JMP l48
-l47:
-#line 30 "neural.go"
-	ADD R7<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "neural.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 30 "neural.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l47:
 #line 30 "neural.go"
 	WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
 #line 30 "neural.go"
-	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; TST $1, R19; BNE l49; CBNZ R2, l51
+	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; TST $1, R19; BNE l48; CBNZ R2, l50
 #line 30 "neural.go"
-	ADD R7<<2, R12, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l50
-l51:
+	ADD R6<<2, R12, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l49
+l50:
 #line 30 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "neural.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R12, R2
-l53:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R12, R2
+l52:
 #line 30 "neural.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
 #line 30 "neural.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l50
-l49:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l49
+l48:
 #line 30 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "neural.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R7<<2, R12, R5
-l54:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R12, R5
+l53:
 #line 30 "neural.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 592(R17), F1; ADD R1<<2, R5, R4
-l55:
+l54:
 #line 30 "neural.go"
-	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l55; STLXRW R2, (R4), R16
+	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l54; STLXRW R2, (R4), R16
 #line 30 "neural.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l54
-l50:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l53
+l49:
 #line 24 "neural.go"
-	ADD $4, R7, R7; CMP R11, R7; BGE l13; SUB $893, R10, R10; TBZ $63, R10, l14; JMP l56
-l13:
+	ADD $4, R6, R6; CMP R11, R6; BGE l12; SUB $893, R10, R10; TBZ $63, R10, l13; JMP l55
 l12:
+l11:
 #line 24 "neural.go"
-	MOVD R10, R6; MOVD R8, R4; CMP R13, R8; BEQ l5; JMP l8
-l16:
+	MOVD R10, R6; MOVD R7, R4; CMP R13, R7; BEQ l6; JMP l9
+l15:
 #line 27 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "neural.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 27 "neural.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R2; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 27 "neural.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 28 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 28 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l24:
+#line 28 "neural.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 72(RSP); JMP l1
 l25:
 #line 28 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l26; MOVD R1, R2; MOVD 64(RSP), R0; MOVD R0, 72(RSP); JMP l1
-l26:
-#line 28 "neural.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l25; JMP l24
-l32:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l24; JMP l23
+l31:
 #line 29 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 29 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l33:
+#line 29 "neural.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD $5, R0
+#line 29 "neural.go"
+	MOVD R0, 40(RSP); JMP l1
 l34:
 #line 29 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l35; MOVD R1, R2; MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD $5, R0
-#line 29 "neural.go"
-	MOVD R0, 40(RSP); JMP l1
-l35:
-#line 29 "neural.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l34; JMP l33
-l41:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l33; JMP l32
+l40:
 #line 30 "neural.go"
 	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l43:
+l42:
 #line 30 "neural.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l44; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 72(RSP); MOVD $7, R0
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 72(RSP); MOVD $7, R0
 #line 30 "neural.go"
 	MOVD R0, 40(RSP); JMP l1
-l44:
+l43:
 #line 30 "neural.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l43; JMP l42
-l56:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l42; JMP l41
+l55:
 #line 24 "neural.go"
 	MOVD args+8(FP), R16
 #line 24 "neural.go"
-	MOVD 16(R16), R17; SUB R17, R23; MOVD 40(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R6; MOVD 88(R16), R17; SUB R17, R12
+	MOVD 16(R16), R17; SUB R17, R23; MOVD 40(R16), R17; SUB R17, R9; MOVD 64(R16), R17; SUB R17, R8; MOVD 88(R16), R17; SUB R17, R12
 #line 24 "neural.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 24 "neural.go"
 	MOVD args+8(FP), R16
 #line 24 "neural.go"
-	MOVD 16(R16), R17; ADD R17, R23; MOVD 40(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R6; MOVD 88(R16), R17; ADD R17, R12
+	MOVD 16(R16), R17; ADD R17, R23; MOVD 40(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 88(R16), R17; ADD R17, R12
 #line 24 "neural.go"
-	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l14
-l62:
+	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l13
+l61:
 #line 24 "neural.go"
 	MOVD args+8(FP), R16
 #line 24 "neural.go"
@@ -6993,10 +7021,10 @@ resume1:
 #line 24 "neural.go"
 	MOVD 40(R16), R17; ADD R17, R9; MOVD 64(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R6
 #line 24 "neural.go"
-	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l60
-l63:
+	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l59
+l62:
 #line 24 "neural.go"
-	MOVD R14, R7; CMP R7, R4; BGE l66; MOVD $4, R10; FMOVQ 80(R25), F12
+	MOVD R14, R7; CMP R7, R4; BGE l65; MOVD $4, R10; FMOVQ 80(R25), F12
 #line 27 "neural.go"
 	MOVD args+8(FP), R0
 #line 27 "neural.go"
@@ -7009,14 +7037,14 @@ l63:
 	FMOVS 4(R0), F0; WORD $0x4e040407 /* dup v7.4s, v0.s[0] */; FMOVS 0(R0), F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */; FMOVS 8(R0), F0
 #line 30 "neural.go"
 	WORD $0x4e040405 /* dup v5.4s, v0.s[0] */; FMOVQ 64(R25), F4; MOVD 88(R0), R8; FMOVQ 96(R25), F13
-l68:
+l67:
 #line 24 "neural.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3403 /* cmgt v3.4s, v0.4s, v12.4s */
 #line 27 "neural.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "neural.go"
-	CBNZ R2, l69; ADD R4<<2, R9, R0; FMOVQ 0(R0), F2; JMP l70
-l69:
+	CBNZ R2, l68; ADD R4<<2, R9, R0; FMOVQ 0(R0), F2; JMP l69
+l68:
 #line 27 "neural.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 27 "neural.go"
@@ -7025,10 +7053,10 @@ l69:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 27 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l70:
+l69:
 #line 28 "neural.go"
-	CBNZ R2, l71; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l72
-l71:
+	CBNZ R2, l70; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l71
+l70:
 #line 28 "neural.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 28 "neural.go"
@@ -7037,12 +7065,12 @@ l71:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 28 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l72:
+l71:
 #line 28 "neural.go"
 	WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */; WORD $0x6e2adc40 /* fmul v0.4s, v2.4s, v10.4s */
 #line 28 "neural.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l73; ADD R4<<2, R5, R0; FMOVQ F0, 0(R0); JMP l74
-l73:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l72; ADD R4<<2, R5, R0; FMOVQ F0, 0(R0); JMP l73
+l72:
 #line 28 "neural.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 28 "neural.go"
@@ -7051,10 +7079,10 @@ l73:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 28 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l74:
+l73:
 #line 29 "neural.go"
-	CBNZ R2, l75; ADD R4<<2, R3, R0; FMOVQ 0(R0), F0; JMP l76
-l75:
+	CBNZ R2, l74; ADD R4<<2, R3, R0; FMOVQ 0(R0), F0; JMP l75
+l74:
 #line 29 "neural.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "neural.go"
@@ -7063,14 +7091,14 @@ l75:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 29 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l76:
+l75:
 #line 29 "neural.go"
 	WORD $0x6e29dc01 /* fmul v1.4s, v0.4s, v9.4s */; WORD $0x6e28dc40 /* fmul v0.4s, v2.4s, v8.4s */
 #line 29 "neural.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l77; ADD R4<<2, R3, R0
+	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l76; ADD R4<<2, R3, R0
 #line 29 "neural.go"
-	FMOVQ F0, 0(R0); JMP l78
-l77:
+	FMOVQ F0, 0(R0); JMP l77
+l76:
 #line 29 "neural.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 29 "neural.go"
@@ -7079,10 +7107,10 @@ l77:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 29 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l78:
+l77:
 #line 30 "neural.go"
-	CBNZ R2, l79; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l80
-l79:
+	CBNZ R2, l78; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l79
+l78:
 #line 30 "neural.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "neural.go"
@@ -7091,12 +7119,12 @@ l79:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l79:
+#line 30 "neural.go"
+	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l80; ADD R4<<2, R3, R0
+#line 30 "neural.go"
+	FMOVQ 0(R0), F0; JMP l81
 l80:
-#line 30 "neural.go"
-	WORD $0x6e27fc00 /* fdiv v0.4s, v0.4s, v7.4s */; WORD $0x6e26dc01 /* fmul v1.4s, v0.4s, v6.4s */; CBNZ R2, l81; ADD R4<<2, R3, R0
-#line 30 "neural.go"
-	FMOVQ 0(R0), F0; JMP l82
-l81:
 #line 30 "neural.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "neural.go"
@@ -7105,31 +7133,31 @@ l81:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "neural.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l82:
+l81:
 #line 30 "neural.go"
 	WORD $0x6e25fc00 /* fdiv v0.4s, v0.4s, v5.4s */; WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */
 #line 30 "neural.go"
-	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; CBNZ R2, l83; ADD R4<<2, R8, R0; FMOVQ 0(R0), F1
+	WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f800 /* fneg v0.4s, v0.4s */; CBNZ R2, l82; ADD R4<<2, R8, R0; FMOVQ 0(R0), F1
 #line 30 "neural.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l84
-l83:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l83
+l82:
 #line 30 "neural.go"
 	FMOVQ F0, 592(R26); WORD $0x4e2d1c60 /* and v0.16b, v3.16b, v13.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "neural.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R4<<2, R8, R2
-l85:
+l84:
 #line 30 "neural.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
 #line 30 "neural.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l85
-l84:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l84
+l83:
 #line 24 "neural.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l67; SUB $427, R6, R6; TBZ $63, R6, l68; JMP l86
-l67:
+	ADD $4, R4, R4; CMP R7, R4; BGE l66; SUB $427, R6, R6; TBZ $63, R6, l67; JMP l85
 l66:
+l65:
 #line 24 "neural.go"
-	MOVD R14, R4; JMP l64
-l86:
+	MOVD R14, R4; JMP l63
+l85:
 #line 24 "neural.go"
 	MOVD args+8(FP), R16
 #line 24 "neural.go"
@@ -7142,8 +7170,8 @@ resume2:
 #line 24 "neural.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 40(R16), R17; ADD R17, R5; MOVD 64(R16), R17; ADD R17, R3; MOVD 88(R16), R17; ADD R17, R8
 #line 24 "neural.go"
-	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l68
-l87:
+	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l67
+l86:
 #line 24 "neural.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -7151,11 +7179,11 @@ resume3:
 	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 24 "neural.go"
-	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD R15, 88(RSP); MOVD R13, 96(RSP); MOVD R14, 104(RSP); MOVD R8, 112(RSP)
+	ADD $528, RSP, R26; MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD R15, 88(RSP); MOVD R13, 96(RSP); MOVD R14, 104(RSP); MOVD R7, 112(RSP)
 #line 24 "neural.go"
-	MOVD R7, 120(RSP); MOVD R11, 128(RSP); FMOVQ F12, 240(RSP); MOVD R24, 136(RSP); MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R9, 160(RSP)
+	MOVD R6, 120(RSP); MOVD R11, 128(RSP); FMOVQ F12, 240(RSP); MOVD R24, 136(RSP); MOVD R23, 144(RSP); MOVD R22, 152(RSP); MOVD R9, 160(RSP)
 #line 24 "neural.go"
-	FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); MOVD R21, 168(RSP); MOVD R6, 176(RSP); FMOVQ F9, 288(RSP); FMOVQ F8, 304(RSP); MOVD R20, 184(RSP)
+	FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); MOVD R21, 168(RSP); MOVD R8, 176(RSP); FMOVQ F9, 288(RSP); FMOVQ F8, 304(RSP); MOVD R20, 184(RSP)
 #line 24 "neural.go"
 	FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F4, 368(RSP); MOVD R19, 192(RSP); MOVD R12, 200(RSP); FMOVQ F13, 384(RSP)
 #line 24 "neural.go"
@@ -7167,11 +7195,11 @@ pause:
 #line 24 "neural.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 24 "neural.go"
-	MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD 88(RSP), R15; MOVD 96(RSP), R13; MOVD 104(RSP), R14; MOVD 112(RSP), R8; MOVD 120(RSP), R7
+	MOVD $volley_adamKernel_NEONData<>(SB), R25; MOVD 88(RSP), R15; MOVD 96(RSP), R13; MOVD 104(RSP), R14; MOVD 112(RSP), R7; MOVD 120(RSP), R6
 #line 24 "neural.go"
 	MOVD 128(RSP), R11; FMOVQ 240(RSP), F12; MOVD 136(RSP), R24; MOVD 144(RSP), R23; MOVD 152(RSP), R22; MOVD 160(RSP), R9; FMOVQ 256(RSP), F11
 #line 24 "neural.go"
-	FMOVQ 272(RSP), F10; MOVD 168(RSP), R21; MOVD 176(RSP), R6; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8; MOVD 184(RSP), R20; FMOVQ 320(RSP), F7
+	FMOVQ 272(RSP), F10; MOVD 168(RSP), R21; MOVD 176(RSP), R8; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8; MOVD 184(RSP), R20; FMOVQ 320(RSP), F7
 #line 24 "neural.go"
 	FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F4; MOVD 192(RSP), R19; MOVD 200(RSP), R12; FMOVQ 384(RSP), F13; MOVD 208(RSP), R4
 #line 24 "neural.go"
@@ -7427,73 +7455,139 @@ DATA volley_grayScottKernel_NEONData<>+72(SB)/8, $0x300000002
 GLOBL volley_grayScottKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 9 "physics.go"
-TEXT ·volley_grayScottKernel_NEON(SB), 0, $712-24
+TEXT ·volley_grayScottKernel_NEON(SB), 0, $776-24
 #line 9 "physics.go"
-	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
-#line 9 "physics.go"
-	MOVD args+8(FP), R4
-#line 9 "physics.go"
-	MOVD 24(R4), R11; LSL $2, R11, R9; MOVD 64(R4), R1; MOVD 16(R4), R5; SUB R5, R1, R0; CMP R0, R9; CSET LS, R2; MOVD 72(R4), R13
-#line 9 "physics.go"
-	LSL $2, R13, R6; SUB R1, R5, R0; CMP R0, R6; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R7; MOVD 48(R4), R10; LSL $2, R10, R8; MOVD 40(R4), R2
-#line 9 "physics.go"
-	SUB R2, R1, R0; CMP R0, R8; CSET LS, R3; SUB R1, R2, R0; CMP R0, R6; CSET LS, R0; AND R0, R3, R0; AND R0, R7, R7; MOVD 88(R4), R0
-#line 9 "physics.go"
-	SUB R5, R0, R1; CMP R1, R9; CSET LS, R6; MOVD 96(R4), R9; LSL $2, R9, R3; SUB R0, R5, R1; CMP R1, R3; CSET LS, R1; AND R1, R6, R1
-#line 9 "physics.go"
-	AND R1, R7, R5; SUB R2, R0, R1; CMP R1, R8; CSET LS, R1; SUB R0, R2, R0; CMP R0, R3; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R0
-#line 9 "physics.go"
-	MOVD R0, 224(RSP)
-#line 9 "physics.go"
-	MOVD task+0(FP), R1
-#line 9 "physics.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 248(RSP); MOVD 0(R1), R0; MOVD R0, 200(RSP); MOVD 8(R1), R0; MOVD R0, 72(RSP)
-#line 9 "physics.go"
-	MOVD 0(R4), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $0, R0; CSET NE, R2; MOVD 32(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1
-#line 9 "physics.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 240(RSP); CMP R10, R11; CSEL LT, R11, R10, R0; MOVD R0, 192(RSP)
-#line 9 "physics.go"
-	ADD $1, R13, R1; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $1, R9, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 232(RSP)
-#line 9 "physics.go"
-	MOVD 32(RSP), R0; SUB $1, R0, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 216(RSP)
-l4:
-#line 9 "physics.go"
-	MOVD 32(RSP), R0; MOVD 40(RSP), R1; MUL R1, R0, R0; NEG R0, R7; MOVD 32(RSP), R0; MOVD 40(RSP), R1; ADD R1, R0, R1; SUB $1, R1, R2
-#line 9 "physics.go"
-	MOVD 32(RSP), R0; SDIV R0, R2, R2; MOVD 32(RSP), R0; MUL R2, R0, R0; SUB R0, R1, R5; SUB $1, R5, R1; MOVD 32(RSP), R0; MUL R1, R0, R0
-#line 9 "physics.go"
-	NEG R0, R6; MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; MOVD 32(RSP), R1; SDIV R1, R0, R1; MOVD 32(RSP), R0
-#line 9 "physics.go"
-	MUL R1, R0, R1; MOVD 40(RSP), R0; SUB R1, R0, R3; ADD $1, R3, R1; MOVD 32(RSP), R0; MUL R1, R0, R0; NEG R0, R4; MOVD 40(RSP), R0
-#line 9 "physics.go"
-	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 240(RSP), R0; AND R1, R0, R2; MOVD $536870911, R0
-#line 9 "physics.go"
-	ADD R0, R5, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870913, R0; ADD R0, R3, R1; MOVD $1073741824, R0
-#line 9 "physics.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R5; ADD $1, R7, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R2; MOVD 232(RSP), R0; ADD R7, R0, R0
-#line 9 "physics.go"
-	SUB $1, R0, R1; MOVD 216(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP R6, R2; CSEL LT, R6, R2, R2; MOVD 192(RSP), R0; ADD R6, R0, R0
-#line 9 "physics.go"
-	CMP R0, R1; CSEL LT, R1, R0, R1; CMP R4, R2; CSEL LT, R4, R2, R3; MOVD 192(RSP), R0; ADD R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2
-#line 9 "physics.go"
-	MOVD 200(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 72(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R5; CSEL NE, R0, R1, R2
-#line 9 "physics.go"
-	MOVD 72(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R13; MOVD 72(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 56(RSP); MOVD 200(RSP), R4
-l6:
-#line 9 "physics.go"
-	CMP R13, R4; BLT l7
-l8:
-#line 9 "physics.go"
-	MOVD R12, R5; MOVD 56(RSP), R0; SUB $15, R0, R0; MOVD R0, R21; MOVD 40(RSP), R6; CMP R21, R4; BGE l30; MOVD R21, R14; MOVD $0, R22
+	NO_LOCAL_POINTERS; ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 9 "physics.go"
 	MOVD args+8(FP), R0
 #line 9 "physics.go"
-	MOVD 0(R0), R1; MUL R6, R1, R2; MOVD 64(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
+	MOVD 24(R0), R1; LSL $2, R1, R10; MOVD 64(R0), R2; MOVD 16(R0), R5; SUB R5, R2, R1; CMP R1, R10; CSET LS, R3; MOVD 72(R0), R1; LSL $2, R1, R6
 #line 9 "physics.go"
-	LSR $2, R0, R2; CBZ R2, l31; ADD $48, R4, R1; MOVD 56(RSP), R0; CMP R1, R0; BLT l31; MOVD 224(RSP), R0; TST $1, R0; BEQ l31; MOVD R4, R14
+	SUB R2, R5, R1; CMP R1, R6; CSET LS, R1; AND R1, R3, R1; MOVD $1, R11; AND $1, R1, R8; MOVD 48(R0), R1; LSL $2, R1, R9; MOVD 40(R0), R3
 #line 9 "physics.go"
-	MOVD R2, R22
-l31:
+	SUB R3, R2, R1; CMP R1, R9; CSET LS, R4; SUB R2, R3, R1; CMP R1, R6; CSET LS, R1; AND R1, R4, R1; AND R1, R8, R6; MOVD 88(R0), R1
+#line 9 "physics.go"
+	SUB R5, R1, R2; CMP R2, R10; CSET LS, R4; MOVD 96(R0), R0; LSL $2, R0, R2; SUB R1, R5, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0
+#line 9 "physics.go"
+	AND R0, R6, R5; SUB R3, R1, R0; CMP R0, R9; CSET LS, R4; SUB R1, R3, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND R0, R5, R0
+#line 9 "physics.go"
+	MOVD R0, 192(RSP)
+#line 9 "physics.go"
+	MOVD task+0(FP), R1
+#line 9 "physics.go"
+	MOVD 16(R1), R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD R0, 104(RSP); MOVD 176(RSP), R24; MOVD 176(RSP), R0; MOVD R0, 200(RSP)
+#line 9 "physics.go"
+	MOVD 24(R1), R0; MOVD R0, 312(RSP); MOVD 0(R1), R0; MOVD R0, 240(RSP); MOVD 8(R1), R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 240(RSP), R1
+#line 9 "physics.go"
+	SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R11, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0, R0, R0; MOVD R0, 304(RSP)
+l4:
+#line 9 "physics.go"
+	MOVD 176(RSP), R0; MOVD R0, 184(RSP); MOVD 200(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l5
+l6:
+#line 9 "physics.go"
+	MOVD 200(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R3; MOVD 184(RSP), R0; MOVD 224(RSP), R1; ADD R1, R0, R2; MOVD 304(RSP), R0
+#line 9 "physics.go"
+	MOVD 200(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD R0, 176(RSP); MOVD 240(RSP), R1
+#line 9 "physics.go"
+	MOVD 104(RSP), R15; MOVD 104(RSP), R0; SUB R0, R24, R0; MOVD R0, 208(RSP)
+l14:
+#line 9 "physics.go"
+	CMP R15, R1; BGE l15; MOVD R7, R14; MOVD R1, 296(RSP); MOVD R15, 160(RSP); MOVD 184(RSP), R0; MOVD R0, 152(RSP); MOVD 112(RSP), R0
+#line 9 "physics.go"
+	MOVD R0, 288(RSP)
+#line 11 "physics.go"
+	MOVD args+8(FP), R1
+#line 11 "physics.go"
+	MOVD 0(R1), R9; MOVD $0, R0; MOVD R0, 320(RSP)
+#line 16 "physics.go"
+	MOVD 24(R1), R12; MOVD 16(R1), R0; MOVD R0, 144(RSP); MOVD 48(R1), R11; MOVD 40(R1), R0; MOVD R0, 136(RSP)
+#line 14 "physics.go"
+	NEG R9, R0; MOVD R0, 264(RSP); FMOVQ 0(R25), F4
+#line 17 "physics.go"
+	FMOVQ 16(R25), F9; FMOVQ 32(R25), F8; FMOVS 8(R1), F5; MOVD 72(R1), R0; MOVD R0, 128(RSP); MOVD 64(R1), R0; MOVD R0, 248(RSP)
+#line 18 "physics.go"
+	FMOVQ 48(R25), F7; FMOVS 12(R1), F0; FADDS F0, F5, F6; MOVD 96(R1), R0; MOVD R0, 120(RSP); MOVD 88(R1), R0; MOVD R0, 232(RSP)
+l19:
+#line 9 "physics.go"
+	MOVD 296(RSP), R3
+#line 11 "physics.go"
+	MOVD 152(RSP), R0; ADD R0, R9, R1; SUB $1, R1, R0; SDIV R9, R0, R0; MUL R9, R0, R2; MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 168(RSP)
+#line 11 "physics.go"
+	MOVD 168(RSP), R0; SDIV R9, R0, R0; MUL R9, R0, R4
+#line 12 "physics.go"
+	MOVD 152(RSP), R0; MUL R9, R0, R19
+#line 16 "physics.go"
+	MOVD 144(RSP), R0; ADD R19<<2, R0, R20; MOVD 136(RSP), R0; ADD R19<<2, R0, R13
+#line 14 "physics.go"
+	ADD R19, R9, R23; MOVD 144(RSP), R0; ADD R23<<2, R0, R0; MOVD R0, 96(RSP); SUB R2, R1, R0; MUL R9, R0, R1; MOVD 264(RSP), R0; ADD R1, R0, R22
+#line 14 "physics.go"
+	MOVD 144(RSP), R0; ADD R22<<2, R0, R0; MOVD R0, 88(RSP); MOVD 152(RSP), R0; SUB R4, R0, R0; MUL R9, R0, R0; ADD R0, R9, R21; MOVD 144(RSP), R0
+#line 14 "physics.go"
+	ADD R21<<2, R0, R0; MOVD R0, 80(RSP)
+#line 17 "physics.go"
+	MOVD 248(RSP), R0; ADD R19<<2, R0, R0; MOVD R0, 72(RSP)
+#line 14 "physics.go"
+	MOVD 136(RSP), R0; ADD R23<<2, R0, R0; MOVD R0, 64(RSP); MOVD 136(RSP), R0; ADD R22<<2, R0, R0; MOVD R0, 56(RSP); MOVD 136(RSP), R0
+#line 14 "physics.go"
+	ADD R21<<2, R0, R0; MOVD R0, 48(RSP)
+#line 18 "physics.go"
+	MOVD 232(RSP), R0; ADD R19<<2, R0, R0; MOVD R0, 40(RSP)
+l21:
+#line 11 "physics.go"
+	ADD R3, R9, R0; CBZ R9, l22; SUB $1, R0, R0; SDIV R9, R0, R0; MUL R0, R9, R1; ADD $1, R3, R10; SDIV R9, R10, R0; MUL R0, R9, R2
+#line 16 "physics.go"
+	ADD R3, R19, R8; CMP R12, R8; BHS l23; FMOVS (R20)(R3<<2), F2; CMP R11, R8; BHS l24; FMOVS (R13)(R3<<2), F0; FMULS F0, F2, F1
+#line 16 "physics.go"
+	FMULS F1, F0, F3
+#line 14 "physics.go"
+	ADD R3, R23, R0; SUB R1, R0, R0; SUB $1, R0, R7; CMP R12, R7; BHS l25; SUB R1, R3, R5; MOVD 96(RSP), R0; ADD R5<<2, R0, R0; FMOVS -4(R0), F1
+#line 14 "physics.go"
+	SUB R2, R8, R0; ADD $1, R0, R6; CMP R12, R6; BHS l26; SUB R2, R3, R1; ADD R1<<2, R20, R0; FMOVS 4(R0), F0; FADDS F0, F1, F1; ADD R3, R22, R4
+#line 14 "physics.go"
+	CMP R12, R4; BHS l27; MOVD 88(RSP), R0; FMOVS (R0)(R3<<2), F0; FADDS F0, F1, F1; ADD R3, R21, R2; CMP R12, R2; BHS l28; MOVD 80(RSP), R0
+#line 14 "physics.go"
+	FMOVS (R0)(R3<<2), F0; FADDS F0, F1, F0; FMADDS F2, F0, F4, F0
+#line 17 "physics.go"
+	FMADDS F0, F2, F9, F0; FSUBS F3, F0, F1; FSUBS F2, F8, F0; FMADDS F0, F1, F5, F0; MOVD 128(RSP), R0; CMP R0, R8; BHS l29; MOVD 72(RSP), R0
+#line 17 "physics.go"
+	FMOVS F0, (R0)(R3<<2)
+#line 14 "physics.go"
+	CMP R11, R7; BHS l30; MOVD 64(RSP), R0; ADD R5<<2, R0, R0; FMOVS -4(R0), F1; CMP R11, R6; BHS l31; ADD R1<<2, R13, R0; FMOVS 4(R0), F0
+#line 14 "physics.go"
+	FADDS F0, F1, F1; CMP R11, R4; BHS l32; MOVD 56(RSP), R0; FMOVS (R0)(R3<<2), F0; FADDS F0, F1, F1; CMP R11, R2; BHS l33; MOVD 48(RSP), R0
+#line 14 "physics.go"
+	FMOVS (R0)(R3<<2), F0; FADDS F0, F1, F1; FMOVS (R13)(R3<<2), F0; FMADDS F0, F1, F4, F1
+#line 18 "physics.go"
+	FMADDS F1, F0, F7, F1; FADDS F1, F3, F1; FMSUBS F0, F1, F6, F0; MOVD 120(RSP), R0; CMP R0, R8; BHS l34; MOVD 40(RSP), R0
+#line 18 "physics.go"
+	FMOVS F0, (R0)(R3<<2)
+#line 9 "physics.go"
+	MOVD R10, R3; MOVD 160(RSP), R0; CMP R0, R3; BGE l20; SUB $204, R14, R14; TBZ $63, R14, l21; JMP l35
+l20:
+#line 9 "physics.go"
+	MOVD 168(RSP), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 288(RSP), R1; CMP R1, R0; BGE l18; SUB $218, R14, R14; TBZ $63, R14, l19
+#line 9 "physics.go"
+	JMP l36
+l18:
+#line 9 "physics.go"
+	MOVD R14, R7
+l15:
+#line 9 "physics.go"
+	MOVD 216(RSP), R0; CMP R0, R15; BEQ l13; MOVD 104(RSP), R0; CMP R24, R0; BGE l37; MOVD 184(RSP), R0; MOVD R0, 32(RSP)
+l39:
+#line 9 "physics.go"
+	MOVD 104(RSP), R4; MOVD 32(RSP), R23; MOVD 112(RSP), R0; MOVD R0, 32(RSP); MOVD 104(RSP), R0; CMP R0, R24; BLE l40; MOVD 208(RSP), R0
+#line 9 "physics.go"
+	CMP $16, R0; BLO l40; ADD $1, R23, R0; MOVD R0, 32(RSP); MOVD R7, R5; SUB $15, R24, R0; MOVD R0, R21; MOVD R23, R9; CMP R21, R4; BGE l42
+#line 9 "physics.go"
+	MOVD R21, R13; MOVD $0, R22
+#line 9 "physics.go"
+	MOVD args+8(FP), R0
+#line 9 "physics.go"
+	MOVD 0(R0), R1; MUL R1, R9, R2; MOVD 64(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0
+#line 9 "physics.go"
+	LSR $2, R0, R1; CBZ R1, l43; ADD $48, R4, R0; CMP R0, R24; BLT l43; MOVD 192(RSP), R0; TST $1, R0; BEQ l43; MOVD R4, R13; MOVD R1, R22
+l43:
 #line 9 "physics.go"
 	MOVD $262144, R20
 #line 9 "physics.go"
@@ -7503,27 +7597,27 @@ l31:
 #line 11 "physics.go"
 	MOVD args+8(FP), R3
 #line 11 "physics.go"
-	MOVD 0(R3), R0; ADD R0, R6, R1; SUB $1, R1, R2; SDIV R0, R2, R2; MUL R2, R0, R2; SUB R2, R1, R2; ADD $1, R6, R1; SDIV R0, R1, R1
-#line 11 "physics.go"
-	MUL R1, R0, R1; SUB R1, R6, R9
+	MOVD 0(R3), R0; ADD R0, R9, R7; SUB $1, R7, R1; SDIV R0, R1, R1; MUL R0, R1, R10; ADD $1, R9, R1; SDIV R0, R1, R1; MUL R0, R1, R11
 #line 12 "physics.go"
-	MUL R6, R0, R8
+	MUL R0, R9, R8
 #line 16 "physics.go"
-	MOVD 16(R3), R1; ADD R8<<2, R1, R15; MOVD 40(R3), R6; ADD R8<<2, R6, R13
+	MOVD 16(R3), R2; ADD R8<<2, R2, R15; MOVD 40(R3), R6; ADD R8<<2, R6, R14
 #line 14 "physics.go"
-	SUB $1, R2, R2; MUL R2, R0, R7; ADD R7<<2, R1, R12; ADD $1, R9, R2; MUL R2, R0, R2; ADD R2<<2, R1, R11; FMOVQ 0(R25), F12
+	SUB R10, R7, R1; MUL R0, R1, R1; SUB R0, R1, R7; ADD R7<<2, R2, R12; SUB R11, R9, R1; MUL R0, R1, R1; ADD R1, R0, R1; ADD R1<<2, R2, R11
+#line 14 "physics.go"
+	FMOVQ 0(R25), F12
 #line 17 "physics.go"
 	FMOVQ 16(R25), F21; FMOVQ 32(R25), F20; FMOVS 8(R3), F1; WORD $0x4e040433 /* dup v19.4s, v1.s[0] */; MOVD 64(R3), R0; ADD R8<<2, R0, R10
 #line 14 "physics.go"
-	ADD R7<<2, R6, R9; ADD R2<<2, R6, R7
+	ADD R7<<2, R6, R9; ADD R1<<2, R6, R7
 #line 18 "physics.go"
 	FMOVQ 48(R25), F18; FMOVS 12(R3), F0; FADDS F0, F1, F0; FNEGS F0, F0; WORD $0x4e040411 /* dup v17.4s, v0.s[0] */; MOVD 88(R3), R0
 #line 18 "physics.go"
 	ADD R8<<2, R0, R6
-l32:
-l34:
+l44:
+l46:
 #line 16 "physics.go"
-	ADD R4<<2, R15, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; ADD R4<<2, R13, R1; FMOVQ 0(R1), F0
+	ADD R4<<2, R15, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; ADD R4<<2, R14, R1; FMOVQ 0(R1), F0
 #line 16 "physics.go"
 	FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x6e20dd04 /* fmul v4.4s, v8.4s, v0.4s */
 #line 16 "physics.go"
@@ -7607,28 +7701,35 @@ l34:
 #line 18 "physics.go"
 	FMOVQ F2, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
 #line 9 "physics.go"
-	CMP R19, R20; BGE l35; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17
+	CMP R19, R20; BGE l47; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 9 "physics.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l35:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l47:
 #line 9 "physics.go"
-	ADD $16, R4, R4; CMP R14, R4; BGE l33; SUB $263, R5, R5; TBZ $63, R5, l34; JMP l36
-l33:
+	ADD $16, R4, R4; CMP R13, R4; BGE l45; SUB $263, R5, R5; TBZ $63, R5, l46; JMP l48
+l45:
 #line 9 "physics.go"
-	CMP R21, R14; BEQ l37; SUB R22, R4, R4; MOVD R21, R14; JMP l32
-l37:
+	CMP R21, R13; BEQ l49; SUB R22, R4, R4; MOVD R21, R13; JMP l44
+l49:
 #line 9 "physics.go"
-	MOVD 56(RSP), R0; CMP R4, R0; BLE l38; MOVD 224(RSP), R0; TST $1, R0; BEQ l38; MOVD 56(RSP), R0; SUB $16, R0, R4; JMP l32
-l38:
-l30:
+	CMP R4, R24; BLE l50; MOVD 192(RSP), R0; TST $1, R0; BEQ l50; SUB $16, R24, R4; JMP l44
+l50:
+l42:
 #line 9 "physics.go"
-	MOVD R5, R12; MOVD 56(RSP), R0; CMP R0, R4; BLT l39
+	MOVD R5, R7
 l40:
 #line 9 "physics.go"
-	MOVD 72(RSP), R13; MOVD 72(RSP), R0; CMP R0, R4; BLT l6
-l5:
+	CMP R24, R4; BLT l51
+l52:
 #line 9 "physics.go"
-	MOVD 208(RSP), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 248(RSP), R1; CMP R1, R0; BGE l3; SUB $1257, R12, R12; TBZ $63, R12, l4; JMP l72
+	MOVD 32(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l38; SUB $904, R7, R7; TBZ $63, R7, l39; JMP l85
+l38:
+l37:
+#line 9 "physics.go"
+	MOVD R24, R1; MOVD 216(RSP), R15; JMP l14
+l13:
+#line 9 "physics.go"
+	MOVD 176(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BGE l3; SUB $1365, R7, R7; TBZ $63, R7, l4; JMP l86
 l3:
 #line 9 "physics.go"
 	MOVD $0, R0
@@ -7640,351 +7741,319 @@ l1:
 #line 9 "physics.go"
 	MOVD task+0(FP), R2
 #line 9 "physics.go"
-	MOVD R8, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R6, 120(R2); MOVD 256(RSP), R0; MOVD R0, 128(R2)
+	MOVD R8, 136(R2); MOVD 320(RSP), R0; MOVD R0, 144(R2); MOVD R3, 120(R2); MOVD 152(RSP), R0; MOVD R0, 128(R2)
 #line 9 "physics.go"
 	MOVD R1, ret+16(FP)
 #line 9 "physics.go"
 	RET
-l7:
+l5:
 #line 9 "physics.go"
-	MOVD R4, R6; MOVD R12, R19; MOVD R13, 184(RSP); MOVD 40(RSP), R0; MOVD R0, 256(RSP); MOVD 184(RSP), R0; CMP R0, R6; BGE l12
-#line 11 "physics.go"
-	MOVD args+8(FP), R2
-#line 11 "physics.go"
-	MOVD 0(R2), R12; MOVD $0, R0; MOVD R0, 48(RSP); MOVD $-1, R1; ASR $63, R12, R21; EOR R21, R12, R0; SUB R21, R0, R14; UDIV R14, R1, R24
-#line 11 "physics.go"
-	MOVD $1, R0; CMP $1, R14; CSEL LO, R14, R0, R23; NEG R21, R22; MOVD 256(RSP), R0; ADD R12, R0, R0; SUB $1, R0, R1; SDIV R12, R1, R1
-#line 11 "physics.go"
-	MUL R1, R12, R1; SUB R1, R0, R4; MOVD 256(RSP), R0; ADD $1, R0, R0; SDIV R12, R0, R0; MUL R0, R12, R1; MOVD 256(RSP), R0; SUB R1, R0, R5
-#line 12 "physics.go"
-	MOVD 256(RSP), R0; MUL R0, R12, R0; MOVD R0, 64(RSP)
-#line 16 "physics.go"
-	MOVD 24(R2), R11; MOVD 16(R2), R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R20; MOVD 48(R2), R10; MOVD 40(R2), R3; MOVD 64(RSP), R0
-#line 16 "physics.go"
-	ADD R0<<2, R3, R15
-#line 14 "physics.go"
-	MOVD 64(RSP), R0; ADD R0, R12, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0<<2, R1, R0; MOVD R0, 176(RSP); SUB $1, R4, R0; MUL R0, R12, R0
-#line 14 "physics.go"
-	MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0<<2, R1, R0; MOVD R0, 168(RSP); ADD $1, R5, R0; MUL R0, R12, R0; MOVD R0, 96(RSP)
-#line 14 "physics.go"
-	MOVD 96(RSP), R0; ADD R0<<2, R1, R0; MOVD R0, 160(RSP); FMOVQ 0(R25), F4
-#line 17 "physics.go"
-	FMOVQ 16(R25), F9; FMOVQ 32(R25), F8; FMOVS 8(R2), F7; MOVD 72(R2), R0; MOVD R0, 152(RSP); MOVD 64(R2), R1; MOVD 64(RSP), R0
-#line 17 "physics.go"
-	ADD R0<<2, R1, R0; MOVD R0, 136(RSP)
-#line 14 "physics.go"
-	MOVD 144(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 128(RSP); MOVD 112(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 120(RSP); MOVD 96(RSP), R0
-#line 14 "physics.go"
-	ADD R0<<2, R3, R0; MOVD R0, 104(RSP)
-#line 18 "physics.go"
-	FMOVQ 48(R25), F6; FMOVS 12(R2), F0; FADDS F0, F7, F5; MOVD 96(R2), R0; MOVD R0, 88(RSP); MOVD 88(R2), R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R0
-#line 18 "physics.go"
-	MOVD R0, 80(RSP)
-l14:
-#line 11 "physics.go"
-	ADD R6, R12, R0; CBZ R12, l15; SUB $1, R0, R0; ASR $63, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; UMULH R24, R0, R2; MUL R2, R14, R3
-#line 11 "physics.go"
-	SUB R3, R0, R3; MOVD 48(RSP), R0; CMP R3, R14; CSEL LS, R23, R0, R0; ADD R0, R2, R0; EOR R0, R1, R0; SUB R1, R0, R0; EOR R0, R21, R0
-#line 11 "physics.go"
-	ADD R0, R22, R0; MUL R0, R12, R4; ADD $1, R6, R9; ASR $63, R9, R1; EOR R1, R9, R0; SUB R1, R0, R0; UMULH R0, R24, R2; MUL R2, R14, R3
-#line 11 "physics.go"
-	SUB R3, R0, R3; MOVD 48(RSP), R0; CMP R3, R14; CSEL LS, R23, R0, R0; ADD R0, R2, R0; EOR R0, R1, R0; SUB R1, R0, R0; EOR R0, R21, R0
-#line 11 "physics.go"
-	ADD R0, R22, R0; MUL R0, R12, R1
-#line 16 "physics.go"
-	MOVD 64(RSP), R0; ADD R6, R0, R8; CMP R11, R8; BHS l16; FMOVS (R20)(R6<<2), F2; CMP R10, R8; BHS l17; FMOVS (R15)(R6<<2), F0; FMULS F0, F2, F1
-#line 16 "physics.go"
-	FMULS F1, F0, F3
-#line 14 "physics.go"
-	MOVD 144(RSP), R0; ADD R6, R0, R0; SUB R4, R0, R0; SUB $1, R0, R7; CMP R11, R7; BHS l18; SUB R4, R6, R4; MOVD 176(RSP), R0; ADD R4<<2, R0, R0
-#line 14 "physics.go"
-	FMOVS -4(R0), F1; SUB R1, R8, R0; ADD $1, R0, R5; CMP R11, R5; BHS l19; SUB R1, R6, R2; ADD R2<<2, R20, R0; FMOVS 4(R0), F0; FADDS F0, F1, F1
-#line 14 "physics.go"
-	MOVD 112(RSP), R0; ADD R6, R0, R3; CMP R11, R3; BHS l20; MOVD 168(RSP), R0; FMOVS (R0)(R6<<2), F0; FADDS F0, F1, F1; MOVD 96(RSP), R0
-#line 14 "physics.go"
-	ADD R6, R0, R1; CMP R11, R1; BHS l21; MOVD 160(RSP), R0; FMOVS (R0)(R6<<2), F0; FADDS F0, F1, F0; FMADDS F2, F0, F4, F0
-#line 17 "physics.go"
-	FMADDS F0, F2, F9, F0; FSUBS F3, F0, F1; FSUBS F2, F8, F0; FMADDS F0, F1, F7, F0; MOVD 152(RSP), R0; CMP R0, R8; BHS l22; MOVD 136(RSP), R0
-#line 17 "physics.go"
-	FMOVS F0, (R0)(R6<<2)
-#line 14 "physics.go"
-	CMP R10, R7; BHS l23; MOVD 128(RSP), R0; ADD R4<<2, R0, R0; FMOVS -4(R0), F1; CMP R10, R5; BHS l24; ADD R2<<2, R15, R0; FMOVS 4(R0), F0
-#line 14 "physics.go"
-	FADDS F0, F1, F1; CMP R10, R3; BHS l25; MOVD 120(RSP), R0; FMOVS (R0)(R6<<2), F0; FADDS F0, F1, F1; CMP R10, R1; BHS l26; MOVD 104(RSP), R0
-#line 14 "physics.go"
-	FMOVS (R0)(R6<<2), F0; FADDS F0, F1, F1; FMOVS (R15)(R6<<2), F0; FMADDS F0, F1, F4, F1
-#line 18 "physics.go"
-	FMADDS F1, F0, F6, F1; FADDS F1, F3, F1; FMSUBS F0, F1, F5, F0; MOVD 88(RSP), R0; CMP R0, R8; BHS l27; MOVD 80(RSP), R0; FMOVS F0, (R0)(R6<<2)
+	MOVD task+0(FP), R0
 #line 9 "physics.go"
-	MOVD R9, R6; MOVD 184(RSP), R0; CMP R0, R6; BGE l13; SUB $180, R19, R19; TBZ $63, R19, l14; JMP l28
-l13:
-l12:
+	MOVD 24(R0), R21; MOVD 184(RSP), R5; MOVD $0, R4; MOVD 8(R0), R9; MOVD 0(R0), R12
 #line 9 "physics.go"
-	MOVD R19, R12; MOVD R13, R4; MOVD 72(RSP), R0; CMP R0, R13; BEQ l5; JMP l8
-l15:
-#line 11 "physics.go"
-	MOVD 48(RSP), R8; MOVD $2, R1; JMP l1
-l16:
-#line 16 "physics.go"
-	MOVD R11, 48(RSP); MOVD $6, R1; JMP l1
-l17:
-#line 16 "physics.go"
-	MOVD R10, 48(RSP); MOVD $7, R1; JMP l1
-l18:
-#line 14 "physics.go"
-	MOVD R7, R8; MOVD R11, 48(RSP); MOVD $9, R1; JMP l1
-l19:
-#line 14 "physics.go"
-	MOVD R5, R8; MOVD R11, 48(RSP); MOVD $10, R1; JMP l1
-l20:
-#line 14 "physics.go"
-	MOVD R3, R8; MOVD R11, 48(RSP); MOVD $11, R1; JMP l1
-l21:
-#line 14 "physics.go"
-	MOVD R1, R8; MOVD R11, 48(RSP); MOVD $12, R1; JMP l1
+	MOVD args+8(FP), R3
+#line 9 "physics.go"
+	MOVD 0(R3), R6; CMP $0, R6; CSET NE, R10; MUL R6, R6, R0; SUB R0, R6, R1; MOVD 24(R3), R2; ADD R2, R1, R8; MOVD 48(R3), R0; ADD R0, R1, R11
+#line 9 "physics.go"
+	MOVD $536870912, R15; ADD R15, R6, R1; MOVD $1073741824, R13; CMP R13, R1; CSET LS, R1; AND R1, R10, R20; CMP R0, R2; CSEL LT, R2, R0, R1
+#line 9 "physics.go"
+	MOVD $1, R10; ADD $1, R8, R0; CMP R0, R6; CSEL LT, R6, R0, R2; MOVD $2, R0; CMP $2, R6; CSEL LT, R6, R0, R19; MOVD 72(R3), R0; ADD $1, R0, R0
+#line 9 "physics.go"
+	CMP R0, R1; CSEL LT, R1, R0, R1; ADD $1, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R2; MOVD 96(R3), R0; ADD $1, R0, R0; CMP R0, R1
+#line 9 "physics.go"
+	CSEL LT, R1, R0, R14; SUB $1, R2, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R8; SUB $1, R6, R0; CMP $0, R0; CSET GE, R11
+l8:
+#line 9 "physics.go"
+	MUL R5, R6, R0; NEG R0, R1; ADD R15, R5, R0; CMP R13, R0; CSET LS, R0; AND R0, R20, R2; ADD $1, R1, R0; CMP $1, R0; CSEL LT, R10, R0, R3
+#line 9 "physics.go"
+	ADD R1, R14, R0; SUB $1, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R1; ADD R5, R19, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0
+#line 9 "physics.go"
+	AND R11, R0, R2; CMP R3, R12; CSEL LT, R3, R12, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R2; CSEL NE, R1, R0, R1; CMP R1, R0
+#line 9 "physics.go"
+	CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R4, l9; MOVD R2, 104(RSP); MOVD R1, R24
+l9:
+#line 9 "physics.go"
+	MOVD 104(RSP), R0; CMP R0, R2; BNE l10; CMP R24, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 200(RSP); CBNZ R4, l6; CMP R1, R2; BEQ l6
+l11:
+l10:
+#line 9 "physics.go"
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R10, R0, R4; SUB R4, R21, R5; MOVD 184(RSP), R0; CMP R5, R0; BLT l8; JMP l6
 l22:
-#line 17 "physics.go"
-	MOVD 152(RSP), R0; MOVD R0, 48(RSP); MOVD $16, R1; JMP l1
+#line 11 "physics.go"
+	MOVD 320(RSP), R8; MOVD $2, R1; JMP l1
 l23:
-#line 14 "physics.go"
-	MOVD R7, R8; MOVD R10, 48(RSP); MOVD $17, R1; JMP l1
+#line 16 "physics.go"
+	MOVD R12, 320(RSP); MOVD $6, R1; JMP l1
 l24:
-#line 14 "physics.go"
-	MOVD R5, R8; MOVD R10, 48(RSP); MOVD $18, R1; JMP l1
+#line 16 "physics.go"
+	MOVD R11, 320(RSP); MOVD $7, R1; JMP l1
 l25:
 #line 14 "physics.go"
-	MOVD R3, R8; MOVD R10, 48(RSP); MOVD $19, R1; JMP l1
+	MOVD R7, R8; MOVD R12, 320(RSP); MOVD $9, R1; JMP l1
 l26:
 #line 14 "physics.go"
-	MOVD R1, R8; MOVD R10, 48(RSP); MOVD $20, R1; JMP l1
+	MOVD R6, R8; MOVD R12, 320(RSP); MOVD $10, R1; JMP l1
 l27:
-#line 18 "physics.go"
-	MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD $24, R1; JMP l1
+#line 14 "physics.go"
+	MOVD R4, R8; MOVD R12, 320(RSP); MOVD $11, R1; JMP l1
 l28:
+#line 14 "physics.go"
+	MOVD R2, R8; MOVD R12, 320(RSP); MOVD $12, R1; JMP l1
+l29:
+#line 17 "physics.go"
+	MOVD 128(RSP), R0; MOVD R0, 320(RSP); MOVD $16, R1; JMP l1
+l30:
+#line 14 "physics.go"
+	MOVD R7, R8; MOVD R11, 320(RSP); MOVD $17, R1; JMP l1
+l31:
+#line 14 "physics.go"
+	MOVD R6, R8; MOVD R11, 320(RSP); MOVD $18, R1; JMP l1
+l32:
+#line 14 "physics.go"
+	MOVD R4, R8; MOVD R11, 320(RSP); MOVD $19, R1; JMP l1
+l33:
+#line 14 "physics.go"
+	MOVD R2, R8; MOVD R11, 320(RSP); MOVD $20, R1; JMP l1
+l34:
+#line 18 "physics.go"
+	MOVD 120(RSP), R0; MOVD R0, 320(RSP); MOVD $24, R1; JMP l1
+l35:
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R15; MOVD 16(R16), R17; MOVD 176(RSP), R16; SUB R17, R16; MOVD R16, 176(RSP)
+	MOVD 16(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R13; MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; MOVD 168(RSP), R16; SUB R17, R16; MOVD R16, 168(RSP)
+	MOVD 40(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+	MOVD 16(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 64(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 40(R16), R17; MOVD 128(RSP), R16; SUB R17, R16; MOVD R16, 128(RSP)
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 40(R16), R17; MOVD 120(RSP), R16; SUB R17, R16; MOVD R16, 120(RSP)
+	MOVD 64(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 40(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 64(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 40(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 40(R16), R17; MOVD 48(RSP), R16; SUB R17, R16; MOVD R16, 48(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 88(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 88(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R15; MOVD 16(R16), R17; MOVD 176(RSP), R16; ADD R17, R16; MOVD R16, 176(RSP)
+	MOVD 16(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R13; MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; MOVD 168(RSP), R16; ADD R17, R16; MOVD R16, 168(RSP)
+	MOVD 40(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
+	MOVD 16(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 64(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+	MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 40(R16), R17; MOVD 128(RSP), R16; ADD R17, R16; MOVD R16, 128(RSP)
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 40(R16), R17; MOVD 120(RSP), R16; ADD R17, R16; MOVD R16, 120(RSP)
+	MOVD 64(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 40(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 64(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 88(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP); ADD $640, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25
+	MOVD 40(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 9 "physics.go"
-	MOVD $131072, R19; JMP l14
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 40(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 40(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 88(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 88(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25
+#line 9 "physics.go"
+	MOVD $131072, R14; JMP l21
 l36:
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; SUB R17, R15; MOVD 40(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
+	MOVD 16(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 9 "physics.go"
-	MOVD 64(R16), R17; SUB R17, R10; MOVD 40(R16), R17; SUB R17, R9; MOVD 40(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R6
+	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 40(R16), R17; MOVD 136(RSP), R16; SUB R17, R16; MOVD R16, 136(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 64(R16), R17; MOVD 248(RSP), R16; SUB R17, R16; MOVD R16, 248(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 88(R16), R17; MOVD 232(RSP), R16; SUB R17, R16; MOVD R16, 232(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
+	MOVD 16(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 40(R16), R17; MOVD 136(RSP), R16; ADD R17, R16; MOVD R16, 136(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 64(R16), R17; MOVD 248(RSP), R16; ADD R17, R16; MOVD R16, 248(RSP)
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 88(R16), R17; MOVD 232(RSP), R16; ADD R17, R16; MOVD R16, 232(RSP); ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25
+#line 9 "physics.go"
+	MOVD $131072, R14; JMP l19
+l48:
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 16(R16), R17; SUB R17, R15; MOVD 40(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12; MOVD 16(R16), R17; SUB R17, R11
+#line 9 "physics.go"
+	MOVD 64(R16), R17; SUB R17, R10; MOVD 40(R16), R17; SUB R17, R9; MOVD 40(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R6
+#line 9 "physics.go"
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 16(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12; MOVD 16(R16), R17; ADD R17, R11
 #line 9 "physics.go"
 	MOVD 64(R16), R17; ADD R17, R10; MOVD 40(R16), R17; ADD R17, R9; MOVD 40(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R6
 #line 9 "physics.go"
-	ADD $640, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
-l39:
+	ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
+l51:
 #line 9 "physics.go"
-	MOVD 56(RSP), R10; MOVD 40(RSP), R3; CMP R10, R4; BGE l42; MOVD $4, R15; FMOVQ 64(R25), F11
+	MOVD R7, R8; MOVD R4, 280(RSP); MOVD R24, R11; MOVD R23, R6; MOVD 32(RSP), R0; MOVD R0, 272(RSP); MOVD $4, R15; FMOVQ 64(R25), F11
 #line 11 "physics.go"
-	MOVD args+8(FP), R6
+	MOVD args+8(FP), R1
 #line 11 "physics.go"
-	MOVD 0(R6), R0; ADD R0, R3, R1; SUB $1, R1, R2; SDIV R0, R2, R2; MUL R2, R0, R2; SUB R2, R1, R2; ADD $1, R3, R1; SDIV R0, R1, R1
-#line 11 "physics.go"
-	MUL R1, R0, R1; SUB R1, R3, R11
-#line 12 "physics.go"
-	MUL R3, R0, R9
+	MOVD 0(R1), R10
 #line 16 "physics.go"
-	MOVD 16(R6), R1; ADD R9<<2, R1, R5; MOVD 40(R6), R7; ADD R9<<2, R7, R3
+	MOVD 16(R1), R21; MOVD 40(R1), R20
 #line 14 "physics.go"
-	SUB $1, R2, R2; MUL R2, R0, R8; ADD R8<<2, R1, R14; ADD $1, R11, R2; MUL R2, R0, R2; ADD R2<<2, R1, R13; FMOVQ 0(R25), F5
+	NEG R10, R0; MOVD R0, 256(RSP); FMOVQ 0(R25), F5
 #line 17 "physics.go"
-	FMOVQ 16(R25), F10; FMOVQ 32(R25), F9; FMOVS 8(R6), F1; WORD $0x4e040428 /* dup v8.4s, v1.s[0] */; MOVD 64(R6), R0; ADD R9<<2, R0, R11
-#line 14 "physics.go"
-	ADD R8<<2, R7, R8; ADD R2<<2, R7, R7
+	FMOVQ 16(R25), F10; FMOVQ 32(R25), F9; FMOVS 8(R1), F0; WORD $0x4e040408 /* dup v8.4s, v0.s[0] */; MOVD 64(R1), R23
 #line 18 "physics.go"
-	FMOVQ 48(R25), F7; FMOVS 12(R6), F0; FADDS F0, F1, F0; FNEGS F0, F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */; MOVD 88(R6), R0
-#line 18 "physics.go"
-	ADD R9<<2, R0, R6
-l44:
+	FMOVQ 48(R25), F7; FMOVS 12(R1), F1; FADDS F1, F0, F0; FNEGS F0, F0; WORD $0x4e040406 /* dup v6.4s, v0.s[0] */; MOVD 88(R1), R22
+l54:
 #line 9 "physics.go"
-	SUB R4, R10, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3403 /* cmgt v3.4s, v0.4s, v11.4s */
+	MOVD 280(RSP), R3
+#line 11 "physics.go"
+	ADD R6, R10, R2; SUB $1, R2, R0; SDIV R10, R0, R0; MUL R10, R0, R4; ADD $1, R6, R19; SDIV R10, R19, R0; MUL R10, R0, R5
+#line 12 "physics.go"
+	MUL R10, R6, R1
+#line 16 "physics.go"
+	ADD R1<<2, R21, R9; ADD R1<<2, R20, R7
+#line 14 "physics.go"
+	SUB R4, R2, R0; MUL R10, R0, R2; MOVD 256(RSP), R0; ADD R2, R0, R2; ADD R2<<2, R21, R14; SUB R5, R6, R0; MUL R10, R0, R0; ADD R0, R10, R0
+#line 14 "physics.go"
+	ADD R0<<2, R21, R13
+#line 17 "physics.go"
+	ADD R1<<2, R23, R12
+#line 14 "physics.go"
+	ADD R2<<2, R20, R6; ADD R0<<2, R20, R5
+#line 18 "physics.go"
+	ADD R1<<2, R22, R4
+l56:
+#line 9 "physics.go"
+	SUB R3, R11, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3403 /* cmgt v3.4s, v0.4s, v11.4s */
 #line 16 "physics.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 16 "physics.go"
-	CBNZ R2, l45; ADD R4<<2, R5, R0; FMOVQ 0(R0), F2; JMP l46
-l45:
+	CBNZ R2, l57; ADD R3<<2, R9, R0; FMOVQ 0(R0), F2; JMP l58
+l57:
 #line 16 "physics.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R3<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 16 "physics.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 16 "physics.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 16 "physics.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l46:
+l58:
 #line 16 "physics.go"
-	CBNZ R2, l47; ADD R4<<2, R3, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	CBNZ R2, l59; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
 #line 16 "physics.go"
-	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 16 "physics.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 16 "physics.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 16 "physics.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l60:
 #line 16 "physics.go"
 	WORD $0x6e20dc41 /* fmul v1.4s, v2.4s, v0.4s */; WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */
 #line 14 "physics.go"
-	CBNZ R2, l49; ADD R4<<2, R5, R0; FMOVQ -4(R0), F1; JMP l50
-l49:
-#line 14 "physics.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 14 "physics.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 14 "physics.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 14 "physics.go"
-	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l50:
-#line 14 "physics.go"
-	CBNZ R2, l51; ADD R4<<2, R5, R0; FMOVQ 4(R0), F0; JMP l52
-l51:
-#line 14 "physics.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 14 "physics.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 14 "physics.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 14 "physics.go"
-	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 14 "physics.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l52:
-#line 14 "physics.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l53; ADD R4<<2, R14, R0; FMOVQ 0(R0), F0; JMP l54
-l53:
-#line 14 "physics.go"
-	ADD R4<<2, R14, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 14 "physics.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 14 "physics.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 14 "physics.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l54:
-#line 14 "physics.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l55; ADD R4<<2, R13, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
-#line 14 "physics.go"
-	ADD R4<<2, R13, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 14 "physics.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 14 "physics.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 14 "physics.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
-#line 14 "physics.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */
-#line 17 "physics.go"
-	VMOV V2.B16, V0.B16; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; WORD $0x4ea4d401 /* fsub v1.4s, v0.4s, v4.4s */
-#line 17 "physics.go"
-	WORD $0x4ea2d520 /* fsub v0.4s, v9.4s, v2.4s */; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */; CBNZ R2, l57; ADD R4<<2, R11, R0
-#line 17 "physics.go"
-	FMOVQ F1, 0(R0); JMP l58
-l57:
-#line 17 "physics.go"
-	ADD R4<<2, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
-#line 17 "physics.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
-#line 17 "physics.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
-#line 17 "physics.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l58:
-#line 14 "physics.go"
-	CBNZ R2, l59; ADD R4<<2, R3, R0; FMOVQ -4(R0), F1; JMP l60
-l59:
-#line 14 "physics.go"
-	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 14 "physics.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 14 "physics.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 14 "physics.go"
-	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l60:
-#line 14 "physics.go"
-	CBNZ R2, l61; ADD R4<<2, R3, R0; FMOVQ 4(R0), F0; JMP l62
+	CBNZ R2, l61; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l62
 l61:
 #line 14 "physics.go"
-	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 14 "physics.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 14 "physics.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 14 "physics.go"
+	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l62:
+#line 14 "physics.go"
+	CBNZ R2, l63; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l64
+l63:
+#line 14 "physics.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 14 "physics.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 14 "physics.go"
@@ -7993,24 +8062,12 @@ l61:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 14 "physics.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l62:
-#line 14 "physics.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l63; ADD R4<<2, R8, R0; FMOVQ 0(R0), F0; JMP l64
-l63:
-#line 14 "physics.go"
-	ADD R4<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 14 "physics.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 14 "physics.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 14 "physics.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l64:
 #line 14 "physics.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l65; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l66
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l65; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l66
 l65:
 #line 14 "physics.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R14, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 14 "physics.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 14 "physics.go"
@@ -8019,92 +8076,200 @@ l65:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l66:
 #line 14 "physics.go"
-	WORD $0x4e20d422 /* fadd v2.4s, v1.4s, v0.4s */; CBNZ R2, l67; ADD R4<<2, R3, R0; FMOVQ 0(R0), F1; JMP l68
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l67; ADD R3<<2, R13, R0; FMOVQ 0(R0), F0; JMP l68
 l67:
 #line 14 "physics.go"
-	ADD R4<<2, R3, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R13, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 14 "physics.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 14 "physics.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 14 "physics.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l68:
+#line 14 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; WORD $0x4e22cca1 /* fmla v1.4s, v5.4s, v2.4s */
+#line 17 "physics.go"
+	VMOV V2.B16, V0.B16; WORD $0x4e21cd40 /* fmla v0.4s, v10.4s, v1.4s */; WORD $0x4ea4d401 /* fsub v1.4s, v0.4s, v4.4s */
+#line 17 "physics.go"
+	WORD $0x4ea2d520 /* fsub v0.4s, v9.4s, v2.4s */; WORD $0x4e20cd01 /* fmla v1.4s, v8.4s, v0.4s */; CBNZ R2, l69; ADD R3<<2, R12, R0
+#line 17 "physics.go"
+	FMOVQ F1, 0(R0); JMP l70
+l69:
+#line 17 "physics.go"
+	ADD R3<<2, R12, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+#line 17 "physics.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+#line 17 "physics.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+#line 17 "physics.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l70:
+#line 14 "physics.go"
+	CBNZ R2, l71; ADD R3<<2, R7, R0; FMOVQ -4(R0), F1; JMP l72
+l71:
+#line 14 "physics.go"
+	ADD R3<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 14 "physics.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 14 "physics.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 14 "physics.go"
+	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l72:
+#line 14 "physics.go"
+	CBNZ R2, l73; ADD R3<<2, R7, R0; FMOVQ 4(R0), F0; JMP l74
+l73:
+#line 14 "physics.go"
+	ADD R3<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 14 "physics.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 14 "physics.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 14 "physics.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 14 "physics.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l74:
+#line 14 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l75; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l76
+l75:
+#line 14 "physics.go"
+	ADD R3<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 14 "physics.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 14 "physics.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 14 "physics.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l76:
+#line 14 "physics.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l77; ADD R3<<2, R5, R0; FMOVQ 0(R0), F0; JMP l78
+l77:
+#line 14 "physics.go"
+	ADD R3<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 14 "physics.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 14 "physics.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 14 "physics.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l78:
+#line 14 "physics.go"
+	WORD $0x4e20d422 /* fadd v2.4s, v1.4s, v0.4s */; CBNZ R2, l79; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l80
+l79:
+#line 14 "physics.go"
+	ADD R3<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 14 "physics.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 14 "physics.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 14 "physics.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l68:
+l80:
 #line 14 "physics.go"
 	WORD $0x4e21cca2 /* fmla v2.4s, v5.4s, v1.4s */
 #line 18 "physics.go"
 	VMOV V1.B16, V0.B16; WORD $0x4e22cce0 /* fmla v0.4s, v7.4s, v2.4s */; WORD $0x4e20d480 /* fadd v0.4s, v4.4s, v0.4s */
 #line 18 "physics.go"
-	WORD $0x4e21ccc0 /* fmla v0.4s, v6.4s, v1.4s */; CBNZ R2, l69; ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); JMP l70
-l69:
+	WORD $0x4e21ccc0 /* fmla v0.4s, v6.4s, v1.4s */; CBNZ R2, l81; ADD R3<<2, R4, R0; FMOVQ F0, 0(R0); JMP l82
+l81:
 #line 18 "physics.go"
-	ADD R4<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R4, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 18 "physics.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 18 "physics.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 18 "physics.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l70:
+l82:
 #line 9 "physics.go"
-	ADD $4, R4, R4; CMP R10, R4; BGE l43; SUB $501, R12, R12; TBZ $63, R12, l44; JMP l71
-l43:
-l42:
+	ADD $4, R3, R3; CMP R11, R3; BGE l55; SUB $501, R8, R8; TBZ $63, R8, l56; JMP l83
+l55:
 #line 9 "physics.go"
-	MOVD 56(RSP), R4; JMP l40
-l71:
+	MOVD R19, R6; MOVD 272(RSP), R0; CMP R0, R6; BGE l53; SUB $515, R8, R8; TBZ $63, R8, l54; JMP l84
+l53:
 #line 9 "physics.go"
-	MOVD args+8(FP), R16
-#line 9 "physics.go"
-	MOVD 16(R16), R17; SUB R17, R5; MOVD 40(R16), R17; SUB R17, R3; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13
-#line 9 "physics.go"
-	MOVD 64(R16), R17; SUB R17, R11; MOVD 40(R16), R17; SUB R17, R8; MOVD 40(R16), R17; SUB R17, R7; MOVD 88(R16), R17; SUB R17, R6
-#line 9 "physics.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD R8, R7; JMP l52
+l83:
 #line 9 "physics.go"
 	MOVD args+8(FP), R16
 #line 9 "physics.go"
-	MOVD 16(R16), R17; ADD R17, R5; MOVD 40(R16), R17; ADD R17, R3; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 16(R16), R17; SUB R17, R9; MOVD 40(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R7
 #line 9 "physics.go"
-	MOVD 64(R16), R17; ADD R17, R11; MOVD 40(R16), R17; ADD R17, R8; MOVD 40(R16), R17; ADD R17, R7; MOVD 88(R16), R17; ADD R17, R6
+	MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R13; MOVD 64(R16), R17; SUB R17, R23; MOVD 64(R16), R17; SUB R17, R12
 #line 9 "physics.go"
-	ADD $640, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l44
-l72:
+	MOVD 40(R16), R17; SUB R17, R6; MOVD 40(R16), R17; SUB R17, R5; MOVD 88(R16), R17; SUB R17, R22; MOVD 88(R16), R17; SUB R17, R4
 #line 9 "physics.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 9 "physics.go"
-	ADD $640, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 16(R16), R17; ADD R17, R9; MOVD 40(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R7
+#line 9 "physics.go"
+	MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R13; MOVD 64(R16), R17; ADD R17, R23; MOVD 64(R16), R17; ADD R17, R12
+#line 9 "physics.go"
+	MOVD 40(R16), R17; ADD R17, R6; MOVD 40(R16), R17; ADD R17, R5; MOVD 88(R16), R17; ADD R17, R22; MOVD 88(R16), R17; ADD R17, R4
+#line 9 "physics.go"
+	ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l56
+l84:
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 16(R16), R17; SUB R17, R21; MOVD 40(R16), R17; SUB R17, R20; MOVD 64(R16), R17; SUB R17, R23; MOVD 88(R16), R17; SUB R17, R22
+#line 9 "physics.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 9 "physics.go"
+	MOVD args+8(FP), R16
+#line 9 "physics.go"
+	MOVD 16(R16), R17; ADD R17, R21; MOVD 40(R16), R17; ADD R17, R20; MOVD 64(R16), R17; ADD R17, R23; MOVD 88(R16), R17; ADD R17, R22
+#line 9 "physics.go"
+	ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l54
+l85:
+#line 9 "physics.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 9 "physics.go"
+	ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l39
+l86:
+#line 9 "physics.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 9 "physics.go"
+	ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 9 "physics.go"
-	ADD $640, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD R6, 264(RSP); MOVD R13, 272(RSP); MOVD R12, 280(RSP)
+	ADD $704, RSP, R26; MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD R3, 328(RSP); MOVD R24, 336(RSP); MOVD R15, 344(RSP)
 #line 9 "physics.go"
-	MOVD R21, 288(RSP); MOVD R14, 296(RSP); MOVD R24, 304(RSP); MOVD R23, 312(RSP); MOVD R22, 320(RSP); MOVD R11, 328(RSP); MOVD R20, 336(RSP)
+	MOVD R9, 352(RSP); MOVD R19, 360(RSP); MOVD R12, 368(RSP); MOVD R20, 376(RSP); MOVD R11, 384(RSP); MOVD R13, 392(RSP); MOVD R23, 400(RSP)
 #line 9 "physics.go"
-	MOVD R10, 344(RSP); MOVD R15, 352(RSP); FMOVQ F4, 416(RSP); FMOVQ F9, 432(RSP); FMOVQ F8, 448(RSP); FMOVQ F7, 464(RSP); FMOVQ F6, 480(RSP)
+	MOVD R22, 408(RSP); MOVD R21, 416(RSP); FMOVQ F4, 480(RSP); FMOVQ F9, 496(RSP); FMOVQ F8, 512(RSP); FMOVQ F5, 528(RSP); FMOVQ F7, 544(RSP)
 #line 9 "physics.go"
-	FMOVQ F5, 496(RSP); MOVD R4, 360(RSP); MOVD R19, 368(RSP); FMOVQ F12, 512(RSP); FMOVQ F21, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F19, 560(RSP)
+	FMOVQ F6, 560(RSP); MOVD R4, 424(RSP); MOVD R14, 432(RSP); FMOVQ F12, 576(RSP); FMOVQ F21, 592(RSP); FMOVQ F20, 608(RSP); FMOVQ F19, 624(RSP)
 #line 9 "physics.go"
-	MOVD R9, 376(RSP); MOVD R7, 384(RSP); FMOVQ F18, 576(RSP); FMOVQ F17, 592(RSP); FMOVQ F11, 608(RSP); MOVD R5, 392(RSP); MOVD R3, 400(RSP)
+	MOVD R10, 440(RSP); MOVD R7, 448(RSP); FMOVQ F18, 640(RSP); FMOVQ F17, 656(RSP); MOVD R6, 456(RSP); FMOVQ F11, 672(RSP); FMOVQ F10, 688(RSP)
 #line 9 "physics.go"
-	FMOVQ F10, 624(RSP); MOVD R8, 408(RSP)
+	MOVD R5, 464(RSP)
 #line 9 "physics.go"
 	MOVD task+0(FP), R16
 #line 9 "physics.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $704, RSP, R26
 #line 9 "physics.go"
-	MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD 264(RSP), R6; MOVD 272(RSP), R13; MOVD 280(RSP), R12; MOVD 288(RSP), R21
+	MOVD $volley_grayScottKernel_NEONData<>(SB), R25; MOVD 328(RSP), R3; MOVD 336(RSP), R24; MOVD 344(RSP), R15; MOVD 352(RSP), R9
 #line 9 "physics.go"
-	MOVD 296(RSP), R14; MOVD 304(RSP), R24; MOVD 312(RSP), R23; MOVD 320(RSP), R22; MOVD 328(RSP), R11; MOVD 336(RSP), R20; MOVD 344(RSP), R10
+	MOVD 360(RSP), R19; MOVD 368(RSP), R12; MOVD 376(RSP), R20; MOVD 384(RSP), R11; MOVD 392(RSP), R13; MOVD 400(RSP), R23; MOVD 408(RSP), R22
 #line 9 "physics.go"
-	MOVD 352(RSP), R15; FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F9; FMOVQ 448(RSP), F8; FMOVQ 464(RSP), F7; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F5
+	MOVD 416(RSP), R21; FMOVQ 480(RSP), F4; FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F8; FMOVQ 528(RSP), F5; FMOVQ 544(RSP), F7; FMOVQ 560(RSP), F6
 #line 9 "physics.go"
-	MOVD 360(RSP), R4; MOVD 368(RSP), R19; FMOVQ 512(RSP), F12; FMOVQ 528(RSP), F21; FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F19; MOVD 376(RSP), R9
+	MOVD 424(RSP), R4; MOVD 432(RSP), R14; FMOVQ 576(RSP), F12; FMOVQ 592(RSP), F21; FMOVQ 608(RSP), F20; FMOVQ 624(RSP), F19; MOVD 440(RSP), R10
 #line 9 "physics.go"
-	MOVD 384(RSP), R7; FMOVQ 576(RSP), F18; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F11; MOVD 392(RSP), R5; MOVD 400(RSP), R3; FMOVQ 624(RSP), F10
+	MOVD 448(RSP), R7; FMOVQ 640(RSP), F18; FMOVQ 656(RSP), F17; MOVD 456(RSP), R6; FMOVQ 672(RSP), F11; FMOVQ 688(RSP), F10; MOVD 464(RSP), R5
 #line 9 "physics.go"
-	MOVD 408(RSP), R8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 9 "physics.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 9 "physics.go"
 	MOVD $1, R16
@@ -8136,12 +8301,12 @@ l4:
 	MOVD 16(R0), R0; CMP R0, R14; CSEL LT, R14, R0, R2; CMP R2, R3; CSET LT, R4; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0
 #line 26 "physics.go"
 	CSEL NE, R3, R14, R6; TST $1, R0; CSEL NE, R2, R14, R22
-l6:
+l7:
 #line 26 "physics.go"
-	CMP R6, R8; BLT l7
-l8:
+	CMP R6, R8; BLT l8
+l9:
 #line 26 "physics.go"
-	MOVD R22, R12; MOVD R15, 40(RSP); CMP R12, R8; BGE l34
+	MOVD R22, R12; MOVD R15, 40(RSP); CMP R12, R8; BGE l33
 #line 27 "physics.go"
 	MOVD args+8(FP), R0
 #line 27 "physics.go"
@@ -8152,7 +8317,7 @@ l8:
 	MOVD 40(R0), R7; FMOVQ 0(R25), F7; MOVD 32(R0), R4
 #line 33 "physics.go"
 	ADD R9<<3, R4, R10
-l36:
+l35:
 #line 27 "physics.go"
 	MUL R13, R8, R0; FMOVD (R6)(R0<<3), F1; ADD R0<<3, R6, R0; FMOVD 8(R0), F2; FMOVD 16(R0), F4
 #line 28 "physics.go"
@@ -8166,22 +8331,22 @@ l36:
 #line 31 "physics.go"
 	FMOVD F0, (R4)(R3<<3)
 #line 32 "physics.go"
-	ADD $1, R3, R0; CMP R7, R0; BHS l38; FMULD F3, F4, F2; ADD R3<<3, R4, R0; FMOVD 8(R0), F0; FMADDD F1, F0, F2, F0; FMOVD F0, 8(R0)
+	ADD $1, R3, R0; CMP R7, R0; BHS l37; FMULD F3, F4, F2; ADD R3<<3, R4, R0; FMOVD 8(R0), F0; FMADDD F1, F0, F2, F0; FMOVD F0, 8(R0)
 #line 33 "physics.go"
-	ADD R1, R9, R0; ADD R2, R0, R1; ADD $1, R1, R0; CMP R7, R0; BHS l39; ADD R3<<3, R10, R0; FMOVD 8(R0), F0; FMADDD F6, F0, F5, F0
+	ADD R1, R9, R0; ADD R2, R0, R1; ADD $1, R1, R0; CMP R7, R0; BHS l38; ADD R3<<3, R10, R0; FMOVD 8(R0), F0; FMADDD F6, F0, F5, F0
 #line 33 "physics.go"
 	FMOVD F0, 8(R0)
 #line 34 "physics.go"
-	ADD $2, R1, R3; CMP R7, R3; BHS l40; FMOVD 16(R0), F0; FMADDD F6, F0, F2, F0; FMOVD F0, 16(R0)
+	ADD $2, R1, R3; CMP R7, R3; BHS l39; FMOVD 16(R0), F0; FMADDD F6, F0, F2, F0; FMOVD F0, 16(R0)
 #line 26 "physics.go"
-	ADD $1, R8, R8; CMP R12, R8; BGE l35; SUB $90, R5, R5; TBZ $63, R5, l36; JMP l41
-l35:
+	ADD $1, R8, R8; CMP R12, R8; BGE l34; SUB $90, R5, R5; TBZ $63, R5, l35; JMP l40
 l34:
+l33:
 #line 26 "physics.go"
-	MOVD R14, R6; CMP R14, R8; BLT l6
-l5:
+	MOVD R14, R6; CMP R14, R8; BLT l7
+l6:
 #line 26 "physics.go"
-	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $661, R5, R5; TBZ $63, R5, l4; JMP l42
+	ADD $1, R15, R15; MOVD 32(RSP), R0; CMP R0, R15; BGE l3; SUB $661, R5, R5; TBZ $63, R5, l4; JMP l41
 l3:
 #line 26 "physics.go"
 	MOVD $0, R0
@@ -8198,9 +8363,9 @@ l1:
 	MOVD R13, ret+16(FP)
 #line 26 "physics.go"
 	RET
-l7:
+l8:
 #line 26 "physics.go"
-	MOVD R5, R12; MOVD R6, R24; MOVD R15, 40(RSP); CMP R24, R8; BGE l12
+	MOVD R5, R12; MOVD R6, R24; MOVD R15, 40(RSP); CMP R24, R8; BGE l11
 #line 27 "physics.go"
 	MOVD args+8(FP), R0
 #line 27 "physics.go"
@@ -8215,9 +8380,9 @@ l7:
 	MOVBU 104(R1), R9; MOVD 32(R0), R11
 #line 33 "physics.go"
 	ADD R21<<3, R11, R19
-l14:
+l13:
 #line 27 "physics.go"
-	CMP R7, R8; BHS l15; MUL R13, R8, R0; FMOVD (R20)(R0<<3), F1; ADD R0<<3, R20, R0; FMOVD 8(R0), F2; FMOVD 16(R0), F3
+	CMP R7, R8; BHS l14; MUL R13, R8, R0; FMOVD (R20)(R0<<3), F1; ADD R0<<3, R20, R0; FMOVD 8(R0), F2; FMOVD 16(R0), F3
 #line 28 "physics.go"
 	FCVTZSD F1, R4; FCVTZSD F2, R0
 #line 29 "physics.go"
@@ -8225,79 +8390,79 @@ l14:
 #line 30 "physics.go"
 	MUL R23, R0, R5
 #line 31 "physics.go"
-	ADD R5, R4, R3; CMP R10, R3; BHS l16; FSUBD F1, F6, F0; FMULD F0, F3, F4; FSUBD F5, F6, F2; TST $1, R9; BNE l17; FMOVD (R11)(R3<<3), F0
+	ADD R5, R4, R3; CMP R10, R3; BHS l15; FSUBD F1, F6, F0; FMULD F0, F3, F4; FSUBD F5, F6, F2; TST $1, R9; BNE l16; FMOVD (R11)(R3<<3), F0
 #line 31 "physics.go"
-	FMADDD F2, F0, F4, F0; FMOVD F0, (R11)(R3<<3); JMP l18
-l17:
-#line 31 "physics.go"
-	ADD R3<<3, R11, R2
-l19:
-#line 31 "physics.go"
-	MOVD (R11)(R3<<3), R0; FMOVD R0, F0; FMADDD F2, F0, F4, F0; FMOVD F0, R1; LDAXR (R2), R16; CMP R0, R16; BNE l19; STLXR R1, (R2), R16
-#line 31 "physics.go"
-	CBNZ R16, -4(PC)
-l18:
-#line 32 "physics.go"
-	ADD $1, R3, R0; CMP R10, R0; BHS l20; FMULD F1, F3, F1; TST $1, R9; BNE l21; ADD R3<<3, R11, R0; FMOVD 8(R0), F0; FMADDD F2, F0, F1, F0
-#line 32 "physics.go"
-	FMOVD F0, 8(R0); JMP l22
-l21:
-#line 32 "physics.go"
-	ADD R3<<3, R11, R2
-l23:
-#line 32 "physics.go"
-	MOVD 8(R2), R0; FMOVD R0, F0; FMADDD F2, F0, F1, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l23
-#line 32 "physics.go"
-	STLXR R1, (R17), R16; CBNZ R16, -4(PC)
-l22:
-#line 33 "physics.go"
-	ADD R4, R21, R0; ADD R5, R0, R1; ADD $1, R1, R0; CMP R10, R0; BHS l24; TST $1, R9; BNE l25; ADD R3<<3, R19, R0; FMOVD 8(R0), F0
-#line 33 "physics.go"
-	FMADDD F5, F0, F4, F0; FMOVD F0, 8(R0); JMP l26
-l25:
-#line 33 "physics.go"
-	ADD R3<<3, R19, R4
-l27:
-#line 33 "physics.go"
-	MOVD 8(R4), R0; FMOVD R0, F0; FMADDD F5, F0, F4, F0; FMOVD F0, R2; ADD $8, R4, R17; LDAXR (R17), R16; CMP R0, R16; BNE l27
-#line 33 "physics.go"
-	STLXR R2, (R17), R16; CBNZ R16, -4(PC)
-l26:
-#line 34 "physics.go"
-	ADD $2, R1, R0; CMP R10, R0; BHS l28; TST $1, R9; BNE l29; ADD R3<<3, R19, R0; FMOVD 16(R0), F0; FMADDD F5, F0, F1, F0; FMOVD F0, 16(R0)
-#line 34 "physics.go"
-	JMP l30
-l29:
-#line 34 "physics.go"
-	ADD R3<<3, R19, R2
-l31:
-#line 34 "physics.go"
-	MOVD 16(R2), R0; FMOVD R0, F0; FMADDD F5, F0, F1, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l31
-#line 34 "physics.go"
-	STLXR R1, (R17), R16; CBNZ R16, -4(PC)
-l30:
-#line 26 "physics.go"
-	ADD $1, R8, R8; CMP R24, R8; BGE l13; SUB $471, R12, R12; TBZ $63, R12, l14; JMP l32
-l13:
-l12:
-#line 26 "physics.go"
-	MOVD R12, R5; MOVD R6, R8; CMP R14, R6; BEQ l5; JMP l8
-l15:
-#line 27 "physics.go"
-	MOVD R8, R3; MOVD $2, R13; JMP l1
+	FMADDD F2, F0, F4, F0; FMOVD F0, (R11)(R3<<3); JMP l17
 l16:
 #line 31 "physics.go"
-	MOVD R10, R7; JMP l1
+	ADD R3<<3, R11, R2
+l18:
+#line 31 "physics.go"
+	MOVD (R11)(R3<<3), R0; FMOVD R0, F0; FMADDD F2, F0, F4, F0; FMOVD F0, R1; LDAXR (R2), R16; CMP R0, R16; BNE l18; STLXR R1, (R2), R16
+#line 31 "physics.go"
+	CBNZ R16, -4(PC)
+l17:
+#line 32 "physics.go"
+	ADD $1, R3, R0; CMP R10, R0; BHS l19; FMULD F1, F3, F1; TST $1, R9; BNE l20; ADD R3<<3, R11, R0; FMOVD 8(R0), F0; FMADDD F2, F0, F1, F0
+#line 32 "physics.go"
+	FMOVD F0, 8(R0); JMP l21
 l20:
 #line 32 "physics.go"
-	MOVD R0, R3; MOVD R10, R7; MOVD $4, R13; JMP l1
+	ADD R3<<3, R11, R2
+l22:
+#line 32 "physics.go"
+	MOVD 8(R2), R0; FMOVD R0, F0; FMADDD F2, F0, F1, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l22
+#line 32 "physics.go"
+	STLXR R1, (R17), R16; CBNZ R16, -4(PC)
+l21:
+#line 33 "physics.go"
+	ADD R4, R21, R0; ADD R5, R0, R1; ADD $1, R1, R0; CMP R10, R0; BHS l23; TST $1, R9; BNE l24; ADD R3<<3, R19, R0; FMOVD 8(R0), F0
+#line 33 "physics.go"
+	FMADDD F5, F0, F4, F0; FMOVD F0, 8(R0); JMP l25
 l24:
 #line 33 "physics.go"
-	MOVD R0, R3; MOVD R10, R7; MOVD $5, R13; JMP l1
+	ADD R3<<3, R19, R4
+l26:
+#line 33 "physics.go"
+	MOVD 8(R4), R0; FMOVD R0, F0; FMADDD F5, F0, F4, F0; FMOVD F0, R2; ADD $8, R4, R17; LDAXR (R17), R16; CMP R0, R16; BNE l26
+#line 33 "physics.go"
+	STLXR R2, (R17), R16; CBNZ R16, -4(PC)
+l25:
+#line 34 "physics.go"
+	ADD $2, R1, R0; CMP R10, R0; BHS l27; TST $1, R9; BNE l28; ADD R3<<3, R19, R0; FMOVD 16(R0), F0; FMADDD F5, F0, F1, F0; FMOVD F0, 16(R0)
+#line 34 "physics.go"
+	JMP l29
 l28:
 #line 34 "physics.go"
+	ADD R3<<3, R19, R2
+l30:
+#line 34 "physics.go"
+	MOVD 16(R2), R0; FMOVD R0, F0; FMADDD F5, F0, F1, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l30
+#line 34 "physics.go"
+	STLXR R1, (R17), R16; CBNZ R16, -4(PC)
+l29:
+#line 26 "physics.go"
+	ADD $1, R8, R8; CMP R24, R8; BGE l12; SUB $471, R12, R12; TBZ $63, R12, l13; JMP l31
+l12:
+l11:
+#line 26 "physics.go"
+	MOVD R12, R5; MOVD R6, R8; CMP R14, R6; BEQ l6; JMP l9
+l14:
+#line 27 "physics.go"
+	MOVD R8, R3; MOVD $2, R13; JMP l1
+l15:
+#line 31 "physics.go"
+	MOVD R10, R7; JMP l1
+l19:
+#line 32 "physics.go"
+	MOVD R0, R3; MOVD R10, R7; MOVD $4, R13; JMP l1
+l23:
+#line 33 "physics.go"
+	MOVD R0, R3; MOVD R10, R7; MOVD $5, R13; JMP l1
+l27:
+#line 34 "physics.go"
 	MOVD R0, R3; MOVD R10, R7; MOVD $6, R13; JMP l1
-l32:
+l31:
 #line 26 "physics.go"
 	MOVD args+8(FP), R16
 #line 26 "physics.go"
@@ -8308,17 +8473,17 @@ resume0:
 #line 26 "physics.go"
 	MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R19; ADD $224, RSP, R26
 #line 26 "physics.go"
-	MOVD $volley_depositKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l14
-l38:
+	MOVD $volley_depositKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l13
+l37:
 #line 32 "physics.go"
 	MOVD R0, R3; MOVD $4, R13; JMP l1
-l39:
+l38:
 #line 33 "physics.go"
 	MOVD R0, R3; MOVD $5, R13; JMP l1
-l40:
+l39:
 #line 34 "physics.go"
 	MOVD $6, R13; JMP l1
-l41:
+l40:
 #line 26 "physics.go"
 	MOVD args+8(FP), R16
 #line 26 "physics.go"
@@ -8329,8 +8494,8 @@ resume1:
 #line 26 "physics.go"
 	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R10; ADD $224, RSP, R26
 #line 26 "physics.go"
-	MOVD $volley_depositKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l36
-l42:
+	MOVD $volley_depositKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l35
+l41:
 #line 26 "physics.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -8375,39 +8540,33 @@ DATA volley_absmaxKernel_NEONData<>+48(SB)/8, $0x6
 DATA volley_absmaxKernel_NEONData<>+56(SB)/8, $0x7
 DATA volley_absmaxKernel_NEONData<>+64(SB)/8, $0x2b8cbccc2b8cbccc
 DATA volley_absmaxKernel_NEONData<>+72(SB)/8, $0x2b8cbccc2b8cbccc
-DATA volley_absmaxKernel_NEONData<>+80(SB)/8, $0x8000000000000000
-DATA volley_absmaxKernel_NEONData<>+88(SB)/8, $0x8000000000000000
-DATA volley_absmaxKernel_NEONData<>+96(SB)/8, $0x3fdfffffffffffff
-DATA volley_absmaxKernel_NEONData<>+104(SB)/8, $0x3fdfffffffffffff
-DATA volley_absmaxKernel_NEONData<>+112(SB)/8, $0xffffff80ffffff80
-DATA volley_absmaxKernel_NEONData<>+120(SB)/8, $0xffffff80ffffff80
-DATA volley_absmaxKernel_NEONData<>+128(SB)/8, $0x7f0000007f
-DATA volley_absmaxKernel_NEONData<>+136(SB)/8, $0x7f0000007f
-DATA volley_absmaxKernel_NEONData<>+144(SB)/8, $0x42fe000042fe0000
-DATA volley_absmaxKernel_NEONData<>+152(SB)/8, $0x42fe000042fe0000
-DATA volley_absmaxKernel_NEONData<>+160(SB)/8, $0xff000000ff
-DATA volley_absmaxKernel_NEONData<>+168(SB)/8, $0xff000000ff
-DATA volley_absmaxKernel_NEONData<>+176(SB)/8, $0xffff0000ffff
-DATA volley_absmaxKernel_NEONData<>+184(SB)/8, $0xffff0000ffff
-DATA volley_absmaxKernel_NEONData<>+192(SB)/8, $0xffffff00ffffff
-DATA volley_absmaxKernel_NEONData<>+200(SB)/8, $0xffffff00ffffff
-DATA volley_absmaxKernel_NEONData<>+208(SB)/8, $0x100000000
-DATA volley_absmaxKernel_NEONData<>+216(SB)/8, $0x300000002
-GLOBL volley_absmaxKernel_NEONData<>(SB), RODATA|NOPTR, $224
+DATA volley_absmaxKernel_NEONData<>+80(SB)/8, $0x42fe000042fe0000
+DATA volley_absmaxKernel_NEONData<>+88(SB)/8, $0x42fe000042fe0000
+DATA volley_absmaxKernel_NEONData<>+96(SB)/8, $0x8000000080000000
+DATA volley_absmaxKernel_NEONData<>+104(SB)/8, $0x8000000080000000
+DATA volley_absmaxKernel_NEONData<>+112(SB)/8, $0x3effffff3effffff
+DATA volley_absmaxKernel_NEONData<>+120(SB)/8, $0x3effffff3effffff
+DATA volley_absmaxKernel_NEONData<>+128(SB)/8, $0xc3000000c3000000
+DATA volley_absmaxKernel_NEONData<>+136(SB)/8, $0xc3000000c3000000
+DATA volley_absmaxKernel_NEONData<>+144(SB)/8, $0x100000000
+DATA volley_absmaxKernel_NEONData<>+152(SB)/8, $0x300000002
+DATA volley_absmaxKernel_NEONData<>+160(SB)/8, $0x200000001
+DATA volley_absmaxKernel_NEONData<>+168(SB)/8, $0x800000004
+GLOBL volley_absmaxKernel_NEONData<>(SB), RODATA|NOPTR, $176
 
 #line 13 "search.go"
-TEXT ·volley_absmaxKernel_NEON(SB), 0, $1240-24
+TEXT ·volley_absmaxKernel_NEON(SB), 0, $4264-24
 #line 13 "search.go"
-	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+	NO_LOCAL_POINTERS; ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 13 "search.go"
 	MOVD task+0(FP), R1
 #line 13 "search.go"
-	MOVD 16(R1), R0; MOVD R0, 144(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP)
+	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 144(RSP)
 l4:
 #line 13 "search.go"
 	MOVD task+0(FP), R0
 #line 13 "search.go"
-	MOVD 0(R0), R8; MOVD 8(R0), R0; MOVD R0, 128(RSP)
+	MOVD 0(R0), R8; MOVD 8(R0), R0; MOVD R0, 104(RSP)
 #line 13 "search.go"
 	MOVD args+8(FP), R3
 #line 13 "search.go"
@@ -8415,90 +8574,88 @@ l4:
 #line 13 "search.go"
 	MOVD $1073741824, R0; CMP R0, R5; CSET LS, R7; MOVD $0, R5; CMP $0, R2; CSEL LT, R2, R5, R9; CMP R4, R6; CSEL LT, R6, R4, R6; CMP $0, R2
 #line 13 "search.go"
-	CSET GE, R0; AND R0, R7, R4; MOVD 64(R3), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R8; CSEL LT, R5, R8, R3; MOVD 128(RSP), R0; CMP R1, R0
+	CSET GE, R0; AND R0, R7, R4; MOVD 64(R3), R0; CMP R1, R0; CSEL LT, R0, R1, R1; CMP $0, R8; CSEL LT, R5, R8, R3; MOVD 104(RSP), R0; CMP R1, R0
 #line 13 "search.go"
 	CSEL LT, R0, R1, R5; MUL R3, R2, R0; ADD R0, R9, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; SUB $1, R5, R1; MUL R1, R2, R0; ADD R0, R9, R0
 #line 13 "search.go"
 	CMP $0, R0; CSET GE, R0; AND R0, R4, R2; MUL R3, R10, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; MUL R1, R10, R0
 #line 13 "search.go"
-	ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R14
+	ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R0; TST $1, R0; CSEL NE, R5, R3, R1; MOVD 104(RSP), R0; CMP R1, R3; CSEL LT, R3, R0, R12
 #line 13 "search.go"
-	MOVD 128(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 136(RSP)
-l6:
+	MOVD 104(RSP), R0; CMP R1, R3; CSEL LT, R1, R0, R0; MOVD R0, 112(RSP)
+l7:
 #line 13 "search.go"
-	CMP R14, R8; BLT l7
-l8:
+	CMP R12, R8; BLT l8
+l9:
 #line 13 "search.go"
-	MOVD R8, 88(RSP); MOVD R11, R5; MOVD 136(RSP), R0; SUB $7, R0, R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l29
-#line 13 "search.go"
-	MOVD args+8(FP), R0
-#line 13 "search.go"
-	MOVD 40(R0), R6; MOVD 8(R0), R2; MOVD 32(R0), R1; SUB R1, R2, R4; MOVD 24(R0), R0; LSL $2, R0, R3; SUB R2, R1, R0; CMP R4, R6; BHI l28
-#line 13 "search.go"
-	CMP R0, R3; BHI l28; MOVD $8128, R19
+	MOVD R11, R3; MOVD R8, 56(RSP); MOVD 112(RSP), R0; SUB $7, R0, R0; MOVD R0, 96(RSP); MOVD 56(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l28
 #line 13 "search.go"
 	MOVD task+0(FP), R0
 #line 13 "search.go"
-	MOVD 160(R0), R15
-#line 13 "search.go"
-	MOVD args+8(FP), R1
-#line 13 "search.go"
-	MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 32(R1), R0; MOVD R0, 96(RSP)
+	MOVD 160(R0), R11
 #line 14 "search.go"
-	FMOVQ 0(R25), F2; FMOVQ 16(R25), F6; FMOVQ 32(R25), F7; FMOVQ 48(R25), F8; MOVD 0(R1), R13; WORD $0x4e080da0 /* dup v0.2d, x13 */
+	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7
 #line 14 "search.go"
-	WORD $0x4ea00805 /* rev64 v5.4s, v0.4s */; WORD $0x4ea59c41 /* mul v1.4s, v2.4s, v5.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */
+	MOVD args+8(FP), R4
 #line 14 "search.go"
-	WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12804 /* xtn v4.2s, v0.2d */; WORD $0x2ea4c021 /* umull v1.2d, v1.2s, v4.2s */
+	MOVD 0(R4), R13; WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */
 #line 14 "search.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 768(RSP)
+	WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */; WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 14 "search.go"
-	WORD $0x4ea59cc0 /* mul v0.4s, v6.4s, v5.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */
+	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 14 "search.go"
-	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4ee0843e /* add v30.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 14 "search.go"
-	FMOVQ F0, 752(RSP); WORD $0x4ea59ce0 /* mul v0.4s, v7.4s, v5.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 14 "search.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+	WORD $0x4ee0843d /* add v29.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 14 "search.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 736(RSP); WORD $0x4ea59d00 /* mul v0.4s, v8.4s, v5.4s */
+	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 14 "search.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12900 /* xtn v0.2s, v8.2d */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
+	WORD $0x4ee0843c /* add v28.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 14 "search.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 720(RSP)
+	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
+#line 14 "search.go"
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */
 #line 16 "search.go"
-	MOVD $-9223372036854775805, R0; CMP R0, R13; CSEL LT, R0, R13, R0; FMOVQ 64(R25), F0; FMOVQ F0, 704(RSP); SUB $3, R0, R14; LSL $3, R13, R0
+	MOVD $-9223372036854775805, R0; CMP R0, R13; CSEL LT, R0, R13, R0; FMOVQ 64(R25), F26; MOVD $0, R15; SUB $3, R0, R10; MOVD 8(R4), R12
 #line 16 "search.go"
-	MOVD R0, 120(RSP); LSL $2, R13, R3; MOVD $12, R0; MUL R0, R13, R10
+	LSL $3, R13, R0; MOVD R0, 88(RSP); LSL $2, R13, R5; MOVD $12, R0; MUL R0, R13, R8
+#line 19 "search.go"
+	FMOVQ 80(R25), F18
 #line 20 "search.go"
-	MOVD $-9223372036854775793, R0; CMP R0, R13; CSEL LT, R0, R13, R0; SUB $15, R0, R0; MOVD R0, 72(RSP)
+	SUB $0, R13, R0; MOVD R0, 80(RSP); MOVD 24(R4), R0; LSL $2, R0, R1; MOVD 32(R4), R14; SUB R12, R14, R0; CMP R0, R1; CSET LS, R2
+#line 20 "search.go"
+	MOVD 40(R4), R1; SUB R14, R12, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; MOVD R0, 72(RSP); SUB $31, R13, R9
 #line 21 "search.go"
-	FMOVQ 80(R25), F17; FMOVQ 96(R25), F16; FMOVQ 112(R25), F23; FMOVQ 128(R25), F22; MOVD $3, R0; MUL R0, R13, R20
+	FMOVQ 96(R25), F20; FMOVQ 112(R25), F19; FMOVQ 128(R25), F17
+#line 20 "search.go"
+	SUB $7, R13, R19
 #line 23 "search.go"
-	MOVD 56(R1), R0; MOVD R0, 104(RSP)
-l31:
+	MOVD 56(R4), R0; MOVD R0, 64(RSP)
+l30:
 #line 14 "search.go"
-	MOVD 88(RSP), R0; MUL R13, R0, R6; WORD $0x4e080cc1 /* dup v1.2d, x6 */; FMOVQ 768(RSP), F0; WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */
+	MOVD 56(RSP), R0; MUL R13, R0, R1; WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efe8410 /* add v16.2d, v0.2d, v30.2d */
 #line 14 "search.go"
-	FMOVQ 752(RSP), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; FMOVQ 736(RSP), F0; WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */
+	WORD $0x4efd8415 /* add v21.2d, v0.2d, v29.2d */; WORD $0x4efc8416 /* add v22.2d, v0.2d, v28.2d */
 #line 14 "search.go"
-	FMOVQ 720(RSP), F0; WORD $0x4ee08435 /* add v21.2d, v1.2d, v0.2d */
+	WORD $0x4efb8417 /* add v23.2d, v0.2d, v27.2d */
 #line 16 "search.go"
-	FMOVQ 704(RSP), F10; FMOVQ 704(RSP), F11; MOVD $0, R0; MOVD R0, R2; MOVD 120(RSP), R0; ADD R6, R0, R1; MOVD 80(RSP), R0; ADD R1<<2, R0, R4
+	VMOV V26.B16, V10.B16; VMOV V26.B16, V11.B16; MOVD R15, R2; MOVD 88(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R12, R6; ADD R1<<2, R12, R4
+l32:
 #line 16 "search.go"
-	MOVD 80(RSP), R0; ADD R6<<2, R0, R12
-l33:
+	CMP R10, R2; BGE l31; LSL $3, R2, R0; CMP $2044, R11; BLE l34; ADD R0<<2, R6, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17
 #line 16 "search.go"
-	CMP R14, R2; BGE l32; LSL $3, R2, R0; CMP R15, R19; BGE l35; ADD R0<<2, R4, R0; PRFM (R0), PLDL2KEEP; ADD $64, R0, R17; PRFM (R17), PLDL2KEEP
-l35:
+	PRFM (R17), PLDL2KEEP
+l34:
 #line 16 "search.go"
-	ADD R2<<2, R12, R0; FMOVQ 0(R0), F13; ADD R3, R0, R1; FMOVQ 0(R1), F7; ADD R3<<1, R0, R1; FMOVQ 0(R1), F12; ADD R10, R0, R1; FMOVQ 0(R1), F6
+	ADD R2<<2, R4, R0; FMOVQ 0(R0), F13; ADD R5, R0, R1; FMOVQ 0(R1), F7; ADD R5<<1, R0, R1; FMOVQ 0(R1), F12; ADD R8, R0, R1; FMOVQ 0(R1), F6
 #line 16 "search.go"
 	WORD $0x4e8719af /* uzp1 v15.4s, v13.4s, v7.4s */; WORD $0x4e86198e /* uzp1 v14.4s, v12.4s, v6.4s */
 #line 16 "search.go"
-	WORD $0x4e8e19e1 /* uzp1 v1.4s, v15.4s, v14.4s */; ADD R3<<2, R0, R0; FMOVQ 0(R0), F5; ADD R3, R0, R1; FMOVQ 0(R1), F4; ADD R3<<1, R0, R1
+	WORD $0x4e8e19e1 /* uzp1 v1.4s, v15.4s, v14.4s */; ADD R5<<2, R0, R0; FMOVQ 0(R0), F5; ADD R5, R0, R1; FMOVQ 0(R1), F4; ADD R5<<1, R0, R1
 #line 16 "search.go"
-	FMOVQ 0(R1), F3; ADD R10, R0, R0; FMOVQ 0(R0), F2; WORD $0x4e8418a9 /* uzp1 v9.4s, v5.4s, v4.4s */
+	FMOVQ 0(R1), F3; ADD R8, R0, R0; FMOVQ 0(R0), F2; WORD $0x4e8418a9 /* uzp1 v9.4s, v5.4s, v4.4s */
 #line 16 "search.go"
 	WORD $0x4e821868 /* uzp1 v8.4s, v3.4s, v2.4s */; WORD $0x4e881920 /* uzp1 v0.4s, v9.4s, v8.4s */
 #line 17 "search.go"
@@ -8528,772 +8685,245 @@ l35:
 #line 17 "search.go"
 	WORD $0x4e21f48b /* fmax v11.4s, v4.4s, v1.4s */
 #line 16 "search.go"
-	ADD $4, R2, R2; SUB $142, R5, R5; TBZ $63, R5, l33; JMP l36
-l32:
+	ADD $4, R2, R2; SUB $142, R3, R3; TBZ $63, R3, l32; JMP l35
+l31:
 #line 16 "search.go"
-	WORD $0x4e083e40 /* umov x0, v18.d[0] */; MOVD R0, 64(RSP); WORD $0x4e183e40 /* umov x0, v18.d[1] */; MOVD R0, 56(RSP)
+	WORD $0x4e083e00 /* umov x0, v16.d[0] */; MOVD R0, 48(RSP); WORD $0x4e183e00 /* umov x0, v16.d[1] */; MOVD R0, 40(RSP)
 #line 16 "search.go"
-	WORD $0x4e083e60 /* umov x0, v19.d[0] */; MOVD R0, 48(RSP); WORD $0x4e183e60 /* umov x0, v19.d[1] */; MOVD R0, 40(RSP)
+	WORD $0x4e083ea0 /* umov x0, v21.d[0] */; MOVD R0, 32(RSP); WORD $0x4e183eb8 /* umov x24, v21.d[1] */
 #line 16 "search.go"
-	WORD $0x4e083e80 /* umov x0, v20.d[0] */; MOVD R0, 32(RSP); WORD $0x4e183e98 /* umov x24, v20.d[1] */
+	WORD $0x4e083ed7 /* umov x23, v22.d[0] */; WORD $0x4e183ed6 /* umov x22, v22.d[1] */; WORD $0x4e083ef5 /* umov x21, v23.d[0] */
 #line 16 "search.go"
-	WORD $0x4e083eb7 /* umov x23, v21.d[0] */; WORD $0x4e183eb6 /* umov x22, v21.d[1] */
-l38:
+	WORD $0x4e183ef4 /* umov x20, v23.d[1] */
+l37:
 #line 16 "search.go"
-	CMP R13, R2; BGE l37; MOVD 80(RSP), R0; ADD R2<<2, R0, R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */
+	CMP R13, R2; BGE l36; ADD R2<<2, R12, R1; MOVD 48(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVD 40(RSP), R0
 #line 16 "search.go"
-	MOVD 56(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 48(RSP), R0; ADD R0<<2, R1, R0
+	ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 32(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
 #line 16 "search.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; MOVD 32(RSP), R0
+	ADD R24<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; ADD R23<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */
 #line 16 "search.go"
-	ADD R0<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; ADD R24<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */
+	ADD R22<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; ADD R21<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
 #line 16 "search.go"
-	ADD R23<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; ADD R22<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
+	ADD R20<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */
 #line 16 "search.go"
-	WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
+	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */
 #line 17 "search.go"
 	WORD $0x4ea0f821 /* fabs v1.4s, v1.4s */; WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x4e21f54a /* fmax v10.4s, v10.4s, v1.4s */
 #line 17 "search.go"
 	WORD $0x4e20f56b /* fmax v11.4s, v11.4s, v0.4s */
 #line 16 "search.go"
-	ADD $1, R2, R2; SUB $61, R5, R5; TBZ $63, R5, l38; JMP l40
-l37:
+	ADD $1, R2, R2; SUB $61, R3, R3; TBZ $63, R3, l37; JMP l39
+l36:
 #line 19 "search.go"
-	FMOVQ 144(R25), F0; WORD $0x6e20fd59 /* fdiv v25.4s, v10.4s, v0.4s */; FMOVQ 144(R25), F0; WORD $0x6e20fd78 /* fdiv v24.4s, v11.4s, v0.4s */
+	WORD $0x6e32fd58 /* fdiv v24.4s, v10.4s, v18.4s */; WORD $0x6e32fd79 /* fdiv v25.4s, v11.4s, v18.4s */
 #line 20 "search.go"
-	MOVD $0, R0; MOVD R0, R11
-#line 21 "search.go"
-	MOVD 96(RSP), R0; ADD R6, R0, R21
+	MOVD R15, R1; CMP $0, R13; BLE l41; MOVD 80(RSP), R0; CMP $8, R0; BLO l41; MOVD 72(RSP), R0; TST $1, R0; BEQ l41; FMOVQ F16, 2576(R26)
+#line 20 "search.go"
+	FMOVQ F21, 2592(R26); FMOVQ F22, 2608(R26); FMOVQ F23, 2624(R26); FMOVQ F24, 3088(R26); FMOVQ F25, 3104(R26); MOVD $255, R0; MOVD R0, R7
 l42:
 #line 20 "search.go"
-	MOVD 72(RSP), R0; CMP R0, R11; BGE l41; ADD R11<<2, R12, R0; FMOVQ 0(R0), F15; ADD R3, R0, R9; FMOVQ 0(R9), F14; ADD R3<<1, R0, R8
+	RBIT R7, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2576(R17), R6; ADD R0<<2, R26, R17; FMOVS 3088(R17), F21; MOVD R15, R1; SUB R1, R13, R0
 #line 20 "search.go"
-	FMOVQ 0(R8), F13; ADD R10, R0, R7; FMOVQ 0(R7), F12; WORD $0x4e8e19f5 /* uzp1 v21.4s, v15.4s, v14.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19b4 /* uzp1 v20.4s, v13.4s, v12.4s */; WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; ADD R3<<2, R0, R1; FMOVQ 0(R1), F11
-#line 20 "search.go"
-	ADD R3, R1, R6; FMOVQ 0(R6), F10; ADD R3<<1, R1, R4; FMOVQ 0(R4), F9; ADD R10, R1, R2; FMOVQ 0(R2), F8
-#line 20 "search.go"
-	WORD $0x4e8a1973 /* uzp1 v19.4s, v11.4s, v10.4s */; WORD $0x4e881932 /* uzp1 v18.4s, v9.4s, v8.4s */
-#line 20 "search.go"
-	WORD $0x4e921a61 /* uzp1 v1.4s, v19.4s, v18.4s */
+	CMP $31, R0; BLS l43; ADD R6<<2, R12, R4
 #line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 672(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 688(RSP)
-#line 20 "search.go"
-	WORD $0x4e8e59ee /* uzp2 v14.4s, v15.4s, v14.4s */; WORD $0x4e8c59ac /* uzp2 v12.4s, v13.4s, v12.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19c0 /* uzp1 v0.4s, v14.4s, v12.4s */; WORD $0x4e8a596a /* uzp2 v10.4s, v11.4s, v10.4s */
-#line 20 "search.go"
-	WORD $0x4e885928 /* uzp2 v8.4s, v9.4s, v8.4s */; WORD $0x4e881941 /* uzp1 v1.4s, v10.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 640(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 656(RSP)
-#line 20 "search.go"
-	WORD $0x4e945aa0 /* uzp2 v0.4s, v21.4s, v20.4s */; WORD $0x4e925a61 /* uzp2 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 608(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 624(RSP)
-#line 20 "search.go"
-	WORD $0x4e8c59c0 /* uzp2 v0.4s, v14.4s, v12.4s */; WORD $0x4e885941 /* uzp2 v1.4s, v10.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 576(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 592(RSP)
-#line 20 "search.go"
-	FMOVQ 16(R0), F15; FMOVQ 16(R9), F13; FMOVQ 16(R8), F14; FMOVQ 16(R7), F12; WORD $0x4e8d19f5 /* uzp1 v21.4s, v15.4s, v13.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19d4 /* uzp1 v20.4s, v14.4s, v12.4s */; WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; FMOVQ 16(R1), F11; FMOVQ 16(R6), F9
-#line 20 "search.go"
-	FMOVQ 16(R4), F10; FMOVQ 16(R2), F8; WORD $0x4e891973 /* uzp1 v19.4s, v11.4s, v9.4s */; WORD $0x4e881952 /* uzp1 v18.4s, v10.4s, v8.4s */
-#line 20 "search.go"
-	WORD $0x4e921a61 /* uzp1 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 544(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 560(RSP)
-#line 20 "search.go"
-	WORD $0x4e8d59ed /* uzp2 v13.4s, v15.4s, v13.4s */; WORD $0x4e8c59cc /* uzp2 v12.4s, v14.4s, v12.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19a0 /* uzp1 v0.4s, v13.4s, v12.4s */; WORD $0x4e895969 /* uzp2 v9.4s, v11.4s, v9.4s */
-#line 20 "search.go"
-	WORD $0x4e885948 /* uzp2 v8.4s, v10.4s, v8.4s */; WORD $0x4e881921 /* uzp1 v1.4s, v9.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 512(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 528(RSP)
-#line 20 "search.go"
-	WORD $0x4e945aa0 /* uzp2 v0.4s, v21.4s, v20.4s */; WORD $0x4e925a61 /* uzp2 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 480(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 496(RSP)
-#line 20 "search.go"
-	WORD $0x4e8c59a0 /* uzp2 v0.4s, v13.4s, v12.4s */; WORD $0x4e885921 /* uzp2 v1.4s, v9.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 448(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 464(RSP)
-#line 20 "search.go"
-	FMOVQ 32(R0), F15; FMOVQ 32(R9), F13; FMOVQ 32(R8), F14; FMOVQ 32(R7), F12; WORD $0x4e8d19f5 /* uzp1 v21.4s, v15.4s, v13.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19d4 /* uzp1 v20.4s, v14.4s, v12.4s */; WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; FMOVQ 32(R1), F11; FMOVQ 32(R6), F9
-#line 20 "search.go"
-	FMOVQ 32(R4), F10; FMOVQ 32(R2), F8; WORD $0x4e891973 /* uzp1 v19.4s, v11.4s, v9.4s */; WORD $0x4e881952 /* uzp1 v18.4s, v10.4s, v8.4s */
-#line 20 "search.go"
-	WORD $0x4e921a61 /* uzp1 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 416(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 432(RSP)
-#line 20 "search.go"
-	WORD $0x4e8d59ed /* uzp2 v13.4s, v15.4s, v13.4s */; WORD $0x4e8c59cc /* uzp2 v12.4s, v14.4s, v12.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19a0 /* uzp1 v0.4s, v13.4s, v12.4s */; WORD $0x4e895969 /* uzp2 v9.4s, v11.4s, v9.4s */
-#line 20 "search.go"
-	WORD $0x4e885948 /* uzp2 v8.4s, v10.4s, v8.4s */; WORD $0x4e881921 /* uzp1 v1.4s, v9.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 384(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 400(RSP)
-#line 20 "search.go"
-	WORD $0x4e945aa0 /* uzp2 v0.4s, v21.4s, v20.4s */; WORD $0x4e925a61 /* uzp2 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76402 /* smax v2.4s, v0.4s, v23.4s */; WORD $0x4eb66c20 /* smin v0.4s, v1.4s, v22.4s */; FMOVQ F0, 352(RSP)
-#line 21 "search.go"
-	WORD $0x4eb66c40 /* smin v0.4s, v2.4s, v22.4s */; FMOVQ F0, 368(RSP)
-#line 20 "search.go"
-	WORD $0x4e8c59a0 /* uzp2 v0.4s, v13.4s, v12.4s */; WORD $0x4e885921 /* uzp2 v1.4s, v9.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76400 /* smax v0.4s, v0.4s, v23.4s */; WORD $0x4eb66c3e /* smin v30.4s, v1.4s, v22.4s */
-#line 21 "search.go"
-	WORD $0x4eb66c1f /* smin v31.4s, v0.4s, v22.4s */
-#line 20 "search.go"
-	FMOVQ 48(R0), F15; FMOVQ 48(R9), F13; FMOVQ 48(R8), F14; FMOVQ 48(R7), F12; WORD $0x4e8d19f5 /* uzp1 v21.4s, v15.4s, v13.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19d4 /* uzp1 v20.4s, v14.4s, v12.4s */; WORD $0x4e941aa0 /* uzp1 v0.4s, v21.4s, v20.4s */; FMOVQ 48(R1), F11; FMOVQ 48(R6), F9
-#line 20 "search.go"
-	FMOVQ 48(R4), F10; FMOVQ 48(R2), F8; WORD $0x4e891973 /* uzp1 v19.4s, v11.4s, v9.4s */; WORD $0x4e881952 /* uzp1 v18.4s, v10.4s, v8.4s */
-#line 20 "search.go"
-	WORD $0x4e921a61 /* uzp1 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76400 /* smax v0.4s, v0.4s, v23.4s */; WORD $0x4eb66c3c /* smin v28.4s, v1.4s, v22.4s */
-#line 21 "search.go"
-	WORD $0x4eb66c1d /* smin v29.4s, v0.4s, v22.4s */
-#line 20 "search.go"
-	WORD $0x4e8d59ed /* uzp2 v13.4s, v15.4s, v13.4s */; WORD $0x4e8c59cc /* uzp2 v12.4s, v14.4s, v12.4s */
-#line 20 "search.go"
-	WORD $0x4e8c19a0 /* uzp1 v0.4s, v13.4s, v12.4s */; WORD $0x4e895969 /* uzp2 v9.4s, v11.4s, v9.4s */
-#line 20 "search.go"
-	WORD $0x4e885948 /* uzp2 v8.4s, v10.4s, v8.4s */; WORD $0x4e881921 /* uzp1 v1.4s, v9.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76400 /* smax v0.4s, v0.4s, v23.4s */; WORD $0x4eb66c3a /* smin v26.4s, v1.4s, v22.4s */
-#line 21 "search.go"
-	WORD $0x4eb66c1b /* smin v27.4s, v0.4s, v22.4s */
-#line 20 "search.go"
-	WORD $0x4e945aa0 /* uzp2 v0.4s, v21.4s, v20.4s */; WORD $0x4e925a61 /* uzp2 v1.4s, v19.4s, v18.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76400 /* smax v0.4s, v0.4s, v23.4s */; WORD $0x4eb66c2e /* smin v14.4s, v1.4s, v22.4s */
-#line 21 "search.go"
-	WORD $0x4eb66c0f /* smin v15.4s, v0.4s, v22.4s */
-#line 20 "search.go"
-	WORD $0x4e8c59a0 /* uzp2 v0.4s, v13.4s, v12.4s */; WORD $0x4e885921 /* uzp2 v1.4s, v9.4s, v8.4s */
-#line 21 "search.go"
-	WORD $0x6e39fc00 /* fdiv v0.4s, v0.4s, v25.4s */; WORD $0x6e38fc21 /* fdiv v1.4s, v1.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76400 /* smax v0.4s, v0.4s, v23.4s */; WORD $0x4eb66c25 /* smin v5.4s, v1.4s, v22.4s */
-#line 21 "search.go"
-	WORD $0x4eb66c0c /* smin v12.4s, v0.4s, v22.4s */; FMOVQ 640(RSP), F0; WORD $0x4f285404 /* shl v4.4s, v0.4s, #8 */; FMOVQ 656(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f285403 /* shl v3.4s, v0.4s, #8 */; FMOVQ 672(RSP), F0; FMOVQ 160(R25), F1; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
-#line 21 "search.go"
-	FMOVQ 688(RSP), F0; FMOVQ 160(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea41c41 /* orr v1.16b, v2.16b, v4.16b */
-#line 21 "search.go"
-	WORD $0x4ea31c04 /* orr v4.16b, v0.16b, v3.16b */; FMOVQ 608(RSP), F0; WORD $0x4f305403 /* shl v3.4s, v0.4s, #16 */; FMOVQ 624(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f305402 /* shl v2.4s, v0.4s, #16 */; FMOVQ 176(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 176(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4ea21c04 /* orr v4.16b, v0.16b, v2.16b */; FMOVQ 576(RSP), F0; WORD $0x4f385403 /* shl v3.4s, v0.4s, #24 */; FMOVQ 592(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f385402 /* shl v2.4s, v0.4s, #24 */; FMOVQ 192(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea31c2a /* orr v10.16b, v1.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4ea21c0b /* orr v11.16b, v0.16b, v2.16b */; FMOVQ 512(RSP), F0; WORD $0x4f285404 /* shl v4.4s, v0.4s, #8 */; FMOVQ 528(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f285403 /* shl v3.4s, v0.4s, #8 */; FMOVQ 544(RSP), F0; FMOVQ 160(R25), F1; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
-#line 21 "search.go"
-	FMOVQ 560(RSP), F0; FMOVQ 160(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea41c41 /* orr v1.16b, v2.16b, v4.16b */
-#line 21 "search.go"
-	WORD $0x4ea31c04 /* orr v4.16b, v0.16b, v3.16b */; FMOVQ 480(RSP), F0; WORD $0x4f305403 /* shl v3.4s, v0.4s, #16 */; FMOVQ 496(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f305402 /* shl v2.4s, v0.4s, #16 */; FMOVQ 176(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 176(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4ea21c04 /* orr v4.16b, v0.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x4f385403 /* shl v3.4s, v0.4s, #24 */; FMOVQ 464(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f385402 /* shl v2.4s, v0.4s, #24 */; FMOVQ 192(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea31c28 /* orr v8.16b, v1.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4ea21c09 /* orr v9.16b, v0.16b, v2.16b */; FMOVQ 384(RSP), F0; WORD $0x4f285404 /* shl v4.4s, v0.4s, #8 */; FMOVQ 400(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f285403 /* shl v3.4s, v0.4s, #8 */; FMOVQ 416(RSP), F0; FMOVQ 160(R25), F1; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
-#line 21 "search.go"
-	FMOVQ 432(RSP), F0; FMOVQ 160(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea41c41 /* orr v1.16b, v2.16b, v4.16b */
-#line 21 "search.go"
-	WORD $0x4ea31c04 /* orr v4.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0; WORD $0x4f305403 /* shl v3.4s, v0.4s, #16 */; FMOVQ 368(RSP), F0
-#line 21 "search.go"
-	WORD $0x4f305402 /* shl v2.4s, v0.4s, #16 */; FMOVQ 176(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 176(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; WORD $0x4f3857c3 /* shl v3.4s, v30.4s, #24 */
-#line 21 "search.go"
-	WORD $0x4f3857e4 /* shl v4.4s, v31.4s, #24 */; FMOVQ 192(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea31c26 /* orr v6.16b, v1.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4ea41c07 /* orr v7.16b, v0.16b, v4.16b */; WORD $0x4f285742 /* shl v2.4s, v26.4s, #8 */; WORD $0x4f285763 /* shl v3.4s, v27.4s, #8 */
-#line 21 "search.go"
-	FMOVQ 160(R25), F0; WORD $0x4e201f81 /* and v1.16b, v28.16b, v0.16b */; FMOVQ 160(R25), F0; WORD $0x4e201fa0 /* and v0.16b, v29.16b, v0.16b */
-#line 21 "search.go"
-	WORD $0x4ea21c21 /* orr v1.16b, v1.16b, v2.16b */; WORD $0x4ea31c02 /* orr v2.16b, v0.16b, v3.16b */
-#line 21 "search.go"
-	WORD $0x4f3055c3 /* shl v3.4s, v14.4s, #16 */; WORD $0x4f3055e4 /* shl v4.4s, v15.4s, #16 */; FMOVQ 176(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; FMOVQ 176(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
-#line 21 "search.go"
-	WORD $0x4ea31c21 /* orr v1.16b, v1.16b, v3.16b */; WORD $0x4ea41c03 /* orr v3.16b, v0.16b, v4.16b */
-#line 21 "search.go"
-	WORD $0x4f3854a4 /* shl v4.4s, v5.4s, #24 */; WORD $0x4f385585 /* shl v5.4s, v12.4s, #24 */; FMOVQ 192(R25), F0
-#line 21 "search.go"
-	WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */; FMOVQ 192(R25), F0; WORD $0x4e201c61 /* and v1.16b, v3.16b, v0.16b */
-#line 21 "search.go"
-	WORD $0x4ea41c40 /* orr v0.16b, v2.16b, v4.16b */; WORD $0x4ea51c25 /* orr v5.16b, v1.16b, v5.16b */; ADD R11, R21, R1
-#line 21 "search.go"
-	WORD $0x4e803902 /* zip1 v2.4s, v8.4s, v0.4s */; WORD $0x4e807903 /* zip2 v3.4s, v8.4s, v0.4s */
-#line 21 "search.go"
-	WORD $0x4e863940 /* zip1 v0.4s, v10.4s, v6.4s */; WORD $0x4e867941 /* zip2 v1.4s, v10.4s, v6.4s */
-#line 21 "search.go"
-	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
-#line 21 "search.go"
-	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 0(R1); ADD R13, R1, R0
-#line 21 "search.go"
-	FMOVQ F0, 0(R0); ADD R13<<1, R1, R0; FMOVQ F2, 0(R0); ADD R20, R1, R0; FMOVQ F1, 0(R0); WORD $0x4e853922 /* zip1 v2.4s, v9.4s, v5.4s */
-#line 21 "search.go"
-	WORD $0x4e857923 /* zip2 v3.4s, v9.4s, v5.4s */; WORD $0x4e873960 /* zip1 v0.4s, v11.4s, v7.4s */
-#line 21 "search.go"
-	WORD $0x4e877961 /* zip2 v1.4s, v11.4s, v7.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
-#line 21 "search.go"
-	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
-#line 21 "search.go"
-	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R13<<2, R1, R0; FMOVQ F4, 0(R0); ADD R13, R0, R1; FMOVQ F0, 0(R1); ADD R13<<1, R0, R1
-#line 21 "search.go"
-	FMOVQ F2, 0(R1); ADD R20, R0, R0; FMOVQ F1, 0(R0)
-#line 20 "search.go"
-	ADD $16, R11, R11; SUB $2140, R5, R5; TBZ $63, R5, l42; JMP l44
-l41:
-l46:
-#line 20 "search.go"
-	CMP R13, R11; BGE l45; MOVD 80(RSP), R0; ADD R11<<2, R0, R1; MOVD 64(RSP), R0; ADD R0<<2, R1, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */
-#line 20 "search.go"
-	MOVD 56(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 48(RSP), R0; ADD R0<<2, R1, R0
-#line 20 "search.go"
-	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; MOVD 40(RSP), R0; ADD R0<<2, R1, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; MOVD 32(RSP), R0
-#line 20 "search.go"
-	ADD R0<<2, R1, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */; ADD R24<<2, R1, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */
-#line 20 "search.go"
-	ADD R23<<2, R1, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; ADD R22<<2, R1, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */
-#line 20 "search.go"
-	WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */; WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x6e39fc20 /* fdiv v0.4s, v1.4s, v25.4s */; WORD $0x6e38fc41 /* fdiv v1.4s, v2.4s, v24.4s */; WORD $0x0e617804 /* fcvtl v4.2d, v0.2s */
-#line 21 "search.go"
-	WORD $0x4e617805 /* fcvtl2 v5.2d, v0.4s */; WORD $0x0e617826 /* fcvtl v6.2d, v1.2s */; WORD $0x4e617827 /* fcvtl2 v7.2d, v1.4s */
-#line 21 "search.go"
-	WORD $0x4e311c80 /* and v0.16b, v4.16b, v17.16b */; WORD $0x4e311ca1 /* and v1.16b, v5.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x4e311cc2 /* and v2.16b, v6.16b, v17.16b */; WORD $0x4e311ce3 /* and v3.16b, v7.16b, v17.16b */
-#line 21 "search.go"
-	WORD $0x6e301c00 /* eor v0.16b, v0.16b, v16.16b */; WORD $0x6e301c21 /* eor v1.16b, v1.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x6e301c42 /* eor v2.16b, v2.16b, v16.16b */; WORD $0x6e301c63 /* eor v3.16b, v3.16b, v16.16b */
-#line 21 "search.go"
-	WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4e62d4c2 /* fadd v2.2d, v6.2d, v2.2d */; WORD $0x4e63d4e3 /* fadd v3.2d, v7.2d, v3.2d */; WORD $0x4ee19800 /* frintz v0.2d, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee19821 /* frintz v1.2d, v1.2d */; WORD $0x4ee19842 /* frintz v2.2d, v2.2d */; WORD $0x4ee19863 /* frintz v3.2d, v3.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; WORD $0x0ea14804 /* sqxtn v4.2s, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */; WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14802 /* sqxtn v2.2s, v0.2d */
-#line 21 "search.go"
-	WORD $0x4ee1b860 /* fcvtzs v0.2d, v3.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */
-#line 21 "search.go"
-	WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; WORD $0x4eb76421 /* smax v1.4s, v1.4s, v23.4s */
-#line 21 "search.go"
-	WORD $0x4eb76400 /* smax v0.4s, v0.4s, v23.4s */; WORD $0x4eb66c21 /* smin v1.4s, v1.4s, v22.4s */
-#line 21 "search.go"
-	WORD $0x4eb66c00 /* smin v0.4s, v0.4s, v22.4s */; WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 21 "search.go"
-	MOVD 96(RSP), R0; ADD R11, R0, R1; MOVD 64(RSP), R0; ADD R0, R1, R0; WORD $0x0d000001 /* st1 {v1.b}[0], [x0] */; MOVD 56(RSP), R0
-#line 21 "search.go"
-	ADD R0, R1, R0; WORD $0x0d000401 /* st1 {v1.b}[1], [x0] */; WORD $0x6e011020 /* ext v0.16b, v1.16b, v1.16b, #2 */; MOVD 48(RSP), R0
-#line 21 "search.go"
-	ADD R0, R1, R0; WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; MOVD 40(RSP), R0; ADD R0, R1, R0; WORD $0x0d000400 /* st1 {v0.b}[1], [x0] */
-#line 21 "search.go"
-	WORD $0x6e012020 /* ext v0.16b, v1.16b, v1.16b, #4 */; MOVD 32(RSP), R0; ADD R0, R1, R0; WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */
-#line 21 "search.go"
-	ADD R24, R1, R0; WORD $0x0d000400 /* st1 {v0.b}[1], [x0] */; WORD $0x6e013020 /* ext v0.16b, v1.16b, v1.16b, #6 */; ADD R23, R1, R0
-#line 21 "search.go"
-	WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; ADD R22, R1, R0; WORD $0x0d000400 /* st1 {v0.b}[1], [x0] */
-#line 20 "search.go"
-	ADD $1, R11, R11; SUB $196, R5, R5; TBZ $63, R5, l46; JMP l48
+	WORD $0x4e0406b0 /* dup v16.4s, v21.s[0] */; ADD R6, R14, R2
 l45:
-#line 23 "search.go"
-	MOVD 104(RSP), R0; MOVD 88(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F25, 0(R0); FMOVQ F24, 16(R0)
-#line 13 "search.go"
-	CMP R15, R19; BGE l49; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+#line 20 "search.go"
+	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
+#line 20 "search.go"
+	FMOVQ 112(R0), F7
+#line 21 "search.go"
+	WORD $0x6e30fc08 /* fdiv v8.4s, v0.4s, v16.4s */; WORD $0x6e30fc29 /* fdiv v9.4s, v1.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x6e30fc4a /* fdiv v10.4s, v2.4s, v16.4s */; WORD $0x6e30fc6b /* fdiv v11.4s, v3.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x6e30fc8c /* fdiv v12.4s, v4.4s, v16.4s */; WORD $0x6e30fcad /* fdiv v13.4s, v5.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x6e30fcce /* fdiv v14.4s, v6.4s, v16.4s */; WORD $0x6e30fcef /* fdiv v15.4s, v7.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */; WORD $0x4e341d21 /* and v1.16b, v9.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x4e341d42 /* and v2.16b, v10.16b, v20.16b */; WORD $0x4e341d63 /* and v3.16b, v11.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x4e341d84 /* and v4.16b, v12.16b, v20.16b */; WORD $0x4e341da5 /* and v5.16b, v13.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x4e341dc6 /* and v6.16b, v14.16b, v20.16b */; WORD $0x4e341de7 /* and v7.16b, v15.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x6e331c00 /* eor v0.16b, v0.16b, v19.16b */; WORD $0x6e331c21 /* eor v1.16b, v1.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x6e331c42 /* eor v2.16b, v2.16b, v19.16b */; WORD $0x6e331c63 /* eor v3.16b, v3.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x6e331c84 /* eor v4.16b, v4.16b, v19.16b */; WORD $0x6e331ca5 /* eor v5.16b, v5.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x6e331cc6 /* eor v6.16b, v6.16b, v19.16b */; WORD $0x6e331ce7 /* eor v7.16b, v7.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */
+#line 21 "search.go"
+	WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */; WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */
+#line 21 "search.go"
+	WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */; WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */
+#line 21 "search.go"
+	WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */; WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; WORD $0x4ea19808 /* frintz v8.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x4ea19829 /* frintz v9.4s, v1.4s */; WORD $0x4ea1984a /* frintz v10.4s, v2.4s */; WORD $0x4ea1986b /* frintz v11.4s, v3.4s */
+#line 21 "search.go"
+	WORD $0x4ea1988c /* frintz v12.4s, v4.4s */; WORD $0x4ea198ad /* frintz v13.4s, v5.4s */; WORD $0x4ea198ce /* frintz v14.4s, v6.4s */
+#line 21 "search.go"
+	WORD $0x4ea198ef /* frintz v15.4s, v7.4s */; WORD $0x6ea8e620 /* fcmgt v0.4s, v17.4s, v8.4s */
+#line 21 "search.go"
+	WORD $0x6ea9e621 /* fcmgt v1.4s, v17.4s, v9.4s */; WORD $0x6eaae622 /* fcmgt v2.4s, v17.4s, v10.4s */
+#line 21 "search.go"
+	WORD $0x6eabe623 /* fcmgt v3.4s, v17.4s, v11.4s */; WORD $0x6eace624 /* fcmgt v4.4s, v17.4s, v12.4s */
+#line 21 "search.go"
+	WORD $0x6eade625 /* fcmgt v5.4s, v17.4s, v13.4s */; WORD $0x6eaee626 /* fcmgt v6.4s, v17.4s, v14.4s */
+#line 21 "search.go"
+	WORD $0x6eafe627 /* fcmgt v7.4s, v17.4s, v15.4s */; WORD $0x6ea01e28 /* bit v8.16b, v17.16b, v0.16b */
+#line 21 "search.go"
+	WORD $0x6ea11e29 /* bit v9.16b, v17.16b, v1.16b */; WORD $0x6ea21e2a /* bit v10.16b, v17.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e2b /* bit v11.16b, v17.16b, v3.16b */; WORD $0x6ea41e2c /* bit v12.16b, v17.16b, v4.16b */
+#line 21 "search.go"
+	WORD $0x6ea51e2d /* bit v13.16b, v17.16b, v5.16b */; WORD $0x6ea61e2e /* bit v14.16b, v17.16b, v6.16b */
+#line 21 "search.go"
+	WORD $0x6ea71e2f /* bit v15.16b, v17.16b, v7.16b */; WORD $0x6eb2e500 /* fcmgt v0.4s, v8.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e521 /* fcmgt v1.4s, v9.4s, v18.4s */; WORD $0x6eb2e542 /* fcmgt v2.4s, v10.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e563 /* fcmgt v3.4s, v11.4s, v18.4s */; WORD $0x6eb2e584 /* fcmgt v4.4s, v12.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e5a5 /* fcmgt v5.4s, v13.4s, v18.4s */; WORD $0x6eb2e5c6 /* fcmgt v6.4s, v14.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e5e7 /* fcmgt v7.4s, v15.4s, v18.4s */; WORD $0x6ea01e48 /* bit v8.16b, v18.16b, v0.16b */
+#line 21 "search.go"
+	WORD $0x6ea11e49 /* bit v9.16b, v18.16b, v1.16b */; WORD $0x6ea21e4a /* bit v10.16b, v18.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e4b /* bit v11.16b, v18.16b, v3.16b */; WORD $0x6ea41e4c /* bit v12.16b, v18.16b, v4.16b */
+#line 21 "search.go"
+	WORD $0x6ea51e4d /* bit v13.16b, v18.16b, v5.16b */; WORD $0x6ea61e4e /* bit v14.16b, v18.16b, v6.16b */
+#line 21 "search.go"
+	WORD $0x6ea71e4f /* bit v15.16b, v18.16b, v7.16b */; WORD $0x4ea1b907 /* fcvtzs v7.4s, v8.4s */; WORD $0x4ea1b923 /* fcvtzs v3.4s, v9.4s */
+#line 21 "search.go"
+	WORD $0x4ea1b946 /* fcvtzs v6.4s, v10.4s */; WORD $0x4ea1b961 /* fcvtzs v1.4s, v11.4s */; WORD $0x4ea1b985 /* fcvtzs v5.4s, v12.4s */
+#line 21 "search.go"
+	WORD $0x4ea1b9a2 /* fcvtzs v2.4s, v13.4s */; WORD $0x4ea1b9c4 /* fcvtzs v4.4s, v14.4s */; WORD $0x4ea1b9e0 /* fcvtzs v0.4s, v15.4s */
+#line 21 "search.go"
+	WORD $0x4e4318e3 /* uzp1 v3.8h, v7.8h, v3.8h */; WORD $0x4e4118c1 /* uzp1 v1.8h, v6.8h, v1.8h */
+#line 21 "search.go"
+	WORD $0x4e4218a2 /* uzp1 v2.8h, v5.8h, v2.8h */; WORD $0x4e401880 /* uzp1 v0.8h, v4.8h, v0.8h */
+#line 21 "search.go"
+	WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */; WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */; ADD R1, R2, R0; FMOVQ F1, 0(R0)
+#line 21 "search.go"
+	FMOVQ F0, 16(R0); ADD $32, R1, R1; CMP R9, R1; BGE l44
+#line 20 "search.go"
+	SUB $283, R3, R3; TBZ $63, R3, l45; JMP l46
+l44:
+l43:
+#line 20 "search.go"
+	SUB R1, R13, R0; CMP $7, R0; BLS l47; ADD R6<<2, R12, R4
+#line 21 "search.go"
+	WORD $0x4e0406a4 /* dup v4.4s, v21.s[0] */; ADD R6, R14, R2
 l49:
+#line 20 "search.go"
+	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 21 "search.go"
+	WORD $0x6e24fc00 /* fdiv v0.4s, v0.4s, v4.4s */; WORD $0x6e24fc21 /* fdiv v1.4s, v1.4s, v4.4s */
+#line 21 "search.go"
+	WORD $0x4e341c02 /* and v2.16b, v0.16b, v20.16b */; WORD $0x4e341c23 /* and v3.16b, v1.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x6e331c42 /* eor v2.16b, v2.16b, v19.16b */; WORD $0x6e331c63 /* eor v3.16b, v3.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */; WORD $0x4ea19800 /* frintz v0.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x4ea19821 /* frintz v1.4s, v1.4s */; WORD $0x6ea0e622 /* fcmgt v2.4s, v17.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x6ea1e623 /* fcmgt v3.4s, v17.4s, v1.4s */; WORD $0x6ea21e20 /* bit v0.16b, v17.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e21 /* bit v1.16b, v17.16b, v3.16b */; WORD $0x6eb2e402 /* fcmgt v2.4s, v0.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e423 /* fcmgt v3.4s, v1.4s, v18.4s */; WORD $0x6ea21e40 /* bit v0.16b, v18.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e41 /* bit v1.16b, v18.16b, v3.16b */; WORD $0x4ea1b802 /* fcvtzs v2.4s, v0.4s */; WORD $0x4ea1b820 /* fcvtzs v0.4s, v1.4s */
+#line 21 "search.go"
+	WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R1, R2, R0; FMOVD F0, 0(R0); ADD $8, R1, R1
+#line 21 "search.go"
+	CMP R19, R1; BGE l48
+#line 20 "search.go"
+	SUB $81, R3, R3; TBZ $63, R3, l49; JMP l50
+l48:
+l47:
+#line 20 "search.go"
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l42
+l41:
+l51:
+#line 20 "search.go"
+	CMP R13, R1; BGE l40; ADD R1<<2, R12, R2; MOVD 48(RSP), R0; ADD R0<<2, R2, R0; WORD $0x4d40c803 /* ld1r {v3.4s}, [x0] */; MOVD 40(RSP), R0
+#line 20 "search.go"
+	ADD R0<<2, R2, R0; WORD $0x0d409003 /* ld1 {v3.s}[1], [x0] */; MOVD 32(RSP), R0; ADD R0<<2, R2, R0; WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */
+#line 20 "search.go"
+	ADD R24<<2, R2, R0; WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; ADD R23<<2, R2, R0; WORD $0x4d40c802 /* ld1r {v2.4s}, [x0] */
+#line 20 "search.go"
+	ADD R22<<2, R2, R0; WORD $0x0d409002 /* ld1 {v2.s}[1], [x0] */; ADD R21<<2, R2, R0; WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */
+#line 20 "search.go"
+	ADD R20<<2, R2, R0; WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4ec13861 /* zip1 v1.2d, v3.2d, v1.2d */
+#line 20 "search.go"
+	WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
+#line 21 "search.go"
+	WORD $0x6e38fc20 /* fdiv v0.4s, v1.4s, v24.4s */; WORD $0x6e39fc41 /* fdiv v1.4s, v2.4s, v25.4s */
+#line 21 "search.go"
+	WORD $0x4e341c02 /* and v2.16b, v0.16b, v20.16b */; WORD $0x4e341c23 /* and v3.16b, v1.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x6e331c42 /* eor v2.16b, v2.16b, v19.16b */; WORD $0x6e331c63 /* eor v3.16b, v3.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */; WORD $0x4ea19800 /* frintz v0.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x4ea19821 /* frintz v1.4s, v1.4s */; WORD $0x6ea0e622 /* fcmgt v2.4s, v17.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x6ea1e623 /* fcmgt v3.4s, v17.4s, v1.4s */; WORD $0x6ea21e20 /* bit v0.16b, v17.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e21 /* bit v1.16b, v17.16b, v3.16b */; WORD $0x6eb2e402 /* fcmgt v2.4s, v0.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e423 /* fcmgt v3.4s, v1.4s, v18.4s */; WORD $0x6ea21e40 /* bit v0.16b, v18.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e41 /* bit v1.16b, v18.16b, v3.16b */; WORD $0x4ea1b802 /* fcvtzs v2.4s, v0.4s */; WORD $0x4ea1b820 /* fcvtzs v0.4s, v1.4s */
+#line 21 "search.go"
+	WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; ADD R1, R14, R2; MOVD 48(RSP), R0; ADD R0, R2, R0
+#line 21 "search.go"
+	WORD $0x0d000001 /* st1 {v1.b}[0], [x0] */; MOVD 40(RSP), R0; ADD R0, R2, R0; WORD $0x0d000401 /* st1 {v1.b}[1], [x0] */
+#line 21 "search.go"
+	WORD $0x6e011020 /* ext v0.16b, v1.16b, v1.16b, #2 */; MOVD 32(RSP), R0; ADD R0, R2, R0; WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */
+#line 21 "search.go"
+	ADD R24, R2, R0; WORD $0x0d000400 /* st1 {v0.b}[1], [x0] */; WORD $0x6e012020 /* ext v0.16b, v1.16b, v1.16b, #4 */; ADD R23, R2, R0
+#line 21 "search.go"
+	WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; ADD R22, R2, R0; WORD $0x0d000400 /* st1 {v0.b}[1], [x0] */
+#line 21 "search.go"
+	WORD $0x6e013020 /* ext v0.16b, v1.16b, v1.16b, #6 */; ADD R21, R2, R0; WORD $0x0d000000 /* st1 {v0.b}[0], [x0] */; ADD R20, R2, R0
+#line 21 "search.go"
+	WORD $0x0d000400 /* st1 {v0.b}[1], [x0] */
+#line 20 "search.go"
+	ADD $1, R1, R1; SUB $160, R3, R3; TBZ $63, R3, l51; JMP l53
+l40:
+#line 23 "search.go"
+	MOVD 64(RSP), R0; MOVD 56(RSP), R1; ADD R1<<2, R0, R0; FMOVQ F24, 0(R0); FMOVQ F25, 16(R0)
 #line 13 "search.go"
-	MOVD 88(RSP), R0; ADD $8, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BGE l30; SUB $2633, R5, R5
+	CMP $2044, R11; BLE l54; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l54:
 #line 13 "search.go"
-	TBZ $63, R5, l31; JMP l50
-l30:
+	MOVD 56(RSP), R0; ADD $8, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l29; SUB $870, R3, R3
+#line 13 "search.go"
+	TBZ $63, R3, l30; JMP l55
 l29:
 l28:
 #line 13 "search.go"
-	MOVD R5, R11; MOVD 88(RSP), R8; MOVD 136(RSP), R0; CMP R0, R8; BLT l51
-l52:
+	MOVD 56(RSP), R8; MOVD R3, R11; MOVD 112(RSP), R0; CMP R0, R8; BLT l56
+l57:
 #line 13 "search.go"
-	MOVD 128(RSP), R14; MOVD 128(RSP), R0; CMP R0, R8; BLT l6
-l5:
+	MOVD 104(RSP), R12; MOVD 104(RSP), R0; CMP R0, R8; BLT l7
+l6:
 #line 13 "search.go"
-	MOVD 144(RSP), R0; ADD $1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $3229, R11, R11
+	MOVD 120(RSP), R0; ADD $1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l3; SUB $1854, R11, R11
 #line 13 "search.go"
-	TBZ $63, R11, l4; JMP l68
+	TBZ $63, R11, l4; JMP l83
 l3:
 #line 13 "search.go"
 	MOVD $0, R0
@@ -9303,460 +8933,580 @@ l3:
 	RET
 l1:
 #line 13 "search.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 13 "search.go"
-	MOVD R2, 136(R3); MOVD R11, 144(R3); MOVD R12, 120(R3); MOVD 160(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R1); MOVD R9, 144(R1); MOVD R10, 120(R1); MOVD R23, 128(R1)
 #line 13 "search.go"
-	MOVD R1, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 13 "search.go"
 	RET
-l7:
+l8:
 #line 13 "search.go"
-	MOVD R8, R12; MOVD R11, R3; MOVD R14, R23; MOVD 144(RSP), R0; MOVD R0, 160(RSP); CMP R23, R12; BGE l12
+	MOVD R11, R3; MOVD R8, R10; MOVD R12, R21; MOVD 120(RSP), R23; CMP R21, R10; BGE l11
 #line 14 "search.go"
 	MOVD args+8(FP), R0
 #line 14 "search.go"
-	MOVD 0(R0), R6; MOVD 24(R0), R24
+	MOVD 0(R0), R6; MOVD 24(R0), R22
 #line 16 "search.go"
-	FMOVQ 64(R25), F4; MOVD $0, R15; MOVD 8(R0), R22
+	FMOVQ 64(R25), F5; MOVD $0, R13; MOVD 8(R0), R20
 #line 19 "search.go"
-	FMOVQ 144(R25), F3
+	FMOVQ 80(R25), F3
 #line 21 "search.go"
-	MOVD $4602678819172646911, R10; MOVD $-128, R9; MOVD $127, R8; MOVD 40(R0), R11; MOVD 32(R0), R20
+	MOVD $1056964607, R8; FMOVQ 128(R25), F4; MOVD 40(R0), R9; MOVD 32(R0), R15
 #line 23 "search.go"
-	MOVD 64(R0), R21; MOVD 56(R0), R19
-l14:
+	MOVD 64(R0), R19; MOVD 56(R0), R14
+l13:
 #line 14 "search.go"
-	MUL R6, R12, R7; ADD $1, R12, R13; MUL R13, R6, R0; CMP R24, R0; BHI l15; CMP R0, R7; BHI l16
+	MUL R6, R10, R7; ADD $1, R10, R11; MUL R11, R6, R0; CMP R22, R0; BHI l14; CMP R0, R7; BHI l15
 #line 16 "search.go"
-	VMOV V4.B16, V1.B16; MOVD R15, R0; ADD R7<<2, R22, R4
-l18:
+	VMOV V5.B16, V1.B16; MOVD R13, R0; ADD R7<<2, R20, R4
+l17:
 #line 16 "search.go"
-	CMP R6, R0; BGE l17; FMOVS (R4)(R0<<2), F0
+	CMP R6, R0; BGE l16; FMOVS (R4)(R0<<2), F0
 #line 17 "search.go"
 	FABSS F0, F0; FMAXS F0, F1, F1
 #line 16 "search.go"
-	ADD $1, R0, R0; SUB $16, R3, R3; TBZ $63, R3, l18; JMP l20
-l17:
+	ADD $1, R0, R0; SUB $16, R3, R3; TBZ $63, R3, l17; JMP l19
+l16:
 #line 19 "search.go"
 	FDIVS F3, F1, F2
 #line 20 "search.go"
-	MOVD R15, R1
+	MOVD R13, R1
 #line 21 "search.go"
-	ADD R7, R20, R5
-l22:
-#line 20 "search.go"
-	CMP R6, R1; BGE l21; FMOVS (R4)(R1<<2), F0
-#line 21 "search.go"
-	FDIVS F2, F0, F0; FCVTSD F0, F0; FMOVD F0, R0; AND $-9223372036854775808, R0, R0; EOR R10, R0, R0; FMOVD R0, F1; FADDD F1, F0, F0
-#line 21 "search.go"
-	FRINTZD F0, F0; FCVTZSDW F0, R0; CMNW $128, R0; CSEL LT, R9, R0, R0; CMPW $127, R0; CSEL LT, R0, R8, R0; ADD R1, R7, R2; CMP R11, R2; BHS l24
-#line 21 "search.go"
-	MOVB R0, (R5)(R1)
-#line 20 "search.go"
-	ADD $1, R1, R1; SUB $51, R3, R3; TBZ $63, R3, l22; JMP l25
+	ADD R7, R15, R5
 l21:
+#line 20 "search.go"
+	CMP R6, R1; BGE l20; FMOVS (R4)(R1<<2), F0
+#line 21 "search.go"
+	FDIVS F2, F0, F0; FMOVS F0, R0; AND $-2147483648, R0, R0; EOR R8, R0, R0; FMOVS R0, F1; FADDS F1, F0, F0; FRINTZS F0, F0; FCMPS F4, F0
+#line 21 "search.go"
+	FCSELS MI, F4, F0, F0; FCMPS F0, F3; FCSELS MI, F3, F0, F0; FCVTZSSW F0, R0; ADD R1, R7, R2; CMP R9, R2; BHS l23; MOVB R0, (R5)(R1)
+#line 20 "search.go"
+	ADD $1, R1, R1; SUB $53, R3, R3; TBZ $63, R3, l21; JMP l24
+l20:
 #line 23 "search.go"
-	CMP R21, R12; BHS l26; FMOVS F2, (R19)(R12<<2)
+	CMP R19, R10; BHS l25; FMOVS F2, (R14)(R10<<2)
 #line 13 "search.go"
-	MOVD R13, R12; CMP R23, R12; BGE l13; SUB $122, R3, R3; TBZ $63, R3, l14; JMP l27
-l13:
+	MOVD R11, R10; CMP R21, R10; BGE l12; SUB $124, R3, R3; TBZ $63, R3, l13; JMP l26
 l12:
+l11:
 #line 13 "search.go"
-	MOVD R3, R11; MOVD R14, R8; MOVD 128(RSP), R0; CMP R0, R14; BEQ l5; JMP l8
+	MOVD R3, R11; MOVD R12, R8; MOVD 104(RSP), R0; CMP R0, R12; BEQ l6; JMP l9
+l14:
+#line 14 "search.go"
+	MOVD R0, R2; MOVD R22, R9; MOVD $2, R0; JMP l1
 l15:
 #line 14 "search.go"
-	MOVD R0, R2; MOVD R24, R11; MOVD $2, R1; JMP l1
-l16:
-#line 14 "search.go"
-	MOVD R7, R2; MOVD R0, R11; MOVD $3, R1; JMP l1
-l20:
+	MOVD R7, R2; MOVD R0, R9; MOVD $3, R0; JMP l1
+l19:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R14
 #line 16 "search.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R14
 #line 16 "search.go"
-	ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l18
-l24:
+	ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l23:
 #line 21 "search.go"
-	MOVD $4, R1; JMP l1
-l25:
+	MOVD $4, R0; JMP l1
+l24:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 8(R16), R17; SUB R17, R22; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R5
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R5
 #line 20 "search.go"
-	MOVD 56(R16), R17; SUB R17, R19; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R14; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 8(R16), R17; ADD R17, R22; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R5
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R5
 #line 20 "search.go"
-	MOVD 56(R16), R17; ADD R17, R19; ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l22
-l26:
+	MOVD 56(R16), R17; ADD R17, R14; ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l21
+l25:
 #line 23 "search.go"
-	MOVD R12, R2; MOVD R21, R11; MOVD $5, R1; JMP l1
-l27:
+	MOVD R10, R2; MOVD R19, R9; MOVD $5, R0; JMP l1
+l26:
 #line 13 "search.go"
 	MOVD args+8(FP), R16
 #line 13 "search.go"
-	MOVD 8(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R20; MOVD 56(R16), R17; SUB R17, R19; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R20; MOVD 32(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 13 "search.go"
 	MOVD args+8(FP), R16
 #line 13 "search.go"
-	MOVD 8(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R20; MOVD 56(R16), R17; ADD R17, R19; ADD $1168, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R20; MOVD 32(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R14; ADD $672, RSP, R26
 #line 13 "search.go"
-	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l36:
+	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l35:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 8(R16), R17; SUB R17, R4; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R14
 #line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 8(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R14
+#line 16 "search.go"
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
+#line 16 "search.go"
+	MOVD $131072, R3; JMP l32
+l39:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
-#line 16 "search.go"
-	MOVD $131072, R5; JMP l33
-l40:
-#line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
-#line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
-#line 16 "search.go"
-	MOVD $131072, R5; JMP l38
-l44:
+	ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l37
+l46:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R21; MOVD 8(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R2
 #line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R21; MOVD 8(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R2
+#line 20 "search.go"
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
+#line 20 "search.go"
+	MOVD $131072, R3; JMP l45
+l50:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R2
 #line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
-#line 20 "search.go"
-	MOVD $131072, R5; JMP l42
-l48:
-#line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 8(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP); MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 8(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R2
+#line 20 "search.go"
+	MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP); ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
+#line 20 "search.go"
+	MOVD $131072, R3; JMP l49
+l53:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
 #line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
-#line 20 "search.go"
-	MOVD $131072, R5; JMP l46
-l50:
-#line 13 "search.go"
-	MOVD args+8(FP), R16
-#line 13 "search.go"
-	MOVD 8(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
-#line 13 "search.go"
-	MOVD args+8(FP), R16
-#line 13 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
-#line 13 "search.go"
-	MOVD args+8(FP), R16
-#line 13 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP); MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
 resume7:
+#line 20 "search.go"
+	MOVD args+8(FP), R16
+#line 20 "search.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
+#line 20 "search.go"
+	ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l51
+l55:
 #line 13 "search.go"
 	MOVD args+8(FP), R16
 #line 13 "search.go"
-	MOVD 8(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; MOVD 64(RSP), R16; SUB R17, R16; MOVD R16, 64(RSP)
+#line 13 "search.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 13 "search.go"
 	MOVD args+8(FP), R16
 #line 13 "search.go"
-	MOVD 32(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 13 "search.go"
-	MOVD args+8(FP), R16
+	ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+l56:
 #line 13 "search.go"
-	MOVD 56(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP); ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25
-#line 13 "search.go"
-	MOVD $131072, R5; JMP l31
-l51:
-#line 13 "search.go"
-	MOVD R8, R15; MOVD R11, R5; MOVD 136(RSP), R20; CMP R20, R15; BGE l54; MOVD $4, R22; FMOVQ 208(R25), F14
+	MOVD R11, R3; MOVD R8, R20; MOVD 112(RSP), R23; CMP R23, R20; BGE l59; FMOVQ 144(R25), F28
 #line 14 "search.go"
 	FMOVQ 0(R25), F2; FMOVQ 16(R25), F5
 #line 14 "search.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R4
 #line 14 "search.go"
-	MOVD 0(R0), R13; WORD $0x4e080da0 /* dup v0.2d, x13 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
+	MOVD 0(R4), R8; WORD $0x4e080d00 /* dup v0.2d, x8 */; WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */
 #line 14 "search.go"
 	WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */
 #line 14 "search.go"
 	WORD $0x0ea12802 /* xtn v2.2s, v0.2d */; WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605480 /* shl v0.2d, v4.2d, #32 */
 #line 14 "search.go"
-	WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
+	WORD $0x4ee0843b /* add v27.2d, v1.2d, v0.2d */; WORD $0x4ea39ca0 /* mul v0.4s, v5.4s, v3.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
 #line 14 "search.go"
 	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
 #line 14 "search.go"
-	WORD $0x4ee0842c /* add v12.2d, v1.2d, v0.2d */
+	WORD $0x4ee0843a /* add v26.2d, v1.2d, v0.2d */
 #line 16 "search.go"
-	FMOVQ 64(R25), F11; MOVD $0, R19; MOVD 8(R0), R12
+	FMOVQ 64(R25), F25; MOVD $0, R19; MOVD 8(R4), R9
 #line 19 "search.go"
-	FMOVQ 144(R25), F10
+	FMOVQ 80(R25), F18
+#line 20 "search.go"
+	SUB $0, R8, R0; MOVD R0, 136(RSP); MOVD 24(R4), R0; LSL $2, R0, R1; MOVD 32(R4), R15; SUB R9, R15, R0; CMP R0, R1; CSET LS, R2
+#line 20 "search.go"
+	MOVD 40(R4), R1; SUB R15, R9, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; MOVD R0, 128(RSP); FMOVQ 160(R25), F24
+#line 20 "search.go"
+	SUB $31, R8, R22
 #line 21 "search.go"
-	FMOVQ 80(R25), F6; FMOVQ 96(R25), F5; FMOVQ 112(R25), F8; FMOVQ 128(R25), F7; MOVD 32(R0), R14
+	FMOVQ 96(R25), F20; FMOVQ 112(R25), F19; FMOVQ 128(R25), F17
+#line 20 "search.go"
+	SUB $7, R8, R21
 #line 23 "search.go"
-	MOVD 56(R0), R21
-l56:
+	MOVD 56(R4), R24
+l61:
 #line 13 "search.go"
-	SUB R15, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3409 /* cmgt v9.4s, v0.4s, v14.4s */
+	SUB R20, R23, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 13 "search.go"
+	WORD $0x4ebc3416 /* cmgt v22.4s, v0.4s, v28.4s */
 #line 14 "search.go"
-	MUL R13, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8401 /* add v1.2d, v0.2d, v13.2d */
+	MUL R8, R20, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efb8403 /* add v3.2d, v0.2d, v27.2d */
 #line 14 "search.go"
-	WORD $0x4eec8403 /* add v3.2d, v0.2d, v12.2d */
+	WORD $0x4efa8404 /* add v4.2d, v0.2d, v26.2d */
 #line 16 "search.go"
-	VMOV V11.B16, V2.B16; MOVD R19, R2; WORD $0x4e083c2b /* umov x11, v1.d[0] */; WORD $0x4e083d24 /* umov x4, v9.d[0] */
+	VMOV V25.B16, V2.B16; MOVD R19, R2; WORD $0x4e083c6d /* umov x13, v3.d[0] */; WORD $0x4e083ec6 /* umov x6, v22.d[0] */
 #line 16 "search.go"
-	WORD $0x4e183c2a /* umov x10, v1.d[1] */; WORD $0x6e094120 /* ext v0.16b, v9.16b, v9.16b, #8 */; WORD $0x4e083c69 /* umov x9, v3.d[0] */
+	WORD $0x4e183c6c /* umov x12, v3.d[1] */; WORD $0x6e1642c0 /* ext v0.16b, v22.16b, v22.16b, #8 */; WORD $0x4e083c8b /* umov x11, v4.d[0] */
 #line 16 "search.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; WORD $0x4e183c68 /* umov x8, v3.d[1] */
-l58:
+	WORD $0x4e083c05 /* umov x5, v0.d[0] */; WORD $0x4e183c8a /* umov x10, v4.d[1] */
+l63:
 #line 16 "search.go"
-	CMP R13, R2; BGE l57; ADD R2<<2, R12, R0; ADD R11<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	CMP R8, R2; BGE l62; ADD R2<<2, R9, R0; ADD R13<<2, R0, R1; TST $0x1, R6; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 16 "search.go"
-	ADD R10<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R9<<2, R0, R1; TST $0x1, R3
+	ADD R12<<2, R0, R1; TST $0x100000000, R6; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R11<<2, R0, R1; TST $0x1, R5
 #line 16 "search.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R8<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R10<<2, R0, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
 #line 16 "search.go"
 	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
 #line 17 "search.go"
 	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x4e20f442 /* fmax v2.4s, v2.4s, v0.4s */
 #line 16 "search.go"
-	ADD $1, R2, R2; SUB $45, R5, R5; TBZ $63, R5, l58; JMP l60
-l57:
-#line 19 "search.go"
-	WORD $0x6e2afc44 /* fdiv v4.4s, v2.4s, v10.4s */
-#line 20 "search.go"
-	MOVD R19, R2
-#line 21 "search.go"
-	WORD $0x0e612920 /* xtn v0.4h, v9.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c07 /* umov x7, v0.d[0] */
-#line 21 "search.go"
-	WORD $0x6e001000 /* ext v0.16b, v0.16b, v0.16b, #2 */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
+	ADD $1, R2, R2; SUB $45, R3, R3; TBZ $63, R3, l63; JMP l65
 l62:
+#line 19 "search.go"
+	WORD $0x6e32fc57 /* fdiv v23.4s, v2.4s, v18.4s */
 #line 20 "search.go"
-	CMP R13, R2; BGE l61; ADD R2<<2, R12, R0; ADD R11<<2, R0, R1; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	MOVD R19, R1; CMP $0, R8; BLE l67; MOVD 136(RSP), R0; CMP $8, R0; BLO l67; MOVD 128(RSP), R0; TST $1, R0; BEQ l67; FMOVQ F3, 2576(R26)
 #line 20 "search.go"
-	ADD R10<<2, R0, R1; TST $0x100000000, R4; CSEL NE, R1, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R9<<2, R0, R1; TST $0x1, R3
+	FMOVQ F4, 2592(R26); FMOVQ F23, 3088(R26); WORD $0x4e381ec0 /* and v0.16b, v22.16b, v24.16b */
 #line 20 "search.go"
-	CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R8<<2, R0, R0; TST $0x100000000, R3; CSEL NE, R0, R26, R17
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c07 /* umov w7, v0.b[0] */
+l68:
+#line 20 "search.go"
+	RBIT R7, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 2576(R17), R2; ADD R0<<2, R26, R17; FMOVS 3088(R17), F21; MOVD R19, R1; SUB R1, R8, R0
+#line 20 "search.go"
+	CMP $31, R0; BLS l69; ADD R2<<2, R9, R14
+#line 21 "search.go"
+	WORD $0x4e0406b0 /* dup v16.4s, v21.s[0] */; ADD R2, R15, R4
+l71:
+#line 20 "search.go"
+	ADD R1<<2, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
+#line 20 "search.go"
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7
+#line 21 "search.go"
+	WORD $0x6e30fc08 /* fdiv v8.4s, v0.4s, v16.4s */; WORD $0x6e30fc29 /* fdiv v9.4s, v1.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x6e30fc4a /* fdiv v10.4s, v2.4s, v16.4s */; WORD $0x6e30fc6b /* fdiv v11.4s, v3.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x6e30fc8c /* fdiv v12.4s, v4.4s, v16.4s */; WORD $0x6e30fcad /* fdiv v13.4s, v5.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x6e30fcce /* fdiv v14.4s, v6.4s, v16.4s */; WORD $0x6e30fcef /* fdiv v15.4s, v7.4s, v16.4s */
+#line 21 "search.go"
+	WORD $0x4e341d00 /* and v0.16b, v8.16b, v20.16b */; WORD $0x4e341d21 /* and v1.16b, v9.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x4e341d42 /* and v2.16b, v10.16b, v20.16b */; WORD $0x4e341d63 /* and v3.16b, v11.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x4e341d84 /* and v4.16b, v12.16b, v20.16b */; WORD $0x4e341da5 /* and v5.16b, v13.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x4e341dc6 /* and v6.16b, v14.16b, v20.16b */; WORD $0x4e341de7 /* and v7.16b, v15.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x6e331c00 /* eor v0.16b, v0.16b, v19.16b */; WORD $0x6e331c21 /* eor v1.16b, v1.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x6e331c42 /* eor v2.16b, v2.16b, v19.16b */; WORD $0x6e331c63 /* eor v3.16b, v3.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x6e331c84 /* eor v4.16b, v4.16b, v19.16b */; WORD $0x6e331ca5 /* eor v5.16b, v5.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x6e331cc6 /* eor v6.16b, v6.16b, v19.16b */; WORD $0x6e331ce7 /* eor v7.16b, v7.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d521 /* fadd v1.4s, v9.4s, v1.4s */
+#line 21 "search.go"
+	WORD $0x4e22d542 /* fadd v2.4s, v10.4s, v2.4s */; WORD $0x4e23d563 /* fadd v3.4s, v11.4s, v3.4s */
+#line 21 "search.go"
+	WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */; WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */
+#line 21 "search.go"
+	WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */; WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; WORD $0x4ea19808 /* frintz v8.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x4ea19829 /* frintz v9.4s, v1.4s */; WORD $0x4ea1984a /* frintz v10.4s, v2.4s */; WORD $0x4ea1986b /* frintz v11.4s, v3.4s */
+#line 21 "search.go"
+	WORD $0x4ea1988c /* frintz v12.4s, v4.4s */; WORD $0x4ea198ad /* frintz v13.4s, v5.4s */; WORD $0x4ea198ce /* frintz v14.4s, v6.4s */
+#line 21 "search.go"
+	WORD $0x4ea198ef /* frintz v15.4s, v7.4s */; WORD $0x6ea8e620 /* fcmgt v0.4s, v17.4s, v8.4s */
+#line 21 "search.go"
+	WORD $0x6ea9e621 /* fcmgt v1.4s, v17.4s, v9.4s */; WORD $0x6eaae622 /* fcmgt v2.4s, v17.4s, v10.4s */
+#line 21 "search.go"
+	WORD $0x6eabe623 /* fcmgt v3.4s, v17.4s, v11.4s */; WORD $0x6eace624 /* fcmgt v4.4s, v17.4s, v12.4s */
+#line 21 "search.go"
+	WORD $0x6eade625 /* fcmgt v5.4s, v17.4s, v13.4s */; WORD $0x6eaee626 /* fcmgt v6.4s, v17.4s, v14.4s */
+#line 21 "search.go"
+	WORD $0x6eafe627 /* fcmgt v7.4s, v17.4s, v15.4s */; WORD $0x6ea01e28 /* bit v8.16b, v17.16b, v0.16b */
+#line 21 "search.go"
+	WORD $0x6ea11e29 /* bit v9.16b, v17.16b, v1.16b */; WORD $0x6ea21e2a /* bit v10.16b, v17.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e2b /* bit v11.16b, v17.16b, v3.16b */; WORD $0x6ea41e2c /* bit v12.16b, v17.16b, v4.16b */
+#line 21 "search.go"
+	WORD $0x6ea51e2d /* bit v13.16b, v17.16b, v5.16b */; WORD $0x6ea61e2e /* bit v14.16b, v17.16b, v6.16b */
+#line 21 "search.go"
+	WORD $0x6ea71e2f /* bit v15.16b, v17.16b, v7.16b */; WORD $0x6eb2e500 /* fcmgt v0.4s, v8.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e521 /* fcmgt v1.4s, v9.4s, v18.4s */; WORD $0x6eb2e542 /* fcmgt v2.4s, v10.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e563 /* fcmgt v3.4s, v11.4s, v18.4s */; WORD $0x6eb2e584 /* fcmgt v4.4s, v12.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e5a5 /* fcmgt v5.4s, v13.4s, v18.4s */; WORD $0x6eb2e5c6 /* fcmgt v6.4s, v14.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e5e7 /* fcmgt v7.4s, v15.4s, v18.4s */; WORD $0x6ea01e48 /* bit v8.16b, v18.16b, v0.16b */
+#line 21 "search.go"
+	WORD $0x6ea11e49 /* bit v9.16b, v18.16b, v1.16b */; WORD $0x6ea21e4a /* bit v10.16b, v18.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e4b /* bit v11.16b, v18.16b, v3.16b */; WORD $0x6ea41e4c /* bit v12.16b, v18.16b, v4.16b */
+#line 21 "search.go"
+	WORD $0x6ea51e4d /* bit v13.16b, v18.16b, v5.16b */; WORD $0x6ea61e4e /* bit v14.16b, v18.16b, v6.16b */
+#line 21 "search.go"
+	WORD $0x6ea71e4f /* bit v15.16b, v18.16b, v7.16b */; WORD $0x4ea1b907 /* fcvtzs v7.4s, v8.4s */; WORD $0x4ea1b923 /* fcvtzs v3.4s, v9.4s */
+#line 21 "search.go"
+	WORD $0x4ea1b946 /* fcvtzs v6.4s, v10.4s */; WORD $0x4ea1b961 /* fcvtzs v1.4s, v11.4s */; WORD $0x4ea1b985 /* fcvtzs v5.4s, v12.4s */
+#line 21 "search.go"
+	WORD $0x4ea1b9a2 /* fcvtzs v2.4s, v13.4s */; WORD $0x4ea1b9c4 /* fcvtzs v4.4s, v14.4s */; WORD $0x4ea1b9e0 /* fcvtzs v0.4s, v15.4s */
+#line 21 "search.go"
+	WORD $0x4e4318e3 /* uzp1 v3.8h, v7.8h, v3.8h */; WORD $0x4e4118c1 /* uzp1 v1.8h, v6.8h, v1.8h */
+#line 21 "search.go"
+	WORD $0x4e4218a2 /* uzp1 v2.8h, v5.8h, v2.8h */; WORD $0x4e401880 /* uzp1 v0.8h, v4.8h, v0.8h */
+#line 21 "search.go"
+	WORD $0x4e011861 /* uzp1 v1.16b, v3.16b, v1.16b */; WORD $0x4e001840 /* uzp1 v0.16b, v2.16b, v0.16b */; ADD R1, R4, R0; FMOVQ F1, 0(R0)
+#line 21 "search.go"
+	FMOVQ F0, 16(R0); ADD $32, R1, R1; CMP R22, R1; BGE l70
+#line 20 "search.go"
+	SUB $283, R3, R3; TBZ $63, R3, l71; JMP l72
+l70:
+l69:
+#line 20 "search.go"
+	SUB R1, R8, R0; CMP $7, R0; BLS l73; ADD R2<<2, R9, R4
+#line 21 "search.go"
+	WORD $0x4e0406a4 /* dup v4.4s, v21.s[0] */; ADD R2, R15, R2
+l75:
+#line 20 "search.go"
+	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1
+#line 21 "search.go"
+	WORD $0x6e24fc00 /* fdiv v0.4s, v0.4s, v4.4s */; WORD $0x6e24fc21 /* fdiv v1.4s, v1.4s, v4.4s */
+#line 21 "search.go"
+	WORD $0x4e341c02 /* and v2.16b, v0.16b, v20.16b */; WORD $0x4e341c23 /* and v3.16b, v1.16b, v20.16b */
+#line 21 "search.go"
+	WORD $0x6e331c42 /* eor v2.16b, v2.16b, v19.16b */; WORD $0x6e331c63 /* eor v3.16b, v3.16b, v19.16b */
+#line 21 "search.go"
+	WORD $0x4e22d400 /* fadd v0.4s, v0.4s, v2.4s */; WORD $0x4e23d421 /* fadd v1.4s, v1.4s, v3.4s */; WORD $0x4ea19800 /* frintz v0.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x4ea19821 /* frintz v1.4s, v1.4s */; WORD $0x6ea0e622 /* fcmgt v2.4s, v17.4s, v0.4s */
+#line 21 "search.go"
+	WORD $0x6ea1e623 /* fcmgt v3.4s, v17.4s, v1.4s */; WORD $0x6ea21e20 /* bit v0.16b, v17.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e21 /* bit v1.16b, v17.16b, v3.16b */; WORD $0x6eb2e402 /* fcmgt v2.4s, v0.4s, v18.4s */
+#line 21 "search.go"
+	WORD $0x6eb2e423 /* fcmgt v3.4s, v1.4s, v18.4s */; WORD $0x6ea21e40 /* bit v0.16b, v18.16b, v2.16b */
+#line 21 "search.go"
+	WORD $0x6ea31e41 /* bit v1.16b, v18.16b, v3.16b */; WORD $0x4ea1b802 /* fcvtzs v2.4s, v0.4s */; WORD $0x4ea1b820 /* fcvtzs v0.4s, v1.4s */
+#line 21 "search.go"
+	WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R1, R2, R0; FMOVD F0, 0(R0); ADD $8, R1, R1
+#line 21 "search.go"
+	CMP R21, R1; BGE l74
+#line 20 "search.go"
+	SUB $81, R3, R3; TBZ $63, R3, l75; JMP l76
+l74:
+l73:
+#line 20 "search.go"
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l68
+l67:
+#line 21 "search.go"
+	WORD $0x0e612ac0 /* xtn v0.4h, v22.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c07 /* umov x7, v0.d[0] */
+#line 21 "search.go"
+	WORD $0x6e001000 /* ext v0.16b, v0.16b, v0.16b, #2 */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
+l77:
+#line 20 "search.go"
+	CMP R8, R1; BGE l66; ADD R1<<2, R9, R0; ADD R13<<2, R0, R2; TST $0x1, R6; CSEL NE, R2, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 20 "search.go"
+	ADD R12<<2, R0, R2; TST $0x100000000, R6; CSEL NE, R2, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */; ADD R11<<2, R0, R2; TST $0x1, R5
+#line 20 "search.go"
+	CSEL NE, R2, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD R10<<2, R0, R0; TST $0x100000000, R5; CSEL NE, R0, R26, R17
 #line 20 "search.go"
 	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
 #line 21 "search.go"
-	WORD $0x6e24fc00 /* fdiv v0.4s, v0.4s, v4.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */; WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */
+	WORD $0x6e37fc00 /* fdiv v0.4s, v0.4s, v23.4s */; WORD $0x4e341c01 /* and v1.16b, v0.16b, v20.16b */
 #line 21 "search.go"
-	WORD $0x4e261c22 /* and v2.16b, v1.16b, v6.16b */; WORD $0x4e261c03 /* and v3.16b, v0.16b, v6.16b */
+	WORD $0x6e331c21 /* eor v1.16b, v1.16b, v19.16b */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
 #line 21 "search.go"
-	WORD $0x6e251c42 /* eor v2.16b, v2.16b, v5.16b */; WORD $0x6e251c63 /* eor v3.16b, v3.16b, v5.16b */
+	WORD $0x4ea19800 /* frintz v0.4s, v0.4s */; WORD $0x6ea0e621 /* fcmgt v1.4s, v17.4s, v0.4s */
 #line 21 "search.go"
-	WORD $0x4e62d421 /* fadd v1.2d, v1.2d, v2.2d */; WORD $0x4e63d400 /* fadd v0.2d, v0.2d, v3.2d */; WORD $0x4ee19821 /* frintz v1.2d, v1.2d */
+	WORD $0x6ea11e20 /* bit v0.16b, v17.16b, v1.16b */; WORD $0x6eb2e401 /* fcmgt v1.4s, v0.4s, v18.4s */
 #line 21 "search.go"
-	WORD $0x4ee19802 /* frintz v2.2d, v0.2d */; WORD $0x4ee1b820 /* fcvtzs v0.2d, v1.2d */; WORD $0x0ea14801 /* sqxtn v1.2s, v0.2d */
+	WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; WORD $0x4ea1b800 /* fcvtzs v0.4s, v0.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 21 "search.go"
-	WORD $0x4ee1b840 /* fcvtzs v0.2d, v2.2d */; WORD $0x0ea14800 /* sqxtn v0.2s, v0.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
+	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R1, R15, R0; ADD R13, R0, R2; TST $0x1, R7; CSEL NE, R2, R26, R17
 #line 21 "search.go"
-	WORD $0x4ea86400 /* smax v0.4s, v0.4s, v8.4s */; WORD $0x4ea76c00 /* smin v0.4s, v0.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
+	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD R12, R0, R2; TST $0x100, R7; CSEL NE, R2, R26, R17
 #line 21 "search.go"
-	WORD $0x0e212800 /* xtn v0.8b, v0.8h */; ADD R2, R14, R0; ADD R11, R0, R1; TST $0x1, R7; CSEL NE, R1, R26, R17
+	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; WORD $0x6e001000 /* ext v0.16b, v0.16b, v0.16b, #2 */; ADD R11, R0, R2; TST $0x1, R4
 #line 21 "search.go"
-	WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD R10, R0, R1; TST $0x100, R7; CSEL NE, R1, R26, R17
-#line 21 "search.go"
-	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; WORD $0x6e001000 /* ext v0.16b, v0.16b, v0.16b, #2 */; ADD R9, R0, R1; TST $0x1, R6
-#line 21 "search.go"
-	CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD R8, R0, R0; TST $0x100, R6; CSEL NE, R0, R26, R17
+	CSEL NE, R2, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */; ADD R10, R0, R0; TST $0x100, R4; CSEL NE, R0, R26, R17
 #line 21 "search.go"
 	WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */
 #line 20 "search.go"
-	ADD $1, R2, R2; SUB $122, R5, R5; TBZ $63, R5, l62; JMP l64
-l61:
-#line 23 "search.go"
-	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 23 "search.go"
-	CBNZ R0, l65; ADD R15<<2, R21, R0; FMOVQ F4, 0(R0); JMP l66
-l65:
-#line 23 "search.go"
-	ADD R15<<2, R21, R0; TST $0x1, R4; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R4
-#line 23 "search.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d009224 /* st1 {v4.s}[1], [x17] */; WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1
-#line 23 "search.go"
-	CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 23 "search.go"
-	WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
+	ADD $1, R1, R1; SUB $104, R3, R3; TBZ $63, R3, l77; JMP l79
 l66:
+#line 23 "search.go"
+	WORD $0x6e205ac0 /* mvn v0.16b, v22.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 23 "search.go"
+	CBNZ R0, l80; ADD R20<<2, R24, R0; FMOVQ F23, 0(R0); JMP l81
+l80:
+#line 23 "search.go"
+	ADD R20<<2, R24, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008237 /* st1 {v23.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R6
+#line 23 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009237 /* st1 {v23.s}[1], [x17] */; WORD $0x4e183ec1 /* umov x1, v22.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 23 "search.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008237 /* st1 {v23.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 23 "search.go"
+	WORD $0x4d009237 /* st1 {v23.s}[3], [x17] */
+l81:
 #line 13 "search.go"
-	ADD $4, R15, R15; CMP R20, R15; BGE l55; SUB $268, R5, R5; TBZ $63, R5, l56; JMP l67
-l55:
-l54:
-#line 13 "search.go"
-	MOVD R5, R11; MOVD 136(RSP), R8; JMP l52
+	ADD $4, R20, R20; CMP R23, R20; BGE l60; SUB $672, R3, R3; TBZ $63, R3, l61; JMP l82
 l60:
+l59:
+#line 13 "search.go"
+	MOVD R3, R11; MOVD 112(RSP), R8; JMP l57
+l65:
 #line 16 "search.go"
 	MOVD args+8(FP), R16
 #line 16 "search.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R21; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 16 "search.go"
-	MOVD args+8(FP), R16
-#line 16 "search.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R21; ADD $1168, RSP, R26
-#line 16 "search.go"
-	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l58
-l64:
-#line 20 "search.go"
-	MOVD args+8(FP), R16
-#line 20 "search.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R21; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R24; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
 resume9:
+#line 16 "search.go"
+	MOVD args+8(FP), R16
+#line 16 "search.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R24; ADD $672, RSP, R26
+#line 16 "search.go"
+	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l63
+l72:
 #line 20 "search.go"
 	MOVD args+8(FP), R16
 #line 20 "search.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R21; ADD $1168, RSP, R26
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R4
 #line 20 "search.go"
-	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l62
-l67:
-#line 13 "search.go"
-	MOVD args+8(FP), R16
-#line 13 "search.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R14; MOVD 56(R16), R17; SUB R17, R21; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R24; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
+#line 20 "search.go"
+	MOVD args+8(FP), R16
+#line 20 "search.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R4
+#line 20 "search.go"
+	MOVD 56(R16), R17; ADD R17, R24; ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l71
+l76:
+#line 20 "search.go"
+	MOVD args+8(FP), R16
+#line 20 "search.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R2
+#line 20 "search.go"
+	MOVD 56(R16), R17; SUB R17, R24; MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 20 "search.go"
+	MOVD args+8(FP), R16
+#line 20 "search.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R2
+#line 20 "search.go"
+	MOVD 56(R16), R17; ADD R17, R24; ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l75
+l79:
+#line 20 "search.go"
+	MOVD args+8(FP), R16
+#line 20 "search.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R24; MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 20 "search.go"
+	MOVD args+8(FP), R16
+#line 20 "search.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R24; ADD $672, RSP, R26
+#line 20 "search.go"
+	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l77
+l82:
 #line 13 "search.go"
 	MOVD args+8(FP), R16
 #line 13 "search.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R14; MOVD 56(R16), R17; ADD R17, R21; ADD $1168, RSP, R26
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R15; MOVD 56(R16), R17; SUB R17, R24; MOVD $13, R16; MOVD R16, 24(RSP); JMP pause
+resume13:
 #line 13 "search.go"
-	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l56
-l68:
+	MOVD args+8(FP), R16
 #line 13 "search.go"
-	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
-resume11:
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R15; MOVD 56(R16), R17; ADD R17, R24; ADD $672, RSP, R26
 #line 13 "search.go"
-	ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
+	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l61
+l83:
+#line 13 "search.go"
+	MOVD $14, R16; MOVD R16, 24(RSP); JMP pause
+resume14:
+#line 13 "search.go"
+	ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 13 "search.go"
-	ADD $1168, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD R11, 168(RSP); MOVD R12, 176(RSP); MOVD R14, 184(RSP)
+	ADD $672, RSP, R26; MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD R9, 152(RSP); MOVD R10, 160(RSP); MOVD R23, 168(RSP)
 #line 13 "search.go"
-	MOVD R23, 192(RSP); MOVD R6, 200(RSP); MOVD R7, 208(RSP); MOVD R13, 216(RSP); MOVD R24, 224(RSP); FMOVQ F1, 784(RSP); FMOVQ F4, 800(RSP)
+	MOVD R12, 176(RSP); MOVD R21, 184(RSP); MOVD R6, 192(RSP); MOVD R7, 200(RSP); MOVD R11, 208(RSP); MOVD R22, 216(RSP); FMOVQ F1, 320(RSP)
 #line 13 "search.go"
-	MOVD R15, 232(RSP); MOVD R0, 240(RSP); MOVD R22, 248(RSP); MOVD R4, 256(RSP); FMOVQ F3, 816(RSP); MOVD R10, 264(RSP); MOVD R9, 272(RSP)
+	FMOVQ F5, 336(RSP); MOVD R13, 224(RSP); MOVD R0, 232(RSP); MOVD R20, 240(RSP); MOVD R4, 248(RSP); FMOVQ F3, 352(RSP); MOVD R8, 256(RSP)
 #line 13 "search.go"
-	MOVD R8, 280(RSP); MOVD R20, 288(RSP); MOVD R21, 296(RSP); MOVD R19, 304(RSP); FMOVQ F2, 832(RSP); MOVD R1, 312(RSP); MOVD R5, 320(RSP)
+	FMOVQ F4, 368(RSP); MOVD R15, 264(RSP); MOVD R19, 272(RSP); MOVD R14, 280(RSP); FMOVQ F2, 384(RSP); MOVD R1, 288(RSP); MOVD R5, 296(RSP)
 #line 13 "search.go"
-	FMOVQ F18, 848(RSP); FMOVQ F19, 864(RSP); FMOVQ F20, 880(RSP); FMOVQ F21, 896(RSP); MOVD R3, 328(RSP); FMOVQ F10, 912(RSP)
+	FMOVQ F30, 400(RSP); FMOVQ F29, 416(RSP); FMOVQ F28, 432(RSP); FMOVQ F27, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F21, 480(RSP)
 #line 13 "search.go"
-	FMOVQ F11, 928(RSP); MOVD R2, 336(RSP); FMOVQ F17, 944(RSP); FMOVQ F16, 960(RSP); FMOVQ F23, 976(RSP); FMOVQ F22, 992(RSP)
+	FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP); FMOVQ F26, 528(RSP); FMOVQ F10, 544(RSP); FMOVQ F11, 560(RSP); MOVD R2, 304(RSP)
 #line 13 "search.go"
-	FMOVQ F25, 1008(RSP); FMOVQ F24, 1024(RSP); FMOVQ F14, 1040(RSP); FMOVQ F9, 1056(RSP); FMOVQ F13, 1072(RSP); FMOVQ F12, 1088(RSP)
+	FMOVQ F18, 576(RSP); FMOVQ F20, 592(RSP); FMOVQ F19, 608(RSP); FMOVQ F17, 624(RSP); MOVD R24, 312(RSP); FMOVQ F24, 640(RSP)
 #line 13 "search.go"
-	FMOVQ F6, 1104(RSP); FMOVQ F5, 1120(RSP); FMOVQ F8, 1136(RSP); FMOVQ F7, 1152(RSP)
+	FMOVQ F25, 656(RSP)
 #line 13 "search.go"
 	MOVD task+0(FP), R16
 #line 13 "search.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $672, RSP, R26
 #line 13 "search.go"
-	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD 168(RSP), R11; MOVD 176(RSP), R12; MOVD 184(RSP), R14; MOVD 192(RSP), R23
+	MOVD $volley_absmaxKernel_NEONData<>(SB), R25; MOVD 152(RSP), R9; MOVD 160(RSP), R10; MOVD 168(RSP), R23; MOVD 176(RSP), R12
 #line 13 "search.go"
-	MOVD 200(RSP), R6; MOVD 208(RSP), R7; MOVD 216(RSP), R13; MOVD 224(RSP), R24; FMOVQ 784(RSP), F1; FMOVQ 800(RSP), F4; MOVD 232(RSP), R15
+	MOVD 184(RSP), R21; MOVD 192(RSP), R6; MOVD 200(RSP), R7; MOVD 208(RSP), R11; MOVD 216(RSP), R22; FMOVQ 320(RSP), F1; FMOVQ 336(RSP), F5
 #line 13 "search.go"
-	MOVD 240(RSP), R0; MOVD 248(RSP), R22; MOVD 256(RSP), R4; FMOVQ 816(RSP), F3; MOVD 264(RSP), R10; MOVD 272(RSP), R9; MOVD 280(RSP), R8
+	MOVD 224(RSP), R13; MOVD 232(RSP), R0; MOVD 240(RSP), R20; MOVD 248(RSP), R4; FMOVQ 352(RSP), F3; MOVD 256(RSP), R8; FMOVQ 368(RSP), F4
 #line 13 "search.go"
-	MOVD 288(RSP), R20; MOVD 296(RSP), R21; MOVD 304(RSP), R19; FMOVQ 832(RSP), F2; MOVD 312(RSP), R1; MOVD 320(RSP), R5; FMOVQ 848(RSP), F18
+	MOVD 264(RSP), R15; MOVD 272(RSP), R19; MOVD 280(RSP), R14; FMOVQ 384(RSP), F2; MOVD 288(RSP), R1; MOVD 296(RSP), R5; FMOVQ 400(RSP), F30
 #line 13 "search.go"
-	FMOVQ 864(RSP), F19; FMOVQ 880(RSP), F20; FMOVQ 896(RSP), F21; MOVD 328(RSP), R3; FMOVQ 912(RSP), F10; FMOVQ 928(RSP), F11; MOVD 336(RSP), R2
+	FMOVQ 416(RSP), F29; FMOVQ 432(RSP), F28; FMOVQ 448(RSP), F27; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F21; FMOVQ 496(RSP), F22
 #line 13 "search.go"
-	FMOVQ 944(RSP), F17; FMOVQ 960(RSP), F16; FMOVQ 976(RSP), F23; FMOVQ 992(RSP), F22; FMOVQ 1008(RSP), F25; FMOVQ 1024(RSP), F24
+	FMOVQ 512(RSP), F23; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F10; FMOVQ 560(RSP), F11; MOVD 304(RSP), R2; FMOVQ 576(RSP), F18
 #line 13 "search.go"
-	FMOVQ 1040(RSP), F14; FMOVQ 1056(RSP), F9; FMOVQ 1072(RSP), F13; FMOVQ 1088(RSP), F12; FMOVQ 1104(RSP), F6; FMOVQ 1120(RSP), F5
+	FMOVQ 592(RSP), F20; FMOVQ 608(RSP), F19; FMOVQ 624(RSP), F17; MOVD 312(RSP), R24; FMOVQ 640(RSP), F24; FMOVQ 656(RSP), F25
 #line 13 "search.go"
-	FMOVQ 1136(RSP), F8; FMOVQ 1152(RSP), F7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 13 "search.go"
-	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 #line 13 "search.go"
-	CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11
+	CMP $10, R16; BEQ resume10; CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12; CMP $13, R16; BEQ resume13; CMP $14, R16; BEQ resume14
 stop:
 #line 13 "search.go"
 	MOVD $1, R16
@@ -9906,12 +9656,12 @@ l4:
 	MOVD 24(R0), R1; MOVD 48(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R12
 #line 32 "search.go"
 	CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R5; CMP R0, R1; CSEL LT, R0, R12, R21
-l6:
+l7:
 #line 32 "search.go"
-	CMP R5, R2; BLT l7
-l8:
+	CMP R5, R2; BLT l8
+l9:
 #line 32 "search.go"
-	MOVD R2, R4; MOVD R3, R5; SUB $7, R21, R0; MOVD R0, R6; CMP R6, R4; BGE l56; MOVD $174762, R11
+	MOVD R3, R5; MOVD R2, R4; SUB $7, R21, R0; MOVD R0, R6; CMP R6, R4; BGE l55; MOVD $174762, R11
 #line 32 "search.go"
 	MOVD task+0(FP), R0
 #line 32 "search.go"
@@ -9960,7 +9710,7 @@ l8:
 	FMOVQ 560(R25), F0; FMOVQ F0, 592(RSP); FMOVQ 576(R25), F0; FMOVQ F0, 576(RSP); FMOVQ 592(R25), F0; FMOVQ F0, 560(RSP); FMOVQ 608(R25), F0
 #line 37 "search.go"
 	FMOVQ F0, 544(RSP); MOVD 40(R3), R2
-l58:
+l57:
 #line 34 "search.go"
 	LSL $1, R4, R0; ADD R0<<3, R9, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F7; WORD $0x4ec71900 /* uzp1 v0.2d, v8.2d, v7.2d */; FMOVQ F0, 528(RSP)
 #line 34 "search.go"
@@ -10072,8 +9822,8 @@ l58:
 #line 35 "search.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l62
-l61:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l61
+l60:
 #line 35 "search.go"
 	FMOVQ 720(RSP), F0; WORD $0x4ee0d761 /* fsub v1.2d, v27.2d, v0.2d */; FMOVQ 720(RSP), F0; WORD $0x4ee0d782 /* fsub v2.2d, v28.2d, v0.2d */
 #line 35 "search.go"
@@ -10171,19 +9921,19 @@ l61:
 #line 35 "search.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69
-l68:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68
+l67:
 #line 36 "search.go"
-	CMP R8, R7; BGE l74; FMOVQ 1600(RSP), F0; FSUBD F0, F0, F5; FMOVQ 1600(RSP), F0; FADDD F5, F0, F6; WORD $0x4f00e40d /* movi v13.16b, #0 */
+	CMP R8, R7; BGE l73; FMOVQ 1600(RSP), F0; FSUBD F0, F0, F5; FMOVQ 1600(RSP), F0; FADDD F5, F0, F6; WORD $0x4f00e40d /* movi v13.16b, #0 */
 #line 36 "search.go"
 	VMOV V13.B16, V10.B16; VMOV V13.B16, V7.B16; MOVD $0, R3; FMOVQ 736(R25), F12; FMOVQ 752(R25), F11; MOVD $24, R14
 #line 36 "search.go"
 	MOVD args+8(FP), R0
 #line 36 "search.go"
 	MOVD 64(R0), R13; FMOVQ 768(R25), F9; FMOVQ 784(R25), F8
-l76:
+l75:
 #line 36 "search.go"
-	FABSD F6, F0; FCMPD F0, F12; BPL l75; FMULD F11, F6, F6; CMP $24, R3; CSEL LO, R3, R14, R0; FMOVD (R13)(R0<<3), F1; FMULD F1, F6, F0
+	FABSD F6, F0; FCMPD F0, F12; BPL l74; FMULD F11, F6, F6; CMP $24, R3; CSEL LO, R3, R14, R0; FMOVD (R13)(R0<<3), F1; FMULD F1, F6, F0
 #line 36 "search.go"
 	FNMSUBD F1, F0, F6, F4; FMULD F9, F0, F1; FRINTND F1, F1; FMADDD F8, F0, F1, F2; FADDD F2, F5, F1; FSUBD F5, F1, F0; FSUBD F0, F1, F3
 #line 36 "search.go"
@@ -10193,8 +9943,8 @@ l76:
 #line 36 "search.go"
 	FSUBD F4, F0, F0; FADDD F0, F3, F5; FSUBD F0, F5, F1; FSUBD F1, F5, F2; FSUBD F2, F0, F2; FSUBD F1, F3, F0; FADDD F0, F2, F7
 #line 36 "search.go"
-	FADDD F4, F10, F10; ADD $1, R3, R3; SUB $92, R5, R5; TBZ $63, R5, l76; JMP l78
-l75:
+	FADDD F4, F10, F10; ADD $1, R3, R3; SUB $92, R5, R5; TBZ $63, R5, l75; JMP l77
+l74:
 #line 36 "search.go"
 	FMOVQ 800(R25), F0; FMULD F0, F5, F1; FNMSUBD F0, F1, F5, F2; FMADDD F0, F2, F7, F2; FMOVQ 816(R25), F0; FMADDD F0, F2, F5, F0
 #line 36 "search.go"
@@ -10212,11 +9962,11 @@ l75:
 #line 36 "search.go"
 	FMADDD F0, F1, F3, F1; FMADDD F4, F13, F0, F0; FMADDD F0, F4, F1, F0; FMOVD F0, R3; LSR $1, R13, R0; LSL $63, R0, R0; EOR R0, R3, R0
 #line 36 "search.go"
-	FMOVD R0, F0; FMOVQ F0, 4880(RSP); JMP l73
-l74:
+	FMOVD R0, F0; FMOVQ F0, 4880(RSP); JMP l72
+l73:
 #line 36 "search.go"
 	FMOVQ 816(RSP), F0; FMOVQ F0, 4880(RSP)
-l73:
+l72:
 #line 36 "search.go"
 	FMOVQ 528(RSP), F0; FMOVQ 144(R25), F1; WORD $0x6e61dc1c /* fmul v28.2d, v0.2d, v1.2d */; FMOVQ 512(RSP), F0; FMOVQ 144(R25), F1
 #line 36 "search.go"
@@ -10374,8 +10124,8 @@ l73:
 #line 36 "search.go"
 	WORD $0x4ea31ca0 /* orr v0.16b, v5.16b, v3.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l82
-l81:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l81
+l80:
 #line 36 "search.go"
 	FMOVQ 752(RSP), F0; WORD $0x6e60dc08 /* fmul v8.2d, v0.2d, v0.2d */; FMOVQ 768(RSP), F0; WORD $0x6e60dc07 /* fmul v7.2d, v0.2d, v0.2d */
 #line 36 "search.go"
@@ -10577,22 +10327,22 @@ l81:
 #line 37 "search.go"
 	WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; ADD R4<<3, R2, R0; FMOVQ F5, 0(R0); FMOVQ F2, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
 #line 32 "search.go"
-	CMP R10, R11; BGE l86; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R10, R11; BGE l85; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 32 "search.go"
 	PRFM (R17), PLDL2KEEP
-l86:
+l85:
 #line 32 "search.go"
-	ADD $8, R4, R4; CMP R6, R4; BGE l57; SUB $3935, R5, R5; TBZ $63, R5, l58; JMP l87
-l57:
+	ADD $8, R4, R4; CMP R6, R4; BGE l56; SUB $3935, R5, R5; TBZ $63, R5, l57; JMP l86
 l56:
+l55:
 #line 32 "search.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R21, R2; BLT l88
-l89:
+	MOVD R4, R2; MOVD R5, R3; CMP R21, R2; BLT l87
+l88:
 #line 32 "search.go"
-	MOVD R12, R5; CMP R12, R2; BLT l6
-l5:
+	MOVD R12, R5; CMP R12, R2; BLT l7
+l6:
 #line 32 "search.go"
-	ADD $1, R23, R23; MOVD 96(RSP), R0; CMP R0, R23; BGE l3; SUB R24, R3, R3; TBZ $63, R3, l4; JMP l124
+	ADD $1, R23, R23; MOVD 96(RSP), R0; CMP R0, R23; BGE l3; SUB R24, R3, R3; TBZ $63, R3, l4; JMP l123
 l3:
 #line 32 "search.go"
 	MOVD $0, R0
@@ -10609,9 +10359,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 32 "search.go"
 	RET
-l7:
+l8:
 #line 32 "search.go"
-	MOVD R3, R7; MOVD R5, R8; MOVD R23, 56(RSP); CMP R8, R2; BGE l12; MOVD $4, R22
+	MOVD R3, R7; MOVD R5, R8; MOVD R23, 56(RSP); CMP R8, R2; BGE l11; MOVD $4, R22
 #line 34 "search.go"
 	MOVD args+8(FP), R4
 #line 34 "search.go"
@@ -10654,14 +10404,14 @@ l7:
 	FMOVQ F0, 1792(RSP); FMOVQ 800(R25), F31; MOVD 48(R4), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R6, R0, R0
 #line 37 "search.go"
 	SUB $3, R0, R13; MOVD 40(R4), R11
-l14:
+l13:
 #line 32 "search.go"
 	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 912(R25), F0
 #line 32 "search.go"
 	WORD $0x4ee03436 /* cmgt v22.2d, v1.2d, v0.2d */; FMOVQ 928(R25), F0; WORD $0x4ee03435 /* cmgt v21.2d, v1.2d, v0.2d */
 #line 34 "search.go"
-	CMP R2, R20; BLS l16
-l17:
+	CMP R2, R20; BLS l15
+l16:
 #line 34 "search.go"
 	LSL $1, R2, R0; ADD R0<<3, R19, R0; WORD $0x4e083ec6 /* umov x6, v22.d[0] */; TST $0x1, R6; CSEL NE, R0, R26, R17
 #line 34 "search.go"
@@ -10733,8 +10483,8 @@ l17:
 #line 35 "search.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 35 "search.go"
-	CBNZ R0, l23
-l22:
+	CBNZ R0, l22
+l21:
 #line 35 "search.go"
 	FMOVQ 2000(RSP), F0; WORD $0x4ee0d5c1 /* fsub v1.2d, v14.2d, v0.2d */; FMOVQ 2000(RSP), F0; WORD $0x4ee0d5e0 /* fsub v0.2d, v15.2d, v0.2d */
 #line 35 "search.go"
@@ -10788,19 +10538,19 @@ l22:
 #line 35 "search.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 35 "search.go"
-	CBNZ R0, l30
-l29:
+	CBNZ R0, l29
+l28:
 #line 36 "search.go"
-	CMP R15, R14; BGE l35; FMOVQ 3472(RSP), F0; FSUBD F0, F0, F5; FMOVQ 3472(RSP), F0; FADDD F5, F0, F6; WORD $0x4f00e40d /* movi v13.16b, #0 */
+	CMP R15, R14; BGE l34; FMOVQ 3472(RSP), F0; FSUBD F0, F0, F5; FMOVQ 3472(RSP), F0; FADDD F5, F0, F6; WORD $0x4f00e40d /* movi v13.16b, #0 */
 #line 36 "search.go"
 	VMOV V13.B16, V10.B16; VMOV V13.B16, V7.B16; MOVD $0, R10; FMOVQ 736(R25), F12; FMOVQ 752(R25), F11
 #line 36 "search.go"
 	MOVD args+8(FP), R0
 #line 36 "search.go"
 	MOVD 64(R0), R0; MOVD R0, 48(RSP); FMOVQ 768(R25), F9; FMOVQ 784(R25), F8
-l37:
+l36:
 #line 36 "search.go"
-	FABSD F6, F0; FCMPD F0, F12; BPL l36; FMULD F11, F6, F6; MOVD $24, R0; CMP $24, R10; CSEL LO, R10, R0, R9; MOVD 48(RSP), R0
+	FABSD F6, F0; FCMPD F0, F12; BPL l35; FMULD F11, F6, F6; MOVD $24, R0; CMP $24, R10; CSEL LO, R10, R0, R9; MOVD 48(RSP), R0
 #line 36 "search.go"
 	FMOVD (R0)(R9<<3), F1; FMULD F1, F6, F0; FNMSUBD F1, F0, F6, F4; FMULD F9, F0, F1; FRINTND F1, F1; FMADDD F8, F0, F1, F2; FADDD F2, F5, F1
 #line 36 "search.go"
@@ -10810,8 +10560,8 @@ l37:
 #line 36 "search.go"
 	FADDD F1, F5, F3; FRINTND F0, F4; FSUBD F4, F0, F0; FADDD F0, F3, F5; FSUBD F0, F5, F1; FSUBD F1, F5, F2; FSUBD F2, F0, F2; FSUBD F1, F3, F0
 #line 36 "search.go"
-	FADDD F0, F2, F7; FADDD F4, F10, F10; ADD $1, R10, R10; SUB $92, R7, R7; TBZ $63, R7, l37; JMP l39
-l36:
+	FADDD F0, F2, F7; FADDD F4, F10, F10; ADD $1, R10, R10; SUB $92, R7, R7; TBZ $63, R7, l36; JMP l38
+l35:
 #line 36 "search.go"
 	FMOVQ 800(R25), F0; FMULD F0, F5, F1; FNMSUBD F0, F1, F5, F2; FMADDD F0, F2, F7, F2; FMOVQ 816(R25), F0; FMADDD F0, F2, F5, F0
 #line 36 "search.go"
@@ -10829,11 +10579,11 @@ l36:
 #line 36 "search.go"
 	CMP $0, R0; FCSELD LT, F2, F1, F1; FMADDD F0, F1, F3, F1; FMADDD F4, F13, F0, F0; FMADDD F0, F4, F1, F0; FMOVD F0, R9; MOVD 88(RSP), R0
 #line 36 "search.go"
-	LSR $1, R0, R0; LSL $63, R0, R0; EOR R0, R9, R0; FMOVD R0, F24; JMP l34
-l35:
+	LSR $1, R0, R0; LSL $63, R0, R0; EOR R0, R9, R0; FMOVD R0, F24; JMP l33
+l34:
 #line 36 "search.go"
 	FMOVQ 2624(RSP), F24
-l34:
+l33:
 #line 36 "search.go"
 	WORD $0x6e7cdeef /* fmul v15.2d, v23.2d, v28.2d */; WORD $0x6e7cde10 /* fmul v16.2d, v16.2d, v28.2d */; VMOV V17.B16, V6.B16
 #line 36 "search.go"
@@ -10911,8 +10661,8 @@ l34:
 #line 36 "search.go"
 	WORD $0x4e211ea4 /* and v4.16b, v21.16b, v1.16b */; WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */
 #line 36 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l43
-l42:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
+l41:
 #line 36 "search.go"
 	FMOVQ 960(RSP), F0; WORD $0x6e60dc03 /* fmul v3.2d, v0.2d, v0.2d */; FMOVQ 976(RSP), F0; WORD $0x6e60dc02 /* fmul v2.2d, v0.2d, v0.2d */
 #line 36 "search.go"
@@ -11010,15 +10760,15 @@ l42:
 #line 37 "search.go"
 	WORD $0x6e211c41 /* eor v1.16b, v2.16b, v1.16b */; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 896(R25), F0
 #line 37 "search.go"
-	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ 896(R25), F0; WORD $0x6e60dc42 /* fmul v2.2d, v2.2d, v0.2d */; CMP R2, R13; BLS l48
-l49:
+	WORD $0x6e60dc21 /* fmul v1.2d, v1.2d, v0.2d */; FMOVQ 896(R25), F0; WORD $0x6e60dc42 /* fmul v2.2d, v2.2d, v0.2d */; CMP R2, R13; BLS l47
+l48:
 #line 37 "search.go"
 	WORD $0x6e205aa0 /* mvn v0.16b, v21.16b */; WORD $0x4ef61c00 /* orn v0.16b, v0.16b, v22.16b */
 #line 37 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; ADD R2<<3, R11, R0; FMOVQ F1, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51; ADD R2<<3, R11, R0; FMOVQ F1, 0(R0)
 #line 37 "search.go"
-	FMOVQ F2, 16(R0); JMP l53
-l52:
+	FMOVQ F2, 16(R0); JMP l52
+l51:
 #line 37 "search.go"
 	ADD R2<<3, R11, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R4
 #line 37 "search.go"
@@ -11027,27 +10777,27 @@ l52:
 	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 37 "search.go"
 	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l53:
+l52:
 #line 32 "search.go"
-	ADD $4, R2, R2; CMP R8, R2; BGE l13; SUB $2328, R7, R7; TBZ $63, R7, l14; JMP l54
-l13:
+	ADD $4, R2, R2; CMP R8, R2; BGE l12; SUB $2328, R7, R7; TBZ $63, R7, l13; JMP l53
 l12:
+l11:
 #line 32 "search.go"
-	MOVD R7, R3; MOVD R5, R2; CMP R12, R5; BEQ l5; JMP l8
-l16:
+	MOVD R7, R3; MOVD R5, R2; CMP R12, R5; BEQ l6; JMP l9
+l15:
 #line 34 "search.go"
 	WORD $0x4e951ac0 /* uzp1 v0.4s, v22.4s, v21.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 34 "search.go"
 	FMOVQ 944(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 34 "search.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 34 "search.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R10; MOVD 40(RSP), R0; CMP R0, R10; BLO l18; MOVD R10, R1; MOVD $2, R2; JMP l1
 l18:
 #line 34 "search.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R10; MOVD 40(RSP), R0; CMP R0, R10; BLO l19; MOVD R10, R1; MOVD $2, R2; JMP l1
-l19:
-#line 34 "search.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 35 "search.go"
 	WORD $0x4eecd59d /* fsub v29.2d, v12.2d, v12.2d */; WORD $0x4eedd5b8 /* fsub v24.2d, v13.2d, v13.2d */
 #line 35 "search.go"
@@ -11064,7 +10814,7 @@ l23:
 	MOVD args+8(FP), R0
 #line 35 "search.go"
 	MOVD 64(R0), R0; MOVD R0, 64(RSP)
-l25:
+l24:
 #line 35 "search.go"
 	FMOVQ 3584(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 3488(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 35 "search.go"
@@ -11086,7 +10836,7 @@ l25:
 #line 35 "search.go"
 	FMOVQ F0, 3264(RSP); FMOVQ 3360(RSP), F0; FMOVQ 3264(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l24; FMOVQ 3584(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l23; FMOVQ 3584(RSP), F0
 #line 35 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); FMOVQ 3488(RSP), F0; FMOVQ 752(R25), F1
 #line 35 "search.go"
@@ -11156,8 +10906,8 @@ l25:
 #line 35 "search.go"
 	FMOVQ 3744(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 3744(RSP); ADD $1, R10, R10; SUB $210, R7, R7
 #line 35 "search.go"
-	TBZ $63, R7, l25; JMP l26
-l24:
+	TBZ $63, R7, l24; JMP l25
+l23:
 #line 35 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 4080(RSP), F0; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 4096(RSP), F0
 #line 35 "search.go"
@@ -11225,8 +10975,8 @@ l24:
 #line 35 "search.go"
 	WORD $0x6e201da2 /* eor v2.16b, v13.16b, v0.16b */; FMOVQ 960(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 960(RSP)
 #line 35 "search.go"
-	FMOVQ 976(RSP), F0; WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */; FMOVQ F0, 976(RSP); JMP l22
-l26:
+	FMOVQ 976(RSP), F0; WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */; FMOVQ F0, 976(RSP); JMP l21
+l25:
 #line 35 "search.go"
 	MOVD args+8(FP), R16
 #line 35 "search.go"
@@ -11239,8 +10989,8 @@ resume0:
 #line 35 "search.go"
 	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R11; MOVD 64(R16), R17; MOVD 64(RSP), R16; ADD R17, R16; MOVD R16, 64(RSP)
 #line 35 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l25
-l30:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
+l29:
 #line 35 "search.go"
 	WORD $0x4eecd58f /* fsub v15.2d, v12.2d, v12.2d */; WORD $0x4eedd5ae /* fsub v14.2d, v13.2d, v13.2d */
 #line 35 "search.go"
@@ -11257,7 +11007,7 @@ l30:
 	MOVD args+8(FP), R0
 #line 35 "search.go"
 	MOVD 64(R0), R0; MOVD R0, 72(RSP)
-l32:
+l31:
 #line 35 "search.go"
 	FMOVQ 3600(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 3504(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 35 "search.go"
@@ -11279,7 +11029,7 @@ l32:
 #line 35 "search.go"
 	FMOVQ F0, 3280(RSP); FMOVQ 3376(RSP), F0; FMOVQ 3280(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l31; FMOVQ 3600(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l30; FMOVQ 3600(RSP), F0
 #line 35 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3600(RSP); FMOVQ 3504(RSP), F0; FMOVQ 752(R25), F1
 #line 35 "search.go"
@@ -11349,8 +11099,8 @@ l32:
 #line 35 "search.go"
 	FMOVQ 3760(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 3760(RSP); ADD $1, R10, R10; SUB $210, R7, R7
 #line 35 "search.go"
-	TBZ $63, R7, l32; JMP l33
-l31:
+	TBZ $63, R7, l31; JMP l32
+l30:
 #line 35 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 4112(RSP), F0; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 4128(RSP), F0
 #line 35 "search.go"
@@ -11418,8 +11168,8 @@ l31:
 #line 35 "search.go"
 	WORD $0x6e201da0 /* eor v0.16b, v13.16b, v0.16b */; WORD $0x6ea31c3d /* bit v29.16b, v1.16b, v3.16b */
 #line 35 "search.go"
-	WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */; JMP l29
-l33:
+	WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */; JMP l28
+l32:
 #line 35 "search.go"
 	MOVD args+8(FP), R16
 #line 35 "search.go"
@@ -11432,8 +11182,8 @@ resume1:
 #line 35 "search.go"
 	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R11; MOVD 64(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 35 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l32
-l39:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l31
+l38:
 #line 36 "search.go"
 	MOVD args+8(FP), R16
 #line 36 "search.go"
@@ -11446,8 +11196,8 @@ resume2:
 #line 36 "search.go"
 	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R11; MOVD 64(R16), R17; MOVD 48(RSP), R16; ADD R17, R16; MOVD R16, 48(RSP)
 #line 36 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l37
-l43:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l36
+l42:
 #line 36 "search.go"
 	WORD $0x4eefd5f7 /* fsub v23.2d, v15.2d, v15.2d */; WORD $0x4ef0d60e /* fsub v14.2d, v16.2d, v16.2d */
 #line 36 "search.go"
@@ -11464,7 +11214,7 @@ l43:
 	MOVD args+8(FP), R0
 #line 36 "search.go"
 	MOVD 64(R0), R0; MOVD R0, 80(RSP)
-l45:
+l44:
 #line 36 "search.go"
 	FMOVQ 3616(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 3520(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 36 "search.go"
@@ -11486,7 +11236,7 @@ l45:
 #line 36 "search.go"
 	FMOVQ 3296(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 36 "search.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l44; FMOVQ 3616(RSP), F0; FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l43; FMOVQ 3616(RSP), F0; FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 36 "search.go"
 	FMOVQ F0, 3616(RSP); FMOVQ 3520(RSP), F0; FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3520(RSP)
 #line 36 "search.go"
@@ -11556,8 +11306,8 @@ l45:
 #line 36 "search.go"
 	FMOVQ F0, 3872(RSP); FMOVQ 3776(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 3776(RSP); ADD $1, R10, R10
 #line 36 "search.go"
-	SUB $210, R7, R7; TBZ $63, R7, l45; JMP l46
-l44:
+	SUB $210, R7, R7; TBZ $63, R7, l44; JMP l45
+l43:
 #line 36 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 4144(RSP), F0; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 4160(RSP), F0
 #line 36 "search.go"
@@ -11627,8 +11377,8 @@ l44:
 #line 36 "search.go"
 	WORD $0x6e201de0 /* eor v0.16b, v15.16b, v0.16b */; WORD $0x6ea31c25 /* bit v5.16b, v1.16b, v3.16b */
 #line 36 "search.go"
-	WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l42
-l46:
+	WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l41
+l45:
 #line 36 "search.go"
 	MOVD args+8(FP), R16
 #line 36 "search.go"
@@ -11641,23 +11391,23 @@ resume3:
 #line 36 "search.go"
 	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R11; MOVD 64(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
 #line 36 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l45
-l48:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l44
+l47:
 #line 37 "search.go"
 	WORD $0x4e951ac0 /* uzp1 v0.4s, v22.4s, v21.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 37 "search.go"
 	FMOVQ 944(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 37 "search.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c09 /* umov w9, v0.b[0] */
-l50:
+l49:
 #line 37 "search.go"
-	RBIT R9, R0; CLZ R0, R0; ADD R0, R2, R10; MOVD 32(RSP), R0; CMP R0, R10; BLO l51; MOVD R10, R1; MOVD 32(RSP), R0; MOVD R0, 40(RSP)
+	RBIT R9, R0; CLZ R0, R0; ADD R0, R2, R10; MOVD 32(RSP), R0; CMP R0, R10; BLO l50; MOVD R10, R1; MOVD 32(RSP), R0; MOVD R0, 40(RSP)
 #line 37 "search.go"
 	MOVD $7, R2; JMP l1
-l51:
+l50:
 #line 37 "search.go"
-	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l50; JMP l49
-l54:
+	SUB $1, R9, R0; AND R0, R9, R0; MOVD R0, R9; CBNZ R0, l49; JMP l48
+l53:
 #line 32 "search.go"
 	MOVD args+8(FP), R16
 #line 32 "search.go"
@@ -11668,8 +11418,8 @@ resume4:
 #line 32 "search.go"
 	MOVD 16(R16), R17; ADD R17, R19; MOVD 40(R16), R17; ADD R17, R11; ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25
 #line 32 "search.go"
-	MOVD $131072, R7; JMP l14
-l62:
+	MOVD $131072, R7; JMP l13
+l61:
 #line 35 "search.go"
 	WORD $0x4ef7d6e0 /* fsub v0.2d, v23.2d, v23.2d */; FMOVQ F0, 1216(RSP); WORD $0x4ef8d700 /* fsub v0.2d, v24.2d, v24.2d */; FMOVQ F0, 1184(RSP)
 #line 35 "search.go"
@@ -11700,7 +11450,7 @@ l62:
 	MOVD args+8(FP), R0
 #line 35 "search.go"
 	MOVD 64(R0), R13
-l64:
+l63:
 #line 35 "search.go"
 	FMOVQ 2368(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2320(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 35 "search.go"
@@ -11744,7 +11494,7 @@ l64:
 #line 35 "search.go"
 	FMOVQ 1408(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l63; FMOVQ 2368(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62; FMOVQ 2368(RSP), F0
 #line 35 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2368(RSP); FMOVQ 2320(RSP), F0; FMOVQ 752(R25), F1
 #line 35 "search.go"
@@ -11882,8 +11632,8 @@ l64:
 #line 35 "search.go"
 	WORD $0x4e7ad400 /* fadd v0.2d, v0.2d, v26.2d */; FMOVQ F0, 2464(RSP); FMOVQ 2416(RSP), F0; WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */
 #line 35 "search.go"
-	FMOVQ F0, 2416(RSP); ADD $1, R3, R3; SUB $402, R5, R5; TBZ $63, R5, l64; JMP l65
-l63:
+	FMOVQ F0, 2416(RSP); ADD $1, R3, R3; SUB $402, R5, R5; TBZ $63, R5, l63; JMP l64
+l62:
 #line 35 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 2640(RSP), F0; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 2656(RSP), F0
 #line 35 "search.go"
@@ -12019,8 +11769,8 @@ l63:
 #line 35 "search.go"
 	WORD $0x6ea31ce0 /* bit v0.16b, v7.16b, v3.16b */; FMOVQ F0, 784(RSP); FMOVQ 800(RSP), F0; WORD $0x6ea41d00 /* bit v0.16b, v8.16b, v4.16b */
 #line 35 "search.go"
-	FMOVQ F0, 800(RSP); JMP l61
-l65:
+	FMOVQ F0, 800(RSP); JMP l60
+l64:
 #line 35 "search.go"
 	MOVD args+8(FP), R16
 #line 35 "search.go"
@@ -12033,8 +11783,8 @@ resume5:
 #line 35 "search.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R2
 #line 35 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l64
-l69:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l63
+l68:
 #line 35 "search.go"
 	WORD $0x4ef7d6e0 /* fsub v0.2d, v23.2d, v23.2d */; FMOVQ F0, 1232(RSP); WORD $0x4ef8d71e /* fsub v30.2d, v24.2d, v24.2d */
 #line 35 "search.go"
@@ -12063,7 +11813,7 @@ l69:
 	MOVD args+8(FP), R0
 #line 35 "search.go"
 	MOVD 64(R0), R13
-l71:
+l70:
 #line 35 "search.go"
 	FMOVQ 2384(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2336(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 35 "search.go"
@@ -12105,7 +11855,7 @@ l71:
 #line 35 "search.go"
 	FMOVQ 1424(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l70; FMOVQ 2384(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l69; FMOVQ 2384(RSP), F0
 #line 35 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2384(RSP); FMOVQ 2336(RSP), F0; FMOVQ 752(R25), F1
 #line 35 "search.go"
@@ -12241,8 +11991,8 @@ l71:
 #line 35 "search.go"
 	WORD $0x4e7ad400 /* fadd v0.2d, v0.2d, v26.2d */; FMOVQ F0, 2480(RSP); FMOVQ 2432(RSP), F0; WORD $0x4e7bd400 /* fadd v0.2d, v0.2d, v27.2d */
 #line 35 "search.go"
-	FMOVQ F0, 2432(RSP); ADD $1, R3, R3; SUB $402, R5, R5; TBZ $63, R5, l71; JMP l72
-l70:
+	FMOVQ F0, 2432(RSP); ADD $1, R3, R3; SUB $402, R5, R5; TBZ $63, R5, l70; JMP l71
+l69:
 #line 35 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 2704(RSP), F0; WORD $0x6e61dc0a /* fmul v10.2d, v0.2d, v1.2d */; FMOVQ 2720(RSP), F0
 #line 35 "search.go"
@@ -12376,8 +12126,8 @@ l70:
 #line 35 "search.go"
 	WORD $0x6ea31ce0 /* bit v0.16b, v7.16b, v3.16b */; FMOVQ F0, 448(RSP); FMOVQ 464(RSP), F0; WORD $0x6ea41d00 /* bit v0.16b, v8.16b, v4.16b */
 #line 35 "search.go"
-	FMOVQ F0, 464(RSP); JMP l68
-l72:
+	FMOVQ F0, 464(RSP); JMP l67
+l71:
 #line 35 "search.go"
 	MOVD args+8(FP), R16
 #line 35 "search.go"
@@ -12390,8 +12140,8 @@ resume6:
 #line 35 "search.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R2
 #line 35 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l71
-l78:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l70
+l77:
 #line 36 "search.go"
 	MOVD args+8(FP), R16
 #line 36 "search.go"
@@ -12404,8 +12154,8 @@ resume7:
 #line 36 "search.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R2
 #line 36 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l76
-l82:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l75
+l81:
 #line 36 "search.go"
 	WORD $0x4efcd780 /* fsub v0.2d, v28.2d, v28.2d */; FMOVQ F0, 1248(RSP); WORD $0x4efdd7a0 /* fsub v0.2d, v29.2d, v29.2d */; FMOVQ F0, 1200(RSP)
 #line 36 "search.go"
@@ -12436,7 +12186,7 @@ l82:
 	MOVD args+8(FP), R0
 #line 36 "search.go"
 	MOVD 64(R0), R13
-l84:
+l83:
 #line 36 "search.go"
 	FMOVQ 2400(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 2352(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 36 "search.go"
@@ -12480,7 +12230,7 @@ l84:
 #line 36 "search.go"
 	FMOVQ 1440(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 36 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l83; FMOVQ 2400(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l82; FMOVQ 2400(RSP), F0
 #line 36 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2400(RSP); FMOVQ 2352(RSP), F0; FMOVQ 752(R25), F1
 #line 36 "search.go"
@@ -12620,8 +12370,8 @@ l84:
 #line 36 "search.go"
 	WORD $0x4e7ed400 /* fadd v0.2d, v0.2d, v30.2d */; FMOVQ F0, 2496(RSP); FMOVQ 2448(RSP), F0; WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */
 #line 36 "search.go"
-	FMOVQ F0, 2448(RSP); ADD $1, R3, R3; SUB $402, R5, R5; TBZ $63, R5, l84; JMP l85
-l83:
+	FMOVQ F0, 2448(RSP); ADD $1, R3, R3; SUB $402, R5, R5; TBZ $63, R5, l83; JMP l84
+l82:
 #line 36 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 2768(RSP), F0; WORD $0x6e61dc11 /* fmul v17.2d, v0.2d, v1.2d */; FMOVQ 2784(RSP), F0
 #line 36 "search.go"
@@ -12759,8 +12509,8 @@ l83:
 #line 36 "search.go"
 	WORD $0x6ea71c89 /* bit v9.16b, v4.16b, v7.16b */; WORD $0x6ea61c0a /* bit v10.16b, v0.16b, v6.16b */
 #line 36 "search.go"
-	WORD $0x6ea51c2b /* bit v11.16b, v1.16b, v5.16b */; WORD $0x6ea31c4c /* bit v12.16b, v2.16b, v3.16b */; JMP l81
-l85:
+	WORD $0x6ea51c2b /* bit v11.16b, v1.16b, v5.16b */; WORD $0x6ea31c4c /* bit v12.16b, v2.16b, v3.16b */; JMP l80
+l84:
 #line 36 "search.go"
 	MOVD args+8(FP), R16
 #line 36 "search.go"
@@ -12773,8 +12523,8 @@ resume8:
 #line 36 "search.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 16(R16), R17; ADD R17, R1; MOVD 64(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R2
 #line 36 "search.go"
-	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l84
-l87:
+	ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l83
+l86:
 #line 32 "search.go"
 	MOVD args+8(FP), R16
 #line 32 "search.go"
@@ -12785,22 +12535,22 @@ resume9:
 #line 32 "search.go"
 	MOVD 16(R16), R17; ADD R17, R9; MOVD 40(R16), R17; ADD R17, R2; ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25
 #line 32 "search.go"
-	MOVD $131072, R5; JMP l58
-l88:
+	MOVD $131072, R5; JMP l57
+l87:
 #line 32 "search.go"
-	MOVD R2, R4; MOVD R3, R6; MOVD R21, R7; CMP R7, R4; BGE l91; MOVD $4, R13
+	MOVD R3, R6; MOVD R2, R3; MOVD R21, R7; CMP R7, R3; BGE l90; MOVD $4, R13
 #line 34 "search.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R4
 #line 34 "search.go"
-	MOVD 16(R3), R11
+	MOVD 16(R4), R11
 #line 35 "search.go"
-	FMOVD 0(R3), F1; WORD $0x4e080420 /* dup v0.2d, v1.d[0] */; FMOVQ F0, 1984(RSP); FMOVQ 144(R25), F28; FMOVQ 0(R25), F20; FMOVQ 16(R25), F17
+	FMOVD 0(R4), F1; WORD $0x4e080420 /* dup v0.2d, v1.d[0] */; FMOVQ F0, 1984(RSP); FMOVQ 144(R25), F28; FMOVQ 0(R25), F20; FMOVQ 16(R25), F17
 #line 35 "search.go"
 	WORD $0x4f00e412 /* movi v18.16b, #0 */; FMOVQ 32(R25), F0; FMOVQ F0, 944(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 64(R25), F0
 #line 35 "search.go"
 	FMOVQ F0, 912(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 880(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 864(RSP)
 #line 35 "search.go"
-	FMOVQ 128(R25), F25; FMOVQ 704(R25), F27; FMOVQ 720(R25), F26; FMOVD 8(R3), F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 1968(RSP)
+	FMOVQ 128(R25), F25; FMOVQ 704(R25), F27; FMOVQ 720(R25), F26; FMOVD 8(R4), F0; WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; FMOVQ F0, 1968(RSP)
 #line 36 "search.go"
 	FMULD F28, F1, F0; FMOVQ F0, 3456(RSP); FMOVQ 3456(RSP), F0; FMOVQ 160(R25), F1; FMADDD F1, F17, F0, F3; FSUBD F17, F3, F2; FMOVQ 176(R25), F0
 #line 36 "search.go"
@@ -12828,16 +12578,16 @@ l88:
 #line 37 "search.go"
 	FMOVQ 560(R25), F0; FMOVQ F0, 1664(RSP); FMOVQ 576(R25), F0; FMOVQ F0, 1648(RSP); FMOVQ 592(R25), F0; FMOVQ F0, 1632(RSP); FMOVQ 608(R25), F0
 #line 37 "search.go"
-	FMOVQ F0, 1616(RSP); FMOVQ 800(R25), F31; MOVD 40(R3), R8
-l93:
+	FMOVQ F0, 1616(RSP); FMOVQ 800(R25), F31; MOVD 40(R4), R8
+l92:
 #line 32 "search.go"
-	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 912(R25), F0
+	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 912(R25), F0
 #line 32 "search.go"
 	WORD $0x4ee03436 /* cmgt v22.2d, v1.2d, v0.2d */; FMOVQ 928(R25), F0; WORD $0x4ee03435 /* cmgt v21.2d, v1.2d, v0.2d */
 #line 34 "search.go"
-	LSL $1, R4, R0; ADD R0<<3, R11, R0; WORD $0x4e083ec5 /* umov x5, v22.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17
+	LSL $1, R3, R0; ADD R0<<3, R11, R0; WORD $0x4e083ec5 /* umov x5, v22.d[0] */; TST $0x1, R5; CSEL NE, R0, R26, R17
 #line 34 "search.go"
-	WORD $0x4d40ce37 /* ld1r {v23.2d}, [x17] */; WORD $0x4e183ec3 /* umov x3, v22.d[1] */; ADD $16, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce37 /* ld1r {v23.2d}, [x17] */; WORD $0x4e183ec4 /* umov x4, v22.d[1] */; ADD $16, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
 #line 34 "search.go"
 	WORD $0x4d408637 /* ld1 {v23.d}[1], [x17] */; WORD $0x4e083ea2 /* umov x2, v21.d[0] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 34 "search.go"
@@ -12845,7 +12595,7 @@ l93:
 #line 34 "search.go"
 	WORD $0x4d408630 /* ld1 {v16.d}[1], [x17] */; ADD $8, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
 #line 34 "search.go"
-	WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
+	WORD $0x4d40ce2e /* ld1r {v14.2d}, [x17] */; ADD $24, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
 #line 34 "search.go"
 	WORD $0x4d40862e /* ld1 {v14.d}[1], [x17] */; ADD $40, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 34 "search.go"
@@ -12905,8 +12655,8 @@ l93:
 #line 35 "search.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 35 "search.go"
-	CBNZ R0, l97
-l96:
+	CBNZ R0, l96
+l95:
 #line 35 "search.go"
 	FMOVQ 1968(RSP), F0; WORD $0x4ee0d5c1 /* fsub v1.2d, v14.2d, v0.2d */; FMOVQ 1968(RSP), F0; WORD $0x4ee0d5e0 /* fsub v0.2d, v15.2d, v0.2d */
 #line 35 "search.go"
@@ -12960,19 +12710,19 @@ l96:
 #line 35 "search.go"
 	WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 35 "search.go"
-	CBNZ R0, l104
-l103:
+	CBNZ R0, l103
+l102:
 #line 36 "search.go"
-	CMP R10, R9; BGE l109; FMOVQ 3456(RSP), F0; FSUBD F0, F0, F5; FMOVQ 3456(RSP), F0; FADDD F5, F0, F6; WORD $0x4f00e40d /* movi v13.16b, #0 */
+	CMP R10, R9; BGE l108; FMOVQ 3456(RSP), F0; FSUBD F0, F0, F5; FMOVQ 3456(RSP), F0; FADDD F5, F0, F6; WORD $0x4f00e40d /* movi v13.16b, #0 */
 #line 36 "search.go"
 	VMOV V13.B16, V10.B16; VMOV V13.B16, V7.B16; MOVD $0, R14; FMOVQ 736(R25), F12; FMOVQ 752(R25), F11; MOVD $24, R19
 #line 36 "search.go"
 	MOVD args+8(FP), R0
 #line 36 "search.go"
 	MOVD 64(R0), R15; FMOVQ 768(R25), F9; FMOVQ 784(R25), F8
-l111:
+l110:
 #line 36 "search.go"
-	FABSD F6, F0; FCMPD F0, F12; BPL l110; FMULD F11, F6, F6; CMP $24, R14; CSEL LO, R14, R19, R0; FMOVD (R15)(R0<<3), F1; FMULD F1, F6, F0
+	FABSD F6, F0; FCMPD F0, F12; BPL l109; FMULD F11, F6, F6; CMP $24, R14; CSEL LO, R14, R19, R0; FMOVD (R15)(R0<<3), F1; FMULD F1, F6, F0
 #line 36 "search.go"
 	FNMSUBD F1, F0, F6, F4; FMULD F9, F0, F1; FRINTND F1, F1; FMADDD F8, F0, F1, F2; FADDD F2, F5, F1; FSUBD F5, F1, F0; FSUBD F0, F1, F3
 #line 36 "search.go"
@@ -12982,8 +12732,8 @@ l111:
 #line 36 "search.go"
 	FSUBD F4, F0, F0; FADDD F0, F3, F5; FSUBD F0, F5, F1; FSUBD F1, F5, F2; FSUBD F2, F0, F2; FSUBD F1, F3, F0; FADDD F0, F2, F7
 #line 36 "search.go"
-	FADDD F4, F10, F10; ADD $1, R14, R14; SUB $92, R6, R6; TBZ $63, R6, l111; JMP l113
-l110:
+	FADDD F4, F10, F10; ADD $1, R14, R14; SUB $92, R6, R6; TBZ $63, R6, l110; JMP l112
+l109:
 #line 36 "search.go"
 	FMOVQ 800(R25), F0; FMULD F0, F5, F1; FNMSUBD F0, F1, F5, F2; FMADDD F0, F2, F7, F2; FMOVQ 816(R25), F0; FMADDD F0, F2, F5, F0
 #line 36 "search.go"
@@ -13001,11 +12751,11 @@ l110:
 #line 36 "search.go"
 	FMADDD F0, F1, F3, F1; FMADDD F4, F13, F0, F0; FMADDD F0, F4, F1, F0; FMOVD F0, R14; LSR $1, R15, R0; LSL $63, R0, R0; EOR R0, R14, R0
 #line 36 "search.go"
-	FMOVD R0, F24; JMP l108
-l109:
+	FMOVD R0, F24; JMP l107
+l108:
 #line 36 "search.go"
 	FMOVQ 2608(RSP), F24
-l108:
+l107:
 #line 36 "search.go"
 	WORD $0x6e7cdeef /* fmul v15.2d, v23.2d, v28.2d */; WORD $0x6e7cde10 /* fmul v16.2d, v16.2d, v28.2d */; VMOV V17.B16, V6.B16
 #line 36 "search.go"
@@ -13083,8 +12833,8 @@ l108:
 #line 36 "search.go"
 	WORD $0x4e211ea4 /* and v4.16b, v21.16b, v1.16b */; WORD $0x4ea41c60 /* orr v0.16b, v3.16b, v4.16b */
 #line 36 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l117
-l116:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l116
+l115:
 #line 36 "search.go"
 	FMOVQ 992(RSP), F0; WORD $0x6e60dc03 /* fmul v3.2d, v0.2d, v0.2d */; FMOVQ 1008(RSP), F0; WORD $0x6e60dc02 /* fmul v2.2d, v0.2d, v0.2d */
 #line 36 "search.go"
@@ -13186,26 +12936,26 @@ l116:
 #line 37 "search.go"
 	WORD $0x6e205aa0 /* mvn v0.16b, v21.16b */; WORD $0x4ef61c00 /* orn v0.16b, v0.16b, v22.16b */
 #line 37 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l121; ADD R4<<3, R8, R0; FMOVQ F1, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l120; ADD R3<<3, R8, R0; FMOVQ F1, 0(R0)
 #line 37 "search.go"
-	FMOVQ F2, 16(R0); JMP l122
-l121:
+	FMOVQ F2, 16(R0); JMP l121
+l120:
 #line 37 "search.go"
-	ADD R4<<3, R8, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R3
+	ADD R3<<3, R8, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R4
 #line 37 "search.go"
 	CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 37 "search.go"
 	WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 37 "search.go"
 	WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l122:
+l121:
 #line 32 "search.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l92; SUB $2304, R6, R6; TBZ $63, R6, l93; JMP l123
-l92:
+	ADD $4, R3, R3; CMP R7, R3; BGE l91; SUB $2304, R6, R6; TBZ $63, R6, l92; JMP l122
 l91:
+l90:
 #line 32 "search.go"
-	MOVD R6, R3; MOVD R21, R2; JMP l89
-l97:
+	MOVD R6, R3; MOVD R21, R2; JMP l88
+l96:
 #line 35 "search.go"
 	WORD $0x4eecd59d /* fsub v29.2d, v12.2d, v12.2d */; WORD $0x4eedd5b8 /* fsub v24.2d, v13.2d, v13.2d */
 #line 35 "search.go"
@@ -13222,7 +12972,7 @@ l97:
 	MOVD args+8(FP), R0
 #line 35 "search.go"
 	MOVD 64(R0), R15
-l99:
+l98:
 #line 35 "search.go"
 	FMOVQ 3632(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 3536(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 35 "search.go"
@@ -13244,7 +12994,7 @@ l99:
 #line 35 "search.go"
 	FMOVQ F0, 3312(RSP); FMOVQ 3408(RSP), F0; FMOVQ 3312(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l98; FMOVQ 3632(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l97; FMOVQ 3632(RSP), F0
 #line 35 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3632(RSP); FMOVQ 3536(RSP), F0; FMOVQ 752(R25), F1
 #line 35 "search.go"
@@ -13314,8 +13064,8 @@ l99:
 #line 35 "search.go"
 	FMOVQ 3792(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 3792(RSP); ADD $1, R14, R14; SUB $210, R6, R6
 #line 35 "search.go"
-	TBZ $63, R6, l99; JMP l100
-l98:
+	TBZ $63, R6, l98; JMP l99
+l97:
 #line 35 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 4176(RSP), F0; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 4192(RSP), F0
 #line 35 "search.go"
@@ -13383,8 +13133,8 @@ l98:
 #line 35 "search.go"
 	WORD $0x6e201da2 /* eor v2.16b, v13.16b, v0.16b */; FMOVQ 992(RSP), F0; WORD $0x6ea31c20 /* bit v0.16b, v1.16b, v3.16b */; FMOVQ F0, 992(RSP)
 #line 35 "search.go"
-	FMOVQ 1008(RSP), F0; WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */; FMOVQ F0, 1008(RSP); JMP l96
-l100:
+	FMOVQ 1008(RSP), F0; WORD $0x6ea41c40 /* bit v0.16b, v2.16b, v4.16b */; FMOVQ F0, 1008(RSP); JMP l95
+l99:
 #line 35 "search.go"
 	MOVD args+8(FP), R16
 #line 35 "search.go"
@@ -13395,8 +13145,8 @@ resume10:
 #line 35 "search.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R8; ADD $5376, RSP, R26
 #line 35 "search.go"
-	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l99
-l104:
+	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l98
+l103:
 #line 35 "search.go"
 	WORD $0x4eecd58f /* fsub v15.2d, v12.2d, v12.2d */; WORD $0x4eedd5ae /* fsub v14.2d, v13.2d, v13.2d */
 #line 35 "search.go"
@@ -13413,7 +13163,7 @@ l104:
 	MOVD args+8(FP), R0
 #line 35 "search.go"
 	MOVD 64(R0), R15
-l106:
+l105:
 #line 35 "search.go"
 	FMOVQ 3648(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 3552(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 35 "search.go"
@@ -13435,7 +13185,7 @@ l106:
 #line 35 "search.go"
 	FMOVQ F0, 3328(RSP); FMOVQ 3424(RSP), F0; FMOVQ 3328(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 35 "search.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l105; FMOVQ 3648(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l104; FMOVQ 3648(RSP), F0
 #line 35 "search.go"
 	FMOVQ 752(R25), F1; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3648(RSP); FMOVQ 3552(RSP), F0; FMOVQ 752(R25), F1
 #line 35 "search.go"
@@ -13505,8 +13255,8 @@ l106:
 #line 35 "search.go"
 	FMOVQ 3808(RSP), F0; WORD $0x4e6bd400 /* fadd v0.2d, v0.2d, v11.2d */; FMOVQ F0, 3808(RSP); ADD $1, R14, R14; SUB $210, R6, R6
 #line 35 "search.go"
-	TBZ $63, R6, l106; JMP l107
-l105:
+	TBZ $63, R6, l105; JMP l106
+l104:
 #line 35 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 4208(RSP), F0; WORD $0x6e61dc06 /* fmul v6.2d, v0.2d, v1.2d */; FMOVQ 4224(RSP), F0
 #line 35 "search.go"
@@ -13574,8 +13324,8 @@ l105:
 #line 35 "search.go"
 	WORD $0x6e201da0 /* eor v0.16b, v13.16b, v0.16b */; WORD $0x6ea31c3d /* bit v29.16b, v1.16b, v3.16b */
 #line 35 "search.go"
-	WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */; JMP l103
-l107:
+	WORD $0x6ea41c1e /* bit v30.16b, v0.16b, v4.16b */; JMP l102
+l106:
 #line 35 "search.go"
 	MOVD args+8(FP), R16
 #line 35 "search.go"
@@ -13586,8 +13336,8 @@ resume11:
 #line 35 "search.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R8; ADD $5376, RSP, R26
 #line 35 "search.go"
-	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l106
-l113:
+	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l105
+l112:
 #line 36 "search.go"
 	MOVD args+8(FP), R16
 #line 36 "search.go"
@@ -13598,8 +13348,8 @@ resume12:
 #line 36 "search.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R8; ADD $5376, RSP, R26
 #line 36 "search.go"
-	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l111
-l117:
+	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l110
+l116:
 #line 36 "search.go"
 	WORD $0x4eefd5f7 /* fsub v23.2d, v15.2d, v15.2d */; WORD $0x4ef0d60e /* fsub v14.2d, v16.2d, v16.2d */
 #line 36 "search.go"
@@ -13618,7 +13368,7 @@ l117:
 	MOVD args+8(FP), R0
 #line 36 "search.go"
 	MOVD 64(R0), R15
-l119:
+l118:
 #line 36 "search.go"
 	FMOVQ 3664(RSP), F0; WORD $0x4ee0f801 /* fabs v1.2d, v0.2d */; FMOVQ 3568(RSP), F0; WORD $0x4ee0f802 /* fabs v2.2d, v0.2d */
 #line 36 "search.go"
@@ -13640,7 +13390,7 @@ l119:
 #line 36 "search.go"
 	FMOVQ 3344(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 36 "search.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l118; FMOVQ 3664(RSP), F0; FMOVQ 752(R25), F1
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l117; FMOVQ 3664(RSP), F0; FMOVQ 752(R25), F1
 #line 36 "search.go"
 	WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3664(RSP); FMOVQ 3568(RSP), F0; FMOVQ 752(R25), F1
 #line 36 "search.go"
@@ -13710,8 +13460,8 @@ l119:
 #line 36 "search.go"
 	FMOVQ F0, 3920(RSP); FMOVQ 3824(RSP), F0; WORD $0x4e6dd400 /* fadd v0.2d, v0.2d, v13.2d */; FMOVQ F0, 3824(RSP); ADD $1, R14, R14
 #line 36 "search.go"
-	SUB $210, R6, R6; TBZ $63, R6, l119; JMP l120
-l118:
+	SUB $210, R6, R6; TBZ $63, R6, l118; JMP l119
+l117:
 #line 36 "search.go"
 	FMOVQ 800(R25), F1; FMOVQ 4240(RSP), F0; WORD $0x6e61dc08 /* fmul v8.2d, v0.2d, v1.2d */; FMOVQ 4256(RSP), F0
 #line 36 "search.go"
@@ -13781,8 +13531,8 @@ l118:
 #line 36 "search.go"
 	WORD $0x6e201de0 /* eor v0.16b, v15.16b, v0.16b */; WORD $0x6ea31c25 /* bit v5.16b, v1.16b, v3.16b */
 #line 36 "search.go"
-	WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l116
-l120:
+	WORD $0x6ea41c06 /* bit v6.16b, v0.16b, v4.16b */; JMP l115
+l119:
 #line 36 "search.go"
 	MOVD args+8(FP), R16
 #line 36 "search.go"
@@ -13793,8 +13543,8 @@ resume13:
 #line 36 "search.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 64(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R8; ADD $5376, RSP, R26
 #line 36 "search.go"
-	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l119
-l123:
+	MOVD $volley_haversineKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l118
+l122:
 #line 32 "search.go"
 	MOVD args+8(FP), R16
 #line 32 "search.go"
@@ -13805,8 +13555,8 @@ resume14:
 #line 32 "search.go"
 	MOVD 16(R16), R17; ADD R17, R11; MOVD 40(R16), R17; ADD R17, R8; ADD $5376, RSP, R26; MOVD $volley_haversineKernel_NEONData<>(SB), R25
 #line 32 "search.go"
-	MOVD $131072, R6; JMP l93
-l124:
+	MOVD $131072, R6; JMP l92
+l123:
 #line 32 "search.go"
 	MOVD $15, R16; MOVD R16, 24(RSP); JMP pause
 resume15:

@@ -95,17 +95,17 @@ var volley_gaussKernel = launch.Kernel[volley_gaussKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gaussKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1401},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1170},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gaussKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 641},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 450},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gaussKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1997},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 1693},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -224,7 +224,7 @@ v34=(((((u64)v15)+((u64)v19))+((((u64)v16)+((u64)v18))*4))+(((u64)v17)*6))*6;v35
 			Buffers:  2,
 			Scalars:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 scalar:1 const:-1 add:2,3 item:1 const:-2 add:5,6 max:7,1 min:4,8 scalar:0 mul:9,10 add:11,6 sub:1,12 const:2 max:13,14 add:5,3 max:16,1 min:4,17 mul:10,18 add:19,6 sub:1,20 max:15,21 max:5,1 min:4,23 mul:10,24 add:25,6 sub:1,26 max:22,27 const:1 add:5,29 max:30,1 min:4,31 mul:10,32 add:33,6 sub:1,34 max:28,35 add:5,14 max:37,1 min:4,38 mul:10,39 add:40,6 sub:1,41 max:36,42 mul:5,10 sub:1,44 max:43,45 max:0,46 const:1073741824 const:536870912 add:10,49 ltu:48,50 sub:29,51 add:9,49 ltu:48,53 sub:29,54 and:52,55 add:18,49 ltu:48,57 sub:29,58 and:56,59 add:24,49 ltu:48,61 sub:29,62 and:60,63 add:32,49 ltu:48,65 sub:29,66 and:64,67 add:39,49 ltu:48,69 sub:29,70 and:68,71 add:5,49 ltu:48,73 sub:29,74 and:72,75 end:0 add:10,6 const:576460752303423488 min:78,79 sub:1,11 len:0 add:81,82 add:83,6 min:80,84 sub:1,19 add:86,82 add:87,6 min:85,88 sub:1,25 add:90,82 add:91,6 min:89,92 sub:1,33 add:94,82 add:95,6 min:93,96 sub:1,40 add:98,82 add:99,6 min:97,100 len:1 add:45,102 min:101,103 min:77,104 select:76,105,47 const:138 results:47,106,107",
+			Interior: "first:0 const:0 item:1 const:-2 add:2,3 max:4,1 scalar:1 const:-1 add:6,7 min:5,8 scalar:0 mul:9,10 add:11,3 sub:1,12 const:2 max:13,14 add:2,7 max:16,1 min:8,17 mul:10,18 add:19,3 sub:1,20 max:15,21 max:2,1 min:8,23 mul:10,24 add:25,3 sub:1,26 max:22,27 const:1 add:2,29 max:30,1 min:8,31 mul:10,32 add:33,3 sub:1,34 max:28,35 add:2,14 max:37,1 min:8,38 mul:10,39 add:40,3 sub:1,41 max:36,42 mul:2,10 sub:1,44 max:43,45 max:0,46 const:1073741824 const:536870912 add:10,49 ltu:48,50 sub:29,51 add:2,49 ltu:48,53 sub:29,54 and:52,55 const:2305843009213693952 const:1152921504606846976 add:5,58 ltu:57,59 sub:29,60 and:56,61 add:9,49 ltu:48,63 sub:29,64 and:62,65 add:17,58 ltu:57,67 sub:29,68 and:66,69 add:18,49 ltu:48,71 sub:29,72 and:70,73 add:23,58 ltu:57,75 sub:29,76 and:74,77 add:24,49 ltu:48,79 sub:29,80 and:78,81 add:31,58 ltu:57,83 sub:29,84 and:82,85 add:32,49 ltu:48,87 sub:29,88 and:86,89 add:38,58 ltu:57,91 sub:29,92 and:90,93 add:39,49 ltu:48,95 sub:29,96 and:94,97 end:0 add:10,3 const:576460752303423488 min:100,101 sub:1,11 len:0 add:103,104 add:105,3 min:102,106 sub:1,19 add:108,104 add:109,3 min:107,110 sub:1,25 add:112,104 add:113,3 min:111,114 sub:1,33 add:116,104 add:117,3 min:115,118 sub:1,40 add:120,104 add:121,3 min:119,122 len:1 add:45,124 min:123,125 min:99,126 select:98,127,47 const:138 results:47,128,129",
 			Cost:     214,
 		},
 	},

@@ -5,408 +5,356 @@
 
 DATA volley_gaussKernel_NEONData<>+0(SB)/8, $0x6000600060006
 DATA volley_gaussKernel_NEONData<>+8(SB)/8, $0x6000600060006
-DATA volley_gaussKernel_NEONData<>+16(SB)/8, $0x600000006
-DATA volley_gaussKernel_NEONData<>+24(SB)/8, $0x600000006
-DATA volley_gaussKernel_NEONData<>+32(SB)/8, $0x8000000080
-DATA volley_gaussKernel_NEONData<>+40(SB)/8, $0x8000000080
+DATA volley_gaussKernel_NEONData<>+16(SB)/8, $0x8000000080
+DATA volley_gaussKernel_NEONData<>+24(SB)/8, $0x8000000080
+DATA volley_gaussKernel_NEONData<>+32(SB)/8, $0x600000006
+DATA volley_gaussKernel_NEONData<>+40(SB)/8, $0x600000006
 DATA volley_gaussKernel_NEONData<>+48(SB)/8, $0x3000200010000
 DATA volley_gaussKernel_NEONData<>+56(SB)/8, $0x3000200010000
 GLOBL volley_gaussKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 22 "blur.go"
-TEXT ·volley_gaussKernel_NEON(SB), 0, $824-24
+TEXT ·volley_gaussKernel_NEON(SB), 0, $856-24
 #line 22 "blur.go"
-	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15
 #line 22 "blur.go"
 	MOVD task+0(FP), R1
 #line 22 "blur.go"
-	MOVD 16(R1), R0; MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 0(R1), R0; MOVD R0, 216(RSP); MOVD 8(R1), R0; MOVD R0, 176(RSP)
+	MOVD 16(R1), R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0; MOVD R0, 368(RSP); MOVD 344(RSP), R0; MOVD R0, 360(RSP); MOVD 344(RSP), R0
 #line 22 "blur.go"
-	MOVD args+8(FP), R2
+	MOVD R0, 376(RSP); MOVD 24(R1), R0; MOVD R0, 432(RSP); MOVD 0(R1), R0; MOVD R0, 448(RSP); MOVD 8(R1), R0; MOVD R0, 416(RSP); MOVD 416(RSP), R0
 #line 22 "blur.go"
-	MOVD 8(R2), R0; SUB $1, R0, R0; MOVD R0, 112(RSP); MOVD 0(R2), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1
+	MOVD 448(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 424(RSP); MOVD 424(RSP), R0
 #line 22 "blur.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 248(RSP); MOVD 120(RSP), R0; SUB $2, R0, R1; MOVD $576460752303423488, R0; CMP R0, R1
-#line 22 "blur.go"
-	CSEL LT, R1, R0, R0; MOVD R0, 200(RSP); MOVD 24(R2), R0; MOVD R0, 160(RSP); MOVD 48(R2), R0; MOVD R0, 240(RSP)
+	ADD R0, R0, R0; MOVD R0, 472(RSP)
 l4:
 #line 22 "blur.go"
-	MOVD 128(RSP), R0; SUB $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2
+	MOVD 344(RSP), R0; MOVD R0, 312(RSP); MOVD 376(RSP), R0; MOVD 312(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 22 "blur.go"
-	MOVD 120(RSP), R0; MUL R0, R2, R0; NEG R0, R13; MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
+	MOVD 376(RSP), R0; MOVD 312(RSP), R1; SUB R1, R0, R3; MOVD 368(RSP), R0; MOVD R0, 272(RSP); MOVD 360(RSP), R0; MOVD R0, 192(RSP)
 #line 22 "blur.go"
-	MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6; MOVD 120(RSP), R0; MUL R6, R0, R0; NEG R0, R12; MOVD 128(RSP), R0; MOVD $0, R1; CMP $0, R0
+	MOVD 312(RSP), R0; MOVD 424(RSP), R1; ADD R1, R0, R2; MOVD 472(RSP), R0; MOVD 376(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 264(RSP)
 #line 22 "blur.go"
-	CSEL LT, R1, R0, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R5; MOVD 120(RSP), R0; MUL R5, R0, R0; NEG R0, R11; MOVD 128(RSP), R0
+	CMP $6, R3; BLT l13
+l14:
+l12:
 #line 22 "blur.go"
-	ADD $1, R0, R7; MOVD $0, R0; CMP $0, R7; CSEL LT, R0, R7, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 120(RSP), R0
+	MOVD 264(RSP), R0; MOVD R0, 344(RSP); MOVD 448(RSP), R2; MOVD 272(RSP), R0; MOVD R0, 128(RSP); MOVD 192(RSP), R0; MOVD 272(RSP), R1
 #line 22 "blur.go"
-	MUL R4, R0, R0; NEG R0, R10; MOVD 128(RSP), R0; ADD $2, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 112(RSP), R0; CMP R1, R0
+	SUB R1, R0, R0; MOVD R0, 392(RSP)
+l19:
 #line 22 "blur.go"
-	CSEL LT, R0, R1, R3; MOVD 120(RSP), R0; MUL R3, R0, R0; NEG R0, R9; MOVD 128(RSP), R0; MOVD 120(RSP), R1; MUL R1, R0, R0; NEG R0, R8
+	MOVD 128(RSP), R0; CMP R0, R2; BGE l20; MOVD R15, 120(RSP); MOVD R2, 464(RSP); MOVD 128(RSP), R0; MOVD R0, 336(RSP); MOVD 312(RSP), R0
 #line 22 "blur.go"
-	MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 248(RSP), R0; AND R1, R0, R2; MOVD $536870912, R0
+	MOVD R0, 248(RSP); MOVD 264(RSP), R0; MOVD R0, 456(RSP)
+#line 36 "blur.go"
+	MOVD args+8(FP), R1
+#line 36 "blur.go"
+	MOVD 8(R1), R2; MOVD $0, R24; MOVD 0(R1), R0; MOVD R0, 288(RSP); MOVD 288(RSP), R0; SUB $1, R0, R9; SUB $1, R2, R0; MOVD R0, 144(RSP)
+#line 28 "blur.go"
+	MOVD 24(R1), R8; MOVD 16(R1), R0; MOVD R0, 296(RSP); MOVD $4, R0; MOVD R0, 480(RSP)
+#line 31 "blur.go"
+	MOVD 48(R1), R0; MOVD R0, 320(RSP); MOVD 40(R1), R0; MOVD R0, 440(RSP)
+l24:
 #line 22 "blur.go"
-	ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R5, R1; MOVD $1073741824, R0
+	MOVD 464(RSP), R10
+#line 36 "blur.go"
+	MOVD 248(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 28 "blur.go"
+	MOVD 288(RSP), R0; MUL R0, R1, R23; MOVD 296(RSP), R0; ADD R23<<1, R0, R0; MOVD R0, 504(RSP)
+#line 36 "blur.go"
+	MOVD 248(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 28 "blur.go"
+	MOVD 288(RSP), R0; MUL R0, R1, R21; MOVD 296(RSP), R0; ADD R21<<1, R0, R22
+#line 36 "blur.go"
+	MOVD 248(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 28 "blur.go"
+	MOVD 288(RSP), R0; MUL R0, R1, R15; MOVD 296(RSP), R0; ADD R15<<1, R0, R20
+#line 36 "blur.go"
+	MOVD 248(RSP), R0; ADD $1, R0, R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0
+#line 36 "blur.go"
+	CSEL LT, R0, R1, R1
+#line 28 "blur.go"
+	MOVD 288(RSP), R0; MUL R0, R1, R13; MOVD 296(RSP), R0; ADD R13<<1, R0, R14
+#line 36 "blur.go"
+	MOVD 248(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R24, R0, R1; MOVD 144(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
+#line 28 "blur.go"
+	MOVD 288(RSP), R0; MUL R0, R1, R11; MOVD 296(RSP), R0; ADD R11<<1, R0, R12
+#line 31 "blur.go"
+	MOVD 248(RSP), R0; MOVD 288(RSP), R1; MUL R1, R0, R0; MOVD R0, 240(RSP); MOVD 440(RSP), R0; MOVD 240(RSP), R1; ADD R1<<1, R0, R0
+#line 31 "blur.go"
+	MOVD R0, 280(RSP)
+l26:
+#line 36 "blur.go"
+	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R3; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0
+#line 36 "blur.go"
+	CMP R0, R9; CSEL LT, R9, R0, R4; CMP $0, R10; CSEL LT, R24, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R5; ADD $1, R10, R19; CMP $0, R19
+#line 36 "blur.go"
+	CSEL LT, R24, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R24, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R7
+#line 28 "blur.go"
+	ADD R3, R23, R1; CMP R8, R1; BHS l27; MOVD 504(RSP), R0; MOVHU (R0)(R3<<1), R2; ADD R4, R23, R1; CMP R8, R1; BHS l28; MOVD 504(RSP), R0
+#line 28 "blur.go"
+	MOVHU (R0)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R23, R1; CMP R8, R1; BHS l1; MOVD 504(RSP), R0; MOVHU (R0)(R5<<1), R1
+#line 28 "blur.go"
+	MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R23, R1; CMP R8, R1; BHS l1; MOVD 504(RSP), R0; MOVHU (R0)(R6<<1), R0; LSL $2, R0, R0
+#line 28 "blur.go"
+	ADD R0, R2, R2; ADD R7, R23, R1; CMP R8, R1; BHS l1; MOVD 504(RSP), R0; MOVHU (R0)(R7<<1), R0; ADD R0, R2, R2; ADD R3, R21, R1; CMP R8, R1
+#line 28 "blur.go"
+	BHS l1; MOVHU (R22)(R3<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R21, R1; CMP R8, R1; BHS l1; MOVHU (R22)(R4<<1), R0; LSL $4, R0, R0
+#line 28 "blur.go"
+	ADD R0, R2, R2; ADD R5, R21, R1; CMP R8, R1; BHS l1; MOVHU (R22)(R5<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R21, R1
+#line 28 "blur.go"
+	CMP R8, R1; BHS l1; MOVHU (R22)(R6<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R21, R1; CMP R8, R1; BHS l1; MOVHU (R22)(R7<<1), R0
+#line 28 "blur.go"
+	LSL $2, R0, R0; ADD R0, R2, R2; ADD R3, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R3<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2
+#line 28 "blur.go"
+	ADD R4, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R4<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R5, R15, R1; CMP R8, R1; BHS l1
+#line 28 "blur.go"
+	MOVHU (R20)(R5<<1), R1; MOVD $36, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R6<<1), R1
+#line 28 "blur.go"
+	MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R15, R1; CMP R8, R1; BHS l1; MOVHU (R20)(R7<<1), R1; MOVD $6, R0; MUL R0, R1, R0
+#line 28 "blur.go"
+	ADD R0, R2, R2; ADD R3, R13, R1; CMP R8, R1; BHS l1; MOVHU (R14)(R3<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R13, R1; CMP R8, R1
+#line 28 "blur.go"
+	BHS l1; MOVHU (R14)(R4<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R5, R13, R1; CMP R8, R1; BHS l1; MOVHU (R14)(R5<<1), R1; MOVD $24, R0
+#line 28 "blur.go"
+	MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R13, R1; CMP R8, R1; BHS l1; MOVHU (R14)(R6<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R7, R13, R1
+#line 28 "blur.go"
+	CMP R8, R1; BHS l1; MOVHU (R14)(R7<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R3, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R3<<1), R0
+#line 28 "blur.go"
+	ADD R0, R2, R2; ADD R4, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R11, R1; CMP R8, R1
+#line 28 "blur.go"
+	BHS l1; MOVHU (R12)(R5<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R6<<1), R0
+#line 28 "blur.go"
+	LSL $2, R0, R0; ADD R0, R2, R2; ADD R7, R11, R1; CMP R8, R1; BHS l1; MOVHU (R12)(R7<<1), R0; ADD R0, R2, R0
+#line 31 "blur.go"
+	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 240(RSP), R0; ADD R10, R0, R1; MOVD 320(RSP), R0; CMP R0, R1; BHS l52; MOVD 280(RSP), R0
+#line 31 "blur.go"
+	MOVH R2, (R0)(R10<<1)
 #line 22 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
+	MOVD R19, R10; MOVD 336(RSP), R0; CMP R0, R10; BGE l25; MOVD 120(RSP), R0; SUB $274, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
 #line 22 "blur.go"
-	MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD 128(RSP), R0; MOVD $536870912, R1
+	TBZ $63, R0, l26; JMP l53
+l25:
 #line 22 "blur.go"
-	ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R4; ADD $2, R13, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R2
+	MOVD 304(RSP), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 456(RSP), R1; CMP R1, R0; BGE l23; MOVD 120(RSP), R0; SUB $288, R0, R0
 #line 22 "blur.go"
-	MOVD 160(RSP), R0; ADD R13, R0, R0; SUB $2, R0, R1; MOVD 200(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R12, R0; CMP R0, R2
+	MOVD R0, 120(RSP); MOVD 120(RSP), R0; TBZ $63, R0, l24; JMP l54
+l23:
 #line 22 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R12, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R11, R0; CMP R0, R2
+	MOVD 120(RSP), R15
+l20:
 #line 22 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R11, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R10, R0; CMP R0, R2
+	MOVD 128(RSP), R0; MOVD 416(RSP), R1; CMP R1, R0; BEQ l18; MOVD 272(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l55; MOVD 312(RSP), R0
 #line 22 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R10, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R9, R0; CMP R0, R2
+	MOVD R0, 152(RSP)
+l57:
 #line 22 "blur.go"
-	CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R9, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R8, R2; CSEL LT, R8, R2, R3
+	MOVD 152(RSP), R0; MOVD R0, 112(RSP); MOVD 272(RSP), R8; MOVD 264(RSP), R0; MOVD R0, 152(RSP); MOVD 192(RSP), R0; MOVD 272(RSP), R1
 #line 22 "blur.go"
-	MOVD 240(RSP), R0; ADD R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 216(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 176(RSP), R0
+	CMP R1, R0; BLE l58; MOVD 392(RSP), R0; CMP $4, R0; BLO l58; MOVD 264(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l58
 #line 22 "blur.go"
-	CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 176(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R9; MOVD 176(RSP), R0
+	MOVD 112(RSP), R0; ADD $6, R0, R0; MOVD R0, 152(RSP); MOVD 192(RSP), R0; SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 112(RSP), R7; MOVD 96(RSP), R0
 #line 22 "blur.go"
-	CMP R2, R1; CSEL LT, R2, R0, R10; MOVD R9, 232(RSP); MOVD R10, 192(RSP); MOVD R9, 184(RSP); MOVD R7, 224(RSP); MOVD 128(RSP), R0
-#line 22 "blur.go"
-	ADD $4, R0, R20; MOVD 256(RSP), R0; CMP R0, R20; BGT l5; ADD $8, R9, R0; CMP R10, R0; BGT l6; CMP R20, R7; BGE l7
-l9:
-#line 22 "blur.go"
-	SUB $2, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R2; MOVD 120(RSP), R0
-#line 22 "blur.go"
-	MUL R0, R2, R0; NEG R0, R15; SUB $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R6
-#line 22 "blur.go"
-	MOVD 120(RSP), R0; MUL R6, R0, R0; NEG R0, R14; MOVD $0, R0; CMP $0, R7; CSEL LT, R0, R7, R1; MOVD 112(RSP), R0; CMP R1, R0
-#line 22 "blur.go"
-	CSEL LT, R0, R1, R5; MOVD 120(RSP), R0; MUL R5, R0, R0; NEG R0, R13; ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1
-#line 22 "blur.go"
-	MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R4; MOVD 120(RSP), R0; MUL R4, R0, R0; NEG R0, R12; ADD $2, R7, R1; MOVD $0, R0; CMP $0, R1
-#line 22 "blur.go"
-	CSEL LT, R0, R1, R1; MOVD 112(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3; MOVD 120(RSP), R0; MUL R3, R0, R0; NEG R0, R11; MOVD 120(RSP), R0
-#line 22 "blur.go"
-	MUL R0, R7, R0; NEG R0, R8; MOVD $536870912, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 248(RSP), R0
-#line 22 "blur.go"
-	AND R1, R0, R2; MOVD $536870912, R0; ADD R0, R6, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0
-#line 22 "blur.go"
-	ADD R0, R5, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R4, R1; MOVD $1073741824, R0
-#line 22 "blur.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2
-#line 22 "blur.go"
-	MOVD $536870912, R0; ADD R0, R7, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R3; ADD $2, R15, R1; MOVD $2, R0; CMP $2, R1
-#line 22 "blur.go"
-	CSEL LT, R0, R1, R2; MOVD 160(RSP), R0; ADD R15, R0, R0; SUB $2, R0, R1; MOVD 200(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R14, R0
-#line 22 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R14, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R13, R0
-#line 22 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R13, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R12, R0
-#line 22 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R12, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; ADD $2, R11, R0
-#line 22 "blur.go"
-	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; ADD R11, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R8, R2
-#line 22 "blur.go"
-	CSEL LT, R8, R2, R2; MOVD 240(RSP), R0; ADD R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R9; CSEL LT, R2, R9, R9; CMP R0, R10
-#line 22 "blur.go"
-	CSEL LT, R10, R0, R0; TST $1, R3; CSEL NE, R0, R9, R10; ADD $1, R7, R7; CMP R20, R7; BGE l8; SUB $179, R19, R19; TBZ $63, R19, l9; JMP l10
-l8:
-l7:
-#line 22 "blur.go"
-	CMP R10, R9; BGE l11; ADD $8, R9, R0; CMP R10, R0; BGT l12; MOVD R9, 232(RSP); MOVD R10, 192(RSP); MOVD R9, 184(RSP); MOVD R20, 224(RSP)
-#line 22 "blur.go"
-	MOVD 184(RSP), R6; MOVD R19, R11; SUB $7, R10, R0; MOVD R0, 80(RSP); MOVD 128(RSP), R7; MOVD 80(RSP), R0; CMP R0, R6; BGE l14
+	CMP R0, R8; BGE l62
 #line 22 "blur.go"
 	MOVD task+0(FP), R0
 #line 22 "blur.go"
-	MOVD 160(R0), R0; MOVD R0, 88(RSP)
+	MOVD 160(R0), R0; MOVD R0, 104(RSP)
 #line 36 "blur.go"
-	MOVD args+8(FP), R15
+	MOVD args+8(FP), R13
 #line 36 "blur.go"
-	MOVD 8(R15), R1; SUB $2, R7, R0; MOVD $0, R8; CMP $0, R0; CSEL LT, R8, R0, R4; SUB $1, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R2; CMP $0, R7
+	MOVD 8(R13), R1; SUB $2, R7, R0; MOVD $0, R4; CMP $0, R0; CSEL LT, R4, R0, R9; SUB $1, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R5; CMP $0, R7
 #line 36 "blur.go"
-	CSEL LT, R8, R7, R3; ADD $1, R7, R19; CMP $0, R19; CSEL LT, R8, R19, R0; SUB $1, R1, R1; CMP R4, R1; CSEL LT, R1, R4, R4; CMP R2, R1
+	CSEL LT, R4, R7, R6; ADD $1, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R3; ADD $2, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R2; MOVD $3, R14
 #line 36 "blur.go"
-	CSEL LT, R1, R2, R10; CMP R3, R1; CSEL LT, R1, R3, R13; CMP R0, R1; CSEL LT, R1, R0, R14
-#line 28 "blur.go"
-	MOVD 0(R15), R2; MUL R2, R4, R0; MUL R2, R10, R4; MUL R2, R13, R5; MUL R2, R14, R9; MOVD 16(R15), R3; ADD R0<<1, R3, R0; MOVD R0, 72(RSP)
-#line 28 "blur.go"
-	ADD R4<<1, R3, R0; MOVD R0, 64(RSP); ADD R5<<1, R3, R0; MOVD R0, 56(RSP); ADD R9<<1, R3, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F25
+	ADD $3, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; SUB $1, R1, R1; CMP R9, R1; CSEL LT, R1, R9, R9; CMP R5, R1; CSEL LT, R1, R5, R5; CMP R6, R1
 #line 36 "blur.go"
-	ADD $2, R7, R12; CMP $0, R12; CSEL LT, R8, R12, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	CSEL LT, R1, R6, R6; CMP R3, R1; CSEL LT, R1, R3, R3; CMP R2, R1; CSEL LT, R1, R2, R10; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MUL R10, R2, R4; MUL R13, R2, R5; MUL R14, R2, R9; MUL R0, R2, R10; ADD R4<<1, R3, R0; MOVD R0, 40(RSP); ADD R5<<1, R3, R0; MOVD R0, 32(RSP)
+	MOVD 0(R13), R2; MUL R2, R9, R9; MUL R2, R5, R5; MUL R2, R6, R6; MUL R2, R3, R11; MUL R2, R10, R10; MUL R2, R0, R12; MOVD 16(R13), R3
 #line 28 "blur.go"
-	ADD R9<<1, R3, R24; ADD R10<<1, R3, R23
+	ADD R9<<1, R3, R0; MOVD R0, 88(RSP); ADD R5<<1, R3, R0; MOVD R0, 80(RSP); ADD R6<<1, R3, R0; MOVD R0, 72(RSP); ADD R11<<1, R3, R0
+#line 28 "blur.go"
+	MOVD R0, 64(RSP); ADD R10<<1, R3, R0; MOVD R0, 56(RSP); ADD R12<<1, R3, R0; MOVD R0, 48(RSP); FMOVQ 0(R25), F28
 #line 36 "blur.go"
-	ADD $3, R7, R4; CMP $0, R4; CSEL LT, R8, R4, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $4, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MUL R0, R2, R0; ADD R0<<1, R3, R22
+	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 40(RSP)
 #line 36 "blur.go"
-	ADD $4, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	MOVD $5, R5; ADD $5, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MUL R0, R2, R0; ADD R0<<1, R3, R21
+	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 32(RSP)
 #line 36 "blur.go"
-	ADD $5, R7, R0; CMP $0, R0; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+	ADD $6, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
 #line 28 "blur.go"
-	MUL R0, R2, R0; ADD R0<<1, R3, R20
+	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 496(RSP)
+#line 36 "blur.go"
+	ADD $7, R7, R0; CMP $0, R0; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
+#line 28 "blur.go"
+	MUL R2, R0, R0; ADD R0<<1, R3, R0; MOVD R0, 488(RSP)
 #line 31 "blur.go"
-	MUL R2, R7, R1; MUL R2, R19, R3; MUL R2, R12, R5; MUL R2, R4, R2; MOVD 40(R15), R0; ADD R1<<1, R0, R15; ADD R3<<1, R0, R14; ADD R5<<1, R0, R13
+	FMOVQ 16(R25), F31; MUL R2, R7, R0; MOVD 40(R13), R1; ADD R0<<1, R1, R24; ADD R0, R2, R3; ADD R3<<1, R1, R23; LSL $1, R2, R3; ADD R0, R3, R3
 #line 31 "blur.go"
-	ADD R2<<1, R0, R12
-l16:
-#line 28 "blur.go"
-	MOVD 72(RSP), R0; ADD R6<<1, R0, R10; FMOVQ -4(R10), F17; MOVD 64(RSP), R0; ADD R6<<1, R0, R9; FMOVQ -4(R9), F19; MOVD 56(RSP), R0
-#line 28 "blur.go"
-	ADD R6<<1, R0, R8; FMOVQ -4(R8), F21; MOVD 48(RSP), R0; ADD R6<<1, R0, R7; FMOVQ -4(R7), F23; FMOVQ -2(R10), F8; FMOVQ -2(R9), F9
-#line 28 "blur.go"
-	FMOVQ -2(R8), F10; FMOVQ -2(R7), F15; FMOVQ 0(R10), F0; FMOVQ 0(R9), F1; FMOVQ 0(R8), F2; FMOVQ 0(R7), F3
-#line 28 "blur.go"
-	WORD $0x2e79c018 /* umull v24.4s, v0.4h, v25.4h */; WORD $0x6e79c01a /* umull2 v26.4s, v0.8h, v25.8h */
-#line 28 "blur.go"
-	WORD $0x2e79c03b /* umull v27.4s, v1.4h, v25.4h */; WORD $0x6e79c03c /* umull2 v28.4s, v1.8h, v25.8h */
-#line 28 "blur.go"
-	WORD $0x2e79c05d /* umull v29.4s, v2.4h, v25.4h */; WORD $0x6e79c05e /* umull2 v30.4s, v2.8h, v25.8h */
-#line 28 "blur.go"
-	WORD $0x2e79c07f /* umull v31.4s, v3.4h, v25.4h */; WORD $0x6e79c060 /* umull2 v0.4s, v3.8h, v25.8h */; FMOVQ F0, 432(RSP); FMOVQ 2(R10), F0
-#line 28 "blur.go"
-	FMOVQ 2(R9), F1; FMOVQ 2(R8), F2; FMOVQ 2(R7), F3; FMOVQ 4(R10), F4; FMOVQ 4(R9), F5; FMOVQ 4(R8), F6; FMOVQ 4(R7), F7
-#line 28 "blur.go"
-	WORD $0x2e60010b /* uaddl v11.4s, v8.4h, v0.4h */; WORD $0x6e600108 /* uaddl2 v8.4s, v8.8h, v0.8h */
-#line 28 "blur.go"
-	WORD $0x2e61012c /* uaddl v12.4s, v9.4h, v1.4h */; WORD $0x6e610129 /* uaddl2 v9.4s, v9.8h, v1.8h */
-#line 28 "blur.go"
-	WORD $0x2e62014d /* uaddl v13.4s, v10.4h, v2.4h */; WORD $0x6e62014a /* uaddl2 v10.4s, v10.8h, v2.8h */
-#line 28 "blur.go"
-	WORD $0x2e6301ee /* uaddl v14.4s, v15.4h, v3.4h */; WORD $0x6e6301ef /* uaddl2 v15.4s, v15.8h, v3.8h */
-#line 28 "blur.go"
-	WORD $0x2e640230 /* uaddl v16.4s, v17.4h, v4.4h */; WORD $0x6e640231 /* uaddl2 v17.4s, v17.8h, v4.8h */
-#line 28 "blur.go"
-	WORD $0x2e650272 /* uaddl v18.4s, v19.4h, v5.4h */; WORD $0x6e650273 /* uaddl2 v19.4s, v19.8h, v5.8h */
-#line 28 "blur.go"
-	WORD $0x2e6602b4 /* uaddl v20.4s, v21.4h, v6.4h */; WORD $0x6e6602b5 /* uaddl2 v21.4s, v21.8h, v6.8h */
-#line 28 "blur.go"
-	WORD $0x2e6702f6 /* uaddl v22.4s, v23.4h, v7.4h */; WORD $0x6e6702f7 /* uaddl2 v23.4s, v23.8h, v7.8h */
-#line 28 "blur.go"
-	WORD $0x4f225560 /* shl v0.4s, v11.4s, #2 */; WORD $0x4f225501 /* shl v1.4s, v8.4s, #2 */; WORD $0x4f225582 /* shl v2.4s, v12.4s, #2 */
-#line 28 "blur.go"
-	WORD $0x4f225523 /* shl v3.4s, v9.4s, #2 */; WORD $0x4f2255a4 /* shl v4.4s, v13.4s, #2 */; WORD $0x4f225545 /* shl v5.4s, v10.4s, #2 */
-#line 28 "blur.go"
-	WORD $0x4f2255c6 /* shl v6.4s, v14.4s, #2 */; WORD $0x4f2255e7 /* shl v7.4s, v15.4s, #2 */; WORD $0x4ea08600 /* add v0.4s, v16.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea18621 /* add v1.4s, v17.4s, v1.4s */; WORD $0x4ea28642 /* add v2.4s, v18.4s, v2.4s */
-#line 28 "blur.go"
-	WORD $0x4ea38663 /* add v3.4s, v19.4s, v3.4s */; WORD $0x4ea48684 /* add v4.4s, v20.4s, v4.4s */
-#line 28 "blur.go"
-	WORD $0x4ea586a5 /* add v5.4s, v21.4s, v5.4s */; WORD $0x4ea686c6 /* add v6.4s, v22.4s, v6.4s */
-#line 28 "blur.go"
-	WORD $0x4ea786e7 /* add v7.4s, v23.4s, v7.4s */; WORD $0x4ea08700 /* add v0.4s, v24.4s, v0.4s */; FMOVQ F0, 544(RSP)
-#line 28 "blur.go"
-	WORD $0x4ea18740 /* add v0.4s, v26.4s, v1.4s */; FMOVQ F0, 560(RSP); WORD $0x4ea28760 /* add v0.4s, v27.4s, v2.4s */; FMOVQ F0, 576(RSP)
-#line 28 "blur.go"
-	WORD $0x4ea38780 /* add v0.4s, v28.4s, v3.4s */; FMOVQ F0, 592(RSP); WORD $0x4ea487a0 /* add v0.4s, v29.4s, v4.4s */; FMOVQ F0, 608(RSP)
-#line 28 "blur.go"
-	WORD $0x4ea587c0 /* add v0.4s, v30.4s, v5.4s */; FMOVQ F0, 624(RSP); WORD $0x4ea687e0 /* add v0.4s, v31.4s, v6.4s */; FMOVQ F0, 640(RSP)
-#line 28 "blur.go"
-	FMOVQ 432(RSP), F0; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; FMOVQ F0, 656(RSP); MOVD 40(RSP), R0; ADD R6<<1, R0, R3; FMOVQ -4(R3), F17
-#line 28 "blur.go"
-	MOVD 32(RSP), R0; ADD R6<<1, R0, R2; FMOVQ -4(R2), F19; ADD R6<<1, R24, R1; FMOVQ -4(R1), F21; ADD R6<<1, R23, R0; FMOVQ -4(R0), F23
-#line 28 "blur.go"
-	FMOVQ -2(R3), F8; FMOVQ -2(R2), F9; FMOVQ -2(R1), F10; FMOVQ -2(R0), F11; FMOVQ 0(R3), F24; FMOVQ 0(R2), F26; FMOVQ 0(R1), F27
-#line 28 "blur.go"
-	FMOVQ 0(R0), F28; FMOVQ 2(R3), F0; FMOVQ 2(R2), F1; FMOVQ 2(R1), F2; FMOVQ 2(R0), F3; FMOVQ 4(R3), F4; FMOVQ 4(R2), F5; FMOVQ 4(R1), F6
-#line 28 "blur.go"
-	FMOVQ 4(R0), F7; WORD $0x2e60010c /* uaddl v12.4s, v8.4h, v0.4h */; WORD $0x6e600108 /* uaddl2 v8.4s, v8.8h, v0.8h */
-#line 28 "blur.go"
-	WORD $0x2e61012d /* uaddl v13.4s, v9.4h, v1.4h */; WORD $0x6e610129 /* uaddl2 v9.4s, v9.8h, v1.8h */
-#line 28 "blur.go"
-	WORD $0x2e62014e /* uaddl v14.4s, v10.4h, v2.4h */; WORD $0x6e62014a /* uaddl2 v10.4s, v10.8h, v2.8h */
-#line 28 "blur.go"
-	WORD $0x2e63016f /* uaddl v15.4s, v11.4h, v3.4h */; WORD $0x6e63016b /* uaddl2 v11.4s, v11.8h, v3.8h */
-#line 28 "blur.go"
-	WORD $0x2e640230 /* uaddl v16.4s, v17.4h, v4.4h */; WORD $0x6e640231 /* uaddl2 v17.4s, v17.8h, v4.8h */
-#line 28 "blur.go"
-	WORD $0x2e650272 /* uaddl v18.4s, v19.4h, v5.4h */; WORD $0x6e650273 /* uaddl2 v19.4s, v19.8h, v5.8h */
-#line 28 "blur.go"
-	WORD $0x2e6602b4 /* uaddl v20.4s, v21.4h, v6.4h */; WORD $0x6e6602b5 /* uaddl2 v21.4s, v21.8h, v6.8h */
-#line 28 "blur.go"
-	WORD $0x2e6702f6 /* uaddl v22.4s, v23.4h, v7.4h */; WORD $0x6e6702f7 /* uaddl2 v23.4s, v23.8h, v7.8h */
-#line 28 "blur.go"
-	WORD $0x4f225580 /* shl v0.4s, v12.4s, #2 */; WORD $0x4f225501 /* shl v1.4s, v8.4s, #2 */; WORD $0x4f2255a2 /* shl v2.4s, v13.4s, #2 */
-#line 28 "blur.go"
-	WORD $0x4f225523 /* shl v3.4s, v9.4s, #2 */; WORD $0x4f2255c4 /* shl v4.4s, v14.4s, #2 */; WORD $0x4f225545 /* shl v5.4s, v10.4s, #2 */
-#line 28 "blur.go"
-	WORD $0x4f2255e6 /* shl v6.4s, v15.4s, #2 */; WORD $0x4f225567 /* shl v7.4s, v11.4s, #2 */; WORD $0x4ea08608 /* add v8.4s, v16.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea18629 /* add v9.4s, v17.4s, v1.4s */; WORD $0x4ea2864a /* add v10.4s, v18.4s, v2.4s */
-#line 28 "blur.go"
-	WORD $0x4ea3866b /* add v11.4s, v19.4s, v3.4s */; WORD $0x4ea4868c /* add v12.4s, v20.4s, v4.4s */
-#line 28 "blur.go"
-	WORD $0x4ea586ad /* add v13.4s, v21.4s, v5.4s */; WORD $0x4ea686c0 /* add v0.4s, v22.4s, v6.4s */; FMOVQ F0, 448(RSP)
-#line 28 "blur.go"
-	WORD $0x4ea786e0 /* add v0.4s, v23.4s, v7.4s */; FMOVQ F0, 464(RSP); WORD $0x2e79c300 /* umull v0.4s, v24.4h, v25.4h */
-#line 28 "blur.go"
-	WORD $0x6e79c301 /* umull2 v1.4s, v24.8h, v25.8h */; WORD $0x2e79c342 /* umull v2.4s, v26.4h, v25.4h */
-#line 28 "blur.go"
-	WORD $0x6e79c343 /* umull2 v3.4s, v26.8h, v25.8h */; WORD $0x2e79c364 /* umull v4.4s, v27.4h, v25.4h */
-#line 28 "blur.go"
-	WORD $0x6e79c365 /* umull2 v5.4s, v27.8h, v25.8h */; WORD $0x2e79c395 /* umull v21.4s, v28.4h, v25.4h */
-#line 28 "blur.go"
-	WORD $0x6e79c396 /* umull2 v22.4s, v28.8h, v25.8h */; WORD $0x4ea08511 /* add v17.4s, v8.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */; WORD $0x4ea28540 /* add v0.4s, v10.4s, v2.4s */; FMOVQ F0, 512(RSP)
-#line 28 "blur.go"
-	WORD $0x4ea38560 /* add v0.4s, v11.4s, v3.4s */; FMOVQ F0, 528(RSP); WORD $0x4ea4859c /* add v28.4s, v12.4s, v4.4s */
-#line 28 "blur.go"
-	WORD $0x4ea585bd /* add v29.4s, v13.4s, v5.4s */; FMOVQ 448(RSP), F0; WORD $0x4eb5841e /* add v30.4s, v0.4s, v21.4s */; FMOVQ 464(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4eb6841f /* add v31.4s, v0.4s, v22.4s */; ADD R6<<1, R22, R0; FMOVQ -4(R0), F3; FMOVQ -2(R0), F2; FMOVQ 0(R0), F6; FMOVQ 2(R0), F0
-#line 28 "blur.go"
-	FMOVQ 4(R0), F1; WORD $0x2e600044 /* uaddl v4.4s, v2.4h, v0.4h */; WORD $0x6e600042 /* uaddl2 v2.4s, v2.8h, v0.8h */
-#line 28 "blur.go"
-	WORD $0x2e610065 /* uaddl v5.4s, v3.4h, v1.4h */; WORD $0x6e610063 /* uaddl2 v3.4s, v3.8h, v1.8h */
-#line 28 "blur.go"
-	WORD $0x4f225480 /* shl v0.4s, v4.4s, #2 */; WORD $0x4f225441 /* shl v1.4s, v2.4s, #2 */; WORD $0x4ea084af /* add v15.4s, v5.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea18470 /* add v16.4s, v3.4s, v1.4s */; WORD $0x2e79c0cd /* umull v13.4s, v6.4h, v25.4h */
-#line 28 "blur.go"
-	WORD $0x6e79c0ce /* umull2 v14.4s, v6.8h, v25.8h */; WORD $0x4ead85e0 /* add v0.4s, v15.4s, v13.4s */; FMOVQ F0, 480(RSP)
-#line 28 "blur.go"
-	WORD $0x4eae8600 /* add v0.4s, v16.4s, v14.4s */; FMOVQ F0, 496(RSP); ADD R6<<1, R21, R0; FMOVQ -4(R0), F3; FMOVQ -2(R0), F2; FMOVQ 0(R0), F6
-#line 28 "blur.go"
-	FMOVQ 2(R0), F0; FMOVQ 4(R0), F1; WORD $0x2e600044 /* uaddl v4.4s, v2.4h, v0.4h */; WORD $0x6e600042 /* uaddl2 v2.4s, v2.8h, v0.8h */
-#line 28 "blur.go"
-	WORD $0x2e610065 /* uaddl v5.4s, v3.4h, v1.4h */; WORD $0x6e610063 /* uaddl2 v3.4s, v3.8h, v1.8h */
-#line 28 "blur.go"
-	WORD $0x4f225480 /* shl v0.4s, v4.4s, #2 */; WORD $0x4f225441 /* shl v1.4s, v2.4s, #2 */; WORD $0x4ea084ab /* add v11.4s, v5.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea1846c /* add v12.4s, v3.4s, v1.4s */; WORD $0x2e79c0c7 /* umull v7.4s, v6.4h, v25.4h */
-#line 28 "blur.go"
-	WORD $0x6e79c0c8 /* umull2 v8.4s, v6.8h, v25.8h */; WORD $0x4ea78561 /* add v1.4s, v11.4s, v7.4s */
-#line 28 "blur.go"
-	WORD $0x4ea88582 /* add v2.4s, v12.4s, v8.4s */; WORD $0x4ebc863a /* add v26.4s, v17.4s, v28.4s */
-#line 28 "blur.go"
-	WORD $0x4ebd853b /* add v27.4s, v9.4s, v29.4s */; FMOVQ 512(RSP), F0; WORD $0x4ebe8418 /* add v24.4s, v0.4s, v30.4s */; FMOVQ 528(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ebf8417 /* add v23.4s, v0.4s, v31.4s */; FMOVQ 480(RSP), F0; WORD $0x4ea08794 /* add v20.4s, v28.4s, v0.4s */; FMOVQ 496(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ea087b1 /* add v17.4s, v29.4s, v0.4s */; WORD $0x4ea187d2 /* add v18.4s, v30.4s, v1.4s */
-#line 28 "blur.go"
-	WORD $0x4ea287f3 /* add v19.4s, v31.4s, v2.4s */; ADD R6<<1, R20, R0; FMOVQ -4(R0), F3; FMOVQ -2(R0), F2; FMOVQ 0(R0), F0
-#line 28 "blur.go"
-	WORD $0x2e79c009 /* umull v9.4s, v0.4h, v25.4h */; WORD $0x6e79c00a /* umull2 v10.4s, v0.8h, v25.8h */; FMOVQ 2(R0), F0; FMOVQ 4(R0), F1
-#line 28 "blur.go"
-	WORD $0x2e600044 /* uaddl v4.4s, v2.4h, v0.4h */; WORD $0x6e600042 /* uaddl2 v2.4s, v2.8h, v0.8h */
-#line 28 "blur.go"
-	WORD $0x2e610065 /* uaddl v5.4s, v3.4h, v1.4h */; WORD $0x6e610063 /* uaddl2 v3.4s, v3.8h, v1.8h */
-#line 28 "blur.go"
-	WORD $0x4f225480 /* shl v0.4s, v4.4s, #2 */; WORD $0x4f225441 /* shl v1.4s, v2.4s, #2 */; WORD $0x4ea084a2 /* add v2.4s, v5.4s, v0.4s */
-#line 28 "blur.go"
-	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; FMOVQ 448(RSP), F0; WORD $0x4ea086a3 /* add v3.4s, v21.4s, v0.4s */; FMOVQ 464(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ea086c4 /* add v4.4s, v22.4s, v0.4s */; WORD $0x4eaf85a5 /* add v5.4s, v13.4s, v15.4s */
-#line 28 "blur.go"
-	WORD $0x4eb085c6 /* add v6.4s, v14.4s, v16.4s */; WORD $0x4eab84e7 /* add v7.4s, v7.4s, v11.4s */
-#line 28 "blur.go"
-	WORD $0x4eac8508 /* add v8.4s, v8.4s, v12.4s */; WORD $0x4ea28522 /* add v2.4s, v9.4s, v2.4s */
-#line 28 "blur.go"
-	WORD $0x4ea18541 /* add v1.4s, v10.4s, v1.4s */; FMOVQ 544(RSP), F0; WORD $0x4ea3840f /* add v15.4s, v0.4s, v3.4s */; FMOVQ 560(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ea4840e /* add v14.4s, v0.4s, v4.4s */; FMOVQ 576(RSP), F0; WORD $0x4ea5840d /* add v13.4s, v0.4s, v5.4s */; FMOVQ 592(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ea6840c /* add v12.4s, v0.4s, v6.4s */; FMOVQ 608(RSP), F0; WORD $0x4ea7840b /* add v11.4s, v0.4s, v7.4s */; FMOVQ 624(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ea8840a /* add v10.4s, v0.4s, v8.4s */; FMOVQ 640(RSP), F0; WORD $0x4ea28409 /* add v9.4s, v0.4s, v2.4s */; FMOVQ 656(RSP), F0
-#line 28 "blur.go"
-	WORD $0x4ea18408 /* add v8.4s, v0.4s, v1.4s */
+	ADD R3<<1, R1, R22; MUL R14, R2, R3; ADD R0, R3, R3; ADD R3<<1, R1, R21; LSL $2, R2, R3; ADD R0, R3, R3; ADD R3<<1, R1, R20; MUL R5, R2, R2
 #line 31 "blur.go"
-	WORD $0x4f225740 /* shl v0.4s, v26.4s, #2 */; WORD $0x4f225761 /* shl v1.4s, v27.4s, #2 */; WORD $0x4f225702 /* shl v2.4s, v24.4s, #2 */
+	ADD R0, R2, R0; ADD R0<<1, R1, R19
+l64:
+#line 28 "blur.go"
+	MOVD 88(RSP), R0; ADD R8<<1, R0, R14; FMOVD -4(R14), F30; MOVD 80(RSP), R0; ADD R8<<1, R0, R13; FMOVD -4(R13), F29; MOVD 72(RSP), R0
+#line 28 "blur.go"
+	ADD R8<<1, R0, R12; FMOVD -4(R12), F27; MOVD 64(RSP), R0; ADD R8<<1, R0, R11; FMOVD -4(R11), F26; MOVD 56(RSP), R0; ADD R8<<1, R0, R10
+#line 28 "blur.go"
+	FMOVD -4(R10), F25; MOVD 48(RSP), R0; ADD R8<<1, R0, R9; FMOVD -4(R9), F23; FMOVD -2(R14), F12; FMOVD -2(R13), F13; FMOVD -2(R12), F14
+#line 28 "blur.go"
+	FMOVD -2(R11), F15; FMOVD -2(R10), F16; FMOVD -2(R9), F17; FMOVD 0(R14), F0; FMOVD 0(R13), F1; FMOVD 0(R12), F2; FMOVD 0(R11), F3
+#line 28 "blur.go"
+	FMOVD 0(R10), F4; FMOVD 0(R9), F5; WORD $0x2e7cc018 /* umull v24.4s, v0.4h, v28.4h */; WORD $0x2e7cc032 /* umull v18.4s, v1.4h, v28.4h */
+#line 28 "blur.go"
+	WORD $0x2e7cc053 /* umull v19.4s, v2.4h, v28.4h */; WORD $0x2e7cc074 /* umull v20.4s, v3.4h, v28.4h */
+#line 28 "blur.go"
+	WORD $0x2e7cc095 /* umull v21.4s, v4.4h, v28.4h */; WORD $0x2e7cc0b6 /* umull v22.4s, v5.4h, v28.4h */; FMOVD 2(R14), F0; FMOVD 2(R13), F1
+#line 28 "blur.go"
+	FMOVD 2(R12), F2; FMOVD 2(R11), F3; FMOVD 2(R10), F4; FMOVD 2(R9), F5; FMOVD 4(R14), F6; FMOVD 4(R13), F7; FMOVD 4(R12), F8; FMOVD 4(R11), F9
+#line 28 "blur.go"
+	FMOVD 4(R10), F10; FMOVD 4(R9), F11; WORD $0x2e600180 /* uaddl v0.4s, v12.4h, v0.4h */; WORD $0x2e6101a1 /* uaddl v1.4s, v13.4h, v1.4h */
+#line 28 "blur.go"
+	WORD $0x2e6201c2 /* uaddl v2.4s, v14.4h, v2.4h */; WORD $0x2e6301e3 /* uaddl v3.4s, v15.4h, v3.4h */
+#line 28 "blur.go"
+	WORD $0x2e640204 /* uaddl v4.4s, v16.4h, v4.4h */; WORD $0x2e650225 /* uaddl v5.4s, v17.4h, v5.4h */
+#line 28 "blur.go"
+	WORD $0x2e6603c6 /* uaddl v6.4s, v30.4h, v6.4h */; WORD $0x2e6703a7 /* uaddl v7.4s, v29.4h, v7.4h */
+#line 28 "blur.go"
+	WORD $0x2e680368 /* uaddl v8.4s, v27.4h, v8.4h */; WORD $0x2e690349 /* uaddl v9.4s, v26.4h, v9.4h */
+#line 28 "blur.go"
+	WORD $0x2e6a032a /* uaddl v10.4s, v25.4h, v10.4h */; WORD $0x2e6b02eb /* uaddl v11.4s, v23.4h, v11.4h */
+#line 28 "blur.go"
+	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4f225421 /* shl v1.4s, v1.4s, #2 */; WORD $0x4f225442 /* shl v2.4s, v2.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4f225463 /* shl v3.4s, v3.4s, #2 */; WORD $0x4f225484 /* shl v4.4s, v4.4s, #2 */; WORD $0x4f2254a5 /* shl v5.4s, v5.4s, #2 */
+#line 28 "blur.go"
+	WORD $0x4ea084c0 /* add v0.4s, v6.4s, v0.4s */; WORD $0x4ea184e6 /* add v6.4s, v7.4s, v1.4s */; WORD $0x4ea28507 /* add v7.4s, v8.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x4ea38528 /* add v8.4s, v9.4s, v3.4s */; WORD $0x4ea48549 /* add v9.4s, v10.4s, v4.4s */
+#line 28 "blur.go"
+	WORD $0x4ea58565 /* add v5.4s, v11.4s, v5.4s */; WORD $0x4ea0871a /* add v26.4s, v24.4s, v0.4s */
+#line 28 "blur.go"
+	WORD $0x4ea6865b /* add v27.4s, v18.4s, v6.4s */; WORD $0x4ea7867d /* add v29.4s, v19.4s, v7.4s */
+#line 28 "blur.go"
+	WORD $0x4ea8869e /* add v30.4s, v20.4s, v8.4s */; WORD $0x4ea986b7 /* add v23.4s, v21.4s, v9.4s */
+#line 28 "blur.go"
+	WORD $0x4ea586d8 /* add v24.4s, v22.4s, v5.4s */; MOVD 40(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F4
+#line 28 "blur.go"
+	FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */; WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */
+#line 28 "blur.go"
+	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */
+#line 28 "blur.go"
+	WORD $0x2e7cc08a /* umull v10.4s, v4.4h, v28.4h */; WORD $0x4eb284cc /* add v12.4s, v6.4s, v18.4s */
+#line 28 "blur.go"
+	WORD $0x4eb384f9 /* add v25.4s, v7.4s, v19.4s */; WORD $0x4eb48512 /* add v18.4s, v8.4s, v20.4s */
+#line 28 "blur.go"
+	WORD $0x4eb58533 /* add v19.4s, v9.4s, v21.4s */; WORD $0x4eb684b4 /* add v20.4s, v5.4s, v22.4s */
+#line 28 "blur.go"
+	WORD $0x4eaa8575 /* add v21.4s, v11.4s, v10.4s */; MOVD 32(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F4
+#line 28 "blur.go"
+	FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */; WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */
+#line 28 "blur.go"
+	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea08428 /* add v8.4s, v1.4s, v0.4s */; WORD $0x2e7cc087 /* umull v7.4s, v4.4h, v28.4h */
+#line 28 "blur.go"
+	WORD $0x4ea78516 /* add v22.4s, v8.4s, v7.4s */; MOVD 496(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F4
+#line 28 "blur.go"
+	FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */; WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */
+#line 28 "blur.go"
+	WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; WORD $0x2e7cc085 /* umull v5.4s, v4.4h, v28.4h */
+#line 28 "blur.go"
+	WORD $0x4ea584c0 /* add v0.4s, v6.4s, v5.4s */; WORD $0x4eb2858c /* add v12.4s, v12.4s, v18.4s */
+#line 28 "blur.go"
+	WORD $0x4eb3872d /* add v13.4s, v25.4s, v19.4s */; WORD $0x4eb4864e /* add v14.4s, v18.4s, v20.4s */
+#line 28 "blur.go"
+	WORD $0x4eb5866f /* add v15.4s, v19.4s, v21.4s */; WORD $0x4eb68690 /* add v16.4s, v20.4s, v22.4s */
+#line 28 "blur.go"
+	WORD $0x4ea086b1 /* add v17.4s, v21.4s, v0.4s */; MOVD 488(RSP), R0; ADD R8<<1, R0, R0; FMOVD -4(R0), F3; FMOVD -2(R0), F2; FMOVD 0(R0), F0
+#line 28 "blur.go"
+	WORD $0x2e7cc004 /* umull v4.4s, v0.4h, v28.4h */; FMOVD 2(R0), F0; FMOVD 4(R0), F1; WORD $0x2e600040 /* uaddl v0.4s, v2.4h, v0.4h */
+#line 28 "blur.go"
+	WORD $0x2e610061 /* uaddl v1.4s, v3.4h, v1.4h */; WORD $0x4f225400 /* shl v0.4s, v0.4s, #2 */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+#line 28 "blur.go"
+	WORD $0x4eab8541 /* add v1.4s, v10.4s, v11.4s */; WORD $0x4ea884e2 /* add v2.4s, v7.4s, v8.4s */
+#line 28 "blur.go"
+	WORD $0x4ea684a3 /* add v3.4s, v5.4s, v6.4s */; WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */
+#line 28 "blur.go"
+	WORD $0x4eb78746 /* add v6.4s, v26.4s, v23.4s */; WORD $0x4eb88767 /* add v7.4s, v27.4s, v24.4s */
+#line 28 "blur.go"
+	WORD $0x4ea187a8 /* add v8.4s, v29.4s, v1.4s */; WORD $0x4ea287c9 /* add v9.4s, v30.4s, v2.4s */
+#line 28 "blur.go"
+	WORD $0x4ea386ea /* add v10.4s, v23.4s, v3.4s */; WORD $0x4ea0870b /* add v11.4s, v24.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4f2256e3 /* shl v3.4s, v23.4s, #2 */; WORD $0x4f225684 /* shl v4.4s, v20.4s, #2 */; WORD $0x4f225625 /* shl v5.4s, v17.4s, #2 */
+	WORD $0x4f225580 /* shl v0.4s, v12.4s, #2 */; WORD $0x4f2255a1 /* shl v1.4s, v13.4s, #2 */; WORD $0x4f2255c2 /* shl v2.4s, v14.4s, #2 */
 #line 31 "blur.go"
-	WORD $0x4f225646 /* shl v6.4s, v18.4s, #2 */; WORD $0x4f225667 /* shl v7.4s, v19.4s, #2 */; WORD $0x4ea085ef /* add v15.4s, v15.4s, v0.4s */
+	WORD $0x4f2255e3 /* shl v3.4s, v15.4s, #2 */; WORD $0x4f225604 /* shl v4.4s, v16.4s, #2 */; WORD $0x4f225625 /* shl v5.4s, v17.4s, #2 */
 #line 31 "blur.go"
-	WORD $0x4ea185ce /* add v14.4s, v14.4s, v1.4s */; WORD $0x4ea285ad /* add v13.4s, v13.4s, v2.4s */
+	WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; WORD $0x4ea184e7 /* add v7.4s, v7.4s, v1.4s */; WORD $0x4ea28508 /* add v8.4s, v8.4s, v2.4s */
 #line 31 "blur.go"
-	WORD $0x4ea3858c /* add v12.4s, v12.4s, v3.4s */; WORD $0x4ea4856b /* add v11.4s, v11.4s, v4.4s */
+	WORD $0x4ea38529 /* add v9.4s, v9.4s, v3.4s */; WORD $0x4ea4854a /* add v10.4s, v10.4s, v4.4s */
 #line 31 "blur.go"
-	WORD $0x4ea5854a /* add v10.4s, v10.4s, v5.4s */; WORD $0x4ea68530 /* add v16.4s, v9.4s, v6.4s */
+	WORD $0x4ea5856b /* add v11.4s, v11.4s, v5.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09f21 /* mul v1.4s, v25.4s, v0.4s */; FMOVQ 32(R25), F0
 #line 31 "blur.go"
-	WORD $0x4ea78511 /* add v17.4s, v8.4s, v7.4s */; FMOVQ 512(RSP), F0; FMOVQ 16(R25), F1; WORD $0x4ea19c08 /* mul v8.4s, v0.4s, v1.4s */
+	WORD $0x4ea09e42 /* mul v2.4s, v18.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09e63 /* mul v3.4s, v19.4s, v0.4s */; FMOVQ 32(R25), F0
 #line 31 "blur.go"
-	FMOVQ 528(RSP), F0; FMOVQ 16(R25), F1; WORD $0x4ea19c03 /* mul v3.4s, v0.4s, v1.4s */; FMOVQ 16(R25), F0
+	WORD $0x4ea09e84 /* mul v4.4s, v20.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea09ea5 /* mul v5.4s, v21.4s, v0.4s */; FMOVQ 32(R25), F0
 #line 31 "blur.go"
-	WORD $0x4ea09f84 /* mul v4.4s, v28.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea09fa6 /* mul v6.4s, v29.4s, v0.4s */; FMOVQ 16(R25), F0
+	WORD $0x4ea09ec0 /* mul v0.4s, v22.4s, v0.4s */; WORD $0x4ea184c1 /* add v1.4s, v6.4s, v1.4s */
 #line 31 "blur.go"
-	WORD $0x4ea09fc7 /* mul v7.4s, v30.4s, v0.4s */; FMOVQ 16(R25), F0; WORD $0x4ea09fe5 /* mul v5.4s, v31.4s, v0.4s */; FMOVQ 480(RSP), F0
+	WORD $0x4ea284e2 /* add v2.4s, v7.4s, v2.4s */; WORD $0x4ea38503 /* add v3.4s, v8.4s, v3.4s */; WORD $0x4ea48524 /* add v4.4s, v9.4s, v4.4s */
 #line 31 "blur.go"
-	FMOVQ 16(R25), F1; WORD $0x4ea19c02 /* mul v2.4s, v0.4s, v1.4s */; FMOVQ 496(RSP), F0; FMOVQ 16(R25), F1
+	WORD $0x4ea58545 /* add v5.4s, v10.4s, v5.4s */; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 31 "blur.go"
-	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x4ea885e1 /* add v1.4s, v15.4s, v8.4s */
+	WORD $0x4ebf8421 /* add v1.4s, v1.4s, v31.4s */; WORD $0x4ebf8442 /* add v2.4s, v2.4s, v31.4s */
 #line 31 "blur.go"
-	WORD $0x4ea385c3 /* add v3.4s, v14.4s, v3.4s */; WORD $0x4ea485a4 /* add v4.4s, v13.4s, v4.4s */
+	WORD $0x4ebf8463 /* add v3.4s, v3.4s, v31.4s */; WORD $0x4ebf8484 /* add v4.4s, v4.4s, v31.4s */
 #line 31 "blur.go"
-	WORD $0x4ea68586 /* add v6.4s, v12.4s, v6.4s */; WORD $0x4ea78567 /* add v7.4s, v11.4s, v7.4s */
+	WORD $0x4ebf84a5 /* add v5.4s, v5.4s, v31.4s */; WORD $0x4ebf8400 /* add v0.4s, v0.4s, v31.4s */; WORD $0x6f380421 /* ushr v1.4s, v1.4s, #8 */
 #line 31 "blur.go"
-	WORD $0x4ea58549 /* add v9.4s, v10.4s, v5.4s */; WORD $0x4ea28602 /* add v2.4s, v16.4s, v2.4s */
+	WORD $0x6f380442 /* ushr v2.4s, v2.4s, #8 */; WORD $0x6f380463 /* ushr v3.4s, v3.4s, #8 */; WORD $0x6f380484 /* ushr v4.4s, v4.4s, #8 */
 #line 31 "blur.go"
-	WORD $0x4ea0862b /* add v11.4s, v17.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea0842a /* add v10.4s, v1.4s, v0.4s */; FMOVQ 32(R25), F0
+	WORD $0x6f3804a5 /* ushr v5.4s, v5.4s, #8 */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */
 #line 31 "blur.go"
-	WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea08488 /* add v8.4s, v4.4s, v0.4s */; FMOVQ 32(R25), F0
+	WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e612863 /* xtn v3.4h, v3.4s */; WORD $0x0e612884 /* xtn v4.4h, v4.4s */
 #line 31 "blur.go"
-	WORD $0x4ea084c4 /* add v4.4s, v6.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea084e5 /* add v5.4s, v7.4s, v0.4s */; FMOVQ 32(R25), F0
+	WORD $0x0e6128a5 /* xtn v5.4h, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; ADD R8<<1, R24, R7; FMOVD F1, 0(R7); ADD R8<<1, R23, R6
 #line 31 "blur.go"
-	WORD $0x4ea08521 /* add v1.4s, v9.4s, v0.4s */; FMOVQ 32(R25), F0; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; FMOVQ 32(R25), F0
+	FMOVD F2, 0(R6); ADD R8<<1, R22, R5; FMOVD F3, 0(R5); ADD R8<<1, R21, R4; FMOVD F4, 0(R4); ADD R8<<1, R20, R3; FMOVD F5, 0(R3)
 #line 31 "blur.go"
-	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x6f380547 /* ushr v7.4s, v10.4s, #8 */; WORD $0x6f380463 /* ushr v3.4s, v3.4s, #8 */
-#line 31 "blur.go"
-	WORD $0x6f380506 /* ushr v6.4s, v8.4s, #8 */; WORD $0x6f380484 /* ushr v4.4s, v4.4s, #8 */; WORD $0x6f3804a5 /* ushr v5.4s, v5.4s, #8 */
-#line 31 "blur.go"
-	WORD $0x6f380421 /* ushr v1.4s, v1.4s, #8 */; WORD $0x6f380442 /* ushr v2.4s, v2.4s, #8 */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */
-#line 31 "blur.go"
-	WORD $0x4e4318e3 /* uzp1 v3.8h, v7.8h, v3.8h */; WORD $0x4e4418c4 /* uzp1 v4.8h, v6.8h, v4.8h */
-#line 31 "blur.go"
-	WORD $0x4e4118a1 /* uzp1 v1.8h, v5.8h, v1.8h */; WORD $0x4e401840 /* uzp1 v0.8h, v2.8h, v0.8h */; ADD R6<<1, R15, R5; FMOVQ F3, 0(R5)
-#line 31 "blur.go"
-	ADD R6<<1, R14, R4; FMOVQ F4, 0(R4); ADD R6<<1, R13, R3; FMOVQ F1, 0(R3); ADD R6<<1, R12, R2; FMOVQ F0, 0(R2)
+	ADD R8<<1, R19, R2; FMOVD F0, 0(R2)
 #line 22 "blur.go"
-	MOVD $1048576, R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l17; ADD $4092, R10, R17; PRFM (R17), PLDL2KEEP; ADD $4092, R9, R17
+	MOVD $1048576, R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l65; ADD $2044, R14, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R13, R17
 #line 22 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $4092, R8, R17; PRFM (R17), PLDL2KEEP; ADD $4092, R7, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R5, R17
+	PRFM (R17), PLDL2KEEP; ADD $2044, R12, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2044, R10, R17
 #line 22 "blur.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17
+	PRFM (R17), PLDL2KEEP; ADD $2044, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17
 #line 22 "blur.go"
-	PRFM (R17), PLDL2KEEP
-l17:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 22 "blur.go"
-	ADD $8, R6, R6; MOVD 80(RSP), R0; CMP R0, R6; BGE l15; SUB $910, R11, R11; TBZ $63, R11, l16; JMP l18
-l15:
-l14:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l65:
 #line 22 "blur.go"
-	MOVD R11, R19; MOVD R6, 184(RSP)
-l12:
-l11:
-l6:
-l5:
-l20:
+	ADD $4, R8, R8; MOVD 96(RSP), R0; CMP R0, R8; BGE l63; SUB $507, R15, R15; TBZ $63, R15, l64; JMP l66
+l63:
+l62:
+l58:
 #line 22 "blur.go"
-	MOVD 216(RSP), R1; MOVD 232(RSP), R0; MOVD R0, 96(RSP)
-l22:
+	MOVD 192(RSP), R0; CMP R0, R8; BLT l67
+l68:
 #line 22 "blur.go"
-	MOVD 96(RSP), R0; CMP R0, R1; BLT l23
-l24:
+	MOVD 152(RSP), R0; MOVD 264(RSP), R1; CMP R1, R0; BGE l56; SUB $1572, R15, R15; TBZ $63, R15, l57; JMP l127
+l56:
+l55:
 #line 22 "blur.go"
-	MOVD 184(RSP), R1; MOVD 192(RSP), R0; CMP R0, R1; BLT l58
-l59:
+	MOVD 192(RSP), R2; MOVD 416(RSP), R0; MOVD R0, 128(RSP); JMP l19
+l18:
 #line 22 "blur.go"
-	MOVD 176(RSP), R0; MOVD R0, 96(RSP); MOVD 176(RSP), R0; CMP R0, R1; BLT l22
-l21:
-#line 22 "blur.go"
-	MOVD 128(RSP), R0; ADD $1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; MOVD 224(RSP), R1; CMP R1, R0; BGE l19; SUB $1335, R19, R19
-#line 22 "blur.go"
-	TBZ $63, R19, l20; JMP l117
-l19:
-#line 22 "blur.go"
-	MOVD 128(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2680, R19, R19; TBZ $63, R19, l4; JMP l118
+	MOVD 344(RSP), R0; MOVD 432(RSP), R1; CMP R1, R0; BGE l3; SUB $2668, R15, R15; TBZ $63, R15, l4; JMP l128
 l3:
 #line 22 "blur.go"
 	MOVD $0, R0
@@ -418,26 +366,235 @@ l1:
 #line 22 "blur.go"
 	MOVD task+0(FP), R2
 #line 22 "blur.go"
-	MOVD R1, 136(R2); MOVD R3, 144(R2); MOVD R10, 120(R2); MOVD 208(RSP), R0; MOVD R0, 128(R2); MOVD 264(RSP), R0
+	MOVD R1, 136(R2); MOVD R8, 144(R2); MOVD R10, 120(R2); MOVD 248(RSP), R0; MOVD R0, 128(R2); MOVD 480(RSP), R0
 #line 22 "blur.go"
 	MOVD R0, ret+16(FP)
 #line 22 "blur.go"
 	RET
+l5:
+#line 22 "blur.go"
+	MOVD task+0(FP), R1
+#line 22 "blur.go"
+	MOVD 24(R1), R0; MOVD R0, 408(RSP); MOVD 312(RSP), R2; MOVD $0, R0; MOVD R0, R20; MOVD 8(R1), R0; MOVD R0, 256(RSP); MOVD 0(R1), R0
+#line 22 "blur.go"
+	MOVD R0, 352(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R3
+#line 22 "blur.go"
+	MOVD 8(R3), R0; SUB $1, R0, R9; MOVD 0(R3), R19; MOVD $536870912, R22; ADD R22, R19, R0; MOVD $1073741824, R21; CMP R21, R0; CSET LS, R0
+#line 22 "blur.go"
+	MOVD R0, 400(RSP); SUB $2, R19, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 328(RSP); MOVD 24(R3), R0
+#line 22 "blur.go"
+	MOVD R0, 512(RSP); MOVD 48(R3), R0; MOVD R0, 384(RSP)
+l8:
+#line 22 "blur.go"
+	SUB $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R3; CMP R9, R3; CSEL LT, R3, R9, R8; MUL R19, R8, R0; NEG R0, R23; SUB $1, R2, R1
+#line 22 "blur.go"
+	MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R4; CMP R4, R9; CSEL LT, R9, R4, R10; MUL R10, R19, R0; NEG R0, R24; MOVD $0, R0; CMP $0, R2
+#line 22 "blur.go"
+	CSEL LT, R0, R2, R6; CMP R6, R9; CSEL LT, R9, R6, R12; MUL R12, R19, R0; NEG R0, R0; MOVD R0, 160(RSP); ADD $1, R2, R0; MOVD R0, 184(RSP)
+#line 22 "blur.go"
+	MOVD 184(RSP), R0; MOVD $0, R1; CMP $0, R0; CSEL LT, R1, R0, R5; CMP R5, R9; CSEL LT, R9, R5, R11; MUL R11, R19, R0; NEG R0, R0
+#line 22 "blur.go"
+	MOVD R0, 168(RSP); ADD $2, R2, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R7; CMP R7, R9; CSEL LT, R9, R7, R13; MUL R13, R19, R0
+#line 22 "blur.go"
+	NEG R0, R0; MOVD R0, 176(RSP); MUL R19, R2, R0; NEG R0, R14; ADD R22, R2, R0; CMP R21, R0; CSET LS, R1; MOVD 400(RSP), R0; AND R1, R0, R2
+#line 22 "blur.go"
+	MOVD $1152921504606846976, R0; ADD R0, R3, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R8, R0
+#line 22 "blur.go"
+	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+#line 22 "blur.go"
+	CSET LS, R0; AND R0, R2, R1; ADD R22, R10, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R6, R1
+#line 22 "blur.go"
+	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R12, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R2
+#line 22 "blur.go"
+	MOVD $1152921504606846976, R0; ADD R0, R5, R1; MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; ADD R22, R11, R0
+#line 22 "blur.go"
+	CMP R21, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R7, R1; MOVD $2305843009213693952, R0; CMP R0, R1
+#line 22 "blur.go"
+	CSET LS, R0; AND R0, R2, R1; ADD R22, R13, R0; CMP R21, R0; CSET LS, R0; AND R0, R1, R4; ADD $2, R23, R1; MOVD $2, R0; CMP $2, R1
+#line 22 "blur.go"
+	CSEL LT, R0, R1, R2; MOVD 512(RSP), R0; ADD R23, R0, R0; SUB $2, R0, R1; MOVD 328(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; ADD $2, R24, R0
+#line 22 "blur.go"
+	CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 512(RSP), R0; ADD R24, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 160(RSP), R0
+#line 22 "blur.go"
+	ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 160(RSP), R0; MOVD 512(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3
+#line 22 "blur.go"
+	CSEL LT, R3, R0, R3; MOVD 168(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 168(RSP), R0; MOVD 512(RSP), R1; ADD R0, R1, R0
+#line 22 "blur.go"
+	SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 176(RSP), R0; ADD $2, R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 176(RSP), R0
+#line 22 "blur.go"
+	MOVD 512(RSP), R1; ADD R0, R1, R0; SUB $2, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R1; CMP R14, R2; CSEL LT, R14, R2, R3; MOVD 384(RSP), R0
+#line 22 "blur.go"
+	ADD R14, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 352(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1; MOVD 256(RSP), R0; CMP R2, R0
+#line 22 "blur.go"
+	CSEL LT, R0, R2, R0; TST $1, R4; CSEL NE, R0, R1, R2; MOVD 256(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R3; MOVD 256(RSP), R0; CMP R2, R1
+#line 22 "blur.go"
+	CSEL LT, R2, R0, R1; CBNZ R20, l9; MOVD R3, 368(RSP); MOVD R1, 360(RSP)
+l9:
+#line 22 "blur.go"
+	MOVD 368(RSP), R0; CMP R0, R3; BNE l10; MOVD 360(RSP), R0; CMP R0, R1; BNE l11; MOVD 184(RSP), R0; MOVD R0, 376(RSP); CBNZ R20, l6; CMP R1, R3
+#line 22 "blur.go"
+	BEQ l6
+l11:
 l10:
+#line 22 "blur.go"
+	CMP $4, R20; BEQ l6; ADD R20, R20, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R20; MOVD 408(RSP), R0; SUB R20, R0, R2; MOVD 312(RSP), R0
+#line 22 "blur.go"
+	CMP R2, R0; BLT l8; JMP l6
+l13:
+#line 22 "blur.go"
+	MOVD 432(RSP), R0; MOVD 312(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 360(RSP), R0; MOVD 368(RSP), R1; CMP R1, R0; BLE l12
+#line 22 "blur.go"
+	MOVD 360(RSP), R0; MOVD 368(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLO l12; MOVD 312(RSP), R0; ADD $6, R0, R10; MOVD 368(RSP), R7
+#line 22 "blur.go"
+	MOVD 360(RSP), R8; MOVD 376(RSP), R2
+l16:
+#line 22 "blur.go"
+	SUB $2, R2, R0; MOVD $0, R3; CMP $0, R0; CSEL LT, R3, R0, R19
+#line 22 "blur.go"
+	MOVD args+8(FP), R0
+#line 22 "blur.go"
+	MOVD 8(R0), R0; SUB $1, R0, R1; CMP R1, R19; CSEL LT, R19, R1, R24
+#line 22 "blur.go"
+	MOVD args+8(FP), R0
+#line 22 "blur.go"
+	MOVD 0(R0), R9; MUL R9, R24, R0; NEG R0, R0; MOVD R0, 200(RSP); SUB $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R11; CMP R11, R1
+#line 22 "blur.go"
+	CSEL LT, R1, R11, R20; MUL R20, R9, R0; NEG R0, R0; MOVD R0, 208(RSP); CMP $0, R2; CSEL LT, R3, R2, R12; CMP R12, R1; CSEL LT, R1, R12, R21
+#line 22 "blur.go"
+	MUL R21, R9, R0; NEG R0, R0; MOVD R0, 224(RSP); ADD $1, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R13; CMP R13, R1; CSEL LT, R1, R13, R22
+#line 22 "blur.go"
+	MUL R22, R9, R0; NEG R0, R0; MOVD R0, 232(RSP); ADD $2, R2, R0; CMP $0, R0; CSEL LT, R3, R0, R14; CMP R14, R1; CSEL LT, R1, R14, R23
+#line 22 "blur.go"
+	MUL R23, R9, R0; NEG R0, R0; MOVD R0, 216(RSP); MUL R9, R2, R0; NEG R0, R0; MOVD R0, 136(RSP); MOVD $536870912, R3; ADD R3, R9, R0
+#line 22 "blur.go"
+	MOVD $1073741824, R1; CMP R1, R0; CSET LS, R4; ADD R3, R2, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R5; MOVD $1152921504606846976, R6
+#line 22 "blur.go"
+	ADD R6, R19, R0; MOVD $2305843009213693952, R4; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R24, R0; CMP R1, R0; CSET LS, R0
+#line 22 "blur.go"
+	AND R0, R5, R5; ADD R6, R11, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R20, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5
+#line 22 "blur.go"
+	ADD R6, R12, R0; CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R21, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R13, R0
+#line 22 "blur.go"
+	CMP R4, R0; CSET LS, R0; AND R0, R5, R5; ADD R3, R22, R0; CMP R1, R0; CSET LS, R0; AND R0, R5, R5; ADD R6, R14, R0; CMP R4, R0; CSET LS, R0
+#line 22 "blur.go"
+	AND R0, R5, R4; ADD R3, R23, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R6; SUB $2, R9, R1; MOVD $576460752303423488, R0; CMP R0, R1
+#line 22 "blur.go"
+	CSEL LT, R1, R0, R4; MOVD 200(RSP), R0; ADD $2, R0, R1; MOVD $2, R0; CMP $2, R1; CSEL LT, R0, R1, R3
+#line 22 "blur.go"
+	MOVD args+8(FP), R0
+#line 22 "blur.go"
+	MOVD 24(R0), R5; MOVD 200(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R1; MOVD 208(RSP), R0; ADD $2, R0, R0
+#line 22 "blur.go"
+	CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 208(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 224(RSP), R0
+#line 22 "blur.go"
+	ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 224(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+#line 22 "blur.go"
+	MOVD 232(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R3; MOVD 232(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0; CMP R0, R1
+#line 22 "blur.go"
+	CSEL LT, R1, R0, R4; MOVD 216(RSP), R0; ADD $2, R0, R0; CMP R0, R3; CSEL LT, R0, R3, R1; MOVD 216(RSP), R0; ADD R5, R0, R0; SUB $2, R0, R0
+#line 22 "blur.go"
+	CMP R0, R4; CSEL LT, R4, R0, R3; MOVD 136(RSP), R0; CMP R0, R1; CSEL LT, R0, R1, R1
+#line 22 "blur.go"
+	MOVD args+8(FP), R0
+#line 22 "blur.go"
+	MOVD 48(R0), R4; MOVD 136(RSP), R0; ADD R4, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R1, R7; CSEL LT, R1, R7, R7; CMP R0, R8
+#line 22 "blur.go"
+	CSEL LT, R8, R0, R0; TST $1, R6; CSEL NE, R0, R7, R8; ADD $1, R2, R2; CMP R10, R2; BGE l15; SUB $223, R15, R15; TBZ $63, R15, l16; JMP l17
+l15:
+#line 22 "blur.go"
+	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $4, R0; BLO l12; MOVD R7, 272(RSP); MOVD R8, 192(RSP); MOVD R10, 264(RSP); JMP l14
+l17:
 #line 22 "blur.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 22 "blur.go"
-	ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l9
-l18:
+	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l16
+l27:
+#line 28 "blur.go"
+	MOVD $4, R0; MOVD R0, 480(RSP); JMP l1
+l28:
+#line 28 "blur.go"
+	MOVD $4, R0; MOVD R0, 480(RSP); JMP l1
+l52:
+#line 31 "blur.go"
+	MOVD 320(RSP), R8; MOVD $5, R0; MOVD R0, 480(RSP); JMP l1
+l53:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R23; MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R21
+	MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R14; MOVD 16(R16), R17; SUB R17, R12
 #line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R15; MOVD 40(R16), R17; SUB R17, R14; MOVD 40(R16), R17; SUB R17, R13
+	MOVD 16(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
 #line 22 "blur.go"
-	MOVD 40(R16), R17; SUB R17, R12; MOVD 16(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 504(RSP), R16; SUB R17, R16; MOVD R16, 504(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 280(RSP), R16; SUB R17, R16; MOVD R16, 280(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R14; MOVD 16(R16), R17; ADD R17, R12
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 504(RSP), R16; ADD R17, R16; MOVD R16, 504(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 280(RSP), R16; ADD R17, R16; MOVD R16, 280(RSP); ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+#line 22 "blur.go"
+	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l26
+l54:
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 296(RSP), R16; SUB R17, R16; MOVD R16, 296(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 440(RSP), R16; SUB R17, R16; MOVD R16, 440(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 296(RSP), R16; ADD R17, R16; MOVD R16, 296(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; MOVD 440(RSP), R16; ADD R17, R16; MOVD R16, 440(RSP); ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+#line 22 "blur.go"
+	MOVD $131072, R0; MOVD R0, 120(RSP); JMP l24
+l66:
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; SUB R17, R24; MOVD 40(R16), R17; SUB R17, R23; MOVD 40(R16), R17; SUB R17, R22; MOVD 40(R16), R17; SUB R17, R21
+#line 22 "blur.go"
+	MOVD 40(R16), R17; SUB R17, R20; MOVD 40(R16), R17; SUB R17, R19; MOVD 16(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 72(RSP), R16; SUB R17, R16; MOVD R16, 72(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
@@ -457,16 +614,30 @@ l18:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R23; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R21
+	MOVD 16(R16), R17; MOVD 496(RSP), R16; SUB R17, R16; MOVD R16, 496(RSP)
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R15; MOVD 40(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R13
+	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 40(R16), R17; ADD R17, R12; MOVD 16(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
+	MOVD 16(R16), R17; MOVD 488(RSP), R16; SUB R17, R16; MOVD R16, 488(RSP); MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 40(R16), R17; ADD R17, R24; MOVD 40(R16), R17; ADD R17, R23; MOVD 40(R16), R17; ADD R17, R22; MOVD 40(R16), R17; ADD R17, R21
+#line 22 "blur.go"
+	MOVD 40(R16), R17; ADD R17, R20; MOVD 40(R16), R17; ADD R17, R19; MOVD 16(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; MOVD 72(RSP), R16; ADD R17, R16; MOVD R16, 72(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
@@ -486,157 +657,59 @@ resume1:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
-#line 22 "blur.go"
-	MOVD $131072, R11; JMP l16
-l23:
-#line 22 "blur.go"
-	MOVD R1, R10; MOVD R19, 104(RSP); MOVD 96(RSP), R0; MOVD R0, 168(RSP); MOVD 128(RSP), R0; MOVD R0, 208(RSP); MOVD 168(RSP), R0; CMP R0, R10
-#line 22 "blur.go"
-	BGE l28
-#line 36 "blur.go"
-	MOVD args+8(FP), R5
-#line 36 "blur.go"
-	MOVD 8(R5), R1; MOVD $0, R23; MOVD 0(R5), R4; SUB $1, R4, R9; MOVD 208(RSP), R0; SUB $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0
-#line 36 "blur.go"
-	SUB $1, R1, R1; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 28 "blur.go"
-	MUL R0, R4, R0; MOVD R0, 272(RSP); MOVD 24(R5), R3; MOVD 16(R5), R2; MOVD 272(RSP), R0; ADD R0<<1, R2, R24; MOVD $4, R0; MOVD R0, 264(RSP)
-#line 36 "blur.go"
-	MOVD 208(RSP), R0; SUB $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 28 "blur.go"
-	MUL R0, R4, R21; ADD R21<<1, R2, R22
-#line 36 "blur.go"
-	MOVD 208(RSP), R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 28 "blur.go"
-	MUL R0, R4, R19; ADD R19<<1, R2, R20
-#line 36 "blur.go"
-	MOVD 208(RSP), R0; ADD $1, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 28 "blur.go"
-	MUL R0, R4, R13; ADD R13<<1, R2, R14
-#line 36 "blur.go"
-	MOVD 208(RSP), R0; ADD $2, R0, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0
-#line 28 "blur.go"
-	MUL R0, R4, R11; ADD R11<<1, R2, R12
-#line 31 "blur.go"
-	MOVD 208(RSP), R0; MUL R0, R4, R0; MOVD R0, 136(RSP); MOVD 48(R5), R0; MOVD R0, 152(RSP); MOVD 40(R5), R1; MOVD 136(RSP), R0
-#line 31 "blur.go"
-	ADD R0<<1, R1, R0; MOVD R0, 144(RSP)
-l30:
-#line 36 "blur.go"
-	SUB $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R9, R0; CSEL LT, R0, R9, R4; SUB $1, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0
-#line 36 "blur.go"
-	CMP R0, R9; CSEL LT, R9, R0, R5; CMP $0, R10; CSEL LT, R23, R10, R0; CMP R0, R9; CSEL LT, R9, R0, R6; ADD $1, R10, R15; CMP $0, R15
-#line 36 "blur.go"
-	CSEL LT, R23, R15, R0; CMP R0, R9; CSEL LT, R9, R0, R7; ADD $2, R10, R0; CMP $0, R0; CSEL LT, R23, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R8
-#line 28 "blur.go"
-	MOVD 272(RSP), R0; ADD R4, R0, R1; CMP R3, R1; BHS l31; MOVHU (R24)(R4<<1), R2; MOVD 272(RSP), R0; ADD R5, R0, R1; CMP R3, R1; BHS l32
-#line 28 "blur.go"
-	MOVHU (R24)(R5<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; MOVD 272(RSP), R0; ADD R6, R0, R1; CMP R3, R1; BHS l1; MOVHU (R24)(R6<<1), R1
-#line 28 "blur.go"
-	MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; MOVD 272(RSP), R0; ADD R7, R0, R1; CMP R3, R1; BHS l1; MOVHU (R24)(R7<<1), R0; LSL $2, R0, R0
-#line 28 "blur.go"
-	ADD R0, R2, R2; MOVD 272(RSP), R0; ADD R8, R0, R1; CMP R3, R1; BHS l1; MOVHU (R24)(R8<<1), R0; ADD R0, R2, R2; ADD R4, R21, R1; CMP R3, R1
-#line 28 "blur.go"
-	BHS l1; MOVHU (R22)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R21, R1; CMP R3, R1; BHS l1; MOVHU (R22)(R5<<1), R0; LSL $4, R0, R0
-#line 28 "blur.go"
-	ADD R0, R2, R2; ADD R6, R21, R1; CMP R3, R1; BHS l1; MOVHU (R22)(R6<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R21, R1
-#line 28 "blur.go"
-	CMP R3, R1; BHS l1; MOVHU (R22)(R7<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R21, R1; CMP R3, R1; BHS l1; MOVHU (R22)(R8<<1), R0
-#line 28 "blur.go"
-	LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R19, R1; CMP R3, R1; BHS l1; MOVHU (R20)(R4<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2
-#line 28 "blur.go"
-	ADD R5, R19, R1; CMP R3, R1; BHS l1; MOVHU (R20)(R5<<1), R1; MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R6, R19, R1; CMP R3, R1; BHS l1
-#line 28 "blur.go"
-	MOVHU (R20)(R6<<1), R1; MOVD $36, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R19, R1; CMP R3, R1; BHS l1; MOVHU (R20)(R7<<1), R1
-#line 28 "blur.go"
-	MOVD $24, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R8, R19, R1; CMP R3, R1; BHS l1; MOVHU (R20)(R8<<1), R1; MOVD $6, R0; MUL R0, R1, R0
-#line 28 "blur.go"
-	ADD R0, R2, R2; ADD R4, R13, R1; CMP R3, R1; BHS l1; MOVHU (R14)(R4<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R5, R13, R1; CMP R3, R1
-#line 28 "blur.go"
-	BHS l1; MOVHU (R14)(R5<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R6, R13, R1; CMP R3, R1; BHS l1; MOVHU (R14)(R6<<1), R1; MOVD $24, R0
-#line 28 "blur.go"
-	MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R13, R1; CMP R3, R1; BHS l1; MOVHU (R14)(R7<<1), R0; LSL $4, R0, R0; ADD R0, R2, R2; ADD R8, R13, R1
-#line 28 "blur.go"
-	CMP R3, R1; BHS l1; MOVHU (R14)(R8<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R4, R11, R1; CMP R3, R1; BHS l1; MOVHU (R12)(R4<<1), R0
-#line 28 "blur.go"
-	ADD R0, R2, R2; ADD R5, R11, R1; CMP R3, R1; BHS l1; MOVHU (R12)(R5<<1), R0; LSL $2, R0, R0; ADD R0, R2, R2; ADD R6, R11, R1; CMP R3, R1
-#line 28 "blur.go"
-	BHS l1; MOVHU (R12)(R6<<1), R1; MOVD $6, R0; MUL R0, R1, R0; ADD R0, R2, R2; ADD R7, R11, R1; CMP R3, R1; BHS l1; MOVHU (R12)(R7<<1), R0
-#line 28 "blur.go"
-	LSL $2, R0, R0; ADD R0, R2, R2; ADD R8, R11, R1; CMP R3, R1; BHS l1; MOVHU (R12)(R8<<1), R0; ADD R0, R2, R0
-#line 31 "blur.go"
-	ADD $128, R0, R0; LSR $8, R0, R2; MOVD 136(RSP), R0; ADD R10, R0, R1; MOVD 152(RSP), R0; CMP R0, R1; BHS l56; MOVD 144(RSP), R0
-#line 31 "blur.go"
-	MOVH R2, (R0)(R10<<1)
-#line 22 "blur.go"
-	MOVD R15, R10; MOVD 168(RSP), R0; CMP R0, R10; BGE l29; MOVD 104(RSP), R0; SUB $274, R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
-#line 22 "blur.go"
-	TBZ $63, R0, l30; JMP l57
-l29:
-l28:
-#line 22 "blur.go"
-	MOVD 104(RSP), R19; MOVD 96(RSP), R0; MOVD 176(RSP), R1; CMP R1, R0; BEQ l21; JMP l24
-l31:
-#line 28 "blur.go"
-	MOVD $4, R0; MOVD R0, 264(RSP); JMP l1
-l32:
-#line 28 "blur.go"
-	MOVD $4, R0; MOVD R0, 264(RSP); JMP l1
-l56:
-#line 31 "blur.go"
-	MOVD 152(RSP), R3; MOVD $5, R0; MOVD R0, 264(RSP); JMP l1
-l57:
+	MOVD 16(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R24; MOVD 16(R16), R17; SUB R17, R22; MOVD 16(R16), R17; SUB R17, R20; MOVD 16(R16), R17; SUB R17, R14
-#line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R12; MOVD 40(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
-#line 22 "blur.go"
-	JMP pause
-resume2:
+	MOVD 16(R16), R17; MOVD 496(RSP), R16; ADD R17, R16; MOVD R16, 496(RSP)
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R24; MOVD 16(R16), R17; ADD R17, R22; MOVD 16(R16), R17; ADD R17, R20; MOVD 16(R16), R17; ADD R17, R14
+	MOVD 16(R16), R17; MOVD 488(RSP), R16; ADD R17, R16; MOVD R16, 488(RSP); ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R12; MOVD 40(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $752, RSP, R26
+	MOVD $131072, R15; JMP l64
+l67:
 #line 22 "blur.go"
-	MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, 104(RSP); JMP l30
-l58:
-#line 22 "blur.go"
-	MOVD R1, R3; MOVD 192(RSP), R12; MOVD 128(RSP), R10; CMP R12, R3; BGE l61; MOVD $4, R13; FMOVQ 48(R25), F12
+	MOVD R8, R23; MOVD 192(RSP), R10; MOVD 112(RSP), R1; MOVD 152(RSP), R22; MOVD $4, R20; FMOVQ 48(R25), F12
 #line 36 "blur.go"
-	MOVD args+8(FP), R11
+	MOVD args+8(FP), R0
 #line 36 "blur.go"
-	MOVD 8(R11), R2; SUB $2, R10, R0; MOVD $0, R9; CMP $0, R0; CSEL LT, R9, R0, R1; SUB $1, R2, R0; CMP R1, R0; CSEL LT, R0, R1, R1
+	MOVD 8(R0), R2; MOVD $0, R14; SUB $1, R2, R9
 #line 28 "blur.go"
-	MOVD 0(R11), R2; MUL R2, R1, R1; MOVD 16(R11), R4; ADD R1<<1, R4, R8; FMOVQ 16(R25), F11; FMOVQ 0(R25), F8
-#line 36 "blur.go"
-	SUB $1, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 28 "blur.go"
-	MUL R1, R2, R1; ADD R1<<1, R4, R7
-#line 36 "blur.go"
-	CMP $0, R10; CSEL LT, R9, R10, R1; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 28 "blur.go"
-	MUL R1, R2, R1; ADD R1<<1, R4, R6
-#line 36 "blur.go"
-	ADD $1, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 28 "blur.go"
-	MUL R1, R2, R1; ADD R1<<1, R4, R5
-#line 36 "blur.go"
-	ADD $2, R10, R1; CMP $0, R1; CSEL LT, R9, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
-#line 28 "blur.go"
-	MUL R0, R2, R0; ADD R0<<1, R4, R4
+	MOVD 0(R0), R11; MOVD 16(R0), R13; FMOVQ 32(R25), F11; FMOVQ 0(R25), F8
 #line 31 "blur.go"
-	FMOVQ 32(R25), F10; MUL R2, R10, R1; MOVD 40(R11), R0; ADD R1<<1, R0, R9
-l63:
+	FMOVQ 16(R25), F10; MOVD 40(R0), R21
+l70:
 #line 22 "blur.go"
-	SUB R3, R12, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3405 /* cmgt v5.8h, v0.8h, v12.8h */
+	MOVD R23, R3
+#line 36 "blur.go"
+	SUB $2, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
 #line 28 "blur.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l64; ADD R3<<1, R8, R0; FMOVD -4(R0), F3; JMP l65
-l64:
+	MUL R11, R0, R0; ADD R0<<1, R13, R8
+#line 36 "blur.go"
+	SUB $1, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 28 "blur.go"
+	MUL R11, R0, R0; ADD R0<<1, R13, R7
+#line 36 "blur.go"
+	CMP $0, R1; CSEL LT, R14, R1, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 28 "blur.go"
+	MUL R11, R0, R0; ADD R0<<1, R13, R6
+#line 36 "blur.go"
+	ADD $1, R1, R19; CMP $0, R19; CSEL LT, R14, R19, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 28 "blur.go"
+	MUL R11, R0, R0; ADD R0<<1, R13, R5
+#line 36 "blur.go"
+	ADD $2, R1, R0; CMP $0, R0; CSEL LT, R14, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 28 "blur.go"
+	MUL R11, R0, R0; ADD R0<<1, R13, R4
+#line 31 "blur.go"
+	MUL R11, R1, R0; ADD R0<<1, R21, R12
+l72:
+#line 22 "blur.go"
+	SUB R3, R10, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e6c3405 /* cmgt v5.8h, v0.8h, v12.8h */
+#line 28 "blur.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l73; ADD R3<<1, R8, R0; FMOVD -4(R0), F3; JMP l74
+l73:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -645,10 +718,10 @@ l64:
 	WORD $0x0d404a23 /* ld1 {v3.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l65:
+l74:
 #line 28 "blur.go"
-	CBNZ R2, l66; ADD R3<<1, R8, R0; FMOVD -2(R0), F2; JMP l67
-l66:
+	CBNZ R2, l75; ADD R3<<1, R8, R0; FMOVD -2(R0), F2; JMP l76
+l75:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -657,10 +730,10 @@ l66:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l67:
+l76:
 #line 28 "blur.go"
-	CBNZ R2, l68; ADD R3<<1, R8, R0; FMOVD 0(R0), F0; JMP l69
-l68:
+	CBNZ R2, l77; ADD R3<<1, R8, R0; FMOVD 0(R0), F0; JMP l78
+l77:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 28 "blur.go"
@@ -669,10 +742,10 @@ l68:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l69:
+l78:
 #line 28 "blur.go"
-	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l70; ADD R3<<1, R8, R0; FMOVD 2(R0), F1; JMP l71
-l70:
+	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l79; ADD R3<<1, R8, R0; FMOVD 2(R0), F1; JMP l80
+l79:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -683,10 +756,10 @@ l70:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l71:
+l80:
 #line 28 "blur.go"
-	CBNZ R2, l72; ADD R3<<1, R8, R0; FMOVD 4(R0), F0; JMP l73
-l72:
+	CBNZ R2, l81; ADD R3<<1, R8, R0; FMOVD 4(R0), F0; JMP l82
+l81:
 #line 28 "blur.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -697,14 +770,14 @@ l72:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l73:
+l82:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600062 /* uaddl v2.4s, v3.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08489 /* add v9.4s, v4.4s, v0.4s */
 #line 28 "blur.go"
-	CBNZ R2, l74; ADD R3<<1, R7, R0; FMOVD -4(R0), F4; JMP l75
-l74:
+	CBNZ R2, l83; ADD R3<<1, R7, R0; FMOVD -4(R0), F4; JMP l84
+l83:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -713,10 +786,10 @@ l74:
 	WORD $0x0d404a24 /* ld1 {v4.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405224 /* ld1 {v4.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
-l75:
+l84:
 #line 28 "blur.go"
-	CBNZ R2, l76; ADD R3<<1, R7, R0; FMOVD -2(R0), F2; JMP l77
-l76:
+	CBNZ R2, l85; ADD R3<<1, R7, R0; FMOVD -2(R0), F2; JMP l86
+l85:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -725,10 +798,10 @@ l76:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l77:
+l86:
 #line 28 "blur.go"
-	CBNZ R2, l78; ADD R3<<1, R7, R0; FMOVD 0(R0), F3; JMP l79
-l78:
+	CBNZ R2, l87; ADD R3<<1, R7, R0; FMOVD 0(R0), F3; JMP l88
+l87:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c623 /* ld1r {v3.8h}, [x17] */
 #line 28 "blur.go"
@@ -737,10 +810,10 @@ l78:
 	CSEL NE, R17, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l79:
+l88:
 #line 28 "blur.go"
-	CBNZ R2, l80; ADD R3<<1, R7, R0; FMOVD 2(R0), F1; JMP l81
-l80:
+	CBNZ R2, l89; ADD R3<<1, R7, R0; FMOVD 2(R0), F1; JMP l90
+l89:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -751,10 +824,10 @@ l80:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l81:
+l90:
 #line 28 "blur.go"
-	CBNZ R2, l82; ADD R3<<1, R7, R0; FMOVD 4(R0), F0; JMP l83
-l82:
+	CBNZ R2, l91; ADD R3<<1, R7, R0; FMOVD 4(R0), F0; JMP l92
+l91:
 #line 28 "blur.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -765,14 +838,14 @@ l82:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l83:
+l92:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600082 /* uaddl v2.4s, v4.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x2e68c060 /* umull v0.4s, v3.4h, v8.4h */
 #line 28 "blur.go"
-	WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; CBNZ R2, l84; ADD R3<<1, R6, R0; FMOVD -4(R0), F4; JMP l85
-l84:
+	WORD $0x4ea08426 /* add v6.4s, v1.4s, v0.4s */; CBNZ R2, l93; ADD R3<<1, R6, R0; FMOVD -4(R0), F4; JMP l94
+l93:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -781,10 +854,10 @@ l84:
 	WORD $0x0d404a24 /* ld1 {v4.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405224 /* ld1 {v4.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
-l85:
+l94:
 #line 28 "blur.go"
-	CBNZ R2, l86; ADD R3<<1, R6, R0; FMOVD -2(R0), F2; JMP l87
-l86:
+	CBNZ R2, l95; ADD R3<<1, R6, R0; FMOVD -2(R0), F2; JMP l96
+l95:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -793,10 +866,10 @@ l86:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l87:
+l96:
 #line 28 "blur.go"
-	CBNZ R2, l88; ADD R3<<1, R6, R0; FMOVD 0(R0), F3; JMP l89
-l88:
+	CBNZ R2, l97; ADD R3<<1, R6, R0; FMOVD 0(R0), F3; JMP l98
+l97:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c623 /* ld1r {v3.8h}, [x17] */
 #line 28 "blur.go"
@@ -805,10 +878,10 @@ l88:
 	CSEL NE, R17, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l89:
+l98:
 #line 28 "blur.go"
-	CBNZ R2, l90; ADD R3<<1, R6, R0; FMOVD 2(R0), F1; JMP l91
-l90:
+	CBNZ R2, l99; ADD R3<<1, R6, R0; FMOVD 2(R0), F1; JMP l100
+l99:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -819,10 +892,10 @@ l90:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l91:
+l100:
 #line 28 "blur.go"
-	CBNZ R2, l92; ADD R3<<1, R6, R0; FMOVD 4(R0), F0; JMP l93
-l92:
+	CBNZ R2, l101; ADD R3<<1, R6, R0; FMOVD 4(R0), F0; JMP l102
+l101:
 #line 28 "blur.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -833,14 +906,14 @@ l92:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l93:
+l102:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600082 /* uaddl v2.4s, v4.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x2e68c060 /* umull v0.4s, v3.4h, v8.4h */
 #line 28 "blur.go"
-	WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */; CBNZ R2, l94; ADD R3<<1, R5, R0; FMOVD -4(R0), F4; JMP l95
-l94:
+	WORD $0x4ea08427 /* add v7.4s, v1.4s, v0.4s */; CBNZ R2, l103; ADD R3<<1, R5, R0; FMOVD -4(R0), F4; JMP l104
+l103:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -849,10 +922,10 @@ l94:
 	WORD $0x0d404a24 /* ld1 {v4.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405224 /* ld1 {v4.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a24 /* ld1 {v4.h}[3], [x17] */
-l95:
+l104:
 #line 28 "blur.go"
-	CBNZ R2, l96; ADD R3<<1, R5, R0; FMOVD -2(R0), F2; JMP l97
-l96:
+	CBNZ R2, l105; ADD R3<<1, R5, R0; FMOVD -2(R0), F2; JMP l106
+l105:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -861,10 +934,10 @@ l96:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l97:
+l106:
 #line 28 "blur.go"
-	CBNZ R2, l98; ADD R3<<1, R5, R0; FMOVD 0(R0), F3; JMP l99
-l98:
+	CBNZ R2, l107; ADD R3<<1, R5, R0; FMOVD 0(R0), F3; JMP l108
+l107:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c623 /* ld1r {v3.8h}, [x17] */
 #line 28 "blur.go"
@@ -873,10 +946,10 @@ l98:
 	CSEL NE, R17, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l99:
+l108:
 #line 28 "blur.go"
-	CBNZ R2, l100; ADD R3<<1, R5, R0; FMOVD 2(R0), F1; JMP l101
-l100:
+	CBNZ R2, l109; ADD R3<<1, R5, R0; FMOVD 2(R0), F1; JMP l110
+l109:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -887,10 +960,10 @@ l100:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l101:
+l110:
 #line 28 "blur.go"
-	CBNZ R2, l102; ADD R3<<1, R5, R0; FMOVD 4(R0), F0; JMP l103
-l102:
+	CBNZ R2, l111; ADD R3<<1, R5, R0; FMOVD 4(R0), F0; JMP l112
+l111:
 #line 28 "blur.go"
 	ADD R3<<1, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -901,16 +974,16 @@ l102:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l103:
+l112:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600082 /* uaddl v2.4s, v4.4h, v0.4h */
 #line 28 "blur.go"
 	WORD $0x4f225420 /* shl v0.4s, v1.4s, #2 */; WORD $0x4ea08441 /* add v1.4s, v2.4s, v0.4s */; WORD $0x2e68c060 /* umull v0.4s, v3.4h, v8.4h */
 #line 28 "blur.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; CBNZ R2, l104; ADD R3<<1, R4, R0
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea084c6 /* add v6.4s, v6.4s, v0.4s */; CBNZ R2, l113; ADD R3<<1, R4, R0
 #line 28 "blur.go"
-	FMOVD -4(R0), F3; JMP l105
-l104:
+	FMOVD -4(R0), F3; JMP l114
+l113:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -919,10 +992,10 @@ l104:
 	WORD $0x0d404a23 /* ld1 {v3.h}[1], [x17] */; TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d405223 /* ld1 {v3.h}[2], [x17] */
 #line 28 "blur.go"
 	ADD $2, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a23 /* ld1 {v3.h}[3], [x17] */
-l105:
+l114:
 #line 28 "blur.go"
-	CBNZ R2, l106; ADD R3<<1, R4, R0; FMOVD -2(R0), F2; JMP l107
-l106:
+	CBNZ R2, l115; ADD R3<<1, R4, R0; FMOVD -2(R0), F2; JMP l116
+l115:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; SUB $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -931,10 +1004,10 @@ l106:
 	ADD $2, R1, R17; TST $0x100000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405222 /* ld1 {v2.h}[2], [x17] */; ADD $4, R1, R17
 #line 28 "blur.go"
 	TST $0x1000000000000, R0; CSEL NE, R17, R26, R17; WORD $0x0d405a22 /* ld1 {v2.h}[3], [x17] */
-l107:
+l116:
 #line 28 "blur.go"
-	CBNZ R2, l108; ADD R3<<1, R4, R0; FMOVD 0(R0), F0; JMP l109
-l108:
+	CBNZ R2, l117; ADD R3<<1, R4, R0; FMOVD 0(R0), F0; JMP l118
+l117:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 28 "blur.go"
@@ -943,10 +1016,10 @@ l108:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l109:
+l118:
 #line 28 "blur.go"
-	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l110; ADD R3<<1, R4, R0; FMOVD 2(R0), F1; JMP l111
-l110:
+	WORD $0x2e68c004 /* umull v4.4s, v0.4h, v8.4h */; CBNZ R2, l119; ADD R3<<1, R4, R0; FMOVD 2(R0), F1; JMP l120
+l119:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $2, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -957,10 +1030,10 @@ l110:
 	WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $8, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l111:
+l120:
 #line 28 "blur.go"
-	CBNZ R2, l112; ADD R3<<1, R4, R0; FMOVD 4(R0), F0; JMP l113
-l112:
+	CBNZ R2, l121; ADD R3<<1, R4, R0; FMOVD 4(R0), F0; JMP l122
+l121:
 #line 28 "blur.go"
 	ADD R3<<1, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; ADD $4, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
@@ -971,7 +1044,7 @@ l112:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $10, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 28 "blur.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l113:
+l122:
 #line 28 "blur.go"
 	WORD $0x2e610041 /* uaddl v1.4s, v2.4h, v1.4h */; WORD $0x2e600062 /* uaddl v2.4s, v3.4h, v0.4h */
 #line 28 "blur.go"
@@ -983,74 +1056,91 @@ l113:
 #line 31 "blur.go"
 	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */
 #line 31 "blur.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; CBNZ R2, l114; ADD R3<<1, R9, R0; FMOVD F0, 0(R0); JMP l115
-l114:
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; CBNZ R2, l123; ADD R3<<1, R12, R0; FMOVD F0, 0(R0); JMP l124
+l123:
 #line 31 "blur.go"
-	ADD R3<<1, R9, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
+	ADD R3<<1, R12, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 31 "blur.go"
 	ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d004a20 /* st1 {v0.h}[1], [x17] */; ADD $4, R1, R17; TST $0x100000000, R0
 #line 31 "blur.go"
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 31 "blur.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l115:
+l124:
 #line 22 "blur.go"
-	ADD $4, R3, R3; CMP R12, R3; BGE l62; SUB $976, R19, R19; TBZ $63, R19, l63; JMP l116
-l62:
-l61:
+	ADD $4, R3, R3; CMP R10, R3; BGE l71; SUB $976, R15, R15; TBZ $63, R15, l72; JMP l125
+l71:
 #line 22 "blur.go"
-	MOVD 192(RSP), R1; JMP l59
-l116:
-#line 22 "blur.go"
-	MOVD args+8(FP), R16
-#line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R6; MOVD 16(R16), R17; SUB R17, R5
-#line 22 "blur.go"
-	MOVD 16(R16), R17; SUB R17, R4; MOVD 40(R16), R17; SUB R17, R9; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD R19, R1; CMP R22, R1; BGE l68; SUB $990, R15, R15; TBZ $63, R15, l70; JMP l126
+l125:
 #line 22 "blur.go"
 	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R6; MOVD 16(R16), R17; ADD R17, R5
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 16(R16), R17; SUB R17, R8; MOVD 16(R16), R17; SUB R17, R7; MOVD 16(R16), R17; SUB R17, R6
 #line 22 "blur.go"
-	MOVD 16(R16), R17; ADD R17, R4; MOVD 40(R16), R17; ADD R17, R9; ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
-#line 22 "blur.go"
-	MOVD $131072, R19; JMP l63
-l117:
+	MOVD 16(R16), R17; SUB R17, R5; MOVD 16(R16), R17; SUB R17, R4; MOVD 40(R16), R17; SUB R17, R21; MOVD 40(R16), R17; SUB R17, R12
 #line 22 "blur.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 22 "blur.go"
-	ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l20
-l118:
+	MOVD args+8(FP), R16
 #line 22 "blur.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 16(R16), R17; ADD R17, R8; MOVD 16(R16), R17; ADD R17, R7; MOVD 16(R16), R17; ADD R17, R6
+#line 22 "blur.go"
+	MOVD 16(R16), R17; ADD R17, R5; MOVD 16(R16), R17; ADD R17, R4; MOVD 40(R16), R17; ADD R17, R21; MOVD 40(R16), R17; ADD R17, R12
+#line 22 "blur.go"
+	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R15; JMP l72
+l126:
+#line 22 "blur.go"
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; SUB R17, R13; MOVD 40(R16), R17; SUB R17, R21; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 22 "blur.go"
-	ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	MOVD args+8(FP), R16
+#line 22 "blur.go"
+	MOVD 16(R16), R17; ADD R17, R13; MOVD 40(R16), R17; ADD R17, R21; ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25
+#line 22 "blur.go"
+	MOVD $131072, R15; JMP l70
+l127:
+#line 22 "blur.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 22 "blur.go"
+	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l57
+l128:
+#line 22 "blur.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 22 "blur.go"
+	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R15; JMP l4
 pause:
 #line 22 "blur.go"
-	ADD $752, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD R20, 280(RSP); MOVD R9, 288(RSP); MOVD R10, 296(RSP); MOVD R7, 304(RSP)
+	ADD $784, RSP, R26; MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD R10, 520(RSP); MOVD R7, 528(RSP); MOVD R8, 536(RSP); MOVD R2, 544(RSP)
 #line 22 "blur.go"
-	MOVD R6, 312(RSP); FMOVQ F25, 672(RSP); MOVD R24, 320(RSP); MOVD R23, 328(RSP); MOVD R22, 336(RSP); MOVD R21, 344(RSP); MOVD R15, 352(RSP)
+	MOVD R24, 552(RSP); MOVD R9, 560(RSP); MOVD R23, 568(RSP); MOVD R21, 576(RSP); MOVD R22, 584(RSP); MOVD R15, 592(RSP); MOVD R20, 600(RSP)
 #line 22 "blur.go"
-	MOVD R14, 360(RSP); MOVD R13, 368(RSP); MOVD R12, 376(RSP); MOVD R3, 384(RSP); MOVD R19, 392(RSP); MOVD R11, 400(RSP); FMOVQ F12, 688(RSP)
+	MOVD R13, 608(RSP); MOVD R14, 616(RSP); MOVD R11, 624(RSP); MOVD R12, 632(RSP); FMOVQ F28, 688(RSP); FMOVQ F31, 704(RSP); MOVD R19, 640(RSP)
 #line 22 "blur.go"
-	MOVD R8, 408(RSP); FMOVQ F11, 704(RSP); FMOVQ F8, 720(RSP); MOVD R5, 416(RSP); MOVD R4, 424(RSP); FMOVQ F10, 736(RSP)
+	MOVD R3, 648(RSP); FMOVQ F12, 720(RSP); FMOVQ F11, 736(RSP); FMOVQ F8, 752(RSP); MOVD R6, 656(RSP); MOVD R5, 664(RSP); MOVD R4, 672(RSP)
+#line 22 "blur.go"
+	FMOVQ F10, 768(RSP); MOVD R1, 680(RSP)
 #line 22 "blur.go"
 	MOVD task+0(FP), R16
 #line 22 "blur.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $752, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
 #line 22 "blur.go"
-	MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD 280(RSP), R20; MOVD 288(RSP), R9; MOVD 296(RSP), R10; MOVD 304(RSP), R7; MOVD 312(RSP), R6
+	MOVD $volley_gaussKernel_NEONData<>(SB), R25; MOVD 520(RSP), R10; MOVD 528(RSP), R7; MOVD 536(RSP), R8; MOVD 544(RSP), R2; MOVD 552(RSP), R24
 #line 22 "blur.go"
-	FMOVQ 672(RSP), F25; MOVD 320(RSP), R24; MOVD 328(RSP), R23; MOVD 336(RSP), R22; MOVD 344(RSP), R21; MOVD 352(RSP), R15; MOVD 360(RSP), R14
+	MOVD 560(RSP), R9; MOVD 568(RSP), R23; MOVD 576(RSP), R21; MOVD 584(RSP), R22; MOVD 592(RSP), R15; MOVD 600(RSP), R20; MOVD 608(RSP), R13
 #line 22 "blur.go"
-	MOVD 368(RSP), R13; MOVD 376(RSP), R12; MOVD 384(RSP), R3; MOVD 392(RSP), R19; MOVD 400(RSP), R11; FMOVQ 688(RSP), F12; MOVD 408(RSP), R8
+	MOVD 616(RSP), R14; MOVD 624(RSP), R11; MOVD 632(RSP), R12; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F31; MOVD 640(RSP), R19; MOVD 648(RSP), R3
 #line 22 "blur.go"
-	FMOVQ 704(RSP), F11; FMOVQ 720(RSP), F8; MOVD 416(RSP), R5; MOVD 424(RSP), R4; FMOVQ 736(RSP), F10; CMP $0, R16; BEQ resume0
+	FMOVQ 720(RSP), F12; FMOVQ 736(RSP), F11; FMOVQ 752(RSP), F8; MOVD 656(RSP), R6; MOVD 664(RSP), R5; MOVD 672(RSP), R4; FMOVQ 768(RSP), F10
 #line 22 "blur.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	MOVD 680(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 22 "blur.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 22 "blur.go"
 	MOVD $1, R16

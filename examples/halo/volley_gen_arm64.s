@@ -32,16 +32,16 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R21; CSEL LT, R21, R0, R0; CMP R0, R1
 #line 124 "main.go"
 	CSEL LT, R1, R21, R3; CMP R0, R1; CSEL LT, R0, R21, R22
-l6:
+l7:
 #line 124 "main.go"
-	CMP R3, R4; BLT l7
-l8:
+	CMP R3, R4; BLT l8
+l9:
 #line 124 "main.go"
-	SUB $31, R22, R0; MOVD R0, R19; CMP R19, R4; BGE l52; MOVD R19, R15; MOVD $0, R20
+	SUB $31, R22, R0; MOVD R0, R19; CMP R19, R4; BGE l51; MOVD R19, R15; MOVD $0, R20
 #line 124 "main.go"
 	MOVD args+8(FP), R1
 #line 124 "main.go"
-	MOVD 0(R1), R3; LSL $2, R4, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R9; CBZ R9, l53; ADD $96, R4, R0; CMP R0, R22; BLT l53
+	MOVD 0(R1), R3; LSL $2, R4, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R9; CBZ R9, l52; ADD $96, R4, R0; CMP R0, R22; BLT l52
 #line 124 "main.go"
 	MOVD 32(R1), R0; LSL $2, R0, R6; MOVD 24(R1), R0; SUB R0, R3, R2; CMP R2, R6; CSET LS, R6; MOVD 8(R1), R2; LSL $2, R2, R7; SUB R3, R0, R0
 #line 124 "main.go"
@@ -49,10 +49,10 @@ l8:
 #line 124 "main.go"
 	CSET LS, R2; SUB R3, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R2, R0; AND R0, R8, R6; MOVD 56(R1), R0; LSL $2, R0, R2; MOVD 48(R1), R0
 #line 124 "main.go"
-	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; TST $1, R0; BEQ l53
+	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; TST $1, R0; BEQ l52
 #line 124 "main.go"
 	MOVD R4, R15; MOVD R9, R20
-l53:
+l52:
 #line 124 "main.go"
 	MOVD $262144, R14
 #line 124 "main.go"
@@ -63,8 +63,8 @@ l53:
 	MOVD args+8(FP), R0
 #line 125 "main.go"
 	MOVD 24(R0), R12; MOVD 72(R0), R11; MOVD 48(R0), R10; FMOVQ 0(R25), F16; MOVD 0(R0), R9
-l54:
-l56:
+l53:
+l55:
 #line 125 "main.go"
 	ADD R4<<2, R12, R3; FMOVQ 0(R3), F8; FMOVQ 16(R3), F9; FMOVQ 32(R3), F10; FMOVQ 48(R3), F11; FMOVQ 64(R3), F12; FMOVQ 80(R3), F13
 #line 125 "main.go"
@@ -110,20 +110,20 @@ l56:
 #line 125 "main.go"
 	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 124 "main.go"
-	CMP R13, R14; BGE l57; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17
+	CMP R13, R14; BGE l56; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 124 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 124 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l57:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l56:
 #line 124 "main.go"
-	ADD $32, R4, R4; CMP R15, R4; BGE l55; SUB $167, R5, R5; TBZ $63, R5, l56; JMP l58
-l55:
+	ADD $32, R4, R4; CMP R15, R4; BGE l54; SUB $167, R5, R5; TBZ $63, R5, l55; JMP l57
+l54:
 #line 124 "main.go"
-	CMP R19, R15; BEQ l59; SUB R20, R4, R4; MOVD R19, R15; JMP l54
-l59:
+	CMP R19, R15; BEQ l58; SUB R20, R4, R4; MOVD R19, R15; JMP l53
+l58:
 #line 124 "main.go"
-	CMP R4, R22; BLE l60
+	CMP R4, R22; BLE l59
 #line 124 "main.go"
 	MOVD args+8(FP), R0
 #line 124 "main.go"
@@ -135,17 +135,17 @@ l59:
 #line 124 "main.go"
 	MOVD 48(R0), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0; TST $1, R0
 #line 124 "main.go"
-	BEQ l60; SUB $32, R22, R4; JMP l54
-l60:
-l52:
+	BEQ l59; SUB $32, R22, R4; JMP l53
+l59:
+l51:
 #line 124 "main.go"
-	CMP R22, R4; BLT l61
-l62:
+	CMP R22, R4; BLT l60
+l61:
 #line 124 "main.go"
-	MOVD R21, R3; CMP R21, R4; BLT l6
-l5:
+	MOVD R21, R3; CMP R21, R4; BLT l7
+l6:
 #line 124 "main.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $910, R5, R5; TBZ $63, R5, l4; JMP l78
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $910, R5, R5; TBZ $63, R5, l4; JMP l77
 l3:
 #line 124 "main.go"
 	MOVD $0, R0
@@ -162,9 +162,9 @@ l1:
 	MOVD R19, ret+16(FP)
 #line 124 "main.go"
 	RET
-l7:
+l8:
 #line 124 "main.go"
-	MOVD R3, R8; MOVD R23, 64(RSP); CMP R8, R4; BGE l12; MOVD $4, R15; FMOVQ 16(R25), F4
+	MOVD R3, R8; MOVD R23, 64(RSP); CMP R8, R4; BGE l11; MOVD $4, R15; FMOVQ 16(R25), F4
 #line 125 "main.go"
 	MOVD args+8(FP), R1
 #line 125 "main.go"
@@ -175,17 +175,17 @@ l7:
 	MOVD R0, 72(RSP); MOVD 72(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R7; MOVD 48(R1), R6; FMOVQ 0(R25), F3; MOVD 8(R1), R0
 #line 125 "main.go"
 	MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R19, R0, R0; SUB $3, R0, R10; MOVD 0(R1), R9
-l14:
+l13:
 #line 124 "main.go"
 	SUB R4, R8, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 125 "main.go"
-	CMP R4, R14; BLS l16
-l17:
+	CMP R4, R14; BLS l15
+l16:
 #line 125 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 125 "main.go"
-	CBNZ R2, l20; ADD R4<<2, R13, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R4<<2, R13, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 125 "main.go"
 	ADD R4<<2, R13, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 125 "main.go"
@@ -194,13 +194,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 125 "main.go"
-	CMP R4, R12; BLS l23
-l24:
+	CMP R4, R12; BLS l22
+l23:
 #line 125 "main.go"
-	CBNZ R2, l27; ADD R4<<2, R11, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R4<<2, R11, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 125 "main.go"
 	ADD R4<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 125 "main.go"
@@ -209,13 +209,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 125 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CMP R4, R7; BLS l30
-l31:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CMP R4, R7; BLS l29
+l30:
 #line 125 "main.go"
-	CBNZ R2, l34; ADD R4<<2, R6, R0; FMOVQ 0(R0), F0; JMP l35
-l34:
+	CBNZ R2, l33; ADD R4<<2, R6, R0; FMOVQ 0(R0), F0; JMP l34
+l33:
 #line 125 "main.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 125 "main.go"
@@ -224,13 +224,13 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 125 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD $2, R4, R0; CMP R0, R7; BLS l37
-l38:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD $2, R4, R0; CMP R0, R7; BLS l36
+l37:
 #line 125 "main.go"
-	CBNZ R2, l41; ADD R4<<2, R6, R0; FMOVQ 8(R0), F0; JMP l42
-l41:
+	CBNZ R2, l40; ADD R4<<2, R6, R0; FMOVQ 8(R0), F0; JMP l41
+l40:
 #line 125 "main.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 125 "main.go"
@@ -241,13 +241,13 @@ l41:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 125 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l42:
+l41:
 #line 125 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e23dc00 /* fmul v0.4s, v0.4s, v3.4s */; CMP R4, R10; BLS l44
-l45:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e23dc00 /* fmul v0.4s, v0.4s, v3.4s */; CMP R4, R10; BLS l43
+l44:
 #line 125 "main.go"
-	CBNZ R2, l48; ADD R4<<2, R9, R0; FMOVQ F0, 0(R0); JMP l49
-l48:
+	CBNZ R2, l47; ADD R4<<2, R9, R0; FMOVQ F0, 0(R0); JMP l48
+l47:
 #line 125 "main.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 125 "main.go"
@@ -256,77 +256,77 @@ l48:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l49:
+l48:
 #line 124 "main.go"
-	ADD $4, R4, R4; CMP R8, R4; BGE l13; SUB $263, R5, R5; TBZ $63, R5, l14; JMP l50
-l13:
+	ADD $4, R4, R4; CMP R8, R4; BGE l12; SUB $263, R5, R5; TBZ $63, R5, l13; JMP l49
 l12:
+l11:
 #line 124 "main.go"
-	MOVD R3, R4; CMP R21, R3; BEQ l5; JMP l8
-l16:
+	MOVD R3, R4; CMP R21, R3; BEQ l6; JMP l9
+l15:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 125 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 48(RSP), R0; CMP R0, R20; BLO l18; MOVD R20, 56(RSP); MOVD $2, R19; JMP l1
 l18:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 48(RSP), R0; CMP R0, R20; BLO l19; MOVD R20, 56(RSP); MOVD $2, R19; JMP l1
-l19:
-#line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l25:
+l24:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 40(RSP), R0; CMP R0, R20; BLO l26; MOVD R20, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 48(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 40(RSP), R0; CMP R0, R20; BLO l25; MOVD R20, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 48(RSP)
 #line 125 "main.go"
 	JMP l1
-l26:
+l25:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l30:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l29:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l32:
+l31:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 72(RSP), R0; CMP R0, R20; BLO l33; MOVD R20, 56(RSP); MOVD 72(RSP), R0; MOVD R0, 48(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 72(RSP), R0; CMP R0, R20; BLO l32; MOVD R20, 56(RSP); MOVD 72(RSP), R0; MOVD R0, 48(RSP)
 #line 125 "main.go"
 	MOVD R15, R19; JMP l1
-l33:
+l32:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32; JMP l31
-l37:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l30
+l36:
 #line 125 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 125 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
-l39:
+l38:
 #line 125 "main.go"
 	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R20; ADD $2, R20, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0
 #line 125 "main.go"
-	BLO l40; MOVD 72(RSP), R0; MOVD R0, 48(RSP); MOVD $5, R19; JMP l1
-l40:
+	BLO l39; MOVD 72(RSP), R0; MOVD R0, 48(RSP); MOVD $5, R19; JMP l1
+l39:
 #line 125 "main.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l39; JMP l38
-l44:
+	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l38; JMP l37
+l43:
 #line 125 "main.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 125 "main.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
-l46:
+l45:
 #line 125 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 32(RSP), R0; CMP R0, R20; BLO l47; MOVD R20, 56(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R20; MOVD 32(RSP), R0; CMP R0, R20; BLO l46; MOVD R20, 56(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP)
 #line 125 "main.go"
 	MOVD $6, R19; JMP l1
-l47:
+l46:
 #line 125 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l46; JMP l45
-l50:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l45; JMP l44
+l49:
 #line 124 "main.go"
 	MOVD args+8(FP), R16
 #line 124 "main.go"
@@ -339,8 +339,8 @@ resume0:
 #line 124 "main.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 72(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R9
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l58:
+	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l57:
 #line 124 "main.go"
 	MOVD args+8(FP), R16
 #line 124 "main.go"
@@ -353,22 +353,22 @@ resume1:
 #line 124 "main.go"
 	MOVD 24(R16), R17; ADD R17, R12; MOVD 72(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l56
-l61:
+	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l55
+l60:
 #line 124 "main.go"
-	MOVD R22, R6; CMP R6, R4; BGE l64; MOVD $4, R10; FMOVQ 16(R25), F4
+	MOVD R22, R6; CMP R6, R4; BGE l63; MOVD $4, R10; FMOVQ 16(R25), F4
 #line 125 "main.go"
 	MOVD args+8(FP), R0
 #line 125 "main.go"
 	MOVD 24(R0), R9; MOVD 72(R0), R8; MOVD 48(R0), R3; FMOVQ 0(R25), F3; MOVD 0(R0), R7
-l66:
+l65:
 #line 124 "main.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 125 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 125 "main.go"
-	CBNZ R2, l67; ADD R4<<2, R9, R0; FMOVQ 0(R0), F1; JMP l68
-l67:
+	CBNZ R2, l66; ADD R4<<2, R9, R0; FMOVQ 0(R0), F1; JMP l67
+l66:
 #line 125 "main.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 125 "main.go"
@@ -377,10 +377,10 @@ l67:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l68:
+l67:
 #line 125 "main.go"
-	CBNZ R2, l69; ADD R4<<2, R8, R0; FMOVQ 0(R0), F0; JMP l70
-l69:
+	CBNZ R2, l68; ADD R4<<2, R8, R0; FMOVQ 0(R0), F0; JMP l69
+l68:
 #line 125 "main.go"
 	ADD R4<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 125 "main.go"
@@ -389,10 +389,10 @@ l69:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l70:
+l69:
 #line 125 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l71; ADD R4<<2, R3, R0; FMOVQ 0(R0), F0; JMP l72
-l71:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l70; ADD R4<<2, R3, R0; FMOVQ 0(R0), F0; JMP l71
+l70:
 #line 125 "main.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 125 "main.go"
@@ -401,10 +401,10 @@ l71:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l72:
+l71:
 #line 125 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l73; ADD R4<<2, R3, R0; FMOVQ 8(R0), F0; JMP l74
-l73:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l72; ADD R4<<2, R3, R0; FMOVQ 8(R0), F0; JMP l73
+l72:
 #line 125 "main.go"
 	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 125 "main.go"
@@ -415,12 +415,12 @@ l73:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 125 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l73:
+#line 125 "main.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e23dc00 /* fmul v0.4s, v0.4s, v3.4s */; CBNZ R2, l74; ADD R4<<2, R7, R0
+#line 125 "main.go"
+	FMOVQ F0, 0(R0); JMP l75
 l74:
-#line 125 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e23dc00 /* fmul v0.4s, v0.4s, v3.4s */; CBNZ R2, l75; ADD R4<<2, R7, R0
-#line 125 "main.go"
-	FMOVQ F0, 0(R0); JMP l76
-l75:
 #line 125 "main.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 125 "main.go"
@@ -429,14 +429,14 @@ l75:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 125 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l76:
+l75:
 #line 124 "main.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l65; SUB $206, R5, R5; TBZ $63, R5, l66; JMP l77
-l65:
+	ADD $4, R4, R4; CMP R6, R4; BGE l64; SUB $206, R5, R5; TBZ $63, R5, l65; JMP l76
 l64:
+l63:
 #line 124 "main.go"
-	MOVD R22, R4; JMP l62
-l77:
+	MOVD R22, R4; JMP l61
+l76:
 #line 124 "main.go"
 	MOVD args+8(FP), R16
 #line 124 "main.go"
@@ -449,8 +449,8 @@ resume2:
 #line 124 "main.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R3; MOVD 0(R16), R17; ADD R17, R7
 #line 124 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l66
-l78:
+	ADD $288, RSP, R26; MOVD $volley_averageKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l65
+l77:
 #line 124 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:

@@ -85,17 +85,17 @@ var volley_escapeKernel = launch.Kernel[volley_escapeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_escapeKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23242, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 23254, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_escapeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 6917, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 6919, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_escapeKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 30272, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 4, Cost: 30281, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -153,27 +153,27 @@ v9=v1+(v7-v8);v10=v2+(v4*(v3*2.0f));
 v11=v5+1;v3=v9;v4=v10;v5=v11;}
 #line 49
 v12=x+(a->size[0]*y);CHECK(v12<a->len[0],0,v12,a->len[0],end)G(u8,0)[v12]=(u8)v6;END}
-ITEM(fast){BEGIN u64 v6,v7,v12;f32 v1,v2,v3,v4,v5,v8,v9,v10,v11;
+ITEM(fast){BEGIN u64 v5,v6,v11;f32 v1,v2,v3,v4,v7,v8,v9,v10;
 #line 38 "go_file_0"
-v1=((f32)(i64)((u64)(i32)((u32)(x-(a->size[0]/2)))))*to_f32(a->scalar[0]);v2=v1-0.7f;
-v3=to_f32(a->scalar[0])*((f32)(i64)(y-(a->size[1]/2)));
+v1=(((f32)(i64)(within_u64(x-(a->size[0]/2),-2147483647,2147483647)))*to_f32(a->scalar[0]))-0.7f;
+v2=to_f32(a->scalar[0])*((f32)(i64)(y-(a->size[1]/2)));
 #line 42
-v4=0.0f;v5=0.0f;v6=0;for(;;){if(!((i64)v6<255)){v7=v6;break;}
-v8=v4*v4;v9=v5*v5;
-if(4.0f<(v8+v9)){
-v7=v6;break;}
+v3=0.0f;v4=0.0f;v5=0;for(;;){if(!((i64)v5<255)){v6=v5;break;}
+v7=v3*v3;v8=v4*v4;
+if(4.0f<(v7+v8)){
+v6=v5;break;}
 #line 47
-v10=v2+(v8-v9);v11=v3+(v5*(v4*2.0f));
+v9=v1+(v7-v8);v10=v2+(v4*(v3*2.0f));
 #line 42
-v12=v6+1;v4=v10;v5=v11;v6=v12;}
+v11=v5+1;v3=v9;v4=v10;v5=v11;}
 #line 49
-G(u8,0)[x+(a->size[0]*y)]=(u8)v7;END}
+G(u8,0)[x+(a->size[0]*y)]=(u8)v6;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/examples/mandelbrot/main.go"},
 			Buffers:  1,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 size:0 const:2 divu:2,3 sub:1,4 const:2147483647 add:5,6 sub:1,7 item:1 mul:2,9 sub:1,10 max:8,11 max:0,12 const:1 const:1152921504606846976 const:576460752303423488 add:4,16 ltu:15,17 sub:14,18 const:1073741824 const:536870912 add:2,21 ltu:20,22 sub:14,23 and:19,24 add:9,21 ltu:20,26 sub:14,27 and:25,28 end:0 const:2147483648 add:4,31 min:32,16 len:0 add:11,34 min:33,35 min:30,36 select:29,37,13 const:4129 results:13,38,39",
+			Interior: "first:0 const:0 size:0 const:2 divu:2,3 sub:1,4 const:2147483647 add:5,6 sub:1,7 item:1 mul:2,9 sub:1,10 max:8,11 max:0,12 const:1 const:1152921504606846976 const:576460752303423488 add:4,16 ltu:15,17 sub:14,18 const:1073741824 const:536870912 add:2,21 ltu:20,22 sub:14,23 and:19,24 add:9,21 ltu:20,26 sub:14,27 and:25,28 end:0 const:2147483648 add:4,31 min:32,16 len:0 add:11,34 min:33,35 min:30,36 select:29,37,13 const:4128 results:13,38,39",
 			Cost:     273,
 		},
 	},

@@ -7,222 +7,107 @@ DATA volley_escapeKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_escapeKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_escapeKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_escapeKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_escapeKernel_AVX2Data<>+32(SB)/8, $0x900000008
-DATA volley_escapeKernel_AVX2Data<>+40(SB)/8, $0xb0000000a
-DATA volley_escapeKernel_AVX2Data<>+48(SB)/8, $0xd0000000c
-DATA volley_escapeKernel_AVX2Data<>+56(SB)/8, $0xf0000000e
-DATA volley_escapeKernel_AVX2Data<>+64(SB)/8, $0x3f3333333f333333
-DATA volley_escapeKernel_AVX2Data<>+72(SB)/8, $0xffffffffffffffff
-DATA volley_escapeKernel_AVX2Data<>+80(SB)/8, $0x4000000040000000
-DATA volley_escapeKernel_AVX2Data<>+88(SB)/8, $0xffff0000ffff
-DATA volley_escapeKernel_AVX2Data<>+96(SB)/8, $0xe0c0a0806040200
-DATA volley_escapeKernel_AVX2Data<>+104(SB)/8, $0xe0c0a0806040200
-DATA volley_escapeKernel_AVX2Data<>+112(SB)/8, $0xe0c0a0806040200
-DATA volley_escapeKernel_AVX2Data<>+120(SB)/8, $0xe0c0a0806040200
-DATA volley_escapeKernel_AVX2Data<>+128(SB)/8, $0x4080000040800000
-DATA volley_escapeKernel_AVX2Data<>+136(SB)/8, $0x100000000
-DATA volley_escapeKernel_AVX2Data<>+144(SB)/8, $0x500000004
-DATA volley_escapeKernel_AVX2Data<>+152(SB)/8, $0x0
-DATA volley_escapeKernel_AVX2Data<>+160(SB)/8, $0x0
-DATA volley_escapeKernel_AVX2Data<>+168(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+176(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+192(SB)/8, $0xc0804000c080400
-DATA volley_escapeKernel_AVX2Data<>+200(SB)/8, $0x400000000
-DATA volley_escapeKernel_AVX2Data<>+208(SB)/8, $0x0
+DATA volley_escapeKernel_AVX2Data<>+32(SB)/8, $0x3f3333333f333333
+DATA volley_escapeKernel_AVX2Data<>+40(SB)/8, $0x4080000040800000
+DATA volley_escapeKernel_AVX2Data<>+48(SB)/8, $0xffffffffffffffff
+DATA volley_escapeKernel_AVX2Data<>+56(SB)/8, $0x4000000040000000
+DATA volley_escapeKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
+DATA volley_escapeKernel_AVX2Data<>+96(SB)/8, $0x400000000
+DATA volley_escapeKernel_AVX2Data<>+104(SB)/8, $0x0
+DATA volley_escapeKernel_AVX2Data<>+112(SB)/8, $0x0
+DATA volley_escapeKernel_AVX2Data<>+120(SB)/8, $0x0
+DATA volley_escapeKernel_AVX2Data<>+128(SB)/8, $0x900000008
+DATA volley_escapeKernel_AVX2Data<>+136(SB)/8, $0xb0000000a
+DATA volley_escapeKernel_AVX2Data<>+144(SB)/8, $0xd0000000c
+DATA volley_escapeKernel_AVX2Data<>+152(SB)/8, $0xf0000000e
+DATA volley_escapeKernel_AVX2Data<>+160(SB)/8, $0xffff0000ffff
+DATA volley_escapeKernel_AVX2Data<>+168(SB)/8, $0xe0c0a0806040200
+DATA volley_escapeKernel_AVX2Data<>+176(SB)/8, $0xe0c0a0806040200
+DATA volley_escapeKernel_AVX2Data<>+184(SB)/8, $0xe0c0a0806040200
+DATA volley_escapeKernel_AVX2Data<>+192(SB)/8, $0xe0c0a0806040200
+DATA volley_escapeKernel_AVX2Data<>+200(SB)/8, $0x100000000
+DATA volley_escapeKernel_AVX2Data<>+208(SB)/8, $0x500000004
 DATA volley_escapeKernel_AVX2Data<>+216(SB)/8, $0x0
 DATA volley_escapeKernel_AVX2Data<>+224(SB)/8, $0x0
 GLOBL volley_escapeKernel_AVX2Data<>(SB), RODATA|NOPTR, $232
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_AVX2(SB), 0, $4464-24
+TEXT ·volley_escapeKernel_AVX2(SB), 0, $4688-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 37 "main.go"
 	MOVQ task+0(FP), CX
 #line 37 "main.go"
-	MOVQ 16(CX), AX; MOVQ AX, 112(SP); MOVQ AX, 24(SP); MOVQ AX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ (CX), BX; MOVQ BX, 128(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ BX, 56(SP); MOVQ 64(SP), BX; MOVQ BX, 32(SP); MOVQ 64(SP), BX; MOVQ BX, 120(SP)
 #line 37 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 56(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ (CX), BX; MOVQ BX, 192(SP); MOVQ 8(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), CX; SUBQ 192(SP), CX
+#line 37 "main.go"
+	MOVQ $24, SI; MOVQ $1, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
+#line 37 "main.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 208(SP)
 l4:
 #line 37 "main.go"
-	MOVQ 120(SP), BX; CMPQ BX, AX; JLE l5
+	MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ 120(SP), BX; CMPQ BX, 72(SP); JLE l5
 l6:
 #line 37 "main.go"
-	MOVQ 128(SP), DI; MOVQ 112(SP), R11
-l13:
+	MOVQ 120(SP), SI; SUBQ 72(SP), SI; MOVQ 72(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 120(SP), CX
 #line 37 "main.go"
-	CMPQ DI, R11; JLT l14
-l15:
+	CMPQ SI, 208(SP); CMOVQLT CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ 192(SP), CX; MOVQ 56(SP), R11; MOVQ 32(SP), BX
 #line 37 "main.go"
-	MOVQ R8, SI; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ AX, DX; CMPQ DI, R10; JGE l37; MOVQ $0, R12
-#line 37 "main.go"
-	MOVQ task+0(FP), BX
-#line 37 "main.go"
-	MOVQ 160(BX), R11
-#line 39 "main.go"
-	MOVQ 40(BX), R8; MOVQ R8, R9; SHRQ $1, R9; NEGQ R9; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2688(R14)
-#line 39 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2624(R14)
-#line 39 "main.go"
-	MOVQ args+8(FP), R13
-#line 39 "main.go"
-	VMOVSS (R13), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2432(R14)
-#line 40 "main.go"
-	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ DX, CX; SUBQ BX, CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X1
-#line 43 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2368(R14)
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTD X1, Y0; VMOVUPS Y0, 3328(R14)
-#line 50 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 2304(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y0
-#line 50 "main.go"
-	VMOVUPS Y0, 2560(R14); IMULQ DX, R8; MOVQ 8(R13), BX; LEAQ (BX)(R8*1), R8
-l38:
-l40:
-#line 39 "main.go"
-	LEAQ (R9)(DI*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2688(R14), Y0, Y1; VPADDD 2624(R14), Y0, Y0; VCVTDQ2PS Y1, Y1; VCVTDQ2PS Y0, Y0
-#line 39 "main.go"
-	VMULPS 2496(R14), Y1, Y1; VMULPS 2496(R14), Y0, Y2; VSUBPS 2432(R14), Y1, Y0; VMOVUPS Y0, 2176(R14); VSUBPS 2432(R14), Y2, Y0
-#line 39 "main.go"
-	VMOVUPS Y0, 2112(R14)
-#line 43 "main.go"
-	VMOVUPS 2240(R14), Y14; VMOVUPS 2240(R14), Y15; VMOVUPS 2240(R14), Y9; VMOVUPS 2240(R14), Y8; VMOVUPS 2240(R14), Y11; VMOVUPS 2240(R14), Y10
-#line 43 "main.go"
-	MOVQ R12, CX; VMOVUPS 2368(R14), Y12; VMOVUPS 2368(R14), Y13
-l42:
-#line 43 "main.go"
-	CMPQ CX, $255; JGE l43
-#line 44 "main.go"
-	VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y7; VMULPS Y11, Y11, Y4; VMULPS Y10, Y10, Y5
-#line 45 "main.go"
-	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y2; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+128(SB), Y0; VCMPPS $1, Y1, Y0, Y3
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+128(SB), Y0; VCMPPS $1, Y2, Y0, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14
-#line 45 "main.go"
-	VBLENDVPS Y13, Y0, Y15, Y15; VPANDN Y12, Y3, Y12; VPANDN Y13, Y1, Y13; VPOR Y13, Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l41
-#line 48 "main.go"
-	VSUBPS Y4, Y6, Y1; VSUBPS Y5, Y7, Y2; VMOVUPS 2176(R14), Y0; VADDPS Y1, Y0, Y4; VMOVUPS 2112(R14), Y0; VADDPS Y2, Y0, Y3
-#line 48 "main.go"
-	VMULPS 2048(R14), Y9, Y0; VMULPS 2048(R14), Y8, Y1; VMULPS Y0, Y11, Y2; VMULPS Y1, Y10, Y1; VMOVUPS 3328(R14), Y0; VADDPS Y2, Y0, Y11
-#line 48 "main.go"
-	VMOVUPS 3328(R14), Y0; VADDPS Y1, Y0, Y10
-#line 43 "main.go"
-	LEAQ 1(CX), CX; VMOVUPS Y4, Y9; VMOVUPS Y3, Y8; SUBQ $86, SI; JGE l42; JMP l44
-l41:
-#line 50 "main.go"
-	VPAND 2304(R14), Y14, Y1; VPAND 2304(R14), Y15, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 2560(R14), Y0, Y1
-#line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS X0, (R8)(DI*1)
-#line 37 "main.go"
-	CMPQ R11, $4194304; JLE l45; PREFETCHT1 4096(R8)(DI*1)
-l45:
-#line 37 "main.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l39; SUBQ $148, SI; JGE l40; JMP l46
-l39:
-#line 37 "main.go"
-	MOVQ 24(SP), BX; CMPQ BX, DI; JLE l47; MOVQ $1, BX; CMPB BX, $0; JEQ l47; MOVQ 24(SP), BX; LEAQ -16(BX), DI; JMP l38
-l47:
-l37:
-#line 37 "main.go"
-	MOVQ SI, R8; CMPQ DI, 24(SP); JLT l48
-l49:
-#line 37 "main.go"
-	MOVQ 56(SP), R11; CMPQ DI, 56(SP); JLT l13
-l12:
-#line 37 "main.go"
-	LEAQ 1(AX), AX; CMPQ AX, 136(SP); JGE l3; SUBQ $959, R8; JGE l4; JMP l62
-l3:
-#line 37 "main.go"
-	MOVQ task+0(FP), BX
-#line 37 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l63; MFENCE
-l63:
-#line 37 "main.go"
-	MOVQ $0, BX
-#line 37 "main.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 37 "main.go"
-	MOVQ task+0(FP), R8
-#line 37 "main.go"
-	MOVQ DI, 136(R8); MOVQ 152(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 144(SP), BX; MOVQ BX, 128(R8)
-#line 37 "main.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
-#line 37 "main.go"
-	MOVQ task+0(FP), CX
-#line 37 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ AX, R10; MOVQ $0, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), DX; MOVQ DX, CX
-#line 37 "main.go"
-	SHRQ $1, CX; MOVQ CX, DI; NEGQ DI; MOVQ $576460752303423488, R11; LEAQ (CX)(R11*1), SI; MOVQ $1152921504606846976, BX; CMPQ SI, BX; SETLS BX
-#line 37 "main.go"
-	MOVQ BX, 40(SP); LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS SI; MOVQ 40(SP), BX; ANDQ SI, BX; MOVQ BX, 40(SP); NEGQ DI
-#line 37 "main.go"
-	MOVQ $2147483648, BX; LEAQ (CX)(BX*1), R13; CMPQ R13, R11; CMOVQGT R11, R13; LEAQ -2147483647(DI), BX; MOVQ BX, 48(SP)
-#line 37 "main.go"
-	MOVQ args+8(FP), BX
-#line 37 "main.go"
-	MOVQ 16(BX), R11
-l8:
-#line 37 "main.go"
-	MOVQ DX, BX; IMULQ R10, BX; NEGQ BX; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ 40(SP), DI; ANDQ CX, DI; MOVQ 48(SP), SI
-#line 37 "main.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R11)(BX*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 37 "main.go"
-	MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
-#line 37 "main.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 112(SP); MOVQ SI, 24(SP)
-l9:
-#line 37 "main.go"
-	CMPQ DI, 112(SP); JNE l10; CMPQ SI, 24(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 120(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
-l10:
-#line 37 "main.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ AX, R10; JLT l8
-#line 37 "main.go"
-	JMP l6
+	MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ 56(SP), BX; MOVQ BX, 80(SP)
 l14:
 #line 37 "main.go"
-	MOVQ DI, R10; MOVQ R8, R9; MOVQ R11, R12; MOVQ AX, 144(SP); CMPQ R10, R12; JGE l19; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0
+	CMPQ CX, R11; JGE l15; MOVQ CX, 240(SP); MOVQ R11, R13; MOVQ 72(SP), AX; MOVQ 48(SP), BX; MOVQ BX, 232(SP)
 #line 37 "main.go"
-	VMOVUPS Y0, 3264(R14)
+	VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 3264(R14)
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
-	MOVQ 40(CX), DX; MOVQ DX, 32(SP); MOVQ 32(SP), BX; SHRQ $1, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; NEGQ BX; MOVQ BX, 32(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; SHRQ $1, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; NEGQ BX
 #line 39 "main.go"
-	VPXOR X12, X12, X12
+	MOVQ BX, 88(SP); VPXOR X13, X13, X13
 #line 39 "main.go"
 	MOVQ args+8(FP), SI
 #line 39 "main.go"
-	VMOVSS (SI), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3136(R14)
+	VMOVSS (SI), X0; VMOVUPS X0, 3392(R14); VPBROADCASTD 3392(R14), Y0; VMOVUPS Y0, 3200(R14)
+#line 39 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 40 "main.go"
-	MOVQ 48(CX), CX; SHRQ $1, CX; MOVQ 144(SP), BX; SUBQ CX, BX; VCVTSI2SSQ BX, X12, X0; VMULSS X0, X1, X1
+	MOVQ 48(CX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; SHRQ $1, BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; NEGQ BX; MOVQ BX, 200(SP)
 #line 43 "main.go"
 	VPXOR X14, X14, X14
 #line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+128(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 3072(R14)
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3072(R14)
 #line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+80(SB), Y10; VPBROADCASTD X1, Y9
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+56(SB), Y10
 #line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 3008(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+200(SB), Y15
+	VMOVUPS volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3008(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y15; MOVQ 16(SI), BX
 #line 50 "main.go"
-	IMULQ 144(SP), DX; MOVQ 16(SI), BX; MOVQ BX, 152(SP); MOVQ $7, BX; MOVQ 152(SP), R13; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13
+	MOVQ BX, 248(SP); MOVQ $7, BX; MOVQ 248(SP), DX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $7, DX; MOVQ 8(SI), BX; MOVQ BX, 128(SP)
+l19:
+#line 37 "main.go"
+	MOVQ 240(SP), R10
+#line 40 "main.go"
+	MOVQ 200(SP), BX; LEAQ (BX)(AX*1), BX; VCVTSI2SSQ BX, X13, X1; VMOVUPS 3392(R14), X0; VMULSS X1, X0, X0
+#line 48 "main.go"
+	VPBROADCASTD X0, Y9
 #line 50 "main.go"
-	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 88(SP)
+	MOVQ AX, R12; IMULQ 224(SP), R12; MOVQ 128(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 112(SP)
 l21:
 #line 37 "main.go"
-	MOVQ R12, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3264(R14), Y0, Y13
+	MOVQ R13, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3264(R14), Y0, Y12
 #line 39 "main.go"
-	MOVQ 32(SP), BX; LEAQ (BX)(R10*1), DI; VMOVMSKPS Y13, R8; MOVQ R8, SI
+	MOVQ 88(SP), BX; LEAQ (BX)(R10*1), DI; VMOVMSKPS Y12, R8; MOVQ R8, SI
 l22:
 #line 39 "main.go"
-	TZCNTQ SI, BX; LEAQ (DI)(BX*1), CX; VCVTSI2SSQ CX, X12, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22
+	TZCNTQ SI, BX; LEAQ (DI)(BX*1), CX; VCVTSI2SSQ CX, X13, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22
 #line 39 "main.go"
 	VMOVUPS 1536(R14), Y0; VMULPS 3200(R14), Y0, Y0; VSUBPS 3136(R14), Y0, Y8
 #line 43 "main.go"
-	VMOVUPS Y14, Y7; VMOVUPS Y14, Y4; VMOVUPS Y14, Y5; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y13, Y6
+	VMOVUPS Y14, Y7; VMOVUPS Y14, Y4; VMOVUPS Y14, Y5; MOVQ $0, BX; MOVQ BX, CX; VMOVUPS Y12, Y6
 l24:
 #line 43 "main.go"
 	CMPQ CX, $255; JGE l25
@@ -238,23 +123,166 @@ l24:
 	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R9; JGE l24; JMP l26
 l23:
 #line 50 "main.go"
-	VPSHUFB 3008(R14), Y7, Y0; VPERMD Y0, Y15, Y1; LEAQ (DX)(R10*1), CX; CMPQ R13, CX; JLS l28
+	VPSHUFB 3008(R14), Y7, Y0; VPERMD Y0, Y15, Y1; LEAQ (R12)(R10*1), CX; CMPQ DX, CX; JLS l28
 l29:
 #line 50 "main.go"
-	VPXOR 3072(R14), Y13, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l32; MOVQ 88(SP), BX; VMOVSD X1, (BX)(R10*1); JMP l33
+	VPXOR 3072(R14), Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l32; MOVQ 112(SP), BX; VMOVSD X1, (BX)(R10*1); JMP l33
 l32:
 #line 50 "main.go"
-	VMOVSD X1, 512(R14); MOVQ 80(SP), BX; LEAQ (BX)(CX*1), SI
+	VMOVSD X1, 512(R14); MOVQ 128(SP), BX; LEAQ (BX)(CX*1), SI
 l34:
 #line 50 "main.go"
 	TZCNTQ R8, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (SI)(BX*1); BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l34
 l33:
 #line 37 "main.go"
-	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l20; SUBQ $342, R9; JGE l21; JMP l35
+	LEAQ 8(R10), R10; CMPQ R10, R13; JGE l20; SUBQ $342, R9; JGE l21; JMP l35
 l20:
-l19:
 #line 37 "main.go"
-	MOVQ R9, R8; MOVQ R11, DI; CMPQ R11, 56(SP); JEQ l12; JMP l15
+	LEAQ 1(AX), AX; CMPQ AX, 232(SP); JGE l18; SUBQ $354, R9; JGE l19; JMP l36
+l18:
+l15:
+#line 37 "main.go"
+	CMPQ R11, 152(SP); JEQ l13; MOVQ 56(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 72(SP), BX; MOVQ BX, 24(SP)
+l39:
+#line 37 "main.go"
+	MOVQ 56(SP), DI; MOVQ 24(SP), AX; MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 32(SP), BX; CMPQ BX, 56(SP); JLE l40; MOVQ 80(SP), BX
+#line 37 "main.go"
+	CMPQ BX, $16; JCS l40; LEAQ 1(AX), BX; MOVQ BX, 24(SP); MOVQ R9, SI; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ AX, R13
+#line 37 "main.go"
+	CMPQ DI, R10; JGE l42; MOVQ $0, R12
+#line 37 "main.go"
+	MOVQ task+0(FP), BX
+#line 37 "main.go"
+	MOVQ 160(BX), R11
+#line 39 "main.go"
+	MOVQ 40(BX), DX; MOVQ DX, R9; SHRQ $1, R9; NEGQ R9; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2688(R14)
+#line 39 "main.go"
+	VMOVUPS volley_escapeKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 2624(R14)
+#line 39 "main.go"
+	MOVQ args+8(FP), R8
+#line 39 "main.go"
+	VMOVSS (R8), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2496(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2432(R14)
+#line 40 "main.go"
+	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ R13, CX; SUBQ BX, CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X1
+#line 43 "main.go"
+	VPXOR X0, X0, X0; VMOVUPS Y0, 2240(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2368(R14)
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2048(R14); VPBROADCASTD X1, Y0; VMOVUPS Y0, 3456(R14)
+#line 50 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2304(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+168(SB), Y0
+#line 50 "main.go"
+	VMOVUPS Y0, 2560(R14); IMULQ DX, R13; MOVQ 8(R8), BX; LEAQ (BX)(R13*1), R8
+l43:
+l45:
+#line 39 "main.go"
+	LEAQ (R9)(DI*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2688(R14), Y0, Y1; VPADDD 2624(R14), Y0, Y0; VCVTDQ2PS Y1, Y1; VCVTDQ2PS Y0, Y0
+#line 39 "main.go"
+	VMULPS 2496(R14), Y1, Y1; VMULPS 2496(R14), Y0, Y2; VSUBPS 2432(R14), Y1, Y0; VMOVUPS Y0, 2176(R14); VSUBPS 2432(R14), Y2, Y0
+#line 39 "main.go"
+	VMOVUPS Y0, 2112(R14)
+#line 43 "main.go"
+	VMOVUPS 2240(R14), Y14; VMOVUPS 2240(R14), Y15; VMOVUPS 2240(R14), Y9; VMOVUPS 2240(R14), Y8; VMOVUPS 2240(R14), Y11; VMOVUPS 2240(R14), Y10
+#line 43 "main.go"
+	MOVQ R12, CX; VMOVUPS 2368(R14), Y12; VMOVUPS 2368(R14), Y13
+l47:
+#line 43 "main.go"
+	CMPQ CX, $255; JGE l48
+#line 44 "main.go"
+	VMULPS Y9, Y9, Y6; VMULPS Y8, Y8, Y7; VMULPS Y11, Y11, Y4; VMULPS Y10, Y10, Y5
+#line 45 "main.go"
+	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y2; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y0; VCMPPS $1, Y1, Y0, Y3
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y0; VCMPPS $1, Y2, Y0, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14
+#line 45 "main.go"
+	VBLENDVPS Y13, Y0, Y15, Y15; VPANDN Y12, Y3, Y12; VPANDN Y13, Y1, Y13; VPOR Y13, Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l46
+#line 48 "main.go"
+	VSUBPS Y4, Y6, Y1; VSUBPS Y5, Y7, Y2; VMOVUPS 2176(R14), Y0; VADDPS Y1, Y0, Y4; VMOVUPS 2112(R14), Y0; VADDPS Y2, Y0, Y3
+#line 48 "main.go"
+	VMULPS 2048(R14), Y9, Y0; VMULPS 2048(R14), Y8, Y1; VMULPS Y0, Y11, Y2; VMULPS Y1, Y10, Y1; VMOVUPS 3456(R14), Y0; VADDPS Y2, Y0, Y11
+#line 48 "main.go"
+	VMOVUPS 3456(R14), Y0; VADDPS Y1, Y0, Y10
+#line 43 "main.go"
+	LEAQ 1(CX), CX; VMOVUPS Y4, Y9; VMOVUPS Y3, Y8; SUBQ $86, SI; JGE l47; JMP l49
+l46:
+#line 50 "main.go"
+	VPAND 2304(R14), Y14, Y1; VPAND 2304(R14), Y15, Y0; VPACKUSDW Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 2560(R14), Y0, Y1
+#line 50 "main.go"
+	VMOVUPS volley_escapeKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS X0, (R8)(DI*1)
+#line 37 "main.go"
+	CMPQ R11, $4194304; JLE l50; PREFETCHT1 2048(R8)(DI*1)
+l50:
+#line 37 "main.go"
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l44; SUBQ $148, SI; JGE l45; JMP l51
+l44:
+#line 37 "main.go"
+	MOVQ 32(SP), BX; CMPQ BX, DI; JLE l52; MOVQ $1, BX; CMPB BX, $0; JEQ l52; MOVQ 32(SP), BX; LEAQ -16(BX), DI; JMP l43
+l52:
+l42:
+#line 37 "main.go"
+	MOVQ SI, R9
+l40:
+#line 37 "main.go"
+	CMPQ DI, 32(SP); JLT l53
+l54:
+#line 37 "main.go"
+	MOVQ 24(SP), BX; CMPQ BX, 48(SP); JGE l38; SUBQ $439, R9; JGE l39; JMP l68
+l38:
+l37:
+#line 37 "main.go"
+	MOVQ 32(SP), CX; MOVQ 152(SP), R11; JMP l14
+l13:
+#line 37 "main.go"
+	MOVQ 64(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $998, R9; JGE l4; JMP l69
+l3:
+#line 37 "main.go"
+	MOVQ task+0(FP), BX
+#line 37 "main.go"
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l70; MFENCE
+l70:
+#line 37 "main.go"
+	MOVQ $0, BX
+#line 37 "main.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 37 "main.go"
+	MOVQ task+0(FP), R8
+#line 37 "main.go"
+	MOVQ DI, 136(R8); MOVQ 248(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ AX, 128(R8)
+#line 37 "main.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 37 "main.go"
+	MOVQ task+0(FP), CX
+#line 37 "main.go"
+	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 72(SP), R10; MOVQ $0, R8; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 160(SP); MOVQ 40(CX), R13
+#line 37 "main.go"
+	MOVQ R13, BX; SHRQ $1, BX; MOVQ BX, DI; NEGQ DI; MOVQ $576460752303423488, R11; LEAQ (BX)(R11*1), SI; MOVQ $1152921504606846976, CX
+#line 37 "main.go"
+	CMPQ SI, CX; SETLS AX; LEAQ 536870912(R13), CX; CMPQ CX, $1073741824; SETLS CX; ANDQ CX, AX; NEGQ DI; MOVQ $2147483648, CX
+#line 37 "main.go"
+	LEAQ (BX)(CX*1), DX; CMPQ DX, R11; CMOVQGT R11, DX; LEAQ -2147483647(DI), BX; MOVQ BX, 104(SP)
+#line 37 "main.go"
+	MOVQ args+8(FP), BX
+#line 37 "main.go"
+	MOVQ 16(BX), R11
+l8:
+#line 37 "main.go"
+	MOVQ R13, BX; IMULQ R10, BX; NEGQ BX; LEAQ 536870912(R10), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ AX, DI; ANDQ CX, DI; MOVQ 104(SP), SI
+#line 37 "main.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R11)(BX*1), CX; MOVQ DX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 160(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
+#line 37 "main.go"
+	MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI
+#line 37 "main.go"
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 56(SP); MOVQ SI, 32(SP)
+l9:
+#line 37 "main.go"
+	CMPQ DI, 56(SP); JNE l10; CMPQ SI, 32(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 120(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 37 "main.go"
+	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; MOVQ $1, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 168(SP), R10; SUBQ R8, R10; MOVQ 72(SP), BX
+#line 37 "main.go"
+	CMPQ BX, R10; JLT l8; JMP l6
 l25:
 #line 43 "main.go"
 	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l23
@@ -262,26 +290,26 @@ l26:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 80(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 112(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 80(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
+	MOVQ 8(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l24
 l28:
 #line 50 "main.go"
 	MOVQ R8, SI
 l30:
 #line 50 "main.go"
-	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 152(SP); JCS l31; LEAQ (R10)(BX*1), CX; MOVQ $2, SI; JMP l1
+	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 248(SP); JCS l31; LEAQ (R10)(BX*1), CX; MOVQ $2, SI; JMP l1
 l31:
 #line 50 "main.go"
 	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; JMP l29
@@ -289,158 +317,199 @@ l35:
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 80(SP)
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP)
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $1, 16(SP); JMP pause
+	MOVQ 8(R14), R14; SUBQ R14, 112(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 80(SP)
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP)
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l21
-l43:
-#line 43 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14; VBLENDVPS Y13, Y0, Y15, Y15; JMP l41
-l44:
-#line 43 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l21
+l36:
+#line 37 "main.go"
 	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	SUBQ 8(R14), R8; MOVQ $2, 16(SP); JMP pause
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 128(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	ADDQ 8(R14), R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l42
-l46:
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 128(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l48:
+#line 43 "main.go"
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y12, Y0, Y14, Y14; VBLENDVPS Y13, Y0, Y15, Y15; JMP l46
+l49:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
 	SUBQ 8(R14), R8; MOVQ $3, 16(SP); JMP pause
 resume3:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	ADDQ 8(R14), R8; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l47
+l51:
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	ADDQ 8(R14), R8; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l40
-l48:
+	SUBQ 8(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 37 "main.go"
-	MOVQ DI, R9; MOVQ 24(SP), R10; MOVQ AX, DI; CMPQ R9, R10; JGE l51; MOVQ $8, R13; VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y14
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	ADDQ 8(R14), R8; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l45
+l53:
+#line 37 "main.go"
+	MOVQ R9, R8; MOVQ DI, 184(SP); MOVQ 32(SP), R10; MOVQ 24(SP), BX; MOVQ BX, 176(SP); VMOVUPS volley_escapeKernel_AVX2Data<>+0(SB), Y14
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
-	MOVQ 40(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R12; SHRQ $1, R12; NEGQ R12
+	MOVQ 40(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), DX; SHRQ $1, DX; NEGQ DX
 #line 39 "main.go"
 	MOVQ args+8(FP), SI
 #line 39 "main.go"
-	VMOVSS (SI), X1; VPBROADCASTD X1, Y0; VMOVUPS Y0, 2944(R14); VPBROADCASTQ volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2880(R14)
-#line 40 "main.go"
-	MOVQ 48(CX), BX; SHRQ $1, BX; MOVQ DI, CX; SUBQ BX, CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMULSS X0, X1, X1
-#line 43 "main.go"
-	VPXOR X13, X13, X13; MOVQ $0, R11
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+128(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2816(R14)
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+80(SB), Y10; VPBROADCASTD X1, Y9
-#line 50 "main.go"
-	VMOVUPS volley_escapeKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+200(SB), Y15
-#line 50 "main.go"
-	MOVQ 64(SP), BX; IMULQ DI, BX; MOVQ BX, 64(SP); MOVQ 8(SI), DX; MOVQ 64(SP), BX; LEAQ (DX)(BX*1), BX; MOVQ BX, 72(SP)
-l53:
-#line 37 "main.go"
-	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
+	VMOVSS (SI), X0; VMOVUPS X0, 3328(R14); VPBROADCASTD 3328(R14), Y0; VMOVUPS Y0, 2944(R14)
 #line 39 "main.go"
-	LEAQ (R12)(R9*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMULPS 2944(R14), Y0, Y0
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2880(R14)
+#line 40 "main.go"
+	MOVQ 48(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SHRQ $1, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; NEGQ BX; MOVQ BX, 96(SP)
+#line 43 "main.go"
+	VPXOR X13, X13, X13; MOVQ $0, R12
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+40(SB), Y11; VPBROADCASTQ volley_escapeKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 2816(R14)
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX2Data<>+56(SB), Y10
+#line 50 "main.go"
+	VMOVUPS volley_escapeKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS volley_escapeKernel_AVX2Data<>+96(SB), Y15; MOVQ 8(SI), BX
+#line 50 "main.go"
+	MOVQ BX, 40(SP)
+l56:
+#line 37 "main.go"
+	MOVQ 184(SP), R9
+#line 40 "main.go"
+	MOVQ 96(SP), BX; LEAQ (BX)(AX*1), BX; VPXOR X0, X0, X0; VCVTSI2SSQ BX, X0, X1; VMOVUPS 3328(R14), X0; VMULSS X1, X0, X0
+#line 48 "main.go"
+	VPBROADCASTD X0, Y9
+#line 50 "main.go"
+	MOVQ AX, R11; IMULQ 136(SP), R11; MOVQ 40(SP), BX; LEAQ (BX)(R11*1), R13
+l58:
+#line 37 "main.go"
+	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12
+#line 39 "main.go"
+	LEAQ (DX)(R9*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VCVTDQ2PS Y0, Y0; VMULPS 2944(R14), Y0, Y0
 #line 39 "main.go"
 	VSUBPS 2880(R14), Y0, Y8
 #line 43 "main.go"
-	VMOVUPS Y13, Y7; VMOVUPS Y13, Y4; VMOVUPS Y13, Y5; MOVQ R11, CX; VMOVUPS Y12, Y6
-l55:
+	VMOVUPS Y13, Y7; VMOVUPS Y13, Y4; VMOVUPS Y13, Y5; MOVQ R12, CX; VMOVUPS Y12, Y6
+l60:
 #line 43 "main.go"
-	CMPQ CX, $255; JGE l56
+	CMPQ CX, $255; JGE l61
 #line 44 "main.go"
 	VMULPS Y4, Y4, Y3; VMULPS Y5, Y5, Y1
 #line 45 "main.go"
 	VADDPS Y1, Y3, Y0; VCMPPS $1, Y0, Y11, Y2; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; VPANDN Y6, Y2, Y6; VMOVMSKPS Y6, BX
 #line 45 "main.go"
-	CMPQ BX, $0; JEQ l54
+	CMPQ BX, $0; JEQ l59
 #line 48 "main.go"
 	VSUBPS Y1, Y3, Y0; VADDPS Y0, Y8, Y1; VMULPS Y10, Y4, Y0; VMULPS Y0, Y5, Y0; VADDPS Y0, Y9, Y5
 #line 43 "main.go"
-	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R8; JGE l55; JMP l57
-l54:
-#line 50 "main.go"
-	VPSHUFB 2752(R14), Y7, Y0; VPERMD Y0, Y15, Y1; VPXOR 2816(R14), Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l58; MOVQ 72(SP), BX
-#line 50 "main.go"
-	VMOVSD X1, (BX)(R9*1); JMP l59
-l58:
-#line 50 "main.go"
-	VMOVSD X1, 512(R14); VMOVMSKPS Y12, SI; MOVQ 64(SP), BX; LEAQ (BX)(R9*1), BX; LEAQ (DX)(BX*1), DI
-l60:
-#line 50 "main.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60
+	LEAQ 1(CX), CX; VMOVUPS Y1, Y4; SUBQ $51, R8; JGE l60; JMP l62
 l59:
+#line 50 "main.go"
+	VPSHUFB 2752(R14), Y7, Y0; VPERMD Y0, Y15, Y1; VPXOR 2816(R14), Y12, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l63; VMOVSD X1, (R13)(R9*1)
+#line 50 "main.go"
+	JMP l64
+l63:
+#line 50 "main.go"
+	VMOVSD X1, 512(R14); VMOVMSKPS Y12, SI; LEAQ (R11)(R9*1), CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), DI
+l65:
+#line 50 "main.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 37 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $202, R8; JGE l53; JMP l61
-l52:
-l51:
-#line 37 "main.go"
-	MOVQ 24(SP), DI; JMP l49
-l56:
-#line 43 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l54
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l57; SUBQ $202, R8; JGE l58; JMP l66
 l57:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	SUBQ 8(R14), DX; MOVQ 8(R14), R14; SUBQ R14, 72(SP); MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	ADDQ 8(R14), DX; MOVQ 8(R14), R14; ADDQ R14, 72(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l55
+#line 37 "main.go"
+	LEAQ 1(AX), AX; CMPQ AX, 176(SP); JGE l55; SUBQ $214, R8; JGE l56; JMP l67
+l55:
+#line 37 "main.go"
+	MOVQ R8, R9; JMP l54
 l61:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	SUBQ 8(R14), DX; MOVQ 8(R14), R14; SUBQ R14, 72(SP); MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	ADDQ 8(R14), DX; MOVQ 8(R14), R14; ADDQ R14, 72(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l53
+#line 43 "main.go"
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VBLENDVPS Y6, Y0, Y7, Y7; JMP l59
 l62:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l60
+l66:
 #line 37 "main.go"
-	MOVQ $6, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	SUBQ 8(R14), R13; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 37 "main.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	ADDQ 8(R14), R13; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l58
+l67:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l56
+l68:
+#line 37 "main.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 37 "main.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l39
+l69:
+#line 37 "main.go"
+	MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 37 "main.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 37 "main.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ AX, 160(SP); MOVQ R11, 168(SP); MOVQ R10, 176(SP); MOVQ R12, 184(SP); VMOVUPS Y13, 3392(R14)
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ AX, 256(SP); MOVQ R11, 264(SP); MOVQ R13, 272(SP); MOVQ R10, 280(SP); VMOVUPS Y12, 3520(R14)
 #line 37 "main.go"
-	VMOVUPS Y12, 3456(R14); VMOVUPS Y8, 3520(R14); VMOVUPS Y14, 3584(R14); VMOVUPS Y7, 3648(R14); VMOVUPS Y4, 3712(R14); VMOVUPS Y5, 3776(R14)
+	VMOVUPS Y13, 3584(R14); VMOVUPS Y8, 3648(R14); VMOVUPS Y14, 3712(R14); VMOVUPS Y7, 3776(R14); VMOVUPS Y4, 3840(R14); VMOVUPS Y5, 3904(R14)
 #line 37 "main.go"
-	MOVQ CX, 192(SP); VMOVUPS Y6, 3840(R14); VMOVUPS Y11, 3904(R14); VMOVUPS Y10, 3968(R14); VMOVUPS Y9, 4032(R14); VMOVUPS Y15, 4096(R14)
+	MOVQ CX, 288(SP); VMOVUPS Y6, 3968(R14); VMOVUPS Y11, 4032(R14); VMOVUPS Y10, 4096(R14); VMOVUPS Y9, 4160(R14); VMOVUPS Y15, 4224(R14)
 #line 37 "main.go"
-	MOVQ DX, 200(SP); MOVQ R13, 208(SP); MOVQ R8, 216(SP); MOVQ DI, 224(SP); MOVQ R9, 232(SP)
+	MOVQ R12, 296(SP); MOVQ DX, 304(SP); MOVQ R8, 312(SP); MOVQ DI, 320(SP); MOVQ R9, 328(SP)
 #line 37 "main.go"
 	MOVQ task+0(FP), AX
 #line 37 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ 256(SP), AX
 #line 37 "main.go"
-	MOVQ 168(SP), R11; MOVQ 176(SP), R10; MOVQ 184(SP), R12; VMOVUPS 3392(R14), Y13; VMOVUPS 3456(R14), Y12; VMOVUPS 3520(R14), Y8
+	MOVQ 264(SP), R11; MOVQ 272(SP), R13; MOVQ 280(SP), R10; VMOVUPS 3520(R14), Y12; VMOVUPS 3584(R14), Y13; VMOVUPS 3648(R14), Y8
 #line 37 "main.go"
-	VMOVUPS 3584(R14), Y14; VMOVUPS 3648(R14), Y7; VMOVUPS 3712(R14), Y4; VMOVUPS 3776(R14), Y5; MOVQ 192(SP), CX; VMOVUPS 3840(R14), Y6
+	VMOVUPS 3712(R14), Y14; VMOVUPS 3776(R14), Y7; VMOVUPS 3840(R14), Y4; VMOVUPS 3904(R14), Y5; MOVQ 288(SP), CX; VMOVUPS 3968(R14), Y6
 #line 37 "main.go"
-	VMOVUPS 3904(R14), Y11; VMOVUPS 3968(R14), Y10; VMOVUPS 4032(R14), Y9; VMOVUPS 4096(R14), Y15; MOVQ 200(SP), DX; MOVQ 208(SP), R13
+	VMOVUPS 4032(R14), Y11; VMOVUPS 4096(R14), Y10; VMOVUPS 4160(R14), Y9; VMOVUPS 4224(R14), Y15; MOVQ 296(SP), R12; MOVQ 304(SP), DX
 #line 37 "main.go"
-	MOVQ 216(SP), R8; MOVQ 224(SP), DI; MOVQ 232(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 312(SP), R8; MOVQ 320(SP), DI; MOVQ 328(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 37 "main.go"
 	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 37 "main.go"
+	CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 37 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -453,95 +522,154 @@ DATA volley_escapeKernel_AVX512Data<>+32(SB)/8, $0x900000008
 DATA volley_escapeKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
 DATA volley_escapeKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
 DATA volley_escapeKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_escapeKernel_AVX512Data<>+64(SB)/8, $0x3f3333333f333333
-DATA volley_escapeKernel_AVX512Data<>+72(SB)/8, $0x4080000040800000
-DATA volley_escapeKernel_AVX512Data<>+80(SB)/8, $0x4000000040000000
-DATA volley_escapeKernel_AVX512Data<>+88(SB)/8, $0x0
-DATA volley_escapeKernel_AVX512Data<>+96(SB)/8, $0x1
-DATA volley_escapeKernel_AVX512Data<>+104(SB)/8, $0x2
-DATA volley_escapeKernel_AVX512Data<>+112(SB)/8, $0x3
-DATA volley_escapeKernel_AVX512Data<>+120(SB)/8, $0x4
-DATA volley_escapeKernel_AVX512Data<>+128(SB)/8, $0x5
-DATA volley_escapeKernel_AVX512Data<>+136(SB)/8, $0x6
-DATA volley_escapeKernel_AVX512Data<>+144(SB)/8, $0x7
-DATA volley_escapeKernel_AVX512Data<>+152(SB)/8, $0x8
-DATA volley_escapeKernel_AVX512Data<>+160(SB)/8, $0x9
-DATA volley_escapeKernel_AVX512Data<>+168(SB)/8, $0xa
-DATA volley_escapeKernel_AVX512Data<>+176(SB)/8, $0xb
-DATA volley_escapeKernel_AVX512Data<>+184(SB)/8, $0xc
-DATA volley_escapeKernel_AVX512Data<>+192(SB)/8, $0xd
-DATA volley_escapeKernel_AVX512Data<>+200(SB)/8, $0xe
-DATA volley_escapeKernel_AVX512Data<>+208(SB)/8, $0xf
+DATA volley_escapeKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_escapeKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_escapeKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_escapeKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_escapeKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_escapeKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_escapeKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_escapeKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_escapeKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_escapeKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_escapeKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_escapeKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_escapeKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_escapeKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_escapeKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_escapeKernel_AVX512Data<>+184(SB)/8, $0xf
+DATA volley_escapeKernel_AVX512Data<>+192(SB)/8, $0x3f3333333f333333
+DATA volley_escapeKernel_AVX512Data<>+200(SB)/8, $0x4080000040800000
+DATA volley_escapeKernel_AVX512Data<>+208(SB)/8, $0x4000000040000000
 GLOBL volley_escapeKernel_AVX512Data<>(SB), RODATA|NOPTR, $216
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_AVX512(SB), 0, $3112-24
+TEXT ·volley_escapeKernel_AVX512(SB), 0, $3200-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 37 "main.go"
 	MOVQ task+0(FP), CX
 #line 37 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 72(SP); MOVQ 40(SP), BX; MOVQ BX, 120(SP); MOVQ 40(SP), BX; MOVQ BX, 136(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 152(SP); MOVQ 80(SP), BX; MOVQ BX, 144(SP); MOVQ 80(SP), BX; MOVQ BX, 112(SP)
 #line 37 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ -4(BX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 160(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 208(SP); MOVQ (CX), BX; MOVQ BX, 240(SP); MOVQ 8(CX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), CX; SUBQ 240(SP), CX
 #line 37 "main.go"
-	MOVQ BX, 168(SP); MOVQ 8(CX), BX; MOVQ BX, 56(SP)
+	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX
+#line 37 "main.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 272(SP)
 l4:
 #line 37 "main.go"
-	MOVQ 40(SP), BX; CMPQ BX, 160(SP); JLE l5
+	MOVQ 80(SP), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; CMPQ BX, 72(SP); JLE l5
+l6:
 #line 37 "main.go"
+	MOVQ 112(SP), SI; SUBQ 72(SP), SI; MOVQ 152(SP), BX; MOVQ BX, 64(SP); MOVQ 144(SP), BX; MOVQ BX, 32(SP); MOVQ 72(SP), BX; MOVQ 192(SP), CX
+#line 37 "main.go"
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ 112(SP), CX; CMPQ SI, 272(SP); CMOVQLT CX, BX; MOVQ BX, 56(SP)
+#line 37 "main.go"
+	CMPQ SI, $4; JLT l13
+l14:
+l12:
+#line 37 "main.go"
+	MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 240(SP), CX; MOVQ 64(SP), R8; MOVQ 56(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ 72(SP), BX
+#line 37 "main.go"
+	MOVQ BX, 96(SP); MOVQ 56(SP), BX; LEAQ -4(BX), BX; MOVQ BX, 160(SP)
+l19:
+#line 37 "main.go"
+	CMPQ CX, R8; JGE l20; MOVQ R12, SI; MOVQ CX, 256(SP); MOVQ R8, R10; MOVQ 72(SP), AX; MOVQ 56(SP), BX; MOVQ BX, 248(SP)
+#line 37 "main.go"
+	VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z16
+#line 39 "main.go"
 	MOVQ task+0(FP), CX
+#line 39 "main.go"
+	MOVQ 40(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), DX; SHRQ $1, DX; NEGQ DX; VMOVUPS volley_escapeKernel_AVX512Data<>+64(SB), Z15
+#line 39 "main.go"
+	VMOVUPS volley_escapeKernel_AVX512Data<>+128(SB), Z14
+#line 39 "main.go"
+	MOVQ args+8(FP), DI
+#line 39 "main.go"
+	VMOVSS (DI), X17; VPBROADCASTD X17, Z13; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z12
+#line 40 "main.go"
+	MOVQ 48(CX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SHRQ $1, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; NEGQ BX; MOVQ BX, 184(SP)
+#line 40 "main.go"
+	VPXORD X18, X18, X18
+#line 43 "main.go"
+	VPXORD X11, X11, X11; MOVQ $0, R13
+#line 45 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z10
+#line 48 "main.go"
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z9
+#line 50 "main.go"
+	MOVQ 16(DI), BX; MOVQ BX, 280(SP); MOVQ $15, BX; MOVQ 280(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 8(DI), BX
+#line 50 "main.go"
+	MOVQ BX, 216(SP)
+l24:
 #line 37 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 16(CX), CX; MOVQ 112(SP), BX; CMPQ BX, CX; JLT l5; MOVQ $1, BX; CMPB BX, $0; JEQ l5; MOVQ 112(SP), BX
+	MOVQ 256(SP), DI
+#line 40 "main.go"
+	MOVQ 184(SP), BX; LEAQ (BX)(AX*1), BX; VCVTSI2SSQ BX, X18, X0; VMULSS X0, X17, X0
+#line 48 "main.go"
+	VPBROADCASTD X0, Z8
+#line 50 "main.go"
+	MOVQ AX, R9; IMULQ 224(SP), R9; MOVQ 216(SP), BX; LEAQ (BX)(R9*1), R11
+l26:
 #line 37 "main.go"
-	MOVQ BX, 40(SP); MOVQ 112(SP), BX; MOVQ BX, 136(SP)
-l5:
+	MOVQ R10, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z16, K2
+#line 39 "main.go"
+	LEAQ (DX)(DI*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0
+#line 39 "main.go"
+	VINSERTI64X4 $1, Y0, Z1, Z0; VMULPS Z13, Z0, Z0; VSUBPS Z12, Z0, Z7
+#line 43 "main.go"
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R13, BX; KMOVQ K2, K1
+l28:
+#line 43 "main.go"
+	CMPQ BX, $255; JGE l29
+#line 44 "main.go"
+	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
+#line 45 "main.go"
+	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l27
+#line 48 "main.go"
+	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
+#line 43 "main.go"
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, SI; JGE l28; JMP l30
+l27:
+#line 50 "main.go"
+	VPMOVDB Z6, X0; LEAQ (R9)(DI*1), CX; CMPQ R12, CX; JLS l32
+l33:
+#line 50 "main.go"
+	VMOVDQU8 X0, K2, (R11)(DI*1)
 #line 37 "main.go"
-	MOVQ 136(SP), BX; CMPQ BX, 40(SP); JLE l6
-l7:
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l25; SUBQ $114, SI; JGE l26; JMP l36
+l25:
 #line 37 "main.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); MOVQ 120(SP), BX; MOVQ BX, 48(SP); MOVQ 72(SP), BX
+	LEAQ 1(AX), AX; CMPQ AX, 248(SP); JGE l23; SUBQ $126, SI; JGE l24; JMP l37
+l23:
 #line 37 "main.go"
-	MOVQ BX, 24(SP); MOVQ 40(SP), BX; LEAQ 4(BX), SI; CMPQ SI, 152(SP); JGT l13; MOVQ 72(SP), BX; LEAQ 1(BX), BX; CMPQ BX, 120(SP); JGT l14
+	MOVQ SI, R12
+l20:
 #line 37 "main.go"
-	MOVQ 72(SP), DI; MOVQ 120(SP), BX; MOVQ BX, 32(SP); MOVQ 136(SP), CX; CMPQ CX, SI; JGE l15
-l17:
+	CMPQ R8, 200(SP); JEQ l18; MOVQ 64(SP), BX; CMPQ BX, 32(SP); JGE l38; MOVQ 72(SP), BX; MOVQ BX, 48(SP)
+l40:
+#line 37 "main.go"
+	MOVQ 48(SP), CX; MOVQ 64(SP), SI; MOVQ CX, 40(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 32(SP), BX; CMPQ BX, 64(SP); JLE l41
+#line 37 "main.go"
+	MOVQ 56(SP), BX; SUBQ CX, BX; CMPQ BX, $4; JLT l42
+l43:
+#line 37 "main.go"
+	MOVQ 40(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 48(SP); MOVQ R12, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 40(SP), R8
+#line 37 "main.go"
+	CMPQ SI, DX; JGE l45
 #line 37 "main.go"
 	MOVQ task+0(FP), BX
 #line 37 "main.go"
-	MOVQ 40(BX), R8; MOVQ R8, R10; SHRQ $1, R10; MOVQ R10, R12; NEGQ R12; MOVQ R8, R11; IMULQ CX, R11; NEGQ R11; MOVQ $576460752303423488, R13
-#line 37 "main.go"
-	LEAQ (R10)(R13*1), R9; MOVQ $1152921504606846976, BX; CMPQ R9, BX; SETLS AX; LEAQ 536870912(R8), BX; CMPQ BX, $1073741824; SETLS BX
-#line 37 "main.go"
-	ANDQ BX, AX; LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, AX; NEGQ R12; MOVQ $2147483648, BX; LEAQ (R10)(BX*1), R8
-#line 37 "main.go"
-	CMPQ R8, R13; CMOVQGT R13, R8; LEAQ -2147483647(R12), R9; CMPQ R9, R11; CMOVQLT R11, R9
-#line 37 "main.go"
-	MOVQ args+8(FP), BX
-#line 37 "main.go"
-	MOVQ 16(BX), BX; LEAQ (R11)(BX*1), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 32(SP), BX; CMPQ BX, R8; CMOVQGT R8, BX
-#line 37 "main.go"
-	MOVQ BX, 32(SP); MOVQ DI, R8; MOVQ 32(SP), BX; CMPB AX, $0; CMOVQNE BX, R8; MOVQ R8, 32(SP); LEAQ 1(CX), CX; CMPQ CX, SI; JGE l16
-#line 37 "main.go"
-	SUBQ $58, DX; JGE l17; JMP l18
-l16:
-l15:
-#line 37 "main.go"
-	CMPQ DI, 32(SP); JGE l19; LEAQ 1(DI), BX; CMPQ BX, 32(SP); JGT l20; MOVQ DI, 96(SP); MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ DI, 24(SP)
-#line 37 "main.go"
-	MOVQ SI, 88(SP); MOVQ 24(SP), SI; MOVQ DX, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 40(SP), R10; CMPQ SI, DX; JGE l22
-#line 37 "main.go"
-	MOVQ task+0(FP), DI
-#line 37 "main.go"
-	MOVQ 160(DI), AX
+	MOVQ 160(BX), AX
 #line 39 "main.go"
-	MOVQ 40(DI), R12; MOVQ R12, R13; SHRQ $1, R13; NEGQ R13; VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 192(R14)
+	MOVQ 40(BX), R12; MOVQ R12, R13; SHRQ $1, R13; NEGQ R13; VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 192(R14)
 #line 39 "main.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), R9
 #line 39 "main.go"
-	VMOVSS (BX), X1; VPBROADCASTD X1, Z0; VMOVUPS Z0, 128(R14); VPBROADCASTQ volley_escapeKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 64(R14)
+	VMOVSS (R9), X1; VPBROADCASTD X1, Z0; VMOVUPS Z0, 128(R14); VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 64(R14)
 #line 40 "main.go"
-	MOVQ 48(DI), DI; SHRQ $1, DI; MOVQ R10, BX; SUBQ DI, BX; VPXORD X0, X0, X0; VCVTSI2SSQ BX, X0, X4; LEAQ 1(BX), DI; VCVTSI2SSQ DI, X0, X3
+	MOVQ 48(BX), DI; SHRQ $1, DI; MOVQ R8, BX; SUBQ DI, BX; VPXORD X0, X0, X0; VCVTSI2SSQ BX, X0, X4; LEAQ 1(BX), DI; VCVTSI2SSQ DI, X0, X3
 #line 40 "main.go"
 	LEAQ 2(BX), DI; VCVTSI2SSQ DI, X0, X2; LEAQ 3(BX), BX; VCVTSI2SSQ BX, X0, X0; VMULSS X4, X1, X4; VMULSS X3, X1, X3; VMULSS X2, X1, X2
 #line 40 "main.go"
@@ -549,21 +677,17 @@ l15:
 #line 43 "main.go"
 	VPXORD X0, X0, X0; VMOVUPS Z0, 0(R14); KXNORQ K0, K0, K7
 #line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+72(SB), Z23
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z23
 #line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+80(SB), Z22; VPBROADCASTD X4, Z31; VPBROADCASTD X3, Z30; VPBROADCASTD X2, Z29
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z22; VPBROADCASTD X4, Z31; VPBROADCASTD X3, Z30; VPBROADCASTD X2, Z29
 #line 48 "main.go"
 	VPBROADCASTD X1, Z28
 #line 50 "main.go"
-	MOVQ R12, R9; IMULQ R10, R9; LEAQ 1(R10), BX; MOVQ R12, R8; IMULQ BX, R8; LEAQ 2(R10), BX; MOVQ R12, DI; IMULQ BX, DI; LEAQ 3(R10), BX
+	IMULQ R12, R8; MOVQ 8(R9), DI; LEAQ (DI)(R8*1), R11; LEAQ (R12)(R8*1), BX; LEAQ (DI)(BX*1), R10; MOVQ R12, BX; SHLQ $1, BX
 #line 50 "main.go"
-	IMULQ BX, R12
-#line 50 "main.go"
-	MOVQ args+8(FP), BX
-#line 50 "main.go"
-	MOVQ 8(BX), BX; LEAQ (BX)(R9*1), R11; LEAQ (BX)(R8*1), R10; LEAQ (BX)(DI*1), R9; LEAQ (BX)(R12*1), R8
-l23:
-l25:
+	LEAQ (BX)(R8*1), BX; LEAQ (DI)(BX*1), R9; IMUL3Q $3, R12, BX; LEAQ (BX)(R8*1), BX; LEAQ (DI)(BX*1), R8
+l46:
+l48:
 #line 39 "main.go"
 	LEAQ (R13)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD 192(R14), Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS 128(R14), Z0, Z0; VSUBPS 64(R14), Z0, Z21
 #line 43 "main.go"
@@ -572,9 +696,9 @@ l25:
 	VMOVUPS 0(R14), Z14; VMOVUPS 0(R14), Z13; VMOVUPS 0(R14), Z20; VMOVUPS 0(R14), Z19; VMOVUPS 0(R14), Z18; VMOVUPS 0(R14), Z17; MOVQ $0, BX
 #line 43 "main.go"
 	KMOVQ K7, K3; KMOVQ K7, K4; KMOVQ K7, K5; KMOVQ K7, K6
-l27:
+l50:
 #line 43 "main.go"
-	CMPQ BX, $255; JGE l28
+	CMPQ BX, $255; JGE l51
 #line 44 "main.go"
 	VMULPS Z16, Z16, Z9; VMULPS Z15, Z15, Z10; VMULPS Z14, Z14, Z11; VMULPS Z13, Z13, Z12; VMULPS Z20, Z20, Z5; VMULPS Z19, Z19, Z6
 #line 44 "main.go"
@@ -584,7 +708,7 @@ l27:
 #line 45 "main.go"
 	VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; VCMPPS $5, Z1, Z23, K3, K3; VCMPPS $5, Z2, Z23, K4, K4
 #line 45 "main.go"
-	VCMPPS $5, Z3, Z23, K5, K5; VCMPPS $5, Z4, Z23, K6, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l26
+	VCMPPS $5, Z3, Z23, K5, K5; VCMPPS $5, Z4, Z23, K6, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l49
 #line 48 "main.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z21, Z4; VADDPS Z1, Z21, Z5; VADDPS Z2, Z21, Z6
 #line 48 "main.go"
@@ -592,53 +716,44 @@ l27:
 #line 48 "main.go"
 	VMULPS Z2, Z18, Z2; VMULPS Z3, Z17, Z3; VADDPS Z0, Z31, Z20; VADDPS Z1, Z30, Z19; VADDPS Z2, Z29, Z18; VADDPS Z3, Z28, Z17
 #line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z4, Z16; VMOVUPS Z5, Z15; VMOVUPS Z6, Z14; VMOVUPS Z7, Z13; SUBQ $148, CX; JGE l27; JMP l29
-l26:
+	LEAQ 1(BX), BX; VMOVUPS Z4, Z16; VMOVUPS Z5, Z15; VMOVUPS Z6, Z14; VMOVUPS Z7, Z13; SUBQ $148, CX; JGE l50; JMP l52
+l49:
 #line 50 "main.go"
 	VPMOVDB Z24, X0; VPMOVDB Z25, X1; VPMOVDB Z26, X2; VPMOVDB Z27, X3; VMOVUPS X0, (R11)(SI*1); VMOVUPS X1, (R10)(SI*1); VMOVUPS X2, (R9)(SI*1)
 #line 50 "main.go"
 	VMOVUPS X3, (R8)(SI*1)
 #line 37 "main.go"
-	CMPQ AX, $4194304; JLE l30; PREFETCHT1 4096(R11)(SI*1); PREFETCHT1 4096(R10)(SI*1); PREFETCHT1 4096(R9)(SI*1); PREFETCHT1 4096(R8)(SI*1)
-l30:
+	CMPQ AX, $4194304; JLE l53; PREFETCHT1 2048(R11)(SI*1); PREFETCHT1 2048(R10)(SI*1); PREFETCHT1 2048(R9)(SI*1); PREFETCHT1 2048(R8)(SI*1)
+l53:
 #line 37 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, DX; JGE l24; SUBQ $223, CX; JGE l25; JMP l31
-l24:
-#line 37 "main.go"
-	LEAQ 2(SI), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLE l32; MOVQ $1, BX; CMPB BX, $0; JEQ l32; MOVQ 32(SP), BX; LEAQ -16(BX), SI; JMP l23
-l32:
-l22:
-#line 37 "main.go"
-	MOVQ CX, DX; MOVQ SI, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JLT l33
-l34:
-l20:
-l19:
-l14:
-l13:
-l45:
-#line 37 "main.go"
-	MOVQ 168(SP), BX; MOVQ 96(SP), R8
+	LEAQ 16(SI), SI; CMPQ SI, DX; JGE l47; SUBQ $223, CX; JGE l48; JMP l54
 l47:
 #line 37 "main.go"
-	CMPQ BX, R8; JLT l48
-l49:
+	LEAQ 2(SI), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLE l55; MOVQ $1, BX; CMPB BX, $0; JEQ l55; MOVQ 32(SP), BX; LEAQ -16(BX), SI; JMP l46
+l55:
+l45:
 #line 37 "main.go"
-	MOVQ 24(SP), BX; CMPQ BX, 48(SP); JLT l66
-l67:
+	MOVQ CX, R12; CMPQ SI, 32(SP); JLT l56
+l57:
+l41:
 #line 37 "main.go"
-	MOVQ 56(SP), R8; CMPQ BX, 56(SP); JLT l47
-l46:
+	CMPQ SI, 32(SP); JLT l67
+l68:
 #line 37 "main.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JGE l44; SUBQ $284, DX; JGE l45; JMP l77
-l44:
+	MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l39; SUBQ $668, R12; JGE l40; JMP l79
+l39:
+l38:
 #line 37 "main.go"
-	MOVQ 40(SP), BX; CMPQ BX, 152(SP); JGE l3; SUBQ $1082, DX; JGE l4; JMP l78
+	MOVQ 32(SP), CX; MOVQ 200(SP), R8; JMP l19
+l18:
+#line 37 "main.go"
+	MOVQ 80(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $1086, R12; JGE l4; JMP l80
 l3:
 #line 37 "main.go"
 	MOVQ task+0(FP), BX
 #line 37 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l79; MFENCE
-l79:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l81; MFENCE
+l81:
 #line 37 "main.go"
 	MOVQ $0, BX
 #line 37 "main.go"
@@ -647,120 +762,188 @@ l1:
 #line 37 "main.go"
 	MOVQ task+0(FP), DI
 #line 37 "main.go"
-	MOVQ 144(SP), BX; MOVQ BX, 136(DI); MOVQ 184(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 264(SP), BX; MOVQ BX, 136(DI); MOVQ 280(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ AX, 128(DI)
 #line 37 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 37 "main.go"
 	MOVQ task+0(FP), CX
 #line 37 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 104(SP); MOVQ 40(CX), R12
+	MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 72(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), R13
 #line 37 "main.go"
-	MOVQ R12, BX; SHRQ $1, BX; MOVQ BX, DI; NEGQ DI; MOVQ $576460752303423488, R10; LEAQ (BX)(R10*1), SI; MOVQ $1152921504606846976, CX
+	MOVQ R13, BX; SHRQ $1, BX; MOVQ BX, DI; NEGQ DI; MOVQ $576460752303423488, R10; LEAQ (BX)(R10*1), SI; MOVQ $1152921504606846976, CX
 #line 37 "main.go"
-	CMPQ SI, CX; SETLS AX; LEAQ 536870912(R12), CX; CMPQ CX, $1073741824; SETLS CX; ANDQ CX, AX; NEGQ DI; MOVQ $2147483648, CX
+	CMPQ SI, CX; SETLS AX; LEAQ 536870912(R13), CX; CMPQ CX, $1073741824; SETLS CX; ANDQ CX, AX; NEGQ DI; MOVQ $2147483648, CX
 #line 37 "main.go"
-	LEAQ (BX)(CX*1), R13; CMPQ R13, R10; CMOVQGT R10, R13; LEAQ -2147483647(DI), BX; MOVQ BX, 64(SP)
+	LEAQ (BX)(CX*1), DX; CMPQ DX, R10; CMOVQGT R10, DX; LEAQ -2147483647(DI), BX; MOVQ BX, 88(SP)
 #line 37 "main.go"
 	MOVQ args+8(FP), BX
 #line 37 "main.go"
 	MOVQ 16(BX), R10
-l9:
+l8:
 #line 37 "main.go"
-	MOVQ R12, BX; IMULQ R9, BX; NEGQ BX; LEAQ 536870912(R9), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ AX, DI; ANDQ CX, DI; MOVQ 64(SP), SI
+	MOVQ R13, BX; IMULQ R9, BX; NEGQ BX; LEAQ 536870912(R9), CX; CMPQ CX, $1073741824; SETLS CX; MOVQ AX, DI; ANDQ CX, DI; MOVQ 88(SP), SI
 #line 37 "main.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R10)(BX*1), CX; MOVQ R13, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 104(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
+	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R10)(BX*1), CX; MOVQ DX, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 128(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
 #line 37 "main.go"
 	MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI
 #line 37 "main.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l10; MOVQ DI, 72(SP); MOVQ SI, 120(SP)
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 152(SP); MOVQ SI, 144(SP)
+l9:
+#line 37 "main.go"
+	CMPQ DI, 152(SP); JNE l10; CMPQ SI, 144(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 112(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
 l10:
 #line 37 "main.go"
-	CMPQ DI, 72(SP); JNE l11; CMPQ SI, 120(SP); JNE l12; LEAQ 1(R9), BX; MOVQ BX, 136(SP); CMPQ R8, $0; JNE l7; CMPQ DI, SI; JEQ l7
-l12:
-l11:
+	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; MOVQ $1, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 136(SP), R9; SUBQ R8, R9; MOVQ 72(SP), BX
 #line 37 "main.go"
-	CMPQ R8, $4; JEQ l7; LEAQ (R8)(R8*1), R8; MOVQ $1, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 128(SP), R9; SUBQ R8, R9; MOVQ 40(SP), BX
+	CMPQ BX, R9; JLT l8; JMP l6
+l13:
 #line 37 "main.go"
-	CMPQ BX, R9; JLT l9; JMP l7
-l18:
+	MOVQ 208(SP), BX; SUBQ 72(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 144(SP), BX; CMPQ BX, 152(SP); JLE l12; MOVQ 72(SP), BX; LEAQ 4(BX), SI
+#line 37 "main.go"
+	MOVQ 152(SP), R8; MOVQ 144(SP), DI; MOVQ 112(SP), CX
+l16:
+#line 37 "main.go"
+	MOVQ task+0(FP), BX
+#line 37 "main.go"
+	MOVQ 40(BX), R10; MOVQ R10, R11; SHRQ $1, R11; MOVQ R11, DX; NEGQ DX; MOVQ R10, R13; IMULQ CX, R13; NEGQ R13; MOVQ $576460752303423488, AX
+#line 37 "main.go"
+	LEAQ (R11)(AX*1), R9; MOVQ $1152921504606846976, BX; CMPQ R9, BX; SETLS BX; MOVQ BX, 24(SP); LEAQ 536870912(R10), BX
+#line 37 "main.go"
+	CMPQ BX, $1073741824; SETLS R9; MOVQ 24(SP), BX; ANDQ R9, BX; MOVQ BX, 24(SP); LEAQ 536870912(CX), BX; CMPQ BX, $1073741824; SETLS R9
+#line 37 "main.go"
+	MOVQ 24(SP), BX; ANDQ R9, BX; MOVQ BX, 24(SP); NEGQ DX; MOVQ $2147483648, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, AX; CMOVQGT AX, BX
+#line 37 "main.go"
+	LEAQ -2147483647(DX), R10; CMPQ R10, R13; CMOVQLT R13, R10
+#line 37 "main.go"
+	MOVQ args+8(FP), R9
+#line 37 "main.go"
+	MOVQ 16(R9), R9; LEAQ (R13)(R9*1), R9; CMPQ BX, R9; CMOVQGT R9, BX; CMPQ R8, R10; CMOVQLT R10, R8; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ R8, BX
+#line 37 "main.go"
+	CMPB 24(SP), $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, SI; JGE l15; SUBQ $58, R12; JGE l16; JMP l17
+l15:
+#line 37 "main.go"
+	CMPQ DI, R8; JLE l12; MOVQ R8, 64(SP); MOVQ DI, 32(SP); MOVQ SI, 56(SP); JMP l14
+l17:
 #line 37 "main.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 37 "main.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l17
-l28:
-#line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z24, K3, Z24; VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; JMP l26
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l16
 l29:
+#line 43 "main.go"
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l27
+l30:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 216(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l27
-l31:
+	ADDQ 8(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 216(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l28
+l32:
+#line 50 "main.go"
+	KMOVW K2, BX; MOVQ BX, 232(SP)
+l34:
+#line 50 "main.go"
+	TZCNTQ 232(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; CMPQ BX, 280(SP); JCS l35
+#line 50 "main.go"
+	MOVQ 176(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l35:
+#line 50 "main.go"
+	BLSRQ 232(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 232(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l34; JMP l33
+l36:
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R11; MOVQ 8(R14), R14; SUBQ R14, 216(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 37 "main.go"
 	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l25
-l33:
+	ADDQ 8(R14), R11; MOVQ 8(R14), R14; ADDQ R14, 216(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l26
+l37:
 #line 37 "main.go"
-	MOVQ 24(SP), SI; MOVQ DX, CX; MOVQ 32(SP), R8; MOVQ 40(SP), R11; CMPQ SI, R8; JGE l36; MOVQ $16, AX
+	MOVQ args+8(FP), R14
 #line 37 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 320(R14)
+	MOVQ 8(R14), R14; SUBQ R14, 216(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	MOVQ 8(R14), R14; ADDQ R14, 216(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l24
+l42:
+#line 37 "main.go"
+	MOVQ 96(SP), BX; CMPQ BX, $4; JLT l41; MOVQ $1, BX; CMPB BX, $0; JEQ l41; MOVQ 160(SP), BX; MOVQ BX, 40(SP); JMP l43
+l51:
+#line 43 "main.go"
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z24, K3, Z24; VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; JMP l49
+l52:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 43 "main.go"
+	MOVQ args+8(FP), R14
+#line 43 "main.go"
+	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l50
+l54:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), R8; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l48
+l56:
+#line 37 "main.go"
+	MOVQ R12, DI; MOVQ 32(SP), R8; MOVQ 40(SP), R9; CMPQ SI, R8; JGE l59; VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 320(R14)
 #line 39 "main.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), BX
 #line 39 "main.go"
-	MOVQ 40(DI), R12; MOVQ R12, DX; SHRQ $1, DX; NEGQ DX
+	MOVQ 40(BX), DX; MOVQ DX, AX; SHRQ $1, AX; NEGQ AX
 #line 39 "main.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), R10
 #line 39 "main.go"
-	VMOVSS (BX), X1; VPBROADCASTD X1, Z0; VMOVUPS Z0, 448(R14); VPBROADCASTQ volley_escapeKernel_AVX512Data<>+64(SB), Z0; VMOVUPS Z0, 384(R14)
+	VMOVSS (R10), X1; VPBROADCASTD X1, Z0; VMOVUPS Z0, 448(R14); VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 384(R14)
 #line 40 "main.go"
-	MOVQ 48(DI), DI; SHRQ $1, DI; MOVQ R11, BX; SUBQ DI, BX; VPXORD X0, X0, X0; VCVTSI2SSQ BX, X0, X4; LEAQ 1(BX), DI; VCVTSI2SSQ DI, X0, X3
+	MOVQ 48(BX), CX; SHRQ $1, CX; MOVQ R9, BX; SUBQ CX, BX; VPXORD X0, X0, X0; VCVTSI2SSQ BX, X0, X4; LEAQ 1(BX), CX; VCVTSI2SSQ CX, X0, X3
 #line 40 "main.go"
-	LEAQ 2(BX), DI; VCVTSI2SSQ DI, X0, X2; LEAQ 3(BX), BX; VCVTSI2SSQ BX, X0, X0; VMULSS X4, X1, X4; VMULSS X3, X1, X3; VMULSS X2, X1, X2
+	LEAQ 2(BX), CX; VCVTSI2SSQ CX, X0, X2; LEAQ 3(BX), BX; VCVTSI2SSQ BX, X0, X0; VMULSS X4, X1, X4; VMULSS X3, X1, X3; VMULSS X2, X1, X2
 #line 40 "main.go"
 	VMULSS X0, X1, X1
 #line 43 "main.go"
 	VPXORD X0, X0, X0; VMOVUPS Z0, 256(R14); MOVQ $0, R13
 #line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+72(SB), Z23
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z23
 #line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+80(SB), Z22; VPBROADCASTD X4, Z31; VPBROADCASTD X3, Z30; VPBROADCASTD X2, Z29
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z22; VPBROADCASTD X4, Z31; VPBROADCASTD X3, Z30; VPBROADCASTD X2, Z29
 #line 48 "main.go"
 	VPBROADCASTD X1, Z28
 #line 50 "main.go"
-	MOVQ R12, R10; IMULQ R11, R10; LEAQ 1(R11), BX; MOVQ R12, R9; IMULQ BX, R9; LEAQ 2(R11), BX; MOVQ R12, DI; IMULQ BX, DI; LEAQ 3(R11), BX
+	IMULQ DX, R9; MOVQ 8(R10), CX; LEAQ (CX)(R9*1), R12; LEAQ (DX)(R9*1), BX; LEAQ (CX)(BX*1), R11; MOVQ DX, BX; SHLQ $1, BX; LEAQ (BX)(R9*1), BX
 #line 50 "main.go"
-	IMULQ BX, R12
-#line 50 "main.go"
-	MOVQ args+8(FP), BX
-#line 50 "main.go"
-	MOVQ 8(BX), BX; LEAQ (BX)(R10*1), R11; LEAQ (BX)(R9*1), R10; LEAQ (BX)(DI*1), R9; LEAQ (BX)(R12*1), DI
-l38:
+	LEAQ (CX)(BX*1), R10; IMUL3Q $3, DX, BX; LEAQ (BX)(R9*1), BX; LEAQ (CX)(BX*1), R9
+l61:
 #line 37 "main.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z1; VMOVUPS 320(R14), Z0; VPCMPD $1, Z1, Z0, K7
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1; VMOVUPS 320(R14), Z0; VPCMPD $1, Z1, Z0, K7
 #line 39 "main.go"
-	LEAQ (DX)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD 320(R14), Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS 448(R14), Z0, Z0; VSUBPS 384(R14), Z0, Z21
+	LEAQ (AX)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD 320(R14), Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS 448(R14), Z0, Z0; VSUBPS 384(R14), Z0, Z21
 #line 43 "main.go"
 	VMOVUPS 256(R14), Z24; VMOVUPS 256(R14), Z25; VMOVUPS 256(R14), Z26; VMOVUPS 256(R14), Z27; VMOVUPS 256(R14), Z16; VMOVUPS 256(R14), Z15
 #line 43 "main.go"
 	VMOVUPS 256(R14), Z14; VMOVUPS 256(R14), Z13; VMOVUPS 256(R14), Z20; VMOVUPS 256(R14), Z19; VMOVUPS 256(R14), Z18; VMOVUPS 256(R14), Z17
 #line 43 "main.go"
 	MOVQ R13, BX; KMOVQ K7, K3; KMOVQ K7, K4; KMOVQ K7, K5; KMOVQ K7, K6
-l40:
+l63:
 #line 43 "main.go"
-	CMPQ BX, $255; JGE l41
+	CMPQ BX, $255; JGE l64
 #line 44 "main.go"
 	VMULPS Z16, Z16, Z9; VMULPS Z15, Z15, Z10; VMULPS Z14, Z14, Z11; VMULPS Z13, Z13, Z12; VMULPS Z20, Z20, Z5; VMULPS Z19, Z19, Z6
 #line 44 "main.go"
@@ -770,7 +953,7 @@ l40:
 #line 45 "main.go"
 	VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; VCMPPS $5, Z1, Z23, K3, K3; VCMPPS $5, Z2, Z23, K4, K4
 #line 45 "main.go"
-	VCMPPS $5, Z3, Z23, K5, K5; VCMPPS $5, Z4, Z23, K6, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l39
+	VCMPPS $5, Z3, Z23, K5, K5; VCMPPS $5, Z4, Z23, K6, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l62
 #line 48 "main.go"
 	VSUBPS Z5, Z9, Z0; VSUBPS Z6, Z10, Z1; VSUBPS Z7, Z11, Z2; VSUBPS Z8, Z12, Z3; VADDPS Z0, Z21, Z4; VADDPS Z1, Z21, Z5; VADDPS Z2, Z21, Z6
 #line 48 "main.go"
@@ -778,262 +961,190 @@ l40:
 #line 48 "main.go"
 	VMULPS Z2, Z18, Z2; VMULPS Z3, Z17, Z3; VADDPS Z0, Z31, Z20; VADDPS Z1, Z30, Z19; VADDPS Z2, Z29, Z18; VADDPS Z3, Z28, Z17
 #line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z4, Z16; VMOVUPS Z5, Z15; VMOVUPS Z6, Z14; VMOVUPS Z7, Z13; SUBQ $148, CX; JGE l40; JMP l42
-l39:
-#line 50 "main.go"
-	VPMOVDB Z24, X0; VPMOVDB Z25, X1; VPMOVDB Z26, X2; VPMOVDB Z27, X3; VMOVDQU8 X0, K7, (R11)(SI*1); VMOVDQU8 X1, K7, (R10)(SI*1)
-#line 50 "main.go"
-	VMOVDQU8 X2, K7, (R9)(SI*1); VMOVDQU8 X3, K7, (DI)(SI*1)
-#line 37 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l37; SUBQ $226, CX; JGE l38; JMP l43
-l37:
-l36:
-#line 37 "main.go"
-	MOVQ CX, DX; MOVQ 32(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z24, K3, Z24; VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; JMP l39
-l42:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), DI; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), DI; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l40
-l43:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; SUBQ 8(R14), DI; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 37 "main.go"
-	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; ADDQ 8(R14), DI; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l38
-l48:
-#line 37 "main.go"
-	MOVQ BX, DI; MOVQ DX, CX; MOVQ R8, R9; MOVQ 40(SP), BX; MOVQ BX, 176(SP); CMPQ DI, R9; JGE l53; MOVQ $16, AX
-#line 37 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z16
-#line 39 "main.go"
-	MOVQ task+0(FP), BX
-#line 39 "main.go"
-	MOVQ 40(BX), R13; MOVQ R13, DX; SHRQ $1, DX; NEGQ DX; VMOVUPS volley_escapeKernel_AVX512Data<>+88(SB), Z15
-#line 39 "main.go"
-	VMOVUPS volley_escapeKernel_AVX512Data<>+152(SB), Z14
-#line 39 "main.go"
-	MOVQ args+8(FP), R11
-#line 39 "main.go"
-	VMOVSS (R11), X1; VPBROADCASTD X1, Z13; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+64(SB), Z12
-#line 40 "main.go"
-	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ 176(SP), SI; SUBQ BX, SI; VPXORD X0, X0, X0; VCVTSI2SSQ SI, X0, X0; VMULSS X0, X1, X0
-#line 43 "main.go"
-	VPXORD X11, X11, X11; MOVQ $0, R12
-#line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+72(SB), Z10
-#line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+80(SB), Z9; VPBROADCASTD X0, Z8
-#line 50 "main.go"
-	IMULQ 176(SP), R13; MOVQ 16(R11), BX; MOVQ BX, 184(SP); MOVQ $15, BX; MOVQ 184(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10
-#line 50 "main.go"
-	MOVQ 8(R11), BX; LEAQ (BX)(R13*1), R11
-l55:
-#line 37 "main.go"
-	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K2
-#line 39 "main.go"
-	LEAQ (DX)(DI*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z0; VCVTQQ2PS Z1, Y1; VCVTQQ2PS Z0, Y0
-#line 39 "main.go"
-	VINSERTI64X4 $1, Y0, Z1, Z0; VMULPS Z13, Z0, Z0; VSUBPS Z12, Z0, Z7
-#line 43 "main.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R12, BX; KMOVQ K2, K1
-l57:
-#line 43 "main.go"
-	CMPQ BX, $255; JGE l58
-#line 44 "main.go"
-	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
-#line 45 "main.go"
-	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l56
-#line 48 "main.go"
-	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
-#line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, CX; JGE l57; JMP l59
-l56:
-#line 50 "main.go"
-	VPMOVDB Z6, X0; LEAQ (R13)(DI*1), SI; CMPQ R10, SI; JLS l61
+	LEAQ 1(BX), BX; VMOVUPS Z4, Z16; VMOVUPS Z5, Z15; VMOVUPS Z6, Z14; VMOVUPS Z7, Z13; SUBQ $148, DI; JGE l63; JMP l65
 l62:
 #line 50 "main.go"
-	VMOVDQU8 X0, K2, (R11)(DI*1)
+	VPMOVDB Z24, X0; VPMOVDB Z25, X1; VPMOVDB Z26, X2; VPMOVDB Z27, X3; VMOVDQU8 X0, K7, (R12)(SI*1); VMOVDQU8 X1, K7, (R11)(SI*1)
+#line 50 "main.go"
+	VMOVDQU8 X2, K7, (R10)(SI*1); VMOVDQU8 X3, K7, (R9)(SI*1)
 #line 37 "main.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l54; SUBQ $114, CX; JGE l55; JMP l65
-l54:
-l53:
-#line 37 "main.go"
-	MOVQ CX, DX; CMPQ R8, 56(SP); JEQ l46; JMP l49
-l58:
-#line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l56
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l60; SUBQ $226, DI; JGE l61; JMP l66
+l60:
 l59:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	SUBQ 8(R14), R11; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	ADDQ 8(R14), R11; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l57
-l61:
-#line 50 "main.go"
-	KMOVW K2, BX; MOVQ BX, 80(SP)
-l63:
-#line 50 "main.go"
-	TZCNTQ 80(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 184(SP); JCS l64
-#line 50 "main.go"
-	MOVQ 192(SP), BX; LEAQ (DI)(BX*1), CX; MOVQ $2, SI; JMP l1
+#line 37 "main.go"
+	MOVQ DI, R12; MOVQ 32(SP), SI; JMP l57
 l64:
-#line 50 "main.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l63; JMP l62
+#line 43 "main.go"
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z24, K3, Z24; VPBLENDMD Z0, Z25, K4, Z25; VPBLENDMD Z0, Z26, K5, Z26; VPBLENDMD Z0, Z27, K6, Z27; JMP l62
 l65:
-#line 37 "main.go"
+#line 43 "main.go"
 	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	SUBQ 8(R14), R11; MOVQ $6, 16(SP); JMP pause
+#line 43 "main.go"
+	SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ $6, 16(SP); JMP pause
 resume6:
-#line 37 "main.go"
+#line 43 "main.go"
 	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	ADDQ 8(R14), R11; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l55
+#line 43 "main.go"
+	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l63
 l66:
 #line 37 "main.go"
-	MOVQ BX, SI; MOVQ DX, CX; MOVQ 48(SP), DI; MOVQ 40(SP), DX; CMPQ SI, DI; JGE l69; MOVQ $16, R11
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	SUBQ 8(R14), R12; SUBQ 8(R14), R11; SUBQ 8(R14), R10; SUBQ 8(R14), R9; MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 37 "main.go"
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	ADDQ 8(R14), R12; ADDQ 8(R14), R11; ADDQ 8(R14), R10; ADDQ 8(R14), R9; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l61
+l67:
+#line 37 "main.go"
+	MOVQ R12, CX; MOVQ SI, 120(SP); MOVQ 32(SP), R8; MOVQ 40(SP), R9; MOVQ 48(SP), BX; MOVQ BX, 104(SP); MOVQ $16, R12
 #line 37 "main.go"
 	VMOVUPS volley_escapeKernel_AVX512Data<>+0(SB), Z12
 #line 39 "main.go"
 	MOVQ task+0(FP), BX
 #line 39 "main.go"
-	MOVQ 40(BX), R12; MOVQ R12, R10; SHRQ $1, R10; NEGQ R10
+	MOVQ 40(BX), DX; MOVQ DX, R11; SHRQ $1, R11; NEGQ R11
 #line 39 "main.go"
-	MOVQ args+8(FP), R13
+	MOVQ args+8(FP), SI
 #line 39 "main.go"
-	VMOVSS (R13), X1; VPBROADCASTD X1, Z14; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+64(SB), Z13
+	VMOVSS (SI), X15; VPBROADCASTD X15, Z14; VPBROADCASTQ volley_escapeKernel_AVX512Data<>+192(SB), Z13
 #line 40 "main.go"
-	MOVQ 48(BX), BX; SHRQ $1, BX; MOVQ DX, R8; SUBQ BX, R8; VPXORD X0, X0, X0; VCVTSI2SSQ R8, X0, X0; VMULSS X0, X1, X0
+	MOVQ 48(BX), R13; SHRQ $1, R13; NEGQ R13; VPXORD X16, X16, X16
 #line 43 "main.go"
-	VPXORD X11, X11, X11; MOVQ $0, R9
+	VPXORD X11, X11, X11; MOVQ $0, R10
 #line 45 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+72(SB), Z10
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+200(SB), Z10
 #line 48 "main.go"
-	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+80(SB), Z9; VPBROADCASTD X0, Z8
+	VPBROADCASTQ volley_escapeKernel_AVX512Data<>+208(SB), Z9
 #line 50 "main.go"
-	IMULQ DX, R12; MOVQ 8(R13), BX; LEAQ (BX)(R12*1), R8
-l71:
+	MOVQ 8(SI), AX
+l70:
 #line 37 "main.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
+	MOVQ 120(SP), SI
+#line 40 "main.go"
+	LEAQ (R13)(R9*1), BX; VCVTSI2SSQ BX, X16, X0; VMULSS X0, X15, X0
+#line 48 "main.go"
+	VPBROADCASTD X0, Z8
+#line 50 "main.go"
+	MOVQ R9, BX; IMULQ DX, BX; LEAQ (AX)(BX*1), DI
+l72:
+#line 37 "main.go"
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K2
 #line 39 "main.go"
-	LEAQ (R10)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z14, Z0, Z0; VSUBPS Z13, Z0, Z7
+	LEAQ (R11)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD Z12, Z0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z14, Z0, Z0; VSUBPS Z13, Z0, Z7
 #line 43 "main.go"
-	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R9, BX; KMOVQ K2, K1
-l73:
+	VMOVUPS Z11, Z6; VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; MOVQ R10, BX; KMOVQ K2, K1
+l74:
 #line 43 "main.go"
-	CMPQ BX, $255; JGE l74
+	CMPQ BX, $255; JGE l75
 #line 44 "main.go"
 	VMULPS Z4, Z4, Z2; VMULPS Z5, Z5, Z1
 #line 45 "main.go"
-	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l72
+	VADDPS Z1, Z2, Z3; VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; VCMPPS $5, Z3, Z10, K1, K1; KORTESTW K1, K1; JEQ l73
 #line 48 "main.go"
 	VSUBPS Z1, Z2, Z0; VADDPS Z0, Z7, Z1; VMULPS Z9, Z4, Z0; VMULPS Z0, Z5, Z0; VADDPS Z0, Z8, Z5
 #line 43 "main.go"
-	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, CX; JGE l73; JMP l75
-l72:
+	LEAQ 1(BX), BX; VMOVUPS Z1, Z4; SUBQ $46, CX; JGE l74; JMP l76
+l73:
 #line 50 "main.go"
-	VPMOVDB Z6, X0; VMOVDQU8 X0, K2, (R8)(SI*1)
+	VPMOVDB Z6, X0; VMOVDQU8 X0, K2, (DI)(SI*1)
 #line 37 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l70; SUBQ $91, CX; JGE l71; JMP l76
-l70:
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l71; SUBQ $91, CX; JGE l72; JMP l77
+l71:
+#line 37 "main.go"
+	LEAQ 1(R9), R9; CMPQ R9, 104(SP); JGE l69; SUBQ $103, CX; JGE l70; JMP l78
 l69:
 #line 37 "main.go"
-	MOVQ CX, DX; MOVQ 48(SP), BX; JMP l67
-l74:
-#line 43 "main.go"
-	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l72
+	MOVQ CX, R12; JMP l68
 l75:
 #line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	SUBQ 8(R14), R8; MOVQ $7, 16(SP); JMP pause
-resume7:
-#line 43 "main.go"
-	MOVQ args+8(FP), R14
-#line 43 "main.go"
-	ADDQ 8(R14), R8; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l73
+	VPBROADCASTD BX, Z0; VPBLENDMD Z0, Z6, K1, Z6; JMP l73
 l76:
-#line 37 "main.go"
+#line 43 "main.go"
 	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	SUBQ 8(R14), R8; MOVQ $8, 16(SP); JMP pause
+#line 43 "main.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), DI; MOVQ $8, 16(SP); JMP pause
 resume8:
-#line 37 "main.go"
+#line 43 "main.go"
 	MOVQ args+8(FP), R14
-#line 37 "main.go"
-	ADDQ 8(R14), R8; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l71
+#line 43 "main.go"
+	ADDQ 8(R14), AX; ADDQ 8(R14), DI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l74
 l77:
 #line 37 "main.go"
-	MOVQ $9, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	SUBQ 8(R14), AX; SUBQ 8(R14), DI; MOVQ $9, 16(SP); JMP pause
 resume9:
 #line 37 "main.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l45
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	ADDQ 8(R14), AX; ADDQ 8(R14), DI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l72
 l78:
 #line 37 "main.go"
-	MOVQ $10, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	SUBQ 8(R14), AX; MOVQ $10, 16(SP); JMP pause
 resume10:
 #line 37 "main.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 37 "main.go"
+	ADDQ 8(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l70
+l79:
+#line 37 "main.go"
+	MOVQ $11, 16(SP); JMP pause
+resume11:
+#line 37 "main.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l40
+l80:
+#line 37 "main.go"
+	MOVQ $12, 16(SP); JMP pause
+resume12:
+#line 37 "main.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 37 "main.go"
-	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ SI, 200(SP); MOVQ CX, 208(SP); MOVQ DI, 216(SP); MOVQ DX, 224(SP); MOVQ AX, 232(SP); MOVQ R13, 240(SP)
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ SI, 288(SP); MOVQ CX, 296(SP); MOVQ R8, 304(SP); MOVQ DI, 312(SP); MOVQ AX, 320(SP); MOVQ R10, 328(SP)
 #line 37 "main.go"
-	VMOVUPS Z21, 512(R14); VMOVUPS Z24, 576(R14); VMOVUPS Z25, 640(R14); VMOVUPS Z26, 704(R14); VMOVUPS Z27, 768(R14); VMOVUPS Z16, 832(R14)
+	VMOVUPS Z16, 512(R14); KMOVQ K2, 576(R14); MOVQ DX, 336(SP); VMOVUPS Z15, 640(R14); VMOVUPS Z14, 704(R14); VMOVUPS Z17, 768(R14)
 #line 37 "main.go"
-	VMOVUPS Z15, 896(R14); VMOVUPS Z14, 960(R14); VMOVUPS Z13, 1024(R14); VMOVUPS Z20, 1088(R14); VMOVUPS Z19, 1152(R14); VMOVUPS Z18, 1216(R14)
+	VMOVUPS Z13, 832(R14); VMOVUPS Z12, 896(R14); VMOVUPS Z7, 960(R14); VMOVUPS Z18, 1024(R14); VMOVUPS Z11, 1088(R14); VMOVUPS Z6, 1152(R14)
 #line 37 "main.go"
-	VMOVUPS Z17, 1280(R14); MOVQ BX, 248(SP); KMOVQ K7, 1344(R14); KMOVQ K3, 1408(R14); KMOVQ K4, 1472(R14); KMOVQ K5, 1536(R14)
+	VMOVUPS Z4, 1216(R14); VMOVUPS Z5, 1280(R14); MOVQ R13, 344(SP); MOVQ BX, 352(SP); KMOVQ K1, 1344(R14); VMOVUPS Z10, 1408(R14)
 #line 37 "main.go"
-	KMOVQ K6, 1600(R14); VMOVUPS Z23, 1664(R14); VMOVUPS Z22, 1728(R14); VMOVUPS Z31, 1792(R14); VMOVUPS Z30, 1856(R14); VMOVUPS Z29, 1920(R14)
+	VMOVUPS Z9, 1472(R14); VMOVUPS Z8, 1536(R14); MOVQ R9, 360(SP); MOVQ R12, 368(SP); MOVQ R11, 376(SP); VMOVUPS Z21, 1600(R14)
 #line 37 "main.go"
-	VMOVUPS Z28, 1984(R14); MOVQ R11, 256(SP); MOVQ R10, 264(SP); MOVQ R9, 272(SP); MOVQ R8, 280(SP); KMOVQ K2, 2048(R14); VMOVUPS Z12, 2112(R14)
+	VMOVUPS Z24, 1664(R14); VMOVUPS Z25, 1728(R14); VMOVUPS Z26, 1792(R14); VMOVUPS Z27, 1856(R14); VMOVUPS Z20, 1920(R14); VMOVUPS Z19, 1984(R14)
 #line 37 "main.go"
-	VMOVUPS Z7, 2176(R14); VMOVUPS Z11, 2240(R14); VMOVUPS Z6, 2304(R14); VMOVUPS Z4, 2368(R14); VMOVUPS Z5, 2432(R14); MOVQ R12, 288(SP)
+	KMOVQ K7, 2048(R14); KMOVQ K3, 2112(R14); KMOVQ K4, 2176(R14); KMOVQ K5, 2240(R14); KMOVQ K6, 2304(R14); VMOVUPS Z23, 2368(R14)
 #line 37 "main.go"
-	KMOVQ K1, 2496(R14); VMOVUPS Z10, 2560(R14); VMOVUPS Z9, 2624(R14); VMOVUPS Z8, 2688(R14)
+	VMOVUPS Z22, 2432(R14); VMOVUPS Z31, 2496(R14); VMOVUPS Z30, 2560(R14); VMOVUPS Z29, 2624(R14); VMOVUPS Z28, 2688(R14)
 #line 37 "main.go"
 	MOVQ task+0(FP), AX
 #line 37 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), SI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 288(SP), SI
 #line 37 "main.go"
-	MOVQ 208(SP), CX; MOVQ 216(SP), DI; MOVQ 224(SP), DX; MOVQ 232(SP), AX; MOVQ 240(SP), R13; VMOVUPS 512(R14), Z21; VMOVUPS 576(R14), Z24
+	MOVQ 296(SP), CX; MOVQ 304(SP), R8; MOVQ 312(SP), DI; MOVQ 320(SP), AX; MOVQ 328(SP), R10; VMOVUPS 512(R14), Z16; KMOVQ 576(R14), K2
 #line 37 "main.go"
-	VMOVUPS 640(R14), Z25; VMOVUPS 704(R14), Z26; VMOVUPS 768(R14), Z27; VMOVUPS 832(R14), Z16; VMOVUPS 896(R14), Z15; VMOVUPS 960(R14), Z14
+	MOVQ 336(SP), DX; VMOVUPS 640(R14), Z15; VMOVUPS 704(R14), Z14; VMOVUPS 768(R14), Z17; VMOVUPS 832(R14), Z13; VMOVUPS 896(R14), Z12
 #line 37 "main.go"
-	VMOVUPS 1024(R14), Z13; VMOVUPS 1088(R14), Z20; VMOVUPS 1152(R14), Z19; VMOVUPS 1216(R14), Z18; VMOVUPS 1280(R14), Z17; MOVQ 248(SP), BX
+	VMOVUPS 960(R14), Z7; VMOVUPS 1024(R14), Z18; VMOVUPS 1088(R14), Z11; VMOVUPS 1152(R14), Z6; VMOVUPS 1216(R14), Z4; VMOVUPS 1280(R14), Z5
 #line 37 "main.go"
-	KMOVQ 1344(R14), K7; KMOVQ 1408(R14), K3; KMOVQ 1472(R14), K4; KMOVQ 1536(R14), K5; KMOVQ 1600(R14), K6; VMOVUPS 1664(R14), Z23
+	MOVQ 344(SP), R13; MOVQ 352(SP), BX; KMOVQ 1344(R14), K1; VMOVUPS 1408(R14), Z10; VMOVUPS 1472(R14), Z9; VMOVUPS 1536(R14), Z8
 #line 37 "main.go"
-	VMOVUPS 1728(R14), Z22; VMOVUPS 1792(R14), Z31; VMOVUPS 1856(R14), Z30; VMOVUPS 1920(R14), Z29; VMOVUPS 1984(R14), Z28; MOVQ 256(SP), R11
+	MOVQ 360(SP), R9; MOVQ 368(SP), R12; MOVQ 376(SP), R11; VMOVUPS 1600(R14), Z21; VMOVUPS 1664(R14), Z24; VMOVUPS 1728(R14), Z25
 #line 37 "main.go"
-	MOVQ 264(SP), R10; MOVQ 272(SP), R9; MOVQ 280(SP), R8; KMOVQ 2048(R14), K2; VMOVUPS 2112(R14), Z12; VMOVUPS 2176(R14), Z7
+	VMOVUPS 1792(R14), Z26; VMOVUPS 1856(R14), Z27; VMOVUPS 1920(R14), Z20; VMOVUPS 1984(R14), Z19; KMOVQ 2048(R14), K7; KMOVQ 2112(R14), K3
 #line 37 "main.go"
-	VMOVUPS 2240(R14), Z11; VMOVUPS 2304(R14), Z6; VMOVUPS 2368(R14), Z4; VMOVUPS 2432(R14), Z5; MOVQ 288(SP), R12; KMOVQ 2496(R14), K1
+	KMOVQ 2176(R14), K4; KMOVQ 2240(R14), K5; KMOVQ 2304(R14), K6; VMOVUPS 2368(R14), Z23; VMOVUPS 2432(R14), Z22; VMOVUPS 2496(R14), Z31
 #line 37 "main.go"
-	VMOVUPS 2560(R14), Z10; VMOVUPS 2624(R14), Z9; VMOVUPS 2688(R14), Z8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 2560(R14), Z30; VMOVUPS 2624(R14), Z29; VMOVUPS 2688(R14), Z28; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 37 "main.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 #line 37 "main.go"
 	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 #line 37 "main.go"
-	CMPQ 16(SP), $10; JEQ resume10
+	CMPQ 16(SP), $10; JEQ resume10; CMPQ 16(SP), $11; JEQ resume11; CMPQ 16(SP), $12; JEQ resume12
 stop:
 #line 37 "main.go"
 	MOVQ $1, ret+16(FP); RET

@@ -3,107 +3,194 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_escapeKernel_NEONData<>+0(SB)/8, $0x4080000040800000
-DATA volley_escapeKernel_NEONData<>+8(SB)/8, $0x4080000040800000
-DATA volley_escapeKernel_NEONData<>+16(SB)/8, $0x4000000040000000
-DATA volley_escapeKernel_NEONData<>+24(SB)/8, $0x4000000040000000
-DATA volley_escapeKernel_NEONData<>+32(SB)/8, $0x100000000
-DATA volley_escapeKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_escapeKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_escapeKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_escapeKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_escapeKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_escapeKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_escapeKernel_NEONData<>+40(SB)/8, $0x3
 DATA volley_escapeKernel_NEONData<>+48(SB)/8, $0x3f3333333f333333
 DATA volley_escapeKernel_NEONData<>+56(SB)/8, $0x3f3333333f333333
-DATA volley_escapeKernel_NEONData<>+64(SB)/8, $0x0
-DATA volley_escapeKernel_NEONData<>+72(SB)/8, $0x1
-DATA volley_escapeKernel_NEONData<>+80(SB)/8, $0x2
-DATA volley_escapeKernel_NEONData<>+88(SB)/8, $0x3
+DATA volley_escapeKernel_NEONData<>+64(SB)/8, $0x4080000040800000
+DATA volley_escapeKernel_NEONData<>+72(SB)/8, $0x4080000040800000
+DATA volley_escapeKernel_NEONData<>+80(SB)/8, $0x4000000040000000
+DATA volley_escapeKernel_NEONData<>+88(SB)/8, $0x4000000040000000
 DATA volley_escapeKernel_NEONData<>+96(SB)/8, $0x200000001
 DATA volley_escapeKernel_NEONData<>+104(SB)/8, $0x800000004
 GLOBL volley_escapeKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 37 "main.go"
-TEXT ·volley_escapeKernel_NEON(SB), 0, $1000-24
+TEXT ·volley_escapeKernel_NEON(SB), 0, $1064-24
 #line 37 "main.go"
-	NO_LOCAL_POINTERS; ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 37 "main.go"
 	MOVD task+0(FP), R1
 #line 37 "main.go"
-	MOVD 16(R1), R19; MOVD R19, R23; MOVD R19, 32(RSP); MOVD R19, 40(RSP); MOVD 24(R1), R0; MOVD R0, 56(RSP); MOVD 0(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD 32(RSP), R0; MOVD R0, 40(RSP)
 #line 37 "main.go"
-	MOVD 8(R1), R21
+	MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 0(R1), R0; MOVD R0, 88(RSP); MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 88(RSP), R1
+#line 37 "main.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0, R0, R0
+#line 37 "main.go"
+	MOVD R0, 96(RSP)
 l4:
 #line 37 "main.go"
-	MOVD 40(RSP), R0; CMP R19, R0; BLE l5
+	MOVD 32(RSP), R24; MOVD 40(RSP), R0; CMP R24, R0; BLE l5
 l6:
 #line 37 "main.go"
-	ADD $1, R19, R22; MOVD R23, R24; MOVD 32(RSP), R20; MOVD R23, R11; ADD $4, R19, R3; MOVD 56(RSP), R0; CMP R0, R3; BGT l12; ADD $1, R23, R1
+	MOVD 40(RSP), R0; SUB R24, R0, R2; MOVD 56(RSP), R23; MOVD 48(RSP), R20; MOVD 72(RSP), R0; ADD R0, R24, R3; MOVD 96(RSP), R0; MOVD 40(RSP), R1
 #line 37 "main.go"
-	MOVD 32(RSP), R0; CMP R0, R1; BGT l13; MOVD R23, R2; MOVD 32(RSP), R15; MOVD 40(RSP), R1; CMP R3, R1; BGE l14
-l16:
-#line 37 "main.go"
-	MOVD task+0(FP), R0
-#line 37 "main.go"
-	MOVD 40(R0), R0; LSR $1, R0, R8; NEG R8, R12; MUL R1, R0, R5; NEG R5, R10; MOVD $576460752303423488, R7; ADD R7, R8, R6
-#line 37 "main.go"
-	MOVD $1152921504606846976, R5; CMP R5, R6; CSET LS, R9; MOVD $536870912, R5; ADD R5, R0, R6; MOVD $1073741824, R0; CMP R0, R6; CSET LS, R6
-#line 37 "main.go"
-	AND R6, R9, R6; ADD R5, R1, R5; CMP R0, R5; CSET LS, R0; AND R0, R6, R9; NEG R12, R5; MOVD $2147483648, R0; ADD R0, R8, R0; CMP R7, R0
-#line 37 "main.go"
-	CSEL LT, R0, R7, R6; MOVD $-2147483647, R0; ADD R0, R5, R0; CMP R10, R0; CSEL LT, R10, R0, R5
-#line 37 "main.go"
-	MOVD args+8(FP), R0
-#line 37 "main.go"
-	MOVD 16(R0), R0; ADD R0, R10, R0; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R5, R2; CSEL LT, R5, R2, R2; CMP R0, R15; CSEL LT, R15, R0, R0
-#line 37 "main.go"
-	TST $1, R9; CSEL NE, R0, R2, R15; ADD $1, R1, R1; CMP R3, R1; BGE l15; SUB $68, R4, R4; TBZ $63, R4, l16; JMP l17
-l15:
+	CMP R0, R2; CSEL LT, R1, R3, R22; CMP $4, R2; BLT l13
 l14:
+l12:
 #line 37 "main.go"
-	CMP R15, R2; BGE l18; ADD $1, R2, R0; CMP R15, R0; BGT l19; MOVD R2, R24; MOVD R15, R20; MOVD R2, R11; MOVD R3, R22; MOVD R11, R5; MOVD R4, R2
+	MOVD R22, 32(RSP); MOVD 88(RSP), R0; MOVD R23, R5
+l19:
 #line 37 "main.go"
-	SUB $3, R15, R0; MOVD R0, R11; MOVD R19, R8; CMP R11, R5; BGE l21; MOVD $4194304, R14
+	CMP R5, R0; BGE l20; MOVD R4, R2; MOVD R0, 128(RSP); MOVD R5, R6; MOVD R24, R10; MOVD R22, R21; MOVD $4, R13; FMOVQ 0(R25), F18
+#line 39 "main.go"
+	MOVD task+0(FP), R1
+#line 39 "main.go"
+	MOVD 40(R1), R14; LSR $1, R14, R0; NEG R0, R12; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16
+#line 39 "main.go"
+	MOVD args+8(FP), R3
+#line 39 "main.go"
+	FMOVS 0(R3), F19; WORD $0x4e04066f /* dup v15.4s, v19.s[0] */; FMOVQ 48(R25), F14
+#line 40 "main.go"
+	MOVD 48(R1), R0; LSR $1, R0, R0; NEG R0, R19
+#line 43 "main.go"
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R11
+#line 45 "main.go"
+	FMOVQ 64(R25), F11
+#line 48 "main.go"
+	FMOVQ 80(R25), F10
+#line 50 "main.go"
+	MOVD 16(R3), R0; MOVD R0, 104(RSP); MOVD $3, R1; MOVD 104(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R9; MOVD 8(R3), R15
+l24:
+#line 37 "main.go"
+	MOVD 128(RSP), R4
+#line 40 "main.go"
+	ADD R10, R19, R0; SCVTFS R0, F0; FMULS F0, F19, F0
+#line 48 "main.go"
+	WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
+#line 50 "main.go"
+	MUL R14, R10, R7; ADD R7, R15, R8
+l26:
+#line 37 "main.go"
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340c /* cmgt v12.4s, v0.4s, v18.4s */
+#line 39 "main.go"
+	ADD R4, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */
+#line 39 "main.go"
+	WORD $0x4ef08402 /* add v2.2d, v0.2d, v16.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SCVTFS R0, F3
+#line 39 "main.go"
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; SCVTFS R0, F0; WORD $0x4e803863 /* zip1 v3.4s, v3.4s, v0.4s */
+#line 39 "main.go"
+	WORD $0x4e083c40 /* umov x0, v2.d[0] */; SCVTFS R0, F1; WORD $0x4e183c40 /* umov x0, v2.d[1] */; SCVTFS R0, F0
+#line 39 "main.go"
+	WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */; WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */
+#line 39 "main.go"
+	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x4eaed407 /* fsub v7.4s, v0.4s, v14.4s */
+#line 43 "main.go"
+	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R11, R1; VMOV V12.B16, V4.B16
+l28:
+#line 43 "main.go"
+	CMP $255, R1; BGE l29
+#line 44 "main.go"
+	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc2 /* fmul v2.4s, v6.4s, v6.4s */
+#line 45 "main.go"
+	WORD $0x4e22d460 /* fadd v0.4s, v3.4s, v2.4s */; WORD $0x6eabe401 /* fcmgt v1.4s, v0.4s, v11.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
+#line 45 "main.go"
+	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; WORD $0x4e611c84 /* bic v4.16b, v4.16b, v1.16b */
+#line 45 "main.go"
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l27
+#line 48 "main.go"
+	WORD $0x4ea2d460 /* fsub v0.4s, v3.4s, v2.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */
+#line 48 "main.go"
+	WORD $0x6e2adca0 /* fmul v0.4s, v5.4s, v10.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
+#line 48 "main.go"
+	WORD $0x4e20d526 /* fadd v6.4s, v9.4s, v0.4s */
+#line 43 "main.go"
+	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l28; JMP l30
+l27:
+#line 50 "main.go"
+	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; ADD R4, R7, R3; CMP R3, R9; BLS l32
+l33:
+#line 50 "main.go"
+	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "main.go"
+	CBNZ R0, l36; ADD R4, R8, R0; FMOVS F1, 0(R0); JMP l37
+l36:
+#line 50 "main.go"
+	ADD R4, R8, R1; WORD $0x0e612980 /* xtn v0.4h, v12.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "main.go"
+	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
+#line 50 "main.go"
+	WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
+#line 50 "main.go"
+	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 50 "main.go"
+	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
+l37:
+#line 37 "main.go"
+	ADD $4, R4, R4; CMP R6, R4; BGE l25; SUB $185, R2, R2; TBZ $63, R2, l26; JMP l38
+l25:
+#line 37 "main.go"
+	ADD $1, R10, R10; CMP R21, R10; BGE l23; SUB $200, R2, R2; TBZ $63, R2, l24; JMP l39
+l23:
+#line 37 "main.go"
+	MOVD R2, R4
+l20:
+#line 37 "main.go"
+	MOVD 64(RSP), R0; CMP R0, R5; BEQ l18; CMP R20, R23; BGE l40; MOVD R24, R21
+l42:
+#line 37 "main.go"
+	MOVD R21, R19; MOVD R23, R5; MOVD R22, R21; CMP R23, R20; BLE l43; SUB R19, R22, R0; CMP $4, R0; BLT l43; ADD $4, R19, R21; MOVD R4, R2
+#line 37 "main.go"
+	SUB $3, R20, R0; MOVD R0, R11; MOVD R19, R6; CMP R11, R5; BGE l47; MOVD $4194304, R14
 #line 37 "main.go"
 	MOVD task+0(FP), R0
 #line 37 "main.go"
 	MOVD 160(R0), R13
 #line 39 "main.go"
-	MOVD 40(R0), R7; LSR $1, R7, R1; NEG R1, R12
+	MOVD 40(R0), R4; LSR $1, R4, R1; NEG R1, R12
 #line 39 "main.go"
-	MOVD args+8(FP), R9
+	MOVD args+8(FP), R3
 #line 39 "main.go"
-	FMOVS 0(R9), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 352(RSP)
+	FMOVS 0(R3), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 416(RSP)
 #line 40 "main.go"
-	MOVD 48(R0), R0; LSR $1, R0, R0; SUB R0, R8, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; ADD $3, R0, R0
+	MOVD 48(R0), R0; LSR $1, R0, R0; SUB R0, R6, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; MOVD $3, R15
 #line 40 "main.go"
-	SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
+	ADD $3, R0, R0; SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 320(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 336(RSP)
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 384(RSP); MOVD $0, R10; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; FMOVQ F0, 400(RSP)
 #line 45 "main.go"
-	FMOVQ 0(R25), F27
+	FMOVQ 64(R25), F27
 #line 48 "main.go"
-	FMOVQ 16(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 304(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
+	FMOVQ 80(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 368(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 288(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 272(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 352(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 336(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 256(RSP)
+	FMOVQ F0, 320(RSP)
 #line 50 "main.go"
-	MUL R8, R7, R6; ADD $1, R8, R0; MUL R0, R7, R4; ADD $2, R8, R0; MUL R0, R7, R3; ADD $3, R8, R0; MUL R0, R7, R1; MOVD 8(R9), R0; ADD R6, R0, R9
+	MUL R4, R6, R0; MOVD 8(R3), R1; ADD R0, R1, R9; ADD R0, R4, R3; ADD R3, R1, R8; LSL $1, R4, R3; ADD R0, R3, R3; ADD R3, R1, R7
 #line 50 "main.go"
-	ADD R4, R0, R8; ADD R3, R0, R7; ADD R1, R0, R6
-l23:
+	MUL R15, R4, R3; ADD R0, R3, R0; ADD R0, R1, R6
+l49:
 #line 39 "main.go"
-	ADD R5, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 32(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	ADD R5, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 39 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 352(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 416(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 39 "main.go"
 	WORD $0x4ea0d439 /* fsub v25.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	FMOVQ 320(RSP), F28; FMOVQ 320(RSP), F29; FMOVQ 320(RSP), F30; FMOVQ 320(RSP), F31; FMOVQ 320(RSP), F16; FMOVQ 320(RSP), F15
+	FMOVQ 384(RSP), F28; FMOVQ 384(RSP), F29; FMOVQ 384(RSP), F30; FMOVQ 384(RSP), F31; FMOVQ 384(RSP), F16; FMOVQ 384(RSP), F15
 #line 43 "main.go"
-	FMOVQ 320(RSP), F14; FMOVQ 320(RSP), F13; FMOVQ 320(RSP), F20; FMOVQ 320(RSP), F19; FMOVQ 320(RSP), F18; FMOVQ 320(RSP), F17; MOVD R10, R1
+	FMOVQ 384(RSP), F14; FMOVQ 384(RSP), F13; FMOVQ 384(RSP), F20; FMOVQ 384(RSP), F19; FMOVQ 384(RSP), F18; FMOVQ 384(RSP), F17; MOVD R10, R1
 #line 43 "main.go"
-	FMOVQ 336(RSP), F21; FMOVQ 336(RSP), F22; FMOVQ 336(RSP), F23; FMOVQ 336(RSP), F24
-l25:
+	FMOVQ 400(RSP), F21; FMOVQ 400(RSP), F22; FMOVQ 400(RSP), F23; FMOVQ 400(RSP), F24
+l51:
 #line 43 "main.go"
-	CMP $255, R1; BGE l26
+	CMP $255, R1; BGE l52
 #line 44 "main.go"
 	WORD $0x6e30de09 /* fmul v9.4s, v16.4s, v16.4s */; WORD $0x6e2fddea /* fmul v10.4s, v15.4s, v15.4s */
 #line 44 "main.go"
@@ -133,7 +220,7 @@ l25:
 #line 45 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "main.go"
-	CBZ R0, l24
+	CBZ R0, l50
 #line 48 "main.go"
 	WORD $0x4ea5d520 /* fsub v0.4s, v9.4s, v5.4s */; WORD $0x4ea6d541 /* fsub v1.4s, v10.4s, v6.4s */
 #line 48 "main.go"
@@ -149,16 +236,16 @@ l25:
 #line 48 "main.go"
 	WORD $0x6e20de84 /* fmul v4.4s, v20.4s, v0.4s */; WORD $0x6e21de61 /* fmul v1.4s, v19.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 304(RSP), F0
+	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 368(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 288(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 352(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 336(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 256(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
+	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 320(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l25
+	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l51
 #line 43 "main.go"
-	JMP l27
-l24:
+	JMP l53
+l50:
 #line 50 "main.go"
 	WORD $0x0e612b80 /* xtn v0.4h, v28.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x0e612ba0 /* xtn v0.4h, v29.4s */
 #line 50 "main.go"
@@ -168,39 +255,30 @@ l24:
 #line 50 "main.go"
 	FMOVS F2, 0(R3); ADD R5, R7, R1; FMOVS F3, 0(R1); ADD R5, R6, R0; FMOVS F0, 0(R0)
 #line 37 "main.go"
-	CMP R13, R14; BGE l28; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R13, R14; BGE l54; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 37 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l28:
-#line 37 "main.go"
-	ADD $4, R5, R5; CMP R11, R5; BGE l22; SUB $235, R2, R2; TBZ $63, R2, l23; JMP l29
-l22:
-l21:
-#line 37 "main.go"
-	MOVD R2, R4; MOVD R5, R11; CMP R15, R11; BLT l30
-l31:
-l19:
-l18:
-l13:
-l12:
-l50:
-#line 37 "main.go"
-	MOVD 48(RSP), R0; MOVD R24, R5
-l52:
-#line 37 "main.go"
-	CMP R5, R0; BLT l53
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 l54:
 #line 37 "main.go"
-	MOVD R11, R0; CMP R20, R0; BLT l73
-l74:
+	ADD $4, R5, R5; CMP R11, R5; BGE l48; SUB $235, R2, R2; TBZ $63, R2, l49; JMP l55
+l48:
+l47:
 #line 37 "main.go"
-	MOVD R21, R5; CMP R21, R0; BLT l52
-l51:
+	MOVD R2, R4; CMP R20, R5; BLT l56
+l57:
+l43:
 #line 37 "main.go"
-	ADD $1, R19, R19; CMP R22, R19; BGE l49; SUB $416, R4, R4; TBZ $63, R4, l50; JMP l86
-l49:
+	CMP R20, R5; BLT l75
+l76:
 #line 37 "main.go"
-	MOVD 56(RSP), R0; CMP R0, R19; BGE l3; SUB $1395, R4, R4; TBZ $63, R4, l4; JMP l87
+	CMP R22, R21; BGE l41; SUB $892, R4, R4; TBZ $63, R4, l42; JMP l89
+l41:
+l40:
+#line 37 "main.go"
+	MOVD R20, R0; MOVD 64(RSP), R5; JMP l19
+l18:
+#line 37 "main.go"
+	MOVD 32(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $1419, R4, R4; TBZ $63, R4, l4; JMP l90
 l3:
 #line 37 "main.go"
 	MOVD $0, R0
@@ -212,7 +290,7 @@ l1:
 #line 37 "main.go"
 	MOVD task+0(FP), R3
 #line 37 "main.go"
-	MOVD 64(RSP), R0; MOVD R0, 136(R3); MOVD R13, 144(R3); MOVD R1, 120(R3); MOVD R14, 128(R3)
+	MOVD 120(RSP), R0; MOVD R0, 136(R3); MOVD 104(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD R10, 128(R3)
 #line 37 "main.go"
 	MOVD R2, ret+16(FP)
 #line 37 "main.go"
@@ -221,7 +299,7 @@ l5:
 #line 37 "main.go"
 	MOVD task+0(FP), R0
 #line 37 "main.go"
-	MOVD 24(R0), R22; MOVD R19, R6; MOVD $0, R5; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 40(R0), R10; MOVD $1, R20; LSR $1, R10, R3; NEG R3, R8
+	MOVD 24(R0), R20; MOVD R24, R6; MOVD $0, R5; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 40(R0), R10; MOVD $1, R19; LSR $1, R10, R3; NEG R3, R8
 #line 37 "main.go"
 	MOVD $576460752303423488, R1; ADD R1, R3, R2; MOVD $1152921504606846976, R0; CMP R0, R2; CSET LS, R2; MOVD $536870912, R13; ADD R13, R10, R0
 #line 37 "main.go"
@@ -238,102 +316,179 @@ l8:
 #line 37 "main.go"
 	CMP R0, R9; CSEL LT, R9, R0, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
 #line 37 "main.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R5, l9; MOVD R2, R23; MOVD R1, 32(RSP)
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R5, l9; MOVD R2, 56(RSP); MOVD R1, 48(RSP)
 l9:
 #line 37 "main.go"
-	CMP R23, R2; BNE l10; MOVD 32(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 40(RSP); CBNZ R5, l6; CMP R1, R2; BEQ l6
+	MOVD 56(RSP), R0; CMP R0, R2; BNE l10; MOVD 48(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 40(RSP); CBNZ R5, l6; CMP R1, R2
+#line 37 "main.go"
+	BEQ l6
 l11:
 l10:
 #line 37 "main.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R20, R0, R5; SUB R5, R22, R6; CMP R6, R19; BLT l8; JMP l6
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R19, R0, R5; SUB R5, R20, R6; CMP R6, R24; BLT l8; JMP l6
+l13:
+#line 37 "main.go"
+	MOVD 80(RSP), R0; SUB R24, R0, R0; CMP $4, R0; BLT l12; MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l12; ADD $4, R24, R5
+#line 37 "main.go"
+	MOVD 56(RSP), R2; MOVD 48(RSP), R3; MOVD 40(RSP), R1
+l16:
+#line 37 "main.go"
+	MOVD task+0(FP), R0
+#line 37 "main.go"
+	MOVD 40(R0), R0; LSR $1, R0, R9; NEG R9, R12; MUL R1, R0, R6; NEG R6, R11; MOVD $576460752303423488, R8; ADD R8, R9, R7
+#line 37 "main.go"
+	MOVD $1152921504606846976, R6; CMP R6, R7; CSET LS, R10; MOVD $536870912, R6; ADD R6, R0, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7
+#line 37 "main.go"
+	AND R7, R10, R7; ADD R6, R1, R6; CMP R0, R6; CSET LS, R0; AND R0, R7, R10; NEG R12, R6; MOVD $2147483648, R0; ADD R0, R9, R0; CMP R8, R0
+#line 37 "main.go"
+	CSEL LT, R0, R8, R7; MOVD $-2147483647, R0; ADD R0, R6, R0; CMP R11, R0; CSEL LT, R11, R0, R6
+#line 37 "main.go"
+	MOVD args+8(FP), R0
+#line 37 "main.go"
+	MOVD 16(R0), R0; ADD R0, R11, R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R6, R2; CSEL LT, R6, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0
+#line 37 "main.go"
+	TST $1, R10; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $68, R4, R4; TBZ $63, R4, l16; JMP l17
+l15:
+#line 37 "main.go"
+	CMP R2, R3; BLE l12; MOVD R2, R23; MOVD R3, R20; MOVD R5, R22; JMP l14
 l17:
 #line 37 "main.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 37 "main.go"
-	ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
-l26:
+	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
+l29:
 #line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
-#line 43 "main.go"
-	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l24
-l27:
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l27
+l30:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
-#line 43 "main.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $928, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R8; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
 #line 43 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
-l29:
+	MOVD $131072, R2; JMP l28
+l32:
+#line 50 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 50 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
+l34:
+#line 50 "main.go"
+	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; ADD R0, R3, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+#line 50 "main.go"
+	MOVD 104(RSP), R1; CMP R1, R0; BLO l35; MOVD 136(RSP), R0; ADD R0, R4, R1; MOVD $2, R2; JMP l1
+l35:
+#line 50 "main.go"
+	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l34; JMP l33
+l38:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; SUB R17, R15; MOVD 8(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; ADD R17, R15; MOVD 8(R16), R17; ADD R17, R8; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+#line 37 "main.go"
+	MOVD $131072, R2; JMP l26
+l39:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; ADD R17, R15; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l24
+l52:
+#line 43 "main.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
+#line 43 "main.go"
+	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l50
+l53:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
+#line 43 "main.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+#line 43 "main.go"
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l51
+l55:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
 #line 37 "main.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $928, RSP, R26
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
 #line 37 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l23
-l30:
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l49
+l56:
 #line 37 "main.go"
-	MOVD R11, R5; MOVD R4, R2; MOVD R15, R4; MOVD R19, R9; CMP R4, R5; BGE l33; MOVD $4, R12
+	MOVD R4, R2; MOVD R20, R4; MOVD R19, R7; CMP R4, R5; BGE l59; MOVD $4, R12
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
-	MOVD 40(R1), R7; LSR $1, R7, R0; NEG R0, R11
+	MOVD 40(R1), R6; LSR $1, R6, R0; NEG R0, R11
 #line 39 "main.go"
-	MOVD args+8(FP), R13
+	MOVD args+8(FP), R3
 #line 39 "main.go"
-	FMOVS 0(R13), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 464(RSP)
+	FMOVS 0(R3), F1; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; FMOVQ F0, 528(RSP)
 #line 40 "main.go"
-	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R9, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; ADD $3, R0, R0
+	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R7, R0; SCVTFS R0, F4; ADD $1, R0, R1; SCVTFS R1, F3; ADD $2, R0, R1; SCVTFS R1, F2; MOVD $3, R13
 #line 40 "main.go"
-	SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
+	ADD $3, R0, R0; SCVTFS R0, F0; FMULS F4, F1, F4; FMULS F3, F1, F3; FMULS F2, F1, F2; FMULS F0, F1, F1
 #line 43 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 432(RSP); MOVD $0, R10
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 496(RSP); MOVD $0, R10
 #line 45 "main.go"
-	FMOVQ 0(R25), F27
+	FMOVQ 64(R25), F27
 #line 48 "main.go"
-	FMOVQ 16(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 416(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
+	FMOVQ 80(R25), F26; WORD $0x4e040480 /* dup v0.4s, v4.s[0] */; FMOVQ F0, 480(RSP); WORD $0x4e040460 /* dup v0.4s, v3.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 400(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 384(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
+	FMOVQ F0, 464(RSP); WORD $0x4e040440 /* dup v0.4s, v2.s[0] */; FMOVQ F0, 448(RSP); WORD $0x4e040420 /* dup v0.4s, v1.s[0] */
 #line 48 "main.go"
-	FMOVQ F0, 368(RSP)
+	FMOVQ F0, 432(RSP)
 #line 50 "main.go"
-	MUL R9, R7, R8; ADD $1, R9, R0; MUL R0, R7, R6; ADD $2, R9, R0; MUL R0, R7, R3; ADD $3, R9, R0; MUL R0, R7, R1; MOVD 8(R13), R0
+	MUL R6, R7, R0; MOVD 8(R3), R1; ADD R0, R1, R9; ADD R0, R6, R3; ADD R3, R1, R8; LSL $1, R6, R3; ADD R0, R3, R3; ADD R3, R1, R7
 #line 50 "main.go"
-	ADD R8, R0, R9; ADD R6, R0, R8; ADD R3, R0, R7; ADD R1, R0, R6
-l35:
+	MUL R13, R6, R3; ADD R0, R3, R0; ADD R0, R1, R6
+l61:
 #line 37 "main.go"
-	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 32(R25), F0
+	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0
 #line 37 "main.go"
-	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; FMOVQ F0, 448(RSP)
+	WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */; FMOVQ F0, 512(RSP)
 #line 39 "main.go"
-	ADD R5, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 32(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	ADD R5, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 0(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 39 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 464(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x6e20dc21 /* fmul v1.4s, v1.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 39 "main.go"
 	WORD $0x4ea0d439 /* fsub v25.4s, v1.4s, v0.4s */
 #line 43 "main.go"
-	FMOVQ 432(RSP), F28; FMOVQ 432(RSP), F29; FMOVQ 432(RSP), F30; FMOVQ 432(RSP), F31; FMOVQ 432(RSP), F16; FMOVQ 432(RSP), F15
+	FMOVQ 496(RSP), F28; FMOVQ 496(RSP), F29; FMOVQ 496(RSP), F30; FMOVQ 496(RSP), F31; FMOVQ 496(RSP), F16; FMOVQ 496(RSP), F15
 #line 43 "main.go"
-	FMOVQ 432(RSP), F14; FMOVQ 432(RSP), F13; FMOVQ 432(RSP), F20; FMOVQ 432(RSP), F19; FMOVQ 432(RSP), F18; FMOVQ 432(RSP), F17; MOVD R10, R1
+	FMOVQ 496(RSP), F14; FMOVQ 496(RSP), F13; FMOVQ 496(RSP), F20; FMOVQ 496(RSP), F19; FMOVQ 496(RSP), F18; FMOVQ 496(RSP), F17; MOVD R10, R1
 #line 43 "main.go"
-	FMOVQ 448(RSP), F21; FMOVQ 448(RSP), F22; FMOVQ 448(RSP), F23; FMOVQ 448(RSP), F24
-l37:
+	FMOVQ 512(RSP), F21; FMOVQ 512(RSP), F22; FMOVQ 512(RSP), F23; FMOVQ 512(RSP), F24
+l63:
 #line 43 "main.go"
-	CMP $255, R1; BGE l38
+	CMP $255, R1; BGE l64
 #line 44 "main.go"
 	WORD $0x6e30de09 /* fmul v9.4s, v16.4s, v16.4s */; WORD $0x6e2fddea /* fmul v10.4s, v15.4s, v15.4s */
 #line 44 "main.go"
@@ -363,7 +518,7 @@ l37:
 #line 45 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "main.go"
-	CBZ R0, l36
+	CBZ R0, l62
 #line 48 "main.go"
 	WORD $0x4ea5d520 /* fsub v0.4s, v9.4s, v5.4s */; WORD $0x4ea6d541 /* fsub v1.4s, v10.4s, v6.4s */
 #line 48 "main.go"
@@ -379,29 +534,29 @@ l37:
 #line 48 "main.go"
 	WORD $0x6e20de84 /* fmul v4.4s, v20.4s, v0.4s */; WORD $0x6e21de61 /* fmul v1.4s, v19.4s, v1.4s */
 #line 48 "main.go"
-	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 416(RSP), F0
+	WORD $0x6e22de42 /* fmul v2.4s, v18.4s, v2.4s */; WORD $0x6e23de23 /* fmul v3.4s, v17.4s, v3.4s */; FMOVQ 480(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 400(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 384(RSP), F0
+	WORD $0x4e24d414 /* fadd v20.4s, v0.4s, v4.4s */; FMOVQ 464(RSP), F0; WORD $0x4e21d413 /* fadd v19.4s, v0.4s, v1.4s */; FMOVQ 448(RSP), F0
 #line 48 "main.go"
-	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 368(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
+	WORD $0x4e22d412 /* fadd v18.4s, v0.4s, v2.4s */; FMOVQ 432(RSP), F0; WORD $0x4e23d411 /* fadd v17.4s, v0.4s, v3.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l37
+	ADD $1, R1, R1; VMOV V5.B16, V16.B16; VMOV V6.B16, V15.B16; VMOV V7.B16, V14.B16; VMOV V8.B16, V13.B16; SUB $153, R2, R2; TBZ $63, R2, l63
 #line 43 "main.go"
-	JMP l39
-l36:
+	JMP l65
+l62:
 #line 50 "main.go"
 	WORD $0x0e612b80 /* xtn v0.4h, v28.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x0e612ba0 /* xtn v0.4h, v29.4s */
 #line 50 "main.go"
 	WORD $0x0e212802 /* xtn v2.8b, v0.8h */; WORD $0x0e612bc0 /* xtn v0.4h, v30.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 50 "main.go"
-	WORD $0x0e612be0 /* xtn v0.4h, v31.4s */; WORD $0x0e212804 /* xtn v4.8b, v0.8h */; FMOVQ 448(RSP), F0
+	WORD $0x0e612be0 /* xtn v0.4h, v31.4s */; WORD $0x0e212804 /* xtn v4.8b, v0.8h */; FMOVQ 512(RSP), F0
 #line 50 "main.go"
 	WORD $0x6e205800 /* mvn v0.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R3, l40; ADD R5, R9, R0; FMOVS F1, 0(R0); JMP l41
-l40:
+	CBNZ R3, l66; ADD R5, R9, R0; FMOVS F1, 0(R0); JMP l67
+l66:
 #line 50 "main.go"
-	ADD R5, R9, R1; FMOVQ 448(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R9, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -410,12 +565,12 @@ l40:
 	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-l41:
+l67:
 #line 50 "main.go"
-	CBNZ R3, l42; ADD R5, R8, R0; FMOVS F2, 0(R0); JMP l43
-l42:
+	CBNZ R3, l68; ADD R5, R8, R0; FMOVS F2, 0(R0); JMP l69
+l68:
 #line 50 "main.go"
-	ADD R5, R8, R1; FMOVQ 448(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R8, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000222 /* st1 {v2.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -424,12 +579,12 @@ l42:
 	WORD $0x0d000a22 /* st1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e22 /* st1 {v2.b}[3], [x17] */
-l43:
+l69:
 #line 50 "main.go"
-	CBNZ R3, l44; ADD R5, R7, R0; FMOVS F3, 0(R0); JMP l45
-l44:
+	CBNZ R3, l70; ADD R5, R7, R0; FMOVS F3, 0(R0); JMP l71
+l70:
 #line 50 "main.go"
-	ADD R5, R7, R1; FMOVQ 448(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R7, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -438,12 +593,12 @@ l44:
 	WORD $0x0d000a23 /* st1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */
-l45:
+l71:
 #line 50 "main.go"
-	CBNZ R3, l46; ADD R5, R6, R0; FMOVS F4, 0(R0); JMP l47
-l46:
+	CBNZ R3, l72; ADD R5, R6, R0; FMOVS F4, 0(R0); JMP l73
+l72:
 #line 50 "main.go"
-	ADD R5, R6, R1; FMOVQ 448(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
+	ADD R5, R6, R1; FMOVQ 512(RSP), F0; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 50 "main.go"
 	WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000224 /* st1 {v4.b}[0], [x17] */; ADD $1, R1, R17
 #line 50 "main.go"
@@ -452,198 +607,88 @@ l46:
 	WORD $0x0d000a24 /* st1 {v4.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e24 /* st1 {v4.b}[3], [x17] */
-l47:
+l73:
 #line 37 "main.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l34; SUB $392, R2, R2; TBZ $63, R2, l35; JMP l48
-l34:
-l33:
+	ADD $4, R5, R5; CMP R4, R5; BGE l60; SUB $392, R2, R2; TBZ $63, R2, l61; JMP l74
+l60:
+l59:
 #line 37 "main.go"
-	MOVD R2, R4; MOVD R15, R11; JMP l31
-l38:
+	MOVD R2, R4; MOVD R20, R5; JMP l57
+l64:
 #line 43 "main.go"
 	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6eb51c1c /* bit v28.16b, v0.16b, v21.16b */; WORD $0x6eb61c1d /* bit v29.16b, v0.16b, v22.16b */
 #line 43 "main.go"
-	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l36
-l39:
+	WORD $0x6eb71c1e /* bit v30.16b, v0.16b, v23.16b */; WORD $0x6eb81c1f /* bit v31.16b, v0.16b, v24.16b */; JMP l62
+l65:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
 	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
 #line 43 "main.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $928, RSP, R26
-#line 43 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
-l48:
-#line 37 "main.go"
-	MOVD args+8(FP), R16
-#line 37 "main.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
-#line 37 "main.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
-#line 37 "main.go"
-	MOVD args+8(FP), R16
-#line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $928, RSP, R26
-#line 37 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l53:
-#line 37 "main.go"
-	MOVD R0, R3; MOVD R4, R2; MOVD R5, R4; MOVD R19, R14; CMP R4, R3; BGE l58; MOVD $4, R12; FMOVQ 32(R25), F18
-#line 39 "main.go"
-	MOVD task+0(FP), R1
-#line 39 "main.go"
-	MOVD 40(R1), R7; LSR $1, R7, R0; NEG R0, R10; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16
-#line 39 "main.go"
-	MOVD args+8(FP), R6
-#line 39 "main.go"
-	FMOVS 0(R6), F1; WORD $0x4e04042f /* dup v15.4s, v1.s[0] */; FMOVQ 48(R25), F14
-#line 40 "main.go"
-	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R14, R0; SCVTFS R0, F0; FMULS F0, F1, F0
-#line 43 "main.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R9
-#line 45 "main.go"
-	FMOVQ 0(R25), F11
-#line 48 "main.go"
-	FMOVQ 16(R25), F10; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
-#line 50 "main.go"
-	MUL R14, R7, R7; MOVD 16(R6), R13; MOVD $3, R0; CMP $3, R13; CSEL LO, R0, R13, R0; SUB $3, R0, R8; MOVD 8(R6), R0; ADD R7, R0, R6
-l60:
-#line 37 "main.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340c /* cmgt v12.4s, v0.4s, v18.4s */
-#line 39 "main.go"
-	ADD R3, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */
-#line 39 "main.go"
-	WORD $0x4ef08402 /* add v2.2d, v0.2d, v16.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; SCVTFS R0, F3
-#line 39 "main.go"
-	WORD $0x4e183c20 /* umov x0, v1.d[1] */; SCVTFS R0, F0; WORD $0x4e803863 /* zip1 v3.4s, v3.4s, v0.4s */
-#line 39 "main.go"
-	WORD $0x4e083c40 /* umov x0, v2.d[0] */; SCVTFS R0, F1; WORD $0x4e183c40 /* umov x0, v2.d[1] */; SCVTFS R0, F0
-#line 39 "main.go"
-	WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */; WORD $0x4ec03860 /* zip1 v0.2d, v3.2d, v0.2d */
-#line 39 "main.go"
-	WORD $0x6e2fdc00 /* fmul v0.4s, v0.4s, v15.4s */; WORD $0x4eaed407 /* fsub v7.4s, v0.4s, v14.4s */
-#line 43 "main.go"
-	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R9, R1; VMOV V12.B16, V4.B16
-l62:
-#line 43 "main.go"
-	CMP $255, R1; BGE l63
-#line 44 "main.go"
-	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc2 /* fmul v2.4s, v6.4s, v6.4s */
-#line 45 "main.go"
-	WORD $0x4e22d460 /* fadd v0.4s, v3.4s, v2.4s */; WORD $0x6eabe401 /* fcmgt v1.4s, v0.4s, v11.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */
-#line 45 "main.go"
-	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; WORD $0x4e611c84 /* bic v4.16b, v4.16b, v1.16b */
-#line 45 "main.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l61
-#line 48 "main.go"
-	WORD $0x4ea2d460 /* fsub v0.4s, v3.4s, v2.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x6e2adca0 /* fmul v0.4s, v5.4s, v10.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
-#line 48 "main.go"
-	WORD $0x4e20d526 /* fadd v6.4s, v9.4s, v0.4s */
-#line 43 "main.go"
-	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l62; JMP l64
-l61:
-#line 50 "main.go"
-	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; ADD R3, R7, R1; CMP R1, R8; BLS l66
-l67:
-#line 50 "main.go"
-	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 50 "main.go"
-	CBNZ R0, l70; ADD R3, R6, R0; FMOVS F1, 0(R0); JMP l71
-l70:
-#line 50 "main.go"
-	ADD R3, R6, R1; WORD $0x0e612980 /* xtn v0.4h, v12.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 50 "main.go"
-	TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17
-#line 50 "main.go"
-	WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
-#line 50 "main.go"
-	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 50 "main.go"
-	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-l71:
-#line 37 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l59; SUB $185, R2, R2; TBZ $63, R2, l60; JMP l72
-l59:
-l58:
-#line 37 "main.go"
-	MOVD R2, R4; CMP R21, R5; BEQ l51; JMP l54
-l63:
-#line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l61
-l64:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 8(R16), R17; SUB R17, R6; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l62
-l66:
-#line 50 "main.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 50 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 72(RSP)
-l68:
-#line 50 "main.go"
-	MOVD 72(RSP), R0; RBIT R0, R15; CLZ R15, R15; ADD R15, R1, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP R13, R0; BLO l69; ADD R15, R3, R1
-#line 50 "main.go"
-	MOVD $2, R2; JMP l1
-l69:
-#line 50 "main.go"
-	MOVD 72(RSP), R0; SUB $1, R0, R15; MOVD 72(RSP), R0; AND R15, R0, R0; MOVD R0, 72(RSP); CBNZ R0, l68; JMP l67
-l72:
-#line 37 "main.go"
-	MOVD args+8(FP), R16
-#line 37 "main.go"
-	MOVD 8(R16), R17; SUB R17, R6; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+#line 43 "main.go"
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l63
+l74:
 #line 37 "main.go"
 	MOVD args+8(FP), R16
 #line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l60
-l73:
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
 #line 37 "main.go"
-	MOVD R0, R3; MOVD R4, R2; MOVD R20, R4; MOVD R19, R10; CMP R4, R3; BGE l76; MOVD $4, R8; FMOVQ 32(R25), F14
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $992, RSP, R26
+#line 37 "main.go"
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l61
+l75:
+#line 37 "main.go"
+	MOVD R4, R2; MOVD R5, R14; MOVD R20, R4; MOVD R19, R6; MOVD R21, R13; MOVD $4, R9; FMOVQ 0(R25), F14
 #line 39 "main.go"
 	MOVD task+0(FP), R1
 #line 39 "main.go"
-	MOVD 40(R1), R9; LSR $1, R9, R0; NEG R0, R7
+	MOVD 40(R1), R10; LSR $1, R10, R0; NEG R0, R8
 #line 39 "main.go"
-	MOVD args+8(FP), R5
+	MOVD args+8(FP), R3
 #line 39 "main.go"
-	FMOVS 0(R5), F1; WORD $0x4e040430 /* dup v16.4s, v1.s[0] */; FMOVQ 48(R25), F15
+	FMOVS 0(R3), F17; WORD $0x4e040630 /* dup v16.4s, v17.s[0] */; FMOVQ 48(R25), F15
 #line 40 "main.go"
-	MOVD 48(R1), R0; LSR $1, R0, R0; SUB R0, R10, R0; SCVTFS R0, F0; FMULS F0, F1, F0
+	MOVD 48(R1), R0; LSR $1, R0, R0; NEG R0, R12
 #line 43 "main.go"
-	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R6
+	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R7
 #line 45 "main.go"
-	FMOVQ 0(R25), F11
+	FMOVQ 64(R25), F11
 #line 48 "main.go"
-	FMOVQ 16(R25), F10; WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
+	FMOVQ 80(R25), F10
 #line 50 "main.go"
-	MUL R10, R9, R1; MOVD 8(R5), R0; ADD R1, R0, R5
+	MOVD 8(R3), R11
 l78:
 #line 37 "main.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340c /* cmgt v12.4s, v0.4s, v14.4s */
+	MOVD R14, R3
+#line 40 "main.go"
+	ADD R6, R12, R0; SCVTFS R0, F0; FMULS F0, F17, F0
+#line 48 "main.go"
+	WORD $0x4e040409 /* dup v9.4s, v0.s[0] */
+#line 50 "main.go"
+	MUL R10, R6, R0; ADD R0, R11, R5
+l80:
+#line 37 "main.go"
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340c /* cmgt v12.4s, v0.4s, v14.4s */
 #line 39 "main.go"
-	ADD R3, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	ADD R3, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 39 "main.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e30dc00 /* fmul v0.4s, v0.4s, v16.4s */; WORD $0x4eafd407 /* fsub v7.4s, v0.4s, v15.4s */
 #line 43 "main.go"
-	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R6, R1; VMOV V12.B16, V4.B16
-l80:
+	VMOV V13.B16, V8.B16; VMOV V13.B16, V5.B16; VMOV V13.B16, V6.B16; MOVD R7, R1; VMOV V12.B16, V4.B16
+l82:
 #line 43 "main.go"
-	CMP $255, R1; BGE l81
+	CMP $255, R1; BGE l83
 #line 44 "main.go"
 	WORD $0x6e25dca3 /* fmul v3.4s, v5.4s, v5.4s */; WORD $0x6e26dcc2 /* fmul v2.4s, v6.4s, v6.4s */
 #line 45 "main.go"
@@ -651,7 +696,7 @@ l80:
 #line 45 "main.go"
 	WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; WORD $0x4e611c84 /* bic v4.16b, v4.16b, v1.16b */
 #line 45 "main.go"
-	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l79
+	WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l81
 #line 48 "main.go"
 	WORD $0x4ea2d460 /* fsub v0.4s, v3.4s, v2.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */
 #line 48 "main.go"
@@ -659,15 +704,15 @@ l80:
 #line 48 "main.go"
 	WORD $0x4e20d526 /* fadd v6.4s, v9.4s, v0.4s */
 #line 43 "main.go"
-	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l80; JMP l82
-l79:
+	ADD $1, R1, R1; VMOV V1.B16, V5.B16; SUB $51, R2, R2; TBZ $63, R2, l82; JMP l84
+l81:
 #line 50 "main.go"
 	WORD $0x0e612900 /* xtn v0.4h, v8.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; WORD $0x6e205980 /* mvn v0.16b, v12.16b */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l83; ADD R3, R5, R0; FMOVS F1, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l85; ADD R3, R5, R0; FMOVS F1, 0(R0)
 #line 50 "main.go"
-	JMP l84
-l83:
+	JMP l86
+l85:
 #line 50 "main.go"
 	ADD R3, R5, R1; WORD $0x0e612980 /* xtn v0.4h, v12.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
@@ -678,89 +723,107 @@ l83:
 	WORD $0x0d000a21 /* st1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 50 "main.go"
 	WORD $0x0d000e21 /* st1 {v1.b}[3], [x17] */
-l84:
-#line 37 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l77; SUB $146, R2, R2; TBZ $63, R2, l78; JMP l85
-l77:
-l76:
-#line 37 "main.go"
-	MOVD R2, R4; MOVD R20, R0; JMP l74
-l81:
-#line 43 "main.go"
-	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l79
-l82:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l80
-l85:
-#line 37 "main.go"
-	MOVD args+8(FP), R16
-#line 37 "main.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
-resume8:
-#line 37 "main.go"
-	MOVD args+8(FP), R16
-#line 37 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l78
 l86:
 #line 37 "main.go"
-	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
-resume9:
+	ADD $4, R3, R3; CMP R4, R3; BGE l79; SUB $146, R2, R2; TBZ $63, R2, l80; JMP l87
+l79:
 #line 37 "main.go"
-	ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l50
+	ADD $1, R6, R6; CMP R13, R6; BGE l77; SUB $161, R2, R2; TBZ $63, R2, l78; JMP l88
+l77:
+#line 37 "main.go"
+	MOVD R2, R4; JMP l76
+l83:
+#line 43 "main.go"
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea41c08 /* bit v8.16b, v0.16b, v4.16b */; JMP l81
+l84:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R5; MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R5; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+#line 43 "main.go"
+	MOVD $131072, R2; JMP l82
 l87:
 #line 37 "main.go"
-	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R5; MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R5; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25
+#line 37 "main.go"
+	MOVD $131072, R2; JMP l80
+l88:
+#line 37 "main.go"
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; SUB R17, R11; MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
 resume10:
 #line 37 "main.go"
-	ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD args+8(FP), R16
+#line 37 "main.go"
+	MOVD 8(R16), R17; ADD R17, R11; ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l78
+l89:
+#line 37 "main.go"
+	MOVD $11, R16; MOVD R16, 24(RSP); JMP pause
+resume11:
+#line 37 "main.go"
+	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l42
+l90:
+#line 37 "main.go"
+	MOVD $12, R16; MOVD R16, 24(RSP); JMP pause
+resume12:
+#line 37 "main.go"
+	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 37 "main.go"
-	ADD $928, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R23, 80(RSP); MOVD R19, 88(RSP); MOVD R21, 96(RSP); MOVD R24, 104(RSP)
+	ADD $992, RSP, R26; MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R20, 160(RSP)
 #line 37 "main.go"
-	MOVD R20, 112(RSP); MOVD R11, 120(RSP); MOVD R22, 128(RSP); MOVD R3, 136(RSP); MOVD R2, 144(RSP); MOVD R15, 152(RSP); MOVD R1, 160(RSP)
+	MOVD R22, 168(RSP); MOVD R5, 176(RSP); MOVD R2, 184(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP); MOVD R10, 208(RSP); MOVD R6, 216(RSP)
 #line 37 "main.go"
-	MOVD R5, 168(RSP); MOVD R14, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); FMOVQ F25, 480(RSP); FMOVQ F16, 496(RSP); FMOVQ F15, 512(RSP)
+	MOVD R21, 224(RSP); MOVD R4, 232(RSP); MOVD R13, 240(RSP); FMOVQ F18, 544(RSP); FMOVQ F12, 560(RSP); MOVD R14, 248(RSP); MOVD R12, 256(RSP)
 #line 37 "main.go"
-	FMOVQ F14, 528(RSP); FMOVQ F13, 544(RSP); FMOVQ F20, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F18, 592(RSP); FMOVQ F17, 608(RSP)
+	FMOVQ F17, 576(RSP); FMOVQ F16, 592(RSP); FMOVQ F19, 608(RSP); FMOVQ F15, 624(RSP); FMOVQ F14, 640(RSP); FMOVQ F7, 656(RSP)
 #line 37 "main.go"
-	MOVD R10, 200(RSP); FMOVQ F21, 624(RSP); FMOVQ F22, 640(RSP); FMOVQ F23, 656(RSP); FMOVQ F24, 672(RSP); FMOVQ F28, 688(RSP)
+	MOVD R19, 264(RSP); FMOVQ F13, 672(RSP); FMOVQ F5, 688(RSP); FMOVQ F6, 704(RSP); MOVD R11, 272(RSP); FMOVQ F4, 720(RSP); FMOVQ F8, 736(RSP)
 #line 37 "main.go"
-	FMOVQ F29, 704(RSP); FMOVQ F30, 720(RSP); FMOVQ F31, 736(RSP); FMOVQ F27, 752(RSP); FMOVQ F26, 768(RSP); MOVD R9, 208(RSP); MOVD R8, 216(RSP)
+	FMOVQ F11, 752(RSP); FMOVQ F10, 768(RSP); FMOVQ F9, 784(RSP); MOVD R7, 280(RSP); MOVD R9, 288(RSP); MOVD R15, 296(RSP); MOVD R8, 304(RSP)
 #line 37 "main.go"
-	MOVD R7, 224(RSP); MOVD R6, 232(RSP); MOVD R4, 240(RSP); FMOVQ F12, 784(RSP); FMOVQ F7, 800(RSP); FMOVQ F5, 816(RSP); FMOVQ F6, 832(RSP)
+	FMOVQ F25, 800(RSP); FMOVQ F20, 816(RSP); FMOVQ F21, 832(RSP); FMOVQ F22, 848(RSP); FMOVQ F23, 864(RSP); FMOVQ F24, 880(RSP)
 #line 37 "main.go"
-	FMOVQ F4, 848(RSP); FMOVQ F8, 864(RSP); FMOVQ F11, 880(RSP); FMOVQ F10, 896(RSP); FMOVQ F9, 912(RSP)
+	FMOVQ F28, 896(RSP); FMOVQ F29, 912(RSP); FMOVQ F30, 928(RSP); FMOVQ F31, 944(RSP); FMOVQ F27, 960(RSP); FMOVQ F26, 976(RSP)
 #line 37 "main.go"
 	MOVD task+0(FP), R16
 #line 37 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $928, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $992, RSP, R26
 #line 37 "main.go"
-	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 80(RSP), R23; MOVD 88(RSP), R19; MOVD 96(RSP), R21; MOVD 104(RSP), R24; MOVD 112(RSP), R20
+	MOVD $volley_escapeKernel_NEONData<>(SB), R25; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R20; MOVD 168(RSP), R22
 #line 37 "main.go"
-	MOVD 120(RSP), R11; MOVD 128(RSP), R22; MOVD 136(RSP), R3; MOVD 144(RSP), R2; MOVD 152(RSP), R15; MOVD 160(RSP), R1; MOVD 168(RSP), R5
+	MOVD 176(RSP), R5; MOVD 184(RSP), R2; MOVD 192(RSP), R3; MOVD 200(RSP), R1; MOVD 208(RSP), R10; MOVD 216(RSP), R6; MOVD 224(RSP), R21
 #line 37 "main.go"
-	MOVD 176(RSP), R14; MOVD 184(RSP), R13; MOVD 192(RSP), R12; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F16; FMOVQ 512(RSP), F15; FMOVQ 528(RSP), F14
+	MOVD 232(RSP), R4; MOVD 240(RSP), R13; FMOVQ 544(RSP), F18; FMOVQ 560(RSP), F12; MOVD 248(RSP), R14; MOVD 256(RSP), R12; FMOVQ 576(RSP), F17
 #line 37 "main.go"
-	FMOVQ 544(RSP), F13; FMOVQ 560(RSP), F20; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F18; FMOVQ 608(RSP), F17; MOVD 200(RSP), R10
+	FMOVQ 592(RSP), F16; FMOVQ 608(RSP), F19; FMOVQ 624(RSP), F15; FMOVQ 640(RSP), F14; FMOVQ 656(RSP), F7; MOVD 264(RSP), R19
 #line 37 "main.go"
-	FMOVQ 624(RSP), F21; FMOVQ 640(RSP), F22; FMOVQ 656(RSP), F23; FMOVQ 672(RSP), F24; FMOVQ 688(RSP), F28; FMOVQ 704(RSP), F29
+	FMOVQ 672(RSP), F13; FMOVQ 688(RSP), F5; FMOVQ 704(RSP), F6; MOVD 272(RSP), R11; FMOVQ 720(RSP), F4; FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F11
 #line 37 "main.go"
-	FMOVQ 720(RSP), F30; FMOVQ 736(RSP), F31; FMOVQ 752(RSP), F27; FMOVQ 768(RSP), F26; MOVD 208(RSP), R9; MOVD 216(RSP), R8; MOVD 224(RSP), R7
+	FMOVQ 768(RSP), F10; FMOVQ 784(RSP), F9; MOVD 280(RSP), R7; MOVD 288(RSP), R9; MOVD 296(RSP), R15; MOVD 304(RSP), R8; FMOVQ 800(RSP), F25
 #line 37 "main.go"
-	MOVD 232(RSP), R6; MOVD 240(RSP), R4; FMOVQ 784(RSP), F12; FMOVQ 800(RSP), F7; FMOVQ 816(RSP), F5; FMOVQ 832(RSP), F6; FMOVQ 848(RSP), F4
+	FMOVQ 816(RSP), F20; FMOVQ 832(RSP), F21; FMOVQ 848(RSP), F22; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F24; FMOVQ 896(RSP), F28
 #line 37 "main.go"
-	FMOVQ 864(RSP), F8; FMOVQ 880(RSP), F11; FMOVQ 896(RSP), F10; FMOVQ 912(RSP), F9; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 912(RSP), F29; FMOVQ 928(RSP), F30; FMOVQ 944(RSP), F31; FMOVQ 960(RSP), F27; FMOVQ 976(RSP), F26; CMP $0, R16; BEQ resume0
 #line 37 "main.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 37 "main.go"
-	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
+#line 37 "main.go"
+	CMP $11, R16; BEQ resume11; CMP $12, R16; BEQ resume12
 stop:
 #line 37 "main.go"
 	MOVD $1, R16

@@ -234,7 +234,7 @@ var volley_largestFloat32Kernel = launch.Kernel[volley_largestFloat32Kernel_args
 			ISA:    launch.AVX512,
 			Run:    volley_largestFloat32Kernel_AVX512,
 			Fold:   volley_largestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 105},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 79},
 		},
 		{
 			ISA:    launch.NEON,
@@ -358,7 +358,7 @@ var volley_largestFloat64Kernel = launch.Kernel[volley_largestFloat64Kernel_args
 			ISA:    launch.AVX512,
 			Run:    volley_largestFloat64Kernel_AVX512,
 			Fold:   volley_largestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 183},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 139},
 		},
 		{
 			ISA:    launch.NEON,
@@ -505,7 +505,7 @@ var volley_rescaleFloat32Kernel = launch.Kernel[volley_rescaleFloat32Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rescaleFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 225},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 226},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -582,7 +582,7 @@ v3=G(f32,1)[v1];G(f32,0)[v1]=v3/v2;}END}
 			Files:       []string{"github.com/volley-hpc/volley/examples/search/matrix.go"},
 			Buffers:     3,
 			Fast:        true,
-			Interior:    "first:0 const:0 item:1 size:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 len:2 ltu:2,9 const:1 const:1073741824 const:536870912 add:3,13 ltu:12,14 sub:11,15 and:10,16 add:2,13 ltu:12,18 sub:11,19 and:17,20 end:0 len:1 len:0 min:23,24 add:5,25 const:576460752303423488 min:26,27 min:22,28 select:21,29,8 const:10 results:8,30,31",
+			Interior:    "first:0 const:0 item:1 size:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 lt:2,1 sub:9,19 and:18,20 sub:1,2 len:2 add:22,23 const:-1 add:24,25 lt:26,1 sub:9,27 and:21,28 end:0 len:1 len:0 min:31,32 add:5,33 const:576460752303423488 min:34,35 min:30,36 select:29,37,8 const:10 results:8,38,39",
 			Speculative: []int{1},
 			Cost:        16,
 		},
@@ -664,7 +664,7 @@ var volley_rescaleFloat64Kernel = launch.Kernel[volley_rescaleFloat64Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_rescaleFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 565},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 566},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -742,7 +742,7 @@ v3=G(f64,1)[v1];G(f32,0)[v1]=(f32)(v3/v2);}END}
 			Buffers:     3,
 			Float64:     true,
 			Fast:        true,
-			Interior:    "first:0 const:0 item:1 size:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 len:2 ltu:2,9 const:1 const:1073741824 const:536870912 add:3,13 ltu:12,14 sub:11,15 and:10,16 add:2,13 ltu:12,18 sub:11,19 and:17,20 end:0 len:1 len:0 min:23,24 add:5,25 const:576460752303423488 min:26,27 min:22,28 select:21,29,8 const:11 results:8,30,31",
+			Interior:    "first:0 const:0 item:1 size:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 lt:2,1 sub:9,19 and:18,20 sub:1,2 len:2 add:22,23 const:-1 add:24,25 lt:26,1 sub:9,27 and:21,28 end:0 len:1 len:0 min:31,32 add:5,33 const:576460752303423488 min:34,35 min:30,36 select:29,37,8 const:11 results:8,38,39",
 			Speculative: []int{1},
 			Cost:        17,
 		},
@@ -1020,7 +1020,7 @@ IN_COPY(0,mul_f32,f32,(y*a->size[0])+x,1.0f/(sqrt_f32(v1)),0)ACCUMULATE(0,mul_f3
 			Files:       []string{"github.com/volley-hpc/volley/examples/search/matrix.go"},
 			Buffers:     2,
 			Fast:        true,
-			Interior:    "first:0 const:0 item:1 size:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 len:1 ltu:2,9 const:1 const:1073741824 const:536870912 add:2,13 ltu:12,14 sub:11,15 and:10,16 add:3,13 ltu:12,18 sub:11,19 and:17,20 end:0 len:0 add:5,23 const:576460752303423488 min:24,25 min:22,26 select:21,27,8 const:10 results:8,28,29",
+			Interior:    "first:0 const:0 item:1 size:0 mul:2,3 sub:1,4 const:-576460752303423488 max:5,6 max:0,7 const:1 const:1073741824 const:536870912 add:2,11 ltu:10,12 sub:9,13 add:3,11 ltu:10,15 sub:9,16 and:14,17 lt:2,1 sub:9,19 and:18,20 sub:1,2 len:1 add:22,23 const:-1 add:24,25 lt:26,1 sub:9,27 and:21,28 end:0 len:0 add:5,31 const:576460752303423488 min:32,33 min:30,34 select:29,35,8 const:10 results:8,36,37",
 			Cost:        14,
 			Copies:      []int{0},
 			CopiedSizes: []int{4},

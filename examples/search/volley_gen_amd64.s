@@ -38,21 +38,21 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 48(SP), R9; CMPQ SI, CX; CMOVQLT SI, R9; MOVQ 48(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 50 "matrix.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 50 "matrix.go"
-	CMPQ DI, R9; JLT l7
-l8:
+	CMPQ DI, R9; JLT l8
+l9:
 #line 50 "matrix.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l30; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 40(SP)
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l29; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 40(SP)
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R8
 #line 50 "matrix.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 48(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 48(CX), SI
 #line 50 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 50 "matrix.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, DX; MOVQ R9, 40(SP)
-l31:
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, DX; MOVQ R9, 40(SP)
+l30:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 50 "matrix.go"
@@ -71,8 +71,8 @@ l31:
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+40(SB), Y10; VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+48(SB), Y9
 #line 50 "matrix.go"
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+56(SB), Y14; MOVQ (BX), SI
-l32:
-l34:
+l31:
+l33:
 #line 50 "matrix.go"
 	VMOVUPS (R11)(CX*2), Y8; VPAND 2048(R14), Y8, Y3; VPMOVZXWD X3, Y4; VEXTRACTI128 $1, Y3, X0; VPMOVZXWD X0, Y2; VPSLLD $13, Y4, Y0
 #line 50 "matrix.go"
@@ -86,41 +86,41 @@ l34:
 #line 50 "matrix.go"
 	VPMOVZXWD X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXWD X0, Y0; VPSLLD $16, Y1, Y1; VPSLLD $16, Y0, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y3, Y0
 #line 50 "matrix.go"
-	LEAQ (SI)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l35; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y0, 32(SI)(CX*4)
+	LEAQ (SI)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y0, 32(SI)(CX*4)
+l35:
+#line 50 "matrix.go"
+	CMPQ R13, $699050; JLE l36; PREFETCHT1 2048(R11)(CX*2)
 l36:
 #line 50 "matrix.go"
-	CMPQ R13, $699050; JLE l37; PREFETCHT1 4096(R11)(CX*2)
-l37:
+	LEAQ 16(CX), CX; CMPQ CX, DX; JGE l32; SUBQ $115, AX; JGE l33; JMP l37
+l32:
 #line 50 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, DX; JGE l33; SUBQ $115, AX; JGE l34; JMP l38
-l33:
+	CMPQ DX, 24(SP); JEQ l38; SUBQ 40(SP), CX; MOVQ 24(SP), DX; JMP l31
+l38:
 #line 50 "matrix.go"
-	CMPQ DX, 24(SP); JEQ l39; SUBQ 40(SP), CX; MOVQ 24(SP), DX; JMP l32
-l39:
-#line 50 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l40
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l39
 #line 50 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 50 "matrix.go"
 	MOVQ 32(BX), R9; SHLQ $1, R9; MOVQ (BX), R10; MOVQ 24(BX), R8; MOVQ R10, DI; SUBQ R8, DI; CMPQ R9, DI; SETLS DI; MOVQ 8(BX), BX; SHLQ $2, BX
 #line 50 "matrix.go"
-	SUBQ R10, R8; CMPQ BX, R8; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l40; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l32
-l40:
-l30:
+	SUBQ R10, R8; CMPQ BX, R8; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l39; MOVQ 32(SP), BX; LEAQ -16(BX), CX; JMP l31
+l39:
+l29:
 #line 50 "matrix.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l41
-l42:
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l40
+l41:
 #line 50 "matrix.go"
-	MOVQ 48(SP), R9; CMPQ DI, 48(SP); JLT l6
-l5:
+	MOVQ 48(SP), R9; CMPQ DI, 48(SP); JLT l7
+l6:
 #line 50 "matrix.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $716, AX; JGE l4; JMP l51
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $716, AX; JGE l4; JMP l50
 l3:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 50 "matrix.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
-l52:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
+l51:
 #line 50 "matrix.go"
 	MOVQ $0, BX
 #line 50 "matrix.go"
@@ -132,9 +132,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
 #line 50 "matrix.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 50 "matrix.go"
-	MOVQ DI, R8; MOVQ R9, R10; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R8, R10; JGE l12; VMOVUPS volley_fromFloat16Kernel_AVX2Data<>+64(SB), Y0
+	MOVQ DI, R8; MOVQ R9, R10; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R8, R10; JGE l11; VMOVUPS volley_fromFloat16Kernel_AVX2Data<>+64(SB), Y0
 #line 50 "matrix.go"
 	VMOVUPS Y0, 2176(R14)
 #line 50 "matrix.go"
@@ -153,53 +153,53 @@ l7:
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+56(SB), X9; MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), R11; CMPQ R11, SI; CMOVQCS SI, R11
 #line 50 "matrix.go"
 	SUBQ $7, R11; MOVQ (CX), R12
-l14:
+l13:
 #line 50 "matrix.go"
 	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2176(R14), Y0, Y6
 #line 50 "matrix.go"
-	CMPQ R13, R8; JLS l16
-l17:
+	CMPQ R13, R8; JLS l15
+l16:
 #line 50 "matrix.go"
-	VPXOR Y15, Y6, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l20; VMOVUPS (DX)(R8*2), X5; JMP l21
-l20:
+	VPXOR Y15, Y6, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l19; VMOVUPS (DX)(R8*2), X5; JMP l20
+l19:
 #line 50 "matrix.go"
 	VMOVMSKPS Y6, SI; LEAQ (DX)(R8*2), DI
-l22:
-#line 50 "matrix.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X5
 l21:
+#line 50 "matrix.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X5
+l20:
 #line 50 "matrix.go"
 	VPAND X14, X5, X2; VPMOVZXWD X2, Y1; VPSLLD $13, Y1, Y0; VPADDD Y13, Y0, Y4; VPMINUW X2, X8, X0; VPCMPEQW X8, X0, X0; VPXOR X12, X0, X3
 #line 50 "matrix.go"
 	VCVTDQ2PS Y1, Y0; VMULPS Y11, Y0, Y1; VPMOVSXWD X3, Y0; VBLENDVPS Y0, Y1, Y4, Y0; VPMINUW X2, X7, X1; VPCMPEQW X7, X1, X1; VPOR Y10, Y0, Y2
 #line 50 "matrix.go"
-	VPMOVSXWD X1, Y1; VBLENDVPS Y1, Y2, Y0, Y1; VPAND X9, X5, X0; VPMOVZXWD X0, Y0; VPSLLD $16, Y0, Y0; VPOR Y0, Y1, Y0; CMPQ R11, R8; JLS l24
-l25:
-#line 50 "matrix.go"
-	VPMASKMOVD Y0, Y6, (R12)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $216, AX; JGE l14; JMP l28
-l13:
-l12:
-#line 50 "matrix.go"
-	MOVQ R9, DI; CMPQ R9, 48(SP); JEQ l5; JMP l8
-l16:
-#line 50 "matrix.go"
-	VMOVMSKPS Y6, SI
-l18:
-#line 50 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 50 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVSXWD X1, Y1; VBLENDVPS Y1, Y2, Y0, Y1; VPAND X9, X5, X0; VPMOVZXWD X0, Y0; VPSLLD $16, Y0, Y0; VPOR Y0, Y1, Y0; CMPQ R11, R8; JLS l23
 l24:
 #line 50 "matrix.go"
+	VPMASKMOVD Y0, Y6, (R12)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $216, AX; JGE l13; JMP l27
+l12:
+l11:
+#line 50 "matrix.go"
+	MOVQ R9, DI; CMPQ R9, 48(SP); JEQ l6; JMP l9
+l15:
+#line 50 "matrix.go"
 	VMOVMSKPS Y6, SI
+l17:
+#line 50 "matrix.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 50 "matrix.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 50 "matrix.go"
+	VMOVMSKPS Y6, SI
+l25:
+#line 50 "matrix.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l26; MOVQ CX, SI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $3, DI; JMP l1
 l26:
 #line 50 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l27; MOVQ CX, SI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $3, DI; JMP l1
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
 l27:
-#line 50 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
-l28:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
@@ -208,11 +208,11 @@ resume0:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), DX; ADDQ 0(R14), R12; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l35:
+	ADDQ 24(R14), DX; ADDQ 0(R14), R12; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l34:
 #line 50 "matrix.go"
-	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y0, 32(SI)(CX*4); JMP l36
-l38:
+	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y0, 32(SI)(CX*4); JMP l35
+l37:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
@@ -221,10 +221,10 @@ resume1:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l34
-l41:
+	ADDQ 24(R14), R11; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l33
+l40:
 #line 50 "matrix.go"
-	MOVQ DI, R8; MOVQ 32(SP), R9; CMPQ R8, R9; JGE l44; MOVQ $8, R12; VMOVUPS volley_fromFloat16Kernel_AVX2Data<>+64(SB), Y0
+	MOVQ DI, R8; MOVQ 32(SP), R9; CMPQ R8, R9; JGE l43; MOVQ $8, R12; VMOVUPS volley_fromFloat16Kernel_AVX2Data<>+64(SB), Y0
 #line 50 "matrix.go"
 	VMOVUPS Y0, 2112(R14)
 #line 50 "matrix.go"
@@ -239,18 +239,18 @@ l41:
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+40(SB), X7; VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+48(SB), Y10
 #line 50 "matrix.go"
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX2Data<>+56(SB), X9; MOVQ (BX), R10
-l46:
+l45:
 #line 50 "matrix.go"
 	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2112(R14), Y0, Y6; VPXOR Y15, Y6, Y0
 #line 50 "matrix.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l47; VMOVUPS (R11)(R8*2), X5; JMP l48
-l47:
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l46; VMOVUPS (R11)(R8*2), X5; JMP l47
+l46:
 #line 50 "matrix.go"
 	VMOVMSKPS Y6, SI; LEAQ (R11)(R8*2), DI
-l49:
-#line 50 "matrix.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l49; VMOVUPS 1536(R14), X5
 l48:
+#line 50 "matrix.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48; VMOVUPS 1536(R14), X5
+l47:
 #line 50 "matrix.go"
 	VPAND X14, X5, X2; VPMOVZXWD X2, Y1; VPSLLD $13, Y1, Y0; VPADDD Y13, Y0, Y4; VPMINUW X2, X8, X0; VPCMPEQW X8, X0, X0; VPXOR X12, X0, X3
 #line 50 "matrix.go"
@@ -258,12 +258,12 @@ l48:
 #line 50 "matrix.go"
 	VPMOVSXWD X1, Y1; VBLENDVPS Y1, Y2, Y0, Y1; VPAND X9, X5, X0; VPMOVZXWD X0, Y0; VPSLLD $16, Y0, Y0; VPOR Y0, Y1, Y0
 #line 50 "matrix.go"
-	VPMASKMOVD Y0, Y6, (R10)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l45; SUBQ $180, AX; JGE l46; JMP l50
-l45:
+	VPMASKMOVD Y0, Y6, (R10)(R8*4); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l44; SUBQ $180, AX; JGE l45; JMP l49
 l44:
+l43:
 #line 50 "matrix.go"
-	MOVQ 32(SP), DI; JMP l42
-l50:
+	MOVQ 32(SP), DI; JMP l41
+l49:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
@@ -272,8 +272,8 @@ resume2:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l46
-l51:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l45
+l50:
 #line 50 "matrix.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -468,21 +468,21 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX
 #line 50 "matrix.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 50 "matrix.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 50 "matrix.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l27; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l26; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R8
 #line 50 "matrix.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l28; LEAQ 192(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l27; LEAQ 192(CX), SI
 #line 50 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l28; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l27; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 50 "matrix.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l28; MOVQ CX, DX; MOVQ R9, 48(SP)
-l28:
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l27; MOVQ CX, DX; MOVQ R9, 48(SP)
+l27:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 50 "matrix.go"
@@ -499,8 +499,8 @@ l28:
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+32(SB), Z20; VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+40(SB), Z16
 #line 50 "matrix.go"
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+48(SB), Z19; MOVQ (BX), SI
-l29:
-l31:
+l28:
+l30:
 #line 50 "matrix.go"
 	VMOVUPS (DI)(CX*2), Z14; VMOVUPS 64(DI)(CX*2), Z15; VPANDD Z22, Z14, Z7; VPANDD Z22, Z15, Z8; VPMOVZXWD Y7, Z9; VEXTRACTI64X4 $1, Z7, Y0
 #line 50 "matrix.go"
@@ -522,41 +522,41 @@ l31:
 #line 50 "matrix.go"
 	VPSLLD $16, Z0, Z0; VPORD Z1, Z8, Z1; VPORD Z2, Z5, Z2; VPORD Z3, Z6, Z3; VPORD Z0, Z7, Z0; LEAQ (SI)(CX*4), BX; ANDQ R12, BX
 #line 50 "matrix.go"
-	CMPQ BX, $0; JEQ l32; VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4); VMOVUPS Z3, 128(SI)(CX*4); VMOVUPS Z0, 192(SI)(CX*4)
+	CMPQ BX, $0; JEQ l31; VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4); VMOVUPS Z3, 128(SI)(CX*4); VMOVUPS Z0, 192(SI)(CX*4)
+l32:
+#line 50 "matrix.go"
+	CMPQ R13, $699050; JLE l33; PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l33:
 #line 50 "matrix.go"
-	CMPQ R13, $699050; JLE l34; PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l34:
+	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l29; SUBQ $176, AX; JGE l30; JMP l34
+l29:
 #line 50 "matrix.go"
-	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l30; SUBQ $176, AX; JGE l31; JMP l35
-l30:
+	CMPQ DX, 24(SP); JEQ l35; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l28
+l35:
 #line 50 "matrix.go"
-	CMPQ DX, 24(SP); JEQ l36; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l29
-l36:
-#line 50 "matrix.go"
-	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l37
+	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l36
 #line 50 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 50 "matrix.go"
 	MOVQ 32(BX), R10; SHLQ $1, R10; MOVQ (BX), R11; MOVQ 24(BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 8(BX), BX
 #line 50 "matrix.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l37; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l29
-l37:
-l27:
+	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l36; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l28
+l36:
+l26:
 #line 50 "matrix.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l38
-l39:
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l37
+l38:
 #line 50 "matrix.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 50 "matrix.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $515, AX; JGE l4; JMP l45
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $515, AX; JGE l4; JMP l44
 l3:
 #line 50 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 50 "matrix.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
-l46:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
+l45:
 #line 50 "matrix.go"
 	MOVQ $0, BX
 #line 50 "matrix.go"
@@ -568,9 +568,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ R13, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 50 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 50 "matrix.go"
-	MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l12; MOVQ $16, R12; VMOVUPS volley_fromFloat16Kernel_AVX512Data<>+56(SB), Z11
+	MOVQ R8, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l11; MOVQ $16, R12; VMOVUPS volley_fromFloat16Kernel_AVX512Data<>+56(SB), Z11
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R9
 #line 50 "matrix.go"
@@ -585,42 +585,42 @@ l7:
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+48(SB), Y4; MOVQ 8(R9), BX; MOVQ BX, 88(SP); MOVQ 88(SP), SI; CMPQ SI, R13; CMOVQCS R13, SI
 #line 50 "matrix.go"
 	SUBQ $15, SI; MOVQ (R9), R9
-l14:
+l13:
 #line 50 "matrix.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z11, K2; CMPQ R10, DI; JLS l16
-l17:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z11, K2; CMPQ R10, DI; JLS l15
+l16:
 #line 50 "matrix.go"
 	VMOVDQU16.Z (R11)(DI*2), K2, Y3; VPANDD Y10, Y3, Y1; VPMOVZXWD Y1, Z0; VPSLLD $13, Z0, Z2; VPADDD Z9, Z2, Z2; VPCMPUW $1, Y8, Y1, K1
 #line 50 "matrix.go"
 	VCVTDQ2PS Z0, Z0; VMULPS Z7, Z0, Z0; VPBLENDMD Z0, Z2, K1, Z0; VPCMPUW $2, Y1, Y6, K1; VPORD Z5, Z0, Z1; VPBLENDMD Z1, Z0, K1, Z1
 #line 50 "matrix.go"
-	VPANDD Y4, Y3, Y0; VPMOVZXWD Y0, Z0; VPSLLD $16, Z0, Z0; VPORD Z0, Z1, Z0; CMPQ SI, DI; JLS l21
-l22:
-#line 50 "matrix.go"
-	VMOVDQU32 Z0, K2, (R9)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $78, AX; JGE l14; JMP l25
-l13:
-l12:
-#line 50 "matrix.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l16:
-#line 50 "matrix.go"
-	KMOVW K2, DX
-l18:
-#line 50 "matrix.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l19; MOVQ R13, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 50 "matrix.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l18; JMP l17
+	VPANDD Y4, Y3, Y0; VPMOVZXWD Y0, Z0; VPSLLD $16, Z0, Z0; VPORD Z0, Z1, Z0; CMPQ SI, DI; JLS l20
 l21:
 #line 50 "matrix.go"
+	VMOVDQU32 Z0, K2, (R9)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $78, AX; JGE l13; JMP l24
+l12:
+l11:
+#line 50 "matrix.go"
+	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
+#line 50 "matrix.go"
 	KMOVW K2, DX
+l17:
+#line 50 "matrix.go"
+	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 72(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
+l18:
+#line 50 "matrix.go"
+	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 50 "matrix.go"
+	KMOVW K2, DX
+l22:
+#line 50 "matrix.go"
+	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 88(SP); JCS l23; MOVQ R13, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 50 "matrix.go"
-	TZCNTQ DX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 88(SP); JCS l24; MOVQ R13, CX; MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ $3, SI; JMP l1
+	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l22; JMP l21
 l24:
-#line 50 "matrix.go"
-	BLSRQ DX, BX; MOVQ BX, DX; CMPQ BX, $0; JNE l23; JMP l22
-l25:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
@@ -629,11 +629,11 @@ resume0:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l32:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l31:
 #line 50 "matrix.go"
-	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l33
-l35:
+	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l32
+l34:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
@@ -642,10 +642,10 @@ resume1:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l31
-l38:
+	ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
+l37:
 #line 50 "matrix.go"
-	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l41; MOVQ $16, R9; VMOVUPS volley_fromFloat16Kernel_AVX512Data<>+56(SB), Z11
+	MOVQ 32(SP), CX; CMPQ DI, CX; JGE l40; MOVQ $16, R9; VMOVUPS volley_fromFloat16Kernel_AVX512Data<>+56(SB), Z11
 #line 50 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 50 "matrix.go"
@@ -656,7 +656,7 @@ l38:
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+32(SB), Y6; VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+40(SB), Z5
 #line 50 "matrix.go"
 	VPBROADCASTQ volley_fromFloat16Kernel_AVX512Data<>+48(SB), Y4; MOVQ (BX), SI
-l43:
+l42:
 #line 50 "matrix.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z11, K2; VMOVDQU16.Z (R8)(DI*2), K2, Y3
 #line 50 "matrix.go"
@@ -664,12 +664,12 @@ l43:
 #line 50 "matrix.go"
 	VPBLENDMD Z0, Z2, K1, Z0; VPCMPUW $2, Y1, Y6, K1; VPORD Z5, Z0, Z1; VPBLENDMD Z1, Z0, K1, Z1; VPANDD Y4, Y3, Y0; VPMOVZXWD Y0, Z0
 #line 50 "matrix.go"
-	VPSLLD $16, Z0, Z0; VPORD Z0, Z1, Z0; VMOVDQU32 Z0, K2, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l42; SUBQ $54, AX; JGE l43; JMP l44
-l42:
+	VPSLLD $16, Z0, Z0; VPORD Z0, Z1, Z0; VMOVDQU32 Z0, K2, (SI)(DI*4); LEAQ 16(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $54, AX; JGE l42; JMP l43
 l41:
+l40:
 #line 50 "matrix.go"
-	MOVQ 32(SP), DI; JMP l39
-l44:
+	MOVQ 32(SP), DI; JMP l38
+l43:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
@@ -678,8 +678,8 @@ resume2:
 #line 50 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 50 "matrix.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l43
-l45:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l42
+l44:
 #line 50 "matrix.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -817,48 +817,94 @@ l11:
 	VPSLLD $16, Z0, Z0; VPORD Z0, Z1, Z0; VMOVDQU32 Z0, K2, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
 
 DATA volley_largestFloat32Kernel_AVX2Data<>+0(SB)/8, $0xff800000ff800000
-DATA volley_largestFloat32Kernel_AVX2Data<>+8(SB)/8, $0x7fffffff7fffffff
-DATA volley_largestFloat32Kernel_AVX2Data<>+16(SB)/8, $0x100000000
-DATA volley_largestFloat32Kernel_AVX2Data<>+24(SB)/8, $0x300000002
-DATA volley_largestFloat32Kernel_AVX2Data<>+32(SB)/8, $0x500000004
-DATA volley_largestFloat32Kernel_AVX2Data<>+40(SB)/8, $0x700000006
+DATA volley_largestFloat32Kernel_AVX2Data<>+8(SB)/8, $0x100000000
+DATA volley_largestFloat32Kernel_AVX2Data<>+16(SB)/8, $0x300000002
+DATA volley_largestFloat32Kernel_AVX2Data<>+24(SB)/8, $0x500000004
+DATA volley_largestFloat32Kernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_largestFloat32Kernel_AVX2Data<>+40(SB)/8, $0x7fffffff7fffffff
 GLOBL volley_largestFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_AVX2(SB), 0, $808-24
+TEXT ·volley_largestFloat32Kernel_AVX2(SB), 0, $920-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R11; MOVQ R11, 48(SP); MOVQ R11, AX; MOVQ R11, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ (CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), R11; MOVQ R11, 64(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 53 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R11; JLE l5
-l6:
+	MOVQ 120(SP), BX; CMPQ BX, $64; JGT l6
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y8; VMOVUPS Y8, Y7; VMOVUPS Y8, Y10; VMOVUPS Y8, Y9; MOVQ 72(SP), BX
+	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 48(SP), DI
-l13:
+	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l7
+l8:
 #line 53 "matrix.go"
-	CMPQ BX, DI; JLT l14
+	MOVQ 64(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 144(SP)
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y6; MOVQ $8, DI; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y8
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), R12
+#line 53 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 53 "matrix.go"
+	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y7; MOVQ 88(BX), R9; MOVQ 16(BX), R8
 l15:
 #line 53 "matrix.go"
-	MOVQ R12, R8; LEAQ -31(AX), DI; MOVQ R11, R9; CMPQ BX, DI; JGE l29
+	VMOVUPS Y6, Y2; VMOVUPS Y6, Y5; VMOVUPS Y6, Y3; VMOVUPS Y6, Y4; MOVQ 152(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*4), SI
+l17:
 #line 53 "matrix.go"
-	MOVQ task+0(FP), CX
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y0; VPMASKMOVD (SI)(CX*4), Y0, Y1
 #line 53 "matrix.go"
-	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ R9, CX
+	VPAND Y7, Y1, Y1; VBLENDVPS Y0, Y1, Y6, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0
 #line 53 "matrix.go"
-	MOVQ args+8(FP), R9
+	VMOVUPS Y5, Y2; VMOVUPS Y3, Y5; VMOVUPS Y4, Y3; VMOVUPS Y0, Y4; LEAQ 8(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $44, DX; JGE l17; JMP l18
+l16:
 #line 53 "matrix.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*4), CX; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y6
-l31:
+	VMAXPS Y2, Y3, Y1; VMAXPS Y3, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y2; VMAXPS Y5, Y4, Y1; VMAXPS Y4, Y5, Y0
 #line 53 "matrix.go"
-	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y4; VPAND Y6, Y0, Y0; VPAND Y6, Y1, Y3
+	VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y3, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
+#line 53 "matrix.go"
+	VSUBPS Y0, Y2, Y0; VPERMQ $0x4e, Y0, Y1; VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0
+#line 53 "matrix.go"
+	VPSHUFD $0x4e, Y0, Y1; VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0; VPSHUFD $0xb1, Y0, Y1
+#line 53 "matrix.go"
+	VMAXPS Y0, Y1, Y2; VMAXPS Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $2, BX
+#line 53 "matrix.go"
+	VMOVSS X0, (R9)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 144(SP); JGE l14; SUBQ $136, DX; JGE l15; JMP l19
+l14:
+#line 53 "matrix.go"
+	MOVQ 32(SP), R11; JMP l5
+l6:
+#line 53 "matrix.go"
+	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l20
+l21:
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y8; VMOVUPS Y8, Y7; VMOVUPS Y8, Y10; VMOVUPS Y8, Y9; MOVQ 128(SP), CX
+#line 53 "matrix.go"
+	MOVQ 64(SP), DI
+l28:
+#line 53 "matrix.go"
+	CMPQ CX, DI; JLT l29
+l30:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 160(BX), SI; MOVQ 40(BX), BX; IMULQ BX, R9
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(R9*4), BX; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y6
+l44:
+#line 53 "matrix.go"
+	VMOVUPS (BX)(CX*4), Y0; VMOVUPS 32(BX)(CX*4), Y1; VMOVUPS 64(BX)(CX*4), Y2; VMOVUPS 96(BX)(CX*4), Y4; VPAND Y6, Y0, Y0; VPAND Y6, Y1, Y3
 #line 53 "matrix.go"
 	VPAND Y6, Y2, Y5; VPAND Y6, Y4, Y4; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y7
 #line 53 "matrix.go"
@@ -866,18 +912,18 @@ l31:
 #line 53 "matrix.go"
 	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y9; VMAXPS Y8, Y4, Y1; VMAXPS Y4, Y8, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
 #line 53 "matrix.go"
-	VSUBPS Y0, Y2, Y8; CMPQ SI, $1048576; JLE l32; PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
+	VSUBPS Y0, Y2, Y8; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+l45:
 #line 53 "matrix.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $77, R8; JGE l31; JMP l33
-l30:
-l29:
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $77, R8; JGE l44; JMP l46
+l43:
+l42:
 #line 53 "matrix.go"
-	MOVQ R8, R12; CMPQ BX, AX; JLT l34
-l35:
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
+l48:
 #line 53 "matrix.go"
-	MOVQ 136(SP), DI; CMPQ BX, 136(SP); JLT l13
-l12:
+	MOVQ 40(SP), DI; CMPQ CX, 40(SP); JLT l28
+l27:
 #line 53 "matrix.go"
 	VMAXPS Y7, Y9, Y1; VMAXPS Y9, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y2; VMAXPS Y10, Y8, Y1; VMAXPS Y8, Y10, Y0
 #line 53 "matrix.go"
@@ -891,9 +937,10 @@ l12:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X0, (SI)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 80(SP); JGE l3
+	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X0, (SI)(BX*1); LEAQ 1(R11), R11
+l5:
 #line 53 "matrix.go"
-	SUBQ $530, R12; JGE l4; JMP l41
+	CMPQ R11, 136(SP); JGE l3; SUBQ $850, DX; JGE l4; JMP l54
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -903,165 +950,226 @@ l1:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 53 "matrix.go"
-	MOVQ 128(SP), BX; MOVQ BX, 136(DI); MOVQ 104(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 112(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 184(SP), BX; MOVQ BX, 136(DI); MOVQ 160(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 168(SP), BX; MOVQ BX, 128(DI)
 #line 53 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX
 #line 53 "matrix.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 32(SP)
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
-l8:
-#line 53 "matrix.go"
-	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 32(SP), R8; ANDQ BX, R8; MOVQ CX, SI
-#line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
-#line 53 "matrix.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 40(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
-#line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
-#line 53 "matrix.go"
-	MOVQ DI, 48(SP); MOVQ SI, AX
-l9:
-#line 53 "matrix.go"
-	CMPQ DI, 48(SP); JNE l10; CMPQ SI, AX; JNE l11; LEAQ 1(R10), BX; MOVQ BX, 64(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 l10:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 56(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l8
+	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	JMP l6
-l14:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ R12, R13; MOVQ DI, R8; MOVQ R11, 112(SP); CMPQ CX, R8; JGE l19; MOVQ $8, DX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+16(SB), Y5
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 53 "matrix.go"
-	MOVQ task+0(FP), BX
+	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
+l11:
 #line 53 "matrix.go"
-	MOVQ 40(BX), R12; IMULQ 112(SP), R12
+	CMPQ DI, 64(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 53 "matrix.go"
-	MOVQ args+8(FP), SI
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l10
 #line 53 "matrix.go"
-	MOVQ 8(SI), BX; MOVQ BX, 104(SP); MOVQ $7, BX; MOVQ 104(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ (SI), BX
-#line 53 "matrix.go"
-	LEAQ (BX)(R12*4), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y4
-#line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y3
-l21:
-#line 53 "matrix.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1; LEAQ (R12)(CX*1), SI
-#line 53 "matrix.go"
-	CMPQ R9, SI; JLS l23
-l24:
-#line 53 "matrix.go"
-	VPMASKMOVD (R10)(CX*4), Y1, Y0; VPAND Y4, Y0, Y0; VBLENDVPS Y1, Y0, Y3, Y0; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2
-#line 53 "matrix.go"
-	VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l20
-#line 53 "matrix.go"
-	SUBQ $69, R13; JGE l21; JMP l27
-l20:
-l19:
-#line 53 "matrix.go"
-	MOVQ R13, R12; MOVQ DI, BX; CMPQ DI, 136(SP); JEQ l12; JMP l15
-l23:
-#line 53 "matrix.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 120(SP)
-l25:
-#line 53 "matrix.go"
-	TZCNTQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 104(SP); JCS l26
-#line 53 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 53 "matrix.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 120(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	JMP l8
+l18:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R10; SUBQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
+	ADDQ 0(R14), R10; ADDQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+l19:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R10
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	ADDQ 0(R14), R10
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ R12, R9; MOVQ AX, SI; MOVQ R11, DI; CMPQ CX, SI; JGE l37; MOVQ $8, R8
+	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+16(SB), Y5
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l20:
+#line 53 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 53 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R13
+#line 53 "matrix.go"
+	LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP)
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $1, AX
+l23:
+#line 53 "matrix.go"
+	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+#line 53 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+#line 53 "matrix.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 53 "matrix.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+#line 53 "matrix.go"
+	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
+l24:
+#line 53 "matrix.go"
+	CMPQ DI, 64(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 53 "matrix.go"
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23; JMP l21
+l29:
+#line 53 "matrix.go"
+	MOVQ CX, SI; MOVQ DI, R8; MOVQ R11, 168(SP); CMPQ SI, R8; JGE l32; MOVQ $8, R13; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ DI, BX
+	MOVQ 40(BX), BX; MOVQ 168(SP), R12; IMULQ BX, R12
 #line 53 "matrix.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), CX
 #line 53 "matrix.go"
-	MOVQ (DI), DI; LEAQ (DI)(BX*4), DI; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y4
+	MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVQ $7, BX; MOVQ 160(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ (CX), BX
+#line 53 "matrix.go"
+	LEAQ (BX)(R12*4), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y4
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y3
+l34:
+#line 53 "matrix.go"
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1; LEAQ (R12)(SI*1), CX
+#line 53 "matrix.go"
+	CMPQ R9, CX; JLS l36
+l37:
+#line 53 "matrix.go"
+	VPMASKMOVD (R10)(SI*4), Y1, Y0; VPAND Y4, Y0, Y0; VBLENDVPS Y1, Y0, Y3, Y0; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2
+#line 53 "matrix.go"
+	VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l33
+#line 53 "matrix.go"
+	SUBQ $69, DX; JGE l34; JMP l40
+l33:
+l32:
+#line 53 "matrix.go"
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
+l36:
+#line 53 "matrix.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 176(SP)
+l38:
+#line 53 "matrix.go"
+	TZCNTQ 176(SP), AX; LEAQ (CX)(AX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 160(SP); JCS l39; LEAQ (SI)(AX*1), CX; MOVQ $2, SI
+#line 53 "matrix.go"
+	JMP l1
 l39:
+#line 53 "matrix.go"
+	BLSRQ 176(SP), BX; MOVQ BX, 176(SP); CMPQ BX, $0; JNE l38; JMP l37
+l40:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), R10; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l46:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), BX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+l47:
+#line 53 "matrix.go"
+	MOVQ DX, R9; MOVQ 192(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l50; MOVQ $8, R8; VMOVUPS volley_largestFloat32Kernel_AVX2Data<>+8(SB), Y5
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI; VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+40(SB), Y4
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX2Data<>+0(SB), Y3
+l52:
 #line 53 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
 #line 53 "matrix.go"
 	VPAND Y4, Y1, Y1; VBLENDVPS Y0, Y1, Y3, Y0; VMAXPS Y7, Y0, Y1; VMAXPS Y0, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0
 #line 53 "matrix.go"
-	VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $44, R9; JGE l39; JMP l40
-l38:
-l37:
+	VMOVUPS Y10, Y7; VMOVUPS Y9, Y10; VMOVUPS Y8, Y9; VMOVUPS Y0, Y8; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $44, R9; JGE l52; JMP l53
+l51:
+l50:
 #line 53 "matrix.go"
-	MOVQ R9, R12; MOVQ AX, BX; JMP l35
-l40:
-#line 53 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 53 "matrix.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
+l53:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l41:
+	SUBQ 0(R14), DI; MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 53 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	ADDQ 0(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l54:
+#line 53 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 53 "matrix.go"
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R11, 152(SP); VMOVUPS Y7, 0(R14); VMOVUPS Y10, 64(R14); VMOVUPS Y9, 128(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Y6, 0(R14); VMOVUPS Y2, 64(R14); VMOVUPS Y5, 128(R14)
 #line 53 "matrix.go"
-	VMOVUPS Y8, 192(R14); MOVQ DI, 160(SP); MOVQ CX, 168(SP); MOVQ R8, 176(SP); MOVQ DX, 184(SP); VMOVUPS Y5, 256(R14); MOVQ R12, 192(SP)
+	VMOVUPS Y3, 192(R14); VMOVUPS Y4, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Y8, 320(R14); MOVQ R12, 232(SP); MOVQ R10, 240(SP)
 #line 53 "matrix.go"
-	MOVQ R9, 200(SP); MOVQ R10, 208(SP); VMOVUPS Y4, 320(R14); VMOVUPS Y3, 384(R14); MOVQ BX, 216(SP); MOVQ SI, 224(SP); VMOVUPS Y6, 448(R14)
+	MOVQ SI, 248(SP); VMOVUPS Y7, 384(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); VMOVUPS Y10, 448(R14); VMOVUPS Y9, 512(R14); MOVQ BX, 272(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
 #line 53 "matrix.go"
-	MOVQ 152(SP), R11; VMOVUPS 0(R14), Y7; VMOVUPS 64(R14), Y10; VMOVUPS 128(R14), Y9; VMOVUPS 192(R14), Y8; MOVQ 160(SP), DI; MOVQ 168(SP), CX
+	MOVQ 208(SP), R11; VMOVUPS 0(R14), Y6; VMOVUPS 64(R14), Y2; VMOVUPS 128(R14), Y5; VMOVUPS 192(R14), Y3; VMOVUPS 256(R14), Y4; MOVQ 216(SP), CX
 #line 53 "matrix.go"
-	MOVQ 176(SP), R8; MOVQ 184(SP), DX; VMOVUPS 256(R14), Y5; MOVQ 192(SP), R12; MOVQ 200(SP), R9; MOVQ 208(SP), R10; VMOVUPS 320(R14), Y4
+	MOVQ 224(SP), DI; VMOVUPS 320(R14), Y8; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 384(R14), Y7; MOVQ 256(SP), R9
 #line 53 "matrix.go"
-	VMOVUPS 384(R14), Y3; MOVQ 216(SP), BX; MOVQ 224(SP), SI; VMOVUPS 448(R14), Y6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 264(SP), R8; VMOVUPS 448(R14), Y10; VMOVUPS 512(R14), Y9; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 53 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1130,81 +1238,139 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_largestFloat32Kernel_AVX512Data<>+0(SB)/8, $0xff800000ff800000
-DATA volley_largestFloat32Kernel_AVX512Data<>+8(SB)/8, $0x7fffffff7fffffff
-DATA volley_largestFloat32Kernel_AVX512Data<>+16(SB)/8, $0x100000000
-DATA volley_largestFloat32Kernel_AVX512Data<>+24(SB)/8, $0x300000002
-DATA volley_largestFloat32Kernel_AVX512Data<>+32(SB)/8, $0x500000004
-DATA volley_largestFloat32Kernel_AVX512Data<>+40(SB)/8, $0x700000006
-DATA volley_largestFloat32Kernel_AVX512Data<>+48(SB)/8, $0x900000008
-DATA volley_largestFloat32Kernel_AVX512Data<>+56(SB)/8, $0xb0000000a
-DATA volley_largestFloat32Kernel_AVX512Data<>+64(SB)/8, $0xd0000000c
-DATA volley_largestFloat32Kernel_AVX512Data<>+72(SB)/8, $0xf0000000e
-GLOBL volley_largestFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $80
+DATA volley_largestFloat32Kernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_largestFloat32Kernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_largestFloat32Kernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_largestFloat32Kernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_largestFloat32Kernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_largestFloat32Kernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_largestFloat32Kernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_largestFloat32Kernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+DATA volley_largestFloat32Kernel_AVX512Data<>+72(SB)/8, $0x7fffffff7fffffff
+DATA volley_largestFloat32Kernel_AVX512Data<>+80(SB)/8, $0x8000000080000000
+GLOBL volley_largestFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $88
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_AVX512(SB), 0, $616-24
+TEXT ·volley_largestFloat32Kernel_AVX512(SB), 0, $920-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R11; MOVQ R11, 40(SP); MOVQ R11, AX; MOVQ R11, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ (CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), R11; MOVQ R11, 48(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 53 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R11; JLE l5
-l6:
-#line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z5; VMOVUPS Z5, Z3; MOVQ 72(SP), BX; MOVQ 40(SP), DI
-l13:
-#line 53 "matrix.go"
-	CMPQ BX, DI; JLT l14
-l15:
-#line 53 "matrix.go"
-	MOVQ R12, R8; LEAQ -31(AX), DI; MOVQ R11, R9; CMPQ BX, DI; JGE l29
-#line 53 "matrix.go"
-	MOVQ task+0(FP), CX
-#line 53 "matrix.go"
-	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ R9, CX
-#line 53 "matrix.go"
-	MOVQ args+8(FP), R9
-#line 53 "matrix.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*4), CX; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z4
-l31:
-#line 53 "matrix.go"
-	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VPANDD Z4, Z0, Z0; VPANDD Z4, Z1, Z2; VMAXPS Z3, Z0, Z1; VMAXPS Z0, Z3, Z0; VPORD Z1, Z0, Z3
-#line 53 "matrix.go"
-	VPXORD Z1, Z0, Z0; VSUBPS Z0, Z3, Z3; VMAXPS Z5, Z2, Z1; VMAXPS Z2, Z5, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z5
-#line 53 "matrix.go"
-	CMPQ SI, $1048576; JLE l32; PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
-#line 53 "matrix.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $45, R8; JGE l31; JMP l33
-l30:
-l29:
-#line 53 "matrix.go"
-	MOVQ R8, R12; CMPQ BX, AX; JLT l34
-l35:
-#line 53 "matrix.go"
-	MOVQ 136(SP), DI; CMPQ BX, 136(SP); JLT l13
-l12:
-#line 53 "matrix.go"
-	VMAXPS Z3, Z5, Z1; VMAXPS Z5, Z3, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPS Z0, Z1, Z2
-#line 53 "matrix.go"
-	VMAXPS Z1, Z0, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPS Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0
-#line 53 "matrix.go"
-	VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPS Z0, Z1, Z0; VPSHUFD $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPORD Z2, Z0, Z1
-#line 53 "matrix.go"
-	VPXORD Z2, Z0, Z0; VSUBPS Z0, Z1, Z0; VPSHUFD $0xb1, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0
-#line 53 "matrix.go"
-	VSUBPS Z0, Z1, Z0
+	MOVQ 120(SP), BX; CMPQ BX, $128; JGT l6
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X0, (SI)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 80(SP); JGE l3
+	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l7
+l8:
 #line 53 "matrix.go"
-	SUBQ $466, R12; JGE l4; JMP l41
+	MOVQ 48(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP)
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z7; MOVQ $16, DI; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z9
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), R12
+#line 53 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 53 "matrix.go"
+	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z8
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z6; MOVQ 88(BX), R9; MOVQ 16(BX), R8
+l15:
+#line 53 "matrix.go"
+	VMOVUPS Z7, Z2; VMOVUPS Z7, Z5; VMOVUPS Z7, Z3; VMOVUPS Z7, Z4; MOVQ 152(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*4), SI
+l17:
+#line 53 "matrix.go"
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z9, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
+#line 53 "matrix.go"
+	VPANDD Z8, Z0, Z0; VPBLENDMD Z0, Z7, K1, Z0; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0; VPTERNLOGD $0xd4, Z6, Z1, Z0; VMOVUPS Z5, Z2
+#line 53 "matrix.go"
+	VMOVUPS Z3, Z5; VMOVUPS Z4, Z3; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R13; JGE l16; SUBQ $38, DX; JGE l17; JMP l18
+l16:
+#line 53 "matrix.go"
+	VMAXPS Z2, Z3, Z0; VMAXPS Z3, Z2, Z1; VPTERNLOGD $0xd4, Z6, Z0, Z1; VMAXPS Z5, Z4, Z2; VMAXPS Z4, Z5, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0
+#line 53 "matrix.go"
+	VMAXPS Z1, Z0, Z2; VMAXPS Z0, Z1, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z6, Z2, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 53 "matrix.go"
+	VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z6, Z2, Z0; VPSHUFD $0xb1, Z0, Z1; VMAXPS Z0, Z1, Z2; VMAXPS Z1, Z0, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z6, Z2, Z0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $2, BX; VMOVSS X0, (R9)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14
+#line 53 "matrix.go"
+	SUBQ $114, DX; JGE l15; JMP l19
+l14:
+#line 53 "matrix.go"
+	MOVQ 32(SP), R11; JMP l5
+l6:
+#line 53 "matrix.go"
+	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l20
+l21:
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z8; VMOVUPS Z8, Z7; VMOVUPS Z8, Z10; VMOVUPS Z8, Z9; MOVQ 128(SP), CX
+#line 53 "matrix.go"
+	MOVQ 48(SP), DI
+l28:
+#line 53 "matrix.go"
+	CMPQ CX, DI; JLT l29
+l30:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -63(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 160(BX), SI; MOVQ 40(BX), BX; IMULQ BX, R9
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(R9*4), BX; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z6
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z5
+l44:
+#line 53 "matrix.go"
+	VMOVUPS (BX)(CX*4), Z0; VMOVUPS 64(BX)(CX*4), Z1; VMOVUPS 128(BX)(CX*4), Z2; VMOVUPS 192(BX)(CX*4), Z4; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1
+#line 53 "matrix.go"
+	VPANDD Z6, Z2, Z3; VPANDD Z6, Z4, Z4; VMAXPS Z7, Z0, Z2; VMAXPS Z0, Z7, Z7; VPTERNLOGD $0xd4, Z5, Z2, Z7; VMAXPS Z10, Z1, Z0
+#line 53 "matrix.go"
+	VMAXPS Z1, Z10, Z10; VPTERNLOGD $0xd4, Z5, Z0, Z10; VMAXPS Z9, Z3, Z0; VMAXPS Z3, Z9, Z9; VPTERNLOGD $0xd4, Z5, Z0, Z9; VMAXPS Z8, Z4, Z0
+#line 53 "matrix.go"
+	VMAXPS Z4, Z8, Z8; VPTERNLOGD $0xd4, Z5, Z0, Z8; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+#line 53 "matrix.go"
+	PREFETCHT1 2176(BX)(CX*4); PREFETCHT1 2240(BX)(CX*4)
+l45:
+#line 53 "matrix.go"
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $63, R8; JGE l44; JMP l46
+l43:
+l42:
+#line 53 "matrix.go"
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
+l48:
+#line 53 "matrix.go"
+	MOVQ 40(SP), DI; CMPQ CX, 40(SP); JLT l28
+l27:
+#line 53 "matrix.go"
+	VMAXPS Z7, Z9, Z0; VMAXPS Z9, Z7, Z1; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z2; VPTERNLOGD $0xd4, Z2, Z0, Z1
+#line 53 "matrix.go"
+	VMAXPS Z10, Z8, Z3; VMAXPS Z8, Z10, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0; VMAXPS Z1, Z0, Z3; VMAXPS Z0, Z1, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0
+#line 53 "matrix.go"
+	VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPS Z0, Z1, Z3; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z3
+#line 53 "matrix.go"
+	VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0; VPSHUFD $0x4e, Z0, Z1; VMAXPS Z0, Z1, Z3; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0
+#line 53 "matrix.go"
+	VPSHUFD $0xb1, Z0, Z1; VMAXPS Z0, Z1, Z3; VMAXPS Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X0, (SI)(BX*1); LEAQ 1(R11), R11
+l5:
+#line 53 "matrix.go"
+	CMPQ R11, 144(SP); JGE l3; SUBQ $780, DX; JGE l4; JMP l54
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -1214,185 +1380,255 @@ l1:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 53 "matrix.go"
-	MOVQ 120(SP), BX; MOVQ BX, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 128(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 176(SP), BX; MOVQ BX, 136(DI); MOVQ 168(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 184(SP), BX; MOVQ BX, 128(DI)
 #line 53 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 56(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 48(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX
 #line 53 "matrix.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 32(SP)
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
-l8:
-#line 53 "matrix.go"
-	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 32(SP), R8; ANDQ BX, R8; MOVQ CX, SI
-#line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
-#line 53 "matrix.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 48(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
-#line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
-#line 53 "matrix.go"
-	MOVQ DI, 40(SP); MOVQ SI, AX
-l9:
-#line 53 "matrix.go"
-	CMPQ DI, 40(SP); JNE l10; CMPQ SI, AX; JNE l11; LEAQ 1(R10), BX; MOVQ BX, 64(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 l10:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 56(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l8
+	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	JMP l6
-l14:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ R12, R13; MOVQ DI, R8; MOVQ R11, 128(SP); CMPQ CX, R8; JGE l19; MOVQ $16, DX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+16(SB), Z7
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 53 "matrix.go"
-	MOVQ task+0(FP), BX
+	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
+l11:
 #line 53 "matrix.go"
-	MOVQ 40(BX), R12; IMULQ 128(SP), R12
+	CMPQ DI, 48(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 53 "matrix.go"
-	MOVQ args+8(FP), SI
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l10
 #line 53 "matrix.go"
-	MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ $15, BX; MOVQ 112(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), BX
-#line 53 "matrix.go"
-	LEAQ (BX)(R12*4), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z6
-#line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z4
-l21:
-#line 53 "matrix.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z7, K1; LEAQ (R12)(CX*1), SI; CMPQ R9, SI; JLS l23
-l24:
-#line 53 "matrix.go"
-	VMOVDQU32.Z (R10)(CX*4), K1, Z0; VPANDD Z6, Z0, Z0; VPBLENDMD Z0, Z4, K1, Z0; VMAXPS Z3, Z0, Z1; VMAXPS Z0, Z3, Z0; VPORD Z1, Z0, Z2
-#line 53 "matrix.go"
-	VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z0; VMOVUPS Z5, Z3; VMOVUPS Z0, Z5; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l20; SUBQ $55, R13; JGE l21; JMP l27
-l20:
-l19:
-#line 53 "matrix.go"
-	MOVQ R13, R12; MOVQ DI, BX; CMPQ DI, 136(SP); JEQ l12; JMP l15
-l23:
-#line 53 "matrix.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l25:
-#line 53 "matrix.go"
-	TZCNTQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, 112(SP); JCS l26
-#line 53 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 53 "matrix.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	JMP l8
+l18:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R10; SUBQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R10; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
+	ADDQ 0(R14), R10; ADDQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+l19:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R10
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	ADDQ 0(R14), R10
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ R12, R9; MOVQ AX, SI; MOVQ R11, DI; CMPQ CX, SI; JGE l37; MOVQ $16, R8
+	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+16(SB), Z7
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l20:
+#line 53 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 53 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R13
+#line 53 "matrix.go"
+	LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP)
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ 8(BX), BX; MOVQ BX, 64(SP); MOVQ $1, AX
+l23:
+#line 53 "matrix.go"
+	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+#line 53 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+#line 53 "matrix.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 53 "matrix.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+#line 53 "matrix.go"
+	MOVQ DI, 48(SP); MOVQ SI, 192(SP)
+l24:
+#line 53 "matrix.go"
+	CMPQ DI, 48(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 53 "matrix.go"
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23; JMP l21
+l29:
+#line 53 "matrix.go"
+	MOVQ CX, SI; MOVQ DI, R8; MOVQ R11, 184(SP); CMPQ SI, R8; JGE l32; MOVQ $16, R13; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z5
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ DI, BX
+	MOVQ 40(BX), BX; MOVQ 184(SP), R12; IMULQ BX, R12
 #line 53 "matrix.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), CX
 #line 53 "matrix.go"
-	MOVQ (DI), DI; LEAQ (DI)(BX*4), DI; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z6
+	MOVQ 8(CX), BX; MOVQ BX, 168(SP); MOVQ $15, BX; MOVQ 168(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (CX), BX
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z4
-l39:
+	LEAQ (BX)(R12*4), R10; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z4
 #line 53 "matrix.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z7, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z3; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z2
+l34:
 #line 53 "matrix.go"
-	VPANDD Z6, Z0, Z0; VPBLENDMD Z0, Z4, K1, Z0; VMAXPS Z3, Z0, Z1; VMAXPS Z0, Z3, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z0
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; LEAQ (R12)(SI*1), CX
 #line 53 "matrix.go"
-	VMOVUPS Z5, Z3; VMOVUPS Z0, Z5; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $38, R9; JGE l39; JMP l40
-l38:
+	CMPQ R9, CX; JLS l36
 l37:
 #line 53 "matrix.go"
-	MOVQ R9, R12; MOVQ AX, BX; JMP l35
+	VMOVDQU32.Z (R10)(SI*4), K1, Z0; VPANDD Z4, Z0, Z0; VPBLENDMD Z0, Z3, K1, Z0; VMAXPS Z7, Z0, Z1; VMAXPS Z0, Z7, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z2, Z1, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z10; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l33
+#line 53 "matrix.go"
+	SUBQ $55, DX; JGE l34; JMP l40
+l33:
+l32:
+#line 53 "matrix.go"
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
+l36:
+#line 53 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 160(SP)
+l38:
+#line 53 "matrix.go"
+	TZCNTQ 160(SP), AX; LEAQ (CX)(AX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 168(SP); JCS l39; LEAQ (SI)(AX*1), CX; MOVQ $2, SI
+#line 53 "matrix.go"
+	JMP l1
+l39:
+#line 53 "matrix.go"
+	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l38; JMP l37
 l40:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l41:
+	ADDQ 0(R14), R10; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l46:
 #line 53 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), BX; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+l47:
+#line 53 "matrix.go"
+	MOVQ DX, R9; MOVQ 192(SP), SI; MOVQ R11, DI; CMPQ CX, SI; JGE l50; MOVQ $16, R8; VMOVUPS volley_largestFloat32Kernel_AVX512Data<>+8(SB), Z5
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+72(SB), Z4
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+0(SB), Z3; VPBROADCASTQ volley_largestFloat32Kernel_AVX512Data<>+80(SB), Z2
+l52:
+#line 53 "matrix.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
+#line 53 "matrix.go"
+	VPANDD Z4, Z0, Z0; VPBLENDMD Z0, Z3, K1, Z0; VMAXPS Z7, Z0, Z1; VMAXPS Z0, Z7, Z0; VPTERNLOGD $0xd4, Z2, Z1, Z0; VMOVUPS Z10, Z7
+#line 53 "matrix.go"
+	VMOVUPS Z9, Z10; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $38, R9; JGE l52; JMP l53
+l51:
+l50:
+#line 53 "matrix.go"
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
+l53:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), DI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l54:
+#line 53 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 53 "matrix.go"
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R11, 152(SP); VMOVUPS Z3, 0(R14); VMOVUPS Z5, 64(R14); MOVQ DI, 160(SP)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z7, 0(R14); VMOVUPS Z2, 64(R14); VMOVUPS Z5, 128(R14)
 #line 53 "matrix.go"
-	MOVQ CX, 168(SP); MOVQ R8, 176(SP); MOVQ DX, 184(SP); VMOVUPS Z7, 128(R14); MOVQ R12, 192(SP); MOVQ R9, 200(SP); MOVQ R10, 208(SP)
+	VMOVUPS Z3, 192(R14); VMOVUPS Z4, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Z9, 320(R14); MOVQ R12, 232(SP); MOVQ R10, 240(SP)
 #line 53 "matrix.go"
-	VMOVUPS Z6, 192(R14); VMOVUPS Z4, 256(R14); MOVQ BX, 216(SP); MOVQ SI, 224(SP)
+	MOVQ SI, 248(SP); VMOVUPS Z8, 384(R14); VMOVUPS Z6, 448(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); VMOVUPS Z10, 512(R14); MOVQ BX, 272(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
 #line 53 "matrix.go"
-	MOVQ 152(SP), R11; VMOVUPS 0(R14), Z3; VMOVUPS 64(R14), Z5; MOVQ 160(SP), DI; MOVQ 168(SP), CX; MOVQ 176(SP), R8; MOVQ 184(SP), DX
+	MOVQ 208(SP), R11; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z2; VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), Z3; VMOVUPS 256(R14), Z4; MOVQ 216(SP), CX
 #line 53 "matrix.go"
-	VMOVUPS 128(R14), Z7; MOVQ 192(SP), R12; MOVQ 200(SP), R9; MOVQ 208(SP), R10; VMOVUPS 192(R14), Z6; VMOVUPS 256(R14), Z4; MOVQ 216(SP), BX
+	MOVQ 224(SP), DI; VMOVUPS 320(R14), Z9; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 384(R14), Z8; VMOVUPS 448(R14), Z6
 #line 53 "matrix.go"
-	MOVQ 224(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 256(SP), R9; MOVQ 264(SP), R8; VMOVUPS 512(R14), Z10; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 53 "matrix.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_largestFloat32Kernel_FoldAVX512Data<>+0(SB)/8, $0x8000000080000000
+GLOBL volley_largestFloat32Kernel_FoldAVX512Data<>(SB), RODATA|NOPTR, $8
+
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_FoldAVX512(SB), 0, $136-24
+TEXT ·volley_largestFloat32Kernel_FoldAVX512(SB), 0, $200-24
 #line 53 "matrix.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI
+	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI; VPBROADCASTQ volley_largestFloat32Kernel_FoldAVX512Data<>+0(SB), X3
 l5:
 #line 53 "matrix.go"
 	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ SI, R11; JGE l6
 l8:
 #line 53 "matrix.go"
-	MOVQ SI, CX; SUBQ R9, CX; SHLQ $2, CX; VMOVSS (DI)(CX*1), X2; MOVQ SI, BX; SHLQ $2, BX; VMOVSS (DI)(BX*1), X0; VMAXSS X2, X0, X1
+	MOVQ SI, CX; SUBQ R9, CX; SHLQ $2, CX; VMOVSS (DI)(CX*1), X1; MOVQ SI, BX; SHLQ $2, BX; VMOVSS (DI)(BX*1), X0; VMAXSS X1, X0, X2
 #line 53 "matrix.go"
-	VMAXSS X0, X2, X0; VPORD X1, X0, X2; VPXORD X1, X0, X0; VSUBSS X0, X2, X0; VMOVSS X0, (DI)(CX*1); LEAQ (SI)(R8*1), SI; CMPQ SI, R11; JGE l7
+	VMAXSS X0, X1, X0; VPTERNLOGD $0xd4, X3, X2, X0; VMOVSS X0, (DI)(CX*1); LEAQ (SI)(R8*1), SI; CMPQ SI, R11; JGE l7; SUBQ $26, R10; JGE l8
 #line 53 "matrix.go"
-	SUBQ $30, R10; JGE l8; JMP l9
+	JMP l9
 l7:
 l6:
 #line 53 "matrix.go"
-	MOVQ R8, R9; CMPQ R9, R11; JGE l4; SUBQ $47, R10; JGE l5; JMP l10
+	MOVQ R8, R9; CMPQ R9, R11; JGE l4; SUBQ $43, R10; JGE l5; JMP l10
 l4:
 l3:
 #line 53 "matrix.go"
@@ -1423,11 +1659,13 @@ pause:
 #line 53 "matrix.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R9, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
 #line 53 "matrix.go"
+	VMOVUPS X3, 0(R14)
+#line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 53 "matrix.go"
-	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; VMOVUPS 0(R14), X3; CMPQ 16(SP), $0; JEQ resume0
 #line 53 "matrix.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
@@ -1435,15 +1673,15 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_largestFloat64Kernel_AVX2Data<>+0(SB)/8, $0xfff0000000000000
-DATA volley_largestFloat64Kernel_AVX2Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_largestFloat64Kernel_AVX2Data<>+16(SB)/8, $0x0
-DATA volley_largestFloat64Kernel_AVX2Data<>+24(SB)/8, $0x1
-DATA volley_largestFloat64Kernel_AVX2Data<>+32(SB)/8, $0x2
-DATA volley_largestFloat64Kernel_AVX2Data<>+40(SB)/8, $0x3
-DATA volley_largestFloat64Kernel_AVX2Data<>+48(SB)/8, $0x4
-DATA volley_largestFloat64Kernel_AVX2Data<>+56(SB)/8, $0x5
-DATA volley_largestFloat64Kernel_AVX2Data<>+64(SB)/8, $0x6
-DATA volley_largestFloat64Kernel_AVX2Data<>+72(SB)/8, $0x7
+DATA volley_largestFloat64Kernel_AVX2Data<>+8(SB)/8, $0x0
+DATA volley_largestFloat64Kernel_AVX2Data<>+16(SB)/8, $0x1
+DATA volley_largestFloat64Kernel_AVX2Data<>+24(SB)/8, $0x2
+DATA volley_largestFloat64Kernel_AVX2Data<>+32(SB)/8, $0x3
+DATA volley_largestFloat64Kernel_AVX2Data<>+40(SB)/8, $0x4
+DATA volley_largestFloat64Kernel_AVX2Data<>+48(SB)/8, $0x5
+DATA volley_largestFloat64Kernel_AVX2Data<>+56(SB)/8, $0x6
+DATA volley_largestFloat64Kernel_AVX2Data<>+64(SB)/8, $0x7
+DATA volley_largestFloat64Kernel_AVX2Data<>+72(SB)/8, $0x7fffffffffffffff
 DATA volley_largestFloat64Kernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
 DATA volley_largestFloat64Kernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
 DATA volley_largestFloat64Kernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
@@ -1455,40 +1693,90 @@ DATA volley_largestFloat64Kernel_AVX2Data<>+136(SB)/8, $0x0
 GLOBL volley_largestFloat64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $144
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat64Kernel_AVX2(SB), 0, $808-24
+TEXT ·volley_largestFloat64Kernel_AVX2(SB), 0, $856-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R12; MOVQ R12, 56(SP); MOVQ R12, AX; MOVQ R12, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ (CX), BX; MOVQ BX, 72(SP)
+	MOVQ 16(CX), R13; MOVQ R13, 80(SP); MOVQ R13, 192(SP); MOVQ R13, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 53 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R12; JLE l5
-l6:
+	MOVQ 120(SP), BX; CMPQ BX, $64; JGT l6
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y9; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; VMOVUPS Y9, Y10; MOVQ 72(SP), BX
+	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 56(SP), DI
-l13:
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 32(SP), BX; CMPQ BX, R13; JLE l7
+l8:
 #line 53 "matrix.go"
-	CMPQ BX, DI; JLT l14
+	MOVQ 80(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 144(SP)
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y8; MOVQ $8, DI; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y10
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), R11
+#line 53 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 53 "matrix.go"
+	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y9; MOVQ 88(BX), R9; MOVQ 16(BX), R8
 l15:
 #line 53 "matrix.go"
-	MOVQ R11, R8; LEAQ -15(AX), DI; MOVQ R12, R9; CMPQ BX, DI; JGE l29
+	VMOVUPS Y8, Y4; VMOVUPS Y8, Y5; VMOVUPS Y8, Y6; VMOVUPS Y8, Y7; MOVQ 152(SP), CX; MOVQ R13, BX; IMULQ R11, BX; LEAQ (R10)(BX*8), SI
+l17:
 #line 53 "matrix.go"
-	MOVQ task+0(FP), CX
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y1; VPCMPGTQ Y10, Y0, Y2
 #line 53 "matrix.go"
-	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ R9, CX
+	VPMASKMOVQ (SI)(CX*8), Y1, Y0; VPMASKMOVQ 32(SI)(CX*8), Y2, Y3; VPAND Y9, Y0, Y0; VPAND Y9, Y3, Y3; VBLENDVPD Y1, Y0, Y8, Y0
 #line 53 "matrix.go"
-	MOVQ args+8(FP), R9
+	VBLENDVPD Y2, Y3, Y8, Y2; VMAXPD Y4, Y0, Y1; VMAXPD Y0, Y4, Y0; VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y3, Y3; VMAXPD Y5, Y2, Y1
 #line 53 "matrix.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*8), CX; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y6
-l31:
+	VMAXPD Y2, Y5, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VMOVUPS Y6, Y4; VMOVUPS Y7, Y5; VMOVUPS Y3, Y6; VMOVUPS Y0, Y7
 #line 53 "matrix.go"
-	VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y1; VMOVUPS 64(CX)(BX*8), Y2; VMOVUPS 96(CX)(BX*8), Y4; VPAND Y6, Y0, Y0; VPAND Y6, Y1, Y3
+	LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $64, DX; JGE l17; JMP l18
+l16:
+#line 53 "matrix.go"
+	VMAXPD Y4, Y6, Y1; VMAXPD Y6, Y4, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y2; VMAXPD Y5, Y7, Y1; VMAXPD Y7, Y5, Y0
+#line 53 "matrix.go"
+	VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y3, Y0; VMAXPD Y2, Y0, Y1; VMAXPD Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
+#line 53 "matrix.go"
+	VSUBPD Y0, Y2, Y0; VPERMQ $0x4e, Y0, Y1; VMAXPD Y0, Y1, Y2; VMAXPD Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPD Y0, Y1, Y0
+#line 53 "matrix.go"
+	VPSHUFD $0x4e, Y0, Y1; VMAXPD Y0, Y1, Y2; VMAXPD Y1, Y0, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPD Y0, Y1, Y0; MOVQ R13, BX; SUBQ R8, BX
+#line 53 "matrix.go"
+	SHLQ $3, BX; VMOVSD X0, (R9)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 144(SP); JGE l14; SUBQ $174, DX; JGE l15; JMP l19
+l14:
+#line 53 "matrix.go"
+	MOVQ 32(SP), R13; JMP l5
+l6:
+#line 53 "matrix.go"
+	MOVQ 32(SP), BX; CMPQ BX, R13; JLE l20
+l21:
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y9; VMOVUPS Y9, Y7; VMOVUPS Y9, Y8; VMOVUPS Y9, Y10; MOVQ 128(SP), CX
+#line 53 "matrix.go"
+	MOVQ 80(SP), DI
+l28:
+#line 53 "matrix.go"
+	CMPQ CX, DI; JLT l29
+l30:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -15(BX), DI; MOVQ R13, R9; CMPQ CX, DI; JGE l42
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 160(BX), SI; MOVQ 40(BX), BX; IMULQ BX, R9
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(R9*8), BX; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y6
+l44:
+#line 53 "matrix.go"
+	VMOVUPS (BX)(CX*8), Y0; VMOVUPS 32(BX)(CX*8), Y1; VMOVUPS 64(BX)(CX*8), Y2; VMOVUPS 96(BX)(CX*8), Y4; VPAND Y6, Y0, Y0; VPAND Y6, Y1, Y3
 #line 53 "matrix.go"
 	VPAND Y6, Y2, Y5; VPAND Y6, Y4, Y4; VMAXPD Y7, Y0, Y1; VMAXPD Y0, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y7
 #line 53 "matrix.go"
@@ -1496,18 +1784,18 @@ l31:
 #line 53 "matrix.go"
 	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y10; VMAXPD Y9, Y4, Y1; VMAXPD Y4, Y9, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0
 #line 53 "matrix.go"
-	VSUBPD Y0, Y2, Y9; CMPQ SI, $524288; JLE l32; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8)
-l32:
+	VSUBPD Y0, Y2, Y9; CMPQ SI, $524288; JLE l45; PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8)
+l45:
 #line 53 "matrix.go"
-	LEAQ 16(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $77, R8; JGE l31; JMP l33
-l30:
-l29:
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $77, R8; JGE l44; JMP l46
+l43:
+l42:
 #line 53 "matrix.go"
-	MOVQ R8, R11; CMPQ BX, AX; JLT l34
-l35:
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
+l48:
 #line 53 "matrix.go"
-	MOVQ 136(SP), DI; CMPQ BX, 136(SP); JLT l13
-l12:
+	MOVQ 40(SP), DI; CMPQ CX, 40(SP); JLT l28
+l27:
 #line 53 "matrix.go"
 	VMAXPD Y7, Y10, Y1; VMAXPD Y10, Y7, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y2; VMAXPD Y8, Y9, Y1; VMAXPD Y9, Y8, Y0
 #line 53 "matrix.go"
@@ -1519,9 +1807,10 @@ l12:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X0, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, 80(SP); JGE l3
+	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X0, (SI)(BX*1); LEAQ 1(R13), R13
+l5:
 #line 53 "matrix.go"
-	SUBQ $588, R11; JGE l4; JMP l41
+	CMPQ R13, 136(SP); JGE l3; SUBQ $946, DX; JGE l4; JMP l54
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -1531,63 +1820,128 @@ l1:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 53 "matrix.go"
-	MOVQ 128(SP), BX; MOVQ BX, 136(DI); MOVQ 104(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 184(SP), BX; MOVQ BX, 136(DI); MOVQ 160(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
 #line 53 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 48(SP); MOVQ R12, R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R13, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX
 #line 53 "matrix.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 32(SP)
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 64(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
-l8:
-#line 53 "matrix.go"
-	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 32(SP), R8; ANDQ BX, R8; MOVQ CX, SI
-#line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
-#line 53 "matrix.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 40(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
-#line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
-#line 53 "matrix.go"
-	MOVQ DI, 56(SP); MOVQ SI, AX
-l9:
-#line 53 "matrix.go"
-	CMPQ DI, 56(SP); JNE l10; CMPQ SI, AX; JNE l11; LEAQ 1(R10), BX; MOVQ BX, 64(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 l10:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 48(SP), R10; SUBQ R9, R10; CMPQ R12, R10; JLT l8
+	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 64(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	JMP l6
-l14:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ R11, R13; MOVQ DI, R9; MOVQ R12, 120(SP); CMPQ CX, R9; JGE l19; MOVQ $8, DX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+16(SB), Y11; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+48(SB), Y6
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
+#line 53 "matrix.go"
+	MOVQ DI, 80(SP); MOVQ SI, 192(SP)
+l11:
+#line 53 "matrix.go"
+	CMPQ DI, 80(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
+#line 53 "matrix.go"
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R13, R10; JLT l10
+#line 53 "matrix.go"
+	JMP l8
+l18:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), R10; SUBQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), R10; ADDQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+l19:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), R10
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), R10
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l20:
+#line 53 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 53 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R13, R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R12
+#line 53 "matrix.go"
+	LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $1, AX
+l23:
+#line 53 "matrix.go"
+	MOVQ R12, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+#line 53 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+#line 53 "matrix.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 53 "matrix.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+#line 53 "matrix.go"
+	MOVQ DI, 80(SP); MOVQ SI, 192(SP)
+l24:
+#line 53 "matrix.go"
+	CMPQ DI, 80(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 53 "matrix.go"
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R13, R10; JLT l23; JMP l21
+l29:
+#line 53 "matrix.go"
+	MOVQ DI, R9; MOVQ R13, 176(SP); CMPQ CX, R9; JGE l32; MOVQ $8, R12; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y6
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), R11; IMULQ 120(SP), R11
+	MOVQ 40(BX), BX; MOVQ 176(SP), R11; IMULQ BX, R11
 #line 53 "matrix.go"
 	MOVQ args+8(FP), SI
 #line 53 "matrix.go"
-	MOVQ 8(SI), BX; MOVQ BX, 104(SP); MOVQ $7, BX; MOVQ 104(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (SI), BX
+	MOVQ 8(SI), BX; MOVQ BX, 160(SP); MOVQ $7, BX; MOVQ 160(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (SI), BX
 #line 53 "matrix.go"
-	LEAQ (BX)(R11*8), R8; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y5
+	LEAQ (BX)(R11*8), R8; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y5
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y4
-l21:
+l34:
 #line 53 "matrix.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y2; VPCMPGTQ Y6, Y0, Y3
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y2; VPCMPGTQ Y6, Y0, Y3
 #line 53 "matrix.go"
-	LEAQ (R11)(CX*1), SI; CMPQ R10, SI; JLS l23
-l24:
+	LEAQ (R11)(CX*1), SI; CMPQ R10, SI; JLS l36
+l37:
 #line 53 "matrix.go"
 	VPMASKMOVQ (R8)(CX*8), Y2, Y0; VPMASKMOVQ 32(R8)(CX*8), Y3, Y1; VPAND Y5, Y0, Y0; VPAND Y5, Y1, Y1; VBLENDVPD Y2, Y0, Y4, Y0
 #line 53 "matrix.go"
@@ -1595,62 +1949,62 @@ l24:
 #line 53 "matrix.go"
 	VMAXPD Y2, Y8, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y8; VMOVUPS Y3, Y10; VMOVUPS Y0, Y9
 #line 53 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l20; SUBQ $89, R13; JGE l21; JMP l27
-l20:
-l19:
+	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l33; SUBQ $89, DX; JGE l34; JMP l40
+l33:
+l32:
 #line 53 "matrix.go"
-	MOVQ R13, R11; MOVQ DI, BX; CMPQ DI, 136(SP); JEQ l12; JMP l15
-l23:
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
+l36:
 #line 53 "matrix.go"
 	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+80(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+112(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+112(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX
 #line 53 "matrix.go"
-	ANDQ $255, BX; MOVQ BX, 112(SP)
-l25:
+	ANDQ $255, BX; MOVQ BX, 168(SP)
+l38:
 #line 53 "matrix.go"
-	TZCNTQ 112(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 104(SP); JCS l26
+	TZCNTQ 168(SP), AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 160(SP); JCS l39; LEAQ (CX)(AX*1), CX; MOVQ $2, SI
 #line 53 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l26:
+	JMP l1
+l39:
 #line 53 "matrix.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
-#line 53 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 53 "matrix.go"
-	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
-resume0:
+	BLSRQ 168(SP), BX; MOVQ BX, 168(SP); CMPQ BX, $0; JNE l38; JMP l37
+l40:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
-resume1:
+	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l46:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	SUBQ 0(R14), BX; MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ AX, DI; MOVQ R12, SI; CMPQ CX, DI; JGE l37; MOVQ $8, R8; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+16(SB), Y11
+	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+48(SB), Y6
+	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+l47:
+#line 53 "matrix.go"
+	MOVQ DX, R9; MOVQ 192(SP), DI; MOVQ R13, SI; CMPQ CX, DI; JGE l50; MOVQ $8, R8; VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y11
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat64Kernel_AVX2Data<>+40(SB), Y6
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ SI, BX
+	MOVQ 40(BX), BX; IMULQ BX, SI
 #line 53 "matrix.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ (SI), SI; LEAQ (SI)(BX*8), SI; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+8(SB), Y5
+	MOVQ (BX), BX; LEAQ (BX)(SI*8), SI; VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+72(SB), Y5
 #line 53 "matrix.go"
 	VPBROADCASTQ volley_largestFloat64Kernel_AVX2Data<>+0(SB), Y4
-l39:
+l52:
 #line 53 "matrix.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y1; VPCMPGTQ Y6, Y0, Y2
 #line 53 "matrix.go"
@@ -1660,46 +2014,46 @@ l39:
 #line 53 "matrix.go"
 	VMAXPD Y2, Y8, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VMOVUPS Y10, Y7; VMOVUPS Y9, Y8; VMOVUPS Y3, Y10; VMOVUPS Y0, Y9
 #line 53 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l38; SUBQ $64, R11; JGE l39; JMP l40
-l38:
-l37:
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l51; SUBQ $64, R9; JGE l52; JMP l53
+l51:
+l50:
 #line 53 "matrix.go"
-	MOVQ AX, BX; JMP l35
-l40:
-#line 53 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 53 "matrix.go"
-	SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
+l53:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l39
-l41:
+	SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 53 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l54:
+#line 53 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 53 "matrix.go"
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R12, 152(SP); VMOVUPS Y7, 0(R14); VMOVUPS Y8, 64(R14); VMOVUPS Y10, 128(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R12, 200(SP); MOVQ R13, 208(SP); VMOVUPS Y8, 0(R14); VMOVUPS Y4, 64(R14); VMOVUPS Y5, 128(R14)
 #line 53 "matrix.go"
-	VMOVUPS Y9, 192(R14); MOVQ DI, 160(SP); MOVQ CX, 168(SP); MOVQ R9, 176(SP); MOVQ DX, 184(SP); VMOVUPS Y11, 256(R14); VMOVUPS Y6, 320(R14)
+	VMOVUPS Y6, 192(R14); VMOVUPS Y7, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Y11, 320(R14); VMOVUPS Y10, 384(R14)
 #line 53 "matrix.go"
-	MOVQ R11, 192(SP); MOVQ R10, 200(SP); MOVQ R8, 208(SP); VMOVUPS Y5, 384(R14); VMOVUPS Y4, 448(R14); MOVQ BX, 216(SP); MOVQ SI, 224(SP)
+	MOVQ R11, 232(SP); MOVQ R10, 240(SP); MOVQ SI, 248(SP); VMOVUPS Y9, 448(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP); MOVQ BX, 272(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R12
 #line 53 "matrix.go"
-	MOVQ 152(SP), R12; VMOVUPS 0(R14), Y7; VMOVUPS 64(R14), Y8; VMOVUPS 128(R14), Y10; VMOVUPS 192(R14), Y9; MOVQ 160(SP), DI; MOVQ 168(SP), CX
+	MOVQ 208(SP), R13; VMOVUPS 0(R14), Y8; VMOVUPS 64(R14), Y4; VMOVUPS 128(R14), Y5; VMOVUPS 192(R14), Y6; VMOVUPS 256(R14), Y7; MOVQ 216(SP), CX
 #line 53 "matrix.go"
-	MOVQ 176(SP), R9; MOVQ 184(SP), DX; VMOVUPS 256(R14), Y11; VMOVUPS 320(R14), Y6; MOVQ 192(SP), R11; MOVQ 200(SP), R10; MOVQ 208(SP), R8
+	MOVQ 224(SP), DI; VMOVUPS 320(R14), Y11; VMOVUPS 384(R14), Y10; MOVQ 232(SP), R11; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 448(R14), Y9
 #line 53 "matrix.go"
-	VMOVUPS 384(R14), Y5; VMOVUPS 448(R14), Y4; MOVQ 216(SP), BX; MOVQ 224(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 256(SP), R9; MOVQ 264(SP), R8; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 53 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1768,97 +2122,149 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_largestFloat64Kernel_AVX512Data<>+0(SB)/8, $0xfff0000000000000
-DATA volley_largestFloat64Kernel_AVX512Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_largestFloat64Kernel_AVX512Data<>+16(SB)/8, $0x0
-DATA volley_largestFloat64Kernel_AVX512Data<>+24(SB)/8, $0x1
-DATA volley_largestFloat64Kernel_AVX512Data<>+32(SB)/8, $0x2
-DATA volley_largestFloat64Kernel_AVX512Data<>+40(SB)/8, $0x3
-DATA volley_largestFloat64Kernel_AVX512Data<>+48(SB)/8, $0x4
-DATA volley_largestFloat64Kernel_AVX512Data<>+56(SB)/8, $0x5
-DATA volley_largestFloat64Kernel_AVX512Data<>+64(SB)/8, $0x6
-DATA volley_largestFloat64Kernel_AVX512Data<>+72(SB)/8, $0x7
-DATA volley_largestFloat64Kernel_AVX512Data<>+80(SB)/8, $0x8
-DATA volley_largestFloat64Kernel_AVX512Data<>+88(SB)/8, $0x9
-DATA volley_largestFloat64Kernel_AVX512Data<>+96(SB)/8, $0xa
-DATA volley_largestFloat64Kernel_AVX512Data<>+104(SB)/8, $0xb
-DATA volley_largestFloat64Kernel_AVX512Data<>+112(SB)/8, $0xc
-DATA volley_largestFloat64Kernel_AVX512Data<>+120(SB)/8, $0xd
-DATA volley_largestFloat64Kernel_AVX512Data<>+128(SB)/8, $0xe
-DATA volley_largestFloat64Kernel_AVX512Data<>+136(SB)/8, $0xf
-GLOBL volley_largestFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $144
+DATA volley_largestFloat64Kernel_AVX512Data<>+8(SB)/8, $0x0
+DATA volley_largestFloat64Kernel_AVX512Data<>+16(SB)/8, $0x1
+DATA volley_largestFloat64Kernel_AVX512Data<>+24(SB)/8, $0x2
+DATA volley_largestFloat64Kernel_AVX512Data<>+32(SB)/8, $0x3
+DATA volley_largestFloat64Kernel_AVX512Data<>+40(SB)/8, $0x4
+DATA volley_largestFloat64Kernel_AVX512Data<>+48(SB)/8, $0x5
+DATA volley_largestFloat64Kernel_AVX512Data<>+56(SB)/8, $0x6
+DATA volley_largestFloat64Kernel_AVX512Data<>+64(SB)/8, $0x7
+DATA volley_largestFloat64Kernel_AVX512Data<>+72(SB)/8, $0x8
+DATA volley_largestFloat64Kernel_AVX512Data<>+80(SB)/8, $0x9
+DATA volley_largestFloat64Kernel_AVX512Data<>+88(SB)/8, $0xa
+DATA volley_largestFloat64Kernel_AVX512Data<>+96(SB)/8, $0xb
+DATA volley_largestFloat64Kernel_AVX512Data<>+104(SB)/8, $0xc
+DATA volley_largestFloat64Kernel_AVX512Data<>+112(SB)/8, $0xd
+DATA volley_largestFloat64Kernel_AVX512Data<>+120(SB)/8, $0xe
+DATA volley_largestFloat64Kernel_AVX512Data<>+128(SB)/8, $0xf
+DATA volley_largestFloat64Kernel_AVX512Data<>+136(SB)/8, $0x7fffffffffffffff
+DATA volley_largestFloat64Kernel_AVX512Data<>+144(SB)/8, $0x8000000000000000
+GLOBL volley_largestFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $152
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat64Kernel_AVX512(SB), 0, $808-24
+TEXT ·volley_largestFloat64Kernel_AVX512(SB), 0, $920-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 16(CX), R11; MOVQ R11, 56(SP); MOVQ R11, AX; MOVQ R11, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP); MOVQ (CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), R11; MOVQ R11, 64(SP); MOVQ R11, 192(SP); MOVQ R11, 32(SP); MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
 #line 53 "matrix.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 53 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R11; JLE l5
-l6:
-#line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z9; VMOVUPS Z9, Z7; VMOVUPS Z9, Z8; VMOVUPS Z9, Z10; MOVQ 80(SP), BX
-#line 53 "matrix.go"
-	MOVQ 56(SP), DI
-l13:
-#line 53 "matrix.go"
-	CMPQ BX, DI; JLT l14
-l15:
-#line 53 "matrix.go"
-	MOVQ R12, R8; LEAQ -31(AX), DI; MOVQ R11, R9; CMPQ BX, DI; JGE l29
-#line 53 "matrix.go"
-	MOVQ task+0(FP), CX
-#line 53 "matrix.go"
-	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ R9, CX
-#line 53 "matrix.go"
-	MOVQ args+8(FP), R9
-#line 53 "matrix.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*8), CX; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z6
-l31:
-#line 53 "matrix.go"
-	VMOVUPS (CX)(BX*8), Z0; VMOVUPS 64(CX)(BX*8), Z1; VMOVUPS 128(CX)(BX*8), Z2; VMOVUPS 192(CX)(BX*8), Z4; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z3
-#line 53 "matrix.go"
-	VPANDD Z6, Z2, Z5; VPANDD Z6, Z4, Z4; VMAXPD Z7, Z0, Z1; VMAXPD Z0, Z7, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z7
-#line 53 "matrix.go"
-	VMAXPD Z8, Z3, Z1; VMAXPD Z3, Z8, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z8; VMAXPD Z10, Z5, Z1; VMAXPD Z5, Z10, Z0
-#line 53 "matrix.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z10; VMAXPD Z9, Z4, Z1; VMAXPD Z4, Z9, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0
-#line 53 "matrix.go"
-	VSUBPD Z0, Z2, Z9; CMPQ SI, $524288; JLE l32; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8)
-#line 53 "matrix.go"
-	PREFETCHT1 4288(CX)(BX*8)
-l32:
-#line 53 "matrix.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $79, R8; JGE l31; JMP l33
-l30:
-l29:
-#line 53 "matrix.go"
-	MOVQ R8, R12; CMPQ BX, AX; JLT l34
-l35:
-#line 53 "matrix.go"
-	MOVQ 136(SP), DI; CMPQ BX, 136(SP); JLT l13
-l12:
-#line 53 "matrix.go"
-	VMAXPD Z7, Z10, Z1; VMAXPD Z10, Z7, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z2; VMAXPD Z8, Z9, Z1; VMAXPD Z9, Z8, Z0
-#line 53 "matrix.go"
-	VPORD Z1, Z0, Z3; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z3, Z0; VMAXPD Z2, Z0, Z1; VMAXPD Z0, Z2, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0
-#line 53 "matrix.go"
-	VSUBPD Z0, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPD Z0, Z1, Z0
-#line 53 "matrix.go"
-	VPERMQ $0x4e, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPD Z0, Z1, Z0; VPSHUFD $0x4e, Z0, Z1
-#line 53 "matrix.go"
-	VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPD Z0, Z1, Z0
+	MOVQ 120(SP), BX; CMPQ BX, $128; JGT l6
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X0, (SI)(BX*1); LEAQ 1(R11), R11; CMPQ R11, 88(SP); JGE l3
+	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 32(SP), BX; CMPQ BX, R11; JLE l7
+l8:
 #line 53 "matrix.go"
-	SUBQ $556, R12; JGE l4; JMP l41
+	MOVQ 64(SP), BX; CMPQ BX, R12; JNE l6; MOVQ 192(SP), BX; CMPQ BX, R13; JNE l6; MOVQ R12, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP)
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z9; MOVQ $16, DI; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z11
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), R12
+#line 53 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 53 "matrix.go"
+	MOVQ (CX), R10; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z10
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z8; MOVQ 88(BX), R9; MOVQ 16(BX), R8
+l15:
+#line 53 "matrix.go"
+	VMOVUPS Z9, Z4; VMOVUPS Z9, Z5; VMOVUPS Z9, Z6; VMOVUPS Z9, Z7; MOVQ 152(SP), CX; MOVQ R11, BX; IMULQ R12, BX; LEAQ (R10)(BX*8), SI
+l17:
+#line 53 "matrix.go"
+	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
+#line 53 "matrix.go"
+	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPANDD Z10, Z0, Z0; VPANDD Z10, Z1, Z1; VPBLENDMQ Z0, Z9, K1, Z0
+#line 53 "matrix.go"
+	VPBLENDMQ Z1, Z9, K2, Z1; VMAXPD Z4, Z0, Z2; VMAXPD Z0, Z4, Z3; VPTERNLOGD $0xd4, Z8, Z2, Z3; VMAXPD Z5, Z1, Z2; VMAXPD Z1, Z5, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z8, Z2, Z0; VMOVUPS Z6, Z4; VMOVUPS Z7, Z5; VMOVUPS Z3, Z6; VMOVUPS Z0, Z7; LEAQ 16(CX), CX; CMPQ CX, R13; JGE l16
+#line 53 "matrix.go"
+	SUBQ $52, DX; JGE l17; JMP l18
+l16:
+#line 53 "matrix.go"
+	VMAXPD Z4, Z6, Z0; VMAXPD Z6, Z4, Z1; VPTERNLOGD $0xd4, Z8, Z0, Z1; VMAXPD Z5, Z7, Z2; VMAXPD Z7, Z5, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0
+#line 53 "matrix.go"
+	VMAXPD Z1, Z0, Z2; VMAXPD Z0, Z1, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z8, Z2, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 53 "matrix.go"
+	VMAXPD Z0, Z1, Z2; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z8, Z2, Z0; MOVQ R11, BX; SUBQ R8, BX; SHLQ $3, BX; VMOVSD X0, (R9)(BX*1)
+#line 53 "matrix.go"
+	LEAQ 1(R11), R11; CMPQ R11, 136(SP); JGE l14; SUBQ $120, DX; JGE l15; JMP l19
+l14:
+#line 53 "matrix.go"
+	MOVQ 32(SP), R11; JMP l5
+l6:
+#line 53 "matrix.go"
+	MOVQ 32(SP), BX; CMPQ BX, R11; JLE l20
+l21:
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z9; VMOVUPS Z9, Z7; VMOVUPS Z9, Z8; VMOVUPS Z9, Z10; MOVQ 128(SP), CX
+#line 53 "matrix.go"
+	MOVQ 64(SP), DI
+l28:
+#line 53 "matrix.go"
+	CMPQ CX, DI; JLT l29
+l30:
+#line 53 "matrix.go"
+	MOVQ DX, R8; MOVQ 192(SP), BX; LEAQ -31(BX), DI; MOVQ R11, R9; CMPQ CX, DI; JGE l42
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 160(BX), SI; MOVQ 40(BX), BX; IMULQ BX, R9
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(R9*8), BX; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z6
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z5
+l44:
+#line 53 "matrix.go"
+	VMOVUPS (BX)(CX*8), Z0; VMOVUPS 64(BX)(CX*8), Z1; VMOVUPS 128(BX)(CX*8), Z2; VMOVUPS 192(BX)(CX*8), Z4; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1
+#line 53 "matrix.go"
+	VPANDD Z6, Z2, Z3; VPANDD Z6, Z4, Z4; VMAXPD Z7, Z0, Z2; VMAXPD Z0, Z7, Z7; VPTERNLOGD $0xd4, Z5, Z2, Z7; VMAXPD Z8, Z1, Z0; VMAXPD Z1, Z8, Z8
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z5, Z0, Z8; VMAXPD Z10, Z3, Z0; VMAXPD Z3, Z10, Z10; VPTERNLOGD $0xd4, Z5, Z0, Z10; VMAXPD Z9, Z4, Z0; VMAXPD Z4, Z9, Z9
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z5, Z0, Z9; CMPQ SI, $524288; JLE l45; PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8); PREFETCHT1 2176(BX)(CX*8)
+#line 53 "matrix.go"
+	PREFETCHT1 2240(BX)(CX*8)
+l45:
+#line 53 "matrix.go"
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l43; SUBQ $63, R8; JGE l44; JMP l46
+l43:
+l42:
+#line 53 "matrix.go"
+	MOVQ R8, DX; CMPQ CX, 192(SP); JLT l47
+l48:
+#line 53 "matrix.go"
+	MOVQ 40(SP), DI; CMPQ CX, 40(SP); JLT l28
+l27:
+#line 53 "matrix.go"
+	VMAXPD Z7, Z10, Z0; VMAXPD Z10, Z7, Z1; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z2; VPTERNLOGD $0xd4, Z2, Z0, Z1
+#line 53 "matrix.go"
+	VMAXPD Z8, Z9, Z3; VMAXPD Z9, Z8, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0; VMAXPD Z1, Z0, Z3; VMAXPD Z0, Z1, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0
+#line 53 "matrix.go"
+	VSHUFI64X2 $0x4e, Z0, Z0, Z1; VMAXPD Z0, Z1, Z3; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0; VPERMQ $0x4e, Z0, Z1; VMAXPD Z0, Z1, Z3
+#line 53 "matrix.go"
+	VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0; VPSHUFD $0x4e, Z0, Z1; VMAXPD Z0, Z1, Z3; VMAXPD Z1, Z0, Z0; VPTERNLOGD $0xd4, Z2, Z3, Z0
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R11, BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X0, (SI)(BX*1); LEAQ 1(R11), R11
+l5:
+#line 53 "matrix.go"
+	CMPQ R11, 144(SP); JGE l3; SUBQ $806, DX; JGE l4; JMP l54
 l3:
 #line 53 "matrix.go"
 	MOVQ $0, BX
@@ -1868,197 +2274,267 @@ l1:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 53 "matrix.go"
-	MOVQ 112(SP), BX; MOVQ BX, 136(DI); MOVQ 120(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 128(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 168(SP), BX; MOVQ BX, 136(DI); MOVQ 176(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 184(SP), BX; MOVQ BX, 128(DI)
 #line 53 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 53 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 53 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 48(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 40(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 40(CX), BX
 #line 53 "matrix.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 32(SP)
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 53 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), BX; MOVQ BX, 24(SP)
-l8:
-#line 53 "matrix.go"
-	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 32(SP), R8; ANDQ BX, R8; MOVQ CX, SI
-#line 53 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
-#line 53 "matrix.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 40(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
-#line 53 "matrix.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
-#line 53 "matrix.go"
-	MOVQ DI, 56(SP); MOVQ SI, AX
-l9:
-#line 53 "matrix.go"
-	CMPQ DI, 56(SP); JNE l10; CMPQ SI, AX; JNE l11; LEAQ 1(R10), BX; MOVQ BX, 64(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 48(SP)
 l10:
 #line 53 "matrix.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 48(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l8
+	MOVQ 24(SP), CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 53 "matrix.go"
-	JMP l6
-l14:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ R12, R13; MOVQ DI, R9; MOVQ R11, 128(SP); CMPQ CX, R9; JGE l19; MOVQ $16, DX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ AX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+16(SB), Z11; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+80(SB), Z6
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 53 "matrix.go"
-	MOVQ task+0(FP), BX
+	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
+l11:
 #line 53 "matrix.go"
-	MOVQ 40(BX), R12; IMULQ 128(SP), R12
+	CMPQ DI, 64(SP); JNE l12; CMPQ SI, 192(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 53 "matrix.go"
-	MOVQ args+8(FP), SI
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l10
 #line 53 "matrix.go"
-	MOVQ 8(SI), BX; MOVQ BX, 120(SP); MOVQ $15, BX; MOVQ 120(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (SI), BX
-#line 53 "matrix.go"
-	LEAQ (BX)(R12*8), R8; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z5
-#line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z4
-l21:
-#line 53 "matrix.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z6, K2
-#line 53 "matrix.go"
-	LEAQ (R12)(CX*1), SI; CMPQ R10, SI; JLS l23
-l24:
-#line 53 "matrix.go"
-	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z 64(R8)(CX*8), K2, Z1; VPANDD Z5, Z0, Z0; VPANDD Z5, Z1, Z1; VPBLENDMQ Z0, Z4, K1, Z0
-#line 53 "matrix.go"
-	VPBLENDMQ Z1, Z4, K2, Z2; VMAXPD Z7, Z0, Z1; VMAXPD Z0, Z7, Z0; VPORD Z1, Z0, Z3; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z3, Z3; VMAXPD Z8, Z2, Z1
-#line 53 "matrix.go"
-	VMAXPD Z2, Z8, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9
-#line 53 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l20; SUBQ $77, R13; JGE l21; JMP l27
-l20:
-l19:
-#line 53 "matrix.go"
-	MOVQ R13, R12; MOVQ DI, BX; CMPQ DI, 136(SP); JEQ l12; JMP l15
-l23:
-#line 53 "matrix.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
-l25:
-#line 53 "matrix.go"
-	TZCNTQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, 120(SP); JCS l26
-#line 53 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 53 "matrix.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 104(SP); MOVQ 72(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	JMP l8
+l18:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R10; SUBQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
+	ADDQ 0(R14), R10; ADDQ 0(R14), SI
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+l19:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R10
+#line 53 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 53 "matrix.go"
+	SUBQ 88(R14), R9; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	ADDQ 0(R14), R10
 #line 53 "matrix.go"
-	MOVQ BX, CX; MOVQ AX, DI; MOVQ R11, SI; CMPQ CX, DI; JGE l37; MOVQ $16, R8; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+16(SB), Z11
+	MOVQ task+0(FP), R14
 #line 53 "matrix.go"
-	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+80(SB), Z6
+	ADDQ 88(R14), R9; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l20:
+#line 53 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 53 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R11, R10; MOVQ $0, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R13
+#line 53 "matrix.go"
+	LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP)
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $1, AX
+l23:
+#line 53 "matrix.go"
+	MOVQ R13, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+#line 53 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+#line 53 "matrix.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 53 "matrix.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+#line 53 "matrix.go"
+	MOVQ DI, 64(SP); MOVQ SI, 192(SP)
+l24:
+#line 53 "matrix.go"
+	CMPQ DI, 64(SP); JNE l25; CMPQ SI, 192(SP); JNE l26; LEAQ 1(R10), BX; MOVQ BX, 32(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 53 "matrix.go"
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; CMPQ R9, AX; CMOVQLT AX, R9; MOVQ 112(SP), R10; SUBQ R9, R10; CMPQ R11, R10; JLT l23; JMP l21
+l29:
+#line 53 "matrix.go"
+	MOVQ DI, R9; MOVQ R11, 184(SP); CMPQ CX, R9; JGE l32; MOVQ $16, R13; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z11
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ SI, BX
+	MOVQ 40(BX), BX; MOVQ 184(SP), R12; IMULQ BX, R12
 #line 53 "matrix.go"
 	MOVQ args+8(FP), SI
 #line 53 "matrix.go"
-	MOVQ (SI), SI; LEAQ (SI)(BX*8), SI; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z5
+	MOVQ 8(SI), BX; MOVQ BX, 176(SP); MOVQ $15, BX; MOVQ 176(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (SI), BX
 #line 53 "matrix.go"
-	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z4
-l39:
+	LEAQ (BX)(R12*8), R8; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z6
 #line 53 "matrix.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z6, K2
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z4
+l34:
 #line 53 "matrix.go"
-	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPANDD Z5, Z0, Z0; VPANDD Z5, Z1, Z1; VPBLENDMQ Z0, Z4, K1, Z0
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
 #line 53 "matrix.go"
-	VPBLENDMQ Z1, Z4, K2, Z2; VMAXPD Z7, Z0, Z1; VMAXPD Z0, Z7, Z0; VPORD Z1, Z0, Z3; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z3, Z3; VMAXPD Z8, Z2, Z1
-#line 53 "matrix.go"
-	VMAXPD Z2, Z8, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9
-#line 53 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l38; SUBQ $60, R12; JGE l39; JMP l40
-l38:
+	LEAQ (R12)(CX*1), SI; CMPQ R10, SI; JLS l36
 l37:
 #line 53 "matrix.go"
-	MOVQ AX, BX; JMP l35
+	VMOVDQU64.Z (R8)(CX*8), K1, Z0; VMOVDQU64.Z 64(R8)(CX*8), K2, Z1; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1; VPBLENDMQ Z0, Z5, K1, Z0
+#line 53 "matrix.go"
+	VPBLENDMQ Z1, Z5, K2, Z1; VMAXPD Z7, Z0, Z2; VMAXPD Z0, Z7, Z3; VPTERNLOGD $0xd4, Z4, Z2, Z3; VMAXPD Z8, Z1, Z2; VMAXPD Z1, Z8, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z4, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, R9; JGE l33
+#line 53 "matrix.go"
+	SUBQ $69, DX; JGE l34; JMP l40
+l33:
+l32:
+#line 53 "matrix.go"
+	MOVQ DI, CX; CMPQ DI, 40(SP); JEQ l27; JMP l30
+l36:
+#line 53 "matrix.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 160(SP)
+l38:
+#line 53 "matrix.go"
+	TZCNTQ 160(SP), AX; LEAQ (SI)(AX*1), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 176(SP); JCS l39; LEAQ (CX)(AX*1), CX; MOVQ $2, SI
+#line 53 "matrix.go"
+	JMP l1
+l39:
+#line 53 "matrix.go"
+	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l38; JMP l37
 l40:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 53 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 53 "matrix.go"
-	ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l41:
+	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l46:
 #line 53 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), BX; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), BX; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+l47:
+#line 53 "matrix.go"
+	MOVQ DX, R9; MOVQ 192(SP), DI; MOVQ R11, SI; CMPQ CX, DI; JGE l50; MOVQ $16, R8; VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+8(SB), Z12
+#line 53 "matrix.go"
+	VMOVUPS volley_largestFloat64Kernel_AVX512Data<>+72(SB), Z11
+#line 53 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 53 "matrix.go"
+	MOVQ 40(BX), BX; IMULQ BX, SI
+#line 53 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 53 "matrix.go"
+	MOVQ (BX), BX; LEAQ (BX)(SI*8), SI; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+136(SB), Z6
+#line 53 "matrix.go"
+	VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_largestFloat64Kernel_AVX512Data<>+144(SB), Z4
+l52:
+#line 53 "matrix.go"
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1; VPCMPQ $1, Z0, Z11, K2
+#line 53 "matrix.go"
+	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPANDD Z6, Z0, Z0; VPANDD Z6, Z1, Z1; VPBLENDMQ Z0, Z5, K1, Z0
+#line 53 "matrix.go"
+	VPBLENDMQ Z1, Z5, K2, Z1; VMAXPD Z7, Z0, Z2; VMAXPD Z0, Z7, Z3; VPTERNLOGD $0xd4, Z4, Z2, Z3; VMAXPD Z8, Z1, Z2; VMAXPD Z1, Z8, Z0
+#line 53 "matrix.go"
+	VPTERNLOGD $0xd4, Z4, Z2, Z0; VMOVUPS Z10, Z7; VMOVUPS Z9, Z8; VMOVUPS Z3, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l51
+#line 53 "matrix.go"
+	SUBQ $52, R9; JGE l52; JMP l53
+l51:
+l50:
+#line 53 "matrix.go"
+	MOVQ R9, DX; MOVQ 192(SP), CX; JMP l48
+l53:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 53 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 53 "matrix.go"
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l54:
+#line 53 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 53 "matrix.go"
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 53 "matrix.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R11, 152(SP); VMOVUPS Z7, 0(R14); VMOVUPS Z8, 64(R14); VMOVUPS Z10, 128(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ R13, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z9, 0(R14); VMOVUPS Z4, 64(R14); VMOVUPS Z5, 128(R14)
 #line 53 "matrix.go"
-	VMOVUPS Z9, 192(R14); MOVQ DI, 160(SP); MOVQ CX, 168(SP); MOVQ R9, 176(SP); MOVQ DX, 184(SP); VMOVUPS Z11, 256(R14); VMOVUPS Z6, 320(R14)
+	VMOVUPS Z6, 192(R14); VMOVUPS Z7, 256(R14); MOVQ CX, 216(SP); MOVQ DI, 224(SP); VMOVUPS Z12, 320(R14); VMOVUPS Z11, 384(R14)
 #line 53 "matrix.go"
-	MOVQ R12, 192(SP); MOVQ R10, 200(SP); MOVQ R8, 208(SP); VMOVUPS Z5, 384(R14); VMOVUPS Z4, 448(R14); MOVQ BX, 216(SP); MOVQ SI, 224(SP)
+	MOVQ R12, 232(SP); MOVQ R10, 240(SP); MOVQ SI, 248(SP); VMOVUPS Z10, 448(R14); VMOVUPS Z8, 512(R14); MOVQ R9, 256(SP); MOVQ R8, 264(SP)
+#line 53 "matrix.go"
+	MOVQ BX, 272(SP)
 #line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), R13
 #line 53 "matrix.go"
-	MOVQ 152(SP), R11; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z8; VMOVUPS 128(R14), Z10; VMOVUPS 192(R14), Z9; MOVQ 160(SP), DI; MOVQ 168(SP), CX
+	MOVQ 208(SP), R11; VMOVUPS 0(R14), Z9; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), Z6; VMOVUPS 256(R14), Z7; MOVQ 216(SP), CX
 #line 53 "matrix.go"
-	MOVQ 176(SP), R9; MOVQ 184(SP), DX; VMOVUPS 256(R14), Z11; VMOVUPS 320(R14), Z6; MOVQ 192(SP), R12; MOVQ 200(SP), R10; MOVQ 208(SP), R8
+	MOVQ 224(SP), DI; VMOVUPS 320(R14), Z12; VMOVUPS 384(R14), Z11; MOVQ 232(SP), R12; MOVQ 240(SP), R10; MOVQ 248(SP), SI; VMOVUPS 448(R14), Z10
 #line 53 "matrix.go"
-	VMOVUPS 384(R14), Z5; VMOVUPS 448(R14), Z4; MOVQ 216(SP), BX; MOVQ 224(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 512(R14), Z8; MOVQ 256(SP), R9; MOVQ 264(SP), R8; MOVQ 272(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 53 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_largestFloat64Kernel_FoldAVX512Data<>+0(SB)/8, $0x8000000000000000
+GLOBL volley_largestFloat64Kernel_FoldAVX512Data<>(SB), RODATA|NOPTR, $8
+
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat64Kernel_FoldAVX512(SB), 0, $136-24
+TEXT ·volley_largestFloat64Kernel_FoldAVX512(SB), 0, $200-24
 #line 53 "matrix.go"
 	NO_LOCAL_POINTERS; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R10
 #line 53 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 53 "matrix.go"
-	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI
+	MOVQ 8(BX), R11; MOVQ $1, R9; CMPQ R9, R11; JGE l3; MOVQ 88(BX), DI; VPBROADCASTQ volley_largestFloat64Kernel_FoldAVX512Data<>+0(SB), X3
 l5:
 #line 53 "matrix.go"
 	LEAQ (R9)(R9*1), R8; MOVQ R9, SI; CMPQ SI, R11; JGE l6
 l8:
 #line 53 "matrix.go"
-	MOVQ SI, CX; SUBQ R9, CX; SHLQ $3, CX; VMOVSD (DI)(CX*1), X2; MOVQ SI, BX; SHLQ $3, BX; VMOVSD (DI)(BX*1), X0; VMAXSD X2, X0, X1
+	MOVQ SI, CX; SUBQ R9, CX; SHLQ $3, CX; VMOVSD (DI)(CX*1), X1; MOVQ SI, BX; SHLQ $3, BX; VMOVSD (DI)(BX*1), X0; VMAXSD X1, X0, X2
 #line 53 "matrix.go"
-	VMAXSD X0, X2, X0; VPORD X1, X0, X2; VPXORD X1, X0, X0; VSUBSD X0, X2, X0; VMOVSD X0, (DI)(CX*1); LEAQ (SI)(R8*1), SI; CMPQ SI, R11; JGE l7
+	VMAXSD X0, X1, X0; VPTERNLOGD $0xd4, X3, X2, X0; VMOVSD X0, (DI)(CX*1); LEAQ (SI)(R8*1), SI; CMPQ SI, R11; JGE l7; SUBQ $26, R10; JGE l8
 #line 53 "matrix.go"
-	SUBQ $30, R10; JGE l8; JMP l9
+	JMP l9
 l7:
 l6:
 #line 53 "matrix.go"
-	MOVQ R8, R9; CMPQ R9, R11; JGE l4; SUBQ $47, R10; JGE l5; JMP l10
+	MOVQ R8, R9; CMPQ R9, R11; JGE l4; SUBQ $43, R10; JGE l5; JMP l10
 l4:
 l3:
 #line 53 "matrix.go"
@@ -2089,11 +2565,13 @@ pause:
 #line 53 "matrix.go"
 	LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R11, 32(SP); MOVQ R9, 40(SP); MOVQ R8, 48(SP); MOVQ SI, 56(SP); MOVQ DI, 64(SP)
 #line 53 "matrix.go"
+	VMOVUPS X3, 0(R14)
+#line 53 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 53 "matrix.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 135(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), R12
 #line 53 "matrix.go"
-	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 32(SP), R11; MOVQ 40(SP), R9; MOVQ 48(SP), R8; MOVQ 56(SP), SI; MOVQ 64(SP), DI; VMOVUPS 0(R14), X3; CMPQ 16(SP), $0; JEQ resume0
 #line 53 "matrix.go"
 	CMPQ 16(SP), $1; JEQ resume1
 stop:
@@ -2107,109 +2585,165 @@ DATA volley_rescaleFloat32Kernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_rescaleFloat32Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 58 "matrix.go"
-TEXT ·volley_rescaleFloat32Kernel_AVX2(SB), 0, $544-24
+TEXT ·volley_rescaleFloat32Kernel_AVX2(SB), 0, $672-24
 #line 58 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 58 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 58 "matrix.go"
-	MOVQ 56(DI), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; SHLQ $2, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 56(DI), SI; SHLQ $2, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 72(SP); MOVQ 8(DI), R9
 #line 58 "matrix.go"
-	CMPQ SI, BX; SETLS BX; MOVQ BX, 40(SP); MOVQ 8(DI), R10; MOVQ R10, R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 40(SP), BX
+	SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 72(SP), BX; ANDQ CX, BX; MOVQ BX, 72(SP); MOVQ $1, BX; MOVQ BX, 144(SP); MOVQ 72(SP), BX
 #line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $1, BX; MOVQ BX, 40(SP); MOVQ 32(DI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), SI; SHLQ $2, SI
+	ANDQ $1, BX; MOVQ BX, 72(SP); MOVQ 32(DI), SI; SHLQ $2, SI; MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
 #line 58 "matrix.go"
-	MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 40(SP), BX
-#line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 40(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 72(SP), BX; ANDQ CX, BX; MOVQ BX, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ BX, 128(SP)
 #line 58 "matrix.go"
-	MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ (CX), BX; MOVQ BX, 184(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), CX; SUBQ 184(SP), CX
 #line 58 "matrix.go"
-	CMPQ BX, R10; CMOVQGT R10, BX; MOVQ BX, 80(SP)
+	MOVQ $24, SI; MOVQ 144(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 200(SP)
 l4:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; CMPQ BX, 96(SP); SETCS R8; MOVQ 24(SP), CX; IMULQ 88(SP), CX; NEGQ CX; ANDQ 104(SP), R8; MOVQ 24(SP), BX
-#line 58 "matrix.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ CX, SI; MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 58 "matrix.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 72(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 58 "matrix.go"
-	MOVQ 32(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 32(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI
-#line 58 "matrix.go"
-	MOVQ 32(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX; MOVQ 72(SP), CX
+	MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ 128(SP), BX; CMPQ BX, 64(SP); JLE l5
 l6:
 #line 58 "matrix.go"
-	CMPQ CX, SI; JLT l7
-l8:
+	MOVQ 128(SP), SI; SUBQ 64(SP), SI; MOVQ 64(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 128(SP), CX
 #line 58 "matrix.go"
-	LEAQ -31(AX), BX; MOVQ BX, R13; MOVQ 24(SP), R8; CMPQ CX, R13; JGE l30; MOVQ R13, R9; MOVQ $0, DX
+	CMPQ SI, 200(SP); CMOVQLT CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 56(SP); MOVQ 184(SP), CX; MOVQ 48(SP), DI; MOVQ 32(SP), BX
+#line 58 "matrix.go"
+	MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ 48(SP), BX; MOVQ BX, 80(SP)
+l14:
+#line 58 "matrix.go"
+	CMPQ CX, DI; JGE l15; MOVQ R12, DX; MOVQ CX, 248(SP); MOVQ DI, R10; MOVQ 64(SP), R11; MOVQ 40(SP), BX; MOVQ BX, 240(SP)
+#line 58 "matrix.go"
+	VMOVUPS volley_rescaleFloat32Kernel_AVX2Data<>+0(SB), Y4
+#line 59 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 59 "matrix.go"
+	MOVQ 40(BX), BX; MOVQ BX, 232(SP)
+#line 59 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 59 "matrix.go"
+	MOVQ 56(CX), AX; MOVQ 48(CX), BX; MOVQ BX, 224(SP); VPXOR X3, X3, X3
+#line 60 "matrix.go"
+	MOVQ 32(CX), BX; MOVQ BX, 288(SP); MOVQ $7, SI; MOVQ 288(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 60 "matrix.go"
+	MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $7, BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 208(SP); MOVQ 8(CX), BX; MOVQ BX, 256(SP)
+#line 60 "matrix.go"
+	MOVQ 256(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $7, BX
+#line 60 "matrix.go"
+	MOVQ BX, 96(SP); MOVQ (CX), BX; MOVQ BX, 192(SP)
+l19:
+#line 58 "matrix.go"
+	MOVQ 248(SP), SI
+#line 59 "matrix.go"
+	MOVQ R11, R9; IMULQ 232(SP), R9; MOVQ 224(SP), BX; LEAQ (BX)(R11*4), R8
+#line 60 "matrix.go"
+	MOVQ 208(SP), BX; LEAQ (BX)(R9*4), R13; MOVQ 192(SP), BX; LEAQ (BX)(R9*4), R12
+l21:
+#line 58 "matrix.go"
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
+#line 59 "matrix.go"
+	CMPQ R11, AX; JCC l22; VMOVSS (R8), X0; VUCOMISS X3, X0; JLS l23
+#line 60 "matrix.go"
+	LEAQ (R9)(SI*1), CX; MOVQ 112(SP), BX; CMPQ BX, CX; JLS l26
+l27:
+#line 60 "matrix.go"
+	VPMASKMOVD (R13)(SI*4), Y2, Y1; VPBROADCASTD (R8), Y0; VDIVPS Y0, Y1, Y0; MOVQ 96(SP), BX; CMPQ BX, CX; JLS l31
+l32:
+#line 60 "matrix.go"
+	VPMASKMOVD Y0, Y2, (R12)(SI*4)
+l23:
+#line 58 "matrix.go"
+	LEAQ 8(SI), SI; CMPQ SI, R10; JGE l20; SUBQ $94, DX; JGE l21; JMP l35
+l20:
+#line 58 "matrix.go"
+	LEAQ 1(R11), R11; CMPQ R11, 240(SP); JGE l18; SUBQ $106, DX; JGE l19; JMP l36
+l18:
+#line 58 "matrix.go"
+	MOVQ DX, R12
+l15:
+#line 58 "matrix.go"
+	CMPQ DI, 136(SP); JEQ l13; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 64(SP), BX; MOVQ BX, 24(SP)
+l39:
+#line 58 "matrix.go"
+	MOVQ 48(SP), CX; MOVQ 24(SP), AX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JLE l40; MOVQ 80(SP), BX
+#line 58 "matrix.go"
+	CMPQ BX, $32; JCS l40; LEAQ 1(AX), BX; MOVQ BX, 24(SP); MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ AX, R8; CMPQ CX, R13; JGE l42
+#line 58 "matrix.go"
+	MOVQ R13, R9; MOVQ $0, DX
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 40(BX), SI; IMULQ R8, SI
+	MOVQ 40(BX), BX; MOVQ R8, SI; IMULQ BX, SI
 #line 58 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 58 "matrix.go"
-	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), BX; ANDQ $63, BX; SHRQ $2, BX
+	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 58 "matrix.go"
-	CMPQ BX, $0; JEQ l31; LEAQ 96(CX), SI; CMPQ AX, SI; JLT l31; CMPB 40(SP), $0; JEQ l31; MOVQ CX, R9; MOVQ BX, DX
-l31:
+	CMPQ SI, $0; JEQ l43; LEAQ 96(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l43; CMPB 72(SP), $0; JEQ l43; MOVQ CX, R9; MOVQ SI, DX
+l43:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $31, SI; MOVQ $-1, R10
+	MOVQ 160(BX), R11; CMPQ R11, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $31, SI; MOVQ $-1, R10
 #line 58 "matrix.go"
 	CMPB DI, $0; CMOVQNE SI, R10
 #line 59 "matrix.go"
-	MOVQ 40(BX), SI; IMULQ R8, SI
+	MOVQ 40(BX), BX; MOVQ R8, SI; IMULQ BX, SI
 #line 59 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 59 "matrix.go"
 	MOVQ 48(BX), DI; LEAQ (DI)(R8*4), R8; VPXOR X5, X5, X5
 #line 60 "matrix.go"
 	MOVQ 24(BX), DI; LEAQ (DI)(SI*4), DI; MOVQ (BX), BX; LEAQ (BX)(SI*4), SI
-l32:
-l34:
+l44:
+l46:
 #line 59 "matrix.go"
-	VMOVSS (R8), X0; VUCOMISS X5, X0; JLS l35
+	VMOVSS (R8), X0; VUCOMISS X5, X0; JLS l47
 #line 60 "matrix.go"
-	CMPQ R12, $524288; JLE l37; PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4)
-l37:
+	CMPQ R11, $524288; JLE l49; PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4)
+l49:
 #line 60 "matrix.go"
 	VMOVUPS (DI)(CX*4), Y1; VMOVUPS 32(DI)(CX*4), Y2; VMOVUPS 64(DI)(CX*4), Y3; VMOVUPS 96(DI)(CX*4), Y4; VPBROADCASTD (R8), Y0; VDIVPS Y0, Y1, Y1
 #line 60 "matrix.go"
-	VDIVPS Y0, Y2, Y2; VDIVPS Y0, Y3, Y3; VDIVPS Y0, Y4, Y0; LEAQ (SI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l38; VMOVUPS Y1, (SI)(CX*4)
+	VDIVPS Y0, Y2, Y2; VDIVPS Y0, Y3, Y3; VDIVPS Y0, Y4, Y0; LEAQ (SI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l50; VMOVUPS Y1, (SI)(CX*4)
 #line 60 "matrix.go"
 	VMOVUPS Y2, 32(SI)(CX*4); VMOVUPS Y3, 64(SI)(CX*4); VMOVUPS Y0, 96(SI)(CX*4)
-l35:
+l47:
 #line 58 "matrix.go"
-	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l33; SUBQ $118, R11; JGE l34; JMP l40
-l33:
+	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $118, R12; JGE l46; JMP l52
+l45:
 #line 58 "matrix.go"
-	CMPQ R9, R13; JEQ l41; SUBQ DX, CX; MOVQ R13, R9; JMP l32
-l41:
+	CMPQ R9, R13; JEQ l53; SUBQ DX, CX; MOVQ R13, R9; JMP l44
+l53:
 #line 58 "matrix.go"
-	CMPQ AX, CX; JLE l42; CMPB 40(SP), $0; JEQ l42; LEAQ -32(AX), CX; JMP l32
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l54; CMPB 72(SP), $0; JEQ l54; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l44
+l54:
 l42:
-l30:
+l40:
 #line 58 "matrix.go"
-	CMPQ CX, AX; JLT l43
-l44:
+	CMPQ CX, 32(SP); JLT l55
+l56:
 #line 58 "matrix.go"
-	MOVQ 32(SP), SI; CMPQ CX, 32(SP); JLT l6
-l5:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l38; SUBQ $307, R12; JGE l39; JMP l65
+l38:
+l37:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $456, R11; JGE l4; JMP l52
+	MOVQ 32(SP), CX; MOVQ 136(SP), DI; JMP l14
+l13:
+#line 58 "matrix.go"
+	MOVQ 56(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $636, R12; JGE l4; JMP l66
 l3:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
-l53:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l67; MFENCE
+l67:
 #line 58 "matrix.go"
 	MOVQ $0, BX
 #line 58 "matrix.go"
@@ -2218,158 +2752,221 @@ l1:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 58 "matrix.go"
-	MOVQ 184(SP), BX; MOVQ BX, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 320(SP), BX; MOVQ BX, 136(DI); MOVQ 288(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ R11, 128(DI)
 #line 58 "matrix.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l5:
 #line 58 "matrix.go"
-	MOVQ R11, R13; MOVQ SI, R8; MOVQ 24(SP), BX; MOVQ BX, 64(SP); CMPQ CX, R8; JGE l12; MOVQ $8, DX
+	MOVQ task+0(FP), CX
+#line 58 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 64(SP), R9; MOVQ $0, R10; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 168(SP); MOVQ 40(CX), DX
+#line 58 "matrix.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 160(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 58 "matrix.go"
+	MOVQ 32(BX), R13; MOVQ 8(BX), CX; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 56(BX), BX; MOVQ BX, 152(SP); MOVQ $1, AX
+l8:
+#line 58 "matrix.go"
+	MOVQ R9, SI; NEGQ SI; MOVQ R9, CX; IMULQ DX, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R8; ANDQ 160(SP), R8
+#line 58 "matrix.go"
+	CMPQ R9, $0; SETGE BX; ANDQ BX, R8; MOVQ 152(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ CX, SI
+#line 58 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R13)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 58 "matrix.go"
+	MOVQ 168(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX
+#line 58 "matrix.go"
+	MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 48(SP); MOVQ SI, 32(SP)
+l9:
+#line 58 "matrix.go"
+	CMPQ DI, 48(SP); JNE l10; CMPQ SI, 32(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 128(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 58 "matrix.go"
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; CMPQ R10, AX; CMOVQLT AX, R10; MOVQ 176(SP), R9; SUBQ R10, R9; MOVQ 64(SP), BX
+#line 58 "matrix.go"
+	CMPQ BX, R9; JLT l8; JMP l6
+l22:
+#line 59 "matrix.go"
+	VMOVMSKPS Y2, BX; TZCNTQ BX, BX; MOVQ R11, 320(SP); MOVQ AX, 288(SP); LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
+l26:
+#line 60 "matrix.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 304(SP)
+l28:
+#line 60 "matrix.go"
+	TZCNTQ 304(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 288(SP); JCS l29
+#line 60 "matrix.go"
+	MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
+l29:
+#line 60 "matrix.go"
+	BLSRQ 304(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 304(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+l31:
+#line 60 "matrix.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 312(SP)
+l33:
+#line 60 "matrix.go"
+	TZCNTQ 312(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 256(SP); JCS l34
+#line 60 "matrix.go"
+	MOVQ 256(SP), BX; MOVQ BX, 288(SP); MOVQ 296(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l34:
+#line 60 "matrix.go"
+	BLSRQ 312(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; MOVQ BX, 312(SP); MOVQ 272(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+l35:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), R13; SUBQ 0(R14), R12; MOVQ 48(R14), R14; SUBQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 208(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 192(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), R13; ADDQ 0(R14), R12; MOVQ 48(R14), R14; ADDQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 208(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 192(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
+l36:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; SUBQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 208(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 192(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; ADDQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 208(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 192(SP); LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l19
+l50:
+#line 60 "matrix.go"
+	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l47
+l52:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l46
+l55:
+#line 58 "matrix.go"
+	MOVQ R12, R10; MOVQ CX, 120(SP); MOVQ 32(SP), DI; MOVQ 24(SP), BX; MOVQ BX, 104(SP); MOVQ $8, R11
 #line 58 "matrix.go"
 	VMOVUPS volley_rescaleFloat32Kernel_AVX2Data<>+0(SB), Y4
 #line 59 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 59 "matrix.go"
-	MOVQ 40(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 48(SP)
-#line 59 "matrix.go"
-	MOVQ args+8(FP), DI
-#line 59 "matrix.go"
-	MOVQ 56(DI), R12; MOVQ 48(DI), R9; MOVQ 64(SP), BX; LEAQ (R9)(BX*4), R9; VPXOR X3, X3, X3
-#line 60 "matrix.go"
-	MOVQ 32(DI), BX; MOVQ BX, 128(SP); MOVQ $7, R11; MOVQ 128(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, R11; CMOVQCS R11, BX
-#line 60 "matrix.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ $7, BX; MOVQ BX, 192(SP); MOVQ 24(DI), R10; MOVQ 48(SP), BX; LEAQ (R10)(BX*4), BX; MOVQ BX, 56(SP)
-#line 60 "matrix.go"
-	MOVQ 8(DI), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; CMPQ R10, R11; CMOVQCS R11, R10; SUBQ $7, R10; MOVQ (DI), DI; MOVQ 48(SP), BX
-#line 60 "matrix.go"
-	LEAQ (DI)(BX*4), R11
-l14:
-#line 58 "matrix.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
-#line 59 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R12; JCC l15; VMOVSS (R9), X0; VUCOMISS X3, X0; JLS l16
-#line 60 "matrix.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 192(SP), BX; CMPQ BX, DI; JLS l19
-l20:
-#line 60 "matrix.go"
-	MOVQ 56(SP), BX; VPMASKMOVD (BX)(CX*4), Y2, Y1; VPBROADCASTD (R9), Y0; VDIVPS Y0, Y1, Y0; CMPQ R10, DI; JLS l24
-l25:
-#line 60 "matrix.go"
-	VPMASKMOVD Y0, Y2, (R11)(CX*4)
-l16:
-#line 58 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l13; SUBQ $94, R13; JGE l14; JMP l28
-l13:
-l12:
-#line 58 "matrix.go"
-	MOVQ R13, R11; MOVQ SI, CX; CMPQ SI, 32(SP); JEQ l5; JMP l8
-l15:
-#line 59 "matrix.go"
-	VMOVMSKPS Y2, BX; TZCNTQ BX, SI; MOVQ 64(SP), BX; MOVQ BX, 184(SP); MOVQ R12, 128(SP); LEAQ (CX)(SI*1), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 60 "matrix.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 168(SP)
-l21:
-#line 60 "matrix.go"
-	TZCNTQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 128(SP); JCS l22
-#line 60 "matrix.go"
-	MOVQ 152(SP), BX; LEAQ (CX)(BX*1), SI; MOVQ $3, CX; JMP l1
-l22:
-#line 60 "matrix.go"
-	BLSRQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 136(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
-l24:
-#line 60 "matrix.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 176(SP)
-l26:
-#line 60 "matrix.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 120(SP); JCS l27
-#line 60 "matrix.go"
-	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ 160(SP), BX; LEAQ (CX)(BX*1), SI; MOVQ $5, CX; JMP l1
-l27:
-#line 60 "matrix.go"
-	BLSRQ 176(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 176(SP); MOVQ 144(SP), BX; CMPQ BX, $0; JNE l26; JMP l25
-l28:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R9; SUBQ 0(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R9; ADDQ 0(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l38:
-#line 60 "matrix.go"
-	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l35
-l40:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R8; SUBQ 24(R14), DI; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R8; ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l43:
-#line 58 "matrix.go"
-	MOVQ AX, DI; MOVQ 24(SP), R10; CMPQ CX, DI; JGE l46; MOVQ $8, R9; VMOVUPS volley_rescaleFloat32Kernel_AVX2Data<>+0(SB), Y4
-#line 59 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 59 "matrix.go"
-	MOVQ 40(BX), R8; IMULQ R10, R8
+	MOVQ 40(BX), BX; MOVQ BX, 88(SP)
 #line 59 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 59 "matrix.go"
-	MOVQ 48(BX), SI; LEAQ (SI)(R10*4), SI; VPXOR X3, X3, X3
+	MOVQ 48(BX), DX; VPXOR X3, X3, X3
 #line 60 "matrix.go"
-	MOVQ 24(BX), R10; LEAQ (R10)(R8*4), R10; MOVQ (BX), BX; LEAQ (BX)(R8*4), R8
-l48:
+	MOVQ 24(BX), R13; MOVQ (BX), R12
+l58:
 #line 58 "matrix.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
+	MOVQ 120(SP), CX
 #line 59 "matrix.go"
-	VMOVSS (SI), X0; VUCOMISS X3, X0; JLS l49
+	MOVQ AX, BX; IMULQ 88(SP), BX; LEAQ (DX)(AX*4), SI
 #line 60 "matrix.go"
-	VPMASKMOVD (R10)(CX*4), Y1, Y2; VPBROADCASTD (SI), Y0; VDIVPS Y0, Y2, Y0; VPMASKMOVD Y0, Y1, (R8)(CX*4)
-l49:
+	LEAQ (R13)(BX*4), R9; LEAQ (R12)(BX*4), R8
+l60:
 #line 58 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $55, R11; JGE l48; JMP l51
-l47:
-l46:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
+#line 59 "matrix.go"
+	VMOVSS (SI), X0; VUCOMISS X3, X0; JLS l61
+#line 60 "matrix.go"
+	VPMASKMOVD (R9)(CX*4), Y1, Y2; VPBROADCASTD (SI), Y0; VDIVPS Y0, Y2, Y0; VPMASKMOVD Y0, Y1, (R8)(CX*4)
+l61:
 #line 58 "matrix.go"
-	MOVQ AX, CX; JMP l44
-l51:
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l59; SUBQ $55, R10; JGE l60; JMP l63
+l59:
+#line 58 "matrix.go"
+	LEAQ 1(AX), AX; CMPQ AX, 104(SP); JGE l57; SUBQ $67, R10; JGE l58; JMP l64
+l57:
+#line 58 "matrix.go"
+	MOVQ R10, R12; JMP l56
+l63:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 58 "matrix.go"
-	SUBQ 48(R14), SI; SUBQ 24(R14), R10; SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), SI; ADDQ 24(R14), R10; ADDQ 0(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l52:
-#line 58 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	SUBQ 48(R14), DX; SUBQ 48(R14), SI; SUBQ 24(R14), R13; SUBQ 24(R14), R9; SUBQ 0(R14), R12; SUBQ 0(R14), R8; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 58 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), DX; ADDQ 48(R14), SI; ADDQ 24(R14), R13; ADDQ 24(R14), R9; ADDQ 0(R14), R12; ADDQ 0(R14), R8; LEAQ 479(SP), R14; ANDQ $-64, R14
+#line 58 "matrix.go"
+	MOVQ $131072, R10; JMP l60
+l64:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), DX; SUBQ 24(R14), R13; SUBQ 0(R14), R12; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), DX; ADDQ 24(R14), R13; ADDQ 0(R14), R12; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
+l65:
+#line 58 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 58 "matrix.go"
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l39
+l66:
+#line 58 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 58 "matrix.go"
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 58 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ AX, 200(SP); MOVQ SI, 208(SP); MOVQ CX, 216(SP); MOVQ R8, 224(SP); MOVQ DX, 232(SP)
+	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ R11, 328(SP); MOVQ DI, 336(SP); MOVQ R10, 344(SP); MOVQ SI, 352(SP); VMOVUPS Y4, 0(R14)
 #line 58 "matrix.go"
-	VMOVUPS Y4, 0(R14); MOVQ R12, 240(SP); MOVQ R9, 248(SP); VMOVUPS X3, 64(R14); MOVQ R10, 256(SP); MOVQ R11, 264(SP); MOVQ R13, 272(SP)
+	MOVQ R9, 360(SP); MOVQ AX, 368(SP); MOVQ R8, 376(SP); VMOVUPS X3, 64(R14); MOVQ R13, 384(SP); MOVQ R12, 392(SP); MOVQ DX, 400(SP)
 #line 58 "matrix.go"
-	VMOVUPS X5, 128(R14); MOVQ DI, 280(SP)
+	VMOVUPS X5, 128(R14); MOVQ CX, 408(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 58 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ 328(SP), R11
 #line 58 "matrix.go"
-	MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R8; MOVQ 232(SP), DX; VMOVUPS 0(R14), Y4; MOVQ 240(SP), R12; MOVQ 248(SP), R9
+	MOVQ 336(SP), DI; MOVQ 344(SP), R10; MOVQ 352(SP), SI; VMOVUPS 0(R14), Y4; MOVQ 360(SP), R9; MOVQ 368(SP), AX; MOVQ 376(SP), R8
 #line 58 "matrix.go"
-	VMOVUPS 64(R14), X3; MOVQ 256(SP), R10; MOVQ 264(SP), R11; MOVQ 272(SP), R13; VMOVUPS 128(R14), X5; MOVQ 280(SP), DI
+	VMOVUPS 64(R14), X3; MOVQ 384(SP), R13; MOVQ 392(SP), R12; MOVQ 400(SP), DX; VMOVUPS 128(R14), X5; MOVQ 408(SP), CX
 #line 58 "matrix.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 58 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 58 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2385,109 +2982,165 @@ DATA volley_rescaleFloat32Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_rescaleFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 58 "matrix.go"
-TEXT ·volley_rescaleFloat32Kernel_AVX512(SB), 0, $544-24
+TEXT ·volley_rescaleFloat32Kernel_AVX512(SB), 0, $688-24
 #line 58 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 58 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 58 "matrix.go"
-	MOVQ 56(DI), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; SHLQ $2, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 56(DI), SI; SHLQ $2, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 72(SP); MOVQ 8(DI), R9
 #line 58 "matrix.go"
-	CMPQ SI, BX; SETLS BX; MOVQ BX, 40(SP); MOVQ 8(DI), R10; MOVQ R10, R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 40(SP), BX
+	SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 72(SP), BX; ANDQ CX, BX; MOVQ BX, 72(SP); MOVQ $1, BX; MOVQ BX, 152(SP); MOVQ 72(SP), BX
 #line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $1, BX; MOVQ BX, 40(SP); MOVQ 32(DI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), SI; SHLQ $2, SI
+	ANDQ $1, BX; MOVQ BX, 72(SP); MOVQ 32(DI), SI; SHLQ $2, SI; MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
 #line 58 "matrix.go"
-	MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 40(SP), BX
-#line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 40(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 72(SP), BX; ANDQ CX, BX; MOVQ BX, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ BX, 136(SP)
 #line 58 "matrix.go"
-	MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ (CX), BX; MOVQ BX, 192(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), CX; SUBQ 192(SP), CX
 #line 58 "matrix.go"
-	CMPQ BX, R10; CMOVQGT R10, BX; MOVQ BX, 80(SP)
+	MOVQ $24, SI; MOVQ 152(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 208(SP)
 l4:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; CMPQ BX, 96(SP); SETCS R8; MOVQ 24(SP), CX; IMULQ 88(SP), CX; NEGQ CX; ANDQ 104(SP), R8; MOVQ 24(SP), BX
-#line 58 "matrix.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ CX, SI; MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 58 "matrix.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 72(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 58 "matrix.go"
-	MOVQ 32(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 32(SP), SI; CMPQ CX, BX; CMOVQLT CX, SI
-#line 58 "matrix.go"
-	MOVQ 32(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX; MOVQ 72(SP), CX
+	MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ 136(SP), BX; CMPQ BX, 64(SP); JLE l5
 l6:
 #line 58 "matrix.go"
-	CMPQ CX, SI; JLT l7
-l8:
+	MOVQ 136(SP), SI; SUBQ 64(SP), SI; MOVQ 64(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 136(SP), CX
 #line 58 "matrix.go"
-	LEAQ -63(AX), BX; MOVQ BX, R13; MOVQ 24(SP), R8; CMPQ CX, R13; JGE l30; MOVQ R13, R9; MOVQ $0, DX
+	CMPQ SI, 208(SP); CMOVQLT CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 56(SP); MOVQ 192(SP), CX; MOVQ 48(SP), DI; MOVQ 32(SP), BX
+#line 58 "matrix.go"
+	MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ 48(SP), BX; MOVQ BX, 80(SP)
+l14:
+#line 58 "matrix.go"
+	CMPQ CX, DI; JGE l15; MOVQ R13, DX; MOVQ CX, 272(SP); MOVQ DI, R10; MOVQ 64(SP), R11; MOVQ 40(SP), BX; MOVQ BX, 248(SP)
+#line 58 "matrix.go"
+	VMOVUPS volley_rescaleFloat32Kernel_AVX512Data<>+0(SB), Z3
+#line 59 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 59 "matrix.go"
+	MOVQ 40(BX), BX; MOVQ BX, 240(SP)
+#line 59 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 59 "matrix.go"
+	MOVQ 56(CX), AX; MOVQ 48(CX), BX; MOVQ BX, 232(SP); VPXORD X2, X2, X2
+#line 60 "matrix.go"
+	MOVQ 32(CX), BX; MOVQ BX, 328(SP); MOVQ $15, SI; MOVQ 328(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 60 "matrix.go"
+	MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ $15, BX; MOVQ BX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 312(SP)
+#line 60 "matrix.go"
+	MOVQ 312(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $15, BX
+#line 60 "matrix.go"
+	MOVQ BX, 104(SP); MOVQ (CX), BX; MOVQ BX, 200(SP)
+l19:
+#line 58 "matrix.go"
+	MOVQ 272(SP), SI
+#line 59 "matrix.go"
+	MOVQ R11, R9; IMULQ 240(SP), R9; MOVQ 232(SP), BX; LEAQ (BX)(R11*4), R8
+#line 60 "matrix.go"
+	MOVQ 216(SP), BX; LEAQ (BX)(R9*4), R13; MOVQ 200(SP), BX; LEAQ (BX)(R9*4), R12
+l21:
+#line 58 "matrix.go"
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 59 "matrix.go"
+	CMPQ R11, AX; JCC l22; VMOVSS (R8), X0; VUCOMISS X2, X0; JLS l23
+#line 60 "matrix.go"
+	LEAQ (R9)(SI*1), CX; MOVQ 120(SP), BX; CMPQ BX, CX; JLS l26
+l27:
+#line 60 "matrix.go"
+	VMOVDQU32.Z (R13)(SI*4), K1, Z1; VPBROADCASTD (R8), Z0; VDIVPS Z0, Z1, Z0; MOVQ 104(SP), BX; CMPQ BX, CX; JLS l31
+l32:
+#line 60 "matrix.go"
+	VMOVDQU32 Z0, K1, (R12)(SI*4)
+l23:
+#line 58 "matrix.go"
+	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l20; SUBQ $73, DX; JGE l21; JMP l35
+l20:
+#line 58 "matrix.go"
+	LEAQ 1(R11), R11; CMPQ R11, 248(SP); JGE l18; SUBQ $85, DX; JGE l19; JMP l36
+l18:
+#line 58 "matrix.go"
+	MOVQ DX, R13
+l15:
+#line 58 "matrix.go"
+	CMPQ DI, 144(SP); JEQ l13; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 64(SP), BX; MOVQ BX, 336(SP)
+l39:
+#line 58 "matrix.go"
+	MOVQ 48(SP), CX; MOVQ 336(SP), BX; MOVQ BX, 24(SP); MOVQ 40(SP), BX; MOVQ BX, 336(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JLE l40
+#line 58 "matrix.go"
+	MOVQ 80(SP), BX; CMPQ BX, $64; JCS l40; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 336(SP); MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, DX
+#line 58 "matrix.go"
+	MOVQ 24(SP), R8; CMPQ CX, DX; JGE l42; MOVQ DX, R10; MOVQ $0, AX
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 40(BX), SI; IMULQ R8, SI
+	MOVQ 40(BX), BX; MOVQ R8, SI; IMULQ BX, SI
 #line 58 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 58 "matrix.go"
-	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), BX; ANDQ $63, BX; SHRQ $2, BX
+	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 58 "matrix.go"
-	CMPQ BX, $0; JEQ l31; LEAQ 192(CX), SI; CMPQ AX, SI; JLT l31; CMPB 40(SP), $0; JEQ l31; MOVQ CX, R9; MOVQ BX, DX
-l31:
+	CMPQ SI, $0; JEQ l43; LEAQ 192(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l43; CMPB 72(SP), $0; JEQ l43; MOVQ CX, R10; MOVQ SI, AX
+l43:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $63, SI; MOVQ $-1, R10
+	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $63, SI; MOVQ $-1, R11
 #line 58 "matrix.go"
-	CMPB DI, $0; CMOVQNE SI, R10
+	CMPB DI, $0; CMOVQNE SI, R11
 #line 59 "matrix.go"
-	MOVQ 40(BX), SI; IMULQ R8, SI
+	MOVQ 40(BX), BX; MOVQ R8, SI; IMULQ BX, SI
 #line 59 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 59 "matrix.go"
 	MOVQ 48(BX), DI; LEAQ (DI)(R8*4), R8; VPXORD X5, X5, X5
 #line 60 "matrix.go"
 	MOVQ 24(BX), DI; LEAQ (DI)(SI*4), DI; MOVQ (BX), BX; LEAQ (BX)(SI*4), SI
-l32:
-l34:
+l44:
+l46:
 #line 59 "matrix.go"
-	VMOVSS (R8), X0; VUCOMISS X5, X0; JLS l35
+	VMOVSS (R8), X0; VUCOMISS X5, X0; JLS l47
 #line 60 "matrix.go"
-	CMPQ R12, $524288; JLE l37; PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l37:
+	CMPQ R12, $524288; JLE l49; PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
+l49:
 #line 60 "matrix.go"
 	VMOVUPS (DI)(CX*4), Z1; VMOVUPS 64(DI)(CX*4), Z2; VMOVUPS 128(DI)(CX*4), Z3; VMOVUPS 192(DI)(CX*4), Z4; VPBROADCASTD (R8), Z0
 #line 60 "matrix.go"
-	VDIVPS Z0, Z1, Z1; VDIVPS Z0, Z2, Z2; VDIVPS Z0, Z3, Z3; VDIVPS Z0, Z4, Z0; LEAQ (SI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l38
+	VDIVPS Z0, Z1, Z1; VDIVPS Z0, Z2, Z2; VDIVPS Z0, Z3, Z3; VDIVPS Z0, Z4, Z0; LEAQ (SI)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l50
 #line 60 "matrix.go"
 	VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4); VMOVUPS Z3, 128(SI)(CX*4); VMOVUPS Z0, 192(SI)(CX*4)
-l35:
+l47:
 #line 58 "matrix.go"
-	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l33; SUBQ $120, R11; JGE l34; JMP l40
-l33:
+	LEAQ 64(CX), CX; CMPQ CX, R10; JGE l45; SUBQ $120, R13; JGE l46; JMP l52
+l45:
 #line 58 "matrix.go"
-	CMPQ R9, R13; JEQ l41; SUBQ DX, CX; MOVQ R13, R9; JMP l32
-l41:
+	CMPQ R10, DX; JEQ l53; SUBQ AX, CX; MOVQ DX, R10; JMP l44
+l53:
 #line 58 "matrix.go"
-	LEAQ 8(CX), BX; CMPQ AX, BX; JLE l42; CMPB 40(SP), $0; JEQ l42; LEAQ -64(AX), CX; JMP l32
+	LEAQ 8(CX), R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLE l54; CMPB 72(SP), $0; JEQ l54; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l44
+l54:
 l42:
-l30:
+l40:
 #line 58 "matrix.go"
-	CMPQ CX, AX; JLT l43
-l44:
+	CMPQ CX, 32(SP); JLT l55
+l56:
 #line 58 "matrix.go"
-	MOVQ 32(SP), SI; CMPQ CX, 32(SP); JLT l6
-l5:
+	MOVQ 336(SP), BX; CMPQ BX, 40(SP); JGE l38; SUBQ $302, R13; JGE l39; JMP l65
+l38:
+l37:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $430, R11; JGE l4; JMP l52
+	MOVQ 32(SP), CX; MOVQ 144(SP), DI; JMP l14
+l13:
+#line 58 "matrix.go"
+	MOVQ 56(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $610, R13; JGE l4; JMP l66
 l3:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
-l53:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l67; MFENCE
+l67:
 #line 58 "matrix.go"
 	MOVQ $0, BX
 #line 58 "matrix.go"
@@ -2496,158 +3149,223 @@ l1:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 58 "matrix.go"
-	MOVQ 176(SP), BX; MOVQ BX, 136(DI); MOVQ 184(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 320(SP), BX; MOVQ BX, 136(DI); MOVQ 328(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ R11, 128(DI)
 #line 58 "matrix.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l5:
 #line 58 "matrix.go"
-	MOVQ R11, R13; MOVQ SI, R8; MOVQ 24(SP), BX; MOVQ BX, 64(SP); CMPQ CX, R8; JGE l12; MOVQ $16, DX
+	MOVQ task+0(FP), CX
+#line 58 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 184(SP); MOVQ 64(SP), R9; MOVQ $0, R10; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 176(SP); MOVQ 40(CX), DX
+#line 58 "matrix.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 168(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 58 "matrix.go"
+	MOVQ 32(BX), R12; MOVQ 8(BX), CX; CMPQ R12, CX; CMOVQGT CX, R12; MOVQ 56(BX), BX; MOVQ BX, 160(SP); MOVQ $1, AX
+l8:
+#line 58 "matrix.go"
+	MOVQ R9, SI; NEGQ SI; MOVQ R9, CX; IMULQ DX, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R8; ANDQ 168(SP), R8
+#line 58 "matrix.go"
+	CMPQ R9, $0; SETGE BX; ANDQ BX, R8; MOVQ 160(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ CX, SI
+#line 58 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R12)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 58 "matrix.go"
+	MOVQ 176(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX
+#line 58 "matrix.go"
+	MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 48(SP); MOVQ SI, 32(SP)
+l9:
+#line 58 "matrix.go"
+	CMPQ DI, 48(SP); JNE l10; CMPQ SI, 32(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 136(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 58 "matrix.go"
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; CMPQ R10, AX; CMOVQLT AX, R10; MOVQ 184(SP), R9; SUBQ R10, R9; MOVQ 64(SP), BX
+#line 58 "matrix.go"
+	CMPQ BX, R9; JLT l8; JMP l6
+l22:
+#line 59 "matrix.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; MOVQ R11, 320(SP); MOVQ AX, 328(SP); LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
+l26:
+#line 60 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 296(SP)
+l28:
+#line 60 "matrix.go"
+	TZCNTQ 296(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 328(SP); JCS l29
+#line 60 "matrix.go"
+	MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
+l29:
+#line 60 "matrix.go"
+	BLSRQ 296(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 296(SP); MOVQ 256(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+l31:
+#line 60 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 304(SP)
+l33:
+#line 60 "matrix.go"
+	TZCNTQ 304(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 312(SP); JCS l34
+#line 60 "matrix.go"
+	MOVQ 312(SP), BX; MOVQ BX, 328(SP); MOVQ 288(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l34:
+#line 60 "matrix.go"
+	BLSRQ 304(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 304(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+l35:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), R13; SUBQ 0(R14), R12; MOVQ 48(R14), R14; SUBQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), R13; ADDQ 0(R14), R12; MOVQ 48(R14), R14; ADDQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 200(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
+l36:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; SUBQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; ADDQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 200(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l19
+l50:
+#line 60 "matrix.go"
+	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l47
+l52:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l46
+l55:
+#line 58 "matrix.go"
+	MOVQ R13, R10; MOVQ CX, 128(SP); MOVQ 32(SP), R8; MOVQ 24(SP), R11; MOVQ 336(SP), BX; MOVQ BX, 112(SP); MOVQ $16, R12
 #line 58 "matrix.go"
 	VMOVUPS volley_rescaleFloat32Kernel_AVX512Data<>+0(SB), Z3
 #line 59 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 59 "matrix.go"
-	MOVQ 40(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 48(SP)
+	MOVQ 40(BX), BX; MOVQ BX, 96(SP)
 #line 59 "matrix.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), CX
 #line 59 "matrix.go"
-	MOVQ 56(DI), R12; MOVQ 48(DI), R9; MOVQ 64(SP), BX; LEAQ (R9)(BX*4), R9; VPXORD X2, X2, X2
+	MOVQ 48(CX), BX; MOVQ BX, 88(SP); VPXORD X2, X2, X2
 #line 60 "matrix.go"
-	MOVQ 32(DI), BX; MOVQ BX, 184(SP); MOVQ $15, R11; MOVQ 184(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, R11; CMOVQCS R11, BX
-#line 60 "matrix.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ $15, BX; MOVQ BX, 192(SP); MOVQ 24(DI), R10; MOVQ 48(SP), BX; LEAQ (R10)(BX*4), BX; MOVQ BX, 56(SP)
-#line 60 "matrix.go"
-	MOVQ 8(DI), BX; MOVQ BX, 152(SP); MOVQ 152(SP), R10; CMPQ R10, R11; CMOVQCS R11, R10; SUBQ $15, R10; MOVQ (DI), DI; MOVQ 48(SP), BX
-#line 60 "matrix.go"
-	LEAQ (DI)(BX*4), R11
-l14:
+	MOVQ 24(CX), DX; MOVQ (CX), R13
+l58:
 #line 58 "matrix.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+	MOVQ 128(SP), CX
 #line 59 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, R12; JCC l15; VMOVSS (R9), X0; VUCOMISS X2, X0; JLS l16
+	MOVQ R11, SI; IMULQ 96(SP), SI; MOVQ 88(SP), BX; LEAQ (BX)(R11*4), DI
 #line 60 "matrix.go"
-	MOVQ 48(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 192(SP), BX; CMPQ BX, DI; JLS l19
-l20:
-#line 60 "matrix.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(CX*4), K1, Z1; VPBROADCASTD (R9), Z0; VDIVPS Z0, Z1, Z0; CMPQ R10, DI; JLS l24
-l25:
-#line 60 "matrix.go"
-	VMOVDQU32 Z0, K1, (R11)(CX*4)
-l16:
+	LEAQ (DX)(SI*4), R9; LEAQ (R13)(SI*4), SI
+l60:
 #line 58 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l13; SUBQ $73, R13; JGE l14; JMP l28
-l13:
-l12:
-#line 58 "matrix.go"
-	MOVQ R13, R11; MOVQ SI, CX; CMPQ SI, 32(SP); JEQ l5; JMP l8
-l15:
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 59 "matrix.go"
-	KMOVW K1, BX; TZCNTQ BX, SI; MOVQ 64(SP), BX; MOVQ BX, 176(SP); MOVQ R12, 184(SP); LEAQ (CX)(SI*1), SI; MOVQ $2, CX; JMP l1
-l19:
+	VMOVSS (DI), X0; VUCOMISS X2, X0; JLS l61
 #line 60 "matrix.go"
-	KMOVW K1, BX; MOVQ BX, 160(SP)
-l21:
-#line 60 "matrix.go"
-	TZCNTQ 160(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 184(SP); JCS l22
-#line 60 "matrix.go"
-	MOVQ 136(SP), BX; LEAQ (CX)(BX*1), SI; MOVQ $3, CX; JMP l1
-l22:
-#line 60 "matrix.go"
-	BLSRQ 160(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 160(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
-l24:
-#line 60 "matrix.go"
-	KMOVW K1, BX; MOVQ BX, 168(SP)
-l26:
-#line 60 "matrix.go"
-	TZCNTQ 168(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 152(SP); JCS l27
-#line 60 "matrix.go"
-	MOVQ 152(SP), BX; MOVQ BX, 184(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*1), SI; MOVQ $5, CX; JMP l1
-l27:
-#line 60 "matrix.go"
-	BLSRQ 168(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 168(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l26; JMP l25
-l28:
+	VMOVDQU32.Z (R9)(CX*4), K1, Z1; VPBROADCASTD (DI), Z0; VDIVPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
+l61:
+#line 58 "matrix.go"
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l59; SUBQ $46, R10; JGE l60; JMP l63
+l59:
+#line 58 "matrix.go"
+	LEAQ 1(R11), R11; CMPQ R11, 112(SP); JGE l57; SUBQ $58, R10; JGE l58; JMP l64
+l57:
+#line 58 "matrix.go"
+	MOVQ R10, R13; JMP l56
+l63:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 58 "matrix.go"
-	SUBQ 48(R14), R9; SUBQ 0(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
+	SUBQ 48(R14), DI; SUBQ 24(R14), DX; SUBQ 24(R14), R9; SUBQ 0(R14), R13; SUBQ 0(R14), SI; MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $3, 16(SP)
 #line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R9; ADDQ 0(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l38:
-#line 60 "matrix.go"
-	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l35
-l40:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R8; SUBQ 24(R14), DI; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R8; ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l43:
-#line 58 "matrix.go"
-	MOVQ AX, DI; MOVQ 24(SP), R10; CMPQ CX, DI; JGE l46; MOVQ $16, R9; VMOVUPS volley_rescaleFloat32Kernel_AVX512Data<>+0(SB), Z3
-#line 59 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 59 "matrix.go"
-	MOVQ 40(BX), R8; IMULQ R10, R8
-#line 59 "matrix.go"
-	MOVQ args+8(FP), BX
-#line 59 "matrix.go"
-	MOVQ 48(BX), SI; LEAQ (SI)(R10*4), SI; VPXORD X2, X2, X2
-#line 60 "matrix.go"
-	MOVQ 24(BX), R10; LEAQ (R10)(R8*4), R10; MOVQ (BX), BX; LEAQ (BX)(R8*4), R8
-l48:
-#line 58 "matrix.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 59 "matrix.go"
-	VMOVSS (SI), X0; VUCOMISS X2, X0; JLS l49
-#line 60 "matrix.go"
-	VMOVDQU32.Z (R10)(CX*4), K1, Z1; VPBROADCASTD (SI), Z0; VDIVPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R8)(CX*4)
-l49:
-#line 58 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $46, R11; JGE l48; JMP l51
-l47:
-l46:
-#line 58 "matrix.go"
-	MOVQ AX, CX; JMP l44
-l51:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), SI; SUBQ 24(R14), R10; SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), SI; ADDQ 24(R14), R10; ADDQ 0(R14), R8; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l52:
-#line 58 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	JMP pause
 resume3:
 #line 58 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), DI; ADDQ 24(R14), DX; ADDQ 24(R14), R9; ADDQ 0(R14), R13; ADDQ 0(R14), SI; MOVQ 48(R14), R14; ADDQ R14, 88(SP)
+#line 58 "matrix.go"
+	LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l60
+l64:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 24(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 24(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
+l65:
+#line 58 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 58 "matrix.go"
+	LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l39
+l66:
+#line 58 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 58 "matrix.go"
+	LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 58 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ AX, 200(SP); MOVQ SI, 208(SP); MOVQ CX, 216(SP); MOVQ R8, 224(SP); MOVQ DX, 232(SP)
+	LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ R11, 344(SP); MOVQ DI, 352(SP); MOVQ R10, 360(SP); MOVQ SI, 368(SP); VMOVUPS Z3, 0(R14)
 #line 58 "matrix.go"
-	VMOVUPS Z3, 0(R14); MOVQ R12, 240(SP); MOVQ R9, 248(SP); VMOVUPS X2, 64(R14); MOVQ R10, 256(SP); MOVQ R11, 264(SP); MOVQ R13, 272(SP)
+	MOVQ R9, 376(SP); MOVQ AX, 384(SP); MOVQ R8, 392(SP); VMOVUPS X2, 64(R14); MOVQ R13, 400(SP); MOVQ R12, 408(SP); MOVQ DX, 416(SP)
 #line 58 "matrix.go"
-	VMOVUPS X5, 128(R14); MOVQ DI, 280(SP)
+	VMOVUPS X5, 128(R14); MOVQ CX, 424(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 58 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 495(SP), R14; ANDQ $-64, R14; MOVQ 344(SP), R11
 #line 58 "matrix.go"
-	MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R8; MOVQ 232(SP), DX; VMOVUPS 0(R14), Z3; MOVQ 240(SP), R12; MOVQ 248(SP), R9
+	MOVQ 352(SP), DI; MOVQ 360(SP), R10; MOVQ 368(SP), SI; VMOVUPS 0(R14), Z3; MOVQ 376(SP), R9; MOVQ 384(SP), AX; MOVQ 392(SP), R8
 #line 58 "matrix.go"
-	VMOVUPS 64(R14), X2; MOVQ 256(SP), R10; MOVQ 264(SP), R11; MOVQ 272(SP), R13; VMOVUPS 128(R14), X5; MOVQ 280(SP), DI
+	VMOVUPS 64(R14), X2; MOVQ 400(SP), R13; MOVQ 408(SP), R12; MOVQ 416(SP), DX; VMOVUPS 128(R14), X5; MOVQ 424(SP), CX
 #line 58 "matrix.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 58 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 58 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2659,78 +3377,133 @@ DATA volley_rescaleFloat64Kernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_rescaleFloat64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 58 "matrix.go"
-TEXT ·volley_rescaleFloat64Kernel_AVX2(SB), 0, $544-24
+TEXT ·volley_rescaleFloat64Kernel_AVX2(SB), 0, $680-24
 #line 58 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 58 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 58 "matrix.go"
-	MOVQ 56(DI), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; SHLQ $3, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 56(DI), SI; SHLQ $3, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 64(SP); MOVQ 8(DI), R9
 #line 58 "matrix.go"
-	CMPQ SI, BX; SETLS BX; MOVQ BX, 48(SP); MOVQ 8(DI), R11; MOVQ R11, R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 48(SP), BX
+	SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 64(SP), BX; ANDQ CX, BX; MOVQ BX, 64(SP); MOVQ $1, BX; MOVQ BX, 152(SP); MOVQ 64(SP), BX
 #line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; ANDQ $1, BX; MOVQ BX, 48(SP); MOVQ 32(DI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), SI; SHLQ $3, SI
+	ANDQ $1, BX; MOVQ BX, 64(SP); MOVQ 32(DI), SI; SHLQ $3, SI; MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
 #line 58 "matrix.go"
-	MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 48(SP), BX
-#line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 48(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 64(SP), BX; ANDQ CX, BX; MOVQ BX, 64(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ BX, 136(SP)
 #line 58 "matrix.go"
-	MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ (CX), BX; MOVQ BX, 192(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), CX; SUBQ 192(SP), CX
 #line 58 "matrix.go"
-	CMPQ BX, R11; CMOVQGT R11, BX; MOVQ BX, 80(SP)
+	MOVQ $24, SI; MOVQ 152(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 208(SP)
 l4:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; CMPQ BX, 96(SP); SETCS R8; MOVQ 24(SP), CX; IMULQ 88(SP), CX; NEGQ CX; ANDQ 104(SP), R8; MOVQ 24(SP), BX
-#line 58 "matrix.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ CX, SI; MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 58 "matrix.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 72(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 58 "matrix.go"
-	MOVQ 32(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 32(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
-#line 58 "matrix.go"
-	MOVQ 32(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX; MOVQ 72(SP), CX
+	MOVQ 56(SP), BX; MOVQ BX, 72(SP); MOVQ 136(SP), BX; CMPQ BX, 72(SP); JLE l5
 l6:
 #line 58 "matrix.go"
-	CMPQ CX, DI; JLT l7
-l8:
+	MOVQ 136(SP), SI; SUBQ 72(SP), SI; MOVQ 72(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 136(SP), CX
 #line 58 "matrix.go"
-	LEAQ -31(AX), BX; MOVQ BX, R13; MOVQ 24(SP), R8; CMPQ CX, R13; JGE l30; MOVQ R13, R9; MOVQ $0, DX
+	CMPQ SI, 208(SP); CMOVQLT CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 56(SP); MOVQ 192(SP), CX; MOVQ 48(SP), DI; MOVQ 32(SP), BX
+#line 58 "matrix.go"
+	MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ 48(SP), BX; MOVQ BX, 80(SP)
+l14:
+#line 58 "matrix.go"
+	CMPQ CX, DI; JGE l15; MOVQ R11, DX; MOVQ CX, 256(SP); MOVQ DI, R11; MOVQ 72(SP), R12; MOVQ 40(SP), BX; MOVQ BX, 248(SP)
+#line 58 "matrix.go"
+	VMOVUPS volley_rescaleFloat64Kernel_AVX2Data<>+0(SB), Y5
+#line 59 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 59 "matrix.go"
+	MOVQ 40(BX), BX; MOVQ BX, 240(SP)
+#line 59 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 59 "matrix.go"
+	MOVQ 56(CX), AX; MOVQ 48(CX), BX; MOVQ BX, 232(SP); VPXOR X4, X4, X4
+#line 60 "matrix.go"
+	MOVQ 32(CX), BX; MOVQ BX, 304(SP); MOVQ $7, SI; MOVQ 304(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 60 "matrix.go"
+	MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ $7, BX; MOVQ BX, 120(SP); MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 280(SP)
+#line 60 "matrix.go"
+	MOVQ 280(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $7, BX
+#line 60 "matrix.go"
+	MOVQ BX, 104(SP); MOVQ (CX), BX; MOVQ BX, 200(SP)
+l19:
+#line 58 "matrix.go"
+	MOVQ 256(SP), SI
+#line 59 "matrix.go"
+	MOVQ R12, R10; IMULQ 240(SP), R10; MOVQ 232(SP), BX; LEAQ (BX)(R12*8), R8
+#line 60 "matrix.go"
+	MOVQ 216(SP), BX; LEAQ (BX)(R10*8), R9; MOVQ 200(SP), BX; LEAQ (BX)(R10*4), R13
+l21:
+#line 58 "matrix.go"
+	MOVQ R11, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 59 "matrix.go"
+	CMPQ R12, AX; JCC l22; VMOVSD (R8), X0; VUCOMISD X4, X0; JLS l23
+#line 60 "matrix.go"
+	LEAQ (R10)(SI*1), CX; MOVQ 120(SP), BX; CMPQ BX, CX; JLS l26
+l27:
+#line 60 "matrix.go"
+	VPMOVSXDQ X3, Y1; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y0; VPMASKMOVQ (R9)(SI*8), Y1, Y1; VPMASKMOVQ 32(R9)(SI*8), Y0, Y2
+#line 60 "matrix.go"
+	VPBROADCASTQ (R8), Y0; VDIVPD Y0, Y1, Y1; VDIVPD Y0, Y2, Y0; VCVTPD2PSY Y1, X1; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X0, Y1, Y0
+#line 60 "matrix.go"
+	MOVQ 104(SP), BX; CMPQ BX, CX; JLS l31
+l32:
+#line 60 "matrix.go"
+	VPMASKMOVD Y0, Y3, (R13)(SI*4)
+l23:
+#line 58 "matrix.go"
+	LEAQ 8(SI), SI; CMPQ SI, R11; JGE l20; SUBQ $145, DX; JGE l21; JMP l35
+l20:
+#line 58 "matrix.go"
+	LEAQ 1(R12), R12; CMPQ R12, 248(SP); JGE l18; SUBQ $157, DX; JGE l19; JMP l36
+l18:
+#line 58 "matrix.go"
+	MOVQ DX, R11
+l15:
+#line 58 "matrix.go"
+	CMPQ DI, 144(SP); JEQ l13; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 72(SP), AX
+l39:
+#line 58 "matrix.go"
+	MOVQ 48(SP), CX; MOVQ AX, 24(SP); MOVQ 40(SP), AX; MOVQ 32(SP), BX; CMPQ BX, 48(SP); JLE l40; MOVQ 80(SP), BX; CMPQ BX, $32; JCS l40
+#line 58 "matrix.go"
+	MOVQ 24(SP), BX; LEAQ 1(BX), AX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 24(SP), R8; CMPQ CX, R13; JGE l42; MOVQ R13, R9
+#line 58 "matrix.go"
+	MOVQ $0, DX
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 40(BX), SI; IMULQ R8, SI
+	MOVQ 40(BX), BX; MOVQ R8, SI; IMULQ BX, SI
 #line 58 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 58 "matrix.go"
-	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), BX; ANDQ $63, BX; SHRQ $2, BX
+	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 58 "matrix.go"
-	CMPQ BX, $0; JEQ l31; LEAQ 96(CX), SI; CMPQ AX, SI; JLT l31; CMPB 48(SP), $0; JEQ l31; MOVQ CX, R9; MOVQ BX, DX
-l31:
+	CMPQ SI, $0; JEQ l43; LEAQ 96(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l43; CMPB 64(SP), $0; JEQ l43; MOVQ CX, R9; MOVQ SI, DX
+l43:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $31, SI; MOVQ $-1, R11
+	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $31, SI; MOVQ $-1, R10
 #line 58 "matrix.go"
-	CMPB DI, $0; CMOVQNE SI, R11
+	CMPB DI, $0; CMOVQNE SI, R10
 #line 59 "matrix.go"
-	MOVQ 40(BX), DI; IMULQ R8, DI
+	MOVQ 40(BX), BX; MOVQ R8, DI; IMULQ BX, DI
 #line 59 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 59 "matrix.go"
 	MOVQ 48(BX), SI; LEAQ (SI)(R8*8), R8; VPXOR X11, X11, X11
 #line 60 "matrix.go"
 	MOVQ 24(BX), SI; LEAQ (SI)(DI*8), SI; MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
-l32:
-l34:
+l44:
+l46:
 #line 59 "matrix.go"
-	VMOVSD (R8), X0; VUCOMISD X11, X0; JLS l35
+	VMOVSD (R8), X0; VUCOMISD X11, X0; JLS l47
 #line 60 "matrix.go"
-	CMPQ R12, $349525; JLE l37; PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8)
-l37:
+	CMPQ R12, $349525; JLE l49; PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8)
+l49:
 #line 60 "matrix.go"
 	VMOVUPS (SI)(CX*8), Y1; VMOVUPS 32(SI)(CX*8), Y2; VMOVUPS 64(SI)(CX*8), Y3; VMOVUPS 96(SI)(CX*8), Y4; VMOVUPS 128(SI)(CX*8), Y5
 #line 60 "matrix.go"
@@ -2742,32 +3515,37 @@ l37:
 #line 60 "matrix.go"
 	VINSERTI128 $1, X5, Y10, Y5; VINSERTI128 $1, X3, Y6, Y3; VINSERTI128 $1, X1, Y4, Y1; VINSERTI128 $1, X0, Y2, Y0; LEAQ (DI)(CX*4), BX
 #line 60 "matrix.go"
-	ANDQ R11, BX; CMPQ BX, $0; JEQ l38; VMOVUPS Y5, (DI)(CX*4); VMOVUPS Y3, 32(DI)(CX*4); VMOVUPS Y1, 64(DI)(CX*4); VMOVUPS Y0, 96(DI)(CX*4)
-l35:
+	ANDQ R10, BX; CMPQ BX, $0; JEQ l50; VMOVUPS Y5, (DI)(CX*4); VMOVUPS Y3, 32(DI)(CX*4); VMOVUPS Y1, 64(DI)(CX*4); VMOVUPS Y0, 96(DI)(CX*4)
+l47:
 #line 58 "matrix.go"
-	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l33; SUBQ $296, R10; JGE l34; JMP l40
-l33:
+	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $296, R11; JGE l46; JMP l52
+l45:
 #line 58 "matrix.go"
-	CMPQ R9, R13; JEQ l41; SUBQ DX, CX; MOVQ R13, R9; JMP l32
-l41:
+	CMPQ R9, R13; JEQ l53; SUBQ DX, CX; MOVQ R13, R9; JMP l44
+l53:
 #line 58 "matrix.go"
-	CMPQ AX, CX; JLE l42; CMPB 48(SP), $0; JEQ l42; LEAQ -32(AX), CX; JMP l32
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l54; CMPB 64(SP), $0; JEQ l54; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l44
+l54:
 l42:
-l30:
+l40:
 #line 58 "matrix.go"
-	CMPQ CX, AX; JLT l43
-l44:
+	CMPQ CX, 32(SP); JLT l55
+l56:
 #line 58 "matrix.go"
-	MOVQ 32(SP), DI; CMPQ CX, 32(SP); JLT l6
-l5:
+	CMPQ AX, 40(SP); JGE l38; SUBQ $536, R11; JGE l39; JMP l65
+l38:
+l37:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $736, R10; JGE l4; JMP l52
+	MOVQ 32(SP), CX; MOVQ 144(SP), DI; JMP l14
+l13:
+#line 58 "matrix.go"
+	MOVQ 56(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $916, R11; JGE l4; JMP l66
 l3:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
-l53:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l67; MFENCE
+l67:
 #line 58 "matrix.go"
 	MOVQ $0, BX
 #line 58 "matrix.go"
@@ -2776,166 +3554,227 @@ l1:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 58 "matrix.go"
-	MOVQ 184(SP), BX; MOVQ BX, 136(DI); MOVQ 144(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 328(SP), BX; MOVQ BX, 136(DI); MOVQ 304(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ R12, 128(DI)
 #line 58 "matrix.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l5:
 #line 58 "matrix.go"
-	MOVQ CX, SI; MOVQ R10, R13; MOVQ DI, R8; MOVQ 24(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R8; JGE l12
+	MOVQ task+0(FP), CX
+#line 58 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 184(SP); MOVQ 72(SP), R9; MOVQ $0, R10; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 176(SP); MOVQ 40(CX), DX
+#line 58 "matrix.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 168(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 58 "matrix.go"
+	MOVQ 32(BX), R13; MOVQ 8(BX), CX; CMPQ R13, CX; CMOVQGT CX, R13; MOVQ 56(BX), BX; MOVQ BX, 160(SP); MOVQ $1, AX
+l8:
+#line 58 "matrix.go"
+	MOVQ R9, SI; NEGQ SI; MOVQ R9, CX; IMULQ DX, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R8; ANDQ 168(SP), R8
+#line 58 "matrix.go"
+	CMPQ R9, $0; SETGE BX; ANDQ BX, R8; MOVQ 160(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ CX, SI
+#line 58 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R13)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 58 "matrix.go"
+	MOVQ 176(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX
+#line 58 "matrix.go"
+	MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 48(SP); MOVQ SI, 32(SP)
+l9:
+#line 58 "matrix.go"
+	CMPQ DI, 48(SP); JNE l10; CMPQ SI, 32(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 136(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 58 "matrix.go"
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; CMPQ R10, AX; CMOVQLT AX, R10; MOVQ 184(SP), R9; SUBQ R10, R9; MOVQ 72(SP), BX
+#line 58 "matrix.go"
+	CMPQ BX, R9; JLT l8; JMP l6
+l22:
+#line 59 "matrix.go"
+	VMOVMSKPS Y3, BX; TZCNTQ BX, BX; MOVQ R12, 328(SP); MOVQ AX, 304(SP); LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
+l26:
+#line 60 "matrix.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 312(SP)
+l28:
+#line 60 "matrix.go"
+	TZCNTQ 312(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 304(SP); JCS l29
+#line 60 "matrix.go"
+	MOVQ 288(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
+l29:
+#line 60 "matrix.go"
+	BLSRQ 312(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 312(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+l31:
+#line 60 "matrix.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 320(SP)
+l33:
+#line 60 "matrix.go"
+	TZCNTQ 320(SP), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; CMPQ BX, 280(SP); JCS l34
+#line 60 "matrix.go"
+	MOVQ 280(SP), BX; MOVQ BX, 304(SP); MOVQ 296(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l34:
+#line 60 "matrix.go"
+	BLSRQ 320(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; MOVQ BX, 320(SP); MOVQ 272(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+l35:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), R9; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 200(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), R9; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 200(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
+l36:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; SUBQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 200(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; ADDQ R14, 232(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 200(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l19
+l50:
+#line 60 "matrix.go"
+	VMOVNTPS Y5, (DI)(CX*4); VMOVNTPS Y3, 32(DI)(CX*4); VMOVNTPS Y1, 64(DI)(CX*4); VMOVNTPS Y0, 96(DI)(CX*4); JMP l47
+l52:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), SI; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l46
+l55:
+#line 58 "matrix.go"
+	MOVQ R11, R10; MOVQ CX, 128(SP); MOVQ 32(SP), R9; MOVQ 24(SP), R11; MOVQ AX, 112(SP); MOVQ $8, R12
 #line 58 "matrix.go"
 	VMOVUPS volley_rescaleFloat64Kernel_AVX2Data<>+0(SB), Y5
 #line 59 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 59 "matrix.go"
-	MOVQ 40(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 56(SP)
+	MOVQ 40(BX), BX; MOVQ BX, 96(SP)
 #line 59 "matrix.go"
-	MOVQ args+8(FP), R11
+	MOVQ args+8(FP), CX
 #line 59 "matrix.go"
-	MOVQ 56(R11), DX; MOVQ 48(R11), CX; MOVQ 64(SP), BX; LEAQ (CX)(BX*8), R9; VPXOR X4, X4, X4
+	MOVQ 48(CX), BX; MOVQ BX, 88(SP); VPXOR X4, X4, X4
 #line 60 "matrix.go"
-	MOVQ 32(R11), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 192(SP); MOVQ $7, BX; MOVQ 192(SP), CX; CMPQ CX, BX; CMOVQCS BX, CX
-#line 60 "matrix.go"
-	MOVQ CX, 192(SP); MOVQ 192(SP), BX; SUBQ $7, BX; MOVQ BX, 192(SP); MOVQ 24(R11), CX; MOVQ 56(SP), BX; LEAQ (CX)(BX*8), R10; MOVQ 8(R11), BX
-#line 60 "matrix.go"
-	MOVQ BX, 120(SP); MOVQ 120(SP), R12; MOVQ $7, BX; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12; MOVQ (R11), CX; MOVQ 56(SP), BX
-#line 60 "matrix.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 40(SP)
-l14:
+	MOVQ 24(CX), DX; MOVQ (CX), R13
+l58:
 #line 58 "matrix.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 128(SP), CX
 #line 59 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, DX; JCC l15; VMOVSD (R9), X0; VUCOMISD X4, X0; JLS l16
+	MOVQ R11, SI; IMULQ 96(SP), SI; MOVQ 88(SP), BX; LEAQ (BX)(R11*8), DI
 #line 60 "matrix.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 192(SP), BX; CMPQ BX, CX; JLS l19
-l20:
-#line 60 "matrix.go"
-	VPMOVSXDQ X3, Y1; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y0; VPMASKMOVQ (R10)(SI*8), Y1, Y1; VPMASKMOVQ 32(R10)(SI*8), Y0, Y2
-#line 60 "matrix.go"
-	VPBROADCASTQ (R9), Y0; VDIVPD Y0, Y1, Y1; VDIVPD Y0, Y2, Y0; VCVTPD2PSY Y1, X1; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X0, Y1, Y0
-#line 60 "matrix.go"
-	CMPQ R12, CX; JLS l24
-l25:
-#line 60 "matrix.go"
-	MOVQ 40(SP), BX; VPMASKMOVD Y0, Y3, (BX)(SI*4)
-l16:
+	LEAQ (DX)(SI*8), R8; LEAQ (R13)(SI*4), SI
+l60:
 #line 58 "matrix.go"
-	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l13; SUBQ $145, R13; JGE l14; JMP l28
-l13:
-l12:
-#line 58 "matrix.go"
-	MOVQ R13, R10; MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l5; JMP l8
-l15:
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1
 #line 59 "matrix.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 64(SP), BX; MOVQ BX, 184(SP); MOVQ DX, 144(SP); LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 60 "matrix.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 168(SP)
-l21:
-#line 60 "matrix.go"
-	TZCNTQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 144(SP); JCS l22
-#line 60 "matrix.go"
-	MOVQ 152(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
-l22:
-#line 60 "matrix.go"
-	BLSRQ 168(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 168(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
-l24:
-#line 60 "matrix.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 176(SP)
-l26:
-#line 60 "matrix.go"
-	TZCNTQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 120(SP); JCS l27
-#line 60 "matrix.go"
-	MOVQ 120(SP), BX; MOVQ BX, 144(SP); MOVQ 160(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
-l27:
-#line 60 "matrix.go"
-	BLSRQ 176(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 176(SP); MOVQ 136(SP), BX; CMPQ BX, $0; JNE l26; JMP l25
-l28:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R9; SUBQ 24(R14), R10; MOVQ 0(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R9; ADDQ 24(R14), R10; MOVQ 0(R14), R14; ADDQ R14, 40(SP); LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l38:
-#line 60 "matrix.go"
-	VMOVNTPS Y5, (DI)(CX*4); VMOVNTPS Y3, 32(DI)(CX*4); VMOVNTPS Y1, 64(DI)(CX*4); VMOVNTPS Y0, 96(DI)(CX*4); JMP l35
-l40:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R8; SUBQ 24(R14), SI; SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R8; ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l43:
-#line 58 "matrix.go"
-	MOVQ AX, DI; MOVQ 24(SP), R8; CMPQ CX, DI; JGE l46; MOVQ $8, R9; VMOVUPS volley_rescaleFloat64Kernel_AVX2Data<>+0(SB), Y5
-#line 59 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 59 "matrix.go"
-	MOVQ 40(BX), R11; IMULQ R8, R11
-#line 59 "matrix.go"
-	MOVQ args+8(FP), BX
-#line 59 "matrix.go"
-	MOVQ 48(BX), SI; LEAQ (SI)(R8*8), SI; VPXOR X4, X4, X4
-#line 60 "matrix.go"
-	MOVQ 24(BX), R8; LEAQ (R8)(R11*8), R8; MOVQ (BX), BX; LEAQ (BX)(R11*4), R11
-l48:
-#line 58 "matrix.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1
-#line 59 "matrix.go"
-	VMOVSD (SI), X0; VUCOMISD X4, X0; JLS l49
+	VMOVSD (DI), X0; VUCOMISD X4, X0; JLS l61
 #line 60 "matrix.go"
 	VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPMASKMOVQ (R8)(CX*8), Y2, Y2; VPMASKMOVQ 32(R8)(CX*8), Y0, Y3
 #line 60 "matrix.go"
-	VPBROADCASTQ (SI), Y0; VDIVPD Y0, Y2, Y2; VDIVPD Y0, Y3, Y0; VCVTPD2PSY Y2, X2; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X0, Y2, Y0
+	VPBROADCASTQ (DI), Y0; VDIVPD Y0, Y2, Y2; VDIVPD Y0, Y3, Y0; VCVTPD2PSY Y2, X2; VCVTPD2PSY Y0, X0; VINSERTI128 $1, X0, Y2, Y0
 #line 60 "matrix.go"
-	VPMASKMOVD Y0, Y1, (R11)(CX*4)
-l49:
+	VPMASKMOVD Y0, Y1, (SI)(CX*4)
+l61:
 #line 58 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $106, R10; JGE l48; JMP l51
-l47:
-l46:
+	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l59; SUBQ $106, R10; JGE l60; JMP l63
+l59:
 #line 58 "matrix.go"
-	MOVQ AX, CX; JMP l44
-l51:
+	LEAQ 1(R11), R11; CMPQ R11, 112(SP); JGE l57; SUBQ $118, R10; JGE l58; JMP l64
+l57:
 #line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), SI; SUBQ 24(R14), R8; SUBQ 0(R14), R11; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ R10, R11; JMP l56
+l63:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 58 "matrix.go"
-	ADDQ 48(R14), SI; ADDQ 24(R14), R8; ADDQ 0(R14), R11; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l52:
+	SUBQ 48(R14), DI; SUBQ 24(R14), DX; SUBQ 24(R14), R8; SUBQ 0(R14), R13; SUBQ 0(R14), SI; MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $3, 16(SP)
 #line 58 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	JMP pause
 resume3:
 #line 58 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), DI; ADDQ 24(R14), DX; ADDQ 24(R14), R8; ADDQ 0(R14), R13; ADDQ 0(R14), SI; MOVQ 48(R14), R14; ADDQ R14, 88(SP)
+#line 58 "matrix.go"
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l60
+l64:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 24(R14), DX; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 88(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 24(R14), DX; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 88(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
+l65:
+#line 58 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 58 "matrix.go"
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l39
+l66:
+#line 58 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 58 "matrix.go"
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 58 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ AX, 200(SP); MOVQ DI, 208(SP); MOVQ SI, 216(SP); MOVQ R8, 224(SP); VMOVUPS Y5, 0(R14)
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ R12, 336(SP); MOVQ DI, 344(SP); MOVQ R11, 352(SP); MOVQ SI, 360(SP); VMOVUPS Y5, 0(R14)
 #line 58 "matrix.go"
-	MOVQ DX, 232(SP); MOVQ R9, 240(SP); VMOVUPS X4, 64(R14); MOVQ R10, 248(SP); MOVQ R12, 256(SP); MOVQ R13, 264(SP); MOVQ R11, 272(SP)
+	MOVQ R10, 368(SP); MOVQ AX, 376(SP); MOVQ R8, 384(SP); VMOVUPS X4, 64(R14); MOVQ R9, 392(SP); MOVQ R13, 400(SP); MOVQ DX, 408(SP)
 #line 58 "matrix.go"
-	VMOVUPS X11, 128(R14); MOVQ CX, 280(SP)
+	VMOVUPS X11, 128(R14); MOVQ CX, 416(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 58 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ 336(SP), R12
 #line 58 "matrix.go"
-	MOVQ 208(SP), DI; MOVQ 216(SP), SI; MOVQ 224(SP), R8; VMOVUPS 0(R14), Y5; MOVQ 232(SP), DX; MOVQ 240(SP), R9; VMOVUPS 64(R14), X4
+	MOVQ 344(SP), DI; MOVQ 352(SP), R11; MOVQ 360(SP), SI; VMOVUPS 0(R14), Y5; MOVQ 368(SP), R10; MOVQ 376(SP), AX; MOVQ 384(SP), R8
 #line 58 "matrix.go"
-	MOVQ 248(SP), R10; MOVQ 256(SP), R12; MOVQ 264(SP), R13; MOVQ 272(SP), R11; VMOVUPS 128(R14), X11; MOVQ 280(SP), CX
+	VMOVUPS 64(R14), X4; MOVQ 392(SP), R9; MOVQ 400(SP), R13; MOVQ 408(SP), DX; VMOVUPS 128(R14), X11; MOVQ 416(SP), CX
 #line 58 "matrix.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 58 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 58 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2951,111 +3790,169 @@ DATA volley_rescaleFloat64Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_rescaleFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 58 "matrix.go"
-TEXT ·volley_rescaleFloat64Kernel_AVX512(SB), 0, $536-24
+TEXT ·volley_rescaleFloat64Kernel_AVX512(SB), 0, $680-24
 #line 58 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 58 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 58 "matrix.go"
-	MOVQ 56(DI), BX; MOVQ BX, 96(SP); MOVQ 96(SP), SI; SHLQ $3, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX
+	MOVQ 56(DI), SI; SHLQ $3, SI; MOVQ (DI), R8; MOVQ 48(DI), CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS BX; MOVQ BX, 72(SP); MOVQ 8(DI), R9
 #line 58 "matrix.go"
-	CMPQ SI, BX; SETLS BX; MOVQ BX, 40(SP); MOVQ 8(DI), R10; MOVQ R10, R9; SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 40(SP), BX
+	SHLQ $2, R9; SUBQ R8, CX; CMPQ R9, CX; SETLS CX; MOVQ 72(SP), BX; ANDQ CX, BX; MOVQ BX, 72(SP); MOVQ $1, BX; MOVQ BX, 144(SP); MOVQ 72(SP), BX
 #line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $1, BX; MOVQ BX, 40(SP); MOVQ 32(DI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), SI; SHLQ $3, SI
+	ANDQ $1, BX; MOVQ BX, 72(SP); MOVQ 32(DI), SI; SHLQ $3, SI; MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX
 #line 58 "matrix.go"
-	MOVQ 24(DI), BX; MOVQ R8, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R8, BX; CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 40(SP), BX
-#line 58 "matrix.go"
-	ANDQ CX, BX; MOVQ BX, 40(SP)
+	CMPQ R9, BX; SETLS BX; ANDQ BX, CX; MOVQ 72(SP), BX; ANDQ CX, BX; MOVQ BX, 72(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 58 "matrix.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 56(SP), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ BX, 128(SP)
 #line 58 "matrix.go"
-	MOVQ 40(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 208(SP); MOVQ (CX), BX; MOVQ BX, 184(SP); MOVQ 8(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), CX; SUBQ 184(SP), CX
 #line 58 "matrix.go"
-	CMPQ BX, R10; CMOVQGT R10, BX; MOVQ BX, 80(SP)
+	MOVQ $24, SI; MOVQ 144(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 200(SP)
 l4:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; CMPQ BX, 96(SP); SETCS R8; MOVQ 24(SP), CX; IMULQ 88(SP), CX; NEGQ CX; ANDQ 104(SP), R8; MOVQ 24(SP), BX
-#line 58 "matrix.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8; MOVQ CX, SI; MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 58 "matrix.go"
-	MOVQ 80(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 72(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX
-#line 58 "matrix.go"
-	MOVQ 32(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX; MOVQ 32(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI
-#line 58 "matrix.go"
-	MOVQ 32(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX; MOVQ 72(SP), CX
+	MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ 128(SP), BX; CMPQ BX, 64(SP); JLE l5
 l6:
 #line 58 "matrix.go"
-	CMPQ CX, DI; JLT l7
-l8:
+	MOVQ 128(SP), SI; SUBQ 64(SP), SI; MOVQ 64(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 128(SP), CX
 #line 58 "matrix.go"
-	LEAQ -31(AX), BX; MOVQ BX, R13; MOVQ 24(SP), R8; CMPQ CX, R13; JGE l30; MOVQ R13, R9; MOVQ $0, DX
+	CMPQ SI, 200(SP); CMOVQLT CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ BX, 56(SP); MOVQ 184(SP), CX; MOVQ 48(SP), DI; MOVQ 32(SP), BX
+#line 58 "matrix.go"
+	MOVQ BX, 80(SP); MOVQ 80(SP), BX; SUBQ 48(SP), BX; MOVQ BX, 80(SP)
+l14:
+#line 58 "matrix.go"
+	CMPQ CX, DI; JGE l15; MOVQ R13, DX; MOVQ CX, 264(SP); MOVQ DI, R11; MOVQ 64(SP), R12; MOVQ 40(SP), BX; MOVQ BX, 256(SP)
+#line 58 "matrix.go"
+	VMOVUPS volley_rescaleFloat64Kernel_AVX512Data<>+0(SB), Z4
+#line 59 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 59 "matrix.go"
+	MOVQ 40(BX), BX; MOVQ BX, 232(SP)
+#line 59 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 59 "matrix.go"
+	MOVQ 56(CX), AX; MOVQ 48(CX), BX; MOVQ BX, 224(SP); VPXORD X3, X3, X3
+#line 60 "matrix.go"
+	MOVQ 32(CX), BX; MOVQ BX, 320(SP); MOVQ $15, SI; MOVQ 320(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX
+#line 60 "matrix.go"
+	MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $15, BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ 8(CX), BX; MOVQ BX, 312(SP)
+#line 60 "matrix.go"
+	MOVQ 312(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ $15, BX
+#line 60 "matrix.go"
+	MOVQ BX, 96(SP); MOVQ (CX), BX; MOVQ BX, 192(SP)
+l19:
+#line 58 "matrix.go"
+	MOVQ 264(SP), SI
+#line 59 "matrix.go"
+	MOVQ R12, R10; IMULQ 232(SP), R10; MOVQ 224(SP), BX; LEAQ (BX)(R12*8), R8
+#line 60 "matrix.go"
+	MOVQ 216(SP), BX; LEAQ (BX)(R10*8), R9; MOVQ 192(SP), BX; LEAQ (BX)(R10*4), R13
+l21:
+#line 58 "matrix.go"
+	MOVQ R11, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K2
+#line 59 "matrix.go"
+	CMPQ R12, AX; JCC l22; VMOVSD (R8), X0; VUCOMISD X3, X0; JLS l23
+#line 60 "matrix.go"
+	LEAQ (R10)(SI*1), CX; MOVQ 112(SP), BX; CMPQ BX, CX; JLS l26
+l27:
+#line 60 "matrix.go"
+	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z (R9)(SI*8), K2, Z1; VMOVDQU64.Z 64(R9)(SI*8), K1, Z2; VPBROADCASTQ (R8), Z0; VDIVPD Z0, Z1, Z1
+#line 60 "matrix.go"
+	VDIVPD Z0, Z2, Z0; VCVTPD2PS Z1, Y1; VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; MOVQ 96(SP), BX; CMPQ BX, CX; JLS l31
+l32:
+#line 60 "matrix.go"
+	VMOVDQU32 Z0, K2, (R13)(SI*4)
+l23:
+#line 58 "matrix.go"
+	LEAQ 16(SI), SI; CMPQ SI, R11; JGE l20; SUBQ $119, DX; JGE l21; JMP l35
+l20:
+#line 58 "matrix.go"
+	LEAQ 1(R12), R12; CMPQ R12, 256(SP); JGE l18; SUBQ $131, DX; JGE l19; JMP l36
+l18:
+#line 58 "matrix.go"
+	MOVQ DX, R13
+l15:
+#line 58 "matrix.go"
+	CMPQ DI, 136(SP); JEQ l13; MOVQ 48(SP), BX; CMPQ BX, 32(SP); JGE l37; MOVQ 64(SP), BX; MOVQ BX, 24(SP)
+l39:
+#line 58 "matrix.go"
+	MOVQ 48(SP), CX; MOVQ 24(SP), BX; MOVQ BX, 328(SP); MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JLE l40
+#line 58 "matrix.go"
+	MOVQ 80(SP), BX; CMPQ BX, $32; JCS l40; MOVQ 328(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, DX
+#line 58 "matrix.go"
+	MOVQ 328(SP), R8; CMPQ CX, DX; JGE l42; MOVQ DX, R10; MOVQ $0, AX
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 40(BX), SI; IMULQ R8, SI
+	MOVQ 40(BX), BX; MOVQ R8, SI; IMULQ BX, SI
 #line 58 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 58 "matrix.go"
-	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), BX; ANDQ $63, BX; SHRQ $2, BX
+	MOVQ (BX), DI; MOVQ CX, BX; SHLQ $2, BX; SHLQ $2, SI; LEAQ (BX)(SI*1), BX; LEAQ (BX)(DI*1), SI; ANDQ $63, SI; SHRQ $2, SI
 #line 58 "matrix.go"
-	CMPQ BX, $0; JEQ l31; LEAQ 96(CX), SI; CMPQ AX, SI; JLT l31; CMPB 40(SP), $0; JEQ l31; MOVQ CX, R9; MOVQ BX, DX
-l31:
+	CMPQ SI, $0; JEQ l43; LEAQ 96(CX), DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l43; CMPB 72(SP), $0; JEQ l43; MOVQ CX, R10; MOVQ SI, AX
+l43:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $63, SI; MOVQ $-1, R10
+	MOVQ 160(BX), R12; CMPQ R12, $4194304; SETGT DI; MOVQ 168(BX), SI; CMPQ SI, $3840; SETGT SI; ANDQ SI, DI; MOVQ $63, SI; MOVQ $-1, R11
 #line 58 "matrix.go"
-	CMPB DI, $0; CMOVQNE SI, R10
+	CMPB DI, $0; CMOVQNE SI, R11
 #line 59 "matrix.go"
-	MOVQ 40(BX), DI; IMULQ R8, DI
+	MOVQ 40(BX), BX; MOVQ R8, DI; IMULQ BX, DI
 #line 59 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 59 "matrix.go"
 	MOVQ 48(BX), SI; LEAQ (SI)(R8*8), R8; VPXORD X5, X5, X5
 #line 60 "matrix.go"
 	MOVQ 24(BX), SI; LEAQ (SI)(DI*8), SI; MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
-l32:
-l34:
+l44:
+l46:
 #line 59 "matrix.go"
-	VMOVSD (R8), X0; VUCOMISD X5, X0; JLS l35
+	VMOVSD (R8), X0; VUCOMISD X5, X0; JLS l47
 #line 60 "matrix.go"
-	CMPQ R12, $349525; JLE l37; PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8)
-l37:
+	CMPQ R12, $349525; JLE l49; PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8)
+l49:
 #line 60 "matrix.go"
 	VMOVUPS (SI)(CX*8), Z1; VMOVUPS 64(SI)(CX*8), Z2; VMOVUPS 128(SI)(CX*8), Z3; VMOVUPS 192(SI)(CX*8), Z4; VPBROADCASTQ (R8), Z0
 #line 60 "matrix.go"
 	VDIVPD Z0, Z1, Z1; VDIVPD Z0, Z2, Z2; VDIVPD Z0, Z3, Z3; VDIVPD Z0, Z4, Z0; VCVTPD2PS Z1, Y4; VCVTPD2PS Z2, Y1; VCVTPD2PS Z3, Y2
 #line 60 "matrix.go"
-	VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y1, Z4, Z1; VINSERTI64X4 $1, Y0, Z2, Z0; LEAQ (DI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l38
+	VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y1, Z4, Z1; VINSERTI64X4 $1, Y0, Z2, Z0; LEAQ (DI)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l50
 #line 60 "matrix.go"
 	VMOVUPS Z1, (DI)(CX*4); VMOVUPS Z0, 64(DI)(CX*4)
-l35:
+l47:
 #line 58 "matrix.go"
-	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l33; SUBQ $164, R11; JGE l34; JMP l40
-l33:
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l45; SUBQ $164, R13; JGE l46; JMP l52
+l45:
 #line 58 "matrix.go"
-	CMPQ R9, R13; JEQ l41; SUBQ DX, CX; MOVQ R13, R9; JMP l32
-l41:
+	CMPQ R10, DX; JEQ l53; SUBQ AX, CX; MOVQ DX, R10; JMP l44
+l53:
 #line 58 "matrix.go"
-	LEAQ 4(CX), BX; CMPQ AX, BX; JLE l42; CMPB 40(SP), $0; JEQ l42; LEAQ -32(AX), CX; JMP l32
+	LEAQ 4(CX), R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLE l54; CMPB 72(SP), $0; JEQ l54; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l44
+l54:
 l42:
-l30:
+l40:
 #line 58 "matrix.go"
-	CMPQ CX, AX; JLT l43
-l44:
+	CMPQ CX, 32(SP); JLT l55
+l56:
 #line 58 "matrix.go"
-	MOVQ 32(SP), DI; CMPQ CX, 32(SP); JLT l6
-l5:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l38; SUBQ $392, R13; JGE l39; JMP l65
+l38:
+l37:
 #line 58 "matrix.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $566, R11; JGE l4; JMP l52
+	MOVQ 32(SP), CX; MOVQ 136(SP), DI; JMP l14
+l13:
+#line 58 "matrix.go"
+	MOVQ 56(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $746, R13; JGE l4; JMP l66
 l3:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 58 "matrix.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
-l53:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l67; MFENCE
+l67:
 #line 58 "matrix.go"
 	MOVQ $0, BX
 #line 58 "matrix.go"
@@ -3064,162 +3961,223 @@ l1:
 #line 58 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 58 "matrix.go"
-	MOVQ 176(SP), BX; MOVQ BX, 136(DI); MOVQ 184(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 304(SP), BX; MOVQ BX, 136(DI); MOVQ 320(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ R12, 128(DI)
 #line 58 "matrix.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l5:
 #line 58 "matrix.go"
-	MOVQ CX, SI; MOVQ R11, R13; MOVQ DI, R8; MOVQ 24(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R8; JGE l12
+	MOVQ task+0(FP), CX
+#line 58 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 64(SP), R9; MOVQ $0, R10; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 168(SP); MOVQ 40(CX), DX
+#line 58 "matrix.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 160(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 58 "matrix.go"
+	MOVQ 32(BX), R12; MOVQ 8(BX), CX; CMPQ R12, CX; CMOVQGT CX, R12; MOVQ 56(BX), BX; MOVQ BX, 152(SP); MOVQ $1, AX
+l8:
+#line 58 "matrix.go"
+	MOVQ R9, SI; NEGQ SI; MOVQ R9, CX; IMULQ DX, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R8; ANDQ 160(SP), R8
+#line 58 "matrix.go"
+	CMPQ R9, $0; SETGE BX; ANDQ BX, R8; MOVQ 152(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ CX, SI
+#line 58 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (R12)(CX*1), DI; MOVQ $576460752303423488, BX; CMPQ DI, BX; CMOVQGT BX, DI
+#line 58 "matrix.go"
+	MOVQ 168(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R8, $0; CMOVQNE SI, BX
+#line 58 "matrix.go"
+	MOVQ R11, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R10, $0; JNE l9; MOVQ DI, 48(SP); MOVQ SI, 32(SP)
+l9:
+#line 58 "matrix.go"
+	CMPQ DI, 48(SP); JNE l10; CMPQ SI, 32(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 128(SP); CMPQ R10, $0; JNE l6; CMPQ DI, SI; JEQ l6
+l11:
+l10:
+#line 58 "matrix.go"
+	CMPQ R10, $4; JEQ l6; LEAQ (R10)(R10*1), R10; CMPQ R10, AX; CMOVQLT AX, R10; MOVQ 176(SP), R9; SUBQ R10, R9; MOVQ 64(SP), BX
+#line 58 "matrix.go"
+	CMPQ BX, R9; JLT l8; JMP l6
+l22:
+#line 59 "matrix.go"
+	KMOVW K2, BX; TZCNTQ BX, BX; MOVQ R12, 304(SP); MOVQ AX, 320(SP); LEAQ (SI)(BX*1), SI; MOVQ $2, CX; JMP l1
+l26:
+#line 60 "matrix.go"
+	KMOVW K2, BX; MOVQ BX, 288(SP)
+l28:
+#line 60 "matrix.go"
+	TZCNTQ 288(SP), BX; MOVQ BX, 272(SP); MOVQ 272(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 320(SP); JCS l29
+#line 60 "matrix.go"
+	MOVQ 272(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
+l29:
+#line 60 "matrix.go"
+	BLSRQ 288(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 288(SP); MOVQ 240(SP), BX; CMPQ BX, $0; JNE l28; JMP l27
+l31:
+#line 60 "matrix.go"
+	KMOVW K2, BX; MOVQ BX, 296(SP)
+l33:
+#line 60 "matrix.go"
+	TZCNTQ 296(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; CMPQ BX, 312(SP); JCS l34
+#line 60 "matrix.go"
+	MOVQ 312(SP), BX; MOVQ BX, 320(SP); MOVQ 280(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l34:
+#line 60 "matrix.go"
+	BLSRQ 296(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 296(SP); MOVQ 248(SP), BX; CMPQ BX, $0; JNE l33; JMP l32
+l35:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), R9; SUBQ 0(R14), R13; MOVQ 48(R14), R14; SUBQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 192(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), R9; ADDQ 0(R14), R13; MOVQ 48(R14), R14; ADDQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 192(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l21
+l36:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; SUBQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; SUBQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 192(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 48(R14), R14; ADDQ R14, 224(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 24(R14), R14; ADDQ R14, 216(SP)
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 192(SP); LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l19
+l50:
+#line 60 "matrix.go"
+	VMOVNTPS Z1, (DI)(CX*4); VMOVNTPS Z0, 64(DI)(CX*4); JMP l47
+l52:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), R8; SUBQ 24(R14), SI; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), R8; ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l46
+l55:
+#line 58 "matrix.go"
+	MOVQ R13, R10; MOVQ CX, 120(SP); MOVQ 32(SP), R8; MOVQ 328(SP), R11; MOVQ 24(SP), BX; MOVQ BX, 104(SP); MOVQ $16, R12
 #line 58 "matrix.go"
 	VMOVUPS volley_rescaleFloat64Kernel_AVX512Data<>+0(SB), Z4
 #line 59 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 59 "matrix.go"
-	MOVQ 40(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ 64(SP), BX; MOVQ BX, 56(SP)
-#line 59 "matrix.go"
-	MOVQ args+8(FP), R11
-#line 59 "matrix.go"
-	MOVQ 56(R11), DX; MOVQ 48(R11), CX; MOVQ 64(SP), BX; LEAQ (CX)(BX*8), R9; VPXORD X3, X3, X3
-#line 60 "matrix.go"
-	MOVQ 32(R11), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 192(SP); MOVQ $15, BX; MOVQ 192(SP), CX; CMPQ CX, BX; CMOVQCS BX, CX
-#line 60 "matrix.go"
-	MOVQ CX, 192(SP); MOVQ 192(SP), BX; SUBQ $15, BX; MOVQ BX, 192(SP); MOVQ 24(R11), CX; MOVQ 56(SP), BX; LEAQ (CX)(BX*8), R10; MOVQ 8(R11), BX
-#line 60 "matrix.go"
-	MOVQ BX, 168(SP); MOVQ 168(SP), R12; MOVQ $15, BX; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ (R11), CX; MOVQ 56(SP), BX
-#line 60 "matrix.go"
-	LEAQ (CX)(BX*4), BX; MOVQ BX, 48(SP)
-l14:
-#line 58 "matrix.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K2
-#line 59 "matrix.go"
-	MOVQ 64(SP), BX; CMPQ BX, DX; JCC l15; VMOVSD (R9), X0; VUCOMISD X3, X0; JLS l16
-#line 60 "matrix.go"
-	MOVQ 56(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 192(SP), BX; CMPQ BX, CX; JLS l19
-l20:
-#line 60 "matrix.go"
-	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z (R10)(SI*8), K2, Z1; VMOVDQU64.Z 64(R10)(SI*8), K1, Z2; VPBROADCASTQ (R9), Z0; VDIVPD Z0, Z1, Z1
-#line 60 "matrix.go"
-	VDIVPD Z0, Z2, Z0; VCVTPD2PS Z1, Y1; VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; CMPQ R12, CX; JLS l24
-l25:
-#line 60 "matrix.go"
-	MOVQ 48(SP), BX; VMOVDQU32 Z0, K2, (BX)(SI*4)
-l16:
-#line 58 "matrix.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l13; SUBQ $119, R13; JGE l14; JMP l28
-l13:
-l12:
-#line 58 "matrix.go"
-	MOVQ R13, R11; MOVQ DI, CX; CMPQ DI, 32(SP); JEQ l5; JMP l8
-l15:
-#line 59 "matrix.go"
-	KMOVW K2, BX; TZCNTQ BX, CX; MOVQ 64(SP), BX; MOVQ BX, 176(SP); MOVQ DX, 184(SP); LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 60 "matrix.go"
-	KMOVW K2, BX; MOVQ BX, 152(SP)
-l21:
-#line 60 "matrix.go"
-	TZCNTQ 152(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 184(SP); JCS l22
-#line 60 "matrix.go"
-	MOVQ 136(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $3, CX; JMP l1
-l22:
-#line 60 "matrix.go"
-	BLSRQ 152(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ BX, 152(SP); MOVQ 120(SP), BX; CMPQ BX, $0; JNE l21; JMP l20
-l24:
-#line 60 "matrix.go"
-	KMOVW K2, BX; MOVQ BX, 160(SP)
-l26:
-#line 60 "matrix.go"
-	TZCNTQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 168(SP); JCS l27
-#line 60 "matrix.go"
-	MOVQ 168(SP), BX; MOVQ BX, 184(SP); MOVQ 144(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
-l27:
-#line 60 "matrix.go"
-	BLSRQ 160(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 160(SP); MOVQ 128(SP), BX; CMPQ BX, $0; JNE l26; JMP l25
-l28:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R9; SUBQ 24(R14), R10; MOVQ 0(R14), R14; SUBQ R14, 48(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R9; ADDQ 24(R14), R10; MOVQ 0(R14), R14; ADDQ R14, 48(SP); LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l38:
-#line 60 "matrix.go"
-	VMOVNTPS Z1, (DI)(CX*4); VMOVNTPS Z0, 64(DI)(CX*4); JMP l35
-l40:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	SUBQ 48(R14), R8; SUBQ 24(R14), SI; SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), R8; ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
-l43:
-#line 58 "matrix.go"
-	MOVQ AX, DI; MOVQ 24(SP), R8; CMPQ CX, DI; JGE l46; MOVQ $16, R9; VMOVUPS volley_rescaleFloat64Kernel_AVX512Data<>+0(SB), Z4
-#line 59 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 59 "matrix.go"
-	MOVQ 40(BX), R10; IMULQ R8, R10
+	MOVQ 40(BX), BX; MOVQ BX, 88(SP)
 #line 59 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 59 "matrix.go"
-	MOVQ 48(BX), SI; LEAQ (SI)(R8*8), SI; VPXORD X3, X3, X3
+	MOVQ 48(BX), AX; VPXORD X3, X3, X3
 #line 60 "matrix.go"
-	MOVQ 24(BX), R8; LEAQ (R8)(R10*8), R8; MOVQ (BX), BX; LEAQ (BX)(R10*4), R10
-l48:
+	MOVQ 24(BX), DX; MOVQ (BX), R13
+l58:
 #line 58 "matrix.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
+	MOVQ 120(SP), CX
 #line 59 "matrix.go"
-	VMOVSD (SI), X0; VUCOMISD X3, X0; JLS l49
+	MOVQ R11, BX; IMULQ 88(SP), BX; LEAQ (AX)(R11*8), SI
 #line 60 "matrix.go"
-	KSHIFTRQ $8, K1, K2; VMOVDQU64.Z (R8)(CX*8), K1, Z1; VMOVDQU64.Z 64(R8)(CX*8), K2, Z2; VPBROADCASTQ (SI), Z0; VDIVPD Z0, Z1, Z1
+	LEAQ (DX)(BX*8), DI; LEAQ (R13)(BX*4), R9
+l60:
+#line 58 "matrix.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 59 "matrix.go"
+	VMOVSD (SI), X0; VUCOMISD X3, X0; JLS l61
 #line 60 "matrix.go"
-	VDIVPD Z0, Z2, Z0; VCVTPD2PS Z1, Y1; VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VMOVDQU32 Z0, K1, (R10)(CX*4)
-l49:
+	KSHIFTRQ $8, K1, K2; VMOVDQU64.Z (DI)(CX*8), K1, Z1; VMOVDQU64.Z 64(DI)(CX*8), K2, Z2; VPBROADCASTQ (SI), Z0; VDIVPD Z0, Z1, Z1
+#line 60 "matrix.go"
+	VDIVPD Z0, Z2, Z0; VCVTPD2PS Z1, Y1; VCVTPD2PS Z0, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; VMOVDQU32 Z0, K1, (R9)(CX*4)
+l61:
 #line 58 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l47; SUBQ $92, R11; JGE l48; JMP l51
-l47:
-l46:
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l59; SUBQ $92, R10; JGE l60; JMP l63
+l59:
 #line 58 "matrix.go"
-	MOVQ AX, CX; JMP l44
-l51:
+	LEAQ 1(R11), R11; CMPQ R11, 104(SP); JGE l57; SUBQ $104, R10; JGE l58; JMP l64
+l57:
+#line 58 "matrix.go"
+	MOVQ R10, R13; JMP l56
+l63:
 #line 58 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 58 "matrix.go"
-	SUBQ 48(R14), SI; SUBQ 24(R14), R8; SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 58 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 58 "matrix.go"
-	ADDQ 48(R14), SI; ADDQ 24(R14), R8; ADDQ 0(R14), R10; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l52:
-#line 58 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	SUBQ 48(R14), AX; SUBQ 48(R14), SI; SUBQ 24(R14), DX; SUBQ 24(R14), DI; SUBQ 0(R14), R13; SUBQ 0(R14), R9; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 58 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), AX; ADDQ 48(R14), SI; ADDQ 24(R14), DX; ADDQ 24(R14), DI; ADDQ 0(R14), R13; ADDQ 0(R14), R9; LEAQ 487(SP), R14; ANDQ $-64, R14
+#line 58 "matrix.go"
+	MOVQ $131072, R10; JMP l60
+l64:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	SUBQ 48(R14), AX; SUBQ 24(R14), DX; SUBQ 0(R14), R13; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 58 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 58 "matrix.go"
+	ADDQ 48(R14), AX; ADDQ 24(R14), DX; ADDQ 0(R14), R13; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
+l65:
+#line 58 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 58 "matrix.go"
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l39
+l66:
+#line 58 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 58 "matrix.go"
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 58 "matrix.go"
-	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ AX, 200(SP); MOVQ DI, 208(SP); MOVQ SI, 216(SP); MOVQ R8, 224(SP); VMOVUPS Z4, 0(R14)
+	LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ R12, 336(SP); MOVQ DI, 344(SP); MOVQ R11, 352(SP); MOVQ SI, 360(SP); VMOVUPS Z4, 0(R14)
 #line 58 "matrix.go"
-	MOVQ DX, 232(SP); MOVQ R9, 240(SP); VMOVUPS X3, 64(R14); MOVQ R10, 248(SP); MOVQ R12, 256(SP); MOVQ R13, 264(SP); VMOVUPS X5, 128(R14)
+	MOVQ R10, 368(SP); MOVQ AX, 376(SP); MOVQ R8, 384(SP); VMOVUPS X3, 64(R14); MOVQ R9, 392(SP); MOVQ R13, 400(SP); MOVQ DX, 408(SP)
 #line 58 "matrix.go"
-	MOVQ CX, 272(SP)
+	VMOVUPS X5, 128(R14); MOVQ CX, 416(SP)
 #line 58 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 58 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 200(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 487(SP), R14; ANDQ $-64, R14; MOVQ 336(SP), R12
 #line 58 "matrix.go"
-	MOVQ 208(SP), DI; MOVQ 216(SP), SI; MOVQ 224(SP), R8; VMOVUPS 0(R14), Z4; MOVQ 232(SP), DX; MOVQ 240(SP), R9; VMOVUPS 64(R14), X3
+	MOVQ 344(SP), DI; MOVQ 352(SP), R11; MOVQ 360(SP), SI; VMOVUPS 0(R14), Z4; MOVQ 368(SP), R10; MOVQ 376(SP), AX; MOVQ 384(SP), R8
 #line 58 "matrix.go"
-	MOVQ 248(SP), R10; MOVQ 256(SP), R12; MOVQ 264(SP), R13; VMOVUPS 128(R14), X5; MOVQ 272(SP), CX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 64(R14), X3; MOVQ 392(SP), R9; MOVQ 400(SP), R13; MOVQ 408(SP), DX; VMOVUPS 128(R14), X5; MOVQ 416(SP), CX
 #line 58 "matrix.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 58 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 58 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3231,85 +4189,135 @@ DATA volley_sumOfSquaresKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_sumOfSquaresKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 65 "matrix.go"
-TEXT ·volley_sumOfSquaresKernel_AVX2(SB), 0, $992-24
+TEXT ·volley_sumOfSquaresKernel_AVX2(SB), 0, $1104-24
 #line 65 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP); MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 120(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 88(SP)
 #line 65 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 208(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; MOVQ BX, 176(SP)
+#line 65 "matrix.go"
+	MOVQ 176(SP), BX; SUBQ 64(SP), BX; MOVQ BX, 176(SP)
 l4:
 #line 65 "matrix.go"
-	MOVQ 120(SP), BX; CMPQ BX, 32(SP); JLE l5
-l6:
-#line 65 "matrix.go"
-	MOVQ 104(SP), BX; SUBQ 56(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), CX
-#line 65 "matrix.go"
-	SUBQ 56(SP), CX; ANDQ $-8, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 40(SP), CX; MOVQ 80(SP), SI
-#line 65 "matrix.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 48(SP); MOVQ 56(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
+	MOVQ 176(SP), BX; CMPQ BX, $64; JGT l6
 #line 65 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
-	MOVQ 96(BX), BX; MOVQ BX, 64(SP); VPXOR X8, X8, X8
-l13:
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
 #line 65 "matrix.go"
-	MOVQ 64(SP), BX; LEAQ (CX)(BX*1), R11; MOVQ 40(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
+	MOVQ 96(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 80(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 192(SP); MOVQ R12, DI; MOVQ 32(SP), R8
+#line 65 "matrix.go"
+	MOVQ 88(SP), AX; VPXOR X7, X7, X7; MOVQ $8, R9; VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y6
+#line 66 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 66 "matrix.go"
+	MOVQ 40(BX), DX
+#line 66 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 66 "matrix.go"
+	MOVQ (CX), R12
+#line 65 "matrix.go"
+	MOVQ 88(BX), R11; MOVQ 16(BX), R10
+l15:
+#line 65 "matrix.go"
+	VMOVUPS Y7, Y4; VMOVUPS Y7, Y5; VMOVUPS Y7, Y2; VMOVUPS Y7, Y3; MOVQ 192(SP), CX
+#line 66 "matrix.go"
+	MOVQ R8, BX; IMULQ DX, BX; LEAQ (R12)(BX*4), SI
+l17:
+#line 65 "matrix.go"
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y1
+#line 66 "matrix.go"
+	VPMASKMOVD (SI)(CX*4), Y1, Y0
+#line 67 "matrix.go"
+	VMULPS Y0, Y0, Y0
+#line 65 "matrix.go"
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y4, Y0; VMOVUPS Y5, Y4; VMOVUPS Y2, Y5; VMOVUPS Y3, Y2; VMOVUPS Y0, Y3; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l16
+#line 65 "matrix.go"
+	SUBQ $35, R13; JGE l17; JMP l18
+l16:
+#line 65 "matrix.go"
+	VADDPS Y2, Y4, Y1; VADDPS Y3, Y5, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
+#line 65 "matrix.go"
+	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y0; MOVQ R8, BX; SUBQ R10, BX; SHLQ $2, BX; VMOVSS X0, (R11)(BX*1); LEAQ 1(R8), R8; CMPQ R8, AX; JGE l14
+#line 65 "matrix.go"
+	SUBQ $79, R13; JGE l15; JMP l19
+l14:
+#line 65 "matrix.go"
+	MOVQ 88(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 65 "matrix.go"
+	MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 65 "matrix.go"
+	MOVQ 96(SP), BX; SUBQ 64(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), CX
+#line 65 "matrix.go"
+	SUBQ 64(SP), CX; ANDQ $-8, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 40(SP), CX; MOVQ 80(SP), SI
+#line 65 "matrix.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 48(SP); MOVQ 64(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
+#line 65 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 65 "matrix.go"
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X8, X8, X8
+l28:
+#line 65 "matrix.go"
+	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; MOVQ 40(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 65 "matrix.go"
 	CMPQ SI, R11; CMOVQGT R11, SI; MOVQ 48(SP), R12; CMPQ R12, SI; CMOVQLT SI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Y8, Y6
 #line 65 "matrix.go"
 	VMOVUPS Y8, Y7; VMOVUPS Y8, Y4; VMOVUPS Y8, Y5
-l15:
+l30:
 #line 65 "matrix.go"
-	CMPQ CX, SI; JLT l16
-l17:
+	CMPQ CX, SI; JLT l31
+l32:
 #line 65 "matrix.go"
-	MOVQ CX, BX; LEAQ -31(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l31
+	MOVQ R13, R8; MOVQ CX, BX; LEAQ -31(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l44
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
 	MOVQ 160(CX), SI
 #line 66 "matrix.go"
-	MOVQ 40(CX), CX; IMULQ R9, CX
+	MOVQ 40(CX), CX; IMULQ CX, R9
 #line 66 "matrix.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), CX
 #line 66 "matrix.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*4), CX
-l33:
+	MOVQ (CX), CX; LEAQ (CX)(R9*4), CX
+l46:
 #line 66 "matrix.go"
 	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3
 #line 67 "matrix.go"
 	VMULPS Y0, Y0, Y0; VMULPS Y1, Y1, Y1; VMULPS Y2, Y2, Y2; VMULPS Y3, Y3, Y3
 #line 65 "matrix.go"
-	VADDPS Y0, Y6, Y6; VADDPS Y1, Y7, Y7; VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; CMPQ SI, $1048576; JLE l34; PREFETCHT1 4096(CX)(BX*4)
+	VADDPS Y0, Y6, Y6; VADDPS Y1, Y7, Y7; VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; CMPQ SI, $1048576; JLE l47; PREFETCHT1 2048(CX)(BX*4)
 #line 65 "matrix.go"
-	PREFETCHT1 4160(CX)(BX*4)
-l34:
+	PREFETCHT1 2112(CX)(BX*4)
+l47:
 #line 65 "matrix.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l32; SUBQ $45, R8; JGE l33; JMP l35
-l32:
-l31:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l45; SUBQ $45, R8; JGE l46; JMP l48
+l45:
+l44:
 #line 65 "matrix.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l36
-l37:
+	MOVQ BX, CX; MOVQ R8, R13; CMPQ CX, R12; JLT l49
+l50:
 #line 65 "matrix.go"
-	MOVQ R11, SI; CMPQ CX, R11; JLT l15
-l14:
+	MOVQ R11, SI; CMPQ CX, R11; JLT l30
+l29:
 #line 65 "matrix.go"
 	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 65 "matrix.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX; SUBQ BX, CX
 #line 65 "matrix.go"
-	MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l43
-l44:
+	MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l56
+l57:
 #line 65 "matrix.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l44
-l43:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l57
+l56:
 #line 65 "matrix.go"
-	CMPQ R11, 40(SP); JEQ l12; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $329, R8; JGE l13; JMP l45
-l12:
+	CMPQ R11, 40(SP); JEQ l27; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $329, R13; JGE l28; JMP l58
+l27:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
@@ -3318,8 +4326,9 @@ l12:
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
 	MOVQ 16(BX), CX; MOVQ 32(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP)
+l5:
 #line 65 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, 128(SP); JGE l3; SUBQ $517, R8; JGE l4; JMP l46
+	MOVQ 32(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $780, R13; JGE l4; JMP l59
 l3:
 #line 65 "matrix.go"
 	MOVQ $0, BX
@@ -3329,112 +4338,179 @@ l1:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 65 "matrix.go"
-	MOVQ 176(SP), BX; MOVQ BX, 136(DI); MOVQ 144(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 160(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 224(SP), BX; MOVQ BX, 136(DI); MOVQ 168(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 200(SP), BX; MOVQ BX, 128(DI)
 #line 65 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R12
+	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), AX
 #line 65 "matrix.go"
-	LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 88(SP)
+	LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 112(SP)
 #line 65 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 65 "matrix.go"
-	MOVQ 8(BX), AX; MOVQ $576460752303423488, DX; MOVQ $1, R13
-l8:
-#line 65 "matrix.go"
-	MOVQ R12, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 88(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 65 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 96(SP), CX
-#line 65 "matrix.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R11, DI
-#line 65 "matrix.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 104(SP); MOVQ SI, 80(SP)
-l9:
-#line 65 "matrix.go"
-	CMPQ DI, 104(SP); JNE l10; CMPQ SI, 80(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 120(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 104(SP)
 l10:
 #line 65 "matrix.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, R13; CMOVQLT R13, R9; MOVQ 112(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
+	MOVQ AX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 112(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 65 "matrix.go"
-	CMPQ BX, R10; JLT l8; JMP l6
-l16:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 65 "matrix.go"
-	MOVQ R8, 184(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 160(SP); CMPQ CX, R8; JGE l21; MOVQ $8, AX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 128(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ DX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 65 "matrix.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
+#line 65 "matrix.go"
+	MOVQ DI, 96(SP); MOVQ SI, 80(SP)
+l11:
+#line 65 "matrix.go"
+	CMPQ DI, 96(SP); JNE l12; CMPQ SI, 80(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 88(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
+#line 65 "matrix.go"
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 144(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
+#line 65 "matrix.go"
+	CMPQ BX, R10; JLT l10; JMP l8
+l18:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	SUBQ 0(R14), R12; SUBQ 0(R14), SI
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	SUBQ 88(R14), R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), R12; ADDQ 0(R14), SI
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l17
+l19:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	SUBQ 0(R14), R12
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	SUBQ 88(R14), R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), R12
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l15
+l20:
+#line 65 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 65 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 40(CX), R11
+#line 65 "matrix.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 120(SP)
+#line 65 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 65 "matrix.go"
+	MOVQ 8(BX), AX; MOVQ $576460752303423488, DX; MOVQ $1, R12
+l23:
+#line 65 "matrix.go"
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 120(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 65 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 136(SP), CX
+#line 65 "matrix.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 65 "matrix.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 96(SP); MOVQ SI, 80(SP)
+l24:
+#line 65 "matrix.go"
+	CMPQ DI, 96(SP); JNE l25; CMPQ SI, 80(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 65 "matrix.go"
+	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 152(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+#line 65 "matrix.go"
+	JMP l21
+l31:
+#line 65 "matrix.go"
+	MOVQ R13, 232(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 200(SP); CMPQ CX, R8; JGE l34; MOVQ $8, AX
 #line 65 "matrix.go"
 	VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y2
 #line 66 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 66 "matrix.go"
-	MOVQ 40(BX), DX; IMULQ 160(SP), DX
+	MOVQ 40(BX), BX; MOVQ 200(SP), DX; IMULQ BX, DX
 #line 66 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 66 "matrix.go"
-	MOVQ 8(DI), BX; MOVQ BX, 144(SP); MOVQ $7, BX; MOVQ 144(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ (DI), BX; LEAQ (BX)(DX*4), R13
-l23:
+	MOVQ 8(DI), BX; MOVQ BX, 168(SP); MOVQ $7, BX; MOVQ 168(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ (DI), BX; LEAQ (BX)(DX*4), R13
+l36:
 #line 65 "matrix.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1
 #line 66 "matrix.go"
-	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l25
-l26:
+	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l38
+l39:
 #line 66 "matrix.go"
 	VPMASKMOVD (R13)(CX*4), Y1, Y0
 #line 67 "matrix.go"
 	VMULPS Y0, Y0, Y0
 #line 65 "matrix.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l22
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l35
 #line 65 "matrix.go"
-	SUBQ $60, 184(SP); JGE l23; JMP l29
-l22:
-l21:
-#line 65 "matrix.go"
-	MOVQ 184(SP), R8; MOVQ SI, CX; CMPQ SI, R11; JEQ l14; JMP l17
-l25:
-#line 66 "matrix.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 168(SP)
-l27:
-#line 66 "matrix.go"
-	TZCNTQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 144(SP); JCS l28
-#line 66 "matrix.go"
-	MOVQ 152(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l28:
-#line 66 "matrix.go"
-	BLSRQ 168(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ 136(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
-#line 65 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 65 "matrix.go"
-	SUBQ 0(R14), R13; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 65 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 65 "matrix.go"
-	ADDQ 0(R14), R13; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l23
+	SUBQ $60, 232(SP); JGE l36; JMP l42
 l35:
+l34:
+#line 65 "matrix.go"
+	MOVQ 232(SP), R13; MOVQ SI, CX; CMPQ SI, R11; JEQ l29; JMP l32
+l38:
+#line 66 "matrix.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 216(SP)
+l40:
+#line 66 "matrix.go"
+	TZCNTQ 216(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 168(SP); JCS l41
+#line 66 "matrix.go"
+	MOVQ 184(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 66 "matrix.go"
+	BLSRQ 216(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 216(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
-resume1:
+	SUBQ 0(R14), R13; MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l33
-l36:
+	ADDQ 0(R14), R13; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 232(SP); JMP l36
+l48:
 #line 65 "matrix.go"
-	MOVQ R8, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l39; MOVQ $8, R8; VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y2
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	SUBQ 0(R14), CX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), CX; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l46
+l49:
+#line 65 "matrix.go"
+	MOVQ R13, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $8, R8; VMOVUPS volley_sumOfSquaresKernel_AVX2Data<>+0(SB), Y2
 #line 66 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 66 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ DI, BX
+	MOVQ 40(BX), BX; IMULQ BX, DI
 #line 66 "matrix.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), BX
 #line 66 "matrix.go"
-	MOVQ (DI), DI; LEAQ (DI)(BX*4), DI
-l41:
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
+l54:
 #line 65 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1
 #line 66 "matrix.go"
@@ -3442,54 +4518,56 @@ l41:
 #line 67 "matrix.go"
 	VMULPS Y0, Y0, Y0
 #line 65 "matrix.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l40
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l53
 #line 65 "matrix.go"
-	SUBQ $35, R9; JGE l41; JMP l42
-l40:
-l39:
+	SUBQ $35, R9; JGE l54; JMP l55
+l53:
+l52:
 #line 65 "matrix.go"
-	MOVQ R9, R8; MOVQ R12, CX; JMP l37
-l42:
-#line 65 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 65 "matrix.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ R9, R13; MOVQ R12, CX; JMP l50
+l55:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
-l45:
-#line 65 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 65 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
-l46:
-#line 65 "matrix.go"
-	MOVQ $4, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 65 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), DI; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
+l58:
+#line 65 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 65 "matrix.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
+l59:
+#line 65 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 65 "matrix.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 65 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ R10, 192(SP); MOVQ R11, 200(SP); MOVQ R12, 208(SP); VMOVUPS Y8, 256(R14); VMOVUPS Y6, 320(R14)
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ DI, 240(SP); MOVQ R8, 248(SP); MOVQ AX, 256(SP); VMOVUPS Y7, 256(R14); VMOVUPS Y4, 320(R14)
 #line 65 "matrix.go"
-	VMOVUPS Y7, 384(R14); VMOVUPS Y4, 448(R14); VMOVUPS Y5, 512(R14); MOVQ SI, 216(SP); MOVQ CX, 224(SP); MOVQ R8, 232(SP); MOVQ AX, 240(SP)
+	VMOVUPS Y5, 384(R14); VMOVUPS Y2, 448(R14); VMOVUPS Y3, 512(R14); MOVQ CX, 264(SP); MOVQ R9, 272(SP); VMOVUPS Y6, 576(R14); MOVQ DX, 280(SP)
 #line 65 "matrix.go"
-	VMOVUPS Y2, 576(R14); MOVQ DX, 248(SP); MOVQ R9, 256(SP); MOVQ R13, 264(SP); MOVQ BX, 272(SP); MOVQ DI, 280(SP)
+	MOVQ R12, 288(SP); MOVQ SI, 296(SP); MOVQ R11, 304(SP); MOVQ R10, 312(SP); VMOVUPS Y8, 640(R14); MOVQ R13, 320(SP); MOVQ BX, 328(SP)
 #line 65 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 65 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ 240(SP), DI
 #line 65 "matrix.go"
-	MOVQ 200(SP), R11; MOVQ 208(SP), R12; VMOVUPS 256(R14), Y8; VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y7; VMOVUPS 448(R14), Y4
+	MOVQ 248(SP), R8; MOVQ 256(SP), AX; VMOVUPS 256(R14), Y7; VMOVUPS 320(R14), Y4; VMOVUPS 384(R14), Y5; VMOVUPS 448(R14), Y2
 #line 65 "matrix.go"
-	VMOVUPS 512(R14), Y5; MOVQ 216(SP), SI; MOVQ 224(SP), CX; MOVQ 232(SP), R8; MOVQ 240(SP), AX; VMOVUPS 576(R14), Y2; MOVQ 248(SP), DX
+	VMOVUPS 512(R14), Y3; MOVQ 264(SP), CX; MOVQ 272(SP), R9; VMOVUPS 576(R14), Y6; MOVQ 280(SP), DX; MOVQ 288(SP), R12; MOVQ 296(SP), SI
 #line 65 "matrix.go"
-	MOVQ 256(SP), R9; MOVQ 264(SP), R13; MOVQ 272(SP), BX; MOVQ 280(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 304(SP), R11; MOVQ 312(SP), R10; VMOVUPS 640(R14), Y8; MOVQ 320(SP), R13; MOVQ 328(SP), BX; CMPQ 16(SP), $0; JEQ resume0
 #line 65 "matrix.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 65 "matrix.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 65 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3566,85 +4644,135 @@ DATA volley_sumOfSquaresKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_sumOfSquaresKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 65 "matrix.go"
-TEXT ·volley_sumOfSquaresKernel_AVX512(SB), 0, $864-24
+TEXT ·volley_sumOfSquaresKernel_AVX512(SB), 0, $1040-24
 #line 65 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 120(SP); MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 144(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 112(SP); MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 88(SP)
 #line 65 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); MOVQ 40(SP), BX; MOVQ BX, 192(SP)
+#line 65 "matrix.go"
+	MOVQ 192(SP), BX; SUBQ 64(SP), BX; MOVQ BX, 192(SP)
 l4:
 #line 65 "matrix.go"
-	MOVQ 144(SP), BX; CMPQ BX, 32(SP); JLE l5
-l6:
-#line 65 "matrix.go"
-	MOVQ 120(SP), BX; SUBQ 56(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), CX
-#line 65 "matrix.go"
-	SUBQ 56(SP), CX; ANDQ $-16, CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 40(SP), CX; MOVQ 80(SP), SI
-#line 65 "matrix.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 48(SP); MOVQ 56(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
+	MOVQ 192(SP), BX; CMPQ BX, $128; JGT l6
 #line 65 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
-	MOVQ 96(BX), BX; MOVQ BX, 64(SP); VPXORD X6, X6, X6
-l13:
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
 #line 65 "matrix.go"
-	MOVQ 64(SP), BX; LEAQ (CX)(BX*1), R11; MOVQ 40(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
+	MOVQ 112(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 80(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, 200(SP); MOVQ R12, DI; MOVQ 32(SP), R8
+#line 65 "matrix.go"
+	MOVQ 88(SP), AX; VPXORD X4, X4, X4; MOVQ $16, R9; VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z3
+#line 66 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 66 "matrix.go"
+	MOVQ 40(BX), DX
+#line 66 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 66 "matrix.go"
+	MOVQ (CX), R12
+#line 65 "matrix.go"
+	MOVQ 88(BX), R11; MOVQ 16(BX), R10
+l15:
+#line 65 "matrix.go"
+	VMOVUPS Z4, Z2; VMOVUPS Z4, Z1; MOVQ 200(SP), CX
+#line 66 "matrix.go"
+	MOVQ R8, BX; IMULQ DX, BX; LEAQ (R12)(BX*4), SI
+l17:
+#line 65 "matrix.go"
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 66 "matrix.go"
+	VMOVDQU32.Z (SI)(CX*4), K1, Z0
+#line 67 "matrix.go"
+	VMULPS Z0, Z0, Z0
+#line 65 "matrix.go"
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z2, Z0; VMOVUPS Z1, Z2; VMOVUPS Z0, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $30, R13; JGE l17
+#line 65 "matrix.go"
+	JMP l18
+l16:
+#line 65 "matrix.go"
+	VADDPS Z1, Z2, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 65 "matrix.go"
+	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ R8, BX; SUBQ R10, BX; SHLQ $2, BX; VMOVSS X0, (R11)(BX*1); LEAQ 1(R8), R8
+#line 65 "matrix.go"
+	CMPQ R8, AX; JGE l14; SUBQ $70, R13; JGE l15; JMP l19
+l14:
+#line 65 "matrix.go"
+	MOVQ 88(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 65 "matrix.go"
+	MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 65 "matrix.go"
+	MOVQ 112(SP), BX; SUBQ 64(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), CX
+#line 65 "matrix.go"
+	SUBQ 64(SP), CX; ANDQ $-16, CX; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 40(SP), CX; MOVQ 80(SP), SI
+#line 65 "matrix.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 48(SP); MOVQ 64(SP), CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
+#line 65 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 65 "matrix.go"
+	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X6, X6, X6
+l28:
+#line 65 "matrix.go"
+	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; MOVQ 40(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 72(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 65 "matrix.go"
 	CMPQ SI, R11; CMOVQGT R11, SI; MOVQ 48(SP), R12; CMPQ R12, SI; CMOVQLT SI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z6, Z5
 #line 65 "matrix.go"
 	VMOVUPS Z6, Z4
-l15:
+l30:
 #line 65 "matrix.go"
-	CMPQ CX, SI; JLT l16
-l17:
+	CMPQ CX, SI; JLT l31
+l32:
 #line 65 "matrix.go"
-	MOVQ CX, BX; LEAQ -63(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l31
+	MOVQ R13, R8; MOVQ CX, BX; LEAQ -63(R12), DI; MOVQ 32(SP), R9; CMPQ BX, DI; JGE l44
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
 	MOVQ 160(CX), SI
 #line 66 "matrix.go"
-	MOVQ 40(CX), CX; IMULQ R9, CX
+	MOVQ 40(CX), CX; IMULQ CX, R9
 #line 66 "matrix.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), CX
 #line 66 "matrix.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*4), CX
-l33:
+	MOVQ (CX), CX; LEAQ (CX)(R9*4), CX
+l46:
 #line 66 "matrix.go"
 	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3
 #line 67 "matrix.go"
 	VMULPS Z0, Z0, Z0; VMULPS Z1, Z1, Z1; VMULPS Z2, Z2, Z2; VMULPS Z3, Z3, Z3
 #line 65 "matrix.go"
-	VADDPS Z0, Z5, Z0; VADDPS Z1, Z4, Z1; VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; CMPQ SI, $1048576; JLE l34; PREFETCHT1 4096(CX)(BX*4)
+	VADDPS Z0, Z5, Z0; VADDPS Z1, Z4, Z1; VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; CMPQ SI, $1048576; JLE l47; PREFETCHT1 2048(CX)(BX*4)
 #line 65 "matrix.go"
-	PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l34:
+	PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l47:
 #line 65 "matrix.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l32; SUBQ $43, R8; JGE l33; JMP l35
-l32:
-l31:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l45; SUBQ $43, R8; JGE l46; JMP l48
+l45:
+l44:
 #line 65 "matrix.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l36
-l37:
+	MOVQ BX, CX; MOVQ R8, R13; CMPQ CX, R12; JLT l49
+l50:
 #line 65 "matrix.go"
-	MOVQ R11, SI; CMPQ CX, R11; JLT l15
-l14:
+	MOVQ R11, SI; CMPQ CX, R11; JLT l30
+l29:
 #line 65 "matrix.go"
 	VADDPS Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 65 "matrix.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX
 #line 65 "matrix.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l43
-l44:
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, 40(SP); CMOVQEQ BX, CX; CMPQ CX, R10; JGE l56
+l57:
 #line 65 "matrix.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l44
-l43:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l57
+l56:
 #line 65 "matrix.go"
-	CMPQ R11, 40(SP); JEQ l12; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $305, R8; JGE l13; JMP l45
-l12:
+	CMPQ R11, 40(SP); JEQ l27; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $305, R13; JGE l28; JMP l58
+l27:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
@@ -3653,8 +4781,9 @@ l12:
 	MOVQ task+0(FP), BX
 #line 65 "matrix.go"
 	MOVQ 16(BX), CX; MOVQ 32(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP)
+l5:
 #line 65 "matrix.go"
-	MOVQ 32(SP), BX; CMPQ BX, 160(SP); JGE l3; SUBQ $493, R8; JGE l4; JMP l46
+	MOVQ 32(SP), BX; CMPQ BX, 224(SP); JGE l3; SUBQ $747, R13; JGE l4; JMP l59
 l3:
 #line 65 "matrix.go"
 	MOVQ $0, BX
@@ -3664,114 +4793,181 @@ l1:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), DI
 #line 65 "matrix.go"
-	MOVQ 168(SP), BX; MOVQ BX, 136(DI); MOVQ 152(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 208(SP), BX; MOVQ BX, 136(DI); MOVQ 184(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 216(SP), BX; MOVQ BX, 128(DI)
 #line 65 "matrix.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 65 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 65 "matrix.go"
-	MOVQ 24(CX), BX; MOVQ BX, 128(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R11; MOVQ (CX), BX; MOVQ BX, 112(SP); MOVQ 40(CX), R12
+	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), AX
 #line 65 "matrix.go"
-	LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP)
+	LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP)
 #line 65 "matrix.go"
 	MOVQ args+8(FP), BX
 #line 65 "matrix.go"
-	MOVQ 8(BX), AX; MOVQ $576460752303423488, DX; MOVQ $1, R13
-l8:
-#line 65 "matrix.go"
-	MOVQ R12, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 104(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 65 "matrix.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 112(SP), CX
-#line 65 "matrix.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R11, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R11, DI
-#line 65 "matrix.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9; MOVQ DI, 120(SP); MOVQ SI, 80(SP)
-l9:
-#line 65 "matrix.go"
-	CMPQ DI, 120(SP); JNE l10; CMPQ SI, 80(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 144(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 120(SP)
 l10:
 #line 65 "matrix.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; CMPQ R9, R13; CMOVQLT R13, R9; MOVQ 128(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
+	MOVQ AX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 128(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 65 "matrix.go"
-	CMPQ BX, R10; JLT l8; JMP l6
-l16:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 65 "matrix.go"
-	MOVQ R8, 184(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 176(SP); CMPQ CX, R8; JGE l21; MOVQ $16, AX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 144(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ DX, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 65 "matrix.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
+#line 65 "matrix.go"
+	MOVQ DI, 112(SP); MOVQ SI, 80(SP)
+l11:
+#line 65 "matrix.go"
+	CMPQ DI, 112(SP); JNE l12; CMPQ SI, 80(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 88(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
+#line 65 "matrix.go"
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 160(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
+#line 65 "matrix.go"
+	CMPQ BX, R10; JLT l10; JMP l8
+l18:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	SUBQ 0(R14), R12; SUBQ 0(R14), SI
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	SUBQ 88(R14), R11; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), R12; ADDQ 0(R14), SI
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l17
+l19:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	SUBQ 0(R14), R12
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	SUBQ 88(R14), R11; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), R12
+#line 65 "matrix.go"
+	MOVQ task+0(FP), R14
+#line 65 "matrix.go"
+	ADDQ 88(R14), R11; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l15
+l20:
+#line 65 "matrix.go"
+	MOVQ task+0(FP), CX
+#line 65 "matrix.go"
+	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 152(SP); MOVQ 40(CX), R11
+#line 65 "matrix.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 136(SP)
+#line 65 "matrix.go"
+	MOVQ args+8(FP), BX
+#line 65 "matrix.go"
+	MOVQ 8(BX), AX; MOVQ $576460752303423488, DX; MOVQ $1, R12
+l23:
+#line 65 "matrix.go"
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 136(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 65 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 152(SP), CX
+#line 65 "matrix.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 65 "matrix.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 112(SP); MOVQ SI, 80(SP)
+l24:
+#line 65 "matrix.go"
+	CMPQ DI, 112(SP); JNE l25; CMPQ SI, 80(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 65 "matrix.go"
+	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 168(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+#line 65 "matrix.go"
+	JMP l21
+l31:
+#line 65 "matrix.go"
+	MOVQ R13, 232(SP); MOVQ SI, R8; MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ CX, R8; JGE l34; MOVQ $16, AX
 #line 65 "matrix.go"
 	VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z1
 #line 66 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 66 "matrix.go"
-	MOVQ 40(BX), DX; IMULQ 176(SP), DX
+	MOVQ 40(BX), BX; MOVQ 216(SP), DX; IMULQ BX, DX
 #line 66 "matrix.go"
 	MOVQ args+8(FP), DI
 #line 66 "matrix.go"
-	MOVQ 8(DI), BX; MOVQ BX, 152(SP); MOVQ $15, BX; MOVQ 152(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (DI), BX
+	MOVQ 8(DI), BX; MOVQ BX, 184(SP); MOVQ $15, BX; MOVQ 184(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (DI), BX
 #line 66 "matrix.go"
 	LEAQ (BX)(DX*4), R13
-l23:
+l36:
 #line 65 "matrix.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1
 #line 66 "matrix.go"
-	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l25
-l26:
+	LEAQ (DX)(CX*1), DI; CMPQ R9, DI; JLS l38
+l39:
 #line 66 "matrix.go"
 	VMOVDQU32.Z (R13)(CX*4), K1, Z0
 #line 67 "matrix.go"
 	VMULPS Z0, Z0, Z0
 #line 65 "matrix.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l22; SUBQ $47, 184(SP); JGE l23
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l35; SUBQ $47, 232(SP); JGE l36
 #line 65 "matrix.go"
-	JMP l29
-l22:
-l21:
-#line 65 "matrix.go"
-	MOVQ 184(SP), R8; MOVQ SI, CX; CMPQ SI, R11; JEQ l14; JMP l17
-l25:
-#line 66 "matrix.go"
-	KMOVW K1, BX; MOVQ BX, 136(SP)
-l27:
-#line 66 "matrix.go"
-	TZCNTQ 136(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; CMPQ BX, 152(SP); JCS l28
-#line 66 "matrix.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l28:
-#line 66 "matrix.go"
-	BLSRQ 136(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 136(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
-#line 65 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 65 "matrix.go"
-	SUBQ 0(R14), R13; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 65 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 65 "matrix.go"
-	ADDQ 0(R14), R13; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l23
+	JMP l42
 l35:
+l34:
+#line 65 "matrix.go"
+	MOVQ 232(SP), R13; MOVQ SI, CX; CMPQ SI, R11; JEQ l29; JMP l32
+l38:
+#line 66 "matrix.go"
+	KMOVW K1, BX; MOVQ BX, 176(SP)
+l40:
+#line 66 "matrix.go"
+	TZCNTQ 176(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 184(SP); JCS l41
+#line 66 "matrix.go"
+	MOVQ 104(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 66 "matrix.go"
+	BLSRQ 176(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 176(SP); MOVQ 96(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
-resume1:
+	SUBQ 0(R14), R13; MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), CX; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l33
-l36:
+	ADDQ 0(R14), R13; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 232(SP); JMP l36
+l48:
 #line 65 "matrix.go"
-	MOVQ R8, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l39; MOVQ $16, R8; VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z1
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	SUBQ 0(R14), CX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 65 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), CX; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l46
+l49:
+#line 65 "matrix.go"
+	MOVQ R13, R9; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $16, R8; VMOVUPS volley_sumOfSquaresKernel_AVX512Data<>+0(SB), Z1
 #line 66 "matrix.go"
 	MOVQ task+0(FP), BX
 #line 66 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ DI, BX
+	MOVQ 40(BX), BX; IMULQ BX, DI
 #line 66 "matrix.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), BX
 #line 66 "matrix.go"
-	MOVQ (DI), DI; LEAQ (DI)(BX*4), DI
-l41:
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
+l54:
 #line 65 "matrix.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1
 #line 66 "matrix.go"
@@ -3779,54 +4975,56 @@ l41:
 #line 67 "matrix.go"
 	VMULPS Z0, Z0, Z0
 #line 65 "matrix.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $30, R9; JGE l41
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $30, R9; JGE l54
 #line 65 "matrix.go"
-	JMP l42
-l40:
-l39:
+	JMP l55
+l53:
+l52:
 #line 65 "matrix.go"
-	MOVQ R9, R8; MOVQ R12, CX; JMP l37
-l42:
-#line 65 "matrix.go"
-	MOVQ args+8(FP), R14
-#line 65 "matrix.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ R9, R13; MOVQ R12, CX; JMP l50
+l55:
 #line 65 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 65 "matrix.go"
-	ADDQ 0(R14), DI; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
-l45:
-#line 65 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 65 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
-l46:
-#line 65 "matrix.go"
-	MOVQ $4, 16(SP); JMP pause
+	SUBQ 0(R14), DI; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 65 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	MOVQ args+8(FP), R14
+#line 65 "matrix.go"
+	ADDQ 0(R14), DI; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
+l58:
+#line 65 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 65 "matrix.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l28
+l59:
+#line 65 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 65 "matrix.go"
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 65 "matrix.go"
-	LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ R10, 192(SP); MOVQ R11, 200(SP); MOVQ R12, 208(SP); VMOVUPS Z6, 256(R14); VMOVUPS Z5, 320(R14)
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ DI, 240(SP); MOVQ R8, 248(SP); MOVQ AX, 256(SP); VMOVUPS Z4, 256(R14); VMOVUPS Z2, 320(R14)
 #line 65 "matrix.go"
-	VMOVUPS Z4, 384(R14); MOVQ SI, 216(SP); MOVQ CX, 224(SP); MOVQ R8, 232(SP); MOVQ AX, 240(SP); VMOVUPS Z1, 448(R14); MOVQ DX, 248(SP)
+	VMOVUPS Z1, 384(R14); MOVQ CX, 264(SP); MOVQ R9, 272(SP); VMOVUPS Z3, 448(R14); MOVQ DX, 280(SP); MOVQ R12, 288(SP); MOVQ SI, 296(SP)
 #line 65 "matrix.go"
-	MOVQ R9, 256(SP); MOVQ R13, 264(SP); MOVQ BX, 272(SP); MOVQ DI, 280(SP)
+	MOVQ R11, 304(SP); MOVQ R10, 312(SP); VMOVUPS Z6, 512(R14); VMOVUPS Z5, 576(R14); MOVQ R13, 320(SP); MOVQ BX, 328(SP)
 #line 65 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 65 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 351(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ 240(SP), DI
 #line 65 "matrix.go"
-	MOVQ 200(SP), R11; MOVQ 208(SP), R12; VMOVUPS 256(R14), Z6; VMOVUPS 320(R14), Z5; VMOVUPS 384(R14), Z4; MOVQ 216(SP), SI; MOVQ 224(SP), CX
+	MOVQ 248(SP), R8; MOVQ 256(SP), AX; VMOVUPS 256(R14), Z4; VMOVUPS 320(R14), Z2; VMOVUPS 384(R14), Z1; MOVQ 264(SP), CX; MOVQ 272(SP), R9
 #line 65 "matrix.go"
-	MOVQ 232(SP), R8; MOVQ 240(SP), AX; VMOVUPS 448(R14), Z1; MOVQ 248(SP), DX; MOVQ 256(SP), R9; MOVQ 264(SP), R13; MOVQ 272(SP), BX
+	VMOVUPS 448(R14), Z3; MOVQ 280(SP), DX; MOVQ 288(SP), R12; MOVQ 296(SP), SI; MOVQ 304(SP), R11; MOVQ 312(SP), R10; VMOVUPS 512(R14), Z6
 #line 65 "matrix.go"
-	MOVQ 280(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 576(R14), Z5; MOVQ 320(SP), R13; MOVQ 328(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 65 "matrix.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 65 "matrix.go"
+	CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 65 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3892,44 +5090,101 @@ stop:
 #line 65 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_normaliseKernel_AVX2Data<>+0(SB)/8, $0x3f8000003f800000
-DATA volley_normaliseKernel_AVX2Data<>+8(SB)/8, $0x100000000
-DATA volley_normaliseKernel_AVX2Data<>+16(SB)/8, $0x300000002
-DATA volley_normaliseKernel_AVX2Data<>+24(SB)/8, $0x500000004
-DATA volley_normaliseKernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_normaliseKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_normaliseKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_normaliseKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_normaliseKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_normaliseKernel_AVX2Data<>+32(SB)/8, $0x3f8000003f800000
 GLOBL volley_normaliseKernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 
 #line 71 "matrix.go"
-TEXT ·volley_normaliseKernel_AVX2(SB), 0, $2616-24
+TEXT ·volley_normaliseKernel_AVX2(SB), 0, $2728-24
 #line 71 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 71 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 71 "matrix.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 8(CX), DX
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; MOVQ BX, 96(SP)
 #line 71 "matrix.go"
-	MOVQ args+8(FP), SI
+	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ (CX), BX; MOVQ BX, 168(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), CX; SUBQ 168(SP), CX
 #line 71 "matrix.go"
-	MOVQ 32(SI), BX; MOVQ BX, 136(SP); MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ $24, SI; MOVQ $1, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
 #line 71 "matrix.go"
-	MOVQ BX, 128(SP); MOVQ 8(SI), BX; MOVQ BX, 120(SP); MOVBLZX 104(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; XORQ $1, BX; MOVQ BX, 96(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 208(SP)
 l4:
 #line 71 "matrix.go"
-	CMPQ R13, 136(SP); SETCS R8; MOVQ R13, CX; IMULQ 104(SP), CX; NEGQ CX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8
-#line 71 "matrix.go"
-	ANDQ 128(SP), R8; MOVQ CX, DI; MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), SI
-#line 71 "matrix.go"
-	MOVQ $576460752303423488, BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 88(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ DX, CX
-#line 71 "matrix.go"
-	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ BX, SI; CMPB R8, $0; CMOVQNE CX, SI; CMPQ BX, SI; SETLT CX; ANDQ 96(SP), CX; MOVQ DX, R9
-#line 71 "matrix.go"
-	CMPB CX, $0; CMOVQNE BX, R9; MOVQ DX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 24(SP); MOVQ 88(SP), CX
+	MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ 96(SP), BX; CMPQ BX, 56(SP); JLE l5
 l6:
 #line 71 "matrix.go"
-	CMPQ CX, R9; JLT l7
-l8:
+	MOVQ 96(SP), SI; SUBQ 56(SP), SI; MOVQ 56(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 96(SP), CX
 #line 71 "matrix.go"
-	MOVQ R11, R8; MOVQ 24(SP), BX; LEAQ -31(BX), DI; MOVQ R13, R12; CMPQ CX, DI; JGE l29
+	CMPQ SI, 208(SP); CMOVQLT CX, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 168(SP), CX; MOVQ 40(SP), R10; MOVQ 24(SP), BX
+#line 71 "matrix.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 40(SP), BX; MOVQ BX, 64(SP)
+l14:
+#line 71 "matrix.go"
+	CMPQ CX, R10; JGE l15; MOVQ R8, 80(SP); MOVQ CX, 248(SP); MOVQ R10, R12; MOVQ 56(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 240(SP)
+#line 71 "matrix.go"
+	VMOVUPS volley_normaliseKernel_AVX2Data<>+0(SB), Y5
+#line 72 "matrix.go"
+	MOVQ args+8(FP), SI
+#line 72 "matrix.go"
+	MOVQ 32(SI), BX; MOVQ BX, 88(SP); MOVQ 24(SI), BX; MOVQ BX, 232(SP); VPXOR X4, X4, X4
+#line 73 "matrix.go"
+	MOVQ task+0(FP), DI
+#line 73 "matrix.go"
+	MOVQ 40(DI), BX; MOVQ BX, 224(SP); MOVQ 8(SI), BX; MOVQ BX, 256(SP); MOVQ $7, CX; MOVQ 256(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+#line 73 "matrix.go"
+	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $7, BX; MOVQ BX, 112(SP)
+#line 73 "matrix.go"
+	VPBROADCASTQ volley_normaliseKernel_AVX2Data<>+32(SB), X6; MOVBLZX 104(DI), BX; MOVQ BX, 128(SP); MOVQ (SI), BX; MOVQ BX, 152(SP)
+l19:
+#line 71 "matrix.go"
+	MOVQ 248(SP), R9
+#line 72 "matrix.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(R13*4), DX
+#line 73 "matrix.go"
+	MOVQ R13, R11; IMULQ 224(SP), R11; MOVQ 152(SP), BX; LEAQ (BX)(R11*4), BX; MOVQ BX, 72(SP)
+l21:
+#line 71 "matrix.go"
+	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+#line 72 "matrix.go"
+	CMPQ R13, 88(SP); JCC l22; VMOVSS (DX), X0; VUCOMISS X4, X0; JLS l23
+#line 73 "matrix.go"
+	VSQRTSS X0, X0, X0; LEAQ (R11)(R9*1), CX; MOVQ 112(SP), BX; CMPQ BX, CX; JLS l26
+l27:
+#line 73 "matrix.go"
+	VDIVSS X0, X6, X1; CMPB 128(SP), $0; JNE l30; MOVQ 72(SP), BX; VPMASKMOVD (BX)(R9*4), Y3, Y2; VPBROADCASTD X1, Y0; VMULPS Y0, Y2, Y0
+#line 73 "matrix.go"
+	MOVQ 72(SP), BX; VPMASKMOVD Y0, Y3, (BX)(R9*4); JMP l23
+l30:
+#line 73 "matrix.go"
+	VMOVMSKPS Y3, DI; MOVQ 152(SP), BX; LEAQ (BX)(CX*4), R8
+l32:
+#line 73 "matrix.go"
+	TZCNTQ DI, SI
+l33:
+#line 73 "matrix.go"
+	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l33; BLSRQ DI, BX
+#line 73 "matrix.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l32
+l23:
+#line 71 "matrix.go"
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $898, 80(SP); JGE l21; JMP l34
+l20:
+#line 71 "matrix.go"
+	LEAQ 1(R13), R13; CMPQ R13, 240(SP); JGE l18; SUBQ $910, 80(SP); JGE l19; JMP l35
+l18:
+#line 71 "matrix.go"
+	MOVQ 80(SP), R8
+l15:
+#line 71 "matrix.go"
+	CMPQ R10, 144(SP); JEQ l13; MOVQ 40(SP), BX; CMPQ BX, 24(SP); JGE l36; MOVQ 56(SP), DX
+l38:
+#line 71 "matrix.go"
+	MOVQ 40(SP), CX; MOVQ DX, R13; MOVQ 32(SP), DX; MOVQ 24(SP), BX; CMPQ BX, 40(SP); JLE l39; MOVQ 64(SP), BX; CMPQ BX, $32; JCS l39
+#line 71 "matrix.go"
+	LEAQ 1(R13), DX; MOVQ 24(SP), BX; LEAQ -31(BX), DI; MOVQ R13, R12; CMPQ CX, DI; JGE l41
 #line 71 "matrix.go"
 	MOVQ task+0(FP), R10
 #line 71 "matrix.go"
@@ -3939,32 +5194,37 @@ l8:
 #line 72 "matrix.go"
 	MOVQ 24(R11), BX; LEAQ (BX)(R12*4), SI; VPXOR X5, X5, X5
 #line 73 "matrix.go"
-	MOVQ 40(R10), BX; IMULQ BX, R12; VPBROADCASTQ volley_normaliseKernel_AVX2Data<>+0(SB), X6; MOVQ (R11), BX; LEAQ (BX)(R12*4), BX
-l31:
+	MOVQ 40(R10), BX; IMULQ BX, R12; VPBROADCASTQ volley_normaliseKernel_AVX2Data<>+32(SB), X6; MOVQ (R11), BX; LEAQ (BX)(R12*4), BX
+l43:
 #line 72 "matrix.go"
-	VMOVSS (SI), X0; VUCOMISS X5, X0; JLS l32
+	VMOVSS (SI), X0; VUCOMISS X5, X0; JLS l44
 #line 73 "matrix.go"
 	VSQRTSS X0, X0, X0; VDIVSS X0, X6, X0; VMOVUPS (BX)(CX*4), Y1; VMOVUPS 32(BX)(CX*4), Y2; VMOVUPS 64(BX)(CX*4), Y3; VMOVUPS 96(BX)(CX*4), Y4
 #line 73 "matrix.go"
-	VPBROADCASTD X0, Y0; VMULPS Y0, Y1, Y1; VMULPS Y0, Y2, Y2; VMULPS Y0, Y3, Y3; VMULPS Y0, Y4, Y0; CMPQ R9, $1048576; JLE l34
+	VPBROADCASTD X0, Y0; VMULPS Y0, Y1, Y1; VMULPS Y0, Y2, Y2; VMULPS Y0, Y3, Y3; VMULPS Y0, Y4, Y0; CMPQ R9, $1048576; JLE l46
 #line 73 "matrix.go"
-	PREFETCHT1 4096(BX)(CX*4); PREFETCHT1 4160(BX)(CX*4)
-l34:
+	PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4)
+l46:
 #line 73 "matrix.go"
 	VMOVUPS Y1, (BX)(CX*4); VMOVUPS Y2, 32(BX)(CX*4); VMOVUPS Y3, 64(BX)(CX*4); VMOVUPS Y0, 96(BX)(CX*4)
-l32:
+l44:
 #line 71 "matrix.go"
-	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l30; SUBQ $91, R8; JGE l31; JMP l35
-l30:
-l29:
+	LEAQ 32(CX), CX; CMPQ CX, DI; JGE l42; SUBQ $91, R8; JGE l43; JMP l47
+l42:
+l41:
+l39:
 #line 71 "matrix.go"
-	MOVQ R8, R11; CMPQ CX, 24(SP); JLT l36
+	CMPQ CX, 24(SP); JLT l48
+l49:
+#line 71 "matrix.go"
+	CMPQ DX, 32(SP); JGE l37; SUBQ $246, R8; JGE l38; JMP l58
 l37:
+l36:
 #line 71 "matrix.go"
-	MOVQ DX, R9; CMPQ CX, DX; JLT l6
-l5:
+	MOVQ 24(SP), CX; MOVQ 144(SP), R10; JMP l14
+l13:
 #line 71 "matrix.go"
-	LEAQ 1(R13), R13; CMPQ R13, 144(SP); JGE l3; SUBQ $1200, R11; JGE l4; JMP l45
+	MOVQ 48(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $1381, R8; JGE l4; JMP l59
 l3:
 #line 71 "matrix.go"
 	MOVQ $0, BX
@@ -3974,200 +5234,296 @@ l1:
 #line 71 "matrix.go"
 	MOVQ task+0(FP), R8
 #line 71 "matrix.go"
-	MOVQ DI, 136(R8); MOVQ 152(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 256(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ R13, 128(R8)
 #line 71 "matrix.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l5:
 #line 71 "matrix.go"
-	MOVQ CX, R10; MOVQ R11, 32(SP); MOVQ R9, R11; MOVQ R13, 72(SP); CMPQ R10, R11; JGE l12; VMOVUPS volley_normaliseKernel_AVX2Data<>+8(SB), Y5
-#line 72 "matrix.go"
-	MOVQ args+8(FP), SI
-#line 72 "matrix.go"
-	MOVQ 32(SI), BX; MOVQ BX, 48(SP); MOVQ 24(SI), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*4), R12; VPXOR X4, X4, X4
-#line 73 "matrix.go"
-	MOVQ task+0(FP), DI
-#line 73 "matrix.go"
-	MOVQ 40(DI), CX; MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP); MOVQ 8(SI), BX; MOVQ BX, 152(SP)
-#line 73 "matrix.go"
-	MOVQ $7, CX; MOVQ 152(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $7, BX
-#line 73 "matrix.go"
-	MOVQ BX, 40(SP); VPBROADCASTQ volley_normaliseKernel_AVX2Data<>+0(SB), X6; MOVBLZX 104(DI), BX; MOVQ BX, 80(SP); MOVQ (SI), BX
-#line 73 "matrix.go"
-	MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 56(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 64(SP)
-l14:
+	MOVQ task+0(FP), SI
 #line 71 "matrix.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y3
+	MOVQ 24(SI), BX; MOVQ BX, 200(SP); MOVQ 56(SP), R10; MOVQ $0, R11; MOVQ 8(SI), R12; MOVQ (SI), BX; MOVQ BX, 192(SP); MOVQ 40(SI), DX
+#line 71 "matrix.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 184(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 71 "matrix.go"
+	MOVQ 32(CX), BX; MOVQ BX, 176(SP); MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVBLZX 104(SI), R13; XORQ $1, R13; MOVQ $1, AX
+l8:
+#line 71 "matrix.go"
+	MOVQ R10, SI; NEGQ SI; MOVQ R10, CX; IMULQ DX, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 184(SP), R9
+#line 71 "matrix.go"
+	CMPQ R10, $0; SETGE BX; ANDQ BX, R9; MOVQ 176(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ CX, DI
+#line 71 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 160(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ $576460752303423488, BX
+#line 71 "matrix.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 192(SP), CX; CMPQ CX, DI; CMOVQLT DI, CX; MOVQ R12, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ CX, SI
+#line 71 "matrix.go"
+	CMPB R9, $0; CMOVQNE BX, SI; CMPQ CX, SI; SETLT BX; ANDQ R13, BX; MOVQ R12, DI; CMPB BX, $0; CMOVQNE CX, DI; MOVQ R12, CX
+#line 71 "matrix.go"
+	CMPB BX, $0; CMOVQNE SI, CX; CMPQ R11, $0; JNE l9; MOVQ DI, 40(SP); MOVQ CX, 24(SP)
+l9:
+#line 71 "matrix.go"
+	CMPQ DI, 40(SP); JNE l10; CMPQ CX, 24(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 96(SP); CMPQ R11, $0; JNE l6; CMPQ DI, CX; JEQ l6
+l11:
+l10:
+#line 71 "matrix.go"
+	CMPQ R11, $4; JEQ l6; LEAQ (R11)(R11*1), R11; CMPQ R11, AX; CMOVQLT AX, R11; MOVQ 200(SP), R10; SUBQ R11, R10; MOVQ 56(SP), BX
+#line 71 "matrix.go"
+	CMPQ BX, R10; JLT l8; JMP l6
+l22:
 #line 72 "matrix.go"
-	MOVQ 72(SP), BX; CMPQ BX, 48(SP); JCC l15; VMOVSS (R12), X0; VUCOMISS X4, X0; JLS l16
-#line 73 "matrix.go"
-	VSQRTSS X0, X0, X0; MOVQ 56(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 40(SP), BX; CMPQ BX, CX; JLS l19
-l20:
-#line 73 "matrix.go"
-	VDIVSS X0, X6, X1; CMPB 80(SP), $0; JNE l23; MOVQ 64(SP), BX; VPMASKMOVD (BX)(R10*4), Y3, Y2; VPBROADCASTD X1, Y0; VMULPS Y0, Y2, Y0
-#line 73 "matrix.go"
-	MOVQ 64(SP), BX; VPMASKMOVD Y0, Y3, (BX)(R10*4); JMP l16
-l23:
-#line 73 "matrix.go"
-	VMOVMSKPS Y3, DI; MOVQ 112(SP), BX; LEAQ (BX)(CX*4), R8
-l25:
-#line 73 "matrix.go"
-	TZCNTQ DI, SI
+	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ R13, DI; MOVQ 88(SP), BX; MOVQ BX, 256(SP); LEAQ (R9)(CX*1), SI; MOVQ $2, CX; JMP l1
 l26:
 #line 73 "matrix.go"
-	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l26; BLSRQ DI, BX
-#line 73 "matrix.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l25
-l16:
-#line 71 "matrix.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l13; SUBQ $898, 32(SP); JGE l14; JMP l27
-l13:
-l12:
-#line 71 "matrix.go"
-	MOVQ 32(SP), R11; MOVQ R9, CX; CMPQ R9, DX; JEQ l5; JMP l8
-l15:
-#line 72 "matrix.go"
-	VMOVMSKPS Y3, BX; TZCNTQ BX, CX; MOVQ 72(SP), DI; MOVQ 48(SP), BX; MOVQ BX, 152(SP); LEAQ (R10)(CX*1), CX; MOVQ $2, SI; JMP l1
-l19:
-#line 73 "matrix.go"
 	VMOVMSKPS Y3, SI
-l21:
+l28:
 #line 73 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 152(SP); JCS l22; LEAQ (R10)(BX*1), CX; MOVQ $4, SI; JMP l1
-l22:
+	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 256(SP); JCS l29; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+l29:
 #line 73 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; JMP l20
-l27:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+l34:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 24(R14), DX; MOVQ 24(R14), R14; SUBQ R14, 232(SP)
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 152(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 24(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 232(SP)
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l14
+	MOVQ 0(R14), R14; ADDQ R14, 152(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP); LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l21
 l35:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	SUBQ 24(R14), SI; SUBQ 0(R14), BX; MOVQ $1, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, 232(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 152(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), BX; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l36:
-#line 71 "matrix.go"
-	MOVQ 24(SP), SI; MOVQ R13, DI; CMPQ CX, SI; JGE l39; MOVQ $8, R9; VMOVUPS volley_normaliseKernel_AVX2Data<>+8(SB), Y4
-#line 72 "matrix.go"
-	MOVQ args+8(FP), R10
-#line 72 "matrix.go"
-	MOVQ 24(R10), BX; LEAQ (BX)(DI*4), R8; VPXOR X3, X3, X3
-#line 73 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 73 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ BX, DI; VPBROADCASTQ volley_normaliseKernel_AVX2Data<>+0(SB), X5; MOVQ (R10), BX; LEAQ (BX)(DI*4), DI
-l41:
-#line 71 "matrix.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
-#line 72 "matrix.go"
-	VMOVSS (R8), X0; VUCOMISS X3, X0; JLS l42
-#line 73 "matrix.go"
-	VSQRTSS X0, X0, X0; VDIVSS X0, X5, X0; VPMASKMOVD (DI)(CX*4), Y1, Y2; VPBROADCASTD X0, Y0; VMULPS Y0, Y2, Y0; VPMASKMOVD Y0, Y1, (DI)(CX*4)
-l42:
-#line 71 "matrix.go"
-	LEAQ 8(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $81, R11; JGE l41; JMP l44
-l40:
-l39:
-#line 71 "matrix.go"
-	MOVQ 24(SP), CX; JMP l37
-l44:
+	MOVQ 24(R14), R14; ADDQ R14, 232(SP)
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	SUBQ 24(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; ADDQ R14, 152(SP); LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l19
+l47:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	SUBQ 24(R14), SI; SUBQ 0(R14), BX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), DI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l41
-l45:
+	ADDQ 24(R14), SI; ADDQ 0(R14), BX; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
+l48:
 #line 71 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ R8, R9; MOVQ CX, 120(SP); MOVQ 24(SP), R8; MOVQ DX, 104(SP); MOVQ $8, R10; VMOVUPS volley_normaliseKernel_AVX2Data<>+0(SB), Y4
+#line 72 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 72 "matrix.go"
+	MOVQ 24(CX), AX; VPXOR X3, X3, X3
+#line 73 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 73 "matrix.go"
+	MOVQ 40(BX), R12; VPBROADCASTQ volley_normaliseKernel_AVX2Data<>+32(SB), X5; MOVQ (CX), R11
+l51:
+#line 71 "matrix.go"
+	MOVQ 120(SP), CX
+#line 72 "matrix.go"
+	LEAQ (AX)(R13*4), DI
+#line 73 "matrix.go"
+	MOVQ R13, BX; IMULQ R12, BX; LEAQ (R11)(BX*4), SI
+l53:
+#line 71 "matrix.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
+#line 72 "matrix.go"
+	VMOVSS (DI), X0; VUCOMISS X3, X0; JLS l54
+#line 73 "matrix.go"
+	VSQRTSS X0, X0, X0; VDIVSS X0, X5, X0; VPMASKMOVD (SI)(CX*4), Y1, Y2; VPBROADCASTD X0, Y0; VMULPS Y0, Y2, Y0; VPMASKMOVD Y0, Y1, (SI)(CX*4)
+l54:
+#line 71 "matrix.go"
+	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l52; SUBQ $81, R9; JGE l53; JMP l56
+l52:
+#line 71 "matrix.go"
+	LEAQ 1(R13), R13; CMPQ R13, 104(SP); JGE l50; SUBQ $93, R9; JGE l51; JMP l57
+l50:
+#line 71 "matrix.go"
+	MOVQ R9, R8; JMP l49
+l56:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	SUBQ 24(R14), AX; SUBQ 24(R14), DI; SUBQ 0(R14), R11; SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 71 "matrix.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	ADDQ 24(R14), AX; ADDQ 24(R14), DI; ADDQ 0(R14), R11; ADDQ 0(R14), SI; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l53
+l57:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	SUBQ 24(R14), AX; SUBQ 0(R14), R11; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	ADDQ 24(R14), AX; ADDQ 0(R14), R11; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
+l58:
+#line 71 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 71 "matrix.go"
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l38
+l59:
+#line 71 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 71 "matrix.go"
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 71 "matrix.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R13, 160(SP); MOVQ DX, 168(SP); MOVQ R9, 176(SP); MOVQ R10, 184(SP); MOVQ R11, 192(SP)
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ R13, 264(SP); MOVQ R10, 272(SP); MOVQ R12, 280(SP); MOVQ R9, 288(SP); VMOVUPS Y5, 2048(R14)
 #line 71 "matrix.go"
-	VMOVUPS Y5, 2048(R14); MOVQ R12, 200(SP); VMOVUPS Y4, 2112(R14); VMOVUPS X6, 2176(R14); MOVQ CX, 208(SP); MOVQ DI, 216(SP); MOVQ SI, 224(SP)
+	MOVQ DX, 296(SP); VMOVUPS Y4, 2112(R14); MOVQ R11, 304(SP); VMOVUPS X6, 2176(R14); MOVQ CX, 312(SP); MOVQ DI, 320(SP); MOVQ SI, 328(SP)
 #line 71 "matrix.go"
-	MOVQ BX, 232(SP); MOVQ R8, 240(SP); VMOVUPS X3, 2240(R14)
+	MOVQ BX, 336(SP); MOVQ R8, 344(SP); MOVQ AX, 352(SP); VMOVUPS X3, 2240(R14)
 #line 71 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 71 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), R13
 #line 71 "matrix.go"
-	MOVQ 168(SP), DX; MOVQ 176(SP), R9; MOVQ 184(SP), R10; MOVQ 192(SP), R11; VMOVUPS 2048(R14), Y5; MOVQ 200(SP), R12; VMOVUPS 2112(R14), Y4
+	MOVQ 272(SP), R10; MOVQ 280(SP), R12; MOVQ 288(SP), R9; VMOVUPS 2048(R14), Y5; MOVQ 296(SP), DX; VMOVUPS 2112(R14), Y4; MOVQ 304(SP), R11
 #line 71 "matrix.go"
-	VMOVUPS 2176(R14), X6; MOVQ 208(SP), CX; MOVQ 216(SP), DI; MOVQ 224(SP), SI; MOVQ 232(SP), BX; MOVQ 240(SP), R8; VMOVUPS 2240(R14), X3
+	VMOVUPS 2176(R14), X6; MOVQ 312(SP), CX; MOVQ 320(SP), DI; MOVQ 328(SP), SI; MOVQ 336(SP), BX; MOVQ 344(SP), R8; MOVQ 352(SP), AX
 #line 71 "matrix.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 2240(R14), X3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 71 "matrix.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 71 "matrix.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_normaliseKernel_AVX512Data<>+0(SB)/8, $0x3f8000003f800000
-DATA volley_normaliseKernel_AVX512Data<>+8(SB)/8, $0x100000000
-DATA volley_normaliseKernel_AVX512Data<>+16(SB)/8, $0x300000002
-DATA volley_normaliseKernel_AVX512Data<>+24(SB)/8, $0x500000004
-DATA volley_normaliseKernel_AVX512Data<>+32(SB)/8, $0x700000006
-DATA volley_normaliseKernel_AVX512Data<>+40(SB)/8, $0x900000008
-DATA volley_normaliseKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
-DATA volley_normaliseKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
-DATA volley_normaliseKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+DATA volley_normaliseKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_normaliseKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_normaliseKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_normaliseKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_normaliseKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_normaliseKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_normaliseKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_normaliseKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_normaliseKernel_AVX512Data<>+64(SB)/8, $0x3f8000003f800000
 GLOBL volley_normaliseKernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 71 "matrix.go"
-TEXT ·volley_normaliseKernel_AVX512(SB), 0, $2680-24
+TEXT ·volley_normaliseKernel_AVX512(SB), 0, $2792-24
 #line 71 "matrix.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 71 "matrix.go"
 	MOVQ task+0(FP), CX
 #line 71 "matrix.go"
-	MOVQ 16(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 8(CX), DX
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ BX, 40(SP); MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX; MOVQ BX, 104(SP)
 #line 71 "matrix.go"
-	MOVQ args+8(FP), SI
+	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ (CX), BX; MOVQ BX, 176(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), CX; SUBQ 176(SP), CX
 #line 71 "matrix.go"
-	MOVQ 32(SI), BX; MOVQ BX, 136(SP); MOVQ 40(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX
+	MOVQ $24, SI; MOVQ $1, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
 #line 71 "matrix.go"
-	MOVQ BX, 128(SP); MOVQ 8(SI), BX; MOVQ BX, 120(SP); MOVBLZX 104(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; XORQ $1, BX; MOVQ BX, 96(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 208(SP)
 l4:
 #line 71 "matrix.go"
-	CMPQ R13, 136(SP); SETCS R8; MOVQ R13, CX; IMULQ 104(SP), CX; NEGQ CX; LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R8
-#line 71 "matrix.go"
-	ANDQ 128(SP), R8; MOVQ CX, DI; MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), SI
-#line 71 "matrix.go"
-	MOVQ $576460752303423488, BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 88(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ DX, CX
-#line 71 "matrix.go"
-	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ BX, SI; CMPB R8, $0; CMOVQNE CX, SI; CMPQ BX, SI; SETLT CX; ANDQ 96(SP), CX; MOVQ DX, R9
-#line 71 "matrix.go"
-	CMPB CX, $0; CMOVQNE BX, R9; MOVQ DX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ BX, 24(SP); MOVQ 88(SP), CX
+	MOVQ 48(SP), BX; MOVQ BX, 56(SP); MOVQ 104(SP), BX; CMPQ BX, 56(SP); JLE l5
 l6:
 #line 71 "matrix.go"
-	CMPQ CX, R9; JLT l7
-l8:
+	MOVQ 104(SP), SI; SUBQ 56(SP), SI; MOVQ 56(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 104(SP), CX
 #line 71 "matrix.go"
-	MOVQ R11, R8; MOVQ 24(SP), BX; LEAQ -63(BX), DI; MOVQ R13, R12; CMPQ CX, DI; JGE l29
+	CMPQ SI, 208(SP); CMOVQLT CX, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 176(SP), CX; MOVQ 40(SP), R10; MOVQ 24(SP), BX
+#line 71 "matrix.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ 40(SP), BX; MOVQ BX, 64(SP)
+l14:
+#line 71 "matrix.go"
+	CMPQ CX, R10; JGE l15; MOVQ R8, 80(SP); MOVQ CX, 248(SP); MOVQ R10, R12; MOVQ 56(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 240(SP)
+#line 71 "matrix.go"
+	VMOVUPS volley_normaliseKernel_AVX512Data<>+0(SB), Z4
+#line 72 "matrix.go"
+	MOVQ args+8(FP), SI
+#line 72 "matrix.go"
+	MOVQ 32(SI), BX; MOVQ BX, 88(SP); MOVQ 24(SI), BX; MOVQ BX, 232(SP); VPXORD X3, X3, X3
+#line 73 "matrix.go"
+	MOVQ task+0(FP), DI
+#line 73 "matrix.go"
+	MOVQ 40(DI), BX; MOVQ BX, 224(SP); MOVQ 8(SI), BX; MOVQ BX, 256(SP); MOVQ $15, CX; MOVQ 256(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+#line 73 "matrix.go"
+	CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ $15, BX; MOVQ BX, 112(SP)
+#line 73 "matrix.go"
+	VPBROADCASTQ volley_normaliseKernel_AVX512Data<>+64(SB), X5; MOVBLZX 104(DI), BX; MOVQ BX, 128(SP); MOVQ (SI), BX; MOVQ BX, 152(SP)
+l19:
+#line 71 "matrix.go"
+	MOVQ 248(SP), R9
+#line 72 "matrix.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(R13*4), DX
+#line 73 "matrix.go"
+	MOVQ R13, R11; IMULQ 224(SP), R11; MOVQ 152(SP), BX; LEAQ (BX)(R11*4), BX; MOVQ BX, 72(SP)
+l21:
+#line 71 "matrix.go"
+	MOVQ R12, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+#line 72 "matrix.go"
+	CMPQ R13, 88(SP); JCC l22; VMOVSS (DX), X0; VUCOMISS X3, X0; JLS l23
+#line 73 "matrix.go"
+	VSQRTSS X0, X0, X0; LEAQ (R11)(R9*1), CX; MOVQ 112(SP), BX; CMPQ BX, CX; JLS l26
+l27:
+#line 73 "matrix.go"
+	VDIVSS X0, X5, X1; CMPB 128(SP), $0; JNE l30; MOVQ 72(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z2; VPBROADCASTD X1, Z0; VMULPS Z0, Z2, Z0
+#line 73 "matrix.go"
+	MOVQ 72(SP), BX; VMOVDQU32 Z0, K1, (BX)(R9*4); JMP l23
+l30:
+#line 73 "matrix.go"
+	KMOVW K1, DI; MOVQ 152(SP), BX; LEAQ (BX)(CX*4), R8
+l32:
+#line 73 "matrix.go"
+	TZCNTQ DI, SI
+l33:
+#line 73 "matrix.go"
+	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l33; BLSRQ DI, BX
+#line 73 "matrix.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l32
+l23:
+#line 71 "matrix.go"
+	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $1664, 80(SP); JGE l21; JMP l34
+l20:
+#line 71 "matrix.go"
+	LEAQ 1(R13), R13; CMPQ R13, 240(SP); JGE l18; SUBQ $1676, 80(SP); JGE l19; JMP l35
+l18:
+#line 71 "matrix.go"
+	MOVQ 80(SP), R8
+l15:
+#line 71 "matrix.go"
+	CMPQ R10, 144(SP); JEQ l13; MOVQ 40(SP), BX; CMPQ BX, 24(SP); JGE l36; MOVQ 56(SP), DX
+l38:
+#line 71 "matrix.go"
+	MOVQ 40(SP), CX; MOVQ DX, R13; MOVQ 32(SP), DX; MOVQ 24(SP), BX; CMPQ BX, 40(SP); JLE l39; MOVQ 64(SP), BX; CMPQ BX, $64; JCS l39
+#line 71 "matrix.go"
+	LEAQ 1(R13), DX; MOVQ 24(SP), BX; LEAQ -63(BX), DI; MOVQ R13, R12; CMPQ CX, DI; JGE l41
 #line 71 "matrix.go"
 	MOVQ task+0(FP), R10
 #line 71 "matrix.go"
@@ -4177,32 +5533,37 @@ l8:
 #line 72 "matrix.go"
 	MOVQ 24(R11), BX; LEAQ (BX)(R12*4), SI; VPXORD X5, X5, X5
 #line 73 "matrix.go"
-	MOVQ 40(R10), BX; IMULQ BX, R12; VPBROADCASTQ volley_normaliseKernel_AVX512Data<>+0(SB), X6; MOVQ (R11), BX; LEAQ (BX)(R12*4), BX
-l31:
+	MOVQ 40(R10), BX; IMULQ BX, R12; VPBROADCASTQ volley_normaliseKernel_AVX512Data<>+64(SB), X6; MOVQ (R11), BX; LEAQ (BX)(R12*4), BX
+l43:
 #line 72 "matrix.go"
-	VMOVSS (SI), X0; VUCOMISS X5, X0; JLS l32
+	VMOVSS (SI), X0; VUCOMISS X5, X0; JLS l44
 #line 73 "matrix.go"
 	VSQRTSS X0, X0, X0; VDIVSS X0, X6, X0; VMOVUPS (BX)(CX*4), Z1; VMOVUPS 64(BX)(CX*4), Z2; VMOVUPS 128(BX)(CX*4), Z3; VMOVUPS 192(BX)(CX*4), Z4
 #line 73 "matrix.go"
-	VPBROADCASTD X0, Z0; VMULPS Z0, Z1, Z1; VMULPS Z0, Z2, Z2; VMULPS Z0, Z3, Z3; VMULPS Z0, Z4, Z0; CMPQ R9, $1048576; JLE l34
+	VPBROADCASTD X0, Z0; VMULPS Z0, Z1, Z1; VMULPS Z0, Z2, Z2; VMULPS Z0, Z3, Z3; VMULPS Z0, Z4, Z0; CMPQ R9, $1048576; JLE l46
 #line 73 "matrix.go"
-	PREFETCHT1 4096(BX)(CX*4); PREFETCHT1 4160(BX)(CX*4); PREFETCHT1 4224(BX)(CX*4); PREFETCHT1 4288(BX)(CX*4)
-l34:
+	PREFETCHT1 2048(BX)(CX*4); PREFETCHT1 2112(BX)(CX*4); PREFETCHT1 2176(BX)(CX*4); PREFETCHT1 2240(BX)(CX*4)
+l46:
 #line 73 "matrix.go"
 	VMOVUPS Z1, (BX)(CX*4); VMOVUPS Z2, 64(BX)(CX*4); VMOVUPS Z3, 128(BX)(CX*4); VMOVUPS Z0, 192(BX)(CX*4)
-l32:
+l44:
 #line 71 "matrix.go"
-	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l30; SUBQ $93, R8; JGE l31; JMP l35
-l30:
-l29:
+	LEAQ 64(CX), CX; CMPQ CX, DI; JGE l42; SUBQ $93, R8; JGE l43; JMP l47
+l42:
+l41:
+l39:
 #line 71 "matrix.go"
-	MOVQ R8, R11; CMPQ CX, 24(SP); JLT l36
+	CMPQ CX, 24(SP); JLT l48
+l49:
+#line 71 "matrix.go"
+	CMPQ DX, 32(SP); JGE l37; SUBQ $239, R8; JGE l38; JMP l58
 l37:
+l36:
 #line 71 "matrix.go"
-	MOVQ DX, R9; CMPQ CX, DX; JLT l6
-l5:
+	MOVQ 24(SP), CX; MOVQ 144(SP), R10; JMP l14
+l13:
 #line 71 "matrix.go"
-	LEAQ 1(R13), R13; CMPQ R13, 144(SP); JGE l3; SUBQ $1959, R11; JGE l4; JMP l45
+	MOVQ 48(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $2140, R8; JGE l4; JMP l59
 l3:
 #line 71 "matrix.go"
 	MOVQ $0, BX
@@ -4212,154 +5573,193 @@ l1:
 #line 71 "matrix.go"
 	MOVQ task+0(FP), R8
 #line 71 "matrix.go"
-	MOVQ DI, 136(R8); MOVQ 152(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 256(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ R13, 128(R8)
 #line 71 "matrix.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l5:
 #line 71 "matrix.go"
-	MOVQ CX, R10; MOVQ R11, 32(SP); MOVQ R9, R11; MOVQ R13, 72(SP); CMPQ R10, R11; JGE l12; VMOVUPS volley_normaliseKernel_AVX512Data<>+8(SB), Z4
-#line 72 "matrix.go"
-	MOVQ args+8(FP), SI
-#line 72 "matrix.go"
-	MOVQ 32(SI), BX; MOVQ BX, 48(SP); MOVQ 24(SI), CX; MOVQ 72(SP), BX; LEAQ (CX)(BX*4), R12; VPXORD X3, X3, X3
-#line 73 "matrix.go"
-	MOVQ task+0(FP), DI
-#line 73 "matrix.go"
-	MOVQ 40(DI), CX; MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP); MOVQ 8(SI), BX; MOVQ BX, 152(SP)
-#line 73 "matrix.go"
-	MOVQ $15, CX; MOVQ 152(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $15, BX
-#line 73 "matrix.go"
-	MOVQ BX, 40(SP); VPBROADCASTQ volley_normaliseKernel_AVX512Data<>+0(SB), X5; MOVBLZX 104(DI), BX; MOVQ BX, 80(SP); MOVQ (SI), BX
-#line 73 "matrix.go"
-	MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 56(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 64(SP)
-l14:
+	MOVQ task+0(FP), SI
 #line 71 "matrix.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z4, K1
+	MOVQ 24(SI), BX; MOVQ BX, 200(SP); MOVQ 56(SP), R10; MOVQ $0, R11; MOVQ 8(SI), R12; MOVQ (SI), BX; MOVQ BX, 192(SP); MOVQ 40(SI), DX
+#line 71 "matrix.go"
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 184(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 71 "matrix.go"
+	MOVQ 32(CX), BX; MOVQ BX, 168(SP); MOVQ 8(CX), BX; MOVQ BX, 160(SP); MOVBLZX 104(SI), R13; XORQ $1, R13; MOVQ $1, AX
+l8:
+#line 71 "matrix.go"
+	MOVQ R10, SI; NEGQ SI; MOVQ R10, CX; IMULQ DX, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 184(SP), R9
+#line 71 "matrix.go"
+	CMPQ R10, $0; SETGE BX; ANDQ BX, R9; MOVQ 168(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ CX, DI
+#line 71 "matrix.go"
+	MOVQ $-576460752303423488, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 160(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ $576460752303423488, BX
+#line 71 "matrix.go"
+	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ 192(SP), CX; CMPQ CX, DI; CMOVQLT DI, CX; MOVQ R12, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ CX, SI
+#line 71 "matrix.go"
+	CMPB R9, $0; CMOVQNE BX, SI; CMPQ CX, SI; SETLT BX; ANDQ R13, BX; MOVQ R12, DI; CMPB BX, $0; CMOVQNE CX, DI; MOVQ R12, CX
+#line 71 "matrix.go"
+	CMPB BX, $0; CMOVQNE SI, CX; CMPQ R11, $0; JNE l9; MOVQ DI, 40(SP); MOVQ CX, 24(SP)
+l9:
+#line 71 "matrix.go"
+	CMPQ DI, 40(SP); JNE l10; CMPQ CX, 24(SP); JNE l11; LEAQ 1(R10), BX; MOVQ BX, 104(SP); CMPQ R11, $0; JNE l6; CMPQ DI, CX; JEQ l6
+l11:
+l10:
+#line 71 "matrix.go"
+	CMPQ R11, $4; JEQ l6; LEAQ (R11)(R11*1), R11; CMPQ R11, AX; CMOVQLT AX, R11; MOVQ 200(SP), R10; SUBQ R11, R10; MOVQ 56(SP), BX
+#line 71 "matrix.go"
+	CMPQ BX, R10; JLT l8; JMP l6
+l22:
 #line 72 "matrix.go"
-	MOVQ 72(SP), BX; CMPQ BX, 48(SP); JCC l15; VMOVSS (R12), X0; VUCOMISS X3, X0; JLS l16
-#line 73 "matrix.go"
-	VSQRTSS X0, X0, X0; MOVQ 56(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ 40(SP), BX; CMPQ BX, CX; JLS l19
-l20:
-#line 73 "matrix.go"
-	VDIVSS X0, X5, X1; CMPB 80(SP), $0; JNE l23; MOVQ 64(SP), BX; VMOVDQU32.Z (BX)(R10*4), K1, Z2; VPBROADCASTD X1, Z0; VMULPS Z0, Z2, Z0
-#line 73 "matrix.go"
-	MOVQ 64(SP), BX; VMOVDQU32 Z0, K1, (BX)(R10*4); JMP l16
-l23:
-#line 73 "matrix.go"
-	KMOVW K1, DI; MOVQ 112(SP), BX; LEAQ (BX)(CX*4), R8
-l25:
-#line 73 "matrix.go"
-	TZCNTQ DI, SI
+	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ R13, DI; MOVQ 88(SP), BX; MOVQ BX, 256(SP); LEAQ (R9)(CX*1), SI; MOVQ $2, CX; JMP l1
 l26:
 #line 73 "matrix.go"
-	MOVL (R8)(SI*4), BX; VMOVQ BX, X0; VMULSS X1, X0, X0; VMOVQ X0, CX; MOVQ BX, AX; LOCK; CMPXCHGL CX, (R8)(SI*4); JNE l26; BLSRQ DI, BX
-#line 73 "matrix.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l25
-l16:
-#line 71 "matrix.go"
-	LEAQ 16(R10), R10; CMPQ R10, R11; JGE l13; SUBQ $1664, 32(SP); JGE l14; JMP l27
-l13:
-l12:
-#line 71 "matrix.go"
-	MOVQ 32(SP), R11; MOVQ R9, CX; CMPQ R9, DX; JEQ l5; JMP l8
-l15:
-#line 72 "matrix.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 72(SP), DI; MOVQ 48(SP), BX; MOVQ BX, 152(SP); LEAQ (R10)(CX*1), CX; MOVQ $2, SI; JMP l1
-l19:
-#line 73 "matrix.go"
 	KMOVW K1, SI
-l21:
+l28:
 #line 73 "matrix.go"
-	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 152(SP); JCS l22; LEAQ (R10)(BX*1), CX; MOVQ $4, SI; JMP l1
-l22:
+	TZCNTQ SI, BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 256(SP); JCS l29; LEAQ (R9)(BX*1), SI; MOVQ $4, CX; JMP l1
+l29:
 #line 73 "matrix.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; JMP l20
-l27:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+l34:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 112(SP)
+	SUBQ 24(R14), DX; MOVQ 24(R14), R14; SUBQ R14, 232(SP)
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 152(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 112(SP)
+	ADDQ 24(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 232(SP)
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l14
+	MOVQ 0(R14), R14; ADDQ R14, 152(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	MOVQ 0(R14), R14; ADDQ R14, 72(SP); LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l21
 l35:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	SUBQ 24(R14), SI; SUBQ 0(R14), BX; MOVQ $1, 16(SP); JMP pause
+	MOVQ 24(R14), R14; SUBQ R14, 232(SP)
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	MOVQ 0(R14), R14; SUBQ R14, 152(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), BX; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l36:
-#line 71 "matrix.go"
-	MOVQ 24(SP), SI; MOVQ R13, DI; CMPQ CX, SI; JGE l39; MOVQ $16, R9; VMOVUPS volley_normaliseKernel_AVX512Data<>+8(SB), Z3
-#line 72 "matrix.go"
-	MOVQ args+8(FP), R10
-#line 72 "matrix.go"
-	MOVQ 24(R10), BX; LEAQ (BX)(DI*4), R8; VPXORD X2, X2, X2
-#line 73 "matrix.go"
-	MOVQ task+0(FP), BX
-#line 73 "matrix.go"
-	MOVQ 40(BX), BX; IMULQ BX, DI; VPBROADCASTQ volley_normaliseKernel_AVX512Data<>+0(SB), X4; MOVQ (R10), BX; LEAQ (BX)(DI*4), DI
-l41:
-#line 71 "matrix.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 72 "matrix.go"
-	VMOVSS (R8), X0; VUCOMISS X2, X0; JLS l42
-#line 73 "matrix.go"
-	VSQRTSS X0, X0, X0; VDIVSS X0, X4, X0; VMOVDQU32.Z (DI)(CX*4), K1, Z1; VPBROADCASTD X0, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4)
-l42:
-#line 71 "matrix.go"
-	LEAQ 16(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $72, R11; JGE l41; JMP l44
-l40:
-l39:
-#line 71 "matrix.go"
-	MOVQ 24(SP), CX; JMP l37
-l44:
+	MOVQ 24(R14), R14; ADDQ R14, 232(SP)
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	SUBQ 24(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	MOVQ 0(R14), R14; ADDQ R14, 152(SP); LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l19
+l47:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	SUBQ 24(R14), SI; SUBQ 0(R14), BX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 71 "matrix.go"
 	MOVQ args+8(FP), R14
 #line 71 "matrix.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), DI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l41
-l45:
+	ADDQ 24(R14), SI; ADDQ 0(R14), BX; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
+l48:
 #line 71 "matrix.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ R8, R9; MOVQ CX, 120(SP); MOVQ 24(SP), R8; MOVQ DX, 96(SP); MOVQ $16, R10; VMOVUPS volley_normaliseKernel_AVX512Data<>+0(SB), Z3
+#line 72 "matrix.go"
+	MOVQ args+8(FP), CX
+#line 72 "matrix.go"
+	MOVQ 24(CX), AX; VPXORD X2, X2, X2
+#line 73 "matrix.go"
+	MOVQ task+0(FP), BX
+#line 73 "matrix.go"
+	MOVQ 40(BX), R12; VPBROADCASTQ volley_normaliseKernel_AVX512Data<>+64(SB), X4; MOVQ (CX), R11
+l51:
+#line 71 "matrix.go"
+	MOVQ 120(SP), CX
+#line 72 "matrix.go"
+	LEAQ (AX)(R13*4), DI
+#line 73 "matrix.go"
+	MOVQ R13, BX; IMULQ R12, BX; LEAQ (R11)(BX*4), SI
+l53:
+#line 71 "matrix.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 72 "matrix.go"
+	VMOVSS (DI), X0; VUCOMISS X2, X0; JLS l54
+#line 73 "matrix.go"
+	VSQRTSS X0, X0, X0; VDIVSS X0, X4, X0; VMOVDQU32.Z (SI)(CX*4), K1, Z1; VPBROADCASTD X0, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
+l54:
+#line 71 "matrix.go"
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l52; SUBQ $72, R9; JGE l53; JMP l56
+l52:
+#line 71 "matrix.go"
+	LEAQ 1(R13), R13; CMPQ R13, 96(SP); JGE l50; SUBQ $84, R9; JGE l51; JMP l57
+l50:
+#line 71 "matrix.go"
+	MOVQ R9, R8; JMP l49
+l56:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	SUBQ 24(R14), AX; SUBQ 24(R14), DI; SUBQ 0(R14), R11; SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 71 "matrix.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	ADDQ 24(R14), AX; ADDQ 24(R14), DI; ADDQ 0(R14), R11; ADDQ 0(R14), SI; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l53
+l57:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	SUBQ 24(R14), AX; SUBQ 0(R14), R11; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 71 "matrix.go"
+	MOVQ args+8(FP), R14
+#line 71 "matrix.go"
+	ADDQ 24(R14), AX; ADDQ 0(R14), R11; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l51
+l58:
+#line 71 "matrix.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 71 "matrix.go"
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l38
+l59:
+#line 71 "matrix.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 71 "matrix.go"
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 71 "matrix.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R13, 160(SP); MOVQ DX, 168(SP); MOVQ R9, 176(SP); MOVQ R10, 184(SP); MOVQ R11, 192(SP)
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ R13, 264(SP); MOVQ R10, 272(SP); MOVQ R12, 280(SP); MOVQ R9, 288(SP); VMOVUPS Z4, 2048(R14)
 #line 71 "matrix.go"
-	VMOVUPS Z4, 2048(R14); MOVQ R12, 200(SP); VMOVUPS Z3, 2112(R14); VMOVUPS X5, 2176(R14); MOVQ CX, 208(SP); MOVQ DI, 216(SP); MOVQ SI, 224(SP)
+	MOVQ DX, 296(SP); VMOVUPS Z3, 2112(R14); MOVQ R11, 304(SP); VMOVUPS X5, 2176(R14); MOVQ CX, 312(SP); MOVQ DI, 320(SP); MOVQ SI, 328(SP)
 #line 71 "matrix.go"
-	VMOVUPS X6, 2240(R14); MOVQ BX, 232(SP); MOVQ R8, 240(SP); VMOVUPS X2, 2304(R14)
+	VMOVUPS X6, 2240(R14); MOVQ BX, 336(SP); MOVQ R8, 344(SP); MOVQ AX, 352(SP); VMOVUPS X2, 2304(R14)
 #line 71 "matrix.go"
 	MOVQ task+0(FP), AX
 #line 71 "matrix.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 160(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), R13
 #line 71 "matrix.go"
-	MOVQ 168(SP), DX; MOVQ 176(SP), R9; MOVQ 184(SP), R10; MOVQ 192(SP), R11; VMOVUPS 2048(R14), Z4; MOVQ 200(SP), R12; VMOVUPS 2112(R14), Z3
+	MOVQ 272(SP), R10; MOVQ 280(SP), R12; MOVQ 288(SP), R9; VMOVUPS 2048(R14), Z4; MOVQ 296(SP), DX; VMOVUPS 2112(R14), Z3; MOVQ 304(SP), R11
 #line 71 "matrix.go"
-	VMOVUPS 2176(R14), X5; MOVQ 208(SP), CX; MOVQ 216(SP), DI; MOVQ 224(SP), SI; VMOVUPS 2240(R14), X6; MOVQ 232(SP), BX; MOVQ 240(SP), R8
+	VMOVUPS 2176(R14), X5; MOVQ 312(SP), CX; MOVQ 320(SP), DI; MOVQ 328(SP), SI; VMOVUPS 2240(R14), X6; MOVQ 336(SP), BX; MOVQ 344(SP), R8
 #line 71 "matrix.go"
-	VMOVUPS 2304(R14), X2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 352(SP), AX; VMOVUPS 2304(R14), X2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 71 "matrix.go"
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 71 "matrix.go"
 	MOVQ $1, ret+16(FP); RET

@@ -26,9 +26,9 @@ DATA volley_fromFloat16Kernel_NEONData<>+152(SB)/8, $0x800000004
 GLOBL volley_fromFloat16Kernel_NEONData<>(SB), RODATA|NOPTR, $160
 
 #line 50 "matrix.go"
-TEXT ·volley_fromFloat16Kernel_NEON(SB), 0, $520-24
+TEXT ·volley_fromFloat16Kernel_NEON(SB), 0, $536-24
 #line 50 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
 #line 50 "matrix.go"
 	MOVD task+0(FP), R0
 #line 50 "matrix.go"
@@ -44,21 +44,21 @@ l4:
 	MOVD 32(R0), R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R13
 #line 50 "matrix.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R4; CMP R0, R1; CSEL LT, R0, R13, R15
-l6:
+l7:
 #line 50 "matrix.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 50 "matrix.go"
-	SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l31; MOVD R12, R11; MOVD $0, R14
+	SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l30; MOVD R12, R11; MOVD $0, R14
 #line 50 "matrix.go"
 	MOVD args+8(FP), R1
 #line 50 "matrix.go"
-	MOVD 0(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l32; ADD $48, R2, R0; CMP R0, R15; BLT l32
+	MOVD 0(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l31; ADD $48, R2, R0; CMP R0, R15; BLT l31
 #line 50 "matrix.go"
 	MOVD 32(R1), R0; LSL $1, R0, R5; MOVD 24(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 8(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 50 "matrix.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l32; MOVD R2, R11; MOVD R7, R14
-l32:
+	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l31; MOVD R2, R11; MOVD R7, R14
+l31:
 #line 50 "matrix.go"
 	MOVD $699050, R10
 #line 50 "matrix.go"
@@ -71,8 +71,8 @@ l32:
 	MOVD 24(R0), R8; FMOVQ 0(R25), F25; FMOVQ 16(R25), F21; FMOVQ 32(R25), F20; FMOVQ 48(R25), F24; FMOVQ 64(R25), F19; FMOVQ 80(R25), F23
 #line 50 "matrix.go"
 	FMOVQ 96(R25), F18; FMOVQ 112(R25), F22; MOVD 0(R0), R7
-l33:
-l35:
+l32:
+l34:
 #line 50 "matrix.go"
 	ADD R2<<1, R8, R1; FMOVQ 0(R1), F16; FMOVQ 16(R1), F17; WORD $0x4e391e00 /* and v0.16b, v16.16b, v25.16b */
 #line 50 "matrix.go"
@@ -124,34 +124,34 @@ l35:
 #line 50 "matrix.go"
 	WORD $0x4ea31dc3 /* orr v3.16b, v14.16b, v3.16b */; WORD $0x4ea11de1 /* orr v1.16b, v15.16b, v1.16b */; ADD R2<<2, R7, R0; FMOVQ F2, 0(R0)
 #line 50 "matrix.go"
-	FMOVQ F0, 16(R0); FMOVQ F3, 32(R0); FMOVQ F1, 48(R0); CMP R9, R10; BGE l36; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	FMOVQ F0, 16(R0); FMOVQ F3, 32(R0); FMOVQ F1, 48(R0); CMP R9, R10; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 50 "matrix.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 50 "matrix.go"
-	ADD $16, R2, R2; CMP R11, R2; BGE l34; SUB $163, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $16, R2, R2; CMP R11, R2; BGE l33; SUB $163, R3, R3; TBZ $63, R3, l34; JMP l36
+l33:
 #line 50 "matrix.go"
-	CMP R12, R11; BEQ l38; SUB R14, R2, R2; MOVD R12, R11; JMP l33
-l38:
+	CMP R12, R11; BEQ l37; SUB R14, R2, R2; MOVD R12, R11; JMP l32
+l37:
 #line 50 "matrix.go"
-	CMP R2, R15; BLE l39
+	CMP R2, R15; BLE l38
 #line 50 "matrix.go"
 	MOVD args+8(FP), R0
 #line 50 "matrix.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 0(R0), R5; MOVD 24(R0), R1; SUB R1, R5, R4; CMP R4, R6; CSET LS, R6; MOVD 8(R0), R0; LSL $2, R0, R4
 #line 50 "matrix.go"
-	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l39; SUB $16, R15, R2; JMP l33
-l39:
-l31:
+	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l38; SUB $16, R15, R2; JMP l32
+l38:
+l30:
 #line 50 "matrix.go"
-	CMP R15, R2; BLT l40
-l41:
+	CMP R15, R2; BLT l39
+l40:
 #line 50 "matrix.go"
-	MOVD R13, R4; CMP R13, R2; BLT l6
-l5:
+	MOVD R13, R4; CMP R13, R2; BLT l7
+l6:
 #line 50 "matrix.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $670, R3, R3; TBZ $63, R3, l4; JMP l51
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $670, R3, R3; TBZ $63, R3, l4; JMP l50
 l3:
 #line 50 "matrix.go"
 	MOVD $0, R0
@@ -168,9 +168,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 50 "matrix.go"
 	RET
-l7:
+l8:
 #line 50 "matrix.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R19, R23; CMP R6, R2; BGE l12; MOVD $4, R11; FMOVQ 128(R25), F15
+	MOVD R3, R5; MOVD R4, R6; MOVD R19, R23; CMP R6, R2; BGE l11; MOVD $4, R11; FMOVQ 128(R25), F15
 #line 50 "matrix.go"
 	MOVD args+8(FP), R1
 #line 50 "matrix.go"
@@ -179,17 +179,17 @@ l7:
 	FMOVQ 32(R25), F12; FMOVQ 48(R25), F11; FMOVQ 64(R25), F10; FMOVQ 80(R25), F9; FMOVQ 96(R25), F8; FMOVQ 112(R25), F7; MOVD 8(R1), R12
 #line 50 "matrix.go"
 	CMP $3, R12; CSEL LO, R22, R12, R0; SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 50 "matrix.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3406 /* cmgt v6.4s, v0.4s, v15.4s */
 #line 50 "matrix.go"
-	CMP R2, R10; BLS l16
-l17:
+	CMP R2, R10; BLS l15
+l16:
 #line 50 "matrix.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 50 "matrix.go"
-	CBNZ R3, l20; ADD R2<<1, R9, R0; FMOVD 0(R0), F5; JMP l21
-l20:
+	CBNZ R3, l19; ADD R2<<1, R9, R0; FMOVD 0(R0), F5; JMP l20
+l19:
 #line 50 "matrix.go"
 	ADD R2<<1, R9, R1; WORD $0x0e6128c0 /* xtn v0.4h, v6.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 50 "matrix.go"
@@ -200,7 +200,7 @@ l20:
 	WORD $0x0d405225 /* ld1 {v5.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 50 "matrix.go"
 	WORD $0x0d405a25 /* ld1 {v5.h}[3], [x17] */
-l21:
+l20:
 #line 50 "matrix.go"
 	WORD $0x4e2e1ca0 /* and v0.16b, v5.16b, v14.16b */; WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */
 #line 50 "matrix.go"
@@ -214,11 +214,11 @@ l21:
 #line 50 "matrix.go"
 	WORD $0x4e271ca0 /* and v0.16b, v5.16b, v7.16b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4f305400 /* shl v0.4s, v0.4s, #16 */
 #line 50 "matrix.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CMP R2, R8; BLS l23
-l24:
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CMP R2, R8; BLS l22
+l23:
 #line 50 "matrix.go"
-	CBNZ R3, l27; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l28
-l27:
+	CBNZ R3, l26; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l27
+l26:
 #line 50 "matrix.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 50 "matrix.go"
@@ -227,36 +227,36 @@ l27:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 50 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 50 "matrix.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $156, R5, R5; TBZ $63, R5, l14; JMP l29
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $156, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
+l11:
 #line 50 "matrix.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R13, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R13, R4; BEQ l6; JMP l9
+l15:
 #line 50 "matrix.go"
 	FMOVQ 144(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 50 "matrix.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 50 "matrix.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 50 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 50 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 50 "matrix.go"
 	FMOVQ 144(R25), F1; WORD $0x4e211cc1 /* and v1.16b, v6.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 50 "matrix.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+l24:
+#line 50 "matrix.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l25; MOVD R0, R1; MOVD R12, R14; JMP l1
 l25:
 #line 50 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l26; MOVD R0, R1; MOVD R12, R14; JMP l1
-l26:
-#line 50 "matrix.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l29:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l28:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
 #line 50 "matrix.go"
@@ -265,10 +265,10 @@ resume0:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
 #line 50 "matrix.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $464, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25
 #line 50 "matrix.go"
-	MOVD $131072, R5; JMP l14
-l37:
+	MOVD $131072, R5; JMP l13
+l36:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
 #line 50 "matrix.go"
@@ -277,28 +277,28 @@ resume1:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
 #line 50 "matrix.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $464, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25
 #line 50 "matrix.go"
-	MOVD $131072, R3; JMP l35
-l40:
+	MOVD $131072, R3; JMP l34
+l39:
 #line 50 "matrix.go"
-	MOVD R2, R4; MOVD R15, R5; CMP R5, R4; BGE l43; MOVD $4, R8; FMOVQ 128(R25), F15
+	MOVD R3, R4; MOVD R2, R3; MOVD R15, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 128(R25), F15
 #line 50 "matrix.go"
 	MOVD args+8(FP), R0
 #line 50 "matrix.go"
 	MOVD 24(R0), R7; FMOVQ 0(R25), F14; FMOVQ 16(R25), F13; FMOVQ 32(R25), F12; FMOVQ 48(R25), F11; FMOVQ 64(R25), F10; FMOVQ 80(R25), F9
 #line 50 "matrix.go"
 	FMOVQ 96(R25), F8; FMOVQ 112(R25), F7; MOVD 0(R0), R6
-l45:
+l44:
 #line 50 "matrix.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3406 /* cmgt v6.4s, v0.4s, v15.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf3406 /* cmgt v6.4s, v0.4s, v15.4s */
 #line 50 "matrix.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 50 "matrix.go"
-	CBNZ R2, l46; ADD R4<<1, R7, R0; FMOVD 0(R0), F5; JMP l47
-l46:
+	CBNZ R2, l45; ADD R3<<1, R7, R0; FMOVD 0(R0), F5; JMP l46
+l45:
 #line 50 "matrix.go"
-	ADD R4<<1, R7, R1; WORD $0x0e6128c0 /* xtn v0.4h, v6.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	ADD R3<<1, R7, R1; WORD $0x0e6128c0 /* xtn v0.4h, v6.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 50 "matrix.go"
 	WORD $0x4d40c625 /* ld1r {v5.8h}, [x17] */; ADD $2, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17
 #line 50 "matrix.go"
@@ -307,7 +307,7 @@ l46:
 	WORD $0x0d405225 /* ld1 {v5.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 50 "matrix.go"
 	WORD $0x0d405a25 /* ld1 {v5.h}[3], [x17] */
-l47:
+l46:
 #line 50 "matrix.go"
 	WORD $0x4e2e1ca0 /* and v0.16b, v5.16b, v14.16b */; WORD $0x2f10a402 /* uxtl v2.4s, v0.4h */
 #line 50 "matrix.go"
@@ -321,24 +321,24 @@ l47:
 #line 50 "matrix.go"
 	WORD $0x4e271ca0 /* and v0.16b, v5.16b, v7.16b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4f305400 /* shl v0.4s, v0.4s, #16 */
 #line 50 "matrix.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CBNZ R2, l48; ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); JMP l49
-l48:
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CBNZ R2, l47; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l48
+l47:
 #line 50 "matrix.go"
-	ADD R4<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 50 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 50 "matrix.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 50 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l49:
+l48:
 #line 50 "matrix.go"
-	ADD $4, R4, R4; CMP R5, R4; BGE l44; SUB $132, R3, R3; TBZ $63, R3, l45; JMP l50
-l44:
+	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $132, R4, R4; TBZ $63, R4, l44; JMP l49
 l43:
+l42:
 #line 50 "matrix.go"
-	MOVD R15, R2; JMP l41
-l50:
+	MOVD R4, R3; MOVD R15, R2; JMP l40
+l49:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
 #line 50 "matrix.go"
@@ -347,46 +347,46 @@ resume2:
 #line 50 "matrix.go"
 	MOVD args+8(FP), R16
 #line 50 "matrix.go"
-	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25
 #line 50 "matrix.go"
-	MOVD $131072, R3; JMP l45
-l51:
+	MOVD $131072, R4; JMP l44
+l50:
 #line 50 "matrix.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 50 "matrix.go"
-	ADD $448, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
+	ADD $464, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
 pause:
 #line 50 "matrix.go"
-	ADD $448, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R14, 48(RSP)
+	ADD $464, RSP, R26; MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R14, 48(RSP)
 #line 50 "matrix.go"
 	MOVD R23, 56(RSP); MOVD R19, 64(RSP); MOVD R20, 72(RSP); MOVD R13, 80(RSP); MOVD R15, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 50 "matrix.go"
-	MOVD R6, 112(RSP); MOVD R11, 120(RSP); FMOVQ F15, 176(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F14, 192(RSP); FMOVQ F13, 208(RSP)
+	MOVD R6, 112(RSP); MOVD R11, 120(RSP); FMOVQ F15, 192(RSP); MOVD R10, 128(RSP); MOVD R9, 136(RSP); FMOVQ F14, 208(RSP); FMOVQ F13, 224(RSP)
 #line 50 "matrix.go"
-	FMOVQ F12, 224(RSP); FMOVQ F11, 240(RSP); FMOVQ F10, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F8, 288(RSP); FMOVQ F7, 304(RSP); MOVD R12, 144(RSP)
+	FMOVQ F12, 240(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); FMOVQ F9, 288(RSP); FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); MOVD R12, 144(RSP)
 #line 50 "matrix.go"
-	MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F25, 320(RSP); FMOVQ F21, 336(RSP); FMOVQ F20, 352(RSP); FMOVQ F24, 368(RSP); FMOVQ F19, 384(RSP)
+	MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F25, 336(RSP); FMOVQ F21, 352(RSP); FMOVQ F20, 368(RSP); FMOVQ F24, 384(RSP); FMOVQ F19, 400(RSP)
 #line 50 "matrix.go"
-	FMOVQ F23, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F22, 432(RSP); MOVD R5, 168(RSP)
+	FMOVQ F23, 416(RSP); FMOVQ F18, 432(RSP); FMOVQ F22, 448(RSP); MOVD R3, 168(RSP); MOVD R5, 176(RSP)
 #line 50 "matrix.go"
 	MOVD task+0(FP), R16
 #line 50 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 50 "matrix.go"
 	MOVD $volley_fromFloat16Kernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R14; MOVD 56(RSP), R23
 #line 50 "matrix.go"
 	MOVD 64(RSP), R19; MOVD 72(RSP), R20; MOVD 80(RSP), R13; MOVD 88(RSP), R15; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6
 #line 50 "matrix.go"
-	MOVD 120(RSP), R11; FMOVQ 176(RSP), F15; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 192(RSP), F14; FMOVQ 208(RSP), F13; FMOVQ 224(RSP), F12
+	MOVD 120(RSP), R11; FMOVQ 192(RSP), F15; MOVD 128(RSP), R10; MOVD 136(RSP), R9; FMOVQ 208(RSP), F14; FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F12
 #line 50 "matrix.go"
-	FMOVQ 240(RSP), F11; FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7; MOVD 144(RSP), R12; MOVD 152(RSP), R8
+	FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F7; MOVD 144(RSP), R12; MOVD 152(RSP), R8
 #line 50 "matrix.go"
-	MOVD 160(RSP), R7; FMOVQ 320(RSP), F25; FMOVQ 336(RSP), F21; FMOVQ 352(RSP), F20; FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F19
+	MOVD 160(RSP), R7; FMOVQ 336(RSP), F25; FMOVQ 352(RSP), F21; FMOVQ 368(RSP), F20; FMOVQ 384(RSP), F24; FMOVQ 400(RSP), F19
 #line 50 "matrix.go"
-	FMOVQ 400(RSP), F23; FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F22; MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 416(RSP), F23; FMOVQ 432(RSP), F18; FMOVQ 448(RSP), F22; MOVD 168(RSP), R3; MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0
 #line 50 "matrix.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 50 "matrix.go"
 	MOVD $1, R16
@@ -567,38 +567,102 @@ DATA volley_largestFloat32Kernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_largestFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat32Kernel_NEON(SB), 0, $408-24
+TEXT ·volley_largestFloat32Kernel_NEON(SB), 0, $504-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 16(R1), R7; MOVD R7, R24; MOVD R7, R11; MOVD R7, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R9; MOVD R9, 40(RSP); MOVD R9, R14; MOVD R9, R23; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R24; MOVD 0(R1), R0
 #line 53 "matrix.go"
-	MOVD 8(R1), R13
+	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R24, R0; MOVD R0, 64(RSP)
 l4:
 #line 53 "matrix.go"
-	MOVD 32(RSP), R0; CMP R7, R0; BLE l5
-l6:
-#line 53 "matrix.go"
-	FMOVQ 0(R25), F8; VMOV V8.B16, V12.B16; VMOV V8.B16, V13.B16; VMOV V8.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V8.B16, V9.B16
-#line 53 "matrix.go"
-	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 40(RSP), R1; MOVD R24, R3
-l13:
-#line 53 "matrix.go"
-	CMP R3, R1; BLT l14
-l15:
-#line 53 "matrix.go"
-	MOVD R4, R2; SUB $31, R11, R5; MOVD R7, R3; CMP R5, R1; BGE l31; MOVD $1048576, R6
+	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 160(R0), R4; MOVD 40(R0), R0; MUL R3, R0, R3
+	MOVD 0(R0), R5; MOVD 8(R0), R7; CMP R9, R23; BLE l7
+l8:
+#line 53 "matrix.go"
+	MOVD 40(RSP), R0; CMP R5, R0; BNE l6; CMP R7, R14; BNE l6; MOVD R6, R3; MOVD R5, R13; MOVD R23, R12; FMOVQ 0(R25), F10; MOVD $4, R5
+#line 53 "matrix.go"
+	FMOVQ 16(R25), F11
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 40(R0), R11
+#line 53 "matrix.go"
+	MOVD args+8(FP), R1
+#line 53 "matrix.go"
+	MOVD 0(R1), R10; MOVD 88(R0), R8; MOVD 16(R0), R6
+l15:
+#line 53 "matrix.go"
+	VMOV V10.B16, V6.B16; VMOV V10.B16, V7.B16; VMOV V10.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V10.B16, V2.B16; VMOV V10.B16, V3.B16
+#line 53 "matrix.go"
+	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R13, R2; MUL R11, R9, R0; ADD R0<<2, R10, R4
+l17:
+#line 53 "matrix.go"
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3401 /* cmgt v1.4s, v0.4s, v11.4s */
+#line 53 "matrix.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 53 "matrix.go"
+	CBNZ R0, l18; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 53 "matrix.go"
+	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 53 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 53 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 53 "matrix.go"
+	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11d40 /* bif v0.16b, v10.16b, v1.16b */; WORD $0x4e20f4c0 /* fmax v0.4s, v6.4s, v0.4s */
+#line 53 "matrix.go"
+	VMOV V7.B16, V6.B16; VMOV V8.B16, V7.B16; VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16
+#line 53 "matrix.go"
+	VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $83, R3, R3; TBZ $63, R3, l17; JMP l20
+l16:
+#line 53 "matrix.go"
+	WORD $0x4e22f4c2 /* fmax v2.4s, v6.4s, v2.4s */; WORD $0x4e23f4e3 /* fmax v3.4s, v7.4s, v3.4s */
+#line 53 "matrix.go"
+	WORD $0x4e24f500 /* fmax v0.4s, v8.4s, v4.4s */; WORD $0x4e25f521 /* fmax v1.4s, v9.4s, v5.4s */
+#line 53 "matrix.go"
+	WORD $0x4e20f442 /* fmax v2.4s, v2.4s, v0.4s */; WORD $0x4e21f460 /* fmax v0.4s, v3.4s, v1.4s */
+#line 53 "matrix.go"
+	WORD $0x4e20f440 /* fmax v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 53 "matrix.go"
+	WORD $0x4e21f400 /* fmax v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21f400 /* fmax v0.4s, v0.4s, v1.4s */
+#line 53 "matrix.go"
+	SUB R6, R9, R0; LSL $2, R0, R0; FMOVS F0, (R8)(R0); ADD $1, R9, R9; CMP R12, R9; BGE l14; SUB $150, R3, R3; TBZ $63, R3, l15; JMP l21
+l14:
+#line 53 "matrix.go"
+	MOVD R3, R6; MOVD R23, R9; JMP l5
+l6:
+#line 53 "matrix.go"
+	CMP R9, R23; BLE l22
+l23:
+#line 53 "matrix.go"
+	FMOVQ 0(R25), F8; VMOV V8.B16, V12.B16; VMOV V8.B16, V13.B16; VMOV V8.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V8.B16, V9.B16
+#line 53 "matrix.go"
+	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 56(RSP), R1; MOVD 40(RSP), R3
+l30:
+#line 53 "matrix.go"
+	CMP R3, R1; BLT l31
+l32:
+#line 53 "matrix.go"
+	MOVD R6, R2; SUB $31, R14, R5; MOVD R9, R3; CMP R5, R1; BGE l46; MOVD $1048576, R6
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 160(R0), R4; MOVD 40(R0), R0; MUL R0, R3, R3
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l33:
+l48:
 #line 53 "matrix.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 53 "matrix.go"
@@ -614,20 +678,20 @@ l33:
 #line 53 "matrix.go"
 	WORD $0x4e24f529 /* fmax v9.4s, v9.4s, v4.4s */; WORD $0x4e25f54a /* fmax v10.4s, v10.4s, v5.4s */
 #line 53 "matrix.go"
-	WORD $0x4e26f56b /* fmax v11.4s, v11.4s, v6.4s */; WORD $0x4e27f508 /* fmax v8.4s, v8.4s, v7.4s */; CMP R4, R6; BGE l34; ADD $4096, R0, R17
+	WORD $0x4e26f56b /* fmax v11.4s, v11.4s, v6.4s */; WORD $0x4e27f508 /* fmax v8.4s, v8.4s, v7.4s */; CMP R4, R6; BGE l49; ADD $2048, R0, R17
 #line 53 "matrix.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l34:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 53 "matrix.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l32; SUB $78, R2, R2; TBZ $63, R2, l33; JMP l35
-l32:
-l31:
+	ADD $32, R1, R1; CMP R5, R1; BGE l47; SUB $78, R2, R2; TBZ $63, R2, l48; JMP l50
+l47:
+l46:
 #line 53 "matrix.go"
-	MOVD R2, R4; CMP R11, R1; BLT l36
-l37:
+	MOVD R2, R6; CMP R14, R1; BLT l51
+l52:
 #line 53 "matrix.go"
-	MOVD R13, R3; CMP R13, R1; BLT l13
-l12:
+	MOVD R24, R3; CMP R24, R1; BLT l30
+l29:
 #line 53 "matrix.go"
 	WORD $0x4e29f582 /* fmax v2.4s, v12.4s, v9.4s */; WORD $0x4e2af5a3 /* fmax v3.4s, v13.4s, v10.4s */
 #line 53 "matrix.go"
@@ -641,9 +705,10 @@ l12:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; FMOVS F0, (R1)(R0); ADD $1, R7, R7; MOVD 48(RSP), R0; CMP R0, R7; BGE l3
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R9, R0; LSL $2, R0, R0; FMOVS F0, (R1)(R0); ADD $1, R9, R9
+l5:
 #line 53 "matrix.go"
-	SUB $596, R4, R4; TBZ $63, R4, l4; JMP l45
+	MOVD 72(RSP), R0; CMP R0, R9; BGE l3; SUB $949, R6, R6; TBZ $63, R6, l4; JMP l60
 l3:
 #line 53 "matrix.go"
 	MOVD $0, R0
@@ -655,129 +720,121 @@ l1:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R2
 #line 53 "matrix.go"
-	MOVD R19, 136(R2); MOVD R12, 144(R2); MOVD R0, 120(R2); MOVD R14, 128(R2)
+	MOVD R15, 136(R2); MOVD R11, 144(R2); MOVD R0, 120(R2); MOVD R12, 128(R2)
 #line 53 "matrix.go"
 	MOVD R1, ret+16(FP)
 #line 53 "matrix.go"
 	RET
-l5:
+l7:
 #line 53 "matrix.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 24(R0), R23; MOVD R7, R6; MOVD $0, R3; MOVD 8(R0), R8; MOVD 0(R0), R12; MOVD 40(R0), R19; MOVD $536870912, R15; ADD R15, R19, R0
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R9, R8; MOVD $0, R4; MOVD 8(R1), R10; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R19
 #line 53 "matrix.go"
-	MOVD $1073741824, R14; CMP R14, R0; CSET LS, R22; MOVD $-576460752303423488, R10
+	ADD R19, R20, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R0; MOVD R0, 32(RSP); MOVD $-576460752303423488, R12
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R9; MOVD $1, R20
-l8:
-#line 53 "matrix.go"
-	MUL R6, R19, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R22, R5; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R21, R0
-#line 53 "matrix.go"
-	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1
-#line 53 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l9; MOVD R2, R24; MOVD R1, R11
-l9:
-#line 53 "matrix.go"
-	CMP R24, R2; BNE l10; CMP R11, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
-l11:
+	MOVD 8(R0), R22; MOVD $576460752303423488, R11; MOVD $1, R21
 l10:
 #line 53 "matrix.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R23, R6; CMP R6, R7; BLT l8; JMP l6
-l14:
+	MUL R8, R20, R0; NEG R0, R1; ADD R19, R8, R0; CMP R15, R0; CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R3; CMP R12, R1; CSEL LT, R12, R1, R2
 #line 53 "matrix.go"
-	MOVD R1, R2; MOVD R3, R5; MOVD R7, R14; CMP R5, R2; BGE l19; MOVD $4, R10; FMOVQ 16(R25), F3
+	ADD R1, R22, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3
 #line 53 "matrix.go"
-	MOVD task+0(FP), R0
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R4, l11; MOVD R2, 40(RSP); MOVD R1, R14
+l11:
 #line 53 "matrix.go"
-	MOVD 40(R0), R0; MUL R14, R0, R9
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l12; CMP R14, R1; BNE l13; ADD $1, R8, R23; CBNZ R4, l8; CMP R1, R2; BEQ l8
+l13:
+l12:
 #line 53 "matrix.go"
-	MOVD args+8(FP), R0
-#line 53 "matrix.go"
-	MOVD 8(R0), R12; MOVD $3, R1; CMP $3, R12; CSEL LO, R1, R12, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6; FMOVQ 0(R25), F2
-l21:
-#line 53 "matrix.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
-#line 53 "matrix.go"
-	ADD R2, R9, R0; CMP R0, R8; BLS l23
-l24:
-#line 53 "matrix.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 53 "matrix.go"
-	CBNZ R0, l27; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
-#line 53 "matrix.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 53 "matrix.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 53 "matrix.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 53 "matrix.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
-#line 53 "matrix.go"
-	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11c40 /* bif v0.16b, v2.16b, v1.16b */; WORD $0x4e20f580 /* fmax v0.4s, v12.4s, v0.4s */
-#line 53 "matrix.go"
-	VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
-#line 53 "matrix.go"
-	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l20; SUB $100, R4, R4; TBZ $63, R4, l21; JMP l29
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R8; CMP R8, R9; BLT l10; JMP l8
 l20:
-l19:
-#line 53 "matrix.go"
-	MOVD R3, R1; CMP R13, R3; BEQ l12; JMP l15
-l23:
-#line 53 "matrix.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 53 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
-l25:
-#line 53 "matrix.go"
-	RBIT R15, R1; CLZ R1, R1; ADD R1, R0, R19; CMP R12, R19; BLO l26; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l26:
-#line 53 "matrix.go"
-	SUB $1, R15, R1; AND R1, R15, R1; MOVD R1, R15; CBNZ R1, l25; JMP l24
-l29:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R4
+#line 53 "matrix.go"
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
-l35:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R4
+#line 53 "matrix.go"
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l21:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10
+#line 53 "matrix.go"
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $336, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l36:
+	MOVD 0(R16), R17; ADD R17, R10
 #line 53 "matrix.go"
-	MOVD R1, R2; MOVD R4, R3; MOVD R11, R4; MOVD R7, R1; CMP R4, R2; BGE l39; MOVD $4, R6; FMOVQ 16(R25), F3
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
+l22:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 40(R0), R0; MUL R1, R0, R1
+	MOVD 24(R0), R22; MOVD R9, R5; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R13; ADD R13, R15, R0
+#line 53 "matrix.go"
+	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R21; MOVD $-576460752303423488, R10
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
-	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 0(R25), F2
-l41:
+	MOVD 8(R0), R20; MOVD $576460752303423488, R8; MOVD $1, R19
+l25:
 #line 53 "matrix.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	MUL R5, R15, R0; NEG R0, R0; ADD R13, R5, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R20, R0
+#line 53 "matrix.go"
+	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
+#line 53 "matrix.go"
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l26; MOVD R2, 40(RSP); MOVD R1, R14
+l26:
+#line 53 "matrix.go"
+	MOVD 40(RSP), R0; CMP R0, R2; BNE l27; CMP R14, R1; BNE l28; ADD $1, R5, R23; CBNZ R3, l23; CMP R1, R2; BEQ l23
+l28:
+l27:
+#line 53 "matrix.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R22, R5; CMP R5, R9; BLT l25; JMP l23
+l31:
+#line 53 "matrix.go"
+	MOVD R6, R4; MOVD R1, R2; MOVD R3, R5; MOVD R9, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 16(R25), F3
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R12, R8
+#line 53 "matrix.go"
+	MOVD args+8(FP), R0
+#line 53 "matrix.go"
+	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R7; MOVD 0(R0), R0; ADD R8<<2, R0, R6; FMOVQ 0(R25), F2
+l36:
+#line 53 "matrix.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 53 "matrix.go"
+	ADD R2, R8, R0; CMP R0, R7; BLS l38
+l39:
 #line 53 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 53 "matrix.go"
-	CBNZ R0, l42; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l43
+	CBNZ R0, l42; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l43
 l42:
 #line 53 "matrix.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 53 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 53 "matrix.go"
@@ -790,52 +847,123 @@ l43:
 #line 53 "matrix.go"
 	VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 53 "matrix.go"
-	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l40; SUB $83, R3, R3; TBZ $63, R3, l41; JMP l44
-l40:
-l39:
+	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l35; SUB $100, R4, R4; TBZ $63, R4, l36; JMP l44
+l35:
+l34:
 #line 53 "matrix.go"
-	MOVD R3, R4; MOVD R11, R1; JMP l37
+	MOVD R4, R6; MOVD R3, R1; CMP R24, R3; BEQ l29; JMP l32
+l38:
+#line 53 "matrix.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 53 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
+l40:
+#line 53 "matrix.go"
+	RBIT R13, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
+l41:
+#line 53 "matrix.go"
+	SUB $1, R13, R1; AND R1, R13, R1; MOVD R1, R13; CBNZ R1, l40; JMP l39
 l44:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l41
-l45:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
+l50:
 #line 53 "matrix.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 53 "matrix.go"
-	ADD $336, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R3; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l51:
+#line 53 "matrix.go"
+	MOVD R6, R3; MOVD R1, R2; MOVD R14, R4; MOVD R9, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 16(R25), F3
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R1, R1
+#line 53 "matrix.go"
+	MOVD args+8(FP), R0
+#line 53 "matrix.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 0(R25), F2
+l56:
+#line 53 "matrix.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 53 "matrix.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 53 "matrix.go"
+	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
+l57:
+#line 53 "matrix.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 53 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 53 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l58:
+#line 53 "matrix.go"
+	WORD $0x4ea0f800 /* fabs v0.4s, v0.4s */; WORD $0x6ee11c40 /* bif v0.16b, v2.16b, v1.16b */; WORD $0x4e20f580 /* fmax v0.4s, v12.4s, v0.4s */
+#line 53 "matrix.go"
+	VMOV V13.B16, V12.B16; VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V9.B16, V15.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
+#line 53 "matrix.go"
+	VMOV V8.B16, V11.B16; VMOV V0.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l55; SUB $83, R3, R3; TBZ $63, R3, l56; JMP l59
+l55:
+l54:
+#line 53 "matrix.go"
+	MOVD R3, R6; MOVD R14, R1; JMP l52
+l59:
+#line 53 "matrix.go"
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 53 "matrix.go"
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+l60:
+#line 53 "matrix.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 53 "matrix.go"
+	ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
 pause:
 #line 53 "matrix.go"
-	ADD $336, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD R12, 56(RSP); MOVD R14, 64(RSP); MOVD R24, 72(RSP)
+	ADD $432, RSP, R26; MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD R14, 80(RSP); MOVD R23, 88(RSP); MOVD R24, 96(RSP)
 #line 53 "matrix.go"
-	MOVD R11, 80(RSP); MOVD R7, 88(RSP); MOVD R13, 96(RSP); FMOVQ F12, 176(RSP); FMOVQ F13, 192(RSP); FMOVQ F14, 208(RSP); FMOVQ F15, 224(RSP)
+	MOVD R13, 104(RSP); MOVD R7, 112(RSP); MOVD R9, 120(RSP); MOVD R12, 128(RSP); FMOVQ F10, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F7, 240(RSP)
 #line 53 "matrix.go"
-	FMOVQ F9, 240(RSP); FMOVQ F10, 256(RSP); FMOVQ F11, 272(RSP); FMOVQ F8, 288(RSP); MOVD R3, 104(RSP); MOVD R2, 112(RSP); MOVD R5, 120(RSP)
+	FMOVQ F8, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F5, 336(RSP); MOVD R2, 136(RSP)
 #line 53 "matrix.go"
-	MOVD R10, 128(RSP); FMOVQ F3, 304(RSP); MOVD R9, 136(RSP); MOVD R8, 144(RSP); MOVD R6, 152(RSP); FMOVQ F2, 320(RSP); MOVD R1, 160(RSP)
+	MOVD R5, 144(RSP); FMOVQ F11, 352(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R8, 176(RSP); MOVD R6, 184(RSP)
 #line 53 "matrix.go"
-	MOVD R4, 168(RSP)
+	FMOVQ F12, 368(RSP); FMOVQ F13, 384(RSP); FMOVQ F14, 400(RSP); FMOVQ F15, 416(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP)
 #line 53 "matrix.go"
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
 #line 53 "matrix.go"
-	MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R12; MOVD 64(RSP), R14; MOVD 72(RSP), R24; MOVD 80(RSP), R11
+	MOVD $volley_largestFloat32Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R14; MOVD 88(RSP), R23; MOVD 96(RSP), R24; MOVD 104(RSP), R13
 #line 53 "matrix.go"
-	MOVD 88(RSP), R7; MOVD 96(RSP), R13; FMOVQ 176(RSP), F12; FMOVQ 192(RSP), F13; FMOVQ 208(RSP), F14; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F9
+	MOVD 112(RSP), R7; MOVD 120(RSP), R9; MOVD 128(RSP), R12; FMOVQ 208(RSP), F10; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F8
 #line 53 "matrix.go"
-	FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F8; MOVD 104(RSP), R3; MOVD 112(RSP), R2; MOVD 120(RSP), R5; MOVD 128(RSP), R10
+	FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F2; FMOVQ 304(RSP), F3; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5; MOVD 136(RSP), R2; MOVD 144(RSP), R5
 #line 53 "matrix.go"
-	FMOVQ 304(RSP), F3; MOVD 136(RSP), R9; MOVD 144(RSP), R8; MOVD 152(RSP), R6; FMOVQ 320(RSP), F2; MOVD 160(RSP), R1; MOVD 168(RSP), R4
+	FMOVQ 352(RSP), F11; MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R4; MOVD 176(RSP), R8; MOVD 184(RSP), R6; FMOVQ 368(RSP), F12
 #line 53 "matrix.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 384(RSP), F13; FMOVQ 400(RSP), F14; FMOVQ 416(RSP), F15; MOVD 192(RSP), R3; MOVD 200(RSP), R1; CMP $0, R16; BEQ resume0
+#line 53 "matrix.go"
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVD $1, R16
@@ -920,38 +1048,108 @@ DATA volley_largestFloat64Kernel_NEONData<>+56(SB)/8, $0x0
 GLOBL volley_largestFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 53 "matrix.go"
-TEXT ·volley_largestFloat64Kernel_NEON(SB), 0, $424-24
+TEXT ·volley_largestFloat64Kernel_NEON(SB), 0, $472-24
 #line 53 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 53 "matrix.go"
 	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 16(R1), R7; MOVD R7, R24; MOVD R7, R12; MOVD R7, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R9; MOVD R9, 48(RSP); MOVD R9, R14; MOVD R9, R24; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R0; MOVD R0, 32(RSP)
 #line 53 "matrix.go"
-	MOVD 8(R1), R14
+	MOVD 0(R1), R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 64(RSP)
 l4:
 #line 53 "matrix.go"
-	MOVD 32(RSP), R0; CMP R7, R0; BLE l5
-l6:
-#line 53 "matrix.go"
-	FMOVQ 0(R25), F8; VMOV V8.B16, V12.B16; VMOV V8.B16, V13.B16; VMOV V8.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V8.B16, V9.B16
-#line 53 "matrix.go"
-	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 40(RSP), R1; MOVD R24, R3
-l13:
-#line 53 "matrix.go"
-	CMP R3, R1; BLT l14
-l15:
-#line 53 "matrix.go"
-	MOVD R4, R2; SUB $15, R12, R5; MOVD R7, R3; CMP R5, R1; BGE l31; MOVD $524288, R6
+	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 160(R0), R4; MOVD 40(R0), R0; MUL R3, R0, R3
+	MOVD 0(R0), R6; MOVD 8(R0), R7; CMP R9, R24; BLE l7
+l8:
+#line 53 "matrix.go"
+	MOVD 48(RSP), R0; CMP R6, R0; BNE l6; CMP R7, R14; BNE l6; MOVD R8, R3; MOVD R6, R13; MOVD R24, R12; FMOVQ 0(R25), F4; MOVD $4, R5
+#line 53 "matrix.go"
+	FMOVQ 16(R25), F14; FMOVQ 32(R25), F13
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 40(R0), R11
+#line 53 "matrix.go"
+	MOVD args+8(FP), R1
+#line 53 "matrix.go"
+	MOVD 0(R1), R10; MOVD 88(R0), R8; MOVD 16(R0), R6
+l15:
+#line 53 "matrix.go"
+	VMOV V4.B16, V9.B16; VMOV V4.B16, V10.B16; VMOV V4.B16, V11.B16; VMOV V4.B16, V12.B16; VMOV V4.B16, V5.B16; VMOV V4.B16, V6.B16
+#line 53 "matrix.go"
+	VMOV V4.B16, V7.B16; VMOV V4.B16, V8.B16; MOVD R13, R2; MUL R11, R9, R0; ADD R0<<3, R10, R4
+l17:
+#line 53 "matrix.go"
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee3402 /* cmgt v2.2d, v0.2d, v14.2d */
+#line 53 "matrix.go"
+	WORD $0x4eed3403 /* cmgt v3.2d, v0.2d, v13.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+#line 53 "matrix.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l18; ADD R2<<3, R4, R0; FMOVQ 0(R0), F0
+#line 53 "matrix.go"
+	FMOVQ 16(R0), F1; JMP l19
+l18:
+#line 53 "matrix.go"
+	ADD R2<<3, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l19:
+#line 53 "matrix.go"
+	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21c80 /* bif v0.16b, v4.16b, v2.16b */
+#line 53 "matrix.go"
+	WORD $0x6ee31c81 /* bif v1.16b, v4.16b, v3.16b */; WORD $0x4e60f520 /* fmax v0.2d, v9.2d, v0.2d */
+#line 53 "matrix.go"
+	WORD $0x4e61f541 /* fmax v1.2d, v10.2d, v1.2d */; VMOV V11.B16, V9.B16; VMOV V12.B16, V10.B16; VMOV V5.B16, V11.B16; VMOV V6.B16, V12.B16
+#line 53 "matrix.go"
+	VMOV V7.B16, V5.B16; VMOV V8.B16, V6.B16; VMOV V0.B16, V7.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $105, R3, R3
+#line 53 "matrix.go"
+	TBZ $63, R3, l17; JMP l20
+l16:
+#line 53 "matrix.go"
+	WORD $0x4e65f522 /* fmax v2.2d, v9.2d, v5.2d */; WORD $0x4e66f543 /* fmax v3.2d, v10.2d, v6.2d */
+#line 53 "matrix.go"
+	WORD $0x4e67f560 /* fmax v0.2d, v11.2d, v7.2d */; WORD $0x4e68f581 /* fmax v1.2d, v12.2d, v8.2d */
+#line 53 "matrix.go"
+	WORD $0x4e60f442 /* fmax v2.2d, v2.2d, v0.2d */; WORD $0x4e61f460 /* fmax v0.2d, v3.2d, v1.2d */
+#line 53 "matrix.go"
+	WORD $0x4e60f440 /* fmax v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 53 "matrix.go"
+	WORD $0x4e61f400 /* fmax v0.2d, v0.2d, v1.2d */; SUB R6, R9, R0; LSL $3, R0, R0; FMOVD F0, (R8)(R0); ADD $1, R9, R9; CMP R12, R9; BGE l14
+#line 53 "matrix.go"
+	SUB $180, R3, R3; TBZ $63, R3, l15; JMP l21
+l14:
+#line 53 "matrix.go"
+	MOVD R3, R8; MOVD R24, R9; JMP l5
+l6:
+#line 53 "matrix.go"
+	CMP R9, R24; BLE l22
+l23:
+#line 53 "matrix.go"
+	FMOVQ 0(R25), F8; VMOV V8.B16, V12.B16; VMOV V8.B16, V13.B16; VMOV V8.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V8.B16, V9.B16
+#line 53 "matrix.go"
+	VMOV V8.B16, V10.B16; VMOV V8.B16, V11.B16; MOVD 56(RSP), R1; MOVD 48(RSP), R3
+l30:
+#line 53 "matrix.go"
+	CMP R3, R1; BLT l31
+l32:
+#line 53 "matrix.go"
+	MOVD R8, R2; SUB $15, R14, R5; MOVD R9, R3; CMP R5, R1; BGE l46; MOVD $524288, R6
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 160(R0), R4; MOVD 40(R0), R0; MUL R0, R3, R3
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
 	MOVD 0(R0), R0; ADD R3<<3, R0, R3
-l33:
+l48:
 #line 53 "matrix.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 53 "matrix.go"
@@ -967,20 +1165,20 @@ l33:
 #line 53 "matrix.go"
 	WORD $0x4e64f529 /* fmax v9.2d, v9.2d, v4.2d */; WORD $0x4e65f54a /* fmax v10.2d, v10.2d, v5.2d */
 #line 53 "matrix.go"
-	WORD $0x4e66f56b /* fmax v11.2d, v11.2d, v6.2d */; WORD $0x4e67f508 /* fmax v8.2d, v8.2d, v7.2d */; CMP R4, R6; BGE l34; ADD $4096, R0, R17
+	WORD $0x4e66f56b /* fmax v11.2d, v11.2d, v6.2d */; WORD $0x4e67f508 /* fmax v8.2d, v8.2d, v7.2d */; CMP R4, R6; BGE l49; ADD $2048, R0, R17
 #line 53 "matrix.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l34:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 53 "matrix.go"
-	ADD $16, R1, R1; CMP R5, R1; BGE l32; SUB $78, R2, R2; TBZ $63, R2, l33; JMP l35
-l32:
-l31:
+	ADD $16, R1, R1; CMP R5, R1; BGE l47; SUB $78, R2, R2; TBZ $63, R2, l48; JMP l50
+l47:
+l46:
 #line 53 "matrix.go"
-	MOVD R2, R4; CMP R12, R1; BLT l36
-l37:
+	MOVD R2, R8; CMP R14, R1; BLT l51
+l52:
 #line 53 "matrix.go"
-	MOVD R14, R3; CMP R14, R1; BLT l13
-l12:
+	MOVD 32(RSP), R3; MOVD 32(RSP), R0; CMP R0, R1; BLT l30
+l29:
 #line 53 "matrix.go"
 	WORD $0x4e69f582 /* fmax v2.2d, v12.2d, v9.2d */; WORD $0x4e6af5a3 /* fmax v3.2d, v13.2d, v10.2d */
 #line 53 "matrix.go"
@@ -994,9 +1192,10 @@ l12:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $3, R0, R0; FMOVD F0, (R1)(R0); ADD $1, R7, R7; MOVD 48(RSP), R0; CMP R0, R7; BGE l3
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R9, R0; LSL $3, R0, R0; FMOVD F0, (R1)(R0); ADD $1, R9, R9
+l5:
 #line 53 "matrix.go"
-	SUB $648, R4, R4; TBZ $63, R4, l4; JMP l45
+	MOVD 72(RSP), R0; CMP R0, R9; BGE l3; SUB $1031, R8, R8; TBZ $63, R8, l4; JMP l60
 l3:
 #line 53 "matrix.go"
 	MOVD $0, R0
@@ -1008,137 +1207,121 @@ l1:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R2
 #line 53 "matrix.go"
-	MOVD R19, 136(R2); MOVD R11, 144(R2); MOVD R0, 120(R2); MOVD R13, 128(R2)
+	MOVD R15, 136(R2); MOVD R11, 144(R2); MOVD R0, 120(R2); MOVD R12, 128(R2)
 #line 53 "matrix.go"
 	MOVD R1, ret+16(FP)
 #line 53 "matrix.go"
 	RET
-l5:
+l7:
 #line 53 "matrix.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 53 "matrix.go"
-	MOVD 24(R0), R23; MOVD R7, R6; MOVD $0, R3; MOVD 8(R0), R8; MOVD 0(R0), R11; MOVD 40(R0), R19; MOVD $536870912, R15; ADD R15, R19, R0
+	MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD R9, R5; MOVD $0, R3; MOVD 8(R1), R10; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R19
 #line 53 "matrix.go"
-	MOVD $1073741824, R13; CMP R13, R0; CSET LS, R22; MOVD $-576460752303423488, R10
+	ADD R19, R20, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R23; MOVD $-576460752303423488, R12
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R9; MOVD $1, R20
-l8:
-#line 53 "matrix.go"
-	MUL R6, R19, R0; NEG R0, R0; ADD R15, R6, R1; CMP R13, R1; CSET LS, R1; AND R1, R22, R5; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R21, R0
-#line 53 "matrix.go"
-	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1
-#line 53 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l9; MOVD R2, R24; MOVD R1, R12
-l9:
-#line 53 "matrix.go"
-	CMP R24, R2; BNE l10; CMP R12, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
-l11:
+	MOVD 8(R0), R22; MOVD $576460752303423488, R11; MOVD $1, R21
 l10:
 #line 53 "matrix.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R23, R6; CMP R6, R7; BLT l8; JMP l6
-l14:
+	MUL R5, R20, R0; NEG R0, R0; ADD R19, R5, R1; CMP R15, R1; CSET LS, R1; AND R1, R23, R4; CMP R12, R0; CSEL LT, R12, R0, R2; ADD R0, R22, R0
 #line 53 "matrix.go"
-	MOVD R1, R2; MOVD R3, R5; MOVD R7, R13; CMP R5, R2; BGE l19; MOVD $4, R10; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+	CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 53 "matrix.go"
-	MOVD task+0(FP), R0
+	CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R3, l11; MOVD R2, 48(RSP); MOVD R1, R14
+l11:
 #line 53 "matrix.go"
-	MOVD 40(R0), R0; MUL R13, R0, R9
+	MOVD 48(RSP), R0; CMP R0, R2; BNE l12; CMP R14, R1; BNE l13; ADD $1, R5, R24; CBNZ R3, l8; CMP R1, R2; BEQ l8
+l13:
+l12:
 #line 53 "matrix.go"
-	MOVD args+8(FP), R0
-#line 53 "matrix.go"
-	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<3, R0, R6; FMOVQ 0(R25), F4
-l21:
-#line 53 "matrix.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
-#line 53 "matrix.go"
-	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; ADD R2, R9, R0; CMP R0, R8; BLS l23
-l24:
-#line 53 "matrix.go"
-	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 53 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l27; ADD R2<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l28
-l27:
-#line 53 "matrix.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
-#line 53 "matrix.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-#line 53 "matrix.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 53 "matrix.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l28:
-#line 53 "matrix.go"
-	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21c80 /* bif v0.16b, v4.16b, v2.16b */
-#line 53 "matrix.go"
-	WORD $0x6ee31c81 /* bif v1.16b, v4.16b, v3.16b */; WORD $0x4e60f580 /* fmax v0.2d, v12.2d, v0.2d */
-#line 53 "matrix.go"
-	WORD $0x4e61f5a1 /* fmax v1.2d, v13.2d, v1.2d */; VMOV V14.B16, V12.B16; VMOV V15.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V10.B16, V15.B16
-#line 53 "matrix.go"
-	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l20; SUB $122, R4, R4
-#line 53 "matrix.go"
-	TBZ $63, R4, l21; JMP l29
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R21, R0, R3; MOVD 40(RSP), R0; SUB R3, R0, R5; CMP R5, R9; BLT l10; JMP l8
 l20:
-l19:
-#line 53 "matrix.go"
-	MOVD R3, R1; CMP R14, R3; BEQ l12; JMP l15
-l23:
-#line 53 "matrix.go"
-	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 53 "matrix.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 53 "matrix.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
-l25:
-#line 53 "matrix.go"
-	RBIT R15, R1; CLZ R1, R1; ADD R1, R0, R19; CMP R11, R19; BLO l26; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l26:
-#line 53 "matrix.go"
-	SUB $1, R15, R1; AND R1, R15, R1; MOVD R1, R15; CBNZ R1, l25; JMP l24
-l29:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R4
+#line 53 "matrix.go"
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
-l35:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R4
+#line 53 "matrix.go"
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; ADD R17, R8; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l21:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10
+#line 53 "matrix.go"
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l36:
+	MOVD 0(R16), R17; ADD R17, R10
 #line 53 "matrix.go"
-	MOVD R1, R2; MOVD R12, R3; MOVD R7, R1; CMP R3, R2; BGE l39; MOVD $4, R6; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+	MOVD task+0(FP), R16
+#line 53 "matrix.go"
+	MOVD 88(R16), R17; ADD R17, R8; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
+l22:
 #line 53 "matrix.go"
 	MOVD task+0(FP), R0
 #line 53 "matrix.go"
-	MOVD 40(R0), R0; MUL R1, R0, R1
+	MOVD 24(R0), R22; MOVD R9, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R13; ADD R13, R15, R0
+#line 53 "matrix.go"
+	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R21; MOVD $-576460752303423488, R10
 #line 53 "matrix.go"
 	MOVD args+8(FP), R0
 #line 53 "matrix.go"
-	MOVD 0(R0), R0; ADD R1<<3, R0, R5; FMOVQ 0(R25), F4
-l41:
+	MOVD 8(R0), R20; MOVD $576460752303423488, R7; MOVD $1, R19
+l25:
 #line 53 "matrix.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
+	MUL R5, R15, R0; NEG R0, R0; ADD R13, R5, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R20, R0
 #line 53 "matrix.go"
-	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+	CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 53 "matrix.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; ADD R2<<3, R5, R0; FMOVQ 0(R0), F0
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 48(RSP); MOVD R1, R14
+l26:
 #line 53 "matrix.go"
-	FMOVQ 16(R0), F1; JMP l43
+	MOVD 48(RSP), R0; CMP R0, R2; BNE l27; CMP R14, R1; BNE l28; ADD $1, R5, R24; CBNZ R3, l23; CMP R1, R2; BEQ l23
+l28:
+l27:
+#line 53 "matrix.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R22, R5; CMP R5, R9; BLT l25; JMP l23
+l31:
+#line 53 "matrix.go"
+	MOVD R8, R4; MOVD R1, R2; MOVD R3, R5; MOVD R9, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R12, R8
+#line 53 "matrix.go"
+	MOVD args+8(FP), R0
+#line 53 "matrix.go"
+	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R7; MOVD 0(R0), R0; ADD R8<<3, R0, R6; FMOVQ 0(R25), F4
+l36:
+#line 53 "matrix.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
+#line 53 "matrix.go"
+	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; ADD R2, R8, R0; CMP R0, R7; BLS l38
+l39:
+#line 53 "matrix.go"
+	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 53 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; ADD R2<<3, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l43
 l42:
 #line 53 "matrix.go"
-	ADD R2<<3, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R2<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 53 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 53 "matrix.go"
@@ -1153,54 +1336,133 @@ l43:
 #line 53 "matrix.go"
 	WORD $0x4e61f5a1 /* fmax v1.2d, v13.2d, v1.2d */; VMOV V14.B16, V12.B16; VMOV V15.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V10.B16, V15.B16
 #line 53 "matrix.go"
-	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R3, R2; BGE l40; SUB $105, R4, R4
+	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R5, R2; BGE l35; SUB $122, R4, R4
 #line 53 "matrix.go"
-	TBZ $63, R4, l41; JMP l44
+	TBZ $63, R4, l36; JMP l44
+l35:
+l34:
+#line 53 "matrix.go"
+	MOVD R4, R8; MOVD R3, R1; MOVD 32(RSP), R0; CMP R0, R3; BEQ l29; JMP l32
+l38:
+#line 53 "matrix.go"
+	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 53 "matrix.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 53 "matrix.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
 l40:
-l39:
 #line 53 "matrix.go"
-	MOVD R12, R1; JMP l37
+	RBIT R13, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
+l41:
+#line 53 "matrix.go"
+	SUB $1, R13, R1; AND R1, R13, R1; MOVD R1, R13; CBNZ R1, l40; JMP l39
 l44:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 53 "matrix.go"
 	MOVD args+8(FP), R16
 #line 53 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
+l50:
 #line 53 "matrix.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 53 "matrix.go"
-	ADD $352, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R3; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l51:
+#line 53 "matrix.go"
+	MOVD R8, R3; MOVD R1, R2; MOVD R14, R4; MOVD R9, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 16(R25), F6; FMOVQ 32(R25), F5
+#line 53 "matrix.go"
+	MOVD task+0(FP), R0
+#line 53 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R1, R1
+#line 53 "matrix.go"
+	MOVD args+8(FP), R0
+#line 53 "matrix.go"
+	MOVD 0(R0), R0; ADD R1<<3, R0, R5; FMOVQ 0(R25), F4
+l56:
+#line 53 "matrix.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63402 /* cmgt v2.2d, v0.2d, v6.2d */
+#line 53 "matrix.go"
+	WORD $0x4ee53403 /* cmgt v3.2d, v0.2d, v5.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
+#line 53 "matrix.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; ADD R2<<3, R5, R0; FMOVQ 0(R0), F0
+#line 53 "matrix.go"
+	FMOVQ 16(R0), F1; JMP l58
+l57:
+#line 53 "matrix.go"
+	ADD R2<<3, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 53 "matrix.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l58:
+#line 53 "matrix.go"
+	WORD $0x4ee0f800 /* fabs v0.2d, v0.2d */; WORD $0x4ee0f821 /* fabs v1.2d, v1.2d */; WORD $0x6ee21c80 /* bif v0.16b, v4.16b, v2.16b */
+#line 53 "matrix.go"
+	WORD $0x6ee31c81 /* bif v1.16b, v4.16b, v3.16b */; WORD $0x4e60f580 /* fmax v0.2d, v12.2d, v0.2d */
+#line 53 "matrix.go"
+	WORD $0x4e61f5a1 /* fmax v1.2d, v13.2d, v1.2d */; VMOV V14.B16, V12.B16; VMOV V15.B16, V13.B16; VMOV V9.B16, V14.B16; VMOV V10.B16, V15.B16
+#line 53 "matrix.go"
+	VMOV V11.B16, V9.B16; VMOV V8.B16, V10.B16; VMOV V0.B16, V11.B16; VMOV V1.B16, V8.B16; ADD $4, R2, R2; CMP R4, R2; BGE l55; SUB $105, R3, R3
+#line 53 "matrix.go"
+	TBZ $63, R3, l56; JMP l59
+l55:
+l54:
+#line 53 "matrix.go"
+	MOVD R3, R8; MOVD R14, R1; JMP l52
+l59:
+#line 53 "matrix.go"
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 53 "matrix.go"
+	MOVD args+8(FP), R16
+#line 53 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+l60:
+#line 53 "matrix.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 53 "matrix.go"
+	ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 53 "matrix.go"
-	ADD $352, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD R11, 56(RSP); MOVD R13, 64(RSP); MOVD R24, 72(RSP)
+	ADD $400, RSP, R26; MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD R14, 80(RSP); MOVD R24, 88(RSP); MOVD R13, 96(RSP)
 #line 53 "matrix.go"
-	MOVD R12, 80(RSP); MOVD R7, 88(RSP); MOVD R14, 96(RSP); FMOVQ F12, 176(RSP); FMOVQ F13, 192(RSP); FMOVQ F14, 208(RSP); FMOVQ F15, 224(RSP)
+	MOVD R7, 104(RSP); MOVD R9, 112(RSP); MOVD R12, 120(RSP); FMOVQ F4, 208(RSP); FMOVQ F9, 224(RSP); FMOVQ F10, 240(RSP); FMOVQ F11, 256(RSP)
 #line 53 "matrix.go"
-	FMOVQ F9, 240(RSP); FMOVQ F10, 256(RSP); FMOVQ F11, 272(RSP); FMOVQ F8, 288(RSP); MOVD R3, 104(RSP); MOVD R2, 112(RSP); MOVD R5, 120(RSP)
+	FMOVQ F12, 272(RSP); FMOVQ F5, 288(RSP); FMOVQ F6, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F8, 336(RSP); MOVD R2, 128(RSP); MOVD R5, 136(RSP)
 #line 53 "matrix.go"
-	MOVD R10, 128(RSP); FMOVQ F6, 304(RSP); FMOVQ F5, 320(RSP); MOVD R9, 136(RSP); MOVD R8, 144(RSP); MOVD R6, 152(RSP); FMOVQ F4, 336(RSP)
+	FMOVQ F14, 352(RSP); FMOVQ F13, 368(RSP); MOVD R11, 144(RSP); MOVD R10, 152(RSP); MOVD R4, 160(RSP); MOVD R8, 168(RSP); MOVD R6, 176(RSP)
 #line 53 "matrix.go"
-	MOVD R1, 160(RSP); MOVD R4, 168(RSP)
+	FMOVQ F15, 384(RSP); MOVD R3, 184(RSP); MOVD R1, 192(RSP)
 #line 53 "matrix.go"
 	MOVD task+0(FP), R16
 #line 53 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
 #line 53 "matrix.go"
-	MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD 56(RSP), R11; MOVD 64(RSP), R13; MOVD 72(RSP), R24; MOVD 80(RSP), R12
+	MOVD $volley_largestFloat64Kernel_NEONData<>(SB), R25; MOVD 80(RSP), R14; MOVD 88(RSP), R24; MOVD 96(RSP), R13; MOVD 104(RSP), R7
 #line 53 "matrix.go"
-	MOVD 88(RSP), R7; MOVD 96(RSP), R14; FMOVQ 176(RSP), F12; FMOVQ 192(RSP), F13; FMOVQ 208(RSP), F14; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F9
+	MOVD 112(RSP), R9; MOVD 120(RSP), R12; FMOVQ 208(RSP), F4; FMOVQ 224(RSP), F9; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F12
 #line 53 "matrix.go"
-	FMOVQ 256(RSP), F10; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F8; MOVD 104(RSP), R3; MOVD 112(RSP), R2; MOVD 120(RSP), R5; MOVD 128(RSP), R10
+	FMOVQ 288(RSP), F5; FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F8; MOVD 128(RSP), R2; MOVD 136(RSP), R5; FMOVQ 352(RSP), F14
 #line 53 "matrix.go"
-	FMOVQ 304(RSP), F6; FMOVQ 320(RSP), F5; MOVD 136(RSP), R9; MOVD 144(RSP), R8; MOVD 152(RSP), R6; FMOVQ 336(RSP), F4; MOVD 160(RSP), R1
+	FMOVQ 368(RSP), F13; MOVD 144(RSP), R11; MOVD 152(RSP), R10; MOVD 160(RSP), R4; MOVD 168(RSP), R8; MOVD 176(RSP), R6; FMOVQ 384(RSP), F15
 #line 53 "matrix.go"
-	MOVD 168(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 184(RSP), R3; MOVD 192(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 53 "matrix.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 53 "matrix.go"
 	MOVD $1, R16
@@ -1281,53 +1543,121 @@ DATA volley_rescaleFloat32Kernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_rescaleFloat32Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 58 "matrix.go"
-TEXT ·volley_rescaleFloat32Kernel_NEON(SB), 0, $424-24
+TEXT ·volley_rescaleFloat32Kernel_NEON(SB), 0, $536-24
 #line 58 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
-#line 58 "matrix.go"
-	MOVD args+8(FP), R1
-#line 58 "matrix.go"
-	MOVD 56(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; LSL $2, R0, R4; MOVD 0(R1), R3; MOVD 48(R1), R0; SUB R0, R3, R2; CMP R2, R4; CSET LS, R2
-#line 58 "matrix.go"
-	MOVD 8(R1), R8; LSL $2, R8, R4; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R6; MOVD 32(R1), R5; LSL $2, R5, R2
-#line 58 "matrix.go"
-	MOVD 24(R1), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0
-#line 58 "matrix.go"
-	MOVD R0, 32(RSP)
-#line 58 "matrix.go"
-	MOVD task+0(FP), R1
-#line 58 "matrix.go"
-	MOVD 16(R1), R13; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 0(R1), R15; MOVD 8(R1), R14; MOVD 40(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0
-#line 58 "matrix.go"
-	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 64(RSP); CMP R8, R5; CSEL LT, R5, R8, R0
-#line 58 "matrix.go"
-	MOVD R0, 56(RSP); MOVD $576460752303423488, R21
-l4:
-#line 58 "matrix.go"
-	MOVD 48(RSP), R0; CMP R0, R13; CSET LO, R2; MOVD 40(RSP), R0; MUL R0, R13, R0; NEG R0, R1; MOVD 64(RSP), R0; AND R0, R2, R3
-#line 58 "matrix.go"
-	MOVD $536870912, R0; ADD R0, R13, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R3; MOVD $-576460752303423488, R0; CMP R0, R1
-#line 58 "matrix.go"
-	CSEL LT, R0, R1, R2; MOVD 56(RSP), R0; ADD R1, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R1; CMP R2, R15; CSEL LT, R2, R15, R0; CMP R1, R14
-#line 58 "matrix.go"
-	CSEL LT, R14, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R14, R4; CMP R1, R0; CSEL LT, R1, R14, R12; MOVD R15, R1
-l6:
-#line 58 "matrix.go"
-	CMP R4, R1; BLT l7
-l8:
-#line 58 "matrix.go"
-	MOVD R7, R2; SUB $31, R12, R0; MOVD R0, R10; MOVD R13, R6; CMP R10, R1; BGE l34; MOVD R10, R8; MOVD $0, R11
-#line 58 "matrix.go"
-	MOVD task+0(FP), R0
-#line 58 "matrix.go"
-	MOVD 40(R0), R0; MUL R6, R0, R4
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 58 "matrix.go"
 	MOVD args+8(FP), R0
 #line 58 "matrix.go"
-	MOVD 0(R0), R5; LSL $2, R1, R3; LSL $2, R4, R0; ADD R0, R3, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l35; ADD $96, R1, R0
+	MOVD 56(R0), R1; LSL $2, R1, R5; MOVD 0(R0), R3; MOVD 48(R0), R1; SUB R1, R3, R2; CMP R2, R5; CSET LS, R5; MOVD 8(R0), R2; LSL $2, R2, R6
 #line 58 "matrix.go"
-	CMP R0, R12; BLT l35; MOVD 32(RSP), R0; TST $1, R0; BEQ l35; MOVD R1, R8; MOVD R3, R11
-l35:
+	SUB R3, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R5, R1; MOVD $1, R7; AND $1, R1, R5; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0
+#line 58 "matrix.go"
+	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R22
+#line 58 "matrix.go"
+	MOVD task+0(FP), R1
+#line 58 "matrix.go"
+	MOVD 16(R1), R20; MOVD R20, R15; MOVD R20, R14; MOVD R20, R24; MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 120(RSP)
+#line 58 "matrix.go"
+	MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0
+#line 58 "matrix.go"
+	MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0; MOVD R0, 128(RSP)
+l4:
+#line 58 "matrix.go"
+	MOVD R20, R21; CMP R21, R24; BLE l5
+l6:
+#line 58 "matrix.go"
+	SUB R21, R24, R2; MOVD 112(RSP), R0; ADD R0, R21, R1; MOVD 128(RSP), R0; CMP R0, R2; CSEL LT, R24, R1, R19; MOVD R19, R20; MOVD 120(RSP), R0
+#line 58 "matrix.go"
+	MOVD R15, R6; SUB R15, R14, R23
+l14:
+#line 58 "matrix.go"
+	CMP R6, R0; BGE l15; MOVD R4, R5; MOVD R0, 184(RSP); MOVD R6, R8; MOVD R21, R10; MOVD R19, 176(RSP); MOVD $4, R13; FMOVQ 0(R25), F4
+#line 59 "matrix.go"
+	MOVD task+0(FP), R0
+#line 59 "matrix.go"
+	MOVD 40(R0), R0; MOVD R0, 168(RSP)
+#line 59 "matrix.go"
+	MOVD args+8(FP), R2
+#line 59 "matrix.go"
+	MOVD 56(R2), R0; MOVD R0, 40(RSP); MOVD 48(R2), R0; MOVD R0, 160(RSP); WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 60 "matrix.go"
+	MOVD 32(R2), R0; MOVD R0, 208(RSP); MOVD $3, R0; MOVD R0, 200(RSP); MOVD 208(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 60 "matrix.go"
+	SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 24(R2), R0; MOVD R0, 152(RSP); MOVD 8(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 200(RSP), R1
+#line 60 "matrix.go"
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 0(R2), R0; MOVD R0, 144(RSP)
+l19:
+#line 58 "matrix.go"
+	MOVD 184(RSP), R2
+#line 59 "matrix.go"
+	MOVD 168(RSP), R0; MUL R0, R10, R9; MOVD 160(RSP), R0; ADD R10<<2, R0, R7
+#line 60 "matrix.go"
+	MOVD 152(RSP), R0; ADD R9<<2, R0, R12; MOVD 144(RSP), R0; ADD R9<<2, R0, R11
+l21:
+#line 58 "matrix.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+#line 59 "matrix.go"
+	MOVD 40(RSP), R0; CMP R0, R10; BHS l22; FMOVS 0(R7), F0; FCMPS F0, F3; BPL l23
+#line 60 "matrix.go"
+	ADD R2, R9, R4; MOVD 96(RSP), R0; CMP R4, R0; BLS l26
+l27:
+#line 60 "matrix.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 60 "matrix.go"
+	CBNZ R3, l30; ADD R2<<2, R12, R0; FMOVQ 0(R0), F1; JMP l31
+l30:
+#line 60 "matrix.go"
+	ADD R2<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 60 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 60 "matrix.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 60 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l31:
+#line 60 "matrix.go"
+	WORD $0x4d40c8e0 /* ld1r {v0.4s}, [x7] */; WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; MOVD 88(RSP), R0; CMP R4, R0; BLS l33
+l34:
+#line 60 "matrix.go"
+	CBNZ R3, l37; ADD R2<<2, R11, R0; FMOVQ F0, 0(R0); JMP l23
+l37:
+#line 60 "matrix.go"
+	ADD R2<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 60 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 60 "matrix.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 60 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l23:
+#line 58 "matrix.go"
+	ADD $4, R2, R2; CMP R8, R2; BGE l20; SUB $149, R5, R5; TBZ $63, R5, l21; JMP l39
+l20:
+#line 58 "matrix.go"
+	ADD $1, R10, R10; MOVD 176(RSP), R0; CMP R0, R10; BGE l18; SUB $164, R5, R5; TBZ $63, R5, l19; JMP l40
+l18:
+#line 58 "matrix.go"
+	MOVD R5, R4
+l15:
+#line 58 "matrix.go"
+	MOVD 80(RSP), R0; CMP R0, R6; BEQ l13; CMP R14, R15; BGE l41; MOVD R21, R13
+l43:
+#line 58 "matrix.go"
+	MOVD R15, R1; MOVD R13, R12; MOVD R19, R13; CMP R15, R14; BLE l44; CMP $32, R23; BLO l44; ADD $1, R12, R13; MOVD R4, R2; SUB $31, R14, R0
+#line 58 "matrix.go"
+	MOVD R0, R10; MOVD R12, R6; CMP R10, R1; BGE l46; MOVD R10, R8; MOVD $0, R11
+#line 58 "matrix.go"
+	MOVD task+0(FP), R0
+#line 58 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R6, R4
+#line 58 "matrix.go"
+	MOVD args+8(FP), R0
+#line 58 "matrix.go"
+	MOVD 0(R0), R5; LSL $2, R1, R3; LSL $2, R4, R0; ADD R0, R3, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l47; ADD $96, R1, R0
+#line 58 "matrix.go"
+	CMP R0, R14; BLT l47; TST $1, R22; BEQ l47; MOVD R1, R8; MOVD R3, R11
+l47:
 #line 58 "matrix.go"
 	MOVD $524288, R5
 #line 58 "matrix.go"
@@ -1335,20 +1665,20 @@ l35:
 #line 58 "matrix.go"
 	MOVD 160(R0), R4
 #line 59 "matrix.go"
-	MOVD 40(R0), R0; MUL R6, R0, R9
+	MOVD 40(R0), R0; MUL R0, R6, R9
 #line 59 "matrix.go"
 	MOVD args+8(FP), R0
 #line 59 "matrix.go"
 	MOVD 48(R0), R3; ADD R6<<2, R3, R3; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 60 "matrix.go"
 	MOVD 24(R0), R6; ADD R9<<2, R6, R7; MOVD 0(R0), R0; ADD R9<<2, R0, R6
-l36:
-l38:
+l48:
+l50:
 #line 59 "matrix.go"
-	FMOVS 0(R3), F0; FCMPS F0, F9; BPL l39
+	FMOVS 0(R3), F0; FCMPS F0, F9; BPL l51
 #line 60 "matrix.go"
-	CMP R4, R5; BGE l41; ADD R1<<2, R7, R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l41:
+	CMP R4, R5; BGE l53; ADD R1<<2, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l53:
 #line 60 "matrix.go"
 	ADD R1<<2, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
 #line 60 "matrix.go"
@@ -1360,33 +1690,40 @@ l41:
 #line 60 "matrix.go"
 	WORD $0x6e20fcc6 /* fdiv v6.4s, v6.4s, v0.4s */; WORD $0x6e20fce7 /* fdiv v7.4s, v7.4s, v0.4s */
 #line 60 "matrix.go"
-	WORD $0x6e20fd00 /* fdiv v0.4s, v8.4s, v0.4s */; CMP R4, R5; BGE l42; ADD R1<<2, R6, R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x6e20fd00 /* fdiv v0.4s, v8.4s, v0.4s */; CMP R4, R5; BGE l54; ADD R1<<2, R6, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 #line 60 "matrix.go"
-	ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l54:
 #line 60 "matrix.go"
 	ADD R1<<2, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0)
 #line 60 "matrix.go"
 	FMOVQ F0, 112(R0)
-l39:
+l51:
 #line 58 "matrix.go"
-	ADD $32, R1, R1; CMP R8, R1; BGE l37; SUB $161, R2, R2; TBZ $63, R2, l38; JMP l43
-l37:
+	ADD $32, R1, R1; CMP R8, R1; BGE l49; SUB $161, R2, R2; TBZ $63, R2, l50; JMP l55
+l49:
 #line 58 "matrix.go"
-	CMP R10, R8; BEQ l44; SUB R11, R1, R1; MOVD R10, R8; JMP l36
+	CMP R10, R8; BEQ l56; SUB R11, R1, R1; MOVD R10, R8; JMP l48
+l56:
+#line 58 "matrix.go"
+	CMP R1, R14; BLE l57; TST $1, R22; BEQ l57; SUB $32, R14, R1; JMP l48
+l57:
+l46:
+#line 58 "matrix.go"
+	MOVD R2, R4
 l44:
 #line 58 "matrix.go"
-	CMP R1, R12; BLE l45; MOVD 32(RSP), R0; TST $1, R0; BEQ l45; SUB $32, R12, R1; JMP l36
-l45:
-l34:
+	CMP R14, R1; BLT l58
+l59:
 #line 58 "matrix.go"
-	MOVD R2, R7; CMP R12, R1; BLT l46
-l47:
+	CMP R19, R13; BGE l42; SUB $425, R4, R4; TBZ $63, R4, l43; JMP l72
+l42:
+l41:
 #line 58 "matrix.go"
-	MOVD R14, R4; CMP R14, R1; BLT l6
-l5:
+	MOVD R14, R0; MOVD 80(RSP), R6; JMP l14
+l13:
 #line 58 "matrix.go"
-	ADD $1, R13, R13; MOVD 72(RSP), R0; CMP R0, R13; BGE l3; SUB $637, R7, R7; TBZ $63, R7, l4; JMP l59
+	MOVD 136(RSP), R0; CMP R0, R20; BGE l3; SUB $834, R4, R4; TBZ $63, R4, l4; JMP l73
 l3:
 #line 58 "matrix.go"
 	MOVD $0, R0
@@ -1398,223 +1735,274 @@ l1:
 #line 58 "matrix.go"
 	MOVD task+0(FP), R2
 #line 58 "matrix.go"
-	MOVD 104(RSP), R0; MOVD R0, 136(R2); MOVD 96(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R11, 128(R2); MOVD 88(RSP), R0
+	MOVD 216(RSP), R0; MOVD R0, 136(R2); MOVD 208(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R10, 128(R2); MOVD 200(RSP), R0
 #line 58 "matrix.go"
 	MOVD R0, ret+16(FP)
 #line 58 "matrix.go"
 	RET
-l7:
+l5:
 #line 58 "matrix.go"
-	MOVD R1, R3; MOVD R4, R6; MOVD R13, R11; CMP R6, R3; BGE l12; MOVD $4, R9; FMOVQ 0(R25), F4
-#line 59 "matrix.go"
-	MOVD task+0(FP), R0
-#line 59 "matrix.go"
-	MOVD 40(R0), R0; MUL R11, R0, R22
-#line 59 "matrix.go"
-	MOVD args+8(FP), R2
-#line 59 "matrix.go"
-	MOVD 56(R2), R10; MOVD 48(R2), R0; ADD R11<<2, R0, R8; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 60 "matrix.go"
-	MOVD 32(R2), R0; MOVD R0, 96(RSP); MOVD $3, R0; MOVD R0, 88(RSP); MOVD 96(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 60 "matrix.go"
-	SUB $3, R0, R24; MOVD 24(R2), R0; ADD R22<<2, R0, R23; MOVD 8(R2), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0
-#line 60 "matrix.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 0(R2), R0; ADD R22<<2, R0, R19
-l14:
+	MOVD task+0(FP), R1
 #line 58 "matrix.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
-#line 59 "matrix.go"
-	CMP R10, R11; BHS l15; FMOVS 0(R8), F0; FCMPS F0, F3; BPL l16
-#line 60 "matrix.go"
-	ADD R3, R22, R5; CMP R5, R24; BLS l19
-l20:
-#line 60 "matrix.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
-#line 60 "matrix.go"
-	CBNZ R2, l23; ADD R3<<2, R23, R0; FMOVQ 0(R0), F1; JMP l24
-l23:
-#line 60 "matrix.go"
-	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 60 "matrix.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 60 "matrix.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 60 "matrix.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l24:
-#line 60 "matrix.go"
-	WORD $0x4d40c900 /* ld1r {v0.4s}, [x8] */; WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; CMP R5, R20; BLS l26
-l27:
-#line 60 "matrix.go"
-	CBNZ R2, l30; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l16
-l30:
-#line 60 "matrix.go"
-	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 60 "matrix.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 60 "matrix.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 60 "matrix.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l16:
+	MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD R21, R5; MOVD $0, R6; MOVD 8(R1), R7; MOVD 0(R1), R10; MOVD 40(R1), R13; MOVD $536870912, R12
 #line 58 "matrix.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $149, R7, R7; TBZ $63, R7, l14; JMP l32
-l13:
-l12:
+	MOVD $1073741824, R11; ADD R12, R13, R0; CMP R11, R0; CSET LS, R0; MOVD R0, 72(RSP)
 #line 58 "matrix.go"
-	MOVD R4, R1; CMP R14, R4; BEQ l5; JMP l8
-l15:
-#line 59 "matrix.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 59 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R11, 104(RSP)
-#line 59 "matrix.go"
-	MOVD R10, 96(RSP); ADD R0, R3, R1; MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
-l19:
-#line 60 "matrix.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 60 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l21:
-#line 60 "matrix.go"
-	RBIT R2, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R5, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 96(RSP), R1
-#line 60 "matrix.go"
-	CMP R1, R0; BLO l22; MOVD 120(RSP), R0; ADD R0, R3, R1; JMP l1
+	MOVD args+8(FP), R0
+#line 58 "matrix.go"
+	MOVD 32(R0), R2; MOVD 8(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R23; MOVD 56(R0), R20; MOVD $-576460752303423488, R9
+#line 58 "matrix.go"
+	MOVD $576460752303423488, R8; MOVD $1, R19
+l8:
+#line 58 "matrix.go"
+	NEG R5, R3; MUL R13, R5, R0; NEG R0, R1; ADD R12, R5, R0; CMP R11, R0; CSET LS, R2; MOVD 72(RSP), R0; AND R0, R2, R2; CMP $0, R5; CSET GE, R0
+#line 58 "matrix.go"
+	AND R0, R2, R2; ADD R3, R20, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; CMP R9, R1; CSEL LT, R9, R1, R2; ADD R1, R23, R0
+#line 58 "matrix.go"
+	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
+#line 58 "matrix.go"
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R0; CBNZ R6, l9; MOVD R2, R15; MOVD R0, R14
+l9:
+#line 58 "matrix.go"
+	CMP R15, R2; BNE l10; CMP R14, R0; BNE l11; ADD $1, R5, R24; CBNZ R6, l6; CMP R0, R2; BEQ l6
+l11:
+l10:
+#line 58 "matrix.go"
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R19, R0, R6; MOVD 104(RSP), R0; SUB R6, R0, R5; CMP R5, R21; BLT l8; JMP l6
 l22:
-#line 60 "matrix.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l21; JMP l20
+#line 59 "matrix.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 59 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R10, 216(RSP)
+#line 59 "matrix.go"
+	MOVD 40(RSP), R0; MOVD R0, 208(RSP); ADD R1, R2, R1; MOVD $2, R0; MOVD R0, 200(RSP); JMP l1
 l26:
+#line 60 "matrix.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 60 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l28:
+#line 60 "matrix.go"
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 208(RSP), R1
+#line 60 "matrix.go"
+	CMP R1, R0; BLO l29; MOVD 232(RSP), R0; ADD R0, R2, R1; JMP l1
+l29:
+#line 60 "matrix.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28; JMP l27
+l33:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 112(RSP)
-l28:
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 224(RSP)
+l35:
 #line 60 "matrix.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R5, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0
 #line 60 "matrix.go"
-	MOVD 80(RSP), R1; CMP R1, R0; BLO l29; MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 88(RSP)
+	MOVD 192(RSP), R1; CMP R1, R0; BLO l36; MOVD 192(RSP), R0; MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0
 #line 60 "matrix.go"
-	JMP l1
-l29:
+	MOVD R0, 200(RSP); JMP l1
+l36:
 #line 60 "matrix.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l28; JMP l27
-l32:
+	MOVD 224(RSP), R0; SUB $1, R0, R1; MOVD 224(RSP), R0; AND R1, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l35; JMP l34
+l39:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R11; MOVD 48(R16), R17
+#line 58 "matrix.go"
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R19; ADD $352, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l14
-l43:
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
+l40:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l46:
+	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD R1, R3; MOVD R12, R4; MOVD R13, R5; CMP R4, R3; BGE l49; MOVD $4, R6; FMOVQ 0(R25), F4
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l19
+l55:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l58:
+#line 58 "matrix.go"
+	MOVD R1, 64(RSP); MOVD R14, R6; MOVD R13, 56(RSP); MOVD $4, R9; FMOVQ 0(R25), F4
 #line 59 "matrix.go"
 	MOVD task+0(FP), R0
 #line 59 "matrix.go"
-	MOVD 40(R0), R0; MUL R5, R0, R2
+	MOVD 40(R0), R0; MOVD R0, 48(RSP)
 #line 59 "matrix.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 59 "matrix.go"
-	MOVD 48(R0), R1; ADD R5<<2, R1, R5; WORD $0x4f00e403 /* movi v3.16b, #0 */
+	MOVD 48(R1), R0; MOVD R0, 32(RSP); WORD $0x4f00e403 /* movi v3.16b, #0 */
 #line 60 "matrix.go"
-	MOVD 24(R0), R1; ADD R2<<2, R1, R9; MOVD 0(R0), R0; ADD R2<<2, R0, R8
-l51:
+	MOVD 24(R1), R11; MOVD 0(R1), R10
+l61:
 #line 58 "matrix.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+	MOVD 64(RSP), R2
 #line 59 "matrix.go"
-	FMOVS 0(R5), F0; FCMPS F0, F3; BPL l52
+	MOVD 48(RSP), R0; MUL R0, R12, R1; MOVD 32(RSP), R0; ADD R12<<2, R0, R5
 #line 60 "matrix.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	ADD R1<<2, R11, R8; ADD R1<<2, R10, R7
+l63:
+#line 58 "matrix.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+#line 59 "matrix.go"
+	FMOVS 0(R5), F0; FCMPS F0, F3; BPL l64
 #line 60 "matrix.go"
-	CBNZ R2, l54; ADD R3<<2, R9, R0; FMOVQ 0(R0), F1; JMP l55
-l54:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 60 "matrix.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	CBNZ R3, l66; ADD R2<<2, R8, R0; FMOVQ 0(R0), F1; JMP l67
+l66:
+#line 60 "matrix.go"
+	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 60 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 60 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 60 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l55:
+l67:
 #line 60 "matrix.go"
-	WORD $0x4d40c8a0 /* ld1r {v0.4s}, [x5] */; WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0)
+	WORD $0x4d40c8a0 /* ld1r {v0.4s}, [x5] */; WORD $0x6e20fc20 /* fdiv v0.4s, v1.4s, v0.4s */; CBNZ R3, l68; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0)
 #line 60 "matrix.go"
-	JMP l52
-l56:
+	JMP l64
+l68:
 #line 60 "matrix.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 60 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 60 "matrix.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 60 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l52:
+l64:
 #line 58 "matrix.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l50; SUB $122, R7, R7; TBZ $63, R7, l51; JMP l58
-l50:
-l49:
+	ADD $4, R2, R2; CMP R6, R2; BGE l62; SUB $122, R4, R4; TBZ $63, R4, l63; JMP l70
+l62:
 #line 58 "matrix.go"
-	MOVD R12, R1; JMP l47
-l58:
-#line 58 "matrix.go"
-	MOVD args+8(FP), R16
-#line 58 "matrix.go"
-	MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	ADD $1, R12, R12; MOVD 56(RSP), R0; CMP R0, R12; BGE l59; SUB $137, R4, R4; TBZ $63, R4, l61; JMP l71
+l70:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $352, RSP, R26
+	MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R10
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l51
-l59:
+	MOVD 0(R16), R17; SUB R17, R7; MOVD 48(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
 #line 58 "matrix.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	JMP pause
 resume3:
 #line 58 "matrix.go"
-	ADD $352, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R10
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l63
+l71:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R10; MOVD 48(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
+#line 58 "matrix.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R10; MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+#line 58 "matrix.go"
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l61
+l72:
+#line 58 "matrix.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 58 "matrix.go"
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l43
+l73:
+#line 58 "matrix.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 58 "matrix.go"
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 58 "matrix.go"
-	ADD $352, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD R11, 136(RSP); MOVD R13, 144(RSP); MOVD R15, 152(RSP)
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD R10, 248(RSP); MOVD R22, 256(RSP); MOVD R15, 264(RSP)
 #line 58 "matrix.go"
-	MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R12, 176(RSP); MOVD R4, 184(RSP); MOVD R3, 192(RSP); MOVD R6, 200(RSP); MOVD R9, 208(RSP)
+	MOVD R14, 272(RSP); MOVD R24, 280(RSP); MOVD R20, 288(RSP); MOVD R21, 296(RSP); MOVD R19, 304(RSP); MOVD R6, 312(RSP); MOVD R8, 320(RSP)
 #line 58 "matrix.go"
-	FMOVQ F4, 304(RSP); MOVD R22, 216(RSP); MOVD R10, 224(RSP); MOVD R8, 232(RSP); FMOVQ F3, 320(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP)
+	MOVD R2, 328(RSP); MOVD R13, 336(RSP); FMOVQ F4, 416(RSP); MOVD R9, 344(RSP); MOVD R7, 352(RSP); FMOVQ F3, 432(RSP); MOVD R12, 360(RSP)
 #line 58 "matrix.go"
-	MOVD R20, 256(RSP); MOVD R19, 264(RSP); MOVD R1, 272(RSP); MOVD R5, 280(RSP); FMOVQ F9, 336(RSP); MOVD R7, 288(RSP)
+	MOVD R11, 368(RSP); MOVD R23, 376(RSP); MOVD R1, 384(RSP); MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R3, 408(RSP); FMOVQ F9, 448(RSP)
 #line 58 "matrix.go"
 	MOVD task+0(FP), R16
 #line 58 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD 136(RSP), R11; MOVD 144(RSP), R13; MOVD 152(RSP), R15; MOVD 160(RSP), R14
+	MOVD $volley_rescaleFloat32Kernel_NEONData<>(SB), R25; MOVD 248(RSP), R10; MOVD 256(RSP), R22; MOVD 264(RSP), R15; MOVD 272(RSP), R14
 #line 58 "matrix.go"
-	MOVD 168(RSP), R21; MOVD 176(RSP), R12; MOVD 184(RSP), R4; MOVD 192(RSP), R3; MOVD 200(RSP), R6; MOVD 208(RSP), R9; FMOVQ 304(RSP), F4
+	MOVD 280(RSP), R24; MOVD 288(RSP), R20; MOVD 296(RSP), R21; MOVD 304(RSP), R19; MOVD 312(RSP), R6; MOVD 320(RSP), R8; MOVD 328(RSP), R2
 #line 58 "matrix.go"
-	MOVD 216(RSP), R22; MOVD 224(RSP), R10; MOVD 232(RSP), R8; FMOVQ 320(RSP), F3; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R20
+	MOVD 336(RSP), R13; FMOVQ 416(RSP), F4; MOVD 344(RSP), R9; MOVD 352(RSP), R7; FMOVQ 432(RSP), F3; MOVD 360(RSP), R12; MOVD 368(RSP), R11
 #line 58 "matrix.go"
-	MOVD 264(RSP), R19; MOVD 272(RSP), R1; MOVD 280(RSP), R5; FMOVQ 336(RSP), F9; MOVD 288(RSP), R7; CMP $0, R16; BEQ resume0
+	MOVD 376(RSP), R23; MOVD 384(RSP), R1; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R3; FMOVQ 448(RSP), F9; CMP $0, R16; BEQ resume0
 #line 58 "matrix.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 58 "matrix.go"
+	CMP $6, R16; BEQ resume6
 stop:
 #line 58 "matrix.go"
 	MOVD $1, R16
@@ -1630,53 +2018,127 @@ DATA volley_rescaleFloat64Kernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_rescaleFloat64Kernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 58 "matrix.go"
-TEXT ·volley_rescaleFloat64Kernel_NEON(SB), 0, $424-24
+TEXT ·volley_rescaleFloat64Kernel_NEON(SB), 0, $536-24
 #line 58 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
-#line 58 "matrix.go"
-	MOVD args+8(FP), R1
-#line 58 "matrix.go"
-	MOVD 56(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; LSL $3, R0, R4; MOVD 0(R1), R3; MOVD 48(R1), R0; SUB R0, R3, R2; CMP R2, R4; CSET LS, R2
-#line 58 "matrix.go"
-	MOVD 8(R1), R8; LSL $2, R8, R4; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R6; MOVD 32(R1), R5; LSL $3, R5, R2
-#line 58 "matrix.go"
-	MOVD 24(R1), R0; SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R4; CSET LS, R0; AND R0, R1, R0; AND R0, R6, R0
-#line 58 "matrix.go"
-	MOVD R0, 32(RSP)
-#line 58 "matrix.go"
-	MOVD task+0(FP), R1
-#line 58 "matrix.go"
-	MOVD 16(R1), R13; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 0(R1), R15; MOVD 8(R1), R14; MOVD 40(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0
-#line 58 "matrix.go"
-	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 64(RSP); CMP R8, R5; CSEL LT, R5, R8, R0
-#line 58 "matrix.go"
-	MOVD R0, 56(RSP); MOVD $576460752303423488, R21
-l4:
-#line 58 "matrix.go"
-	MOVD 48(RSP), R0; CMP R0, R13; CSET LO, R2; MOVD 40(RSP), R0; MUL R0, R13, R0; NEG R0, R1; MOVD 64(RSP), R0; AND R0, R2, R3
-#line 58 "matrix.go"
-	MOVD $536870912, R0; ADD R0, R13, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R3; MOVD $-576460752303423488, R0; CMP R0, R1
-#line 58 "matrix.go"
-	CSEL LT, R0, R1, R2; MOVD 56(RSP), R0; ADD R1, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R1; CMP R2, R15; CSEL LT, R2, R15, R0; CMP R1, R14
-#line 58 "matrix.go"
-	CSEL LT, R14, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R14, R4; CMP R1, R0; CSEL LT, R1, R14, R12; MOVD R15, R1
-l6:
-#line 58 "matrix.go"
-	CMP R4, R1; BLT l7
-l8:
-#line 58 "matrix.go"
-	MOVD R7, R2; SUB $15, R12, R0; MOVD R0, R10; MOVD R13, R6; CMP R10, R1; BGE l34; MOVD R10, R9; MOVD $0, R11
-#line 58 "matrix.go"
-	MOVD task+0(FP), R0
-#line 58 "matrix.go"
-	MOVD 40(R0), R0; MUL R6, R0, R4
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 58 "matrix.go"
 	MOVD args+8(FP), R0
 #line 58 "matrix.go"
-	MOVD 0(R0), R5; LSL $2, R1, R3; LSL $2, R4, R0; ADD R0, R3, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l35; ADD $48, R1, R0
+	MOVD 56(R0), R1; LSL $3, R1, R5; MOVD 0(R0), R3; MOVD 48(R0), R1; SUB R1, R3, R2; CMP R2, R5; CSET LS, R5; MOVD 8(R0), R2; LSL $2, R2, R6
 #line 58 "matrix.go"
-	CMP R0, R12; BLT l35; MOVD 32(RSP), R0; TST $1, R0; BEQ l35; MOVD R1, R9; MOVD R3, R11
-l35:
+	SUB R3, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R5, R1; MOVD $1, R7; AND $1, R1, R5; MOVD 32(R0), R1; LSL $3, R1, R2; MOVD 24(R0), R0
+#line 58 "matrix.go"
+	SUB R0, R3, R1; CMP R1, R2; CSET LS, R1; SUB R3, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R5, R22
+#line 58 "matrix.go"
+	MOVD task+0(FP), R1
+#line 58 "matrix.go"
+	MOVD 16(R1), R21; MOVD R21, R15; MOVD R21, R14; MOVD R21, R24; MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 120(RSP)
+#line 58 "matrix.go"
+	MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 120(RSP), R1; SUB R1, R0, R1; MOVD $24, R0; CMP $1024, R1; CSEL LE, R0, R7, R0
+#line 58 "matrix.go"
+	MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0; MOVD R0, 128(RSP)
+l4:
+#line 58 "matrix.go"
+	MOVD R21, R20; CMP R20, R24; BLE l5
+l6:
+#line 58 "matrix.go"
+	SUB R20, R24, R2; MOVD 112(RSP), R0; ADD R0, R20, R1; MOVD 128(RSP), R0; CMP R0, R2; CSEL LT, R24, R1, R19; MOVD R19, R21; MOVD 120(RSP), R0
+#line 58 "matrix.go"
+	MOVD R15, R6; SUB R15, R14, R23
+l14:
+#line 58 "matrix.go"
+	CMP R6, R0; BGE l15; MOVD R4, R5; MOVD R0, 184(RSP); MOVD R6, R8; MOVD R20, R10; MOVD R19, 176(RSP); MOVD $4, R13; FMOVQ 0(R25), F6
+#line 59 "matrix.go"
+	MOVD task+0(FP), R0
+#line 59 "matrix.go"
+	MOVD 40(R0), R0; MOVD R0, 168(RSP)
+#line 59 "matrix.go"
+	MOVD args+8(FP), R2
+#line 59 "matrix.go"
+	MOVD 56(R2), R0; MOVD R0, 32(RSP); MOVD 48(R2), R0; MOVD R0, 160(RSP); WORD $0x4f00e405 /* movi v5.16b, #0 */
+#line 60 "matrix.go"
+	MOVD 32(R2), R0; MOVD R0, 208(RSP); MOVD $3, R0; MOVD R0, 200(RSP); MOVD 208(RSP), R0; MOVD 200(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 60 "matrix.go"
+	SUB $3, R0, R0; MOVD R0, 96(RSP); MOVD 24(R2), R0; MOVD R0, 152(RSP); MOVD 8(R2), R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; MOVD 200(RSP), R1
+#line 60 "matrix.go"
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 88(RSP); MOVD 0(R2), R0; MOVD R0, 144(RSP)
+l19:
+#line 58 "matrix.go"
+	MOVD 184(RSP), R2
+#line 59 "matrix.go"
+	MOVD 168(RSP), R0; MUL R0, R10, R9; MOVD 160(RSP), R0; ADD R10<<3, R0, R7
+#line 60 "matrix.go"
+	MOVD 152(RSP), R0; ADD R9<<3, R0, R12; MOVD 144(RSP), R0; ADD R9<<2, R0, R11
+l21:
+#line 58 "matrix.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
+#line 59 "matrix.go"
+	MOVD 32(RSP), R0; CMP R0, R10; BHS l22; FMOVD 0(R7), F0; FCMPD F0, F5; BPL l23
+#line 60 "matrix.go"
+	ADD R2, R9, R4; MOVD 96(RSP), R0; CMP R4, R0; BLS l26
+l27:
+#line 60 "matrix.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
+#line 60 "matrix.go"
+	CBNZ R3, l30; ADD R2<<3, R12, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l31
+l30:
+#line 60 "matrix.go"
+	ADD R2<<3, R12, R0; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a483 /* sxtl2 v3.2d, v4.4s */
+#line 60 "matrix.go"
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 60 "matrix.go"
+	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 60 "matrix.go"
+	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+#line 60 "matrix.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
+l31:
+#line 60 "matrix.go"
+	WORD $0x4d40cce0 /* ld1r {v0.2d}, [x7] */; WORD $0x6e60fc21 /* fdiv v1.2d, v1.2d, v0.2d */; WORD $0x6e60fc40 /* fdiv v0.2d, v2.2d, v0.2d */
+#line 60 "matrix.go"
+	WORD $0x0e616821 /* fcvtn v1.2s, v1.2d */; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
+#line 60 "matrix.go"
+	MOVD 88(RSP), R0; CMP R4, R0; BLS l33
+l34:
+#line 60 "matrix.go"
+	CBNZ R3, l37; ADD R2<<2, R11, R0; FMOVQ F0, 0(R0); JMP l23
+l37:
+#line 60 "matrix.go"
+	ADD R2<<2, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 60 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 60 "matrix.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 60 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l23:
+#line 58 "matrix.go"
+	ADD $4, R2, R2; CMP R8, R2; BGE l20; SUB $207, R5, R5; TBZ $63, R5, l21; JMP l39
+l20:
+#line 58 "matrix.go"
+	ADD $1, R10, R10; MOVD 176(RSP), R0; CMP R0, R10; BGE l18; SUB $222, R5, R5; TBZ $63, R5, l19; JMP l40
+l18:
+#line 58 "matrix.go"
+	MOVD R5, R4
+l15:
+#line 58 "matrix.go"
+	MOVD 80(RSP), R0; CMP R0, R6; BEQ l13; CMP R14, R15; BGE l41; MOVD R20, R13
+l43:
+#line 58 "matrix.go"
+	MOVD R15, R1; MOVD R13, R12; MOVD R19, R13; CMP R15, R14; BLE l44; CMP $16, R23; BLO l44; ADD $1, R12, R13; MOVD R4, R2; SUB $15, R14, R0
+#line 58 "matrix.go"
+	MOVD R0, R10; MOVD R12, R6; CMP R10, R1; BGE l46; MOVD R10, R8; MOVD $0, R11
+#line 58 "matrix.go"
+	MOVD task+0(FP), R0
+#line 58 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R6, R4
+#line 58 "matrix.go"
+	MOVD args+8(FP), R0
+#line 58 "matrix.go"
+	MOVD 0(R0), R5; LSL $2, R1, R3; LSL $2, R4, R0; ADD R0, R3, R0; ADD R5, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l47; ADD $48, R1, R0
+#line 58 "matrix.go"
+	CMP R0, R14; BLT l47; TST $1, R22; BEQ l47; MOVD R1, R8; MOVD R3, R11
+l47:
 #line 58 "matrix.go"
 	MOVD $349525, R5
 #line 58 "matrix.go"
@@ -1684,20 +2146,20 @@ l35:
 #line 58 "matrix.go"
 	MOVD 160(R0), R4
 #line 59 "matrix.go"
-	MOVD 40(R0), R0; MUL R6, R0, R8
+	MOVD 40(R0), R0; MUL R0, R6, R9
 #line 59 "matrix.go"
 	MOVD args+8(FP), R0
 #line 59 "matrix.go"
 	MOVD 48(R0), R3; ADD R6<<3, R3, R3; WORD $0x4f00e40b /* movi v11.16b, #0 */
 #line 60 "matrix.go"
-	MOVD 24(R0), R6; ADD R8<<3, R6, R7; MOVD 0(R0), R0; ADD R8<<2, R0, R6
-l36:
-l38:
+	MOVD 24(R0), R6; ADD R9<<3, R6, R7; MOVD 0(R0), R0; ADD R9<<2, R0, R6
+l48:
+l50:
 #line 59 "matrix.go"
-	FMOVD 0(R3), F0; FCMPD F0, F11; BPL l39
+	FMOVD 0(R3), F0; FCMPD F0, F11; BPL l51
 #line 60 "matrix.go"
-	CMP R4, R5; BGE l41; ADD R1<<3, R7, R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l41:
+	CMP R4, R5; BGE l53; ADD R1<<3, R7, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l53:
 #line 60 "matrix.go"
 	ADD R1<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F9
 #line 60 "matrix.go"
@@ -1717,31 +2179,38 @@ l41:
 #line 60 "matrix.go"
 	WORD $0x4ec53945 /* zip1 v5.2d, v10.2d, v5.2d */; WORD $0x4ec338c3 /* zip1 v3.2d, v6.2d, v3.2d */
 #line 60 "matrix.go"
-	WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; CMP R4, R5; BGE l42; ADD R1<<2, R6, R0
+	WORD $0x4ec13881 /* zip1 v1.2d, v4.2d, v1.2d */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; CMP R4, R5; BGE l54; ADD R1<<2, R6, R0
 #line 60 "matrix.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l54:
 #line 60 "matrix.go"
 	ADD R1<<2, R6, R0; FMOVQ F5, 0(R0); FMOVQ F3, 16(R0); FMOVQ F1, 32(R0); FMOVQ F0, 48(R0)
-l39:
+l51:
 #line 58 "matrix.go"
-	ADD $16, R1, R1; CMP R9, R1; BGE l37; SUB $272, R2, R2; TBZ $63, R2, l38; JMP l43
-l37:
+	ADD $16, R1, R1; CMP R8, R1; BGE l49; SUB $272, R2, R2; TBZ $63, R2, l50; JMP l55
+l49:
 #line 58 "matrix.go"
-	CMP R10, R9; BEQ l44; SUB R11, R1, R1; MOVD R10, R9; JMP l36
+	CMP R10, R8; BEQ l56; SUB R11, R1, R1; MOVD R10, R8; JMP l48
+l56:
+#line 58 "matrix.go"
+	CMP R1, R14; BLE l57; TST $1, R22; BEQ l57; SUB $16, R14, R1; JMP l48
+l57:
+l46:
+#line 58 "matrix.go"
+	MOVD R2, R4
 l44:
 #line 58 "matrix.go"
-	CMP R1, R12; BLE l45; MOVD 32(RSP), R0; TST $1, R0; BEQ l45; SUB $16, R12, R1; JMP l36
-l45:
-l34:
+	CMP R14, R1; BLT l58
+l59:
 #line 58 "matrix.go"
-	MOVD R2, R7; CMP R12, R1; BLT l46
-l47:
+	CMP R19, R13; BGE l42; SUB $594, R4, R4; TBZ $63, R4, l43; JMP l72
+l42:
+l41:
 #line 58 "matrix.go"
-	MOVD R14, R4; CMP R14, R1; BLT l6
-l5:
+	MOVD R14, R0; MOVD 80(RSP), R6; JMP l14
+l13:
 #line 58 "matrix.go"
-	ADD $1, R13, R13; MOVD 72(RSP), R0; CMP R0, R13; BGE l3; SUB $864, R7, R7; TBZ $63, R7, l4; JMP l59
+	MOVD 136(RSP), R0; CMP R0, R21; BGE l3; SUB $1061, R4, R4; TBZ $63, R4, l4; JMP l73
 l3:
 #line 58 "matrix.go"
 	MOVD $0, R0
@@ -1753,161 +2222,179 @@ l1:
 #line 58 "matrix.go"
 	MOVD task+0(FP), R2
 #line 58 "matrix.go"
-	MOVD 104(RSP), R0; MOVD R0, 136(R2); MOVD 96(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R11, 128(R2); MOVD 88(RSP), R0
+	MOVD 216(RSP), R0; MOVD R0, 136(R2); MOVD 208(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R10, 128(R2); MOVD 200(RSP), R0
 #line 58 "matrix.go"
 	MOVD R0, ret+16(FP)
 #line 58 "matrix.go"
 	RET
-l7:
+l5:
 #line 58 "matrix.go"
-	MOVD R1, R2; MOVD R4, R6; MOVD R13, R11; CMP R6, R2; BGE l12; MOVD $4, R9; FMOVQ 0(R25), F6
-#line 59 "matrix.go"
-	MOVD task+0(FP), R0
-#line 59 "matrix.go"
-	MOVD 40(R0), R0; MUL R11, R0, R22
-#line 59 "matrix.go"
-	MOVD args+8(FP), R3
-#line 59 "matrix.go"
-	MOVD 56(R3), R10; MOVD 48(R3), R0; ADD R11<<3, R0, R8; WORD $0x4f00e405 /* movi v5.16b, #0 */
-#line 60 "matrix.go"
-	MOVD 32(R3), R0; MOVD R0, 96(RSP); MOVD $3, R0; MOVD R0, 88(RSP); MOVD 96(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 60 "matrix.go"
-	SUB $3, R0, R24; MOVD 24(R3), R0; ADD R22<<3, R0, R23; MOVD 8(R3), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP $3, R0
-#line 60 "matrix.go"
-	CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 0(R3), R0; ADD R22<<2, R0, R19
-l14:
+	MOVD task+0(FP), R1
 #line 58 "matrix.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63404 /* cmgt v4.4s, v0.4s, v6.4s */
-#line 59 "matrix.go"
-	CMP R10, R11; BHS l15; FMOVD 0(R8), F0; FCMPD F0, F5; BPL l16
-#line 60 "matrix.go"
-	ADD R2, R22, R5; CMP R5, R24; BLS l19
-l20:
-#line 60 "matrix.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
-#line 60 "matrix.go"
-	CBNZ R3, l23; ADD R2<<3, R23, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l24
-l23:
-#line 60 "matrix.go"
-	ADD R2<<3, R23, R0; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a483 /* sxtl2 v3.2d, v4.4s */
-#line 60 "matrix.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
-#line 60 "matrix.go"
-	WORD $0x4e183c01 /* umov x1, v0.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-#line 60 "matrix.go"
-	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
-#line 60 "matrix.go"
-	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l24:
-#line 60 "matrix.go"
-	WORD $0x4d40cd00 /* ld1r {v0.2d}, [x8] */; WORD $0x6e60fc21 /* fdiv v1.2d, v1.2d, v0.2d */; WORD $0x6e60fc40 /* fdiv v0.2d, v2.2d, v0.2d */
-#line 60 "matrix.go"
-	WORD $0x0e616821 /* fcvtn v1.2s, v1.2d */; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
-#line 60 "matrix.go"
-	CMP R5, R20; BLS l26
-l27:
-#line 60 "matrix.go"
-	CBNZ R3, l30; ADD R2<<2, R19, R0; FMOVQ F0, 0(R0); JMP l16
-l30:
-#line 60 "matrix.go"
-	ADD R2<<2, R19, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 60 "matrix.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 60 "matrix.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 60 "matrix.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l16:
+	MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD R20, R5; MOVD $0, R6; MOVD 8(R1), R7; MOVD 0(R1), R10; MOVD 40(R1), R13; MOVD $536870912, R12
 #line 58 "matrix.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $207, R7, R7; TBZ $63, R7, l14; JMP l32
-l13:
-l12:
+	MOVD $1073741824, R11; ADD R12, R13, R0; CMP R11, R0; CSET LS, R0; MOVD R0, 56(RSP)
 #line 58 "matrix.go"
-	MOVD R4, R1; CMP R14, R4; BEQ l5; JMP l8
-l15:
+	MOVD args+8(FP), R0
+#line 58 "matrix.go"
+	MOVD 32(R0), R2; MOVD 8(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R23; MOVD 56(R0), R21; MOVD $-576460752303423488, R9
+#line 58 "matrix.go"
+	MOVD $576460752303423488, R8; MOVD $1, R19
+l8:
+#line 58 "matrix.go"
+	NEG R5, R3; MUL R13, R5, R0; NEG R0, R1; ADD R12, R5, R0; CMP R11, R0; CSET LS, R2; MOVD 56(RSP), R0; AND R0, R2, R2; CMP $0, R5; CSET GE, R0
+#line 58 "matrix.go"
+	AND R0, R2, R2; ADD R3, R21, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; CMP R9, R1; CSEL LT, R9, R1, R2; ADD R1, R23, R0
+#line 58 "matrix.go"
+	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
+#line 58 "matrix.go"
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R0; CBNZ R6, l9; MOVD R2, R15; MOVD R0, R14
+l9:
+#line 58 "matrix.go"
+	CMP R15, R2; BNE l10; CMP R14, R0; BNE l11; ADD $1, R5, R24; CBNZ R6, l6; CMP R0, R2; BEQ l6
+l11:
+l10:
+#line 58 "matrix.go"
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R19, R0, R6; MOVD 104(RSP), R0; SUB R6, R0, R5; CMP R5, R20; BLT l8; JMP l6
+l22:
 #line 59 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 59 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R11, 104(RSP)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD R10, 216(RSP)
 #line 59 "matrix.go"
-	MOVD R10, 96(RSP); ADD R0, R2, R1; MOVD $2, R0; MOVD R0, 88(RSP); JMP l1
-l19:
+	MOVD 32(RSP), R0; MOVD R0, 208(RSP); ADD R1, R2, R1; MOVD $2, R0; MOVD R0, 200(RSP); JMP l1
+l26:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 60 "matrix.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l21:
+l28:
 #line 60 "matrix.go"
-	RBIT R3, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R5, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; MOVD 96(RSP), R1
+	RBIT R3, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0; MOVD 208(RSP), R1
 #line 60 "matrix.go"
-	CMP R1, R0; BLO l22; MOVD 120(RSP), R0; ADD R0, R2, R1; JMP l1
-l22:
+	CMP R1, R0; BLO l29; MOVD 232(RSP), R0; ADD R0, R2, R1; JMP l1
+l29:
 #line 60 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l21; JMP l20
-l26:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28; JMP l27
+l33:
 #line 60 "matrix.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 60 "matrix.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 112(RSP)
-l28:
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 224(RSP)
+l35:
 #line 60 "matrix.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R5, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R4, R0; MOVD R0, 216(RSP); MOVD 216(RSP), R0
 #line 60 "matrix.go"
-	MOVD 80(RSP), R1; CMP R1, R0; BLO l29; MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 88(RSP)
+	MOVD 192(RSP), R1; CMP R1, R0; BLO l36; MOVD 192(RSP), R0; MOVD R0, 208(RSP); MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $5, R0
 #line 60 "matrix.go"
-	JMP l1
-l29:
+	MOVD R0, 200(RSP); JMP l1
+l36:
 #line 60 "matrix.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l28; JMP l27
-l32:
+	MOVD 224(RSP), R0; SUB $1, R0, R1; MOVD 224(RSP), R0; AND R1, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l35; JMP l34
+l39:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R19; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 48(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R11; MOVD 48(R16), R17
+#line 58 "matrix.go"
+	MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R19; ADD $352, RSP, R26
+	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R11; MOVD 48(R16), R17
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l14
-l43:
+	MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
+l40:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; SUB R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26
+	MOVD 48(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP)
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l38
-l46:
+	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD R1, R2; MOVD R12, R4; MOVD R13, R5; CMP R4, R2; BGE l49; MOVD $4, R6; FMOVQ 0(R25), F6
+	MOVD 24(R16), R17; MOVD 152(RSP), R16; ADD R17, R16; MOVD R16, 152(RSP)
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP); ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l19
+l55:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l58:
+#line 58 "matrix.go"
+	MOVD R1, 72(RSP); MOVD R14, R6; MOVD R13, 64(RSP); MOVD $4, R9; FMOVQ 0(R25), F6
 #line 59 "matrix.go"
 	MOVD task+0(FP), R0
 #line 59 "matrix.go"
-	MOVD 40(R0), R0; MUL R5, R0, R3
+	MOVD 40(R0), R0; MOVD R0, 48(RSP)
 #line 59 "matrix.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 59 "matrix.go"
-	MOVD 48(R0), R1; ADD R5<<3, R1, R5; WORD $0x4f00e405 /* movi v5.16b, #0 */
+	MOVD 48(R1), R0; MOVD R0, 40(RSP); WORD $0x4f00e405 /* movi v5.16b, #0 */
 #line 60 "matrix.go"
-	MOVD 24(R0), R1; ADD R3<<3, R1, R9; MOVD 0(R0), R0; ADD R3<<2, R0, R8
-l51:
+	MOVD 24(R1), R11; MOVD 0(R1), R10
+l61:
 #line 58 "matrix.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63403 /* cmgt v3.4s, v0.4s, v6.4s */
+	MOVD 72(RSP), R2
 #line 59 "matrix.go"
-	FMOVD 0(R5), F0; FCMPD F0, F5; BPL l52
+	MOVD 48(RSP), R0; MUL R0, R12, R1; MOVD 40(RSP), R0; ADD R12<<3, R0, R5
+#line 60 "matrix.go"
+	ADD R1<<3, R11, R8; ADD R1<<2, R10, R7
+l63:
+#line 58 "matrix.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63403 /* cmgt v3.4s, v0.4s, v6.4s */
+#line 59 "matrix.go"
+	FMOVD 0(R5), F0; FCMPD F0, F5; BPL l64
 #line 60 "matrix.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 60 "matrix.go"
-	CBNZ R3, l54; ADD R2<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l55
-l54:
+	CBNZ R3, l66; ADD R2<<3, R8, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l67
+l66:
 #line 60 "matrix.go"
-	ADD R2<<3, R9, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a464 /* sxtl2 v4.2d, v3.4s */
+	ADD R2<<3, R8, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a464 /* sxtl2 v4.2d, v3.4s */
 #line 60 "matrix.go"
 	WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 60 "matrix.go"
@@ -1916,70 +2403,97 @@ l54:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 60 "matrix.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l55:
+l67:
 #line 60 "matrix.go"
 	WORD $0x4d40cca0 /* ld1r {v0.2d}, [x5] */; WORD $0x6e60fc21 /* fdiv v1.2d, v1.2d, v0.2d */; WORD $0x6e60fc40 /* fdiv v0.2d, v2.2d, v0.2d */
 #line 60 "matrix.go"
 	WORD $0x0e616821 /* fcvtn v1.2s, v1.2d */; WORD $0x0e616800 /* fcvtn v0.2s, v0.2d */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */
 #line 60 "matrix.go"
-	CBNZ R3, l56; ADD R2<<2, R8, R0; FMOVQ F0, 0(R0); JMP l52
-l56:
+	CBNZ R3, l68; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l64
+l68:
 #line 60 "matrix.go"
-	ADD R2<<2, R8, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 60 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 60 "matrix.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 60 "matrix.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l52:
+l64:
 #line 58 "matrix.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l50; SUB $180, R7, R7; TBZ $63, R7, l51; JMP l58
-l50:
-l49:
+	ADD $4, R2, R2; CMP R6, R2; BGE l62; SUB $180, R4, R4; TBZ $63, R4, l63; JMP l70
+l62:
 #line 58 "matrix.go"
-	MOVD R12, R1; JMP l47
-l58:
-#line 58 "matrix.go"
-	MOVD args+8(FP), R16
-#line 58 "matrix.go"
-	MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	ADD $1, R12, R12; MOVD 64(RSP), R0; CMP R0, R12; BGE l59; SUB $195, R4, R4; TBZ $63, R4, l61; JMP l71
+l70:
 #line 58 "matrix.go"
 	MOVD args+8(FP), R16
 #line 58 "matrix.go"
-	MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $352, RSP, R26
+	MOVD 48(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R10
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l51
-l59:
+	MOVD 0(R16), R17; SUB R17, R7; MOVD 48(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
 #line 58 "matrix.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	JMP pause
 resume3:
 #line 58 "matrix.go"
-	ADD $352, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R10
+#line 58 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 48(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $464, RSP, R26
+#line 58 "matrix.go"
+	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l63
+l71:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R10; MOVD 48(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+#line 58 "matrix.go"
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 58 "matrix.go"
+	MOVD args+8(FP), R16
+#line 58 "matrix.go"
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R10; MOVD 48(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+#line 58 "matrix.go"
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l61
+l72:
+#line 58 "matrix.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 58 "matrix.go"
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l43
+l73:
+#line 58 "matrix.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 58 "matrix.go"
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 58 "matrix.go"
-	ADD $352, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD R11, 136(RSP); MOVD R13, 144(RSP); MOVD R15, 152(RSP)
+	ADD $464, RSP, R26; MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD R10, 248(RSP); MOVD R22, 256(RSP); MOVD R15, 264(RSP)
 #line 58 "matrix.go"
-	MOVD R14, 160(RSP); MOVD R21, 168(RSP); MOVD R12, 176(RSP); MOVD R4, 184(RSP); MOVD R2, 192(RSP); MOVD R6, 200(RSP); MOVD R9, 208(RSP)
+	MOVD R14, 272(RSP); MOVD R24, 280(RSP); MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R19, 304(RSP); MOVD R6, 312(RSP); MOVD R8, 320(RSP)
 #line 58 "matrix.go"
-	FMOVQ F6, 304(RSP); MOVD R22, 216(RSP); MOVD R10, 224(RSP); MOVD R8, 232(RSP); FMOVQ F5, 320(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP)
+	MOVD R2, 328(RSP); MOVD R13, 336(RSP); FMOVQ F6, 416(RSP); MOVD R9, 344(RSP); MOVD R7, 352(RSP); FMOVQ F5, 432(RSP); MOVD R12, 360(RSP)
 #line 58 "matrix.go"
-	MOVD R20, 256(RSP); MOVD R19, 264(RSP); MOVD R1, 272(RSP); MOVD R5, 280(RSP); MOVD R3, 288(RSP); FMOVQ F11, 336(RSP); MOVD R7, 296(RSP)
+	MOVD R11, 368(RSP); MOVD R23, 376(RSP); MOVD R1, 384(RSP); MOVD R5, 392(RSP); MOVD R4, 400(RSP); MOVD R3, 408(RSP); FMOVQ F11, 448(RSP)
 #line 58 "matrix.go"
 	MOVD task+0(FP), R16
 #line 58 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
 #line 58 "matrix.go"
-	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD 136(RSP), R11; MOVD 144(RSP), R13; MOVD 152(RSP), R15; MOVD 160(RSP), R14
+	MOVD $volley_rescaleFloat64Kernel_NEONData<>(SB), R25; MOVD 248(RSP), R10; MOVD 256(RSP), R22; MOVD 264(RSP), R15; MOVD 272(RSP), R14
 #line 58 "matrix.go"
-	MOVD 168(RSP), R21; MOVD 176(RSP), R12; MOVD 184(RSP), R4; MOVD 192(RSP), R2; MOVD 200(RSP), R6; MOVD 208(RSP), R9; FMOVQ 304(RSP), F6
+	MOVD 280(RSP), R24; MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R19; MOVD 312(RSP), R6; MOVD 320(RSP), R8; MOVD 328(RSP), R2
 #line 58 "matrix.go"
-	MOVD 216(RSP), R22; MOVD 224(RSP), R10; MOVD 232(RSP), R8; FMOVQ 320(RSP), F5; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R20
+	MOVD 336(RSP), R13; FMOVQ 416(RSP), F6; MOVD 344(RSP), R9; MOVD 352(RSP), R7; FMOVQ 432(RSP), F5; MOVD 360(RSP), R12; MOVD 368(RSP), R11
 #line 58 "matrix.go"
-	MOVD 264(RSP), R19; MOVD 272(RSP), R1; MOVD 280(RSP), R5; MOVD 288(RSP), R3; FMOVQ 336(RSP), F11; MOVD 296(RSP), R7; CMP $0, R16; BEQ resume0
+	MOVD 376(RSP), R23; MOVD 384(RSP), R1; MOVD 392(RSP), R5; MOVD 400(RSP), R4; MOVD 408(RSP), R3; FMOVQ 448(RSP), F11; CMP $0, R16; BEQ resume0
 #line 58 "matrix.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 58 "matrix.go"
+	CMP $6, R16; BEQ resume6
 stop:
 #line 58 "matrix.go"
 	MOVD $1, R16
@@ -1995,49 +2509,121 @@ DATA volley_sumOfSquaresKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_sumOfSquaresKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 65 "matrix.go"
-TEXT ·volley_sumOfSquaresKernel_NEON(SB), 0, $712-24
+TEXT ·volley_sumOfSquaresKernel_NEON(SB), 0, $872-24
 #line 65 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 65 "matrix.go"
 	MOVD task+0(FP), R1
 #line 65 "matrix.go"
-	MOVD 16(R1), R14; MOVD R14, 40(RSP); MOVD R14, 32(RSP); MOVD R14, 48(RSP); MOVD 24(R1), R0; MOVD R0, 64(RSP); MOVD 0(R1), R23; MOVD 8(R1), R10
+	MOVD 16(R1), R12; MOVD R12, 56(RSP); MOVD R12, 32(RSP); MOVD R12, 40(RSP); MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R19; MOVD 0(R1), R24
+#line 65 "matrix.go"
+	SUB R24, R19, R0; MOVD R0, 72(RSP)
 l4:
 #line 65 "matrix.go"
-	MOVD 48(RSP), R0; CMP R14, R0; BLE l5
+	MOVD 72(RSP), R0; CMP $32, R0; BGT l6
+#line 65 "matrix.go"
+	MOVD task+0(FP), R0
+#line 65 "matrix.go"
+	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 40(RSP), R0; CMP R12, R0; BLE l7
+l8:
+#line 65 "matrix.go"
+	MOVD 56(RSP), R0; CMP R7, R0; BNE l6; MOVD 32(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R13; MOVD 40(RSP), R11
+#line 65 "matrix.go"
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $4, R4; FMOVQ 0(R25), F11
+#line 66 "matrix.go"
+	MOVD task+0(FP), R0
+#line 66 "matrix.go"
+	MOVD 40(R0), R10
+#line 66 "matrix.go"
+	MOVD args+8(FP), R1
+#line 66 "matrix.go"
+	MOVD 0(R1), R9
+#line 65 "matrix.go"
+	MOVD 88(R0), R7; MOVD 16(R0), R6
+l15:
+#line 65 "matrix.go"
+	VMOV V10.B16, V6.B16; VMOV V10.B16, V7.B16; VMOV V10.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V10.B16, V2.B16; VMOV V10.B16, V3.B16
+#line 65 "matrix.go"
+	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R13, R2
+#line 66 "matrix.go"
+	MUL R10, R12, R0; ADD R0<<2, R9, R3
+l17:
+#line 65 "matrix.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3401 /* cmgt v1.4s, v0.4s, v11.4s */
+#line 66 "matrix.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 66 "matrix.go"
+	CBNZ R0, l18; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 66 "matrix.go"
+	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 66 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 66 "matrix.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 66 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 67 "matrix.go"
+	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
+#line 65 "matrix.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d4c0 /* fadd v0.4s, v6.4s, v0.4s */; VMOV V7.B16, V6.B16; VMOV V8.B16, V7.B16
+#line 65 "matrix.go"
+	VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2
+#line 65 "matrix.go"
+	CMP R8, R2; BGE l16; SUB $83, R5, R5; TBZ $63, R5, l17; JMP l20
+l16:
+#line 65 "matrix.go"
+	WORD $0x4e22d4c2 /* fadd v2.4s, v6.4s, v2.4s */; WORD $0x4e23d4e3 /* fadd v3.4s, v7.4s, v3.4s */
+#line 65 "matrix.go"
+	WORD $0x4e24d500 /* fadd v0.4s, v8.4s, v4.4s */; WORD $0x4e25d521 /* fadd v1.4s, v9.4s, v5.4s */
+#line 65 "matrix.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 65 "matrix.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 65 "matrix.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 65 "matrix.go"
+	SUB R6, R12, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R12, R12; CMP R11, R12; BGE l14; SUB $150, R5, R5; TBZ $63, R5, l15; JMP l21
+l14:
+#line 65 "matrix.go"
+	MOVD 40(RSP), R12; JMP l5
 l6:
 #line 65 "matrix.go"
-	MOVD 40(RSP), R0; SUB R23, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R23, R22; MOVD 32(RSP), R0; SUB R23, R0, R0; AND $-4, R0, R0
+	MOVD 40(RSP), R0; CMP R12, R0; BLE l22
+l23:
 #line 65 "matrix.go"
-	ADD R0, R23, R1; MOVD 32(RSP), R0; CMP R10, R0; CSEL EQ, R10, R1, R21; MOVD R23, R1; MOVD $0, R20; MOVD R20, R15; MOVD R20, R7
+	MOVD 56(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 32(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
 #line 65 "matrix.go"
-	MOVD task+0(FP), R24
+	ADD R0, R24, R1; MOVD 32(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R7
 #line 65 "matrix.go"
-	MOVD 96(R24), R0; MOVD R0, 96(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
-l13:
+	MOVD task+0(FP), R23
 #line 65 "matrix.go"
-	MOVD 96(RSP), R0; ADD R0, R1, R0; CMP R10, R0; CSEL LT, R0, R10, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
+	MOVD 96(R23), R0; MOVD R0, 112(RSP); WORD $0x4f00e410 /* movi v16.16b, #0 */
+l30:
+#line 65 "matrix.go"
+	MOVD 112(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R8; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R8, R0; CSEL LT, R0, R8, R3
 #line 65 "matrix.go"
 	CMP R3, R21; CSEL LT, R3, R21, R0; CMP R8, R0; CSEL LT, R0, R8, R9; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
 #line 65 "matrix.go"
 	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16
-l15:
+l32:
 #line 65 "matrix.go"
-	CMP R3, R1; BLT l16
-l17:
+	CMP R3, R1; BLT l33
+l34:
 #line 65 "matrix.go"
-	MOVD R4, R2; SUB $31, R9, R5; MOVD R14, R3; CMP R5, R1; BGE l33; MOVD $1048576, R6
+	MOVD R5, R2; SUB $31, R9, R5; MOVD R12, R3; CMP R5, R1; BGE l48; MOVD $1048576, R6
 #line 65 "matrix.go"
 	MOVD task+0(FP), R0
 #line 65 "matrix.go"
 	MOVD 160(R0), R4
 #line 66 "matrix.go"
-	MOVD 40(R0), R0; MUL R3, R0, R3
+	MOVD 40(R0), R0; MUL R0, R3, R3
 #line 66 "matrix.go"
 	MOVD args+8(FP), R0
 #line 66 "matrix.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l35:
+l50:
 #line 66 "matrix.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 66 "matrix.go"
@@ -2057,20 +2643,20 @@ l35:
 #line 65 "matrix.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
 #line 65 "matrix.go"
-	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l36; ADD $4096, R0, R17
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l51; ADD $2048, R0, R17
 #line 65 "matrix.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l51:
 #line 65 "matrix.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l34; SUB $78, R2, R2; TBZ $63, R2, l35; JMP l37
-l34:
-l33:
+	ADD $32, R1, R1; CMP R5, R1; BGE l49; SUB $78, R2, R2; TBZ $63, R2, l50; JMP l52
+l49:
+l48:
 #line 65 "matrix.go"
-	MOVD R2, R4; CMP R9, R1; BLT l38
-l39:
+	MOVD R2, R5; CMP R9, R1; BLT l53
+l54:
 #line 65 "matrix.go"
-	MOVD R8, R3; CMP R8, R1; BLT l15
-l14:
+	MOVD R8, R3; CMP R8, R1; BLT l32
+l31:
 #line 65 "matrix.go"
 	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
 #line 65 "matrix.go"
@@ -2082,20 +2668,21 @@ l14:
 #line 65 "matrix.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 65 "matrix.go"
-	ADD $1, R15, R15; RBIT R15, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R10, R8; CSEL EQ, R20, R0, R1; CMP R7, R1; BGE l47
-l48:
+	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R19, R8; CSEL EQ, R20, R0, R1; CMP R7, R1; BGE l62
+l63:
 #line 65 "matrix.go"
-	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l48
-l47:
+	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l63
+l62:
 #line 65 "matrix.go"
-	CMP R10, R8; BEQ l12; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $493, R4, R4; TBZ $63, R4, l13
+	CMP R19, R8; BEQ l29; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $493, R5, R5; TBZ $63, R5, l30
 #line 65 "matrix.go"
-	JMP l49
-l12:
+	JMP l64
+l29:
 #line 65 "matrix.go"
-	MOVD 88(R24), R1; MOVD 16(R24), R0; SUB R0, R14, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R14, R14; MOVD 64(RSP), R0; CMP R0, R14
+	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R12, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R12, R12
+l5:
 #line 65 "matrix.go"
-	BGE l3; SUB $698, R4, R4; TBZ $63, R4, l4; JMP l50
+	MOVD 80(RSP), R0; CMP R0, R12; BGE l3; SUB $1051, R5, R5; TBZ $63, R5, l4; JMP l65
 l3:
 #line 65 "matrix.go"
 	MOVD $0, R0
@@ -2107,153 +2694,127 @@ l1:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R3
 #line 65 "matrix.go"
-	MOVD 88(RSP), R0; MOVD R0, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3)
+	MOVD 104(RSP), R0; MOVD R0, 136(R3); MOVD 64(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 88(RSP), R0; MOVD R0, 128(R3)
 #line 65 "matrix.go"
 	MOVD R2, ret+16(FP)
 #line 65 "matrix.go"
 	RET
-l5:
+l7:
 #line 65 "matrix.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 65 "matrix.go"
-	MOVD 24(R0), R22; MOVD R14, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R13; ADD R13, R15, R0
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R12, R6; MOVD $0, R4; MOVD 8(R1), R9; MOVD 0(R1), R13; MOVD 40(R1), R20; MOVD $536870912, R15
 #line 65 "matrix.go"
-	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R21; MOVD $-576460752303423488, R9
+	ADD R15, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R23; MOVD $-576460752303423488, R11
 #line 65 "matrix.go"
 	MOVD args+8(FP), R0
 #line 65 "matrix.go"
-	MOVD 8(R0), R20; MOVD $576460752303423488, R8; MOVD $1, R19
-l8:
-#line 65 "matrix.go"
-	MUL R6, R15, R0; NEG R0, R0; ADD R13, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R21, R5; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R20, R0
-#line 65 "matrix.go"
-	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1
-#line 65 "matrix.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l9; MOVD R2, 40(RSP); MOVD R1, 32(RSP)
-l9:
-#line 65 "matrix.go"
-	MOVD 40(RSP), R0; CMP R0, R2; BNE l10; MOVD 32(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 48(RSP); CBNZ R3, l6; CMP R1, R2
-#line 65 "matrix.go"
-	BEQ l6
-l11:
+	MOVD 8(R0), R22; MOVD $576460752303423488, R10; MOVD $1, R21
 l10:
 #line 65 "matrix.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R22, R6; CMP R6, R14; BLT l8; JMP l6
-l16:
+	MUL R6, R20, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R23, R3; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R22, R0
 #line 65 "matrix.go"
-	MOVD R1, R2; MOVD R4, R5; MOVD R3, R6; MOVD R14, 72(RSP); CMP R6, R2; BGE l21; MOVD $4, R19; FMOVQ 0(R25), F2
+	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1
+#line 65 "matrix.go"
+	CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R4, l11; MOVD R2, 56(RSP); MOVD R1, 32(RSP)
+l11:
+#line 65 "matrix.go"
+	MOVD 56(RSP), R0; CMP R0, R2; BNE l12; MOVD 32(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R6, R0; MOVD R0, 40(RSP); CBNZ R4, l8; CMP R1, R2
+#line 65 "matrix.go"
+	BEQ l8
+l13:
+l12:
+#line 65 "matrix.go"
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R21, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R6; CMP R6, R12; BLT l10; JMP l8
+l20:
+#line 65 "matrix.go"
+	MOVD args+8(FP), R16
+#line 65 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R3
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	MOVD 88(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 65 "matrix.go"
+	MOVD args+8(FP), R16
+#line 65 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R3
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	MOVD 88(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+l21:
+#line 65 "matrix.go"
+	MOVD args+8(FP), R16
+#line 65 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R9
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	MOVD 88(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 65 "matrix.go"
+	MOVD args+8(FP), R16
+#line 65 "matrix.go"
+	MOVD 0(R16), R17; ADD R17, R9
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	MOVD 88(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+l22:
+#line 65 "matrix.go"
+	MOVD task+0(FP), R0
+#line 65 "matrix.go"
+	MOVD 24(R0), R22; MOVD R12, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
+#line 65 "matrix.go"
+	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R21; MOVD $-576460752303423488, R9
+#line 65 "matrix.go"
+	MOVD args+8(FP), R0
+#line 65 "matrix.go"
+	MOVD 8(R0), R20; MOVD $576460752303423488, R8; MOVD $1, R15
+l25:
+#line 65 "matrix.go"
+	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R20, R0
+#line 65 "matrix.go"
+	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
+#line 65 "matrix.go"
+	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l26; MOVD R2, 56(RSP); MOVD R1, 32(RSP)
+l26:
+#line 65 "matrix.go"
+	MOVD 56(RSP), R0; CMP R0, R2; BNE l27; MOVD 32(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R6, R0; MOVD R0, 40(RSP); CBNZ R3, l23; CMP R1, R2
+#line 65 "matrix.go"
+	BEQ l23
+l28:
+l27:
+#line 65 "matrix.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R22, R6; CMP R6, R12; BLT l25; JMP l23
+l33:
+#line 65 "matrix.go"
+	MOVD R1, R2; MOVD R3, R6; MOVD R12, 88(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F2
 #line 66 "matrix.go"
 	MOVD task+0(FP), R0
 #line 66 "matrix.go"
-	MOVD 40(R0), R1; MOVD 72(RSP), R0; MUL R0, R1, R13
+	MOVD 40(R0), R1; MOVD 88(RSP), R0; MUL R1, R0, R13
 #line 66 "matrix.go"
 	MOVD args+8(FP), R1
 #line 66 "matrix.go"
-	MOVD 8(R1), R0; MOVD R0, 56(RSP); MOVD $3, R4; MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R12; MOVD 0(R1), R0
+	MOVD 8(R1), R0; MOVD R0, 64(RSP); MOVD $3, R4; MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R4, R0, R0; SUB $3, R0, R11; MOVD 0(R1), R0
 #line 66 "matrix.go"
-	ADD R13<<2, R0, R11
-l23:
-#line 65 "matrix.go"
-	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
-#line 66 "matrix.go"
-	ADD R2, R13, R4; CMP R4, R12; BLS l25
-l26:
-#line 66 "matrix.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 66 "matrix.go"
-	CBNZ R0, l29; ADD R2<<2, R11, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
-#line 66 "matrix.go"
-	ADD R2<<2, R11, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 66 "matrix.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 66 "matrix.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 66 "matrix.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
-#line 67 "matrix.go"
-	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
-#line 65 "matrix.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
-#line 65 "matrix.go"
-	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
-#line 65 "matrix.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R6, R2; BGE l22; SUB $100, R5, R5; TBZ $63, R5, l23; JMP l31
-l22:
-l21:
-#line 65 "matrix.go"
-	MOVD R5, R4; MOVD R3, R1; CMP R8, R3; BEQ l14; JMP l17
-l25:
-#line 66 "matrix.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 66 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 80(RSP)
-l27:
-#line 66 "matrix.go"
-	MOVD 80(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0; ADD R0, R4, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
-#line 66 "matrix.go"
-	MOVD 56(RSP), R1; CMP R1, R0; BLO l28; MOVD 104(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
-l28:
-#line 66 "matrix.go"
-	MOVD 80(RSP), R0; SUB $1, R0, R1; MOVD 80(RSP), R0; AND R1, R0, R0; MOVD R0, 80(RSP); CBNZ R0, l27; JMP l26
-l31:
-#line 65 "matrix.go"
-	MOVD task+0(FP), R16
-#line 65 "matrix.go"
-	SUB R16, R24
-#line 65 "matrix.go"
-	MOVD args+8(FP), R16
-#line 65 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R11; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 65 "matrix.go"
-	MOVD task+0(FP), R16
-#line 65 "matrix.go"
-	ADD R16, R24
-#line 65 "matrix.go"
-	MOVD args+8(FP), R16
-#line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R11; ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l23
-l37:
-#line 65 "matrix.go"
-	MOVD task+0(FP), R16
-#line 65 "matrix.go"
-	SUB R16, R24
-#line 65 "matrix.go"
-	MOVD args+8(FP), R16
-#line 65 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 65 "matrix.go"
-	MOVD task+0(FP), R16
-#line 65 "matrix.go"
-	ADD R16, R24
-#line 65 "matrix.go"
-	MOVD args+8(FP), R16
-#line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
+	ADD R13<<2, R0, R10
 l38:
 #line 65 "matrix.go"
-	MOVD R1, R2; MOVD R4, R3; MOVD R9, R4; MOVD R14, R1; CMP R4, R2; BGE l41; MOVD $4, R6; FMOVQ 0(R25), F2
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 66 "matrix.go"
-	MOVD task+0(FP), R0
-#line 66 "matrix.go"
-	MOVD 40(R0), R0; MUL R1, R0, R1
-#line 66 "matrix.go"
-	MOVD args+8(FP), R0
-#line 66 "matrix.go"
-	MOVD 0(R0), R0; ADD R1<<2, R0, R5
-l43:
-#line 65 "matrix.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	ADD R2, R13, R4; CMP R4, R11; BLS l40
+l41:
 #line 66 "matrix.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 66 "matrix.go"
-	CBNZ R0, l44; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l45
+	CBNZ R0, l44; ADD R2<<2, R10, R0; FMOVQ 0(R0), F0; JMP l45
 l44:
 #line 66 "matrix.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R2<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 66 "matrix.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 66 "matrix.go"
@@ -2268,72 +2829,165 @@ l45:
 #line 65 "matrix.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 65 "matrix.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R4, R2; BGE l42; SUB $83, R3, R3; TBZ $63, R3, l43; JMP l46
-l42:
-l41:
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $100, R5, R5; TBZ $63, R5, l38; JMP l46
+l37:
+l36:
 #line 65 "matrix.go"
-	MOVD R3, R4; MOVD R9, R1; JMP l39
+	MOVD R3, R1; CMP R8, R3; BEQ l31; JMP l34
+l40:
+#line 66 "matrix.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 66 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 96(RSP)
+l42:
+#line 66 "matrix.go"
+	MOVD 96(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R4, R0; MOVD R0, 104(RSP); MOVD 104(RSP), R0
+#line 66 "matrix.go"
+	MOVD 64(RSP), R1; CMP R1, R0; BLO l43; MOVD 120(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l43:
+#line 66 "matrix.go"
+	MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD 96(RSP), R0; AND R1, R0, R0; MOVD R0, 96(RSP); CBNZ R0, l42; JMP l41
 l46:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	SUB R16, R24
+	SUB R16, R23
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	ADD R16, R24
+	ADD R16, R23
 #line 65 "matrix.go"
 	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l43
-l49:
+	MOVD 0(R16), R17; ADD R17, R10; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l52:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	SUB R16, R24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R23
+#line 65 "matrix.go"
+	MOVD args+8(FP), R16
+#line 65 "matrix.go"
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	ADD R16, R24; ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l50:
+	ADD R16, R23
 #line 65 "matrix.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
-pause:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l53:
 #line 65 "matrix.go"
-	ADD $448, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD R14, 112(RSP); MOVD R23, 120(RSP); MOVD R10, 128(RSP)
+	MOVD R5, R3; MOVD R1, R2; MOVD R9, R4; MOVD R12, R1; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F2
+#line 66 "matrix.go"
+	MOVD task+0(FP), R0
+#line 66 "matrix.go"
+	MOVD 40(R0), R0; MUL R0, R1, R1
+#line 66 "matrix.go"
+	MOVD args+8(FP), R0
+#line 66 "matrix.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R5
+l58:
 #line 65 "matrix.go"
-	MOVD R22, 136(RSP); MOVD R21, 144(RSP); MOVD R20, 152(RSP); MOVD R15, 160(RSP); MOVD R7, 168(RSP); MOVD R24, 176(RSP); MOVD R8, 184(RSP)
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+#line 66 "matrix.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 66 "matrix.go"
+	CBNZ R0, l59; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
+#line 66 "matrix.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 66 "matrix.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 66 "matrix.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 66 "matrix.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l60:
+#line 67 "matrix.go"
+	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 65 "matrix.go"
-	MOVD R9, 192(RSP); FMOVQ F16, 288(RSP); FMOVQ F12, 304(RSP); FMOVQ F13, 320(RSP); FMOVQ F14, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F8, 368(RSP)
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 65 "matrix.go"
-	FMOVQ F9, 384(RSP); FMOVQ F10, 400(RSP); FMOVQ F11, 416(RSP); MOVD R3, 200(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP); MOVD R19, 224(RSP)
+	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 65 "matrix.go"
-	FMOVQ F2, 432(RSP); MOVD R13, 232(RSP); MOVD R12, 240(RSP); MOVD R11, 248(RSP); MOVD R1, 256(RSP); MOVD R5, 264(RSP); MOVD R4, 272(RSP)
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $83, R3, R3; TBZ $63, R3, l58; JMP l61
+l57:
+l56:
+#line 65 "matrix.go"
+	MOVD R3, R5; MOVD R9, R1; JMP l54
+l61:
 #line 65 "matrix.go"
 	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	SUB R16, R23
 #line 65 "matrix.go"
-	MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD 112(RSP), R14; MOVD 120(RSP), R23; MOVD 128(RSP), R10; MOVD 136(RSP), R22
+	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	MOVD 144(RSP), R21; MOVD 152(RSP), R20; MOVD 160(RSP), R15; MOVD 168(RSP), R7; MOVD 176(RSP), R24; MOVD 184(RSP), R8; MOVD 192(RSP), R9
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 65 "matrix.go"
-	FMOVQ 288(RSP), F16; FMOVQ 304(RSP), F12; FMOVQ 320(RSP), F13; FMOVQ 336(RSP), F14; FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F8
+	MOVD task+0(FP), R16
 #line 65 "matrix.go"
-	FMOVQ 384(RSP), F9; FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F11; MOVD 200(RSP), R3; MOVD 208(RSP), R2; MOVD 216(RSP), R6; MOVD 224(RSP), R19
+	ADD R16, R23
 #line 65 "matrix.go"
-	FMOVQ 432(RSP), F2; MOVD 232(RSP), R13; MOVD 240(RSP), R12; MOVD 248(RSP), R11; MOVD 256(RSP), R1; MOVD 264(RSP), R5; MOVD 272(RSP), R4
+	MOVD args+8(FP), R16
 #line 65 "matrix.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 0(R16), R17; ADD R17, R5; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l64:
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	SUB R16, R23; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	ADD R16, R23; ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+l65:
+#line 65 "matrix.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 65 "matrix.go"
+	ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+pause:
+#line 65 "matrix.go"
+	ADD $544, RSP, R26; MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD R19, 128(RSP); MOVD R24, 136(RSP); MOVD R13, 144(RSP)
+#line 65 "matrix.go"
+	MOVD R8, 152(RSP); MOVD R12, 160(RSP); MOVD R11, 168(RSP); FMOVQ F10, 304(RSP); FMOVQ F6, 320(RSP); FMOVQ F7, 336(RSP); FMOVQ F8, 352(RSP)
+#line 65 "matrix.go"
+	FMOVQ F9, 368(RSP); FMOVQ F2, 384(RSP); FMOVQ F3, 400(RSP); FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); MOVD R2, 176(RSP); MOVD R4, 184(RSP)
+#line 65 "matrix.go"
+	FMOVQ F11, 448(RSP); MOVD R10, 192(RSP); MOVD R9, 200(RSP); MOVD R3, 208(RSP); MOVD R7, 216(RSP); MOVD R6, 224(RSP); MOVD R22, 232(RSP)
+#line 65 "matrix.go"
+	MOVD R21, 240(RSP); MOVD R20, 248(RSP); MOVD R14, 256(RSP); MOVD R23, 264(RSP); FMOVQ F16, 464(RSP); FMOVQ F12, 480(RSP); FMOVQ F13, 496(RSP)
+#line 65 "matrix.go"
+	FMOVQ F14, 512(RSP); FMOVQ F15, 528(RSP); MOVD R15, 272(RSP); MOVD R1, 280(RSP); MOVD R5, 288(RSP)
+#line 65 "matrix.go"
+	MOVD task+0(FP), R16
+#line 65 "matrix.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+#line 65 "matrix.go"
+	MOVD $volley_sumOfSquaresKernel_NEONData<>(SB), R25; MOVD 128(RSP), R19; MOVD 136(RSP), R24; MOVD 144(RSP), R13; MOVD 152(RSP), R8
+#line 65 "matrix.go"
+	MOVD 160(RSP), R12; MOVD 168(RSP), R11; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F7; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F9
+#line 65 "matrix.go"
+	FMOVQ 384(RSP), F2; FMOVQ 400(RSP), F3; FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5; MOVD 176(RSP), R2; MOVD 184(RSP), R4; FMOVQ 448(RSP), F11
+#line 65 "matrix.go"
+	MOVD 192(RSP), R10; MOVD 200(RSP), R9; MOVD 208(RSP), R3; MOVD 216(RSP), R7; MOVD 224(RSP), R6; MOVD 232(RSP), R22; MOVD 240(RSP), R21
+#line 65 "matrix.go"
+	MOVD 248(RSP), R20; MOVD 256(RSP), R14; MOVD 264(RSP), R23; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F12; FMOVQ 496(RSP), F13; FMOVQ 512(RSP), F14
+#line 65 "matrix.go"
+	FMOVQ 528(RSP), F15; MOVD 272(RSP), R15; MOVD 280(RSP), R1; MOVD 288(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 65 "matrix.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 65 "matrix.go"
 	MOVD $1, R16
@@ -2407,47 +3061,108 @@ stop:
 #line 65 "matrix.go"
 	RET
 
-DATA volley_normaliseKernel_NEONData<>+0(SB)/8, $0x3f8000003f800000
-DATA volley_normaliseKernel_NEONData<>+8(SB)/8, $0x3f8000003f800000
-DATA volley_normaliseKernel_NEONData<>+16(SB)/8, $0x100000000
-DATA volley_normaliseKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_normaliseKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_normaliseKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_normaliseKernel_NEONData<>+16(SB)/8, $0x3f8000003f800000
+DATA volley_normaliseKernel_NEONData<>+24(SB)/8, $0x3f8000003f800000
 DATA volley_normaliseKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_normaliseKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_normaliseKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 71 "matrix.go"
-TEXT ·volley_normaliseKernel_NEON(SB), 0, $2424-24
+TEXT ·volley_normaliseKernel_NEON(SB), 0, $2488-24
 #line 71 "matrix.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 71 "matrix.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 71 "matrix.go"
-	MOVD 16(R2), R10; MOVD 24(R2), R0; MOVD R0, 88(RSP); MOVD 0(R2), R13; MOVD 8(R2), R11
+	MOVD 16(R1), R19; MOVD R19, R14; MOVD R19, R12; MOVD R19, R22; MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R0; MOVD R0, 104(RSP)
 #line 71 "matrix.go"
-	MOVD args+8(FP), R3
+	MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 104(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $1, R0; CMP $1024, R2
 #line 71 "matrix.go"
-	MOVD 32(R3), R0; MOVD R0, 80(RSP); MOVD 40(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1
-#line 71 "matrix.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; MOVD R0, 72(RSP); MOVD $-576460752303423488, R22; MOVD 8(R3), R0; MOVD R0, 64(RSP)
-#line 71 "matrix.go"
-	MOVD $576460752303423488, R21; MOVBU 104(R2), R0; EOR $1, R0, R0; MOVD R0, 56(RSP)
+	CSEL LE, R1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; ADD R0, R0, R0; MOVD R0, 120(RSP)
 l4:
 #line 71 "matrix.go"
-	MOVD 80(RSP), R0; CMP R0, R10; CSET LO, R3; MOVD 48(RSP), R0; MUL R0, R10, R0; NEG R0, R2; MOVD $536870912, R0; ADD R0, R10, R1
-#line 71 "matrix.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; MOVD 72(RSP), R0; AND R0, R1, R3; CMP R22, R2; CSEL LT, R22, R2, R1
-#line 71 "matrix.go"
-	MOVD 64(RSP), R0; ADD R2, R0, R0; CMP R21, R0; CSEL LT, R0, R21, R0; CMP R1, R13; CSEL LT, R1, R13, R1; CMP R0, R11; CSEL LT, R11, R0, R0
-#line 71 "matrix.go"
-	TST $1, R3; CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R3; MOVD 56(RSP), R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R1, R11, R7; TST $1, R0
-#line 71 "matrix.go"
-	CSEL NE, R2, R11, R12; MOVD R13, R1
+	MOVD R19, R20; CMP R20, R22; BLE l5
 l6:
 #line 71 "matrix.go"
-	CMP R7, R1; BLT l7
-l8:
+	SUB R20, R22, R2; MOVD 88(RSP), R0; ADD R0, R20, R1; MOVD 120(RSP), R0; CMP R0, R2; CSEL LT, R22, R1, R15; MOVD R15, R19; MOVD 104(RSP), R0
 #line 71 "matrix.go"
-	MOVD R4, R2; SUB $31, R12, R4; MOVD R10, R9; CMP R4, R1; BGE l32; MOVD $1048576, R8
+	MOVD R14, R8; SUB R14, R12, R21
+l14:
+#line 71 "matrix.go"
+	CMP R8, R0; BGE l15; MOVD R4, R7; MOVD R0, 160(RSP); MOVD R8, R9; MOVD R20, R10; MOVD R15, 152(RSP); MOVD $4, R24; FMOVQ 0(R25), F4
+#line 72 "matrix.go"
+	MOVD args+8(FP), R2
+#line 72 "matrix.go"
+	MOVD 32(R2), R23; MOVD 24(R2), R0; MOVD R0, 144(RSP); WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 73 "matrix.go"
+	MOVD task+0(FP), R3
+#line 73 "matrix.go"
+	MOVD 40(R3), R0; MOVD R0, 136(RSP); MOVD 8(R2), R0; MOVD R0, 168(RSP); MOVD $3, R1; MOVD 168(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 73 "matrix.go"
+	SUB $3, R0, R0; MOVD R0, 72(RSP); FMOVQ 16(R25), F5; MOVBU 104(R3), R0; MOVD R0, 64(RSP); MOVD 0(R2), R0; MOVD R0, 56(RSP); FMOVQ 32(R25), F6
+l19:
+#line 71 "matrix.go"
+	MOVD 160(RSP), R6
+#line 72 "matrix.go"
+	MOVD 144(RSP), R0; ADD R10<<2, R0, R11
+#line 73 "matrix.go"
+	MOVD 136(RSP), R0; MUL R0, R10, R13; MOVD 56(RSP), R0; ADD R13<<2, R0, R0; MOVD R0, 112(RSP)
+l21:
+#line 71 "matrix.go"
+	SUB R6, R9, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+#line 72 "matrix.go"
+	CMP R23, R10; BHS l22; FMOVS 0(R11), F0; FCMPS F0, F3; BPL l23
+#line 73 "matrix.go"
+	FSQRTS F0, F0; ADD R6, R13, R2; MOVD 72(RSP), R0; CMP R2, R0; BLS l26
+l27:
+#line 73 "matrix.go"
+	FDIVS F0, F5, F1; MOVD 64(RSP), R0; TST $1, R0; BNE l30; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
+#line 73 "matrix.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32; MOVD 112(RSP), R0; ADD R6<<2, R0, R0
+#line 73 "matrix.go"
+	FMOVQ 0(R0), F2; WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l23
+l32:
+#line 73 "matrix.go"
+	WORD $0x4e261c40 /* and v0.16b, v2.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 73 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 56(RSP), R0; ADD R2<<2, R0, R2
+l34:
+#line 73 "matrix.go"
+	RBIT R1, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F1, F0, F0; FMOVS F0, (R2)(R0<<2); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1
+#line 73 "matrix.go"
+	CBNZ R0, l34; JMP l23
+l30:
+#line 73 "matrix.go"
+	WORD $0x4e261c40 /* and v0.16b, v2.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 73 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 56(RSP), R0; ADD R2<<2, R0, R5
+l35:
+#line 73 "matrix.go"
+	RBIT R3, R2; CLZ R2, R2; ADD R2<<2, R5, R4
+l36:
+#line 73 "matrix.go"
+	MOVWU (R5)(R2<<2), R0; FMOVS R0, F0; FMULS F1, F0, F0; FMOVS F0, R1; LDAXRW (R4), R16; CMP R0, R16; BNE l36; STLXRW R1, (R4), R16
+#line 73 "matrix.go"
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l35
+l23:
+#line 71 "matrix.go"
+	ADD $4, R6, R6; CMP R9, R6; BGE l20; SUB $573, R7, R7; TBZ $63, R7, l21; JMP l37
+l20:
+#line 71 "matrix.go"
+	ADD $1, R10, R10; MOVD 152(RSP), R0; CMP R0, R10; BGE l18; SUB $588, R7, R7; TBZ $63, R7, l19; JMP l38
+l18:
+#line 71 "matrix.go"
+	MOVD R7, R4
+l15:
+#line 71 "matrix.go"
+	MOVD 48(RSP), R0; CMP R0, R8; BEQ l13; CMP R12, R14; BGE l39; MOVD R20, R11
+l41:
+#line 71 "matrix.go"
+	MOVD R14, R1; MOVD R11, R10; MOVD R15, R11; CMP R14, R12; BLE l42; CMP $32, R21; BLO l42; ADD $1, R10, R11; MOVD R4, R2; SUB $31, R12, R4
+#line 71 "matrix.go"
+	MOVD R10, R9; CMP R4, R1; BGE l44; MOVD $1048576, R8
 #line 71 "matrix.go"
 	MOVD task+0(FP), R5
 #line 71 "matrix.go"
@@ -2457,10 +3172,10 @@ l8:
 #line 72 "matrix.go"
 	MOVD 24(R6), R0; ADD R9<<2, R0, R3; WORD $0x4f00e409 /* movi v9.16b, #0 */
 #line 73 "matrix.go"
-	MOVD 40(R5), R0; MUL R0, R9, R5; FMOVQ 0(R25), F10; MOVD 0(R6), R0; ADD R5<<2, R0, R5
-l34:
+	MOVD 40(R5), R0; MUL R0, R9, R5; FMOVQ 16(R25), F10; MOVD 0(R6), R0; ADD R5<<2, R0, R5
+l46:
 #line 72 "matrix.go"
-	FMOVS 0(R3), F0; FCMPS F0, F9; BPL l35
+	FMOVS 0(R3), F0; FCMPS F0, F9; BPL l47
 #line 73 "matrix.go"
 	FSQRTS F0, F0; FDIVS F0, F10, F0; ADD R1<<2, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5
 #line 73 "matrix.go"
@@ -2472,25 +3187,32 @@ l34:
 #line 73 "matrix.go"
 	WORD $0x6e20dca5 /* fmul v5.4s, v5.4s, v0.4s */; WORD $0x6e20dcc6 /* fmul v6.4s, v6.4s, v0.4s */
 #line 73 "matrix.go"
-	WORD $0x6e20dce7 /* fmul v7.4s, v7.4s, v0.4s */; WORD $0x6e20dd00 /* fmul v0.4s, v8.4s, v0.4s */; CMP R7, R8; BGE l37; ADD $4096, R0, R17
+	WORD $0x6e20dce7 /* fmul v7.4s, v7.4s, v0.4s */; WORD $0x6e20dd00 /* fmul v0.4s, v8.4s, v0.4s */; CMP R7, R8; BGE l49; ADD $2048, R0, R17
 #line 73 "matrix.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l37:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 73 "matrix.go"
 	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
-l35:
+l47:
 #line 71 "matrix.go"
-	ADD $32, R1, R1; CMP R4, R1; BGE l33; SUB $98, R2, R2; TBZ $63, R2, l34; JMP l38
-l33:
-l32:
+	ADD $32, R1, R1; CMP R4, R1; BGE l45; SUB $98, R2, R2; TBZ $63, R2, l46; JMP l50
+l45:
+l44:
 #line 71 "matrix.go"
-	MOVD R2, R4; CMP R12, R1; BLT l39
+	MOVD R2, R4
+l42:
+#line 71 "matrix.go"
+	CMP R12, R1; BLT l51
+l52:
+#line 71 "matrix.go"
+	CMP R15, R11; BGE l40; SUB $323, R4, R4; TBZ $63, R4, l41; JMP l64
 l40:
+l39:
 #line 71 "matrix.go"
-	MOVD R11, R7; CMP R11, R1; BLT l6
-l5:
+	MOVD R12, R0; MOVD 48(RSP), R8; JMP l14
+l13:
 #line 71 "matrix.go"
-	ADD $1, R10, R10; MOVD 88(RSP), R0; CMP R0, R10; BGE l3; SUB $960, R4, R4; TBZ $63, R4, l4; JMP l51
+	MOVD 128(RSP), R0; CMP R0, R19; BGE l3; SUB $1158, R4, R4; TBZ $63, R4, l4; JMP l65
 l3:
 #line 71 "matrix.go"
 	MOVD $0, R0
@@ -2502,202 +3224,230 @@ l1:
 #line 71 "matrix.go"
 	MOVD task+0(FP), R2
 #line 71 "matrix.go"
-	MOVD R4, 136(R2); MOVD 104(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R19, 128(R2)
+	MOVD R4, 136(R2); MOVD 168(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R10, 128(R2)
 #line 71 "matrix.go"
-	MOVD R20, ret+16(FP)
+	MOVD R24, ret+16(FP)
 #line 71 "matrix.go"
 	RET
-l7:
+l5:
 #line 71 "matrix.go"
-	MOVD R1, R6; MOVD R4, R8; MOVD R7, R9; MOVD R10, R19; CMP R9, R6; BGE l12; MOVD $4, R20; FMOVQ 16(R25), F4
-#line 72 "matrix.go"
-	MOVD args+8(FP), R1
-#line 72 "matrix.go"
-	MOVD 32(R1), R15; MOVD 24(R1), R0; ADD R19<<2, R0, R14; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 73 "matrix.go"
-	MOVD task+0(FP), R3
-#line 73 "matrix.go"
-	MOVD 40(R3), R0; MUL R0, R19, R24; MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD $3, R2; MOVD 104(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0
-#line 73 "matrix.go"
-	SUB $3, R0, R0; MOVD R0, 32(RSP); FMOVQ 0(R25), F5; MOVBU 104(R3), R23; MOVD 0(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; ADD R24<<2, R0, R0
-#line 73 "matrix.go"
-	MOVD R0, 96(RSP); FMOVQ 32(R25), F6
-l14:
+	MOVD task+0(FP), R1
 #line 71 "matrix.go"
-	SUB R6, R9, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
-#line 72 "matrix.go"
-	CMP R15, R19; BHS l15; FMOVS 0(R14), F0; FCMPS F0, F3; BPL l16
-#line 73 "matrix.go"
-	FSQRTS F0, F0; ADD R6, R24, R2; MOVD 32(RSP), R0; CMP R2, R0; BLS l19
-l20:
-#line 73 "matrix.go"
-	FDIVS F0, F5, F1; TST $1, R23; BNE l23; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 73 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; MOVD 96(RSP), R0; ADD R6<<2, R0, R0; FMOVQ 0(R0), F2
-#line 73 "matrix.go"
-	WORD $0x4e040420 /* dup v0.4s, v1.s[0] */; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l16
-l25:
-#line 73 "matrix.go"
-	WORD $0x4e261c40 /* and v0.16b, v2.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 73 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 40(RSP), R0; ADD R2<<2, R0, R2
-l27:
-#line 73 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F1, F0, F0; FMOVS F0, (R2)(R0<<2); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1
-#line 73 "matrix.go"
-	CBNZ R0, l27; JMP l16
-l23:
-#line 73 "matrix.go"
-	WORD $0x4e261c40 /* and v0.16b, v2.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 73 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 40(RSP), R0; ADD R2<<2, R0, R5
-l28:
-#line 73 "matrix.go"
-	RBIT R3, R2; CLZ R2, R2; ADD R2<<2, R5, R4
-l29:
-#line 73 "matrix.go"
-	MOVWU (R5)(R2<<2), R0; FMOVS R0, F0; FMULS F1, F0, F0; FMOVS F0, R1; LDAXRW (R4), R16; CMP R0, R16; BNE l29; STLXRW R1, (R4), R16
-#line 73 "matrix.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28
-l16:
+	MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD R20, R5; MOVD $0, R6; MOVD 8(R1), R7; MOVD 0(R1), R10; MOVD 40(R1), R15; MOVD $536870912, R13
 #line 71 "matrix.go"
-	ADD $4, R6, R6; CMP R9, R6; BGE l13; SUB $573, R8, R8; TBZ $63, R8, l14; JMP l30
-l13:
-l12:
+	MOVD $1073741824, R11; ADD R13, R15, R0; CMP R11, R0; CSET LS, R0; MOVD R0, 80(RSP)
 #line 71 "matrix.go"
-	MOVD R8, R4; MOVD R7, R1; CMP R11, R7; BEQ l5; JMP l8
-l15:
+	MOVD args+8(FP), R0
+#line 71 "matrix.go"
+	MOVD 32(R0), R24; MOVD $-576460752303423488, R9; MOVD 8(R0), R23; MOVD $576460752303423488, R8; MOVBU 104(R1), R0; EOR $1, R0, R21
+#line 71 "matrix.go"
+	MOVD $1, R19
+l8:
+#line 71 "matrix.go"
+	NEG R5, R3; MUL R15, R5, R0; NEG R0, R1; ADD R13, R5, R0; CMP R11, R0; CSET LS, R2; MOVD 80(RSP), R0; AND R0, R2, R2; CMP $0, R5; CSET GE, R0
+#line 71 "matrix.go"
+	AND R0, R2, R2; ADD R3, R24, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; CMP R9, R1; CSEL LT, R9, R1, R2; ADD R1, R23, R0
+#line 71 "matrix.go"
+	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R2
+#line 71 "matrix.go"
+	CMP R2, R0; CSET LT, R1; AND R21, R1, R1; TST $1, R1; CSEL NE, R0, R7, R3; TST $1, R1; CSEL NE, R2, R7, R0; CBNZ R6, l9; MOVD R3, R14
+#line 71 "matrix.go"
+	MOVD R0, R12
+l9:
+#line 71 "matrix.go"
+	CMP R14, R3; BNE l10; CMP R12, R0; BNE l11; ADD $1, R5, R22; CBNZ R6, l6; CMP R0, R3; BEQ l6
+l11:
+l10:
+#line 71 "matrix.go"
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R19, R0, R6; MOVD 96(RSP), R0; SUB R6, R0, R5; CMP R5, R20; BLT l8; JMP l6
+l22:
 #line 72 "matrix.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 72 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R19, R4
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R10, R4
 #line 72 "matrix.go"
-	MOVD R15, 104(RSP); ADD R0, R6, R1; MOVD $2, R20; JMP l1
-l19:
+	MOVD R23, 168(RSP); ADD R0, R6, R1; MOVD $2, R24; JMP l1
+l26:
 #line 73 "matrix.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 73 "matrix.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c23 /* umov w3, v1.b[0] */
-l21:
+l28:
 #line 73 "matrix.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1, R2, R4; MOVD 104(RSP), R0; CMP R0, R4; BLO l22; ADD R1, R6, R1; JMP l1
-l22:
+	RBIT R3, R1; CLZ R1, R1; ADD R1, R2, R4; MOVD 168(RSP), R0; CMP R0, R4; BLO l29; ADD R1, R6, R1; JMP l1
+l29:
 #line 73 "matrix.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l21; JMP l20
-l30:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l28; JMP l27
+l37:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 0(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
+	MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 0(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP)
+#line 71 "matrix.go"
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 0(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 0(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
+	MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 0(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP); ADD $368, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP)
 #line 71 "matrix.go"
-	MOVD $131072, R8; JMP l14
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 0(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP); ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25
+#line 71 "matrix.go"
+	MOVD $131072, R7; JMP l21
 l38:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; MOVD 144(RSP), R16; SUB R17, R16; MOVD R16, 144(RSP)
+#line 71 "matrix.go"
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 0(R16), R17; MOVD 56(RSP), R16; SUB R17, R16; MOVD R16, 56(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; MOVD 144(RSP), R16; ADD R17, R16; MOVD R16, 144(RSP)
 #line 71 "matrix.go"
-	MOVD $131072, R2; JMP l34
-l39:
+	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD R1, R3; MOVD R12, R5; MOVD R10, R2; CMP R5, R3; BGE l42; MOVD $4, R7; FMOVQ 16(R25), F4
-#line 72 "matrix.go"
-	MOVD args+8(FP), R1
-#line 72 "matrix.go"
-	MOVD 24(R1), R0; ADD R2<<2, R0, R6; WORD $0x4f00e403 /* movi v3.16b, #0 */
-#line 73 "matrix.go"
-	MOVD task+0(FP), R0
-#line 73 "matrix.go"
-	MOVD 40(R0), R0; MUL R0, R2, R9; FMOVQ 0(R25), F5; MOVD 0(R1), R8; ADD R9<<2, R8, R14; FMOVQ 32(R25), F6
-l44:
+	MOVD 0(R16), R17; MOVD 56(RSP), R16; ADD R17, R16; MOVD R16, 56(RSP); ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25
 #line 71 "matrix.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
-#line 72 "matrix.go"
-	FMOVS 0(R6), F0; FCMPS F0, F3; BPL l45
-#line 73 "matrix.go"
-	FSQRTS F0, F0; FDIVS F0, F5, F2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
-#line 73 "matrix.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l47; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; WORD $0x4e040440 /* dup v0.4s, v2.s[0] */
-#line 73 "matrix.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l45
-l47:
-#line 73 "matrix.go"
-	WORD $0x4e261c20 /* and v0.16b, v1.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 73 "matrix.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R9, R0; ADD R0<<2, R8, R2
-l49:
-#line 73 "matrix.go"
-	RBIT R1, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F2, F0, F0; FMOVS F0, (R2)(R0<<2); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1
-#line 73 "matrix.go"
-	CBNZ R0, l49
-l45:
-#line 71 "matrix.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $142, R4, R4; TBZ $63, R4, l44; JMP l50
-l43:
-l42:
-#line 71 "matrix.go"
-	MOVD R12, R1; JMP l40
+	MOVD $131072, R7; JMP l19
 l50:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 24(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R3; MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 71 "matrix.go"
 	MOVD args+8(FP), R16
 #line 71 "matrix.go"
-	MOVD 24(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R14; ADD $368, RSP, R26
+	MOVD 24(R16), R17; ADD R17, R3; MOVD 0(R16), R17; ADD R17, R5; ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25
 #line 71 "matrix.go"
-	MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l44
+	MOVD $131072, R2; JMP l46
 l51:
+#line 71 "matrix.go"
+	MOVD R1, 40(RSP); MOVD R12, R5; MOVD R11, 32(RSP); MOVD $4, R8; FMOVQ 0(R25), F4
+#line 72 "matrix.go"
+	MOVD args+8(FP), R1
+#line 72 "matrix.go"
+	MOVD 24(R1), R24; WORD $0x4f00e403 /* movi v3.16b, #0 */
+#line 73 "matrix.go"
+	MOVD task+0(FP), R0
+#line 73 "matrix.go"
+	MOVD 40(R0), R23; FMOVQ 16(R25), F5; MOVD 0(R1), R13; FMOVQ 32(R25), F6
+l54:
+#line 71 "matrix.go"
+	MOVD 40(RSP), R3
+#line 72 "matrix.go"
+	ADD R10<<2, R24, R6
+#line 73 "matrix.go"
+	MUL R23, R10, R7; ADD R7<<2, R13, R9
+l56:
+#line 71 "matrix.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+#line 72 "matrix.go"
+	FMOVS 0(R6), F0; FCMPS F0, F3; BPL l57
+#line 73 "matrix.go"
+	FSQRTS F0, F0; FDIVS F0, F5, F2; WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
+#line 73 "matrix.go"
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59; ADD R3<<2, R9, R0; FMOVQ 0(R0), F1; WORD $0x4e040440 /* dup v0.4s, v2.s[0] */
+#line 73 "matrix.go"
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l57
+l59:
+#line 73 "matrix.go"
+	WORD $0x4e261c20 /* and v0.16b, v1.16b, v6.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 73 "matrix.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3, R7, R0; ADD R0<<2, R13, R2
+l61:
+#line 73 "matrix.go"
+	RBIT R1, R0; CLZ R0, R0; FMOVS (R2)(R0<<2), F0; FMULS F2, F0, F0; FMOVS F0, (R2)(R0<<2); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1
+#line 73 "matrix.go"
+	CBNZ R0, l61
+l57:
+#line 71 "matrix.go"
+	ADD $4, R3, R3; CMP R5, R3; BGE l55; SUB $142, R4, R4; TBZ $63, R4, l56; JMP l62
+l55:
+#line 71 "matrix.go"
+	ADD $1, R10, R10; MOVD 32(RSP), R0; CMP R0, R10; BGE l52; SUB $157, R4, R4; TBZ $63, R4, l54; JMP l63
+l62:
+#line 71 "matrix.go"
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 24(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R9
 #line 71 "matrix.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 71 "matrix.go"
-	ADD $368, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 24(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R9
+#line 71 "matrix.go"
+	ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l56
+l63:
+#line 71 "matrix.go"
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 24(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R13; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 71 "matrix.go"
+	MOVD args+8(FP), R16
+#line 71 "matrix.go"
+	MOVD 24(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R13; ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25
+#line 71 "matrix.go"
+	MOVD $131072, R4; JMP l54
+l64:
+#line 71 "matrix.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 71 "matrix.go"
+	ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l41
+l65:
+#line 71 "matrix.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 71 "matrix.go"
+	ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 71 "matrix.go"
-	ADD $368, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD R20, 112(RSP); MOVD R19, 120(RSP); MOVD R10, 128(RSP)
+	ADD $432, RSP, R26; MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD R24, 176(RSP); MOVD R10, 184(RSP); MOVD R14, 192(RSP)
 #line 71 "matrix.go"
-	MOVD R13, 136(RSP); MOVD R11, 144(RSP); MOVD R22, 152(RSP); MOVD R21, 160(RSP); MOVD R12, 168(RSP); MOVD R7, 176(RSP); MOVD R6, 184(RSP)
+	MOVD R12, 200(RSP); MOVD R22, 208(RSP); MOVD R19, 216(RSP); MOVD R20, 224(RSP); MOVD R15, 232(RSP); MOVD R8, 240(RSP); MOVD R9, 248(RSP)
 #line 71 "matrix.go"
-	MOVD R9, 192(RSP); FMOVQ F4, 272(RSP); MOVD R15, 200(RSP); MOVD R14, 208(RSP); FMOVQ F3, 288(RSP); MOVD R24, 216(RSP); FMOVQ F5, 304(RSP)
+	MOVD R6, 256(RSP); FMOVQ F4, 336(RSP); MOVD R23, 264(RSP); MOVD R11, 272(RSP); FMOVQ F3, 352(RSP); MOVD R13, 280(RSP); FMOVQ F5, 368(RSP)
 #line 71 "matrix.go"
-	MOVD R23, 224(RSP); FMOVQ F6, 320(RSP); MOVD R1, 232(RSP); MOVD R4, 240(RSP); MOVD R8, 248(RSP); MOVD R3, 256(RSP); FMOVQ F9, 336(RSP)
+	FMOVQ F6, 384(RSP); MOVD R21, 288(RSP); MOVD R1, 296(RSP); MOVD R4, 304(RSP); MOVD R7, 312(RSP); MOVD R3, 320(RSP); FMOVQ F9, 400(RSP)
 #line 71 "matrix.go"
-	FMOVQ F10, 352(RSP); MOVD R5, 264(RSP)
+	FMOVQ F10, 416(RSP); MOVD R5, 328(RSP)
 #line 71 "matrix.go"
 	MOVD task+0(FP), R16
 #line 71 "matrix.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
 #line 71 "matrix.go"
-	MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD 112(RSP), R20; MOVD 120(RSP), R19; MOVD 128(RSP), R10; MOVD 136(RSP), R13
+	MOVD $volley_normaliseKernel_NEONData<>(SB), R25; MOVD 176(RSP), R24; MOVD 184(RSP), R10; MOVD 192(RSP), R14; MOVD 200(RSP), R12
 #line 71 "matrix.go"
-	MOVD 144(RSP), R11; MOVD 152(RSP), R22; MOVD 160(RSP), R21; MOVD 168(RSP), R12; MOVD 176(RSP), R7; MOVD 184(RSP), R6; MOVD 192(RSP), R9
+	MOVD 208(RSP), R22; MOVD 216(RSP), R19; MOVD 224(RSP), R20; MOVD 232(RSP), R15; MOVD 240(RSP), R8; MOVD 248(RSP), R9; MOVD 256(RSP), R6
 #line 71 "matrix.go"
-	FMOVQ 272(RSP), F4; MOVD 200(RSP), R15; MOVD 208(RSP), R14; FMOVQ 288(RSP), F3; MOVD 216(RSP), R24; FMOVQ 304(RSP), F5; MOVD 224(RSP), R23
+	FMOVQ 336(RSP), F4; MOVD 264(RSP), R23; MOVD 272(RSP), R11; FMOVQ 352(RSP), F3; MOVD 280(RSP), R13; FMOVQ 368(RSP), F5; FMOVQ 384(RSP), F6
 #line 71 "matrix.go"
-	FMOVQ 320(RSP), F6; MOVD 232(RSP), R1; MOVD 240(RSP), R4; MOVD 248(RSP), R8; MOVD 256(RSP), R3; FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F10
+	MOVD 288(RSP), R21; MOVD 296(RSP), R1; MOVD 304(RSP), R4; MOVD 312(RSP), R7; MOVD 320(RSP), R3; FMOVQ 400(RSP), F9; FMOVQ 416(RSP), F10
 #line 71 "matrix.go"
-	MOVD 264(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 328(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 71 "matrix.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 71 "matrix.go"
 	MOVD $1, R16

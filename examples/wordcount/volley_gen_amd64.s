@@ -7,8 +7,8 @@ DATA volley_scanKernel_AVX2Data<>+0(SB)/8, $0xa0a0a0a0a0a0a0a
 DATA volley_scanKernel_AVX2Data<>+8(SB)/8, $0x2020202020202020
 DATA volley_scanKernel_AVX2Data<>+16(SB)/8, $0xffffffffffffffff
 DATA volley_scanKernel_AVX2Data<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA volley_scanKernel_AVX2Data<>+32(SB)/8, $0x909090909090909
-DATA volley_scanKernel_AVX2Data<>+40(SB)/8, $0xd0d0d0d0d0d0d0d
+DATA volley_scanKernel_AVX2Data<>+32(SB)/8, $0xf7f7f7f7f7f7f7f7
+DATA volley_scanKernel_AVX2Data<>+40(SB)/8, $0x404040404040404
 DATA volley_scanKernel_AVX2Data<>+48(SB)/8, $0x101010101010101
 DATA volley_scanKernel_AVX2Data<>+56(SB)/8, $0x706050403020100
 DATA volley_scanKernel_AVX2Data<>+64(SB)/8, $0x0
@@ -40,12 +40,12 @@ l4:
 	MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 2112(R14); VMOVUPS 2112(R14), Y0
 #line 25 "count.go"
 	VMOVUPS Y0, 2176(R14)
-l6:
+l7:
 #line 25 "count.go"
-	CMPQ R12, R13; JLT l7
-l8:
+	CMPQ R12, R13; JLT l8
+l9:
 #line 25 "count.go"
-	MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l47
+	MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l46
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
@@ -57,70 +57,70 @@ l8:
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14); VPXOR X14, X14, X14
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), Y8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), Y9
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), Y7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), Y8
 #line 52 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), Y11
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y10
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), Y10; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), Y9
 #line 41 "count.go"
 	MOVQ 8(BX), AX; MOVQ $31, BX; MOVQ AX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $31, R10
-l49:
+l48:
 #line 27 "count.go"
 	VMOVUPS (R9)(R12*1), Y1
 #line 28 "count.go"
 	VPCMPEQB 2048(R14), Y1, Y2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y2, Y0, Y15
 #line 52 "count.go"
-	VPMINUB Y8, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y9, Y0, Y0; VPANDN Y0, Y2, Y12
+	VPMINUB Y7, Y1, Y0; VPCMPEQB Y1, Y0, Y2; VPCMPEQB Y11, Y1, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y2, Y12
 #line 31 "count.go"
-	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l52
+	VMOVUPS Y14, Y13; VPMOVMSKB Y12, BX; CMPQ BX, $0; JEQ l51
 #line 39 "count.go"
-	VMOVUPS -1(R9)(R12*1), Y0
+	VMOVUPS -1(R9)(R12*1), Y2
 #line 40 "count.go"
 	VMOVUPS Y14, Y6; LEAQ -2(R12), R8; VMOVUPS Y12, Y5
-l54:
+l53:
 #line 52 "count.go"
-	VPMINUB Y8, Y0, Y1; VPCMPEQB Y0, Y1, Y2; VPCMPEQB Y11, Y0, Y1; VPXOR Y9, Y1, Y1; VPANDN Y1, Y2, Y3
+	VPMINUB Y7, Y2, Y0; VPCMPEQB Y2, Y0, Y1; VPCMPEQB Y11, Y2, Y0; VPXOR Y8, Y0, Y0; VPANDN Y0, Y1, Y3
 #line 47 "count.go"
-	VPCMPEQB Y8, Y0, Y4; VPMINUB Y0, Y7, Y1; VPCMPEQB Y7, Y1, Y2; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y1; VPAND Y1, Y2, Y1
+	VPCMPEQB Y7, Y2, Y4; VPADDB Y10, Y2, Y0; VPMINUB Y9, Y0, Y1; VPCMPEQB Y0, Y1, Y1
 #line 40 "count.go"
-	VPBLENDVB Y5, Y0, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y1, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l53
+	VPBLENDVB Y5, Y2, Y6, Y6; VPANDN Y5, Y3, Y0; VPANDN Y0, Y4, Y0; VPANDN Y0, Y1, Y5; VPMOVMSKB Y5, SI; CMPQ SI, $0; JEQ l52
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l56
-l57:
+	CMPQ R10, R8; JLS l55
+l56:
 #line 41 "count.go"
-	VPXOR Y9, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l60; VMOVUPS (R9)(R8*1), Y0; JMP l61
-l60:
+	VPXOR Y8, Y5, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l59; VMOVUPS (R9)(R8*1), Y2; JMP l60
+l59:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l62:
-#line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), Y0
 l61:
+#line 41 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61; VMOVUPS 1536(R14), Y2
+l60:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $503, R11; JGE l54; JMP l63
-l53:
+	LEAQ -1(R8), R8; SUBQ $499, R11; JGE l53; JMP l62
+l52:
 #line 47 "count.go"
-	VPCMPEQB Y8, Y6, Y2; VPMINUB Y6, Y7, Y0; VPCMPEQB Y7, Y0, Y1; VPMINUB Y10, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y2, Y0
+	VPCMPEQB Y7, Y6, Y2; VPADDB Y10, Y6, Y0; VPMINUB Y9, Y0, Y1; VPCMPEQB Y0, Y1, Y0; VPOR Y0, Y2, Y0
 #line 31 "count.go"
 	VPAND Y12, Y0, Y1; VPANDN Y13, Y12, Y0; VPOR Y0, Y1, Y13
-l52:
+l51:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), Y0; VPAND Y13, Y0, Y2
 #line 25 "count.go"
 	VPSADBW Y14, Y15, Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPSADBW Y14, Y2, Y1; VMOVUPS 2112(R14), Y0
 #line 25 "count.go"
-	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); CMPQ DX, $4194304; JLE l64; PREFETCHT1 4096(R9)(R12*1)
-l64:
+	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); CMPQ DX, $4194304; JLE l63; PREFETCHT1 2048(R9)(R12*1)
+l63:
 #line 25 "count.go"
-	LEAQ 32(R12), R12; CMPQ R12, R13; JGE l48; SUBQ $592, R11; JGE l49; JMP l65
-l48:
+	LEAQ 32(R12), R12; CMPQ R12, R13; JGE l47; SUBQ $584, R11; JGE l48; JMP l64
 l47:
+l46:
 #line 25 "count.go"
-	CMPQ R12, 40(SP); JLT l66
-l67:
+	CMPQ R12, 40(SP); JLT l65
+l66:
 #line 25 "count.go"
-	MOVQ 24(SP), R13; CMPQ R12, 24(SP); JLT l6
-l5:
+	MOVQ 24(SP), R13; CMPQ R12, 24(SP); JLT l7
+l6:
 #line 25 "count.go"
 	VPERMQ $0x4e, 2176(R14), Y1; VMOVUPS 2176(R14), Y0; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1
 #line 25 "count.go"
@@ -136,7 +136,7 @@ l5:
 #line 25 "count.go"
 	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $3, BX; MOVL R8, (CX)(BX*1); MOVL DI, 4(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
 #line 25 "count.go"
-	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $1831, R11; JGE l4; JMP l93
+	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $1807, R11; JGE l4; JMP l92
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -149,9 +149,9 @@ l1:
 	MOVQ DI, 136(SI); MOVQ AX, 144(SI); MOVQ BX, 120(SI); MOVQ 56(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 25 "count.go"
-	MOVQ R13, DX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, DX; JGE l12; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0; VMOVUPS X0, 2688(R14)
+	MOVQ R13, DX; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, DX; JGE l11; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0; VMOVUPS X0, 2688(R14)
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
@@ -161,73 +161,73 @@ l7:
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2624(R14)
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X9; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X11
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X10
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X10
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X11; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X9
 #line 25 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2432(R14)
-l14:
+l13:
 #line 25 "count.go"
 	MOVQ DX, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2688(R14), X0, X13
 #line 27 "count.go"
-	CMPQ R10, R12; JLS l16
-l17:
+	CMPQ R10, R12; JLS l15
+l16:
 #line 27 "count.go"
-	VPXOR X7, X13, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l20; VMOVSD (R9)(R12*1), X1; JMP l21
-l20:
+	VPXOR X7, X13, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; VMOVSD (R9)(R12*1), X1; JMP l20
+l19:
 #line 27 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l22:
-#line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
 l21:
+#line 27 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
 #line 28 "count.go"
 	VPCMPEQB 2624(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2304(R14)
 #line 52 "count.go"
-	VPMINUB X9, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X11, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X0
+	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X7, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l25
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l24
 #line 39 "count.go"
-	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l27
-l28:
+	LEAQ -1(R12), BX; CMPQ R10, BX; JLS l26
+l27:
 #line 39 "count.go"
-	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l31; VMOVSD -1(R9)(R12*1), X0; JMP l32
-l31:
+	VPXOR X7, X12, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l30; VMOVSD -1(R9)(R12*1), X2; JMP l31
+l30:
 #line 39 "count.go"
 	LEAQ (R9)(R12*1), DI
-l33:
-#line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; VMOVSD 1536(R14), X0
 l32:
+#line 39 "count.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l32; VMOVSD 1536(R14), X2
+l31:
 #line 40 "count.go"
 	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l35:
+l34:
 #line 52 "count.go"
-	VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X2; VPCMPEQB X11, X0, X1; VPXOR X7, X1, X1; VPANDN X1, X2, X3
+	VPMINUB X8, X2, X0; VPCMPEQB X2, X0, X1; VPCMPEQB X10, X2, X0; VPXOR X7, X0, X0; VPANDN X0, X1, X3
 #line 47 "count.go"
-	VPCMPEQB X9, X0, X4; VPMINUB X0, X8, X1; VPCMPEQB X8, X1, X2; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X1; VPAND X1, X2, X1
+	VPCMPEQB X8, X2, X4; VPADDB X11, X2, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X1
 #line 40 "count.go"
-	VPBLENDVB X5, X0, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l34
+	VPBLENDVB X5, X2, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l33
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l37
-l38:
+	CMPQ R10, R8; JLS l36
+l37:
 #line 41 "count.go"
-	VPXOR X7, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l41; VMOVSD (R9)(R8*1), X0; JMP l42
-l41:
+	VPXOR X7, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l40; VMOVSD (R9)(R8*1), X2; JMP l41
+l40:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l43:
-#line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43; VMOVSD 1536(R14), X0
 l42:
+#line 41 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42; VMOVSD 1536(R14), X2
+l41:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $193, R11; JGE l35; JMP l44
-l34:
+	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l34; JMP l43
+l33:
 #line 47 "count.go"
-	VPCMPEQB X9, X6, X2; VPMINUB X6, X8, X0; VPCMPEQB X8, X0, X1; VPMINUB X10, X6, X0; VPCMPEQB X6, X0, X0; VPAND X0, X1, X0; VPOR X0, X2, X0
+	VPCMPEQB X8, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l25:
+l24:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X2
 #line 25 "count.go"
@@ -235,39 +235,39 @@ l25:
 #line 25 "count.go"
 	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X2, X0; VPMOVZXBW X0, X0; VPMADDWD 2432(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1
 #line 25 "count.go"
-	VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, DX; JGE l13; SUBQ $567, R11; JGE l14; JMP l45
-l13:
+	VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, DX; JGE l12; SUBQ $559, R11; JGE l13; JMP l44
 l12:
+l11:
 #line 25 "count.go"
-	MOVQ R13, R12; CMPQ R13, 24(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R13, R12; CMPQ R13, 24(SP); JEQ l6; JMP l9
+l15:
 #line 27 "count.go"
 	VPMOVMSKB X13, CX; ANDQ $255, CX
+l17:
+#line 27 "count.go"
+	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, AX; JCS l18; MOVQ BX, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; CMPQ BX, AX; JCS l19; MOVQ BX, DI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
-l27:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+l26:
 #line 39 "count.go"
 	MOVQ SI, CX
+l28:
+#line 39 "count.go"
+	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, AX; JCS l29; MOVQ $3, CX; JMP l1
 l29:
 #line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), BX; LEAQ -1(BX), DI; CMPQ DI, AX; JCS l30; MOVQ $3, CX; JMP l1
-l30:
-#line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l29; JMP l28
-l37:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l28; JMP l27
+l36:
 #line 41 "count.go"
 	MOVQ SI, CX
+l38:
+#line 41 "count.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l39; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
 l39:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l40; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l40:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l39; JMP l38
-l44:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l38; JMP l37
+l43:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -276,8 +276,8 @@ resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l35
-l45:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
+l44:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -286,17 +286,17 @@ resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
-l56:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l55:
 #line 41 "count.go"
 	MOVQ SI, CX
+l57:
+#line 41 "count.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l58; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
 l58:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l59; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l59:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l58; JMP l57
-l63:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l57; JMP l56
+l62:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -305,8 +305,8 @@ resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l54
-l65:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l53
+l64:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -315,82 +315,82 @@ resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l49
-l66:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
+l65:
 #line 25 "count.go"
-	MOVQ 40(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l69; MOVQ $8, DX; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
+	MOVQ 40(SP), R13; MOVQ 32(SP), BX; MOVQ BX, 56(SP); CMPQ R12, R13; JGE l68; MOVQ $8, DX; VMOVUPS volley_scanKernel_AVX2Data<>+56(SB), X0
 #line 25 "count.go"
 	VMOVUPS X0, 2560(R14)
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), R9; VPXOR X15, X15, X15; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X9
+	MOVQ (BX), R9; VPXOR X15, X15, X15; VPBROADCASTQ volley_scanKernel_AVX2Data<>+16(SB), X8
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2496(R14)
 #line 52 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X8; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X11
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+8(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+24(SB), X10
 #line 47 "count.go"
-	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X7; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X10
+	VPBROADCASTQ volley_scanKernel_AVX2Data<>+32(SB), X11; VPBROADCASTQ volley_scanKernel_AVX2Data<>+40(SB), X9
 #line 41 "count.go"
 	MOVQ 8(BX), AX; MOVQ $7, BX; MOVQ AX, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10
 #line 25 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+72(SB), X0; VMOVUPS X0, 2368(R14)
-l71:
+l70:
 #line 25 "count.go"
 	MOVQ R13, BX; SUBQ R12, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB 2560(R14), X0, X13
 #line 27 "count.go"
-	VPXOR X9, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l72; VMOVSD (R9)(R12*1), X1; JMP l73
-l72:
+	VPXOR X8, X13, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l71; VMOVSD (R9)(R12*1), X1; JMP l72
+l71:
 #line 27 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l74:
-#line 27 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l74; VMOVSD 1536(R14), X1
 l73:
+#line 27 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l73; VMOVSD 1536(R14), X1
+l72:
 #line 28 "count.go"
 	VPCMPEQB 2496(R14), X1, X2; VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X2, X0, X0; VMOVUPS X0, 2240(R14)
 #line 52 "count.go"
-	VPMINUB X8, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X11, X1, X0; VPXOR X9, X0, X0; VPANDN X0, X2, X0
+	VPMINUB X7, X1, X0; VPCMPEQB X1, X0, X2; VPCMPEQB X10, X1, X0; VPXOR X8, X0, X0; VPANDN X0, X2, X0
 #line 31 "count.go"
-	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l77
+	VMOVUPS X15, X14; VPAND X0, X13, X12; VPMOVMSKB X12, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l76
 #line 39 "count.go"
-	CMPQ R8, $0; JNE l78; VMOVSD -1(R9)(R12*1), X0; JMP l79
-l78:
+	CMPQ R8, $0; JNE l77; VMOVSD -1(R9)(R12*1), X2; JMP l78
+l77:
 #line 39 "count.go"
 	VPMOVMSKB X13, SI; ANDQ $255, SI; LEAQ (R9)(R12*1), DI
-l80:
-#line 39 "count.go"
-	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l80; VMOVSD 1536(R14), X0
 l79:
+#line 39 "count.go"
+	TZCNTQ SI, BX; MOVBLZX -1(DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l79; VMOVSD 1536(R14), X2
+l78:
 #line 40 "count.go"
 	VMOVUPS X15, X6; LEAQ -2(R12), R8; VMOVUPS X12, X5
-l82:
+l81:
 #line 52 "count.go"
-	VPMINUB X8, X0, X1; VPCMPEQB X0, X1, X2; VPCMPEQB X11, X0, X1; VPXOR X9, X1, X1; VPANDN X1, X2, X3
+	VPMINUB X7, X2, X0; VPCMPEQB X2, X0, X1; VPCMPEQB X10, X2, X0; VPXOR X8, X0, X0; VPANDN X0, X1, X3
 #line 47 "count.go"
-	VPCMPEQB X8, X0, X4; VPMINUB X0, X7, X1; VPCMPEQB X7, X1, X2; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X1; VPAND X1, X2, X1
+	VPCMPEQB X7, X2, X4; VPADDB X11, X2, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X1
 #line 40 "count.go"
-	VPBLENDVB X5, X0, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l81
+	VPBLENDVB X5, X2, X6, X6; VPANDN X5, X3, X0; VPANDN X0, X4, X0; VPANDN X0, X1, X5; VPMOVMSKB X5, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l80
 #line 41 "count.go"
-	CMPQ R10, R8; JLS l84
-l85:
+	CMPQ R10, R8; JLS l83
+l84:
 #line 41 "count.go"
-	VPXOR X9, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l88; VMOVSD (R9)(R8*1), X0; JMP l89
-l88:
+	VPXOR X8, X5, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l87; VMOVSD (R9)(R8*1), X2; JMP l88
+l87:
 #line 41 "count.go"
 	LEAQ (R9)(R8*1), DI
-l90:
-#line 41 "count.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l90; VMOVSD 1536(R14), X0
 l89:
+#line 41 "count.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l89; VMOVSD 1536(R14), X2
+l88:
 #line 40 "count.go"
-	LEAQ -1(R8), R8; SUBQ $193, R11; JGE l82; JMP l91
-l81:
+	LEAQ -1(R8), R8; SUBQ $189, R11; JGE l81; JMP l90
+l80:
 #line 47 "count.go"
-	VPCMPEQB X8, X6, X2; VPMINUB X6, X7, X0; VPCMPEQB X7, X0, X1; VPMINUB X10, X6, X0; VPCMPEQB X6, X0, X0; VPAND X0, X1, X0; VPOR X0, X2, X0
+	VPCMPEQB X7, X6, X2; VPADDB X11, X6, X0; VPMINUB X9, X0, X1; VPCMPEQB X0, X1, X0; VPOR X0, X2, X0
 #line 31 "count.go"
 	VPAND X12, X0, X1; VPANDN X14, X12, X0; VPOR X0, X1, X14
-l77:
+l76:
 #line 31 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX2Data<>+48(SB), X0; VPAND X14, X0, X2
 #line 25 "count.go"
@@ -398,21 +398,21 @@ l77:
 #line 25 "count.go"
 	VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14); VPAND X13, X2, X0; VPMOVZXBW X0, X0; VPMADDWD 2368(R14), X0, X0; VINSERTI128 $1, X15, Y0, Y1
 #line 25 "count.go"
-	VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, R13; JGE l70; SUBQ $514, R11; JGE l71; JMP l92
-l70:
+	VMOVUPS 2112(R14), Y0; VPADDD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14); LEAQ 8(R12), R12; CMPQ R12, R13; JGE l69; SUBQ $506, R11; JGE l70; JMP l91
 l69:
+l68:
 #line 25 "count.go"
-	MOVQ 40(SP), R12; JMP l67
-l84:
+	MOVQ 40(SP), R12; JMP l66
+l83:
 #line 41 "count.go"
 	MOVQ SI, CX
+l85:
+#line 41 "count.go"
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l86; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
 l86:
 #line 41 "count.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), DI; CMPQ DI, AX; JCS l87; LEAQ (R12)(BX*1), BX; MOVQ $4, CX; JMP l1
-l87:
-#line 41 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l86; JMP l85
-l91:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l85; JMP l84
+l90:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -421,8 +421,8 @@ resume4:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l82
-l92:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l81
+l91:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -431,8 +431,8 @@ resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l71
-l93:
+	ADDQ 0(R14), R9; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l70
+l92:
 #line 25 "count.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -442,11 +442,11 @@ pause:
 #line 25 "count.go"
 	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ AX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DX, 88(SP); VMOVUPS Y13, 2752(R14)
 #line 25 "count.go"
-	MOVQ R10, 96(SP); MOVQ R9, 104(SP); VMOVUPS Y15, 2816(R14); VMOVUPS Y7, 2880(R14); VMOVUPS Y9, 2944(R14); VMOVUPS Y11, 3008(R14)
+	MOVQ R10, 96(SP); MOVQ R9, 104(SP); VMOVUPS Y15, 2816(R14); VMOVUPS Y7, 2880(R14); VMOVUPS Y8, 2944(R14); VMOVUPS Y10, 3008(R14)
 #line 25 "count.go"
-	VMOVUPS Y14, 3072(R14); VMOVUPS Y12, 3136(R14); VMOVUPS Y6, 3200(R14); VMOVUPS Y0, 3264(R14); MOVQ R8, 112(SP); VMOVUPS Y5, 3328(R14)
+	VMOVUPS Y14, 3072(R14); VMOVUPS Y12, 3136(R14); VMOVUPS Y6, 3200(R14); VMOVUPS Y2, 3264(R14); MOVQ R8, 112(SP); VMOVUPS Y5, 3328(R14)
 #line 25 "count.go"
-	VMOVUPS Y8, 3392(R14); VMOVUPS Y10, 3456(R14)
+	VMOVUPS Y11, 3392(R14); VMOVUPS Y9, 3456(R14)
 #line 25 "count.go"
 	MOVQ task+0(FP), AX
 #line 25 "count.go"
@@ -454,9 +454,9 @@ pause:
 #line 25 "count.go"
 	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DX; VMOVUPS 2752(R14), Y13; MOVQ 96(SP), R10; MOVQ 104(SP), R9; VMOVUPS 2816(R14), Y15
 #line 25 "count.go"
-	VMOVUPS 2880(R14), Y7; VMOVUPS 2944(R14), Y9; VMOVUPS 3008(R14), Y11; VMOVUPS 3072(R14), Y14; VMOVUPS 3136(R14), Y12; VMOVUPS 3200(R14), Y6
+	VMOVUPS 2880(R14), Y7; VMOVUPS 2944(R14), Y8; VMOVUPS 3008(R14), Y10; VMOVUPS 3072(R14), Y14; VMOVUPS 3136(R14), Y12; VMOVUPS 3200(R14), Y6
 #line 25 "count.go"
-	VMOVUPS 3264(R14), Y0; MOVQ 112(SP), R8; VMOVUPS 3328(R14), Y5; VMOVUPS 3392(R14), Y8; VMOVUPS 3456(R14), Y10; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 3264(R14), Y2; MOVQ 112(SP), R8; VMOVUPS 3328(R14), Y5; VMOVUPS 3392(R14), Y11; VMOVUPS 3456(R14), Y9; CMPQ 16(SP), $0; JEQ resume0
 #line 25 "count.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 25 "count.go"
@@ -532,8 +532,8 @@ DATA volley_scanKernel_AVX512Data<>+0(SB)/8, $0xa0a0a0a0a0a0a0a
 DATA volley_scanKernel_AVX512Data<>+8(SB)/8, $0x101010101010101
 DATA volley_scanKernel_AVX512Data<>+16(SB)/8, $0x2020202020202020
 DATA volley_scanKernel_AVX512Data<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA volley_scanKernel_AVX512Data<>+32(SB)/8, $0x909090909090909
-DATA volley_scanKernel_AVX512Data<>+40(SB)/8, $0xd0d0d0d0d0d0d0d
+DATA volley_scanKernel_AVX512Data<>+32(SB)/8, $0xf7f7f7f7f7f7f7f7
+DATA volley_scanKernel_AVX512Data<>+40(SB)/8, $0x404040404040404
 DATA volley_scanKernel_AVX512Data<>+48(SB)/8, $0x706050403020100
 DATA volley_scanKernel_AVX512Data<>+56(SB)/8, $0xf0e0d0c0b0a0908
 GLOBL volley_scanKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
@@ -561,12 +561,12 @@ l4:
 	MOVQ 8(BX), BX; MOVQ AX, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ AX, R12; CMPQ SI, CX; CMOVQLT SI, R12; MOVQ AX, 24(SP); MOVQ 24(SP), BX
 #line 25 "count.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP); VPXORD X11, X11, X11; VMOVUPS Z11, Z10
-l6:
+l7:
 #line 25 "count.go"
-	CMPQ R10, R12; JLT l7
-l8:
+	CMPQ R10, R12; JLT l8
+l9:
 #line 25 "count.go"
-	MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l38
+	MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l37
 #line 25 "count.go"
 	MOVQ task+0(FP), BX
 #line 25 "count.go"
@@ -580,59 +580,59 @@ l8:
 #line 52 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), Z2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), Z5
 #line 31 "count.go"
-	KXORQ K0, K0, K7
+	KXORQ K0, K0, K5
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), Z4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), Z3
 #line 41 "count.go"
 	MOVQ 8(BX), DX; MOVQ $63, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $63, SI
-l40:
+l39:
 #line 27 "count.go"
 	VMOVUPS (DI)(R10*1), Z0
 #line 28 "count.go"
 	VPCMPB $0, Z9, Z0, K1; VMOVDQU8.Z Z8, K1, Z6
 #line 52 "count.go"
-	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K5
+	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K3
 #line 31 "count.go"
-	KMOVQ K7, K6; KORTESTQ K5, K5; JEQ l43
+	KMOVQ K5, K4; KORTESTQ K3, K3; JEQ l42
 #line 39 "count.go"
-	VMOVUPS -1(DI)(R10*1), Z0
+	VMOVUPS -1(DI)(R10*1), Z1
 #line 40 "count.go"
-	VMOVUPS Z7, Z1; LEAQ -2(R10), BX; KMOVQ K5, K4
-l45:
-#line 52 "count.go"
-	VPCMPUB $1, Z0, Z2, K1; VPCMPB $4, Z5, Z0, K1, K2
-#line 47 "count.go"
-	VPCMPUB $2, Z0, Z4, K1; VPCMPUB $2, Z3, Z0, K1, K3
-#line 40 "count.go"
-	VPBLENDMB Z0, Z1, K4, Z1; KANDNQ K4, K2, K1; VPCMPB $4, Z2, Z0, K1, K1; KANDNQ K1, K3, K4; KORTESTQ K4, K4; JEQ l44
-#line 41 "count.go"
-	CMPQ SI, BX; JLS l47
-l48:
-#line 41 "count.go"
-	VMOVDQU8.Z (DI)(BX*1), K4, Z0
-#line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $88, R9; JGE l45; JMP l51
+	LEAQ -2(R10), BX; KMOVQ K3, K2
 l44:
+#line 52 "count.go"
+	VPCMPUB $1, Z1, Z2, K1; VPCMPB $4, Z5, Z1, K1, K1
 #line 47 "count.go"
-	VPCMPB $0, Z2, Z1, K2; VPCMPUB $2, Z1, Z4, K1; VPCMPUB $2, Z3, Z1, K1, K1; KORQ K2, K1, K1
-#line 31 "count.go"
-	KANDQ K1, K5, K2; KANDNQ K6, K5, K1; KORQ K2, K1, K6
+	VPADDB Z4, Z1, Z0
+#line 40 "count.go"
+	KANDNQ K2, K1, K1; VPCMPB $4, Z2, Z1, K1, K1; VPCMPUB $6, Z3, Z0, K1, K2; KORTESTQ K2, K2; JEQ l43
+#line 41 "count.go"
+	CMPQ SI, BX; JLS l46
+l47:
+#line 41 "count.go"
+	VMOVDQU8.Z (DI)(BX*1), K2, Z0
+#line 40 "count.go"
+	LEAQ -1(BX), BX; VPBLENDMB Z0, Z1, K2, Z1; SUBQ $84, R9; JGE l44; JMP l50
 l43:
+#line 47 "count.go"
+	VPCMPB $0, Z2, Z1, K2; VPADDB Z4, Z1, Z0; VPCMPUB $2, Z3, Z0, K1; KORQ K2, K1, K1
 #line 31 "count.go"
-	VMOVDQU8.Z Z8, K6, Z1
+	KANDQ K1, K3, K2; KANDNQ K4, K3, K1; KORQ K2, K1, K4
+l42:
+#line 31 "count.go"
+	VMOVDQU8.Z Z8, K4, Z1
 #line 25 "count.go"
-	VPSADBW Z7, Z6, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z7, Z1, Z0; VPADDD Z0, Z11, Z11; CMPQ R13, $4194304; JLE l52; PREFETCHT1 4096(DI)(R10*1)
-l52:
+	VPSADBW Z7, Z6, Z0; VPADDD Z0, Z10, Z10; VPSADBW Z7, Z1, Z0; VPADDD Z0, Z11, Z11; CMPQ R13, $4194304; JLE l51; PREFETCHT1 2048(DI)(R10*1)
+l51:
 #line 25 "count.go"
-	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l39; SUBQ $163, R9; JGE l40; JMP l53
-l39:
+	LEAQ 64(R10), R10; CMPQ R10, R12; JGE l38; SUBQ $157, R9; JGE l39; JMP l52
 l38:
+l37:
 #line 25 "count.go"
-	CMPQ R10, 24(SP); JLT l54
-l55:
+	CMPQ R10, 24(SP); JLT l53
+l54:
 #line 25 "count.go"
-	MOVQ AX, R12; CMPQ R10, AX; JLT l6
-l5:
+	MOVQ AX, R12; CMPQ R10, AX; JLT l7
+l6:
 #line 25 "count.go"
 	VSHUFI64X2 $0x4e, Z10, Z10, Z0; VPADDD Z0, Z10, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 25 "count.go"
@@ -648,7 +648,7 @@ l5:
 #line 25 "count.go"
 	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $3, BX; MOVL R8, (CX)(BX*1); MOVL DI, 4(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
 #line 25 "count.go"
-	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $684, R9; JGE l4; JMP l72
+	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $666, R9; JGE l4; JMP l71
 l3:
 #line 25 "count.go"
 	MOVQ $0, BX
@@ -661,9 +661,9 @@ l1:
 	MOVQ R11, 136(SI); MOVQ DX, 144(SI); MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 25 "count.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 25 "count.go"
-	MOVQ R9, R8; MOVQ R12, R13; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R13; JGE l12; VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
+	MOVQ R9, R8; MOVQ R12, R13; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R13; JGE l11; VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
@@ -672,91 +672,93 @@ l7:
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), X9; VPXORD X6, X6, X6
 #line 52 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X5
+#line 31 "count.go"
+	KXORQ K0, K0, K6
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X3
 #line 25 "count.go"
 	VPXORD X8, X8, X8
-l14:
+l13:
 #line 25 "count.go"
-	MOVQ R13, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K7
+	MOVQ R13, CX; SUBQ R10, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X1; VPCMPB $1, X1, X12, K5
 #line 27 "count.go"
-	CMPQ DI, R10; JLS l16
-l17:
+	CMPQ DI, R10; JLS l15
+l16:
 #line 27 "count.go"
-	VMOVDQU8.Z (SI)(R10*1), K7, X0
+	VMOVDQU8.Z (SI)(R10*1), K5, X0
 #line 28 "count.go"
 	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
 #line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
+	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K1
 #line 31 "count.go"
-	KXORQ K0, K0, K1; KMOVQ K1, K6; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l22
+	KMOVQ K6, K4; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l21
 #line 39 "count.go"
-	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l24
-l25:
-#line 39 "count.go"
-	VMOVDQU8.Z -1(SI)(R10*1), K5, X0
-#line 40 "count.go"
-	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K4
-l29:
-#line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
-#line 47 "count.go"
-	VPCMPUB $2, X0, X4, K1; VPCMPUB $2, X3, X0, K1, K3
-#line 40 "count.go"
-	VPBLENDMB X0, X1, K4, X1; KANDNW K4, K2, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K3, K4; KORTESTW K4, K4; JEQ l28
-#line 41 "count.go"
-	CMPQ DI, BX; JLS l31
-l32:
-#line 41 "count.go"
-	VMOVDQU8.Z (SI)(BX*1), K4, X0
-#line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $64, R8; JGE l29; JMP l35
-l28:
-#line 47 "count.go"
-	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
-#line 31 "count.go"
-	KANDW K1, K5, K2; KANDNW K6, K5, K1; KORW K2, K1, K6
-l22:
-#line 31 "count.go"
-	VMOVDQU8.Z X9, K6, X1
-#line 25 "count.go"
-	VMOVDQU8.Z X7, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
-#line 25 "count.go"
-	VMOVDQU8.Z X1, K7, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
-#line 25 "count.go"
-	CMPQ R10, R13; JGE l13; SUBQ $194, R8; JGE l14; JMP l36
-l13:
-l12:
-#line 25 "count.go"
-	MOVQ R8, R9; MOVQ R12, R10; CMPQ R12, AX; JEQ l5; JMP l8
-l16:
-#line 27 "count.go"
-	KMOVW K7, CX
-l18:
-#line 27 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, DX; JCS l19; MOVQ BX, R11; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
+	LEAQ -1(R10), BX; CMPQ DI, BX; JLS l23
 l24:
 #line 39 "count.go"
-	KMOVW K5, CX
-l26:
-#line 39 "count.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, DX; JCS l27; MOVQ $3, CX; JMP l1
-l27:
-#line 39 "count.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l26; JMP l25
+	VMOVDQU8.Z -1(SI)(R10*1), K3, X1
+#line 40 "count.go"
+	LEAQ -2(R10), BX; KMOVQ K3, K2
+l28:
+#line 52 "count.go"
+	VPCMPUB $1, X1, X2, K1; VPCMPB $4, X5, X1, K1, K1
+#line 47 "count.go"
+	VPADDB X4, X1, X0
+#line 40 "count.go"
+	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l27
+#line 41 "count.go"
+	CMPQ DI, BX; JLS l30
 l31:
 #line 41 "count.go"
-	KMOVW K4, R9
+	VMOVDQU8.Z (SI)(BX*1), K2, X0
+#line 40 "count.go"
+	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, R8; JGE l28; JMP l34
+l27:
+#line 47 "count.go"
+	VPCMPB $0, X2, X1, K2; VPADDB X4, X1, X0; VPCMPUB $2, X3, X0, K1; KORW K2, K1, K1
+#line 31 "count.go"
+	KANDW K1, K3, K2; KANDNW K4, K3, K1; KORW K2, K1, K4
+l21:
+#line 31 "count.go"
+	VMOVDQU8.Z X9, K4, X1
+#line 25 "count.go"
+	VMOVDQU8.Z X7, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+#line 25 "count.go"
+	VMOVDQU8.Z X1, K5, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
+#line 25 "count.go"
+	CMPQ R10, R13; JGE l12; SUBQ $188, R8; JGE l13; JMP l35
+l12:
+l11:
+#line 25 "count.go"
+	MOVQ R8, R9; MOVQ R12, R10; CMPQ R12, AX; JEQ l6; JMP l9
+l15:
+#line 27 "count.go"
+	KMOVW K5, CX
+l17:
+#line 27 "count.go"
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; CMPQ BX, DX; JCS l18; MOVQ BX, R11; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 39 "count.go"
+	KMOVW K3, CX
+l25:
+#line 39 "count.go"
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), BX; LEAQ -1(BX), R11; CMPQ R11, DX; JCS l26; MOVQ $3, CX; JMP l1
+l26:
+#line 39 "count.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l25; JMP l24
+l30:
+#line 41 "count.go"
+	KMOVW K2, R9
+l32:
+#line 41 "count.go"
+	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l33; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
 l33:
 #line 41 "count.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l34; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l32; JMP l31
 l34:
-#line 41 "count.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l33; JMP l32
-l35:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -765,8 +767,8 @@ resume0:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
-l36:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l28
+l35:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -775,17 +777,17 @@ resume1:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
-l47:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l46:
 #line 41 "count.go"
-	KMOVQ K4, R8
+	KMOVQ K2, R8
+l48:
+#line 41 "count.go"
+	TZCNTQ R8, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l49; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
 l49:
 #line 41 "count.go"
-	TZCNTQ R8, CX; LEAQ (BX)(CX*1), R11; CMPQ R11, DX; JCS l50; LEAQ (R10)(CX*1), BX; MOVQ $4, CX; JMP l1
+	BLSRQ R8, CX; MOVQ CX, R8; CMPQ CX, $0; JNE l48; JMP l47
 l50:
-#line 41 "count.go"
-	BLSRQ R8, CX; MOVQ CX, R8; CMPQ CX, $0; JNE l49; JMP l48
-l51:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
@@ -794,8 +796,8 @@ resume2:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l45
-l53:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l44
+l52:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
@@ -804,103 +806,105 @@ resume3:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l40
-l54:
+	ADDQ 0(R14), DI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
+l53:
 #line 25 "count.go"
-	MOVQ R9, DI; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l57; MOVQ $16, R13
+	MOVQ R9, DI; MOVQ 24(SP), R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R10, R12; JGE l56; MOVQ $16, R13
 #line 25 "count.go"
 	VMOVUPS volley_scanKernel_AVX512Data<>+48(SB), X12
 #line 27 "count.go"
 	MOVQ args+8(FP), BX
 #line 27 "count.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 28 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+0(SB), X13; VPBROADCASTQ volley_scanKernel_AVX512Data<>+8(SB), X9; VPXORD X6, X6, X6
 #line 52 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+16(SB), X2; VPBROADCASTQ volley_scanKernel_AVX512Data<>+24(SB), X5
+#line 31 "count.go"
+	KXORQ K0, K0, K6
 #line 47 "count.go"
 	VPBROADCASTQ volley_scanKernel_AVX512Data<>+32(SB), X4; VPBROADCASTQ volley_scanKernel_AVX512Data<>+40(SB), X3
 #line 41 "count.go"
-	MOVQ 8(BX), DX; MOVQ $15, BX; MOVQ DX, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI
+	MOVQ 8(BX), DX; MOVQ $15, BX; MOVQ DX, CX; CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX
 #line 25 "count.go"
 	VPXORD X8, X8, X8
-l59:
+l58:
 #line 25 "count.go"
-	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X12, K6
+	MOVQ R12, BX; SUBQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X12, K4
 #line 27 "count.go"
-	VMOVDQU8.Z (CX)(R10*1), K6, X0
+	VMOVDQU8.Z (SI)(R10*1), K4, X0
 #line 28 "count.go"
 	VPCMPB $0, X13, X0, K1; VMOVDQU8.Z X9, K1, X7
 #line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
+	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K1
 #line 31 "count.go"
-	KXORQ K0, K0, K1; KMOVQ K1, K7; VPCMPB $1, X1, X12, K2, K5; KORTESTW K5, K5; JEQ l62
+	KMOVQ K6, K5; VPCMPB $1, X1, X12, K1, K3; KORTESTW K3, K3; JEQ l61
 #line 39 "count.go"
-	VMOVDQU8.Z -1(CX)(R10*1), K6, X0
+	VMOVDQU8.Z -1(SI)(R10*1), K4, X1
 #line 40 "count.go"
-	VMOVUPS X6, X1; LEAQ -2(R10), BX; KMOVQ K5, K4
-l64:
-#line 52 "count.go"
-	VPCMPUB $1, X0, X2, K1; VPCMPB $4, X5, X0, K1, K2
-#line 47 "count.go"
-	VPCMPUB $2, X0, X4, K1; VPCMPUB $2, X3, X0, K1, K3
-#line 40 "count.go"
-	VPBLENDMB X0, X1, K4, X1; KANDNW K4, K2, K1; VPCMPB $4, X2, X0, K1, K1; KANDNW K1, K3, K4; KORTESTW K4, K4; JEQ l63
-#line 41 "count.go"
-	CMPQ SI, BX; JLS l66
-l67:
-#line 41 "count.go"
-	VMOVDQU8.Z (CX)(BX*1), K4, X0
-#line 40 "count.go"
-	LEAQ -1(BX), BX; SUBQ $64, DI; JGE l64; JMP l70
+	LEAQ -2(R10), BX; KMOVQ K3, K2
 l63:
+#line 52 "count.go"
+	VPCMPUB $1, X1, X2, K1; VPCMPB $4, X5, X1, K1, K1
 #line 47 "count.go"
-	VPCMPB $0, X2, X1, K2; VPCMPUB $2, X1, X4, K1; VPCMPUB $2, X3, X1, K1, K1; KORW K2, K1, K1
-#line 31 "count.go"
-	KANDW K1, K5, K2; KANDNW K7, K5, K1; KORW K2, K1, K7
-l62:
-#line 31 "count.go"
-	VMOVDQU8.Z X9, K7, X1
-#line 25 "count.go"
-	VMOVDQU8.Z X7, K6, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
-#line 25 "count.go"
-	VMOVDQU8.Z X1, K6, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
-#line 25 "count.go"
-	CMPQ R10, R12; JGE l58; SUBQ $161, DI; JGE l59; JMP l71
-l58:
-l57:
-#line 25 "count.go"
-	MOVQ DI, R9; MOVQ 24(SP), R10; JMP l55
+	VPADDB X4, X1, X0
+#line 40 "count.go"
+	KANDNW K2, K1, K1; VPCMPB $4, X2, X1, K1, K1; VPCMPUB $6, X3, X0, K1, K2; KORTESTW K2, K2; JEQ l62
+#line 41 "count.go"
+	CMPQ CX, BX; JLS l65
 l66:
 #line 41 "count.go"
-	KMOVW K4, R9
+	VMOVDQU8.Z (SI)(BX*1), K2, X0
+#line 40 "count.go"
+	LEAQ -1(BX), BX; VPBLENDMB X0, X1, K2, X1; SUBQ $60, DI; JGE l63; JMP l69
+l62:
+#line 47 "count.go"
+	VPCMPB $0, X2, X1, K2; VPADDB X4, X1, X0; VPCMPUB $2, X3, X0, K1; KORW K2, K1, K1
+#line 31 "count.go"
+	KANDW K1, K3, K2; KANDNW K5, K3, K1; KORW K2, K1, K5
+l61:
+#line 31 "count.go"
+	VMOVDQU8.Z X9, K5, X1
+#line 25 "count.go"
+	VMOVDQU8.Z X7, K4, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z10, Z10
+#line 25 "count.go"
+	VMOVDQU8.Z X1, K4, X0; VPSADBW X6, X0, X0; VINSERTI32X4 $1, X6, Y0, Y0; VINSERTI64X4 $1, Y8, Z0, Z0; VPADDD Z0, Z11, Z11; LEAQ 16(R10), R10
+#line 25 "count.go"
+	CMPQ R10, R12; JGE l57; SUBQ $155, DI; JGE l58; JMP l70
+l57:
+l56:
+#line 25 "count.go"
+	MOVQ DI, R9; MOVQ 24(SP), R10; JMP l54
+l65:
+#line 41 "count.go"
+	KMOVW K2, R9
+l67:
+#line 41 "count.go"
+	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, DX; JCS l68; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
 l68:
 #line 41 "count.go"
-	TZCNTQ R9, R8; LEAQ (BX)(R8*1), R11; CMPQ R11, DX; JCS l69; LEAQ (R10)(R8*1), BX; MOVQ $4, CX; JMP l1
+	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l67; JMP l66
 l69:
-#line 41 "count.go"
-	BLSRQ R9, R8; MOVQ R8, R9; CMPQ R8, $0; JNE l68; JMP l67
-l70:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	SUBQ 0(R14), CX; MOVQ $4, 16(SP); JMP pause
+	SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 40 "count.go"
 	MOVQ args+8(FP), R14
 #line 40 "count.go"
-	ADDQ 0(R14), CX; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l64
-l71:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l63
+l70:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	SUBQ 0(R14), CX; MOVQ $5, 16(SP); JMP pause
+	SUBQ 0(R14), SI; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 25 "count.go"
 	MOVQ args+8(FP), R14
 #line 25 "count.go"
-	ADDQ 0(R14), CX; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l59
-l72:
+	ADDQ 0(R14), SI; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, DI; JMP l58
+l71:
 #line 25 "count.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -910,11 +914,11 @@ pause:
 #line 25 "count.go"
 	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ DX, 56(SP); MOVQ AX, 64(SP); VMOVUPS Z10, 0(R14); VMOVUPS Z11, 64(R14); MOVQ R12, 72(SP)
 #line 25 "count.go"
-	MOVQ R10, 80(SP); MOVQ R13, 88(SP); VMOVUPS X12, 128(R14); KMOVQ K7, 192(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); VMOVUPS X13, 256(R14)
+	MOVQ R10, 80(SP); MOVQ R13, 88(SP); VMOVUPS X12, 128(R14); KMOVQ K5, 192(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); VMOVUPS X13, 256(R14)
 #line 25 "count.go"
 	VMOVUPS Z9, 320(R14); VMOVUPS Z6, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z2, 512(R14); VMOVUPS Z5, 576(R14); KMOVQ K6, 640(R14)
 #line 25 "count.go"
-	KMOVQ K5, 704(R14); VMOVUPS Z1, 768(R14); VMOVUPS Z0, 832(R14); MOVQ BX, 112(SP); KMOVQ K4, 896(R14); VMOVUPS Z4, 960(R14)
+	KMOVQ K4, 704(R14); KMOVQ K3, 768(R14); VMOVUPS Z1, 832(R14); MOVQ BX, 112(SP); KMOVQ K2, 896(R14); VMOVUPS Z4, 960(R14)
 #line 25 "count.go"
 	VMOVUPS Z3, 1024(R14); VMOVUPS Z8, 1088(R14); MOVQ CX, 120(SP)
 #line 25 "count.go"
@@ -924,15 +928,15 @@ pause:
 #line 25 "count.go"
 	MOVQ 64(SP), AX; VMOVUPS 0(R14), Z10; VMOVUPS 64(R14), Z11; MOVQ 72(SP), R12; MOVQ 80(SP), R10; MOVQ 88(SP), R13; VMOVUPS 128(R14), X12
 #line 25 "count.go"
-	KMOVQ 192(R14), K7; MOVQ 96(SP), DI; MOVQ 104(SP), SI; VMOVUPS 256(R14), X13; VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7
+	KMOVQ 192(R14), K5; MOVQ 96(SP), DI; MOVQ 104(SP), SI; VMOVUPS 256(R14), X13; VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z6; VMOVUPS 448(R14), Z7
 #line 25 "count.go"
-	VMOVUPS 512(R14), Z2; VMOVUPS 576(R14), Z5; KMOVQ 640(R14), K6; KMOVQ 704(R14), K5; VMOVUPS 768(R14), Z1; VMOVUPS 832(R14), Z0
+	VMOVUPS 512(R14), Z2; VMOVUPS 576(R14), Z5; KMOVQ 640(R14), K6; KMOVQ 704(R14), K4; KMOVQ 768(R14), K3; VMOVUPS 832(R14), Z1; MOVQ 112(SP), BX
 #line 25 "count.go"
-	MOVQ 112(SP), BX; KMOVQ 896(R14), K4; VMOVUPS 960(R14), Z4; VMOVUPS 1024(R14), Z3; VMOVUPS 1088(R14), Z8; MOVQ 120(SP), CX
+	KMOVQ 896(R14), K2; VMOVUPS 960(R14), Z4; VMOVUPS 1024(R14), Z3; VMOVUPS 1088(R14), Z8; MOVQ 120(SP), CX; CMPQ 16(SP), $0; JEQ resume0
 #line 25 "count.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 25 "count.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 25 "count.go"
 	MOVQ $1, ret+16(FP); RET

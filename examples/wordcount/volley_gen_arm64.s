@@ -30,12 +30,12 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R9; CMP R0, R1; CSEL LT, R0, R13, R19
 #line 25 "count.go"
 	WORD $0x4f00e41b /* movi v27.16b, #0 */; VMOV V27.B16, V28.B16
-l6:
+l7:
 #line 25 "count.go"
-	CMP R9, R8; BLT l7
-l8:
+	CMP R9, R8; BLT l8
+l9:
 #line 25 "count.go"
-	MOVD R4, R3; SUB $31, R19, R0; MOVD R0, R9; MOVD R14, R21; CMP R9, R8; BGE l44; MOVD $4194304, R11
+	MOVD R4, R3; SUB $31, R19, R0; MOVD R0, R9; MOVD R14, R21; CMP R9, R8; BGE l43; MOVD $4194304, R11
 #line 25 "count.go"
 	MOVD task+0(FP), R0
 #line 25 "count.go"
@@ -49,10 +49,10 @@ l8:
 #line 52 "count.go"
 	WORD $0x4f01e40c /* movi v12.16b, #32 */; WORD $0x4f03e7ee /* movi v14.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f00e52f /* movi v15.16b, #9 */; WORD $0x4f00e5ad /* movi v13.16b, #13 */
+	WORD $0x4f07e6ef /* movi v15.16b, #247 */; WORD $0x4f00e48d /* movi v13.16b, #4 */
 #line 41 "count.go"
 	MOVD 8(R0), R12; MOVD $31, R0; CMP $31, R12; CSEL LO, R0, R12, R0; SUB $31, R0, R5
-l46:
+l45:
 #line 27 "count.go"
 	ADD R8, R4, R7; FMOVQ 0(R7), F0; FMOVQ 16(R7), F1
 #line 28 "count.go"
@@ -68,48 +68,46 @@ l46:
 #line 31 "count.go"
 	VMOV V21.B16, V22.B16; VMOV V21.B16, V23.B16; WORD $0x4eb31e40 /* orr v0.16b, v18.16b, v19.16b */
 #line 31 "count.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l49
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l48
 #line 39 "count.go"
-	FMOVQ -1(R7), F5; FMOVQ 15(R7), F2
+	FMOVQ -1(R7), F5; FMOVQ 15(R7), F4
 #line 40 "count.go"
 	VMOV V21.B16, V16.B16; VMOV V21.B16, V17.B16; SUB $2, R8, R2; VMOV V18.B16, V11.B16; VMOV V19.B16, V10.B16
-l51:
+l50:
 #line 52 "count.go"
-	WORD $0x6e2c34a3 /* cmhi v3.16b, v5.16b, v12.16b */; WORD $0x6e2c3444 /* cmhi v4.16b, v2.16b, v12.16b */
+	WORD $0x6e2c34a2 /* cmhi v2.16b, v5.16b, v12.16b */; WORD $0x6e2c3483 /* cmhi v3.16b, v4.16b, v12.16b */
 #line 52 "count.go"
-	WORD $0x6e258dc0 /* cmeq v0.16b, v14.16b, v5.16b */; WORD $0x6e228dc1 /* cmeq v1.16b, v14.16b, v2.16b */
+	WORD $0x6e258dc0 /* cmeq v0.16b, v14.16b, v5.16b */; WORD $0x6e248dc1 /* cmeq v1.16b, v14.16b, v4.16b */
 #line 52 "count.go"
-	WORD $0x4e601c66 /* bic v6.16b, v3.16b, v0.16b */; WORD $0x4e611c87 /* bic v7.16b, v4.16b, v1.16b */
+	WORD $0x4e601c46 /* bic v6.16b, v2.16b, v0.16b */; WORD $0x4e611c67 /* bic v7.16b, v3.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x6e258d88 /* cmeq v8.16b, v12.16b, v5.16b */; WORD $0x6e228d89 /* cmeq v9.16b, v12.16b, v2.16b */
+	WORD $0x6e258d88 /* cmeq v8.16b, v12.16b, v5.16b */; WORD $0x6e248d89 /* cmeq v9.16b, v12.16b, v4.16b */
 #line 47 "count.go"
-	WORD $0x6e2f3ca3 /* cmhs v3.16b, v5.16b, v15.16b */; WORD $0x6e2f3c44 /* cmhs v4.16b, v2.16b, v15.16b */
+	WORD $0x4e2f84a0 /* add v0.16b, v5.16b, v15.16b */; WORD $0x4e2f8481 /* add v1.16b, v4.16b, v15.16b */
 #line 47 "count.go"
-	WORD $0x6e253da0 /* cmhs v0.16b, v13.16b, v5.16b */; WORD $0x6e223da1 /* cmhs v1.16b, v13.16b, v2.16b */
-#line 47 "count.go"
-	WORD $0x4e201c63 /* and v3.16b, v3.16b, v0.16b */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+	WORD $0x6e203da2 /* cmhs v2.16b, v13.16b, v0.16b */; WORD $0x6e213da3 /* cmhs v3.16b, v13.16b, v1.16b */
 #line 40 "count.go"
-	WORD $0x6eab1cb0 /* bit v16.16b, v5.16b, v11.16b */; WORD $0x6eaa1c51 /* bit v17.16b, v2.16b, v10.16b */
+	WORD $0x6eab1cb0 /* bit v16.16b, v5.16b, v11.16b */; WORD $0x6eaa1c91 /* bit v17.16b, v4.16b, v10.16b */
 #line 40 "count.go"
 	WORD $0x4e661d60 /* bic v0.16b, v11.16b, v6.16b */; WORD $0x4e671d41 /* bic v1.16b, v10.16b, v7.16b */
 #line 40 "count.go"
 	WORD $0x4e681c00 /* bic v0.16b, v0.16b, v8.16b */; WORD $0x4e691c21 /* bic v1.16b, v1.16b, v9.16b */
 #line 40 "count.go"
-	WORD $0x4e631c0b /* bic v11.16b, v0.16b, v3.16b */; WORD $0x4e641c2a /* bic v10.16b, v1.16b, v4.16b */
+	WORD $0x4e621c0b /* bic v11.16b, v0.16b, v2.16b */; WORD $0x4e631c2a /* bic v10.16b, v1.16b, v3.16b */
 #line 40 "count.go"
 	WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "count.go"
-	CBZ R0, l50
+	CBZ R0, l49
 #line 41 "count.go"
-	CMP R2, R5; BLS l53
-l54:
+	CMP R2, R5; BLS l52
+l53:
 #line 41 "count.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4eeb1c00 /* orn v0.16b, v0.16b, v11.16b */
 #line 41 "count.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l57; ADD R2, R4, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l56; ADD R2, R4, R0; FMOVQ 0(R0), F5
 #line 41 "count.go"
-	FMOVQ 16(R0), F2; JMP l58
-l57:
+	FMOVQ 16(R0), F4; JMP l57
+l56:
 #line 41 "count.go"
 	ADD R2, R4, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40c227 /* ld1r {v7.16b}, [x17] */
 #line 41 "count.go"
@@ -177,24 +175,22 @@ l57:
 #line 41 "count.go"
 	WORD $0x4e8238a2 /* zip1 v2.4s, v5.4s, v2.4s */; WORD $0x4e803820 /* zip1 v0.4s, v1.4s, v0.4s */
 #line 41 "count.go"
-	WORD $0x4ec33885 /* zip1 v5.2d, v4.2d, v3.2d */; WORD $0x4ec03842 /* zip1 v2.2d, v2.2d, v0.2d */
-l58:
+	WORD $0x4ec33885 /* zip1 v5.2d, v4.2d, v3.2d */; WORD $0x4ec03844 /* zip1 v4.2d, v2.2d, v0.2d */
+l57:
 #line 40 "count.go"
-	SUB $1, R2, R2; SUB $396, R3, R3; TBZ $63, R3, l51; JMP l59
-l50:
+	SUB $1, R2, R2; SUB $392, R3, R3; TBZ $63, R3, l50; JMP l58
+l49:
 #line 47 "count.go"
-	WORD $0x6e308d84 /* cmeq v4.16b, v12.16b, v16.16b */; WORD $0x6e318d85 /* cmeq v5.16b, v12.16b, v17.16b */
+	WORD $0x6e308d82 /* cmeq v2.16b, v12.16b, v16.16b */; WORD $0x6e318d83 /* cmeq v3.16b, v12.16b, v17.16b */
 #line 47 "count.go"
-	WORD $0x6e2f3e02 /* cmhs v2.16b, v16.16b, v15.16b */; WORD $0x6e2f3e23 /* cmhs v3.16b, v17.16b, v15.16b */
+	WORD $0x4e2f8600 /* add v0.16b, v16.16b, v15.16b */; WORD $0x4e2f8621 /* add v1.16b, v17.16b, v15.16b */
 #line 47 "count.go"
-	WORD $0x6e303da0 /* cmhs v0.16b, v13.16b, v16.16b */; WORD $0x6e313da1 /* cmhs v1.16b, v13.16b, v17.16b */
+	WORD $0x6e203da0 /* cmhs v0.16b, v13.16b, v0.16b */; WORD $0x6e213da1 /* cmhs v1.16b, v13.16b, v1.16b */
 #line 47 "count.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
-#line 47 "count.go"
-	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
+	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */
 #line 31 "count.go"
 	WORD $0x6eb21c16 /* bit v22.16b, v0.16b, v18.16b */; WORD $0x6eb31c37 /* bit v23.16b, v1.16b, v19.16b */
-l49:
+l48:
 #line 31 "count.go"
 	WORD $0x4e361e82 /* and v2.16b, v20.16b, v22.16b */; WORD $0x4e371e81 /* and v1.16b, v20.16b, v23.16b */
 #line 25 "count.go"
@@ -204,20 +200,20 @@ l49:
 #line 25 "count.go"
 	WORD $0x4e218440 /* add v0.16b, v2.16b, v1.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 25 "count.go"
-	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; CMP R10, R11; BGE l60; ADD $4096, R7, R17
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; CMP R10, R11; BGE l59; ADD $2048, R7, R17
 #line 25 "count.go"
 	PRFM (R17), PLDL2KEEP
-l60:
+l59:
 #line 25 "count.go"
-	ADD $32, R8, R8; CMP R9, R8; BGE l45; SUB $533, R3, R3; TBZ $63, R3, l46; JMP l61
-l45:
+	ADD $32, R8, R8; CMP R9, R8; BGE l44; SUB $525, R3, R3; TBZ $63, R3, l45; JMP l60
 l44:
+l43:
 #line 25 "count.go"
-	MOVD R3, R4; CMP R19, R8; BLT l62
-l63:
+	MOVD R3, R4; CMP R19, R8; BLT l61
+l62:
 #line 25 "count.go"
-	MOVD R13, R9; CMP R13, R8; BLT l6
-l5:
+	MOVD R13, R9; CMP R13, R8; BLT l7
+l6:
 #line 25 "count.go"
 	WORD $0x6e1c4380 /* ext v0.16b, v28.16b, v28.16b, #8 */; WORD $0x4ea08780 /* add v0.4s, v28.4s, v0.4s */
 #line 25 "count.go"
@@ -229,7 +225,7 @@ l5:
 #line 25 "count.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $3, R0, R0; MOVW R3, (R1)(R0); ADD R0, R1, R0; MOVW R2, 4(R0); ADD $1, R14, R14
 #line 25 "count.go"
-	CMP R20, R14; BGE l3; SUB $1272, R4, R4; TBZ $63, R4, l4; JMP l86
+	CMP R20, R14; BGE l3; SUB $1256, R4, R4; TBZ $63, R4, l4; JMP l85
 l3:
 #line 25 "count.go"
 	MOVD $0, R0
@@ -246,9 +242,9 @@ l1:
 	MOVD R7, ret+16(FP)
 #line 25 "count.go"
 	RET
-l7:
+l8:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R9, R10; MOVD R14, R21; CMP R10, R8; BGE l12; MOVD $4, R7; FMOVQ 0(R25), F18
+	MOVD R4, R3; MOVD R9, R10; MOVD R14, R21; CMP R10, R8; BGE l11; MOVD $4, R7; FMOVQ 0(R25), F18
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
@@ -258,16 +254,16 @@ l7:
 #line 52 "count.go"
 	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7e9 /* movi v9.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f00e52a /* movi v10.16b, #9 */; WORD $0x4f00e5a8 /* movi v8.16b, #13 */
-l14:
+	WORD $0x4f07e6ea /* movi v10.16b, #247 */; WORD $0x4f00e488 /* movi v8.16b, #4 */
+l13:
 #line 25 "count.go"
 	SUB R8, R10, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340c /* cmgt v12.16b, v0.16b, v18.16b */
 #line 27 "count.go"
-	CMP R8, R5; BLS l16
-l17:
+	CMP R8, R5; BLS l15
+l16:
 #line 27 "count.go"
-	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l20; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l21
-l20:
+	WORD $0x6e205980 /* mvn v0.16b, v12.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l20
+l19:
 #line 27 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
@@ -276,7 +272,7 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l21:
+l20:
 #line 28 "count.go"
 	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211dee /* and v14.16b, v15.16b, v1.16b */
 #line 52 "count.go"
@@ -284,66 +280,64 @@ l21:
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V16.B16, V13.B16; WORD $0x4e201d8b /* and v11.16b, v12.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l24
+	VMOV V16.B16, V13.B16; WORD $0x4e201d8b /* and v11.16b, v12.16b, v0.16b */; WORD $0x0e043d60 /* umov w0, v11.s[0] */; CBZ R0, l23
 #line 39 "count.go"
-	SUB $1, R8, R0; CMP R0, R5; BLS l26
-l27:
+	SUB $1, R8, R0; CMP R0, R5; BLS l25
+l26:
 #line 39 "count.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l30; ADD R8, R4, R0; FMOVS -1(R0), F1; JMP l31
-l30:
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l29; ADD R8, R4, R0; FMOVS -1(R0), F2; JMP l30
+l29:
 #line 39 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
-	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */
+	WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
 #line 39 "count.go"
-	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l31:
+	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l30:
 #line 40 "count.go"
 	VMOV V16.B16, V6.B16; SUB $2, R8, R2; VMOV V11.B16, V5.B16
-l33:
-#line 52 "count.go"
-	WORD $0x6e273422 /* cmhi v2.16b, v1.16b, v7.16b */; WORD $0x6e218d20 /* cmeq v0.16b, v9.16b, v1.16b */
-#line 52 "count.go"
-	WORD $0x4e601c43 /* bic v3.16b, v2.16b, v0.16b */
-#line 47 "count.go"
-	WORD $0x6e218ce4 /* cmeq v4.16b, v7.16b, v1.16b */; WORD $0x6e2a3c22 /* cmhs v2.16b, v1.16b, v10.16b */
-#line 47 "count.go"
-	WORD $0x6e213d00 /* cmhs v0.16b, v8.16b, v1.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
-#line 40 "count.go"
-	WORD $0x6ea51c26 /* bit v6.16b, v1.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
-#line 40 "count.go"
-	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e621c05 /* bic v5.16b, v0.16b, v2.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */
-#line 40 "count.go"
-	CBZ R0, l32
-#line 41 "count.go"
-	CMP R2, R5; BLS l35
-l36:
-#line 41 "count.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l39; ADD R2, R4, R0; FMOVS 0(R0), F1; JMP l40
-l39:
-#line 41 "count.go"
-	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
-#line 41 "count.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 41 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 41 "count.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l40:
-#line 40 "count.go"
-	SUB $1, R2, R2; SUB $104, R3, R3; TBZ $63, R3, l33; JMP l41
 l32:
+#line 52 "count.go"
+	WORD $0x6e273441 /* cmhi v1.16b, v2.16b, v7.16b */; WORD $0x6e228d20 /* cmeq v0.16b, v9.16b, v2.16b */
+#line 52 "count.go"
+	WORD $0x4e601c23 /* bic v3.16b, v1.16b, v0.16b */
 #line 47 "count.go"
-	WORD $0x6e268ce2 /* cmeq v2.16b, v7.16b, v6.16b */; WORD $0x6e2a3cc1 /* cmhs v1.16b, v6.16b, v10.16b */
+	WORD $0x6e228ce4 /* cmeq v4.16b, v7.16b, v2.16b */; WORD $0x4e2a8440 /* add v0.16b, v2.16b, v10.16b */
 #line 47 "count.go"
-	WORD $0x6e263d00 /* cmhs v0.16b, v8.16b, v6.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6e203d01 /* cmhs v1.16b, v8.16b, v0.16b */
+#line 40 "count.go"
+	WORD $0x6ea51c46 /* bit v6.16b, v2.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
+#line 40 "count.go"
+	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e611c05 /* bic v5.16b, v0.16b, v1.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */
+#line 40 "count.go"
+	CBZ R0, l31
+#line 41 "count.go"
+	CMP R2, R5; BLS l34
+l35:
+#line 41 "count.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l38; ADD R2, R4, R0; FMOVS 0(R0), F2; JMP l39
+l38:
+#line 41 "count.go"
+	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 41 "count.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 41 "count.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 41 "count.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l39:
+#line 40 "count.go"
+	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l32; JMP l40
+l31:
 #line 47 "count.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+	WORD $0x6e268ce1 /* cmeq v1.16b, v7.16b, v6.16b */; WORD $0x4e2a84c0 /* add v0.16b, v6.16b, v10.16b */
+#line 47 "count.go"
+	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
 	WORD $0x6eab1c0d /* bit v13.16b, v0.16b, v11.16b */
-l24:
+l23:
 #line 31 "count.go"
 	WORD $0x4e2d1de1 /* and v1.16b, v15.16b, v13.16b */
 #line 25 "count.go"
@@ -351,47 +345,47 @@ l24:
 #line 25 "count.go"
 	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2c1c20 /* and v0.16b, v1.16b, v12.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
-	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R10, R8; BGE l13
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R10, R8; BGE l12
 #line 25 "count.go"
-	SUB $306, R3, R3; TBZ $63, R3, l14; JMP l42
-l13:
+	SUB $302, R3, R3; TBZ $63, R3, l13; JMP l41
 l12:
+l11:
 #line 25 "count.go"
-	MOVD R3, R4; MOVD R9, R8; CMP R13, R9; BEQ l5; JMP l8
-l16:
+	MOVD R3, R4; MOVD R9, R8; CMP R13, R9; BEQ l6; JMP l9
+l15:
 #line 27 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 27 "count.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; CMP R12, R0; BLO l18; MOVD R0, R6; MOVD $2, R7; JMP l1
 l18:
 #line 27 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; CMP R12, R0; BLO l19; MOVD R0, R6; MOVD $2, R7; JMP l1
-l19:
-#line 27 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l26:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l25:
 #line 39 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201d60 /* and v0.16b, v11.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l27:
+#line 39 "count.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; SUB $1, R0, R6; CMP R12, R6; BLO l28; MOVD R11, R7; JMP l1
 l28:
 #line 39 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R8, R0; SUB $1, R0, R6; CMP R12, R6; BLO l29; MOVD R11, R7; JMP l1
-l29:
-#line 39 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l35:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
+l34:
 #line 41 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l36:
+#line 41 "count.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l37; ADD R0, R8, R0; JMP l1
 l37:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l38; ADD R0, R8, R0; JMP l1
-l38:
-#line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; JMP l36
-l41:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; JMP l35
+l40:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
@@ -408,8 +402,8 @@ resume0:
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
-l42:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l32
+l41:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -426,8 +420,8 @@ resume1:
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l53:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l52:
 #line 41 "count.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211d60 /* and v0.16b, v11.16b, v1.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
@@ -438,13 +432,13 @@ l53:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; LSL $16, R0, R0; ORR R0, R1, R1
+l54:
+#line 41 "count.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l55; ADD R0, R8, R0; MOVD $4, R7; JMP l1
 l55:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l56; ADD R0, R8, R0; MOVD $4, R7; JMP l1
-l56:
-#line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55; JMP l54
-l59:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l54; JMP l53
+l58:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
@@ -463,8 +457,8 @@ resume2:
 #line 40 "count.go"
 	MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R7; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25
 #line 40 "count.go"
-	MOVD $131072, R3; JMP l51
-l61:
+	MOVD $131072, R3; JMP l50
+l60:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -481,10 +475,10 @@ resume3:
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l46
-l62:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
+l61:
 #line 25 "count.go"
-	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l65; MOVD $4, R7; FMOVQ 0(R25), F18
+	MOVD R4, R3; MOVD R19, R9; MOVD R14, R21; CMP R9, R8; BGE l64; MOVD $4, R7; FMOVQ 0(R25), F18
 #line 27 "count.go"
 	MOVD args+8(FP), R0
 #line 27 "count.go"
@@ -494,15 +488,15 @@ l62:
 #line 52 "count.go"
 	WORD $0x4f01e407 /* movi v7.16b, #32 */; WORD $0x4f03e7ea /* movi v10.16b, #127 */
 #line 47 "count.go"
-	WORD $0x4f00e529 /* movi v9.16b, #9 */; WORD $0x4f00e5a8 /* movi v8.16b, #13 */
+	WORD $0x4f07e6e9 /* movi v9.16b, #247 */; WORD $0x4f00e488 /* movi v8.16b, #4 */
 #line 41 "count.go"
 	MOVD 8(R0), R12; MOVD $3, R0; CMP $3, R12; CSEL LO, R0, R12, R0; SUB $3, R0, R5
-l67:
+l66:
 #line 25 "count.go"
 	SUB R8, R9, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e32340b /* cmgt v11.16b, v0.16b, v18.16b */
 #line 27 "count.go"
-	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l68; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l69
-l68:
+	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l67; ADD R8, R4, R0; FMOVS 0(R0), F0; JMP l68
+l67:
 #line 27 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "count.go"
@@ -511,7 +505,7 @@ l68:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "count.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l69:
+l68:
 #line 28 "count.go"
 	WORD $0x6e208e21 /* cmeq v1.16b, v17.16b, v0.16b */; WORD $0x4e211dee /* and v14.16b, v15.16b, v1.16b */
 #line 52 "count.go"
@@ -519,63 +513,61 @@ l69:
 #line 52 "count.go"
 	WORD $0x4e601c20 /* bic v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
-	VMOV V16.B16, V13.B16; WORD $0x4e201d6c /* and v12.16b, v11.16b, v0.16b */; WORD $0x0e043d80 /* umov w0, v12.s[0] */; CBZ R0, l72
+	VMOV V16.B16, V13.B16; WORD $0x4e201d6c /* and v12.16b, v11.16b, v0.16b */; WORD $0x0e043d80 /* umov w0, v12.s[0] */; CBZ R0, l71
 #line 39 "count.go"
-	CBNZ R2, l73; ADD R8, R4, R0; FMOVS -1(R0), F1; JMP l74
-l73:
+	CBNZ R2, l72; ADD R8, R4, R0; FMOVS -1(R0), F2; JMP l73
+l72:
 #line 39 "count.go"
 	ADD R8, R4, R1; WORD $0x4e083d60 /* umov x0, v11.d[0] */; SUB $1, R1, R17; TST $0x1, R0; CSEL NE, R17, R26, R17
 #line 39 "count.go"
-	WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */
+	WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */; TST $0x100, R0; CSEL NE, R1, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */
 #line 39 "count.go"
-	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
+	ADD $1, R1, R17; TST $0x10000, R0; CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $2, R1, R17; TST $0x1000000, R0
 #line 39 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l74:
+	CSEL NE, R17, R26, R17; WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l73:
 #line 40 "count.go"
 	VMOV V16.B16, V6.B16; SUB $2, R8, R2; VMOV V12.B16, V5.B16
-l76:
-#line 52 "count.go"
-	WORD $0x6e273422 /* cmhi v2.16b, v1.16b, v7.16b */; WORD $0x6e218d40 /* cmeq v0.16b, v10.16b, v1.16b */
-#line 52 "count.go"
-	WORD $0x4e601c43 /* bic v3.16b, v2.16b, v0.16b */
-#line 47 "count.go"
-	WORD $0x6e218ce4 /* cmeq v4.16b, v7.16b, v1.16b */; WORD $0x6e293c22 /* cmhs v2.16b, v1.16b, v9.16b */
-#line 47 "count.go"
-	WORD $0x6e213d00 /* cmhs v0.16b, v8.16b, v1.16b */; WORD $0x4e201c42 /* and v2.16b, v2.16b, v0.16b */
-#line 40 "count.go"
-	WORD $0x6ea51c26 /* bit v6.16b, v1.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
-#line 40 "count.go"
-	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e621c05 /* bic v5.16b, v0.16b, v2.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */
-#line 40 "count.go"
-	CBZ R0, l75
-#line 41 "count.go"
-	CMP R2, R5; BLS l78
-l79:
-#line 41 "count.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l82; ADD R2, R4, R0; FMOVS 0(R0), F1; JMP l83
-l82:
-#line 41 "count.go"
-	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
-#line 41 "count.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400621 /* ld1 {v1.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 41 "count.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 41 "count.go"
-	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l83:
-#line 40 "count.go"
-	SUB $1, R2, R2; SUB $104, R3, R3; TBZ $63, R3, l76; JMP l84
 l75:
+#line 52 "count.go"
+	WORD $0x6e273441 /* cmhi v1.16b, v2.16b, v7.16b */; WORD $0x6e228d40 /* cmeq v0.16b, v10.16b, v2.16b */
+#line 52 "count.go"
+	WORD $0x4e601c23 /* bic v3.16b, v1.16b, v0.16b */
 #line 47 "count.go"
-	WORD $0x6e268ce2 /* cmeq v2.16b, v7.16b, v6.16b */; WORD $0x6e293cc1 /* cmhs v1.16b, v6.16b, v9.16b */
+	WORD $0x6e228ce4 /* cmeq v4.16b, v7.16b, v2.16b */; WORD $0x4e298440 /* add v0.16b, v2.16b, v9.16b */
 #line 47 "count.go"
-	WORD $0x6e263d00 /* cmhs v0.16b, v8.16b, v6.16b */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6e203d01 /* cmhs v1.16b, v8.16b, v0.16b */
+#line 40 "count.go"
+	WORD $0x6ea51c46 /* bit v6.16b, v2.16b, v5.16b */; WORD $0x4e631ca0 /* bic v0.16b, v5.16b, v3.16b */
+#line 40 "count.go"
+	WORD $0x4e641c00 /* bic v0.16b, v0.16b, v4.16b */; WORD $0x4e611c05 /* bic v5.16b, v0.16b, v1.16b */; WORD $0x0e043ca0 /* umov w0, v5.s[0] */
+#line 40 "count.go"
+	CBZ R0, l74
+#line 41 "count.go"
+	CMP R2, R5; BLS l77
+l78:
+#line 41 "count.go"
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l81; ADD R2, R4, R0; FMOVS 0(R0), F2; JMP l82
+l81:
+#line 41 "count.go"
+	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c222 /* ld1r {v2.16b}, [x17] */
+#line 41 "count.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400622 /* ld1 {v2.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 41 "count.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a22 /* ld1 {v2.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 41 "count.go"
+	WORD $0x0d400e22 /* ld1 {v2.b}[3], [x17] */
+l82:
+#line 40 "count.go"
+	SUB $1, R2, R2; SUB $102, R3, R3; TBZ $63, R3, l75; JMP l83
+l74:
 #line 47 "count.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+	WORD $0x6e268ce1 /* cmeq v1.16b, v7.16b, v6.16b */; WORD $0x4e2984c0 /* add v0.16b, v6.16b, v9.16b */
+#line 47 "count.go"
+	WORD $0x6e203d00 /* cmhs v0.16b, v8.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 31 "count.go"
 	WORD $0x6eac1c0d /* bit v13.16b, v0.16b, v12.16b */
-l72:
+l71:
 #line 31 "count.go"
 	WORD $0x4e2d1de1 /* and v1.16b, v15.16b, v13.16b */
 #line 25 "count.go"
@@ -583,25 +575,25 @@ l72:
 #line 25 "count.go"
 	WORD $0x4ea0879c /* add v28.4s, v28.4s, v0.4s */; WORD $0x4e2b1c20 /* and v0.16b, v1.16b, v11.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */
 #line 25 "count.go"
-	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R9, R8; BGE l66
+	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4ea0877b /* add v27.4s, v27.4s, v0.4s */; ADD $4, R8, R8; CMP R9, R8; BGE l65
 #line 25 "count.go"
-	SUB $267, R3, R3; TBZ $63, R3, l67; JMP l85
-l66:
+	SUB $263, R3, R3; TBZ $63, R3, l66; JMP l84
 l65:
+l64:
 #line 25 "count.go"
-	MOVD R3, R4; MOVD R19, R8; JMP l63
-l78:
+	MOVD R3, R4; MOVD R19, R8; JMP l62
+l77:
 #line 41 "count.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 41 "count.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l79:
+#line 41 "count.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l80; ADD R0, R8, R0; JMP l1
 l80:
 #line 41 "count.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R6; CMP R12, R6; BLO l81; ADD R0, R8, R0; JMP l1
-l81:
-#line 41 "count.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l80; JMP l79
-l84:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l79; JMP l78
+l83:
 #line 40 "count.go"
 	MOVD task+0(FP), R16
 #line 40 "count.go"
@@ -618,8 +610,8 @@ resume4:
 #line 40 "count.go"
 	MOVD args+8(FP), R16
 #line 40 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l76
-l85:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l75
+l84:
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -636,8 +628,8 @@ resume5:
 #line 25 "count.go"
 	MOVD args+8(FP), R16
 #line 25 "count.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l67
-l86:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $576, RSP, R26; MOVD $volley_scanKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l66
+l85:
 #line 25 "count.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -653,11 +645,11 @@ pause:
 #line 25 "count.go"
 	MOVD R4, 144(RSP); FMOVQ F16, 224(RSP); FMOVQ F17, 240(RSP); FMOVQ F15, 256(RSP); FMOVQ F14, 272(RSP); FMOVQ F7, 288(RSP); FMOVQ F9, 304(RSP)
 #line 25 "count.go"
-	FMOVQ F11, 320(RSP); FMOVQ F1, 336(RSP); MOVD R2, 152(RSP); FMOVQ F5, 352(RSP); FMOVQ F10, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F6, 400(RSP)
+	FMOVQ F11, 320(RSP); FMOVQ F2, 336(RSP); MOVD R2, 152(RSP); FMOVQ F5, 352(RSP); FMOVQ F10, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F6, 400(RSP)
 #line 25 "count.go"
 	FMOVQ F13, 416(RSP); FMOVQ F26, 432(RSP); FMOVQ F20, 448(RSP); FMOVQ F21, 464(RSP); FMOVQ F25, 480(RSP); FMOVQ F24, 496(RSP)
 #line 25 "count.go"
-	FMOVQ F19, 512(RSP); FMOVQ F2, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
+	FMOVQ F19, 512(RSP); FMOVQ F4, 528(RSP); FMOVQ F22, 544(RSP); FMOVQ F23, 560(RSP)
 #line 25 "count.go"
 	MOVD task+0(FP), R16
 #line 25 "count.go"
@@ -671,11 +663,11 @@ pause:
 #line 25 "count.go"
 	FMOVQ 224(RSP), F16; FMOVQ 240(RSP), F17; FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F14; FMOVQ 288(RSP), F7; FMOVQ 304(RSP), F9
 #line 25 "count.go"
-	FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F1; MOVD 152(RSP), R2; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F6
+	FMOVQ 320(RSP), F11; FMOVQ 336(RSP), F2; MOVD 152(RSP), R2; FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F6
 #line 25 "count.go"
 	FMOVQ 416(RSP), F13; FMOVQ 432(RSP), F26; FMOVQ 448(RSP), F20; FMOVQ 464(RSP), F21; FMOVQ 480(RSP), F25; FMOVQ 496(RSP), F24
 #line 25 "count.go"
-	FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F2; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 512(RSP), F19; FMOVQ 528(RSP), F4; FMOVQ 544(RSP), F22; FMOVQ 560(RSP), F23; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 25 "count.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:

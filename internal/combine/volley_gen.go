@@ -1121,12 +1121,12 @@ var volley_productUint8Kernel = launch.Kernel[volley_productUint8Kernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 87},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 74},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 56},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 48},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5494,7 +5494,7 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 114},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 95},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5663,7 +5663,7 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 202},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 165},
 		},
 		{
 			ISA:    launch.NEON,

@@ -29,12 +29,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -43,18 +43,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 21 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPADDB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 21 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 21 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 21 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPADDB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 21 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 21 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 21 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -62,25 +62,25 @@ l43:
 #line 21 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 21 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 21 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 21 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 21 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -92,9 +92,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_sumUint8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_sumUint8Kernel_AVX2Data<>+0(SB), X4
 #line 21 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 21 "kernels.go"
@@ -105,79 +105,79 @@ l7:
 	SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12
 #line 21 "kernels.go"
 	MOVQ (CX), DX
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 21 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 21 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 21 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 21 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 21 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 21 "kernels.go"
-	VPADDB X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 21 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 21 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 21 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 21 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 21 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 21 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 21 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 21 "kernels.go"
+	VPADDB X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 21 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 21 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 21 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 21 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 21 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 21 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 21 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -194,8 +194,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -204,51 +204,51 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 21 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_sumUint8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_sumUint8Kernel_AVX2Data<>+0(SB), X4
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_sumUint8Kernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 21 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 21 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 21 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 21 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 21 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 21 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 21 "kernels.go"
-	VPADDB X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 21 "kernels.go"
+	VPADDB X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 21 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 21 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 21 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 21 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -257,8 +257,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -387,25 +387,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 21 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 21 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 21 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 21 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 21 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -416,24 +416,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 21 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPADDB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 21 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 21 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 21 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPADDB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 21 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 21 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 21 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 21 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 21 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 21 "kernels.go"
@@ -441,25 +441,25 @@ l41:
 #line 21 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 21 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -471,9 +471,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 21 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint8Kernel_AVX512Data<>+0(SB), X2
 #line 21 "kernels.go"
@@ -484,54 +484,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 21 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPADDB X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 21 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 21 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPADDB X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 21 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -540,11 +540,11 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 21 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -553,36 +553,36 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_sumUint8Kernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_sumUint8Kernel_AVX512Data<>+0(SB), X2
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 21 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPADDB X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 21 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 21 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 21 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPADDB X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 21 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 21 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -666,7 +666,7 @@ GLOBL volley_sumUint16Kernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 #line 21 "kernels.go"
 TEXT ·volley_sumUint16Kernel_AVX2(SB), 0, $2536-24
 #line 21 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 21 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 21 "kernels.go"
@@ -681,30 +681,30 @@ l4:
 #line 21 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI
 #line 21 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 64(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, 32(SP); MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l40; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l42; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l41; LEAQ 96(CX), SI
 #line 21 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l42; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l41; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l42
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l41
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 48(SP)
-l42:
+l41:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -715,24 +715,24 @@ l42:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l43:
-l45:
+l42:
+l44:
 #line 21 "kernels.go"
 	VMOVUPS (R8)(CX*2), Y2; VMOVUPS 32(R8)(CX*2), Y3; VMOVUPS (DI)(CX*2), Y0; VMOVUPS 32(DI)(CX*2), Y1; VPADDW Y0, Y2, Y0; VPADDW Y1, Y3, Y1
 #line 21 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+l46:
+#line 21 "kernels.go"
+	CMPQ R13, $699050; JLE l47; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2)
 l47:
 #line 21 "kernels.go"
-	CMPQ R13, $699050; JLE l48; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2)
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l43; SUBQ $48, 32(SP); JGE l44; JMP l48
+l43:
 #line 21 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $48, 32(SP); JGE l45; JMP l49
-l44:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l49; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l42
+l49:
 #line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l50; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l43
-l50:
-#line 21 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l51
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l50
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -740,25 +740,25 @@ l50:
 #line 21 "kernels.go"
 	SHLQ $1, AX; SUBQ DX, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ DX, R9
 #line 21 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l51; MOVQ 56(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l50; MOVQ 56(SP), BX
 #line 21 "kernels.go"
-	LEAQ -32(BX), CX; JMP l43
-l51:
-l41:
+	LEAQ -32(BX), CX; JMP l42
+l50:
+l40:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ CX, R8; CMPQ R8, 56(SP); JLT l52
-l53:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 56(SP); JLT l51
+l52:
 #line 21 "kernels.go"
-	MOVQ 64(SP), R11; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), R10; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R10; JGE l4; JMP l68
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R9; JGE l4; JMP l67
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l69; MFENCE
-l69:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -770,9 +770,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R10, 96(SP); MOVQ R11, R10; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R10; JGE l12; VMOVUPS volley_sumUint16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, 96(SP); MOVQ R10, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_sumUint16Kernel_AVX2Data<>+0(SB), X5
 #line 21 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 21 "kernels.go"
@@ -783,79 +783,79 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX
 #line 21 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 21 "kernels.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
-#line 21 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l20; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l21
-l20:
-#line 21 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
-l22:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X1
-l21:
-#line 21 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 21 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l29
-l28:
-#line 21 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
-l30:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVUPS 1536(R14), X0
-l29:
-#line 21 "kernels.go"
-	VPADDW X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 21 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS X0, (DX)(R8*2); JMP l37
-l36:
-#line 21 "kernels.go"
-	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
-l38:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 21 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $389, 96(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 21 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ R11, R8; CMPQ R11, 64(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
+#line 21 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	VMOVUPS volley_sumUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l18:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l19; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l20
 l19:
 #line 21 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
+l21:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X1
+l20:
+#line 21 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 21 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l26:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l27; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l28
 l27:
 #line 21 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
+l29:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVUPS 1536(R14), X0
+l28:
+#line 21 "kernels.go"
+	VPADDW X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 21 "kernels.go"
-	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
-l34:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l35; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVUPS X0, (DX)(R8*2); JMP l36
 l35:
 #line 21 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
+l37:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 21 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $389, 96(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ 96(SP), R9; MOVQ R10, R8; CMPQ R10, 64(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	VMOVUPS volley_sumUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 21 "kernels.go"
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l25:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 21 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 21 "kernels.go"
+	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
+l33:
+#line 21 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l34; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 21 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -872,11 +872,11 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l45:
 #line 21 "kernels.go"
-	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l47
-l49:
+	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l46
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -885,53 +885,53 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
-l52:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l44
+l51:
 #line 21 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, DX; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l55; MOVQ $8, AX; VMOVUPS volley_sumUint16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, DX; MOVQ R8, R9; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l54; MOVQ $8, AX; VMOVUPS volley_sumUint16Kernel_AVX2Data<>+0(SB), X5
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_sumUint16Kernel_AVX2Data<>+16(SB), X4; VMOVUPS volley_sumUint16Kernel_AVX2Data<>+24(SB), X3
 #line 21 "kernels.go"
 	MOVQ 48(BX), R12; MOVQ (BX), R11
-l57:
+l56:
 #line 21 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X1; VPXOR X4, X1, X0
 #line 21 "kernels.go"
-	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l58; VMOVUPS (R13)(R9*2), X2; JMP l59
-l58:
+	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l57; VMOVUPS (R13)(R9*2), X2; JMP l58
+l57:
 #line 21 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R13)(R9*2), DI
-l60:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60; VMOVUPS 1536(R14), X2
 l59:
 #line 21 "kernels.go"
-	CMPQ R8, $0; JNE l61; VMOVUPS (R12)(R9*2), X0; JMP l62
-l61:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVUPS 1536(R14), X2
+l58:
+#line 21 "kernels.go"
+	CMPQ R8, $0; JNE l60; VMOVUPS (R12)(R9*2), X0; JMP l61
+l60:
 #line 21 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R12)(R9*2), DI
-l63:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVUPS 1536(R14), X0
 l62:
 #line 21 "kernels.go"
-	VPADDW X0, X2, X0; CMPQ R8, $0; JNE l64; VMOVUPS X0, (R11)(R9*2); JMP l65
-l64:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), X0
+l61:
+#line 21 "kernels.go"
+	VPADDW X0, X2, X0; CMPQ R8, $0; JNE l63; VMOVUPS X0, (R11)(R9*2); JMP l64
+l63:
 #line 21 "kernels.go"
 	VMOVUPS X0, 512(R14); VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R11)(R9*2), DI
-l66:
-#line 21 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
 l65:
 #line 21 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l56; SUBQ $341, DX; JGE l57; JMP l67
-l56:
-l55:
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 21 "kernels.go"
-	MOVQ DX, R10; MOVQ 56(SP), R8; JMP l53
-l67:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l55; SUBQ $341, DX; JGE l56; JMP l66
+l55:
+l54:
+#line 21 "kernels.go"
+	MOVQ DX, R9; MOVQ 56(SP), R8; JMP l52
+l66:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -940,16 +940,16 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l68:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l67:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 21 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 21 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R10, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R10, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
 #line 21 "kernels.go"
 	VMOVUPS X4, 2112(R14); VMOVUPS X3, 2176(R14); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 21 "kernels.go"
@@ -957,9 +957,9 @@ pause:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 21 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R10
 #line 21 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R10; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
 #line 21 "kernels.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R9; CMPQ 16(SP), $0; JEQ resume0
 #line 21 "kernels.go"
@@ -1078,27 +1078,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -1109,24 +1109,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (R8)(CX*2), Z2; VMOVUPS 64(R8)(CX*2), Z3; VMOVUPS (DI)(CX*2), Z0; VMOVUPS 64(DI)(CX*2), Z1; VPADDW Z0, Z2, Z0; VPADDW Z1, Z3, Z1
 #line 21 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+l37:
+#line 21 "kernels.go"
+	CMPQ DX, $699050; JLE l38; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2112(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l38:
 #line 21 "kernels.go"
-	CMPQ DX, $699050; JLE l39; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4160(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l39:
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $50, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $50, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -1134,25 +1134,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $1, AX; SUBQ R13, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ R13, R9
 #line 21 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42; MOVQ 48(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41; MOVQ 48(SP), BX
 #line 21 "kernels.go"
-	LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -1164,9 +1164,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 21 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 21 "kernels.go"
@@ -1177,54 +1177,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 21 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPADDW Y0, Y1, Y0; CMPQ SI, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 21 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l20
 l21:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 21 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPADDW Y0, Y1, Y0; CMPQ SI, R8; JLS l25
 l26:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 21 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1233,11 +1233,11 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 21 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1246,36 +1246,36 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_sumUint16Kernel_AVX512Data<>+0(SB), Y2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_sumUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(R8*2), K1, Y1
-#line 21 "kernels.go"
-	VMOVDQU16.Z (DI)(R8*2), K1, Y0; VPADDW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (SI)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 21 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 21 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(CX*2), K1, Y1
+#line 21 "kernels.go"
+	VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPADDW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (DI)(CX*2); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 21 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 21 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1380,12 +1380,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 21 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 21 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 21 "kernels.go"
@@ -1394,30 +1394,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 21 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 21 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 21 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 21 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 21 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 21 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 21 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 21 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 21 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -1429,9 +1429,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_sumUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_sumUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 21 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 21 "kernels.go"
@@ -1442,52 +1442,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 21 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 21 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 21 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 21 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 21 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 21 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPADDD Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 21 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1498,8 +1498,8 @@ resume0:
 #line 21 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 21 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1508,26 +1508,26 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 21 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_sumUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_sumUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 21 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 21 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPADDD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPADDD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 21 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 21 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1536,8 +1536,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1648,27 +1648,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -1679,30 +1679,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 21 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VPADDD Z0, Z4, Z0; VPADDD Z1, Z5, Z1; VPADDD Z2, Z6, Z2
 #line 21 "kernels.go"
-	VPADDD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VPADDD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 21 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 21 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 21 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 21 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -1710,25 +1710,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 21 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -1740,9 +1740,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 21 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 21 "kernels.go"
@@ -1753,54 +1753,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 21 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPADDD Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 21 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 21 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPADDD Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 21 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1809,11 +1809,11 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 21 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -1822,36 +1822,36 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_sumUint32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_sumUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 21 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VPADDD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 21 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 21 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 21 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPADDD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 21 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 21 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1972,27 +1972,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -2003,8 +2003,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y8; VMOVUPS 32(R8)(CX*8), Y9; VMOVUPS 64(R8)(CX*8), Y10; VMOVUPS 96(R8)(CX*8), Y11; VMOVUPS 128(R8)(CX*8), Y12
 #line 21 "kernels.go"
@@ -2014,25 +2014,25 @@ l36:
 #line 21 "kernels.go"
 	VMOVUPS 224(DI)(CX*8), Y7; VPADDQ Y0, Y8, Y0; VPADDQ Y1, Y9, Y1; VPADDQ Y2, Y10, Y2; VPADDQ Y3, Y11, Y3; VPADDQ Y4, Y12, Y4
 #line 21 "kernels.go"
-	VPADDQ Y5, Y13, Y5; VPADDQ Y6, Y14, Y6; VPADDQ Y7, Y15, Y7; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y0, (SI)(CX*8)
+	VPADDQ Y5, Y13, Y5; VPADDQ Y6, Y14, Y6; VPADDQ Y7, Y15, Y7; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y0, (SI)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Y1, 32(SI)(CX*8); VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y3, 96(SI)(CX*8); VMOVUPS Y4, 128(SI)(CX*8); VMOVUPS Y5, 160(SI)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Y6, 192(SI)(CX*8); VMOVUPS Y7, 224(SI)(CX*8)
+l37:
+#line 21 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
 l38:
 #line 21 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4224(R8)(CX*8); PREFETCHT1 4288(R8)(CX*8)
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $138, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $138, 32(SP); JGE l36; JMP l40
-l35:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -2040,25 +2040,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 21 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $535, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $535, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -2070,9 +2070,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+0(SB), Y7
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX2Data<>+32(SB), Y6
 #line 21 "kernels.go"
@@ -2083,64 +2083,64 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 21 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y4
 #line 21 "kernels.go"
-	VPCMPGTQ Y6, Y0, Y5; CMPQ DX, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y4, Y2; VPMASKMOVQ 32(R10)(R8*8), Y5, Y3; CMPQ R13, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VPMASKMOVQ (R9)(R8*8), Y4, Y0; VPMASKMOVQ 32(R9)(R8*8), Y5, Y1; VPADDQ Y0, Y2, Y0; VPADDQ Y1, Y3, Y1; CMPQ R12, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VPMASKMOVQ Y0, Y4, (SI)(R8*8); VPMASKMOVQ Y1, Y5, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $108, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	VPCMPGTQ Y6, Y0, Y5; CMPQ DX, R8; JLS l15
 l16:
+#line 21 "kernels.go"
+	VPMASKMOVQ (R10)(R8*8), Y4, Y2; VPMASKMOVQ 32(R10)(R8*8), Y5, Y3; CMPQ R13, R8; JLS l20
+l21:
+#line 21 "kernels.go"
+	VPMASKMOVQ (R9)(R8*8), Y4, Y0; VPMASKMOVQ 32(R9)(R8*8), Y5, Y1; VPADDQ Y0, Y2, Y0; VPADDQ Y1, Y3, Y1; CMPQ R12, R8; JLS l25
+l26:
+#line 21 "kernels.go"
+	VPMASKMOVQ Y0, Y4, (SI)(R8*8); VPMASKMOVQ Y1, Y5, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $108, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 21 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 21 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 21 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 21 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y2; VPERMQ $0xd8, Y2, Y3; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+64(SB), Y2; VPSHUFB Y2, Y3, Y3
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX2Data<>+96(SB), Y2; VPERMD Y3, Y2, Y2; VPMOVMSKB X2, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; ANDQ $255, BX
 #line 21 "kernels.go"
 	MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2149,13 +2149,13 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 21 "kernels.go"
 	VMOVNTPS Y0, (SI)(CX*8); VMOVNTPS Y1, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y3, 96(SI)(CX*8); VMOVNTPS Y4, 128(SI)(CX*8)
 #line 21 "kernels.go"
-	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2164,30 +2164,30 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_sumUint64Kernel_AVX2Data<>+0(SB), Y7
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX2Data<>+32(SB), Y6
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 21 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y1; VPCMPGTQ Y6, Y0, Y0
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y1; VPCMPGTQ Y6, Y0, Y0
 #line 21 "kernels.go"
 	VPMASKMOVQ (R8)(CX*8), Y1, Y4; VPMASKMOVQ 32(R8)(CX*8), Y0, Y5; VPMASKMOVQ (DI)(CX*8), Y1, Y2; VPMASKMOVQ 32(DI)(CX*8), Y0, Y3
 #line 21 "kernels.go"
-	VPADDQ Y2, Y4, Y2; VPADDQ Y3, Y5, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l47
+	VPADDQ Y2, Y4, Y2; VPADDQ Y3, Y5, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46
 #line 21 "kernels.go"
-	SUBQ $60, R10; JGE l48; JMP l49
-l47:
+	SUBQ $60, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 21 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2196,8 +2196,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2326,27 +2326,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -2357,8 +2357,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 21 "kernels.go"
@@ -2368,29 +2368,29 @@ l36:
 #line 21 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VPADDQ Z0, Z8, Z0; VPADDQ Z1, Z9, Z1; VPADDQ Z2, Z10, Z2; VPADDQ Z3, Z11, Z3; VPADDQ Z4, Z12, Z4
 #line 21 "kernels.go"
-	VPADDQ Z5, Z13, Z5; VPADDQ Z6, Z14, Z6; VPADDQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VPADDQ Z5, Z13, Z5; VPADDQ Z6, Z14, Z6; VPADDQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 21 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 21 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 21 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -2398,25 +2398,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 21 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -2428,9 +2428,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_sumUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_sumUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 21 "kernels.go"
@@ -2441,52 +2441,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 21 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 21 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 21 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 21 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2495,13 +2495,13 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 21 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 21 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2510,30 +2510,30 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_sumUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_sumUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 21 "kernels.go"
 	VMOVUPS volley_sumUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 21 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 21 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 21 "kernels.go"
-	VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 21 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 21 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2542,8 +2542,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2668,12 +2668,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 21 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 21 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 21 "kernels.go"
@@ -2682,30 +2682,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 21 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 21 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 21 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 21 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 21 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 21 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 21 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 21 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 21 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -2717,9 +2717,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_sumFloat32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_sumFloat32Kernel_AVX2Data<>+0(SB), Y3
 #line 21 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 21 "kernels.go"
@@ -2730,52 +2730,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 21 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 21 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 21 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VADDPS Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 21 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 21 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 21 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VADDPS Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 21 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2786,8 +2786,8 @@ resume0:
 #line 21 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 21 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2796,26 +2796,26 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 21 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_sumFloat32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_sumFloat32Kernel_AVX2Data<>+0(SB), Y3
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 21 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 21 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VADDPS Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VADDPS Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 21 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 21 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -2824,8 +2824,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2936,27 +2936,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -2967,30 +2967,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 21 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VADDPS Z0, Z4, Z0; VADDPS Z1, Z5, Z1; VADDPS Z2, Z6, Z2
 #line 21 "kernels.go"
-	VADDPS Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VADDPS Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 21 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 21 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 21 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 21 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -2998,25 +2998,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 21 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -3028,9 +3028,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 21 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat32Kernel_AVX512Data<>+0(SB), Z2
 #line 21 "kernels.go"
@@ -3041,54 +3041,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 21 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VADDPS Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 21 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 21 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VADDPS Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 21 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 21 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3097,11 +3097,11 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 21 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3110,36 +3110,36 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_sumFloat32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_sumFloat32Kernel_AVX512Data<>+0(SB), Z2
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 21 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 21 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 21 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 21 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 21 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VADDPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 21 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 21 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -3260,27 +3260,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -3291,8 +3291,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y8; VMOVUPS 32(R8)(CX*8), Y9; VMOVUPS 64(R8)(CX*8), Y10; VMOVUPS 96(R8)(CX*8), Y11; VMOVUPS 128(R8)(CX*8), Y12
 #line 21 "kernels.go"
@@ -3302,25 +3302,25 @@ l36:
 #line 21 "kernels.go"
 	VMOVUPS 224(DI)(CX*8), Y7; VADDPD Y0, Y8, Y0; VADDPD Y1, Y9, Y1; VADDPD Y2, Y10, Y2; VADDPD Y3, Y11, Y3; VADDPD Y4, Y12, Y4
 #line 21 "kernels.go"
-	VADDPD Y5, Y13, Y5; VADDPD Y6, Y14, Y6; VADDPD Y7, Y15, Y7; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y0, (SI)(CX*8)
+	VADDPD Y5, Y13, Y5; VADDPD Y6, Y14, Y6; VADDPD Y7, Y15, Y7; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y0, (SI)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Y1, 32(SI)(CX*8); VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y3, 96(SI)(CX*8); VMOVUPS Y4, 128(SI)(CX*8); VMOVUPS Y5, 160(SI)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Y6, 192(SI)(CX*8); VMOVUPS Y7, 224(SI)(CX*8)
+l37:
+#line 21 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
 l38:
 #line 21 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4224(R8)(CX*8); PREFETCHT1 4288(R8)(CX*8)
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $138, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $138, 32(SP); JGE l36; JMP l40
-l35:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -3328,25 +3328,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 21 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $535, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $535, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -3358,9 +3358,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+0(SB), Y7
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+32(SB), Y6
 #line 21 "kernels.go"
@@ -3371,64 +3371,64 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 21 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y4
 #line 21 "kernels.go"
-	VPCMPGTQ Y6, Y0, Y5; CMPQ DX, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y4, Y2; VPMASKMOVQ 32(R10)(R8*8), Y5, Y3; CMPQ R13, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VPMASKMOVQ (R9)(R8*8), Y4, Y0; VPMASKMOVQ 32(R9)(R8*8), Y5, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1; CMPQ R12, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VPMASKMOVQ Y0, Y4, (SI)(R8*8); VPMASKMOVQ Y1, Y5, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $108, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	VPCMPGTQ Y6, Y0, Y5; CMPQ DX, R8; JLS l15
 l16:
+#line 21 "kernels.go"
+	VPMASKMOVQ (R10)(R8*8), Y4, Y2; VPMASKMOVQ 32(R10)(R8*8), Y5, Y3; CMPQ R13, R8; JLS l20
+l21:
+#line 21 "kernels.go"
+	VPMASKMOVQ (R9)(R8*8), Y4, Y0; VPMASKMOVQ 32(R9)(R8*8), Y5, Y1; VADDPD Y0, Y2, Y0; VADDPD Y1, Y3, Y1; CMPQ R12, R8; JLS l25
+l26:
+#line 21 "kernels.go"
+	VPMASKMOVQ Y0, Y4, (SI)(R8*8); VPMASKMOVQ Y1, Y5, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $108, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 21 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 21 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 21 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 21 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y2; VPERMQ $0xd8, Y2, Y3; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+64(SB), Y2; VPSHUFB Y2, Y3, Y3
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+96(SB), Y2; VPERMD Y3, Y2, Y2; VPMOVMSKB X2, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; ANDQ $255, BX
 #line 21 "kernels.go"
 	MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3437,13 +3437,13 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 21 "kernels.go"
 	VMOVNTPS Y0, (SI)(CX*8); VMOVNTPS Y1, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y3, 96(SI)(CX*8); VMOVNTPS Y4, 128(SI)(CX*8)
 #line 21 "kernels.go"
-	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3452,30 +3452,30 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+0(SB), Y7
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX2Data<>+32(SB), Y6
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 21 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y1; VPCMPGTQ Y6, Y0, Y0
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y1; VPCMPGTQ Y6, Y0, Y0
 #line 21 "kernels.go"
 	VPMASKMOVQ (R8)(CX*8), Y1, Y4; VPMASKMOVQ 32(R8)(CX*8), Y0, Y5; VPMASKMOVQ (DI)(CX*8), Y1, Y2; VPMASKMOVQ 32(DI)(CX*8), Y0, Y3
 #line 21 "kernels.go"
-	VADDPD Y2, Y4, Y2; VADDPD Y3, Y5, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l47
+	VADDPD Y2, Y4, Y2; VADDPD Y3, Y5, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46
 #line 21 "kernels.go"
-	SUBQ $60, R10; JGE l48; JMP l49
-l47:
+	SUBQ $60, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 21 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3484,8 +3484,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -3614,27 +3614,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 21 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 21 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 21 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 21 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 21 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 21 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -3645,8 +3645,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 21 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 21 "kernels.go"
@@ -3656,29 +3656,29 @@ l36:
 #line 21 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VADDPD Z0, Z8, Z0; VADDPD Z1, Z9, Z1; VADDPD Z2, Z10, Z2; VADDPD Z3, Z11, Z3; VADDPD Z4, Z12, Z4
 #line 21 "kernels.go"
-	VADDPD Z5, Z13, Z5; VADDPD Z6, Z14, Z6; VADDPD Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VADDPD Z5, Z13, Z5; VADDPD Z6, Z14, Z6; VADDPD Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 21 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 21 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 21 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 21 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 21 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 21 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 21 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 21 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 21 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 21 "kernels.go"
@@ -3686,25 +3686,25 @@ l41:
 #line 21 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 21 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 21 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 21 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 21 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 21 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 21 "kernels.go"
 	MOVQ $0, BX
 #line 21 "kernels.go"
@@ -3716,9 +3716,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_sumFloat64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_sumFloat64Kernel_AVX512Data<>+0(SB), Z5
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX512Data<>+64(SB), Z4
 #line 21 "kernels.go"
@@ -3729,52 +3729,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 21 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 21 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 21 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 21 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 21 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 21 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 21 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 21 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 21 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 21 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 21 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 21 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 21 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 21 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 21 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 21 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 21 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 21 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 21 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 21 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 21 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 21 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 21 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 21 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 21 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3783,13 +3783,13 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 21 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 21 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3798,30 +3798,30 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 21 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_sumFloat64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_sumFloat64Kernel_AVX512Data<>+0(SB), Z5
 #line 21 "kernels.go"
 	VMOVUPS volley_sumFloat64Kernel_AVX512Data<>+64(SB), Z4
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 21 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 21 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 21 "kernels.go"
-	VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 21 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 21 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3830,8 +3830,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -3933,12 +3933,10 @@ DATA volley_productUint8Kernel_AVX2Data<>+0(SB)/8, $0xff00ff00ff00ff
 DATA volley_productUint8Kernel_AVX2Data<>+8(SB)/8, $0x706050403020100
 DATA volley_productUint8Kernel_AVX2Data<>+16(SB)/8, $0x0
 DATA volley_productUint8Kernel_AVX2Data<>+24(SB)/8, $0xffffffffffffffff
-DATA volley_productUint8Kernel_AVX2Data<>+32(SB)/8, $0xe0c0a0806040200
-DATA volley_productUint8Kernel_AVX2Data<>+40(SB)/8, $0xe0c0a0806040200
-GLOBL volley_productUint8Kernel_AVX2Data<>(SB), RODATA|NOPTR, $48
+GLOBL volley_productUint8Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 24 "kernels.go"
-TEXT ·volley_productUint8Kernel_AVX2(SB), 0, $2512-24
+TEXT ·volley_productUint8Kernel_AVX2(SB), 0, $2576-24
 #line 24 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 24 "kernels.go"
@@ -3958,60 +3956,60 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R11; CMPQ CX, R11; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), R12
+	MOVQ 160(BX), R11
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+0(SB), Y4; MOVQ (BX), R8
-l42:
-l44:
-#line 24 "kernels.go"
-	VPMOVZXBW (DI)(CX*1), Y2; VPMOVZXBW 16(DI)(CX*1), Y3; VPMOVZXBW (SI)(CX*1), Y0; VPMOVZXBW 16(SI)(CX*1), Y1; VPMULLW Y0, Y2, Y0
-#line 24 "kernels.go"
-	VPMULLW Y1, Y3, Y1; VPAND Y4, Y0, Y2; VPAND Y4, Y1, Y0; VPACKUSWB Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, (R8)(CX*1)
-#line 24 "kernels.go"
-	CMPQ R12, $1398101; JLE l45; PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l45:
-#line 24 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R11; JGE l43; SUBQ $42, R13; JGE l44; JMP l46
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+0(SB), Y4; MOVQ (BX), SI
+l41:
 l43:
 #line 24 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPSRLW $8, Y0, Y3; VPANDN Y1, Y4, Y2; VPMULLW Y2, Y3, Y2; VPMULLW Y0, Y1, Y0
+#line 24 "kernels.go"
+	VPBLENDVB Y4, Y0, Y2, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44; PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1)
+#line 24 "kernels.go"
+	PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 24 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $33, R13; JGE l43; JMP l45
+l42:
+#line 24 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
-	MOVQ 32(R9), AX; MOVQ (R9), DX; MOVQ 24(R9), R10; MOVQ DX, BX; SUBQ R10, BX; CMPQ AX, BX; SETLS AX; MOVQ 8(R9), BX; MOVQ BX, 24(SP)
+	MOVQ 32(R9), AX; MOVQ (R9), DX; MOVQ 24(R9), R12; MOVQ DX, BX; SUBQ R12, BX; CMPQ AX, BX; SETLS AX; MOVQ 8(R9), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
-	SUBQ DX, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R10; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
+	SUBQ DX, R12; MOVQ 24(SP), BX; CMPQ BX, R12; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R12; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 24 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R10; ANDQ R10, AX; CMPB AX, $0; JEQ l47
+	CMPQ R12, BX; SETLS R12; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R12; ANDQ R12, AX; CMPB AX, $0; JEQ l46
 #line 24 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 24 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 24 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $936, R13; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $933, R13; JGE l4; JMP l63
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -4023,94 +4021,94 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R13, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12
+	MOVQ R13, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11
 #line 24 "kernels.go"
-	VMOVUPS volley_productUint8Kernel_AVX2Data<>+8(SB), X5
+	VMOVUPS volley_productUint8Kernel_AVX2Data<>+8(SB), X7
 #line 24 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 104(SP); MOVQ $7, SI; MOVQ 104(SP), AX; CMPQ AX, SI; CMOVQCS SI, AX; SUBQ $7, AX; MOVQ 24(CX), BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
-	VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+24(SB), X4; MOVQ 56(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R13
+	VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+24(SB), X6; MOVQ 56(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R13
 #line 24 "kernels.go"
-	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); VMOVUPS volley_productUint8Kernel_AVX2Data<>+32(SB), X3
+	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+0(SB), X5
 #line 24 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 24 "kernels.go"
-	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X5, X0, X2
-#line 24 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 24 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 24 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 24 "kernels.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPMULLW X0, X1, X0; VPSHUFB X3, X0, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 24 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 24 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 24 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $390, 72(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ 72(SP), R13; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X4
+#line 24 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X6, X4, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X3; JMP l20
 l19:
 #line 24 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X4, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X3
+l20:
+#line 24 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l28
 l27:
 #line 24 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X4, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X1
+l28:
+#line 24 "kernels.go"
+	VPSRLW $8, X1, X2; VPANDN X3, X5, X0; VPMULLW X0, X2, X2; VPMULLW X1, X3, X0; VPBLENDVB X5, X0, X2, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 24 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 24 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $393, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ 72(SP), R13; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	VPMOVMSKB X4, SI; ANDQ $255, SI
+l17:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 24 "kernels.go"
+	VPMOVMSKB X4, SI; ANDQ $255, SI
+l25:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 24 "kernels.go"
+	VPMOVMSKB X4, SI; ANDQ $255, SI
+l33:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4127,63 +4125,65 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l43
+l47:
 #line 24 "kernels.go"
-	MOVQ R8, R9; MOVQ R13, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_productUint8Kernel_AVX2Data<>+8(SB), X5
+	MOVQ R13, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_productUint8Kernel_AVX2Data<>+8(SB), X7
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R13; VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+24(SB), X4; MOVQ 48(BX), R12
+	MOVQ 24(BX), R13; VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+24(SB), X6; MOVQ 48(BX), R12
 #line 24 "kernels.go"
-	VMOVUPS volley_productUint8Kernel_AVX2Data<>+32(SB), X3; MOVQ (BX), R11
+	VPBROADCASTQ volley_productUint8Kernel_AVX2Data<>+0(SB), X5; MOVQ (BX), R11
+l52:
+#line 24 "kernels.go"
+	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X4; VPXOR X6, X4, X0
+#line 24 "kernels.go"
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X3; JMP l54
 l53:
 #line 24 "kernels.go"
-	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X5, X0, X2; VPXOR X4, X2, X0
-#line 24 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X1; JMP l55
-l54:
-#line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X1
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
 l55:
 #line 24 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X3
+l54:
 #line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X1; JMP l57
+l56:
 #line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
 l58:
 #line 24 "kernels.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPMULLW X0, X1, X0; VPSHUFB X3, X0, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X1
+l57:
 #line 24 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
+	VPSRLW $8, X1, X2; VPANDN X3, X5, X0; VPMULLW X0, X2, X2; VPMULLW X1, X3, X0; VPBLENDVB X5, X0, X2, X0; CMPQ R8, $0; JNE l59
 #line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
+	VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
+#line 24 "kernels.go"
+	VMOVSD X0, 512(R14); VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
 l61:
 #line 24 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $342, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 24 "kernels.go"
-	MOVQ DX, R13; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $345, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 24 "kernels.go"
+	MOVQ DX, R13; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4192,8 +4192,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -4201,21 +4201,21 @@ resume3:
 	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R10, 120(SP); MOVQ R8, 128(SP); MOVQ R11, 136(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 144(SP)
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ R10, 120(SP); MOVQ R8, 128(SP); MOVQ R11, 136(SP); VMOVUPS X7, 2048(R14); MOVQ AX, 144(SP)
 #line 24 "kernels.go"
-	VMOVUPS Y4, 2112(R14); MOVQ R13, 152(SP); VMOVUPS X3, 2176(R14); MOVQ R12, 160(SP); MOVQ DX, 168(SP); MOVQ CX, 176(SP); MOVQ DI, 184(SP)
+	VMOVUPS X6, 2112(R14); MOVQ R13, 152(SP); VMOVUPS X5, 2176(R14); MOVQ R12, 160(SP); MOVQ DX, 168(SP); MOVQ CX, 176(SP); MOVQ DI, 184(SP)
 #line 24 "kernels.go"
-	MOVQ SI, 192(SP); MOVQ R9, 200(SP)
+	VMOVUPS Y4, 2240(R14); MOVQ SI, 192(SP); MOVQ R9, 200(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), R10
 #line 24 "kernels.go"
-	MOVQ 128(SP), R8; MOVQ 136(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 144(SP), AX; VMOVUPS 2112(R14), Y4; MOVQ 152(SP), R13; VMOVUPS 2176(R14), X3
+	MOVQ 128(SP), R8; MOVQ 136(SP), R11; VMOVUPS 2048(R14), X7; MOVQ 144(SP), AX; VMOVUPS 2112(R14), X6; MOVQ 152(SP), R13; VMOVUPS 2176(R14), X5
 #line 24 "kernels.go"
-	MOVQ 160(SP), R12; MOVQ 168(SP), DX; MOVQ 176(SP), CX; MOVQ 184(SP), DI; MOVQ 192(SP), SI; MOVQ 200(SP), R9; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 160(SP), R12; MOVQ 168(SP), DX; MOVQ 176(SP), CX; MOVQ 184(SP), DI; VMOVUPS 2240(R14), Y4; MOVQ 192(SP), SI; MOVQ 200(SP), R9
 #line 24 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4224,9 +4224,7 @@ DATA volley_productUint8Kernel_BriefAVX2Data<>+0(SB)/8, $0xff00ff00ff00ff
 DATA volley_productUint8Kernel_BriefAVX2Data<>+8(SB)/8, $0x706050403020100
 DATA volley_productUint8Kernel_BriefAVX2Data<>+16(SB)/8, $0x0
 DATA volley_productUint8Kernel_BriefAVX2Data<>+24(SB)/8, $0xffffffffffffffff
-DATA volley_productUint8Kernel_BriefAVX2Data<>+32(SB)/8, $0xe0c0a0806040200
-DATA volley_productUint8Kernel_BriefAVX2Data<>+40(SB)/8, $0xe0c0a0806040200
-GLOBL volley_productUint8Kernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $48
+GLOBL volley_productUint8Kernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 24 "kernels.go"
 TEXT ·volley_productUint8Kernel_BriefAVX2(SB), 0, $2136-24
@@ -4243,16 +4241,14 @@ TEXT ·volley_productUint8Kernel_BriefAVX2(SB), 0, $2136-24
 #line 24 "kernels.go"
 	LEAQ -31(R9), R8; CMPQ BX, R8; JGE l5
 #line 24 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
-	MOVQ 24(DI), SI; MOVQ 48(DI), CX; VPBROADCASTQ volley_productUint8Kernel_BriefAVX2Data<>+0(SB), Y4; MOVQ (DI), DI
+	MOVQ 24(CX), DI; MOVQ 48(CX), SI; VPBROADCASTQ volley_productUint8Kernel_BriefAVX2Data<>+0(SB), Y4; MOVQ (CX), CX
 l6:
 #line 24 "kernels.go"
-	VPMOVZXBW (SI)(BX*1), Y2; VPMOVZXBW 16(SI)(BX*1), Y3; VPMOVZXBW (CX)(BX*1), Y0; VPMOVZXBW 16(CX)(BX*1), Y1; VPMULLW Y0, Y2, Y0
+	VMOVUPS (DI)(BX*1), Y1; VMOVUPS (SI)(BX*1), Y0; VPSRLW $8, Y0, Y3; VPANDN Y1, Y4, Y2; VPMULLW Y2, Y3, Y2; VPMULLW Y0, Y1, Y0
 #line 24 "kernels.go"
-	VPMULLW Y1, Y3, Y1; VPAND Y4, Y0, Y2; VPAND Y4, Y1, Y0; VPACKUSWB Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, (DI)(BX*1); LEAQ 32(BX), BX
-#line 24 "kernels.go"
-	CMPQ BX, R8; JLT l6
+	VPBLENDVB Y4, Y0, Y2, Y0; VMOVUPS Y0, (CX)(BX*1); LEAQ 32(BX), BX; CMPQ BX, R8; JLT l6
 l5:
 #line 24 "kernels.go"
 	CMPQ BX, R9; JLT l7
@@ -4266,39 +4262,41 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 24 "kernels.go"
-	MOVQ BX, R10; CMPQ R10, R9; JGE l8; MOVQ $8, AX; VMOVUPS volley_productUint8Kernel_BriefAVX2Data<>+8(SB), X5
+	MOVQ BX, R10; CMPQ R10, R9; JGE l8; MOVQ $8, AX; VMOVUPS volley_productUint8Kernel_BriefAVX2Data<>+8(SB), X7
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), DX; VPBROADCASTQ volley_productUint8Kernel_BriefAVX2Data<>+24(SB), X4; MOVQ 48(BX), R13
+	MOVQ 24(BX), DX; VPBROADCASTQ volley_productUint8Kernel_BriefAVX2Data<>+24(SB), X6; MOVQ 48(BX), R13
 #line 24 "kernels.go"
-	VMOVUPS volley_productUint8Kernel_BriefAVX2Data<>+32(SB), X3; MOVQ (BX), R12
+	VPBROADCASTQ volley_productUint8Kernel_BriefAVX2Data<>+0(SB), X5; MOVQ (BX), R12
 l11:
 #line 24 "kernels.go"
-	MOVQ R9, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X5, X0, X2; VPXOR X4, X2, X0
+	MOVQ R9, BX; SUBQ R10, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X4; VPXOR X6, X4, X0
 #line 24 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l12; VMOVSD (DX)(R10*1), X1; JMP l13
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l12; VMOVSD (DX)(R10*1), X3; JMP l13
 l12:
 #line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R10*1), DI
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (DX)(R10*1), DI
 l14:
 #line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l14; VMOVSD 1536(R14), X1
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l14; VMOVSD 1536(R14), X3
 l13:
 #line 24 "kernels.go"
-	CMPQ R8, $0; JNE l15; VMOVSD (R13)(R10*1), X0; JMP l16
+	CMPQ R8, $0; JNE l15; VMOVSD (R13)(R10*1), X1; JMP l16
 l15:
 #line 24 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R13)(R10*1), DI
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R13)(R10*1), DI
 l17:
 #line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X0
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; VMOVSD 1536(R14), X1
 l16:
 #line 24 "kernels.go"
-	VPMOVZXBW X1, X1; VPMOVZXBW X0, X0; VPMULLW X0, X1, X0; VPSHUFB X3, X0, X0; CMPQ R8, $0; JNE l18; VMOVSD X0, (R12)(R10*1); JMP l19
+	VPSRLW $8, X1, X2; VPANDN X3, X5, X0; VPMULLW X0, X2, X2; VPMULLW X1, X3, X0; VPBLENDVB X5, X0, X2, X0; CMPQ R8, $0; JNE l18
+#line 24 "kernels.go"
+	VMOVSD X0, (R12)(R10*1); JMP l19
 l18:
 #line 24 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (R12)(R10*1), DI
+	VMOVSD X0, 512(R14); VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R12)(R10*1), DI
 l20:
 #line 24 "kernels.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l20
@@ -4307,20 +4305,12 @@ l19:
 	LEAQ 8(R10), R10; CMPQ R10, R9; JLT l11; JMP l8
 
 DATA volley_productUint8Kernel_AVX512Data<>+0(SB)/8, $0xff00ff00ff00ff
-DATA volley_productUint8Kernel_AVX512Data<>+8(SB)/8, $0x0
-DATA volley_productUint8Kernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_productUint8Kernel_AVX512Data<>+24(SB)/8, $0x4
-DATA volley_productUint8Kernel_AVX512Data<>+32(SB)/8, $0x6
-DATA volley_productUint8Kernel_AVX512Data<>+40(SB)/8, $0x1
-DATA volley_productUint8Kernel_AVX512Data<>+48(SB)/8, $0x3
-DATA volley_productUint8Kernel_AVX512Data<>+56(SB)/8, $0x5
-DATA volley_productUint8Kernel_AVX512Data<>+64(SB)/8, $0x7
-DATA volley_productUint8Kernel_AVX512Data<>+72(SB)/8, $0x706050403020100
-DATA volley_productUint8Kernel_AVX512Data<>+80(SB)/8, $0xf0e0d0c0b0a0908
-GLOBL volley_productUint8Kernel_AVX512Data<>(SB), RODATA|NOPTR, $88
+DATA volley_productUint8Kernel_AVX512Data<>+8(SB)/8, $0x706050403020100
+DATA volley_productUint8Kernel_AVX512Data<>+16(SB)/8, $0xf0e0d0c0b0a0908
+GLOBL volley_productUint8Kernel_AVX512Data<>(SB), RODATA|NOPTR, $24
 
 #line 24 "kernels.go"
-TEXT ·volley_productUint8Kernel_AVX512(SB), 0, $552-24
+TEXT ·volley_productUint8Kernel_AVX512(SB), 0, $424-24
 #line 24 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 24 "kernels.go"
@@ -4340,83 +4330,79 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 24 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 24 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 24 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 24 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), R13; CMPQ R13, $16777216; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, SI; MOVQ $63, BX; MOVQ $-1, R11
+	MOVQ 160(BX), R12; CMPQ R12, $16777216; SETGT SI; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, SI; MOVQ $63, BX; MOVQ $-1, R11
 #line 24 "kernels.go"
 	CMPB SI, $0; CMOVQNE BX, R11
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; VPBROADCASTQ volley_productUint8Kernel_AVX512Data<>+0(SB), Z4
-#line 24 "kernels.go"
-	VMOVUPS volley_productUint8Kernel_AVX512Data<>+8(SB), Z5; MOVQ (BX), R8
-l34:
-l36:
-#line 24 "kernels.go"
-	VPMOVZXBW (DI)(CX*1), Z2; VPMOVZXBW 32(DI)(CX*1), Z3; VPMOVZXBW (SI)(CX*1), Z0; VPMOVZXBW 32(SI)(CX*1), Z1; VPMULLW Z0, Z2, Z0
-#line 24 "kernels.go"
-	VPMULLW Z1, Z3, Z1; VPANDD Z4, Z0, Z2; VPANDD Z4, Z1, Z0; VPACKUSWB Z0, Z2, Z0; VPERMQ Z0, Z5, Z0; LEAQ (R8)(CX*1), BX; ANDQ R11, BX
-#line 24 "kernels.go"
-	CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*1)
-l38:
-#line 24 "kernels.go"
-	CMPQ R13, $1398101; JLE l39; PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l39:
-#line 24 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $52, 32(SP); JGE l36; JMP l40
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; VPBROADCASTQ volley_productUint8Kernel_AVX512Data<>+0(SB), Z4; MOVQ (BX), SI
+l33:
 l35:
 #line 24 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPSRLW $8, Z0, Z3; VPANDND Z1, Z4, Z2; VPMULLW Z2, Z3, Z2; VPMULLW Z0, Z1, Z0
+#line 24 "kernels.go"
+	VPTERNLOGD $0xe4, Z4, Z2, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 24 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 24 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $42, 32(SP); JGE l35; JMP l39
+l34:
+#line 24 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 24 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
+#line 24 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 24 "kernels.go"
+	MOVQ 32(DI), DX; MOVQ (DI), R13; MOVQ 24(DI), R10; MOVQ R13, BX; SUBQ R10, BX; CMPQ DX, BX; SETLS DX; MOVQ 8(DI), BX; MOVQ BX, 24(SP)
+#line 24 "kernels.go"
+	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
+#line 24 "kernels.go"
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
+#line 24 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
 l41:
+l31:
 #line 24 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ args+8(FP), R9
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 32(R9), DX; MOVQ (R9), R12; MOVQ 24(R9), R10; MOVQ R12, BX; SUBQ R10, BX; CMPQ DX, BX; SETLS DX; MOVQ 8(R9), BX; MOVQ BX, 24(SP)
-#line 24 "kernels.go"
-	SUBQ R12, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(R9), R10; MOVQ 48(R9), R9; MOVQ R12, BX; SUBQ R9, BX
-#line 24 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R12, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
-#line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
-#line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
-#line 24 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
-#line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $373, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $367, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -4428,11 +4414,11 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 24 "kernels.go"
-	VMOVUPS volley_productUint8Kernel_AVX512Data<>+72(SB), X2
+	VMOVUPS volley_productUint8Kernel_AVX512Data<>+8(SB), X5
 #line 24 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 24 "kernels.go"
@@ -4440,55 +4426,59 @@ l7:
 #line 24 "kernels.go"
 	MOVQ 56(SI), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(SI), R11
 #line 24 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R9; MOVQ $15, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), SI
-l14:
+	VPBROADCASTQ volley_productUint8Kernel_AVX512Data<>+0(SB), X4; MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R9; MOVQ $15, BX
 #line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMOVZXBW X1, Y1; VPMOVZXBW X0, Y0; VPMULLW Y0, Y1, Y0; VPMOVWB Y0, X0; CMPQ R9, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $66, DX; JGE l14; JMP l30
+	CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), SI
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X5, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X3; CMPQ R10, R8; JLS l20
 l21:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPSRLW $8, X0, X2; VPANDND X3, X4, X1; VPMULLW X1, X2, X1; VPMULLW X0, X3, X0; VPTERNLOGD $0xe4, X4, X1, X0
 #line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 24 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	CMPQ R9, R8; JLS l25
 l26:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $68, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4497,39 +4487,39 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 24 "kernels.go"
-	VMOVNTPS Z0, (R8)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R11; VMOVUPS volley_productUint8Kernel_AVX512Data<>+72(SB), X3
+	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l45; MOVQ $16, R10; VMOVUPS volley_productUint8Kernel_AVX512Data<>+8(SB), X5
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1; VMOVDQU8.Z (R9)(R8*1), K1, X0
-#line 24 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X1; VPMOVZXBW X0, Y2; VPMOVZXBW X1, Y0; VPMULLW Y0, Y2, Y0; VPMOVWB Y0, X0; VMOVDQU8 X0, K1, (SI)(R8*1)
-#line 24 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $34, R10; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), DI; VPBROADCASTQ volley_productUint8Kernel_AVX512Data<>+0(SB), X4; MOVQ (BX), SI
 l47:
-l46:
 #line 24 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X5, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
+#line 24 "kernels.go"
+	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPSRLW $8, X0, X3; VPANDND X1, X4, X2; VPMULLW X2, X3, X2; VPMULLW X0, X1, X0; VPTERNLOGD $0xe4, X4, X2, X0
+#line 24 "kernels.go"
+	VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l46; SUBQ $36, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 24 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4538,8 +4528,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -4547,37 +4537,27 @@ resume3:
 	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ DI, 152(SP); MOVQ R8, 160(SP); MOVQ CX, 168(SP); MOVQ AX, 176(SP); VMOVUPS X2, 0(R14)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ DI, 152(SP); MOVQ R8, 160(SP); MOVQ CX, 168(SP); MOVQ AX, 176(SP); VMOVUPS X5, 0(R14)
 #line 24 "kernels.go"
-	MOVQ R12, 184(SP); MOVQ R13, 192(SP); MOVQ R10, 200(SP); MOVQ R11, 208(SP); MOVQ R9, 216(SP); MOVQ SI, 224(SP); VMOVUPS Z4, 64(R14)
-#line 24 "kernels.go"
-	VMOVUPS Z5, 128(R14); VMOVUPS X3, 192(R14)
+	MOVQ R12, 184(SP); MOVQ R13, 192(SP); MOVQ R10, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z4, 64(R14); MOVQ R9, 216(SP); MOVQ SI, 224(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), DI
 #line 24 "kernels.go"
-	MOVQ 160(SP), R8; MOVQ 168(SP), CX; MOVQ 176(SP), AX; VMOVUPS 0(R14), X2; MOVQ 184(SP), R12; MOVQ 192(SP), R13; MOVQ 200(SP), R10
+	MOVQ 160(SP), R8; MOVQ 168(SP), CX; MOVQ 176(SP), AX; VMOVUPS 0(R14), X5; MOVQ 184(SP), R12; MOVQ 192(SP), R13; MOVQ 200(SP), R10
 #line 24 "kernels.go"
-	MOVQ 208(SP), R11; MOVQ 216(SP), R9; MOVQ 224(SP), SI; VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z5; VMOVUPS 192(R14), X3
+	MOVQ 208(SP), R11; VMOVUPS 64(R14), Z4; MOVQ 216(SP), R9; MOVQ 224(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 24 "kernels.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_productUint8Kernel_BriefAVX512Data<>+0(SB)/8, $0xff00ff00ff00ff
-DATA volley_productUint8Kernel_BriefAVX512Data<>+8(SB)/8, $0x0
-DATA volley_productUint8Kernel_BriefAVX512Data<>+16(SB)/8, $0x2
-DATA volley_productUint8Kernel_BriefAVX512Data<>+24(SB)/8, $0x4
-DATA volley_productUint8Kernel_BriefAVX512Data<>+32(SB)/8, $0x6
-DATA volley_productUint8Kernel_BriefAVX512Data<>+40(SB)/8, $0x1
-DATA volley_productUint8Kernel_BriefAVX512Data<>+48(SB)/8, $0x3
-DATA volley_productUint8Kernel_BriefAVX512Data<>+56(SB)/8, $0x5
-DATA volley_productUint8Kernel_BriefAVX512Data<>+64(SB)/8, $0x7
-DATA volley_productUint8Kernel_BriefAVX512Data<>+72(SB)/8, $0x706050403020100
-DATA volley_productUint8Kernel_BriefAVX512Data<>+80(SB)/8, $0xf0e0d0c0b0a0908
-GLOBL volley_productUint8Kernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $88
+DATA volley_productUint8Kernel_BriefAVX512Data<>+8(SB)/8, $0x706050403020100
+DATA volley_productUint8Kernel_BriefAVX512Data<>+16(SB)/8, $0xf0e0d0c0b0a0908
+GLOBL volley_productUint8Kernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $24
 
 #line 24 "kernels.go"
 TEXT ·volley_productUint8Kernel_BriefAVX512(SB), NOSPLIT, $0-24
@@ -4594,18 +4574,14 @@ TEXT ·volley_productUint8Kernel_BriefAVX512(SB), NOSPLIT, $0-24
 #line 24 "kernels.go"
 	LEAQ -63(R9), R8; CMPQ BX, R8; JGE l5
 #line 24 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
-	MOVQ 24(DI), SI; MOVQ 48(DI), CX; VPBROADCASTQ volley_productUint8Kernel_BriefAVX512Data<>+0(SB), Z4
-#line 24 "kernels.go"
-	VMOVUPS volley_productUint8Kernel_BriefAVX512Data<>+8(SB), Z5; MOVQ (DI), DI
+	MOVQ 24(CX), DI; MOVQ 48(CX), SI; VPBROADCASTQ volley_productUint8Kernel_BriefAVX512Data<>+0(SB), Z4; MOVQ (CX), CX
 l6:
 #line 24 "kernels.go"
-	VPMOVZXBW (SI)(BX*1), Z2; VPMOVZXBW 32(SI)(BX*1), Z3; VPMOVZXBW (CX)(BX*1), Z0; VPMOVZXBW 32(CX)(BX*1), Z1; VPMULLW Z0, Z2, Z0
+	VMOVUPS (DI)(BX*1), Z1; VMOVUPS (SI)(BX*1), Z0; VPSRLW $8, Z0, Z3; VPANDND Z1, Z4, Z2; VPMULLW Z2, Z3, Z2; VPMULLW Z0, Z1, Z0
 #line 24 "kernels.go"
-	VPMULLW Z1, Z3, Z1; VPANDD Z4, Z0, Z2; VPANDD Z4, Z1, Z0; VPACKUSWB Z0, Z2, Z0; VPERMQ Z0, Z5, Z0; VMOVUPS Z0, (DI)(BX*1); LEAQ 64(BX), BX
-#line 24 "kernels.go"
-	CMPQ BX, R8; JLT l6
+	VPTERNLOGD $0xe4, Z4, Z2, Z0; VMOVUPS Z0, (CX)(BX*1); LEAQ 64(BX), BX; CMPQ BX, R8; JLT l6
 l5:
 #line 24 "kernels.go"
 	CMPQ BX, R9; JLT l7
@@ -4619,18 +4595,18 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 24 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R11; VMOVUPS volley_productUint8Kernel_BriefAVX512Data<>+72(SB), X3
+	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R11; VMOVUPS volley_productUint8Kernel_BriefAVX512Data<>+8(SB), X5
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_productUint8Kernel_BriefAVX512Data<>+0(SB), X4; MOVQ (BX), SI
 l11:
 #line 24 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1; VMOVDQU8.Z (R8)(CX*1), K1, X0
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X5, K1; VMOVDQU8.Z (R8)(CX*1), K1, X1
 #line 24 "kernels.go"
-	VMOVDQU8.Z (DI)(CX*1), K1, X1; VPMOVZXBW X0, Y2; VPMOVZXBW X1, Y0; VPMULLW Y0, Y2, Y0; VPMOVWB Y0, X0; VMOVDQU8 X0, K1, (SI)(CX*1)
+	VMOVDQU8.Z (DI)(CX*1), K1, X0; VPSRLW $8, X0, X3; VPANDND X1, X4, X2; VPMULLW X2, X3, X2; VPMULLW X0, X1, X0; VPTERNLOGD $0xe4, X4, X2, X0
 #line 24 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
+	VMOVDQU8 X0, K1, (SI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
 
 DATA volley_productUint16Kernel_AVX2Data<>+0(SB)/8, $0x3000200010000
 DATA volley_productUint16Kernel_AVX2Data<>+8(SB)/8, $0x7000600050004
@@ -4642,7 +4618,7 @@ GLOBL volley_productUint16Kernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 #line 24 "kernels.go"
 TEXT ·volley_productUint16Kernel_AVX2(SB), 0, $2536-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
@@ -4657,30 +4633,30 @@ l4:
 #line 24 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI
 #line 24 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 64(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, 32(SP); MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l40; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l42; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l41; LEAQ 96(CX), SI
 #line 24 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l42; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l41; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l42
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l41
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 48(SP)
-l42:
+l41:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -4691,24 +4667,24 @@ l42:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l43:
-l45:
+l42:
+l44:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*2), Y2; VMOVUPS 32(R8)(CX*2), Y3; VMOVUPS (DI)(CX*2), Y0; VMOVUPS 32(DI)(CX*2), Y1; VPMULLW Y0, Y2, Y0; VPMULLW Y1, Y3, Y1
 #line 24 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+l46:
+#line 24 "kernels.go"
+	CMPQ R13, $699050; JLE l47; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2)
 l47:
 #line 24 "kernels.go"
-	CMPQ R13, $699050; JLE l48; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2)
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l43; SUBQ $48, 32(SP); JGE l44; JMP l48
+l43:
 #line 24 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $48, 32(SP); JGE l45; JMP l49
-l44:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l49; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l42
+l49:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l50; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l43
-l50:
-#line 24 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l51
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l50
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -4716,25 +4692,25 @@ l50:
 #line 24 "kernels.go"
 	SHLQ $1, AX; SUBQ DX, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ DX, R9
 #line 24 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l51; MOVQ 56(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l50; MOVQ 56(SP), BX
 #line 24 "kernels.go"
-	LEAQ -32(BX), CX; JMP l43
-l51:
-l41:
+	LEAQ -32(BX), CX; JMP l42
+l50:
+l40:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ CX, R8; CMPQ R8, 56(SP); JLT l52
-l53:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 56(SP); JLT l51
+l52:
 #line 24 "kernels.go"
-	MOVQ 64(SP), R11; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), R10; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R10; JGE l4; JMP l68
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R9; JGE l4; JMP l67
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l69; MFENCE
-l69:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -4746,9 +4722,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R10, 96(SP); MOVQ R11, R10; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R10; JGE l12
+	MOVQ R9, 96(SP); MOVQ R10, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint16Kernel_AVX2Data<>+0(SB), X5
 #line 24 "kernels.go"
@@ -4761,79 +4737,79 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX
 #line 24 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 24 "kernels.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
-#line 24 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l20; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l21
-l20:
-#line 24 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
-l22:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X1
-l21:
-#line 24 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 24 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l29
-l28:
-#line 24 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
-l30:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVUPS 1536(R14), X0
-l29:
-#line 24 "kernels.go"
-	VPMULLW X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 24 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS X0, (DX)(R8*2); JMP l37
-l36:
-#line 24 "kernels.go"
-	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
-l38:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 24 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $389, 96(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ R11, R8; CMPQ R11, 64(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
+#line 24 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	VMOVUPS volley_productUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l18:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l19; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l20
 l19:
 #line 24 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
+l21:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X1
+l20:
+#line 24 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 24 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l26:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l27; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l28
 l27:
 #line 24 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
+l29:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVUPS 1536(R14), X0
+l28:
+#line 24 "kernels.go"
+	VPMULLW X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 24 "kernels.go"
-	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
-l34:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l35; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVUPS X0, (DX)(R8*2); JMP l36
 l35:
 #line 24 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
+l37:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 24 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $389, 96(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ 96(SP), R9; MOVQ R10, R8; CMPQ R10, 64(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	VMOVUPS volley_productUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 24 "kernels.go"
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l25:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 24 "kernels.go"
+	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
+l33:
+#line 24 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l34; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4850,11 +4826,11 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l45:
 #line 24 "kernels.go"
-	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l47
-l49:
+	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l46
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4863,53 +4839,53 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
-l52:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l44
+l51:
 #line 24 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, DX; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l55; MOVQ $8, AX; VMOVUPS volley_productUint16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, DX; MOVQ R8, R9; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l54; MOVQ $8, AX; VMOVUPS volley_productUint16Kernel_AVX2Data<>+0(SB), X5
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_productUint16Kernel_AVX2Data<>+16(SB), X4; VMOVUPS volley_productUint16Kernel_AVX2Data<>+24(SB), X3
 #line 24 "kernels.go"
 	MOVQ 48(BX), R12; MOVQ (BX), R11
-l57:
+l56:
 #line 24 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X1; VPXOR X4, X1, X0
 #line 24 "kernels.go"
-	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l58; VMOVUPS (R13)(R9*2), X2; JMP l59
-l58:
+	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l57; VMOVUPS (R13)(R9*2), X2; JMP l58
+l57:
 #line 24 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R13)(R9*2), DI
-l60:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60; VMOVUPS 1536(R14), X2
 l59:
 #line 24 "kernels.go"
-	CMPQ R8, $0; JNE l61; VMOVUPS (R12)(R9*2), X0; JMP l62
-l61:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVUPS 1536(R14), X2
+l58:
+#line 24 "kernels.go"
+	CMPQ R8, $0; JNE l60; VMOVUPS (R12)(R9*2), X0; JMP l61
+l60:
 #line 24 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R12)(R9*2), DI
-l63:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVUPS 1536(R14), X0
 l62:
 #line 24 "kernels.go"
-	VPMULLW X0, X2, X0; CMPQ R8, $0; JNE l64; VMOVUPS X0, (R11)(R9*2); JMP l65
-l64:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), X0
+l61:
+#line 24 "kernels.go"
+	VPMULLW X0, X2, X0; CMPQ R8, $0; JNE l63; VMOVUPS X0, (R11)(R9*2); JMP l64
+l63:
 #line 24 "kernels.go"
 	VMOVUPS X0, 512(R14); VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R11)(R9*2), DI
-l66:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
 l65:
 #line 24 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l56; SUBQ $341, DX; JGE l57; JMP l67
-l56:
-l55:
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 24 "kernels.go"
-	MOVQ DX, R10; MOVQ 56(SP), R8; JMP l53
-l67:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l55; SUBQ $341, DX; JGE l56; JMP l66
+l55:
+l54:
+#line 24 "kernels.go"
+	MOVQ DX, R9; MOVQ 56(SP), R8; JMP l52
+l66:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -4918,16 +4894,16 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l68:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l67:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R10, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R10, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
 #line 24 "kernels.go"
 	VMOVUPS X4, 2112(R14); VMOVUPS X3, 2176(R14); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 24 "kernels.go"
@@ -4935,9 +4911,9 @@ pause:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R10
 #line 24 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R10; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
 #line 24 "kernels.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R9; CMPQ 16(SP), $0; JEQ resume0
 #line 24 "kernels.go"
@@ -5056,27 +5032,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -5087,24 +5063,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*2), Z2; VMOVUPS 64(R8)(CX*2), Z3; VMOVUPS (DI)(CX*2), Z0; VMOVUPS 64(DI)(CX*2), Z1; VPMULLW Z0, Z2, Z0; VPMULLW Z1, Z3, Z1
 #line 24 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+l37:
+#line 24 "kernels.go"
+	CMPQ DX, $699050; JLE l38; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2112(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l38:
 #line 24 "kernels.go"
-	CMPQ DX, $699050; JLE l39; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4160(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l39:
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $50, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $50, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -5112,25 +5088,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $1, AX; SUBQ R13, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ R13, R9
 #line 24 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42; MOVQ 48(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41; MOVQ 48(SP), BX
 #line 24 "kernels.go"
-	LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -5142,9 +5118,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 24 "kernels.go"
@@ -5155,54 +5131,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 24 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMULLW Y0, Y1, Y0; CMPQ SI, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l20
 l21:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 24 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMULLW Y0, Y1, Y0; CMPQ SI, R8; JLS l25
 l26:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5211,11 +5187,11 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 24 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5224,36 +5200,36 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_productUint16Kernel_AVX512Data<>+0(SB), Y2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_productUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(R8*2), K1, Y1
-#line 24 "kernels.go"
-	VMOVDQU16.Z (DI)(R8*2), K1, Y0; VPMULLW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (SI)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 24 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 24 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(CX*2), K1, Y1
+#line 24 "kernels.go"
+	VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPMULLW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (DI)(CX*2); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 24 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 24 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5358,12 +5334,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 24 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
@@ -5372,30 +5348,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 24 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMULLD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 24 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 24 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMULLD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 24 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 24 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $25, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $25, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 24 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 24 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 24 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $274, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $274, R10; JGE l4; JMP l43
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -5407,9 +5383,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_productUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_productUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 24 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
@@ -5420,52 +5396,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 24 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 24 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 24 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 24 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMULLD Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 24 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $87, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 24 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 24 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 24 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMULLD Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 24 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $87, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5476,8 +5452,8 @@ resume0:
 #line 24 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 24 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5486,26 +5462,26 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 24 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_productUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_productUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 24 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 24 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMULLD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $39, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMULLD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $39, R12; JGE l41
 #line 24 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 24 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5514,8 +5490,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5626,27 +5602,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -5657,30 +5633,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 24 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VPMULLD Z0, Z4, Z0; VPMULLD Z1, Z5, Z1; VPMULLD Z2, Z6, Z2
 #line 24 "kernels.go"
-	VPMULLD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VPMULLD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 24 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 24 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 24 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 24 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $86, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $86, 32(SP); JGE l36; JMP l40
-l35:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -5688,25 +5664,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $407, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $407, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -5718,9 +5694,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 24 "kernels.go"
@@ -5731,54 +5707,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 24 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMULLD Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $61, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 24 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMULLD Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $61, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5787,11 +5763,11 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 24 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -5800,36 +5776,36 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_productUint32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_productUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 24 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VPMULLD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 24 "kernels.go"
-	SUBQ $29, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 24 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 24 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPMULLD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 24 "kernels.go"
+	SUBQ $29, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 24 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5950,27 +5926,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 48(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 48(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 56(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -5981,8 +5957,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y2; VMOVUPS 32(R8)(CX*8), Y5; VMOVUPS 64(R8)(CX*8), Y7; VMOVUPS 96(R8)(CX*8), Y9; VMOVUPS (DI)(CX*8), Y0
 #line 24 "kernels.go"
@@ -5996,21 +5972,21 @@ l36:
 #line 24 "kernels.go"
 	VPSRLQ $32, Y9, Y0; VPMULUDQ Y8, Y0, Y1; VPSRLQ $32, Y8, Y0; VPMULUDQ Y0, Y9, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y8, Y9, Y1; VPSLLQ $32, Y0, Y0
 #line 24 "kernels.go"
-	VPADDQ Y0, Y1, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y10, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
+	VPADDQ Y0, Y1, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y10, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y0, 96(SI)(CX*8)
+l37:
+#line 24 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 l38:
 #line 24 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
-l39:
+	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $134, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $134, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -6018,25 +5994,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $587, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $587, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -6048,9 +6024,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_productUint64Kernel_AVX2Data<>+0(SB), Y9
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_productUint64Kernel_AVX2Data<>+0(SB), Y9
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX2Data<>+32(SB), Y8
 #line 24 "kernels.go"
@@ -6061,68 +6037,68 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 24 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 24 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y6
 #line 24 "kernels.go"
-	VPCMPGTQ Y8, Y0, Y7; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y8, Y0, Y7; CMPQ DX, R8; JLS l15
+l16:
 #line 24 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y6, Y4; VPMASKMOVQ 32(R10)(R8*8), Y7, Y5; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y6, Y4; VPMASKMOVQ 32(R10)(R8*8), Y7, Y5; CMPQ R13, R8; JLS l20
+l21:
 #line 24 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y6, Y0; VPMASKMOVQ 32(R9)(R8*8), Y7, Y3; VPSRLQ $32, Y4, Y1; VPMULUDQ Y0, Y1, Y2; VPSRLQ $32, Y0, Y1
 #line 24 "kernels.go"
 	VPMULUDQ Y1, Y4, Y1; VPADDQ Y1, Y2, Y1; VPMULUDQ Y0, Y4, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y2; VPSRLQ $32, Y5, Y0; VPMULUDQ Y3, Y0, Y1
 #line 24 "kernels.go"
-	VPSRLQ $32, Y3, Y0; VPMULUDQ Y0, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y3, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VPSRLQ $32, Y3, Y0; VPMULUDQ Y0, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y3, Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 24 "kernels.go"
-	VPMASKMOVQ Y2, Y6, (SI)(R8*8); VPMASKMOVQ Y0, Y7, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $136, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y2, Y6, (SI)(R8*8); VPMASKMOVQ Y0, Y7, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $136, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_productUint64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 24 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 24 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_productUint64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 24 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 24 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y1; VPERMQ $0xd8, Y1, Y3; VMOVUPS volley_productUint64Kernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y3, Y3
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX2Data<>+96(SB), Y1; VPERMD Y3, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 24 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6131,11 +6107,11 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 24 "kernels.go"
-	VMOVNTPS Y10, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y10, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6144,17 +6120,17 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_productUint64Kernel_AVX2Data<>+0(SB), Y9
+	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l45; MOVQ $8, R11; VMOVUPS volley_productUint64Kernel_AVX2Data<>+0(SB), Y9
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX2Data<>+32(SB), Y8
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), CX
-l48:
+l47:
 #line 24 "kernels.go"
 	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y6; VPCMPGTQ Y8, Y0, Y7
 #line 24 "kernels.go"
@@ -6164,14 +6140,14 @@ l48:
 #line 24 "kernels.go"
 	VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y5, Y0; VPMULUDQ Y3, Y0, Y1; VPSRLQ $32, Y3, Y0; VPMULUDQ Y0, Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y3, Y5, Y1
 #line 24 "kernels.go"
-	VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPMASKMOVQ Y2, Y6, (CX)(R8*8); VPMASKMOVQ Y0, Y7, 32(CX)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l47
+	VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPMASKMOVQ Y2, Y6, (CX)(R8*8); VPMASKMOVQ Y0, Y7, 32(CX)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l46
 #line 24 "kernels.go"
-	SUBQ $88, R10; JGE l48; JMP l49
-l47:
+	SUBQ $88, R10; JGE l47; JMP l48
 l46:
+l45:
 #line 24 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6180,8 +6156,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -6318,27 +6294,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -6349,8 +6325,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 24 "kernels.go"
@@ -6360,29 +6336,29 @@ l36:
 #line 24 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VPMULLQ Z0, Z8, Z0; VPMULLQ Z1, Z9, Z1; VPMULLQ Z2, Z10, Z2; VPMULLQ Z3, Z11, Z3; VPMULLQ Z4, Z12, Z4
 #line 24 "kernels.go"
-	VPMULLQ Z5, Z13, Z5; VPMULLQ Z6, Z14, Z6; VPMULLQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VPMULLQ Z5, Z13, Z5; VPMULLQ Z6, Z14, Z6; VPMULLQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 24 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 24 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $170, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 24 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 24 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $170, 32(SP); JGE l36; JMP l40
-l35:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -6390,25 +6366,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $524, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $524, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -6420,9 +6396,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_productUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_productUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 24 "kernels.go"
@@ -6433,52 +6409,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 24 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 24 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 24 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMULLQ Z0, Z2, Z0; VPMULLQ Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $78, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 24 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 24 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMULLQ Z0, Z2, Z0; VPMULLQ Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 24 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $78, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6487,13 +6463,13 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 24 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 24 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6502,30 +6478,30 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_productUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_productUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 24 "kernels.go"
 	VMOVUPS volley_productUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 24 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 24 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 24 "kernels.go"
-	VPMULLQ Z0, Z2, Z0; VPMULLQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VPMULLQ Z0, Z2, Z0; VPMULLQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 24 "kernels.go"
-	SUBQ $46, R10; JGE l48; JMP l49
-l47:
+	SUBQ $46, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 24 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6534,8 +6510,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -6660,12 +6636,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 24 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
@@ -6674,30 +6650,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 24 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VMULPS Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 24 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 24 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VMULPS Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 24 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 24 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 24 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 24 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 24 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -6709,9 +6685,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_productFloat32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_productFloat32Kernel_AVX2Data<>+0(SB), Y3
 #line 24 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
@@ -6722,52 +6698,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 24 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 24 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 24 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 24 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VMULPS Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 24 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 24 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 24 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 24 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VMULPS Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 24 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6778,8 +6754,8 @@ resume0:
 #line 24 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 24 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6788,26 +6764,26 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 24 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_productFloat32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_productFloat32Kernel_AVX2Data<>+0(SB), Y3
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 24 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 24 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VMULPS Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VMULPS Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 24 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 24 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -6816,8 +6792,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -6928,27 +6904,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -6959,30 +6935,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 24 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VMULPS Z0, Z4, Z0; VMULPS Z1, Z5, Z1; VMULPS Z2, Z6, Z2
 #line 24 "kernels.go"
-	VMULPS Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VMULPS Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 24 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 24 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 24 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 24 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -6990,25 +6966,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -7020,9 +6996,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat32Kernel_AVX512Data<>+0(SB), Z2
 #line 24 "kernels.go"
@@ -7033,54 +7009,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 24 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VMULPS Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 24 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VMULPS Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 24 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7089,11 +7065,11 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 24 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7102,36 +7078,36 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_productFloat32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_productFloat32Kernel_AVX512Data<>+0(SB), Z2
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 24 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 24 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 24 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 24 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 24 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 24 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7252,27 +7228,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -7283,8 +7259,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y8; VMOVUPS 32(R8)(CX*8), Y9; VMOVUPS 64(R8)(CX*8), Y10; VMOVUPS 96(R8)(CX*8), Y11; VMOVUPS 128(R8)(CX*8), Y12
 #line 24 "kernels.go"
@@ -7294,25 +7270,25 @@ l36:
 #line 24 "kernels.go"
 	VMOVUPS 224(DI)(CX*8), Y7; VMULPD Y0, Y8, Y0; VMULPD Y1, Y9, Y1; VMULPD Y2, Y10, Y2; VMULPD Y3, Y11, Y3; VMULPD Y4, Y12, Y4
 #line 24 "kernels.go"
-	VMULPD Y5, Y13, Y5; VMULPD Y6, Y14, Y6; VMULPD Y7, Y15, Y7; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y0, (SI)(CX*8)
+	VMULPD Y5, Y13, Y5; VMULPD Y6, Y14, Y6; VMULPD Y7, Y15, Y7; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y0, (SI)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Y1, 32(SI)(CX*8); VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y3, 96(SI)(CX*8); VMOVUPS Y4, 128(SI)(CX*8); VMOVUPS Y5, 160(SI)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Y6, 192(SI)(CX*8); VMOVUPS Y7, 224(SI)(CX*8)
+l37:
+#line 24 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
 l38:
 #line 24 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4224(R8)(CX*8); PREFETCHT1 4288(R8)(CX*8)
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $138, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $138, 32(SP); JGE l36; JMP l40
-l35:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -7320,25 +7296,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $535, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $535, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -7350,9 +7326,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+0(SB), Y7
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX2Data<>+32(SB), Y6
 #line 24 "kernels.go"
@@ -7363,64 +7339,64 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 24 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 24 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y4
 #line 24 "kernels.go"
-	VPCMPGTQ Y6, Y0, Y5; CMPQ DX, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y4, Y2; VPMASKMOVQ 32(R10)(R8*8), Y5, Y3; CMPQ R13, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VPMASKMOVQ (R9)(R8*8), Y4, Y0; VPMASKMOVQ 32(R9)(R8*8), Y5, Y1; VMULPD Y0, Y2, Y0; VMULPD Y1, Y3, Y1; CMPQ R12, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VPMASKMOVQ Y0, Y4, (SI)(R8*8); VPMASKMOVQ Y1, Y5, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $108, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 24 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	VPCMPGTQ Y6, Y0, Y5; CMPQ DX, R8; JLS l15
 l16:
+#line 24 "kernels.go"
+	VPMASKMOVQ (R10)(R8*8), Y4, Y2; VPMASKMOVQ 32(R10)(R8*8), Y5, Y3; CMPQ R13, R8; JLS l20
+l21:
+#line 24 "kernels.go"
+	VPMASKMOVQ (R9)(R8*8), Y4, Y0; VPMASKMOVQ 32(R9)(R8*8), Y5, Y1; VMULPD Y0, Y2, Y0; VMULPD Y1, Y3, Y1; CMPQ R12, R8; JLS l25
+l26:
+#line 24 "kernels.go"
+	VPMASKMOVQ Y0, Y4, (SI)(R8*8); VPMASKMOVQ Y1, Y5, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $108, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
 #line 24 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 24 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
 #line 24 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 24 "kernels.go"
 	VSHUFPS $0x88, Y5, Y4, Y2; VPERMQ $0xd8, Y2, Y3; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+64(SB), Y2; VPSHUFB Y2, Y3, Y3
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX2Data<>+96(SB), Y2; VPERMD Y3, Y2, Y2; VPMOVMSKB X2, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 24 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7429,13 +7405,13 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 24 "kernels.go"
 	VMOVNTPS Y0, (SI)(CX*8); VMOVNTPS Y1, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y3, 96(SI)(CX*8); VMOVNTPS Y4, 128(SI)(CX*8)
 #line 24 "kernels.go"
-	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7444,30 +7420,30 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+0(SB), Y7
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_productFloat64Kernel_AVX2Data<>+0(SB), Y7
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX2Data<>+32(SB), Y6
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 24 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y1; VPCMPGTQ Y6, Y0, Y0
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y7, Y0, Y1; VPCMPGTQ Y6, Y0, Y0
 #line 24 "kernels.go"
 	VPMASKMOVQ (R8)(CX*8), Y1, Y4; VPMASKMOVQ 32(R8)(CX*8), Y0, Y5; VPMASKMOVQ (DI)(CX*8), Y1, Y2; VPMASKMOVQ 32(DI)(CX*8), Y0, Y3
 #line 24 "kernels.go"
-	VMULPD Y2, Y4, Y2; VMULPD Y3, Y5, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l47
+	VMULPD Y2, Y4, Y2; VMULPD Y3, Y5, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46
 #line 24 "kernels.go"
-	SUBQ $60, R10; JGE l48; JMP l49
-l47:
+	SUBQ $60, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 24 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7476,8 +7452,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7606,27 +7582,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -7637,8 +7613,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 24 "kernels.go"
@@ -7648,29 +7624,29 @@ l36:
 #line 24 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VMULPD Z0, Z8, Z0; VMULPD Z1, Z9, Z1; VMULPD Z2, Z10, Z2; VMULPD Z3, Z11, Z3; VMULPD Z4, Z12, Z4
 #line 24 "kernels.go"
-	VMULPD Z5, Z13, Z5; VMULPD Z6, Z14, Z6; VMULPD Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VMULPD Z5, Z13, Z5; VMULPD Z6, Z14, Z6; VMULPD Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 24 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 24 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 24 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 24 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 24 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 24 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -7678,25 +7654,25 @@ l41:
 #line 24 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -7708,9 +7684,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX512Data<>+0(SB), Z5; VMOVUPS volley_productFloat64Kernel_AVX512Data<>+64(SB), Z4
 #line 24 "kernels.go"
@@ -7721,52 +7697,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 24 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 24 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 24 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 24 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 24 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VMULPD Z0, Z2, Z0; VMULPD Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 24 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 24 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 24 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 24 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 24 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 24 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 24 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VMULPD Z0, Z2, Z0; VMULPD Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 24 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 24 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 24 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7775,13 +7751,13 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 24 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 24 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7790,30 +7766,30 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_productFloat64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_productFloat64Kernel_AVX512Data<>+0(SB), Z5
 #line 24 "kernels.go"
 	VMOVUPS volley_productFloat64Kernel_AVX512Data<>+64(SB), Z4
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 24 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 24 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 24 "kernels.go"
-	VMULPD Z0, Z2, Z0; VMULPD Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VMULPD Z0, Z2, Z0; VMULPD Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 24 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 24 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -7822,8 +7798,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7925,20 +7901,16 @@ DATA volley_productComplex64Kernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_productComplex64Kernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_productComplex64Kernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_productComplex64Kernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_productComplex64Kernel_AVX2Data<>+32(SB)/8, $0x200000000
-DATA volley_productComplex64Kernel_AVX2Data<>+40(SB)/8, $0x600000004
-DATA volley_productComplex64Kernel_AVX2Data<>+48(SB)/8, $0xa00000008
-DATA volley_productComplex64Kernel_AVX2Data<>+56(SB)/8, $0xe0000000c
-GLOBL volley_productComplex64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $64
+GLOBL volley_productComplex64Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 24 "kernels.go"
-TEXT ·volley_productComplex64Kernel_AVX2(SB), 0, $1416-24
+TEXT ·volley_productComplex64Kernel_AVX2(SB), 0, $416-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 24 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 32(SP)
+	MOVQ 16(BX), AX; MOVQ 24(BX), BX; MOVQ BX, 40(SP)
 l4:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -7952,12 +7924,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R13, DX
 #line 24 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, DX
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ DI, CX; LEAQ -7(DX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l20
+	MOVQ DI, CX; LEAQ -7(DX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l31
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -7968,7 +7940,7 @@ l8:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l22:
+l33:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y1; VMOVUPS 32(R8)(CX*8), Y0; VSHUFPS $0x88, Y0, Y1, Y2; VPERMQ $0xd8, Y2, Y3; VSHUFPS $0xdd, Y0, Y1, Y0
 #line 24 "kernels.go"
@@ -7986,83 +7958,134 @@ l22:
 #line 24 "kernels.go"
 	VPUNPCKLDQ Y0, Y2, Y1; VPUNPCKHDQ Y0, Y2, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0; LEAQ (SI)(CX*8), BX; ANDQ R9, BX
 #line 24 "kernels.go"
-	CMPQ BX, $0; JEQ l23; VMOVUPS Y2, (SI)(CX*8); VMOVUPS Y0, 32(SI)(CX*8)
-l24:
+	CMPQ BX, $0; JEQ l34; VMOVUPS Y2, (SI)(CX*8); VMOVUPS Y0, 32(SI)(CX*8)
+l35:
 #line 24 "kernels.go"
-	CMPQ R10, $174762; JLE l25; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8)
-l25:
+	CMPQ R10, $174762; JLE l36; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8)
+l36:
 #line 24 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l21; SUBQ $128, R12; JGE l22; JMP l26
-l21:
-l20:
+	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l32; SUBQ $128, R12; JGE l33; JMP l37
+l32:
+l31:
 #line 24 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, DX; JLT l27
-l28:
+	MOVQ CX, DI; CMPQ DI, DX; JLT l38
+l39:
 #line 24 "kernels.go"
-	MOVQ R13, SI; CMPQ DI, R13; JLT l6
-l5:
+	MOVQ R13, SI; CMPQ DI, R13; JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $778, R12; JGE l4; JMP l36
+	LEAQ 1(AX), AX; CMPQ AX, 40(SP); JGE l3; SUBQ $603, R12; JGE l4; JMP l45
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l37; MFENCE
-l37:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
+l46:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 24 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), DI
 #line 24 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ AX, 144(CX); MOVQ DI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+	MOVQ SI, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ 48(SP), BX; MOVQ BX, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
 #line 24 "kernels.go"
-	MOVQ SI, R11; MOVQ 24(SP), BX; MOVQ BX, 40(SP); CMPQ DI, R11; JGE l12
+	MOVQ R12, 32(SP); MOVQ SI, R11; MOVQ AX, 120(SP); CMPQ DI, R11; JGE l11; VMOVUPS volley_productComplex64Kernel_AVX2Data<>+0(SB), Y14
 #line 24 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
-	MOVQ 32(BX), AX; MOVQ 24(BX), R8; MOVQ 56(BX), R10; MOVQ 48(BX), CX; MOVQ 8(BX), R9; MOVQ (BX), BX
-l14:
+	MOVQ 32(CX), BX; MOVQ BX, 112(SP); MOVQ $7, R8; MOVQ 112(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX
 #line 24 "kernels.go"
-	CMPQ DI, AX; JCC l15; VMOVSS (R8)(DI*8), X2; VMOVSS 4(R8)(DI*8), X4; CMPQ DI, R10; JCC l16; VMOVSS (CX)(DI*8), X0; VMOVSS 4(CX)(DI*8), X1
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ $7, BX; MOVQ BX, 24(SP); MOVQ 24(CX), R10; MOVQ 56(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 24 "kernels.go"
-	VCVTSS2SD X2, X2, X3; VCVTSS2SD X4, X4, X4; VCVTSS2SD X0, X0, X2; VCVTSS2SD X1, X1, X0; VMULSD X2, X3, X5; VMULSD X0, X4, X1
+	MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ $7, BX; MOVQ BX, 128(SP)
 #line 24 "kernels.go"
-	VSUBSD X1, X5, X5; VMULSD X0, X3, X1; VMULSD X2, X4, X0; VADDSD X0, X1, X0; VCVTSD2SS X5, X5, X1; VCVTSD2SS X0, X0, X0; CMPQ DI, R9; JCC l17
-#line 24 "kernels.go"
-	VMOVSS X1, (BX)(DI*8); VMOVSS X0, 4(BX)(DI*8); LEAQ 1(DI), DI; CMPQ DI, R11; JGE l13; SUBQ $61, R12; JGE l14; JMP l18
+	MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $7, R12; MOVQ (CX), R8
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ SI, DI; CMPQ SI, R13; JEQ l5; JMP l8
-l15:
+	MOVQ R11, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y15; MOVQ 24(SP), BX
 #line 24 "kernels.go"
-	MOVQ DI, BX; MOVQ $2, SI; JMP l1
+	CMPQ BX, DI; JLS l15
 l16:
 #line 24 "kernels.go"
-	MOVQ DI, BX; MOVQ R10, AX; MOVQ $3, SI; JMP l1
+	SHLQ $1, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y13; VPMASKMOVD (R10)(DI*8), Y13, Y2; LEAQ -8(CX), BX
+#line 24 "kernels.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y12; VPMASKMOVD 32(R10)(DI*8), Y12, Y0; VSHUFPS $0x88, Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y3
+#line 24 "kernels.go"
+	VSHUFPS $0xdd, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y4; MOVQ 128(SP), BX; CMPQ BX, DI; JLS l20
+l21:
+#line 24 "kernels.go"
+	VPMASKMOVD (R9)(DI*8), Y13, Y1; VPMASKMOVD 32(R9)(DI*8), Y12, Y0; VSHUFPS $0x88, Y0, Y1, Y2; VPERMQ $0xd8, Y2, Y2; VSHUFPS $0xdd, Y0, Y1, Y0
+#line 24 "kernels.go"
+	VPERMQ $0xd8, Y0, Y1; VCVTPS2PD X3, Y11; VEXTRACTI128 $1, Y3, X0; VCVTPS2PD X0, Y9; VCVTPS2PD X4, Y10; VEXTRACTI128 $1, Y4, X0
+#line 24 "kernels.go"
+	VCVTPS2PD X0, Y8; VCVTPS2PD X2, Y7; VEXTRACTI128 $1, Y2, X0; VCVTPS2PD X0, Y6; VCVTPS2PD X1, Y3; VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y2
+#line 24 "kernels.go"
+	VMULPD Y7, Y11, Y4; VMULPD Y6, Y9, Y5; VMULPD Y3, Y10, Y0; VMULPD Y2, Y8, Y1; VSUBPD Y0, Y4, Y4; VSUBPD Y1, Y5, Y5; VMULPD Y3, Y11, Y3
+#line 24 "kernels.go"
+	VMULPD Y2, Y9, Y2; VMULPD Y7, Y10, Y0; VMULPD Y6, Y8, Y1; VADDPD Y0, Y3, Y3; VADDPD Y1, Y2, Y2; VCVTPD2PSY Y4, X1; VCVTPD2PSY Y5, X0
+#line 24 "kernels.go"
+	VINSERTI128 $1, X0, Y1, Y4; VCVTPD2PSY Y3, X1; VCVTPD2PSY Y2, X0; VINSERTI128 $1, X0, Y1, Y0; CMPQ R12, DI; JLS l25
+l26:
+#line 24 "kernels.go"
+	VPUNPCKLDQ Y0, Y4, Y1; VPUNPCKHDQ Y0, Y4, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0; VPMASKMOVD Y2, Y13, (R8)(DI*8)
+#line 24 "kernels.go"
+	VPMASKMOVD Y0, Y12, 32(R8)(DI*8); LEAQ 8(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $200, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ 32(SP), R12; MOVQ SI, DI; CMPQ SI, R13; JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	VMOVMSKPS Y15, BX; MOVQ BX, 72(SP)
 l17:
 #line 24 "kernels.go"
-	MOVQ DI, BX; MOVQ R9, AX; MOVQ $4, SI; JMP l1
+	TZCNTQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 112(SP); JCS l18
+#line 24 "kernels.go"
+	MOVQ 48(SP), SI; MOVQ $2, CX; JMP l1
 l18:
+#line 24 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ BX, 72(SP); MOVQ 56(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	VMOVMSKPS Y15, BX; MOVQ BX, 80(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 104(SP); JCS l23; MOVQ 48(SP), SI; MOVQ 104(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 112(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	VMOVMSKPS Y15, BX; MOVQ BX, 88(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 96(SP); JCS l28; MOVQ 48(SP), SI; MOVQ 96(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 112(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 24 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), CX; SUBQ 0(R14), BX; MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 48(R14), R9; SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), CX; ADDQ 0(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l23:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), R8; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l34:
 #line 24 "kernels.go"
-	VMOVNTPS Y2, (SI)(CX*8); VMOVNTPS Y0, 32(SI)(CX*8); JMP l24
-l26:
+	VMOVNTPS Y2, (SI)(CX*8); VMOVNTPS Y0, 32(SI)(CX*8); JMP l35
+l37:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -8071,80 +8094,74 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l22
-l27:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l38:
 #line 24 "kernels.go"
-	MOVQ DI, R8; MOVQ DX, R9; CMPQ R8, R9; JGE l30; VMOVUPS volley_productComplex64Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1024(R14)
+	MOVQ DX, R9; CMPQ DI, R9; JGE l41; MOVQ $8, R10; VMOVUPS volley_productComplex64Kernel_AVX2Data<>+0(SB), Y15
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), AX; VMOVUPS volley_productComplex64Kernel_AVX2Data<>+32(SB), Y14; VEXTRACTI128 $1, Y14, X15; MOVQ 48(BX), R11; MOVQ (BX), R10
-l32:
+	MOVQ 24(BX), R8; MOVQ 48(BX), SI; MOVQ (BX), CX
+l43:
 #line 24 "kernels.go"
-	MOVQ R9, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 1024(R14), Y0, Y13
+	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; SHLQ $1, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y14
 #line 24 "kernels.go"
-	LEAQ (AX)(R8*8), BX; VPMOVSXDQ X13, Y4; VEXTRACTI128 $1, Y13, X0; VPMOVSXDQ X0, Y3
+	VPMASKMOVD (R8)(DI*8), Y14, Y2; LEAQ -8(BX), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y13; VPMASKMOVD 32(R8)(DI*8), Y13, Y0
 #line 24 "kernels.go"
-	VMOVUPS Y4, Y0; VPXOR X1, X1, X1; VPGATHERDQ Y0, (BX)(X14*4), Y1; VMOVUPS Y3, Y2; VPXOR X0, X0, X0; VPGATHERDQ Y2, (BX)(X15*4), Y0
+	VSHUFPS $0x88, Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y3; VSHUFPS $0xdd, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y4; VPMASKMOVD (SI)(DI*8), Y14, Y1
 #line 24 "kernels.go"
-	VSHUFPS $0x88, Y0, Y1, Y2; VPERMQ $0xd8, Y2, Y5; VSHUFPS $0xdd, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y6; LEAQ (R11)(R8*8), BX
+	VPMASKMOVD 32(SI)(DI*8), Y13, Y0; VSHUFPS $0x88, Y0, Y1, Y2; VPERMQ $0xd8, Y2, Y2; VSHUFPS $0xdd, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1
 #line 24 "kernels.go"
-	VMOVUPS Y4, Y0; VPXOR X1, X1, X1; VPGATHERDQ Y0, (BX)(X14*4), Y1; VMOVUPS Y3, Y2; VPXOR X0, X0, X0; VPGATHERDQ Y2, (BX)(X15*4), Y0
+	VCVTPS2PD X3, Y12; VEXTRACTI128 $1, Y3, X0; VCVTPS2PD X0, Y10; VCVTPS2PD X4, Y11; VEXTRACTI128 $1, Y4, X0; VCVTPS2PD X0, Y8; VCVTPS2PD X2, Y7
 #line 24 "kernels.go"
-	VSHUFPS $0x88, Y0, Y1, Y2; VPERMQ $0xd8, Y2, Y2; VSHUFPS $0xdd, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VCVTPS2PD X5, Y12; VEXTRACTI128 $1, Y5, X0
+	VEXTRACTI128 $1, Y2, X0; VCVTPS2PD X0, Y6; VCVTPS2PD X1, Y3; VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y2; VMULPD Y7, Y12, Y4; VMULPD Y6, Y10, Y5
 #line 24 "kernels.go"
-	VCVTPS2PD X0, Y10; VCVTPS2PD X6, Y11; VEXTRACTI128 $1, Y6, X0; VCVTPS2PD X0, Y8; VCVTPS2PD X2, Y7; VEXTRACTI128 $1, Y2, X0; VCVTPS2PD X0, Y6
+	VMULPD Y3, Y11, Y0; VMULPD Y2, Y8, Y1; VSUBPD Y0, Y4, Y9; VSUBPD Y1, Y5, Y5; VMULPD Y3, Y12, Y3; VMULPD Y2, Y10, Y2; VMULPD Y7, Y11, Y0
 #line 24 "kernels.go"
-	VCVTPS2PD X1, Y3; VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y2; VMULPD Y7, Y12, Y4; VMULPD Y6, Y10, Y5; VMULPD Y3, Y11, Y0; VMULPD Y2, Y8, Y1
+	VMULPD Y6, Y8, Y1; VADDPD Y0, Y3, Y3; VADDPD Y1, Y2, Y4; VCVTPD2PSY Y9, X1; VCVTPD2PSY Y5, X0; VINSERTI128 $1, X0, Y1, Y2; VCVTPD2PSY Y3, X1
 #line 24 "kernels.go"
-	VSUBPD Y0, Y4, Y9; VSUBPD Y1, Y5, Y5; VMULPD Y3, Y12, Y3; VMULPD Y2, Y10, Y2; VMULPD Y7, Y11, Y0; VMULPD Y6, Y8, Y1; VADDPD Y0, Y3, Y3
+	VCVTPD2PSY Y4, X0; VINSERTI128 $1, X0, Y1, Y0; VPUNPCKLDQ Y0, Y2, Y1; VPUNPCKHDQ Y0, Y2, Y0; VPERM2I128 $0x20, Y0, Y1, Y2
 #line 24 "kernels.go"
-	VADDPD Y1, Y2, Y4; VCVTPD2PSY Y9, X1; VCVTPD2PSY Y5, X0; VINSERTI128 $1, X0, Y1, Y2; VCVTPD2PSY Y3, X1; VCVTPD2PSY Y4, X0
+	VPERM2I128 $0x31, Y0, Y1, Y0; VPMASKMOVD Y2, Y14, (CX)(DI*8); VPMASKMOVD Y0, Y13, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l42
 #line 24 "kernels.go"
-	VINSERTI128 $1, X0, Y1, Y1; VMOVUPS Y2, 512(R14); VMOVMSKPS Y13, SI; MOVQ SI, CX; MOVQ R8, BX; SHLQ $1, BX; LEAQ (R10)(BX*4), DI
-l33:
+	SUBQ $152, R12; JGE l43; JMP l44
+l42:
+l41:
 #line 24 "kernels.go"
-	TZCNTQ CX, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33; VMOVUPS Y1, 512(R14)
-l34:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, 4(DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; LEAQ 8(R8), R8
-#line 24 "kernels.go"
-	CMPQ R8, R9; JGE l31; SUBQ $466, R12; JGE l32; JMP l35
-l31:
-l30:
-#line 24 "kernels.go"
-	MOVQ DX, DI; JMP l28
-l35:
+	MOVQ DX, DI; JMP l39
+l44:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), AX; SUBQ 48(R14), R11; SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), AX; ADDQ 48(R14), R11; ADDQ 0(R14), R10; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l32
-l36:
+	ADDQ 24(R14), R8; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l45:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 48(SP); MOVQ DI, 56(SP); MOVQ R13, 64(SP); MOVQ DX, 72(SP); MOVQ SI, 80(SP); MOVQ R11, 88(SP)
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 136(SP); MOVQ R13, 144(SP); MOVQ DX, 152(SP); MOVQ SI, 160(SP); MOVQ DI, 168(SP)
 #line 24 "kernels.go"
-	MOVQ R8, 96(SP); MOVQ R10, 104(SP); MOVQ CX, 112(SP); MOVQ R9, 120(SP); MOVQ BX, 128(SP); VMOVUPS Y14, 1088(R14); VMOVUPS X15, 1152(R14)
+	MOVQ R11, 176(SP); VMOVUPS Y14, 0(R14); MOVQ R10, 184(SP); MOVQ R9, 192(SP); MOVQ R12, 200(SP); MOVQ R8, 208(SP); MOVQ CX, 216(SP)
+#line 24 "kernels.go"
+	VMOVUPS Y15, 64(R14)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 48(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), AX
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; MOVQ 64(SP), R13; MOVQ 72(SP), DX; MOVQ 80(SP), SI; MOVQ 88(SP), R11; MOVQ 96(SP), R8; MOVQ 104(SP), R10; MOVQ 112(SP), CX
+	MOVQ 144(SP), R13; MOVQ 152(SP), DX; MOVQ 160(SP), SI; MOVQ 168(SP), DI; MOVQ 176(SP), R11; VMOVUPS 0(R14), Y14; MOVQ 184(SP), R10
 #line 24 "kernels.go"
-	MOVQ 120(SP), R9; MOVQ 128(SP), BX; VMOVUPS 1088(R14), Y14; VMOVUPS 1152(R14), X15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 192(SP), R9; MOVQ 200(SP), R12; MOVQ 208(SP), R8; MOVQ 216(SP), CX; VMOVUPS 64(R14), Y15; CMPQ 16(SP), $0; JEQ resume0
 #line 24 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8192,13 +8209,13 @@ DATA volley_productComplex64Kernel_AVX512Data<>+312(SB)/8, $0xf0000000e
 GLOBL volley_productComplex64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $320
 
 #line 24 "kernels.go"
-TEXT ·volley_productComplex64Kernel_AVX512(SB), 0, $760-24
+TEXT ·volley_productComplex64Kernel_AVX512(SB), 0, $960-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
 l4:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -8212,27 +8229,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l20; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 24 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l21; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(CX), SI
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l21; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 24 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 24 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l21
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l21:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -8247,8 +8264,8 @@ l21:
 	MOVQ 48(BX), DI; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+128(SB), Z31
 #line 24 "kernels.go"
 	VMOVUPS volley_productComplex64Kernel_AVX512Data<>+192(SB), Z30; MOVQ (BX), SI
-l22:
-l24:
+l33:
+l35:
 #line 24 "kernels.go"
 	VMOVUPS (R8)(CX*8), Z5; VMOVUPS 64(R8)(CX*8), Z1; VMOVUPS Z5, Z3; VPERMT2D Z1, Z29, Z3; VMOVUPS 128(R8)(CX*8), Z4; VMOVUPS 192(R8)(CX*8), Z0
 #line 24 "kernels.go"
@@ -8278,21 +8295,21 @@ l24:
 #line 24 "kernels.go"
 	VPERMT2D Z0, Z31, Z2; VPERMT2D Z0, Z30, Z4; VMOVUPS Z5, Z0; VPERMT2D Z1, Z31, Z0; VPERMT2D Z1, Z30, Z5; LEAQ (SI)(CX*8), BX; ANDQ DX, BX
 #line 24 "kernels.go"
-	CMPQ BX, $0; JEQ l25; VMOVUPS Z2, (SI)(CX*8); VMOVUPS Z4, 64(SI)(CX*8); VMOVUPS Z0, 128(SI)(CX*8); VMOVUPS Z5, 192(SI)(CX*8)
-l26:
+	CMPQ BX, $0; JEQ l36; VMOVUPS Z2, (SI)(CX*8); VMOVUPS Z4, 64(SI)(CX*8); VMOVUPS Z0, 128(SI)(CX*8); VMOVUPS Z5, 192(SI)(CX*8)
+l37:
 #line 24 "kernels.go"
-	CMPQ AX, $174762; JLE l27; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4224(R8)(CX*8); PREFETCHT1 4288(R8)(CX*8)
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
 #line 24 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-l27:
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+l38:
 #line 24 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l23; SUBQ $230, 32(SP); JGE l24; JMP l28
-l23:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $230, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l29; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l22
-l29:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l30
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 24 "kernels.go"
@@ -8300,79 +8317,130 @@ l29:
 #line 24 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 24 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l30
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l22
-l30:
-l20:
+	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l31
-l32:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $1255, R9; JGE l4; JMP l38
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $743, R9; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l39; MFENCE
-l39:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 24 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), DI
 #line 24 "kernels.go"
-	MOVQ SI, 136(BX); MOVQ R13, 144(BX); MOVQ R8, 120(BX); MOVQ DX, 128(BX)
+	MOVQ SI, 136(DI); MOVQ 152(SP), BX; MOVQ BX, 144(DI); MOVQ 80(SP), BX; MOVQ BX, 120(DI); MOVQ 160(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R9, R11; MOVQ DI, R12; MOVQ 72(SP), DX; CMPQ R8, R12; JGE l12
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 160(SP); CMPQ R8, R11; JGE l11
 #line 24 "kernels.go"
-	MOVQ args+8(FP), BX
+	VMOVUPS volley_productComplex64Kernel_AVX512Data<>+256(SB), Z12
 #line 24 "kernels.go"
-	MOVQ 32(BX), R13; MOVQ 24(BX), SI; MOVQ 56(BX), R10; MOVQ 48(BX), CX; MOVQ 8(BX), R9; MOVQ (BX), BX
-l14:
+	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
-	CMPQ R8, R13; JCC l15; VMOVSS (SI)(R8*8), X2; VMOVSS 4(SI)(R8*8), X4; CMPQ R8, R10; JCC l16; VMOVSS (CX)(R8*8), X0; VMOVSS 4(CX)(R8*8), X1
+	MOVQ 32(CX), BX; MOVQ BX, 152(SP); MOVQ $15, SI; MOVQ 152(SP), DX; CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 24(CX), R10
 #line 24 "kernels.go"
-	VCVTSS2SD X2, X2, X3; VCVTSS2SD X4, X4, X4; VCVTSS2SD X0, X0, X2; VCVTSS2SD X1, X1, X0; VMULSD X2, X3, X5; VMULSD X0, X4, X1
+	VMOVUPS volley_productComplex64Kernel_AVX512Data<>+0(SB), Z14; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+64(SB), Z13; MOVQ 56(CX), BX
 #line 24 "kernels.go"
-	VSUBSD X1, X5, X5; VMULSD X0, X3, X1; VMULSD X2, X4, X0; VADDSD X0, X1, X0; VCVTSD2SS X5, X5, X1; VCVTSD2SS X0, X0, X0; CMPQ R8, R9; JCC l17
+	MOVQ BX, 144(SP); MOVQ 144(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 136(SP)
 #line 24 "kernels.go"
-	VMOVSS X1, (BX)(R8*8); VMOVSS X0, 4(BX)(R8*8); LEAQ 1(R8), R8; CMPQ R8, R12; JGE l13; SUBQ $61, R11; JGE l14; JMP l18
+	MOVQ 136(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+128(SB), Z16
+#line 24 "kernels.go"
+	VMOVUPS volley_productComplex64Kernel_AVX512Data<>+192(SB), Z15; MOVQ (CX), SI
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ R11, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
-l15:
-#line 24 "kernels.go"
-	MOVQ R8, SI; MOVQ $2, CX; JMP l1
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z12, K3; CMPQ DX, R8; JLS l15
 l16:
 #line 24 "kernels.go"
-	MOVQ R8, SI; MOVQ R10, R13; MOVQ $3, CX; JMP l1
+	SHLQ $1, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z12, K2; VMOVDQU32.Z (R10)(R8*8), K2, Z3; LEAQ -16(CX), BX; VPBROADCASTD BX, Z0
+#line 24 "kernels.go"
+	VPCMPD $1, Z0, Z12, K1; VMOVDQU32.Z 64(R10)(R8*8), K1, Z0; VMOVUPS Z3, Z4; VPERMT2D Z0, Z14, Z4; VPERMT2D Z0, Z13, Z3; CMPQ R13, R8; JLS l20
+l21:
+#line 24 "kernels.go"
+	VMOVDQU32.Z (R9)(R8*8), K2, Z2; VMOVDQU32.Z 64(R9)(R8*8), K1, Z0; VMOVUPS Z2, Z1; VPERMT2D Z0, Z14, Z1; VPERMT2D Z0, Z13, Z2
+#line 24 "kernels.go"
+	VCVTPS2PD Y4, Z11; VEXTRACTI64X4 $1, Z4, Y0; VCVTPS2PD Y0, Z9; VCVTPS2PD Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VCVTPS2PD Y0, Z8; VCVTPS2PD Y1, Z7
+#line 24 "kernels.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z6; VCVTPS2PD Y2, Z3; VEXTRACTI64X4 $1, Z2, Y0; VCVTPS2PD Y0, Z2; VMULPD Z7, Z11, Z4
+#line 24 "kernels.go"
+	VMULPD Z6, Z9, Z5; VMULPD Z3, Z10, Z0; VMULPD Z2, Z8, Z1; VSUBPD Z0, Z4, Z4; VSUBPD Z1, Z5, Z5; VMULPD Z3, Z11, Z3; VMULPD Z2, Z9, Z2
+#line 24 "kernels.go"
+	VMULPD Z7, Z10, Z0; VMULPD Z6, Z8, Z1; VADDPD Z0, Z3, Z3; VADDPD Z1, Z2, Z2; VCVTPD2PS Z4, Y1; VCVTPD2PS Z5, Y0; VINSERTI64X4 $1, Y0, Z1, Z4
+#line 24 "kernels.go"
+	VCVTPD2PS Z3, Y1; VCVTPD2PS Z2, Y0; VINSERTI64X4 $1, Y0, Z1, Z1; CMPQ R12, R8; JLS l25
+l26:
+#line 24 "kernels.go"
+	VMOVUPS Z4, Z0; VPERMT2D Z1, Z16, Z0; VPERMT2D Z1, Z15, Z4; VMOVDQU32 Z0, K2, (SI)(R8*8); VMOVDQU32 Z4, K1, 64(SI)(R8*8); LEAQ 16(R8), R8
+#line 24 "kernels.go"
+	CMPQ R8, R11; JGE l12; SUBQ $158, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 112(SP)
 l17:
 #line 24 "kernels.go"
-	MOVQ R8, SI; MOVQ R9, R13; MOVQ $4, CX; JMP l1
+	TZCNTQ 112(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 152(SP); JCS l18
+#line 24 "kernels.go"
+	MOVQ 80(SP), SI; MOVQ $2, CX; JMP l1
 l18:
+#line 24 "kernels.go"
+	BLSRQ 112(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 120(SP)
+l22:
+#line 24 "kernels.go"
+	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 144(SP); JCS l23; MOVQ 80(SP), SI; MOVQ 144(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 152(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 128(SP)
+l27:
+#line 24 "kernels.go"
+	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 136(SP); JCS l28; MOVQ 80(SP), SI; MOVQ 136(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 152(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 24 "kernels.go"
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), SI; SUBQ 48(R14), CX; SUBQ 0(R14), BX; MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 48(R14), R9; SUBQ 0(R14), SI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 48(R14), CX; ADDQ 0(R14), BX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
-l25:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 24 "kernels.go"
-	VMOVNTPS Z2, (SI)(CX*8); VMOVNTPS Z4, 64(SI)(CX*8); VMOVNTPS Z0, 128(SI)(CX*8); VMOVNTPS Z5, 192(SI)(CX*8); JMP l26
-l28:
+	VMOVNTPS Z2, (SI)(CX*8); VMOVNTPS Z4, 64(SI)(CX*8); VMOVNTPS Z0, 128(SI)(CX*8); VMOVNTPS Z5, 192(SI)(CX*8); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -8381,80 +8449,80 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l24
-l31:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l34; MOVQ $16, R11; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+256(SB), Z15
+	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l45; MOVQ $16, R11; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+256(SB), Z15
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R9; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+0(SB), Z12; VEXTRACTI64X4 $1, Z12, Y14
+	MOVQ 24(BX), DI; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+0(SB), Z14; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+64(SB), Z13
 #line 24 "kernels.go"
-	VMOVUPS volley_productComplex64Kernel_AVX512Data<>+64(SB), Z13; MOVQ 48(BX), DI; MOVQ (BX), SI
-l36:
+	MOVQ 48(BX), SI; VMOVUPS volley_productComplex64Kernel_AVX512Data<>+128(SB), Z17
 #line 24 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K2; LEAQ (R9)(R8*8), BX; KSHIFTRQ $8, K2, K1
+	VMOVUPS volley_productComplex64Kernel_AVX512Data<>+192(SB), Z16; MOVQ (BX), CX
+l47:
 #line 24 "kernels.go"
-	KMOVW K2, K3; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y12*4), K3, Z3; KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERDQ (BX)(Y14*4), K3, Z0
+	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; SHLQ $1, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K2
 #line 24 "kernels.go"
-	VMOVUPS Z3, Z1; VPERMT2D Z0, Z12, Z1; VPERMT2D Z0, Z13, Z3; LEAQ (DI)(R8*8), BX
+	VMOVDQU32.Z (DI)(R8*8), K2, Z4; LEAQ -16(BX), BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K1; VMOVDQU32.Z 64(DI)(R8*8), K1, Z0
 #line 24 "kernels.go"
-	KMOVW K2, K3; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y12*4), K3, Z4; KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERDQ (BX)(Y14*4), K3, Z0
+	VMOVUPS Z4, Z1; VPERMT2D Z0, Z14, Z1; VPERMT2D Z0, Z13, Z4; VMOVDQU32.Z (SI)(R8*8), K2, Z3; VMOVDQU32.Z 64(SI)(R8*8), K1, Z0; VMOVUPS Z3, Z2
 #line 24 "kernels.go"
-	VMOVUPS Z4, Z2; VPERMT2D Z0, Z12, Z2; VPERMT2D Z0, Z13, Z4; VCVTPS2PD Y1, Z11; VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z9; VCVTPS2PD Y3, Z10
+	VPERMT2D Z0, Z14, Z2; VPERMT2D Z0, Z13, Z3; VCVTPS2PD Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VCVTPS2PD Y0, Z10; VCVTPS2PD Y4, Z11
 #line 24 "kernels.go"
-	VEXTRACTI64X4 $1, Z3, Y0; VCVTPS2PD Y0, Z8; VCVTPS2PD Y2, Z7; VEXTRACTI64X4 $1, Z2, Y0; VCVTPS2PD Y0, Z6; VCVTPS2PD Y4, Z3
+	VEXTRACTI64X4 $1, Z4, Y0; VCVTPS2PD Y0, Z8; VCVTPS2PD Y2, Z7; VEXTRACTI64X4 $1, Z2, Y0; VCVTPS2PD Y0, Z6; VCVTPS2PD Y3, Z4
 #line 24 "kernels.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VCVTPS2PD Y0, Z2; VMULPD Z7, Z11, Z4; VMULPD Z6, Z9, Z5; VMULPD Z3, Z10, Z0; VMULPD Z2, Z8, Z1; VSUBPD Z0, Z4, Z4
+	VEXTRACTI64X4 $1, Z3, Y0; VCVTPS2PD Y0, Z2; VMULPD Z7, Z12, Z3; VMULPD Z6, Z10, Z5; VMULPD Z4, Z11, Z0; VMULPD Z2, Z8, Z1; VSUBPD Z0, Z3, Z9
 #line 24 "kernels.go"
-	VSUBPD Z1, Z5, Z5; VMULPD Z3, Z11, Z3; VMULPD Z2, Z9, Z2; VMULPD Z7, Z10, Z0; VMULPD Z6, Z8, Z1; VADDPD Z0, Z3, Z3; VADDPD Z1, Z2, Z2
+	VSUBPD Z1, Z5, Z5; VMULPD Z4, Z12, Z3; VMULPD Z2, Z10, Z2; VMULPD Z7, Z11, Z0; VMULPD Z6, Z8, Z1; VADDPD Z0, Z3, Z3; VADDPD Z1, Z2, Z4
 #line 24 "kernels.go"
-	VCVTPD2PS Z4, Y1; VCVTPD2PS Z5, Y0; VINSERTI64X4 $1, Y0, Z1, Z4; VCVTPD2PS Z3, Y1; VCVTPD2PS Z2, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
+	VCVTPD2PS Z9, Y1; VCVTPD2PS Z5, Y0; VINSERTI64X4 $1, Y0, Z1, Z2; VCVTPD2PS Z3, Y1; VCVTPD2PS Z4, Y0; VINSERTI64X4 $1, Y0, Z1, Z0
 #line 24 "kernels.go"
-	LEAQ (SI)(R8*8), BX; KMOVW K2, K1; VPSCATTERDD Z4, K1, (BX)(Z12*4); KMOVW K2, K1; VPSCATTERDD Z0, K1, 4(BX)(Z12*4); LEAQ 16(R8), R8
+	VMOVUPS Z2, Z1; VPERMT2D Z0, Z17, Z1; VPERMT2D Z0, Z16, Z2; VMOVDQU32 Z1, K2, (CX)(R8*8); VMOVDQU32 Z2, K1, 64(CX)(R8*8); LEAQ 16(R8), R8
 #line 24 "kernels.go"
-	CMPQ R8, CX; JGE l35; SUBQ $735, R10; JGE l36; JMP l37
-l35:
-l34:
+	CMPQ R8, R9; JGE l46; SUBQ $126, R10; JGE l47; JMP l48
+l46:
+l45:
 #line 24 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l32
-l37:
+	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l36
-l38:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R13, 88(SP); MOVQ R8, 96(SP); MOVQ DX, 104(SP); MOVQ DI, 112(SP); MOVQ R12, 120(SP); MOVQ SI, 128(SP)
+	LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ DI, 168(SP); MOVQ R8, 176(SP); MOVQ R11, 184(SP); VMOVUPS Z12, 0(R14); MOVQ DX, 192(SP)
 #line 24 "kernels.go"
-	MOVQ R10, 136(SP); MOVQ CX, 144(SP); MOVQ R9, 152(SP); MOVQ BX, 160(SP); MOVQ AX, 168(SP); VMOVUPS Z29, 0(R14); VMOVUPS Z28, 64(R14)
+	MOVQ R10, 200(SP); VMOVUPS Z14, 64(R14); VMOVUPS Z13, 128(R14); MOVQ R13, 208(SP); MOVQ R9, 216(SP); MOVQ R12, 224(SP); VMOVUPS Z16, 192(R14)
 #line 24 "kernels.go"
-	VMOVUPS Z31, 128(R14); VMOVUPS Z30, 192(R14); MOVQ R11, 176(SP); VMOVUPS Z15, 256(R14); VMOVUPS Z12, 320(R14); VMOVUPS Y14, 384(R14)
+	VMOVUPS Z15, 256(R14); MOVQ SI, 232(SP); MOVQ AX, 240(SP); VMOVUPS Z29, 320(R14); VMOVUPS Z28, 384(R14); VMOVUPS Z31, 448(R14)
 #line 24 "kernels.go"
-	VMOVUPS Z13, 448(R14)
+	VMOVUPS Z30, 512(R14); MOVQ CX, 248(SP); VMOVUPS Z17, 576(R14)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ 168(SP), DI
 #line 24 "kernels.go"
-	MOVQ 96(SP), R8; MOVQ 104(SP), DX; MOVQ 112(SP), DI; MOVQ 120(SP), R12; MOVQ 128(SP), SI; MOVQ 136(SP), R10; MOVQ 144(SP), CX
+	MOVQ 176(SP), R8; MOVQ 184(SP), R11; VMOVUPS 0(R14), Z12; MOVQ 192(SP), DX; MOVQ 200(SP), R10; VMOVUPS 64(R14), Z14; VMOVUPS 128(R14), Z13
 #line 24 "kernels.go"
-	MOVQ 152(SP), R9; MOVQ 160(SP), BX; MOVQ 168(SP), AX; VMOVUPS 0(R14), Z29; VMOVUPS 64(R14), Z28; VMOVUPS 128(R14), Z31; VMOVUPS 192(R14), Z30
+	MOVQ 208(SP), R13; MOVQ 216(SP), R9; MOVQ 224(SP), R12; VMOVUPS 192(R14), Z16; VMOVUPS 256(R14), Z15; MOVQ 232(SP), SI; MOVQ 240(SP), AX
 #line 24 "kernels.go"
-	MOVQ 176(SP), R11; VMOVUPS 256(R14), Z15; VMOVUPS 320(R14), Z12; VMOVUPS 384(R14), Y14; VMOVUPS 448(R14), Z13; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 320(R14), Z29; VMOVUPS 384(R14), Z28; VMOVUPS 448(R14), Z31; VMOVUPS 512(R14), Z30; MOVQ 248(SP), CX; VMOVUPS 576(R14), Z17
 #line 24 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8463,28 +8531,12 @@ DATA volley_productComplex128Kernel_AVX2Data<>+0(SB)/8, $0x0
 DATA volley_productComplex128Kernel_AVX2Data<>+8(SB)/8, $0x1
 DATA volley_productComplex128Kernel_AVX2Data<>+16(SB)/8, $0x2
 DATA volley_productComplex128Kernel_AVX2Data<>+24(SB)/8, $0x3
-DATA volley_productComplex128Kernel_AVX2Data<>+32(SB)/8, $0x4
-DATA volley_productComplex128Kernel_AVX2Data<>+40(SB)/8, $0x5
-DATA volley_productComplex128Kernel_AVX2Data<>+48(SB)/8, $0x6
-DATA volley_productComplex128Kernel_AVX2Data<>+56(SB)/8, $0x7
-DATA volley_productComplex128Kernel_AVX2Data<>+64(SB)/8, $0x200000000
-DATA volley_productComplex128Kernel_AVX2Data<>+72(SB)/8, $0x600000004
-DATA volley_productComplex128Kernel_AVX2Data<>+80(SB)/8, $0xa00000008
-DATA volley_productComplex128Kernel_AVX2Data<>+88(SB)/8, $0xe0000000c
-DATA volley_productComplex128Kernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
-DATA volley_productComplex128Kernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
-DATA volley_productComplex128Kernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
-DATA volley_productComplex128Kernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
-DATA volley_productComplex128Kernel_AVX2Data<>+128(SB)/8, $0x400000000
-DATA volley_productComplex128Kernel_AVX2Data<>+136(SB)/8, $0x0
-DATA volley_productComplex128Kernel_AVX2Data<>+144(SB)/8, $0x0
-DATA volley_productComplex128Kernel_AVX2Data<>+152(SB)/8, $0x0
-GLOBL volley_productComplex128Kernel_AVX2Data<>(SB), RODATA|NOPTR, $160
+GLOBL volley_productComplex128Kernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 24 "kernels.go"
-TEXT ·volley_productComplex128Kernel_AVX2(SB), 0, $1552-24
+TEXT ·volley_productComplex128Kernel_AVX2(SB), 0, $264-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
@@ -8502,12 +8554,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ DX, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ DX, 24(SP)
 #line 24 "kernels.go"
 	MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 24 "kernels.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R9, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; CMPQ R9, R12; JGE l20
+	MOVQ 24(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; CMPQ R9, R12; JGE l19
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -8518,7 +8570,7 @@ l8:
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l22:
+l21:
 #line 24 "kernels.go"
 	MOVQ R9, CX; SHLQ $1, CX; VMOVUPS (R8)(CX*8), Y4; VMOVUPS 32(R8)(CX*8), Y3; VPUNPCKLQDQ Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y11
 #line 24 "kernels.go"
@@ -8536,31 +8588,31 @@ l22:
 #line 24 "kernels.go"
 	VPERM2I128 $0x31, Y0, Y1, Y4; VPUNPCKLQDQ Y2, Y5, Y1; VPUNPCKHQDQ Y2, Y5, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0
 #line 24 "kernels.go"
-	LEAQ (SI)(CX*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l23; VMOVUPS Y3, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8); VMOVUPS Y2, 64(SI)(CX*8)
+	LEAQ (SI)(CX*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l22; VMOVUPS Y3, (SI)(CX*8); VMOVUPS Y4, 32(SI)(CX*8); VMOVUPS Y2, 64(SI)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Y0, 96(SI)(CX*8)
+l23:
+#line 24 "kernels.go"
+	CMPQ R11, $87381; JLE l24; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 l24:
 #line 24 "kernels.go"
-	CMPQ R11, $87381; JLE l25; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
-l25:
-#line 24 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l21; SUBQ $143, R13; JGE l22; JMP l26
-l21:
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l20; SUBQ $143, R13; JGE l21; JMP l25
 l20:
+l19:
 #line 24 "kernels.go"
-	CMPQ R9, 24(SP); JLT l27
-l28:
+	CMPQ R9, 24(SP); JLT l26
+l27:
 #line 24 "kernels.go"
-	MOVQ DX, DI; CMPQ R9, DX; JLT l6
-l5:
+	MOVQ DX, DI; CMPQ R9, DX; JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $888, R13; JGE l4; JMP l36
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $509, R13; JGE l4; JMP l33
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $1048576; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $960; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l37; MFENCE
-l37:
+	MOVQ 160(BX), CX; CMPQ CX, $1048576; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $960; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l34; MFENCE
+l34:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
@@ -8572,34 +8624,34 @@ l1:
 	MOVQ BX, 136(CX); MOVQ AX, 144(CX); MOVQ R9, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
 #line 24 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ DI, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R12; JGE l12
+	MOVQ DI, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R12; JGE l11
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
 	MOVQ 32(BX), AX; MOVQ 24(BX), R8; MOVQ 56(BX), R11; MOVQ 48(BX), SI; MOVQ 8(BX), R10; MOVQ (BX), CX
-l14:
+l13:
 #line 24 "kernels.go"
-	CMPQ R9, AX; JCC l15; MOVQ R9, BX; SHLQ $1, BX; VMOVSD (R8)(BX*8), X4; VMOVSD 8(R8)(BX*8), X5; CMPQ R9, R11; JCC l16; VMOVSD (SI)(BX*8), X2
+	CMPQ R9, AX; JCC l14; MOVQ R9, BX; SHLQ $1, BX; VMOVSD (R8)(BX*8), X4; VMOVSD 8(R8)(BX*8), X5; CMPQ R9, R11; JCC l15; VMOVSD (SI)(BX*8), X2
 #line 24 "kernels.go"
 	VMOVSD 8(SI)(BX*8), X0; VMULSD X2, X4, X3; VMULSD X0, X5, X1; VSUBSD X1, X3, X3; VMULSD X0, X4, X1; VMULSD X2, X5, X0; VADDSD X0, X1, X0
 #line 24 "kernels.go"
-	CMPQ R9, R10; JCC l17; VMOVSD X3, (CX)(BX*8); VMOVSD X0, 8(CX)(BX*8); LEAQ 1(R9), R9; CMPQ R9, R12; JGE l13; SUBQ $50, R13; JGE l14; JMP l18
-l13:
+	CMPQ R9, R10; JCC l16; VMOVSD X3, (CX)(BX*8); VMOVSD X0, 8(CX)(BX*8); LEAQ 1(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $50, R13; JGE l13; JMP l17
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVQ DI, R9; CMPQ DI, DX; JEQ l5; JMP l8
-l15:
+	MOVQ DI, R9; CMPQ DI, DX; JEQ l6; JMP l9
+l14:
 #line 24 "kernels.go"
 	MOVQ R9, BX; MOVQ $2, SI; JMP l1
-l16:
+l15:
 #line 24 "kernels.go"
 	MOVQ R9, BX; MOVQ R11, AX; MOVQ $3, SI; JMP l1
-l17:
+l16:
 #line 24 "kernels.go"
 	MOVQ R9, BX; MOVQ R10, AX; MOVQ $4, SI; JMP l1
-l18:
+l17:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -8608,11 +8660,11 @@ resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l23:
+	ADDQ 24(R14), R8; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l22:
 #line 24 "kernels.go"
-	VMOVNTPS Y3, (SI)(CX*8); VMOVNTPS Y4, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l24
-l26:
+	VMOVNTPS Y3, (SI)(CX*8); VMOVNTPS Y4, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l23
+l25:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -8621,86 +8673,74 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l22
-l27:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
+l26:
 #line 24 "kernels.go"
-	MOVQ R13, AX; MOVQ 24(SP), R10; CMPQ R9, R10; JGE l30; VMOVUPS volley_productComplex128Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1152(R14)
-#line 24 "kernels.go"
-	VMOVUPS volley_productComplex128Kernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 1088(R14)
+	MOVQ 24(SP), R11; CMPQ R9, R11; JGE l29; MOVQ $8, R12; VMOVUPS volley_productComplex128Kernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 0(R14)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R13; VMOVUPS volley_productComplex128Kernel_AVX2Data<>+64(SB), Y14; VEXTRACTI128 $1, Y14, X15; MOVQ 48(BX), R12
-#line 24 "kernels.go"
-	VMOVUPS volley_productComplex128Kernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 1024(R14); MOVQ (BX), R11
-l32:
-#line 24 "kernels.go"
-	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 1152(R14), Y0, Y5
-#line 24 "kernels.go"
-	VPCMPGTQ 1088(R14), Y0, Y4; MOVQ R9, CX; SHLQ $1, CX; LEAQ (R13)(CX*8), BX
-#line 24 "kernels.go"
-	VMOVUPS Y5, Y0; VPXOR X10, X10, X10; VPGATHERDQ Y0, (BX)(X14*8), Y10; VMOVUPS Y4, Y0; VPXOR X11, X11, X11; VPGATHERDQ Y0, (BX)(X15*8), Y11
-#line 24 "kernels.go"
-	VMOVUPS Y5, Y0; VPXOR X12, X12, X12; VPGATHERDQ Y0, 8(BX)(X14*8), Y12; VMOVUPS Y4, Y0; VPXOR X13, X13, X13; VPGATHERDQ Y0, 8(BX)(X15*8), Y13
-#line 24 "kernels.go"
-	LEAQ (R12)(CX*8), BX; VMOVUPS Y5, Y0; VPXOR X8, X8, X8; VPGATHERDQ Y0, (BX)(X14*8), Y8
-#line 24 "kernels.go"
-	VMOVUPS Y4, Y0; VPXOR X9, X9, X9; VPGATHERDQ Y0, (BX)(X15*8), Y9; VMOVUPS Y5, Y0; VPXOR X2, X2, X2; VPGATHERDQ Y0, 8(BX)(X14*8), Y2
-#line 24 "kernels.go"
-	VMOVUPS Y4, Y0; VPXOR X3, X3, X3; VPGATHERDQ Y0, 8(BX)(X15*8), Y3; VMULPD Y8, Y10, Y6; VMULPD Y9, Y11, Y7; VMULPD Y2, Y12, Y0
-#line 24 "kernels.go"
-	VMULPD Y3, Y13, Y1; VSUBPD Y0, Y6, Y6; VSUBPD Y1, Y7, Y7; VMULPD Y2, Y10, Y2; VMULPD Y3, Y11, Y3; VMULPD Y8, Y12, Y0; VMULPD Y9, Y13, Y1
-#line 24 "kernels.go"
-	VADDPD Y0, Y2, Y2; VADDPD Y1, Y3, Y3; VMOVUPS Y6, 512(R14); VMOVUPS Y7, 544(R14); VSHUFPS $0x88, Y4, Y5, Y0; VPERMQ $0xd8, Y0, Y0
-#line 24 "kernels.go"
-	VPSHUFB 1024(R14), Y0, Y1; VMOVUPS volley_productComplex128Kernel_AVX2Data<>+128(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
-#line 24 "kernels.go"
-	MOVQ DI, SI; LEAQ (R11)(CX*8), R8
-l33:
-#line 24 "kernels.go"
-	TZCNTQ SI, BX; MOVQ BX, CX; SHLQ $1, CX; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33
-#line 24 "kernels.go"
-	VMOVUPS Y2, 512(R14); VMOVUPS Y3, 544(R14)
-l34:
-#line 24 "kernels.go"
-	TZCNTQ DI, BX; MOVQ BX, CX; SHLQ $1, CX; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 8(R8)(CX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
-#line 24 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l31; SUBQ $572, AX; JGE l32; JMP l35
+	MOVQ 24(BX), R10; MOVQ 48(BX), R8; MOVQ (BX), DI
 l31:
-l30:
 #line 24 "kernels.go"
-	MOVQ AX, R13; MOVQ 24(SP), R9; JMP l28
-l35:
+	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R12; CMOVQGT R12, BX; MOVQ R9, SI; SHLQ $1, SI; SHLQ $1, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+#line 24 "kernels.go"
+	VPCMPGTQ 0(R14), Y0, Y15; VPMASKMOVQ (R10)(SI*8), Y15, Y4; LEAQ -4(BX), CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 0(R14), Y0, Y14
+#line 24 "kernels.go"
+	VPMASKMOVQ 32(R10)(SI*8), Y14, Y3; VPUNPCKLQDQ Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y13; LEAQ -8(BX), CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0
+#line 24 "kernels.go"
+	VPCMPGTQ 0(R14), Y0, Y12; VPMASKMOVQ 64(R10)(SI*8), Y12, Y2; LEAQ -12(BX), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 0(R14), Y0, Y11
+#line 24 "kernels.go"
+	VPMASKMOVQ 96(R10)(SI*8), Y11, Y0; VPUNPCKLQDQ Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y10; VPUNPCKHQDQ Y3, Y4, Y1; VPERMQ $0xd8, Y1, Y9
+#line 24 "kernels.go"
+	VPUNPCKHQDQ Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y8; VPMASKMOVQ (R8)(SI*8), Y15, Y4; VPMASKMOVQ 32(R8)(SI*8), Y14, Y3; VPUNPCKLQDQ Y3, Y4, Y0
+#line 24 "kernels.go"
+	VPERMQ $0xd8, Y0, Y7; VPMASKMOVQ 64(R8)(SI*8), Y12, Y2; VPMASKMOVQ 96(R8)(SI*8), Y11, Y0; VPUNPCKLQDQ Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y6
+#line 24 "kernels.go"
+	VPUNPCKHQDQ Y3, Y4, Y1; VPERMQ $0xd8, Y1, Y3; VPUNPCKHQDQ Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y2; VMULPD Y7, Y13, Y4; VMULPD Y6, Y10, Y5
+#line 24 "kernels.go"
+	VMULPD Y3, Y9, Y0; VMULPD Y2, Y8, Y1; VSUBPD Y0, Y4, Y4; VSUBPD Y1, Y5, Y5; VMULPD Y3, Y13, Y3; VMULPD Y2, Y10, Y2; VMULPD Y7, Y9, Y0
+#line 24 "kernels.go"
+	VMULPD Y6, Y8, Y1; VADDPD Y0, Y3, Y0; VADDPD Y1, Y2, Y2; VPUNPCKLQDQ Y0, Y4, Y1; VPUNPCKHQDQ Y0, Y4, Y0; VPERM2I128 $0x20, Y0, Y1, Y3
+#line 24 "kernels.go"
+	VPERM2I128 $0x31, Y0, Y1, Y4; VPUNPCKLQDQ Y2, Y5, Y1; VPUNPCKHQDQ Y2, Y5, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0
+#line 24 "kernels.go"
+	VPMASKMOVQ Y3, Y15, (DI)(SI*8); VPMASKMOVQ Y4, Y14, 32(DI)(SI*8); VPMASKMOVQ Y2, Y12, 64(DI)(SI*8); VPMASKMOVQ Y0, Y11, 96(DI)(SI*8)
+#line 24 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l30; SUBQ $193, R13; JGE l31; JMP l32
+l30:
+l29:
+#line 24 "kernels.go"
+	MOVQ 24(SP), R9; JMP l27
+l32:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R13; SUBQ 48(R14), R12; SUBQ 0(R14), R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l32
-l36:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
+l33:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ AX, 56(SP); MOVQ R9, 64(SP); MOVQ DX, 72(SP); MOVQ DI, 80(SP); MOVQ R12, 88(SP); MOVQ R8, 96(SP)
+	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ AX, 56(SP); MOVQ R9, 64(SP); MOVQ DX, 72(SP); MOVQ DI, 80(SP); MOVQ R12, 88(SP); MOVQ R8, 96(SP)
 #line 24 "kernels.go"
-	MOVQ R11, 104(SP); MOVQ SI, 112(SP); MOVQ R10, 120(SP); MOVQ CX, 128(SP); MOVQ R13, 136(SP); VMOVUPS Y14, 1216(R14); VMOVUPS X15, 1280(R14)
+	MOVQ R11, 104(SP); MOVQ SI, 112(SP); MOVQ R10, 120(SP); MOVQ CX, 128(SP)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), AX
 #line 24 "kernels.go"
 	MOVQ 64(SP), R9; MOVQ 72(SP), DX; MOVQ 80(SP), DI; MOVQ 88(SP), R12; MOVQ 96(SP), R8; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), R10
 #line 24 "kernels.go"
-	MOVQ 128(SP), CX; MOVQ 136(SP), R13; VMOVUPS 1216(R14), Y14; VMOVUPS 1280(R14), X15; CMPQ 16(SP), $0; JEQ resume0
-#line 24 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 24 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8753,24 +8793,16 @@ DATA volley_productComplex128Kernel_AVX512Data<>+352(SB)/8, $0xc
 DATA volley_productComplex128Kernel_AVX512Data<>+360(SB)/8, $0xd
 DATA volley_productComplex128Kernel_AVX512Data<>+368(SB)/8, $0xe
 DATA volley_productComplex128Kernel_AVX512Data<>+376(SB)/8, $0xf
-DATA volley_productComplex128Kernel_AVX512Data<>+384(SB)/8, $0x200000000
-DATA volley_productComplex128Kernel_AVX512Data<>+392(SB)/8, $0x600000004
-DATA volley_productComplex128Kernel_AVX512Data<>+400(SB)/8, $0xa00000008
-DATA volley_productComplex128Kernel_AVX512Data<>+408(SB)/8, $0xe0000000c
-DATA volley_productComplex128Kernel_AVX512Data<>+416(SB)/8, $0x1200000010
-DATA volley_productComplex128Kernel_AVX512Data<>+424(SB)/8, $0x1600000014
-DATA volley_productComplex128Kernel_AVX512Data<>+432(SB)/8, $0x1a00000018
-DATA volley_productComplex128Kernel_AVX512Data<>+440(SB)/8, $0x1e0000001c
-GLOBL volley_productComplex128Kernel_AVX512Data<>(SB), RODATA|NOPTR, $448
+GLOBL volley_productComplex128Kernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 
 #line 24 "kernels.go"
-TEXT ·volley_productComplex128Kernel_AVX512(SB), 0, $752-24
+TEXT ·volley_productComplex128Kernel_AVX512(SB), 0, $920-24
 #line 24 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 24 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 24 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
 l4:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
@@ -8783,28 +8815,28 @@ l4:
 #line 24 "kernels.go"
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 24 "kernels.go"
-	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 40(SP)
-l6:
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
+l7:
 #line 24 "kernels.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R9, DI; JLT l8
+l9:
 #line 24 "kernels.go"
-	MOVQ R8, 32(SP); MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 48(SP); CMPQ R9, 48(SP); JGE l20; MOVQ 48(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX
+	MOVQ R8, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ R9, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, 64(SP)
 #line 24 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 24 "kernels.go"
-	MOVQ (DI), R11; MOVQ R9, BX; SHLQ $4, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $4, R12; CMPQ R12, $0; JEQ l21; LEAQ 96(R9), CX
+	MOVQ (DI), R11; MOVQ R9, BX; SHLQ $4, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $4, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(R9), CX
 #line 24 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, CX; JLT l21; MOVQ 32(DI), SI; SHLQ $4, SI; MOVQ 24(DI), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R8
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLT l32; MOVQ 32(DI), SI; SHLQ $4, SI; MOVQ 24(DI), CX; MOVQ R11, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R8
 #line 24 "kernels.go"
 	MOVQ 8(DI), R10; SHLQ $4, R10; SUBQ R11, CX; CMPQ R10, CX; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), SI; SHLQ $4, SI; MOVQ 48(DI), BX
 #line 24 "kernels.go"
-	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPB R8, $0; JEQ l21
+	MOVQ R11, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R8; CMPB R8, $0; JEQ l32
 #line 24 "kernels.go"
 	MOVQ R9, 24(SP); MOVQ R12, 64(SP)
-l21:
+l32:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
@@ -8821,8 +8853,8 @@ l21:
 	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+128(SB), Z27; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+192(SB), Z26
 #line 24 "kernels.go"
 	MOVQ (BX), R8
-l22:
-l24:
+l33:
+l35:
 #line 24 "kernels.go"
 	MOVQ R9, CX; SHLQ $1, CX; VMOVUPS (DI)(CX*8), Z20; VMOVUPS 64(DI)(CX*8), Z3; VMOVUPS Z20, Z23; VPERMT2Q Z3, Z25, Z23
 #line 24 "kernels.go"
@@ -8848,29 +8880,29 @@ l24:
 #line 24 "kernels.go"
 	VPERMT2Q Z0, Z26, Z8; VMOVUPS Z9, Z0; VPERMT2Q Z1, Z27, Z0; VPERMT2Q Z1, Z26, Z9; VMOVUPS Z10, Z1; VPERMT2Q Z2, Z27, Z1; VPERMT2Q Z2, Z26, Z10
 #line 24 "kernels.go"
-	VMOVUPS Z11, Z2; VPERMT2Q Z3, Z27, Z2; VPERMT2Q Z3, Z26, Z11; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l25; VMOVUPS Z4, (R8)(CX*8)
+	VMOVUPS Z11, Z2; VPERMT2Q Z3, Z27, Z2; VPERMT2Q Z3, Z26, Z11; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z4, (R8)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Z8, 64(R8)(CX*8); VMOVUPS Z0, 128(R8)(CX*8); VMOVUPS Z9, 192(R8)(CX*8); VMOVUPS Z1, 256(R8)(CX*8); VMOVUPS Z10, 320(R8)(CX*8)
 #line 24 "kernels.go"
 	VMOVUPS Z2, 384(R8)(CX*8); VMOVUPS Z11, 448(R8)(CX*8)
-l26:
+l37:
 #line 24 "kernels.go"
-	CMPQ AX, $87381; JLE l27; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	CMPQ AX, $87381; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
 #line 24 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
 #line 24 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
 #line 24 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l27:
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
+l38:
 #line 24 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, 24(SP); JGE l23; SUBQ $251, 32(SP); JGE l24; JMP l28
-l23:
+	LEAQ 32(R9), R9; CMPQ R9, 24(SP); JGE l34; SUBQ $251, 32(SP); JGE l35; JMP l39
+l34:
 #line 24 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 48(SP); JEQ l29; SUBQ 64(SP), R9; MOVQ 48(SP), BX; MOVQ BX, 24(SP); JMP l22
-l29:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), R9; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 24 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, R9; JLE l30
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 24 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
@@ -8878,79 +8910,136 @@ l29:
 #line 24 "kernels.go"
 	SHLQ $4, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(CX), R10; SHLQ $4, R10; MOVQ 48(CX), BX
 #line 24 "kernels.go"
-	MOVQ R12, CX; SUBQ BX, CX; CMPQ R10, CX; SETLS CX; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPB R11, $0; JEQ l30
+	MOVQ R12, CX; SUBQ BX, CX; CMPQ R10, CX; SETLS CX; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R11; CMPB R11, $0; JEQ l41
 #line 24 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -32(BX), R9; JMP l22
-l30:
-l20:
+	MOVQ 48(SP), BX; LEAQ -32(BX), R9; JMP l33
+l41:
+l31:
 #line 24 "kernels.go"
-	MOVQ 32(SP), R8; CMPQ R9, 40(SP); JLT l31
-l32:
+	MOVQ 32(SP), R8; CMPQ R9, 48(SP); JLT l42
+l43:
 #line 24 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R9, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R9, 56(SP); JLT l7
+l6:
 #line 24 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $1474, R8; JGE l4; JMP l38
+	MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $794, R8; JGE l4; JMP l49
 l3:
 #line 24 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 24 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $1048576; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $960; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l39; MFENCE
-l39:
+	MOVQ 160(BX), CX; CMPQ CX, $1048576; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $960; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 24 "kernels.go"
 	MOVQ $0, BX
 #line 24 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 24 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), DI
 #line 24 "kernels.go"
-	MOVQ SI, 136(BX); MOVQ DX, 144(BX); MOVQ R9, 120(BX); MOVQ AX, 128(BX)
+	MOVQ SI, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ 128(SP), BX; MOVQ BX, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
 #line 24 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVQ R8, R12; MOVQ DI, R13; MOVQ 72(SP), AX; CMPQ R9, R13; JGE l12
+	MOVQ R8, 72(SP); MOVQ DI, R12; MOVQ 80(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R12; JGE l11
 #line 24 "kernels.go"
-	MOVQ args+8(FP), BX
+	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+256(SB), Z12; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+320(SB), Z17
 #line 24 "kernels.go"
-	MOVQ 32(BX), DX; MOVQ 24(BX), R8; MOVQ 56(BX), R11; MOVQ 48(BX), SI; MOVQ 8(BX), R10; MOVQ (BX), CX
-l14:
+	MOVQ args+8(FP), CX
 #line 24 "kernels.go"
-	CMPQ R9, DX; JCC l15; MOVQ R9, BX; SHLQ $1, BX; VMOVSD (R8)(BX*8), X4; VMOVSD 8(R8)(BX*8), X5; CMPQ R9, R11; JCC l16; VMOVSD (SI)(BX*8), X2
+	MOVQ 32(CX), BX; MOVQ BX, 112(SP); MOVQ $15, SI; MOVQ 112(SP), AX; CMPQ AX, SI; CMOVQCS SI, AX; SUBQ $15, AX; MOVQ 24(CX), R11
 #line 24 "kernels.go"
-	VMOVSD 8(SI)(BX*8), X0; VMULSD X2, X4, X3; VMULSD X0, X5, X1; VSUBSD X1, X3, X3; VMULSD X0, X4, X1; VMULSD X2, X5, X0; VADDSD X0, X1, X0
+	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+0(SB), Z14; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+64(SB), Z13
 #line 24 "kernels.go"
-	CMPQ R9, R10; JCC l17; VMOVSD X3, (CX)(BX*8); VMOVSD X0, 8(CX)(BX*8); LEAQ 1(R9), R9; CMPQ R9, R13; JGE l13; SUBQ $50, R12; JGE l14; JMP l18
+	MOVQ 56(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), DX; CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 48(CX), R10; MOVQ 8(CX), BX
+#line 24 "kernels.go"
+	MOVQ BX, 96(SP); MOVQ 96(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13
+#line 24 "kernels.go"
+	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+192(SB), Z15
+#line 24 "kernels.go"
+	MOVQ (CX), R8
 l13:
-l12:
 #line 24 "kernels.go"
-	MOVQ R12, R8; MOVQ DI, R9; CMPQ DI, 56(SP); JEQ l5; JMP l8
-l15:
+	MOVQ R12, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z12, K6; VPCMPQ $1, Z0, Z17, K5
 #line 24 "kernels.go"
-	MOVQ R9, SI; MOVQ $2, CX; JMP l1
+	CMPQ AX, R9; JLS l15
 l16:
 #line 24 "kernels.go"
-	MOVQ R9, SI; MOVQ R11, DX; MOVQ $3, CX; JMP l1
+	MOVQ R9, SI; SHLQ $1, SI; SHLQ $1, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z12, K4; VMOVDQU64.Z (R11)(SI*8), K4, Z10; LEAQ -8(CX), BX
+#line 24 "kernels.go"
+	VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K3; VMOVDQU64.Z 64(R11)(SI*8), K3, Z1; VMOVUPS Z10, Z11; VPERMT2Q Z1, Z14, Z11; LEAQ -16(CX), BX
+#line 24 "kernels.go"
+	VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K2; VMOVDQU64.Z 128(R11)(SI*8), K2, Z8; LEAQ -24(CX), BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z12, K1
+#line 24 "kernels.go"
+	VMOVDQU64.Z 192(R11)(SI*8), K1, Z0; VMOVUPS Z8, Z9; VPERMT2Q Z0, Z14, Z9; VPERMT2Q Z1, Z13, Z10; VPERMT2Q Z0, Z13, Z8; CMPQ DX, R9; JLS l20
+l21:
+#line 24 "kernels.go"
+	VMOVDQU64.Z (R10)(SI*8), K4, Z2; VMOVDQU64.Z 64(R10)(SI*8), K3, Z3; VMOVUPS Z2, Z5; VPERMT2Q Z3, Z14, Z5; VMOVDQU64.Z 128(R10)(SI*8), K2, Z1
+#line 24 "kernels.go"
+	VMOVDQU64.Z 192(R10)(SI*8), K1, Z0; VMOVUPS Z1, Z4; VPERMT2Q Z0, Z14, Z4; VPERMT2Q Z3, Z13, Z2; VPERMT2Q Z0, Z13, Z1; VMULPD Z5, Z11, Z6
+#line 24 "kernels.go"
+	VMULPD Z4, Z9, Z7; VMULPD Z2, Z10, Z0; VMULPD Z1, Z8, Z3; VSUBPD Z0, Z6, Z6; VSUBPD Z3, Z7, Z7; VMULPD Z2, Z11, Z2; VMULPD Z1, Z9, Z3
+#line 24 "kernels.go"
+	VMULPD Z5, Z10, Z0; VMULPD Z4, Z8, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z2; CMPQ R13, R9; JLS l25
+l26:
+#line 24 "kernels.go"
+	VMOVUPS Z6, Z1; VPERMT2Q Z0, Z16, Z1; VPERMT2Q Z0, Z15, Z6; VMOVUPS Z7, Z0; VPERMT2Q Z2, Z16, Z0; VPERMT2Q Z2, Z15, Z7
+#line 24 "kernels.go"
+	VMOVDQU64 Z1, K4, (R8)(SI*8); VMOVDQU64 Z6, K3, 64(R8)(SI*8); VMOVDQU64 Z0, K2, 128(R8)(SI*8); VMOVDQU64 Z7, K1, 192(R8)(SI*8)
+#line 24 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $173, 72(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVQ 72(SP), R8; MOVQ DI, R9; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 24 "kernels.go"
+	KUNPCKBW K6, K5, K1; KMOVW K1, SI
 l17:
 #line 24 "kernels.go"
-	MOVQ R9, SI; MOVQ R10, DX; MOVQ $4, CX; JMP l1
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 112(SP); JCS l18; MOVQ 128(SP), SI; MOVQ $2, CX; JMP l1
 l18:
+#line 24 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 24 "kernels.go"
+	KUNPCKBW K6, K5, K7; KMOVW K7, CX
+l22:
+#line 24 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 104(SP); JCS l23; MOVQ 128(SP), SI; MOVQ 104(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 112(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 24 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 24 "kernels.go"
+	KUNPCKBW K6, K5, K5; KMOVW K5, CX
+l27:
+#line 24 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 96(SP); JCS l28; MOVQ 128(SP), SI; MOVQ 96(SP), BX
+#line 24 "kernels.go"
+	MOVQ BX, 112(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 24 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R11; SUBQ 48(R14), R10; SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l14
-l25:
+	ADDQ 24(R14), R11; ADDQ 48(R14), R10; ADDQ 0(R14), R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l36:
 #line 24 "kernels.go"
 	VMOVNTPS Z4, (R8)(CX*8); VMOVNTPS Z8, 64(R8)(CX*8); VMOVNTPS Z0, 128(R8)(CX*8); VMOVNTPS Z9, 192(R8)(CX*8); VMOVNTPS Z1, 256(R8)(CX*8)
 #line 24 "kernels.go"
-	VMOVNTPS Z10, 320(R8)(CX*8); VMOVNTPS Z2, 384(R8)(CX*8); VMOVNTPS Z11, 448(R8)(CX*8); JMP l26
-l28:
+	VMOVNTPS Z10, 320(R8)(CX*8); VMOVNTPS Z2, 384(R8)(CX*8); VMOVNTPS Z11, 448(R8)(CX*8); JMP l37
+l39:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -8959,42 +9048,48 @@ resume1:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l24
-l31:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 24 "kernels.go"
-	MOVQ R8, R11; MOVQ 40(SP), SI; CMPQ R9, SI; JGE l34; MOVQ $16, R12; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+256(SB), Z15
-#line 24 "kernels.go"
-	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+320(SB), Z14
+	MOVQ R8, R12; MOVQ 48(SP), R11; CMPQ R9, R11; JGE l45; MOVQ $16, R13; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+256(SB), Z14
 #line 24 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 24 "kernels.go"
-	MOVQ 24(BX), R10; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+384(SB), Z13; VEXTRACTI64X4 $1, Z13, Y12; MOVQ 48(BX), R8; MOVQ (BX), DI
-l36:
+	MOVQ 24(BX), R10; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+0(SB), Z13
 #line 24 "kernels.go"
-	MOVQ SI, BX; SUBQ R9, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z15, K1; VPCMPQ $1, Z0, Z14, K2; MOVQ R9, CX
+	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+64(SB), Z12; MOVQ 48(BX), R8
 #line 24 "kernels.go"
-	SHLQ $1, CX; LEAQ (R10)(CX*8), BX; KMOVW K1, K3; VPXORD X8, X8, X8; VPGATHERDQ (BX)(Y13*8), K3, Z8
+	VMOVUPS volley_productComplex128Kernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_productComplex128Kernel_AVX512Data<>+192(SB), Z15
 #line 24 "kernels.go"
-	KMOVW K2, K3; VPXORD X9, X9, X9; VPGATHERDQ (BX)(Y12*8), K3, Z9; KMOVW K1, K3; VPXORD X10, X10, X10; VPGATHERDQ 8(BX)(Y13*8), K3, Z10
+	MOVQ (BX), DI
+l47:
 #line 24 "kernels.go"
-	KMOVW K2, K3; VPXORD X11, X11, X11; VPGATHERDQ 8(BX)(Y12*8), K3, Z11; LEAQ (R8)(CX*8), BX
+	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ R9, CX; SHLQ $1, CX; SHLQ $1, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z14, K4
 #line 24 "kernels.go"
-	KMOVW K1, K3; VPXORD X6, X6, X6; VPGATHERDQ (BX)(Y13*8), K3, Z6; KMOVW K2, K3; VPXORD X7, X7, X7; VPGATHERDQ (BX)(Y12*8), K3, Z7
+	VMOVDQU64.Z (R10)(CX*8), K4, Z10; LEAQ -8(BX), SI; VPBROADCASTQ SI, Z0; VPCMPQ $1, Z0, Z14, K3; VMOVDQU64.Z 64(R10)(CX*8), K3, Z1
 #line 24 "kernels.go"
-	KMOVW K1, K3; VPXORD X2, X2, X2; VPGATHERDQ 8(BX)(Y13*8), K3, Z2; KMOVW K2, K3; VPXORD X3, X3, X3; VPGATHERDQ 8(BX)(Y12*8), K3, Z3
+	VMOVUPS Z10, Z11; VPERMT2Q Z1, Z13, Z11; LEAQ -16(BX), SI; VPBROADCASTQ SI, Z0; VPCMPQ $1, Z0, Z14, K2; VMOVDQU64.Z 128(R10)(CX*8), K2, Z8
 #line 24 "kernels.go"
-	VMULPD Z6, Z8, Z4; VMULPD Z7, Z9, Z5; VMULPD Z2, Z10, Z0; VMULPD Z3, Z11, Z1; VSUBPD Z0, Z4, Z4; VSUBPD Z1, Z5, Z5; VMULPD Z2, Z8, Z2
+	LEAQ -24(BX), BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z14, K1; VMOVDQU64.Z 192(R10)(CX*8), K1, Z0; VMOVUPS Z8, Z9; VPERMT2Q Z0, Z13, Z9
 #line 24 "kernels.go"
-	VMULPD Z3, Z9, Z3; VMULPD Z6, Z10, Z0; VMULPD Z7, Z11, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1; LEAQ (DI)(CX*8), BX
+	VPERMT2Q Z1, Z12, Z10; VPERMT2Q Z0, Z12, Z8; VMOVDQU64.Z (R8)(CX*8), K4, Z2; VMOVDQU64.Z 64(R8)(CX*8), K3, Z3; VMOVUPS Z2, Z6
 #line 24 "kernels.go"
-	KMOVW K1, K3; VPSCATTERDQ Z4, K3, (BX)(Y13*8); KMOVW K2, K3; VPSCATTERDQ Z5, K3, (BX)(Y12*8); KMOVW K1, K3; VPSCATTERDQ Z0, K3, 8(BX)(Y13*8)
+	VPERMT2Q Z3, Z13, Z6; VMOVDQU64.Z 128(R8)(CX*8), K2, Z1; VMOVDQU64.Z 192(R8)(CX*8), K1, Z0; VMOVUPS Z1, Z4; VPERMT2Q Z0, Z13, Z4
 #line 24 "kernels.go"
-	KMOVW K2, K1; VPSCATTERDQ Z1, K1, 8(BX)(Y12*8); LEAQ 16(R9), R9; CMPQ R9, SI; JGE l35; SUBQ $944, R11; JGE l36; JMP l37
-l35:
-l34:
+	VPERMT2Q Z3, Z12, Z2; VPERMT2Q Z0, Z12, Z1; VMULPD Z6, Z11, Z5; VMULPD Z4, Z9, Z7; VMULPD Z2, Z10, Z0; VMULPD Z1, Z8, Z3; VSUBPD Z0, Z5, Z5
 #line 24 "kernels.go"
-	MOVQ R11, R8; MOVQ 40(SP), R9; JMP l32
-l37:
+	VSUBPD Z3, Z7, Z7; VMULPD Z2, Z11, Z2; VMULPD Z1, Z9, Z3; VMULPD Z6, Z10, Z0; VMULPD Z4, Z8, Z1; VADDPD Z0, Z2, Z0; VADDPD Z1, Z3, Z1
+#line 24 "kernels.go"
+	VMOVUPS Z5, Z2; VPERMT2Q Z0, Z16, Z2; VPERMT2Q Z0, Z15, Z5; VMOVUPS Z7, Z0; VPERMT2Q Z1, Z16, Z0; VPERMT2Q Z1, Z15, Z7
+#line 24 "kernels.go"
+	VMOVDQU64 Z2, K4, (DI)(CX*8); VMOVDQU64 Z5, K3, 64(DI)(CX*8); VMOVDQU64 Z0, K2, 128(DI)(CX*8); VMOVDQU64 Z7, K1, 192(DI)(CX*8)
+#line 24 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l46; SUBQ $141, R12; JGE l47; JMP l48
+l46:
+l45:
+#line 24 "kernels.go"
+	MOVQ R12, R8; MOVQ 48(SP), R9; JMP l43
+l48:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
@@ -9003,30 +9098,32 @@ resume2:
 #line 24 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 24 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l36
-l38:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l47
+l49:
 #line 24 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 24 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 24 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R9, 96(SP); MOVQ AX, 104(SP); MOVQ DI, 112(SP); MOVQ R13, 120(SP); MOVQ R8, 128(SP)
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DI, 136(SP); MOVQ R9, 144(SP); MOVQ R12, 152(SP); VMOVUPS Z12, 0(R14); VMOVUPS Z17, 64(R14)
 #line 24 "kernels.go"
-	MOVQ R11, 136(SP); MOVQ SI, 144(SP); MOVQ R10, 152(SP); MOVQ CX, 160(SP); VMOVUPS Z25, 0(R14); VMOVUPS Z24, 64(R14); VMOVUPS Z27, 128(R14)
+	MOVQ AX, 160(SP); MOVQ R11, 168(SP); VMOVUPS Z14, 128(R14); VMOVUPS Z13, 192(R14); MOVQ DX, 176(SP); MOVQ R10, 184(SP); MOVQ R13, 192(SP)
 #line 24 "kernels.go"
-	VMOVUPS Z26, 192(R14); MOVQ R12, 168(SP); VMOVUPS Z15, 256(R14); VMOVUPS Z14, 320(R14); VMOVUPS Z13, 384(R14); VMOVUPS Y12, 448(R14)
+	VMOVUPS Z16, 256(R14); VMOVUPS Z15, 320(R14); MOVQ R8, 200(SP); VMOVUPS Z25, 384(R14); VMOVUPS Z24, 448(R14); MOVQ SI, 208(SP)
+#line 24 "kernels.go"
+	VMOVUPS Z27, 512(R14); VMOVUPS Z26, 576(R14)
 #line 24 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 24 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), DI
 #line 24 "kernels.go"
-	MOVQ 96(SP), R9; MOVQ 104(SP), AX; MOVQ 112(SP), DI; MOVQ 120(SP), R13; MOVQ 128(SP), R8; MOVQ 136(SP), R11; MOVQ 144(SP), SI
+	MOVQ 144(SP), R9; MOVQ 152(SP), R12; VMOVUPS 0(R14), Z12; VMOVUPS 64(R14), Z17; MOVQ 160(SP), AX; MOVQ 168(SP), R11; VMOVUPS 128(R14), Z14
 #line 24 "kernels.go"
-	MOVQ 152(SP), R10; MOVQ 160(SP), CX; VMOVUPS 0(R14), Z25; VMOVUPS 64(R14), Z24; VMOVUPS 128(R14), Z27; VMOVUPS 192(R14), Z26
+	VMOVUPS 192(R14), Z13; MOVQ 176(SP), DX; MOVQ 184(SP), R10; MOVQ 192(SP), R13; VMOVUPS 256(R14), Z16; VMOVUPS 320(R14), Z15; MOVQ 200(SP), R8
 #line 24 "kernels.go"
-	MOVQ 168(SP), R12; VMOVUPS 256(R14), Z15; VMOVUPS 320(R14), Z14; VMOVUPS 384(R14), Z13; VMOVUPS 448(R14), Y12; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 384(R14), Z25; VMOVUPS 448(R14), Z24; MOVQ 208(SP), SI; VMOVUPS 512(R14), Z27; VMOVUPS 576(R14), Z26; CMPQ 16(SP), $0; JEQ resume0
 #line 24 "kernels.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -9059,12 +9156,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -9073,18 +9170,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 27 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMINSB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 27 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 27 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 27 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMINSB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 27 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 27 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 27 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -9092,25 +9189,25 @@ l43:
 #line 27 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 27 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 27 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 27 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 27 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -9122,9 +9219,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastInt8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastInt8Kernel_AVX2Data<>+0(SB), X4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
@@ -9135,79 +9232,79 @@ l7:
 	SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12
 #line 27 "kernels.go"
 	MOVQ (CX), DX
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 27 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 27 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 27 "kernels.go"
-	VPMINSB X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 27 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 27 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 27 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 27 "kernels.go"
+	VPMINSB X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 27 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 27 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 27 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9224,8 +9321,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9234,51 +9331,51 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 27 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_leastInt8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_leastInt8Kernel_AVX2Data<>+0(SB), X4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_leastInt8Kernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 27 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 27 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 27 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 27 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 27 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 27 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 27 "kernels.go"
-	VPMINSB X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 27 "kernels.go"
+	VPMINSB X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 27 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 27 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 27 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 27 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9287,8 +9384,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -9417,25 +9514,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 27 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 27 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 27 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 27 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 27 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -9446,24 +9543,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 27 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMINSB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 27 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 27 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 27 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMINSB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 27 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 27 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 27 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 27 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 27 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 27 "kernels.go"
@@ -9471,25 +9568,25 @@ l41:
 #line 27 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 27 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -9501,9 +9598,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt8Kernel_AVX512Data<>+0(SB), X2
 #line 27 "kernels.go"
@@ -9514,54 +9611,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 27 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMINSB X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMINSB X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9570,11 +9667,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9583,36 +9680,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_leastInt8Kernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastInt8Kernel_AVX512Data<>+0(SB), X2
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 27 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPMINSB X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 27 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 27 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPMINSB X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 27 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -9696,7 +9793,7 @@ GLOBL volley_leastInt16Kernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 #line 27 "kernels.go"
 TEXT ·volley_leastInt16Kernel_AVX2(SB), 0, $2536-24
 #line 27 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 27 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 27 "kernels.go"
@@ -9711,30 +9808,30 @@ l4:
 #line 27 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI
 #line 27 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 64(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, 32(SP); MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l40; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l42; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l41; LEAQ 96(CX), SI
 #line 27 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l42; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l41; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l42
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l41
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 48(SP)
-l42:
+l41:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -9745,24 +9842,24 @@ l42:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l43:
-l45:
+l42:
+l44:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*2), Y2; VMOVUPS 32(R8)(CX*2), Y3; VMOVUPS (DI)(CX*2), Y0; VMOVUPS 32(DI)(CX*2), Y1; VPMINSW Y0, Y2, Y0; VPMINSW Y1, Y3, Y1
 #line 27 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+l46:
+#line 27 "kernels.go"
+	CMPQ R13, $699050; JLE l47; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2)
 l47:
 #line 27 "kernels.go"
-	CMPQ R13, $699050; JLE l48; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2)
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l43; SUBQ $48, 32(SP); JGE l44; JMP l48
+l43:
 #line 27 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $48, 32(SP); JGE l45; JMP l49
-l44:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l49; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l42
+l49:
 #line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l50; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l43
-l50:
-#line 27 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l51
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l50
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -9770,25 +9867,25 @@ l50:
 #line 27 "kernels.go"
 	SHLQ $1, AX; SUBQ DX, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ DX, R9
 #line 27 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l51; MOVQ 56(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l50; MOVQ 56(SP), BX
 #line 27 "kernels.go"
-	LEAQ -32(BX), CX; JMP l43
-l51:
-l41:
+	LEAQ -32(BX), CX; JMP l42
+l50:
+l40:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ CX, R8; CMPQ R8, 56(SP); JLT l52
-l53:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 56(SP); JLT l51
+l52:
 #line 27 "kernels.go"
-	MOVQ 64(SP), R11; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), R10; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R10; JGE l4; JMP l68
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R9; JGE l4; JMP l67
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l69; MFENCE
-l69:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -9800,11 +9897,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R10, 96(SP); MOVQ R11, R10; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R10; JGE l12
-#line 27 "kernels.go"
-	VMOVUPS volley_leastInt16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, 96(SP); MOVQ R10, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastInt16Kernel_AVX2Data<>+0(SB), X5
 #line 27 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
@@ -9815,79 +9910,79 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX
 #line 27 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 27 "kernels.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
-#line 27 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l20; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l21
-l20:
-#line 27 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
-l22:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X1
-l21:
-#line 27 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l29
-l28:
-#line 27 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
-l30:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVUPS 1536(R14), X0
-l29:
-#line 27 "kernels.go"
-	VPMINSW X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS X0, (DX)(R8*2); JMP l37
-l36:
-#line 27 "kernels.go"
-	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
-l38:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 27 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $389, 96(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ R11, R8; CMPQ R11, 64(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
+#line 27 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	VMOVUPS volley_leastInt16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l18:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l19; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l20
 l19:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
+l21:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X1
+l20:
+#line 27 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 27 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l26:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l27; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l28
 l27:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
+l29:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVUPS 1536(R14), X0
+l28:
+#line 27 "kernels.go"
+	VPMINSW X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 27 "kernels.go"
-	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
-l34:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l35; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVUPS X0, (DX)(R8*2); JMP l36
 l35:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
+l37:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 27 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $389, 96(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 96(SP), R9; MOVQ R10, R8; CMPQ R10, 64(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VMOVUPS volley_leastInt16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 27 "kernels.go"
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l25:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 27 "kernels.go"
+	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
+l33:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l34; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9904,11 +9999,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l45:
 #line 27 "kernels.go"
-	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l47
-l49:
+	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l46
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9917,53 +10012,53 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
-l52:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l44
+l51:
 #line 27 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, DX; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l55; MOVQ $8, AX; VMOVUPS volley_leastInt16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, DX; MOVQ R8, R9; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l54; MOVQ $8, AX; VMOVUPS volley_leastInt16Kernel_AVX2Data<>+0(SB), X5
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_leastInt16Kernel_AVX2Data<>+16(SB), X4; VMOVUPS volley_leastInt16Kernel_AVX2Data<>+24(SB), X3
 #line 27 "kernels.go"
 	MOVQ 48(BX), R12; MOVQ (BX), R11
-l57:
+l56:
 #line 27 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X1; VPXOR X4, X1, X0
 #line 27 "kernels.go"
-	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l58; VMOVUPS (R13)(R9*2), X2; JMP l59
-l58:
+	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l57; VMOVUPS (R13)(R9*2), X2; JMP l58
+l57:
 #line 27 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R13)(R9*2), DI
-l60:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60; VMOVUPS 1536(R14), X2
 l59:
 #line 27 "kernels.go"
-	CMPQ R8, $0; JNE l61; VMOVUPS (R12)(R9*2), X0; JMP l62
-l61:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVUPS 1536(R14), X2
+l58:
+#line 27 "kernels.go"
+	CMPQ R8, $0; JNE l60; VMOVUPS (R12)(R9*2), X0; JMP l61
+l60:
 #line 27 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R12)(R9*2), DI
-l63:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVUPS 1536(R14), X0
 l62:
 #line 27 "kernels.go"
-	VPMINSW X0, X2, X0; CMPQ R8, $0; JNE l64; VMOVUPS X0, (R11)(R9*2); JMP l65
-l64:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), X0
+l61:
+#line 27 "kernels.go"
+	VPMINSW X0, X2, X0; CMPQ R8, $0; JNE l63; VMOVUPS X0, (R11)(R9*2); JMP l64
+l63:
 #line 27 "kernels.go"
 	VMOVUPS X0, 512(R14); VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R11)(R9*2), DI
-l66:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
 l65:
 #line 27 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l56; SUBQ $341, DX; JGE l57; JMP l67
-l56:
-l55:
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 27 "kernels.go"
-	MOVQ DX, R10; MOVQ 56(SP), R8; JMP l53
-l67:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l55; SUBQ $341, DX; JGE l56; JMP l66
+l55:
+l54:
+#line 27 "kernels.go"
+	MOVQ DX, R9; MOVQ 56(SP), R8; JMP l52
+l66:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -9972,16 +10067,16 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l68:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l67:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 27 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 27 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R10, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R10, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
 #line 27 "kernels.go"
 	VMOVUPS X4, 2112(R14); VMOVUPS X3, 2176(R14); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 27 "kernels.go"
@@ -9989,9 +10084,9 @@ pause:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 27 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R10
 #line 27 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R10; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
 #line 27 "kernels.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R9; CMPQ 16(SP), $0; JEQ resume0
 #line 27 "kernels.go"
@@ -10110,27 +10205,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -10141,24 +10236,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*2), Z2; VMOVUPS 64(R8)(CX*2), Z3; VMOVUPS (DI)(CX*2), Z0; VMOVUPS 64(DI)(CX*2), Z1; VPMINSW Z0, Z2, Z0; VPMINSW Z1, Z3, Z1
 #line 27 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+l37:
+#line 27 "kernels.go"
+	CMPQ DX, $699050; JLE l38; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2112(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l38:
 #line 27 "kernels.go"
-	CMPQ DX, $699050; JLE l39; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4160(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l39:
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $50, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $50, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -10166,25 +10261,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $1, AX; SUBQ R13, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ R13, R9
 #line 27 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42; MOVQ 48(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41; MOVQ 48(SP), BX
 #line 27 "kernels.go"
-	LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -10196,9 +10291,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt16Kernel_AVX512Data<>+0(SB), Y2
 #line 27 "kernels.go"
@@ -10209,54 +10304,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 27 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMINSW Y0, Y1, Y0; CMPQ SI, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMINSW Y0, Y1, Y0; CMPQ SI, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10265,11 +10360,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10278,36 +10373,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_leastInt16Kernel_AVX512Data<>+0(SB), Y2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastInt16Kernel_AVX512Data<>+0(SB), Y2
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(R8*2), K1, Y1
-#line 27 "kernels.go"
-	VMOVDQU16.Z (DI)(R8*2), K1, Y0; VPMINSW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (SI)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 27 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(CX*2), K1, Y1
+#line 27 "kernels.go"
+	VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPMINSW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (DI)(CX*2); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 27 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -10412,12 +10507,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 27 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 27 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 27 "kernels.go"
@@ -10426,30 +10521,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 27 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMINSD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 27 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 27 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMINSD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 27 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 27 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 27 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 27 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 27 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -10461,9 +10556,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_leastInt32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_leastInt32Kernel_AVX2Data<>+0(SB), Y3
 #line 27 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
@@ -10474,52 +10569,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 27 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 27 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 27 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMINSD Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 27 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 27 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 27 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMINSD Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 27 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10530,8 +10625,8 @@ resume0:
 #line 27 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 27 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10540,26 +10635,26 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 27 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_leastInt32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_leastInt32Kernel_AVX2Data<>+0(SB), Y3
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 27 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 27 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMINSD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMINSD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 27 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 27 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10568,8 +10663,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -10680,27 +10775,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -10711,30 +10806,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 27 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VPMINSD Z0, Z4, Z0; VPMINSD Z1, Z5, Z1; VPMINSD Z2, Z6, Z2
 #line 27 "kernels.go"
-	VPMINSD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VPMINSD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 27 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 27 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -10742,25 +10837,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -10772,9 +10867,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt32Kernel_AVX512Data<>+0(SB), Z2
 #line 27 "kernels.go"
@@ -10785,54 +10880,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 27 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMINSD Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMINSD Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10841,11 +10936,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -10854,36 +10949,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_leastInt32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastInt32Kernel_AVX512Data<>+0(SB), Z2
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 27 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VPMINSD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 27 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 27 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPMINSD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 27 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -11004,27 +11099,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -11035,8 +11130,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y9; VMOVUPS 32(R8)(CX*8), Y10; VMOVUPS 64(R8)(CX*8), Y11; VMOVUPS 96(R8)(CX*8), Y12; VMOVUPS 128(R8)(CX*8), Y13
 #line 27 "kernels.go"
@@ -11050,25 +11145,25 @@ l36:
 #line 27 "kernels.go"
 	VPCMPGTQ Y13, Y5, Y0; VBLENDVPD Y0, Y13, Y5, Y5; VPCMPGTQ Y14, Y6, Y0; VBLENDVPD Y0, Y14, Y6, Y6; VPCMPGTQ Y15, Y7, Y0
 #line 27 "kernels.go"
-	VBLENDVPD Y0, Y15, Y7, Y7; VPCMPGTQ 0(R14), Y8, Y0; VBLENDVPD Y0, 0(R14), Y8, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37
+	VBLENDVPD Y0, Y15, Y7, Y7; VPCMPGTQ 0(R14), Y8, Y0; VBLENDVPD Y0, 0(R14), Y8, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36
 #line 27 "kernels.go"
 	VMOVUPS Y1, (SI)(CX*8); VMOVUPS Y2, 32(SI)(CX*8); VMOVUPS Y3, 64(SI)(CX*8); VMOVUPS Y4, 96(SI)(CX*8); VMOVUPS Y5, 128(SI)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Y6, 160(SI)(CX*8); VMOVUPS Y7, 192(SI)(CX*8); VMOVUPS Y0, 224(SI)(CX*8)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4224(R8)(CX*8); PREFETCHT1 4288(R8)(CX*8)
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $162, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $162, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -11076,25 +11171,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $571, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $571, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -11106,9 +11201,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+0(SB), Y8
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX2Data<>+32(SB), Y7
 #line 27 "kernels.go"
@@ -11119,66 +11214,66 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 27 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y5
 #line 27 "kernels.go"
-	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l15
+l16:
 #line 27 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l20
+l21:
 #line 27 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y5, Y0; VPMASKMOVQ 32(R9)(R8*8), Y6, Y1; VPCMPGTQ Y3, Y0, Y2; VBLENDVPD Y2, Y3, Y0, Y2; VPCMPGTQ Y4, Y1, Y0
 #line 27 "kernels.go"
-	VBLENDVPD Y0, Y4, Y1, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VBLENDVPD Y0, Y4, Y1, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 27 "kernels.go"
-	VPMASKMOVQ Y2, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $114, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y2, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $114, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y1; VPERMQ $0xd8, Y1, Y3; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y3, Y3
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX2Data<>+96(SB), Y1; VPERMD Y3, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11187,13 +11282,13 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 27 "kernels.go"
 	VMOVNTPS Y1, (SI)(CX*8); VMOVNTPS Y2, 32(SI)(CX*8); VMOVNTPS Y3, 64(SI)(CX*8); VMOVNTPS Y4, 96(SI)(CX*8); VMOVNTPS Y5, 128(SI)(CX*8)
 #line 27 "kernels.go"
-	VMOVNTPS Y6, 160(SI)(CX*8); VMOVNTPS Y7, 192(SI)(CX*8); VMOVNTPS Y0, 224(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y6, 160(SI)(CX*8); VMOVNTPS Y7, 192(SI)(CX*8); VMOVNTPS Y0, 224(SI)(CX*8); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11202,30 +11297,30 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_leastInt64Kernel_AVX2Data<>+0(SB), Y8
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX2Data<>+32(SB), Y7
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 27 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y3; VPCMPGTQ Y7, Y0, Y4
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y3; VPCMPGTQ Y7, Y0, Y4
 #line 27 "kernels.go"
 	VPMASKMOVQ (R8)(CX*8), Y3, Y2; VPMASKMOVQ 32(R8)(CX*8), Y4, Y6; VPMASKMOVQ (DI)(CX*8), Y3, Y0; VPMASKMOVQ 32(DI)(CX*8), Y4, Y1
 #line 27 "kernels.go"
 	VPCMPGTQ Y2, Y0, Y5; VBLENDVPD Y5, Y2, Y0, Y2; VPCMPGTQ Y6, Y1, Y0; VBLENDVPD Y0, Y6, Y1, Y0; VPMASKMOVQ Y2, Y3, (SI)(CX*8)
 #line 27 "kernels.go"
-	VPMASKMOVQ Y0, Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l47; SUBQ $66, R10; JGE l48; JMP l49
-l47:
+	VPMASKMOVQ Y0, Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46; SUBQ $66, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11234,8 +11329,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -11366,27 +11461,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -11397,8 +11492,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 27 "kernels.go"
@@ -11408,29 +11503,29 @@ l36:
 #line 27 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VPMINSQ Z0, Z8, Z0; VPMINSQ Z1, Z9, Z1; VPMINSQ Z2, Z10, Z2; VPMINSQ Z3, Z11, Z3; VPMINSQ Z4, Z12, Z4
 #line 27 "kernels.go"
-	VPMINSQ Z5, Z13, Z5; VPMINSQ Z6, Z14, Z6; VPMINSQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VPMINSQ Z5, Z13, Z5; VPMINSQ Z6, Z14, Z6; VPMINSQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 27 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -11438,25 +11533,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -11468,9 +11563,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastInt64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastInt64Kernel_AVX512Data<>+0(SB), Z5
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX512Data<>+64(SB), Z4
 #line 27 "kernels.go"
@@ -11481,52 +11576,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 27 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 27 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMINSQ Z0, Z2, Z0; VPMINSQ Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMINSQ Z0, Z2, Z0; VPMINSQ Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 27 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11535,13 +11630,13 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 27 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 27 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11550,30 +11645,30 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_leastInt64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastInt64Kernel_AVX512Data<>+0(SB), Z5
 #line 27 "kernels.go"
 	VMOVUPS volley_leastInt64Kernel_AVX512Data<>+64(SB), Z4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 27 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 27 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 27 "kernels.go"
-	VPMINSQ Z0, Z2, Z0; VPMINSQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VPMINSQ Z0, Z2, Z0; VPMINSQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 27 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11582,8 +11677,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -11707,12 +11802,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -11721,18 +11816,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 27 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMINUB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 27 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 27 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 27 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMINUB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 27 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 27 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 27 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -11740,25 +11835,25 @@ l43:
 #line 27 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 27 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 27 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 27 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 27 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -11770,9 +11865,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint8Kernel_AVX2Data<>+0(SB), X4
 #line 27 "kernels.go"
@@ -11785,79 +11880,79 @@ l7:
 	SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12
 #line 27 "kernels.go"
 	MOVQ (CX), DX
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 27 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 27 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 27 "kernels.go"
-	VPMINUB X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 27 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 27 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 27 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 27 "kernels.go"
+	VPMINUB X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 27 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 27 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 27 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 27 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11874,8 +11969,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11884,51 +11979,51 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 27 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_leastUint8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_leastUint8Kernel_AVX2Data<>+0(SB), X4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_leastUint8Kernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 27 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 27 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 27 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 27 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 27 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 27 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 27 "kernels.go"
-	VPMINUB X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 27 "kernels.go"
+	VPMINUB X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 27 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 27 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 27 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 27 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -11937,8 +12032,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -12067,25 +12162,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 27 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 27 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 27 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 27 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 27 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -12096,24 +12191,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 27 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMINUB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 27 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 27 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 27 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMINUB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 27 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 27 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 27 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 27 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 27 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 27 "kernels.go"
@@ -12121,25 +12216,25 @@ l41:
 #line 27 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 27 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -12151,9 +12246,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint8Kernel_AVX512Data<>+0(SB), X2
 #line 27 "kernels.go"
@@ -12164,54 +12259,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 27 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMINUB X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMINUB X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12220,11 +12315,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12233,36 +12328,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_leastUint8Kernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastUint8Kernel_AVX512Data<>+0(SB), X2
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 27 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPMINUB X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 27 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 27 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPMINUB X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 27 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -12346,7 +12441,7 @@ GLOBL volley_leastUint16Kernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 #line 27 "kernels.go"
 TEXT ·volley_leastUint16Kernel_AVX2(SB), 0, $2536-24
 #line 27 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 27 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 27 "kernels.go"
@@ -12361,30 +12456,30 @@ l4:
 #line 27 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI
 #line 27 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 64(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, 32(SP); MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l40; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l42; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l41; LEAQ 96(CX), SI
 #line 27 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l42; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l41; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l42
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l41
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 48(SP)
-l42:
+l41:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -12395,24 +12490,24 @@ l42:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l43:
-l45:
+l42:
+l44:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*2), Y2; VMOVUPS 32(R8)(CX*2), Y3; VMOVUPS (DI)(CX*2), Y0; VMOVUPS 32(DI)(CX*2), Y1; VPMINUW Y0, Y2, Y0; VPMINUW Y1, Y3, Y1
 #line 27 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+l46:
+#line 27 "kernels.go"
+	CMPQ R13, $699050; JLE l47; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2)
 l47:
 #line 27 "kernels.go"
-	CMPQ R13, $699050; JLE l48; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2)
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l43; SUBQ $48, 32(SP); JGE l44; JMP l48
+l43:
 #line 27 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $48, 32(SP); JGE l45; JMP l49
-l44:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l49; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l42
+l49:
 #line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l50; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l43
-l50:
-#line 27 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l51
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l50
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -12420,25 +12515,25 @@ l50:
 #line 27 "kernels.go"
 	SHLQ $1, AX; SUBQ DX, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ DX, R9
 #line 27 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l51; MOVQ 56(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l50; MOVQ 56(SP), BX
 #line 27 "kernels.go"
-	LEAQ -32(BX), CX; JMP l43
-l51:
-l41:
+	LEAQ -32(BX), CX; JMP l42
+l50:
+l40:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ CX, R8; CMPQ R8, 56(SP); JLT l52
-l53:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 56(SP); JLT l51
+l52:
 #line 27 "kernels.go"
-	MOVQ 64(SP), R11; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), R10; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R10; JGE l4; JMP l68
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R9; JGE l4; JMP l67
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l69; MFENCE
-l69:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -12450,9 +12545,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R10, 96(SP); MOVQ R11, R10; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R10; JGE l12
+	MOVQ R9, 96(SP); MOVQ R10, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint16Kernel_AVX2Data<>+0(SB), X5
 #line 27 "kernels.go"
@@ -12465,79 +12560,79 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX
 #line 27 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 27 "kernels.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
-#line 27 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l20; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l21
-l20:
-#line 27 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
-l22:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X1
-l21:
-#line 27 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l29
-l28:
-#line 27 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
-l30:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVUPS 1536(R14), X0
-l29:
-#line 27 "kernels.go"
-	VPMINUW X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 27 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS X0, (DX)(R8*2); JMP l37
-l36:
-#line 27 "kernels.go"
-	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
-l38:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 27 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $389, 96(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ R11, R8; CMPQ R11, 64(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
+#line 27 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	VMOVUPS volley_leastUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l18:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l19; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l20
 l19:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
+l21:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X1
+l20:
+#line 27 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 27 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l26:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l27; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l28
 l27:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
+l29:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVUPS 1536(R14), X0
+l28:
+#line 27 "kernels.go"
+	VPMINUW X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 27 "kernels.go"
-	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
-l34:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l35; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVUPS X0, (DX)(R8*2); JMP l36
 l35:
 #line 27 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
+l37:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 27 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $389, 96(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 96(SP), R9; MOVQ R10, R8; CMPQ R10, 64(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VMOVUPS volley_leastUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 27 "kernels.go"
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l25:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 27 "kernels.go"
+	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
+l33:
+#line 27 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l34; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 27 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12554,11 +12649,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l45:
 #line 27 "kernels.go"
-	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l47
-l49:
+	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l46
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12567,53 +12662,53 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
-l52:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l44
+l51:
 #line 27 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, DX; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l55; MOVQ $8, AX; VMOVUPS volley_leastUint16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, DX; MOVQ R8, R9; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l54; MOVQ $8, AX; VMOVUPS volley_leastUint16Kernel_AVX2Data<>+0(SB), X5
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_leastUint16Kernel_AVX2Data<>+16(SB), X4; VMOVUPS volley_leastUint16Kernel_AVX2Data<>+24(SB), X3
 #line 27 "kernels.go"
 	MOVQ 48(BX), R12; MOVQ (BX), R11
-l57:
+l56:
 #line 27 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X1; VPXOR X4, X1, X0
 #line 27 "kernels.go"
-	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l58; VMOVUPS (R13)(R9*2), X2; JMP l59
-l58:
+	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l57; VMOVUPS (R13)(R9*2), X2; JMP l58
+l57:
 #line 27 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R13)(R9*2), DI
-l60:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60; VMOVUPS 1536(R14), X2
 l59:
 #line 27 "kernels.go"
-	CMPQ R8, $0; JNE l61; VMOVUPS (R12)(R9*2), X0; JMP l62
-l61:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVUPS 1536(R14), X2
+l58:
+#line 27 "kernels.go"
+	CMPQ R8, $0; JNE l60; VMOVUPS (R12)(R9*2), X0; JMP l61
+l60:
 #line 27 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R12)(R9*2), DI
-l63:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVUPS 1536(R14), X0
 l62:
 #line 27 "kernels.go"
-	VPMINUW X0, X2, X0; CMPQ R8, $0; JNE l64; VMOVUPS X0, (R11)(R9*2); JMP l65
-l64:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), X0
+l61:
+#line 27 "kernels.go"
+	VPMINUW X0, X2, X0; CMPQ R8, $0; JNE l63; VMOVUPS X0, (R11)(R9*2); JMP l64
+l63:
 #line 27 "kernels.go"
 	VMOVUPS X0, 512(R14); VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R11)(R9*2), DI
-l66:
-#line 27 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
 l65:
 #line 27 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l56; SUBQ $341, DX; JGE l57; JMP l67
-l56:
-l55:
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 27 "kernels.go"
-	MOVQ DX, R10; MOVQ 56(SP), R8; JMP l53
-l67:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l55; SUBQ $341, DX; JGE l56; JMP l66
+l55:
+l54:
+#line 27 "kernels.go"
+	MOVQ DX, R9; MOVQ 56(SP), R8; JMP l52
+l66:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12622,16 +12717,16 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l68:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l67:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 27 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 27 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R10, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R10, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
 #line 27 "kernels.go"
 	VMOVUPS X4, 2112(R14); VMOVUPS X3, 2176(R14); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 27 "kernels.go"
@@ -12639,9 +12734,9 @@ pause:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 27 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R10
 #line 27 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R10; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
 #line 27 "kernels.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R9; CMPQ 16(SP), $0; JEQ resume0
 #line 27 "kernels.go"
@@ -12760,27 +12855,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -12791,24 +12886,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*2), Z2; VMOVUPS 64(R8)(CX*2), Z3; VMOVUPS (DI)(CX*2), Z0; VMOVUPS 64(DI)(CX*2), Z1; VPMINUW Z0, Z2, Z0; VPMINUW Z1, Z3, Z1
 #line 27 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+l37:
+#line 27 "kernels.go"
+	CMPQ DX, $699050; JLE l38; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2112(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l38:
 #line 27 "kernels.go"
-	CMPQ DX, $699050; JLE l39; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4160(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l39:
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $50, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $50, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -12816,25 +12911,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $1, AX; SUBQ R13, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ R13, R9
 #line 27 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42; MOVQ 48(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41; MOVQ 48(SP), BX
 #line 27 "kernels.go"
-	LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -12846,9 +12941,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 27 "kernels.go"
@@ -12859,54 +12954,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 27 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMINUW Y0, Y1, Y0; CMPQ SI, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMINUW Y0, Y1, Y0; CMPQ SI, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12915,11 +13010,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -12928,36 +13023,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_leastUint16Kernel_AVX512Data<>+0(SB), Y2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(R8*2), K1, Y1
-#line 27 "kernels.go"
-	VMOVDQU16.Z (DI)(R8*2), K1, Y0; VPMINUW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (SI)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 27 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(CX*2), K1, Y1
+#line 27 "kernels.go"
+	VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPMINUW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (DI)(CX*2); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 27 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -13062,12 +13157,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 27 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 27 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 27 "kernels.go"
@@ -13076,30 +13171,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 27 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMINUD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 27 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 27 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMINUD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 27 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 27 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 27 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 27 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 27 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -13111,9 +13206,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_leastUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_leastUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 27 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
@@ -13124,52 +13219,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 27 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 27 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 27 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMINUD Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 27 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 27 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 27 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMINUD Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 27 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13180,8 +13275,8 @@ resume0:
 #line 27 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 27 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13190,26 +13285,26 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 27 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_leastUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_leastUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 27 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 27 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMINUD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMINUD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 27 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 27 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13218,8 +13313,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -13330,27 +13425,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -13361,30 +13456,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 27 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VPMINUD Z0, Z4, Z0; VPMINUD Z1, Z5, Z1; VPMINUD Z2, Z6, Z2
 #line 27 "kernels.go"
-	VPMINUD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VPMINUD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 27 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 27 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -13392,25 +13487,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -13422,9 +13517,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 27 "kernels.go"
@@ -13435,54 +13530,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 27 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMINUD Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMINUD Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13491,11 +13586,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13504,36 +13599,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_leastUint32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 27 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VPMINUD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 27 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 27 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPMINUD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 27 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -13655,27 +13750,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 48(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 48(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 56(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -13686,8 +13781,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_leastUint64Kernel_AVX2Data<>+0(SB), Y10; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y4; VMOVUPS 32(R8)(CX*8), Y6; VMOVUPS 64(R8)(CX*8), Y8; VMOVUPS 96(R8)(CX*8), Y9; VMOVUPS (DI)(CX*8), Y1
 #line 27 "kernels.go"
@@ -13697,21 +13792,21 @@ l36:
 #line 27 "kernels.go"
 	VPXOR Y10, Y8, Y0; VPCMPGTQ Y0, Y1, Y0; VBLENDVPD Y0, Y8, Y5, Y2; VPXOR Y10, Y7, Y1; VPXOR Y10, Y9, Y0; VPCMPGTQ Y0, Y1, Y0
 #line 27 "kernels.go"
-	VBLENDVPD Y0, Y9, Y7, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y4, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
+	VBLENDVPD Y0, Y9, Y7, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y4, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y0, 96(SI)(CX*8)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
-l39:
+	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $114, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $114, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -13719,25 +13814,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $547, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $547, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -13749,9 +13844,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+8(SB), Y10
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+8(SB), Y10
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX2Data<>+40(SB), Y9
 #line 27 "kernels.go"
@@ -13764,66 +13859,66 @@ l7:
 	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R12
 #line 27 "kernels.go"
 	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y6
 #line 27 "kernels.go"
-	VPCMPGTQ Y9, Y0, Y7; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y9, Y0, Y7; CMPQ DX, R8; JLS l15
+l16:
 #line 27 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y6, Y4; VPMASKMOVQ 32(R10)(R8*8), Y7, Y5; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y6, Y4; VPMASKMOVQ 32(R10)(R8*8), Y7, Y5; CMPQ R13, R8; JLS l20
+l21:
 #line 27 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y6, Y0; VPMASKMOVQ 32(R9)(R8*8), Y7, Y3; VPXOR Y8, Y0, Y2; VPXOR Y8, Y4, Y1; VPCMPGTQ Y1, Y2, Y1
 #line 27 "kernels.go"
-	VBLENDVPD Y1, Y4, Y0, Y2; VPXOR Y8, Y3, Y1; VPXOR Y8, Y5, Y0; VPCMPGTQ Y0, Y1, Y0; VBLENDVPD Y0, Y5, Y3, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VBLENDVPD Y1, Y4, Y0, Y2; VPXOR Y8, Y3, Y1; VPXOR Y8, Y5, Y0; VPCMPGTQ Y0, Y1, Y0; VBLENDVPD Y0, Y5, Y3, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 27 "kernels.go"
-	VPMASKMOVQ Y2, Y6, (SI)(R8*8); VPMASKMOVQ Y0, Y7, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $126, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y2, Y6, (SI)(R8*8); VPMASKMOVQ Y0, Y7, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $126, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y1; VPERMQ $0xd8, Y1, Y3; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+72(SB), Y1; VPSHUFB Y1, Y3, Y3
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX2Data<>+104(SB), Y1; VPERMD Y3, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 27 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13832,11 +13927,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Y4, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y4, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -13845,42 +13940,42 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+8(SB), Y10
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_leastUint64Kernel_AVX2Data<>+8(SB), Y10
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX2Data<>+40(SB), Y9
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; VPBROADCASTQ volley_leastUint64Kernel_AVX2Data<>+0(SB), Y8; MOVQ (BX), CX
-l48:
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_leastUint64Kernel_AVX2Data<>+0(SB), Y8; MOVQ (BX), SI
+l47:
 #line 27 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y6
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y6
 #line 27 "kernels.go"
-	VPMASKMOVQ (DI)(R8*8), Y5, Y2; VPMASKMOVQ 32(DI)(R8*8), Y6, Y7; VPMASKMOVQ (SI)(R8*8), Y5, Y0; VPMASKMOVQ 32(SI)(R8*8), Y6, Y4
+	VPMASKMOVQ (R8)(CX*8), Y5, Y2; VPMASKMOVQ 32(R8)(CX*8), Y6, Y7; VPMASKMOVQ (DI)(CX*8), Y5, Y0; VPMASKMOVQ 32(DI)(CX*8), Y6, Y4
 #line 27 "kernels.go"
 	VPXOR Y8, Y0, Y3; VPXOR Y8, Y2, Y1; VPCMPGTQ Y1, Y3, Y1; VBLENDVPD Y1, Y2, Y0, Y2; VPXOR Y8, Y4, Y1; VPXOR Y8, Y7, Y0; VPCMPGTQ Y0, Y1, Y0
 #line 27 "kernels.go"
-	VBLENDVPD Y0, Y7, Y4, Y0; VPMASKMOVQ Y2, Y5, (CX)(R8*8); VPMASKMOVQ Y0, Y6, 32(CX)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l47
+	VBLENDVPD Y0, Y7, Y4, Y0; VPMASKMOVQ Y2, Y5, (SI)(CX*8); VPMASKMOVQ Y0, Y6, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46
 #line 27 "kernels.go"
-	SUBQ $78, R10; JGE l48; JMP l49
-l47:
+	SUBQ $78, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -14012,27 +14107,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -14043,8 +14138,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 27 "kernels.go"
@@ -14054,29 +14149,29 @@ l36:
 #line 27 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VPMINUQ Z0, Z8, Z0; VPMINUQ Z1, Z9, Z1; VPMINUQ Z2, Z10, Z2; VPMINUQ Z3, Z11, Z3; VPMINUQ Z4, Z12, Z4
 #line 27 "kernels.go"
-	VPMINUQ Z5, Z13, Z5; VPMINUQ Z6, Z14, Z6; VPMINUQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VPMINUQ Z5, Z13, Z5; VPMINUQ Z6, Z14, Z6; VPMINUQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 27 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -14084,25 +14179,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -14114,9 +14209,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 27 "kernels.go"
@@ -14127,52 +14222,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 27 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 27 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMINUQ Z0, Z2, Z0; VPMINUQ Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMINUQ Z0, Z2, Z0; VPMINUQ Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 27 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14181,13 +14276,13 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 27 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 27 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14196,30 +14291,30 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_leastUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 27 "kernels.go"
 	VMOVUPS volley_leastUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 27 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 27 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 27 "kernels.go"
-	VPMINUQ Z0, Z2, Z0; VPMINUQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VPMINUQ Z0, Z2, Z0; VPMINUQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 27 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14228,8 +14323,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -14354,12 +14449,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 27 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 27 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 27 "kernels.go"
@@ -14368,30 +14463,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
-l34:
+l33:
 #line 27 "kernels.go"
 	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VMINPS Y1, Y0, Y2; VMINPS Y0, Y1, Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, (CX)(BX*4)
 #line 27 "kernels.go"
-	CMPQ R8, $349525; JLE l35; PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
+	CMPQ R8, $349525; JLE l34; PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
+l34:
 #line 27 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $28, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $28, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 27 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 27 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 27 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $283, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $283, R10; JGE l4; JMP l43
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -14403,9 +14498,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_leastFloat32Kernel_AVX2Data<>+0(SB), Y4
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_leastFloat32Kernel_AVX2Data<>+0(SB), Y4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 27 "kernels.go"
@@ -14416,52 +14511,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 27 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y3; MOVQ 104(SP), BX
 #line 27 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y3, Y2; CMPQ R12, DI; JLS l21
-l22:
-#line 27 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y3, Y0; VMINPS Y2, Y0, Y1; VMINPS Y0, Y2, Y0; VPOR Y1, Y0, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 27 "kernels.go"
-	VPMASKMOVD Y0, Y3, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $90, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 27 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 72(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y3, Y2; CMPQ R12, DI; JLS l20
 l21:
 #line 27 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 80(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y3, Y0; VMINPS Y2, Y0, Y1; VMINPS Y0, Y2, Y0; VPOR Y1, Y0, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 27 "kernels.go"
+	VPMASKMOVD Y0, Y3, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $90, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 72(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 80(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
 	VMOVMSKPS Y3, BX; MOVQ BX, 88(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14472,8 +14567,8 @@ resume0:
 #line 27 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 27 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14482,26 +14577,26 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 27 "kernels.go"
-	MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R12; VMOVUPS volley_leastFloat32Kernel_AVX2Data<>+0(SB), Y4
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_leastFloat32Kernel_AVX2Data<>+0(SB), Y4
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1; VPMASKMOVD (R9)(DI*4), Y1, Y2
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1; VPMASKMOVD (R9)(DI*4), Y1, Y2
 #line 27 "kernels.go"
 	VPMASKMOVD (R8)(DI*4), Y1, Y0; VMINPS Y2, Y0, Y3; VMINPS Y0, Y2, Y0; VPOR Y3, Y0, Y0; VPMASKMOVD Y0, Y1, (SI)(DI*4); LEAQ 8(DI), DI
 #line 27 "kernels.go"
-	CMPQ DI, CX; JGE l41; SUBQ $42, R10; JGE l42; JMP l43
-l41:
+	CMPQ DI, CX; JGE l40; SUBQ $42, R12; JGE l41; JMP l42
 l40:
+l39:
 #line 27 "kernels.go"
-	MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14510,8 +14605,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -14626,27 +14721,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -14657,8 +14752,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z3; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z7; VMOVUPS 192(R8)(CX*4), Z8; VMOVUPS (DI)(CX*4), Z0
 #line 27 "kernels.go"
@@ -14666,23 +14761,23 @@ l36:
 #line 27 "kernels.go"
 	VMINPS Z5, Z1, Z2; VMINPS Z1, Z5, Z0; VPORD Z2, Z0, Z3; VMINPS Z7, Z4, Z1; VMINPS Z4, Z7, Z0; VPORD Z1, Z0, Z2; VMINPS Z8, Z6, Z1
 #line 27 "kernels.go"
-	VMINPS Z6, Z8, Z0; VPORD Z1, Z0, Z0; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z9, (SI)(CX*4); VMOVUPS Z3, 64(SI)(CX*4)
+	VMINPS Z6, Z8, Z0; VPORD Z1, Z0, Z0; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z9, (SI)(CX*4); VMOVUPS Z3, 64(SI)(CX*4)
 #line 27 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z0, 192(SI)(CX*4)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 27 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $98, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $98, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -14690,25 +14785,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $425, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $425, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -14720,9 +14815,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 27 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat32Kernel_AVX512Data<>+0(SB), Z3
 #line 27 "kernels.go"
@@ -14733,54 +14828,54 @@ l7:
 	MOVQ 56(SI), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(SI), R11
 #line 27 "kernels.go"
 	MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R9; MOVQ $15, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), SI
-l14:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 27 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z2; CMPQ R10, R8; JLS l21
-l22:
-#line 27 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VMINPS Z2, Z0, Z1; VMINPS Z0, Z2, Z0; VPORD Z1, Z0, Z0; CMPQ R9, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $64, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 27 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z2; CMPQ R10, R8; JLS l20
 l21:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 27 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VMINPS Z2, Z0, Z1; VMINPS Z0, Z2, Z0; VPORD Z1, Z0, Z0; CMPQ R9, R8; JLS l25
 l26:
 #line 27 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $64, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 27 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14789,11 +14884,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Z9, (SI)(CX*4); VMOVNTPS Z3, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z9, (SI)(CX*4); VMOVNTPS Z3, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -14802,36 +14897,36 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R11; VMOVUPS volley_leastFloat32Kernel_AVX512Data<>+0(SB), Z3
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastFloat32Kernel_AVX512Data<>+0(SB), Z3
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 27 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 27 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VMINPS Z1, Z0, Z2; VMINPS Z0, Z1, Z0; VPORD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8
-#line 27 "kernels.go"
-	CMPQ R8, CX; JGE l47; SUBQ $32, R10; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 27 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VMINPS Z1, Z0, Z2; VMINPS Z0, Z1, Z0; VPORD Z2, Z0, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX
+#line 27 "kernels.go"
+	CMPQ CX, SI; JGE l46; SUBQ $32, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 27 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -14956,27 +15051,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 48(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 48(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 56(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -14987,8 +15082,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y3; VMOVUPS 32(R8)(CX*8), Y5; VMOVUPS 64(R8)(CX*8), Y7; VMOVUPS 96(R8)(CX*8), Y8; VMOVUPS (DI)(CX*8), Y0
 #line 27 "kernels.go"
@@ -14996,21 +15091,21 @@ l36:
 #line 27 "kernels.go"
 	VMINPD Y5, Y1, Y2; VMINPD Y1, Y5, Y0; VPOR Y2, Y0, Y3; VMINPD Y7, Y4, Y1; VMINPD Y4, Y7, Y0; VPOR Y1, Y0, Y2; VMINPD Y8, Y6, Y1
 #line 27 "kernels.go"
-	VMINPD Y6, Y8, Y0; VPOR Y1, Y0, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
+	VMINPD Y6, Y8, Y0; VPOR Y1, Y0, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y0, 96(SI)(CX*8)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
-l39:
+	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $94, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $94, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -15018,25 +15113,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $507, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $507, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -15048,9 +15143,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+0(SB), Y8
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+32(SB), Y7
 #line 27 "kernels.go"
@@ -15061,66 +15156,66 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 27 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y5
 #line 27 "kernels.go"
-	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l15
+l16:
 #line 27 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l20
+l21:
 #line 27 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y5, Y0; VPMASKMOVQ 32(R9)(R8*8), Y6, Y1; VMINPD Y3, Y0, Y2; VMINPD Y0, Y3, Y0; VPOR Y2, Y0, Y3; VMINPD Y4, Y1, Y2
 #line 27 "kernels.go"
-	VMINPD Y1, Y4, Y0; VPOR Y2, Y0, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VMINPD Y1, Y4, Y0; VPOR Y2, Y0, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 27 "kernels.go"
-	VPMASKMOVQ Y3, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $116, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y3, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $116, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 27 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 27 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y1; VPERMQ $0xd8, Y1, Y2; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y2, Y2
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+96(SB), Y1; VPERMD Y2, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 27 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -15129,11 +15224,11 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 27 "kernels.go"
-	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -15142,30 +15237,30 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+0(SB), Y8
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX2Data<>+32(SB), Y7
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 27 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y3; VPCMPGTQ Y7, Y0, Y4
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y3; VPCMPGTQ Y7, Y0, Y4
 #line 27 "kernels.go"
 	VPMASKMOVQ (R8)(CX*8), Y3, Y1; VPMASKMOVQ 32(R8)(CX*8), Y4, Y5; VPMASKMOVQ (DI)(CX*8), Y3, Y0; VPMASKMOVQ 32(DI)(CX*8), Y4, Y2
 #line 27 "kernels.go"
 	VMINPD Y1, Y0, Y6; VMINPD Y0, Y1, Y0; VPOR Y6, Y0, Y6; VMINPD Y5, Y2, Y1; VMINPD Y2, Y5, Y0; VPOR Y1, Y0, Y0; VPMASKMOVQ Y6, Y3, (SI)(CX*8)
 #line 27 "kernels.go"
-	VPMASKMOVQ Y0, Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l47; SUBQ $68, R10; JGE l48; JMP l49
-l47:
+	VPMASKMOVQ Y0, Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46; SUBQ $68, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -15174,8 +15269,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -15306,27 +15401,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 27 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 27 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 27 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 27 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 27 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 27 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 27 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
@@ -15337,8 +15432,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 27 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z5; VMOVUPS 64(DI)(CX*8), Z7; VMOVUPS 128(DI)(CX*8), Z9; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z13
 #line 27 "kernels.go"
@@ -15352,29 +15447,29 @@ l36:
 #line 27 "kernels.go"
 	VMINPD Z6, Z13, Z0; VPORD Z1, Z0, Z4; VMINPD Z14, Z8, Z1; VMINPD Z8, Z14, Z0; VPORD Z1, Z0, Z3; VMINPD Z15, Z10, Z1; VMINPD Z10, Z15, Z0
 #line 27 "kernels.go"
-	VPORD Z1, Z0, Z2; VMINPD Z16, Z12, Z1; VMINPD Z12, Z16, Z0; VPORD Z1, Z0, Z0; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37
+	VPORD Z1, Z0, Z2; VMINPD Z16, Z12, Z1; VMINPD Z12, Z16, Z0; VPORD Z1, Z0, Z0; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36
 #line 27 "kernels.go"
 	VMOVUPS Z18, (R8)(CX*8); VMOVUPS Z17, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8); VMOVUPS Z5, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8)
 #line 27 "kernels.go"
 	VMOVUPS Z3, 320(R8)(CX*8); VMOVUPS Z2, 384(R8)(CX*8); VMOVUPS Z0, 448(R8)(CX*8)
+l37:
+#line 27 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 27 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 27 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $178, 32(SP); JGE l35; JMP l39
+l34:
 #line 27 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 27 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 27 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 27 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $178, 32(SP); JGE l36; JMP l40
-l35:
-#line 27 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 27 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 27 "kernels.go"
@@ -15382,25 +15477,25 @@ l41:
 #line 27 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 27 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 27 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 27 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 27 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 27 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $536, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $536, R9; JGE l4; JMP l49
 l3:
 #line 27 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 27 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 27 "kernels.go"
 	MOVQ $0, BX
 #line 27 "kernels.go"
@@ -15412,9 +15507,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 27 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_leastFloat64Kernel_AVX512Data<>+0(SB), Z6
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_leastFloat64Kernel_AVX512Data<>+0(SB), Z6
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX512Data<>+64(SB), Z5
 #line 27 "kernels.go"
@@ -15425,54 +15520,54 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 27 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 27 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
 #line 27 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
+	CMPQ DX, R8; JLS l15
+l16:
 #line 27 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z3; VMOVDQU64.Z 64(R10)(R8*8), K2, Z4; CMPQ R13, R8; JLS l21
-l22:
+	VMOVDQU64.Z (R10)(R8*8), K1, Z3; VMOVDQU64.Z 64(R10)(R8*8), K2, Z4; CMPQ R13, R8; JLS l20
+l21:
 #line 27 "kernels.go"
 	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VMINPD Z3, Z0, Z2; VMINPD Z0, Z3, Z0; VPORD Z2, Z0, Z3; VMINPD Z4, Z1, Z2
 #line 27 "kernels.go"
-	VMINPD Z1, Z4, Z0; VPORD Z2, Z0, Z0; CMPQ R12, R8; JLS l26
-l27:
-#line 27 "kernels.go"
-	VMOVDQU64 Z3, K1, (SI)(R8*8); VMOVDQU64 Z0, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $80, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 27 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
-l16:
-#line 27 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 27 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 27 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
-#line 27 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 27 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 27 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMINPD Z1, Z4, Z0; VPORD Z2, Z0, Z0; CMPQ R12, R8; JLS l25
 l26:
 #line 27 "kernels.go"
+	VMOVDQU64 Z3, K1, (SI)(R8*8); VMOVDQU64 Z0, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $80, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 27 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 27 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 27 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 27 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 27 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 27 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 27 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 27 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 27 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 27 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 27 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -15481,13 +15576,13 @@ resume0:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 27 "kernels.go"
 	VMOVNTPS Z18, (R8)(CX*8); VMOVNTPS Z17, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z5, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 27 "kernels.go"
-	VMOVNTPS Z3, 320(R8)(CX*8); VMOVNTPS Z2, 384(R8)(CX*8); VMOVNTPS Z0, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z3, 320(R8)(CX*8); VMOVNTPS Z2, 384(R8)(CX*8); VMOVNTPS Z0, 448(R8)(CX*8); JMP l37
+l39:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -15496,30 +15591,30 @@ resume1:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 27 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_leastFloat64Kernel_AVX512Data<>+0(SB), Z6
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_leastFloat64Kernel_AVX512Data<>+0(SB), Z6
 #line 27 "kernels.go"
 	VMOVUPS volley_leastFloat64Kernel_AVX512Data<>+64(SB), Z5
 #line 27 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 27 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 27 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
 #line 27 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z1; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z2
 #line 27 "kernels.go"
 	VMINPD Z1, Z0, Z4; VMINPD Z0, Z1, Z0; VPORD Z4, Z0, Z4; VMINPD Z3, Z2, Z1; VMINPD Z2, Z3, Z0; VPORD Z1, Z0, Z0; VMOVDQU64 Z4, K1, (SI)(CX*8)
 #line 27 "kernels.go"
-	VMOVDQU64 Z0, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47; SUBQ $48, R10; JGE l48; JMP l49
-l47:
+	VMOVDQU64 Z0, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46; SUBQ $48, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 27 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
@@ -15528,8 +15623,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 27 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 27 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -15655,12 +15750,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -15669,18 +15764,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 30 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMAXSB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 30 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 30 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMAXSB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 30 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 30 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 30 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -15688,25 +15783,25 @@ l43:
 #line 30 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 30 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 30 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 30 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -15718,9 +15813,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt8Kernel_AVX2Data<>+0(SB), X4
 #line 30 "kernels.go"
@@ -15733,79 +15828,79 @@ l7:
 	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12
 #line 30 "kernels.go"
 	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 30 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 30 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 30 "kernels.go"
-	VPMAXSB X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 30 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 30 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 30 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 30 "kernels.go"
+	VPMAXSB X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 30 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 30 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 30 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -15822,8 +15917,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -15832,51 +15927,51 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 30 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_greatestInt8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_greatestInt8Kernel_AVX2Data<>+0(SB), X4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_greatestInt8Kernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 30 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 30 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 30 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 30 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 30 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 30 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 30 "kernels.go"
-	VPMAXSB X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 30 "kernels.go"
+	VPMAXSB X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 30 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 30 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 30 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 30 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -15885,8 +15980,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -16015,25 +16110,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 30 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 30 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 30 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 30 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 30 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -16044,24 +16139,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 30 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMAXSB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 30 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 30 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 30 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMAXSB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 30 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 30 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 30 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 30 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 30 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 30 "kernels.go"
@@ -16069,25 +16164,25 @@ l41:
 #line 30 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 30 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -16099,9 +16194,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt8Kernel_AVX512Data<>+0(SB), X2
 #line 30 "kernels.go"
@@ -16112,54 +16207,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMAXSB X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMAXSB X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16168,11 +16263,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16181,36 +16276,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_greatestInt8Kernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestInt8Kernel_AVX512Data<>+0(SB), X2
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 30 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPMAXSB X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 30 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 30 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPMAXSB X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 30 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -16294,7 +16389,7 @@ GLOBL volley_greatestInt16Kernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 #line 30 "kernels.go"
 TEXT ·volley_greatestInt16Kernel_AVX2(SB), 0, $2536-24
 #line 30 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -16309,30 +16404,30 @@ l4:
 #line 30 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI
 #line 30 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 64(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, 32(SP); MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l40; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l42; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l41; LEAQ 96(CX), SI
 #line 30 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l42; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l41; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l42
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l41
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 48(SP)
-l42:
+l41:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -16343,24 +16438,24 @@ l42:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l43:
-l45:
+l42:
+l44:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*2), Y2; VMOVUPS 32(R8)(CX*2), Y3; VMOVUPS (DI)(CX*2), Y0; VMOVUPS 32(DI)(CX*2), Y1; VPMAXSW Y0, Y2, Y0; VPMAXSW Y1, Y3, Y1
 #line 30 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+l46:
+#line 30 "kernels.go"
+	CMPQ R13, $699050; JLE l47; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2)
 l47:
 #line 30 "kernels.go"
-	CMPQ R13, $699050; JLE l48; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2)
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l43; SUBQ $48, 32(SP); JGE l44; JMP l48
+l43:
 #line 30 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $48, 32(SP); JGE l45; JMP l49
-l44:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l49; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l42
+l49:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l50; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l43
-l50:
-#line 30 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l51
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l50
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -16368,25 +16463,25 @@ l50:
 #line 30 "kernels.go"
 	SHLQ $1, AX; SUBQ DX, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ DX, R9
 #line 30 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l51; MOVQ 56(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l50; MOVQ 56(SP), BX
 #line 30 "kernels.go"
-	LEAQ -32(BX), CX; JMP l43
-l51:
-l41:
+	LEAQ -32(BX), CX; JMP l42
+l50:
+l40:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ CX, R8; CMPQ R8, 56(SP); JLT l52
-l53:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 56(SP); JLT l51
+l52:
 #line 30 "kernels.go"
-	MOVQ 64(SP), R11; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), R10; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R10; JGE l4; JMP l68
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R9; JGE l4; JMP l67
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l69; MFENCE
-l69:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -16398,9 +16493,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R10, 96(SP); MOVQ R11, R10; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R10; JGE l12
+	MOVQ R9, 96(SP); MOVQ R10, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt16Kernel_AVX2Data<>+0(SB), X5
 #line 30 "kernels.go"
@@ -16413,79 +16508,79 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX
 #line 30 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 30 "kernels.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
-#line 30 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l20; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l21
-l20:
-#line 30 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
-l22:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X1
-l21:
-#line 30 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l29
-l28:
-#line 30 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
-l30:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVUPS 1536(R14), X0
-l29:
-#line 30 "kernels.go"
-	VPMAXSW X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS X0, (DX)(R8*2); JMP l37
-l36:
-#line 30 "kernels.go"
-	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
-l38:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 30 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $389, 96(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ R11, R8; CMPQ R11, 64(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
+#line 30 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	VMOVUPS volley_greatestInt16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l18:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l19; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l20
 l19:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
+l21:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X1
+l20:
+#line 30 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 30 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l26:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l27; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l28
 l27:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
+l29:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVUPS 1536(R14), X0
+l28:
+#line 30 "kernels.go"
+	VPMAXSW X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 30 "kernels.go"
-	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
-l34:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l35; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVUPS X0, (DX)(R8*2); JMP l36
 l35:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
+l37:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 30 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $389, 96(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 96(SP), R9; MOVQ R10, R8; CMPQ R10, 64(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VMOVUPS volley_greatestInt16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 30 "kernels.go"
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l25:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 30 "kernels.go"
+	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
+l33:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l34; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16502,11 +16597,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l45:
 #line 30 "kernels.go"
-	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l47
-l49:
+	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l46
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16515,53 +16610,53 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
-l52:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l44
+l51:
 #line 30 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, DX; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l55; MOVQ $8, AX; VMOVUPS volley_greatestInt16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, DX; MOVQ R8, R9; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l54; MOVQ $8, AX; VMOVUPS volley_greatestInt16Kernel_AVX2Data<>+0(SB), X5
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_greatestInt16Kernel_AVX2Data<>+16(SB), X4; VMOVUPS volley_greatestInt16Kernel_AVX2Data<>+24(SB), X3
 #line 30 "kernels.go"
 	MOVQ 48(BX), R12; MOVQ (BX), R11
-l57:
+l56:
 #line 30 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X1; VPXOR X4, X1, X0
 #line 30 "kernels.go"
-	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l58; VMOVUPS (R13)(R9*2), X2; JMP l59
-l58:
+	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l57; VMOVUPS (R13)(R9*2), X2; JMP l58
+l57:
 #line 30 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R13)(R9*2), DI
-l60:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60; VMOVUPS 1536(R14), X2
 l59:
 #line 30 "kernels.go"
-	CMPQ R8, $0; JNE l61; VMOVUPS (R12)(R9*2), X0; JMP l62
-l61:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVUPS 1536(R14), X2
+l58:
+#line 30 "kernels.go"
+	CMPQ R8, $0; JNE l60; VMOVUPS (R12)(R9*2), X0; JMP l61
+l60:
 #line 30 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R12)(R9*2), DI
-l63:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVUPS 1536(R14), X0
 l62:
 #line 30 "kernels.go"
-	VPMAXSW X0, X2, X0; CMPQ R8, $0; JNE l64; VMOVUPS X0, (R11)(R9*2); JMP l65
-l64:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), X0
+l61:
+#line 30 "kernels.go"
+	VPMAXSW X0, X2, X0; CMPQ R8, $0; JNE l63; VMOVUPS X0, (R11)(R9*2); JMP l64
+l63:
 #line 30 "kernels.go"
 	VMOVUPS X0, 512(R14); VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R11)(R9*2), DI
-l66:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
 l65:
 #line 30 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l56; SUBQ $341, DX; JGE l57; JMP l67
-l56:
-l55:
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 30 "kernels.go"
-	MOVQ DX, R10; MOVQ 56(SP), R8; JMP l53
-l67:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l55; SUBQ $341, DX; JGE l56; JMP l66
+l55:
+l54:
+#line 30 "kernels.go"
+	MOVQ DX, R9; MOVQ 56(SP), R8; JMP l52
+l66:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16570,16 +16665,16 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l68:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l67:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 30 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 30 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R10, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R10, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
 #line 30 "kernels.go"
 	VMOVUPS X4, 2112(R14); VMOVUPS X3, 2176(R14); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 30 "kernels.go"
@@ -16587,9 +16682,9 @@ pause:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 30 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R10
 #line 30 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R10; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
 #line 30 "kernels.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R9; CMPQ 16(SP), $0; JEQ resume0
 #line 30 "kernels.go"
@@ -16708,27 +16803,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -16739,24 +16834,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*2), Z2; VMOVUPS 64(R8)(CX*2), Z3; VMOVUPS (DI)(CX*2), Z0; VMOVUPS 64(DI)(CX*2), Z1; VPMAXSW Z0, Z2, Z0; VPMAXSW Z1, Z3, Z1
 #line 30 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+l37:
+#line 30 "kernels.go"
+	CMPQ DX, $699050; JLE l38; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2112(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l38:
 #line 30 "kernels.go"
-	CMPQ DX, $699050; JLE l39; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4160(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l39:
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $50, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $50, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -16764,25 +16859,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $1, AX; SUBQ R13, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ R13, R9
 #line 30 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42; MOVQ 48(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41; MOVQ 48(SP), BX
 #line 30 "kernels.go"
-	LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -16794,9 +16889,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt16Kernel_AVX512Data<>+0(SB), Y2
 #line 30 "kernels.go"
@@ -16807,54 +16902,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMAXSW Y0, Y1, Y0; CMPQ SI, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMAXSW Y0, Y1, Y0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16863,11 +16958,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -16876,36 +16971,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_greatestInt16Kernel_AVX512Data<>+0(SB), Y2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestInt16Kernel_AVX512Data<>+0(SB), Y2
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(R8*2), K1, Y1
-#line 30 "kernels.go"
-	VMOVDQU16.Z (DI)(R8*2), K1, Y0; VPMAXSW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (SI)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 30 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(CX*2), K1, Y1
+#line 30 "kernels.go"
+	VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPMAXSW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (DI)(CX*2); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 30 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -17010,12 +17105,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 30 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -17024,30 +17119,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 30 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMAXSD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 30 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 30 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMAXSD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 30 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 30 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 30 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 30 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 30 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -17059,9 +17154,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_greatestInt32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_greatestInt32Kernel_AVX2Data<>+0(SB), Y3
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
@@ -17072,52 +17167,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 30 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 30 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 30 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMAXSD Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 30 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 30 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 30 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMAXSD Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 30 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17128,8 +17223,8 @@ resume0:
 #line 30 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 30 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17138,26 +17233,26 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 30 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_greatestInt32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_greatestInt32Kernel_AVX2Data<>+0(SB), Y3
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 30 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 30 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMAXSD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMAXSD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 30 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 30 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17166,8 +17261,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -17278,27 +17373,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -17309,30 +17404,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 30 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VPMAXSD Z0, Z4, Z0; VPMAXSD Z1, Z5, Z1; VPMAXSD Z2, Z6, Z2
 #line 30 "kernels.go"
-	VPMAXSD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VPMAXSD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 30 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 30 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -17340,25 +17435,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -17370,9 +17465,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt32Kernel_AVX512Data<>+0(SB), Z2
 #line 30 "kernels.go"
@@ -17383,54 +17478,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMAXSD Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMAXSD Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17439,11 +17534,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17452,36 +17547,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_greatestInt32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestInt32Kernel_AVX512Data<>+0(SB), Z2
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 30 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VPMAXSD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 30 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 30 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPMAXSD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 30 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -17602,27 +17697,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 96(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -17633,8 +17728,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y9; VMOVUPS 32(R8)(CX*8), Y10; VMOVUPS 64(R8)(CX*8), Y11; VMOVUPS 96(R8)(CX*8), Y12; VMOVUPS 128(R8)(CX*8), Y13
 #line 30 "kernels.go"
@@ -17650,23 +17745,23 @@ l36:
 #line 30 "kernels.go"
 	VBLENDVPD Y0, Y7, Y15, Y7; VPCMPGTQ 0(R14), Y8, Y1; VMOVUPS 0(R14), Y0; VBLENDVPD Y1, Y8, Y0, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX
 #line 30 "kernels.go"
-	CMPQ BX, $0; JEQ l37; VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y2, 32(SI)(CX*8); VMOVUPS Y3, 64(SI)(CX*8); VMOVUPS Y4, 96(SI)(CX*8)
+	CMPQ BX, $0; JEQ l36; VMOVUPS Y9, (SI)(CX*8); VMOVUPS Y2, 32(SI)(CX*8); VMOVUPS Y3, 64(SI)(CX*8); VMOVUPS Y4, 96(SI)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Y5, 128(SI)(CX*8); VMOVUPS Y6, 160(SI)(CX*8); VMOVUPS Y7, 192(SI)(CX*8); VMOVUPS Y0, 224(SI)(CX*8)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2176(R8)(CX*8); PREFETCHT1 2240(R8)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4224(R8)(CX*8); PREFETCHT1 4288(R8)(CX*8)
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $162, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $162, 32(SP); JGE l36; JMP l40
-l35:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -17674,25 +17769,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -32(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $571, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $571, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -17704,9 +17799,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+0(SB), Y8
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+32(SB), Y7
 #line 30 "kernels.go"
@@ -17717,66 +17812,66 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 30 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y5
 #line 30 "kernels.go"
-	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l15
+l16:
 #line 30 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l20
+l21:
 #line 30 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y5, Y0; VPMASKMOVQ 32(R9)(R8*8), Y6, Y1; VPCMPGTQ Y3, Y0, Y2; VBLENDVPD Y2, Y0, Y3, Y2; VPCMPGTQ Y4, Y1, Y0
 #line 30 "kernels.go"
-	VBLENDVPD Y0, Y1, Y4, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VBLENDVPD Y0, Y1, Y4, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 30 "kernels.go"
-	VPMASKMOVQ Y2, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $114, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y2, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $114, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; ANDQ $255, BX
 #line 30 "kernels.go"
 	MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; ANDQ $255, BX
 #line 30 "kernels.go"
 	MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y1; VPERMQ $0xd8, Y1, Y3; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y3, Y3
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+96(SB), Y1; VPERMD Y3, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17785,13 +17880,13 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 30 "kernels.go"
 	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y2, 32(SI)(CX*8); VMOVNTPS Y3, 64(SI)(CX*8); VMOVNTPS Y4, 96(SI)(CX*8); VMOVNTPS Y5, 128(SI)(CX*8)
 #line 30 "kernels.go"
-	VMOVNTPS Y6, 160(SI)(CX*8); VMOVNTPS Y7, 192(SI)(CX*8); VMOVNTPS Y0, 224(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y6, 160(SI)(CX*8); VMOVNTPS Y7, 192(SI)(CX*8); VMOVNTPS Y0, 224(SI)(CX*8); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17800,30 +17895,30 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+0(SB), Y8
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX2Data<>+32(SB), Y7
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y3; VPCMPGTQ Y7, Y0, Y4
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y3; VPCMPGTQ Y7, Y0, Y4
 #line 30 "kernels.go"
 	VPMASKMOVQ (R8)(CX*8), Y3, Y2; VPMASKMOVQ 32(R8)(CX*8), Y4, Y6; VPMASKMOVQ (DI)(CX*8), Y3, Y0; VPMASKMOVQ 32(DI)(CX*8), Y4, Y1
 #line 30 "kernels.go"
 	VPCMPGTQ Y2, Y0, Y5; VBLENDVPD Y5, Y0, Y2, Y2; VPCMPGTQ Y6, Y1, Y0; VBLENDVPD Y0, Y1, Y6, Y0; VPMASKMOVQ Y2, Y3, (SI)(CX*8)
 #line 30 "kernels.go"
-	VPMASKMOVQ Y0, Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l47; SUBQ $66, R10; JGE l48; JMP l49
-l47:
+	VPMASKMOVQ Y0, Y4, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46; SUBQ $66, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -17832,8 +17927,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -17964,27 +18059,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -17995,8 +18090,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 30 "kernels.go"
@@ -18006,29 +18101,29 @@ l36:
 #line 30 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VPMAXSQ Z0, Z8, Z0; VPMAXSQ Z1, Z9, Z1; VPMAXSQ Z2, Z10, Z2; VPMAXSQ Z3, Z11, Z3; VPMAXSQ Z4, Z12, Z4
 #line 30 "kernels.go"
-	VPMAXSQ Z5, Z13, Z5; VPMAXSQ Z6, Z14, Z6; VPMAXSQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VPMAXSQ Z5, Z13, Z5; VPMAXSQ Z6, Z14, Z6; VPMAXSQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 30 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -18036,25 +18131,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -18066,9 +18161,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_greatestInt64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_greatestInt64Kernel_AVX512Data<>+0(SB), Z5
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX512Data<>+64(SB), Z4
 #line 30 "kernels.go"
@@ -18079,52 +18174,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 30 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 30 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMAXSQ Z0, Z2, Z0; VPMAXSQ Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMAXSQ Z0, Z2, Z0; VPMAXSQ Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 30 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18133,13 +18228,13 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 30 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 30 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18148,30 +18243,30 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_greatestInt64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestInt64Kernel_AVX512Data<>+0(SB), Z5
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestInt64Kernel_AVX512Data<>+64(SB), Z4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 30 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 30 "kernels.go"
-	VPMAXSQ Z0, Z2, Z0; VPMAXSQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VPMAXSQ Z0, Z2, Z0; VPMAXSQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 30 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18180,8 +18275,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -18305,12 +18400,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -18319,18 +18414,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 30 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMAXUB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 30 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 30 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPMAXUB Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 30 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 30 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 30 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -18338,25 +18433,25 @@ l43:
 #line 30 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 30 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 30 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 30 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -18368,9 +18463,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint8Kernel_AVX2Data<>+0(SB), X4
 #line 30 "kernels.go"
@@ -18383,79 +18478,79 @@ l7:
 	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12
 #line 30 "kernels.go"
 	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 30 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 30 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 30 "kernels.go"
-	VPMAXUB X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 30 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 30 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 30 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 30 "kernels.go"
+	VPMAXUB X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 30 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 30 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 30 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 30 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18472,8 +18567,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18482,51 +18577,51 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 30 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_greatestUint8Kernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_greatestUint8Kernel_AVX2Data<>+0(SB), X4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_greatestUint8Kernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 30 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 30 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 30 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 30 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 30 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 30 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 30 "kernels.go"
-	VPMAXUB X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 30 "kernels.go"
+	VPMAXUB X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 30 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 30 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 30 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 30 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18535,8 +18630,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -18665,25 +18760,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 30 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 30 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 30 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 30 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 30 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -18694,24 +18789,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 30 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMAXUB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 30 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 30 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 30 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPMAXUB Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 30 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 30 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 30 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 30 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 30 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 30 "kernels.go"
@@ -18719,25 +18814,25 @@ l41:
 #line 30 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 30 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -18749,9 +18844,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint8Kernel_AVX512Data<>+0(SB), X2
 #line 30 "kernels.go"
@@ -18762,54 +18857,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMAXUB X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPMAXUB X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18818,11 +18913,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -18831,36 +18926,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_greatestUint8Kernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestUint8Kernel_AVX512Data<>+0(SB), X2
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 30 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPMAXUB X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 30 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 30 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPMAXUB X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 30 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -18944,7 +19039,7 @@ GLOBL volley_greatestUint16Kernel_AVX2Data<>(SB), RODATA|NOPTR, $40
 #line 30 "kernels.go"
 TEXT ·volley_greatestUint16Kernel_AVX2(SB), 0, $2536-24
 #line 30 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -18959,30 +19054,30 @@ l4:
 #line 30 "kernels.go"
 	MOVQ 32(BX), DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI
 #line 30 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R11; CMPQ SI, CX; CMOVQLT SI, R11; MOVQ 64(SP), BX
+	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 64(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, 32(SP); MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l41; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l40; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l42; LEAQ 96(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l41; LEAQ 96(CX), SI
 #line 30 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l42; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 56(SP), BX; CMPQ BX, SI; JLT l41; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l42
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l41
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 48(SP)
-l42:
+l41:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -18993,24 +19088,24 @@ l42:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l43:
-l45:
+l42:
+l44:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*2), Y2; VMOVUPS 32(R8)(CX*2), Y3; VMOVUPS (DI)(CX*2), Y0; VMOVUPS 32(DI)(CX*2), Y1; VPMAXUW Y0, Y2, Y0; VPMAXUW Y1, Y3, Y1
 #line 30 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l46; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l45; VMOVUPS Y0, (SI)(CX*2); VMOVUPS Y1, 32(SI)(CX*2)
+l46:
+#line 30 "kernels.go"
+	CMPQ R13, $699050; JLE l47; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2)
 l47:
 #line 30 "kernels.go"
-	CMPQ R13, $699050; JLE l48; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2)
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l43; SUBQ $48, 32(SP); JGE l44; JMP l48
+l43:
 #line 30 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l44; SUBQ $48, 32(SP); JGE l45; JMP l49
-l44:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l49; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l42
+l49:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l50; SUBQ 48(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l43
-l50:
-#line 30 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l51
+	MOVQ 56(SP), BX; CMPQ BX, CX; JLE l50
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -19018,25 +19113,25 @@ l50:
 #line 30 "kernels.go"
 	SHLQ $1, AX; SUBQ DX, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R12; ANDQ $1, R12; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ DX, R9
 #line 30 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l51; MOVQ 56(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ DX, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R12; CMPB R12, $0; JEQ l50; MOVQ 56(SP), BX
 #line 30 "kernels.go"
-	LEAQ -32(BX), CX; JMP l43
-l51:
-l41:
+	LEAQ -32(BX), CX; JMP l42
+l50:
+l40:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ CX, R8; CMPQ R8, 56(SP); JLT l52
-l53:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 56(SP); JLT l51
+l52:
 #line 30 "kernels.go"
-	MOVQ 64(SP), R11; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), R10; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R10; JGE l4; JMP l68
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1006, R9; JGE l4; JMP l67
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l69; MFENCE
-l69:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l68; MFENCE
+l68:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -19048,9 +19143,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R10, 96(SP); MOVQ R11, R10; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R10; JGE l12
+	MOVQ R9, 96(SP); MOVQ R10, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint16Kernel_AVX2Data<>+0(SB), X5
 #line 30 "kernels.go"
@@ -19063,79 +19158,79 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 80(SP); MOVQ 8(CX), BX
 #line 30 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), DX
-l14:
-#line 30 "kernels.go"
-	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
-#line 30 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l20; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l21
-l20:
-#line 30 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
-l22:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVUPS 1536(R14), X1
-l21:
-#line 30 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l29
-l28:
-#line 30 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
-l30:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVUPS 1536(R14), X0
-l29:
-#line 30 "kernels.go"
-	VPMAXUW X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 30 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS X0, (DX)(R8*2); JMP l37
-l36:
-#line 30 "kernels.go"
-	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
-l38:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 30 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $389, 96(SP); JGE l14; JMP l39
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ 96(SP), R10; MOVQ R11, R8; CMPQ R11, 64(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X2
+#line 30 "kernels.go"
+	CMPQ AX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	VMOVUPS volley_greatestUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l18:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X4, X2, X0; VPMOVMSKB X0, R9; CMPQ R9, $0; JNE l19; MOVQ 88(SP), BX; VMOVUPS (BX)(R8*2), X1; JMP l20
 l19:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 88(SP), BX; LEAQ (BX)(R8*2), DI
+l21:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVUPS 1536(R14), X1
+l20:
+#line 30 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 30 "kernels.go"
-	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l26:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l27; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 80(SP), BX; VMOVUPS (BX)(R8*2), X0; JMP l28
 l27:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; MOVQ 80(SP), BX; LEAQ (BX)(R8*2), DI
+l29:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVUPS 1536(R14), X0
+l28:
+#line 30 "kernels.go"
+	VPMAXUW X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 30 "kernels.go"
-	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
-l34:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l35; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVUPS X0, (DX)(R8*2); JMP l36
 l35:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVUPS X0, 512(R14); VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (DX)(R8*2), DI
+l37:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 30 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $389, 96(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 96(SP), R9; MOVQ R10, R8; CMPQ R10, 64(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VMOVUPS volley_greatestUint16Kernel_AVX2Data<>+24(SB), X0; VPSHUFB X0, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l17:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 30 "kernels.go"
+	VPSHUFB X3, X2, X0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l25:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 30 "kernels.go"
+	VPSHUFB X3, X2, X1; VPMOVMSKB X1, SI; ANDQ $255, SI
+l33:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l34; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 30 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19152,11 +19247,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 80(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l45:
 #line 30 "kernels.go"
-	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l47
-l49:
+	VMOVNTPS Y0, (SI)(CX*2); VMOVNTPS Y1, 32(SI)(CX*2); JMP l46
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19165,53 +19260,53 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l45
-l52:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l44
+l51:
 #line 30 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, DX; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l55; MOVQ $8, AX; VMOVUPS volley_greatestUint16Kernel_AVX2Data<>+0(SB), X5
+	MOVQ R9, DX; MOVQ R8, R9; MOVQ 56(SP), R10; CMPQ R9, R10; JGE l54; MOVQ $8, AX; VMOVUPS volley_greatestUint16Kernel_AVX2Data<>+0(SB), X5
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_greatestUint16Kernel_AVX2Data<>+16(SB), X4; VMOVUPS volley_greatestUint16Kernel_AVX2Data<>+24(SB), X3
 #line 30 "kernels.go"
 	MOVQ 48(BX), R12; MOVQ (BX), R11
-l57:
+l56:
 #line 30 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTW X0, X0; VPCMPGTW X5, X0, X1; VPXOR X4, X1, X0
 #line 30 "kernels.go"
-	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l58; VMOVUPS (R13)(R9*2), X2; JMP l59
-l58:
+	VPMOVMSKB X0, R8; CMPQ R8, $0; JNE l57; VMOVUPS (R13)(R9*2), X2; JMP l58
+l57:
 #line 30 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R13)(R9*2), DI
-l60:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60; VMOVUPS 1536(R14), X2
 l59:
 #line 30 "kernels.go"
-	CMPQ R8, $0; JNE l61; VMOVUPS (R12)(R9*2), X0; JMP l62
-l61:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVUPS 1536(R14), X2
+l58:
+#line 30 "kernels.go"
+	CMPQ R8, $0; JNE l60; VMOVUPS (R12)(R9*2), X0; JMP l61
+l60:
 #line 30 "kernels.go"
 	VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R12)(R9*2), DI
-l63:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63; VMOVUPS 1536(R14), X0
 l62:
 #line 30 "kernels.go"
-	VPMAXUW X0, X2, X0; CMPQ R8, $0; JNE l64; VMOVUPS X0, (R11)(R9*2); JMP l65
-l64:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVUPS 1536(R14), X0
+l61:
+#line 30 "kernels.go"
+	VPMAXUW X0, X2, X0; CMPQ R8, $0; JNE l63; VMOVUPS X0, (R11)(R9*2); JMP l64
+l63:
 #line 30 "kernels.go"
 	VMOVUPS X0, 512(R14); VPSHUFB X3, X1, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; LEAQ (R11)(R9*2), DI
-l66:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
 l65:
 #line 30 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l56; SUBQ $341, DX; JGE l57; JMP l67
-l56:
-l55:
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l65
+l64:
 #line 30 "kernels.go"
-	MOVQ DX, R10; MOVQ 56(SP), R8; JMP l53
-l67:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l55; SUBQ $341, DX; JGE l56; JMP l66
+l55:
+l54:
+#line 30 "kernels.go"
+	MOVQ DX, R9; MOVQ 56(SP), R8; JMP l52
+l66:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19220,16 +19315,16 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l68:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l67:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 30 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 30 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R11, 144(SP); MOVQ R8, 152(SP); MOVQ R10, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ R10, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS X5, 2048(R14); MOVQ AX, 168(SP)
 #line 30 "kernels.go"
 	VMOVUPS X4, 2112(R14); VMOVUPS X3, 2176(R14); MOVQ R13, 176(SP); MOVQ R12, 184(SP); MOVQ DX, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 30 "kernels.go"
@@ -19237,9 +19332,9 @@ pause:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 30 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), R10
 #line 30 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R10; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 2048(R14), X5; MOVQ 168(SP), AX; VMOVUPS 2112(R14), X4; VMOVUPS 2176(R14), X3; MOVQ 176(SP), R13
 #line 30 "kernels.go"
 	MOVQ 184(SP), R12; MOVQ 192(SP), DX; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), CX; MOVQ 224(SP), R9; CMPQ 16(SP), $0; JEQ resume0
 #line 30 "kernels.go"
@@ -19358,27 +19453,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $1, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $1, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $1, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $1, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $1, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -19389,24 +19484,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*2), Z2; VMOVUPS 64(R8)(CX*2), Z3; VMOVUPS (DI)(CX*2), Z0; VMOVUPS 64(DI)(CX*2), Z1; VPMAXUW Z0, Z2, Z0; VPMAXUW Z1, Z3, Z1
 #line 30 "kernels.go"
-	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+	LEAQ (SI)(CX*2), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*2); VMOVUPS Z1, 64(SI)(CX*2)
+l37:
+#line 30 "kernels.go"
+	CMPQ DX, $699050; JLE l38; PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2112(R8)(CX*2); PREFETCHT1 2048(DI)(CX*2); PREFETCHT1 2112(DI)(CX*2)
 l38:
 #line 30 "kernels.go"
-	CMPQ DX, $699050; JLE l39; PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4160(R8)(CX*2); PREFETCHT1 4096(DI)(CX*2); PREFETCHT1 4160(DI)(CX*2)
-l39:
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $50, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $50, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -19414,25 +19509,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $1, AX; SUBQ R13, R10; CMPQ AX, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $1, R10; MOVQ 48(R9), BX; MOVQ R13, R9
 #line 30 "kernels.go"
-	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42; MOVQ 48(SP), BX
+	SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R13, BX; CMPQ AX, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41; MOVQ 48(SP), BX
 #line 30 "kernels.go"
-	LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $368, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $8388608; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $7680; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -19444,9 +19539,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 30 "kernels.go"
@@ -19457,54 +19552,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMAXUW Y0, Y1, Y0; CMPQ SI, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU16.Z (R13)(R8*2), K1, Y1; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU16.Z (R11)(R8*2), K1, Y0; VPMAXUW Y0, Y1, Y0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU16 Y0, K1, (R9)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19513,11 +19608,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*2); VMOVNTPS Z1, 64(SI)(CX*2); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19526,36 +19621,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_greatestUint16Kernel_AVX512Data<>+0(SB), Y2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestUint16Kernel_AVX512Data<>+0(SB), Y2
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(R8*2), K1, Y1
-#line 30 "kernels.go"
-	VMOVDQU16.Z (DI)(R8*2), K1, Y0; VPMAXUW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (SI)(R8*2); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 30 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTW BX, Y0; VPCMPW $1, Y0, Y2, K1; VMOVDQU16.Z (R9)(CX*2), K1, Y1
+#line 30 "kernels.go"
+	VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPMAXUW Y0, Y1, Y0; VMOVDQU16 Y0, K1, (DI)(CX*2); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 30 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -19660,12 +19755,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 30 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -19674,30 +19769,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+l33:
+#line 30 "kernels.go"
+	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMAXUD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34
+#line 30 "kernels.go"
+	PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
 l34:
 #line 30 "kernels.go"
-	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VPMAXUD Y0, Y1, Y0; VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35
-#line 30 "kernels.go"
-	PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
-#line 30 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $24, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $24, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 30 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 30 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 30 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $271, R10; JGE l4; JMP l43
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -19709,9 +19804,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_greatestUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_greatestUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
@@ -19722,52 +19817,52 @@ l7:
 	MOVQ 56(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $7, R12; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 30 "kernels.go"
 	CMPQ R9, R10; CMOVQCS R10, R9; SUBQ $7, R9; MOVQ (CX), R10
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2; MOVQ 104(SP), BX
 #line 30 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l21
-l22:
-#line 30 "kernels.go"
-	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMAXUD Y0, Y1, Y0; CMPQ R9, DI; JLS l26
-l27:
-#line 30 "kernels.go"
-	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $86, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
+	CMPQ BX, DI; JLS l15
 l16:
 #line 30 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y2, Y1; CMPQ R12, DI; JLS l20
 l21:
 #line 30 "kernels.go"
-	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VPMASKMOVD (AX)(DI*4), Y2, Y0; VPMAXUD Y0, Y1, Y0; CMPQ R9, DI; JLS l25
 l26:
 #line 30 "kernels.go"
+	VPMASKMOVD Y0, Y2, (R10)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $86, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 72(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	VMOVMSKPS Y2, BX; MOVQ BX, 80(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 88(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19778,8 +19873,8 @@ resume0:
 #line 30 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 30 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19788,26 +19883,26 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 30 "kernels.go"
-	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R10; VMOVUPS volley_greatestUint32Kernel_AVX2Data<>+0(SB), Y3
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_greatestUint32Kernel_AVX2Data<>+0(SB), Y3
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 30 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R9)(DI*4), Y0, Y2
 #line 30 "kernels.go"
-	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMAXUD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $38, R12; JGE l42
+	VPMASKMOVD (R8)(DI*4), Y0, Y1; VPMAXUD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $38, R12; JGE l41
 #line 30 "kernels.go"
-	JMP l43
-l41:
+	JMP l42
 l40:
+l39:
 #line 30 "kernels.go"
-	MOVQ R12, R10; MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -19816,8 +19911,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -19928,27 +20023,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -19959,30 +20054,30 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z4; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z7; VMOVUPS (DI)(CX*4), Z0
 #line 30 "kernels.go"
 	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z2; VMOVUPS 192(DI)(CX*4), Z3; VPMAXUD Z0, Z4, Z0; VPMAXUD Z1, Z5, Z1; VPMAXUD Z2, Z6, Z2
 #line 30 "kernels.go"
-	VPMAXUD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
+	VPMAXUD Z3, Z7, Z3; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (SI)(CX*4); VMOVUPS Z1, 64(SI)(CX*4)
 #line 30 "kernels.go"
 	VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z3, 192(SI)(CX*4)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 30 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $82, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $82, 32(SP); JGE l36; JMP l40
-l35:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -19990,25 +20085,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $401, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -20020,9 +20115,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 30 "kernels.go"
@@ -20033,54 +20128,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMAXUD Z0, Z1, Z0; CMPQ SI, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z1; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPMAXUD Z0, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20089,11 +20184,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*4); VMOVNTPS Z1, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z3, 192(SI)(CX*4); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20102,36 +20197,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_greatestUint32Kernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestUint32Kernel_AVX512Data<>+0(SB), Z2
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 30 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VPMAXUD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47
-#line 30 "kernels.go"
-	SUBQ $28, R11; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R9)(CX*4), K1, Z1
+#line 30 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPMAXUD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (DI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46
+#line 30 "kernels.go"
+	SUBQ $28, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -20253,27 +20348,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 48(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 48(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 56(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -20284,8 +20379,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestUint64Kernel_AVX2Data<>+0(SB), Y10; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y4; VMOVUPS 32(R8)(CX*8), Y6; VMOVUPS 64(R8)(CX*8), Y8; VMOVUPS 96(R8)(CX*8), Y9; VMOVUPS (DI)(CX*8), Y1
 #line 30 "kernels.go"
@@ -20295,21 +20390,21 @@ l36:
 #line 30 "kernels.go"
 	VPXOR Y10, Y8, Y0; VPCMPGTQ Y0, Y1, Y0; VBLENDVPD Y0, Y5, Y8, Y2; VPXOR Y10, Y7, Y1; VPXOR Y10, Y9, Y0; VPCMPGTQ Y0, Y1, Y0
 #line 30 "kernels.go"
-	VBLENDVPD Y0, Y7, Y9, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y4, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
+	VBLENDVPD Y0, Y7, Y9, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y4, (SI)(CX*8); VMOVUPS Y3, 32(SI)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y0, 96(SI)(CX*8)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
-l39:
+	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $114, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $114, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -20317,25 +20412,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $547, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $547, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -20347,9 +20442,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+8(SB), Y10
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+8(SB), Y10
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+40(SB), Y9
 #line 30 "kernels.go"
@@ -20362,66 +20457,66 @@ l7:
 	CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R12
 #line 30 "kernels.go"
 	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y6
 #line 30 "kernels.go"
-	VPCMPGTQ Y9, Y0, Y7; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y9, Y0, Y7; CMPQ DX, R8; JLS l15
+l16:
 #line 30 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y6, Y4; VPMASKMOVQ 32(R10)(R8*8), Y7, Y5; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y6, Y4; VPMASKMOVQ 32(R10)(R8*8), Y7, Y5; CMPQ R13, R8; JLS l20
+l21:
 #line 30 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y6, Y0; VPMASKMOVQ 32(R9)(R8*8), Y7, Y3; VPXOR Y8, Y0, Y2; VPXOR Y8, Y4, Y1; VPCMPGTQ Y1, Y2, Y1
 #line 30 "kernels.go"
-	VBLENDVPD Y1, Y0, Y4, Y2; VPXOR Y8, Y3, Y1; VPXOR Y8, Y5, Y0; VPCMPGTQ Y0, Y1, Y0; VBLENDVPD Y0, Y3, Y5, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VBLENDVPD Y1, Y0, Y4, Y2; VPXOR Y8, Y3, Y1; VPXOR Y8, Y5, Y0; VPCMPGTQ Y0, Y1, Y0; VBLENDVPD Y0, Y3, Y5, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 30 "kernels.go"
-	VPMASKMOVQ Y2, Y6, (SI)(R8*8); VPMASKMOVQ Y0, Y7, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $126, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y2, Y6, (SI)(R8*8); VPMASKMOVQ Y0, Y7, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $126, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y7, Y6, Y1; VPERMQ $0xd8, Y1, Y3; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+72(SB), Y1; VPSHUFB Y1, Y3, Y3
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+104(SB), Y1; VPERMD Y3, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20430,11 +20525,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Y4, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y4, (SI)(CX*8); VMOVNTPS Y3, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20443,42 +20538,42 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+8(SB), Y10
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+8(SB), Y10
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX2Data<>+40(SB), Y9
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; VPBROADCASTQ volley_greatestUint64Kernel_AVX2Data<>+0(SB), Y8; MOVQ (BX), CX
-l48:
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestUint64Kernel_AVX2Data<>+0(SB), Y8; MOVQ (BX), SI
+l47:
 #line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y6
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y5; VPCMPGTQ Y9, Y0, Y6
 #line 30 "kernels.go"
-	VPMASKMOVQ (DI)(R8*8), Y5, Y2; VPMASKMOVQ 32(DI)(R8*8), Y6, Y7; VPMASKMOVQ (SI)(R8*8), Y5, Y0; VPMASKMOVQ 32(SI)(R8*8), Y6, Y4
+	VPMASKMOVQ (R8)(CX*8), Y5, Y2; VPMASKMOVQ 32(R8)(CX*8), Y6, Y7; VPMASKMOVQ (DI)(CX*8), Y5, Y0; VPMASKMOVQ 32(DI)(CX*8), Y6, Y4
 #line 30 "kernels.go"
 	VPXOR Y8, Y0, Y3; VPXOR Y8, Y2, Y1; VPCMPGTQ Y1, Y3, Y1; VBLENDVPD Y1, Y0, Y2, Y2; VPXOR Y8, Y4, Y1; VPXOR Y8, Y7, Y0; VPCMPGTQ Y0, Y1, Y0
 #line 30 "kernels.go"
-	VBLENDVPD Y0, Y4, Y7, Y0; VPMASKMOVQ Y2, Y5, (CX)(R8*8); VPMASKMOVQ Y0, Y6, 32(CX)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R9; JGE l47
+	VBLENDVPD Y0, Y4, Y7, Y0; VPMASKMOVQ Y2, Y5, (SI)(CX*8); VPMASKMOVQ Y0, Y6, 32(SI)(CX*8); LEAQ 8(CX), CX; CMPQ CX, R9; JGE l46
 #line 30 "kernels.go"
-	SUBQ $78, R10; JGE l48; JMP l49
-l47:
+	SUBQ $78, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -20610,27 +20705,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -20641,8 +20736,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (DI)(CX*8), Z8; VMOVUPS 64(DI)(CX*8), Z9; VMOVUPS 128(DI)(CX*8), Z10; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z12
 #line 30 "kernels.go"
@@ -20652,29 +20747,29 @@ l36:
 #line 30 "kernels.go"
 	VMOVUPS 448(SI)(CX*8), Z7; VPMAXUQ Z0, Z8, Z0; VPMAXUQ Z1, Z9, Z1; VPMAXUQ Z2, Z10, Z2; VPMAXUQ Z3, Z11, Z3; VPMAXUQ Z4, Z12, Z4
 #line 30 "kernels.go"
-	VPMAXUQ Z5, Z13, Z5; VPMAXUQ Z6, Z14, Z6; VPMAXUQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z0, (R8)(CX*8)
+	VPMAXUQ Z5, Z13, Z5; VPMAXUQ Z6, Z14, Z6; VPMAXUQ Z7, Z15, Z7; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z0, (R8)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Z1, 64(R8)(CX*8); VMOVUPS Z2, 128(R8)(CX*8); VMOVUPS Z3, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z5, 320(R8)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Z6, 384(R8)(CX*8); VMOVUPS Z7, 448(R8)(CX*8)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $146, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 30 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $146, 32(SP); JGE l36; JMP l40
-l35:
-#line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -20682,25 +20777,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $488, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -20712,9 +20807,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX512Data<>+0(SB), Z5; VMOVUPS volley_greatestUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 30 "kernels.go"
@@ -20725,52 +20820,52 @@ l7:
 	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
 #line 30 "kernels.go"
 	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 30 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMAXUQ Z0, Z2, Z0; VPMAXUQ Z1, Z3, Z1; CMPQ R12, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $72, AX; JGE l14; JMP l30
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	CMPQ DX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z2; VMOVDQU64.Z 64(R10)(R8*8), K2, Z3; CMPQ R13, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VPMAXUQ Z0, Z2, Z0; VPMAXUQ Z1, Z3, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 30 "kernels.go"
+	VMOVDQU64 Z0, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $72, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20779,13 +20874,13 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 30 "kernels.go"
 	VMOVNTPS Z0, (R8)(CX*8); VMOVNTPS Z1, 64(R8)(CX*8); VMOVNTPS Z2, 128(R8)(CX*8); VMOVNTPS Z3, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 30 "kernels.go"
-	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z5, 320(R8)(CX*8); VMOVNTPS Z6, 384(R8)(CX*8); VMOVNTPS Z7, 448(R8)(CX*8); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20794,30 +20889,30 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_greatestUint64Kernel_AVX512Data<>+0(SB), Z5
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestUint64Kernel_AVX512Data<>+0(SB), Z5
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestUint64Kernel_AVX512Data<>+64(SB), Z4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
+l47:
 #line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z5, K1; VPCMPQ $1, Z0, Z4, K2
 #line 30 "kernels.go"
 	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1
 #line 30 "kernels.go"
-	VPMAXUQ Z0, Z2, Z0; VPMAXUQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l47
+	VPMAXUQ Z0, Z2, Z0; VPMAXUQ Z1, Z3, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46
 #line 30 "kernels.go"
-	SUBQ $40, R10; JGE l48; JMP l49
-l47:
+	SUBQ $40, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -20826,8 +20921,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -20952,12 +21047,12 @@ l4:
 	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R11, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R11, R13
 #line 30 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l32
+	MOVQ DI, BX; LEAQ -7(R13), R9; CMPQ BX, R9; JGE l31
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -20966,30 +21061,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
 	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
-l34:
+l33:
 #line 30 "kernels.go"
 	VMOVUPS (DI)(BX*4), Y1; VMOVUPS (SI)(BX*4), Y0; VMAXPS Y1, Y0, Y2; VMAXPS Y0, Y1, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0
 #line 30 "kernels.go"
-	VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l35; PREFETCHT1 4096(DI)(BX*4); PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4)
-l35:
+	VMOVUPS Y0, (CX)(BX*4); CMPQ R8, $349525; JLE l34; PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4)
+l34:
 #line 30 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l33; SUBQ $32, R10; JGE l34; JMP l36
-l33:
+	LEAQ 8(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $32, R10; JGE l33; JMP l35
 l32:
+l31:
 #line 30 "kernels.go"
-	MOVQ BX, DI; CMPQ DI, R13; JLT l37
-l38:
+	MOVQ BX, DI; CMPQ DI, R13; JLT l36
+l37:
 #line 30 "kernels.go"
-	MOVQ R11, SI; CMPQ DI, R11; JLT l6
-l5:
+	MOVQ R11, SI; CMPQ DI, R11; JLT l7
+l6:
 #line 30 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $295, R10; JGE l4; JMP l44
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $295, R10; JGE l4; JMP l43
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l44; MFENCE
+l44:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -21001,9 +21096,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l12; VMOVUPS volley_greatestFloat32Kernel_AVX2Data<>+0(SB), Y4
+	MOVQ R10, 32(SP); MOVQ SI, R8; MOVQ DX, 96(SP); CMPQ DI, R8; JGE l11; VMOVUPS volley_greatestFloat32Kernel_AVX2Data<>+0(SB), Y4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
@@ -21014,54 +21109,54 @@ l7:
 	MOVQ 56(SP), R10; CMPQ R10, R12; CMOVQCS R12, R10; SUBQ $7, R10; MOVQ 48(CX), AX; MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R9
 #line 30 "kernels.go"
 	CMPQ R9, R12; CMOVQCS R12, R9; SUBQ $7, R9; MOVQ (CX), R12
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R8, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y3; MOVQ 104(SP), BX
 #line 30 "kernels.go"
-	CMPQ BX, DI; JLS l16
-l17:
+	CMPQ BX, DI; JLS l15
+l16:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y3, Y2; CMPQ R10, DI; JLS l21
-l22:
+	MOVQ 24(SP), BX; VPMASKMOVD (BX)(DI*4), Y3, Y2; CMPQ R10, DI; JLS l20
+l21:
 #line 30 "kernels.go"
 	VPMASKMOVD (AX)(DI*4), Y3, Y0; VMAXPS Y2, Y0, Y1; VMAXPS Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPS Y0, Y2, Y0
 #line 30 "kernels.go"
-	CMPQ R9, DI; JLS l26
-l27:
-#line 30 "kernels.go"
-	VPMASKMOVD Y0, Y3, (R12)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l13; SUBQ $94, 32(SP); JGE l14; JMP l30
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l5; JMP l8
-l16:
-#line 30 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 64(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 64(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
-#line 30 "kernels.go"
-	VMOVMSKPS Y3, BX; MOVQ BX, 72(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 88(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l23; JMP l22
+	CMPQ R9, DI; JLS l25
 l26:
 #line 30 "kernels.go"
+	VPMASKMOVD Y0, Y3, (R12)(DI*4); LEAQ 8(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $94, 32(SP); JGE l13; JMP l29
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 32(SP), R10; MOVQ SI, DI; CMPQ SI, R11; JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 64(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 64(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	VMOVMSKPS Y3, BX; MOVQ BX, 72(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, DI; MOVQ 56(SP), BX; MOVQ BX, 88(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
 	VMOVMSKPS Y3, BX; MOVQ BX, 80(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l28; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 88(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 48(SP); JCS l29; MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 88(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21072,8 +21167,8 @@ resume0:
 #line 30 "kernels.go"
 	ADDQ 48(R14), AX; ADDQ 0(R14), R12; MOVQ 24(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP)
 #line 30 "kernels.go"
-	JMP l14
-l36:
+	JMP l13
+l35:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21082,26 +21177,26 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l34
-l37:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
+l36:
 #line 30 "kernels.go"
-	MOVQ R13, CX; CMPQ DI, CX; JGE l40; MOVQ $8, R12; VMOVUPS volley_greatestFloat32Kernel_AVX2Data<>+0(SB), Y4
+	MOVQ R10, R12; MOVQ R13, CX; CMPQ DI, CX; JGE l39; MOVQ $8, R10; VMOVUPS volley_greatestFloat32Kernel_AVX2Data<>+0(SB), Y4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l42:
+l41:
 #line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y3; VPMASKMOVD (R9)(DI*4), Y3, Y1
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y3; VPMASKMOVD (R9)(DI*4), Y3, Y1
 #line 30 "kernels.go"
 	VPMASKMOVD (R8)(DI*4), Y3, Y0; VMAXPS Y1, Y0, Y2; VMAXPS Y0, Y1, Y0; VPOR Y2, Y0, Y1; VPXOR Y2, Y0, Y0; VSUBPS Y0, Y1, Y0
 #line 30 "kernels.go"
-	VPMASKMOVD Y0, Y3, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l41; SUBQ $46, R10; JGE l42; JMP l43
-l41:
+	VPMASKMOVD Y0, Y3, (SI)(DI*4); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l40; SUBQ $46, R12; JGE l41; JMP l42
 l40:
+l39:
 #line 30 "kernels.go"
-	MOVQ R13, DI; JMP l38
-l43:
+	MOVQ R12, R10; MOVQ R13, DI; JMP l37
+l42:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21110,8 +21205,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l42
-l44:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
+l43:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -21195,18 +21290,19 @@ l11:
 #line 30 "kernels.go"
 	VPMASKMOVD Y0, Y3, (SI)(CX*4); LEAQ 8(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
 
-DATA volley_greatestFloat32Kernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_greatestFloat32Kernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_greatestFloat32Kernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_greatestFloat32Kernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_greatestFloat32Kernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_greatestFloat32Kernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_greatestFloat32Kernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_greatestFloat32Kernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-GLOBL volley_greatestFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $64
+DATA volley_greatestFloat32Kernel_AVX512Data<>+0(SB)/8, $0x8000000080000000
+DATA volley_greatestFloat32Kernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_greatestFloat32Kernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_greatestFloat32Kernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_greatestFloat32Kernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_greatestFloat32Kernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_greatestFloat32Kernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_greatestFloat32Kernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_greatestFloat32Kernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_greatestFloat32Kernel_AVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 30 "kernels.go"
-TEXT ·volley_greatestFloat32Kernel_AVX512(SB), 0, $368-24
+TEXT ·volley_greatestFloat32Kernel_AVX512(SB), 0, $496-24
 #line 30 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 30 "kernels.go"
@@ -21226,27 +21322,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $2, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $2, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -21256,35 +21352,33 @@ l33:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
-#line 30 "kernels.go"
-	VMOVUPS (R8)(CX*4), Z2; VMOVUPS 64(R8)(CX*4), Z4; VMOVUPS 128(R8)(CX*4), Z6; VMOVUPS 192(R8)(CX*4), Z8; VMOVUPS (DI)(CX*4), Z0
-#line 30 "kernels.go"
-	VMOVUPS 64(DI)(CX*4), Z3; VMOVUPS 128(DI)(CX*4), Z5; VMOVUPS 192(DI)(CX*4), Z7; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0; VPORD Z1, Z0, Z2
-#line 30 "kernels.go"
-	VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z9; VMAXPS Z4, Z3, Z1; VMAXPS Z3, Z4, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z4
-#line 30 "kernels.go"
-	VMAXPS Z6, Z5, Z1; VMAXPS Z5, Z6, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z3; VMAXPS Z8, Z7, Z1; VMAXPS Z7, Z8, Z0
-#line 30 "kernels.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z0; LEAQ (SI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z9, (SI)(CX*4)
-#line 30 "kernels.go"
-	VMOVUPS Z4, 64(SI)(CX*4); VMOVUPS Z3, 128(SI)(CX*4); VMOVUPS Z0, 192(SI)(CX*4)
-l38:
-#line 30 "kernels.go"
-	CMPQ AX, $349525; JLE l39; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4)
-#line 30 "kernels.go"
-	PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4)
-l39:
-#line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $114, 32(SP); JGE l36; JMP l40
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestFloat32Kernel_AVX512Data<>+0(SB), Z10; MOVQ (BX), SI
+l33:
 l35:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
+	VMOVUPS (R8)(CX*4), Z3; VMOVUPS 64(R8)(CX*4), Z5; VMOVUPS 128(R8)(CX*4), Z7; VMOVUPS 192(R8)(CX*4), Z8; VMOVUPS (DI)(CX*4), Z0
 #line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	VMOVUPS 64(DI)(CX*4), Z1; VMOVUPS 128(DI)(CX*4), Z4; VMOVUPS 192(DI)(CX*4), Z6; VMAXPS Z3, Z0, Z2; VMAXPS Z0, Z3, Z9
+#line 30 "kernels.go"
+	VPTERNLOGD $0xd4, Z10, Z2, Z9; VMAXPS Z5, Z1, Z0; VMAXPS Z1, Z5, Z3; VPTERNLOGD $0xd4, Z10, Z0, Z3; VMAXPS Z7, Z4, Z0; VMAXPS Z4, Z7, Z2
+#line 30 "kernels.go"
+	VPTERNLOGD $0xd4, Z10, Z0, Z2; VMAXPS Z8, Z6, Z0; VMAXPS Z6, Z8, Z1; VPTERNLOGD $0xd4, Z10, Z0, Z1; LEAQ (SI)(CX*4), BX; ANDQ DX, BX
+#line 30 "kernels.go"
+	CMPQ BX, $0; JEQ l36; VMOVUPS Z9, (SI)(CX*4); VMOVUPS Z3, 64(SI)(CX*4); VMOVUPS Z2, 128(SI)(CX*4); VMOVUPS Z1, 192(SI)(CX*4)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $349525; JLE l38; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4)
+#line 30 "kernels.go"
+	PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4)
+l38:
+#line 30 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $98, 32(SP); JGE l35; JMP l39
+l34:
+#line 30 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
+#line 30 "kernels.go"
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -21292,25 +21386,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $2, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $2, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $449, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $425, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -21322,82 +21416,82 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 30 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 30 "kernels.go"
-	VMOVUPS volley_greatestFloat32Kernel_AVX512Data<>+0(SB), Z3
+	VMOVUPS volley_greatestFloat32Kernel_AVX512Data<>+8(SB), Z4
 #line 30 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
-	MOVQ 32(SI), BX; MOVQ BX, 128(SP); MOVQ 128(SP), R12; MOVQ $15, BX; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 24(SI), R13
+	MOVQ 32(R9), BX; MOVQ BX, 128(SP); MOVQ 128(SP), R12; MOVQ $15, BX; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 24(R9), R13
 #line 30 "kernels.go"
-	MOVQ 56(SI), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(SI), R11
+	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 30 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R9; MOVQ $15, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), SI
-l14:
+	VPBROADCASTQ volley_greatestFloat32Kernel_AVX512Data<>+0(SB), Z3; MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX
 #line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU32.Z (R13)(R8*4), K1, Z2; CMPQ R10, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z0
-#line 30 "kernels.go"
-	CMPQ R9, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $68, DX; JGE l14; JMP l30
+	CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R13)(R8*4), K1, Z2; CMPQ R10, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 30 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0; VPTERNLOGD $0xd4, Z3, Z1, Z0; CMPQ SI, R8; JLS l25
 l26:
 #line 30 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU32 Z0, K1, (R9)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $64, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 30 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), R13; SUBQ 48(R14), R11; SUBQ 0(R14), SI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R13; SUBQ 48(R14), R11; SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z9, (SI)(CX*4); VMOVNTPS Z4, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l38
-l40:
+	VMOVNTPS Z9, (SI)(CX*4); VMOVNTPS Z3, 64(SI)(CX*4); VMOVNTPS Z2, 128(SI)(CX*4); VMOVNTPS Z1, 192(SI)(CX*4); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21406,26 +21500,26 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R11; VMOVUPS volley_greatestFloat32Kernel_AVX512Data<>+0(SB), Z3
+	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestFloat32Kernel_AVX512Data<>+8(SB), Z4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 30 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
-#line 30 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VMAXPS Z1, Z0, Z2; VMAXPS Z0, Z1, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPS Z0, Z1, Z0
-#line 30 "kernels.go"
-	VMOVDQU32 Z0, K1, (SI)(R8*4); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $36, R10; JGE l48; JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestFloat32Kernel_AVX512Data<>+0(SB), Z3; MOVQ (BX), SI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; VMOVDQU32.Z (R9)(R8*4), K1, Z1
+#line 30 "kernels.go"
+	VMOVDQU32.Z (DI)(R8*4), K1, Z0; VMAXPS Z1, Z0, Z2; VMAXPS Z0, Z1, Z0; VPTERNLOGD $0xd4, Z3, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(R8*4)
+#line 30 "kernels.go"
+	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l46; SUBQ $32, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21434,8 +21528,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -21443,32 +21537,35 @@ resume3:
 	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 30 "kernels.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ DI, 152(SP); MOVQ R8, 160(SP); MOVQ CX, 168(SP); MOVQ AX, 176(SP); VMOVUPS Z3, 0(R14)
+	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ DI, 152(SP); MOVQ R8, 160(SP); MOVQ CX, 168(SP); MOVQ AX, 176(SP); VMOVUPS Z4, 0(R14)
 #line 30 "kernels.go"
-	MOVQ R12, 184(SP); MOVQ R13, 192(SP); MOVQ R10, 200(SP); MOVQ R11, 208(SP); MOVQ R9, 216(SP); MOVQ SI, 224(SP); MOVQ DX, 232(SP)
+	MOVQ R12, 184(SP); MOVQ R13, 192(SP); MOVQ R10, 200(SP); MOVQ R11, 208(SP); VMOVUPS Z3, 64(R14); MOVQ SI, 216(SP); MOVQ R9, 224(SP)
+#line 30 "kernels.go"
+	MOVQ DX, 232(SP); VMOVUPS Z10, 128(R14)
 #line 30 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 30 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), DI
 #line 30 "kernels.go"
-	MOVQ 160(SP), R8; MOVQ 168(SP), CX; MOVQ 176(SP), AX; VMOVUPS 0(R14), Z3; MOVQ 184(SP), R12; MOVQ 192(SP), R13; MOVQ 200(SP), R10
+	MOVQ 160(SP), R8; MOVQ 168(SP), CX; MOVQ 176(SP), AX; VMOVUPS 0(R14), Z4; MOVQ 184(SP), R12; MOVQ 192(SP), R13; MOVQ 200(SP), R10
 #line 30 "kernels.go"
-	MOVQ 208(SP), R11; MOVQ 216(SP), R9; MOVQ 224(SP), SI; MOVQ 232(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 208(SP), R11; VMOVUPS 64(R14), Z3; MOVQ 216(SP), SI; MOVQ 224(SP), R9; MOVQ 232(SP), DX; VMOVUPS 128(R14), Z10
 #line 30 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 30 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+56(SB)/8, $0xf0000000e
-GLOBL volley_greatestFloat32Kernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $64
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+0(SB)/8, $0x8000000080000000
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_greatestFloat32Kernel_BriefAVX512Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_greatestFloat32Kernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $72
 
 #line 30 "kernels.go"
 TEXT ·volley_greatestFloat32Kernel_BriefAVX512(SB), NOSPLIT, $0-24
@@ -21487,14 +21584,14 @@ TEXT ·volley_greatestFloat32Kernel_BriefAVX512(SB), NOSPLIT, $0-24
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
-	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+	MOVQ 24(CX), DI; MOVQ 48(CX), SI; VPBROADCASTQ volley_greatestFloat32Kernel_BriefAVX512Data<>+0(SB), Z5; MOVQ (CX), CX
 l6:
 #line 30 "kernels.go"
-	VMOVUPS (DI)(BX*4), Z2; VMOVUPS 64(DI)(BX*4), Z4; VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z3; VMAXPS Z2, Z0, Z1; VMAXPS Z0, Z2, Z0
+	VMOVUPS (DI)(BX*4), Z1; VMOVUPS 64(DI)(BX*4), Z3; VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z2; VMAXPS Z1, Z0, Z4; VMAXPS Z0, Z1, Z1
 #line 30 "kernels.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPS Z0, Z2, Z5; VMAXPS Z4, Z3, Z1; VMAXPS Z3, Z4, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0
+	VPTERNLOGD $0xd4, Z5, Z4, Z1; VMAXPS Z3, Z2, Z4; VMAXPS Z2, Z3, Z0; VPTERNLOGD $0xd4, Z5, Z4, Z0; VMOVUPS Z1, (CX)(BX*4)
 #line 30 "kernels.go"
-	VSUBPS Z0, Z2, Z0; VMOVUPS Z5, (CX)(BX*4); VMOVUPS Z0, 64(CX)(BX*4); LEAQ 32(BX), BX; CMPQ BX, R8; JLT l6
+	VMOVUPS Z0, 64(CX)(BX*4); LEAQ 32(BX), BX; CMPQ BX, R8; JLT l6
 l5:
 #line 30 "kernels.go"
 	CMPQ BX, R9; JLT l7
@@ -21508,18 +21605,18 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 30 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R11; VMOVUPS volley_greatestFloat32Kernel_BriefAVX512Data<>+0(SB), Z3
+	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R11; VMOVUPS volley_greatestFloat32Kernel_BriefAVX512Data<>+8(SB), Z4
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestFloat32Kernel_BriefAVX512Data<>+0(SB), Z3; MOVQ (BX), SI
 l11:
 #line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z1
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z1
 #line 30 "kernels.go"
-	VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMAXPS Z1, Z0, Z2; VMAXPS Z0, Z1, Z0; VPORD Z2, Z0, Z1; VPXORD Z2, Z0, Z0; VSUBPS Z0, Z1, Z0
+	VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMAXPS Z1, Z0, Z2; VMAXPS Z0, Z1, Z0; VPTERNLOGD $0xd4, Z3, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
 #line 30 "kernels.go"
-	VMOVDQU32 Z0, K1, (SI)(CX*4); LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
+	LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
 
 DATA volley_greatestFloat64Kernel_AVX2Data<>+0(SB)/8, $0x0
 DATA volley_greatestFloat64Kernel_AVX2Data<>+8(SB)/8, $0x1
@@ -21560,27 +21657,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 48(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 48(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 56(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -21591,8 +21688,8 @@ l33:
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l34:
-l36:
+l33:
+l35:
 #line 30 "kernels.go"
 	VMOVUPS (R8)(CX*8), Y2; VMOVUPS 32(R8)(CX*8), Y4; VMOVUPS 64(R8)(CX*8), Y6; VMOVUPS 96(R8)(CX*8), Y8; VMOVUPS (DI)(CX*8), Y0
 #line 30 "kernels.go"
@@ -21602,21 +21699,21 @@ l36:
 #line 30 "kernels.go"
 	VMAXPD Y6, Y5, Y1; VMAXPD Y5, Y6, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y3; VMAXPD Y8, Y7, Y1; VMAXPD Y7, Y8, Y0
 #line 30 "kernels.go"
-	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Y9, (SI)(CX*8)
+	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; LEAQ (SI)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Y9, (SI)(CX*8)
 #line 30 "kernels.go"
 	VMOVUPS Y4, 32(SI)(CX*8); VMOVUPS Y3, 64(SI)(CX*8); VMOVUPS Y0, 96(SI)(CX*8)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(R8)(CX*8); PREFETCHT1 2112(R8)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 l38:
 #line 30 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(R8)(CX*8); PREFETCHT1 4160(R8)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
-l39:
+	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $110, 32(SP); JGE l35; JMP l39
+l34:
 #line 30 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $110, 32(SP); JGE l36; JMP l40
-l35:
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
-#line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l42
+	MOVQ 48(SP), BX; CMPQ BX, CX; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -21624,25 +21721,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -16(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $539, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $539, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -21654,9 +21751,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+0(SB), Y8
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+0(SB), Y8
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+32(SB), Y7
 #line 30 "kernels.go"
@@ -21667,66 +21764,66 @@ l7:
 	MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $7, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX; MOVQ BX, 112(SP)
 #line 30 "kernels.go"
 	MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12; MOVQ (CX), SI
-l14:
+l13:
 #line 30 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y5
 #line 30 "kernels.go"
-	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l16
-l17:
+	VPCMPGTQ Y7, Y0, Y6; CMPQ DX, R8; JLS l15
+l16:
 #line 30 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l21
-l22:
+	VPMASKMOVQ (R10)(R8*8), Y5, Y3; VPMASKMOVQ 32(R10)(R8*8), Y6, Y4; CMPQ R13, R8; JLS l20
+l21:
 #line 30 "kernels.go"
 	VPMASKMOVQ (R9)(R8*8), Y5, Y0; VPMASKMOVQ 32(R9)(R8*8), Y6, Y2; VMAXPD Y3, Y0, Y1; VMAXPD Y0, Y3, Y0; VPOR Y1, Y0, Y3; VPXOR Y1, Y0, Y0
 #line 30 "kernels.go"
-	VSUBPD Y0, Y3, Y3; VMAXPD Y4, Y2, Y1; VMAXPD Y2, Y4, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; CMPQ R12, R8; JLS l26
-l27:
+	VSUBPD Y0, Y3, Y3; VMAXPD Y4, Y2, Y1; VMAXPD Y2, Y4, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; CMPQ R12, R8; JLS l25
+l26:
 #line 30 "kernels.go"
-	VPMASKMOVQ Y3, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $124, AX; JGE l14; JMP l30
-l13:
+	VPMASKMOVQ Y3, Y5, (SI)(R8*8); VPMASKMOVQ Y0, Y6, 32(SI)(R8*8); LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $124, AX; JGE l13; JMP l29
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 30 "kernels.go"
 	VSHUFPS $0x88, Y6, Y5, Y1; VPERMQ $0xd8, Y1, Y2; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y2, Y2
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+96(SB), Y1; VPERMD Y2, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX
 #line 30 "kernels.go"
 	ANDQ $255, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21735,11 +21832,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y4, 32(SI)(CX*8); VMOVNTPS Y3, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l38
-l40:
+	VMOVNTPS Y9, (SI)(CX*8); VMOVNTPS Y4, 32(SI)(CX*8); VMOVNTPS Y3, 64(SI)(CX*8); VMOVNTPS Y0, 96(SI)(CX*8); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -21748,42 +21845,42 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l46; MOVQ $8, R11; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+0(SB), Y9
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $8, R10; VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+0(SB), Y9
 #line 30 "kernels.go"
 	VMOVUPS volley_greatestFloat64Kernel_AVX2Data<>+32(SB), Y8
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), CX
-l48:
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
+l47:
 #line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y5; VPCMPGTQ Y8, Y0, Y6
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y5; VPCMPGTQ Y8, Y0, Y6
 #line 30 "kernels.go"
-	VPMASKMOVQ (DI)(R8*8), Y5, Y2; VPMASKMOVQ 32(DI)(R8*8), Y6, Y4; VPMASKMOVQ (SI)(R8*8), Y5, Y0; VPMASKMOVQ 32(SI)(R8*8), Y6, Y3
+	VPMASKMOVQ (R8)(CX*8), Y5, Y2; VPMASKMOVQ 32(R8)(CX*8), Y6, Y4; VPMASKMOVQ (DI)(CX*8), Y5, Y0; VPMASKMOVQ 32(DI)(CX*8), Y6, Y3
 #line 30 "kernels.go"
 	VMAXPD Y2, Y0, Y1; VMAXPD Y0, Y2, Y0; VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y7; VMAXPD Y4, Y3, Y1; VMAXPD Y3, Y4, Y0
 #line 30 "kernels.go"
-	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VPMASKMOVQ Y7, Y5, (CX)(R8*8); VPMASKMOVQ Y0, Y6, 32(CX)(R8*8); LEAQ 8(R8), R8
+	VPOR Y1, Y0, Y2; VPXOR Y1, Y0, Y0; VSUBPD Y0, Y2, Y0; VPMASKMOVQ Y7, Y5, (SI)(CX*8); VPMASKMOVQ Y0, Y6, 32(SI)(CX*8); LEAQ 8(CX), CX
 #line 30 "kernels.go"
-	CMPQ R8, R9; JGE l47; SUBQ $76, R10; JGE l48; JMP l49
-l47:
+	CMPQ CX, R9; JGE l46; SUBQ $76, R11; JGE l47; JMP l48
 l46:
+l45:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -21877,26 +21974,27 @@ l11:
 #line 30 "kernels.go"
 	CMPQ CX, R9; JLT l11; JMP l8
 
-DATA volley_greatestFloat64Kernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_greatestFloat64Kernel_AVX512Data<>+8(SB)/8, $0x1
-DATA volley_greatestFloat64Kernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_greatestFloat64Kernel_AVX512Data<>+24(SB)/8, $0x3
-DATA volley_greatestFloat64Kernel_AVX512Data<>+32(SB)/8, $0x4
-DATA volley_greatestFloat64Kernel_AVX512Data<>+40(SB)/8, $0x5
-DATA volley_greatestFloat64Kernel_AVX512Data<>+48(SB)/8, $0x6
-DATA volley_greatestFloat64Kernel_AVX512Data<>+56(SB)/8, $0x7
-DATA volley_greatestFloat64Kernel_AVX512Data<>+64(SB)/8, $0x8
-DATA volley_greatestFloat64Kernel_AVX512Data<>+72(SB)/8, $0x9
-DATA volley_greatestFloat64Kernel_AVX512Data<>+80(SB)/8, $0xa
-DATA volley_greatestFloat64Kernel_AVX512Data<>+88(SB)/8, $0xb
-DATA volley_greatestFloat64Kernel_AVX512Data<>+96(SB)/8, $0xc
-DATA volley_greatestFloat64Kernel_AVX512Data<>+104(SB)/8, $0xd
-DATA volley_greatestFloat64Kernel_AVX512Data<>+112(SB)/8, $0xe
-DATA volley_greatestFloat64Kernel_AVX512Data<>+120(SB)/8, $0xf
-GLOBL volley_greatestFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $128
+DATA volley_greatestFloat64Kernel_AVX512Data<>+0(SB)/8, $0x8000000000000000
+DATA volley_greatestFloat64Kernel_AVX512Data<>+8(SB)/8, $0x0
+DATA volley_greatestFloat64Kernel_AVX512Data<>+16(SB)/8, $0x1
+DATA volley_greatestFloat64Kernel_AVX512Data<>+24(SB)/8, $0x2
+DATA volley_greatestFloat64Kernel_AVX512Data<>+32(SB)/8, $0x3
+DATA volley_greatestFloat64Kernel_AVX512Data<>+40(SB)/8, $0x4
+DATA volley_greatestFloat64Kernel_AVX512Data<>+48(SB)/8, $0x5
+DATA volley_greatestFloat64Kernel_AVX512Data<>+56(SB)/8, $0x6
+DATA volley_greatestFloat64Kernel_AVX512Data<>+64(SB)/8, $0x7
+DATA volley_greatestFloat64Kernel_AVX512Data<>+72(SB)/8, $0x8
+DATA volley_greatestFloat64Kernel_AVX512Data<>+80(SB)/8, $0x9
+DATA volley_greatestFloat64Kernel_AVX512Data<>+88(SB)/8, $0xa
+DATA volley_greatestFloat64Kernel_AVX512Data<>+96(SB)/8, $0xb
+DATA volley_greatestFloat64Kernel_AVX512Data<>+104(SB)/8, $0xc
+DATA volley_greatestFloat64Kernel_AVX512Data<>+112(SB)/8, $0xd
+DATA volley_greatestFloat64Kernel_AVX512Data<>+120(SB)/8, $0xe
+DATA volley_greatestFloat64Kernel_AVX512Data<>+128(SB)/8, $0xf
+GLOBL volley_greatestFloat64Kernel_AVX512Data<>(SB), RODATA|NOPTR, $136
 
 #line 30 "kernels.go"
-TEXT ·volley_greatestFloat64Kernel_AVX512(SB), 0, $488-24
+TEXT ·volley_greatestFloat64Kernel_AVX512(SB), 0, $552-24
 #line 30 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 30 "kernels.go"
@@ -21916,27 +22014,27 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 56(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), BX; MOVQ BX, 24(SP)
 #line 30 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI
+	MOVQ (R8), R11; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R11*1), R12; ANDQ $63, R12; SHRQ $3, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l33; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
+	MOVQ 48(SP), BX; CMPQ BX, SI; JLT l32; MOVQ 32(R8), DI; SHLQ $3, DI; MOVQ 24(R8), SI; MOVQ R11, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS R9
 #line 30 "kernels.go"
 	MOVQ 8(R8), R10; SHLQ $3, R10; SUBQ R11, SI; CMPQ R10, SI; SETLS BX; ANDQ BX, R9; ANDQ $1, R9; MOVQ 56(R8), DI; SHLQ $3, DI; MOVQ 48(R8), BX
 #line 30 "kernels.go"
-	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l33
+	MOVQ R11, SI; SUBQ BX, SI; CMPQ DI, SI; SETLS SI; SUBQ R11, BX; CMPQ R10, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R9; CMPB R9, $0; JEQ l32
 #line 30 "kernels.go"
 	MOVQ CX, 24(SP); MOVQ R12, 64(SP)
-l33:
+l32:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -21946,49 +22044,47 @@ l33:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), R8
-l34:
-l36:
-#line 30 "kernels.go"
-	VMOVUPS (DI)(CX*8), Z2; VMOVUPS 64(DI)(CX*8), Z5; VMOVUPS 128(DI)(CX*8), Z7; VMOVUPS 192(DI)(CX*8), Z9; VMOVUPS 256(DI)(CX*8), Z11
-#line 30 "kernels.go"
-	VMOVUPS 320(DI)(CX*8), Z13; VMOVUPS 384(DI)(CX*8), Z15; VMOVUPS 448(DI)(CX*8), Z16; VMOVUPS (SI)(CX*8), Z0; VMOVUPS 64(SI)(CX*8), Z3
-#line 30 "kernels.go"
-	VMOVUPS 128(SI)(CX*8), Z4; VMOVUPS 192(SI)(CX*8), Z6; VMOVUPS 256(SI)(CX*8), Z8; VMOVUPS 320(SI)(CX*8), Z10; VMOVUPS 384(SI)(CX*8), Z12
-#line 30 "kernels.go"
-	VMOVUPS 448(SI)(CX*8), Z14; VMAXPD Z2, Z0, Z1; VMAXPD Z0, Z2, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z18; VMAXPD Z5, Z3, Z1
-#line 30 "kernels.go"
-	VMAXPD Z3, Z5, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z17; VMAXPD Z7, Z4, Z1; VMAXPD Z4, Z7, Z0; VPORD Z1, Z0, Z2
-#line 30 "kernels.go"
-	VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z7; VMAXPD Z9, Z6, Z1; VMAXPD Z6, Z9, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z6
-#line 30 "kernels.go"
-	VMAXPD Z11, Z8, Z1; VMAXPD Z8, Z11, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z5; VMAXPD Z13, Z10, Z1; VMAXPD Z10, Z13, Z0
-#line 30 "kernels.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z4; VMAXPD Z15, Z12, Z1; VMAXPD Z12, Z15, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0
-#line 30 "kernels.go"
-	VSUBPD Z0, Z2, Z3; VMAXPD Z16, Z14, Z1; VMAXPD Z14, Z16, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z0; LEAQ (R8)(CX*8), BX
-#line 30 "kernels.go"
-	ANDQ DX, BX; CMPQ BX, $0; JEQ l37; VMOVUPS Z18, (R8)(CX*8); VMOVUPS Z17, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8); VMOVUPS Z6, 192(R8)(CX*8)
-#line 30 "kernels.go"
-	VMOVUPS Z5, 256(R8)(CX*8); VMOVUPS Z4, 320(R8)(CX*8); VMOVUPS Z3, 384(R8)(CX*8); VMOVUPS Z0, 448(R8)(CX*8)
-l38:
-#line 30 "kernels.go"
-	CMPQ AX, $174762; JLE l39; PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8)
-#line 30 "kernels.go"
-	PREFETCHT1 4352(DI)(CX*8); PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(SI)(CX*8)
-#line 30 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
-#line 30 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l39:
-#line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l35; SUBQ $210, 32(SP); JGE l36; JMP l40
+	MOVQ 24(BX), DI; MOVQ 48(BX), SI; VPBROADCASTQ volley_greatestFloat64Kernel_AVX512Data<>+0(SB), Z19; MOVQ (BX), R8
+l33:
 l35:
 #line 30 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l41; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l34
-l41:
+	VMOVUPS (DI)(CX*8), Z5; VMOVUPS 64(DI)(CX*8), Z7; VMOVUPS 128(DI)(CX*8), Z9; VMOVUPS 192(DI)(CX*8), Z11; VMOVUPS 256(DI)(CX*8), Z13
 #line 30 "kernels.go"
-	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l42
+	VMOVUPS 320(DI)(CX*8), Z15; VMOVUPS 384(DI)(CX*8), Z17; VMOVUPS 448(DI)(CX*8), Z18; VMOVUPS (SI)(CX*8), Z1; VMOVUPS 64(SI)(CX*8), Z2
+#line 30 "kernels.go"
+	VMOVUPS 128(SI)(CX*8), Z3; VMOVUPS 192(SI)(CX*8), Z4; VMOVUPS 256(SI)(CX*8), Z6; VMOVUPS 320(SI)(CX*8), Z8; VMOVUPS 384(SI)(CX*8), Z10
+#line 30 "kernels.go"
+	VMOVUPS 448(SI)(CX*8), Z12; VMAXPD Z5, Z1, Z0; VMAXPD Z1, Z5, Z16; VPTERNLOGD $0xd4, Z19, Z0, Z16; VMAXPD Z7, Z2, Z0; VMAXPD Z2, Z7, Z14
+#line 30 "kernels.go"
+	VPTERNLOGD $0xd4, Z19, Z0, Z14; VMAXPD Z9, Z3, Z0; VMAXPD Z3, Z9, Z7; VPTERNLOGD $0xd4, Z19, Z0, Z7; VMAXPD Z11, Z4, Z0; VMAXPD Z4, Z11, Z5
+#line 30 "kernels.go"
+	VPTERNLOGD $0xd4, Z19, Z0, Z5; VMAXPD Z13, Z6, Z0; VMAXPD Z6, Z13, Z4; VPTERNLOGD $0xd4, Z19, Z0, Z4; VMAXPD Z15, Z8, Z0; VMAXPD Z8, Z15, Z3
+#line 30 "kernels.go"
+	VPTERNLOGD $0xd4, Z19, Z0, Z3; VMAXPD Z17, Z10, Z0; VMAXPD Z10, Z17, Z2; VPTERNLOGD $0xd4, Z19, Z0, Z2; VMAXPD Z18, Z12, Z0
+#line 30 "kernels.go"
+	VMAXPD Z12, Z18, Z1; VPTERNLOGD $0xd4, Z19, Z0, Z1; LEAQ (R8)(CX*8), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z16, (R8)(CX*8)
+#line 30 "kernels.go"
+	VMOVUPS Z14, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8); VMOVUPS Z5, 192(R8)(CX*8); VMOVUPS Z4, 256(R8)(CX*8); VMOVUPS Z3, 320(R8)(CX*8)
+#line 30 "kernels.go"
+	VMOVUPS Z2, 384(R8)(CX*8); VMOVUPS Z1, 448(R8)(CX*8)
+l37:
+#line 30 "kernels.go"
+	CMPQ AX, $174762; JLE l38; PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2304(DI)(CX*8); PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(SI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
+#line 30 "kernels.go"
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
+l38:
+#line 30 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l34; SUBQ $178, 32(SP); JGE l35; JMP l39
+l34:
+#line 30 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, 40(SP); JEQ l40; SUBQ 64(SP), CX; MOVQ 40(SP), BX; MOVQ BX, 24(SP); JMP l33
+l40:
+#line 30 "kernels.go"
+	LEAQ 8(CX), R9; MOVQ 48(SP), BX; CMPQ BX, R9; JLE l41
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 30 "kernels.go"
@@ -21996,25 +22092,25 @@ l41:
 #line 30 "kernels.go"
 	SHLQ $3, R13; SUBQ R12, R10; CMPQ R13, R10; SETLS BX; ANDQ BX, R11; ANDQ $1, R11; MOVQ 56(R9), R10; SHLQ $3, R10; MOVQ 48(R9), BX
 #line 30 "kernels.go"
-	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l42
+	MOVQ R12, R9; SUBQ BX, R9; CMPQ R10, R9; SETLS R9; SUBQ R12, BX; CMPQ R13, BX; SETLS BX; ANDQ BX, R9; ANDQ R9, R11; CMPB R11, $0; JEQ l41
 #line 30 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 30 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 30 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), DI; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $584, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $536, R9; JGE l4; JMP l49
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -22026,67 +22122,69 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 128(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 136(SP), BX; MOVQ BX, 128(R8)
 #line 30 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l12
+	MOVQ R9, AX; MOVQ DI, R11; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, R11; JGE l11
 #line 30 "kernels.go"
-	VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+0(SB), Z6; VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+64(SB), Z5
+	VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+8(SB), Z7; VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+72(SB), Z6
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 128(SP); MOVQ $15, SI; MOVQ 128(SP), DX; CMPQ DX, SI; CMOVQCS SI, DX; SUBQ $15, DX; MOVQ 24(CX), R10
 #line 30 "kernels.go"
-	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9; MOVQ 8(CX), BX
+	MOVQ 56(CX), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R13; CMPQ R13, SI; CMOVQCS SI, R13; SUBQ $15, R13; MOVQ 48(CX), R9
 #line 30 "kernels.go"
-	MOVQ BX, 112(SP); MOVQ 112(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
-l14:
+	VPBROADCASTQ volley_greatestFloat64Kernel_AVX512Data<>+0(SB), Z5; MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ 112(SP), R12
 #line 30 "kernels.go"
-	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
-#line 30 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
-#line 30 "kernels.go"
-	VMOVDQU64.Z (R10)(R8*8), K1, Z3; VMOVDQU64.Z 64(R10)(R8*8), K2, Z4; CMPQ R13, R8; JLS l21
-l22:
-#line 30 "kernels.go"
-	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z2; VMAXPD Z3, Z0, Z1; VMAXPD Z0, Z3, Z0; VPORD Z1, Z0, Z3; VPXORD Z1, Z0, Z0
-#line 30 "kernels.go"
-	VSUBPD Z0, Z3, Z3; VMAXPD Z4, Z2, Z1; VMAXPD Z2, Z4, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z0; CMPQ R12, R8; JLS l26
-l27:
-#line 30 "kernels.go"
-	VMOVDQU64 Z3, K1, (SI)(R8*8); VMOVDQU64 Z0, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $88, AX; JGE l14; JMP l30
+	CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ (CX), SI
 l13:
-l12:
 #line 30 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l5; JMP l8
+	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
+#line 30 "kernels.go"
+	CMPQ DX, R8; JLS l15
 l16:
 #line 30 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
-l18:
-#line 30 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z (R10)(R8*8), K1, Z3; VMOVDQU64.Z 64(R10)(R8*8), K2, Z4; CMPQ R13, R8; JLS l20
 l21:
 #line 30 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
-l23:
+	VMOVDQU64.Z (R9)(R8*8), K1, Z0; VMOVDQU64.Z 64(R9)(R8*8), K2, Z1; VMAXPD Z3, Z0, Z2; VMAXPD Z0, Z3, Z3; VPTERNLOGD $0xd4, Z5, Z2, Z3
 #line 30 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l24; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMAXPD Z4, Z1, Z0; VMAXPD Z1, Z4, Z1; VPTERNLOGD $0xd4, Z5, Z0, Z1; CMPQ R12, R8; JLS l25
 l26:
 #line 30 "kernels.go"
+	VMOVDQU64 Z3, K1, (SI)(R8*8); VMOVDQU64 Z1, K2, 64(SI)(R8*8); LEAQ 16(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $80, AX; JGE l13; JMP l29
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 56(SP); JEQ l6; JMP l9
+l15:
+#line 30 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 88(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 30 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 30 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l23; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ $3, SI; JMP l1
+l23:
+#line 30 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 30 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l28; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 112(SP); JCS l29; MOVQ CX, DI; MOVQ 112(SP), BX; MOVQ BX, 128(SP); MOVQ $4, SI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 30 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -22095,13 +22193,13 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l37:
+	ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l36:
 #line 30 "kernels.go"
-	VMOVNTPS Z18, (R8)(CX*8); VMOVNTPS Z17, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); VMOVNTPS Z5, 256(R8)(CX*8)
+	VMOVNTPS Z16, (R8)(CX*8); VMOVNTPS Z14, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z5, 192(R8)(CX*8); VMOVNTPS Z4, 256(R8)(CX*8)
 #line 30 "kernels.go"
-	VMOVNTPS Z4, 320(R8)(CX*8); VMOVNTPS Z3, 384(R8)(CX*8); VMOVNTPS Z0, 448(R8)(CX*8); JMP l38
-l40:
+	VMOVNTPS Z3, 320(R8)(CX*8); VMOVNTPS Z2, 384(R8)(CX*8); VMOVNTPS Z1, 448(R8)(CX*8); JMP l37
+l39:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -22110,42 +22208,40 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), R8; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 30 "kernels.go"
-	MOVQ R9, R10; MOVQ 48(SP), R9; CMPQ R8, R9; JGE l46; MOVQ $16, R11; VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+0(SB), Z7
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), R9; CMPQ CX, R9; JGE l45; MOVQ $16, R10; VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+8(SB), Z7
 #line 30 "kernels.go"
-	VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+64(SB), Z6
+	VMOVUPS volley_greatestFloat64Kernel_AVX512Data<>+72(SB), Z6
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), DI; MOVQ 48(BX), SI; MOVQ (BX), CX
-l48:
-#line 30 "kernels.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
-#line 30 "kernels.go"
-	VMOVDQU64.Z (DI)(R8*8), K1, Z2; VMOVDQU64.Z 64(DI)(R8*8), K2, Z4; VMOVDQU64.Z (SI)(R8*8), K1, Z0; VMOVDQU64.Z 64(SI)(R8*8), K2, Z3
-#line 30 "kernels.go"
-	VMAXPD Z2, Z0, Z1; VMAXPD Z0, Z2, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z5; VMAXPD Z4, Z3, Z1; VMAXPD Z3, Z4, Z0
-#line 30 "kernels.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z0; VMOVDQU64 Z5, K1, (CX)(R8*8); VMOVDQU64 Z0, K2, 64(CX)(R8*8); LEAQ 16(R8), R8
-#line 30 "kernels.go"
-	CMPQ R8, R9; JGE l47; SUBQ $56, R10; JGE l48; JMP l49
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestFloat64Kernel_AVX512Data<>+0(SB), Z5; MOVQ (BX), SI
 l47:
-l46:
 #line 30 "kernels.go"
-	MOVQ R10, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
+#line 30 "kernels.go"
+	VMOVDQU64.Z (R8)(CX*8), K1, Z1; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z2
+#line 30 "kernels.go"
+	VMAXPD Z1, Z0, Z4; VMAXPD Z0, Z1, Z1; VPTERNLOGD $0xd4, Z5, Z4, Z1; VMAXPD Z3, Z2, Z4; VMAXPD Z2, Z3, Z0; VPTERNLOGD $0xd4, Z5, Z4, Z0
+#line 30 "kernels.go"
+	VMOVDQU64 Z1, K1, (SI)(CX*8); VMOVDQU64 Z0, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JGE l46; SUBQ $48, R11; JGE l47; JMP l48
+l46:
+l45:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), SI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), SI; ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
-l50:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -22153,42 +22249,43 @@ resume3:
 	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 30 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ DI, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS Z6, 0(R14); VMOVUPS Z5, 64(R14)
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ DI, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS Z7, 0(R14); VMOVUPS Z6, 64(R14)
 #line 30 "kernels.go"
-	MOVQ DX, 168(SP); MOVQ R10, 176(SP); MOVQ R13, 184(SP); MOVQ R9, 192(SP); MOVQ R12, 200(SP); MOVQ SI, 208(SP); MOVQ AX, 216(SP)
+	MOVQ DX, 168(SP); MOVQ R10, 176(SP); MOVQ R13, 184(SP); MOVQ R9, 192(SP); VMOVUPS Z5, 128(R14); MOVQ R12, 200(SP); MOVQ SI, 208(SP)
 #line 30 "kernels.go"
-	MOVQ CX, 224(SP); VMOVUPS Z7, 128(R14)
+	MOVQ AX, 216(SP); VMOVUPS Z19, 192(R14); MOVQ CX, 224(SP)
 #line 30 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 30 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), DI
 #line 30 "kernels.go"
-	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 0(R14), Z6; VMOVUPS 64(R14), Z5; MOVQ 168(SP), DX; MOVQ 176(SP), R10; MOVQ 184(SP), R13
+	MOVQ 152(SP), R8; MOVQ 160(SP), R11; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z6; MOVQ 168(SP), DX; MOVQ 176(SP), R10; MOVQ 184(SP), R13
 #line 30 "kernels.go"
-	MOVQ 192(SP), R9; MOVQ 200(SP), R12; MOVQ 208(SP), SI; MOVQ 216(SP), AX; MOVQ 224(SP), CX; VMOVUPS 128(R14), Z7; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 192(SP), R9; VMOVUPS 128(R14), Z5; MOVQ 200(SP), R12; MOVQ 208(SP), SI; MOVQ 216(SP), AX; VMOVUPS 192(R14), Z19; MOVQ 224(SP), CX
 #line 30 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 30 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+0(SB)/8, $0x0
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+8(SB)/8, $0x1
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+16(SB)/8, $0x2
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+24(SB)/8, $0x3
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+32(SB)/8, $0x4
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+40(SB)/8, $0x5
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+48(SB)/8, $0x6
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+56(SB)/8, $0x7
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+64(SB)/8, $0x8
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+72(SB)/8, $0x9
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+80(SB)/8, $0xa
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+88(SB)/8, $0xb
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+96(SB)/8, $0xc
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+104(SB)/8, $0xd
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+112(SB)/8, $0xe
-DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+120(SB)/8, $0xf
-GLOBL volley_greatestFloat64Kernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $128
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+0(SB)/8, $0x8000000000000000
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+8(SB)/8, $0x0
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+16(SB)/8, $0x1
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+24(SB)/8, $0x2
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+32(SB)/8, $0x3
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+40(SB)/8, $0x4
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+48(SB)/8, $0x5
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+56(SB)/8, $0x6
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+64(SB)/8, $0x7
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+72(SB)/8, $0x8
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+80(SB)/8, $0x9
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+88(SB)/8, $0xa
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+96(SB)/8, $0xb
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+104(SB)/8, $0xc
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+112(SB)/8, $0xd
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+120(SB)/8, $0xe
+DATA volley_greatestFloat64Kernel_BriefAVX512Data<>+128(SB)/8, $0xf
+GLOBL volley_greatestFloat64Kernel_BriefAVX512Data<>(SB), RODATA|NOPTR, $136
 
 #line 30 "kernels.go"
 TEXT ·volley_greatestFloat64Kernel_BriefAVX512(SB), NOSPLIT, $0-24
@@ -22207,14 +22304,14 @@ TEXT ·volley_greatestFloat64Kernel_BriefAVX512(SB), NOSPLIT, $0-24
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
-	MOVQ 24(CX), DI; MOVQ 48(CX), SI; MOVQ (CX), CX
+	MOVQ 24(CX), DI; MOVQ 48(CX), SI; VPBROADCASTQ volley_greatestFloat64Kernel_BriefAVX512Data<>+0(SB), Z5; MOVQ (CX), CX
 l6:
 #line 30 "kernels.go"
-	VMOVUPS (DI)(BX*8), Z2; VMOVUPS 64(DI)(BX*8), Z4; VMOVUPS (SI)(BX*8), Z0; VMOVUPS 64(SI)(BX*8), Z3; VMAXPD Z2, Z0, Z1; VMAXPD Z0, Z2, Z0
+	VMOVUPS (DI)(BX*8), Z1; VMOVUPS 64(DI)(BX*8), Z3; VMOVUPS (SI)(BX*8), Z0; VMOVUPS 64(SI)(BX*8), Z2; VMAXPD Z1, Z0, Z4; VMAXPD Z0, Z1, Z1
 #line 30 "kernels.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z5; VMAXPD Z4, Z3, Z1; VMAXPD Z3, Z4, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0
+	VPTERNLOGD $0xd4, Z5, Z4, Z1; VMAXPD Z3, Z2, Z4; VMAXPD Z2, Z3, Z0; VPTERNLOGD $0xd4, Z5, Z4, Z0; VMOVUPS Z1, (CX)(BX*8)
 #line 30 "kernels.go"
-	VSUBPD Z0, Z2, Z0; VMOVUPS Z5, (CX)(BX*8); VMOVUPS Z0, 64(CX)(BX*8); LEAQ 16(BX), BX; CMPQ BX, R8; JLT l6
+	VMOVUPS Z0, 64(CX)(BX*8); LEAQ 16(BX), BX; CMPQ BX, R8; JLT l6
 l5:
 #line 30 "kernels.go"
 	CMPQ BX, R9; JLT l7
@@ -22228,24 +22325,22 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 30 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R11; VMOVUPS volley_greatestFloat64Kernel_BriefAVX512Data<>+0(SB), Z7
+	MOVQ BX, CX; CMPQ CX, R9; JGE l8; MOVQ $16, R11; VMOVUPS volley_greatestFloat64Kernel_BriefAVX512Data<>+8(SB), Z7
 #line 30 "kernels.go"
-	VMOVUPS volley_greatestFloat64Kernel_BriefAVX512Data<>+64(SB), Z6
+	VMOVUPS volley_greatestFloat64Kernel_BriefAVX512Data<>+72(SB), Z6
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
+	MOVQ 24(BX), R8; MOVQ 48(BX), DI; VPBROADCASTQ volley_greatestFloat64Kernel_BriefAVX512Data<>+0(SB), Z5; MOVQ (BX), SI
 l11:
 #line 30 "kernels.go"
 	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
 #line 30 "kernels.go"
-	VMOVDQU64.Z (R8)(CX*8), K1, Z2; VMOVDQU64.Z 64(R8)(CX*8), K2, Z4; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z3
+	VMOVDQU64.Z (R8)(CX*8), K1, Z1; VMOVDQU64.Z 64(R8)(CX*8), K2, Z3; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z2
 #line 30 "kernels.go"
-	VMAXPD Z2, Z0, Z1; VMAXPD Z0, Z2, Z0; VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z5; VMAXPD Z4, Z3, Z1; VMAXPD Z3, Z4, Z0
+	VMAXPD Z1, Z0, Z4; VMAXPD Z0, Z1, Z1; VPTERNLOGD $0xd4, Z5, Z4, Z1; VMAXPD Z3, Z2, Z4; VMAXPD Z2, Z3, Z0; VPTERNLOGD $0xd4, Z5, Z4, Z0
 #line 30 "kernels.go"
-	VPORD Z1, Z0, Z2; VPXORD Z1, Z0, Z0; VSUBPD Z0, Z2, Z0; VMOVDQU64 Z5, K1, (SI)(CX*8); VMOVDQU64 Z0, K2, 64(SI)(CX*8); LEAQ 16(CX), CX
-#line 30 "kernels.go"
-	CMPQ CX, R9; JLT l11; JMP l8
+	VMOVDQU64 Z1, K1, (SI)(CX*8); VMOVDQU64 Z0, K2, 64(SI)(CX*8); LEAQ 16(CX), CX; CMPQ CX, R9; JLT l11; JMP l8
 
 DATA volley_andKernel_AVX2Data<>+0(SB)/8, $0x706050403020100
 DATA volley_andKernel_AVX2Data<>+8(SB)/8, $0x0
@@ -22273,12 +22368,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 33 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 33 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 33 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 33 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 33 "kernels.go"
@@ -22287,18 +22382,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 33 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 33 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPAND Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 33 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 33 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 33 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPAND Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 33 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 33 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 33 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 33 "kernels.go"
@@ -22306,25 +22401,25 @@ l43:
 #line 33 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 33 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 33 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 33 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 33 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 33 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 33 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 33 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 33 "kernels.go"
 	MOVQ $0, BX
 #line 33 "kernels.go"
@@ -22336,9 +22431,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 33 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 33 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_andKernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_andKernel_AVX2Data<>+0(SB), X4
 #line 33 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 33 "kernels.go"
@@ -22349,79 +22444,79 @@ l7:
 	SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12
 #line 33 "kernels.go"
 	MOVQ (CX), DX
-l14:
+l13:
 #line 33 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 33 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 33 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 33 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 33 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 33 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 33 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 33 "kernels.go"
-	VPAND X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 33 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 33 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 33 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 33 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 33 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 33 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 33 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 33 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 33 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 33 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 33 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 33 "kernels.go"
+	VPAND X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 33 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 33 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 33 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 33 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 33 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 33 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 33 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 33 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 33 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 33 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 33 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 33 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 33 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 33 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -22438,8 +22533,8 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -22448,51 +22543,51 @@ resume1:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 33 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_andKernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_andKernel_AVX2Data<>+0(SB), X4
 #line 33 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 33 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_andKernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 33 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 33 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 33 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 33 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 33 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 33 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 33 "kernels.go"
-	VPAND X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 33 "kernels.go"
+	VPAND X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 33 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 33 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 33 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 33 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 33 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -22501,8 +22596,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 33 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -22631,25 +22726,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 33 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 33 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 33 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 33 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 33 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 33 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 33 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 33 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 33 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 33 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 33 "kernels.go"
@@ -22660,24 +22755,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 33 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 33 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPANDD Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 33 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 33 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 33 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 33 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPANDD Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 33 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 33 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 33 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 33 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 33 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 33 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 33 "kernels.go"
@@ -22685,25 +22780,25 @@ l41:
 #line 33 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 33 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 33 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 33 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 33 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 33 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 33 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 33 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 33 "kernels.go"
 	MOVQ $0, BX
 #line 33 "kernels.go"
@@ -22715,9 +22810,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 33 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 33 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 33 "kernels.go"
 	VMOVUPS volley_andKernel_AVX512Data<>+0(SB), X2
 #line 33 "kernels.go"
@@ -22728,54 +22823,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 33 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 33 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 33 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 33 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPANDD X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 33 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 33 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 33 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 33 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 33 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 33 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 33 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 33 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 33 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPANDD X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 33 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 33 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 33 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 33 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 33 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 33 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 33 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 33 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 33 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 33 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 33 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 33 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 33 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -22784,11 +22879,11 @@ resume0:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 33 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
@@ -22797,36 +22892,36 @@ resume1:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 33 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_andKernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_andKernel_AVX512Data<>+0(SB), X2
 #line 33 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 33 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 33 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 33 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPANDD X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 33 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 33 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 33 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPANDD X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 33 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 33 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 33 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 33 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 33 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -22926,12 +23021,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 36 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 36 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 36 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 36 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 36 "kernels.go"
@@ -22940,18 +23035,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 36 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPOR Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 36 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 36 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 36 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPOR Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 36 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 36 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 36 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 36 "kernels.go"
@@ -22959,25 +23054,25 @@ l43:
 #line 36 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 36 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 36 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 36 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 36 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 36 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 36 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 36 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 36 "kernels.go"
 	MOVQ $0, BX
 #line 36 "kernels.go"
@@ -22989,9 +23084,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 36 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 36 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_orKernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_orKernel_AVX2Data<>+0(SB), X4
 #line 36 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 36 "kernels.go"
@@ -23002,79 +23097,79 @@ l7:
 	SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12
 #line 36 "kernels.go"
 	MOVQ (CX), DX
-l14:
+l13:
 #line 36 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 36 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 36 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 36 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 36 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 36 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 36 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 36 "kernels.go"
-	VPOR X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 36 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 36 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 36 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 36 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 36 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 36 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 36 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 36 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 36 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 36 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 36 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 36 "kernels.go"
+	VPOR X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 36 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 36 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 36 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 36 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 36 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 36 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 36 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 36 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 36 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 36 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 36 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 36 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 36 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 36 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
@@ -23091,8 +23186,8 @@ resume0:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
@@ -23101,51 +23196,51 @@ resume1:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 36 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_orKernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_orKernel_AVX2Data<>+0(SB), X4
 #line 36 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_orKernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 36 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 36 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 36 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 36 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 36 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 36 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 36 "kernels.go"
-	VPOR X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 36 "kernels.go"
+	VPOR X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 36 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 36 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 36 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 36 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
@@ -23154,8 +23249,8 @@ resume2:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 36 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -23284,25 +23379,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 36 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 36 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 36 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 36 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 36 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 36 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 36 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 36 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 36 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 36 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 36 "kernels.go"
@@ -23313,24 +23408,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 36 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPORD Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 36 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 36 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 36 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 36 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPORD Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 36 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 36 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 36 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 36 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 36 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 36 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 36 "kernels.go"
@@ -23338,25 +23433,25 @@ l41:
 #line 36 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 36 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 36 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 36 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 36 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 36 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 36 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 36 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 36 "kernels.go"
 	MOVQ $0, BX
 #line 36 "kernels.go"
@@ -23368,9 +23463,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 36 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 36 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 36 "kernels.go"
 	VMOVUPS volley_orKernel_AVX512Data<>+0(SB), X2
 #line 36 "kernels.go"
@@ -23381,54 +23476,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 36 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 36 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 36 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 36 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPORD X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 36 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 36 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 36 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 36 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 36 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 36 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 36 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 36 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 36 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPORD X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 36 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 36 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 36 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 36 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 36 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 36 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 36 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 36 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 36 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 36 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 36 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 36 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 36 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
@@ -23437,11 +23532,11 @@ resume0:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 36 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
@@ -23450,36 +23545,36 @@ resume1:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 36 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_orKernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_orKernel_AVX512Data<>+0(SB), X2
 #line 36 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 36 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 36 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPORD X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 36 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 36 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 36 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPORD X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 36 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 36 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 36 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 36 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 36 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -23579,12 +23674,12 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX
 #line 39 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 39 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 39 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l41
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -31(BX), R10; CMPQ CX, R10; JGE l40
 #line 39 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 39 "kernels.go"
@@ -23593,18 +23688,18 @@ l8:
 	MOVQ args+8(FP), BX
 #line 39 "kernels.go"
 	MOVQ 24(BX), R8; MOVQ 48(BX), DI; MOVQ (BX), SI
-l42:
-l44:
-#line 39 "kernels.go"
-	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l45
-#line 39 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*1); PREFETCHT1 4096(DI)(CX*1); PREFETCHT1 4096(SI)(CX*1)
-l45:
-#line 39 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l43; SUBQ $24, R12; JGE l44; JMP l46
+l41:
 l43:
 #line 39 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l47
+	VMOVUPS (R8)(CX*1), Y1; VMOVUPS (DI)(CX*1), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, (SI)(CX*1); CMPQ R11, $1398101; JLE l44
+#line 39 "kernels.go"
+	PREFETCHT1 2048(R8)(CX*1); PREFETCHT1 2048(DI)(CX*1); PREFETCHT1 2048(SI)(CX*1)
+l44:
+#line 39 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l42; SUBQ $24, R12; JGE l43; JMP l45
+l42:
+#line 39 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l46
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 39 "kernels.go"
@@ -23612,25 +23707,25 @@ l43:
 #line 39 "kernels.go"
 	SUBQ DX, R13; MOVQ 24(SP), BX; CMPQ BX, R13; SETLS BX; ANDQ BX, AX; ANDQ $1, AX; MOVQ 56(R9), R13; MOVQ 48(R9), R9; MOVQ DX, BX; SUBQ R9, BX
 #line 39 "kernels.go"
-	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l47
+	CMPQ R13, BX; SETLS R13; SUBQ DX, R9; MOVQ 24(SP), BX; CMPQ BX, R9; SETLS BX; ANDQ BX, R13; ANDQ R13, AX; CMPB AX, $0; JEQ l46
 #line 39 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l42
-l47:
-l41:
+	MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l41
+l46:
+l40:
 #line 39 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l48
-l49:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l47
+l48:
 #line 39 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 39 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l64
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $906, R12; JGE l4; JMP l63
 l3:
 #line 39 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 39 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l64; MFENCE
+l64:
 #line 39 "kernels.go"
 	MOVQ $0, BX
 #line 39 "kernels.go"
@@ -23642,9 +23737,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 39 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 39 "kernels.go"
-	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_xorKernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R11; JGE l11; VMOVUPS volley_xorKernel_AVX2Data<>+0(SB), X4
 #line 39 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 39 "kernels.go"
@@ -23655,79 +23750,79 @@ l7:
 	SUBQ $7, R13; MOVQ 48(CX), BX; MOVQ BX, 56(SP); MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $7, R12
 #line 39 "kernels.go"
 	MOVQ (CX), DX
-l14:
+l13:
 #line 39 "kernels.go"
 	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X2
 #line 39 "kernels.go"
-	CMPQ AX, R8; JLS l16
-l17:
-#line 39 "kernels.go"
-	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l21
-l20:
-#line 39 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 39 "kernels.go"
-	CMPQ R13, R8; JLS l24
-l25:
-#line 39 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
-#line 39 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
-l29:
-#line 39 "kernels.go"
-	VPXOR X0, X1, X0; CMPQ R12, R8; JLS l32
-l33:
-#line 39 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVSD X0, (DX)(R8*1); JMP l37
-l36:
-#line 39 "kernels.go"
-	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
-l38:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38
-l37:
-#line 39 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $384, 72(SP); JGE l14; JMP l39
-l13:
-l12:
-#line 39 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
+	CMPQ AX, R8; JLS l15
 l16:
 #line 39 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l18:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+	VPXOR X3, X2, X0; VPMOVMSKB X0, R9; ANDQ $255, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X1; JMP l20
 l19:
 #line 39 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
+l21:
+#line 39 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
+#line 39 "kernels.go"
+	CMPQ R13, R8; JLS l23
 l24:
 #line 39 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l26:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l27; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
 l27:
 #line 39 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+	VPMOVMSKB X2, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
+l29:
+#line 39 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
+#line 39 "kernels.go"
+	VPXOR X0, X1, X0; CMPQ R12, R8; JLS l31
 l32:
 #line 39 "kernels.go"
-	VPMOVMSKB X2, SI; ANDQ $255, SI
-l34:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l35; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+	CMPQ R9, $0; JNE l35; VMOVSD X0, (DX)(R8*1); JMP l36
 l35:
 #line 39 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l39:
+	VMOVSD X0, 512(R14); VPMOVMSKB X2, SI; ANDQ $255, SI; LEAQ (DX)(R8*1), DI
+l37:
+#line 39 "kernels.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+l36:
+#line 39 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l12; SUBQ $384, 72(SP); JGE l13; JMP l38
+l12:
+l11:
+#line 39 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
+#line 39 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l17:
+#line 39 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l18:
+#line 39 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 39 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l25:
+#line 39 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, SI; JMP l1
+l26:
+#line 39 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
+#line 39 "kernels.go"
+	VPMOVMSKB X2, SI; ANDQ $255, SI
+l33:
+#line 39 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l34; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ $4, SI; JMP l1
+l34:
+#line 39 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l38:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
@@ -23744,8 +23839,8 @@ resume0:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l46:
+	MOVQ 48(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l45:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
@@ -23754,51 +23849,51 @@ resume1:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l44
-l48:
+	ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l43
+l47:
 #line 39 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, DX; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l51; MOVQ $8, AX; VMOVUPS volley_xorKernel_AVX2Data<>+0(SB), X4
+	MOVQ R12, DX; MOVQ R8, R9; MOVQ 32(SP), R10; CMPQ R9, R10; JGE l50; MOVQ $8, AX; VMOVUPS volley_xorKernel_AVX2Data<>+0(SB), X4
 #line 39 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 39 "kernels.go"
 	MOVQ 24(BX), R13; VPBROADCASTQ volley_xorKernel_AVX2Data<>+16(SB), X3; MOVQ 48(BX), R12; MOVQ (BX), R11
-l53:
+l52:
 #line 39 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X4, X0, X1; VPXOR X3, X1, X0
 #line 39 "kernels.go"
-	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l54; VMOVSD (R13)(R9*1), X2; JMP l55
-l54:
+	VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l53; VMOVSD (R13)(R9*1), X2; JMP l54
+l53:
 #line 39 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R13)(R9*1), DI
-l56:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; VMOVSD 1536(R14), X2
 l55:
 #line 39 "kernels.go"
-	CMPQ R8, $0; JNE l57; VMOVSD (R12)(R9*1), X0; JMP l58
-l57:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l55; VMOVSD 1536(R14), X2
+l54:
+#line 39 "kernels.go"
+	CMPQ R8, $0; JNE l56; VMOVSD (R12)(R9*1), X0; JMP l57
+l56:
 #line 39 "kernels.go"
 	VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R12)(R9*1), DI
-l59:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; VMOVSD 1536(R14), X0
 l58:
 #line 39 "kernels.go"
-	VPXOR X0, X2, X0; CMPQ R8, $0; JNE l60; VMOVSD X0, (R11)(R9*1); JMP l61
-l60:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l58; VMOVSD 1536(R14), X0
+l57:
+#line 39 "kernels.go"
+	VPXOR X0, X2, X0; CMPQ R8, $0; JNE l59; VMOVSD X0, (R11)(R9*1); JMP l60
+l59:
 #line 39 "kernels.go"
 	VMOVSD X0, 512(R14); VPMOVMSKB X1, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l62:
-#line 39 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 l61:
 #line 39 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l52; SUBQ $336, DX; JGE l53; JMP l63
-l52:
-l51:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
+l60:
 #line 39 "kernels.go"
-	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l49
-l63:
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l51; SUBQ $336, DX; JGE l52; JMP l62
+l51:
+l50:
+#line 39 "kernels.go"
+	MOVQ DX, R12; MOVQ 32(SP), R8; JMP l48
+l62:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
@@ -23807,8 +23902,8 @@ resume2:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l53
-l64:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 0(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l52
+l63:
 #line 39 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -23937,25 +24032,25 @@ l4:
 	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 64(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 64(SP), BX
 #line 39 "kernels.go"
 	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+l7:
 #line 39 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 39 "kernels.go"
-	MOVQ R8, CX; MOVQ R9, 32(SP); MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l32; MOVQ 40(SP), AX; MOVQ $0, BX
+	MOVQ R9, 32(SP); MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 40(SP); CMPQ CX, 40(SP); JGE l31; MOVQ 40(SP), AX; MOVQ $0, BX
 #line 39 "kernels.go"
 	MOVQ BX, 56(SP)
 #line 39 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 39 "kernels.go"
-	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l33; LEAQ 192(CX), SI; MOVQ 48(SP), BX
+	MOVQ (DI), R9; LEAQ (CX)(R9*1), R12; ANDQ $63, R12; SHRQ $0, R12; CMPQ R12, $0; JEQ l32; LEAQ 192(CX), SI; MOVQ 48(SP), BX
 #line 39 "kernels.go"
-	CMPQ BX, SI; JLT l33; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
+	CMPQ BX, SI; JLT l32; MOVQ 32(DI), R8; MOVQ 24(DI), SI; MOVQ R9, BX; SUBQ SI, BX; CMPQ R8, BX; SETLS R8; MOVQ 8(DI), R11; SUBQ R9, SI
 #line 39 "kernels.go"
 	CMPQ R11, SI; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; MOVQ 56(DI), R10; MOVQ 48(DI), BX; MOVQ R9, SI; SUBQ BX, SI; CMPQ R10, SI; SETLS SI
 #line 39 "kernels.go"
-	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l33; MOVQ CX, AX; MOVQ R12, 56(SP)
-l33:
+	SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, SI; ANDQ SI, R8; CMPB R8, $0; JEQ l32; MOVQ CX, AX; MOVQ R12, 56(SP)
+l32:
 #line 39 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 39 "kernels.go"
@@ -23966,24 +24061,24 @@ l33:
 	MOVQ args+8(FP), BX
 #line 39 "kernels.go"
 	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), SI
-l34:
-l36:
-#line 39 "kernels.go"
-	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPXORD Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l37
-#line 39 "kernels.go"
-	VMOVUPS Z0, (SI)(CX*1)
-l38:
-#line 39 "kernels.go"
-	CMPQ R12, $1398101; JLE l39; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*1)
-l39:
-#line 39 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l35; SUBQ $34, 32(SP); JGE l36; JMP l40
+l33:
 l35:
 #line 39 "kernels.go"
-	CMPQ AX, 40(SP); JEQ l41; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l34
-l41:
+	VMOVUPS (R9)(CX*1), Z1; VMOVUPS (R8)(CX*1), Z0; VPXORD Z0, Z1, Z0; LEAQ (SI)(CX*1), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l36
 #line 39 "kernels.go"
-	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l42
+	VMOVUPS Z0, (SI)(CX*1)
+l37:
+#line 39 "kernels.go"
+	CMPQ R12, $1398101; JLE l38; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*1)
+l38:
+#line 39 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, AX; JGE l34; SUBQ $34, 32(SP); JGE l35; JMP l39
+l34:
+#line 39 "kernels.go"
+	CMPQ AX, 40(SP); JEQ l40; SUBQ 56(SP), CX; MOVQ 40(SP), AX; JMP l33
+l40:
+#line 39 "kernels.go"
+	LEAQ 8(CX), DI; MOVQ 48(SP), BX; CMPQ BX, DI; JLE l41
 #line 39 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 39 "kernels.go"
@@ -23991,25 +24086,25 @@ l41:
 #line 39 "kernels.go"
 	SUBQ R13, R10; MOVQ 24(SP), BX; CMPQ BX, R10; SETLS BX; ANDQ BX, DX; ANDQ $1, DX; MOVQ 56(DI), R10; MOVQ 48(DI), DI; MOVQ R13, BX; SUBQ DI, BX
 #line 39 "kernels.go"
-	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l42
+	CMPQ R10, BX; SETLS R10; SUBQ R13, DI; MOVQ 24(SP), BX; CMPQ BX, DI; SETLS BX; ANDQ BX, R10; ANDQ R10, DX; CMPB DX, $0; JEQ l41
 #line 39 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l34
-l42:
-l32:
+	MOVQ 48(SP), BX; LEAQ -64(BX), CX; JMP l33
+l41:
+l31:
 #line 39 "kernels.go"
-	MOVQ 32(SP), R9; MOVQ CX, R8; CMPQ R8, 48(SP); JLT l43
-l44:
+	MOVQ CX, R8; MOVQ 32(SP), R9; CMPQ R8, 48(SP); JLT l42
+l43:
 #line 39 "kernels.go"
-	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l6
-l5:
+	MOVQ 64(SP), DI; CMPQ R8, 64(SP); JLT l7
+l6:
 #line 39 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l50
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $343, R9; JGE l4; JMP l49
 l3:
 #line 39 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 39 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $16777216; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $15360; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 39 "kernels.go"
 	MOVQ $0, BX
 #line 39 "kernels.go"
@@ -24021,9 +24116,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ 144(SP), BX; MOVQ BX, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
 #line 39 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 39 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l12; MOVQ $16, AX
+	MOVQ R9, DX; MOVQ DI, CX; MOVQ 72(SP), BX; MOVQ BX, 136(SP); CMPQ R8, CX; JGE l11; MOVQ $16, AX
 #line 39 "kernels.go"
 	VMOVUPS volley_xorKernel_AVX512Data<>+0(SB), X2
 #line 39 "kernels.go"
@@ -24034,54 +24129,54 @@ l7:
 	MOVQ 56(R9), BX; MOVQ BX, 120(SP); MOVQ 120(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ 48(R9), R11
 #line 39 "kernels.go"
 	MOVQ 8(R9), BX; MOVQ BX, 112(SP); MOVQ 112(SP), SI; MOVQ $15, BX; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ (R9), R9
-l14:
-#line 39 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l16
-l17:
-#line 39 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l21
-l22:
-#line 39 "kernels.go"
-	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPXORD X0, X1, X0; CMPQ SI, R8; JLS l26
-l27:
-#line 39 "kernels.go"
-	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l13; SUBQ $60, DX; JGE l14; JMP l30
 l13:
-l12:
 #line 39 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; CMPQ R12, R8; JLS l15
 l16:
 #line 39 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 88(SP)
-l18:
-#line 39 "kernels.go"
-	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l19; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
-l19:
-#line 39 "kernels.go"
-	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU8.Z (R13)(R8*1), K1, X1; CMPQ R10, R8; JLS l20
 l21:
 #line 39 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 96(SP)
-l23:
-#line 39 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l24; MOVQ 144(SP), SI; MOVQ 120(SP), BX
-#line 39 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 39 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l23; JMP l22
+	VMOVDQU8.Z (R11)(R8*1), K1, X0; VPXORD X0, X1, X0; CMPQ SI, R8; JLS l25
 l26:
 #line 39 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l28:
+	VMOVDQU8 X0, K1, (R9)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l12; SUBQ $60, DX; JGE l13; JMP l29
+l12:
+l11:
 #line 39 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l29; MOVQ 144(SP), SI; MOVQ 112(SP), BX
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 64(SP); JEQ l6; JMP l9
+l15:
+#line 39 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 88(SP)
+l17:
+#line 39 "kernels.go"
+	TZCNTQ 88(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 128(SP); JCS l18; MOVQ 144(SP), SI; MOVQ $2, CX; JMP l1
+l18:
+#line 39 "kernels.go"
+	BLSRQ 88(SP), BX; MOVQ BX, 88(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 39 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 96(SP)
+l22:
+#line 39 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 120(SP); JCS l23; MOVQ 144(SP), SI; MOVQ 120(SP), BX
+#line 39 "kernels.go"
+	MOVQ BX, 128(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 39 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 39 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 104(SP)
+l27:
+#line 39 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 112(SP); JCS l28; MOVQ 144(SP), SI; MOVQ 112(SP), BX
 #line 39 "kernels.go"
 	MOVQ BX, 128(SP); MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 39 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l28; JMP l27
-l30:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l27; JMP l26
+l29:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
@@ -24090,11 +24185,11 @@ resume0:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l37:
+	ADDQ 24(R14), R13; ADDQ 48(R14), R11; ADDQ 0(R14), R9; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l36:
 #line 39 "kernels.go"
-	VMOVNTPS Z0, (SI)(CX*1); JMP l38
-l40:
+	VMOVNTPS Z0, (SI)(CX*1); JMP l37
+l39:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
@@ -24103,36 +24198,36 @@ resume1:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l36
-l43:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l35
+l42:
 #line 39 "kernels.go"
-	MOVQ R9, R11; MOVQ 48(SP), CX; CMPQ R8, CX; JGE l46; MOVQ $16, R10; VMOVUPS volley_xorKernel_AVX512Data<>+0(SB), X2
+	MOVQ R9, R11; MOVQ R8, CX; MOVQ 48(SP), SI; CMPQ CX, SI; JGE l45; MOVQ $16, R10; VMOVUPS volley_xorKernel_AVX512Data<>+0(SB), X2
 #line 39 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 39 "kernels.go"
-	MOVQ 24(BX), R9; MOVQ 48(BX), DI; MOVQ (BX), SI
-l48:
-#line 39 "kernels.go"
-	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(R8*1), K1, X1
-#line 39 "kernels.go"
-	VMOVDQU8.Z (DI)(R8*1), K1, X0; VPXORD X0, X1, X0; VMOVDQU8 X0, K1, (SI)(R8*1); LEAQ 16(R8), R8; CMPQ R8, CX; JGE l47; SUBQ $28, R11; JGE l48
-#line 39 "kernels.go"
-	JMP l49
+	MOVQ 24(BX), R9; MOVQ 48(BX), R8; MOVQ (BX), DI
 l47:
-l46:
 #line 39 "kernels.go"
-	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l44
-l49:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X2, K1; VMOVDQU8.Z (R9)(CX*1), K1, X1
+#line 39 "kernels.go"
+	VMOVDQU8.Z (R8)(CX*1), K1, X0; VPXORD X0, X1, X0; VMOVDQU8 X0, K1, (DI)(CX*1); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l46; SUBQ $28, R11; JGE l47
+#line 39 "kernels.go"
+	JMP l48
+l46:
+l45:
+#line 39 "kernels.go"
+	MOVQ R11, R9; MOVQ 48(SP), R8; JMP l43
+l48:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 48(R14), DI; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 39 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 39 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 48(R14), DI; ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l48
-l50:
+	ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l47
+l49:
 #line 39 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:

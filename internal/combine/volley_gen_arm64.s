@@ -28,12 +28,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 21 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 21 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
@@ -42,22 +42,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 21 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 21 "kernels.go"
 	WORD $0x4e208440 /* add v0.16b, v2.16b, v0.16b */; WORD $0x4e218461 /* add v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 21 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 21 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 21 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -65,17 +65,17 @@ l40:
 #line 21 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 21 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 21 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 21 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -92,9 +92,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
@@ -103,15 +103,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 21 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 21 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 21 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 21 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 21 "kernels.go"
@@ -120,13 +120,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 21 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 21 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 21 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 21 "kernels.go"
@@ -135,13 +135,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 21 "kernels.go"
-	WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 21 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 21 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 21 "kernels.go"
@@ -150,47 +150,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 21 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 21 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 21 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 21 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -201,8 +201,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_sumUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -213,20 +213,20 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_sumUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 21 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 21 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 21 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 21 "kernels.go"
@@ -235,10 +235,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 21 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 21 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 21 "kernels.go"
@@ -247,10 +247,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 21 "kernels.go"
-	WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x4e208420 /* add v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 21 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 21 "kernels.go"
@@ -259,14 +259,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 21 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -277,8 +277,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_sumUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -431,23 +431,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 21 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 21 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R11; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R11; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 21 "kernels.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $1, R2, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R11; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R11; MOVD R8, R15
+l38:
 #line 21 "kernels.go"
 	MOVD $699050, R10
 #line 21 "kernels.go"
@@ -458,8 +458,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l40:
-l42:
+l39:
+l41:
 #line 21 "kernels.go"
 	ADD R3<<1, R7, R2; FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R3<<1, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 21 "kernels.go"
@@ -467,18 +467,18 @@ l42:
 #line 21 "kernels.go"
 	WORD $0x4e6284c2 /* add v2.8h, v6.8h, v2.8h */; WORD $0x4e6384e3 /* add v3.8h, v7.8h, v3.8h */; ADD R3<<1, R5, R0; FMOVQ F0, 0(R0)
 #line 21 "kernels.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 21 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 21 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l41; SUB $49, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R11, R3; BGE l40; SUB $49, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 21 "kernels.go"
-	CMP R14, R11; BEQ l45; SUB R15, R3, R3; MOVD R14, R11; JMP l40
-l45:
+	CMP R14, R11; BEQ l44; SUB R15, R3, R3; MOVD R14, R11; JMP l39
+l44:
 #line 21 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -486,19 +486,19 @@ l45:
 #line 21 "kernels.go"
 	SUB R8, R1, R1; CMP R1, R12; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R8, R1
 #line 21 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 21 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 21 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 21 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -515,9 +515,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
@@ -526,15 +526,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 21 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 21 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 21 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l20
+l19:
 #line 21 "kernels.go"
 	ADD R3<<1, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 21 "kernels.go"
@@ -543,13 +543,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l21:
+l20:
 #line 21 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 21 "kernels.go"
-	CBNZ R2, l27; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l27
+l26:
 #line 21 "kernels.go"
 	ADD R3<<1, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 21 "kernels.go"
@@ -558,13 +558,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l28:
+l27:
 #line 21 "kernels.go"
-	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l29
+l30:
 #line 21 "kernels.go"
-	CBNZ R2, l34; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l34
+l33:
 #line 21 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 21 "kernels.go"
@@ -573,53 +573,53 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	WORD $0x0e212841 /* xtn v1.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 21 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 21 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 21 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 21 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 21 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 21 "kernels.go"
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 21 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -630,8 +630,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_sumUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -642,20 +642,20 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_sumUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 21 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 21 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l54
-l53:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l53
+l52:
 #line 21 "kernels.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 21 "kernels.go"
@@ -664,10 +664,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l54:
+l53:
 #line 21 "kernels.go"
-	CBNZ R2, l55; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l55
+l54:
 #line 21 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 21 "kernels.go"
@@ -676,10 +676,10 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l56:
+l55:
 #line 21 "kernels.go"
-	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; CBNZ R2, l57; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e608420 /* add v0.8h, v1.8h, v0.8h */; CBNZ R2, l56; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l57
+l56:
 #line 21 "kernels.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 21 "kernels.go"
@@ -688,14 +688,14 @@ l57:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 21 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l58:
+l57:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $125, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $125, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 21 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -706,8 +706,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_sumUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -860,23 +860,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 21 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 21 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 21 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 21 "kernels.go"
 	MOVD $349525, R10
 #line 21 "kernels.go"
@@ -887,8 +887,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 21 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 21 "kernels.go"
@@ -904,20 +904,20 @@ l42:
 #line 21 "kernels.go"
 	WORD $0x4ea785e7 /* add v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 21 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 21 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -925,19 +925,19 @@ l45:
 #line 21 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 21 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 21 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 21 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 21 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -954,9 +954,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
@@ -965,17 +965,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 21 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 21 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 21 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 21 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 21 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 21 "kernels.go"
@@ -984,13 +984,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 21 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 21 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 21 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 21 "kernels.go"
@@ -999,13 +999,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 21 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 21 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 21 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 21 "kernels.go"
@@ -1014,47 +1014,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 21 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 21 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 21 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 21 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 21 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 21 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1065,8 +1065,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_sumUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1077,22 +1077,22 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_sumUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 21 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 21 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 21 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 21 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 21 "kernels.go"
@@ -1101,10 +1101,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 21 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 21 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 21 "kernels.go"
@@ -1113,10 +1113,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 21 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 21 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 21 "kernels.go"
@@ -1125,14 +1125,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 21 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1143,8 +1143,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_sumUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1301,23 +1301,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 21 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 21 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 21 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 21 "kernels.go"
 	MOVD $174762, R12
 #line 21 "kernels.go"
@@ -1328,8 +1328,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 21 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F16; FMOVQ 16(R2), F17; FMOVQ 32(R2), F18; FMOVQ 48(R2), F19; FMOVQ 64(R2), F20; FMOVQ 80(R2), F21
 #line 21 "kernels.go"
@@ -1361,24 +1361,24 @@ l42:
 #line 21 "kernels.go"
 	FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0)
 #line 21 "kernels.go"
-	FMOVQ F15, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F15, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 21 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $154, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $154, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 21 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -1386,19 +1386,19 @@ l45:
 #line 21 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 21 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 21 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 21 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 21 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -1415,9 +1415,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
@@ -1426,17 +1426,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 21 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 21 "kernels.go"
-	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l15
+l16:
 #line 21 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 21 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
+l19:
 #line 21 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 21 "kernels.go"
@@ -1445,13 +1445,13 @@ l20:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l21:
+l20:
 #line 21 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 21 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l27
+l26:
 #line 21 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 21 "kernels.go"
@@ -1460,13 +1460,13 @@ l27:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l28:
+l27:
 #line 21 "kernels.go"
-	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l29
+l30:
 #line 21 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l34
+l33:
 #line 21 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 21 "kernels.go"
@@ -1475,53 +1475,53 @@ l34:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l35:
+l34:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $199, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $199, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 21 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 21 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 21 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 21 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 21 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 21 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 21 "kernels.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 21 "kernels.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 21 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1532,8 +1532,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_sumUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1544,24 +1544,24 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_sumUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 21 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 21 "kernels.go"
 	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 21 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
 #line 21 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 21 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 21 "kernels.go"
@@ -1570,10 +1570,10 @@ l53:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 21 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l55
+l54:
 #line 21 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 21 "kernels.go"
@@ -1582,12 +1582,12 @@ l55:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l55:
+#line 21 "kernels.go"
+	WORD $0x4ee184a1 /* add v1.2d, v5.2d, v1.2d */; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; CBNZ R2, l56; ADD R3<<3, R6, R0
+#line 21 "kernels.go"
+	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l57
 l56:
-#line 21 "kernels.go"
-	WORD $0x4ee184a1 /* add v1.2d, v5.2d, v1.2d */; WORD $0x4ee08480 /* add v0.2d, v4.2d, v0.2d */; CBNZ R2, l57; ADD R3<<3, R6, R0
-#line 21 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l58
-l57:
 #line 21 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 21 "kernels.go"
@@ -1596,14 +1596,14 @@ l57:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l58:
+l57:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $167, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $167, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 21 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1614,8 +1614,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_sumUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1778,23 +1778,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 21 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 21 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 21 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 21 "kernels.go"
 	MOVD $349525, R10
 #line 21 "kernels.go"
@@ -1805,8 +1805,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 21 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 21 "kernels.go"
@@ -1822,20 +1822,20 @@ l42:
 #line 21 "kernels.go"
 	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 21 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 21 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 21 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -1843,19 +1843,19 @@ l45:
 #line 21 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 21 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 21 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 21 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 21 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -1872,9 +1872,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
@@ -1883,17 +1883,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 21 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 21 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 21 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 21 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 21 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 21 "kernels.go"
@@ -1902,13 +1902,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 21 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 21 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 21 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 21 "kernels.go"
@@ -1917,13 +1917,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 21 "kernels.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 21 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 21 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 21 "kernels.go"
@@ -1932,47 +1932,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 21 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 21 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 21 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 21 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 21 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 21 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 21 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1983,8 +1983,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_sumFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1995,22 +1995,22 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_sumFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 21 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 21 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 21 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 21 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 21 "kernels.go"
@@ -2019,10 +2019,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 21 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 21 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 21 "kernels.go"
@@ -2031,10 +2031,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 21 "kernels.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 21 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 21 "kernels.go"
@@ -2043,14 +2043,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 21 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 21 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -2061,8 +2061,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_sumFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2219,23 +2219,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 21 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 21 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 21 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 21 "kernels.go"
 	MOVD $174762, R12
 #line 21 "kernels.go"
@@ -2246,8 +2246,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 21 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F16; FMOVQ 16(R2), F17; FMOVQ 32(R2), F18; FMOVQ 48(R2), F19; FMOVQ 64(R2), F20; FMOVQ 80(R2), F21
 #line 21 "kernels.go"
@@ -2279,24 +2279,24 @@ l42:
 #line 21 "kernels.go"
 	FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0)
 #line 21 "kernels.go"
-	FMOVQ F15, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F15, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 21 "kernels.go"
-	ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 21 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $154, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $154, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 21 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -2304,19 +2304,19 @@ l45:
 #line 21 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 21 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 21 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 21 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 21 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -2333,9 +2333,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 21 "kernels.go"
 	MOVD args+8(FP), R1
 #line 21 "kernels.go"
@@ -2344,17 +2344,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 21 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 21 "kernels.go"
-	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l15
+l16:
 #line 21 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 21 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
+l19:
 #line 21 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 21 "kernels.go"
@@ -2363,13 +2363,13 @@ l20:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l21:
+l20:
 #line 21 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 21 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l27
+l26:
 #line 21 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 21 "kernels.go"
@@ -2378,13 +2378,13 @@ l27:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l28:
+l27:
 #line 21 "kernels.go"
-	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l29
+l30:
 #line 21 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l34
+l33:
 #line 21 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 21 "kernels.go"
@@ -2393,53 +2393,53 @@ l34:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l35:
+l34:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $199, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $199, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 21 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 21 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 21 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 21 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 21 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 21 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 21 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 21 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 21 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 21 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 21 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 21 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 21 "kernels.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 21 "kernels.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 21 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 21 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 21 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -2450,8 +2450,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_sumFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -2462,24 +2462,24 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_sumFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 21 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 21 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 21 "kernels.go"
 	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 21 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
 #line 21 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 21 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 21 "kernels.go"
@@ -2488,10 +2488,10 @@ l53:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 21 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l55
+l54:
 #line 21 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 21 "kernels.go"
@@ -2500,12 +2500,12 @@ l55:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l55:
+#line 21 "kernels.go"
+	WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; CBNZ R2, l56; ADD R3<<3, R6, R0
+#line 21 "kernels.go"
+	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l57
 l56:
-#line 21 "kernels.go"
-	WORD $0x4e61d4a1 /* fadd v1.2d, v5.2d, v1.2d */; WORD $0x4e60d480 /* fadd v0.2d, v4.2d, v0.2d */; CBNZ R2, l57; ADD R3<<3, R6, R0
-#line 21 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l58
-l57:
 #line 21 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 21 "kernels.go"
@@ -2514,14 +2514,14 @@ l57:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 21 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l58:
+l57:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $167, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $167, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 21 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -2532,8 +2532,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_sumFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_sumFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2696,12 +2696,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
@@ -2710,22 +2710,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 24 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 24 "kernels.go"
 	WORD $0x4e209c40 /* mul v0.16b, v2.16b, v0.16b */; WORD $0x4e219c61 /* mul v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 24 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 24 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $37, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $37, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 24 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
@@ -2733,17 +2733,17 @@ l40:
 #line 24 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 24 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 24 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 24 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $502, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $502, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -2760,9 +2760,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
@@ -2771,15 +2771,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 24 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 24 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 24 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 24 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 24 "kernels.go"
@@ -2788,13 +2788,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 24 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 24 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 24 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 24 "kernels.go"
@@ -2803,13 +2803,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 24 "kernels.go"
-	WORD $0x4e209c20 /* mul v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e209c20 /* mul v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 24 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 24 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 24 "kernels.go"
@@ -2818,47 +2818,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $159, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $159, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 24 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 24 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 24 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 24 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -2869,8 +2869,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_productUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -2881,20 +2881,20 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_productUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 24 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 24 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 24 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 24 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 24 "kernels.go"
@@ -2903,10 +2903,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 24 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 24 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 24 "kernels.go"
@@ -2915,10 +2915,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 24 "kernels.go"
-	WORD $0x4e209c20 /* mul v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x4e209c20 /* mul v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 24 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 24 "kernels.go"
@@ -2927,14 +2927,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $127, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $127, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 24 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -2945,8 +2945,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_productUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3099,23 +3099,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R11; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R11; MOVD $0, R15
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 24 "kernels.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $1, R2, R6; SUB R5, R1, R1
 #line 24 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 24 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R11; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R11; MOVD R8, R15
+l38:
 #line 24 "kernels.go"
 	MOVD $699050, R10
 #line 24 "kernels.go"
@@ -3126,8 +3126,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l40:
-l42:
+l39:
+l41:
 #line 24 "kernels.go"
 	ADD R3<<1, R7, R2; FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R3<<1, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 24 "kernels.go"
@@ -3135,18 +3135,18 @@ l42:
 #line 24 "kernels.go"
 	WORD $0x4e629cc2 /* mul v2.8h, v6.8h, v2.8h */; WORD $0x4e639ce3 /* mul v3.8h, v7.8h, v3.8h */; ADD R3<<1, R5, R0; FMOVQ F0, 0(R0)
 #line 24 "kernels.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 24 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 24 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l41; SUB $57, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R11, R3; BGE l40; SUB $57, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 24 "kernels.go"
-	CMP R14, R11; BEQ l45; SUB R15, R3, R3; MOVD R14, R11; JMP l40
-l45:
+	CMP R14, R11; BEQ l44; SUB R15, R3, R3; MOVD R14, R11; JMP l39
+l44:
 #line 24 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
@@ -3154,19 +3154,19 @@ l45:
 #line 24 "kernels.go"
 	SUB R8, R1, R1; CMP R1, R12; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R8, R1
 #line 24 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 24 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 24 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 24 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $587, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $587, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -3183,9 +3183,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
@@ -3194,15 +3194,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 24 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 24 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 24 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l20
+l19:
 #line 24 "kernels.go"
 	ADD R3<<1, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 24 "kernels.go"
@@ -3211,13 +3211,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l21:
+l20:
 #line 24 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 24 "kernels.go"
-	CBNZ R2, l27; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l27
+l26:
 #line 24 "kernels.go"
 	ADD R3<<1, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 24 "kernels.go"
@@ -3226,13 +3226,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l28:
+l27:
 #line 24 "kernels.go"
-	WORD $0x4e609c20 /* mul v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e609c20 /* mul v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l29
+l30:
 #line 24 "kernels.go"
-	CBNZ R2, l34; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l34
+l33:
 #line 24 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 24 "kernels.go"
@@ -3241,53 +3241,53 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $159, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $159, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	WORD $0x0e212841 /* xtn v1.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 24 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 24 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 24 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 24 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 24 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 24 "kernels.go"
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 24 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -3298,8 +3298,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_productUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -3310,20 +3310,20 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_productUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 24 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 24 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 24 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l54
-l53:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l53
+l52:
 #line 24 "kernels.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 24 "kernels.go"
@@ -3332,10 +3332,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l54:
+l53:
 #line 24 "kernels.go"
-	CBNZ R2, l55; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l55
+l54:
 #line 24 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 24 "kernels.go"
@@ -3344,10 +3344,10 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l56:
+l55:
 #line 24 "kernels.go"
-	WORD $0x4e609c20 /* mul v0.8h, v1.8h, v0.8h */; CBNZ R2, l57; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e609c20 /* mul v0.8h, v1.8h, v0.8h */; CBNZ R2, l56; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l57
+l56:
 #line 24 "kernels.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 24 "kernels.go"
@@ -3356,14 +3356,14 @@ l57:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l58:
+l57:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $127, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $127, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 24 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -3374,8 +3374,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_productUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3528,23 +3528,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 24 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 24 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 24 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 24 "kernels.go"
 	MOVD $349525, R10
 #line 24 "kernels.go"
@@ -3555,8 +3555,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 24 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 24 "kernels.go"
@@ -3572,20 +3572,20 @@ l42:
 #line 24 "kernels.go"
 	WORD $0x4ea79de7 /* mul v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 24 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 24 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $100, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $100, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 24 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 24 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
@@ -3593,19 +3593,19 @@ l45:
 #line 24 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 24 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 24 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 24 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 24 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -3622,9 +3622,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
@@ -3633,17 +3633,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 24 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 24 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 24 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 24 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 24 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 24 "kernels.go"
@@ -3652,13 +3652,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 24 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 24 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 24 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 24 "kernels.go"
@@ -3667,13 +3667,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 24 "kernels.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 24 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 24 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 24 "kernels.go"
@@ -3682,47 +3682,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $167, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $167, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 24 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 24 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 24 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 24 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -3733,8 +3733,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_productUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -3745,22 +3745,22 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_productUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 24 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 24 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 24 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 24 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 24 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 24 "kernels.go"
@@ -3769,10 +3769,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 24 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 24 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 24 "kernels.go"
@@ -3781,10 +3781,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 24 "kernels.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 24 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 24 "kernels.go"
@@ -3793,14 +3793,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $135, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $135, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 24 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -3811,8 +3811,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_productUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3961,32 +3961,32 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R5
 #line 24 "kernels.go"
 	CSEL LT, R1, R5, R1; CMP R0, R11; CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R2; CMP R0, R1; CSEL LT, R0, R11, R14
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R2, R5; BLT l7
-l8:
+	CMP R2, R5; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $3, R14, R10; CMP R10, R5; BGE l20
+	SUB $3, R14, R10; CMP R10, R5; BGE l19
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R9; MOVD 48(R0), R8; MOVD 0(R0), R7
-l22:
+l21:
 #line 24 "kernels.go"
 	MOVD (R9)(R5<<3), R1; MOVD (R8)(R5<<3), R0; MUL R0, R1, R0; MOVD R0, (R7)(R5<<3); ADD R5<<3, R9, R3; MOVD 8(R3), R2; ADD R5<<3, R8, R1
 #line 24 "kernels.go"
 	MOVD 8(R1), R0; MUL R0, R2, R2; ADD R5<<3, R7, R0; MOVD R2, 8(R0); MOVD 16(R3), R4; MOVD 16(R1), R2; MUL R2, R4, R2; MOVD R2, 16(R0)
 #line 24 "kernels.go"
-	MOVD 24(R3), R2; MOVD 24(R1), R1; MUL R1, R2, R1; MOVD R1, 24(R0); ADD $4, R5, R5; CMP R10, R5; BGE l21; SUB $40, R6, R6; TBZ $63, R6, l22
+	MOVD 24(R3), R2; MOVD 24(R1), R1; MUL R1, R2, R1; MOVD R1, 24(R0); ADD $4, R5, R5; CMP R10, R5; BGE l20; SUB $40, R6, R6; TBZ $63, R6, l21
 #line 24 "kernels.go"
-	JMP l26
-l21:
+	JMP l25
 l20:
+l19:
 #line 24 "kernels.go"
-	MOVD R11, R2; CMP R11, R5; BLT l6
-l5:
+	MOVD R11, R2; CMP R11, R5; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R12, R12; CMP R15, R12; BGE l3; SUB $177, R6, R6; TBZ $63, R6, l4; JMP l27
+	ADD $1, R12, R12; CMP R15, R12; BGE l3; SUB $177, R6, R6; TBZ $63, R6, l4; JMP l26
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -4003,32 +4003,32 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R2, R10; MOVD R12, R20; CMP R10, R5; BGE l12
+	MOVD R2, R10; MOVD R12, R20; CMP R10, R5; BGE l11
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 32(R0), R13; MOVD 24(R0), R8; MOVD 56(R0), R9; MOVD 48(R0), R4; MOVD 8(R0), R7; MOVD 0(R0), R3
+l13:
+#line 24 "kernels.go"
+	CMP R13, R5; BHS l14; MOVD (R8)(R5<<3), R1; CMP R9, R5; BHS l15; MOVD (R4)(R5<<3), R0; MUL R0, R1, R0; CMP R7, R5; BHS l16
+#line 24 "kernels.go"
+	MOVD R0, (R3)(R5<<3); ADD $1, R5, R5; CMP R10, R5; BGE l12; SUB $28, R6, R6; TBZ $63, R6, l13; JMP l17
+l12:
+l11:
+#line 24 "kernels.go"
+	MOVD R2, R5; CMP R11, R2; BEQ l6; JMP l9
 l14:
 #line 24 "kernels.go"
-	CMP R13, R5; BHS l15; MOVD (R8)(R5<<3), R1; CMP R9, R5; BHS l16; MOVD (R4)(R5<<3), R0; MUL R0, R1, R0; CMP R7, R5; BHS l17
-#line 24 "kernels.go"
-	MOVD R0, (R3)(R5<<3); ADD $1, R5, R5; CMP R10, R5; BGE l13; SUB $28, R6, R6; TBZ $63, R6, l14; JMP l18
-l13:
-l12:
-#line 24 "kernels.go"
-	MOVD R2, R5; CMP R11, R2; BEQ l5; JMP l8
+	MOVD R5, R2; MOVD $2, R1; JMP l1
 l15:
 #line 24 "kernels.go"
-	MOVD R5, R2; MOVD $2, R1; JMP l1
+	MOVD R5, R2; MOVD R9, R13; MOVD $3, R1; JMP l1
 l16:
 #line 24 "kernels.go"
-	MOVD R5, R2; MOVD R9, R13; MOVD $3, R1; JMP l1
-l17:
-#line 24 "kernels.go"
 	MOVD R5, R2; MOVD R7, R13; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4037,8 +4037,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R6; JMP l14
-l26:
+	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R3; ADD $160, RSP, R26; MOVD $131072, R6; JMP l13
+l25:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4047,8 +4047,8 @@ resume1:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R6; JMP l22
-l27:
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R6; JMP l21
+l26:
 #line 24 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -4104,23 +4104,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 24 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 24 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 24 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 24 "kernels.go"
 	MOVD $349525, R10
 #line 24 "kernels.go"
@@ -4131,8 +4131,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 24 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 24 "kernels.go"
@@ -4148,20 +4148,20 @@ l42:
 #line 24 "kernels.go"
 	WORD $0x6e27dde7 /* fmul v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 24 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 24 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 24 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 24 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
@@ -4169,19 +4169,19 @@ l45:
 #line 24 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 24 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 24 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 24 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 24 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -4198,9 +4198,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
@@ -4209,17 +4209,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 24 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 24 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 24 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 24 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 24 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 24 "kernels.go"
@@ -4228,13 +4228,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 24 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 24 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 24 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 24 "kernels.go"
@@ -4243,13 +4243,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 24 "kernels.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 24 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 24 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 24 "kernels.go"
@@ -4258,47 +4258,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 24 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 24 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 24 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 24 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 24 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 24 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4309,8 +4309,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_productFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4321,22 +4321,22 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_productFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 24 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 24 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 24 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 24 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 24 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 24 "kernels.go"
@@ -4345,10 +4345,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 24 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 24 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 24 "kernels.go"
@@ -4357,10 +4357,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 24 "kernels.go"
-	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 24 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 24 "kernels.go"
@@ -4369,14 +4369,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 24 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 24 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4387,8 +4387,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_productFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -4545,23 +4545,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 24 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 24 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 24 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 24 "kernels.go"
 	MOVD $174762, R12
 #line 24 "kernels.go"
@@ -4572,8 +4572,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 24 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F16; FMOVQ 16(R2), F17; FMOVQ 32(R2), F18; FMOVQ 48(R2), F19; FMOVQ 64(R2), F20; FMOVQ 80(R2), F21
 #line 24 "kernels.go"
@@ -4605,24 +4605,24 @@ l42:
 #line 24 "kernels.go"
 	FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0)
 #line 24 "kernels.go"
-	FMOVQ F15, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F15, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 24 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $154, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $154, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 24 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 24 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
@@ -4630,19 +4630,19 @@ l45:
 #line 24 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 24 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 24 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 24 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 24 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -4659,9 +4659,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 24 "kernels.go"
 	MOVD args+8(FP), R1
 #line 24 "kernels.go"
@@ -4670,17 +4670,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 24 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 24 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 24 "kernels.go"
-	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l15
+l16:
 #line 24 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 24 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
+l19:
 #line 24 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 24 "kernels.go"
@@ -4689,13 +4689,13 @@ l20:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 24 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l21:
+l20:
 #line 24 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 24 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l27
+l26:
 #line 24 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 24 "kernels.go"
@@ -4704,13 +4704,13 @@ l27:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 24 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l28:
+l27:
 #line 24 "kernels.go"
-	WORD $0x6e61dc61 /* fmul v1.2d, v3.2d, v1.2d */; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e61dc61 /* fmul v1.2d, v3.2d, v1.2d */; WORD $0x6e60dc40 /* fmul v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l29
+l30:
 #line 24 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l34
+l33:
 #line 24 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 24 "kernels.go"
@@ -4719,53 +4719,53 @@ l34:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 24 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l35:
+l34:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $199, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $199, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 24 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 24 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 24 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 24 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 24 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 24 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 24 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 24 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 24 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 24 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 24 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 24 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 24 "kernels.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 24 "kernels.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 24 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 24 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 24 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4776,8 +4776,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_productFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4788,24 +4788,24 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_productFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 24 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 24 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 24 "kernels.go"
 	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 24 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
 #line 24 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 24 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 24 "kernels.go"
@@ -4814,10 +4814,10 @@ l53:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 24 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 24 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l55
+l54:
 #line 24 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 24 "kernels.go"
@@ -4826,12 +4826,12 @@ l55:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 24 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l55:
+#line 24 "kernels.go"
+	WORD $0x6e61dca1 /* fmul v1.2d, v5.2d, v1.2d */; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; CBNZ R2, l56; ADD R3<<3, R6, R0
+#line 24 "kernels.go"
+	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l57
 l56:
-#line 24 "kernels.go"
-	WORD $0x6e61dca1 /* fmul v1.2d, v5.2d, v1.2d */; WORD $0x6e60dc80 /* fmul v0.2d, v4.2d, v0.2d */; CBNZ R2, l57; ADD R3<<3, R6, R0
-#line 24 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l58
-l57:
 #line 24 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 24 "kernels.go"
@@ -4840,14 +4840,14 @@ l57:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 24 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l58:
+l57:
 #line 24 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $167, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $167, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 24 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -4858,8 +4858,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_productFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5020,12 +5020,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R11; CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R2; CMP R0, R1; CSEL LT, R0, R11, R12
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $7, R12, R0; MOVD R0, R7; CMP R7, R3; BGE l20; MOVD $174762, R10
+	SUB $7, R12, R0; MOVD R0, R7; CMP R7, R3; BGE l19; MOVD $174762, R10
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
@@ -5034,7 +5034,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R6; MOVD 0(R0), R5
-l22:
+l21:
 #line 24 "kernels.go"
 	ADD R3<<3, R8, R2; FMOVQ 0(R2), F3; FMOVQ 16(R2), F2; WORD $0x4e821867 /* uzp1 v7.4s, v3.4s, v2.4s */; FMOVQ 32(R2), F1; FMOVQ 48(R2), F0
 #line 24 "kernels.go"
@@ -5092,22 +5092,22 @@ l22:
 #line 24 "kernels.go"
 	WORD $0x4e813883 /* zip1 v3.4s, v4.4s, v1.4s */; WORD $0x4e817881 /* zip2 v1.4s, v4.4s, v1.4s */; ADD R3<<3, R5, R0; FMOVQ F2, 0(R0)
 #line 24 "kernels.go"
-	FMOVQ F0, 16(R0); FMOVQ F3, 32(R0); FMOVQ F1, 48(R0); CMP R9, R10; BGE l23; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F0, 16(R0); FMOVQ F3, 32(R0); FMOVQ F1, 48(R0); CMP R9, R10; BGE l22; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 24 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l23:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l22:
 #line 24 "kernels.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l21; SUB $185, R4, R4; TBZ $63, R4, l22; JMP l24
-l21:
+	ADD $8, R3, R3; CMP R7, R3; BGE l20; SUB $185, R4, R4; TBZ $63, R4, l21; JMP l23
 l20:
+l19:
 #line 24 "kernels.go"
-	CMP R12, R3; BLT l25
-l26:
+	CMP R12, R3; BLT l24
+l25:
 #line 24 "kernels.go"
-	MOVD R11, R2; CMP R11, R3; BLT l6
-l5:
+	MOVD R11, R2; CMP R11, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $587, R4, R4; TBZ $63, R4, l4; JMP l32
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $587, R4, R4; TBZ $63, R4, l4; JMP l31
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -5124,36 +5124,36 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R2, R9; MOVD R14, R13; CMP R9, R3; BGE l12
+	MOVD R2, R9; MOVD R14, R13; CMP R9, R3; BGE l11
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 32(R0), R10; MOVD 24(R0), R7; MOVD 56(R0), R8; MOVD 48(R0), R5; MOVD 8(R0), R6; MOVD 0(R0), R1
-l14:
+l13:
 #line 24 "kernels.go"
-	CMP R10, R3; BHS l15; ADD R3<<3, R7, R0; FMOVS 0(R0), F2; FMOVS 4(R0), F4; CMP R8, R3; BHS l16; ADD R3<<3, R5, R0; FMOVS 0(R0), F0
+	CMP R10, R3; BHS l14; ADD R3<<3, R7, R0; FMOVS 0(R0), F2; FMOVS 4(R0), F4; CMP R8, R3; BHS l15; ADD R3<<3, R5, R0; FMOVS 0(R0), F0
 #line 24 "kernels.go"
 	FMOVS 4(R0), F1; FCVTSD F2, F3; FCVTSD F4, F4; FCVTSD F0, F2; FCVTSD F1, F0; FMULD F2, F3, F5; FMULD F0, F4, F1; FSUBD F1, F5, F5
 #line 24 "kernels.go"
-	FMULD F0, F3, F1; FMULD F2, F4, F0; FADDD F0, F1, F0; FCVTDS F5, F1; FCVTDS F0, F0; CMP R6, R3; BHS l17; ADD R3<<3, R1, R0; FMOVS F1, 0(R0)
+	FMULD F0, F3, F1; FMULD F2, F4, F0; FADDD F0, F1, F0; FCVTDS F5, F1; FCVTDS F0, F0; CMP R6, R3; BHS l16; ADD R3<<3, R1, R0; FMOVS F1, 0(R0)
 #line 24 "kernels.go"
-	FMOVS F0, 4(R0); ADD $1, R3, R3; CMP R9, R3; BGE l13; SUB $60, R4, R4; TBZ $63, R4, l14; JMP l18
-l13:
+	FMOVS F0, 4(R0); ADD $1, R3, R3; CMP R9, R3; BGE l12; SUB $60, R4, R4; TBZ $63, R4, l13; JMP l17
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R2, R3; CMP R11, R2; BEQ l5; JMP l8
-l15:
+	MOVD R2, R3; CMP R11, R2; BEQ l6; JMP l9
+l14:
 #line 24 "kernels.go"
 	MOVD R3, R2; MOVD $2, R1; JMP l1
-l16:
+l15:
 #line 24 "kernels.go"
 	MOVD R3, R2; MOVD R8, R10; MOVD $3, R1; JMP l1
-l17:
+l16:
 #line 24 "kernels.go"
 	MOVD R3, R2; MOVD R6, R10; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -5164,8 +5164,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R1; ADD $176, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l24:
+	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l23:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -5176,15 +5176,15 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $176, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l22
-l25:
+	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
+l24:
 #line 24 "kernels.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R12, R7; CMP R7, R5; BGE l28; MOVD $4, R13; FMOVQ 0(R25), F13
+	MOVD R4, R6; MOVD R3, R5; MOVD R12, R7; CMP R7, R5; BGE l27; MOVD $4, R13; FMOVQ 0(R25), F13
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l30:
+l29:
 #line 24 "kernels.go"
 	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead340c /* cmgt v12.4s, v0.4s, v13.4s */
 #line 24 "kernels.go"
@@ -5244,12 +5244,12 @@ l30:
 #line 24 "kernels.go"
 	WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */; ADD $28, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
-	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $4, R5, R5; CMP R7, R5; BGE l29; SUB $202, R6, R6; TBZ $63, R6, l30; JMP l31
-l29:
+	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */; ADD $4, R5, R5; CMP R7, R5; BGE l28; SUB $202, R6, R6; TBZ $63, R6, l29; JMP l30
 l28:
+l27:
 #line 24 "kernels.go"
-	MOVD R6, R4; MOVD R12, R3; JMP l26
-l31:
+	MOVD R6, R4; MOVD R12, R3; JMP l25
+l30:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -5260,8 +5260,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $176, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l30
-l32:
+	MOVD $volley_productComplex64Kernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l29
+l31:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5319,12 +5319,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 24 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R11; CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R2; CMP R0, R1; CSEL LT, R0, R11, R13
-l6:
+l7:
 #line 24 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 24 "kernels.go"
-	SUB $7, R13, R0; MOVD R0, R7; CMP R7, R3; BGE l20; MOVD $87381, R10
+	SUB $7, R13, R0; MOVD R0, R7; CMP R7, R3; BGE l19; MOVD $87381, R10
 #line 24 "kernels.go"
 	MOVD task+0(FP), R0
 #line 24 "kernels.go"
@@ -5333,7 +5333,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R6; MOVD 0(R0), R5
-l22:
+l21:
 #line 24 "kernels.go"
 	LSL $1, R3, R0; ADD R0<<3, R8, R2; FMOVQ 0(R2), F7; FMOVQ 16(R2), F6; WORD $0x4ec618f7 /* uzp1 v23.2d, v7.2d, v6.2d */; FMOVQ 32(R2), F5
 #line 24 "kernels.go"
@@ -5387,24 +5387,24 @@ l22:
 #line 24 "kernels.go"
 	WORD $0x4ec37963 /* zip2 v3.2d, v11.2d, v3.2d */; ADD R0<<3, R5, R0; FMOVQ F4, 0(R0); FMOVQ F0, 16(R0); FMOVQ F5, 32(R0); FMOVQ F1, 48(R0)
 #line 24 "kernels.go"
-	FMOVQ F6, 64(R0); FMOVQ F2, 80(R0); FMOVQ F7, 96(R0); FMOVQ F3, 112(R0); CMP R9, R10; BGE l23; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F6, 64(R0); FMOVQ F2, 80(R0); FMOVQ F7, 96(R0); FMOVQ F3, 112(R0); CMP R9, R10; BGE l22; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 24 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l23:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l22:
 #line 24 "kernels.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l21; SUB $165, R4, R4; TBZ $63, R4, l22; JMP l24
-l21:
+	ADD $8, R3, R3; CMP R7, R3; BGE l20; SUB $165, R4, R4; TBZ $63, R4, l21; JMP l23
 l20:
+l19:
 #line 24 "kernels.go"
-	CMP R13, R3; BLT l25
-l26:
+	CMP R13, R3; BLT l24
+l25:
 #line 24 "kernels.go"
-	MOVD R11, R2; CMP R11, R3; BLT l6
-l5:
+	MOVD R11, R2; CMP R11, R3; BLT l7
+l6:
 #line 24 "kernels.go"
-	ADD $1, R15, R15; CMP R19, R15; BGE l3; SUB $545, R4, R4; TBZ $63, R4, l4; JMP l32
+	ADD $1, R15, R15; CMP R19, R15; BGE l3; SUB $545, R4, R4; TBZ $63, R4, l4; JMP l31
 l3:
 #line 24 "kernels.go"
 	MOVD $0, R0
@@ -5421,36 +5421,36 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 24 "kernels.go"
 	RET
-l7:
+l8:
 #line 24 "kernels.go"
-	MOVD R2, R10; MOVD R15, R14; CMP R10, R3; BGE l12
+	MOVD R2, R10; MOVD R15, R14; CMP R10, R3; BGE l11
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 32(R0), R12; MOVD 24(R0), R7; MOVD 56(R0), R9; MOVD 48(R0), R6; MOVD 8(R0), R8; MOVD 0(R0), R5
-l14:
+l13:
 #line 24 "kernels.go"
-	CMP R12, R3; BHS l15; LSL $1, R3, R0; FMOVD (R7)(R0<<3), F5; ADD R0<<3, R7, R1; FMOVD 8(R1), F4; CMP R9, R3; BHS l16; FMOVD (R6)(R0<<3), F2
+	CMP R12, R3; BHS l14; LSL $1, R3, R0; FMOVD (R7)(R0<<3), F5; ADD R0<<3, R7, R1; FMOVD 8(R1), F4; CMP R9, R3; BHS l15; FMOVD (R6)(R0<<3), F2
 #line 24 "kernels.go"
 	ADD R0<<3, R6, R1; FMOVD 8(R1), F0; FMULD F2, F5, F3; FMULD F0, F4, F1; FSUBD F1, F3, F3; FMULD F0, F5, F1; FMULD F2, F4, F0; FADDD F0, F1, F0
 #line 24 "kernels.go"
-	CMP R8, R3; BHS l17; FMOVD F3, (R5)(R0<<3); ADD R0<<3, R5, R0; FMOVD F0, 8(R0); ADD $1, R3, R3; CMP R10, R3; BGE l13; SUB $49, R4, R4
+	CMP R8, R3; BHS l16; FMOVD F3, (R5)(R0<<3); ADD R0<<3, R5, R0; FMOVD F0, 8(R0); ADD $1, R3, R3; CMP R10, R3; BGE l12; SUB $49, R4, R4
 #line 24 "kernels.go"
-	TBZ $63, R4, l14; JMP l18
-l13:
+	TBZ $63, R4, l13; JMP l17
 l12:
+l11:
 #line 24 "kernels.go"
-	MOVD R2, R3; CMP R11, R2; BEQ l5; JMP l8
-l15:
+	MOVD R2, R3; CMP R11, R2; BEQ l6; JMP l9
+l14:
 #line 24 "kernels.go"
 	MOVD R3, R2; MOVD $2, R1; JMP l1
-l16:
+l15:
 #line 24 "kernels.go"
 	MOVD R3, R2; MOVD R9, R12; MOVD $3, R1; JMP l1
-l17:
+l16:
 #line 24 "kernels.go"
 	MOVD R3, R2; MOVD R8, R12; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -5461,8 +5461,8 @@ resume0:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $192, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l24:
+	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l23:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -5473,15 +5473,15 @@ resume1:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $192, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l22
-l25:
+	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
+l24:
 #line 24 "kernels.go"
-	MOVD R3, R6; MOVD R4, R7; MOVD R13, R8; CMP R8, R6; BGE l28; MOVD $4, R14; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
+	MOVD R4, R7; MOVD R3, R6; MOVD R13, R8; CMP R8, R6; BGE l27; MOVD $4, R14; FMOVQ 0(R25), F13; FMOVQ 16(R25), F12
 #line 24 "kernels.go"
 	MOVD args+8(FP), R0
 #line 24 "kernels.go"
 	MOVD 24(R0), R12; MOVD 48(R0), R10; MOVD 0(R0), R9
-l30:
+l29:
 #line 24 "kernels.go"
 	SUB R6, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
 #line 24 "kernels.go"
@@ -5543,12 +5543,12 @@ l30:
 #line 24 "kernels.go"
 	WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */; ADD $56, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 24 "kernels.go"
-	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $4, R6, R6; CMP R8, R6; BGE l29; SUB $191, R7, R7; TBZ $63, R7, l30; JMP l31
-l29:
+	WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */; ADD $4, R6, R6; CMP R8, R6; BGE l28; SUB $191, R7, R7; TBZ $63, R7, l29; JMP l30
 l28:
+l27:
 #line 24 "kernels.go"
-	MOVD R7, R4; MOVD R13, R3; JMP l26
-l31:
+	MOVD R7, R4; MOVD R13, R3; JMP l25
+l30:
 #line 24 "kernels.go"
 	MOVD args+8(FP), R16
 #line 24 "kernels.go"
@@ -5559,8 +5559,8 @@ resume2:
 #line 24 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9; ADD $192, RSP, R26
 #line 24 "kernels.go"
-	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l30
-l32:
+	MOVD $volley_productComplex128Kernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l29
+l31:
 #line 24 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5618,12 +5618,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 27 "kernels.go"
 	MOVD task+0(FP), R0
 #line 27 "kernels.go"
@@ -5632,22 +5632,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 27 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 27 "kernels.go"
 	WORD $0x4e206c40 /* smin v0.16b, v2.16b, v0.16b */; WORD $0x4e216c61 /* smin v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 27 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 27 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -5655,17 +5655,17 @@ l40:
 #line 27 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 27 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 27 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 27 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -5682,9 +5682,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -5693,15 +5693,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 27 "kernels.go"
@@ -5710,13 +5710,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "kernels.go"
@@ -5725,13 +5725,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x4e206c20 /* smin v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e206c20 /* smin v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 27 "kernels.go"
@@ -5740,47 +5740,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 27 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -5791,8 +5791,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_leastInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -5803,20 +5803,20 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_leastInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 27 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 27 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 27 "kernels.go"
@@ -5825,10 +5825,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 27 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "kernels.go"
@@ -5837,10 +5837,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	WORD $0x4e206c20 /* smin v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x4e206c20 /* smin v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 27 "kernels.go"
@@ -5849,14 +5849,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 27 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -5867,8 +5867,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_leastInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -6021,23 +6021,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R11; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R11; MOVD $0, R15
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $1, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R11; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R11; MOVD R8, R15
+l38:
 #line 27 "kernels.go"
 	MOVD $699050, R10
 #line 27 "kernels.go"
@@ -6048,8 +6048,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<1, R7, R2; FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R3<<1, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 27 "kernels.go"
@@ -6057,18 +6057,18 @@ l42:
 #line 27 "kernels.go"
 	WORD $0x4e626cc2 /* smin v2.8h, v6.8h, v2.8h */; WORD $0x4e636ce3 /* smin v3.8h, v7.8h, v3.8h */; ADD R3<<1, R5, R0; FMOVQ F0, 0(R0)
 #line 27 "kernels.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l41; SUB $49, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R11, R3; BGE l40; SUB $49, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R11; BEQ l45; SUB R15, R3, R3; MOVD R14, R11; JMP l40
-l45:
+	CMP R14, R11; BEQ l44; SUB R15, R3, R3; MOVD R14, R11; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -6076,19 +6076,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R8, R1, R1; CMP R1, R12; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R8, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -6105,9 +6105,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -6116,15 +6116,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<1, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 27 "kernels.go"
@@ -6133,13 +6133,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<1, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 27 "kernels.go"
@@ -6148,13 +6148,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x4e606c20 /* smin v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e606c20 /* smin v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 27 "kernels.go"
@@ -6163,53 +6163,53 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	WORD $0x0e212841 /* xtn v1.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 27 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 27 "kernels.go"
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -6220,8 +6220,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -6232,20 +6232,20 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l54
-l53:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 27 "kernels.go"
@@ -6254,10 +6254,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 27 "kernels.go"
@@ -6266,10 +6266,10 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	WORD $0x4e606c20 /* smin v0.8h, v1.8h, v0.8h */; CBNZ R2, l57; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e606c20 /* smin v0.8h, v1.8h, v0.8h */; CBNZ R2, l56; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 27 "kernels.go"
@@ -6278,14 +6278,14 @@ l57:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $125, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $125, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -6296,8 +6296,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -6450,23 +6450,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 27 "kernels.go"
 	MOVD $349525, R10
 #line 27 "kernels.go"
@@ -6477,8 +6477,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 27 "kernels.go"
@@ -6494,20 +6494,20 @@ l42:
 #line 27 "kernels.go"
 	WORD $0x4ea76de7 /* smin v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 27 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -6515,19 +6515,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -6544,9 +6544,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -6555,17 +6555,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "kernels.go"
@@ -6574,13 +6574,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 27 "kernels.go"
@@ -6589,13 +6589,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 27 "kernels.go"
@@ -6604,47 +6604,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -6655,8 +6655,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -6667,22 +6667,22 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 27 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "kernels.go"
@@ -6691,10 +6691,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 27 "kernels.go"
@@ -6703,10 +6703,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4ea06c20 /* smin v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 27 "kernels.go"
@@ -6715,14 +6715,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -6733,8 +6733,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -6891,23 +6891,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R15; CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R5; CMP R0, R1; CSEL LT, R0, R15, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R19
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R19
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R19
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R19
+l38:
 #line 27 "kernels.go"
 	MOVD $174762, R12
 #line 27 "kernels.go"
@@ -6918,8 +6918,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F2; FMOVQ 32(R2), F19; FMOVQ 48(R2), F20; FMOVQ 64(R2), F21; FMOVQ 80(R2), F22
 #line 27 "kernels.go"
@@ -6967,24 +6967,24 @@ l42:
 #line 27 "kernels.go"
 	FMOVQ F10, 112(R0); FMOVQ F11, 128(R0); FMOVQ F12, 144(R0); FMOVQ F13, 160(R0); FMOVQ F14, 176(R0); FMOVQ F15, 192(R0); FMOVQ F16, 208(R0)
 #line 27 "kernels.go"
-	FMOVQ F17, 224(R0); FMOVQ F18, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17
+	FMOVQ F17, 224(R0); FMOVQ F18, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $186, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $186, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R19, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R19, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -6992,19 +6992,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R15, R5; CMP R15, R3; BLT l6
-l5:
+	MOVD R15, R5; CMP R15, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $805, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $805, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -7021,9 +7021,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -7032,17 +7032,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R19; CMP $3, R19; CSEL LO, R14, R19, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 27 "kernels.go"
-	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 27 "kernels.go"
@@ -7051,13 +7051,13 @@ l20:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 27 "kernels.go"
@@ -7066,15 +7066,15 @@ l27:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
 	WORD $0x4ee43420 /* cmgt v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ee33440 /* cmgt v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ee33440 /* cmgt v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 27 "kernels.go"
@@ -7083,53 +7083,53 @@ l34:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $203, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $203, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R15, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R15, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l33; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7140,8 +7140,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $256, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7152,24 +7152,24 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $256, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 27 "kernels.go"
 	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
 #line 27 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F4
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F4
 #line 27 "kernels.go"
-	FMOVQ 16(R0), F3; JMP l54
-l53:
+	FMOVQ 16(R0), F3; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 27 "kernels.go"
@@ -7178,10 +7178,10 @@ l53:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 27 "kernels.go"
@@ -7190,14 +7190,14 @@ l55:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
 	WORD $0x4ee43420 /* cmgt v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x4ee33440 /* cmgt v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CBNZ R2, l57; ADD R3<<3, R6, R0
+	WORD $0x4ee33440 /* cmgt v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CBNZ R2, l56; ADD R3<<3, R6, R0
 #line 27 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l58
-l57:
+	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 27 "kernels.go"
@@ -7206,14 +7206,14 @@ l57:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $171, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $171, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7224,8 +7224,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $256, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -7394,12 +7394,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 27 "kernels.go"
 	MOVD task+0(FP), R0
 #line 27 "kernels.go"
@@ -7408,22 +7408,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 27 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 27 "kernels.go"
 	WORD $0x6e206c40 /* umin v0.16b, v2.16b, v0.16b */; WORD $0x6e216c61 /* umin v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 27 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 27 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -7431,17 +7431,17 @@ l40:
 #line 27 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 27 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 27 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 27 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -7458,9 +7458,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -7469,15 +7469,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 27 "kernels.go"
@@ -7486,13 +7486,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "kernels.go"
@@ -7501,13 +7501,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 27 "kernels.go"
@@ -7516,47 +7516,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 27 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7567,8 +7567,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_leastUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7579,20 +7579,20 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_leastUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 27 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 27 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 27 "kernels.go"
@@ -7601,10 +7601,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 27 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 27 "kernels.go"
@@ -7613,10 +7613,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x6e206c20 /* umin v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 27 "kernels.go"
@@ -7625,14 +7625,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 27 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7643,8 +7643,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_leastUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -7797,23 +7797,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R11; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R11; MOVD $0, R15
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $1, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R11; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R11; MOVD R8, R15
+l38:
 #line 27 "kernels.go"
 	MOVD $699050, R10
 #line 27 "kernels.go"
@@ -7824,8 +7824,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<1, R7, R2; FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R3<<1, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 27 "kernels.go"
@@ -7833,18 +7833,18 @@ l42:
 #line 27 "kernels.go"
 	WORD $0x6e626cc2 /* umin v2.8h, v6.8h, v2.8h */; WORD $0x6e636ce3 /* umin v3.8h, v7.8h, v3.8h */; ADD R3<<1, R5, R0; FMOVQ F0, 0(R0)
 #line 27 "kernels.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l41; SUB $49, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R11, R3; BGE l40; SUB $49, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R11; BEQ l45; SUB R15, R3, R3; MOVD R14, R11; JMP l40
-l45:
+	CMP R14, R11; BEQ l44; SUB R15, R3, R3; MOVD R14, R11; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -7852,19 +7852,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R8, R1, R1; CMP R1, R12; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R8, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -7881,9 +7881,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -7892,15 +7892,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<1, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 27 "kernels.go"
@@ -7909,13 +7909,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<1, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 27 "kernels.go"
@@ -7924,13 +7924,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x6e606c20 /* umin v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e606c20 /* umin v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 27 "kernels.go"
@@ -7939,53 +7939,53 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	WORD $0x0e212841 /* xtn v1.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 27 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 27 "kernels.go"
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -7996,8 +7996,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8008,20 +8008,20 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 27 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l54
-l53:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 27 "kernels.go"
@@ -8030,10 +8030,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 27 "kernels.go"
@@ -8042,10 +8042,10 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	WORD $0x6e606c20 /* umin v0.8h, v1.8h, v0.8h */; CBNZ R2, l57; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l58
-l57:
+	WORD $0x6e606c20 /* umin v0.8h, v1.8h, v0.8h */; CBNZ R2, l56; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 27 "kernels.go"
@@ -8054,14 +8054,14 @@ l57:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 27 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $125, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $125, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8072,8 +8072,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -8226,23 +8226,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 27 "kernels.go"
 	MOVD $349525, R10
 #line 27 "kernels.go"
@@ -8253,8 +8253,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 27 "kernels.go"
@@ -8270,20 +8270,20 @@ l42:
 #line 27 "kernels.go"
 	WORD $0x6ea76de7 /* umin v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 27 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -8291,19 +8291,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -8320,9 +8320,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -8331,17 +8331,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "kernels.go"
@@ -8350,13 +8350,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 27 "kernels.go"
@@ -8365,13 +8365,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 27 "kernels.go"
@@ -8380,47 +8380,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8431,8 +8431,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8443,22 +8443,22 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 27 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "kernels.go"
@@ -8467,10 +8467,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 27 "kernels.go"
@@ -8479,10 +8479,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 27 "kernels.go"
@@ -8491,14 +8491,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8509,8 +8509,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -8667,23 +8667,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R15; CSEL LT, R15, R0, R0; CMP R0, R1; CSEL LT, R1, R15, R5; CMP R0, R1; CSEL LT, R0, R15, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R19
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R19
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R19
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R19
+l38:
 #line 27 "kernels.go"
 	MOVD $174762, R12
 #line 27 "kernels.go"
@@ -8694,8 +8694,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F1; FMOVQ 16(R2), F2; FMOVQ 32(R2), F19; FMOVQ 48(R2), F20; FMOVQ 64(R2), F21; FMOVQ 80(R2), F22
 #line 27 "kernels.go"
@@ -8743,24 +8743,24 @@ l42:
 #line 27 "kernels.go"
 	FMOVQ F10, 112(R0); FMOVQ F11, 128(R0); FMOVQ F12, 144(R0); FMOVQ F13, 160(R0); FMOVQ F14, 176(R0); FMOVQ F15, 192(R0); FMOVQ F16, 208(R0)
 #line 27 "kernels.go"
-	FMOVQ F17, 224(R0); FMOVQ F18, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17
+	FMOVQ F17, 224(R0); FMOVQ F18, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17
 #line 27 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $186, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $186, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R19, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R19, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -8768,19 +8768,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R15, R5; CMP R15, R3; BLT l6
-l5:
+	MOVD R15, R5; CMP R15, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $805, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $805, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -8797,9 +8797,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -8808,17 +8808,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R19; CMP $3, R19; CSEL LO, R14, R19, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 27 "kernels.go"
-	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 27 "kernels.go"
@@ -8827,13 +8827,13 @@ l20:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 27 "kernels.go"
@@ -8842,15 +8842,15 @@ l27:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
 	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ee33440 /* cmhi v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6ee33440 /* cmhi v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 27 "kernels.go"
@@ -8859,53 +8859,53 @@ l34:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $203, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $203, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R15, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R15, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l32; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R19, R1; BLO l33; MOVD R1, R0; MOVD R19, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8916,8 +8916,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $256, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -8928,24 +8928,24 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $256, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 27 "kernels.go"
 	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
 #line 27 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F4
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F4
 #line 27 "kernels.go"
-	FMOVQ 16(R0), F3; JMP l54
-l53:
+	FMOVQ 16(R0), F3; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 27 "kernels.go"
@@ -8954,10 +8954,10 @@ l53:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 27 "kernels.go"
@@ -8966,14 +8966,14 @@ l55:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
 	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c81 /* bit v1.16b, v4.16b, v0.16b */
 #line 27 "kernels.go"
-	WORD $0x6ee33440 /* cmhi v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CBNZ R2, l57; ADD R3<<3, R6, R0
+	WORD $0x6ee33440 /* cmhi v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; CBNZ R2, l56; ADD R3<<3, R6, R0
 #line 27 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l58
-l57:
+	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 27 "kernels.go"
@@ -8982,14 +8982,14 @@ l57:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $171, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $171, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9000,8 +9000,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $256, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -9170,23 +9170,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 27 "kernels.go"
 	MOVD $349525, R10
 #line 27 "kernels.go"
@@ -9197,8 +9197,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 27 "kernels.go"
@@ -9214,20 +9214,20 @@ l42:
 #line 27 "kernels.go"
 	WORD $0x4ea7f5e7 /* fmin v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 27 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -9235,19 +9235,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -9264,9 +9264,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -9275,17 +9275,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 27 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "kernels.go"
@@ -9294,13 +9294,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 27 "kernels.go"
@@ -9309,13 +9309,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x4ea0f420 /* fmin v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ea0f420 /* fmin v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 27 "kernels.go"
@@ -9324,47 +9324,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 27 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9375,8 +9375,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9387,22 +9387,22 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 27 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 27 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 27 "kernels.go"
@@ -9411,10 +9411,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 27 "kernels.go"
@@ -9423,10 +9423,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 27 "kernels.go"
-	WORD $0x4ea0f420 /* fmin v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4ea0f420 /* fmin v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 27 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 27 "kernels.go"
@@ -9435,14 +9435,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 27 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9453,8 +9453,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -9611,23 +9611,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 27 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 27 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 27 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 27 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 27 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 27 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 27 "kernels.go"
 	MOVD $174762, R12
 #line 27 "kernels.go"
@@ -9638,8 +9638,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 27 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F16; FMOVQ 16(R2), F17; FMOVQ 32(R2), F18; FMOVQ 48(R2), F19; FMOVQ 64(R2), F20; FMOVQ 80(R2), F21
 #line 27 "kernels.go"
@@ -9671,24 +9671,24 @@ l42:
 #line 27 "kernels.go"
 	FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0)
 #line 27 "kernels.go"
-	FMOVQ F15, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F15, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 27 "kernels.go"
-	ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 27 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $154, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $154, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 27 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 27 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
@@ -9696,19 +9696,19 @@ l45:
 #line 27 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 27 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 27 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 27 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 27 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 27 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 27 "kernels.go"
 	MOVD $0, R0
@@ -9725,9 +9725,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 27 "kernels.go"
 	RET
-l7:
+l8:
 #line 27 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 27 "kernels.go"
 	MOVD args+8(FP), R1
 #line 27 "kernels.go"
@@ -9736,17 +9736,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 27 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 27 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 27 "kernels.go"
-	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l15
+l16:
 #line 27 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 27 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
+l19:
 #line 27 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 27 "kernels.go"
@@ -9755,13 +9755,13 @@ l20:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l21:
+l20:
 #line 27 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 27 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l27
+l26:
 #line 27 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 27 "kernels.go"
@@ -9770,13 +9770,13 @@ l27:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l28:
+l27:
 #line 27 "kernels.go"
-	WORD $0x4ee1f461 /* fmin v1.2d, v3.2d, v1.2d */; WORD $0x4ee0f440 /* fmin v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ee1f461 /* fmin v1.2d, v3.2d, v1.2d */; WORD $0x4ee0f440 /* fmin v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l29
+l30:
 #line 27 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l34
+l33:
 #line 27 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 27 "kernels.go"
@@ -9785,53 +9785,53 @@ l34:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $199, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $199, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 27 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 27 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 27 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 27 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 27 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 27 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 27 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 27 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 27 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 27 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 27 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 27 "kernels.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 27 "kernels.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 27 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 27 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 27 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9842,8 +9842,8 @@ resume0:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_leastFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9854,24 +9854,24 @@ resume1:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_leastFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 27 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 27 "kernels.go"
 	MOVD args+8(FP), R0
 #line 27 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 27 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 27 "kernels.go"
 	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 27 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
 #line 27 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 27 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 27 "kernels.go"
@@ -9880,10 +9880,10 @@ l53:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 27 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l55
+l54:
 #line 27 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 27 "kernels.go"
@@ -9892,12 +9892,12 @@ l55:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l55:
+#line 27 "kernels.go"
+	WORD $0x4ee1f4a1 /* fmin v1.2d, v5.2d, v1.2d */; WORD $0x4ee0f480 /* fmin v0.2d, v4.2d, v0.2d */; CBNZ R2, l56; ADD R3<<3, R6, R0
+#line 27 "kernels.go"
+	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l57
 l56:
-#line 27 "kernels.go"
-	WORD $0x4ee1f4a1 /* fmin v1.2d, v5.2d, v1.2d */; WORD $0x4ee0f480 /* fmin v0.2d, v4.2d, v0.2d */; CBNZ R2, l57; ADD R3<<3, R6, R0
-#line 27 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l58
-l57:
 #line 27 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 27 "kernels.go"
@@ -9906,14 +9906,14 @@ l57:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 27 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l58:
+l57:
 #line 27 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $167, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $167, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 27 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 27 "kernels.go"
 	MOVD args+8(FP), R16
 #line 27 "kernels.go"
@@ -9924,8 +9924,8 @@ resume2:
 #line 27 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 27 "kernels.go"
-	MOVD $volley_leastFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_leastFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 27 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -10088,12 +10088,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 30 "kernels.go"
 	MOVD task+0(FP), R0
 #line 30 "kernels.go"
@@ -10102,22 +10102,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 30 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 30 "kernels.go"
 	WORD $0x4e206440 /* smax v0.16b, v2.16b, v0.16b */; WORD $0x4e216461 /* smax v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 30 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 30 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -10125,17 +10125,17 @@ l40:
 #line 30 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 30 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 30 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 30 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -10152,9 +10152,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -10163,15 +10163,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "kernels.go"
@@ -10180,13 +10180,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 30 "kernels.go"
@@ -10195,13 +10195,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x4e206420 /* smax v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e206420 /* smax v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 30 "kernels.go"
@@ -10210,47 +10210,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 30 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -10261,8 +10261,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_greatestInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -10273,20 +10273,20 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_greatestInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 30 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 30 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "kernels.go"
@@ -10295,10 +10295,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 30 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 30 "kernels.go"
@@ -10307,10 +10307,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	WORD $0x4e206420 /* smax v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x4e206420 /* smax v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 30 "kernels.go"
@@ -10319,14 +10319,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 30 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -10337,8 +10337,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_greatestInt8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -10491,23 +10491,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R11; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R11; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $1, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R11; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R11; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $699050, R10
 #line 30 "kernels.go"
@@ -10518,8 +10518,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<1, R7, R2; FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R3<<1, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 30 "kernels.go"
@@ -10527,18 +10527,18 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x4e6264c2 /* smax v2.8h, v6.8h, v2.8h */; WORD $0x4e6364e3 /* smax v3.8h, v7.8h, v3.8h */; ADD R3<<1, R5, R0; FMOVQ F0, 0(R0)
 #line 30 "kernels.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l41; SUB $49, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R11, R3; BGE l40; SUB $49, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R11; BEQ l45; SUB R15, R3, R3; MOVD R14, R11; JMP l40
-l45:
+	CMP R14, R11; BEQ l44; SUB R15, R3, R3; MOVD R14, R11; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -10546,19 +10546,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R8, R1, R1; CMP R1, R12; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R8, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -10575,9 +10575,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -10586,15 +10586,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<1, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 30 "kernels.go"
@@ -10603,13 +10603,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<1, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 30 "kernels.go"
@@ -10618,13 +10618,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x4e606420 /* smax v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e606420 /* smax v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 30 "kernels.go"
@@ -10633,53 +10633,53 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	WORD $0x0e212841 /* xtn v1.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 30 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 30 "kernels.go"
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -10690,8 +10690,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -10702,20 +10702,20 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l54
-l53:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 30 "kernels.go"
@@ -10724,10 +10724,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 30 "kernels.go"
@@ -10736,10 +10736,10 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	WORD $0x4e606420 /* smax v0.8h, v1.8h, v0.8h */; CBNZ R2, l57; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e606420 /* smax v0.8h, v1.8h, v0.8h */; CBNZ R2, l56; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 30 "kernels.go"
@@ -10748,14 +10748,14 @@ l57:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $125, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $125, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -10766,8 +10766,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestInt16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -10920,23 +10920,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $349525, R10
 #line 30 "kernels.go"
@@ -10947,8 +10947,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 30 "kernels.go"
@@ -10964,20 +10964,20 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x4ea765e7 /* smax v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 30 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -10985,19 +10985,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -11014,9 +11014,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -11025,17 +11025,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 30 "kernels.go"
@@ -11044,13 +11044,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -11059,13 +11059,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x4ea06420 /* smax v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ea06420 /* smax v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -11074,47 +11074,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -11125,8 +11125,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -11137,22 +11137,22 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 30 "kernels.go"
@@ -11161,10 +11161,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -11173,10 +11173,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	WORD $0x4ea06420 /* smax v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4ea06420 /* smax v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -11185,14 +11185,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -11203,8 +11203,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -11361,23 +11361,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $15, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $15, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $48, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $48, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $174762, R11
 #line 30 "kernels.go"
@@ -11388,8 +11388,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R9; MOVD 48(R0), R8; MOVD 0(R0), R7
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<3, R9, R2; FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; FMOVQ 32(R2), F11; FMOVQ 48(R2), F12; FMOVQ 64(R2), F13; FMOVQ 80(R2), F14
 #line 30 "kernels.go"
@@ -11413,20 +11413,20 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x6ea01d10 /* bit v16.16b, v8.16b, v0.16b */; ADD R3<<3, R7, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); FMOVQ F11, 32(R0)
 #line 30 "kernels.go"
-	FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0); FMOVQ F15, 96(R0); FMOVQ F16, 112(R0); CMP R10, R11; BGE l43; ADD $4096, R2, R17
+	FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0); FMOVQ F15, 96(R0); FMOVQ F16, 112(R0); CMP R10, R11; BGE l42; ADD $2048, R2, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $16, R3, R3; CMP R13, R3; BGE l41; SUB $100, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $16, R3, R3; CMP R13, R3; BGE l40; SUB $100, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -11434,19 +11434,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $16, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $16, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $719, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $719, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -11463,9 +11463,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -11474,17 +11474,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 30 "kernels.go"
-	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 30 "kernels.go"
@@ -11493,13 +11493,13 @@ l20:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 30 "kernels.go"
@@ -11508,15 +11508,15 @@ l27:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
 	WORD $0x4ee33440 /* cmgt v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
-	WORD $0x4ee43420 /* cmgt v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ee43420 /* cmgt v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 30 "kernels.go"
@@ -11525,53 +11525,53 @@ l34:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $203, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $203, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -11582,8 +11582,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -11594,24 +11594,24 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 30 "kernels.go"
 	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
 #line 30 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F3
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F3
 #line 30 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 30 "kernels.go"
@@ -11620,10 +11620,10 @@ l53:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 30 "kernels.go"
@@ -11632,14 +11632,14 @@ l55:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
 	WORD $0x4ee33440 /* cmgt v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
-	WORD $0x4ee43420 /* cmgt v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CBNZ R2, l57; ADD R3<<3, R6, R0
+	WORD $0x4ee43420 /* cmgt v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CBNZ R2, l56; ADD R3<<3, R6, R0
 #line 30 "kernels.go"
-	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l58
-l57:
+	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 30 "kernels.go"
@@ -11648,14 +11648,14 @@ l57:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $171, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $171, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -11666,8 +11666,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestInt64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -11836,12 +11836,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 30 "kernels.go"
 	MOVD task+0(FP), R0
 #line 30 "kernels.go"
@@ -11850,22 +11850,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 30 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 30 "kernels.go"
 	WORD $0x6e206440 /* umax v0.16b, v2.16b, v0.16b */; WORD $0x6e216461 /* umax v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 30 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 30 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -11873,17 +11873,17 @@ l40:
 #line 30 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 30 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 30 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 30 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -11900,9 +11900,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -11911,15 +11911,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "kernels.go"
@@ -11928,13 +11928,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 30 "kernels.go"
@@ -11943,13 +11943,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x6e206420 /* umax v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e206420 /* umax v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 30 "kernels.go"
@@ -11958,47 +11958,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 30 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12009,8 +12009,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_greatestUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12021,20 +12021,20 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_greatestUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 30 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 30 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "kernels.go"
@@ -12043,10 +12043,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 30 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 30 "kernels.go"
@@ -12055,10 +12055,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	WORD $0x6e206420 /* umax v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x6e206420 /* umax v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 30 "kernels.go"
@@ -12067,14 +12067,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 30 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12085,8 +12085,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_greatestUint8Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -12239,23 +12239,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R11; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R11; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $1, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $1, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $1, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $1, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R11; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R11; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $699050, R10
 #line 30 "kernels.go"
@@ -12266,8 +12266,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<1, R7, R2; FMOVQ 0(R2), F4; FMOVQ 16(R2), F5; FMOVQ 32(R2), F6; FMOVQ 48(R2), F7; ADD R3<<1, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 30 "kernels.go"
@@ -12275,18 +12275,18 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x6e6264c2 /* umax v2.8h, v6.8h, v2.8h */; WORD $0x6e6364e3 /* umax v3.8h, v7.8h, v3.8h */; ADD R3<<1, R5, R0; FMOVQ F0, 0(R0)
 #line 30 "kernels.go"
-	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l41; SUB $49, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R11, R3; BGE l40; SUB $49, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R11; BEQ l45; SUB R15, R3, R3; MOVD R14, R11; JMP l40
-l45:
+	CMP R14, R11; BEQ l44; SUB R15, R3, R3; MOVD R14, R11; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -12294,19 +12294,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R8, R1, R1; CMP R1, R12; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 56(R0), R1; LSL $1, R1, R2; MOVD 48(R0), R0; SUB R0, R8, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R8, R0, R0; CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $575, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -12323,9 +12323,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -12334,15 +12334,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<1, R11, R0; FMOVD 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<1, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 30 "kernels.go"
@@ -12351,13 +12351,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<1, R9, R0; FMOVD 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<1, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 30 "kernels.go"
@@ -12366,13 +12366,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x6e606420 /* umax v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e606420 /* umax v0.8h, v1.8h, v0.8h */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<1, R7, R0; FMOVD F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 30 "kernels.go"
@@ -12381,53 +12381,53 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	WORD $0x0e212841 /* xtn v1.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	WORD $0x0e212844 /* xtn v4.8b, v2.8h */; FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 30 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 30 "kernels.go"
 	WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12438,8 +12438,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12450,20 +12450,20 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e020c00 /* dup v0.8h, w0 */; WORD $0x4e633402 /* cmgt v2.8h, v0.8h, v3.8h */
 #line 30 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l54
-l53:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<1, R8, R0; FMOVD 0(R0), F1; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<1, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c621 /* ld1r {v1.8h}, [x17] */
 #line 30 "kernels.go"
@@ -12472,10 +12472,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d405221 /* ld1 {v1.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a21 /* ld1 {v1.h}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<1, R7, R0; FMOVD 0(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<1, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c620 /* ld1r {v0.8h}, [x17] */
 #line 30 "kernels.go"
@@ -12484,10 +12484,10 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	WORD $0x6e606420 /* umax v0.8h, v1.8h, v0.8h */; CBNZ R2, l57; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l58
-l57:
+	WORD $0x6e606420 /* umax v0.8h, v1.8h, v0.8h */; CBNZ R2, l56; ADD R3<<1, R6, R0; FMOVD F0, 0(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<1, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d004220 /* st1 {v0.h}[0], [x17] */
 #line 30 "kernels.go"
@@ -12496,14 +12496,14 @@ l57:
 	CSEL NE, R17, R26, R17; WORD $0x0d005220 /* st1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d005a20 /* st1 {v0.h}[3], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $125, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $125, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12514,8 +12514,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestUint16Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -12668,23 +12668,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $349525, R10
 #line 30 "kernels.go"
@@ -12695,8 +12695,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 30 "kernels.go"
@@ -12712,20 +12712,20 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x6ea765e7 /* umax v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 30 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -12733,19 +12733,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -12762,9 +12762,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -12773,17 +12773,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 30 "kernels.go"
@@ -12792,13 +12792,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -12807,13 +12807,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x6ea06420 /* umax v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6ea06420 /* umax v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -12822,47 +12822,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12873,8 +12873,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12885,22 +12885,22 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 30 "kernels.go"
@@ -12909,10 +12909,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -12921,10 +12921,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	WORD $0x6ea06420 /* umax v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x6ea06420 /* umax v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -12933,14 +12933,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -12951,8 +12951,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestUint32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -13109,23 +13109,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $15, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $15, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $48, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $48, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $174762, R11
 #line 30 "kernels.go"
@@ -13136,8 +13136,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R9; MOVD 48(R0), R8; MOVD 0(R0), R7
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<3, R9, R2; FMOVQ 0(R2), F9; FMOVQ 16(R2), F10; FMOVQ 32(R2), F11; FMOVQ 48(R2), F12; FMOVQ 64(R2), F13; FMOVQ 80(R2), F14
 #line 30 "kernels.go"
@@ -13161,20 +13161,20 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x6ea01d10 /* bit v16.16b, v8.16b, v0.16b */; ADD R3<<3, R7, R0; FMOVQ F9, 0(R0); FMOVQ F10, 16(R0); FMOVQ F11, 32(R0)
 #line 30 "kernels.go"
-	FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0); FMOVQ F15, 96(R0); FMOVQ F16, 112(R0); CMP R10, R11; BGE l43; ADD $4096, R2, R17
+	FMOVQ F12, 48(R0); FMOVQ F13, 64(R0); FMOVQ F14, 80(R0); FMOVQ F15, 96(R0); FMOVQ F16, 112(R0); CMP R10, R11; BGE l42; ADD $2048, R2, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $16, R3, R3; CMP R13, R3; BGE l41; SUB $100, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $16, R3, R3; CMP R13, R3; BGE l40; SUB $100, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -13182,19 +13182,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $16, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $16, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $719, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $719, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -13211,9 +13211,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -13222,17 +13222,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 30 "kernels.go"
-	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 30 "kernels.go"
@@ -13241,13 +13241,13 @@ l20:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 30 "kernels.go"
@@ -13256,15 +13256,15 @@ l27:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
 	WORD $0x6ee33440 /* cmhi v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
-	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 30 "kernels.go"
@@ -13273,53 +13273,53 @@ l34:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $203, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $203, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -13330,8 +13330,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -13342,24 +13342,24 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83405 /* cmgt v5.2d, v0.2d, v8.2d */
 #line 30 "kernels.go"
 	WORD $0x4ee73406 /* cmgt v6.2d, v0.2d, v7.2d */; WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */
 #line 30 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F3
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F3
 #line 30 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 30 "kernels.go"
@@ -13368,10 +13368,10 @@ l53:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 30 "kernels.go"
@@ -13380,14 +13380,14 @@ l55:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
 	WORD $0x6ee33440 /* cmhi v0.2d, v2.2d, v3.2d */; WORD $0x6ea01c43 /* bit v3.16b, v2.16b, v0.16b */
 #line 30 "kernels.go"
-	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CBNZ R2, l57; ADD R3<<3, R6, R0
+	WORD $0x6ee43420 /* cmhi v0.2d, v1.2d, v4.2d */; WORD $0x6ea01c24 /* bit v4.16b, v1.16b, v0.16b */; CBNZ R2, l56; ADD R3<<3, R6, R0
 #line 30 "kernels.go"
-	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l58
-l57:
+	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 30 "kernels.go"
@@ -13396,14 +13396,14 @@ l57:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $171, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $171, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -13414,8 +13414,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestUint64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -13584,23 +13584,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $2, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $349525, R10
 #line 30 "kernels.go"
@@ -13611,8 +13611,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<2, R8, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F9; FMOVQ 32(R2), F10; FMOVQ 48(R2), F11; FMOVQ 64(R2), F12; FMOVQ 80(R2), F13
 #line 30 "kernels.go"
@@ -13628,20 +13628,20 @@ l42:
 #line 30 "kernels.go"
 	WORD $0x4e27f5e7 /* fmax v7.4s, v15.4s, v7.4s */; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 30 "kernels.go"
-	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R9, R10; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $84, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $84, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -13649,19 +13649,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R12, R1; AND $1, R1, R12; MOVD 56(R0), R1; LSL $2, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R12, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $627, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -13678,9 +13678,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -13689,17 +13689,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R11, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 30 "kernels.go"
@@ -13708,13 +13708,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -13723,13 +13723,13 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x4e20f420 /* fmax v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e20f420 /* fmax v0.4s, v1.4s, v0.4s */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -13738,47 +13738,47 @@ l34:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $165, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $165, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -13789,8 +13789,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -13801,22 +13801,22 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 30 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l53; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 30 "kernels.go"
@@ -13825,10 +13825,10 @@ l53:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -13837,10 +13837,10 @@ l55:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	WORD $0x4e20f420 /* fmax v0.4s, v1.4s, v0.4s */; CBNZ R2, l57; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	WORD $0x4e20f420 /* fmax v0.4s, v1.4s, v0.4s */; CBNZ R2, l56; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 30 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -13849,14 +13849,14 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $133, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $133, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -13867,8 +13867,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestFloat32Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -14025,23 +14025,23 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 30 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R19; CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R5; CMP R0, R1; CSEL LT, R0, R19, R20
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 30 "kernels.go"
-	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l38; MOVD R14, R13; MOVD $0, R15
+	SUB $31, R20, R0; MOVD R0, R14; CMP R14, R3; BGE l37; MOVD R14, R13; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
-	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l39; ADD $96, R3, R1; CMP R1, R20; BLT l39
+	MOVD 0(R0), R5; LSL $3, R3, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l38; ADD $96, R3, R1; CMP R1, R20; BLT l38
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $3, R1, R6; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R7; MOVD 8(R0), R2; LSL $3, R2, R6; SUB R5, R1, R1
 #line 30 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1; CMP R1, R2
 #line 30 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; MOVD R3, R13; MOVD R8, R15
-l39:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l38; MOVD R3, R13; MOVD R8, R15
+l38:
 #line 30 "kernels.go"
 	MOVD $174762, R12
 #line 30 "kernels.go"
@@ -14052,8 +14052,8 @@ l39:
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R10; MOVD 48(R0), R9; MOVD 0(R0), R8
-l40:
-l42:
+l39:
+l41:
 #line 30 "kernels.go"
 	ADD R3<<3, R10, R2; FMOVQ 0(R2), F16; FMOVQ 16(R2), F17; FMOVQ 32(R2), F18; FMOVQ 48(R2), F19; FMOVQ 64(R2), F20; FMOVQ 80(R2), F21
 #line 30 "kernels.go"
@@ -14085,24 +14085,24 @@ l42:
 #line 30 "kernels.go"
 	FMOVQ F8, 128(R0); FMOVQ F9, 144(R0); FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0)
 #line 30 "kernels.go"
-	FMOVQ F15, 240(R0); CMP R11, R12; BGE l43; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F15, 240(R0); CMP R11, R12; BGE l42; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4224, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2176, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP
 #line 30 "kernels.go"
-	ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l43:
+	ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l42:
 #line 30 "kernels.go"
-	ADD $32, R3, R3; CMP R13, R3; BGE l41; SUB $154, R4, R4; TBZ $63, R4, l42; JMP l44
-l41:
+	ADD $32, R3, R3; CMP R13, R3; BGE l40; SUB $154, R4, R4; TBZ $63, R4, l41; JMP l43
+l40:
 #line 30 "kernels.go"
-	CMP R14, R13; BEQ l45; SUB R15, R3, R3; MOVD R14, R13; JMP l40
-l45:
+	CMP R14, R13; BEQ l44; SUB R15, R3, R3; MOVD R14, R13; JMP l39
+l44:
 #line 30 "kernels.go"
-	CMP R3, R20; BLE l46
+	CMP R3, R20; BLE l45
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
@@ -14110,19 +14110,19 @@ l45:
 #line 30 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 56(R0), R1; LSL $3, R1, R2; MOVD 48(R0), R0; SUB R0, R5, R1
 #line 30 "kernels.go"
-	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l46; SUB $32, R20, R3
+	CMP R1, R2; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l45; SUB $32, R20, R3
 #line 30 "kernels.go"
-	JMP l40
-l46:
-l38:
+	JMP l39
+l45:
+l37:
 #line 30 "kernels.go"
-	CMP R20, R3; BLT l47
-l48:
+	CMP R20, R3; BLT l46
+l47:
 #line 30 "kernels.go"
-	MOVD R19, R5; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R5; CMP R19, R3; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l60
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $765, R4, R4; TBZ $63, R4, l4; JMP l59
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -14139,9 +14139,9 @@ l1:
 	MOVD R14, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R5, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
@@ -14150,17 +14150,17 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R14, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R15; CMP $3, R15; CSEL LO, R14, R15, R0
 #line 30 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 30 "kernels.go"
-	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l16
-l17:
+	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */; CMP R3, R12; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l21
-l20:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R11, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R3<<3, R11, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 30 "kernels.go"
@@ -14169,13 +14169,13 @@ l20:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "kernels.go"
@@ -14184,13 +14184,13 @@ l27:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x4e61f461 /* fmax v1.2d, v3.2d, v1.2d */; WORD $0x4e60f440 /* fmax v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e61f461 /* fmax v1.2d, v3.2d, v1.2d */; WORD $0x4e60f440 /* fmax v0.2d, v2.2d, v0.2d */; CMP R3, R8; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 30 "kernels.go"
@@ -14199,53 +14199,53 @@ l34:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $199, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $199, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 30 "kernels.go"
-	MOVD R5, R3; CMP R19, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R19, R5; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R14; JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R14; JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 30 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 30 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 30 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 30 "kernels.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 30 "kernels.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 30 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l32; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
 l32:
 #line 30 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R15, R1; BLO l33; MOVD R1, R0; MOVD R15, 32(RSP); MOVD R13, R14; JMP l1
-l33:
-#line 30 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -14256,8 +14256,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l44:
+	MOVD $volley_greatestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l43:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -14268,24 +14268,24 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l42
-l47:
+	MOVD $volley_greatestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
+l46:
 #line 30 "kernels.go"
-	MOVD R20, R5; CMP R5, R3; BGE l50; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R20, R5; CMP R5, R3; BGE l49; MOVD $4, R9; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l52:
+l51:
 #line 30 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 30 "kernels.go"
 	WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 30 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l53; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l52; ADD R3<<3, R8, R0; FMOVQ 0(R0), F5
 #line 30 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l54
-l53:
+	FMOVQ 16(R0), F4; JMP l53
+l52:
 #line 30 "kernels.go"
 	ADD R3<<3, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 30 "kernels.go"
@@ -14294,10 +14294,10 @@ l53:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l54:
+l53:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "kernels.go"
@@ -14306,12 +14306,12 @@ l55:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l55:
+#line 30 "kernels.go"
+	WORD $0x4e61f4a1 /* fmax v1.2d, v5.2d, v1.2d */; WORD $0x4e60f480 /* fmax v0.2d, v4.2d, v0.2d */; CBNZ R2, l56; ADD R3<<3, R6, R0
+#line 30 "kernels.go"
+	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l57
 l56:
-#line 30 "kernels.go"
-	WORD $0x4e61f4a1 /* fmax v1.2d, v5.2d, v1.2d */; WORD $0x4e60f480 /* fmax v0.2d, v4.2d, v0.2d */; CBNZ R2, l57; ADD R3<<3, R6, R0
-#line 30 "kernels.go"
-	FMOVQ F1, 0(R0); FMOVQ F0, 16(R0); JMP l58
-l57:
 #line 30 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 30 "kernels.go"
@@ -14320,14 +14320,14 @@ l57:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l58:
+l57:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l51; SUB $167, R4, R4; TBZ $63, R4, l52; JMP l59
-l51:
+	ADD $4, R3, R3; CMP R5, R3; BGE l50; SUB $167, R4, R4; TBZ $63, R4, l51; JMP l58
 l50:
+l49:
 #line 30 "kernels.go"
-	MOVD R20, R3; JMP l48
-l59:
+	MOVD R20, R3; JMP l47
+l58:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -14338,8 +14338,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 30 "kernels.go"
-	MOVD $volley_greatestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l52
-l60:
+	MOVD $volley_greatestFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l51
+l59:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -14502,12 +14502,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 33 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 33 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 33 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 33 "kernels.go"
 	MOVD task+0(FP), R0
 #line 33 "kernels.go"
@@ -14516,22 +14516,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 33 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 33 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 33 "kernels.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 33 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 33 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 33 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 33 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 33 "kernels.go"
 	MOVD args+8(FP), R0
 #line 33 "kernels.go"
@@ -14539,17 +14539,17 @@ l40:
 #line 33 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 33 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 33 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 33 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 33 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 33 "kernels.go"
 	MOVD $0, R0
@@ -14566,9 +14566,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 33 "kernels.go"
 	RET
-l7:
+l8:
 #line 33 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 33 "kernels.go"
 	MOVD args+8(FP), R1
 #line 33 "kernels.go"
@@ -14577,15 +14577,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 33 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 33 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 33 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 33 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 33 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 33 "kernels.go"
@@ -14594,13 +14594,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 33 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 33 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 33 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 33 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 33 "kernels.go"
@@ -14609,13 +14609,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 33 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 33 "kernels.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 33 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 33 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 33 "kernels.go"
@@ -14624,47 +14624,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 33 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 33 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 33 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 33 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 33 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 33 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 33 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 33 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 33 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 33 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 33 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 33 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 33 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 33 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 33 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 33 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 33 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 33 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -14675,8 +14675,8 @@ resume0:
 #line 33 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 33 "kernels.go"
-	MOVD $volley_andKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_andKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -14687,20 +14687,20 @@ resume1:
 #line 33 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 33 "kernels.go"
-	MOVD $volley_andKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_andKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 33 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 33 "kernels.go"
 	MOVD args+8(FP), R0
 #line 33 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 33 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 33 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 33 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 33 "kernels.go"
@@ -14709,10 +14709,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 33 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 33 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 33 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 33 "kernels.go"
@@ -14721,10 +14721,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 33 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 33 "kernels.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 33 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 33 "kernels.go"
@@ -14733,14 +14733,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 33 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 33 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 33 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 33 "kernels.go"
 	MOVD args+8(FP), R16
 #line 33 "kernels.go"
@@ -14751,8 +14751,8 @@ resume2:
 #line 33 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 33 "kernels.go"
-	MOVD $volley_andKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_andKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 33 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -14905,12 +14905,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 36 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 36 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 36 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 36 "kernels.go"
 	MOVD task+0(FP), R0
 #line 36 "kernels.go"
@@ -14919,22 +14919,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 36 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 36 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 36 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea11c61 /* orr v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 36 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 36 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 36 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 36 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 36 "kernels.go"
 	MOVD args+8(FP), R0
 #line 36 "kernels.go"
@@ -14942,17 +14942,17 @@ l40:
 #line 36 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 36 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 36 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 36 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 36 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 36 "kernels.go"
 	MOVD $0, R0
@@ -14969,9 +14969,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 36 "kernels.go"
 	RET
-l7:
+l8:
 #line 36 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 36 "kernels.go"
 	MOVD args+8(FP), R1
 #line 36 "kernels.go"
@@ -14980,15 +14980,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 36 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 36 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 36 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 36 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 36 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 36 "kernels.go"
@@ -14997,13 +14997,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 36 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 36 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 36 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 36 "kernels.go"
@@ -15012,13 +15012,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 36 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 36 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 36 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 36 "kernels.go"
@@ -15027,47 +15027,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 36 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 36 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 36 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 36 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 36 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 36 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 36 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 36 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 36 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 36 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 36 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 36 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 36 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 36 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 36 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 36 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 36 "kernels.go"
 	MOVD args+8(FP), R16
 #line 36 "kernels.go"
@@ -15078,8 +15078,8 @@ resume0:
 #line 36 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 36 "kernels.go"
-	MOVD $volley_orKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_orKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 36 "kernels.go"
 	MOVD args+8(FP), R16
 #line 36 "kernels.go"
@@ -15090,20 +15090,20 @@ resume1:
 #line 36 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 36 "kernels.go"
-	MOVD $volley_orKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_orKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 36 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 36 "kernels.go"
 	MOVD args+8(FP), R0
 #line 36 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 36 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 36 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 36 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 36 "kernels.go"
@@ -15112,10 +15112,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 36 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 36 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 36 "kernels.go"
@@ -15124,10 +15124,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 36 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 36 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 36 "kernels.go"
@@ -15136,14 +15136,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 36 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 36 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 36 "kernels.go"
 	MOVD args+8(FP), R16
 #line 36 "kernels.go"
@@ -15154,8 +15154,8 @@ resume2:
 #line 36 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 36 "kernels.go"
-	MOVD $volley_orKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_orKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 36 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -15308,12 +15308,12 @@ l4:
 	MOVD 32(R0), R2; MOVD 56(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3
 #line 39 "kernels.go"
 	CSEL LT, R1, R3, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 39 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 39 "kernels.go"
-	SUB $31, R15, R9; CMP R9, R3; BGE l38; MOVD $1398101, R10
+	SUB $31, R15, R9; CMP R9, R3; BGE l37; MOVD $1398101, R10
 #line 39 "kernels.go"
 	MOVD task+0(FP), R0
 #line 39 "kernels.go"
@@ -15322,22 +15322,22 @@ l8:
 	MOVD args+8(FP), R0
 #line 39 "kernels.go"
 	MOVD 24(R0), R7; MOVD 48(R0), R6; MOVD 0(R0), R5
-l39:
-l41:
+l38:
+l40:
 #line 39 "kernels.go"
 	ADD R3, R7, R2; FMOVQ 0(R2), F2; FMOVQ 16(R2), F3; ADD R3, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1
 #line 39 "kernels.go"
 	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e211c61 /* eor v1.16b, v3.16b, v1.16b */; ADD R3, R5, R0; FMOVQ F0, 0(R0)
 #line 39 "kernels.go"
-	FMOVQ F1, 16(R0); CMP R8, R10; BGE l42; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	FMOVQ F1, 16(R0); CMP R8, R10; BGE l41; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 39 "kernels.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l42:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l41:
 #line 39 "kernels.go"
-	ADD $32, R3, R3; CMP R9, R3; BGE l40; SUB $33, R4, R4; TBZ $63, R4, l41; JMP l43
-l40:
+	ADD $32, R3, R3; CMP R9, R3; BGE l39; SUB $33, R4, R4; TBZ $63, R4, l40; JMP l42
+l39:
 #line 39 "kernels.go"
-	CMP R3, R15; BLE l44
+	CMP R3, R15; BLE l43
 #line 39 "kernels.go"
 	MOVD args+8(FP), R0
 #line 39 "kernels.go"
@@ -15345,17 +15345,17 @@ l40:
 #line 39 "kernels.go"
 	CSET LS, R1; AND R1, R11, R1; AND $1, R1, R13; MOVD 56(R0), R11; MOVD 48(R0), R0; SUB R0, R2, R1; CMP R1, R11; CSET LS, R1; SUB R2, R0, R0
 #line 39 "kernels.go"
-	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l44; SUB $32, R15, R3; JMP l39
-l44:
-l38:
+	CMP R0, R12; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l43; SUB $32, R15, R3; JMP l38
+l43:
+l37:
 #line 39 "kernels.go"
-	CMP R15, R3; BLT l45
-l46:
+	CMP R15, R3; BLT l44
+l45:
 #line 39 "kernels.go"
-	MOVD R14, R5; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R3; BLT l7
+l6:
 #line 39 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l58
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $494, R4, R4; TBZ $63, R4, l4; JMP l57
 l3:
 #line 39 "kernels.go"
 	MOVD $0, R0
@@ -15372,9 +15372,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 39 "kernels.go"
 	RET
-l7:
+l8:
 #line 39 "kernels.go"
-	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R5, R6; MOVD R19, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 39 "kernels.go"
 	MOVD args+8(FP), R1
 #line 39 "kernels.go"
@@ -15383,15 +15383,15 @@ l7:
 	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R22, R24, R0; SUB $3, R0, R10; MOVD 48(R1), R9; MOVD 8(R1), R23; CMP $3, R23; CSEL LO, R22, R23, R0
 #line 39 "kernels.go"
 	SUB $3, R0, R8; MOVD 0(R1), R7
-l14:
+l13:
 #line 39 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 39 "kernels.go"
-	CMP R3, R12; BLS l16
-l17:
+	CMP R3, R12; BLS l15
+l16:
 #line 39 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l20; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l19; ADD R3, R11, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 39 "kernels.go"
 	ADD R3, R11, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 39 "kernels.go"
@@ -15400,13 +15400,13 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 39 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 39 "kernels.go"
-	CMP R3, R10; BLS l23
-l24:
+	CMP R3, R10; BLS l22
+l23:
 #line 39 "kernels.go"
-	CBNZ R2, l27; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3, R9, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 39 "kernels.go"
 	ADD R3, R9, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 39 "kernels.go"
@@ -15415,13 +15415,13 @@ l27:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 39 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 39 "kernels.go"
-	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l30
-l31:
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; CMP R3, R8; BLS l29
+l30:
 #line 39 "kernels.go"
-	CBNZ R2, l34; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l35
-l34:
+	CBNZ R2, l33; ADD R3, R7, R0; FMOVS F0, 0(R0); JMP l34
+l33:
 #line 39 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 39 "kernels.go"
@@ -15430,47 +15430,47 @@ l34:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 39 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l35:
+l34:
 #line 39 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $157, R4, R4; TBZ $63, R4, l14; JMP l36
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $157, R4, R4; TBZ $63, R4, l13; JMP l35
 l12:
+l11:
 #line 39 "kernels.go"
-	MOVD R5, R3; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 39 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 39 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R0; MOVD $2, R22; JMP l1
 l18:
 #line 39 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R0; MOVD $2, R22; JMP l1
-l19:
-#line 39 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 39 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 48(RSP)
+l24:
+#line 39 "kernels.go"
+	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l25; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
 l25:
 #line 39 "kernels.go"
-	MOVD 48(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R24, R1; BLO l26; MOVD R1, R0; MOVD R24, 32(RSP); JMP l1
-l26:
-#line 39 "kernels.go"
-	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 48(RSP), R0; SUB $1, R0, R1; MOVD 48(RSP), R0; AND R1, R0, R0; MOVD R0, 48(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 39 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 39 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 56(RSP)
+l31:
+#line 39 "kernels.go"
+	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l32; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
 l32:
 #line 39 "kernels.go"
-	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; CMP R23, R1; BLO l33; MOVD R1, R0; MOVD R23, 32(RSP); MOVD R13, R22; JMP l1
-l33:
-#line 39 "kernels.go"
-	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l32; JMP l31
-l36:
+	MOVD 56(RSP), R0; SUB $1, R0, R1; MOVD 56(RSP), R0; AND R1, R0, R0; MOVD R0, 56(RSP); CBNZ R0, l31; JMP l30
+l35:
 #line 39 "kernels.go"
 	MOVD args+8(FP), R16
 #line 39 "kernels.go"
@@ -15481,8 +15481,8 @@ resume0:
 #line 39 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 39 "kernels.go"
-	MOVD $volley_xorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l43:
+	MOVD $volley_xorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l42:
 #line 39 "kernels.go"
 	MOVD args+8(FP), R16
 #line 39 "kernels.go"
@@ -15493,20 +15493,20 @@ resume1:
 #line 39 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26
 #line 39 "kernels.go"
-	MOVD $volley_xorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
+	MOVD $volley_xorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l40
+l44:
 #line 39 "kernels.go"
-	MOVD R15, R5; CMP R5, R3; BGE l48; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R15, R5; CMP R5, R3; BGE l47; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 39 "kernels.go"
 	MOVD args+8(FP), R0
 #line 39 "kernels.go"
 	MOVD 24(R0), R8; MOVD 48(R0), R7; MOVD 0(R0), R6
-l50:
+l49:
 #line 39 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233402 /* cmgt v2.16b, v0.16b, v3.16b */
 #line 39 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l51; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l52
-l51:
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l50; ADD R3, R8, R0; FMOVS 0(R0), F1; JMP l51
+l50:
 #line 39 "kernels.go"
 	ADD R3, R8, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 39 "kernels.go"
@@ -15515,10 +15515,10 @@ l51:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 39 "kernels.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l52:
+l51:
 #line 39 "kernels.go"
-	CBNZ R2, l53; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l54
-l53:
+	CBNZ R2, l52; ADD R3, R7, R0; FMOVS 0(R0), F0; JMP l53
+l52:
 #line 39 "kernels.go"
 	ADD R3, R7, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 39 "kernels.go"
@@ -15527,10 +15527,10 @@ l53:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 39 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l54:
+l53:
 #line 39 "kernels.go"
-	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; CBNZ R2, l55; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l56
-l55:
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; CBNZ R2, l54; ADD R3, R6, R0; FMOVS F0, 0(R0); JMP l55
+l54:
 #line 39 "kernels.go"
 	ADD R3, R6, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 39 "kernels.go"
@@ -15539,14 +15539,14 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 39 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l56:
+l55:
 #line 39 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l49; SUB $125, R4, R4; TBZ $63, R4, l50; JMP l57
-l49:
+	ADD $4, R3, R3; CMP R5, R3; BGE l48; SUB $125, R4, R4; TBZ $63, R4, l49; JMP l56
 l48:
+l47:
 #line 39 "kernels.go"
-	MOVD R15, R3; JMP l46
-l57:
+	MOVD R15, R3; JMP l45
+l56:
 #line 39 "kernels.go"
 	MOVD args+8(FP), R16
 #line 39 "kernels.go"
@@ -15557,8 +15557,8 @@ resume2:
 #line 39 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 48(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 39 "kernels.go"
-	MOVD $volley_xorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l50
-l58:
+	MOVD $volley_xorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l49
+l57:
 #line 39 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:

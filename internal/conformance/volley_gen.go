@@ -338,7 +338,7 @@ var volley_elementaryKernel = launch.Kernel[volley_elementaryKernel_args, launch
 		{
 			ISA:    launch.NEON,
 			Run:    volley_elementaryKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6205},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 6204},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -771,19 +771,19 @@ var volley_spectrumKernel = launch.Kernel[volley_spectrumKernel_args, [48]float6
 			ISA:    launch.AVX2,
 			Run:    volley_spectrumKernel_AVX2,
 			Fold:   volley_spectrumKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15441},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 15458},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spectrumKernel_AVX512,
 			Fold:   volley_spectrumKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6700},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6709},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_spectrumKernel_NEON,
 			Fold:   volley_spectrumKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 33465},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 33483},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -818,9 +818,9 @@ ITEM(general){BEGIN f64 v1;
 v1=1.0/((f64)(i64)((((y*3)+x)+(z*7))+1));
 #line 76
 t->f0=v1;t->f1=v1*2.0;t->f2=v1*3.0;t->f3=v1*4.0;t->f4=v1*5.0;t->f5=v1*6.0;t->f6=v1*7.0;t->f7=v1*8.0;t->f8=v1*9.0;t->f9=v1*10.0;t->f10=v1*11.0;t->f11=v1*12.0;t->f12=v1*13.0;t->f13=v1*14.0;t->f14=v1*15.0;t->f15=v1*16.0;t->f16=v1*17.0;t->f17=v1*18.0;t->f18=v1*19.0;t->f19=v1*20.0;t->f20=v1*21.0;t->f21=v1*22.0;t->f22=v1*23.0;t->f23=v1*24.0;t->f24=v1*25.0;t->f25=v1*26.0;t->f26=v1*27.0;t->f27=v1*28.0;t->f28=v1*29.0;t->f29=v1*30.0;t->f30=v1*31.0;t->f31=v1*32.0;t->f32=v1*33.0;t->f33=v1*34.0;t->f34=v1*35.0;t->f35=v1*36.0;t->f36=v1*37.0;t->f37=v1*38.0;t->f38=v1*39.0;t->f39=v1*40.0;t->f40=v1*41.0;t->f41=v1*42.0;t->f42=v1*43.0;t->f43=v1*44.0;t->f44=v1*45.0;t->f45=v1*46.0;t->f46=v1*47.0;t->f47=v1*48.0;END}
-ITEM(fast){BEGIN u64 v1;f64 v2;
+ITEM(fast){BEGIN f64 v1,v2;
 #line 77 "go_file_0"
-v1=(u64)(i32)((u32)((((y*3)+x)+(z*7))+1));v2=1.0/((f64)(i64)v1);
+v1=(f64)(i64)(within_u64((((y*3)+x)+(z*7))+1,-2147483647,2147483647));v2=1.0/v1;
 #line 76
 t->f0=v2;t->f1=v2*2.0;t->f2=v2*3.0;t->f3=v2*4.0;t->f4=v2*5.0;t->f5=v2*6.0;t->f6=v2*7.0;t->f7=v2*8.0;t->f8=v2*9.0;t->f9=v2*10.0;t->f10=v2*11.0;t->f11=v2*12.0;t->f12=v2*13.0;t->f13=v2*14.0;t->f14=v2*15.0;t->f15=v2*16.0;t->f16=v2*17.0;t->f17=v2*18.0;t->f18=v2*19.0;t->f19=v2*20.0;t->f20=v2*21.0;t->f21=v2*22.0;t->f22=v2*23.0;t->f23=v2*24.0;t->f24=v2*25.0;t->f25=v2*26.0;t->f26=v2*27.0;t->f27=v2*28.0;t->f28=v2*29.0;t->f29=v2*30.0;t->f30=v2*31.0;t->f31=v2*32.0;t->f32=v2*33.0;t->f33=v2*34.0;t->f34=v2*35.0;t->f35=v2*36.0;t->f36=v2*37.0;t->f37=v2*38.0;t->f38=v2*39.0;t->f39=v2*40.0;t->f40=v2*41.0;t->f41=v2*42.0;t->f42=v2*43.0;t->f43=v2*44.0;t->f44=v2*45.0;t->f45=v2*46.0;t->f46=v2*47.0;t->f47=v2*48.0;END}
 COMBINE{BEGIN f64 v1,v2,v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v22,v23,v24,v25,v26,v27,v28,v29,v30,v31,v32,v33,v34,v35,v36,v37,v38,v39,v40,v41,v42,v43,v44,v45,v46,v47,v48,v49,v50,v51,v52,v53,v54,v55,v56,v57,v58,v59,v60,v61,v62,v63,v64,v65,v66,v67,v68,v69,v70,v71,v72,v73,v74,v75,v76,v77,v78,v79,v80,v81,v82,v83,v84,v85,v86,v87,v88,v89,v90,v91,v92,v93,v94,v95,v96;v1=t->f0;v2=t->f1;v3=t->f2;v4=t->f3;v5=t->f4;v6=t->f5;v7=t->f6;v8=t->f7;v9=t->f8;v10=t->f9;v11=t->f10;v12=t->f11;v13=t->f12;v14=t->f13;v15=t->f14;v16=t->f15;v17=t->f16;v18=t->f17;v19=t->f18;v20=t->f19;v21=t->f20;v22=t->f21;v23=t->f22;v24=t->f23;v25=t->f24;v26=t->f25;v27=t->f26;v28=t->f27;v29=t->f28;v30=t->f29;v31=t->f30;v32=t->f31;v33=t->f32;v34=t->f33;v35=t->f34;v36=t->f35;v37=t->f36;v38=t->f37;v39=t->f38;v40=t->f39;v41=t->f40;v42=t->f41;v43=t->f42;v44=t->f43;v45=t->f44;v46=t->f45;v47=t->f46;v48=t->f47;v49=u->f0;v50=u->f1;v51=u->f2;v52=u->f3;v53=u->f4;v54=u->f5;v55=u->f6;v56=u->f7;v57=u->f8;v58=u->f9;v59=u->f10;v60=u->f11;v61=u->f12;v62=u->f13;v63=u->f14;v64=u->f15;v65=u->f16;v66=u->f17;v67=u->f18;v68=u->f19;v69=u->f20;v70=u->f21;v71=u->f22;v72=u->f23;v73=u->f24;v74=u->f25;v75=u->f26;v76=u->f27;v77=u->f28;v78=u->f29;v79=u->f30;v80=u->f31;v81=u->f32;v82=u->f33;v83=u->f34;v84=u->f35;v85=u->f36;v86=u->f37;v87=u->f38;v88=u->f39;v89=u->f40;v90=u->f41;v91=u->f42;v92=u->f43;v93=u->f44;v94=u->f45;v95=u->f46;v96=u->f47;
@@ -832,7 +832,7 @@ t->f0=v1+v49;t->f1=v2+v50;t->f2=v3+v51;t->f3=v4+v52;t->f4=v5+v53;t->f5=v6+v54;t-
 			Lanes:     8,
 			Float64:   true,
 			Fast:      true,
-			Interior:  "first:0 const:0 item:1 const:3 mul:2,3 item:2 const:7 mul:5,6 add:4,7 const:2147483648 add:8,9 sub:1,10 const:-144115188075855872 max:11,12 max:0,13 const:1 const:288230376151711744 const:144115188075855872 add:2,17 ltu:16,18 sub:15,19 add:5,17 ltu:16,21 sub:15,22 and:20,23 end:0 const:-3 mul:2,26 const:-7 mul:5,28 add:27,29 const:2147483647 add:30,31 min:32,17 min:25,33 select:24,34,14 const:57 results:14,35,36",
+			Interior:  "first:0 const:0 item:1 const:3 mul:2,3 item:2 const:7 mul:5,6 add:4,7 const:2147483648 add:8,9 sub:1,10 const:-144115188075855872 max:11,12 max:0,13 const:1 const:288230376151711744 const:144115188075855872 add:2,17 ltu:16,18 sub:15,19 add:5,17 ltu:16,21 sub:15,22 and:20,23 end:0 const:-3 mul:2,26 const:-7 mul:5,28 add:27,29 const:2147483647 add:30,31 min:32,17 min:25,33 select:24,34,14 const:56 results:14,35,36",
 			Cost:      55,
 		},
 	},
@@ -1068,12 +1068,12 @@ var volley_relayKernel = launch.Kernel[volley_relayKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relayKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 688136, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 688145, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relayKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 508853, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 508862, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1803,17 +1803,17 @@ var volley_sweepKernel = launch.Kernel[volley_sweepKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1796},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1545},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 780},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 739},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3884},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3672},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1917,31 +1917,31 @@ if(v7){goto L1;}
 v8=x+(y*a->scalar[2]);
 #line 19
 CHECK(v8<a->len[1],0,v8,a->len[1],end)v9=G(u32,1)[v8];v10=v8-1;CHECK(v10<a->len[1],1,v10,a->len[1],end)v11=G(u32,1)[v10];v12=v8+1;CHECK(v12<a->len[1],2,v12,a->len[1],end)v13=G(u32,1)[v12];v14=v8-a->scalar[2];CHECK(v14<a->len[1],3,v14,a->len[1],end)v15=G(u32,1)[v14];v16=a->scalar[2]+v8;CHECK(v16<a->len[1],4,v16,a->len[1],end)v17=G(u32,1)[v16];CHECK(v8<a->len[0],5,v8,a->len[0],end)G(u32,0)[v8]=(((v9+v11)+v13)+v15)+v17;L1:;END}
-ITEM(fast){BEGIN bool v3,v4,v5,v6,v7,v8,v9;u32 v11,v12,v13,v14,v15;u64 v1,v2,v10;
+ITEM(fast){BEGIN bool v3,v4,v5,v6,v7,v8;u32 v10,v11,v12,v13,v14;u64 v1,v2,v9;
 #line 28 "go_file_0"
-v1=x+y;v2=(u64)(i32)(((u32)v1)&2147483647);v3=(((a->scalar[0]==0)&((v2%2)!=a->scalar[1]))|((a->scalar[0]==1)&(((v1+a->scalar[1])&1)!=0)))|((a->scalar[0]==2)&(a->scalar[1]!=((x^y)&1)));if(v3){v4=true;}else{
+v1=x+y;v2=within_u64(v1,0,2147483647);v3=(((a->scalar[0]==0)&((v2%2)!=a->scalar[1]))|((a->scalar[0]==1)&(((v1+a->scalar[1])&1)!=0)))|((a->scalar[0]==2)&(a->scalar[1]!=((x^y)&1)));if(v3){v4=true;}else{
 #line 31
-if(a->scalar[0]==3){v5=(((u64)(i32)(((u32)x)&2147483647))%2)!=((u64)((i64)(y+a->scalar[1])%2));}else{v5=false;}
+if(a->scalar[0]==3){v5=((within_u64(x,0,2147483647))%2)!=((u64)((i64)(y+a->scalar[1])%2));}else{v5=false;}
 #line 28
 v4=v5;}if(v4|((a->scalar[0]==4)&(a->scalar[1]!=(v2%3)))){v6=true;}else{
 #line 33
-if(a->scalar[0]==5){v7=a->scalar[1]!=((((u64)(i32)(((u32)x)&2147483647))%2)+(((u64)((i64)y%2))*2));v8=v7;}else{v8=false;}
+if(a->scalar[0]==5){v7=a->scalar[1]!=(((within_u64(x,0,2147483647))%2)+(((u64)((i64)y%2))*2));}else{v7=false;}
 #line 28
-v6=v8;}v9=v6|((a->scalar[0]==6)&(a->scalar[1]!=((u64)((i64)y%2))));
+v6=v7;}v8=v6|((a->scalar[0]==6)&(a->scalar[1]!=((u64)((i64)y%2))));
 #line 25
 
 #line 28
-if(v9){goto L1;}
+if(v8){goto L1;}
 #line 37
-v10=x+(y*a->scalar[2]);
+v9=x+(y*a->scalar[2]);
 #line 19
-v11=G(u32,1)[v10];v12=G(u32,1)[v10-1];v13=G(u32,1)[v10+1];v14=G(u32,1)[v10-a->scalar[2]];v15=G(u32,1)[a->scalar[2]+v10];G(u32,0)[v10]=(((v11+v12)+v13)+v14)+v15;L1:;END}
+v10=G(u32,1)[v9];v11=G(u32,1)[v9-1];v12=G(u32,1)[v9+1];v13=G(u32,1)[v9-a->scalar[2]];v14=G(u32,1)[a->scalar[2]+v9];G(u32,0)[v9]=(((v10+v11)+v12)+v13)+v14;L1:;END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/colours.go"},
 			Buffers:  2,
 			Scalars:  3,
 			Fast:     true,
-			Interior: "first:0 scalar:0 const:6 eq:1,2 const:1 item:1 const:2 rem:5,6 scalar:1 eq:7,8 sub:4,9 and:3,10 const:0 sub:12,5 max:13,12 scalar:2 mul:5,15 sub:12,15 add:17,4 min:18,12 add:15,4 min:19,20 add:16,21 const:-1 add:22,23 sub:12,24 max:14,25 select:11,14,26 max:0,27 const:1073741824 const:536870912 add:5,30 ltu:29,31 sub:4,32 add:15,30 ltu:29,34 sub:4,35 and:33,36 end:0 const:2147483648 add:13,39 min:40,39 sub:12,16 len:1 add:15,43 add:44,4 min:43,45 add:17,43 add:47,4 min:46,48 len:0 add:50,4 min:49,51 add:42,52 add:53,23 min:41,54 select:11,41,55 min:38,56 select:37,57,28 const:76 results:28,58,59",
+			Interior: "first:0 scalar:0 const:6 eq:1,2 const:1 item:1 const:2 rem:5,6 scalar:1 eq:7,8 sub:4,9 and:3,10 const:0 sub:12,5 max:13,12 scalar:2 mul:5,15 sub:12,15 add:17,4 min:18,12 add:15,4 min:19,20 add:16,21 const:-1 add:22,23 sub:12,24 max:14,25 select:11,14,26 max:0,27 const:1073741824 const:536870912 add:5,30 ltu:29,31 sub:4,32 add:15,30 ltu:29,34 sub:4,35 and:33,36 end:0 const:2147483648 add:13,39 min:40,39 sub:12,16 len:1 add:15,43 add:44,4 min:43,45 add:17,43 add:47,4 min:46,48 len:0 add:50,4 min:49,51 add:42,52 add:53,23 min:41,54 select:11,41,55 min:38,56 select:37,57,28 const:70 results:28,58,59",
 			Cost:     79,
 		},
 	},
@@ -2029,17 +2029,17 @@ var volley_sweepFlatKernel = launch.Kernel[volley_sweepFlatKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepFlatKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1586},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2180},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepFlatKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 585},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 848},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepFlatKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2749},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3465},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2113,7 +2113,7 @@ CHECK(a->scalar[1]!=0,0,0,0,end)v1=rem_u64(x,a->scalar[1]);v2=div_u64(x,a->scala
 CHECK(x<a->len[1],2,x,a->len[1],end)v3=G(u32,1)[x];v4=x-1;CHECK(v4<a->len[1],3,v4,a->len[1],end)v5=G(u32,1)[v4];v6=x+1;CHECK(v6<a->len[1],4,v6,a->len[1],end)v7=G(u32,1)[v6];v8=x-a->scalar[1];CHECK(v8<a->len[1],5,v8,a->len[1],end)v9=G(u32,1)[v8];v10=a->scalar[1]+x;CHECK(v10<a->len[1],6,v10,a->len[1],end)v11=G(u32,1)[v10];CHECK(x<a->len[0],7,x,a->len[0],end)G(u32,0)[x]=(((v3+v5)+v7)+v9)+v11;}END}
 ITEM(fast){BEGIN u32 v5,v6,v7,v8,v9;u64 v1,v2,v3,v4;
 #line 44 "go_file_0"
-v1=(u64)(i32)(((u32)x)&2147483647);v2=(u64)(i32)(((u32)a->scalar[1])&2147483647);v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);if(((((0<(i64)v3)&(0<(i64)v4))&((i64)v3<(i64)(a->scalar[1]-1)))&((i64)v4<(i64)(a->scalar[2]-1)))&(((v3+v4)%2)==a->scalar[0])){
+v1=within_u64(x,0,2147483647);v2=within_u64(a->scalar[1],0,2147483647);v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);if(((((0<(i64)v3)&(0<(i64)v4))&((i64)v3<(i64)(a->scalar[1]-1)))&((i64)v4<(i64)(a->scalar[2]-1)))&(((v3+v4)%2)==a->scalar[0])){
 #line 19
 v5=G(u32,1)[x];v6=G(u32,1)[x-1];v7=G(u32,1)[x+1];v8=G(u32,1)[x-a->scalar[1]];v9=G(u32,1)[x+a->scalar[1]];G(u32,0)[x]=(((v5+v6)+v7)+v8)+v9;}END}
 `,
@@ -2121,7 +2121,7 @@ v5=G(u32,1)[x];v6=G(u32,1)[x-1];v7=G(u32,1)[x+1];v8=G(u32,1)[x-a->scalar[1]];v9=
 			Buffers:     2,
 			Scalars:     3,
 			Fast:        true,
-			Interior:    "first:0 const:0 scalar:1 sub:1,2 const:1 add:3,4 min:5,1 add:2,4 min:6,7 const:-1 add:8,9 sub:1,10 const:-576460752303423488 max:11,12 max:0,13 eq:2,1 sub:4,15 const:1152921504606846976 const:576460752303423488 add:2,18 ltu:17,19 sub:4,20 and:16,21 const:2147483647 add:3,23 min:2,24 lt:25,1 sub:4,26 and:22,27 end:0 len:1 const:-2147483649 add:30,31 min:32,1 add:2,30 const:-2147483648 add:34,35 min:33,36 add:3,30 add:38,35 min:37,39 len:0 add:41,35 min:40,42 const:2147483648 add:43,44 min:29,45 select:28,46,14 const:38 results:14,47,48",
+			Interior:    "first:0 const:0 scalar:1 sub:1,2 const:1 add:3,4 min:5,1 add:2,4 min:6,7 const:-1 add:8,9 sub:1,10 const:-576460752303423488 max:11,12 max:0,13 eq:2,1 sub:4,15 const:1152921504606846976 const:576460752303423488 add:2,18 ltu:17,19 sub:4,20 and:16,21 const:2147483647 add:3,23 min:2,24 lt:25,1 sub:4,26 and:22,27 end:0 len:1 const:-2147483649 add:30,31 min:32,1 add:2,30 const:-2147483648 add:34,35 min:33,36 add:3,30 add:38,35 min:37,39 len:0 add:41,35 min:40,42 const:2147483648 add:43,44 min:29,45 select:28,46,14 const:34 results:14,47,48",
 			Speculative: []int{1},
 			Cost:        46,
 		},
@@ -2206,17 +2206,17 @@ var volley_sweepHalfKernel = launch.Kernel[volley_sweepHalfKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sweepHalfKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 888},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1003},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sweepHalfKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 359},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 462},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sweepHalfKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1228},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1385},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2292,7 +2292,7 @@ v3=G(u32,1)[v2];v4=G(u32,1)[v1];v5=G(u32,1)[v1+2];v6=G(u32,1)[(v1-a->scalar[1])+
 			Buffers:  2,
 			Scalars:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:0 add:2,3 const:2 rem:4,5 scalar:1 mul:2,7 add:6,8 sub:1,7 const:1 add:10,11 min:12,1 add:7,11 min:13,14 add:9,15 shr:16,11 sub:1,17 const:-288230376151711744 max:18,19 max:0,20 const:1073741824 const:536870912 add:2,23 ltu:22,24 sub:11,25 add:7,23 ltu:22,27 sub:11,28 and:26,29 end:0 sub:1,8 sub:32,6 len:1 add:7,34 add:35,11 min:34,36 add:10,34 add:38,11 min:37,39 len:0 add:41,11 min:40,42 add:33,43 const:-3 add:44,45 shr:46,11 add:47,11 const:288230376151711744 min:48,49 min:31,50 select:30,51,21 const:23 results:21,52,53",
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,3 const:1 add:5,6 min:7,1 add:3,6 min:8,9 add:4,10 shr:11,6 sub:1,12 const:-288230376151711744 max:13,14 max:0,15 const:1073741824 const:536870912 add:2,18 ltu:17,19 sub:6,20 const:1152921504606846976 scalar:0 const:576460752303423488 add:23,24 ltu:22,25 sub:6,26 and:21,27 add:3,18 ltu:17,29 sub:6,30 and:28,31 add:2,23 lt:33,1 sub:6,34 and:32,35 end:0 sub:1,4 len:1 add:3,39 add:40,6 min:39,41 add:5,39 add:43,6 min:42,44 len:0 add:46,6 min:45,47 add:38,48 const:-4 add:49,50 shr:51,6 add:52,6 const:288230376151711744 min:53,54 min:37,55 select:36,56,16 const:23 results:16,57,58",
 			Cost:     35,
 		},
 	},
@@ -2700,17 +2700,17 @@ var volley_locateKernel = launch.Kernel[volley_locateKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_locateKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1542},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 1657},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_locateKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 681},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 780},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_locateKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 979},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 1015},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3072,17 +3072,17 @@ var volley_mazeKernel = launch.Kernel[volley_mazeKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mazeKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2136238, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1996602, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mazeKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 801297, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 756492, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_mazeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3728912, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 3592939, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3357,7 +3357,7 @@ var volley_spinKernel = launch.Kernel[volley_spinKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_spinKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4352, Loops: true},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 4341, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3816,17 +3816,17 @@ var volley_riskKernel = launch.Kernel[volley_riskKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_riskKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 3002},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 3211},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_riskKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2180},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 2503},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_riskKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2748},
+			Traits: launch.Traits{GangX: 4, GangY: 6, Cost: 2805},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4184,7 +4184,7 @@ var volley_driftKernel = launch.Kernel[volley_driftKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_driftKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3534},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 3739},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4853,17 +4853,17 @@ var volley_multiplyTiledKernel = launch.Kernel[volley_multiplyTiledKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyTiledKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3366227, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3336279, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyTiledKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1629209, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1599260, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyTiledKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15187978, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 15165295, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5415,7 +5415,7 @@ G(u64,1)[v4]=v9;END}
 			Group:       [3]int{3, 5, 2},
 			LocalMemory: 256,
 			Fast:        true,
-			Interior:    "first:0 const:0 size:1 item:2 mul:2,3 const:5 div:4,5 item:1 add:6,7 size:0 mul:8,9 const:3 div:10,11 const:30 mul:12,13 const:63 shr:14,15 const:29 and:16,17 sub:14,18 div:19,13 sub:1,20 const:-36028797018963968 max:21,22 max:0,23 const:1 const:72057594037927936 const:36028797018963968 add:12,27 ltu:26,28 sub:25,29 end:0 const:-30 mul:12,32 len:0 len:1 min:34,35 add:33,36 add:37,32 shr:38,15 and:39,17 sub:37,40 add:41,32 div:42,13 add:43,25 min:44,27 min:31,45 select:30,46,24 const:287 results:24,47,48",
+			Interior:    "first:0 const:0 size:1 item:2 mul:2,3 const:5 div:4,5 item:1 add:6,7 size:0 mul:8,9 const:3 div:10,11 const:30 mul:12,13 const:63 shr:14,15 const:29 and:16,17 sub:14,18 div:19,13 sub:1,20 const:-36028797018963968 max:21,22 max:0,23 const:1 const:1073741824 const:536870912 add:6,27 ltu:26,28 sub:25,29 add:9,27 ltu:26,31 sub:25,32 and:30,33 add:7,27 ltu:26,35 sub:25,36 and:34,37 const:72057594037927936 const:36028797018963968 add:12,40 ltu:39,41 sub:25,42 and:38,43 end:0 const:-30 mul:12,46 len:0 len:1 min:48,49 add:47,50 add:51,46 shr:52,15 and:53,17 sub:51,54 add:55,46 div:56,13 add:57,25 min:58,40 min:45,59 select:44,60,24 const:287 results:24,61,62",
 			Cost:        291,
 			FastFaults:  true,
 			Polls:       true,
@@ -5494,7 +5494,7 @@ v31=L(u64,256)[v30];G(u64,1)[v2+v30]=v31;}END}
 				Group:       [3]int{3, 5, 2},
 				LocalMemory: 496,
 				Fast:        true,
-				Interior:    "first:0 const:0 size:1 item:2 mul:2,3 const:5 div:4,5 item:1 add:6,7 size:0 mul:8,9 const:3 div:10,11 const:30 mul:12,13 const:63 shr:14,15 const:29 and:16,17 sub:14,18 div:19,13 sub:1,20 const:-36028797018963968 max:21,22 max:0,23 const:1 const:72057594037927936 const:36028797018963968 add:12,27 ltu:26,28 sub:25,29 end:0 const:-30 mul:12,32 len:0 len:1 min:34,35 add:33,36 add:37,32 shr:38,15 and:39,17 sub:37,40 add:41,32 div:42,13 add:43,25 min:44,27 min:31,45 select:30,46,24 const:11410 div:48,13 results:24,47,49",
+				Interior:    "first:0 const:0 size:1 item:2 mul:2,3 const:5 div:4,5 item:1 add:6,7 size:0 mul:8,9 const:3 div:10,11 const:30 mul:12,13 const:63 shr:14,15 const:29 and:16,17 sub:14,18 div:19,13 sub:1,20 const:-36028797018963968 max:21,22 max:0,23 const:1 const:1073741824 const:536870912 add:6,27 ltu:26,28 sub:25,29 add:9,27 ltu:26,31 sub:25,32 and:30,33 add:7,27 ltu:26,35 sub:25,36 and:34,37 const:72057594037927936 const:36028797018963968 add:12,40 ltu:39,41 sub:25,42 and:38,43 end:0 const:-30 mul:12,46 len:0 len:1 min:48,49 add:47,50 add:51,46 shr:52,15 and:53,17 sub:51,54 add:55,46 div:56,13 add:57,25 min:58,40 min:45,59 select:44,60,24 const:11410 div:62,13 results:24,61,63",
 				Cost:        384,
 				FastFaults:  true,
 				Polls:       true,
@@ -5769,17 +5769,17 @@ var volley_halveUntilSmallKernel = launch.Kernel[volley_halveUntilSmallKernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_halveUntilSmallKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1516717, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 1516194, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_halveUntilSmallKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 772303, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 771995, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_halveUntilSmallKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2415363, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2413023, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5864,7 +5864,7 @@ v9=L(u32,16)[0];if(v8==v9){v10=v7;break;}
 #line 80
 v11=v4+1;v3=v7;v4=v11;}
 #line 93
-v12=P(u32,3)[OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)v1)&2147483647)))%9)];G(u32,1)[v1]=v10+v12;END}
+v12=P(u32,3)[OPAQUE(u64,(within_u64(v1,0,2147483647))%9)];G(u32,1)[v1]=v10+v12;END}
 `,
 			Files:         []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 			Buffers:       2,
@@ -5872,7 +5872,7 @@ v12=P(u32,3)[OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)v1)&2147483647)))%9)];G(u32
 			LocalMemory:   32,
 			PrivateMemory: 160,
 			Fast:          true,
-			Interior:      "first:0 const:0 origin:0 const:63 shr:2,3 const:11 and:4,5 sub:2,6 const:12 div:7,8 sub:1,9 const:-144115188075855872 max:10,11 max:0,12 const:1 const:288230376151711744 const:144115188075855872 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:1 add:21,22 len:0 add:21,24 const:2147483648 add:21,26 min:25,27 min:23,28 const:-12 add:29,30 shr:31,3 and:32,5 sub:29,33 add:34,30 div:35,8 add:36,14 min:37,16 min:20,38 select:19,39,13 const:421 results:13,40,41",
+			Interior:      "first:0 const:0 origin:0 const:63 shr:2,3 const:11 and:4,5 sub:2,6 const:12 div:7,8 sub:1,9 const:-144115188075855872 max:10,11 max:0,12 const:1 const:288230376151711744 const:144115188075855872 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:1 add:21,22 len:0 add:21,24 const:2147483648 add:21,26 min:25,27 min:23,28 const:-12 add:29,30 shr:31,3 and:32,5 sub:29,33 add:34,30 div:35,8 add:36,14 min:37,16 min:20,38 select:19,39,13 const:419 results:13,40,41",
 			Cost:          424,
 			FastFaults:    true,
 			Polls:         true,
@@ -5905,7 +5905,7 @@ v26=0;v27=0;EACH(v25,12){v28=L(u32,2000)[v25];L(u32,2064)[v25]=v28;}break;}
 v30=0;v31=0;EACH(v29,12){v32=L(u32,2000)[v29];L(u32,1952)[v29]=v32;}v33=v10+1;POLL(359,end)v10=v33;}
 #line 93
 v35=0;v36=0;EACH(v34,12){v37=v4+v34;v38=OPAQUE(u64,(u64)((i64)v37%9));CHECK(v38<40,2,v38,40,L3)v39=L(u32,32)[v34+(v38*12)];v40=L(u32,2064)[v34];CHECK(v37<a->len[1],3,v37,a->len[1],L3)G(u32,1)[v37]=v39+v40;if(0){L3:rank=MEMBER(v34,v35,v36);goto end;}}END}
-ITEM(fast){BEGIN u32 v8,v13,v16,v17,v21,v22,v23,v27,v31,v38,v39;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v14,v15,v18,v19,v20,v24,v25,v26,v28,v29,v30,v32,v33,v34,v35,v36,v37;START(end)
+ITEM(fast){BEGIN u32 v8,v13,v16,v17,v21,v22,v23,v27,v31,v37,v38;u64 v1,v2,v3,v4,v5,v6,v7,v9,v10,v11,v12,v14,v15,v18,v19,v20,v24,v25,v26,v28,v29,v30,v32,v33,v34,v35,v36;START(end)
 #line 77 "go_file_0"
 v2=0;v3=0;EACH(v1,12){if((i64)v1<1){L(any_u32,16)[v1]=0;}}
 #line 79
@@ -5930,14 +5930,14 @@ v25=0;v26=0;EACH(v24,12){v27=L(u32,2000)[v24];L(u32,2064)[v24]=v27;}break;}
 #line 80
 v29=0;v30=0;EACH(v28,12){v31=L(u32,2000)[v28];L(u32,1952)[v28]=v31;}v32=v9+1;POLL(359,end)v9=v32;}
 #line 93
-v34=0;v35=0;EACH(v33,12){v36=v4+v33;v37=v33+((OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)v36)&2147483647)))%9))*12);v38=L(u32,32)[v37];v39=L(u32,2064)[v33];G(u32,1)[v36]=v38+v39;}END}
+v34=0;v35=0;EACH(v33,12){v36=v4+v33;v37=L(u32,32)[v33+((OPAQUE(u64,(within_u64(v36,0,2147483647))%9))*12)];v38=L(u32,2064)[v33];G(u32,1)[v36]=v37+v38;}END}
 `,
 				Files:       []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
 				Buffers:     2,
 				Group:       [3]int{12, 1, 1},
 				LocalMemory: 2112,
 				Fast:        true,
-				Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:11 and:4,5 sub:2,6 const:12 div:7,8 sub:1,9 const:-144115188075855872 max:10,11 max:0,12 const:1 const:288230376151711744 const:144115188075855872 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:1 add:21,22 len:0 add:21,24 const:2147483648 add:21,26 min:25,27 min:23,28 const:-12 add:29,30 shr:31,3 and:32,5 sub:29,33 add:34,30 div:35,8 add:36,14 min:37,16 min:20,38 select:19,39,13 const:6951 div:41,8 results:13,40,42",
+				Interior:    "first:0 const:0 origin:0 const:63 shr:2,3 const:11 and:4,5 sub:2,6 const:12 div:7,8 sub:1,9 const:-144115188075855872 max:10,11 max:0,12 const:1 const:288230376151711744 const:144115188075855872 add:2,16 ltu:15,17 sub:14,18 end:0 sub:1,2 len:1 add:21,22 len:0 add:21,24 const:2147483648 add:21,26 min:25,27 min:23,28 const:-12 add:29,30 shr:31,3 and:32,5 sub:29,33 add:34,30 div:35,8 add:36,14 min:37,16 min:20,38 select:19,39,13 const:6927 div:41,8 results:13,40,42",
 				Cost:        582,
 				FastFaults:  true,
 				Polls:       true,
@@ -6142,21 +6142,21 @@ var volley_sumMirroredKernel = launch.Kernel[volley_sumMirroredKernel_args, floa
 			Run:     volley_sumMirroredKernel_AVX2,
 			Fold:    volley_sumMirroredKernel_FoldAVX2,
 			Collect: volley_sumMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 111392},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 110253},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_sumMirroredKernel_AVX512,
 			Fold:    volley_sumMirroredKernel_FoldAVX512,
 			Collect: volley_sumMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 90664},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 89525},
 		},
 		{
 			ISA:     launch.NEON,
 			Run:     volley_sumMirroredKernel_NEON,
 			Fold:    volley_sumMirroredKernel_FoldNEON,
 			Collect: volley_sumMirroredKernel_CollectNEON,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 181198},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 180982},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6326,21 +6326,21 @@ var volley_bestMirroredKernel = launch.Kernel[volley_bestMirroredKernel_args, vo
 			Run:     volley_bestMirroredKernel_AVX2,
 			Fold:    volley_bestMirroredKernel_FoldAVX2,
 			Collect: volley_bestMirroredKernel_CollectAVX2,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 267469},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 265238},
 		},
 		{
 			ISA:     launch.AVX512,
 			Run:     volley_bestMirroredKernel_AVX512,
 			Fold:    volley_bestMirroredKernel_FoldAVX512,
 			Collect: volley_bestMirroredKernel_CollectAVX512,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 267469},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 265238},
 		},
 		{
 			ISA:     launch.NEON,
 			Run:     volley_bestMirroredKernel_NEON,
 			Fold:    volley_bestMirroredKernel_FoldNEON,
 			Collect: volley_bestMirroredKernel_CollectNEON,
-			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 243919},
+			Traits:  launch.Traits{GangX: 1, GangY: 1, Cost: 242363},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6674,17 +6674,17 @@ var volley_takeTicketsKernel = launch.Kernel[volley_takeTicketsKernel_args, laun
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_takeTicketsKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6292},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6199},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_takeTicketsKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6292},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6199},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_takeTicketsKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6241},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 6147},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6740,19 +6740,19 @@ CHECK((u64)0<a->len[0],0,0,a->len[0],end)
 v1=atomic_global_add_u64(G(u64,0),0,1,0);
 #line 131 "go_file_0"
 CHECK(v1<a->len[1],1,v1,a->len[1],end)G(u32,1)[v1]=(u32)x;}END}
-ITEM(fast){BEGIN u32 v1;u64 v2;
+ITEM(fast){BEGIN u64 v1;
 #line 130 "go_file_0"
-v1=(u32)x;if((((u64)(i32)(v1&2147483647))%3)!=0){
+if(((within_u64(x,0,2147483647))%3)!=0){
 #line 128 "go_file_1"
-v2=atomic_global_add_u64(G(u64,0),0,1,0);
+v1=atomic_global_add_u64(G(u64,0),0,1,0);
 #line 131 "go_file_0"
-CHECK(v2<a->len[1],1,v2,a->len[1],end)G(u32,1)[v2]=v1;}END}
+CHECK(v1<a->len[1],1,v1,a->len[1],end)G(u32,1)[v1]=(u32)x;}END}
 `,
 			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/groups.go", "sync/atomic/type.go"},
 			Buffers:    2,
 			Atomics64:  true,
 			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 len:0 ltu:1,3 end:0 const:2147483648 min:5,6 select:4,7,2 const:12 results:2,8,9",
+			Interior:   "first:0 const:0 max:0,1 len:0 ltu:1,3 end:0 const:2147483648 min:5,6 select:4,7,2 const:11 results:2,8,9",
 			Cost:       12,
 			FastFaults: true,
 		},
@@ -6842,17 +6842,17 @@ var volley_updateAtomicallyKernel = launch.Kernel[volley_updateAtomicallyKernel_
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateAtomicallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150660, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150192, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateAtomicallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150660, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 150192, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateAtomicallyKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144574, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 144204, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -6940,7 +6940,7 @@ CHECK((u64)0<a->len[3],6,0,a->len[3],end)FENCE;v8=atomic_global_add_f32(G(f32,3)
 CHECK((u64)1<a->len[3],7,1,a->len[3],end)*(volatile GLOBAL f32*)&G(f32,3)[1]=1.0f;}END}
 ITEM(fast){BEGIN u32 v2,v3,v4,v5,v6;u64 v1;f32 v7;START(end)
 #line 137 "go_file_0"
-v1=OPAQUE(u64,((u64)(i32)(OPAQUE(u32,((u32)x)&2147483647)))%2);CHECK(v1<a->len[1],0,v1,a->len[1],end)for(;;){
+v1=OPAQUE(u64,(within_u64(x,0,2147483647))%2);for(;;){
 FENCE;v2=atomic_global_load_u32(G(u32,1),v1,0,0);FENCE;v3=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;v4=atomic_global_eq_u32(G(u32,1),v1,v2,v2*(v3|1));FENCE;if(v2==v4){break;}POLL(9,end)}
 #line 142
 FENCE;
@@ -6949,14 +6949,13 @@ v6=*(volatile GLOBAL u32*)&G(u32,0)[x];FENCE;atomic_global_maxu_u32(G(u32,2),1,v
 FENCE;v7=atomic_global_add_f32(G(f32,3),0,1.0f,0);FENCE;if((v7+1.0f)==5.0f){
 *(volatile GLOBAL f32*)&G(f32,3)[1]=1.0f;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
-			Buffers:    4,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 len:2 ltu:1,3 const:1 ltu:5,3 and:4,6 len:3 ltu:1,8 and:7,9 ltu:5,8 and:10,11 end:0 len:0 const:-2147483648 add:14,15 min:16,1 const:2147483648 add:17,18 min:13,19 select:12,20,2 const:163 results:2,21,22",
-			Cost:       186,
-			FastFaults: true,
-			Polls:      true,
-			FastPolls:  true,
+			Files:     []string{"github.com/volley-hpc/volley/internal/conformance/groups.go"},
+			Buffers:   4,
+			Fast:      true,
+			Interior:  "first:0 const:0 max:0,1 len:2 ltu:1,3 const:1 ltu:5,3 and:4,6 len:3 ltu:1,8 and:7,9 ltu:5,8 and:10,11 len:1 const:-2 add:13,14 lt:15,1 sub:5,16 and:12,17 end:0 len:0 const:-2147483648 add:20,21 min:22,1 const:2147483648 add:23,24 min:19,25 select:18,26,2 const:159 results:2,27,28",
+			Cost:      186,
+			Polls:     true,
+			FastPolls: true,
 		},
 	},
 }
@@ -7044,12 +7043,12 @@ var volley_mediansKernel = launch.Kernel[volley_mediansKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_mediansKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 302615, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 304441, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_mediansKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 123831, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 123987, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -7240,17 +7239,17 @@ var volley_copyRowKernel = launch.Kernel[volley_copyRowKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_copyRowKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31614, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 31719, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 26992, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27097, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_copyRowKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34349, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34401, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7555,17 +7554,17 @@ var volley_doubleRowsKernel = launch.Kernel[volley_doubleRowsKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_doubleRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 21469, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 19780, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_doubleRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14193, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 12013, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_doubleRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 27296, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 26507, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -7717,19 +7716,19 @@ var volley_extendRowKernel = launch.Kernel[volley_extendRowKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_extendRowKernel_AVX2,
 			Fold:   volley_extendRowKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 13927, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14466, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_extendRowKernel_AVX512,
 			Fold:   volley_extendRowKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14321, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 14471, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_extendRowKernel_NEON,
 			Fold:   volley_extendRowKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 18896, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 19130, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8061,17 +8060,17 @@ var volley_sampleAtKernel = launch.Kernel[volley_sampleAtKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_sampleAtKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1787},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1709},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sampleAtKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 984},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 965},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_sampleAtKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1719},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1674},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8233,7 +8232,7 @@ var volley_sparseRowsKernel = launch.Kernel[volley_sparseRowsKernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sparseRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31488, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 31476, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8401,17 +8400,17 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1040, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1048, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 456, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 458, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1427, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 1428, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -8759,7 +8758,7 @@ var volley_sumAheadKernel = launch.Kernel[volley_sumAheadKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_sumAheadKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21857, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 21707, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -8956,17 +8955,17 @@ var volley_clearSomeKernel = launch.Kernel[volley_clearSomeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_clearSomeKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 2296, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2462, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_clearSomeKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 921, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 1174, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_clearSomeKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3524, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3924, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -14818,7 +14817,7 @@ var volley_copyRowsKernel = launch.Kernel[volley_copyRowsKernel_args, launch.Non
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_copyRowsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 27},
+			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 28},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15455,12 +15454,12 @@ var volley_integerOpsInt8Kernel = launch.Kernel[volley_integerOpsInt8Kernel_args
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsInt8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2311},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2094},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 552},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 468},
 		},
 		{
 			ISA:    launch.NEON,
@@ -15679,12 +15678,12 @@ var volley_integerOpsUint8Kernel = launch.Kernel[volley_integerOpsUint8Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_integerOpsUint8Kernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1523},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1412},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_integerOpsUint8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 474},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 439},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17231,17 +17230,17 @@ var volley_floatOpsFloat32Kernel = launch.Kernel[volley_floatOpsFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_floatOpsFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2598},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1707},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1181},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 750},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_floatOpsFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3185},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 2156},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -17333,7 +17332,7 @@ v5=x+(a->len[0]*3);CHECK(v5<a->len[2],5,v5,a->len[2],end)G(f32,2)[v5]=v1/v2;
 v6=x+(a->len[0]*4);CHECK(v6<a->len[2],6,v6,a->len[2],end)G(f32,2)[v6]=min_f32(v1,v2);
 v7=x+(a->len[0]*5);CHECK(v7<a->len[2],7,v7,a->len[2],end)G(f32,2)[v7]=max_f32(v1,v2);
 v8=x+(a->len[0]*6);CHECK(v8<a->len[2],8,v8,a->len[2],end)G(f32,2)[v8]=-v1;
-v9=x+(a->len[0]*7);CHECK(v9<a->len[2],9,v9,a->len[2],end)G(f32,2)[v9]=(f32)(sqrt_f64(abs_f64((f64)v1)));
+v9=x+(a->len[0]*7);CHECK(v9<a->len[2],9,v9,a->len[2],end)G(f32,2)[v9]=sqrt_f32(abs_f32(v1));
 v10=G(f32,0)[x];v11=x+(a->len[0]*8);CHECK(v11<a->len[2],11,v11,a->len[2],end)G(f32,2)[v11]=v1/v10;
 if((!(v1<v2))&(v1!=v2)){
 v12=x+(a->len[0]*9);CHECK(v12<a->len[2],12,v12,a->len[2],end)G(f32,2)[v12]=fma_f32(v1,0.0f,0.0f);}END}
@@ -17347,17 +17346,16 @@ G(f32,2)[x+(a->len[0]*3)]=v1/v2;
 G(f32,2)[x+(a->len[0]*4)]=min_f32(v1,v2);
 G(f32,2)[x+(a->len[0]*5)]=max_f32(v1,v2);
 G(f32,2)[x+(a->len[0]*6)]=-v1;
-G(f32,2)[x+(a->len[0]*7)]=(f32)(sqrt_f64(abs_f64((f64)v1)));
+G(f32,2)[x+(a->len[0]*7)]=sqrt_f32(abs_f32(v1));
 v3=G(f32,0)[x];G(f32,2)[x+(a->len[0]*8)]=v1/v3;
 if((!(v1<v2))&(v1!=v2)){
 G(f32,2)[x+(a->len[0]*9)]=fma_f32(v1,0.0f,0.0f);}END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/internal/conformance/numbers.go"},
 			Buffers:  3,
-			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-9 mul:5,6 add:4,7 const:-8 mul:5,9 add:4,10 const:-7 mul:5,12 add:4,13 const:-6 mul:5,15 add:4,16 const:-5 mul:5,18 add:4,19 const:-4 mul:5,21 add:4,22 const:-3 mul:5,24 add:4,25 const:-2 mul:5,27 add:4,28 sub:1,5 add:30,4 len:1 min:5,32 min:4,33 min:31,34 min:29,35 min:26,36 min:23,37 min:20,38 min:17,39 min:14,40 min:11,41 min:8,42 min:3,43 const:50 results:2,44,45",
-			Cost:     74,
+			Interior: "first:0 const:0 max:0,1 end:0 len:2 len:0 const:-9 mul:5,6 add:4,7 const:-8 mul:5,9 add:4,10 const:-7 mul:5,12 add:4,13 const:-6 mul:5,15 add:4,16 const:-5 mul:5,18 add:4,19 const:-4 mul:5,21 add:4,22 const:-3 mul:5,24 add:4,25 const:-2 mul:5,27 add:4,28 sub:1,5 add:30,4 len:1 min:5,32 min:4,33 min:31,34 min:29,35 min:26,36 min:23,37 min:20,38 min:17,39 min:14,40 min:11,41 min:8,42 min:3,43 const:48 results:2,44,45",
+			Cost:     72,
 		},
 	},
 }
@@ -17442,7 +17440,7 @@ var volley_floatOpsFloat64Kernel = launch.Kernel[volley_floatOpsFloat64Kernel_ar
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_floatOpsFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1921},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 1883},
 		},
 		{
 			ISA:    launch.NEON,
@@ -17868,17 +17866,17 @@ var volley_saturateFloat32Kernel = launch.Kernel[volley_saturateFloat32Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat32Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4196},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4118},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 854},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 864},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saturateFloat32Kernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 937},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1204},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -18100,17 +18098,17 @@ var volley_saturateFloat64Kernel = launch.Kernel[volley_saturateFloat64Kernel_ar
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_saturateFloat64Kernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4550},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 4593},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_saturateFloat64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1176},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1182},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_saturateFloat64Kernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1119},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 2027},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -20875,7 +20873,7 @@ var volley_greatestFloat32Kernel = launch.Kernel[volley_greatestFloat32Kernel_ar
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat32Kernel_AVX512,
 			Fold:   volley_greatestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 92},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 68},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21021,7 +21019,7 @@ var volley_greatestFloat64Kernel = launch.Kernel[volley_greatestFloat64Kernel_ar
 			ISA:    launch.AVX512,
 			Run:    volley_greatestFloat64Kernel_AVX512,
 			Fold:   volley_greatestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 163},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 119},
 		},
 		{
 			ISA:    launch.NEON,
@@ -21162,19 +21160,19 @@ var volley_whereLeastInt8Kernel = launch.Kernel[volley_whereLeastInt8Kernel_args
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt8Kernel_AVX2,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 700},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 186},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt8Kernel_AVX512,
 			Fold:   volley_whereLeastInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastInt8Kernel_NEON,
 			Fold:   volley_whereLeastInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1033},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 290},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21308,19 +21306,19 @@ var volley_whereLeastUint16Kernel = launch.Kernel[volley_whereLeastUint16Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint16Kernel_AVX2,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 740},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 233},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastUint16Kernel_AVX512,
 			Fold:   volley_whereLeastUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 79},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastUint16Kernel_NEON,
 			Fold:   volley_whereLeastUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 974},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 315},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21454,19 +21452,19 @@ var volley_whereLeastInt32Kernel = launch.Kernel[volley_whereLeastInt32Kernel_ar
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastInt32Kernel_AVX2,
 			Fold:   volley_whereLeastInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 658},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 217},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastInt32Kernel_AVX512,
 			Fold:   volley_whereLeastInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 92},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastInt32Kernel_NEON,
 			Fold:   volley_whereLeastInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 953},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 345},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21600,19 +21598,19 @@ var volley_whereLeastUint64Kernel = launch.Kernel[volley_whereLeastUint64Kernel_
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastUint64Kernel_AVX2,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 681},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 486},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastUint64Kernel_AVX512,
 			Fold:   volley_whereLeastUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 266},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 151},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastUint64Kernel_NEON,
 			Fold:   volley_whereLeastUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 914},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 661},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21746,19 +21744,19 @@ var volley_whereLeastFloat32Kernel = launch.Kernel[volley_whereLeastFloat32Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat32Kernel_AVX2,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 945},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 258},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastFloat32Kernel_AVX512,
 			Fold:   volley_whereLeastFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 407},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 105},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastFloat32Kernel_NEON,
 			Fold:   volley_whereLeastFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1618},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -21892,19 +21890,19 @@ var volley_whereLeastFloat64Kernel = launch.Kernel[volley_whereLeastFloat64Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereLeastFloat64Kernel_AVX2,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 809},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 485},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereLeastFloat64Kernel_AVX512,
 			Fold:   volley_whereLeastFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 348},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereLeastFloat64Kernel_NEON,
 			Fold:   volley_whereLeastFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1438},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 701},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22039,19 +22037,19 @@ var volley_whereGreatestInt8Kernel = launch.Kernel[volley_whereGreatestInt8Kerne
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt8Kernel_AVX2,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 700},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 183},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt8Kernel_AVX512,
 			Fold:   volley_whereGreatestInt8Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 73},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestInt8Kernel_NEON,
 			Fold:   volley_whereGreatestInt8Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1033},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 290},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22185,19 +22183,19 @@ var volley_whereGreatestUint16Kernel = launch.Kernel[volley_whereGreatestUint16K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint16Kernel_AVX2,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 740},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 233},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestUint16Kernel_AVX512,
 			Fold:   volley_whereGreatestUint16Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 79},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestUint16Kernel_NEON,
 			Fold:   volley_whereGreatestUint16Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 974},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 315},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22331,19 +22329,19 @@ var volley_whereGreatestInt32Kernel = launch.Kernel[volley_whereGreatestInt32Ker
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestInt32Kernel_AVX2,
 			Fold:   volley_whereGreatestInt32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 658},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 217},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestInt32Kernel_AVX512,
 			Fold:   volley_whereGreatestInt32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 92},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestInt32Kernel_NEON,
 			Fold:   volley_whereGreatestInt32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 953},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 345},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22477,19 +22475,19 @@ var volley_whereGreatestUint64Kernel = launch.Kernel[volley_whereGreatestUint64K
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestUint64Kernel_AVX2,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 681},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 486},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestUint64Kernel_AVX512,
 			Fold:   volley_whereGreatestUint64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 266},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 151},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestUint64Kernel_NEON,
 			Fold:   volley_whereGreatestUint64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 914},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 661},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22623,19 +22621,19 @@ var volley_whereGreatestFloat32Kernel = launch.Kernel[volley_whereGreatestFloat3
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat32Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 945},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 258},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestFloat32Kernel_AVX512,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 407},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 105},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestFloat32Kernel_NEON,
 			Fold:   volley_whereGreatestFloat32Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1618},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22769,19 +22767,19 @@ var volley_whereGreatestFloat64Kernel = launch.Kernel[volley_whereGreatestFloat6
 			ISA:    launch.AVX2,
 			Run:    volley_whereGreatestFloat64Kernel_AVX2,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 809},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 485},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_whereGreatestFloat64Kernel_AVX512,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 348},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 173},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_whereGreatestFloat64Kernel_NEON,
 			Fold:   volley_whereGreatestFloat64Kernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1438},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 701},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -22920,19 +22918,19 @@ var volley_nearestKernel = launch.Kernel[volley_nearestKernel_args, volley.Best[
 			ISA:    launch.AVX2,
 			Run:    volley_nearestKernel_AVX2,
 			Fold:   volley_nearestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 899},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 669},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_nearestKernel_AVX512,
 			Fold:   volley_nearestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 371},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 240},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_nearestKernel_NEON,
 			Fold:   volley_nearestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1446},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1045},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23048,19 +23046,19 @@ var volley_measureKernel = launch.Kernel[volley_measureKernel_args, moments]{
 			ISA:    launch.AVX2,
 			Run:    volley_measureKernel_AVX2,
 			Fold:   volley_measureKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 682},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 582},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_measureKernel_AVX512,
 			Fold:   volley_measureKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 240},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 219},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_measureKernel_NEON,
 			Fold:   volley_measureKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1084},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 911},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -23113,13 +23111,13 @@ v1=(((a->size[1]*z)+y)*a->size[0])+x;
 CHECK(v1<a->len[0],0,v1,a->len[0],end)v2=G(f32,0)[v1];
 v3=v2<0.0f;
 #line 43
-t->f0=v3?(u32)0:(u32)1;t->f1=v3?0.0:((f64)v2);t->f2=v3?0.0f:(v2*v2);t->f3=v3?0.0f:(-v2);END}
+t->f0=v3?(u32)0:(u32)1;t->f1=(f64)(v3?0.0f:v2);t->f2=v3?0.0f:(v2*v2);t->f3=v3?0.0f:(-v2);END}
 ITEM(fast){BEGIN bool v2;f32 v1;
 #line 44 "go_file_0"
 v1=G(f32,0)[(((a->size[1]*z)+y)*a->size[0])+x];
 v2=v1<0.0f;
 #line 43
-t->f0=v2?(u32)0:(u32)1;t->f1=v2?0.0:((f64)v1);t->f2=v2?0.0f:(v1*v1);t->f3=v2?0.0f:(-v1);END}
+t->f0=v2?(u32)0:(u32)1;t->f1=(f64)(v2?0.0f:v1);t->f2=v2?0.0f:(v1*v1);t->f3=v2?0.0f:(-v1);END}
 COMBINE{BEGIN u32 v1,v5;f32 v3,v4,v7,v8;f64 v2,v6;v1=t->f0;v2=t->f1;v3=t->f2;v4=t->f3;v5=u->f0;v6=u->f1;v7=u->f2;v8=u->f3;
 #line 43 "go_file_0"
 t->f0=v1+v5;t->f1=v2+v6;t->f2=v3+v7;t->f3=v4+v8;END}
@@ -23591,19 +23589,19 @@ var volley_rowWhereGreatestKernel = launch.Kernel[volley_rowWhereGreatestKernel_
 			ISA:    launch.AVX2,
 			Run:    volley_rowWhereGreatestKernel_AVX2,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 945},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 258},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_rowWhereGreatestKernel_AVX512,
 			Fold:   volley_rowWhereGreatestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 407},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 105},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_rowWhereGreatestKernel_NEON,
 			Fold:   volley_rowWhereGreatestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1618},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 386},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -24033,7 +24031,7 @@ var volley_tallyInt8Kernel = launch.Kernel[volley_tallyInt8Kernel_args, launch.N
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt8Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 931},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 929},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24204,7 +24202,7 @@ var volley_tallyUint16Kernel = launch.Kernel[volley_tallyUint16Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint16Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 930},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 928},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24375,7 +24373,7 @@ var volley_tallyInt32Kernel = launch.Kernel[volley_tallyInt32Kernel_args, launch
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyInt32Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 947},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 943},
 		},
 		{
 			ISA:    launch.NEON,
@@ -24546,7 +24544,7 @@ var volley_tallyUint64Kernel = launch.Kernel[volley_tallyUint64Kernel_args, laun
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyUint64Kernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1007},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 999},
 		},
 		{
 			ISA:    launch.NEON,
@@ -25162,7 +25160,7 @@ IN_COPY(1,add_u32,u32,0,v1,0)ACCUMULATE(3,add_u32,u32,0,v1,0)END}
 			Files:       []string{"github.com/volley-hpc/volley/internal/conformance/reductions.go"},
 			Buffers:     4,
 			Fast:        true,
-			Interior:    "first:0 const:0 size:0 item:1 mul:2,3 size:1 item:2 mul:5,6 mul:2,7 add:4,8 sub:1,9 max:10,1 max:0,11 len:2 ltu:3,13 len:3 ltu:1,15 and:14,16 const:1 const:1048576 const:524288 add:5,20 ltu:19,21 sub:18,22 and:17,23 add:6,20 ltu:19,25 sub:18,26 and:24,27 add:2,20 ltu:19,29 sub:18,30 and:28,31 const:1073741824 const:536870912 add:3,34 ltu:33,35 sub:18,36 and:32,37 end:0 sub:1,4 sub:1,8 len:0 add:41,42 add:40,43 const:288230376151711744 min:44,45 len:1 min:46,47 min:39,48 select:38,49,12 const:9 results:12,50,51",
+			Interior:    "first:0 const:0 size:0 item:1 mul:2,3 size:1 item:2 mul:5,6 mul:2,7 add:4,8 sub:1,9 max:10,1 max:0,11 len:3 ltu:1,13 const:1 const:1048576 const:524288 add:5,17 ltu:16,18 sub:15,19 and:14,20 add:6,17 ltu:16,22 sub:15,23 and:21,24 add:2,17 ltu:16,26 sub:15,27 and:25,28 const:1073741824 const:536870912 add:3,31 ltu:30,32 sub:15,33 and:29,34 lt:3,1 sub:15,36 and:35,37 sub:1,3 len:2 add:39,40 const:-1 add:41,42 lt:43,1 sub:15,44 and:38,45 end:0 sub:1,4 sub:1,8 len:0 add:49,50 add:48,51 const:288230376151711744 min:52,53 len:1 min:54,55 min:47,56 select:46,57,12 const:9 results:12,58,59",
 			Cost:        17,
 			Copies:      []int{2, 3},
 			CopiedSizes: []int{4, 4},

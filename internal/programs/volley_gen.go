@@ -902,17 +902,17 @@ var volley_covarianceKernel = launch.Kernel[volley_covarianceKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_covarianceKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 5656, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6807, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_covarianceKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 3236, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 4291, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_covarianceKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 8205, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9420, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1336,17 +1336,17 @@ var volley_tallyKernel = launch.Kernel[volley_tallyKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_tallyKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 127125, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 25082, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_tallyKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 127125, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 15330, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_tallyKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 105867, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 34368, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1699,7 +1699,7 @@ var volley_eliminateKernel = launch.Kernel[volley_eliminateKernel_args, launch.N
 		{
 			ISA:    launch.NEON,
 			Run:    volley_eliminateKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 193},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 192},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1775,7 +1775,7 @@ v4=v1+x;v5=G(f32,0)[v4];G(f32,0)[v4]=fma_f32(-v2,v3,v5);END}
 			Buffers:  1,
 			Scalars:  3,
 			Fast:     true,
-			Interior: "first:0 const:0 scalar:1 scalar:2 mul:2,3 min:4,1 sub:1,5 const:-576460752303423488 max:6,7 max:0,8 const:1 cap:0 item:1 add:12,10 mul:13,2 ltu:11,14 sub:10,15 mul:12,2 ltu:14,17 sub:10,18 and:16,19 add:17,3 len:0 ltu:21,22 and:20,23 const:1073741824 const:536870912 add:2,26 ltu:25,27 sub:10,28 and:24,29 add:3,26 ltu:25,31 sub:10,32 and:30,33 end:0 sub:1,4 add:22,36 min:2,37 const:576460752303423488 min:38,39 min:35,40 select:34,41,9 const:12 results:9,42,43",
+			Interior: "first:0 const:0 scalar:1 scalar:2 mul:2,3 min:4,1 sub:1,5 const:-576460752303423488 max:6,7 max:0,8 const:1 const:1073741824 item:1 const:536870912 add:12,13 ltu:11,14 sub:10,15 add:2,13 ltu:11,17 sub:10,18 and:16,19 add:3,13 ltu:11,21 sub:10,22 and:20,23 mul:12,2 min:2,1 min:3,26 add:25,27 lt:28,1 sub:10,29 and:24,30 sub:1,25 sub:1,2 cap:0 add:33,34 sub:1,3 len:0 add:36,37 const:-1 add:38,39 min:35,40 add:32,41 lt:42,1 sub:10,43 and:31,44 lt:2,1 sub:10,46 and:45,47 end:0 sub:1,4 add:37,50 min:2,51 const:576460752303423488 min:52,53 min:49,54 select:48,55,9 const:12 results:9,56,57",
 			Cost:     24,
 		},
 	},
@@ -1837,12 +1837,12 @@ var volley_factorCornerKernel = launch.Kernel[volley_factorCornerKernel_args, la
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_factorCornerKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3333379, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 3332179, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_factorCornerKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2157487, Loops: true},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 2156287, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
@@ -2369,17 +2369,17 @@ var volley_updateRestKernel = launch.Kernel[volley_updateRestKernel_args, launch
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_updateRestKernel_AVX2,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 285041},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 281549},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_updateRestKernel_AVX512,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 167887},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 159848},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_updateRestKernel_NEON,
-			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 532994},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 528354},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2785,7 +2785,7 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_addRowsKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 139},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 141},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2795,7 +2795,7 @@ var volley_addRowsKernel = launch.Kernel[volley_addRowsKernel_args, launch.None]
 		{
 			ISA:    launch.NEON,
 			Run:    volley_addRowsKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 243},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 242},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2872,7 +2872,7 @@ v2=G(f64,1)[y];ACCUMULATE(2,fma_f64,f64,x,v1,v2)END}
 			Scalars:  2,
 			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 len:1 ltu:2,8 const:1 const:1073741824 const:536870912 add:2,12 ltu:11,13 sub:10,14 and:9,15 add:3,12 ltu:11,17 sub:10,18 and:16,19 end:0 len:0 add:5,22 const:576460752303423488 min:23,24 len:2 min:25,26 min:21,27 select:20,28,7 const:6 results:7,29,30",
+			Interior: "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 lt:2,1 sub:8,18 and:17,19 sub:1,2 len:1 add:21,22 const:-1 add:23,24 lt:25,1 sub:8,26 and:20,27 end:0 len:0 add:5,30 const:576460752303423488 min:31,32 len:2 min:33,34 min:29,35 select:28,36,7 const:6 results:7,37,38",
 			Cost:     12,
 		},
 	},
@@ -2965,7 +2965,7 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_bicgKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 398},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 397},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -2975,7 +2975,7 @@ var volley_bicgKernel = launch.Kernel[volley_bicgKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_bicgKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 580},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 579},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3079,7 +3079,7 @@ v5=G(f64,2)[y];ACCUMULATE(4,fma_f64,f64,x,v4,v5)END}
 			Float64:     true,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 len:3 ltu:2,8 len:2 ltu:2,10 and:9,11 const:1 const:1073741824 const:536870912 add:2,15 ltu:14,16 sub:13,17 and:12,18 add:3,15 ltu:14,20 sub:13,21 and:19,22 end:0 len:1 len:4 min:25,26 len:0 add:5,28 const:576460752303423488 min:29,30 min:27,31 min:24,32 select:23,33,7 const:9 results:7,34,35",
+			Interior:    "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 const:1073741824 const:536870912 add:2,10 ltu:9,11 sub:8,12 add:3,10 ltu:9,14 sub:8,15 and:13,16 lt:2,1 sub:8,18 and:17,19 sub:1,2 len:3 len:2 min:22,23 add:21,24 const:-1 add:25,26 lt:27,1 sub:8,28 and:20,29 end:0 len:1 len:4 min:32,33 len:0 add:5,35 const:576460752303423488 min:36,37 min:34,38 min:31,39 select:30,40,7 const:9 results:7,41,42",
 			Cost:        19,
 			Copies:      []int{3},
 			CopiedSizes: []int{8},
@@ -3597,17 +3597,17 @@ var volley_alignDiagonalKernel = launch.Kernel[volley_alignDiagonalKernel_args, 
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_alignDiagonalKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3904},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3871},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_alignDiagonalKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3161},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 3146},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_alignDiagonalKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3574},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 3537},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4412,17 +4412,17 @@ var volley_gemmKernel = launch.Kernel[volley_gemmKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_gemmKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2337, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 2356, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_gemmKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 995, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 999, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_gemmKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3564, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 3563, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4607,17 +4607,17 @@ var volley_productKernel = launch.Kernel[volley_productKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_productKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3501, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 3519, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_productKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 1880, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 1890, Loops: true, Columns: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_productKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 4679, Loops: true, Columns: true},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 4677, Loops: true, Columns: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4731,7 +4731,7 @@ v3=v5;}END}
 			Float64:     true,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 max:0,1 const:1 cap:2 item:1 add:5,3 scalar:5 mul:6,7 ltu:4,8 sub:3,9 mul:5,7 ltu:8,11 sub:3,12 and:10,13 cap:0 scalar:1 mul:6,16 ltu:15,17 sub:3,18 and:14,19 mul:5,16 ltu:17,21 sub:3,22 and:20,23 const:1073741824 scalar:3 const:536870912 add:26,27 ltu:25,28 sub:3,29 and:24,30 add:16,27 ltu:25,32 sub:3,33 and:31,34 const:1152921504606846976 const:576460752303423488 add:7,37 ltu:36,38 sub:3,39 and:35,40 mul:16,26 sub:1,42 cap:1 add:43,44 min:26,45 lt:46,1 sub:3,47 and:41,48 end:0 min:7,26 min:51,37 min:50,52 select:49,53,2 const:5 const:9223372036854775807 add:16,3 add:1,1 sub:57,58 max:59,1 div:60,3 add:61,3 min:56,62 const:11 mul:63,64 add:55,65 results:2,54,66",
+			Interior:    "first:0 const:0 max:0,1 const:1 const:1073741824 item:1 const:536870912 add:5,6 ltu:4,7 sub:3,8 scalar:5 add:10,6 ltu:4,11 sub:3,12 and:9,13 scalar:1 add:15,6 ltu:4,16 sub:3,17 and:14,18 scalar:3 add:20,6 ltu:4,21 sub:3,22 and:19,23 mul:5,10 min:10,1 add:25,26 lt:27,1 sub:3,28 and:24,29 sub:1,25 sub:1,10 cap:2 add:32,33 add:31,34 lt:35,1 sub:3,36 and:30,37 mul:15,20 sub:1,39 cap:1 add:40,41 min:10,15 min:20,43 min:42,44 lt:45,1 sub:3,46 and:38,47 mul:5,15 min:15,1 add:49,50 lt:51,1 sub:3,52 and:48,53 sub:1,49 sub:1,15 cap:0 add:56,57 add:55,58 lt:59,1 sub:3,60 and:54,61 end:0 min:10,20 const:576460752303423488 min:64,65 min:63,66 select:62,67,2 const:5 const:9223372036854775807 add:15,3 add:1,1 sub:71,72 max:73,1 div:74,3 add:75,3 min:70,76 const:11 mul:77,78 add:69,79 results:2,68,80",
 			Cost:        306,
 			Polls:       true,
 			Copies:      []int{2},
@@ -4816,17 +4816,17 @@ var volley_syrkKernel = launch.Kernel[volley_syrkKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_syrkKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 100904, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 47330, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_syrkKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 97579, Loops: true},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 33182, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_syrkKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 64743, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 66197, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5013,17 +5013,17 @@ var volley_relaxKernel = launch.Kernel[volley_relaxKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_relaxKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 653},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 621},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_relaxKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 322},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 306},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_relaxKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 924},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 876},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5121,7 +5121,7 @@ v1=(y*a->scalar[1])+x;v2=G(f64,0)[v1];v3=G(f64,0)[v1-1];v4=G(f64,0)[v1+1];v5=G(f
 			Scalars:  4,
 			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:1 max:0,1 cap:0 item:1 scalar:1 mul:4,5 ltu:3,6 sub:1,7 const:-1 add:4,9 mul:5,10 ltu:6,11 sub:1,12 and:8,13 add:4,1 mul:5,15 ltu:3,16 sub:1,17 and:14,18 ltu:16,6 sub:1,20 and:19,21 const:2 add:4,23 mul:5,24 ltu:3,25 sub:1,26 and:22,27 ltu:25,16 sub:1,29 and:28,30 cap:1 scalar:3 mul:15,33 ltu:32,34 sub:1,35 and:31,36 mul:4,33 ltu:34,38 sub:1,39 and:37,40 const:1152921504606846976 const:576460752303423488 add:5,43 ltu:42,44 sub:1,45 and:41,46 add:33,43 ltu:42,48 sub:1,49 and:47,50 end:0 add:33,1 min:5,53 add:54,9 min:55,43 min:52,56 select:51,57,2 const:24 results:2,58,59",
+			Interior: "first:0 const:1 max:0,1 const:1073741824 item:1 const:536870912 add:4,5 ltu:3,6 sub:1,7 scalar:1 add:9,5 ltu:3,10 sub:1,11 and:8,12 scalar:3 add:14,5 ltu:3,15 sub:1,16 and:13,17 mul:4,9 const:2 mul:9,20 const:0 sub:22,9 min:23,22 min:9,24 min:21,25 add:19,26 lt:27,22 sub:1,28 and:18,29 sub:22,19 cap:0 const:-2 mul:9,33 add:32,34 add:23,32 min:32,36 min:35,37 add:31,38 lt:39,22 sub:1,40 and:30,41 min:9,14 lt:43,22 sub:1,44 and:42,45 mul:4,14 min:14,22 add:47,48 lt:49,22 sub:1,50 and:46,51 sub:22,47 sub:22,14 cap:1 add:54,55 add:53,56 lt:57,22 sub:1,58 and:52,59 end:0 add:14,1 min:9,62 const:-1 add:63,64 const:576460752303423488 min:65,66 min:61,67 select:60,68,2 const:24 results:2,69,70",
 			Cost:     53,
 		},
 	},
@@ -5233,17 +5233,17 @@ var volley_electricKernel = launch.Kernel[volley_electricKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_electricKernel_AVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 666},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 643},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_electricKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 346},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 335},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_electricKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1091},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1027},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5463,7 +5463,7 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_magneticKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 518},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 521},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -5473,7 +5473,7 @@ var volley_magneticKernel = launch.Kernel[volley_magneticKernel_args, launch.Non
 		{
 			ISA:    launch.NEON,
 			Run:    volley_magneticKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 878},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 875},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -5575,7 +5575,7 @@ IN_COPY(0,fma_f64,f64,(y*a->scalar[5])+x,(-0.7),(v4+(v2-v3))-v5)ACCUMULATE(2,fma
 			Float64:     true,
 			Atomics64:   true,
 			Fast:        true,
-			Interior:    "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 const:-288230376151711744 max:5,6 scalar:3 mul:2,8 min:8,1 add:9,10 sub:1,11 max:7,12 max:13,1 max:0,14 const:1 cap:2 add:2,16 scalar:5 mul:18,19 ltu:17,20 sub:16,21 mul:2,19 ltu:20,23 sub:16,24 and:22,25 const:1073741824 const:536870912 add:2,28 ltu:27,29 sub:16,30 and:26,31 add:3,28 ltu:27,33 sub:16,34 and:32,35 add:8,28 ltu:27,37 sub:16,38 and:36,39 const:1152921504606846976 const:576460752303423488 add:19,42 ltu:41,43 sub:16,44 and:40,45 end:0 len:0 add:5,48 const:-1 add:49,50 const:288230376151711744 min:51,52 sub:1,9 len:1 sub:1,8 add:56,55 min:55,57 add:54,58 min:53,59 min:19,60 min:47,61 select:46,62,15 const:19 results:15,63,64",
+			Interior:    "first:0 const:0 item:1 scalar:1 mul:2,3 sub:1,4 const:-288230376151711744 max:5,6 scalar:3 mul:2,8 min:8,1 add:9,10 sub:1,11 max:7,12 max:13,1 max:0,14 const:1 const:1073741824 const:536870912 add:2,18 ltu:17,19 sub:16,20 scalar:5 add:22,18 ltu:17,23 sub:16,24 and:21,25 add:3,18 ltu:17,27 sub:16,28 and:26,29 add:8,18 ltu:17,31 sub:16,32 and:30,33 mul:2,22 min:22,1 add:35,36 lt:37,1 sub:16,38 and:34,39 sub:1,35 sub:1,22 cap:2 add:42,43 add:41,44 lt:45,1 sub:16,46 and:40,47 lt:22,1 sub:16,49 and:48,50 end:0 len:0 add:5,53 const:-1 add:54,55 const:288230376151711744 min:56,57 sub:1,9 len:1 sub:1,8 add:61,60 min:60,62 add:59,63 min:58,64 min:22,65 min:52,66 select:51,67,15 const:19 results:15,68,69",
 			Cost:        34,
 			Copies:      []int{2},
 			CopiedSizes: []int{8},
@@ -5659,12 +5659,12 @@ var volley_hotspotKernel = launch.Kernel[volley_hotspotKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_hotspotKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 604},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 598},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_hotspotKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 306},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 305},
 		},
 		{
 			ISA:    launch.NEON,
@@ -5783,7 +5783,7 @@ G(f32,2)[x+(y*a->scalar[10])]=v9;END}
 			Buffers:  3,
 			Scalars:  11,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 max:2,1 scalar:7 const:-1 add:4,5 min:3,6 scalar:8 mul:7,8 add:9,5 sub:1,10 const:1 max:11,12 scalar:6 mul:2,14 sub:1,15 max:13,16 add:2,5 max:18,1 min:6,19 mul:8,20 sub:1,21 max:17,22 add:2,12 max:24,1 min:6,25 mul:8,26 sub:1,27 max:23,28 scalar:10 mul:2,30 sub:1,31 max:29,32 max:0,33 const:1073741824 const:536870912 add:8,36 ltu:35,37 sub:12,38 add:7,36 ltu:35,40 sub:12,41 and:39,42 add:2,36 ltu:35,44 sub:12,45 and:43,46 add:14,36 ltu:35,48 sub:12,49 and:47,50 add:20,36 ltu:35,52 sub:12,53 and:51,54 add:26,36 ltu:35,56 sub:12,57 and:55,58 add:30,36 ltu:35,60 sub:12,61 and:59,62 end:0 add:8,5 const:576460752303423488 min:65,66 sub:1,9 len:1 add:68,69 add:70,5 min:67,71 len:0 add:16,73 min:72,74 add:22,69 min:75,76 add:28,69 min:77,78 len:2 add:32,80 min:79,81 min:64,82 select:63,83,34 const:38 results:34,84,85",
+			Interior: "first:0 const:0 item:1 max:2,1 scalar:7 const:-1 add:4,5 min:3,6 scalar:8 mul:7,8 add:9,5 sub:1,10 const:1 max:11,12 scalar:6 mul:2,14 sub:1,15 max:13,16 add:2,5 max:18,1 min:6,19 mul:8,20 sub:1,21 max:17,22 add:2,12 max:24,1 min:6,25 mul:8,26 sub:1,27 max:23,28 scalar:10 mul:2,30 sub:1,31 max:29,32 max:0,33 const:1073741824 const:536870912 add:8,36 ltu:35,37 sub:12,38 add:2,36 ltu:35,40 sub:12,41 and:39,42 const:2305843009213693952 const:1152921504606846976 add:3,45 ltu:44,46 sub:12,47 and:43,48 add:7,36 ltu:35,50 sub:12,51 and:49,52 add:14,36 ltu:35,54 sub:12,55 and:53,56 add:19,45 ltu:44,58 sub:12,59 and:57,60 add:20,36 ltu:35,62 sub:12,63 and:61,64 add:25,45 ltu:44,66 sub:12,67 and:65,68 add:26,36 ltu:35,70 sub:12,71 and:69,72 add:30,36 ltu:35,74 sub:12,75 and:73,76 end:0 add:8,5 const:576460752303423488 min:79,80 sub:1,9 len:1 add:82,83 add:84,5 min:81,85 len:0 add:16,87 min:86,88 add:22,83 min:89,90 add:28,83 min:91,92 len:2 add:32,94 min:93,95 min:78,96 select:77,97,34 const:38 results:34,98,99",
 			Cost:     61,
 		},
 	},

@@ -586,17 +586,17 @@ var volley_smoothKernel = launch.Kernel[volley_smoothKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_smoothKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 316},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 262},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_smoothKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 169},
+			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 156},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_smoothKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 476},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 451},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -890,17 +890,17 @@ var volley_transposeKernel = launch.Kernel[volley_transposeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_transposeKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 774},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_transposeKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 774},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_transposeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 573},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2245,19 +2245,19 @@ var volley_peakKernel = launch.Kernel[volley_peakKernel_args, volley.Best[int32]
 			ISA:    launch.AVX2,
 			Run:    volley_peakKernel_AVX2,
 			Fold:   volley_peakKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 666},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 231},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_peakKernel_AVX512,
 			Fold:   volley_peakKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 259},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 103},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_peakKernel_NEON,
 			Fold:   volley_peakKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 981},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 379},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -3322,12 +3322,12 @@ var volley_pairsKernel = launch.Kernel[volley_pairsKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_pairsKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1130},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1108},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_pairsKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 491},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 478},
 		},
 		{
 			ISA:    launch.NEON,
@@ -3836,12 +3836,12 @@ var volley_invertKernel = launch.Kernel[volley_invertKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_invertKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 4, Cost: 30},
+			Traits: launch.Traits{GangX: 32, GangY: 6, Cost: 28},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_invertKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 4, Cost: 17},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 16},
 		},
 		{
 			ISA:    launch.NEON,
@@ -4358,17 +4358,17 @@ var volley_blendKernel = launch.Kernel[volley_blendKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_blendKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 805},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 801},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_blendKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 369},
+			Traits: launch.Traits{GangX: 16, GangY: 6, Cost: 357},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_blendKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1140},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1139},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -4445,7 +4445,7 @@ v5=G(u32,0)[v3+x];v6=G(u32,0)[x+v4];G(u32,1)[x+(a->size[0]*(y+(z*a->size[1])))]=
 			Buffers:  2,
 			Scalars:  1,
 			Fast:     true,
-			Interior: "first:0 const:0 item:1 const:-1 add:2,3 max:4,1 size:1 add:6,3 min:5,7 size:0 mul:8,9 item:2 add:11,3 max:12,1 size:2 add:14,3 min:13,15 mul:16,6 mul:9,17 add:10,18 sub:1,19 const:-288230376151711744 max:20,21 const:1 add:2,23 max:24,1 min:7,25 mul:9,26 add:11,23 max:28,1 min:15,29 mul:6,9 mul:30,31 add:27,32 sub:1,33 max:22,34 mul:2,9 mul:11,6 mul:9,37 add:36,38 sub:1,39 max:35,40 max:0,41 scalar:0 const:-2147483648 const:2147483647 either:44,45 wrap:43,46 eq:47,1 sub:23,48 const:1048576 const:524288 add:16,51 ltu:50,52 sub:23,53 and:49,54 add:6,51 ltu:50,56 sub:23,57 and:55,58 add:9,51 ltu:50,60 sub:23,61 and:59,62 const:1073741824 const:536870912 add:8,65 ltu:64,66 sub:23,67 and:63,68 add:30,51 ltu:50,70 sub:23,71 and:69,72 add:26,65 ltu:64,74 sub:23,75 and:73,76 add:2,65 ltu:64,78 sub:23,79 and:77,80 add:11,51 ltu:50,82 sub:23,83 and:81,84 end:0 sub:1,10 sub:1,18 len:0 add:88,89 add:87,90 const:288230376151711744 min:91,92 sub:1,27 sub:1,32 add:89,95 add:94,96 min:93,97 sub:1,36 sub:1,38 len:1 add:100,101 add:99,102 min:98,103 min:86,104 select:85,105,42 const:33 results:42,106,107",
+			Interior: "first:0 const:0 item:1 const:-1 add:2,3 max:4,1 size:1 add:6,3 min:5,7 size:0 mul:8,9 item:2 add:11,3 max:12,1 size:2 add:14,3 min:13,15 mul:16,6 mul:9,17 add:10,18 sub:1,19 const:-288230376151711744 max:20,21 const:1 add:2,23 max:24,1 min:7,25 mul:9,26 add:11,23 max:28,1 min:15,29 mul:6,9 mul:30,31 add:27,32 sub:1,33 max:22,34 mul:2,9 mul:11,6 mul:9,37 add:36,38 sub:1,39 max:35,40 max:0,41 scalar:0 const:-2147483648 const:2147483647 either:44,45 wrap:43,46 eq:47,1 sub:23,48 const:1073741824 const:536870912 add:2,51 ltu:50,52 sub:23,53 and:49,54 const:2305843009213693952 const:1152921504606846976 add:5,57 ltu:56,58 sub:23,59 and:55,60 const:1048576 const:524288 add:16,63 ltu:62,64 sub:23,65 and:61,66 add:6,63 ltu:62,68 sub:23,69 and:67,70 add:9,63 ltu:62,72 sub:23,73 and:71,74 add:8,51 ltu:50,76 sub:23,77 and:75,78 add:25,57 ltu:56,80 sub:23,81 and:79,82 add:30,63 ltu:62,84 sub:23,85 and:83,86 add:26,51 ltu:50,88 sub:23,89 and:87,90 add:11,63 ltu:62,92 sub:23,93 and:91,94 end:0 sub:1,10 sub:1,18 len:0 add:98,99 add:97,100 const:288230376151711744 min:101,102 sub:1,27 sub:1,32 add:99,105 add:104,106 min:103,107 sub:1,36 sub:1,38 len:1 add:110,111 add:109,112 min:108,113 min:96,114 select:95,115,42 const:33 results:42,116,117",
 			Cost:     41,
 		},
 	},

@@ -27,15 +27,15 @@ l4:
 #line 16 "kernels.go"
 	MOVD 40(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 16 "kernels.go"
-	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R8; TST $1, R0
+	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R7; TST $1, R0
 #line 16 "kernels.go"
 	CSEL NE, R3, R9, R12
-l6:
+l7:
 #line 16 "kernels.go"
-	CMP R8, R2; BLT l7
-l8:
+	CMP R7, R2; BLT l8
+l9:
 #line 16 "kernels.go"
-	MOVD R6, R3; SUB $31, R12, R6; CMP R6, R2; BGE l35; MOVD $524288, R8
+	MOVD R6, R3; SUB $31, R12, R6; CMP R6, R2; BGE l34; MOVD $524288, R8
 #line 16 "kernels.go"
 	MOVD task+0(FP), R0
 #line 16 "kernels.go"
@@ -44,7 +44,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
 	MOVD 8(R0), R5; MOVWU 0(R0), R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; MOVD 32(R0), R4
-l37:
+l36:
 #line 17 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6
 #line 17 "kernels.go"
@@ -68,22 +68,22 @@ l37:
 #line 17 "kernels.go"
 	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 16 "kernels.go"
-	CMP R7, R8; BGE l38; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R7, R8; BGE l37; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 16 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l38:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l37:
 #line 16 "kernels.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l36; SUB $113, R3, R3; TBZ $63, R3, l37; JMP l39
-l36:
+	ADD $32, R2, R2; CMP R6, R2; BGE l35; SUB $113, R3, R3; TBZ $63, R3, l36; JMP l38
 l35:
+l34:
 #line 16 "kernels.go"
-	MOVD R3, R6; CMP R12, R2; BLT l40
-l41:
+	MOVD R3, R6; CMP R12, R2; BLT l39
+l40:
 #line 16 "kernels.go"
-	MOVD R9, R8; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R7; CMP R9, R2; BLT l7
+l6:
 #line 16 "kernels.go"
-	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $947, R6, R6; TBZ $63, R6, l4; JMP l52
+	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $947, R6, R6; TBZ $63, R6, l4; JMP l51
 l3:
 #line 16 "kernels.go"
 	MOVD $0, R0
@@ -100,9 +100,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 16 "kernels.go"
 	RET
-l7:
+l8:
 #line 16 "kernels.go"
-	MOVD R2, R7; MOVD R8, R10; MOVD R13, 48(RSP); CMP R10, R7; BGE l12; MOVD $4, R21; FMOVQ 0(R25), F3
+	MOVD R6, R8; MOVD R2, R6; MOVD R7, R10; MOVD R13, 48(RSP); CMP R10, R6; BGE l11; MOVD $4, R21; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R2
 #line 17 "kernels.go"
@@ -115,83 +115,83 @@ l7:
 	MOVD task+0(FP), R0
 #line 17 "kernels.go"
 	MOVBU 104(R0), R14; MOVD 32(R2), R11; FMOVQ 16(R25), F4
-l14:
+l13:
 #line 16 "kernels.go"
-	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R6, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
-	CMP R7, R20; BLS l16
-l17:
+	CMP R6, R20; BLS l15
+l16:
 #line 17 "kernels.go"
-	CMP R7, R19; BLS l21
-l22:
+	CMP R6, R19; BLS l20
+l21:
 #line 17 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	CBNZ R2, l25; ADD R7<<2, R15, R0; FMOVQ 0(R0), F0; JMP l26
-l25:
+	CBNZ R2, l24; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
 #line 17 "kernels.go"
-	ADD R7<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 17 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 17 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 17 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l26:
+l25:
 #line 17 "kernels.go"
-	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; TST $1, R14; BNE l27; CBNZ R2, l29; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; TST $1, R14; BNE l26; CBNZ R2, l28; ADD R6<<2, R11, R0; FMOVQ 0(R0), F1
 #line 17 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l28
-l29:
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l27
+l28:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R11, R4
-l31:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R4
+l30:
 #line 17 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 17 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l28
-l27:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+l26:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R11, R5
-l32:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R5
+l31:
 #line 17 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
 #line 17 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
-l28:
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
+l27:
 #line 16 "kernels.go"
-	ADD $4, R7, R7; CMP R10, R7; BGE l13; SUB $551, R6, R6; TBZ $63, R6, l14; JMP l33
-l13:
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $551, R8, R8; TBZ $63, R8, l13; JMP l32
 l12:
+l11:
 #line 16 "kernels.go"
-	MOVD R8, R2; CMP R9, R8; BEQ l5; JMP l8
-l16:
+	MOVD R8, R6; MOVD R7, R2; CMP R9, R7; BEQ l6; JMP l9
+l15:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l19; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l20:
 #line 17 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 17 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
 l23:
 #line 17 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; CMP R24, R2; BLO l24; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
-l24:
-#line 17 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l32:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
 #line 16 "kernels.go"
@@ -202,8 +202,8 @@ resume0:
 #line 16 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R11; ADD $272, RSP, R26; MOVD $volley_axpyKernel_NEONData<>(SB), R25
 #line 16 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l39:
+	MOVD $131072, R8; JMP l13
+l38:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
 #line 16 "kernels.go"
@@ -214,22 +214,22 @@ resume1:
 #line 16 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $272, RSP, R26; MOVD $volley_axpyKernel_NEONData<>(SB), R25
 #line 16 "kernels.go"
-	MOVD $131072, R3; JMP l37
-l40:
+	MOVD $131072, R3; JMP l36
+l39:
 #line 16 "kernels.go"
-	MOVD R2, R5; MOVD R12, R7; CMP R7, R5; BGE l43; MOVD $4, R11; FMOVQ 0(R25), F3
+	MOVD R2, R5; MOVD R12, R7; CMP R7, R5; BGE l42; MOVD $4, R11; FMOVQ 0(R25), F3
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
 	MOVD 8(R0), R10; MOVWU 0(R0), R1; WORD $0x4e040c22 /* dup v2.4s, w1 */; MOVD 32(R0), R8; FMOVQ 16(R25), F4
-l45:
+l44:
 #line 16 "kernels.go"
 	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 17 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 17 "kernels.go"
-	CBNZ R2, l46; ADD R5<<2, R10, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l45; ADD R5<<2, R10, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 17 "kernels.go"
 	ADD R5<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 17 "kernels.go"
@@ -238,29 +238,29 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 17 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l46:
+#line 17 "kernels.go"
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; CBNZ R2, l47; ADD R5<<2, R8, R0; FMOVQ 0(R0), F1
+#line 17 "kernels.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l48
 l47:
-#line 17 "kernels.go"
-	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; CBNZ R2, l48; ADD R5<<2, R8, R0; FMOVQ 0(R0), F1
-#line 17 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l49
-l48:
 #line 17 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 17 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R8, R4
-l50:
+l49:
 #line 17 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 17 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
-l49:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+l48:
 #line 16 "kernels.go"
-	ADD $4, R5, R5; CMP R7, R5; BGE l44; SUB $145, R6, R6; TBZ $63, R6, l45; JMP l51
-l44:
+	ADD $4, R5, R5; CMP R7, R5; BGE l43; SUB $145, R6, R6; TBZ $63, R6, l44; JMP l50
 l43:
+l42:
 #line 16 "kernels.go"
-	MOVD R12, R2; JMP l41
-l51:
+	MOVD R12, R2; JMP l40
+l50:
 #line 16 "kernels.go"
 	MOVD args+8(FP), R16
 #line 16 "kernels.go"
@@ -271,8 +271,8 @@ resume2:
 #line 16 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R8; ADD $272, RSP, R26; MOVD $volley_axpyKernel_NEONData<>(SB), R25
 #line 16 "kernels.go"
-	MOVD $131072, R6; JMP l45
-l52:
+	MOVD $131072, R6; JMP l44
+l51:
 #line 16 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -282,11 +282,11 @@ pause:
 #line 16 "kernels.go"
 	ADD $272, RSP, R26; MOVD $volley_axpyKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R13, 64(RSP); MOVD R22, 72(RSP); MOVD R9, 80(RSP)
 #line 16 "kernels.go"
-	MOVD R12, 88(RSP); MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 208(RSP); MOVD R20, 128(RSP)
+	MOVD R12, 88(RSP); MOVD R7, 96(RSP); MOVD R6, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 208(RSP); MOVD R20, 128(RSP)
 #line 16 "kernels.go"
 	MOVD R24, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); FMOVQ F2, 224(RSP); MOVD R14, 160(RSP); MOVD R11, 168(RSP); FMOVQ F4, 240(RSP)
 #line 16 "kernels.go"
-	MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R5, 192(RSP); FMOVQ F8, 256(RSP); MOVD R4, 200(RSP)
+	MOVD R2, 176(RSP); MOVD R8, 184(RSP); MOVD R5, 192(RSP); FMOVQ F8, 256(RSP); MOVD R4, 200(RSP)
 #line 16 "kernels.go"
 	MOVD task+0(FP), R16
 #line 16 "kernels.go"
@@ -294,11 +294,11 @@ pause:
 #line 16 "kernels.go"
 	MOVD $volley_axpyKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R13; MOVD 72(RSP), R22; MOVD 80(RSP), R9; MOVD 88(RSP), R12
 #line 16 "kernels.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R7; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 208(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
+	MOVD 96(RSP), R7; MOVD 104(RSP), R6; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 208(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
 #line 16 "kernels.go"
 	MOVD 144(RSP), R19; MOVD 152(RSP), R15; FMOVQ 224(RSP), F2; MOVD 160(RSP), R14; MOVD 168(RSP), R11; FMOVQ 240(RSP), F4; MOVD 176(RSP), R2
 #line 16 "kernels.go"
-	MOVD 184(RSP), R6; MOVD 192(RSP), R5; FMOVQ 256(RSP), F8; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 184(RSP), R8; MOVD 192(RSP), R5; FMOVQ 256(RSP), F8; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 16 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -422,23 +422,23 @@ l4:
 	MOVD 8(R0), R4; MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R19
 #line 21 "kernels.go"
 	CSEL LT, R19, R1, R1; CMP $0, R4; CSEL HI, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R19, R4; CMP R1, R0; CSEL LT, R1, R19, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 21 "kernels.go"
-	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l32; MOVD R14, R12; MOVD $0, R15
+	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l31; MOVD R14, R12; MOVD $0, R15
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 48(R0), R5; LSL $2, R2, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l33; ADD $96, R2, R1; CMP R1, R20; BLT l33
+	MOVD 48(R0), R5; LSL $2, R2, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l32; ADD $96, R2, R1; CMP R1, R20; BLT l32
 #line 21 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R6; MOVD 0(R0), R1; SUB R1, R5, R4; CMP R4, R6; CSET LS, R7; MOVD 56(R0), R4; LSL $2, R4, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1; CMP R1, R4
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l33; MOVD R2, R12; MOVD R8, R15
-l33:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l32; MOVD R2, R12; MOVD R8, R15
+l32:
 #line 21 "kernels.go"
 	MOVD $524288, R10
 #line 21 "kernels.go"
@@ -449,8 +449,8 @@ l33:
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
-l34:
-l36:
+l33:
+l35:
 #line 22 "kernels.go"
 	ADD R2<<2, R7, R1; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; FMOVQ 64(R1), F5; FMOVQ 80(R1), F6; FMOVQ 96(R1), F7
 #line 22 "kernels.go"
@@ -464,18 +464,18 @@ l36:
 #line 22 "kernels.go"
 	FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
 #line 21 "kernels.go"
-	CMP R9, R10; BGE l37; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R9, R10; BGE l36; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 21 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l37:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l36:
 #line 21 "kernels.go"
-	ADD $32, R2, R2; CMP R12, R2; BGE l35; SUB $84, R3, R3; TBZ $63, R3, l36; JMP l38
-l35:
+	ADD $32, R2, R2; CMP R12, R2; BGE l34; SUB $84, R3, R3; TBZ $63, R3, l35; JMP l37
+l34:
 #line 21 "kernels.go"
-	CMP R14, R12; BEQ l39; SUB R15, R2, R2; MOVD R14, R12; JMP l34
-l39:
+	CMP R14, R12; BEQ l38; SUB R15, R2, R2; MOVD R14, R12; JMP l33
+l38:
 #line 21 "kernels.go"
-	CMP R2, R20; BLE l40
+	CMP R2, R20; BLE l39
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -483,19 +483,19 @@ l39:
 #line 21 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R11; CSET LS, R1; AND R1, R13, R1; AND $1, R1, R13; MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1
 #line 21 "kernels.go"
-	CMP R1, R4; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l40; SUB $32, R20, R2
+	CMP R1, R4; CSET LS, R1; SUB R5, R0, R0; CMP R0, R11; CSET LS, R0; AND R0, R1, R0; AND R0, R13, R0; TST $1, R0; BEQ l39; SUB $32, R20, R2
 #line 21 "kernels.go"
-	JMP l34
-l40:
-l32:
+	JMP l33
+l39:
+l31:
 #line 21 "kernels.go"
-	MOVD R3, R5; CMP R20, R2; BLT l41
-l42:
+	MOVD R3, R5; CMP R20, R2; BLT l40
+l41:
 #line 21 "kernels.go"
-	MOVD R19, R4; CMP R19, R2; BLT l6
-l5:
+	MOVD R19, R4; CMP R19, R2; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $565, R5, R5; TBZ $63, R5, l4; JMP l52
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $565, R5, R5; TBZ $63, R5, l4; JMP l51
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -512,9 +512,9 @@ l1:
 	MOVD R24, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 22 "kernels.go"
 	MOVD $0, R0; MOVD R0, 32(RSP)
 #line 22 "kernels.go"
@@ -523,17 +523,17 @@ l7:
 	MOVD 8(R0), R12; MOVD 0(R0), R11; MOVD 32(R0), R15; MOVD $3, R24; CMP $3, R15; CSEL LO, R24, R15, R1; SUB $3, R1, R10; MOVD 24(R0), R9
 #line 22 "kernels.go"
 	MOVD 56(R0), R14; CMP $3, R14; CSEL LO, R24, R14, R1; SUB $3, R1, R8; MOVD 48(R0), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
-	CMP $0, R12; BLS l15; CMP R3, R10; BLS l17
-l18:
+	CMP $0, R12; BLS l14; CMP R3, R10; BLS l16
+l17:
 #line 22 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l21; ADD R3<<2, R9, R0; FMOVQ 0(R0), F1; JMP l22
-l21:
+	CBNZ R2, l20; ADD R3<<2, R9, R0; FMOVQ 0(R0), F1; JMP l21
+l20:
 #line 22 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 22 "kernels.go"
@@ -542,13 +542,13 @@ l21:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l22:
+l21:
 #line 22 "kernels.go"
-	WORD $0x4d40c960 /* ld1r {v0.4s}, [x11] */; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; CMP R3, R8; BLS l24
-l25:
+	WORD $0x4d40c960 /* ld1r {v0.4s}, [x11] */; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; CMP R3, R8; BLS l23
+l24:
 #line 22 "kernels.go"
-	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l29
-l28:
+	CBNZ R2, l27; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l28
+l27:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 22 "kernels.go"
@@ -557,45 +557,45 @@ l28:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l29:
+l28:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $131, R5, R5; TBZ $63, R5, l14; JMP l30
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $131, R5, R5; TBZ $63, R5, l13; JMP l29
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R4, R2; CMP R19, R4; BEQ l5; JMP l8
-l15:
+	MOVD R4, R2; CMP R19, R4; BEQ l6; JMP l9
+l14:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R12, R15
 #line 22 "kernels.go"
 	ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD $2, R24; JMP l1
-l17:
+l16:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l18:
+#line 22 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R15, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
 l19:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R15, R0; BLO l20; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
-l20:
-#line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l19; JMP l18
-l24:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+l23:
 #line 22 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
-l26:
+l25:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R14, R0; BLO l27; MOVD 48(RSP), R0; MOVD R0, 32(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP)
 #line 22 "kernels.go"
 	MOVD R14, R15; MOVD R13, R24; JMP l1
-l27:
+l26:
 #line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
-l30:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+l29:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -606,8 +606,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R7; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l38:
+	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l37:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -618,22 +618,22 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
-l41:
+	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l35
+l40:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R20, R4; CMP R4, R3; BGE l44; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R20, R4; CMP R4, R3; BGE l43; MOVD $4, R9; FMOVQ 0(R25), F3
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
-l46:
+l45:
 #line 21 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l48
-l47:
+	CBNZ R2, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l47
+l46:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 22 "kernels.go"
@@ -642,12 +642,12 @@ l47:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l47:
+#line 22 "kernels.go"
+	WORD $0x4d40c900 /* ld1r {v0.4s}, [x8] */; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; CBNZ R2, l48; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0)
+#line 22 "kernels.go"
+	JMP l49
 l48:
-#line 22 "kernels.go"
-	WORD $0x4d40c900 /* ld1r {v0.4s}, [x8] */; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; CBNZ R2, l49; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0)
-#line 22 "kernels.go"
-	JMP l50
-l49:
 #line 22 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 22 "kernels.go"
@@ -656,14 +656,14 @@ l49:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l50:
+l49:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $105, R5, R5; TBZ $63, R5, l46; JMP l51
-l45:
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $105, R5, R5; TBZ $63, R5, l45; JMP l50
 l44:
+l43:
 #line 21 "kernels.go"
-	MOVD R20, R2; JMP l42
-l51:
+	MOVD R20, R2; JMP l41
+l50:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -674,8 +674,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $224, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
-l52:
+	MOVD $volley_scaleInt32Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l45
+l51:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -824,23 +824,23 @@ l4:
 	MOVD 8(R0), R4; MOVD 32(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R15
 #line 21 "kernels.go"
 	CSEL LT, R15, R1, R1; CMP $0, R4; CSEL HI, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R15, R4; CMP R1, R0; CSEL LT, R1, R15, R20
-l6:
+l7:
 #line 21 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 21 "kernels.go"
-	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l32; MOVD R14, R13; MOVD $0, R19
+	MOVD R5, R3; SUB $31, R20, R0; MOVD R0, R14; CMP R14, R2; BGE l31; MOVD R14, R13; MOVD $0, R19
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
-	MOVD 48(R0), R5; LSL $3, R2, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l33; ADD $96, R2, R1; CMP R1, R20; BLT l33
+	MOVD 48(R0), R5; LSL $3, R2, R1; ADD R5, R1, R1; AND $63, R1, R1; LSR $3, R1, R8; CBZ R8, l32; ADD $96, R2, R1; CMP R1, R20; BLT l32
 #line 21 "kernels.go"
 	MOVD 8(R0), R1; LSL $3, R1, R6; MOVD 0(R0), R1; SUB R1, R5, R4; CMP R4, R6; CSET LS, R7; MOVD 56(R0), R4; LSL $3, R4, R6; SUB R5, R1, R1
 #line 21 "kernels.go"
 	CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $3, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1; CMP R1, R4
 #line 21 "kernels.go"
-	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l33; MOVD R2, R13; MOVD R8, R19
-l33:
+	CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l32; MOVD R2, R13; MOVD R8, R19
+l32:
 #line 21 "kernels.go"
 	MOVD $262144, R12
 #line 21 "kernels.go"
@@ -851,8 +851,8 @@ l33:
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R10; MOVD 24(R0), R9; MOVD 48(R0), R8
-l34:
-l36:
+l33:
+l35:
 #line 22 "kernels.go"
 	ADD R2<<3, R9, R1; FMOVQ 0(R1), F1; FMOVQ 16(R1), F2; FMOVQ 32(R1), F3; FMOVQ 48(R1), F4; FMOVQ 64(R1), F5; FMOVQ 80(R1), F6; FMOVQ 96(R1), F7
 #line 22 "kernels.go"
@@ -880,20 +880,20 @@ l36:
 #line 22 "kernels.go"
 	FMOVQ F12, 176(R0); FMOVQ F13, 192(R0); FMOVQ F14, 208(R0); FMOVQ F15, 224(R0); FMOVQ F0, 240(R0)
 #line 21 "kernels.go"
-	CMP R11, R12; BGE l37; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17
+	CMP R11, R12; BGE l36; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17
 #line 21 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 21 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l37:
+	PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l36:
 #line 21 "kernels.go"
-	ADD $32, R2, R2; CMP R13, R2; BGE l35; SUB $121, R3, R3; TBZ $63, R3, l36; JMP l38
-l35:
+	ADD $32, R2, R2; CMP R13, R2; BGE l34; SUB $121, R3, R3; TBZ $63, R3, l35; JMP l37
+l34:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l39; SUB R19, R2, R2; MOVD R14, R13; JMP l34
-l39:
+	CMP R14, R13; BEQ l38; SUB R19, R2, R2; MOVD R14, R13; JMP l33
+l38:
 #line 21 "kernels.go"
-	CMP R2, R20; BLE l40
+	CMP R2, R20; BLE l39
 #line 21 "kernels.go"
 	MOVD args+8(FP), R0
 #line 21 "kernels.go"
@@ -901,19 +901,19 @@ l39:
 #line 21 "kernels.go"
 	SUB R5, R1, R1; CMP R1, R6; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $3, R1, R4; MOVD 24(R0), R0; SUB R0, R5, R1
 #line 21 "kernels.go"
-	CMP R1, R4; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l40; SUB $32, R20, R2
+	CMP R1, R4; CSET LS, R1; SUB R5, R0, R0; CMP R0, R6; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l39; SUB $32, R20, R2
 #line 21 "kernels.go"
-	JMP l34
-l40:
-l32:
+	JMP l33
+l39:
+l31:
 #line 21 "kernels.go"
-	MOVD R3, R5; CMP R20, R2; BLT l41
-l42:
+	MOVD R3, R5; CMP R20, R2; BLT l40
+l41:
 #line 21 "kernels.go"
-	MOVD R15, R4; CMP R15, R2; BLT l6
-l5:
+	MOVD R15, R4; CMP R15, R2; BLT l7
+l6:
 #line 21 "kernels.go"
-	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $648, R5, R5; TBZ $63, R5, l4; JMP l52
+	ADD $1, R21, R21; CMP R22, R21; BGE l3; SUB $648, R5, R5; TBZ $63, R5, l4; JMP l51
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -930,9 +930,9 @@ l1:
 	MOVD R24, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l7:
+l8:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l12; MOVD $4, R12; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
+	MOVD R2, R3; MOVD R4, R6; MOVD R21, 40(RSP); CMP R6, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
 #line 22 "kernels.go"
 	MOVD $0, R0; MOVD R0, 32(RSP)
 #line 22 "kernels.go"
@@ -941,19 +941,19 @@ l7:
 	MOVD 8(R0), R13; MOVD 0(R0), R11; MOVD 32(R0), R19; MOVD $3, R24; CMP $3, R19; CSEL LO, R24, R19, R1; SUB $3, R1, R10; MOVD 24(R0), R9
 #line 22 "kernels.go"
 	MOVD 56(R0), R14; CMP $3, R14; CSEL LO, R24, R14, R1; SUB $3, R1, R8; MOVD 48(R0), R7
-l14:
+l13:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
 #line 21 "kernels.go"
 	WORD $0x4ee53404 /* cmgt v4.2d, v0.2d, v5.2d */
 #line 22 "kernels.go"
-	CMP $0, R13; BLS l15; CMP R3, R10; BLS l17
-l18:
+	CMP $0, R13; BLS l14; CMP R3, R10; BLS l16
+l17:
 #line 22 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l22
-l21:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R3<<3, R9, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l21
+l20:
 #line 22 "kernels.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 22 "kernels.go"
@@ -962,15 +962,15 @@ l21:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 22 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l22:
+l21:
 #line 22 "kernels.go"
 	WORD $0x4d40cd60 /* ld1r {v0.2d}, [x11] */; WORD $0x6e62dc02 /* fmul v2.2d, v0.2d, v2.2d */; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 22 "kernels.go"
-	CMP R3, R8; BLS l24
-l25:
+	CMP R3, R8; BLS l23
+l24:
 #line 22 "kernels.go"
-	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); JMP l29
-l28:
+	CBNZ R2, l27; ADD R3<<3, R7, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); JMP l28
+l27:
 #line 22 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 22 "kernels.go"
@@ -979,14 +979,14 @@ l28:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 22 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l29:
+l28:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $154, R5, R5; TBZ $63, R5, l14; JMP l30
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $154, R5, R5; TBZ $63, R5, l13; JMP l29
 l12:
+l11:
 #line 21 "kernels.go"
-	MOVD R4, R2; CMP R15, R4; BEQ l5; JMP l8
-l15:
+	MOVD R4, R2; CMP R15, R4; BEQ l6; JMP l9
+l14:
 #line 22 "kernels.go"
 	WORD $0x4e841860 /* uzp1 v0.4s, v3.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "kernels.go"
@@ -995,35 +995,35 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R13, R19
 #line 22 "kernels.go"
 	ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD $2, R24; JMP l1
-l17:
+l16:
 #line 22 "kernels.go"
 	WORD $0x4e841860 /* uzp1 v0.4s, v3.4s, v4.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 22 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l18:
+#line 22 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R19, R0; BLO l19; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
 l19:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R19, R0; BLO l20; MOVD 48(RSP), R0; MOVD R0, 32(RSP); JMP l1
-l20:
-#line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l19; JMP l18
-l24:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+l23:
 #line 22 "kernels.go"
 	WORD $0x4e841861 /* uzp1 v1.4s, v3.4s, v4.4s */; WORD $0x0e612821 /* xtn v1.4h, v1.4s */; WORD $0x0e212827 /* xtn v7.8b, v1.8h */
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211ce1 /* and v1.16b, v7.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
 #line 22 "kernels.go"
 	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
-l26:
+l25:
 #line 22 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R14, R0; BLO l27; MOVD 48(RSP), R0; MOVD R0, 32(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; CMP R14, R0; BLO l26; MOVD 48(RSP), R0; MOVD R0, 32(RSP)
 #line 22 "kernels.go"
 	MOVD R14, R19; MOVD R12, R24; JMP l1
-l27:
+l26:
 #line 22 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
-l30:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+l29:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1034,8 +1034,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R7; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l38:
+	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l37:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1046,15 +1046,15 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
-l41:
+	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l35
+l40:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R20, R4; CMP R4, R3; BGE l44; MOVD $4, R9; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
+	MOVD R2, R3; MOVD R20, R4; CMP R4, R3; BGE l43; MOVD $4, R9; FMOVQ 0(R25), F6; FMOVQ 16(R25), F5
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R8; MOVD 24(R0), R7; MOVD 48(R0), R6
-l46:
+l45:
 #line 21 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee63403 /* cmgt v3.2d, v0.2d, v6.2d */
 #line 21 "kernels.go"
@@ -1062,8 +1062,8 @@ l46:
 #line 22 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee31c00 /* orn v0.16b, v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l47; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l48
-l47:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l46; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l47
+l46:
 #line 22 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 22 "kernels.go"
@@ -1072,12 +1072,12 @@ l47:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 22 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l48:
+l47:
 #line 22 "kernels.go"
 	WORD $0x4d40cd00 /* ld1r {v0.2d}, [x8] */; WORD $0x6e62dc02 /* fmul v2.2d, v0.2d, v2.2d */; WORD $0x6e61dc00 /* fmul v0.2d, v0.2d, v1.2d */
 #line 22 "kernels.go"
-	CBNZ R2, l49; ADD R3<<3, R6, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); JMP l50
-l49:
+	CBNZ R2, l48; ADD R3<<3, R6, R0; FMOVQ F2, 0(R0); FMOVQ F0, 16(R0); JMP l49
+l48:
 #line 22 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 22 "kernels.go"
@@ -1086,14 +1086,14 @@ l49:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 22 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008620 /* st1 {v0.d}[1], [x17] */
-l50:
+l49:
 #line 21 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $128, R5, R5; TBZ $63, R5, l46; JMP l51
-l45:
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $128, R5, R5; TBZ $63, R5, l45; JMP l50
 l44:
+l43:
 #line 21 "kernels.go"
-	MOVD R20, R2; JMP l42
-l51:
+	MOVD R20, R2; JMP l41
+l50:
 #line 21 "kernels.go"
 	MOVD args+8(FP), R16
 #line 21 "kernels.go"
@@ -1104,8 +1104,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $240, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
-l52:
+	MOVD $volley_scaleFloat64Kernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l45
+l51:
 #line 21 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1235,330 +1235,114 @@ l15:
 #line 21 "kernels.go"
 	ADD $4, R3, R3; CMP R6, R3; BLT l11; JMP l8
 
-DATA volley_smoothKernel_NEONData<>+0(SB)/8, $0x100000001
-DATA volley_smoothKernel_NEONData<>+8(SB)/8, $0x100000001
-DATA volley_smoothKernel_NEONData<>+16(SB)/8, $0x100000000
-DATA volley_smoothKernel_NEONData<>+24(SB)/8, $0x300000002
-DATA volley_smoothKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_smoothKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_smoothKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_smoothKernel_NEONData<>+56(SB)/8, $0x3
+DATA volley_smoothKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_smoothKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_smoothKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_smoothKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_smoothKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_smoothKernel_NEONData<>+40(SB)/8, $0x3
+DATA volley_smoothKernel_NEONData<>+48(SB)/8, $0x100000001
+DATA volley_smoothKernel_NEONData<>+56(SB)/8, $0x100000001
 DATA volley_smoothKernel_NEONData<>+64(SB)/8, $0x200000001
 DATA volley_smoothKernel_NEONData<>+72(SB)/8, $0x800000004
 GLOBL volley_smoothKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 28 "kernels.go"
-TEXT ·volley_smoothKernel_NEON(SB), 0, $600-24
+TEXT ·volley_smoothKernel_NEON(SB), 0, $696-24
 #line 28 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9
-#line 28 "kernels.go"
-	MOVD args+8(FP), R0
-#line 28 "kernels.go"
-	MOVD 8(R0), R1; LSL $2, R1, R4; MOVD 24(R0), R3; MOVD 0(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 32(R0), R0; LSL $2, R0, R2
-#line 28 "kernels.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 104(RSP)
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 28 "kernels.go"
 	MOVD task+0(FP), R1
 #line 28 "kernels.go"
-	MOVD 16(R1), R22; MOVD R22, 48(RSP); MOVD R22, 80(RSP); MOVD R22, 88(RSP); MOVD 24(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 80(RSP), R0; MOVD R0, 88(RSP); MOVD 80(RSP), R0; MOVD R0, 104(RSP)
 #line 28 "kernels.go"
-	SUB $2, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD R0, 120(RSP); MOVD 0(R1), R0; MOVD R0, 128(RSP); MOVD 8(R1), R0; MOVD R0, 40(RSP)
+	MOVD 24(R1), R0; MOVD R0, 136(RSP); MOVD 0(R1), R0; MOVD R0, 152(RSP); MOVD 8(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 152(RSP), R1
+#line 28 "kernels.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0; ADD R0, R0, R0
+#line 28 "kernels.go"
+	MOVD R0, 176(RSP)
 l4:
 #line 28 "kernels.go"
-	MOVD 120(RSP), R0; CMP R0, R22; BLE l5
-#line 28 "kernels.go"
-	MOVD task+0(FP), R1
-#line 28 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 16(R1), R1; MOVD 72(RSP), R0; CMP R1, R0; BLT l5; MOVD 104(RSP), R0; TST $1, R0; BEQ l5
-#line 28 "kernels.go"
-	MOVD 72(RSP), R22; MOVD 72(RSP), R0; MOVD R0, 88(RSP)
-l5:
-#line 28 "kernels.go"
-	MOVD 88(RSP), R0; CMP R22, R0; BLE l6
-l7:
-#line 28 "kernels.go"
-	ADD $1, R22, R0; MOVD R0, 56(RSP); MOVD 48(RSP), R0; MOVD R0, 64(RSP); MOVD 80(RSP), R0; MOVD R0, 32(RSP); MOVD 48(RSP), R21; ADD $2, R22, R4
-#line 28 "kernels.go"
-	MOVD 112(RSP), R0; CMP R0, R4; BGT l13; MOVD 48(RSP), R0; ADD $16, R0, R1; MOVD 80(RSP), R0; CMP R0, R1; BGT l14; MOVD 48(RSP), R3
-#line 28 "kernels.go"
-	MOVD 80(RSP), R20; MOVD 88(RSP), R1; CMP R4, R1; BGE l15
-l17:
-#line 28 "kernels.go"
-	NEG R1, R23
-#line 28 "kernels.go"
-	MOVD task+0(FP), R8
-#line 28 "kernels.go"
-	MOVD 40(R8), R7; MUL R7, R1, R15; NEG R15, R24; NEG R7, R10
-#line 28 "kernels.go"
-	MOVD args+8(FP), R11
-#line 28 "kernels.go"
-	MOVD 8(R11), R6; ADD R6, R7, R12; ADD R6, R10, R14; MOVD $536870912, R2; ADD R2, R7, R5; MOVD $1073741824, R0; CMP R0, R5; CSET LS, R5
-#line 28 "kernels.go"
-	ADD R2, R1, R2; CMP R0, R2; CSET LS, R0; AND R0, R5, R5; MOVD 48(R8), R8; MOVD $576460752303423488, R0; ADD R0, R8, R2
-#line 28 "kernels.go"
-	MOVD $1152921504606846976, R0; CMP R0, R2; CSET LS, R0; AND R0, R5, R13; MOVD $1, R19; ADD $1, R10, R0; MOVD $0, R2; CMP $0, R0
-#line 28 "kernels.go"
-	CSEL LT, R0, R2, R2; ADD $1, R12, R0; CMP R0, R6; CSEL LT, R6, R0, R5; ADD $1, R7, R0; CMP R0, R2; CSEL LT, R2, R0, R12; ADD $1, R14, R0
-#line 28 "kernels.go"
-	CMP R0, R5; CSEL LT, R5, R0, R2; MOVD 32(R11), R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R10; SUB $1, R7, R2
-#line 28 "kernels.go"
-	MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R5; SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R13, R2; ADD R8, R23, R0
-#line 28 "kernels.go"
-	SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R6; ADD R12, R15, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R19, R0, R2
-#line 28 "kernels.go"
-	ADD R10, R24, R0; SUB $1, R0, R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R20; CSEL LT, R20, R0, R0
-#line 28 "kernels.go"
-	TST $1, R6; CSEL NE, R0, R3, R20; ADD $1, R1, R1; CMP R4, R1; BGE l16; SUB $109, R9, R9; TBZ $63, R9, l17; JMP l18
-l16:
-l15:
-#line 28 "kernels.go"
-	CMP R20, R3; BGE l19; ADD $16, R3, R0; CMP R20, R0; BGT l20; MOVD R3, 64(RSP); MOVD R20, 32(RSP); MOVD R3, R21; MOVD R4, 56(RSP); MOVD R21, R4
-#line 28 "kernels.go"
-	MOVD R9, R5; SUB $15, R20, R0; MOVD R0, R21; MOVD R22, R7; CMP R21, R4; BGE l22; MOVD R21, R14; MOVD $0, R23
-#line 28 "kernels.go"
-	MOVD task+0(FP), R0
-#line 28 "kernels.go"
-	MOVD 40(R0), R0; MUL R7, R0, R2
-#line 28 "kernels.go"
-	MOVD args+8(FP), R0
-#line 28 "kernels.go"
-	MOVD 24(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l23; ADD $48, R4, R0
-#line 28 "kernels.go"
-	CMP R0, R20; BLT l23; MOVD 104(RSP), R0; TST $1, R0; BEQ l23; MOVD R4, R14; MOVD R1, R23
-l23:
-#line 28 "kernels.go"
-	MOVD $524288, R19
-#line 28 "kernels.go"
-	MOVD task+0(FP), R0
-#line 28 "kernels.go"
-	MOVD 160(R0), R15
-#line 30 "kernels.go"
-	MOVD 40(R0), R1; MUL R7, R1, R6; ADD $1, R7, R0; MUL R0, R1, R3
-#line 31 "kernels.go"
-	MOVD args+8(FP), R7
-#line 31 "kernels.go"
-	MOVD 0(R7), R0; ADD R6<<2, R0, R13; ADD R3<<2, R0, R12; SUB R1, R6, R2; ADD R2<<2, R0, R11; SUB R1, R3, R2; ADD R2<<2, R0, R10; ADD R6, R1, R2
-#line 31 "kernels.go"
-	ADD R2<<2, R0, R9; ADD R3, R1, R1; ADD R1<<2, R0, R8; FMOVQ 0(R25), F16; MOVD 24(R7), R0; ADD R6<<2, R0, R7; ADD R3<<2, R0, R6
-l24:
-l26:
-#line 31 "kernels.go"
-	ADD R4<<2, R13, R1; FMOVQ -4(R1), F12; FMOVQ 12(R1), F13; FMOVQ 28(R1), F14; FMOVQ 44(R1), F15; ADD R4<<2, R12, R0; FMOVQ -4(R0), F8
-#line 31 "kernels.go"
-	FMOVQ 12(R0), F9; FMOVQ 28(R0), F10; FMOVQ 44(R0), F11; FMOVQ 4(R1), F0; FMOVQ 20(R1), F1; FMOVQ 36(R1), F2; FMOVQ 52(R1), F3; FMOVQ 4(R0), F4
-#line 31 "kernels.go"
-	FMOVQ 20(R0), F5; FMOVQ 36(R0), F6; FMOVQ 52(R0), F7; WORD $0x4ea0858c /* add v12.4s, v12.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea185ad /* add v13.4s, v13.4s, v1.4s */; WORD $0x4ea285ce /* add v14.4s, v14.4s, v2.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea385ef /* add v15.4s, v15.4s, v3.4s */; WORD $0x4ea48508 /* add v8.4s, v8.4s, v4.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea58529 /* add v9.4s, v9.4s, v5.4s */; WORD $0x4ea6854a /* add v10.4s, v10.4s, v6.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea7856b /* add v11.4s, v11.4s, v7.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
-#line 31 "kernels.go"
-	ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */; WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */; WORD $0x4ea2854a /* add v10.4s, v10.4s, v2.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea3856b /* add v11.4s, v11.4s, v3.4s */; ADD R4<<2, R9, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; FMOVQ 32(R3), F6; FMOVQ 48(R3), F7
-#line 31 "kernels.go"
-	ADD R4<<2, R8, R2; FMOVQ 0(R2), F0; FMOVQ 16(R2), F1; FMOVQ 32(R2), F2; FMOVQ 48(R2), F3; WORD $0x4ea48584 /* add v4.4s, v12.4s, v4.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea585a5 /* add v5.4s, v13.4s, v5.4s */; WORD $0x4ea685c6 /* add v6.4s, v14.4s, v6.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea785e7 /* add v7.4s, v15.4s, v7.4s */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */; WORD $0x4ea28542 /* add v2.4s, v10.4s, v2.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea38563 /* add v3.4s, v11.4s, v3.4s */; WORD $0x4f3e0484 /* sshr v4.4s, v4.4s, #2 */; WORD $0x4f3e04a5 /* sshr v5.4s, v5.4s, #2 */
-#line 31 "kernels.go"
-	WORD $0x4f3e04c6 /* sshr v6.4s, v6.4s, #2 */; WORD $0x4f3e04e7 /* sshr v7.4s, v7.4s, #2 */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */
-#line 31 "kernels.go"
-	WORD $0x4f3e0421 /* sshr v1.4s, v1.4s, #2 */; WORD $0x4f3e0442 /* sshr v2.4s, v2.4s, #2 */; WORD $0x4f3e0463 /* sshr v3.4s, v3.4s, #2 */
-#line 31 "kernels.go"
-	WORD $0x4eb08484 /* add v4.4s, v4.4s, v16.4s */; WORD $0x4eb084a5 /* add v5.4s, v5.4s, v16.4s */
-#line 31 "kernels.go"
-	WORD $0x4eb084c6 /* add v6.4s, v6.4s, v16.4s */; WORD $0x4eb084e7 /* add v7.4s, v7.4s, v16.4s */
-#line 31 "kernels.go"
-	WORD $0x4eb08400 /* add v0.4s, v0.4s, v16.4s */; WORD $0x4eb08421 /* add v1.4s, v1.4s, v16.4s */
-#line 31 "kernels.go"
-	WORD $0x4eb08442 /* add v2.4s, v2.4s, v16.4s */; WORD $0x4eb08463 /* add v3.4s, v3.4s, v16.4s */; ADD R4<<2, R7, R1; FMOVQ F4, 0(R1)
-#line 31 "kernels.go"
-	FMOVQ F5, 16(R1); FMOVQ F6, 32(R1); FMOVQ F7, 48(R1); ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
-#line 28 "kernels.go"
-	CMP R15, R19; BGE l27; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
-#line 28 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
-#line 28 "kernels.go"
-	ADD $16, R4, R4; CMP R14, R4; BGE l25; SUB $183, R5, R5; TBZ $63, R5, l26; JMP l28
-l25:
-#line 28 "kernels.go"
-	CMP R21, R14; BEQ l29; SUB R23, R4, R4; MOVD R21, R14; JMP l24
-l29:
-#line 28 "kernels.go"
-	CMP R4, R20; BLE l30; MOVD 104(RSP), R0; TST $1, R0; BEQ l30; SUB $16, R20, R4; JMP l24
-l30:
-l22:
-#line 28 "kernels.go"
-	MOVD R5, R9; MOVD R4, R21
-l20:
-l19:
-l14:
-l13:
-l32:
-#line 28 "kernels.go"
-	MOVD 128(RSP), R4; MOVD 64(RSP), R10
-l34:
-#line 28 "kernels.go"
-	CMP R10, R4; BLT l35
-l36:
-#line 28 "kernels.go"
-	MOVD R21, R4; MOVD 32(RSP), R0; CMP R0, R4; BLT l90
-l91:
-#line 28 "kernels.go"
-	MOVD 40(RSP), R10; MOVD 40(RSP), R0; CMP R0, R4; BLT l34
-l33:
-#line 28 "kernels.go"
-	ADD $1, R22, R22; MOVD 56(RSP), R0; CMP R0, R22; BGE l31; SUB $723, R9, R9; TBZ $63, R9, l32; JMP l107
-l31:
-#line 28 "kernels.go"
-	MOVD 112(RSP), R0; CMP R0, R22; BGE l3; SUB $1380, R9, R9; TBZ $63, R9, l4; JMP l108
-l3:
-#line 28 "kernels.go"
-	MOVD $0, R0
-#line 28 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 28 "kernels.go"
-	RET
-l1:
-#line 28 "kernels.go"
-	MOVD task+0(FP), R1
-#line 28 "kernels.go"
-	MOVD R7, 136(R1); MOVD R11, 144(R1); MOVD R4, 120(R1); MOVD 136(RSP), R0; MOVD R0, 128(R1); MOVD 168(RSP), R0
-#line 28 "kernels.go"
-	MOVD R0, ret+16(FP)
-#line 28 "kernels.go"
-	RET
+	MOVD 80(RSP), R0; MOVD R0, 72(RSP); MOVD 104(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 28 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD 104(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R3; MOVD 96(RSP), R0; MOVD R0, 64(RSP); MOVD 88(RSP), R0; MOVD R0, 48(RSP); MOVD 72(RSP), R0
 #line 28 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD R22, R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R1), R7; MOVD 0(R1), R14; MOVD 40(R1), R10; NEG R10, R3
+	MOVD 128(RSP), R1; ADD R1, R0, R2; MOVD 176(RSP), R0; MOVD 104(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP); CMP $4, R3
 #line 28 "kernels.go"
-	MOVD args+8(FP), R8
-#line 28 "kernels.go"
-	MOVD 8(R8), R2; ADD R2, R10, R11; ADD R2, R3, R12; MOVD $536870912, R20; ADD R20, R10, R0; MOVD $1073741824, R19; CMP R19, R0; CSET LS, R24
-#line 28 "kernels.go"
-	MOVD 48(R1), R15; MOVD $576460752303423488, R0; ADD R0, R15, R1; MOVD $1152921504606846976, R0; CMP R0, R1; CSET LS, R23; MOVD $1, R13
-#line 28 "kernels.go"
-	ADD $1, R3, R0; CMP $0, R0; CSEL LT, R0, R6, R1; ADD $1, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R10, R0; CMP R0, R1
-#line 28 "kernels.go"
-	CSEL LT, R1, R0, R21; ADD $1, R12, R0; CMP R0, R2; CSEL LT, R2, R0, R1; MOVD 32(R8), R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R11
-#line 28 "kernels.go"
-	SUB $1, R10, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R8
-l9:
-#line 28 "kernels.go"
-	NEG R4, R3; MUL R10, R4, R2; NEG R2, R6; ADD R20, R4, R0; CMP R19, R0; CSET LS, R0; AND R0, R24, R0; AND R23, R0, R1; SUB $1, R4, R0
-#line 28 "kernels.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R3, R15, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD R2, R21, R0; NEG R0, R0
-#line 28 "kernels.go"
-	ADD $1, R0, R0; CMP $1, R0; CSEL LT, R13, R0, R2; ADD R6, R11, R0; SUB $1, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R1; CMP R2, R14
-#line 28 "kernels.go"
-	CSEL LT, R2, R14, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0
-#line 28 "kernels.go"
-	CSEL LT, R1, R7, R1; CBNZ R5, l10; MOVD R2, 48(RSP); MOVD R1, 80(RSP)
-l10:
-#line 28 "kernels.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BNE l11; MOVD 80(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R4, R0; MOVD R0, 88(RSP); CBNZ R5, l7; CMP R1, R2
-#line 28 "kernels.go"
-	BEQ l7
+	BLT l13
+l14:
 l12:
-l11:
 #line 28 "kernels.go"
-	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; MOVD 96(RSP), R0; SUB R5, R0, R4; CMP R4, R22; BLT l9; JMP l7
-l18:
+	MOVD 56(RSP), R0; MOVD R0, 80(RSP); MOVD 152(RSP), R5; MOVD 64(RSP), R21; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0
 #line 28 "kernels.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	MOVD R0, 112(RSP)
+l19:
 #line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l17
-l28:
-#line 28 "kernels.go"
-	MOVD args+8(FP), R16
-#line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R10
-#line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6
-#line 28 "kernels.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 28 "kernels.go"
-	MOVD args+8(FP), R16
-#line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R10
-#line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6
-#line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
-l35:
-#line 28 "kernels.go"
-	ADD $4, R4, R0; CMP R10, R0; BLT l37
-l39:
+	CMP R21, R5; BGE l20; SUB R5, R21, R0; CMP $4, R0; BHI l21
 #line 30 "kernels.go"
 	MOVD task+0(FP), R0
 #line 30 "kernels.go"
-	MOVD 40(R0), R3; MUL R22, R3, R8; SUB $1, R3, R1; MOVD 48(R0), R0; SUB $1, R0, R0; CMP $0, R4; BLE l40; CMP R1, R4; BGE l40; CMP $0, R22
+	MOVD 40(R0), R12; SUB $1, R12, R20; MOVD 48(R0), R0; SUB $1, R0, R19
+#line 31 "kernels.go"
+	MOVD args+8(FP), R1
+#line 31 "kernels.go"
+	MOVD 8(R1), R23; MOVD 0(R1), R24; NEG R12, R0; MOVD R0, 168(RSP); MOVD 32(R1), R22; MOVD 24(R1), R0; MOVD R0, 160(RSP)
+l24:
+#line 28 "kernels.go"
+	MOVD 72(RSP), R6; MOVD 56(RSP), R7
+#line 31 "kernels.go"
+	ADD R5<<2, R24, R15; MOVD 168(RSP), R0; ADD R5, R0, R10; ADD R10<<2, R24, R14; ADD R5, R12, R8; ADD R8<<2, R24, R13; MOVD 160(RSP), R0
+#line 31 "kernels.go"
+	ADD R5<<2, R0, R9
+l26:
 #line 30 "kernels.go"
-	BLE l40; CMP R0, R22; BGE l40
+	MUL R12, R6, R0; CMP $0, R5; BLE l27; CMP R20, R5; BGE l27; CMP $0, R6; BLE l27; CMP R19, R6; BGE l27
 #line 31 "kernels.go"
-	ADD R8, R4, R2; SUB $1, R2, R7
+	ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BHS l29; ADD R0<<2, R15, R1; MOVWU -4(R1), R2; ADD $1, R3, R4; CMP R23, R4; BHS l30
 #line 31 "kernels.go"
-	MOVD args+8(FP), R5
+	MOVWU 4(R1), R1; ADD R1, R2, R2; ADD R0, R10, R4; CMP R23, R4; BHS l31; MOVWU (R14)(R0<<2), R1; ADD R1, R2, R2; ADD R0, R8, R4; CMP R23, R4
 #line 31 "kernels.go"
-	MOVD 8(R5), R11; CMP R11, R7; BHS l42; MOVD 0(R5), R1; ADD R2<<2, R1, R0; MOVWU -4(R0), R6; ADD $1, R2, R7; CMP R11, R7; BHS l43
-#line 31 "kernels.go"
-	MOVWU 4(R0), R0; ADD R0, R6, R6; SUB R3, R2, R7; CMP R11, R7; BHS l44; MOVWU (R1)(R7<<2), R0; ADD R0, R6, R6; ADD R3, R4, R0; ADD R8, R0, R7
-#line 31 "kernels.go"
-	CMP R11, R7; BHS l45; MOVWU (R1)(R7<<2), R0; ADD R0, R6, R0; ASRW $2, R0, R0; MOVD 32(R5), R11; CMP R11, R2; BHS l46; MOVD 24(R5), R1
-#line 31 "kernels.go"
-	ADD $1, R0, R0; MOVW R0, (R1)(R2<<2)
-l40:
+	BHS l32; MOVWU (R13)(R0<<2), R1; ADD R1, R2, R1; ASRW $2, R1, R1; CMP R22, R3; BHS l33; ADD $1, R1, R1; MOVW R1, (R9)(R0<<2)
+l27:
 #line 28 "kernels.go"
-	ADD $1, R4, R4; CMP R10, R4; BLT l39; JMP l38
-l37:
+	ADD $1, R6, R6; CMP R7, R6; BGE l25; SUB $65, R11, R11; TBZ $63, R11, l26; JMP l34
+l25:
 #line 28 "kernels.go"
-	MOVD R10, R6; MOVD R22, 136(RSP); CMP R6, R4; BGE l48; MOVD $4, R24; FMOVQ 16(R25), F12
+	ADD $1, R5, R5; CMP R21, R5; BGE l22; SUB $81, R11, R11; TBZ $63, R11, l24; JMP l35
+l21:
+#line 28 "kernels.go"
+	MOVD R5, 216(RSP); MOVD R21, R10; MOVD 72(RSP), R6; MOVD 56(RSP), R0; MOVD R0, 208(RSP); MOVD $4, R22; FMOVQ 0(R25), F11
 #line 30 "kernels.go"
 	MOVD task+0(FP), R1
 #line 30 "kernels.go"
-	MOVD 40(R1), R3; MOVD 136(RSP), R0; MUL R0, R3, R12; WORD $0x4f00e408 /* movi v8.16b, #0 */; FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
+	MOVD 40(R1), R0; MOVD R0, 144(RSP); WORD $0x4f00e408 /* movi v8.16b, #0 */; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9; MOVD 144(RSP), R0
 #line 30 "kernels.go"
-	SUB $1, R3, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */; MOVD 136(RSP), R0; CMP $0, R0; CSET GT, R0; SBFX $0, R0, $1, R0
-#line 30 "kernels.go"
-	WORD $0x4e080c06 /* dup v6.2d, x0 */; MOVD 48(R1), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; CMP R1, R0; CSET LT, R0; SBFX $0, R0, $1, R0
-#line 30 "kernels.go"
-	WORD $0x4e080c05 /* dup v5.2d, x0 */
+	SUB $1, R0, R0; WORD $0x4e080c07 /* dup v7.2d, x0 */; MOVD 48(R1), R0; SUB $1, R0, R0; MOVD R0, 200(RSP)
 #line 31 "kernels.go"
 	MOVD args+8(FP), R2
 #line 31 "kernels.go"
-	MOVD 8(R2), R11; MOVD $3, R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; CMP $3, R11; CSEL LO, R0, R11, R0; SUB $3, R0, R5; MOVD 0(R2), R0
+	MOVD 8(R2), R23; MOVD $3, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; CMP $3, R23; CSEL LO, R0, R23, R0; SUB $3, R0, R7; MOVD 0(R2), R24
 #line 31 "kernels.go"
-	ADD R12<<2, R0, R8; SUB R3, R12, R14; ADD R14<<2, R0, R23; ADD R12, R3, R13; ADD R13<<2, R0, R20; FMOVQ 0(R25), F9; MOVD 32(R2), R0
+	MOVD 144(RSP), R0; NEG R0, R0; MOVD R0, 192(RSP); FMOVQ 48(R25), F12; MOVD 32(R2), R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; MOVD 248(RSP), R1
 #line 31 "kernels.go"
-	MOVD R0, 160(RSP); MOVD 160(RSP), R0; MOVD 168(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R19; MOVD 24(R2), R0
-#line 31 "kernels.go"
-	ADD R12<<2, R0, R15
-l50:
+	CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 24(R2), R0; MOVD R0, 184(RSP)
+l37:
 #line 28 "kernels.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3404 /* cmgt v4.4s, v0.4s, v12.4s */
+	MOVD 216(RSP), R2
 #line 30 "kernels.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4eeb8401 /* add v1.2d, v0.2d, v11.2d */; WORD $0x4eea8400 /* add v0.2d, v0.2d, v10.2d */
+	MOVD 144(RSP), R0; MUL R0, R6, R8; CMP $0, R6; CSET GT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c06 /* dup v6.2d, x0 */; MOVD 200(RSP), R0
+#line 30 "kernels.go"
+	CMP R0, R6; CSET LT, R0; SBFX $0, R0, $1, R0; WORD $0x4e080c05 /* dup v5.2d, x0 */
+#line 31 "kernels.go"
+	ADD R8<<2, R24, R9; MOVD 192(RSP), R0; ADD R8, R0, R13; ADD R13<<2, R24, R19; MOVD 144(RSP), R0; ADD R8, R0, R12; ADD R12<<2, R24, R15
+#line 31 "kernels.go"
+	MOVD 184(RSP), R0; ADD R8<<2, R0, R14
+l39:
+#line 28 "kernels.go"
+	SUB R2, R10, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
+#line 30 "kernels.go"
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4eea8401 /* add v1.2d, v0.2d, v10.2d */; WORD $0x4ee98400 /* add v0.2d, v0.2d, v9.2d */
 #line 30 "kernels.go"
 	WORD $0x4ee83422 /* cmgt v2.2d, v1.2d, v8.2d */; WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
 #line 30 "kernels.go"
@@ -1572,32 +1356,32 @@ l50:
 #line 30 "kernels.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e201c82 /* and v2.16b, v4.16b, v0.16b */
 #line 30 "kernels.go"
-	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l53
+	WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l42
 #line 31 "kernels.go"
-	ADD R4, R12, R3; SUB $1, R3, R0; CMP R0, R5; BLS l55
-l56:
+	ADD R2, R8, R5; SUB $1, R5, R0; CMP R0, R7; BLS l44
+l45:
 #line 31 "kernels.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R2, l59; ADD R4<<2, R8, R0; FMOVQ -4(R0), F1; JMP l60
-l59:
+	CBNZ R3, l48; ADD R2<<2, R9, R0; FMOVQ -4(R0), F1; JMP l49
+l48:
 #line 31 "kernels.go"
-	ADD R4<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 31 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l60:
+l49:
 #line 31 "kernels.go"
-	ADD $1, R3, R0; CMP R0, R5; BLS l62
-l63:
+	ADD $1, R5, R0; CMP R0, R7; BLS l51
+l52:
 #line 31 "kernels.go"
-	CBNZ R2, l66; ADD R4<<2, R8, R0; FMOVQ 4(R0), F0; JMP l67
-l66:
+	CBNZ R3, l55; ADD R2<<2, R9, R0; FMOVQ 4(R0), F0; JMP l56
+l55:
 #line 31 "kernels.go"
-	ADD R4<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1606,182 +1390,454 @@ l66:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l67:
+l56:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R4, R14, R1; CMP R1, R5; BLS l69
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R13, R1; CMP R1, R7; BLS l58
+l59:
+#line 31 "kernels.go"
+	CBNZ R3, l62; ADD R2<<2, R19, R0; FMOVQ 0(R0), F0; JMP l63
+l62:
+#line 31 "kernels.go"
+	ADD R2<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 31 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 31 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 31 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l63:
+#line 31 "kernels.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R2, R12, R1; CMP R1, R7; BLS l65
+l66:
+#line 31 "kernels.go"
+	CBNZ R3, l69; ADD R2<<2, R15, R0; FMOVQ 0(R0), F0; JMP l70
+l69:
+#line 31 "kernels.go"
+	ADD R2<<2, R15, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 31 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 31 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 31 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l70:
 #line 31 "kernels.go"
-	CBNZ R2, l73; ADD R4<<2, R23, R0; FMOVQ 0(R0), F0; JMP l74
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4eac8400 /* add v0.4s, v0.4s, v12.4s */
+#line 31 "kernels.go"
+	CMP R5, R20; BLS l72
 l73:
 #line 31 "kernels.go"
-	ADD R4<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	CBNZ R3, l76; ADD R2<<2, R14, R0; FMOVQ F0, 0(R0); JMP l42
+l76:
 #line 31 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 31 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 31 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l74:
-#line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD R4, R13, R1; CMP R1, R5; BLS l76
-l77:
-#line 31 "kernels.go"
-	CBNZ R2, l80; ADD R4<<2, R20, R0; FMOVQ 0(R0), F0; JMP l81
-l80:
-#line 31 "kernels.go"
-	ADD R4<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 31 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 31 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 31 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l81:
-#line 31 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */
-#line 31 "kernels.go"
-	CMP R3, R19; BLS l83
-l84:
-#line 31 "kernels.go"
-	CBNZ R2, l87; ADD R4<<2, R15, R0; FMOVQ F0, 0(R0); JMP l53
-l87:
-#line 31 "kernels.go"
-	ADD R4<<2, R15, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R2<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l53:
+l42:
 #line 28 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l49; SUB $338, R9, R9; TBZ $63, R9, l50; JMP l89
-l49:
-l48:
+	ADD $4, R2, R2; CMP R10, R2; BGE l38; SUB $338, R11, R11; TBZ $63, R11, l39; JMP l78
 l38:
 #line 28 "kernels.go"
-	MOVD 40(RSP), R0; CMP R0, R10; BEQ l33; JMP l36
-l42:
+	ADD $1, R6, R6; MOVD 208(RSP), R0; CMP R0, R6; BGE l36; SUB $353, R11, R11; TBZ $63, R11, l37; JMP l79
+l36:
+l22:
+l20:
+#line 28 "kernels.go"
+	MOVD 120(RSP), R0; CMP R0, R21; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l80; MOVD 72(RSP), R0; MOVD R0, 40(RSP)
+l82:
+#line 28 "kernels.go"
+	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R6; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+#line 28 "kernels.go"
+	BLE l83; MOVD 112(RSP), R0; CMP $8, R0; BLO l83; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l83; MOVD 32(RSP), R0
+#line 28 "kernels.go"
+	ADD $4, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, 272(RSP); MOVD 32(RSP), R2; MOVD 272(RSP), R0; CMP R0, R6
+#line 28 "kernels.go"
+	BGE l87
+#line 28 "kernels.go"
+	MOVD task+0(FP), R1
+#line 28 "kernels.go"
+	MOVD 160(R1), R0; MOVD R0, 256(RSP)
+#line 30 "kernels.go"
+	MOVD 40(R1), R1; MUL R1, R2, R2
 #line 31 "kernels.go"
-	MOVD R22, 136(RSP); MOVD $2, R0; MOVD R0, 168(RSP); JMP l1
-l43:
+	MOVD args+8(FP), R8
 #line 31 "kernels.go"
-	MOVD R22, 136(RSP); MOVD $3, R0; MOVD R0, 168(RSP); JMP l1
-l44:
+	MOVD 0(R8), R0; ADD R2<<2, R0, R24; ADD R2, R1, R7; ADD R7<<2, R0, R23; LSL $1, R1, R3; ADD R2, R3, R5; ADD R5<<2, R0, R22; MOVD $3, R3
 #line 31 "kernels.go"
-	MOVD R22, 136(RSP); MOVD $4, R0; MOVD R0, 168(RSP); JMP l1
-l45:
+	MUL R3, R1, R3; ADD R2, R3, R4; ADD R4<<2, R0, R21; SUB R1, R2, R3; ADD R3<<2, R0, R20; LSL $2, R1, R1; ADD R2, R1, R1; ADD R1<<2, R0, R19
 #line 31 "kernels.go"
-	MOVD R22, 136(RSP); MOVD $5, R0; MOVD R0, 168(RSP); JMP l1
-l46:
-#line 31 "kernels.go"
-	MOVD R2, R7; MOVD R22, 136(RSP); MOVD $6, R0; MOVD R0, 168(RSP); JMP l1
-l55:
-#line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l57:
-#line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R2; SUB $1, R2, R7; CMP R11, R7; BLO l58; ADD R0, R4, R4; MOVD $2, R0; MOVD R0, 168(RSP); JMP l1
-l58:
-#line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l57; JMP l56
-l62:
-#line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l64:
-#line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R7; ADD $1, R7, R7; CMP R11, R7; BLO l65; ADD R0, R4, R4; JMP l1
-l65:
-#line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l64; JMP l63
-l69:
-#line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
-l71:
-#line 31 "kernels.go"
-	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R7; CMP R11, R7; BLO l72; ADD R0, R4, R4; MOVD R24, 168(RSP); JMP l1
-l72:
-#line 31 "kernels.go"
-	MOVD 144(RSP), R0; SUB $1, R0, R7; MOVD 144(RSP), R0; AND R7, R0, R0; MOVD R0, 144(RSP); CBNZ R0, l71; JMP l70
-l76:
-#line 31 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 152(RSP)
-l78:
-#line 31 "kernels.go"
-	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R7; CMP R11, R7; BLO l79; ADD R0, R4, R4; MOVD $5, R0; MOVD R0, 168(RSP); JMP l1
-l79:
-#line 31 "kernels.go"
-	MOVD 152(RSP), R0; SUB $1, R0, R7; MOVD 152(RSP), R0; AND R7, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l78; JMP l77
-l83:
-#line 31 "kernels.go"
-	FMOVQ 64(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
-#line 31 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
-l85:
-#line 31 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; ADD R0, R3, R7; MOVD 160(RSP), R0; CMP R0, R7; BLO l86; MOVD 160(RSP), R11
-#line 31 "kernels.go"
-	MOVD 176(RSP), R0; ADD R0, R4, R4; MOVD $6, R0; MOVD R0, 168(RSP); JMP l1
-l86:
-#line 31 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l85; JMP l84
+	FMOVQ 48(R25), F18; MOVD 24(R8), R0; ADD R2<<2, R0, R15; ADD R7<<2, R0, R14; ADD R5<<2, R0, R13; ADD R4<<2, R0, R12
 l89:
+#line 31 "kernels.go"
+	ADD R6<<2, R24, R1; FMOVQ -4(R1), F12; FMOVQ 12(R1), F13; ADD R6<<2, R23, R9; FMOVQ -4(R9), F14; FMOVQ 12(R9), F15; ADD R6<<2, R22, R8
+#line 31 "kernels.go"
+	FMOVQ -4(R8), F10; FMOVQ 12(R8), F11; ADD R6<<2, R21, R7; FMOVQ -4(R7), F8; FMOVQ 12(R7), F9; FMOVQ 4(R1), F0; FMOVQ 20(R1), F1
+#line 31 "kernels.go"
+	FMOVQ 4(R9), F2; FMOVQ 20(R9), F3; FMOVQ 4(R8), F4; FMOVQ 20(R8), F5; FMOVQ 4(R7), F6; FMOVQ 20(R7), F7
+#line 31 "kernels.go"
+	WORD $0x4ea0858c /* add v12.4s, v12.4s, v0.4s */; WORD $0x4ea185ad /* add v13.4s, v13.4s, v1.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea285ce /* add v14.4s, v14.4s, v2.4s */; WORD $0x4ea385ef /* add v15.4s, v15.4s, v3.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea48550 /* add v16.4s, v10.4s, v4.4s */; WORD $0x4ea58571 /* add v17.4s, v11.4s, v5.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea68508 /* add v8.4s, v8.4s, v6.4s */; WORD $0x4ea78529 /* add v9.4s, v9.4s, v7.4s */; ADD R6<<2, R20, R0; FMOVQ 0(R0), F0
+#line 31 "kernels.go"
+	FMOVQ 16(R0), F1; FMOVQ 0(R1), F2; FMOVQ 16(R1), F3; FMOVQ 0(R9), F4; FMOVQ 16(R9), F5; FMOVQ 0(R8), F6; FMOVQ 16(R8), F7
+#line 31 "kernels.go"
+	WORD $0x4ea0858a /* add v10.4s, v12.4s, v0.4s */; WORD $0x4ea185ab /* add v11.4s, v13.4s, v1.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea285cc /* add v12.4s, v14.4s, v2.4s */; WORD $0x4ea385ed /* add v13.4s, v15.4s, v3.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea4860e /* add v14.4s, v16.4s, v4.4s */; WORD $0x4ea5862f /* add v15.4s, v17.4s, v5.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea68510 /* add v16.4s, v8.4s, v6.4s */; WORD $0x4ea78531 /* add v17.4s, v9.4s, v7.4s */; FMOVQ 0(R7), F8; FMOVQ 16(R7), F9
+#line 31 "kernels.go"
+	ADD R6<<2, R19, R10; FMOVQ 0(R10), F0; FMOVQ 16(R10), F1; WORD $0x4ea48542 /* add v2.4s, v10.4s, v4.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea58563 /* add v3.4s, v11.4s, v5.4s */; WORD $0x4ea68584 /* add v4.4s, v12.4s, v6.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea785a5 /* add v5.4s, v13.4s, v7.4s */; WORD $0x4ea885c6 /* add v6.4s, v14.4s, v8.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea985e7 /* add v7.4s, v15.4s, v9.4s */; WORD $0x4ea08600 /* add v0.4s, v16.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea18621 /* add v1.4s, v17.4s, v1.4s */; WORD $0x4f3e0442 /* sshr v2.4s, v2.4s, #2 */; WORD $0x4f3e0463 /* sshr v3.4s, v3.4s, #2 */
+#line 31 "kernels.go"
+	WORD $0x4f3e0484 /* sshr v4.4s, v4.4s, #2 */; WORD $0x4f3e04a5 /* sshr v5.4s, v5.4s, #2 */; WORD $0x4f3e04c6 /* sshr v6.4s, v6.4s, #2 */
+#line 31 "kernels.go"
+	WORD $0x4f3e04e7 /* sshr v7.4s, v7.4s, #2 */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4f3e0421 /* sshr v1.4s, v1.4s, #2 */
+#line 31 "kernels.go"
+	WORD $0x4eb28442 /* add v2.4s, v2.4s, v18.4s */; WORD $0x4eb28463 /* add v3.4s, v3.4s, v18.4s */
+#line 31 "kernels.go"
+	WORD $0x4eb28484 /* add v4.4s, v4.4s, v18.4s */; WORD $0x4eb284a5 /* add v5.4s, v5.4s, v18.4s */
+#line 31 "kernels.go"
+	WORD $0x4eb284c6 /* add v6.4s, v6.4s, v18.4s */; WORD $0x4eb284e7 /* add v7.4s, v7.4s, v18.4s */
+#line 31 "kernels.go"
+	WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */; WORD $0x4eb28421 /* add v1.4s, v1.4s, v18.4s */; ADD R6<<2, R15, R5; FMOVQ F2, 0(R5)
+#line 31 "kernels.go"
+	FMOVQ F3, 16(R5); ADD R6<<2, R14, R4; FMOVQ F4, 0(R4); FMOVQ F5, 16(R4); ADD R6<<2, R13, R3; FMOVQ F6, 0(R3); FMOVQ F7, 16(R3)
+#line 31 "kernels.go"
+	ADD R6<<2, R12, R2; FMOVQ F0, 0(R2); FMOVQ F1, 16(R2)
+#line 28 "kernels.go"
+	MOVD $524288, R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l90; ADD $2048, R9, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP
+#line 28 "kernels.go"
+	ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R10, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP
+#line 28 "kernels.go"
+	ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l90:
+#line 28 "kernels.go"
+	ADD $8, R6, R6; MOVD 272(RSP), R0; CMP R0, R6; BGE l88; SUB $181, R11, R11; TBZ $63, R11, l89; JMP l91
+l88:
+l87:
+l83:
+#line 28 "kernels.go"
+	MOVD 48(RSP), R0; CMP R0, R6; BLT l92
+l93:
+#line 28 "kernels.go"
+	MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l81; SUB $479, R11, R11; TBZ $63, R11, l82; JMP l110
+l81:
+l80:
+#line 28 "kernels.go"
+	MOVD 48(RSP), R5; MOVD 120(RSP), R21; JMP l19
+l18:
+#line 28 "kernels.go"
+	MOVD 80(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1339, R11, R11; TBZ $63, R11, l4; JMP l111
+l3:
+#line 28 "kernels.go"
+	MOVD $0, R0
+#line 28 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 28 "kernels.go"
+	RET
+l1:
+#line 28 "kernels.go"
+	MOVD task+0(FP), R0
+#line 28 "kernels.go"
+	MOVD R4, 136(R0); MOVD R23, 144(R0); MOVD R5, 120(R0); MOVD R6, 128(R0); MOVD 248(RSP), R0
+#line 28 "kernels.go"
+	MOVD R0, ret+16(FP)
+#line 28 "kernels.go"
+	RET
+l5:
+#line 28 "kernels.go"
+	MOVD task+0(FP), R0
+#line 28 "kernels.go"
+	MOVD 24(R0), R24; MOVD 72(RSP), R4; MOVD $0, R6; MOVD R6, R5; MOVD 8(R0), R7; MOVD 0(R0), R14; MOVD 40(R0), R9; NEG R9, R3
+#line 28 "kernels.go"
+	MOVD args+8(FP), R8
+#line 28 "kernels.go"
+	MOVD 8(R8), R2; ADD R2, R9, R10; ADD R2, R3, R12; MOVD $536870912, R20; ADD R20, R9, R1; MOVD $1073741824, R19; CMP R19, R1; CSET LS, R23
+#line 28 "kernels.go"
+	MOVD 48(R0), R15; MOVD $576460752303423488, R0; ADD R0, R15, R1; MOVD $1152921504606846976, R0; CMP R0, R1; CSET LS, R22; MOVD $1, R13
+#line 28 "kernels.go"
+	ADD $1, R3, R0; CMP $0, R0; CSEL LT, R0, R6, R1; ADD $1, R10, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R9, R0; CMP R0, R1
+#line 28 "kernels.go"
+	CSEL LT, R1, R0, R21; ADD $1, R12, R0; CMP R0, R2; CSEL LT, R2, R0, R1; MOVD 32(R8), R0; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R10
+#line 28 "kernels.go"
+	SUB $1, R9, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R8
+l8:
+#line 28 "kernels.go"
+	NEG R4, R3; MUL R9, R4, R2; NEG R2, R6; ADD R20, R4, R0; CMP R19, R0; CSET LS, R0; AND R0, R23, R0; AND R22, R0, R1; SUB $1, R4, R0
+#line 28 "kernels.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R1, R1; ADD R3, R15, R0; SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R3; ADD R2, R21, R0; NEG R0, R0
+#line 28 "kernels.go"
+	ADD $1, R0, R0; CMP $1, R0; CSEL LT, R13, R0, R2; ADD R6, R10, R0; SUB $1, R0, R0; CMP R0, R8; CSEL LT, R8, R0, R1; CMP R2, R14
+#line 28 "kernels.go"
+	CSEL LT, R2, R14, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0
+#line 28 "kernels.go"
+	CSEL LT, R1, R7, R1; CBNZ R5, l9; MOVD R2, 96(RSP); MOVD R1, 88(RSP)
+l9:
+#line 28 "kernels.go"
+	MOVD 96(RSP), R0; CMP R0, R2; BNE l10; MOVD 88(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R4, R0; MOVD R0, 104(RSP); CBNZ R5, l6; CMP R1, R2
+#line 28 "kernels.go"
+	BEQ l6
+l11:
+l10:
+#line 28 "kernels.go"
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R24, R4; MOVD 72(RSP), R0; CMP R4, R0; BLT l8; JMP l6
+l13:
+#line 28 "kernels.go"
+	MOVD 136(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLE l12
+#line 28 "kernels.go"
+	MOVD 88(RSP), R0; MOVD 96(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 72(RSP), R0; ADD $4, R0, R6; MOVD 96(RSP), R4; MOVD 88(RSP), R5
+#line 28 "kernels.go"
+	MOVD 104(RSP), R1
+l16:
+#line 28 "kernels.go"
+	NEG R1, R21
+#line 28 "kernels.go"
+	MOVD task+0(FP), R9
+#line 28 "kernels.go"
+	MOVD 40(R9), R8; MUL R8, R1, R19; NEG R19, R22; NEG R8, R10
+#line 28 "kernels.go"
+	MOVD args+8(FP), R12
+#line 28 "kernels.go"
+	MOVD 8(R12), R7; ADD R7, R8, R13; ADD R7, R10, R15; MOVD $536870912, R2; ADD R2, R8, R3; MOVD $1073741824, R0; CMP R0, R3; CSET LS, R3
+#line 28 "kernels.go"
+	ADD R2, R1, R2; CMP R0, R2; CSET LS, R0; AND R0, R3, R3; MOVD 48(R9), R9; MOVD $576460752303423488, R0; ADD R0, R9, R2
+#line 28 "kernels.go"
+	MOVD $1152921504606846976, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R14; MOVD $1, R20; ADD $1, R10, R0; MOVD $0, R2; CMP $0, R0
+#line 28 "kernels.go"
+	CSEL LT, R0, R2, R2; ADD $1, R13, R0; CMP R0, R7; CSEL LT, R7, R0, R3; ADD $1, R8, R0; CMP R0, R2; CSEL LT, R2, R0, R13; ADD $1, R15, R0
+#line 28 "kernels.go"
+	CMP R0, R3; CSEL LT, R3, R0, R2; MOVD 32(R12), R0; ADD $1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R10; SUB $1, R8, R2
+#line 28 "kernels.go"
+	MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R3; SUB $1, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R14, R2; ADD R9, R21, R0
+#line 28 "kernels.go"
+	SUB $2, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R7; ADD R13, R19, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R20, R0, R2
+#line 28 "kernels.go"
+	ADD R10, R22, R0; SUB $1, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R2, R4; CSEL LT, R2, R4, R4; CMP R0, R5; CSEL LT, R5, R0, R0
+#line 28 "kernels.go"
+	TST $1, R7; CSEL NE, R0, R4, R5; ADD $1, R1, R1; CMP R6, R1; BGE l15; SUB $109, R11, R11; TBZ $63, R11, l16; JMP l17
+l15:
+#line 28 "kernels.go"
+	CMP R4, R5; BLE l12; SUB R4, R5, R0; CMP $8, R0; BLO l12; MOVD R4, 64(RSP); MOVD R5, 48(RSP); MOVD R6, 56(RSP); JMP l14
+l17:
+#line 28 "kernels.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 28 "kernels.go"
+	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l16
+l29:
+#line 31 "kernels.go"
+	MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
+l30:
+#line 31 "kernels.go"
+	MOVD $3, R0; MOVD R0, 248(RSP); JMP l1
+l31:
+#line 31 "kernels.go"
+	MOVD $4, R0; MOVD R0, 248(RSP); JMP l1
+l32:
+#line 31 "kernels.go"
+	MOVD $5, R0; MOVD R0, 248(RSP); JMP l1
+l33:
+#line 31 "kernels.go"
+	MOVD R3, R4; MOVD R22, R23; MOVD $6, R0; MOVD R0, 248(RSP); JMP l1
+l34:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R15
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R13
 #line 28 "kernels.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $1, R16; MOVD R16, 24(RSP)
+#line 28 "kernels.go"
+	JMP pause
+resume1:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R13
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $624, RSP, R26
+#line 28 "kernels.go"
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l26
+l35:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+#line 28 "kernels.go"
+	JMP pause
 resume2:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R15
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $624, RSP, R26
 #line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l50
-l90:
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l24
+l44:
+#line 31 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l46:
+#line 31 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R3; SUB $1, R3, R4; CMP R23, R4; BLO l47; ADD R0, R2, R5; MOVD $2, R0; MOVD R0, 248(RSP); JMP l1
+l47:
+#line 31 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l46; JMP l45
+l51:
+#line 31 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l53:
+#line 31 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R4; ADD $1, R4, R4; CMP R23, R4; BLO l54; ADD R0, R2, R5; JMP l1
+l54:
+#line 31 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53; JMP l52
+l58:
+#line 31 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
+l60:
+#line 31 "kernels.go"
+	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l61; ADD R0, R2, R5; MOVD R22, 248(RSP); JMP l1
+l61:
+#line 31 "kernels.go"
+	MOVD 224(RSP), R0; SUB $1, R0, R4; MOVD 224(RSP), R0; AND R4, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l60; JMP l59
+l65:
+#line 31 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
+l67:
+#line 31 "kernels.go"
+	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R1, R4; CMP R23, R4; BLO l68; ADD R0, R2, R5; MOVD $5, R0; MOVD R0, 248(RSP); JMP l1
+l68:
+#line 31 "kernels.go"
+	MOVD 232(RSP), R0; SUB $1, R0, R4; MOVD 232(RSP), R0; AND R4, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l67; JMP l66
+l72:
+#line 31 "kernels.go"
+	FMOVQ 64(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
+#line 31 "kernels.go"
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+l74:
+#line 31 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; MOVD R0, 264(RSP); MOVD 264(RSP), R0; ADD R0, R5, R4; MOVD 240(RSP), R0; CMP R0, R4; BLO l75; MOVD 240(RSP), R23
+#line 31 "kernels.go"
+	MOVD 264(RSP), R0; ADD R0, R2, R5; MOVD $6, R0; MOVD R0, 248(RSP); JMP l1
+l75:
+#line 31 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74; JMP l73
+l78:
 #line 28 "kernels.go"
-	MOVD R9, R3; MOVD 32(RSP), R6; MOVD R22, R1; CMP R6, R4; BGE l93; MOVD $4, R11; FMOVQ 16(R25), F4
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R19; MOVD 0(R16), R17; SUB R17, R15
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $3, R16; MOVD R16, 24(RSP)
+#line 28 "kernels.go"
+	JMP pause
+resume3:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R19; MOVD 0(R16), R17; ADD R17, R15
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $624, RSP, R26
+#line 28 "kernels.go"
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l39
+l79:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; MOVD 184(RSP), R16; SUB R17, R16; MOVD R16, 184(RSP); MOVD $4, R16; MOVD R16, 24(RSP)
+#line 28 "kernels.go"
+	JMP pause
+resume4:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; MOVD 184(RSP), R16; ADD R17, R16; MOVD R16, 184(RSP); ADD $624, RSP, R26
+#line 28 "kernels.go"
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l37
+l91:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R19; MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R19; MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14
+#line 28 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
+#line 28 "kernels.go"
+	MOVD $131072, R11; JMP l89
+l92:
+#line 28 "kernels.go"
+	MOVD R6, R20; MOVD 48(RSP), R5; MOVD 32(RSP), R10; MOVD 40(RSP), R19; MOVD $4, R9; FMOVQ 0(R25), F4
 #line 30 "kernels.go"
 	MOVD task+0(FP), R0
 #line 30 "kernels.go"
-	MOVD 40(R0), R2; MUL R1, R2, R1
+	MOVD 40(R0), R13
 #line 31 "kernels.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R0
 #line 31 "kernels.go"
-	MOVD 0(R8), R0; ADD R1<<2, R0, R5; SUB R2, R1, R7; ADD R7<<2, R0, R10; ADD R1, R2, R2; ADD R2<<2, R0, R9; FMOVQ 0(R25), F3; MOVD 24(R8), R0
-#line 31 "kernels.go"
-	ADD R1<<2, R0, R7
+	MOVD 0(R0), R12; NEG R13, R15; FMOVQ 48(R25), F3; MOVD 24(R0), R14
 l95:
 #line 28 "kernels.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
+	MOVD R20, R3
+#line 30 "kernels.go"
+	MUL R13, R10, R0
+#line 31 "kernels.go"
+	ADD R0<<2, R12, R4; ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0, R13, R1; ADD R1<<2, R12, R7; ADD R0<<2, R14, R6
+l97:
+#line 28 "kernels.go"
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 31 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R2, l96; ADD R4<<2, R5, R0; FMOVQ -4(R0), F1; JMP l97
-l96:
+	CBNZ R2, l98; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l99
+l98:
 #line 31 "kernels.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 31 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l97:
+l99:
 #line 31 "kernels.go"
-	CBNZ R2, l98; ADD R4<<2, R5, R0; FMOVQ 4(R0), F0; JMP l99
-l98:
+	CBNZ R2, l100; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l101
+l100:
 #line 31 "kernels.go"
-	ADD R4<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1790,24 +1846,12 @@ l98:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l99:
-#line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l100; ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; JMP l101
-l100:
-#line 31 "kernels.go"
-	ADD R4<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 31 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 31 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 31 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l101:
 #line 31 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l102; ADD R4<<2, R9, R0; FMOVQ 0(R0), F0; JMP l103
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l102; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l103
 l102:
 #line 31 "kernels.go"
-	ADD R4<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
@@ -1816,80 +1860,103 @@ l102:
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
 l103:
 #line 31 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
-#line 31 "kernels.go"
-	CBNZ R2, l104; ADD R4<<2, R7, R0; FMOVQ F0, 0(R0); JMP l105
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l104; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l105
 l104:
 #line 31 "kernels.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 31 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 31 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 31 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l105:
+#line 31 "kernels.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4f3e0400 /* sshr v0.4s, v0.4s, #2 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
+#line 31 "kernels.go"
+	CBNZ R2, l106; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l107
+l106:
+#line 31 "kernels.go"
+	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 31 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l105:
-#line 28 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l94; SUB $208, R3, R3; TBZ $63, R3, l95; JMP l106
-l94:
-l93:
-#line 28 "kernels.go"
-	MOVD R3, R9; MOVD 32(RSP), R4; JMP l91
-l106:
-#line 28 "kernels.go"
-	MOVD args+8(FP), R16
-#line 28 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R7
-#line 28 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 28 "kernels.go"
-	MOVD args+8(FP), R16
-#line 28 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7
-#line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l95
 l107:
 #line 28 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	ADD $4, R3, R3; CMP R5, R3; BGE l96; SUB $208, R11, R11; TBZ $63, R11, l97; JMP l108
+l96:
 #line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l32
+	ADD $1, R10, R10; CMP R19, R10; BGE l93; SUB $223, R11, R11; TBZ $63, R11, l95; JMP l109
 l108:
 #line 28 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD args+8(FP), R16
 #line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R9; JMP l4
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R4; MOVD 0(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R7; MOVD 24(R16), R17
+#line 28 "kernels.go"
+	SUB R17, R14; MOVD 24(R16), R17; SUB R17, R6; MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17
+#line 28 "kernels.go"
+	ADD R17, R14; MOVD 24(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l97
+l109:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R14; MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 28 "kernels.go"
+	MOVD args+8(FP), R16
+#line 28 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25
+#line 28 "kernels.go"
+	MOVD $131072, R11; JMP l95
+l110:
+#line 28 "kernels.go"
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
+#line 28 "kernels.go"
+	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l82
+l111:
+#line 28 "kernels.go"
+	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
+#line 28 "kernels.go"
+	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 28 "kernels.go"
-	ADD $528, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD R22, 184(RSP); MOVD R21, 192(RSP); MOVD R4, 200(RSP)
+	ADD $624, RSP, R26; MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD R6, 280(RSP); MOVD R4, 288(RSP); MOVD R5, 296(RSP); MOVD R1, 304(RSP)
 #line 28 "kernels.go"
-	MOVD R3, 208(RSP); MOVD R20, 216(RSP); MOVD R1, 224(RSP); MOVD R14, 232(RSP); MOVD R23, 240(RSP); MOVD R19, 248(RSP); MOVD R15, 256(RSP)
+	MOVD R23, 312(RSP); MOVD R21, 320(RSP); MOVD R7, 328(RSP); MOVD R12, 336(RSP); MOVD R20, 344(RSP); MOVD R19, 352(RSP); MOVD R24, 360(RSP)
 #line 28 "kernels.go"
-	MOVD R13, 264(RSP); MOVD R12, 272(RSP); MOVD R11, 280(RSP); MOVD R10, 288(RSP); MOVD R9, 296(RSP); MOVD R8, 304(RSP); FMOVQ F16, 352(RSP)
+	MOVD R15, 368(RSP); MOVD R10, 376(RSP); MOVD R14, 384(RSP); MOVD R8, 392(RSP); MOVD R13, 400(RSP); MOVD R22, 408(RSP); MOVD R9, 416(RSP)
 #line 28 "kernels.go"
-	MOVD R7, 312(RSP); MOVD R6, 320(RSP); MOVD R24, 328(RSP); FMOVQ F12, 368(RSP); FMOVQ F8, 384(RSP); FMOVQ F11, 400(RSP); FMOVQ F10, 416(RSP)
+	MOVD R2, 424(RSP); FMOVQ F11, 448(RSP); FMOVQ F8, 464(RSP); FMOVQ F10, 480(RSP); FMOVQ F9, 496(RSP); FMOVQ F7, 512(RSP); FMOVQ F6, 528(RSP)
 #line 28 "kernels.go"
-	FMOVQ F7, 432(RSP); FMOVQ F6, 448(RSP); FMOVQ F5, 464(RSP); MOVD R5, 336(RSP); FMOVQ F9, 480(RSP); FMOVQ F4, 496(RSP); FMOVQ F3, 512(RSP)
+	FMOVQ F5, 544(RSP); FMOVQ F12, 560(RSP); FMOVQ F18, 576(RSP); MOVD R3, 432(RSP); FMOVQ F4, 592(RSP); FMOVQ F3, 608(RSP)
 #line 28 "kernels.go"
 	MOVD task+0(FP), R16
 #line 28 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD 184(RSP), R22; MOVD 192(RSP), R21; MOVD 200(RSP), R4; MOVD 208(RSP), R3
+	MOVD $volley_smoothKernel_NEONData<>(SB), R25; MOVD 280(RSP), R6; MOVD 288(RSP), R4; MOVD 296(RSP), R5; MOVD 304(RSP), R1; MOVD 312(RSP), R23
 #line 28 "kernels.go"
-	MOVD 216(RSP), R20; MOVD 224(RSP), R1; MOVD 232(RSP), R14; MOVD 240(RSP), R23; MOVD 248(RSP), R19; MOVD 256(RSP), R15; MOVD 264(RSP), R13
+	MOVD 320(RSP), R21; MOVD 328(RSP), R7; MOVD 336(RSP), R12; MOVD 344(RSP), R20; MOVD 352(RSP), R19; MOVD 360(RSP), R24; MOVD 368(RSP), R15
 #line 28 "kernels.go"
-	MOVD 272(RSP), R12; MOVD 280(RSP), R11; MOVD 288(RSP), R10; MOVD 296(RSP), R9; MOVD 304(RSP), R8; FMOVQ 352(RSP), F16; MOVD 312(RSP), R7
+	MOVD 376(RSP), R10; MOVD 384(RSP), R14; MOVD 392(RSP), R8; MOVD 400(RSP), R13; MOVD 408(RSP), R22; MOVD 416(RSP), R9; MOVD 424(RSP), R2
 #line 28 "kernels.go"
-	MOVD 320(RSP), R6; MOVD 328(RSP), R24; FMOVQ 368(RSP), F12; FMOVQ 384(RSP), F8; FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F10; FMOVQ 432(RSP), F7
+	FMOVQ 448(RSP), F11; FMOVQ 464(RSP), F8; FMOVQ 480(RSP), F10; FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F7; FMOVQ 528(RSP), F6; FMOVQ 544(RSP), F5
 #line 28 "kernels.go"
-	FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F5; MOVD 336(RSP), R5; FMOVQ 480(RSP), F9; FMOVQ 496(RSP), F4; FMOVQ 512(RSP), F3
+	FMOVQ 560(RSP), F12; FMOVQ 576(RSP), F18; MOVD 432(RSP), R3; FMOVQ 592(RSP), F4; FMOVQ 608(RSP), F3; CMP $0, R16; BEQ resume0
 #line 28 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 28 "kernels.go"
-	CMP $5, R16; BEQ resume5
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9
 stop:
 #line 28 "kernels.go"
 	MOVD $1, R16
@@ -1903,43 +1970,43 @@ DATA volley_rotateKernel_NEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_rotateKernel_NEONData<>(SB), RODATA|NOPTR, $16
 
 #line 38 "kernels.go"
-TEXT ·volley_rotateKernel_NEON(SB), 0, $312-24
+TEXT ·volley_rotateKernel_NEON(SB), 0, $280-24
 #line 38 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $240, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R5
 #line 38 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 38 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 24(R1), R0; MOVD R0, 64(RSP)
+	MOVD 16(R0), R20; MOVD 24(R0), R21
 l4:
 #line 38 "kernels.go"
 	MOVD task+0(FP), R0
 #line 38 "kernels.go"
-	MOVD 0(R0), R3; MOVD 8(R0), R20; MOVD 40(R0), R1; CMP $0, R1; CSET NE, R4; MOVD $576460752303423488, R0; ADD R0, R1, R2
+	MOVD 0(R0), R4; MOVD 8(R0), R13; MOVD 40(R0), R1; CMP $0, R1; CSET NE, R3; MOVD $576460752303423488, R0; ADD R0, R1, R2
 #line 38 "kernels.go"
-	MOVD $1152921504606846976, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R4
+	MOVD $1152921504606846976, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R3
 #line 38 "kernels.go"
 	MOVD args+8(FP), R2
 #line 38 "kernels.go"
-	MOVD 8(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 32(R2), R0; MOVD $1, R2; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R3
+	MOVD 8(R2), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 32(R2), R0; MOVD $1, R2; ADD $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP $1, R4
 #line 38 "kernels.go"
-	CSEL LT, R2, R3, R1; SUB $1, R0, R0; CMP R0, R20; CSEL LT, R20, R0, R0; TST $1, R4; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R20, R10
+	CSEL LT, R2, R4, R1; SUB $1, R0, R0; CMP R0, R13; CSEL LT, R13, R0, R0; TST $1, R3; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R13, R7
 #line 38 "kernels.go"
-	CMP R0, R1; CSEL LT, R0, R20, R21
-l6:
+	CMP R0, R1; CSEL LT, R0, R13, R14
+l7:
 #line 38 "kernels.go"
-	CMP R10, R3; BLT l7
-l8:
+	CMP R7, R4; BLT l8
+l9:
 #line 38 "kernels.go"
-	MOVD R3, R2; MOVD R5, R3; SUB $31, R21, R0; MOVD R0, R12; CMP R12, R2; BGE l21; MOVD R12, R10; MOVD $0, R13
+	MOVD R5, R3; MOVD R4, R2; SUB $31, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l20; MOVD R12, R10; MOVD $0, R15
 #line 38 "kernels.go"
 	MOVD args+8(FP), R1
 #line 38 "kernels.go"
-	MOVD 24(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l22; ADD $96, R2, R0; CMP R0, R21; BLT l22
+	MOVD 24(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l21; ADD $96, R2, R0; CMP R0, R14; BLT l21
 #line 38 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R5; MOVD 0(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 38 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l22; MOVD R2, R10; MOVD R7, R13
-l22:
+	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l21; MOVD R2, R10; MOVD R7, R15
+l21:
 #line 38 "kernels.go"
 	MOVD $524288, R9
 #line 38 "kernels.go"
@@ -1950,8 +2017,8 @@ l22:
 	MOVD args+8(FP), R0
 #line 40 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l23:
-l25:
+l22:
+l24:
 #line 40 "kernels.go"
 	ADD R2<<2, R7, R1; FMOVQ 4(R1), F8; FMOVQ 20(R1), F9; FMOVQ 36(R1), F10; FMOVQ 52(R1), F11; FMOVQ 68(R1), F12; FMOVQ 84(R1), F13
 #line 40 "kernels.go"
@@ -1969,36 +2036,34 @@ l25:
 #line 40 "kernels.go"
 	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 38 "kernels.go"
-	CMP R8, R9; BGE l26; ADD $4100, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4164, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R8, R9; BGE l25; ADD $2052, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2116, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 38 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l26:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l25:
 #line 38 "kernels.go"
-	ADD $32, R2, R2; CMP R10, R2; BGE l24; SUB $81, R3, R3; TBZ $63, R3, l25; JMP l27
-l24:
+	ADD $32, R2, R2; CMP R10, R2; BGE l23; SUB $81, R3, R3; TBZ $63, R3, l24; JMP l26
+l23:
 #line 38 "kernels.go"
-	CMP R12, R10; BEQ l28; SUB R13, R2, R2; MOVD R12, R10; JMP l23
-l28:
+	CMP R12, R10; BEQ l27; SUB R15, R2, R2; MOVD R12, R10; JMP l22
+l27:
 #line 38 "kernels.go"
-	CMP R2, R21; BLE l29
+	CMP R2, R14; BLE l28
 #line 38 "kernels.go"
 	MOVD args+8(FP), R0
 #line 38 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R11; MOVD 24(R0), R5; MOVD 0(R0), R1; SUB R1, R5, R4; CMP R4, R11; CSET LS, R11; MOVD 32(R0), R0; LSL $2, R0, R4
 #line 38 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R11, R0; AND $1, R0, R0; TST $1, R0; BEQ l29; SUB $32, R21, R2; JMP l23
-l29:
-l21:
+	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R11, R0; AND $1, R0, R0; TST $1, R0; BEQ l28; SUB $32, R14, R2; JMP l22
+l28:
+l20:
 #line 38 "kernels.go"
-	MOVD R3, R5; MOVD R2, R3; CMP R21, R3; BLT l30
-l31:
+	MOVD R2, R4; MOVD R3, R5; CMP R14, R4; BLT l29
+l30:
 #line 38 "kernels.go"
-	MOVD R20, R10; CMP R20, R3; BLT l6
-l5:
+	MOVD R13, R7; CMP R13, R4; BLT l7
+l6:
 #line 38 "kernels.go"
-	MOVD 56(RSP), R0; ADD $1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $534, R5, R5; TBZ $63, R5, l4
-#line 38 "kernels.go"
-	JMP l43
+	ADD $1, R20, R20; CMP R21, R20; BGE l3; SUB $558, R5, R5; TBZ $63, R5, l4; JMP l42
 l3:
 #line 38 "kernels.go"
 	MOVD $0, R0
@@ -2008,72 +2073,62 @@ l3:
 	RET
 l1:
 #line 38 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R1
 #line 38 "kernels.go"
-	MOVD R1, 136(R3); MOVD R22, 144(R3); MOVD R6, 120(R3); MOVD 72(RSP), R0; MOVD R0, 128(R3)
+	MOVD R2, 136(R1); MOVD R23, 144(R1); MOVD R4, 120(R1); MOVD R24, 128(R1)
 #line 38 "kernels.go"
-	MOVD R2, ret+16(FP)
+	MOVD R0, ret+16(FP)
 #line 38 "kernels.go"
 	RET
-l7:
+l8:
 #line 38 "kernels.go"
-	MOVD R3, R6; MOVD R5, R11; MOVD R10, 48(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 48(RSP), R0; CMP R0, R6; BGE l12
+	MOVD R5, R8; MOVD R7, R19; MOVD R20, R24; CMP R19, R4; BGE l11
 #line 40 "kernels.go"
 	MOVD task+0(FP), R0
 #line 40 "kernels.go"
-	MOVD 40(R0), R9; MOVD $0, R22; MOVD $1, R1; LSR $63, R9, R12; EOR R12, R9, R0; SUB R12, R0, R8; MOVD $-1, R0; UDIV R8, R0, R19; CMP $1, R8
+	MOVD 40(R0), R3; MOVD $0, R23
 #line 40 "kernels.go"
-	CSEL LT, R8, R1, R15; NEG R12, R13
+	MOVD args+8(FP), R0
 #line 40 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD 8(R0), R9; MOVD 0(R0), R11; ADD R3<<2, R11, R12; MOVD 32(R0), R15; MOVD 24(R0), R10
+l13:
 #line 40 "kernels.go"
-	MOVD 8(R1), R14; MOVD 0(R1), R24; ADD R9<<2, R24, R0; MOVD R0, 32(RSP); MOVD 32(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R23
+	CBZ R3, l14; ADD $1, R4, R6; SDIV R3, R6, R0; MUL R0, R3, R0; SUB R0, R4, R0; ADD $1, R0, R2; CMP R9, R2; BHS l15; ADD R0<<2, R11, R0
+#line 40 "kernels.go"
+	MOVWU 4(R0), R5; ADD R4, R3, R0; SUB $1, R0, R1; SDIV R3, R1, R1; MUL R1, R3, R1; SUB R1, R0, R0; SUB $1, R0, R2; CMP R9, R2; BHS l16
+#line 40 "kernels.go"
+	SUB R1, R4, R0; ADD R0<<2, R12, R0; MOVWU -4(R0), R0; SUB R0, R5, R0; CMP R15, R4; BHS l17; MOVW R0, (R10)(R4<<2)
+#line 38 "kernels.go"
+	MOVD R6, R4; CMP R19, R4; BGE l12; SUB $106, R8, R8; TBZ $63, R8, l13; JMP l18
+l12:
+l11:
+#line 38 "kernels.go"
+	MOVD R8, R5; MOVD R7, R4; CMP R13, R7; BEQ l6; JMP l9
 l14:
 #line 40 "kernels.go"
-	CBZ R9, l15; ADD $1, R6, R5; ASR $63, R5, R0; EOR R0, R5, R1; SUB R0, R1, R1; UMULH R19, R1, R2; MUL R2, R8, R3; SUB R3, R1, R1; CMP R1, R8
-#line 40 "kernels.go"
-	CSEL LS, R15, R22, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; EOR R0, R12, R0; ADD R0, R13, R0; MUL R0, R9, R0; SUB R0, R6, R0
-#line 40 "kernels.go"
-	ADD $1, R0, R1; CMP R14, R1; BHS l16; ADD R0<<2, R24, R0; MOVWU 4(R0), R7; ADD R6, R9, R4; SUB $1, R4, R0; ASR $63, R0, R1; EOR R1, R0, R0
-#line 40 "kernels.go"
-	SUB R1, R0, R0; UMULH R0, R19, R2; MUL R2, R8, R3; SUB R3, R0, R0; CMP R0, R8; CSEL LS, R15, R22, R0; ADD R0, R2, R0; EOR R0, R1, R0
-#line 40 "kernels.go"
-	SUB R1, R0, R0; EOR R0, R12, R0; ADD R0, R13, R0; MUL R0, R9, R0; SUB R0, R4, R1; SUB $1, R1, R1; CMP R14, R1; BHS l17; SUB R0, R6, R1
-#line 40 "kernels.go"
-	MOVD 32(RSP), R0; ADD R1<<2, R0, R0; MOVWU -4(R0), R0; SUB R0, R7, R1; MOVD 40(RSP), R0; CMP R0, R6; BHS l18; MOVW R1, (R23)(R6<<2)
-#line 38 "kernels.go"
-	MOVD R5, R6; MOVD 48(RSP), R0; CMP R0, R6; BGE l13; SUB $82, R11, R11; TBZ $63, R11, l14; JMP l19
-l13:
-l12:
-#line 38 "kernels.go"
-	MOVD R11, R5; MOVD R10, R3; CMP R20, R10; BEQ l5; JMP l8
+	MOVD R23, R2; MOVD $2, R0; JMP l1
 l15:
 #line 40 "kernels.go"
-	MOVD R22, R1; MOVD $2, R2; JMP l1
+	MOVD R9, R23; MOVD $3, R0; JMP l1
 l16:
 #line 40 "kernels.go"
-	MOVD R14, R22; MOVD $3, R2; JMP l1
+	MOVD R9, R23; MOVD $5, R0; JMP l1
 l17:
 #line 40 "kernels.go"
-	MOVD R14, R22; MOVD $5, R2; JMP l1
+	MOVD R4, R2; MOVD R15, R23; MOVD $6, R0; JMP l1
 l18:
-#line 40 "kernels.go"
-	MOVD R6, R1; MOVD 40(RSP), R22; MOVD $6, R2; JMP l1
-l19:
 #line 38 "kernels.go"
 	MOVD args+8(FP), R16
 #line 38 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R23; MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP)
-#line 38 "kernels.go"
-	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R11; MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 38 "kernels.go"
 	MOVD args+8(FP), R16
 #line 38 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R23; MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP)
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; ADD $208, RSP, R26
 #line 38 "kernels.go"
-	ADD $240, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD $131072, R11; JMP l14
-l27:
+	MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+l26:
 #line 38 "kernels.go"
 	MOVD args+8(FP), R16
 #line 38 "kernels.go"
@@ -2082,26 +2137,26 @@ resume1:
 #line 38 "kernels.go"
 	MOVD args+8(FP), R16
 #line 38 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25
 #line 38 "kernels.go"
-	MOVD $131072, R3; JMP l25
-l30:
+	MOVD $131072, R3; JMP l24
+l29:
 #line 38 "kernels.go"
-	MOVD R21, R6; CMP R6, R3; BGE l33; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R14, R6; CMP R6, R4; BGE l32; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 40 "kernels.go"
 	MOVD args+8(FP), R0
 #line 40 "kernels.go"
-	MOVD 0(R0), R4; MOVD 24(R0), R7
-l35:
+	MOVD 0(R0), R3; MOVD 24(R0), R7
+l34:
 #line 38 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 40 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "kernels.go"
-	CBNZ R2, l36; ADD R3<<2, R4, R0; FMOVQ 4(R0), F1; JMP l37
-l36:
+	CBNZ R2, l35; ADD R4<<2, R3, R0; FMOVQ 4(R0), F1; JMP l36
+l35:
 #line 40 "kernels.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
 	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
@@ -2110,76 +2165,76 @@ l36:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l36:
+#line 40 "kernels.go"
+	CBNZ R2, l37; ADD R4<<2, R3, R0; FMOVQ -4(R0), F0; JMP l38
 l37:
 #line 40 "kernels.go"
-	CBNZ R2, l38; ADD R3<<2, R4, R0; FMOVQ -4(R0), F0; JMP l39
-l38:
-#line 40 "kernels.go"
-	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R4<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 40 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 40 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l38:
+#line 40 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; CBNZ R2, l39; ADD R4<<2, R7, R0; FMOVQ F0, 0(R0); JMP l40
 l39:
 #line 40 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; CBNZ R2, l40; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l41
-l40:
-#line 40 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R4<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 40 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 40 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 40 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l41:
+l40:
 #line 38 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l34; SUB $134, R5, R5; TBZ $63, R5, l35; JMP l42
-l34:
+	ADD $4, R4, R4; CMP R6, R4; BGE l33; SUB $134, R5, R5; TBZ $63, R5, l34; JMP l41
 l33:
+l32:
 #line 38 "kernels.go"
-	MOVD R21, R3; JMP l31
-l42:
+	MOVD R14, R4; JMP l30
+l41:
 #line 38 "kernels.go"
 	MOVD args+8(FP), R16
 #line 38 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R3; MOVD 24(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 38 "kernels.go"
 	MOVD args+8(FP), R16
 #line 38 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R3; MOVD 24(R16), R17; ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25
 #line 38 "kernels.go"
-	MOVD $131072, R5; JMP l35
-l43:
+	MOVD $131072, R5; JMP l34
+l42:
 #line 38 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 38 "kernels.go"
-	ADD $240, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+	ADD $208, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD R22, R5; JMP l4
 pause:
 #line 38 "kernels.go"
-	ADD $240, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD R22, 80(RSP); MOVD R6, 88(RSP); MOVD R20, 96(RSP); MOVD R21, 104(RSP)
+	ADD $208, RSP, R26; MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R23, 40(RSP); MOVD R4, 48(RSP); MOVD R24, 56(RSP)
 #line 38 "kernels.go"
-	MOVD R10, 112(RSP); MOVD R9, 120(RSP); MOVD R12, 128(RSP); MOVD R8, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R13, 160(RSP)
+	MOVD R20, 64(RSP); MOVD R21, 72(RSP); MOVD R13, 80(RSP); MOVD R14, 88(RSP); MOVD R7, 96(RSP); MOVD R19, 104(RSP); MOVD R3, 112(RSP)
 #line 38 "kernels.go"
-	MOVD R14, 168(RSP); MOVD R24, 176(RSP); MOVD R23, 184(RSP); MOVD R2, 192(RSP); MOVD R7, 200(RSP); MOVD R3, 208(RSP); FMOVQ F3, 224(RSP)
+	MOVD R9, 120(RSP); MOVD R11, 128(RSP); MOVD R12, 136(RSP); MOVD R15, 144(RSP); MOVD R10, 152(RSP); MOVD R2, 160(RSP); MOVD R8, 168(RSP)
 #line 38 "kernels.go"
-	MOVD R4, 216(RSP)
+	MOVD R6, 176(RSP); FMOVQ F3, 192(RSP)
 #line 38 "kernels.go"
 	MOVD task+0(FP), R16
 #line 38 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $240, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
 #line 38 "kernels.go"
-	MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD 80(RSP), R22; MOVD 88(RSP), R6; MOVD 96(RSP), R20; MOVD 104(RSP), R21; MOVD 112(RSP), R10
+	MOVD $volley_rotateKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R23; MOVD 48(RSP), R4; MOVD 56(RSP), R24; MOVD 64(RSP), R20
 #line 38 "kernels.go"
-	MOVD 120(RSP), R9; MOVD 128(RSP), R12; MOVD 136(RSP), R8; MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R13; MOVD 168(RSP), R14
+	MOVD 72(RSP), R21; MOVD 80(RSP), R13; MOVD 88(RSP), R14; MOVD 96(RSP), R7; MOVD 104(RSP), R19; MOVD 112(RSP), R3; MOVD 120(RSP), R9
 #line 38 "kernels.go"
-	MOVD 176(RSP), R24; MOVD 184(RSP), R23; MOVD 192(RSP), R2; MOVD 200(RSP), R7; MOVD 208(RSP), R3; FMOVQ 224(RSP), F3; MOVD 216(RSP), R4
+	MOVD 128(RSP), R11; MOVD 136(RSP), R12; MOVD 144(RSP), R15; MOVD 152(RSP), R10; MOVD 160(RSP), R2; MOVD 168(RSP), R8; MOVD 176(RSP), R6
 #line 38 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 192(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 38 "kernels.go"
 	MOVD $1, R16
@@ -2188,213 +2243,138 @@ stop:
 #line 38 "kernels.go"
 	RET
 
-DATA volley_transposeKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_transposeKernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_transposeKernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_transposeKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_transposeKernel_NEONData<>+32(SB)/8, $0x4
-DATA volley_transposeKernel_NEONData<>+40(SB)/8, $0x5
-DATA volley_transposeKernel_NEONData<>+48(SB)/8, $0x6
-DATA volley_transposeKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_transposeKernel_NEONData<>+64(SB)/8, $0x100000000
-DATA volley_transposeKernel_NEONData<>+72(SB)/8, $0x300000002
-GLOBL volley_transposeKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_transposeKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_transposeKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_transposeKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_transposeKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_transposeKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_transposeKernel_NEONData<>+40(SB)/8, $0x3
+GLOBL volley_transposeKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 44 "kernels.go"
-TEXT ·volley_transposeKernel_NEON(SB), 0, $504-24
+TEXT ·volley_transposeKernel_NEON(SB), 0, $440-24
 #line 44 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 44 "kernels.go"
 	MOVD task+0(FP), R1
 #line 44 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD R0, 112(RSP); MOVD 64(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 88(RSP)
 #line 44 "kernels.go"
-	MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP)
+	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 136(RSP), R1
+#line 44 "kernels.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0
+#line 44 "kernels.go"
+	MOVD R0, 144(RSP)
 l4:
 #line 44 "kernels.go"
-	MOVD 128(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 44 "kernels.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 112(RSP), R0; MOVD R0, 72(RSP)
+	MOVD 88(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 48(RSP), R0; MOVD 112(RSP), R1
 #line 44 "kernels.go"
-	MOVD 88(RSP), R14; MOVD 64(RSP), R0; ADD $6, R0, R4; MOVD 144(RSP), R0; CMP R0, R4; BGT l12; MOVD 88(RSP), R0; ADD $8, R0, R1
-#line 44 "kernels.go"
-	MOVD 112(RSP), R0; CMP R0, R1; BGT l13; MOVD 88(RSP), R3; MOVD 112(RSP), R2; MOVD 128(RSP), R1; CMP R4, R1; BGE l14
-l16:
-#line 44 "kernels.go"
-	MOVD task+0(FP), R0
-#line 44 "kernels.go"
-	MOVD 40(R0), R6; MUL R1, R6, R5; NEG R5, R8; MOVD 48(R0), R9; NEG R9, R11; NEG R1, R12; MOVD $536870912, R5; ADD R5, R6, R6
-#line 44 "kernels.go"
-	MOVD $1073741824, R0; CMP R0, R6; CSET LS, R7; ADD R5, R1, R6; CMP R0, R6; CSET LS, R6; AND R6, R7, R7; ADD R5, R9, R6; CMP R0, R6
-#line 44 "kernels.go"
-	CSET LS, R0; AND R0, R7, R7; MOVD $-536870912, R0; CMP R0, R8; CSEL LT, R0, R8, R6
-#line 44 "kernels.go"
-	MOVD args+8(FP), R10
-#line 44 "kernels.go"
-	MOVD 8(R10), R0; ADD R0, R8, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP R6, R3; CSEL LT, R6, R3, R3; CMP R0, R2; CSEL LT, R2, R0, R8
-#line 44 "kernels.go"
-	MUL R3, R9, R0; ADD R0, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R2; SUB $1, R8, R6; MUL R6, R9, R0; ADD R0, R1, R0; CMP $0, R0
-#line 44 "kernels.go"
-	CSET GE, R0; AND R0, R2, R7; MUL R3, R11, R5; MOVD 32(R10), R0; ADD R0, R12, R2; ADD R2, R5, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
-#line 44 "kernels.go"
-	AND R0, R7, R5; MUL R6, R11, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R8, R3, R2
-#line 44 "kernels.go"
-	ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $92, R19, R19; TBZ $63, R19, l16; JMP l17
-l15:
+	ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 88(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $4, R3; BLT l13
 l14:
+l12:
 #line 44 "kernels.go"
-	CMP R2, R3; BGE l18; ADD $8, R3, R0; CMP R2, R0; BGT l19; MOVD R3, 104(RSP); MOVD R2, 72(RSP); MOVD R3, R14; MOVD R4, 96(RSP); MOVD R14, R9
+	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD 40(RSP), R5; MOVD 40(RSP), R0; SUB R0, R24, R0; MOVD R0, 80(RSP)
+l19:
 #line 44 "kernels.go"
-	SUB $7, R2, R0; MOVD R0, 48(RSP); MOVD 64(RSP), R2; MOVD 48(RSP), R0; CMP R0, R9; BGE l21
-#line 44 "kernels.go"
-	MOVD task+0(FP), R4
-#line 44 "kernels.go"
-	MOVD 160(R4), R0; MOVD R0, 56(RSP)
+	CMP R5, R1; BGE l20; MOVD R1, R21; MOVD R5, R12; MOVD 48(RSP), R9; MOVD 32(RSP), R20
 #line 45 "kernels.go"
-	MOVD 40(R4), R0; MUL R2, R0, R7; ADD $1, R2, R1; MUL R1, R0, R8; ADD $2, R2, R1; MUL R1, R0, R10; ADD $3, R2, R1; MUL R1, R0, R6
+	MOVD task+0(FP), R1
 #line 45 "kernels.go"
-	ADD $4, R2, R1; MUL R1, R0, R5; ADD $5, R2, R1; MUL R1, R0, R3
+	MOVD 40(R1), R19
 #line 45 "kernels.go"
-	MOVD args+8(FP), R11
+	MOVD args+8(FP), R0
 #line 45 "kernels.go"
-	MOVD 0(R11), R1; ADD R7<<2, R1, R0; MOVD R0, 40(RSP); ADD R8<<2, R1, R0; MOVD R0, 32(RSP); ADD R10<<2, R1, R24; ADD R6<<2, R1, R23
-#line 45 "kernels.go"
-	ADD R5<<2, R1, R22; ADD R3<<2, R1, R21; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 48(R4), R20
-#line 45 "kernels.go"
-	WORD $0x4e080e80 /* dup v0.2d, x20 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
-#line 45 "kernels.go"
-	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
-#line 45 "kernels.go"
-	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 45 "kernels.go"
-	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 45 "kernels.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 45 "kernels.go"
-	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 45 "kernels.go"
-	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 45 "kernels.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 45 "kernels.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 45 "kernels.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; MOVD 24(R11), R0; ADD R2<<2, R0, R8
-l23:
-#line 45 "kernels.go"
-	MOVD 40(RSP), R0; ADD R9<<2, R0, R15; FMOVQ 0(R15), F4; FMOVQ 16(R15), F6; MOVD 32(RSP), R0; ADD R9<<2, R0, R14; FMOVQ 0(R14), F7
-#line 45 "kernels.go"
-	FMOVQ 16(R14), F8; ADD R9<<2, R24, R13; FMOVQ 0(R13), F9; FMOVQ 16(R13), F10; ADD R9<<2, R23, R12; FMOVQ 0(R12), F11; FMOVQ 16(R12), F12
-#line 45 "kernels.go"
-	ADD R9<<2, R22, R11; FMOVQ 0(R11), F13; FMOVQ 16(R11), F14; ADD R9<<2, R21, R10; FMOVQ 0(R10), F15; FMOVQ 16(R10), F16; MUL R20, R9, R0
-#line 45 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef48401 /* add v1.2d, v0.2d, v20.2d */; WORD $0x4ef38402 /* add v2.2d, v0.2d, v19.2d */
-#line 45 "kernels.go"
-	WORD $0x4ef28403 /* add v3.2d, v0.2d, v18.2d */; WORD $0x4ef18405 /* add v5.2d, v0.2d, v17.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
-#line 45 "kernels.go"
-	ADD R0<<2, R8, R7; WORD $0x0d0080e4 /* st1 {v4.s}[0], [x7] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R6
-#line 45 "kernels.go"
-	WORD $0x0d0090c4 /* st1 {v4.s}[1], [x6] */; WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c40 /* umov x0, v2.d[0] */
-#line 45 "kernels.go"
-	ADD R0<<2, R8, R5; WORD $0x0d0080a0 /* st1 {v0.s}[0], [x5] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<2, R8, R4
-#line 45 "kernels.go"
-	WORD $0x0d009080 /* st1 {v0.s}[1], [x4] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R8, R3
-#line 45 "kernels.go"
-	WORD $0x0d008066 /* st1 {v6.s}[0], [x3] */; WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<2, R8, R2
-#line 45 "kernels.go"
-	WORD $0x0d009046 /* st1 {v6.s}[1], [x2] */; WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */
-#line 45 "kernels.go"
-	ADD R0<<2, R8, R1; WORD $0x0d008020 /* st1 {v0.s}[0], [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
-#line 45 "kernels.go"
-	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; ADD $4, R7, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R6, R17
-#line 45 "kernels.go"
-	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x6e0740e0 /* ext v0.16b, v7.16b, v7.16b, #8 */; ADD $4, R5, R17
-#line 45 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $4, R3, R17
-#line 45 "kernels.go"
-	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R2, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
-#line 45 "kernels.go"
-	WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; ADD $4, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
-#line 45 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R7, R17; WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $8, R6, R17
-#line 45 "kernels.go"
-	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x6e094120 /* ext v0.16b, v9.16b, v9.16b, #8 */; ADD $8, R5, R17
-#line 45 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R3, R17
-#line 45 "kernels.go"
-	WORD $0x0d00822a /* st1 {v10.s}[0], [x17] */; ADD $8, R2, R17; WORD $0x0d00922a /* st1 {v10.s}[1], [x17] */
-#line 45 "kernels.go"
-	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; ADD $8, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R0, R17
-#line 45 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $12, R7, R17; WORD $0x0d00822b /* st1 {v11.s}[0], [x17] */; ADD $12, R6, R17
-#line 45 "kernels.go"
-	WORD $0x0d00922b /* st1 {v11.s}[1], [x17] */; WORD $0x6e0b4160 /* ext v0.16b, v11.16b, v11.16b, #8 */; ADD $12, R5, R17
-#line 45 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $12, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $12, R3, R17
-#line 45 "kernels.go"
-	WORD $0x0d00822c /* st1 {v12.s}[0], [x17] */; ADD $12, R2, R17; WORD $0x0d00922c /* st1 {v12.s}[1], [x17] */
-#line 45 "kernels.go"
-	WORD $0x6e0c4180 /* ext v0.16b, v12.16b, v12.16b, #8 */; ADD $12, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $12, R0, R17
-#line 45 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $16, R7, R17; WORD $0x0d00822d /* st1 {v13.s}[0], [x17] */; ADD $16, R6, R17
-#line 45 "kernels.go"
-	WORD $0x0d00922d /* st1 {v13.s}[1], [x17] */; WORD $0x6e0d41a0 /* ext v0.16b, v13.16b, v13.16b, #8 */; ADD $16, R5, R17
-#line 45 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $16, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $16, R3, R17
-#line 45 "kernels.go"
-	WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */; ADD $16, R2, R17; WORD $0x0d00922e /* st1 {v14.s}[1], [x17] */
-#line 45 "kernels.go"
-	WORD $0x6e0e41c0 /* ext v0.16b, v14.16b, v14.16b, #8 */; ADD $16, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $16, R0, R17
-#line 45 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $20, R7, R17; WORD $0x0d00822f /* st1 {v15.s}[0], [x17] */; ADD $20, R6, R17
-#line 45 "kernels.go"
-	WORD $0x0d00922f /* st1 {v15.s}[1], [x17] */; WORD $0x6e0f41e0 /* ext v0.16b, v15.16b, v15.16b, #8 */; ADD $20, R5, R17
-#line 45 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $20, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $20, R3, R17
-#line 45 "kernels.go"
-	WORD $0x0d008230 /* st1 {v16.s}[0], [x17] */; ADD $20, R2, R17; WORD $0x0d009230 /* st1 {v16.s}[1], [x17] */
-#line 45 "kernels.go"
-	WORD $0x6e104200 /* ext v0.16b, v16.16b, v16.16b, #8 */; ADD $20, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $20, R0, R17
-#line 45 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 44 "kernels.go"
-	MOVD $1048576, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l24; ADD $4096, R15, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R14, R17
-#line 44 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R13, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R12, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R11, R17
-#line 44 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R10, R17; PRFM (R17), PLDL2KEEP
+	MOVD 8(R0), R13; MOVD 0(R0), R15; MOVD 48(R1), R10; MOVD 32(R0), R11; MOVD 24(R0), R14
 l24:
 #line 44 "kernels.go"
-	ADD $8, R9, R9; MOVD 48(RSP), R0; CMP R0, R9; BGE l22; SUB $390, R19, R19; TBZ $63, R19, l23; JMP l25
-l22:
-l21:
+	MOVD R21, R3
+#line 45 "kernels.go"
+	MUL R19, R9, R6; ADD R6<<2, R15, R8; ADD R9<<2, R14, R7
+l26:
+#line 45 "kernels.go"
+	ADD R3, R6, R1; CMP R13, R1; BHS l27; MOVWU (R8)(R3<<2), R2; MUL R10, R3, R0; ADD R0, R9, R1; CMP R11, R1; BHS l28; MOVW R2, (R7)(R0<<2)
 #line 44 "kernels.go"
-	MOVD R9, R14
-l19:
-l18:
-l13:
-l12:
-l27:
+	ADD $1, R3, R3; CMP R12, R3; BGE l25; SUB $25, R4, R4; TBZ $63, R4, l26; JMP l29
+l25:
 #line 44 "kernels.go"
-	MOVD 136(RSP), R1; MOVD 104(RSP), R5
-l29:
+	ADD $1, R9, R9; CMP R20, R9; BGE l23; SUB $40, R4, R4; TBZ $63, R4, l24; JMP l30
+l23:
+l20:
 #line 44 "kernels.go"
-	CMP R5, R1; BLT l30
+	MOVD 96(RSP), R0; CMP R0, R5; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l31; MOVD 48(RSP), R23
+l33:
+#line 44 "kernels.go"
+	MOVD R23, R22; MOVD 40(RSP), R2; MOVD 32(RSP), R23; MOVD 40(RSP), R0; CMP R0, R24; BLE l34; MOVD 80(RSP), R0; CMP $8, R0; BLO l34
+#line 44 "kernels.go"
+	MOVD 32(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l34; ADD $4, R22, R23; MOVD R4, R8; SUB $7, R24, R0; MOVD R0, R19; MOVD R22, R7
+#line 44 "kernels.go"
+	CMP R19, R2; BGE l38; MOVD $1048576, R21
+#line 44 "kernels.go"
+	MOVD task+0(FP), R5
+#line 44 "kernels.go"
+	MOVD 160(R5), R20
+#line 45 "kernels.go"
+	MOVD 40(R5), R1; MUL R1, R7, R3
+#line 45 "kernels.go"
+	MOVD args+8(FP), R6
+#line 45 "kernels.go"
+	MOVD 0(R6), R0; ADD R3<<2, R0, R15; ADD R3, R1, R4; ADD R4<<2, R0, R14; LSL $1, R1, R4; ADD R3, R4, R4; ADD R4<<2, R0, R13; MOVD $3, R4
+#line 45 "kernels.go"
+	MUL R4, R1, R1; ADD R3, R1, R1; ADD R1<<2, R0, R12; MOVD 48(R5), R10; MOVD 24(R6), R0; ADD R7<<2, R0, R11; LSL $2, R10, R3; MOVD $12, R0
+#line 45 "kernels.go"
+	MUL R0, R10, R9
+l40:
+#line 45 "kernels.go"
+	ADD R2<<2, R15, R7; FMOVQ 0(R7), F4; FMOVQ 16(R7), F8; ADD R2<<2, R14, R6; FMOVQ 0(R6), F3; FMOVQ 16(R6), F7; ADD R2<<2, R13, R5
+#line 45 "kernels.go"
+	FMOVQ 0(R5), F1; FMOVQ 16(R5), F6; ADD R2<<2, R12, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F5; MUL R10, R2, R0; ADD R0<<2, R11, R1
+#line 45 "kernels.go"
+	WORD $0x4e803862 /* zip1 v2.4s, v3.4s, v0.4s */; WORD $0x4e807863 /* zip2 v3.4s, v3.4s, v0.4s */
+#line 45 "kernels.go"
+	WORD $0x4e813880 /* zip1 v0.4s, v4.4s, v1.4s */; WORD $0x4e817881 /* zip2 v1.4s, v4.4s, v1.4s */
+#line 45 "kernels.go"
+	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
+#line 45 "kernels.go"
+	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 0(R1); ADD R3, R1, R0
+#line 45 "kernels.go"
+	FMOVQ F0, 0(R0); ADD R3<<1, R1, R0; FMOVQ F2, 0(R0); ADD R9, R1, R0; FMOVQ F1, 0(R0); WORD $0x4e8538e2 /* zip1 v2.4s, v7.4s, v5.4s */
+#line 45 "kernels.go"
+	WORD $0x4e8578e3 /* zip2 v3.4s, v7.4s, v5.4s */; WORD $0x4e863900 /* zip1 v0.4s, v8.4s, v6.4s */
+#line 45 "kernels.go"
+	WORD $0x4e867901 /* zip2 v1.4s, v8.4s, v6.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
+#line 45 "kernels.go"
+	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
+#line 45 "kernels.go"
+	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R3<<2, R1, R0; FMOVQ F4, 0(R0); ADD R3, R0, R1; FMOVQ F0, 0(R1); ADD R3<<1, R0, R1
+#line 45 "kernels.go"
+	FMOVQ F2, 0(R1); ADD R9, R0, R0; FMOVQ F1, 0(R0)
+#line 44 "kernels.go"
+	CMP R20, R21; BGE l41; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+#line 44 "kernels.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l41:
+#line 44 "kernels.go"
+	ADD $8, R2, R2; CMP R19, R2; BGE l39; SUB $138, R8, R8; TBZ $63, R8, l40; JMP l42
+l39:
+l38:
+#line 44 "kernels.go"
+	MOVD R8, R4
+l34:
+#line 44 "kernels.go"
+	CMP R24, R2; BLT l43
+l44:
+#line 44 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R23; BGE l32; SUB $348, R4, R4; TBZ $63, R4, l33; JMP l53
+l32:
 l31:
 #line 44 "kernels.go"
-	MOVD R14, R1; MOVD 72(RSP), R0; CMP R0, R1; BLT l41
-l42:
+	MOVD R24, R1; MOVD 96(RSP), R5; JMP l19
+l18:
 #line 44 "kernels.go"
-	MOVD 80(RSP), R5; MOVD 80(RSP), R0; CMP R0, R1; BLT l29
-l28:
-#line 44 "kernels.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l26; SUB $230, R19, R19
-#line 44 "kernels.go"
-	TBZ $63, R19, l27; JMP l50
-l26:
-#line 44 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l3; SUB $1033, R19, R19; TBZ $63, R19, l4; JMP l51
+	MOVD 56(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l3; SUB $817, R4, R4; TBZ $63, R4, l4; JMP l54
 l3:
 #line 44 "kernels.go"
 	MOVD $0, R0
@@ -2404,129 +2384,144 @@ l3:
 	RET
 l1:
 #line 44 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 44 "kernels.go"
-	MOVD R1, 136(R2); MOVD R12, 144(R2); MOVD R3, 120(R2); MOVD R13, 128(R2)
+	MOVD R1, 136(R0); MOVD R13, 144(R0); MOVD R3, 120(R0); MOVD R9, 128(R0)
 #line 44 "kernels.go"
-	MOVD R0, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 44 "kernels.go"
 	RET
 l5:
 #line 44 "kernels.go"
 	MOVD task+0(FP), R1
 #line 44 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 64(RSP), R5; MOVD $0, R7; MOVD 8(R1), R10; MOVD 0(R1), R15; MOVD 40(R1), R20; MOVD 48(R1), R11
+	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 48(RSP), R6; MOVD $0, R8; MOVD 8(R1), R11; MOVD 0(R1), R19; MOVD 40(R1), R20; MOVD 48(R1), R12
 #line 44 "kernels.go"
-	NEG R11, R14; MOVD $536870912, R9; ADD R9, R20, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R9, R11, R0
+	NEG R12, R15; MOVD $536870912, R10; ADD R10, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R0; MOVD R0, 104(RSP); ADD R10, R12, R0
 #line 44 "kernels.go"
-	CMP R13, R0; CSET LS, R24; MOVD $-536870912, R12
+	CMP R14, R0; CSET LS, R24; MOVD $-536870912, R13
 #line 44 "kernels.go"
 	MOVD args+8(FP), R0
 #line 44 "kernels.go"
 	MOVD 8(R0), R23; MOVD 32(R0), R22; MOVD $1, R21
 l8:
 #line 44 "kernels.go"
-	MUL R5, R20, R0; NEG R0, R2; NEG R5, R8; ADD R9, R5, R0; CMP R13, R0; CSET LS, R1; MOVD 120(RSP), R0; AND R1, R0, R0; AND R24, R0, R3
+	MUL R6, R20, R0; NEG R0, R2; NEG R6, R9; ADD R10, R6, R0; CMP R14, R0; CSET LS, R1; MOVD 104(RSP), R0; AND R1, R0, R0; AND R24, R0, R3
 #line 44 "kernels.go"
-	CMP R12, R2; CSEL LT, R12, R2, R1; ADD R2, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R0; CMP R1, R15; CSEL LT, R1, R15, R1; CMP R0, R10
+	CMP R13, R2; CSEL LT, R13, R2, R1; ADD R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R0; CMP R1, R19; CSEL LT, R1, R19, R1; CMP R0, R11
 #line 44 "kernels.go"
-	CSEL LT, R10, R0, R6; MUL R1, R11, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R2; SUB $1, R6, R3; MUL R3, R11, R0
+	CSEL LT, R11, R0, R7; MUL R1, R12, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R2; SUB $1, R7, R3; MUL R3, R12, R0
 #line 44 "kernels.go"
-	ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R4; MUL R1, R14, R0; ADD R8, R22, R2; ADD R2, R0, R0; SUB $1, R0, R0; CMP $0, R0
+	ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R5; MUL R1, R15, R0; ADD R9, R22, R2; ADD R2, R0, R0; SUB $1, R0, R0; CMP $0, R0
 #line 44 "kernels.go"
-	CSET GE, R0; AND R0, R4, R4; MUL R3, R14, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R0; TST $1, R0
+	CSET GE, R0; AND R0, R5, R5; MUL R3, R15, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0
 #line 44 "kernels.go"
-	CSEL NE, R6, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R1; CBNZ R7, l9; MOVD R2, 88(RSP); MOVD R1, 112(RSP)
+	CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R11, R2; CMP R0, R1; CSEL LT, R0, R11, R1; CBNZ R8, l9; MOVD R2, 72(RSP); MOVD R1, 64(RSP)
 l9:
 #line 44 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BNE l10; MOVD 112(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 128(RSP); CBNZ R7, l6; CMP R1, R2
+	MOVD 72(RSP), R0; CMP R0, R2; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 88(RSP); CBNZ R8, l6; CMP R1, R2
 #line 44 "kernels.go"
 	BEQ l6
 l11:
 l10:
 #line 44 "kernels.go"
-	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R21, R0, R7; MOVD 152(RSP), R0; SUB R7, R0, R5; MOVD 64(RSP), R0; CMP R5, R0; BLT l8
+	CMP $4, R8; BEQ l6; ADD R8, R8, R0; CMP $1, R0; CSEL LT, R21, R0, R8; MOVD 128(RSP), R0; SUB R8, R0, R6; MOVD 48(RSP), R0; CMP R6, R0; BLT l8
 #line 44 "kernels.go"
 	JMP l6
+l13:
+#line 44 "kernels.go"
+	MOVD 120(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+#line 44 "kernels.go"
+	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $4, R0, R7; MOVD 72(RSP), R3; MOVD 64(RSP), R2
+#line 44 "kernels.go"
+	MOVD 88(RSP), R1
+l16:
+#line 44 "kernels.go"
+	MOVD task+0(FP), R0
+#line 44 "kernels.go"
+	MOVD 40(R0), R6; MUL R1, R6, R5; NEG R5, R9; MOVD 48(R0), R10; NEG R10, R12; NEG R1, R13; MOVD $536870912, R5; ADD R5, R6, R6
+#line 44 "kernels.go"
+	MOVD $1073741824, R0; CMP R0, R6; CSET LS, R8; ADD R5, R1, R6; CMP R0, R6; CSET LS, R6; AND R6, R8, R8; ADD R5, R10, R6; CMP R0, R6
+#line 44 "kernels.go"
+	CSET LS, R0; AND R0, R8, R8; MOVD $-536870912, R0; CMP R0, R9; CSEL LT, R0, R9, R6
+#line 44 "kernels.go"
+	MOVD args+8(FP), R11
+#line 44 "kernels.go"
+	MOVD 8(R11), R0; ADD R0, R9, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP R6, R3; CSEL LT, R6, R3, R3; CMP R0, R2; CSEL LT, R2, R0, R9
+#line 44 "kernels.go"
+	MUL R3, R10, R0; ADD R0, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R2; SUB $1, R9, R6; MUL R6, R10, R0; ADD R0, R1, R0; CMP $0, R0
+#line 44 "kernels.go"
+	CSET GE, R0; AND R0, R2, R8; MUL R3, R12, R5; MOVD 32(R11), R0; ADD R0, R13, R2; ADD R2, R5, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+#line 44 "kernels.go"
+	AND R0, R8, R5; MUL R6, R12, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R9, R3, R2
+#line 44 "kernels.go"
+	ADD $1, R1, R1; CMP R7, R1; BGE l15; SUB $92, R4, R4; TBZ $63, R4, l16; JMP l17
+l15:
+#line 44 "kernels.go"
+	CMP R3, R2; BLE l12; SUB R3, R2, R0; CMP $8, R0; BLO l12; MOVD R3, 40(RSP); MOVD R2, R24; MOVD R7, 32(RSP); JMP l14
 l17:
 #line 44 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 44 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l16
-l25:
+	ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
+l27:
+#line 45 "kernels.go"
+	MOVD $2, R2; JMP l1
+l28:
+#line 45 "kernels.go"
+	MOVD R11, R13; MOVD $3, R2; JMP l1
+l29:
 #line 44 "kernels.go"
 	MOVD args+8(FP), R16
 #line 44 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R23; MOVD 0(R16), R17; SUB R17, R22; MOVD 0(R16), R17; SUB R17, R21
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R7
 #line 44 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 44 "kernels.go"
-	MOVD args+8(FP), R16
-#line 44 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 44 "kernels.go"
 	MOVD args+8(FP), R16
 #line 44 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R23; MOVD 0(R16), R17; ADD R17, R22; MOVD 0(R16), R17; ADD R17, R21
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7
 #line 44 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 44 "kernels.go"
-	MOVD args+8(FP), R16
-#line 44 "kernels.go"
-	MOVD 0(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25
-#line 44 "kernels.go"
-	MOVD $131072, R19; JMP l23
+	ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l26
 l30:
 #line 44 "kernels.go"
-	MOVD R1, R3; MOVD R19, R4; MOVD R5, R11; MOVD 64(RSP), R13; CMP R11, R3; BGE l35
-#line 45 "kernels.go"
-	MOVD task+0(FP), R2
-#line 45 "kernels.go"
-	MOVD 40(R2), R0; MUL R13, R0, R10
-#line 45 "kernels.go"
-	MOVD args+8(FP), R0
-#line 45 "kernels.go"
-	MOVD 8(R0), R12; MOVD 0(R0), R1; ADD R10<<2, R1, R9; MOVD 48(R2), R7; MOVD 32(R0), R8; MOVD 24(R0), R0; ADD R13<<2, R0, R6
-l37:
-#line 45 "kernels.go"
-	ADD R3, R10, R1; CMP R12, R1; BHS l38; MOVWU (R9)(R3<<2), R2; MUL R7, R3, R0; ADD R0, R13, R1; CMP R8, R1; BHS l39; MOVW R2, (R6)(R0<<2)
-#line 44 "kernels.go"
-	ADD $1, R3, R3; CMP R11, R3; BGE l36; SUB $25, R4, R4; TBZ $63, R4, l37; JMP l40
-l36:
-l35:
-#line 44 "kernels.go"
-	MOVD R4, R19; MOVD 80(RSP), R0; CMP R0, R5; BEQ l28; JMP l31
-l38:
-#line 45 "kernels.go"
-	MOVD $2, R0; JMP l1
-l39:
-#line 45 "kernels.go"
-	MOVD R8, R12; MOVD $3, R0; JMP l1
-l40:
-#line 44 "kernels.go"
 	MOVD args+8(FP), R16
 #line 44 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 44 "kernels.go"
 	MOVD args+8(FP), R16
 #line 44 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25
 #line 44 "kernels.go"
-	MOVD $131072, R4; JMP l37
-l41:
+	MOVD $131072, R4; JMP l24
+l42:
 #line 44 "kernels.go"
-	MOVD R1, R3; MOVD 72(RSP), R4; MOVD 64(RSP), R9; CMP R4, R3; BGE l44; MOVD $4, R7; FMOVQ 64(R25), F7
+	MOVD args+8(FP), R16
+#line 44 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R12
+#line 44 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R11; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 44 "kernels.go"
+	MOVD args+8(FP), R16
+#line 44 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R12
+#line 44 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R11; ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l40
+l43:
+#line 44 "kernels.go"
+	MOVD R2, R13; MOVD R24, R6; MOVD R23, R12; MOVD $4, R8; FMOVQ 0(R25), F7
 #line 45 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 45 "kernels.go"
-	MOVD 40(R1), R0; MUL R9, R0, R2
+	MOVD 40(R0), R11
 #line 45 "kernels.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R1
 #line 45 "kernels.go"
-	MOVD 0(R8), R0; ADD R2<<2, R0, R6; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 48(R1), R5; WORD $0x4e080ca0 /* dup v0.2d, x5 */
+	MOVD 0(R1), R10; FMOVQ 16(R25), F2; FMOVQ 32(R25), F5; MOVD 48(R0), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */
 #line 45 "kernels.go"
 	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 45 "kernels.go"
@@ -2536,99 +2531,115 @@ l41:
 #line 45 "kernels.go"
 	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
 #line 45 "kernels.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 24(R8), R0; ADD R9<<2, R0, R2
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 24(R1), R9
 l46:
 #line 44 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
+	MOVD R13, R2
+#line 45 "kernels.go"
+	MUL R11, R22, R0; ADD R0<<2, R10, R5; ADD R22<<2, R9, R3
+l48:
+#line 44 "kernels.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
 #line 45 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 45 "kernels.go"
-	CBNZ R0, l47; ADD R3<<2, R6, R0; FMOVQ 0(R0), F2; JMP l48
-l47:
+	CBNZ R0, l49; ADD R2<<2, R5, R0; FMOVQ 0(R0), F2; JMP l50
+l49:
 #line 45 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R2<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 45 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 45 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 45 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l48:
+l50:
 #line 45 "kernels.go"
-	MUL R5, R3, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+	MUL R7, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
 #line 45 "kernels.go"
-	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R2, R1
+	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R3, R1
 #line 45 "kernels.go"
 	WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 45 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 45 "kernels.go"
 	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x6e034061 /* ext v1.16b, v3.16b, v3.16b, #8 */
 #line 45 "kernels.go"
-	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R2, R1
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R3, R1
 #line 45 "kernels.go"
 	WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 45 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 45 "kernels.go"
 	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 44 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $120, R19, R19; TBZ $63, R19, l46; JMP l49
-l45:
-l44:
+	ADD $4, R2, R2; CMP R6, R2; BGE l47; SUB $120, R4, R4; TBZ $63, R4, l48; JMP l51
+l47:
 #line 44 "kernels.go"
-	MOVD 72(RSP), R1; JMP l42
-l49:
-#line 44 "kernels.go"
-	MOVD args+8(FP), R16
-#line 44 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	ADD $1, R22, R22; CMP R12, R22; BGE l44; SUB $135, R4, R4; TBZ $63, R4, l46; JMP l52
+l51:
 #line 44 "kernels.go"
 	MOVD args+8(FP), R16
 #line 44 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R2; ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25
-#line 44 "kernels.go"
-	MOVD $131072, R19; JMP l46
-l50:
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R3
 #line 44 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 44 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l27
-l51:
+	MOVD args+8(FP), R16
 #line 44 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R3
+#line 44 "kernels.go"
+	ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l48
+l52:
+#line 44 "kernels.go"
+	MOVD args+8(FP), R16
+#line 44 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R9; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 44 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	MOVD args+8(FP), R16
+#line 44 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25
+#line 44 "kernels.go"
+	MOVD $131072, R4; JMP l46
+l53:
+#line 44 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 44 "kernels.go"
+	ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l33
+l54:
+#line 44 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 44 "kernels.go"
+	ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 44 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD R14, 160(RSP); MOVD R4, 168(RSP); MOVD R3, 176(RSP)
+	ADD $368, RSP, R26; MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD R24, 152(RSP); MOVD R7, 160(RSP); MOVD R3, 168(RSP)
 #line 44 "kernels.go"
-	MOVD R2, 184(RSP); MOVD R1, 192(RSP); MOVD R9, 200(RSP); MOVD R24, 208(RSP); MOVD R23, 216(RSP); MOVD R22, 224(RSP); MOVD R21, 232(RSP)
+	MOVD R2, 176(RSP); MOVD R1, 184(RSP); MOVD R13, 192(RSP); MOVD R9, 200(RSP); MOVD R5, 208(RSP); MOVD R21, 216(RSP); MOVD R12, 224(RSP)
 #line 44 "kernels.go"
-	MOVD R20, 240(RSP); FMOVQ F20, 320(RSP); FMOVQ F19, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F17, 368(RSP); MOVD R8, 248(RSP); MOVD R12, 256(RSP)
+	MOVD R20, 232(RSP); MOVD R19, 240(RSP); MOVD R6, 248(RSP); MOVD R15, 256(RSP); MOVD R8, 264(RSP); MOVD R10, 272(RSP); MOVD R11, 280(RSP)
 #line 44 "kernels.go"
-	MOVD R13, 264(RSP); MOVD R5, 272(RSP); MOVD R11, 280(RSP); MOVD R10, 288(RSP); MOVD R7, 296(RSP); MOVD R6, 304(RSP); FMOVQ F7, 384(RSP)
-#line 44 "kernels.go"
-	FMOVQ F6, 400(RSP); FMOVQ F5, 416(RSP)
+	MOVD R14, 288(RSP); MOVD R23, 296(RSP); MOVD R22, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP)
 #line 44 "kernels.go"
 	MOVD task+0(FP), R16
 #line 44 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 44 "kernels.go"
-	MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD 160(RSP), R14; MOVD 168(RSP), R4; MOVD 176(RSP), R3; MOVD 184(RSP), R2
+	MOVD $volley_transposeKernel_NEONData<>(SB), R25; MOVD 152(RSP), R24; MOVD 160(RSP), R7; MOVD 168(RSP), R3; MOVD 176(RSP), R2
 #line 44 "kernels.go"
-	MOVD 192(RSP), R1; MOVD 200(RSP), R9; MOVD 208(RSP), R24; MOVD 216(RSP), R23; MOVD 224(RSP), R22; MOVD 232(RSP), R21; MOVD 240(RSP), R20
+	MOVD 184(RSP), R1; MOVD 192(RSP), R13; MOVD 200(RSP), R9; MOVD 208(RSP), R5; MOVD 216(RSP), R21; MOVD 224(RSP), R12; MOVD 232(RSP), R20
 #line 44 "kernels.go"
-	FMOVQ 320(RSP), F20; FMOVQ 336(RSP), F19; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F17; MOVD 248(RSP), R8; MOVD 256(RSP), R12; MOVD 264(RSP), R13
+	MOVD 240(RSP), R19; MOVD 248(RSP), R6; MOVD 256(RSP), R15; MOVD 264(RSP), R8; MOVD 272(RSP), R10; MOVD 280(RSP), R11; MOVD 288(RSP), R14
 #line 44 "kernels.go"
-	MOVD 272(RSP), R5; MOVD 280(RSP), R11; MOVD 288(RSP), R10; MOVD 296(RSP), R7; MOVD 304(RSP), R6; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F6
+	MOVD 296(RSP), R23; MOVD 304(RSP), R22; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F5; CMP $0, R16; BEQ resume0
 #line 44 "kernels.go"
-	FMOVQ 416(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 44 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 44 "kernels.go"
 	MOVD $1, R16
@@ -2662,17 +2673,17 @@ l4:
 	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R4, R8, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
 #line 49 "kernels.go"
 	AND R0, R3, R0; TST $1, R0; CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R13
-l6:
+l7:
 #line 49 "kernels.go"
-	CMP R2, R5; BLT l7
-l8:
+	CMP R2, R5; BLT l8
+l9:
 #line 49 "kernels.go"
-	MOVD R5, R2; MOVD R9, R6; SUB $3, R13, R8; CMP R8, R2; BGE l19
+	MOVD R9, R6; MOVD R5, R2; SUB $3, R13, R8; CMP R8, R2; BGE l18
 #line 50 "kernels.go"
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
 	MOVD 8(R0), R7; MOVD 0(R0), R5; MOVD 32(R0), R4
-l21:
+l20:
 #line 50 "kernels.go"
 	MOVWU (R7)(R2<<2), R1; MUL R5, R2, R0; MOVW R1, (R4)(R0<<2); ADD R2<<2, R7, R0; MOVWU 4(R0), R3; ADD $1, R2, R1; MUL R5, R1, R1
 #line 50 "kernels.go"
@@ -2680,14 +2691,14 @@ l21:
 #line 50 "kernels.go"
 	MOVW R1, (R4)(R0<<2)
 #line 49 "kernels.go"
-	ADD $4, R2, R2; CMP R8, R2; BGE l20; SUB $37, R6, R6; TBZ $63, R6, l21; JMP l25
-l20:
+	ADD $4, R2, R2; CMP R8, R2; BGE l19; SUB $37, R6, R6; TBZ $63, R6, l20; JMP l24
 l19:
+l18:
 #line 49 "kernels.go"
-	MOVD R6, R9; MOVD R2, R5; MOVD R10, R2; CMP R10, R5; BLT l6
-l5:
+	MOVD R2, R5; MOVD R6, R9; MOVD R10, R2; CMP R10, R5; BLT l7
+l6:
 #line 49 "kernels.go"
-	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $203, R9, R9; TBZ $63, R9, l4; JMP l26
+	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $203, R9, R9; TBZ $63, R9, l4; JMP l25
 l3:
 #line 49 "kernels.go"
 	MOVD $0, R0
@@ -2704,29 +2715,29 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 49 "kernels.go"
 	RET
-l7:
+l8:
 #line 49 "kernels.go"
-	MOVD R9, R3; MOVD R2, R9; MOVD R12, R19; CMP R9, R5; BGE l12
+	MOVD R9, R3; MOVD R2, R9; MOVD R12, R19; CMP R9, R5; BGE l11
 #line 50 "kernels.go"
 	MOVD args+8(FP), R0
 #line 50 "kernels.go"
 	MOVD 16(R0), R11; MOVD 8(R0), R8; MOVD 0(R0), R6; MOVD 40(R0), R7; MOVD 32(R0), R4
+l13:
+#line 50 "kernels.go"
+	CMP R11, R5; BHS l14; MOVWU (R8)(R5<<2), R0; MUL R6, R5, R1; CMP R7, R1; BHS l15; MOVW R0, (R4)(R1<<2)
+#line 49 "kernels.go"
+	ADD $1, R5, R5; CMP R9, R5; BGE l12; SUB $23, R3, R3; TBZ $63, R3, l13; JMP l16
+l12:
+l11:
+#line 49 "kernels.go"
+	MOVD R3, R9; MOVD R2, R5; CMP R10, R2; BEQ l6; JMP l9
 l14:
 #line 50 "kernels.go"
-	CMP R11, R5; BHS l15; MOVWU (R8)(R5<<2), R0; MUL R6, R5, R1; CMP R7, R1; BHS l16; MOVW R0, (R4)(R1<<2)
-#line 49 "kernels.go"
-	ADD $1, R5, R5; CMP R9, R5; BGE l13; SUB $23, R3, R3; TBZ $63, R3, l14; JMP l17
-l13:
-l12:
-#line 49 "kernels.go"
-	MOVD R3, R9; MOVD R2, R5; CMP R10, R2; BEQ l5; JMP l8
+	MOVD R5, R1; MOVD $2, R2; JMP l1
 l15:
 #line 50 "kernels.go"
-	MOVD R5, R1; MOVD $2, R2; JMP l1
-l16:
-#line 50 "kernels.go"
 	MOVD R7, R11; MOVD $3, R2; JMP l1
-l17:
+l16:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
@@ -2735,8 +2746,8 @@ resume0:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R3; JMP l14
-l25:
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R3; JMP l13
+l24:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
@@ -2745,8 +2756,8 @@ resume1:
 #line 49 "kernels.go"
 	MOVD args+8(FP), R16
 #line 49 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R6; JMP l21
-l26:
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R6; JMP l20
+l25:
 #line 49 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -2804,21 +2815,21 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R13
 #line 54 "kernels.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R2; CMP R0, R1; CSEL LT, R0, R13, R14
-l6:
+l7:
 #line 54 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 54 "kernels.go"
-	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l34; MOVD R12, R10; MOVD $0, R15
+	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l33; MOVD R12, R10; MOVD $0, R15
 #line 54 "kernels.go"
 	MOVD args+8(FP), R1
 #line 54 "kernels.go"
-	MOVD 24(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l35; ADD $96, R3, R0; CMP R0, R14; BLT l35
+	MOVD 24(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l34; ADD $96, R3, R0; CMP R0, R14; BLT l34
 #line 54 "kernels.go"
 	MOVD 8(R1), R0; LSL $2, R0, R5; MOVD 0(R1), R0; SUB R0, R6, R2; CMP R2, R5; CSET LS, R2; MOVD 32(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 54 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R3, R10; MOVD R7, R15
-l35:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l34; MOVD R3, R10; MOVD R7, R15
+l34:
 #line 54 "kernels.go"
 	MOVD $524288, R8
 #line 54 "kernels.go"
@@ -2831,8 +2842,8 @@ l35:
 	MOVD 0(R0), R11; FMOVQ 0(R25), F20; WORD $0x4f00e412 /* movi v18.16b, #0 */
 #line 56 "kernels.go"
 	MOVD 24(R0), R9
-l36:
-l38:
+l35:
+l37:
 #line 55 "kernels.go"
 	ADD R3<<2, R11, R2; FMOVQ 0(R2), F14; FMOVQ 16(R2), F16; FMOVQ 32(R2), F17; FMOVQ 48(R2), F21; FMOVQ 64(R2), F22; FMOVQ 80(R2), F24
 #line 55 "kernels.go"
@@ -2866,7 +2877,7 @@ l38:
 #line 55 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l41
+	CBZ R0, l40
 #line 56 "kernels.go"
 	WORD $0x4eac1d03 /* orr v3.16b, v8.16b, v12.16b */; WORD $0x4eaa1ce1 /* orr v1.16b, v7.16b, v10.16b */
 #line 56 "kernels.go"
@@ -2876,13 +2887,13 @@ l38:
 #line 56 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l42; CMP R7, R8; BGE l44; ADD R3<<2, R9, R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l44:
+	CBNZ R0, l41; CMP R7, R8; BGE l43; ADD R3<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l43:
 #line 56 "kernels.go"
 	ADD R3<<2, R9, R0; FMOVQ F14, 0(R0); FMOVQ F16, 16(R0); FMOVQ F17, 32(R0); FMOVQ F21, 48(R0); FMOVQ F22, 64(R0); FMOVQ F24, 80(R0)
 #line 56 "kernels.go"
-	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l41
-l42:
+	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l40
+l41:
 #line 56 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083f21 /* umov x1, v25.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -2949,34 +2960,34 @@ l42:
 	CSEL NE, R17, R26, R17; WORD $0x4d00823b /* st1 {v27.s}[2], [x17] */; ADD $124, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 56 "kernels.go"
 	WORD $0x4d00923b /* st1 {v27.s}[3], [x17] */
-l41:
+l40:
 #line 54 "kernels.go"
-	CMP R7, R8; BGE l45; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
-l45:
+	CMP R7, R8; BGE l44; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
+l44:
 #line 54 "kernels.go"
-	ADD $32, R3, R3; CMP R10, R3; BGE l37; SUB $401, R4, R4; TBZ $63, R4, l38; JMP l46
-l37:
+	ADD $32, R3, R3; CMP R10, R3; BGE l36; SUB $401, R4, R4; TBZ $63, R4, l37; JMP l45
+l36:
 #line 54 "kernels.go"
-	CMP R12, R10; BEQ l47; SUB R15, R3, R3; MOVD R12, R10; JMP l36
-l47:
+	CMP R12, R10; BEQ l46; SUB R15, R3, R3; MOVD R12, R10; JMP l35
+l46:
 #line 54 "kernels.go"
-	CMP R3, R14; BLE l48
+	CMP R3, R14; BLE l47
 #line 54 "kernels.go"
 	MOVD args+8(FP), R0
 #line 54 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R6; MOVD 24(R0), R5; MOVD 0(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R6; MOVD 32(R0), R0; LSL $2, R0, R2
 #line 54 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l48; SUB $32, R14, R3; JMP l36
-l48:
-l34:
+	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l47; SUB $32, R14, R3; JMP l35
+l47:
+l33:
 #line 54 "kernels.go"
-	CMP R14, R3; BLT l49
-l50:
+	CMP R14, R3; BLT l48
+l49:
 #line 54 "kernels.go"
-	MOVD R13, R2; CMP R13, R3; BLT l6
-l5:
+	MOVD R13, R2; CMP R13, R3; BLT l7
+l6:
 #line 54 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l63
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l62
 l3:
 #line 54 "kernels.go"
 	MOVD $0, R0
@@ -2993,9 +3004,9 @@ l1:
 	MOVD R15, ret+16(FP)
 #line 54 "kernels.go"
 	RET
-l7:
+l8:
 #line 54 "kernels.go"
-	MOVD R2, R5; MOVD R19, R22; CMP R5, R3; BGE l12; MOVD $4, R10; FMOVQ 16(R25), F5
+	MOVD R2, R5; MOVD R19, R22; CMP R5, R3; BGE l11; MOVD $4, R10; FMOVQ 16(R25), F5
 #line 55 "kernels.go"
 	MOVD args+8(FP), R0
 #line 55 "kernels.go"
@@ -3004,17 +3015,17 @@ l7:
 	FMOVQ 0(R25), F3
 #line 56 "kernels.go"
 	MOVD 32(R0), R11; CMP $3, R11; CSEL LO, R15, R11, R1; SUB $3, R1, R9; MOVD 24(R0), R8
-l14:
+l13:
 #line 54 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 55 "kernels.go"
-	CMP R3, R7; BLS l16
-l17:
+	CMP R3, R7; BLS l15
+l16:
 #line 55 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBNZ R0, l20; ADD R3<<2, R6, R0; FMOVQ 0(R0), F2; JMP l21
-l20:
+	CBNZ R0, l19; ADD R3<<2, R6, R0; FMOVQ 0(R0), F2; JMP l20
+l19:
 #line 55 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 55 "kernels.go"
@@ -3023,21 +3034,21 @@ l20:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 55 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l21:
+l20:
 #line 55 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 55 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l24
+	CBZ R0, l23
 #line 56 "kernels.go"
-	CMP R3, R9; BLS l26
-l27:
+	CMP R3, R9; BLS l25
+l26:
 #line 56 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l30; ADD R3<<2, R8, R0; FMOVQ F2, 0(R0); JMP l24
-l30:
+	CBNZ R0, l29; ADD R3<<2, R8, R0; FMOVQ F2, 0(R0); JMP l23
+l29:
 #line 56 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3046,36 +3057,36 @@ l30:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 56 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l24:
+l23:
 #line 54 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l13; SUB $149, R4, R4; TBZ $63, R4, l14; JMP l32
-l13:
+	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $149, R4, R4; TBZ $63, R4, l13; JMP l31
 l12:
+l11:
 #line 54 "kernels.go"
-	MOVD R2, R3; CMP R13, R2; BEQ l5; JMP l8
-l16:
+	MOVD R2, R3; CMP R13, R2; BEQ l6; JMP l9
+l15:
 #line 55 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 55 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 55 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l18; MOVD R0, R1; MOVD $2, R15; JMP l1
 l18:
 #line 55 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l19; MOVD R0, R1; MOVD $2, R15; JMP l1
-l19:
-#line 55 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l26:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l25:
 #line 56 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 56 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l27:
+#line 56 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l28; MOVD R0, R1; MOVD R11, R12; JMP l1
 l28:
 #line 56 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l29; MOVD R0, R1; MOVD R11, R12; JMP l1
-l29:
-#line 56 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
+l31:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
 #line 54 "kernels.go"
@@ -3086,8 +3097,8 @@ resume0:
 #line 54 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R8; ADD $256, RSP, R26; MOVD $volley_keepOddKernel_NEONData<>(SB), R25
 #line 54 "kernels.go"
-	MOVD $131072, R4; JMP l14
-l46:
+	MOVD $131072, R4; JMP l13
+l45:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
 #line 54 "kernels.go"
@@ -3098,24 +3109,24 @@ resume1:
 #line 54 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R9; ADD $256, RSP, R26; MOVD $volley_keepOddKernel_NEONData<>(SB), R25
 #line 54 "kernels.go"
-	MOVD $131072, R4; JMP l38
-l49:
+	MOVD $131072, R4; JMP l37
+l48:
 #line 54 "kernels.go"
-	MOVD R14, R2; CMP R2, R3; BGE l52; MOVD $4, R6; FMOVQ 16(R25), F5
+	MOVD R14, R2; CMP R2, R3; BGE l51; MOVD $4, R6; FMOVQ 16(R25), F5
 #line 55 "kernels.go"
 	MOVD args+8(FP), R0
 #line 55 "kernels.go"
 	MOVD 0(R0), R5; WORD $0x4f00e404 /* movi v4.16b, #0 */; FMOVQ 0(R25), F3
 #line 56 "kernels.go"
 	MOVD 24(R0), R7
-l54:
+l53:
 #line 54 "kernels.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 55 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBNZ R0, l55; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l56
-l55:
+	CBNZ R0, l54; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l55
+l54:
 #line 55 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 55 "kernels.go"
@@ -3124,18 +3135,18 @@ l55:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 55 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l56:
+l55:
 #line 55 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 55 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 55 "kernels.go"
-	CBZ R0, l59
+	CBZ R0, l58
 #line 56 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBNZ R0, l60; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l59
-l60:
+	CBNZ R0, l59; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l58
+l59:
 #line 56 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 56 "kernels.go"
@@ -3144,14 +3155,14 @@ l60:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 56 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l59:
+l58:
 #line 54 "kernels.go"
-	ADD $4, R3, R3; CMP R2, R3; BGE l53; SUB $125, R4, R4; TBZ $63, R4, l54; JMP l62
-l53:
+	ADD $4, R3, R3; CMP R2, R3; BGE l52; SUB $125, R4, R4; TBZ $63, R4, l53; JMP l61
 l52:
+l51:
 #line 54 "kernels.go"
-	MOVD R14, R3; JMP l50
-l62:
+	MOVD R14, R3; JMP l49
+l61:
 #line 54 "kernels.go"
 	MOVD args+8(FP), R16
 #line 54 "kernels.go"
@@ -3162,8 +3173,8 @@ resume2:
 #line 54 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R7; ADD $256, RSP, R26; MOVD $volley_keepOddKernel_NEONData<>(SB), R25
 #line 54 "kernels.go"
-	MOVD $131072, R4; JMP l54
-l63:
+	MOVD $131072, R4; JMP l53
+l62:
 #line 54 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3348,23 +3359,23 @@ l4:
 	MOVD 32(R0), R4; MOVD $0, R2; MOVD 8(R0), R1; MOVD 56(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R3; CSEL LT, R2, R3, R0; CMP R1, R15
 #line 61 "kernels.go"
 	CSEL LT, R15, R1, R1; CMPW $0, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R15, R2; CMP R1, R0; CSEL LT, R1, R15, R19
-l6:
+l7:
 #line 61 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 61 "kernels.go"
-	SUB $15, R19, R0; MOVD R0, R14; MOVD R22, R24; CMP R14, R3; BGE l21; MOVD R14, R12; MOVD $0, R21
+	SUB $15, R19, R0; MOVD R0, R14; MOVD R22, R24; CMP R14, R3; BGE l20; MOVD R14, R12; MOVD $0, R21
 #line 61 "kernels.go"
 	MOVD args+8(FP), R0
 #line 61 "kernels.go"
-	MOVD 48(R0), R4; LSL $2, R3, R1; ADD R4, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l22; ADD $48, R3, R1; CMP R1, R19; BLT l22
+	MOVD 48(R0), R4; LSL $2, R3, R1; ADD R4, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l21; ADD $48, R3, R1; CMP R1, R19; BLT l21
 #line 61 "kernels.go"
 	MOVD 8(R0), R1; LSL $2, R1, R5; MOVD 0(R0), R1; SUB R1, R4, R2; CMP R2, R5; CSET LS, R7; MOVD 56(R0), R2; LSL $2, R2, R5; SUB R4, R1, R1
 #line 61 "kernels.go"
 	CMP R1, R5; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0; SUB R0, R4, R1; CMP R1, R2
 #line 61 "kernels.go"
-	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l22; MOVD R3, R12; MOVD R8, R21
-l22:
+	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l21; MOVD R3, R12; MOVD R8, R21
+l21:
 #line 61 "kernels.go"
 	MOVD $174762, R13
 #line 61 "kernels.go"
@@ -3377,8 +3388,8 @@ l22:
 	MOVD 0(R0), R10; MOVD 32(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c38 /* dup v24.4s, w1 */
 #line 62 "kernels.go"
 	WORD $0x4e040e97 /* dup v23.4s, w20 */; WORD $0x4e080e96 /* dup v22.2d, x20 */; MOVD 24(R0), R1; MOVD 48(R0), R9
-l23:
-l25:
+l22:
+l24:
 #line 62 "kernels.go"
 	ADD R3<<2, R10, R2; FMOVQ 0(R2), F5; FMOVQ 16(R2), F6; FMOVQ 32(R2), F7; FMOVQ 48(R2), F8; WORD $0x2eb8c0a1 /* umull v1.2d, v5.2s, v24.2s */
 #line 62 "kernels.go"
@@ -3434,7 +3445,7 @@ l25:
 #line 62 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 62 "kernels.go"
-	CBNZ R0, l26; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */
+	CBNZ R0, l25; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */
 #line 62 "kernels.go"
 	WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R1, R0; WORD $0x0d409007 /* ld1 {v7.s}[1], [x0] */
 #line 62 "kernels.go"
@@ -3472,16 +3483,16 @@ l25:
 #line 62 "kernels.go"
 	FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F0, 48(R0)
 #line 61 "kernels.go"
-	CMP R11, R13; BGE l27; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	CMP R11, R13; BGE l26; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 61 "kernels.go"
-	ADD $16, R3, R3; CMP R12, R3; BGE l24; SUB $260, R6, R6; TBZ $63, R6, l25; JMP l28
-l24:
+	ADD $16, R3, R3; CMP R12, R3; BGE l23; SUB $260, R6, R6; TBZ $63, R6, l24; JMP l27
+l23:
 #line 61 "kernels.go"
-	CMP R14, R12; BEQ l29; SUB R21, R3, R3; MOVD R14, R12; JMP l23
-l29:
+	CMP R14, R12; BEQ l28; SUB R21, R3, R3; MOVD R14, R12; JMP l22
+l28:
 #line 61 "kernels.go"
-	CMP R3, R19; BLE l30
+	CMP R3, R19; BLE l29
 #line 61 "kernels.go"
 	MOVD args+8(FP), R0
 #line 61 "kernels.go"
@@ -3489,19 +3500,19 @@ l29:
 #line 61 "kernels.go"
 	SUB R5, R2, R2; CMP R2, R7; CSET LS, R2; AND R2, R8, R2; AND $1, R2, R8; MOVD 32(R0), R2; LSL $2, R2, R4; MOVD 24(R0), R0; SUB R0, R5, R2
 #line 61 "kernels.go"
-	CMP R2, R4; CSET LS, R2; SUB R5, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R2, R0; AND R0, R8, R0; TST $1, R0; BEQ l30; SUB $16, R19, R3
+	CMP R2, R4; CSET LS, R2; SUB R5, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R2, R0; AND R0, R8, R0; TST $1, R0; BEQ l29; SUB $16, R19, R3
 #line 61 "kernels.go"
-	JMP l23
-l30:
-l21:
+	JMP l22
+l29:
+l20:
 #line 61 "kernels.go"
-	CMP R19, R3; BLT l31
-l32:
+	CMP R19, R3; BLT l30
+l31:
 #line 61 "kernels.go"
-	MOVD R15, R2; CMP R15, R3; BLT l6
-l5:
+	MOVD R15, R2; CMP R15, R3; BLT l7
+l6:
 #line 61 "kernels.go"
-	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $724, R6, R6; TBZ $63, R6, l4; JMP l43
+	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $724, R6, R6; TBZ $63, R6, l4; JMP l42
 l3:
 #line 61 "kernels.go"
 	MOVD $0, R0
@@ -3518,39 +3529,39 @@ l1:
 	MOVD R10, ret+16(FP)
 #line 61 "kernels.go"
 	RET
-l7:
+l8:
 #line 61 "kernels.go"
-	MOVD R2, R12; MOVD R22, R24; CMP R12, R3; BGE l12
+	MOVD R2, R12; MOVD R22, R24; CMP R12, R3; BGE l11
 #line 62 "kernels.go"
 	MOVD args+8(FP), R0
 #line 62 "kernels.go"
 	MOVD 8(R0), R20; MOVD 0(R0), R11; MOVD 32(R0), R4; MOVD $0, R13; MOVD $-1, R1; UDIVW R4, R1, R1; MOVWU R1, R10; NEG R4, R8; MOVD 24(R0), R7
 #line 62 "kernels.go"
 	MOVD 56(R0), R9; MOVD 48(R0), R5
+l13:
+#line 62 "kernels.go"
+	CMP R20, R3; BHS l14; MOVWU (R11)(R3<<2), R0; CBZW R4, l15; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R4, R1; SUB R1, R0, R0; ADD R0, R8, R1
+#line 62 "kernels.go"
+	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0; CMP R4, R0; BHS l16; MOVWU (R7)(R0<<2), R0; CMP R9, R3; BHS l17; MOVW R0, (R5)(R3<<2)
+#line 61 "kernels.go"
+	ADD $1, R3, R3; CMP R12, R3; BGE l12; SUB $40, R6, R6; TBZ $63, R6, l13; JMP l18
+l12:
+l11:
+#line 61 "kernels.go"
+	MOVD R2, R3; CMP R15, R2; BEQ l6; JMP l9
 l14:
 #line 62 "kernels.go"
-	CMP R20, R3; BHS l15; MOVWU (R11)(R3<<2), R0; CBZW R4, l16; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R4, R1; SUB R1, R0, R0; ADD R0, R8, R1
-#line 62 "kernels.go"
-	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0; CMP R4, R0; BHS l17; MOVWU (R7)(R0<<2), R0; CMP R9, R3; BHS l18; MOVW R0, (R5)(R3<<2)
-#line 61 "kernels.go"
-	ADD $1, R3, R3; CMP R12, R3; BGE l13; SUB $40, R6, R6; TBZ $63, R6, l14; JMP l19
-l13:
-l12:
-#line 61 "kernels.go"
-	MOVD R2, R3; CMP R15, R2; BEQ l5; JMP l8
+	MOVD R3, R0; MOVD $2, R10; JMP l1
 l15:
 #line 62 "kernels.go"
-	MOVD R3, R0; MOVD $2, R10; JMP l1
+	MOVD R13, R0; MOVD R13, R20; MOVD $3, R10; JMP l1
 l16:
 #line 62 "kernels.go"
-	MOVD R13, R0; MOVD R13, R20; MOVD $3, R10; JMP l1
+	MOVD R4, R20; MOVD $4, R10; JMP l1
 l17:
 #line 62 "kernels.go"
-	MOVD R4, R20; MOVD $4, R10; JMP l1
-l18:
-#line 62 "kernels.go"
 	MOVD R3, R0; MOVD R9, R20; MOVD $5, R10; JMP l1
-l19:
+l18:
 #line 61 "kernels.go"
 	MOVD args+8(FP), R16
 #line 61 "kernels.go"
@@ -3561,8 +3572,8 @@ resume0:
 #line 61 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R5; ADD $304, RSP, R26
 #line 61 "kernels.go"
-	MOVD $volley_gatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l14
-l26:
+	MOVD $volley_gatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l25:
 #line 62 "kernels.go"
 	WORD $0x4e8b1b63 /* uzp1 v3.4s, v27.4s, v11.4s */; WORD $0x4e891b41 /* uzp1 v1.4s, v26.4s, v9.4s */
 #line 62 "kernels.go"
@@ -3577,7 +3588,7 @@ l26:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F18, 16(R26)
 #line 62 "kernels.go"
 	FMOVQ F19, 32(R26); FMOVQ F20, 48(R26); FMOVQ F21, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R3; MOVD $4, R10; JMP l1
-l28:
+l27:
 #line 61 "kernels.go"
 	MOVD args+8(FP), R16
 #line 61 "kernels.go"
@@ -3588,24 +3599,24 @@ resume1:
 #line 61 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R1; MOVD 48(R16), R17; ADD R17, R9; ADD $304, RSP, R26
 #line 61 "kernels.go"
-	MOVD $volley_gatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l25
-l31:
+	MOVD $volley_gatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
+l30:
 #line 61 "kernels.go"
-	MOVD R19, R7; MOVD R22, R24; CMP R7, R3; BGE l34; MOVD $4, R10; FMOVQ 16(R25), F12
+	MOVD R19, R7; MOVD R22, R24; CMP R7, R3; BGE l33; MOVD $4, R10; FMOVQ 16(R25), F12
 #line 62 "kernels.go"
 	MOVD args+8(FP), R0
 #line 62 "kernels.go"
 	MOVD 0(R0), R9; MOVD 32(R0), R20; MOVD $-1, R1; UDIVW R20, R1, R1; WORD $0x4e040c2b /* dup v11.4s, w1 */
 #line 62 "kernels.go"
 	WORD $0x4e040e8a /* dup v10.4s, w20 */; WORD $0x4e080e89 /* dup v9.2d, x20 */; MOVD 24(R0), R5; MOVD 48(R0), R8
-l36:
+l35:
 #line 61 "kernels.go"
 	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3406 /* cmgt v6.4s, v0.4s, v12.4s */
 #line 62 "kernels.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 62 "kernels.go"
-	CBNZ R4, l37; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l38
-l37:
+	CBNZ R4, l36; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l37
+l36:
 #line 62 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 62 "kernels.go"
@@ -3614,7 +3625,7 @@ l37:
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l38:
+l37:
 #line 62 "kernels.go"
 	WORD $0x2eabc002 /* umull v2.2d, v0.2s, v11.2s */; WORD $0x6eabc001 /* umull2 v1.2d, v0.4s, v11.4s */
 #line 62 "kernels.go"
@@ -3632,7 +3643,7 @@ l38:
 #line 62 "kernels.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 62 "kernels.go"
-	CBNZ R0, l39; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2
+	CBNZ R0, l38; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R5, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2
 #line 62 "kernels.go"
 	CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<2, R5, R0
 #line 62 "kernels.go"
@@ -3642,10 +3653,10 @@ l38:
 #line 62 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD R1<<2, R5, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 62 "kernels.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; CBNZ R4, l40; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0)
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03820 /* zip1 v0.2d, v1.2d, v0.2d */; CBNZ R4, l39; ADD R3<<2, R8, R0; FMOVQ F0, 0(R0)
 #line 62 "kernels.go"
-	JMP l41
-l40:
+	JMP l40
+l39:
 #line 62 "kernels.go"
 	ADD R3<<2, R8, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
 #line 62 "kernels.go"
@@ -3654,14 +3665,14 @@ l40:
 	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 62 "kernels.go"
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l41:
+l40:
 #line 61 "kernels.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l35; SUB $179, R6, R6; TBZ $63, R6, l36; JMP l42
-l35:
+	ADD $4, R3, R3; CMP R7, R3; BGE l34; SUB $179, R6, R6; TBZ $63, R6, l35; JMP l41
 l34:
+l33:
 #line 61 "kernels.go"
-	MOVD R19, R3; JMP l32
-l39:
+	MOVD R19, R3; JMP l31
+l38:
 #line 62 "kernels.go"
 	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 62 "kernels.go"
@@ -3670,7 +3681,7 @@ l39:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F7, 16(R26)
 #line 62 "kernels.go"
 	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R3; JMP l1
-l42:
+l41:
 #line 61 "kernels.go"
 	MOVD args+8(FP), R16
 #line 61 "kernels.go"
@@ -3681,8 +3692,8 @@ resume2:
 #line 61 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R8; ADD $304, RSP, R26
 #line 61 "kernels.go"
-	MOVD $volley_gatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l36
-l43:
+	MOVD $volley_gatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l35
+l42:
 #line 61 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3732,9 +3743,9 @@ DATA volley_scatterKernel_NEONData<>+40(SB)/8, $0x0
 GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 68 "kernels.go"
-TEXT ·volley_scatterKernel_NEON(SB), 0, $840-24
+TEXT ·volley_scatterKernel_NEON(SB), 0, $856-24
 #line 68 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R4
+	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R4
 #line 68 "kernels.go"
 	MOVD task+0(FP), R0
 #line 68 "kernels.go"
@@ -3750,12 +3761,12 @@ l4:
 	MOVD 40(R0), R2; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; MOVD 16(R0), R0; CMP R0, R12; CSEL LT, R12, R0, R0; CMPW $0, R2
 #line 68 "kernels.go"
 	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R12, R2; CMP R0, R1; CSEL LT, R0, R12, R13
-l6:
+l7:
 #line 68 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 68 "kernels.go"
-	SUB $15, R13, R0; MOVD R0, R8; MOVD R15, R20; CMP R8, R3; BGE l20; MOVD $1048576, R11
+	SUB $15, R13, R0; MOVD R0, R8; MOVD R15, R20; CMP R8, R3; BGE l19; MOVD $1048576, R11
 #line 68 "kernels.go"
 	MOVD task+0(FP), R0
 #line 68 "kernels.go"
@@ -3767,9 +3778,9 @@ l8:
 #line 69 "kernels.go"
 	WORD $0x4e040dda /* dup v26.4s, w14 */
 #line 70 "kernels.go"
-	MOVWU 0(R0), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 176(RSP); WORD $0x4e080dd8 /* dup v24.2d, x14 */; MOVD 32(R0), R1
-l21:
-l23:
+	MOVWU 0(R0), R1; WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 192(RSP); WORD $0x4e080dd8 /* dup v24.2d, x14 */; MOVD 32(R0), R1
+l20:
+l22:
 #line 69 "kernels.go"
 	ADD R3<<2, R9, R2; FMOVQ 0(R2), F5; FMOVQ 16(R2), F6; FMOVQ 32(R2), F7; FMOVQ 48(R2), F8; WORD $0x2ebbc0a1 /* umull v1.2d, v5.2s, v27.2s */
 #line 69 "kernels.go"
@@ -3799,11 +3810,11 @@ l23:
 #line 69 "kernels.go"
 	WORD $0x6ea66c53 /* umin v19.4s, v2.4s, v6.4s */; WORD $0x6ea76c74 /* umin v20.4s, v3.4s, v7.4s */
 #line 70 "kernels.go"
-	FMOVQ 176(RSP), F0; WORD $0x6e201e2c /* eor v12.16b, v17.16b, v0.16b */; FMOVQ 176(RSP), F0
+	FMOVQ 192(RSP), F0; WORD $0x6e201e2c /* eor v12.16b, v17.16b, v0.16b */; FMOVQ 192(RSP), F0
 #line 70 "kernels.go"
-	WORD $0x6e201e4f /* eor v15.16b, v18.16b, v0.16b */; FMOVQ 176(RSP), F0; WORD $0x6e201e76 /* eor v22.16b, v19.16b, v0.16b */
+	WORD $0x6e201e4f /* eor v15.16b, v18.16b, v0.16b */; FMOVQ 192(RSP), F0; WORD $0x6e201e76 /* eor v22.16b, v19.16b, v0.16b */
 #line 70 "kernels.go"
-	FMOVQ 176(RSP), F0; WORD $0x6e201e9c /* eor v28.16b, v20.16b, v0.16b */; WORD $0x2f20a628 /* uxtl v8.2d, v17.2s */
+	FMOVQ 192(RSP), F0; WORD $0x6e201e9c /* eor v28.16b, v20.16b, v0.16b */; WORD $0x2f20a628 /* uxtl v8.2d, v17.2s */
 #line 70 "kernels.go"
 	WORD $0x6f20a62a /* uxtl2 v10.2d, v17.4s */; WORD $0x2f20a64d /* uxtl v13.2d, v18.2s */; WORD $0x6f20a64e /* uxtl2 v14.2d, v18.4s */
 #line 70 "kernels.go"
@@ -3831,7 +3842,7 @@ l23:
 #line 70 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 70 "kernels.go"
-	CBNZ R0, l24; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R1, R0; WORD $0x0d00800c /* st1 {v12.s}[0], [x0] */
+	CBNZ R0, l23; WORD $0x4e083d00 /* umov x0, v8.d[0] */; ADD R0<<2, R1, R0; WORD $0x0d00800c /* st1 {v12.s}[0], [x0] */
 #line 70 "kernels.go"
 	WORD $0x4e183d00 /* umov x0, v8.d[1] */; ADD R0<<2, R1, R0; WORD $0x0d00900c /* st1 {v12.s}[1], [x0] */
 #line 70 "kernels.go"
@@ -3865,29 +3876,29 @@ l23:
 #line 70 "kernels.go"
 	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */
 #line 68 "kernels.go"
-	CMP R10, R11; BGE l25; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP
-l25:
+	CMP R10, R11; BGE l24; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l24:
 #line 68 "kernels.go"
-	ADD $16, R3, R3; CMP R8, R3; BGE l22; SUB $290, R4, R4; TBZ $63, R4, l23; JMP l26
-l22:
+	ADD $16, R3, R3; CMP R8, R3; BGE l21; SUB $290, R4, R4; TBZ $63, R4, l22; JMP l25
+l21:
 #line 68 "kernels.go"
-	CMP R3, R13; BLE l27
+	CMP R3, R13; BLE l26
 #line 68 "kernels.go"
 	MOVD args+8(FP), R0
 #line 68 "kernels.go"
 	MOVD 16(R0), R2; LSL $2, R2, R7; MOVD 32(R0), R6; MOVD 8(R0), R2; SUB R2, R6, R5; CMP R5, R7; CSET LS, R7; MOVD 40(R0), R0; LSL $2, R0, R5
 #line 68 "kernels.go"
-	SUB R6, R2, R0; CMP R0, R5; CSET LS, R0; AND R0, R7, R0; AND $1, R0, R0; TST $1, R0; BEQ l27; SUB $16, R13, R3; JMP l21
-l27:
-l20:
+	SUB R6, R2, R0; CMP R0, R5; CSET LS, R0; AND R0, R7, R0; AND $1, R0, R0; TST $1, R0; BEQ l26; SUB $16, R13, R3; JMP l20
+l26:
+l19:
 #line 68 "kernels.go"
-	CMP R13, R3; BLT l28
-l29:
+	CMP R13, R3; BLT l27
+l28:
 #line 68 "kernels.go"
-	MOVD R12, R2; CMP R12, R3; BLT l6
-l5:
+	MOVD R12, R2; CMP R12, R3; BLT l7
+l6:
 #line 68 "kernels.go"
-	ADD $1, R15, R15; CMP R19, R15; BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l38
+	ADD $1, R15, R15; CMP R19, R15; BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l37
 l3:
 #line 68 "kernels.go"
 	MOVD $0, R0
@@ -3899,43 +3910,43 @@ l1:
 #line 68 "kernels.go"
 	MOVD task+0(FP), R1
 #line 68 "kernels.go"
-	MOVD R0, 136(R1); MOVD R14, 144(R1); MOVD R5, 120(R1); MOVD R20, 128(R1)
+	MOVD R0, 136(R1); MOVD R14, 144(R1); MOVD R4, 120(R1); MOVD R20, 128(R1)
 #line 68 "kernels.go"
 	MOVD R7, ret+16(FP)
 #line 68 "kernels.go"
 	RET
-l7:
+l8:
 #line 68 "kernels.go"
-	MOVD R3, R5; MOVD R2, R11; MOVD R15, R20; CMP R11, R5; BGE l12
+	MOVD R4, R5; MOVD R3, R4; MOVD R2, R11; MOVD R15, R20; CMP R11, R4; BGE l11
 #line 69 "kernels.go"
 	MOVD args+8(FP), R0
 #line 69 "kernels.go"
 	MOVD 16(R0), R14; MOVD 8(R0), R10; MOVD 40(R0), R3; MOVD $0, R22; MOVD $-1, R1; UDIVW R3, R1, R1; MOVWU R1, R9; NEG R3, R8
 #line 70 "kernels.go"
 	MOVWU 0(R0), R7; MOVD 32(R0), R6
-l14:
+l13:
 #line 69 "kernels.go"
-	CMP R14, R5; BHS l15; MOVWU (R10)(R5<<2), R0; CBZW R3, l16; MUL R9, R0, R1; LSR $32, R1, R1; MUL R1, R3, R1; SUB R1, R0, R0; ADD R0, R8, R1
+	CMP R14, R4; BHS l14; MOVWU (R10)(R4<<2), R0; CBZW R3, l15; MUL R9, R0, R1; LSR $32, R1, R1; MUL R1, R3, R1; SUB R1, R0, R0; ADD R0, R8, R1
 #line 69 "kernels.go"
 	CMPW R1, R0; CSEL LO, R0, R1, R0
 #line 70 "kernels.go"
-	EOR R7, R0, R1; MOVWU R0, R0; CMP R3, R0; BHS l17; MOVW R1, (R6)(R0<<2)
+	EOR R7, R0, R1; MOVWU R0, R0; CMP R3, R0; BHS l16; MOVW R1, (R6)(R0<<2)
 #line 68 "kernels.go"
-	ADD $1, R5, R5; CMP R11, R5; BGE l13; SUB $36, R4, R4; TBZ $63, R4, l14; JMP l18
-l13:
+	ADD $1, R4, R4; CMP R11, R4; BGE l12; SUB $36, R5, R5; TBZ $63, R5, l13; JMP l17
 l12:
+l11:
 #line 68 "kernels.go"
-	MOVD R2, R3; CMP R12, R2; BEQ l5; JMP l8
+	MOVD R5, R4; MOVD R2, R3; CMP R12, R2; BEQ l6; JMP l9
+l14:
+#line 69 "kernels.go"
+	MOVD R4, R0; MOVD $2, R7; JMP l1
 l15:
 #line 69 "kernels.go"
-	MOVD R5, R0; MOVD $2, R7; JMP l1
-l16:
-#line 69 "kernels.go"
 	MOVD R22, R0; MOVD R22, R14; MOVD $3, R7; JMP l1
-l17:
+l16:
 #line 70 "kernels.go"
 	MOVD R3, R14; MOVD $4, R7; JMP l1
-l18:
+l17:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
 #line 68 "kernels.go"
@@ -3944,10 +3955,10 @@ resume0:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
 #line 68 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R6; ADD $320, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25
 #line 68 "kernels.go"
-	MOVD $131072, R4; JMP l14
-l24:
+	MOVD $131072, R5; JMP l13
+l23:
 #line 70 "kernels.go"
 	WORD $0x4e8b1be3 /* uzp1 v3.4s, v31.4s, v11.4s */; WORD $0x4e891bc1 /* uzp1 v1.4s, v30.4s, v9.4s */
 #line 70 "kernels.go"
@@ -3961,8 +3972,8 @@ l24:
 #line 70 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F17, 16(R26)
 #line 70 "kernels.go"
-	FMOVQ F18, 32(R26); FMOVQ F19, 48(R26); FMOVQ F20, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R5; MOVD $4, R7; JMP l1
-l26:
+	FMOVQ F18, 32(R26); FMOVQ F19, 48(R26); FMOVQ F20, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R4; MOVD $4, R7; JMP l1
+l25:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
 #line 68 "kernels.go"
@@ -3971,12 +3982,12 @@ resume1:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
 #line 68 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R1; ADD $320, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R1; ADD $336, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25
 #line 68 "kernels.go"
-	MOVD $131072, R4; JMP l23
-l28:
+	MOVD $131072, R4; JMP l22
+l27:
 #line 68 "kernels.go"
-	MOVD R13, R5; MOVD R15, R20; CMP R5, R3; BGE l31; MOVD $4, R7; FMOVQ 16(R25), F14
+	MOVD R13, R5; MOVD R15, R20; CMP R5, R3; BGE l30; MOVD $4, R7; FMOVQ 16(R25), F14
 #line 69 "kernels.go"
 	MOVD args+8(FP), R0
 #line 69 "kernels.go"
@@ -3985,14 +3996,14 @@ l28:
 	WORD $0x4e040dcb /* dup v11.4s, w14 */
 #line 70 "kernels.go"
 	MOVWU 0(R0), R1; WORD $0x4e040c2d /* dup v13.4s, w1 */; WORD $0x4e080dca /* dup v10.2d, x14 */; MOVD 32(R0), R2
-l33:
+l32:
 #line 68 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3405 /* cmgt v5.4s, v0.4s, v14.4s */
 #line 69 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 69 "kernels.go"
-	CBNZ R0, l34; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l35
-l34:
+	CBNZ R0, l33; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l34
+l33:
 #line 69 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 69 "kernels.go"
@@ -4001,7 +4012,7 @@ l34:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 69 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l35:
+l34:
 #line 69 "kernels.go"
 	WORD $0x2eacc002 /* umull v2.2d, v0.2s, v12.2s */; WORD $0x6eacc001 /* umull2 v1.2d, v0.4s, v12.4s */
 #line 69 "kernels.go"
@@ -4021,7 +4032,7 @@ l35:
 #line 70 "kernels.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 70 "kernels.go"
-	CBNZ R0, l36; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R2, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0
+	CBNZ R0, l35; WORD $0x4e083c40 /* umov x0, v2.d[0] */; ADD R0<<2, R2, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0
 #line 70 "kernels.go"
 	CSEL NE, R1, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD R1<<2, R2, R1
 #line 70 "kernels.go"
@@ -4035,12 +4046,12 @@ l35:
 #line 70 "kernels.go"
 	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 68 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l32; SUB $154, R4, R4; TBZ $63, R4, l33; JMP l37
-l32:
+	ADD $4, R3, R3; CMP R5, R3; BGE l31; SUB $154, R4, R4; TBZ $63, R4, l32; JMP l36
 l31:
+l30:
 #line 68 "kernels.go"
-	MOVD R13, R3; JMP l29
-l36:
+	MOVD R13, R3; JMP l28
+l35:
 #line 70 "kernels.go"
 	WORD $0x4e811860 /* uzp1 v0.4s, v3.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 70 "kernels.go"
@@ -4048,8 +4059,8 @@ l36:
 #line 70 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F8, 16(R26)
 #line 70 "kernels.go"
-	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R5; JMP l1
-l37:
+	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R3, R4; JMP l1
+l36:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
 #line 68 "kernels.go"
@@ -4058,40 +4069,40 @@ resume2:
 #line 68 "kernels.go"
 	MOVD args+8(FP), R16
 #line 68 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R2; ADD $320, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R2; ADD $336, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25
 #line 68 "kernels.go"
-	MOVD $131072, R4; JMP l33
-l38:
+	MOVD $131072, R4; JMP l32
+l37:
 #line 68 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 68 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, R4; JMP l4
+	ADD $336, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, R4; JMP l4
 pause:
 #line 68 "kernels.go"
-	ADD $320, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R14, 40(RSP); MOVD R5, 48(RSP); MOVD R20, 56(RSP)
+	ADD $336, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R14, 40(RSP); MOVD R4, 48(RSP); MOVD R20, 56(RSP)
 #line 68 "kernels.go"
 	MOVD R15, 64(RSP); MOVD R19, 72(RSP); MOVD R12, 80(RSP); MOVD R13, 88(RSP); MOVD R2, 96(RSP); MOVD R11, 104(RSP); MOVD R10, 112(RSP)
 #line 68 "kernels.go"
-	MOVD R3, 120(RSP); MOVD R22, 128(RSP); MOVD R9, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); MOVD R6, 160(RSP); FMOVQ F27, 192(RSP)
+	MOVD R3, 120(RSP); MOVD R22, 128(RSP); MOVD R9, 136(RSP); MOVD R8, 144(RSP); MOVD R7, 152(RSP); MOVD R6, 160(RSP); FMOVQ F27, 208(RSP)
 #line 68 "kernels.go"
-	FMOVQ F26, 208(RSP); FMOVQ F24, 224(RSP); MOVD R1, 168(RSP); FMOVQ F14, 240(RSP); FMOVQ F12, 256(RSP); FMOVQ F11, 272(RSP)
+	FMOVQ F26, 224(RSP); FMOVQ F24, 240(RSP); MOVD R1, 168(RSP); MOVD R5, 176(RSP); FMOVQ F14, 256(RSP); FMOVQ F12, 272(RSP); FMOVQ F11, 288(RSP)
 #line 68 "kernels.go"
-	FMOVQ F13, 288(RSP); FMOVQ F10, 304(RSP)
+	FMOVQ F13, 304(RSP); FMOVQ F10, 320(RSP)
 #line 68 "kernels.go"
 	MOVD task+0(FP), R16
 #line 68 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
 #line 68 "kernels.go"
-	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R14; MOVD 48(RSP), R5; MOVD 56(RSP), R20; MOVD 64(RSP), R15
+	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R14; MOVD 48(RSP), R4; MOVD 56(RSP), R20; MOVD 64(RSP), R15
 #line 68 "kernels.go"
 	MOVD 72(RSP), R19; MOVD 80(RSP), R12; MOVD 88(RSP), R13; MOVD 96(RSP), R2; MOVD 104(RSP), R11; MOVD 112(RSP), R10; MOVD 120(RSP), R3
 #line 68 "kernels.go"
-	MOVD 128(RSP), R22; MOVD 136(RSP), R9; MOVD 144(RSP), R8; MOVD 152(RSP), R7; MOVD 160(RSP), R6; FMOVQ 192(RSP), F27; FMOVQ 208(RSP), F26
+	MOVD 128(RSP), R22; MOVD 136(RSP), R9; MOVD 144(RSP), R8; MOVD 152(RSP), R7; MOVD 160(RSP), R6; FMOVQ 208(RSP), F27; FMOVQ 224(RSP), F26
 #line 68 "kernels.go"
-	FMOVQ 224(RSP), F24; MOVD 168(RSP), R1; FMOVQ 240(RSP), F14; FMOVQ 256(RSP), F12; FMOVQ 272(RSP), F11; FMOVQ 288(RSP), F13
+	FMOVQ 240(RSP), F24; MOVD 168(RSP), R1; MOVD 176(RSP), R5; FMOVQ 256(RSP), F14; FMOVQ 272(RSP), F12; FMOVQ 288(RSP), F11; FMOVQ 304(RSP), F13
 #line 68 "kernels.go"
-	FMOVQ 304(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 320(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 68 "kernels.go"
 	MOVD $1, R16
@@ -4131,12 +4142,12 @@ l4:
 	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0
 #line 74 "kernels.go"
 	CSEL NE, R2, R12, R19
-l6:
+l7:
 #line 74 "kernels.go"
-	CMP R3, R5; BLT l7
-l8:
+	CMP R3, R5; BLT l8
+l9:
 #line 74 "kernels.go"
-	SUB $15, R19, R0; MOVD R0, R9; MOVD R15, R22; CMP R9, R5; BGE l22; MOVD $1048576, R11
+	SUB $15, R19, R0; MOVD R0, R9; MOVD R15, R22; CMP R9, R5; BGE l21; MOVD $1048576, R11
 #line 74 "kernels.go"
 	MOVD task+0(FP), R0
 #line 74 "kernels.go"
@@ -4147,7 +4158,7 @@ l8:
 	MOVD 0(R0), R8; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c2c /* dup v12.4s, w1 */
 #line 75 "kernels.go"
 	WORD $0x4e040dcb /* dup v11.4s, w14 */; WORD $0x4e080dca /* dup v10.2d, x14 */; MOVD $65535, R7; MOVD 24(R0), R3
-l24:
+l23:
 #line 75 "kernels.go"
 	ADD R5<<2, R8, R4; FMOVQ 0(R4), F5; FMOVQ 16(R4), F6; FMOVQ 32(R4), F7; FMOVQ 48(R4), F8; WORD $0x2eacc0a1 /* umull v1.2d, v5.2s, v12.2s */
 #line 75 "kernels.go"
@@ -4201,29 +4212,29 @@ l24:
 #line 75 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 75 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; FMOVQ F13, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F13, 16(R26)
 #line 75 "kernels.go"
 	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); MOVD R7, R1
-l26:
+l25:
 #line 75 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
 #line 75 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25
 #line 74 "kernels.go"
-	CMP R10, R11; BGE l27; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP
-l27:
+	CMP R10, R11; BGE l26; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 74 "kernels.go"
-	ADD $16, R5, R5; CMP R9, R5; BGE l23; SUB $411, R6, R6; TBZ $63, R6, l24; JMP l28
-l23:
+	ADD $16, R5, R5; CMP R9, R5; BGE l22; SUB $411, R6, R6; TBZ $63, R6, l23; JMP l27
 l22:
+l21:
 #line 74 "kernels.go"
-	CMP R19, R5; BLT l29
-l30:
+	CMP R19, R5; BLT l28
+l29:
 #line 74 "kernels.go"
-	MOVD R12, R3; CMP R12, R5; BLT l6
-l5:
+	MOVD R12, R3; CMP R12, R5; BLT l7
+l6:
 #line 74 "kernels.go"
-	ADD $1, R15, R15; CMP R21, R15; BGE l3; SUB $851, R6, R6; TBZ $63, R6, l4; JMP l40
+	ADD $1, R15, R15; CMP R21, R15; BGE l3; SUB $851, R6, R6; TBZ $63, R6, l4; JMP l39
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4240,9 +4251,9 @@ l1:
 	MOVD R8, ret+16(FP)
 #line 74 "kernels.go"
 	RET
-l7:
+l8:
 #line 74 "kernels.go"
-	MOVD R3, R13; MOVD R15, R22; CMP R13, R5; BGE l12
+	MOVD R3, R13; MOVD R15, R22; CMP R13, R5; BGE l11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
@@ -4251,33 +4262,33 @@ l7:
 	MOVD task+0(FP), R1
 #line 75 "kernels.go"
 	MOVBU 104(R1), R8; MOVD 24(R0), R7; MOVD $1, R20
-l14:
-#line 75 "kernels.go"
-	CMP R14, R5; BHS l15; MOVWU (R11)(R5<<2), R0; CBZW R2, l16; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R2, R1; SUB R1, R0, R0; ADD R0, R9, R1
-#line 75 "kernels.go"
-	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l17; TST $1, R8; BNE l18; MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0
-#line 75 "kernels.go"
-	MOVW R0, (R7)(R1<<2); JMP l19
-l18:
-#line 75 "kernels.go"
-	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R20, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
-l19:
-#line 74 "kernels.go"
-	ADD $1, R5, R5; CMP R13, R5; BGE l13; SUB $121, R6, R6; TBZ $63, R6, l14; JMP l20
 l13:
-l12:
-#line 74 "kernels.go"
-	MOVD R3, R5; CMP R12, R3; BEQ l5; JMP l8
-l15:
 #line 75 "kernels.go"
-	MOVD R5, R1; MOVD $2, R8; JMP l1
-l16:
+	CMP R14, R5; BHS l14; MOVWU (R11)(R5<<2), R0; CBZW R2, l15; MUL R10, R0, R1; LSR $32, R1, R1; MUL R1, R2, R1; SUB R1, R0, R0; ADD R0, R9, R1
 #line 75 "kernels.go"
-	MOVD R24, R1; MOVD R24, R14; MOVD $3, R8; JMP l1
+	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R8; BNE l17; MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0
+#line 75 "kernels.go"
+	MOVW R0, (R7)(R1<<2); JMP l18
 l17:
 #line 75 "kernels.go"
+	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R20, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
+l18:
+#line 74 "kernels.go"
+	ADD $1, R5, R5; CMP R13, R5; BGE l12; SUB $121, R6, R6; TBZ $63, R6, l13; JMP l19
+l12:
+l11:
+#line 74 "kernels.go"
+	MOVD R3, R5; CMP R12, R3; BEQ l6; JMP l9
+l14:
+#line 75 "kernels.go"
+	MOVD R5, R1; MOVD $2, R8; JMP l1
+l15:
+#line 75 "kernels.go"
+	MOVD R24, R1; MOVD R24, R14; MOVD $3, R8; JMP l1
+l16:
+#line 75 "kernels.go"
 	MOVD R2, R14; MOVD $4, R8; JMP l1
-l20:
+l19:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4288,8 +4299,8 @@ resume0:
 #line 74 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R7; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l25:
+	MOVD $131072, R6; JMP l13
+l24:
 #line 75 "kernels.go"
 	WORD $0x4e891a83 /* uzp1 v3.4s, v20.4s, v9.4s */; WORD $0x4e871a61 /* uzp1 v1.4s, v19.4s, v7.4s */
 #line 75 "kernels.go"
@@ -4304,7 +4315,7 @@ l25:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 16(R26)
 #line 75 "kernels.go"
 	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
-l28:
+l27:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4315,24 +4326,24 @@ resume1:
 #line 74 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l24
-l29:
+	MOVD $131072, R6; JMP l23
+l28:
 #line 74 "kernels.go"
-	MOVD R19, R4; MOVD R15, R22; CMP R4, R5; BGE l32; MOVD $4, R8; FMOVQ 16(R25), F10
+	MOVD R19, R4; MOVD R15, R22; CMP R4, R5; BGE l31; MOVD $4, R8; FMOVQ 16(R25), F10
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
 	MOVD 0(R0), R7; MOVD 32(R0), R14; MOVD $-1, R1; UDIVW R14, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; WORD $0x4e040dc7 /* dup v7.4s, w14 */
 #line 75 "kernels.go"
 	WORD $0x4e080dc6 /* dup v6.2d, x14 */; FMOVQ 32(R25), F9; MOVD 24(R0), R3
-l34:
+l33:
 #line 74 "kernels.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
 #line 75 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 75 "kernels.go"
-	CBNZ R0, l35; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l36
-l35:
+	CBNZ R0, l34; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
+l34:
 #line 75 "kernels.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 75 "kernels.go"
@@ -4341,7 +4352,7 @@ l35:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 75 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l36:
+l35:
 #line 75 "kernels.go"
 	WORD $0x2ea8c002 /* umull v2.2d, v0.2s, v8.2s */; WORD $0x6ea8c001 /* umull2 v1.2d, v0.4s, v8.4s */
 #line 75 "kernels.go"
@@ -4357,23 +4368,23 @@ l36:
 #line 75 "kernels.go"
 	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 75 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; FMOVQ F5, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; FMOVQ F5, 16(R26)
 #line 75 "kernels.go"
 	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 75 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l38:
+l37:
 #line 75 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
 #line 75 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37
 #line 74 "kernels.go"
-	ADD $4, R5, R5; CMP R4, R5; BGE l33; SUB $181, R6, R6; TBZ $63, R6, l34; JMP l39
-l33:
+	ADD $4, R5, R5; CMP R4, R5; BGE l32; SUB $181, R6, R6; TBZ $63, R6, l33; JMP l38
 l32:
+l31:
 #line 74 "kernels.go"
-	MOVD R19, R5; JMP l30
-l37:
+	MOVD R19, R5; JMP l29
+l36:
 #line 75 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 75 "kernels.go"
@@ -4382,7 +4393,7 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 75 "kernels.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l39:
+l38:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4393,8 +4404,8 @@ resume2:
 #line 74 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R3; ADD $304, RSP, R26; MOVD $volley_histogramKernel_NEONData<>(SB), R25
 #line 74 "kernels.go"
-	MOVD $131072, R6; JMP l34
-l40:
+	MOVD $131072, R6; JMP l33
+l39:
 #line 74 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -4452,42 +4463,42 @@ l4:
 	MOVD 8(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R6; CSEL LT, R0, R6, R1; MOVD $2305843009213693952, R0; CMP R0, R8
 #line 81 "kernels.go"
 	CSEL LT, R8, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R2; CMP R0, R1; CSEL LT, R0, R8, R13
-l6:
+l7:
 #line 81 "kernels.go"
-	CMP R2, R6; BLT l7
-l8:
+	CMP R2, R6; BLT l8
+l9:
 #line 81 "kernels.go"
-	SUB $3, R13, R7; CMP R7, R6; BGE l18
+	SUB $3, R13, R7; CMP R7, R6; BGE l17
 #line 82 "kernels.go"
 	MOVD args+8(FP), R0
 #line 82 "kernels.go"
 	MOVD 0(R0), R2; MOVD $1, R1
-l20:
-#line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R4, R4
-#line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R4, R4
-#line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R4, R4
-#line 82 "kernels.go"
-	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R4, R4; ADD $4, R6, R6; CMP R7, R6; BGE l19; SUB $349, R5, R5; TBZ $63, R5, l20; JMP l24
 l19:
-l18:
+#line 82 "kernels.go"
+	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
 #line 81 "kernels.go"
-	MOVD R8, R2; CMP R8, R6; BLT l6
-l5:
+	ADD R0, R4, R4
+#line 82 "kernels.go"
+	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R4, R4
+#line 82 "kernels.go"
+	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R4, R4
+#line 82 "kernels.go"
+	LDAXRW (R2), R0; ADD R1, R0, R3; STLXRW R3, (R2), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R4, R4; ADD $4, R6, R6; CMP R7, R6; BGE l18; SUB $349, R5, R5; TBZ $63, R5, l19; JMP l23
+l18:
+l17:
+#line 81 "kernels.go"
+	MOVD R8, R2; CMP R8, R6; BLT l7
+l6:
 #line 81 "kernels.go"
 	MOVD 88(R9), R1; MOVD 16(R9), R0; SUB R0, R10, R0; LSL $2, R0, R0; MOVW R4, (R1)(R0); ADD $1, R10, R10; CMP R14, R10; BGE l3; SUB $559, R5, R5
 #line 81 "kernels.go"
-	TBZ $63, R5, l4; JMP l25
+	TBZ $63, R5, l4; JMP l24
 l3:
 #line 81 "kernels.go"
 	MOVD $0, R0
@@ -4504,28 +4515,28 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 81 "kernels.go"
 	RET
-l7:
+l8:
 #line 81 "kernels.go"
-	MOVD R2, R11; MOVD R10, R20; CMP R11, R6; BGE l12
+	MOVD R2, R11; MOVD R10, R20; CMP R11, R6; BGE l11
 #line 82 "kernels.go"
 	MOVD $0, R19
 #line 82 "kernels.go"
 	MOVD args+8(FP), R0
 #line 82 "kernels.go"
 	MOVD 8(R0), R12; MOVD 0(R0), R7; MOVD $1, R3
+l13:
+#line 82 "kernels.go"
+	CMP $0, R12; BLS l14; LDAXRW (R7), R0; ADD R3, R0, R1; STLXRW R1, (R7), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
+#line 81 "kernels.go"
+	ADD R0, R4, R4; ADD $1, R6, R6; CMP R11, R6; BGE l12; SUB $96, R5, R5; TBZ $63, R5, l13; JMP l15
+l12:
+l11:
+#line 81 "kernels.go"
+	MOVD R2, R6; CMP R8, R2; BEQ l6; JMP l9
 l14:
 #line 82 "kernels.go"
-	CMP $0, R12; BLS l15; LDAXRW (R7), R0; ADD R3, R0, R1; STLXRW R1, (R7), R16; CBNZ R16, -3(PC); ADD $1, R0, R0; AND $1, R0, R0
-#line 81 "kernels.go"
-	ADD R0, R4, R4; ADD $1, R6, R6; CMP R11, R6; BGE l13; SUB $96, R5, R5; TBZ $63, R5, l14; JMP l16
-l13:
-l12:
-#line 81 "kernels.go"
-	MOVD R2, R6; CMP R8, R2; BEQ l5; JMP l8
-l15:
-#line 82 "kernels.go"
 	MOVD $2, R1; JMP l1
-l16:
+l15:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
@@ -4542,8 +4553,8 @@ resume0:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R5; JMP l14
-l24:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $160, RSP, R26; MOVD $131072, R5; JMP l13
+l23:
 #line 81 "kernels.go"
 	MOVD task+0(FP), R16
 #line 81 "kernels.go"
@@ -4560,8 +4571,8 @@ resume1:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R5; JMP l20
-l25:
+	MOVD 0(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R5; JMP l19
+l24:
 #line 81 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -4696,12 +4707,12 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R4; CMP R0, R1; CSEL LT, R0, R8, R10
 #line 86 "kernels.go"
 	WORD $0x4f00e419 /* movi v25.16b, #0 */
-l6:
+l7:
 #line 86 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 86 "kernels.go"
-	SUB $31, R10, R6; CMP R6, R2; BGE l24; MOVD $1048576, R7
+	SUB $31, R10, R6; CMP R6, R2; BGE l23; MOVD $1048576, R7
 #line 86 "kernels.go"
 	MOVD task+0(FP), R0
 #line 86 "kernels.go"
@@ -4712,7 +4723,7 @@ l8:
 	MOVD 0(R0), R4; FMOVQ 0(R25), F24; FMOVQ 16(R25), F23; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21; FMOVQ 64(R25), F20; FMOVQ 80(R25), F19
 #line 87 "kernels.go"
 	FMOVQ 96(R25), F18; FMOVQ 112(R25), F17
-l26:
+l25:
 #line 87 "kernels.go"
 	ADD R2<<2, R4, R1; FMOVQ 0(R1), F3; FMOVQ 16(R1), F6; FMOVQ 32(R1), F11; FMOVQ 48(R1), F12; FMOVQ 64(R1), F13; FMOVQ 80(R1), F14
 #line 87 "kernels.go"
@@ -4740,20 +4751,20 @@ l26:
 #line 86 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 86 "kernels.go"
-	WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; CMP R5, R7; BGE l27; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; CMP R5, R7; BGE l26; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 86 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l27:
+l26:
 #line 86 "kernels.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l25; SUB $101, R3, R3; TBZ $63, R3, l26; JMP l28
-l25:
+	ADD $32, R2, R2; CMP R6, R2; BGE l24; SUB $101, R3, R3; TBZ $63, R3, l25; JMP l27
 l24:
+l23:
 #line 86 "kernels.go"
-	CMP R10, R2; BLT l29
-l30:
+	CMP R10, R2; BLT l28
+l29:
 #line 86 "kernels.go"
-	MOVD R8, R4; CMP R8, R2; BLT l6
-l5:
+	MOVD R8, R4; CMP R8, R2; BLT l7
+l6:
 #line 86 "kernels.go"
 	WORD $0x6e194320 /* ext v0.16b, v25.16b, v25.16b, #8 */; WORD $0x4ea08720 /* add v0.4s, v25.4s, v0.4s */
 #line 86 "kernels.go"
@@ -4761,7 +4772,7 @@ l5:
 #line 86 "kernels.go"
 	MOVD 88(R9), R1; MOVD 16(R9), R0; SUB R0, R11, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $423, R3, R3
 #line 86 "kernels.go"
-	TBZ $63, R3, l4; JMP l38
+	TBZ $63, R3, l4; JMP l37
 l3:
 #line 86 "kernels.go"
 	MOVD $0, R0
@@ -4778,24 +4789,24 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 86 "kernels.go"
 	RET
-l7:
+l8:
 #line 86 "kernels.go"
-	MOVD R4, R5; MOVD R11, R19; CMP R5, R2; BGE l12; MOVD $4, R12; FMOVQ 0(R25), F3
+	MOVD R4, R5; MOVD R11, R19; CMP R5, R2; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F3
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 8(R0), R15; MOVD $3, R1; CMP $3, R15; CSEL LO, R1, R15, R1; SUB $3, R1, R7; MOVD 0(R0), R6
-l14:
+l13:
 #line 86 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
-	CMP R2, R7; BLS l16
-l17:
+	CMP R2, R7; BLS l15
+l16:
 #line 87 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l20; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R0, l19; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 87 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 87 "kernels.go"
@@ -4804,31 +4815,31 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 87 "kernels.go"
 	ADD $1, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
 #line 86 "kernels.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l13
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l12
 #line 86 "kernels.go"
-	SUB $94, R3, R3; TBZ $63, R3, l14; JMP l22
-l13:
+	SUB $94, R3, R3; TBZ $63, R3, l13; JMP l21
 l12:
+l11:
 #line 86 "kernels.go"
-	MOVD R4, R2; CMP R8, R4; BEQ l5; JMP l8
-l16:
+	MOVD R4, R2; CMP R8, R4; BEQ l6; JMP l9
+l15:
 #line 87 "kernels.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 87 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 87 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 87 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 87 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l22:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l21:
 #line 86 "kernels.go"
 	MOVD task+0(FP), R16
 #line 86 "kernels.go"
@@ -4845,8 +4856,8 @@ resume0:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l28:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l27:
 #line 86 "kernels.go"
 	MOVD task+0(FP), R16
 #line 86 "kernels.go"
@@ -4863,22 +4874,22 @@ resume1:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l26
-l29:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l25
+l28:
 #line 86 "kernels.go"
-	MOVD R10, R4; CMP R4, R2; BGE l32; MOVD $4, R6; FMOVQ 0(R25), F3
+	MOVD R10, R4; CMP R4, R2; BGE l31; MOVD $4, R6; FMOVQ 0(R25), F3
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 0(R0), R5
-l34:
+l33:
 #line 86 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l35; ADD R2<<2, R5, R0; FMOVQ 0(R0), F1; JMP l36
-l35:
+	CBNZ R0, l34; ADD R2<<2, R5, R0; FMOVQ 0(R0), F1; JMP l35
+l34:
 #line 87 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 87 "kernels.go"
@@ -4887,20 +4898,20 @@ l35:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l36:
+l35:
 #line 87 "kernels.go"
 	ADD $1, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */
 #line 87 "kernels.go"
 	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */
 #line 86 "kernels.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l33
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea08739 /* add v25.4s, v25.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l32
 #line 86 "kernels.go"
-	SUB $78, R3, R3; TBZ $63, R3, l34; JMP l37
-l33:
+	SUB $78, R3, R3; TBZ $63, R3, l33; JMP l36
 l32:
+l31:
 #line 86 "kernels.go"
-	MOVD R10, R2; JMP l30
-l37:
+	MOVD R10, R2; JMP l29
+l36:
 #line 86 "kernels.go"
 	MOVD task+0(FP), R16
 #line 86 "kernels.go"
@@ -4917,8 +4928,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
-l38:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_checksumKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
+l37:
 #line 86 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5105,58 +5116,130 @@ stop:
 #line 86 "kernels.go"
 	RET
 
-DATA volley_rootsKernel_NEONData<>+0(SB)/8, $0x40e0000040e00000
-DATA volley_rootsKernel_NEONData<>+8(SB)/8, $0x40e0000040e00000
-DATA volley_rootsKernel_NEONData<>+16(SB)/8, $0x100000000
-DATA volley_rootsKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_rootsKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_rootsKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_rootsKernel_NEONData<>+16(SB)/8, $0x40e0000040e00000
+DATA volley_rootsKernel_NEONData<>+24(SB)/8, $0x40e0000040e00000
 DATA volley_rootsKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_rootsKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_rootsKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 93 "kernels.go"
-TEXT ·volley_rootsKernel_NEON(SB), 0, $744-24
+TEXT ·volley_rootsKernel_NEON(SB), 0, $920-24
 #line 93 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
-	MOVD 16(R1), R14; MOVD R14, 48(RSP); MOVD R14, 32(RSP); MOVD R14, 64(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 0(R1), R23; MOVD 8(R1), R13
+	MOVD 16(R1), R13; MOVD R13, 64(RSP); MOVD R13, 40(RSP); MOVD R13, 48(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD 8(R1), R19
+#line 93 "kernels.go"
+	MOVD 0(R1), R24; SUB R24, R19, R0; MOVD R0, 96(RSP)
 l4:
 #line 93 "kernels.go"
-	MOVD 64(RSP), R0; CMP R14, R0; BLE l5
+	MOVD 96(RSP), R0; CMP $32, R0; BGT l6
+#line 93 "kernels.go"
+	MOVD task+0(FP), R0
+#line 93 "kernels.go"
+	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 48(RSP), R0; CMP R13, R0; BLE l7
+l8:
+#line 93 "kernels.go"
+	MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD 40(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R14; MOVD 48(RSP), R12
+#line 93 "kernels.go"
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $4, R4; FMOVQ 0(R25), F12
+#line 95 "kernels.go"
+	MOVD task+0(FP), R0
+#line 95 "kernels.go"
+	MOVD 48(R0), R2; MOVD 32(R0), R1; MUL R1, R2, R11; MOVD 40(R0), R10
+#line 95 "kernels.go"
+	MOVD args+8(FP), R1
+#line 95 "kernels.go"
+	MOVD 0(R1), R9; FMOVQ 16(R25), F11
+#line 93 "kernels.go"
+	MOVD 88(R0), R7; MOVD 16(R0), R6
+l15:
+#line 93 "kernels.go"
+	VMOV V10.B16, V6.B16; VMOV V10.B16, V7.B16; VMOV V10.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V10.B16, V2.B16; VMOV V10.B16, V3.B16
+#line 93 "kernels.go"
+	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R14, R2
+#line 95 "kernels.go"
+	ADD R13, R11, R0; MUL R10, R0, R0; ADD R0<<2, R9, R3
+l17:
+#line 93 "kernels.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3401 /* cmgt v1.4s, v0.4s, v12.4s */
+#line 95 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "kernels.go"
+	CBNZ R0, l18; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 95 "kernels.go"
+	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 95 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 95 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 95 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 95 "kernels.go"
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2bfc00 /* fdiv v0.4s, v0.4s, v11.4s */
+#line 93 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d4c0 /* fadd v0.4s, v6.4s, v0.4s */; VMOV V7.B16, V6.B16; VMOV V8.B16, V7.B16
+#line 93 "kernels.go"
+	VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2
+#line 93 "kernels.go"
+	CMP R8, R2; BGE l16; SUB $95, R5, R5; TBZ $63, R5, l17; JMP l20
+l16:
+#line 93 "kernels.go"
+	WORD $0x4e22d4c2 /* fadd v2.4s, v6.4s, v2.4s */; WORD $0x4e23d4e3 /* fadd v3.4s, v7.4s, v3.4s */
+#line 93 "kernels.go"
+	WORD $0x4e24d500 /* fadd v0.4s, v8.4s, v4.4s */; WORD $0x4e25d521 /* fadd v1.4s, v9.4s, v5.4s */
+#line 93 "kernels.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 93 "kernels.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 93 "kernels.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 93 "kernels.go"
+	SUB R6, R13, R0; LSL $2, R0, R0; FMOVS F0, (R7)(R0); ADD $1, R13, R13; CMP R12, R13; BGE l14; SUB $162, R5, R5; TBZ $63, R5, l15; JMP l21
+l14:
+#line 93 "kernels.go"
+	MOVD 48(RSP), R13; JMP l5
 l6:
 #line 93 "kernels.go"
-	MOVD 48(RSP), R0; SUB R23, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R23, R22; MOVD 32(RSP), R0; SUB R23, R0, R0; AND $-4, R0, R0
+	MOVD 48(RSP), R0; CMP R13, R0; BLE l22
+l23:
 #line 93 "kernels.go"
-	ADD R0, R23, R1; MOVD 32(RSP), R0; CMP R13, R0; CSEL EQ, R13, R1, R21; MOVD R23, R1; MOVD $0, R20; MOVD R20, R15; MOVD R20, R9
+	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
 #line 93 "kernels.go"
-	MOVD task+0(FP), R24
+	ADD R0, R24, R1; MOVD 40(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R9
 #line 93 "kernels.go"
-	MOVD 96(R24), R0; MOVD R0, 104(RSP); WORD $0x4f00e411 /* movi v17.16b, #0 */
-l13:
+	MOVD task+0(FP), R23
 #line 93 "kernels.go"
-	MOVD 104(RSP), R0; ADD R0, R1, R0; CMP R13, R0; CSEL LT, R0, R13, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
+	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e411 /* movi v17.16b, #0 */
+l30:
+#line 93 "kernels.go"
+	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
 #line 93 "kernels.go"
 	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; VMOV V17.B16, V13.B16; VMOV V17.B16, V14.B16; VMOV V17.B16, V15.B16
 #line 93 "kernels.go"
 	VMOV V17.B16, V16.B16; VMOV V17.B16, V9.B16; VMOV V17.B16, V10.B16; VMOV V17.B16, V11.B16; VMOV V17.B16, V12.B16
-l15:
+l32:
 #line 93 "kernels.go"
-	CMP R4, R1; BLT l16
-l17:
+	CMP R4, R1; BLT l33
+l34:
 #line 93 "kernels.go"
-	MOVD R5, R2; SUB $31, R11, R5; MOVD R14, R8; CMP R5, R1; BGE l33; MOVD $1048576, R6
+	MOVD R5, R2; SUB $31, R11, R5; MOVD R13, R8; CMP R5, R1; BGE l48; MOVD $1048576, R6
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
 	MOVD 160(R0), R4
 #line 95 "kernels.go"
-	MOVD 48(R0), R7; MOVD 32(R0), R3; MUL R3, R7, R3; ADD R3, R8, R3; MOVD 40(R0), R0; MUL R0, R3, R3
+	MOVD 48(R0), R7; MOVD 32(R0), R3; MUL R3, R7, R3; MOVD 40(R0), R7; ADD R3, R8, R0; MUL R7, R0, R3
 #line 95 "kernels.go"
 	MOVD args+8(FP), R0
 #line 95 "kernels.go"
-	MOVD 0(R0), R0; ADD R3<<2, R0, R3; FMOVQ 0(R25), F0
-l35:
+	MOVD 0(R0), R0; ADD R3<<2, R0, R3; FMOVQ 16(R25), F0
+l50:
 #line 95 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; FMOVQ 32(R0), F3; FMOVQ 48(R0), F4; FMOVQ 64(R0), F5; FMOVQ 80(R0), F6; FMOVQ 96(R0), F7
 #line 95 "kernels.go"
@@ -5180,20 +5263,20 @@ l35:
 #line 93 "kernels.go"
 	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
 #line 93 "kernels.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e28d58c /* fadd v12.4s, v12.4s, v8.4s */; CMP R4, R6; BGE l36; ADD $4096, R0, R17
+	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e28d58c /* fadd v12.4s, v12.4s, v8.4s */; CMP R4, R6; BGE l51; ADD $2048, R0, R17
 #line 93 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l51:
 #line 93 "kernels.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l34; SUB $174, R2, R2; TBZ $63, R2, l35; JMP l37
-l34:
-l33:
+	ADD $32, R1, R1; CMP R5, R1; BGE l49; SUB $174, R2, R2; TBZ $63, R2, l50; JMP l52
+l49:
+l48:
 #line 93 "kernels.go"
-	MOVD R2, R5; CMP R11, R1; BLT l38
-l39:
+	MOVD R2, R5; CMP R11, R1; BLT l53
+l54:
 #line 93 "kernels.go"
-	MOVD R10, R4; CMP R10, R1; BLT l15
-l14:
+	MOVD R10, R4; CMP R10, R1; BLT l32
+l31:
 #line 93 "kernels.go"
 	WORD $0x4e29d5a2 /* fadd v2.4s, v13.4s, v9.4s */; WORD $0x4e2ad5c3 /* fadd v3.4s, v14.4s, v10.4s */
 #line 93 "kernels.go"
@@ -5205,20 +5288,21 @@ l14:
 #line 93 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 93 "kernels.go"
-	ADD $1, R15, R15; RBIT R15, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R13, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l47
-l48:
+	ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R19, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l62
+l63:
 #line 93 "kernels.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l48
-l47:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l63
+l62:
 #line 93 "kernels.go"
-	CMP R13, R10; BEQ l12; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $613, R5, R5; TBZ $63, R5, l13
+	CMP R19, R10; BEQ l29; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $613, R5, R5; TBZ $63, R5, l30
 #line 93 "kernels.go"
-	JMP l49
-l12:
+	JMP l64
+l29:
 #line 93 "kernels.go"
-	MOVD 88(R24), R1; MOVD 16(R24), R0; SUB R0, R14, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R14, R14; MOVD 72(RSP), R0; CMP R0, R14
+	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R13, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R13, R13
+l5:
 #line 93 "kernels.go"
-	BGE l3; SUB $822, R5, R5; TBZ $63, R5, l4; JMP l50
+	MOVD 104(RSP), R0; CMP R0, R13; BGE l3; SUB $1191, R5, R5; TBZ $63, R5, l4; JMP l65
 l3:
 #line 93 "kernels.go"
 	MOVD $0, R0
@@ -5230,159 +5314,139 @@ l1:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R3
 #line 93 "kernels.go"
-	MOVD 96(RSP), R0; MOVD R0, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3)
+	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
 #line 93 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 93 "kernels.go"
 	RET
-l5:
+l7:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD R14, R7; MOVD $0, R6; MOVD 8(R1), R8; MOVD 0(R1), R12; MOVD 40(R1), R11; MOVD 48(R1), R2
+	MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD R13, R9; MOVD $0, R6; MOVD 8(R1), R10; MOVD 0(R1), R15; MOVD 40(R1), R14; MOVD 48(R1), R2
+#line 93 "kernels.go"
+	MOVD 32(R1), R4; MUL R4, R2, R0; MUL R0, R14, R23; NEG R23, R1
+#line 93 "kernels.go"
+	MOVD args+8(FP), R0
+#line 93 "kernels.go"
+	MOVD 8(R0), R0; ADD R0, R1, R0; MOVD R0, 56(RSP); MOVD $524288, R1; ADD R1, R2, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R3; ADD R1, R4, R2
+#line 93 "kernels.go"
+	CMP R0, R2; CSET LS, R2; AND R2, R3, R2; ADD R1, R14, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 32(RSP); MOVD $536870912, R22
+#line 93 "kernels.go"
+	MOVD $1073741824, R21; MOVD $-288230376151711744, R12; MOVD $288230376151711744, R11; MOVD $1, R20
+l10:
+#line 93 "kernels.go"
+	MUL R9, R14, R1; NEG R1, R3; ADD R22, R9, R0; CMP R21, R0; CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R4; ADD R1, R23, R0; NEG R0, R0
+#line 93 "kernels.go"
+	CMP R12, R0; CSEL LT, R12, R0, R2; MOVD 56(RSP), R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R15; CSEL LT, R2, R15, R0
+#line 93 "kernels.go"
+	CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1
+#line 93 "kernels.go"
+	CBNZ R6, l11; MOVD R2, 64(RSP); MOVD R1, 40(RSP)
+l11:
+#line 93 "kernels.go"
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l12; MOVD 40(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R9, R0; MOVD R0, 48(RSP); CBNZ R6, l8; CMP R1, R2
+#line 93 "kernels.go"
+	BEQ l8
+l13:
+l12:
+#line 93 "kernels.go"
+	CMP $4, R6; BEQ l8; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R20, R0, R6; MOVD 72(RSP), R0; SUB R6, R0, R9; CMP R9, R13; BLT l10; JMP l8
+l20:
+#line 93 "kernels.go"
+	MOVD args+8(FP), R16
+#line 93 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R3
+#line 93 "kernels.go"
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 93 "kernels.go"
+	MOVD args+8(FP), R16
+#line 93 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R3
+#line 93 "kernels.go"
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+l21:
+#line 93 "kernels.go"
+	MOVD args+8(FP), R16
+#line 93 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R9
+#line 93 "kernels.go"
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 93 "kernels.go"
+	MOVD args+8(FP), R16
+#line 93 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R9
+#line 93 "kernels.go"
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+l22:
+#line 93 "kernels.go"
+	MOVD task+0(FP), R1
+#line 93 "kernels.go"
+	MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD R13, R7; MOVD $0, R6; MOVD 8(R1), R8; MOVD 0(R1), R12; MOVD 40(R1), R11; MOVD 48(R1), R2
 #line 93 "kernels.go"
 	MOVD 32(R1), R4; MUL R4, R2, R0; MUL R0, R11, R20; NEG R20, R1
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
-	MOVD 8(R0), R0; ADD R0, R1, R24; MOVD $524288, R1; ADD R1, R2, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R3; ADD R1, R4, R2; CMP R0, R2
+	MOVD 8(R0), R0; ADD R0, R1, R23; MOVD $524288, R1; ADD R1, R2, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R3; ADD R1, R4, R2; CMP R0, R2
 #line 93 "kernels.go"
-	CSET LS, R2; AND R2, R3, R2; ADD R1, R11, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R22; MOVD $536870912, R21; MOVD $1073741824, R19
+	CSET LS, R2; AND R2, R3, R2; ADD R1, R11, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R22; MOVD $536870912, R21; MOVD $1073741824, R15
 #line 93 "kernels.go"
-	MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R15
-l8:
-#line 93 "kernels.go"
-	MUL R7, R11, R0; NEG R0, R3; ADD R21, R7, R1; CMP R19, R1; CSET LS, R1; AND R1, R22, R4; ADD R0, R20, R0; NEG R0, R0; CMP R10, R0
-#line 93 "kernels.go"
-	CSEL LT, R10, R0, R2; ADD R3, R24, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
-#line 93 "kernels.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l9; MOVD R2, 48(RSP)
-#line 93 "kernels.go"
-	MOVD R1, 32(RSP)
-l9:
-#line 93 "kernels.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BNE l10; MOVD 32(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 64(RSP); CBNZ R6, l6; CMP R1, R2
-#line 93 "kernels.go"
-	BEQ l6
-l11:
-l10:
-#line 93 "kernels.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 40(RSP), R0; SUB R6, R0, R7; CMP R7, R14; BLT l8; JMP l6
-l16:
-#line 93 "kernels.go"
-	MOVD R1, R3; MOVD R4, R6; MOVD R14, 80(RSP); CMP R6, R3; BGE l21; MOVD $4, R19; FMOVQ 16(R25), F3
-#line 95 "kernels.go"
-	MOVD task+0(FP), R1
-#line 95 "kernels.go"
-	MOVD 48(R1), R2; MOVD 32(R1), R0; MUL R0, R2, R2; MOVD 80(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R12
-#line 95 "kernels.go"
-	MOVD args+8(FP), R1
-#line 95 "kernels.go"
-	MOVD 8(R1), R0; MOVD R0, 56(RSP); MOVD $3, R2; MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R8; MOVD 0(R1), R0
-#line 95 "kernels.go"
-	ADD R12<<2, R0, R7; FMOVQ 0(R25), F2
-l23:
-#line 93 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
-#line 95 "kernels.go"
-	ADD R3, R12, R2; CMP R2, R8; BLS l25
-l26:
-#line 95 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 95 "kernels.go"
-	CBNZ R0, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
-#line 95 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 95 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 95 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 95 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
-#line 95 "kernels.go"
-	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e22fc00 /* fdiv v0.4s, v0.4s, v2.4s */
-#line 93 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d5a0 /* fadd v0.4s, v13.4s, v0.4s */; VMOV V14.B16, V13.B16
-#line 93 "kernels.go"
-	VMOV V15.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16
-#line 93 "kernels.go"
-	VMOV V0.B16, V12.B16; ADD $4, R3, R3; CMP R6, R3; BGE l22; SUB $112, R5, R5; TBZ $63, R5, l23; JMP l31
-l22:
-l21:
-#line 93 "kernels.go"
-	MOVD R4, R1; CMP R10, R4; BEQ l14; JMP l17
+	MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R14
 l25:
-#line 95 "kernels.go"
-	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 95 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
-#line 95 "kernels.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R2, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
-#line 95 "kernels.go"
-	MOVD 56(RSP), R1; CMP R1, R0; BLO l28; MOVD 112(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+#line 93 "kernels.go"
+	MUL R7, R11, R0; NEG R0, R3; ADD R21, R7, R1; CMP R15, R1; CSET LS, R1; AND R1, R22, R4; ADD R0, R20, R0; NEG R0, R0; CMP R10, R0
+#line 93 "kernels.go"
+	CSEL LT, R10, R0, R2; ADD R3, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
+#line 93 "kernels.go"
+	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l26; MOVD R2, 64(RSP)
+#line 93 "kernels.go"
+	MOVD R1, 40(RSP)
+l26:
+#line 93 "kernels.go"
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l27; MOVD 40(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R7, R0; MOVD R0, 48(RSP); CBNZ R6, l23; CMP R1, R2
+#line 93 "kernels.go"
+	BEQ l23
 l28:
-#line 95 "kernels.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+l27:
 #line 93 "kernels.go"
-	MOVD task+0(FP), R16
+	CMP $4, R6; BEQ l23; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l25; JMP l23
+l33:
 #line 93 "kernels.go"
-	SUB R16, R24
-#line 93 "kernels.go"
-	MOVD args+8(FP), R16
-#line 93 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 93 "kernels.go"
-	MOVD task+0(FP), R16
-#line 93 "kernels.go"
-	ADD R16, R24
-#line 93 "kernels.go"
-	MOVD args+8(FP), R16
-#line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l23
-l37:
-#line 93 "kernels.go"
-	MOVD task+0(FP), R16
-#line 93 "kernels.go"
-	SUB R16, R24
-#line 93 "kernels.go"
-	MOVD args+8(FP), R16
-#line 93 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 93 "kernels.go"
-	MOVD task+0(FP), R16
-#line 93 "kernels.go"
-	ADD R16, R24
-#line 93 "kernels.go"
-	MOVD args+8(FP), R16
-#line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
-l38:
-#line 93 "kernels.go"
-	MOVD R1, R2; MOVD R5, R3; MOVD R11, R4; MOVD R14, R7; CMP R4, R2; BGE l41; MOVD $4, R6; FMOVQ 16(R25), F3
+	MOVD R1, R3; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R3; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F3
 #line 95 "kernels.go"
 	MOVD task+0(FP), R0
 #line 95 "kernels.go"
-	MOVD 48(R0), R5; MOVD 32(R0), R1; MUL R1, R5, R1; ADD R1, R7, R1; MOVD 40(R0), R0; MUL R0, R1, R1
+	MOVD 48(R0), R2; MOVD 32(R0), R1; MUL R1, R2, R1; MOVD 40(R0), R2; MOVD 112(RSP), R0; ADD R1, R0, R0; MUL R2, R0, R12
 #line 95 "kernels.go"
-	MOVD args+8(FP), R0
+	MOVD args+8(FP), R1
 #line 95 "kernels.go"
-	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 0(R25), F2
-l43:
+	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD $3, R2; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R8; MOVD 0(R1), R0
+#line 95 "kernels.go"
+	ADD R12<<2, R0, R7; FMOVQ 16(R25), F2
+l38:
 #line 93 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 95 "kernels.go"
+	ADD R3, R12, R2; CMP R2, R8; BLS l40
+l41:
 #line 95 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 95 "kernels.go"
-	CBNZ R0, l44; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l45
+	CBNZ R0, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
 l44:
 #line 95 "kernels.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 95 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 95 "kernels.go"
@@ -5397,76 +5461,167 @@ l45:
 #line 93 "kernels.go"
 	VMOV V15.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16
 #line 93 "kernels.go"
-	VMOV V0.B16, V12.B16; ADD $4, R2, R2; CMP R4, R2; BGE l42; SUB $95, R3, R3; TBZ $63, R3, l43; JMP l46
-l42:
-l41:
+	VMOV V0.B16, V12.B16; ADD $4, R3, R3; CMP R6, R3; BGE l37; SUB $112, R5, R5; TBZ $63, R5, l38; JMP l46
+l37:
+l36:
 #line 93 "kernels.go"
-	MOVD R3, R5; MOVD R11, R1; JMP l39
+	MOVD R4, R1; CMP R10, R4; BEQ l31; JMP l34
+l40:
+#line 95 "kernels.go"
+	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 95 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
+l42:
+#line 95 "kernels.go"
+	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+#line 95 "kernels.go"
+	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+l43:
+#line 95 "kernels.go"
+	MOVD 120(RSP), R0; SUB $1, R0, R1; MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l42; JMP l41
 l46:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	SUB R16, R24
+	SUB R16, R23
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	ADD R16, R24
+	ADD R16, R23
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l43
-l49:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l52:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	SUB R16, R24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R23
+#line 93 "kernels.go"
+	MOVD args+8(FP), R16
+#line 93 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	ADD R16, R24; ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
-l50:
+	ADD R16, R23
 #line 93 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
-pause:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l53:
 #line 93 "kernels.go"
-	ADD $480, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD R14, 120(RSP); MOVD R23, 128(RSP); MOVD R13, 136(RSP)
+	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F3
+#line 95 "kernels.go"
+	MOVD task+0(FP), R0
+#line 95 "kernels.go"
+	MOVD 48(R0), R5; MOVD 32(R0), R1; MUL R1, R5, R1; MOVD 40(R0), R5; ADD R1, R7, R0; MUL R5, R0, R1
+#line 95 "kernels.go"
+	MOVD args+8(FP), R0
+#line 95 "kernels.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 16(R25), F2
+l58:
 #line 93 "kernels.go"
-	MOVD R22, 144(RSP); MOVD R21, 152(RSP); MOVD R20, 160(RSP); MOVD R15, 168(RSP); MOVD R9, 176(RSP); MOVD R24, 184(RSP); MOVD R10, 192(RSP)
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 95 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 95 "kernels.go"
+	CBNZ R0, l59; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
+#line 95 "kernels.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 95 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 95 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 95 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l60:
+#line 95 "kernels.go"
+	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e22fc00 /* fdiv v0.4s, v0.4s, v2.4s */
 #line 93 "kernels.go"
-	MOVD R11, 200(RSP); FMOVQ F17, 288(RSP); FMOVQ F13, 304(RSP); FMOVQ F14, 320(RSP); FMOVQ F15, 336(RSP); FMOVQ F16, 352(RSP)
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d5a0 /* fadd v0.4s, v13.4s, v0.4s */; VMOV V14.B16, V13.B16
 #line 93 "kernels.go"
-	FMOVQ F9, 368(RSP); FMOVQ F10, 384(RSP); FMOVQ F11, 400(RSP); FMOVQ F12, 416(RSP); MOVD R4, 208(RSP); MOVD R3, 216(RSP); MOVD R6, 224(RSP)
+	VMOV V15.B16, V14.B16; VMOV V16.B16, V15.B16; VMOV V9.B16, V16.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V12.B16, V11.B16
 #line 93 "kernels.go"
-	MOVD R19, 232(RSP); FMOVQ F3, 432(RSP); MOVD R12, 240(RSP); MOVD R8, 248(RSP); MOVD R7, 256(RSP); FMOVQ F2, 448(RSP); MOVD R1, 264(RSP)
+	VMOV V0.B16, V12.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $95, R3, R3; TBZ $63, R3, l58; JMP l61
+l57:
+l56:
 #line 93 "kernels.go"
-	MOVD R5, 272(RSP); FMOVQ F0, 464(RSP); MOVD R2, 280(RSP)
+	MOVD R3, R5; MOVD R11, R1; JMP l54
+l61:
 #line 93 "kernels.go"
 	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $480, RSP, R26
+	SUB R16, R23
 #line 93 "kernels.go"
-	MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD 120(RSP), R14; MOVD 128(RSP), R23; MOVD 136(RSP), R13; MOVD 144(RSP), R22
+	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	MOVD 152(RSP), R21; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R9; MOVD 184(RSP), R24; MOVD 192(RSP), R10; MOVD 200(RSP), R11
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 93 "kernels.go"
-	FMOVQ 288(RSP), F17; FMOVQ 304(RSP), F13; FMOVQ 320(RSP), F14; FMOVQ 336(RSP), F15; FMOVQ 352(RSP), F16; FMOVQ 368(RSP), F9
+	MOVD task+0(FP), R16
 #line 93 "kernels.go"
-	FMOVQ 384(RSP), F10; FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F12; MOVD 208(RSP), R4; MOVD 216(RSP), R3; MOVD 224(RSP), R6; MOVD 232(RSP), R19
+	ADD R16, R23
 #line 93 "kernels.go"
-	FMOVQ 432(RSP), F3; MOVD 240(RSP), R12; MOVD 248(RSP), R8; MOVD 256(RSP), R7; FMOVQ 448(RSP), F2; MOVD 264(RSP), R1; MOVD 272(RSP), R5
+	MOVD args+8(FP), R16
 #line 93 "kernels.go"
-	FMOVQ 464(RSP), F0; MOVD 280(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 0(R16), R17; ADD R17, R5; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l64:
 #line 93 "kernels.go"
-	CMP $4, R16; BEQ resume4
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	SUB R16, R23; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 93 "kernels.go"
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	ADD R16, R23; ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+l65:
+#line 93 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 93 "kernels.go"
+	ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+pause:
+#line 93 "kernels.go"
+	ADD $592, RSP, R26; MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD R19, 152(RSP); MOVD R24, 160(RSP); MOVD R14, 168(RSP)
+#line 93 "kernels.go"
+	MOVD R8, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); FMOVQ F10, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F7, 352(RSP); FMOVQ F8, 368(RSP)
+#line 93 "kernels.go"
+	FMOVQ F9, 384(RSP); FMOVQ F2, 400(RSP); FMOVQ F3, 416(RSP); FMOVQ F4, 432(RSP); FMOVQ F5, 448(RSP); MOVD R2, 200(RSP); MOVD R4, 208(RSP)
+#line 93 "kernels.go"
+	FMOVQ F12, 464(RSP); MOVD R11, 216(RSP); MOVD R10, 224(RSP); MOVD R9, 232(RSP); MOVD R3, 240(RSP); FMOVQ F11, 480(RSP); MOVD R7, 248(RSP)
+#line 93 "kernels.go"
+	MOVD R6, 256(RSP); MOVD R22, 264(RSP); MOVD R21, 272(RSP); MOVD R20, 280(RSP); MOVD R23, 288(RSP); FMOVQ F17, 496(RSP); FMOVQ F13, 512(RSP)
+#line 93 "kernels.go"
+	FMOVQ F14, 528(RSP); FMOVQ F15, 544(RSP); FMOVQ F16, 560(RSP); MOVD R15, 296(RSP); MOVD R1, 304(RSP); MOVD R5, 312(RSP); FMOVQ F0, 576(RSP)
+#line 93 "kernels.go"
+	MOVD task+0(FP), R16
+#line 93 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
+#line 93 "kernels.go"
+	MOVD $volley_rootsKernel_NEONData<>(SB), R25; MOVD 152(RSP), R19; MOVD 160(RSP), R24; MOVD 168(RSP), R14; MOVD 176(RSP), R8
+#line 93 "kernels.go"
+	MOVD 184(RSP), R13; MOVD 192(RSP), R12; FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F9
+#line 93 "kernels.go"
+	FMOVQ 400(RSP), F2; FMOVQ 416(RSP), F3; FMOVQ 432(RSP), F4; FMOVQ 448(RSP), F5; MOVD 200(RSP), R2; MOVD 208(RSP), R4; FMOVQ 464(RSP), F12
+#line 93 "kernels.go"
+	MOVD 216(RSP), R11; MOVD 224(RSP), R10; MOVD 232(RSP), R9; MOVD 240(RSP), R3; FMOVQ 480(RSP), F11; MOVD 248(RSP), R7; MOVD 256(RSP), R6
+#line 93 "kernels.go"
+	MOVD 264(RSP), R22; MOVD 272(RSP), R21; MOVD 280(RSP), R20; MOVD 288(RSP), R23; FMOVQ 496(RSP), F17; FMOVQ 512(RSP), F13; FMOVQ 528(RSP), F14
+#line 93 "kernels.go"
+	FMOVQ 544(RSP), F15; FMOVQ 560(RSP), F16; MOVD 296(RSP), R15; MOVD 304(RSP), R1; MOVD 312(RSP), R5; FMOVQ 576(RSP), F0
+#line 93 "kernels.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 93 "kernels.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 93 "kernels.go"
 	MOVD $1, R16
@@ -5542,164 +5697,383 @@ stop:
 
 DATA volley_peakKernel_NEONData<>+0(SB)/8, $0x8000000080000000
 DATA volley_peakKernel_NEONData<>+8(SB)/8, $0x8000000080000000
-DATA volley_peakKernel_NEONData<>+16(SB)/8, $0x7fffffffffffffff
-DATA volley_peakKernel_NEONData<>+24(SB)/8, $0x7fffffffffffffff
+DATA volley_peakKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_peakKernel_NEONData<>+24(SB)/8, $0x300000002
 DATA volley_peakKernel_NEONData<>+32(SB)/8, $0xff000000ff
 DATA volley_peakKernel_NEONData<>+40(SB)/8, $0xff000000ff
-DATA volley_peakKernel_NEONData<>+48(SB)/8, $0x0
-DATA volley_peakKernel_NEONData<>+56(SB)/8, $0x1
-DATA volley_peakKernel_NEONData<>+64(SB)/8, $0x2
-DATA volley_peakKernel_NEONData<>+72(SB)/8, $0x3
-DATA volley_peakKernel_NEONData<>+80(SB)/8, $0x4
-DATA volley_peakKernel_NEONData<>+88(SB)/8, $0x5
-DATA volley_peakKernel_NEONData<>+96(SB)/8, $0x6
-DATA volley_peakKernel_NEONData<>+104(SB)/8, $0x7
-DATA volley_peakKernel_NEONData<>+112(SB)/8, $0x100000000
-DATA volley_peakKernel_NEONData<>+120(SB)/8, $0x300000002
-DATA volley_peakKernel_NEONData<>+128(SB)/8, $0x200000001
-DATA volley_peakKernel_NEONData<>+136(SB)/8, $0x800000004
-GLOBL volley_peakKernel_NEONData<>(SB), RODATA|NOPTR, $144
+DATA volley_peakKernel_NEONData<>+48(SB)/8, $0x500000004
+DATA volley_peakKernel_NEONData<>+56(SB)/8, $0x700000006
+DATA volley_peakKernel_NEONData<>+64(SB)/8, $0x900000008
+DATA volley_peakKernel_NEONData<>+72(SB)/8, $0xb0000000a
+DATA volley_peakKernel_NEONData<>+80(SB)/8, $0xd0000000c
+DATA volley_peakKernel_NEONData<>+88(SB)/8, $0xf0000000e
+DATA volley_peakKernel_NEONData<>+96(SB)/8, $0x200000001
+DATA volley_peakKernel_NEONData<>+104(SB)/8, $0x800000004
+GLOBL volley_peakKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 99 "kernels.go"
-TEXT ·volley_peakKernel_NEON(SB), 0, $536-24
+TEXT ·volley_peakKernel_NEON(SB), 0, $1752-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R1
 #line 99 "kernels.go"
-	MOVD 16(R1), R12; MOVD R12, R24; MOVD R12, R20; MOVD R12, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 99 "kernels.go"
-	MOVD 8(R1), R22
+	MOVD R0, 40(RSP); MOVD 40(RSP), R0; SUB R0, R21, R0; MOVD R0, 112(RSP)
 l4:
 #line 99 "kernels.go"
-	MOVD 32(RSP), R0; CMP R12, R0; BLE l5
-l6:
-#line 99 "kernels.go"
-	FMOVQ 0(R25), F22; VMOV V22.B16, V21.B16; FMOVQ 16(R25), F25; VMOV V25.B16, V24.B16; VMOV V25.B16, V23.B16; VMOV V25.B16, V26.B16
-#line 99 "kernels.go"
-	MOVD 40(RSP), R2; MOVD R24, R3
-l13:
-#line 99 "kernels.go"
-	CMP R3, R2; BLT l14
-l15:
-#line 99 "kernels.go"
-	MOVD R5, R3; SUB $7, R20, R0; MOVD R0, R7; MOVD R12, R10; CMP R7, R2; BGE l31; MOVD $1048576, R9
+	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 160(R0), R8
+	MOVD 0(R0), R6; MOVD 8(R0), R7; MOVD 72(RSP), R0; CMP R19, R0; BLE l7
+l8:
+#line 99 "kernels.go"
+	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R22; FMOVQ 0(R25), F23
+#line 99 "kernels.go"
+	WORD $0x4f00e419 /* movi v25.16b, #0 */; MOVD $4, R6; FMOVQ 16(R25), F22
 #line 100 "kernels.go"
-	MOVD 40(R0), R11; MUL R10, R11, R4
+	MOVD task+0(FP), R0
+#line 100 "kernels.go"
+	MOVD 40(R0), R10
 #line 100 "kernels.go"
 	MOVD args+8(FP), R1
 #line 100 "kernels.go"
-	MOVD 0(R1), R1; ADD R4<<2, R1, R6; FMOVQ 32(R25), F16
+	MOVD 0(R1), R20; FMOVQ 32(R25), F24
 #line 99 "kernels.go"
-	MOVD 64(R0), R1; NEG R1, R5; MOVD 72(R0), R1; SUB R1, R10, R10; MOVD 32(R0), R4; MOVD 80(R0), R1; SUB R1, R4, R1; MOVD 48(R0), R0
+	MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R5
 #line 99 "kernels.go"
-	MUL R0, R1, R0; ADD R0, R10, R0; MUL R0, R11, R4; FMOVQ 48(R25), F20; FMOVQ 64(R25), F19; FMOVQ 80(R25), F18; FMOVQ 96(R25), F17
-l33:
+	SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
+l15:
+#line 99 "kernels.go"
+	VMOV V23.B16, V7.B16; VMOV V23.B16, V11.B16; VMOV V23.B16, V14.B16; VMOV V23.B16, V15.B16; VMOV V25.B16, V3.B16; VMOV V25.B16, V4.B16
+#line 99 "kernels.go"
+	VMOV V25.B16, V5.B16; VMOV V25.B16, V6.B16; MOVD R11, R2
 #line 100 "kernels.go"
-	ADD R2<<2, R6, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; WORD $0x4e301c0a /* and v10.16b, v0.16b, v16.16b */
+	MUL R10, R19, R0; ADD R0<<2, R20, R3
+#line 99 "kernels.go"
+	ADD R19, R15, R4
+l17:
+#line 99 "kernels.go"
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63402 /* cmgt v2.4s, v0.4s, v22.4s */
 #line 100 "kernels.go"
-	WORD $0x4e301c2b /* and v11.16b, v1.16b, v16.16b */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 100 "kernels.go"
+	CBNZ R0, l18; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 100 "kernels.go"
+	ADD R2<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 100 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 100 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 100 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 100 "kernels.go"
+	WORD $0x4e381c01 /* and v1.16b, v0.16b, v24.16b */
 #line 99 "kernels.go"
-	ADD R2, R5, R0; ADD R0, R4, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef4840c /* add v12.2d, v0.2d, v20.2d */
+	WORD $0x6ee21ee1 /* bif v1.16b, v23.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 99 "kernels.go"
-	WORD $0x4ef3840d /* add v13.2d, v0.2d, v19.2d */; WORD $0x4ef2840e /* add v14.2d, v0.2d, v18.2d */
+	WORD $0x4eb68402 /* add v2.4s, v0.4s, v22.4s */; WORD $0x4ea13ce0 /* cmge v0.4s, v7.4s, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x4ef1840f /* add v15.2d, v0.2d, v17.2d */; WORD $0x4eb53544 /* cmgt v4.4s, v10.4s, v21.4s */
+	WORD $0x6ea01ce1 /* bit v1.16b, v7.16b, v0.16b */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; VMOV V11.B16, V7.B16
 #line 99 "kernels.go"
-	WORD $0x4eb63565 /* cmgt v5.4s, v11.4s, v22.4s */; WORD $0x4eec3706 /* cmgt v6.2d, v24.2d, v12.2d */
+	VMOV V14.B16, V11.B16; VMOV V15.B16, V14.B16; VMOV V1.B16, V15.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16
 #line 99 "kernels.go"
-	WORD $0x4eed36e7 /* cmgt v7.2d, v23.2d, v13.2d */; WORD $0x4eee3748 /* cmgt v8.2d, v26.2d, v14.2d */
+	VMOV V2.B16, V6.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $98, R8, R8; TBZ $63, R8, l17; JMP l20
+l16:
 #line 99 "kernels.go"
-	WORD $0x4eef3729 /* cmgt v9.2d, v25.2d, v15.2d */; WORD $0x6eb58d40 /* cmeq v0.4s, v10.4s, v21.4s */
+	ADD R4, R13, R0; MUL R0, R10, R0; ADD R0, R14, R0; WORD $0x2f20a461 /* uxtl v1.2d, v3.2s */; WORD $0x6f20a462 /* uxtl2 v2.2d, v3.4s */
 #line 99 "kernels.go"
-	WORD $0x6eb68d61 /* cmeq v1.4s, v11.4s, v22.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x2f20a483 /* uxtl v3.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a4a8 /* uxtl v8.2d, v5.2s */
 #line 99 "kernels.go"
-	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221cc2 /* and v2.16b, v6.16b, v2.16b */
+	WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */; WORD $0x2f20a4c9 /* uxtl v9.2d, v6.2s */; WORD $0x6f20a4ca /* uxtl2 v10.2d, v6.4s */
 #line 99 "kernels.go"
-	WORD $0x4e201ce6 /* and v6.16b, v7.16b, v0.16b */; WORD $0x4e231d07 /* and v7.16b, v8.16b, v3.16b */
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */
 #line 99 "kernels.go"
-	WORD $0x4e211d28 /* and v8.16b, v9.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+	WORD $0x4ee08470 /* add v16.2d, v3.2d, v0.2d */; WORD $0x4ee08491 /* add v17.2d, v4.2d, v0.2d */
 #line 99 "kernels.go"
-	WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */; WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
+	WORD $0x4ee08512 /* add v18.2d, v8.2d, v0.2d */; WORD $0x4ee084b3 /* add v19.2d, v5.2d, v0.2d */
 #line 99 "kernels.go"
-	WORD $0x4ea61c23 /* orr v3.16b, v1.16b, v6.16b */; WORD $0x4ea71c84 /* orr v4.16b, v4.16b, v7.16b */
+	WORD $0x4ee08534 /* add v20.2d, v9.2d, v0.2d */; WORD $0x4ee08555 /* add v21.2d, v10.2d, v0.2d */
 #line 99 "kernels.go"
-	WORD $0x4ea81ca5 /* orr v5.16b, v5.16b, v8.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
+	WORD $0x4ea735c4 /* cmgt v4.4s, v14.4s, v7.4s */; WORD $0x4eab35e5 /* cmgt v5.4s, v15.4s, v11.4s */
 #line 99 "kernels.go"
-	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01d55 /* bit v21.16b, v10.16b, v0.16b */
+	WORD $0x4ef235a8 /* cmgt v8.2d, v13.2d, v18.2d */; WORD $0x4ef334c9 /* cmgt v9.2d, v6.2d, v19.2d */
 #line 99 "kernels.go"
-	WORD $0x6ea11d76 /* bit v22.16b, v11.16b, v1.16b */; WORD $0x6ea21d98 /* bit v24.16b, v12.16b, v2.16b */
+	WORD $0x4ef4360a /* cmgt v10.2d, v16.2d, v20.2d */; WORD $0x4ef5362c /* cmgt v12.2d, v17.2d, v21.2d */
 #line 99 "kernels.go"
-	WORD $0x6ea31db7 /* bit v23.16b, v13.16b, v3.16b */; WORD $0x6ea41dda /* bit v26.16b, v14.16b, v4.16b */
+	WORD $0x6ea78dc0 /* cmeq v0.4s, v14.4s, v7.4s */; WORD $0x6eab8de1 /* cmeq v1.4s, v15.4s, v11.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
 #line 99 "kernels.go"
-	WORD $0x6ea51df9 /* bit v25.16b, v15.16b, v5.16b */; CMP R8, R9; BGE l34; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x4e221d02 /* and v2.16b, v8.16b, v2.16b */; WORD $0x4e201d28 /* and v8.16b, v9.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x4e231d49 /* and v9.16b, v10.16b, v3.16b */; WORD $0x4e211d8a /* and v10.16b, v12.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea81c23 /* orr v3.16b, v1.16b, v8.16b */; WORD $0x4ea91c84 /* orr v4.16b, v4.16b, v9.16b */
+#line 99 "kernels.go"
+	WORD $0x4eaa1ca5 /* orr v5.16b, v5.16b, v10.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
+#line 99 "kernels.go"
+	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01dc7 /* bit v7.16b, v14.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11deb /* bit v11.16b, v15.16b, v1.16b */; WORD $0x6ea21e4d /* bit v13.16b, v18.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea31e66 /* bit v6.16b, v19.16b, v3.16b */; WORD $0x6ea41e90 /* bit v16.16b, v20.16b, v4.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea51eb1 /* bit v17.16b, v21.16b, v5.16b */; WORD $0x4ea73562 /* cmgt v2.4s, v11.4s, v7.4s */
+#line 99 "kernels.go"
+	WORD $0x4ef035a3 /* cmgt v3.2d, v13.2d, v16.2d */; WORD $0x4ef134c4 /* cmgt v4.2d, v6.2d, v17.2d */
+#line 99 "kernels.go"
+	WORD $0x6ea78d60 /* cmeq v0.4s, v11.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21d67 /* bit v7.16b, v11.16b, v2.16b */; WORD $0x6ea01e0d /* bit v13.16b, v16.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11e26 /* bit v6.16b, v17.16b, v1.16b */; WORD $0x6e0740e3 /* ext v3.16b, v7.16b, v7.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x4ea73462 /* cmgt v2.4s, v3.4s, v7.4s */; WORD $0x4ee635a4 /* cmgt v4.2d, v13.2d, v6.2d */
+#line 99 "kernels.go"
+	WORD $0x4eed34c5 /* cmgt v5.2d, v6.2d, v13.2d */; WORD $0x6ea78c60 /* cmeq v0.4s, v3.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c67 /* bit v7.16b, v3.16b, v2.16b */; VMOV V13.B16, V2.B16
+#line 99 "kernels.go"
+	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea008e4 /* rev64 v4.4s, v7.4s */; WORD $0x6e024048 /* ext v8.16b, v2.16b, v2.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ea73483 /* cmgt v3.4s, v4.4s, v7.4s */
+#line 99 "kernels.go"
+	WORD $0x4ee83445 /* cmgt v5.2d, v2.2d, v8.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x6ea78c80 /* cmeq v0.4s, v4.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea11c87 /* bit v7.16b, v4.16b, v1.16b */; WORD $0x6ea01d02 /* bit v2.16b, v8.16b, v0.16b */; WORD $0x0e043ce1 /* umov w1, v7.s[0] */
+#line 99 "kernels.go"
+	WORD $0x4e083c42 /* umov x2, v2.d[0] */; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R19, R19
+#line 99 "kernels.go"
+	CMP R22, R19; BGE l14; SUB $493, R8, R8; TBZ $63, R8, l15; JMP l21
+l14:
+#line 99 "kernels.go"
+	MOVD 72(RSP), R19; JMP l5
+l6:
+#line 99 "kernels.go"
+	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
+l23:
+#line 99 "kernels.go"
+	MOVD 80(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R0; MOVD R0, 32(RSP)
+#line 99 "kernels.go"
+	MOVD 64(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R1; MOVD 64(RSP), R0; CMP R21, R0
+#line 99 "kernels.go"
+	CSEL EQ, R21, R1, R0; MOVD R0, 136(RSP); MOVD 40(RSP), R9; MOVD $0, R24; MOVD R24, R22; MOVD R24, R11
+#line 99 "kernels.go"
+	MOVD task+0(FP), R20
+#line 99 "kernels.go"
+	MOVD $1073741824, R23; FMOVQ 0(R25), F26; WORD $0x4f00e419 /* movi v25.16b, #0 */; MOVD 64(R20), R0; NEG R0, R0; MOVD R0, 56(RSP)
+#line 99 "kernels.go"
+	MOVD 72(R20), R0; SUB R0, R19, R2; MOVD 32(R20), R1; MOVD 80(R20), R0; SUB R0, R1, R1; MOVD 48(R20), R0; MUL R1, R0, R0; ADD R0, R2, R1
+#line 99 "kernels.go"
+	MOVD 40(R20), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
+l30:
+#line 99 "kernels.go"
+	SUB R9, R21, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R21, R0; CSEL LT, R0, R21, R10; MOVD 32(RSP), R0; CMP R9, R0
+#line 99 "kernels.go"
+	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 136(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
+#line 99 "kernels.go"
+	VMOV V26.B16, V17.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V18.B16; VMOV V26.B16, V19.B16; VMOV V25.B16, V21.B16; VMOV V25.B16, V22.B16
+#line 99 "kernels.go"
+	VMOV V25.B16, V23.B16; VMOV V25.B16, V24.B16; MOVD R9, R2
+l32:
+#line 99 "kernels.go"
+	CMP R4, R2; BLT l33
 l34:
 #line 99 "kernels.go"
-	ADD $8, R2, R2; CMP R7, R2; BGE l32; SUB $119, R3, R3; TBZ $63, R3, l33; JMP l35
-l32:
-l31:
-#line 99 "kernels.go"
-	MOVD R3, R5; CMP R20, R2; BLT l36
-l37:
-#line 99 "kernels.go"
-	MOVD R22, R3; CMP R22, R2; BLT l13
-l12:
-#line 99 "kernels.go"
-	WORD $0x4eb536c2 /* cmgt v2.4s, v22.4s, v21.4s */; WORD $0x4efa3703 /* cmgt v3.2d, v24.2d, v26.2d */
-#line 99 "kernels.go"
-	WORD $0x4ef936e4 /* cmgt v4.2d, v23.2d, v25.2d */; WORD $0x6eb58ec0 /* cmeq v0.4s, v22.4s, v21.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21ed5 /* bit v21.16b, v22.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea01f58 /* bit v24.16b, v26.16b, v0.16b */; WORD $0x6ea11f37 /* bit v23.16b, v25.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x6e1542a3 /* ext v3.16b, v21.16b, v21.16b, #8 */; WORD $0x4eb53462 /* cmgt v2.4s, v3.4s, v21.4s */
-#line 99 "kernels.go"
-	WORD $0x4ef73704 /* cmgt v4.2d, v24.2d, v23.2d */; WORD $0x4ef836e5 /* cmgt v5.2d, v23.2d, v24.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb58c60 /* cmeq v0.4s, v3.4s, v21.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea21c75 /* bit v21.16b, v3.16b, v2.16b */; VMOV V24.B16, V2.B16; WORD $0x6ea01ee2 /* bit v2.16b, v23.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11f17 /* bit v23.16b, v24.16b, v1.16b */; WORD $0x4ea00aa4 /* rev64 v4.4s, v21.4s */
-#line 99 "kernels.go"
-	WORD $0x6e024047 /* ext v7.16b, v2.16b, v2.16b, #8 */; WORD $0x6e1742e0 /* ext v0.16b, v23.16b, v23.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x4eb53483 /* cmgt v3.4s, v4.4s, v21.4s */; WORD $0x4ee73445 /* cmgt v5.2d, v2.2d, v7.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee036e6 /* cmgt v6.2d, v23.2d, v0.2d */; WORD $0x6eb58c80 /* cmeq v0.4s, v4.4s, v21.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; WORD $0x6ea11c95 /* bit v21.16b, v4.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; WORD $0x0e043ea2 /* umov w2, v21.s[0] */; WORD $0x4e083c43 /* umov x3, v2.d[0] */
+	MOVD R8, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l48; MOVD $1048576, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R12, R0; LSL $4, R0, R0; MOVW R2, (R1)(R0); ADD R0, R1, R0; MOVD R3, 8(R0); ADD $1, R12, R12
+	MOVD 160(R0), R6
+#line 100 "kernels.go"
+	MOVD 40(R0), R0; MUL R0, R1, R1
+#line 100 "kernels.go"
+	MOVD args+8(FP), R0
+#line 100 "kernels.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R5; FMOVQ 32(R25), F12
 #line 99 "kernels.go"
-	MOVD 48(RSP), R0; CMP R0, R12; BGE l3; SUB $944, R5, R5; TBZ $63, R5, l4; JMP l45
+	NEG R9, R4; FMOVQ 16(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13
+l50:
+#line 100 "kernels.go"
+	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4e2c1c04 /* and v4.16b, v0.16b, v12.16b */
+#line 100 "kernels.go"
+	WORD $0x4e2c1c25 /* and v5.16b, v1.16b, v12.16b */; WORD $0x4e2c1c46 /* and v6.16b, v2.16b, v12.16b */
+#line 100 "kernels.go"
+	WORD $0x4e2c1c67 /* and v7.16b, v3.16b, v12.16b */
+#line 99 "kernels.go"
+	ADD R2, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb08408 /* add v8.4s, v0.4s, v16.4s */
+#line 99 "kernels.go"
+	WORD $0x4eaf8409 /* add v9.4s, v0.4s, v15.4s */; WORD $0x4eae840a /* add v10.4s, v0.4s, v14.4s */
+#line 99 "kernels.go"
+	WORD $0x4ead840b /* add v11.4s, v0.4s, v13.4s */; WORD $0x4ea43e20 /* cmge v0.4s, v17.4s, v4.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea53e81 /* cmge v1.4s, v20.4s, v5.4s */; WORD $0x4ea63e42 /* cmge v2.4s, v18.4s, v6.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea73e63 /* cmge v3.4s, v19.4s, v7.4s */; WORD $0x6ea01e24 /* bit v4.16b, v17.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11e85 /* bit v5.16b, v20.16b, v1.16b */; WORD $0x6ea21e46 /* bit v6.16b, v18.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea31e67 /* bit v7.16b, v19.16b, v3.16b */; WORD $0x6ea01ea8 /* bit v8.16b, v21.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11ec9 /* bit v9.16b, v22.16b, v1.16b */; WORD $0x6ea21eea /* bit v10.16b, v23.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea31f0b /* bit v11.16b, v24.16b, v3.16b */; VMOV V4.B16, V17.B16; VMOV V5.B16, V20.B16; VMOV V6.B16, V18.B16; VMOV V7.B16, V19.B16
+#line 99 "kernels.go"
+	VMOV V8.B16, V21.B16; VMOV V9.B16, V22.B16; VMOV V10.B16, V23.B16; VMOV V11.B16, V24.B16; CMP R6, R8; BGE l51; ADD $2048, R1, R17
+#line 99 "kernels.go"
+	PRFM (R17), PLDL2KEEP
+l51:
+#line 99 "kernels.go"
+	ADD $16, R2, R2; CMP R7, R2; BGE l49; SUB $92, R3, R3; TBZ $63, R3, l50; JMP l52
+l49:
+l48:
+#line 99 "kernels.go"
+	MOVD R3, R8; CMP R12, R2; BLT l53
+l54:
+#line 99 "kernels.go"
+	MOVD R10, R4; CMP R10, R2; BLT l32
+l31:
+#line 99 "kernels.go"
+	MOVD 56(RSP), R0; ADD R9, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a6a1 /* uxtl v1.2d, v21.2s */
+#line 99 "kernels.go"
+	WORD $0x6f20a6a2 /* uxtl2 v2.2d, v21.4s */; WORD $0x2f20a6c3 /* uxtl v3.2d, v22.2s */; WORD $0x6f20a6c4 /* uxtl2 v4.2d, v22.4s */
+#line 99 "kernels.go"
+	WORD $0x2f20a6e5 /* uxtl v5.2d, v23.2s */; WORD $0x6f20a6e7 /* uxtl2 v7.2d, v23.4s */; WORD $0x2f20a708 /* uxtl v8.2d, v24.2s */
+#line 99 "kernels.go"
+	WORD $0x6f20a709 /* uxtl2 v9.2d, v24.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */; WORD $0x4ee0846c /* add v12.2d, v3.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee0848d /* add v13.2d, v4.2d, v0.2d */; WORD $0x4ee084ae /* add v14.2d, v5.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee084ef /* add v15.2d, v7.2d, v0.2d */; WORD $0x4ee08510 /* add v16.2d, v8.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08535 /* add v21.2d, v9.2d, v0.2d */; WORD $0x4eb13644 /* cmgt v4.4s, v18.4s, v17.4s */
+#line 99 "kernels.go"
+	WORD $0x4eb43665 /* cmgt v5.4s, v19.4s, v20.4s */; WORD $0x4eee3567 /* cmgt v7.2d, v11.2d, v14.2d */
+#line 99 "kernels.go"
+	WORD $0x4eef34c8 /* cmgt v8.2d, v6.2d, v15.2d */; WORD $0x4ef03589 /* cmgt v9.2d, v12.2d, v16.2d */
+#line 99 "kernels.go"
+	WORD $0x4ef535aa /* cmgt v10.2d, v13.2d, v21.2d */; WORD $0x6eb18e40 /* cmeq v0.4s, v18.4s, v17.4s */
+#line 99 "kernels.go"
+	WORD $0x6eb48e61 /* cmeq v1.4s, v19.4s, v20.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221ce2 /* and v2.16b, v7.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4e201d07 /* and v7.16b, v8.16b, v0.16b */; WORD $0x4e231d28 /* and v8.16b, v9.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x4e211d49 /* and v9.16b, v10.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 99 "kernels.go"
+	WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */; WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea71c23 /* orr v3.16b, v1.16b, v7.16b */; WORD $0x4ea81c84 /* orr v4.16b, v4.16b, v8.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea91ca5 /* orr v5.16b, v5.16b, v9.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
+#line 99 "kernels.go"
+	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01e51 /* bit v17.16b, v18.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11e74 /* bit v20.16b, v19.16b, v1.16b */; WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea31de6 /* bit v6.16b, v15.16b, v3.16b */; WORD $0x6ea41e0c /* bit v12.16b, v16.16b, v4.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea51ead /* bit v13.16b, v21.16b, v5.16b */; WORD $0x4eb13682 /* cmgt v2.4s, v20.4s, v17.4s */
+#line 99 "kernels.go"
+	WORD $0x4eec3563 /* cmgt v3.2d, v11.2d, v12.2d */; WORD $0x4eed34c4 /* cmgt v4.2d, v6.2d, v13.2d */
+#line 99 "kernels.go"
+	WORD $0x6eb18e80 /* cmeq v0.4s, v20.4s, v17.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21e91 /* bit v17.16b, v20.16b, v2.16b */; WORD $0x6ea01d8b /* bit v11.16b, v12.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */; WORD $0x6e114223 /* ext v3.16b, v17.16b, v17.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x4eb13462 /* cmgt v2.4s, v3.4s, v17.4s */; WORD $0x4ee63564 /* cmgt v4.2d, v11.2d, v6.2d */
+#line 99 "kernels.go"
+	WORD $0x4eeb34c5 /* cmgt v5.2d, v6.2d, v11.2d */; WORD $0x6eb18c60 /* cmeq v0.4s, v3.4s, v17.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c71 /* bit v17.16b, v3.16b, v2.16b */; VMOV V11.B16, V2.B16
+#line 99 "kernels.go"
+	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11d66 /* bit v6.16b, v11.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea00a24 /* rev64 v4.4s, v17.4s */; WORD $0x6e024047 /* ext v7.16b, v2.16b, v2.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4eb13483 /* cmgt v3.4s, v4.4s, v17.4s */
+#line 99 "kernels.go"
+	WORD $0x4ee73445 /* cmgt v5.2d, v2.2d, v7.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x6eb18c80 /* cmeq v0.4s, v4.4s, v17.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea11c91 /* bit v17.16b, v4.16b, v1.16b */; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x0e043e25 /* umov w5, v17.s[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R11, R0
+#line 99 "kernels.go"
+	CMP R21, R10; CSEL EQ, R24, R0, R7; CMP R11, R7; BGE l62
+l63:
+#line 99 "kernels.go"
+	SUB $1, R11, R11; LSL $4, R11, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R5, R1; CSET LT, R4
+#line 99 "kernels.go"
+	CMP R2, R6; CSET LT, R3; CMPW R5, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R5; TST $1, R0
+#line 99 "kernels.go"
+	CSEL NE, R6, R2, R6; CMP R11, R7; BLT l63
+l62:
+#line 99 "kernels.go"
+	CMP R21, R10; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVW R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R11; MOVD R10, R9
+#line 99 "kernels.go"
+	SUB $895, R8, R8; TBZ $63, R8, l30; JMP l64
+l29:
+#line 99 "kernels.go"
+	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R19, R0; LSL $4, R0, R0; MOVW R5, (R1)(R0); ADD R0, R1, R0; MOVD R6, 8(R0); ADD $1, R19, R19
+l5:
+#line 99 "kernels.go"
+	MOVD 120(RSP), R0; CMP R0, R19; BGE l3; SUB $1800, R8, R8; TBZ $63, R8, l4; JMP l65
 l3:
 #line 99 "kernels.go"
 	MOVD $0, R0
@@ -5709,247 +6083,318 @@ l3:
 	RET
 l1:
 #line 99 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 99 "kernels.go"
-	MOVD R14, 136(R2); MOVD R15, 144(R2); MOVD R0, 120(R2); MOVD R19, 128(R2)
+	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
 #line 99 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 99 "kernels.go"
 	RET
-l5:
+l7:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 24(R0), R23; MOVD R12, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
+	MOVD 24(R0), R24; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R9; MOVD 0(R0), R12; MOVD 40(R0), R15; MOVD $536870912, R14; ADD R14, R15, R0
 #line 99 "kernels.go"
-	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R21; MOVD $-576460752303423488, R9
+	MOVD $1073741824, R13; CMP R13, R0; CSET LS, R23; MOVD $-576460752303423488, R11
 #line 99 "kernels.go"
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	MOVD 8(R0), R19; MOVD $576460752303423488, R8; MOVD $1, R15
-l8:
-#line 99 "kernels.go"
-	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R19, R0
-#line 99 "kernels.go"
-	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
-#line 99 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l9; MOVD R2, R24; MOVD R1, R20
-l9:
-#line 99 "kernels.go"
-	CMP R24, R2; BNE l10; CMP R20, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
-l11:
+	MOVD 8(R0), R22; MOVD $576460752303423488, R10; MOVD $1, R20
 l10:
 #line 99 "kernels.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R23, R6; CMP R6, R12; BLT l8; JMP l6
-l14:
+	MUL R5, R15, R0; NEG R0, R0; ADD R14, R5, R1; CMP R13, R1; CSET LS, R1; AND R1, R23, R4; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R22, R0
 #line 99 "kernels.go"
-	MOVD R3, R4; MOVD R12, R19; CMP R4, R2; BGE l19; MOVD $4, R13; FMOVQ 112(R25), F13
-#line 100 "kernels.go"
-	MOVD task+0(FP), R0
-#line 100 "kernels.go"
-	MOVD 40(R0), R14; MUL R19, R14, R10; FMOVQ 48(R25), F12; FMOVQ 64(R25), F11
-#line 100 "kernels.go"
-	MOVD args+8(FP), R1
-#line 100 "kernels.go"
-	MOVD 8(R1), R15; MOVD $3, R6; CMP $3, R15; CSEL LO, R6, R15, R6; SUB $3, R6, R9; MOVD 0(R1), R1; ADD R10<<2, R1, R8; FMOVQ 32(R25), F10
+	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 99 "kernels.go"
-	MOVD 64(R0), R1; NEG R1, R7; MOVD 72(R0), R1; SUB R1, R19, R11; MOVD 32(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R1; MOVD 48(R0), R0
+	CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R3, l11; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
+l11:
 #line 99 "kernels.go"
-	MUL R0, R1, R0; ADD R0, R11, R0; MUL R0, R14, R6; FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
-l21:
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l12; MOVD 64(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l8; CMP R1, R2
 #line 99 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3401 /* cmgt v1.4s, v0.4s, v13.4s */
-#line 100 "kernels.go"
-	ADD R2, R10, R0; CMP R0, R9; BLS l23
-l24:
-#line 100 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 100 "kernels.go"
-	CBNZ R0, l27; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
-#line 100 "kernels.go"
-	ADD R2<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 100 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 100 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 100 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
-#line 100 "kernels.go"
-	WORD $0x4e2a1c05 /* and v5.16b, v0.16b, v10.16b */
+	BEQ l8
+l13:
+l12:
 #line 99 "kernels.go"
-	ADD R2, R7, R0; ADD R0, R6, R0; WORD $0x6ee11d25 /* bif v5.16b, v9.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 99 "kernels.go"
-	WORD $0x4eec8406 /* add v6.2d, v0.2d, v12.2d */; WORD $0x4eeb8407 /* add v7.2d, v0.2d, v11.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ee01d06 /* bif v6.16b, v8.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ee11d07 /* bif v7.16b, v8.16b, v1.16b */; WORD $0x4eb534a2 /* cmgt v2.4s, v5.4s, v21.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee63703 /* cmgt v3.2d, v24.2d, v6.2d */; WORD $0x4ee736e4 /* cmgt v4.2d, v23.2d, v7.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb58ca0 /* cmeq v0.4s, v5.4s, v21.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V21.B16, V3.B16
-#line 99 "kernels.go"
-	WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */; VMOV V24.B16, V2.B16; WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */
-#line 99 "kernels.go"
-	VMOV V23.B16, V0.B16; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V22.B16, V21.B16; VMOV V3.B16, V22.B16; VMOV V26.B16, V24.B16
-#line 99 "kernels.go"
-	VMOV V25.B16, V23.B16; VMOV V2.B16, V26.B16; VMOV V0.B16, V25.B16; ADD $4, R2, R2; CMP R4, R2; BGE l20; SUB $150, R5, R5; TBZ $63, R5, l21
-#line 99 "kernels.go"
-	JMP l29
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R5; CMP R5, R19; BLT l10; JMP l8
 l20:
-l19:
-#line 99 "kernels.go"
-	MOVD R3, R2; CMP R22, R3; BEQ l12; JMP l15
-l23:
-#line 100 "kernels.go"
-	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 100 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0b /* umov w11, v0.b[0] */
-l25:
-#line 100 "kernels.go"
-	RBIT R11, R1; CLZ R1, R1; ADD R1, R0, R14; CMP R15, R14; BLO l26; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l26:
-#line 100 "kernels.go"
-	SUB $1, R11, R1; AND R1, R11, R1; MOVD R1, R11; CBNZ R1, l25; JMP l24
-l29:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R3
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $464, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
-l35:
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R3
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l21:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R20
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
-l36:
-#line 99 "kernels.go"
-	MOVD R20, R3; MOVD R12, R9; CMP R3, R2; BGE l39; MOVD $4, R8; FMOVQ 112(R25), F13
-#line 100 "kernels.go"
-	MOVD task+0(FP), R0
-#line 100 "kernels.go"
-	MOVD 40(R0), R10; MUL R9, R10, R4
-#line 100 "kernels.go"
-	MOVD args+8(FP), R1
-#line 100 "kernels.go"
-	MOVD 0(R1), R1; ADD R4<<2, R1, R7; FMOVQ 32(R25), F12
-#line 99 "kernels.go"
-	MOVD 64(R0), R1; NEG R1, R6; MOVD 72(R0), R1; SUB R1, R9, R9; MOVD 32(R0), R4; MOVD 80(R0), R1; SUB R1, R4, R1; MOVD 48(R0), R0
-#line 99 "kernels.go"
-	MUL R0, R1, R0; ADD R0, R9, R0; MUL R0, R10, R4; FMOVQ 0(R25), F11; FMOVQ 48(R25), F10; FMOVQ 64(R25), F9; FMOVQ 16(R25), F8
-l41:
-#line 99 "kernels.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3401 /* cmgt v1.4s, v0.4s, v13.4s */
-#line 100 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 100 "kernels.go"
-	CBNZ R0, l42; ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; JMP l43
-l42:
-#line 100 "kernels.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 100 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 100 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 100 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l43:
-#line 100 "kernels.go"
-	WORD $0x4e2c1c05 /* and v5.16b, v0.16b, v12.16b */
-#line 99 "kernels.go"
-	ADD R2, R6, R0; ADD R0, R4, R0; WORD $0x6ee11d65 /* bif v5.16b, v11.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 99 "kernels.go"
-	WORD $0x4eea8406 /* add v6.2d, v0.2d, v10.2d */; WORD $0x4ee98407 /* add v7.2d, v0.2d, v9.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ee01d06 /* bif v6.16b, v8.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ee11d07 /* bif v7.16b, v8.16b, v1.16b */; WORD $0x4eb534a2 /* cmgt v2.4s, v5.4s, v21.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee63703 /* cmgt v3.2d, v24.2d, v6.2d */; WORD $0x4ee736e4 /* cmgt v4.2d, v23.2d, v7.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb58ca0 /* cmeq v0.4s, v5.4s, v21.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V21.B16, V3.B16
-#line 99 "kernels.go"
-	WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */; VMOV V24.B16, V2.B16; WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */
-#line 99 "kernels.go"
-	VMOV V23.B16, V0.B16; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V22.B16, V21.B16; VMOV V3.B16, V22.B16; VMOV V26.B16, V24.B16
-#line 99 "kernels.go"
-	VMOV V25.B16, V23.B16; VMOV V2.B16, V26.B16; VMOV V0.B16, V25.B16; ADD $4, R2, R2; CMP R3, R2; BGE l40; SUB $133, R5, R5; TBZ $63, R5, l41
-#line 99 "kernels.go"
-	JMP l44
-l40:
-l39:
-#line 99 "kernels.go"
-	MOVD R20, R2; JMP l37
-l44:
-#line 99 "kernels.go"
-	MOVD args+8(FP), R16
-#line 99 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 99 "kernels.go"
-	MOVD args+8(FP), R16
-#line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $464, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l41
-l45:
-#line 99 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 99 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
-pause:
-#line 99 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD R15, 56(RSP); MOVD R19, 64(RSP); MOVD R24, 72(RSP); MOVD R20, 80(RSP)
-#line 99 "kernels.go"
-	MOVD R12, 88(RSP); MOVD R22, 96(RSP); MOVD R3, 104(RSP); MOVD R2, 112(RSP); MOVD R4, 120(RSP); MOVD R13, 128(RSP); FMOVQ F13, 192(RSP)
-#line 99 "kernels.go"
-	MOVD R10, 136(RSP); FMOVQ F12, 208(RSP); FMOVQ F11, 224(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); FMOVQ F10, 240(RSP); MOVD R7, 160(RSP)
-#line 99 "kernels.go"
-	MOVD R6, 168(RSP); FMOVQ F9, 256(RSP); FMOVQ F8, 272(RSP); FMOVQ F22, 288(RSP); FMOVQ F26, 304(RSP); FMOVQ F25, 320(RSP); FMOVQ F24, 336(RSP)
-#line 99 "kernels.go"
-	FMOVQ F23, 352(RSP); FMOVQ F21, 368(RSP); FMOVQ F16, 384(RSP); MOVD R5, 176(RSP); FMOVQ F20, 400(RSP); FMOVQ F19, 416(RSP)
-#line 99 "kernels.go"
-	FMOVQ F18, 432(RSP); FMOVQ F17, 448(RSP)
+	MOVD 0(R16), R17; ADD R17, R20
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $464, RSP, R26
+	MOVD 88(R16), R17; ADD R17, R9; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l22:
 #line 99 "kernels.go"
-	MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD 56(RSP), R15; MOVD 64(RSP), R19; MOVD 72(RSP), R24; MOVD 80(RSP), R20; MOVD 88(RSP), R12
+	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 96(RSP), R22; MOVD 104(RSP), R3; MOVD 112(RSP), R2; MOVD 120(RSP), R4; MOVD 128(RSP), R13; FMOVQ 192(RSP), F13; MOVD 136(RSP), R10
+	MOVD 24(R0), R22; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R10; MOVD 40(R0), R13; MOVD $536870912, R12; ADD R12, R13, R0
 #line 99 "kernels.go"
-	FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F11; MOVD 144(RSP), R9; MOVD 152(RSP), R8; FMOVQ 240(RSP), F10; MOVD 160(RSP), R7; MOVD 168(RSP), R6
+	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R20; MOVD $-576460752303423488, R9
 #line 99 "kernels.go"
-	FMOVQ 256(RSP), F9; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F22; FMOVQ 304(RSP), F26; FMOVQ 320(RSP), F25; FMOVQ 336(RSP), F24
+	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	FMOVQ 352(RSP), F23; FMOVQ 368(RSP), F21; FMOVQ 384(RSP), F16; MOVD 176(RSP), R5; FMOVQ 400(RSP), F20; FMOVQ 416(RSP), F19
+	MOVD 8(R0), R15; MOVD $576460752303423488, R7; MOVD $1, R14
+l25:
 #line 99 "kernels.go"
-	FMOVQ 432(RSP), F18; FMOVQ 448(RSP), F17; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MUL R5, R13, R0; NEG R0, R0; ADD R12, R5, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R15, R0
 #line 99 "kernels.go"
-	CMP $3, R16; BEQ resume3
+	CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
+#line 99 "kernels.go"
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
+l26:
+#line 99 "kernels.go"
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l27; MOVD 64(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l23; CMP R1, R2
+#line 99 "kernels.go"
+	BEQ l23
+l28:
+l27:
+#line 99 "kernels.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R22, R5; CMP R5, R19; BLT l25; JMP l23
+l33:
+#line 99 "kernels.go"
+	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 16(R25), F3
+#line 100 "kernels.go"
+	MOVD task+0(FP), R0
+#line 100 "kernels.go"
+	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R14
+#line 100 "kernels.go"
+	MOVD args+8(FP), R1
+#line 100 "kernels.go"
+	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD $3, R3; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R13; MOVD 0(R1), R0
+#line 100 "kernels.go"
+	ADD R14<<2, R0, R8; FMOVQ 32(R25), F5
+#line 99 "kernels.go"
+	FMOVQ 0(R25), F4; NEG R9, R7
+l38:
+#line 99 "kernels.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+#line 100 "kernels.go"
+	ADD R2, R14, R3; CMP R3, R13; BLS l40
+l41:
+#line 100 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 100 "kernels.go"
+	CBNZ R0, l44; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; JMP l45
+l44:
+#line 100 "kernels.go"
+	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 100 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 100 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 100 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l45:
+#line 100 "kernels.go"
+	WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x6ee21c81 /* bif v1.16b, v4.16b, v2.16b */; ADD R2, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 99 "kernels.go"
+	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e20 /* cmge v0.4s, v17.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; WORD $0x6ea01ea2 /* bit v2.16b, v21.16b, v0.16b */; VMOV V20.B16, V17.B16
+#line 99 "kernels.go"
+	VMOV V18.B16, V20.B16; VMOV V19.B16, V18.B16; VMOV V1.B16, V19.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16
+#line 99 "kernels.go"
+	VMOV V2.B16, V24.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $115, R5, R5; TBZ $63, R5, l38; JMP l46
+l37:
+l36:
+#line 99 "kernels.go"
+	MOVD R5, R8; MOVD R4, R2; CMP R10, R4; BEQ l31; JMP l34
+l40:
+#line 100 "kernels.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 100 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+l42:
+#line 100 "kernels.go"
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+#line 100 "kernels.go"
+	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l43:
+#line 100 "kernels.go"
+	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l42; JMP l41
+l46:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R8; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l52:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
+l53:
+#line 99 "kernels.go"
+	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F3
+#line 100 "kernels.go"
+	MOVD task+0(FP), R0
+#line 100 "kernels.go"
+	MOVD 40(R0), R0; MUL R0, R1, R1
+#line 100 "kernels.go"
+	MOVD args+8(FP), R0
+#line 100 "kernels.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R6; FMOVQ 32(R25), F5
+#line 99 "kernels.go"
+	FMOVQ 0(R25), F4; NEG R9, R5
+l58:
+#line 99 "kernels.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+#line 100 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 100 "kernels.go"
+	CBNZ R0, l59; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
+#line 100 "kernels.go"
+	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 100 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 100 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 100 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l60:
+#line 100 "kernels.go"
+	WORD $0x4e251c01 /* and v1.16b, v0.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x6ee21c81 /* bif v1.16b, v4.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 99 "kernels.go"
+	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e20 /* cmge v0.4s, v17.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea01e21 /* bit v1.16b, v17.16b, v0.16b */; WORD $0x6ea01ea2 /* bit v2.16b, v21.16b, v0.16b */; VMOV V20.B16, V17.B16
+#line 99 "kernels.go"
+	VMOV V18.B16, V20.B16; VMOV V19.B16, V18.B16; VMOV V1.B16, V19.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16
+#line 99 "kernels.go"
+	VMOV V2.B16, V24.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $98, R3, R3; TBZ $63, R3, l58; JMP l61
+l57:
+l56:
+#line 99 "kernels.go"
+	MOVD R3, R8; MOVD R12, R2; JMP l54
+l61:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l64:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20; ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
+l65:
+#line 99 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 99 "kernels.go"
+	ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+pause:
+#line 99 "kernels.go"
+	ADD $656, RSP, R26; MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD R21, 152(RSP); MOVD R11, 160(RSP); MOVD R7, 168(RSP); MOVD R19, 176(RSP)
+#line 99 "kernels.go"
+	MOVD R22, 184(RSP); FMOVQ F23, 320(RSP); FMOVQ F14, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F25, 368(RSP); FMOVQ F3, 384(RSP); FMOVQ F4, 400(RSP)
+#line 99 "kernels.go"
+	FMOVQ F5, 416(RSP); FMOVQ F6, 432(RSP); MOVD R2, 192(RSP); MOVD R6, 200(RSP); FMOVQ F22, 448(RSP); MOVD R10, 208(RSP); MOVD R20, 216(RSP)
+#line 99 "kernels.go"
+	MOVD R3, 224(RSP); FMOVQ F24, 464(RSP); MOVD R15, 232(RSP); MOVD R4, 240(RSP); MOVD R5, 248(RSP); MOVD R14, 256(RSP); MOVD R13, 264(RSP)
+#line 99 "kernels.go"
+	FMOVQ F11, 480(RSP); FMOVQ F7, 496(RSP); MOVD R9, 272(RSP); MOVD R12, 280(RSP); MOVD R24, 288(RSP); MOVD R23, 296(RSP); FMOVQ F26, 512(RSP)
+#line 99 "kernels.go"
+	FMOVQ F18, 528(RSP); FMOVQ F19, 544(RSP); FMOVQ F21, 560(RSP); MOVD R8, 304(RSP); FMOVQ F20, 576(RSP); FMOVQ F17, 592(RSP)
+#line 99 "kernels.go"
+	FMOVQ F12, 608(RSP); FMOVQ F16, 624(RSP); FMOVQ F13, 640(RSP)
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $656, RSP, R26
+#line 99 "kernels.go"
+	MOVD $volley_peakKernel_NEONData<>(SB), R25; MOVD 152(RSP), R21; MOVD 160(RSP), R11; MOVD 168(RSP), R7; MOVD 176(RSP), R19; MOVD 184(RSP), R22
+#line 99 "kernels.go"
+	FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F14; FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F25; FMOVQ 384(RSP), F3; FMOVQ 400(RSP), F4; FMOVQ 416(RSP), F5
+#line 99 "kernels.go"
+	FMOVQ 432(RSP), F6; MOVD 192(RSP), R2; MOVD 200(RSP), R6; FMOVQ 448(RSP), F22; MOVD 208(RSP), R10; MOVD 216(RSP), R20; MOVD 224(RSP), R3
+#line 99 "kernels.go"
+	FMOVQ 464(RSP), F24; MOVD 232(RSP), R15; MOVD 240(RSP), R4; MOVD 248(RSP), R5; MOVD 256(RSP), R14; MOVD 264(RSP), R13; FMOVQ 480(RSP), F11
+#line 99 "kernels.go"
+	FMOVQ 496(RSP), F7; MOVD 272(RSP), R9; MOVD 280(RSP), R12; MOVD 288(RSP), R24; MOVD 296(RSP), R23; FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F18
+#line 99 "kernels.go"
+	FMOVQ 544(RSP), F19; FMOVQ 560(RSP), F21; MOVD 304(RSP), R8; FMOVQ 576(RSP), F20; FMOVQ 592(RSP), F17; FMOVQ 608(RSP), F12
+#line 99 "kernels.go"
+	FMOVQ 624(RSP), F16; FMOVQ 640(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 99 "kernels.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVD $1, R16
@@ -6036,38 +6481,96 @@ DATA volley_rowSumsKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_rowSumsKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 104 "kernels.go"
-TEXT ·volley_rowSumsKernel_NEON(SB), 0, $280-24
+TEXT ·volley_rowSumsKernel_NEON(SB), 0, $344-24
 #line 104 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 104 "kernels.go"
 	MOVD task+0(FP), R1
 #line 104 "kernels.go"
-	MOVD 16(R1), R7; MOVD R7, R23; MOVD R7, R11; MOVD R7, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R20; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 104 "kernels.go"
-	MOVD 8(R1), R12
+	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 104 "kernels.go"
-	MOVD 32(RSP), R0; CMP R7, R0; BLE l5
-l6:
+	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
 #line 104 "kernels.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 40(RSP), R1; MOVD R23, R3
-l13:
+	MOVD task+0(FP), R0
 #line 104 "kernels.go"
-	CMP R3, R1; BLT l14
+	MOVD 0(R0), R6; MOVD 8(R0), R8; CMP R7, R20; BLE l7
+l8:
+#line 104 "kernels.go"
+	MOVD 32(RSP), R0; CMP R6, R0; BNE l6; CMP R8, R13; BNE l6; MOVD R5, R3; MOVD R6, R14; MOVD R20, R12; WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 104 "kernels.go"
+	MOVD $4, R5; FMOVQ 0(R25), F3
+#line 105 "kernels.go"
+	MOVD task+0(FP), R0
+#line 105 "kernels.go"
+	MOVD 40(R0), R11
+#line 105 "kernels.go"
+	MOVD args+8(FP), R1
+#line 105 "kernels.go"
+	MOVD 0(R1), R10
+#line 104 "kernels.go"
+	MOVD 88(R0), R9; MOVD 16(R0), R6
 l15:
 #line 104 "kernels.go"
-	MOVD R4, R2; SUB $31, R11, R6; MOVD R7, R3; CMP R6, R1; BGE l31; MOVD $1048576, R5
+	VMOV V4.B16, V2.B16; MOVD R14, R2
+#line 105 "kernels.go"
+	MUL R11, R7, R0; ADD R0<<2, R10, R4
+l17:
+#line 104 "kernels.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 105 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 105 "kernels.go"
+	CBNZ R0, l18; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 105 "kernels.go"
+	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 105 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 105 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 105 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 104 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; ADD $4, R2, R2; CMP R8, R2; BGE l16
+#line 104 "kernels.go"
+	SUB $67, R3, R3; TBZ $63, R3, l17; JMP l20
+l16:
+#line 104 "kernels.go"
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 104 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
+#line 104 "kernels.go"
+	SUB R6, R7, R0; LSL $2, R0, R0; MOVW R1, (R9)(R0); ADD $1, R7, R7; CMP R12, R7; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l21
+l14:
+#line 104 "kernels.go"
+	MOVD R3, R5; MOVD R20, R7; JMP l5
+l6:
+#line 104 "kernels.go"
+	CMP R7, R20; BLE l22
+l23:
+#line 104 "kernels.go"
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 56(RSP), R1; MOVD 32(RSP), R3
+l30:
+#line 104 "kernels.go"
+	CMP R3, R1; BLT l31
+l32:
+#line 104 "kernels.go"
+	MOVD R5, R2; SUB $31, R13, R6; MOVD R7, R3; CMP R6, R1; BGE l46; MOVD $1048576, R5
 #line 104 "kernels.go"
 	MOVD task+0(FP), R0
 #line 104 "kernels.go"
 	MOVD 160(R0), R4
 #line 105 "kernels.go"
-	MOVD 40(R0), R0; MUL R3, R0, R3
+	MOVD 40(R0), R0; MUL R0, R3, R3
 #line 105 "kernels.go"
 	MOVD args+8(FP), R0
 #line 105 "kernels.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l33:
+l48:
 #line 105 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F3; FMOVQ 32(R0), F6; FMOVQ 48(R0), F1; FMOVQ 64(R0), F5; FMOVQ 80(R0), F2; FMOVQ 96(R0), F4
 #line 105 "kernels.go"
@@ -6077,20 +6580,20 @@ l33:
 #line 104 "kernels.go"
 	WORD $0x4ea08480 /* add v0.4s, v4.4s, v0.4s */; WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 104 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; CMP R4, R5; BGE l34; ADD $4096, R0, R17
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; CMP R4, R5; BGE l49; ADD $2048, R0, R17
 #line 104 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l34:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 104 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l32; SUB $48, R2, R2; TBZ $63, R2, l33; JMP l35
-l32:
-l31:
+	ADD $32, R1, R1; CMP R6, R1; BGE l47; SUB $48, R2, R2; TBZ $63, R2, l48; JMP l50
+l47:
+l46:
 #line 104 "kernels.go"
-	MOVD R2, R4; CMP R11, R1; BLT l36
-l37:
+	MOVD R2, R5; CMP R13, R1; BLT l51
+l52:
 #line 104 "kernels.go"
-	MOVD R12, R3; CMP R12, R1; BLT l13
-l12:
+	MOVD R21, R3; CMP R21, R1; BLT l30
+l29:
 #line 104 "kernels.go"
 	WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
 #line 104 "kernels.go"
@@ -6098,9 +6601,10 @@ l12:
 #line 104 "kernels.go"
 	MOVD task+0(FP), R0
 #line 104 "kernels.go"
-	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R7, R7; MOVD 48(RSP), R0; CMP R0, R7; BGE l3
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R7, R7
+l5:
 #line 104 "kernels.go"
-	SUB $498, R4, R4; TBZ $63, R4, l4; JMP l45
+	MOVD 72(RSP), R0; CMP R0, R7; BGE l3; SUB $799, R5, R5; TBZ $63, R5, l4; JMP l60
 l3:
 #line 104 "kernels.go"
 	MOVD $0, R0
@@ -6112,58 +6616,119 @@ l1:
 #line 104 "kernels.go"
 	MOVD task+0(FP), R2
 #line 104 "kernels.go"
-	MOVD R19, 136(R2); MOVD R13, 144(R2); MOVD R0, 120(R2); MOVD R14, 128(R2)
+	MOVD R15, 136(R2); MOVD R11, 144(R2); MOVD R0, 120(R2); MOVD R12, 128(R2)
 #line 104 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 104 "kernels.go"
 	RET
-l5:
+l7:
 #line 104 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 104 "kernels.go"
-	MOVD 24(R0), R24; MOVD R7, R6; MOVD $0, R3; MOVD 8(R0), R8; MOVD 0(R0), R13; MOVD 40(R0), R19; MOVD $536870912, R15; ADD R15, R19, R0
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R7, R9; MOVD $0, R4; MOVD 8(R1), R10; MOVD 0(R1), R14; MOVD 40(R1), R22; MOVD $536870912, R19
 #line 104 "kernels.go"
-	MOVD $1073741824, R14; CMP R14, R0; CSET LS, R22; MOVD $-576460752303423488, R10
+	ADD R19, R22, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R0; MOVD R0, 40(RSP); MOVD $-576460752303423488, R12
 #line 104 "kernels.go"
 	MOVD args+8(FP), R0
 #line 104 "kernels.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R9; MOVD $1, R20
-l8:
-#line 104 "kernels.go"
-	MUL R6, R19, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R22, R5; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R21, R0
-#line 104 "kernels.go"
-	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1
-#line 104 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l9; MOVD R2, R23; MOVD R1, R11
-l9:
-#line 104 "kernels.go"
-	CMP R23, R2; BNE l10; CMP R11, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
-l11:
+	MOVD 8(R0), R24; MOVD $576460752303423488, R11; MOVD $1, R23
 l10:
 #line 104 "kernels.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l8; JMP l6
-l14:
+	MUL R9, R22, R0; NEG R0, R1; ADD R19, R9, R0; CMP R15, R0; CSET LS, R2; MOVD 40(RSP), R0; AND R2, R0, R3; CMP R12, R1; CSEL LT, R12, R1, R2
 #line 104 "kernels.go"
-	MOVD R1, R2; MOVD R3, R5; MOVD R7, R14; CMP R5, R2; BGE l19; MOVD $4, R10; FMOVQ 0(R25), F2
+	ADD R1, R24, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3
+#line 104 "kernels.go"
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R4, l11; MOVD R2, 32(RSP); MOVD R1, R13
+l11:
+#line 104 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l12; CMP R13, R1; BNE l13; ADD $1, R9, R20; CBNZ R4, l8; CMP R1, R2; BEQ l8
+l13:
+l12:
+#line 104 "kernels.go"
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R23, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R9; CMP R9, R7; BLT l10; JMP l8
+l20:
+#line 104 "kernels.go"
+	MOVD args+8(FP), R16
+#line 104 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R4
+#line 104 "kernels.go"
+	MOVD task+0(FP), R16
+#line 104 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 104 "kernels.go"
+	MOVD args+8(FP), R16
+#line 104 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R4
+#line 104 "kernels.go"
+	MOVD task+0(FP), R16
+#line 104 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l21:
+#line 104 "kernels.go"
+	MOVD args+8(FP), R16
+#line 104 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R10
+#line 104 "kernels.go"
+	MOVD task+0(FP), R16
+#line 104 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 104 "kernels.go"
+	MOVD args+8(FP), R16
+#line 104 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R10
+#line 104 "kernels.go"
+	MOVD task+0(FP), R16
+#line 104 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
+l22:
+#line 104 "kernels.go"
+	MOVD task+0(FP), R0
+#line 104 "kernels.go"
+	MOVD 24(R0), R24; MOVD R7, R6; MOVD $0, R3; MOVD 8(R0), R8; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R14; ADD R14, R15, R0
+#line 104 "kernels.go"
+	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R23; MOVD $-576460752303423488, R10
+#line 104 "kernels.go"
+	MOVD args+8(FP), R0
+#line 104 "kernels.go"
+	MOVD 8(R0), R22; MOVD $576460752303423488, R9; MOVD $1, R19
+l25:
+#line 104 "kernels.go"
+	MUL R6, R15, R0; NEG R0, R0; ADD R14, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R23, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R22, R0
+#line 104 "kernels.go"
+	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
+#line 104 "kernels.go"
+	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l26; MOVD R2, 32(RSP); MOVD R1, R13
+l26:
+#line 104 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l27; CMP R13, R1; BNE l28; ADD $1, R6, R20; CBNZ R3, l23; CMP R1, R2; BEQ l23
+l28:
+l27:
+#line 104 "kernels.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l25; JMP l23
+l31:
+#line 104 "kernels.go"
+	MOVD R5, R4; MOVD R1, R2; MOVD R3, R5; MOVD R7, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 0(R25), F2
 #line 105 "kernels.go"
 	MOVD task+0(FP), R0
 #line 105 "kernels.go"
-	MOVD 40(R0), R0; MUL R14, R0, R9
+	MOVD 40(R0), R0; MUL R0, R12, R9
 #line 105 "kernels.go"
 	MOVD args+8(FP), R0
 #line 105 "kernels.go"
-	MOVD 8(R0), R13; MOVD $3, R1; CMP $3, R13; CSEL LO, R1, R13, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6
-l21:
+	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6
+l36:
 #line 104 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 105 "kernels.go"
-	ADD R2, R9, R0; CMP R0, R8; BLS l23
-l24:
+	ADD R2, R9, R0; CMP R0, R8; BLS l38
+l39:
 #line 105 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 105 "kernels.go"
-	CBNZ R0, l27; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R0, l42; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l43
+l42:
 #line 105 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 105 "kernels.go"
@@ -6172,65 +6737,65 @@ l27:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 105 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l43:
 #line 104 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l20
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l35
 #line 104 "kernels.go"
-	SUB $84, R4, R4; TBZ $63, R4, l21; JMP l29
-l20:
-l19:
+	SUB $84, R4, R4; TBZ $63, R4, l36; JMP l44
+l35:
+l34:
 #line 104 "kernels.go"
-	MOVD R3, R1; CMP R12, R3; BEQ l12; JMP l15
-l23:
+	MOVD R4, R5; MOVD R3, R1; CMP R21, R3; BEQ l29; JMP l32
+l38:
 #line 105 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 105 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
-l25:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0e /* umov w14, v0.b[0] */
+l40:
 #line 105 "kernels.go"
-	RBIT R15, R1; CLZ R1, R1; ADD R1, R0, R19; CMP R13, R19; BLO l26; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l26:
+	RBIT R14, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
+l41:
 #line 105 "kernels.go"
-	SUB $1, R15, R1; AND R1, R15, R1; MOVD R1, R15; CBNZ R1, l25; JMP l24
-l29:
+	SUB $1, R14, R1; AND R1, R14, R1; MOVD R1, R14; CBNZ R1, l40; JMP l39
+l44:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
-l35:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
+l50:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l36:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l51:
 #line 104 "kernels.go"
-	MOVD R1, R2; MOVD R4, R3; MOVD R11, R4; MOVD R7, R1; CMP R4, R2; BGE l39; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R5, R3; MOVD R1, R2; MOVD R13, R4; MOVD R7, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 105 "kernels.go"
 	MOVD task+0(FP), R0
 #line 105 "kernels.go"
-	MOVD 40(R0), R0; MUL R1, R0, R1
+	MOVD 40(R0), R0; MUL R0, R1, R1
 #line 105 "kernels.go"
 	MOVD args+8(FP), R0
 #line 105 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5
-l41:
+l56:
 #line 104 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 105 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 105 "kernels.go"
-	CBNZ R0, l42; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l43
-l42:
+	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
+l57:
 #line 105 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 105 "kernels.go"
@@ -6239,50 +6804,54 @@ l42:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 105 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l43:
+l58:
 #line 104 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l40
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l55
 #line 104 "kernels.go"
-	SUB $67, R3, R3; TBZ $63, R3, l41; JMP l44
-l40:
-l39:
+	SUB $67, R3, R3; TBZ $63, R3, l56; JMP l59
+l55:
+l54:
 #line 104 "kernels.go"
-	MOVD R3, R4; MOVD R11, R1; JMP l37
-l44:
-#line 104 "kernels.go"
-	MOVD args+8(FP), R16
-#line 104 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD R3, R5; MOVD R13, R1; JMP l52
+l59:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $208, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l41
-l45:
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 104 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD 0(R16), R17; ADD R17, R5; ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+l60:
+#line 104 "kernels.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 104 "kernels.go"
+	ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 104 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD R13, 56(RSP); MOVD R14, 64(RSP); MOVD R23, 72(RSP); MOVD R11, 80(RSP)
+	ADD $272, RSP, R26; MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R20, 88(RSP); MOVD R21, 96(RSP)
 #line 104 "kernels.go"
-	MOVD R7, 88(RSP); MOVD R12, 96(RSP); FMOVQ F8, 176(RSP); MOVD R3, 104(RSP); MOVD R2, 112(RSP); MOVD R5, 120(RSP); MOVD R10, 128(RSP)
+	MOVD R14, 104(RSP); MOVD R8, 112(RSP); MOVD R7, 120(RSP); MOVD R12, 128(RSP); FMOVQ F4, 208(RSP); FMOVQ F2, 224(RSP); MOVD R2, 136(RSP)
 #line 104 "kernels.go"
-	FMOVQ F2, 192(RSP); MOVD R9, 136(RSP); MOVD R8, 144(RSP); MOVD R6, 152(RSP); MOVD R1, 160(RSP); MOVD R4, 168(RSP)
+	MOVD R5, 144(RSP); FMOVQ F3, 240(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R9, 176(RSP); MOVD R6, 184(RSP)
+#line 104 "kernels.go"
+	FMOVQ F8, 256(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP)
 #line 104 "kernels.go"
 	MOVD task+0(FP), R16
 #line 104 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $272, RSP, R26
 #line 104 "kernels.go"
-	MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD 56(RSP), R13; MOVD 64(RSP), R14; MOVD 72(RSP), R23; MOVD 80(RSP), R11; MOVD 88(RSP), R7
+	MOVD $volley_rowSumsKernel_NEONData<>(SB), R25; MOVD 80(RSP), R13; MOVD 88(RSP), R20; MOVD 96(RSP), R21; MOVD 104(RSP), R14; MOVD 112(RSP), R8
 #line 104 "kernels.go"
-	MOVD 96(RSP), R12; FMOVQ 176(RSP), F8; MOVD 104(RSP), R3; MOVD 112(RSP), R2; MOVD 120(RSP), R5; MOVD 128(RSP), R10; FMOVQ 192(RSP), F2
+	MOVD 120(RSP), R7; MOVD 128(RSP), R12; FMOVQ 208(RSP), F4; FMOVQ 224(RSP), F2; MOVD 136(RSP), R2; MOVD 144(RSP), R5; FMOVQ 240(RSP), F3
 #line 104 "kernels.go"
-	MOVD 136(RSP), R9; MOVD 144(RSP), R8; MOVD 152(RSP), R6; MOVD 160(RSP), R1; MOVD 168(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R4; MOVD 176(RSP), R9; MOVD 184(RSP), R6; FMOVQ 256(RSP), F8; MOVD 192(RSP), R3
 #line 104 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 200(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 104 "kernels.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 104 "kernels.go"
 	MOVD $1, R16
@@ -6369,40 +6938,40 @@ TEXT ·volley_mirrorKernel_NEON(SB), 0, $424-24
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 16(R0), R11; MOVD R11, 136(RSP); MOVD R11, 128(RSP); MOVD R11, 32(RSP); MOVD 24(R0), R0; MOVD R0, 40(RSP)
+	MOVD 16(R0), R12; MOVD R12, 144(RSP); MOVD R12, 136(RSP); MOVD R12, 32(RSP); MOVD 24(R0), R0; MOVD R0, 40(RSP)
 l4:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R20; MOVD 32(RSP), R0; CMP R11, R0; BLE l5
-l6:
+	MOVD 0(R0), R2; MOVD 8(R0), R20; MOVD 32(RSP), R0; CMP R12, R0; BLE l6
+l7:
 #line 111 "kernels.go"
-	MOVD 136(RSP), R10
-l13:
+	MOVD 144(RSP), R10
+l14:
 #line 111 "kernels.go"
-	CMP R10, R2; BLT l14
-l15:
+	CMP R10, R2; BLT l15
+l16:
 #line 111 "kernels.go"
-	MOVD 128(RSP), R7; MOVD R11, R9; CMP R7, R2; BGE l42
+	MOVD 136(RSP), R7; MOVD R12, R11; CMP R7, R2; BGE l41
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
-	MOVD 64(R0), R8
+	MOVD 64(R0), R10
 #line 112 "kernels.go"
 	MOVD args+8(FP), R1
 #line 112 "kernels.go"
-	MOVD 8(R1), R4; ADD R8<<2, R4, R4
+	MOVD 8(R1), R4; ADD R10<<2, R4, R4
 #line 111 "kernels.go"
-	MOVD 32(R0), R6; MOVD 80(R0), R5; ADD R5, R6, R5; MOVD 72(R0), R0; ADD R0, R9, R0; ADD R0, R5, R5; MOVD 80(R1), R0; MUL R0, R5, R5
+	MOVD 32(R0), R5; MOVD 80(R0), R6; MOVD 72(R0), R8; MOVD 80(R1), R9; ADD R5, R11, R0; ADD R6, R0, R0; ADD R8, R0, R0; MUL R9, R0, R5
 #line 111 "kernels.go"
-	MOVD 88(R1), R9
+	MOVD 88(R1), R8
 #line 114 "kernels.go"
-	FMOVQ 0(R25), F3; MOVD 32(R1), R0; ADD R8<<2, R0, R6
+	FMOVQ 0(R25), F3; MOVD 32(R1), R0; ADD R10<<2, R0, R6
 #line 115 "kernels.go"
 	FMOVQ 16(R25), F2
 #line 111 "kernels.go"
-	MOVD 56(R1), R1; ADD R5, R8, R0; SUB R9, R0, R0; ADD R0<<2, R1, R5
-l44:
+	MOVD 56(R1), R1; ADD R5, R10, R0; SUB R8, R0, R0; ADD R0<<2, R1, R5
+l43:
 #line 112 "kernels.go"
 	LSL $3, R2, R0; ADD R0<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ F0, 16(R26); FMOVQ F1, 32(R26)
 #line 114 "kernels.go"
@@ -6414,14 +6983,14 @@ l44:
 #line 115 "kernels.go"
 	WORD $0x6e22fc00 /* fdiv v0.4s, v0.4s, v2.4s */; WORD $0x6e22fc21 /* fdiv v1.4s, v1.4s, v2.4s */
 #line 111 "kernels.go"
-	ADD R1<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); ADD $1, R2, R2; CMP R7, R2; BGE l43; SUB $73, R3, R3; TBZ $63, R3, l44; JMP l47
-l43:
+	ADD R1<<2, R5, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); ADD $1, R2, R2; CMP R7, R2; BGE l42; SUB $73, R3, R3; TBZ $63, R3, l43; JMP l46
 l42:
+l41:
 #line 111 "kernels.go"
-	MOVD R20, R10; CMP R20, R2; BLT l13
-l12:
+	MOVD R20, R10; CMP R20, R2; BLT l14
+l13:
 #line 111 "kernels.go"
-	ADD $1, R11, R11; MOVD 40(RSP), R0; CMP R0, R11; BGE l3; SUB $360, R3, R3; TBZ $63, R3, l4; JMP l48
+	ADD $1, R12, R12; MOVD 40(RSP), R0; CMP R0, R12; BGE l3; SUB $360, R3, R3; TBZ $63, R3, l4; JMP l47
 l3:
 #line 111 "kernels.go"
 	MOVD $0, R0
@@ -6431,20 +7000,18 @@ l3:
 	RET
 l1:
 #line 111 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 111 "kernels.go"
-	MOVD R4, 136(R2); MOVD 96(RSP), R0; MOVD R0, 144(R2); MOVD 88(RSP), R0; MOVD R0, 120(R2); MOVD 104(RSP), R0; MOVD R0, 128(R2)
-#line 111 "kernels.go"
-	MOVD 112(RSP), R0; MOVD R0, 152(R2)
+	MOVD R5, 136(R3); MOVD 96(RSP), R0; MOVD R0, 144(R3); MOVD 88(RSP), R0; MOVD R0, 120(R3); MOVD R4, 128(R3); MOVD R2, 152(R3)
 #line 111 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 111 "kernels.go"
 	RET
-l5:
+l6:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 24(R0), R15; MOVD R11, R9; MOVD $0, R4; MOVD 8(R0), R10; MOVD 0(R0), R12; MOVD 64(R0), R6; NEG R6, R1
+	MOVD 24(R0), R15; MOVD R12, R9; MOVD $0, R4; MOVD 8(R0), R10; MOVD 0(R0), R11; MOVD 64(R0), R6; NEG R6, R1
 #line 111 "kernels.go"
 	MOVD args+8(FP), R0
 #line 111 "kernels.go"
@@ -6452,24 +7019,24 @@ l5:
 #line 111 "kernels.go"
 	CMP R0, R5; CSEL LT, R5, R0, R8; ASR $3, R6, R0; NEG R0, R1; MOVD $-144115188075855872, R0; CMP R0, R1; CSEL LT, R0, R1, R5; SUB $8, R8, R0
 #line 111 "kernels.go"
-	ASR $3, R0, R0; MOVD $1, R6; ADD $1, R0, R0; CMP R7, R0; CSEL LT, R0, R7, R1; CMP R5, R12; CSEL LT, R5, R12, R0; CMP R1, R10
+	ASR $3, R0, R0; MOVD $1, R6; ADD $1, R0, R0; CMP R7, R0; CSEL LT, R0, R7, R1; CMP R5, R11; CSEL LT, R5, R11, R0; CMP R1, R10
 #line 111 "kernels.go"
 	CSEL LT, R10, R1, R1; CMP R13, R14; CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R5; CMP R1, R0; CSEL LT, R1, R10, R1
-l8:
-#line 111 "kernels.go"
-	CBNZ R4, l9; MOVD R5, 136(RSP); MOVD R1, 128(RSP)
 l9:
 #line 111 "kernels.go"
-	MOVD 136(RSP), R0; CMP R0, R5; BNE l10; MOVD 128(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 32(RSP); CBNZ R4, l6; CMP R1, R5
-#line 111 "kernels.go"
-	BEQ l6
-l11:
+	CBNZ R4, l10; MOVD R5, 144(RSP); MOVD R1, 136(RSP)
 l10:
 #line 111 "kernels.go"
-	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R6, R0, R4; SUB R4, R15, R9; CMP R9, R11; BLT l8; JMP l6
-l14:
+	MOVD 144(RSP), R0; CMP R0, R5; BNE l11; MOVD 136(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R9, R0; MOVD R0, 32(RSP); CBNZ R4, l7; CMP R1, R5
 #line 111 "kernels.go"
-	MOVD R2, R9; MOVD R3, R4; MOVD R10, R24; MOVD R11, 120(RSP); CMP R24, R9; BGE l19
+	BEQ l7
+l12:
+l11:
+#line 111 "kernels.go"
+	CMP $4, R4; BEQ l7; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R6, R0, R4; SUB R4, R15, R9; CMP R9, R12; BLT l9; JMP l7
+l15:
+#line 111 "kernels.go"
+	MOVD R3, R4; MOVD R2, R9; MOVD R10, R24; MOVD R12, 128(RSP); CMP R24, R9; BGE l18
 #line 112 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
@@ -6481,68 +7048,68 @@ l14:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 32(R0), R1
+	MOVD 32(R0), R0; MOVD R0, 120(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 80(R0), R0; ADD R0, R1, R0; MOVD R0, 112(RSP)
+	MOVD 80(R0), R0; MOVD R0, 112(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 72(R0), R1; MOVD 120(RSP), R0; ADD R1, R0, R0; MOVD R0, 104(RSP); MOVD 112(RSP), R0; MOVD 104(RSP), R1; ADD R1, R0, R1; MOVD 80(R2), R0
+	MOVD 72(R0), R0; MOVD R0, 104(RSP); MOVD 80(R2), R3; MOVD 128(RSP), R0; MOVD 120(RSP), R1; ADD R1, R0, R1; MOVD 112(RSP), R0; ADD R0, R1, R1
 #line 111 "kernels.go"
-	MUL R0, R1, R1; MOVD 88(R2), R3
+	MOVD 104(RSP), R0; ADD R0, R1, R0; MUL R3, R0, R1; MOVD 88(R2), R3
 #line 114 "kernels.go"
-	FMOVQ 0(R25), F2; MOVD 40(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R5, R0, R0; SUB $3, R0, R12; MOVD 32(R2), R23
+	FMOVQ 0(R25), F2; MOVD 40(R2), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; CMP $3, R0; CSEL LO, R5, R0, R0; SUB $3, R0, R11; MOVD 32(R2), R23
 #line 115 "kernels.go"
 	FMOVQ 16(R25), F1
 #line 111 "kernels.go"
 	MOVD 56(R2), R22; ADD R1, R15, R0; SUB R3, R0, R21
-l21:
+l20:
 #line 112 "kernels.go"
 	MOVD R19, R2; LSL $3, R9, R0; ADD R0, R15, R5; ADD R5<<2, R13, R6
-l23:
+l22:
 #line 112 "kernels.go"
-	ADD R2, R5, R3; CMP R3, R14; BLS l26
-l27:
+	ADD R2, R5, R3; CMP R3, R14; BLS l25
+l26:
 #line 112 "kernels.go"
 	ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; ADD R2<<2, R26, R17; FMOVQ F0, 16(R17)
 #line 114 "kernels.go"
-	ADD $4, R2, R2; CMP $8, R2; BGE l22
+	ADD $4, R2, R2; CMP $8, R2; BGE l21
 #line 112 "kernels.go"
-	SUB $33, R4, R4; TBZ $63, R4, l23; JMP l30
-l22:
+	SUB $33, R4, R4; TBZ $63, R4, l22; JMP l29
+l21:
 #line 114 "kernels.go"
 	MOVD R19, R2; LSL $3, R9, R0; ADD R0, R15, R5; ADD R5<<2, R23, R8
 #line 115 "kernels.go"
 	ADD R5<<2, R13, R7
 #line 111 "kernels.go"
 	ADD R0, R21, R0; ADD R0<<2, R22, R6
-l32:
+l31:
 #line 114 "kernels.go"
-	NEG R2, R0; ADD R0<<2, R26, R17; FMOVQ 32(R17), F0; WORD $0x4e020000 /* tbl v0.16b, {v0.16b}, v2.16b */; ADD R2, R5, R3; CMP R3, R12; BLS l35
-l36:
+	NEG R2, R0; ADD R0<<2, R26, R17; FMOVQ 32(R17), F0; WORD $0x4e020000 /* tbl v0.16b, {v0.16b}, v2.16b */; ADD R2, R5, R3; CMP R3, R11; BLS l34
+l35:
 #line 114 "kernels.go"
 	ADD R2<<2, R8, R0; FMOVQ F0, 0(R0)
 #line 115 "kernels.go"
 	ADD R2<<2, R7, R0; FMOVQ 0(R0), F0; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e21fc00 /* fdiv v0.4s, v0.4s, v1.4s */
 #line 111 "kernels.go"
-	ADD R2<<2, R6, R0; FMOVQ F0, 0(R0); ADD $4, R2, R2; CMP $8, R2; BGE l31
+	ADD R2<<2, R6, R0; FMOVQ F0, 0(R0); ADD $4, R2, R2; CMP $8, R2; BGE l30
 #line 114 "kernels.go"
-	SUB $56, R4, R4; TBZ $63, R4, l32; JMP l39
-l31:
+	SUB $56, R4, R4; TBZ $63, R4, l31; JMP l38
+l30:
 #line 111 "kernels.go"
-	ADD $1, R9, R9; CMP R24, R9; BGE l20; SUB $110, R4, R4; TBZ $63, R4, l21; JMP l40
-l20:
+	ADD $1, R9, R9; CMP R24, R9; BGE l19; SUB $110, R4, R4; TBZ $63, R4, l20; JMP l39
 l19:
+l18:
 #line 111 "kernels.go"
-	MOVD R4, R3; MOVD R10, R2; CMP R20, R10; BEQ l12; JMP l15
-l26:
+	MOVD R4, R3; MOVD R10, R2; CMP R20, R10; BEQ l13; JMP l16
+l25:
 #line 112 "kernels.go"
 	MOVD $15, R7
-l28:
+l27:
 #line 112 "kernels.go"
-	RBIT R7, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l29
+	RBIT R7, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BLO l28
 #line 112 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
@@ -6550,17 +7117,15 @@ l28:
 #line 112 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
-	MOVD 72(R0), R1
+	MOVD 72(R0), R2
 #line 112 "kernels.go"
 	MOVD task+0(FP), R0
 #line 112 "kernels.go"
-	MOVD 80(R0), R2; MOVD 88(RSP), R4; MOVD 120(RSP), R0; ADD R1, R0, R0; MOVD R0, 104(RSP); ADD R2, R3, R0; MOVD R0, 112(RSP); MOVD $2, R1
+	MOVD 80(R0), R1; MOVD 88(RSP), R5; MOVD 128(RSP), R0; ADD R2, R0, R4; ADD R1, R3, R2; MOVD $2, R1; JMP l1
+l28:
 #line 112 "kernels.go"
-	JMP l1
+	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l27; JMP l26
 l29:
-#line 112 "kernels.go"
-	SUB $1, R7, R0; AND R0, R7, R0; MOVD R0, R7; CBNZ R0, l28; JMP l27
-l30:
 #line 112 "kernels.go"
 	MOVD args+8(FP), R16
 #line 112 "kernels.go"
@@ -6573,21 +7138,23 @@ resume0:
 #line 112 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22
 #line 112 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l23
-l35:
+	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l22
+l34:
 #line 114 "kernels.go"
 	MOVD $15, R0; MOVD R0, 56(RSP)
-l37:
+l36:
 #line 114 "kernels.go"
 	MOVD 56(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0, R3, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0
 #line 114 "kernels.go"
-	MOVD 64(RSP), R1; CMP R1, R0; BLO l38; MOVD 88(RSP), R4; MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD $5, R1; JMP l1
-l38:
+	MOVD 64(RSP), R1; CMP R1, R0; BLO l37; MOVD 88(RSP), R5; MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD 128(RSP), R0; MOVD 104(RSP), R1
+#line 114 "kernels.go"
+	ADD R1, R0, R4; MOVD 120(RSP), R0; MOVD 112(RSP), R1; ADD R1, R0, R2; MOVD $5, R1; JMP l1
+l37:
 #line 114 "kernels.go"
 	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; AND R1, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0
 #line 114 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 48(RSP), R0; CBNZ R0, l37; JMP l36
-l39:
+	MOVD R0, 56(RSP); MOVD 48(RSP), R0; CBNZ R0, l36; JMP l35
+l38:
 #line 114 "kernels.go"
 	MOVD args+8(FP), R16
 #line 114 "kernels.go"
@@ -6602,8 +7169,8 @@ resume1:
 #line 114 "kernels.go"
 	MOVD 56(R16), R17; ADD R17, R22; MOVD 56(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25
 #line 114 "kernels.go"
-	MOVD $131072, R4; JMP l32
-l40:
+	MOVD $131072, R4; JMP l31
+l39:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
@@ -6614,8 +7181,8 @@ resume2:
 #line 111 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R23; MOVD 56(R16), R17; ADD R17, R22; ADD $352, RSP, R26
 #line 111 "kernels.go"
-	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
-l47:
+	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l20
+l46:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
@@ -6626,8 +7193,8 @@ resume3:
 #line 111 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R6; MOVD 56(R16), R17; ADD R17, R5; ADD $352, RSP, R26
 #line 111 "kernels.go"
-	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l44
-l48:
+	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l43
+l47:
 #line 111 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -6635,25 +7202,25 @@ resume4:
 	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
 #line 111 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD R11, 144(RSP); MOVD R20, 152(RSP); MOVD R10, 160(RSP)
+	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD R12, 152(RSP); MOVD R20, 160(RSP); MOVD R10, 168(RSP)
 #line 111 "kernels.go"
-	MOVD R9, 168(RSP); MOVD R24, 176(RSP); MOVD R15, 184(RSP); MOVD R19, 192(RSP); MOVD R2, 200(RSP); MOVD R5, 208(RSP); MOVD R14, 216(RSP)
+	MOVD R9, 176(RSP); MOVD R24, 184(RSP); MOVD R15, 192(RSP); MOVD R19, 200(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP); MOVD R14, 224(RSP)
 #line 111 "kernels.go"
-	MOVD R13, 224(RSP); MOVD R6, 232(RSP); FMOVQ F2, 304(RSP); MOVD R12, 240(RSP); MOVD R23, 248(RSP); FMOVQ F1, 320(RSP); MOVD R22, 256(RSP)
+	MOVD R13, 232(RSP); MOVD R6, 240(RSP); FMOVQ F2, 304(RSP); MOVD R11, 248(RSP); MOVD R23, 256(RSP); FMOVQ F1, 320(RSP); MOVD R22, 264(RSP)
 #line 111 "kernels.go"
-	MOVD R21, 264(RSP); MOVD R8, 272(RSP); MOVD R7, 280(RSP); MOVD R4, 288(RSP); FMOVQ F3, 336(RSP)
+	MOVD R21, 272(RSP); MOVD R8, 280(RSP); MOVD R7, 288(RSP); MOVD R4, 296(RSP); FMOVQ F3, 336(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 111 "kernels.go"
-	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD 144(RSP), R11; MOVD 152(RSP), R20; MOVD 160(RSP), R10; MOVD 168(RSP), R9
+	MOVD $volley_mirrorKernel_NEONData<>(SB), R25; MOVD 152(RSP), R12; MOVD 160(RSP), R20; MOVD 168(RSP), R10; MOVD 176(RSP), R9
 #line 111 "kernels.go"
-	MOVD 176(RSP), R24; MOVD 184(RSP), R15; MOVD 192(RSP), R19; MOVD 200(RSP), R2; MOVD 208(RSP), R5; MOVD 216(RSP), R14; MOVD 224(RSP), R13
+	MOVD 184(RSP), R24; MOVD 192(RSP), R15; MOVD 200(RSP), R19; MOVD 208(RSP), R2; MOVD 216(RSP), R5; MOVD 224(RSP), R14; MOVD 232(RSP), R13
 #line 111 "kernels.go"
-	MOVD 232(RSP), R6; FMOVQ 304(RSP), F2; MOVD 240(RSP), R12; MOVD 248(RSP), R23; FMOVQ 320(RSP), F1; MOVD 256(RSP), R22; MOVD 264(RSP), R21
+	MOVD 240(RSP), R6; FMOVQ 304(RSP), F2; MOVD 248(RSP), R11; MOVD 256(RSP), R23; FMOVQ 320(RSP), F1; MOVD 264(RSP), R22; MOVD 272(RSP), R21
 #line 111 "kernels.go"
-	MOVD 272(RSP), R8; MOVD 280(RSP), R7; MOVD 288(RSP), R4; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 280(RSP), R8; MOVD 288(RSP), R7; MOVD 296(RSP), R4; FMOVQ 336(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 111 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -6669,14 +7236,75 @@ DATA volley_mirrorKernel_CollectNEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_mirrorKernel_CollectNEONData<>(SB), RODATA|NOPTR, $16
 
 #line 111 "kernels.go"
-TEXT ·volley_mirrorKernel_CollectNEON(SB), 0, $616-24
+TEXT ·volley_mirrorKernel_CollectNEON(SB), 0, $776-24
 #line 111 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R24; MOVD R24, R3
+	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R23
+	MOVD 16(R0), R14; MOVD 24(R0), R24; MOVD 8(R0), R1; MOVD 0(R0), R0; SUB R0, R1, R23
 l4:
+#line 111 "kernels.go"
+	CMP $32, R23; BGT l6
+#line 111 "kernels.go"
+	MOVD task+0(FP), R0
+#line 111 "kernels.go"
+	MOVD 0(R0), R1; MOVD 8(R0), R2; CMP R1, R1; BNE l6; CMP R2, R2; BNE l6; MOVD 24(R0), R6; MOVD R1, R19; MOVD R2, R5; MOVD R6, R15
+#line 111 "kernels.go"
+	WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD $4, R7; FMOVQ 0(R25), F11
+#line 111 "kernels.go"
+	MOVD task+0(FP), R1
+#line 111 "kernels.go"
+	MOVD 32(R1), R13
+#line 111 "kernels.go"
+	MOVD args+8(FP), R0
+#line 111 "kernels.go"
+	MOVD 80(R0), R12; MOVD 88(R0), R2; MOVD 56(R0), R11; NEG R2, R10; MOVD 88(R1), R9; MOVD 16(R1), R8
+l8:
+#line 111 "kernels.go"
+	VMOV V10.B16, V6.B16; VMOV V10.B16, V7.B16; VMOV V10.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V10.B16, V2.B16; VMOV V10.B16, V3.B16
+#line 111 "kernels.go"
+	VMOV V10.B16, V4.B16; VMOV V10.B16, V5.B16; MOVD R19, R2; ADD R14, R13, R0; MUL R12, R0, R0; ADD R0, R10, R0; ADD R0<<2, R11, R4
+l10:
+#line 111 "kernels.go"
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3401 /* cmgt v1.4s, v0.4s, v11.4s */
+#line 111 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 111 "kernels.go"
+	CBNZ R0, l11; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l12
+l11:
+#line 111 "kernels.go"
+	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 111 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 111 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 111 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l12:
+#line 111 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d4c0 /* fadd v0.4s, v6.4s, v0.4s */; VMOV V7.B16, V6.B16; VMOV V8.B16, V7.B16
+#line 111 "kernels.go"
+	VMOV V9.B16, V8.B16; VMOV V2.B16, V9.B16; VMOV V3.B16, V2.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V0.B16, V5.B16; ADD $4, R2, R2
+#line 111 "kernels.go"
+	CMP R5, R2; BGE l9; SUB $81, R3, R3; TBZ $63, R3, l10; JMP l13
+l9:
+#line 111 "kernels.go"
+	WORD $0x4e22d4c2 /* fadd v2.4s, v6.4s, v2.4s */; WORD $0x4e23d4e3 /* fadd v3.4s, v7.4s, v3.4s */
+#line 111 "kernels.go"
+	WORD $0x4e24d500 /* fadd v0.4s, v8.4s, v4.4s */; WORD $0x4e25d521 /* fadd v1.4s, v9.4s, v5.4s */
+#line 111 "kernels.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 111 "kernels.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 111 "kernels.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 111 "kernels.go"
+	SUB R8, R14, R0; LSL $2, R0, R0; FMOVS F0, (R9)(R0); ADD $1, R14, R14; CMP R15, R14; BGE l7; SUB $148, R3, R3; TBZ $63, R3, l8; JMP l14
+l7:
+#line 111 "kernels.go"
+	MOVD R6, R14; JMP l5
+l6:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R15
 #line 111 "kernels.go"
@@ -6685,7 +7313,7 @@ l4:
 	ADD R0, R1, R0; CMP R12, R12; CSEL EQ, R12, R0, R20; MOVD $0, R19; MOVD R19, R13; MOVD R19, R9; MOVD 96(R15), R22
 #line 111 "kernels.go"
 	WORD $0x4f00e410 /* movi v16.16b, #0 */
-l6:
+l16:
 #line 111 "kernels.go"
 	ADD R22, R1, R0; CMP R12, R0; CSEL LT, R0, R12, R10; CMP R1, R21; CSEL LT, R1, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R0; CMP R0, R20
 #line 111 "kernels.go"
@@ -6693,16 +7321,16 @@ l6:
 #line 111 "kernels.go"
 	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16; MOVD R3, R2; SUB $31, R11, R6
 #line 111 "kernels.go"
-	MOVD R14, R3; CMP R6, R1; BGE l8; MOVD $1048576, R5
+	MOVD R14, R8; CMP R6, R1; BGE l18; MOVD $1048576, R5
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 160(R0), R4; MOVD 32(R0), R0; ADD R0, R3, R7
+	MOVD 160(R0), R4; MOVD 32(R0), R3
 #line 111 "kernels.go"
 	MOVD args+8(FP), R0
 #line 111 "kernels.go"
-	MOVD 80(R0), R3; MUL R3, R7, R8; MOVD 88(R0), R3; MOVD 56(R0), R7; SUB R3, R8, R0; ADD R0<<2, R7, R3
-l10:
+	MOVD 80(R0), R7; ADD R3, R8, R3; MUL R7, R3, R8; MOVD 88(R0), R3; MOVD 56(R0), R7; SUB R3, R8, R0; ADD R0<<2, R7, R3
+l20:
 #line 111 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 111 "kernels.go"
@@ -6712,17 +7340,17 @@ l10:
 #line 111 "kernels.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
 #line 111 "kernels.go"
-	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R5; BGE l11; ADD $4096, R0, R17
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R5; BGE l21; ADD $2048, R0, R17
 #line 111 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l11:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l21:
 #line 111 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l9; SUB $62, R2, R2; TBZ $63, R2, l10; JMP l12
-l9:
-l8:
+	ADD $32, R1, R1; CMP R6, R1; BGE l19; SUB $62, R2, R2; TBZ $63, R2, l20; JMP l22
+l19:
+l18:
 #line 111 "kernels.go"
-	MOVD R2, R3; CMP R11, R1; BLT l13
-l14:
+	MOVD R2, R3; CMP R11, R1; BLT l23
+l24:
 #line 111 "kernels.go"
 	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
 #line 111 "kernels.go"
@@ -6734,20 +7362,21 @@ l14:
 #line 111 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 111 "kernels.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R12, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l22
-l23:
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R12, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l32
+l33:
 #line 111 "kernels.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l23
-l22:
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l33
+l32:
 #line 111 "kernels.go"
-	CMP R12, R10; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $332, R3, R3; TBZ $63, R3, l6
+	CMP R12, R10; BEQ l15; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $332, R3, R3; TBZ $63, R3, l16
 #line 111 "kernels.go"
-	JMP l24
+	JMP l34
+l15:
+#line 111 "kernels.go"
+	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R14, R14
 l5:
 #line 111 "kernels.go"
-	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R14, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R14, R14; CMP R23, R14; BGE l3
-#line 111 "kernels.go"
-	SUB $373, R3, R3; TBZ $63, R3, l4; JMP l25
+	CMP R24, R14; BGE l3; SUB $557, R3, R3; TBZ $63, R3, l4; JMP l35
 l3:
 #line 111 "kernels.go"
 	MOVD $0, R0
@@ -6755,7 +7384,43 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 111 "kernels.go"
 	RET
-l12:
+l13:
+#line 111 "kernels.go"
+	MOVD args+8(FP), R16
+#line 111 "kernels.go"
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R4
+#line 111 "kernels.go"
+	MOVD task+0(FP), R16
+#line 111 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 111 "kernels.go"
+	MOVD args+8(FP), R16
+#line 111 "kernels.go"
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R4
+#line 111 "kernels.go"
+	MOVD task+0(FP), R16
+#line 111 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l10
+l14:
+#line 111 "kernels.go"
+	MOVD args+8(FP), R16
+#line 111 "kernels.go"
+	MOVD 56(R16), R17; SUB R17, R11
+#line 111 "kernels.go"
+	MOVD task+0(FP), R16
+#line 111 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 111 "kernels.go"
+	MOVD args+8(FP), R16
+#line 111 "kernels.go"
+	MOVD 56(R16), R17; ADD R17, R11
+#line 111 "kernels.go"
+	MOVD task+0(FP), R16
+#line 111 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l8
+l22:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -6763,8 +7428,8 @@ l12:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 56(R16), R17; SUB R17, R3; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	MOVD 56(R16), R17; SUB R17, R3; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -6772,26 +7437,26 @@ resume0:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R2; JMP l10
-l13:
+	MOVD 56(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R2; JMP l20
+l23:
 #line 111 "kernels.go"
-	MOVD R1, R2; MOVD R14, R1; CMP R11, R2; BGE l14; MOVD $4, R5; FMOVQ 0(R25), F2
+	MOVD R1, R2; MOVD R14, R6; CMP R11, R2; BGE l24; MOVD $4, R5; FMOVQ 0(R25), F2
 #line 111 "kernels.go"
 	MOVD task+0(FP), R0
 #line 111 "kernels.go"
-	MOVD 32(R0), R0; ADD R0, R1, R4
+	MOVD 32(R0), R1
 #line 111 "kernels.go"
 	MOVD args+8(FP), R0
 #line 111 "kernels.go"
-	MOVD 80(R0), R1; MUL R1, R4, R6; MOVD 88(R0), R1; MOVD 56(R0), R4; SUB R1, R6, R0; ADD R0<<2, R4, R4
-l18:
+	MOVD 80(R0), R4; ADD R1, R6, R1; MUL R4, R1, R6; MOVD 88(R0), R1; MOVD 56(R0), R4; SUB R1, R6, R0; ADD R0<<2, R4, R4
+l28:
 #line 111 "kernels.go"
 	SUB R2, R11, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 111 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 111 "kernels.go"
-	CBNZ R0, l19; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l20
-l19:
+	CBNZ R0, l29; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l30
+l29:
 #line 111 "kernels.go"
 	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 111 "kernels.go"
@@ -6800,13 +7465,13 @@ l19:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 111 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l20:
+l30:
 #line 111 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 111 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 111 "kernels.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R11, R2; BGE l14; SUB $81, R3, R3; TBZ $63, R3, l18
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R11, R2; BGE l24; SUB $81, R3, R3; TBZ $63, R3, l28
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -6814,8 +7479,8 @@ l20:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 56(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 56(R16), R17; SUB R17, R4; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
@@ -6823,50 +7488,54 @@ resume1:
 #line 111 "kernels.go"
 	MOVD args+8(FP), R16
 #line 111 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R4; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l18
-l24:
+	MOVD 56(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l28
+l34:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
-	SUB R16, R15; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	SUB R16, R15; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
-	ADD R16, R15; ADD $352, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l6
-l25:
+	ADD R16, R15; ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+l35:
 #line 111 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 111 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD R24, R3; JMP l4
+	ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R3; JMP l4
 pause:
 #line 111 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R14, 40(RSP); MOVD R23, 48(RSP)
+	ADD $448, RSP, R26; MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD R24, 32(RSP); MOVD R23, 40(RSP); MOVD R6, 48(RSP)
 #line 111 "kernels.go"
-	MOVD R15, 56(RSP); MOVD R12, 64(RSP); MOVD R21, 72(RSP); MOVD R20, 80(RSP); MOVD R19, 88(RSP); MOVD R13, 96(RSP); MOVD R9, 104(RSP)
+	MOVD R19, 56(RSP); MOVD R5, 64(RSP); MOVD R14, 72(RSP); MOVD R15, 80(RSP); FMOVQ F10, 208(RSP); FMOVQ F6, 224(RSP); FMOVQ F7, 240(RSP)
 #line 111 "kernels.go"
-	MOVD R22, 112(RSP); MOVD R10, 120(RSP); MOVD R11, 128(RSP); FMOVQ F16, 192(RSP); FMOVQ F12, 208(RSP); FMOVQ F13, 224(RSP); FMOVQ F14, 240(RSP)
+	FMOVQ F8, 256(RSP); FMOVQ F9, 272(RSP); FMOVQ F2, 288(RSP); FMOVQ F3, 304(RSP); FMOVQ F4, 320(RSP); FMOVQ F5, 336(RSP); MOVD R2, 88(RSP)
 #line 111 "kernels.go"
-	FMOVQ F15, 256(RSP); FMOVQ F8, 272(RSP); FMOVQ F9, 288(RSP); FMOVQ F10, 304(RSP); FMOVQ F11, 320(RSP); MOVD R1, 136(RSP); MOVD R6, 144(RSP)
+	MOVD R7, 96(RSP); FMOVQ F11, 352(RSP); MOVD R13, 104(RSP); MOVD R12, 112(RSP); MOVD R11, 120(RSP); MOVD R10, 128(RSP); MOVD R4, 136(RSP)
 #line 111 "kernels.go"
-	MOVD R5, 152(RSP); MOVD R4, 160(RSP); MOVD R3, 168(RSP); MOVD R2, 176(RSP); FMOVQ F2, 336(RSP)
+	MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R21, 160(RSP); MOVD R20, 168(RSP); MOVD R22, 176(RSP); FMOVQ F16, 368(RSP); FMOVQ F12, 384(RSP)
+#line 111 "kernels.go"
+	FMOVQ F13, 400(RSP); FMOVQ F14, 416(RSP); FMOVQ F15, 432(RSP); MOVD R1, 184(RSP); MOVD R3, 192(RSP)
 #line 111 "kernels.go"
 	MOVD task+0(FP), R16
 #line 111 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
 #line 111 "kernels.go"
-	MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R14; MOVD 48(RSP), R23; MOVD 56(RSP), R15
+	MOVD $volley_mirrorKernel_CollectNEONData<>(SB), R25; MOVD 32(RSP), R24; MOVD 40(RSP), R23; MOVD 48(RSP), R6; MOVD 56(RSP), R19
 #line 111 "kernels.go"
-	MOVD 64(RSP), R12; MOVD 72(RSP), R21; MOVD 80(RSP), R20; MOVD 88(RSP), R19; MOVD 96(RSP), R13; MOVD 104(RSP), R9; MOVD 112(RSP), R22
+	MOVD 64(RSP), R5; MOVD 72(RSP), R14; MOVD 80(RSP), R15; FMOVQ 208(RSP), F10; FMOVQ 224(RSP), F6; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F8
 #line 111 "kernels.go"
-	MOVD 120(RSP), R10; MOVD 128(RSP), R11; FMOVQ 192(RSP), F16; FMOVQ 208(RSP), F12; FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F14
+	FMOVQ 272(RSP), F9; FMOVQ 288(RSP), F2; FMOVQ 304(RSP), F3; FMOVQ 320(RSP), F4; FMOVQ 336(RSP), F5; MOVD 88(RSP), R2; MOVD 96(RSP), R7
 #line 111 "kernels.go"
-	FMOVQ 256(RSP), F15; FMOVQ 272(RSP), F8; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F11; MOVD 136(RSP), R1; MOVD 144(RSP), R6
+	FMOVQ 352(RSP), F11; MOVD 104(RSP), R13; MOVD 112(RSP), R12; MOVD 120(RSP), R11; MOVD 128(RSP), R10; MOVD 136(RSP), R4; MOVD 144(RSP), R9
 #line 111 "kernels.go"
-	MOVD 152(RSP), R5; MOVD 160(RSP), R4; MOVD 168(RSP), R3; MOVD 176(RSP), R2; FMOVQ 336(RSP), F2; CMP $0, R16; BEQ resume0
+	MOVD 152(RSP), R8; MOVD 160(RSP), R21; MOVD 168(RSP), R20; MOVD 176(RSP), R22; FMOVQ 368(RSP), F16; FMOVQ 384(RSP), F12; FMOVQ 400(RSP), F13
 #line 111 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 416(RSP), F14; FMOVQ 432(RSP), F15; MOVD 184(RSP), R1; MOVD 192(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 111 "kernels.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 111 "kernels.go"
 	MOVD $1, R16
@@ -6965,21 +7634,21 @@ l4:
 	MOVWU 0(R0), R4; MOVD $0, R3; MOVD 16(R0), R1; MOVD 40(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSEL LT, R3, R2, R0; CMP R1, R13
 #line 119 "kernels.go"
 	CSEL LT, R13, R1, R1; CMPW $0, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R4; CMP R1, R0; CSEL LT, R1, R13, R15
-l6:
+l7:
 #line 119 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 119 "kernels.go"
-	MOVD R5, R3; SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l32; MOVD R12, R11; MOVD $0, R14
+	MOVD R5, R3; SUB $15, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l31; MOVD R12, R11; MOVD $0, R14
 #line 119 "kernels.go"
 	MOVD args+8(FP), R1
 #line 119 "kernels.go"
-	MOVD 32(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l33; ADD $48, R2, R0; CMP R0, R15; BLT l33
+	MOVD 32(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l32; ADD $48, R2, R0; CMP R0, R15; BLT l32
 #line 119 "kernels.go"
 	MOVD 16(R1), R0; LSL $2, R0, R5; MOVD 8(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 40(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 119 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l33; MOVD R2, R11; MOVD R7, R14
-l33:
+	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l32; MOVD R2, R11; MOVD R7, R14
+l32:
 #line 119 "kernels.go"
 	MOVD $524288, R10
 #line 119 "kernels.go"
@@ -6994,8 +7663,8 @@ l33:
 	WORD $0x4e040c92 /* dup v18.4s, w4 */; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD $1, R4; CMPW $1, R0; CSEL LO, R0, R4, R0
 #line 120 "kernels.go"
 	WORD $0x4e040c13 /* dup v19.4s, w0 */; WORD $0x4e040c30 /* dup v16.4s, w1 */; MOVD 32(R5), R7
-l34:
-l36:
+l33:
+l35:
 #line 120 "kernels.go"
 	ADD R2<<2, R8, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4f21040b /* sshr v11.4s, v0.4s, #31 */
 #line 120 "kernels.go"
@@ -7057,32 +7726,32 @@ l36:
 #line 120 "kernels.go"
 	WORD $0x6eb08463 /* sub v3.4s, v3.4s, v16.4s */; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 119 "kernels.go"
-	CMP R9, R10; BGE l37; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l37:
+	CMP R9, R10; BGE l36; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l36:
 #line 119 "kernels.go"
-	ADD $16, R2, R2; CMP R11, R2; BGE l35; SUB $159, R3, R3; TBZ $63, R3, l36; JMP l38
-l35:
+	ADD $16, R2, R2; CMP R11, R2; BGE l34; SUB $159, R3, R3; TBZ $63, R3, l35; JMP l37
+l34:
 #line 119 "kernels.go"
-	CMP R12, R11; BEQ l39; SUB R14, R2, R2; MOVD R12, R11; JMP l34
-l39:
+	CMP R12, R11; BEQ l38; SUB R14, R2, R2; MOVD R12, R11; JMP l33
+l38:
 #line 119 "kernels.go"
-	CMP R2, R15; BLE l40
+	CMP R2, R15; BLE l39
 #line 119 "kernels.go"
 	MOVD args+8(FP), R0
 #line 119 "kernels.go"
 	MOVD 16(R0), R1; LSL $2, R1, R6; MOVD 32(R0), R5; MOVD 8(R0), R1; SUB R1, R5, R4; CMP R4, R6; CSET LS, R6; MOVD 40(R0), R0; LSL $2, R0, R4
 #line 119 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l40; SUB $16, R15, R2; JMP l34
-l40:
-l32:
+	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l39; SUB $16, R15, R2; JMP l33
+l39:
+l31:
 #line 119 "kernels.go"
-	MOVD R3, R5; CMP R15, R2; BLT l41
-l42:
+	MOVD R3, R5; CMP R15, R2; BLT l40
+l41:
 #line 119 "kernels.go"
-	MOVD R13, R4; CMP R13, R2; BLT l6
-l5:
+	MOVD R13, R4; CMP R13, R2; BLT l7
+l6:
 #line 119 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $667, R5, R5; TBZ $63, R5, l4; JMP l52
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $667, R5, R5; TBZ $63, R5, l4; JMP l51
 l3:
 #line 119 "kernels.go"
 	MOVD $0, R0
@@ -7099,9 +7768,9 @@ l1:
 	MOVD R12, ret+16(FP)
 #line 119 "kernels.go"
 	RET
-l7:
+l8:
 #line 119 "kernels.go"
-	MOVD R4, R6; MOVD R19, 32(RSP); CMP R6, R2; BGE l12; MOVD $4, R12; FMOVQ 0(R25), F9
+	MOVD R4, R6; MOVD R19, 32(RSP); CMP R6, R2; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F9
 #line 120 "kernels.go"
 	MOVD args+8(FP), R7
 #line 120 "kernels.go"
@@ -7112,17 +7781,17 @@ l7:
 	WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD $1, R3; CMPW $1, R0; CSEL LO, R0, R3, R0; WORD $0x4e040c08 /* dup v8.4s, w0 */
 #line 120 "kernels.go"
 	WORD $0x4e040c25 /* dup v5.4s, w1 */; MOVD 40(R7), R14; CMP $3, R14; CSEL LO, R23, R14, R0; SUB $3, R0, R8; MOVD 32(R7), R7
-l14:
+l13:
 #line 119 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
 #line 120 "kernels.go"
-	CMP R2, R11; BLS l16
-l17:
+	CMP R2, R11; BLS l15
+l16:
 #line 120 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 120 "kernels.go"
-	CBNZ R3, l20; ADD R2<<2, R10, R0; FMOVQ 0(R0), F0; JMP l21
-l20:
+	CBNZ R3, l19; ADD R2<<2, R10, R0; FMOVQ 0(R0), F0; JMP l20
+l19:
 #line 120 "kernels.go"
 	ADD R2<<2, R10, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 120 "kernels.go"
@@ -7131,9 +7800,9 @@ l20:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 120 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l21:
+l20:
 #line 120 "kernels.go"
-	CBZW R9, l22; WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+	CBZW R9, l21; WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
 #line 120 "kernels.go"
 	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x2ea7c003 /* umull v3.2d, v0.2s, v7.2s */
 #line 120 "kernels.go"
@@ -7147,11 +7816,11 @@ l21:
 #line 120 "kernels.go"
 	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
 #line 120 "kernels.go"
-	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CMP R2, R8; BLS l24
-l25:
+	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CMP R2, R8; BLS l23
+l24:
 #line 120 "kernels.go"
-	CBNZ R3, l28; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l29
-l28:
+	CBNZ R3, l27; ADD R2<<2, R7, R0; FMOVQ F0, 0(R0); JMP l28
+l27:
 #line 120 "kernels.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 120 "kernels.go"
@@ -7160,43 +7829,43 @@ l28:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 120 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l29:
+l28:
 #line 119 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $155, R5, R5; TBZ $63, R5, l14; JMP l30
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $155, R5, R5; TBZ $63, R5, l13; JMP l29
 l12:
+l11:
 #line 119 "kernels.go"
-	MOVD R4, R2; CMP R13, R4; BEQ l5; JMP l8
-l16:
+	MOVD R4, R2; CMP R13, R4; BEQ l6; JMP l9
+l15:
 #line 120 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 120 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 120 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l18; MOVD R0, R1; MOVD $2, R12; JMP l1
 l18:
 #line 120 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R22, R0; BLO l19; MOVD R0, R1; MOVD $2, R12; JMP l1
-l19:
-#line 120 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l22:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l21:
 #line 120 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 120 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R24, R1; MOVD R24, R22
 #line 120 "kernels.go"
 	ADD R0, R2, R0; MOVD R23, R12; JMP l1
-l24:
+l23:
 #line 120 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 120 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+l25:
+#line 120 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l26; MOVD R0, R1; MOVD R14, R22; JMP l1
 l26:
 #line 120 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l27; MOVD R0, R1; MOVD R14, R22; JMP l1
-l27:
-#line 120 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
-l30:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
+l29:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
@@ -7207,8 +7876,8 @@ resume0:
 #line 119 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R7; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
 #line 119 "kernels.go"
-	MOVD $131072, R5; JMP l14
-l38:
+	MOVD $131072, R5; JMP l13
+l37:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
@@ -7219,10 +7888,10 @@ resume1:
 #line 119 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
 #line 119 "kernels.go"
-	MOVD $131072, R3; JMP l36
-l41:
+	MOVD $131072, R3; JMP l35
+l40:
 #line 119 "kernels.go"
-	MOVD R2, R3; MOVD R15, R4; CMP R4, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F9
+	MOVD R2, R3; MOVD R15, R4; CMP R4, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F9
 #line 120 "kernels.go"
 	MOVD args+8(FP), R6
 #line 120 "kernels.go"
@@ -7231,14 +7900,14 @@ l41:
 	WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; MOVD $1, R2; CMPW $1, R0; CSEL LO, R0, R2, R0
 #line 120 "kernels.go"
 	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MOVD 32(R6), R6
-l46:
+l45:
 #line 119 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
 #line 120 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 120 "kernels.go"
-	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	CBNZ R2, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 120 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 120 "kernels.go"
@@ -7247,7 +7916,7 @@ l47:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 120 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l47:
 #line 120 "kernels.go"
 	WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
 #line 120 "kernels.go"
@@ -7263,8 +7932,8 @@ l48:
 #line 120 "kernels.go"
 	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
 #line 120 "kernels.go"
-	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CBNZ R2, l49; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l50
-l49:
+	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CBNZ R2, l48; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l49
+l48:
 #line 120 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 120 "kernels.go"
@@ -7273,14 +7942,14 @@ l49:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 120 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l50:
+l49:
 #line 119 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $130, R5, R5; TBZ $63, R5, l46; JMP l51
-l45:
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $130, R5, R5; TBZ $63, R5, l45; JMP l50
 l44:
+l43:
 #line 119 "kernels.go"
-	MOVD R15, R2; JMP l42
-l51:
+	MOVD R15, R2; JMP l41
+l50:
 #line 119 "kernels.go"
 	MOVD args+8(FP), R16
 #line 119 "kernels.go"
@@ -7291,8 +7960,8 @@ resume2:
 #line 119 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_divideKernel_NEONData<>(SB), R25
 #line 119 "kernels.go"
-	MOVD $131072, R5; JMP l46
-l52:
+	MOVD $131072, R5; JMP l45
+l51:
 #line 119 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -7489,12 +8158,12 @@ l4:
 	MOVD args+8(FP), R0
 #line 126 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R5; CMP R0, R1; CSEL LT, R0, R10, R11
-l6:
+l7:
 #line 126 "kernels.go"
-	CMP R5, R4; BLT l7
-l8:
+	CMP R5, R4; BLT l8
+l9:
 #line 126 "kernels.go"
-	SUB $15, R11, R0; MOVD R0, R7; CMP R7, R4; BGE l29; MOVD $1048576, R9
+	SUB $15, R11, R0; MOVD R0, R7; CMP R7, R4; BGE l28; MOVD $1048576, R9
 #line 126 "kernels.go"
 	MOVD task+0(FP), R0
 #line 126 "kernels.go"
@@ -7507,14 +8176,14 @@ l8:
 	WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD $0, R5; WORD $0x4f07e7f3 /* movi v19.16b, #255 */
 #line 129 "kernels.go"
 	FMOVQ 0(R25), F14
-l31:
+l30:
 #line 127 "kernels.go"
 	ADD R4<<2, R6, R3; FMOVQ 0(R3), F12; FMOVQ 16(R3), F11; FMOVQ 32(R3), F10; FMOVQ 48(R3), F9
 #line 128 "kernels.go"
 	VMOV V13.B16, V15.B16; VMOV V13.B16, V16.B16; VMOV V13.B16, V17.B16; VMOV V13.B16, V18.B16; MOVD R5, R1; VMOV V19.B16, V8.B16
 #line 128 "kernels.go"
 	VMOV V19.B16, V7.B16; VMOV V19.B16, V6.B16; VMOV V19.B16, V5.B16
-l33:
+l32:
 #line 128 "kernels.go"
 	WORD $0x6eac8da1 /* cmeq v1.4s, v13.4s, v12.4s */; WORD $0x6eab8da2 /* cmeq v2.4s, v13.4s, v11.4s */
 #line 128 "kernels.go"
@@ -7532,31 +8201,31 @@ l33:
 #line 128 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 128 "kernels.go"
-	CBZ R0, l32
+	CBZ R0, l31
 #line 129 "kernels.go"
 	WORD $0x4eae858c /* add v12.4s, v12.4s, v14.4s */; WORD $0x4eae856b /* add v11.4s, v11.4s, v14.4s */
 #line 129 "kernels.go"
 	WORD $0x4eae854a /* add v10.4s, v10.4s, v14.4s */; WORD $0x4eae8529 /* add v9.4s, v9.4s, v14.4s */
 #line 128 "kernels.go"
-	ADD $1, R1, R1; SUB $85, R2, R2; TBZ $63, R2, l33; JMP l34
-l32:
+	ADD $1, R1, R1; SUB $85, R2, R2; TBZ $63, R2, l32; JMP l33
+l31:
 #line 131 "kernels.go"
 	FMOVQ F15, 0(R3); FMOVQ F16, 16(R3); FMOVQ F17, 32(R3); FMOVQ F18, 48(R3)
 #line 126 "kernels.go"
-	CMP R8, R9; BGE l35; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP
-l35:
+	CMP R8, R9; BGE l34; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l34:
 #line 126 "kernels.go"
-	ADD $16, R4, R4; CMP R7, R4; BGE l30; SUB $136, R2, R2; TBZ $63, R2, l31; JMP l36
-l30:
+	ADD $16, R4, R4; CMP R7, R4; BGE l29; SUB $136, R2, R2; TBZ $63, R2, l30; JMP l35
 l29:
+l28:
 #line 126 "kernels.go"
-	CMP R11, R4; BLT l37
-l38:
+	CMP R11, R4; BLT l36
+l37:
 #line 126 "kernels.go"
-	MOVD R10, R5; CMP R10, R4; BLT l6
-l5:
+	MOVD R10, R5; CMP R10, R4; BLT l7
+l6:
 #line 126 "kernels.go"
-	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $560, R2, R2; TBZ $63, R2, l4; JMP l51
+	ADD $1, R12, R12; CMP R14, R12; BGE l3; SUB $560, R2, R2; TBZ $63, R2, l4; JMP l50
 l3:
 #line 126 "kernels.go"
 	MOVD $0, R0
@@ -7573,9 +8242,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 126 "kernels.go"
 	RET
-l7:
+l8:
 #line 126 "kernels.go"
-	MOVD R5, R7; MOVD R12, R20; CMP R7, R4; BGE l12; MOVD $4, R13; FMOVQ 16(R25), F8
+	MOVD R5, R7; MOVD R12, R20; CMP R7, R4; BGE l11; MOVD $4, R13; FMOVQ 16(R25), F8
 #line 127 "kernels.go"
 	MOVD args+8(FP), R0
 #line 127 "kernels.go"
@@ -7584,17 +8253,17 @@ l7:
 	MOVD $0, R8
 #line 129 "kernels.go"
 	FMOVQ 0(R25), F6
-l14:
+l13:
 #line 126 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83407 /* cmgt v7.4s, v0.4s, v8.4s */
 #line 127 "kernels.go"
-	CMP R4, R9; BLS l16
-l17:
+	CMP R4, R9; BLS l15
+l16:
 #line 127 "kernels.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 127 "kernels.go"
-	CBNZ R3, l20; ADD R4<<2, R6, R0; FMOVQ 0(R0), F3; JMP l21
-l20:
+	CBNZ R3, l19; ADD R4<<2, R6, R0; FMOVQ 0(R0), F3; JMP l20
+l19:
 #line 127 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 127 "kernels.go"
@@ -7603,24 +8272,24 @@ l20:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 127 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l21:
+l20:
 #line 128 "kernels.go"
 	VMOV V5.B16, V4.B16; MOVD R8, R1; VMOV V7.B16, V1.B16
-l23:
+l22:
 #line 128 "kernels.go"
 	WORD $0x6ea38ca2 /* cmeq v2.4s, v5.4s, v3.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */
 #line 128 "kernels.go"
 	WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 128 "kernels.go"
-	CBZ R0, l22
+	CBZ R0, l21
 #line 129 "kernels.go"
 	WORD $0x4ea68463 /* add v3.4s, v3.4s, v6.4s */
 #line 128 "kernels.go"
-	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l23; JMP l24
-l22:
+	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l22; JMP l23
+l21:
 #line 131 "kernels.go"
-	CBNZ R3, l25; ADD R4<<2, R6, R0; FMOVQ F4, 0(R0); JMP l26
-l25:
+	CBNZ R3, l24; ADD R4<<2, R6, R0; FMOVQ F4, 0(R0); JMP l25
+l24:
 #line 131 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 131 "kernels.go"
@@ -7629,25 +8298,25 @@ l25:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 131 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l26:
+l25:
 #line 126 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l13; SUB $155, R2, R2; TBZ $63, R2, l14; JMP l27
-l13:
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $155, R2, R2; TBZ $63, R2, l13; JMP l26
 l12:
+l11:
 #line 126 "kernels.go"
-	MOVD R5, R4; CMP R10, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R4; CMP R10, R5; BEQ l6; JMP l9
+l15:
 #line 127 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 127 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 127 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 127 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R19, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 127 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l24:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l23:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
@@ -7656,8 +8325,8 @@ resume0:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l23
-l27:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l22
+l26:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
@@ -7666,8 +8335,8 @@ resume1:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l14
-l34:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
+l33:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
@@ -7678,8 +8347,8 @@ resume2:
 #line 128 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25
 #line 128 "kernels.go"
-	MOVD $131072, R2; JMP l33
-l36:
+	MOVD $131072, R2; JMP l32
+l35:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
@@ -7688,24 +8357,24 @@ resume3:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l31
-l37:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l30
+l36:
 #line 126 "kernels.go"
-	MOVD R11, R6; CMP R6, R4; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F8
+	MOVD R11, R6; CMP R6, R4; BGE l39; MOVD $4, R8; FMOVQ 16(R25), F8
 #line 127 "kernels.go"
 	MOVD args+8(FP), R0
 #line 127 "kernels.go"
 	MOVD 0(R0), R5; WORD $0x4f00e405 /* movi v5.16b, #0 */; MOVD $0, R7
 #line 129 "kernels.go"
 	FMOVQ 0(R25), F6
-l42:
+l41:
 #line 126 "kernels.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea83407 /* cmgt v7.4s, v0.4s, v8.4s */
 #line 127 "kernels.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 127 "kernels.go"
-	CBNZ R3, l43; ADD R4<<2, R5, R0; FMOVQ 0(R0), F3; JMP l44
-l43:
+	CBNZ R3, l42; ADD R4<<2, R5, R0; FMOVQ 0(R0), F3; JMP l43
+l42:
 #line 127 "kernels.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 127 "kernels.go"
@@ -7714,24 +8383,24 @@ l43:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 127 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l44:
+l43:
 #line 128 "kernels.go"
 	VMOV V5.B16, V4.B16; MOVD R7, R1; VMOV V7.B16, V1.B16
-l46:
+l45:
 #line 128 "kernels.go"
 	WORD $0x6ea38ca2 /* cmeq v2.4s, v5.4s, v3.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x6ea11c04 /* bit v4.16b, v0.16b, v1.16b */
 #line 128 "kernels.go"
 	WORD $0x4e621c21 /* bic v1.16b, v1.16b, v2.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 128 "kernels.go"
-	CBZ R0, l45
+	CBZ R0, l44
 #line 129 "kernels.go"
 	WORD $0x4ea68463 /* add v3.4s, v3.4s, v6.4s */
 #line 128 "kernels.go"
-	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l46; JMP l47
-l45:
+	ADD $1, R1, R1; SUB $31, R2, R2; TBZ $63, R2, l45; JMP l46
+l44:
 #line 131 "kernels.go"
-	CBNZ R3, l48; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l49
-l48:
+	CBNZ R3, l47; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l48
+l47:
 #line 131 "kernels.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 131 "kernels.go"
@@ -7740,14 +8409,14 @@ l48:
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 131 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l49:
+l48:
 #line 126 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l41; SUB $139, R2, R2; TBZ $63, R2, l42; JMP l50
-l41:
+	ADD $4, R4, R4; CMP R6, R4; BGE l40; SUB $139, R2, R2; TBZ $63, R2, l41; JMP l49
 l40:
+l39:
 #line 126 "kernels.go"
-	MOVD R11, R4; JMP l38
-l47:
+	MOVD R11, R4; JMP l37
+l46:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
@@ -7756,8 +8425,8 @@ resume4:
 #line 128 "kernels.go"
 	MOVD args+8(FP), R16
 #line 128 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l46
-l50:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l45
+l49:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
@@ -7766,8 +8435,8 @@ resume5:
 #line 126 "kernels.go"
 	MOVD args+8(FP), R16
 #line 126 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l42
-l51:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_spinKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l41
+l50:
 #line 126 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -7839,12 +8508,12 @@ l4:
 	MOVD args+8(FP), R0
 #line 137 "kernels.go"
 	MOVD 16(R0), R0; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R6; CMP R0, R1; CSEL LT, R0, R10, R11
-l6:
+l7:
 #line 137 "kernels.go"
-	CMP R6, R4; BLT l7
-l8:
+	CMP R6, R4; BLT l8
+l9:
 #line 137 "kernels.go"
-	MOVD R2, R1; SUB $31, R11, R0; MOVD R0, R7; CMP R7, R4; BGE l30; MOVD $1048576, R9
+	MOVD R2, R1; SUB $31, R11, R0; MOVD R0, R7; CMP R7, R4; BGE l29; MOVD $1048576, R9
 #line 137 "kernels.go"
 	MOVD task+0(FP), R0
 #line 137 "kernels.go"
@@ -7857,16 +8526,16 @@ l8:
 	MOVD $0, R5; MOVD 0(R0), R3
 #line 140 "kernels.go"
 	FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
-l32:
+l31:
 #line 138 "kernels.go"
 	ADD R4<<2, R6, R2; FMOVQ 0(R2), F10; FMOVQ 16(R2), F11; FMOVQ 32(R2), F12; FMOVQ 48(R2), F13; FMOVQ 64(R2), F14; FMOVQ 80(R2), F15
 #line 138 "kernels.go"
 	FMOVQ 96(R2), F16; FMOVQ 112(R2), F17
 #line 139 "kernels.go"
 	MOVD R5, R0
-l34:
+l33:
 #line 139 "kernels.go"
-	CMP R3, R0; BGE l33
+	CMP R3, R0; BGE l32
 #line 140 "kernels.go"
 	VMOV V8.B16, V7.B16; WORD $0x4e29cd47 /* fmla v7.4s, v10.4s, v9.4s */; VMOV V8.B16, V6.B16; WORD $0x4e29cd66 /* fmla v6.4s, v11.4s, v9.4s */
 #line 140 "kernels.go"
@@ -7878,27 +8547,27 @@ l34:
 #line 139 "kernels.go"
 	ADD $1, R0, R0; VMOV V7.B16, V10.B16; VMOV V6.B16, V11.B16; VMOV V5.B16, V12.B16; VMOV V4.B16, V13.B16; VMOV V3.B16, V14.B16
 #line 139 "kernels.go"
-	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $40, R1, R1; TBZ $63, R1, l34; JMP l36
-l33:
+	VMOV V2.B16, V15.B16; VMOV V1.B16, V16.B16; VMOV V0.B16, V17.B16; SUB $40, R1, R1; TBZ $63, R1, l33; JMP l35
+l32:
 #line 142 "kernels.go"
 	FMOVQ F10, 0(R2); FMOVQ F11, 16(R2); FMOVQ F12, 32(R2); FMOVQ F13, 48(R2); FMOVQ F14, 64(R2); FMOVQ F15, 80(R2); FMOVQ F16, 96(R2)
 #line 142 "kernels.go"
 	FMOVQ F17, 112(R2)
 #line 137 "kernels.go"
-	CMP R8, R9; BGE l37; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
-l37:
+	CMP R8, R9; BGE l36; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
+l36:
 #line 137 "kernels.go"
-	ADD $32, R4, R4; CMP R7, R4; BGE l31; SUB $116, R1, R1; TBZ $63, R1, l32; JMP l38
-l31:
+	ADD $32, R4, R4; CMP R7, R4; BGE l30; SUB $116, R1, R1; TBZ $63, R1, l31; JMP l37
 l30:
+l29:
 #line 137 "kernels.go"
-	MOVD R1, R2; CMP R11, R4; BLT l39
-l40:
+	MOVD R1, R2; CMP R11, R4; BLT l38
+l39:
 #line 137 "kernels.go"
-	MOVD R10, R6; CMP R10, R4; BLT l6
-l5:
+	MOVD R10, R6; CMP R10, R4; BLT l7
+l6:
 #line 137 "kernels.go"
-	ADD $1, R12, R12; CMP R15, R12; BGE l3; SUB $500, R2, R2; TBZ $63, R2, l4; JMP l54
+	ADD $1, R12, R12; CMP R15, R12; BGE l3; SUB $500, R2, R2; TBZ $63, R2, l4; JMP l53
 l3:
 #line 137 "kernels.go"
 	MOVD $0, R0
@@ -7915,9 +8584,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 137 "kernels.go"
 	RET
-l7:
+l8:
 #line 137 "kernels.go"
-	MOVD R4, R5; MOVD R2, R1; MOVD R6, R8; MOVD R12, R21; CMP R8, R5; BGE l12; MOVD $4, R14; FMOVQ 32(R25), F5
+	MOVD R2, R1; MOVD R4, R5; MOVD R6, R8; MOVD R12, R21; CMP R8, R5; BGE l11; MOVD $4, R14; FMOVQ 32(R25), F5
 #line 138 "kernels.go"
 	MOVD args+8(FP), R0
 #line 138 "kernels.go"
@@ -7926,17 +8595,17 @@ l7:
 	MOVD 0(R0), R2
 #line 140 "kernels.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F2
-l14:
+l13:
 #line 137 "kernels.go"
 	SUB R5, R8, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53404 /* cmgt v4.4s, v0.4s, v5.4s */
 #line 138 "kernels.go"
-	CMP R5, R13; BLS l16
-l17:
+	CMP R5, R13; BLS l15
+l16:
 #line 138 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 138 "kernels.go"
-	CBNZ R4, l20; ADD R5<<2, R7, R0; FMOVQ 0(R0), F1; JMP l21
-l20:
+	CBNZ R4, l19; ADD R5<<2, R7, R0; FMOVQ 0(R0), F1; JMP l20
+l19:
 #line 138 "kernels.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c83 /* umov x3, v4.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 138 "kernels.go"
@@ -7945,20 +8614,20 @@ l20:
 	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 138 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 139 "kernels.go"
 	MOVD R9, R0
-l23:
+l22:
 #line 139 "kernels.go"
-	CMP R2, R0; BGE l22
+	CMP R2, R0; BGE l21
 #line 140 "kernels.go"
 	VMOV V2.B16, V0.B16; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
 #line 139 "kernels.go"
-	ADD $1, R0, R0; VMOV V0.B16, V1.B16; SUB $12, R1, R1; TBZ $63, R1, l23; JMP l25
-l22:
+	ADD $1, R0, R0; VMOV V0.B16, V1.B16; SUB $12, R1, R1; TBZ $63, R1, l22; JMP l24
+l21:
 #line 142 "kernels.go"
-	CBNZ R4, l26; ADD R5<<2, R7, R0; FMOVQ F1, 0(R0); JMP l27
-l26:
+	CBNZ R4, l25; ADD R5<<2, R7, R0; FMOVQ F1, 0(R0); JMP l26
+l25:
 #line 142 "kernels.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c83 /* umov x3, v4.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 142 "kernels.go"
@@ -7967,25 +8636,25 @@ l26:
 	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 142 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l27:
+l26:
 #line 137 "kernels.go"
-	ADD $4, R5, R5; CMP R8, R5; BGE l13; SUB $135, R1, R1; TBZ $63, R1, l14; JMP l28
-l13:
+	ADD $4, R5, R5; CMP R8, R5; BGE l12; SUB $135, R1, R1; TBZ $63, R1, l13; JMP l27
 l12:
+l11:
 #line 137 "kernels.go"
-	MOVD R1, R2; MOVD R6, R4; CMP R10, R6; BEQ l5; JMP l8
-l16:
+	MOVD R1, R2; MOVD R6, R4; CMP R10, R6; BEQ l6; JMP l9
+l15:
 #line 138 "kernels.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 138 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l17:
+#line 138 "kernels.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R20, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 138 "kernels.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R5, R0; CMP R20, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 138 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l18; JMP l17
-l25:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l17; JMP l16
+l24:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
@@ -7994,8 +8663,8 @@ resume0:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l23
-l28:
+	MOVD 8(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+l27:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
@@ -8004,8 +8673,8 @@ resume1:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l14
-l36:
+	MOVD 8(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l13
+l35:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
@@ -8016,8 +8685,8 @@ resume2:
 #line 139 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R2; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25
 #line 139 "kernels.go"
-	MOVD $131072, R1; JMP l34
-l38:
+	MOVD $131072, R1; JMP l33
+l37:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
@@ -8026,10 +8695,10 @@ resume3:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l32
-l39:
+	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l31
+l38:
 #line 137 "kernels.go"
-	MOVD R2, R1; MOVD R11, R7; CMP R7, R4; BGE l42; MOVD $4, R9; FMOVQ 32(R25), F5
+	MOVD R2, R1; MOVD R11, R7; CMP R7, R4; BGE l41; MOVD $4, R9; FMOVQ 32(R25), F5
 #line 138 "kernels.go"
 	MOVD args+8(FP), R0
 #line 138 "kernels.go"
@@ -8038,14 +8707,14 @@ l39:
 	MOVD 0(R0), R2
 #line 140 "kernels.go"
 	FMOVQ 0(R25), F3; FMOVQ 16(R25), F2
-l44:
+l43:
 #line 137 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53404 /* cmgt v4.4s, v0.4s, v5.4s */
 #line 138 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c05 /* umov x5, v0.d[0] */
 #line 138 "kernels.go"
-	CBNZ R5, l45; ADD R4<<2, R6, R0; FMOVQ 0(R0), F1; JMP l46
-l45:
+	CBNZ R5, l44; ADD R4<<2, R6, R0; FMOVQ 0(R0), F1; JMP l45
+l44:
 #line 138 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c83 /* umov x3, v4.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 138 "kernels.go"
@@ -8054,20 +8723,20 @@ l45:
 	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 138 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l46:
+l45:
 #line 139 "kernels.go"
 	MOVD R8, R0
-l48:
+l47:
 #line 139 "kernels.go"
-	CMP R2, R0; BGE l47
+	CMP R2, R0; BGE l46
 #line 140 "kernels.go"
 	VMOV V2.B16, V0.B16; WORD $0x4e23cc20 /* fmla v0.4s, v1.4s, v3.4s */
 #line 139 "kernels.go"
-	ADD $1, R0, R0; VMOV V0.B16, V1.B16; SUB $12, R1, R1; TBZ $63, R1, l48; JMP l50
-l47:
+	ADD $1, R0, R0; VMOV V0.B16, V1.B16; SUB $12, R1, R1; TBZ $63, R1, l47; JMP l49
+l46:
 #line 142 "kernels.go"
-	CBNZ R5, l51; ADD R4<<2, R6, R0; FMOVQ F1, 0(R0); JMP l52
-l51:
+	CBNZ R5, l50; ADD R4<<2, R6, R0; FMOVQ F1, 0(R0); JMP l51
+l50:
 #line 142 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c83 /* umov x3, v4.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 142 "kernels.go"
@@ -8076,14 +8745,14 @@ l51:
 	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 142 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l52:
+l51:
 #line 137 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l43; SUB $119, R1, R1; TBZ $63, R1, l44; JMP l53
-l43:
+	ADD $4, R4, R4; CMP R7, R4; BGE l42; SUB $119, R1, R1; TBZ $63, R1, l43; JMP l52
 l42:
+l41:
 #line 137 "kernels.go"
-	MOVD R1, R2; MOVD R11, R4; JMP l40
-l50:
+	MOVD R1, R2; MOVD R11, R4; JMP l39
+l49:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
@@ -8092,8 +8761,8 @@ resume4:
 #line 139 "kernels.go"
 	MOVD args+8(FP), R16
 #line 139 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l48
-l53:
+	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l47
+l52:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
@@ -8102,8 +8771,8 @@ resume5:
 #line 137 "kernels.go"
 	MOVD args+8(FP), R16
 #line 137 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l44
-l54:
+	MOVD 8(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_churnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l43
+l53:
 #line 137 "kernels.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:
@@ -8157,7 +8826,7 @@ GLOBL volley_measureKernel_NEONData<>(SB), RODATA|NOPTR, $32
 #line 148 "kernels.go"
 TEXT ·volley_measureKernel_NEON(SB), 0, $296-24
 #line 148 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R3
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R2
 #line 148 "kernels.go"
 	MOVD task+0(FP), R0
 #line 148 "kernels.go"
@@ -8166,26 +8835,26 @@ l4:
 #line 148 "kernels.go"
 	MOVD task+0(FP), R0
 #line 148 "kernels.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R9
+	MOVD 0(R0), R3; MOVD 8(R0), R9
 #line 148 "kernels.go"
 	MOVD args+8(FP), R0
 #line 148 "kernels.go"
-	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
+	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R9
 #line 148 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R4; CMP R0, R1; CSEL LT, R0, R9, R10
-l6:
+l7:
 #line 148 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R3; BLT l8
+l9:
 #line 148 "kernels.go"
-	MOVD R2, R1; MOVD R3, R2; SUB $31, R10, R0; MOVD R0, R7; CMP R7, R1; BGE l29; MOVD R7, R6; MOVD $0, R8
+	MOVD R3, R1; SUB $31, R10, R0; MOVD R0, R7; CMP R7, R1; BGE l28; MOVD R7, R6; MOVD $0, R8
 #line 148 "kernels.go"
 	MOVD args+8(FP), R0
 #line 148 "kernels.go"
-	MOVD 24(R0), R3; LSL $2, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l30; ADD $96, R1, R0; CMP R0, R10; BLT l30
+	MOVD 24(R0), R3; LSL $2, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l29; ADD $96, R1, R0; CMP R0, R10; BLT l29
 #line 148 "kernels.go"
-	MOVD $1, R0; TST $1, R0; BEQ l30; MOVD R1, R6; MOVD R3, R8
-l30:
+	MOVD $1, R0; TST $1, R0; BEQ l29; MOVD R1, R6; MOVD R3, R8
+l29:
 #line 148 "kernels.go"
 	MOVD $1048576, R5
 #line 148 "kernels.go"
@@ -8196,33 +8865,33 @@ l30:
 	MOVD args+8(FP), R0
 #line 149 "kernels.go"
 	MOVD 8(R0), R3; WORD $0x4e040c60 /* dup v0.4s, w3 */; MOVD 24(R0), R3
-l31:
-l33:
+l30:
+l32:
 #line 149 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ F0, 0(R0); FMOVQ F0, 16(R0); FMOVQ F0, 32(R0); FMOVQ F0, 48(R0); FMOVQ F0, 64(R0); FMOVQ F0, 80(R0); FMOVQ F0, 96(R0)
 #line 149 "kernels.go"
 	FMOVQ F0, 112(R0)
 #line 148 "kernels.go"
-	CMP R4, R5; BGE l34; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l34:
+	CMP R4, R5; BGE l33; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l33:
 #line 148 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l32; SUB $30, R2, R2; TBZ $63, R2, l33; JMP l35
-l32:
+	ADD $32, R1, R1; CMP R6, R1; BGE l31; SUB $30, R2, R2; TBZ $63, R2, l32; JMP l34
+l31:
 #line 148 "kernels.go"
-	CMP R7, R6; BEQ l36; SUB R8, R1, R1; MOVD R7, R6; JMP l31
+	CMP R7, R6; BEQ l35; SUB R8, R1, R1; MOVD R7, R6; JMP l30
+l35:
+#line 148 "kernels.go"
+	CMP R1, R10; BLE l36; MOVD $1, R0; TST $1, R0; BEQ l36; SUB $32, R10, R1; JMP l30
 l36:
+l28:
 #line 148 "kernels.go"
-	CMP R1, R10; BLE l37; MOVD $1, R0; TST $1, R0; BEQ l37; SUB $32, R10, R1; JMP l31
-l37:
-l29:
+	MOVD R1, R3; CMP R10, R3; BLT l37
+l38:
 #line 148 "kernels.go"
-	MOVD R2, R3; MOVD R1, R2; CMP R10, R2; BLT l38
-l39:
+	MOVD R9, R4; CMP R9, R3; BLT l7
+l6:
 #line 148 "kernels.go"
-	MOVD R9, R4; CMP R9, R2; BLT l6
-l5:
-#line 148 "kernels.go"
-	ADD $1, R11, R11; CMP R14, R11; BGE l3; SUB $384, R3, R3; TBZ $63, R3, l4; JMP l47
+	ADD $1, R11, R11; CMP R14, R11; BGE l3; SUB $384, R2, R2; TBZ $63, R2, l4; JMP l46
 l3:
 #line 148 "kernels.go"
 	MOVD $0, R0
@@ -8239,67 +8908,67 @@ l1:
 	MOVD R20, ret+16(FP)
 #line 148 "kernels.go"
 	RET
-l7:
+l8:
 #line 148 "kernels.go"
-	MOVD R4, R5; MOVD R11, R23; CMP R5, R2; BGE l12; MOVD $4, R13; FMOVQ 0(R25), F3
+	MOVD R4, R5; MOVD R11, R23; CMP R5, R3; BGE l11; MOVD $4, R13; FMOVQ 0(R25), F3
 #line 149 "kernels.go"
 	MOVD args+8(FP), R0
 #line 149 "kernels.go"
 	MOVD 8(R0), R7; MOVD $3, R20; CMP $3, R7; CSEL LO, R20, R7, R1; SUB $3, R1, R12; MOVD 32(R0), R19; CMP $3, R19; CSEL LO, R20, R19, R1
 #line 149 "kernels.go"
 	SUB $3, R1, R8; WORD $0x4e040ce2 /* dup v2.4s, w7 */; MOVD 24(R0), R6
-l14:
+l13:
 #line 148 "kernels.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 149 "kernels.go"
-	SUB R2, R7, R1; SUB $4, R1, R0; CMP R0, R12; BLS l16
-l17:
+	SUB R3, R7, R1; SUB $4, R1, R0; CMP R0, R12; BLS l15
+l16:
 #line 149 "kernels.go"
-	CMP R2, R8; BLS l21
-l22:
+	CMP R3, R8; BLS l20
+l21:
 #line 149 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 149 "kernels.go"
-	CBNZ R0, l25; ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); JMP l26
-l25:
+	CBNZ R0, l24; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l25
+l24:
 #line 149 "kernels.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 149 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 149 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 149 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l26:
+l25:
 #line 148 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l13; SUB $100, R3, R3; TBZ $63, R3, l14; JMP l27
-l13:
+	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $100, R2, R2; TBZ $63, R2, l13; JMP l26
 l12:
+l11:
 #line 148 "kernels.go"
-	MOVD R4, R2; CMP R9, R4; BEQ l5; JMP l8
-l16:
+	MOVD R4, R3; CMP R9, R4; BEQ l6; JMP l9
+l15:
 #line 149 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 149 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c15 /* umov w21, v0.b[0] */
+l17:
+#line 149 "kernels.go"
+	RBIT R21, R0; CLZ R0, R0; SUB R0, R1, R22; SUB $1, R22, R22; CMP R7, R22; BLO l18; ADD R0, R3, R0; MOVD $2, R20; JMP l1
 l18:
 #line 149 "kernels.go"
-	RBIT R21, R0; CLZ R0, R0; SUB R0, R1, R22; SUB $1, R22, R22; CMP R7, R22; BLO l19; ADD R0, R2, R0; MOVD $2, R20; JMP l1
-l19:
-#line 149 "kernels.go"
-	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R21, R0; AND R0, R21, R0; MOVD R0, R21; CBNZ R0, l17; JMP l16
+l20:
 #line 149 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 149 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 149 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l23; MOVD R0, R22; MOVD R19, R7; JMP l1
 l23:
 #line 149 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R19, R0; BLO l24; MOVD R0, R22; MOVD R19, R7; JMP l1
-l24:
-#line 149 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l27:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l26:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
 #line 148 "kernels.go"
@@ -8308,8 +8977,8 @@ resume0:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
 #line 148 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R6; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l35:
+	MOVD 24(R16), R17; ADD R17, R6; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
+l34:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
 #line 148 "kernels.go"
@@ -8318,38 +8987,38 @@ resume1:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
 #line 148 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l38:
+	MOVD 24(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l32
+l37:
 #line 148 "kernels.go"
-	MOVD R10, R4; CMP R4, R2; BGE l41; MOVD $4, R6; FMOVQ 0(R25), F3
+	MOVD R10, R4; CMP R4, R3; BGE l40; MOVD $4, R6; FMOVQ 0(R25), F3
 #line 149 "kernels.go"
 	MOVD args+8(FP), R0
 #line 149 "kernels.go"
 	MOVD 8(R0), R1; WORD $0x4e040c22 /* dup v2.4s, w1 */; MOVD 24(R0), R5
-l43:
+l42:
 #line 148 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 149 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 149 "kernels.go"
-	CBNZ R0, l44; ADD R2<<2, R5, R0; FMOVQ F2, 0(R0); JMP l45
-l44:
+	CBNZ R0, l43; ADD R3<<2, R5, R0; FMOVQ F2, 0(R0); JMP l44
+l43:
 #line 149 "kernels.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 149 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 149 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 149 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l45:
+l44:
 #line 148 "kernels.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l42; SUB $65, R3, R3; TBZ $63, R3, l43; JMP l46
-l42:
+	ADD $4, R3, R3; CMP R4, R3; BGE l41; SUB $65, R2, R2; TBZ $63, R2, l42; JMP l45
 l41:
+l40:
 #line 148 "kernels.go"
-	MOVD R10, R2; JMP l39
-l46:
+	MOVD R10, R3; JMP l38
+l45:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
 #line 148 "kernels.go"
@@ -8358,22 +9027,22 @@ resume2:
 #line 148 "kernels.go"
 	MOVD args+8(FP), R16
 #line 148 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l43
-l47:
+	MOVD 24(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l42
+l46:
 #line 148 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 148 "kernels.go"
-	ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD R15, R3; JMP l4
+	ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD R15, R2; JMP l4
 pause:
 #line 148 "kernels.go"
 	ADD $224, RSP, R26; MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R20, 40(RSP); MOVD R7, 48(RSP); MOVD R23, 56(RSP)
 #line 148 "kernels.go"
-	MOVD R11, 64(RSP); MOVD R14, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R5, 112(RSP)
+	MOVD R11, 64(RSP); MOVD R14, 72(RSP); MOVD R9, 80(RSP); MOVD R10, 88(RSP); MOVD R4, 96(RSP); MOVD R3, 104(RSP); MOVD R5, 112(RSP)
 #line 148 "kernels.go"
 	MOVD R13, 120(RSP); FMOVQ F3, 176(RSP); MOVD R12, 128(RSP); MOVD R19, 136(RSP); MOVD R8, 144(RSP); FMOVQ F2, 192(RSP); MOVD R6, 152(RSP)
 #line 148 "kernels.go"
-	MOVD R1, 160(RSP); FMOVQ F0, 208(RSP); MOVD R3, 168(RSP)
+	MOVD R1, 160(RSP); FMOVQ F0, 208(RSP)
 #line 148 "kernels.go"
 	MOVD task+0(FP), R16
 #line 148 "kernels.go"
@@ -8381,11 +9050,11 @@ pause:
 #line 148 "kernels.go"
 	MOVD $volley_measureKernel_NEONData<>(SB), R25; MOVD 32(RSP), R15; MOVD 40(RSP), R20; MOVD 48(RSP), R7; MOVD 56(RSP), R23; MOVD 64(RSP), R11
 #line 148 "kernels.go"
-	MOVD 72(RSP), R14; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R5; MOVD 120(RSP), R13
+	MOVD 72(RSP), R14; MOVD 80(RSP), R9; MOVD 88(RSP), R10; MOVD 96(RSP), R4; MOVD 104(RSP), R3; MOVD 112(RSP), R5; MOVD 120(RSP), R13
 #line 148 "kernels.go"
 	FMOVQ 176(RSP), F3; MOVD 128(RSP), R12; MOVD 136(RSP), R19; MOVD 144(RSP), R8; FMOVQ 192(RSP), F2; MOVD 152(RSP), R6; MOVD 160(RSP), R1
 #line 148 "kernels.go"
-	FMOVQ 208(RSP), F0; MOVD 168(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 208(RSP), F0; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 148 "kernels.go"
 	MOVD $1, R16
@@ -8491,32 +9160,32 @@ l4:
 #line 162 "kernels.go"
 	MOVBU 0(R0), R3; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; MOVD 16(R0), R0; CMP R0, R14; CSEL LT, R14, R0, R0; CMPW $0, R3
 #line 162 "kernels.go"
-	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R14, R6; CMP R0, R1; CSEL LT, R0, R14, R20
-l6:
+	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R20
+l7:
 #line 162 "kernels.go"
-	CMP R6, R2; BLT l7
-l8:
+	CMP R5, R2; BLT l8
+l9:
 #line 162 "kernels.go"
-	MOVD R2, R1; MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R8; CMP R8, R1; BGE l19; MOVD R8, R7; MOVD $0, R9
+	MOVD R4, R3; MOVD R2, R1; SUB $31, R20, R0; MOVD R0, R8; CMP R8, R1; BGE l18; MOVD R8, R7; MOVD $0, R9
 #line 162 "kernels.go"
 	MOVD args+8(FP), R0
 #line 162 "kernels.go"
-	MOVD 8(R0), R3; LSL $3, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $3, R0, R3; CBZ R3, l20; ADD $96, R1, R0; CMP R0, R20; BLT l20
+	MOVD 8(R0), R2; LSL $3, R1, R0; ADD R2, R0, R0; AND $63, R0, R0; LSR $3, R0, R2; CBZ R2, l19; ADD $96, R1, R0; CMP R0, R20; BLT l19
 #line 162 "kernels.go"
-	MOVD $1, R0; TST $1, R0; BEQ l20; MOVD R1, R7; MOVD R3, R9
-l20:
+	MOVD $1, R0; TST $1, R0; BEQ l19; MOVD R1, R7; MOVD R2, R9
+l19:
 #line 163 "kernels.go"
 	FMOVQ 0(R25), F20; FMOVQ 16(R25), F19
 #line 163 "kernels.go"
 	MOVD args+8(FP), R6
 #line 163 "kernels.go"
-	MOVBU 0(R6), R0; MOVB R0, R3; ASRW $7, R3, R4; EOR R4, R0, R0; SUB R4, R0, R0; MOVBU R0, R0; MOVD $65535, R3; UDIVW R0, R3, R3
+	MOVBU 0(R6), R0; MOVB R0, R2; ASRW $7, R2, R4; EOR R4, R0, R0; SUB R4, R0, R0; MOVBU R0, R0; MOVD $65535, R2; UDIVW R0, R2, R2
 #line 163 "kernels.go"
-	WORD $0x4e020c70 /* dup v16.8h, w3 */; WORD $0x4e020c0f /* dup v15.8h, w0 */; MOVD $1, R5; MOVH R0, R3; CMPW $1, R3; CSEL LT, R0, R5, R0
+	WORD $0x4e020c50 /* dup v16.8h, w2 */; WORD $0x4e020c0f /* dup v15.8h, w0 */; MOVD $1, R5; MOVH R0, R2; CMPW $1, R2; CSEL LT, R0, R5, R0
 #line 163 "kernels.go"
-	WORD $0x4e020c12 /* dup v18.8h, w0 */; WORD $0x4e010c91 /* dup v17.16b, w4 */; MOVD 8(R6), R3; FMOVQ 32(R25), F2
-l21:
-l23:
+	WORD $0x4e020c12 /* dup v18.8h, w0 */; WORD $0x4e010c91 /* dup v17.16b, w4 */; MOVD 8(R6), R2; FMOVQ 32(R25), F2
+l20:
+l22:
 #line 163 "kernels.go"
 	WORD $0x4e010c20 /* dup v0.16b, w1 */; WORD $0x4e348401 /* add v1.16b, v0.16b, v20.16b */; WORD $0x4e338400 /* add v0.16b, v0.16b, v19.16b */
 #line 163 "kernels.go"
@@ -8568,7 +9237,7 @@ l23:
 #line 163 "kernels.go"
 	WORD $0x6e211e21 /* eor v1.16b, v17.16b, v1.16b */; WORD $0x6e201e20 /* eor v0.16b, v17.16b, v0.16b */
 #line 163 "kernels.go"
-	WORD $0x6e318421 /* sub v1.16b, v1.16b, v17.16b */; WORD $0x6e318403 /* sub v3.16b, v0.16b, v17.16b */; ADD R1<<3, R3, R0
+	WORD $0x6e318421 /* sub v1.16b, v1.16b, v17.16b */; WORD $0x6e318403 /* sub v3.16b, v0.16b, v17.16b */; ADD R1<<3, R2, R0
 #line 163 "kernels.go"
 	WORD $0x0d000001 /* st1 {v1.b}[0], [x0] */; ADD $8, R0, R17; WORD $0x0d000621 /* st1 {v1.b}[1], [x17] */; ADD $16, R0, R17
 #line 163 "kernels.go"
@@ -8640,23 +9309,23 @@ l23:
 #line 163 "kernels.go"
 	WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */; ADD $252, R0, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 #line 162 "kernels.go"
-	ADD $32, R1, R1; CMP R7, R1; BGE l22; SUB $465, R2, R2; TBZ $63, R2, l23; JMP l24
-l22:
+	ADD $32, R1, R1; CMP R7, R1; BGE l21; SUB $465, R3, R3; TBZ $63, R3, l22; JMP l23
+l21:
 #line 162 "kernels.go"
-	CMP R8, R7; BEQ l25; SUB R9, R1, R1; MOVD R8, R7; JMP l21
+	CMP R8, R7; BEQ l24; SUB R9, R1, R1; MOVD R8, R7; JMP l20
+l24:
+#line 162 "kernels.go"
+	CMP R1, R20; BLE l25; MOVD $1, R0; TST $1, R0; BEQ l25; SUB $32, R20, R1; JMP l20
 l25:
+l18:
 #line 162 "kernels.go"
-	CMP R1, R20; BLE l26; MOVD $1, R0; TST $1, R0; BEQ l26; SUB $32, R20, R1; JMP l21
-l26:
-l19:
+	MOVD R1, R2; MOVD R3, R4; CMP R20, R2; BLT l26
+l27:
 #line 162 "kernels.go"
-	MOVD R2, R4; MOVD R1, R2; CMP R20, R2; BLT l27
-l28:
+	MOVD R14, R5; CMP R14, R2; BLT l7
+l6:
 #line 162 "kernels.go"
-	MOVD R14, R6; CMP R14, R2; BLT l6
-l5:
-#line 162 "kernels.go"
-	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $824, R4, R4; TBZ $63, R4, l4; JMP l34
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $824, R4, R4; TBZ $63, R4, l4; JMP l33
 l3:
 #line 162 "kernels.go"
 	MOVD $0, R0
@@ -8668,14 +9337,14 @@ l1:
 #line 162 "kernels.go"
 	MOVD task+0(FP), R1
 #line 162 "kernels.go"
-	MOVD R0, 136(R1); MOVD R22, 144(R1); MOVD R5, 120(R1); MOVD 32(RSP), R0; MOVD R0, 128(R1)
+	MOVD R0, 136(R1); MOVD R22, 144(R1); MOVD R4, 120(R1); MOVD 32(RSP), R0; MOVD R0, 128(R1)
 #line 162 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 162 "kernels.go"
 	RET
-l7:
+l8:
 #line 162 "kernels.go"
-	MOVD R2, R5; MOVD R6, R21; MOVD R23, 32(RSP); CMP R21, R5; BGE l12
+	MOVD R4, R6; MOVD R2, R4; MOVD R5, R21; MOVD R23, 32(RSP); CMP R21, R4; BGE l11
 #line 163 "kernels.go"
 	MOVD args+8(FP), R2
 #line 163 "kernels.go"
@@ -8684,26 +9353,26 @@ l7:
 	UDIVW R8, R0, R0; MOVHU R0, R15; MOVHU R8, R13; MOVD $1, R1; MOVH R8, R0; CMPW $1, R0; CSEL LT, R8, R1, R10; NEG R12, R9; MOVD 16(R2), R11
 #line 163 "kernels.go"
 	MOVD 8(R2), R7; FMOVQ 32(R25), F0
-l14:
+l13:
 #line 163 "kernels.go"
-	CBZW R19, l15; MOVB R5, R0; ASRW $7, R0, R0; EOR R0, R5, R1; SUB R0, R1, R1; MOVBU R1, R1; MUL R15, R1, R2; LSRW $16, R2, R2; MUL R2, R8, R3
+	CBZW R19, l14; MOVB R4, R0; ASRW $7, R0, R0; EOR R0, R4, R1; SUB R0, R1, R1; MOVBU R1, R1; MUL R15, R1, R2; LSRW $16, R2, R2; MUL R2, R8, R3
 #line 163 "kernels.go"
 	SUB R3, R1, R1; MOVHU R1, R1; CMPW R1, R13; CSEL LS, R10, R22, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; EOR R0, R12, R0
 #line 163 "kernels.go"
-	ADD R0, R9, R1; CMP R11, R5; BHS l16; ADD R5<<3, R7, R0; MOVB R1, 0(R0); FMOVS F0, 4(R0)
+	ADD R0, R9, R1; CMP R11, R4; BHS l15; ADD R4<<3, R7, R0; MOVB R1, 0(R0); FMOVS F0, 4(R0)
 #line 162 "kernels.go"
-	ADD $1, R5, R5; CMP R21, R5; BGE l13; SUB $42, R4, R4; TBZ $63, R4, l14; JMP l17
-l13:
+	ADD $1, R4, R4; CMP R21, R4; BGE l12; SUB $42, R6, R6; TBZ $63, R6, l13; JMP l16
 l12:
+l11:
 #line 162 "kernels.go"
-	MOVD R6, R2; CMP R14, R6; BEQ l5; JMP l8
-l15:
+	MOVD R6, R4; MOVD R5, R2; CMP R14, R5; BEQ l6; JMP l9
+l14:
 #line 163 "kernels.go"
 	MOVD R22, R0; MOVD $2, R2; JMP l1
-l16:
+l15:
 #line 163 "kernels.go"
-	MOVD R5, R0; MOVD R11, R22; MOVD $3, R2; JMP l1
-l17:
+	MOVD R4, R0; MOVD R11, R22; MOVD $3, R2; JMP l1
+l16:
 #line 162 "kernels.go"
 	MOVD args+8(FP), R16
 #line 162 "kernels.go"
@@ -8712,20 +9381,20 @@ resume0:
 #line 162 "kernels.go"
 	MOVD args+8(FP), R16
 #line 162 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l24:
+	MOVD 8(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l23:
 #line 162 "kernels.go"
 	MOVD args+8(FP), R16
 #line 162 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 162 "kernels.go"
 	MOVD args+8(FP), R16
 #line 162 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l23
-l27:
+	MOVD 8(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l22
+l26:
 #line 162 "kernels.go"
-	MOVD R20, R3; CMP R3, R2; BGE l30; MOVD $4, R6; FMOVQ 48(R25), F11
+	MOVD R20, R3; CMP R3, R2; BGE l29; MOVD $4, R6; FMOVQ 48(R25), F11
 #line 163 "kernels.go"
 	FMOVQ 64(R25), F10
 #line 163 "kernels.go"
@@ -8736,7 +9405,7 @@ l27:
 	WORD $0x4e020c28 /* dup v8.8h, w1 */; WORD $0x4e020c07 /* dup v7.8h, w0 */; MOVD $1, R7; MOVH R0, R1; CMPW $1, R1; CSEL LT, R0, R7, R0
 #line 163 "kernels.go"
 	WORD $0x4e020c09 /* dup v9.8h, w0 */; WORD $0x4e010ca6 /* dup v6.16b, w5 */; MOVD 8(R8), R5; FMOVQ 32(R25), F5
-l32:
+l31:
 #line 162 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
 #line 163 "kernels.go"
@@ -8774,12 +9443,12 @@ l32:
 #line 163 "kernels.go"
 	WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
 #line 162 "kernels.go"
-	ADD $4, R2, R2; CMP R3, R2; BGE l31; SUB $128, R4, R4; TBZ $63, R4, l32; JMP l33
-l31:
+	ADD $4, R2, R2; CMP R3, R2; BGE l30; SUB $128, R4, R4; TBZ $63, R4, l31; JMP l32
 l30:
+l29:
 #line 162 "kernels.go"
-	MOVD R20, R2; JMP l28
-l33:
+	MOVD R20, R2; JMP l27
+l32:
 #line 162 "kernels.go"
 	MOVD args+8(FP), R16
 #line 162 "kernels.go"
@@ -8788,8 +9457,8 @@ resume2:
 #line 162 "kernels.go"
 	MOVD args+8(FP), R16
 #line 162 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l32
-l34:
+	MOVD 8(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l31
+l33:
 #line 162 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -8797,35 +9466,35 @@ resume3:
 	ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 162 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD R22, 40(RSP); MOVD R5, 48(RSP); MOVD R23, 56(RSP); MOVD R24, 64(RSP)
+	ADD $448, RSP, R26; MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD R22, 40(RSP); MOVD R4, 48(RSP); MOVD R23, 56(RSP); MOVD R24, 64(RSP)
 #line 162 "kernels.go"
-	MOVD R14, 72(RSP); MOVD R20, 80(RSP); MOVD R6, 88(RSP); MOVD R21, 96(RSP); MOVD R19, 104(RSP); MOVD R12, 112(RSP); MOVD R8, 120(RSP)
+	MOVD R14, 72(RSP); MOVD R20, 80(RSP); MOVD R5, 88(RSP); MOVD R21, 96(RSP); MOVD R19, 104(RSP); MOVD R12, 112(RSP); MOVD R8, 120(RSP)
 #line 162 "kernels.go"
 	MOVD R15, 128(RSP); MOVD R13, 136(RSP); MOVD R10, 144(RSP); MOVD R9, 152(RSP); MOVD R11, 160(RSP); MOVD R7, 168(RSP); FMOVQ F0, 208(RSP)
 #line 162 "kernels.go"
 	MOVD R1, 176(RSP); FMOVQ F20, 224(RSP); FMOVQ F19, 240(RSP); FMOVQ F16, 256(RSP); FMOVQ F15, 272(RSP); FMOVQ F18, 288(RSP)
 #line 162 "kernels.go"
-	FMOVQ F17, 304(RSP); MOVD R3, 184(RSP); FMOVQ F2, 320(RSP); MOVD R2, 192(RSP); FMOVQ F11, 336(RSP); FMOVQ F10, 352(RSP); FMOVQ F8, 368(RSP)
+	FMOVQ F17, 304(RSP); MOVD R2, 184(RSP); FMOVQ F2, 320(RSP); MOVD R3, 192(RSP); MOVD R6, 200(RSP); FMOVQ F11, 336(RSP); FMOVQ F10, 352(RSP)
 #line 162 "kernels.go"
-	FMOVQ F7, 384(RSP); FMOVQ F9, 400(RSP); FMOVQ F6, 416(RSP); FMOVQ F5, 432(RSP)
+	FMOVQ F8, 368(RSP); FMOVQ F7, 384(RSP); FMOVQ F9, 400(RSP); FMOVQ F6, 416(RSP); FMOVQ F5, 432(RSP)
 #line 162 "kernels.go"
 	MOVD task+0(FP), R16
 #line 162 "kernels.go"
 	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
 #line 162 "kernels.go"
-	MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD 40(RSP), R22; MOVD 48(RSP), R5; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R14
+	MOVD $volley_pairsKernel_NEONData<>(SB), R25; MOVD 40(RSP), R22; MOVD 48(RSP), R4; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R14
 #line 162 "kernels.go"
-	MOVD 80(RSP), R20; MOVD 88(RSP), R6; MOVD 96(RSP), R21; MOVD 104(RSP), R19; MOVD 112(RSP), R12; MOVD 120(RSP), R8; MOVD 128(RSP), R15
+	MOVD 80(RSP), R20; MOVD 88(RSP), R5; MOVD 96(RSP), R21; MOVD 104(RSP), R19; MOVD 112(RSP), R12; MOVD 120(RSP), R8; MOVD 128(RSP), R15
 #line 162 "kernels.go"
 	MOVD 136(RSP), R13; MOVD 144(RSP), R10; MOVD 152(RSP), R9; MOVD 160(RSP), R11; MOVD 168(RSP), R7; FMOVQ 208(RSP), F0; MOVD 176(RSP), R1
 #line 162 "kernels.go"
 	FMOVQ 224(RSP), F20; FMOVQ 240(RSP), F19; FMOVQ 256(RSP), F16; FMOVQ 272(RSP), F15; FMOVQ 288(RSP), F18; FMOVQ 304(RSP), F17
 #line 162 "kernels.go"
-	MOVD 184(RSP), R3; FMOVQ 320(RSP), F2; MOVD 192(RSP), R2; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F8; FMOVQ 384(RSP), F7
+	MOVD 184(RSP), R2; FMOVQ 320(RSP), F2; MOVD 192(RSP), R3; MOVD 200(RSP), R6; FMOVQ 336(RSP), F11; FMOVQ 352(RSP), F10; FMOVQ 368(RSP), F8
 #line 162 "kernels.go"
-	FMOVQ 400(RSP), F9; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F9; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 162 "kernels.go"
-	CMP $3, R16; BEQ resume3
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 162 "kernels.go"
 	MOVD $1, R16
@@ -8851,38 +9520,38 @@ l4:
 	MOVD args+8(FP), R0
 #line 167 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R9; CSEL LT, R9, R0, R0; CMP R0, R1; CSEL LT, R1, R9, R2; CMP R0, R1; CSEL LT, R0, R9, R11
-l6:
+l7:
 #line 167 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 167 "kernels.go"
-	SUB $3, R11, R8; MOVD R10, R14; CMP R8, R3; BGE l19
+	SUB $3, R11, R8; MOVD R10, R14; CMP R8, R3; BGE l18
 #line 168 "kernels.go"
 	MOVD args+8(FP), R0
 #line 168 "kernels.go"
 	MOVD 0(R0), R7; MOVD 32(R0), R6; MOVD 24(R0), R4; MOVD $3, R12
-l21:
+l20:
 #line 168 "kernels.go"
-	AND $1, R3, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW (R7)(R3<<2), R0; CMP R6, R0; BHS l22; ADD R0<<3, R4, R0
+	AND $1, R3, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW (R7)(R3<<2), R0; CMP R6, R0; BHS l21; ADD R0<<3, R4, R0
 #line 168 "kernels.go"
 	FMOVS F1, 0(R0); FMOVS F0, 4(R0); ADD $1, R3, R2; AND $1, R2, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; ADD R3<<2, R7, R1
 #line 168 "kernels.go"
-	MOVW 4(R1), R0; CMP R6, R0; BHS l24; ADD R0<<3, R4, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0); ADD $2, R3, R2; AND $1, R2, R0; SCVTFS R0, F1
+	MOVW 4(R1), R0; CMP R6, R0; BHS l23; ADD R0<<3, R4, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0); ADD $2, R3, R2; AND $1, R2, R0; SCVTFS R0, F1
 #line 168 "kernels.go"
-	NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW 8(R1), R0; CMP R6, R0; BHS l26; ADD R0<<3, R4, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
+	NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW 8(R1), R0; CMP R6, R0; BHS l25; ADD R0<<3, R4, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
 #line 168 "kernels.go"
-	ADD $3, R3, R2; AND $1, R2, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW 12(R1), R0; CMP R6, R0; BHS l28
+	ADD $3, R3, R2; AND $1, R2, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; MOVW 12(R1), R0; CMP R6, R0; BHS l27
 #line 168 "kernels.go"
 	ADD R0<<3, R4, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
 #line 167 "kernels.go"
-	ADD $4, R3, R3; CMP R8, R3; BGE l20; SUB $85, R5, R5; TBZ $63, R5, l21; JMP l29
-l20:
+	ADD $4, R3, R3; CMP R8, R3; BGE l19; SUB $85, R5, R5; TBZ $63, R5, l20; JMP l28
 l19:
+l18:
 #line 167 "kernels.go"
-	MOVD R9, R2; CMP R9, R3; BLT l6
-l5:
+	MOVD R9, R2; CMP R9, R3; BLT l7
+l6:
 #line 167 "kernels.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $215, R5, R5; TBZ $63, R5, l4; JMP l30
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $215, R5, R5; TBZ $63, R5, l4; JMP l29
 l3:
 #line 167 "kernels.go"
 	MOVD $0, R0
@@ -8899,31 +9568,31 @@ l1:
 	MOVD R12, ret+16(FP)
 #line 167 "kernels.go"
 	RET
-l7:
+l8:
 #line 167 "kernels.go"
-	MOVD R2, R8; MOVD R10, R14; CMP R8, R3; BGE l12
+	MOVD R2, R8; MOVD R10, R14; CMP R8, R3; BGE l11
 #line 168 "kernels.go"
 	MOVD args+8(FP), R0
 #line 168 "kernels.go"
 	MOVD 8(R0), R6; MOVD 0(R0), R4; MOVD 32(R0), R7; MOVD 24(R0), R1
-l14:
+l13:
 #line 168 "kernels.go"
-	AND $1, R3, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; CMP R6, R3; BHS l15; MOVW (R4)(R3<<2), R0; CMP R7, R0; BHS l16
+	AND $1, R3, R0; SCVTFS R0, F1; NEG R0, R0; ADD $1, R0, R0; SCVTFS R0, F0; CMP R6, R3; BHS l14; MOVW (R4)(R3<<2), R0; CMP R7, R0; BHS l15
 #line 168 "kernels.go"
 	ADD R0<<3, R1, R0; FMOVS F1, 0(R0); FMOVS F0, 4(R0)
 #line 167 "kernels.go"
-	ADD $1, R3, R3; CMP R8, R3; BGE l13; SUB $31, R5, R5; TBZ $63, R5, l14; JMP l17
-l13:
+	ADD $1, R3, R3; CMP R8, R3; BGE l12; SUB $31, R5, R5; TBZ $63, R5, l13; JMP l16
 l12:
+l11:
 #line 167 "kernels.go"
-	MOVD R2, R3; CMP R9, R2; BEQ l5; JMP l8
-l15:
+	MOVD R2, R3; CMP R9, R2; BEQ l6; JMP l9
+l14:
 #line 168 "kernels.go"
 	MOVD R3, R0; MOVD $2, R12; JMP l1
-l16:
+l15:
 #line 168 "kernels.go"
 	MOVD R7, R6; MOVD $3, R12; JMP l1
-l17:
+l16:
 #line 167 "kernels.go"
 	MOVD args+8(FP), R16
 #line 167 "kernels.go"
@@ -8932,20 +9601,20 @@ resume0:
 #line 167 "kernels.go"
 	MOVD args+8(FP), R16
 #line 167 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R1; ADD $144, RSP, R26; MOVD $131072, R5; JMP l14
-l22:
+	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R1; ADD $144, RSP, R26; MOVD $131072, R5; JMP l13
+l21:
 #line 168 "kernels.go"
 	MOVD $3, R12; JMP l1
-l24:
+l23:
 #line 168 "kernels.go"
 	MOVD R2, R3; MOVD $3, R12; JMP l1
-l26:
+l25:
 #line 168 "kernels.go"
 	MOVD R2, R3; MOVD $3, R12; JMP l1
-l28:
+l27:
 #line 168 "kernels.go"
 	MOVD R2, R3; JMP l1
-l29:
+l28:
 #line 167 "kernels.go"
 	MOVD args+8(FP), R16
 #line 167 "kernels.go"
@@ -8954,8 +9623,8 @@ resume1:
 #line 167 "kernels.go"
 	MOVD args+8(FP), R16
 #line 167 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R5; JMP l21
-l30:
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R4; ADD $144, RSP, R26; MOVD $131072, R5; JMP l20
+l29:
 #line 167 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -9007,12 +9676,12 @@ l4:
 	SUB $1, R1, R1; MOVD 64(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1; MOVD 64(RSP), R0; CMP R1, R2; CSEL LT, R2, R0, R13; MOVD 64(RSP), R0
 #line 184 "kernels.go"
 	CMP R1, R2; CSEL LT, R1, R0, R0; MOVD R0, 56(RSP)
-l6:
+l7:
 #line 184 "kernels.go"
-	CMP R13, R21; BLT l7
-l8:
+	CMP R13, R21; BLT l8
+l9:
 #line 184 "kernels.go"
-	MOVD 56(RSP), R1; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R1, R21; BGE l27; ADD $3, R21, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l26
+	MOVD 56(RSP), R1; MOVD 72(RSP), R0; MOVD R0, 88(RSP); CMP R1, R21; BGE l26; ADD $3, R21, R9; MOVD 56(RSP), R0; CMP R9, R0; BLT l25
 #line 186 "kernels.go"
 	MOVD args+8(FP), R2
 #line 186 "kernels.go"
@@ -9020,7 +9689,7 @@ l8:
 #line 186 "kernels.go"
 	MOVD 32(R2), R0; CMP R0, R4; CSET LO, R1; SUB R4, R0, R0; CMP R0, R3; CSET LS, R0; AND R0, R1, R1; CMPW R6, R5; CSET LE, R0; ORR R0, R1, R0
 #line 186 "kernels.go"
-	TST $1, R0; BEQ l26; MOVD R21, 48(RSP); WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD $1, R21, R0; MOVD R0, 40(RSP)
+	TST $1, R0; BEQ l25; MOVD R21, 48(RSP); WORD $0x4f00e404 /* movi v4.16b, #0 */; ADD $1, R21, R0; MOVD R0, 40(RSP)
 #line 186 "kernels.go"
 	MOVD args+8(FP), R5
 #line 186 "kernels.go"
@@ -9028,7 +9697,7 @@ l8:
 #line 186 "kernels.go"
 	MOVW (R1)(R0<<2), R3; MOVW 4(R2), R19; SUB R3, R19, R2; MOVD 32(R5), R0; CMP R0, R3; CSET LO, R1; SUB R3, R0, R0; CMP R0, R2; CSET LS, R0
 #line 186 "kernels.go"
-	AND R0, R1, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l26; WORD $0x4f00e403 /* movi v3.16b, #0 */; ADD $2, R21, R0
+	AND R0, R1, R1; CMPW R7, R6; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l25; WORD $0x4f00e403 /* movi v3.16b, #0 */; ADD $2, R21, R0
 #line 186 "kernels.go"
 	MOVD R0, 32(RSP)
 #line 186 "kernels.go"
@@ -9038,7 +9707,7 @@ l8:
 #line 186 "kernels.go"
 	MOVW (R1)(R0<<2), R2; MOVW 4(R5), R13; SUB R2, R13, R5; MOVD 32(R6), R0; CMP R0, R2; CSET LO, R1; SUB R2, R0, R0; CMP R0, R5; CSET LS, R0
 #line 186 "kernels.go"
-	AND R0, R1, R1; CMPW R8, R7; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l26; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD R9, R21
+	AND R0, R1, R1; CMPW R8, R7; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l25; WORD $0x4f00e402 /* movi v2.16b, #0 */; MOVD R9, R21
 #line 187 "kernels.go"
 	MOVD args+8(FP), R0
 #line 187 "kernels.go"
@@ -9047,62 +9716,62 @@ l8:
 	MOVD 104(R0), R24
 #line 186 "kernels.go"
 	MOVD 0(R0), R22; MOVD 32(R0), R23; WORD $0x4f00e405 /* movi v5.16b, #0 */
-l32:
+l31:
 #line 186 "kernels.go"
-	CMP R20, R4; BGE l34
+	CMP R20, R4; BGE l33
 #line 187 "kernels.go"
-	MUL R8, R4, R1; CMP R12, R1; BHS l35; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R4<<2), R1; CMP R9, R1; BHS l36; FMOVS (R5)(R1<<2), F0
+	MUL R8, R4, R1; CMP R12, R1; BHS l34; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R4<<2), R1; CMP R9, R1; BHS l35; FMOVS (R5)(R1<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F4, F1, F4; ADD $1, R4, R4
 #line 186 "kernels.go"
-	CMP R19, R3; BGE l39
+	CMP R19, R3; BGE l38
 #line 187 "kernels.go"
-	MUL R8, R3, R1; CMP R12, R1; BHS l40; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R3<<2), R1; CMP R9, R1; BHS l41; FMOVS (R5)(R1<<2), F0
+	MUL R8, R3, R1; CMP R12, R1; BHS l39; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R3<<2), R1; CMP R9, R1; BHS l40; FMOVS (R5)(R1<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
 #line 186 "kernels.go"
-	CMP R13, R2; BGE l44
+	CMP R13, R2; BGE l43
 #line 187 "kernels.go"
-	MUL R8, R2, R1; CMP R12, R1; BHS l45; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R2<<2), R1; CMP R9, R1; BHS l46; FMOVS (R5)(R1<<2), F0
+	MUL R8, R2, R1; CMP R12, R1; BHS l44; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R2<<2), R1; CMP R9, R1; BHS l45; FMOVS (R5)(R1<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F2, F1, F2; ADD $1, R2, R2
-l33:
+l32:
 #line 186 "kernels.go"
-	SUB $202, R10, R10; TBZ $63, R10, l32; JMP l49
-l31:
-l51:
+	SUB $202, R10, R10; TBZ $63, R10, l31; JMP l48
+l30:
+l50:
 #line 186 "kernels.go"
-	CMP R20, R4; BGE l50
+	CMP R20, R4; BGE l49
 #line 187 "kernels.go"
-	MUL R8, R4, R1; CMP R12, R1; BHS l52; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R4<<2), R1; CMP R9, R1; BHS l53; FMOVS (R5)(R1<<2), F0
+	MUL R8, R4, R1; CMP R12, R1; BHS l51; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R4<<2), R1; CMP R9, R1; BHS l52; FMOVS (R5)(R1<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F4, F1, F4; ADD $1, R4, R4
 #line 186 "kernels.go"
-	SUB $31, R10, R10; TBZ $63, R10, l51; JMP l54
-l50:
+	SUB $31, R10, R10; TBZ $63, R10, l50; JMP l53
+l49:
 #line 189 "kernels.go"
 	MOVD 48(RSP), R0; FMOVS F4, (R24)(R0<<2)
-l56:
+l55:
 #line 186 "kernels.go"
-	CMP R19, R3; BGE l55
+	CMP R19, R3; BGE l54
 #line 187 "kernels.go"
-	MUL R8, R3, R1; CMP R12, R1; BHS l57; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R3<<2), R1; CMP R9, R1; BHS l58; FMOVS (R5)(R1<<2), F0
+	MUL R8, R3, R1; CMP R12, R1; BHS l56; FMOVS (R7)(R1<<2), F1; MOVW (R6)(R3<<2), R1; CMP R9, R1; BHS l57; FMOVS (R5)(R1<<2), F0
 #line 187 "kernels.go"
 	FMADDS F0, F3, F1, F3; ADD $1, R3, R3
 #line 184 "kernels.go"
-	SUB $31, R10, R10; TBZ $63, R10, l56; JMP l59
-l55:
+	SUB $31, R10, R10; TBZ $63, R10, l55; JMP l58
+l54:
 #line 189 "kernels.go"
 	MOVD 40(RSP), R0; FMOVS F3, (R24)(R0<<2)
-l27:
 l26:
+l25:
 #line 184 "kernels.go"
-	MOVD 64(RSP), R13; MOVD 64(RSP), R0; CMP R0, R21; BLT l6
-l5:
+	MOVD 64(RSP), R13; MOVD 64(RSP), R0; CMP R0, R21; BLT l7
+l6:
 #line 184 "kernels.go"
 	MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BGE l3; SUB $551, R10, R10
 #line 184 "kernels.go"
-	TBZ $63, R10, l4; JMP l60
+	TBZ $63, R10, l4; JMP l59
 l3:
 #line 184 "kernels.go"
 	MOVD $0, R0
@@ -9119,9 +9788,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 184 "kernels.go"
 	RET
-l7:
+l8:
 #line 184 "kernels.go"
-	MOVD R21, 48(RSP); MOVD R10, R3; MOVD R13, R21; MOVD 72(RSP), R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; CMP R21, R0; BGE l12
+	MOVD R10, R3; MOVD R21, 48(RSP); MOVD R13, R21; MOVD 72(RSP), R0; MOVD R0, 88(RSP); MOVD 48(RSP), R0; CMP R21, R0; BGE l11
 #line 186 "kernels.go"
 	MOVD args+8(FP), R0
 #line 186 "kernels.go"
@@ -9130,45 +9799,45 @@ l7:
 	MOVD 72(R0), R10; MOVD 56(R0), R12; MOVD 48(R0), R8; MOVD 32(R0), R9; MOVD 24(R0), R6; MOVD 88(R0), R7; MOVD 80(R0), R5
 #line 189 "kernels.go"
 	MOVD 112(R0), R20; MOVD 104(R0), R19
-l14:
+l13:
 #line 186 "kernels.go"
-	MOVD 48(RSP), R0; CMP R15, R0; BHS l15; MOVD 48(RSP), R0; MOVWU (R14)(R0<<2), R2; MOVD 48(RSP), R0; ADD $1, R0, R11; CMP R15, R11; BHS l16
+	MOVD 48(RSP), R0; CMP R15, R0; BHS l14; MOVD 48(RSP), R0; MOVWU (R14)(R0<<2), R2; MOVD 48(RSP), R0; ADD $1, R0, R11; CMP R15, R11; BHS l15
 #line 186 "kernels.go"
 	MOVD 48(RSP), R0; ADD R0<<2, R14, R0; MOVWU 4(R0), R4; VMOV V3.B16, V2.B16
-l18:
+l17:
 #line 186 "kernels.go"
-	CMPW R4, R2; BGE l17
+	CMPW R4, R2; BGE l16
 #line 187 "kernels.go"
-	MOVW R2, R0; MUL R10, R0, R1; CMP R12, R1; BHS l20; FMOVS (R8)(R1<<2), F1; CMP R9, R0; BHS l21; MOVW (R6)(R0<<2), R1; CMP R7, R1; BHS l22
+	MOVW R2, R0; MUL R10, R0, R1; CMP R12, R1; BHS l19; FMOVS (R8)(R1<<2), F1; CMP R9, R0; BHS l20; MOVW (R6)(R0<<2), R1; CMP R7, R1; BHS l21
 #line 187 "kernels.go"
 	FMOVS (R5)(R1<<2), F0; FMADDS F0, F2, F1, F2
 #line 186 "kernels.go"
-	ADD $1, R2, R2; SUB $34, R3, R3; TBZ $63, R3, l18; JMP l23
-l17:
+	ADD $1, R2, R2; SUB $34, R3, R3; TBZ $63, R3, l17; JMP l22
+l16:
 #line 189 "kernels.go"
-	MOVD 48(RSP), R0; CMP R20, R0; BHS l24; MOVD 48(RSP), R0; FMOVS F2, (R19)(R0<<2)
+	MOVD 48(RSP), R0; CMP R20, R0; BHS l23; MOVD 48(RSP), R0; FMOVS F2, (R19)(R0<<2)
 #line 184 "kernels.go"
-	MOVD R11, 48(RSP); MOVD 48(RSP), R0; CMP R21, R0; BGE l13; SUB $68, R3, R3; TBZ $63, R3, l14; JMP l25
-l13:
+	MOVD R11, 48(RSP); MOVD 48(RSP), R0; CMP R21, R0; BGE l12; SUB $68, R3, R3; TBZ $63, R3, l13; JMP l24
 l12:
+l11:
 #line 184 "kernels.go"
-	MOVD R3, R10; MOVD R13, R21; MOVD 64(RSP), R0; CMP R0, R13; BEQ l5; JMP l8
-l15:
+	MOVD R3, R10; MOVD R13, R21; MOVD 64(RSP), R0; CMP R0, R13; BEQ l6; JMP l9
+l14:
 #line 186 "kernels.go"
 	MOVD 48(RSP), R1; MOVD R15, R12; MOVD $2, R2; JMP l1
-l16:
+l15:
 #line 186 "kernels.go"
 	MOVD R11, R1; MOVD R15, R12; MOVD $3, R2; JMP l1
-l20:
+l19:
 #line 187 "kernels.go"
 	MOVD $4, R2; JMP l1
-l21:
+l20:
 #line 187 "kernels.go"
 	MOVD R0, R1; MOVD R9, R12; MOVD $5, R2; JMP l1
-l22:
+l21:
 #line 187 "kernels.go"
 	MOVD R7, R12; MOVD $6, R2; JMP l1
-l23:
+l22:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
@@ -9181,11 +9850,11 @@ resume0:
 #line 186 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 186 "kernels.go"
-	MOVD 104(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R3; JMP l18
-l24:
+	MOVD 104(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R3; JMP l17
+l23:
 #line 189 "kernels.go"
 	MOVD 48(RSP), R1; MOVD R20, R12; MOVD $7, R2; JMP l1
-l25:
+l24:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
@@ -9198,65 +9867,65 @@ resume1:
 #line 184 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 48(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5
 #line 184 "kernels.go"
-	MOVD 104(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R3; JMP l14
-l35:
+	MOVD 104(R16), R17; ADD R17, R19; ADD $320, RSP, R26; MOVD $131072, R3; JMP l13
+l34:
 #line 187 "kernels.go"
 	MOVD $4, R2; JMP l1
-l36:
+l35:
 #line 187 "kernels.go"
 	MOVD R9, R12; MOVD $6, R2; JMP l1
-l34:
+l33:
 #line 189 "kernels.go"
 	MOVD 48(RSP), R0; FMOVS F4, (R24)(R0<<2)
 #line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R21, R0; BLE l37
+	MOVD 56(RSP), R0; CMP R21, R0; BLE l36
 #line 186 "kernels.go"
 	MOVWU (R22)(R21<<2), R15; ADD R21<<2, R22, R0; MOVWU 4(R0), R14; MOVW (R22)(R21<<2), R4; MOVW 4(R0), R20; SUB R4, R20, R1; CMP R23, R4
 #line 186 "kernels.go"
-	CSET LO, R11; SUB R4, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l37
+	CSET LO, R11; SUB R4, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l36
 #line 186 "kernels.go"
-	MOVD R21, 48(RSP); VMOV V5.B16, V4.B16; ADD $1, R21, R21; JMP l33
-l37:
+	MOVD R21, 48(RSP); VMOV V5.B16, V4.B16; ADD $1, R21, R21; JMP l32
+l36:
 #line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 48(RSP); VMOV V2.B16, V4.B16; MOVD R2, R4; MOVD R13, R20; JMP l31
-l40:
+	MOVD 32(RSP), R0; MOVD R0, 48(RSP); VMOV V2.B16, V4.B16; MOVD R2, R4; MOVD R13, R20; JMP l30
+l39:
 #line 187 "kernels.go"
 	MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $4, R2; JMP l1
-l41:
+l40:
 #line 187 "kernels.go"
 	MOVD R9, R12; MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $6, R2; JMP l1
-l39:
+l38:
 #line 189 "kernels.go"
 	MOVD 40(RSP), R0; FMOVS F3, (R24)(R0<<2)
 #line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R21, R0; BLE l42
+	MOVD 56(RSP), R0; CMP R21, R0; BLE l41
 #line 186 "kernels.go"
 	MOVWU (R22)(R21<<2), R15; ADD R21<<2, R22, R0; MOVWU 4(R0), R14; MOVW (R22)(R21<<2), R3; MOVW 4(R0), R19; SUB R3, R19, R1; CMP R23, R3
 #line 186 "kernels.go"
-	CSET LO, R11; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l42
+	CSET LO, R11; SUB R3, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l41
 #line 186 "kernels.go"
-	MOVD R21, 40(RSP); VMOV V5.B16, V3.B16; ADD $1, R21, R21; JMP l33
-l42:
+	MOVD R21, 40(RSP); VMOV V5.B16, V3.B16; ADD $1, R21, R21; JMP l32
+l41:
 #line 186 "kernels.go"
-	MOVD 32(RSP), R0; MOVD R0, 40(RSP); VMOV V2.B16, V3.B16; MOVD R2, R3; MOVD R13, R19; JMP l31
-l45:
+	MOVD 32(RSP), R0; MOVD R0, 40(RSP); VMOV V2.B16, V3.B16; MOVD R2, R3; MOVD R13, R19; JMP l30
+l44:
 #line 187 "kernels.go"
 	MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD $4, R2; JMP l1
-l46:
+l45:
 #line 187 "kernels.go"
 	MOVD R9, R12; MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD $6, R2; JMP l1
-l44:
+l43:
 #line 189 "kernels.go"
 	MOVD 32(RSP), R0; FMOVS F2, (R24)(R0<<2)
 #line 184 "kernels.go"
-	MOVD 56(RSP), R0; CMP R21, R0; BLE l31
+	MOVD 56(RSP), R0; CMP R21, R0; BLE l30
 #line 186 "kernels.go"
 	MOVWU (R22)(R21<<2), R15; ADD R21<<2, R22, R0; MOVWU 4(R0), R14; MOVW (R22)(R21<<2), R2; MOVW 4(R0), R13; SUB R2, R13, R1; CMP R23, R2
 #line 186 "kernels.go"
-	CSET LO, R11; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l31
+	CSET LO, R11; SUB R2, R23, R0; CMP R0, R1; CSET LS, R0; AND R0, R11, R1; CMPW R15, R14; CSET LE, R0; ORR R0, R1, R0; TST $1, R0; BEQ l30
 #line 186 "kernels.go"
-	MOVD R21, 32(RSP); VMOV V5.B16, V2.B16; ADD $1, R21, R21; JMP l33
-l49:
+	MOVD R21, 32(RSP); VMOV V5.B16, V2.B16; ADD $1, R21, R21; JMP l32
+l48:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
@@ -9269,14 +9938,14 @@ resume2:
 #line 186 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17; ADD R17, R24
 #line 186 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R22; ADD $320, RSP, R26; MOVD $131072, R10; JMP l32
-l52:
+	MOVD 0(R16), R17; ADD R17, R22; ADD $320, RSP, R26; MOVD $131072, R10; JMP l31
+l51:
 #line 187 "kernels.go"
 	MOVD $4, R2; JMP l1
-l53:
+l52:
 #line 187 "kernels.go"
 	MOVD R9, R12; MOVD $6, R2; JMP l1
-l54:
+l53:
 #line 186 "kernels.go"
 	MOVD args+8(FP), R16
 #line 186 "kernels.go"
@@ -9289,14 +9958,14 @@ resume3:
 #line 186 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17; ADD R17, R24
 #line 186 "kernels.go"
-	ADD $320, RSP, R26; MOVD $131072, R10; JMP l51
-l57:
+	ADD $320, RSP, R26; MOVD $131072, R10; JMP l50
+l56:
 #line 187 "kernels.go"
 	MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $4, R2; JMP l1
-l58:
+l57:
 #line 187 "kernels.go"
 	MOVD R9, R12; MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD $6, R2; JMP l1
-l59:
+l58:
 #line 184 "kernels.go"
 	MOVD args+8(FP), R16
 #line 184 "kernels.go"
@@ -9309,8 +9978,8 @@ resume4:
 #line 184 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 80(R16), R17; ADD R17, R5; MOVD 104(R16), R17; ADD R17, R24
 #line 184 "kernels.go"
-	ADD $320, RSP, R26; MOVD $131072, R10; JMP l56
-l60:
+	ADD $320, RSP, R26; MOVD $131072, R10; JMP l55
+l59:
 #line 184 "kernels.go"
 	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
@@ -9354,63 +10023,110 @@ DATA volley_invertKernel_NEONData<>+24(SB)/8, $0x0
 GLOBL volley_invertKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 193 "kernels.go"
-TEXT ·volley_invertKernel_NEON(SB), 0, $376-24
+TEXT ·volley_invertKernel_NEON(SB), 0, $424-24
 #line 193 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 193 "kernels.go"
 	MOVD task+0(FP), R1
 #line 193 "kernels.go"
-	MOVD 16(R1), R22; MOVD R22, 32(RSP); MOVD R22, 56(RSP); MOVD R22, 72(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP); MOVD 0(R1), R0; MOVD R0, 80(RSP)
+	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD 40(RSP), R0; MOVD R0, 48(RSP); MOVD 40(RSP), R0; MOVD R0, 64(RSP)
 #line 193 "kernels.go"
-	MOVD 8(R1), R24
+	MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD 0(R1), R0; MOVD R0, 104(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 104(RSP), R1
+#line 193 "kernels.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; ADD R0, R0, R0
+#line 193 "kernels.go"
+	MOVD R0, 112(RSP)
 l4:
 #line 193 "kernels.go"
-	MOVD 72(RSP), R0; CMP R22, R0; BLE l5
+	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R0; MOVD 32(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 193 "kernels.go"
-	ADD $1, R22, R0; MOVD R0, 40(RSP); MOVD 32(RSP), R0; MOVD R0, 48(RSP); MOVD 56(RSP), R23; MOVD 32(RSP), R12; ADD $6, R22, R4; MOVD 88(RSP), R0
+	MOVD 64(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R3; MOVD 56(RSP), R24; MOVD 48(RSP), R22; MOVD 32(RSP), R0; MOVD 88(RSP), R1; ADD R1, R0, R2
 #line 193 "kernels.go"
-	CMP R0, R4; BGT l12; MOVD 32(RSP), R0; ADD $32, R0, R1; MOVD 56(RSP), R0; CMP R0, R1; BGT l13; MOVD 32(RSP), R2; MOVD 56(RSP), R3
-#line 193 "kernels.go"
-	MOVD 72(RSP), R1; CMP R4, R1; BGE l14
-l16:
-#line 193 "kernels.go"
-	MOVD args+8(FP), R0
-#line 193 "kernels.go"
-	MOVD 32(R0), R9; MUL R9, R1, R13; MOVD 48(R0), R11; MUL R11, R9, R5; NEG R5, R6; MOVD 40(R0), R10; SUB R10, R6, R14; NEG R13, R19
-#line 193 "kernels.go"
-	ADD R10, R5, R5; MOVD 16(R0), R0; ADD R0, R5, R15; MOVD $536870912, R5; ADD R5, R1, R6; MOVD $1073741824, R0; CMP R0, R6; CSET LS, R8
-#line 193 "kernels.go"
-	ADD R5, R9, R6; CMP R0, R6; CSET LS, R6; AND R6, R8, R6; ADD R5, R11, R5; CMP R0, R5; CSET LS, R0; AND R0, R6, R8
-#line 193 "kernels.go"
-	MOVD $288230376151711744, R6; ADD R6, R10, R5; MOVD $576460752303423488, R0; CMP R0, R5; CSET LS, R0; AND R0, R8, R8; ADD R14, R13, R0
-#line 193 "kernels.go"
-	NEG R0, R5; MOVD $-288230376151711744, R0; CMP R0, R5; CSEL LT, R0, R5, R5; ADD R15, R19, R0; CMP R6, R0; CSEL LT, R0, R6, R0; CMP R5, R2
-#line 193 "kernels.go"
-	CSEL LT, R5, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0; TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $71, R7, R7
-#line 193 "kernels.go"
-	TBZ $63, R7, l16; JMP l17
-l15:
+	MOVD 112(RSP), R0; MOVD 64(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R23; CMP $6, R3; BLT l13
 l14:
+l12:
 #line 193 "kernels.go"
-	CMP R3, R2; BGE l18; ADD $32, R2, R0; CMP R3, R0; BGT l19; MOVD R2, 48(RSP); MOVD R3, R23; MOVD R2, R12; MOVD R4, 40(RSP); MOVD R12, R6
+	MOVD R23, 40(RSP); MOVD 104(RSP), R1; MOVD R24, R4; SUB R24, R22, R0; MOVD R0, 72(RSP)
+l19:
 #line 193 "kernels.go"
-	SUB $31, R3, R0; MOVD R0, R14; MOVD R22, R1; CMP R14, R6; BGE l21; MOVD $4194304, R19
+	CMP R4, R1; BGE l20; MOVD R1, R20; MOVD R4, R8; MOVD 32(RSP), R11; MOVD R23, R19; MOVD $4, R10; FMOVQ 0(R25), F3
+#line 881 "image/image.go"
+	MOVD args+8(FP), R0
+#line 881 "image/image.go"
+	MOVD 48(R0), R1; MOVD 32(R0), R15; NEG R1, R14; MOVD 40(R0), R1
+#line 195 "kernels.go"
+	NEG R1, R13; MOVD 16(R0), R21; MOVD $3, R1; CMP $3, R21; CSEL LO, R1, R21, R1; SUB $3, R1, R9; MOVD 8(R0), R12
+#line 195 "kernels.go"
+	WORD $0x4f07e7e2 /* movi v2.16b, #255 */
+l24:
+#line 193 "kernels.go"
+	MOVD R20, R3
+#line 881 "image/image.go"
+	ADD R11, R14, R0; MUL R15, R0, R0
+#line 195 "kernels.go"
+	ADD R0, R13, R6; ADD R6, R12, R5
+l26:
+#line 193 "kernels.go"
+	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233401 /* cmgt v1.16b, v0.16b, v3.16b */
+#line 195 "kernels.go"
+	ADD R3, R6, R1; CMP R1, R9; BLS l28
+l29:
+#line 195 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l32; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l33
+l32:
+#line 195 "kernels.go"
+	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
+#line 195 "kernels.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 195 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 195 "kernels.go"
+	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
+l33:
+#line 195 "kernels.go"
+	WORD $0x6e208440 /* sub v0.16b, v2.16b, v0.16b */; CBNZ R2, l34; ADD R3, R5, R0; FMOVS F0, 0(R0); JMP l35
+l34:
+#line 195 "kernels.go"
+	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
+#line 195 "kernels.go"
+	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
+#line 195 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
+#line 195 "kernels.go"
+	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
+l35:
+#line 193 "kernels.go"
+	ADD $4, R3, R3; CMP R8, R3; BGE l25; SUB $111, R7, R7; TBZ $63, R7, l26; JMP l36
+l25:
+#line 193 "kernels.go"
+	ADD $1, R11, R11; CMP R19, R11; BGE l23; SUB $126, R7, R7; TBZ $63, R7, l24; JMP l37
+l23:
+l20:
+#line 193 "kernels.go"
+	MOVD 80(RSP), R0; CMP R0, R4; BEQ l18; CMP R22, R24; BGE l38; MOVD 32(RSP), R21
+l40:
+#line 193 "kernels.go"
+	MOVD R21, R20; MOVD R24, R6; MOVD R23, R21; CMP R24, R22; BLE l41; MOVD 72(RSP), R0; CMP $32, R0; BLO l41; SUB R20, R23, R0; CMP $6, R0
+#line 193 "kernels.go"
+	BLT l41; ADD $6, R20, R21; SUB $31, R22, R0; MOVD R0, R14; MOVD R20, R2; CMP R14, R6; BGE l45; MOVD $4194304, R19
 #line 193 "kernels.go"
 	MOVD task+0(FP), R0
 #line 193 "kernels.go"
 	MOVD 160(R0), R15
 #line 881 "image/image.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R0
 #line 881 "image/image.go"
-	MOVD 48(R3), R0; SUB R0, R1, R0; MOVD 32(R3), R1; MUL R1, R0, R4; ADD $1, R0, R2; MUL R1, R2, R5; ADD $2, R0, R2; MUL R1, R2, R8
-#line 881 "image/image.go"
-	ADD $3, R0, R2; MUL R1, R2, R9; ADD $4, R0, R2; MUL R1, R2, R20; ADD $5, R0, R0; MUL R1, R0, R21; MOVD 40(R3), R0
+	MOVD 48(R0), R1; MOVD 32(R0), R4; SUB R1, R2, R1; MUL R4, R1, R1; MOVD 40(R0), R2
 #line 195 "kernels.go"
-	MOVD 8(R3), R1; SUB R0, R4, R2; ADD R2, R1, R13; SUB R0, R5, R2; ADD R2, R1, R12; SUB R0, R8, R2; ADD R2, R1, R11; SUB R0, R9, R2
+	MOVD 8(R0), R0; SUB R2, R1, R3; ADD R3, R0, R13; ADD R1, R4, R3; SUB R2, R3, R3; ADD R3, R0, R12; LSL $1, R4, R3; ADD R1, R3, R3
 #line 195 "kernels.go"
-	ADD R2, R1, R10; SUB R0, R20, R2; ADD R2, R1, R9; SUB R0, R21, R0; ADD R0, R1, R8; WORD $0x4f07e7e0 /* movi v0.16b, #255 */
-l23:
+	SUB R2, R3, R3; ADD R3, R0, R11; MOVD $3, R3; MUL R3, R4, R3; ADD R1, R3, R3; SUB R2, R3, R3; ADD R3, R0, R10; LSL $2, R4, R3; ADD R1, R3, R3
+#line 195 "kernels.go"
+	SUB R2, R3, R3; ADD R3, R0, R9; MOVD $5, R3; MUL R3, R4, R3; ADD R1, R3, R1; SUB R2, R1, R1; ADD R1, R0, R8
+#line 195 "kernels.go"
+	WORD $0x4f07e7e0 /* movi v0.16b, #255 */
+l47:
 #line 195 "kernels.go"
 	ADD R6, R13, R5; FMOVQ 0(R5), F3; FMOVQ 16(R5), F4; ADD R6, R12, R4; FMOVQ 0(R4), F5; FMOVQ 16(R4), F6; ADD R6, R11, R3; FMOVQ 0(R3), F7
 #line 195 "kernels.go"
@@ -9432,40 +10148,29 @@ l23:
 #line 195 "kernels.go"
 	FMOVQ F1, 0(R0); FMOVQ F2, 16(R0)
 #line 193 "kernels.go"
-	CMP R15, R19; BGE l24; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17
+	CMP R15, R19; BGE l48; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 193 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 193 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l24:
+l48:
 #line 193 "kernels.go"
-	ADD $32, R6, R6; CMP R14, R6; BGE l22; SUB $95, R7, R7; TBZ $63, R7, l23; JMP l25
-l22:
-l21:
+	ADD $32, R6, R6; CMP R14, R6; BGE l46; SUB $95, R7, R7; TBZ $63, R7, l47; JMP l49
+l46:
+l45:
+l41:
 #line 193 "kernels.go"
-	MOVD R6, R12
-l19:
+	CMP R22, R6; BLT l50
+l51:
+#line 193 "kernels.go"
+	CMP R23, R21; BGE l39; SUB $279, R7, R7; TBZ $63, R7, l40; JMP l62
+l39:
+l38:
+#line 193 "kernels.go"
+	MOVD R22, R1; MOVD 80(RSP), R4; JMP l19
 l18:
-l13:
-l12:
-l27:
 #line 193 "kernels.go"
-	MOVD 80(RSP), R0; MOVD 48(RSP), R4
-l29:
-#line 193 "kernels.go"
-	CMP R4, R0; BLT l30
-l31:
-#line 193 "kernels.go"
-	MOVD R12, R0; CMP R23, R0; BLT l48
-l49:
-#line 193 "kernels.go"
-	MOVD R24, R4; CMP R24, R0; BLT l29
-l28:
-#line 193 "kernels.go"
-	ADD $1, R22, R22; MOVD 40(RSP), R0; CMP R0, R22; BGE l26; SUB $290, R7, R7; TBZ $63, R7, l27; JMP l59
-l26:
-#line 193 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R22; BGE l3; SUB $717, R7, R7; TBZ $63, R7, l4; JMP l60
+	MOVD 40(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l3; SUB $753, R7, R7; TBZ $63, R7, l4; JMP l63
 l3:
 #line 193 "kernels.go"
 	MOVD $0, R0
@@ -9475,151 +10180,152 @@ l3:
 	RET
 l1:
 #line 193 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 193 "kernels.go"
-	MOVD R14, 136(R2); MOVD R11, 144(R2); MOVD R0, 120(R2); MOVD R13, 128(R2)
+	MOVD 120(RSP), R0; MOVD R0, 136(R3); MOVD R21, 144(R3); MOVD R1, 120(R3); MOVD R11, 128(R3)
 #line 193 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 193 "kernels.go"
 	RET
 l5:
 #line 193 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 193 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD R22, R6; MOVD $0, R5; MOVD 8(R1), R8; MOVD 0(R1), R14
+	MOVD 24(R0), R24; MOVD 32(RSP), R6; MOVD $0, R5; MOVD 8(R0), R8; MOVD 0(R0), R14
 #line 193 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 193 "kernels.go"
-	MOVD 32(R1), R13; MOVD 48(R1), R4; MUL R4, R13, R2; NEG R2, R0; MOVD 40(R1), R3; SUB R3, R0, R0; MOVD R0, 64(RSP); ADD R3, R2, R2
+	MOVD 32(R0), R13; MOVD 48(R0), R4; MUL R4, R13, R1; NEG R1, R2; MOVD 40(R0), R3; SUB R3, R2, R23; ADD R3, R1, R1; MOVD 16(R0), R0
 #line 193 "kernels.go"
-	MOVD 16(R1), R0; ADD R0, R2, R23; MOVD $536870912, R12; MOVD $1073741824, R11; ADD R12, R13, R0; CMP R11, R0; CSET LS, R21; ADD R12, R4, R0
+	ADD R0, R1, R22; MOVD $536870912, R12; MOVD $1073741824, R11; ADD R12, R13, R0; CMP R11, R0; CSET LS, R21; ADD R12, R4, R0; CMP R11, R0
 #line 193 "kernels.go"
-	CMP R11, R0; CSET LS, R20; MOVD $288230376151711744, R9; ADD R9, R3, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSET LS, R19
+	CSET LS, R20; MOVD $288230376151711744, R9; ADD R9, R3, R1; MOVD $576460752303423488, R0; CMP R0, R1; CSET LS, R19
 #line 193 "kernels.go"
 	MOVD $-288230376151711744, R10; MOVD $1, R15
 l8:
 #line 193 "kernels.go"
-	MUL R13, R6, R1; NEG R1, R4; ADD R12, R6, R0; CMP R11, R0; CSET LS, R0; AND R21, R0, R0; AND R20, R0, R0; AND R19, R0, R3; MOVD 64(RSP), R0
+	MUL R13, R6, R1; NEG R1, R4; ADD R12, R6, R0; CMP R11, R0; CSET LS, R0; AND R21, R0, R0; AND R20, R0, R0; AND R19, R0, R3; ADD R1, R23, R0
 #line 193 "kernels.go"
-	ADD R1, R0, R0; NEG R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R4, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R14
+	NEG R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R4, R22, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R8
 #line 193 "kernels.go"
-	CSEL LT, R2, R14, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0
+	CSEL LT, R8, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l9
 #line 193 "kernels.go"
-	CSEL LT, R1, R8, R1; CBNZ R5, l9; MOVD R2, 32(RSP); MOVD R1, 56(RSP)
+	MOVD R2, 56(RSP); MOVD R1, 48(RSP)
 l9:
 #line 193 "kernels.go"
-	MOVD 32(RSP), R0; CMP R0, R2; BNE l10; MOVD 56(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 72(RSP); CBNZ R5, l6; CMP R1, R2
+	MOVD 56(RSP), R0; CMP R0, R2; BNE l10; MOVD 48(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 64(RSP); CBNZ R5, l6; CMP R1, R2
 #line 193 "kernels.go"
 	BEQ l6
 l11:
 l10:
 #line 193 "kernels.go"
-	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; MOVD 96(RSP), R0; SUB R5, R0, R6; CMP R6, R22; BLT l8; JMP l6
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R15, R0, R5; SUB R5, R24, R6; MOVD 32(RSP), R0; CMP R6, R0; BLT l8; JMP l6
+l13:
+#line 193 "kernels.go"
+	MOVD 96(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 48(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l12
+#line 193 "kernels.go"
+	MOVD 48(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; CMP $32, R0; BLO l12; MOVD 32(RSP), R0; ADD $6, R0, R5; MOVD 56(RSP), R2; MOVD 48(RSP), R3
+#line 193 "kernels.go"
+	MOVD 64(RSP), R1
+l16:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R0
+#line 193 "kernels.go"
+	MOVD 32(R0), R9; MUL R9, R1, R12; MOVD 48(R0), R11; MUL R11, R9, R4; NEG R4, R6; MOVD 40(R0), R10; SUB R10, R6, R13; NEG R12, R15
+#line 193 "kernels.go"
+	ADD R10, R4, R4; MOVD 16(R0), R0; ADD R0, R4, R14; MOVD $536870912, R4; ADD R4, R1, R6; MOVD $1073741824, R0; CMP R0, R6; CSET LS, R8
+#line 193 "kernels.go"
+	ADD R4, R9, R6; CMP R0, R6; CSET LS, R6; AND R6, R8, R6; ADD R4, R11, R4; CMP R0, R4; CSET LS, R0; AND R0, R6, R8
+#line 193 "kernels.go"
+	MOVD $288230376151711744, R6; ADD R6, R10, R4; MOVD $576460752303423488, R0; CMP R0, R4; CSET LS, R0; AND R0, R8, R8; ADD R13, R12, R0
+#line 193 "kernels.go"
+	NEG R0, R4; MOVD $-288230376151711744, R0; CMP R0, R4; CSEL LT, R0, R4, R4; ADD R14, R15, R0; CMP R6, R0; CSEL LT, R0, R6, R0; CMP R4, R2
+#line 193 "kernels.go"
+	CSEL LT, R4, R2, R2; CMP R0, R3; CSEL LT, R3, R0, R0; TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $71, R7, R7
+#line 193 "kernels.go"
+	TBZ $63, R7, l16; JMP l17
+l15:
+#line 193 "kernels.go"
+	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $32, R0; BLO l12; MOVD R2, R24; MOVD R3, R22; MOVD R5, R23; JMP l14
 l17:
 #line 193 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 193 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
-l25:
+	ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
+l28:
+#line 195 "kernels.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 195 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
+l30:
+#line 195 "kernels.go"
+	MOVD 128(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R1, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; CMP R21, R0; BLO l31; ADD R2, R3, R1
+#line 195 "kernels.go"
+	MOVD $2, R2; JMP l1
+l31:
+#line 195 "kernels.go"
+	MOVD 128(RSP), R0; SUB $1, R0, R2; MOVD 128(RSP), R0; AND R2, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l30; JMP l29
+l36:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25
+#line 193 "kernels.go"
+	MOVD $131072, R7; JMP l26
+l37:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R12; ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
+l49:
 #line 193 "kernels.go"
 	MOVD args+8(FP), R16
 #line 193 "kernels.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10
 #line 193 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 193 "kernels.go"
 	MOVD args+8(FP), R16
 #line 193 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
 #line 193 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25
 #line 193 "kernels.go"
-	MOVD $131072, R7; JMP l23
-l30:
+	MOVD $131072, R7; JMP l47
+l50:
 #line 193 "kernels.go"
-	MOVD R0, R3; MOVD R4, R6; MOVD R22, R13; CMP R6, R3; BGE l35; MOVD $4, R10; FMOVQ 0(R25), F3
+	MOVD R7, R4; MOVD R6, R13; MOVD R22, R6; MOVD R21, R12; MOVD $4, R7; FMOVQ 0(R25), F3
 #line 881 "image/image.go"
 	MOVD args+8(FP), R0
 #line 881 "image/image.go"
-	MOVD 48(R0), R1; SUB R1, R13, R2; MOVD 32(R0), R1; MUL R1, R2, R2; MOVD 40(R0), R1
+	MOVD 48(R0), R1; MOVD 32(R0), R11; NEG R1, R10; MOVD 40(R0), R1
 #line 195 "kernels.go"
-	SUB R1, R2, R8; MOVD 16(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R9; MOVD 8(R0), R0; ADD R8, R0, R5
-#line 195 "kernels.go"
-	WORD $0x4f07e7e2 /* movi v2.16b, #255 */
-l37:
-#line 193 "kernels.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233401 /* cmgt v1.16b, v0.16b, v3.16b */
-#line 195 "kernels.go"
-	ADD R3, R8, R0; CMP R0, R9; BLS l39
-l40:
-#line 195 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l43; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l44
-l43:
-#line 195 "kernels.go"
-	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
-#line 195 "kernels.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d400620 /* ld1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 195 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 195 "kernels.go"
-	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l44:
-#line 195 "kernels.go"
-	WORD $0x6e208440 /* sub v0.16b, v2.16b, v0.16b */; CBNZ R2, l45; ADD R3, R5, R0; FMOVS F0, 0(R0); JMP l46
-l45:
-#line 195 "kernels.go"
-	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
-#line 195 "kernels.go"
-	ADD $1, R1, R17; TST $0x100, R0; CSEL NE, R17, R26, R17; WORD $0x0d000620 /* st1 {v0.b}[1], [x17] */; ADD $2, R1, R17; TST $0x10000, R0
-#line 195 "kernels.go"
-	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
-#line 195 "kernels.go"
-	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l46:
-#line 193 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l36; SUB $111, R7, R7; TBZ $63, R7, l37; JMP l47
-l36:
-l35:
-#line 193 "kernels.go"
-	CMP R24, R4; BEQ l28; JMP l31
-l39:
-#line 195 "kernels.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 195 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l41:
-#line 195 "kernels.go"
-	RBIT R2, R1; CLZ R1, R1; ADD R1, R0, R14; CMP R11, R14; BLO l42; ADD R1, R3, R0; MOVD $2, R1; JMP l1
-l42:
-#line 195 "kernels.go"
-	SUB $1, R2, R1; AND R1, R2, R1; MOVD R1, R2; CBNZ R1, l41; JMP l40
-l47:
-#line 193 "kernels.go"
-	MOVD args+8(FP), R16
-#line 193 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 193 "kernels.go"
-	MOVD args+8(FP), R16
-#line 193 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l37
-l48:
-#line 193 "kernels.go"
-	MOVD R0, R3; MOVD R7, R4; MOVD R23, R6; MOVD R22, R2; CMP R6, R3; BGE l51; MOVD $4, R7; FMOVQ 0(R25), F3
-#line 881 "image/image.go"
-	MOVD args+8(FP), R0
-#line 881 "image/image.go"
-	MOVD 48(R0), R1; SUB R1, R2, R2; MOVD 32(R0), R1; MUL R1, R2, R5; MOVD 40(R0), R1
-#line 195 "kernels.go"
-	MOVD 8(R0), R2; SUB R1, R5, R0; ADD R0, R2, R5; WORD $0x4f07e7e2 /* movi v2.16b, #255 */
+	MOVD 8(R0), R9; NEG R1, R8; WORD $0x4f07e7e2 /* movi v2.16b, #255 */
 l53:
+#line 193 "kernels.go"
+	MOVD R13, R3
+#line 881 "image/image.go"
+	ADD R20, R10, R0; MUL R11, R0, R0
+#line 195 "kernels.go"
+	ADD R0, R8, R0; ADD R0, R9, R5
+l55:
 #line 193 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e233401 /* cmgt v1.16b, v0.16b, v3.16b */
 #line 195 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l54; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l55
-l54:
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */; CBNZ R2, l56; ADD R3, R5, R0; FMOVS 0(R0), F0; JMP l57
+l56:
 #line 195 "kernels.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c220 /* ld1r {v0.16b}, [x17] */
 #line 195 "kernels.go"
@@ -9628,10 +10334,10 @@ l54:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 195 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l55:
+l57:
 #line 195 "kernels.go"
-	WORD $0x6e208440 /* sub v0.16b, v2.16b, v0.16b */; CBNZ R2, l56; ADD R3, R5, R0; FMOVS F0, 0(R0); JMP l57
-l56:
+	WORD $0x6e208440 /* sub v0.16b, v2.16b, v0.16b */; CBNZ R2, l58; ADD R3, R5, R0; FMOVS F0, 0(R0); JMP l59
+l58:
 #line 195 "kernels.go"
 	ADD R3, R5, R1; WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000220 /* st1 {v0.b}[0], [x17] */
 #line 195 "kernels.go"
@@ -9640,58 +10346,74 @@ l56:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 195 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l57:
-#line 193 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l52; SUB $94, R4, R4; TBZ $63, R4, l53; JMP l58
-l52:
-l51:
-#line 193 "kernels.go"
-	MOVD R4, R7; MOVD R23, R0; JMP l49
-l58:
-#line 193 "kernels.go"
-	MOVD args+8(FP), R16
-#line 193 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 193 "kernels.go"
-	MOVD args+8(FP), R16
-#line 193 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l53
 l59:
 #line 193 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	ADD $4, R3, R3; CMP R6, R3; BGE l54; SUB $94, R4, R4; TBZ $63, R4, l55; JMP l60
+l54:
 #line 193 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l27
+	ADD $1, R20, R20; CMP R12, R20; BGE l52; SUB $109, R4, R4; TBZ $63, R4, l53; JMP l61
+l52:
+#line 193 "kernels.go"
+	MOVD R4, R7; JMP l51
 l60:
 #line 193 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25
+#line 193 "kernels.go"
+	MOVD $131072, R4; JMP l55
+l61:
+#line 193 "kernels.go"
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R9; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 193 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	MOVD args+8(FP), R16
+#line 193 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R9; ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l53
+l62:
+#line 193 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 193 "kernels.go"
+	ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l40
+l63:
+#line 193 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 193 "kernels.go"
+	ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 193 "kernels.go"
-	ADD $304, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD R22, 104(RSP); MOVD R24, 112(RSP); MOVD R23, 120(RSP)
+	ADD $352, RSP, R26; MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD R24, 136(RSP); MOVD R22, 144(RSP); MOVD R23, 152(RSP)
 #line 193 "kernels.go"
-	MOVD R12, 128(RSP); MOVD R4, 136(RSP); MOVD R2, 144(RSP); MOVD R3, 152(RSP); MOVD R1, 160(RSP); MOVD R6, 168(RSP); MOVD R14, 176(RSP)
+	MOVD R5, 160(RSP); MOVD R2, 168(RSP); MOVD R3, 176(RSP); MOVD R1, 184(RSP); MOVD R21, 192(RSP); MOVD R11, 200(RSP); MOVD R4, 208(RSP)
 #line 193 "kernels.go"
-	MOVD R19, 184(RSP); MOVD R15, 192(RSP); MOVD R13, 200(RSP); MOVD R11, 208(RSP); MOVD R10, 216(RSP); MOVD R9, 224(RSP); MOVD R8, 232(RSP)
+	MOVD R20, 216(RSP); MOVD R8, 224(RSP); MOVD R19, 232(RSP); MOVD R10, 240(RSP); FMOVQ F3, 304(RSP); MOVD R15, 248(RSP); MOVD R14, 256(RSP)
 #line 193 "kernels.go"
-	FMOVQ F0, 256(RSP); FMOVQ F3, 272(RSP); MOVD R5, 240(RSP); FMOVQ F2, 288(RSP); MOVD R7, 248(RSP)
+	MOVD R13, 264(RSP); MOVD R6, 272(RSP); MOVD R9, 280(RSP); MOVD R12, 288(RSP); FMOVQ F2, 320(RSP); FMOVQ F0, 336(RSP); MOVD R7, 296(RSP)
 #line 193 "kernels.go"
 	MOVD task+0(FP), R16
 #line 193 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $304, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 193 "kernels.go"
-	MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD 104(RSP), R22; MOVD 112(RSP), R24; MOVD 120(RSP), R23; MOVD 128(RSP), R12
+	MOVD $volley_invertKernel_NEONData<>(SB), R25; MOVD 136(RSP), R24; MOVD 144(RSP), R22; MOVD 152(RSP), R23; MOVD 160(RSP), R5
 #line 193 "kernels.go"
-	MOVD 136(RSP), R4; MOVD 144(RSP), R2; MOVD 152(RSP), R3; MOVD 160(RSP), R1; MOVD 168(RSP), R6; MOVD 176(RSP), R14; MOVD 184(RSP), R19
+	MOVD 168(RSP), R2; MOVD 176(RSP), R3; MOVD 184(RSP), R1; MOVD 192(RSP), R21; MOVD 200(RSP), R11; MOVD 208(RSP), R4; MOVD 216(RSP), R20
 #line 193 "kernels.go"
-	MOVD 192(RSP), R15; MOVD 200(RSP), R13; MOVD 208(RSP), R11; MOVD 216(RSP), R10; MOVD 224(RSP), R9; MOVD 232(RSP), R8; FMOVQ 256(RSP), F0
+	MOVD 224(RSP), R8; MOVD 232(RSP), R19; MOVD 240(RSP), R10; FMOVQ 304(RSP), F3; MOVD 248(RSP), R15; MOVD 256(RSP), R14; MOVD 264(RSP), R13
 #line 193 "kernels.go"
-	FMOVQ 272(RSP), F3; MOVD 240(RSP), R5; FMOVQ 288(RSP), F2; MOVD 248(RSP), R7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 272(RSP), R6; MOVD 280(RSP), R9; MOVD 288(RSP), R12; FMOVQ 320(RSP), F2; FMOVQ 336(RSP), F0; MOVD 296(RSP), R7; CMP $0, R16; BEQ resume0
 #line 193 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+#line 193 "kernels.go"
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 193 "kernels.go"
 	MOVD $1, R16
@@ -9719,21 +10441,21 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R12
 #line 205 "kernels.go"
 	CSEL LT, R12, R0, R0; CMP R0, R1; CSEL LT, R1, R12, R3; CMP R0, R1; CSEL LT, R0, R12, R19
-l6:
+l7:
 #line 205 "kernels.go"
-	CMP R3, R2; BLT l7
-l8:
+	CMP R3, R2; BLT l8
+l9:
 #line 205 "kernels.go"
-	SUB $3, R19, R11; CMP R11, R2; BGE l20
+	SUB $3, R19, R11; CMP R11, R2; BGE l19
 #line 205 "kernels.go"
 	MOVD args+8(FP), R0
 #line 205 "kernels.go"
-	MOVD 80(R0), R0; CMP $255, R0; BLS l19
+	MOVD 80(R0), R0; CMP $255, R0; BLS l18
 #line 205 "kernels.go"
 	MOVD args+8(FP), R0
 #line 206 "kernels.go"
 	MOVD 0(R0), R10; MOVD 72(R0), R7; MOVWU 96(R0), R6; MOVD 48(R0), R5; MOVD 24(R0), R9
-l22:
+l21:
 #line 206 "kernels.go"
 	MOVBU (R10)(R2), R0; MOVWU (R7)(R0<<2), R0; ADD R0, R6, R1; AND $1, R2, R0; MOVWU (R5)(R0<<2), R0; ADD R0, R1, R0; MOVW R0, (R9)(R2<<2)
 #line 206 "kernels.go"
@@ -9745,15 +10467,15 @@ l22:
 #line 206 "kernels.go"
 	MOVWU (R5)(R0<<2), R0; ADD R0, R1, R0; MOVW R0, 12(R3)
 #line 205 "kernels.go"
-	ADD $4, R2, R2; CMP R11, R2; BGE l21; SUB $46, R8, R8; TBZ $63, R8, l22; JMP l26
-l21:
+	ADD $4, R2, R2; CMP R11, R2; BGE l20; SUB $46, R8, R8; TBZ $63, R8, l21; JMP l25
 l20:
 l19:
+l18:
 #line 205 "kernels.go"
-	MOVD R12, R3; CMP R12, R2; BLT l6
-l5:
+	MOVD R12, R3; CMP R12, R2; BLT l7
+l6:
 #line 205 "kernels.go"
-	ADD $1, R14, R14; CMP R20, R14; BGE l3; SUB $186, R8, R8; TBZ $63, R8, l4; JMP l27
+	ADD $1, R14, R14; CMP R20, R14; BGE l3; SUB $186, R8, R8; TBZ $63, R8, l4; JMP l26
 l3:
 #line 205 "kernels.go"
 	MOVD $0, R0
@@ -9770,34 +10492,34 @@ l1:
 	MOVD R3, ret+16(FP)
 #line 205 "kernels.go"
 	RET
-l7:
+l8:
 #line 205 "kernels.go"
-	MOVD R3, R13; MOVD R14, R22; CMP R13, R2; BGE l12
+	MOVD R3, R13; MOVD R14, R22; CMP R13, R2; BGE l11
 #line 206 "kernels.go"
 	MOVD args+8(FP), R0
 #line 206 "kernels.go"
 	MOVD 8(R0), R15; MOVD 0(R0), R10; MOVD 80(R0), R11; MOVD 72(R0), R9; MOVWU 96(R0), R6; MOVD 48(R0), R5; MOVD 32(R0), R7; MOVD 24(R0), R4
+l13:
+#line 206 "kernels.go"
+	CMP R15, R2; BHS l14; MOVBU (R10)(R2), R0; CMP R11, R0; BHS l15; MOVWU (R9)(R0<<2), R0; ADD R0, R6, R1; AND $1, R2, R0; MOVWU (R5)(R0<<2), R0
+#line 206 "kernels.go"
+	ADD R0, R1, R0; CMP R7, R2; BHS l16; MOVW R0, (R4)(R2<<2)
+#line 205 "kernels.go"
+	ADD $1, R2, R2; CMP R13, R2; BGE l12; SUB $29, R8, R8; TBZ $63, R8, l13; JMP l17
+l12:
+l11:
+#line 205 "kernels.go"
+	MOVD R3, R2; CMP R12, R3; BEQ l6; JMP l9
 l14:
 #line 206 "kernels.go"
-	CMP R15, R2; BHS l15; MOVBU (R10)(R2), R0; CMP R11, R0; BHS l16; MOVWU (R9)(R0<<2), R0; ADD R0, R6, R1; AND $1, R2, R0; MOVWU (R5)(R0<<2), R0
-#line 206 "kernels.go"
-	ADD R0, R1, R0; CMP R7, R2; BHS l17; MOVW R0, (R4)(R2<<2)
-#line 205 "kernels.go"
-	ADD $1, R2, R2; CMP R13, R2; BGE l13; SUB $29, R8, R8; TBZ $63, R8, l14; JMP l18
-l13:
-l12:
-#line 205 "kernels.go"
-	MOVD R3, R2; CMP R12, R3; BEQ l5; JMP l8
+	MOVD R2, R0; MOVD $2, R3; JMP l1
 l15:
 #line 206 "kernels.go"
-	MOVD R2, R0; MOVD $2, R3; JMP l1
+	MOVD R11, R15; MOVD $3, R3; JMP l1
 l16:
 #line 206 "kernels.go"
-	MOVD R11, R15; MOVD $3, R3; JMP l1
-l17:
-#line 206 "kernels.go"
 	MOVD R2, R0; MOVD R7, R15; MOVD $5, R3; JMP l1
-l18:
+l17:
 #line 205 "kernels.go"
 	MOVD args+8(FP), R16
 #line 205 "kernels.go"
@@ -9810,8 +10532,8 @@ resume0:
 #line 205 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4
 #line 205 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R8; JMP l14
-l26:
+	ADD $176, RSP, R26; MOVD $131072, R8; JMP l13
+l25:
 #line 205 "kernels.go"
 	MOVD args+8(FP), R16
 #line 205 "kernels.go"
@@ -9824,8 +10546,8 @@ resume1:
 #line 205 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R10; MOVD 72(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9
 #line 205 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R8; JMP l22
-l27:
+	ADD $176, RSP, R26; MOVD $131072, R8; JMP l21
+l26:
 #line 205 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -9875,21 +10597,21 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R2; CMP R2, R3; CSET LT, R5; MOVBU 104(R1), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 210 "kernels.go"
 	CSEL NE, R3, R8, R3; TST $1, R0; CSEL NE, R2, R8, R14
-l6:
+l7:
 #line 210 "kernels.go"
-	CMP R3, R4; BLT l7
-l8:
+	CMP R3, R4; BLT l8
+l9:
 #line 210 "kernels.go"
-	MOVD R6, R5; SUB $3, R14, R7; CMP R7, R4; BGE l21
+	MOVD R6, R5; SUB $3, R14, R7; CMP R7, R4; BGE l20
 #line 210 "kernels.go"
 	MOVD args+8(FP), R0
 #line 210 "kernels.go"
-	MOVD 32(R0), R0; CMP $3, R0; BLS l20
+	MOVD 32(R0), R0; CMP $3, R0; BLS l19
 #line 210 "kernels.go"
 	MOVD args+8(FP), R0
 #line 211 "kernels.go"
 	MOVD 0(R0), R6; MOVD 24(R0), R3
-l23:
+l22:
 #line 211 "kernels.go"
 	MOVWU (R6)(R4<<2), R0; AND $3, R0, R0; MOVW R0, R0; MOVWU (R3)(R0<<2), R1; ADD $1, R1, R1; MOVW R1, (R3)(R0<<2); ADD R4<<2, R6, R2
 #line 211 "kernels.go"
@@ -9899,15 +10621,15 @@ l23:
 #line 211 "kernels.go"
 	ADD $1, R1, R1; MOVW R1, (R3)(R0<<2)
 #line 210 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l22; SUB $38, R5, R5; TBZ $63, R5, l23; JMP l27
-l22:
+	ADD $4, R4, R4; CMP R7, R4; BGE l21; SUB $38, R5, R5; TBZ $63, R5, l22; JMP l26
 l21:
 l20:
+l19:
 #line 210 "kernels.go"
-	MOVD R5, R6; MOVD R8, R3; CMP R8, R4; BLT l6
-l5:
+	MOVD R5, R6; MOVD R8, R3; CMP R8, R4; BLT l7
+l6:
 #line 210 "kernels.go"
-	ADD $1, R11, R11; CMP R19, R11; BGE l3; SUB $255, R6, R6; TBZ $63, R6, l4; JMP l28
+	ADD $1, R11, R11; CMP R19, R11; BGE l3; SUB $255, R6, R6; TBZ $63, R6, l4; JMP l27
 l3:
 #line 210 "kernels.go"
 	MOVD $0, R0
@@ -9924,9 +10646,9 @@ l1:
 	MOVD R21, ret+16(FP)
 #line 210 "kernels.go"
 	RET
-l7:
+l8:
 #line 210 "kernels.go"
-	MOVD R3, R12; MOVD R11, R22; CMP R12, R4; BGE l12
+	MOVD R3, R12; MOVD R11, R22; CMP R12, R4; BGE l11
 #line 211 "kernels.go"
 	MOVD args+8(FP), R0
 #line 211 "kernels.go"
@@ -9935,28 +10657,28 @@ l7:
 	MOVD task+0(FP), R1
 #line 211 "kernels.go"
 	MOVBU 104(R1), R7; MOVD 24(R0), R5; MOVD $1, R15
-l14:
-#line 211 "kernels.go"
-	CMP R13, R4; BHS l15; MOVWU (R10)(R4<<2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R9, R0; BHS l16; TST $1, R7; BNE l17; MOVWU (R5)(R0<<2), R1
-#line 211 "kernels.go"
-	ADD $1, R1, R1; MOVW R1, (R5)(R0<<2); JMP l18
-l17:
-#line 211 "kernels.go"
-	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
-l18:
-#line 210 "kernels.go"
-	ADD $1, R4, R4; CMP R12, R4; BGE l13; SUB $108, R6, R6; TBZ $63, R6, l14; JMP l19
 l13:
-l12:
-#line 210 "kernels.go"
-	MOVD R3, R4; CMP R8, R3; BEQ l5; JMP l8
-l15:
 #line 211 "kernels.go"
-	MOVD R4, R0; MOVD $2, R21; JMP l1
+	CMP R13, R4; BHS l14; MOVWU (R10)(R4<<2), R0; AND $3, R0, R0; MOVW R0, R0; CMP R9, R0; BHS l15; TST $1, R7; BNE l16; MOVWU (R5)(R0<<2), R1
+#line 211 "kernels.go"
+	ADD $1, R1, R1; MOVW R1, (R5)(R0<<2); JMP l17
 l16:
 #line 211 "kernels.go"
+	ADD R0<<2, R5, R0; LDAXRW (R0), R1; ADD R15, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+l17:
+#line 210 "kernels.go"
+	ADD $1, R4, R4; CMP R12, R4; BGE l12; SUB $108, R6, R6; TBZ $63, R6, l13; JMP l18
+l12:
+l11:
+#line 210 "kernels.go"
+	MOVD R3, R4; CMP R8, R3; BEQ l6; JMP l9
+l14:
+#line 211 "kernels.go"
+	MOVD R4, R0; MOVD $2, R21; JMP l1
+l15:
+#line 211 "kernels.go"
 	MOVD R9, R13; JMP l1
-l19:
+l18:
 #line 210 "kernels.go"
 	MOVD args+8(FP), R16
 #line 210 "kernels.go"
@@ -9965,8 +10687,8 @@ resume0:
 #line 210 "kernels.go"
 	MOVD args+8(FP), R16
 #line 210 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $176, RSP, R26; MOVD $131072, R6; JMP l14
-l27:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $176, RSP, R26; MOVD $131072, R6; JMP l13
+l26:
 #line 210 "kernels.go"
 	MOVD args+8(FP), R16
 #line 210 "kernels.go"
@@ -9975,8 +10697,8 @@ resume1:
 #line 210 "kernels.go"
 	MOVD args+8(FP), R16
 #line 210 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $176, RSP, R26; MOVD $131072, R5; JMP l23
-l28:
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R3; ADD $176, RSP, R26; MOVD $131072, R5; JMP l22
+l27:
 #line 210 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -10007,100 +10729,164 @@ stop:
 #line 210 "kernels.go"
 	RET
 
-DATA volley_blendKernel_NEONData<>+0(SB)/8, $0x100000001
-DATA volley_blendKernel_NEONData<>+8(SB)/8, $0x100000001
-DATA volley_blendKernel_NEONData<>+16(SB)/8, $0x100000000
-DATA volley_blendKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_blendKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_blendKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_blendKernel_NEONData<>+16(SB)/8, $0x100000001
+DATA volley_blendKernel_NEONData<>+24(SB)/8, $0x100000001
 DATA volley_blendKernel_NEONData<>+32(SB)/8, $0x200000001
 DATA volley_blendKernel_NEONData<>+40(SB)/8, $0x800000004
 GLOBL volley_blendKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 217 "kernels.go"
-TEXT ·volley_blendKernel_NEON(SB), 0, $616-24
+TEXT ·volley_blendKernel_NEON(SB), 0, $888-24
 #line 217 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14
+	NO_LOCAL_POINTERS; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 217 "kernels.go"
 	MOVD task+0(FP), R1
 #line 217 "kernels.go"
-	MOVD 16(R1), R24; MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 0(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R0; MOVD R0, 48(RSP); MOVD 32(R1), R7
+	MOVD 16(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD R0, 184(RSP); MOVD 120(RSP), R0; MOVD R0, 176(RSP); MOVD 120(RSP), R0
 #line 217 "kernels.go"
-	SUB $1, R7, R2; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; MOVD 56(R1), R2; SUB $1, R2, R2; CMP R2, R0; CSEL LT, R0, R2, R8
+	MOVD R0, 192(RSP); MOVD 24(R1), R0; MOVD R0, 336(RSP); MOVD 0(R1), R0; MOVD R0, 352(RSP); MOVD 8(R1), R0; MOVD R0, 304(RSP); MOVD 304(RSP), R0
 #line 217 "kernels.go"
-	MOVD 48(R1), R5; SUB $1, R5, R0; MOVD R0, 32(RSP); MOVD 40(R1), R0; MOVD R0, 40(RSP); MUL R5, R8, R1; MOVD 40(RSP), R0; MUL R1, R0, R0
+	MOVD 352(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0
 #line 217 "kernels.go"
-	MOVD R0, 104(RSP); MOVD 104(RSP), R0; NEG R0, R0
-#line 217 "kernels.go"
-	MOVD args+8(FP), R4
-#line 217 "kernels.go"
-	MOVD 16(R4), R3; ADD R3, R0, R0; MOVD R0, 152(RSP); ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R0, R2
-#line 217 "kernels.go"
-	CSEL LT, R2, R0, R6; MOVD 40(RSP), R0; MUL R0, R5, R0; MUL R0, R6, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; NEG R0, R0; ADD R0, R3, R0
-#line 217 "kernels.go"
-	MOVD R0, 144(RSP); MOVWU 0(R4), R0; CMPW $0, R0; CSET NE, R3; MUL R5, R7, R1; MOVD 40(RSP), R0; MUL R1, R0, R0; MOVD R0, 88(RSP)
-#line 217 "kernels.go"
-	MOVD 88(RSP), R0; NEG R0, R1; MOVD 40(R4), R0; ADD R0, R1, R0; MOVD R0, 136(RSP); MOVD $524288, R2; ADD R2, R8, R0; MOVD $1048576, R1
-#line 217 "kernels.go"
-	CMP R1, R0; CSET LS, R0; AND R0, R3, R3; ADD R2, R5, R0; CMP R1, R0; CSET LS, R0; AND R0, R3, R3; MOVD 40(RSP), R0; ADD R2, R0, R0; CMP R1, R0
-#line 217 "kernels.go"
-	CSET LS, R0; AND R0, R3, R0; MOVD R0, 128(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R2, R7, R0; CMP R1, R0
-#line 217 "kernels.go"
-	CSET LS, R0; MOVD R0, 112(RSP)
+	ADD R0, R0, R0; MOVD R0, 376(RSP)
 l4:
 #line 217 "kernels.go"
-	SUB $1, R24, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 32(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 40(RSP), R0
+	MOVD 120(RSP), R0; MOVD R0, 112(RSP); MOVD 192(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 217 "kernels.go"
-	MUL R0, R2, R4; NEG R4, R8; ADD $1, R24, R9; MOVD $0, R0; CMP $0, R9; CSEL LT, R0, R9, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3
+	MOVD 192(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R3; MOVD 184(RSP), R0; MOVD R0, 56(RSP); MOVD 176(RSP), R0; MOVD R0, 40(RSP)
 #line 217 "kernels.go"
-	MOVD 40(RSP), R0; MUL R3, R0, R5; NEG R5, R10; MOVD 40(RSP), R0; MUL R0, R24, R6; NEG R6, R11; MOVD $536870912, R0; ADD R0, R2, R1
+	MOVD 112(RSP), R0; MOVD 328(RSP), R1; ADD R1, R0, R2; MOVD 376(RSP), R0; MOVD 192(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP)
 #line 217 "kernels.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 128(RSP), R0; AND R1, R0, R1; MOVD 120(RSP), R0; AND R0, R1, R2; MOVD $536870912, R0
+	CMP $2, R3; BLT l13
+l14:
+l12:
 #line 217 "kernels.go"
-	ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R24, R1; MOVD $1073741824, R0
+	MOVD 48(RSP), R0; MOVD R0, 120(RSP); MOVD 352(RSP), R2; MOVD 56(RSP), R6; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0
 #line 217 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R1; MOVD 112(RSP), R0; AND R0, R1, R7; MOVD 104(RSP), R0; ADD R4, R0, R0; NEG R0, R1
+	MOVD R0, 200(RSP)
+l19:
 #line 217 "kernels.go"
-	MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 152(RSP), R0; ADD R8, R0, R1; MOVD $288230376151711744, R0; CMP R0, R1
+	CMP R6, R2; BGE l20; MOVD R2, 408(RSP); MOVD R6, R11; MOVD 112(RSP), R21; MOVD 48(RSP), R0; MOVD R0, 400(RSP); MOVD $4, R23; FMOVQ 0(R25), F10
+#line 220 "kernels.go"
+	MOVD task+0(FP), R3
+#line 220 "kernels.go"
+	MOVD 32(R3), R8
+#line 219 "kernels.go"
+	MOVD $-1, R10; SUB $1, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; MOVD 56(R3), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
+#line 219 "kernels.go"
+	MOVD 48(R3), R4; MUL R4, R0, R0; MOVD R0, 392(RSP); SUB $1, R4, R22; MOVD 40(R3), R24; MOVD $1, R9; ADD $1, R8, R1; MOVD $0, R0; CMP $0, R1
+#line 219 "kernels.go"
+	CSEL LT, R0, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; MUL R0, R4, R0; MOVD R0, 384(RSP)
+#line 220 "kernels.go"
+	MOVD args+8(FP), R3
+#line 220 "kernels.go"
+	MOVD 16(R3), R0; MOVD R0, 440(RSP); MOVD $3, R0; MOVD R0, 448(RSP); MOVD 440(RSP), R0; MOVD 448(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 220 "kernels.go"
+	SUB $3, R0, R7; MOVD 8(R3), R0; MOVD R0, 320(RSP); FMOVQ 16(R25), F9; MOVWU 0(R3), R19; ASRW $31, R19, R1; EOR R1, R19, R0; SUB R1, R0, R0
+#line 220 "kernels.go"
+	UDIVW R0, R10, R2; WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R9, R0
+#line 220 "kernels.go"
+	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R4, R8, R0; MOVD R0, 368(RSP); MOVD 40(R3), R0
+#line 220 "kernels.go"
+	MOVD R0, 416(RSP); MOVD 416(RSP), R0; MOVD 448(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 32(R3), R0; MOVD R0, 360(RSP)
+l24:
 #line 217 "kernels.go"
-	CSEL LT, R1, R0, R1; MOVD 96(RSP), R0; ADD R5, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 144(RSP), R0; ADD R10, R0, R0
+	MOVD 408(RSP), R3
+#line 219 "kernels.go"
+	SUB $1, R21, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R22, R0; CSEL LT, R0, R22, R1; MOVD 392(RSP), R0; ADD R1, R0, R0
+#line 219 "kernels.go"
+	MUL R24, R0, R10; ADD $1, R21, R15; MOVD $0, R0; CMP $0, R15; CSEL LT, R0, R15, R0; CMP R0, R22; CSEL LT, R22, R0, R1; MOVD 384(RSP), R0
+#line 219 "kernels.go"
+	ADD R1, R0, R0; MUL R24, R0, R9
+#line 220 "kernels.go"
+	MOVD 320(RSP), R0; ADD R10<<2, R0, R14; MOVD 320(RSP), R0; ADD R9<<2, R0, R13; MOVD 368(RSP), R0; ADD R21, R0, R0; MUL R24, R0, R8
+#line 220 "kernels.go"
+	MOVD 360(RSP), R0; ADD R8<<2, R0, R12
+l26:
 #line 217 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 88(RSP), R0; ADD R6, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R1; MOVD 136(RSP), R0
+	SUB R3, R11, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
+#line 220 "kernels.go"
+	ADD R3, R10, R2; CMP R2, R7; BLS l28
+l29:
+#line 220 "kernels.go"
+	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
+#line 220 "kernels.go"
+	CBNZ R4, l32; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l33
+l32:
+#line 220 "kernels.go"
+	ADD R3<<2, R14, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 220 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 220 "kernels.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 220 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l33:
+#line 220 "kernels.go"
+	ADD R3, R9, R2; CMP R2, R7; BLS l35
+l36:
+#line 220 "kernels.go"
+	CBNZ R4, l39; ADD R3<<2, R13, R0; FMOVQ 0(R0), F0; JMP l40
+l39:
+#line 220 "kernels.go"
+	ADD R3<<2, R13, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 220 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 220 "kernels.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 220 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l40:
+#line 220 "kernels.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; CBZW R19, l41
+#line 220 "kernels.go"
+	WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+#line 220 "kernels.go"
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x2ea7c003 /* umull v3.2d, v0.2s, v7.2s */
+#line 220 "kernels.go"
+	WORD $0x6ea7c002 /* umull2 v2.2d, v0.4s, v7.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+#line 220 "kernels.go"
+	WORD $0x4ea29cc3 /* mul v3.4s, v6.4s, v2.4s */; WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */
+#line 220 "kernels.go"
+	WORD $0x6ea63c00 /* cmhs v0.4s, v0.4s, v6.4s */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
+#line 220 "kernels.go"
+	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+#line 220 "kernels.go"
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
+#line 220 "kernels.go"
+	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; ADD R3, R8, R2; CMP R2, R20; BLS l43
+l44:
+#line 220 "kernels.go"
+	CBNZ R4, l47; ADD R3<<2, R12, R0; FMOVQ F0, 0(R0); JMP l48
+l47:
+#line 220 "kernels.go"
+	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 220 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 220 "kernels.go"
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 220 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l48:
 #line 217 "kernels.go"
-	ADD R11, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R2; MOVD 80(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R1; MOVD 48(RSP), R0; CMP R2, R0
+	ADD $4, R3, R3; CMP R11, R3; BGE l25; SUB $219, R5, R5; TBZ $63, R5, l26; JMP l49
+l25:
 #line 217 "kernels.go"
-	CSEL LT, R0, R2, R0; TST $1, R7; CSEL NE, R0, R1, R2; MOVD 48(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R4; MOVD 48(RSP), R0; CMP R2, R1
+	MOVD R15, R21; MOVD 400(RSP), R0; CMP R0, R21; BGE l23; SUB $233, R5, R5; TBZ $63, R5, l24; JMP l50
+l23:
+l20:
 #line 217 "kernels.go"
-	CSEL LT, R2, R0, R8; MOVD R4, 72(RSP); MOVD R8, 56(RSP); MOVD R4, R19; MOVD R9, 64(RSP); ADD $2, R24, R15; MOVD 160(RSP), R0; CMP R0, R15
+	MOVD 304(RSP), R0; CMP R0, R6; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l51; MOVD 112(RSP), R0; MOVD R0, 32(RSP)
+l53:
 #line 217 "kernels.go"
-	BGT l5; ADD $8, R4, R0; CMP R8, R0; BGT l6; CMP R15, R9; BGE l7
-l9:
+	MOVD 32(RSP), R24; MOVD 56(RSP), R2; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l54
 #line 217 "kernels.go"
-	SUB $1, R9, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 32(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 40(RSP), R0
+	MOVD 200(RSP), R0; CMP $8, R0; BLO l54; MOVD 48(RSP), R0; SUB R24, R0, R0; CMP $2, R0; BLT l54; ADD $2, R24, R0; MOVD R0, 32(RSP)
 #line 217 "kernels.go"
-	MUL R0, R2, R5; NEG R5, R11; ADD $1, R9, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R1; MOVD 32(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R3
-#line 217 "kernels.go"
-	MOVD 40(RSP), R0; MUL R3, R0, R6; NEG R6, R12; MOVD 40(RSP), R0; MUL R0, R9, R7; NEG R7, R13; MOVD $536870912, R0; ADD R0, R2, R1
-#line 217 "kernels.go"
-	MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 128(RSP), R0; AND R1, R0, R1; MOVD 120(RSP), R0; AND R0, R1, R2; MOVD $536870912, R0
-#line 217 "kernels.go"
-	ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0
-#line 217 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R1; MOVD 112(RSP), R0; AND R0, R1, R10; MOVD 104(RSP), R0; ADD R5, R0, R0; NEG R0, R1
-#line 217 "kernels.go"
-	MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 152(RSP), R0; ADD R11, R0, R1; MOVD $288230376151711744, R0; CMP R0, R1
-#line 217 "kernels.go"
-	CSEL LT, R1, R0, R1; MOVD 96(RSP), R0; ADD R6, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 144(RSP), R0; ADD R12, R0, R0
-#line 217 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 88(RSP), R0; ADD R7, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R1; MOVD 136(RSP), R0
-#line 217 "kernels.go"
-	ADD R13, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R0; CMP R1, R4; CSEL LT, R1, R4, R4; CMP R0, R8; CSEL LT, R8, R0, R0; TST $1, R10
-#line 217 "kernels.go"
-	CSEL NE, R0, R4, R8; ADD $1, R9, R9; CMP R15, R9; BGE l8; SUB $100, R14, R14; TBZ $63, R14, l9; JMP l10
-l8:
-l7:
-#line 217 "kernels.go"
-	CMP R8, R4; BGE l11; ADD $8, R4, R0; CMP R8, R0; BGT l12; MOVD R4, 72(RSP); MOVD R8, 56(RSP); MOVD R4, R19; MOVD R15, 64(RSP); MOVD R19, R2
-#line 217 "kernels.go"
-	MOVD R14, R5; SUB $7, R8, R0; MOVD R0, R14; MOVD R24, R13; CMP R14, R2; BGE l14; MOVD $524288, R19
+	MOVD 40(RSP), R0; SUB $7, R0, R0; MOVD R0, R14; MOVD R24, R13; CMP R14, R2; BGE l58; MOVD $524288, R19
 #line 217 "kernels.go"
 	MOVD task+0(FP), R4
 #line 217 "kernels.go"
@@ -10112,30 +10898,30 @@ l7:
 #line 219 "kernels.go"
 	MOVD 48(R4), R20; MUL R20, R0, R8; SUB $1, R13, R0; CMP $0, R0; CSEL LT, R6, R0, R1; CMP $0, R13; CSEL LT, R6, R13, R3; SUB $1, R20, R0
 #line 219 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R1; CMP R0, R3; CSEL LT, R3, R0, R3; ADD R1, R8, R1; ADD R3, R8, R3; MOVD 40(R4), R8; MUL R8, R1, R9
+	CMP R0, R1; CSEL LT, R1, R0, R1; CMP R0, R3; CSEL LT, R3, R0, R3; MOVD 40(R4), R9; ADD R1, R8, R1; MUL R9, R1, R10; ADD R3, R8, R1
 #line 219 "kernels.go"
-	MUL R8, R3, R10; MOVD $1, R22; ADD $1, R21, R1; CMP $0, R1; CSEL LT, R6, R1, R1; CMP R1, R7; CSEL LT, R7, R1, R1; MUL R1, R20, R4
+	MUL R9, R1, R8; MOVD $1, R22; ADD $1, R21, R1; CMP $0, R1; CSEL LT, R6, R1, R1; CMP R1, R7; CSEL LT, R7, R1, R1; MUL R1, R20, R4
 #line 219 "kernels.go"
 	ADD $1, R13, R1; CMP $0, R1; CSEL LT, R6, R1, R3; ADD $2, R13, R1; CMP $0, R1; CSEL LT, R6, R1, R1; CMP R3, R0; CSEL LT, R0, R3, R3
 #line 219 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R1, R0; ADD R3, R4, R1; ADD R0, R4, R0; MUL R1, R8, R1; MUL R0, R8, R3
+	CMP R1, R0; CSEL LT, R0, R1, R1; ADD R3, R4, R0; MUL R9, R0, R3; ADD R1, R4, R0; MUL R9, R0, R1
 #line 220 "kernels.go"
 	MOVD args+8(FP), R4
 #line 220 "kernels.go"
-	MOVD 8(R4), R0; ADD R9<<2, R0, R12; ADD R10<<2, R0, R11; ADD R1<<2, R0, R10; ADD R3<<2, R0, R9; FMOVQ 0(R25), F20; MOVWU 0(R4), R0
+	MOVD 8(R4), R0; ADD R10<<2, R0, R12; ADD R8<<2, R0, R11; ADD R3<<2, R0, R10; ADD R1<<2, R0, R8; FMOVQ 16(R25), F20; MOVWU 0(R4), R0
 #line 220 "kernels.go"
 	ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; UDIVW R0, R23, R3; WORD $0x4e040c72 /* dup v18.4s, w3 */
 #line 220 "kernels.go"
 	WORD $0x4e040c11 /* dup v17.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R22, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */
 #line 220 "kernels.go"
-	WORD $0x4e040c30 /* dup v16.4s, w1 */; MUL R20, R21, R0; ADD R0, R13, R0; MUL R0, R8, R3; ADD $1, R0, R0; MUL R0, R8, R1; MOVD 32(R4), R0
+	WORD $0x4e040c30 /* dup v16.4s, w1 */; MUL R20, R21, R0; ADD R0, R13, R0; MUL R9, R0, R0; MOVD 32(R4), R1; ADD R0<<2, R1, R7; ADD R0, R9, R0
 #line 220 "kernels.go"
-	ADD R3<<2, R0, R7; ADD R1<<2, R0, R6
-l16:
+	ADD R0<<2, R1, R6
+l60:
 #line 220 "kernels.go"
 	ADD R2<<2, R12, R4; FMOVQ 0(R4), F6; FMOVQ 16(R4), F7; ADD R2<<2, R11, R3; FMOVQ 0(R3), F4; FMOVQ 16(R3), F5; ADD R2<<2, R10, R0
 #line 220 "kernels.go"
-	FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; ADD R2<<2, R9, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */
+	FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; ADD R2<<2, R8, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; WORD $0x6ea284c2 /* sub v2.4s, v6.4s, v2.4s */
 #line 220 "kernels.go"
 	WORD $0x6ea384e3 /* sub v3.4s, v7.4s, v3.4s */; WORD $0x6ea08484 /* sub v4.4s, v4.4s, v0.4s */; WORD $0x6ea184a5 /* sub v5.4s, v5.4s, v1.4s */
 #line 220 "kernels.go"
@@ -10203,38 +10989,27 @@ l16:
 #line 220 "kernels.go"
 	FMOVQ F1, 16(R1); ADD R2<<2, R6, R0; FMOVQ F2, 0(R0); FMOVQ F3, 16(R0)
 #line 217 "kernels.go"
-	CMP R15, R19; BGE l17; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R15, R19; BGE l61; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 217 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l17:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l61:
 #line 217 "kernels.go"
-	ADD $8, R2, R2; CMP R14, R2; BGE l15; SUB $189, R5, R5; TBZ $63, R5, l16; JMP l18
-l15:
-l14:
+	ADD $8, R2, R2; CMP R14, R2; BGE l59; SUB $189, R5, R5; TBZ $63, R5, l60; JMP l62
+l59:
+l58:
+l54:
 #line 217 "kernels.go"
-	MOVD R5, R14; MOVD R2, R19
-l12:
-l11:
-l6:
-l5:
-l20:
+	MOVD 40(RSP), R0; CMP R0, R2; BLT l63
+l64:
 #line 217 "kernels.go"
-	MOVD 80(RSP), R1; MOVD 72(RSP), R5
-l22:
+	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l52; SUB $445, R5, R5; TBZ $63, R5, l53; JMP l77
+l52:
+l51:
 #line 217 "kernels.go"
-	CMP R5, R1; BLT l23
-l24:
+	MOVD 40(RSP), R2; MOVD 304(RSP), R6; JMP l19
+l18:
 #line 217 "kernels.go"
-	MOVD R19, R1; MOVD 56(RSP), R0; CMP R0, R1; BLT l54
-l55:
-#line 217 "kernels.go"
-	MOVD 48(RSP), R5; MOVD 48(RSP), R0; CMP R0, R1; BLT l22
-l21:
-#line 217 "kernels.go"
-	ADD $1, R24, R24; MOVD 64(RSP), R0; CMP R0, R24; BGE l19; SUB $471, R14, R14; TBZ $63, R14, l20; JMP l67
-l19:
-#line 217 "kernels.go"
-	MOVD 160(RSP), R0; CMP R0, R24; BGE l3; SUB $937, R14, R14; TBZ $63, R14, l4; JMP l68
+	MOVD 120(RSP), R0; MOVD 336(RSP), R1; CMP R1, R0; BGE l3; SUB $1279, R5, R5; TBZ $63, R5, l4; JMP l78
 l3:
 #line 217 "kernels.go"
 	MOVD $0, R0
@@ -10246,231 +11021,281 @@ l1:
 #line 217 "kernels.go"
 	MOVD task+0(FP), R2
 #line 217 "kernels.go"
-	MOVD 192(RSP), R0; MOVD R0, 136(R2); MOVD 176(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 168(RSP), R0; MOVD R0, 128(R2)
-#line 217 "kernels.go"
-	MOVD 184(RSP), R0
+	MOVD 456(RSP), R0; MOVD R0, 136(R2); MOVD 440(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD R21, 128(R2); MOVD 448(RSP), R0
 #line 217 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 217 "kernels.go"
 	RET
+l5:
+#line 217 "kernels.go"
+	MOVD task+0(FP), R1
+#line 217 "kernels.go"
+	MOVD 24(R1), R0; MOVD R0, 344(RSP); MOVD 112(RSP), R8; MOVD $0, R0; MOVD R0, R13; MOVD 8(R1), R24; MOVD 0(R1), R0; MOVD R0, 216(RSP)
+#line 217 "kernels.go"
+	MOVD 32(R1), R7; SUB $1, R7, R2; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; MOVD 56(R1), R2; SUB $1, R2, R2; CMP R2, R0
+#line 217 "kernels.go"
+	CSEL LT, R0, R2, R10; MOVD 48(R1), R6; SUB $1, R6, R21; MOVD 40(R1), R19; MUL R6, R10, R0; MUL R0, R19, R0; MOVD R0, 264(RSP)
+#line 217 "kernels.go"
+	MOVD 264(RSP), R0; NEG R0, R0
+#line 217 "kernels.go"
+	MOVD args+8(FP), R4
+#line 217 "kernels.go"
+	MOVD 16(R4), R3; ADD R3, R0, R0; MOVD R0, 312(RSP); ADD $1, R7, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; CMP R0, R2
+#line 217 "kernels.go"
+	CSEL LT, R2, R0, R9; MUL R19, R6, R0; MUL R0, R9, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; NEG R0, R0; ADD R0, R3, R0; MOVD R0, 296(RSP)
+#line 217 "kernels.go"
+	MOVWU 0(R4), R0; CMPW $0, R0; CSET NE, R0; MOVD R0, 288(RSP); MUL R6, R7, R0; MUL R0, R19, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0
+#line 217 "kernels.go"
+	NEG R0, R1; MOVD 40(R4), R0; ADD R0, R1, R0; MOVD R0, 280(RSP); MOVD $536870912, R23; MOVD $1073741824, R22; MOVD $524288, R2; ADD R2, R10, R0
+#line 217 "kernels.go"
+	MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; MOVD R0, 272(RSP); ADD R2, R6, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 256(RSP); ADD R2, R19, R0
+#line 217 "kernels.go"
+	CMP R1, R0; CSET LS, R0; MOVD R0, 248(RSP); ADD R2, R9, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 240(RSP); ADD R2, R7, R0; CMP R1, R0
+#line 217 "kernels.go"
+	CSET LS, R0; MOVD R0, 232(RSP)
+l8:
+#line 217 "kernels.go"
+	SUB $1, R8, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R2; CMP R21, R2; CSEL LT, R2, R21, R6; MUL R19, R6, R9; NEG R9, R14; ADD $1, R8, R12
+#line 217 "kernels.go"
+	MOVD $0, R0; CMP $0, R12; CSEL LT, R0, R12, R4; CMP R4, R21; CSEL LT, R21, R4, R7; MUL R7, R19, R10; NEG R10, R15; MUL R19, R8, R11
+#line 217 "kernels.go"
+	NEG R11, R20; ADD R23, R8, R0; CMP R22, R0; CSET LS, R1; MOVD 288(RSP), R0; AND R1, R0, R3; MOVD $1152921504606846976, R0; ADD R0, R2, R1
+#line 217 "kernels.go"
+	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R3, R1; MOVD 272(RSP), R0; AND R0, R1, R1; MOVD 256(RSP), R0; AND R0, R1, R1
+#line 217 "kernels.go"
+	MOVD 248(RSP), R0; AND R0, R1, R1; ADD R23, R6, R0; CMP R22, R0; CSET LS, R0; AND R0, R1, R2; MOVD $1152921504606846976, R0; ADD R0, R4, R1
+#line 217 "kernels.go"
+	MOVD $2305843009213693952, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R1; MOVD 240(RSP), R0; AND R0, R1, R1; ADD R23, R7, R0; CMP R22, R0
+#line 217 "kernels.go"
+	CSET LS, R0; AND R0, R1, R1; MOVD 232(RSP), R0; AND R0, R1, R3; MOVD 264(RSP), R0; ADD R9, R0, R0; NEG R0, R1; MOVD $-288230376151711744, R0
+#line 217 "kernels.go"
+	CMP R0, R1; CSEL LT, R0, R1, R2; MOVD 312(RSP), R0; ADD R14, R0, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+#line 217 "kernels.go"
+	MOVD 224(RSP), R0; ADD R10, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 296(RSP), R0; ADD R15, R0, R0; CMP R0, R1
+#line 217 "kernels.go"
+	CSEL LT, R1, R0, R1; MOVD 208(RSP), R0; ADD R11, R0, R0; NEG R0, R0; CMP R0, R2; CSEL LT, R0, R2, R2; MOVD 280(RSP), R0; ADD R20, R0, R0
+#line 217 "kernels.go"
+	CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 216(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R1, R24; CSEL LT, R24, R1, R1; TST $1, R3
+#line 217 "kernels.go"
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R24, R2; CMP R1, R0; CSEL LT, R1, R24, R1; CBNZ R13, l9; MOVD R2, 184(RSP); MOVD R1, 176(RSP)
+l9:
+#line 217 "kernels.go"
+	MOVD 184(RSP), R0; CMP R0, R2; BNE l10; MOVD 176(RSP), R0; CMP R0, R1; BNE l11; MOVD R12, 192(RSP); CBNZ R13, l6; CMP R1, R2; BEQ l6
+l11:
 l10:
+#line 217 "kernels.go"
+	CMP $4, R13; BEQ l6; ADD R13, R13, R1; MOVD $1, R0; CMP $1, R1; CSEL LT, R0, R1, R13; MOVD 344(RSP), R0; SUB R13, R0, R8; MOVD 112(RSP), R0
+#line 217 "kernels.go"
+	CMP R8, R0; BLT l8; JMP l6
+l13:
+#line 217 "kernels.go"
+	MOVD 336(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 176(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BLE l12
+#line 217 "kernels.go"
+	MOVD 176(RSP), R0; MOVD 184(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 112(RSP), R0; ADD $2, R0, R13; MOVD 184(RSP), R7
+#line 217 "kernels.go"
+	MOVD 176(RSP), R8; MOVD 192(RSP), R3
+l16:
+#line 217 "kernels.go"
+	SUB $1, R3, R0; MOVD $0, R6; CMP $0, R0; CSEL LT, R6, R0, R19
+#line 217 "kernels.go"
+	MOVD task+0(FP), R1
+#line 217 "kernels.go"
+	MOVD 32(R1), R20; SUB $1, R20, R0; CMP $0, R0; CSEL LT, R6, R0, R0; MOVD 56(R1), R2; SUB $1, R2, R4; CMP R4, R0; CSEL LT, R0, R4, R23
+#line 217 "kernels.go"
+	MOVD 48(R1), R14; SUB $1, R14, R2; CMP R2, R19; CSEL LT, R19, R2, R24; MOVD 40(R1), R10; MUL R10, R24, R0; MOVD R0, 104(RSP); MUL R14, R23, R0
+#line 217 "kernels.go"
+	MUL R0, R10, R0; MOVD R0, 96(RSP); MOVD 104(RSP), R0; NEG R0, R0; MOVD R0, 168(RSP); MOVD 96(RSP), R0; NEG R0, R0
+#line 217 "kernels.go"
+	MOVD args+8(FP), R9
+#line 217 "kernels.go"
+	MOVD 16(R9), R1; ADD R1, R0, R0; MOVD R0, 160(RSP); ADD $1, R3, R0; CMP $0, R0; CSEL LT, R6, R0, R15; ADD $1, R20, R0; CMP $0, R0
+#line 217 "kernels.go"
+	CSEL LT, R6, R0, R0; CMP R0, R4; CSEL LT, R4, R0, R21; CMP R15, R2; CSEL LT, R2, R15, R22; MUL R22, R10, R0; MOVD R0, 88(RSP)
+#line 217 "kernels.go"
+	MUL R10, R14, R0; MUL R0, R21, R0; MOVD R0, 80(RSP); MOVD 88(RSP), R0; NEG R0, R0; MOVD R0, 152(RSP); MOVD 80(RSP), R0; NEG R0, R0
+#line 217 "kernels.go"
+	ADD R0, R1, R0; MOVD R0, 144(RSP); MOVWU 0(R9), R0; CMPW $0, R0; CSET NE, R2; MUL R10, R3, R0; MOVD R0, 72(RSP); MUL R14, R20, R0
+#line 217 "kernels.go"
+	MUL R0, R10, R0; MOVD R0, 64(RSP); MOVD 72(RSP), R0; NEG R0, R0; MOVD R0, 136(RSP); MOVD 64(RSP), R0; NEG R0, R1; MOVD 40(R9), R0
+#line 217 "kernels.go"
+	ADD R0, R1, R0; MOVD R0, 128(RSP); MOVD $536870912, R12; ADD R12, R3, R0; MOVD $1073741824, R11; CMP R11, R0; CSET LS, R0; AND R0, R2, R1
+#line 217 "kernels.go"
+	MOVD $1152921504606846976, R9; ADD R9, R19, R0; MOVD $2305843009213693952, R6; CMP R6, R0; CSET LS, R0; AND R0, R1, R4; MOVD $524288, R2
+#line 217 "kernels.go"
+	ADD R2, R23, R0; MOVD $1048576, R1; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R2, R14, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4
+#line 217 "kernels.go"
+	ADD R2, R10, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R12, R24, R0; CMP R11, R0; CSET LS, R0; AND R0, R4, R4; ADD R9, R15, R0
+#line 217 "kernels.go"
+	CMP R6, R0; CSET LS, R0; AND R0, R4, R4; ADD R2, R21, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R4; ADD R12, R22, R0; CMP R11, R0; CSET LS, R0
+#line 217 "kernels.go"
+	AND R0, R4, R4; ADD R2, R20, R0; CMP R1, R0; CSET LS, R0; AND R0, R4, R9; MOVD 104(RSP), R0; MOVD 96(RSP), R1; ADD R1, R0, R0; NEG R0, R1
+#line 217 "kernels.go"
+	MOVD $-288230376151711744, R0; CMP R0, R1; CSEL LT, R0, R1, R4; MOVD 168(RSP), R0; MOVD 160(RSP), R1; ADD R1, R0, R1
+#line 217 "kernels.go"
+	MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 88(RSP), R0; MOVD 80(RSP), R1; ADD R1, R0, R0; NEG R0, R0; CMP R0, R4
+#line 217 "kernels.go"
+	CSEL LT, R0, R4, R4; MOVD 152(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R6; MOVD 72(RSP), R0; MOVD 64(RSP), R1
+#line 217 "kernels.go"
+	ADD R1, R0, R0; NEG R0, R0; CMP R0, R4; CSEL LT, R0, R4, R2; MOVD 136(RSP), R0; MOVD 128(RSP), R1; ADD R1, R0, R0; CMP R0, R6
+#line 217 "kernels.go"
+	CSEL LT, R6, R0, R0; CMP R2, R7; CSEL LT, R2, R7, R7; CMP R0, R8; CSEL LT, R8, R0, R0; TST $1, R9; CSEL NE, R0, R7, R8; ADD $1, R3, R3
+#line 217 "kernels.go"
+	CMP R13, R3; BGE l15; SUB $192, R5, R5; TBZ $63, R5, l16; JMP l17
+l15:
+#line 217 "kernels.go"
+	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $8, R0; BLO l12; MOVD R7, 56(RSP); MOVD R8, 40(RSP); MOVD R13, 48(RSP); JMP l14
+l17:
 #line 217 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 217 "kernels.go"
-	ADD $544, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l9
-l18:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R9
-#line 217 "kernels.go"
-	MOVD 32(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R9
-#line 217 "kernels.go"
-	MOVD 32(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
-#line 217 "kernels.go"
-	MOVD $131072, R5; JMP l16
-l23:
-#line 217 "kernels.go"
-	MOVD R1, R3; MOVD R5, R7; MOVD R24, 168(RSP); CMP R7, R3; BGE l28; MOVD $4, R21; FMOVQ 16(R25), F10
-#line 220 "kernels.go"
-	MOVD task+0(FP), R6
-#line 220 "kernels.go"
-	MOVD 32(R6), R11
-#line 219 "kernels.go"
-	MOVD $-1, R23; SUB $1, R11, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; MOVD 56(R6), R1; SUB $1, R1, R4; CMP R4, R0; CSEL LT, R0, R4, R0
-#line 219 "kernels.go"
-	MOVD 48(R6), R9; MUL R9, R0, R8; MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R0; SUB $1, R9, R2; CMP R2, R0
-#line 219 "kernels.go"
-	CSEL LT, R0, R2, R0; ADD R0, R8, R0; MOVD 40(R6), R8; MUL R8, R0, R20; MOVD $1, R22; ADD $1, R11, R1; MOVD $0, R0; CMP $0, R1
-#line 219 "kernels.go"
-	CSEL LT, R0, R1, R0; CMP R0, R4; CSEL LT, R4, R0, R0; MUL R0, R9, R4; MOVD 168(RSP), R0; ADD $1, R0, R1; MOVD $0, R0; CMP $0, R1
-#line 219 "kernels.go"
-	CSEL LT, R0, R1, R0; CMP R0, R2; CSEL LT, R2, R0, R0; ADD R0, R4, R0; MUL R0, R8, R15
-#line 220 "kernels.go"
-	MOVD args+8(FP), R4
-#line 220 "kernels.go"
-	MOVD 16(R4), R0; MOVD R0, 176(RSP); MOVD $3, R0; MOVD R0, 184(RSP); MOVD 176(RSP), R0; MOVD 184(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 220 "kernels.go"
-	SUB $3, R0, R6; MOVD 8(R4), R0; ADD R20<<2, R0, R13; ADD R15<<2, R0, R12; FMOVQ 0(R25), F9; MOVWU 0(R4), R10; ASRW $31, R10, R1
-#line 220 "kernels.go"
-	EOR R1, R10, R0; SUB R1, R0, R0; UDIVW R0, R23, R2; WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0
-#line 220 "kernels.go"
-	CSEL LO, R0, R22, R0; WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R9, R11, R1; MOVD 168(RSP), R0
-#line 220 "kernels.go"
-	ADD R1, R0, R0; MUL R0, R8, R8; MOVD 40(R4), R22; MOVD 184(RSP), R0; CMP $3, R22; CSEL LO, R0, R22, R0; SUB $3, R0, R11; MOVD 32(R4), R0
-#line 220 "kernels.go"
-	ADD R8<<2, R0, R9
-l30:
-#line 217 "kernels.go"
-	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
-#line 220 "kernels.go"
-	ADD R3, R20, R2; CMP R2, R6; BLS l32
-l33:
-#line 220 "kernels.go"
-	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
-#line 220 "kernels.go"
-	CBNZ R4, l36; ADD R3<<2, R13, R0; FMOVQ 0(R0), F1; JMP l37
-l36:
-#line 220 "kernels.go"
-	ADD R3<<2, R13, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
-#line 220 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 220 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 220 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l37:
-#line 220 "kernels.go"
-	ADD R3, R15, R2; CMP R2, R6; BLS l39
-l40:
-#line 220 "kernels.go"
-	CBNZ R4, l43; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l44
-l43:
-#line 220 "kernels.go"
-	ADD R3<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 220 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 220 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 220 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l44:
-#line 220 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; CBZW R10, l45
-#line 220 "kernels.go"
-	WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
-#line 220 "kernels.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x2ea7c003 /* umull v3.2d, v0.2s, v7.2s */
-#line 220 "kernels.go"
-	WORD $0x6ea7c002 /* umull2 v2.2d, v0.4s, v7.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
-#line 220 "kernels.go"
-	WORD $0x4ea29cc3 /* mul v3.4s, v6.4s, v2.4s */; WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */
-#line 220 "kernels.go"
-	WORD $0x6ea63c00 /* cmhs v0.4s, v0.4s, v6.4s */; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */
-#line 220 "kernels.go"
-	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
-#line 220 "kernels.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */
-#line 220 "kernels.go"
-	WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; ADD R3, R8, R1; CMP R1, R11; BLS l47
-l48:
-#line 220 "kernels.go"
-	CBNZ R4, l51; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0); JMP l52
-l51:
-#line 220 "kernels.go"
-	ADD R3<<2, R9, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 220 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 220 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 220 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l52:
-#line 217 "kernels.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l29; SUB $219, R14, R14; TBZ $63, R14, l30; JMP l53
-l29:
+	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l28:
-#line 217 "kernels.go"
-	MOVD 48(RSP), R0; CMP R0, R5; BEQ l21; JMP l24
-l32:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */
-l34:
+l30:
 #line 220 "kernels.go"
-	RBIT R4, R23; CLZ R23, R23; ADD R23, R2, R0; MOVD R0, 192(RSP); MOVD 176(RSP), R0; MOVD 192(RSP), R1; CMP R0, R1; BLO l35; ADD R23, R3, R1
+	RBIT R4, R0; CLZ R0, R0; MOVD R0, 464(RSP); MOVD 464(RSP), R0; ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0; MOVD 440(RSP), R1
 #line 220 "kernels.go"
-	MOVD $2, R0; MOVD R0, 184(RSP); JMP l1
+	CMP R1, R0; BLO l31; MOVD 464(RSP), R0; ADD R0, R3, R1; MOVD $2, R0; MOVD R0, 448(RSP); JMP l1
+l31:
+#line 220 "kernels.go"
+	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l30; JMP l29
 l35:
-#line 220 "kernels.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l34; JMP l33
-l39:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c17 /* umov w23, v0.b[0] */
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 424(RSP)
+l37:
+#line 220 "kernels.go"
+	MOVD 424(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 472(RSP); MOVD 472(RSP), R0; ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0
+#line 220 "kernels.go"
+	MOVD 440(RSP), R1; CMP R1, R0; BLO l38; MOVD 472(RSP), R0; ADD R0, R3, R1; JMP l1
+l38:
+#line 220 "kernels.go"
+	MOVD 424(RSP), R0; SUB $1, R0, R1; MOVD 424(RSP), R0; AND R1, R0, R0; MOVD R0, 424(RSP); CBNZ R0, l37; JMP l36
 l41:
-#line 220 "kernels.go"
-	RBIT R23, R0; CLZ R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R2, R0; MOVD R0, 192(RSP); MOVD 176(RSP), R0; MOVD 192(RSP), R1
-#line 220 "kernels.go"
-	CMP R0, R1; BLO l42; MOVD 200(RSP), R0; ADD R0, R3, R1; JMP l1
-l42:
-#line 220 "kernels.go"
-	SUB $1, R23, R0; AND R0, R23, R0; MOVD R0, R23; CBNZ R0, l41; JMP l40
-l45:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 220 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD $0, R0
 #line 220 "kernels.go"
-	MOVD R0, 192(RSP); MOVD $0, R0; MOVD R0, 176(RSP); ADD R1, R3, R1; MOVD R21, 184(RSP); JMP l1
-l47:
+	MOVD R0, 456(RSP); MOVD $0, R0; MOVD R0, 440(RSP); ADD R1, R3, R1; MOVD R23, 448(RSP); JMP l1
+l43:
 #line 220 "kernels.go"
 	FMOVQ 32(R25), F1; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 220 "kernels.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c22 /* umov w2, v1.b[0] */
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 432(RSP)
+l45:
+#line 220 "kernels.go"
+	MOVD 432(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 480(RSP); MOVD 480(RSP), R0; ADD R0, R2, R0; MOVD R0, 456(RSP); MOVD 456(RSP), R0
+#line 220 "kernels.go"
+	MOVD 416(RSP), R1; CMP R1, R0; BLO l46; MOVD 416(RSP), R0; MOVD R0, 440(RSP); MOVD 480(RSP), R0; ADD R0, R3, R1; MOVD $5, R0
+#line 220 "kernels.go"
+	MOVD R0, 448(RSP); JMP l1
+l46:
+#line 220 "kernels.go"
+	MOVD 432(RSP), R0; SUB $1, R0, R1; MOVD 432(RSP), R0; AND R1, R0, R0; MOVD R0, 432(RSP); CBNZ R0, l45; JMP l44
 l49:
-#line 220 "kernels.go"
-	RBIT R2, R23; CLZ R23, R23; ADD R23, R1, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; CMP R22, R0; BLO l50; MOVD R22, 176(RSP); ADD R23, R3, R1
-#line 220 "kernels.go"
-	MOVD $5, R0; MOVD R0, 184(RSP); JMP l1
-l50:
-#line 220 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l49; JMP l48
-l53:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R9; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17
+#line 217 "kernels.go"
+	MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17
+#line 217 "kernels.go"
+	MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP); ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
+#line 217 "kernels.go"
+	MOVD $131072, R5; JMP l26
+l50:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; MOVD 320(RSP), R16; SUB R17, R16; MOVD R16, 320(RSP)
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; MOVD 360(RSP), R16; SUB R17, R16; MOVD R16, 360(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 217 "kernels.go"
 	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R9; ADD $544, RSP, R26
+	MOVD 8(R16), R17; MOVD 320(RSP), R16; ADD R17, R16; MOVD R16, 320(RSP)
 #line 217 "kernels.go"
-	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l30
-l54:
+	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD R1, R3; MOVD 56(RSP), R4; MOVD R24, R12; CMP R4, R3; BGE l57; MOVD $4, R8; FMOVQ 16(R25), F10
-#line 220 "kernels.go"
-	MOVD task+0(FP), R5
-#line 220 "kernels.go"
-	MOVD 32(R5), R11
-#line 219 "kernels.go"
-	MOVD $-1, R15; SUB $1, R11, R0; MOVD $0, R6; CMP $0, R0; CSEL LT, R6, R0, R0; MOVD 56(R5), R1; SUB $1, R1, R2; CMP R2, R0; CSEL LT, R0, R2, R0
-#line 219 "kernels.go"
-	MOVD 48(R5), R9; MUL R9, R0, R7; SUB $1, R12, R0; CMP $0, R0; CSEL LT, R6, R0, R0; SUB $1, R9, R1; CMP R1, R0; CSEL LT, R0, R1, R0
-#line 219 "kernels.go"
-	ADD R0, R7, R0; MOVD 40(R5), R10; MUL R10, R0, R7; MOVD $1, R13; ADD $1, R11, R0; CMP $0, R0; CSEL LT, R6, R0, R0; CMP R0, R2
-#line 219 "kernels.go"
-	CSEL LT, R2, R0, R0; MUL R0, R9, R2; ADD $1, R12, R0; CMP $0, R0; CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; ADD R0, R2, R0
-#line 219 "kernels.go"
-	MUL R0, R10, R1
-#line 220 "kernels.go"
-	MOVD args+8(FP), R5
-#line 220 "kernels.go"
-	MOVD 8(R5), R0; ADD R7<<2, R0, R7; ADD R1<<2, R0, R6; FMOVQ 0(R25), F9; MOVWU 0(R5), R0; ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0
-#line 220 "kernels.go"
-	UDIVW R0, R15, R2; WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R13, R0
-#line 220 "kernels.go"
-	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R9, R11, R0; ADD R0, R12, R0; MUL R0, R10, R1; MOVD 32(R5), R0
-#line 220 "kernels.go"
-	ADD R1<<2, R0, R5
-l59:
+	MOVD 32(R16), R17; MOVD 360(RSP), R16; ADD R17, R16; MOVD R16, 360(RSP); ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
 #line 217 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
+	MOVD $131072, R5; JMP l24
+l62:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R8
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; SUB R17, R7; MOVD 32(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R8
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R6; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
+#line 217 "kernels.go"
+	MOVD $131072, R5; JMP l60
+l63:
+#line 217 "kernels.go"
+	MOVD R5, R4; MOVD R2, R23; MOVD 40(RSP), R8; MOVD 32(RSP), R22; MOVD $4, R11; FMOVQ 0(R25), F10
+#line 220 "kernels.go"
+	MOVD task+0(FP), R2
+#line 220 "kernels.go"
+	MOVD 32(R2), R6
+#line 219 "kernels.go"
+	MOVD $-1, R9; SUB $1, R6, R0; MOVD $0, R13; CMP $0, R0; CSEL LT, R13, R0, R0; MOVD 56(R2), R1; SUB $1, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 219 "kernels.go"
+	MOVD 48(R2), R5; MUL R5, R0, R21; SUB $1, R5, R10; MOVD 40(R2), R12; MOVD $1, R7; ADD $1, R6, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP R0, R1
+#line 219 "kernels.go"
+	CSEL LT, R1, R0, R0; MUL R0, R5, R20
+#line 220 "kernels.go"
+	MOVD args+8(FP), R3
+#line 220 "kernels.go"
+	MOVD 8(R3), R14; FMOVQ 16(R25), F9; MOVWU 0(R3), R0; ASRW $31, R0, R1; EOR R1, R0, R0; SUB R1, R0, R0; UDIVW R0, R9, R2
+#line 220 "kernels.go"
+	WORD $0x4e040c47 /* dup v7.4s, w2 */; WORD $0x4e040c06 /* dup v6.4s, w0 */; CMPW $1, R0; CSEL LO, R0, R7, R0
+#line 220 "kernels.go"
+	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e040c25 /* dup v5.4s, w1 */; MUL R5, R6, R19; MOVD 32(R3), R15
+l66:
+#line 217 "kernels.go"
+	MOVD R23, R3
+#line 219 "kernels.go"
+	SUB $1, R24, R0; CMP $0, R0; CSEL LT, R13, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R0; ADD R0, R21, R0; MUL R12, R0, R1; ADD $1, R24, R9
+#line 219 "kernels.go"
+	CMP $0, R9; CSEL LT, R13, R9, R0; CMP R0, R10; CSEL LT, R10, R0, R0; ADD R0, R20, R0; MUL R12, R0, R0
+#line 220 "kernels.go"
+	ADD R1<<2, R14, R7; ADD R0<<2, R14, R6; ADD R24, R19, R0; MUL R12, R0, R0; ADD R0<<2, R15, R5
+l68:
+#line 217 "kernels.go"
+	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3404 /* cmgt v4.4s, v0.4s, v10.4s */
 #line 220 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 220 "kernels.go"
-	CBNZ R2, l60; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l61
-l60:
+	CBNZ R2, l69; ADD R3<<2, R7, R0; FMOVQ 0(R0), F1; JMP l70
+l69:
 #line 220 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 220 "kernels.go"
@@ -10479,10 +11304,10 @@ l60:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l61:
+l70:
 #line 220 "kernels.go"
-	CBNZ R2, l62; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l63
-l62:
+	CBNZ R2, l71; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l72
+l71:
 #line 220 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 220 "kernels.go"
@@ -10491,7 +11316,7 @@ l62:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l63:
+l72:
 #line 220 "kernels.go"
 	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; WORD $0x4ea98400 /* add v0.4s, v0.4s, v9.4s */; WORD $0x4f210401 /* sshr v1.4s, v0.4s, #31 */
 #line 220 "kernels.go"
@@ -10507,10 +11332,10 @@ l63:
 #line 220 "kernels.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */
 #line 220 "kernels.go"
-	WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */; WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CBNZ R2, l64; ADD R3<<2, R5, R0
+	WORD $0x6e201ca0 /* eor v0.16b, v5.16b, v0.16b */; WORD $0x6ea58400 /* sub v0.4s, v0.4s, v5.4s */; CBNZ R2, l73; ADD R3<<2, R5, R0
 #line 220 "kernels.go"
-	FMOVQ F0, 0(R0); JMP l65
-l64:
+	FMOVQ F0, 0(R0); JMP l74
+l73:
 #line 220 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 220 "kernels.go"
@@ -10519,64 +11344,82 @@ l64:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 220 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l65:
+l74:
 #line 217 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l58; SUB $167, R14, R14; TBZ $63, R14, l59; JMP l66
-l58:
-l57:
-#line 217 "kernels.go"
-	MOVD 56(RSP), R1; JMP l55
-l66:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 217 "kernels.go"
-	MOVD args+8(FP), R16
-#line 217 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R5; ADD $544, RSP, R26
-#line 217 "kernels.go"
-	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R14; JMP l59
+	ADD $4, R3, R3; CMP R8, R3; BGE l67; SUB $167, R4, R4; TBZ $63, R4, l68; JMP l75
 l67:
 #line 217 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD R9, R24; CMP R22, R24; BGE l65; SUB $181, R4, R4; TBZ $63, R4, l66; JMP l76
+l65:
+#line 217 "kernels.go"
+	MOVD R4, R5; JMP l64
+l75:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD 32(R16), R17; SUB R17, R15
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 217 "kernels.go"
-	ADD $544, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l20
-l68:
+	MOVD args+8(FP), R16
 #line 217 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; MOVD 32(R16), R17; ADD R17, R15
+#line 217 "kernels.go"
+	MOVD 32(R16), R17; ADD R17, R5; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l68
+l76:
+#line 217 "kernels.go"
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R15; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 217 "kernels.go"
-	ADD $544, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R14; JMP l4
+	MOVD args+8(FP), R16
+#line 217 "kernels.go"
+	MOVD 8(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R15; ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25
+#line 217 "kernels.go"
+	MOVD $131072, R4; JMP l66
+l77:
+#line 217 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 217 "kernels.go"
+	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l53
+l78:
+#line 217 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 217 "kernels.go"
+	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 217 "kernels.go"
-	ADD $544, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD R24, 208(RSP); MOVD R19, 216(RSP); MOVD R15, 224(RSP)
+	ADD $816, RSP, R26; MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD R13, 488(RSP); MOVD R7, 496(RSP); MOVD R8, 504(RSP); MOVD R3, 512(RSP)
 #line 217 "kernels.go"
-	MOVD R4, 232(RSP); MOVD R8, 240(RSP); MOVD R9, 248(RSP); MOVD R2, 256(RSP); MOVD R14, 264(RSP); MOVD R12, 272(RSP); MOVD R11, 280(RSP)
+	MOVD R21, 520(RSP); MOVD R6, 528(RSP); MOVD R11, 536(RSP); MOVD R23, 544(RSP); FMOVQ F10, 640(RSP); MOVD R22, 552(RSP); MOVD R24, 560(RSP)
 #line 217 "kernels.go"
-	MOVD R10, 288(RSP); FMOVQ F20, 368(RSP); FMOVQ F18, 384(RSP); FMOVQ F17, 400(RSP); FMOVQ F19, 416(RSP); FMOVQ F16, 432(RSP); MOVD R7, 296(RSP)
+	MOVD R10, 568(RSP); MOVD R15, 576(RSP); MOVD R9, 584(RSP); MOVD R14, 592(RSP); FMOVQ F9, 656(RSP); MOVD R19, 600(RSP); FMOVQ F7, 672(RSP)
 #line 217 "kernels.go"
-	MOVD R6, 304(RSP); MOVD R5, 312(RSP); MOVD R3, 320(RSP); MOVD R21, 328(RSP); FMOVQ F10, 448(RSP); MOVD R20, 336(RSP); MOVD R13, 344(RSP)
+	FMOVQ F6, 688(RSP); FMOVQ F8, 704(RSP); FMOVQ F5, 720(RSP); MOVD R20, 608(RSP); MOVD R12, 616(RSP); MOVD R2, 624(RSP); FMOVQ F20, 736(RSP)
 #line 217 "kernels.go"
-	FMOVQ F9, 464(RSP); FMOVQ F7, 480(RSP); FMOVQ F6, 496(RSP); FMOVQ F8, 512(RSP); FMOVQ F5, 528(RSP); MOVD R22, 352(RSP)
+	FMOVQ F18, 752(RSP); FMOVQ F17, 768(RSP); FMOVQ F19, 784(RSP); FMOVQ F16, 800(RSP); MOVD R5, 632(RSP)
 #line 217 "kernels.go"
 	MOVD task+0(FP), R16
 #line 217 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $816, RSP, R26
 #line 217 "kernels.go"
-	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD 208(RSP), R24; MOVD 216(RSP), R19; MOVD 224(RSP), R15; MOVD 232(RSP), R4; MOVD 240(RSP), R8
+	MOVD $volley_blendKernel_NEONData<>(SB), R25; MOVD 488(RSP), R13; MOVD 496(RSP), R7; MOVD 504(RSP), R8; MOVD 512(RSP), R3; MOVD 520(RSP), R21
 #line 217 "kernels.go"
-	MOVD 248(RSP), R9; MOVD 256(RSP), R2; MOVD 264(RSP), R14; MOVD 272(RSP), R12; MOVD 280(RSP), R11; MOVD 288(RSP), R10; FMOVQ 368(RSP), F20
+	MOVD 528(RSP), R6; MOVD 536(RSP), R11; MOVD 544(RSP), R23; FMOVQ 640(RSP), F10; MOVD 552(RSP), R22; MOVD 560(RSP), R24; MOVD 568(RSP), R10
 #line 217 "kernels.go"
-	FMOVQ 384(RSP), F18; FMOVQ 400(RSP), F17; FMOVQ 416(RSP), F19; FMOVQ 432(RSP), F16; MOVD 296(RSP), R7; MOVD 304(RSP), R6; MOVD 312(RSP), R5
+	MOVD 576(RSP), R15; MOVD 584(RSP), R9; MOVD 592(RSP), R14; FMOVQ 656(RSP), F9; MOVD 600(RSP), R19; FMOVQ 672(RSP), F7; FMOVQ 688(RSP), F6
 #line 217 "kernels.go"
-	MOVD 320(RSP), R3; MOVD 328(RSP), R21; FMOVQ 448(RSP), F10; MOVD 336(RSP), R20; MOVD 344(RSP), R13; FMOVQ 464(RSP), F9; FMOVQ 480(RSP), F7
+	FMOVQ 704(RSP), F8; FMOVQ 720(RSP), F5; MOVD 608(RSP), R20; MOVD 616(RSP), R12; MOVD 624(RSP), R2; FMOVQ 736(RSP), F20; FMOVQ 752(RSP), F18
 #line 217 "kernels.go"
-	FMOVQ 496(RSP), F6; FMOVQ 512(RSP), F8; FMOVQ 528(RSP), F5; MOVD 352(RSP), R22; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 768(RSP), F17; FMOVQ 784(RSP), F19; FMOVQ 800(RSP), F16; MOVD 632(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 217 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 217 "kernels.go"
+	CMP $7, R16; BEQ resume7
 stop:
 #line 217 "kernels.go"
 	MOVD $1, R16
@@ -10612,12 +11455,12 @@ l4:
 	CSEL LT, R6, R0, R0; CMP $0, R3; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R6, R3; CMP R0, R1; CSEL LT, R0, R6, R9
 #line 231 "kernels.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */
-l6:
+l7:
 #line 231 "kernels.go"
-	CMP R3, R2; BLT l7
-l8:
+	CMP R3, R2; BLT l8
+l9:
 #line 231 "kernels.go"
-	MOVD R2, R1; MOVD R4, R0; SUB $31, R9, R4; CMP R4, R1; BGE l18
+	MOVD R4, R0; MOVD R2, R1; SUB $31, R9, R4; CMP R4, R1; BGE l17
 #line 232 "kernels.go"
 	MOVD args+8(FP), R5
 #line 232 "kernels.go"
@@ -10626,19 +11469,19 @@ l8:
 	MOVWU 24(R5), R5; WORD $0x4e040ca0 /* dup v0.4s, w5 */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
 #line 231 "kernels.go"
 	WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */; WORD $0x4ea08400 /* add v0.4s, v0.4s, v0.4s */
-l20:
+l19:
 #line 232 "kernels.go"
 	MOVW R2, 0(R3)
 #line 231 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $32, R1, R1; CMP R4, R1; BGE l19; SUB $15, R0, R0; TBZ $63, R0, l20; JMP l21
-l19:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $32, R1, R1; CMP R4, R1; BGE l18; SUB $15, R0, R0; TBZ $63, R0, l19; JMP l20
 l18:
+l17:
 #line 231 "kernels.go"
-	MOVD R0, R4; MOVD R1, R2; CMP R9, R2; BLT l22
-l23:
+	MOVD R1, R2; MOVD R0, R4; CMP R9, R2; BLT l21
+l22:
 #line 231 "kernels.go"
-	MOVD R6, R3; CMP R6, R2; BLT l6
-l5:
+	MOVD R6, R3; CMP R6, R2; BLT l7
+l6:
 #line 231 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
 #line 231 "kernels.go"
@@ -10646,7 +11489,7 @@ l5:
 #line 231 "kernels.go"
 	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R11, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $229, R4, R4
 #line 231 "kernels.go"
-	TBZ $63, R4, l4; JMP l29
+	TBZ $63, R4, l4; JMP l28
 l3:
 #line 231 "kernels.go"
 	MOVD $0, R0
@@ -10663,9 +11506,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 231 "kernels.go"
 	RET
-l7:
+l8:
 #line 231 "kernels.go"
-	MOVD R3, R1; MOVD R11, R19; CMP R1, R2; BGE l12; MOVD $4, R10; FMOVQ 0(R25), F3
+	MOVD R3, R1; MOVD R11, R19; CMP R1, R2; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F3
 #line 232 "kernels.go"
 	MOVD $0, R15
 #line 232 "kernels.go"
@@ -10674,27 +11517,27 @@ l7:
 	MOVD 8(R0), R12; MOVD 0(R0), R8; MOVD $7, R5
 #line 231 "kernels.go"
 	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
-l14:
+l13:
 #line 231 "kernels.go"
 	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
 #line 232 "kernels.go"
-	CMP $0, R12; BLS l15; MOVW R5, 0(R8)
+	CMP $0, R12; BLS l14; MOVW R5, 0(R8)
 #line 231 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R1, R2; BGE l13
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R1, R2; BGE l12
 #line 231 "kernels.go"
-	SUB $30, R4, R4; TBZ $63, R4, l14; JMP l16
-l13:
+	SUB $30, R4, R4; TBZ $63, R4, l13; JMP l15
 l12:
+l11:
 #line 231 "kernels.go"
-	MOVD R3, R2; CMP R6, R3; BEQ l5; JMP l8
-l15:
+	MOVD R3, R2; CMP R6, R3; BEQ l6; JMP l9
+l14:
 #line 232 "kernels.go"
 	FMOVQ 16(R25), F1; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 232 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R1; MOVD $2, R2
 #line 232 "kernels.go"
 	JMP l1
-l16:
+l15:
 #line 231 "kernels.go"
 	MOVD task+0(FP), R16
 #line 231 "kernels.go"
@@ -10711,8 +11554,8 @@ resume0:
 #line 231 "kernels.go"
 	MOVD args+8(FP), R16
 #line 231 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l21:
+	MOVD 0(R16), R17; ADD R17, R8; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l20:
 #line 231 "kernels.go"
 	MOVD task+0(FP), R16
 #line 231 "kernels.go"
@@ -10729,30 +11572,30 @@ resume1:
 #line 231 "kernels.go"
 	MOVD args+8(FP), R16
 #line 231 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l20
-l22:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l19
+l21:
 #line 231 "kernels.go"
-	MOVD R4, R1; MOVD R9, R3; CMP R3, R2; BGE l25; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R9, R1; CMP R1, R2; BGE l24; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 232 "kernels.go"
 	MOVD args+8(FP), R0
 #line 232 "kernels.go"
-	MOVD 0(R0), R5; MOVD $7, R4
+	MOVD 0(R0), R5; MOVD $7, R3
 #line 231 "kernels.go"
 	MOVWU 24(R0), R0; WORD $0x4e040c02 /* dup v2.4s, w0 */
-l27:
-#line 231 "kernels.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
-#line 232 "kernels.go"
-	MOVW R4, 0(R5)
-#line 231 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R3, R2; BGE l26
-#line 231 "kernels.go"
-	SUB $28, R1, R1; TBZ $63, R1, l27; JMP l28
 l26:
-l25:
 #line 231 "kernels.go"
-	MOVD R1, R4; MOVD R9, R2; JMP l23
-l28:
+	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33400 /* cmgt v0.4s, v0.4s, v3.4s */
+#line 232 "kernels.go"
+	MOVW R3, 0(R5)
+#line 231 "kernels.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; ADD $4, R2, R2; CMP R1, R2; BGE l25
+#line 231 "kernels.go"
+	SUB $28, R4, R4; TBZ $63, R4, l26; JMP l27
+l25:
+l24:
+#line 231 "kernels.go"
+	MOVD R9, R2; JMP l22
+l27:
 #line 231 "kernels.go"
 	MOVD task+0(FP), R16
 #line 231 "kernels.go"
@@ -10769,8 +11612,8 @@ resume2:
 #line 231 "kernels.go"
 	MOVD args+8(FP), R16
 #line 231 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l27
-l29:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $224, RSP, R26; MOVD $volley_raiseKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l26
+l28:
 #line 231 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:

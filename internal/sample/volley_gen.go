@@ -398,19 +398,19 @@ var volley_PeaksKernel = launch.Kernel[volley_PeaksKernel_args, volley.Best[floa
 			ISA:    launch.AVX2,
 			Run:    volley_PeaksKernel_AVX2,
 			Fold:   volley_PeaksKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 930},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 250},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_PeaksKernel_AVX512,
 			Fold:   volley_PeaksKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 399},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 102},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_PeaksKernel_NEON,
 			Fold:   volley_PeaksKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1603},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 378},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -30,21 +30,21 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 12 "sample.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 12 "sample.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 12 "sample.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l31
+	MOVQ R8, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l30
 #line 12 "sample.go"
 	MOVQ task+0(FP), CX
 #line 12 "sample.go"
 	MOVQ 160(CX), DI
 #line 13 "sample.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 13 "sample.go"
-	MOVQ 8(R10), SI; MOVQ 32(R10), CX; VMOVSS (R10), X0; VPBROADCASTD X0, Y8
-l33:
+	MOVQ 8(R9), SI; MOVQ 32(R9), CX; VMOVSS (R9), X0; VPBROADCASTD X0, Y8
+l32:
 #line 13 "sample.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 13 "sample.go"
@@ -54,20 +54,20 @@ l33:
 #line 13 "sample.go"
 	VMOVUPS Y3, 96(CX)(BX*4)
 #line 12 "sample.go"
-	CMPQ DI, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l34:
+	CMPQ DI, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l33:
 #line 12 "sample.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l32; SUBQ $55, R9; JGE l33; JMP l35
-l32:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R10; JGE l32; JMP l34
 l31:
+l30:
 #line 12 "sample.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; CMPQ R8, R13; JLT l35
+l36:
 #line 12 "sample.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 12 "sample.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l42
 l3:
 #line 12 "sample.go"
 	MOVQ $0, BX
@@ -80,9 +80,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 12 "sample.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "sample.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 12 "sample.go"
 	VMOVUPS volley_SaxpyKernel_AVX2Data<>+0(SB), Y4
 #line 13 "sample.go"
@@ -97,56 +97,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 13 "sample.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X3; VPBROADCASTD X3, Y5
-l14:
+l13:
 #line 12 "sample.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
 #line 13 "sample.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 13 "sample.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 13 "sample.go"
-	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l25; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
-#line 13 "sample.go"
-	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l26
-l25:
-#line 13 "sample.go"
-	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 13 "sample.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
-l28:
-#line 13 "sample.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 13 "sample.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 12 "sample.go"
-	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $884, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 12 "sample.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 13 "sample.go"
-	VMOVMSKPS Y2, SI
-l18:
-#line 13 "sample.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 13 "sample.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 13 "sample.go"
-	VMOVMSKPS Y2, SI
-l23:
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l24; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
 #line 13 "sample.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l25
 l24:
 #line 13 "sample.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 13 "sample.go"
+	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+l27:
+#line 13 "sample.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 13 "sample.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 12 "sample.go"
+	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $884, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 12 "sample.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 13 "sample.go"
+	VMOVMSKPS Y2, SI
+l17:
+#line 13 "sample.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 13 "sample.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 13 "sample.go"
+	VMOVMSKPS Y2, SI
+l22:
+#line 13 "sample.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 13 "sample.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
@@ -155,8 +155,8 @@ resume0:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
@@ -165,36 +165,36 @@ resume1:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
-l36:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l35:
 #line 12 "sample.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $8, R9; VMOVUPS volley_SaxpyKernel_AVX2Data<>+0(SB), Y4
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $8, R9; VMOVUPS volley_SaxpyKernel_AVX2Data<>+0(SB), Y4
 #line 13 "sample.go"
 	MOVQ args+8(FP), BX
 #line 13 "sample.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
-l41:
-#line 12 "sample.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
-#line 13 "sample.go"
-	VPMASKMOVD (DI)(R8*4), Y0, Y2; VPMASKMOVD (CX)(R8*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (CX)(R8*4)
-#line 12 "sample.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $38, R10; JGE l41; JMP l42
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
 l40:
-l39:
 #line 12 "sample.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
+#line 13 "sample.go"
+	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
+#line 12 "sample.go"
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $38, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 12 "sample.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 12 "sample.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -307,12 +307,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 12 "sample.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 12 "sample.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 12 "sample.go"
-	MOVQ R8, BX; LEAQ -63(R13), R9; CMPQ BX, R9; JGE l31
+	MOVQ R8, BX; LEAQ -63(R13), R9; CMPQ BX, R9; JGE l30
 #line 12 "sample.go"
 	MOVQ task+0(FP), CX
 #line 12 "sample.go"
@@ -321,7 +321,7 @@ l8:
 	MOVQ args+8(FP), DI
 #line 13 "sample.go"
 	MOVQ 8(DI), SI; MOVQ 32(DI), CX; VMOVSS (DI), X0; VPBROADCASTD X0, Z8
-l33:
+l32:
 #line 13 "sample.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 13 "sample.go"
@@ -331,22 +331,22 @@ l33:
 #line 13 "sample.go"
 	VMOVUPS Z3, 192(CX)(BX*4)
 #line 12 "sample.go"
-	CMPQ R8, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4)
+	CMPQ R8, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4)
 #line 12 "sample.go"
-	PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l34:
+	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l33:
 #line 12 "sample.go"
-	LEAQ 64(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $59, R10; JGE l33; JMP l35
-l32:
+	LEAQ 64(BX), BX; CMPQ BX, R9; JGE l31; SUBQ $59, R10; JGE l32; JMP l34
 l31:
+l30:
 #line 12 "sample.go"
-	MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; CMPQ R8, R13; JLT l35
+l36:
 #line 12 "sample.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 12 "sample.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l42
 l3:
 #line 12 "sample.go"
 	MOVQ $0, BX
@@ -359,9 +359,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 12 "sample.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 12 "sample.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 12 "sample.go"
 	VMOVUPS volley_SaxpyKernel_AVX512Data<>+0(SB), Z3
 #line 13 "sample.go"
@@ -376,56 +376,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 13 "sample.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X2; VPBROADCASTD X2, Z4
-l14:
+l13:
 #line 12 "sample.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 13 "sample.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 13 "sample.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 13 "sample.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l25; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
-#line 13 "sample.go"
-	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l26
-l25:
-#line 13 "sample.go"
-	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 13 "sample.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
-l28:
-#line 13 "sample.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 13 "sample.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 12 "sample.go"
-	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $1661, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 12 "sample.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 13 "sample.go"
-	KMOVW K1, SI
-l18:
-#line 13 "sample.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 13 "sample.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 13 "sample.go"
-	KMOVW K1, SI
-l23:
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l24; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
 #line 13 "sample.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l25
 l24:
 #line 13 "sample.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 13 "sample.go"
+	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+l27:
+#line 13 "sample.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 13 "sample.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 12 "sample.go"
+	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $1661, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 12 "sample.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 13 "sample.go"
+	KMOVW K1, SI
+l17:
+#line 13 "sample.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 13 "sample.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 13 "sample.go"
+	KMOVW K1, SI
+l22:
+#line 13 "sample.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 13 "sample.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
@@ -434,8 +434,8 @@ resume0:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
@@ -444,36 +444,36 @@ resume1:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
-l36:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l35:
 #line 12 "sample.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $16, R9; VMOVUPS volley_SaxpyKernel_AVX512Data<>+0(SB), Z3
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $16, R9; VMOVUPS volley_SaxpyKernel_AVX512Data<>+0(SB), Z3
 #line 13 "sample.go"
 	MOVQ args+8(FP), BX
 #line 13 "sample.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
-l41:
-#line 12 "sample.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 13 "sample.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z1; VMOVDQU32.Z (CX)(R8*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (CX)(R8*4)
-#line 12 "sample.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $28, R10; JGE l41; JMP l42
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
 l40:
-l39:
 #line 12 "sample.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 13 "sample.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
+#line 12 "sample.go"
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $28, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 12 "sample.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 12 "sample.go"
 	MOVQ args+8(FP), R14
 #line 12 "sample.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 12 "sample.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -567,7 +567,7 @@ GLOBL volley_DotKernel_AVX2Data<>(SB), RODATA|NOPTR, $24
 #line 19 "sample.go"
 TEXT ·volley_DotKernel_AVX2(SB), 0, $2576-24
 #line 19 "sample.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
+	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 19 "sample.go"
 	MOVQ task+0(FP), BX
 #line 19 "sample.go"
@@ -583,12 +583,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R11, BX
 #line 19 "sample.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R11, R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ R11, R12; CMPQ CX, BX; CMOVQLT BX, R12; VPXOR X4, X4, X4
-l6:
+l7:
 #line 19 "sample.go"
-	CMPQ SI, R10; JLT l7
-l8:
+	CMPQ SI, R10; JLT l8
+l9:
 #line 19 "sample.go"
-	MOVQ SI, BX; MOVQ R8, R9; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l33
+	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l32
 #line 19 "sample.go"
 	MOVQ task+0(FP), CX
 #line 19 "sample.go"
@@ -597,30 +597,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 20 "sample.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l35:
+l34:
 #line 20 "sample.go"
 	VPMOVSXBW (SI)(BX*1), Y2; VPMOVSXBW 16(SI)(BX*1), Y3; VPMOVSXBW (CX)(BX*1), Y0; VPMOVSXBW 16(CX)(BX*1), Y1
 #line 19 "sample.go"
-	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; CMPQ DI, $2097152; JLE l36; PREFETCHT1 4096(SI)(BX*1)
+	VPMADDWD Y0, Y2, Y2; VPMADDWD Y1, Y3, Y0; VPADDD Y0, Y2, Y0; VPADDD Y0, Y4, Y4; CMPQ DI, $2097152; JLE l35; PREFETCHT1 2048(SI)(BX*1)
 #line 19 "sample.go"
-	PREFETCHT1 4096(CX)(BX*1)
-l36:
+	PREFETCHT1 2048(CX)(BX*1)
+l35:
 #line 19 "sample.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l34; SUBQ $39, R9; JGE l35; JMP l37
-l34:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l33; SUBQ $39, R9; JGE l34; JMP l36
 l33:
+l32:
 #line 19 "sample.go"
-	MOVQ R9, R8; MOVQ BX, SI; CMPQ SI, R12; JLT l38
-l39:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l37
+l38:
 #line 19 "sample.go"
-	MOVQ R11, R10; CMPQ SI, R11; JLT l6
-l5:
+	MOVQ R11, R10; CMPQ SI, R11; JLT l7
+l6:
 #line 19 "sample.go"
 	VPERMQ $0x4e, Y4, Y0; VPADDD Y0, Y4, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
 #line 19 "sample.go"
 	MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ AX, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(AX), AX; CMPQ AX, 80(SP); JGE l3
 #line 19 "sample.go"
-	SUBQ $716, R8; JGE l4; JMP l51
+	SUBQ $716, R9; JGE l4; JMP l50
 l3:
 #line 19 "sample.go"
 	MOVQ $0, BX
@@ -633,9 +633,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
 #line 19 "sample.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 19 "sample.go"
-	MOVQ SI, R9; MOVQ R8, 72(SP); MOVQ R10, DX; MOVQ AX, 104(SP); CMPQ R9, DX; JGE l12; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), X7
+	MOVQ R9, 72(SP); MOVQ SI, R9; MOVQ R10, DX; MOVQ AX, 104(SP); CMPQ R9, DX; JGE l11; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), X7
 #line 20 "sample.go"
 	MOVQ args+8(FP), CX
 #line 20 "sample.go"
@@ -646,62 +646,62 @@ l7:
 	VPBROADCASTQ volley_DotKernel_AVX2Data<>+16(SB), X5; MOVQ 32(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 20 "sample.go"
 	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SUBQ $7, BX; MOVQ BX, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 56(SP)
-l14:
+l13:
 #line 19 "sample.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 20 "sample.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
+l16:
 #line 20 "sample.go"
-	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l21
-l20:
+	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l20
+l19:
 #line 20 "sample.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 64(SP), BX; LEAQ (BX)(R9*1), DI
-l22:
-#line 20 "sample.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
 l21:
 #line 20 "sample.go"
-	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l24
-l25:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X1
+l20:
 #line 20 "sample.go"
-	CMPQ R8, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l29
-l28:
+	MOVQ 40(SP), BX; CMPQ BX, R9; JLS l23
+l24:
+#line 20 "sample.go"
+	CMPQ R8, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R9*1), X0; JMP l28
+l27:
 #line 20 "sample.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 56(SP), BX; LEAQ (BX)(R9*1), DI
-l30:
-#line 20 "sample.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
 l29:
+#line 20 "sample.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
 #line 20 "sample.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 19 "sample.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, DX; JGE l13
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12
 #line 19 "sample.go"
-	SUBQ $285, 72(SP); JGE l14; JMP l31
-l13:
+	SUBQ $285, 72(SP); JGE l13; JMP l30
 l12:
+l11:
 #line 19 "sample.go"
-	MOVQ 72(SP), R8; MOVQ R10, SI; CMPQ R10, R11; JEQ l5; JMP l8
-l16:
+	MOVQ 72(SP), R9; MOVQ R10, SI; CMPQ R10, R11; JEQ l6; JMP l9
+l15:
 #line 20 "sample.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI
+l17:
+#line 20 "sample.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l18:
 #line 20 "sample.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 96(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 20 "sample.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
-l24:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
 #line 20 "sample.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI
+l25:
+#line 20 "sample.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l26; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $3, DI; JMP l1
 l26:
 #line 20 "sample.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l27; MOVQ CX, SI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $3, DI; JMP l1
-l27:
-#line 20 "sample.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
-l31:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l30:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
 #line 19 "sample.go"
@@ -726,8 +726,8 @@ resume0:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l37:
+	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l36:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
 #line 19 "sample.go"
@@ -744,46 +744,46 @@ resume1:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l35
-l38:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l34
+l37:
 #line 19 "sample.go"
-	MOVQ SI, R9; MOVQ R8, 32(SP); MOVQ R12, R10; CMPQ R9, R10; JGE l41; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), X7
+	MOVQ R9, 32(SP); MOVQ SI, R9; MOVQ R12, R10; CMPQ R9, R10; JGE l40; VMOVUPS volley_DotKernel_AVX2Data<>+0(SB), X7
 #line 20 "sample.go"
 	MOVQ args+8(FP), CX
 #line 20 "sample.go"
 	MOVQ (CX), BX; MOVQ BX, 24(SP); VPXOR X6, X6, X6; VPBROADCASTQ volley_DotKernel_AVX2Data<>+16(SB), X5; MOVQ 24(CX), DX
-l43:
+l42:
 #line 19 "sample.go"
 	MOVQ R10, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X7, X0, X3
 #line 20 "sample.go"
-	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l44; MOVQ 24(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l45
-l44:
+	VPXOR X5, X3, X0; VPMOVMSKB X0, R8; ANDQ $255, R8; CMPQ R8, $0; JNE l43; MOVQ 24(SP), BX; VMOVSD (BX)(R9*1), X1; JMP l44
+l43:
 #line 20 "sample.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; MOVQ 24(SP), BX; LEAQ (BX)(R9*1), DI
-l46:
-#line 20 "sample.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46; VMOVSD 1536(R14), X1
 l45:
 #line 20 "sample.go"
-	CMPQ R8, $0; JNE l47; VMOVSD (DX)(R9*1), X0; JMP l48
-l47:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l45; VMOVSD 1536(R14), X1
+l44:
+#line 20 "sample.go"
+	CMPQ R8, $0; JNE l46; VMOVSD (DX)(R9*1), X0; JMP l47
+l46:
 #line 20 "sample.go"
 	VPMOVMSKB X3, SI; ANDQ $255, SI; LEAQ (DX)(R9*1), DI
-l49:
-#line 20 "sample.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l49; VMOVSD 1536(R14), X0
 l48:
+#line 20 "sample.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48; VMOVSD 1536(R14), X0
+l47:
 #line 20 "sample.go"
 	VPMOVSXBW X1, X1; VPMOVSXBW X0, X2
 #line 19 "sample.go"
-	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JGE l42
+	VPMOVSXBW X3, X0; VPAND X0, X1, X0; VPMADDWD X2, X0, X0; VINSERTI128 $1, X6, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(R9), R9; CMPQ R9, R10; JGE l41
 #line 19 "sample.go"
-	SUBQ $249, 32(SP); JGE l43; JMP l50
-l42:
+	SUBQ $249, 32(SP); JGE l42; JMP l49
 l41:
+l40:
 #line 19 "sample.go"
-	MOVQ 32(SP), R8; MOVQ R12, SI; JMP l39
-l50:
+	MOVQ 32(SP), R9; MOVQ R12, SI; JMP l38
+l49:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
 #line 19 "sample.go"
@@ -800,13 +800,13 @@ resume2:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	ADDQ 24(R14), DX; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l43
-l51:
+	ADDQ 24(R14), DX; MOVQ 0(R14), R14; ADDQ R14, 24(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l42
+l50:
 #line 19 "sample.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 19 "sample.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
+	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 19 "sample.go"
 	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ AX, 112(SP); MOVQ R13, 120(SP); MOVQ R11, 128(SP); MOVQ R12, 136(SP); VMOVUPS Y4, 2048(R14)
@@ -989,13 +989,13 @@ l4:
 #line 19 "sample.go"
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R10, BX
 #line 19 "sample.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R12; CMPQ CX, BX; CMOVQLT BX, R12; VPXORD X4, X4, X4
-l6:
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11; CMPQ CX, BX; CMOVQLT BX, R11; VPXORD X4, X4, X4
+l7:
 #line 19 "sample.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 19 "sample.go"
-	MOVQ SI, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l27
+	MOVQ SI, BX; LEAQ -63(R11), R8; CMPQ BX, R8; JGE l26
 #line 19 "sample.go"
 	MOVQ task+0(FP), CX
 #line 19 "sample.go"
@@ -1004,30 +1004,30 @@ l8:
 	MOVQ args+8(FP), CX
 #line 20 "sample.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l29:
+l28:
 #line 20 "sample.go"
 	VPMOVSXBW (SI)(BX*1), Z2; VPMOVSXBW 32(SI)(BX*1), Z3; VPMOVSXBW (CX)(BX*1), Z0; VPMOVSXBW 32(CX)(BX*1), Z1
 #line 19 "sample.go"
-	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; CMPQ DI, $2097152; JLE l30; PREFETCHT1 4096(SI)(BX*1)
+	VPMADDWD Z0, Z2, Z2; VPMADDWD Z1, Z3, Z0; VPADDD Z0, Z2, Z0; VPADDD Z0, Z4, Z4; CMPQ DI, $2097152; JLE l29; PREFETCHT1 2048(SI)(BX*1)
 #line 19 "sample.go"
-	PREFETCHT1 4096(CX)(BX*1)
-l30:
+	PREFETCHT1 2048(CX)(BX*1)
+l29:
 #line 19 "sample.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l28; SUBQ $39, R9; JGE l29; JMP l31
-l28:
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l27; SUBQ $39, R9; JGE l28; JMP l30
 l27:
+l26:
 #line 19 "sample.go"
-	MOVQ BX, SI; CMPQ SI, R12; JLT l32
-l33:
+	MOVQ BX, SI; CMPQ SI, R11; JLT l31
+l32:
 #line 19 "sample.go"
-	MOVQ R10, DI; CMPQ SI, R10; JLT l6
-l5:
+	MOVQ R10, DI; CMPQ SI, R10; JLT l7
+l6:
 #line 19 "sample.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDD Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 19 "sample.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R13), SI; MOVQ 16(R13), CX; MOVQ DX, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 19 "sample.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $286, R9; JGE l4; JMP l39
+	MOVL DI, (SI)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $286, R9; JGE l4; JMP l38
 l3:
 #line 19 "sample.go"
 	MOVQ $0, BX
@@ -1040,55 +1040,55 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 64(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 72(SP), BX; MOVQ BX, 128(R8)
 #line 19 "sample.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 19 "sample.go"
-	MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ DX, 72(SP); CMPQ SI, R8; JGE l12; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), X5
+	MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ DX, 72(SP); CMPQ SI, R8; JGE l11; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), X5
 #line 20 "sample.go"
 	MOVQ args+8(FP), CX
 #line 20 "sample.go"
-	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R11; MOVQ 64(SP), AX; CMPQ AX, R11; CMOVQCS R11, AX; SUBQ $15, AX; MOVQ (CX), BX; MOVQ BX, 80(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 64(SP); MOVQ $15, R12; MOVQ 64(SP), AX; CMPQ AX, R12; CMOVQCS R12, AX; SUBQ $15, AX; MOVQ (CX), BX; MOVQ BX, 80(SP)
 #line 20 "sample.go"
-	MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R9; CMPQ R9, R11; CMOVQCS R11, R9; SUBQ $15, R9; MOVQ 24(CX), R11
+	MOVQ 32(CX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), R9; CMPQ R9, R12; CMOVQCS R12, R9; SUBQ $15, R9; MOVQ 24(CX), R12
 #line 19 "sample.go"
 	VPXORD X3, X3, X3
-l14:
+l13:
 #line 19 "sample.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTB CX, X0; VPCMPB $1, X0, X5, K1
 #line 20 "sample.go"
-	CMPQ AX, SI; JLS l16
-l17:
-#line 20 "sample.go"
-	MOVQ 80(SP), BX; VMOVDQU8.Z (BX)(SI*1), K1, X1; CMPQ R9, SI; JLS l21
-l22:
-#line 20 "sample.go"
-	VMOVDQU8.Z (R11)(SI*1), K1, X0; VPMOVSXBW X1, Y1; VPMOVSXBW X0, Y2
-#line 19 "sample.go"
-	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l13
-#line 19 "sample.go"
-	SUBQ $62, 24(SP); JGE l14; JMP l25
-l13:
-l12:
-#line 19 "sample.go"
-	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
+	CMPQ AX, SI; JLS l15
 l16:
 #line 20 "sample.go"
-	KMOVW K1, BX; MOVQ BX, 40(SP)
-l18:
-#line 20 "sample.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 20 "sample.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 80(SP), BX; VMOVDQU8.Z (BX)(SI*1), K1, X1; CMPQ R9, SI; JLS l20
 l21:
 #line 20 "sample.go"
+	VMOVDQU8.Z (R12)(SI*1), K1, X0; VPMOVSXBW X1, Y1; VPMOVSXBW X0, Y2
+#line 19 "sample.go"
+	VMOVDQU16.Z Y1, K1, Y0; VPMADDWD Y2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12
+#line 19 "sample.go"
+	SUBQ $62, 24(SP); JGE l13; JMP l24
+l12:
+l11:
+#line 19 "sample.go"
+	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+l15:
+#line 20 "sample.go"
+	KMOVW K1, BX; MOVQ BX, 40(SP)
+l17:
+#line 20 "sample.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 64(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 20 "sample.go"
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 20 "sample.go"
 	KMOVW K1, BX; MOVQ BX, 48(SP)
+l22:
+#line 20 "sample.go"
+	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l23; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
 l23:
 #line 20 "sample.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l24; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 64(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l22; JMP l21
 l24:
-#line 20 "sample.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l23; JMP l22
-l25:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
 #line 19 "sample.go"
@@ -1096,7 +1096,7 @@ l25:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	SUBQ 24(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 24(R14), R12; MOVQ 0(R14), R14; SUBQ R14, 80(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
@@ -1105,8 +1105,8 @@ resume0:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	ADDQ 24(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 80(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l14
-l31:
+	ADDQ 24(R14), R12; MOVQ 0(R14), R14; ADDQ R14, 80(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l30:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
 #line 19 "sample.go"
@@ -1123,30 +1123,30 @@ resume1:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l29
-l32:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l28
+l31:
 #line 19 "sample.go"
-	MOVQ R12, CX; CMPQ SI, CX; JGE l35; MOVQ $16, R11; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), X3
+	MOVQ R9, R12; MOVQ R11, CX; CMPQ SI, CX; JGE l34; MOVQ $16, R9; VMOVUPS volley_DotKernel_AVX512Data<>+0(SB), X3
 #line 20 "sample.go"
 	MOVQ args+8(FP), BX
 #line 20 "sample.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
 #line 19 "sample.go"
 	VPXORD X2, X2, X2
-l37:
+l36:
 #line 19 "sample.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X3, K1
 #line 20 "sample.go"
 	VMOVDQU8.Z (R8)(SI*1), K1, X0; VMOVDQU8.Z (DI)(SI*1), K1, X1; VPMOVSXBW X0, Y0; VPMOVSXBW X1, Y1
 #line 19 "sample.go"
-	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l36
+	VMOVDQU16.Z Y0, K1, Y0; VPMADDWD Y1, Y0, Y0; VINSERTI64X4 $1, Y2, Z0, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l35
 #line 19 "sample.go"
-	SUBQ $38, R9; JGE l37; JMP l38
-l36:
+	SUBQ $38, R12; JGE l36; JMP l37
 l35:
+l34:
 #line 19 "sample.go"
-	MOVQ R12, SI; JMP l33
-l38:
+	MOVQ R12, R9; MOVQ R11, SI; JMP l32
+l37:
 #line 19 "sample.go"
 	MOVQ task+0(FP), R14
 #line 19 "sample.go"
@@ -1163,8 +1163,8 @@ resume2:
 #line 19 "sample.go"
 	MOVQ args+8(FP), R14
 #line 19 "sample.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l37
-l39:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l36
+l38:
 #line 19 "sample.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1172,9 +1172,9 @@ resume3:
 	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 19 "sample.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R12, 112(SP); VMOVUPS Z4, 0(R14)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R13, 96(SP); MOVQ R10, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z4, 0(R14)
 #line 19 "sample.go"
-	MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R8, 136(SP); VMOVUPS X5, 64(R14); MOVQ AX, 144(SP); MOVQ R9, 152(SP); MOVQ R11, 160(SP)
+	MOVQ DI, 120(SP); MOVQ SI, 128(SP); MOVQ R8, 136(SP); VMOVUPS X5, 64(R14); MOVQ AX, 144(SP); MOVQ R9, 152(SP); MOVQ R12, 160(SP)
 #line 19 "sample.go"
 	VMOVUPS Y3, 128(R14); MOVQ BX, 168(SP); MOVQ CX, 176(SP); VMOVUPS Y2, 192(R14)
 #line 19 "sample.go"
@@ -1182,9 +1182,9 @@ pause:
 #line 19 "sample.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
 #line 19 "sample.go"
-	MOVQ 96(SP), R13; MOVQ 104(SP), R10; MOVQ 112(SP), R12; VMOVUPS 0(R14), Z4; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8
+	MOVQ 96(SP), R13; MOVQ 104(SP), R10; MOVQ 112(SP), R11; VMOVUPS 0(R14), Z4; MOVQ 120(SP), DI; MOVQ 128(SP), SI; MOVQ 136(SP), R8
 #line 19 "sample.go"
-	VMOVUPS 64(R14), X5; MOVQ 144(SP), AX; MOVQ 152(SP), R9; MOVQ 160(SP), R11; VMOVUPS 128(R14), Y3; MOVQ 168(SP), BX; MOVQ 176(SP), CX
+	VMOVUPS 64(R14), X5; MOVQ 144(SP), AX; MOVQ 152(SP), R9; MOVQ 160(SP), R12; VMOVUPS 128(R14), Y3; MOVQ 168(SP), BX; MOVQ 176(SP), CX
 #line 19 "sample.go"
 	VMOVUPS 192(R14), Y2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -1312,127 +1312,291 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_PeaksKernel_AVX2Data<>+0(SB)/8, $0xff800000ff800000
-DATA volley_PeaksKernel_AVX2Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_PeaksKernel_AVX2Data<>+16(SB)/8, $0x0
-DATA volley_PeaksKernel_AVX2Data<>+24(SB)/8, $0x1
-DATA volley_PeaksKernel_AVX2Data<>+32(SB)/8, $0x2
-DATA volley_PeaksKernel_AVX2Data<>+40(SB)/8, $0x3
-DATA volley_PeaksKernel_AVX2Data<>+48(SB)/8, $0x4
-DATA volley_PeaksKernel_AVX2Data<>+56(SB)/8, $0x5
-DATA volley_PeaksKernel_AVX2Data<>+64(SB)/8, $0x6
-DATA volley_PeaksKernel_AVX2Data<>+72(SB)/8, $0x7
-DATA volley_PeaksKernel_AVX2Data<>+80(SB)/8, $0x100000000
-DATA volley_PeaksKernel_AVX2Data<>+88(SB)/8, $0x300000002
-DATA volley_PeaksKernel_AVX2Data<>+96(SB)/8, $0x500000004
-DATA volley_PeaksKernel_AVX2Data<>+104(SB)/8, $0x700000006
-GLOBL volley_PeaksKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
+DATA volley_PeaksKernel_AVX2Data<>+8(SB)/8, $0x100000000
+DATA volley_PeaksKernel_AVX2Data<>+16(SB)/8, $0x300000002
+DATA volley_PeaksKernel_AVX2Data<>+24(SB)/8, $0x500000004
+DATA volley_PeaksKernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_PeaksKernel_AVX2Data<>+40(SB)/8, $0x900000008
+DATA volley_PeaksKernel_AVX2Data<>+48(SB)/8, $0xb0000000a
+DATA volley_PeaksKernel_AVX2Data<>+56(SB)/8, $0xd0000000c
+DATA volley_PeaksKernel_AVX2Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_PeaksKernel_AVX2Data<>(SB), RODATA|NOPTR, $72
 
 #line 26 "sample.go"
-TEXT ·volley_PeaksKernel_AVX2(SB), 0, $928-24
+TEXT ·volley_PeaksKernel_AVX2(SB), 0, $2304-24
 #line 26 "sample.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 26 "sample.go"
 	MOVQ task+0(FP), CX
 #line 26 "sample.go"
-	MOVQ 16(CX), AX; MOVQ AX, 88(SP); MOVQ AX, 40(SP); MOVQ AX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 176(SP); MOVQ 32(SP), BX; MOVQ BX, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 160(SP)
 #line 26 "sample.go"
-	MOVQ 8(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ (CX), BX; MOVQ BX, 88(SP); MOVQ 48(SP), BX; MOVQ BX, 216(SP)
+#line 26 "sample.go"
+	MOVQ 216(SP), BX; SUBQ 88(SP), BX; MOVQ BX, 216(SP)
 l4:
 #line 26 "sample.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l5
-l6:
-#line 26 "sample.go"
-	VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y12; VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+8(SB), Y15; VMOVUPS Y15, 0(R14)
-#line 26 "sample.go"
-	MOVQ 104(SP), CX; MOVQ 88(SP), DI
-l13:
-#line 26 "sample.go"
-	CMPQ CX, DI; JLT l14
-l15:
-#line 26 "sample.go"
-	MOVQ 40(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R11; MOVQ AX, DX; CMPQ CX, R11; JGE l29
+	MOVQ 216(SP), BX; CMPQ BX, $64; JGT l6
 #line 26 "sample.go"
 	MOVQ task+0(FP), BX
 #line 26 "sample.go"
-	MOVQ 160(BX), R12
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 160(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
+#line 26 "sample.go"
+	MOVQ 176(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 152(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, DX; MOVQ 32(SP), R8; MOVQ 160(SP), BX
+#line 26 "sample.go"
+	MOVQ BX, 280(SP); VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1024(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1088(R14)
+#line 26 "sample.go"
+	MOVQ $8, R10; VMOVUPS volley_PeaksKernel_AVX2Data<>+8(SB), Y15
 #line 27 "sample.go"
-	MOVQ 40(BX), R9; MOVQ R9, SI; IMULQ DX, SI
+	MOVQ task+0(FP), CX
 #line 27 "sample.go"
-	MOVQ args+8(FP), DI
+	MOVQ 40(CX), R13
 #line 27 "sample.go"
-	MOVQ (DI), DI; LEAQ (DI)(SI*4), DI
-#line 26 "sample.go"
-	MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), SI; SUBQ SI, DX; MOVQ 32(BX), SI; MOVQ 80(BX), R10; SUBQ R10, SI; MOVQ 48(BX), BX; IMULQ BX, SI
-#line 26 "sample.go"
-	LEAQ (DX)(SI*1), BX; IMULQ BX, R9; VMOVUPS volley_PeaksKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_PeaksKernel_AVX2Data<>+48(SB), Y13
-l31:
+	MOVQ args+8(FP), BX
 #line 27 "sample.go"
-	VMOVUPS (DI)(CX*4), Y5
+	MOVQ (BX), BX; MOVQ BX, 272(SP)
 #line 26 "sample.go"
-	LEAQ (R8)(CX*1), BX; LEAQ (R9)(BX*1), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y10; VPADDQ Y13, Y0, Y11; VCMPPS $1, Y5, Y12, Y2
+	MOVQ 64(CX), DI; MOVQ 72(CX), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; NEGQ BX; MOVQ BX, 256(SP); MOVQ 32(CX), SI; MOVQ 80(CX), BX; SUBQ BX, SI
 #line 26 "sample.go"
-	VMOVUPS 0(R14), Y0; VPCMPGTQ Y10, Y0, Y6; VPCMPGTQ Y11, Y15, Y7; VCMPPS $0, Y5, Y12, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	MOVQ 48(CX), BX; MOVQ BX, 248(SP); MOVQ DX, R9; NEGQ R9; MOVQ DX, 240(SP); MOVQ 240(SP), BX; SUBQ DI, BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX
 #line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y3; VPAND Y0, Y7, Y4; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y3, Y1, Y8
+	IMULQ SI, BX; MOVQ BX, 248(SP); MOVQ 88(CX), R11; MOVQ 16(CX), BX; MOVQ BX, 264(SP)
+l15:
 #line 26 "sample.go"
-	VPOR Y4, Y0, Y9; VCMPPS $4, Y5, Y5, Y1; VCMPPS $0, Y12, Y12, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y6, Y3
+	VMOVUPS 1024(R14), Y4; VMOVUPS 1024(R14), Y7; VMOVUPS 1088(R14), Y5; VMOVUPS 1088(R14), Y6; MOVQ DX, CX
+#line 27 "sample.go"
+	MOVQ R8, SI; IMULQ R13, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*4), SI
 #line 26 "sample.go"
-	VPOR Y0, Y7, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y1; VPAND Y4, Y0, Y0; VPOR Y1, Y8, Y1
+	MOVQ 256(SP), BX; LEAQ (BX)(R8*1), DI
+l17:
 #line 26 "sample.go"
-	VPOR Y0, Y9, Y2; VSHUFPS $0x88, Y2, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VBLENDVPS Y0, Y5, Y12, Y12; VMOVUPS 0(R14), Y0; VBLENDVPD Y1, Y10, Y0, Y0
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y1
+#line 27 "sample.go"
+	VPMASKMOVD (SI)(CX*4), Y1, Y2
 #line 26 "sample.go"
-	VMOVUPS Y0, 0(R14); VBLENDVPD Y2, Y11, Y15, Y15; CMPQ R12, $1048576; JLE l32; PREFETCHT1 4096(DI)(CX*4)
-l32:
+	VMOVUPS 1024(R14), Y0; VBLENDVPS Y1, Y2, Y0, Y1; LEAQ (R9)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y15, Y0, Y3
 #line 26 "sample.go"
-	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l30; SUBQ $99, R13; JGE l31; JMP l33
-l30:
-l29:
+	VCMPPS $2, Y4, Y1, Y2; VCMPPS $0, Y4, Y4, Y0; VPANDN Y0, Y2, Y0; VBLENDVPS Y0, Y1, Y4, Y1; VBLENDVPS Y0, Y3, Y5, Y0; VMOVUPS Y7, Y4
 #line 26 "sample.go"
-	CMPQ CX, 40(SP); JLT l34
-l35:
+	VMOVUPS Y1, Y7; VMOVUPS Y6, Y5; VMOVUPS Y0, Y6; LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $55, AX; JGE l17; JMP l18
+l16:
 #line 26 "sample.go"
-	MOVQ 64(SP), DI; CMPQ CX, 64(SP); JLT l13
-l12:
+	MOVQ 248(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 240(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ X5, Y8
 #line 26 "sample.go"
-	VPERMQ $0x4e, Y12, Y5; VCMPPS $1, Y5, Y12, Y2; VMOVUPS 0(R14), Y0; VPCMPGTQ Y15, Y0, Y6; VPCMPGTQ 0(R14), Y15, Y7; VCMPPS $0, Y5, Y12, Y0
+	VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X6, Y3; VEXTRACTI128 $1, Y6, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
 #line 26 "sample.go"
-	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y3; VPAND Y0, Y7, Y4; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0
+	VPADDQ Y0, Y8, Y13; VPADDQ Y0, Y2, Y14; VPADDQ Y0, Y3, Y11; VPADDQ Y0, Y1, Y12; VCMPPS $1, Y7, Y4, Y2; VPCMPGTQ Y11, Y13, Y6
 #line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPOR Y3, Y1, Y8; VPOR Y4, Y0, Y9; VCMPPS $4, Y5, Y5, Y1; VCMPPS $0, Y12, Y12, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
+	VPCMPGTQ Y12, Y14, Y8; VCMPPS $0, Y7, Y4, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y3; VPAND Y0, Y8, Y5
 #line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPOR Y2, Y6, Y3; VPOR Y0, Y7, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y1
+	VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y3, Y1, Y9; VPOR Y5, Y0, Y10; VCMPPS $4, Y7, Y7, Y1; VCMPPS $0, Y4, Y4, Y0
 #line 26 "sample.go"
-	VPAND Y4, Y0, Y0; VPOR Y1, Y8, Y1; VPOR Y0, Y9, Y2; VSHUFPS $0x88, Y2, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VBLENDVPS Y0, Y5, Y12, Y3
+	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y6, Y3; VPOR Y0, Y8, Y5; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0
 #line 26 "sample.go"
-	VMOVUPS 0(R14), Y0; VBLENDVPD Y1, Y15, Y0, Y9; VBLENDVPD Y2, 0(R14), Y15, Y10; VPSHUFD $0x4e, Y3, Y6; VPERMQ $0x4e, Y9, Y13
+	VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y1; VPAND Y5, Y0, Y2; VPOR Y1, Y9, Y0; VPOR Y2, Y10, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
 #line 26 "sample.go"
-	VPERMQ $0x4e, Y10, Y14; VCMPPS $1, Y6, Y3, Y2; VPCMPGTQ Y13, Y9, Y7; VPCMPGTQ Y14, Y10, Y8; VCMPPS $0, Y6, Y3, Y0; VPMOVSXDQ X0, Y1
+	VBLENDVPS Y2, Y7, Y4, Y3; VBLENDVPD Y0, Y11, Y13, Y8; VBLENDVPD Y1, Y12, Y14, Y7; VPERMQ $0x4e, Y3, Y4; VCMPPS $1, Y4, Y3, Y2
+#line 26 "sample.go"
+	VPCMPGTQ Y7, Y8, Y9; VPCMPGTQ Y8, Y7, Y10; VCMPPS $0, Y4, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPAND Y1, Y9, Y5; VPAND Y0, Y10, Y6; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y5, Y1, Y11; VPOR Y6, Y0, Y12
+#line 26 "sample.go"
+	VCMPPS $4, Y4, Y4, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y9, Y5; VPOR Y0, Y10, Y6
+#line 26 "sample.go"
+	VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y5, Y2, Y1; VPAND Y6, Y0, Y2; VPOR Y1, Y11, Y0; VPOR Y2, Y12, Y1
+#line 26 "sample.go"
+	VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y4, Y3, Y3; VBLENDVPD Y0, Y7, Y8, Y9; VBLENDVPD Y1, Y8, Y7, Y10
+#line 26 "sample.go"
+	VPSHUFD $0x4e, Y3, Y6; VPERMQ $0x4e, Y9, Y13; VPERMQ $0x4e, Y10, Y14; VCMPPS $1, Y6, Y3, Y2; VPCMPGTQ Y13, Y9, Y7; VPCMPGTQ Y14, Y10, Y8
+#line 26 "sample.go"
+	VCMPPS $0, Y6, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y4; VPAND Y0, Y8, Y5; VPMOVSXDQ X2, Y1
+#line 26 "sample.go"
+	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y4, Y1, Y11; VPOR Y5, Y0, Y12; VCMPPS $4, Y6, Y6, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2
+#line 26 "sample.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y7, Y4; VPOR Y0, Y8, Y5; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPAND Y4, Y2, Y1; VPAND Y5, Y0, Y2; VPOR Y1, Y11, Y0; VPOR Y2, Y12, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+#line 26 "sample.go"
+	VBLENDVPS Y2, Y6, Y3, Y3; VBLENDVPD Y0, Y13, Y9, Y9; VBLENDVPD Y1, Y14, Y10, Y0; VPSHUFD $0xb1, Y3, Y6; VPSHUFD $0x4e, Y9, Y12
+#line 26 "sample.go"
+	VPSHUFD $0x4e, Y0, Y1; VCMPPS $1, Y6, Y3, Y2; VPCMPGTQ Y12, Y9, Y7; VPCMPGTQ Y1, Y0, Y8; VCMPPS $0, Y6, Y3, Y0; VPMOVSXDQ X0, Y1
 #line 26 "sample.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y4; VPAND Y0, Y8, Y5; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
 #line 26 "sample.go"
-	VPOR Y4, Y1, Y11; VPOR Y5, Y0, Y12; VCMPPS $4, Y6, Y6, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0
+	VPOR Y4, Y1, Y10; VPOR Y5, Y0, Y11; VCMPPS $4, Y6, Y6, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0
 #line 26 "sample.go"
 	VPOR Y2, Y7, Y4; VPOR Y0, Y8, Y5; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y4, Y2, Y1; VPAND Y5, Y0, Y2
 #line 26 "sample.go"
-	VPOR Y1, Y11, Y0; VPOR Y2, Y12, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y6, Y3, Y3; VBLENDVPD Y0, Y13, Y9, Y9
+	VPOR Y1, Y10, Y0; VPOR Y2, Y11, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1; VBLENDVPS Y1, Y6, Y3, Y1; VBLENDVPD Y0, Y12, Y9, Y0
 #line 26 "sample.go"
-	VBLENDVPD Y1, Y14, Y10, Y0; VPSHUFD $0xb1, Y3, Y6; VPSHUFD $0x4e, Y9, Y12; VPSHUFD $0x4e, Y0, Y1; VCMPPS $1, Y6, Y3, Y2; VPCMPGTQ Y12, Y9, Y7
+	VMOVQ X0, CX; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX; VMOVSS X1, (R11)(BX*1); MOVQ CX, 8(R11)(BX*1); LEAQ 1(R8), R8
 #line 26 "sample.go"
-	VPCMPGTQ Y1, Y0, Y8; VCMPPS $0, Y6, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y4; VPAND Y0, Y8, Y5
+	CMPQ R8, 280(SP); JGE l14; SUBQ $403, AX; JGE l15; JMP l19
+l14:
 #line 26 "sample.go"
-	VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y4, Y1, Y10; VPOR Y5, Y0, Y11; VCMPPS $4, Y6, Y6, Y1; VCMPPS $0, Y3, Y3, Y0
+	MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
 #line 26 "sample.go"
-	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y7, Y4; VPOR Y0, Y8, Y5; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0
+	MOVQ 160(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
 #line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPAND Y4, Y2, Y1; VPAND Y5, Y0, Y2; VPOR Y1, Y10, Y0; VPOR Y2, Y11, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1
+	MOVQ 176(SP), BX; SUBQ 88(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 112(SP); MOVQ 152(SP), CX
 #line 26 "sample.go"
-	VBLENDVPS Y1, Y6, Y3, Y1; VBLENDVPD Y0, Y12, Y9, Y0; VMOVQ X0, DI
+	SUBQ 88(SP), CX; ANDQ $-8, CX; MOVQ 88(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 48(SP), CX; MOVQ 152(SP), SI
+#line 26 "sample.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 72(SP); MOVQ 88(SP), R11; MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R13; VPXOR X15, X15, X15
 #line 26 "sample.go"
 	MOVQ task+0(FP), BX
 #line 26 "sample.go"
-	MOVQ 88(BX), CX; MOVQ 16(BX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $4, BX; VMOVSS X1, (CX)(BX*1); MOVQ DI, 8(CX)(BX*1); LEAQ 1(AX), AX
+	MOVQ 64(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP)
 #line 26 "sample.go"
-	CMPQ AX, 112(SP); JGE l3; SUBQ $865, R13; JGE l4; JMP l41
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 72(BX), BX; MOVQ 32(SP), SI; SUBQ BX, SI
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 32(BX), CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 80(BX), BX; SUBQ BX, CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 48(BX), BX; IMULQ CX, BX; LEAQ (SI)(BX*1), CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 40(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP)
+l28:
+#line 26 "sample.go"
+	MOVQ 48(SP), CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), DX; MOVQ 48(SP), BX
+#line 26 "sample.go"
+	CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 112(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, DX; CMOVQGT DX, DI; MOVQ 72(SP), R12
+#line 26 "sample.go"
+	CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, DX; CMOVQGT DX, R12; VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, Y10
+#line 26 "sample.go"
+	VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, Y11; VMOVUPS Y15, Y12; VMOVUPS Y15, Y13; MOVQ R11, CX
+l30:
+#line 26 "sample.go"
+	CMPQ CX, DI; JLT l31
+l32:
+#line 26 "sample.go"
+	MOVQ AX, R10; LEAQ -15(R12), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l44
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 160(BX), R8
+#line 27 "sample.go"
+	MOVQ 40(BX), BX; IMULQ BX, SI
+#line 27 "sample.go"
+	MOVQ args+8(FP), BX
+#line 27 "sample.go"
+	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI
+#line 26 "sample.go"
+	MOVQ R11, DI; NEGQ DI; VMOVUPS volley_PeaksKernel_AVX2Data<>+8(SB), Y9; VMOVUPS volley_PeaksKernel_AVX2Data<>+40(SB), Y8
+l46:
+#line 27 "sample.go"
+	VMOVUPS (SI)(CX*4), Y4; VMOVUPS 32(SI)(CX*4), Y5
+#line 26 "sample.go"
+	LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y9, Y0, Y6; VPADDD Y8, Y0, Y7; VCMPPS $2, Y10, Y4, Y2; VCMPPS $2, Y11, Y5, Y3
+#line 26 "sample.go"
+	VCMPPS $0, Y10, Y10, Y0; VCMPPS $0, Y11, Y11, Y1; VPANDN Y0, Y2, Y0; VPANDN Y1, Y3, Y1; VBLENDVPS Y0, Y4, Y10, Y10; VBLENDVPS Y1, Y5, Y11, Y11
+#line 26 "sample.go"
+	VBLENDVPS Y0, Y6, Y12, Y12; VBLENDVPS Y1, Y7, Y13, Y13; CMPQ R8, $1048576; JLE l47; PREFETCHT1 2048(SI)(CX*4)
+l47:
+#line 26 "sample.go"
+	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $63, R10; JGE l46; JMP l48
+l45:
+l44:
+#line 26 "sample.go"
+	MOVQ R10, AX; CMPQ CX, R12; JLT l49
+l50:
+#line 26 "sample.go"
+	MOVQ DX, DI; CMPQ CX, DX; JLT l30
+l29:
+#line 26 "sample.go"
+	MOVQ 64(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ X12, Y4; VEXTRACTI128 $1, Y12, X0; VPMOVZXDQ X0, Y2
+#line 26 "sample.go"
+	VPMOVZXDQ X13, Y3; VEXTRACTI128 $1, Y13, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y4, Y13; VPADDQ Y0, Y2, Y14
+#line 26 "sample.go"
+	VPADDQ Y0, Y3, Y9; VPADDQ Y0, Y1, Y12; VCMPPS $1, Y11, Y10, Y2; VPCMPGTQ Y9, Y13, Y5; VPCMPGTQ Y12, Y14, Y6; VCMPPS $0, Y11, Y10, Y0
+#line 26 "sample.go"
+	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y5, Y3; VPAND Y0, Y6, Y4; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0
+#line 26 "sample.go"
+	VPMOVSXDQ X0, Y0; VPOR Y3, Y1, Y7; VPOR Y4, Y0, Y8; VCMPPS $4, Y11, Y11, Y1; VCMPPS $0, Y10, Y10, Y0; VPMOVSXDQ X0, Y2
+#line 26 "sample.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y5, Y3; VPOR Y0, Y6, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPAND Y3, Y2, Y1; VPAND Y4, Y0, Y2; VPOR Y1, Y7, Y0; VPOR Y2, Y8, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+#line 26 "sample.go"
+	VBLENDVPS Y2, Y11, Y10, Y3; VBLENDVPD Y0, Y9, Y13, Y8; VBLENDVPD Y1, Y12, Y14, Y7; VPERMQ $0x4e, Y3, Y4; VCMPPS $1, Y4, Y3, Y2
+#line 26 "sample.go"
+	VPCMPGTQ Y7, Y8, Y9; VPCMPGTQ Y8, Y7, Y10; VCMPPS $0, Y4, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPAND Y1, Y9, Y5; VPAND Y0, Y10, Y6; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y5, Y1, Y11; VPOR Y6, Y0, Y12
+#line 26 "sample.go"
+	VCMPPS $4, Y4, Y4, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y9, Y5; VPOR Y0, Y10, Y6
+#line 26 "sample.go"
+	VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y5, Y2, Y1; VPAND Y6, Y0, Y2; VPOR Y1, Y11, Y0; VPOR Y2, Y12, Y1
+#line 26 "sample.go"
+	VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y4, Y3, Y3; VBLENDVPD Y0, Y7, Y8, Y9; VBLENDVPD Y1, Y8, Y7, Y10
+#line 26 "sample.go"
+	VPSHUFD $0x4e, Y3, Y6; VPERMQ $0x4e, Y9, Y13; VPERMQ $0x4e, Y10, Y14; VCMPPS $1, Y6, Y3, Y2; VPCMPGTQ Y13, Y9, Y7; VPCMPGTQ Y14, Y10, Y8
+#line 26 "sample.go"
+	VCMPPS $0, Y6, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y4; VPAND Y0, Y8, Y5; VPMOVSXDQ X2, Y1
+#line 26 "sample.go"
+	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y4, Y1, Y11; VPOR Y5, Y0, Y12; VCMPPS $4, Y6, Y6, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2
+#line 26 "sample.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y7, Y4; VPOR Y0, Y8, Y5; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPAND Y4, Y2, Y1; VPAND Y5, Y0, Y2; VPOR Y1, Y11, Y0; VPOR Y2, Y12, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+#line 26 "sample.go"
+	VBLENDVPS Y2, Y6, Y3, Y3; VBLENDVPD Y0, Y13, Y9, Y9; VBLENDVPD Y1, Y14, Y10, Y0; VPSHUFD $0xb1, Y3, Y6; VPSHUFD $0x4e, Y9, Y12
+#line 26 "sample.go"
+	VPSHUFD $0x4e, Y0, Y1; VCMPPS $1, Y6, Y3, Y2; VPCMPGTQ Y12, Y9, Y7; VPCMPGTQ Y1, Y0, Y8; VCMPPS $0, Y6, Y3, Y0; VPMOVSXDQ X0, Y1
+#line 26 "sample.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y4; VPAND Y0, Y8, Y5; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPOR Y4, Y1, Y10; VPOR Y5, Y0, Y11; VCMPPS $4, Y6, Y6, Y1; VCMPPS $0, Y3, Y3, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0
+#line 26 "sample.go"
+	VPOR Y2, Y7, Y4; VPOR Y0, Y8, Y5; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y4, Y2, Y1; VPAND Y5, Y0, Y2
+#line 26 "sample.go"
+	VPOR Y1, Y10, Y0; VPOR Y2, Y11, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1; VBLENDVPS Y1, Y6, Y3, Y2; VBLENDVPD Y0, Y12, Y9, Y0
+#line 26 "sample.go"
+	VMOVQ X0, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); TZCNTQ 40(SP), BX; MOVQ R13, R10; SUBQ BX, R10; MOVQ $0, BX
+#line 26 "sample.go"
+	CMPQ DX, 48(SP); CMOVQEQ BX, R10; CMPQ R10, R13; JGE l56
+l57:
+#line 26 "sample.go"
+	LEAQ -1(R13), R13; MOVQ R13, BX; SHLQ $4, BX; VMOVSS (R14)(BX*1), X0; MOVQ 8(R14)(BX*1), R8; VUCOMISS X0, X2; SETHI DI; CMPQ R11, R8; SETLT CX
+#line 26 "sample.go"
+	VUCOMISS X0, X2; SETEQ SI; SETPC BX; ANDL BX, SI; MOVQ CX, BX; ANDQ SI, BX; ORQ BX, DI; VUCOMISS X2, X2; SETEQ BX; SETPC SI; ANDL SI, BX
+#line 26 "sample.go"
+	XORQ $1, BX; VUCOMISS X0, X0; SETEQ SI; SETPC R9; ANDL R9, SI; ORQ SI, CX; ANDQ CX, BX; ORQ BX, DI; MOVBLZX DI, BX; NEGQ BX
+#line 26 "sample.go"
+	VMOVQ BX, X1; VPBROADCASTD X1, X1; VBLENDVPS X1, X2, X0, X2; CMPB DI, $0; CMOVQNE R11, R8; MOVQ R8, R11; CMPQ R10, R13; JLT l57
+l56:
+#line 26 "sample.go"
+	CMPQ DX, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; VMOVSS X2, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R13; MOVQ DX, R11
+#line 26 "sample.go"
+	SUBQ $761, AX; JGE l28; JMP l58
+l27:
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 88(BX), CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $4, BX; VMOVSS X2, (CX)(BX*1); MOVQ R11, 8(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
+#line 26 "sample.go"
+	MOVQ BX, 32(SP)
+l5:
+#line 26 "sample.go"
+	MOVQ 32(SP), BX; CMPQ BX, 232(SP); JGE l3; SUBQ $1539, AX; JGE l4; JMP l59
 l3:
 #line 26 "sample.go"
 	MOVQ $0, BX
@@ -1442,195 +1606,252 @@ l1:
 #line 26 "sample.go"
 	MOVQ task+0(FP), DI
 #line 26 "sample.go"
-	MOVQ R10, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 224(SP), BX; MOVQ BX, 136(DI); MOVQ 192(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 200(SP), BX; MOVQ BX, 128(DI)
 #line 26 "sample.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 26 "sample.go"
 	MOVQ task+0(FP), CX
 #line 26 "sample.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ AX, R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 40(CX), R11
+	MOVQ 24(CX), BX; MOVQ BX, 136(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 40(CX), DX
 #line 26 "sample.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 56(SP)
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 96(SP)
 #line 26 "sample.go"
 	MOVQ args+8(FP), BX
 #line 26 "sample.go"
-	MOVQ 8(BX), BX; MOVQ BX, 48(SP); MOVQ $576460752303423488, DX; MOVQ $1, R12
-l8:
-#line 26 "sample.go"
-	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 56(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 26 "sample.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 72(SP), CX
-#line 26 "sample.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
-#line 26 "sample.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 88(SP); MOVQ SI, 40(SP)
-l9:
-#line 26 "sample.go"
-	CMPQ DI, 88(SP); JNE l10; CMPQ SI, 40(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 96(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 80(SP)
 l10:
 #line 26 "sample.go"
-	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 80(SP), R9; SUBQ R8, R9; CMPQ AX, R9; JLT l8; JMP l6
-l14:
+	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 96(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 26 "sample.go"
-	MOVQ CX, SI; MOVQ R13, 32(SP); MOVQ DI, R8; MOVQ AX, 120(SP); CMPQ SI, R8; JGE l19; VMOVUPS volley_PeaksKernel_AVX2Data<>+80(SB), Y0
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 26 "sample.go"
-	VMOVUPS Y0, 320(R14)
-#line 27 "sample.go"
-	MOVQ task+0(FP), R9
-#line 27 "sample.go"
-	MOVQ 40(R9), BX; MOVQ BX, 24(SP); MOVQ 24(SP), DX; IMULQ 120(SP), DX; VMOVUPS volley_PeaksKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 256(R14)
-#line 27 "sample.go"
-	VMOVUPS volley_PeaksKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 192(R14)
-#line 27 "sample.go"
-	MOVQ args+8(FP), CX
-#line 27 "sample.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $7, BX; MOVQ 128(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (CX), BX
-#line 27 "sample.go"
-	LEAQ (BX)(DX*4), R13
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 120(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 26 "sample.go"
-	MOVQ 64(R9), R12; NEGQ R12; MOVQ 72(R9), BX; MOVQ 120(SP), R10; SUBQ BX, R10; MOVQ 32(R9), BX; MOVQ 80(R9), CX; SUBQ CX, BX; MOVQ 48(R9), CX
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 26 "sample.go"
-	IMULQ CX, BX; LEAQ (R10)(BX*1), CX; MOVQ 24(SP), BX; IMULQ CX, BX; MOVQ BX, 24(SP); VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y14
+	MOVQ DI, 176(SP); MOVQ SI, 152(SP)
+l11:
 #line 26 "sample.go"
-	VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+8(SB), Y13
-l21:
+	CMPQ DI, 176(SP); JNE l12; CMPQ SI, 152(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 160(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 26 "sample.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 320(R14), Y0, Y2
-#line 27 "sample.go"
-	LEAQ (DX)(SI*1), BX; CMPQ R11, BX; JLS l23
-l24:
-#line 27 "sample.go"
-	VPMASKMOVD (R13)(SI*4), Y2, Y0
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 136(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 26 "sample.go"
-	LEAQ (R12)(SI*1), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; VBLENDVPS Y2, Y0, Y14, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
-#line 26 "sample.go"
-	VPADDQ 256(R14), Y0, Y3; VPADDQ 192(R14), Y0, Y4; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y3, Y13, Y10
-#line 26 "sample.go"
-	VBLENDVPD Y0, Y4, Y13, Y11; VCMPPS $1, Y5, Y12, Y2; VMOVUPS 0(R14), Y0; VPCMPGTQ Y10, Y0, Y6; VPCMPGTQ Y11, Y15, Y7; VCMPPS $0, Y5, Y12, Y0
-#line 26 "sample.go"
-	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y3; VPAND Y0, Y7, Y4; VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0
-#line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPOR Y3, Y1, Y8; VPOR Y4, Y0, Y9; VCMPPS $4, Y5, Y5, Y1; VCMPPS $0, Y12, Y12, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
-#line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPOR Y2, Y6, Y3; VPOR Y0, Y7, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y1
-#line 26 "sample.go"
-	VPAND Y4, Y0, Y0; VPOR Y1, Y8, Y1; VPOR Y0, Y9, Y2; VSHUFPS $0x88, Y2, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VBLENDVPS Y0, Y5, Y12, Y12
-#line 26 "sample.go"
-	VMOVUPS 0(R14), Y0; VBLENDVPD Y1, Y10, Y0, Y0; VMOVUPS Y0, 0(R14); VBLENDVPD Y2, Y11, Y15, Y15; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l20
-#line 26 "sample.go"
-	SUBQ $146, 32(SP); JGE l21; JMP l27
-l20:
-l19:
-#line 26 "sample.go"
-	MOVQ 32(SP), R13; MOVQ DI, CX; CMPQ DI, 64(SP); JEQ l12; JMP l15
-l23:
-#line 27 "sample.go"
-	VMOVMSKPS Y2, R9
-l25:
-#line 27 "sample.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R10; CMPQ R10, 128(SP); JCS l26; LEAQ (SI)(CX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 27 "sample.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l25; JMP l24
-l27:
+	CMPQ BX, R10; JLT l10; JMP l8
+l18:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	SUBQ 0(R14), R13; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), SI
+#line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	SUBQ 88(R14), R11
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	ADDQ 0(R14), R13; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l21
-l33:
+	ADDQ 0(R14), SI
+#line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	ADDQ 88(R14), R11
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l19:
+#line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	SUBQ 88(R14), R11
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	ADDQ 88(R14), R11
+#line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	ADDQ 0(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
-l34:
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l20:
 #line 26 "sample.go"
-	MOVQ 40(SP), SI; MOVQ AX, DX; CMPQ CX, SI; JGE l37; MOVQ $8, R12; VMOVUPS volley_PeaksKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 128(R14)
+	MOVQ task+0(FP), CX
+#line 26 "sample.go"
+	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), R11
+#line 26 "sample.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP)
+#line 26 "sample.go"
+	MOVQ args+8(FP), BX
+#line 26 "sample.go"
+	MOVQ 8(BX), DX; MOVQ $576460752303423488, R13; MOVQ $1, R12
+l23:
+#line 26 "sample.go"
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 104(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 26 "sample.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 128(SP), CX
+#line 26 "sample.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 26 "sample.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 176(SP); MOVQ SI, 152(SP)
+l24:
+#line 26 "sample.go"
+	CMPQ DI, 176(SP); JNE l25; CMPQ SI, 152(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 160(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 26 "sample.go"
+	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 144(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+#line 26 "sample.go"
+	JMP l21
+l31:
+#line 26 "sample.go"
+	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 200(SP); CMPQ SI, R8; JGE l34
+#line 26 "sample.go"
+	VMOVUPS volley_PeaksKernel_AVX2Data<>+8(SB), Y4
 #line 27 "sample.go"
 	MOVQ task+0(FP), BX
 #line 27 "sample.go"
-	MOVQ 40(BX), R10; MOVQ R10, DI; IMULQ DX, DI
+	MOVQ 40(BX), CX; MOVQ 200(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ CX, BX; MOVQ BX, 288(SP)
 #line 27 "sample.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), CX
 #line 27 "sample.go"
-	MOVQ (R8), R8; LEAQ (R8)(DI*4), R11
+	MOVQ 8(CX), BX; MOVQ BX, 192(SP); MOVQ $7, BX; MOVQ 192(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), CX; MOVQ 288(SP), BX
+#line 27 "sample.go"
+	LEAQ (CX)(BX*4), AX
 #line 26 "sample.go"
-	MOVQ 64(BX), R9; NEGQ R9; MOVQ 72(BX), DI; SUBQ DI, DX; MOVQ 32(BX), DI; MOVQ 80(BX), R8; SUBQ R8, DI; MOVQ 48(BX), BX; IMULQ BX, DI
+	VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y5; MOVQ R11, R9; NEGQ R9
+l36:
 #line 26 "sample.go"
-	LEAQ (DX)(DI*1), BX; IMULQ BX, R10; VMOVUPS volley_PeaksKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 64(R14)
-#line 26 "sample.go"
-	VMOVUPS volley_PeaksKernel_AVX2Data<>+48(SB), Y14; VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+8(SB), Y13
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
+#line 27 "sample.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l38
 l39:
-#line 26 "sample.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 128(R14), Y0, Y1
 #line 27 "sample.go"
-	VPMASKMOVD (R11)(CX*4), Y1, Y2
+	VPMASKMOVD (AX)(SI*4), Y1, Y0
 #line 26 "sample.go"
-	LEAQ (R9)(CX*1), BX; LEAQ (R10)(BX*1), BX; VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y0; VBLENDVPS Y1, Y2, Y0, Y5
+	VBLENDVPS Y1, Y0, Y5, Y1; LEAQ (R9)(SI*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y4, Y0, Y3; VCMPPS $2, Y10, Y1, Y2
 #line 26 "sample.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 64(R14), Y0, Y3; VPADDQ Y14, Y0, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+	VCMPPS $0, Y10, Y10, Y0; VPANDN Y0, Y2, Y0; VBLENDVPS Y0, Y1, Y10, Y1; VBLENDVPS Y0, Y3, Y12, Y0; VMOVUPS Y11, Y10; VMOVUPS Y1, Y11
 #line 26 "sample.go"
-	VBLENDVPD Y2, Y3, Y13, Y10; VBLENDVPD Y0, Y4, Y13, Y11; VCMPPS $1, Y5, Y12, Y2; VMOVUPS 0(R14), Y0; VPCMPGTQ Y10, Y0, Y6
+	VMOVUPS Y13, Y12; VMOVUPS Y0, Y13; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $80, 24(SP); JGE l36; JMP l42
+l35:
+l34:
 #line 26 "sample.go"
-	VPCMPGTQ Y11, Y15, Y7; VCMPPS $0, Y5, Y12, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y3; VPAND Y0, Y7, Y4
-#line 26 "sample.go"
-	VPMOVSXDQ X2, Y1; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPOR Y3, Y1, Y8; VPOR Y4, Y0, Y9; VCMPPS $4, Y5, Y5, Y1; VCMPPS $0, Y12, Y12, Y0
-#line 26 "sample.go"
-	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPOR Y2, Y6, Y3; VPOR Y0, Y7, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0
-#line 26 "sample.go"
-	VPMOVSXDQ X0, Y0; VPAND Y3, Y2, Y1; VPAND Y4, Y0, Y0; VPOR Y1, Y8, Y1; VPOR Y0, Y9, Y2; VSHUFPS $0x88, Y2, Y1, Y0; VPERMQ $0xd8, Y0, Y0
-#line 26 "sample.go"
-	VBLENDVPS Y0, Y5, Y12, Y12; VMOVUPS 0(R14), Y0; VBLENDVPD Y1, Y10, Y0, Y0; VMOVUPS Y0, 0(R14); VBLENDVPD Y2, Y11, Y15, Y15; LEAQ 8(CX), CX
-#line 26 "sample.go"
-	CMPQ CX, SI; JGE l38; SUBQ $121, R13; JGE l39; JMP l40
+	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, DX; JEQ l29; JMP l32
 l38:
-l37:
-#line 26 "sample.go"
-	MOVQ 40(SP), CX; JMP l35
+#line 27 "sample.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 208(SP)
 l40:
+#line 27 "sample.go"
+	TZCNTQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; CMPQ BX, 192(SP); JCS l41
+#line 27 "sample.go"
+	MOVQ 184(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 27 "sample.go"
+	BLSRQ 208(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 208(SP); MOVQ 168(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	SUBQ 0(R14), R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), AX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	ADDQ 0(R14), R11; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l39
-l41:
+	ADDQ 0(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
+l48:
 #line 26 "sample.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 26 "sample.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	ADDQ 0(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l49:
+#line 26 "sample.go"
+	MOVQ AX, R10; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $8, R9; VMOVUPS volley_PeaksKernel_AVX2Data<>+8(SB), Y4
+#line 27 "sample.go"
+	MOVQ task+0(FP), BX
+#line 27 "sample.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 27 "sample.go"
+	MOVQ args+8(FP), BX
+#line 27 "sample.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8
+#line 26 "sample.go"
+	VPBROADCASTQ volley_PeaksKernel_AVX2Data<>+0(SB), Y5; MOVQ R11, DI; NEGQ DI
+l54:
+#line 26 "sample.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
+#line 27 "sample.go"
+	VPMASKMOVD (R8)(CX*4), Y0, Y1
+#line 26 "sample.go"
+	VBLENDVPS Y0, Y1, Y5, Y1; LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y4, Y0, Y3; VCMPPS $2, Y10, Y1, Y2
+#line 26 "sample.go"
+	VCMPPS $0, Y10, Y10, Y0; VPANDN Y0, Y2, Y0; VBLENDVPS Y0, Y1, Y10, Y1; VBLENDVPS Y0, Y3, Y12, Y0; VMOVUPS Y11, Y10; VMOVUPS Y1, Y11
+#line 26 "sample.go"
+	VMOVUPS Y13, Y12; VMOVUPS Y0, Y13; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $55, R10; JGE l54; JMP l55
+l53:
+l52:
+#line 26 "sample.go"
+	MOVQ R10, AX; MOVQ R12, CX; JMP l50
+l55:
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	SUBQ 0(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	ADDQ 0(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
+l58:
+#line 26 "sample.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 26 "sample.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l59:
+#line 26 "sample.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 26 "sample.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 26 "sample.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 136(SP); VMOVUPS Y12, 384(R14); VMOVUPS Y15, 448(R14); MOVQ DI, 144(SP); MOVQ SI, 152(SP)
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Y4, 1152(R14); VMOVUPS Y7, 1216(R14)
 #line 26 "sample.go"
-	MOVQ R8, 160(SP); MOVQ DX, 168(SP); MOVQ R11, 176(SP); MOVQ R13, 184(SP); MOVQ R12, 192(SP); VMOVUPS Y14, 512(R14); VMOVUPS Y13, 576(R14)
+	VMOVUPS Y5, 1280(R14); VMOVUPS Y6, 1344(R14); MOVQ CX, 320(SP); MOVQ R10, 328(SP); VMOVUPS Y15, 1408(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP)
 #line 26 "sample.go"
-	MOVQ CX, 200(SP); MOVQ R9, 208(SP); MOVQ R10, 216(SP)
+	MOVQ DI, 352(SP); MOVQ R9, 360(SP); MOVQ R11, 368(SP); VMOVUPS Y10, 1472(R14); VMOVUPS Y11, 1536(R14); VMOVUPS Y12, 1600(R14)
+#line 26 "sample.go"
+	VMOVUPS Y13, 1664(R14); MOVQ AX, 376(SP); VMOVUPS Y9, 1728(R14); VMOVUPS Y8, 1792(R14)
 #line 26 "sample.go"
 	MOVQ task+0(FP), AX
 #line 26 "sample.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), DX
 #line 26 "sample.go"
-	VMOVUPS 384(R14), Y12; VMOVUPS 448(R14), Y15; MOVQ 144(SP), DI; MOVQ 152(SP), SI; MOVQ 160(SP), R8; MOVQ 168(SP), DX; MOVQ 176(SP), R11
+	MOVQ 304(SP), R12; MOVQ 312(SP), R8; VMOVUPS 1152(R14), Y4; VMOVUPS 1216(R14), Y7; VMOVUPS 1280(R14), Y5; VMOVUPS 1344(R14), Y6
 #line 26 "sample.go"
-	MOVQ 184(SP), R13; MOVQ 192(SP), R12; VMOVUPS 512(R14), Y14; VMOVUPS 576(R14), Y13; MOVQ 200(SP), CX; MOVQ 208(SP), R9; MOVQ 216(SP), R10
+	MOVQ 320(SP), CX; MOVQ 328(SP), R10; VMOVUPS 1408(R14), Y15; MOVQ 336(SP), R13; MOVQ 344(SP), SI; MOVQ 352(SP), DI; MOVQ 360(SP), R9
 #line 26 "sample.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 368(SP), R11; VMOVUPS 1472(R14), Y10; VMOVUPS 1536(R14), Y11; VMOVUPS 1600(R14), Y12; VMOVUPS 1664(R14), Y13; MOVQ 376(SP), AX
+#line 26 "sample.go"
+	VMOVUPS 1728(R14), Y9; VMOVUPS 1792(R14), Y8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 26 "sample.go"
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 26 "sample.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1703,101 +1924,147 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_PeaksKernel_AVX512Data<>+0(SB)/8, $0xff800000ff800000
-DATA volley_PeaksKernel_AVX512Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_PeaksKernel_AVX512Data<>+16(SB)/8, $0x0
-DATA volley_PeaksKernel_AVX512Data<>+24(SB)/8, $0x1
-DATA volley_PeaksKernel_AVX512Data<>+32(SB)/8, $0x2
-DATA volley_PeaksKernel_AVX512Data<>+40(SB)/8, $0x3
-DATA volley_PeaksKernel_AVX512Data<>+48(SB)/8, $0x4
-DATA volley_PeaksKernel_AVX512Data<>+56(SB)/8, $0x5
-DATA volley_PeaksKernel_AVX512Data<>+64(SB)/8, $0x6
-DATA volley_PeaksKernel_AVX512Data<>+72(SB)/8, $0x7
-DATA volley_PeaksKernel_AVX512Data<>+80(SB)/8, $0x8
-DATA volley_PeaksKernel_AVX512Data<>+88(SB)/8, $0x9
-DATA volley_PeaksKernel_AVX512Data<>+96(SB)/8, $0xa
-DATA volley_PeaksKernel_AVX512Data<>+104(SB)/8, $0xb
-DATA volley_PeaksKernel_AVX512Data<>+112(SB)/8, $0xc
-DATA volley_PeaksKernel_AVX512Data<>+120(SB)/8, $0xd
-DATA volley_PeaksKernel_AVX512Data<>+128(SB)/8, $0xe
-DATA volley_PeaksKernel_AVX512Data<>+136(SB)/8, $0xf
-DATA volley_PeaksKernel_AVX512Data<>+144(SB)/8, $0x100000000
-DATA volley_PeaksKernel_AVX512Data<>+152(SB)/8, $0x300000002
-DATA volley_PeaksKernel_AVX512Data<>+160(SB)/8, $0x500000004
-DATA volley_PeaksKernel_AVX512Data<>+168(SB)/8, $0x700000006
-DATA volley_PeaksKernel_AVX512Data<>+176(SB)/8, $0x900000008
-DATA volley_PeaksKernel_AVX512Data<>+184(SB)/8, $0xb0000000a
-DATA volley_PeaksKernel_AVX512Data<>+192(SB)/8, $0xd0000000c
-DATA volley_PeaksKernel_AVX512Data<>+200(SB)/8, $0xf0000000e
-GLOBL volley_PeaksKernel_AVX512Data<>(SB), RODATA|NOPTR, $208
+DATA volley_PeaksKernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_PeaksKernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_PeaksKernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_PeaksKernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_PeaksKernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_PeaksKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_PeaksKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_PeaksKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+DATA volley_PeaksKernel_AVX512Data<>+72(SB)/8, $0x1100000010
+DATA volley_PeaksKernel_AVX512Data<>+80(SB)/8, $0x1300000012
+DATA volley_PeaksKernel_AVX512Data<>+88(SB)/8, $0x1500000014
+DATA volley_PeaksKernel_AVX512Data<>+96(SB)/8, $0x1700000016
+DATA volley_PeaksKernel_AVX512Data<>+104(SB)/8, $0x1900000018
+DATA volley_PeaksKernel_AVX512Data<>+112(SB)/8, $0x1b0000001a
+DATA volley_PeaksKernel_AVX512Data<>+120(SB)/8, $0x1d0000001c
+DATA volley_PeaksKernel_AVX512Data<>+128(SB)/8, $0x1f0000001e
+DATA volley_PeaksKernel_AVX512Data<>+136(SB)/8, $0x2100000020
+DATA volley_PeaksKernel_AVX512Data<>+144(SB)/8, $0x2300000022
+DATA volley_PeaksKernel_AVX512Data<>+152(SB)/8, $0x2500000024
+DATA volley_PeaksKernel_AVX512Data<>+160(SB)/8, $0x2700000026
+DATA volley_PeaksKernel_AVX512Data<>+168(SB)/8, $0x2900000028
+DATA volley_PeaksKernel_AVX512Data<>+176(SB)/8, $0x2b0000002a
+DATA volley_PeaksKernel_AVX512Data<>+184(SB)/8, $0x2d0000002c
+DATA volley_PeaksKernel_AVX512Data<>+192(SB)/8, $0x2f0000002e
+DATA volley_PeaksKernel_AVX512Data<>+200(SB)/8, $0x3100000030
+DATA volley_PeaksKernel_AVX512Data<>+208(SB)/8, $0x3300000032
+DATA volley_PeaksKernel_AVX512Data<>+216(SB)/8, $0x3500000034
+DATA volley_PeaksKernel_AVX512Data<>+224(SB)/8, $0x3700000036
+DATA volley_PeaksKernel_AVX512Data<>+232(SB)/8, $0x3900000038
+DATA volley_PeaksKernel_AVX512Data<>+240(SB)/8, $0x3b0000003a
+DATA volley_PeaksKernel_AVX512Data<>+248(SB)/8, $0x3d0000003c
+DATA volley_PeaksKernel_AVX512Data<>+256(SB)/8, $0x3f0000003e
+GLOBL volley_PeaksKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
 #line 26 "sample.go"
-TEXT ·volley_PeaksKernel_AVX512(SB), 0, $992-24
+TEXT ·volley_PeaksKernel_AVX512(SB), 0, $4608-24
 #line 26 "sample.go"
-	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 26 "sample.go"
 	MOVQ task+0(FP), CX
 #line 26 "sample.go"
-	MOVQ 16(CX), AX; MOVQ AX, 88(SP); MOVQ AX, 40(SP); MOVQ AX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 192(SP); MOVQ 32(SP), BX; MOVQ BX, 176(SP); MOVQ 32(SP), BX; MOVQ BX, 184(SP)
 #line 26 "sample.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ (CX), BX; MOVQ BX, 104(SP); MOVQ 48(SP), BX; MOVQ BX, 224(SP)
+#line 26 "sample.go"
+	MOVQ 224(SP), BX; SUBQ 104(SP), BX; MOVQ BX, 224(SP)
 l4:
 #line 26 "sample.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l5
-l6:
-#line 26 "sample.go"
-	VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z3; VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+8(SB), Z6; VMOVUPS Z6, Z7
-#line 26 "sample.go"
-	MOVQ 104(SP), CX; MOVQ 88(SP), DI
-l13:
-#line 26 "sample.go"
-	CMPQ CX, DI; JLT l14
-l15:
-#line 26 "sample.go"
-	MOVQ 40(SP), BX; LEAQ -15(BX), R10; MOVQ AX, DX; CMPQ CX, R10; JGE l29
+	MOVQ 224(SP), BX; CMPQ BX, $128; JGT l6
 #line 26 "sample.go"
 	MOVQ task+0(FP), BX
 #line 26 "sample.go"
-	MOVQ 160(BX), R11
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 184(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
+#line 26 "sample.go"
+	MOVQ 192(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 176(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, DX; MOVQ 32(SP), R8; MOVQ 184(SP), BX
+#line 26 "sample.go"
+	MOVQ BX, 280(SP); VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z16; VPXORD X17, X17, X17; MOVQ $16, R10
+#line 26 "sample.go"
+	VMOVUPS volley_PeaksKernel_AVX512Data<>+8(SB), Z15
 #line 27 "sample.go"
-	MOVQ 40(BX), R9; MOVQ R9, SI; IMULQ DX, SI
+	MOVQ task+0(FP), CX
 #line 27 "sample.go"
-	MOVQ args+8(FP), DI
+	MOVQ 40(CX), R13
 #line 27 "sample.go"
-	MOVQ (DI), DI; LEAQ (DI)(SI*4), SI
-#line 26 "sample.go"
-	MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, DX; MOVQ 32(BX), DI; MOVQ 80(BX), R13; SUBQ R13, DI; MOVQ 48(BX), BX; IMULQ BX, DI
-#line 26 "sample.go"
-	LEAQ (DX)(DI*1), BX; IMULQ BX, R9; VMOVUPS volley_PeaksKernel_AVX512Data<>+16(SB), Z5; VMOVUPS volley_PeaksKernel_AVX512Data<>+80(SB), Z4
-l31:
+	MOVQ args+8(FP), BX
 #line 27 "sample.go"
-	VMOVUPS (SI)(CX*4), Z1
+	MOVQ (BX), BX; MOVQ BX, 272(SP)
 #line 26 "sample.go"
-	LEAQ (R8)(CX*1), BX; LEAQ (R9)(BX*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z5, Z0, Z2; VPADDQ Z4, Z0, Z0; VCMPPS $1, Z1, Z3, K4
+	MOVQ 64(CX), DI; MOVQ 72(CX), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; NEGQ BX; MOVQ BX, 256(SP); MOVQ 32(CX), SI; MOVQ 80(CX), BX; SUBQ BX, SI
 #line 26 "sample.go"
-	VPCMPQ $1, Z7, Z2, K7; VPCMPQ $1, Z6, Z0, K1; KMOVQ K1, 0(R14); VCMPPS $0, Z1, Z3, K1; KSHIFTRQ $8, K1, K2; VPCMPQ $1, Z7, Z2, K1, K3
+	MOVQ 48(CX), BX; MOVQ BX, 248(SP); MOVQ DX, R9; NEGQ R9; MOVQ DX, 240(SP); MOVQ 240(SP), BX; SUBQ DI, BX; MOVQ BX, 240(SP); MOVQ 248(SP), BX
 #line 26 "sample.go"
-	VPCMPQ $1, Z6, Z0, K2, K2; KSHIFTRQ $8, K4, K1; KORB K4, K3, K5; KORB K1, K2, K6; VCMPPS $4, Z1, Z1, K2; VCMPPS $0, Z3, Z3, K1
+	IMULQ SI, BX; MOVQ BX, 248(SP); MOVQ 88(CX), R11; MOVQ 16(CX), BX; MOVQ BX, 264(SP)
+l15:
 #line 26 "sample.go"
-	KSHIFTRQ $8, K1, K3; KORB K7, K1, K4; KMOVQ 0(R14), K1; KORB K1, K3, K3; KSHIFTRQ $8, K2, K1; KANDB K2, K4, K2; KANDB K1, K3, K3
+	VMOVUPS Z16, Z6; VMOVUPS Z16, Z14; VMOVUPS Z16, Z12; VMOVUPS Z16, Z13; VMOVUPS Z17, Z2; VMOVUPS Z17, Z3; VMOVUPS Z17, Z4; VMOVUPS Z17, Z5
 #line 26 "sample.go"
-	KORB K5, K2, K1; KORB K6, K3, K2; KUNPCKBW K1, K2, K3; VPBLENDMD Z1, Z3, K3, Z3; VPBLENDMQ Z2, Z7, K1, Z7; VPBLENDMQ Z0, Z6, K2, Z6
+	MOVQ DX, CX
+#line 27 "sample.go"
+	MOVQ R8, SI; IMULQ R13, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*4), SI
 #line 26 "sample.go"
-	CMPQ R11, $1048576; JLE l32; PREFETCHT1 4096(SI)(CX*4)
-l32:
+	MOVQ 256(SP), BX; LEAQ (BX)(R8*1), DI
+l17:
 #line 26 "sample.go"
-	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l30; SUBQ $78, R12; JGE l31; JMP l33
-l30:
-l29:
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K1
+#line 27 "sample.go"
+	VMOVDQU32.Z (SI)(CX*4), K1, Z0
 #line 26 "sample.go"
-	CMPQ CX, 40(SP); JLT l34
-l35:
+	VPBLENDMD Z0, Z16, K1, Z1; LEAQ (R9)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z15, Z0, Z0; VCMPPS $0, Z6, Z6, K1; VCMPPS $6, Z6, Z1, K1, K1
 #line 26 "sample.go"
-	MOVQ 48(SP), DI; CMPQ CX, 48(SP); JLT l13
-l12:
+	VPBLENDMD Z1, Z6, K1, Z1; VPBLENDMD Z0, Z2, K1, Z0; VMOVUPS Z14, Z6; VMOVUPS Z12, Z14; VMOVUPS Z13, Z12; VMOVUPS Z1, Z13; VMOVUPS Z3, Z2
 #line 26 "sample.go"
-	VEXTRACTI64X4 $1, Z3, Y0; VCMPPS $1, Y0, Y3, K3; VPCMPQ $1, Z7, Z6, K1; VCMPPS $0, Y0, Y3, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y3, Y3, K2
+	VMOVUPS Z4, Z3; VMOVUPS Z5, Z4; VMOVUPS Z0, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $59, AX; JGE l17; JMP l18
+l16:
 #line 26 "sample.go"
-	KORB K1, K2, K1; VCMPPS $4, Y0, Y0, K1, K1; KORB K3, K1, K1; VPBLENDMD Y0, Y3, K1, Y0; VPBLENDMQ Z6, Z7, K1, Z2; VPERMQ $0x4e, Y0, Y1
+	MOVQ 248(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 240(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y2, Z11
+#line 26 "sample.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z9; VPMOVZXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z7; VPMOVZXDQ Y4, Z8
+#line 26 "sample.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0
+#line 26 "sample.go"
+	VPADDQ Z0, Z11, Z5; VPADDQ Z0, Z9, Z9; VPADDQ Z0, Z10, Z10; VPADDQ Z0, Z7, Z11; VPADDQ Z0, Z8, Z4; VPADDQ Z0, Z2, Z2; VPADDQ Z0, Z3, Z7
+#line 26 "sample.go"
+	VPADDQ Z0, Z1, Z8; VCMPPS $1, Z12, Z6, K1; KMOVQ K1, 2752(R14); VCMPPS $1, Z13, Z14, K1; KMOVQ K1, 1920(R14); VPCMPQ $1, Z5, Z4, K1
+#line 26 "sample.go"
+	KMOVQ K1, 2304(R14); VPCMPQ $1, Z9, Z2, K1; KMOVQ K1, 2368(R14); VPCMPQ $1, Z10, Z7, K1; KMOVQ K1, 2432(R14); VPCMPQ $1, Z11, Z8, K1
+#line 26 "sample.go"
+	KMOVQ K1, 2496(R14); VCMPPS $0, Z12, Z6, K1; VCMPPS $0, Z13, Z14, K2; KSHIFTRQ $8, K1, K3; KSHIFTRQ $8, K2, K4; VPCMPQ $1, Z5, Z4, K1, K5
+#line 26 "sample.go"
+	VPCMPQ $1, Z9, Z2, K3, K6; VPCMPQ $1, Z10, Z7, K2, K7; VPCMPQ $1, Z11, Z8, K4, K4; KMOVQ 2752(R14), K1; KSHIFTRQ $8, K1, K2
+#line 26 "sample.go"
+	KMOVQ 1920(R14), K1; KSHIFTRQ $8, K1, K3; KMOVQ 2752(R14), K1; KORB K1, K5, K1; KMOVQ K1, 2048(R14); KORB K2, K6, K1; KMOVQ K1, 2112(R14)
+#line 26 "sample.go"
+	KMOVQ 1920(R14), K1; KORB K1, K7, K1; KMOVQ K1, 2176(R14); KORB K3, K4, K1; KMOVQ K1, 2240(R14); VCMPPS $4, Z12, Z12, K7
+#line 26 "sample.go"
+	VCMPPS $4, Z13, Z13, K1; KMOVQ K1, 2688(R14); VCMPPS $0, Z6, Z6, K2; VCMPPS $0, Z14, Z14, K3; KSHIFTRQ $8, K2, K4; KSHIFTRQ $8, K3, K5
+#line 26 "sample.go"
+	KMOVQ 2304(R14), K1; KORB K1, K2, K1; KMOVQ K1, 2880(R14); KMOVQ 2368(R14), K1; KORB K1, K4, K1; KMOVQ K1, 1792(R14); KMOVQ 2432(R14), K1
+#line 26 "sample.go"
+	KORB K1, K3, K1; KMOVQ K1, 1856(R14); KMOVQ 2496(R14), K1; KORB K1, K5, K6; KSHIFTRQ $8, K7, K2; KMOVQ 2688(R14), K1; KSHIFTRQ $8, K1, K3
+#line 26 "sample.go"
+	KMOVQ 2880(R14), K1; KANDB K7, K1, K4; KMOVQ 1792(R14), K1; KANDB K2, K1, K5; KMOVQ 1856(R14), K1; KMOVQ 2688(R14), K2; KANDB K2, K1, K2
+#line 26 "sample.go"
+	KANDB K3, K6, K3; KMOVQ 2048(R14), K1; KORB K1, K4, K6; KMOVQ 2112(R14), K1; KORB K1, K5, K5; KMOVQ 2176(R14), K1; KORB K1, K2, K4
+#line 26 "sample.go"
+	KMOVQ 2240(R14), K1; KORB K1, K3, K3; KUNPCKBW K6, K5, K1; KUNPCKBW K4, K3, K2; VPBLENDMD Z12, Z6, K1, Z1; VPBLENDMD Z13, Z14, K2, Z0
+#line 26 "sample.go"
+	VPBLENDMQ Z4, Z5, K6, Z3; VPBLENDMQ Z2, Z9, K5, Z5; VPBLENDMQ Z7, Z10, K4, Z2; VPBLENDMQ Z8, Z11, K3, Z4; VCMPPS $1, Z0, Z1, K4
+#line 26 "sample.go"
+	VPCMPQ $1, Z3, Z2, K7; VPCMPQ $1, Z5, Z4, K1; KMOVQ K1, 1984(R14); VCMPPS $0, Z0, Z1, K1; KSHIFTRQ $8, K1, K2; VPCMPQ $1, Z3, Z2, K1, K3
+#line 26 "sample.go"
+	VPCMPQ $1, Z5, Z4, K2, K2; KSHIFTRQ $8, K4, K1; KORB K4, K3, K5; KORB K1, K2, K6; VCMPPS $4, Z0, Z0, K2; VCMPPS $0, Z1, Z1, K1
+#line 26 "sample.go"
+	KSHIFTRQ $8, K1, K3; KORB K7, K1, K4; KMOVQ 1984(R14), K1; KORB K1, K3, K3; KSHIFTRQ $8, K2, K1; KANDB K2, K4, K2; KANDB K1, K3, K3
+#line 26 "sample.go"
+	KORB K5, K2, K1; KORB K6, K3, K2; KUNPCKBW K1, K2, K3; VPBLENDMD Z0, Z1, K3, Z1; VPBLENDMQ Z2, Z3, K1, Z3; VPBLENDMQ Z4, Z5, K2, Z2
+#line 26 "sample.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VCMPPS $1, Y0, Y1, K3; VPCMPQ $1, Z3, Z2, K1; VCMPPS $0, Y0, Y1, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y1, Y1, K2
+#line 26 "sample.go"
+	KORB K1, K2, K1; VCMPPS $4, Y0, Y0, K1, K1; KORB K3, K1, K1; VPBLENDMD Y0, Y1, K1, Y0; VPBLENDMQ Z2, Z3, K1, Z2; VPERMQ $0x4e, Y0, Y1
 #line 26 "sample.go"
 	VSHUFI64X2 $0x4e, Z2, Z2, Z3; VCMPPS $1, Y1, Y0, K3; VPCMPQ $1, Z2, Z3, K1; VCMPPS $0, Y1, Y0, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y0, Y0, K2
 #line 26 "sample.go"
@@ -1809,13 +2076,193 @@ l12:
 #line 26 "sample.go"
 	VPSHUFD $0x4e, Z2, Z3; VCMPPS $1, Y1, Y0, K3; VPCMPQ $1, Z2, Z3, K1; VCMPPS $0, Y1, Y0, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y0, Y0, K2
 #line 26 "sample.go"
-	KORB K1, K2, K1; VCMPPS $4, Y1, Y1, K1, K1; KORB K3, K1, K1; VPBLENDMD Y1, Y0, K1, Y1; VPBLENDMQ Z3, Z2, K1, Z0; VMOVQ X0, DI
+	KORB K1, K2, K1; VCMPPS $4, Y1, Y1, K1, K1; KORB K3, K1, K1; VPBLENDMD Y1, Y0, K1, Y1; VPBLENDMQ Z3, Z2, K1, Z0; VMOVQ X0, CX; MOVQ R8, BX
+#line 26 "sample.go"
+	SUBQ 264(SP), BX; SHLQ $4, BX; VMOVSS X1, (R11)(BX*1); MOVQ CX, 8(R11)(BX*1); LEAQ 1(R8), R8; CMPQ R8, 280(SP); JGE l14
+#line 26 "sample.go"
+	SUBQ $399, AX; JGE l15; JMP l19
+l14:
+#line 26 "sample.go"
+	MOVQ 184(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 26 "sample.go"
+	MOVQ 184(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 26 "sample.go"
+	MOVQ 192(SP), BX; SUBQ 104(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ 176(SP), CX
+#line 26 "sample.go"
+	SUBQ 104(SP), CX; ANDQ $-16, CX; MOVQ 104(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ 48(SP), CX; MOVQ 176(SP), SI
+#line 26 "sample.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 80(SP); MOVQ 104(SP), R11; MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R13
+#line 26 "sample.go"
+	VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z21; VPXORD X20, X20, X20
 #line 26 "sample.go"
 	MOVQ task+0(FP), BX
 #line 26 "sample.go"
-	MOVQ 88(BX), CX; MOVQ 16(BX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $4, BX; VMOVSS X1, (CX)(BX*1); MOVQ DI, 8(CX)(BX*1); LEAQ 1(AX), AX
+	MOVQ 64(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; NEGQ BX; MOVQ BX, 72(SP)
 #line 26 "sample.go"
-	CMPQ AX, 112(SP); JGE l3; SUBQ $667, R12; JGE l4; JMP l41
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 72(BX), BX; MOVQ 32(SP), SI; SUBQ BX, SI
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 32(BX), CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 80(BX), BX; SUBQ BX, CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 48(BX), BX; IMULQ CX, BX; LEAQ (SI)(BX*1), CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 40(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP)
+l28:
+#line 26 "sample.go"
+	MOVQ 48(SP), CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), DX; MOVQ 48(SP), BX
+#line 26 "sample.go"
+	CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 128(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, DX; CMOVQGT DX, DI; MOVQ 80(SP), R12
+#line 26 "sample.go"
+	CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, DX; CMOVQGT DX, R12; VMOVUPS Z21, Z12; VMOVUPS Z21, Z15; VMOVUPS Z21, Z13; VMOVUPS Z21, Z14
+#line 26 "sample.go"
+	VMOVUPS Z20, Z16; VMOVUPS Z20, Z17; VMOVUPS Z20, Z18; VMOVUPS Z20, Z19; MOVQ R11, CX
+l30:
+#line 26 "sample.go"
+	CMPQ CX, DI; JLT l31
+l32:
+#line 26 "sample.go"
+	MOVQ AX, R10; LEAQ -63(R12), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l44
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 160(BX), R8
+#line 27 "sample.go"
+	MOVQ 40(BX), BX; IMULQ BX, SI
+#line 27 "sample.go"
+	MOVQ args+8(FP), BX
+#line 27 "sample.go"
+	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI
+#line 26 "sample.go"
+	MOVQ R11, DI; NEGQ DI; VMOVUPS volley_PeaksKernel_AVX512Data<>+8(SB), Z11; VMOVUPS volley_PeaksKernel_AVX512Data<>+72(SB), Z10
+#line 26 "sample.go"
+	VMOVUPS volley_PeaksKernel_AVX512Data<>+136(SB), Z9; VMOVUPS volley_PeaksKernel_AVX512Data<>+200(SB), Z8
+l46:
+#line 27 "sample.go"
+	VMOVUPS (SI)(CX*4), Z1; VMOVUPS 64(SI)(CX*4), Z2; VMOVUPS 128(SI)(CX*4), Z3; VMOVUPS 192(SI)(CX*4), Z4
+#line 26 "sample.go"
+	LEAQ (DI)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z11, Z0, Z5; VPADDD Z10, Z0, Z6; VPADDD Z9, Z0, Z7; VPADDD Z8, Z0, Z0
+#line 26 "sample.go"
+	VCMPPS $0, Z12, Z12, K1; VCMPPS $0, Z15, Z15, K2; VCMPPS $0, Z13, Z13, K3; VCMPPS $0, Z14, Z14, K4; VCMPPS $6, Z12, Z1, K1, K1
+#line 26 "sample.go"
+	VCMPPS $6, Z15, Z2, K2, K2; VCMPPS $6, Z13, Z3, K3, K3; VCMPPS $6, Z14, Z4, K4, K4; VPBLENDMD Z1, Z12, K1, Z12; VPBLENDMD Z2, Z15, K2, Z15
+#line 26 "sample.go"
+	VPBLENDMD Z3, Z13, K3, Z13; VPBLENDMD Z4, Z14, K4, Z14; VPBLENDMD Z5, Z16, K1, Z16; VPBLENDMD Z6, Z17, K2, Z17; VPBLENDMD Z7, Z18, K3, Z18
+#line 26 "sample.go"
+	VPBLENDMD Z0, Z19, K4, Z19; CMPQ R8, $1048576; JLE l47; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
+#line 26 "sample.go"
+	PREFETCHT1 2240(SI)(CX*4)
+l47:
+#line 26 "sample.go"
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $102, R10; JGE l46; JMP l48
+l45:
+l44:
+#line 26 "sample.go"
+	MOVQ R10, AX; CMPQ CX, R12; JLT l49
+l50:
+#line 26 "sample.go"
+	MOVQ DX, DI; CMPQ CX, DX; JLT l30
+l29:
+#line 26 "sample.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y16, Z8; VEXTRACTI64X4 $1, Z16, Y0; VPMOVZXDQ Y0, Z6
+#line 26 "sample.go"
+	VPMOVZXDQ Y17, Z7; VEXTRACTI64X4 $1, Z17, Y0; VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y18, Z5; VEXTRACTI64X4 $1, Z18, Y0; VPMOVZXDQ Y0, Z2
+#line 26 "sample.go"
+	VPMOVZXDQ Y19, Z3; VEXTRACTI64X4 $1, Z19, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0; VPADDQ Z0, Z8, Z8; VPADDQ Z0, Z6, Z9; VPADDQ Z0, Z7, Z10
+#line 26 "sample.go"
+	VPADDQ Z0, Z4, Z11; VPADDQ Z0, Z5, Z4; VPADDQ Z0, Z2, Z2; VPADDQ Z0, Z3, Z6; VPADDQ Z0, Z1, Z7; VCMPPS $1, Z13, Z12, K1; KMOVQ K1, 2624(R14)
+#line 26 "sample.go"
+	VCMPPS $1, Z14, Z15, K1; KMOVQ K1, 1152(R14); VPCMPQ $1, Z8, Z4, K1; KMOVQ K1, 1536(R14); VPCMPQ $1, Z9, Z2, K1; KMOVQ K1, 1600(R14)
+#line 26 "sample.go"
+	VPCMPQ $1, Z10, Z6, K1; KMOVQ K1, 1664(R14); VPCMPQ $1, Z11, Z7, K1; KMOVQ K1, 1728(R14); VCMPPS $0, Z13, Z12, K1; VCMPPS $0, Z14, Z15, K2
+#line 26 "sample.go"
+	KSHIFTRQ $8, K1, K3; KSHIFTRQ $8, K2, K4; VPCMPQ $1, Z8, Z4, K1, K5; VPCMPQ $1, Z9, Z2, K3, K6; VPCMPQ $1, Z10, Z6, K2, K7
+#line 26 "sample.go"
+	VPCMPQ $1, Z11, Z7, K4, K4; KMOVQ 2624(R14), K1; KSHIFTRQ $8, K1, K2; KMOVQ 1152(R14), K1; KSHIFTRQ $8, K1, K3; KMOVQ 2624(R14), K1
+#line 26 "sample.go"
+	KORB K1, K5, K1; KMOVQ K1, 1280(R14); KORB K2, K6, K1; KMOVQ K1, 1344(R14); KMOVQ 1152(R14), K1; KORB K1, K7, K1; KMOVQ K1, 1408(R14)
+#line 26 "sample.go"
+	KORB K3, K4, K1; KMOVQ K1, 1472(R14); VCMPPS $4, Z13, Z13, K7; VCMPPS $4, Z14, Z14, K1; KMOVQ K1, 2560(R14); VCMPPS $0, Z12, Z12, K2
+#line 26 "sample.go"
+	VCMPPS $0, Z15, Z15, K3; KSHIFTRQ $8, K2, K4; KSHIFTRQ $8, K3, K5; KMOVQ 1536(R14), K1; KORB K1, K2, K1; KMOVQ K1, 2816(R14)
+#line 26 "sample.go"
+	KMOVQ 1600(R14), K1; KORB K1, K4, K1; KMOVQ K1, 1024(R14); KMOVQ 1664(R14), K1; KORB K1, K3, K1; KMOVQ K1, 1088(R14); KMOVQ 1728(R14), K1
+#line 26 "sample.go"
+	KORB K1, K5, K6; KSHIFTRQ $8, K7, K2; KMOVQ 2560(R14), K1; KSHIFTRQ $8, K1, K3; KMOVQ 2816(R14), K1; KANDB K7, K1, K4; KMOVQ 1024(R14), K1
+#line 26 "sample.go"
+	KANDB K2, K1, K5; KMOVQ 1088(R14), K1; KMOVQ 2560(R14), K2; KANDB K2, K1, K2; KANDB K3, K6, K3; KMOVQ 1280(R14), K1; KORB K1, K4, K6
+#line 26 "sample.go"
+	KMOVQ 1344(R14), K1; KORB K1, K5, K5; KMOVQ 1408(R14), K1; KORB K1, K2, K4; KMOVQ 1472(R14), K1; KORB K1, K3, K3; KUNPCKBW K6, K5, K1
+#line 26 "sample.go"
+	KUNPCKBW K4, K3, K2; VPBLENDMD Z13, Z12, K1, Z1; VPBLENDMD Z14, Z15, K2, Z0; VPBLENDMQ Z4, Z8, K6, Z3; VPBLENDMQ Z2, Z9, K5, Z5
+#line 26 "sample.go"
+	VPBLENDMQ Z6, Z10, K4, Z2; VPBLENDMQ Z7, Z11, K3, Z4; VCMPPS $1, Z0, Z1, K4; VPCMPQ $1, Z3, Z2, K7; VPCMPQ $1, Z5, Z4, K1; KMOVQ K1, 1216(R14)
+#line 26 "sample.go"
+	VCMPPS $0, Z0, Z1, K1; KSHIFTRQ $8, K1, K2; VPCMPQ $1, Z3, Z2, K1, K3; VPCMPQ $1, Z5, Z4, K2, K2; KSHIFTRQ $8, K4, K1; KORB K4, K3, K5
+#line 26 "sample.go"
+	KORB K1, K2, K6; VCMPPS $4, Z0, Z0, K2; VCMPPS $0, Z1, Z1, K1; KSHIFTRQ $8, K1, K3; KORB K7, K1, K4; KMOVQ 1216(R14), K1; KORB K1, K3, K3
+#line 26 "sample.go"
+	KSHIFTRQ $8, K2, K1; KANDB K2, K4, K2; KANDB K1, K3, K3; KORB K5, K2, K1; KORB K6, K3, K2; KUNPCKBW K1, K2, K3; VPBLENDMD Z0, Z1, K3, Z1
+#line 26 "sample.go"
+	VPBLENDMQ Z2, Z3, K1, Z3; VPBLENDMQ Z4, Z5, K2, Z2; VEXTRACTI64X4 $1, Z1, Y0; VCMPPS $1, Y0, Y1, K3; VPCMPQ $1, Z3, Z2, K1
+#line 26 "sample.go"
+	VCMPPS $0, Y0, Y1, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y1, Y1, K2; KORB K1, K2, K1; VCMPPS $4, Y0, Y0, K1, K1; KORB K3, K1, K1
+#line 26 "sample.go"
+	VPBLENDMD Y0, Y1, K1, Y0; VPBLENDMQ Z2, Z3, K1, Z2; VPERMQ $0x4e, Y0, Y1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VCMPPS $1, Y1, Y0, K3
+#line 26 "sample.go"
+	VPCMPQ $1, Z2, Z3, K1; VCMPPS $0, Y1, Y0, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y0, Y0, K2; KORB K1, K2, K1; VCMPPS $4, Y1, Y1, K1, K1
+#line 26 "sample.go"
+	KORB K3, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Y0, Y1; VPERMQ $0x4e, Z2, Z3; VCMPPS $1, Y1, Y0, K3
+#line 26 "sample.go"
+	VPCMPQ $1, Z2, Z3, K1; VCMPPS $0, Y1, Y0, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y0, Y0, K2; KORB K1, K2, K1; VCMPPS $4, Y1, Y1, K1, K1
+#line 26 "sample.go"
+	KORB K3, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0xb1, Y0, Y1; VPSHUFD $0x4e, Z2, Z3; VCMPPS $1, Y1, Y0, K3
+#line 26 "sample.go"
+	VPCMPQ $1, Z2, Z3, K1; VCMPPS $0, Y1, Y0, K1, K2; KORB K3, K2, K3; VCMPPS $0, Y0, Y0, K2; KORB K1, K2, K1; VCMPPS $4, Y1, Y1, K1, K1
+#line 26 "sample.go"
+	KORB K3, K1, K1; VPBLENDMD Y1, Y0, K1, Y1; VPBLENDMQ Z3, Z2, K1, Z0; VMOVQ X0, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+#line 26 "sample.go"
+	TZCNTQ 40(SP), BX; MOVQ R13, R10; SUBQ BX, R10; MOVQ $0, BX; CMPQ DX, 48(SP); CMOVQEQ BX, R10; CMPQ R10, R13; JGE l56
+l57:
+#line 26 "sample.go"
+	LEAQ -1(R13), R13; MOVQ R13, BX; SHLQ $4, BX; VMOVSS (R14)(BX*1), X0; MOVQ 8(R14)(BX*1), R8; VUCOMISS X0, X1; SETHI DI; CMPQ R11, R8; SETLT CX
+#line 26 "sample.go"
+	VUCOMISS X0, X1; SETEQ SI; SETPC BX; ANDL BX, SI; MOVQ CX, BX; ANDQ SI, BX; ORQ BX, DI; VUCOMISS X1, X1; SETEQ BX; SETPC SI; ANDL SI, BX
+#line 26 "sample.go"
+	XORQ $1, BX; VUCOMISS X0, X0; SETEQ SI; SETPC R9; ANDL R9, SI; ORQ SI, CX; ANDQ CX, BX; ORQ BX, DI; MOVBLZX DI, BX; NEGQ BX; KMOVQ BX, K1
+#line 26 "sample.go"
+	VPBLENDMD X1, X0, K1, X1; CMPB DI, $0; CMOVQNE R11, R8; MOVQ R8, R11; CMPQ R10, R13; JLT l57
+l56:
+#line 26 "sample.go"
+	CMPQ DX, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; VMOVSS X1, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R13; MOVQ DX, R11
+#line 26 "sample.go"
+	SUBQ $786, AX; JGE l28; JMP l58
+l27:
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 88(BX), CX
+#line 26 "sample.go"
+	MOVQ task+0(FP), BX
+#line 26 "sample.go"
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $4, BX; VMOVSS X1, (CX)(BX*1); MOVQ R11, 8(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
+#line 26 "sample.go"
+	MOVQ BX, 32(SP)
+l5:
+#line 26 "sample.go"
+	MOVQ 32(SP), BX; CMPQ BX, 232(SP); JGE l3; SUBQ $1560, AX; JGE l4; JMP l59
 l3:
 #line 26 "sample.go"
 	MOVQ $0, BX
@@ -1825,187 +2272,258 @@ l1:
 #line 26 "sample.go"
 	MOVQ task+0(FP), DI
 #line 26 "sample.go"
-	MOVQ R10, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 200(SP), BX; MOVQ BX, 136(DI); MOVQ 208(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 216(SP), BX; MOVQ BX, 128(DI)
 #line 26 "sample.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 26 "sample.go"
 	MOVQ task+0(FP), CX
 #line 26 "sample.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ AX, R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 40(CX), R11
+	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 40(CX), DX
 #line 26 "sample.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 64(SP)
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 112(SP)
 #line 26 "sample.go"
 	MOVQ args+8(FP), BX
 #line 26 "sample.go"
-	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $576460752303423488, DX; MOVQ $1, R13
-l8:
-#line 26 "sample.go"
-	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 64(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 26 "sample.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 72(SP), CX
-#line 26 "sample.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
-#line 26 "sample.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 88(SP); MOVQ SI, 40(SP)
-l9:
-#line 26 "sample.go"
-	CMPQ DI, 88(SP); JNE l10; CMPQ SI, 40(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 96(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 96(SP)
 l10:
 #line 26 "sample.go"
-	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 80(SP), R9; SUBQ R8, R9; CMPQ AX, R9; JLT l8; JMP l6
-l14:
+	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 112(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 26 "sample.go"
-	MOVQ CX, SI; MOVQ R12, 32(SP); MOVQ DI, R8; MOVQ AX, 120(SP); CMPQ SI, R8; JGE l19; VMOVUPS volley_PeaksKernel_AVX512Data<>+144(SB), Z10
-#line 27 "sample.go"
-	MOVQ task+0(FP), R9
-#line 27 "sample.go"
-	MOVQ 40(R9), BX; MOVQ BX, 24(SP); MOVQ 24(SP), DX; IMULQ 120(SP), DX; VMOVUPS volley_PeaksKernel_AVX512Data<>+16(SB), Z9
-#line 27 "sample.go"
-	VMOVUPS volley_PeaksKernel_AVX512Data<>+80(SB), Z8
-#line 27 "sample.go"
-	MOVQ args+8(FP), CX
-#line 27 "sample.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $15, BX; MOVQ 128(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), BX
-#line 27 "sample.go"
-	LEAQ (BX)(DX*4), R13
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 26 "sample.go"
-	MOVQ 64(R9), R12; NEGQ R12; MOVQ 72(R9), BX; MOVQ 120(SP), R10; SUBQ BX, R10; MOVQ 32(R9), BX; MOVQ 80(R9), CX; SUBQ CX, BX; MOVQ 48(R9), CX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 136(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 26 "sample.go"
-	IMULQ CX, BX; LEAQ (R10)(BX*1), CX; MOVQ 24(SP), BX; IMULQ CX, BX; MOVQ BX, 24(SP); VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z5
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 26 "sample.go"
-	VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+8(SB), Z4
-l21:
+	MOVQ DI, 192(SP); MOVQ SI, 176(SP)
+l11:
 #line 26 "sample.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2
-#line 27 "sample.go"
-	LEAQ (DX)(SI*1), BX; CMPQ R11, BX; JLS l23
-l24:
-#line 27 "sample.go"
-	VMOVDQU32.Z (R13)(SI*4), K2, Z0
+	CMPQ DI, 192(SP); JNE l12; CMPQ SI, 176(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 184(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 26 "sample.go"
-	LEAQ (R12)(SI*1), CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX; VPBLENDMD Z0, Z5, K2, Z2; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z1
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 152(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 26 "sample.go"
-	VPADDQ Z8, Z0, Z0; KSHIFTRQ $8, K2, K1; VPBLENDMQ Z1, Z4, K2, Z1; VPBLENDMQ Z0, Z4, K1, Z0; VCMPPS $1, Z2, Z3, K4; VPCMPQ $1, Z7, Z1, K7
-#line 26 "sample.go"
-	VPCMPQ $1, Z6, Z0, K1; KMOVQ K1, 64(R14); VCMPPS $0, Z2, Z3, K1; KSHIFTRQ $8, K1, K2; VPCMPQ $1, Z7, Z1, K1, K3; VPCMPQ $1, Z6, Z0, K2, K2
-#line 26 "sample.go"
-	KSHIFTRQ $8, K4, K1; KORB K4, K3, K5; KORB K1, K2, K6; VCMPPS $4, Z2, Z2, K2; VCMPPS $0, Z3, Z3, K1; KSHIFTRQ $8, K1, K3; KORB K7, K1, K4
-#line 26 "sample.go"
-	KMOVQ 64(R14), K1; KORB K1, K3, K3; KSHIFTRQ $8, K2, K1; KANDB K2, K4, K2; KANDB K1, K3, K3; KORB K5, K2, K1; KORB K6, K3, K2
-#line 26 "sample.go"
-	KUNPCKBW K1, K2, K3; VPBLENDMD Z2, Z3, K3, Z3; VPBLENDMQ Z1, Z7, K1, Z7; VPBLENDMQ Z0, Z6, K2, Z6; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l20
-#line 26 "sample.go"
-	SUBQ $109, 32(SP); JGE l21; JMP l27
-l20:
-l19:
-#line 26 "sample.go"
-	MOVQ 32(SP), R12; MOVQ DI, CX; CMPQ DI, 48(SP); JEQ l12; JMP l15
-l23:
-#line 27 "sample.go"
-	KMOVW K2, R9
-l25:
-#line 27 "sample.go"
-	TZCNTQ R9, CX; LEAQ (BX)(CX*1), R10; CMPQ R10, 128(SP); JCS l26; LEAQ (SI)(CX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 27 "sample.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l25; JMP l24
-l27:
+	CMPQ BX, R10; JLT l10; JMP l8
+l18:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	SUBQ 0(R14), R13; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), SI
+#line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	SUBQ 88(R14), R11
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	ADDQ 0(R14), R13; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l21
-l33:
+	ADDQ 0(R14), SI
+#line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	ADDQ 88(R14), R11
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l19:
+#line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	SUBQ 88(R14), R11
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 26 "sample.go"
+	MOVQ task+0(FP), R14
+#line 26 "sample.go"
+	ADDQ 88(R14), R11
+#line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	ADDQ 0(R14), SI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l31
-l34:
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l20:
 #line 26 "sample.go"
-	MOVQ 40(SP), SI; MOVQ AX, DX; CMPQ CX, SI; JGE l37; MOVQ $16, R13; VMOVUPS volley_PeaksKernel_AVX512Data<>+144(SB), Z10
+	MOVQ task+0(FP), CX
+#line 26 "sample.go"
+	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), R11
+#line 26 "sample.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 120(SP)
+#line 26 "sample.go"
+	MOVQ args+8(FP), BX
+#line 26 "sample.go"
+	MOVQ 8(BX), DX; MOVQ $576460752303423488, R13; MOVQ $1, R12
+l23:
+#line 26 "sample.go"
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 120(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 26 "sample.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 144(SP), CX
+#line 26 "sample.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 26 "sample.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 192(SP); MOVQ SI, 176(SP)
+l24:
+#line 26 "sample.go"
+	CMPQ DI, 192(SP); JNE l25; CMPQ SI, 176(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 184(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 26 "sample.go"
+	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 160(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+#line 26 "sample.go"
+	JMP l21
+l31:
+#line 26 "sample.go"
+	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ SI, R8; JGE l34
+#line 26 "sample.go"
+	VMOVUPS volley_PeaksKernel_AVX512Data<>+8(SB), Z2
 #line 27 "sample.go"
 	MOVQ task+0(FP), BX
 #line 27 "sample.go"
-	MOVQ 40(BX), R9; MOVQ R9, DI; IMULQ DX, DI
+	MOVQ 40(BX), CX; MOVQ 216(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ CX, BX; MOVQ BX, 288(SP)
 #line 27 "sample.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), CX
 #line 27 "sample.go"
-	MOVQ (R8), R8; LEAQ (R8)(DI*4), R10
+	MOVQ 8(CX), BX; MOVQ BX, 208(SP); MOVQ $15, BX; MOVQ 208(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (CX), CX
+#line 27 "sample.go"
+	MOVQ 288(SP), BX; LEAQ (CX)(BX*4), AX
 #line 26 "sample.go"
-	MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, DX; MOVQ 32(BX), DI; MOVQ 80(BX), R11; SUBQ R11, DI; MOVQ 48(BX), BX; IMULQ BX, DI
+	VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, R9; NEGQ R9
+l36:
 #line 26 "sample.go"
-	LEAQ (DX)(DI*1), BX; IMULQ BX, R9; VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_PeaksKernel_AVX512Data<>+16(SB), Z8
-#line 26 "sample.go"
-	VMOVUPS volley_PeaksKernel_AVX512Data<>+80(SB), Z5; VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 27 "sample.go"
+	MOVQ 288(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l38
 l39:
-#line 26 "sample.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K1
 #line 27 "sample.go"
-	VMOVDQU32.Z (R10)(CX*4), K1, Z0
+	VMOVDQU32.Z (AX)(SI*4), K1, Z0
 #line 26 "sample.go"
-	LEAQ (R8)(CX*1), BX; LEAQ (R9)(BX*1), BX; VPBLENDMD Z0, Z9, K1, Z2; VPBROADCASTQ BX, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z5, Z0, Z0
+	VPBLENDMD Z0, Z3, K1, Z1; LEAQ (R9)(SI*1), BX; VPBROADCASTD BX, Z0; VPADDD Z2, Z0, Z0; VCMPPS $0, Z12, Z12, K1; VCMPPS $6, Z12, Z1, K1, K1
 #line 26 "sample.go"
-	KSHIFTRQ $8, K1, K2; VPBLENDMQ Z1, Z4, K1, Z1; VPBLENDMQ Z0, Z4, K2, Z0; VCMPPS $1, Z2, Z3, K4; VPCMPQ $1, Z7, Z1, K7; VPCMPQ $1, Z6, Z0, K1
+	VPBLENDMD Z1, Z12, K1, Z1; VPBLENDMD Z0, Z16, K1, Z0; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z1, Z14; VMOVUPS Z17, Z16
 #line 26 "sample.go"
-	KMOVQ K1, 128(R14); VCMPPS $0, Z2, Z3, K1; KSHIFTRQ $8, K1, K2; VPCMPQ $1, Z7, Z1, K1, K3; VPCMPQ $1, Z6, Z0, K2, K2; KSHIFTRQ $8, K4, K1
+	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z0, Z19; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $76, 24(SP); JGE l36; JMP l42
+l35:
+l34:
 #line 26 "sample.go"
-	KORB K4, K3, K5; KORB K1, K2, K6; VCMPPS $4, Z2, Z2, K2; VCMPPS $0, Z3, Z3, K1; KSHIFTRQ $8, K1, K3; KORB K7, K1, K4; KMOVQ 128(R14), K1
-#line 26 "sample.go"
-	KORB K1, K3, K3; KSHIFTRQ $8, K2, K1; KANDB K2, K4, K2; KANDB K1, K3, K3; KORB K5, K2, K1; KORB K6, K3, K2; KUNPCKBW K1, K2, K3
-#line 26 "sample.go"
-	VPBLENDMD Z2, Z3, K3, Z3; VPBLENDMQ Z1, Z7, K1, Z7; VPBLENDMQ Z0, Z6, K2, Z6; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $92, R12; JGE l39
-#line 26 "sample.go"
-	JMP l40
+	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, DX; JEQ l29; JMP l32
 l38:
-l37:
-#line 26 "sample.go"
-	MOVQ 40(SP), CX; JMP l35
+#line 27 "sample.go"
+	KMOVW K1, BX; MOVQ BX, 168(SP)
 l40:
+#line 27 "sample.go"
+	TZCNTQ 168(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 208(SP); JCS l41
+#line 27 "sample.go"
+	MOVQ 88(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 27 "sample.go"
+	BLSRQ 168(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ BX, 168(SP); MOVQ 64(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), AX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 26 "sample.go"
 	MOVQ args+8(FP), R14
 #line 26 "sample.go"
-	ADDQ 0(R14), R10; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l41:
+	ADDQ 0(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
+l48:
 #line 26 "sample.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 26 "sample.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	ADDQ 0(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l49:
+#line 26 "sample.go"
+	MOVQ AX, R10; MOVQ R12, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $16, R9; VMOVUPS volley_PeaksKernel_AVX512Data<>+8(SB), Z2
+#line 27 "sample.go"
+	MOVQ task+0(FP), BX
+#line 27 "sample.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 27 "sample.go"
+	MOVQ args+8(FP), BX
+#line 27 "sample.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8
+#line 26 "sample.go"
+	VPBROADCASTQ volley_PeaksKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, DI; NEGQ DI
+l54:
+#line 26 "sample.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 27 "sample.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z0
+#line 26 "sample.go"
+	VPBLENDMD Z0, Z3, K1, Z1; LEAQ (DI)(CX*1), BX; VPBROADCASTD BX, Z0; VPADDD Z2, Z0, Z0; VCMPPS $0, Z12, Z12, K1; VCMPPS $6, Z12, Z1, K1, K1
+#line 26 "sample.go"
+	VPBLENDMD Z1, Z12, K1, Z1; VPBLENDMD Z0, Z16, K1, Z0; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z1, Z14; VMOVUPS Z17, Z16
+#line 26 "sample.go"
+	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z0, Z19; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $59, R10; JGE l54; JMP l55
+l53:
+l52:
+#line 26 "sample.go"
+	MOVQ R10, AX; MOVQ R12, CX; JMP l50
+l55:
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	SUBQ 0(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 26 "sample.go"
+	MOVQ args+8(FP), R14
+#line 26 "sample.go"
+	ADDQ 0(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
+l58:
+#line 26 "sample.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 26 "sample.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l59:
+#line 26 "sample.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 26 "sample.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 26 "sample.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ AX, 136(SP); VMOVUPS Z3, 192(R14); VMOVUPS Z7, 256(R14); VMOVUPS Z6, 320(R14); MOVQ DI, 144(SP)
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Z16, 2944(R14); VMOVUPS Z6, 3008(R14)
 #line 26 "sample.go"
-	MOVQ SI, 152(SP); MOVQ R8, 160(SP); VMOVUPS Z10, 384(R14); MOVQ DX, 168(SP); VMOVUPS Z9, 448(R14); VMOVUPS Z8, 512(R14); MOVQ R11, 176(SP)
+	VMOVUPS Z14, 3072(R14); VMOVUPS Z12, 3136(R14); VMOVUPS Z13, 3200(R14); VMOVUPS Z17, 3264(R14); VMOVUPS Z2, 3328(R14); VMOVUPS Z3, 3392(R14)
 #line 26 "sample.go"
-	MOVQ R13, 184(SP); MOVQ R12, 192(SP); VMOVUPS Z5, 576(R14); VMOVUPS Z4, 640(R14); MOVQ CX, 200(SP); MOVQ R10, 208(SP); MOVQ R9, 216(SP)
+	VMOVUPS Z4, 3456(R14); VMOVUPS Z5, 3520(R14); MOVQ CX, 320(SP); MOVQ R10, 328(SP); VMOVUPS Z15, 3584(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP)
+#line 26 "sample.go"
+	MOVQ DI, 352(SP); MOVQ R9, 360(SP); MOVQ R11, 368(SP); VMOVUPS Z21, 3648(R14); VMOVUPS Z20, 3712(R14); VMOVUPS Z18, 3776(R14)
+#line 26 "sample.go"
+	VMOVUPS Z19, 3840(R14); MOVQ AX, 376(SP); VMOVUPS Z11, 3904(R14); VMOVUPS Z10, 3968(R14); VMOVUPS Z9, 4032(R14); VMOVUPS Z8, 4096(R14)
 #line 26 "sample.go"
 	MOVQ task+0(FP), AX
 #line 26 "sample.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 136(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), DX
 #line 26 "sample.go"
-	VMOVUPS 192(R14), Z3; VMOVUPS 256(R14), Z7; VMOVUPS 320(R14), Z6; MOVQ 144(SP), DI; MOVQ 152(SP), SI; MOVQ 160(SP), R8; VMOVUPS 384(R14), Z10
+	MOVQ 304(SP), R12; MOVQ 312(SP), R8; VMOVUPS 2944(R14), Z16; VMOVUPS 3008(R14), Z6; VMOVUPS 3072(R14), Z14; VMOVUPS 3136(R14), Z12
 #line 26 "sample.go"
-	MOVQ 168(SP), DX; VMOVUPS 448(R14), Z9; VMOVUPS 512(R14), Z8; MOVQ 176(SP), R11; MOVQ 184(SP), R13; MOVQ 192(SP), R12; VMOVUPS 576(R14), Z5
+	VMOVUPS 3200(R14), Z13; VMOVUPS 3264(R14), Z17; VMOVUPS 3328(R14), Z2; VMOVUPS 3392(R14), Z3; VMOVUPS 3456(R14), Z4; VMOVUPS 3520(R14), Z5
 #line 26 "sample.go"
-	VMOVUPS 640(R14), Z4; MOVQ 200(SP), CX; MOVQ 208(SP), R10; MOVQ 216(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 320(SP), CX; MOVQ 328(SP), R10; VMOVUPS 3584(R14), Z15; MOVQ 336(SP), R13; MOVQ 344(SP), SI; MOVQ 352(SP), DI; MOVQ 360(SP), R9
 #line 26 "sample.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 368(SP), R11; VMOVUPS 3648(R14), Z21; VMOVUPS 3712(R14), Z20; VMOVUPS 3776(R14), Z18; VMOVUPS 3840(R14), Z19; MOVQ 376(SP), AX
+#line 26 "sample.go"
+	VMOVUPS 3904(R14), Z11; VMOVUPS 3968(R14), Z10; VMOVUPS 4032(R14), Z9; VMOVUPS 4096(R14), Z8; CMPQ 16(SP), $0; JEQ resume0
+#line 26 "sample.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 26 "sample.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 26 "sample.go"
 	MOVQ $1, ret+16(FP); RET

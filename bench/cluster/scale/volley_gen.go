@@ -83,19 +83,19 @@ var volley_throwKernel = launch.Kernel[volley_throwKernel_args, int]{
 			ISA:    launch.AVX2,
 			Run:    volley_throwKernel_AVX2,
 			Fold:   volley_throwKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6264},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 6261},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_throwKernel_AVX512,
 			Fold:   volley_throwKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2250},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 2240},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_throwKernel_NEON,
 			Fold:   volley_throwKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9300},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 9319},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -136,7 +136,7 @@ TOTAL
 #define INTEGER_SUM
 ITEM(general){BEGIN u32 v1,v2;u64 v3,v4,v5,v6,v7,v8,v9,v10,v11,v12,v13,v14,v15,v16,v17,v18,v19,v20,v21,v25;f32 v22,v23,v24,v26,v27,v28;
 #line 31 "go_file_0"
-v1=(u32)a->scalar[0];v2=(u32)(a->scalar[0]>>32);v3=((u64)((u32)x))*(u64)0xd2511f53u;v4=((u64)(((u32)(x>>32))^v1))*(u64)0xd2511f53u;v5=((u64)(v2^((u32)(v3>>32))))*(u64)0xcd9e8d57u;v6=((u64)((v1-1640531527)^((u32)(v5>>32))))*(u64)0xd2511f53u;v7=((u64)((v2-1150833019)^(((u32)v3)^((u32)(v4>>32)))))*(u64)0xcd9e8d57u;v8=((u64)((v1+1013904242)^(((u32)v5)^((u32)(v7>>32)))))*(u64)0xd2511f53u;v9=((u64)((v2+1993301258)^(((u32)v4)^((u32)(v6>>32)))))*(u64)0xcd9e8d57u;v10=((u64)((v1-626627285)^(((u32)v7)^((u32)(v9>>32)))))*(u64)0xd2511f53u;v11=((u64)((v2+842468239)^(((u32)v6)^((u32)(v8>>32)))))*(u64)0xcd9e8d57u;v12=((u64)((v1+2027808484)^(((u32)v9)^((u32)(v11>>32)))))*(u64)0xd2511f53u;v13=((u64)((v2-308364780)^(((u32)v8)^((u32)(v10>>32)))))*(u64)0xcd9e8d57u;v14=((u64)((v1+387276957)^(((u32)v11)^((u32)(v13>>32)))))*(u64)0xd2511f53u;v15=((u64)((v2-1459197799)^(((u32)v10)^((u32)(v12>>32)))))*(u64)0xcd9e8d57u;v16=((u64)((v1-1253254570)^(((u32)v13)^((u32)(v15>>32)))))*(u64)0xd2511f53u;v17=((u64)((v2+1684936478)^(((u32)v12)^((u32)(v14>>32)))))*(u64)0xcd9e8d57u;v18=((u64)((v1+1401181199)^(((u32)v15)^((u32)(v17>>32)))))*(u64)0xd2511f53u;v19=((u64)((v2+534103459)^(((u32)v14)^((u32)(v16>>32)))))*(u64)0xcd9e8d57u;v20=((u64)((v1-239350328)^(((u32)v17)^((u32)(v19>>32)))))*(u64)0xd2511f53u;v21=((u64)((v2-616729560)^(((u32)v16)^((u32)(v18>>32)))))*(u64)0xcd9e8d57u;v22=(f32)(i32)(((v1-1879881855)^(((u32)v19)^((u32)(v21>>32))))>>8);v23=v22*5.9604645e-08f;v24=((f32)(i32)(((u32)v21)>>8))*5.9604645e-08f;v25=(((v23*v23)+(v24*v24))<1.0f)?(u64)1:(u64)0;v26=(f32)(i32)(((v2-1767562579)^(((u32)v18)^((u32)(v20>>32))))>>8);v27=v26*5.9604645e-08f;v28=((f32)(i32)(((u32)v20)>>8))*5.9604645e-08f;
+v1=(u32)a->scalar[0];v2=(u32)(a->scalar[0]>>32);v3=((u64)((u32)x))*(u64)0xd2511f53u;v4=((u64)(v2^((u32)(v3>>32))))*(u64)0xcd9e8d57u;v5=((u64)(((u32)(x>>32))^v1))*(u64)0xd2511f53u;v6=((u64)((v1-1640531527)^((u32)(v4>>32))))*(u64)0xd2511f53u;v7=((u64)((v2-1150833019)^(((u32)v3)^((u32)(v5>>32)))))*(u64)0xcd9e8d57u;v8=((u64)((v1+1013904242)^(((u32)v4)^((u32)(v7>>32)))))*(u64)0xd2511f53u;v9=((u64)((v2+1993301258)^(((u32)v5)^((u32)(v6>>32)))))*(u64)0xcd9e8d57u;v10=((u64)((v1-626627285)^(((u32)v7)^((u32)(v9>>32)))))*(u64)0xd2511f53u;v11=((u64)((v2+842468239)^(((u32)v6)^((u32)(v8>>32)))))*(u64)0xcd9e8d57u;v12=((u64)((v1+2027808484)^(((u32)v9)^((u32)(v11>>32)))))*(u64)0xd2511f53u;v13=((u64)((v2-308364780)^(((u32)v8)^((u32)(v10>>32)))))*(u64)0xcd9e8d57u;v14=((u64)((v1+387276957)^(((u32)v11)^((u32)(v13>>32)))))*(u64)0xd2511f53u;v15=((u64)((v2-1459197799)^(((u32)v10)^((u32)(v12>>32)))))*(u64)0xcd9e8d57u;v16=((u64)((v1-1253254570)^(((u32)v13)^((u32)(v15>>32)))))*(u64)0xd2511f53u;v17=((u64)((v2+1684936478)^(((u32)v12)^((u32)(v14>>32)))))*(u64)0xcd9e8d57u;v18=((u64)((v1+1401181199)^(((u32)v15)^((u32)(v17>>32)))))*(u64)0xd2511f53u;v19=((u64)((v2+534103459)^(((u32)v14)^((u32)(v16>>32)))))*(u64)0xcd9e8d57u;v20=((u64)((v1-239350328)^(((u32)v17)^((u32)(v19>>32)))))*(u64)0xd2511f53u;v21=((u64)((v2-616729560)^(((u32)v16)^((u32)(v18>>32)))))*(u64)0xcd9e8d57u;v22=(f32)(i32)(((v1-1879881855)^(((u32)v19)^((u32)(v21>>32))))>>8);v23=v22*5.9604645e-08f;v24=((f32)(i32)(((u32)v21)>>8))*5.9604645e-08f;v25=(((v23*v23)+(v24*v24))<1.0f)?(u64)1:(u64)0;v26=(f32)(i32)(((v2-1767562579)^(((u32)v18)^((u32)(v20>>32))))>>8);v27=v26*5.9604645e-08f;v28=((f32)(i32)(((u32)v20)>>8))*5.9604645e-08f;
 #line 28
 t->f0=(((v27*v27)+(v28*v28))<1.0f)?(v25+1):v25;END}
 COMBINE{BEGIN u64 v1,v2;v1=t->f0;v2=u->f0;
@@ -392,17 +392,17 @@ var volley_diffuseKernel = launch.Kernel[volley_diffuseKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_diffuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 489},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 438},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_diffuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 263},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 237},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_diffuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 741},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 692},
 		},
 	},
 	Compiled: launch.Compiled{

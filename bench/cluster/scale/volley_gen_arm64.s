@@ -37,12 +37,14 @@ DATA volley_throwKernel_NEONData<>+240(SB)/8, $0x3f8000003f800000
 DATA volley_throwKernel_NEONData<>+248(SB)/8, $0x3f8000003f800000
 DATA volley_throwKernel_NEONData<>+256(SB)/8, $0x100000001
 DATA volley_throwKernel_NEONData<>+264(SB)/8, $0x100000001
-GLOBL volley_throwKernel_NEONData<>(SB), RODATA|NOPTR, $272
+DATA volley_throwKernel_NEONData<>+272(SB)/8, $0xffffffff
+DATA volley_throwKernel_NEONData<>+280(SB)/8, $0xffffffff
+GLOBL volley_throwKernel_NEONData<>(SB), RODATA|NOPTR, $288
 
 #line 29 "main.go"
-TEXT ·volley_throwKernel_NEON(SB), 0, $1160-24
+TEXT ·volley_throwKernel_NEON(SB), 0, $1176-24
 #line 29 "main.go"
-	NO_LOCAL_POINTERS; ADD $1152, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
+	NO_LOCAL_POINTERS; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
@@ -51,46 +53,44 @@ l4:
 #line 29 "main.go"
 	MOVD task+0(FP), R6
 #line 29 "main.go"
-	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 480(RSP); MOVD R0, R4; SUB $15, R7, R0; MOVD R0, R5
+	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R7, R0
 #line 29 "main.go"
-	CMP R5, R4; BGE l6
+	MOVD R0, R5; CMP R5, R3; BGE l7
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
-	MOVD 0(R0), R1; LSR $32, R1, R2; FMOVQ 0(R25), F6; WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 464(RSP)
+	MOVD 0(R0), R1; LSR $32, R1, R2; FMOVQ 0(R25), F6; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 496(RSP); FMOVQ 16(R25), F8
 #line 32 "main.go"
-	WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 448(RSP); FMOVQ 16(R25), F8; MOVD $-1640531527, R0; ADD R0, R1, R0
+	WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 480(RSP); MOVD $-1640531527, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 432(RSP); MOVD $-1150833019, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	FMOVQ F0, 464(RSP); MOVD $-1150833019, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 448(RSP); MOVD $1013904242, R0
 #line 32 "main.go"
-	FMOVQ F0, 416(RSP); MOVD $1013904242, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 400(RSP); MOVD $1993301258, R0
+	ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 432(RSP); MOVD $1993301258, R0; ADD R0, R2, R0
 #line 32 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 384(RSP); MOVD $-626627285, R0; ADD R0, R1, R0
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 416(RSP); MOVD $-626627285, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 368(RSP); MOVD $842468239, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	FMOVQ F0, 400(RSP); MOVD $842468239, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 384(RSP); MOVD $2027808484, R0
 #line 32 "main.go"
-	FMOVQ F0, 352(RSP); MOVD $2027808484, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 336(RSP); MOVD $-308364780, R0
+	ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 368(RSP); MOVD $-308364780, R0; ADD R0, R2, R0
 #line 32 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 320(RSP); MOVD $387276957, R0; ADD R0, R1, R0
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 352(RSP); MOVD $387276957, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 304(RSP); MOVD $-1459197799, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	FMOVQ F0, 336(RSP); MOVD $-1459197799, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 320(RSP); MOVD $-1253254570, R0
 #line 32 "main.go"
-	FMOVQ F0, 288(RSP); MOVD $-1253254570, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 272(RSP); MOVD $1684936478, R0
+	ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 304(RSP); MOVD $1684936478, R0; ADD R0, R2, R0
 #line 32 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 256(RSP); MOVD $1401181199, R0; ADD R0, R1, R0
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 288(RSP); MOVD $1401181199, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 240(RSP); MOVD $534103459, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	FMOVQ F0, 272(RSP); MOVD $534103459, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 256(RSP); MOVD $-239350328, R0
 #line 32 "main.go"
-	FMOVQ F0, 224(RSP); MOVD $-239350328, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 208(RSP); MOVD $-616729560, R0
+	ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 240(RSP); MOVD $-616729560, R0; ADD R0, R2, R0
 #line 32 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 192(RSP); MOVD $-1879881855, R0; ADD R0, R1, R0
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 224(RSP); MOVD $-1879881855, R0; ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 176(RSP); MOVD $-1767562579, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	FMOVQ F0, 208(RSP); MOVD $-1767562579, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 192(RSP); FMOVQ 32(R25), F29
+l9:
 #line 32 "main.go"
-	FMOVQ F0, 160(RSP); FMOVQ 32(R25), F26
-l8:
-#line 32 "main.go"
-	WORD $0x4e080c81 /* dup v1.2d, x4 */; FMOVQ 48(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 48(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 32 "main.go"
 	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 96(R25), F0
 #line 32 "main.go"
@@ -104,21 +104,21 @@ l8:
 #line 32 "main.go"
 	WORD $0x6f600541 /* ushr v1.2d, v10.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 32 "main.go"
-	WORD $0x4e851929 /* uzp1 v9.4s, v9.4s, v5.4s */; WORD $0x4e8318e7 /* uzp1 v7.4s, v7.4s, v3.4s */
+	WORD $0x4e85192b /* uzp1 v11.4s, v9.4s, v5.4s */; WORD $0x4e8318ec /* uzp1 v12.4s, v7.4s, v3.4s */
 #line 32 "main.go"
-	WORD $0x4e81188b /* uzp1 v11.4s, v4.4s, v1.4s */; WORD $0x4e80184c /* uzp1 v12.4s, v2.4s, v0.4s */; WORD $0x4e040c81 /* dup v1.4s, w4 */
+	WORD $0x4e81188d /* uzp1 v13.4s, v4.4s, v1.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
 #line 32 "main.go"
 	FMOVQ 176(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 192(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
 	FMOVQ 208(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 224(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4ea69c55 /* mul v21.4s, v2.4s, v6.4s */; WORD $0x4ea69c76 /* mul v22.4s, v3.4s, v6.4s */
+	WORD $0x4ea69c4f /* mul v15.4s, v2.4s, v6.4s */; WORD $0x4ea69c70 /* mul v16.4s, v3.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69c97 /* mul v23.4s, v4.4s, v6.4s */; WORD $0x4ea69cb8 /* mul v24.4s, v5.4s, v6.4s */
+	WORD $0x4ea69c91 /* mul v17.4s, v4.4s, v6.4s */; WORD $0x4ea69cb2 /* mul v18.4s, v5.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
 #line 32 "main.go"
 	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
@@ -126,19 +126,63 @@ l8:
 #line 32 "main.go"
 	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 464(RSP), F0
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 496(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e201d29 /* eor v9.16b, v9.16b, v0.16b */; FMOVQ 464(RSP), F0; WORD $0x6e201cea /* eor v10.16b, v7.16b, v0.16b */; FMOVQ 464(RSP), F0
+	WORD $0x6e271c01 /* eor v1.16b, v0.16b, v7.16b */; FMOVQ 496(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 496(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e201d6b /* eor v11.16b, v11.16b, v0.16b */; FMOVQ 464(RSP), F0; WORD $0x6e201d8c /* eor v12.16b, v12.16b, v0.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 496(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */
 #line 32 "main.go"
-	FMOVQ 448(RSP), F0; WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 448(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */
+	WORD $0x4ea89c35 /* mul v21.4s, v1.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
 #line 32 "main.go"
-	FMOVQ 448(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 448(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
 #line 32 "main.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d5b /* mul v27.4s, v10.4s, v6.4s */
+	WORD $0x2ea8c022 /* umull v2.2d, v1.2s, v8.2s */; WORD $0x6ea8c020 /* umull2 v0.2d, v1.4s, v8.4s */
 #line 32 "main.go"
-	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69d9d /* mul v29.4s, v12.4s, v6.4s */
+	WORD $0x4e80584a /* uzp2 v10.4s, v2.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+#line 32 "main.go"
+	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+#line 32 "main.go"
+	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 480(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e201d62 /* eor v2.16b, v11.16b, v0.16b */; FMOVQ 480(RSP), F0; WORD $0x6e201d83 /* eor v3.16b, v12.16b, v0.16b */; FMOVQ 480(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e201da4 /* eor v4.16b, v13.16b, v0.16b */; FMOVQ 480(RSP), F0; WORD $0x6e201dc5 /* eor v5.16b, v14.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x4ea69c59 /* mul v25.4s, v2.4s, v6.4s */; WORD $0x4ea69c7a /* mul v26.4s, v3.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4ea69c9b /* mul v27.4s, v4.4s, v6.4s */; WORD $0x4ea69cbc /* mul v28.4s, v5.4s, v6.4s */; FMOVQ 464(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e2a1c0a /* eor v10.16b, v0.16b, v10.16b */; FMOVQ 464(RSP), F0; WORD $0x6e291c09 /* eor v9.16b, v0.16b, v9.16b */; FMOVQ 464(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e271c0c /* eor v12.16b, v0.16b, v7.16b */; FMOVQ 464(RSP), F0; WORD $0x6e211c0e /* eor v14.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c041 /* umull v1.2d, v2.2s, v6.2s */; WORD $0x6ea6c040 /* umull2 v0.2d, v2.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea6c061 /* umull v1.2d, v3.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c060 /* umull2 v0.2d, v3.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c080 /* umull2 v0.2d, v4.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c0a1 /* umull v1.2d, v5.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c0a0 /* umull2 v0.2d, v5.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e271de1 /* eor v1.16b, v15.16b, v7.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 448(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 448(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 448(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 448(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d5e /* mul v30.4s, v10.4s, v6.4s */; WORD $0x4ea69d3f /* mul v31.4s, v9.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 96(RSP)
 #line 32 "main.go"
 	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
 #line 32 "main.go"
@@ -154,39 +198,43 @@ l8:
 #line 32 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
 #line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 432(RSP), F0
+	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271c0d /* eor v13.16b, v0.16b, v7.16b */; FMOVQ 432(RSP), F0; WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; FMOVQ 432(RSP), F0
+	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6e211c10 /* eor v16.16b, v0.16b, v1.16b */
+	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 432(RSP), F0
 #line 32 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 432(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 432(RSP), F0
 #line 32 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 432(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
+	WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x6e241ea1 /* eor v1.16b, v21.16b, v4.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6e221ee4 /* eor v4.16b, v23.16b, v2.16b */; WORD $0x6e201f05 /* eor v5.16b, v24.16b, v0.16b */; FMOVQ 416(RSP), F0
+	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 416(RSP), F0
 #line 32 "main.go"
 	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 416(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 416(RSP), F0
 #line 32 "main.go"
 	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 416(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
 #line 32 "main.go"
-	WORD $0x4ea69db8 /* mul v24.4s, v13.4s, v6.4s */; WORD $0x4ea69dde /* mul v30.4s, v14.4s, v6.4s */
+	WORD $0x4ea69d7c /* mul v28.4s, v11.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 768(RSP)
 #line 32 "main.go"
-	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 592(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 96(RSP)
+	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 624(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 640(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c4b /* mul v11.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
+	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c96 /* mul v22.4s, v4.4s, v8.4s */; WORD $0x4ea89cb7 /* mul v23.4s, v5.4s, v8.4s */
+	WORD $0x4ea89c97 /* mul v23.4s, v4.4s, v8.4s */; WORD $0x4ea89cb8 /* mul v24.4s, v5.4s, v8.4s */
 #line 32 "main.go"
 	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
 #line 32 "main.go"
@@ -206,31 +254,127 @@ l8:
 #line 32 "main.go"
 	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 400(RSP), F0; WORD $0x6e231c0a /* eor v10.16b, v0.16b, v3.16b */; FMOVQ 400(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 400(RSP), F0; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
+	WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 400(RSP), F0; WORD $0x6e241c0e /* eor v14.16b, v0.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 32 "main.go"
 	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */
+	WORD $0x6e231fc3 /* eor v3.16b, v30.16b, v3.16b */; WORD $0x6e241fe4 /* eor v4.16b, v31.16b, v4.16b */; FMOVQ 608(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221f84 /* eor v4.16b, v28.16b, v2.16b */; WORD $0x6e201fa5 /* eor v5.16b, v29.16b, v0.16b */; FMOVQ 384(RSP), F0
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 384(RSP), F0
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 384(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 384(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 384(RSP), F0; WORD $0x6e251c05 /* eor v5.16b, v0.16b, v5.16b */
+	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 384(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d40 /* mul v0.4s, v10.4s, v6.4s */; FMOVQ F0, 736(RSP)
+	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d5a /* mul v26.4s, v10.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 608(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 624(RSP)
+	WORD $0x4ea69d9b /* mul v27.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 112(RSP)
+#line 32 "main.go"
+	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+#line 32 "main.go"
+	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+#line 32 "main.go"
+	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e271ea1 /* eor v1.16b, v21.16b, v7.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 368(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 368(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 368(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 768(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 624(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 640(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 352(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 352(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d78 /* mul v24.4s, v11.4s, v6.4s */; WORD $0x4ea69dbc /* mul v28.4s, v13.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4ea69dfe /* mul v30.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 752(RSP)
+#line 32 "main.go"
+	WORD $0x4ea89c4a /* mul v10.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4ea89c96 /* mul v22.4s, v4.4s, v8.4s */; WORD $0x4ea89cb7 /* mul v23.4s, v5.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
+#line 32 "main.go"
+	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
+#line 32 "main.go"
+	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
+#line 32 "main.go"
+	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 336(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 336(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */; WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */
+#line 32 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+#line 32 "main.go"
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
+#line 32 "main.go"
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 320(RSP), F0
+#line 32 "main.go"
+	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 320(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+#line 32 "main.go"
+	WORD $0x4ea69d20 /* mul v0.4s, v9.4s, v6.4s */; FMOVQ F0, 688(RSP); WORD $0x4ea69d80 /* mul v0.4s, v12.4s, v6.4s */; FMOVQ F0, 704(RSP)
+#line 32 "main.go"
+	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 720(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 128(RSP)
 #line 32 "main.go"
 	WORD $0x4ea89c50 /* mul v16.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
 #line 32 "main.go"
@@ -248,37 +392,37 @@ l8:
 #line 32 "main.go"
 	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271d61 /* eor v1.16b, v11.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+	WORD $0x6e271d41 /* eor v1.16b, v10.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 368(RSP), F0
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 304(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 368(RSP), F0; WORD $0x6e231c0d /* eor v13.16b, v0.16b, v3.16b */; FMOVQ 368(RSP), F0
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 304(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 368(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
+	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 32 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
 #line 32 "main.go"
 	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */; FMOVQ 592(RSP), F0
+	WORD $0x6e231f03 /* eor v3.16b, v24.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 96(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 352(RSP), F0
+	WORD $0x6e221fc5 /* eor v5.16b, v30.16b, v2.16b */; FMOVQ 752(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 352(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 352(RSP), F0
+	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 288(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 288(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 352(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d7b /* mul v27.4s, v11.4s, v6.4s */; WORD $0x4ea69dbc /* mul v28.4s, v13.4s, v6.4s */
+	WORD $0x4ea69d40 /* mul v0.4s, v10.4s, v6.4s */; FMOVQ F0, 736(RSP); WORD $0x4ea69d60 /* mul v0.4s, v11.4s, v6.4s */; FMOVQ F0, 656(RSP)
 #line 32 "main.go"
-	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 640(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 544(RSP)
+	WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 144(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 160(RSP)
 #line 32 "main.go"
 	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c75 /* mul v21.4s, v3.4s, v8.4s */
 #line 32 "main.go"
@@ -298,39 +442,39 @@ l8:
 #line 32 "main.go"
 	WORD $0x6e271e01 /* eor v1.16b, v16.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 336(RSP), F0
+	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 272(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 336(RSP), F0; WORD $0x6e231c0a /* eor v10.16b, v0.16b, v3.16b */; FMOVQ 336(RSP), F0
+	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 272(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c0c /* eor v12.16b, v0.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
+	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
+	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
+	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 688(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; FMOVQ 736(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 608(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 704(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 720(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 624(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 128(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 320(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 320(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 256(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 320(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d3d /* mul v29.4s, v9.4s, v6.4s */; WORD $0x4ea69d5e /* mul v30.4s, v10.4s, v6.4s */
+	WORD $0x4ea69d3c /* mul v28.4s, v9.4s, v6.4s */; WORD $0x4ea69d9e /* mul v30.4s, v12.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69d9f /* mul v31.4s, v12.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 112(RSP)
+	WORD $0x4ea69ddf /* mul v31.4s, v14.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 176(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c4b /* mul v11.4s, v2.4s, v8.4s */; WORD $0x4ea89c6e /* mul v14.4s, v3.4s, v8.4s */
+	WORD $0x4ea89c58 /* mul v24.4s, v2.4s, v8.4s */; WORD $0x4ea89c79 /* mul v25.4s, v3.4s, v8.4s */
 #line 32 "main.go"
-	WORD $0x4ea89c98 /* mul v24.4s, v4.4s, v8.4s */; WORD $0x4ea89cb9 /* mul v25.4s, v5.4s, v8.4s */
+	WORD $0x4ea89c9a /* mul v26.4s, v4.4s, v8.4s */; WORD $0x4ea89cbb /* mul v27.4s, v5.4s, v8.4s */
 #line 32 "main.go"
 	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
 #line 32 "main.go"
@@ -346,37 +490,37 @@ l8:
 #line 32 "main.go"
 	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 240(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c0d /* eor v13.16b, v0.16b, v1.16b */; FMOVQ 304(RSP), F0; WORD $0x6e231c0f /* eor v15.16b, v0.16b, v3.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 240(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c11 /* eor v17.16b, v0.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e241c12 /* eor v18.16b, v0.16b, v4.16b */
+	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */; WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */
+	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 736(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */; FMOVQ 640(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 656(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 144(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 544(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 160(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 288(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 288(RSP), F0
+	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 656(RSP); WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 672(RSP)
+	WORD $0x4ea69d55 /* mul v21.4s, v10.4s, v6.4s */; WORD $0x4ea69d76 /* mul v22.4s, v11.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 688(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 560(RSP)
+	WORD $0x4ea69db7 /* mul v23.4s, v13.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 672(RSP)
 #line 32 "main.go"
-	WORD $0x4ea89c4a /* mul v10.4s, v2.4s, v8.4s */; WORD $0x4ea89c6c /* mul v12.4s, v3.4s, v8.4s */
+	WORD $0x4ea89c4e /* mul v14.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
 #line 32 "main.go"
 	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
 #line 32 "main.go"
@@ -392,115 +536,19 @@ l8:
 #line 32 "main.go"
 	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e271d61 /* eor v1.16b, v11.16b, v7.16b */; WORD $0x6e231dc3 /* eor v3.16b, v14.16b, v3.16b */
+	WORD $0x6e271f01 /* eor v1.16b, v24.16b, v7.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6e221f02 /* eor v2.16b, v24.16b, v2.16b */; WORD $0x6e201f24 /* eor v4.16b, v25.16b, v0.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e221f42 /* eor v2.16b, v26.16b, v2.16b */; WORD $0x6e201f64 /* eor v4.16b, v27.16b, v0.16b */; FMOVQ 208(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c09 /* eor v9.16b, v0.16b, v1.16b */; FMOVQ 272(RSP), F0; WORD $0x6e231c0b /* eor v11.16b, v0.16b, v3.16b */; FMOVQ 272(RSP), F0
+	WORD $0x6e211c0c /* eor v12.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e221c0e /* eor v14.16b, v0.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c1e1 /* umull v1.2d, v15.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */; WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c241 /* umull v1.2d, v18.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c240 /* umull2 v0.2d, v18.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 112(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 256(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 256(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 256(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4ea69d3f /* mul v31.4s, v9.4s, v6.4s */; WORD $0x4ea69d60 /* mul v0.4s, v11.4s, v6.4s */; FMOVQ F0, 752(RSP)
-#line 32 "main.go"
-	WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 128(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 144(RSP)
-#line 32 "main.go"
-	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c95 /* mul v21.4s, v4.4s, v8.4s */; WORD $0x4ea89cb6 /* mul v22.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271d41 /* eor v1.16b, v10.16b, v7.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221e62 /* eor v2.16b, v19.16b, v2.16b */; WORD $0x6e201e84 /* eor v4.16b, v20.16b, v0.16b */; FMOVQ 240(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 240(RSP), F0; WORD $0x6e231c0c /* eor v12.16b, v0.16b, v3.16b */; FMOVQ 240(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c0d /* eor v13.16b, v0.16b, v2.16b */; FMOVQ 240(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c121 /* umull v1.2d, v9.2s, v6.2s */; WORD $0x6ea6c120 /* umull2 v0.2d, v9.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */; WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 656(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 672(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 688(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 560(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 224(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c02 /* eor v2.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e231c03 /* eor v3.16b, v0.16b, v3.16b */; FMOVQ 224(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4ea69d5b /* mul v27.4s, v10.4s, v6.4s */; WORD $0x4ea69d9c /* mul v28.4s, v12.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69dfe /* mul v30.4s, v15.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c49 /* mul v9.4s, v2.4s, v8.4s */; WORD $0x4ea89c77 /* mul v23.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c98 /* mul v24.4s, v4.4s, v8.4s */; WORD $0x4ea89cb9 /* mul v25.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271e21 /* eor v1.16b, v17.16b, v7.16b */; WORD $0x6e231e43 /* eor v3.16b, v18.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221ea2 /* eor v2.16b, v21.16b, v2.16b */; WORD $0x6e201ec4 /* eor v4.16b, v22.16b, v0.16b */; FMOVQ 208(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c0b /* eor v11.16b, v0.16b, v1.16b */; FMOVQ 208(RSP), F0; WORD $0x6e231c0e /* eor v14.16b, v0.16b, v3.16b */; FMOVQ 208(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c10 /* eor v16.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e241c11 /* eor v17.16b, v0.16b, v4.16b */
+	WORD $0x6e221c07 /* eor v7.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e241c05 /* eor v5.16b, v0.16b, v4.16b */
 #line 32 "main.go"
 	WORD $0x2ea6c141 /* umull v1.2d, v10.2s, v6.2s */; WORD $0x6ea6c140 /* umull2 v0.2d, v10.4s, v6.4s */
 #line 32 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c181 /* umull v1.2d, v12.2s, v6.2s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */
 #line 32 "main.go"
-	WORD $0x6ea6c180 /* umull2 v0.2d, v12.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+	WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
 #line 32 "main.go"
 	WORD $0x2ea6c1a1 /* umull v1.2d, v13.2s, v6.2s */; WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */
 #line 32 "main.go"
@@ -508,79 +556,31 @@ l8:
 #line 32 "main.go"
 	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e231fe3 /* eor v3.16b, v31.16b, v3.16b */; FMOVQ 752(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 128(RSP), F0
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 32 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 144(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e221fe2 /* eor v2.16b, v31.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 192(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e231c02 /* eor v2.16b, v0.16b, v3.16b */; FMOVQ 192(RSP), F0; WORD $0x6e241c03 /* eor v3.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; FMOVQ 192(RSP), F0; WORD $0x6e241c10 /* eor v16.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e251c04 /* eor v4.16b, v0.16b, v5.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c05 /* eor v5.16b, v0.16b, v1.16b */
+	WORD $0x6e221c0f /* eor v15.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */
 #line 32 "main.go"
-	WORD $0x4ea69d75 /* mul v21.4s, v11.4s, v6.4s */; WORD $0x4ea69dd6 /* mul v22.4s, v14.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 704(RSP); WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 720(RSP)
-#line 32 "main.go"
-	WORD $0x4ea89c4c /* mul v12.4s, v2.4s, v8.4s */; WORD $0x4ea89c6d /* mul v13.4s, v3.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4ea89c93 /* mul v19.4s, v4.4s, v8.4s */; WORD $0x4ea89cb4 /* mul v20.4s, v5.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805827 /* uzp2 v7.4s, v1.4s, v0.4s */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea8c0a1 /* umull v1.2d, v5.2s, v8.2s */
-#line 32 "main.go"
-	WORD $0x6ea8c0a0 /* umull2 v0.2d, v5.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e271d21 /* eor v1.16b, v9.16b, v7.16b */; WORD $0x6e231ee3 /* eor v3.16b, v23.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221f02 /* eor v2.16b, v24.16b, v2.16b */; WORD $0x6e201f24 /* eor v4.16b, v25.16b, v0.16b */; FMOVQ 176(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c0a /* eor v10.16b, v0.16b, v1.16b */; FMOVQ 176(RSP), F0; WORD $0x6e231c09 /* eor v9.16b, v0.16b, v3.16b */; FMOVQ 176(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c07 /* eor v7.16b, v0.16b, v2.16b */; FMOVQ 176(RSP), F0; WORD $0x6e241c05 /* eor v5.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x2ea6c161 /* umull v1.2d, v11.2s, v6.2s */; WORD $0x6ea6c160 /* umull2 v0.2d, v11.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2ea6c1c1 /* umull v1.2d, v14.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c1c0 /* umull2 v0.2d, v14.4s, v6.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x2ea6c201 /* umull v1.2d, v16.2s, v6.2s */; WORD $0x6ea6c200 /* umull2 v0.2d, v16.4s, v6.4s */
-#line 32 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2ea6c221 /* umull v1.2d, v17.2s, v6.2s */
-#line 32 "main.go"
-	WORD $0x6ea6c220 /* umull2 v0.2d, v17.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e241f61 /* eor v1.16b, v27.16b, v4.16b */; WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x6e221fa2 /* eor v2.16b, v29.16b, v2.16b */; WORD $0x6e201fc4 /* eor v4.16b, v30.16b, v0.16b */; FMOVQ 160(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e211c12 /* eor v18.16b, v0.16b, v1.16b */; FMOVQ 160(RSP), F0; WORD $0x6e231c11 /* eor v17.16b, v0.16b, v3.16b */; FMOVQ 160(RSP), F0
-#line 32 "main.go"
-	WORD $0x6e221c10 /* eor v16.16b, v0.16b, v2.16b */; FMOVQ 160(RSP), F0; WORD $0x6e241c0f /* eor v15.16b, v0.16b, v4.16b */
-#line 32 "main.go"
-	WORD $0x6f380540 /* ushr v0.4s, v10.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x6f3804e2 /* ushr v2.4s, v7.4s, #8 */
+	WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f380521 /* ushr v1.4s, v9.4s, #8 */; WORD $0x6f3804e2 /* ushr v2.4s, v7.4s, #8 */
 #line 32 "main.go"
 	WORD $0x6f3804a3 /* ushr v3.4s, v5.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 32 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3adc04 /* fmul v4.4s, v0.4s, v26.4s */
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3ddc04 /* fmul v4.4s, v0.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc25 /* fmul v5.4s, v1.4s, v26.4s */; WORD $0x6e3adc47 /* fmul v7.4s, v2.4s, v26.4s */
+	WORD $0x6e3ddc25 /* fmul v5.4s, v1.4s, v29.4s */; WORD $0x6e3ddc47 /* fmul v7.4s, v2.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc69 /* fmul v9.4s, v3.4s, v26.4s */; WORD $0x6f380580 /* ushr v0.4s, v12.4s, #8 */; WORD $0x6f3805a1 /* ushr v1.4s, v13.4s, #8 */
+	WORD $0x6e3ddc69 /* fmul v9.4s, v3.4s, v29.4s */; WORD $0x6f3805c0 /* ushr v0.4s, v14.4s, #8 */; WORD $0x6f380641 /* ushr v1.4s, v18.4s, #8 */
 #line 32 "main.go"
 	WORD $0x6f380662 /* ushr v2.4s, v19.4s, #8 */; WORD $0x6f380683 /* ushr v3.4s, v20.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 32 "main.go"
 	WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc00 /* fmul v0.4s, v0.4s, v26.4s */; WORD $0x6e3adc21 /* fmul v1.4s, v1.4s, v26.4s */
+	WORD $0x6e3ddc00 /* fmul v0.4s, v0.4s, v29.4s */; WORD $0x6e3ddc21 /* fmul v1.4s, v1.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc42 /* fmul v2.4s, v2.4s, v26.4s */; WORD $0x6e3adc63 /* fmul v3.4s, v3.4s, v26.4s */
+	WORD $0x6e3ddc42 /* fmul v2.4s, v2.4s, v29.4s */; WORD $0x6e3ddc63 /* fmul v3.4s, v3.4s, v29.4s */
 #line 32 "main.go"
 	WORD $0x6e24dc84 /* fmul v4.4s, v4.4s, v4.4s */; WORD $0x6e25dca5 /* fmul v5.4s, v5.4s, v5.4s */
 #line 32 "main.go"
@@ -602,25 +602,25 @@ l8:
 #line 32 "main.go"
 	WORD $0x4e221c0c /* and v12.16b, v0.16b, v2.16b */; FMOVQ 256(R25), F0; WORD $0x4e231c0b /* and v11.16b, v0.16b, v3.16b */
 #line 32 "main.go"
-	WORD $0x6f380640 /* ushr v0.4s, v18.4s, #8 */; WORD $0x6f380621 /* ushr v1.4s, v17.4s, #8 */; WORD $0x6f380602 /* ushr v2.4s, v16.4s, #8 */
+	WORD $0x6f380620 /* ushr v0.4s, v17.4s, #8 */; WORD $0x6f380601 /* ushr v1.4s, v16.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
 #line 32 "main.go"
-	WORD $0x6f3805e3 /* ushr v3.4s, v15.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x6f380543 /* ushr v3.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 32 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3adc05 /* fmul v5.4s, v0.4s, v26.4s */
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x6e3ddc05 /* fmul v5.4s, v0.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc27 /* fmul v7.4s, v1.4s, v26.4s */; WORD $0x6e3adc49 /* fmul v9.4s, v2.4s, v26.4s */
+	WORD $0x6e3ddc27 /* fmul v7.4s, v1.4s, v29.4s */; WORD $0x6e3ddc49 /* fmul v9.4s, v2.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc6a /* fmul v10.4s, v3.4s, v26.4s */; WORD $0x6f3806a1 /* ushr v1.4s, v21.4s, #8 */
+	WORD $0x6e3ddc6a /* fmul v10.4s, v3.4s, v29.4s */; WORD $0x6f3806a1 /* ushr v1.4s, v21.4s, #8 */
 #line 32 "main.go"
-	WORD $0x6f3806c2 /* ushr v2.4s, v22.4s, #8 */; FMOVQ 704(RSP), F0; WORD $0x6f380403 /* ushr v3.4s, v0.4s, #8 */; FMOVQ 720(RSP), F0
+	WORD $0x6f3806c2 /* ushr v2.4s, v22.4s, #8 */; WORD $0x6f3806e3 /* ushr v3.4s, v23.4s, #8 */; FMOVQ 672(RSP), F0
 #line 32 "main.go"
 	WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 32 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x6e3adc20 /* fmul v0.4s, v1.4s, v26.4s */
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x6e3ddc20 /* fmul v0.4s, v1.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc41 /* fmul v1.4s, v2.4s, v26.4s */; WORD $0x6e3adc62 /* fmul v2.4s, v3.4s, v26.4s */
+	WORD $0x6e3ddc41 /* fmul v1.4s, v2.4s, v29.4s */; WORD $0x6e3ddc62 /* fmul v2.4s, v3.4s, v29.4s */
 #line 32 "main.go"
-	WORD $0x6e3adc83 /* fmul v3.4s, v4.4s, v26.4s */; WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */
+	WORD $0x6e3ddc83 /* fmul v3.4s, v4.4s, v29.4s */; WORD $0x6e25dca4 /* fmul v4.4s, v5.4s, v5.4s */
 #line 32 "main.go"
 	WORD $0x6e27dce5 /* fmul v5.4s, v7.4s, v7.4s */; WORD $0x6e29dd27 /* fmul v7.4s, v9.4s, v9.4s */
 #line 32 "main.go"
@@ -648,22 +648,24 @@ l8:
 #line 29 "main.go"
 	WORD $0x4ead85c1 /* add v1.4s, v14.4s, v13.4s */; WORD $0x4eab8580 /* add v0.4s, v12.4s, v11.4s */
 #line 29 "main.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; FMOVQ 272(R25), F0; WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */
 #line 29 "main.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 480(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 480(RSP)
+	WORD $0x6f600420 /* ushr v0.2d, v1.2d, #32 */; WORD $0x4ee08441 /* add v1.2d, v2.2d, v0.2d */; FMOVQ 512(RSP), F0
 #line 29 "main.go"
-	ADD $16, R4, R4; CMP R5, R4; BGE l7; SUB $1323, R3, R3; TBZ $63, R3, l8; JMP l9
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); ADD $16, R3, R3; CMP R5, R3; BGE l8; SUB $1321, R4, R4; TBZ $63, R4, l9
+#line 29 "main.go"
+	JMP l10
+l8:
 l7:
-l6:
 #line 29 "main.go"
-	MOVD R4, R0; CMP R7, R0; BLT l10
-l11:
+	MOVD R3, R0; MOVD R4, R3; CMP R7, R0; BLT l11
+l12:
 #line 29 "main.go"
-	FMOVQ 480(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 480(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	FMOVQ 512(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 512(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 29 "main.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8
 #line 29 "main.go"
-	CMP R9, R8; BGE l3; SUB $1774, R3, R3; TBZ $63, R3, l4; JMP l17
+	CMP R9, R8; BGE l3; SUB $1770, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -671,7 +673,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 29 "main.go"
 	RET
-l9:
+l10:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -680,187 +682,189 @@ resume0:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R6; ADD $1152, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l8
-l10:
+	ADD R16, R6; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
+l11:
 #line 29 "main.go"
-	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l11; MOVD $4, R7; FMOVQ 176(R25), F14
+	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l12; MOVD $4, R7; FMOVQ 176(R25), F15
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
-	MOVD 0(R0), R2; LSR $32, R2, R4; FMOVQ 0(R25), F4; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 528(RSP)
+	MOVD 0(R0), R2; LSR $32, R2, R4; FMOVQ 0(R25), F4; WORD $0x4e040c80 /* dup v0.4s, w4 */; FMOVQ F0, 592(RSP); FMOVQ 16(R25), F5
 #line 32 "main.go"
-	WORD $0x4e040c80 /* dup v0.4s, w4 */; FMOVQ F0, 512(RSP); FMOVQ 16(R25), F5; MOVD $-1640531527, R0; ADD R0, R2, R0
+	WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 576(RSP); MOVD $-1640531527, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 496(RSP); MOVD $-1150833019, R0; ADD R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+	FMOVQ F0, 560(RSP); MOVD $-1150833019, R0; ADD R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 544(RSP); MOVD $1013904242, R0
 #line 32 "main.go"
-	FMOVQ F0, 576(RSP); MOVD $1013904242, R0; ADD R0, R2, R0; WORD $0x4e040c1e /* dup v30.4s, w0 */; MOVD $1993301258, R0; ADD R0, R4, R0
+	ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 528(RSP); MOVD $1993301258, R0; ADD R0, R4, R0
 #line 32 "main.go"
-	WORD $0x4e040c1d /* dup v29.4s, w0 */; MOVD $-626627285, R0; ADD R0, R2, R0; WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD $842468239, R0
+	WORD $0x4e040c1f /* dup v31.4s, w0 */; MOVD $-626627285, R0; ADD R0, R2, R0; WORD $0x4e040c1e /* dup v30.4s, w0 */; MOVD $842468239, R0
 #line 32 "main.go"
-	ADD R0, R4, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; MOVD $2027808484, R0; ADD R0, R2, R0; WORD $0x4e040c1a /* dup v26.4s, w0 */
+	ADD R0, R4, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */; MOVD $2027808484, R0; ADD R0, R2, R0; WORD $0x4e040c1c /* dup v28.4s, w0 */
 #line 32 "main.go"
-	MOVD $-308364780, R0; ADD R0, R4, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */; MOVD $387276957, R0; ADD R0, R2, R0
+	MOVD $-308364780, R0; ADD R0, R4, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; MOVD $387276957, R0; ADD R0, R2, R0
 #line 32 "main.go"
-	WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $-1459197799, R0; ADD R0, R4, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD $-1253254570, R0
+	WORD $0x4e040c1a /* dup v26.4s, w0 */; MOVD $-1459197799, R0; ADD R0, R4, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */; MOVD $-1253254570, R0
 #line 32 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */; MOVD $1684936478, R0; ADD R0, R4, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */
+	ADD R0, R2, R0; WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $1684936478, R0; ADD R0, R4, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */
 #line 32 "main.go"
-	MOVD $1401181199, R0; ADD R0, R2, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */; MOVD $534103459, R0; ADD R0, R4, R0
+	MOVD $1401181199, R0; ADD R0, R2, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */; MOVD $534103459, R0; ADD R0, R4, R0
 #line 32 "main.go"
-	WORD $0x4e040c13 /* dup v19.4s, w0 */; MOVD $-239350328, R0; ADD R0, R2, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */; MOVD $-616729560, R0
+	WORD $0x4e040c15 /* dup v21.4s, w0 */; MOVD $-239350328, R0; ADD R0, R2, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */; MOVD $-616729560, R0
 #line 32 "main.go"
-	ADD R0, R4, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD $-1879881855, R0; ADD R0, R2, R0; WORD $0x4e040c10 /* dup v16.4s, w0 */
+	ADD R0, R4, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */; MOVD $-1879881855, R0; ADD R0, R2, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */
 #line 32 "main.go"
-	MOVD $-1767562579, R0; ADD R0, R4, R0; WORD $0x4e040c0f /* dup v15.4s, w0 */; FMOVQ 32(R25), F10; FMOVQ 240(R25), F13; FMOVQ 256(R25), F12
-l15:
+	MOVD $-1767562579, R0; ADD R0, R4, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; FMOVQ 32(R25), F11; FMOVQ 240(R25), F14; FMOVQ 256(R25), F13
 #line 29 "main.go"
-	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae340b /* cmgt v11.4s, v0.4s, v14.4s */
+	FMOVQ 272(R25), F16
+l16:
+#line 29 "main.go"
+	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf340c /* cmgt v12.4s, v0.4s, v15.4s */
 #line 32 "main.go"
 	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 48(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 32 "main.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600441 /* ushr v1.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 32 "main.go"
-	WORD $0x4e801823 /* uzp1 v3.4s, v1.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	WORD $0x4e801823 /* uzp1 v3.4s, v1.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4eaf8400 /* add v0.4s, v0.4s, v15.4s */
 #line 32 "main.go"
 	WORD $0x4ea49c06 /* mul v6.4s, v0.4s, v4.4s */; WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */
 #line 32 "main.go"
-	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0
+	WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 592(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 512(RSP), F0; WORD $0x6e221c00 /* eor v0.16b, v0.16b, v2.16b */
+	WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */; WORD $0x4ea59c08 /* mul v8.4s, v0.4s, v5.4s */
 #line 32 "main.go"
-	WORD $0x4ea49c29 /* mul v9.4s, v1.4s, v4.4s */; WORD $0x4ea59c07 /* mul v7.4s, v0.4s, v5.4s */
+	WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */; WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */
 #line 32 "main.go"
-	WORD $0x2ea5c002 /* umull v2.2d, v0.2s, v5.2s */; WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 576(RSP), F0; WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x4e805842 /* uzp2 v2.4s, v2.4s, v0.4s */; FMOVQ 496(RSP), F0; WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */
+	WORD $0x4ea49c29 /* mul v9.4s, v1.4s, v4.4s */; FMOVQ 560(RSP), F0; WORD $0x6e221c03 /* eor v3.16b, v0.16b, v2.16b */
 #line 32 "main.go"
 	WORD $0x2ea4c022 /* umull v2.2d, v1.2s, v4.2s */; WORD $0x6ea4c020 /* umull2 v0.2d, v1.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 576(RSP), F0
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 544(RSP), F0
 #line 32 "main.go"
-	WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */; WORD $0x4ea49c68 /* mul v8.4s, v3.4s, v4.4s */
-#line 32 "main.go"
-	WORD $0x4ea59c06 /* mul v6.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
-#line 32 "main.go"
-	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201fc2 /* eor v2.16b, v30.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
-#line 32 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */; WORD $0x4ea49c49 /* mul v9.4s, v2.4s, v4.4s */
+	WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */; WORD $0x4ea49c6a /* mul v10.4s, v3.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4ea59c07 /* mul v7.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 32 "main.go"
 	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201f83 /* eor v3.16b, v28.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
-#line 32 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x6e201f60 /* eor v0.16b, v27.16b, v0.16b */; WORD $0x4ea49c68 /* mul v8.4s, v3.4s, v4.4s */
-#line 32 "main.go"
-	WORD $0x4ea59c06 /* mul v6.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
-#line 32 "main.go"
-	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201f42 /* eor v2.16b, v26.16b, v0.16b */
+	WORD $0x6e201d01 /* eor v1.16b, v8.16b, v0.16b */; FMOVQ 528(RSP), F0; WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */
 #line 32 "main.go"
 	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x4ea49c49 /* mul v9.4s, v2.4s, v4.4s */
-#line 32 "main.go"
-	WORD $0x4ea59c07 /* mul v7.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
-#line 32 "main.go"
-	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201f03 /* eor v3.16b, v24.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
-#line 32 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
-#line 32 "main.go"
-	WORD $0x6e201ee0 /* eor v0.16b, v23.16b, v0.16b */; WORD $0x4ea49c68 /* mul v8.4s, v3.4s, v4.4s */
+	WORD $0x6e201fe0 /* eor v0.16b, v31.16b, v0.16b */; WORD $0x4ea49c48 /* mul v8.4s, v2.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4ea59c06 /* mul v6.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 32 "main.go"
 	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201ec2 /* eor v2.16b, v22.16b, v0.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201fc3 /* eor v3.16b, v30.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
+	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6e201ea0 /* eor v0.16b, v21.16b, v0.16b */; WORD $0x4ea49c49 /* mul v9.4s, v2.4s, v4.4s */
+	WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */; WORD $0x4ea49c69 /* mul v9.4s, v3.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4ea59c07 /* mul v7.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 32 "main.go"
 	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201e83 /* eor v3.16b, v20.16b, v0.16b */
+	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201f82 /* eor v2.16b, v28.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
+	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6e201e60 /* eor v0.16b, v19.16b, v0.16b */; WORD $0x4ea49c68 /* mul v8.4s, v3.4s, v4.4s */
+	WORD $0x6e201f60 /* eor v0.16b, v27.16b, v0.16b */; WORD $0x4ea49c48 /* mul v8.4s, v2.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4ea59c06 /* mul v6.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 32 "main.go"
 	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201e42 /* eor v2.16b, v18.16b, v0.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201f43 /* eor v3.16b, v26.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
+	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6e201e20 /* eor v0.16b, v17.16b, v0.16b */; WORD $0x4ea49c49 /* mul v9.4s, v2.4s, v4.4s */
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x4ea49c69 /* mul v9.4s, v3.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4ea59c07 /* mul v7.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 32 "main.go"
 	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201e03 /* eor v3.16b, v16.16b, v0.16b */
+	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201f02 /* eor v2.16b, v24.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
+	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
 #line 32 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6e201de6 /* eor v6.16b, v15.16b, v0.16b */; WORD $0x6f380460 /* ushr v0.4s, v3.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+	WORD $0x6e201ee0 /* eor v0.16b, v23.16b, v0.16b */; WORD $0x4ea49c4a /* mul v10.4s, v2.4s, v4.4s */
 #line 32 "main.go"
-	WORD $0x6e2adc01 /* fmul v1.4s, v0.4s, v10.4s */; WORD $0x6f3804e0 /* ushr v0.4s, v7.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+	WORD $0x4ea59c06 /* mul v6.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
 #line 32 "main.go"
-	WORD $0x6e2adc00 /* fmul v0.4s, v0.4s, v10.4s */; WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */
+	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201ec3 /* eor v3.16b, v22.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
+#line 32 "main.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x6e201ea0 /* eor v0.16b, v21.16b, v0.16b */; WORD $0x4ea49c69 /* mul v9.4s, v3.4s, v4.4s */
+#line 32 "main.go"
+	WORD $0x4ea59c08 /* mul v8.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
+#line 32 "main.go"
+	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */; WORD $0x6e201e82 /* eor v2.16b, v20.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x2ea4c061 /* umull v1.2d, v3.2s, v4.2s */; WORD $0x6ea4c060 /* umull2 v0.2d, v3.4s, v4.4s */
+#line 32 "main.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x6e201e60 /* eor v0.16b, v19.16b, v0.16b */; WORD $0x4ea49c4a /* mul v10.4s, v2.4s, v4.4s */
+#line 32 "main.go"
+	WORD $0x4ea59c07 /* mul v7.4s, v0.4s, v5.4s */; WORD $0x2ea5c001 /* umull v1.2d, v0.2s, v5.2s */
+#line 32 "main.go"
+	WORD $0x6ea5c000 /* umull2 v0.2d, v0.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e201e43 /* eor v3.16b, v18.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x2ea4c041 /* umull v1.2d, v2.2s, v4.2s */; WORD $0x6ea4c040 /* umull2 v0.2d, v2.4s, v4.4s */
+#line 32 "main.go"
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
+#line 32 "main.go"
+	WORD $0x6e201e26 /* eor v6.16b, v17.16b, v0.16b */; WORD $0x6f380460 /* ushr v0.4s, v3.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */; WORD $0x6f3804e0 /* ushr v0.4s, v7.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
+#line 32 "main.go"
+	WORD $0x6e2bdc00 /* fmul v0.4s, v0.4s, v11.4s */; WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */
 #line 32 "main.go"
 	WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x6ea0e5a0 /* fcmgt v0.4s, v13.4s, v0.4s */; WORD $0x4e201d82 /* and v2.16b, v12.16b, v0.16b */
+	WORD $0x6ea0e5c0 /* fcmgt v0.4s, v14.4s, v0.4s */; WORD $0x4e201da2 /* and v2.16b, v13.16b, v0.16b */
 #line 32 "main.go"
-	WORD $0x6f3804c0 /* ushr v0.4s, v6.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2adc01 /* fmul v1.4s, v0.4s, v10.4s */
+	WORD $0x6f3804c0 /* ushr v0.4s, v6.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2bdc01 /* fmul v1.4s, v0.4s, v11.4s */
 #line 32 "main.go"
-	WORD $0x6f380520 /* ushr v0.4s, v9.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2adc00 /* fmul v0.4s, v0.4s, v10.4s */
+	WORD $0x6f380540 /* ushr v0.4s, v10.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2bdc00 /* fmul v0.4s, v0.4s, v11.4s */
 #line 32 "main.go"
 	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 32 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6ea0e5a1 /* fcmgt v1.4s, v13.4s, v0.4s */
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6ea0e5c1 /* fcmgt v1.4s, v14.4s, v0.4s */
 #line 33 "main.go"
-	WORD $0x4eac8440 /* add v0.4s, v2.4s, v12.4s */
+	WORD $0x4ead8440 /* add v0.4s, v2.4s, v13.4s */
 #line 32 "main.go"
 	WORD $0x6ea11c02 /* bit v2.16b, v0.16b, v1.16b */
 #line 29 "main.go"
-	WORD $0x4e2b1c40 /* and v0.16b, v2.16b, v11.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4e2c1c40 /* and v0.16b, v2.16b, v12.16b */; WORD $0x4e301c01 /* and v1.16b, v0.16b, v16.16b */
 #line 29 "main.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 480(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 480(RSP)
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 512(RSP), F0
 #line 29 "main.go"
-	ADD $4, R1, R1; CMP R5, R1; BGE l11; SUB $364, R3, R3; TBZ $63, R3, l15
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 512(RSP); ADD $4, R1, R1; CMP R5, R1; BGE l12; SUB $362, R3, R3; TBZ $63, R3, l16
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -869,42 +873,42 @@ resume1:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R6; ADD $1152, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l17:
+	ADD R16, R6; ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+l18:
 #line 29 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 29 "main.go"
-	ADD $1152, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
+	ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
 pause:
 #line 29 "main.go"
-	ADD $1152, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+	ADD $1168, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
 #line 29 "main.go"
-	MOVD R7, 64(RSP); MOVD R4, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 768(RSP); FMOVQ F8, 784(RSP); FMOVQ F26, 800(RSP); MOVD R1, 88(RSP)
+	MOVD R7, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 784(RSP); FMOVQ F8, 800(RSP); FMOVQ F29, 816(RSP); MOVD R1, 88(RSP)
 #line 29 "main.go"
-	FMOVQ F14, 816(RSP); FMOVQ F4, 832(RSP); FMOVQ F5, 848(RSP); FMOVQ F30, 864(RSP); FMOVQ F29, 880(RSP); FMOVQ F28, 896(RSP)
+	FMOVQ F15, 832(RSP); FMOVQ F4, 848(RSP); FMOVQ F5, 864(RSP); FMOVQ F31, 880(RSP); FMOVQ F30, 896(RSP); FMOVQ F28, 912(RSP)
 #line 29 "main.go"
-	FMOVQ F27, 912(RSP); FMOVQ F25, 928(RSP); FMOVQ F24, 944(RSP); FMOVQ F23, 960(RSP); FMOVQ F22, 976(RSP); FMOVQ F21, 992(RSP)
+	FMOVQ F27, 928(RSP); FMOVQ F26, 944(RSP); FMOVQ F25, 960(RSP); FMOVQ F24, 976(RSP); FMOVQ F23, 992(RSP); FMOVQ F22, 1008(RSP)
 #line 29 "main.go"
-	FMOVQ F20, 1008(RSP); FMOVQ F19, 1024(RSP); FMOVQ F18, 1040(RSP); FMOVQ F17, 1056(RSP); FMOVQ F16, 1072(RSP); FMOVQ F15, 1088(RSP)
+	FMOVQ F21, 1024(RSP); FMOVQ F20, 1040(RSP); FMOVQ F19, 1056(RSP); FMOVQ F18, 1072(RSP); FMOVQ F17, 1088(RSP); FMOVQ F11, 1104(RSP)
 #line 29 "main.go"
-	FMOVQ F10, 1104(RSP); FMOVQ F13, 1120(RSP); FMOVQ F12, 1136(RSP)
+	FMOVQ F14, 1120(RSP); FMOVQ F13, 1136(RSP); FMOVQ F16, 1152(RSP)
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1152, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1168, RSP, R26
 #line 29 "main.go"
 	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
 #line 29 "main.go"
-	MOVD 72(RSP), R4; MOVD 80(RSP), R5; FMOVQ 768(RSP), F6; FMOVQ 784(RSP), F8; FMOVQ 800(RSP), F26; MOVD 88(RSP), R1; FMOVQ 816(RSP), F14
+	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 784(RSP), F6; FMOVQ 800(RSP), F8; FMOVQ 816(RSP), F29; MOVD 88(RSP), R1; FMOVQ 832(RSP), F15
 #line 29 "main.go"
-	FMOVQ 832(RSP), F4; FMOVQ 848(RSP), F5; FMOVQ 864(RSP), F30; FMOVQ 880(RSP), F29; FMOVQ 896(RSP), F28; FMOVQ 912(RSP), F27
+	FMOVQ 848(RSP), F4; FMOVQ 864(RSP), F5; FMOVQ 880(RSP), F31; FMOVQ 896(RSP), F30; FMOVQ 912(RSP), F28; FMOVQ 928(RSP), F27
 #line 29 "main.go"
-	FMOVQ 928(RSP), F25; FMOVQ 944(RSP), F24; FMOVQ 960(RSP), F23; FMOVQ 976(RSP), F22; FMOVQ 992(RSP), F21; FMOVQ 1008(RSP), F20
+	FMOVQ 944(RSP), F26; FMOVQ 960(RSP), F25; FMOVQ 976(RSP), F24; FMOVQ 992(RSP), F23; FMOVQ 1008(RSP), F22; FMOVQ 1024(RSP), F21
 #line 29 "main.go"
-	FMOVQ 1024(RSP), F19; FMOVQ 1040(RSP), F18; FMOVQ 1056(RSP), F17; FMOVQ 1072(RSP), F16; FMOVQ 1088(RSP), F15; FMOVQ 1104(RSP), F10
+	FMOVQ 1040(RSP), F20; FMOVQ 1056(RSP), F19; FMOVQ 1072(RSP), F18; FMOVQ 1088(RSP), F17; FMOVQ 1104(RSP), F11; FMOVQ 1120(RSP), F14
 #line 29 "main.go"
-	FMOVQ 1120(RSP), F13; FMOVQ 1136(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 1136(RSP), F13; FMOVQ 1152(RSP), F16; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 29 "main.go"
 	MOVD $1, R16
@@ -1007,19 +1011,19 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 40 "main.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
-l6:
+l7:
 #line 40 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 40 "main.go"
 	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 40 "main.go"
 	VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
-l8:
+l9:
 #line 40 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 40 "main.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l33; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
 #line 40 "main.go"
 	MOVD task+0(FP), R0
 #line 40 "main.go"
@@ -1028,7 +1032,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l35:
+l34:
 #line 40 "main.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 40 "main.go"
@@ -1050,20 +1054,20 @@ l35:
 #line 40 "main.go"
 	WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */; WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */
 #line 40 "main.go"
-	WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l36; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 40 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 40 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l34; SUB $97, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 40 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 40 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 40 "main.go"
 	WORD $0x4e30d682 /* fadd v2.4s, v20.4s, v16.4s */; WORD $0x4e31d6a3 /* fadd v3.4s, v21.4s, v17.4s */
 #line 40 "main.go"
@@ -1075,20 +1079,20 @@ l7:
 #line 40 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 40 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
-#line 40 "main.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l50
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 40 "main.go"
-	CMP R11, R10; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l6
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
+l48:
 #line 40 "main.go"
-	JMP l51
-l5:
+	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
+#line 40 "main.go"
+	JMP l50
+l6:
 #line 40 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 40 "main.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l52
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 40 "main.go"
 	MOVD $0, R0
@@ -1105,9 +1109,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 40 "main.go"
 	RET
-l9:
+l10:
 #line 40 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
 #line 40 "main.go"
 	MOVD args+8(FP), R2
 #line 40 "main.go"
@@ -1116,17 +1120,17 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 40 "main.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 40 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 40 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 40 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R2, l22; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l23
-l22:
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+l21:
 #line 40 "main.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 40 "main.go"
@@ -1135,13 +1139,13 @@ l22:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l23:
+l22:
 #line 40 "main.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 40 "main.go"
-	CBNZ R2, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+l28:
 #line 40 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "main.go"
@@ -1150,46 +1154,46 @@ l29:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l29:
 #line 40 "main.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */
 #line 40 "main.go"
 	WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16
 #line 40 "main.go"
-	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15
+	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14
 #line 40 "main.go"
-	SUB $140, R4, R4; TBZ $63, R4, l16; JMP l31
-l15:
+	SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
+l13:
 #line 40 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 40 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 40 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 40 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 40 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 40 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 40 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 40 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 40 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1208,8 +1212,8 @@ resume0:
 #line 40 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 40 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1228,22 +1232,22 @@ resume1:
 #line 40 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 40 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 40 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 40 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 40 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R2, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l45
-l44:
+	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
+l43:
 #line 40 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 40 "main.go"
@@ -1252,10 +1256,10 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l45:
+l44:
 #line 40 "main.go"
-	CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 40 "main.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "main.go"
@@ -1264,20 +1268,20 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 40 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l46:
 #line 40 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 40 "main.go"
 	WORD $0x4e20d680 /* fadd v0.4s, v20.4s, v0.4s */; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16
 #line 40 "main.go"
-	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42
+	VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41
 #line 40 "main.go"
-	SUB $116, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
+	SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
+l40:
 #line 40 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1296,8 +1300,8 @@ resume2:
 #line 40 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 40 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
@@ -1306,8 +1310,8 @@ resume3:
 #line 40 "main.go"
 	MOVD task+0(FP), R16
 #line 40 "main.go"
-	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 40 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -1530,90 +1534,238 @@ stop:
 #line 40 "main.go"
 	RET
 
-DATA volley_diffuseKernel_NEONData<>+0(SB)/8, $0x3e0000003e000000
-DATA volley_diffuseKernel_NEONData<>+8(SB)/8, $0x3e0000003e000000
-DATA volley_diffuseKernel_NEONData<>+16(SB)/8, $0x3e8000003e800000
-DATA volley_diffuseKernel_NEONData<>+24(SB)/8, $0x3e8000003e800000
-DATA volley_diffuseKernel_NEONData<>+32(SB)/8, $0x100000000
-DATA volley_diffuseKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_diffuseKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_diffuseKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_diffuseKernel_NEONData<>+16(SB)/8, $0x3e0000003e000000
+DATA volley_diffuseKernel_NEONData<>+24(SB)/8, $0x3e0000003e000000
+DATA volley_diffuseKernel_NEONData<>+32(SB)/8, $0x3e8000003e800000
+DATA volley_diffuseKernel_NEONData<>+40(SB)/8, $0x3e8000003e800000
 DATA volley_diffuseKernel_NEONData<>+48(SB)/8, $0x200000001
 DATA volley_diffuseKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_diffuseKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 43 "main.go"
-TEXT ·volley_diffuseKernel_NEON(SB), 0, $664-24
+TEXT ·volley_diffuseKernel_NEON(SB), 0, $760-24
 #line 43 "main.go"
-	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 43 "main.go"
 	MOVD args+8(FP), R0
 #line 43 "main.go"
 	MOVD 40(R0), R1; LSL $2, R1, R4; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 16(R0), R0; LSL $2, R0, R2
 #line 43 "main.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 152(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 80(RSP)
 #line 43 "main.go"
 	MOVD task+0(FP), R1
 #line 43 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD R0, 96(RSP); MOVD 40(RSP), R0; MOVD R0, 128(RSP); MOVD 40(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0
 #line 43 "main.go"
-	MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; SUB $2, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 208(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
 #line 43 "main.go"
-	MOVD R0, 168(RSP); MOVD 0(R1), R0; MOVD R0, 176(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP)
+	MOVD 208(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
+#line 43 "main.go"
+	ADD R0, R0, R0; MOVD R0, 216(RSP)
 l4:
 #line 43 "main.go"
-	MOVD 40(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 88(RSP), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 43 "main.go"
-	MOVD task+0(FP), R1
+	MOVD 120(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD R0, 40(RSP)
 #line 43 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 168(RSP); MOVD 16(R1), R1; MOVD 120(RSP), R0; CMP R1, R0; BLT l5; MOVD 152(RSP), R0; TST $1, R0; BEQ l5
+	MOVD 64(RSP), R0; MOVD 184(RSP), R1; ADD R1, R0, R2; MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP)
 #line 43 "main.go"
-	MOVD 120(RSP), R0; MOVD R0, 40(RSP); MOVD 120(RSP), R0; MOVD R0, 136(RSP)
-l5:
+	CMP $2, R3; BLT l13
+l14:
+l12:
 #line 43 "main.go"
-	MOVD 136(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l6
-l7:
+	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R8; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 144(RSP)
 #line 43 "main.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R0; MOVD R0, 72(RSP)
+	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 136(RSP); MOVD 48(RSP), R0; SUB $2, R0, R0; MOVD R0, 128(RSP)
+l19:
 #line 43 "main.go"
-	MOVD 96(RSP), R0; MOVD R0, 56(RSP); MOVD 40(RSP), R0; ADD $2, R0, R7; MOVD 160(RSP), R0; CMP R0, R7; BGT l13; MOVD 96(RSP), R0
+	CMP R8, R2; BGE l20; MOVD R5, R7; MOVD R2, 360(RSP); MOVD R8, R11; MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD R0, 352(RSP)
 #line 43 "main.go"
-	ADD $16, R0, R1; MOVD 128(RSP), R0; CMP R0, R1; BGT l14; MOVD 96(RSP), R5; MOVD 128(RSP), R24; MOVD 136(RSP), R1; CMP R7, R1; BGE l15
-l17:
-#line 43 "main.go"
-	MOVD args+8(FP), R10
-#line 43 "main.go"
-	MOVD 0(R10), R2; MUL R1, R2, R23
-#line 43 "main.go"
+	FMOVQ 0(R25), F6
+#line 44 "main.go"
 	MOVD task+0(FP), R0
+#line 44 "main.go"
+	MOVD 32(R0), R1
+#line 44 "main.go"
+	MOVD args+8(FP), R2
+#line 44 "main.go"
+	MOVD 0(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MUL R0, R1, R0; MOVD R0, 328(RSP)
+#line 45 "main.go"
+	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R0; MOVD R0, 368(RSP); MOVD 376(RSP), R0; MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 45 "main.go"
+	SUB $3, R0, R5; MOVD 32(R2), R24; MOVD 200(RSP), R0; NEG R0, R0; MOVD R0, 320(RSP); MOVD 200(RSP), R0; MUL R0, R0, R0; MOVD R0, 224(RSP)
+#line 45 "main.go"
+	MOVD 224(RSP), R0; NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
+#line 45 "main.go"
+	MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 432(RSP); MOVD 8(R2), R0; MOVD R0, 304(RSP)
+l24:
 #line 43 "main.go"
-	MOVD 32(R0), R11; MUL R11, R2, R0; MUL R0, R2, R9; NEG R23, R0; MOVD R0, 64(RSP); NEG R9, R3; MOVD 40(R10), R4; ADD R4, R3, R12
+	MOVD 360(RSP), R3
+#line 44 "main.go"
+	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R1; MOVD 200(RSP), R0; MUL R0, R1, R10
+#line 45 "main.go"
+	ADD R10<<2, R24, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R24, R23; MOVD 200(RSP), R0; ADD R10, R0, R14; ADD R14<<2, R24, R22
+#line 45 "main.go"
+	MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R24, R21; MOVD 224(RSP), R0; ADD R10, R0, R12; ADD R12<<2, R24, R20; MOVD 304(RSP), R0
+#line 45 "main.go"
+	ADD R10<<2, R0, R19
+l26:
 #line 43 "main.go"
-	SUB R2, R9, R13; ADD R3, R2, R0; ADD R0, R4, R14; ADD R9, R2, R15; SUB R2, R3, R0; ADD R0, R4, R19; MUL R2, R2, R0; SUB R0, R9, R20
+	SUB R3, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 43 "main.go"
-	ADD R0, R3, R8; ADD R8, R4, R8; ADD R0, R9, R21; SUB R0, R3, R0; ADD R0, R4, R22; MOVD 16(R10), R0; ADD R0, R3, R10; MOVD $524288, R3
+	WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+#line 45 "main.go"
+	ADD R3, R10, R6; CMP R6, R5; BLS l28
+l29:
+#line 45 "main.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
+#line 45 "main.go"
+	CBNZ R4, l32; ADD R3<<2, R9, R0; FMOVQ 0(R0), F3; JMP l33
+l32:
+#line 45 "main.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+l33:
+#line 45 "main.go"
+	SUB $1, R6, R0; CMP R0, R5; BLS l35
+l36:
+#line 45 "main.go"
+	CBNZ R4, l39; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l40
+l39:
+#line 45 "main.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 45 "main.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l40:
+#line 45 "main.go"
+	ADD $1, R6, R0; CMP R0, R5; BLS l42
+l43:
+#line 45 "main.go"
+	CBNZ R4, l46; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l47
+l46:
+#line 45 "main.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 45 "main.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 45 "main.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 45 "main.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 45 "main.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l47:
+#line 45 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l49
+l50:
+#line 45 "main.go"
+	CBNZ R4, l53; ADD R3<<2, R23, R0; FMOVQ 0(R0), F0; JMP l54
+l53:
+#line 45 "main.go"
+	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l54:
+#line 45 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l56
+l57:
+#line 45 "main.go"
+	CBNZ R4, l60; ADD R3<<2, R22, R0; FMOVQ 0(R0), F0; JMP l61
+l60:
+#line 45 "main.go"
+	ADD R3<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l61:
+#line 45 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l63
+l64:
+#line 45 "main.go"
+	CBNZ R4, l67; ADD R3<<2, R21, R0; FMOVQ 0(R0), F0; JMP l68
+l67:
+#line 45 "main.go"
+	ADD R3<<2, R21, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l68:
+#line 45 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l70
+l71:
+#line 45 "main.go"
+	CBNZ R4, l74; ADD R3<<2, R20, R0; FMOVQ 0(R0), F0; JMP l75
+l74:
+#line 45 "main.go"
+	ADD R3<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l75:
+#line 45 "main.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
+#line 45 "main.go"
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; MOVD 432(RSP), R0; CMP R6, R0; BLS l77
+l78:
+#line 45 "main.go"
+	CBNZ R4, l81; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l82
+l81:
+#line 45 "main.go"
+	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l82:
 #line 43 "main.go"
-	ADD R3, R11, R4; MOVD $1048576, R0; CMP R0, R4; CSET LS, R4; ADD R3, R2, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R3; MOVD $536870912, R0
+	ADD $4, R3, R3; CMP R11, R3; BGE l25; SUB $438, R7, R7; TBZ $63, R7, l26; JMP l83
+l25:
 #line 43 "main.go"
-	ADD R0, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R11; ADD $1, R13, R0; CMP R0, R9; CSEL LT, R9, R0, R2
+	MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l23; SUB $453, R7, R7
 #line 43 "main.go"
-	ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R3; ADD $1, R15, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R19, R0; CMP R0, R3
+	TBZ $63, R7, l24; JMP l84
+l23:
 #line 43 "main.go"
-	CSEL LT, R3, R0, R3; ADD $1, R20, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R8, R0; CMP R0, R3; CSEL LT, R3, R0, R3; ADD $1, R21, R0
+	MOVD R7, R5
+l20:
 #line 43 "main.go"
-	CMP R0, R2; CSEL LT, R2, R0, R4; ADD $1, R22, R0; CMP R0, R3; CSEL LT, R3, R0, R2; ADD $1, R10, R0; CMP R0, R2; CSEL LT, R2, R0, R8
+	MOVD 168(RSP), R0; CMP R0, R8; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l85; MOVD 64(RSP), R0; MOVD R0, 32(RSP)
+l87:
 #line 43 "main.go"
-	ADD R4, R23, R0; NEG R0, R0; ADD $1, R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R3; MOVD 64(RSP), R0; ADD R8, R0, R0
+	MOVD 32(RSP), R2; MOVD 56(RSP), R4; MOVD R2, R23; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l88
 #line 43 "main.go"
-	SUB $1, R0, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R5; CSEL LT, R3, R5, R5; CMP R0, R24
+	MOVD 144(RSP), R0; CMP $16, R0; BLO l88; MOVD 48(RSP), R0; SUB R2, R0, R0; CMP $2, R0; BLT l89
+l90:
 #line 43 "main.go"
-	CSEL LT, R24, R0, R0; TST $1, R11; CSEL NE, R0, R5, R24; ADD $1, R1, R1; CMP R7, R1; BGE l16; SUB $134, R6, R6; TBZ $63, R6, l17; JMP l18
-l16:
-l15:
+	ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; SUB $15, R0, R0; MOVD R0, R22; MOVD R23, R3; CMP R22, R4; BGE l92; MOVD R22, R19
 #line 43 "main.go"
-	CMP R24, R5; BGE l19; ADD $16, R5, R0; CMP R24, R0; BGT l20; MOVD R5, 112(RSP); MOVD R24, 72(RSP); MOVD R5, 56(RSP); MOVD R7, 104(RSP)
-#line 43 "main.go"
-	MOVD 56(RSP), R4; MOVD R6, R5; SUB $15, R24, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R3; MOVD 32(RSP), R0; CMP R0, R4; BGE l22; MOVD 32(RSP), R20
-#line 43 "main.go"
-	MOVD $0, R0; MOVD R0, 48(RSP)
+	MOVD $0, R24
 #line 43 "main.go"
 	MOVD args+8(FP), R2
 #line 43 "main.go"
@@ -1621,36 +1773,34 @@ l15:
 #line 43 "main.go"
 	MOVD task+0(FP), R1
 #line 43 "main.go"
-	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R1, R0, R0; MOVD 8(R2), R2; LSL $2, R4, R1; LSL $2, R0, R0; ADD R0, R1, R0
+	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R0; MOVD 8(R2), R2; LSL $2, R4, R1; LSL $2, R0, R0; ADD R0, R1, R0
 #line 43 "main.go"
-	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l23; ADD $48, R4, R0; CMP R0, R24; BLT l23; MOVD 152(RSP), R0; TST $1, R0; BEQ l23
+	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l93; ADD $48, R4, R1; MOVD 40(RSP), R0; CMP R1, R0; BLT l93; MOVD 80(RSP), R0
 #line 43 "main.go"
-	MOVD R4, R20; MOVD R1, 48(RSP)
-l23:
+	TST $1, R0; BEQ l93; MOVD R4, R19; MOVD R2, R24
+l93:
 #line 43 "main.go"
-	MOVD $524288, R23
+	MOVD $524288, R21
 #line 43 "main.go"
 	MOVD task+0(FP), R0
 #line 43 "main.go"
-	MOVD 160(R0), R22
+	MOVD 160(R0), R20
 #line 44 "main.go"
-	MOVD 32(R0), R0
+	MOVD 32(R0), R1
 #line 44 "main.go"
 	MOVD args+8(FP), R7
 #line 44 "main.go"
-	MOVD 0(R7), R1; MUL R1, R0, R0; ADD R0, R3, R0; MUL R0, R1, R6; ADD $1, R0, R0; MUL R0, R1, R3
+	MOVD 0(R7), R0; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R2
 #line 45 "main.go"
-	MOVD 32(R7), R0; ADD R6<<2, R0, R21; ADD R3<<2, R0, R19; SUB R1, R6, R2; ADD R2<<2, R0, R15; SUB R1, R3, R2; ADD R2<<2, R0, R14
+	MOVD 32(R7), R1; ADD R2<<2, R1, R15; ADD R2, R0, R6; ADD R6<<2, R1, R14; SUB R0, R2, R3; ADD R3<<2, R1, R13; LSL $1, R0, R3; ADD R2, R3, R3
 #line 45 "main.go"
-	ADD R6, R1, R2; ADD R2<<2, R0, R13; ADD R3, R1, R2; ADD R2<<2, R0, R12; MUL R1, R1, R1; SUB R1, R6, R2; ADD R2<<2, R0, R11; SUB R1, R3, R2
+	ADD R3<<2, R1, R12; MUL R0, R0, R0; SUB R0, R2, R3; ADD R3<<2, R1, R11; SUB R0, R6, R3; ADD R3<<2, R1, R10; ADD R0, R2, R3; ADD R3<<2, R1, R9
 #line 45 "main.go"
-	ADD R2<<2, R0, R10; ADD R1, R6, R2; ADD R2<<2, R0, R9; ADD R1, R3, R1; ADD R1<<2, R0, R8; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16
+	ADD R0, R6, R0; ADD R0<<2, R1, R8; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; MOVD 8(R7), R0; ADD R2<<2, R0, R7; ADD R6<<2, R0, R6
+l94:
+l96:
 #line 45 "main.go"
-	MOVD 8(R7), R0; ADD R6<<2, R0, R7; ADD R3<<2, R0, R6
-l24:
-l26:
-#line 45 "main.go"
-	ADD R4<<2, R21, R1; FMOVQ 0(R1), F22; FMOVQ 16(R1), F23; FMOVQ 32(R1), F24; FMOVQ 48(R1), F25; ADD R4<<2, R19, R0; FMOVQ 0(R0), F18
+	ADD R4<<2, R15, R1; FMOVQ 0(R1), F22; FMOVQ 16(R1), F23; FMOVQ 32(R1), F24; FMOVQ 48(R1), F25; ADD R4<<2, R14, R0; FMOVQ 0(R0), F18
 #line 45 "main.go"
 	FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ -4(R1), F8; FMOVQ 12(R1), F9; FMOVQ 28(R1), F10; FMOVQ 44(R1), F11
 #line 45 "main.go"
@@ -1660,31 +1810,29 @@ l26:
 #line 45 "main.go"
 	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 45 "main.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
 #line 45 "main.go"
-	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
 #line 45 "main.go"
-	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R4<<2, R15, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R4<<2, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 45 "main.go"
-	ADD R4<<2, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
+	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
 #line 45 "main.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
+	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
 #line 45 "main.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
+	WORD $0x4e36d484 /* fadd v4.4s, v4.4s, v22.4s */; WORD $0x4e37d4a5 /* fadd v5.4s, v5.4s, v23.4s */
 #line 45 "main.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
+	WORD $0x4e38d4c6 /* fadd v6.4s, v6.4s, v24.4s */; WORD $0x4e39d4e7 /* fadd v7.4s, v7.4s, v25.4s */; ADD R4<<2, R12, R0; FMOVQ 0(R0), F0
 #line 45 "main.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R13, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e32d508 /* fadd v8.4s, v8.4s, v18.4s */
 #line 45 "main.go"
-	ADD R4<<2, R12, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
+	WORD $0x4e33d529 /* fadd v9.4s, v9.4s, v19.4s */; WORD $0x4e34d54a /* fadd v10.4s, v10.4s, v20.4s */
 #line 45 "main.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
+	WORD $0x4e35d56b /* fadd v11.4s, v11.4s, v21.4s */; WORD $0x4e20d48c /* fadd v12.4s, v4.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
+	WORD $0x4e21d4ad /* fadd v13.4s, v5.4s, v1.4s */; WORD $0x4e22d4ce /* fadd v14.4s, v6.4s, v2.4s */
 #line 45 "main.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
-#line 45 "main.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+	WORD $0x4e23d4ef /* fadd v15.4s, v7.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
 #line 45 "main.go"
 	ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
 #line 45 "main.go"
@@ -1724,46 +1872,33 @@ l26:
 #line 45 "main.go"
 	ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 43 "main.go"
-	CMP R22, R23; BGE l27; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R20, R21; BGE l97; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 43 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l97:
 #line 43 "main.go"
-	ADD $16, R4, R4; CMP R20, R4; BGE l25; SUB $267, R5, R5; TBZ $63, R5, l26; JMP l28
-l25:
+	ADD $16, R4, R4; CMP R19, R4; BGE l95; SUB $249, R5, R5; TBZ $63, R5, l96; JMP l98
+l95:
 #line 43 "main.go"
-	MOVD 32(RSP), R0; CMP R0, R20; BEQ l29; MOVD 48(RSP), R0; SUB R0, R4, R4; MOVD 32(RSP), R20; JMP l24
-l29:
+	CMP R22, R19; BEQ l99; SUB R24, R4, R4; MOVD R22, R19; JMP l94
+l99:
 #line 43 "main.go"
-	CMP R4, R24; BLE l30; MOVD 152(RSP), R0; TST $1, R0; BEQ l30; SUB $16, R24, R4; JMP l24
-l30:
-l22:
+	MOVD 40(RSP), R0; CMP R4, R0; BLE l100; MOVD 80(RSP), R0; TST $1, R0; BEQ l100; MOVD 40(RSP), R0; SUB $16, R0, R4; JMP l94
+l100:
+l92:
+l88:
 #line 43 "main.go"
-	MOVD R5, R6; MOVD R4, 56(RSP)
-l20:
-l19:
-l14:
-l13:
-l32:
+	MOVD 40(RSP), R0; CMP R0, R4; BLT l101
+l102:
 #line 43 "main.go"
-	MOVD 176(RSP), R1; MOVD 112(RSP), R7
-l34:
+	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l86; SUB $718, R5, R5; TBZ $63, R5, l87; JMP l125
+l86:
+l85:
 #line 43 "main.go"
-	CMP R7, R1; BLT l35
-l36:
+	MOVD 40(RSP), R2; MOVD 168(RSP), R8; JMP l19
+l18:
 #line 43 "main.go"
-	MOVD 56(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BLT l100
-l101:
-#line 43 "main.go"
-	MOVD 80(RSP), R7; MOVD 80(RSP), R0; CMP R0, R1; BLT l34
-l33:
-#line 43 "main.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l31; SUB $834, R6, R6
-#line 43 "main.go"
-	TBZ $63, R6, l32; JMP l123
-l31:
-#line 43 "main.go"
-	MOVD 40(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1583, R6, R6; TBZ $63, R6, l4; JMP l124
+	MOVD 88(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $1582, R5, R5; TBZ $63, R5, l4; JMP l126
 l3:
 #line 43 "main.go"
 	MOVD $0, R0
@@ -1775,18 +1910,18 @@ l1:
 #line 43 "main.go"
 	MOVD task+0(FP), R2
 #line 43 "main.go"
-	MOVD 304(RSP), R0; MOVD R0, 136(R2); MOVD 288(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 296(RSP), R0; MOVD R0, 128(R2)
+	MOVD 392(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
 #line 43 "main.go"
-	MOVD 280(RSP), R0
+	MOVD 368(RSP), R0
 #line 43 "main.go"
 	MOVD R0, ret+16(FP)
 #line 43 "main.go"
 	RET
-l6:
+l5:
 #line 43 "main.go"
 	MOVD task+0(FP), R1
 #line 43 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 40(RSP), R9; MOVD $0, R5; MOVD 8(R1), R11; MOVD 0(R1), R23
+	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 64(RSP), R9; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R23
 #line 43 "main.go"
 	MOVD args+8(FP), R7
 #line 43 "main.go"
@@ -1796,7 +1931,7 @@ l6:
 #line 43 "main.go"
 	ADD R3, R2, R3; ADD R0, R4, R21; SUB R0, R1, R0; ADD R0, R2, R22; MOVD 16(R7), R0; ADD R0, R1, R7; MOVD $524288, R1; ADD R1, R10, R2
 #line 43 "main.go"
-	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 88(RSP); MOVD $1, R24
+	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 96(RSP); MOVD $1, R24
 #line 43 "main.go"
 	ADD $1, R13, R0; CMP R0, R4; CSEL LT, R4, R0, R1; ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R2; ADD $1, R15, R0; CMP R0, R1
 #line 43 "main.go"
@@ -1805,363 +1940,270 @@ l6:
 	CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R13; ADD $1, R22, R0; CMP R0, R2; CSEL LT, R2, R0, R1
 #line 43 "main.go"
 	ADD $1, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R12; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R7
-l9:
+l8:
 #line 43 "main.go"
-	MUL R9, R8, R2; NEG R2, R4; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 88(RSP), R0
+	MUL R9, R8, R2; NEG R2, R4; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 96(RSP), R0
 #line 43 "main.go"
 	AND R1, R0, R3; ADD R2, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R4, R12, R0; SUB $1, R0, R0; CMP R7, R0
 #line 43 "main.go"
 	CSEL LT, R0, R7, R1; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
 #line 43 "main.go"
-	CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R5, l10; MOVD R2, 96(RSP); MOVD R1, 128(RSP)
+	CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9; MOVD R2, 112(RSP); MOVD R1, 104(RSP)
+l9:
+#line 43 "main.go"
+	MOVD 112(RSP), R0; CMP R0, R2; BNE l10; MOVD 104(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 120(RSP); CBNZ R6, l6; CMP R1, R2
+#line 43 "main.go"
+	BEQ l6
+l11:
 l10:
 #line 43 "main.go"
-	MOVD 96(RSP), R0; CMP R0, R2; BNE l11; MOVD 128(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R9, R0; MOVD R0, 136(RSP); CBNZ R5, l7; CMP R1, R2
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R24, R0, R6; MOVD 152(RSP), R0; SUB R6, R0, R9; MOVD 64(RSP), R0; CMP R9, R0; BLT l8
 #line 43 "main.go"
-	BEQ l7
-l12:
-l11:
+	JMP l6
+l13:
 #line 43 "main.go"
-	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R24, R0, R5; MOVD 144(RSP), R0; SUB R5, R0, R9; MOVD 40(RSP), R0; CMP R9, R0; BLT l9
+	MOVD 192(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
 #line 43 "main.go"
-	JMP l7
-l18:
+	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R10; MOVD 112(RSP), R7
+#line 43 "main.go"
+	MOVD 104(RSP), R8; MOVD 120(RSP), R1
+l16:
+#line 43 "main.go"
+	MOVD args+8(FP), R11
+#line 43 "main.go"
+	MOVD 0(R11), R2; MUL R1, R2, R24
+#line 43 "main.go"
+	MOVD task+0(FP), R0
+#line 43 "main.go"
+	MOVD 32(R0), R12; MUL R12, R2, R0; MUL R0, R2, R9; NEG R24, R0; MOVD R0, 72(RSP); NEG R9, R3; MOVD 40(R11), R4; ADD R4, R3, R13
+#line 43 "main.go"
+	SUB R2, R9, R14; ADD R3, R2, R0; ADD R0, R4, R15; ADD R9, R2, R19; SUB R2, R3, R0; ADD R0, R4, R20; MUL R2, R2, R0; SUB R0, R9, R21
+#line 43 "main.go"
+	ADD R0, R3, R6; ADD R6, R4, R6; ADD R0, R9, R22; SUB R0, R3, R0; ADD R0, R4, R23; MOVD 16(R11), R0; ADD R0, R3, R11; MOVD $524288, R3
+#line 43 "main.go"
+	ADD R3, R12, R4; MOVD $1048576, R0; CMP R0, R4; CSET LS, R4; ADD R3, R2, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R3; MOVD $536870912, R0
+#line 43 "main.go"
+	ADD R0, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R12; ADD $1, R14, R0; CMP R0, R9; CSEL LT, R9, R0, R2
+#line 43 "main.go"
+	ADD $1, R15, R0; CMP R0, R13; CSEL LT, R13, R0, R3; ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R3
+#line 43 "main.go"
+	CSEL LT, R3, R0, R3; ADD $1, R21, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R6, R0; CMP R0, R3; CSEL LT, R3, R0, R3; ADD $1, R22, R0
+#line 43 "main.go"
+	CMP R0, R2; CSEL LT, R2, R0, R4; ADD $1, R23, R0; CMP R0, R3; CSEL LT, R3, R0, R2; ADD $1, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R6
+#line 43 "main.go"
+	ADD R4, R24, R0; NEG R0, R0; ADD $1, R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R3; MOVD 72(RSP), R0; ADD R6, R0, R0
+#line 43 "main.go"
+	SUB $1, R0, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R7; CSEL LT, R3, R7, R7; CMP R0, R8
+#line 43 "main.go"
+	CSEL LT, R8, R0, R0; TST $1, R12; CSEL NE, R0, R7, R8; ADD $1, R1, R1; CMP R10, R1; BGE l15; SUB $134, R5, R5; TBZ $63, R5, l16; JMP l17
+l15:
+#line 43 "main.go"
+	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $16, R0; BLO l12; MOVD R7, 56(RSP); MOVD R8, 40(RSP); MOVD R10, 48(RSP); JMP l14
+l17:
 #line 43 "main.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 43 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l17
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l28:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14
-#line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
-#line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
-#line 43 "main.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
-#line 43 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
-l35:
-#line 43 "main.go"
-	MOVD R1, R3; MOVD R6, R9; MOVD R7, R10; MOVD 40(RSP), R0; MOVD R0, 296(RSP); CMP R10, R3; BGE l40; FMOVQ 32(R25), F6
-#line 44 "main.go"
-	MOVD task+0(FP), R0
-#line 44 "main.go"
-	MOVD 32(R0), R0
-#line 44 "main.go"
-	MOVD args+8(FP), R4
-#line 44 "main.go"
-	MOVD 0(R4), R2; MUL R2, R0, R1; MOVD 296(RSP), R0; ADD R1, R0, R0; MUL R0, R2, R11
-#line 45 "main.go"
-	MOVD 40(R4), R0; MOVD R0, 288(RSP); MOVD $3, R0; MOVD R0, 280(RSP); MOVD 288(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 45 "main.go"
-	SUB $3, R0, R5; MOVD 32(R4), R0; ADD R11<<2, R0, R8; SUB R2, R11, R15; ADD R15<<2, R0, R24; ADD R11, R2, R14; ADD R14<<2, R0, R23
-#line 45 "main.go"
-	MUL R2, R2, R1; SUB R1, R11, R13; ADD R13<<2, R0, R22; ADD R1, R11, R12; ADD R12<<2, R0, R21; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
-#line 45 "main.go"
-	MOVD 16(R4), R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 8(R4), R0
-#line 45 "main.go"
-	ADD R11<<2, R0, R19
-l42:
-#line 43 "main.go"
-	SUB R3, R10, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 43 "main.go"
-	WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
-#line 45 "main.go"
-	ADD R3, R11, R6; CMP R6, R5; BLS l44
-l45:
-#line 45 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
-#line 45 "main.go"
-	CBNZ R4, l48; ADD R3<<2, R8, R0; FMOVQ 0(R0), F3; JMP l49
-l48:
-#line 45 "main.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l49:
-#line 45 "main.go"
-	SUB $1, R6, R0; CMP R0, R5; BLS l51
-l52:
-#line 45 "main.go"
-	CBNZ R4, l55; ADD R3<<2, R8, R0; FMOVQ -4(R0), F1; JMP l56
-l55:
-#line 45 "main.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 45 "main.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l56:
-#line 45 "main.go"
-	ADD $1, R6, R0; CMP R0, R5; BLS l58
-l59:
-#line 45 "main.go"
-	CBNZ R4, l62; ADD R3<<2, R8, R0; FMOVQ 4(R0), F0; JMP l63
-l62:
-#line 45 "main.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 45 "main.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 45 "main.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 45 "main.go"
-	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 45 "main.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l63:
-#line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l65
-l66:
-#line 45 "main.go"
-	CBNZ R4, l69; ADD R3<<2, R24, R0; FMOVQ 0(R0), F0; JMP l70
-l69:
-#line 45 "main.go"
-	ADD R3<<2, R24, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l70:
-#line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l72
-l73:
-#line 45 "main.go"
-	CBNZ R4, l76; ADD R3<<2, R23, R0; FMOVQ 0(R0), F0; JMP l77
-l76:
-#line 45 "main.go"
-	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l77:
-#line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l79
-l80:
-#line 45 "main.go"
-	CBNZ R4, l83; ADD R3<<2, R22, R0; FMOVQ 0(R0), F0; JMP l84
-l83:
-#line 45 "main.go"
-	ADD R3<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l84:
-#line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l86
-l87:
-#line 45 "main.go"
-	CBNZ R4, l90; ADD R3<<2, R21, R0; FMOVQ 0(R0), F0; JMP l91
-l90:
-#line 45 "main.go"
-	ADD R3<<2, R21, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l91:
-#line 45 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
-#line 45 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CMP R6, R20; BLS l93
-l94:
-#line 45 "main.go"
-	CBNZ R4, l97; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l98
-l97:
-#line 45 "main.go"
-	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l98:
-#line 43 "main.go"
-	ADD $4, R3, R3; CMP R10, R3; BGE l41; SUB $438, R9, R9; TBZ $63, R9, l42; JMP l99
-l41:
-l40:
-#line 43 "main.go"
-	MOVD R9, R6; MOVD 80(RSP), R0; CMP R0, R7; BEQ l33; JMP l36
-l44:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l46:
+l30:
 #line 45 "main.go"
-	RBIT R2, R4; CLZ R4, R4; ADD R4, R6, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0; MOVD 304(RSP), R1; CMP R0, R1; BLO l47; ADD R4, R3, R1
+	RBIT R2, R4; CLZ R4, R4; ADD R4, R6, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l31; ADD R4, R3, R1
 #line 45 "main.go"
-	MOVD $2, R0; MOVD R0, 280(RSP); JMP l1
-l47:
+	MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
+l31:
 #line 45 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46; JMP l45
-l51:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
+l35:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 256(RSP)
-l53:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+l37:
 #line 45 "main.go"
-	MOVD 256(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; SUB $1, R0, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0; MOVD 304(RSP), R1
+	MOVD 336(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; SUB $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
 #line 45 "main.go"
-	CMP R0, R1; BLO l54; ADD R2, R3, R1; JMP l1
-l54:
+	CMP R0, R1; BLO l38; ADD R2, R3, R1; JMP l1
+l38:
 #line 45 "main.go"
-	MOVD 256(RSP), R0; SUB $1, R0, R1; MOVD 256(RSP), R0; AND R1, R0, R0; MOVD R0, 256(RSP); CBNZ R0, l53; JMP l52
-l58:
+	MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l37; JMP l36
+l42:
+#line 45 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+l44:
+#line 45 "main.go"
+	MOVD 344(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
+#line 45 "main.go"
+	CMP R0, R1; BLO l45; ADD R2, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+l45:
+#line 45 "main.go"
+	MOVD 344(RSP), R0; SUB $1, R0, R1; MOVD 344(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP); CBNZ R0, l44; JMP l43
+l49:
 #line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
-l60:
+l51:
 #line 45 "main.go"
-	MOVD 264(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; ADD $1, R0, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0; MOVD 304(RSP), R1
+	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
 #line 45 "main.go"
-	CMP R0, R1; BLO l61; ADD R2, R3, R1; MOVD $4, R0; MOVD R0, 280(RSP); JMP l1
-l61:
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l52; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
+l52:
 #line 45 "main.go"
-	MOVD 264(RSP), R0; SUB $1, R0, R1; MOVD 264(RSP), R0; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l60; JMP l59
+	MOVD 264(RSP), R0; SUB $1, R0, R0; MOVD R0, 400(RSP); MOVD 264(RSP), R0; MOVD 400(RSP), R1; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l51
+#line 45 "main.go"
+	JMP l50
+l56:
+#line 45 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+l58:
+#line 45 "main.go"
+	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
+#line 45 "main.go"
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l59; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
+l59:
+#line 45 "main.go"
+	MOVD 272(RSP), R0; SUB $1, R0, R0; MOVD R0, 408(RSP); MOVD 272(RSP), R0; MOVD 408(RSP), R1; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l58
+#line 45 "main.go"
+	JMP l57
+l63:
+#line 45 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 45 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
 l65:
 #line 45 "main.go"
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
+#line 45 "main.go"
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l66; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
+l66:
+#line 45 "main.go"
+	MOVD 280(RSP), R0; SUB $1, R0, R0; MOVD R0, 416(RSP); MOVD 280(RSP), R0; MOVD 416(RSP), R1; AND R1, R0, R0; MOVD R0, 280(RSP); CBNZ R0, l65
+#line 45 "main.go"
+	JMP l64
+l70:
+#line 45 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 216(RSP)
-l67:
-#line 45 "main.go"
-	MOVD 216(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
-#line 45 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l68; MOVD 184(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 280(RSP); JMP l1
-l68:
-#line 45 "main.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 312(RSP); MOVD 216(RSP), R0; MOVD 312(RSP), R1; AND R1, R0, R0; MOVD R0, 216(RSP); CBNZ R0, l67
-#line 45 "main.go"
-	JMP l66
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
 l72:
 #line 45 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
 #line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
-l74:
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l73; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
+l73:
 #line 45 "main.go"
-	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
+	MOVD 288(RSP), R0; SUB $1, R0, R0; MOVD R0, 424(RSP); MOVD 288(RSP), R0; MOVD 424(RSP), R1; AND R1, R0, R0; MOVD R0, 288(RSP); CBNZ R0, l72
 #line 45 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l75; MOVD 192(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 280(RSP); JMP l1
-l75:
-#line 45 "main.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R0; MOVD R0, 320(RSP); MOVD 224(RSP), R0; MOVD 320(RSP), R1; AND R1, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l74
-#line 45 "main.go"
-	JMP l73
-l79:
-#line 45 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
-l81:
-#line 45 "main.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
-#line 45 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l82; MOVD 200(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 280(RSP); JMP l1
-l82:
-#line 45 "main.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R0; MOVD R0, 328(RSP); MOVD 232(RSP), R0; MOVD 328(RSP), R1; AND R1, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l81
-#line 45 "main.go"
-	JMP l80
-l86:
-#line 45 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 45 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 240(RSP)
-l88:
-#line 45 "main.go"
-	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
-#line 45 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l89; MOVD 208(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 280(RSP); JMP l1
-l89:
-#line 45 "main.go"
-	MOVD 240(RSP), R0; SUB $1, R0, R0; MOVD R0, 336(RSP); MOVD 240(RSP), R0; MOVD 336(RSP), R1; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l88
-#line 45 "main.go"
-	JMP l87
-l93:
+	JMP l71
+l77:
 #line 45 "main.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 45 "main.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 248(RSP)
-l95:
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 296(RSP)
+l79:
 #line 45 "main.go"
-	MOVD 248(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; MOVD R0, 304(RSP); MOVD 272(RSP), R0; MOVD 304(RSP), R1; CMP R0, R1; BLO l96
+	MOVD 296(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; MOVD R0, 392(RSP); MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l80
 #line 45 "main.go"
-	MOVD 272(RSP), R0; MOVD R0, 288(RSP); ADD R2, R3, R1; MOVD $9, R0; MOVD R0, 280(RSP); JMP l1
-l96:
+	MOVD 384(RSP), R0; MOVD R0, 376(RSP); ADD R2, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
+l80:
 #line 45 "main.go"
-	MOVD 248(RSP), R0; SUB $1, R0, R1; MOVD 248(RSP), R0; AND R1, R0, R0; MOVD R0, 248(RSP); CBNZ R0, l95; JMP l94
-l99:
+	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l79; JMP l78
+l83:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
+	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R21; MOVD 8(R16), R17; SUB R17, R19; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17
+#line 43 "main.go"
+	MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17
+#line 43 "main.go"
+	MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7
+#line 43 "main.go"
+	JMP l26
+l84:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+#line 43 "main.go"
+	JMP pause
 resume2:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
+	MOVD 32(R16), R17; ADD R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26
 #line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R21; MOVD 8(R16), R17; ADD R17, R19; ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
+l89:
 #line 43 "main.go"
-	MOVD $131072, R9; JMP l42
-l100:
+	MOVD 136(RSP), R0; CMP $2, R0; BLT l88; MOVD 80(RSP), R0; TST $1, R0; BEQ l88; MOVD 128(RSP), R23; JMP l90
+l98:
 #line 43 "main.go"
-	MOVD R1, R3; MOVD 72(RSP), R7; MOVD 40(RSP), R2; CMP R7, R3; BGE l103; MOVD $4, R13; FMOVQ 32(R25), F6
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8
+#line 43 "main.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8
+#line 43 "main.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+#line 43 "main.go"
+	MOVD $131072, R5; JMP l96
+l101:
+#line 43 "main.go"
+	MOVD R4, 160(RSP); MOVD 40(RSP), R6; MOVD 32(RSP), R24; MOVD $4, R13; FMOVQ 0(R25), F6
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
 	MOVD 32(R0), R1
 #line 44 "main.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R0
 #line 44 "main.go"
-	MOVD 0(R8), R0; MUL R0, R1, R1; ADD R1, R2, R1; MUL R1, R0, R2
+	MOVD 0(R0), R14; MUL R14, R1, R22
 #line 45 "main.go"
-	MOVD 32(R8), R1; ADD R2<<2, R1, R4; SUB R0, R2, R5; ADD R5<<2, R1, R12; ADD R2, R0, R5; ADD R5<<2, R1, R11; MUL R0, R0, R0; SUB R0, R2, R5
-#line 45 "main.go"
-	ADD R5<<2, R1, R10; ADD R0, R2, R0; ADD R0<<2, R1, R9; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4; MOVD 8(R8), R0; ADD R2<<2, R0, R5
-l105:
+	MOVD 32(R0), R12; NEG R14, R21; MUL R14, R14, R15; NEG R15, R20; FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 8(R0), R19
+l104:
 #line 43 "main.go"
-	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+	MOVD 160(RSP), R3
+#line 44 "main.go"
+	ADD R23, R22, R0; MUL R14, R0, R0
+#line 45 "main.go"
+	ADD R0<<2, R12, R4; ADD R0, R21, R1; ADD R1<<2, R12, R11; ADD R0, R14, R1; ADD R1<<2, R12, R10; ADD R0, R20, R1; ADD R1<<2, R12, R9
+#line 45 "main.go"
+	ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0<<2, R19, R7
+l106:
+#line 43 "main.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 45 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 45 "main.go"
-	CBNZ R2, l106; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l107
-l106:
+	CBNZ R2, l107; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l108
+l107:
 #line 45 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 45 "main.go"
@@ -2170,10 +2212,10 @@ l106:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l107:
-#line 45 "main.go"
-	CBNZ R2, l108; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l109
 l108:
+#line 45 "main.go"
+	CBNZ R2, l109; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l110
+l109:
 #line 45 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
@@ -2182,10 +2224,10 @@ l108:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l109:
-#line 45 "main.go"
-	CBNZ R2, l110; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l111
 l110:
+#line 45 "main.go"
+	CBNZ R2, l111; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l112
+l111:
 #line 45 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
@@ -2196,22 +2238,10 @@ l110:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 45 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l111:
-#line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l112; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l113
 l112:
 #line 45 "main.go"
-	ADD R3<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 45 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 45 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 45 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l113; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l114
 l113:
-#line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l114; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l115
-l114:
 #line 45 "main.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2220,10 +2250,10 @@ l114:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l115:
+l114:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l116; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l117
-l116:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l115; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l116
+l115:
 #line 45 "main.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2232,10 +2262,10 @@ l116:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l117:
+l116:
 #line 45 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l118; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l119
-l118:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l117; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l118
+l117:
 #line 45 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 45 "main.go"
@@ -2244,82 +2274,107 @@ l118:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l118:
+#line 45 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l119; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l120
 l119:
+#line 45 "main.go"
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 45 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 45 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 45 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l120:
 #line 45 "main.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 45 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l120; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0); JMP l121
-l120:
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l121; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l122
+l121:
 #line 45 "main.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 45 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 45 "main.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 45 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l121:
-#line 43 "main.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l104; SUB $311, R6, R6; TBZ $63, R6, l105; JMP l122
-l104:
-l103:
-#line 43 "main.go"
-	MOVD 72(RSP), R1; JMP l101
 l122:
 #line 43 "main.go"
-	MOVD args+8(FP), R16
+	ADD $4, R3, R3; CMP R6, R3; BGE l105; SUB $311, R5, R5; TBZ $63, R5, l106; JMP l123
+l105:
 #line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
-#line 43 "main.go"
-	MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 43 "main.go"
-	MOVD args+8(FP), R16
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
-#line 43 "main.go"
-	MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R5; ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
-#line 43 "main.go"
-	MOVD $131072, R6; JMP l105
+	ADD $1, R23, R23; CMP R24, R23; BGE l102; SUB $326, R5, R5; TBZ $63, R5, l104; JMP l124
 l123:
+#line 43 "main.go"
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R7
 #line 43 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 43 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l32
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R7
+#line 43 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l106
 l124:
 #line 43 "main.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 43 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	MOVD args+8(FP), R16
+#line 43 "main.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+#line 43 "main.go"
+	MOVD $131072, R5; JMP l104
+l125:
+#line 43 "main.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 43 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l87
+l126:
+#line 43 "main.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 43 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 43 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R7, 344(RSP); MOVD R5, 352(RSP); MOVD R24, 360(RSP)
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R10, 440(RSP); MOVD R7, 448(RSP); MOVD R8, 456(RSP)
 #line 43 "main.go"
-	MOVD R1, 368(RSP); MOVD R4, 376(RSP); MOVD R20, 384(RSP); MOVD R23, 392(RSP); MOVD R22, 400(RSP); MOVD R21, 408(RSP); MOVD R19, 416(RSP)
+	MOVD R1, 464(RSP); MOVD R11, 472(RSP); MOVD R3, 480(RSP); FMOVQ F6, 608(RSP); MOVD R5, 488(RSP); MOVD R24, 496(RSP); MOVD R9, 504(RSP)
 #line 43 "main.go"
-	MOVD R15, 424(RSP); MOVD R14, 432(RSP); MOVD R13, 440(RSP); MOVD R12, 448(RSP); MOVD R11, 456(RSP); MOVD R10, 464(RSP); MOVD R9, 472(RSP)
+	MOVD R15, 512(RSP); MOVD R23, 520(RSP); MOVD R14, 528(RSP); MOVD R22, 536(RSP); MOVD R13, 544(RSP); MOVD R21, 552(RSP); MOVD R12, 560(RSP)
 #line 43 "main.go"
-	MOVD R8, 480(RSP); FMOVQ F17, 512(RSP); FMOVQ F16, 528(RSP); MOVD R6, 488(RSP); MOVD R3, 496(RSP); FMOVQ F6, 544(RSP); FMOVQ F5, 560(RSP)
+	MOVD R20, 568(RSP); FMOVQ F5, 624(RSP); FMOVQ F4, 640(RSP); MOVD R19, 576(RSP); MOVD R4, 584(RSP); FMOVQ F17, 656(RSP); FMOVQ F16, 672(RSP)
 #line 43 "main.go"
-	FMOVQ F4, 576(RSP)
+	MOVD R6, 592(RSP)
 #line 43 "main.go"
 	MOVD task+0(FP), R16
 #line 43 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 344(RSP), R7; MOVD 352(RSP), R5; MOVD 360(RSP), R24; MOVD 368(RSP), R1; MOVD 376(RSP), R4
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 440(RSP), R10; MOVD 448(RSP), R7; MOVD 456(RSP), R8; MOVD 464(RSP), R1
 #line 43 "main.go"
-	MOVD 384(RSP), R20; MOVD 392(RSP), R23; MOVD 400(RSP), R22; MOVD 408(RSP), R21; MOVD 416(RSP), R19; MOVD 424(RSP), R15; MOVD 432(RSP), R14
+	MOVD 472(RSP), R11; MOVD 480(RSP), R3; FMOVQ 608(RSP), F6; MOVD 488(RSP), R5; MOVD 496(RSP), R24; MOVD 504(RSP), R9; MOVD 512(RSP), R15
 #line 43 "main.go"
-	MOVD 440(RSP), R13; MOVD 448(RSP), R12; MOVD 456(RSP), R11; MOVD 464(RSP), R10; MOVD 472(RSP), R9; MOVD 480(RSP), R8; FMOVQ 512(RSP), F17
+	MOVD 520(RSP), R23; MOVD 528(RSP), R14; MOVD 536(RSP), R22; MOVD 544(RSP), R13; MOVD 552(RSP), R21; MOVD 560(RSP), R12; MOVD 568(RSP), R20
 #line 43 "main.go"
-	FMOVQ 528(RSP), F16; MOVD 488(RSP), R6; MOVD 496(RSP), R3; FMOVQ 544(RSP), F6; FMOVQ 560(RSP), F5; FMOVQ 576(RSP), F4
+	FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F4; MOVD 576(RSP), R19; MOVD 584(RSP), R4; FMOVQ 656(RSP), F17; FMOVQ 672(RSP), F16; MOVD 592(RSP), R6
 #line 43 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 43 "main.go"
-	CMP $5, R16; BEQ resume5
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 43 "main.go"
 	MOVD $1, R16

@@ -91,17 +91,17 @@ var volley_laplacianKernel = launch.Kernel[volley_laplacianKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_laplacianKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 8059},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 11421},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_laplacianKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 2966},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 4396},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_laplacianKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 9631},
+			Traits: launch.Traits{GangX: 1, GangY: 1, Cost: 11997},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -173,34 +173,34 @@ v11=v3+3;CHECK(v11<a->len[0],2,v11,a->len[0],end)G(f64,0)[v11]=v10?(-1.0):0.0;CH
 v12=v9&((v2+1)<a->scalar[0]);
 #line 34
 v13=v3+4;CHECK(v13<a->len[0],2,v13,a->len[0],end)G(f64,0)[v13]=v12?(-1.0):0.0;CHECK(v13<a->len[1],3,v13,a->len[1],end)G(u32,1)[v13]=(u32)(v12?(a->scalar[0]+x):x);END}
-ITEM(fast){BEGIN bool v7,v8,v10,v12,v13,v15;u32 v1;u64 v2,v3,v4,v5,v6,v9,v11,v14,v16;
+ITEM(fast){BEGIN bool v6,v7,v9,v11,v12,v14;u64 v1,v2,v3,v4,v5,v8,v10,v13,v15;
 #line 26 "go_file_0"
-v1=(u32)x;v2=(u64)(i32)(v1&2147483647);v3=(u64)(i32)(((u32)a->scalar[0])&2147483647);v4=remu_u64(v2,v3);v5=divu_u64(v2,v3);
+v1=within_u64(x,0,2147483647);v2=within_u64(a->scalar[0],0,2147483647);v3=remu_u64(v1,v2);v4=divu_u64(v1,v2);
 #line 34
-v6=x*5;G(f64,0)[v6]=4.0;G(u32,1)[v6]=v1;
+v5=x*5;G(f64,0)[v5]=4.0;G(u32,1)[v5]=(u32)x;
 #line 31
-v7=v5<a->scalar[0];v8=((v4-1)<a->scalar[0])&v7;
+v6=v4<a->scalar[0];v7=((v3-1)<a->scalar[0])&v6;
 #line 34
-v9=v6+1;G(f64,0)[v9]=v8?(-1.0):0.0;G(u32,1)[v9]=(u32)(v8?(x-1):x);
+v8=v5+1;G(f64,0)[v8]=v7?(-1.0):0.0;G(u32,1)[v8]=(u32)(v7?(x-1):x);
 #line 31
-v10=v7&((v4+1)<a->scalar[0]);
+v9=v6&((v3+1)<a->scalar[0]);
 #line 34
-v11=v6+2;G(f64,0)[v11]=v10?(-1.0):0.0;G(u32,1)[v11]=(u32)(v10?(x+1):x);
+v10=v5+2;G(f64,0)[v10]=v9?(-1.0):0.0;G(u32,1)[v10]=(u32)(v9?(x+1):x);
 #line 31
-v12=v4<a->scalar[0];v13=v12&((v5-1)<a->scalar[0]);
+v11=v3<a->scalar[0];v12=v11&((v4-1)<a->scalar[0]);
 #line 34
-v14=v6+3;G(f64,0)[v14]=v13?(-1.0):0.0;G(u32,1)[v14]=(u32)(v13?(x+(a->scalar[0]*(u64)-1)):x);
+v13=v5+3;G(f64,0)[v13]=v12?(-1.0):0.0;G(u32,1)[v13]=(u32)(v12?(x+(a->scalar[0]*(u64)-1)):x);
 #line 31
-v15=v12&((v5+1)<a->scalar[0]);
+v14=v11&((v4+1)<a->scalar[0]);
 #line 34
-v16=v6+4;G(f64,0)[v16]=v15?(-1.0):0.0;G(u32,1)[v16]=(u32)(v15?(x+a->scalar[0]):x);END}
+v15=v5+4;G(f64,0)[v15]=v14?(-1.0):0.0;G(u32,1)[v15]=(u32)(v14?(x+a->scalar[0]):x);END}
 `,
 			Files:    []string{"github.com/volley-hpc/volley/examples/cluster/cg/main.go"},
 			Buffers:  2,
 			Scalars:  1,
 			Float64:  true,
 			Fast:     true,
-			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 eq:4,1 sub:3,5 const:2305843009213693952 const:1152921504606846976 add:4,8 ltu:7,9 sub:3,10 and:6,11 sub:1,4 const:2147483647 add:13,14 min:4,15 lt:16,1 sub:3,17 and:12,18 end:0 len:0 len:1 min:21,22 const:-5 add:23,24 const:63 shr:25,26 const:4 and:27,28 sub:23,29 add:30,24 const:5 div:31,32 add:33,3 const:2147483648 min:34,35 min:20,36 select:19,37,2 const:55 results:2,38,39",
+			Interior: "first:0 const:0 max:0,1 const:1 scalar:0 eq:4,1 sub:3,5 const:2305843009213693952 const:1152921504606846976 add:4,8 ltu:7,9 sub:3,10 and:6,11 sub:1,4 const:2147483647 add:13,14 min:4,15 lt:16,1 sub:3,17 and:12,18 end:0 len:0 len:1 min:21,22 const:-5 add:23,24 const:63 shr:25,26 const:4 and:27,28 sub:23,29 add:30,24 const:5 div:31,32 add:33,3 const:2147483648 min:34,35 min:20,36 select:19,37,2 const:52 results:2,38,39",
 			Cost:     72,
 		},
 	},
@@ -292,19 +292,19 @@ var volley_multiplyKernel = launch.Kernel[volley_multiplyKernel_args, float64]{
 			ISA:    launch.AVX2,
 			Run:    volley_multiplyKernel_AVX2,
 			Fold:   volley_multiplyKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 140679, Loops: true},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 144397, Loops: true},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_multiplyKernel_AVX512,
 			Fold:   volley_multiplyKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 95241, Loops: true},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 109838, Loops: true},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_multiplyKernel_NEON,
 			Fold:   volley_multiplyKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 148213, Loops: true},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 151551, Loops: true},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -3,191 +3,190 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_laplacianKernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+32(SB)/8, $0x7fffffff7fffffff
-DATA volley_laplacianKernel_AVX2Data<>+40(SB)/8, $0xffffffffffffffff
-DATA volley_laplacianKernel_AVX2Data<>+48(SB)/8, $0x8000000000000000
-DATA volley_laplacianKernel_AVX2Data<>+56(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+64(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX2Data<>+72(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+80(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX2Data<>+88(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+96(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX2Data<>+104(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+112(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX2Data<>+120(SB)/8, $0x100000001
-DATA volley_laplacianKernel_AVX2Data<>+128(SB)/8, $0x4010000000000000
-DATA volley_laplacianKernel_AVX2Data<>+136(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_laplacianKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX2Data<>+64(SB)/8, $0x8000000000000000
+DATA volley_laplacianKernel_AVX2Data<>+72(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+80(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+88(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+96(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+104(SB)/8, $0xffffffffffffffff
+DATA volley_laplacianKernel_AVX2Data<>+112(SB)/8, $0x4010000000000000
+DATA volley_laplacianKernel_AVX2Data<>+120(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+128(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+136(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+144(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+152(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+160(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+160(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX2Data<>+168(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+176(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+176(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+184(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+200(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+200(SB)/8, $0x500000004
 DATA volley_laplacianKernel_AVX2Data<>+208(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+216(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+216(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+224(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+248(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+256(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX2Data<>+264(SB)/8, $0xbff0000000000000
-DATA volley_laplacianKernel_AVX2Data<>+272(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+280(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+240(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+248(SB)/8, $0x100000001
+DATA volley_laplacianKernel_AVX2Data<>+256(SB)/8, $0xbff0000000000000
+DATA volley_laplacianKernel_AVX2Data<>+264(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+272(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+280(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+288(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+296(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+320(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+312(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+320(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+328(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+336(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+352(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+360(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+352(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+360(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+368(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+376(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+384(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+376(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+384(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+392(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+400(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+416(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+424(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+416(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+424(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+432(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+440(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+448(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+456(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX2Data<>+464(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+448(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+456(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX2Data<>+464(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+472(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+480(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+488(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+496(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+488(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+496(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+504(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+512(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+520(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+528(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+536(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+528(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX2Data<>+536(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+544(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+552(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+560(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+552(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+560(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+568(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+576(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+584(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+592(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+600(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+592(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+600(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+608(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+616(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+624(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+632(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+640(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+632(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX2Data<>+640(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+648(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+656(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+664(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+672(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+680(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX2Data<>+672(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX2Data<>+680(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+688(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+696(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+704(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+712(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+720(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+728(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+736(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+744(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX2Data<>+752(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+760(SB)/8, $0x200000000
+DATA volley_laplacianKernel_AVX2Data<>+720(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX2Data<>+728(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+736(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX2Data<>+744(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+752(SB)/8, $0x200000000
+DATA volley_laplacianKernel_AVX2Data<>+760(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+768(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+776(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+792(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+800(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX2Data<>+808(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+816(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX2Data<>+824(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+832(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX2Data<>+840(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+848(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+792(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX2Data<>+800(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+808(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX2Data<>+816(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+824(SB)/8, $0x200000000
+DATA volley_laplacianKernel_AVX2Data<>+832(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+840(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX2Data<>+848(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+856(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+864(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+872(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX2Data<>+864(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX2Data<>+872(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+880(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+888(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+896(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+904(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+912(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX2Data<>+920(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+928(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX2Data<>+936(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+944(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX2Data<>+888(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX2Data<>+896(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+904(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX2Data<>+912(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+920(SB)/8, $0x400000000
+DATA volley_laplacianKernel_AVX2Data<>+928(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+936(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX2Data<>+944(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+952(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+960(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+968(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+976(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+984(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX2Data<>+992(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1000(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX2Data<>+1008(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1016(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX2Data<>+960(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX2Data<>+968(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+976(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX2Data<>+984(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+992(SB)/8, $0x400000000
+DATA volley_laplacianKernel_AVX2Data<>+1000(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1008(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX2Data<>+1016(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1024(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1032(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1040(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+1032(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+1040(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1048(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1056(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1064(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+1072(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1080(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX2Data<>+1088(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1096(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX2Data<>+1104(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1112(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+1056(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX2Data<>+1064(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1072(SB)/8, $0x5
+DATA volley_laplacianKernel_AVX2Data<>+1080(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1088(SB)/8, $0x600000000
+DATA volley_laplacianKernel_AVX2Data<>+1096(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1104(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+1112(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1120(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1128(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1144(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1152(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX2Data<>+1160(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1168(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX2Data<>+1176(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1184(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+1144(SB)/8, $0x5
+DATA volley_laplacianKernel_AVX2Data<>+1152(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1160(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX2Data<>+1168(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1176(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX2Data<>+1184(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1200(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1208(SB)/8, $0x700000000
+DATA volley_laplacianKernel_AVX2Data<>+1200(SB)/8, $0x700000000
+DATA volley_laplacianKernel_AVX2Data<>+1208(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1216(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1224(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1248(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX2Data<>+1256(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1264(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+1272(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1280(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX2Data<>+1288(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1296(SB)/8, $0x600000000
+DATA volley_laplacianKernel_AVX2Data<>+1240(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX2Data<>+1248(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1256(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX2Data<>+1264(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1272(SB)/8, $0x700000000
+DATA volley_laplacianKernel_AVX2Data<>+1280(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1288(SB)/8, $0x600000000
+DATA volley_laplacianKernel_AVX2Data<>+1296(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX2Data<>+1304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1320(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX2Data<>+1328(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1336(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX2Data<>+1344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX2Data<>+1352(SB)/8, $0x700000000
-GLOBL volley_laplacianKernel_AVX2Data<>(SB), RODATA|NOPTR, $1360
+DATA volley_laplacianKernel_AVX2Data<>+1312(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX2Data<>+1320(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1328(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX2Data<>+1336(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX2Data<>+1344(SB)/8, $0x700000000
+GLOBL volley_laplacianKernel_AVX2Data<>(SB), RODATA|NOPTR, $1352
 
 #line 26 "main.go"
-TEXT ·volley_laplacianKernel_AVX2(SB), 0, $3976-24
+TEXT ·volley_laplacianKernel_AVX2(SB), 0, $4264-24
 #line 26 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 26 "main.go"
 	MOVQ task+0(FP), CX
 #line 26 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 144(SP); MOVQ 24(CX), BX; MOVQ BX, 160(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 200(SP); MOVQ 24(CX), BX; MOVQ BX, 208(SP)
 l4:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 120(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 176(SP)
 #line 26 "main.go"
 	MOVQ args+8(FP), R8
 #line 26 "main.go"
@@ -201,261 +200,429 @@ l4:
 #line 26 "main.go"
 	MOVQ BX, CX; XORQ SI, CX; SUBQ BX, CX; LEAQ 1(CX), CX; MOVQ $2147483648, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R9, SI
 #line 26 "main.go"
-	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 120(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 120(SP), BX
+	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 176(SP), BX
 #line 26 "main.go"
-	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 120(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX
+	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 176(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
 #line 26 "main.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP)
-l6:
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 184(SP)
+l7:
 #line 26 "main.go"
-	CMPQ R9, 40(SP); JLT l7
-l8:
+	CMPQ R9, 40(SP); JLT l8
+l9:
 #line 26 "main.go"
-	MOVQ R9, DI; MOVQ 136(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; CMPQ DI, R12; JGE l28
-#line 26 "main.go"
-	MOVQ args+8(FP), BX
-#line 26 "main.go"
-	MOVQ 40(BX), R9; SHLQ $2, R9; MOVQ 8(BX), R8; MOVQ 32(BX), CX; MOVQ R8, SI; SUBQ CX, SI; MOVQ 16(BX), BX; SHLQ $3, BX; SUBQ R8, CX
-#line 26 "main.go"
-	CMPQ R9, SI; JHI l27; CMPQ BX, CX; JHI l27
+	MOVQ R12, 88(SP); MOVQ 184(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 80(SP); CMPQ R9, 80(SP); JGE l27
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; MOVQ $31, BX; MOVQ $-1, R9; MOVQ R9, R10
+	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; MOVQ $31, SI; MOVQ $-1, BX; MOVQ BX, R12
 #line 26 "main.go"
-	CMPB CX, $0; CMOVQNE BX, R10
+	CMPB CX, $0; CMOVQNE SI, R12
 #line 26 "main.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 26 "main.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), R8
-#line 27 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2432(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+32(SB), Y0
-#line 27 "main.go"
-	VMOVUPS Y0, 2368(R14); MOVQ (BX), R11; MOVQ R11, BX; ANDQ $2147483647, BX
-#line 27 "main.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ R9, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2176(R14)
-#line 27 "main.go"
-	VPSHUFD $0xf5, 2176(R14), Y0; VMOVUPS Y0, 2304(R14); VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1792(R14); MOVQ $1, CX
-#line 27 "main.go"
-	CMPL BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2240(R14)
+	MOVQ (CX), R11
+#line 26 "main.go"
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R11; JCC 5(PC); XORL AX, AX; CMPL BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R11; MOVQ AX, DI
+#line 26 "main.go"
+	MOVL DI, BX; MOVQ BX, 96(SP); MOVQ $1, SI; MOVQ R11, 72(SP); MOVQ 72(SP), BX; CMPL BX, SI; CMOVQGT SI, BX; MOVQ BX, 72(SP); MOVQ R11, R13
+#line 26 "main.go"
+	NEGQ R13; MOVQ 40(CX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $2, BX; MOVQ BX, 64(SP); MOVQ 8(CX), R8; MOVQ 32(CX), R10; MOVQ R8, 56(SP)
+#line 26 "main.go"
+	MOVQ 56(SP), BX; SUBQ R10, BX; MOVQ BX, 56(SP); MOVQ 16(CX), AX; SHLQ $3, AX; MOVQ R10, DX; SUBQ R8, DX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 1728(R14); VMOVQ R11, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+32(SB), Y0
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 1408(R14); VPXOR 1408(R14), Y1, Y0; VMOVUPS Y0, 1472(R14)
+	VMOVUPS Y0, 1856(R14); VMOVQ R11, X1; VPBROADCASTQ X1, Y1; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 1728(R14)
 #line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 1600(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+88(SB), Y0
+	VPXOR 1728(R14), Y1, Y0; VMOVUPS Y0, 1792(R14); MOVQ $2147483649, CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQHI CX, BX
 #line 32 "main.go"
-	VMOVUPS Y0, 1536(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2112(R14); MOVQ $2147483649, CX; MOVQ R11, BX
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2432(R14); VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1984(R14)
 #line 32 "main.go"
-	CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1664(R14)
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 2368(R14)
+#line 35 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+112(SB), Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VPERMD Y1, Y0, Y0
+#line 35 "main.go"
+	VMOVUPS Y0, 2304(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+152(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 2240(R14)
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+184(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 2176(R14)
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 2112(R14)
+#line 27 "main.go"
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2624(R14); VPSHUFD $0xf5, 2624(R14), Y0; VMOVUPS Y0, 2752(R14)
+#line 27 "main.go"
+	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2048(R14); VMOVQ 72(SP), X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2688(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 2496(R14)
+l29:
+#line 26 "main.go"
+	MOVL R9, DI; IMULQ 96(SP), DI; SHRQ $32, DI; MOVQ R11, BX; IMULQ DI, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ 72(SP), BX
+#line 26 "main.go"
+	CMPL R11, CX; CMOVQLS BX, SI; LEAQ (DI)(SI*1), SI; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL SI, DI; MOVL CX, SI; LEAQ 8(SI), BX
+#line 26 "main.go"
+	CMPQ BX, R11; JGT l31; MOVQ 64(SP), BX; CMPQ BX, 56(SP); JHI l26; CMPQ AX, DX; JHI l26
+#line 32 "main.go"
+	LEAQ -1(SI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y2; VPXOR 1728(R14), Y1, Y1
+#line 32 "main.go"
+	VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y1; CMPQ DI, R11; SETCS BX
+#line 32 "main.go"
+	MOVBLZX BX, CX; NEGQ CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y3, Y3; VPAND Y0, Y1, Y4
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y3, Y0, Y10; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+#line 32 "main.go"
+	VPAND Y4, Y0, Y14; LEAQ -1(R9), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y2
+#line 32 "main.go"
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y7; VPADDQ 1856(R14), Y0, Y8; VBLENDVPD Y3, Y1, Y7, Y1; VBLENDVPD Y4, Y2, Y8, Y0
+#line 35 "main.go"
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1344(R14)
+#line 32 "main.go"
+	LEAQ 1(SI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y1; VMOVUPS 1984(R14), Y0; VPMINUD Y1, Y0, Y0
+#line 32 "main.go"
+	VPCMPEQD 1984(R14), Y0, Y1; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPANDN Y0, Y1, Y1; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y3
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y9; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+#line 32 "main.go"
+	VPAND Y3, Y0, Y12; LEAQ 1(R9), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y2; VMOVQ R9, X0; VPBROADCASTD X0, Y0
+#line 32 "main.go"
+	VPADDD 2432(R14), Y0, Y13; VBLENDVPS Y1, Y2, Y13, Y0; VMOVUPS Y0, 1088(R14); VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1
+#line 32 "main.go"
+	VPADDQ 1856(R14), Y0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y5; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0
+#line 32 "main.go"
+	VPCMPGTQ Y1, Y0, Y4; LEAQ -1(DI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y5, Y2
+#line 32 "main.go"
+	VPAND Y0, Y4, Y3
 #line 33 "main.go"
-	MOVQ R11, R9; NEGQ R9
+	LEAQ (R13)(R9*1), BX
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y6; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+#line 32 "main.go"
+	VPAND Y3, Y0, Y11; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y7, Y1
+#line 32 "main.go"
+	VBLENDVPD Y3, Y0, Y8, Y0
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+128(SB), Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y15
+#line 32 "main.go"
+	LEAQ 1(DI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPAND Y0, Y5, Y2; VPAND Y0, Y4, Y3
+#line 33 "main.go"
+	LEAQ (R11)(R9*1), BX
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
+#line 32 "main.go"
+	VPAND Y3, Y0, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y7, Y1
+#line 32 "main.go"
+	VBLENDVPD Y3, Y0, Y8, Y0
 #line 35 "main.go"
-	VMOVUPS Y0, 2048(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+168(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 1984(R14)
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y7; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD Y10, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 1920(R14)
+	VMOVUPS 2304(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y9, Y0, Y0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VMOVUPS Y0, 1856(R14)
-l30:
+	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y0
+#line 35 "main.go"
+	VMOVUPS Y0, 1600(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD Y10, Y0, Y1; VMOVUPS 2240(R14), Y0
+#line 35 "main.go"
+	VPBLENDD $0x30, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y9, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y0; VMOVUPS Y0, 1408(R14)
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD Y10, Y0, Y1; VMOVUPS 2176(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+152(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y0; VMOVUPS Y0, 1216(R14)
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y9, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+184(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y0; VMOVUPS Y0, 3456(R14)
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD Y10, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
+#line 35 "main.go"
+	VPERMD Y9, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y6, Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+216(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y8
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2304(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y12, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y6
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2240(R14), Y0; VPBLENDD $0x30, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y12, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y4
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2176(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+152(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+184(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y2
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
+#line 35 "main.go"
+	VPERMD Y12, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y11, Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+216(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+#line 35 "main.go"
+	IMUL3Q $5, R9, CX; LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l33; VMOVUPS 1600(R14), Y0; VMOVUPS Y0, (R8)(CX*8)
+#line 35 "main.go"
+	VMOVUPS 1408(R14), Y0; VMOVUPS Y0, 32(R8)(CX*8); VMOVUPS 1216(R14), Y0; VMOVUPS Y0, 64(R8)(CX*8); VMOVUPS 3456(R14), Y0
+#line 35 "main.go"
+	VMOVUPS Y0, 96(R8)(CX*8); VMOVUPS Y8, 128(R8)(CX*8); VMOVUPS Y6, 160(R8)(CX*8); VMOVUPS Y4, 192(R8)(CX*8); VMOVUPS Y3, 224(R8)(CX*8)
+#line 35 "main.go"
+	VMOVUPS Y2, 256(R8)(CX*8); VMOVUPS Y1, 288(R8)(CX*8)
+l34:
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+648(SB), Y0
+#line 35 "main.go"
+	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 1088(R14), Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y5
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+712(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+744(SB), Y0
+#line 35 "main.go"
+	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+776(SB), Y0; VPERMD 1088(R14), Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+808(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+840(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y4
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+872(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+904(SB), Y0
+#line 35 "main.go"
+	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+936(SB), Y0; VPERMD 1088(R14), Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+968(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1000(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1032(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1064(SB), Y0
+#line 35 "main.go"
+	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1096(SB), Y0; VPERMD 1088(R14), Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1128(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1160(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y2
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1192(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1224(SB), Y0
+#line 35 "main.go"
+	VPERMD 1344(R14), Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1256(SB), Y0; VPERMD 1088(R14), Y0, Y0
+#line 35 "main.go"
+	VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1288(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1320(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y0; LEAQ (R10)(CX*4), BX; ANDQ R12, BX
+#line 35 "main.go"
+	CMPQ BX, $0; JEQ l35; VMOVUPS Y5, (R10)(CX*4); VMOVUPS Y4, 32(R10)(CX*4); VMOVUPS Y3, 64(R10)(CX*4); VMOVUPS Y2, 96(R10)(CX*4)
+#line 35 "main.go"
+	VMOVUPS Y0, 128(R10)(CX*4); JMP l30
+l31:
+#line 26 "main.go"
+	MOVQ 64(SP), BX; CMPQ BX, 56(SP); JHI l26; CMPQ AX, DX; JHI l26
 #line 27 "main.go"
-	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y0; VMOVUPS Y0, 1344(R14); VMOVUPS 1344(R14), Y0; VPAND 2368(R14), Y0, Y1
+	VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD 2432(R14), Y0, Y14; VMOVUPS 2624(R14), Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y14, Y1
 #line 27 "main.go"
-	VPMULUDQ 2176(R14), Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ 2304(R14), Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3
+	VMOVUPS 2752(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VMOVUPS 2048(R14), Y0; VPMULLD Y3, Y0, Y0
 #line 27 "main.go"
-	VMOVUPS 1792(R14), Y0; VPMULLD Y3, Y0, Y0; VPSUBD Y0, Y1, Y1; VMOVUPS 1792(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1792(R14), Y0, Y2
+	VPSUBD Y0, Y14, Y1; VMOVUPS 2048(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2048(R14), Y0, Y2; VMOVUPS 2688(R14), Y0; VPAND Y2, Y0, Y0
 #line 27 "main.go"
-	VMOVUPS 2240(R14), Y0; VPAND Y2, Y0, Y0; VPADDD Y0, Y3, Y10; VPSUBD 1792(R14), Y1, Y0; VPMINUD Y0, Y1, Y7
+	VPADDD Y0, Y3, Y10; VPSUBD 2048(R14), Y1, Y0; VPMINUD Y0, Y1, Y7
 #line 32 "main.go"
-	VPADDD 1728(R14), Y7, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR 1408(R14), Y1, Y1; VMOVUPS 1472(R14), Y0
+	VPADDD 2368(R14), Y7, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0
 #line 32 "main.go"
-	VPCMPGTQ Y1, Y0, Y3; VPXOR 1408(R14), Y2, Y1; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VPMOVZXDQ X10, Y1; VEXTRACTI128 $1, Y10, X0
+	VPCMPGTQ Y1, Y0, Y3; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VPMOVZXDQ X10, Y1; VEXTRACTI128 $1, Y10, X0
 #line 32 "main.go"
-	VPMOVZXDQ X0, Y2; VPXOR 1408(R14), Y1, Y1; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y1, Y0, Y6; VPXOR 1408(R14), Y2, Y1; VMOVUPS 1472(R14), Y0
+	VPMOVZXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y6; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0
 #line 32 "main.go"
-	VPCMPGTQ Y1, Y0, Y5; VPAND Y6, Y3, Y3; VPAND Y5, Y4, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPAND Y3, Y0, Y12
+	VPCMPGTQ Y1, Y0, Y5; VPAND Y6, Y3, Y3; VPAND Y5, Y4, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y3, Y0, Y12
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPAND Y4, Y0, Y14; LEAQ -1(DI), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y4, Y0, Y0; VMOVUPS Y0, 1024(R14); LEAQ -1(R9), BX
 #line 32 "main.go"
-	VPADDQ 1600(R14), Y0, Y1; VPADDQ 1536(R14), Y0, Y2; VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 1600(R14), Y0, Y8; VPADDQ 1536(R14), Y0, Y9
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y2; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
 #line 32 "main.go"
-	VBLENDVPD Y3, Y1, Y8, Y1; VBLENDVPD Y4, Y2, Y9, Y0
+	VPADDQ 1920(R14), Y0, Y8; VPADDQ 1856(R14), Y0, Y9; VBLENDVPD Y3, Y1, Y8, Y1; VBLENDVPD Y4, Y2, Y9, Y0
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1216(R14)
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1536(R14)
 #line 32 "main.go"
-	VPADDD 2112(R14), Y7, Y1; VMOVUPS 1664(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1664(R14), Y0, Y0; VPXOR 1728(R14), Y0, Y0; VPMOVSXDQ X0, Y1
+	VPADDD 2496(R14), Y7, Y1; VMOVUPS 1984(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1984(R14), Y0, Y0; VPXOR 2368(R14), Y0, Y0; VPMOVSXDQ X0, Y1
 #line 32 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y2; VPAND Y0, Y5, Y3; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y6, Y2; VPAND Y0, Y5, Y3; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
 #line 32 "main.go"
-	VPAND Y2, Y0, Y11; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPAND Y3, Y0, Y13; LEAQ 1(DI), BX
+	VPAND Y2, Y0, Y11; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y3, Y0, Y13; LEAQ 1(R9), BX
 #line 32 "main.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1600(R14), Y0, Y1; VPADDQ 1536(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1; VBLENDVPD Y3, Y0, Y9, Y0
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1; VBLENDVPD Y3, Y0, Y9, Y0
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1024(R14)
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 1152(R14)
 #line 32 "main.go"
-	VPMOVZXDQ X7, Y1; VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y2; VPXOR 1408(R14), Y1, Y1; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y1, Y0, Y5
+	VPMOVZXDQ X7, Y1; VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y5
 #line 32 "main.go"
-	VPXOR 1408(R14), Y2, Y1; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VPADDD 1728(R14), Y10, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VPADDD 2368(R14), Y10, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 32 "main.go"
-	VPMOVSXDQ X0, Y2; VPXOR 1408(R14), Y1, Y1; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 1408(R14), Y2, Y1; VMOVUPS 1472(R14), Y0
+	VPMOVSXDQ X0, Y2; VPXOR 1728(R14), Y1, Y1; VMOVUPS 1792(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 1728(R14), Y2, Y1; VMOVUPS 1792(R14), Y0
 #line 32 "main.go"
 	VPCMPGTQ Y1, Y0, Y0; VPAND Y3, Y5, Y2; VPAND Y0, Y4, Y3
 #line 33 "main.go"
-	LEAQ (R9)(DI*1), BX
+	LEAQ (R13)(R9*1), BX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPAND Y2, Y0, Y6; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y6; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
 #line 32 "main.go"
-	VPAND Y3, Y0, Y7; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1600(R14), Y0, Y1; VPADDQ 1536(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1
+	VPAND Y3, Y0, Y7; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1
 #line 32 "main.go"
 	VBLENDVPD Y3, Y0, Y9, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y15
 #line 32 "main.go"
-	VPADDD 2112(R14), Y10, Y1; VMOVUPS 1664(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1664(R14), Y0, Y0; VPXOR 1728(R14), Y0, Y0; VPMOVSXDQ X0, Y1
+	VPADDD 2496(R14), Y10, Y1; VMOVUPS 1984(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 1984(R14), Y0, Y0; VPXOR 2368(R14), Y0, Y0; VPMOVSXDQ X0, Y1
 #line 32 "main.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y5, Y2; VPAND Y0, Y4, Y3
 #line 33 "main.go"
-	LEAQ (R11)(DI*1), BX
+	LEAQ (R11)(R9*1), BX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPAND Y2, Y0, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0; VPAND Y2, Y0, Y4; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y0
 #line 32 "main.go"
-	VPAND Y3, Y0, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1600(R14), Y0, Y1; VPADDQ 1536(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1
+	VPAND Y3, Y0, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1920(R14), Y0, Y1; VPADDQ 1856(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y8, Y1
 #line 32 "main.go"
 	VBLENDVPD Y3, Y0, Y9, Y0
 #line 35 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y8; VMOVUPS volley_laplacianKernel_AVX2Data<>+272(SB), Y0; VPERMD Y12, Y0, Y1
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y8; VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD Y12, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS 2048(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+304(SB), Y0; VPERMD Y11, Y0, Y0
+	VMOVUPS 2304(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y11, Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+336(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y0
+	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y0
 #line 35 "main.go"
-	VMOVUPS Y0, 1280(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+368(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 1984(R14), Y0
+	VMOVUPS Y0, 1664(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 2240(R14), Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+400(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VPBLENDD $0x30, Y1, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y11, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+136(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y0; VMOVUPS Y0, 1152(R14)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y0; VMOVUPS Y0, 1472(R14)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+432(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 1920(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS 2176(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+464(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+168(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y0; VMOVUPS Y0, 1088(R14)
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+152(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y0; VMOVUPS Y0, 1280(R14)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+496(SB), Y0; VPERMD Y11, Y0, Y1; VMOVUPS 1856(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y11, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+528(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y6, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+200(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y10
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+184(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y10
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+560(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+592(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD Y12, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
 #line 35 "main.go"
-	VPERMD Y11, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+624(SB), Y0; VPERMD Y6, Y0, Y0
+	VPERMD Y11, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y6, Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y9
+	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+216(SB), Y0; VPERMD Y4, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y9
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+272(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 2048(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+264(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS 2304(R14), Y0; VPBLENDD $0xc, Y1, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+304(SB), Y0; VPERMD Y13, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y13, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+336(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y6
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y6
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+368(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 1984(R14), Y0; VPBLENDD $0x30, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+360(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS 2240(R14), Y0; VPBLENDD $0x30, Y1, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+400(SB), Y0; VPERMD Y13, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+392(SB), Y0; VPERMD Y13, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+136(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y4
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+432(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS 1920(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+424(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS 2176(R14), Y0; VPBLENDD $0xc0, Y1, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+464(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+456(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0x3, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+168(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y3
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+152(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+496(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS 1856(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+488(SB), Y0; VPERMD Y13, Y0, Y1; VMOVUPS 2112(R14), Y0; VPBLENDD $0x3, Y1, Y0, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+528(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+520(SB), Y0; VPERMD Y7, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+200(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y2
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+184(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0x30, Y0, Y1, Y2
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+560(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+592(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+552(SB), Y0; VPERMD 1024(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+584(SB), Y0
 #line 35 "main.go"
-	VPERMD Y13, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+624(SB), Y0; VPERMD Y7, Y0, Y0
+	VPERMD Y13, Y0, Y0; VPBLENDD $0xc, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+616(SB), Y0; VPERMD Y7, Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+232(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
+	VPBLENDD $0x30, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+216(SB), Y0; VPERMD Y5, Y0, Y0; VPBLENDD $0xc0, Y0, Y1, Y1
 #line 35 "main.go"
-	IMUL3Q $5, DI, CX; LEAQ (SI)(CX*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l31; VMOVUPS 1280(R14), Y0; VMOVUPS Y0, (SI)(CX*8)
+	IMUL3Q $5, R9, CX; LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l38; VMOVUPS 1664(R14), Y0; VMOVUPS Y0, (R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS 1152(R14), Y0; VMOVUPS Y0, 32(SI)(CX*8); VMOVUPS 1088(R14), Y0; VMOVUPS Y0, 64(SI)(CX*8); VMOVUPS Y10, 96(SI)(CX*8)
+	VMOVUPS 1472(R14), Y0; VMOVUPS Y0, 32(R8)(CX*8); VMOVUPS 1280(R14), Y0; VMOVUPS Y0, 64(R8)(CX*8); VMOVUPS Y10, 96(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS Y9, 128(SI)(CX*8); VMOVUPS Y6, 160(SI)(CX*8); VMOVUPS Y4, 192(SI)(CX*8); VMOVUPS Y3, 224(SI)(CX*8); VMOVUPS Y2, 256(SI)(CX*8)
+	VMOVUPS Y9, 128(R8)(CX*8); VMOVUPS Y6, 160(R8)(CX*8); VMOVUPS Y4, 192(R8)(CX*8); VMOVUPS Y3, 224(R8)(CX*8); VMOVUPS Y2, 256(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS Y1, 288(SI)(CX*8)
-l32:
+	VMOVUPS Y1, 288(R8)(CX*8)
+l39:
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+304(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+656(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+296(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+648(SB), Y0
 #line 35 "main.go"
-	VPERMD 1216(R14), Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+336(SB), Y0; VPERMD 1024(R14), Y0, Y0
+	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+328(SB), Y0; VPERMD 1152(R14), Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+688(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1
+	VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+688(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y5
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+680(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y5
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+720(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+752(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+712(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+744(SB), Y0
 #line 35 "main.go"
-	VPERMD 1216(R14), Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+784(SB), Y0; VPERMD 1024(R14), Y0, Y0
+	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+776(SB), Y0; VPERMD 1152(R14), Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+816(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1
+	VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+808(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+848(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y4
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+840(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+880(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+912(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+872(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+904(SB), Y0
 #line 35 "main.go"
-	VPERMD 1216(R14), Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+944(SB), Y0; VPERMD 1024(R14), Y0, Y0
+	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+936(SB), Y0; VPERMD 1152(R14), Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+976(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1
+	VPBLENDD $0x42, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+968(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1008(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y3
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1000(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x8, Y0, Y1, Y3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1040(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1072(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1032(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1064(SB), Y0
 #line 35 "main.go"
-	VPERMD 1216(R14), Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1104(SB), Y0; VPERMD 1024(R14), Y0, Y0
+	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1096(SB), Y0; VPERMD 1152(R14), Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1136(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1
+	VPBLENDD $0x8, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1128(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1168(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y2
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1160(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x21, Y0, Y1, Y2
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1200(SB), Y0; VPERMD 1344(R14), Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1232(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1192(SB), Y0; VPERMD Y14, Y0, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1224(SB), Y0
 #line 35 "main.go"
-	VPERMD 1216(R14), Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1264(SB), Y0; VPERMD 1024(R14), Y0, Y0
+	VPERMD 1536(R14), Y0, Y0; VPBLENDD $0x10, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1256(SB), Y0; VPERMD 1152(R14), Y0, Y0
 #line 35 "main.go"
-	VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1296(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1
+	VPBLENDD $0x21, Y0, Y1, Y1; VMOVUPS volley_laplacianKernel_AVX2Data<>+1288(SB), Y0; VPERMD Y15, Y0, Y0; VPBLENDD $0x42, Y0, Y1, Y1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+1328(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y0; LEAQ (R8)(CX*4), BX; ANDQ R10, BX
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+1320(SB), Y0; VPERMD Y8, Y0, Y0; VPBLENDD $0x84, Y0, Y1, Y0; LEAQ (R10)(CX*4), BX; ANDQ R12, BX
 #line 35 "main.go"
-	CMPQ BX, $0; JEQ l33; VMOVUPS Y5, (R8)(CX*4); VMOVUPS Y4, 32(R8)(CX*4); VMOVUPS Y3, 64(R8)(CX*4); VMOVUPS Y2, 96(R8)(CX*4)
+	CMPQ BX, $0; JEQ l40; VMOVUPS Y5, (R10)(CX*4); VMOVUPS Y4, 32(R10)(CX*4); VMOVUPS Y3, 64(R10)(CX*4); VMOVUPS Y2, 96(R10)(CX*4)
 #line 35 "main.go"
-	VMOVUPS Y0, 128(R8)(CX*4)
-l34:
+	VMOVUPS Y0, 128(R10)(CX*4)
+l30:
 #line 26 "main.go"
-	LEAQ 8(DI), DI; CMPQ DI, R12; JGE l29; SUBQ $614, R13; JGE l30; JMP l35
-l29:
+	LEAQ 8(R9), R9; CMPQ R9, 80(SP); JGE l28; SUBQ $1197, 88(SP); JGE l29; JMP l42
 l28:
 l27:
+l26:
 #line 26 "main.go"
-	MOVQ DI, R9; CMPQ R9, 136(SP); JLT l36
-l37:
+	MOVQ 88(SP), R12; CMPQ R9, 184(SP); JLT l43
+l44:
 #line 26 "main.go"
-	MOVQ 120(SP), BX; MOVQ BX, 40(SP); CMPQ R9, 120(SP); JLT l6
-l5:
+	MOVQ 176(SP), BX; MOVQ BX, 40(SP); CMPQ R9, 176(SP); JLT l7
+l6:
 #line 26 "main.go"
-	MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 160(SP); JGE l3; SUBQ $2448, R13; JGE l4; JMP l53
+	MOVQ 200(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 208(SP); JGE l3; SUBQ $3009, R12; JGE l4; JMP l60
 l3:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l54; MFENCE
-l54:
+	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l61; MFENCE
+l61:
 #line 26 "main.go"
 	MOVQ $0, BX
 #line 26 "main.go"
@@ -464,63 +631,63 @@ l1:
 #line 26 "main.go"
 	MOVQ task+0(FP), CX
 #line 26 "main.go"
-	MOVQ R9, 136(CX); MOVQ 128(SP), BX; MOVQ BX, 144(CX); MOVQ R11, 120(CX); MOVQ 176(SP), BX; MOVQ BX, 128(CX); MOVQ 168(SP), BX
+	MOVQ R9, 136(CX); MOVQ 168(SP), BX; MOVQ BX, 144(CX); MOVQ R11, 120(CX); MOVQ 224(SP), BX; MOVQ BX, 128(CX); MOVQ 216(SP), BX
 #line 26 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 26 "main.go"
-	MOVQ R9, R11; MOVQ R13, 104(SP); MOVQ 40(SP), BX; MOVQ BX, 112(SP); MOVQ 144(SP), BX; MOVQ BX, 176(SP); CMPQ R11, 112(SP); JGE l12
+	MOVQ R12, 160(SP); MOVQ R9, R11; MOVQ 40(SP), BX; MOVQ BX, 152(SP); MOVQ 200(SP), BX; MOVQ BX, 224(SP); CMPQ R11, 152(SP); JGE l11
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
-	MOVQ (SI), R13; MOVQ $0, BX; MOVQ BX, 128(SP); MOVQ R13, 72(SP); MOVQ 72(SP), BX; SARQ $63, BX; MOVQ BX, 72(SP); MOVQ R13, 56(SP)
+	MOVQ (SI), R13; MOVQ $0, BX; MOVQ BX, 168(SP); MOVQ R13, 120(SP); MOVQ 120(SP), BX; SARQ $63, BX; MOVQ BX, 120(SP); MOVQ R13, 104(SP)
 #line 27 "main.go"
-	MOVQ 56(SP), BX; XORQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ $-1, CX; MOVQ 56(SP), BX
+	MOVQ 104(SP), BX; XORQ 120(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ 120(SP), BX; MOVQ BX, 104(SP); MOVQ $-1, CX; MOVQ 104(SP), BX
 #line 27 "main.go"
-	XORL AX, AX; TESTQ BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVQ BX; MOVQ AX, BX; MOVQ BX, 96(SP); MOVQ $1, CX; MOVQ 56(SP), BX
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVQ BX; MOVQ AX, BX
 #line 27 "main.go"
-	MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX
+	MOVQ BX, 144(SP); MOVQ $1, CX; MOVQ 104(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 136(SP)
 #line 27 "main.go"
-	MOVQ BX, 80(SP)
+	MOVQ 120(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; NEGQ BX; MOVQ BX, 128(SP)
 #line 35 "main.go"
-	MOVQ $5, BX; MOVQ BX, 168(SP); MOVQ 16(SI), BX; MOVQ BX, 48(SP); MOVQ 8(SI), BX; MOVQ BX, 24(SP)
+	MOVQ $5, BX; MOVQ BX, 216(SP); MOVQ 16(SI), BX; MOVQ BX, 48(SP); MOVQ 8(SI), BX; MOVQ BX, 24(SP)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+128(SB), X2; MOVQ 40(SI), BX; MOVQ BX, 32(SP); MOVQ 32(SI), AX
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+112(SB), X2; MOVQ 40(SI), BX; MOVQ BX, 32(SP); MOVQ 32(SI), AX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), X1
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), X1
 #line 33 "main.go"
-	MOVQ R13, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP)
-l14:
+	MOVQ R13, 112(SP); MOVQ 112(SP), BX; NEGQ BX; MOVQ BX, 112(SP)
+l13:
 #line 27 "main.go"
-	CMPQ R13, $0; JEQ l15; MOVQ R11, R8; SARQ $63, R8; MOVQ R11, SI; XORQ R8, SI; SUBQ R8, SI; MOVQ 96(SP), BX; MOVQ SI, DX; MULXQ BX, R9, R9
+	CMPQ R13, $0; JEQ l14; MOVQ R11, R8; SARQ $63, R8; MOVQ R11, SI; XORQ R8, SI; SUBQ R8, SI; MOVQ 144(SP), BX; MOVQ SI, DX; MULXQ BX, R9, R9
 #line 27 "main.go"
-	MOVQ 56(SP), BX; IMULQ R9, BX; SUBQ BX, SI; MOVQ 128(SP), DI; MOVQ 88(SP), BX; MOVQ 56(SP), CX; CMPQ CX, SI; CMOVQLS BX, DI
+	MOVQ 104(SP), BX; IMULQ R9, BX; SUBQ BX, SI; MOVQ 168(SP), DI; MOVQ 136(SP), BX; MOVQ 104(SP), CX; CMPQ CX, SI; CMOVQLS BX, DI
 #line 27 "main.go"
-	LEAQ (R9)(DI*1), CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX; MOVQ 72(SP), CX; XORQ BX, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ R13, BX
+	LEAQ (R9)(DI*1), CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX; MOVQ 120(SP), CX; XORQ BX, CX; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), R10
 #line 27 "main.go"
-	IMULQ R10, BX; MOVQ R11, R8; SUBQ BX, R8
+	MOVQ R13, BX; IMULQ R10, BX; MOVQ R11, R8; SUBQ BX, R8
 #line 35 "main.go"
-	IMUL3Q $5, R11, R9; CMPQ R9, 48(SP); JCC l16; MOVQ 24(SP), BX; VMOVSD X2, (BX)(R9*8); CMPQ R9, 32(SP); JCC l17; MOVL R11, (AX)(R9*4)
+	IMUL3Q $5, R11, R9; CMPQ R9, 48(SP); JCC l15; MOVQ 24(SP), BX; VMOVSD X2, (BX)(R9*8); CMPQ R9, 32(SP); JCC l16; MOVL R11, (AX)(R9*4)
 #line 32 "main.go"
 	LEAQ -1(R8), BX; CMPQ BX, R13; SETCS BX; CMPQ R10, R13; SETCS DI; ANDQ DI, BX; MOVBLZX BX, CX; NEGQ CX; VMOVQ CX, X0; VPBROADCASTQ X0, X0
 #line 32 "main.go"
 	VPAND X0, X1, X0; LEAQ -1(R11), CX; MOVQ R11, SI; CMPB BX, $0; CMOVQNE CX, SI
 #line 35 "main.go"
-	LEAQ 1(R9), CX; CMPQ CX, 48(SP); JCC l18; MOVQ 24(SP), BX; VMOVSD X0, 8(BX)(R9*8); CMPQ CX, 32(SP); JCC l19; MOVL SI, 4(AX)(R9*4)
+	LEAQ 1(R9), CX; CMPQ CX, 48(SP); JCC l17; MOVQ 24(SP), BX; VMOVSD X0, 8(BX)(R9*8); CMPQ CX, 32(SP); JCC l18; MOVL SI, 4(AX)(R9*4)
 #line 32 "main.go"
 	LEAQ 1(R8), BX; CMPQ BX, R13; SETCS BX; ANDQ BX, DI; MOVBLZX DI, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, X0; VPAND X0, X1, X0
 #line 32 "main.go"
 	LEAQ 1(R11), R12; MOVQ R11, CX; CMPB DI, $0; CMOVQNE R12, CX
 #line 35 "main.go"
-	LEAQ 2(R9), SI; CMPQ SI, 48(SP); JCC l20; MOVQ 24(SP), BX; VMOVSD X0, 16(BX)(R9*8); CMPQ SI, 32(SP); JCC l21; MOVL CX, 8(AX)(R9*4)
+	LEAQ 2(R9), SI; CMPQ SI, 48(SP); JCC l19; MOVQ 24(SP), BX; VMOVSD X0, 16(BX)(R9*8); CMPQ SI, 32(SP); JCC l20; MOVL CX, 8(AX)(R9*4)
 #line 32 "main.go"
 	CMPQ R8, R13; SETCS R8; LEAQ -1(R10), BX; CMPQ BX, R13; SETCS BX; MOVQ R8, CX; ANDQ BX, CX
 #line 33 "main.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R11*1), DI
+	MOVQ 112(SP), BX; LEAQ (BX)(R11*1), DI
 #line 32 "main.go"
 	MOVBLZX CX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, X0; VPAND X0, X1, X0; MOVQ R11, SI; CMPB CX, $0; CMOVQNE DI, SI
 #line 35 "main.go"
-	LEAQ 3(R9), CX; CMPQ CX, 48(SP); JCC l22; MOVQ 24(SP), BX; VMOVSD X0, 24(BX)(R9*8); CMPQ CX, 32(SP); JCC l23; MOVL SI, 12(AX)(R9*4)
+	LEAQ 3(R9), CX; CMPQ CX, 48(SP); JCC l21; MOVQ 24(SP), BX; VMOVSD X0, 24(BX)(R9*8); CMPQ CX, 32(SP); JCC l22; MOVL SI, 12(AX)(R9*4)
 #line 32 "main.go"
 	LEAQ 1(R10), BX; CMPQ BX, R13; SETCS BX; ANDQ BX, R8
 #line 33 "main.go"
@@ -528,47 +695,47 @@ l14:
 #line 32 "main.go"
 	MOVBLZX R8, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, X0; VPAND X0, X1, X0; MOVQ R11, CX; CMPB R8, $0; CMOVQNE SI, CX
 #line 35 "main.go"
-	LEAQ 4(R9), SI; CMPQ SI, 48(SP); JCC l24; MOVQ 24(SP), BX; VMOVSD X0, 32(BX)(R9*8); CMPQ SI, 32(SP); JCC l25; MOVL CX, 16(AX)(R9*4)
+	LEAQ 4(R9), SI; CMPQ SI, 48(SP); JCC l23; MOVQ 24(SP), BX; VMOVSD X0, 32(BX)(R9*8); CMPQ SI, 32(SP); JCC l24; MOVL CX, 16(AX)(R9*4)
 #line 26 "main.go"
-	MOVQ R12, R11; CMPQ R11, 112(SP); JGE l13; SUBQ $174, 104(SP); JGE l14; JMP l26
-l13:
+	MOVQ R12, R11; CMPQ R11, 152(SP); JGE l12; SUBQ $174, 160(SP); JGE l13; JMP l25
 l12:
+l11:
 #line 26 "main.go"
-	MOVQ 104(SP), R13; MOVQ 40(SP), R9; MOVQ 40(SP), BX; CMPQ BX, 120(SP); JEQ l5; JMP l8
-l15:
+	MOVQ 160(SP), R12; MOVQ 40(SP), R9; MOVQ 40(SP), BX; CMPQ BX, 176(SP); JEQ l6; JMP l9
+l14:
 #line 27 "main.go"
-	MOVQ 128(SP), R9; MOVQ $2, BX; MOVQ BX, 168(SP); JMP l1
+	MOVQ 168(SP), R9; MOVQ $2, BX; MOVQ BX, 216(SP); JMP l1
+l15:
+#line 35 "main.go"
+	MOVQ 48(SP), BX; MOVQ BX, 168(SP); MOVQ $4, BX; MOVQ BX, 216(SP); JMP l1
 l16:
 #line 35 "main.go"
-	MOVQ 48(SP), BX; MOVQ BX, 128(SP); MOVQ $4, BX; MOVQ BX, 168(SP); JMP l1
+	MOVQ 32(SP), BX; MOVQ BX, 168(SP); JMP l1
 l17:
 #line 35 "main.go"
-	MOVQ 32(SP), BX; MOVQ BX, 128(SP); JMP l1
+	MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 168(SP); MOVQ $4, BX; MOVQ BX, 216(SP); JMP l1
 l18:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 128(SP); MOVQ $4, BX; MOVQ BX, 168(SP); JMP l1
+	MOVQ CX, R9; MOVQ 32(SP), BX; MOVQ BX, 168(SP); JMP l1
 l19:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 32(SP), BX; MOVQ BX, 128(SP); JMP l1
+	MOVQ SI, R9; MOVQ 48(SP), BX; MOVQ BX, 168(SP); MOVQ $4, BX; MOVQ BX, 216(SP); JMP l1
 l20:
 #line 35 "main.go"
-	MOVQ SI, R9; MOVQ 48(SP), BX; MOVQ BX, 128(SP); MOVQ $4, BX; MOVQ BX, 168(SP); JMP l1
+	MOVQ SI, R9; MOVQ 32(SP), BX; MOVQ BX, 168(SP); JMP l1
 l21:
 #line 35 "main.go"
-	MOVQ SI, R9; MOVQ 32(SP), BX; MOVQ BX, 128(SP); JMP l1
+	MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 168(SP); MOVQ $4, BX; MOVQ BX, 216(SP); JMP l1
 l22:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 128(SP); MOVQ $4, BX; MOVQ BX, 168(SP); JMP l1
+	MOVQ CX, R9; MOVQ 32(SP), BX; MOVQ BX, 168(SP); JMP l1
 l23:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 32(SP), BX; MOVQ BX, 128(SP); JMP l1
+	MOVQ SI, R9; MOVQ 48(SP), BX; MOVQ BX, 168(SP); MOVQ $4, BX; MOVQ BX, 216(SP); JMP l1
 l24:
 #line 35 "main.go"
-	MOVQ SI, R9; MOVQ 48(SP), BX; MOVQ BX, 128(SP); MOVQ $4, BX; MOVQ BX, 168(SP); JMP l1
+	MOVQ SI, R9; MOVQ 32(SP), BX; MOVQ BX, 168(SP); JMP l1
 l25:
-#line 35 "main.go"
-	MOVQ SI, R9; MOVQ 32(SP), BX; MOVQ BX, 128(SP); JMP l1
-l26:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
@@ -577,162 +744,176 @@ resume0:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 24(SP); LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l14
-l31:
-#line 35 "main.go"
-	VMOVUPS 1280(R14), Y0; VMOVNTPS Y0, (SI)(CX*8); VMOVUPS 1152(R14), Y0; VMOVNTPS Y0, 32(SI)(CX*8); VMOVUPS 1088(R14), Y0
-#line 35 "main.go"
-	VMOVNTPS Y0, 64(SI)(CX*8); VMOVNTPS Y10, 96(SI)(CX*8); VMOVNTPS Y9, 128(SI)(CX*8); VMOVNTPS Y6, 160(SI)(CX*8); VMOVNTPS Y4, 192(SI)(CX*8)
-#line 35 "main.go"
-	VMOVNTPS Y3, 224(SI)(CX*8); VMOVNTPS Y2, 256(SI)(CX*8); VMOVNTPS Y1, 288(SI)(CX*8); JMP l32
+	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 24(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 160(SP); JMP l13
 l33:
 #line 35 "main.go"
-	VMOVNTPS Y5, (R8)(CX*4); VMOVNTPS Y4, 32(R8)(CX*4); VMOVNTPS Y3, 64(R8)(CX*4); VMOVNTPS Y2, 96(R8)(CX*4); VMOVNTPS Y0, 128(R8)(CX*4); JMP l34
+	VMOVUPS 1600(R14), Y0; VMOVNTPS Y0, (R8)(CX*8); VMOVUPS 1408(R14), Y0; VMOVNTPS Y0, 32(R8)(CX*8); VMOVUPS 1216(R14), Y0
+#line 35 "main.go"
+	VMOVNTPS Y0, 64(R8)(CX*8); VMOVUPS 3456(R14), Y0; VMOVNTPS Y0, 96(R8)(CX*8); VMOVNTPS Y8, 128(R8)(CX*8); VMOVNTPS Y6, 160(R8)(CX*8)
+#line 35 "main.go"
+	VMOVNTPS Y4, 192(R8)(CX*8); VMOVNTPS Y3, 224(R8)(CX*8); VMOVNTPS Y2, 256(R8)(CX*8); VMOVNTPS Y1, 288(R8)(CX*8); JMP l34
 l35:
+#line 35 "main.go"
+	VMOVNTPS Y5, (R10)(CX*4); VMOVNTPS Y4, 32(R10)(CX*4); VMOVNTPS Y3, 64(R10)(CX*4); VMOVNTPS Y2, 96(R10)(CX*4); VMOVNTPS Y0, 128(R10)(CX*4)
+#line 35 "main.go"
+	JMP l30
+l38:
+#line 35 "main.go"
+	VMOVUPS 1664(R14), Y0; VMOVNTPS Y0, (R8)(CX*8); VMOVUPS 1472(R14), Y0; VMOVNTPS Y0, 32(R8)(CX*8); VMOVUPS 1280(R14), Y0
+#line 35 "main.go"
+	VMOVNTPS Y0, 64(R8)(CX*8); VMOVNTPS Y10, 96(R8)(CX*8); VMOVNTPS Y9, 128(R8)(CX*8); VMOVNTPS Y6, 160(R8)(CX*8); VMOVNTPS Y4, 192(R8)(CX*8)
+#line 35 "main.go"
+	VMOVNTPS Y3, 224(R8)(CX*8); VMOVNTPS Y2, 256(R8)(CX*8); VMOVNTPS Y1, 288(R8)(CX*8); JMP l39
+l40:
+#line 35 "main.go"
+	VMOVNTPS Y5, (R10)(CX*4); VMOVNTPS Y4, 32(R10)(CX*4); VMOVNTPS Y3, 64(R10)(CX*4); VMOVNTPS Y2, 96(R10)(CX*4); VMOVNTPS Y0, 128(R10)(CX*4)
+#line 35 "main.go"
+	JMP l30
+l42:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	SUBQ 8(R14), SI; SUBQ 32(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), R10; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), R8; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
-l36:
+	ADDQ 8(R14), R8; ADDQ 32(R14), R10; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l29
+l43:
 #line 26 "main.go"
-	MOVQ R9, R10; MOVQ R13, 152(SP); MOVQ 136(SP), R11; CMPQ R10, R11; JGE l39; VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0
+	MOVQ R12, 192(SP); MOVQ R9, R10; MOVQ 184(SP), R11; CMPQ R10, R11; JGE l46; VMOVUPS volley_laplacianKernel_AVX2Data<>+72(SB), Y0
 #line 26 "main.go"
-	VMOVUPS Y0, 2944(R14)
-#line 27 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 3200(R14)
+	VMOVUPS Y0, 3200(R14)
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
-	MOVQ (SI), R12; MOVQ R12, BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+	MOVQ (SI), R12; MOVQ $-1, BX
 #line 27 "main.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3008(R14)
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R12; JCC 5(PC); XORL AX, AX; CMPL BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R12; MOVQ AX, BX
 #line 27 "main.go"
-	VPSHUFD $0xf5, 3008(R14), Y0; VMOVUPS Y0, 3136(R14); VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2816(R14); MOVQ $1, CX
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3264(R14); VPSHUFD $0xf5, 3264(R14), Y0; VMOVUPS Y0, 3392(R14)
 #line 27 "main.go"
-	CMPL BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3072(R14)
+	VMOVQ R12, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3072(R14); MOVQ $1, CX; MOVQ R12, BX; CMPL BX, CX; CMOVQGT CX, BX
+#line 27 "main.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3328(R14)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+128(SB), X15; MOVQ 8(SI), AX; MOVQ 32(SI), DX
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+112(SB), X15; MOVQ 8(SI), AX; MOVQ 32(SI), DX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2752(R14); VMOVQ R12, X0; VPBROADCASTQ X0, Y0
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3008(R14); VMOVQ R12, X0; VPBROADCASTQ X0, Y0
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+48(SB), Y12; VPXOR Y12, Y0, Y14; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+264(SB), Y13
+	VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+64(SB), Y12; VPXOR Y12, Y0, Y14; VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+256(SB), Y13
 #line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+88(SB), Y0
+	VMOVUPS volley_laplacianKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2880(R14); VMOVUPS volley_laplacianKernel_AVX2Data<>+32(SB), Y0
 #line 32 "main.go"
-	VMOVUPS Y0, 2560(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 2880(R14); MOVQ $2147483649, CX; MOVQ R12, BX
+	VMOVUPS Y0, 2816(R14); VPBROADCASTQ volley_laplacianKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 3136(R14); MOVQ $2147483649, CX; MOVQ R12, BX
 #line 32 "main.go"
-	CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2688(R14)
+	CMPQ BX, CX; CMOVQHI CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2944(R14)
 #line 33 "main.go"
 	MOVQ R12, R13; NEGQ R13
-l41:
+l48:
 #line 26 "main.go"
-	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2944(R14), Y0, Y4
+	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 3200(R14), Y0, Y4
 #line 27 "main.go"
-	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD 2944(R14), Y0, Y0; VPAND 3200(R14), Y0, Y1; VPMULUDQ 3008(R14), Y1, Y3; VPSHUFD $0xf5, Y1, Y0
+	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD 3200(R14), Y0, Y1; VPMULUDQ 3264(R14), Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ 3392(R14), Y0, Y2
 #line 27 "main.go"
-	VPMULUDQ 3136(R14), Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VMOVUPS 2816(R14), Y0; VPMULLD Y3, Y0, Y0; VPSUBD Y0, Y1, Y1
+	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VMOVUPS 3072(R14), Y0; VPMULLD Y3, Y0, Y0; VPSUBD Y0, Y1, Y1; VMOVUPS 3072(R14), Y0
 #line 27 "main.go"
-	VMOVUPS 2816(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2816(R14), Y0, Y2; VMOVUPS 3072(R14), Y0; VPAND Y2, Y0, Y0; VPADDD Y0, Y3, Y0
+	VPMINUD Y1, Y0, Y0; VPCMPEQD 3072(R14), Y0, Y2; VMOVUPS 3328(R14), Y0; VPAND Y2, Y0, Y0; VPADDD Y0, Y3, Y0; VMOVUPS Y0, 2560(R14)
 #line 27 "main.go"
-	VMOVUPS Y0, 2496(R14); VPSUBD 2816(R14), Y1, Y0; VPMINUD Y0, Y1, Y9
+	VPSUBD 3072(R14), Y1, Y0; VPMINUD Y0, Y1, Y9
 #line 35 "main.go"
 	VMOVMSKPS Y4, R9; MOVQ R9, CX; IMUL3Q $5, R10, R8; LEAQ (AX)(R8*8), DI
-l42:
+l49:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, BX; VMOVSD X15, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l42; MOVQ R9, SI; LEAQ (DX)(R8*4), R8
-l43:
+	TZCNTQ CX, BX; IMUL3Q $5, BX, BX; VMOVSD X15, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49; MOVQ R9, SI; LEAQ (DX)(R8*4), R8
+l50:
 #line 35 "main.go"
-	TZCNTQ SI, BX; IMUL3Q $5, BX, CX; LEAQ (R10)(BX*1), BX; MOVL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43
+	TZCNTQ SI, BX; IMUL3Q $5, BX, CX; LEAQ (R10)(BX*1), BX; MOVL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l50
 #line 32 "main.go"
-	VPADDD 2752(R14), Y9, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y4
+	VPADDD 3008(R14), Y9, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y4
 #line 32 "main.go"
-	VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y3; VMOVUPS 2496(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 2496(R14), Y0; VEXTRACTI128 $1, Y0, X0
+	VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y3; VMOVUPS 2560(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 2560(R14), Y0; VEXTRACTI128 $1, Y0, X0
 #line 32 "main.go"
 	VPMOVZXDQ X0, Y1; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y8; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y7; VPAND Y8, Y4, Y1; VPAND Y7, Y3, Y2
 #line 32 "main.go"
-	VPAND Y1, Y13, Y5; VPAND Y2, Y13, Y6; LEAQ -1(R10), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2624(R14), Y0, Y3; VPADDQ 2560(R14), Y0, Y4
+	VPAND Y1, Y13, Y5; VPAND Y2, Y13, Y6; LEAQ -1(R10), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2880(R14), Y0, Y3; VPADDQ 2816(R14), Y0, Y4
 #line 32 "main.go"
-	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 2624(R14), Y0, Y10; VPADDQ 2560(R14), Y0, Y11; VBLENDVPD Y1, Y3, Y10, Y1; VBLENDVPD Y2, Y4, Y11, Y0
+	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 2880(R14), Y0, Y10; VPADDQ 2816(R14), Y0, Y11; VBLENDVPD Y1, Y3, Y10, Y1; VBLENDVPD Y2, Y4, Y11, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y5, 512(R14); VMOVUPS Y6, 544(R14); MOVQ R9, CX
-l44:
+l51:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 8(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l44
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 8(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l51
 #line 35 "main.go"
 	VMOVUPS Y1, 512(R14); MOVQ R9, CX
-l45:
+l52:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 4(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l45
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 4(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l52
 #line 32 "main.go"
-	VPADDD 2880(R14), Y9, Y1; VMOVUPS 2688(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2688(R14), Y0, Y0; VPXOR 2752(R14), Y0, Y0; VPMOVSXDQ X0, Y1
+	VPADDD 3136(R14), Y9, Y1; VMOVUPS 2944(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2944(R14), Y0, Y0; VPXOR 3008(R14), Y0, Y0; VPMOVSXDQ X0, Y1
 #line 32 "main.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y8, Y2; VPAND Y0, Y7, Y3; VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; LEAQ 1(R10), BX
 #line 32 "main.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2624(R14), Y0, Y1; VPADDQ 2560(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
+	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2880(R14), Y0, Y1; VPADDQ 2816(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
-l46:
+l53:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 16(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l46
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 16(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l53
 #line 35 "main.go"
 	VMOVUPS Y1, 512(R14); MOVQ R9, CX
-l47:
+l54:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 8(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l47
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 8(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54
 #line 32 "main.go"
 	VPMOVZXDQ X9, Y1; VEXTRACTI128 $1, Y9, X0; VPMOVZXDQ X0, Y2; VPXOR Y12, Y1, Y0; VPCMPGTQ Y0, Y14, Y7; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y6
 #line 32 "main.go"
-	VMOVUPS 2496(R14), Y0; VPADDD 2752(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0
+	VMOVUPS 2560(R14), Y0; VPADDD 3008(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPXOR Y12, Y1, Y0
 #line 32 "main.go"
 	VPCMPGTQ Y0, Y14, Y1; VPXOR Y12, Y2, Y0; VPCMPGTQ Y0, Y14, Y0; VPAND Y1, Y7, Y2; VPAND Y0, Y6, Y3
 #line 33 "main.go"
 	LEAQ (R13)(R10*1), BX
 #line 32 "main.go"
-	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2624(R14), Y0, Y1; VPADDQ 2560(R14), Y0, Y0
+	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2880(R14), Y0, Y1; VPADDQ 2816(R14), Y0, Y0
 #line 32 "main.go"
 	VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
-l48:
+l55:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 24(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l48
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 24(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l55
 #line 35 "main.go"
 	VMOVUPS Y1, 512(R14); MOVQ R9, CX
-l49:
+l56:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 12(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; MOVL 512(R14)(BX*4), BX; MOVL BX, 12(R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l56
 #line 32 "main.go"
-	VMOVUPS 2496(R14), Y0; VPADDD 2880(R14), Y0, Y1; VMOVUPS 2688(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2688(R14), Y0, Y0
+	VMOVUPS 2560(R14), Y0; VPADDD 3136(R14), Y0, Y1; VMOVUPS 2944(R14), Y0; VPMINUD Y1, Y0, Y0; VPCMPEQD 2944(R14), Y0, Y0
 #line 32 "main.go"
-	VPXOR 2752(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y2; VPAND Y0, Y6, Y3
+	VPXOR 3008(R14), Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y7, Y2; VPAND Y0, Y6, Y3
 #line 33 "main.go"
 	LEAQ (R12)(R10*1), BX
 #line 32 "main.go"
-	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2624(R14), Y0, Y1; VPADDQ 2560(R14), Y0, Y0
+	VPAND Y2, Y13, Y4; VPAND Y3, Y13, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2880(R14), Y0, Y1; VPADDQ 2816(R14), Y0, Y0
 #line 32 "main.go"
 	VBLENDVPD Y2, Y1, Y10, Y1; VBLENDVPD Y3, Y0, Y11, Y0
 #line 35 "main.go"
 	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS Y4, 512(R14); VMOVUPS Y5, 544(R14); MOVQ R9, CX
-l50:
+l57:
 #line 35 "main.go"
-	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 32(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l50
+	TZCNTQ CX, BX; IMUL3Q $5, BX, SI; VMOVSD 512(R14)(BX*8), X0; VMOVSD X0, 32(DI)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l57
 #line 35 "main.go"
 	VMOVUPS Y1, 512(R14)
-l51:
+l58:
 #line 35 "main.go"
-	TZCNTQ R9, BX; IMUL3Q $5, BX, CX; MOVL 512(R14)(BX*4), BX; MOVL BX, 16(R8)(CX*4); BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l51
+	TZCNTQ R9, BX; IMUL3Q $5, BX, CX; MOVL 512(R14)(BX*4), BX; MOVL BX, 16(R8)(CX*4); BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l58
 #line 26 "main.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l40; SUBQ $1477, 152(SP); JGE l41; JMP l52
-l40:
-l39:
+	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l47; SUBQ $1475, 192(SP); JGE l48; JMP l59
+l47:
+l46:
 #line 26 "main.go"
-	MOVQ 152(SP), R13; MOVQ 136(SP), R9; JMP l37
-l52:
+	MOVQ 192(SP), R12; MOVQ 184(SP), R9; JMP l44
+l59:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
@@ -741,505 +922,504 @@ resume2:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 8(R14), AX; ADDQ 32(R14), DX; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l41
-l53:
+	ADDQ 8(R14), AX; ADDQ 32(R14), DX; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 192(SP); JMP l48
+l60:
 #line 26 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 26 "main.go"
-	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 26 "main.go"
-	LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ R11, 184(SP); MOVQ R13, 192(SP); VMOVUPS X2, 3264(R14); MOVQ AX, 200(SP); VMOVUPS X1, 3328(R14)
+	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R11, 232(SP); MOVQ R13, 240(SP); VMOVUPS X2, 3520(R14); MOVQ AX, 248(SP); VMOVUPS X1, 3584(R14)
 #line 26 "main.go"
-	MOVQ DI, 208(SP); MOVQ R12, 216(SP); MOVQ R10, 224(SP); MOVQ SI, 232(SP); MOVQ R8, 240(SP); MOVQ R9, 248(SP); VMOVUPS X15, 3392(R14)
+	MOVQ R9, 256(SP); MOVQ R12, 264(SP); MOVQ R8, 272(SP); MOVQ R10, 280(SP); MOVQ DX, 288(SP); VMOVUPS X15, 3648(R14); VMOVUPS Y12, 3712(R14)
 #line 26 "main.go"
-	MOVQ DX, 256(SP); VMOVUPS Y12, 3456(R14); VMOVUPS Y14, 3520(R14); VMOVUPS Y13, 3584(R14)
+	VMOVUPS Y14, 3776(R14); VMOVUPS Y13, 3840(R14)
 #line 26 "main.go"
 	MOVQ task+0(FP), AX
 #line 26 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 327(SP), R14; ANDQ $-64, R14; MOVQ 184(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ 232(SP), R11
 #line 26 "main.go"
-	MOVQ 192(SP), R13; VMOVUPS 3264(R14), X2; MOVQ 200(SP), AX; VMOVUPS 3328(R14), X1; MOVQ 208(SP), DI; MOVQ 216(SP), R12; MOVQ 224(SP), R10
+	MOVQ 240(SP), R13; VMOVUPS 3520(R14), X2; MOVQ 248(SP), AX; VMOVUPS 3584(R14), X1; MOVQ 256(SP), R9; MOVQ 264(SP), R12; MOVQ 272(SP), R8
 #line 26 "main.go"
-	MOVQ 232(SP), SI; MOVQ 240(SP), R8; MOVQ 248(SP), R9; VMOVUPS 3392(R14), X15; MOVQ 256(SP), DX; VMOVUPS 3456(R14), Y12; VMOVUPS 3520(R14), Y14
+	MOVQ 280(SP), R10; MOVQ 288(SP), DX; VMOVUPS 3648(R14), X15; VMOVUPS 3712(R14), Y12; VMOVUPS 3776(R14), Y14; VMOVUPS 3840(R14), Y13
 #line 26 "main.go"
-	VMOVUPS 3584(R14), Y13; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 26 "main.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_laplacianKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+64(SB)/8, $0x7fffffff7fffffff
-DATA volley_laplacianKernel_AVX512Data<>+72(SB)/8, $0xffffffffffffffff
-DATA volley_laplacianKernel_AVX512Data<>+80(SB)/8, $0xbff0000000000000
-DATA volley_laplacianKernel_AVX512Data<>+88(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+96(SB)/8, $0x1
-DATA volley_laplacianKernel_AVX512Data<>+104(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX512Data<>+112(SB)/8, $0x3
-DATA volley_laplacianKernel_AVX512Data<>+120(SB)/8, $0x4
-DATA volley_laplacianKernel_AVX512Data<>+128(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX512Data<>+136(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX512Data<>+144(SB)/8, $0x7
-DATA volley_laplacianKernel_AVX512Data<>+152(SB)/8, $0x8
-DATA volley_laplacianKernel_AVX512Data<>+160(SB)/8, $0x9
-DATA volley_laplacianKernel_AVX512Data<>+168(SB)/8, $0xa
-DATA volley_laplacianKernel_AVX512Data<>+176(SB)/8, $0xb
-DATA volley_laplacianKernel_AVX512Data<>+184(SB)/8, $0xc
-DATA volley_laplacianKernel_AVX512Data<>+192(SB)/8, $0xd
-DATA volley_laplacianKernel_AVX512Data<>+200(SB)/8, $0xe
-DATA volley_laplacianKernel_AVX512Data<>+208(SB)/8, $0xf
-DATA volley_laplacianKernel_AVX512Data<>+216(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX512Data<>+224(SB)/8, $0x600000004
-DATA volley_laplacianKernel_AVX512Data<>+232(SB)/8, $0xa00000008
-DATA volley_laplacianKernel_AVX512Data<>+240(SB)/8, $0xe0000000c
-DATA volley_laplacianKernel_AVX512Data<>+248(SB)/8, $0x1200000010
-DATA volley_laplacianKernel_AVX512Data<>+256(SB)/8, $0x1600000014
-DATA volley_laplacianKernel_AVX512Data<>+264(SB)/8, $0x1a00000018
-DATA volley_laplacianKernel_AVX512Data<>+272(SB)/8, $0x1e0000001c
-DATA volley_laplacianKernel_AVX512Data<>+280(SB)/8, $0x100000001
-DATA volley_laplacianKernel_AVX512Data<>+288(SB)/8, $0x4010000000000000
-DATA volley_laplacianKernel_AVX512Data<>+296(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+0(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_laplacianKernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_laplacianKernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_laplacianKernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_laplacianKernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_laplacianKernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_laplacianKernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_laplacianKernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_laplacianKernel_AVX512Data<>+120(SB)/8, $0xf
+DATA volley_laplacianKernel_AVX512Data<>+128(SB)/8, $0xbff0000000000000
+DATA volley_laplacianKernel_AVX512Data<>+136(SB)/8, $0x200000000
+DATA volley_laplacianKernel_AVX512Data<>+144(SB)/8, $0x600000004
+DATA volley_laplacianKernel_AVX512Data<>+152(SB)/8, $0xa00000008
+DATA volley_laplacianKernel_AVX512Data<>+160(SB)/8, $0xe0000000c
+DATA volley_laplacianKernel_AVX512Data<>+168(SB)/8, $0x1200000010
+DATA volley_laplacianKernel_AVX512Data<>+176(SB)/8, $0x1600000014
+DATA volley_laplacianKernel_AVX512Data<>+184(SB)/8, $0x1a00000018
+DATA volley_laplacianKernel_AVX512Data<>+192(SB)/8, $0x1e0000001c
+DATA volley_laplacianKernel_AVX512Data<>+200(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+208(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+216(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+224(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+232(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX512Data<>+240(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+248(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+256(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+264(SB)/8, $0x4010000000000000
+DATA volley_laplacianKernel_AVX512Data<>+272(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+280(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+288(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+296(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+312(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+312(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX512Data<>+320(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+328(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+336(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+352(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+360(SB)/8, $0x300c
-DATA volley_laplacianKernel_AVX512Data<>+368(SB)/8, $0xc030
-DATA volley_laplacianKernel_AVX512Data<>+376(SB)/8, $0xc0
-DATA volley_laplacianKernel_AVX512Data<>+384(SB)/8, $0x300
+DATA volley_laplacianKernel_AVX512Data<>+336(SB)/8, $0xc030
+DATA volley_laplacianKernel_AVX512Data<>+344(SB)/8, $0xc0
+DATA volley_laplacianKernel_AVX512Data<>+352(SB)/8, $0x300
+DATA volley_laplacianKernel_AVX512Data<>+360(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+368(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+376(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+384(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+392(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+400(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+408(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+416(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+424(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+408(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+416(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+424(SB)/8, $0xc03
 DATA volley_laplacianKernel_AVX512Data<>+432(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+440(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+448(SB)/8, $0x700000006
-DATA volley_laplacianKernel_AVX512Data<>+456(SB)/8, $0xc03
-DATA volley_laplacianKernel_AVX512Data<>+464(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+448(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+456(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+464(SB)/8, $0x900000008
 DATA volley_laplacianKernel_AVX512Data<>+472(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+480(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+488(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+496(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+504(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+496(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+504(SB)/8, $0xb0000000a
 DATA volley_laplacianKernel_AVX512Data<>+512(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+520(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+528(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+536(SB)/8, $0xb0000000a
-DATA volley_laplacianKernel_AVX512Data<>+544(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+536(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+544(SB)/8, $0xd0000000c
 DATA volley_laplacianKernel_AVX512Data<>+552(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+560(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+560(SB)/8, $0x900000008
 DATA volley_laplacianKernel_AVX512Data<>+568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+576(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+576(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+584(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+592(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+600(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+600(SB)/8, $0xb0000000a
 DATA volley_laplacianKernel_AVX512Data<>+608(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+616(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+616(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+624(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+632(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+640(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+648(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+648(SB)/8, $0xf0000000e
 DATA volley_laplacianKernel_AVX512Data<>+656(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+664(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+672(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+680(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+688(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+688(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+696(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+704(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+712(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+720(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+720(SB)/8, $0xf0000000e
 DATA volley_laplacianKernel_AVX512Data<>+728(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+736(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+744(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+752(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+760(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+752(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+760(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+768(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+776(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+792(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+792(SB)/8, $0xf0000000e
 DATA volley_laplacianKernel_AVX512Data<>+800(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+808(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+816(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+824(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+832(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+824(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+832(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+840(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+848(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+856(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+864(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+864(SB)/8, $0xf0000000e
 DATA volley_laplacianKernel_AVX512Data<>+872(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+880(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+888(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+896(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+904(SB)/8, $0xf0000000e
-DATA volley_laplacianKernel_AVX512Data<>+912(SB)/8, $0x5555
+DATA volley_laplacianKernel_AVX512Data<>+896(SB)/8, $0xd0000000c
+DATA volley_laplacianKernel_AVX512Data<>+904(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+912(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+920(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+928(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+936(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+944(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+952(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+928(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+936(SB)/8, $0xf0000000e
+DATA volley_laplacianKernel_AVX512Data<>+944(SB)/8, $0xffffffffffffffff
+DATA volley_laplacianKernel_AVX512Data<>+952(SB)/8, $0x100000001
 DATA volley_laplacianKernel_AVX512Data<>+960(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+968(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+968(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX512Data<>+976(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+984(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+992(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1000(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+1008(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1000(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1008(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX512Data<>+1016(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1024(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1024(SB)/8, $0x300c
 DATA volley_laplacianKernel_AVX512Data<>+1032(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1040(SB)/8, $0x300000002
-DATA volley_laplacianKernel_AVX512Data<>+1048(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1040(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1048(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX512Data<>+1056(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1064(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1072(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+1072(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1080(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1088(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1088(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX512Data<>+1096(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1104(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1112(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1120(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1120(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX512Data<>+1128(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1144(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+1144(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1152(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1160(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1168(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1176(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1184(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1200(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+1192(SB)/8, $0x100000000
+DATA volley_laplacianKernel_AVX512Data<>+1200(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1208(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1216(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1224(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1232(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1240(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1248(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1248(SB)/8, $0x500000004
 DATA volley_laplacianKernel_AVX512Data<>+1256(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1272(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+1272(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1280(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1288(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1304(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+1304(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1320(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1320(SB)/8, $0x500000004
 DATA volley_laplacianKernel_AVX512Data<>+1328(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1344(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+1352(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1344(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1352(SB)/8, $0x300000002
 DATA volley_laplacianKernel_AVX512Data<>+1360(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1368(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1376(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+1376(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1384(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1392(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1392(SB)/8, $0x500000004
 DATA volley_laplacianKernel_AVX512Data<>+1400(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1416(SB)/8, $0x500000004
-DATA volley_laplacianKernel_AVX512Data<>+1424(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1432(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+1416(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1424(SB)/8, $0x300000002
+DATA volley_laplacianKernel_AVX512Data<>+1432(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1440(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1448(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1456(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1464(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1472(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+1480(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1464(SB)/8, $0x500000004
+DATA volley_laplacianKernel_AVX512Data<>+1472(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1480(SB)/8, $0x700000006
 DATA volley_laplacianKernel_AVX512Data<>+1488(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1504(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+1504(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1512(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1520(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1520(SB)/8, $0x900000008
 DATA volley_laplacianKernel_AVX512Data<>+1528(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1536(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1544(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+1552(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1544(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1552(SB)/8, $0x700000006
 DATA volley_laplacianKernel_AVX512Data<>+1560(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1576(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+1576(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1584(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1592(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1592(SB)/8, $0x900000008
 DATA volley_laplacianKernel_AVX512Data<>+1600(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1608(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1616(SB)/8, $0x900000008
-DATA volley_laplacianKernel_AVX512Data<>+1624(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1616(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1624(SB)/8, $0x700000006
 DATA volley_laplacianKernel_AVX512Data<>+1632(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1640(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1648(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+1648(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1656(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1664(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1664(SB)/8, $0x900000008
 DATA volley_laplacianKernel_AVX512Data<>+1672(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1680(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1688(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1696(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1704(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+1696(SB)/8, $0x700000006
+DATA volley_laplacianKernel_AVX512Data<>+1704(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1712(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1720(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1728(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1736(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1744(SB)/8, $0xd0000000c
-DATA volley_laplacianKernel_AVX512Data<>+1752(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1744(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1752(SB)/8, $0xb0000000a
 DATA volley_laplacianKernel_AVX512Data<>+1760(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1768(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1776(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+1776(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1792(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1792(SB)/8, $0xd0000000c
 DATA volley_laplacianKernel_AVX512Data<>+1800(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1808(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1816(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1824(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1824(SB)/8, $0xb0000000a
 DATA volley_laplacianKernel_AVX512Data<>+1832(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1840(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1848(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+1848(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1856(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1864(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1872(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1880(SB)/8, $0x900000008
+DATA volley_laplacianKernel_AVX512Data<>+1880(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1888(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1896(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1896(SB)/8, $0xb0000000a
 DATA volley_laplacianKernel_AVX512Data<>+1904(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1912(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1920(SB)/8, $0xb0000000a
+DATA volley_laplacianKernel_AVX512Data<>+1920(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1928(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+1936(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1944(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1944(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX512Data<>+1952(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1960(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+1968(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1960(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+1968(SB)/8, $0x2
 DATA volley_laplacianKernel_AVX512Data<>+1976(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+1984(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX512Data<>+1984(SB)/8, $0x300000000
 DATA volley_laplacianKernel_AVX512Data<>+1992(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2000(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX512Data<>+2000(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2008(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2016(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2016(SB)/8, $0x1
 DATA volley_laplacianKernel_AVX512Data<>+2024(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2032(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX512Data<>+2032(SB)/8, $0x200000000
 DATA volley_laplacianKernel_AVX512Data<>+2040(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2048(SB)/8, $0x200000000
-DATA volley_laplacianKernel_AVX512Data<>+2056(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2048(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2056(SB)/8, $0x842
 DATA volley_laplacianKernel_AVX512Data<>+2064(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2072(SB)/8, $0x842
+DATA volley_laplacianKernel_AVX512Data<>+2072(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2080(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2088(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2088(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX512Data<>+2096(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2104(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+2112(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2104(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2112(SB)/8, $0x2
 DATA volley_laplacianKernel_AVX512Data<>+2120(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2128(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX512Data<>+2128(SB)/8, $0x1084
 DATA volley_laplacianKernel_AVX512Data<>+2136(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2144(SB)/8, $0x1084
+DATA volley_laplacianKernel_AVX512Data<>+2144(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2152(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2160(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2168(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2168(SB)/8, $0x1
 DATA volley_laplacianKernel_AVX512Data<>+2176(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2184(SB)/8, $0x1
+DATA volley_laplacianKernel_AVX512Data<>+2184(SB)/8, $0x200000000
 DATA volley_laplacianKernel_AVX512Data<>+2192(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2200(SB)/8, $0x200000000
+DATA volley_laplacianKernel_AVX512Data<>+2200(SB)/8, $0x2108
 DATA volley_laplacianKernel_AVX512Data<>+2208(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2216(SB)/8, $0x2108
+DATA volley_laplacianKernel_AVX512Data<>+2216(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2224(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2240(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2240(SB)/8, $0x100000000
 DATA volley_laplacianKernel_AVX512Data<>+2248(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2256(SB)/8, $0x100000000
-DATA volley_laplacianKernel_AVX512Data<>+2264(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2272(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2280(SB)/8, $0x2
-DATA volley_laplacianKernel_AVX512Data<>+2288(SB)/8, $0x4210
-DATA volley_laplacianKernel_AVX512Data<>+2296(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2256(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2264(SB)/8, $0x2
+DATA volley_laplacianKernel_AVX512Data<>+2272(SB)/8, $0x4210
+DATA volley_laplacianKernel_AVX512Data<>+2280(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2288(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2296(SB)/8, $0x4
 DATA volley_laplacianKernel_AVX512Data<>+2304(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2312(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX512Data<>+2312(SB)/8, $0x500000000
 DATA volley_laplacianKernel_AVX512Data<>+2320(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2328(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+2336(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2352(SB)/8, $0x6
-DATA volley_laplacianKernel_AVX512Data<>+2360(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX512Data<>+2328(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2336(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX512Data<>+2344(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX512Data<>+2352(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2360(SB)/8, $0x400000000
 DATA volley_laplacianKernel_AVX512Data<>+2368(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2376(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX512Data<>+2384(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2376(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2384(SB)/8, $0x5
 DATA volley_laplacianKernel_AVX512Data<>+2392(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2400(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX512Data<>+2408(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2416(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX512Data<>+2424(SB)/8, $0x8421
-DATA volley_laplacianKernel_AVX512Data<>+2432(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX512Data<>+2440(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2400(SB)/8, $0x600000000
+DATA volley_laplacianKernel_AVX512Data<>+2408(SB)/8, $0x8421
+DATA volley_laplacianKernel_AVX512Data<>+2416(SB)/8, $0x300000000
+DATA volley_laplacianKernel_AVX512Data<>+2424(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2432(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2440(SB)/8, $0x4
 DATA volley_laplacianKernel_AVX512Data<>+2448(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2456(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX512Data<>+2456(SB)/8, $0x500000000
 DATA volley_laplacianKernel_AVX512Data<>+2464(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2472(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX512Data<>+2472(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2480(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2488(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2488(SB)/8, $0x3
 DATA volley_laplacianKernel_AVX512Data<>+2496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2504(SB)/8, $0x3
+DATA volley_laplacianKernel_AVX512Data<>+2504(SB)/8, $0x400000000
 DATA volley_laplacianKernel_AVX512Data<>+2512(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2520(SB)/8, $0x400000000
-DATA volley_laplacianKernel_AVX512Data<>+2528(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2520(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2528(SB)/8, $0x5
 DATA volley_laplacianKernel_AVX512Data<>+2536(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2544(SB)/8, $0x5
-DATA volley_laplacianKernel_AVX512Data<>+2552(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2544(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2552(SB)/8, $0x300000000
 DATA volley_laplacianKernel_AVX512Data<>+2560(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2568(SB)/8, $0x300000000
-DATA volley_laplacianKernel_AVX512Data<>+2576(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2568(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2576(SB)/8, $0x4
 DATA volley_laplacianKernel_AVX512Data<>+2584(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2592(SB)/8, $0x4
+DATA volley_laplacianKernel_AVX512Data<>+2592(SB)/8, $0x500000000
 DATA volley_laplacianKernel_AVX512Data<>+2600(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2608(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+2616(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2608(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2616(SB)/8, $0x700000000
 DATA volley_laplacianKernel_AVX512Data<>+2624(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2632(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX512Data<>+2640(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2632(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2640(SB)/8, $0x8
 DATA volley_laplacianKernel_AVX512Data<>+2648(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2656(SB)/8, $0x8
+DATA volley_laplacianKernel_AVX512Data<>+2656(SB)/8, $0x900000000
 DATA volley_laplacianKernel_AVX512Data<>+2664(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2672(SB)/8, $0x900000000
+DATA volley_laplacianKernel_AVX512Data<>+2672(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2680(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2688(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2688(SB)/8, $0x7
 DATA volley_laplacianKernel_AVX512Data<>+2696(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2704(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX512Data<>+2704(SB)/8, $0x800000000
 DATA volley_laplacianKernel_AVX512Data<>+2712(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2720(SB)/8, $0x800000000
-DATA volley_laplacianKernel_AVX512Data<>+2728(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2736(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2744(SB)/8, $0x9
-DATA volley_laplacianKernel_AVX512Data<>+2752(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX512Data<>+2720(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2728(SB)/8, $0x9
+DATA volley_laplacianKernel_AVX512Data<>+2736(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX512Data<>+2744(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2752(SB)/8, $0x700000000
 DATA volley_laplacianKernel_AVX512Data<>+2760(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2768(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX512Data<>+2776(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2768(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2776(SB)/8, $0x8
 DATA volley_laplacianKernel_AVX512Data<>+2784(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2792(SB)/8, $0x8
-DATA volley_laplacianKernel_AVX512Data<>+2800(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2808(SB)/8, $0x900000000
-DATA volley_laplacianKernel_AVX512Data<>+2816(SB)/8, $0x600000000
-DATA volley_laplacianKernel_AVX512Data<>+2824(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2792(SB)/8, $0x900000000
+DATA volley_laplacianKernel_AVX512Data<>+2800(SB)/8, $0x600000000
+DATA volley_laplacianKernel_AVX512Data<>+2808(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2816(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2824(SB)/8, $0x7
 DATA volley_laplacianKernel_AVX512Data<>+2832(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2840(SB)/8, $0x7
+DATA volley_laplacianKernel_AVX512Data<>+2840(SB)/8, $0x800000000
 DATA volley_laplacianKernel_AVX512Data<>+2848(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2856(SB)/8, $0x800000000
+DATA volley_laplacianKernel_AVX512Data<>+2856(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+2864(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2872(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2872(SB)/8, $0x6
 DATA volley_laplacianKernel_AVX512Data<>+2880(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2888(SB)/8, $0x6
+DATA volley_laplacianKernel_AVX512Data<>+2888(SB)/8, $0x700000000
 DATA volley_laplacianKernel_AVX512Data<>+2896(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2904(SB)/8, $0x700000000
-DATA volley_laplacianKernel_AVX512Data<>+2912(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2904(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2912(SB)/8, $0x8
 DATA volley_laplacianKernel_AVX512Data<>+2920(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2928(SB)/8, $0x8
-DATA volley_laplacianKernel_AVX512Data<>+2936(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2928(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2936(SB)/8, $0xa
 DATA volley_laplacianKernel_AVX512Data<>+2944(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2952(SB)/8, $0xa
+DATA volley_laplacianKernel_AVX512Data<>+2952(SB)/8, $0xb00000000
 DATA volley_laplacianKernel_AVX512Data<>+2960(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2968(SB)/8, $0xb00000000
-DATA volley_laplacianKernel_AVX512Data<>+2976(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2968(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2976(SB)/8, $0xc
 DATA volley_laplacianKernel_AVX512Data<>+2984(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+2992(SB)/8, $0xc
-DATA volley_laplacianKernel_AVX512Data<>+3000(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+2992(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3000(SB)/8, $0xa00000000
 DATA volley_laplacianKernel_AVX512Data<>+3008(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3016(SB)/8, $0xa00000000
-DATA volley_laplacianKernel_AVX512Data<>+3024(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3016(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3024(SB)/8, $0xb
 DATA volley_laplacianKernel_AVX512Data<>+3032(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3040(SB)/8, $0xb
+DATA volley_laplacianKernel_AVX512Data<>+3040(SB)/8, $0xc00000000
 DATA volley_laplacianKernel_AVX512Data<>+3048(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3056(SB)/8, $0xc00000000
+DATA volley_laplacianKernel_AVX512Data<>+3056(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+3064(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3072(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3072(SB)/8, $0xa
 DATA volley_laplacianKernel_AVX512Data<>+3080(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3088(SB)/8, $0xa
+DATA volley_laplacianKernel_AVX512Data<>+3088(SB)/8, $0xb00000000
 DATA volley_laplacianKernel_AVX512Data<>+3096(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3104(SB)/8, $0xb00000000
-DATA volley_laplacianKernel_AVX512Data<>+3112(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3120(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3128(SB)/8, $0xc
-DATA volley_laplacianKernel_AVX512Data<>+3136(SB)/8, $0x9
+DATA volley_laplacianKernel_AVX512Data<>+3104(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3112(SB)/8, $0xc
+DATA volley_laplacianKernel_AVX512Data<>+3120(SB)/8, $0x9
+DATA volley_laplacianKernel_AVX512Data<>+3128(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3136(SB)/8, $0xa00000000
 DATA volley_laplacianKernel_AVX512Data<>+3144(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3152(SB)/8, $0xa00000000
-DATA volley_laplacianKernel_AVX512Data<>+3160(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3152(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3160(SB)/8, $0xb
 DATA volley_laplacianKernel_AVX512Data<>+3168(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3176(SB)/8, $0xb
-DATA volley_laplacianKernel_AVX512Data<>+3184(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3192(SB)/8, $0xc00000000
-DATA volley_laplacianKernel_AVX512Data<>+3200(SB)/8, $0x900000000
-DATA volley_laplacianKernel_AVX512Data<>+3208(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3176(SB)/8, $0xc00000000
+DATA volley_laplacianKernel_AVX512Data<>+3184(SB)/8, $0x900000000
+DATA volley_laplacianKernel_AVX512Data<>+3192(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3200(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3208(SB)/8, $0xa
 DATA volley_laplacianKernel_AVX512Data<>+3216(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3224(SB)/8, $0xa
+DATA volley_laplacianKernel_AVX512Data<>+3224(SB)/8, $0xb00000000
 DATA volley_laplacianKernel_AVX512Data<>+3232(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3240(SB)/8, $0xb00000000
-DATA volley_laplacianKernel_AVX512Data<>+3248(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3240(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3248(SB)/8, $0xd00000000
 DATA volley_laplacianKernel_AVX512Data<>+3256(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3264(SB)/8, $0xd00000000
-DATA volley_laplacianKernel_AVX512Data<>+3272(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3264(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3272(SB)/8, $0xe
 DATA volley_laplacianKernel_AVX512Data<>+3280(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3288(SB)/8, $0xe
+DATA volley_laplacianKernel_AVX512Data<>+3288(SB)/8, $0xf00000000
 DATA volley_laplacianKernel_AVX512Data<>+3296(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3304(SB)/8, $0xf00000000
+DATA volley_laplacianKernel_AVX512Data<>+3304(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+3312(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3320(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3320(SB)/8, $0xd
 DATA volley_laplacianKernel_AVX512Data<>+3328(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3336(SB)/8, $0xd
+DATA volley_laplacianKernel_AVX512Data<>+3336(SB)/8, $0xe00000000
 DATA volley_laplacianKernel_AVX512Data<>+3344(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3352(SB)/8, $0xe00000000
-DATA volley_laplacianKernel_AVX512Data<>+3360(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3352(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3360(SB)/8, $0xf
 DATA volley_laplacianKernel_AVX512Data<>+3368(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3376(SB)/8, $0xf
-DATA volley_laplacianKernel_AVX512Data<>+3384(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3376(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3384(SB)/8, $0xd00000000
 DATA volley_laplacianKernel_AVX512Data<>+3392(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3400(SB)/8, $0xd00000000
-DATA volley_laplacianKernel_AVX512Data<>+3408(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3400(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3408(SB)/8, $0xe
 DATA volley_laplacianKernel_AVX512Data<>+3416(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3424(SB)/8, $0xe
+DATA volley_laplacianKernel_AVX512Data<>+3424(SB)/8, $0xf00000000
 DATA volley_laplacianKernel_AVX512Data<>+3432(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3440(SB)/8, $0xf00000000
+DATA volley_laplacianKernel_AVX512Data<>+3440(SB)/8, $0x0
 DATA volley_laplacianKernel_AVX512Data<>+3448(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3456(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3456(SB)/8, $0xd
 DATA volley_laplacianKernel_AVX512Data<>+3464(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3472(SB)/8, $0xd
+DATA volley_laplacianKernel_AVX512Data<>+3472(SB)/8, $0xe00000000
 DATA volley_laplacianKernel_AVX512Data<>+3480(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3488(SB)/8, $0xe00000000
-DATA volley_laplacianKernel_AVX512Data<>+3496(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3504(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3512(SB)/8, $0xf
-DATA volley_laplacianKernel_AVX512Data<>+3520(SB)/8, $0xc
+DATA volley_laplacianKernel_AVX512Data<>+3488(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3496(SB)/8, $0xf
+DATA volley_laplacianKernel_AVX512Data<>+3504(SB)/8, $0xc
+DATA volley_laplacianKernel_AVX512Data<>+3512(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3520(SB)/8, $0xd00000000
 DATA volley_laplacianKernel_AVX512Data<>+3528(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3536(SB)/8, $0xd00000000
-DATA volley_laplacianKernel_AVX512Data<>+3544(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3536(SB)/8, $0x0
+DATA volley_laplacianKernel_AVX512Data<>+3544(SB)/8, $0xe
 DATA volley_laplacianKernel_AVX512Data<>+3552(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3560(SB)/8, $0xe
-DATA volley_laplacianKernel_AVX512Data<>+3568(SB)/8, $0x0
-DATA volley_laplacianKernel_AVX512Data<>+3576(SB)/8, $0xf00000000
-DATA volley_laplacianKernel_AVX512Data<>+3584(SB)/8, $0x500000000
-DATA volley_laplacianKernel_AVX512Data<>+3592(SB)/8, $0xf0000000a
-DATA volley_laplacianKernel_AVX512Data<>+3600(SB)/8, $0x1900000014
-DATA volley_laplacianKernel_AVX512Data<>+3608(SB)/8, $0x230000001e
-DATA volley_laplacianKernel_AVX512Data<>+3616(SB)/8, $0x2d00000028
-DATA volley_laplacianKernel_AVX512Data<>+3624(SB)/8, $0x3700000032
-DATA volley_laplacianKernel_AVX512Data<>+3632(SB)/8, $0x410000003c
-DATA volley_laplacianKernel_AVX512Data<>+3640(SB)/8, $0x4b00000046
-GLOBL volley_laplacianKernel_AVX512Data<>(SB), RODATA|NOPTR, $3648
+DATA volley_laplacianKernel_AVX512Data<>+3560(SB)/8, $0xf00000000
+DATA volley_laplacianKernel_AVX512Data<>+3568(SB)/8, $0x5555
+DATA volley_laplacianKernel_AVX512Data<>+3576(SB)/8, $0x500000000
+DATA volley_laplacianKernel_AVX512Data<>+3584(SB)/8, $0xf0000000a
+DATA volley_laplacianKernel_AVX512Data<>+3592(SB)/8, $0x1900000014
+DATA volley_laplacianKernel_AVX512Data<>+3600(SB)/8, $0x230000001e
+DATA volley_laplacianKernel_AVX512Data<>+3608(SB)/8, $0x2d00000028
+DATA volley_laplacianKernel_AVX512Data<>+3616(SB)/8, $0x3700000032
+DATA volley_laplacianKernel_AVX512Data<>+3624(SB)/8, $0x410000003c
+DATA volley_laplacianKernel_AVX512Data<>+3632(SB)/8, $0x4b00000046
+GLOBL volley_laplacianKernel_AVX512Data<>(SB), RODATA|NOPTR, $3640
 
 #line 26 "main.go"
-TEXT ·volley_laplacianKernel_AVX512(SB), 0, $2872-24
+TEXT ·volley_laplacianKernel_AVX512(SB), 0, $2856-24
 #line 26 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 26 "main.go"
 	MOVQ task+0(FP), CX
 #line 26 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 144(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 184(SP); MOVQ 24(CX), BX; MOVQ BX, 192(SP)
 l4:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 88(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 168(SP)
 #line 26 "main.go"
 	MOVQ args+8(FP), R8
 #line 26 "main.go"
@@ -1253,107 +1433,257 @@ l4:
 #line 26 "main.go"
 	MOVQ BX, CX; XORQ SI, CX; SUBQ BX, CX; LEAQ 1(CX), CX; MOVQ $2147483648, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ R9, SI
 #line 26 "main.go"
-	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 88(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 88(SP), BX
+	CMPQ SI, R11; CMOVQLT R11, SI; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 168(SP), BX
 #line 26 "main.go"
-	MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 40(SP); MOVQ 88(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX
+	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT SI, BX; MOVQ BX, 48(SP); MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
 #line 26 "main.go"
-	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 64(SP)
-l6:
+	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 160(SP)
+l7:
 #line 26 "main.go"
-	CMPQ R9, 40(SP); JLT l7
-l8:
+	CMPQ R9, 48(SP); JLT l8
+l9:
 #line 26 "main.go"
-	MOVQ R9, DI; MOVQ 64(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; CMPQ DI, R12; JGE l28
-#line 26 "main.go"
-	MOVQ args+8(FP), BX
-#line 26 "main.go"
-	MOVQ 40(BX), R9; SHLQ $2, R9; MOVQ 8(BX), R8; MOVQ 32(BX), CX; MOVQ R8, SI; SUBQ CX, SI; MOVQ 16(BX), BX; SHLQ $3, BX; SUBQ R8, CX
-#line 26 "main.go"
-	CMPQ R9, SI; JHI l27; CMPQ BX, CX; JHI l27
+	MOVQ R12, 80(SP); MOVQ 160(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 72(SP); CMPQ R9, 72(SP); JGE l27
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; MOVQ $63, BX; MOVQ $-1, R9; MOVQ R9, R10
+	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX; MOVQ BX, R12
 #line 26 "main.go"
-	CMPB CX, $0; CMOVQNE BX, R10
+	CMPB CX, $0; CMOVQNE SI, R12
 #line 26 "main.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 26 "main.go"
-	MOVQ 8(BX), SI; MOVQ 32(BX), R8
-#line 27 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 704(R14); VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+64(SB), Z0
-#line 27 "main.go"
-	VMOVUPS Z0, 640(R14); MOVQ (BX), R11; MOVQ R11, BX; ANDQ $2147483647, BX
-#line 27 "main.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ R9, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z0; VMOVUPS Z0, 448(R14)
-#line 27 "main.go"
-	VPSHUFD $0xf5, 448(R14), Z0; VMOVUPS Z0, 576(R14); VPBROADCASTD BX, Z26; MOVQ $1, CX; CMPL BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z0
-#line 27 "main.go"
-	VMOVUPS Z0, 512(R14)
+	MOVQ (CX), R11
+#line 26 "main.go"
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R11; JCC 5(PC); XORL AX, AX; CMPL BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R11; MOVQ AX, DI
+#line 26 "main.go"
+	MOVL DI, BX; MOVQ BX, 88(SP); MOVQ $1, SI; MOVQ R11, 64(SP); MOVQ 64(SP), BX; CMPL BX, SI; CMOVQGT SI, BX; MOVQ BX, 64(SP); MOVQ R11, R13
+#line 26 "main.go"
+	NEGQ R13; MOVQ 40(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHLQ $2, BX; MOVQ BX, 24(SP); MOVQ 8(CX), R8; MOVQ 32(CX), R10; MOVQ R8, 216(SP)
+#line 26 "main.go"
+	MOVQ 216(SP), BX; SUBQ R10, BX; MOVQ BX, 216(SP); MOVQ 16(CX), AX; SHLQ $3, AX; MOVQ R10, DX; SUBQ R8, DX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+72(SB), Z0; VMOVUPS Z0, 384(R14); VPBROADCASTQ R11, Z18
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z24; VMOVUPS volley_laplacianKernel_AVX512Data<>+64(SB), Z23; VPBROADCASTQ R11, Z21
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+80(SB), Z22; VMOVUPS volley_laplacianKernel_AVX512Data<>+88(SB), Z24
-#line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+152(SB), Z23
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+128(SB), Z22
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+216(SB), Z25
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+136(SB), Z25
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, 320(R14); MOVQ $2147483649, CX; MOVQ R11, BX
+	MOVQ $2147483649, CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQHI CX, BX; VMOVUPS volley_laplacianKernel_AVX512Data<>+200(SB), Z0; VMOVUPS Z0, 256(R14)
 #line 32 "main.go"
-	CMPQ BX, CX; CMOVQHI CX, BX; VPBROADCASTD BX, Z0; VMOVUPS Z0, 256(R14)
+	VPBROADCASTD BX, Z0; VMOVUPS Z0, 384(R14)
+#line 35 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+264(SB), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+272(SB), Z0; VPERMD Z1, Z0, Z0
+#line 35 "main.go"
+	VMOVUPS Z0, 192(R14); KMOVQ volley_laplacianKernel_AVX512Data<>+336(SB), K7; KMOVQ volley_laplacianKernel_AVX512Data<>+344(SB), K6
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+352(SB), K5; VMOVUPS volley_laplacianKernel_AVX512Data<>+360(SB), Z0; VPERMD Z1, Z0, Z0
+#line 35 "main.go"
+	VMOVUPS Z0, 128(R14); KMOVQ volley_laplacianKernel_AVX512Data<>+424(SB), K4; VMOVUPS volley_laplacianKernel_AVX512Data<>+432(SB), Z0
+#line 35 "main.go"
+	VPERMD Z1, Z0, Z0; VMOVUPS Z0, 64(R14); VMOVUPS volley_laplacianKernel_AVX512Data<>+496(SB), Z0; VPERMD Z1, Z0, Z0; VMOVUPS Z0, 0(R14)
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+560(SB), Z31; VMOVUPS volley_laplacianKernel_AVX512Data<>+624(SB), Z0; VPERMD Z1, Z0, Z30
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+688(SB), Z29; VMOVUPS volley_laplacianKernel_AVX512Data<>+752(SB), Z28
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+816(SB), Z27; VMOVUPS volley_laplacianKernel_AVX512Data<>+880(SB), Z26
+#line 27 "main.go"
+	VPBROADCASTD DI, Z0; VMOVUPS Z0, 576(R14); VPSHUFD $0xf5, 576(R14), Z0; VMOVUPS Z0, 704(R14); VPBROADCASTD R11, Z0; VMOVUPS Z0, 320(R14)
+#line 27 "main.go"
+	MOVQ 64(SP), BX; VPBROADCASTD BX, Z0; VMOVUPS Z0, 640(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+944(SB), Z0; VMOVUPS Z0, 512(R14)
+#line 32 "main.go"
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+952(SB), Z0; VMOVUPS Z0, 448(R14)
+l28:
+l30:
+#line 26 "main.go"
+	MOVL R9, DI; IMULQ 88(SP), DI; SHRQ $32, DI; MOVQ R11, BX; IMULQ DI, BX; MOVQ R9, CX; SUBQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ 64(SP), BX
+#line 26 "main.go"
+	CMPL R11, CX; CMOVQLS BX, SI; LEAQ (DI)(SI*1), SI; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL SI, SI; MOVL CX, CX
+#line 26 "main.go"
+	LEAQ 16(CX), BX; CMPQ BX, R11; JGT l32; MOVQ 24(SP), BX; CMPQ BX, 216(SP); JHI l26; CMPQ AX, DX; JHI l26
+#line 32 "main.go"
+	LEAQ -1(CX), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; CMPQ SI, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K3
+#line 32 "main.go"
+	VPCMPUQ $1, Z21, Z1, K3, K1; VPCMPUQ $1, Z21, Z0, K3, K2; VMOVDQU64.Z Z22, K1, Z12; VMOVDQU64.Z Z22, K2, Z15; LEAQ -1(R9), BX
+#line 32 "main.go"
+	VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z2; VPBROADCASTQ R9, Z0; VPADDQ Z24, Z0, Z5; VPADDQ Z23, Z0, Z6
+#line 32 "main.go"
+	VPBLENDMQ Z1, Z5, K1, Z19; VPBLENDMQ Z2, Z6, K2, Z0
+#line 35 "main.go"
+	VPERMT2D Z0, Z25, Z19
+#line 32 "main.go"
+	LEAQ 1(CX), BX; VPBROADCASTD BX, Z0; VPADDD 256(R14), Z0, Z0; VPCMPUD $1, 384(R14), Z0, K3, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z22, K1, Z8
+#line 32 "main.go"
+	VMOVDQU64.Z Z22, K2, Z14; LEAQ 1(R9), BX; VPBROADCASTD BX, Z0; VPADDD 256(R14), Z0, Z1; VPBROADCASTD R9, Z0; VPADDD 256(R14), Z0, Z18
+#line 32 "main.go"
+	VPBLENDMD Z1, Z18, K1, Z20; VPBROADCASTQ CX, Z0; VPADDQ Z24, Z0, Z2; VPADDQ Z23, Z0, Z3; LEAQ -1(SI), BX; CMPQ BX, R11; SETCS BX
+#line 32 "main.go"
+	MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPUQ $1, Z21, Z2, K1, K2; VPCMPUQ $1, Z21, Z3, K1, K1
 #line 33 "main.go"
-	MOVQ R11, R9; NEGQ R9
+	LEAQ (R13)(R9*1), BX
+#line 32 "main.go"
+	VMOVDQU64.Z Z22, K2, Z4; VMOVDQU64.Z Z22, K1, Z13; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z5, K2, Z17
+#line 32 "main.go"
+	VPBLENDMQ Z0, Z6, K1, Z0
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+288(SB), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+296(SB), Z0; VPERMD Z1, Z0, Z0
+	VPERMT2D Z0, Z25, Z17
+#line 32 "main.go"
+	LEAQ 1(SI), BX; CMPQ BX, R11; SETCS BX; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPCMPUQ $1, Z21, Z2, K1, K2; VPCMPUQ $1, Z21, Z3, K1, K1
+#line 33 "main.go"
+	LEAQ (R11)(R9*1), BX
+#line 32 "main.go"
+	VMOVDQU64.Z Z22, K2, Z2; VMOVDQU64.Z Z22, K1, Z11; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z5, K2, Z16
+#line 32 "main.go"
+	VPBLENDMQ Z0, Z6, K1, Z0
 #line 35 "main.go"
-	VMOVUPS Z0, 192(R14); KMOVQ volley_laplacianKernel_AVX512Data<>+360(SB), K7; KMOVQ volley_laplacianKernel_AVX512Data<>+368(SB), K6
+	VPERMT2D Z0, Z25, Z16; VMOVUPS 192(R14), Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+960(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+376(SB), K5; KMOVQ volley_laplacianKernel_AVX512Data<>+384(SB), K4
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z12, Z0, K1, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1032(SB), Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+392(SB), Z0; VPERMD Z1, Z0, Z0; VMOVUPS Z0, 128(R14)
+	VPERMD Z8, Z0, K7, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1096(SB), Z0; VPERMD Z4, Z0, K6, Z10
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+456(SB), K3; VMOVUPS volley_laplacianKernel_AVX512Data<>+464(SB), Z0; VPERMD Z1, Z0, Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1160(SB), Z0; VPERMD Z2, Z0, K5, Z10; VMOVUPS 128(R14), Z9
 #line 35 "main.go"
-	VMOVUPS Z0, 64(R14); VMOVUPS volley_laplacianKernel_AVX512Data<>+528(SB), Z0; VPERMD Z1, Z0, Z0; VMOVUPS Z0, 0(R14)
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1224(SB), Z0; VPERMD Z12, Z0, K6, Z9; VMOVUPS volley_laplacianKernel_AVX512Data<>+1288(SB), Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+592(SB), Z0; VPERMD Z1, Z0, Z31; VMOVUPS volley_laplacianKernel_AVX512Data<>+656(SB), Z30
+	VPERMD Z8, Z0, K5, Z9; VMOVUPS volley_laplacianKernel_AVX512Data<>+1352(SB), Z0; VPERMD Z4, Z0, K4, Z9
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+720(SB), Z29; VMOVUPS volley_laplacianKernel_AVX512Data<>+784(SB), Z28
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1416(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z2, Z0, K1, Z9
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+848(SB), Z27
-l29:
-l31:
+	VMOVUPS 64(R14), Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1480(SB), Z0; VPERMD Z12, Z0, K4, Z7
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1544(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z8, Z0, K1, Z7
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1608(SB), Z0; VPERMD Z4, Z0, K7, Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1672(SB), Z0
+#line 35 "main.go"
+	VPERMD Z2, Z0, K6, Z7; VMOVUPS 0(R14), Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1736(SB), Z0; VPERMD Z12, Z0, K7, Z6
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1800(SB), Z0; VPERMD Z8, Z0, K6, Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1864(SB), Z0
+#line 35 "main.go"
+	VPERMD Z4, Z0, K5, Z6; VPERMD Z2, Z31, K4, Z6; VMOVUPS Z30, Z5; VPERMD Z12, Z29, K5, Z5; VPERMD Z8, Z28, K4, Z5
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z4, Z27, K1, Z5; VPERMD Z2, Z26, K7, Z5; VMOVUPS 192(R14), Z4
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+960(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z15, Z0, K1, Z4
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1032(SB), Z0; VPERMD Z14, Z0, K7, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1096(SB), Z0
+#line 35 "main.go"
+	VPERMD Z13, Z0, K6, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1160(SB), Z0; VPERMD Z11, Z0, K5, Z4; VMOVUPS 128(R14), Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1224(SB), Z0; VPERMD Z15, Z0, K6, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1288(SB), Z0
+#line 35 "main.go"
+	VPERMD Z14, Z0, K5, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1352(SB), Z0; VPERMD Z13, Z0, K4, Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1416(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z11, Z0, K1, Z3
+#line 35 "main.go"
+	VMOVUPS 64(R14), Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1480(SB), Z0; VPERMD Z15, Z0, K4, Z2
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1544(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z14, Z0, K1, Z2
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1608(SB), Z0; VPERMD Z13, Z0, K7, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1672(SB), Z0
+#line 35 "main.go"
+	VPERMD Z11, Z0, K6, Z2; VMOVUPS 0(R14), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1736(SB), Z0; VPERMD Z15, Z0, K7, Z1
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1800(SB), Z0; VPERMD Z14, Z0, K6, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1864(SB), Z0
+#line 35 "main.go"
+	VPERMD Z13, Z0, K5, Z1; VPERMD Z11, Z31, K4, Z1; VMOVUPS Z30, Z0; VPERMD Z15, Z29, K5, Z0; VPERMD Z14, Z28, K4, Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z13, Z27, K1, Z0; VPERMD Z11, Z26, K7, Z0; IMUL3Q $5, R9, CX
+#line 35 "main.go"
+	LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Z10, (R8)(CX*8); VMOVUPS Z9, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8)
+#line 35 "main.go"
+	VMOVUPS Z6, 192(R8)(CX*8); VMOVUPS Z5, 256(R8)(CX*8); VMOVUPS Z4, 320(R8)(CX*8); VMOVUPS Z3, 384(R8)(CX*8); VMOVUPS Z2, 448(R8)(CX*8)
+#line 35 "main.go"
+	VMOVUPS Z1, 512(R8)(CX*8); VMOVUPS Z0, 576(R8)(CX*8)
+l35:
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1928(SB), Z0; VPERMD Z18, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+1992(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1; VPERMD Z19, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2064(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1; VPERMD Z20, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2136(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1; VPERMD Z17, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2208(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1; VPERMD Z16, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2280(SB), Z0
+#line 35 "main.go"
+	VPERMD Z18, Z0, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2344(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1
+#line 35 "main.go"
+	VPERMD Z19, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2416(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1
+#line 35 "main.go"
+	VPERMD Z20, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2480(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1
+#line 35 "main.go"
+	VPERMD Z17, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2544(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1
+#line 35 "main.go"
+	VPERMD Z16, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2608(SB), Z0; VPERMD Z18, Z0, Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2672(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1; VPERMD Z19, Z0, K1, Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2736(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1; VPERMD Z20, Z0, K1, Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2800(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1; VPERMD Z17, Z0, K1, Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2864(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1; VPERMD Z16, Z0, K1, Z3
+#line 35 "main.go"
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2928(SB), Z0; VPERMD Z18, Z0, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+2992(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1; VPERMD Z19, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3056(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1; VPERMD Z20, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3120(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3184(SB), Z0
+#line 35 "main.go"
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3248(SB), Z0
+#line 35 "main.go"
+	VPERMD Z18, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3312(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1
+#line 35 "main.go"
+	VPERMD Z19, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3376(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1
+#line 35 "main.go"
+	VPERMD Z20, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3440(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1
+#line 35 "main.go"
+	VPERMD Z17, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3504(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1
+#line 35 "main.go"
+	VPERMD Z16, Z0, K1, Z1; LEAQ (R10)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l36; VMOVUPS Z5, (R10)(CX*4); VMOVUPS Z4, 64(R10)(CX*4)
+#line 35 "main.go"
+	VMOVUPS Z3, 128(R10)(CX*4); VMOVUPS Z2, 192(R10)(CX*4); VMOVUPS Z1, 256(R10)(CX*4); JMP l31
+l32:
+#line 26 "main.go"
+	MOVQ 24(SP), BX; CMPQ BX, 216(SP); JHI l26; CMPQ AX, DX; JHI l26
 #line 27 "main.go"
-	VPBROADCASTD DI, Z0; VPADDD 704(R14), Z0, Z21; VPANDD 640(R14), Z21, Z0; VPMULUDQ 448(R14), Z0, Z2; VPSHUFD $0xf5, Z0, Z1
+	VPBROADCASTD R9, Z0; VPADDD 256(R14), Z0, Z18; VMOVUPS 576(R14), Z0; VPMULUDQ Z18, Z0, Z3; VPSHUFD $0xf5, Z18, Z1; VMOVUPS 704(R14), Z0
 #line 27 "main.go"
-	VPMULUDQ 576(R14), Z1, Z1; KMOVQ volley_laplacianKernel_AVX512Data<>+912(SB), K1; VPSHUFD $0xf5, Z2, K1, Z1; VPMULLD Z1, Z26, Z2
+	VPMULUDQ Z1, Z0, Z2; KMOVQ volley_laplacianKernel_AVX512Data<>+3568(SB), K1; VPSHUFD $0xf5, Z3, K1, Z2; VMOVUPS 320(R14), Z0
 #line 27 "main.go"
-	VPSUBD Z2, Z0, Z0; VPCMPUD $2, Z0, Z26, K1; VMOVDQU32.Z 512(R14), K1, Z2; VPADDD Z2, Z1, Z8; VPSUBD Z26, Z0, Z1; VPMINUD Z1, Z0, Z5
+	VPMULLD Z2, Z0, Z0; VPSUBD Z0, Z18, Z1; VMOVUPS 320(R14), Z0; VPCMPUD $2, Z1, Z0, K1; VMOVDQU32.Z 640(R14), K1, Z0; VPADDD Z0, Z2, Z8
+#line 27 "main.go"
+	VPSUBD 320(R14), Z1, Z0; VPMINUD Z0, Z1, Z5
 #line 32 "main.go"
-	VPADDD 384(R14), Z5, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z18, Z1, K1; VPCMPUQ $1, Z18, Z0, K2
+	VPADDD 512(R14), Z5, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z21, Z1, K1; VPCMPUQ $1, Z21, Z0, K2
 #line 32 "main.go"
-	VPMOVZXDQ Y8, Z4; VEXTRACTI64X4 $1, Z8, Y0; VPMOVZXDQ Y0, Z3; VPCMPUQ $1, Z18, Z4, K1, K1; VPCMPUQ $1, Z18, Z3, K2, K2
+	VPMOVZXDQ Y8, Z4; VEXTRACTI64X4 $1, Z8, Y0; VPMOVZXDQ Y0, Z3; VPCMPUQ $1, Z21, Z4, K1, K1; VPCMPUQ $1, Z21, Z3, K2, K2
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K1, Z12; VMOVDQU64.Z Z22, K2, Z15; LEAQ -1(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z2
+	VMOVDQU64.Z Z22, K1, Z12; VMOVDQU64.Z Z22, K2, Z15; LEAQ -1(R9), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z2
 #line 32 "main.go"
-	VPBROADCASTQ DI, Z0; VPADDQ Z24, Z0, Z6; VPADDQ Z23, Z0, Z7; VPBLENDMQ Z1, Z6, K1, Z20; VPBLENDMQ Z2, Z7, K2, Z0
+	VPBROADCASTQ R9, Z0; VPADDQ Z24, Z0, Z6; VPADDQ Z23, Z0, Z7; VPBLENDMQ Z1, Z6, K1, Z20; VPBLENDMQ Z2, Z7, K2, Z0
 #line 35 "main.go"
 	VPERMT2D Z0, Z25, Z20
 #line 32 "main.go"
-	VPADDD 320(R14), Z5, Z0; VPCMPUD $1, 256(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z18, Z4, K1, K1; VPCMPUQ $1, Z18, Z3, K2, K2
+	VPADDD 448(R14), Z5, Z0; VPCMPUD $1, 384(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z21, Z4, K1, K1; VPCMPUQ $1, Z21, Z3, K2, K2
 #line 32 "main.go"
-	VMOVDQU64.Z Z22, K1, Z9; VMOVDQU64.Z Z22, K2, Z14; LEAQ 1(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0
+	VMOVDQU64.Z Z22, K1, Z9; VMOVDQU64.Z Z22, K2, Z14; LEAQ 1(R9), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0
 #line 32 "main.go"
 	VPBLENDMQ Z1, Z6, K1, Z19; VPBLENDMQ Z0, Z7, K2, Z0
 #line 35 "main.go"
 	VPERMT2D Z0, Z25, Z19
 #line 32 "main.go"
-	VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPCMPUQ $1, Z18, Z3, K1; VPCMPUQ $1, Z18, Z2, K2; VPADDD 384(R14), Z8, Z0
+	VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z2; VPCMPUQ $1, Z21, Z3, K1; VPCMPUQ $1, Z21, Z2, K2; VPADDD 512(R14), Z8, Z0
 #line 32 "main.go"
-	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z18, Z1, K1, K1; VPCMPUQ $1, Z18, Z0, K2, K2
+	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z21, Z1, K1, K1; VPCMPUQ $1, Z21, Z0, K2, K2
 #line 33 "main.go"
-	LEAQ (R9)(DI*1), BX
+	LEAQ (R13)(R9*1), BX
 #line 32 "main.go"
 	VMOVDQU64.Z Z22, K1, Z4; VMOVDQU64.Z Z22, K2, Z13; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z6, K1, Z17
 #line 32 "main.go"
@@ -1361,145 +1691,147 @@ l31:
 #line 35 "main.go"
 	VPERMT2D Z0, Z25, Z17
 #line 32 "main.go"
-	VPADDD 320(R14), Z8, Z0; VPCMPUD $1, 256(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z18, Z3, K1, K1; VPCMPUQ $1, Z18, Z2, K2, K2
+	VPADDD 448(R14), Z8, Z0; VPCMPUD $1, 384(R14), Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z21, Z3, K1, K1; VPCMPUQ $1, Z21, Z2, K2, K2
 #line 33 "main.go"
-	LEAQ (R11)(DI*1), BX
+	LEAQ (R11)(R9*1), BX
 #line 32 "main.go"
 	VMOVDQU64.Z Z22, K1, Z2; VMOVDQU64.Z Z22, K2, Z11; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0; VPBLENDMQ Z1, Z6, K1, Z16
 #line 32 "main.go"
 	VPBLENDMQ Z0, Z7, K2, Z0
 #line 35 "main.go"
-	VPERMT2D Z0, Z25, Z16; VMOVUPS 192(R14), Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+920(SB), Z0; VPERMD Z12, Z0, K7, Z10
+	VPERMT2D Z0, Z25, Z16; VMOVUPS 192(R14), Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+960(SB), Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+984(SB), Z0; VPERMD Z9, Z0, K6, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1048(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z12, Z0, K1, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1032(SB), Z0
 #line 35 "main.go"
-	VPERMD Z4, Z0, K5, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1112(SB), Z0; VPERMD Z2, Z0, K4, Z10; VMOVUPS 128(R14), Z8
+	VPERMD Z9, Z0, K7, Z10; VMOVUPS volley_laplacianKernel_AVX512Data<>+1096(SB), Z0; VPERMD Z4, Z0, K6, Z10
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1176(SB), Z0; VPERMD Z12, Z0, K5, Z8; VMOVUPS volley_laplacianKernel_AVX512Data<>+1240(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1160(SB), Z0; VPERMD Z2, Z0, K5, Z10; VMOVUPS 128(R14), Z8
 #line 35 "main.go"
-	VPERMD Z9, Z0, K4, Z8; VMOVUPS volley_laplacianKernel_AVX512Data<>+1304(SB), Z0; VPERMD Z4, Z0, K3, Z8
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1224(SB), Z0; VPERMD Z12, Z0, K6, Z8; VMOVUPS volley_laplacianKernel_AVX512Data<>+1288(SB), Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1368(SB), Z0; VPERMD Z2, Z0, K7, Z8; VMOVUPS 64(R14), Z7
+	VPERMD Z9, Z0, K5, Z8; VMOVUPS volley_laplacianKernel_AVX512Data<>+1352(SB), Z0; VPERMD Z4, Z0, K4, Z8
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1432(SB), Z0; VPERMD Z12, Z0, K3, Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1496(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1416(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z2, Z0, K1, Z8
 #line 35 "main.go"
-	VPERMD Z9, Z0, K7, Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1560(SB), Z0; VPERMD Z4, Z0, K6, Z7
+	VMOVUPS 64(R14), Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1480(SB), Z0; VPERMD Z12, Z0, K4, Z7
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1624(SB), Z0; VPERMD Z2, Z0, K5, Z7; VMOVUPS 0(R14), Z6
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1544(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z9, Z0, K1, Z7
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1688(SB), Z0; VPERMD Z12, Z0, K6, Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1752(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1608(SB), Z0; VPERMD Z4, Z0, K7, Z7; VMOVUPS volley_laplacianKernel_AVX512Data<>+1672(SB), Z0
 #line 35 "main.go"
-	VPERMD Z9, Z0, K5, Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1816(SB), Z0; VPERMD Z4, Z0, K4, Z6
+	VPERMD Z2, Z0, K6, Z7; VMOVUPS 0(R14), Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1736(SB), Z0; VPERMD Z12, Z0, K7, Z6
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1880(SB), Z0; VPERMD Z2, Z0, K3, Z6; VMOVUPS Z31, Z5; VPERMD Z12, Z30, K4, Z5
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1800(SB), Z0; VPERMD Z9, Z0, K6, Z6; VMOVUPS volley_laplacianKernel_AVX512Data<>+1864(SB), Z0
 #line 35 "main.go"
-	VPERMD Z9, Z29, K3, Z5; VPERMD Z4, Z28, K7, Z5; VPERMD Z2, Z27, K6, Z5; VMOVUPS 192(R14), Z4
+	VPERMD Z4, Z0, K5, Z6; VPERMD Z2, Z31, K4, Z6; VMOVUPS Z30, Z5; VPERMD Z12, Z29, K5, Z5; VPERMD Z9, Z28, K4, Z5
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+920(SB), Z0; VPERMD Z15, Z0, K7, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+984(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z4, Z27, K1, Z5; VPERMD Z2, Z26, K7, Z5; VMOVUPS 192(R14), Z4
 #line 35 "main.go"
-	VPERMD Z14, Z0, K6, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1048(SB), Z0; VPERMD Z13, Z0, K5, Z4
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+960(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z15, Z0, K1, Z4
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1112(SB), Z0; VPERMD Z11, Z0, K4, Z4; VMOVUPS 128(R14), Z3
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1032(SB), Z0; VPERMD Z14, Z0, K7, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1096(SB), Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1176(SB), Z0; VPERMD Z15, Z0, K5, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1240(SB), Z0
+	VPERMD Z13, Z0, K6, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+1160(SB), Z0; VPERMD Z11, Z0, K5, Z4; VMOVUPS 128(R14), Z3
 #line 35 "main.go"
-	VPERMD Z14, Z0, K4, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1304(SB), Z0; VPERMD Z13, Z0, K3, Z3
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1224(SB), Z0; VPERMD Z15, Z0, K6, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1288(SB), Z0
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1368(SB), Z0; VPERMD Z11, Z0, K7, Z3; VMOVUPS 64(R14), Z2
+	VPERMD Z14, Z0, K5, Z3; VMOVUPS volley_laplacianKernel_AVX512Data<>+1352(SB), Z0; VPERMD Z13, Z0, K4, Z3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1432(SB), Z0; VPERMD Z15, Z0, K3, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1496(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1416(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z11, Z0, K1, Z3
 #line 35 "main.go"
-	VPERMD Z14, Z0, K7, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1560(SB), Z0; VPERMD Z13, Z0, K6, Z2
+	VMOVUPS 64(R14), Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1480(SB), Z0; VPERMD Z15, Z0, K4, Z2
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1624(SB), Z0; VPERMD Z11, Z0, K5, Z2; VMOVUPS 0(R14), Z1
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1544(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z14, Z0, K1, Z2
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1688(SB), Z0; VPERMD Z15, Z0, K6, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1752(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1608(SB), Z0; VPERMD Z13, Z0, K7, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+1672(SB), Z0
 #line 35 "main.go"
-	VPERMD Z14, Z0, K5, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1816(SB), Z0; VPERMD Z13, Z0, K4, Z1
+	VPERMD Z11, Z0, K6, Z2; VMOVUPS 0(R14), Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1736(SB), Z0; VPERMD Z15, Z0, K7, Z1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1880(SB), Z0; VPERMD Z11, Z0, K3, Z1; VMOVUPS Z31, Z0; VPERMD Z15, Z30, K4, Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1800(SB), Z0; VPERMD Z14, Z0, K6, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+1864(SB), Z0
 #line 35 "main.go"
-	VPERMD Z14, Z29, K3, Z0; VPERMD Z13, Z28, K7, Z0; VPERMD Z11, Z27, K6, Z0; IMUL3Q $5, DI, CX; LEAQ (SI)(CX*8), BX; ANDQ R10, BX
+	VPERMD Z13, Z0, K5, Z1; VPERMD Z11, Z31, K4, Z1; VMOVUPS Z30, Z0; VPERMD Z15, Z29, K5, Z0; VPERMD Z14, Z28, K4, Z0
 #line 35 "main.go"
-	CMPQ BX, $0; JEQ l32; VMOVUPS Z10, (SI)(CX*8); VMOVUPS Z8, 64(SI)(CX*8); VMOVUPS Z7, 128(SI)(CX*8); VMOVUPS Z6, 192(SI)(CX*8)
+	KMOVQ volley_laplacianKernel_AVX512Data<>+1024(SB), K1; VPERMD Z13, Z27, K1, Z0; VPERMD Z11, Z26, K7, Z0; IMUL3Q $5, R9, CX
 #line 35 "main.go"
-	VMOVUPS Z5, 256(SI)(CX*8); VMOVUPS Z4, 320(SI)(CX*8); VMOVUPS Z3, 384(SI)(CX*8); VMOVUPS Z2, 448(SI)(CX*8); VMOVUPS Z1, 512(SI)(CX*8)
+	LEAQ (R8)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z10, (R8)(CX*8); VMOVUPS Z8, 64(R8)(CX*8); VMOVUPS Z7, 128(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS Z0, 576(SI)(CX*8)
-l33:
+	VMOVUPS Z6, 192(R8)(CX*8); VMOVUPS Z5, 256(R8)(CX*8); VMOVUPS Z4, 320(R8)(CX*8); VMOVUPS Z3, 384(R8)(CX*8); VMOVUPS Z2, 448(R8)(CX*8)
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+1944(SB), Z0; VPERMD Z21, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2008(SB), Z0
+	VMOVUPS Z1, 512(R8)(CX*8); VMOVUPS Z0, 576(R8)(CX*8)
+l40:
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2072(SB), K1; VPERMD Z20, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2080(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+1928(SB), Z0; VPERMD Z18, Z0, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+1992(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2144(SB), K1; VPERMD Z19, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2152(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1; VPERMD Z20, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2064(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2216(SB), K1; VPERMD Z17, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2224(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1; VPERMD Z19, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2136(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2288(SB), K1; VPERMD Z16, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2296(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1; VPERMD Z17, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2208(SB), Z0
 #line 35 "main.go"
-	VPERMD Z21, Z0, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2360(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2424(SB), K1
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1; VPERMD Z16, Z0, K1, Z5; VMOVUPS volley_laplacianKernel_AVX512Data<>+2280(SB), Z0
 #line 35 "main.go"
-	VPERMD Z20, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2432(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2072(SB), K1
+	VPERMD Z18, Z0, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2344(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1
 #line 35 "main.go"
-	VPERMD Z19, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2496(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2144(SB), K1
+	VPERMD Z20, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2416(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1
 #line 35 "main.go"
-	VPERMD Z17, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2560(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2216(SB), K1
+	VPERMD Z19, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2480(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1
 #line 35 "main.go"
-	VPERMD Z16, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2624(SB), Z0; VPERMD Z21, Z0, Z3
+	VPERMD Z17, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2544(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2688(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2288(SB), K1; VPERMD Z20, Z0, K1, Z3
+	VPERMD Z16, Z0, K1, Z4; VMOVUPS volley_laplacianKernel_AVX512Data<>+2608(SB), Z0; VPERMD Z18, Z0, Z3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2752(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2424(SB), K1; VPERMD Z19, Z0, K1, Z3
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2672(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1; VPERMD Z20, Z0, K1, Z3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2816(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2072(SB), K1; VPERMD Z17, Z0, K1, Z3
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2736(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1; VPERMD Z19, Z0, K1, Z3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2880(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2144(SB), K1; VPERMD Z16, Z0, K1, Z3
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2800(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1; VPERMD Z17, Z0, K1, Z3
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+2944(SB), Z0; VPERMD Z21, Z0, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3008(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2864(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1; VPERMD Z16, Z0, K1, Z3
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2216(SB), K1; VPERMD Z20, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3072(SB), Z0
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+2928(SB), Z0; VPERMD Z18, Z0, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+2992(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2288(SB), K1; VPERMD Z19, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3136(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1; VPERMD Z20, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3056(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2424(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3200(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1; VPERMD Z19, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3120(SB), Z0
 #line 35 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+2072(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3264(SB), Z0
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1; VPERMD Z17, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3184(SB), Z0
 #line 35 "main.go"
-	VPERMD Z21, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3328(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2144(SB), K1
+	KMOVQ volley_laplacianKernel_AVX512Data<>+2056(SB), K1; VPERMD Z16, Z0, K1, Z2; VMOVUPS volley_laplacianKernel_AVX512Data<>+3248(SB), Z0
 #line 35 "main.go"
-	VPERMD Z20, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3392(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2216(SB), K1
+	VPERMD Z18, Z0, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3312(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2128(SB), K1
 #line 35 "main.go"
-	VPERMD Z19, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3456(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2288(SB), K1
+	VPERMD Z20, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3376(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2200(SB), K1
 #line 35 "main.go"
-	VPERMD Z17, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3520(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2424(SB), K1
+	VPERMD Z19, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3440(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2272(SB), K1
 #line 35 "main.go"
-	VPERMD Z16, Z0, K1, Z1; LEAQ (R8)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Z5, (R8)(CX*4); VMOVUPS Z4, 64(R8)(CX*4)
+	VPERMD Z17, Z0, K1, Z1; VMOVUPS volley_laplacianKernel_AVX512Data<>+3504(SB), Z0; KMOVQ volley_laplacianKernel_AVX512Data<>+2408(SB), K1
 #line 35 "main.go"
-	VMOVUPS Z3, 128(R8)(CX*4); VMOVUPS Z2, 192(R8)(CX*4); VMOVUPS Z1, 256(R8)(CX*4)
-l35:
+	VPERMD Z16, Z0, K1, Z1; LEAQ (R10)(CX*4), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l41; VMOVUPS Z5, (R10)(CX*4); VMOVUPS Z4, 64(R10)(CX*4)
+#line 35 "main.go"
+	VMOVUPS Z3, 128(R10)(CX*4); VMOVUPS Z2, 192(R10)(CX*4); VMOVUPS Z1, 256(R10)(CX*4)
+l31:
 #line 26 "main.go"
-	LEAQ 16(DI), DI; CMPQ DI, R12; JGE l30; SUBQ $466, R13; JGE l31; JMP l36
-l30:
+	LEAQ 16(R9), R9; CMPQ R9, 72(SP); JGE l29; SUBQ $921, 80(SP); JGE l30; JMP l43
+l29:
 #line 26 "main.go"
-	MOVQ 64(SP), BX; CMPQ BX, DI; JLE l37; MOVQ $1, BX; CMPB BX, $0; JEQ l37; MOVQ 64(SP), BX; LEAQ -16(BX), DI; JMP l29
-l37:
-l28:
+	MOVQ 160(SP), BX; CMPQ BX, R9; JLE l44; MOVQ $1, BX; CMPB BX, $0; JEQ l44; MOVQ 160(SP), BX; LEAQ -16(BX), R9; JMP l28
+l44:
 l27:
+l26:
 #line 26 "main.go"
-	MOVQ DI, R9; CMPQ R9, 64(SP); JLT l38
-l39:
+	MOVQ 80(SP), R12; CMPQ R9, 160(SP); JLT l45
+l46:
 #line 26 "main.go"
-	MOVQ 88(SP), BX; MOVQ BX, 40(SP); CMPQ R9, 88(SP); JLT l6
-l5:
+	MOVQ 168(SP), BX; MOVQ BX, 48(SP); CMPQ R9, 168(SP); JLT l7
+l6:
 #line 26 "main.go"
-	MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 152(SP); JGE l3; SUBQ $2966, R13; JGE l4; JMP l45
+	MOVQ 184(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $3399, R12; JGE l4; JMP l52
 l3:
 #line 26 "main.go"
 	MOVQ task+0(FP), BX
 #line 26 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
-l46:
+	MOVQ 160(BX), CX; CMPQ CX, $279620; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $256; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
+l53:
 #line 26 "main.go"
 	MOVQ $0, BX
 #line 26 "main.go"
@@ -1508,63 +1840,63 @@ l1:
 #line 26 "main.go"
 	MOVQ task+0(FP), CX
 #line 26 "main.go"
-	MOVQ R9, 136(CX); MOVQ 136(SP), BX; MOVQ BX, 144(CX); MOVQ R11, 120(CX); MOVQ 168(SP), BX; MOVQ BX, 128(CX); MOVQ 160(SP), BX
+	MOVQ R9, 136(CX); MOVQ 176(SP), BX; MOVQ BX, 144(CX); MOVQ R11, 120(CX); MOVQ 208(SP), BX; MOVQ BX, 128(CX); MOVQ 200(SP), BX
 #line 26 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 26 "main.go"
-	MOVQ R9, R11; MOVQ R13, 120(SP); MOVQ 40(SP), BX; MOVQ BX, 128(SP); MOVQ 144(SP), BX; MOVQ BX, 168(SP); CMPQ R11, 128(SP); JGE l12
+	MOVQ R12, 152(SP); MOVQ R9, R11; MOVQ 48(SP), BX; MOVQ BX, 144(SP); MOVQ 184(SP), BX; MOVQ BX, 208(SP); CMPQ R11, 144(SP); JGE l11
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
-	MOVQ (SI), R13; MOVQ $0, BX; MOVQ BX, 136(SP); MOVQ R13, 80(SP); MOVQ 80(SP), BX; SARQ $63, BX; MOVQ BX, 80(SP); MOVQ R13, 56(SP)
+	MOVQ (SI), R13; MOVQ $0, BX; MOVQ BX, 176(SP); MOVQ R13, 112(SP); MOVQ 112(SP), BX; SARQ $63, BX; MOVQ BX, 112(SP); MOVQ R13, 96(SP)
 #line 27 "main.go"
-	MOVQ 56(SP), BX; XORQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ $-1, CX; MOVQ 56(SP), BX
+	MOVQ 96(SP), BX; XORQ 112(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; SUBQ 112(SP), BX; MOVQ BX, 96(SP); MOVQ $-1, CX; MOVQ 96(SP), BX
 #line 27 "main.go"
-	XORL AX, AX; TESTQ BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVQ BX; MOVQ AX, BX; MOVQ BX, 112(SP); MOVQ $1, CX; MOVQ 56(SP), BX
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVQ BX; MOVQ AX, BX
 #line 27 "main.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 104(SP); MOVQ 80(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; NEGQ BX
+	MOVQ BX, 136(SP); MOVQ $1, CX; MOVQ 96(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 128(SP)
 #line 27 "main.go"
-	MOVQ BX, 96(SP)
+	MOVQ 112(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP)
 #line 35 "main.go"
-	MOVQ $5, BX; MOVQ BX, 160(SP); MOVQ 16(SI), BX; MOVQ BX, 48(SP); MOVQ 8(SI), BX; MOVQ BX, 24(SP)
+	MOVQ $5, BX; MOVQ BX, 200(SP); MOVQ 16(SI), BX; MOVQ BX, 56(SP); MOVQ 8(SI), BX; MOVQ BX, 32(SP)
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+288(SB), X2; MOVQ 40(SI), BX; MOVQ BX, 32(SP); MOVQ 32(SI), AX
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+264(SB), X2; MOVQ 40(SI), BX; MOVQ BX, 40(SP); MOVQ 32(SI), AX
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+80(SB), X1
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+128(SB), X1
 #line 33 "main.go"
-	MOVQ R13, 72(SP); MOVQ 72(SP), BX; NEGQ BX; MOVQ BX, 72(SP)
-l14:
+	MOVQ R13, 104(SP); MOVQ 104(SP), BX; NEGQ BX; MOVQ BX, 104(SP)
+l13:
 #line 27 "main.go"
-	CMPQ R13, $0; JEQ l15; MOVQ R11, R8; SARQ $63, R8; MOVQ R11, SI; XORQ R8, SI; SUBQ R8, SI; MOVQ 112(SP), BX; MOVQ SI, DX; MULXQ BX, R9, R9
+	CMPQ R13, $0; JEQ l14; MOVQ R11, R8; SARQ $63, R8; MOVQ R11, SI; XORQ R8, SI; SUBQ R8, SI; MOVQ 136(SP), BX; MOVQ SI, DX; MULXQ BX, R9, R9
 #line 27 "main.go"
-	MOVQ 56(SP), BX; IMULQ R9, BX; SUBQ BX, SI; MOVQ 136(SP), DI; MOVQ 104(SP), BX; MOVQ 56(SP), CX; CMPQ CX, SI; CMOVQLS BX, DI
+	MOVQ 96(SP), BX; IMULQ R9, BX; SUBQ BX, SI; MOVQ 176(SP), DI; MOVQ 128(SP), BX; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLS BX, DI
 #line 27 "main.go"
-	LEAQ (R9)(DI*1), CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX; MOVQ 80(SP), CX; XORQ BX, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ R13, BX
+	LEAQ (R9)(DI*1), CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX; MOVQ 112(SP), CX; XORQ BX, CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*1), R10
 #line 27 "main.go"
-	IMULQ R10, BX; MOVQ R11, R8; SUBQ BX, R8
+	MOVQ R13, BX; IMULQ R10, BX; MOVQ R11, R8; SUBQ BX, R8
 #line 35 "main.go"
-	IMUL3Q $5, R11, R9; CMPQ R9, 48(SP); JCC l16; MOVQ 24(SP), BX; VMOVSD X2, (BX)(R9*8); CMPQ R9, 32(SP); JCC l17; MOVL R11, (AX)(R9*4)
+	IMUL3Q $5, R11, R9; CMPQ R9, 56(SP); JCC l15; MOVQ 32(SP), BX; VMOVSD X2, (BX)(R9*8); CMPQ R9, 40(SP); JCC l16; MOVL R11, (AX)(R9*4)
 #line 32 "main.go"
 	LEAQ -1(R8), BX; CMPQ BX, R13; SETCS BX; CMPQ R10, R13; SETCS DI; ANDQ DI, BX; MOVBLZX BX, CX; NEGQ CX; KMOVQ CX, K1; VMOVDQU64.Z X1, K1, X0
 #line 32 "main.go"
 	LEAQ -1(R11), CX; MOVQ R11, SI; CMPB BX, $0; CMOVQNE CX, SI
 #line 35 "main.go"
-	LEAQ 1(R9), CX; CMPQ CX, 48(SP); JCC l18; MOVQ 24(SP), BX; VMOVSD X0, 8(BX)(R9*8); CMPQ CX, 32(SP); JCC l19; MOVL SI, 4(AX)(R9*4)
+	LEAQ 1(R9), CX; CMPQ CX, 56(SP); JCC l17; MOVQ 32(SP), BX; VMOVSD X0, 8(BX)(R9*8); CMPQ CX, 40(SP); JCC l18; MOVL SI, 4(AX)(R9*4)
 #line 32 "main.go"
 	LEAQ 1(R8), BX; CMPQ BX, R13; SETCS BX; ANDQ BX, DI; MOVBLZX DI, BX; NEGQ BX; KMOVQ BX, K1; VMOVDQU64.Z X1, K1, X0; LEAQ 1(R11), R12
 #line 32 "main.go"
 	MOVQ R11, CX; CMPB DI, $0; CMOVQNE R12, CX
 #line 35 "main.go"
-	LEAQ 2(R9), SI; CMPQ SI, 48(SP); JCC l20; MOVQ 24(SP), BX; VMOVSD X0, 16(BX)(R9*8); CMPQ SI, 32(SP); JCC l21; MOVL CX, 8(AX)(R9*4)
+	LEAQ 2(R9), SI; CMPQ SI, 56(SP); JCC l19; MOVQ 32(SP), BX; VMOVSD X0, 16(BX)(R9*8); CMPQ SI, 40(SP); JCC l20; MOVL CX, 8(AX)(R9*4)
 #line 32 "main.go"
 	CMPQ R8, R13; SETCS R8; LEAQ -1(R10), BX; CMPQ BX, R13; SETCS BX; MOVQ R8, CX; ANDQ BX, CX
 #line 33 "main.go"
-	MOVQ 72(SP), BX; LEAQ (BX)(R11*1), DI
+	MOVQ 104(SP), BX; LEAQ (BX)(R11*1), DI
 #line 32 "main.go"
 	MOVBLZX CX, BX; NEGQ BX; KMOVQ BX, K1; VMOVDQU64.Z X1, K1, X0; MOVQ R11, SI; CMPB CX, $0; CMOVQNE DI, SI
 #line 35 "main.go"
-	LEAQ 3(R9), CX; CMPQ CX, 48(SP); JCC l22; MOVQ 24(SP), BX; VMOVSD X0, 24(BX)(R9*8); CMPQ CX, 32(SP); JCC l23; MOVL SI, 12(AX)(R9*4)
+	LEAQ 3(R9), CX; CMPQ CX, 56(SP); JCC l21; MOVQ 32(SP), BX; VMOVSD X0, 24(BX)(R9*8); CMPQ CX, 40(SP); JCC l22; MOVL SI, 12(AX)(R9*4)
 #line 32 "main.go"
 	LEAQ 1(R10), BX; CMPQ BX, R13; SETCS BX; ANDQ BX, R8
 #line 33 "main.go"
@@ -1572,118 +1904,130 @@ l14:
 #line 32 "main.go"
 	MOVBLZX R8, BX; NEGQ BX; KMOVQ BX, K1; VMOVDQU64.Z X1, K1, X0; MOVQ R11, CX; CMPB R8, $0; CMOVQNE SI, CX
 #line 35 "main.go"
-	LEAQ 4(R9), SI; CMPQ SI, 48(SP); JCC l24; MOVQ 24(SP), BX; VMOVSD X0, 32(BX)(R9*8); CMPQ SI, 32(SP); JCC l25; MOVL CX, 16(AX)(R9*4)
+	LEAQ 4(R9), SI; CMPQ SI, 56(SP); JCC l23; MOVQ 32(SP), BX; VMOVSD X0, 32(BX)(R9*8); CMPQ SI, 40(SP); JCC l24; MOVL CX, 16(AX)(R9*4)
 #line 26 "main.go"
-	MOVQ R12, R11; CMPQ R11, 128(SP); JGE l13; SUBQ $166, 120(SP); JGE l14; JMP l26
-l13:
+	MOVQ R12, R11; CMPQ R11, 144(SP); JGE l12; SUBQ $166, 152(SP); JGE l13; JMP l25
 l12:
+l11:
 #line 26 "main.go"
-	MOVQ 120(SP), R13; MOVQ 40(SP), R9; MOVQ 40(SP), BX; CMPQ BX, 88(SP); JEQ l5; JMP l8
-l15:
+	MOVQ 152(SP), R12; MOVQ 48(SP), R9; MOVQ 48(SP), BX; CMPQ BX, 168(SP); JEQ l6; JMP l9
+l14:
 #line 27 "main.go"
-	MOVQ 136(SP), R9; MOVQ $2, BX; MOVQ BX, 160(SP); JMP l1
+	MOVQ 176(SP), R9; MOVQ $2, BX; MOVQ BX, 200(SP); JMP l1
+l15:
+#line 35 "main.go"
+	MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 200(SP); JMP l1
 l16:
 #line 35 "main.go"
-	MOVQ 48(SP), BX; MOVQ BX, 136(SP); MOVQ $4, BX; MOVQ BX, 160(SP); JMP l1
+	MOVQ 40(SP), BX; MOVQ BX, 176(SP); JMP l1
 l17:
 #line 35 "main.go"
-	MOVQ 32(SP), BX; MOVQ BX, 136(SP); JMP l1
+	MOVQ CX, R9; MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 200(SP); JMP l1
 l18:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 136(SP); MOVQ $4, BX; MOVQ BX, 160(SP); JMP l1
+	MOVQ CX, R9; MOVQ 40(SP), BX; MOVQ BX, 176(SP); JMP l1
 l19:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 32(SP), BX; MOVQ BX, 136(SP); JMP l1
+	MOVQ SI, R9; MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 200(SP); JMP l1
 l20:
 #line 35 "main.go"
-	MOVQ SI, R9; MOVQ 48(SP), BX; MOVQ BX, 136(SP); MOVQ $4, BX; MOVQ BX, 160(SP); JMP l1
+	MOVQ SI, R9; MOVQ 40(SP), BX; MOVQ BX, 176(SP); JMP l1
 l21:
 #line 35 "main.go"
-	MOVQ SI, R9; MOVQ 32(SP), BX; MOVQ BX, 136(SP); JMP l1
+	MOVQ CX, R9; MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 200(SP); JMP l1
 l22:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 48(SP), BX; MOVQ BX, 136(SP); MOVQ $4, BX; MOVQ BX, 160(SP); JMP l1
+	MOVQ CX, R9; MOVQ 40(SP), BX; MOVQ BX, 176(SP); JMP l1
 l23:
 #line 35 "main.go"
-	MOVQ CX, R9; MOVQ 32(SP), BX; MOVQ BX, 136(SP); JMP l1
+	MOVQ SI, R9; MOVQ 56(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 200(SP); JMP l1
 l24:
 #line 35 "main.go"
-	MOVQ SI, R9; MOVQ 48(SP), BX; MOVQ BX, 136(SP); MOVQ $4, BX; MOVQ BX, 160(SP); JMP l1
+	MOVQ SI, R9; MOVQ 40(SP), BX; MOVQ BX, 176(SP); JMP l1
 l25:
-#line 35 "main.go"
-	MOVQ SI, R9; MOVQ 32(SP), BX; MOVQ BX, 136(SP); JMP l1
-l26:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	SUBQ 32(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 24(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), AX; MOVQ 8(R14), R14; SUBQ R14, 32(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 24(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l14
-l32:
-#line 35 "main.go"
-	VMOVNTPS Z10, (SI)(CX*8); VMOVNTPS Z8, 64(SI)(CX*8); VMOVNTPS Z7, 128(SI)(CX*8); VMOVNTPS Z6, 192(SI)(CX*8); VMOVNTPS Z5, 256(SI)(CX*8)
-#line 35 "main.go"
-	VMOVNTPS Z4, 320(SI)(CX*8); VMOVNTPS Z3, 384(SI)(CX*8); VMOVNTPS Z2, 448(SI)(CX*8); VMOVNTPS Z1, 512(SI)(CX*8); VMOVNTPS Z0, 576(SI)(CX*8)
-#line 35 "main.go"
-	JMP l33
+	ADDQ 32(R14), AX; MOVQ 8(R14), R14; ADDQ R14, 32(SP); LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l13
 l34:
 #line 35 "main.go"
-	VMOVNTPS Z5, (R8)(CX*4); VMOVNTPS Z4, 64(R8)(CX*4); VMOVNTPS Z3, 128(R8)(CX*4); VMOVNTPS Z2, 192(R8)(CX*4); VMOVNTPS Z1, 256(R8)(CX*4)
+	VMOVNTPS Z10, (R8)(CX*8); VMOVNTPS Z9, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); VMOVNTPS Z5, 256(R8)(CX*8)
+#line 35 "main.go"
+	VMOVNTPS Z4, 320(R8)(CX*8); VMOVNTPS Z3, 384(R8)(CX*8); VMOVNTPS Z2, 448(R8)(CX*8); VMOVNTPS Z1, 512(R8)(CX*8); VMOVNTPS Z0, 576(R8)(CX*8)
 #line 35 "main.go"
 	JMP l35
 l36:
+#line 35 "main.go"
+	VMOVNTPS Z5, (R10)(CX*4); VMOVNTPS Z4, 64(R10)(CX*4); VMOVNTPS Z3, 128(R10)(CX*4); VMOVNTPS Z2, 192(R10)(CX*4); VMOVNTPS Z1, 256(R10)(CX*4)
+#line 35 "main.go"
+	JMP l31
+l39:
+#line 35 "main.go"
+	VMOVNTPS Z10, (R8)(CX*8); VMOVNTPS Z8, 64(R8)(CX*8); VMOVNTPS Z7, 128(R8)(CX*8); VMOVNTPS Z6, 192(R8)(CX*8); VMOVNTPS Z5, 256(R8)(CX*8)
+#line 35 "main.go"
+	VMOVNTPS Z4, 320(R8)(CX*8); VMOVNTPS Z3, 384(R8)(CX*8); VMOVNTPS Z2, 448(R8)(CX*8); VMOVNTPS Z1, 512(R8)(CX*8); VMOVNTPS Z0, 576(R8)(CX*8)
+#line 35 "main.go"
+	JMP l40
+l41:
+#line 35 "main.go"
+	VMOVNTPS Z5, (R10)(CX*4); VMOVNTPS Z4, 64(R10)(CX*4); VMOVNTPS Z3, 128(R10)(CX*4); VMOVNTPS Z2, 192(R10)(CX*4); VMOVNTPS Z1, 256(R10)(CX*4)
+#line 35 "main.go"
+	JMP l31
+l43:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	SUBQ 8(R14), SI; SUBQ 32(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), R10; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), R8; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
-l38:
+	ADDQ 8(R14), R8; ADDQ 32(R14), R10; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l30
+l45:
 #line 26 "main.go"
-	MOVQ 64(SP), DI; CMPQ R9, DI; JGE l41; VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z23
-#line 27 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+64(SB), Z27
+	MOVQ R12, R13; MOVQ 160(SP), DI; CMPQ R9, DI; JGE l48; VMOVUPS volley_laplacianKernel_AVX512Data<>+200(SB), Z23
 #line 27 "main.go"
 	MOVQ args+8(FP), SI
 #line 27 "main.go"
-	MOVQ (SI), R10; MOVQ R10, BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+	MOVQ (SI), R8; MOVQ $-1, BX
 #line 27 "main.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z24; VPSHUFD $0xf5, Z24, Z26
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
 #line 27 "main.go"
-	KMOVQ volley_laplacianKernel_AVX512Data<>+912(SB), K5; VPBROADCASTD BX, Z18; MOVQ $1, CX; CMPL BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z25
+	VPBROADCASTD BX, Z24; VPSHUFD $0xf5, Z24, Z26; KMOVQ volley_laplacianKernel_AVX512Data<>+3568(SB), K5; VPBROADCASTD R8, Z18; MOVQ $1, CX
+#line 27 "main.go"
+	MOVQ R8, BX; CMPL BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z25
 #line 35 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+288(SB), Z22; MOVQ 8(SI), R12; VMOVUPS volley_laplacianKernel_AVX512Data<>+3584(SB), Z11
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+264(SB), Z22; MOVQ 8(SI), R12; VMOVUPS volley_laplacianKernel_AVX512Data<>+3576(SB), Z11
 #line 35 "main.go"
 	VEXTRACTI64X4 $1, Z11, Y16; MOVQ 32(SI), R11
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+72(SB), Z21; VPBROADCASTQ R10, Z7
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+944(SB), Z21; VPBROADCASTQ R8, Z7
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+80(SB), Z13; VMOVUPS volley_laplacianKernel_AVX512Data<>+88(SB), Z15
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+128(SB), Z13; VMOVUPS volley_laplacianKernel_AVX512Data<>+0(SB), Z15
 #line 32 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+152(SB), Z14
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+64(SB), Z14
 #line 35 "main.go"
-	VMOVUPS volley_laplacianKernel_AVX512Data<>+216(SB), Z17
+	VMOVUPS volley_laplacianKernel_AVX512Data<>+136(SB), Z17
 #line 32 "main.go"
-	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+280(SB), Z20; MOVQ $2147483649, CX; MOVQ R10, BX; CMPQ BX, CX; CMOVQHI CX, BX
+	VPBROADCASTQ volley_laplacianKernel_AVX512Data<>+952(SB), Z20; MOVQ $2147483649, CX; MOVQ R8, BX; CMPQ BX, CX; CMOVQHI CX, BX
 #line 32 "main.go"
 	VPBROADCASTD BX, Z19
 #line 33 "main.go"
-	MOVQ R10, R8; NEGQ R8
-l43:
+	MOVQ R8, R10; NEGQ R10
+l50:
 #line 26 "main.go"
 	MOVQ DI, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z23, K3
 #line 27 "main.go"
-	VPBROADCASTD R9, Z0; VPADDD Z23, Z0, Z3; VPANDD Z27, Z3, Z0; VPMULUDQ Z24, Z0, Z2; VPSHUFD $0xf5, Z0, Z1; VPMULUDQ Z26, Z1, Z1
+	VPBROADCASTD R9, Z0; VPADDD Z23, Z0, Z3; VPMULUDQ Z24, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z26, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
 #line 27 "main.go"
-	VPSHUFD $0xf5, Z2, K5, Z1; VPMULLD Z1, Z18, Z2; VPSUBD Z2, Z0, Z0; VPCMPUD $2, Z0, Z18, K1; VMOVDQU32.Z Z25, K1, Z2; VPADDD Z2, Z1, Z12
+	VPMULLD Z1, Z18, Z0; VPSUBD Z0, Z3, Z0; VPCMPUD $2, Z0, Z18, K1; VMOVDQU32.Z Z25, K1, Z2; VPADDD Z2, Z1, Z12; VPSUBD Z18, Z0, Z1
 #line 27 "main.go"
-	VPSUBD Z18, Z0, Z1; VPMINUD Z1, Z0, Z8
+	VPMINUD Z1, Z0, Z8
 #line 35 "main.go"
 	IMUL3Q $5, R9, BX; LEAQ (R12)(BX*8), CX; KSHIFTRQ $8, K3, K4; KMOVW K3, K1; VPSCATTERDQ Z22, K1, (CX)(Y11*8)
 #line 35 "main.go"
@@ -1715,7 +2059,7 @@ l43:
 #line 32 "main.go"
 	VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPCMPUQ $1, Z7, Z1, K1, K1; VPCMPUQ $1, Z7, Z0, K2, K2
 #line 33 "main.go"
-	LEAQ (R8)(R9*1), BX
+	LEAQ (R10)(R9*1), BX
 #line 32 "main.go"
 	VMOVDQU64.Z Z13, K1, Z3; VMOVDQU64.Z Z13, K2, Z4; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z2; VPBLENDMQ Z1, Z9, K1, Z0
 #line 32 "main.go"
@@ -1727,7 +2071,7 @@ l43:
 #line 32 "main.go"
 	VPADDD Z20, Z12, Z0; VPCMPUD $1, Z19, Z0, K1; KSHIFTRQ $8, K1, K2; VPCMPUQ $1, Z7, Z6, K1, K1; VPCMPUQ $1, Z7, Z5, K2, K2
 #line 33 "main.go"
-	LEAQ (R10)(R9*1), BX
+	LEAQ (R8)(R9*1), BX
 #line 32 "main.go"
 	VMOVDQU64.Z Z13, K1, Z3; VMOVDQU64.Z Z13, K2, Z4; VPBROADCASTQ BX, Z0; VPADDQ Z15, Z0, Z1; VPADDQ Z14, Z0, Z2; VPBLENDMQ Z1, Z9, K1, Z0
 #line 32 "main.go"
@@ -1737,12 +2081,12 @@ l43:
 #line 35 "main.go"
 	KMOVW K3, K1; VPSCATTERDD Z0, K1, 16(SI)(Z11*4)
 #line 26 "main.go"
-	LEAQ 16(R9), R9; CMPQ R9, DI; JGE l42; SUBQ $2135, R13; JGE l43; JMP l44
-l42:
-l41:
+	LEAQ 16(R9), R9; CMPQ R9, DI; JGE l49; SUBQ $2133, R13; JGE l50; JMP l51
+l49:
+l48:
 #line 26 "main.go"
-	MOVQ 64(SP), R9; JMP l39
-l44:
+	MOVQ R13, R12; MOVQ 160(SP), R9; JMP l46
+l51:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
@@ -1751,258 +2095,399 @@ resume2:
 #line 26 "main.go"
 	MOVQ args+8(FP), R14
 #line 26 "main.go"
-	ADDQ 8(R14), R12; ADDQ 32(R14), R11; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l43
-l45:
+	ADDQ 8(R14), R12; ADDQ 32(R14), R11; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l50
+l52:
 #line 26 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 26 "main.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 26 "main.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ R11, 176(SP); MOVQ R13, 184(SP); VMOVUPS X2, 768(R14); MOVQ AX, 192(SP); VMOVUPS X1, 832(R14)
+	LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ R11, 224(SP); MOVQ R13, 232(SP); VMOVUPS X2, 768(R14); MOVQ AX, 240(SP); VMOVUPS X1, 832(R14)
 #line 26 "main.go"
-	MOVQ DI, 200(SP); MOVQ R12, 208(SP); MOVQ R10, 216(SP); MOVQ SI, 224(SP); MOVQ R8, 232(SP); VMOVUPS Z26, 896(R14); VMOVUPS Z18, 960(R14)
+	MOVQ R9, 248(SP); MOVQ R12, 256(SP); MOVQ R8, 264(SP); MOVQ R10, 272(SP); MOVQ DX, 280(SP); VMOVUPS Z24, 896(R14); VMOVUPS Z23, 960(R14)
 #line 26 "main.go"
-	VMOVUPS Z22, 1024(R14); VMOVUPS Z24, 1088(R14); VMOVUPS Z23, 1152(R14); VMOVUPS Z25, 1216(R14); MOVQ R9, 240(SP); KMOVQ K7, 1280(R14)
+	VMOVUPS Z21, 1024(R14); VMOVUPS Z22, 1088(R14); VMOVUPS Z25, 1152(R14); KMOVQ K7, 1216(R14); KMOVQ K6, 1280(R14); KMOVQ K5, 1344(R14)
 #line 26 "main.go"
-	KMOVQ K6, 1344(R14); KMOVQ K5, 1408(R14); KMOVQ K4, 1472(R14); KMOVQ K3, 1536(R14); VMOVUPS Z31, 1600(R14); VMOVUPS Z30, 1664(R14)
+	KMOVQ K4, 1408(R14); VMOVUPS Z31, 1472(R14); VMOVUPS Z30, 1536(R14); VMOVUPS Z29, 1600(R14); VMOVUPS Z28, 1664(R14); VMOVUPS Z27, 1728(R14)
 #line 26 "main.go"
-	VMOVUPS Z29, 1728(R14); VMOVUPS Z28, 1792(R14); VMOVUPS Z27, 1856(R14); VMOVUPS Z11, 1920(R14); VMOVUPS Y16, 1984(R14); VMOVUPS Z21, 2048(R14)
+	VMOVUPS Z26, 1792(R14); MOVQ DI, 288(SP); VMOVUPS Z18, 1856(R14); VMOVUPS Z11, 1920(R14); VMOVUPS Y16, 1984(R14); VMOVUPS Z7, 2048(R14)
 #line 26 "main.go"
-	VMOVUPS Z7, 2112(R14); VMOVUPS Z13, 2176(R14); VMOVUPS Z15, 2240(R14); VMOVUPS Z14, 2304(R14); VMOVUPS Z17, 2368(R14); VMOVUPS Z20, 2432(R14)
-#line 26 "main.go"
-	VMOVUPS Z19, 2496(R14)
+	VMOVUPS Z13, 2112(R14); VMOVUPS Z15, 2176(R14); VMOVUPS Z14, 2240(R14); VMOVUPS Z17, 2304(R14); VMOVUPS Z20, 2368(R14); VMOVUPS Z19, 2432(R14)
 #line 26 "main.go"
 	MOVQ task+0(FP), AX
 #line 26 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 176(SP), R11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 359(SP), R14; ANDQ $-64, R14; MOVQ 224(SP), R11
 #line 26 "main.go"
-	MOVQ 184(SP), R13; VMOVUPS 768(R14), X2; MOVQ 192(SP), AX; VMOVUPS 832(R14), X1; MOVQ 200(SP), DI; MOVQ 208(SP), R12; MOVQ 216(SP), R10
+	MOVQ 232(SP), R13; VMOVUPS 768(R14), X2; MOVQ 240(SP), AX; VMOVUPS 832(R14), X1; MOVQ 248(SP), R9; MOVQ 256(SP), R12; MOVQ 264(SP), R8
 #line 26 "main.go"
-	MOVQ 224(SP), SI; MOVQ 232(SP), R8; VMOVUPS 896(R14), Z26; VMOVUPS 960(R14), Z18; VMOVUPS 1024(R14), Z22; VMOVUPS 1088(R14), Z24
+	MOVQ 272(SP), R10; MOVQ 280(SP), DX; VMOVUPS 896(R14), Z24; VMOVUPS 960(R14), Z23; VMOVUPS 1024(R14), Z21; VMOVUPS 1088(R14), Z22
 #line 26 "main.go"
-	VMOVUPS 1152(R14), Z23; VMOVUPS 1216(R14), Z25; MOVQ 240(SP), R9; KMOVQ 1280(R14), K7; KMOVQ 1344(R14), K6; KMOVQ 1408(R14), K5
+	VMOVUPS 1152(R14), Z25; KMOVQ 1216(R14), K7; KMOVQ 1280(R14), K6; KMOVQ 1344(R14), K5; KMOVQ 1408(R14), K4; VMOVUPS 1472(R14), Z31
 #line 26 "main.go"
-	KMOVQ 1472(R14), K4; KMOVQ 1536(R14), K3; VMOVUPS 1600(R14), Z31; VMOVUPS 1664(R14), Z30; VMOVUPS 1728(R14), Z29; VMOVUPS 1792(R14), Z28
+	VMOVUPS 1536(R14), Z30; VMOVUPS 1600(R14), Z29; VMOVUPS 1664(R14), Z28; VMOVUPS 1728(R14), Z27; VMOVUPS 1792(R14), Z26; MOVQ 288(SP), DI
 #line 26 "main.go"
-	VMOVUPS 1856(R14), Z27; VMOVUPS 1920(R14), Z11; VMOVUPS 1984(R14), Y16; VMOVUPS 2048(R14), Z21; VMOVUPS 2112(R14), Z7; VMOVUPS 2176(R14), Z13
+	VMOVUPS 1856(R14), Z18; VMOVUPS 1920(R14), Z11; VMOVUPS 1984(R14), Y16; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z13; VMOVUPS 2176(R14), Z15
 #line 26 "main.go"
-	VMOVUPS 2240(R14), Z15; VMOVUPS 2304(R14), Z14; VMOVUPS 2368(R14), Z17; VMOVUPS 2432(R14), Z20; VMOVUPS 2496(R14), Z19
+	VMOVUPS 2240(R14), Z14; VMOVUPS 2304(R14), Z17; VMOVUPS 2368(R14), Z20; VMOVUPS 2432(R14), Z19; CMPQ 16(SP), $0; JEQ resume0
 #line 26 "main.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 26 "main.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_multiplyKernel_AVX2Data<>+0(SB)/8, $0xffffffffffffffff
-DATA volley_multiplyKernel_AVX2Data<>+8(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+16(SB)/8, $0x5
-DATA volley_multiplyKernel_AVX2Data<>+24(SB)/8, $0xa
-DATA volley_multiplyKernel_AVX2Data<>+32(SB)/8, $0xf
-DATA volley_multiplyKernel_AVX2Data<>+40(SB)/8, $0x14
-DATA volley_multiplyKernel_AVX2Data<>+48(SB)/8, $0x19
-DATA volley_multiplyKernel_AVX2Data<>+56(SB)/8, $0x1e
-DATA volley_multiplyKernel_AVX2Data<>+64(SB)/8, $0x23
-DATA volley_multiplyKernel_AVX2Data<>+72(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX2Data<>+80(SB)/8, $0xf0000000a
-DATA volley_multiplyKernel_AVX2Data<>+88(SB)/8, $0x1900000014
-DATA volley_multiplyKernel_AVX2Data<>+96(SB)/8, $0x230000001e
-DATA volley_multiplyKernel_AVX2Data<>+104(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+112(SB)/8, $0x1
-DATA volley_multiplyKernel_AVX2Data<>+120(SB)/8, $0x2
-DATA volley_multiplyKernel_AVX2Data<>+128(SB)/8, $0x3
-DATA volley_multiplyKernel_AVX2Data<>+136(SB)/8, $0x4
-DATA volley_multiplyKernel_AVX2Data<>+144(SB)/8, $0x5
-DATA volley_multiplyKernel_AVX2Data<>+152(SB)/8, $0x6
-DATA volley_multiplyKernel_AVX2Data<>+160(SB)/8, $0x7
-DATA volley_multiplyKernel_AVX2Data<>+168(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+176(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+192(SB)/8, $0xc0804000c080400
-DATA volley_multiplyKernel_AVX2Data<>+200(SB)/8, $0x400000000
-DATA volley_multiplyKernel_AVX2Data<>+208(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+216(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX2Data<>+224(SB)/8, $0x0
-GLOBL volley_multiplyKernel_AVX2Data<>(SB), RODATA|NOPTR, $232
+DATA volley_multiplyKernel_AVX2Data<>+0(SB)/8, $0x0
+DATA volley_multiplyKernel_AVX2Data<>+8(SB)/8, $0x1
+DATA volley_multiplyKernel_AVX2Data<>+16(SB)/8, $0x2
+DATA volley_multiplyKernel_AVX2Data<>+24(SB)/8, $0x3
+DATA volley_multiplyKernel_AVX2Data<>+32(SB)/8, $0x4
+DATA volley_multiplyKernel_AVX2Data<>+40(SB)/8, $0x5
+DATA volley_multiplyKernel_AVX2Data<>+48(SB)/8, $0x6
+DATA volley_multiplyKernel_AVX2Data<>+56(SB)/8, $0x7
+DATA volley_multiplyKernel_AVX2Data<>+64(SB)/8, $0x0
+DATA volley_multiplyKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_multiplyKernel_AVX2Data<>+80(SB)/8, $0xa
+DATA volley_multiplyKernel_AVX2Data<>+88(SB)/8, $0xf
+DATA volley_multiplyKernel_AVX2Data<>+96(SB)/8, $0x14
+DATA volley_multiplyKernel_AVX2Data<>+104(SB)/8, $0x19
+DATA volley_multiplyKernel_AVX2Data<>+112(SB)/8, $0x1e
+DATA volley_multiplyKernel_AVX2Data<>+120(SB)/8, $0x23
+DATA volley_multiplyKernel_AVX2Data<>+128(SB)/8, $0x500000000
+DATA volley_multiplyKernel_AVX2Data<>+136(SB)/8, $0xf0000000a
+DATA volley_multiplyKernel_AVX2Data<>+144(SB)/8, $0x1900000014
+DATA volley_multiplyKernel_AVX2Data<>+152(SB)/8, $0x230000001e
+DATA volley_multiplyKernel_AVX2Data<>+160(SB)/8, $0xffffffffffffffff
+DATA volley_multiplyKernel_AVX2Data<>+168(SB)/8, $0x100000000
+DATA volley_multiplyKernel_AVX2Data<>+176(SB)/8, $0x300000002
+DATA volley_multiplyKernel_AVX2Data<>+184(SB)/8, $0x500000004
+DATA volley_multiplyKernel_AVX2Data<>+192(SB)/8, $0x700000006
+DATA volley_multiplyKernel_AVX2Data<>+200(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+208(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+216(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+224(SB)/8, $0xc0804000c080400
+DATA volley_multiplyKernel_AVX2Data<>+232(SB)/8, $0x400000000
+DATA volley_multiplyKernel_AVX2Data<>+240(SB)/8, $0x0
+DATA volley_multiplyKernel_AVX2Data<>+248(SB)/8, $0x0
+DATA volley_multiplyKernel_AVX2Data<>+256(SB)/8, $0x0
+GLOBL volley_multiplyKernel_AVX2Data<>(SB), RODATA|NOPTR, $264
 
 #line 44 "main.go"
-TEXT ·volley_multiplyKernel_AVX2(SB), 0, $5024-24
+TEXT ·volley_multiplyKernel_AVX2(SB), 0, $6640-24
 #line 44 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 272(SP); MOVQ 136(SP), BX; MOVQ BX, 256(SP); MOVQ 136(SP), BX; MOVQ BX, 280(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 344(SP); MOVQ 176(SP), BX; MOVQ BX, 312(SP); MOVQ 176(SP), BX; MOVQ BX, 336(SP)
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 288(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 8(CX), BX; MOVQ BX, 384(SP); MOVQ (CX), CX; MOVQ 384(SP), BX; SUBQ CX, BX; MOVQ BX, 384(SP)
 l4:
 #line 44 "main.go"
-	MOVQ task+0(FP), BX
-#line 44 "main.go"
-	MOVQ (BX), R13
+	MOVQ 384(SP), BX; CMPQ BX, $64; JGT l6
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 8(BX), BX; MOVQ BX, 144(SP); MOVQ 280(SP), BX; CMPQ BX, 136(SP); JLE l5
-l6:
+	MOVQ (BX), R8; MOVQ 8(BX), R9; MOVQ 336(SP), BX; CMPQ BX, 176(SP); JLE l7
+l8:
 #line 44 "main.go"
-	MOVQ 272(SP), BX; SUBQ R13, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 248(SP); MOVQ 256(SP), BX; SUBQ R13, BX
+	MOVQ 344(SP), BX; CMPQ BX, R8; JNE l6; MOVQ 312(SP), BX; CMPQ BX, R9; JNE l6; MOVQ R8, 416(SP); MOVQ R9, 208(SP); MOVQ 176(SP), BX
 #line 44 "main.go"
-	ANDQ $-8, BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ 144(SP), CX; MOVQ 256(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+	MOVQ BX, 296(SP); MOVQ 336(SP), BX; MOVQ BX, 408(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 4992(R14); MOVQ $8, BX; MOVQ BX, 248(SP)
 #line 44 "main.go"
-	MOVQ BX, 232(SP); MOVQ $0, BX; MOVQ BX, 168(SP); MOVQ $0, BX; MOVQ BX, 64(SP)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 5120(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0
 #line 44 "main.go"
-	MOVQ task+0(FP), BX
-#line 44 "main.go"
-	MOVQ 96(BX), BX; MOVQ BX, 240(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 4032(R14)
-l13:
-#line 44 "main.go"
-	MOVQ 240(SP), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 144(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 72(SP)
-#line 44 "main.go"
-	MOVQ 248(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, R13; CMOVQLT R13, BX; MOVQ BX, 320(SP); MOVQ 72(SP), BX; MOVQ 320(SP), CX
-#line 44 "main.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 320(SP); MOVQ 232(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ 320(SP), CX
-#line 44 "main.go"
-	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ 72(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 88(SP)
-#line 44 "main.go"
-	VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 3136(R14)
-#line 44 "main.go"
-	VMOVUPS 4032(R14), Y0; VMOVUPS Y0, 3200(R14)
-l15:
-#line 44 "main.go"
-	CMPQ R13, 320(SP); JLT l16
-l17:
-#line 44 "main.go"
-	MOVQ 88(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); CMPQ R13, 56(SP); JGE l52
-#line 44 "main.go"
-	MOVQ task+0(FP), SI
-#line 44 "main.go"
-	MOVQ 160(SI), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
-#line 44 "main.go"
-	MOVQ $31, DI; MOVQ $-1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
+	VMOVUPS Y0, 5056(R14)
 #line 47 "main.go"
-	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 40(SI), CX; MOVQ 32(SP), BX
+	MOVQ task+0(FP), R8
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 32(SP)
+	MOVQ 32(R8), BX; MOVQ BX, 360(SP); MOVQ 48(R8), CX; MOVQ 360(SP), BX; IMULQ CX, BX; MOVQ BX, 360(SP); MOVQ 40(R8), BX; MOVQ BX, 400(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 312(SP); MOVQ $1099511627776, CX; MOVQ 312(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 264(SP); MOVQ $1099511627776, CX; MOVQ 264(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), BX; NEGQ BX; MOVQ BX, 24(SP)
+	MOVQ BX, 272(SP); MOVQ 272(SP), BX; NEGQ BX; MOVQ BX, 272(SP)
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 1664(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1216(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 4224(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0
 #line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 1536(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+40(SB), Y0
-#line 46 "main.go"
-	VMOVUPS Y0, 1472(R14)
+	VMOVUPS Y0, 4160(R14)
 #line 47 "main.go"
-	MOVQ 32(DI), R9; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 1600(R14); MOVQ 56(DI), R8
+	MOVQ 32(DI), R11; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 4288(R14); MOVQ 56(DI), R10
 #line 47 "main.go"
-	MOVQ 88(DI), BX; MOVQ BX, 176(SP); MOVQ $2147483648, CX; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+	MOVQ 88(DI), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 1408(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 1856(R14)
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 1792(R14); MOVQ 80(DI), SI
+	VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3456(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
-	MOVQ 8(DI), DX
-l54:
+	MOVQ 8(DI), AX
+#line 44 "main.go"
+	MOVQ 88(R8), BX; MOVQ BX, 376(SP); MOVQ 16(R8), BX; MOVQ BX, 368(SP)
+l15:
+#line 44 "main.go"
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5184(R14)
+#line 44 "main.go"
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 5248(R14); MOVQ 416(SP), R13
+#line 47 "main.go"
+	MOVQ 360(SP), BX; MOVQ 296(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; IMULQ 400(SP), BX; MOVQ BX, 464(SP)
+l17:
+#line 44 "main.go"
+	MOVQ 208(SP), CX; SUBQ R13, CX; MOVQ 248(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 5120(R14), Y1, Y0
+#line 44 "main.go"
+	VMOVUPS Y0, 4544(R14); VPCMPGTQ 5056(R14), Y1, Y0; VMOVUPS Y0, 4608(R14)
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 32(SP), BX; LEAQ (BX)(R13*1), AX; MOVQ 24(SP), BX; LEAQ (BX)(AX*1), R10; MOVQ 312(SP), BX; LEAQ (BX)(AX*1), R12
+	MOVQ 464(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 272(SP), BX; LEAQ (BX)(DX*1), R8; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R9
 #line 46 "main.go"
-	VMOVUPS 1664(R14), Y0; VMOVUPS Y0, 1088(R14); VMOVUPS 1664(R14), Y0; VMOVUPS Y0, 1152(R14); VMOVUPS 1664(R14), Y0; VMOVUPS Y0, 1024(R14)
+	VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2752(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2816(R14); VMOVUPS 4992(R14), Y0; VMOVUPS Y0, 2496(R14)
 #line 46 "main.go"
-	VMOVUPS 1664(R14), Y15; MOVQ DI, CX; VMOVUPS 1216(R14), Y8; VMOVUPS 1216(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS 4992(R14), Y15; MOVQ DI, CX; VMOVUPS 4544(R14), Y8; VMOVUPS 4608(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 1536(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); VPADDQ 1472(R14), Y1, Y0; VMOVUPS Y0, 1280(R14)
+	VPADDQ 4224(R14), Y1, Y0; VMOVUPS Y0, 3328(R14); VPADDQ 4160(R14), Y1, Y0; VMOVUPS Y0, 3264(R14)
 #line 47 "main.go"
-	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 1856(R14), Y0, Y12; VPADDQ 1792(R14), Y0, Y13; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y12; VPADDQ 5056(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
-	VPADDQ 1856(R14), Y0, Y11; VPADDQ 1792(R14), Y0, Y14
-l56:
+	VPADDQ 5120(R14), Y0, Y11; VPADDQ 5056(R14), Y0, Y14
+l19:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1536(R14), Y0, Y1; VPADDQ 1472(R14), Y0, Y2; VMOVUPS 1344(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4224(R14), Y0, Y1; VPADDQ 4160(R14), Y0, Y2; VMOVUPS 3328(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 1280(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1088(R14), Y0; VBLENDVPD Y8, 1024(R14), Y0, Y0; VMOVUPS Y0, 1088(R14)
+	VMOVUPS 3264(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2752(R14), Y0; VBLENDVPD Y8, 2496(R14), Y0, Y0; VMOVUPS Y0, 2752(R14)
 #line 46 "main.go"
-	VMOVUPS 1152(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 1152(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 2816(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2816(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
-	CMPQ BX, $0; JEQ l55
+	CMPQ BX, $0; JEQ l18
 #line 47 "main.go"
-	LEAQ (R9)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
+	LEAQ (R11)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
 #line 47 "main.go"
-	VMOVUPS 1600(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R8)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
+	VMOVUPS 4288(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R10)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
 #line 47 "main.go"
-	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
+	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
 #line 47 "main.go"
-	VMOVUPS 1408(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 1408(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l57
+	VMOVUPS 3520(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 3520(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l20
 #line 47 "main.go"
 	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4; VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0
 #line 47 "main.go"
-	VPXOR 1216(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 1216(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
+	VPXOR 3456(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 3456(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
 #line 47 "main.go"
-	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l58; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
+	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l21; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
 #line 47 "main.go"
 	VPCMPGTQ Y13, Y2, Y1; VBLENDVPD Y1, Y2, Y13, Y1; VPCMPGTQ Y11, Y0, Y2; VBLENDVPD Y2, Y11, Y0, Y2; VPCMPGTQ Y14, Y1, Y0
 #line 47 "main.go"
 	VBLENDVPD Y0, Y14, Y1, Y0; VMOVUPS Y8, Y3; VPXOR X1, X1, X1; VPGATHERQQ Y3, (SI)(Y2*8), Y1
 #line 47 "main.go"
-	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 1024(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 1024(R14)
+	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 2496(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 2496(R14)
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $324, R11; JGE l56; JMP l59
-l55:
+	LEAQ 1(CX), CX; SUBQ $324, R12; JGE l19; JMP l22
+l18:
 #line 49 "main.go"
-	LEAQ (DX)(R13*8), BX; ANDQ 40(SP), BX; CMPQ BX, $0; JEQ l60; VMOVUPS 1088(R14), Y0; VMOVUPS Y0, (DX)(R13*8); VMOVUPS 1152(R14), Y0
+	VMOVUPS 2752(R14), Y0; VMOVUPS 4544(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 2816(R14), Y0; VMOVUPS 4608(R14), Y1
 #line 49 "main.go"
-	VMOVUPS Y0, 32(DX)(R13*8)
-l61:
+	VPMASKMOVQ Y0, Y1, 32(AX)(R13*8)
 #line 50 "main.go"
-	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 1856(R14), Y0, Y1; VPADDQ 1792(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
+	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 5120(R14), Y0, Y1; VPADDQ 5056(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
 #line 50 "main.go"
-	VPCMPGTQ Y11, Y1, Y1; VPXOR 1216(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 1216(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
+	VPCMPGTQ Y11, Y1, Y1; VPXOR 3456(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 3456(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
 #line 50 "main.go"
-	VPXOR 1216(R14), Y1, Y2; VPXOR 1216(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l62; VMOVUPS (SI)(R13*8), Y1
+	VPANDN 4544(R14), Y1, Y2; VPANDN 4608(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23; VMOVUPS 4544(R14), Y0
 #line 50 "main.go"
-	VMOVUPS 32(SI)(R13*8), Y2; VMOVUPS 1088(R14), Y0; VMULPD Y1, Y0, Y1; VMOVUPS 1152(R14), Y0; VMULPD Y2, Y0, Y2
+	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4608(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 2752(R14), Y0; VMULPD Y1, Y0, Y1
+#line 50 "main.go"
+	VMOVUPS 2816(R14), Y0; VMULPD Y2, Y0, Y0
 #line 44 "main.go"
-	VMOVUPS 3264(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3328(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 3136(R14), Y0; VMOVUPS Y0, 3264(R14)
+	VPAND 4544(R14), Y1, Y1; VPAND 4608(R14), Y0, Y2; VMOVUPS 5312(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 5376(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
-	VMOVUPS 3200(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS Y3, 3136(R14); VMOVUPS Y1, 3200(R14); MOVQ 48(SP), BX; CMPQ BX, $49932; JLE l63
+	VMOVUPS 5184(R14), Y0; VMOVUPS Y0, 5312(R14); VMOVUPS 5248(R14), Y0; VMOVUPS Y0, 5376(R14); VMOVUPS Y3, 5184(R14); VMOVUPS Y1, 5248(R14)
 #line 44 "main.go"
-	PREFETCHT1 4096(SI)(R13*8)
-l63:
+	LEAQ 8(R13), R13; CMPQ R13, 208(SP); JGE l16; SUBQ $454, R12; JGE l17; JMP l24
+l16:
 #line 44 "main.go"
-	LEAQ 8(R13), R13; CMPQ R13, 56(SP); JGE l53; SUBQ $435, R11; JGE l54; JMP l64
-l53:
-l52:
+	VMOVUPS 5312(R14), Y0; VADDPD 5184(R14), Y0, Y1; VMOVUPS 5376(R14), Y0; VADDPD 5248(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 44 "main.go"
-	CMPQ R13, 88(SP); JLT l65
-l66:
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y0; MOVQ 296(SP), CX; SUBQ 368(SP), CX; SHLQ $3, CX; MOVQ 376(SP), BX
 #line 44 "main.go"
-	MOVQ 72(SP), BX; MOVQ BX, 320(SP); CMPQ R13, 72(SP); JLT l15
+	VMOVSD X0, (BX)(CX*1); MOVQ 296(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), BX; CMPQ BX, 408(SP); JGE l14
+#line 44 "main.go"
+	SUBQ $504, R12; JGE l15; JMP l25
 l14:
 #line 44 "main.go"
-	VMOVUPS 3264(R14), Y0; VADDPD 3136(R14), Y0, Y1; VMOVUPS 3328(R14), Y0; VADDPD 3200(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
+	MOVQ 336(SP), BX; MOVQ BX, 176(SP); JMP l5
+l6:
 #line 44 "main.go"
-	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); TZCNTQ 168(SP), BX
+	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 64(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 72(SP), CX; CMPQ CX, 144(SP); CMOVQEQ BX, SI; CMPQ SI, 64(SP); JGE l78
-l79:
+	MOVQ (BX), DI
 #line 44 "main.go"
-	MOVQ 64(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1
+	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	CMPQ SI, 64(SP); JLT l79
-l78:
+	MOVQ 8(BX), BX; MOVQ BX, 184(SP); MOVQ 336(SP), BX; CMPQ BX, 176(SP); JLE l26
+l27:
 #line 44 "main.go"
-	MOVQ 72(SP), BX; CMPQ BX, 144(SP); JEQ l12; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 64(SP)
+	MOVQ 344(SP), BX; SUBQ DI, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 312(SP), BX; SUBQ DI, BX
 #line 44 "main.go"
-	MOVQ 72(SP), R13; SUBQ $1594, R11; JGE l13; JMP l80
-l12:
+	ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; MOVQ 184(SP), CX; MOVQ 312(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+#line 44 "main.go"
+	MOVQ BX, 304(SP); MOVQ $0, BX; MOVQ BX, 216(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
+#line 44 "main.go"
+	MOVQ task+0(FP), BX
+#line 44 "main.go"
+	MOVQ 96(BX), BX; MOVQ BX, 320(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5440(R14)
+l34:
+#line 44 "main.go"
+	MOVQ 320(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 120(SP)
+#line 44 "main.go"
+	MOVQ 328(SP), BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 448(SP); MOVQ 120(SP), BX; MOVQ 448(SP), CX
+#line 44 "main.go"
+	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 448(SP); MOVQ 304(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ 448(SP), CX
+#line 44 "main.go"
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ 120(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 136(SP)
+#line 44 "main.go"
+	VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3776(R14)
+#line 44 "main.go"
+	VMOVUPS 5440(R14), Y0; VMOVUPS Y0, 3840(R14)
+l36:
+#line 44 "main.go"
+	CMPQ DI, 448(SP); JLT l37
+l38:
+#line 44 "main.go"
+	MOVQ R12, R13; MOVQ DI, DX; MOVQ 136(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 96(SP); MOVQ 176(SP), BX; MOVQ BX, 296(SP); CMPQ DX, 96(SP); JGE l71
+#line 44 "main.go"
+	MOVQ task+0(FP), SI
+#line 44 "main.go"
+	MOVQ 160(SI), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
+#line 44 "main.go"
+	MOVQ $31, DI; MOVQ $-1, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 80(SP)
+#line 47 "main.go"
+	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 296(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 40(SI), CX; MOVQ 72(SP), BX
+#line 47 "main.go"
+	IMULQ CX, BX; MOVQ BX, 72(SP)
+#line 47 "main.go"
+	MOVQ args+8(FP), R8
+#line 47 "main.go"
+	MOVQ (R8), BX; MOVQ BX, 56(SP); MOVQ $1099511627776, CX; MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
+#line 47 "main.go"
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2240(R14)
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y15
+#line 46 "main.go"
+	VPXOR X0, X0, X0; VMOVUPS Y0, 1856(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 1664(R14)
+#line 46 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 1600(R14)
+#line 47 "main.go"
+	MOVQ 32(R8), R12; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 1728(R14); MOVQ 56(R8), R11
+#line 47 "main.go"
+	MOVQ 88(R8), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+#line 47 "main.go"
+	VMOVUPS Y0, 1024(R14); MOVQ $268435457, BX; MOVQ $7, DI; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $7, DI
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 2688(R14); MOVQ 80(R8), SI
+#line 49 "main.go"
+	MOVQ 8(R8), BX; MOVQ BX, 40(SP)
+l73:
+#line 46 "main.go"
+	IMUL3Q $5, DX, R10
+#line 47 "main.go"
+	MOVQ 72(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 48(SP); MOVQ 64(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 440(SP)
+#line 47 "main.go"
+	MOVQ 56(SP), BX; MOVQ 48(SP), CX; LEAQ (BX)(CX*1), AX; MOVQ 440(SP), BX; LEAQ 134217728(BX), R9; LEAQ 134217728(AX), R8
+#line 46 "main.go"
+	VMOVUPS 1856(R14), Y13; VMOVUPS 1856(R14), Y14; VMOVUPS 1856(R14), Y12; VMOVUPS 1856(R14), Y11; MOVQ R10, CX; VMOVUPS Y15, Y7; VMOVUPS Y15, Y6
+#line 46 "main.go"
+	LEAQ 5(R10), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1; VPADDQ 1664(R14), Y1, Y0; VMOVUPS Y0, 1280(R14); VPADDQ 1600(R14), Y1, Y0
+#line 46 "main.go"
+	VMOVUPS Y0, 1216(R14)
+#line 47 "main.go"
+	VMOVQ 440(SP), X1; VPBROADCASTQ X1, Y1; VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1408(R14); VPADDQ 2176(R14), Y1, Y0; VMOVUPS Y0, 1472(R14)
+#line 47 "main.go"
+	VMOVQ AX, X1; VPBROADCASTQ X1, Y1; VPADDQ 2240(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); VPADDQ 2176(R14), Y1, Y0; VMOVUPS Y0, 1536(R14)
+#line 47 "main.go"
+	VMOVQ 440(SP), X0; VPBROADCASTD X0, Y0; VPADDD 2688(R14), Y0, Y0; VMOVUPS Y0, 1152(R14); VMOVQ AX, X0; VPBROADCASTD X0, Y0
+#line 47 "main.go"
+	VPADDD 2688(R14), Y0, Y0; VMOVUPS Y0, 1088(R14)
+l75:
+#line 46 "main.go"
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1664(R14), Y0, Y1; VPADDQ 1600(R14), Y0, Y2; VMOVUPS 1280(R14), Y0; VPCMPGTQ Y1, Y0, Y1
+#line 46 "main.go"
+	VMOVUPS 1216(R14), Y0; VPCMPGTQ Y2, Y0, Y0; VBLENDVPD Y7, Y12, Y13, Y13; VBLENDVPD Y6, Y11, Y14, Y14; VPAND Y1, Y7, Y7; VPAND Y0, Y6, Y6
+#line 46 "main.go"
+	VPOR Y6, Y7, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l74
+#line 47 "main.go"
+	LEAQ (R12)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
+#line 47 "main.go"
+	VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; VMOVUPS 1728(R14), X0
+#line 47 "main.go"
+	VMOVUPS Y6, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9; LEAQ (R11)(CX*4), BX; VSHUFPS $0x88, Y6, Y7, Y0; VPERMQ $0xd8, Y0, Y8
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X5, X5, X5; VPGATHERDD Y1, (BX)(Y0*4), Y5; VMOVUPS 1024(R14), Y0
+#line 47 "main.go"
+	VPMINUD Y5, Y0, Y0; VPCMPEQD 1024(R14), Y0, Y0; VPAND Y0, Y8, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l76; VPMOVSXDQ X5, Y1
+#line 47 "main.go"
+	VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y2; VMOVUPS 1408(R14), Y0; VPCMPGTQ Y1, Y0, Y4; VMOVUPS 1472(R14), Y0; VPCMPGTQ Y2, Y0, Y3
+#line 47 "main.go"
+	VPCMPGTQ 1344(R14), Y1, Y0; VPXOR Y15, Y0, Y1; VPCMPGTQ 1536(R14), Y2, Y0; VPXOR Y15, Y0, Y0; VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0
+#line 47 "main.go"
+	VPANDN Y7, Y1, Y2; VPANDN Y6, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l77; CMPQ DI, R9; JLS l79
+l80:
+#line 47 "main.go"
+	VMOVUPS 1152(R14), Y0; VPMAXSD Y5, Y0, Y1; CMPQ DI, R8; JLS l84
+l85:
+#line 47 "main.go"
+	VMOVUPS 1088(R14), Y0; VPMINSD Y1, Y0, Y0; VMOVUPS Y7, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (SI)(X0*8), Y2; VEXTRACTI128 $1, Y0, X0
+#line 47 "main.go"
+	VMOVUPS Y6, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (SI)(X0*8), Y1; VFMADD231PD Y2, Y10, Y12; VFMADD231PD Y1, Y9, Y11
+#line 46 "main.go"
+	LEAQ 1(CX), CX; SUBQ $314, R13; JGE l75; JMP l88
+l74:
+#line 49 "main.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 80(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Y13, (BX)(DX*8); MOVQ 40(SP), BX
+#line 49 "main.go"
+	VMOVUPS Y14, 32(BX)(DX*8)
+l90:
+#line 50 "main.go"
+	VMOVQ DX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2240(R14), Y0, Y1; VPADDQ 2176(R14), Y0, Y2; VMOVUPS 1408(R14), Y0; VPCMPGTQ Y1, Y0, Y4
+#line 50 "main.go"
+	VMOVUPS 1472(R14), Y0; VPCMPGTQ Y2, Y0, Y3; VPCMPGTQ 1344(R14), Y1, Y0; VPXOR Y15, Y0, Y1; VPCMPGTQ 1536(R14), Y2, Y0; VPXOR Y15, Y0, Y0
+#line 50 "main.go"
+	VPANDN Y1, Y4, Y1; VPANDN Y0, Y3, Y0; VPXOR Y15, Y1, Y2; VPXOR Y15, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l91
+#line 50 "main.go"
+	VMOVUPS (SI)(DX*8), Y0; VMOVUPS 32(SI)(DX*8), Y1; VMULPD Y0, Y13, Y2; VMULPD Y1, Y14, Y1
+#line 44 "main.go"
+	VMOVUPS 3904(R14), Y0; VADDPD Y2, Y0, Y2; VMOVUPS 3968(R14), Y0; VADDPD Y1, Y0, Y1; VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14)
+#line 44 "main.go"
+	VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y2, 3776(R14); VMOVUPS Y1, 3840(R14); MOVQ 88(SP), BX; CMPQ BX, $49932; JLE l92
+#line 44 "main.go"
+	PREFETCHT1 2048(SI)(DX*8)
+l92:
+#line 44 "main.go"
+	LEAQ 8(DX), DX; CMPQ DX, 96(SP); JGE l72; SUBQ $467, R13; JGE l73; JMP l93
+l72:
+l71:
+l70:
+#line 44 "main.go"
+	MOVQ DX, DI; MOVQ R13, R12; CMPQ DI, 136(SP); JLT l94
+l95:
+#line 44 "main.go"
+	MOVQ 120(SP), BX; MOVQ BX, 448(SP); CMPQ DI, 120(SP); JLT l36
+l35:
+#line 44 "main.go"
+	VMOVUPS 3904(R14), Y0; VADDPD 3776(R14), Y0, Y1; VMOVUPS 3968(R14), Y0; VADDPD 3840(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
+#line 44 "main.go"
+	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); TZCNTQ 216(SP), BX
+#line 44 "main.go"
+	MOVQ 104(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 120(SP), CX; CMPQ CX, 184(SP); CMOVQEQ BX, SI; CMPQ SI, 104(SP); JGE l107
+l108:
+#line 44 "main.go"
+	MOVQ 104(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SHLQ $3, BX; VMOVSD 512(R14)(BX*1), X0; VADDSD X1, X0, X1
+#line 44 "main.go"
+	CMPQ SI, 104(SP); JLT l108
+l107:
+#line 44 "main.go"
+	MOVQ 120(SP), BX; CMPQ BX, 184(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
+#line 44 "main.go"
+	MOVQ 120(SP), DI; SUBQ $1626, R12; JGE l34; JMP l109
+l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
@@ -2010,15 +2495,16 @@ l12:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 16(BX), CX; MOVQ 136(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 136(SP)
+	MOVQ 16(BX), CX; MOVQ 176(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP)
+l5:
 #line 44 "main.go"
-	MOVQ 136(SP), BX; CMPQ BX, 288(SP); JGE l3; SUBQ $1731, R11; JGE l4; JMP l81
+	MOVQ 176(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2397, R12; JGE l4; JMP l110
 l3:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l82; MFENCE
-l82:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l111; MFENCE
+l111:
 #line 44 "main.go"
 	MOVQ $0, BX
 #line 44 "main.go"
@@ -2027,129 +2513,229 @@ l1:
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
-	MOVQ R9, 136(SI); MOVQ 176(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 216(SP), BX; MOVQ BX, 128(SI); MOVQ 208(SP), BX
+	MOVQ R9, 136(SI); MOVQ 256(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 296(SP), BX; MOVQ BX, 128(SI); MOVQ 248(SP), BX
 #line 44 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 224(SP); MOVQ 136(SP), R8; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R9; MOVQ (CX), R12
+	MOVQ 24(CX), BX; MOVQ BX, 280(SP); MOVQ 176(SP), R11; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
-	MOVQ 40(BX), CX; MOVQ 64(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 16(BX), R10; MOVQ 88(BX), BX; CMPQ R10, BX; CMOVQGT BX, R10
+	MOVQ 40(BX), CX; MOVQ 64(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 16(BX), R13; MOVQ 88(BX), BX; CMPQ R13, BX; CMOVQGT BX, R13
 #line 44 "main.go"
 	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
 #line 44 "main.go"
 	MOVQ $3689348814741910324, DI; MOVQ CX, DX; MULXQ DI, DI, DI; MOVQ BX, CX; XORQ DI, CX; SUBQ BX, CX; MOVQ $1, DI; LEAQ 1(CX), BX
 #line 44 "main.go"
-	CMPQ R10, BX; CMOVQGT BX, R10; CMPQ R12, AX; CMOVQLT AX, R12; MOVQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; MOVQ R9, CX
+	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ $0, BX; CMPQ AX, BX; CMOVQLT BX, AX; MOVQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ R10, CX
 #line 44 "main.go"
-	CMPQ R12, BX; CMOVQLT R12, CX; CMPQ R12, BX; CMOVQLT BX, R9
-l8:
-#line 44 "main.go"
-	CMPQ SI, $0; JNE l9; MOVQ CX, 272(SP); MOVQ R9, 256(SP)
-l9:
-#line 44 "main.go"
-	CMPQ CX, 272(SP); JNE l10; CMPQ R9, 256(SP); JNE l11; LEAQ 1(R8), BX; MOVQ BX, 280(SP); CMPQ SI, $0; JNE l6; CMPQ CX, R9; JEQ l6
-l11:
+	CMPQ AX, BX; CMOVQLT AX, CX; CMPQ AX, BX; CMOVQLT BX, R10
 l10:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l6; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 224(SP), R8; SUBQ SI, R8; MOVQ 136(SP), BX; CMPQ BX, R8; JLT l8
+	CMPQ SI, $0; JNE l11; MOVQ CX, 344(SP); MOVQ R10, 312(SP)
+l11:
 #line 44 "main.go"
-	JMP l6
-l16:
+	CMPQ CX, 344(SP); JNE l12; CMPQ R10, 312(SP); JNE l13; LEAQ 1(R11), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
+l13:
+l12:
 #line 44 "main.go"
-	MOVQ R13, AX; MOVQ R11, DX; MOVQ 320(SP), BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); CMPQ AX, 104(SP); JGE l21
+	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 280(SP), R11; SUBQ SI, R11; MOVQ 176(SP), BX
 #line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+136(SB), Y0
-#line 44 "main.go"
-	VMOVUPS Y0, 3904(R14)
+	CMPQ BX, R11; JLT l10; JMP l8
+l20:
+#line 47 "main.go"
+	TZCNTQ BX, BX; VMOVUPS Y6, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l21:
+#line 47 "main.go"
+	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
+#line 47 "main.go"
+	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l22:
 #line 46 "main.go"
-	MOVQ $5, BX; MOVQ BX, 208(SP)
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	SUBQ 32(R14), R11; SUBQ 56(R14), R10; SUBQ 80(R14), SI; SUBQ 8(R14), AX
+#line 46 "main.go"
+	MOVQ task+0(FP), R14
+#line 46 "main.go"
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R11; ADDQ 56(R14), R10; ADDQ 80(R14), SI; ADDQ 8(R14), AX
+#line 46 "main.go"
+	MOVQ task+0(FP), R14
+#line 46 "main.go"
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l19
+l23:
+#line 50 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 50 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
+#line 50 "main.go"
+	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 256(SP); JMP l1
+l24:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R11; SUBQ 56(R14), R10; SUBQ 80(R14), SI; SUBQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R11; ADDQ 56(R14), R10; ADDQ 80(R14), SI; ADDQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l17
+l25:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R11; SUBQ 56(R14), R10; SUBQ 80(R14), SI; SUBQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R11; ADDQ 56(R14), R10; ADDQ 80(R14), SI; ADDQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l15
+l26:
+#line 44 "main.go"
+	MOVQ task+0(FP), CX
+#line 44 "main.go"
+	MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ 176(SP), R9; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R10; MOVQ (CX), R13
+#line 44 "main.go"
+	MOVQ args+8(FP), BX
+#line 44 "main.go"
+	MOVQ 40(BX), CX; MOVQ 64(BX), R8; CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 16(BX), R11; MOVQ 88(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11
+#line 44 "main.go"
+	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
+#line 44 "main.go"
+	MOVQ $3689348814741910324, R8; MOVQ CX, DX; MULXQ R8, R8, R8; MOVQ BX, CX; XORQ R8, CX; SUBQ BX, CX; MOVQ $1, R8; LEAQ 1(CX), BX
+#line 44 "main.go"
+	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R10, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R10, CX
+#line 44 "main.go"
+	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R10
+l29:
+#line 44 "main.go"
+	CMPQ SI, $0; JNE l30; MOVQ CX, 344(SP); MOVQ R10, 312(SP)
+l30:
+#line 44 "main.go"
+	CMPQ CX, 344(SP); JNE l31; CMPQ R10, 312(SP); JNE l32; LEAQ 1(R9), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l27; CMPQ CX, R10; JEQ l27
+l32:
+l31:
+#line 44 "main.go"
+	CMPQ SI, $4; JEQ l27; LEAQ (SI)(SI*1), SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 288(SP), R9; SUBQ SI, R9; MOVQ 176(SP), BX; CMPQ BX, R9; JLT l29
+#line 44 "main.go"
+	JMP l27
+l37:
+#line 44 "main.go"
+	MOVQ R12, DX; MOVQ DI, AX; MOVQ 448(SP), BX; MOVQ BX, 144(SP); MOVQ 176(SP), BX; MOVQ BX, 296(SP); CMPQ AX, 144(SP); JGE l40
+#line 44 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4928(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0
+#line 44 "main.go"
+	VMOVUPS Y0, 4864(R14)
+#line 46 "main.go"
+	MOVQ $5, BX; MOVQ BX, 248(SP)
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 200(SP); MOVQ 40(CX), CX; MOVQ 200(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 296(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP); MOVQ 40(CX), CX; MOVQ 240(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 200(SP)
+	IMULQ CX, BX; MOVQ BX, 240(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 184(SP); MOVQ $1099511627776, CX; MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 224(SP); MOVQ $1099511627776, CX; MOVQ 224(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), BX; NEGQ BX; MOVQ BX, 192(SP)
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; NEGQ BX; MOVQ BX, 232(SP)
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 3840(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 3008(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 4800(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3648(R14)
 #line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 47 "main.go"
-	MOVQ 40(DI), BX; MOVQ BX, 176(SP); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2688(R14); MOVQ $35, CX
+	MOVQ 40(DI), BX; MOVQ BX, 256(SP); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 3072(R14); MOVQ $35, CX
 #line 47 "main.go"
-	MOVQ 176(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $35, R13; MOVQ 32(DI), R12; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0
+	MOVQ 256(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $35, R13; MOVQ 32(DI), R12; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
 #line 47 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3072(R14); MOVQ 64(DI), BX; MOVQ BX, 264(SP); MOVQ 264(SP), R11; CMPQ R11, CX; CMOVQCS CX, R11
+	VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3712(R14); MOVQ 64(DI), BX; MOVQ BX, 352(SP); MOVQ 352(SP), R11; CMPQ R11, CX; CMOVQCS CX, R11
 #line 47 "main.go"
-	SUBQ $35, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 296(SP); MOVQ $2147483648, CX; MOVQ 296(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	SUBQ $35, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 392(SP); MOVQ $2147483648, CX; MOVQ 392(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 47 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2624(R14); MOVQ 80(DI), SI
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3008(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
-	MOVQ 16(DI), BX; MOVQ BX, 304(SP); MOVQ $7, CX; MOVQ 304(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+	MOVQ 16(DI), BX; MOVQ BX, 432(SP); MOVQ $7, CX; MOVQ 432(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
 #line 49 "main.go"
-	MOVQ BX, 160(SP); MOVQ 160(SP), BX; SUBQ $7, BX; MOVQ BX, 160(SP); MOVQ 8(DI), BX; MOVQ BX, 96(SP)
+	MOVQ BX, 200(SP); MOVQ 200(SP), BX; SUBQ $7, BX; MOVQ BX, 200(SP); MOVQ 8(DI), BX; MOVQ BX, 128(SP)
 #line 50 "main.go"
-	MOVQ 296(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; SUBQ $7, BX
+	MOVQ 392(SP), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; SUBQ $7, BX
 #line 50 "main.go"
-	MOVQ BX, 152(SP)
-l23:
+	MOVQ BX, 192(SP)
+l42:
 #line 44 "main.go"
-	MOVQ 104(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 3968(R14), Y1, Y0
+	MOVQ 144(SP), CX; SUBQ AX, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 4928(R14), Y1, Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 3520(R14); VPCMPGTQ 3904(R14), Y1, Y0; VMOVUPS Y0, 3584(R14)
+	VMOVUPS Y0, 4352(R14); VPCMPGTQ 4864(R14), Y1, Y0; VMOVUPS Y0, 4416(R14)
 #line 46 "main.go"
 	IMUL3Q $5, AX, DI
 #line 47 "main.go"
-	MOVQ 200(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 80(SP); MOVQ 192(SP), BX; MOVQ 80(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 184(SP), BX
+	MOVQ 240(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 112(SP); MOVQ 232(SP), BX; MOVQ 112(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 224(SP), BX
 #line 47 "main.go"
-	MOVQ 80(SP), CX; LEAQ (BX)(CX*1), R9
+	MOVQ 112(SP), CX; LEAQ (BX)(CX*1), R9
 #line 46 "main.go"
-	VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 2368(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 2432(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 2048(R14)
+	VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2560(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2624(R14); VMOVUPS 4800(R14), Y0; VMOVUPS Y0, 2048(R14)
 #line 46 "main.go"
-	VMOVUPS 3840(R14), Y15; MOVQ DI, CX; VMOVUPS 3520(R14), Y8; VMOVUPS 3584(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS 4800(R14), Y15; MOVQ DI, CX; VMOVUPS 4352(R14), Y8; VMOVUPS 4416(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 3008(R14), Y1, Y0; VMOVUPS Y0, 2560(R14); VPADDQ 2944(R14), Y1, Y0; VMOVUPS Y0, 2496(R14)
+	VPADDQ 3648(R14), Y1, Y0; VMOVUPS Y0, 2944(R14); VPADDQ 3584(R14), Y1, Y0; VMOVUPS Y0, 2880(R14)
 #line 47 "main.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 3968(R14), Y0, Y12; VPADDQ 3904(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y12; VPADDQ 4864(R14), Y0, Y13; VMOVQ R9, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
-	VPADDQ 3968(R14), Y0, Y11; VPADDQ 3904(R14), Y0, Y14
-l25:
+	VPADDQ 4928(R14), Y0, Y11; VPADDQ 4864(R14), Y0, Y14
+l44:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3008(R14), Y0, Y1; VPADDQ 2944(R14), Y0, Y2; VMOVUPS 2560(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3648(R14), Y0, Y1; VPADDQ 3584(R14), Y0, Y2; VMOVUPS 2944(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 2496(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2368(R14), Y0; VBLENDVPD Y8, 2048(R14), Y0, Y0; VMOVUPS Y0, 2368(R14)
+	VMOVUPS 2880(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 2560(R14), Y0; VBLENDVPD Y8, 2048(R14), Y0, Y0; VMOVUPS Y0, 2560(R14)
 #line 46 "main.go"
-	VMOVUPS 2432(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2432(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
+	VMOVUPS 2624(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 2624(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
-	CMPQ BX, $0; JEQ l24
+	CMPQ BX, $0; JEQ l43
 #line 47 "main.go"
-	CMPQ R13, CX; JLS l27
-l28:
+	CMPQ R13, CX; JLS l46
+l47:
 #line 47 "main.go"
-	LEAQ (R12)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
+	LEAQ (R12)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
 #line 47 "main.go"
-	VMOVUPS 3072(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; CMPQ R11, CX; JLS l32
-l33:
+	VMOVUPS 3712(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; CMPQ R11, CX; JLS l51
+l52:
 #line 47 "main.go"
-	LEAQ (R10)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0
+	LEAQ (R10)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0
 #line 47 "main.go"
-	VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6; VMOVUPS 2624(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2624(R14), Y0, Y0
+	VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6; VMOVUPS 3008(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 3008(R14), Y0, Y0
 #line 47 "main.go"
-	VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l36; VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4
+	VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l55; VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4
 #line 47 "main.go"
-	VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0; VPXOR 2688(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 2688(R14), Y0, Y0; VPANDN Y3, Y4, Y3
+	VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0; VPXOR 3072(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 3072(R14), Y0, Y0; VPANDN Y3, Y4, Y3
 #line 47 "main.go"
-	VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4; VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l37; VPCMPGTQ Y12, Y1, Y0
+	VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4; VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l56; VPCMPGTQ Y12, Y1, Y0
 #line 47 "main.go"
 	VBLENDVPD Y0, Y1, Y12, Y0; VPCMPGTQ Y13, Y2, Y1; VBLENDVPD Y1, Y2, Y13, Y1; VPCMPGTQ Y11, Y0, Y2; VBLENDVPD Y2, Y11, Y0, Y2
 #line 47 "main.go"
@@ -2159,345 +2745,375 @@ l33:
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $352, DX; JGE l25; JMP l38
-l24:
-#line 49 "main.go"
-	VMOVQ AX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3968(R14), Y0, Y4; VPADDQ 3904(R14), Y0, Y5; MOVQ 160(SP), BX; CMPQ BX, AX; JLS l40
-l41:
-#line 49 "main.go"
-	VMOVUPS 2368(R14), Y0; VMOVUPS 3520(R14), Y1; MOVQ 96(SP), BX; VPMASKMOVQ Y0, Y1, (BX)(AX*8); VMOVUPS 2432(R14), Y0; VMOVUPS 3584(R14), Y1
-#line 49 "main.go"
-	MOVQ 96(SP), BX; VPMASKMOVQ Y0, Y1, 32(BX)(AX*8)
-#line 50 "main.go"
-	MOVQ 152(SP), BX; CMPQ BX, AX; JLS l45
-l46:
-#line 50 "main.go"
-	VPCMPGTQ Y4, Y12, Y2; VPCMPGTQ Y5, Y13, Y3; VPCMPGTQ Y11, Y4, Y0; VPXOR 2688(R14), Y0, Y1; VPCMPGTQ Y14, Y5, Y0; VPXOR 2688(R14), Y0, Y0
-#line 50 "main.go"
-	VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0; VPANDN 3520(R14), Y1, Y2; VPANDN 3584(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX
-#line 50 "main.go"
-	CMPQ BX, $0; JNE l49; VMOVUPS 3520(R14), Y0; VPMASKMOVQ (SI)(AX*8), Y0, Y1; VMOVUPS 3584(R14), Y0; VPMASKMOVQ 32(SI)(AX*8), Y0, Y2
-#line 50 "main.go"
-	VMOVUPS 2368(R14), Y0; VMULPD Y1, Y0, Y1; VMOVUPS 2432(R14), Y0; VMULPD Y2, Y0, Y0
-#line 44 "main.go"
-	VPAND 3520(R14), Y1, Y1; VPAND 3584(R14), Y0, Y2; VMOVUPS 3264(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3328(R14), Y0; VADDPD Y2, Y0, Y1
-#line 44 "main.go"
-	VMOVUPS 3136(R14), Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 3200(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS Y3, 3136(R14); VMOVUPS Y1, 3200(R14)
-#line 44 "main.go"
-	LEAQ 8(AX), AX; CMPQ AX, 104(SP); JGE l22; SUBQ $510, DX; JGE l23; JMP l50
-l22:
-l21:
-#line 44 "main.go"
-	MOVQ DX, R11; MOVQ 320(SP), R13; MOVQ 320(SP), BX; CMPQ BX, 72(SP); JEQ l14; JMP l17
-l27:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
-l29:
-#line 47 "main.go"
-	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 176(SP); JCS l30; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 208(SP); JMP l1
-l30:
-#line 47 "main.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l29; JMP l28
-l32:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
-l34:
-#line 47 "main.go"
-	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 264(SP); JCS l35; MOVQ 264(SP), BX; MOVQ BX, 176(SP); LEAQ (AX)(DI*1), CX
-#line 47 "main.go"
-	MOVQ $3, BX; MOVQ BX, 208(SP); JMP l1
-l35:
-#line 47 "main.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l34; JMP l33
-l36:
-#line 47 "main.go"
-	TZCNTQ BX, CX; VMOVUPS Y6, 512(R14); MOVLQSX 512(R14)(CX*4), R9; MOVQ 296(SP), BX; MOVQ BX, 176(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
-#line 47 "main.go"
-	MOVQ BX, 208(SP); JMP l1
-l37:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, 512(R14)
-#line 47 "main.go"
-	MOVLQSX 512(R14)(CX*4), R9; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 176(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 208(SP); JMP l1
-l38:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 96(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 96(SP); LEAQ 479(SP), R14; ANDQ $-64, R14
-#line 46 "main.go"
-	MOVQ $131072, DX; JMP l25
-l40:
-#line 49 "main.go"
-	VMOVUPS 3520(R14), Y0; VSHUFPS $0x88, 3584(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0
-#line 49 "main.go"
-	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
-l42:
-#line 49 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 304(SP); JCS l43; MOVQ CX, R9; MOVQ 304(SP), BX; MOVQ BX, 176(SP); JMP l1
+	LEAQ 1(CX), CX; SUBQ $352, DX; JGE l44; JMP l57
 l43:
 #line 49 "main.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l42; JMP l41
-l45:
-#line 50 "main.go"
-	VMOVUPS 3520(R14), Y0; VSHUFPS $0x88, 3584(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0
-#line 50 "main.go"
-	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
-l47:
-#line 50 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 296(SP); JCS l48; MOVQ CX, R9; MOVQ 296(SP), BX; MOVQ BX, 176(SP); MOVQ $6, BX; MOVQ BX, 208(SP)
-#line 50 "main.go"
-	JMP l1
-l48:
-#line 50 "main.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l47; JMP l46
-l49:
-#line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX
-#line 50 "main.go"
-	MOVQ CX, R9; MOVQ 80(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 176(SP); MOVQ $8, BX; MOVQ BX, 208(SP); JMP l1
-l50:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 96(SP); MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 96(SP); LEAQ 479(SP), R14; ANDQ $-64, R14
-#line 44 "main.go"
-	MOVQ $131072, DX; JMP l23
-l57:
-#line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y6, 512(R14); MOVLQSX 512(R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 208(SP); JMP l1
-l58:
-#line 47 "main.go"
-	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, 512(R14)
-#line 47 "main.go"
-	MOVLQSX 512(R14)(CX*4), R9; LEAQ (AX)(CX*1), BX; MOVQ BX, 176(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 208(SP); JMP l1
-l59:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), DX; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), DX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l56
+	VMOVQ AX, X0; VPBROADCASTQ X0, Y0; VPADDQ 4928(R14), Y0, Y4; VPADDQ 4864(R14), Y0, Y5; MOVQ 200(SP), BX; CMPQ BX, AX; JLS l59
 l60:
 #line 49 "main.go"
-	VMOVUPS 1088(R14), Y0; VMOVNTPS Y0, (DX)(R13*8); VMOVUPS 1152(R14), Y0; VMOVNTPS Y0, 32(DX)(R13*8); JMP l61
-l62:
+	VMOVUPS 2560(R14), Y0; VMOVUPS 4352(R14), Y1; MOVQ 128(SP), BX; VPMASKMOVQ Y0, Y1, (BX)(AX*8); VMOVUPS 2624(R14), Y0; VMOVUPS 4416(R14), Y1
+#line 49 "main.go"
+	MOVQ 128(SP), BX; VPMASKMOVQ Y0, Y1, 32(BX)(AX*8)
 #line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
-#line 50 "main.go"
-	MOVQ CX, R9; LEAQ (AX)(BX*1), BX; MOVQ BX, 176(SP); MOVQ $8, BX; MOVQ BX, 208(SP); JMP l1
-l64:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), DX; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), DX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l54
+	MOVQ 192(SP), BX; CMPQ BX, AX; JLS l64
 l65:
+#line 50 "main.go"
+	VPCMPGTQ Y4, Y12, Y2; VPCMPGTQ Y5, Y13, Y3; VPCMPGTQ Y11, Y4, Y0; VPXOR 3072(R14), Y0, Y1; VPCMPGTQ Y14, Y5, Y0; VPXOR 3072(R14), Y0, Y0
+#line 50 "main.go"
+	VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0; VPANDN 4352(R14), Y1, Y2; VPANDN 4416(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX
+#line 50 "main.go"
+	CMPQ BX, $0; JNE l68; VMOVUPS 4352(R14), Y0; VPMASKMOVQ (SI)(AX*8), Y0, Y1; VMOVUPS 4416(R14), Y0; VPMASKMOVQ 32(SI)(AX*8), Y0, Y2
+#line 50 "main.go"
+	VMOVUPS 2560(R14), Y0; VMULPD Y1, Y0, Y1; VMOVUPS 2624(R14), Y0; VMULPD Y2, Y0, Y0
 #line 44 "main.go"
-	MOVQ R11, R10; MOVQ 88(SP), BX; MOVQ BX, 328(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); CMPQ R13, 328(SP); JGE l68; MOVQ $8, BX
+	VPAND 4352(R14), Y1, Y1; VPAND 4416(R14), Y0, Y2; VMOVUPS 3904(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3968(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
-	MOVQ BX, 208(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 3776(R14)
+	VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y3, 3776(R14); VMOVUPS Y1, 3840(R14)
 #line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 3712(R14)
+	LEAQ 8(AX), AX; CMPQ AX, 144(SP); JGE l41; SUBQ $510, DX; JGE l42; JMP l69
+l41:
+l40:
+#line 44 "main.go"
+	MOVQ DX, R12; MOVQ 448(SP), DI; MOVQ 448(SP), BX; CMPQ BX, 120(SP); JEQ l35; JMP l38
+l46:
+#line 47 "main.go"
+	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
+l48:
+#line 47 "main.go"
+	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 256(SP); JCS l49; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 248(SP); JMP l1
+l49:
+#line 47 "main.go"
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l48; JMP l47
+l51:
+#line 47 "main.go"
+	VSHUFPS $0x88, Y7, Y8, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R8; ANDQ $255, R8
+l53:
+#line 47 "main.go"
+	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 352(SP); JCS l54; MOVQ 352(SP), BX; MOVQ BX, 256(SP); LEAQ (AX)(DI*1), CX
+#line 47 "main.go"
+	MOVQ $3, BX; MOVQ BX, 248(SP); JMP l1
+l54:
+#line 47 "main.go"
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l53; JMP l52
+l55:
+#line 47 "main.go"
+	TZCNTQ BX, CX; VMOVUPS Y6, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 392(SP), BX; MOVQ BX, 256(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
+#line 47 "main.go"
+	MOVQ BX, 248(SP); JMP l1
+l56:
+#line 47 "main.go"
+	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
+#line 47 "main.go"
+	MOVLQSX (R14)(CX*4), R9; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l57:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 128(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 128(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+#line 46 "main.go"
+	MOVQ $131072, DX; JMP l44
+l59:
+#line 49 "main.go"
+	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
+#line 49 "main.go"
+	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+l61:
+#line 49 "main.go"
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 432(SP); JCS l62; MOVQ CX, R9; MOVQ 432(SP), BX; MOVQ BX, 256(SP); JMP l1
+l62:
+#line 49 "main.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l61; JMP l60
+l64:
+#line 50 "main.go"
+	VMOVUPS 4352(R14), Y0; VSHUFPS $0x88, 4416(R14), Y0, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0
+#line 50 "main.go"
+	VPSHUFB Y0, Y1, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI
+l66:
+#line 50 "main.go"
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 392(SP); JCS l67; MOVQ CX, R9; MOVQ 392(SP), BX; MOVQ BX, 256(SP); MOVQ $6, BX; MOVQ BX, 248(SP)
+#line 50 "main.go"
+	JMP l1
+l67:
+#line 50 "main.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l66; JMP l65
+l68:
+#line 50 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 50 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX
+#line 50 "main.go"
+	MOVQ CX, R9; MOVQ 112(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 256(SP); MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
+l69:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 128(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 128(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+#line 44 "main.go"
+	MOVQ $131072, DX; JMP l42
+l76:
+#line 47 "main.go"
+	TZCNTQ BX, BX; VMOVUPS Y5, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (DX)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l77:
+#line 47 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y5, (R14)
+#line 47 "main.go"
+	MOVLQSX (R14)(CX*4), R9; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (DX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l79:
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y8, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0
+#line 47 "main.go"
+	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; ANDQ $255, BX; MOVQ BX, 24(SP)
+l81:
+#line 47 "main.go"
+	TZCNTQ 24(SP), R10; MOVQ 440(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l82; JMP l70
+l82:
+#line 47 "main.go"
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l81; JMP l80
+l84:
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y8, Y2; VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0
+#line 47 "main.go"
+	VPERMD Y2, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; ANDQ $255, BX; MOVQ BX, 32(SP)
+l86:
+#line 47 "main.go"
+	TZCNTQ 32(SP), BX; LEAQ (AX)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l87; JMP l70
+l87:
+#line 47 "main.go"
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l86; JMP l85
+l88:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+#line 46 "main.go"
+	MOVQ $131072, R13; JMP l75
+l89:
+#line 49 "main.go"
+	MOVQ 40(SP), BX; VMOVNTPS Y13, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Y14, 32(BX)(DX*8); JMP l90
+l91:
+#line 50 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 50 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; LEAQ (DX)(SI*1), CX
+#line 50 "main.go"
+	MOVQ CX, R9; MOVQ 48(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 256(SP); MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
+l93:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 623(SP), R14; ANDQ $-64, R14
+#line 44 "main.go"
+	MOVQ $131072, R13; JMP l73
+l94:
+#line 44 "main.go"
+	MOVQ R12, R10; MOVQ DI, R13; MOVQ 136(SP), BX; MOVQ BX, 456(SP); MOVQ 176(SP), BX; MOVQ BX, 296(SP); CMPQ R13, 456(SP); JGE l97; MOVQ $8, BX
+#line 44 "main.go"
+	MOVQ BX, 248(SP); VMOVUPS volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4736(R14)
+#line 44 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4672(R14)
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 128(SP); MOVQ 40(CX), CX; MOVQ 128(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 296(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 168(SP); MOVQ 40(CX), CX; MOVQ 168(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 128(SP)
+	IMULQ CX, BX; MOVQ BX, 168(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), DI
 #line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 112(SP); MOVQ $1099511627776, CX; MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+	MOVQ (DI), BX; MOVQ BX, 152(SP); MOVQ $1099511627776, CX; MOVQ 152(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP)
+	MOVQ BX, 160(SP); MOVQ 160(SP), BX; NEGQ BX; MOVQ BX, 160(SP)
 #line 46 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 3648(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2816(R14)
+	VPXOR X0, X0, X0; VMOVUPS Y0, 4480(R14); VMOVUPS volley_multiplyKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 2752(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 3136(R14)
 #line 47 "main.go"
-	MOVQ 32(DI), R9; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 2880(R14); MOVQ 56(DI), R8
+	MOVQ 32(DI), R9; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 3392(R14); MOVQ 56(DI), R8
 #line 47 "main.go"
-	MOVQ 88(DI), BX; MOVQ BX, 176(SP); MOVQ $2147483648, CX; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+	MOVQ 88(DI), BX; MOVQ BX, 256(SP); MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 47 "main.go"
-	VMOVUPS Y0, 2176(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2112(R14); MOVQ 80(DI), SI
+	VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_multiplyKernel_AVX2Data<>+160(SB), Y0; VMOVUPS Y0, 2112(R14); MOVQ 80(DI), SI
 #line 49 "main.go"
 	MOVQ 8(DI), AX
-l70:
+l99:
 #line 44 "main.go"
-	MOVQ 328(SP), CX; SUBQ R13, CX; MOVQ 208(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 3776(R14), Y1, Y0
+	MOVQ 456(SP), CX; SUBQ R13, CX; MOVQ 248(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X1; VPBROADCASTQ X1, Y1; VPCMPGTQ 4736(R14), Y1, Y0
 #line 44 "main.go"
-	VMOVUPS Y0, 3392(R14); VPCMPGTQ 3712(R14), Y1, Y0; VMOVUPS Y0, 3456(R14)
+	VMOVUPS Y0, 4032(R14); VPCMPGTQ 4672(R14), Y1, Y0; VMOVUPS Y0, 4096(R14)
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 120(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 112(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 168(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 160(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 152(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
-	VMOVUPS 3648(R14), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS 3648(R14), Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 3648(R14), Y0; VMOVUPS Y0, 1728(R14)
+	VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1920(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 4480(R14), Y0; VMOVUPS Y0, 1792(R14)
 #line 46 "main.go"
-	VMOVUPS 3648(R14), Y15; MOVQ DI, CX; VMOVUPS 3392(R14), Y8; VMOVUPS 3456(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
+	VMOVUPS 4480(R14), Y15; MOVQ DI, CX; VMOVUPS 4032(R14), Y8; VMOVUPS 4096(R14), Y7; LEAQ 5(DI), BX; VMOVQ BX, X1; VPBROADCASTQ X1, Y1
 #line 46 "main.go"
-	VPADDQ 2816(R14), Y1, Y0; VMOVUPS Y0, 2304(R14); VPADDQ 2752(R14), Y1, Y0; VMOVUPS Y0, 2240(R14)
+	VPADDQ 3200(R14), Y1, Y0; VMOVUPS Y0, 2432(R14); VPADDQ 3136(R14), Y1, Y0; VMOVUPS Y0, 2368(R14)
 #line 47 "main.go"
-	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 3776(R14), Y0, Y12; VPADDQ 3712(R14), Y0, Y13; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
+	VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y12; VPADDQ 4672(R14), Y0, Y13; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
 #line 47 "main.go"
-	VPADDQ 3776(R14), Y0, Y11; VPADDQ 3712(R14), Y0, Y14
-l72:
+	VPADDQ 4736(R14), Y0, Y11; VPADDQ 4672(R14), Y0, Y14
+l101:
 #line 46 "main.go"
-	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 2816(R14), Y0, Y1; VPADDQ 2752(R14), Y0, Y2; VMOVUPS 2304(R14), Y0; VPCMPGTQ Y1, Y0, Y3
+	VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 3200(R14), Y0, Y1; VPADDQ 3136(R14), Y0, Y2; VMOVUPS 2432(R14), Y0; VPCMPGTQ Y1, Y0, Y3
 #line 46 "main.go"
-	VMOVUPS 2240(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1920(R14), Y0; VBLENDVPD Y8, 1728(R14), Y0, Y0; VMOVUPS Y0, 1920(R14)
+	VMOVUPS 2368(R14), Y0; VPCMPGTQ Y2, Y0, Y1; VMOVUPS 1920(R14), Y0; VBLENDVPD Y8, 1792(R14), Y0, Y0; VMOVUPS Y0, 1920(R14)
 #line 46 "main.go"
 	VMOVUPS 1984(R14), Y0; VBLENDVPD Y7, Y15, Y0, Y0; VMOVUPS Y0, 1984(R14); VPAND Y3, Y8, Y8; VPAND Y1, Y7, Y7; VPOR Y7, Y8, Y0; VMOVMSKPD Y0, BX
 #line 46 "main.go"
-	CMPQ BX, $0; JEQ l71
+	CMPQ BX, $0; JEQ l100
 #line 47 "main.go"
-	LEAQ (R9)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
+	LEAQ (R9)(CX*8), BX; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y8, Y1; VPXOR X9, X9, X9; VPGATHERDQ Y1, (BX)(X0*8), Y9
 #line 47 "main.go"
-	VMOVUPS 2880(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R8)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
+	VMOVUPS 3392(R14), X0; VMOVUPS Y7, Y1; VPXOR X10, X10, X10; VPGATHERDQ Y1, (BX)(X0*8), Y10; LEAQ (R8)(CX*4), BX; VSHUFPS $0x88, Y7, Y8, Y0
 #line 47 "main.go"
-	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
+	VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y1, Y2; VPXOR X6, X6, X6; VPGATHERDD Y2, (BX)(Y0*4), Y6
 #line 47 "main.go"
-	VMOVUPS 2176(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2176(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l73
+	VMOVUPS 2304(R14), Y0; VPMINUD Y6, Y0, Y0; VPCMPEQD 2304(R14), Y0, Y0; VPAND Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l102
 #line 47 "main.go"
 	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y2; VPCMPGTQ Y1, Y12, Y4; VPCMPGTQ Y2, Y13, Y5; VPCMPGTQ Y11, Y1, Y0
 #line 47 "main.go"
 	VPXOR 2112(R14), Y0, Y3; VPCMPGTQ Y14, Y2, Y0; VPXOR 2112(R14), Y0, Y0; VPANDN Y3, Y4, Y3; VPANDN Y0, Y5, Y0; VPANDN Y8, Y3, Y4
 #line 47 "main.go"
-	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l74; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
+	VPANDN Y7, Y0, Y3; VPOR Y3, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l103; VPCMPGTQ Y12, Y1, Y0; VBLENDVPD Y0, Y1, Y12, Y0
 #line 47 "main.go"
 	VPCMPGTQ Y13, Y2, Y1; VBLENDVPD Y1, Y2, Y13, Y1; VPCMPGTQ Y11, Y0, Y2; VBLENDVPD Y2, Y11, Y0, Y2; VPCMPGTQ Y14, Y1, Y0
 #line 47 "main.go"
 	VBLENDVPD Y0, Y14, Y1, Y0; VMOVUPS Y8, Y3; VPXOR X1, X1, X1; VPGATHERQQ Y3, (SI)(Y2*8), Y1
 #line 47 "main.go"
-	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 1728(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 1728(R14)
+	VMOVUPS Y7, Y3; VPXOR X2, X2, X2; VPGATHERQQ Y3, (SI)(Y0*8), Y2; VMOVUPS 1792(R14), Y0; VFMADD231PD Y1, Y9, Y0; VMOVUPS Y0, 1792(R14)
 #line 47 "main.go"
 	VFMADD231PD Y2, Y10, Y15
 #line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $324, R10; JGE l72; JMP l75
-l71:
+	LEAQ 1(CX), CX; SUBQ $324, R10; JGE l101; JMP l104
+l100:
 #line 49 "main.go"
-	VMOVUPS 1920(R14), Y0; VMOVUPS 3392(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 1984(R14), Y0; VMOVUPS 3456(R14), Y1
+	VMOVUPS 1920(R14), Y0; VMOVUPS 4032(R14), Y1; VPMASKMOVQ Y0, Y1, (AX)(R13*8); VMOVUPS 1984(R14), Y0; VMOVUPS 4096(R14), Y1
 #line 49 "main.go"
 	VPMASKMOVQ Y0, Y1, 32(AX)(R13*8)
 #line 50 "main.go"
-	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 3776(R14), Y0, Y1; VPADDQ 3712(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
+	VMOVQ R13, X0; VPBROADCASTQ X0, Y0; VPADDQ 4736(R14), Y0, Y1; VPADDQ 4672(R14), Y0, Y0; VPCMPGTQ Y1, Y12, Y2; VPCMPGTQ Y0, Y13, Y3
 #line 50 "main.go"
 	VPCMPGTQ Y11, Y1, Y1; VPXOR 2112(R14), Y1, Y1; VPCMPGTQ Y14, Y0, Y0; VPXOR 2112(R14), Y0, Y0; VPANDN Y1, Y2, Y1; VPANDN Y0, Y3, Y0
 #line 50 "main.go"
-	VPANDN 3392(R14), Y1, Y2; VPANDN 3456(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l76; VMOVUPS 3392(R14), Y0
+	VPANDN 4032(R14), Y1, Y2; VPANDN 4096(R14), Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l105; VMOVUPS 4032(R14), Y0
 #line 50 "main.go"
-	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 3456(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 1920(R14), Y0; VMULPD Y1, Y0, Y1
+	VPMASKMOVQ (SI)(R13*8), Y0, Y1; VMOVUPS 4096(R14), Y0; VPMASKMOVQ 32(SI)(R13*8), Y0, Y2; VMOVUPS 1920(R14), Y0; VMULPD Y1, Y0, Y1
 #line 50 "main.go"
 	VMOVUPS 1984(R14), Y0; VMULPD Y2, Y0, Y0
 #line 44 "main.go"
-	VPAND 3392(R14), Y1, Y1; VPAND 3456(R14), Y0, Y2; VMOVUPS 3264(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3328(R14), Y0; VADDPD Y2, Y0, Y1
+	VPAND 4032(R14), Y1, Y1; VPAND 4096(R14), Y0, Y2; VMOVUPS 3904(R14), Y0; VADDPD Y1, Y0, Y3; VMOVUPS 3968(R14), Y0; VADDPD Y2, Y0, Y1
 #line 44 "main.go"
-	VMOVUPS 3136(R14), Y0; VMOVUPS Y0, 3264(R14); VMOVUPS 3200(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS Y3, 3136(R14); VMOVUPS Y1, 3200(R14)
+	VMOVUPS 3776(R14), Y0; VMOVUPS Y0, 3904(R14); VMOVUPS 3840(R14), Y0; VMOVUPS Y0, 3968(R14); VMOVUPS Y3, 3776(R14); VMOVUPS Y1, 3840(R14)
 #line 44 "main.go"
-	LEAQ 8(R13), R13; CMPQ R13, 328(SP); JGE l69; SUBQ $454, R10; JGE l70; JMP l77
-l69:
-l68:
+	LEAQ 8(R13), R13; CMPQ R13, 456(SP); JGE l98; SUBQ $454, R10; JGE l99; JMP l106
+l98:
+l97:
 #line 44 "main.go"
-	MOVQ R10, R11; MOVQ 88(SP), R13; JMP l66
-l73:
+	MOVQ R10, R12; MOVQ 136(SP), DI; JMP l95
+l102:
 #line 47 "main.go"
-	TZCNTQ BX, BX; VMOVUPS Y6, 512(R14); MOVLQSX 512(R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 208(SP); JMP l1
-l74:
+	TZCNTQ BX, BX; VMOVUPS Y6, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l103:
 #line 47 "main.go"
-	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, 512(R14)
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
 #line 47 "main.go"
-	MOVLQSX 512(R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 176(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 208(SP); JMP l1
-l75:
+	MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 256(SP); LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l104:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l72
-l76:
-#line 50 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+168(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 50 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
-#line 50 "main.go"
-	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 176(SP); JMP l1
-l77:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l70
-l80:
-#line 44 "main.go"
-	MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 44 "main.go"
-	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
-l81:
-#line 44 "main.go"
-	MOVQ $7, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $7, 16(SP); JMP pause
 resume7:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l101
+l105:
+#line 50 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_multiplyKernel_AVX2Data<>+200(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 50 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX2Data<>+232(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX
+#line 50 "main.go"
+	MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 256(SP); JMP l1
+l106:
 #line 44 "main.go"
-	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l99
+l109:
+#line 44 "main.go"
+	MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 44 "main.go"
+	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
+l110:
+#line 44 "main.go"
+	MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 44 "main.go"
+	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 44 "main.go"
-	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ AX, 336(SP); MOVQ CX, 344(SP); VMOVUPS Y8, 4096(R14); VMOVUPS Y7, 4160(R14); MOVQ R13, 352(SP)
+	LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ R13, 472(SP); MOVQ DX, 480(SP); MOVQ CX, 488(SP); VMOVUPS Y8, 5504(R14); VMOVUPS Y7, 5568(R14)
 #line 44 "main.go"
-	MOVQ R12, 360(SP); MOVQ R11, 368(SP); MOVQ R10, 376(SP); VMOVUPS Y12, 4224(R14); VMOVUPS Y13, 4288(R14); VMOVUPS Y11, 4352(R14)
+	MOVQ R11, 496(SP); MOVQ R10, 504(SP); VMOVUPS Y12, 5632(R14); VMOVUPS Y13, 5696(R14); VMOVUPS Y11, 5760(R14); VMOVUPS Y14, 5824(R14)
 #line 44 "main.go"
-	VMOVUPS Y14, 4416(R14); MOVQ SI, 384(SP); VMOVUPS Y15, 4480(R14); MOVQ R9, 392(SP); MOVQ R8, 400(SP); MOVQ DX, 408(SP)
+	MOVQ SI, 512(SP); VMOVUPS Y15, 5888(R14); MOVQ AX, 520(SP); MOVQ R12, 528(SP); MOVQ R9, 536(SP); MOVQ R8, 544(SP); VMOVUPS Y6, 5952(R14)
+#line 44 "main.go"
+	MOVQ DI, 552(SP)
 #line 44 "main.go"
 	MOVQ task+0(FP), AX
 #line 44 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ 336(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 623(SP), R14; ANDQ $-64, R14; MOVQ 472(SP), R13
 #line 44 "main.go"
-	MOVQ 344(SP), CX; VMOVUPS 4096(R14), Y8; VMOVUPS 4160(R14), Y7; MOVQ 352(SP), R13; MOVQ 360(SP), R12; MOVQ 368(SP), R11; MOVQ 376(SP), R10
+	MOVQ 480(SP), DX; MOVQ 488(SP), CX; VMOVUPS 5504(R14), Y8; VMOVUPS 5568(R14), Y7; MOVQ 496(SP), R11; MOVQ 504(SP), R10; VMOVUPS 5632(R14), Y12
 #line 44 "main.go"
-	VMOVUPS 4224(R14), Y12; VMOVUPS 4288(R14), Y13; VMOVUPS 4352(R14), Y11; VMOVUPS 4416(R14), Y14; MOVQ 384(SP), SI; VMOVUPS 4480(R14), Y15
+	VMOVUPS 5696(R14), Y13; VMOVUPS 5760(R14), Y11; VMOVUPS 5824(R14), Y14; MOVQ 512(SP), SI; VMOVUPS 5888(R14), Y15; MOVQ 520(SP), AX
 #line 44 "main.go"
-	MOVQ 392(SP), R9; MOVQ 400(SP), R8; MOVQ 408(SP), DX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 528(SP), R12; MOVQ 536(SP), R9; MOVQ 544(SP), R8; VMOVUPS 5952(R14), Y6; MOVQ 552(SP), DI; CMPQ 16(SP), $0; JEQ resume0
 #line 44 "main.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 44 "main.go"
-	CMPQ 16(SP), $7; JEQ resume7
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7; CMPQ 16(SP), $8; JEQ resume8
+#line 44 "main.go"
+	CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 44 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2564,194 +3180,305 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_multiplyKernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+8(SB)/8, $0x5
-DATA volley_multiplyKernel_AVX512Data<>+16(SB)/8, $0xa
-DATA volley_multiplyKernel_AVX512Data<>+24(SB)/8, $0xf
-DATA volley_multiplyKernel_AVX512Data<>+32(SB)/8, $0x14
-DATA volley_multiplyKernel_AVX512Data<>+40(SB)/8, $0x19
-DATA volley_multiplyKernel_AVX512Data<>+48(SB)/8, $0x1e
-DATA volley_multiplyKernel_AVX512Data<>+56(SB)/8, $0x23
-DATA volley_multiplyKernel_AVX512Data<>+64(SB)/8, $0x28
-DATA volley_multiplyKernel_AVX512Data<>+72(SB)/8, $0x2d
-DATA volley_multiplyKernel_AVX512Data<>+80(SB)/8, $0x32
-DATA volley_multiplyKernel_AVX512Data<>+88(SB)/8, $0x37
-DATA volley_multiplyKernel_AVX512Data<>+96(SB)/8, $0x3c
-DATA volley_multiplyKernel_AVX512Data<>+104(SB)/8, $0x41
-DATA volley_multiplyKernel_AVX512Data<>+112(SB)/8, $0x46
-DATA volley_multiplyKernel_AVX512Data<>+120(SB)/8, $0x4b
-DATA volley_multiplyKernel_AVX512Data<>+128(SB)/8, $0x500000000
-DATA volley_multiplyKernel_AVX512Data<>+136(SB)/8, $0xf0000000a
-DATA volley_multiplyKernel_AVX512Data<>+144(SB)/8, $0x1900000014
-DATA volley_multiplyKernel_AVX512Data<>+152(SB)/8, $0x230000001e
-DATA volley_multiplyKernel_AVX512Data<>+160(SB)/8, $0x2d00000028
-DATA volley_multiplyKernel_AVX512Data<>+168(SB)/8, $0x3700000032
-DATA volley_multiplyKernel_AVX512Data<>+176(SB)/8, $0x410000003c
-DATA volley_multiplyKernel_AVX512Data<>+184(SB)/8, $0x4b00000046
-DATA volley_multiplyKernel_AVX512Data<>+192(SB)/8, $0x0
-DATA volley_multiplyKernel_AVX512Data<>+200(SB)/8, $0x1
-DATA volley_multiplyKernel_AVX512Data<>+208(SB)/8, $0x2
-DATA volley_multiplyKernel_AVX512Data<>+216(SB)/8, $0x3
-DATA volley_multiplyKernel_AVX512Data<>+224(SB)/8, $0x4
-DATA volley_multiplyKernel_AVX512Data<>+232(SB)/8, $0x5
-DATA volley_multiplyKernel_AVX512Data<>+240(SB)/8, $0x6
-DATA volley_multiplyKernel_AVX512Data<>+248(SB)/8, $0x7
-DATA volley_multiplyKernel_AVX512Data<>+256(SB)/8, $0x8
-DATA volley_multiplyKernel_AVX512Data<>+264(SB)/8, $0x9
-DATA volley_multiplyKernel_AVX512Data<>+272(SB)/8, $0xa
-DATA volley_multiplyKernel_AVX512Data<>+280(SB)/8, $0xb
-DATA volley_multiplyKernel_AVX512Data<>+288(SB)/8, $0xc
-DATA volley_multiplyKernel_AVX512Data<>+296(SB)/8, $0xd
-DATA volley_multiplyKernel_AVX512Data<>+304(SB)/8, $0xe
-DATA volley_multiplyKernel_AVX512Data<>+312(SB)/8, $0xf
-GLOBL volley_multiplyKernel_AVX512Data<>(SB), RODATA|NOPTR, $320
+DATA volley_multiplyKernel_AVX512Data<>+8(SB)/8, $0x1
+DATA volley_multiplyKernel_AVX512Data<>+16(SB)/8, $0x2
+DATA volley_multiplyKernel_AVX512Data<>+24(SB)/8, $0x3
+DATA volley_multiplyKernel_AVX512Data<>+32(SB)/8, $0x4
+DATA volley_multiplyKernel_AVX512Data<>+40(SB)/8, $0x5
+DATA volley_multiplyKernel_AVX512Data<>+48(SB)/8, $0x6
+DATA volley_multiplyKernel_AVX512Data<>+56(SB)/8, $0x7
+DATA volley_multiplyKernel_AVX512Data<>+64(SB)/8, $0x8
+DATA volley_multiplyKernel_AVX512Data<>+72(SB)/8, $0x9
+DATA volley_multiplyKernel_AVX512Data<>+80(SB)/8, $0xa
+DATA volley_multiplyKernel_AVX512Data<>+88(SB)/8, $0xb
+DATA volley_multiplyKernel_AVX512Data<>+96(SB)/8, $0xc
+DATA volley_multiplyKernel_AVX512Data<>+104(SB)/8, $0xd
+DATA volley_multiplyKernel_AVX512Data<>+112(SB)/8, $0xe
+DATA volley_multiplyKernel_AVX512Data<>+120(SB)/8, $0xf
+DATA volley_multiplyKernel_AVX512Data<>+128(SB)/8, $0x0
+DATA volley_multiplyKernel_AVX512Data<>+136(SB)/8, $0x5
+DATA volley_multiplyKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_multiplyKernel_AVX512Data<>+152(SB)/8, $0xf
+DATA volley_multiplyKernel_AVX512Data<>+160(SB)/8, $0x14
+DATA volley_multiplyKernel_AVX512Data<>+168(SB)/8, $0x19
+DATA volley_multiplyKernel_AVX512Data<>+176(SB)/8, $0x1e
+DATA volley_multiplyKernel_AVX512Data<>+184(SB)/8, $0x23
+DATA volley_multiplyKernel_AVX512Data<>+192(SB)/8, $0x28
+DATA volley_multiplyKernel_AVX512Data<>+200(SB)/8, $0x2d
+DATA volley_multiplyKernel_AVX512Data<>+208(SB)/8, $0x32
+DATA volley_multiplyKernel_AVX512Data<>+216(SB)/8, $0x37
+DATA volley_multiplyKernel_AVX512Data<>+224(SB)/8, $0x3c
+DATA volley_multiplyKernel_AVX512Data<>+232(SB)/8, $0x41
+DATA volley_multiplyKernel_AVX512Data<>+240(SB)/8, $0x46
+DATA volley_multiplyKernel_AVX512Data<>+248(SB)/8, $0x4b
+DATA volley_multiplyKernel_AVX512Data<>+256(SB)/8, $0x500000000
+DATA volley_multiplyKernel_AVX512Data<>+264(SB)/8, $0xf0000000a
+DATA volley_multiplyKernel_AVX512Data<>+272(SB)/8, $0x1900000014
+DATA volley_multiplyKernel_AVX512Data<>+280(SB)/8, $0x230000001e
+DATA volley_multiplyKernel_AVX512Data<>+288(SB)/8, $0x2d00000028
+DATA volley_multiplyKernel_AVX512Data<>+296(SB)/8, $0x3700000032
+DATA volley_multiplyKernel_AVX512Data<>+304(SB)/8, $0x410000003c
+DATA volley_multiplyKernel_AVX512Data<>+312(SB)/8, $0x4b00000046
+DATA volley_multiplyKernel_AVX512Data<>+320(SB)/8, $0x100000000
+DATA volley_multiplyKernel_AVX512Data<>+328(SB)/8, $0x300000002
+DATA volley_multiplyKernel_AVX512Data<>+336(SB)/8, $0x500000004
+DATA volley_multiplyKernel_AVX512Data<>+344(SB)/8, $0x700000006
+DATA volley_multiplyKernel_AVX512Data<>+352(SB)/8, $0x900000008
+DATA volley_multiplyKernel_AVX512Data<>+360(SB)/8, $0xb0000000a
+DATA volley_multiplyKernel_AVX512Data<>+368(SB)/8, $0xd0000000c
+DATA volley_multiplyKernel_AVX512Data<>+376(SB)/8, $0xf0000000e
+GLOBL volley_multiplyKernel_AVX512Data<>(SB), RODATA|NOPTR, $384
 
 #line 44 "main.go"
-TEXT ·volley_multiplyKernel_AVX512(SB), 0, $3104-24
+TEXT ·volley_multiplyKernel_AVX512(SB), 0, $3304-24
 #line 44 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
+	NO_LOCAL_POINTERS; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; MOVQ BX, 272(SP); MOVQ 136(SP), BX; MOVQ BX, 264(SP); MOVQ 136(SP), BX; MOVQ BX, 280(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 344(SP); MOVQ 168(SP), BX; MOVQ BX, 328(SP); MOVQ 168(SP), BX; MOVQ BX, 336(SP)
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 296(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 424(SP); MOVQ 8(CX), BX; MOVQ BX, 384(SP); MOVQ (CX), CX; MOVQ 384(SP), BX; SUBQ CX, BX; MOVQ BX, 384(SP)
 l4:
 #line 44 "main.go"
-	MOVQ task+0(FP), BX
-#line 44 "main.go"
-	MOVQ (BX), R13
+	MOVQ 384(SP), BX; CMPQ BX, $128; JGT l6
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 8(BX), BX; MOVQ BX, 152(SP); MOVQ 280(SP), BX; CMPQ BX, 136(SP); JLE l5
-l6:
+	MOVQ (BX), R8; MOVQ 8(BX), R9; MOVQ 336(SP), BX; CMPQ BX, 168(SP); JLE l7
+l8:
 #line 44 "main.go"
-	MOVQ 272(SP), BX; SUBQ R13, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 256(SP); MOVQ 264(SP), BX; SUBQ R13, BX
+	MOVQ 344(SP), BX; CMPQ BX, R8; JNE l6; MOVQ 328(SP), BX; CMPQ BX, R9; JNE l6; MOVQ R8, 408(SP); MOVQ R9, 200(SP); MOVQ 168(SP), BX
 #line 44 "main.go"
-	ANDQ $-16, BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; MOVQ 152(SP), CX; MOVQ 264(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+	MOVQ BX, 272(SP); MOVQ 336(SP), BX; MOVQ BX, 400(SP); VPXORD X22, X22, X22; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19
 #line 44 "main.go"
-	MOVQ BX, 224(SP); MOVQ $0, BX; MOVQ BX, 176(SP); MOVQ $0, BX; MOVQ BX, 64(SP)
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
+#line 47 "main.go"
+	MOVQ task+0(FP), DI
+#line 47 "main.go"
+	MOVQ 32(DI), BX; MOVQ BX, 360(SP); MOVQ 48(DI), CX; MOVQ 360(SP), BX; IMULQ CX, BX; MOVQ BX, 360(SP); MOVQ 40(DI), BX; MOVQ BX, 392(SP)
+#line 47 "main.go"
+	MOVQ args+8(FP), CX
+#line 47 "main.go"
+	MOVQ (CX), BX; MOVQ BX, 256(SP); MOVQ $1099511627776, SI; MOVQ 256(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX
+#line 47 "main.go"
+	MOVQ BX, 264(SP); MOVQ 264(SP), BX; NEGQ BX; MOVQ BX, 264(SP)
+#line 46 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
+#line 47 "main.go"
+	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z13; VEXTRACTI64X4 $1, Z13, Y17; MOVQ 56(CX), R8; MOVQ 88(CX), BX
+#line 47 "main.go"
+	MOVQ BX, 240(SP); MOVQ $2147483648, SI; MOVQ 240(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
+#line 49 "main.go"
+	MOVQ 8(CX), AX
 #line 44 "main.go"
-	MOVQ task+0(FP), BX
-#line 44 "main.go"
-	MOVQ 96(BX), BX; MOVQ BX, 248(SP); VPXORD X25, X25, X25
-l13:
-#line 44 "main.go"
-	MOVQ 248(SP), BX; LEAQ (R13)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ 152(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP)
-#line 44 "main.go"
-	MOVQ 256(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, R13; CMOVQLT R13, BX; MOVQ BX, 320(SP); MOVQ 80(SP), BX; MOVQ 320(SP), CX
-#line 44 "main.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 320(SP); MOVQ 224(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ 320(SP), CX
-#line 44 "main.go"
-	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ 80(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 96(SP); VMOVUPS Z25, Z24
-#line 44 "main.go"
-	VMOVUPS Z25, Z23
+	MOVQ 88(DI), BX; MOVQ BX, 376(SP); MOVQ 16(DI), BX; MOVQ BX, 368(SP)
 l15:
 #line 44 "main.go"
-	CMPQ R13, 320(SP); JLT l16
+	VMOVUPS Z22, Z21; VMOVUPS Z22, Z20; MOVQ 408(SP), R13
+#line 47 "main.go"
+	MOVQ 360(SP), BX; MOVQ 272(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; IMULQ 392(SP), BX; MOVQ BX, 456(SP)
 l17:
 #line 44 "main.go"
-	MOVQ 96(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 56(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); CMPQ R13, 56(SP); JGE l52
-#line 44 "main.go"
-	MOVQ task+0(FP), SI
-#line 44 "main.go"
-	MOVQ 160(SI), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
-#line 44 "main.go"
-	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
-#line 47 "main.go"
-	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 216(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 32(SP); MOVQ 40(SI), CX; MOVQ 32(SP), BX
-#line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 32(SP)
-#line 47 "main.go"
-	MOVQ args+8(FP), DI
-#line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 312(SP); MOVQ $1099511627776, CX; MOVQ 312(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX
-#line 47 "main.go"
-	MOVQ BX, 24(SP); MOVQ 24(SP), BX; NEGQ BX; MOVQ BX, 24(SP)
-#line 46 "main.go"
-	VPXORD X20, X20, X20; KXNORQ K0, K0, K6; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z18
-#line 46 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z17
-#line 47 "main.go"
-	MOVQ 32(DI), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z15; VEXTRACTI64X4 $1, Z15, Y19; MOVQ 56(DI), R8; MOVQ 88(DI), BX
-#line 47 "main.go"
-	MOVQ BX, 168(SP); MOVQ $2147483648, CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z16
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z22; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z21; MOVQ 80(DI), SI
-#line 49 "main.go"
-	MOVQ 8(DI), AX
-l54:
+	MOVQ 200(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 32(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 24(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 312(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 456(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 264(SP), BX; LEAQ (BX)(DX*1), R10; MOVQ 256(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
-	VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; VMOVUPS Z20, Z6; VMOVUPS Z20, Z5; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K6, K4; LEAQ 5(DI), BX
+	VMOVUPS Z22, Z11; VMOVUPS Z22, Z12; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z14; VPADDQ Z17, Z0, Z13
+	VPADDQ Z15, Z0, Z9
 #line 47 "main.go"
-	VPBROADCASTQ R11, Z0; VPADDQ Z22, Z0, Z9; VPADDQ Z21, Z0, Z10; VPBROADCASTQ R12, Z0; VPADDQ Z22, Z0, Z7; VPADDQ Z21, Z0, Z8
-l56:
+	VPBROADCASTQ R10, Z0; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z8; VPBROADCASTQ R12, Z0; VPADDQ Z19, Z0, Z5; VPADDQ Z18, Z0, Z6
+l19:
 #line 46 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z18, Z0, Z1; VPADDQ Z17, Z0, Z0; VPBLENDMQ Z6, Z11, K5, Z11; VPBLENDMQ Z5, Z12, K4, Z12
+	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l18
+#line 47 "main.go"
+	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y13*8), K1, Z3
+#line 47 "main.go"
+	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y17*8), K1, Z4; LEAQ (R8)(CX*4), BX; KUNPCKBW K5, K4, K1
+#line 47 "main.go"
+	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z13*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1; KORTESTW K1, K1; JNE l20; VPMOVSXDQ Y2, Z1
+#line 47 "main.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2
+#line 47 "main.go"
+	KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l21; VPMAXSQ Z1, Z7, Z1; VPMAXSQ Z0, Z8, Z0; VPMINSQ Z1, Z5, Z1; VPMINSQ Z0, Z6, Z0
+#line 47 "main.go"
+	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2; KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
 #line 46 "main.go"
-	VPCMPQ $1, Z14, Z1, K5, K5; VPCMPQ $1, Z13, Z0, K4, K4; KORTESTB K5, K4; JEQ l55
-#line 47 "main.go"
-	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y15*8), K1, Z3
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y19*8), K1, Z4; LEAQ (R8)(CX*4), BX; KUNPCKBW K5, K4, K1
-#line 47 "main.go"
-	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z15*4), K2, Z2; VPCMPUD $5, Z16, Z2, K1, K1; KORTESTW K1, K1; JNE l57; VPMOVSXDQ Y2, Z1
-#line 47 "main.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z9, K1; VPCMPQ $2, Z0, Z10, K2; VPCMPQ $2, Z7, Z1, K1, K1
-#line 47 "main.go"
-	VPCMPQ $2, Z8, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l58; VPMAXSQ Z1, Z9, Z1; VPMAXSQ Z0, Z10, Z0
-#line 47 "main.go"
-	VPMINSQ Z1, Z7, Z1; VPMINSQ Z0, Z8, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1; VFMADD231PD Z2, Z3, Z6; VFMADD231PD Z1, Z4, Z5
-#line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $478, R10; JGE l56; JMP l59
-l55:
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z11; VFMADD231PD Z1, Z4, K4, Z12; SUBQ $474, R11; JGE l19; JMP l22
+l18:
 #line 49 "main.go"
-	LEAQ (AX)(R13*8), BX; ANDQ 40(SP), BX; CMPQ BX, $0; JEQ l60; VMOVUPS Z11, (AX)(R13*8); VMOVUPS Z12, 64(AX)(R13*8)
-l61:
+	VMOVDQU64 Z11, K6, (AX)(R13*8); VMOVDQU64 Z12, K7, 64(AX)(R13*8)
 #line 50 "main.go"
-	VPBROADCASTQ R13, Z0; VPADDQ Z22, Z0, Z1; VPADDQ Z21, Z0, Z0; VPCMPQ $2, Z1, Z9, K1; VPCMPQ $2, Z0, Z10, K2; VPCMPQ $2, Z7, Z1, K1, K1
+	VPBROADCASTQ R13, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1
 #line 50 "main.go"
-	VPCMPQ $2, Z8, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l62; VMOVUPS (SI)(R13*8), Z0; VMOVUPS 64(SI)(R13*8), Z1
+	VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1; KORTESTB K3, K1; JNE l23; VMOVDQU64.Z (SI)(R13*8), K6, Z0
 #line 50 "main.go"
-	VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
+	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
 #line 44 "main.go"
-	VADDPD Z0, Z24, Z24; VADDPD Z1, Z23, Z23; MOVQ 48(SP), BX; CMPQ BX, $49932; JLE l63; PREFETCHT1 4096(SI)(R13*8); PREFETCHT1 4160(SI)(R13*8)
-l63:
+	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R13), R13; CMPQ R13, 200(SP); JGE l16
 #line 44 "main.go"
-	LEAQ 16(R13), R13; CMPQ R13, 56(SP); JGE l53; SUBQ $574, R10; JGE l54; JMP l64
-l53:
-l52:
+	SUBQ $570, R11; JGE l17; JMP l24
+l16:
 #line 44 "main.go"
-	CMPQ R13, 96(SP); JLT l65
-l66:
+	VADDPD Z20, Z21, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 44 "main.go"
-	MOVQ 80(SP), BX; MOVQ BX, 320(SP); CMPQ R13, 80(SP); JLT l15
+	VADDPD Z1, Z0, Z0; MOVQ 272(SP), CX; SUBQ 368(SP), CX; SHLQ $3, CX; MOVQ 376(SP), BX; VMOVSD X0, (BX)(CX*1); MOVQ 272(SP), BX; LEAQ 1(BX), BX
+#line 44 "main.go"
+	MOVQ BX, 272(SP); MOVQ 272(SP), BX; CMPQ BX, 400(SP); JGE l14; SUBQ $606, R11; JGE l15; JMP l25
 l14:
 #line 44 "main.go"
-	VADDPD Z23, Z24, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+	MOVQ 336(SP), BX; MOVQ BX, 168(SP); JMP l5
+l6:
 #line 44 "main.go"
-	VADDPD Z1, Z0, Z1; MOVQ 176(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 176(SP); TZCNTQ 176(SP), BX; MOVQ 64(SP), SI; SUBQ BX, SI; MOVQ $0, BX
+	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 80(SP), CX; CMPQ CX, 152(SP); CMOVQEQ BX, SI; CMPQ SI, 64(SP); JGE l78
-l79:
+	MOVQ (BX), DI
 #line 44 "main.go"
-	MOVQ 64(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1
+	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	CMPQ SI, 64(SP); JLT l79
-l78:
+	MOVQ 8(BX), BX; MOVQ BX, 192(SP); MOVQ 336(SP), BX; CMPQ BX, 168(SP); JLE l26
+l27:
 #line 44 "main.go"
-	MOVQ 80(SP), BX; CMPQ BX, 152(SP); JEQ l12; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 64(SP)
+	MOVQ 344(SP), BX; SUBQ DI, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 328(SP), BX; SUBQ DI, BX
 #line 44 "main.go"
-	MOVQ 80(SP), R13; SUBQ $1935, R10; JGE l13; JMP l80
-l12:
+	ANDQ $-16, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ 192(SP), CX; MOVQ 328(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+#line 44 "main.go"
+	MOVQ BX, 288(SP); MOVQ $0, BX; MOVQ BX, 216(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
+#line 44 "main.go"
+	MOVQ task+0(FP), BX
+#line 44 "main.go"
+	MOVQ 96(BX), BX; MOVQ BX, 312(SP); VPXORD X26, X26, X26
+l34:
+#line 44 "main.go"
+	MOVQ 312(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ 192(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP)
+#line 44 "main.go"
+	MOVQ 320(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 440(SP); MOVQ 112(SP), BX; MOVQ 440(SP), CX
+#line 44 "main.go"
+	CMPQ CX, BX; CMOVQGT BX, CX; MOVQ CX, 440(SP); MOVQ 288(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ 440(SP), CX
+#line 44 "main.go"
+	CMPQ BX, CX; CMOVQLT CX, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ 112(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 128(SP)
+#line 44 "main.go"
+	VMOVUPS Z26, Z25; VMOVUPS Z26, Z24
+l36:
+#line 44 "main.go"
+	CMPQ DI, 440(SP); JLT l37
+l38:
+#line 44 "main.go"
+	MOVQ R11, R13; MOVQ DI, DX; MOVQ 128(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 88(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ DX, 88(SP); JGE l71
+#line 44 "main.go"
+	MOVQ task+0(FP), SI
+#line 44 "main.go"
+	MOVQ 160(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, $2097152; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX
+#line 44 "main.go"
+	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 72(SP)
+#line 47 "main.go"
+	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 272(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 64(SP); MOVQ 40(SI), CX; MOVQ 64(SP), BX
+#line 47 "main.go"
+	IMULQ CX, BX; MOVQ BX, 64(SP)
+#line 47 "main.go"
+	MOVQ args+8(FP), R8
+#line 47 "main.go"
+	MOVQ (R8), BX; MOVQ BX, 48(SP); MOVQ $1099511627776, CX; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX
+#line 47 "main.go"
+	MOVQ BX, 56(SP); MOVQ 56(SP), BX; NEGQ BX; MOVQ BX, 56(SP); VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z21
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z20
+#line 46 "main.go"
+	VPXORD X23, X23, X23; KXNORQ K0, K0, K7; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z18
+#line 46 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z16
+#line 47 "main.go"
+	MOVQ 32(R8), R12; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z9; VEXTRACTI64X4 $1, Z9, Y19; MOVQ 56(R8), R11; MOVQ 88(R8), BX
+#line 47 "main.go"
+	MOVQ BX, 240(SP); MOVQ $2147483648, CX; MOVQ 240(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z17; MOVQ $268435457, BX; MOVQ $15, DI
+#line 47 "main.go"
+	CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $15, DI; VMOVUPS volley_multiplyKernel_AVX512Data<>+320(SB), Z22; MOVQ 80(R8), SI
+#line 49 "main.go"
+	MOVQ 8(R8), BX; MOVQ BX, 40(SP)
+l73:
+#line 46 "main.go"
+	IMUL3Q $5, DX, R10
+#line 47 "main.go"
+	MOVQ 64(SP), BX; LEAQ (BX)(DX*1), BX; MOVQ BX, 32(SP); MOVQ 56(SP), BX; MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 24(SP); MOVQ 48(SP), BX
+#line 47 "main.go"
+	MOVQ 32(SP), CX; LEAQ (BX)(CX*1), BX; MOVQ BX, 432(SP); MOVQ 24(SP), BX; LEAQ 134217728(BX), R9; MOVQ 432(SP), BX; LEAQ 134217728(BX), R8
+#line 46 "main.go"
+	VMOVUPS Z23, Z14; VMOVUPS Z23, Z15; MOVQ R10, CX; KMOVQ K7, K5; KMOVQ K7, K4; LEAQ 5(R10), BX; VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z8
+#line 46 "main.go"
+	VPADDQ Z16, Z0, Z7
+#line 47 "main.go"
+	MOVQ 24(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z12; VPADDQ Z20, Z0, Z13; MOVQ 432(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z21, Z0, Z10
+#line 47 "main.go"
+	VPADDQ Z20, Z0, Z11; MOVQ 24(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z6; MOVQ 432(SP), BX; VPBROADCASTD BX, Z0; VPADDD Z22, Z0, Z5
+l75:
+#line 46 "main.go"
+	VPBROADCASTQ CX, Z0; VPADDQ Z18, Z0, Z1; VPADDQ Z16, Z0, Z0; VPCMPQ $1, Z8, Z1, K5, K5; VPCMPQ $1, Z7, Z0, K4, K4; KORTESTB K5, K4; JEQ l74
+#line 47 "main.go"
+	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y9*8), K1, Z3
+#line 47 "main.go"
+	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y19*8), K1, Z4; LEAQ (R11)(CX*4), BX; KUNPCKBW K5, K4, K6
+#line 47 "main.go"
+	KMOVW K6, K1; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z9*4), K1, Z2; VPCMPUD $5, Z17, Z2, K6, K1; KORTESTW K1, K1; JNE l76; VPMOVSXDQ Y2, Z1
+#line 47 "main.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
+#line 47 "main.go"
+	VPCMPQ $2, Z11, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l77; CMPQ DI, R9; JLS l79
+l80:
+#line 47 "main.go"
+	VPMAXSD Z2, Z6, Z0; CMPQ DI, R8; JLS l84
+l85:
+#line 47 "main.go"
+	VPMINSD Z0, Z5, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERDQ (SI)(Y0*8), K1, Z2; VEXTRACTI64X4 $1, Z0, Y0
+#line 47 "main.go"
+	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERDQ (SI)(Y0*8), K1, Z1
+#line 46 "main.go"
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z14; VFMADD231PD Z1, Z4, K4, Z15; SUBQ $476, R13; JGE l75; JMP l88
+l74:
+#line 49 "main.go"
+	MOVQ 40(SP), BX; LEAQ (BX)(DX*8), BX; ANDQ 72(SP), BX; CMPQ BX, $0; JEQ l89; MOVQ 40(SP), BX; VMOVUPS Z14, (BX)(DX*8); MOVQ 40(SP), BX
+#line 49 "main.go"
+	VMOVUPS Z15, 64(BX)(DX*8)
+l90:
+#line 50 "main.go"
+	VPBROADCASTQ DX, Z0; VPADDQ Z21, Z0, Z1; VPADDQ Z20, Z0, Z0; VPCMPQ $2, Z1, Z12, K1; VPCMPQ $2, Z0, Z13, K2; VPCMPQ $2, Z10, Z1, K1, K1
+#line 50 "main.go"
+	VPCMPQ $2, Z11, Z0, K2, K2; KNOTB K1, K3; KNOTB K2, K1; KORTESTB K3, K1; JNE l91; VMOVUPS (SI)(DX*8), Z0; VMOVUPS 64(SI)(DX*8), Z1
+#line 50 "main.go"
+	VMULPD Z0, Z14, Z0; VMULPD Z1, Z15, Z1
+#line 44 "main.go"
+	VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; MOVQ 80(SP), BX; CMPQ BX, $49932; JLE l92; PREFETCHT1 2048(SI)(DX*8); PREFETCHT1 2112(SI)(DX*8)
+l92:
+#line 44 "main.go"
+	LEAQ 16(DX), DX; CMPQ DX, 88(SP); JGE l72; SUBQ $598, R13; JGE l73; JMP l93
+l72:
+l71:
+l70:
+#line 44 "main.go"
+	MOVQ DX, DI; MOVQ R13, R11; CMPQ DI, 128(SP); JLT l94
+l95:
+#line 44 "main.go"
+	MOVQ 112(SP), BX; MOVQ BX, 440(SP); CMPQ DI, 112(SP); JLT l36
+l35:
+#line 44 "main.go"
+	VADDPD Z24, Z25, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 44 "main.go"
+	VADDPD Z1, Z0, Z1; MOVQ 216(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 216(SP); TZCNTQ 216(SP), BX; MOVQ 104(SP), SI; SUBQ BX, SI; MOVQ $0, BX
+#line 44 "main.go"
+	MOVQ 112(SP), CX; CMPQ CX, 192(SP); CMOVQEQ BX, SI; CMPQ SI, 104(SP); JGE l107
+l108:
+#line 44 "main.go"
+	MOVQ 104(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; SHLQ $3, BX; VMOVSD 512(R14)(BX*1), X0; VADDSD X1, X0, X1
+#line 44 "main.go"
+	CMPQ SI, 104(SP); JLT l108
+l107:
+#line 44 "main.go"
+	MOVQ 112(SP), BX; CMPQ BX, 192(SP); JEQ l33; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, 512(R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 104(SP)
+#line 44 "main.go"
+	MOVQ 112(SP), DI; SUBQ $1951, R11; JGE l34; JMP l109
+l33:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
@@ -2759,15 +3486,16 @@ l12:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 16(BX), CX; MOVQ 136(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 136(SP)
+	MOVQ 16(BX), CX; MOVQ 168(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 168(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP)
+l5:
 #line 44 "main.go"
-	MOVQ 136(SP), BX; CMPQ BX, 296(SP); JGE l3; SUBQ $2072, R10; JGE l4; JMP l81
+	MOVQ 168(SP), BX; CMPQ BX, 424(SP); JGE l3; SUBQ $2824, R11; JGE l4; JMP l110
 l3:
 #line 44 "main.go"
 	MOVQ task+0(FP), BX
 #line 44 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l82; MFENCE
-l82:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l111; MFENCE
+l111:
 #line 44 "main.go"
 	MOVQ $0, BX
 #line 44 "main.go"
@@ -2776,405 +3504,523 @@ l1:
 #line 44 "main.go"
 	MOVQ task+0(FP), SI
 #line 44 "main.go"
-	MOVQ R9, 136(SI); MOVQ 168(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 216(SP), BX; MOVQ BX, 128(SI); MOVQ 208(SP), BX
+	MOVQ R9, 136(SI); MOVQ 240(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 272(SP), BX; MOVQ BX, 128(SI); MOVQ 248(SP), BX
 #line 44 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 44 "main.go"
 	MOVQ task+0(FP), CX
 #line 44 "main.go"
-	MOVQ 24(CX), BX; MOVQ BX, 240(SP); MOVQ 136(SP), R8; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R9; MOVQ (CX), R12
+	MOVQ 24(CX), BX; MOVQ BX, 296(SP); MOVQ 168(SP), R12; MOVQ $0, BX; MOVQ BX, SI; MOVQ 8(CX), R10; MOVQ (CX), AX
 #line 44 "main.go"
 	MOVQ args+8(FP), BX
 #line 44 "main.go"
-	MOVQ 40(BX), CX; MOVQ 64(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 16(BX), R11; MOVQ 88(BX), BX; CMPQ R11, BX; CMOVQGT BX, R11
+	MOVQ 40(BX), CX; MOVQ 64(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 16(BX), R13; MOVQ 88(BX), BX; CMPQ R13, BX; CMOVQGT BX, R13
 #line 44 "main.go"
 	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
 #line 44 "main.go"
 	MOVQ $3689348814741910324, DI; MOVQ CX, DX; MULXQ DI, DI, DI; MOVQ BX, CX; XORQ DI, CX; SUBQ BX, CX; MOVQ $1, DI; LEAQ 1(CX), BX
 #line 44 "main.go"
-	CMPQ R11, BX; CMOVQGT BX, R11; CMPQ R12, AX; CMOVQLT AX, R12; MOVQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R9, CX
+	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ $0, BX; CMPQ AX, BX; CMOVQLT BX, AX; MOVQ R10, BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ R10, CX
 #line 44 "main.go"
-	CMPQ R12, BX; CMOVQLT R12, CX; CMPQ R12, BX; CMOVQLT BX, R9
-l8:
-#line 44 "main.go"
-	CMPQ SI, $0; JNE l9; MOVQ CX, 272(SP); MOVQ R9, 264(SP)
-l9:
-#line 44 "main.go"
-	CMPQ CX, 272(SP); JNE l10; CMPQ R9, 264(SP); JNE l11; LEAQ 1(R8), BX; MOVQ BX, 280(SP); CMPQ SI, $0; JNE l6; CMPQ CX, R9; JEQ l6
-l11:
+	CMPQ AX, BX; CMOVQLT AX, CX; CMPQ AX, BX; CMOVQLT BX, R10
 l10:
 #line 44 "main.go"
-	CMPQ SI, $4; JEQ l6; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 240(SP), R8; SUBQ SI, R8; MOVQ 136(SP), BX; CMPQ BX, R8; JLT l8
+	CMPQ SI, $0; JNE l11; MOVQ CX, 344(SP); MOVQ R10, 328(SP)
+l11:
 #line 44 "main.go"
-	JMP l6
-l16:
+	CMPQ CX, 344(SP); JNE l12; CMPQ R10, 328(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l8; CMPQ CX, R10; JEQ l8
+l13:
+l12:
 #line 44 "main.go"
-	MOVQ R13, AX; MOVQ R10, DX; MOVQ 320(SP), BX; MOVQ BX, 104(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); CMPQ AX, 104(SP); JGE l21
+	CMPQ SI, $4; JEQ l8; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 296(SP), R12; SUBQ SI, R12; MOVQ 168(SP), BX
 #line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z22; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z21
-#line 46 "main.go"
-	MOVQ $5, BX; MOVQ BX, 208(SP)
+	CMPQ BX, R12; JLT l10; JMP l8
+l20:
 #line 47 "main.go"
-	MOVQ task+0(FP), CX
-#line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 200(SP); MOVQ 40(CX), CX; MOVQ 200(SP), BX
-#line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 200(SP)
-#line 47 "main.go"
-	MOVQ args+8(FP), DI
-#line 47 "main.go"
-	MOVQ (DI), BX; MOVQ BX, 184(SP); MOVQ $1099511627776, CX; MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX
-#line 47 "main.go"
-	MOVQ BX, 192(SP); MOVQ 192(SP), BX; NEGQ BX; MOVQ BX, 192(SP)
-#line 46 "main.go"
-	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z18; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z17
-#line 47 "main.go"
-	MOVQ 40(DI), BX; MOVQ BX, 168(SP); MOVQ $75, CX; MOVQ 168(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $75, R13; MOVQ 32(DI), R12
-#line 47 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z15; VEXTRACTI64X4 $1, Z15, Y19; MOVQ 64(DI), BX; MOVQ BX, 232(SP); MOVQ 232(SP), R11
-#line 47 "main.go"
-	CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $75, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 288(SP); MOVQ $2147483648, CX; MOVQ 288(SP), BX
-#line 47 "main.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z16; MOVQ 80(DI), SI
-#line 49 "main.go"
-	MOVQ 16(DI), BX; MOVQ BX, 304(SP); MOVQ $15, CX; MOVQ 304(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 49 "main.go"
-	MOVQ BX, 160(SP); MOVQ 160(SP), BX; SUBQ $15, BX; MOVQ BX, 160(SP); MOVQ 8(DI), BX; MOVQ BX, 88(SP)
-#line 50 "main.go"
-	MOVQ 288(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; SUBQ $15, BX
-#line 50 "main.go"
-	MOVQ BX, 144(SP)
-l23:
-#line 44 "main.go"
-	MOVQ 104(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z22, K6; VPCMPQ $1, Z0, Z21, K7
-#line 46 "main.go"
-	IMUL3Q $5, AX, DI
-#line 47 "main.go"
-	MOVQ 200(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 72(SP); MOVQ 192(SP), BX; MOVQ 72(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 184(SP), BX
-#line 47 "main.go"
-	MOVQ 72(SP), CX; LEAQ (BX)(CX*1), R9
-#line 46 "main.go"
-	VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; VMOVUPS Z20, Z6; VMOVUPS Z20, Z5; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX
-#line 46 "main.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z14; VPADDQ Z17, Z0, Z13
-#line 47 "main.go"
-	VPBROADCASTQ R8, Z0; VPADDQ Z22, Z0, Z9; VPADDQ Z21, Z0, Z10; VPBROADCASTQ R9, Z0; VPADDQ Z22, Z0, Z7; VPADDQ Z21, Z0, Z8
-l25:
-#line 46 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z18, Z0, Z1; VPADDQ Z17, Z0, Z0; VPBLENDMQ Z6, Z11, K5, Z11; VPBLENDMQ Z5, Z12, K4, Z12
-#line 46 "main.go"
-	VPCMPQ $1, Z14, Z1, K5, K5; VPCMPQ $1, Z13, Z0, K4, K4; KORTESTB K5, K4; JEQ l24
-#line 47 "main.go"
-	CMPQ R13, CX; JLS l27
-l28:
-#line 47 "main.go"
-	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y15*8), K1, Z3
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y19*8), K1, Z4; CMPQ R11, CX; JLS l32
-l33:
-#line 47 "main.go"
-	LEAQ (R10)(CX*4), BX; KUNPCKBW K5, K4, K1; KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z15*4), K2, Z2; VPCMPUD $5, Z16, Z2, K1, K1
-#line 47 "main.go"
-	KORTESTW K1, K1; JNE l36; VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z9, K1; VPCMPQ $2, Z0, Z10, K2
-#line 47 "main.go"
-	VPCMPQ $2, Z7, Z1, K1, K1; VPCMPQ $2, Z8, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l37; VPMAXSQ Z1, Z9, Z1
-#line 47 "main.go"
-	VPMAXSQ Z0, Z10, Z0; VPMINSQ Z1, Z7, Z1; VPMINSQ Z0, Z8, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2
-#line 47 "main.go"
-	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1; VFMADD231PD Z2, Z3, Z6; VFMADD231PD Z1, Z4, Z5
-#line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $494, DX; JGE l25; JMP l38
-l24:
-#line 49 "main.go"
-	VPBROADCASTQ AX, Z0; VPADDQ Z22, Z0, Z1; VPADDQ Z21, Z0, Z0; MOVQ 160(SP), BX; CMPQ BX, AX; JLS l40
-l41:
-#line 49 "main.go"
-	MOVQ 88(SP), BX; VMOVDQU64 Z11, K6, (BX)(AX*8); MOVQ 88(SP), BX; VMOVDQU64 Z12, K7, 64(BX)(AX*8)
-#line 50 "main.go"
-	MOVQ 144(SP), BX; CMPQ BX, AX; JLS l45
-l46:
-#line 50 "main.go"
-	VPCMPQ $2, Z1, Z9, K1; VPCMPQ $2, Z0, Z10, K2; VPCMPQ $2, Z7, Z1, K1, K1; VPCMPQ $2, Z8, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1
-#line 50 "main.go"
-	KORTESTB K3, K1; JNE l49; VMOVDQU64.Z (SI)(AX*8), K6, Z0; VMOVDQU64.Z 64(SI)(AX*8), K7, Z1; VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
-#line 44 "main.go"
-	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z24, Z24; VADDPD Z1, Z23, Z23; LEAQ 16(AX), AX; CMPQ AX, 104(SP); JGE l22
-#line 44 "main.go"
-	SUBQ $606, DX; JGE l23; JMP l50
-l22:
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
 l21:
-#line 44 "main.go"
-	MOVQ DX, R10; MOVQ 320(SP), R13; MOVQ 320(SP), BX; CMPQ BX, 80(SP); JEQ l14; JMP l17
-l27:
 #line 47 "main.go"
-	KUNPCKBW K5, K4, K1; KMOVW K1, R8
-l29:
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 240(SP)
 #line 47 "main.go"
-	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 168(SP); JCS l30; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 208(SP); JMP l1
-l30:
-#line 47 "main.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l29; JMP l28
-l32:
-#line 47 "main.go"
-	KUNPCKBW K5, K4, K1; KMOVW K1, R8
-l34:
-#line 47 "main.go"
-	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 232(SP); JCS l35; MOVQ 232(SP), BX; MOVQ BX, 168(SP); LEAQ (AX)(DI*1), CX
-#line 47 "main.go"
-	MOVQ $3, BX; MOVQ BX, 208(SP); JMP l1
-l35:
-#line 47 "main.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l34; JMP l33
-l36:
-#line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, 512(R14); MOVLQSX 512(R14)(CX*4), R9; MOVQ 288(SP), BX; MOVQ BX, 168(SP); LEAQ (AX)(CX*1), CX
-#line 47 "main.go"
-	MOVQ $4, BX; MOVQ BX, 208(SP); JMP l1
-l37:
-#line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, 512(R14); MOVLQSX 512(R14)(CX*4), R9; MOVQ 72(SP), BX; LEAQ (BX)(CX*1), BX
-#line 47 "main.go"
-	MOVQ BX, 168(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 208(SP); JMP l1
-l38:
+	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l22:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX
+#line 46 "main.go"
+	MOVQ task+0(FP), R14
+#line 46 "main.go"
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 479(SP), R14; ANDQ $-64, R14
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX
 #line 46 "main.go"
-	MOVQ $131072, DX; JMP l25
-l40:
-#line 49 "main.go"
-	KUNPCKBW K6, K7, K1; KMOVW K1, DI
-l42:
-#line 49 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 304(SP); JCS l43; MOVQ CX, R9; MOVQ 304(SP), BX; MOVQ BX, 168(SP); JMP l1
-l43:
-#line 49 "main.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l42; JMP l41
-l45:
+	MOVQ task+0(FP), R14
+#line 46 "main.go"
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l19
+l23:
 #line 50 "main.go"
-	KUNPCKBW K6, K7, K1; KMOVW K1, DI
-l47:
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ $8, BX
 #line 50 "main.go"
-	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 288(SP); JCS l48; MOVQ CX, R9; MOVQ 288(SP), BX; MOVQ BX, 168(SP); MOVQ $6, BX; MOVQ BX, 208(SP)
-#line 50 "main.go"
-	JMP l1
-l48:
-#line 50 "main.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l47; JMP l46
-l49:
-#line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX; MOVQ CX, R9; MOVQ 72(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 168(SP)
-#line 50 "main.go"
-	MOVQ $8, BX; MOVQ BX, 208(SP); JMP l1
-l50:
+	MOVQ BX, 248(SP); JMP l1
+l24:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 44 "main.go"
 	MOVQ args+8(FP), R14
 #line 44 "main.go"
-	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 479(SP), R14; ANDQ $-64, R14
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX
 #line 44 "main.go"
-	MOVQ $131072, DX; JMP l23
-l57:
-#line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, 512(R14); MOVLQSX 512(R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 208(SP); JMP l1
-l58:
-#line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, 512(R14); MOVLQSX 512(R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 168(SP)
-#line 47 "main.go"
-	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 208(SP); JMP l1
-l59:
-#line 46 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l17
+l25:
+#line 44 "main.go"
 	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $2, 16(SP); JMP pause
+#line 44 "main.go"
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; SUBQ R14, 376(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX
+#line 44 "main.go"
+	MOVQ task+0(FP), R14
+#line 44 "main.go"
+	MOVQ 88(R14), R14; ADDQ R14, 376(SP); LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l15
+l26:
+#line 44 "main.go"
+	MOVQ task+0(FP), CX
+#line 44 "main.go"
+	MOVQ 24(CX), BX; MOVQ BX, 304(SP); MOVQ 168(SP), R9; MOVQ $0, AX; MOVQ AX, SI; MOVQ 8(CX), R10; MOVQ (CX), R13
+#line 44 "main.go"
+	MOVQ args+8(FP), BX
+#line 44 "main.go"
+	MOVQ 40(BX), CX; MOVQ 64(BX), R8; CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 16(BX), R12; MOVQ 88(BX), BX; CMPQ R12, BX; CMOVQGT BX, R12
+#line 44 "main.go"
+	LEAQ -5(CX), BX; SARQ $63, BX; ANDQ $4, BX; SUBQ BX, CX; LEAQ -5(CX), CX; MOVQ CX, BX; SARQ $63, BX; XORQ BX, CX; SUBQ BX, CX
+#line 44 "main.go"
+	MOVQ $3689348814741910324, R8; MOVQ CX, DX; MULXQ R8, R8, R8; MOVQ BX, CX; XORQ R8, CX; SUBQ BX, CX; MOVQ $1, R8; LEAQ 1(CX), BX
+#line 44 "main.go"
+	CMPQ R12, BX; CMOVQGT BX, R12; CMPQ R13, AX; CMOVQLT AX, R13; MOVQ R10, BX; CMPQ BX, R12; CMOVQGT R12, BX; MOVQ R10, CX
+#line 44 "main.go"
+	CMPQ R13, BX; CMOVQLT R13, CX; CMPQ R13, BX; CMOVQLT BX, R10
+l29:
+#line 44 "main.go"
+	CMPQ SI, $0; JNE l30; MOVQ CX, 344(SP); MOVQ R10, 328(SP)
+l30:
+#line 44 "main.go"
+	CMPQ CX, 344(SP); JNE l31; CMPQ R10, 328(SP); JNE l32; LEAQ 1(R9), BX; MOVQ BX, 336(SP); CMPQ SI, $0; JNE l27; CMPQ CX, R10; JEQ l27
+l32:
+l31:
+#line 44 "main.go"
+	CMPQ SI, $4; JEQ l27; LEAQ (SI)(SI*1), SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 304(SP), R9; SUBQ SI, R9; MOVQ 168(SP), BX; CMPQ BX, R9; JLT l29
+#line 44 "main.go"
+	JMP l27
+l37:
+#line 44 "main.go"
+	MOVQ R11, DX; MOVQ DI, AX; MOVQ 440(SP), BX; MOVQ BX, 136(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ AX, 136(SP); JGE l40
+#line 44 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
 #line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l56
-l60:
-#line 49 "main.go"
-	VMOVNTPS Z11, (AX)(R13*8); VMOVNTPS Z12, 64(AX)(R13*8); JMP l61
-l62:
-#line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 168(SP); MOVQ $8, BX
-#line 50 "main.go"
-	MOVQ BX, 208(SP); JMP l1
-l64:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
-l65:
-#line 44 "main.go"
-	MOVQ 96(SP), BX; MOVQ BX, 328(SP); MOVQ 136(SP), BX; MOVQ BX, 216(SP); CMPQ R13, 328(SP); JGE l68
-#line 44 "main.go"
-	VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z22; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z21
+	MOVQ $5, BX; MOVQ BX, 248(SP)
 #line 47 "main.go"
 	MOVQ task+0(FP), CX
 #line 47 "main.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 128(SP); MOVQ 40(CX), CX; MOVQ 128(SP), BX
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 232(SP); MOVQ 40(CX), CX; MOVQ 232(SP), BX
 #line 47 "main.go"
-	IMULQ CX, BX; MOVQ BX, 128(SP)
+	IMULQ CX, BX; MOVQ BX, 232(SP)
+#line 47 "main.go"
+	MOVQ args+8(FP), DI
+#line 47 "main.go"
+	MOVQ (DI), BX; MOVQ BX, 208(SP); MOVQ $1099511627776, CX; MOVQ 208(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
+#line 47 "main.go"
+	MOVQ BX, 224(SP); MOVQ 224(SP), BX; NEGQ BX; MOVQ BX, 224(SP)
+#line 46 "main.go"
+	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
+#line 47 "main.go"
+	MOVQ 40(DI), BX; MOVQ BX, 240(SP); MOVQ $75, CX; MOVQ 240(SP), R13; CMPQ R13, CX; CMOVQCS CX, R13; SUBQ $75, R13; MOVQ 32(DI), R12
+#line 47 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 64(DI), BX; MOVQ BX, 280(SP); MOVQ 280(SP), R11
+#line 47 "main.go"
+	CMPQ R11, CX; CMOVQCS CX, R11; SUBQ $75, R11; MOVQ 56(DI), R10; MOVQ 88(DI), BX; MOVQ BX, 352(SP); MOVQ $2147483648, CX; MOVQ 352(SP), BX
+#line 47 "main.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z14; MOVQ 80(DI), SI
+#line 49 "main.go"
+	MOVQ 16(DI), BX; MOVQ BX, 416(SP); MOVQ $15, CX; MOVQ 416(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX
+#line 49 "main.go"
+	MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX; MOVQ BX, 184(SP); MOVQ 8(DI), BX; MOVQ BX, 120(SP)
+#line 50 "main.go"
+	MOVQ 352(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; SUBQ $15, BX
+#line 50 "main.go"
+	MOVQ BX, 176(SP)
+l42:
+#line 44 "main.go"
+	MOVQ 136(SP), CX; SUBQ AX, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
+#line 46 "main.go"
+	IMUL3Q $5, AX, DI
+#line 47 "main.go"
+	MOVQ 232(SP), BX; LEAQ (BX)(AX*1), BX; MOVQ BX, 96(SP); MOVQ 224(SP), BX; MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R8; MOVQ 208(SP), BX
+#line 47 "main.go"
+	MOVQ 96(SP), CX; LEAQ (BX)(CX*1), R9
+#line 46 "main.go"
+	VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
+#line 46 "main.go"
+	VPADDQ Z15, Z0, Z9
+#line 47 "main.go"
+	VPBROADCASTQ R8, Z0; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z8; VPBROADCASTQ R9, Z0; VPADDQ Z19, Z0, Z5; VPADDQ Z18, Z0, Z6
+l44:
+#line 46 "main.go"
+	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l43
+#line 47 "main.go"
+	CMPQ R13, CX; JLS l46
+l47:
+#line 47 "main.go"
+	LEAQ (R12)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y11*8), K1, Z3
+#line 47 "main.go"
+	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y17*8), K1, Z4; CMPQ R11, CX; JLS l51
+l52:
+#line 47 "main.go"
+	LEAQ (R10)(CX*4), BX; KUNPCKBW K5, K4, K1; KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1
+#line 47 "main.go"
+	KORTESTW K1, K1; JNE l55; VPMOVSXDQ Y2, Z1; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2
+#line 47 "main.go"
+	VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l56; VPMAXSQ Z1, Z7, Z1
+#line 47 "main.go"
+	VPMAXSQ Z0, Z8, Z0; VPMINSQ Z1, Z5, Z1; VPMINSQ Z0, Z6, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2
+#line 47 "main.go"
+	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
+#line 46 "main.go"
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $490, DX; JGE l44; JMP l57
+l43:
+#line 49 "main.go"
+	VPBROADCASTQ AX, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; MOVQ 184(SP), BX; CMPQ BX, AX; JLS l59
+l60:
+#line 49 "main.go"
+	MOVQ 120(SP), BX; VMOVDQU64 Z12, K6, (BX)(AX*8); MOVQ 120(SP), BX; VMOVDQU64 Z13, K7, 64(BX)(AX*8)
+#line 50 "main.go"
+	MOVQ 176(SP), BX; CMPQ BX, AX; JLS l64
+l65:
+#line 50 "main.go"
+	VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1
+#line 50 "main.go"
+	KORTESTB K3, K1; JNE l68; VMOVDQU64.Z (SI)(AX*8), K6, Z0; VMOVDQU64.Z 64(SI)(AX*8), K7, Z1; VMULPD Z0, Z12, Z0; VMULPD Z1, Z13, Z1
+#line 44 "main.go"
+	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; LEAQ 16(AX), AX; CMPQ AX, 136(SP); JGE l41
+#line 44 "main.go"
+	SUBQ $602, DX; JGE l42; JMP l69
+l41:
+l40:
+#line 44 "main.go"
+	MOVQ DX, R11; MOVQ 440(SP), DI; MOVQ 440(SP), BX; CMPQ BX, 112(SP); JEQ l35; JMP l38
+l46:
+#line 47 "main.go"
+	KUNPCKBW K5, K4, K1; KMOVW K1, R8
+l48:
+#line 47 "main.go"
+	TZCNTQ R8, BX; IMUL3Q $5, BX, DI; LEAQ (CX)(DI*1), R9; CMPQ R9, 240(SP); JCS l49; LEAQ (AX)(BX*1), CX; MOVQ $2, BX; MOVQ BX, 248(SP); JMP l1
+l49:
+#line 47 "main.go"
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l48; JMP l47
+l51:
+#line 47 "main.go"
+	KUNPCKBW K5, K4, K1; KMOVW K1, R8
+l53:
+#line 47 "main.go"
+	TZCNTQ R8, DI; IMUL3Q $5, DI, BX; LEAQ (CX)(BX*1), R9; CMPQ R9, 280(SP); JCS l54; MOVQ 280(SP), BX; MOVQ BX, 240(SP); LEAQ (AX)(DI*1), CX
+#line 47 "main.go"
+	MOVQ $3, BX; MOVQ BX, 248(SP); JMP l1
+l54:
+#line 47 "main.go"
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l53; JMP l52
+l55:
+#line 47 "main.go"
+	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 352(SP), BX; MOVQ BX, 240(SP); LEAQ (AX)(CX*1), CX; MOVQ $4, BX
+#line 47 "main.go"
+	MOVQ BX, 248(SP); JMP l1
+l56:
+#line 47 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), BX
+#line 47 "main.go"
+	MOVQ BX, 240(SP); LEAQ (AX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l57:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
+#line 46 "main.go"
+	MOVQ $131072, DX; JMP l44
+l59:
+#line 49 "main.go"
+	KUNPCKBW K6, K7, K1; KMOVW K1, DI
+l61:
+#line 49 "main.go"
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 416(SP); JCS l62; MOVQ CX, R9; MOVQ 416(SP), BX; MOVQ BX, 240(SP); JMP l1
+l62:
+#line 49 "main.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l61; JMP l60
+l64:
+#line 50 "main.go"
+	KUNPCKBW K6, K7, K1; KMOVW K1, DI
+l66:
+#line 50 "main.go"
+	TZCNTQ DI, BX; LEAQ (AX)(BX*1), CX; CMPQ CX, 352(SP); JCS l67; MOVQ CX, R9; MOVQ 352(SP), BX; MOVQ BX, 240(SP); MOVQ $6, BX; MOVQ BX, 248(SP)
+#line 50 "main.go"
+	JMP l1
+l67:
+#line 50 "main.go"
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l66; JMP l65
+l68:
+#line 50 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (AX)(SI*1), CX; MOVQ CX, R9; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP)
+#line 50 "main.go"
+	MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
+l69:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R10; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 120(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R10; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 120(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
+#line 44 "main.go"
+	MOVQ $131072, DX; JMP l42
+l76:
+#line 47 "main.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (DX)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l77:
+#line 47 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), BX
+#line 47 "main.go"
+	MOVQ BX, 240(SP); LEAQ (DX)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l79:
+#line 47 "main.go"
+	KMOVW K6, AX
+l81:
+#line 47 "main.go"
+	TZCNTQ AX, R10; MOVQ 24(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l82; JMP l70
+l82:
+#line 47 "main.go"
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l81; JMP l80
+l84:
+#line 47 "main.go"
+	KMOVW K6, AX
+l86:
+#line 47 "main.go"
+	TZCNTQ AX, R10; MOVQ 432(SP), BX; LEAQ (BX)(R10*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l87; JMP l70
+l87:
+#line 47 "main.go"
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l86; JMP l85
+l88:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
+#line 46 "main.go"
+	MOVQ $131072, R13; JMP l75
+l89:
+#line 49 "main.go"
+	MOVQ 40(SP), BX; VMOVNTPS Z14, (BX)(DX*8); MOVQ 40(SP), BX; VMOVNTPS Z15, 64(BX)(DX*8); JMP l90
+l91:
+#line 50 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; LEAQ (DX)(SI*1), CX; MOVQ CX, R9; MOVQ 32(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 240(SP)
+#line 50 "main.go"
+	MOVQ $8, BX; MOVQ BX, 248(SP); JMP l1
+l93:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R12; SUBQ 56(R14), R11; SUBQ 80(R14), SI; MOVQ 8(R14), R14; SUBQ R14, 40(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R12; ADDQ 56(R14), R11; ADDQ 80(R14), SI; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 615(SP), R14; ANDQ $-64, R14
+#line 44 "main.go"
+	MOVQ $131072, R13; JMP l73
+l94:
+#line 44 "main.go"
+	MOVQ R11, R10; MOVQ DI, R13; MOVQ 128(SP), BX; MOVQ BX, 448(SP); MOVQ 168(SP), BX; MOVQ BX, 272(SP); CMPQ R13, 448(SP); JGE l97
+#line 44 "main.go"
+	VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z19; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z18
+#line 47 "main.go"
+	MOVQ task+0(FP), CX
+#line 47 "main.go"
+	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*1), BX; MOVQ BX, 160(SP); MOVQ 40(CX), CX; MOVQ 160(SP), BX
+#line 47 "main.go"
+	IMULQ CX, BX; MOVQ BX, 160(SP)
 #line 47 "main.go"
 	MOVQ args+8(FP), CX
 #line 47 "main.go"
-	MOVQ (CX), BX; MOVQ BX, 112(SP); MOVQ $1099511627776, SI; MOVQ 112(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX
+	MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ $1099511627776, SI; MOVQ 144(SP), BX; CMPQ BX, SI; CMOVQHI SI, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX
 #line 47 "main.go"
-	MOVQ BX, 120(SP); MOVQ 120(SP), BX; NEGQ BX; MOVQ BX, 120(SP)
+	MOVQ BX, 152(SP); MOVQ 152(SP), BX; NEGQ BX; MOVQ BX, 152(SP)
 #line 46 "main.go"
-	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+0(SB), Z18; VMOVUPS volley_multiplyKernel_AVX512Data<>+64(SB), Z17
+	VPXORD X20, X20, X20; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z16; VMOVUPS volley_multiplyKernel_AVX512Data<>+192(SB), Z15
 #line 47 "main.go"
-	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+128(SB), Z15; VEXTRACTI64X4 $1, Z15, Y19; MOVQ 56(CX), R8; MOVQ 88(CX), BX
+	MOVQ 32(CX), R9; VMOVUPS volley_multiplyKernel_AVX512Data<>+256(SB), Z11; VEXTRACTI64X4 $1, Z11, Y17; MOVQ 56(CX), R8; MOVQ 88(CX), BX
 #line 47 "main.go"
-	MOVQ BX, 168(SP); MOVQ $2147483648, SI; MOVQ 168(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z16; MOVQ 80(CX), SI
+	MOVQ BX, 240(SP); MOVQ $2147483648, SI; MOVQ 240(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z14; MOVQ 80(CX), SI
 #line 49 "main.go"
 	MOVQ 8(CX), AX
-l70:
+l99:
 #line 44 "main.go"
-	MOVQ 328(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z22, K6; VPCMPQ $1, Z0, Z21, K7
+	MOVQ 448(SP), CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z19, K6; VPCMPQ $1, Z0, Z18, K7
 #line 46 "main.go"
 	IMUL3Q $5, R13, DI
 #line 47 "main.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 120(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 112(SP), BX; LEAQ (BX)(DX*1), R12
+	MOVQ 160(SP), BX; LEAQ (BX)(R13*1), DX; MOVQ 152(SP), BX; LEAQ (BX)(DX*1), R11; MOVQ 144(SP), BX; LEAQ (BX)(DX*1), R12
 #line 46 "main.go"
-	VMOVUPS Z20, Z11; VMOVUPS Z20, Z12; VMOVUPS Z20, Z10; VMOVUPS Z20, Z9; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX
+	VMOVUPS Z20, Z12; VMOVUPS Z20, Z13; MOVQ DI, CX; KMOVQ K6, K5; KMOVQ K7, K4; LEAQ 5(DI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z16, Z0, Z10
 #line 46 "main.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z18, Z0, Z14; VPADDQ Z17, Z0, Z13
+	VPADDQ Z15, Z0, Z9
 #line 47 "main.go"
-	VPBROADCASTQ R11, Z0; VPADDQ Z22, Z0, Z7; VPADDQ Z21, Z0, Z8; VPBROADCASTQ R12, Z0; VPADDQ Z22, Z0, Z5; VPADDQ Z21, Z0, Z6
-l72:
+	VPBROADCASTQ R11, Z0; VPADDQ Z19, Z0, Z7; VPADDQ Z18, Z0, Z8; VPBROADCASTQ R12, Z0; VPADDQ Z19, Z0, Z5; VPADDQ Z18, Z0, Z6
+l101:
 #line 46 "main.go"
-	VPBROADCASTQ CX, Z0; VPADDQ Z18, Z0, Z1; VPADDQ Z17, Z0, Z0; VPBLENDMQ Z10, Z11, K5, Z11; VPBLENDMQ Z9, Z12, K4, Z12
-#line 46 "main.go"
-	VPCMPQ $1, Z14, Z1, K5, K5; VPCMPQ $1, Z13, Z0, K4, K4; KORTESTB K5, K4; JEQ l71
+	VPBROADCASTQ CX, Z0; VPADDQ Z16, Z0, Z1; VPADDQ Z15, Z0, Z0; VPCMPQ $1, Z10, Z1, K5, K5; VPCMPQ $1, Z9, Z0, K4, K4; KORTESTB K5, K4; JEQ l100
 #line 47 "main.go"
-	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y15*8), K1, Z3
+	LEAQ (R9)(CX*8), BX; KMOVW K5, K1; VPXORD X3, X3, X3; VPGATHERDQ (BX)(Y11*8), K1, Z3
 #line 47 "main.go"
-	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y19*8), K1, Z4; LEAQ (R8)(CX*4), BX; KUNPCKBW K5, K4, K1
+	KMOVW K4, K1; VPXORD X4, X4, X4; VPGATHERDQ (BX)(Y17*8), K1, Z4; LEAQ (R8)(CX*4), BX; KUNPCKBW K5, K4, K1
 #line 47 "main.go"
-	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z15*4), K2, Z2; VPCMPUD $5, Z16, Z2, K1, K1; KORTESTW K1, K1; JNE l73; VPMOVSXDQ Y2, Z1
+	KMOVW K1, K2; VPXORD X2, X2, X2; VPGATHERDD (BX)(Z11*4), K2, Z2; VPCMPUD $5, Z14, Z2, K1, K1; KORTESTW K1, K1; JNE l102; VPMOVSXDQ Y2, Z1
 #line 47 "main.go"
 	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1; VPCMPQ $2, Z6, Z0, K2, K2
 #line 47 "main.go"
-	KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l74; VPMAXSQ Z1, Z7, Z1; VPMAXSQ Z0, Z8, Z0; VPMINSQ Z1, Z5, Z1; VPMINSQ Z0, Z6, Z0
+	KANDNB K5, K1, K3; KANDNB K4, K2, K1; KORTESTB K3, K1; JNE l103; VPMAXSQ Z1, Z7, Z1; VPMAXSQ Z0, Z8, Z0; VPMINSQ Z1, Z5, Z1
 #line 47 "main.go"
-	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2; KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
+	VPMINSQ Z0, Z6, Z0; KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQQ (SI)(Z1*8), K1, Z2
 #line 47 "main.go"
-	VFMADD231PD Z2, Z3, Z10; VFMADD231PD Z1, Z4, Z9
+	KMOVW K4, K1; VPXORD X1, X1, X1; VPGATHERQQ (SI)(Z0*8), K1, Z1
 #line 46 "main.go"
-	LEAQ 1(CX), CX; SUBQ $478, R10; JGE l72; JMP l75
-l71:
+	LEAQ 1(CX), CX; VFMADD231PD Z2, Z3, K5, Z12; VFMADD231PD Z1, Z4, K4, Z13; SUBQ $474, R10; JGE l101; JMP l104
+l100:
 #line 49 "main.go"
-	VMOVDQU64 Z11, K6, (AX)(R13*8); VMOVDQU64 Z12, K7, 64(AX)(R13*8)
+	VMOVDQU64 Z12, K6, (AX)(R13*8); VMOVDQU64 Z13, K7, 64(AX)(R13*8)
 #line 50 "main.go"
-	VPBROADCASTQ R13, Z0; VPADDQ Z22, Z0, Z1; VPADDQ Z21, Z0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1
+	VPBROADCASTQ R13, Z0; VPADDQ Z19, Z0, Z1; VPADDQ Z18, Z0, Z0; VPCMPQ $2, Z1, Z7, K1; VPCMPQ $2, Z0, Z8, K2; VPCMPQ $2, Z5, Z1, K1, K1
 #line 50 "main.go"
-	VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1; KORTESTB K3, K1; JNE l76; VMOVDQU64.Z (SI)(R13*8), K6, Z0
+	VPCMPQ $2, Z6, Z0, K2, K2; KANDNB K6, K1, K3; KANDNB K7, K2, K1; KORTESTB K3, K1; JNE l105; VMOVDQU64.Z (SI)(R13*8), K6, Z0
 #line 50 "main.go"
-	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z11, Z0; VMULPD Z1, Z12, Z1
+	VMOVDQU64.Z 64(SI)(R13*8), K7, Z1; VMULPD Z0, Z12, Z0; VMULPD Z1, Z13, Z1
 #line 44 "main.go"
-	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z24, Z24; VADDPD Z1, Z23, Z23; LEAQ 16(R13), R13; CMPQ R13, 328(SP); JGE l69
+	VMOVDQU64.Z Z0, K6, Z0; VMOVDQU64.Z Z1, K7, Z1; VADDPD Z0, Z25, Z25; VADDPD Z1, Z24, Z24; LEAQ 16(R13), R13; CMPQ R13, 448(SP); JGE l98
 #line 44 "main.go"
-	SUBQ $574, R10; JGE l70; JMP l77
-l69:
-l68:
+	SUBQ $570, R10; JGE l99; JMP l106
+l98:
+l97:
 #line 44 "main.go"
-	MOVQ 96(SP), R13; JMP l66
-l73:
+	MOVQ R10, R11; MOVQ 128(SP), DI; JMP l95
+l102:
 #line 47 "main.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, 512(R14); MOVLQSX 512(R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 208(SP); JMP l1
-l74:
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVLQSX (R14)(BX*4), R9; LEAQ (R13)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 248(SP); JMP l1
+l103:
 #line 47 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, 512(R14); MOVLQSX 512(R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 168(SP)
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z2, (R14); MOVLQSX (R14)(CX*4), R9; LEAQ (DX)(CX*1), BX; MOVQ BX, 240(SP)
 #line 47 "main.go"
-	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 208(SP); JMP l1
-l75:
+	LEAQ (R13)(CX*1), CX; MOVQ $7, BX; MOVQ BX, 248(SP); JMP l1
+l104:
 #line 46 "main.go"
 	MOVQ args+8(FP), R14
 #line 46 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $4, 16(SP); JMP pause
-resume4:
-#line 46 "main.go"
-	MOVQ args+8(FP), R14
-#line 46 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l72
-l76:
-#line 50 "main.go"
-	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 168(SP); MOVQ $8, BX
-#line 50 "main.go"
-	MOVQ BX, 208(SP); JMP l1
-l77:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $5, 16(SP); JMP pause
-resume5:
-#line 44 "main.go"
-	MOVQ args+8(FP), R14
-#line 44 "main.go"
-	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l70
-l80:
-#line 44 "main.go"
-	MOVQ $6, 16(SP); JMP pause
-resume6:
-#line 44 "main.go"
-	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l13
-l81:
-#line 44 "main.go"
-	MOVQ $7, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $7, 16(SP); JMP pause
 resume7:
+#line 46 "main.go"
+	MOVQ args+8(FP), R14
+#line 46 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l101
+l105:
+#line 50 "main.go"
+	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R13)(BX*1), CX; MOVQ CX, R9; LEAQ (DX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ $8, BX
+#line 50 "main.go"
+	MOVQ BX, 248(SP); JMP l1
+l106:
 #line 44 "main.go"
-	LEAQ 479(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	SUBQ 32(R14), R9; SUBQ 56(R14), R8; SUBQ 80(R14), SI; SUBQ 8(R14), AX; MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 44 "main.go"
+	MOVQ args+8(FP), R14
+#line 44 "main.go"
+	ADDQ 32(R14), R9; ADDQ 56(R14), R8; ADDQ 80(R14), SI; ADDQ 8(R14), AX; LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l99
+l109:
+#line 44 "main.go"
+	MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 44 "main.go"
+	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l34
+l110:
+#line 44 "main.go"
+	MOVQ $10, 16(SP); JMP pause
+resume10:
+#line 44 "main.go"
+	LEAQ 615(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 44 "main.go"
-	LEAQ 479(SP), R14; ANDQ $-64, R14; VMOVUPS Z25, 1024(R14); VMOVUPS Z24, 1088(R14); VMOVUPS Z23, 1152(R14); MOVQ AX, 336(SP)
+	LEAQ 615(SP), R14; ANDQ $-64, R14; VMOVUPS Z22, 1024(R14); VMOVUPS Z21, 1088(R14); VMOVUPS Z20, 1152(R14); MOVQ R13, 464(SP)
 #line 44 "main.go"
-	VMOVUPS Z22, 1216(R14); VMOVUPS Z21, 1280(R14); KMOVQ K6, 1344(R14); KMOVQ K7, 1408(R14); VMOVUPS Z20, 1472(R14); VMOVUPS Z11, 1536(R14)
+	VMOVUPS Z19, 1216(R14); VMOVUPS Z18, 1280(R14); KMOVQ K6, 1344(R14); KMOVQ K7, 1408(R14); MOVQ DX, 472(SP); MOVQ CX, 480(SP)
 #line 44 "main.go"
-	VMOVUPS Z12, 1600(R14); MOVQ CX, 344(SP); KMOVQ K5, 1664(R14); KMOVQ K4, 1728(R14); VMOVUPS Z18, 1792(R14); VMOVUPS Z17, 1856(R14)
+	KMOVQ K5, 1472(R14); KMOVQ K4, 1536(R14); VMOVUPS Z16, 1600(R14); VMOVUPS Z15, 1664(R14); VMOVUPS Z10, 1728(R14); VMOVUPS Z9, 1792(R14)
 #line 44 "main.go"
-	VMOVUPS Z14, 1920(R14); VMOVUPS Z13, 1984(R14); MOVQ R13, 352(SP); MOVQ R12, 360(SP); VMOVUPS Z15, 2048(R14); VMOVUPS Y19, 2112(R14)
+	MOVQ R9, 488(SP); VMOVUPS Z13, 1856(R14); VMOVUPS Z17, 1920(R14); MOVQ R8, 496(SP); VMOVUPS Z14, 1984(R14); VMOVUPS Z7, 2048(R14)
 #line 44 "main.go"
-	MOVQ R11, 368(SP); MOVQ R10, 376(SP); VMOVUPS Z16, 2176(R14); VMOVUPS Z9, 2240(R14); VMOVUPS Z10, 2304(R14); VMOVUPS Z7, 2368(R14)
+	VMOVUPS Z8, 2112(R14); VMOVUPS Z5, 2176(R14); VMOVUPS Z6, 2240(R14); MOVQ SI, 504(SP); VMOVUPS Z11, 2304(R14); VMOVUPS Z12, 2368(R14)
 #line 44 "main.go"
-	VMOVUPS Z8, 2432(R14); MOVQ SI, 384(SP); VMOVUPS Z6, 2496(R14); VMOVUPS Z5, 2560(R14); MOVQ DX, 392(SP); MOVQ R9, 400(SP); MOVQ R8, 408(SP)
+	MOVQ AX, 512(SP); VMOVUPS Z26, 2432(R14); VMOVUPS Z25, 2496(R14); VMOVUPS Z24, 2560(R14); MOVQ R12, 520(SP); MOVQ R11, 528(SP)
+#line 44 "main.go"
+	MOVQ R10, 536(SP); VMOVUPS Z23, 2624(R14); MOVQ DI, 544(SP)
 #line 44 "main.go"
 	MOVQ task+0(FP), AX
 #line 44 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 479(SP), R14; ANDQ $-64, R14; VMOVUPS 1024(R14), Z25
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 615(SP), R14; ANDQ $-64, R14; VMOVUPS 1024(R14), Z22
 #line 44 "main.go"
-	VMOVUPS 1088(R14), Z24; VMOVUPS 1152(R14), Z23; MOVQ 336(SP), AX; VMOVUPS 1216(R14), Z22; VMOVUPS 1280(R14), Z21; KMOVQ 1344(R14), K6
+	VMOVUPS 1088(R14), Z21; VMOVUPS 1152(R14), Z20; MOVQ 464(SP), R13; VMOVUPS 1216(R14), Z19; VMOVUPS 1280(R14), Z18; KMOVQ 1344(R14), K6
 #line 44 "main.go"
-	KMOVQ 1408(R14), K7; VMOVUPS 1472(R14), Z20; VMOVUPS 1536(R14), Z11; VMOVUPS 1600(R14), Z12; MOVQ 344(SP), CX; KMOVQ 1664(R14), K5
+	KMOVQ 1408(R14), K7; MOVQ 472(SP), DX; MOVQ 480(SP), CX; KMOVQ 1472(R14), K5; KMOVQ 1536(R14), K4; VMOVUPS 1600(R14), Z16
 #line 44 "main.go"
-	KMOVQ 1728(R14), K4; VMOVUPS 1792(R14), Z18; VMOVUPS 1856(R14), Z17; VMOVUPS 1920(R14), Z14; VMOVUPS 1984(R14), Z13; MOVQ 352(SP), R13
+	VMOVUPS 1664(R14), Z15; VMOVUPS 1728(R14), Z10; VMOVUPS 1792(R14), Z9; MOVQ 488(SP), R9; VMOVUPS 1856(R14), Z13; VMOVUPS 1920(R14), Z17
 #line 44 "main.go"
-	MOVQ 360(SP), R12; VMOVUPS 2048(R14), Z15; VMOVUPS 2112(R14), Y19; MOVQ 368(SP), R11; MOVQ 376(SP), R10; VMOVUPS 2176(R14), Z16
+	MOVQ 496(SP), R8; VMOVUPS 1984(R14), Z14; VMOVUPS 2048(R14), Z7; VMOVUPS 2112(R14), Z8; VMOVUPS 2176(R14), Z5; VMOVUPS 2240(R14), Z6
 #line 44 "main.go"
-	VMOVUPS 2240(R14), Z9; VMOVUPS 2304(R14), Z10; VMOVUPS 2368(R14), Z7; VMOVUPS 2432(R14), Z8; MOVQ 384(SP), SI; VMOVUPS 2496(R14), Z6
+	MOVQ 504(SP), SI; VMOVUPS 2304(R14), Z11; VMOVUPS 2368(R14), Z12; MOVQ 512(SP), AX; VMOVUPS 2432(R14), Z26; VMOVUPS 2496(R14), Z25
 #line 44 "main.go"
-	VMOVUPS 2560(R14), Z5; MOVQ 392(SP), DX; MOVQ 400(SP), R9; MOVQ 408(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 2560(R14), Z24; MOVQ 520(SP), R12; MOVQ 528(SP), R11; MOVQ 536(SP), R10; VMOVUPS 2624(R14), Z23; MOVQ 544(SP), DI
 #line 44 "main.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 44 "main.go"
-	CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 44 "main.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9; CMPQ 16(SP), $10; JEQ resume10
 stop:
 #line 44 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3264,7 +4110,7 @@ TEXT ·volley_advanceKernel_AVX2(SB), 0, $3920-24
 #line 55 "main.go"
 	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14
 #line 65 "main.go"
-	MOVQ $131072, BX; MOVQ BX, R12
+	MOVQ $131072, BX; MOVQ BX, R13
 #line 65 "main.go"
 	MOVQ task+0(FP), CX
 #line 65 "main.go"
@@ -3273,7 +4119,7 @@ l4:
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
-	MOVQ (BX), DI
+	MOVQ (BX), R8
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
@@ -3281,19 +4127,19 @@ l4:
 #line 65 "main.go"
 	MOVQ args+8(FP), BX
 #line 65 "main.go"
-	MOVQ 32(BX), CX; CMPQ CX, $0; SETHI R9; MOVQ 8(BX), R8; CMPQ R8, $0; SETHI CX; ANDQ CX, R9; MOVQ 56(BX), CX; MOVQ 104(BX), SI
+	MOVQ 32(BX), CX; CMPQ CX, $0; SETHI R9; MOVQ 8(BX), DI; CMPQ DI, $0; SETHI CX; ANDQ CX, R9; MOVQ 56(BX), CX; MOVQ 104(BX), SI
 #line 65 "main.go"
-	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 80(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 128(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ -1(R8), BX
+	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 80(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 128(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ -1(DI), BX
 #line 65 "main.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ DI, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ R8, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 65 "main.go"
-	MOVQ SI, R8; CMPB R9, $0; CMOVQNE BX, R8; CMPQ SI, R8; SETLT CX
+	MOVQ SI, DI; CMPB R9, $0; CMOVQNE BX, DI; CMPQ SI, DI; SETLT CX
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
-	MOVBLZX 104(BX), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ 48(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ 48(SP), SI; CMPB CX, $0; CMOVQNE R8, SI
+	MOVBLZX 104(BX), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ 48(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ 48(SP), SI; CMPB CX, $0; CMOVQNE DI, SI
 #line 65 "main.go"
-	SUBQ DI, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ SI, BX; SUBQ DI, BX; ANDQ $-8, BX; LEAQ (DI)(BX*1), BX
+	SUBQ R8, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 176(SP); MOVQ SI, BX; SUBQ R8, BX; ANDQ $-8, BX; LEAQ (R8)(BX*1), BX
 #line 65 "main.go"
 	MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 48(SP), CX; CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 160(SP); MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ $0, BX
 #line 65 "main.go"
@@ -3302,23 +4148,23 @@ l4:
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
 	MOVQ 96(BX), BX; MOVQ BX, 168(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 3072(R14)
-l6:
+l7:
 #line 65 "main.go"
-	MOVQ 168(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 48(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 32(SP)
+	MOVQ 168(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 48(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 32(SP)
 #line 65 "main.go"
-	MOVQ 176(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; MOVQ 32(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 160(SP), BX; MOVQ BX, 40(SP)
+	MOVQ 176(SP), R11; CMPQ R11, R8; CMOVQLT R8, R11; MOVQ 32(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 160(SP), BX; MOVQ BX, 40(SP)
 #line 65 "main.go"
 	MOVQ 40(SP), BX; CMPQ BX, R11; CMOVQLT R11, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 32(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 65 "main.go"
 	MOVQ BX, 40(SP); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 2944(R14); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 3008(R14); VMOVUPS 3072(R14), Y0
 #line 65 "main.go"
 	VMOVUPS Y0, 2816(R14); VMOVUPS 3072(R14), Y0; VMOVUPS Y0, 2880(R14)
-l8:
+l9:
 #line 65 "main.go"
-	CMPQ DI, R11; JLT l9
-l10:
+	CMPQ R8, R11; JLT l10
+l11:
 #line 65 "main.go"
-	MOVQ DI, CX; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l47
+	MOVQ R8, CX; MOVQ 40(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l46
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
@@ -3328,16 +4174,16 @@ l10:
 #line 55 "main.go"
 	MOVQ 24(BX), DX
 #line 58 "main.go"
-	MOVQ (BX), R13
+	MOVQ (BX), R12
 #line 67 "main.go"
 	MOVQ 96(BX), R10; MOVQ 48(BX), DI
 #line 68 "main.go"
 	MOVQ 120(BX), R9; VPBROADCASTQ volley_advanceKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2752(R14); MOVQ 72(BX), SI
-l49:
+l48:
 #line 55 "main.go"
 	VMOVSD (DX), X1; VPXOR X0, X0, X0; VUCOMISD X1, X0; SETEQ BX; SETPC R8; ANDL R8, BX
 #line 58 "main.go"
-	VMOVSD (R13), X0; VDIVSD X1, X0, X1; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, X0; VPANDN X1, X0, X0; VMOVUPS X0, 2688(R14)
+	VMOVSD (R12), X0; VDIVSD X1, X0, X1; MOVBLZX BX, BX; NEGQ BX; VMOVQ BX, X0; VPBROADCASTQ X0, X0; VPANDN X1, X0, X0; VMOVUPS X0, 2688(R14)
 #line 67 "main.go"
 	VMOVUPS (R10)(CX*8), Y9; VMOVUPS 32(R10)(CX*8), Y10; VMOVUPS 64(R10)(CX*8), Y11; VMOVUPS 96(R10)(CX*8), Y12; VMOVUPS 128(R10)(CX*8), Y13
 #line 67 "main.go"
@@ -3377,41 +4223,41 @@ l49:
 #line 65 "main.go"
 	VMOVUPS 2880(R14), Y0; VADDPD Y4, Y0, Y4; VADDPD Y5, Y1, Y0; VMOVUPS Y0, 2944(R14); VADDPD Y6, Y2, Y0; VMOVUPS Y0, 3008(R14)
 #line 65 "main.go"
-	VADDPD Y7, Y3, Y0; VMOVUPS Y0, 2816(R14); VADDPD Y8, Y4, Y0; VMOVUPS Y0, 2880(R14); CMPQ AX, $131072; JLE l50; PREFETCHT1 4096(R10)(CX*8)
+	VADDPD Y7, Y3, Y0; VMOVUPS Y0, 2816(R14); VADDPD Y8, Y4, Y0; VMOVUPS Y0, 2880(R14); CMPQ AX, $131072; JLE l49; PREFETCHT1 2048(R10)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4160(R10)(CX*8); PREFETCHT1 4224(R10)(CX*8); PREFETCHT1 4288(R10)(CX*8); PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8)
+	PREFETCHT1 2112(R10)(CX*8); PREFETCHT1 2176(R10)(CX*8); PREFETCHT1 2240(R10)(CX*8); PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8); PREFETCHT1 4096(R9)(CX*8); PREFETCHT1 4160(R9)(CX*8); PREFETCHT1 4224(R9)(CX*8)
+	PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8); PREFETCHT1 2048(R9)(CX*8); PREFETCHT1 2112(R9)(CX*8); PREFETCHT1 2176(R9)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4288(R9)(CX*8); PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8)
-l50:
+	PREFETCHT1 2240(R9)(CX*8); PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8)
+l49:
 #line 65 "main.go"
-	LEAQ 32(CX), CX; CMPQ CX, R11; JGE l48; SUBQ $273, R12; JGE l49; JMP l51
-l48:
+	LEAQ 32(CX), CX; CMPQ CX, R11; JGE l47; SUBQ $273, R13; JGE l48; JMP l50
 l47:
+l46:
 #line 65 "main.go"
-	MOVQ CX, DI; CMPQ DI, 40(SP); JLT l52
-l53:
+	MOVQ CX, R8; CMPQ R8, 40(SP); JLT l51
+l52:
 #line 65 "main.go"
-	MOVQ 32(SP), R11; CMPQ DI, 32(SP); JLT l8
-l7:
+	MOVQ 32(SP), R11; CMPQ R8, 32(SP); JLT l9
+l8:
 #line 65 "main.go"
 	VMOVUPS 2944(R14), Y0; VADDPD 2816(R14), Y0, Y1; VMOVUPS 3008(R14), Y0; VADDPD 2880(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 65 "main.go"
 	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); TZCNTQ 64(SP), BX
 #line 65 "main.go"
-	MOVQ 24(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 32(SP), CX; CMPQ CX, 48(SP); CMOVQEQ BX, SI; CMPQ SI, 24(SP); JGE l59
-l60:
+	MOVQ 24(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 32(SP), CX; CMPQ CX, 48(SP); CMOVQEQ BX, SI; CMPQ SI, 24(SP); JGE l58
+l59:
 #line 65 "main.go"
 	MOVQ 24(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1
 #line 65 "main.go"
-	CMPQ SI, 24(SP); JLT l60
-l59:
+	CMPQ SI, 24(SP); JLT l59
+l58:
 #line 65 "main.go"
-	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JEQ l5; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 24(SP); MOVQ 32(SP), DI
+	MOVQ 32(SP), BX; CMPQ BX, 48(SP); JEQ l6; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 24(SP); MOVQ 32(SP), R8
 #line 65 "main.go"
-	SUBQ $1696, R12; JGE l6; JMP l61
-l5:
+	SUBQ $1696, R13; JGE l7; JMP l60
+l6:
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
@@ -3421,7 +4267,7 @@ l5:
 #line 65 "main.go"
 	MOVQ 16(BX), CX; MOVQ 152(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP)
 #line 65 "main.go"
-	MOVQ 152(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $1774, R12; JGE l4; JMP l62
+	MOVQ 152(SP), BX; CMPQ BX, 192(SP); JGE l3; SUBQ $1774, R13; JGE l4; JMP l61
 l3:
 #line 65 "main.go"
 	MOVQ $0, BX
@@ -3434,9 +4280,9 @@ l1:
 	MOVQ 232(SP), BX; MOVQ BX, 136(SI); MOVQ 216(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 240(SP), BX; MOVQ BX, 128(SI); MOVQ 184(SP), BX
 #line 65 "main.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 65 "main.go"
-	MOVQ DI, R9; MOVQ R12, 120(SP); MOVQ R11, 56(SP); MOVQ 152(SP), BX; MOVQ BX, 240(SP); CMPQ R9, 56(SP); JGE l14
+	MOVQ R13, 120(SP); MOVQ R8, R9; MOVQ R11, 56(SP); MOVQ 152(SP), BX; MOVQ BX, 240(SP); CMPQ R9, 56(SP); JGE l13
 #line 65 "main.go"
 	VMOVUPS volley_advanceKernel_AVX2Data<>+8(SB), Y11; VMOVUPS volley_advanceKernel_AVX2Data<>+40(SB), Y10
 #line 55 "main.go"
@@ -3469,50 +4315,50 @@ l9:
 	MOVQ 72(SP), BX; MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; SUBQ $7, BX; MOVQ BX, 72(SP)
 #line 68 "main.go"
 	MOVQ 120(SI), R13; VPBROADCASTQ volley_advanceKernel_AVX2Data<>+0(SB), X8; MOVQ 72(SI), R10
-l16:
+l15:
 #line 65 "main.go"
 	MOVQ 56(SP), CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y5
 #line 65 "main.go"
 	VPCMPGTQ Y10, Y0, Y6
 #line 55 "main.go"
-	MOVQ 144(SP), BX; CMPQ BX, $0; JLS l17; MOVQ 128(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X9; SETEQ BX; SETPC CX; ANDL CX, BX
+	MOVQ 144(SP), BX; CMPQ BX, $0; JLS l16; MOVQ 128(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X9; SETEQ BX; SETPC CX; ANDL CX, BX
 #line 55 "main.go"
-	CMPB BX, $0; JNE l19
+	CMPB BX, $0; JNE l18
 #line 58 "main.go"
-	MOVQ 136(SP), BX; CMPQ BX, $0; JLS l20; MOVQ 112(SP), BX; VMOVSD (BX), X0; VDIVSD X1, X0, X7
-l18:
+	MOVQ 136(SP), BX; CMPQ BX, $0; JLS l19; MOVQ 112(SP), BX; VMOVSD (BX), X0; VDIVSD X1, X0, X7
+l17:
 #line 67 "main.go"
-	MOVQ 96(SP), BX; CMPQ BX, R9; JLS l22
-l23:
+	MOVQ 96(SP), BX; CMPQ BX, R9; JLS l21
+l22:
 #line 67 "main.go"
-	MOVQ 88(SP), BX; CMPQ BX, R9; JLS l27
-l28:
+	MOVQ 88(SP), BX; CMPQ BX, R9; JLS l26
+l27:
 #line 67 "main.go"
-	VPMASKMOVQ (DX)(R9*8), Y5, Y1; VPMASKMOVQ 32(DX)(R9*8), Y6, Y2; CMPB 104(SP), $0; JNE l31; VPMASKMOVQ (R12)(R9*8), Y5, Y3
+	VPMASKMOVQ (DX)(R9*8), Y5, Y1; VPMASKMOVQ 32(DX)(R9*8), Y6, Y2; CMPB 104(SP), $0; JNE l30; VPMASKMOVQ (R12)(R9*8), Y5, Y3
 #line 67 "main.go"
 	VPMASKMOVQ 32(R12)(R9*8), Y6, Y4; VPBROADCASTQ X7, Y0; VFMADD231PD Y1, Y0, Y3; VFMADD231PD Y2, Y0, Y4; VPMASKMOVQ Y3, Y5, (R12)(R9*8)
 #line 67 "main.go"
-	VPMASKMOVQ Y4, Y6, 32(R12)(R9*8); JMP l32
-l31:
+	VPMASKMOVQ Y4, Y6, 32(R12)(R9*8); JMP l31
+l30:
 #line 67 "main.go"
 	VMOVUPS Y1, 1536(R14); VMOVUPS Y2, 1568(R14); VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB Y13, Y0, Y0; VPERMD Y0, Y12, Y0
 #line 67 "main.go"
 	VPMOVMSKB X0, DI; ANDQ $255, DI; LEAQ (R12)(R9*8), R8
-l33:
+l32:
 #line 67 "main.go"
 	TZCNTQ DI, BX; VMOVSD 1536(R14)(BX*8), X1
-l34:
+l33:
 #line 67 "main.go"
-	MOVQ (R8)(BX*8), CX; VMOVQ CX, X0; VFMADD231SD X1, X7, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGQ SI, (R8)(BX*8); JNE l34; BLSRQ DI, BX
+	MOVQ (R8)(BX*8), CX; VMOVQ CX, X0; VFMADD231SD X1, X7, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGQ SI, (R8)(BX*8); JNE l33; BLSRQ DI, BX
 #line 67 "main.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l33
-l32:
+	MOVQ BX, DI; CMPQ BX, $0; JNE l32
+l31:
 #line 68 "main.go"
-	MOVQ 80(SP), BX; CMPQ BX, R9; JLS l36
-l37:
+	MOVQ 80(SP), BX; CMPQ BX, R9; JLS l35
+l36:
 #line 68 "main.go"
-	MOVQ 72(SP), BX; CMPQ BX, R9; JLS l41
-l42:
+	MOVQ 72(SP), BX; CMPQ BX, R9; JLS l40
+l41:
 #line 68 "main.go"
 	VPMASKMOVQ (R13)(R9*8), Y5, Y3; VPMASKMOVQ 32(R13)(R9*8), Y6, Y4; VPXOR X8, X7, X0; VPMASKMOVQ (R10)(R9*8), Y5, Y1
 #line 68 "main.go"
@@ -3526,73 +4372,73 @@ l42:
 #line 65 "main.go"
 	VMOVUPS Y0, 2944(R14); VMOVUPS 2880(R14), Y0; VMOVUPS Y0, 3008(R14); VMOVUPS Y2, 2816(R14); VMOVUPS Y1, 2880(R14); LEAQ 8(R9), R9
 #line 65 "main.go"
-	CMPQ R9, 56(SP); JGE l15; SUBQ $1056, 120(SP); JGE l16; JMP l45
-l15:
+	CMPQ R9, 56(SP); JGE l14; SUBQ $1056, 120(SP); JGE l15; JMP l44
 l14:
+l13:
 #line 65 "main.go"
-	MOVQ 120(SP), R12; MOVQ R11, DI; CMPQ R11, 32(SP); JEQ l7; JMP l10
-l17:
+	MOVQ 120(SP), R13; MOVQ R11, R8; CMPQ R11, 32(SP); JEQ l8; JMP l11
+l16:
 #line 55 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_advanceKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 55 "main.go"
 	VMOVUPS volley_advanceKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 144(SP), BX
 #line 55 "main.go"
 	MOVQ BX, 216(SP); LEAQ (R9)(CX*1), CX; MOVQ $2, BX; MOVQ BX, 184(SP); JMP l1
-l19:
+l18:
 #line 55 "main.go"
-	VMOVUPS X9, X7; JMP l18
-l20:
+	VMOVUPS X9, X7; JMP l17
+l19:
 #line 58 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_advanceKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 58 "main.go"
 	VMOVUPS volley_advanceKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 136(SP), BX
 #line 58 "main.go"
 	MOVQ BX, 216(SP); LEAQ (R9)(CX*1), CX; MOVQ $3, BX; MOVQ BX, 184(SP); JMP l1
-l22:
+l21:
 #line 67 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_advanceKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 67 "main.go"
 	VMOVUPS volley_advanceKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l23:
+#line 67 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 216(SP); JCS l24; MOVQ CX, 232(SP); MOVQ $5, BX; MOVQ BX, 184(SP); JMP l1
 l24:
 #line 67 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 216(SP); JCS l25; MOVQ CX, 232(SP); MOVQ $5, BX; MOVQ BX, 184(SP); JMP l1
-l25:
-#line 67 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24; JMP l23
-l27:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
+l26:
 #line 67 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_advanceKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 67 "main.go"
 	VMOVUPS volley_advanceKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l28:
+#line 67 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 224(SP); JCS l29; MOVQ CX, 232(SP); MOVQ 224(SP), BX; MOVQ BX, 216(SP); MOVQ $6, BX
+#line 67 "main.go"
+	MOVQ BX, 184(SP); JMP l1
 l29:
 #line 67 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 224(SP); JCS l30; MOVQ CX, 232(SP); MOVQ 224(SP), BX; MOVQ BX, 216(SP); MOVQ $6, BX
-#line 67 "main.go"
-	MOVQ BX, 184(SP); JMP l1
-l30:
-#line 67 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; JMP l28
-l36:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+l35:
 #line 68 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB Y13, Y0, Y0; VPERMD Y0, Y12, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l37:
+#line 68 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 208(SP); JCS l38; MOVQ CX, 232(SP); MOVQ 208(SP), BX; MOVQ BX, 216(SP); JMP l1
 l38:
 #line 68 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 208(SP); JCS l39; MOVQ CX, 232(SP); MOVQ 208(SP), BX; MOVQ BX, 216(SP); JMP l1
-l39:
-#line 68 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38; JMP l37
-l41:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37; JMP l36
+l40:
 #line 68 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB Y13, Y0, Y0; VPERMD Y0, Y12, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l43:
+l42:
 #line 68 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 200(SP); JCS l44; MOVQ CX, 232(SP); MOVQ 200(SP), BX; MOVQ BX, 216(SP); MOVQ $8, BX
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 200(SP); JCS l43; MOVQ CX, 232(SP); MOVQ 200(SP), BX; MOVQ BX, 216(SP); MOVQ $8, BX
 #line 68 "main.go"
 	MOVQ BX, 184(SP); JMP l1
-l44:
+l43:
 #line 68 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43; JMP l42
-l45:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42; JMP l41
+l44:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
@@ -3609,22 +4455,22 @@ resume0:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	MOVQ 0(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l16
-l51:
+	MOVQ 0(R14), R14; ADDQ R14, 112(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l15
+l50:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	SUBQ 24(R14), DX; SUBQ 0(R14), R13; SUBQ 96(R14), R10; SUBQ 48(R14), DI; SUBQ 120(R14), R9; SUBQ 72(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), DX; SUBQ 0(R14), R12; SUBQ 96(R14), R10; SUBQ 48(R14), DI; SUBQ 120(R14), R9; SUBQ 72(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	ADDQ 24(R14), DX; ADDQ 0(R14), R13; ADDQ 96(R14), R10; ADDQ 48(R14), DI; ADDQ 120(R14), R9; ADDQ 72(R14), SI
+	ADDQ 24(R14), DX; ADDQ 0(R14), R12; ADDQ 96(R14), R10; ADDQ 48(R14), DI; ADDQ 120(R14), R9; ADDQ 72(R14), SI
 #line 65 "main.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l49
-l52:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l48
+l51:
 #line 65 "main.go"
-	MOVQ DI, CX; MOVQ R12, DX; MOVQ 40(SP), R11; CMPQ CX, R11; JGE l55; MOVQ $8, AX; VMOVUPS volley_advanceKernel_AVX2Data<>+8(SB), Y11
+	MOVQ R13, DX; MOVQ R8, CX; MOVQ 40(SP), R11; CMPQ CX, R11; JGE l54; MOVQ $8, AX; VMOVUPS volley_advanceKernel_AVX2Data<>+8(SB), Y11
 #line 65 "main.go"
 	VMOVUPS volley_advanceKernel_AVX2Data<>+40(SB), Y10
 #line 55 "main.go"
@@ -3637,7 +4483,7 @@ l52:
 	MOVQ 96(BX), R10; MOVQ 48(BX), R8
 #line 68 "main.go"
 	MOVQ 120(BX), R9; VPBROADCASTQ volley_advanceKernel_AVX2Data<>+0(SB), X8; MOVQ 72(BX), DI
-l57:
+l56:
 #line 65 "main.go"
 	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y11, Y0, Y3; VPCMPGTQ Y10, Y0, Y4
 #line 55 "main.go"
@@ -3661,12 +4507,12 @@ l57:
 #line 65 "main.go"
 	VMOVUPS Y0, 2944(R14); VMOVUPS 2880(R14), Y0; VMOVUPS Y0, 3008(R14); VMOVUPS Y2, 2816(R14); VMOVUPS Y1, 2880(R14); LEAQ 8(CX), CX
 #line 65 "main.go"
-	CMPQ CX, R11; JGE l56; SUBQ $172, DX; JGE l57; JMP l58
-l56:
+	CMPQ CX, R11; JGE l55; SUBQ $172, DX; JGE l56; JMP l57
 l55:
+l54:
 #line 65 "main.go"
-	MOVQ DX, R12; MOVQ 40(SP), DI; JMP l53
-l58:
+	MOVQ DX, R13; MOVQ 40(SP), R8; JMP l52
+l57:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
@@ -3677,19 +4523,19 @@ resume2:
 #line 65 "main.go"
 	ADDQ 24(R14), R13; ADDQ 0(R14), R12; ADDQ 96(R14), R10; ADDQ 48(R14), R8; ADDQ 120(R14), R9; ADDQ 72(R14), DI
 #line 65 "main.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l61:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l60:
 #line 65 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 65 "main.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l62:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l7
+l61:
 #line 65 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 65 "main.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 65 "main.go"
 	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ R11, 248(SP); MOVQ R9, 256(SP); VMOVUPS Y11, 3136(R14); VMOVUPS Y10, 3200(R14); VMOVUPS X9, 3264(R14)
@@ -3920,7 +4766,7 @@ TEXT ·volley_advanceKernel_AVX512(SB), 0, $3528-24
 #line 55 "main.go"
 	NO_LOCAL_POINTERS; LEAQ 391(SP), R14; ANDQ $-64, R14
 #line 65 "main.go"
-	MOVQ $131072, BX; MOVQ BX, R12
+	MOVQ $131072, BX; MOVQ BX, R13
 #line 65 "main.go"
 	MOVQ task+0(FP), CX
 #line 65 "main.go"
@@ -3929,7 +4775,7 @@ l4:
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
-	MOVQ (BX), SI
+	MOVQ (BX), DI
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
@@ -3937,42 +4783,42 @@ l4:
 #line 65 "main.go"
 	MOVQ args+8(FP), BX
 #line 65 "main.go"
-	MOVQ 32(BX), CX; CMPQ CX, $0; SETHI R9; MOVQ 8(BX), R8; CMPQ R8, $0; SETHI CX; ANDQ CX, R9; MOVQ 56(BX), CX; MOVQ 104(BX), DI
+	MOVQ 32(BX), CX; CMPQ CX, $0; SETHI R9; MOVQ 8(BX), R8; CMPQ R8, $0; SETHI CX; ANDQ CX, R9; MOVQ 56(BX), CX; MOVQ 104(BX), SI
 #line 65 "main.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 80(BX), DI; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 128(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ -1(R8), BX
+	CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 80(BX), SI; CMPQ CX, SI; CMOVQGT SI, CX; MOVQ 128(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ -1(R8), BX
 #line 65 "main.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ SI, DI; MOVQ $0, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ DI, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 65 "main.go"
-	MOVQ DI, R8; CMPB R9, $0; CMOVQNE BX, R8; CMPQ DI, R8; SETLT CX
+	MOVQ SI, R8; CMPB R9, $0; CMOVQNE BX, R8; CMPQ SI, R8; SETLT CX
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
-	MOVBLZX 104(BX), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ 56(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ 56(SP), DI; CMPB CX, $0; CMOVQNE R8, DI
+	MOVBLZX 104(BX), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ 56(SP), BX; CMPB CX, $0; CMOVQNE SI, BX; MOVQ 56(SP), SI; CMPB CX, $0; CMOVQNE R8, SI
 #line 65 "main.go"
-	SUBQ SI, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ DI, BX; SUBQ SI, BX; ANDQ $-16, BX
+	SUBQ DI, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ SI, BX; SUBQ DI, BX; ANDQ $-16, BX
 #line 65 "main.go"
-	LEAQ (SI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 56(SP), CX; CMPQ DI, CX; CMOVQEQ CX, BX; MOVQ BX, 160(SP); MOVQ $0, BX
+	LEAQ (DI)(BX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ 56(SP), CX; CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 160(SP); MOVQ $0, BX
 #line 65 "main.go"
 	MOVQ BX, 88(SP); MOVQ $0, BX; MOVQ BX, 24(SP)
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
 	MOVQ 96(BX), BX; MOVQ BX, 168(SP); VPXORD X22, X22, X22
-l6:
+l7:
 #line 65 "main.go"
-	MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 32(SP)
+	MOVQ 168(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 32(SP)
 #line 65 "main.go"
-	MOVQ 176(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; MOVQ 32(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 160(SP), BX; MOVQ BX, 40(SP)
+	MOVQ 176(SP), R11; CMPQ R11, DI; CMOVQLT DI, R11; MOVQ 32(SP), BX; CMPQ R11, BX; CMOVQGT BX, R11; MOVQ 160(SP), BX; MOVQ BX, 40(SP)
 #line 65 "main.go"
 	MOVQ 40(SP), BX; CMPQ BX, R11; CMOVQLT R11, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; MOVQ 32(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 65 "main.go"
 	MOVQ BX, 40(SP); VMOVUPS Z22, Z21; VMOVUPS Z22, Z20
-l8:
+l9:
 #line 65 "main.go"
-	CMPQ SI, R11; JLT l9
-l10:
+	CMPQ DI, R11; JLT l10
+l11:
 #line 65 "main.go"
-	MOVQ SI, CX; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l47
+	MOVQ DI, CX; MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l46
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
@@ -3982,16 +4828,16 @@ l10:
 #line 55 "main.go"
 	MOVQ 24(BX), DX; VPXORD X18, X18, X18
 #line 58 "main.go"
-	MOVQ (BX), R13
+	MOVQ (BX), R12
 #line 67 "main.go"
 	MOVQ 96(BX), R10; MOVQ 48(BX), DI
 #line 68 "main.go"
 	MOVQ 120(BX), R9; VPBROADCASTQ volley_advanceKernel_AVX512Data<>+0(SB), X19; MOVQ 72(BX), SI
-l49:
+l48:
 #line 55 "main.go"
 	VMOVSD (DX), X0; VUCOMISD X0, X18; SETEQ BX; SETPC R8; ANDL R8, BX
 #line 58 "main.go"
-	VMOVSD (R13), X1; VDIVSD X0, X1, X0; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPBLENDMQ X18, X0, K1, X17
+	VMOVSD (R12), X1; VDIVSD X0, X1, X0; MOVBLZX BX, BX; NEGQ BX; KMOVQ BX, K1; VPBLENDMQ X18, X0, K1, X17
 #line 67 "main.go"
 	VMOVUPS (R10)(CX*8), Z9; VMOVUPS 64(R10)(CX*8), Z10; VMOVUPS 128(R10)(CX*8), Z11; VMOVUPS 192(R10)(CX*8), Z12; VMOVUPS 256(R10)(CX*8), Z13
 #line 67 "main.go"
@@ -4027,47 +4873,47 @@ l49:
 #line 65 "main.go"
 	VADDPD Z0, Z21, Z0; VADDPD Z1, Z20, Z1; VADDPD Z2, Z0, Z0; VADDPD Z3, Z1, Z1; VADDPD Z4, Z0, Z0; VADDPD Z5, Z1, Z1; VADDPD Z6, Z0, Z21
 #line 65 "main.go"
-	VADDPD Z7, Z1, Z20; CMPQ AX, $131072; JLE l50; PREFETCHT1 4096(R10)(CX*8); PREFETCHT1 4160(R10)(CX*8); PREFETCHT1 4224(R10)(CX*8)
+	VADDPD Z7, Z1, Z20; CMPQ AX, $131072; JLE l49; PREFETCHT1 2048(R10)(CX*8); PREFETCHT1 2112(R10)(CX*8); PREFETCHT1 2176(R10)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4288(R10)(CX*8); PREFETCHT1 4352(R10)(CX*8); PREFETCHT1 4416(R10)(CX*8); PREFETCHT1 4480(R10)(CX*8); PREFETCHT1 4544(R10)(CX*8)
+	PREFETCHT1 2240(R10)(CX*8); PREFETCHT1 2304(R10)(CX*8); PREFETCHT1 2368(R10)(CX*8); PREFETCHT1 2432(R10)(CX*8); PREFETCHT1 2496(R10)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4096(DI)(CX*8); PREFETCHT1 4160(DI)(CX*8); PREFETCHT1 4224(DI)(CX*8); PREFETCHT1 4288(DI)(CX*8); PREFETCHT1 4352(DI)(CX*8)
+	PREFETCHT1 2048(DI)(CX*8); PREFETCHT1 2112(DI)(CX*8); PREFETCHT1 2176(DI)(CX*8); PREFETCHT1 2240(DI)(CX*8); PREFETCHT1 2304(DI)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4416(DI)(CX*8); PREFETCHT1 4480(DI)(CX*8); PREFETCHT1 4544(DI)(CX*8); PREFETCHT1 4096(R9)(CX*8); PREFETCHT1 4160(R9)(CX*8)
+	PREFETCHT1 2368(DI)(CX*8); PREFETCHT1 2432(DI)(CX*8); PREFETCHT1 2496(DI)(CX*8); PREFETCHT1 2048(R9)(CX*8); PREFETCHT1 2112(R9)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4224(R9)(CX*8); PREFETCHT1 4288(R9)(CX*8); PREFETCHT1 4352(R9)(CX*8); PREFETCHT1 4416(R9)(CX*8); PREFETCHT1 4480(R9)(CX*8)
+	PREFETCHT1 2176(R9)(CX*8); PREFETCHT1 2240(R9)(CX*8); PREFETCHT1 2304(R9)(CX*8); PREFETCHT1 2368(R9)(CX*8); PREFETCHT1 2432(R9)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4544(R9)(CX*8); PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8)
+	PREFETCHT1 2496(R9)(CX*8); PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8)
 #line 65 "main.go"
-	PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8); PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8)
-l50:
+	PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8); PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8)
+l49:
 #line 65 "main.go"
-	LEAQ 64(CX), CX; CMPQ CX, R11; JGE l48; SUBQ $283, R12; JGE l49; JMP l51
-l48:
+	LEAQ 64(CX), CX; CMPQ CX, R11; JGE l47; SUBQ $283, R13; JGE l48; JMP l50
 l47:
+l46:
 #line 65 "main.go"
-	MOVQ CX, SI; CMPQ SI, 40(SP); JLT l52
-l53:
+	MOVQ CX, DI; CMPQ DI, 40(SP); JLT l51
+l52:
 #line 65 "main.go"
-	MOVQ 32(SP), R11; CMPQ SI, 32(SP); JLT l8
-l7:
+	MOVQ 32(SP), R11; CMPQ DI, 32(SP); JLT l9
+l8:
 #line 65 "main.go"
 	VADDPD Z20, Z21, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 65 "main.go"
 	VADDPD Z1, Z0, Z1; MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); TZCNTQ 88(SP), BX; MOVQ 24(SP), SI; SUBQ BX, SI; MOVQ $0, BX
 #line 65 "main.go"
-	MOVQ 32(SP), CX; CMPQ CX, 56(SP); CMOVQEQ BX, SI; CMPQ SI, 24(SP); JGE l59
-l60:
+	MOVQ 32(SP), CX; CMPQ CX, 56(SP); CMOVQEQ BX, SI; CMPQ SI, 24(SP); JGE l58
+l59:
 #line 65 "main.go"
 	MOVQ 24(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1
 #line 65 "main.go"
-	CMPQ SI, 24(SP); JLT l60
-l59:
+	CMPQ SI, 24(SP); JLT l59
+l58:
 #line 65 "main.go"
-	MOVQ 32(SP), BX; CMPQ BX, 56(SP); JEQ l5; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 24(SP); MOVQ 32(SP), SI
+	MOVQ 32(SP), BX; CMPQ BX, 56(SP); JEQ l6; MOVQ SI, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 24(SP); MOVQ 32(SP), DI
 #line 65 "main.go"
-	SUBQ $2370, R12; JGE l6; JMP l61
-l5:
+	SUBQ $2370, R13; JGE l7; JMP l60
+l6:
 #line 65 "main.go"
 	MOVQ task+0(FP), BX
 #line 65 "main.go"
@@ -4077,7 +4923,7 @@ l5:
 #line 65 "main.go"
 	MOVQ 16(BX), CX; MOVQ 152(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP)
 #line 65 "main.go"
-	MOVQ 152(SP), BX; CMPQ BX, 184(SP); JGE l3; SUBQ $2448, R12; JGE l4; JMP l62
+	MOVQ 152(SP), BX; CMPQ BX, 184(SP); JGE l3; SUBQ $2448, R13; JGE l4; JMP l61
 l3:
 #line 65 "main.go"
 	MOVQ $0, BX
@@ -4090,9 +4936,9 @@ l1:
 	MOVQ 224(SP), BX; MOVQ BX, 136(DI); MOVQ 208(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 232(SP), BX; MOVQ BX, 128(DI)
 #line 65 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 65 "main.go"
-	MOVQ SI, R9; MOVQ R12, 120(SP); MOVQ R11, 48(SP); MOVQ 152(SP), BX; MOVQ BX, 232(SP); CMPQ R9, 48(SP); JGE l14
+	MOVQ R13, 128(SP); MOVQ DI, R9; MOVQ R11, 48(SP); MOVQ 152(SP), BX; MOVQ BX, 232(SP); CMPQ R9, 48(SP); JGE l13
 #line 65 "main.go"
 	VMOVUPS volley_advanceKernel_AVX512Data<>+8(SB), Z9; VMOVUPS volley_advanceKernel_AVX512Data<>+72(SB), Z8
 #line 55 "main.go"
@@ -4100,7 +4946,7 @@ l9:
 #line 55 "main.go"
 	MOVQ args+8(FP), CX
 #line 55 "main.go"
-	MOVQ 32(CX), BX; MOVQ BX, 144(SP); MOVQ 24(CX), BX; MOVQ BX, 128(SP); VPXORD X7, X7, X7
+	MOVQ 32(CX), BX; MOVQ BX, 144(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP); VPXORD X7, X7, X7
 #line 58 "main.go"
 	MOVQ 8(CX), BX; MOVQ BX, 136(SP); MOVQ (CX), BX; MOVQ BX, 112(SP)
 #line 67 "main.go"
@@ -4121,46 +4967,46 @@ l9:
 	CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ 120(CX), R13
 #line 68 "main.go"
 	VPBROADCASTQ volley_advanceKernel_AVX512Data<>+0(SB), X6; MOVQ 72(CX), R10
-l16:
+l15:
 #line 65 "main.go"
 	MOVQ 48(SP), CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z9, K2; VPCMPQ $1, Z0, Z8, K3
 #line 55 "main.go"
-	MOVQ 144(SP), BX; CMPQ BX, $0; JLS l17; MOVQ 128(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X7; SETEQ BX; SETPC CX; ANDL CX, BX
+	MOVQ 144(SP), BX; CMPQ BX, $0; JLS l16; MOVQ 120(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X7; SETEQ BX; SETPC CX; ANDL CX, BX
 #line 55 "main.go"
-	CMPB BX, $0; JNE l19
+	CMPB BX, $0; JNE l18
 #line 58 "main.go"
-	MOVQ 136(SP), BX; CMPQ BX, $0; JLS l20; MOVQ 112(SP), BX; VMOVSD (BX), X0; VDIVSD X1, X0, X5
-l18:
+	MOVQ 136(SP), BX; CMPQ BX, $0; JLS l19; MOVQ 112(SP), BX; VMOVSD (BX), X0; VDIVSD X1, X0, X5
+l17:
 #line 67 "main.go"
-	MOVQ 96(SP), BX; CMPQ BX, R9; JLS l22
-l23:
+	MOVQ 96(SP), BX; CMPQ BX, R9; JLS l21
+l22:
 #line 67 "main.go"
-	MOVQ 80(SP), BX; CMPQ BX, R9; JLS l27
-l28:
+	MOVQ 80(SP), BX; CMPQ BX, R9; JLS l26
+l27:
 #line 67 "main.go"
-	VMOVDQU64.Z (DX)(R9*8), K2, Z1; VMOVDQU64.Z 64(DX)(R9*8), K3, Z2; CMPB 104(SP), $0; JNE l31; VMOVDQU64.Z (R12)(R9*8), K2, Z3
+	VMOVDQU64.Z (DX)(R9*8), K2, Z1; VMOVDQU64.Z 64(DX)(R9*8), K3, Z2; CMPB 104(SP), $0; JNE l30; VMOVDQU64.Z (R12)(R9*8), K2, Z3
 #line 67 "main.go"
 	VMOVDQU64.Z 64(R12)(R9*8), K3, Z4; VPBROADCASTQ X5, Z0; VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z2, Z0, Z4; VMOVDQU64 Z3, K2, (R12)(R9*8)
 #line 67 "main.go"
-	VMOVDQU64 Z4, K3, 64(R12)(R9*8); JMP l32
-l31:
+	VMOVDQU64 Z4, K3, 64(R12)(R9*8); JMP l31
+l30:
 #line 67 "main.go"
 	VMOVUPS Z1, 1536(R14); VMOVUPS Z2, 1600(R14); KUNPCKBW K2, K3, K1; KMOVW K1, DI; LEAQ (R12)(R9*8), R8
-l33:
+l32:
 #line 67 "main.go"
 	TZCNTQ DI, BX; VMOVSD 1536(R14)(BX*8), X1
-l34:
+l33:
 #line 67 "main.go"
-	MOVQ (R8)(BX*8), CX; VMOVQ CX, X0; VFMADD231SD X1, X5, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGQ SI, (R8)(BX*8); JNE l34; BLSRQ DI, BX
+	MOVQ (R8)(BX*8), CX; VMOVQ CX, X0; VFMADD231SD X1, X5, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGQ SI, (R8)(BX*8); JNE l33; BLSRQ DI, BX
 #line 67 "main.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l33
-l32:
+	MOVQ BX, DI; CMPQ BX, $0; JNE l32
+l31:
 #line 68 "main.go"
-	MOVQ 72(SP), BX; CMPQ BX, R9; JLS l36
-l37:
+	MOVQ 72(SP), BX; CMPQ BX, R9; JLS l35
+l36:
 #line 68 "main.go"
-	MOVQ 64(SP), BX; CMPQ BX, R9; JLS l41
-l42:
+	MOVQ 64(SP), BX; CMPQ BX, R9; JLS l40
+l41:
 #line 68 "main.go"
 	VMOVDQU64.Z (R13)(R9*8), K2, Z3; VMOVDQU64.Z 64(R13)(R9*8), K3, Z4; VPXORD X6, X5, X0; VMOVDQU64.Z (R10)(R9*8), K2, Z1
 #line 68 "main.go"
@@ -4170,63 +5016,63 @@ l42:
 #line 69 "main.go"
 	VMOVDQU64.Z (R10)(R9*8), K2, Z0; VMOVDQU64.Z 64(R10)(R9*8), K3, Z1; VMULPD Z0, Z0, Z0; VMULPD Z1, Z1, Z1
 #line 65 "main.go"
-	VMOVDQU64.Z Z0, K2, Z0; VMOVDQU64.Z Z1, K3, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R9), R9; CMPQ R9, 48(SP); JGE l15
+	VMOVDQU64.Z Z0, K2, Z0; VMOVDQU64.Z Z1, K3, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(R9), R9; CMPQ R9, 48(SP); JGE l14
 #line 65 "main.go"
-	SUBQ $1782, 120(SP); JGE l16; JMP l45
-l15:
+	SUBQ $1782, 128(SP); JGE l15; JMP l44
 l14:
+l13:
 #line 65 "main.go"
-	MOVQ 120(SP), R12; MOVQ R11, SI; CMPQ R11, 32(SP); JEQ l7; JMP l10
-l17:
+	MOVQ 128(SP), R13; MOVQ R11, DI; CMPQ R11, 32(SP); JEQ l8; JMP l11
+l16:
 #line 55 "main.go"
 	KUNPCKBW K2, K3, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 144(SP), BX; MOVQ BX, 208(SP); LEAQ (R9)(CX*1), CX; MOVQ $2, SI; JMP l1
-l19:
+l18:
 #line 55 "main.go"
-	VMOVUPS X7, X5; JMP l18
-l20:
+	VMOVUPS X7, X5; JMP l17
+l19:
 #line 58 "main.go"
 	KUNPCKBW K2, K3, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 136(SP), BX; MOVQ BX, 208(SP); LEAQ (R9)(CX*1), CX; MOVQ $3, SI; JMP l1
-l22:
+l21:
 #line 67 "main.go"
 	KUNPCKBW K2, K3, K1; KMOVW K1, SI
+l23:
+#line 67 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 208(SP); JCS l24; MOVQ CX, 224(SP); MOVQ $5, SI; JMP l1
 l24:
 #line 67 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 208(SP); JCS l25; MOVQ CX, 224(SP); MOVQ $5, SI; JMP l1
-l25:
-#line 67 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24; JMP l23
-l27:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
+l26:
 #line 67 "main.go"
 	KUNPCKBW K2, K3, K1; KMOVW K1, SI
+l28:
+#line 67 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 216(SP); JCS l29; MOVQ CX, 224(SP); MOVQ 216(SP), BX; MOVQ BX, 208(SP); MOVQ $6, SI; JMP l1
 l29:
 #line 67 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 216(SP); JCS l30; MOVQ CX, 224(SP); MOVQ 216(SP), BX; MOVQ BX, 208(SP); MOVQ $6, SI; JMP l1
-l30:
-#line 67 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; JMP l28
-l36:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28; JMP l27
+l35:
 #line 68 "main.go"
 	KUNPCKBW K2, K3, K1; KMOVW K1, SI
+l37:
+#line 68 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 200(SP); JCS l38; MOVQ CX, 224(SP); MOVQ 200(SP), BX; MOVQ BX, 208(SP); MOVQ $7, SI; JMP l1
 l38:
 #line 68 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 200(SP); JCS l39; MOVQ CX, 224(SP); MOVQ 200(SP), BX; MOVQ BX, 208(SP); MOVQ $7, SI; JMP l1
-l39:
-#line 68 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38; JMP l37
-l41:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37; JMP l36
+l40:
 #line 68 "main.go"
 	KUNPCKBW K2, K3, K1; KMOVW K1, SI
+l42:
+#line 68 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 192(SP); JCS l43; MOVQ CX, 224(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ $8, SI; JMP l1
 l43:
 #line 68 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 192(SP); JCS l44; MOVQ CX, 224(SP); MOVQ 192(SP), BX; MOVQ BX, 208(SP); MOVQ $8, SI; JMP l1
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42; JMP l41
 l44:
-#line 68 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43; JMP l42
-l45:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	SUBQ 96(R14), DX; SUBQ 48(R14), R12; SUBQ 120(R14), R13; SUBQ 72(R14), R10; MOVQ 24(R14), R14; SUBQ R14, 128(SP)
+	SUBQ 96(R14), DX; SUBQ 48(R14), R12; SUBQ 120(R14), R13; SUBQ 72(R14), R10; MOVQ 24(R14), R14; SUBQ R14, 120(SP)
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
@@ -4235,26 +5081,26 @@ resume0:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	ADDQ 96(R14), DX; ADDQ 48(R14), R12; ADDQ 120(R14), R13; ADDQ 72(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 128(SP)
+	ADDQ 96(R14), DX; ADDQ 48(R14), R12; ADDQ 120(R14), R13; ADDQ 72(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 120(SP)
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	MOVQ 0(R14), R14; ADDQ R14, 112(SP); LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 120(SP); JMP l16
-l51:
+	MOVQ 0(R14), R14; ADDQ R14, 112(SP); LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 128(SP); JMP l15
+l50:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	SUBQ 24(R14), DX; SUBQ 0(R14), R13; SUBQ 96(R14), R10; SUBQ 48(R14), DI; SUBQ 120(R14), R9; SUBQ 72(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 24(R14), DX; SUBQ 0(R14), R12; SUBQ 96(R14), R10; SUBQ 48(R14), DI; SUBQ 120(R14), R9; SUBQ 72(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
-	ADDQ 24(R14), DX; ADDQ 0(R14), R13; ADDQ 96(R14), R10; ADDQ 48(R14), DI; ADDQ 120(R14), R9; ADDQ 72(R14), SI
+	ADDQ 24(R14), DX; ADDQ 0(R14), R12; ADDQ 96(R14), R10; ADDQ 48(R14), DI; ADDQ 120(R14), R9; ADDQ 72(R14), SI
 #line 65 "main.go"
-	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l49
-l52:
+	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l48
+l51:
 #line 65 "main.go"
-	MOVQ SI, CX; MOVQ R12, DX; MOVQ 40(SP), R11; CMPQ CX, R11; JGE l55; MOVQ $16, AX; VMOVUPS volley_advanceKernel_AVX512Data<>+8(SB), Z9
+	MOVQ R13, DX; MOVQ DI, CX; MOVQ 40(SP), R11; CMPQ CX, R11; JGE l54; MOVQ $16, AX; VMOVUPS volley_advanceKernel_AVX512Data<>+8(SB), Z9
 #line 65 "main.go"
 	VMOVUPS volley_advanceKernel_AVX512Data<>+72(SB), Z8
 #line 55 "main.go"
@@ -4267,7 +5113,7 @@ l52:
 	MOVQ 96(BX), R10; MOVQ 48(BX), R8
 #line 68 "main.go"
 	MOVQ 120(BX), R9; VPBROADCASTQ volley_advanceKernel_AVX512Data<>+0(SB), X7; MOVQ 72(BX), DI
-l57:
+l56:
 #line 65 "main.go"
 	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z9, K1; VPCMPQ $1, Z0, Z8, K2
 #line 55 "main.go"
@@ -4287,14 +5133,14 @@ l57:
 #line 69 "main.go"
 	VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1; VMULPD Z0, Z0, Z0; VMULPD Z1, Z1, Z1
 #line 65 "main.go"
-	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(CX), CX; CMPQ CX, R11; JGE l56
+	VMOVDQU64.Z Z0, K1, Z0; VMOVDQU64.Z Z1, K2, Z1; VADDPD Z0, Z21, Z21; VADDPD Z1, Z20, Z20; LEAQ 16(CX), CX; CMPQ CX, R11; JGE l55
 #line 65 "main.go"
-	SUBQ $124, DX; JGE l57; JMP l58
-l56:
+	SUBQ $124, DX; JGE l56; JMP l57
 l55:
+l54:
 #line 65 "main.go"
-	MOVQ DX, R12; MOVQ 40(SP), SI; JMP l53
-l58:
+	MOVQ DX, R13; MOVQ 40(SP), DI; JMP l52
+l57:
 #line 65 "main.go"
 	MOVQ args+8(FP), R14
 #line 65 "main.go"
@@ -4305,19 +5151,19 @@ resume2:
 #line 65 "main.go"
 	ADDQ 24(R14), R13; ADDQ 0(R14), R12; ADDQ 96(R14), R10; ADDQ 48(R14), R8; ADDQ 120(R14), R9; ADDQ 72(R14), DI
 #line 65 "main.go"
-	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l57
-l61:
+	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l56
+l60:
 #line 65 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 65 "main.go"
-	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l62:
+	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l7
+l61:
 #line 65 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 65 "main.go"
-	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 391(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 65 "main.go"
 	LEAQ 391(SP), R14; ANDQ $-64, R14; VMOVUPS Z22, 2560(R14); VMOVUPS Z21, 2624(R14); VMOVUPS Z20, 2688(R14); MOVQ R11, 240(SP); MOVQ R9, 248(SP)
@@ -4549,7 +5395,7 @@ TEXT ·volley_turnKernel_AVX2(SB), 0, $536-24
 #line 55 "main.go"
 	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14
 #line 74 "main.go"
-	MOVQ $131072, BX; MOVQ BX, R12
+	MOVQ $131072, BX; MOVQ BX, R13
 #line 74 "main.go"
 	MOVQ task+0(FP), CX
 #line 74 "main.go"
@@ -4569,16 +5415,16 @@ l4:
 	CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ DX, AX
 #line 74 "main.go"
 	CMPQ CX, BX; CMOVQLT BX, AX
-l6:
+l7:
 #line 74 "main.go"
-	CMPQ DI, SI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 74 "main.go"
-	MOVQ DI, BX; LEAQ -31(AX), R11; CMPQ BX, R11; JGE l31
+	MOVQ DI, BX; LEAQ -31(AX), R11; CMPQ BX, R11; JGE l30
 #line 74 "main.go"
 	MOVQ task+0(FP), CX
 #line 74 "main.go"
-	MOVQ 160(CX), R13
+	MOVQ 160(CX), R12
 #line 55 "main.go"
 	MOVQ args+8(FP), CX
 #line 55 "main.go"
@@ -4587,7 +5433,7 @@ l8:
 	MOVQ (CX), R9
 #line 75 "main.go"
 	MOVQ 72(CX), DI; MOVQ 48(CX), CX
-l33:
+l32:
 #line 55 "main.go"
 	VMOVSD (R10), X1; VPXOR X0, X0, X0; VUCOMISD X1, X0; SETEQ SI; SETPC R8; ANDL R8, SI
 #line 58 "main.go"
@@ -4609,22 +5455,22 @@ l33:
 #line 75 "main.go"
 	VMOVUPS Y0, 224(CX)(BX*8)
 #line 74 "main.go"
-	CMPQ R13, $262144; JLE l34; PREFETCHT1 4096(DI)(BX*8); PREFETCHT1 4160(DI)(BX*8); PREFETCHT1 4224(DI)(BX*8); PREFETCHT1 4288(DI)(BX*8)
+	CMPQ R12, $262144; JLE l33; PREFETCHT1 2048(DI)(BX*8); PREFETCHT1 2112(DI)(BX*8); PREFETCHT1 2176(DI)(BX*8); PREFETCHT1 2240(DI)(BX*8)
 #line 74 "main.go"
-	PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8); PREFETCHT1 4288(CX)(BX*8)
-l34:
+	PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
+l33:
 #line 74 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R11; JGE l32; SUBQ $141, R12; JGE l33; JMP l35
-l32:
+	LEAQ 32(BX), BX; CMPQ BX, R11; JGE l31; SUBQ $141, R13; JGE l32; JMP l34
 l31:
+l30:
 #line 74 "main.go"
-	MOVQ BX, DI; CMPQ DI, AX; JLT l36
-l37:
+	MOVQ BX, DI; CMPQ DI, AX; JLT l35
+l36:
 #line 74 "main.go"
-	MOVQ DX, SI; CMPQ DI, DX; JLT l6
-l5:
+	MOVQ DX, SI; CMPQ DI, DX; JLT l7
+l6:
 #line 74 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $516, R12; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $516, R13; JGE l4; JMP l42
 l3:
 #line 74 "main.go"
 	MOVQ $0, BX
@@ -4637,9 +5483,9 @@ l1:
 	MOVQ 88(SP), BX; MOVQ BX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
 #line 74 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 74 "main.go"
-	MOVQ R12, 40(SP); MOVQ SI, R10; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R10; JGE l12; VMOVUPS volley_turnKernel_AVX2Data<>+0(SB), Y9
+	MOVQ R13, 40(SP); MOVQ SI, R10; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R10; JGE l11; VMOVUPS volley_turnKernel_AVX2Data<>+0(SB), Y9
 #line 74 "main.go"
 	VMOVUPS volley_turnKernel_AVX2Data<>+32(SB), Y8
 #line 55 "main.go"
@@ -4654,78 +5500,78 @@ l7:
 	MOVQ 80(CX), BX; MOVQ BX, 80(SP); MOVQ $7, R8; MOVQ 80(SP), R12; CMPQ R12, R8; CMOVQCS R8, R12; SUBQ $7, R12; MOVQ 72(CX), R9; MOVQ 56(CX), BX
 #line 75 "main.go"
 	MOVQ BX, 72(SP); MOVQ 72(SP), R11; CMPQ R11, R8; CMOVQCS R8, R11; SUBQ $7, R11; MOVQ 48(CX), R8
-l14:
+l13:
 #line 74 "main.go"
 	MOVQ R10, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y5
 #line 74 "main.go"
 	VPCMPGTQ Y8, Y0, Y6
 #line 55 "main.go"
-	MOVQ 56(SP), BX; CMPQ BX, $0; JLS l15; MOVQ 32(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X7; SETEQ BX; SETPC CX; ANDL CX, BX
+	MOVQ 56(SP), BX; CMPQ BX, $0; JLS l14; MOVQ 32(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X7; SETEQ BX; SETPC CX; ANDL CX, BX
 #line 55 "main.go"
-	CMPB BX, $0; JNE l17
+	CMPB BX, $0; JNE l16
 #line 58 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, $0; JLS l18; VMOVSD (R13), X0; VDIVSD X1, X0, X0
-l16:
+	MOVQ 48(SP), BX; CMPQ BX, $0; JLS l17; VMOVSD (R13), X0; VDIVSD X1, X0, X0
+l15:
 #line 75 "main.go"
-	CMPQ R12, DI; JLS l20
-l21:
+	CMPQ R12, DI; JLS l19
+l20:
 #line 75 "main.go"
-	VPMASKMOVQ (R9)(DI*8), Y5, Y3; VPMASKMOVQ 32(R9)(DI*8), Y6, Y4; CMPQ R11, DI; JLS l25
-l26:
+	VPMASKMOVQ (R9)(DI*8), Y5, Y3; VPMASKMOVQ 32(R9)(DI*8), Y6, Y4; CMPQ R11, DI; JLS l24
+l25:
 #line 75 "main.go"
 	VPMASKMOVQ (R8)(DI*8), Y5, Y1; VPMASKMOVQ 32(R8)(DI*8), Y6, Y2; VPBROADCASTQ X0, Y0; VFMADD231PD Y1, Y0, Y3; VFMADD231PD Y2, Y0, Y4
 #line 75 "main.go"
 	VPMASKMOVQ Y3, Y5, (R8)(DI*8); VPMASKMOVQ Y4, Y6, 32(R8)(DI*8)
 #line 74 "main.go"
-	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l13; SUBQ $139, 40(SP); JGE l14; JMP l29
-l13:
+	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $139, 40(SP); JGE l13; JMP l28
 l12:
+l11:
 #line 74 "main.go"
-	MOVQ 40(SP), R12; MOVQ SI, DI; CMPQ SI, DX; JEQ l5; JMP l8
-l15:
+	MOVQ 40(SP), R13; MOVQ SI, DI; CMPQ SI, DX; JEQ l6; JMP l9
+l14:
 #line 55 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_turnKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 55 "main.go"
 	VMOVUPS volley_turnKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 56(SP), BX
 #line 55 "main.go"
 	MOVQ BX, 80(SP); LEAQ (DI)(CX*1), CX; MOVQ $2, SI; JMP l1
-l17:
+l16:
 #line 55 "main.go"
-	VMOVUPS X7, X0; JMP l16
-l18:
+	VMOVUPS X7, X0; JMP l15
+l17:
 #line 58 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_turnKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 58 "main.go"
 	VMOVUPS volley_turnKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ 48(SP), BX
 #line 58 "main.go"
 	MOVQ BX, 80(SP); LEAQ (DI)(CX*1), CX; MOVQ $3, SI; JMP l1
-l20:
+l19:
 #line 75 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y1; VPERMQ $0xd8, Y1, Y2; VMOVUPS volley_turnKernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y2, Y2
 #line 75 "main.go"
 	VMOVUPS volley_turnKernel_AVX2Data<>+96(SB), Y1; VPERMD Y2, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; ANDQ $255, BX
 #line 75 "main.go"
 	MOVQ BX, 104(SP)
+l21:
+#line 75 "main.go"
+	TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l22; MOVQ CX, 88(SP); MOVQ $5, SI; JMP l1
 l22:
 #line 75 "main.go"
-	TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, 88(SP); MOVQ $5, SI; JMP l1
-l23:
-#line 75 "main.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l22; JMP l21
-l25:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l21; JMP l20
+l24:
 #line 75 "main.go"
 	VSHUFPS $0x88, Y6, Y5, Y1; VPERMQ $0xd8, Y1, Y2; VMOVUPS volley_turnKernel_AVX2Data<>+64(SB), Y1; VPSHUFB Y1, Y2, Y2
 #line 75 "main.go"
 	VMOVUPS volley_turnKernel_AVX2Data<>+96(SB), Y1; VPERMD Y2, Y1, Y1; VPMOVMSKB X1, BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; ANDQ $255, BX
 #line 75 "main.go"
 	MOVQ BX, 112(SP)
+l26:
+#line 75 "main.go"
+	TZCNTQ 112(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l27; MOVQ CX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $6, SI; JMP l1
 l27:
 #line 75 "main.go"
-	TZCNTQ 112(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l28; MOVQ CX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $6, SI; JMP l1
+	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 75 "main.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
@@ -4736,8 +5582,8 @@ resume0:
 #line 74 "main.go"
 	ADDQ 0(R14), R13; ADDQ 72(R14), R9; ADDQ 48(R14), R8; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 74 "main.go"
-	MOVQ BX, 40(SP); JMP l14
-l35:
+	MOVQ BX, 40(SP); JMP l13
+l34:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
@@ -4746,10 +5592,10 @@ resume1:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
-	ADDQ 24(R14), R10; ADDQ 0(R14), R9; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
-l36:
+	ADDQ 24(R14), R10; ADDQ 0(R14), R9; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l32
+l35:
 #line 74 "main.go"
-	MOVQ DI, CX; MOVQ AX, R9; CMPQ CX, R9; JGE l39; MOVQ $8, R13; VMOVUPS volley_turnKernel_AVX2Data<>+0(SB), Y9
+	MOVQ DI, CX; MOVQ AX, R9; CMPQ CX, R9; JGE l38; MOVQ $8, R12; VMOVUPS volley_turnKernel_AVX2Data<>+0(SB), Y9
 #line 74 "main.go"
 	VMOVUPS volley_turnKernel_AVX2Data<>+32(SB), Y8
 #line 55 "main.go"
@@ -4760,9 +5606,9 @@ l36:
 	MOVQ (BX), R10
 #line 75 "main.go"
 	MOVQ 72(BX), R8; MOVQ 48(BX), DI
-l41:
+l40:
 #line 74 "main.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y5; VPCMPGTQ Y8, Y0, Y6
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y9, Y0, Y5; VPCMPGTQ Y8, Y0, Y6
 #line 55 "main.go"
 	VMOVSD (R11), X0; VUCOMISD X0, X7; SETEQ BX; SETPC SI; ANDL SI, BX
 #line 58 "main.go"
@@ -4772,12 +5618,12 @@ l41:
 #line 75 "main.go"
 	VPBROADCASTQ X0, Y0; VFMADD231PD Y3, Y0, Y1; VFMADD231PD Y4, Y0, Y2; VPMASKMOVQ Y1, Y5, (DI)(CX*8); VPMASKMOVQ Y2, Y6, 32(DI)(CX*8)
 #line 74 "main.go"
-	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l40; SUBQ $102, R12; JGE l41; JMP l42
-l40:
+	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l39; SUBQ $102, R13; JGE l40; JMP l41
 l39:
+l38:
 #line 74 "main.go"
-	MOVQ AX, DI; JMP l37
-l42:
+	MOVQ AX, DI; JMP l36
+l41:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
@@ -4786,13 +5632,13 @@ resume2:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R10; ADDQ 72(R14), R8; ADDQ 48(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
-l43:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; ADDQ 72(R14), R8; ADDQ 48(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l40
+l42:
 #line 74 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 74 "main.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 74 "main.go"
 	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DX, 120(SP); MOVQ AX, 128(SP); MOVQ SI, 136(SP); MOVQ DI, 144(SP); MOVQ R10, 152(SP)
@@ -4920,7 +5766,7 @@ TEXT ·volley_turnKernel_AVX512(SB), 0, $536-24
 #line 55 "main.go"
 	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14
 #line 74 "main.go"
-	MOVQ $131072, BX; MOVQ BX, R12
+	MOVQ $131072, BX; MOVQ BX, R13
 #line 74 "main.go"
 	MOVQ task+0(FP), CX
 #line 74 "main.go"
@@ -4940,16 +5786,16 @@ l4:
 	CMPQ SI, R8; CMOVQGT R8, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ DX, AX
 #line 74 "main.go"
 	CMPQ CX, BX; CMOVQLT BX, AX
-l6:
+l7:
 #line 74 "main.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 74 "main.go"
-	MOVQ DI, BX; LEAQ -63(AX), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l31
+	MOVQ DI, BX; LEAQ -63(AX), CX; MOVQ CX, R11; CMPQ BX, R11; JGE l30
 #line 74 "main.go"
 	MOVQ task+0(FP), CX
 #line 74 "main.go"
-	MOVQ 160(CX), R13
+	MOVQ 160(CX), R12
 #line 55 "main.go"
 	MOVQ args+8(FP), CX
 #line 55 "main.go"
@@ -4958,7 +5804,7 @@ l8:
 	MOVQ (CX), R9
 #line 75 "main.go"
 	MOVQ 72(CX), DI; MOVQ 48(CX), CX
-l33:
+l32:
 #line 55 "main.go"
 	VMOVSD (R10), X0; VUCOMISD X0, X17; SETEQ SI; SETPC R8; ANDL R8, SI
 #line 58 "main.go"
@@ -4978,26 +5824,26 @@ l33:
 #line 75 "main.go"
 	VMOVUPS Z14, 320(CX)(BX*8); VMOVUPS Z15, 384(CX)(BX*8); VMOVUPS Z16, 448(CX)(BX*8)
 #line 74 "main.go"
-	CMPQ R13, $262144; JLE l34; PREFETCHT1 4096(DI)(BX*8); PREFETCHT1 4160(DI)(BX*8); PREFETCHT1 4224(DI)(BX*8); PREFETCHT1 4288(DI)(BX*8)
+	CMPQ R12, $262144; JLE l33; PREFETCHT1 2048(DI)(BX*8); PREFETCHT1 2112(DI)(BX*8); PREFETCHT1 2176(DI)(BX*8); PREFETCHT1 2240(DI)(BX*8)
 #line 74 "main.go"
-	PREFETCHT1 4352(DI)(BX*8); PREFETCHT1 4416(DI)(BX*8); PREFETCHT1 4480(DI)(BX*8); PREFETCHT1 4544(DI)(BX*8); PREFETCHT1 4096(CX)(BX*8)
+	PREFETCHT1 2304(DI)(BX*8); PREFETCHT1 2368(DI)(BX*8); PREFETCHT1 2432(DI)(BX*8); PREFETCHT1 2496(DI)(BX*8); PREFETCHT1 2048(CX)(BX*8)
 #line 74 "main.go"
-	PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8); PREFETCHT1 4288(CX)(BX*8); PREFETCHT1 4352(CX)(BX*8); PREFETCHT1 4416(CX)(BX*8)
+	PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8); PREFETCHT1 2304(CX)(BX*8); PREFETCHT1 2368(CX)(BX*8)
 #line 74 "main.go"
-	PREFETCHT1 4480(CX)(BX*8); PREFETCHT1 4544(CX)(BX*8)
-l34:
+	PREFETCHT1 2432(CX)(BX*8); PREFETCHT1 2496(CX)(BX*8)
+l33:
 #line 74 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, R11; JGE l32; SUBQ $147, R12; JGE l33; JMP l35
-l32:
+	LEAQ 64(BX), BX; CMPQ BX, R11; JGE l31; SUBQ $147, R13; JGE l32; JMP l34
 l31:
+l30:
 #line 74 "main.go"
-	MOVQ BX, DI; CMPQ DI, AX; JLT l36
-l37:
+	MOVQ BX, DI; CMPQ DI, AX; JLT l35
+l36:
 #line 74 "main.go"
-	MOVQ DX, R8; CMPQ DI, DX; JLT l6
-l5:
+	MOVQ DX, R8; CMPQ DI, DX; JLT l7
+l6:
 #line 74 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $468, R12; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $468, R13; JGE l4; JMP l42
 l3:
 #line 74 "main.go"
 	MOVQ $0, BX
@@ -5010,9 +5856,9 @@ l1:
 	MOVQ 88(SP), BX; MOVQ BX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
 #line 74 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 74 "main.go"
-	MOVQ R12, 48(SP); MOVQ R8, R10; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R10; JGE l12; VMOVUPS volley_turnKernel_AVX512Data<>+0(SB), Z7
+	MOVQ R13, 48(SP); MOVQ R8, R10; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R10; JGE l11; VMOVUPS volley_turnKernel_AVX512Data<>+0(SB), Z7
 #line 74 "main.go"
 	VMOVUPS volley_turnKernel_AVX512Data<>+64(SB), Z6
 #line 55 "main.go"
@@ -5027,60 +5873,60 @@ l7:
 	MOVQ 80(CX), BX; MOVQ BX, 80(SP); MOVQ $15, SI; MOVQ 80(SP), R12; CMPQ R12, SI; CMOVQCS SI, R12; SUBQ $15, R12; MOVQ 72(CX), R9
 #line 75 "main.go"
 	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), R11; CMPQ R11, SI; CMOVQCS SI, R11; SUBQ $15, R11; MOVQ 48(CX), SI
-l14:
+l13:
 #line 74 "main.go"
 	MOVQ R10, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
 #line 55 "main.go"
-	MOVQ 56(SP), BX; CMPQ BX, $0; JLS l15; MOVQ 32(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X5; SETEQ BX; SETPC CX; ANDL CX, BX
+	MOVQ 56(SP), BX; CMPQ BX, $0; JLS l14; MOVQ 32(SP), BX; VMOVSD (BX), X1; VUCOMISD X1, X5; SETEQ BX; SETPC CX; ANDL CX, BX
 #line 55 "main.go"
-	CMPB BX, $0; JNE l17
+	CMPB BX, $0; JNE l16
 #line 58 "main.go"
-	MOVQ 40(SP), BX; CMPQ BX, $0; JLS l18; VMOVSD (R13), X0; VDIVSD X1, X0, X0
-l16:
+	MOVQ 40(SP), BX; CMPQ BX, $0; JLS l17; VMOVSD (R13), X0; VDIVSD X1, X0, X0
+l15:
 #line 75 "main.go"
-	CMPQ R12, DI; JLS l20
-l21:
+	CMPQ R12, DI; JLS l19
+l20:
 #line 75 "main.go"
-	VMOVDQU64.Z (R9)(DI*8), K1, Z3; VMOVDQU64.Z 64(R9)(DI*8), K2, Z4; CMPQ R11, DI; JLS l25
-l26:
+	VMOVDQU64.Z (R9)(DI*8), K1, Z3; VMOVDQU64.Z 64(R9)(DI*8), K2, Z4; CMPQ R11, DI; JLS l24
+l25:
 #line 75 "main.go"
 	VMOVDQU64.Z (SI)(DI*8), K1, Z1; VMOVDQU64.Z 64(SI)(DI*8), K2, Z2; VPBROADCASTQ X0, Z0; VFMADD231PD Z1, Z0, Z3; VFMADD231PD Z2, Z0, Z4
 #line 75 "main.go"
 	VMOVDQU64 Z3, K1, (SI)(DI*8); VMOVDQU64 Z4, K2, 64(SI)(DI*8)
 #line 74 "main.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l13; SUBQ $107, 48(SP); JGE l14; JMP l29
-l13:
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l12; SUBQ $107, 48(SP); JGE l13; JMP l28
 l12:
+l11:
 #line 74 "main.go"
-	MOVQ 48(SP), R12; MOVQ R8, DI; CMPQ R8, DX; JEQ l5; JMP l8
-l15:
+	MOVQ 48(SP), R13; MOVQ R8, DI; CMPQ R8, DX; JEQ l6; JMP l9
+l14:
 #line 55 "main.go"
 	KUNPCKBW K1, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); LEAQ (DI)(CX*1), CX; MOVQ $2, SI; JMP l1
-l17:
+l16:
 #line 55 "main.go"
-	VMOVUPS X5, X0; JMP l16
-l18:
+	VMOVUPS X5, X0; JMP l15
+l17:
 #line 58 "main.go"
 	KUNPCKBW K1, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ 40(SP), BX; MOVQ BX, 80(SP); LEAQ (DI)(CX*1), CX; MOVQ $3, SI; JMP l1
-l20:
+l19:
 #line 75 "main.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 104(SP)
+l21:
+#line 75 "main.go"
+	TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l22; MOVQ CX, 88(SP); MOVQ $5, SI; JMP l1
 l22:
 #line 75 "main.go"
-	TZCNTQ 104(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, 88(SP); MOVQ $5, SI; JMP l1
-l23:
-#line 75 "main.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l22; JMP l21
-l25:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l21; JMP l20
+l24:
 #line 75 "main.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 112(SP)
+l26:
+#line 75 "main.go"
+	TZCNTQ 112(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l27; MOVQ CX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $6, SI; JMP l1
 l27:
 #line 75 "main.go"
-	TZCNTQ 112(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 72(SP); JCS l28; MOVQ CX, 88(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $6, SI; JMP l1
+	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 75 "main.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
@@ -5091,8 +5937,8 @@ resume0:
 #line 74 "main.go"
 	ADDQ 0(R14), R13; ADDQ 72(R14), R9; ADDQ 48(R14), SI; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 74 "main.go"
-	MOVQ BX, 48(SP); JMP l14
-l35:
+	MOVQ BX, 48(SP); JMP l13
+l34:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
@@ -5101,10 +5947,10 @@ resume1:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
-	ADDQ 24(R14), R10; ADDQ 0(R14), R9; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
-l36:
+	ADDQ 24(R14), R10; ADDQ 0(R14), R9; ADDQ 72(R14), DI; ADDQ 48(R14), CX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l32
+l35:
 #line 74 "main.go"
-	MOVQ DI, CX; MOVQ AX, R9; CMPQ CX, R9; JGE l39; MOVQ $16, R13; VMOVUPS volley_turnKernel_AVX512Data<>+0(SB), Z7
+	MOVQ DI, CX; MOVQ AX, R9; CMPQ CX, R9; JGE l38; MOVQ $16, R12; VMOVUPS volley_turnKernel_AVX512Data<>+0(SB), Z7
 #line 74 "main.go"
 	VMOVUPS volley_turnKernel_AVX512Data<>+64(SB), Z6
 #line 55 "main.go"
@@ -5115,9 +5961,9 @@ l36:
 	MOVQ (BX), R10
 #line 75 "main.go"
 	MOVQ 72(BX), R8; MOVQ 48(BX), DI
-l41:
+l40:
 #line 74 "main.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K2; VPCMPQ $1, Z0, Z6, K3
+	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K2; VPCMPQ $1, Z0, Z6, K3
 #line 55 "main.go"
 	VMOVSD (R11), X0; VUCOMISD X0, X5; SETEQ BX; SETPC SI; ANDL SI, BX
 #line 58 "main.go"
@@ -5127,12 +5973,12 @@ l41:
 #line 75 "main.go"
 	VPBROADCASTQ X0, Z0; VFMADD231PD Z3, Z0, Z1; VFMADD231PD Z4, Z0, Z2; VMOVDQU64 Z1, K2, (DI)(CX*8); VMOVDQU64 Z2, K3, 64(DI)(CX*8)
 #line 74 "main.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l40; SUBQ $80, R12; JGE l41; JMP l42
-l40:
+	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l39; SUBQ $80, R13; JGE l40; JMP l41
 l39:
+l38:
 #line 74 "main.go"
-	MOVQ AX, DI; JMP l37
-l42:
+	MOVQ AX, DI; JMP l36
+l41:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
@@ -5141,13 +5987,13 @@ resume2:
 #line 74 "main.go"
 	MOVQ args+8(FP), R14
 #line 74 "main.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R10; ADDQ 72(R14), R8; ADDQ 48(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l41
-l43:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; ADDQ 72(R14), R8; ADDQ 48(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l40
+l42:
 #line 74 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 74 "main.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 74 "main.go"
 	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ DX, 120(SP); MOVQ AX, 128(SP); MOVQ R8, 136(SP); MOVQ DI, 144(SP); MOVQ R10, 152(SP)

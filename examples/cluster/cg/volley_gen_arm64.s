@@ -7,434 +7,92 @@ DATA volley_laplacianKernel_NEONData<>+0(SB)/8, $0xbff0000000000000
 DATA volley_laplacianKernel_NEONData<>+8(SB)/8, $0xbff0000000000000
 DATA volley_laplacianKernel_NEONData<>+16(SB)/8, $0x4010000000000000
 DATA volley_laplacianKernel_NEONData<>+24(SB)/8, $0x4010000000000000
-DATA volley_laplacianKernel_NEONData<>+32(SB)/8, $0x706050403020100
-DATA volley_laplacianKernel_NEONData<>+40(SB)/8, $0xfffefdfcfbfaf9f8
-DATA volley_laplacianKernel_NEONData<>+48(SB)/8, $0xfffefdfcfbfaf9f8
-DATA volley_laplacianKernel_NEONData<>+56(SB)/8, $0xf0e0d0c0b0a0908
-DATA volley_laplacianKernel_NEONData<>+64(SB)/8, $0x100000000
-DATA volley_laplacianKernel_NEONData<>+72(SB)/8, $0x300000002
-DATA volley_laplacianKernel_NEONData<>+80(SB)/8, $0x500000004
-DATA volley_laplacianKernel_NEONData<>+88(SB)/8, $0x700000006
-DATA volley_laplacianKernel_NEONData<>+96(SB)/8, $0x7fffffff7fffffff
-DATA volley_laplacianKernel_NEONData<>+104(SB)/8, $0x7fffffff7fffffff
-DATA volley_laplacianKernel_NEONData<>+112(SB)/8, $0x0
-DATA volley_laplacianKernel_NEONData<>+120(SB)/8, $0x1
-DATA volley_laplacianKernel_NEONData<>+128(SB)/8, $0x2
-DATA volley_laplacianKernel_NEONData<>+136(SB)/8, $0x3
-DATA volley_laplacianKernel_NEONData<>+144(SB)/8, $0x4
-DATA volley_laplacianKernel_NEONData<>+152(SB)/8, $0x5
-DATA volley_laplacianKernel_NEONData<>+160(SB)/8, $0x6
-DATA volley_laplacianKernel_NEONData<>+168(SB)/8, $0x7
-DATA volley_laplacianKernel_NEONData<>+176(SB)/8, $0x100000001
-DATA volley_laplacianKernel_NEONData<>+184(SB)/8, $0x100000001
-DATA volley_laplacianKernel_NEONData<>+192(SB)/8, $0xfffefdfcfbfaf9f8
-DATA volley_laplacianKernel_NEONData<>+200(SB)/8, $0x706050403020100
-DATA volley_laplacianKernel_NEONData<>+208(SB)/8, $0xf0e0d0c0b0a0908
-DATA volley_laplacianKernel_NEONData<>+216(SB)/8, $0xfffefdfcfbfaf9f8
-DATA volley_laplacianKernel_NEONData<>+224(SB)/8, $0xfffefdfc03020100
-DATA volley_laplacianKernel_NEONData<>+232(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+240(SB)/8, $0x3020100fffefdfc
-DATA volley_laplacianKernel_NEONData<>+248(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+256(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+264(SB)/8, $0xfffefdfc03020100
-DATA volley_laplacianKernel_NEONData<>+272(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+280(SB)/8, $0x3020100fffefdfc
-DATA volley_laplacianKernel_NEONData<>+288(SB)/8, $0x7060504fffefdfc
-DATA volley_laplacianKernel_NEONData<>+296(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+304(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+312(SB)/8, $0xfffefdfc07060504
-DATA volley_laplacianKernel_NEONData<>+320(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+328(SB)/8, $0x7060504fffefdfc
-DATA volley_laplacianKernel_NEONData<>+336(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+344(SB)/8, $0xfffefdfc0b0a0908
-DATA volley_laplacianKernel_NEONData<>+352(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+360(SB)/8, $0xb0a0908fffefdfc
-DATA volley_laplacianKernel_NEONData<>+368(SB)/8, $0xfffefdfc07060504
-DATA volley_laplacianKernel_NEONData<>+376(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+384(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+392(SB)/8, $0xf0e0d0cfffefdfc
-DATA volley_laplacianKernel_NEONData<>+400(SB)/8, $0xfffefdfc0b0a0908
-DATA volley_laplacianKernel_NEONData<>+408(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+416(SB)/8, $0xb0a0908fffefdfc
-DATA volley_laplacianKernel_NEONData<>+424(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+432(SB)/8, $0xfffefdfc0f0e0d0c
-DATA volley_laplacianKernel_NEONData<>+440(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+448(SB)/8, $0xf0e0d0cfffefdfc
-DATA volley_laplacianKernel_NEONData<>+456(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+464(SB)/8, $0xfffefdfcfffefdfc
-DATA volley_laplacianKernel_NEONData<>+472(SB)/8, $0xfffefdfc0f0e0d0c
-GLOBL volley_laplacianKernel_NEONData<>(SB), RODATA|NOPTR, $480
+GLOBL volley_laplacianKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 26 "main.go"
-TEXT ·volley_laplacianKernel_NEON(SB), 0, $904-24
+TEXT ·volley_laplacianKernel_NEON(SB), 0, $328-24
 #line 26 "main.go"
-	NO_LOCAL_POINTERS; ADD $832, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
 #line 26 "main.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 26 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP)
+	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 88(RSP)
 l4:
 #line 26 "main.go"
 	MOVD task+0(FP), R0
 #line 26 "main.go"
-	MOVD 0(R0), R4; MOVD 8(R0), R0; MOVD R0, 32(RSP)
+	MOVD 0(R0), R6; MOVD 8(R0), R22
 #line 26 "main.go"
 	MOVD args+8(FP), R3
 #line 26 "main.go"
-	MOVD 0(R3), R1; MOVD $0, R8; CMP $0, R1; CSET NE, R5; NEG R1, R6; MOVD $1152921504606846976, R0; ADD R0, R1, R2; MOVD $2305843009213693952, R0
+	MOVD 0(R3), R1; MOVD $0, R7; CMP $0, R1; CSET NE, R4; NEG R1, R5; MOVD $1152921504606846976, R0; ADD R0, R1, R2; MOVD $2305843009213693952, R0
 #line 26 "main.go"
-	CMP R0, R2; CSET LS, R0; AND R0, R5, R5; MOVD $2147483647, R0; ADD R0, R6, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 16(R3), R1
+	CMP R0, R2; CSET LS, R0; AND R0, R4, R4; MOVD $2147483647, R0; ADD R0, R5, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 16(R3), R1
 #line 26 "main.go"
-	MOVD 40(R3), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R5, R3; SUB $5, R1, R0; ASR $63, R0, R0; AND $4, R0, R0
+	MOVD 40(R3), R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R2; CSET GE, R0; AND R0, R4, R3; SUB $5, R1, R0; ASR $63, R0, R0; AND $4, R0, R0
 #line 26 "main.go"
 	SUB R0, R1, R0; SUB $5, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R2; MOVD $3689348814741910324, R1; UMULH R1, R2, R1
 #line 26 "main.go"
-	EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R2; CMP $0, R4; CSEL LT, R8, R4, R1
+	EOR R1, R0, R1; SUB R0, R1, R0; ADD $1, R0, R1; MOVD $2147483648, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP $0, R6; CSEL LT, R7, R6, R0
 #line 26 "main.go"
-	MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R3; CSEL NE, R0, R1, R2; MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R13
+	CMP R1, R22; CSEL LT, R22, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R22, R13; CMP R1, R0; CSEL LT, R1, R22, R0
 #line 26 "main.go"
-	MOVD 32(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R0; MOVD R0, 72(RSP)
-l6:
+	MOVD R0, 64(RSP)
+l7:
 #line 26 "main.go"
-	CMP R13, R4; BLT l7
-l8:
+	CMP R13, R6; BLT l8
+l9:
 #line 26 "main.go"
-	MOVD R4, R2; MOVD 72(RSP), R0; SUB $7, R0, R0; MOVD R0, R8; CMP R8, R2; BGE l28
-#line 26 "main.go"
-	MOVD args+8(FP), R0
-#line 26 "main.go"
-	MOVD 40(R0), R1; LSL $2, R1, R6; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R5; MOVD 16(R0), R0; LSL $3, R0, R4; SUB R3, R1, R0; CMP R5, R6
-#line 26 "main.go"
-	BHI l27; CMP R0, R4; BHI l27; MOVD $69905, R11
-#line 26 "main.go"
-	MOVD task+0(FP), R0
-#line 26 "main.go"
-	MOVD 160(R0), R10
+	MOVD R6, R4; MOVD 64(RSP), R21; CMP R21, R4; BGE l27
 #line 26 "main.go"
 	MOVD args+8(FP), R0
 #line 26 "main.go"
-	MOVD 8(R0), R9; MOVD 32(R0), R6
-#line 27 "main.go"
-	MOVD 0(R0), R3; AND $2147483647, R3, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 528(RSP)
-#line 27 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 464(RSP); MOVD $1, R1; CMPW $1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 27 "main.go"
-	FMOVQ F0, 544(RSP)
-#line 32 "main.go"
-	WORD $0x4e080c77 /* dup v23.2d, x3 */; FMOVQ 0(R25), F22; MOVD $2147483649, R0; CMP R0, R3; CSEL LO, R3, R0, R0
-#line 32 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 512(RSP)
-#line 33 "main.go"
-	NEG R3, R5
-#line 35 "main.go"
-	FMOVQ 16(R25), F1; FMOVQ 32(R25), F0; WORD $0x4e000020 /* tbl v0.16b, {v1.16b}, v0.16b */; FMOVQ F0, 496(RSP); FMOVQ 48(R25), F0
-#line 35 "main.go"
-	WORD $0x4e000020 /* tbl v0.16b, {v1.16b}, v0.16b */; FMOVQ F0, 480(RSP); MOVD $5, R4
-l30:
-#line 27 "main.go"
-	WORD $0x4e040c41 /* dup v1.4s, w2 */; FMOVQ 64(R25), F0; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 352(RSP); FMOVQ 80(R25), F0
-#line 27 "main.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 384(RSP); FMOVQ 352(RSP), F0; FMOVQ 96(R25), F1
-#line 27 "main.go"
-	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 384(RSP), F0; FMOVQ 96(R25), F1; WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */
-#line 27 "main.go"
-	FMOVQ 528(RSP), F0; WORD $0x2ea0c061 /* umull v1.2d, v3.2s, v0.2s */; FMOVQ 528(RSP), F0; WORD $0x6ea0c060 /* umull2 v0.2d, v3.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F0; WORD $0x2ea0c041 /* umull v1.2d, v2.2s, v0.2s */; FMOVQ 528(RSP), F0
-#line 27 "main.go"
-	WORD $0x6ea0c040 /* umull2 v0.2d, v2.4s, v0.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 464(RSP), F0
-#line 27 "main.go"
-	WORD $0x4ea69c01 /* mul v1.4s, v0.4s, v6.4s */; FMOVQ 464(RSP), F0; WORD $0x4ea59c00 /* mul v0.4s, v0.4s, v5.4s */
-#line 27 "main.go"
-	WORD $0x6ea18463 /* sub v3.4s, v3.4s, v1.4s */; WORD $0x6ea08442 /* sub v2.4s, v2.4s, v0.4s */; FMOVQ 464(RSP), F0
-#line 27 "main.go"
-	WORD $0x6ea03c61 /* cmhs v1.4s, v3.4s, v0.4s */; FMOVQ 464(RSP), F0; WORD $0x6ea03c44 /* cmhs v4.4s, v2.4s, v0.4s */; FMOVQ 544(RSP), F0
-#line 27 "main.go"
-	WORD $0x4e211c01 /* and v1.16b, v0.16b, v1.16b */; FMOVQ 544(RSP), F0; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
-#line 27 "main.go"
-	WORD $0x4ea184d5 /* add v21.4s, v6.4s, v1.4s */; WORD $0x4ea084b8 /* add v24.4s, v5.4s, v0.4s */; FMOVQ 464(RSP), F0
-#line 27 "main.go"
-	WORD $0x6ea08461 /* sub v1.4s, v3.4s, v0.4s */; FMOVQ 464(RSP), F0; WORD $0x6ea08440 /* sub v0.4s, v2.4s, v0.4s */
-#line 27 "main.go"
-	WORD $0x6ea16c6f /* umin v15.4s, v3.4s, v1.4s */; WORD $0x6ea06c50 /* umin v16.4s, v2.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea085e1 /* add v1.4s, v15.4s, v0.4s */; WORD $0x4f07e7e0 /* movi v0.16b, #255 */
-#line 32 "main.go"
-	WORD $0x4ea08600 /* add v0.4s, v16.4s, v0.4s */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
-#line 32 "main.go"
-	WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee236e4 /* cmhi v4.2d, v23.2d, v2.2d */
-#line 32 "main.go"
-	WORD $0x6ee136e5 /* cmhi v5.2d, v23.2d, v1.2d */; WORD $0x6ee336e6 /* cmhi v6.2d, v23.2d, v3.2d */
-#line 32 "main.go"
-	WORD $0x6ee036e7 /* cmhi v7.2d, v23.2d, v0.2d */; WORD $0x2f20a6a0 /* uxtl v0.2d, v21.2s */; WORD $0x6f20a6a1 /* uxtl2 v1.2d, v21.4s */
-#line 32 "main.go"
-	WORD $0x2f20a702 /* uxtl v2.2d, v24.2s */; WORD $0x6f20a703 /* uxtl2 v3.2d, v24.4s */; WORD $0x6ee036eb /* cmhi v11.2d, v23.2d, v0.2d */
-#line 32 "main.go"
-	WORD $0x6ee136ec /* cmhi v12.2d, v23.2d, v1.2d */; WORD $0x6ee236ed /* cmhi v13.2d, v23.2d, v2.2d */
-#line 32 "main.go"
-	WORD $0x6ee336ee /* cmhi v14.2d, v23.2d, v3.2d */; WORD $0x4e2b1c88 /* and v8.16b, v4.16b, v11.16b */
-#line 32 "main.go"
-	WORD $0x4e2c1ca9 /* and v9.16b, v5.16b, v12.16b */; WORD $0x4e2d1cca /* and v10.16b, v6.16b, v13.16b */
-#line 32 "main.go"
-	WORD $0x4e2e1ce7 /* and v7.16b, v7.16b, v14.16b */; WORD $0x4e281ec0 /* and v0.16b, v22.16b, v8.16b */; FMOVQ F0, 400(RSP)
-#line 32 "main.go"
-	WORD $0x4e291ec0 /* and v0.16b, v22.16b, v9.16b */; FMOVQ F0, 416(RSP); WORD $0x4e2a1ec0 /* and v0.16b, v22.16b, v10.16b */
-#line 32 "main.go"
-	FMOVQ F0, 432(RSP); WORD $0x4e271ec0 /* and v0.16b, v22.16b, v7.16b */; FMOVQ F0, 448(RSP); SUB $1, R2, R0
-#line 32 "main.go"
-	WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 112(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
-#line 32 "main.go"
-	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0
-#line 32 "main.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 112(R25), F0
-#line 32 "main.go"
-	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0
-#line 32 "main.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; VMOV V20.B16, V3.B16
-#line 32 "main.go"
-	WORD $0x6ea81c43 /* bit v3.16b, v2.16b, v8.16b */; VMOV V19.B16, V0.B16; WORD $0x6ea91c80 /* bit v0.16b, v4.16b, v9.16b */
-#line 32 "main.go"
-	VMOV V18.B16, V2.B16; WORD $0x6eaa1ca2 /* bit v2.16b, v5.16b, v10.16b */; VMOV V17.B16, V1.B16
-#line 32 "main.go"
-	WORD $0x6ea71cc1 /* bit v1.16b, v6.16b, v7.16b */
-#line 35 "main.go"
-	WORD $0x4e801860 /* uzp1 v0.4s, v3.4s, v0.4s */; FMOVQ F0, 288(RSP); WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; FMOVQ F0, 336(RSP)
-#line 32 "main.go"
-	FMOVQ 176(R25), F0; WORD $0x4ea085e1 /* add v1.4s, v15.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4ea08602 /* add v2.4s, v16.4s, v0.4s */
-#line 32 "main.go"
-	FMOVQ 512(RSP), F0; WORD $0x6ea13401 /* cmhi v1.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0; WORD $0x6ea23400 /* cmhi v0.4s, v0.4s, v2.4s */
-#line 32 "main.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 32 "main.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221d67 /* and v7.16b, v11.16b, v2.16b */
-#line 32 "main.go"
-	WORD $0x4e211d88 /* and v8.16b, v12.16b, v1.16b */; WORD $0x4e231da9 /* and v9.16b, v13.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x4e201dca /* and v10.16b, v14.16b, v0.16b */; WORD $0x4e271ec0 /* and v0.16b, v22.16b, v7.16b */; FMOVQ F0, 256(RSP)
-#line 32 "main.go"
-	WORD $0x4e281ec0 /* and v0.16b, v22.16b, v8.16b */; FMOVQ F0, 304(RSP); WORD $0x4e291ec0 /* and v0.16b, v22.16b, v9.16b */; FMOVQ F0, 320(RSP)
-#line 32 "main.go"
-	WORD $0x4e2a1ec0 /* and v0.16b, v22.16b, v10.16b */; FMOVQ F0, 368(RSP); ADD $1, R2, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */
-#line 32 "main.go"
-	FMOVQ 112(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
-#line 32 "main.go"
-	FMOVQ 144(R25), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */
-#line 32 "main.go"
-	VMOV V20.B16, V3.B16; WORD $0x6ea71c43 /* bit v3.16b, v2.16b, v7.16b */; VMOV V19.B16, V2.B16
-#line 32 "main.go"
-	WORD $0x6ea81c82 /* bit v2.16b, v4.16b, v8.16b */; VMOV V18.B16, V1.B16; WORD $0x6ea91ca1 /* bit v1.16b, v5.16b, v9.16b */
-#line 32 "main.go"
-	VMOV V17.B16, V0.B16; WORD $0x6eaa1cc0 /* bit v0.16b, v6.16b, v10.16b */
-#line 35 "main.go"
-	WORD $0x4e82187e /* uzp1 v30.4s, v3.4s, v2.4s */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; FMOVQ F0, 272(RSP)
-#line 32 "main.go"
-	WORD $0x2f20a5e0 /* uxtl v0.2d, v15.2s */; WORD $0x6f20a5e1 /* uxtl2 v1.2d, v15.4s */; WORD $0x2f20a602 /* uxtl v2.2d, v16.2s */
-#line 32 "main.go"
-	WORD $0x6f20a603 /* uxtl2 v3.2d, v16.4s */; WORD $0x6ee036eb /* cmhi v11.2d, v23.2d, v0.2d */
-#line 32 "main.go"
-	WORD $0x6ee136ec /* cmhi v12.2d, v23.2d, v1.2d */; WORD $0x6ee236ed /* cmhi v13.2d, v23.2d, v2.2d */
-#line 32 "main.go"
-	WORD $0x6ee336ee /* cmhi v14.2d, v23.2d, v3.2d */; WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea086a1 /* add v1.4s, v21.4s, v0.4s */
-#line 32 "main.go"
-	WORD $0x4f07e7e0 /* movi v0.16b, #255 */; WORD $0x4ea08700 /* add v0.4s, v24.4s, v0.4s */; WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */
-#line 32 "main.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 32 "main.go"
-	WORD $0x6ee236e2 /* cmhi v2.2d, v23.2d, v2.2d */; WORD $0x6ee136e1 /* cmhi v1.2d, v23.2d, v1.2d */
-#line 32 "main.go"
-	WORD $0x6ee336e3 /* cmhi v3.2d, v23.2d, v3.2d */; WORD $0x6ee036e0 /* cmhi v0.2d, v23.2d, v0.2d */
-#line 32 "main.go"
-	WORD $0x4e221d67 /* and v7.16b, v11.16b, v2.16b */; WORD $0x4e211d88 /* and v8.16b, v12.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4e231da9 /* and v9.16b, v13.16b, v3.16b */; WORD $0x4e201dca /* and v10.16b, v14.16b, v0.16b */
-#line 33 "main.go"
-	ADD R2, R5, R0
-#line 32 "main.go"
-	WORD $0x4e271ecf /* and v15.16b, v22.16b, v7.16b */; WORD $0x4e281ed9 /* and v25.16b, v22.16b, v8.16b */
-#line 32 "main.go"
-	WORD $0x4e291edc /* and v28.16b, v22.16b, v9.16b */; WORD $0x4e2a1edf /* and v31.16b, v22.16b, v10.16b */
-#line 32 "main.go"
-	WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 112(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0
-#line 32 "main.go"
-	WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 144(R25), F0; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0
-#line 32 "main.go"
-	WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; VMOV V20.B16, V3.B16; WORD $0x6ea71c43 /* bit v3.16b, v2.16b, v7.16b */; VMOV V19.B16, V2.B16
-#line 32 "main.go"
-	WORD $0x6ea81c82 /* bit v2.16b, v4.16b, v8.16b */; VMOV V18.B16, V1.B16; WORD $0x6ea91ca1 /* bit v1.16b, v5.16b, v9.16b */
-#line 32 "main.go"
-	VMOV V17.B16, V0.B16; WORD $0x6eaa1cc0 /* bit v0.16b, v6.16b, v10.16b */
-#line 35 "main.go"
-	WORD $0x4e82187b /* uzp1 v27.4s, v3.4s, v2.4s */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; FMOVQ F0, 560(RSP)
-#line 32 "main.go"
-	FMOVQ 176(R25), F0; WORD $0x4ea086a1 /* add v1.4s, v21.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4ea08702 /* add v2.4s, v24.4s, v0.4s */
-#line 32 "main.go"
-	FMOVQ 512(RSP), F0; WORD $0x6ea13401 /* cmhi v1.4s, v0.4s, v1.4s */; FMOVQ 512(RSP), F0; WORD $0x6ea23400 /* cmhi v0.4s, v0.4s, v2.4s */
-#line 32 "main.go"
-	WORD $0x0f20a422 /* sxtl v2.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a403 /* sxtl v3.2d, v0.2s */
-#line 32 "main.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221d65 /* and v5.16b, v11.16b, v2.16b */
-#line 32 "main.go"
-	WORD $0x4e211d86 /* and v6.16b, v12.16b, v1.16b */; WORD $0x4e231da7 /* and v7.16b, v13.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x4e201dc8 /* and v8.16b, v14.16b, v0.16b */
-#line 33 "main.go"
-	ADD R2, R3, R0
-#line 32 "main.go"
-	WORD $0x4e251ec9 /* and v9.16b, v22.16b, v5.16b */; WORD $0x4e261eca /* and v10.16b, v22.16b, v6.16b */
-#line 32 "main.go"
-	WORD $0x4e271ed5 /* and v21.16b, v22.16b, v7.16b */; WORD $0x4e281eda /* and v26.16b, v22.16b, v8.16b */; WORD $0x4e080c01 /* dup v1.2d, x0 */
-#line 32 "main.go"
-	FMOVQ 112(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 128(R25), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */
-#line 32 "main.go"
-	FMOVQ 144(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 160(R25), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
-#line 32 "main.go"
-	WORD $0x6ea51c94 /* bit v20.16b, v4.16b, v5.16b */; WORD $0x6ea61c73 /* bit v19.16b, v3.16b, v6.16b */
-#line 32 "main.go"
-	WORD $0x6ea71c52 /* bit v18.16b, v2.16b, v7.16b */; WORD $0x6ea81c11 /* bit v17.16b, v0.16b, v8.16b */
-#line 35 "main.go"
-	WORD $0x4e931a98 /* uzp1 v24.4s, v20.4s, v19.4s */; WORD $0x4e911a5d /* uzp1 v29.4s, v18.4s, v17.4s */; FMOVQ 496(RSP), F20
-#line 35 "main.go"
-	FMOVQ 400(RSP), F0; FMOVQ 192(R25), F1; WORD $0x4e011014 /* tbx v20.16b, {v0.16b}, v1.16b */; FMOVQ 256(RSP), F0; FMOVQ 32(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010013 /* tbl v19.16b, {v0.16b}, v1.16b */; FMOVQ 192(R25), F0; WORD $0x4e0011f3 /* tbx v19.16b, {v15.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 480(RSP), F18; FMOVQ 32(R25), F0; WORD $0x4e001132 /* tbx v18.16b, {v9.16b}, v0.16b */; FMOVQ 400(RSP), F0; FMOVQ 208(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010011 /* tbl v17.16b, {v0.16b}, v1.16b */; FMOVQ 256(RSP), F0; FMOVQ 48(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011011 /* tbx v17.16b, {v0.16b}, v1.16b */; FMOVQ 208(R25), F0; WORD $0x4e0001f0 /* tbl v16.16b, {v15.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e001130 /* tbx v16.16b, {v9.16b}, v0.16b */; FMOVQ 496(RSP), F15; FMOVQ 416(RSP), F0; FMOVQ 192(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01100f /* tbx v15.16b, {v0.16b}, v1.16b */; FMOVQ 304(RSP), F0; FMOVQ 32(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01000e /* tbl v14.16b, {v0.16b}, v1.16b */; FMOVQ 192(R25), F0; WORD $0x4e00132e /* tbx v14.16b, {v25.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 480(RSP), F13; FMOVQ 32(R25), F0; WORD $0x4e00114d /* tbx v13.16b, {v10.16b}, v0.16b */; FMOVQ 416(RSP), F0; FMOVQ 208(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01000c /* tbl v12.16b, {v0.16b}, v1.16b */; FMOVQ 304(RSP), F0; FMOVQ 48(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01100c /* tbx v12.16b, {v0.16b}, v1.16b */; FMOVQ 208(R25), F0; WORD $0x4e00032b /* tbl v11.16b, {v25.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e00114b /* tbx v11.16b, {v10.16b}, v0.16b */; FMOVQ 496(RSP), F10; FMOVQ 432(RSP), F0; FMOVQ 192(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01100a /* tbx v10.16b, {v0.16b}, v1.16b */; FMOVQ 320(RSP), F0; FMOVQ 32(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010009 /* tbl v9.16b, {v0.16b}, v1.16b */; FMOVQ 192(R25), F0; WORD $0x4e001389 /* tbx v9.16b, {v28.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 480(RSP), F8; FMOVQ 32(R25), F0; WORD $0x4e0012a8 /* tbx v8.16b, {v21.16b}, v0.16b */; FMOVQ 432(RSP), F0; FMOVQ 208(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010007 /* tbl v7.16b, {v0.16b}, v1.16b */; FMOVQ 320(RSP), F0; FMOVQ 48(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011007 /* tbx v7.16b, {v0.16b}, v1.16b */; FMOVQ 208(R25), F0; WORD $0x4e000386 /* tbl v6.16b, {v28.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e0012a6 /* tbx v6.16b, {v21.16b}, v0.16b */; FMOVQ 496(RSP), F5; FMOVQ 448(RSP), F0; FMOVQ 192(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011005 /* tbx v5.16b, {v0.16b}, v1.16b */; FMOVQ 368(RSP), F0; FMOVQ 32(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010004 /* tbl v4.16b, {v0.16b}, v1.16b */; FMOVQ 192(R25), F0; WORD $0x4e0013e4 /* tbx v4.16b, {v31.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 480(RSP), F3; FMOVQ 32(R25), F0; WORD $0x4e001343 /* tbx v3.16b, {v26.16b}, v0.16b */; FMOVQ 448(RSP), F0; FMOVQ 208(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010002 /* tbl v2.16b, {v0.16b}, v1.16b */; FMOVQ 368(RSP), F0; FMOVQ 48(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011002 /* tbx v2.16b, {v0.16b}, v1.16b */; FMOVQ 208(R25), F0; WORD $0x4e0003e1 /* tbl v1.16b, {v31.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e001341 /* tbx v1.16b, {v26.16b}, v0.16b */; MUL R4, R2, R0; ADD R0<<3, R9, R1; FMOVQ F20, 0(R1)
-#line 35 "main.go"
-	FMOVQ F19, 16(R1); FMOVQ F18, 32(R1); FMOVQ F17, 48(R1); FMOVQ F16, 64(R1); FMOVQ F15, 80(R1); FMOVQ F14, 96(R1); FMOVQ F13, 112(R1)
-#line 35 "main.go"
-	FMOVQ F12, 128(R1); FMOVQ F11, 144(R1); FMOVQ F10, 160(R1); FMOVQ F9, 176(R1); FMOVQ F8, 192(R1); FMOVQ F7, 208(R1); FMOVQ F6, 224(R1)
-#line 35 "main.go"
-	FMOVQ F5, 240(R1); FMOVQ F4, 256(R1); FMOVQ F3, 272(R1); FMOVQ F2, 288(R1); FMOVQ F1, 304(R1); FMOVQ 352(RSP), F0; FMOVQ 224(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01000b /* tbl v11.16b, {v0.16b}, v1.16b */; FMOVQ 288(RSP), F0; FMOVQ 240(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01100b /* tbx v11.16b, {v0.16b}, v1.16b */; FMOVQ 256(R25), F0; WORD $0x4e0013cb /* tbx v11.16b, {v30.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 272(R25), F0; WORD $0x4e00136b /* tbx v11.16b, {v27.16b}, v0.16b */; FMOVQ 352(RSP), F0; FMOVQ 288(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01000a /* tbl v10.16b, {v0.16b}, v1.16b */; FMOVQ 288(RSP), F0; FMOVQ 304(R25), F1
-#line 35 "main.go"
-	WORD $0x4e01100a /* tbx v10.16b, {v0.16b}, v1.16b */; FMOVQ 320(R25), F0; WORD $0x4e0013ca /* tbx v10.16b, {v30.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 224(R25), F0; WORD $0x4e00130a /* tbx v10.16b, {v24.16b}, v0.16b */; FMOVQ 352(RSP), F0; FMOVQ 336(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010009 /* tbl v9.16b, {v0.16b}, v1.16b */; FMOVQ 288(RSP), F0; FMOVQ 352(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011009 /* tbx v9.16b, {v0.16b}, v1.16b */; FMOVQ 368(R25), F0; WORD $0x4e001369 /* tbx v9.16b, {v27.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 288(R25), F0; WORD $0x4e001309 /* tbx v9.16b, {v24.16b}, v0.16b */; FMOVQ 352(RSP), F0; FMOVQ 384(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010008 /* tbl v8.16b, {v0.16b}, v1.16b */; FMOVQ 400(R25), F0; WORD $0x4e0013c8 /* tbx v8.16b, {v30.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 416(R25), F0; WORD $0x4e001368 /* tbx v8.16b, {v27.16b}, v0.16b */; FMOVQ 336(R25), F0
-#line 35 "main.go"
-	WORD $0x4e001308 /* tbx v8.16b, {v24.16b}, v0.16b */; FMOVQ 288(RSP), F0; FMOVQ 432(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010007 /* tbl v7.16b, {v0.16b}, v1.16b */; FMOVQ 448(R25), F0; WORD $0x4e0013c7 /* tbx v7.16b, {v30.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 464(R25), F0; WORD $0x4e001367 /* tbx v7.16b, {v27.16b}, v0.16b */; FMOVQ 384(R25), F0
-#line 35 "main.go"
-	WORD $0x4e001307 /* tbx v7.16b, {v24.16b}, v0.16b */; FMOVQ 384(RSP), F0; FMOVQ 224(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010006 /* tbl v6.16b, {v0.16b}, v1.16b */; FMOVQ 336(RSP), F0; FMOVQ 240(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011006 /* tbx v6.16b, {v0.16b}, v1.16b */; FMOVQ 272(RSP), F0; FMOVQ 256(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011006 /* tbx v6.16b, {v0.16b}, v1.16b */; FMOVQ 272(R25), F0; FMOVQ 560(RSP), F1
-#line 35 "main.go"
-	WORD $0x4e001026 /* tbx v6.16b, {v1.16b}, v0.16b */; FMOVQ 384(RSP), F0; FMOVQ 288(R25), F1
-#line 35 "main.go"
-	WORD $0x4e010005 /* tbl v5.16b, {v0.16b}, v1.16b */; FMOVQ 336(RSP), F0; FMOVQ 304(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011005 /* tbx v5.16b, {v0.16b}, v1.16b */; FMOVQ 272(RSP), F0; FMOVQ 320(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011005 /* tbx v5.16b, {v0.16b}, v1.16b */; FMOVQ 224(R25), F0; WORD $0x4e0013a5 /* tbx v5.16b, {v29.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 384(RSP), F0; FMOVQ 336(R25), F1; WORD $0x4e010004 /* tbl v4.16b, {v0.16b}, v1.16b */; FMOVQ 336(RSP), F0; FMOVQ 352(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011004 /* tbx v4.16b, {v0.16b}, v1.16b */; FMOVQ 368(R25), F0; FMOVQ 560(RSP), F1
-#line 35 "main.go"
-	WORD $0x4e001024 /* tbx v4.16b, {v1.16b}, v0.16b */; FMOVQ 288(R25), F0; WORD $0x4e0013a4 /* tbx v4.16b, {v29.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 384(RSP), F0; FMOVQ 384(R25), F1; WORD $0x4e010003 /* tbl v3.16b, {v0.16b}, v1.16b */; FMOVQ 272(RSP), F0; FMOVQ 400(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011003 /* tbx v3.16b, {v0.16b}, v1.16b */; FMOVQ 416(R25), F0; FMOVQ 560(RSP), F1
-#line 35 "main.go"
-	WORD $0x4e001023 /* tbx v3.16b, {v1.16b}, v0.16b */; FMOVQ 336(R25), F0; WORD $0x4e0013a3 /* tbx v3.16b, {v29.16b}, v0.16b */
-#line 35 "main.go"
-	FMOVQ 336(RSP), F0; FMOVQ 432(R25), F1; WORD $0x4e010002 /* tbl v2.16b, {v0.16b}, v1.16b */; FMOVQ 272(RSP), F0; FMOVQ 448(R25), F1
-#line 35 "main.go"
-	WORD $0x4e011002 /* tbx v2.16b, {v0.16b}, v1.16b */; FMOVQ 464(R25), F0; FMOVQ 560(RSP), F1
-#line 35 "main.go"
-	WORD $0x4e001022 /* tbx v2.16b, {v1.16b}, v0.16b */; FMOVQ 384(R25), F0; WORD $0x4e0013a2 /* tbx v2.16b, {v29.16b}, v0.16b */
-#line 35 "main.go"
-	ADD R0<<2, R6, R0; FMOVQ F11, 0(R0); FMOVQ F10, 16(R0); FMOVQ F9, 32(R0); FMOVQ F8, 48(R0); FMOVQ F7, 64(R0); FMOVQ F6, 80(R0)
-#line 35 "main.go"
-	FMOVQ F5, 96(R0); FMOVQ F4, 112(R0); FMOVQ F3, 128(R0); FMOVQ F2, 144(R0)
+	MOVD 40(R0), R1; LSL $2, R1, R6; MOVD 8(R0), R2; MOVD 32(R0), R1; SUB R1, R2, R5; MOVD 16(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R5, R6
 #line 26 "main.go"
-	CMP R10, R11; BGE l31; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17
+	BHI l26; CMP R0, R3; BHI l26
 #line 26 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4352, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	MOVD args+8(FP), R0
 #line 26 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP
-l31:
-#line 26 "main.go"
-	ADD $8, R2, R2; CMP R8, R2; BGE l29; SUB $588, R7, R7; TBZ $63, R7, l30; JMP l32
+	MOVD 8(R0), R13; MOVD 32(R0), R12
+#line 27 "main.go"
+	MOVD 0(R0), R6; MOVD $-1, R0; UDIVW R6, R0, R0; MOVWU R0, R20; MOVD $1, R0; CMPW $1, R6; CSEL LT, R6, R0, R19; MOVD $0, R15; NEG R6, R11
+#line 32 "main.go"
+	FMOVQ 0(R25), F5; WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 35 "main.go"
+	MOVD $5, R14; FMOVQ 16(R25), F6
 l29:
+#line 27 "main.go"
+	MOVWU R4, R0; MUL R20, R0, R0; LSR $32, R0, R1; MUL R1, R6, R0; SUB R0, R4, R0; CMPW R0, R6; CSEL LS, R19, R15, R2; ADD R2, R1, R2
+#line 27 "main.go"
+	ADD R0, R11, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R2, R5; MOVWU R0, R3
+#line 32 "main.go"
+	SUB $1, R3, R0; CMP R6, R0; CSET LO, R0; CMP R6, R5; CSET LO, R2; AND R2, R0, R0; TST $1, R0; FCSELD NE, F5, F4, F3; SUB $1, R4, R1
+#line 32 "main.go"
+	TST $1, R0; CSEL NE, R1, R4, R9; ADD $1, R3, R0; CMP R6, R0; CSET LO, R0; AND R0, R2, R0; TST $1, R0; FCSELD NE, F5, F4, F2; ADD $1, R4, R7
+#line 32 "main.go"
+	TST $1, R0; CSEL NE, R7, R4, R8; CMP R6, R3; CSET LO, R2; SUB $1, R5, R0; CMP R6, R0; CSET LO, R0; AND R0, R2, R0
+#line 33 "main.go"
+	ADD R4, R11, R1
+#line 32 "main.go"
+	TST $1, R0; FCSELD NE, F5, F4, F1; TST $1, R0; CSEL NE, R1, R4, R3; ADD $1, R5, R0; CMP R6, R0; CSET LO, R0; AND R0, R2, R0
+#line 33 "main.go"
+	ADD R4, R6, R1
+#line 32 "main.go"
+	TST $1, R0; FCSELD NE, F5, F4, F0; TST $1, R0; CSEL NE, R1, R4, R2
+#line 35 "main.go"
+	MUL R14, R4, R1; FMOVD F6, (R13)(R1<<3); ADD R1<<3, R13, R0; FMOVD F3, 8(R0); FMOVD F2, 16(R0); FMOVD F1, 24(R0); FMOVD F0, 32(R0)
+#line 35 "main.go"
+	MOVW R4, (R12)(R1<<2); ADD R1<<2, R12, R0; MOVW R9, 4(R0); MOVW R8, 8(R0); MOVW R3, 12(R0); MOVW R2, 16(R0)
+#line 26 "main.go"
+	MOVD R7, R4; CMP R21, R4; BGE l28; SUB $98, R10, R10; TBZ $63, R10, l29; JMP l30
 l28:
 l27:
+l26:
 #line 26 "main.go"
-	MOVD R2, R4; MOVD 72(RSP), R0; CMP R0, R4; BLT l33
-l34:
+	MOVD R4, R6; MOVD R22, R13; CMP R22, R6; BLT l7
+l6:
 #line 26 "main.go"
-	MOVD 32(RSP), R13; MOVD 32(RSP), R0; CMP R0, R4; BLT l6
-l5:
-#line 26 "main.go"
-	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BGE l3; SUB $1451, R7, R7; TBZ $63, R7, l4
-#line 26 "main.go"
-	JMP l40
+	ADD $1, R23, R23; MOVD 88(RSP), R0; CMP R0, R23; BGE l3; SUB $413, R10, R10; TBZ $63, R10, l4; JMP l31
 l3:
 #line 26 "main.go"
 	MOVD $0, R0
@@ -446,45 +104,45 @@ l1:
 #line 26 "main.go"
 	MOVD task+0(FP), R1
 #line 26 "main.go"
-	MOVD R2, 136(R1); MOVD 64(RSP), R0; MOVD R0, 144(R1); MOVD R8, 120(R1); MOVD 96(RSP), R0; MOVD R0, 128(R1); MOVD 56(RSP), R0
+	MOVD R2, 136(R1); MOVD 80(RSP), R0; MOVD R0, 144(R1); MOVD R8, 120(R1); MOVD 96(RSP), R0; MOVD R0, 128(R1); MOVD 72(RSP), R0
 #line 26 "main.go"
 	MOVD R0, ret+16(FP)
 #line 26 "main.go"
 	RET
-l7:
+l8:
 #line 26 "main.go"
-	MOVD R4, R8; MOVD R7, R14; MOVD R13, 48(RSP); MOVD 80(RSP), R0; MOVD R0, 96(RSP); MOVD 48(RSP), R0; CMP R0, R8; BGE l12
+	MOVD R10, R14; MOVD R6, R8; MOVD R13, 56(RSP); MOVD R23, 96(RSP); MOVD 56(RSP), R0; CMP R0, R8; BGE l11
 #line 27 "main.go"
 	MOVD args+8(FP), R1
 #line 27 "main.go"
-	MOVD 0(R1), R9; MOVD $0, R0; MOVD R0, 64(RSP); ASR $63, R9, R22; EOR R22, R9, R0; SUB R22, R0, R20; MOVD $-1, R0; UDIV R20, R0, R0
+	MOVD 0(R1), R9; MOVD $0, R0; MOVD R0, 80(RSP); ASR $63, R9, R24; EOR R24, R9, R0; SUB R24, R0, R20; MOVD $-1, R0; UDIV R20, R0, R0
 #line 27 "main.go"
-	MOVD R0, 40(RSP); MOVD $1, R0; CMP $1, R20; CSEL LO, R20, R0, R24; NEG R22, R23
+	MOVD R0, 48(RSP); MOVD $1, R0; CMP $1, R20; CSEL LO, R20, R0, R0; MOVD R0, 40(RSP); NEG R24, R0; MOVD R0, 32(RSP)
 #line 35 "main.go"
-	MOVD $5, R0; MOVD R0, 56(RSP); MOVD 16(R1), R12; MOVD 8(R1), R19; FMOVQ 16(R25), F3; MOVD 40(R1), R11; MOVD 32(R1), R15
+	MOVD $5, R0; MOVD R0, 72(RSP); MOVD 16(R1), R12; MOVD 8(R1), R19; FMOVQ 16(R25), F3; MOVD 40(R1), R11; MOVD 32(R1), R15
 #line 32 "main.go"
 	FMOVQ 0(R25), F2; WORD $0x4f00e401 /* movi v1.16b, #0 */
 #line 33 "main.go"
 	NEG R9, R21
-l14:
+l13:
 #line 27 "main.go"
-	CBZ R9, l15; ASR $63, R8, R1; EOR R1, R8, R0; SUB R1, R0, R2; MOVD 40(RSP), R0; UMULH R0, R2, R3; MUL R3, R20, R0; SUB R0, R2, R2
+	CBZ R9, l14; ASR $63, R8, R2; EOR R2, R8, R0; SUB R2, R0, R1; MOVD 48(RSP), R0; UMULH R0, R1, R3; MUL R3, R20, R0; SUB R0, R1, R4
 #line 27 "main.go"
-	MOVD 64(RSP), R0; CMP R2, R20; CSEL LS, R24, R0, R0; ADD R0, R3, R0; EOR R0, R1, R0; SUB R1, R0, R0; EOR R0, R22, R0; ADD R0, R23, R7
+	MOVD 40(RSP), R0; MOVD 80(RSP), R1; CMP R4, R20; CSEL LS, R0, R1, R0; ADD R0, R3, R0; EOR R0, R2, R0; SUB R2, R0, R0; EOR R0, R24, R1
 #line 27 "main.go"
-	MUL R7, R9, R0; SUB R0, R8, R6
+	MOVD 32(RSP), R0; ADD R1, R0, R7; MUL R7, R9, R0; SUB R0, R8, R6
 #line 35 "main.go"
-	MOVD 56(RSP), R0; MUL R0, R8, R2; CMP R12, R2; BHS l16; FMOVD F3, (R19)(R2<<3); CMP R11, R2; BHS l17; MOVW R8, (R15)(R2<<2)
+	MOVD 72(RSP), R0; MUL R0, R8, R2; CMP R12, R2; BHS l15; FMOVD F3, (R19)(R2<<3); CMP R11, R2; BHS l16; MOVW R8, (R15)(R2<<2)
 #line 32 "main.go"
 	SUB $1, R6, R0; CMP R9, R0; CSET LO, R0; CMP R9, R7; CSET LO, R3; AND R3, R0, R0; TST $1, R0; FCSELD NE, F2, F1, F0; SUB $1, R8, R1
 #line 32 "main.go"
 	TST $1, R0; CSEL NE, R1, R8, R1
 #line 35 "main.go"
-	ADD $1, R2, R0; CMP R12, R0; BHS l18; ADD R2<<3, R19, R5; FMOVD F0, 8(R5); CMP R11, R0; BHS l19; ADD R2<<2, R15, R4; MOVW R1, 4(R4)
+	ADD $1, R2, R0; CMP R12, R0; BHS l17; ADD R2<<3, R19, R5; FMOVD F0, 8(R5); CMP R11, R0; BHS l18; ADD R2<<2, R15, R4; MOVW R1, 4(R4)
 #line 32 "main.go"
 	ADD $1, R6, R0; CMP R9, R0; CSET LO, R0; AND R0, R3, R0; TST $1, R0; FCSELD NE, F2, F1, F0; ADD $1, R8, R10; TST $1, R0; CSEL NE, R10, R8, R1
 #line 35 "main.go"
-	ADD $2, R2, R0; CMP R12, R0; BHS l20; FMOVD F0, 16(R5); CMP R11, R0; BHS l21; MOVW R1, 8(R4)
+	ADD $2, R2, R0; CMP R12, R0; BHS l19; FMOVD F0, 16(R5); CMP R11, R0; BHS l20; MOVW R1, 8(R4)
 #line 32 "main.go"
 	CMP R9, R6; CSET LO, R3; SUB $1, R7, R0; CMP R9, R0; CSET LO, R0; AND R0, R3, R0
 #line 33 "main.go"
@@ -492,7 +150,7 @@ l14:
 #line 32 "main.go"
 	TST $1, R0; FCSELD NE, F2, F1, F0; TST $1, R0; CSEL NE, R1, R8, R1
 #line 35 "main.go"
-	ADD $3, R2, R0; CMP R12, R0; BHS l22; FMOVD F0, 24(R5); CMP R11, R0; BHS l23; MOVW R1, 12(R4)
+	ADD $3, R2, R0; CMP R12, R0; BHS l21; FMOVD F0, 24(R5); CMP R11, R0; BHS l22; MOVW R1, 12(R4)
 #line 32 "main.go"
 	ADD $1, R7, R0; CMP R9, R0; CSET LO, R0; AND R0, R3, R0
 #line 33 "main.go"
@@ -500,47 +158,47 @@ l14:
 #line 32 "main.go"
 	TST $1, R0; FCSELD NE, F2, F1, F0; TST $1, R0; CSEL NE, R1, R8, R0
 #line 35 "main.go"
-	ADD $4, R2, R2; CMP R12, R2; BHS l24; FMOVD F0, 32(R5); CMP R11, R2; BHS l25; MOVW R0, 16(R4)
+	ADD $4, R2, R2; CMP R12, R2; BHS l23; FMOVD F0, 32(R5); CMP R11, R2; BHS l24; MOVW R0, 16(R4)
 #line 26 "main.go"
-	MOVD R10, R8; MOVD 48(RSP), R0; CMP R0, R8; BGE l13; SUB $146, R14, R14; TBZ $63, R14, l14; JMP l26
-l13:
+	MOVD R10, R8; MOVD 56(RSP), R0; CMP R0, R8; BGE l12; SUB $146, R14, R14; TBZ $63, R14, l13; JMP l25
 l12:
+l11:
 #line 26 "main.go"
-	MOVD R14, R7; MOVD R13, R4; MOVD 32(RSP), R0; CMP R0, R13; BEQ l5; JMP l8
-l15:
+	MOVD R14, R10; MOVD R13, R6; CMP R22, R13; BEQ l6; JMP l9
+l14:
 #line 27 "main.go"
-	MOVD 64(RSP), R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD 80(RSP), R2; MOVD $2, R0; MOVD R0, 72(RSP); JMP l1
+l15:
+#line 35 "main.go"
+	MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
 l16:
 #line 35 "main.go"
-	MOVD R12, 64(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R11, 80(RSP); JMP l1
 l17:
 #line 35 "main.go"
-	MOVD R11, 64(RSP); JMP l1
+	MOVD R0, R2; MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
 l18:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R12, 64(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, R2; MOVD R11, 80(RSP); JMP l1
 l19:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R11, 64(RSP); JMP l1
+	MOVD R0, R2; MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
 l20:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R12, 64(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, R2; MOVD R11, 80(RSP); JMP l1
 l21:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R11, 64(RSP); JMP l1
+	MOVD R0, R2; MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
 l22:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R12, 64(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R0, R2; MOVD R11, 80(RSP); JMP l1
 l23:
 #line 35 "main.go"
-	MOVD R0, R2; MOVD R11, 64(RSP); JMP l1
+	MOVD R12, 80(RSP); MOVD $4, R0; MOVD R0, 72(RSP); JMP l1
 l24:
 #line 35 "main.go"
-	MOVD R12, 64(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
+	MOVD R11, 80(RSP); JMP l1
 l25:
-#line 35 "main.go"
-	MOVD R11, 64(RSP); JMP l1
-l26:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
@@ -549,260 +207,48 @@ resume0:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $832, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
 #line 26 "main.go"
-	MOVD $131072, R14; JMP l14
-l32:
+	MOVD $131072, R14; JMP l13
+l30:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 26 "main.go"
 	MOVD args+8(FP), R16
 #line 26 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R6; ADD $832, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
 #line 26 "main.go"
-	MOVD $131072, R7; JMP l30
-l33:
+	MOVD $131072, R10; JMP l29
+l31:
 #line 26 "main.go"
-	MOVD R4, R5; MOVD R7, R10; MOVD 72(RSP), R11; CMP R11, R5; BGE l36; MOVD $4, R20; FMOVQ 64(R25), F24
-#line 27 "main.go"
-	FMOVQ 96(R25), F26
-#line 27 "main.go"
-	MOVD args+8(FP), R2
-#line 27 "main.go"
-	MOVD 0(R2), R12; AND $2147483647, R12, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c37 /* dup v23.4s, w1 */
-#line 27 "main.go"
-	WORD $0x4e040c13 /* dup v19.4s, w0 */; MOVD $1, R1; CMPW $1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */
-#line 35 "main.go"
-	FMOVQ 16(R25), F18; MOVD 8(R2), R19; MOVD $5, R15; MOVD 32(R2), R14
-#line 32 "main.go"
-	WORD $0x4f07e7f6 /* movi v22.16b, #255 */; WORD $0x4e080d8e /* dup v14.2d, x12 */; FMOVQ 0(R25), F13; FMOVQ 112(R25), F17; FMOVQ 128(R25), F16
-#line 32 "main.go"
-	FMOVQ 176(R25), F21; MOVD $2147483649, R0; CMP R0, R12; CSEL LO, R12, R0, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */
-#line 33 "main.go"
-	NEG R12, R13
-l38:
-#line 26 "main.go"
-	SUB R5, R11, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb83404 /* cmgt v4.4s, v0.4s, v24.4s */
-#line 27 "main.go"
-	WORD $0x4e040ca0 /* dup v0.4s, w5 */; WORD $0x4eb88403 /* add v3.4s, v0.4s, v24.4s */; WORD $0x4e3a1c60 /* and v0.16b, v3.16b, v26.16b */
-#line 27 "main.go"
-	WORD $0x2eb7c002 /* umull v2.2d, v0.2s, v23.2s */; WORD $0x6eb7c001 /* umull2 v1.2d, v0.4s, v23.4s */
-#line 27 "main.go"
-	WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */; WORD $0x4ea19e62 /* mul v2.4s, v19.4s, v1.4s */
-#line 27 "main.go"
-	WORD $0x6ea28400 /* sub v0.4s, v0.4s, v2.4s */; WORD $0x6eb33c02 /* cmhs v2.4s, v0.4s, v19.4s */
-#line 27 "main.go"
-	WORD $0x4e221f22 /* and v2.16b, v25.16b, v2.16b */; WORD $0x4ea2842f /* add v15.4s, v1.4s, v2.4s */
-#line 27 "main.go"
-	WORD $0x6eb38401 /* sub v1.4s, v0.4s, v19.4s */; WORD $0x6ea16c0c /* umin v12.4s, v0.4s, v1.4s */
-#line 35 "main.go"
-	MUL R15, R5, R0; ADD R0<<3, R19, R2; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
-#line 35 "main.go"
-	WORD $0x4e083c09 /* umov x9, v0.d[0] */; TST $0x1, R9; CSEL NE, R2, R26, R17; WORD $0x0d008632 /* st1 {v18.d}[0], [x17] */
-#line 35 "main.go"
-	WORD $0x4e183c08 /* umov x8, v0.d[1] */; ADD $40, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17; WORD $0x4d008632 /* st1 {v18.d}[1], [x17] */
-#line 35 "main.go"
-	WORD $0x4e083c27 /* umov x7, v1.d[0] */; ADD $80, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17; WORD $0x0d008632 /* st1 {v18.d}[0], [x17] */
-#line 35 "main.go"
-	WORD $0x4e183c26 /* umov x6, v1.d[1] */; ADD $120, R2, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d008632 /* st1 {v18.d}[1], [x17] */
-#line 35 "main.go"
-	ADD R0<<2, R14, R1; WORD $0x4e083c84 /* umov x4, v4.d[0] */; TST $0x1, R4; CSEL NE, R1, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
-#line 35 "main.go"
-	ADD $20, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17; WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */
-#line 35 "main.go"
-	WORD $0x4e183c83 /* umov x3, v4.d[1] */; ADD $40, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
-#line 35 "main.go"
-	ADD $60, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-#line 32 "main.go"
-	WORD $0x4eb68580 /* add v0.4s, v12.4s, v22.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 32 "main.go"
-	WORD $0x6ee135c2 /* cmhi v2.2d, v14.2d, v1.2d */; WORD $0x6ee035c3 /* cmhi v3.2d, v14.2d, v0.2d */; WORD $0x2f20a5e0 /* uxtl v0.2d, v15.2s */
-#line 32 "main.go"
-	WORD $0x6f20a5e1 /* uxtl2 v1.2d, v15.4s */; WORD $0x6ee035c8 /* cmhi v8.2d, v14.2d, v0.2d */; WORD $0x6ee135c9 /* cmhi v9.2d, v14.2d, v1.2d */
-#line 32 "main.go"
-	WORD $0x4e281c42 /* and v2.16b, v2.16b, v8.16b */; WORD $0x4e291c63 /* and v3.16b, v3.16b, v9.16b */
-#line 32 "main.go"
-	WORD $0x4e221da6 /* and v6.16b, v13.16b, v2.16b */; WORD $0x4e231da7 /* and v7.16b, v13.16b, v3.16b */; SUB $1, R5, R0
-#line 32 "main.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef18404 /* add v4.2d, v0.2d, v17.2d */; WORD $0x4ef08405 /* add v5.2d, v0.2d, v16.2d */
-#line 32 "main.go"
-	WORD $0x4e080ca0 /* dup v0.2d, x5 */; WORD $0x4ef1840b /* add v11.2d, v0.2d, v17.2d */; WORD $0x4ef0840a /* add v10.2d, v0.2d, v16.2d */
-#line 32 "main.go"
-	VMOV V11.B16, V1.B16; WORD $0x6ea21c81 /* bit v1.16b, v4.16b, v2.16b */; VMOV V10.B16, V0.B16
-#line 32 "main.go"
-	WORD $0x6ea31ca0 /* bit v0.16b, v5.16b, v3.16b */
-#line 35 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; ADD $8, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $48, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $88, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $128, R2, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $4, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $24, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $44, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $64, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 32 "main.go"
-	WORD $0x4eb58580 /* add v0.4s, v12.4s, v21.4s */; WORD $0x6ea03680 /* cmhi v0.4s, v20.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 32 "main.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211d03 /* and v3.16b, v8.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */; WORD $0x4e231da6 /* and v6.16b, v13.16b, v3.16b */
-#line 32 "main.go"
-	WORD $0x4e241da7 /* and v7.16b, v13.16b, v4.16b */; ADD $1, R5, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 32 "main.go"
-	WORD $0x4ef18402 /* add v2.2d, v0.2d, v17.2d */; WORD $0x4ef08405 /* add v5.2d, v0.2d, v16.2d */; VMOV V11.B16, V1.B16
-#line 32 "main.go"
-	WORD $0x6ea31c41 /* bit v1.16b, v2.16b, v3.16b */; VMOV V10.B16, V0.B16; WORD $0x6ea41ca0 /* bit v0.16b, v5.16b, v4.16b */
-#line 35 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; ADD $16, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $56, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $96, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $136, R2, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $8, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $28, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $48, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $68, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 32 "main.go"
-	WORD $0x2f20a580 /* uxtl v0.2d, v12.2s */; WORD $0x6f20a581 /* uxtl2 v1.2d, v12.4s */; WORD $0x6ee035c8 /* cmhi v8.2d, v14.2d, v0.2d */
-#line 32 "main.go"
-	WORD $0x6ee135c9 /* cmhi v9.2d, v14.2d, v1.2d */; WORD $0x4eb685e0 /* add v0.4s, v15.4s, v22.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 32 "main.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x6ee135c1 /* cmhi v1.2d, v14.2d, v1.2d */; WORD $0x6ee035c0 /* cmhi v0.2d, v14.2d, v0.2d */
-#line 32 "main.go"
-	WORD $0x4e211d03 /* and v3.16b, v8.16b, v1.16b */; WORD $0x4e201d24 /* and v4.16b, v9.16b, v0.16b */
-#line 33 "main.go"
-	ADD R5, R13, R0
-#line 32 "main.go"
-	WORD $0x4e231da6 /* and v6.16b, v13.16b, v3.16b */; WORD $0x4e241da7 /* and v7.16b, v13.16b, v4.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 32 "main.go"
-	WORD $0x4ef18402 /* add v2.2d, v0.2d, v17.2d */; WORD $0x4ef08405 /* add v5.2d, v0.2d, v16.2d */; VMOV V11.B16, V1.B16
-#line 32 "main.go"
-	WORD $0x6ea31c41 /* bit v1.16b, v2.16b, v3.16b */; VMOV V10.B16, V0.B16; WORD $0x6ea41ca0 /* bit v0.16b, v5.16b, v4.16b */
-#line 35 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; ADD $24, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008626 /* st1 {v6.d}[0], [x17] */; ADD $64, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008626 /* st1 {v6.d}[1], [x17] */; ADD $104, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $144, R2, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008627 /* st1 {v7.d}[1], [x17] */; ADD $12, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $32, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $52, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $72, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 32 "main.go"
-	WORD $0x4eb585e0 /* add v0.4s, v15.4s, v21.4s */; WORD $0x6ea03680 /* cmhi v0.4s, v20.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 32 "main.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211d02 /* and v2.16b, v8.16b, v1.16b */
-#line 32 "main.go"
-	WORD $0x4e201d23 /* and v3.16b, v9.16b, v0.16b */
-#line 33 "main.go"
-	ADD R5, R12, R0
-#line 32 "main.go"
-	WORD $0x4e221da4 /* and v4.16b, v13.16b, v2.16b */; WORD $0x4e231da5 /* and v5.16b, v13.16b, v3.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 32 "main.go"
-	WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
-#line 32 "main.go"
-	WORD $0x6ea21c2b /* bit v11.16b, v1.16b, v2.16b */; WORD $0x6ea31c0a /* bit v10.16b, v0.16b, v3.16b */
-#line 35 "main.go"
-	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; ADD $32, R2, R17; TST $0x1, R9; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */; ADD $72, R2, R17; TST $0x1, R8; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */; ADD $112, R2, R17; TST $0x1, R7; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */; ADD $152, R2, R17; TST $0x1, R6; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */; ADD $16, R1, R17; TST $0x1, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $36, R1, R17; TST $0x100000000, R4; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $56, R1, R17; TST $0x1, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $76, R1, R17; TST $0x100000000, R3; CSEL NE, R17, R26, R17
-#line 35 "main.go"
-	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-#line 26 "main.go"
-	ADD $4, R5, R5; CMP R11, R5; BGE l37; SUB $515, R10, R10; TBZ $63, R10, l38; JMP l39
-l37:
-l36:
-#line 26 "main.go"
-	MOVD R10, R7; MOVD 72(RSP), R4; JMP l34
-l39:
-#line 26 "main.go"
-	MOVD args+8(FP), R16
-#line 26 "main.go"
-	MOVD 8(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 26 "main.go"
-	MOVD args+8(FP), R16
-#line 26 "main.go"
-	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R14; ADD $832, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25
-#line 26 "main.go"
-	MOVD $131072, R10; JMP l38
-l40:
-#line 26 "main.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 26 "main.go"
-	ADD $832, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
 pause:
 #line 26 "main.go"
-	ADD $832, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD R8, 104(RSP); MOVD R13, 112(RSP); MOVD R9, 120(RSP)
+	ADD $320, RSP, R26; MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD R8, 104(RSP); MOVD R23, 112(RSP); MOVD R22, 120(RSP)
 #line 26 "main.go"
-	MOVD R22, 128(RSP); MOVD R20, 136(RSP); MOVD R24, 144(RSP); MOVD R23, 152(RSP); MOVD R12, 160(RSP); MOVD R19, 168(RSP); FMOVQ F3, 576(RSP)
+	MOVD R13, 128(RSP); MOVD R9, 136(RSP); MOVD R24, 144(RSP); MOVD R20, 152(RSP); MOVD R12, 160(RSP); MOVD R19, 168(RSP); FMOVQ F3, 224(RSP)
 #line 26 "main.go"
-	MOVD R11, 176(RSP); MOVD R15, 184(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); MOVD R21, 192(RSP); MOVD R2, 200(RSP); MOVD R10, 208(RSP)
+	MOVD R11, 176(RSP); MOVD R15, 184(RSP); FMOVQ F2, 240(RSP); FMOVQ F1, 256(RSP); MOVD R21, 192(RSP); MOVD R4, 200(RSP); MOVD R6, 208(RSP)
 #line 26 "main.go"
-	MOVD R6, 216(RSP); MOVD R3, 224(RSP); FMOVQ F23, 624(RSP); FMOVQ F22, 640(RSP); MOVD R5, 232(RSP); MOVD R4, 240(RSP); FMOVQ F24, 656(RSP)
-#line 26 "main.go"
-	FMOVQ F26, 672(RSP); FMOVQ F19, 688(RSP); FMOVQ F25, 704(RSP); FMOVQ F18, 720(RSP); MOVD R14, 248(RSP); FMOVQ F14, 736(RSP)
-#line 26 "main.go"
-	FMOVQ F13, 752(RSP); FMOVQ F17, 768(RSP); FMOVQ F16, 784(RSP); FMOVQ F21, 800(RSP); FMOVQ F20, 816(RSP)
+	FMOVQ F5, 272(RSP); FMOVQ F4, 288(RSP); MOVD R14, 216(RSP); FMOVQ F6, 304(RSP)
 #line 26 "main.go"
 	MOVD task+0(FP), R16
 #line 26 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $832, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $320, RSP, R26
 #line 26 "main.go"
-	MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD 104(RSP), R8; MOVD 112(RSP), R13; MOVD 120(RSP), R9; MOVD 128(RSP), R22
+	MOVD $volley_laplacianKernel_NEONData<>(SB), R25; MOVD 104(RSP), R8; MOVD 112(RSP), R23; MOVD 120(RSP), R22; MOVD 128(RSP), R13
 #line 26 "main.go"
-	MOVD 136(RSP), R20; MOVD 144(RSP), R24; MOVD 152(RSP), R23; MOVD 160(RSP), R12; MOVD 168(RSP), R19; FMOVQ 576(RSP), F3; MOVD 176(RSP), R11
+	MOVD 136(RSP), R9; MOVD 144(RSP), R24; MOVD 152(RSP), R20; MOVD 160(RSP), R12; MOVD 168(RSP), R19; FMOVQ 224(RSP), F3; MOVD 176(RSP), R11
 #line 26 "main.go"
-	MOVD 184(RSP), R15; FMOVQ 592(RSP), F2; FMOVQ 608(RSP), F1; MOVD 192(RSP), R21; MOVD 200(RSP), R2; MOVD 208(RSP), R10; MOVD 216(RSP), R6
+	MOVD 184(RSP), R15; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F1; MOVD 192(RSP), R21; MOVD 200(RSP), R4; MOVD 208(RSP), R6; FMOVQ 272(RSP), F5
 #line 26 "main.go"
-	MOVD 224(RSP), R3; FMOVQ 624(RSP), F23; FMOVQ 640(RSP), F22; MOVD 232(RSP), R5; MOVD 240(RSP), R4; FMOVQ 656(RSP), F24; FMOVQ 672(RSP), F26
-#line 26 "main.go"
-	FMOVQ 688(RSP), F19; FMOVQ 704(RSP), F25; FMOVQ 720(RSP), F18; MOVD 248(RSP), R14; FMOVQ 736(RSP), F14; FMOVQ 752(RSP), F13
-#line 26 "main.go"
-	FMOVQ 768(RSP), F17; FMOVQ 784(RSP), F16; FMOVQ 800(RSP), F21; FMOVQ 816(RSP), F20; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
-#line 26 "main.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 288(RSP), F4; MOVD 216(RSP), R14; FMOVQ 304(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 26 "main.go"
 	MOVD $1, R16
@@ -812,102 +258,92 @@ stop:
 	RET
 
 DATA volley_multiplyKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_multiplyKernel_NEONData<>+8(SB)/8, $0x5
-DATA volley_multiplyKernel_NEONData<>+16(SB)/8, $0xa
-DATA volley_multiplyKernel_NEONData<>+24(SB)/8, $0xf
+DATA volley_multiplyKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_multiplyKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_multiplyKernel_NEONData<>+24(SB)/8, $0x3
 DATA volley_multiplyKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_multiplyKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_multiplyKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_multiplyKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_multiplyKernel_NEONData<>+64(SB)/8, $0x8040201
-DATA volley_multiplyKernel_NEONData<>+72(SB)/8, $0x0
+DATA volley_multiplyKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_multiplyKernel_NEONData<>+48(SB)/8, $0xa
+DATA volley_multiplyKernel_NEONData<>+56(SB)/8, $0xf
+DATA volley_multiplyKernel_NEONData<>+64(SB)/8, $0x100000000
+DATA volley_multiplyKernel_NEONData<>+72(SB)/8, $0x300000002
 DATA volley_multiplyKernel_NEONData<>+80(SB)/8, $0x200000001
 DATA volley_multiplyKernel_NEONData<>+88(SB)/8, $0x800000004
-GLOBL volley_multiplyKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_multiplyKernel_NEONData<>+96(SB)/8, $0x8040201
+DATA volley_multiplyKernel_NEONData<>+104(SB)/8, $0x0
+GLOBL volley_multiplyKernel_NEONData<>(SB), RODATA|NOPTR, $112
 
 #line 44 "main.go"
-TEXT ·volley_multiplyKernel_NEON(SB), 0, $1816-24
+TEXT ·volley_multiplyKernel_NEON(SB), 0, $2104-24
 #line 44 "main.go"
-	NO_LOCAL_POINTERS; ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 44 "main.go"
 	MOVD task+0(FP), R1
 #line 44 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 152(RSP); MOVD 56(RSP), R0; MOVD R0, 144(RSP); MOVD 56(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; MOVD R0, 184(RSP); MOVD 80(RSP), R0; MOVD R0, 160(RSP); MOVD 80(RSP), R0
 #line 44 "main.go"
-	MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 184(RSP)
+	MOVD R0, 176(RSP); MOVD 24(R1), R0; MOVD R0, 256(RSP); MOVD 8(R1), R2; MOVD 0(R1), R0; SUB R0, R2, R0; MOVD R0, 248(RSP)
 l4:
 #line 44 "main.go"
-	MOVD task+0(FP), R0
-#line 44 "main.go"
-	MOVD 0(R0), R11
+	MOVD 248(RSP), R0; CMP $32, R0; BGT l6
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 8(R0), R0; MOVD R0, 40(RSP); MOVD 176(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l5
-l6:
+	MOVD 0(R0), R4; MOVD 8(R0), R5; MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l7
+l8:
 #line 44 "main.go"
-	MOVD 152(RSP), R0; SUB R11, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R11, R0; MOVD R0, 120(RSP); MOVD 144(RSP), R0; SUB R11, R0, R0
+	MOVD 184(RSP), R0; CMP R4, R0; BNE l6; MOVD 160(RSP), R0; CMP R5, R0; BNE l6; MOVD R4, 240(RSP); MOVD R5, R13; MOVD 80(RSP), R0
 #line 44 "main.go"
-	AND $-4, R0, R0; ADD R0, R11, R2; MOVD 144(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; CSEL EQ, R1, R2, R0; MOVD R0, 112(RSP); MOVD $0, R0
+	MOVD R0, 152(RSP); MOVD 176(RSP), R0; MOVD R0, 232(RSP); WORD $0x4f00e41a /* movi v26.16b, #0 */; MOVD $4, R22; FMOVQ 0(R25), F28
 #line 44 "main.go"
-	MOVD R0, 72(RSP); MOVD $0, R0; MOVD R0, R24
-#line 44 "main.go"
-	MOVD task+0(FP), R0
-#line 44 "main.go"
-	MOVD 96(R0), R0; MOVD R0, 136(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 400(RSP)
-l13:
-#line 44 "main.go"
-	MOVD 136(RSP), R0; ADD R0, R11, R1; MOVD 40(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 32(RSP); MOVD 120(RSP), R0; CMP R11, R0
-#line 44 "main.go"
-	CSEL LT, R11, R0, R1; MOVD 32(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R14; MOVD 112(RSP), R0; CMP R14, R0; CSEL LT, R14, R0, R1
-#line 44 "main.go"
-	MOVD 32(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 400(RSP), F0
-#line 44 "main.go"
-	FMOVQ F0, 352(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 368(RSP); FMOVQ 400(RSP), F0; FMOVQ F0, 384(RSP); FMOVQ 400(RSP), F28; FMOVQ 400(RSP), F29
-#line 44 "main.go"
-	FMOVQ 400(RSP), F30; FMOVQ 400(RSP), F31
-l15:
-#line 44 "main.go"
-	CMP R14, R11; BLT l16
-l17:
-#line 44 "main.go"
-	MOVD 64(RSP), R0; SUB $3, R0, R0; MOVD R0, R20; MOVD 56(RSP), R0; MOVD R0, 128(RSP); CMP R20, R11; BGE l56; MOVD $49932, R23
-#line 44 "main.go"
-	MOVD task+0(FP), R1
-#line 44 "main.go"
-	MOVD 160(R1), R22
+	FMOVQ 16(R25), F27
 #line 46 "main.go"
 	MOVD $5, R21
 #line 47 "main.go"
-	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 128(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R19
+	MOVD task+0(FP), R3
+#line 47 "main.go"
+	MOVD 32(R3), R1; MOVD 48(R3), R0; MUL R0, R1, R0; MOVD R0, 224(RSP); MOVD 40(R3), R0; MOVD R0, 216(RSP)
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R14; NEG R14, R15
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R15; NEG R15, R20
 #line 46 "main.go"
-	WORD $0x4f00e418 /* movi v24.16b, #0 */; WORD $0x4f07e7fb /* movi v27.16b, #255 */; FMOVQ 0(R25), F22; FMOVQ 16(R25), F21
+	FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 48(RSP); MOVD $2147483648, R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
 #line 47 "main.go"
-	WORD $0x4e040c17 /* dup v23.4s, w0 */; FMOVQ 32(R25), F26; FMOVQ 48(R25), F25; MOVD 80(R2), R7
+	CSEL LT, R0, R1, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
-	MOVD 8(R2), R13
-l58:
+	MOVD 8(R2), R19
+#line 44 "main.go"
+	MOVD 88(R3), R24; MOVD 16(R3), R23
+l15:
+#line 44 "main.go"
+	FMOVQ F26, 544(RSP); FMOVQ F26, 560(RSP); FMOVQ F26, 576(RSP); FMOVQ F26, 592(RSP); VMOV V26.B16, V29.B16; VMOV V26.B16, V30.B16
+#line 44 "main.go"
+	VMOV V26.B16, V31.B16; FMOVQ F26, 528(RSP); MOVD 240(RSP), R11
+#line 47 "main.go"
+	MOVD 224(RSP), R0; MOVD 152(RSP), R1; ADD R1, R0, R1; MOVD 216(RSP), R0; MUL R0, R1, R14
+l17:
+#line 44 "main.go"
+	SUB R11, R13, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
+#line 44 "main.go"
+	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
 	MUL R21, R11, R0
 #line 47 "main.go"
-	ADD R11, R19, R12; ADD R12, R15, R1; ADD R12, R14, R2
+	ADD R11, R14, R12; ADD R12, R20, R1; ADD R12, R15, R2
 #line 46 "main.go"
-	VMOV V24.B16, V19.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V15.B16; MOVD R0, R6; VMOV V27.B16, V8.B16
+	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R0, R6; VMOV V24.B16, V8.B16
 #line 46 "main.go"
-	VMOV V27.B16, V7.B16; ADD $5, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef68412 /* add v18.2d, v0.2d, v22.2d */
+	VMOV V25.B16, V7.B16; ADD $5, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef68412 /* add v18.2d, v0.2d, v22.2d */
 #line 46 "main.go"
 	WORD $0x4ef58411 /* add v17.2d, v0.2d, v21.2d */
 #line 47 "main.go"
-	WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efa840d /* add v13.2d, v0.2d, v26.2d */; WORD $0x4ef9840e /* add v14.2d, v0.2d, v25.2d */
+	WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efa840b /* add v11.2d, v0.2d, v26.2d */; WORD $0x4ef9840c /* add v12.2d, v0.2d, v25.2d */
-l60:
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
+l19:
 #line 46 "main.go"
 	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
@@ -919,7 +355,7 @@ l60:
 #line 46 "main.go"
 	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 46 "main.go"
-	CBZ R0, l59
+	CBZ R0, l18
 #line 47 "main.go"
 	ADD R6<<3, R10, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 47 "main.go"
@@ -941,7 +377,7 @@ l60:
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l61; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+	CBNZ R0, l20; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 47 "main.go"
 	WORD $0x4eed3c24 /* cmge v4.2d, v1.2d, v13.2d */; WORD $0x4eee3c45 /* cmge v5.2d, v2.2d, v14.2d */
 #line 47 "main.go"
@@ -953,7 +389,7 @@ l60:
 #line 47 "main.go"
 	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l62; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
+	CBNZ R0, l21; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4eee3440 /* cmgt v0.2d, v2.2d, v14.2d */; WORD $0x6ee01dc2 /* bif v2.16b, v14.16b, v0.16b */
 #line 47 "main.go"
@@ -971,64 +407,285 @@ l60:
 #line 47 "main.go"
 	WORD $0x4e63cd50 /* fmla v16.2d, v10.2d, v3.2d */; WORD $0x4e60cd2f /* fmla v15.2d, v9.2d, v0.2d */
 #line 46 "main.go"
-	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l60; JMP l63
-l59:
+	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l19; JMP l22
+l18:
 #line 49 "main.go"
-	ADD R11<<3, R13, R1; FMOVQ F19, 0(R1); FMOVQ F20, 16(R1)
+	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
+#line 49 "main.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l23; ADD R11<<3, R19, R0; FMOVQ F19, 0(R0)
+#line 49 "main.go"
+	FMOVQ F20, 16(R0); JMP l24
+l23:
+#line 49 "main.go"
+	ADD R11<<3, R19, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+#line 49 "main.go"
+	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 49 "main.go"
+	WORD $0x4d008633 /* st1 {v19.d}[1], [x17] */; WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 49 "main.go"
+	WORD $0x0d008634 /* st1 {v20.d}[0], [x17] */; WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 49 "main.go"
+	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
+l24:
 #line 50 "main.go"
-	WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4efa8401 /* add v1.2d, v0.2d, v26.2d */; WORD $0x4ef98400 /* add v0.2d, v0.2d, v25.2d */
+	WORD $0x4e080d60 /* dup v0.2d, x11 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
 #line 50 "main.go"
-	WORD $0x4eed3c23 /* cmge v3.2d, v1.2d, v13.2d */; WORD $0x4eee3c04 /* cmge v4.2d, v0.2d, v14.2d */
+	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c03 /* cmge v3.2d, v0.2d, v14.2d */
 #line 50 "main.go"
-	WORD $0x4ee13d61 /* cmge v1.2d, v11.2d, v1.2d */; WORD $0x4ee03d82 /* cmge v2.2d, v12.2d, v0.2d */
+	WORD $0x4ee13d61 /* cmge v1.2d, v11.2d, v1.2d */; WORD $0x4ee03d80 /* cmge v0.2d, v12.2d, v0.2d */
+#line 50 "main.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+#line 50 "main.go"
+	WORD $0x4e611f02 /* bic v2.16b, v24.16b, v1.16b */; WORD $0x4e601f21 /* bic v1.16b, v25.16b, v0.16b */
+#line 50 "main.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 50 "main.go"
+	CBNZ R0, l25; CBNZ R2, l26; ADD R11<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l27
+l26:
+#line 50 "main.go"
+	ADD R11<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+#line 50 "main.go"
+	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+#line 50 "main.go"
+	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 50 "main.go"
+	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+l27:
+#line 50 "main.go"
+	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
+#line 44 "main.go"
+	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 544(RSP), F0
+#line 44 "main.go"
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 560(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 576(RSP), F0
+#line 44 "main.go"
+	FMOVQ F0, 544(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F30, 592(RSP); VMOV V31.B16, V29.B16
+#line 44 "main.go"
+	FMOVQ 528(RSP), F30; VMOV V2.B16, V31.B16; FMOVQ F1, 528(RSP); ADD $4, R11, R11; CMP R13, R11; BGE l16; SUB $400, R8, R8; TBZ $63, R8, l17
+#line 44 "main.go"
+	JMP l28
+l16:
+#line 44 "main.go"
+	FMOVQ 544(RSP), F0; WORD $0x4e7dd404 /* fadd v4.2d, v0.2d, v29.2d */; FMOVQ 560(RSP), F0; WORD $0x4e7ed403 /* fadd v3.2d, v0.2d, v30.2d */
+#line 44 "main.go"
+	FMOVQ 576(RSP), F0; WORD $0x4e7fd402 /* fadd v2.2d, v0.2d, v31.2d */; FMOVQ 592(RSP), F0; FMOVQ 528(RSP), F1
+#line 44 "main.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
+#line 44 "main.go"
+	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
+#line 44 "main.go"
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; MOVD 152(RSP), R0; SUB R23, R0, R0
+#line 44 "main.go"
+	LSL $3, R0, R0; FMOVD F0, (R24)(R0); MOVD 152(RSP), R0; ADD $1, R0, R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; MOVD 232(RSP), R1; CMP R1, R0
+#line 44 "main.go"
+	BGE l14; SUB $475, R8, R8; TBZ $63, R8, l15; JMP l29
+l14:
+#line 44 "main.go"
+	MOVD 176(RSP), R0; MOVD R0, 80(RSP); JMP l5
+l6:
+#line 44 "main.go"
+	MOVD task+0(FP), R0
+#line 44 "main.go"
+	MOVD 0(R0), R14
+#line 44 "main.go"
+	MOVD task+0(FP), R0
+#line 44 "main.go"
+	MOVD 8(R0), R0; MOVD R0, 72(RSP); MOVD 176(RSP), R0; MOVD 80(RSP), R1; CMP R1, R0; BLE l30
+l31:
+#line 44 "main.go"
+	MOVD 184(RSP), R0; SUB R14, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R14, R0; MOVD R0, 144(RSP); MOVD 160(RSP), R0; SUB R14, R0, R0
+#line 44 "main.go"
+	AND $-4, R0, R0; ADD R0, R14, R2; MOVD 160(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; CSEL EQ, R1, R2, R0; MOVD R0, 136(RSP); MOVD $0, R0
+#line 44 "main.go"
+	MOVD R0, 96(RSP); MOVD $0, R0; MOVD R0, 56(RSP)
+#line 44 "main.go"
+	MOVD task+0(FP), R0
+#line 44 "main.go"
+	MOVD 96(R0), R0; MOVD R0, 168(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 512(RSP)
+l38:
+#line 44 "main.go"
+	MOVD 168(RSP), R0; ADD R0, R14, R1; MOVD 72(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 64(RSP); MOVD 144(RSP), R0; CMP R14, R0
+#line 44 "main.go"
+	CSEL LT, R14, R0, R1; MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R13; MOVD 136(RSP), R0; CMP R13, R0; CSEL LT, R13, R0, R1
+#line 44 "main.go"
+	MOVD 64(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 88(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 512(RSP), F0
+#line 44 "main.go"
+	FMOVQ F0, 464(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 480(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 496(RSP); FMOVQ 512(RSP), F30; FMOVQ 512(RSP), F31
+#line 44 "main.go"
+	FMOVQ 512(RSP), F0; FMOVQ F0, 416(RSP); FMOVQ 512(RSP), F0; FMOVQ F0, 432(RSP)
+l40:
+#line 44 "main.go"
+	CMP R13, R14; BLT l41
+l42:
+#line 44 "main.go"
+	MOVD 88(RSP), R0; SUB $3, R0, R0; MOVD R0, 32(RSP); MOVD 80(RSP), R0; MOVD R0, 152(RSP); MOVD 32(RSP), R0; CMP R0, R14; BGE l79
+#line 44 "main.go"
+	MOVD task+0(FP), R1
+#line 44 "main.go"
+	MOVD 160(R1), R0; MOVD R0, 48(RSP)
+#line 47 "main.go"
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 152(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R0; MOVD R0, 40(RSP)
+#line 47 "main.go"
+	MOVD args+8(FP), R2
+#line 47 "main.go"
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R24; NEG R24, R0; MOVD R0, 264(RSP); MOVD $134217728, R22
+#line 47 "main.go"
+	FMOVQ 0(R25), F27; FMOVQ 16(R25), F26
+#line 46 "main.go"
+	WORD $0x4f00e419 /* movi v25.16b, #0 */; WORD $0x4f07e7fd /* movi v29.16b, #255 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22
+#line 47 "main.go"
+	MOVD 32(R2), R13; MOVD 56(R2), R12; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
+#line 47 "main.go"
+	CSEL LT, R0, R1, R0; WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $3, R1; MOVD $268435457, R0; CMP $3, R0; CSEL HI, R0, R1, R0; SUB $3, R0, R9
+#line 47 "main.go"
+	FMOVQ 64(R25), F28; MOVD 80(R2), R7
+#line 49 "main.go"
+	MOVD 8(R2), R23
+l81:
+#line 46 "main.go"
+	MOVD $5, R0; MUL R0, R14, R1
+#line 47 "main.go"
+	MOVD 40(RSP), R0; ADD R14, R0, R20; MOVD 264(RSP), R0; ADD R20, R0, R19; ADD R20, R24, R15; ADD R22, R19, R11; ADD R22, R15, R10
+#line 46 "main.go"
+	VMOV V25.B16, V20.B16; VMOV V25.B16, V21.B16; VMOV V25.B16, V11.B16; VMOV V25.B16, V10.B16; MOVD R1, R2; VMOV V29.B16, V7.B16
+#line 46 "main.go"
+	VMOV V29.B16, V6.B16; ADD $5, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef78413 /* add v19.2d, v0.2d, v23.2d */
+#line 46 "main.go"
+	WORD $0x4ef68412 /* add v18.2d, v0.2d, v22.2d */
+#line 47 "main.go"
+	WORD $0x4e080e60 /* dup v0.2d, x19 */; WORD $0x4efb8410 /* add v16.2d, v0.2d, v27.2d */; WORD $0x4efa8411 /* add v17.2d, v0.2d, v26.2d */
+#line 47 "main.go"
+	WORD $0x4e080de0 /* dup v0.2d, x15 */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */; WORD $0x4efa840f /* add v15.2d, v0.2d, v26.2d */
+#line 47 "main.go"
+	WORD $0x4e040e60 /* dup v0.4s, w19 */; WORD $0x4ebc840d /* add v13.4s, v0.4s, v28.4s */; WORD $0x4e040de0 /* dup v0.4s, w15 */
+#line 47 "main.go"
+	WORD $0x4ebc840c /* add v12.4s, v0.4s, v28.4s */
+l83:
+#line 46 "main.go"
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef68400 /* add v0.2d, v0.2d, v22.2d */
+#line 46 "main.go"
+	WORD $0x4ee13661 /* cmgt v1.2d, v19.2d, v1.2d */; WORD $0x4ee03640 /* cmgt v0.2d, v18.2d, v0.2d */
+#line 46 "main.go"
+	WORD $0x6ea71d74 /* bit v20.16b, v11.16b, v7.16b */; WORD $0x6ea61d55 /* bit v21.16b, v10.16b, v6.16b */
+#line 46 "main.go"
+	WORD $0x4e211ce7 /* and v7.16b, v7.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */
+#line 46 "main.go"
+	WORD $0x4ea61ce0 /* orr v0.16b, v7.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 46 "main.go"
+	CBZ R0, l82
+#line 47 "main.go"
+	ADD R2<<3, R13, R0; WORD $0x4e083ce3 /* umov x3, v7.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ce29 /* ld1r {v9.2d}, [x17] */
+#line 47 "main.go"
+	WORD $0x4e183ce4 /* umov x4, v7.d[1] */; ADD $40, R0, R17; TST $0x1, R4; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
+#line 47 "main.go"
+	WORD $0x4e083cc5 /* umov x5, v6.d[0] */; ADD $80, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17; WORD $0x4d40ce28 /* ld1r {v8.2d}, [x17] */
+#line 47 "main.go"
+	WORD $0x4e183cc6 /* umov x6, v6.d[1] */; ADD $120, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408628 /* ld1 {v8.d}[1], [x17] */
+#line 47 "main.go"
+	ADD R2<<2, R12, R0; WORD $0x4e8618e5 /* uzp1 v5.4s, v7.4s, v6.4s */; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1
+#line 47 "main.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ca24 /* ld1r {v4.4s}, [x17] */; ADD $20, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 47 "main.go"
+	WORD $0x0d409224 /* ld1 {v4.s}[1], [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $40, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 47 "main.go"
+	WORD $0x4d408224 /* ld1 {v4.s}[2], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 47 "main.go"
+	WORD $0x4d409224 /* ld1 {v4.s}[3], [x17] */; WORD $0x6ea43700 /* cmhi v0.4s, v24.4s, v4.4s */
+#line 47 "main.go"
+	WORD $0x4e601ca1 /* bic v1.16b, v5.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 47 "main.go"
+	CBNZ R0, l84; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 47 "main.go"
+	WORD $0x4ef03c02 /* cmge v2.2d, v0.2d, v16.2d */; WORD $0x4ef13c23 /* cmge v3.2d, v1.2d, v17.2d */
+#line 47 "main.go"
+	WORD $0x4ee03dc0 /* cmge v0.2d, v14.2d, v0.2d */; WORD $0x4ee13de1 /* cmge v1.2d, v15.2d, v1.2d */
+#line 47 "main.go"
+	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
+#line 47 "main.go"
+	WORD $0x4e601ce2 /* bic v2.16b, v7.16b, v0.16b */; WORD $0x4e611cc1 /* bic v1.16b, v6.16b, v1.16b */
+#line 47 "main.go"
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 47 "main.go"
+	CBNZ R0, l85; CMP R11, R9; BLS l87
+l88:
+#line 47 "main.go"
+	WORD $0x4ea465a0 /* smax v0.4s, v13.4s, v4.4s */; CMP R10, R9; BLS l92
+l93:
+#line 47 "main.go"
+	WORD $0x4ea06d80 /* smin v0.4s, v12.4s, v0.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<3, R7, R0; TST $0x1, R3
+#line 47 "main.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */; WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R7, R0; TST $0x1, R4
+#line 47 "main.go"
+	CSEL NE, R0, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */
+#line 47 "main.go"
+	WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<3, R7, R0; TST $0x1, R5; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+#line 47 "main.go"
+	WORD $0x4e0c2c00 /* smov x0, v0.s[1] */; ADD R0<<3, R7, R0; TST $0x1, R6; CSEL NE, R0, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
+#line 47 "main.go"
+	WORD $0x4e62cd2b /* fmla v11.2d, v9.2d, v2.2d */; WORD $0x4e61cd0a /* fmla v10.2d, v8.2d, v1.2d */
+#line 46 "main.go"
+	ADD $1, R2, R2; SUB $189, R8, R8; TBZ $63, R8, l83; JMP l96
+l82:
+#line 49 "main.go"
+	ADD R14<<3, R23, R3; FMOVQ F20, 0(R3); FMOVQ F21, 16(R3)
+#line 50 "main.go"
+	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8400 /* add v0.2d, v0.2d, v26.2d */
+#line 50 "main.go"
+	WORD $0x4ef03c23 /* cmge v3.2d, v1.2d, v16.2d */; WORD $0x4ef13c04 /* cmge v4.2d, v0.2d, v17.2d */
+#line 50 "main.go"
+	WORD $0x4ee13dc1 /* cmge v1.2d, v14.2d, v1.2d */; WORD $0x4ee03de2 /* cmge v2.2d, v15.2d, v0.2d */
 #line 50 "main.go"
 	WORD $0x4e211c60 /* and v0.16b, v3.16b, v1.16b */; WORD $0x4e221c81 /* and v1.16b, v4.16b, v2.16b */
 #line 50 "main.go"
 	WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */; WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l64; ADD R11<<3, R7, R0; FMOVQ 0(R0), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l97; ADD R14<<3, R7, R2; FMOVQ 0(R2), F0
 #line 50 "main.go"
-	FMOVQ 16(R0), F1; WORD $0x6e60de62 /* fmul v2.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
+	FMOVQ 16(R2), F1; WORD $0x6e60de82 /* fmul v2.2d, v20.2d, v0.2d */; WORD $0x6e61dea1 /* fmul v1.2d, v21.2d, v1.2d */
 #line 44 "main.go"
-	FMOVQ 336(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 352(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
+	FMOVQ 448(RSP), F0; WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */
 #line 44 "main.go"
-	FMOVQ 368(RSP), F0; FMOVQ F0, 336(RSP); FMOVQ 384(RSP), F0; FMOVQ F0, 352(RSP); FMOVQ F28, 368(RSP); FMOVQ F29, 384(RSP)
+	FMOVQ 480(RSP), F0; FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30
 #line 44 "main.go"
-	VMOV V30.B16, V28.B16; VMOV V31.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V1.B16, V31.B16; CMP R22, R23; BGE l65; ADD $4096, R1, R17
+	FMOVQ 432(RSP), F31; FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); MOVD $49932, R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l98; ADD $2048, R3, R17
 #line 44 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l65:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP
+l98:
 #line 44 "main.go"
-	ADD $4, R11, R11; CMP R20, R11; BGE l57; SUB $295, R8, R8; TBZ $63, R8, l58; JMP l66
-l57:
-l56:
+	ADD $4, R14, R14; MOVD 32(RSP), R0; CMP R0, R14; BGE l80; SUB $315, R8, R8; TBZ $63, R8, l81; JMP l99
+l80:
+l79:
+l78:
 #line 44 "main.go"
-	MOVD 64(RSP), R0; CMP R0, R11; BLT l67
-l68:
+	MOVD 88(RSP), R0; CMP R0, R14; BLT l100
+l101:
 #line 44 "main.go"
-	MOVD 32(RSP), R14; MOVD 32(RSP), R0; CMP R0, R11; BLT l15
-l14:
+	MOVD 64(RSP), R13; MOVD 64(RSP), R0; CMP R0, R14; BLT l40
+l39:
 #line 44 "main.go"
-	FMOVQ 336(RSP), F0; WORD $0x4e7cd403 /* fadd v3.2d, v0.2d, v28.2d */; FMOVQ 352(RSP), F0; WORD $0x4e7dd402 /* fadd v2.2d, v0.2d, v29.2d */
+	FMOVQ 448(RSP), F0; WORD $0x4e7ed404 /* fadd v4.2d, v0.2d, v30.2d */; FMOVQ 464(RSP), F0; WORD $0x4e7fd403 /* fadd v3.2d, v0.2d, v31.2d */
 #line 44 "main.go"
-	FMOVQ 368(RSP), F0; WORD $0x4e7ed401 /* fadd v1.2d, v0.2d, v30.2d */; FMOVQ 384(RSP), F0; WORD $0x4e7fd400 /* fadd v0.2d, v0.2d, v31.2d */
+	FMOVQ 480(RSP), F0; FMOVQ 416(RSP), F1; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; FMOVQ 496(RSP), F0; FMOVQ 432(RSP), F1
 #line 44 "main.go"
-	WORD $0x4e61d461 /* fadd v1.2d, v3.2d, v1.2d */; WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; WORD $0x4e62d481 /* fadd v1.2d, v4.2d, v2.2d */
 #line 44 "main.go"
-	WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4e60d460 /* fadd v0.2d, v3.2d, v0.2d */; WORD $0x4e60d420 /* fadd v0.2d, v1.2d, v0.2d */
 #line 44 "main.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; MOVD 72(RSP), R0; ADD $1, R0, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; RBIT R0, R0; CLZ R0, R0
+	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; MOVD 96(RSP), R0; ADD $1, R0, R0
 #line 44 "main.go"
-	SUB R0, R24, R3; MOVD 32(RSP), R0; MOVD 40(RSP), R1; MOVD $0, R2; CMP R1, R0; CSEL EQ, R2, R3, R2; CMP R24, R2; BGE l84
-l85:
+	MOVD R0, 96(RSP); MOVD 96(RSP), R0; RBIT R0, R1; CLZ R1, R1; MOVD 56(RSP), R0; SUB R1, R0, R3; MOVD 64(RSP), R0; MOVD 72(RSP), R1; MOVD $0, R2
 #line 44 "main.go"
-	SUB $1, R24, R24; LSL $3, R24, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R24, R2; BLT l85
-l84:
+	CMP R1, R0; CSEL EQ, R2, R3, R2; MOVD 56(RSP), R0; CMP R0, R2; BGE l117
+l118:
 #line 44 "main.go"
-	MOVD 32(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BEQ l12; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R2, R24
+	MOVD 56(RSP), R0; SUB $1, R0, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; LSL $3, R0, R0; ADD R0, R26, R17; FMOVD 592(R17), F0; FADDD F1, F0, F1
 #line 44 "main.go"
-	MOVD 32(RSP), R11; SUB $1367, R8, R8; TBZ $63, R8, l13; JMP l86
-l12:
+	MOVD 56(RSP), R0; CMP R0, R2; BLT l118
+l117:
+#line 44 "main.go"
+	MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BEQ l37; LSL $3, R2, R0; ADD R0, R26, R17; FMOVD F1, 592(R17); ADD $1, R2, R0
+#line 44 "main.go"
+	MOVD R0, 56(RSP); MOVD 64(RSP), R14; SUB $1387, R8, R8; TBZ $63, R8, l38; JMP l119
+l37:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
@@ -1036,9 +693,10 @@ l12:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 16(R0), R1; MOVD 56(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 56(RSP), R0; ADD $1, R0, R0; MOVD R0, 56(RSP)
+	MOVD 16(R0), R1; MOVD 80(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP)
+l5:
 #line 44 "main.go"
-	MOVD 56(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l3; SUB $1505, R8, R8; TBZ $63, R8, l4; JMP l87
+	MOVD 80(RSP), R0; MOVD 256(RSP), R1; CMP R1, R0; BGE l3; SUB $2133, R8, R8; TBZ $63, R8, l4; JMP l120
 l3:
 #line 44 "main.go"
 	MOVD $0, R0
@@ -1050,16 +708,122 @@ l1:
 #line 44 "main.go"
 	MOVD task+0(FP), R2
 #line 44 "main.go"
-	MOVD R19, 136(R2); MOVD 48(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 128(RSP), R0; MOVD R0, 128(R2)
+	MOVD R21, 136(R2); MOVD 104(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 152(RSP), R0; MOVD R0, 128(R2)
 #line 44 "main.go"
 	MOVD R22, ret+16(FP)
 #line 44 "main.go"
 	RET
-l5:
+l7:
 #line 44 "main.go"
 	MOVD task+0(FP), R0
 #line 44 "main.go"
-	MOVD 24(R0), R12; MOVD 56(RSP), R5; MOVD $0, R9; MOVD R9, R3; MOVD 8(R0), R4; MOVD 0(R0), R7
+	MOVD 24(R0), R13; MOVD 80(RSP), R7; MOVD $0, R11; MOVD R11, R3; MOVD 8(R0), R6; MOVD 0(R0), R10
+#line 44 "main.go"
+	MOVD args+8(FP), R0
+#line 44 "main.go"
+	MOVD 40(R0), R2; MOVD 64(R0), R1; CMP R1, R2; CSEL LT, R2, R1, R2; MOVD 16(R0), R1; MOVD 88(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R9
+#line 44 "main.go"
+	SUB $5, R2, R0; ASR $63, R0, R0; AND $4, R0, R0; SUB R0, R2, R0; SUB $5, R0, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R2
+#line 44 "main.go"
+	MOVD $3689348814741910324, R1; UMULH R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MOVD $1, R12; ADD $1, R0, R0; CMP R0, R9; CSEL LT, R9, R0, R0
+#line 44 "main.go"
+	CMP $0, R10; CSEL LT, R11, R10, R1; CMP R0, R6; CSEL LT, R6, R0, R0; CMP R0, R1; CSEL LT, R1, R6, R2; CMP R0, R1; CSEL LT, R0, R6, R1
+l10:
+#line 44 "main.go"
+	CBNZ R3, l11; MOVD R2, 184(RSP); MOVD R1, 160(RSP)
+l11:
+#line 44 "main.go"
+	MOVD 184(RSP), R0; CMP R0, R2; BNE l12; MOVD 160(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R7, R0; MOVD R0, 176(RSP); CBNZ R3, l8; CMP R1, R2
+#line 44 "main.go"
+	BEQ l8
+l13:
+l12:
+#line 44 "main.go"
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R12, R0, R3; SUB R3, R13, R7; MOVD 80(RSP), R0; CMP R7, R0; BLT l10; JMP l8
+l20:
+#line 47 "main.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
+#line 47 "main.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R11, R1; JMP l1
+l21:
+#line 47 "main.go"
+	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R12, R0; MOVD R0, 104(RSP); ADD R1, R11, R1; MOVD $7, R22; JMP l1
+l22:
+#line 46 "main.go"
+	MOVD args+8(FP), R16
+#line 46 "main.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R19
+#line 46 "main.go"
+	MOVD task+0(FP), R16
+#line 46 "main.go"
+	MOVD 88(R16), R17; SUB R17, R24; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 46 "main.go"
+	MOVD args+8(FP), R16
+#line 46 "main.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R19
+#line 46 "main.go"
+	MOVD task+0(FP), R16
+#line 46 "main.go"
+	MOVD 88(R16), R17; ADD R17, R24; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l19
+l25:
+#line 50 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 50 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 50 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
+#line 50 "main.go"
+	MOVD R1, R21; ADD R0, R12, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+l28:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R19
+#line 44 "main.go"
+	MOVD task+0(FP), R16
+#line 44 "main.go"
+	MOVD 88(R16), R17; SUB R17, R24; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R19
+#line 44 "main.go"
+	MOVD task+0(FP), R16
+#line 44 "main.go"
+	MOVD 88(R16), R17; ADD R17, R24; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l29:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R19
+#line 44 "main.go"
+	MOVD task+0(FP), R16
+#line 44 "main.go"
+	MOVD 88(R16), R17; SUB R17, R24; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R19
+#line 44 "main.go"
+	MOVD task+0(FP), R16
+#line 44 "main.go"
+	MOVD 88(R16), R17; ADD R17, R24; ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l30:
+#line 44 "main.go"
+	MOVD task+0(FP), R0
+#line 44 "main.go"
+	MOVD 24(R0), R11; MOVD 80(RSP), R5; MOVD $0, R9; MOVD R9, R3; MOVD 8(R0), R4; MOVD 0(R0), R7
 #line 44 "main.go"
 	MOVD args+8(FP), R0
 #line 44 "main.go"
@@ -1070,69 +834,67 @@ l5:
 	MOVD $3689348814741910324, R1; UMULH R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MOVD $1, R10; ADD $1, R0, R0; CMP R0, R6; CSEL LT, R6, R0, R0
 #line 44 "main.go"
 	CMP $0, R7; CSEL LT, R9, R7, R1; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R0, R1; CSEL LT, R1, R4, R2; CMP R0, R1; CSEL LT, R0, R4, R1
-l8:
+l33:
 #line 44 "main.go"
-	CBNZ R3, l9; MOVD R2, 152(RSP); MOVD R1, 144(RSP)
-l9:
+	CBNZ R3, l34; MOVD R2, 184(RSP); MOVD R1, 160(RSP)
+l34:
 #line 44 "main.go"
-	MOVD 152(RSP), R0; CMP R0, R2; BNE l10; MOVD 144(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 176(RSP); CBNZ R3, l6; CMP R1, R2
+	MOVD 184(RSP), R0; CMP R0, R2; BNE l35; MOVD 160(RSP), R0; CMP R0, R1; BNE l36; ADD $1, R5, R0; MOVD R0, 176(RSP); CBNZ R3, l31; CMP R1, R2
 #line 44 "main.go"
-	BEQ l6
-l11:
-l10:
+	BEQ l31
+l36:
+l35:
 #line 44 "main.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R10, R0, R3; SUB R3, R12, R5; MOVD 56(RSP), R0; CMP R5, R0; BLT l8; JMP l6
-l16:
+	CMP $4, R3; BEQ l31; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R10, R0, R3; SUB R3, R11, R5; MOVD 80(RSP), R0; CMP R5, R0; BLT l33; JMP l31
+l41:
 #line 44 "main.go"
-	MOVD R11, R13; MOVD R14, R21; MOVD 56(RSP), R0; MOVD R0, 128(RSP); CMP R21, R13; BGE l21; MOVD $4, R22; FMOVQ 48(R25), F27
+	MOVD R13, R20; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R20, R14; BGE l44; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
 #line 47 "main.go"
 	MOVD task+0(FP), R1
 #line 47 "main.go"
-	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 128(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R0; MOVD R0, 104(RSP)
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 152(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R0; MOVD R0, 128(RSP)
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
-	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; NEG R0, R0; MOVD R0, 96(RSP)
+	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; NEG R0, R0; MOVD R0, 120(RSP)
 #line 46 "main.go"
-	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 0(R25), F23; FMOVQ 16(R25), F21
+	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22
 #line 47 "main.go"
-	MOVD 40(R2), R0; MOVD R0, 48(RSP); MOVD $15, R1; MOVD 48(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11
+	MOVD 40(R2), R0; MOVD R0, 104(RSP); MOVD $15, R1; MOVD 104(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R12; MOVD 32(R2), R11
 #line 47 "main.go"
-	MOVD 64(R2), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R0
+	MOVD 64(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; CMP $15, R0; CSEL LO, R1, R0, R0; SUB $15, R0, R10; MOVD 56(R2), R9; MOVD 88(R2), R0
 #line 47 "main.go"
-	MOVD R0, 160(RSP); MOVD $2147483648, R1; MOVD 160(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */
+	MOVD R0, 192(RSP); MOVD $2147483648, R1; MOVD 192(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */
 #line 47 "main.go"
 	MOVD 80(R2), R7
 #line 49 "main.go"
-	MOVD 16(R2), R0; MOVD R0, 192(RSP); MOVD $3, R1; MOVD 192(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 80(RSP)
+	MOVD 16(R2), R0; MOVD R0, 208(RSP); MOVD $3, R1; MOVD 208(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 272(RSP)
 #line 49 "main.go"
-	MOVD 8(R2), R0; MOVD R0, 200(RSP)
+	MOVD 8(R2), R24
 #line 50 "main.go"
-	MOVD 160(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R23
-l23:
+	MOVD 192(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R23
+l46:
 #line 44 "main.go"
-	SUB R13, R21, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 32(R25), F0
+	SUB R14, R20, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
 #line 44 "main.go"
-	WORD $0x4ee03438 /* cmgt v24.2d, v1.2d, v0.2d */; WORD $0x4efb3439 /* cmgt v25.2d, v1.2d, v27.2d */
+	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
-	MOVD $5, R0; MUL R0, R13, R1
+	MOVD $5, R0; MUL R0, R14, R1
 #line 47 "main.go"
-	MOVD 104(RSP), R0; ADD R13, R0, R20; MOVD 96(RSP), R0; ADD R20, R0, R3; MOVD 88(RSP), R0; ADD R20, R0, R4
+	MOVD 128(RSP), R0; ADD R14, R0, R19; MOVD 120(RSP), R0; ADD R19, R0, R3; MOVD 112(RSP), R0; ADD R19, R0, R4
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R1, R2; VMOV V24.B16, V8.B16
 #line 46 "main.go"
 	VMOV V25.B16, V7.B16; ADD $5, R1, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef78412 /* add v18.2d, v0.2d, v23.2d */
 #line 46 "main.go"
-	WORD $0x4ef58411 /* add v17.2d, v0.2d, v21.2d */
+	WORD $0x4ef68411 /* add v17.2d, v0.2d, v22.2d */
 #line 47 "main.go"
-	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 32(R25), F0; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
-	WORD $0x4efb842e /* add v14.2d, v1.2d, v27.2d */; WORD $0x4e080c81 /* dup v1.2d, x4 */; FMOVQ 32(R25), F0
-#line 47 "main.go"
-	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4efb842c /* add v12.2d, v1.2d, v27.2d */
-l25:
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
+l48:
 #line 46 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef78401 /* add v1.2d, v0.2d, v23.2d */; WORD $0x4ef68400 /* add v0.2d, v0.2d, v22.2d */
 #line 46 "main.go"
 	WORD $0x4ee13641 /* cmgt v1.2d, v18.2d, v1.2d */; WORD $0x4ee03620 /* cmgt v0.2d, v17.2d, v0.2d */
 #line 46 "main.go"
@@ -1142,10 +904,10 @@ l25:
 #line 46 "main.go"
 	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 46 "main.go"
-	CBZ R0, l24
+	CBZ R0, l47
 #line 47 "main.go"
-	CMP R2, R12; BLS l27
-l28:
+	CMP R2, R12; BLS l50
+l51:
 #line 47 "main.go"
 	ADD R2<<3, R11, R0; WORD $0x4e083d03 /* umov x3, v8.d[0] */; TST $0x1, R3; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 47 "main.go"
@@ -1155,8 +917,8 @@ l28:
 #line 47 "main.go"
 	WORD $0x4e183ce6 /* umov x6, v7.d[1] */; ADD $120, R0, R17; TST $0x1, R6; CSEL NE, R17, R26, R17; WORD $0x4d408629 /* ld1 {v9.d}[1], [x17] */
 #line 47 "main.go"
-	CMP R2, R10; BLS l32
-l33:
+	CMP R2, R10; BLS l55
+l56:
 #line 47 "main.go"
 	ADD R2<<2, R9, R0; WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; TST $0x1, R1
 #line 47 "main.go"
@@ -1166,11 +928,11 @@ l33:
 #line 47 "main.go"
 	WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */; ADD $60, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 47 "main.go"
-	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x6ea636c1 /* cmhi v1.4s, v22.4s, v6.4s */
+	WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */; WORD $0x6ea636a1 /* cmhi v1.4s, v21.4s, v6.4s */
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l36; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+	CBNZ R0, l59; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 47 "main.go"
 	WORD $0x4eed3c24 /* cmge v4.2d, v1.2d, v13.2d */; WORD $0x4eee3c45 /* cmge v5.2d, v2.2d, v14.2d */
 #line 47 "main.go"
@@ -1182,7 +944,7 @@ l33:
 #line 47 "main.go"
 	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l37; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
+	CBNZ R0, l60; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4eee3440 /* cmgt v0.2d, v2.2d, v14.2d */; WORD $0x6ee01dc2 /* bif v2.16b, v14.16b, v0.16b */
 #line 47 "main.go"
@@ -1200,22 +962,22 @@ l33:
 #line 47 "main.go"
 	WORD $0x4e63cd50 /* fmla v16.2d, v10.2d, v3.2d */; WORD $0x4e60cd2f /* fmla v15.2d, v9.2d, v0.2d */
 #line 46 "main.go"
-	ADD $1, R2, R2; SUB $211, R8, R8; TBZ $63, R8, l25; JMP l38
-l24:
+	ADD $1, R2, R2; SUB $211, R8, R8; TBZ $63, R8, l48; JMP l61
+l47:
 #line 49 "main.go"
-	WORD $0x4e080da1 /* dup v1.2d, x13 */; FMOVQ 32(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */
+	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8404 /* add v4.2d, v0.2d, v27.2d */
 #line 49 "main.go"
-	WORD $0x4efb8421 /* add v1.2d, v1.2d, v27.2d */; MOVD 80(RSP), R0; CMP R13, R0; BLS l40
-l41:
+	MOVD 272(RSP), R0; CMP R14, R0; BLS l63
+l64:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l44; MOVD 200(RSP), R0; ADD R13<<3, R0, R0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l67; ADD R14<<3, R24, R0; FMOVQ F19, 0(R0)
 #line 49 "main.go"
-	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l45
-l44:
+	FMOVQ F20, 16(R0); JMP l68
+l67:
 #line 49 "main.go"
-	MOVD 200(RSP), R0; ADD R13<<3, R0, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R14<<3, R24, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
 	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
@@ -1224,14 +986,14 @@ l44:
 	WORD $0x0d008634 /* st1 {v20.d}[0], [x17] */; WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
-l45:
+l68:
 #line 50 "main.go"
-	CMP R13, R23; BLS l47
-l48:
+	CMP R14, R23; BLS l70
+l71:
 #line 50 "main.go"
-	WORD $0x4eed3c82 /* cmge v2.2d, v4.2d, v13.2d */; WORD $0x4eee3c23 /* cmge v3.2d, v1.2d, v14.2d */
+	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c83 /* cmge v3.2d, v4.2d, v14.2d */
 #line 50 "main.go"
-	WORD $0x4ee43d60 /* cmge v0.2d, v11.2d, v4.2d */; WORD $0x4ee13d81 /* cmge v1.2d, v12.2d, v1.2d */
+	WORD $0x4ee13d60 /* cmge v0.2d, v11.2d, v1.2d */; WORD $0x4ee43d81 /* cmge v1.2d, v12.2d, v4.2d */
 #line 50 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
 #line 50 "main.go"
@@ -1239,233 +1001,253 @@ l48:
 #line 50 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	CBNZ R0, l51; CBNZ R2, l52; ADD R13<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l53
-l52:
+	CBNZ R0, l74; CBNZ R2, l75; ADD R14<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l76
+l75:
 #line 50 "main.go"
-	ADD R13<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R14<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 50 "main.go"
 	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l53:
+l76:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
-	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 336(RSP), F0
+	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 448(RSP), F0
 #line 44 "main.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 352(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 480(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 336(RSP); FMOVQ 384(RSP), F0; FMOVQ F0, 352(RSP); FMOVQ F28, 368(RSP); FMOVQ F29, 384(RSP); VMOV V30.B16, V28.B16
+	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F31
 #line 44 "main.go"
-	VMOV V31.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V1.B16, V31.B16; ADD $4, R13, R13; CMP R21, R13; BGE l22; SUB $432, R8, R8; TBZ $63, R8, l23
+	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R20, R14; BGE l45; SUB $432, R8, R8; TBZ $63, R8, l46; JMP l77
+l45:
+l44:
 #line 44 "main.go"
-	JMP l54
-l22:
-l21:
-#line 44 "main.go"
-	MOVD R14, R11; MOVD 32(RSP), R0; CMP R0, R14; BEQ l14; JMP l17
-l27:
+	MOVD R13, R14; MOVD 64(RSP), R0; CMP R0, R13; BEQ l39; JMP l42
+l50:
 #line 47 "main.go"
 	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l29:
+l52:
 #line 47 "main.go"
-	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R19; MOVD 48(RSP), R0; CMP R0, R19; BLO l30; ADD R3, R13, R1; MOVD $2, R22
+	RBIT R1, R3; CLZ R3, R3; MOVD $5, R0; MUL R0, R3, R0; ADD R0, R2, R21; MOVD 104(RSP), R0; CMP R0, R21; BLO l53; ADD R3, R14, R1; MOVD $2, R22
 #line 47 "main.go"
 	JMP l1
-l30:
+l53:
 #line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l52; JMP l51
+l55:
 #line 47 "main.go"
 	WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l34:
+l57:
 #line 47 "main.go"
-	RBIT R1, R15; CLZ R15, R15; MOVD $5, R0; MUL R0, R15, R0; ADD R0, R2, R19; MOVD 168(RSP), R0; CMP R0, R19; BLO l35; MOVD 168(RSP), R0
+	RBIT R1, R15; CLZ R15, R15; MOVD $5, R0; MUL R0, R15, R0; ADD R0, R2, R21; MOVD 200(RSP), R0; CMP R0, R21; BLO l58; MOVD 200(RSP), R0
 #line 47 "main.go"
-	MOVD R0, 48(RSP); ADD R15, R13, R1; MOVD $3, R22; JMP l1
-l35:
+	MOVD R0, 104(RSP); ADD R15, R14, R1; MOVD $3, R22; JMP l1
+l58:
 #line 47 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
-l36:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l57; JMP l56
+l59:
 #line 47 "main.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 528(R26)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 528(R17), R19; MOVD 160(RSP), R0; MOVD R0, 48(RSP); ADD R1, R13, R1; JMP l1
-l37:
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; MOVD 192(RSP), R0; MOVD R0, 104(RSP); ADD R1, R14, R1; JMP l1
+l60:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 528(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 528(R17), R19; ADD R1, R20, R0; MOVD R0, 48(RSP); ADD R1, R13, R1; MOVD $7, R22; JMP l1
-l38:
-#line 46 "main.go"
-	MOVD args+8(FP), R16
-#line 46 "main.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17
-#line 46 "main.go"
-	MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 46 "main.go"
-	MOVD args+8(FP), R16
-#line 46 "main.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17
-#line 46 "main.go"
-	MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8
-#line 46 "main.go"
-	JMP l25
-l40:
-#line 49 "main.go"
-	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
-#line 49 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 49 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l42:
-#line 49 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 192(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, R19; MOVD 192(RSP), R0; MOVD R0, 48(RSP)
-#line 49 "main.go"
-	MOVD $5, R0; MOVD R0, R22; JMP l1
-l43:
-#line 49 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
-l47:
-#line 50 "main.go"
-	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
-#line 50 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l49:
-#line 50 "main.go"
-	RBIT R3, R0; CLZ R0, R0; ADD R0, R13, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l50; MOVD R1, R19; MOVD 160(RSP), R0; MOVD R0, 48(RSP)
-#line 50 "main.go"
-	MOVD $6, R22; JMP l1
-l50:
-#line 50 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l49; JMP l48
-l51:
-#line 50 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 50 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R13, R1
-#line 50 "main.go"
-	MOVD R1, R19; ADD R0, R20, R0; MOVD R0, 48(RSP); MOVD $8, R22; JMP l1
-l54:
-#line 44 "main.go"
-	MOVD args+8(FP), R16
-#line 44 "main.go"
-	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17
-#line 44 "main.go"
-	MOVD 200(RSP), R16; SUB R17, R16; MOVD R16, 200(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 44 "main.go"
-	MOVD args+8(FP), R16
-#line 44 "main.go"
-	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17
-#line 44 "main.go"
-	MOVD 200(RSP), R16; ADD R17, R16; MOVD R16, 200(RSP); ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8
-#line 44 "main.go"
-	JMP l23
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R19, R0; MOVD R0, 104(RSP); ADD R1, R14, R1; MOVD $7, R22; JMP l1
 l61:
-#line 47 "main.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 47 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 528(R26)
-#line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 528(R17), R19; ADD R0, R11, R1; MOVD $4, R22; JMP l1
-l62:
-#line 47 "main.go"
-	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 47 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 528(R26)
-#line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 528(R17), R19; ADD R1, R12, R0; MOVD R0, 48(RSP); ADD R1, R11, R1; MOVD $7, R22; JMP l1
-l63:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R13
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R24
 #line 46 "main.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 46 "main.go"
-	MOVD args+8(FP), R16
-#line 46 "main.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R13
-#line 46 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l60
-l64:
-#line 50 "main.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 50 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
-#line 50 "main.go"
-	MOVD R1, R19; ADD R0, R12, R0; MOVD R0, 48(RSP); MOVD $8, R22; JMP l1
-l66:
-#line 44 "main.go"
-	MOVD args+8(FP), R16
-#line 44 "main.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R13
-#line 44 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
+#line 46 "main.go"
+	MOVD args+8(FP), R16
+#line 46 "main.go"
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R24
+#line 46 "main.go"
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l48
+l63:
+#line 49 "main.go"
+	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
+#line 49 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 49 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l65:
+#line 49 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R14, R1; MOVD 208(RSP), R0; CMP R0, R1; BLO l66; MOVD R1, R21; MOVD 208(RSP), R0; MOVD R0, 104(RSP)
+#line 49 "main.go"
+	MOVD $5, R0; MOVD R0, R22; JMP l1
+l66:
+#line 49 "main.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l65; JMP l64
+l70:
+#line 50 "main.go"
+	WORD $0x4e991b00 /* uzp1 v0.4s, v24.4s, v25.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
+#line 50 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 50 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
+l72:
+#line 50 "main.go"
+	RBIT R3, R0; CLZ R0, R0; ADD R0, R14, R1; MOVD 192(RSP), R0; CMP R0, R1; BLO l73; MOVD R1, R21; MOVD 192(RSP), R0; MOVD R0, 104(RSP)
+#line 50 "main.go"
+	MOVD $6, R22; JMP l1
+l73:
+#line 50 "main.go"
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l72; JMP l71
+l74:
+#line 50 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 50 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 50 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R14, R1
+#line 50 "main.go"
+	MOVD R1, R21; ADD R0, R19, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+l77:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R13
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R24
 #line 44 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l58
-l67:
+	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 44 "main.go"
-	MOVD 64(RSP), R13; MOVD 56(RSP), R0; MOVD R0, 128(RSP); CMP R13, R11; BGE l70; MOVD $4, R22; FMOVQ 48(R25), F27
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R24
+#line 44 "main.go"
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l46
+l84:
+#line 47 "main.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 47 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R14, R1; MOVD $4, R22; JMP l1
+l85:
+#line 47 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 47 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 80(R26)
+#line 47 "main.go"
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R20, R0; MOVD R0, 104(RSP); ADD R1, R14, R1; MOVD $7, R22; JMP l1
+l87:
+#line 47 "main.go"
+	WORD $0x0e6128a0 /* xtn v0.4h, v5.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 47 "main.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 47 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l89:
+#line 47 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R19, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l90; JMP l78
+l90:
+#line 47 "main.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l89; JMP l88
+l92:
+#line 47 "main.go"
+	WORD $0x0e6128a1 /* xtn v1.4h, v5.4s */; WORD $0x0e212822 /* xtn v2.8b, v1.8h */; FMOVQ 96(R25), F1
+#line 47 "main.go"
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */
+#line 47 "main.go"
+	WORD $0x4e21bc21 /* addp v1.16b, v1.16b, v1.16b */; WORD $0x0e013c21 /* umov w1, v1.b[0] */
+l94:
+#line 47 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R15, R0; ADD R22, R0, R21; MOVD $268435457, R0; CMP R0, R21; BLO l95; JMP l78
+l95:
+#line 47 "main.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l94; JMP l93
+l96:
+#line 46 "main.go"
+	MOVD args+8(FP), R16
+#line 46 "main.go"
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R23
+#line 46 "main.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 46 "main.go"
+	MOVD args+8(FP), R16
+#line 46 "main.go"
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
+#line 46 "main.go"
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l83
+l97:
+#line 50 "main.go"
+	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 50 "main.go"
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 50 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R14, R1
+#line 50 "main.go"
+	MOVD R1, R21; ADD R0, R20, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+l99:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; SUB R17, R13; MOVD 56(R16), R17; SUB R17, R12; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R23
+#line 44 "main.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 44 "main.go"
+	MOVD args+8(FP), R16
+#line 44 "main.go"
+	MOVD 32(R16), R17; ADD R17, R13; MOVD 56(R16), R17; ADD R17, R12; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R23
+#line 44 "main.go"
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l81
+l100:
+#line 44 "main.go"
+	MOVD 88(RSP), R12; MOVD 80(RSP), R0; MOVD R0, 152(RSP); CMP R12, R14; BGE l103; MOVD $4, R22; FMOVQ 0(R25), F28; FMOVQ 16(R25), F27
 #line 46 "main.go"
 	MOVD $5, R21
 #line 47 "main.go"
 	MOVD task+0(FP), R1
 #line 47 "main.go"
-	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 128(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R20
+	MOVD 32(R1), R2; MOVD 48(R1), R0; MUL R0, R2, R2; MOVD 152(RSP), R0; ADD R2, R0, R2; MOVD 40(R1), R0; MUL R0, R2, R20
 #line 47 "main.go"
 	MOVD args+8(FP), R2
 #line 47 "main.go"
 	MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R15; NEG R15, R19
 #line 46 "main.go"
-	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 0(R25), F22; FMOVQ 16(R25), F21
+	WORD $0x4f00e41a /* movi v26.16b, #0 */; FMOVQ 32(R25), F22; FMOVQ 48(R25), F21
 #line 47 "main.go"
-	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 48(RSP); MOVD $2147483648, R1; MOVD 48(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 32(R2), R10; MOVD 56(R2), R9; MOVD 88(R2), R0; MOVD R0, 104(RSP); MOVD $2147483648, R1; MOVD 104(RSP), R0; CMP R1, R0
 #line 47 "main.go"
-	WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
+	CSEL LT, R0, R1, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD 80(R2), R7
 #line 49 "main.go"
-	MOVD 8(R2), R14
-l72:
+	MOVD 8(R2), R13
+l105:
 #line 44 "main.go"
-	SUB R11, R13, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c01 /* dup v1.2d, x0 */; FMOVQ 32(R25), F0
+	SUB R14, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4efc3418 /* cmgt v24.2d, v0.2d, v28.2d */
 #line 44 "main.go"
-	WORD $0x4ee03438 /* cmgt v24.2d, v1.2d, v0.2d */; WORD $0x4efb3439 /* cmgt v25.2d, v1.2d, v27.2d */
+	WORD $0x4efb3419 /* cmgt v25.2d, v0.2d, v27.2d */
 #line 46 "main.go"
-	MUL R21, R11, R0
+	MUL R21, R14, R0
 #line 47 "main.go"
-	ADD R11, R20, R12; ADD R12, R19, R1; ADD R12, R15, R2
+	ADD R14, R20, R11; ADD R11, R19, R1; ADD R11, R15, R2
 #line 46 "main.go"
 	VMOV V26.B16, V19.B16; VMOV V26.B16, V20.B16; VMOV V26.B16, V16.B16; VMOV V26.B16, V15.B16; MOVD R0, R6; VMOV V24.B16, V8.B16
 #line 46 "main.go"
@@ -1473,12 +1255,10 @@ l72:
 #line 46 "main.go"
 	WORD $0x4ef58411 /* add v17.2d, v0.2d, v21.2d */
 #line 47 "main.go"
-	WORD $0x4e080c21 /* dup v1.2d, x1 */; FMOVQ 32(R25), F0; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */
+	WORD $0x4e080c20 /* dup v0.2d, x1 */; WORD $0x4efc840d /* add v13.2d, v0.2d, v28.2d */; WORD $0x4efb840e /* add v14.2d, v0.2d, v27.2d */
 #line 47 "main.go"
-	WORD $0x4efb842e /* add v14.2d, v1.2d, v27.2d */; WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 32(R25), F0
-#line 47 "main.go"
-	WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; WORD $0x4efb842c /* add v12.2d, v1.2d, v27.2d */
-l74:
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4efc840b /* add v11.2d, v0.2d, v28.2d */; WORD $0x4efb840c /* add v12.2d, v0.2d, v27.2d */
+l107:
 #line 46 "main.go"
 	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef68401 /* add v1.2d, v0.2d, v22.2d */; WORD $0x4ef58400 /* add v0.2d, v0.2d, v21.2d */
 #line 46 "main.go"
@@ -1490,7 +1270,7 @@ l74:
 #line 46 "main.go"
 	WORD $0x4ea71d00 /* orr v0.16b, v8.16b, v7.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 46 "main.go"
-	CBZ R0, l73
+	CBZ R0, l106
 #line 47 "main.go"
 	ADD R6<<3, R10, R0; WORD $0x4e083d02 /* umov x2, v8.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce2a /* ld1r {v10.2d}, [x17] */
 #line 47 "main.go"
@@ -1512,7 +1292,7 @@ l74:
 #line 47 "main.go"
 	WORD $0x4e611c01 /* bic v1.16b, v0.16b, v1.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l75; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
+	CBNZ R0, l108; WORD $0x0f20a4c1 /* sxtl v1.2d, v6.2s */; WORD $0x4f20a4c2 /* sxtl2 v2.2d, v6.4s */
 #line 47 "main.go"
 	WORD $0x4eed3c24 /* cmge v4.2d, v1.2d, v13.2d */; WORD $0x4eee3c45 /* cmge v5.2d, v2.2d, v14.2d */
 #line 47 "main.go"
@@ -1524,7 +1304,7 @@ l74:
 #line 47 "main.go"
 	WORD $0x4ea31c80 /* orr v0.16b, v4.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 47 "main.go"
-	CBNZ R0, l76; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
+	CBNZ R0, l109; WORD $0x4eed3420 /* cmgt v0.2d, v1.2d, v13.2d */; WORD $0x6ee01da1 /* bif v1.16b, v13.16b, v0.16b */
 #line 47 "main.go"
 	WORD $0x4eee3440 /* cmgt v0.2d, v2.2d, v14.2d */; WORD $0x6ee01dc2 /* bif v2.16b, v14.16b, v0.16b */
 #line 47 "main.go"
@@ -1542,17 +1322,17 @@ l74:
 #line 47 "main.go"
 	WORD $0x4e63cd50 /* fmla v16.2d, v10.2d, v3.2d */; WORD $0x4e60cd2f /* fmla v15.2d, v9.2d, v0.2d */
 #line 46 "main.go"
-	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l74; JMP l77
-l73:
+	ADD $1, R6, R6; SUB $195, R8, R8; TBZ $63, R8, l107; JMP l110
+l106:
 #line 49 "main.go"
 	WORD $0x6e205b20 /* mvn v0.16b, v25.16b */; WORD $0x4ef81c00 /* orn v0.16b, v0.16b, v24.16b */
 #line 49 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l78; ADD R11<<3, R14, R0; FMOVQ F19, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l111; ADD R14<<3, R13, R0
 #line 49 "main.go"
-	FMOVQ F20, 16(R0); JMP l79
-l78:
+	FMOVQ F19, 0(R0); FMOVQ F20, 16(R0); JMP l112
+l111:
 #line 49 "main.go"
-	ADD R11<<3, R14, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	ADD R14<<3, R13, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 49 "main.go"
 	WORD $0x0d008633 /* st1 {v19.d}[0], [x17] */; WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
@@ -1561,149 +1341,147 @@ l78:
 	WORD $0x0d008634 /* st1 {v20.d}[0], [x17] */; WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 49 "main.go"
 	WORD $0x4d008634 /* st1 {v20.d}[1], [x17] */
-l79:
+l112:
 #line 50 "main.go"
-	WORD $0x4e080d61 /* dup v1.2d, x11 */; FMOVQ 32(R25), F0; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4e080dc0 /* dup v0.2d, x14 */; WORD $0x4efc8401 /* add v1.2d, v0.2d, v28.2d */; WORD $0x4efb8400 /* add v0.2d, v0.2d, v27.2d */
 #line 50 "main.go"
-	WORD $0x4efb8421 /* add v1.2d, v1.2d, v27.2d */; WORD $0x4eed3c02 /* cmge v2.2d, v0.2d, v13.2d */
+	WORD $0x4eed3c22 /* cmge v2.2d, v1.2d, v13.2d */; WORD $0x4eee3c03 /* cmge v3.2d, v0.2d, v14.2d */
 #line 50 "main.go"
-	WORD $0x4eee3c23 /* cmge v3.2d, v1.2d, v14.2d */; WORD $0x4ee03d60 /* cmge v0.2d, v11.2d, v0.2d */
+	WORD $0x4ee13d61 /* cmge v1.2d, v11.2d, v1.2d */; WORD $0x4ee03d80 /* cmge v0.2d, v12.2d, v0.2d */
 #line 50 "main.go"
-	WORD $0x4ee13d81 /* cmge v1.2d, v12.2d, v1.2d */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
+	WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e601f02 /* bic v2.16b, v24.16b, v0.16b */
+	WORD $0x4e611f02 /* bic v2.16b, v24.16b, v1.16b */; WORD $0x4e601f21 /* bic v1.16b, v25.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e611f21 /* bic v1.16b, v25.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 50 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l80; CBNZ R2, l81; ADD R11<<3, R7, R0
+	CBNZ R0, l113; CBNZ R2, l114; ADD R14<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l115
+l114:
 #line 50 "main.go"
-	FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l82
-l81:
-#line 50 "main.go"
-	ADD R11<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
+	ADD R14<<3, R7, R0; WORD $0x4e083f01 /* umov x1, v24.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f01 /* umov x1, v24.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
 #line 50 "main.go"
 	WORD $0x4e083f21 /* umov x1, v25.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 50 "main.go"
 	WORD $0x4e183f21 /* umov x1, v25.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l82:
+l115:
 #line 50 "main.go"
 	WORD $0x6e60de60 /* fmul v0.2d, v19.2d, v0.2d */; WORD $0x6e61de81 /* fmul v1.2d, v20.2d, v1.2d */
 #line 44 "main.go"
-	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 336(RSP), F0
+	WORD $0x4e381c02 /* and v2.16b, v0.16b, v24.16b */; WORD $0x4e391c21 /* and v1.16b, v1.16b, v25.16b */; FMOVQ 448(RSP), F0
 #line 44 "main.go"
-	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 352(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 368(RSP), F0
+	WORD $0x4e62d402 /* fadd v2.2d, v0.2d, v2.2d */; FMOVQ 464(RSP), F0; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; FMOVQ 480(RSP), F0
 #line 44 "main.go"
-	FMOVQ F0, 336(RSP); FMOVQ 384(RSP), F0; FMOVQ F0, 352(RSP); FMOVQ F28, 368(RSP); FMOVQ F29, 384(RSP); VMOV V30.B16, V28.B16
+	FMOVQ F0, 448(RSP); FMOVQ 496(RSP), F0; FMOVQ F0, 464(RSP); FMOVQ F30, 480(RSP); FMOVQ F31, 496(RSP); FMOVQ 416(RSP), F30; FMOVQ 432(RSP), F31
 #line 44 "main.go"
-	VMOV V31.B16, V29.B16; VMOV V2.B16, V30.B16; VMOV V1.B16, V31.B16; ADD $4, R11, R11; CMP R13, R11; BGE l71; SUB $400, R8, R8; TBZ $63, R8, l72
+	FMOVQ F2, 416(RSP); FMOVQ F1, 432(RSP); ADD $4, R14, R14; CMP R12, R14; BGE l104; SUB $400, R8, R8; TBZ $63, R8, l105; JMP l116
+l104:
+l103:
 #line 44 "main.go"
-	JMP l83
-l71:
-l70:
-#line 44 "main.go"
-	MOVD 64(RSP), R11; JMP l68
-l75:
+	MOVD 88(RSP), R14; JMP l101
+l108:
 #line 47 "main.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 47 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 528(R26)
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R0<<2, R26, R17; MOVW 528(R17), R19; ADD R0, R11, R1; JMP l1
-l76:
+	ADD R0<<2, R26, R17; MOVW 80(R17), R21; ADD R0, R14, R1; JMP l1
+l109:
 #line 47 "main.go"
 	WORD $0x4e831880 /* uzp1 v0.4s, v4.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 47 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 47 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 528(R26)
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F6, 80(R26)
 #line 47 "main.go"
-	ADD R1<<2, R26, R17; MOVW 528(R17), R19; ADD R1, R12, R0; MOVD R0, 48(RSP); ADD R1, R11, R1; MOVD $7, R22; JMP l1
-l77:
+	ADD R1<<2, R26, R17; MOVW 80(R17), R21; ADD R1, R11, R0; MOVD R0, 104(RSP); ADD R1, R14, R1; MOVD $7, R22; JMP l1
+l110:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R14
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R13
 #line 46 "main.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
 #line 46 "main.go"
 	MOVD args+8(FP), R16
 #line 46 "main.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R13
 #line 46 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l74
-l80:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l107
+l113:
 #line 50 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 50 "main.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R11, R1
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R14, R1
 #line 50 "main.go"
-	MOVD R1, R19; ADD R0, R12, R0; MOVD R0, 48(RSP); MOVD $8, R22; JMP l1
-l83:
+	MOVD R1, R21; ADD R0, R11, R0; MOVD R0, 104(RSP); MOVD $8, R22; JMP l1
+l116:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R14
+	MOVD 32(R16), R17; SUB R17, R10; MOVD 56(R16), R17; SUB R17, R9; MOVD 80(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R13
 #line 44 "main.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
-resume5:
+	MOVD $8, R16; MOVD R16, 24(RSP); JMP pause
+resume8:
 #line 44 "main.go"
 	MOVD args+8(FP), R16
 #line 44 "main.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R14
+	MOVD 32(R16), R17; ADD R17, R10; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R13
 #line 44 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l72
-l86:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l105
+l119:
 #line 44 "main.go"
-	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
-resume6:
+	MOVD $9, R16; MOVD R16, 24(RSP); JMP pause
+resume9:
 #line 44 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
-l87:
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l38
+l120:
 #line 44 "main.go"
-	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
-resume7:
+	MOVD $10, R16; MOVD R16, 24(RSP); JMP pause
+resume10:
 #line 44 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
 pause:
 #line 44 "main.go"
-	ADD $784, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD R22, 208(RSP); MOVD R24, 216(RSP); FMOVQ F28, 416(RSP)
+	ADD $1008, RSP, R26; MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD R22, 280(RSP); MOVD R13, 288(RSP); FMOVQ F26, 608(RSP)
 #line 44 "main.go"
-	FMOVQ F29, 432(RSP); FMOVQ F30, 448(RSP); FMOVQ F31, 464(RSP); MOVD R14, 224(RSP); MOVD R13, 232(RSP); MOVD R21, 240(RSP); FMOVQ F27, 480(RSP)
+	FMOVQ F29, 624(RSP); FMOVQ F30, 640(RSP); FMOVQ F31, 656(RSP); MOVD R11, 296(RSP); FMOVQ F28, 672(RSP); FMOVQ F27, 688(RSP)
 #line 44 "main.go"
-	FMOVQ F24, 496(RSP); FMOVQ F25, 512(RSP); MOVD R20, 248(RSP); FMOVQ F26, 528(RSP); MOVD R2, 256(RSP); FMOVQ F8, 544(RSP); FMOVQ F7, 560(RSP)
+	FMOVQ F24, 704(RSP); FMOVQ F25, 720(RSP); MOVD R21, 304(RSP); MOVD R14, 312(RSP); MOVD R12, 320(RSP); MOVD R15, 328(RSP); MOVD R20, 336(RSP)
 #line 44 "main.go"
-	FMOVQ F23, 576(RSP); FMOVQ F21, 592(RSP); FMOVQ F18, 608(RSP); FMOVQ F17, 624(RSP); FMOVQ F19, 640(RSP); FMOVQ F20, 656(RSP)
+	MOVD R6, 344(RSP); FMOVQ F8, 736(RSP); FMOVQ F7, 752(RSP); FMOVQ F22, 768(RSP); FMOVQ F21, 784(RSP); FMOVQ F18, 800(RSP); FMOVQ F17, 816(RSP)
 #line 44 "main.go"
-	MOVD R12, 264(RSP); MOVD R11, 272(RSP); MOVD R10, 280(RSP); MOVD R9, 288(RSP); FMOVQ F22, 672(RSP); FMOVQ F13, 688(RSP); FMOVQ F14, 704(RSP)
+	FMOVQ F19, 832(RSP); FMOVQ F20, 848(RSP); MOVD R10, 352(RSP); MOVD R9, 360(RSP); FMOVQ F23, 864(RSP); FMOVQ F13, 880(RSP); FMOVQ F14, 896(RSP)
 #line 44 "main.go"
-	FMOVQ F11, 720(RSP); FMOVQ F12, 736(RSP); MOVD R7, 296(RSP); FMOVQ F16, 752(RSP); FMOVQ F15, 768(RSP); MOVD R23, 304(RSP); MOVD R19, 312(RSP)
+	FMOVQ F11, 912(RSP); FMOVQ F12, 928(RSP); MOVD R7, 368(RSP); FMOVQ F16, 944(RSP); FMOVQ F15, 960(RSP); MOVD R19, 376(RSP); MOVD R24, 384(RSP)
 #line 44 "main.go"
-	MOVD R15, 320(RSP); MOVD R6, 328(RSP)
+	MOVD R23, 392(RSP); MOVD R2, 400(RSP); FMOVQ F6, 976(RSP); FMOVQ F10, 992(RSP)
 #line 44 "main.go"
 	MOVD task+0(FP), R16
 #line 44 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $784, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $1008, RSP, R26
 #line 44 "main.go"
-	MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD 208(RSP), R22; MOVD 216(RSP), R24; FMOVQ 416(RSP), F28; FMOVQ 432(RSP), F29
+	MOVD $volley_multiplyKernel_NEONData<>(SB), R25; MOVD 280(RSP), R22; MOVD 288(RSP), R13; FMOVQ 608(RSP), F26; FMOVQ 624(RSP), F29
 #line 44 "main.go"
-	FMOVQ 448(RSP), F30; FMOVQ 464(RSP), F31; MOVD 224(RSP), R14; MOVD 232(RSP), R13; MOVD 240(RSP), R21; FMOVQ 480(RSP), F27; FMOVQ 496(RSP), F24
+	FMOVQ 640(RSP), F30; FMOVQ 656(RSP), F31; MOVD 296(RSP), R11; FMOVQ 672(RSP), F28; FMOVQ 688(RSP), F27; FMOVQ 704(RSP), F24
 #line 44 "main.go"
-	FMOVQ 512(RSP), F25; MOVD 248(RSP), R20; FMOVQ 528(RSP), F26; MOVD 256(RSP), R2; FMOVQ 544(RSP), F8; FMOVQ 560(RSP), F7; FMOVQ 576(RSP), F23
+	FMOVQ 720(RSP), F25; MOVD 304(RSP), R21; MOVD 312(RSP), R14; MOVD 320(RSP), R12; MOVD 328(RSP), R15; MOVD 336(RSP), R20; MOVD 344(RSP), R6
 #line 44 "main.go"
-	FMOVQ 592(RSP), F21; FMOVQ 608(RSP), F18; FMOVQ 624(RSP), F17; FMOVQ 640(RSP), F19; FMOVQ 656(RSP), F20; MOVD 264(RSP), R12
+	FMOVQ 736(RSP), F8; FMOVQ 752(RSP), F7; FMOVQ 768(RSP), F22; FMOVQ 784(RSP), F21; FMOVQ 800(RSP), F18; FMOVQ 816(RSP), F17
 #line 44 "main.go"
-	MOVD 272(RSP), R11; MOVD 280(RSP), R10; MOVD 288(RSP), R9; FMOVQ 672(RSP), F22; FMOVQ 688(RSP), F13; FMOVQ 704(RSP), F14; FMOVQ 720(RSP), F11
+	FMOVQ 832(RSP), F19; FMOVQ 848(RSP), F20; MOVD 352(RSP), R10; MOVD 360(RSP), R9; FMOVQ 864(RSP), F23; FMOVQ 880(RSP), F13; FMOVQ 896(RSP), F14
 #line 44 "main.go"
-	FMOVQ 736(RSP), F12; MOVD 296(RSP), R7; FMOVQ 752(RSP), F16; FMOVQ 768(RSP), F15; MOVD 304(RSP), R23; MOVD 312(RSP), R19; MOVD 320(RSP), R15
+	FMOVQ 912(RSP), F11; FMOVQ 928(RSP), F12; MOVD 368(RSP), R7; FMOVQ 944(RSP), F16; FMOVQ 960(RSP), F15; MOVD 376(RSP), R19; MOVD 384(RSP), R24
 #line 44 "main.go"
-	MOVD 328(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 392(RSP), R23; MOVD 400(RSP), R2; FMOVQ 976(RSP), F6; FMOVQ 992(RSP), F10; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 44 "main.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 44 "main.go"
+	CMP $7, R16; BEQ resume7; CMP $8, R16; BEQ resume8; CMP $9, R16; BEQ resume9; CMP $10, R16; BEQ resume10
 stop:
 #line 44 "main.go"
 	MOVD $1, R16
@@ -1816,7 +1594,7 @@ l4:
 	ADD R0, R4, R0; CMP R20, R2; CSEL EQ, R20, R0, R0; MOVD R0, 64(RSP); MOVD R24, R22; MOVD R24, R15; MOVD 96(R23), R0; MOVD R0, 128(RSP)
 #line 65 "main.go"
 	WORD $0x4f00e41b /* movi v27.16b, #0 */
-l6:
+l7:
 #line 65 "main.go"
 	MOVD 128(RSP), R0; ADD R0, R4, R0; CMP R20, R0; CSEL LT, R0, R20, R19; MOVD 80(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R19, R0
 #line 65 "main.go"
@@ -1825,12 +1603,12 @@ l6:
 	VMOV V27.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V27.B16, V26.B16; VMOV V27.B16, V19.B16; VMOV V27.B16, V20.B16; VMOV V27.B16, V21.B16
 #line 65 "main.go"
 	VMOV V27.B16, V22.B16
-l8:
+l9:
 #line 65 "main.go"
-	CMP R8, R4; BLT l9
-l10:
+	CMP R8, R4; BLT l10
+l11:
 #line 65 "main.go"
-	MOVD R6, R5; SUB $15, R21, R0; MOVD R0, R11; CMP R11, R4; BGE l60; MOVD $131072, R14
+	MOVD R6, R5; SUB $15, R21, R0; MOVD R0, R11; CMP R11, R4; BGE l59; MOVD $131072, R14
 #line 65 "main.go"
 	MOVD task+0(FP), R0
 #line 65 "main.go"
@@ -1845,7 +1623,7 @@ l10:
 	MOVD 96(R0), R9; MOVD 48(R0), R8
 #line 68 "main.go"
 	MOVD 120(R0), R7; MOVD 72(R0), R6
-l62:
+l61:
 #line 55 "main.go"
 	FMOVD 0(R12), F0
 #line 58 "main.go"
@@ -1897,24 +1675,24 @@ l62:
 #line 65 "main.go"
 	WORD $0x4e64d673 /* fadd v19.2d, v19.2d, v4.2d */; WORD $0x4e65d694 /* fadd v20.2d, v20.2d, v5.2d */
 #line 65 "main.go"
-	WORD $0x4e66d6b5 /* fadd v21.2d, v21.2d, v6.2d */; WORD $0x4e67d6d6 /* fadd v22.2d, v22.2d, v7.2d */; CMP R13, R14; BGE l63
+	WORD $0x4e66d6b5 /* fadd v21.2d, v21.2d, v6.2d */; WORD $0x4e67d6d6 /* fadd v22.2d, v22.2d, v7.2d */; CMP R13, R14; BGE l62
 #line 65 "main.go"
-	ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 65 "main.go"
-	ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
+	ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
 #line 65 "main.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l63:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l62:
 #line 65 "main.go"
-	ADD $16, R4, R4; CMP R11, R4; BGE l61; SUB $239, R5, R5; TBZ $63, R5, l62; JMP l64
-l61:
+	ADD $16, R4, R4; CMP R11, R4; BGE l60; SUB $239, R5, R5; TBZ $63, R5, l61; JMP l63
 l60:
+l59:
 #line 65 "main.go"
-	MOVD R5, R6; CMP R21, R4; BLT l65
-l66:
+	MOVD R5, R6; CMP R21, R4; BLT l64
+l65:
 #line 65 "main.go"
-	MOVD R19, R8; CMP R19, R4; BLT l8
-l7:
+	MOVD R19, R8; CMP R19, R4; BLT l9
+l8:
 #line 65 "main.go"
 	WORD $0x4e73d6e2 /* fadd v2.2d, v23.2d, v19.2d */; WORD $0x4e74d703 /* fadd v3.2d, v24.2d, v20.2d */
 #line 65 "main.go"
@@ -1926,20 +1704,20 @@ l7:
 #line 65 "main.go"
 	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R0; CMP R20, R19
 #line 65 "main.go"
-	CSEL EQ, R24, R0, R1; CMP R15, R1; BGE l85
-l86:
-#line 65 "main.go"
-	SUB $1, R15, R15; LSL $3, R15, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R15, R1; BLT l86
+	CSEL EQ, R24, R0, R1; CMP R15, R1; BGE l84
 l85:
 #line 65 "main.go"
-	CMP R20, R19; BEQ l5; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R15; MOVD R19, R4; SUB $1814, R6, R6; TBZ $63, R6, l6
+	SUB $1, R15, R15; LSL $3, R15, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R15, R1; BLT l85
+l84:
 #line 65 "main.go"
-	JMP l87
-l5:
+	CMP R20, R19; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R15; MOVD R19, R4; SUB $1814, R6, R6; TBZ $63, R6, l7
+#line 65 "main.go"
+	JMP l86
+l6:
 #line 65 "main.go"
 	MOVD 88(R23), R2; MOVD 16(R23), R1; MOVD 120(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 120(RSP), R0; ADD $1, R0, R0
 #line 65 "main.go"
-	MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1903, R6, R6; TBZ $63, R6, l4; JMP l88
+	MOVD R0, 120(RSP); MOVD 120(RSP), R0; MOVD 136(RSP), R1; CMP R1, R0; BGE l3; SUB $1903, R6, R6; TBZ $63, R6, l4; JMP l87
 l3:
 #line 65 "main.go"
 	MOVD $0, R0
@@ -1956,9 +1734,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 65 "main.go"
 	RET
-l9:
+l10:
 #line 65 "main.go"
-	MOVD R4, R7; MOVD R6, R10; MOVD R8, R11; MOVD 120(RSP), R0; MOVD R0, 184(RSP); CMP R11, R7; BGE l14; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R6, R10; MOVD R4, R6; MOVD R8, R11; MOVD 120(RSP), R0; MOVD R0, 184(RSP); CMP R11, R6; BGE l13; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 55 "main.go"
 	MOVD $0, R0; MOVD R0, 176(RSP)
 #line 55 "main.go"
@@ -1981,29 +1759,29 @@ l9:
 	MOVD 80(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R14; MOVD 128(R1), R0; MOVD R0, 144(RSP)
 #line 68 "main.go"
 	MOVD 144(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R13; MOVD 120(R1), R12; MOVD 72(R1), R9
-l16:
+l15:
 #line 65 "main.go"
-	SUB R7, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	SUB R6, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 65 "main.go"
 	WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */; WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */
 #line 55 "main.go"
-	MOVD 112(RSP), R0; CMP $0, R0; BLS l17; MOVD 96(RSP), R0; FMOVD 0(R0), F1; FCMPD F8, F1; BEQ l19
+	MOVD 112(RSP), R0; CMP $0, R0; BLS l16; MOVD 96(RSP), R0; FMOVD 0(R0), F1; FCMPD F8, F1; BEQ l18
 #line 58 "main.go"
-	MOVD 104(RSP), R0; CMP $0, R0; BLS l20; MOVD 88(RSP), R0; FMOVD 0(R0), F0; FDIVD F1, F0, F7
-l18:
+	MOVD 104(RSP), R0; CMP $0, R0; BLS l19; MOVD 88(RSP), R0; FMOVD 0(R0), F0; FDIVD F1, F0, F7
+l17:
 #line 67 "main.go"
-	MOVD 72(RSP), R0; CMP R7, R0; BLS l22
-l23:
+	MOVD 72(RSP), R0; CMP R6, R0; BLS l21
+l22:
 #line 67 "main.go"
-	MOVD 56(RSP), R0; CMP R7, R0; BLS l27
-l28:
+	MOVD 56(RSP), R0; CMP R6, R0; BLS l26
+l27:
 #line 67 "main.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 67 "main.go"
-	WORD $0x4e083c06 /* umov x6, v0.d[0] */; CBNZ R6, l31; MOVD 48(RSP), R0; ADD R7<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l32
-l31:
+	WORD $0x4e083c07 /* umov x7, v0.d[0] */; CBNZ R7, l30; MOVD 48(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l31
+l30:
 #line 67 "main.go"
-	MOVD 48(RSP), R0; ADD R7<<3, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 48(RSP), R0; ADD R6<<3, R0, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 67 "main.go"
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 67 "main.go"
@@ -2012,14 +1790,14 @@ l31:
 	WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */; WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 67 "main.go"
 	WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l32:
+l31:
 #line 67 "main.go"
-	MOVD 40(RSP), R0; TST $1, R0; BNE l33; CBNZ R6, l35; MOVD 32(RSP), R0; ADD R7<<3, R0, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4
+	MOVD 40(RSP), R0; TST $1, R0; BNE l32; CBNZ R7, l34; MOVD 32(RSP), R0; ADD R6<<3, R0, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4
 #line 67 "main.go"
 	WORD $0x4e0804e2 /* dup v2.2d, v7.d[0] */; WORD $0x4e61cc43 /* fmla v3.2d, v2.2d, v1.2d */; WORD $0x4e60cc44 /* fmla v4.2d, v2.2d, v0.2d */
 #line 67 "main.go"
-	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l34
-l35:
+	FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l33
+l34:
 #line 67 "main.go"
 	FMOVQ F1, 1552(R26); FMOVQ F0, 1568(R26); WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 67 "main.go"
@@ -2027,13 +1805,13 @@ l35:
 #line 67 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
-	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 32(RSP), R0; ADD R7<<3, R0, R2
-l37:
+	WORD $0x0e013c01 /* umov w1, v0.b[0] */; MOVD 32(RSP), R0; ADD R6<<3, R0, R2
+l36:
 #line 67 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1552(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3)
 #line 67 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; JMP l34
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36; JMP l33
+l32:
 #line 67 "main.go"
 	FMOVQ F1, 1552(R26); FMOVQ F0, 1568(R26); WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 67 "main.go"
@@ -2041,72 +1819,72 @@ l33:
 #line 67 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
-	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 32(RSP), R0; ADD R7<<3, R0, R5
-l38:
+	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD 32(RSP), R0; ADD R6<<3, R0, R5
+l37:
 #line 67 "main.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<3, R26, R17; FMOVD 1552(R17), F1; ADD R1<<3, R5, R4
-l39:
+l38:
 #line 67 "main.go"
-	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F7, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l39; STLXR R2, (R4), R16
+	MOVD (R5)(R1<<3), R0; FMOVD R0, F0; FMADDD F1, F0, F7, F0; FMOVD F0, R2; LDAXR (R4), R16; CMP R0, R16; BNE l38; STLXR R2, (R4), R16
 #line 67 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l38
-l34:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l37
+l33:
 #line 68 "main.go"
-	CMP R7, R14; BLS l41
-l42:
+	CMP R6, R14; BLS l40
+l41:
 #line 68 "main.go"
-	CMP R7, R13; BLS l46
-l47:
+	CMP R6, R13; BLS l45
+l46:
 #line 68 "main.go"
-	CBNZ R6, l50; ADD R7<<3, R12, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l51
-l50:
+	CBNZ R7, l49; ADD R6<<3, R12, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l50
+l49:
 #line 68 "main.go"
-	ADD R7<<3, R12, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	ADD R6<<3, R12, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
 #line 68 "main.go"
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l50:
+#line 68 "main.go"
+	FNEGD F7, F0; CBNZ R7, l51; ADD R6<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l52
 l51:
 #line 68 "main.go"
-	FNEGD F7, F0; CBNZ R6, l52; ADD R7<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l53
-l52:
-#line 68 "main.go"
-	ADD R7<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R6<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 68 "main.go"
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l53:
+l52:
 #line 68 "main.go"
 	WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */
 #line 68 "main.go"
-	CBNZ R6, l54; ADD R7<<3, R9, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l55
-l54:
+	CBNZ R7, l53; ADD R6<<3, R9, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l54
+l53:
 #line 68 "main.go"
-	ADD R7<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R6<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 68 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 68 "main.go"
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
+l54:
+#line 69 "main.go"
+	CBNZ R7, l55; ADD R6<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l56
 l55:
 #line 69 "main.go"
-	CBNZ R6, l56; ADD R7<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l57
-l56:
-#line 69 "main.go"
-	ADD R7<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R6<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 69 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 69 "main.go"
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 69 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l57:
+l56:
 #line 69 "main.go"
 	WORD $0x6e61dc21 /* fmul v1.2d, v1.2d, v1.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
 #line 65 "main.go"
@@ -2116,12 +1894,12 @@ l57:
 #line 65 "main.go"
 	VMOV V26.B16, V24.B16; VMOV V19.B16, V25.B16; VMOV V20.B16, V26.B16; VMOV V21.B16, V19.B16; VMOV V22.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 65 "main.go"
-	VMOV V0.B16, V22.B16; ADD $4, R7, R7; CMP R11, R7; BGE l15; SUB $908, R10, R10; TBZ $63, R10, l16; JMP l58
-l15:
+	VMOV V0.B16, V22.B16; ADD $4, R6, R6; CMP R11, R6; BGE l14; SUB $908, R10, R10; TBZ $63, R10, l15; JMP l57
 l14:
+l13:
 #line 65 "main.go"
-	MOVD R10, R6; MOVD R8, R4; CMP R19, R8; BEQ l7; JMP l10
-l17:
+	MOVD R10, R6; MOVD R8, R4; CMP R19, R8; BEQ l8; JMP l11
+l16:
 #line 55 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 55 "main.go"
@@ -2129,11 +1907,11 @@ l17:
 #line 55 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 112(RSP), R0
 #line 55 "main.go"
-	MOVD R0, 168(RSP); ADD R1, R7, R1; MOVD $2, R2; JMP l1
-l19:
+	MOVD R0, 168(RSP); ADD R1, R6, R1; MOVD $2, R2; JMP l1
+l18:
 #line 55 "main.go"
-	VMOV V8.B16, V7.B16; JMP l18
-l20:
+	VMOV V8.B16, V7.B16; JMP l17
+l19:
 #line 58 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 58 "main.go"
@@ -2141,66 +1919,66 @@ l20:
 #line 58 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; MOVD 104(RSP), R0
 #line 58 "main.go"
-	MOVD R0, 168(RSP); ADD R1, R7, R1; MOVD $3, R2; JMP l1
-l22:
+	MOVD R0, 168(RSP); ADD R1, R6, R1; MOVD $3, R2; JMP l1
+l21:
 #line 67 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 67 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l23:
+#line 67 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 168(RSP), R0; CMP R0, R1; BLO l24; MOVD R1, 176(RSP); MOVD $5, R2; JMP l1
 l24:
 #line 67 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 168(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, 176(RSP); MOVD $5, R2; JMP l1
-l25:
-#line 67 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l24; JMP l23
-l27:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l23; JMP l22
+l26:
 #line 67 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 67 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l29:
+l28:
 #line 67 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l30; MOVD R1, 176(RSP); MOVD 160(RSP), R0; MOVD R0, 168(RSP)
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 160(RSP), R0; CMP R0, R1; BLO l29; MOVD R1, 176(RSP); MOVD 160(RSP), R0; MOVD R0, 168(RSP)
 #line 67 "main.go"
 	MOVD $6, R2; JMP l1
-l30:
+l29:
 #line 67 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l29; JMP l28
-l41:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l28; JMP l27
+l40:
 #line 68 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 68 "main.go"
 	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 68 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l43:
+l42:
 #line 68 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 152(RSP), R0; CMP R0, R1; BLO l44; MOVD R1, 176(RSP); MOVD 152(RSP), R0; MOVD R0, 168(RSP)
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 152(RSP), R0; CMP R0, R1; BLO l43; MOVD R1, 176(RSP); MOVD 152(RSP), R0; MOVD R0, 168(RSP)
 #line 68 "main.go"
 	MOVD $7, R2; JMP l1
-l44:
+l43:
 #line 68 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l43; JMP l42
-l46:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l42; JMP l41
+l45:
 #line 68 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 68 "main.go"
 	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 68 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l48:
+l47:
 #line 68 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R7, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l49; MOVD R1, 176(RSP); MOVD 144(RSP), R0; MOVD R0, 168(RSP)
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R1; MOVD 144(RSP), R0; CMP R0, R1; BLO l48; MOVD R1, 176(RSP); MOVD 144(RSP), R0; MOVD R0, 168(RSP)
 #line 68 "main.go"
 	MOVD $8, R2; JMP l1
-l49:
+l48:
 #line 68 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48; JMP l47
-l58:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47; JMP l46
+l57:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -2243,8 +2021,8 @@ resume0:
 #line 65 "main.go"
 	MOVD 48(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25
 #line 65 "main.go"
-	MOVD $131072, R10; JMP l16
-l64:
+	MOVD $131072, R10; JMP l15
+l63:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -2267,10 +2045,10 @@ resume1:
 #line 65 "main.go"
 	MOVD 120(R16), R17; ADD R17, R7; MOVD 72(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25
 #line 65 "main.go"
-	MOVD R14, R5; JMP l62
-l65:
+	MOVD R14, R5; JMP l61
+l64:
 #line 65 "main.go"
-	MOVD R21, R7; CMP R7, R4; BGE l68; MOVD $4, R13; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R21, R7; CMP R7, R4; BGE l67; MOVD $4, R13; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 55 "main.go"
 	MOVD args+8(FP), R0
 #line 55 "main.go"
@@ -2281,7 +2059,7 @@ l65:
 	MOVD 96(R0), R10; MOVD 48(R0), R9; FMOVQ 32(R25), F11
 #line 68 "main.go"
 	MOVD 120(R0), R8; MOVD 72(R0), R5
-l70:
+l69:
 #line 65 "main.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 65 "main.go"
@@ -2293,8 +2071,8 @@ l70:
 #line 67 "main.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 67 "main.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l71; ADD R4<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l72
-l71:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l70; ADD R4<<3, R10, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l71
+l70:
 #line 67 "main.go"
 	ADD R4<<3, R10, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 67 "main.go"
@@ -2303,12 +2081,12 @@ l71:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 67 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l71:
+#line 67 "main.go"
+	CBNZ R3, l72; ADD R4<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */
+#line 67 "main.go"
+	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l73
 l72:
-#line 67 "main.go"
-	CBNZ R3, l73; ADD R4<<3, R9, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */
-#line 67 "main.go"
-	WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l74
-l73:
 #line 67 "main.go"
 	FMOVQ F4, 1552(R26); FMOVQ F3, 1568(R26); WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 67 "main.go"
@@ -2317,15 +2095,15 @@ l73:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 67 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R4<<3, R9, R2
-l75:
+l74:
 #line 67 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; FMOVD 1552(R17), F1; FMOVD (R2)(R0<<3), F0; FMADDD F1, F0, F7, F0; FMOVD F0, (R2)(R0<<3)
 #line 67 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l75
-l74:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l74
+l73:
 #line 68 "main.go"
-	CBNZ R3, l76; ADD R4<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l77
-l76:
+	CBNZ R3, l75; ADD R4<<3, R8, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F3; JMP l76
+l75:
 #line 68 "main.go"
 	ADD R4<<3, R8, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 68 "main.go"
@@ -2334,10 +2112,10 @@ l76:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l77:
+l76:
 #line 68 "main.go"
-	FNEGD F7, F0; CBNZ R3, l78; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l79
-l78:
+	FNEGD F7, F0; CBNZ R3, l77; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F2; JMP l78
+l77:
 #line 68 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 68 "main.go"
@@ -2346,12 +2124,12 @@ l78:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l79:
+l78:
 #line 68 "main.go"
 	WORD $0x4e080400 /* dup v0.2d, v0.d[0] */; WORD $0x4e64cc01 /* fmla v1.2d, v0.2d, v4.2d */; WORD $0x4e63cc02 /* fmla v2.2d, v0.2d, v3.2d */
 #line 68 "main.go"
-	CBNZ R3, l80; ADD R4<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l81
-l80:
+	CBNZ R3, l79; ADD R4<<3, R5, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l80
+l79:
 #line 68 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 68 "main.go"
@@ -2360,10 +2138,10 @@ l80:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 68 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l81:
+l80:
 #line 69 "main.go"
-	CBNZ R3, l82; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l83
-l82:
+	CBNZ R3, l81; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l82
+l81:
 #line 69 "main.go"
 	ADD R4<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 69 "main.go"
@@ -2372,7 +2150,7 @@ l82:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 69 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l83:
+l82:
 #line 69 "main.go"
 	WORD $0x6e61dc21 /* fmul v1.2d, v1.2d, v1.2d */; WORD $0x6e60dc00 /* fmul v0.2d, v0.2d, v0.2d */
 #line 65 "main.go"
@@ -2382,12 +2160,12 @@ l83:
 #line 65 "main.go"
 	VMOV V26.B16, V24.B16; VMOV V19.B16, V25.B16; VMOV V20.B16, V26.B16; VMOV V21.B16, V19.B16; VMOV V22.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 65 "main.go"
-	VMOV V0.B16, V22.B16; ADD $4, R4, R4; CMP R7, R4; BGE l69; SUB $427, R6, R6; TBZ $63, R6, l70; JMP l84
-l69:
+	VMOV V0.B16, V22.B16; ADD $4, R4, R4; CMP R7, R4; BGE l68; SUB $427, R6, R6; TBZ $63, R6, l69; JMP l83
 l68:
+l67:
 #line 65 "main.go"
-	MOVD R21, R4; JMP l66
-l84:
+	MOVD R21, R4; JMP l65
+l83:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -2410,8 +2188,8 @@ resume2:
 #line 65 "main.go"
 	MOVD 120(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25
 #line 65 "main.go"
-	MOVD $131072, R6; JMP l70
-l87:
+	MOVD $131072, R6; JMP l69
+l86:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -2420,8 +2198,8 @@ resume3:
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
-	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l6
-l88:
+	ADD R16, R23; ADD $560, RSP, R26; MOVD $volley_advanceKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l7
+l87:
 #line 65 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -2435,11 +2213,11 @@ pause:
 #line 65 "main.go"
 	FMOVQ F25, 384(RSP); FMOVQ F26, 400(RSP); FMOVQ F19, 416(RSP); FMOVQ F20, 432(RSP); FMOVQ F21, 448(RSP); FMOVQ F22, 464(RSP)
 #line 65 "main.go"
-	MOVD R8, 248(RSP); MOVD R7, 256(RSP); MOVD R11, 264(RSP); FMOVQ F10, 480(RSP); FMOVQ F9, 496(RSP); FMOVQ F8, 512(RSP); FMOVQ F11, 528(RSP)
+	MOVD R8, 248(RSP); MOVD R6, 256(RSP); MOVD R11, 264(RSP); FMOVQ F10, 480(RSP); FMOVQ F9, 496(RSP); FMOVQ F8, 512(RSP); FMOVQ F11, 528(RSP)
 #line 65 "main.go"
 	MOVD R14, 272(RSP); MOVD R13, 280(RSP); MOVD R12, 288(RSP); MOVD R9, 296(RSP); MOVD R4, 304(RSP); FMOVQ F18, 544(RSP); MOVD R10, 312(RSP)
 #line 65 "main.go"
-	MOVD R6, 320(RSP); MOVD R5, 328(RSP)
+	MOVD R7, 320(RSP); MOVD R5, 328(RSP)
 #line 65 "main.go"
 	MOVD task+0(FP), R16
 #line 65 "main.go"
@@ -2449,11 +2227,11 @@ pause:
 #line 65 "main.go"
 	MOVD 224(RSP), R15; MOVD 232(RSP), R19; MOVD 240(RSP), R21; FMOVQ 336(RSP), F27; FMOVQ 352(RSP), F23; FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F25
 #line 65 "main.go"
-	FMOVQ 400(RSP), F26; FMOVQ 416(RSP), F19; FMOVQ 432(RSP), F20; FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F22; MOVD 248(RSP), R8; MOVD 256(RSP), R7
+	FMOVQ 400(RSP), F26; FMOVQ 416(RSP), F19; FMOVQ 432(RSP), F20; FMOVQ 448(RSP), F21; FMOVQ 464(RSP), F22; MOVD 248(RSP), R8; MOVD 256(RSP), R6
 #line 65 "main.go"
 	MOVD 264(RSP), R11; FMOVQ 480(RSP), F10; FMOVQ 496(RSP), F9; FMOVQ 512(RSP), F8; FMOVQ 528(RSP), F11; MOVD 272(RSP), R14; MOVD 280(RSP), R13
 #line 65 "main.go"
-	MOVD 288(RSP), R12; MOVD 296(RSP), R9; MOVD 304(RSP), R4; FMOVQ 544(RSP), F18; MOVD 312(RSP), R10; MOVD 320(RSP), R6; MOVD 328(RSP), R5
+	MOVD 288(RSP), R12; MOVD 296(RSP), R9; MOVD 304(RSP), R4; FMOVQ 544(RSP), F18; MOVD 312(RSP), R10; MOVD 320(RSP), R7; MOVD 328(RSP), R5
 #line 65 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 stop:
@@ -2778,7 +2556,7 @@ TEXT ·volley_turnKernel_NEON(SB), 0, $360-24
 #line 55 "main.go"
 	NO_LOCAL_POINTERS; ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25
 #line 74 "main.go"
-	MOVD $131072, R23; MOVD R23, R6
+	MOVD $131072, R23; MOVD R23, R5
 #line 74 "main.go"
 	MOVD task+0(FP), R0
 #line 74 "main.go"
@@ -2787,21 +2565,21 @@ l4:
 #line 74 "main.go"
 	MOVD task+0(FP), R0
 #line 74 "main.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R11; MOVD $0, R5
+	MOVD 0(R0), R2; MOVD 8(R0), R11; MOVD $0, R6
 #line 74 "main.go"
 	MOVD args+8(FP), R0
 #line 74 "main.go"
 	MOVD 32(R0), R1; CMP $0, R1; CSET HI, R4; MOVD 8(R0), R3; CMP $0, R3; CSET HI, R1; AND R1, R4, R4; MOVD 80(R0), R1; MOVD 56(R0), R0
 #line 74 "main.go"
-	CMP R0, R1; CSEL LT, R1, R0, R1; SUB $1, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R3; CMP $0, R2; CSEL LT, R5, R2, R0; CMP R1, R11
+	CMP R0, R1; CSEL LT, R1, R0, R1; SUB $1, R3, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R3; CMP $0, R2; CSEL LT, R6, R2, R0; CMP R1, R11
 #line 74 "main.go"
 	CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R11, R4; CMP R1, R0; CSEL LT, R1, R11, R12
-l6:
+l7:
 #line 74 "main.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 74 "main.go"
-	MOVD R6, R3; SUB $31, R12, R0; MOVD R0, R7; CMP R7, R2; BGE l37; MOVD $262144, R10
+	MOVD R5, R3; SUB $31, R12, R0; MOVD R0, R7; CMP R7, R2; BGE l36; MOVD $262144, R10
 #line 74 "main.go"
 	MOVD task+0(FP), R0
 #line 74 "main.go"
@@ -2814,7 +2592,7 @@ l8:
 	MOVD 0(R0), R6
 #line 75 "main.go"
 	MOVD 72(R0), R5; MOVD 48(R0), R4
-l39:
+l38:
 #line 55 "main.go"
 	FMOVD 0(R8), F1
 #line 58 "main.go"
@@ -2852,24 +2630,24 @@ l39:
 #line 75 "main.go"
 	FMOVQ F31, 224(R0); FMOVQ 224(RSP), F0; FMOVQ F0, 240(R0)
 #line 74 "main.go"
-	CMP R9, R10; BGE l40; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R1, R17
+	CMP R9, R10; BGE l39; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R1, R17
 #line 74 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4288, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2240, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 74 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l40:
+	PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l39:
 #line 74 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l38; SUB $185, R3, R3; TBZ $63, R3, l39; JMP l41
-l38:
+	ADD $32, R2, R2; CMP R7, R2; BGE l37; SUB $185, R3, R3; TBZ $63, R3, l38; JMP l40
 l37:
+l36:
 #line 74 "main.go"
-	MOVD R3, R6; CMP R12, R2; BLT l42
-l43:
+	MOVD R3, R5; CMP R12, R2; BLT l41
+l42:
 #line 74 "main.go"
-	MOVD R11, R4; CMP R11, R2; BLT l6
-l5:
+	MOVD R11, R4; CMP R11, R2; BLT l7
+l6:
 #line 74 "main.go"
-	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $771, R6, R6; TBZ $63, R6, l4; JMP l55
+	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $771, R5, R5; TBZ $63, R5, l4; JMP l54
 l3:
 #line 74 "main.go"
 	MOVD $0, R0
@@ -2886,9 +2664,9 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 74 "main.go"
 	RET
-l7:
+l8:
 #line 74 "main.go"
-	MOVD R2, R3; MOVD R4, R7; MOVD R13, 48(RSP); CMP R7, R3; BGE l12; MOVD $4, R19; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R2, R3; MOVD R4, R7; MOVD R13, 48(RSP); CMP R7, R3; BGE l11; MOVD $4, R19; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 55 "main.go"
 	MOVD $0, R0; MOVD R0, 40(RSP)
 #line 55 "main.go"
@@ -2900,25 +2678,25 @@ l7:
 #line 75 "main.go"
 	MOVD 80(R1), R0; MOVD R0, 32(RSP); MOVD $3, R2; MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R2, R0, R0; SUB $3, R0, R10; MOVD 72(R1), R9
 #line 75 "main.go"
-	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R2, R24, R0; SUB $3, R0, R8; MOVD 48(R1), R5
-l14:
+	MOVD 56(R1), R24; CMP $3, R24; CSEL LO, R2, R24, R0; SUB $3, R0, R8; MOVD 48(R1), R6
+l13:
 #line 74 "main.go"
 	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 74 "main.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */
 #line 55 "main.go"
-	CMP $0, R21; BLS l15; FMOVD 0(R15), F0; FCMPD F8, F0; BEQ l17
+	CMP $0, R21; BLS l14; FMOVD 0(R15), F0; FCMPD F8, F0; BEQ l16
 #line 58 "main.go"
-	CMP $0, R20; BLS l18; FMOVD 0(R14), F1; FDIVD F0, F1, F7
-l16:
+	CMP $0, R20; BLS l17; FMOVD 0(R14), F1; FDIVD F0, F1, F7
+l15:
 #line 75 "main.go"
-	CMP R3, R10; BLS l20
-l21:
+	CMP R3, R10; BLS l19
+l20:
 #line 75 "main.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 75 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l24; ADD R3<<3, R9, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l25
-l24:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l23; ADD R3<<3, R9, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l24
+l23:
 #line 75 "main.go"
 	ADD R3<<3, R9, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 75 "main.go"
@@ -2927,43 +2705,43 @@ l24:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 75 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l25:
+l24:
 #line 75 "main.go"
-	CMP R3, R8; BLS l27
-l28:
+	CMP R3, R8; BLS l26
+l27:
 #line 75 "main.go"
-	CBNZ R2, l31; ADD R3<<3, R5, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l32
-l31:
+	CBNZ R2, l30; ADD R3<<3, R6, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l31
+l30:
 #line 75 "main.go"
-	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 75 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
 #line 75 "main.go"
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 75 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l32:
+l31:
 #line 75 "main.go"
 	WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	CBNZ R2, l33; ADD R3<<3, R5, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l34
-l33:
+	CBNZ R2, l32; ADD R3<<3, R6, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l33
+l32:
 #line 75 "main.go"
-	ADD R3<<3, R5, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 75 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008623 /* st1 {v3.d}[1], [x17] */
 #line 75 "main.go"
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 75 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l34:
+l33:
 #line 74 "main.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l13; SUB $234, R6, R6; TBZ $63, R6, l14; JMP l35
-l13:
+	ADD $4, R3, R3; CMP R7, R3; BGE l12; SUB $234, R5, R5; TBZ $63, R5, l13; JMP l34
 l12:
+l11:
 #line 74 "main.go"
-	MOVD R4, R2; CMP R11, R4; BEQ l5; JMP l8
-l15:
+	MOVD R4, R2; CMP R11, R4; BEQ l6; JMP l9
+l14:
 #line 55 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 55 "main.go"
@@ -2972,10 +2750,10 @@ l15:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R21, 32(RSP)
 #line 55 "main.go"
 	ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD $2, R1; JMP l1
-l17:
+l16:
 #line 55 "main.go"
-	VMOV V8.B16, V7.B16; JMP l16
-l18:
+	VMOV V8.B16, V7.B16; JMP l15
+l17:
 #line 58 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 58 "main.go"
@@ -2984,51 +2762,51 @@ l18:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R20, 32(RSP)
 #line 58 "main.go"
 	ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD $3, R1; JMP l1
-l20:
+l19:
 #line 75 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 75 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 75 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l22:
+l21:
 #line 75 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R0, R1; BLO l23; MOVD 56(RSP), R0
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD 32(RSP), R0; MOVD 56(RSP), R1; CMP R0, R1; BLO l22; MOVD 56(RSP), R0
 #line 75 "main.go"
 	MOVD R0, 40(RSP); MOVD $5, R1; JMP l1
-l23:
+l22:
 #line 75 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l22; JMP l21
-l27:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l21; JMP l20
+l26:
 #line 75 "main.go"
 	WORD $0x4e8618a0 /* uzp1 v0.4s, v5.4s, v6.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 75 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 75 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l29:
+l28:
 #line 75 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R24, R0; BLO l30; MOVD 56(RSP), R0; MOVD R0, 40(RSP)
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; CMP R24, R0; BLO l29; MOVD 56(RSP), R0; MOVD R0, 40(RSP)
 #line 75 "main.go"
 	MOVD R24, 32(RSP); MOVD $6, R1; JMP l1
-l30:
+l29:
 #line 75 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l29; JMP l28
-l35:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
+l34:
 #line 74 "main.go"
 	MOVD args+8(FP), R16
 #line 74 "main.go"
-	MOVD 24(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R5
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD 72(R16), R17; SUB R17, R9; MOVD 48(R16), R17; SUB R17, R6
 #line 74 "main.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 74 "main.go"
 	MOVD args+8(FP), R16
 #line 74 "main.go"
-	MOVD 24(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R5
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; MOVD 72(R16), R17; ADD R17, R9; MOVD 48(R16), R17; ADD R17, R6
 #line 74 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l14
-l41:
+	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l40:
 #line 74 "main.go"
 	MOVD args+8(FP), R16
 #line 74 "main.go"
@@ -3041,10 +2819,10 @@ resume1:
 #line 74 "main.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R6; MOVD 72(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
 #line 74 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l39
-l42:
+	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l38
+l41:
 #line 74 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l45; MOVD $4, R10; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
+	MOVD R2, R3; MOVD R12, R6; CMP R6, R3; BGE l44; MOVD $4, R10; FMOVQ 0(R25), F10; FMOVQ 16(R25), F9
 #line 55 "main.go"
 	MOVD args+8(FP), R0
 #line 55 "main.go"
@@ -3053,9 +2831,9 @@ l42:
 	MOVD 0(R0), R8
 #line 75 "main.go"
 	MOVD 72(R0), R7; MOVD 48(R0), R4
-l47:
+l46:
 #line 74 "main.go"
-	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3405 /* cmgt v5.2d, v0.2d, v10.2d */
 #line 74 "main.go"
 	WORD $0x4ee93406 /* cmgt v6.2d, v0.2d, v9.2d */
 #line 55 "main.go"
@@ -3065,8 +2843,8 @@ l47:
 #line 75 "main.go"
 	WORD $0x6e2058c0 /* mvn v0.16b, v6.16b */; WORD $0x4ee51c00 /* orn v0.16b, v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 75 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l48; ADD R3<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l49
-l48:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l47; ADD R3<<3, R7, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F4; JMP l48
+l47:
 #line 75 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 75 "main.go"
@@ -3075,10 +2853,10 @@ l48:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 75 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l49:
+l48:
 #line 75 "main.go"
-	CBNZ R2, l50; ADD R3<<3, R4, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l51
-l50:
+	CBNZ R2, l49; ADD R3<<3, R4, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F1; JMP l50
+l49:
 #line 75 "main.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 75 "main.go"
@@ -3087,12 +2865,12 @@ l50:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 75 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l51:
+l50:
 #line 75 "main.go"
 	WORD $0x4e0804e0 /* dup v0.2d, v7.d[0] */; WORD $0x4e62cc03 /* fmla v3.2d, v0.2d, v2.2d */; WORD $0x4e61cc04 /* fmla v4.2d, v0.2d, v1.2d */
 #line 75 "main.go"
-	CBNZ R2, l52; ADD R3<<3, R4, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l53
-l52:
+	CBNZ R2, l51; ADD R3<<3, R4, R0; FMOVQ F3, 0(R0); FMOVQ F4, 16(R0); JMP l52
+l51:
 #line 75 "main.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008623 /* st1 {v3.d}[0], [x17] */
 #line 75 "main.go"
@@ -3101,14 +2879,14 @@ l52:
 	WORD $0x4e083cc1 /* umov x1, v6.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 75 "main.go"
 	WORD $0x4e183cc1 /* umov x1, v6.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
-l53:
+l52:
 #line 74 "main.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l46; SUB $203, R6, R6; TBZ $63, R6, l47; JMP l54
-l46:
+	ADD $4, R3, R3; CMP R6, R3; BGE l45; SUB $203, R5, R5; TBZ $63, R5, l46; JMP l53
 l45:
+l44:
 #line 74 "main.go"
-	MOVD R12, R2; JMP l43
-l54:
+	MOVD R12, R2; JMP l42
+l53:
 #line 74 "main.go"
 	MOVD args+8(FP), R16
 #line 74 "main.go"
@@ -3121,13 +2899,13 @@ resume2:
 #line 74 "main.go"
 	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R4
 #line 74 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l47
-l55:
+	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
+l54:
 #line 74 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 74 "main.go"
-	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD R23, R6; JMP l4
+	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD R23, R5; JMP l4
 pause:
 #line 74 "main.go"
 	ADD $288, RSP, R26; MOVD $volley_turnKernel_NEONData<>(SB), R25; MOVD R23, 64(RSP); MOVD R13, 72(RSP); MOVD R22, 80(RSP); MOVD R11, 88(RSP)
@@ -3136,7 +2914,7 @@ pause:
 #line 74 "main.go"
 	MOVD R21, 136(RSP); MOVD R15, 144(RSP); FMOVQ F8, 272(RSP); MOVD R20, 152(RSP); MOVD R14, 160(RSP); MOVD R10, 168(RSP); MOVD R9, 176(RSP)
 #line 74 "main.go"
-	MOVD R24, 184(RSP); MOVD R8, 192(RSP); MOVD R5, 200(RSP); MOVD R2, 208(RSP); MOVD R6, 216(RSP)
+	MOVD R24, 184(RSP); MOVD R8, 192(RSP); MOVD R6, 200(RSP); MOVD R2, 208(RSP); MOVD R5, 216(RSP)
 #line 74 "main.go"
 	MOVD task+0(FP), R16
 #line 74 "main.go"
@@ -3148,7 +2926,7 @@ pause:
 #line 74 "main.go"
 	MOVD 144(RSP), R15; FMOVQ 272(RSP), F8; MOVD 152(RSP), R20; MOVD 160(RSP), R14; MOVD 168(RSP), R10; MOVD 176(RSP), R9; MOVD 184(RSP), R24
 #line 74 "main.go"
-	MOVD 192(RSP), R8; MOVD 200(RSP), R5; MOVD 208(RSP), R2; MOVD 216(RSP), R6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 192(RSP), R8; MOVD 200(RSP), R6; MOVD 208(RSP), R2; MOVD 216(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 74 "main.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:

@@ -48,19 +48,19 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 22 "main.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R12; CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 22 "main.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 22 "main.go"
-	MOVQ SI, CX; LEAQ -31(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l27; MOVQ R11, R9; MOVQ $0, R13
+	MOVQ SI, CX; LEAQ -31(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l26; MOVQ R11, R9; MOVQ $0, R13
 #line 22 "main.go"
 	MOVQ args+8(FP), BX
 #line 22 "main.go"
-	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l28; LEAQ 96(CX), SI
+	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l27; LEAQ 96(CX), SI
 #line 22 "main.go"
-	CMPQ R12, SI; JLT l28; MOVQ $1, SI; CMPB SI, $0; JEQ l28; MOVQ CX, R9; MOVQ BX, R13
-l28:
+	CMPQ R12, SI; JLT l27; MOVQ $1, SI; CMPB SI, $0; JEQ l27; MOVQ CX, R9; MOVQ BX, R13
+l27:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
@@ -79,8 +79,8 @@ l28:
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l29:
-l31:
+l28:
+l30:
 #line 23 "main.go"
 	VMOVQ CX, X0; VPBROADCASTW X0, Y0; VPADDW Y15, Y0, Y1; VPADDW Y14, Y0, Y2; VPAND Y11, Y1, Y0; VPAND Y11, Y2, Y1; VPMOVZXWD X0, Y4
 #line 23 "main.go"
@@ -94,37 +94,37 @@ l31:
 #line 23 "main.go"
 	VCVTDQ2PS Y0, Y0; VMULPS Y9, Y1, Y1; VMULPS Y9, Y2, Y2; VMULPS Y9, Y3, Y3; VMULPS Y9, Y0, Y0; LEAQ (DI)(CX*4), BX; ANDQ R8, BX
 #line 23 "main.go"
-	CMPQ BX, $0; JEQ l32; VMOVUPS Y5, (DI)(CX*4); VMOVUPS Y6, 32(DI)(CX*4); VMOVUPS Y7, 64(DI)(CX*4); VMOVUPS Y8, 96(DI)(CX*4)
-l33:
+	CMPQ BX, $0; JEQ l31; VMOVUPS Y5, (DI)(CX*4); VMOVUPS Y6, 32(DI)(CX*4); VMOVUPS Y7, 64(DI)(CX*4); VMOVUPS Y8, 96(DI)(CX*4)
+l32:
 #line 23 "main.go"
-	LEAQ (SI)(CX*4), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y2, 32(SI)(CX*4); VMOVUPS Y3, 64(SI)(CX*4)
+	LEAQ (SI)(CX*4), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l33; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y2, 32(SI)(CX*4); VMOVUPS Y3, 64(SI)(CX*4)
 #line 23 "main.go"
 	VMOVUPS Y0, 96(SI)(CX*4)
-l35:
+l34:
 #line 22 "main.go"
-	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l30; SUBQ $165, R10; JGE l31; JMP l36
-l30:
+	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l29; SUBQ $165, R10; JGE l30; JMP l35
+l29:
 #line 22 "main.go"
-	CMPQ R9, R11; JEQ l37; SUBQ R13, CX; MOVQ R11, R9; JMP l29
+	CMPQ R9, R11; JEQ l36; SUBQ R13, CX; MOVQ R11, R9; JMP l28
+l36:
+#line 22 "main.go"
+	CMPQ R12, CX; JLE l37; MOVQ $1, BX; CMPB BX, $0; JEQ l37; LEAQ -32(R12), CX; JMP l28
 l37:
+l26:
 #line 22 "main.go"
-	CMPQ R12, CX; JLE l38; MOVQ $1, BX; CMPB BX, $0; JEQ l38; LEAQ -32(R12), CX; JMP l29
-l38:
-l27:
+	MOVQ CX, SI; CMPQ SI, R12; JLT l38
+l39:
 #line 22 "main.go"
-	MOVQ CX, SI; CMPQ SI, R12; JLT l39
-l40:
+	MOVQ DX, DI; CMPQ SI, DX; JLT l7
+l6:
 #line 22 "main.go"
-	MOVQ DX, DI; CMPQ SI, DX; JLT l6
-l5:
-#line 22 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $516, R10; JGE l4; JMP l46
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $516, R10; JGE l4; JMP l45
 l3:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l47; MFENCE
-l47:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
+l46:
 #line 22 "main.go"
 	MOVQ $0, BX
 #line 22 "main.go"
@@ -136,9 +136,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ 80(SP), BX; MOVQ BX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
 #line 22 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 22 "main.go"
-	MOVQ R10, R13; MOVQ DI, CX; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, CX; JGE l12; MOVQ $8, AX
+	MOVQ R10, R13; MOVQ DI, CX; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, CX; JGE l11; MOVQ $8, AX
 #line 22 "main.go"
 	VMOVUPS volley_fillKernel_AVX2Data<>+128(SB), Y9
 #line 23 "main.go"
@@ -153,7 +153,7 @@ l7:
 	MOVQ 8(R9), BX; MOVQ BX, 48(SP); MOVQ 48(SP), R10; MOVQ $7, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (R9), R11; MOVQ 32(R9), BX
 #line 23 "main.go"
 	MOVQ BX, 40(SP); MOVQ 40(SP), R8; MOVQ $7, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ 24(R9), R9
-l14:
+l13:
 #line 22 "main.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y2
 #line 23 "main.go"
@@ -161,40 +161,40 @@ l14:
 #line 23 "main.go"
 	VMOVQ SI, X0; VPBROADCASTB X0, X0; VPADDB X5, X0, X0; VPAND X4, X0, X0; VPMOVZXBD X0, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y3, Y0, Y0
 #line 23 "main.go"
-	CMPQ R10, SI; JLS l16
-l17:
+	CMPQ R10, SI; JLS l15
+l16:
 #line 23 "main.go"
-	VPMASKMOVD Y1, Y2, (R11)(SI*4); CMPQ R8, SI; JLS l21
-l22:
+	VPMASKMOVD Y1, Y2, (R11)(SI*4); CMPQ R8, SI; JLS l20
+l21:
 #line 23 "main.go"
 	VPMASKMOVD Y0, Y2, (R9)(SI*4)
 #line 22 "main.go"
-	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l13; SUBQ $106, R13; JGE l14; JMP l25
-l13:
+	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l12; SUBQ $106, R13; JGE l13; JMP l24
 l12:
+l11:
 #line 22 "main.go"
-	MOVQ R13, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
-l16:
+	MOVQ R13, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l6; JMP l9
+l15:
 #line 23 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 56(SP)
+l17:
+#line 23 "main.go"
+	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 48(SP); JCS l18; MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
 l18:
 #line 23 "main.go"
-	TZCNTQ 56(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 48(SP); JCS l19; MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
-l19:
-#line 23 "main.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 23 "main.go"
 	VMOVMSKPS Y2, BX; MOVQ BX, 64(SP)
-l23:
+l22:
 #line 23 "main.go"
-	TZCNTQ 64(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JCS l24; MOVQ 80(SP), CX; MOVQ 40(SP), BX
+	TZCNTQ 64(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 40(SP); JCS l23; MOVQ 80(SP), CX; MOVQ 40(SP), BX
 #line 23 "main.go"
 	MOVQ BX, 48(SP); MOVQ $3, SI; JMP l1
-l24:
+l23:
 #line 23 "main.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l23; JMP l22
-l25:
+	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -203,14 +203,14 @@ resume0:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l32:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l31:
 #line 23 "main.go"
-	VMOVNTPS Y5, (DI)(CX*4); VMOVNTPS Y6, 32(DI)(CX*4); VMOVNTPS Y7, 64(DI)(CX*4); VMOVNTPS Y8, 96(DI)(CX*4); JMP l33
-l34:
+	VMOVNTPS Y5, (DI)(CX*4); VMOVNTPS Y6, 32(DI)(CX*4); VMOVNTPS Y7, 64(DI)(CX*4); VMOVNTPS Y8, 96(DI)(CX*4); JMP l32
+l33:
 #line 23 "main.go"
-	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l35
-l36:
+	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l34
+l35:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -219,10 +219,10 @@ resume1:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
-l39:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l30
+l38:
 #line 22 "main.go"
-	MOVQ R12, CX; CMPQ SI, CX; JGE l42; MOVQ $8, R9; VMOVUPS volley_fillKernel_AVX2Data<>+128(SB), Y9
+	MOVQ R12, CX; CMPQ SI, CX; JGE l41; MOVQ $8, R9; VMOVUPS volley_fillKernel_AVX2Data<>+128(SB), Y9
 #line 23 "main.go"
 	VMOVUPS volley_fillKernel_AVX2Data<>+160(SB), X8; VPBROADCASTQ volley_fillKernel_AVX2Data<>+64(SB), X7
 #line 23 "main.go"
@@ -233,7 +233,7 @@ l39:
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l44:
+l43:
 #line 22 "main.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y1
 #line 23 "main.go"
@@ -243,12 +243,12 @@ l44:
 #line 23 "main.go"
 	VPMASKMOVD Y2, Y1, (R8)(SI*4); VPMASKMOVD Y0, Y1, (DI)(SI*4)
 #line 22 "main.go"
-	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l43; SUBQ $70, R10; JGE l44; JMP l45
-l43:
+	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l42; SUBQ $70, R10; JGE l43; JMP l44
 l42:
+l41:
 #line 22 "main.go"
-	MOVQ R12, SI; JMP l40
-l45:
+	MOVQ R12, SI; JMP l39
+l44:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -257,8 +257,8 @@ resume2:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
-l46:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l43
+l45:
 #line 22 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -443,19 +443,19 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 22 "main.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R12; CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 22 "main.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 22 "main.go"
-	MOVQ SI, CX; LEAQ -63(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l27; MOVQ R11, R9; MOVQ $0, R13
+	MOVQ SI, CX; LEAQ -63(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l26; MOVQ R11, R9; MOVQ $0, R13
 #line 22 "main.go"
 	MOVQ args+8(FP), BX
 #line 22 "main.go"
-	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l28; LEAQ 192(CX), SI
+	MOVQ (BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l27; LEAQ 192(CX), SI
 #line 22 "main.go"
-	CMPQ R12, SI; JLT l28; MOVQ $1, SI; CMPB SI, $0; JEQ l28; MOVQ CX, R9; MOVQ BX, R13
-l28:
+	CMPQ R12, SI; JLT l27; MOVQ $1, SI; CMPB SI, $0; JEQ l27; MOVQ CX, R9; MOVQ BX, R13
+l27:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
@@ -474,8 +474,8 @@ l28:
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l29:
-l31:
+l28:
+l30:
 #line 23 "main.go"
 	VPBROADCASTW CX, Z0; VPADDW Z15, Z0, Z1; VPADDW Z14, Z0, Z2; VPANDD Z11, Z1, Z0; VPANDD Z11, Z2, Z1; VPMOVZXWD Y0, Z4
 #line 23 "main.go"
@@ -487,39 +487,39 @@ l31:
 #line 23 "main.go"
 	VPMOVZXBD X1, Z3; VEXTRACTI32X4 $3, Z0, X0; VPMOVZXBD X0, Z0; VCVTDQ2PS Z4, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VCVTDQ2PS Z0, Z0
 #line 23 "main.go"
-	VMULPS Z9, Z1, Z1; VMULPS Z9, Z2, Z2; VMULPS Z9, Z3, Z3; VMULPS Z9, Z0, Z0; LEAQ (DI)(CX*4), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l32
+	VMULPS Z9, Z1, Z1; VMULPS Z9, Z2, Z2; VMULPS Z9, Z3, Z3; VMULPS Z9, Z0, Z0; LEAQ (DI)(CX*4), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l31
 #line 23 "main.go"
 	VMOVUPS Z5, (DI)(CX*4); VMOVUPS Z6, 64(DI)(CX*4); VMOVUPS Z7, 128(DI)(CX*4); VMOVUPS Z8, 192(DI)(CX*4)
-l33:
+l32:
 #line 23 "main.go"
-	LEAQ (SI)(CX*4), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l34; VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4); VMOVUPS Z3, 128(SI)(CX*4)
+	LEAQ (SI)(CX*4), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l33; VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4); VMOVUPS Z3, 128(SI)(CX*4)
 #line 23 "main.go"
 	VMOVUPS Z0, 192(SI)(CX*4)
-l35:
+l34:
 #line 22 "main.go"
-	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l30; SUBQ $165, R10; JGE l31; JMP l36
-l30:
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l29; SUBQ $165, R10; JGE l30; JMP l35
+l29:
 #line 22 "main.go"
-	CMPQ R9, R11; JEQ l37; SUBQ R13, CX; MOVQ R11, R9; JMP l29
+	CMPQ R9, R11; JEQ l36; SUBQ R13, CX; MOVQ R11, R9; JMP l28
+l36:
+#line 22 "main.go"
+	LEAQ 8(CX), BX; CMPQ R12, BX; JLE l37; MOVQ $1, BX; CMPB BX, $0; JEQ l37; LEAQ -64(R12), CX; JMP l28
 l37:
+l26:
 #line 22 "main.go"
-	LEAQ 8(CX), BX; CMPQ R12, BX; JLE l38; MOVQ $1, BX; CMPB BX, $0; JEQ l38; LEAQ -64(R12), CX; JMP l29
-l38:
-l27:
+	MOVQ CX, SI; CMPQ SI, R12; JLT l38
+l39:
 #line 22 "main.go"
-	MOVQ CX, SI; CMPQ SI, R12; JLT l39
-l40:
+	MOVQ DX, DI; CMPQ SI, DX; JLT l7
+l6:
 #line 22 "main.go"
-	MOVQ DX, DI; CMPQ SI, DX; JLT l6
-l5:
-#line 22 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $474, R10; JGE l4; JMP l46
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 32(SP); JGE l3; SUBQ $474, R10; JGE l4; JMP l45
 l3:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l47; MFENCE
-l47:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
+l46:
 #line 22 "main.go"
 	MOVQ $0, BX
 #line 22 "main.go"
@@ -531,9 +531,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ 80(SP), BX; MOVQ BX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
 #line 22 "main.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 22 "main.go"
-	MOVQ R10, R13; MOVQ DI, CX; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, CX; JGE l12; MOVQ $16, AX
+	MOVQ R10, R13; MOVQ DI, CX; MOVQ 24(SP), BX; MOVQ BX, 72(SP); CMPQ SI, CX; JGE l11; MOVQ $16, AX
 #line 22 "main.go"
 	VMOVUPS volley_fillKernel_AVX512Data<>+224(SB), Z8
 #line 23 "main.go"
@@ -548,46 +548,46 @@ l7:
 	MOVQ 8(R9), BX; MOVQ BX, 64(SP); MOVQ 64(SP), R10; MOVQ $15, BX; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (R9), R11; MOVQ 32(R9), BX
 #line 23 "main.go"
 	MOVQ BX, 56(SP); MOVQ 56(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 24(R9), R9
-l14:
+l13:
 #line 22 "main.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K1
 #line 23 "main.go"
 	VPBROADCASTW SI, Y0; VPADDW Y7, Y0, Y0; VPANDD Y6, Y0, Y0; VPMOVZXWD Y0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z5, Z0, Z1; VPBROADCASTB SI, X0
 #line 23 "main.go"
-	VPADDB X4, X0, X0; VPANDD X3, X0, X0; VPMOVZXBD X0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z2, Z0, Z0; CMPQ R10, SI; JLS l16
-l17:
+	VPADDB X4, X0, X0; VPANDD X3, X0, X0; VPMOVZXBD X0, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z2, Z0, Z0; CMPQ R10, SI; JLS l15
+l16:
 #line 23 "main.go"
-	VMOVDQU32 Z1, K1, (R11)(SI*4); CMPQ R8, SI; JLS l21
-l22:
+	VMOVDQU32 Z1, K1, (R11)(SI*4); CMPQ R8, SI; JLS l20
+l21:
 #line 23 "main.go"
 	VMOVDQU32 Z0, K1, (R9)(SI*4)
 #line 22 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l13; SUBQ $78, R13; JGE l14; JMP l25
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l12; SUBQ $78, R13; JGE l13; JMP l24
 l12:
+l11:
 #line 22 "main.go"
-	MOVQ R13, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
-l16:
+	MOVQ R13, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l6; JMP l9
+l15:
 #line 23 "main.go"
 	KMOVW K1, BX; MOVQ BX, 40(SP)
+l17:
+#line 23 "main.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 64(SP); JCS l18; MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
 l18:
 #line 23 "main.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 64(SP); JCS l19; MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
-l19:
-#line 23 "main.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 23 "main.go"
 	KMOVW K1, BX; MOVQ BX, 48(SP)
-l23:
+l22:
 #line 23 "main.go"
-	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JCS l24; MOVQ 80(SP), CX; MOVQ 56(SP), BX
+	TZCNTQ 48(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, 56(SP); JCS l23; MOVQ 80(SP), CX; MOVQ 56(SP), BX
 #line 23 "main.go"
 	MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l24:
+l23:
 #line 23 "main.go"
-	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l23; JMP l22
-l25:
+	BLSRQ 48(SP), BX; MOVQ BX, 48(SP); CMPQ BX, $0; JNE l22; JMP l21
+l24:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -596,14 +596,14 @@ resume0:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l32:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R9; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l31:
 #line 23 "main.go"
-	VMOVNTPS Z5, (DI)(CX*4); VMOVNTPS Z6, 64(DI)(CX*4); VMOVNTPS Z7, 128(DI)(CX*4); VMOVNTPS Z8, 192(DI)(CX*4); JMP l33
-l34:
+	VMOVNTPS Z5, (DI)(CX*4); VMOVNTPS Z6, 64(DI)(CX*4); VMOVNTPS Z7, 128(DI)(CX*4); VMOVNTPS Z8, 192(DI)(CX*4); JMP l32
+l33:
 #line 23 "main.go"
-	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l35
-l36:
+	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l34
+l35:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -612,10 +612,10 @@ resume1:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
-l39:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l30
+l38:
 #line 22 "main.go"
-	MOVQ R12, CX; CMPQ SI, CX; JGE l42; MOVQ $16, R9; VMOVUPS volley_fillKernel_AVX512Data<>+224(SB), Z8
+	MOVQ R12, CX; CMPQ SI, CX; JGE l41; MOVQ $16, R9; VMOVUPS volley_fillKernel_AVX512Data<>+224(SB), Z8
 #line 23 "main.go"
 	VMOVUPS volley_fillKernel_AVX512Data<>+288(SB), Y7; VPBROADCASTQ volley_fillKernel_AVX512Data<>+128(SB), Y6
 #line 23 "main.go"
@@ -626,7 +626,7 @@ l39:
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l44:
+l43:
 #line 22 "main.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K1
 #line 23 "main.go"
@@ -636,12 +636,12 @@ l44:
 #line 23 "main.go"
 	VMOVDQU32 Z0, K1, (DI)(SI*4)
 #line 22 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l43; SUBQ $54, R10; JGE l44; JMP l45
-l43:
+	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l42; SUBQ $54, R10; JGE l43; JMP l44
 l42:
+l41:
 #line 22 "main.go"
-	MOVQ R12, SI; JMP l40
-l45:
+	MOVQ R12, SI; JMP l39
+l44:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -650,8 +650,8 @@ resume2:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l44
-l46:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l43
+l45:
 #line 22 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -803,7 +803,7 @@ l4:
 #line 28 "main.go"
 	MOVQ task+0(FP), BX
 #line 28 "main.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 28 "main.go"
 	MOVQ task+0(FP), BX
 #line 28 "main.go"
@@ -811,30 +811,30 @@ l4:
 #line 28 "main.go"
 	MOVQ args+8(FP), BX
 #line 28 "main.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ CX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 28 "main.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ SI, BX; CMOVQLT SI, DI; MOVQ DX, R8; CMPQ SI, BX; CMOVQLT BX, R8; SUBQ CX, DI; LEAQ 7(DI), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 7(DI), BX
 #line 28 "main.go"
-	ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
+	ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ SI, BX; ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 28 "main.go"
 	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 28 "main.go"
 	MOVQ task+0(FP), BX
 #line 28 "main.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X12, X12, X12
-l6:
+l7:
 #line 28 "main.go"
-	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 28 "main.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Y12, Y10
 #line 28 "main.go"
 	VMOVUPS Y12, Y11; VMOVUPS Y12, Y8; VMOVUPS Y12, Y9
-l8:
+l9:
 #line 28 "main.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ SI, DI; JLT l10
+l11:
 #line 28 "main.go"
-	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l29
+	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l28
 #line 28 "main.go"
 	MOVQ task+0(FP), CX
 #line 28 "main.go"
@@ -843,7 +843,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 29 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 29 "main.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 29 "main.go"
@@ -851,33 +851,33 @@ l31:
 #line 29 "main.go"
 	VMULPS Y3, Y7, Y3
 #line 28 "main.go"
-	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4)
+	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
 #line 28 "main.go"
-	PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
+	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l31:
 #line 28 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $55, R9; JGE l31; JMP l33
-l30:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 28 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l33
+l34:
 #line 28 "main.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ SI, R11; JLT l9
+l8:
 #line 28 "main.go"
 	VADDPS Y8, Y10, Y1; VADDPS Y9, Y11, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 28 "main.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX; SUBQ BX, CX
 #line 28 "main.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 28 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 28 "main.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 28 "main.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $356, R9; JGE l7; JMP l42
+l6:
 #line 28 "main.go"
 	MOVQ task+0(FP), BX
 #line 28 "main.go"
@@ -887,7 +887,7 @@ l5:
 #line 28 "main.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 28 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l43
 l3:
 #line 28 "main.go"
 	MOVQ $0, BX
@@ -900,55 +900,53 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 28 "main.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 28 "main.go"
-	MOVQ CX, SI; MOVQ R9, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
-#line 28 "main.go"
-	VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
 #line 29 "main.go"
 	MOVQ args+8(FP), CX
 #line 29 "main.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, R13; MOVQ 88(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 120(SP)
 #line 29 "main.go"
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 28 "main.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1
 #line 29 "main.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 29 "main.go"
-	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R9, SI; JLS l22
+l23:
 #line 29 "main.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y0; VMULPS Y0, Y2, Y0
 #line 28 "main.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l15
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14
 #line 28 "main.go"
-	SUBQ $74, 32(SP); JGE l16; JMP l27
-l15:
+	SUBQ $74, 32(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 28 "main.go"
-	MOVQ 32(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 29 "main.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
+l19:
+#line 29 "main.go"
+	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 29 "main.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 29 "main.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 29 "main.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
+l24:
+#line 29 "main.go"
+	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l25; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 29 "main.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l26; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 29 "main.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
@@ -957,8 +955,8 @@ resume0:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
@@ -967,28 +965,28 @@ resume1:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 28 "main.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $8, R13; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, R13; MOVQ SI, CX; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $8, R9; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
 #line 29 "main.go"
 	MOVQ args+8(FP), BX
 #line 29 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 28 "main.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 29 "main.go"
 	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
 #line 28 "main.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l37
 #line 28 "main.go"
-	SUBQ $38, R9; JGE l39; JMP l40
-l38:
+	SUBQ $38, R13; JGE l38; JMP l39
 l37:
+l36:
 #line 28 "main.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, SI; JMP l34
+l39:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
@@ -997,14 +995,14 @@ resume2:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 28 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 28 "main.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 28 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1195,24 +1193,24 @@ l4:
 #line 28 "main.go"
 	ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
 #line 28 "main.go"
-	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R10
+	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 28 "main.go"
 	MOVQ task+0(FP), BX
 #line 28 "main.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X10, X10, X10
-l6:
+l7:
 #line 28 "main.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
 #line 28 "main.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z10, Z9
 #line 28 "main.go"
 	VMOVUPS Z10, Z8
-l8:
+l9:
 #line 28 "main.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ CX, DI; JLT l10
+l11:
 #line 28 "main.go"
-	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l29
+	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l28
 #line 28 "main.go"
 	MOVQ task+0(FP), CX
 #line 28 "main.go"
@@ -1221,7 +1219,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 29 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 29 "main.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 29 "main.go"
@@ -1229,35 +1227,35 @@ l31:
 #line 29 "main.go"
 	VMULPS Z3, Z7, Z3
 #line 28 "main.go"
-	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4)
+	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
 #line 28 "main.go"
-	PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
+	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
 #line 28 "main.go"
-	PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l32:
+	PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l31:
 #line 28 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $55, R9; JGE l31; JMP l33
-l30:
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 28 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l33
+l34:
 #line 28 "main.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ CX, R11; JLT l9
+l8:
 #line 28 "main.go"
 	VADDPS Z8, Z9, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 28 "main.go"
-	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R10, CX
+	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX
 #line 28 "main.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 28 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 28 "main.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 28 "main.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l7; JMP l42
+l6:
 #line 28 "main.go"
 	MOVQ task+0(FP), BX
 #line 28 "main.go"
@@ -1267,7 +1265,7 @@ l5:
 #line 28 "main.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 28 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l43
 l3:
 #line 28 "main.go"
 	MOVQ $0, BX
@@ -1280,9 +1278,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 28 "main.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 28 "main.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
+	MOVQ R9, 32(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13
 #line 28 "main.go"
 	VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
 #line 29 "main.go"
@@ -1291,44 +1289,44 @@ l9:
 	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $15, R13; MOVQ 104(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $15, AX; MOVQ (CX), BX
 #line 29 "main.go"
 	MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $15, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 28 "main.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 29 "main.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 29 "main.go"
-	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R9, SI; JLS l22
+l23:
 #line 29 "main.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 28 "main.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l15; SUBQ $56, 24(SP); JGE l16
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $56, 32(SP); JGE l15
 #line 28 "main.go"
-	JMP l27
-l15:
+	JMP l26
 l14:
+l13:
 #line 28 "main.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 29 "main.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
+l19:
+#line 29 "main.go"
+	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 29 "main.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 29 "main.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 29 "main.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
+l24:
+#line 29 "main.go"
+	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l25; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 29 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 29 "main.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
@@ -1337,8 +1335,8 @@ resume0:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
@@ -1347,28 +1345,28 @@ resume1:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 28 "main.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $16, R13; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
 #line 29 "main.go"
 	MOVQ args+8(FP), BX
 #line 29 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 28 "main.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 29 "main.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 28 "main.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $32, R9; JGE l39
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $32, R13; JGE l38
 #line 28 "main.go"
-	JMP l40
-l38:
+	JMP l39
 l37:
+l36:
 #line 28 "main.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l34
+l39:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
@@ -1377,14 +1375,14 @@ resume2:
 #line 28 "main.go"
 	MOVQ args+8(FP), R14
 #line 28 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 28 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 28 "main.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 28 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:

@@ -32,9 +32,9 @@ DATA volley_fillKernel_NEONData<>+200(SB)/8, $0x800000004
 GLOBL volley_fillKernel_NEONData<>(SB), RODATA|NOPTR, $208
 
 #line 22 "main.go"
-TEXT ·volley_fillKernel_NEON(SB), 0, $488-24
+TEXT ·volley_fillKernel_NEON(SB), 0, $504-24
 #line 22 "main.go"
-	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
+	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD $131072, R19; MOVD R19, R3
 #line 22 "main.go"
 	MOVD task+0(FP), R0
 #line 22 "main.go"
@@ -50,19 +50,19 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R10
 #line 22 "main.go"
 	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R4; CMP R0, R1; CSEL LT, R0, R10, R12
-l6:
+l7:
 #line 22 "main.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 22 "main.go"
-	SUB $31, R12, R0; MOVD R0, R9; CMP R9, R2; BGE l31; MOVD R9, R6; MOVD $0, R11
+	SUB $31, R12, R0; MOVD R0, R9; CMP R9, R2; BGE l30; MOVD R9, R6; MOVD $0, R11
 #line 22 "main.go"
 	MOVD args+8(FP), R0
 #line 22 "main.go"
-	MOVD 0(R0), R1; LSL $2, R2, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l32; ADD $96, R2, R0; CMP R0, R12; BLT l32
+	MOVD 0(R0), R1; LSL $2, R2, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l31; ADD $96, R2, R0; CMP R0, R12; BLT l31
 #line 22 "main.go"
-	MOVD $1, R0; TST $1, R0; BEQ l32; MOVD R2, R6; MOVD R1, R11
-l32:
+	MOVD $1, R0; TST $1, R0; BEQ l31; MOVD R2, R6; MOVD R1, R11
+l31:
 #line 22 "main.go"
 	MOVD $524288, R8
 #line 22 "main.go"
@@ -77,8 +77,8 @@ l32:
 	MOVD args+8(FP), R0
 #line 23 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l33:
-l35:
+l32:
+l34:
 #line 23 "main.go"
 	WORD $0x4e020c40 /* dup v0.8h, w2 */; WORD $0x4e798401 /* add v1.8h, v0.8h, v25.8h */; WORD $0x4e788402 /* add v2.8h, v0.8h, v24.8h */
 #line 23 "main.go"
@@ -136,28 +136,28 @@ l35:
 #line 23 "main.go"
 	FMOVQ F5, 32(R0); FMOVQ F0, 48(R0); FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0); FMOVQ F1, 112(R0)
 #line 22 "main.go"
-	CMP R7, R8; BGE l36; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 22 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 22 "main.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l34; SUB $205, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R6, R2; BGE l33; SUB $205, R3, R3; TBZ $63, R3, l34; JMP l36
+l33:
 #line 22 "main.go"
-	CMP R9, R6; BEQ l38; SUB R11, R2, R2; MOVD R9, R6; JMP l33
+	CMP R9, R6; BEQ l37; SUB R11, R2, R2; MOVD R9, R6; JMP l32
+l37:
+#line 22 "main.go"
+	CMP R2, R12; BLE l38; MOVD $1, R0; TST $1, R0; BEQ l38; SUB $32, R12, R2; JMP l32
 l38:
+l30:
 #line 22 "main.go"
-	CMP R2, R12; BLE l39; MOVD $1, R0; TST $1, R0; BEQ l39; SUB $32, R12, R2; JMP l33
-l39:
-l31:
+	CMP R12, R2; BLT l39
+l40:
 #line 22 "main.go"
-	CMP R12, R2; BLT l40
-l41:
+	MOVD R10, R4; CMP R10, R2; BLT l7
+l6:
 #line 22 "main.go"
-	MOVD R10, R4; CMP R10, R2; BLT l6
-l5:
-#line 22 "main.go"
-	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $682, R3, R3; TBZ $63, R3, l4; JMP l51
+	ADD $1, R13, R13; CMP R15, R13; BGE l3; SUB $682, R3, R3; TBZ $63, R3, l4; JMP l50
 l3:
 #line 22 "main.go"
 	MOVD $0, R0
@@ -174,9 +174,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 22 "main.go"
 	RET
-l7:
+l8:
 #line 22 "main.go"
-	MOVD R3, R5; MOVD R4, R6; MOVD R13, R23; CMP R6, R2; BGE l12; MOVD $4, R14; FMOVQ 144(R25), F10
+	MOVD R3, R5; MOVD R4, R6; MOVD R13, R23; CMP R6, R2; BGE l11; MOVD $4, R14; FMOVQ 144(R25), F10
 #line 23 "main.go"
 	FMOVQ 160(R25), F9; FMOVQ 64(R25), F8; FMOVQ 80(R25), F7; FMOVQ 176(R25), F6; WORD $0x4f07e7e5 /* movi v5.16b, #255 */; FMOVQ 128(R25), F4
 #line 23 "main.go"
@@ -185,7 +185,7 @@ l7:
 	MOVD 8(R0), R21; MOVD $3, R22; CMP $3, R21; CSEL LO, R22, R21, R1; SUB $3, R1, R11; MOVD 0(R0), R9; MOVD 32(R0), R20; CMP $3, R20
 #line 23 "main.go"
 	CSEL LO, R22, R20, R1; SUB $3, R1, R8; MOVD 24(R0), R7
-l14:
+l13:
 #line 22 "main.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3402 /* cmgt v2.4s, v0.4s, v10.4s */
 #line 23 "main.go"
@@ -197,13 +197,13 @@ l14:
 #line 23 "main.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 23 "main.go"
-	WORD $0x6e24dc03 /* fmul v3.4s, v0.4s, v4.4s */; CMP R2, R11; BLS l16
-l17:
+	WORD $0x6e24dc03 /* fmul v3.4s, v0.4s, v4.4s */; CMP R2, R11; BLS l15
+l16:
 #line 23 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 23 "main.go"
-	CBNZ R3, l20; ADD R2<<2, R9, R0; FMOVQ F1, 0(R0); JMP l21
-l20:
+	CBNZ R3, l19; ADD R2<<2, R9, R0; FMOVQ F1, 0(R0); JMP l20
+l19:
 #line 23 "main.go"
 	ADD R2<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 23 "main.go"
@@ -212,13 +212,13 @@ l20:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 23 "main.go"
-	CMP R2, R8; BLS l23
-l24:
+	CMP R2, R8; BLS l22
+l23:
 #line 23 "main.go"
-	CBNZ R3, l27; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); JMP l28
-l27:
+	CBNZ R3, l26; ADD R2<<2, R7, R0; FMOVQ F3, 0(R0); JMP l27
+l26:
 #line 23 "main.go"
 	ADD R2<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 23 "main.go"
@@ -227,36 +227,36 @@ l27:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l28:
+l27:
 #line 22 "main.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $156, R5, R5; TBZ $63, R5, l14; JMP l29
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $156, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
+l11:
 #line 22 "main.go"
-	MOVD R5, R3; MOVD R4, R2; CMP R10, R4; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R10, R4; BEQ l6; JMP l9
+l15:
 #line 23 "main.go"
 	FMOVQ 192(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 23 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 23 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 23 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R21, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 23 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 23 "main.go"
 	FMOVQ 192(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 23 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l24:
+#line 23 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l25; MOVD R0, R1; MOVD R20, R21; JMP l1
 l25:
 #line 23 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R20, R0; BLO l26; MOVD R0, R1; MOVD R20, R21; JMP l1
-l26:
-#line 23 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l29:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l28:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
@@ -265,10 +265,10 @@ resume0:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25
 #line 22 "main.go"
-	MOVD $131072, R5; JMP l14
-l37:
+	MOVD $131072, R5; JMP l13
+l36:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
@@ -277,62 +277,62 @@ resume1:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $432, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25
 #line 22 "main.go"
-	MOVD $131072, R3; JMP l35
-l40:
+	MOVD $131072, R3; JMP l34
+l39:
 #line 22 "main.go"
-	MOVD R2, R4; MOVD R12, R5; CMP R5, R4; BGE l43; MOVD $4, R8; FMOVQ 144(R25), F10
+	MOVD R3, R4; MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 144(R25), F10
 #line 23 "main.go"
 	FMOVQ 160(R25), F9; FMOVQ 64(R25), F8; FMOVQ 80(R25), F7; FMOVQ 176(R25), F6; WORD $0x4f07e7e5 /* movi v5.16b, #255 */; FMOVQ 128(R25), F4
 #line 23 "main.go"
 	MOVD args+8(FP), R0
 #line 23 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l45:
+l44:
 #line 22 "main.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3403 /* cmgt v3.4s, v0.4s, v10.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3403 /* cmgt v3.4s, v0.4s, v10.4s */
 #line 23 "main.go"
-	WORD $0x4e020c80 /* dup v0.8h, w4 */; WORD $0x4e698400 /* add v0.8h, v0.8h, v9.8h */; WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */
+	WORD $0x4e020c60 /* dup v0.8h, w3 */; WORD $0x4e698400 /* add v0.8h, v0.8h, v9.8h */; WORD $0x4e281c00 /* and v0.16b, v0.16b, v8.16b */
 #line 23 "main.go"
 	WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e27dc01 /* fmul v1.4s, v0.4s, v7.4s */
 #line 23 "main.go"
-	WORD $0x4e010c80 /* dup v0.16b, w4 */; WORD $0x4e268400 /* add v0.16b, v0.16b, v6.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
+	WORD $0x4e010c60 /* dup v0.16b, w3 */; WORD $0x4e268400 /* add v0.16b, v0.16b, v6.16b */; WORD $0x4e251c00 /* and v0.16b, v0.16b, v5.16b */
 #line 23 "main.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */
 #line 23 "main.go"
 	WORD $0x6e24dc02 /* fmul v2.4s, v0.4s, v4.4s */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 23 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l46; ADD R4<<2, R7, R0; FMOVQ F1, 0(R0); JMP l47
-l46:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l45; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l46
+l45:
 #line 23 "main.go"
-	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 23 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 23 "main.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l46:
+#line 23 "main.go"
+	CBNZ R2, l47; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l48
 l47:
 #line 23 "main.go"
-	CBNZ R2, l48; ADD R4<<2, R6, R0; FMOVQ F2, 0(R0); JMP l49
-l48:
-#line 23 "main.go"
-	ADD R4<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 23 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */
 #line 23 "main.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l49:
+l48:
 #line 22 "main.go"
-	ADD $4, R4, R4; CMP R5, R4; BGE l44; SUB $132, R3, R3; TBZ $63, R3, l45; JMP l50
-l44:
+	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $132, R4, R4; TBZ $63, R4, l44; JMP l49
 l43:
+l42:
 #line 22 "main.go"
-	MOVD R12, R2; JMP l41
-l50:
+	MOVD R4, R3; MOVD R12, R2; JMP l40
+l49:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
@@ -341,44 +341,44 @@ resume2:
 #line 22 "main.go"
 	MOVD args+8(FP), R16
 #line 22 "main.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25
 #line 22 "main.go"
-	MOVD $131072, R3; JMP l45
-l51:
+	MOVD $131072, R4; JMP l44
+l50:
 #line 22 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 22 "main.go"
-	ADD $416, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
+	ADD $432, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD R19, R3; JMP l4
 pause:
 #line 22 "main.go"
-	ADD $416, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP); MOVD R23, 56(RSP)
+	ADD $432, RSP, R26; MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD R19, 32(RSP); MOVD R22, 40(RSP); MOVD R21, 48(RSP); MOVD R23, 56(RSP)
 #line 22 "main.go"
 	MOVD R13, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R12, 88(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R6, 112(RSP)
 #line 22 "main.go"
-	MOVD R14, 120(RSP); FMOVQ F10, 176(RSP); FMOVQ F9, 192(RSP); FMOVQ F8, 208(RSP); FMOVQ F7, 224(RSP); FMOVQ F6, 240(RSP); FMOVQ F5, 256(RSP)
+	MOVD R14, 120(RSP); FMOVQ F10, 192(RSP); FMOVQ F9, 208(RSP); FMOVQ F8, 224(RSP); FMOVQ F7, 240(RSP); FMOVQ F6, 256(RSP); FMOVQ F5, 272(RSP)
 #line 22 "main.go"
-	FMOVQ F4, 272(RSP); MOVD R11, 128(RSP); MOVD R9, 136(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F25, 288(RSP)
+	FMOVQ F4, 288(RSP); MOVD R11, 128(RSP); MOVD R9, 136(RSP); MOVD R20, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); FMOVQ F25, 304(RSP)
 #line 22 "main.go"
-	FMOVQ F24, 304(RSP); FMOVQ F23, 320(RSP); FMOVQ F22, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F21, 368(RSP); FMOVQ F20, 384(RSP)
+	FMOVQ F24, 320(RSP); FMOVQ F23, 336(RSP); FMOVQ F22, 352(RSP); FMOVQ F18, 368(RSP); FMOVQ F21, 384(RSP); FMOVQ F20, 400(RSP)
 #line 22 "main.go"
-	FMOVQ F19, 400(RSP); MOVD R5, 168(RSP)
+	FMOVQ F19, 416(RSP); MOVD R5, 168(RSP); MOVD R3, 176(RSP)
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
 #line 22 "main.go"
 	MOVD $volley_fillKernel_NEONData<>(SB), R25; MOVD 32(RSP), R19; MOVD 40(RSP), R22; MOVD 48(RSP), R21; MOVD 56(RSP), R23; MOVD 64(RSP), R13
 #line 22 "main.go"
 	MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R12; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R6; MOVD 120(RSP), R14
 #line 22 "main.go"
-	FMOVQ 176(RSP), F10; FMOVQ 192(RSP), F9; FMOVQ 208(RSP), F8; FMOVQ 224(RSP), F7; FMOVQ 240(RSP), F6; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F4
+	FMOVQ 192(RSP), F10; FMOVQ 208(RSP), F9; FMOVQ 224(RSP), F8; FMOVQ 240(RSP), F7; FMOVQ 256(RSP), F6; FMOVQ 272(RSP), F5; FMOVQ 288(RSP), F4
 #line 22 "main.go"
-	MOVD 128(RSP), R11; MOVD 136(RSP), R9; MOVD 144(RSP), R20; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 288(RSP), F25; FMOVQ 304(RSP), F24
+	MOVD 128(RSP), R11; MOVD 136(RSP), R9; MOVD 144(RSP), R20; MOVD 152(RSP), R8; MOVD 160(RSP), R7; FMOVQ 304(RSP), F25; FMOVQ 320(RSP), F24
 #line 22 "main.go"
-	FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F22; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F21; FMOVQ 384(RSP), F20; FMOVQ 400(RSP), F19
+	FMOVQ 336(RSP), F23; FMOVQ 352(RSP), F22; FMOVQ 368(RSP), F18; FMOVQ 384(RSP), F21; FMOVQ 400(RSP), F20; FMOVQ 416(RSP), F19
 #line 22 "main.go"
-	MOVD 168(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 168(RSP), R5; MOVD 176(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 22 "main.go"
 	MOVD $1, R16
@@ -535,19 +535,19 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 28 "main.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
-l6:
+l7:
 #line 28 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 28 "main.go"
 	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 28 "main.go"
 	VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
-l8:
+l9:
 #line 28 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 28 "main.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l33; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
 #line 28 "main.go"
 	MOVD task+0(FP), R0
 #line 28 "main.go"
@@ -556,7 +556,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 29 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l35:
+l34:
 #line 29 "main.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 29 "main.go"
@@ -578,22 +578,22 @@ l35:
 #line 28 "main.go"
 	WORD $0x4e24d610 /* fadd v16.4s, v16.4s, v4.4s */; WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */
 #line 28 "main.go"
-	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l36; ADD $4096, R1, R17
+	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
 #line 28 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 28 "main.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 28 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l34; SUB $97, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 28 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 28 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 28 "main.go"
 	WORD $0x4e30d682 /* fadd v2.4s, v20.4s, v16.4s */; WORD $0x4e31d6a3 /* fadd v3.4s, v21.4s, v17.4s */
 #line 28 "main.go"
@@ -605,20 +605,20 @@ l7:
 #line 28 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 28 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
-#line 28 "main.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l50
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 28 "main.go"
-	CMP R11, R10; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l6
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
+l48:
 #line 28 "main.go"
-	JMP l51
-l5:
+	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
+#line 28 "main.go"
+	JMP l50
+l6:
 #line 28 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 28 "main.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l52
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 28 "main.go"
 	MOVD $0, R0
@@ -635,9 +635,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 28 "main.go"
 	RET
-l9:
+l10:
 #line 28 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
 #line 29 "main.go"
 	MOVD args+8(FP), R2
 #line 29 "main.go"
@@ -646,17 +646,17 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 29 "main.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 28 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 29 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 29 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R2, l22; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l23
-l22:
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+l21:
 #line 29 "main.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 29 "main.go"
@@ -665,13 +665,13 @@ l22:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l23:
+l22:
 #line 29 "main.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 29 "main.go"
-	CBNZ R2, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+l28:
 #line 29 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "main.go"
@@ -680,7 +680,7 @@ l29:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l29:
 #line 29 "main.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 28 "main.go"
@@ -688,38 +688,38 @@ l30:
 #line 28 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 28 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $140, R4, R4; TBZ $63, R4, l16; JMP l31
-l15:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
+l13:
 #line 28 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 29 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 29 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 29 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 29 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 29 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 29 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 29 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 29 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 29 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 29 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -738,8 +738,8 @@ resume0:
 #line 28 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 28 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -758,22 +758,22 @@ resume1:
 #line 28 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 28 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 28 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 29 "main.go"
 	MOVD args+8(FP), R0
 #line 29 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 28 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 29 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R2, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l45
-l44:
+	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
+l43:
 #line 29 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 29 "main.go"
@@ -782,10 +782,10 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l45:
+l44:
 #line 29 "main.go"
-	CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 29 "main.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 29 "main.go"
@@ -794,7 +794,7 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l46:
 #line 29 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 28 "main.go"
@@ -802,12 +802,12 @@ l47:
 #line 28 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 28 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $116, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
+l40:
 #line 28 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -826,8 +826,8 @@ resume2:
 #line 28 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 28 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
@@ -836,8 +836,8 @@ resume3:
 #line 28 "main.go"
 	MOVD task+0(FP), R16
 #line 28 "main.go"
-	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 28 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:

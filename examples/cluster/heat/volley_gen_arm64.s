@@ -3,84 +3,119 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_igniteKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_igniteKernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_igniteKernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_igniteKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_igniteKernel_NEONData<>+32(SB)/8, $0x4
-DATA volley_igniteKernel_NEONData<>+40(SB)/8, $0x5
-DATA volley_igniteKernel_NEONData<>+48(SB)/8, $0x6
-DATA volley_igniteKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_igniteKernel_NEONData<>+64(SB)/8, $0x8
-DATA volley_igniteKernel_NEONData<>+72(SB)/8, $0x9
-DATA volley_igniteKernel_NEONData<>+80(SB)/8, $0xa
-DATA volley_igniteKernel_NEONData<>+88(SB)/8, $0xb
-DATA volley_igniteKernel_NEONData<>+96(SB)/8, $0xc
-DATA volley_igniteKernel_NEONData<>+104(SB)/8, $0xd
-DATA volley_igniteKernel_NEONData<>+112(SB)/8, $0xe
-DATA volley_igniteKernel_NEONData<>+120(SB)/8, $0xf
-DATA volley_igniteKernel_NEONData<>+128(SB)/8, $0x42c8000042c80000
-DATA volley_igniteKernel_NEONData<>+136(SB)/8, $0x42c8000042c80000
-DATA volley_igniteKernel_NEONData<>+144(SB)/8, $0x100000000
-DATA volley_igniteKernel_NEONData<>+152(SB)/8, $0x300000002
+DATA volley_igniteKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_igniteKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_igniteKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_igniteKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_igniteKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_igniteKernel_NEONData<>+40(SB)/8, $0x3
+DATA volley_igniteKernel_NEONData<>+48(SB)/8, $0x42c8000042c80000
+DATA volley_igniteKernel_NEONData<>+56(SB)/8, $0x42c8000042c80000
+DATA volley_igniteKernel_NEONData<>+64(SB)/8, $0x4
+DATA volley_igniteKernel_NEONData<>+72(SB)/8, $0x5
+DATA volley_igniteKernel_NEONData<>+80(SB)/8, $0x6
+DATA volley_igniteKernel_NEONData<>+88(SB)/8, $0x7
+DATA volley_igniteKernel_NEONData<>+96(SB)/8, $0x8
+DATA volley_igniteKernel_NEONData<>+104(SB)/8, $0x9
+DATA volley_igniteKernel_NEONData<>+112(SB)/8, $0xa
+DATA volley_igniteKernel_NEONData<>+120(SB)/8, $0xb
+DATA volley_igniteKernel_NEONData<>+128(SB)/8, $0xc
+DATA volley_igniteKernel_NEONData<>+136(SB)/8, $0xd
+DATA volley_igniteKernel_NEONData<>+144(SB)/8, $0xe
+DATA volley_igniteKernel_NEONData<>+152(SB)/8, $0xf
 DATA volley_igniteKernel_NEONData<>+160(SB)/8, $0x200000001
 DATA volley_igniteKernel_NEONData<>+168(SB)/8, $0x800000004
 GLOBL volley_igniteKernel_NEONData<>(SB), RODATA|NOPTR, $176
 
 #line 24 "main.go"
-TEXT ·volley_igniteKernel_NEON(SB), 0, $584-24
+TEXT ·volley_igniteKernel_NEON(SB), 0, $632-24
 #line 24 "main.go"
-	NO_LOCAL_POINTERS; ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
+	NO_LOCAL_POINTERS; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7
 #line 24 "main.go"
 	MOVD task+0(FP), R1
 #line 24 "main.go"
-	MOVD 16(R1), R22; MOVD R22, 40(RSP); MOVD R22, 72(RSP); MOVD R22, 80(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; SUB $6, R0, R0
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 80(RSP)
 #line 24 "main.go"
-	MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 96(RSP); MOVD 0(R1), R0; MOVD R0, 104(RSP); MOVD 8(R1), R0; MOVD R0, 32(RSP)
+	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; MOVD 136(RSP), R1
+#line 24 "main.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $6, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; ADD R0, R0, R0
+#line 24 "main.go"
+	MOVD R0, 144(RSP)
 l4:
 #line 24 "main.go"
-	MOVD 96(RSP), R0; CMP R0, R22; BLE l5
+	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 80(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 24 "main.go"
-	MOVD task+0(FP), R1
+	MOVD 80(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD 120(RSP), R1
 #line 24 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 96(RSP); MOVD 16(R1), R1; MOVD 64(RSP), R0; CMP R1, R0; BLT l5; MOVD $1, R0; TST $1, R0; BEQ l5; MOVD 64(RSP), R22
+	ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 80(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $6, R3; BLT l13
+l14:
+l12:
 #line 24 "main.go"
-	MOVD 64(RSP), R0; MOVD R0, 80(RSP)
-l5:
+	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R2; MOVD 40(RSP), R3; MOVD 40(RSP), R0; SUB R0, R23, R0; MOVD R0, 104(RSP)
 #line 24 "main.go"
-	MOVD 80(RSP), R0; CMP R22, R0; BLE l6
-l7:
+	MOVD 32(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; MOVD R0, 96(RSP); MOVD 32(RSP), R0; SUB $6, R0, R0; MOVD R0, 88(RSP)
+l19:
 #line 24 "main.go"
-	ADD $1, R22, R0; MOVD R0, 48(RSP); MOVD 40(RSP), R0; MOVD R0, 56(RSP); MOVD 72(RSP), R24; MOVD 40(RSP), R11; ADD $6, R22, R3; MOVD 88(RSP), R0
-#line 24 "main.go"
-	CMP R0, R3; BGT l13; MOVD 40(RSP), R0; ADD $16, R0, R1; MOVD 72(RSP), R0; CMP R0, R1; BGT l14; MOVD 40(RSP), R2; MOVD 72(RSP), R20
-#line 24 "main.go"
-	MOVD 80(RSP), R1; CMP R3, R1; BGE l15
-l17:
-#line 24 "main.go"
-	MOVD args+8(FP), R8
-#line 24 "main.go"
-	MOVD 0(R8), R5; MUL R1, R5, R10
-#line 24 "main.go"
+	CMP R3, R2; BGE l20; MOVD R2, R15; MOVD R3, R5; MOVD 48(RSP), R10; MOVD 32(RSP), R14; MOVD $4, R9; FMOVQ 0(R25), F7
+#line 26 "main.go"
+	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 48(R25), F4
+#line 29 "main.go"
 	MOVD task+0(FP), R0
+#line 29 "main.go"
+	MOVD 32(R0), R1
+#line 29 "main.go"
+	MOVD args+8(FP), R0
+#line 29 "main.go"
+	MOVD 0(R0), R11; MUL R11, R1, R13; MOVD 16(R0), R19; MOVD $3, R1; CMP $3, R19; CSEL LO, R1, R19, R1; SUB $3, R1, R8; MOVD 8(R0), R12
+l24:
 #line 24 "main.go"
-	MOVD 32(R0), R6; MUL R6, R5, R0; MUL R0, R5, R9; NEG R10, R12; NEG R9, R4; MOVD 16(R8), R0; ADD R0, R4, R8; MOVD $524288, R4; ADD R4, R6, R6
+	MOVD R15, R2
+#line 29 "main.go"
+	ADD R10, R13, R0; MUL R11, R0, R4; ADD R4<<2, R12, R6
+l26:
 #line 24 "main.go"
-	MOVD $1048576, R0; CMP R0, R6; CSET LS, R6; ADD R4, R5, R4; CMP R0, R4; CSET LS, R0; AND R0, R6, R5; MOVD $536870912, R0; ADD R0, R1, R4
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
+#line 26 "main.go"
+	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */
+#line 26 "main.go"
+	WORD $0x6ee18c61 /* cmeq v1.2d, v3.2d, v1.2d */; WORD $0x6ee08c60 /* cmeq v0.2d, v3.2d, v0.2d */
+#line 26 "main.go"
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+#line 29 "main.go"
+	ADD R2, R4, R0; CMP R0, R8; BLS l28
+l29:
+#line 29 "main.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 29 "main.go"
+	CBNZ R0, l32; ADD R2<<2, R6, R0; FMOVQ F1, 0(R0); JMP l33
+l32:
+#line 29 "main.go"
+	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+#line 29 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+#line 29 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+#line 29 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l33:
 #line 24 "main.go"
-	MOVD $1073741824, R0; CMP R0, R4; CSET LS, R0; AND R0, R5, R6; ADD R9, R10, R0; NEG R0, R4; MOVD $-288230376151711744, R0; CMP R0, R4
+	ADD $4, R2, R2; CMP R5, R2; BGE l25; SUB $98, R7, R7; TBZ $63, R7, l26; JMP l34
+l25:
 #line 24 "main.go"
-	CSEL LT, R0, R4, R5; ADD R8, R12, R4; MOVD $288230376151711744, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R5, R2; CSEL LT, R5, R2, R2
+	ADD $1, R10, R10; CMP R14, R10; BGE l23; SUB $113, R7, R7; TBZ $63, R7, l24; JMP l35
+l23:
+l20:
 #line 24 "main.go"
-	CMP R0, R20; CSEL LT, R20, R0, R0; TST $1, R6; CSEL NE, R0, R2, R20; ADD $1, R1, R1; CMP R3, R1; BGE l16; SUB $69, R7, R7; TBZ $63, R7, l17
+	MOVD 112(RSP), R0; CMP R0, R3; BEQ l18; MOVD 40(RSP), R0; CMP R23, R0; BGE l36; MOVD 48(RSP), R24
+l38:
 #line 24 "main.go"
-	JMP l18
-l16:
-l15:
+	MOVD R24, R1; MOVD 40(RSP), R6; MOVD R1, R21; MOVD 32(RSP), R24; MOVD 40(RSP), R0; CMP R0, R23; BLE l39; MOVD 104(RSP), R0; CMP $16, R0
 #line 24 "main.go"
-	CMP R20, R2; BGE l19; ADD $16, R2, R0; CMP R20, R0; BGT l20; MOVD R2, 56(RSP); MOVD R20, R24; MOVD R2, R11; MOVD R3, 48(RSP); MOVD R11, R6
+	BLO l39; MOVD 32(RSP), R0; SUB R1, R0, R0; CMP $6, R0; BLT l40
+l41:
 #line 24 "main.go"
-	SUB $15, R20, R0; MOVD R0, R21; MOVD R22, R4; CMP R21, R6; BGE l22; MOVD R21, R15; MOVD $0, R23
+	ADD $6, R21, R24; SUB $15, R23, R0; MOVD R0, R20; MOVD R21, R3; CMP R20, R6; BGE l43; MOVD R20, R15; MOVD $0, R22
 #line 24 "main.go"
 	MOVD args+8(FP), R2
 #line 24 "main.go"
@@ -88,12 +123,12 @@ l15:
 #line 24 "main.go"
 	MOVD task+0(FP), R1
 #line 24 "main.go"
-	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R4, R1; MUL R1, R0, R0; MOVD 8(R2), R2; LSL $2, R6, R1; LSL $2, R0, R0; ADD R0, R1, R0
+	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R0; MOVD 8(R2), R2; LSL $2, R6, R1; LSL $2, R0, R0; ADD R0, R1, R0
 #line 24 "main.go"
-	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l23; ADD $48, R6, R0; CMP R0, R20; BLT l23; MOVD $1, R0; TST $1, R0; BEQ l23
+	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l44; ADD $48, R6, R0; CMP R0, R23; BLT l44; MOVD $1, R0; TST $1, R0; BEQ l44
 #line 24 "main.go"
-	MOVD R6, R15; MOVD R1, R23
-l23:
+	MOVD R6, R15; MOVD R1, R22
+l44:
 #line 24 "main.go"
 	MOVD $1048576, R19
 #line 24 "main.go"
@@ -101,21 +136,21 @@ l23:
 #line 24 "main.go"
 	MOVD 160(R0), R14
 #line 26 "main.go"
-	FMOVQ 0(R25), F19; FMOVQ 16(R25), F18; FMOVQ 32(R25), F17; FMOVQ 48(R25), F16; FMOVQ 64(R25), F15; FMOVQ 80(R25), F14; FMOVQ 96(R25), F13
+	FMOVQ 16(R25), F19; FMOVQ 32(R25), F18; FMOVQ 64(R25), F17; FMOVQ 80(R25), F16; FMOVQ 96(R25), F15; FMOVQ 112(R25), F14; FMOVQ 128(R25), F13
 #line 26 "main.go"
-	FMOVQ 112(R25), F12; WORD $0x4f00e40a /* movi v10.16b, #0 */; FMOVQ 128(R25), F11
+	FMOVQ 144(R25), F12; WORD $0x4f00e40a /* movi v10.16b, #0 */; FMOVQ 48(R25), F11
 #line 29 "main.go"
-	MOVD 32(R0), R0
+	MOVD 32(R0), R1
 #line 29 "main.go"
-	MOVD args+8(FP), R3
+	MOVD args+8(FP), R2
 #line 29 "main.go"
-	MOVD 0(R3), R1; MUL R1, R0, R0; ADD R0, R4, R0; MUL R0, R1, R9; ADD $1, R0, R2; MUL R2, R1, R8; ADD $2, R0, R2; MUL R2, R1, R5; ADD $3, R0, R2
+	MOVD 0(R2), R0; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R1; MOVD 8(R2), R2; ADD R1<<2, R2, R13; ADD R1, R0, R3; ADD R3<<2, R2, R12
 #line 29 "main.go"
-	MUL R2, R1, R4; ADD $4, R0, R2; MUL R2, R1, R2; ADD $5, R0, R0; MUL R0, R1, R1; MOVD 8(R3), R0; ADD R9<<2, R0, R13; ADD R8<<2, R0, R12
+	LSL $1, R0, R3; ADD R1, R3, R3; ADD R3<<2, R2, R11; MOVD $3, R3; MUL R3, R0, R3; ADD R1, R3, R3; ADD R3<<2, R2, R10; LSL $2, R0, R3
 #line 29 "main.go"
-	ADD R5<<2, R0, R11; ADD R4<<2, R0, R10; ADD R2<<2, R0, R9; ADD R1<<2, R0, R8
-l24:
-l26:
+	ADD R1, R3, R3; ADD R3<<2, R2, R9; MOVD $5, R3; MUL R3, R0, R0; ADD R1, R0, R0; ADD R0<<2, R2, R8
+l45:
+l47:
 #line 26 "main.go"
 	WORD $0x4e080cc0 /* dup v0.2d, x6 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef28402 /* add v2.2d, v0.2d, v18.2d */
 #line 26 "main.go"
@@ -151,46 +186,35 @@ l26:
 #line 29 "main.go"
 	FMOVQ F3, 48(R0)
 #line 24 "main.go"
-	CMP R14, R19; BGE l27; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17
+	CMP R14, R19; BGE l48; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17
 #line 24 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 24 "main.go"
 	PRFM (R17), PLDL2KEEP
-l27:
+l48:
 #line 24 "main.go"
-	ADD $16, R6, R6; CMP R15, R6; BGE l25; SUB $123, R7, R7; TBZ $63, R7, l26; JMP l28
-l25:
+	ADD $16, R6, R6; CMP R15, R6; BGE l46; SUB $123, R7, R7; TBZ $63, R7, l47; JMP l49
+l46:
 #line 24 "main.go"
-	CMP R21, R15; BEQ l29; SUB R23, R6, R6; MOVD R21, R15; JMP l24
-l29:
+	CMP R20, R15; BEQ l50; SUB R22, R6, R6; MOVD R20, R15; JMP l45
+l50:
 #line 24 "main.go"
-	CMP R6, R20; BLE l30; MOVD $1, R0; TST $1, R0; BEQ l30; SUB $16, R20, R6; JMP l24
-l30:
-l22:
+	CMP R6, R23; BLE l51; MOVD $1, R0; TST $1, R0; BEQ l51; SUB $16, R23, R6; JMP l45
+l51:
+l43:
+l39:
 #line 24 "main.go"
-	MOVD R6, R11
-l20:
-l19:
-l14:
-l13:
-l32:
+	CMP R23, R6; BLT l52
+l53:
 #line 24 "main.go"
-	MOVD 104(RSP), R1; MOVD 56(RSP), R3
-l34:
-#line 24 "main.go"
-	CMP R3, R1; BLT l35
+	MOVD 32(RSP), R0; CMP R0, R24; BGE l37; SUB $362, R7, R7; TBZ $63, R7, l38; JMP l62
+l37:
 l36:
 #line 24 "main.go"
-	MOVD R11, R1; CMP R24, R1; BLT l51
-l52:
+	MOVD R23, R2; MOVD 112(RSP), R3; JMP l19
+l18:
 #line 24 "main.go"
-	MOVD 32(RSP), R3; MOVD 32(RSP), R0; CMP R0, R1; BLT l34
-l33:
-#line 24 "main.go"
-	ADD $1, R22, R22; MOVD 48(RSP), R0; CMP R0, R22; BGE l31; SUB $264, R7, R7; TBZ $63, R7, l32; JMP l60
-l31:
-#line 24 "main.go"
-	MOVD 88(RSP), R0; CMP R0, R22; BGE l3; SUB $818, R7, R7; TBZ $63, R7, l4; JMP l61
+	MOVD 56(RSP), R0; MOVD 128(RSP), R1; CMP R1, R0; BGE l3; SUB $817, R7, R7; TBZ $63, R7, l4; JMP l63
 l3:
 #line 24 "main.go"
 	MOVD $0, R0
@@ -202,16 +226,16 @@ l1:
 #line 24 "main.go"
 	MOVD task+0(FP), R2
 #line 24 "main.go"
-	MOVD R14, 136(R2); MOVD R10, 144(R2); MOVD R0, 120(R2); MOVD R12, 128(R2)
+	MOVD R21, 136(R2); MOVD R19, 144(R2); MOVD R0, 120(R2); MOVD R10, 128(R2)
 #line 24 "main.go"
 	MOVD R1, ret+16(FP)
 #line 24 "main.go"
 	RET
-l6:
+l5:
 #line 24 "main.go"
 	MOVD task+0(FP), R0
 #line 24 "main.go"
-	MOVD 24(R0), R23; MOVD R22, R6; MOVD $0, R5; MOVD 8(R0), R8; MOVD 0(R0), R12
+	MOVD 24(R0), R22; MOVD 48(RSP), R6; MOVD $0, R5; MOVD 8(R0), R8; MOVD 0(R0), R12
 #line 24 "main.go"
 	MOVD args+8(FP), R1
 #line 24 "main.go"
@@ -220,128 +244,130 @@ l6:
 	ADD R1, R2, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R11, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R20; MOVD $536870912, R19
 #line 24 "main.go"
 	MOVD $1073741824, R15; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R13
-l9:
+l8:
 #line 24 "main.go"
 	MUL R6, R11, R0; NEG R0, R3; ADD R19, R6, R1; CMP R15, R1; CSET LS, R1; AND R1, R20, R4; ADD R0, R14, R0; NEG R0, R0; CMP R10, R0
 #line 24 "main.go"
 	CSEL LT, R10, R0, R2; ADD R3, R21, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 24 "main.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l10; MOVD R2, 40(RSP)
+	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R5, l9; MOVD R2, 72(RSP)
 #line 24 "main.go"
-	MOVD R1, 72(RSP)
+	MOVD R1, 64(RSP)
+l9:
+#line 24 "main.go"
+	MOVD 72(RSP), R0; CMP R0, R2; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 80(RSP); CBNZ R5, l6; CMP R1, R2
+#line 24 "main.go"
+	BEQ l6
+l11:
 l10:
 #line 24 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R2; BNE l11; MOVD 72(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R6, R0; MOVD R0, 80(RSP); CBNZ R5, l7; CMP R1, R2
+	CMP $4, R5; BEQ l6; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R22, R6; MOVD 48(RSP), R0; CMP R6, R0; BLT l8; JMP l6
+l13:
 #line 24 "main.go"
-	BEQ l7
-l12:
-l11:
+	MOVD 128(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $6, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
 #line 24 "main.go"
-	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R13, R0, R5; SUB R5, R23, R6; CMP R6, R22; BLT l9; JMP l7
-l18:
+	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 48(RSP), R0; ADD $6, R0, R5; MOVD 72(RSP), R2; MOVD 64(RSP), R3
+#line 24 "main.go"
+	MOVD 80(RSP), R1
+l16:
+#line 24 "main.go"
+	MOVD args+8(FP), R9
+#line 24 "main.go"
+	MOVD 0(R9), R6; MUL R1, R6, R11
+#line 24 "main.go"
+	MOVD task+0(FP), R0
+#line 24 "main.go"
+	MOVD 32(R0), R8; MUL R8, R6, R0; MUL R0, R6, R10; NEG R11, R12; NEG R10, R4; MOVD 16(R9), R0; ADD R0, R4, R9; MOVD $524288, R4; ADD R4, R8, R8
+#line 24 "main.go"
+	MOVD $1048576, R0; CMP R0, R8; CSET LS, R8; ADD R4, R6, R4; CMP R0, R4; CSET LS, R0; AND R0, R8, R6; MOVD $536870912, R0; ADD R0, R1, R4
+#line 24 "main.go"
+	MOVD $1073741824, R0; CMP R0, R4; CSET LS, R0; AND R0, R6, R8; ADD R10, R11, R0; NEG R0, R4; MOVD $-288230376151711744, R0; CMP R0, R4
+#line 24 "main.go"
+	CSEL LT, R0, R4, R6; ADD R9, R12, R4; MOVD $288230376151711744, R0; CMP R0, R4; CSEL LT, R4, R0, R0; CMP R6, R2; CSEL LT, R6, R2, R2
+#line 24 "main.go"
+	CMP R0, R3; CSEL LT, R3, R0, R0; TST $1, R8; CSEL NE, R0, R2, R3; ADD $1, R1, R1; CMP R5, R1; BGE l15; SUB $69, R7, R7; TBZ $63, R7, l16
+#line 24 "main.go"
+	JMP l17
+l15:
+#line 24 "main.go"
+	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $16, R0; BLO l12; MOVD R2, 40(RSP); MOVD R3, R23; MOVD R5, 32(RSP); JMP l14
+l17:
 #line 24 "main.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 24 "main.go"
-	ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l17
+	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l16
 l28:
+#line 29 "main.go"
+	FMOVQ 160(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 29 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c14 /* umov w20, v0.b[0] */
+l30:
+#line 29 "main.go"
+	RBIT R20, R1; CLZ R1, R1; ADD R1, R0, R21; CMP R19, R21; BLO l31; ADD R1, R2, R0; MOVD $2, R1; JMP l1
+l31:
+#line 29 "main.go"
+	SUB $1, R20, R1; AND R1, R20, R1; MOVD R1, R20; CBNZ R1, l30; JMP l29
+l34:
+#line 24 "main.go"
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 24 "main.go"
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
+#line 24 "main.go"
+	MOVD $131072, R7; JMP l26
+l35:
+#line 24 "main.go"
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; SUB R17, R12; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 24 "main.go"
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; ADD R17, R12; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
+l40:
+#line 24 "main.go"
+	MOVD 96(RSP), R0; CMP $6, R0; BLT l39; MOVD $1, R0; TST $1, R0; BEQ l39; MOVD 88(RSP), R21; JMP l41
+l49:
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
 	MOVD 8(R16), R17; SUB R17, R13; MOVD 8(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R11; MOVD 8(R16), R17; SUB R17, R10
 #line 24 "main.go"
-	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 8(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R8; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 24 "main.go"
 	MOVD args+8(FP), R16
 #line 24 "main.go"
 	MOVD 8(R16), R17; ADD R17, R13; MOVD 8(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R11; MOVD 8(R16), R17; ADD R17, R10
 #line 24 "main.go"
-	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
+	MOVD 8(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R8; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
 #line 24 "main.go"
-	MOVD $131072, R7; JMP l26
-l35:
+	MOVD $131072, R7; JMP l47
+l52:
 #line 24 "main.go"
-	MOVD R1, R2; MOVD R3, R4; MOVD R22, R12; CMP R4, R2; BGE l40; MOVD $4, R9; FMOVQ 144(R25), F7
+	MOVD R7, R3; MOVD R6, R11; MOVD R23, R4; MOVD R24, R10; MOVD $4, R6; FMOVQ 0(R25), F7
 #line 26 "main.go"
-	FMOVQ 0(R25), F6; FMOVQ 16(R25), F5; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 128(R25), F4
+	FMOVQ 16(R25), F6; FMOVQ 32(R25), F5; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 48(R25), F4
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
-	MOVD 32(R0), R5
+	MOVD 32(R0), R1
 #line 29 "main.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 29 "main.go"
-	MOVD 0(R1), R0; MUL R0, R5, R5; ADD R5, R12, R5; MUL R5, R0, R8; MOVD 16(R1), R10; MOVD $3, R0; CMP $3, R10; CSEL LO, R0, R10, R0
-#line 29 "main.go"
-	SUB $3, R0, R6; MOVD 8(R1), R0; ADD R8<<2, R0, R5
-l42:
+	MOVD 0(R0), R7; MUL R7, R1, R9; MOVD 8(R0), R8
+l55:
 #line 24 "main.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
-#line 26 "main.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */; WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */
-#line 26 "main.go"
-	WORD $0x6ee18c61 /* cmeq v1.2d, v3.2d, v1.2d */; WORD $0x6ee08c60 /* cmeq v0.2d, v3.2d, v0.2d */
-#line 26 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
+	MOVD R11, R2
 #line 29 "main.go"
-	ADD R2, R8, R0; CMP R0, R6; BLS l44
-l45:
-#line 29 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 29 "main.go"
-	CBNZ R0, l48; ADD R2<<2, R5, R0; FMOVQ F1, 0(R0); JMP l49
-l48:
-#line 29 "main.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
-#line 29 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
-#line 29 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
-#line 29 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l49:
-#line 24 "main.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l41; SUB $98, R7, R7; TBZ $63, R7, l42; JMP l50
-l41:
-l40:
-#line 24 "main.go"
-	MOVD 32(RSP), R0; CMP R0, R3; BEQ l33; JMP l36
-l44:
-#line 29 "main.go"
-	FMOVQ 160(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 29 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
-l46:
-#line 29 "main.go"
-	RBIT R13, R1; CLZ R1, R1; ADD R1, R0, R14; CMP R10, R14; BLO l47; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l47:
-#line 29 "main.go"
-	SUB $1, R13, R1; AND R1, R13, R1; MOVD R1, R13; CBNZ R1, l46; JMP l45
-l50:
-#line 24 "main.go"
-	MOVD args+8(FP), R16
-#line 24 "main.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 24 "main.go"
-	MOVD args+8(FP), R16
-#line 24 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l42
-l51:
-#line 24 "main.go"
-	MOVD R1, R2; MOVD R7, R3; MOVD R24, R4; MOVD R22, R7; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 144(R25), F7
-#line 26 "main.go"
-	FMOVQ 0(R25), F6; FMOVQ 16(R25), F5; WORD $0x4f00e403 /* movi v3.16b, #0 */; FMOVQ 128(R25), F4
-#line 29 "main.go"
-	MOVD task+0(FP), R0
-#line 29 "main.go"
-	MOVD 32(R0), R5
-#line 29 "main.go"
-	MOVD args+8(FP), R1
-#line 29 "main.go"
-	MOVD 0(R1), R0; MUL R0, R5, R5; ADD R5, R7, R5; MUL R5, R0, R5; MOVD 8(R1), R0; ADD R5<<2, R0, R5
-l56:
+	ADD R21, R9, R0; MUL R7, R0, R0; ADD R0<<2, R8, R5
+l57:
 #line 24 "main.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73402 /* cmgt v2.4s, v0.4s, v7.4s */
 #line 26 "main.go"
@@ -353,8 +379,8 @@ l56:
 #line 29 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "main.go"
-	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ F1, 0(R0); JMP l58
-l57:
+	CBNZ R0, l58; ADD R2<<2, R5, R0; FMOVQ F1, 0(R0); JMP l59
+l58:
 #line 29 "main.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 29 "main.go"
@@ -363,66 +389,82 @@ l57:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 29 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l58:
-#line 24 "main.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l55; SUB $81, R3, R3; TBZ $63, R3, l56; JMP l59
-l55:
-l54:
-#line 24 "main.go"
-	MOVD R3, R7; MOVD R24, R1; JMP l52
 l59:
 #line 24 "main.go"
-	MOVD args+8(FP), R16
+	ADD $4, R2, R2; CMP R4, R2; BGE l56; SUB $81, R3, R3; TBZ $63, R3, l57; JMP l60
+l56:
 #line 24 "main.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	ADD $1, R21, R21; CMP R10, R21; BGE l54; SUB $96, R3, R3; TBZ $63, R3, l55; JMP l61
+l54:
 #line 24 "main.go"
-	MOVD args+8(FP), R16
-#line 24 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+	MOVD R3, R7; JMP l53
 l60:
 #line 24 "main.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 24 "main.go"
-	ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l32
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R5; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25
+#line 24 "main.go"
+	MOVD $131072, R3; JMP l57
 l61:
 #line 24 "main.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; SUB R17, R8; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 24 "main.go"
-	ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
+	MOVD args+8(FP), R16
+#line 24 "main.go"
+	MOVD 8(R16), R17; ADD R17, R8; ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l55
+l62:
+#line 24 "main.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 24 "main.go"
+	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l38
+l63:
+#line 24 "main.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 24 "main.go"
+	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R7; JMP l4
 pause:
 #line 24 "main.go"
-	ADD $512, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD R22, 112(RSP); MOVD R24, 120(RSP); MOVD R11, 128(RSP)
+	ADD $560, RSP, R26; MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD R23, 152(RSP); MOVD R5, 160(RSP); MOVD R2, 168(RSP); MOVD R3, 176(RSP)
 #line 24 "main.go"
-	MOVD R3, 136(RSP); MOVD R2, 144(RSP); MOVD R20, 152(RSP); MOVD R1, 160(RSP); MOVD R6, 168(RSP); MOVD R21, 176(RSP); MOVD R15, 184(RSP)
+	MOVD R1, 184(RSP); MOVD R19, 192(RSP); MOVD R10, 200(RSP); MOVD R15, 208(RSP); MOVD R14, 216(RSP); MOVD R9, 224(RSP); FMOVQ F7, 320(RSP)
 #line 24 "main.go"
-	MOVD R23, 192(RSP); MOVD R19, 200(RSP); MOVD R14, 208(RSP); FMOVQ F19, 272(RSP); FMOVQ F18, 288(RSP); FMOVQ F17, 304(RSP); FMOVQ F16, 320(RSP)
+	FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP); FMOVQ F3, 368(RSP); FMOVQ F4, 384(RSP); MOVD R11, 232(RSP); MOVD R13, 240(RSP); MOVD R4, 248(RSP)
 #line 24 "main.go"
-	FMOVQ F15, 336(RSP); FMOVQ F14, 352(RSP); FMOVQ F13, 368(RSP); FMOVQ F12, 384(RSP); FMOVQ F10, 400(RSP); FMOVQ F11, 416(RSP)
+	MOVD R8, 256(RSP); MOVD R12, 264(RSP); MOVD R6, 272(RSP); MOVD R24, 280(RSP); MOVD R21, 288(RSP); MOVD R20, 296(RSP); MOVD R22, 304(RSP)
 #line 24 "main.go"
-	MOVD R13, 216(RSP); MOVD R12, 224(RSP); MOVD R10, 232(RSP); MOVD R9, 240(RSP); MOVD R8, 248(RSP); MOVD R4, 256(RSP); FMOVQ F7, 432(RSP)
+	FMOVQ F19, 400(RSP); FMOVQ F18, 416(RSP); FMOVQ F17, 432(RSP); FMOVQ F16, 448(RSP); FMOVQ F15, 464(RSP); FMOVQ F14, 480(RSP)
 #line 24 "main.go"
-	FMOVQ F6, 448(RSP); FMOVQ F5, 464(RSP); FMOVQ F3, 480(RSP); FMOVQ F4, 496(RSP); MOVD R5, 264(RSP)
+	FMOVQ F13, 496(RSP); FMOVQ F12, 512(RSP); FMOVQ F10, 528(RSP); FMOVQ F11, 544(RSP); MOVD R7, 312(RSP)
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $512, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $560, RSP, R26
 #line 24 "main.go"
-	MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD 112(RSP), R22; MOVD 120(RSP), R24; MOVD 128(RSP), R11; MOVD 136(RSP), R3
+	MOVD $volley_igniteKernel_NEONData<>(SB), R25; MOVD 152(RSP), R23; MOVD 160(RSP), R5; MOVD 168(RSP), R2; MOVD 176(RSP), R3; MOVD 184(RSP), R1
 #line 24 "main.go"
-	MOVD 144(RSP), R2; MOVD 152(RSP), R20; MOVD 160(RSP), R1; MOVD 168(RSP), R6; MOVD 176(RSP), R21; MOVD 184(RSP), R15; MOVD 192(RSP), R23
+	MOVD 192(RSP), R19; MOVD 200(RSP), R10; MOVD 208(RSP), R15; MOVD 216(RSP), R14; MOVD 224(RSP), R9; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6
 #line 24 "main.go"
-	MOVD 200(RSP), R19; MOVD 208(RSP), R14; FMOVQ 272(RSP), F19; FMOVQ 288(RSP), F18; FMOVQ 304(RSP), F17; FMOVQ 320(RSP), F16
+	FMOVQ 352(RSP), F5; FMOVQ 368(RSP), F3; FMOVQ 384(RSP), F4; MOVD 232(RSP), R11; MOVD 240(RSP), R13; MOVD 248(RSP), R4; MOVD 256(RSP), R8
 #line 24 "main.go"
-	FMOVQ 336(RSP), F15; FMOVQ 352(RSP), F14; FMOVQ 368(RSP), F13; FMOVQ 384(RSP), F12; FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F11
+	MOVD 264(RSP), R12; MOVD 272(RSP), R6; MOVD 280(RSP), R24; MOVD 288(RSP), R21; MOVD 296(RSP), R20; MOVD 304(RSP), R22; FMOVQ 400(RSP), F19
 #line 24 "main.go"
-	MOVD 216(RSP), R13; MOVD 224(RSP), R12; MOVD 232(RSP), R10; MOVD 240(RSP), R9; MOVD 248(RSP), R8; MOVD 256(RSP), R4; FMOVQ 432(RSP), F7
+	FMOVQ 416(RSP), F18; FMOVQ 432(RSP), F17; FMOVQ 448(RSP), F16; FMOVQ 464(RSP), F15; FMOVQ 480(RSP), F14; FMOVQ 496(RSP), F13
 #line 24 "main.go"
-	FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F5; FMOVQ 480(RSP), F3; FMOVQ 496(RSP), F4; MOVD 264(RSP), R5; CMP $0, R16; BEQ resume0
+	FMOVQ 512(RSP), F12; FMOVQ 528(RSP), F10; FMOVQ 544(RSP), F11; MOVD 312(RSP), R7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 24 "main.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
+#line 24 "main.go"
+	CMP $7, R16; BEQ resume7
 stop:
 #line 24 "main.go"
 	MOVD $1, R16
@@ -431,90 +473,238 @@ stop:
 #line 24 "main.go"
 	RET
 
-DATA volley_diffuseKernel_NEONData<>+0(SB)/8, $0x3e0000003e000000
-DATA volley_diffuseKernel_NEONData<>+8(SB)/8, $0x3e0000003e000000
-DATA volley_diffuseKernel_NEONData<>+16(SB)/8, $0x3e8000003e800000
-DATA volley_diffuseKernel_NEONData<>+24(SB)/8, $0x3e8000003e800000
-DATA volley_diffuseKernel_NEONData<>+32(SB)/8, $0x100000000
-DATA volley_diffuseKernel_NEONData<>+40(SB)/8, $0x300000002
+DATA volley_diffuseKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_diffuseKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_diffuseKernel_NEONData<>+16(SB)/8, $0x3e0000003e000000
+DATA volley_diffuseKernel_NEONData<>+24(SB)/8, $0x3e0000003e000000
+DATA volley_diffuseKernel_NEONData<>+32(SB)/8, $0x3e8000003e800000
+DATA volley_diffuseKernel_NEONData<>+40(SB)/8, $0x3e8000003e800000
 DATA volley_diffuseKernel_NEONData<>+48(SB)/8, $0x200000001
 DATA volley_diffuseKernel_NEONData<>+56(SB)/8, $0x800000004
 GLOBL volley_diffuseKernel_NEONData<>(SB), RODATA|NOPTR, $64
 
 #line 34 "main.go"
-TEXT ·volley_diffuseKernel_NEON(SB), 0, $664-24
+TEXT ·volley_diffuseKernel_NEON(SB), 0, $760-24
 #line 34 "main.go"
-	NO_LOCAL_POINTERS; ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6
+	NO_LOCAL_POINTERS; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 34 "main.go"
 	MOVD args+8(FP), R0
 #line 34 "main.go"
 	MOVD 40(R0), R1; LSL $2, R1, R4; MOVD 8(R0), R3; MOVD 32(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 16(R0), R0; LSL $2, R0, R2
 #line 34 "main.go"
-	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 152(RSP)
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 80(RSP)
 #line 34 "main.go"
 	MOVD task+0(FP), R1
 #line 34 "main.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD R0, 96(RSP); MOVD 40(RSP), R0; MOVD R0, 128(RSP); MOVD 40(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0
 #line 34 "main.go"
-	MOVD R0, 136(RSP); MOVD 24(R1), R0; MOVD R0, 160(RSP); MOVD 160(RSP), R0; SUB $2, R0, R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0
+	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 192(RSP); MOVD 0(R1), R0; MOVD R0, 208(RSP); MOVD 8(R1), R0; MOVD R0, 168(RSP); MOVD 168(RSP), R0
 #line 34 "main.go"
-	MOVD R0, 168(RSP); MOVD 0(R1), R0; MOVD R0, 176(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP)
+	MOVD 208(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0
+#line 34 "main.go"
+	ADD R0, R0, R0; MOVD R0, 216(RSP)
 l4:
 #line 34 "main.go"
-	MOVD 40(RSP), R0; MOVD 168(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 88(RSP), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+l6:
 #line 34 "main.go"
-	MOVD task+0(FP), R1
+	MOVD 120(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R0; MOVD R0, 40(RSP)
 #line 34 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 168(RSP); MOVD 16(R1), R1; MOVD 120(RSP), R0; CMP R1, R0; BLT l5; MOVD 152(RSP), R0; TST $1, R0; BEQ l5
+	MOVD 64(RSP), R0; MOVD 184(RSP), R1; ADD R1, R0, R2; MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP)
 #line 34 "main.go"
-	MOVD 120(RSP), R0; MOVD R0, 40(RSP); MOVD 120(RSP), R0; MOVD R0, 136(RSP)
-l5:
+	CMP $2, R3; BLT l13
+l14:
+l12:
 #line 34 "main.go"
-	MOVD 136(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BLE l6
-l7:
+	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R8; MOVD 40(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; MOVD R0, 144(RSP)
 #line 34 "main.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 104(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 128(RSP), R0; MOVD R0, 72(RSP)
+	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 136(RSP); MOVD 48(RSP), R0; SUB $2, R0, R0; MOVD R0, 128(RSP)
+l19:
 #line 34 "main.go"
-	MOVD 96(RSP), R0; MOVD R0, 56(RSP); MOVD 40(RSP), R0; ADD $2, R0, R7; MOVD 160(RSP), R0; CMP R0, R7; BGT l13; MOVD 96(RSP), R0
+	CMP R8, R2; BGE l20; MOVD R5, R7; MOVD R2, 360(RSP); MOVD R8, R11; MOVD 64(RSP), R0; MOVD R0, 176(RSP); MOVD 48(RSP), R0; MOVD R0, 352(RSP)
 #line 34 "main.go"
-	ADD $16, R0, R1; MOVD 128(RSP), R0; CMP R0, R1; BGT l14; MOVD 96(RSP), R5; MOVD 128(RSP), R24; MOVD 136(RSP), R1; CMP R7, R1; BGE l15
-l17:
-#line 34 "main.go"
-	MOVD args+8(FP), R10
-#line 34 "main.go"
-	MOVD 0(R10), R2; MUL R1, R2, R23
-#line 34 "main.go"
+	FMOVQ 0(R25), F6
+#line 35 "main.go"
 	MOVD task+0(FP), R0
+#line 35 "main.go"
+	MOVD 32(R0), R1
+#line 35 "main.go"
+	MOVD args+8(FP), R2
+#line 35 "main.go"
+	MOVD 0(R2), R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; MUL R0, R1, R0; MOVD R0, 328(RSP)
+#line 36 "main.go"
+	MOVD 40(R2), R0; MOVD R0, 376(RSP); MOVD $3, R0; MOVD R0, 368(RSP); MOVD 376(RSP), R0; MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+#line 36 "main.go"
+	SUB $3, R0, R5; MOVD 32(R2), R24; MOVD 200(RSP), R0; NEG R0, R0; MOVD R0, 320(RSP); MOVD 200(RSP), R0; MUL R0, R0, R0; MOVD R0, 224(RSP)
+#line 36 "main.go"
+	MOVD 224(RSP), R0; NEG R0, R0; MOVD R0, 312(RSP); FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 16(R2), R0; MOVD R0, 384(RSP); MOVD 384(RSP), R0
+#line 36 "main.go"
+	MOVD 368(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R0; MOVD R0, 432(RSP); MOVD 8(R2), R0; MOVD R0, 304(RSP)
+l24:
 #line 34 "main.go"
-	MOVD 32(R0), R11; MUL R11, R2, R0; MUL R0, R2, R9; NEG R23, R0; MOVD R0, 64(RSP); NEG R9, R3; MOVD 40(R10), R4; ADD R4, R3, R12
+	MOVD 360(RSP), R3
+#line 35 "main.go"
+	MOVD 328(RSP), R0; MOVD 176(RSP), R1; ADD R1, R0, R1; MOVD 200(RSP), R0; MUL R0, R1, R10
+#line 36 "main.go"
+	ADD R10<<2, R24, R9; MOVD 320(RSP), R0; ADD R10, R0, R15; ADD R15<<2, R24, R23; MOVD 200(RSP), R0; ADD R10, R0, R14; ADD R14<<2, R24, R22
+#line 36 "main.go"
+	MOVD 312(RSP), R0; ADD R10, R0, R13; ADD R13<<2, R24, R21; MOVD 224(RSP), R0; ADD R10, R0, R12; ADD R12<<2, R24, R20; MOVD 304(RSP), R0
+#line 36 "main.go"
+	ADD R10<<2, R0, R19
+l26:
 #line 34 "main.go"
-	SUB R2, R9, R13; ADD R3, R2, R0; ADD R0, R4, R14; ADD R9, R2, R15; SUB R2, R3, R0; ADD R0, R4, R19; MUL R2, R2, R0; SUB R0, R9, R20
+	SUB R3, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 34 "main.go"
-	ADD R0, R3, R8; ADD R8, R4, R8; ADD R0, R9, R21; SUB R0, R3, R0; ADD R0, R4, R22; MOVD 16(R10), R0; ADD R0, R3, R10; MOVD $524288, R3
+	WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+#line 36 "main.go"
+	ADD R3, R10, R6; CMP R6, R5; BLS l28
+l29:
+#line 36 "main.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
+#line 36 "main.go"
+	CBNZ R4, l32; ADD R3<<2, R9, R0; FMOVQ 0(R0), F3; JMP l33
+l32:
+#line 36 "main.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
+l33:
+#line 36 "main.go"
+	SUB $1, R6, R0; CMP R0, R5; BLS l35
+l36:
+#line 36 "main.go"
+	CBNZ R4, l39; ADD R3<<2, R9, R0; FMOVQ -4(R0), F1; JMP l40
+l39:
+#line 36 "main.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 36 "main.go"
+	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l40:
+#line 36 "main.go"
+	ADD $1, R6, R0; CMP R0, R5; BLS l42
+l43:
+#line 36 "main.go"
+	CBNZ R4, l46; ADD R3<<2, R9, R0; FMOVQ 4(R0), F0; JMP l47
+l46:
+#line 36 "main.go"
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 36 "main.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 36 "main.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 36 "main.go"
+	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 36 "main.go"
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l47:
+#line 36 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l49
+l50:
+#line 36 "main.go"
+	CBNZ R4, l53; ADD R3<<2, R23, R0; FMOVQ 0(R0), F0; JMP l54
+l53:
+#line 36 "main.go"
+	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l54:
+#line 36 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l56
+l57:
+#line 36 "main.go"
+	CBNZ R4, l60; ADD R3<<2, R22, R0; FMOVQ 0(R0), F0; JMP l61
+l60:
+#line 36 "main.go"
+	ADD R3<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l61:
+#line 36 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l63
+l64:
+#line 36 "main.go"
+	CBNZ R4, l67; ADD R3<<2, R21, R0; FMOVQ 0(R0), F0; JMP l68
+l67:
+#line 36 "main.go"
+	ADD R3<<2, R21, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l68:
+#line 36 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l70
+l71:
+#line 36 "main.go"
+	CBNZ R4, l74; ADD R3<<2, R20, R0; FMOVQ 0(R0), F0; JMP l75
+l74:
+#line 36 "main.go"
+	ADD R3<<2, R20, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l75:
+#line 36 "main.go"
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; MOVD 432(RSP), R0; CMP R6, R0; BLS l77
+l78:
+#line 36 "main.go"
+	CBNZ R4, l81; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l82
+l81:
+#line 36 "main.go"
+	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l82:
 #line 34 "main.go"
-	ADD R3, R11, R4; MOVD $1048576, R0; CMP R0, R4; CSET LS, R4; ADD R3, R2, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R3; MOVD $536870912, R0
+	ADD $4, R3, R3; CMP R11, R3; BGE l25; SUB $438, R7, R7; TBZ $63, R7, l26; JMP l83
+l25:
 #line 34 "main.go"
-	ADD R0, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R11; ADD $1, R13, R0; CMP R0, R9; CSEL LT, R9, R0, R2
+	MOVD 176(RSP), R0; ADD $1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0; MOVD 352(RSP), R1; CMP R1, R0; BGE l23; SUB $453, R7, R7
 #line 34 "main.go"
-	ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R3; ADD $1, R15, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R19, R0; CMP R0, R3
+	TBZ $63, R7, l24; JMP l84
+l23:
 #line 34 "main.go"
-	CSEL LT, R3, R0, R3; ADD $1, R20, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R8, R0; CMP R0, R3; CSEL LT, R3, R0, R3; ADD $1, R21, R0
+	MOVD R7, R5
+l20:
 #line 34 "main.go"
-	CMP R0, R2; CSEL LT, R2, R0, R4; ADD $1, R22, R0; CMP R0, R3; CSEL LT, R3, R0, R2; ADD $1, R10, R0; CMP R0, R2; CSEL LT, R2, R0, R8
+	MOVD 168(RSP), R0; CMP R0, R8; BEQ l18; MOVD 56(RSP), R0; MOVD 40(RSP), R1; CMP R1, R0; BGE l85; MOVD 64(RSP), R0; MOVD R0, 32(RSP)
+l87:
 #line 34 "main.go"
-	ADD R4, R23, R0; NEG R0, R0; ADD $1, R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R3; MOVD 64(RSP), R0; ADD R8, R0, R0
+	MOVD 32(RSP), R2; MOVD 56(RSP), R4; MOVD R2, R23; MOVD 48(RSP), R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BLE l88
 #line 34 "main.go"
-	SUB $1, R0, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R5; CSEL LT, R3, R5, R5; CMP R0, R24
+	MOVD 144(RSP), R0; CMP $16, R0; BLO l88; MOVD 48(RSP), R0; SUB R2, R0, R0; CMP $2, R0; BLT l89
+l90:
 #line 34 "main.go"
-	CSEL LT, R24, R0, R0; TST $1, R11; CSEL NE, R0, R5, R24; ADD $1, R1, R1; CMP R7, R1; BGE l16; SUB $134, R6, R6; TBZ $63, R6, l17; JMP l18
-l16:
-l15:
+	ADD $2, R23, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R0; SUB $15, R0, R0; MOVD R0, R22; MOVD R23, R3; CMP R22, R4; BGE l92; MOVD R22, R19
 #line 34 "main.go"
-	CMP R24, R5; BGE l19; ADD $16, R5, R0; CMP R24, R0; BGT l20; MOVD R5, 112(RSP); MOVD R24, 72(RSP); MOVD R5, 56(RSP); MOVD R7, 104(RSP)
-#line 34 "main.go"
-	MOVD 56(RSP), R4; MOVD R6, R5; SUB $15, R24, R0; MOVD R0, 32(RSP); MOVD 40(RSP), R3; MOVD 32(RSP), R0; CMP R0, R4; BGE l22; MOVD 32(RSP), R20
-#line 34 "main.go"
-	MOVD $0, R0; MOVD R0, 48(RSP)
+	MOVD $0, R24
 #line 34 "main.go"
 	MOVD args+8(FP), R2
 #line 34 "main.go"
@@ -522,36 +712,34 @@ l15:
 #line 34 "main.go"
 	MOVD task+0(FP), R1
 #line 34 "main.go"
-	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R1, R0, R0; MOVD 8(R2), R2; LSL $2, R4, R1; LSL $2, R0, R0; ADD R0, R1, R0
+	MOVD 32(R1), R1; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R0; MOVD 8(R2), R2; LSL $2, R4, R1; LSL $2, R0, R0; ADD R0, R1, R0
 #line 34 "main.go"
-	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l23; ADD $48, R4, R0; CMP R0, R24; BLT l23; MOVD 152(RSP), R0; TST $1, R0; BEQ l23
+	ADD R2, R0, R0; AND $63, R0, R0; LSR $2, R0, R2; CBZ R2, l93; ADD $48, R4, R1; MOVD 40(RSP), R0; CMP R1, R0; BLT l93; MOVD 80(RSP), R0
 #line 34 "main.go"
-	MOVD R4, R20; MOVD R1, 48(RSP)
-l23:
+	TST $1, R0; BEQ l93; MOVD R4, R19; MOVD R2, R24
+l93:
 #line 34 "main.go"
-	MOVD $524288, R23
+	MOVD $524288, R21
 #line 34 "main.go"
 	MOVD task+0(FP), R0
 #line 34 "main.go"
-	MOVD 160(R0), R22
+	MOVD 160(R0), R20
 #line 35 "main.go"
-	MOVD 32(R0), R0
+	MOVD 32(R0), R1
 #line 35 "main.go"
 	MOVD args+8(FP), R7
 #line 35 "main.go"
-	MOVD 0(R7), R1; MUL R1, R0, R0; ADD R0, R3, R0; MUL R0, R1, R6; ADD $1, R0, R0; MUL R0, R1, R3
+	MOVD 0(R7), R0; MUL R0, R1, R1; ADD R1, R3, R1; MUL R0, R1, R2
 #line 36 "main.go"
-	MOVD 32(R7), R0; ADD R6<<2, R0, R21; ADD R3<<2, R0, R19; SUB R1, R6, R2; ADD R2<<2, R0, R15; SUB R1, R3, R2; ADD R2<<2, R0, R14
+	MOVD 32(R7), R1; ADD R2<<2, R1, R15; ADD R2, R0, R6; ADD R6<<2, R1, R14; SUB R0, R2, R3; ADD R3<<2, R1, R13; LSL $1, R0, R3; ADD R2, R3, R3
 #line 36 "main.go"
-	ADD R6, R1, R2; ADD R2<<2, R0, R13; ADD R3, R1, R2; ADD R2<<2, R0, R12; MUL R1, R1, R1; SUB R1, R6, R2; ADD R2<<2, R0, R11; SUB R1, R3, R2
+	ADD R3<<2, R1, R12; MUL R0, R0, R0; SUB R0, R2, R3; ADD R3<<2, R1, R11; SUB R0, R6, R3; ADD R3<<2, R1, R10; ADD R0, R2, R3; ADD R3<<2, R1, R9
 #line 36 "main.go"
-	ADD R2<<2, R0, R10; ADD R1, R6, R2; ADD R2<<2, R0, R9; ADD R1, R3, R1; ADD R1<<2, R0, R8; FMOVQ 0(R25), F17; FMOVQ 16(R25), F16
+	ADD R0, R6, R0; ADD R0<<2, R1, R8; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; MOVD 8(R7), R0; ADD R2<<2, R0, R7; ADD R6<<2, R0, R6
+l94:
+l96:
 #line 36 "main.go"
-	MOVD 8(R7), R0; ADD R6<<2, R0, R7; ADD R3<<2, R0, R6
-l24:
-l26:
-#line 36 "main.go"
-	ADD R4<<2, R21, R1; FMOVQ 0(R1), F22; FMOVQ 16(R1), F23; FMOVQ 32(R1), F24; FMOVQ 48(R1), F25; ADD R4<<2, R19, R0; FMOVQ 0(R0), F18
+	ADD R4<<2, R15, R1; FMOVQ 0(R1), F22; FMOVQ 16(R1), F23; FMOVQ 32(R1), F24; FMOVQ 48(R1), F25; ADD R4<<2, R14, R0; FMOVQ 0(R0), F18
 #line 36 "main.go"
 	FMOVQ 16(R0), F19; FMOVQ 32(R0), F20; FMOVQ 48(R0), F21; FMOVQ -4(R1), F8; FMOVQ 12(R1), F9; FMOVQ 28(R1), F10; FMOVQ 44(R1), F11
 #line 36 "main.go"
@@ -561,31 +749,29 @@ l26:
 #line 36 "main.go"
 	WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */; WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d58c /* fadd v12.4s, v12.4s, v4.4s */
+	WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */; WORD $0x4e24d584 /* fadd v4.4s, v12.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e25d5ad /* fadd v13.4s, v13.4s, v5.4s */; WORD $0x4e26d5ce /* fadd v14.4s, v14.4s, v6.4s */
+	WORD $0x4e25d5a5 /* fadd v5.4s, v13.4s, v5.4s */; WORD $0x4e26d5c6 /* fadd v6.4s, v14.4s, v6.4s */
 #line 36 "main.go"
-	WORD $0x4e27d5ef /* fadd v15.4s, v15.4s, v7.4s */; ADD R4<<2, R15, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+	WORD $0x4e27d5e7 /* fadd v7.4s, v15.4s, v7.4s */; ADD R4<<2, R13, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3
 #line 36 "main.go"
-	ADD R4<<2, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
+	WORD $0x4e20d508 /* fadd v8.4s, v8.4s, v0.4s */; WORD $0x4e21d529 /* fadd v9.4s, v9.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
+	WORD $0x4e22d54a /* fadd v10.4s, v10.4s, v2.4s */; WORD $0x4e23d56b /* fadd v11.4s, v11.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
+	WORD $0x4e36d484 /* fadd v4.4s, v4.4s, v22.4s */; WORD $0x4e37d4a5 /* fadd v5.4s, v5.4s, v23.4s */
 #line 36 "main.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
+	WORD $0x4e38d4c6 /* fadd v6.4s, v6.4s, v24.4s */; WORD $0x4e39d4e7 /* fadd v7.4s, v7.4s, v25.4s */; ADD R4<<2, R12, R0; FMOVQ 0(R0), F0
 #line 36 "main.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R13, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+	FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e32d508 /* fadd v8.4s, v8.4s, v18.4s */
 #line 36 "main.go"
-	ADD R4<<2, R12, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
+	WORD $0x4e33d529 /* fadd v9.4s, v9.4s, v19.4s */; WORD $0x4e34d54a /* fadd v10.4s, v10.4s, v20.4s */
 #line 36 "main.go"
-	WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */; WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */
+	WORD $0x4e35d56b /* fadd v11.4s, v11.4s, v21.4s */; WORD $0x4e20d48c /* fadd v12.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; WORD $0x4e20d58c /* fadd v12.4s, v12.4s, v0.4s */
+	WORD $0x4e21d4ad /* fadd v13.4s, v5.4s, v1.4s */; WORD $0x4e22d4ce /* fadd v14.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21d5ad /* fadd v13.4s, v13.4s, v1.4s */; WORD $0x4e22d5ce /* fadd v14.4s, v14.4s, v2.4s */
-#line 36 "main.go"
-	WORD $0x4e23d5ef /* fadd v15.4s, v15.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
+	WORD $0x4e23d4ef /* fadd v15.4s, v7.4s, v3.4s */; ADD R4<<2, R11, R0; FMOVQ 0(R0), F4; FMOVQ 16(R0), F5; FMOVQ 32(R0), F6; FMOVQ 48(R0), F7
 #line 36 "main.go"
 	ADD R4<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */
 #line 36 "main.go"
@@ -625,46 +811,33 @@ l26:
 #line 36 "main.go"
 	ADD R4<<2, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); FMOVQ F2, 32(R0); FMOVQ F3, 48(R0)
 #line 34 "main.go"
-	CMP R22, R23; BGE l27; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R20, R21; BGE l97; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 34 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l97:
 #line 34 "main.go"
-	ADD $16, R4, R4; CMP R20, R4; BGE l25; SUB $267, R5, R5; TBZ $63, R5, l26; JMP l28
-l25:
+	ADD $16, R4, R4; CMP R19, R4; BGE l95; SUB $249, R5, R5; TBZ $63, R5, l96; JMP l98
+l95:
 #line 34 "main.go"
-	MOVD 32(RSP), R0; CMP R0, R20; BEQ l29; MOVD 48(RSP), R0; SUB R0, R4, R4; MOVD 32(RSP), R20; JMP l24
-l29:
+	CMP R22, R19; BEQ l99; SUB R24, R4, R4; MOVD R22, R19; JMP l94
+l99:
 #line 34 "main.go"
-	CMP R4, R24; BLE l30; MOVD 152(RSP), R0; TST $1, R0; BEQ l30; SUB $16, R24, R4; JMP l24
-l30:
-l22:
+	MOVD 40(RSP), R0; CMP R4, R0; BLE l100; MOVD 80(RSP), R0; TST $1, R0; BEQ l100; MOVD 40(RSP), R0; SUB $16, R0, R4; JMP l94
+l100:
+l92:
+l88:
 #line 34 "main.go"
-	MOVD R5, R6; MOVD R4, 56(RSP)
-l20:
-l19:
-l14:
-l13:
-l32:
+	MOVD 40(RSP), R0; CMP R0, R4; BLT l101
+l102:
 #line 34 "main.go"
-	MOVD 176(RSP), R1; MOVD 112(RSP), R7
-l34:
+	MOVD 32(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l86; SUB $718, R5, R5; TBZ $63, R5, l87; JMP l125
+l86:
+l85:
 #line 34 "main.go"
-	CMP R7, R1; BLT l35
-l36:
+	MOVD 40(RSP), R2; MOVD 168(RSP), R8; JMP l19
+l18:
 #line 34 "main.go"
-	MOVD 56(RSP), R1; MOVD 72(RSP), R0; CMP R0, R1; BLT l100
-l101:
-#line 34 "main.go"
-	MOVD 80(RSP), R7; MOVD 80(RSP), R0; CMP R0, R1; BLT l34
-l33:
-#line 34 "main.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 104(RSP), R1; CMP R1, R0; BGE l31; SUB $834, R6, R6
-#line 34 "main.go"
-	TBZ $63, R6, l32; JMP l123
-l31:
-#line 34 "main.go"
-	MOVD 40(RSP), R0; MOVD 160(RSP), R1; CMP R1, R0; BGE l3; SUB $1583, R6, R6; TBZ $63, R6, l4; JMP l124
+	MOVD 88(RSP), R0; MOVD 192(RSP), R1; CMP R1, R0; BGE l3; SUB $1582, R5, R5; TBZ $63, R5, l4; JMP l126
 l3:
 #line 34 "main.go"
 	MOVD $0, R0
@@ -676,18 +849,18 @@ l1:
 #line 34 "main.go"
 	MOVD task+0(FP), R2
 #line 34 "main.go"
-	MOVD 304(RSP), R0; MOVD R0, 136(R2); MOVD 288(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 296(RSP), R0; MOVD R0, 128(R2)
+	MOVD 392(RSP), R0; MOVD R0, 136(R2); MOVD 376(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 176(RSP), R0; MOVD R0, 128(R2)
 #line 34 "main.go"
-	MOVD 280(RSP), R0
+	MOVD 368(RSP), R0
 #line 34 "main.go"
 	MOVD R0, ret+16(FP)
 #line 34 "main.go"
 	RET
-l6:
+l5:
 #line 34 "main.go"
 	MOVD task+0(FP), R1
 #line 34 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 40(RSP), R9; MOVD $0, R5; MOVD 8(R1), R11; MOVD 0(R1), R23
+	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 64(RSP), R9; MOVD $0, R6; MOVD 8(R1), R11; MOVD 0(R1), R23
 #line 34 "main.go"
 	MOVD args+8(FP), R7
 #line 34 "main.go"
@@ -697,7 +870,7 @@ l6:
 #line 34 "main.go"
 	ADD R3, R2, R3; ADD R0, R4, R21; SUB R0, R1, R0; ADD R0, R2, R22; MOVD 16(R7), R0; ADD R0, R1, R7; MOVD $524288, R1; ADD R1, R10, R2
 #line 34 "main.go"
-	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 88(RSP); MOVD $1, R24
+	MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R8, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 96(RSP); MOVD $1, R24
 #line 34 "main.go"
 	ADD $1, R13, R0; CMP R0, R4; CSEL LT, R4, R0, R1; ADD $1, R14, R0; CMP R0, R12; CSEL LT, R12, R0, R2; ADD $1, R15, R0; CMP R0, R1
 #line 34 "main.go"
@@ -706,363 +879,270 @@ l6:
 	CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R21, R0; CMP R0, R1; CSEL LT, R1, R0, R13; ADD $1, R22, R0; CMP R0, R2; CSEL LT, R2, R0, R1
 #line 34 "main.go"
 	ADD $1, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R12; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R7
-l9:
+l8:
 #line 34 "main.go"
-	MUL R9, R8, R2; NEG R2, R4; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 88(RSP), R0
+	MUL R9, R8, R2; NEG R2, R4; MOVD $536870912, R0; ADD R0, R9, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 96(RSP), R0
 #line 34 "main.go"
 	AND R1, R0, R3; ADD R2, R13, R0; NEG R0, R0; ADD $1, R0, R0; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R4, R12, R0; SUB $1, R0, R0; CMP R7, R0
 #line 34 "main.go"
 	CSEL LT, R0, R7, R1; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R1, R11; CSEL LT, R11, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
 #line 34 "main.go"
-	CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R5, l10; MOVD R2, 96(RSP); MOVD R1, 128(RSP)
+	CSEL LT, R0, R11, R2; CMP R1, R0; CSEL LT, R1, R11, R1; CBNZ R6, l9; MOVD R2, 112(RSP); MOVD R1, 104(RSP)
+l9:
+#line 34 "main.go"
+	MOVD 112(RSP), R0; CMP R0, R2; BNE l10; MOVD 104(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R9, R0; MOVD R0, 120(RSP); CBNZ R6, l6; CMP R1, R2
+#line 34 "main.go"
+	BEQ l6
+l11:
 l10:
 #line 34 "main.go"
-	MOVD 96(RSP), R0; CMP R0, R2; BNE l11; MOVD 128(RSP), R0; CMP R0, R1; BNE l12; ADD $1, R9, R0; MOVD R0, 136(RSP); CBNZ R5, l7; CMP R1, R2
+	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R24, R0, R6; MOVD 152(RSP), R0; SUB R6, R0, R9; MOVD 64(RSP), R0; CMP R9, R0; BLT l8
 #line 34 "main.go"
-	BEQ l7
-l12:
-l11:
+	JMP l6
+l13:
 #line 34 "main.go"
-	CMP $4, R5; BEQ l7; ADD R5, R5, R0; CMP $1, R0; CSEL LT, R24, R0, R5; MOVD 144(RSP), R0; SUB R5, R0, R9; MOVD 40(RSP), R0; CMP R9, R0; BLT l9
+	MOVD 192(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
 #line 34 "main.go"
-	JMP l7
-l18:
+	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $16, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R10; MOVD 112(RSP), R7
+#line 34 "main.go"
+	MOVD 104(RSP), R8; MOVD 120(RSP), R1
+l16:
+#line 34 "main.go"
+	MOVD args+8(FP), R11
+#line 34 "main.go"
+	MOVD 0(R11), R2; MUL R1, R2, R24
+#line 34 "main.go"
+	MOVD task+0(FP), R0
+#line 34 "main.go"
+	MOVD 32(R0), R12; MUL R12, R2, R0; MUL R0, R2, R9; NEG R24, R0; MOVD R0, 72(RSP); NEG R9, R3; MOVD 40(R11), R4; ADD R4, R3, R13
+#line 34 "main.go"
+	SUB R2, R9, R14; ADD R3, R2, R0; ADD R0, R4, R15; ADD R9, R2, R19; SUB R2, R3, R0; ADD R0, R4, R20; MUL R2, R2, R0; SUB R0, R9, R21
+#line 34 "main.go"
+	ADD R0, R3, R6; ADD R6, R4, R6; ADD R0, R9, R22; SUB R0, R3, R0; ADD R0, R4, R23; MOVD 16(R11), R0; ADD R0, R3, R11; MOVD $524288, R3
+#line 34 "main.go"
+	ADD R3, R12, R4; MOVD $1048576, R0; CMP R0, R4; CSET LS, R4; ADD R3, R2, R2; CMP R0, R2; CSET LS, R0; AND R0, R4, R3; MOVD $536870912, R0
+#line 34 "main.go"
+	ADD R0, R1, R2; MOVD $1073741824, R0; CMP R0, R2; CSET LS, R0; AND R0, R3, R12; ADD $1, R14, R0; CMP R0, R9; CSEL LT, R9, R0, R2
+#line 34 "main.go"
+	ADD $1, R15, R0; CMP R0, R13; CSEL LT, R13, R0, R3; ADD $1, R19, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R20, R0; CMP R0, R3
+#line 34 "main.go"
+	CSEL LT, R3, R0, R3; ADD $1, R21, R0; CMP R0, R2; CSEL LT, R2, R0, R2; ADD $1, R6, R0; CMP R0, R3; CSEL LT, R3, R0, R3; ADD $1, R22, R0
+#line 34 "main.go"
+	CMP R0, R2; CSEL LT, R2, R0, R4; ADD $1, R23, R0; CMP R0, R3; CSEL LT, R3, R0, R2; ADD $1, R11, R0; CMP R0, R2; CSEL LT, R2, R0, R6
+#line 34 "main.go"
+	ADD R4, R24, R0; NEG R0, R0; ADD $1, R0, R2; MOVD $-288230376151711744, R0; CMP R0, R2; CSEL LT, R0, R2, R3; MOVD 72(RSP), R0; ADD R6, R0, R0
+#line 34 "main.go"
+	SUB $1, R0, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R3, R7; CSEL LT, R3, R7, R7; CMP R0, R8
+#line 34 "main.go"
+	CSEL LT, R8, R0, R0; TST $1, R12; CSEL NE, R0, R7, R8; ADD $1, R1, R1; CMP R10, R1; BGE l15; SUB $134, R5, R5; TBZ $63, R5, l16; JMP l17
+l15:
+#line 34 "main.go"
+	CMP R7, R8; BLE l12; SUB R7, R8, R0; CMP $16, R0; BLO l12; MOVD R7, 56(RSP); MOVD R8, 40(RSP); MOVD R10, 48(RSP); JMP l14
+l17:
 #line 34 "main.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 34 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l17
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
 l28:
-#line 34 "main.go"
-	MOVD args+8(FP), R16
-#line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R19; MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14
-#line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
-#line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6
-#line 34 "main.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 34 "main.go"
-	MOVD args+8(FP), R16
-#line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14
-#line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
-#line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6
-#line 34 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l26
-l35:
-#line 34 "main.go"
-	MOVD R1, R3; MOVD R6, R9; MOVD R7, R10; MOVD 40(RSP), R0; MOVD R0, 296(RSP); CMP R10, R3; BGE l40; FMOVQ 32(R25), F6
-#line 35 "main.go"
-	MOVD task+0(FP), R0
-#line 35 "main.go"
-	MOVD 32(R0), R0
-#line 35 "main.go"
-	MOVD args+8(FP), R4
-#line 35 "main.go"
-	MOVD 0(R4), R2; MUL R2, R0, R1; MOVD 296(RSP), R0; ADD R1, R0, R0; MUL R0, R2, R11
-#line 36 "main.go"
-	MOVD 40(R4), R0; MOVD R0, 288(RSP); MOVD $3, R0; MOVD R0, 280(RSP); MOVD 288(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
-#line 36 "main.go"
-	SUB $3, R0, R5; MOVD 32(R4), R0; ADD R11<<2, R0, R8; SUB R2, R11, R15; ADD R15<<2, R0, R24; ADD R11, R2, R14; ADD R14<<2, R0, R23
-#line 36 "main.go"
-	MUL R2, R2, R1; SUB R1, R11, R13; ADD R13<<2, R0, R22; ADD R1, R11, R12; ADD R12<<2, R0, R21; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
-#line 36 "main.go"
-	MOVD 16(R4), R0; MOVD R0, 272(RSP); MOVD 272(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R20; MOVD 8(R4), R0
-#line 36 "main.go"
-	ADD R11<<2, R0, R19
-l42:
-#line 34 "main.go"
-	SUB R3, R10, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
-#line 34 "main.go"
-	WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
-#line 36 "main.go"
-	ADD R3, R11, R6; CMP R6, R5; BLS l44
-l45:
-#line 36 "main.go"
-	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
-#line 36 "main.go"
-	CBNZ R4, l48; ADD R3<<2, R8, R0; FMOVQ 0(R0), F3; JMP l49
-l48:
-#line 36 "main.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l49:
-#line 36 "main.go"
-	SUB $1, R6, R0; CMP R0, R5; BLS l51
-l52:
-#line 36 "main.go"
-	CBNZ R4, l55; ADD R3<<2, R8, R0; FMOVQ -4(R0), F1; JMP l56
-l55:
-#line 36 "main.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 36 "main.go"
-	WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l56:
-#line 36 "main.go"
-	ADD $1, R6, R0; CMP R0, R5; BLS l58
-l59:
-#line 36 "main.go"
-	CBNZ R4, l62; ADD R3<<2, R8, R0; FMOVQ 4(R0), F0; JMP l63
-l62:
-#line 36 "main.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 36 "main.go"
-	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 36 "main.go"
-	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
-#line 36 "main.go"
-	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
-#line 36 "main.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l63:
-#line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R15, R2; CMP R2, R5; BLS l65
-l66:
-#line 36 "main.go"
-	CBNZ R4, l69; ADD R3<<2, R24, R0; FMOVQ 0(R0), F0; JMP l70
-l69:
-#line 36 "main.go"
-	ADD R3<<2, R24, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l70:
-#line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R14, R2; CMP R2, R5; BLS l72
-l73:
-#line 36 "main.go"
-	CBNZ R4, l76; ADD R3<<2, R23, R0; FMOVQ 0(R0), F0; JMP l77
-l76:
-#line 36 "main.go"
-	ADD R3<<2, R23, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l77:
-#line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R13, R2; CMP R2, R5; BLS l79
-l80:
-#line 36 "main.go"
-	CBNZ R4, l83; ADD R3<<2, R22, R0; FMOVQ 0(R0), F0; JMP l84
-l83:
-#line 36 "main.go"
-	ADD R3<<2, R22, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l84:
-#line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; ADD R3, R12, R2; CMP R2, R5; BLS l86
-l87:
-#line 36 "main.go"
-	CBNZ R4, l90; ADD R3<<2, R21, R0; FMOVQ 0(R0), F0; JMP l91
-l90:
-#line 36 "main.go"
-	ADD R3<<2, R21, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l91:
-#line 36 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
-#line 36 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CMP R6, R20; BLS l93
-l94:
-#line 36 "main.go"
-	CBNZ R4, l97; ADD R3<<2, R19, R0; FMOVQ F0, 0(R0); JMP l98
-l97:
-#line 36 "main.go"
-	ADD R3<<2, R19, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l98:
-#line 34 "main.go"
-	ADD $4, R3, R3; CMP R10, R3; BGE l41; SUB $438, R9, R9; TBZ $63, R9, l42; JMP l99
-l41:
-l40:
-#line 34 "main.go"
-	MOVD R9, R6; MOVD 80(RSP), R0; CMP R0, R7; BEQ l33; JMP l36
-l44:
 #line 36 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l46:
+l30:
 #line 36 "main.go"
-	RBIT R2, R4; CLZ R4, R4; ADD R4, R6, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0; MOVD 304(RSP), R1; CMP R0, R1; BLO l47; ADD R4, R3, R1
+	RBIT R2, R4; CLZ R4, R4; ADD R4, R6, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l31; ADD R4, R3, R1
 #line 36 "main.go"
-	MOVD $2, R0; MOVD R0, 280(RSP); JMP l1
-l47:
+	MOVD $2, R0; MOVD R0, 368(RSP); JMP l1
+l31:
 #line 36 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46; JMP l45
-l51:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
+l35:
 #line 36 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 256(RSP)
-l53:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 336(RSP)
+l37:
 #line 36 "main.go"
-	MOVD 256(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; SUB $1, R0, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0; MOVD 304(RSP), R1
+	MOVD 336(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; SUB $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
 #line 36 "main.go"
-	CMP R0, R1; BLO l54; ADD R2, R3, R1; JMP l1
-l54:
+	CMP R0, R1; BLO l38; ADD R2, R3, R1; JMP l1
+l38:
 #line 36 "main.go"
-	MOVD 256(RSP), R0; SUB $1, R0, R1; MOVD 256(RSP), R0; AND R1, R0, R0; MOVD R0, 256(RSP); CBNZ R0, l53; JMP l52
-l58:
+	MOVD 336(RSP), R0; SUB $1, R0, R1; MOVD 336(RSP), R0; AND R1, R0, R0; MOVD R0, 336(RSP); CBNZ R0, l37; JMP l36
+l42:
+#line 36 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 344(RSP)
+l44:
+#line 36 "main.go"
+	MOVD 344(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; ADD $1, R0, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0; MOVD 392(RSP), R1
+#line 36 "main.go"
+	CMP R0, R1; BLO l45; ADD R2, R3, R1; MOVD $4, R0; MOVD R0, 368(RSP); JMP l1
+l45:
+#line 36 "main.go"
+	MOVD 344(RSP), R0; SUB $1, R0, R1; MOVD 344(RSP), R0; AND R1, R0, R0; MOVD R0, 344(RSP); CBNZ R0, l44; JMP l43
+l49:
 #line 36 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
-l60:
+l51:
 #line 36 "main.go"
-	MOVD 264(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; ADD $1, R0, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0; MOVD 304(RSP), R1
+	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
 #line 36 "main.go"
-	CMP R0, R1; BLO l61; ADD R2, R3, R1; MOVD $4, R0; MOVD R0, 280(RSP); JMP l1
-l61:
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l52; MOVD 232(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 368(RSP); JMP l1
+l52:
 #line 36 "main.go"
-	MOVD 264(RSP), R0; SUB $1, R0, R1; MOVD 264(RSP), R0; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l60; JMP l59
+	MOVD 264(RSP), R0; SUB $1, R0, R0; MOVD R0, 400(RSP); MOVD 264(RSP), R0; MOVD 400(RSP), R1; AND R1, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l51
+#line 36 "main.go"
+	JMP l50
+l56:
+#line 36 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+l58:
+#line 36 "main.go"
+	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
+#line 36 "main.go"
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l59; MOVD 240(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 368(RSP); JMP l1
+l59:
+#line 36 "main.go"
+	MOVD 272(RSP), R0; SUB $1, R0, R0; MOVD R0, 408(RSP); MOVD 272(RSP), R0; MOVD 408(RSP), R1; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l58
+#line 36 "main.go"
+	JMP l57
+l63:
+#line 36 "main.go"
+	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 280(RSP)
 l65:
 #line 36 "main.go"
+	MOVD 280(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
+#line 36 "main.go"
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l66; MOVD 248(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 368(RSP); JMP l1
+l66:
+#line 36 "main.go"
+	MOVD 280(RSP), R0; SUB $1, R0, R0; MOVD R0, 416(RSP); MOVD 280(RSP), R0; MOVD 416(RSP), R1; AND R1, R0, R0; MOVD R0, 280(RSP); CBNZ R0, l65
+#line 36 "main.go"
+	JMP l64
+l70:
+#line 36 "main.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 216(RSP)
-l67:
-#line 36 "main.go"
-	MOVD 216(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 184(RSP); MOVD 184(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
-#line 36 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l68; MOVD 184(RSP), R0; ADD R0, R3, R1; MOVD $5, R0; MOVD R0, 280(RSP); JMP l1
-l68:
-#line 36 "main.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R0; MOVD R0, 312(RSP); MOVD 216(RSP), R0; MOVD 312(RSP), R1; AND R1, R0, R0; MOVD R0, 216(RSP); CBNZ R0, l67
-#line 36 "main.go"
-	JMP l66
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 288(RSP)
 l72:
 #line 36 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+	MOVD 288(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 256(RSP); MOVD 256(RSP), R0; ADD R0, R2, R0; MOVD R0, 392(RSP); MOVD 376(RSP), R0
 #line 36 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 224(RSP)
-l74:
+	MOVD 392(RSP), R1; CMP R0, R1; BLO l73; MOVD 256(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 368(RSP); JMP l1
+l73:
 #line 36 "main.go"
-	MOVD 224(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 192(RSP); MOVD 192(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
+	MOVD 288(RSP), R0; SUB $1, R0, R0; MOVD R0, 424(RSP); MOVD 288(RSP), R0; MOVD 424(RSP), R1; AND R1, R0, R0; MOVD R0, 288(RSP); CBNZ R0, l72
 #line 36 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l75; MOVD 192(RSP), R0; ADD R0, R3, R1; MOVD $6, R0; MOVD R0, 280(RSP); JMP l1
-l75:
-#line 36 "main.go"
-	MOVD 224(RSP), R0; SUB $1, R0, R0; MOVD R0, 320(RSP); MOVD 224(RSP), R0; MOVD 320(RSP), R1; AND R1, R0, R0; MOVD R0, 224(RSP); CBNZ R0, l74
-#line 36 "main.go"
-	JMP l73
-l79:
-#line 36 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 232(RSP)
-l81:
-#line 36 "main.go"
-	MOVD 232(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
-#line 36 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l82; MOVD 200(RSP), R0; ADD R0, R3, R1; MOVD $7, R0; MOVD R0, 280(RSP); JMP l1
-l82:
-#line 36 "main.go"
-	MOVD 232(RSP), R0; SUB $1, R0, R0; MOVD R0, 328(RSP); MOVD 232(RSP), R0; MOVD 328(RSP), R1; AND R1, R0, R0; MOVD R0, 232(RSP); CBNZ R0, l81
-#line 36 "main.go"
-	JMP l80
-l86:
-#line 36 "main.go"
-	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 240(RSP)
-l88:
-#line 36 "main.go"
-	MOVD 240(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; ADD R0, R2, R0; MOVD R0, 304(RSP); MOVD 288(RSP), R0
-#line 36 "main.go"
-	MOVD 304(RSP), R1; CMP R0, R1; BLO l89; MOVD 208(RSP), R0; ADD R0, R3, R1; MOVD $8, R0; MOVD R0, 280(RSP); JMP l1
-l89:
-#line 36 "main.go"
-	MOVD 240(RSP), R0; SUB $1, R0, R0; MOVD R0, 336(RSP); MOVD 240(RSP), R0; MOVD 336(RSP), R1; AND R1, R0, R0; MOVD R0, 240(RSP); CBNZ R0, l88
-#line 36 "main.go"
-	JMP l87
-l93:
+	JMP l71
+l77:
 #line 36 "main.go"
 	FMOVQ 48(R25), F1; WORD $0x4e211c41 /* and v1.16b, v2.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 248(RSP)
-l95:
+	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c20 /* umov w0, v1.b[0] */; MOVD R0, 296(RSP)
+l79:
 #line 36 "main.go"
-	MOVD 248(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; MOVD R0, 304(RSP); MOVD 272(RSP), R0; MOVD 304(RSP), R1; CMP R0, R1; BLO l96
+	MOVD 296(RSP), R0; RBIT R0, R2; CLZ R2, R2; ADD R2, R6, R0; MOVD R0, 392(RSP); MOVD 384(RSP), R0; MOVD 392(RSP), R1; CMP R0, R1; BLO l80
 #line 36 "main.go"
-	MOVD 272(RSP), R0; MOVD R0, 288(RSP); ADD R2, R3, R1; MOVD $9, R0; MOVD R0, 280(RSP); JMP l1
-l96:
+	MOVD 384(RSP), R0; MOVD R0, 376(RSP); ADD R2, R3, R1; MOVD $9, R0; MOVD R0, 368(RSP); JMP l1
+l80:
 #line 36 "main.go"
-	MOVD 248(RSP), R0; SUB $1, R0, R1; MOVD 248(RSP), R0; AND R1, R0, R0; MOVD R0, 248(RSP); CBNZ R0, l95; JMP l94
-l99:
+	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l79; JMP l78
+l83:
 #line 34 "main.go"
 	MOVD args+8(FP), R16
 #line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R8; MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
+	MOVD 32(R16), R17; SUB R17, R24; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R23; MOVD 32(R16), R17; SUB R17, R22
 #line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R21; MOVD 8(R16), R17; SUB R17, R19; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R21; MOVD 32(R16), R17; SUB R17, R20; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17
+#line 34 "main.go"
+	MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 34 "main.go"
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R21; MOVD 32(R16), R17; ADD R17, R20; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17
+#line 34 "main.go"
+	MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7
+#line 34 "main.go"
+	JMP l26
+l84:
+#line 34 "main.go"
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; SUB R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; SUB R17, R16; MOVD R16, 304(RSP); MOVD $2, R16; MOVD R16, 24(RSP)
+#line 34 "main.go"
+	JMP pause
 resume2:
 #line 34 "main.go"
 	MOVD args+8(FP), R16
 #line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R24; MOVD 32(R16), R17; ADD R17, R23; MOVD 32(R16), R17; ADD R17, R22
+	MOVD 32(R16), R17; ADD R17, R24; MOVD 8(R16), R17; MOVD 304(RSP), R16; ADD R17, R16; MOVD R16, 304(RSP); ADD $688, RSP, R26
 #line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R21; MOVD 8(R16), R17; ADD R17, R19; ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R7; JMP l24
+l89:
 #line 34 "main.go"
-	MOVD $131072, R9; JMP l42
-l100:
+	MOVD 136(RSP), R0; CMP $2, R0; BLT l88; MOVD 80(RSP), R0; TST $1, R0; BEQ l88; MOVD 128(RSP), R23; JMP l90
+l98:
 #line 34 "main.go"
-	MOVD R1, R3; MOVD 72(RSP), R7; MOVD 40(RSP), R2; CMP R7, R3; BGE l103; MOVD $4, R13; FMOVQ 32(R25), F6
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; SUB R17, R15; MOVD 32(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R12
+#line 34 "main.go"
+	MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10; MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8
+#line 34 "main.go"
+	MOVD 8(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R6; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 34 "main.go"
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R12
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8
+#line 34 "main.go"
+	MOVD 8(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R6; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+#line 34 "main.go"
+	MOVD $131072, R5; JMP l96
+l101:
+#line 34 "main.go"
+	MOVD R4, 160(RSP); MOVD 40(RSP), R6; MOVD 32(RSP), R24; MOVD $4, R13; FMOVQ 0(R25), F6
 #line 35 "main.go"
 	MOVD task+0(FP), R0
 #line 35 "main.go"
 	MOVD 32(R0), R1
 #line 35 "main.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R0
 #line 35 "main.go"
-	MOVD 0(R8), R0; MUL R0, R1, R1; ADD R1, R2, R1; MUL R1, R0, R2
+	MOVD 0(R0), R14; MUL R14, R1, R22
 #line 36 "main.go"
-	MOVD 32(R8), R1; ADD R2<<2, R1, R4; SUB R0, R2, R5; ADD R5<<2, R1, R12; ADD R2, R0, R5; ADD R5<<2, R1, R11; MUL R0, R0, R0; SUB R0, R2, R5
-#line 36 "main.go"
-	ADD R5<<2, R1, R10; ADD R0, R2, R0; ADD R0<<2, R1, R9; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4; MOVD 8(R8), R0; ADD R2<<2, R0, R5
-l105:
+	MOVD 32(R0), R12; NEG R14, R21; MUL R14, R14, R15; NEG R15, R20; FMOVQ 16(R25), F5; FMOVQ 32(R25), F4; MOVD 8(R0), R19
+l104:
 #line 34 "main.go"
-	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
+	MOVD 160(RSP), R3
+#line 35 "main.go"
+	ADD R23, R22, R0; MUL R14, R0, R0
+#line 36 "main.go"
+	ADD R0<<2, R12, R4; ADD R0, R21, R1; ADD R1<<2, R12, R11; ADD R0, R14, R1; ADD R1<<2, R12, R10; ADD R0, R20, R1; ADD R1<<2, R12, R9
+#line 36 "main.go"
+	ADD R0, R15, R1; ADD R1<<2, R12, R8; ADD R0<<2, R19, R7
+l106:
+#line 34 "main.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea63402 /* cmgt v2.4s, v0.4s, v6.4s */
 #line 36 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R2, l106; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l107
-l106:
+	CBNZ R2, l107; ADD R3<<2, R4, R0; FMOVQ 0(R0), F3; JMP l108
+l107:
 #line 36 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 36 "main.go"
@@ -1071,10 +1151,10 @@ l106:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 36 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
-l107:
-#line 36 "main.go"
-	CBNZ R2, l108; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l109
 l108:
+#line 36 "main.go"
+	CBNZ R2, l109; ADD R3<<2, R4, R0; FMOVQ -4(R0), F1; JMP l110
+l109:
 #line 36 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 36 "main.go"
@@ -1083,10 +1163,10 @@ l108:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 36 "main.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l109:
-#line 36 "main.go"
-	CBNZ R2, l110; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l111
 l110:
+#line 36 "main.go"
+	CBNZ R2, l111; ADD R3<<2, R4, R0; FMOVQ 4(R0), F0; JMP l112
+l111:
 #line 36 "main.go"
 	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 36 "main.go"
@@ -1097,22 +1177,10 @@ l110:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 36 "main.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l111:
-#line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l112; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l113
 l112:
 #line 36 "main.go"
-	ADD R3<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 36 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 36 "main.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 36 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l113; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l114
 l113:
-#line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l114; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l115
-l114:
 #line 36 "main.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 36 "main.go"
@@ -1121,10 +1189,10 @@ l114:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 36 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l115:
+l114:
 #line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l116; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l117
-l116:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l115; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l116
+l115:
 #line 36 "main.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 36 "main.go"
@@ -1133,10 +1201,10 @@ l116:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 36 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l117:
+l116:
 #line 36 "main.go"
-	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l118; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l119
-l118:
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l117; ADD R3<<2, R9, R0; FMOVQ 0(R0), F0; JMP l118
+l117:
 #line 36 "main.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 36 "main.go"
@@ -1145,82 +1213,107 @@ l118:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 36 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l118:
+#line 36 "main.go"
+	WORD $0x4e20d421 /* fadd v1.4s, v1.4s, v0.4s */; CBNZ R2, l119; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l120
 l119:
+#line 36 "main.go"
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 36 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 36 "main.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 36 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l120:
 #line 36 "main.go"
 	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6e25dc00 /* fmul v0.4s, v0.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l120; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0); JMP l121
-l120:
+	WORD $0x4e23cc80 /* fmla v0.4s, v4.4s, v3.4s */; CBNZ R2, l121; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l122
+l121:
 #line 36 "main.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 36 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 36 "main.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 36 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l121:
-#line 34 "main.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l104; SUB $311, R6, R6; TBZ $63, R6, l105; JMP l122
-l104:
-l103:
-#line 34 "main.go"
-	MOVD 72(RSP), R1; JMP l101
 l122:
 #line 34 "main.go"
-	MOVD args+8(FP), R16
+	ADD $4, R3, R3; CMP R6, R3; BGE l105; SUB $311, R5, R5; TBZ $63, R5, l106; JMP l123
+l105:
 #line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
-#line 34 "main.go"
-	MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 34 "main.go"
-	MOVD args+8(FP), R16
-#line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
-#line 34 "main.go"
-	MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R5; ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
-#line 34 "main.go"
-	MOVD $131072, R6; JMP l105
+	ADD $1, R23, R23; CMP R24, R23; BGE l102; SUB $326, R5, R5; TBZ $63, R5, l104; JMP l124
 l123:
+#line 34 "main.go"
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R4; MOVD 32(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R10
+#line 34 "main.go"
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 32(R16), R17; SUB R17, R8; MOVD 8(R16), R17; SUB R17, R19; MOVD 8(R16), R17; SUB R17, R7
 #line 34 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 34 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l32
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R4; MOVD 32(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R10
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 8(R16), R17; ADD R17, R19; MOVD 8(R16), R17; ADD R17, R7
+#line 34 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l106
 l124:
 #line 34 "main.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; SUB R17, R12; MOVD 8(R16), R17; SUB R17, R19; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 34 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R6; JMP l4
+	MOVD args+8(FP), R16
+#line 34 "main.go"
+	MOVD 32(R16), R17; ADD R17, R12; MOVD 8(R16), R17; ADD R17, R19; ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25
+#line 34 "main.go"
+	MOVD $131072, R5; JMP l104
+l125:
+#line 34 "main.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 34 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l87
+l126:
+#line 34 "main.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 34 "main.go"
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 34 "main.go"
-	ADD $592, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R7, 344(RSP); MOVD R5, 352(RSP); MOVD R24, 360(RSP)
+	ADD $688, RSP, R26; MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD R10, 440(RSP); MOVD R7, 448(RSP); MOVD R8, 456(RSP)
 #line 34 "main.go"
-	MOVD R1, 368(RSP); MOVD R4, 376(RSP); MOVD R20, 384(RSP); MOVD R23, 392(RSP); MOVD R22, 400(RSP); MOVD R21, 408(RSP); MOVD R19, 416(RSP)
+	MOVD R1, 464(RSP); MOVD R11, 472(RSP); MOVD R3, 480(RSP); FMOVQ F6, 608(RSP); MOVD R5, 488(RSP); MOVD R24, 496(RSP); MOVD R9, 504(RSP)
 #line 34 "main.go"
-	MOVD R15, 424(RSP); MOVD R14, 432(RSP); MOVD R13, 440(RSP); MOVD R12, 448(RSP); MOVD R11, 456(RSP); MOVD R10, 464(RSP); MOVD R9, 472(RSP)
+	MOVD R15, 512(RSP); MOVD R23, 520(RSP); MOVD R14, 528(RSP); MOVD R22, 536(RSP); MOVD R13, 544(RSP); MOVD R21, 552(RSP); MOVD R12, 560(RSP)
 #line 34 "main.go"
-	MOVD R8, 480(RSP); FMOVQ F17, 512(RSP); FMOVQ F16, 528(RSP); MOVD R6, 488(RSP); MOVD R3, 496(RSP); FMOVQ F6, 544(RSP); FMOVQ F5, 560(RSP)
+	MOVD R20, 568(RSP); FMOVQ F5, 624(RSP); FMOVQ F4, 640(RSP); MOVD R19, 576(RSP); MOVD R4, 584(RSP); FMOVQ F17, 656(RSP); FMOVQ F16, 672(RSP)
 #line 34 "main.go"
-	FMOVQ F4, 576(RSP)
+	MOVD R6, 592(RSP)
 #line 34 "main.go"
 	MOVD task+0(FP), R16
 #line 34 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $592, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $688, RSP, R26
 #line 34 "main.go"
-	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 344(RSP), R7; MOVD 352(RSP), R5; MOVD 360(RSP), R24; MOVD 368(RSP), R1; MOVD 376(RSP), R4
+	MOVD $volley_diffuseKernel_NEONData<>(SB), R25; MOVD 440(RSP), R10; MOVD 448(RSP), R7; MOVD 456(RSP), R8; MOVD 464(RSP), R1
 #line 34 "main.go"
-	MOVD 384(RSP), R20; MOVD 392(RSP), R23; MOVD 400(RSP), R22; MOVD 408(RSP), R21; MOVD 416(RSP), R19; MOVD 424(RSP), R15; MOVD 432(RSP), R14
+	MOVD 472(RSP), R11; MOVD 480(RSP), R3; FMOVQ 608(RSP), F6; MOVD 488(RSP), R5; MOVD 496(RSP), R24; MOVD 504(RSP), R9; MOVD 512(RSP), R15
 #line 34 "main.go"
-	MOVD 440(RSP), R13; MOVD 448(RSP), R12; MOVD 456(RSP), R11; MOVD 464(RSP), R10; MOVD 472(RSP), R9; MOVD 480(RSP), R8; FMOVQ 512(RSP), F17
+	MOVD 520(RSP), R23; MOVD 528(RSP), R14; MOVD 536(RSP), R22; MOVD 544(RSP), R13; MOVD 552(RSP), R21; MOVD 560(RSP), R12; MOVD 568(RSP), R20
 #line 34 "main.go"
-	FMOVQ 528(RSP), F16; MOVD 488(RSP), R6; MOVD 496(RSP), R3; FMOVQ 544(RSP), F6; FMOVQ 560(RSP), F5; FMOVQ 576(RSP), F4
+	FMOVQ 624(RSP), F5; FMOVQ 640(RSP), F4; MOVD 576(RSP), R19; MOVD 584(RSP), R4; FMOVQ 656(RSP), F17; FMOVQ 672(RSP), F16; MOVD 592(RSP), R6
 #line 34 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
 #line 34 "main.go"
-	CMP $5, R16; BEQ resume5
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 34 "main.go"
 	MOVD $1, R16
@@ -1236,38 +1329,114 @@ DATA volley_totalKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_totalKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 41 "main.go"
-TEXT ·volley_totalKernel_NEON(SB), 0, $968-24
+TEXT ·volley_totalKernel_NEON(SB), 0, $1208-24
 #line 41 "main.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 41 "main.go"
 	MOVD task+0(FP), R1
 #line 41 "main.go"
-	MOVD 16(R1), R14; MOVD R14, 48(RSP); MOVD R14, 32(RSP); MOVD R14, 64(RSP); MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 0(R1), R23; MOVD 8(R1), R12
+	MOVD 16(R1), R13; MOVD R13, 64(RSP); MOVD R13, 40(RSP); MOVD R13, 48(RSP); MOVD 24(R1), R0; MOVD R0, 104(RSP); MOVD 8(R1), R19
+#line 41 "main.go"
+	MOVD 0(R1), R24; SUB R24, R19, R0; MOVD R0, 96(RSP)
 l4:
 #line 41 "main.go"
-	MOVD 64(RSP), R0; CMP R14, R0; BLE l5
-l6:
+	MOVD 96(RSP), R0; CMP $32, R0; BGT l6
 #line 41 "main.go"
-	MOVD 48(RSP), R0; SUB R23, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R23, R22; MOVD 32(RSP), R0; SUB R23, R0, R0; AND $-4, R0, R0
+	MOVD task+0(FP), R0
 #line 41 "main.go"
-	ADD R0, R23, R1; MOVD 32(RSP), R0; CMP R12, R0; CSEL EQ, R12, R1, R21; MOVD R23, R1; MOVD $0, R20; MOVD R20, R15; MOVD R20, R9
+	MOVD 0(R0), R7; MOVD 8(R0), R8; MOVD 48(RSP), R0; CMP R13, R0; BLE l7
+l8:
 #line 41 "main.go"
-	MOVD task+0(FP), R24
+	MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD 40(RSP), R0; CMP R8, R0; BNE l6; MOVD R7, R14; MOVD 48(RSP), R12
 #line 41 "main.go"
-	MOVD 96(R24), R0; MOVD R0, 104(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 288(RSP)
-l13:
+	WORD $0x4f00e40c /* movi v12.16b, #0 */; MOVD $4, R4; FMOVQ 0(R25), F13
+#line 42 "main.go"
+	MOVD task+0(FP), R1
+#line 42 "main.go"
+	MOVD 32(R1), R2
+#line 42 "main.go"
+	MOVD args+8(FP), R0
+#line 42 "main.go"
+	MOVD 0(R0), R6; MUL R6, R2, R11; MOVD 8(R0), R10
 #line 41 "main.go"
-	MOVD 104(RSP), R0; ADD R0, R1, R0; CMP R12, R0; CSEL LT, R0, R12, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
-#line 41 "main.go"
-	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; FMOVQ 288(RSP), F28; FMOVQ 288(RSP), F29; FMOVQ 288(RSP), F30
-#line 41 "main.go"
-	FMOVQ 288(RSP), F31; FMOVQ 288(RSP), F24; FMOVQ 288(RSP), F25; FMOVQ 288(RSP), F26; FMOVQ 288(RSP), F27
+	MOVD 88(R1), R9; MOVD 16(R1), R7
 l15:
 #line 41 "main.go"
-	CMP R4, R1; BLT l16
+	VMOV V12.B16, V8.B16; VMOV V12.B16, V9.B16; VMOV V12.B16, V10.B16; VMOV V12.B16, V11.B16; VMOV V12.B16, V4.B16; VMOV V12.B16, V5.B16
+#line 41 "main.go"
+	VMOV V12.B16, V6.B16; VMOV V12.B16, V7.B16; MOVD R14, R2
+#line 42 "main.go"
+	ADD R13, R11, R0; MUL R6, R0, R0; ADD R0<<2, R10, R3
 l17:
 #line 41 "main.go"
-	MOVD R5, R2; SUB $31, R11, R5; MOVD R14, R8; CMP R5, R1; BGE l33; MOVD $1048576, R6
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3401 /* cmgt v1.4s, v0.4s, v13.4s */
+#line 42 "main.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 42 "main.go"
+	CBNZ R0, l18; ADD R2<<2, R3, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 42 "main.go"
+	ADD R2<<2, R3, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 42 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 42 "main.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 42 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 42 "main.go"
+	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
+#line 41 "main.go"
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
+#line 41 "main.go"
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e60d500 /* fadd v0.2d, v8.2d, v0.2d */
+#line 41 "main.go"
+	WORD $0x4e61d521 /* fadd v1.2d, v9.2d, v1.2d */; VMOV V10.B16, V8.B16; VMOV V11.B16, V9.B16; VMOV V4.B16, V10.B16; VMOV V5.B16, V11.B16
+#line 41 "main.go"
+	VMOV V6.B16, V4.B16; VMOV V7.B16, V5.B16; VMOV V0.B16, V6.B16; VMOV V1.B16, V7.B16; ADD $4, R2, R2; CMP R8, R2; BGE l16; SUB $97, R5, R5
+#line 41 "main.go"
+	TBZ $63, R5, l17; JMP l20
+l16:
+#line 41 "main.go"
+	WORD $0x4e64d502 /* fadd v2.2d, v8.2d, v4.2d */; WORD $0x4e65d523 /* fadd v3.2d, v9.2d, v5.2d */
+#line 41 "main.go"
+	WORD $0x4e66d540 /* fadd v0.2d, v10.2d, v6.2d */; WORD $0x4e67d561 /* fadd v1.2d, v11.2d, v7.2d */
+#line 41 "main.go"
+	WORD $0x4e60d442 /* fadd v2.2d, v2.2d, v0.2d */; WORD $0x4e61d460 /* fadd v0.2d, v3.2d, v1.2d */
+#line 41 "main.go"
+	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 41 "main.go"
+	WORD $0x4e61d400 /* fadd v0.2d, v0.2d, v1.2d */; SUB R7, R13, R0; LSL $3, R0, R0; FMOVD F0, (R9)(R0); ADD $1, R13, R13; CMP R12, R13; BGE l14
+#line 41 "main.go"
+	SUB $172, R5, R5; TBZ $63, R5, l15; JMP l21
+l14:
+#line 41 "main.go"
+	MOVD 48(RSP), R13; JMP l5
+l6:
+#line 41 "main.go"
+	MOVD 48(RSP), R0; CMP R13, R0; BLE l22
+l23:
+#line 41 "main.go"
+	MOVD 64(RSP), R0; SUB R24, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R24, R22; MOVD 40(RSP), R0; SUB R24, R0, R0; AND $-4, R0, R0
+#line 41 "main.go"
+	ADD R0, R24, R1; MOVD 40(RSP), R0; CMP R19, R0; CSEL EQ, R19, R1, R21; MOVD R24, R1; MOVD $0, R20; MOVD R20, R14; MOVD R20, R9
+#line 41 "main.go"
+	MOVD task+0(FP), R23
+#line 41 "main.go"
+	MOVD 96(R23), R0; MOVD R0, 136(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 320(RSP)
+l30:
+#line 41 "main.go"
+	MOVD 136(RSP), R0; ADD R0, R1, R0; CMP R19, R0; CSEL LT, R0, R19, R10; CMP R1, R22; CSEL LT, R1, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R4
+#line 41 "main.go"
+	CMP R4, R21; CSEL LT, R4, R21, R0; CMP R10, R0; CSEL LT, R0, R10, R11; FMOVQ 320(RSP), F28; FMOVQ 320(RSP), F29; FMOVQ 320(RSP), F30
+#line 41 "main.go"
+	FMOVQ 320(RSP), F31; FMOVQ 320(RSP), F24; FMOVQ 320(RSP), F25; FMOVQ 320(RSP), F26; FMOVQ 320(RSP), F27
+l32:
+#line 41 "main.go"
+	CMP R4, R1; BLT l33
+l34:
+#line 41 "main.go"
+	MOVD R5, R2; SUB $31, R11, R5; MOVD R13, R8; CMP R5, R1; BGE l48; MOVD $1048576, R6
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
@@ -1277,8 +1446,8 @@ l17:
 #line 42 "main.go"
 	MOVD args+8(FP), R3
 #line 42 "main.go"
-	MOVD 0(R3), R0; MUL R0, R7, R7; ADD R7, R8, R7; MUL R7, R0, R7; MOVD 8(R3), R0; ADD R7<<2, R0, R3
-l35:
+	MOVD 0(R3), R0; MUL R0, R7, R7; ADD R7, R8, R7; MUL R0, R7, R7; MOVD 8(R3), R0; ADD R7<<2, R0, R3
+l50:
 #line 42 "main.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 42 "main.go"
@@ -1308,20 +1477,20 @@ l35:
 #line 41 "main.go"
 	WORD $0x4e74d498 /* fadd v24.2d, v4.2d, v20.2d */; WORD $0x4e75d4b9 /* fadd v25.2d, v5.2d, v21.2d */
 #line 41 "main.go"
-	WORD $0x4e76d4da /* fadd v26.2d, v6.2d, v22.2d */; WORD $0x4e77d4fb /* fadd v27.2d, v7.2d, v23.2d */; CMP R4, R6; BGE l36; ADD $4096, R0, R17
+	WORD $0x4e76d4da /* fadd v26.2d, v6.2d, v22.2d */; WORD $0x4e77d4fb /* fadd v27.2d, v7.2d, v23.2d */; CMP R4, R6; BGE l51; ADD $2048, R0, R17
 #line 41 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l51:
 #line 41 "main.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l34; SUB $126, R2, R2; TBZ $63, R2, l35; JMP l37
-l34:
-l33:
+	ADD $32, R1, R1; CMP R5, R1; BGE l49; SUB $126, R2, R2; TBZ $63, R2, l50; JMP l52
+l49:
+l48:
 #line 41 "main.go"
-	MOVD R2, R5; CMP R11, R1; BLT l38
-l39:
+	MOVD R2, R5; CMP R11, R1; BLT l53
+l54:
 #line 41 "main.go"
-	MOVD R10, R4; CMP R10, R1; BLT l15
-l14:
+	MOVD R10, R4; CMP R10, R1; BLT l32
+l31:
 #line 41 "main.go"
 	WORD $0x4e78d782 /* fadd v2.2d, v28.2d, v24.2d */; WORD $0x4e79d7a3 /* fadd v3.2d, v29.2d, v25.2d */
 #line 41 "main.go"
@@ -1331,22 +1500,23 @@ l14:
 #line 41 "main.go"
 	WORD $0x4e60d440 /* fadd v0.2d, v2.2d, v0.2d */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 41 "main.go"
-	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R15, R15; RBIT R15, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R12, R10
+	WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R14, R14; RBIT R14, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R19, R10
 #line 41 "main.go"
-	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l47
-l48:
+	CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l62
+l63:
 #line 41 "main.go"
-	SUB $1, R9, R9; LSL $3, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R9, R1; BLT l48
-l47:
+	SUB $1, R9, R9; LSL $3, R9, R0; ADD R0, R26, R17; FMOVD 80(R17), F0; FADDD F1, F0, F1; CMP R9, R1; BLT l63
+l62:
 #line 41 "main.go"
-	CMP R12, R10; BEQ l12; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $577, R5, R5; TBZ $63, R5, l13
+	CMP R19, R10; BEQ l29; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 80(R17); ADD $1, R1, R9; MOVD R10, R1; SUB $577, R5, R5; TBZ $63, R5, l30
 #line 41 "main.go"
-	JMP l49
-l12:
+	JMP l64
+l29:
 #line 41 "main.go"
-	MOVD 88(R24), R1; MOVD 16(R24), R0; SUB R0, R14, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R14, R14; MOVD 72(RSP), R0; CMP R0, R14
+	MOVD 88(R23), R1; MOVD 16(R23), R0; SUB R0, R13, R0; LSL $3, R0, R0; FMOVD F1, (R1)(R0); ADD $1, R13, R13
+l5:
 #line 41 "main.go"
-	BGE l3; SUB $786, R5, R5; TBZ $63, R5, l4; JMP l50
+	MOVD 104(RSP), R0; CMP R0, R13; BGE l3; SUB $1165, R5, R5; TBZ $63, R5, l4; JMP l65
 l3:
 #line 41 "main.go"
 	MOVD $0, R0
@@ -1358,45 +1528,112 @@ l1:
 #line 41 "main.go"
 	MOVD task+0(FP), R3
 #line 41 "main.go"
-	MOVD 96(RSP), R0; MOVD R0, 136(R3); MOVD 56(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 80(RSP), R0; MOVD R0, 128(R3)
+	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 112(RSP), R0; MOVD R0, 128(R3)
 #line 41 "main.go"
 	MOVD R2, ret+16(FP)
 #line 41 "main.go"
 	RET
-l5:
+l7:
 #line 41 "main.go"
 	MOVD task+0(FP), R1
 #line 41 "main.go"
-	MOVD 24(R1), R0; MOVD R0, 40(RSP); MOVD R14, R7; MOVD $0, R6; MOVD 8(R1), R8; MOVD 0(R1), R13
+	MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD R13, R9; MOVD $0, R6; MOVD 8(R1), R10; MOVD 0(R1), R15
 #line 41 "main.go"
 	MOVD args+8(FP), R2
 #line 41 "main.go"
-	MOVD 0(R2), R11; MOVD 32(R1), R3; MUL R3, R11, R0; MUL R0, R11, R19; NEG R19, R1; MOVD 16(R2), R0; ADD R0, R1, R24; MOVD $524288, R1
+	MOVD 0(R2), R14; MOVD 32(R1), R3; MUL R3, R14, R0; MUL R0, R14, R21; NEG R21, R1; MOVD 16(R2), R0; ADD R0, R1, R0; MOVD R0, 56(RSP)
+#line 41 "main.go"
+	MOVD $524288, R1; ADD R1, R3, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R14, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R0
+#line 41 "main.go"
+	MOVD R0, 32(RSP); MOVD $536870912, R23; MOVD $1073741824, R22; MOVD $-288230376151711744, R12; MOVD $288230376151711744, R11; MOVD $1, R20
+l10:
+#line 41 "main.go"
+	MUL R9, R14, R1; NEG R1, R3; ADD R23, R9, R0; CMP R22, R0; CSET LS, R2; MOVD 32(RSP), R0; AND R2, R0, R4; ADD R1, R21, R0; NEG R0, R0
+#line 41 "main.go"
+	CMP R12, R0; CSEL LT, R12, R0, R2; MOVD 56(RSP), R0; ADD R3, R0, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R15; CSEL LT, R2, R15, R0
+#line 41 "main.go"
+	CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1
+#line 41 "main.go"
+	CBNZ R6, l11; MOVD R2, 64(RSP); MOVD R1, 40(RSP)
+l11:
+#line 41 "main.go"
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l12; MOVD 40(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R9, R0; MOVD R0, 48(RSP); CBNZ R6, l8; CMP R1, R2
+#line 41 "main.go"
+	BEQ l8
+l13:
+l12:
+#line 41 "main.go"
+	CMP $4, R6; BEQ l8; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R20, R0, R6; MOVD 72(RSP), R0; SUB R6, R0, R9; CMP R9, R13; BLT l10; JMP l8
+l20:
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 8(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R3
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 8(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R3
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+l21:
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 8(R16), R17; SUB R17, R10
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 8(R16), R17; ADD R17, R10
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+l22:
+#line 41 "main.go"
+	MOVD task+0(FP), R1
+#line 41 "main.go"
+	MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD R13, R7; MOVD $0, R6; MOVD 8(R1), R8; MOVD 0(R1), R12
+#line 41 "main.go"
+	MOVD args+8(FP), R2
+#line 41 "main.go"
+	MOVD 0(R2), R11; MOVD 32(R1), R3; MUL R3, R11, R0; MUL R0, R11, R15; NEG R15, R1; MOVD 16(R2), R0; ADD R0, R1, R23; MOVD $524288, R1
 #line 41 "main.go"
 	ADD R1, R3, R2; MOVD $1048576, R0; CMP R0, R2; CSET LS, R2; ADD R1, R11, R1; CMP R0, R1; CSET LS, R0; AND R0, R2, R22; MOVD $536870912, R21
 #line 41 "main.go"
-	MOVD $1073741824, R20; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R15
-l8:
+	MOVD $1073741824, R20; MOVD $-288230376151711744, R10; MOVD $288230376151711744, R9; MOVD $1, R14
+l25:
 #line 41 "main.go"
-	MUL R7, R11, R0; NEG R0, R3; ADD R21, R7, R1; CMP R20, R1; CSET LS, R1; AND R1, R22, R4; ADD R0, R19, R0; NEG R0, R0; CMP R10, R0
+	MUL R7, R11, R0; NEG R0, R3; ADD R21, R7, R1; CMP R20, R1; CSET LS, R1; AND R1, R22, R4; ADD R0, R15, R0; NEG R0, R0; CMP R10, R0
 #line 41 "main.go"
-	CSEL LT, R10, R0, R2; ADD R3, R24, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R8; CSEL LT, R8, R1, R1
+	CSEL LT, R10, R0, R2; ADD R3, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R8; CSEL LT, R8, R1, R1
 #line 41 "main.go"
-	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l9; MOVD R2, 48(RSP)
+	TST $1, R4; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R6, l26; MOVD R2, 64(RSP)
 #line 41 "main.go"
-	MOVD R1, 32(RSP)
-l9:
+	MOVD R1, 40(RSP)
+l26:
 #line 41 "main.go"
-	MOVD 48(RSP), R0; CMP R0, R2; BNE l10; MOVD 32(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R7, R0; MOVD R0, 64(RSP); CBNZ R6, l6; CMP R1, R2
+	MOVD 64(RSP), R0; CMP R0, R2; BNE l27; MOVD 40(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R7, R0; MOVD R0, 48(RSP); CBNZ R6, l23; CMP R1, R2
 #line 41 "main.go"
-	BEQ l6
-l11:
-l10:
+	BEQ l23
+l28:
+l27:
 #line 41 "main.go"
-	CMP $4, R6; BEQ l6; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R15, R0, R6; MOVD 40(RSP), R0; SUB R6, R0, R7; CMP R7, R14; BLT l8; JMP l6
-l16:
+	CMP $4, R6; BEQ l23; ADD R6, R6, R0; CMP $1, R0; CSEL LT, R14, R0, R6; MOVD 80(RSP), R0; SUB R6, R0, R7; CMP R7, R13; BLT l25; JMP l23
+l33:
 #line 41 "main.go"
-	MOVD R1, R3; MOVD R4, R6; MOVD R14, 80(RSP); CMP R6, R3; BGE l21; MOVD $4, R19; FMOVQ 0(R25), F4
+	MOVD R1, R3; MOVD R4, R6; MOVD R13, 112(RSP); CMP R6, R3; BGE l36; MOVD $4, R15; FMOVQ 0(R25), F4
 #line 42 "main.go"
 	MOVD task+0(FP), R0
 #line 42 "main.go"
@@ -1404,115 +1641,22 @@ l16:
 #line 42 "main.go"
 	MOVD args+8(FP), R2
 #line 42 "main.go"
-	MOVD 0(R2), R1; MUL R1, R0, R7; MOVD 80(RSP), R0; ADD R7, R0, R0; MUL R0, R1, R13; MOVD 16(R2), R0; MOVD R0, 56(RSP); MOVD $3, R1
+	MOVD 0(R2), R1; MUL R1, R0, R7; MOVD 112(RSP), R0; ADD R7, R0, R0; MUL R1, R0, R12; MOVD 16(R2), R0; MOVD R0, 88(RSP); MOVD $3, R1
 #line 42 "main.go"
-	MOVD 56(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 8(R2), R0; ADD R13<<2, R0, R7
-l23:
-#line 41 "main.go"
-	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
-#line 42 "main.go"
-	ADD R3, R13, R2; CMP R2, R8; BLS l25
-l26:
-#line 42 "main.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 42 "main.go"
-	CBNZ R0, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
-#line 42 "main.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
-#line 42 "main.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
-#line 42 "main.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
-#line 42 "main.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
-#line 42 "main.go"
-	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
-#line 41 "main.go"
-	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
-#line 41 "main.go"
-	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e60d780 /* fadd v0.2d, v28.2d, v0.2d */
-#line 41 "main.go"
-	WORD $0x4e61d7a1 /* fadd v1.2d, v29.2d, v1.2d */; VMOV V30.B16, V28.B16; VMOV V31.B16, V29.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16
-#line 41 "main.go"
-	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l22
-#line 41 "main.go"
-	SUB $114, R5, R5; TBZ $63, R5, l23; JMP l31
-l22:
-l21:
-#line 41 "main.go"
-	MOVD R4, R1; CMP R10, R4; BEQ l14; JMP l17
-l25:
-#line 42 "main.go"
-	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 42 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
-#line 42 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R2, R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0
-#line 42 "main.go"
-	MOVD 56(RSP), R1; CMP R1, R0; BLO l28; MOVD 112(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
-l28:
-#line 42 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
-#line 41 "main.go"
-	MOVD task+0(FP), R16
-#line 41 "main.go"
-	SUB R16, R24
-#line 41 "main.go"
-	MOVD args+8(FP), R16
-#line 41 "main.go"
-	MOVD 8(R16), R17; SUB R17, R7; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 41 "main.go"
-	MOVD task+0(FP), R16
-#line 41 "main.go"
-	ADD R16, R24
-#line 41 "main.go"
-	MOVD args+8(FP), R16
-#line 41 "main.go"
-	MOVD 8(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l23
-l37:
-#line 41 "main.go"
-	MOVD task+0(FP), R16
-#line 41 "main.go"
-	SUB R16, R24
-#line 41 "main.go"
-	MOVD args+8(FP), R16
-#line 41 "main.go"
-	MOVD 8(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 41 "main.go"
-	MOVD task+0(FP), R16
-#line 41 "main.go"
-	ADD R16, R24
-#line 41 "main.go"
-	MOVD args+8(FP), R16
-#line 41 "main.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l35
+	MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 8(R2), R0; ADD R12<<2, R0, R7
 l38:
 #line 41 "main.go"
-	MOVD R1, R2; MOVD R5, R3; MOVD R11, R4; MOVD R14, R7; CMP R4, R2; BGE l41; MOVD $4, R6; FMOVQ 0(R25), F4
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 42 "main.go"
-	MOVD task+0(FP), R0
-#line 42 "main.go"
-	MOVD 32(R0), R5
-#line 42 "main.go"
-	MOVD args+8(FP), R1
-#line 42 "main.go"
-	MOVD 0(R1), R0; MUL R0, R5, R5; ADD R5, R7, R5; MUL R5, R0, R5; MOVD 8(R1), R0; ADD R5<<2, R0, R5
-l43:
-#line 41 "main.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+	ADD R3, R12, R2; CMP R2, R8; BLS l40
+l41:
 #line 42 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 42 "main.go"
-	CBNZ R0, l44; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l45
+	CBNZ R0, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
 l44:
 #line 42 "main.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 42 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 42 "main.go"
@@ -1529,74 +1673,175 @@ l45:
 #line 41 "main.go"
 	WORD $0x4e61d7a1 /* fadd v1.2d, v29.2d, v1.2d */; VMOV V30.B16, V28.B16; VMOV V31.B16, V29.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16
 #line 41 "main.go"
-	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R4, R2; BGE l42; SUB $97, R3, R3
+	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l37
 #line 41 "main.go"
-	TBZ $63, R3, l43; JMP l46
+	SUB $114, R5, R5; TBZ $63, R5, l38; JMP l46
+l37:
+l36:
+#line 41 "main.go"
+	MOVD R4, R1; CMP R10, R4; BEQ l31; JMP l34
+l40:
+#line 42 "main.go"
+	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 42 "main.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 120(RSP)
 l42:
-l41:
-#line 41 "main.go"
-	MOVD R3, R5; MOVD R11, R1; JMP l39
+#line 42 "main.go"
+	MOVD 120(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R2, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+#line 42 "main.go"
+	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R3, R1; MOVD $2, R2; JMP l1
+l43:
+#line 42 "main.go"
+	MOVD 120(RSP), R0; SUB $1, R0, R1; MOVD 120(RSP), R0; AND R1, R0, R0; MOVD R0, 120(RSP); CBNZ R0, l42; JMP l41
 l46:
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	SUB R16, R24
+	SUB R16, R23
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 8(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	ADD R16, R24
+	ADD R16, R23
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l43
-l49:
+	MOVD 8(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l52:
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	SUB R16, R24; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R23
+#line 41 "main.go"
+	MOVD args+8(FP), R16
+#line 41 "main.go"
+	MOVD 8(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	ADD R16, R24; ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
-l50:
+	ADD R16, R23
 #line 41 "main.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD args+8(FP), R16
 #line 41 "main.go"
-	ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
-pause:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l50
+l53:
 #line 41 "main.go"
-	ADD $448, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD R14, 120(RSP); MOVD R23, 128(RSP); MOVD R12, 136(RSP)
+	MOVD R5, R3; MOVD R1, R2; MOVD R11, R4; MOVD R13, R7; CMP R4, R2; BGE l56; MOVD $4, R6; FMOVQ 0(R25), F4
+#line 42 "main.go"
+	MOVD task+0(FP), R0
+#line 42 "main.go"
+	MOVD 32(R0), R5
+#line 42 "main.go"
+	MOVD args+8(FP), R1
+#line 42 "main.go"
+	MOVD 0(R1), R0; MUL R0, R5, R5; ADD R5, R7, R5; MUL R0, R5, R5; MOVD 8(R1), R0; ADD R5<<2, R0, R5
+l58:
 #line 41 "main.go"
-	MOVD R22, 144(RSP); MOVD R21, 152(RSP); MOVD R20, 160(RSP); MOVD R15, 168(RSP); MOVD R9, 176(RSP); MOVD R24, 184(RSP); MOVD R10, 192(RSP)
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
+#line 42 "main.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 42 "main.go"
+	CBNZ R0, l59; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
+#line 42 "main.go"
+	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 42 "main.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 42 "main.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 42 "main.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l60:
+#line 42 "main.go"
+	WORD $0x0e617802 /* fcvtl v2.2d, v0.2s */; WORD $0x4e617803 /* fcvtl2 v3.2d, v0.4s */
 #line 41 "main.go"
-	MOVD R11, 200(RSP); FMOVQ F28, 304(RSP); FMOVQ F29, 320(RSP); FMOVQ F30, 336(RSP); FMOVQ F31, 352(RSP); FMOVQ F24, 368(RSP)
+	WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */
 #line 41 "main.go"
-	FMOVQ F25, 384(RSP); FMOVQ F26, 400(RSP); FMOVQ F27, 416(RSP); MOVD R4, 208(RSP); MOVD R3, 216(RSP); MOVD R6, 224(RSP); MOVD R19, 232(RSP)
+	WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */; WORD $0x4e60d780 /* fadd v0.2d, v28.2d, v0.2d */
 #line 41 "main.go"
-	FMOVQ F4, 432(RSP); MOVD R13, 240(RSP); MOVD R8, 248(RSP); MOVD R7, 256(RSP); MOVD R1, 264(RSP); MOVD R5, 272(RSP); MOVD R2, 280(RSP)
+	WORD $0x4e61d7a1 /* fadd v1.2d, v29.2d, v1.2d */; VMOV V30.B16, V28.B16; VMOV V31.B16, V29.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16
+#line 41 "main.go"
+	VMOV V26.B16, V24.B16; VMOV V27.B16, V25.B16; VMOV V0.B16, V26.B16; VMOV V1.B16, V27.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $97, R3, R3
+#line 41 "main.go"
+	TBZ $63, R3, l58; JMP l61
+l57:
+l56:
+#line 41 "main.go"
+	MOVD R3, R5; MOVD R11, R1; JMP l54
+l61:
 #line 41 "main.go"
 	MOVD task+0(FP), R16
 #line 41 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	SUB R16, R23
 #line 41 "main.go"
-	MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD 120(RSP), R14; MOVD 128(RSP), R23; MOVD 136(RSP), R12; MOVD 144(RSP), R22
+	MOVD args+8(FP), R16
 #line 41 "main.go"
-	MOVD 152(RSP), R21; MOVD 160(RSP), R20; MOVD 168(RSP), R15; MOVD 176(RSP), R9; MOVD 184(RSP), R24; MOVD 192(RSP), R10; MOVD 200(RSP), R11
+	MOVD 8(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 41 "main.go"
-	FMOVQ 304(RSP), F28; FMOVQ 320(RSP), F29; FMOVQ 336(RSP), F30; FMOVQ 352(RSP), F31; FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F25
+	MOVD task+0(FP), R16
 #line 41 "main.go"
-	FMOVQ 400(RSP), F26; FMOVQ 416(RSP), F27; MOVD 208(RSP), R4; MOVD 216(RSP), R3; MOVD 224(RSP), R6; MOVD 232(RSP), R19; FMOVQ 432(RSP), F4
+	ADD R16, R23
 #line 41 "main.go"
-	MOVD 240(RSP), R13; MOVD 248(RSP), R8; MOVD 256(RSP), R7; MOVD 264(RSP), R1; MOVD 272(RSP), R5; MOVD 280(RSP), R2; CMP $0, R16; BEQ resume0
+	MOVD args+8(FP), R16
 #line 41 "main.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 8(R16), R17; ADD R17, R5; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l64:
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	SUB R16, R23; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	ADD R16, R23; ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
+l65:
+#line 41 "main.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 41 "main.go"
+	ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
+pause:
+#line 41 "main.go"
+	ADD $624, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD R19, 152(RSP); MOVD R24, 160(RSP); MOVD R14, 168(RSP)
+#line 41 "main.go"
+	MOVD R8, 176(RSP); MOVD R13, 184(RSP); MOVD R12, 192(RSP); FMOVQ F12, 336(RSP); FMOVQ F8, 352(RSP); FMOVQ F9, 368(RSP); FMOVQ F10, 384(RSP)
+#line 41 "main.go"
+	FMOVQ F11, 400(RSP); FMOVQ F4, 416(RSP); FMOVQ F5, 432(RSP); FMOVQ F6, 448(RSP); FMOVQ F7, 464(RSP); MOVD R2, 200(RSP); MOVD R4, 208(RSP)
+#line 41 "main.go"
+	FMOVQ F13, 480(RSP); MOVD R6, 216(RSP); MOVD R11, 224(RSP); MOVD R10, 232(RSP); MOVD R3, 240(RSP); MOVD R9, 248(RSP); MOVD R7, 256(RSP)
+#line 41 "main.go"
+	MOVD R22, 264(RSP); MOVD R21, 272(RSP); MOVD R20, 280(RSP); MOVD R23, 288(RSP); FMOVQ F28, 496(RSP); FMOVQ F29, 512(RSP); FMOVQ F30, 528(RSP)
+#line 41 "main.go"
+	FMOVQ F31, 544(RSP); FMOVQ F24, 560(RSP); FMOVQ F25, 576(RSP); FMOVQ F26, 592(RSP); FMOVQ F27, 608(RSP); MOVD R15, 296(RSP); MOVD R1, 304(RSP)
+#line 41 "main.go"
+	MOVD R5, 312(RSP)
+#line 41 "main.go"
+	MOVD task+0(FP), R16
+#line 41 "main.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $624, RSP, R26
+#line 41 "main.go"
+	MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD 152(RSP), R19; MOVD 160(RSP), R24; MOVD 168(RSP), R14; MOVD 176(RSP), R8
+#line 41 "main.go"
+	MOVD 184(RSP), R13; MOVD 192(RSP), R12; FMOVQ 336(RSP), F12; FMOVQ 352(RSP), F8; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F10; FMOVQ 400(RSP), F11
+#line 41 "main.go"
+	FMOVQ 416(RSP), F4; FMOVQ 432(RSP), F5; FMOVQ 448(RSP), F6; FMOVQ 464(RSP), F7; MOVD 200(RSP), R2; MOVD 208(RSP), R4; FMOVQ 480(RSP), F13
+#line 41 "main.go"
+	MOVD 216(RSP), R6; MOVD 224(RSP), R11; MOVD 232(RSP), R10; MOVD 240(RSP), R3; MOVD 248(RSP), R9; MOVD 256(RSP), R7; MOVD 264(RSP), R22
+#line 41 "main.go"
+	MOVD 272(RSP), R21; MOVD 280(RSP), R20; MOVD 288(RSP), R23; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F29; FMOVQ 528(RSP), F30; FMOVQ 544(RSP), F31
+#line 41 "main.go"
+	FMOVQ 560(RSP), F24; FMOVQ 576(RSP), F25; FMOVQ 592(RSP), F26; FMOVQ 608(RSP), F27; MOVD 296(RSP), R15; MOVD 304(RSP), R1; MOVD 312(RSP), R5
+#line 41 "main.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 41 "main.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 41 "main.go"
 	MOVD $1, R16

@@ -11,68 +11,68 @@ DATA volley_scatterKernel_AVX2Data<>+32(SB)/8, $0x900000008
 DATA volley_scatterKernel_AVX2Data<>+40(SB)/8, $0xb0000000a
 DATA volley_scatterKernel_AVX2Data<>+48(SB)/8, $0xd0000000c
 DATA volley_scatterKernel_AVX2Data<>+56(SB)/8, $0xf0000000e
-DATA volley_scatterKernel_AVX2Data<>+64(SB)/8, $0x7fffffff7fffffff
-DATA volley_scatterKernel_AVX2Data<>+72(SB)/8, $0x40a0000040a00000
-DATA volley_scatterKernel_AVX2Data<>+80(SB)/8, $0x0
-DATA volley_scatterKernel_AVX2Data<>+88(SB)/8, $0x1
-DATA volley_scatterKernel_AVX2Data<>+96(SB)/8, $0x2
-DATA volley_scatterKernel_AVX2Data<>+104(SB)/8, $0x3
-DATA volley_scatterKernel_AVX2Data<>+112(SB)/8, $0x4
-DATA volley_scatterKernel_AVX2Data<>+120(SB)/8, $0x5
-DATA volley_scatterKernel_AVX2Data<>+128(SB)/8, $0x6
-DATA volley_scatterKernel_AVX2Data<>+136(SB)/8, $0x7
-DATA volley_scatterKernel_AVX2Data<>+144(SB)/8, $0x8
-DATA volley_scatterKernel_AVX2Data<>+152(SB)/8, $0x9
-DATA volley_scatterKernel_AVX2Data<>+160(SB)/8, $0xa
-DATA volley_scatterKernel_AVX2Data<>+168(SB)/8, $0xb
-DATA volley_scatterKernel_AVX2Data<>+176(SB)/8, $0xc
-DATA volley_scatterKernel_AVX2Data<>+184(SB)/8, $0xd
-DATA volley_scatterKernel_AVX2Data<>+192(SB)/8, $0xe
-DATA volley_scatterKernel_AVX2Data<>+200(SB)/8, $0xf
-DATA volley_scatterKernel_AVX2Data<>+208(SB)/8, $0xd2511f53d2511f53
-DATA volley_scatterKernel_AVX2Data<>+216(SB)/8, $0x100000001
-DATA volley_scatterKernel_AVX2Data<>+224(SB)/8, $0xcd9e8d57cd9e8d57
-DATA volley_scatterKernel_AVX2Data<>+232(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_scatterKernel_AVX2Data<>+240(SB)/8, $0xbb67ae85bb67ae85
-DATA volley_scatterKernel_AVX2Data<>+248(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_scatterKernel_AVX2Data<>+256(SB)/8, $0x76cf5d0a76cf5d0a
-DATA volley_scatterKernel_AVX2Data<>+264(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_scatterKernel_AVX2Data<>+272(SB)/8, $0x32370b8f32370b8f
-DATA volley_scatterKernel_AVX2Data<>+280(SB)/8, $0x78dde6e578dde6e5
-DATA volley_scatterKernel_AVX2Data<>+288(SB)/8, $0xed9eba14ed9eba14
-DATA volley_scatterKernel_AVX2Data<>+296(SB)/8, $0x1715609e1715609e
-DATA volley_scatterKernel_AVX2Data<>+304(SB)/8, $0xa9066899a9066899
-DATA volley_scatterKernel_AVX2Data<>+312(SB)/8, $0xb54cda57b54cda57
-DATA volley_scatterKernel_AVX2Data<>+320(SB)/8, $0x646e171e646e171e
-DATA volley_scatterKernel_AVX2Data<>+328(SB)/8, $0x5384541053845410
-DATA volley_scatterKernel_AVX2Data<>+336(SB)/8, $0x1fd5c5a31fd5c5a3
-DATA volley_scatterKernel_AVX2Data<>+344(SB)/8, $0xdb3d7428db3d7428
-DATA volley_scatterKernel_AVX2Data<>+352(SB)/8, $0x8ff347828ff34782
-DATA volley_scatterKernel_AVX2Data<>+360(SB)/8, $0xffff0000ffff
-DATA volley_scatterKernel_AVX2Data<>+368(SB)/8, $0x2f8000002f800000
-DATA volley_scatterKernel_AVX2Data<>+376(SB)/8, $0x2f0000002f000000
-DATA volley_scatterKernel_AVX2Data<>+384(SB)/8, $0x3780000037800000
-DATA volley_scatterKernel_AVX2Data<>+392(SB)/8, $0x3380000033800000
-DATA volley_scatterKernel_AVX2Data<>+400(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_scatterKernel_AVX2Data<>+408(SB)/8, $0xff800000ff800000
-DATA volley_scatterKernel_AVX2Data<>+416(SB)/8, $0x3f8000003f800000
-DATA volley_scatterKernel_AVX2Data<>+424(SB)/8, $0x3db3045b3db3045b
-DATA volley_scatterKernel_AVX2Data<>+432(SB)/8, $0xbe128e71be128e71
-DATA volley_scatterKernel_AVX2Data<>+440(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_scatterKernel_AVX2Data<>+448(SB)/8, $0xbe29acb4be29acb4
-DATA volley_scatterKernel_AVX2Data<>+456(SB)/8, $0x3e4c69503e4c6950
-DATA volley_scatterKernel_AVX2Data<>+464(SB)/8, $0xbe800259be800259
-DATA volley_scatterKernel_AVX2Data<>+472(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_scatterKernel_AVX2Data<>+480(SB)/8, $0xbefffffdbefffffd
-DATA volley_scatterKernel_AVX2Data<>+488(SB)/8, $0x3f3172183f317218
-DATA volley_scatterKernel_AVX2Data<>+496(SB)/8, $0x80000000800000
-DATA volley_scatterKernel_AVX2Data<>+504(SB)/8, $0xc0000000c0000000
-DATA volley_scatterKernel_AVX2Data<>+512(SB)/8, $0x40c90fdb40c90fdb
-DATA volley_scatterKernel_AVX2Data<>+520(SB)/8, $0x3f22f9833f22f983
-DATA volley_scatterKernel_AVX2Data<>+528(SB)/8, $0x4b4000004b400000
-DATA volley_scatterKernel_AVX2Data<>+536(SB)/8, $0xbfc90fdabfc90fda
-DATA volley_scatterKernel_AVX2Data<>+544(SB)/8, $0xb3a22168b3a22168
-DATA volley_scatterKernel_AVX2Data<>+552(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_AVX2Data<>+64(SB)/8, $0x40a0000040a00000
+DATA volley_scatterKernel_AVX2Data<>+72(SB)/8, $0x0
+DATA volley_scatterKernel_AVX2Data<>+80(SB)/8, $0x1
+DATA volley_scatterKernel_AVX2Data<>+88(SB)/8, $0x2
+DATA volley_scatterKernel_AVX2Data<>+96(SB)/8, $0x3
+DATA volley_scatterKernel_AVX2Data<>+104(SB)/8, $0x4
+DATA volley_scatterKernel_AVX2Data<>+112(SB)/8, $0x5
+DATA volley_scatterKernel_AVX2Data<>+120(SB)/8, $0x6
+DATA volley_scatterKernel_AVX2Data<>+128(SB)/8, $0x7
+DATA volley_scatterKernel_AVX2Data<>+136(SB)/8, $0x8
+DATA volley_scatterKernel_AVX2Data<>+144(SB)/8, $0x9
+DATA volley_scatterKernel_AVX2Data<>+152(SB)/8, $0xa
+DATA volley_scatterKernel_AVX2Data<>+160(SB)/8, $0xb
+DATA volley_scatterKernel_AVX2Data<>+168(SB)/8, $0xc
+DATA volley_scatterKernel_AVX2Data<>+176(SB)/8, $0xd
+DATA volley_scatterKernel_AVX2Data<>+184(SB)/8, $0xe
+DATA volley_scatterKernel_AVX2Data<>+192(SB)/8, $0xf
+DATA volley_scatterKernel_AVX2Data<>+200(SB)/8, $0xd2511f53d2511f53
+DATA volley_scatterKernel_AVX2Data<>+208(SB)/8, $0x100000001
+DATA volley_scatterKernel_AVX2Data<>+216(SB)/8, $0xcd9e8d57cd9e8d57
+DATA volley_scatterKernel_AVX2Data<>+224(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_scatterKernel_AVX2Data<>+232(SB)/8, $0xbb67ae85bb67ae85
+DATA volley_scatterKernel_AVX2Data<>+240(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_scatterKernel_AVX2Data<>+248(SB)/8, $0x76cf5d0a76cf5d0a
+DATA volley_scatterKernel_AVX2Data<>+256(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_scatterKernel_AVX2Data<>+264(SB)/8, $0x32370b8f32370b8f
+DATA volley_scatterKernel_AVX2Data<>+272(SB)/8, $0x78dde6e578dde6e5
+DATA volley_scatterKernel_AVX2Data<>+280(SB)/8, $0xed9eba14ed9eba14
+DATA volley_scatterKernel_AVX2Data<>+288(SB)/8, $0x1715609e1715609e
+DATA volley_scatterKernel_AVX2Data<>+296(SB)/8, $0xa9066899a9066899
+DATA volley_scatterKernel_AVX2Data<>+304(SB)/8, $0xb54cda57b54cda57
+DATA volley_scatterKernel_AVX2Data<>+312(SB)/8, $0x646e171e646e171e
+DATA volley_scatterKernel_AVX2Data<>+320(SB)/8, $0x5384541053845410
+DATA volley_scatterKernel_AVX2Data<>+328(SB)/8, $0x1fd5c5a31fd5c5a3
+DATA volley_scatterKernel_AVX2Data<>+336(SB)/8, $0xdb3d7428db3d7428
+DATA volley_scatterKernel_AVX2Data<>+344(SB)/8, $0x8ff347828ff34782
+DATA volley_scatterKernel_AVX2Data<>+352(SB)/8, $0xffff0000ffff
+DATA volley_scatterKernel_AVX2Data<>+360(SB)/8, $0x2f8000002f800000
+DATA volley_scatterKernel_AVX2Data<>+368(SB)/8, $0x2f0000002f000000
+DATA volley_scatterKernel_AVX2Data<>+376(SB)/8, $0x3780000037800000
+DATA volley_scatterKernel_AVX2Data<>+384(SB)/8, $0x3380000033800000
+DATA volley_scatterKernel_AVX2Data<>+392(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_scatterKernel_AVX2Data<>+400(SB)/8, $0xff800000ff800000
+DATA volley_scatterKernel_AVX2Data<>+408(SB)/8, $0x3f8000003f800000
+DATA volley_scatterKernel_AVX2Data<>+416(SB)/8, $0x3db3045b3db3045b
+DATA volley_scatterKernel_AVX2Data<>+424(SB)/8, $0xbe128e71be128e71
+DATA volley_scatterKernel_AVX2Data<>+432(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_scatterKernel_AVX2Data<>+440(SB)/8, $0xbe29acb4be29acb4
+DATA volley_scatterKernel_AVX2Data<>+448(SB)/8, $0x3e4c69503e4c6950
+DATA volley_scatterKernel_AVX2Data<>+456(SB)/8, $0xbe800259be800259
+DATA volley_scatterKernel_AVX2Data<>+464(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_scatterKernel_AVX2Data<>+472(SB)/8, $0xbefffffdbefffffd
+DATA volley_scatterKernel_AVX2Data<>+480(SB)/8, $0x3f3172183f317218
+DATA volley_scatterKernel_AVX2Data<>+488(SB)/8, $0x80000000800000
+DATA volley_scatterKernel_AVX2Data<>+496(SB)/8, $0xc0000000c0000000
+DATA volley_scatterKernel_AVX2Data<>+504(SB)/8, $0x40c90fdb40c90fdb
+DATA volley_scatterKernel_AVX2Data<>+512(SB)/8, $0x3f22f9833f22f983
+DATA volley_scatterKernel_AVX2Data<>+520(SB)/8, $0x4b4000004b400000
+DATA volley_scatterKernel_AVX2Data<>+528(SB)/8, $0xbfc90fdabfc90fda
+DATA volley_scatterKernel_AVX2Data<>+536(SB)/8, $0xb3a22168b3a22168
+DATA volley_scatterKernel_AVX2Data<>+544(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_AVX2Data<>+552(SB)/8, $0x7fffffff7fffffff
 DATA volley_scatterKernel_AVX2Data<>+560(SB)/8, $0x4780000047800000
 DATA volley_scatterKernel_AVX2Data<>+568(SB)/8, $0x363bdf36363bdf36
 DATA volley_scatterKernel_AVX2Data<>+576(SB)/8, $0xb950240fb950240f
@@ -93,368 +93,558 @@ DATA volley_scatterKernel_AVX2Data<>+688(SB)/8, $0x7fffff007fffff
 DATA volley_scatterKernel_AVX2Data<>+696(SB)/8, $0xffffff88ffffff88
 DATA volley_scatterKernel_AVX2Data<>+704(SB)/8, $0xa2f9836e
 DATA volley_scatterKernel_AVX2Data<>+712(SB)/8, $0x7800000078
-DATA volley_scatterKernel_AVX2Data<>+720(SB)/8, $0xffffff48ffffff48
-DATA volley_scatterKernel_AVX2Data<>+728(SB)/8, $0x4e441529fc2757d1
-DATA volley_scatterKernel_AVX2Data<>+736(SB)/8, $0x4000000040
-DATA volley_scatterKernel_AVX2Data<>+744(SB)/8, $0xffffff08ffffff08
-DATA volley_scatterKernel_AVX2Data<>+752(SB)/8, $0xf534ddc0db629599
-DATA volley_scatterKernel_AVX2Data<>+760(SB)/8, $0x8000000080
-DATA volley_scatterKernel_AVX2Data<>+768(SB)/8, $0xfffffec8fffffec8
-DATA volley_scatterKernel_AVX2Data<>+776(SB)/8, $0x3c439041fe5163ab
-DATA volley_scatterKernel_AVX2Data<>+784(SB)/8, $0xc0000000c0
-DATA volley_scatterKernel_AVX2Data<>+792(SB)/8, $0xffffffc8ffffffc8
-DATA volley_scatterKernel_AVX2Data<>+800(SB)/8, $0x3800000038
-DATA volley_scatterKernel_AVX2Data<>+808(SB)/8, $0x2000000000000000
-DATA volley_scatterKernel_AVX2Data<>+816(SB)/8, $0xffffff
-DATA volley_scatterKernel_AVX2Data<>+824(SB)/8, $0x2780000027800000
-DATA volley_scatterKernel_AVX2Data<>+832(SB)/8, $0xffff
-DATA volley_scatterKernel_AVX2Data<>+840(SB)/8, $0x1f8000001f800000
-DATA volley_scatterKernel_AVX2Data<>+848(SB)/8, $0x8000000080000000
-DATA volley_scatterKernel_AVX2Data<>+856(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_scatterKernel_AVX2Data<>+864(SB)/8, $0xb33bbd2eb33bbd2e
-GLOBL volley_scatterKernel_AVX2Data<>(SB), RODATA|NOPTR, $872
+DATA volley_scatterKernel_AVX2Data<>+720(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_scatterKernel_AVX2Data<>+728(SB)/8, $0xffffff48ffffff48
+DATA volley_scatterKernel_AVX2Data<>+736(SB)/8, $0x4e441529fc2757d1
+DATA volley_scatterKernel_AVX2Data<>+744(SB)/8, $0x4000000040
+DATA volley_scatterKernel_AVX2Data<>+752(SB)/8, $0xffffff08ffffff08
+DATA volley_scatterKernel_AVX2Data<>+760(SB)/8, $0xf534ddc0db629599
+DATA volley_scatterKernel_AVX2Data<>+768(SB)/8, $0x8000000080
+DATA volley_scatterKernel_AVX2Data<>+776(SB)/8, $0xfffffec8fffffec8
+DATA volley_scatterKernel_AVX2Data<>+784(SB)/8, $0x3c439041fe5163ab
+DATA volley_scatterKernel_AVX2Data<>+792(SB)/8, $0xc0000000c0
+DATA volley_scatterKernel_AVX2Data<>+800(SB)/8, $0xffffffc8ffffffc8
+DATA volley_scatterKernel_AVX2Data<>+808(SB)/8, $0x3800000038
+DATA volley_scatterKernel_AVX2Data<>+816(SB)/8, $0x2000000000000000
+DATA volley_scatterKernel_AVX2Data<>+824(SB)/8, $0xffffff
+DATA volley_scatterKernel_AVX2Data<>+832(SB)/8, $0x2780000027800000
+DATA volley_scatterKernel_AVX2Data<>+840(SB)/8, $0xffff
+DATA volley_scatterKernel_AVX2Data<>+848(SB)/8, $0x1f8000001f800000
+DATA volley_scatterKernel_AVX2Data<>+856(SB)/8, $0x8000000080000000
+DATA volley_scatterKernel_AVX2Data<>+864(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_scatterKernel_AVX2Data<>+872(SB)/8, $0xb33bbd2eb33bbd2e
+GLOBL volley_scatterKernel_AVX2Data<>(SB), RODATA|NOPTR, $880
 
 #line 33 "main.go"
-TEXT ·volley_scatterKernel_AVX2(SB), 0, $31952-24
+TEXT ·volley_scatterKernel_AVX2(SB), 0, $40360-24
 #line 33 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 33 "main.go"
 	MOVQ task+0(FP), CX
 #line 33 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
-	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
 #line 33 "main.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), R10
 #line 33 "main.go"
-	MOVQ (R9), BX; MOVQ $0, R11; CMPQ BX, $0; SETNE R10; MOVQ BX, SI; NEGQ SI; MOVQ $1152921504606846976, CX; LEAQ (BX)(CX*1), DI
+	MOVQ (R10), BX; MOVQ $0, R12; CMPQ BX, $0; SETNE R11; MOVQ BX, DI; NEGQ DI; MOVQ $1152921504606846976, CX; LEAQ (BX)(CX*1), SI
 #line 33 "main.go"
-	MOVQ $2305843009213693952, CX; CMPQ DI, CX; SETLS CX; ANDQ CX, R10; LEAQ 2147483647(SI), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 16(R9), CX
+	MOVQ $2305843009213693952, CX; CMPQ SI, CX; SETLS CX; ANDQ CX, R11; MOVQ $2147483648, R8; LEAQ (DI)(R8*1), CX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 33 "main.go"
-	LEAQ -2147483648(CX), SI; CMPQ SI, R11; CMOVQGT R11, SI; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ R8, CX; CMPQ CX, R11; CMOVQLT R11, CX
+	MOVQ 16(R10), CX; LEAQ -2147483648(CX), CX; CMPQ CX, R12; CMOVQGT R12, CX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ R9, SI
 #line 33 "main.go"
-	MOVQ $2147483648, BX; LEAQ (SI)(BX*1), BX; MOVQ 24(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB R10, $0; CMOVQNE SI, BX
+	CMPQ SI, R12; CMOVQLT R12, SI; LEAQ (CX)(R8*1), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R11, $0; CMOVQNE BX, CX
 #line 33 "main.go"
-	MOVQ 24(SP), R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ 24(SP), R13; CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+	MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 33 "main.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	MOVQ BX, 32(SP)
+l7:
 #line 33 "main.go"
-	LEAQ -15(R13), BX; MOVQ BX, R11; CMPQ R8, R11; JGE l34; MOVQ R11, R9; MOVQ $0, BX; MOVQ BX, 32(SP)
+	CMPQ R9, R10; JLT l8
+l9:
+#line 33 "main.go"
+	MOVQ 32(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 24(SP); CMPQ R9, 24(SP); JGE l31; MOVQ 24(SP), R10; MOVQ $0, BX; MOVQ BX, 64(SP)
 #line 33 "main.go"
 	MOVQ args+8(FP), BX
 #line 33 "main.go"
-	MOVQ 8(BX), CX; MOVQ R8, BX; SHLQ $3, BX; LEAQ (BX)(CX*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l35; LEAQ 48(R8), CX
+	MOVQ 8(BX), CX; MOVQ R9, BX; SHLQ $3, BX; LEAQ (BX)(CX*1), CX; ANDQ $63, CX; SHRQ $3, CX; CMPQ CX, $0; JEQ l32; LEAQ 48(R9), SI
 #line 33 "main.go"
-	CMPQ R13, CX; JLT l35; MOVQ $1, CX; CMPB CX, $0; JEQ l35; MOVQ R8, R9; MOVQ BX, 32(SP)
-l35:
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l32; MOVQ $1, BX; CMPB BX, $0; JEQ l32; MOVQ R9, R10; MOVQ CX, 64(SP)
+l32:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; MOVQ $31, BX; MOVQ $-1, SI
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; MOVQ $31, SI; MOVQ $-1, BX
 #line 33 "main.go"
-	MOVQ SI, R10; CMPB CX, $0; CMOVQNE BX, R10
+	MOVQ BX, R8; CMPB CX, $0; CMOVQNE SI, R8
+#line 33 "main.go"
+	MOVQ args+8(FP), CX
+#line 33 "main.go"
+	MOVQ (CX), DI
+#line 33 "main.go"
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, DI; JCC 5(PC); XORL AX, AX; CMPL BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL DI; MOVQ AX, BX
+#line 33 "main.go"
+	MOVL BX, R12; MOVQ DI, R11; NEGQ R11
 #line 35 "main.go"
 	VMOVUPS volley_scatterKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 6656(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+32(SB), Y0
 #line 35 "main.go"
-	VMOVUPS Y0, 6592(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 2688(R14)
+	VMOVUPS Y0, 6592(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 6528(R14)
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 7104(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+104(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 7040(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+136(SB), Y0; VMOVUPS Y0, 6976(R14)
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX2Data<>+168(SB), Y0; VMOVUPS Y0, 6912(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+200(SB), Y13
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 6464(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+216(SB), Y14
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 6400(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+232(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 6336(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 6272(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 6208(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+256(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 6144(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 6080(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 6016(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+280(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 5952(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 5888(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 5824(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+304(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 5760(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 5696(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 5632(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+328(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 5568(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+336(SB), Y0; VMOVUPS Y0, 5504(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+344(SB), Y0; VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+352(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 5376(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+360(SB), Y0; VMOVUPS Y0, 5312(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+368(SB), Y0; VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+376(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 5184(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0; VMOVUPS Y0, 5120(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0; VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 4992(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0; VMOVUPS Y0, 2688(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0; VMOVUPS Y0, 4928(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 4864(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0; VMOVUPS Y0, 4800(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 4672(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0; VMOVUPS Y0, 4608(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VMOVUPS Y0, 4544(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 4480(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0; VMOVUPS Y0, 4416(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0; VMOVUPS Y0, 4352(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2752(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0; VMOVUPS Y0, 4288(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+504(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 4224(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+512(SB), Y0; VMOVUPS Y0, 4160(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VMOVUPS Y0, 2816(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 4096(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+536(SB), Y0; VMOVUPS Y0, 4032(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+544(SB), Y0; VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+552(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+560(SB), Y0; VMOVUPS Y0, 3840(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+568(SB), Y0; VMOVUPS Y0, 3776(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+576(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 3712(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+584(SB), Y0; VMOVUPS Y0, 3648(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+592(SB), Y0; VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+600(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+608(SB), Y0; VMOVUPS Y0, 3456(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+616(SB), Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+624(SB), Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 3328(R14); MOVQ 8(CX), SI
 #line 35 "main.go"
-	MOVQ args+8(FP), DI
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6720(R14); VPSHUFD $0xf5, 6720(R14), Y0; VMOVUPS Y0, 6784(R14)
 #line 35 "main.go"
-	MOVQ (DI), BX; ANDQ $2147483647, BX; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 3264(R14)
+l33:
+l35:
+#line 33 "main.go"
+	MOVL R9, BX; IMULQ R12, BX; SHRQ $32, BX; MOVQ DI, CX; IMULQ BX, CX; MOVQ R9, BX; SUBQ CX, BX; LEAQ (R11)(BX*1), CX
+#line 33 "main.go"
+	CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; LEAQ 16(BX), CX; CMPQ CX, DI; JGT l37
 #line 35 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 4672(R14); VPSHUFD $0xf5, 4672(R14), Y0; VMOVUPS Y0, 6272(R14)
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD 6656(R14), Y0, Y1; VPADDD 6592(R14), Y0, Y0; VCVTDQ2PS Y1, Y1; VCVTDQ2PS Y0, Y2
 #line 35 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2624(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 6208(R14)
+	VMULPS 6528(R14), Y1, Y0; VMOVUPS Y0, 3072(R14); VMULPS 6528(R14), Y2, Y0; VMOVUPS Y0, 3136(R14)
 #line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 6528(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+112(SB), Y0
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 7104(R14), Y0, Y1; VPADDQ 7040(R14), Y0, Y2; VPADDQ 6976(R14), Y0, Y3; VPADDQ 6912(R14), Y0, Y4
 #line 36 "main.go"
-	VMOVUPS Y0, 6464(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+144(SB), Y0; VMOVUPS Y0, 6400(R14)
+	VPSRLQ $32, Y1, Y5; VPSRLQ $32, Y2, Y0; VPSRLQ $32, Y3, Y2; VPSRLQ $32, Y4, Y1; VSHUFPS $0x88, Y0, Y5, Y0; VPERMQ $0xd8, Y0, Y4
 #line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX2Data<>+176(SB), Y0; VMOVUPS Y0, 6336(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+208(SB), Y13
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y3; VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD 6656(R14), Y0, Y1; VPADDD 6592(R14), Y0, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 6144(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+224(SB), Y14
+	VPMULLD Y13, Y1, Y9; VPMULLD Y13, Y2, Y10; VPXOR 6464(R14), Y4, Y5; VPXOR 6464(R14), Y3, Y6; VPMULUDQ Y13, Y1, Y3; VPSHUFD $0xf5, Y1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 6080(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+240(SB), Y0
+	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VPMULUDQ Y13, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y13, Y0, Y2
 #line 36 "main.go"
-	VMOVUPS Y0, 6016(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 5952(R14)
+	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y2; VPMULLD Y13, Y5, Y15; VPMULLD Y13, Y6, Y0; VMOVUPS Y0, 38592(R14); VPMULLD Y14, Y1, Y11
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 5888(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+264(SB), Y0
+	VPMULLD Y14, Y2, Y12; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4
 #line 36 "main.go"
-	VMOVUPS Y0, 5824(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 5760(R14)
+	VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 6400(R14), Y4, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 5696(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+288(SB), Y0
+	VPXOR 6400(R14), Y0, Y8; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3
 #line 36 "main.go"
-	VMOVUPS Y0, 5632(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 5568(R14)
+	VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y9, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+304(SB), Y0; VMOVUPS Y0, 5504(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+312(SB), Y0
+	VPXOR Y0, Y10, Y0; VPXOR 6336(R14), Y1, Y1; VPXOR 6336(R14), Y0, Y2; VPMULLD Y13, Y7, Y0; VMOVUPS Y0, 2048(R14); VPMULLD Y13, Y8, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 5440(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 5376(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+328(SB), Y0; VMOVUPS Y0, 5312(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+336(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 5248(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+344(SB), Y0; VMOVUPS Y0, 5184(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+352(SB), Y0; VMOVUPS Y0, 5120(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+360(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 5056(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+368(SB), Y0; VMOVUPS Y0, 4992(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+376(SB), Y0; VMOVUPS Y0, 4928(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 4864(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0; VMOVUPS Y0, 4800(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0; VMOVUPS Y0, 4736(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 4608(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0; VMOVUPS Y0, 2432(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0; VMOVUPS Y0, 4544(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 4480(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VMOVUPS Y0, 4416(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VMOVUPS Y0, 4352(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 4288(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VMOVUPS Y0, 4224(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VMOVUPS Y0, 4160(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 4096(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0; VMOVUPS Y0, 4032(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0; VMOVUPS Y0, 3968(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 2496(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+504(SB), Y0; VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+512(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 3840(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VMOVUPS Y0, 3776(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0; VMOVUPS Y0, 2560(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+536(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 3712(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+544(SB), Y0; VMOVUPS Y0, 3648(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+552(SB), Y0; VMOVUPS Y0, 3584(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+560(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 3520(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+568(SB), Y0; VMOVUPS Y0, 3456(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+576(SB), Y0; VMOVUPS Y0, 3392(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+584(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 3328(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+592(SB), Y0; VMOVUPS Y0, 3264(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+600(SB), Y0; VMOVUPS Y0, 3200(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+608(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 3136(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+616(SB), Y0; VMOVUPS Y0, 3072(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+624(SB), Y0; VMOVUPS Y0, 3008(R14); MOVQ 8(DI), CX
-l36:
-l38:
-#line 35 "main.go"
-	VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 6656(R14), Y0, Y7; VPADDD 6592(R14), Y0, Y8; VPAND 2688(R14), Y7, Y3; VPAND 2688(R14), Y8, Y4
-#line 35 "main.go"
-	VPMULUDQ 4672(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 6272(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y5
-#line 35 "main.go"
-	VPMULUDQ 4672(R14), Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 6272(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1
-#line 35 "main.go"
-	VMOVUPS 2624(R14), Y0; VPMULLD Y5, Y0, Y2; VMOVUPS 2624(R14), Y0; VPMULLD Y1, Y0, Y1; VPSUBD Y2, Y3, Y0; VPSUBD Y1, Y4, Y1
-#line 35 "main.go"
-	VPSUBD 2624(R14), Y0, Y2; VPSUBD 2624(R14), Y1, Y3; VPMINUD Y2, Y0, Y0; VPMINUD Y3, Y1, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1
-#line 35 "main.go"
-	VMULPS 6208(R14), Y0, Y0; VMOVUPS Y0, 2752(R14); VMULPS 6208(R14), Y1, Y0; VMOVUPS Y0, 2816(R14)
-#line 36 "main.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 6528(R14), Y0, Y1; VPADDQ 6464(R14), Y0, Y2; VPADDQ 6400(R14), Y0, Y3; VPADDQ 6336(R14), Y0, Y4
-#line 36 "main.go"
-	VPSRLQ $32, Y1, Y5; VPSRLQ $32, Y2, Y0; VPSRLQ $32, Y3, Y2; VPSRLQ $32, Y4, Y1; VSHUFPS $0x88, Y0, Y5, Y0; VPERMQ $0xd8, Y0, Y3
-#line 36 "main.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VPMULLD Y13, Y7, Y9; VPMULLD Y13, Y8, Y10; VPXOR 6144(R14), Y3, Y5; VPXOR 6144(R14), Y0, Y6
-#line 36 "main.go"
-	VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VPMULUDQ Y13, Y8, Y3
-#line 36 "main.go"
-	VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y13, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y2; VPMULLD Y13, Y5, Y15; VPMULLD Y13, Y6, Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 28672(R14); VPMULLD Y14, Y1, Y11; VPMULLD Y14, Y2, Y12; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1
+	VMOVUPS Y0, 2112(R14); VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y2, Y9; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1
 #line 36 "main.go"
 	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 6080(R14), Y4, Y7; VPXOR 6080(R14), Y0, Y8; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y11, Y1; VPXOR Y0, Y12, Y0; VPXOR 6272(R14), Y1, Y4; VPXOR 6272(R14), Y0, Y5; VPMULUDQ Y13, Y7, Y2
 #line 36 "main.go"
-	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1
+	VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y9, Y1; VPXOR Y0, Y10, Y0; VPXOR 6016(R14), Y1, Y1; VPXOR 6016(R14), Y0, Y2
+	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 38592(R14), Y0; VPXOR Y1, Y0, Y1
 #line 36 "main.go"
-	VPMULLD Y13, Y7, Y0; VMOVUPS Y0, 2048(R14); VPMULLD Y13, Y8, Y0; VMOVUPS Y0, 2112(R14); VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y2, Y9
+	VPXOR 6208(R14), Y2, Y0; VPXOR 6208(R14), Y1, Y1; VPMULLD Y13, Y4, Y12; VPMULLD Y13, Y5, Y15; VPMULLD Y14, Y0, Y7; VPMULLD Y14, Y1, Y11
 #line 36 "main.go"
-	VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3
+	VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y11, Y1; VPXOR Y0, Y12, Y0
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y9, Y0
 #line 36 "main.go"
-	VPXOR 5952(R14), Y1, Y4; VPXOR 5952(R14), Y0, Y5; VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPXOR 6144(R14), Y1, Y6; VPXOR 6144(R14), Y0, Y8; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 28672(R14), Y0; VPXOR Y1, Y0, Y1; VPXOR 5888(R14), Y2, Y0; VPXOR 5888(R14), Y1, Y1
+	VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 2048(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 2112(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 6080(R14), Y1, Y1
 #line 36 "main.go"
-	VPMULLD Y13, Y4, Y12; VPMULLD Y13, Y5, Y15; VPMULLD Y14, Y0, Y7; VPMULLD Y14, Y1, Y11; VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0
+	VPXOR 6080(R14), Y0, Y2; VPMULLD Y13, Y6, Y0; VMOVUPS Y0, 2176(R14); VPMULLD Y13, Y8, Y0; VMOVUPS Y0, 2240(R14); VPMULLD Y14, Y1, Y9
 #line 36 "main.go"
-	VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1
+	VPMULLD Y14, Y2, Y10; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y9, Y0; VPXOR 5824(R14), Y1, Y6; VPXOR 5824(R14), Y0, Y8
+	VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y7, Y1
 #line 36 "main.go"
-	VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y5, Y2
-#line 36 "main.go"
-	VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 2048(R14), Y0; VPXOR Y3, Y0, Y1
-#line 36 "main.go"
-	VMOVUPS 2112(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 5760(R14), Y1, Y1; VPXOR 5760(R14), Y0, Y2; VPMULLD Y13, Y6, Y0; VMOVUPS Y0, 2176(R14)
-#line 36 "main.go"
-	VPMULLD Y13, Y8, Y0; VMOVUPS Y0, 2240(R14); VPMULLD Y14, Y1, Y9; VPMULLD Y14, Y2, Y10; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0
-#line 36 "main.go"
-	VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1
-#line 36 "main.go"
-	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y7, Y1; VPXOR Y0, Y11, Y0; VPXOR 5696(R14), Y1, Y5; VPXOR 5696(R14), Y0, Y7
-#line 36 "main.go"
-	VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2
-#line 36 "main.go"
-	VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y12, Y1; VPXOR Y0, Y15, Y0
-#line 36 "main.go"
-	VPXOR 5632(R14), Y1, Y1; VPXOR 5632(R14), Y0, Y2; VPMULLD Y13, Y5, Y0; VMOVUPS Y0, 2304(R14); VPMULLD Y13, Y7, Y0; VMOVUPS Y0, 2368(R14)
-#line 36 "main.go"
-	VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y2, Y11; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0
-#line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0
-#line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y9, Y1; VPXOR Y0, Y10, Y0; VPXOR 5568(R14), Y1, Y4; VPXOR 5568(R14), Y0, Y8; VPMULUDQ Y13, Y5, Y2
-#line 36 "main.go"
-	VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0
-#line 36 "main.go"
-	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 2176(R14), Y0; VPXOR Y3, Y0, Y2; VMOVUPS 2240(R14), Y0
-#line 36 "main.go"
-	VPXOR Y1, Y0, Y1; VPXOR 5504(R14), Y2, Y0; VPXOR 5504(R14), Y1, Y1; VPMULLD Y13, Y4, Y12; VPMULLD Y13, Y8, Y15; VPMULLD Y14, Y0, Y5
-#line 36 "main.go"
-	VPMULLD Y14, Y1, Y10; VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3
-#line 36 "main.go"
-	VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1
-#line 36 "main.go"
-	VPXOR Y0, Y11, Y0; VPXOR 5440(R14), Y1, Y6; VPXOR 5440(R14), Y0, Y7; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1
+	VPXOR Y0, Y11, Y0; VPXOR 6016(R14), Y1, Y5; VPXOR 6016(R14), Y0, Y7; VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1
 #line 36 "main.go"
 	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 2304(R14), Y0; VPXOR Y3, Y0, Y2; VMOVUPS 2368(R14), Y0; VPXOR Y1, Y0, Y1; VPXOR 5376(R14), Y2, Y0
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y12, Y1; VPXOR Y0, Y15, Y0; VPXOR 5952(R14), Y1, Y1; VPXOR 5952(R14), Y0, Y2; VPMULLD Y13, Y5, Y0
 #line 36 "main.go"
-	VPXOR 5376(R14), Y1, Y3; VPMULLD Y13, Y6, Y8; VPMULLD Y13, Y7, Y9; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y1
+	VMOVUPS Y0, 38720(R14); VPMULLD Y13, Y7, Y0; VMOVUPS Y0, 2304(R14); VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y2, Y11; VPMULUDQ Y14, Y1, Y3
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y5, Y1; VPXOR Y0, Y10, Y0; VPXOR 5312(R14), Y1, Y4; VPXOR 5312(R14), Y0, Y5; VPMULUDQ Y13, Y6, Y2
+	VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y9, Y1; VPXOR Y0, Y10, Y0; VPXOR 5888(R14), Y1, Y4
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0
+	VPXOR 5888(R14), Y0, Y8; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3
 #line 36 "main.go"
-	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y12, Y1; VPXOR Y0, Y15, Y0; VPXOR 5248(R14), Y1, Y1
+	VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 2176(R14), Y0
 #line 36 "main.go"
-	VPXOR 5248(R14), Y0, Y0; VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y0, Y7; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1
+	VPXOR Y3, Y0, Y2; VMOVUPS 2240(R14), Y0; VPXOR Y1, Y0, Y1; VPXOR 5824(R14), Y2, Y0; VPXOR 5824(R14), Y1, Y1; VPMULLD Y13, Y4, Y12
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPMULLD Y13, Y8, Y15; VPMULLD Y14, Y0, Y5; VPMULLD Y14, Y1, Y10; VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y8, Y1; VPXOR Y0, Y9, Y2; VPXOR 5184(R14), Y1, Y0; VPXOR 5184(R14), Y2, Y1; VPMULLD Y14, Y0, Y4
+	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPMULLD Y14, Y1, Y5; VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y11, Y0; VPXOR 5760(R14), Y1, Y6; VPXOR 5760(R14), Y0, Y7; VPMULUDQ Y13, Y4, Y2
 #line 36 "main.go"
-	VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1
+	VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0
 #line 36 "main.go"
-	VPXOR Y0, Y7, Y0; VPXOR 5120(R14), Y1, Y2; VPXOR 5120(R14), Y0, Y3; VPAND 5056(R14), Y2, Y0; VPAND 5056(R14), Y3, Y1; VCVTDQ2PS Y0, Y0
+	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 38720(R14), Y0; VPXOR Y3, Y0, Y2; VMOVUPS 2304(R14), Y0
 #line 36 "main.go"
-	VCVTDQ2PS Y1, Y1; VMOVUPS 4992(R14), Y9; VFMADD213PS 4928(R14), Y0, Y9; VMOVUPS 4992(R14), Y8; VFMADD213PS 4928(R14), Y1, Y8
+	VPXOR Y1, Y0, Y1; VPXOR 5696(R14), Y2, Y0; VPXOR 5696(R14), Y1, Y3; VPMULLD Y13, Y6, Y8; VPMULLD Y13, Y7, Y9; VPMULUDQ Y14, Y0, Y2
 #line 36 "main.go"
-	VPSRLD $16, Y2, Y0; VPSRLD $16, Y3, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VFMADD231PS 4864(R14), Y0, Y9; VFMADD231PS 4864(R14), Y1, Y8
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y3, Y2; VPSHUFD $0xf5, Y3, Y0
 #line 36 "main.go"
-	VPSRLD $8, Y4, Y0; VPSRLD $8, Y5, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VMULPS 4800(R14), Y0, Y10; VMULPS 4800(R14), Y1, Y11
+	VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y5, Y1; VPXOR Y0, Y10, Y0; VPXOR 5632(R14), Y1, Y4
 #line 36 "main.go"
-	VPADDD 4736(R14), Y9, Y2; VPADDD 4736(R14), Y8, Y3; VPAND 4608(R14), Y2, Y0; VPAND 4608(R14), Y3, Y1; VPSUBD Y0, Y9, Y0; VPSUBD Y1, Y8, Y1
+	VPXOR 5632(R14), Y0, Y5; VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3
 #line 36 "main.go"
-	VSUBPS 2432(R14), Y0, Y4; VSUBPS 2432(R14), Y1, Y5; VPSRAD $23, Y2, Y0; VPSRAD $23, Y3, Y1; VCVTDQ2PS Y0, Y6; VCVTDQ2PS Y1, Y7
+	VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y12, Y1
 #line 36 "main.go"
-	VMOVUPS 4544(R14), Y1; VFMADD213PS 4480(R14), Y4, Y1; VMOVUPS 4544(R14), Y0; VFMADD213PS 4480(R14), Y5, Y0; VFMADD213PS 4416(R14), Y4, Y1
+	VPXOR Y0, Y15, Y0; VPXOR 5568(R14), Y1, Y1; VPXOR 5568(R14), Y0, Y0; VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y0, Y7; VPMULUDQ Y13, Y4, Y2
 #line 36 "main.go"
-	VFMADD213PS 4416(R14), Y5, Y0; VFMADD213PS 4352(R14), Y4, Y1; VFMADD213PS 4352(R14), Y5, Y0; VFMADD213PS 4288(R14), Y4, Y1
+	VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0
 #line 36 "main.go"
-	VFMADD213PS 4288(R14), Y5, Y0; VFMADD213PS 4224(R14), Y4, Y1; VFMADD213PS 4224(R14), Y5, Y0; VFMADD213PS 4160(R14), Y4, Y1
+	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y8, Y1; VPXOR Y0, Y9, Y2; VPXOR 5504(R14), Y1, Y0
 #line 36 "main.go"
-	VFMADD213PS 4160(R14), Y5, Y0; VFMADD213PS 4096(R14), Y4, Y1; VFMADD213PS 4096(R14), Y5, Y0; VMULPS Y4, Y4, Y2; VMULPS Y5, Y5, Y3
+	VPXOR 5504(R14), Y2, Y1; VPMULLD Y14, Y0, Y4; VPMULLD Y14, Y1, Y5; VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2
 #line 36 "main.go"
-	VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS 4032(R14), Y6, Y4; VFMADD231PS 4032(R14), Y7, Y5; VPADDD 3968(R14), Y9, Y1
+	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPADDD 3968(R14), Y8, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y1, Y0, Y3
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y7, Y0; VPXOR 5440(R14), Y1, Y2; VPXOR 5440(R14), Y0, Y3; VPAND 5376(R14), Y2, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l42
-l41:
+	VPAND 5376(R14), Y3, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VMOVUPS 5312(R14), Y9; VFMADD213PS 5248(R14), Y0, Y9; VMOVUPS 5312(R14), Y8
 #line 36 "main.go"
-	VMULPS 3904(R14), Y4, Y0; VMULPS 3904(R14), Y5, Y1; VSQRTPS Y0, Y12; VSQRTPS Y1, Y15; VMULPS 3840(R14), Y10, Y3; VMULPS 3840(R14), Y11, Y4
+	VFMADD213PS 5248(R14), Y1, Y8; VPSRLD $16, Y2, Y0; VPSRLD $16, Y3, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VFMADD231PS 5184(R14), Y0, Y9
 #line 36 "main.go"
-	VMOVUPS 3776(R14), Y11; VFMADD213PS 2560(R14), Y3, Y11; VMOVUPS 3776(R14), Y10; VFMADD213PS 2560(R14), Y4, Y10; VSUBPS 2560(R14), Y11, Y0
+	VFMADD231PS 5184(R14), Y1, Y8; VPSRLD $8, Y4, Y0; VPSRLD $8, Y5, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1; VMULPS 5120(R14), Y0, Y10
 #line 36 "main.go"
-	VSUBPS 2560(R14), Y10, Y1; VMOVUPS Y3, Y9; VFMADD231PS 3712(R14), Y0, Y9; VMOVUPS Y4, Y8; VFMADD231PS 3712(R14), Y1, Y8
+	VMULPS 5120(R14), Y1, Y11; VPADDD 5056(R14), Y9, Y2; VPADDD 5056(R14), Y8, Y3; VPAND 4992(R14), Y2, Y0; VPAND 4992(R14), Y3, Y1
 #line 36 "main.go"
-	VFMADD231PS 3648(R14), Y0, Y9; VFMADD231PS 3648(R14), Y1, Y8; VFMADD231PS 3584(R14), Y0, Y9; VFMADD231PS 3584(R14), Y1, Y8
+	VPSUBD Y0, Y9, Y0; VPSUBD Y1, Y8, Y1; VSUBPS 2688(R14), Y0, Y4; VSUBPS 2688(R14), Y1, Y5; VPSRAD $23, Y2, Y0; VPSRAD $23, Y3, Y1
 #line 36 "main.go"
-	VPAND 2688(R14), Y3, Y1; VPAND 2688(R14), Y4, Y2; VPCMPGTD 3520(R14), Y1, Y5; VPCMPGTD 3520(R14), Y2, Y6; VPOR Y6, Y5, Y0; VMOVMSKPS Y0, BX
+	VCVTDQ2PS Y0, Y6; VCVTDQ2PS Y1, Y7; VMOVUPS 4928(R14), Y1; VFMADD213PS 4864(R14), Y4, Y1; VMOVUPS 4928(R14), Y0; VFMADD213PS 4864(R14), Y5, Y0
 #line 36 "main.go"
-	CMPQ BX, $0; JNE l46
-l45:
+	VFMADD213PS 4800(R14), Y4, Y1; VFMADD213PS 4800(R14), Y5, Y0; VFMADD213PS 4736(R14), Y4, Y1; VFMADD213PS 4736(R14), Y5, Y0
 #line 36 "main.go"
-	VMULPS Y9, Y9, Y4; VMULPS Y8, Y8, Y5; VMOVUPS 3456(R14), Y2; VFMADD213PS 3392(R14), Y4, Y2; VMOVUPS 3456(R14), Y1
+	VFMADD213PS 4672(R14), Y4, Y1; VFMADD213PS 4672(R14), Y5, Y0; VFMADD213PS 4608(R14), Y4, Y1; VFMADD213PS 4608(R14), Y5, Y0
 #line 36 "main.go"
-	VFMADD213PS 3392(R14), Y5, Y1; VFMADD213PS 3328(R14), Y4, Y2; VFMADD213PS 3328(R14), Y5, Y1; VFMADD213PS 3264(R14), Y4, Y2
+	VFMADD213PS 4544(R14), Y4, Y1; VFMADD213PS 4544(R14), Y5, Y0; VFMADD213PS 4480(R14), Y4, Y1; VFMADD213PS 4480(R14), Y5, Y0; VMULPS Y4, Y4, Y2
 #line 36 "main.go"
-	VFMADD213PS 3264(R14), Y5, Y1; VMOVUPS Y4, Y3; VFMADD213PS 2496(R14), Y9, Y3; VMOVUPS Y5, Y0; VFMADD213PS 2496(R14), Y8, Y0
+	VMULPS Y5, Y5, Y3; VFMADD231PS Y1, Y2, Y4; VFMADD231PS Y0, Y3, Y5; VFMADD231PS 4416(R14), Y6, Y4; VFMADD231PS 4416(R14), Y7, Y5
 #line 36 "main.go"
-	VFMADD231PS Y3, Y2, Y9; VFMADD231PS Y0, Y1, Y8; VMOVUPS 3200(R14), Y2; VFMADD213PS 3136(R14), Y4, Y2; VMOVUPS 3200(R14), Y1
+	VPADDD 4352(R14), Y9, Y1; VPADDD 4352(R14), Y8, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y1, Y0, Y3
 #line 36 "main.go"
-	VFMADD213PS 3136(R14), Y5, Y1; VFMADD213PS 3072(R14), Y4, Y2; VFMADD213PS 3072(R14), Y5, Y1; VFMADD213PS 3008(R14), Y4, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l41
+l40:
 #line 36 "main.go"
-	VFMADD213PS 3008(R14), Y5, Y1; VMOVUPS 2432(R14), Y0; VFMADD213PS 2496(R14), Y0, Y4; VMOVUPS 2432(R14), Y0; VFMADD213PS 2496(R14), Y0, Y5
+	VMULPS 4288(R14), Y4, Y0; VMULPS 4288(R14), Y5, Y1; VSQRTPS Y0, Y0; VMOVUPS Y0, 39616(R14); VSQRTPS Y1, Y0; VMOVUPS Y0, 38848(R14)
 #line 36 "main.go"
-	VFMADD213PS 2432(R14), Y2, Y4; VFMADD213PS 2432(R14), Y1, Y5; VPSLLD $31, Y11, Y1; VPSLLD $31, Y10, Y2; VMOVUPS 2496(R14), Y0
+	VMULPS 4224(R14), Y10, Y3; VMULPS 4224(R14), Y11, Y4; VMOVUPS 4160(R14), Y15; VFMADD213PS 2816(R14), Y3, Y15; VMOVUPS 4160(R14), Y12
 #line 36 "main.go"
-	VPCMPGTD Y1, Y0, Y3; VMOVUPS 2496(R14), Y0; VPCMPGTD Y2, Y0, Y2; VBLENDVPS Y3, Y4, Y9, Y6; VBLENDVPS Y2, Y5, Y8, Y7; VPSRLD $1, Y11, Y0
+	VFMADD213PS 2816(R14), Y4, Y12; VSUBPS 2816(R14), Y15, Y0; VSUBPS 2816(R14), Y12, Y1; VMOVUPS Y3, Y11; VFMADD231PS 4096(R14), Y0, Y11
 #line 36 "main.go"
-	VPSRLD $1, Y10, Y1; VPSLLD $31, Y0, Y0; VPSLLD $31, Y1, Y1; VPXOR Y0, Y6, Y6; VPXOR Y1, Y7, Y7; VADDPS 2432(R14), Y11, Y0
+	VMOVUPS Y4, Y10; VFMADD231PS 4096(R14), Y1, Y10; VFMADD231PS 4032(R14), Y0, Y11; VFMADD231PS 4032(R14), Y1, Y10
 #line 36 "main.go"
-	VADDPS 2432(R14), Y10, Y1; VBLENDVPS Y3, Y9, Y4, Y3; VBLENDVPS Y2, Y8, Y5, Y2; VPSRLD $1, Y0, Y0; VPSRLD $1, Y1, Y1; VPSLLD $31, Y0, Y0
+	VFMADD231PS 3968(R14), Y0, Y11; VFMADD231PS 3968(R14), Y1, Y10; VPAND 3904(R14), Y3, Y1; VPAND 3904(R14), Y4, Y2; VPCMPGTD 3840(R14), Y1, Y5
 #line 36 "main.go"
-	VPSLLD $31, Y1, Y1; VPXOR Y0, Y3, Y0; VPXOR Y1, Y2, Y2; VMULPS Y6, Y12, Y3; VMULPS Y7, Y15, Y6; VMULPS Y0, Y12, Y1; VMULPS Y2, Y15, Y2
+	VPCMPGTD 3840(R14), Y2, Y6; VPOR Y6, Y5, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l45
+l44:
 #line 36 "main.go"
-	VMOVUPS 2752(R14), Y0; VADDPS Y1, Y0, Y4; VMOVUPS 2816(R14), Y0; VADDPS Y2, Y0, Y5; VMOVUPS 2752(R14), Y0; VADDPS Y3, Y0, Y2
+	VMULPS Y11, Y11, Y4; VMULPS Y10, Y10, Y5; VMOVUPS 3776(R14), Y2; VFMADD213PS 3712(R14), Y4, Y2; VMOVUPS 3776(R14), Y1
 #line 36 "main.go"
-	VMOVUPS 2816(R14), Y0; VADDPS Y6, Y0, Y3; VPUNPCKLDQ Y2, Y4, Y1; VPUNPCKHDQ Y2, Y4, Y0; VPERM2I128 $0x20, Y0, Y1, Y2
+	VFMADD213PS 3712(R14), Y5, Y1; VFMADD213PS 3648(R14), Y4, Y2; VFMADD213PS 3648(R14), Y5, Y1; VFMADD213PS 3584(R14), Y4, Y2
 #line 36 "main.go"
-	VPERM2I128 $0x31, Y0, Y1, Y4; VPUNPCKLDQ Y3, Y5, Y1; VPUNPCKHDQ Y3, Y5, Y0; VPERM2I128 $0x20, Y0, Y1, Y3; VPERM2I128 $0x31, Y0, Y1, Y0
+	VFMADD213PS 3584(R14), Y5, Y1; VMOVUPS Y4, Y3; VFMADD213PS 2752(R14), Y11, Y3; VMOVUPS Y5, Y0; VFMADD213PS 2752(R14), Y10, Y0
 #line 36 "main.go"
-	LEAQ (CX)(R8*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l47; VMOVUPS Y2, (CX)(R8*8); VMOVUPS Y4, 32(CX)(R8*8); VMOVUPS Y3, 64(CX)(R8*8)
+	VFMADD231PS Y3, Y2, Y11; VFMADD231PS Y0, Y1, Y10; VMOVUPS 3520(R14), Y2; VFMADD213PS 3456(R14), Y4, Y2; VMOVUPS 3520(R14), Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 96(CX)(R8*8)
-l48:
-#line 33 "main.go"
-	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l37; SUBQ $2190, R12; JGE l38; JMP l49
+	VFMADD213PS 3456(R14), Y5, Y1; VFMADD213PS 3392(R14), Y4, Y2; VFMADD213PS 3392(R14), Y5, Y1; VFMADD213PS 3328(R14), Y4, Y2
+#line 36 "main.go"
+	VFMADD213PS 3328(R14), Y5, Y1; VMOVUPS 2688(R14), Y0; VFMADD213PS 2752(R14), Y0, Y4; VMOVUPS 2688(R14), Y0; VFMADD213PS 2752(R14), Y0, Y5
+#line 36 "main.go"
+	VFMADD213PS 2688(R14), Y2, Y4; VFMADD213PS 2688(R14), Y1, Y5; VPSLLD $31, Y15, Y1; VPSLLD $31, Y12, Y2; VMOVUPS 2752(R14), Y0
+#line 36 "main.go"
+	VPCMPGTD Y1, Y0, Y7; VMOVUPS 2752(R14), Y0; VPCMPGTD Y2, Y0, Y2; VBLENDVPS Y7, Y4, Y11, Y3; VBLENDVPS Y2, Y5, Y10, Y6; VPSRLD $1, Y15, Y0
+#line 36 "main.go"
+	VPSRLD $1, Y12, Y1; VPSLLD $31, Y0, Y0; VPSLLD $31, Y1, Y1; VPXOR Y0, Y3, Y8; VPXOR Y1, Y6, Y9; VADDPS 2688(R14), Y15, Y0
+#line 36 "main.go"
+	VADDPS 2688(R14), Y12, Y1; VBLENDVPS Y7, Y11, Y4, Y3; VBLENDVPS Y2, Y10, Y5, Y2; VPSRLD $1, Y0, Y0; VPSRLD $1, Y1, Y1; VPSLLD $31, Y0, Y0
+#line 36 "main.go"
+	VPSLLD $31, Y1, Y1; VPXOR Y0, Y3, Y3; VPXOR Y1, Y2, Y2; VMOVUPS 39616(R14), Y0; VMULPS Y8, Y0, Y6; VMOVUPS 38848(R14), Y0; VMULPS Y9, Y0, Y7
+#line 36 "main.go"
+	VMOVUPS 39616(R14), Y0; VMULPS Y3, Y0, Y1; VMOVUPS 38848(R14), Y0; VMULPS Y2, Y0, Y2; VMOVUPS 3072(R14), Y0; VADDPS Y1, Y0, Y4
+#line 36 "main.go"
+	VMOVUPS 3136(R14), Y0; VADDPS Y2, Y0, Y5; VMOVUPS 3072(R14), Y0; VADDPS Y6, Y0, Y2; VMOVUPS 3136(R14), Y0; VADDPS Y7, Y0, Y3
+#line 36 "main.go"
+	VPUNPCKLDQ Y2, Y4, Y1; VPUNPCKHDQ Y2, Y4, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y4; VPUNPCKLDQ Y3, Y5, Y1
+#line 36 "main.go"
+	VPUNPCKHDQ Y3, Y5, Y0; VPERM2I128 $0x20, Y0, Y1, Y3; VPERM2I128 $0x31, Y0, Y1, Y0; LEAQ (SI)(R9*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l46
+#line 36 "main.go"
+	VMOVUPS Y2, (SI)(R9*8); VMOVUPS Y4, 32(SI)(R9*8); VMOVUPS Y3, 64(SI)(R9*8); VMOVUPS Y0, 96(SI)(R9*8); JMP l36
 l37:
-#line 33 "main.go"
-	CMPQ R9, R11; JEQ l50; SUBQ 32(SP), R8; MOVQ R11, R9; JMP l36
+#line 35 "main.go"
+	VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD 6656(R14), Y0, Y6; VPADDD 6592(R14), Y0, Y7; VMOVUPS 6720(R14), Y0; VPMULUDQ Y6, Y0, Y2
+#line 35 "main.go"
+	VPSHUFD $0xf5, Y6, Y9; VMOVUPS 6784(R14), Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VMOVUPS 6720(R14), Y0
+#line 35 "main.go"
+	VPMULUDQ Y7, Y0, Y2; VPSHUFD $0xf5, Y7, Y8; VMOVUPS 6784(R14), Y0; VPMULUDQ Y8, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1
+#line 35 "main.go"
+	VMOVUPS 3264(R14), Y0; VPMULLD Y3, Y0, Y2; VMOVUPS 3264(R14), Y0; VPMULLD Y1, Y0, Y1; VPSUBD Y2, Y6, Y0; VPSUBD Y1, Y7, Y1
+#line 35 "main.go"
+	VPSUBD 3264(R14), Y0, Y2; VPSUBD 3264(R14), Y1, Y3; VPMINUD Y2, Y0, Y0; VPMINUD Y3, Y1, Y1; VCVTDQ2PS Y0, Y0; VCVTDQ2PS Y1, Y1
+#line 35 "main.go"
+	VMULPS 6528(R14), Y0, Y0; VMOVUPS Y0, 2944(R14); VMULPS 6528(R14), Y1, Y0; VMOVUPS Y0, 3008(R14)
+#line 36 "main.go"
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 7104(R14), Y0, Y1; VPADDQ 7040(R14), Y0, Y2; VPADDQ 6976(R14), Y0, Y3; VPADDQ 6912(R14), Y0, Y4
+#line 36 "main.go"
+	VPSRLQ $32, Y1, Y5; VPSRLQ $32, Y2, Y0; VPSRLQ $32, Y3, Y2; VPSRLQ $32, Y4, Y1; VSHUFPS $0x88, Y0, Y5, Y0; VPERMQ $0xd8, Y0, Y3
+#line 36 "main.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VPMULLD Y13, Y6, Y10; VPMULLD Y13, Y7, Y11; VPXOR 6464(R14), Y3, Y4; VPXOR 6464(R14), Y0, Y5
+#line 36 "main.go"
+	VPMULUDQ Y13, Y6, Y0; VPMULUDQ Y13, Y9, Y1; VPSHUFD $0xf5, Y0, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULUDQ Y13, Y7, Y1; VPMULUDQ Y13, Y8, Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y1, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y13, Y4, Y12; VPMULLD Y13, Y5, Y15; VPMULLD Y14, Y0, Y7; VPMULLD Y14, Y1, Y9
+#line 36 "main.go"
+	VPMULUDQ Y14, Y0, Y3; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 6400(R14), Y3, Y6
+#line 36 "main.go"
+	VPXOR 6400(R14), Y0, Y8; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3
+#line 36 "main.go"
+	VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y10, Y1
+#line 36 "main.go"
+	VPXOR Y0, Y11, Y0; VPXOR 6336(R14), Y1, Y1; VPXOR 6336(R14), Y0, Y2; VPMULLD Y13, Y6, Y0; VMOVUPS Y0, 38656(R14); VPMULLD Y13, Y8, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 2368(R14); VPMULLD Y14, Y1, Y10; VPMULLD Y14, Y2, Y11; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y7, Y1; VPXOR Y0, Y9, Y0; VPXOR 6272(R14), Y1, Y5; VPXOR 6272(R14), Y0, Y7; VPMULUDQ Y13, Y6, Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0
+#line 36 "main.go"
+	VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y12, Y1; VPXOR Y0, Y15, Y0; VPXOR 6208(R14), Y1, Y1
+#line 36 "main.go"
+	VPXOR 6208(R14), Y0, Y2; VPMULLD Y13, Y5, Y15; VPMULLD Y13, Y7, Y0; VMOVUPS Y0, 38784(R14); VPMULLD Y14, Y1, Y9; VPMULLD Y14, Y2, Y12
+#line 36 "main.go"
+	VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y10, Y1; VPXOR Y0, Y11, Y0
+#line 36 "main.go"
+	VPXOR 6144(R14), Y1, Y6; VPXOR 6144(R14), Y0, Y8; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 38656(R14), Y0; VPXOR Y3, Y0, Y1; VMOVUPS 2368(R14), Y0; VPXOR Y2, Y0, Y0; VPXOR 6080(R14), Y1, Y1
+#line 36 "main.go"
+	VPXOR 6080(R14), Y0, Y2; VPMULLD Y13, Y6, Y0; VMOVUPS Y0, 2432(R14); VPMULLD Y13, Y8, Y0; VMOVUPS Y0, 2496(R14); VPMULLD Y14, Y1, Y10
+#line 36 "main.go"
+	VPMULLD Y14, Y2, Y11; VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4
+#line 36 "main.go"
+	VPMULUDQ Y14, Y2, Y3; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y9, Y1
+#line 36 "main.go"
+	VPXOR Y0, Y12, Y0; VPXOR 6016(R14), Y1, Y5; VPXOR 6016(R14), Y0, Y7; VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y1; VPXOR Y3, Y15, Y2; VMOVUPS 38784(R14), Y0; VPXOR Y1, Y0, Y0; VPXOR 5952(R14), Y2, Y1; VPXOR 5952(R14), Y0, Y2
+#line 36 "main.go"
+	VPMULLD Y13, Y5, Y0; VMOVUPS Y0, 2560(R14); VPMULLD Y13, Y7, Y0; VMOVUPS Y0, 2624(R14); VPMULLD Y14, Y1, Y6; VPMULLD Y14, Y2, Y9
+#line 36 "main.go"
+	VPMULUDQ Y14, Y1, Y3; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y4; VPMULUDQ Y14, Y2, Y3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y10, Y1; VPXOR Y0, Y11, Y0
+#line 36 "main.go"
+	VPXOR 5888(R14), Y1, Y4; VPXOR 5888(R14), Y0, Y8; VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 2432(R14), Y0; VPXOR Y3, Y0, Y2; VMOVUPS 2496(R14), Y0; VPXOR Y1, Y0, Y1; VPXOR 5824(R14), Y2, Y0
+#line 36 "main.go"
+	VPXOR 5824(R14), Y1, Y1; VPMULLD Y13, Y4, Y11; VPMULLD Y13, Y8, Y12; VPMULLD Y14, Y0, Y5; VPMULLD Y14, Y1, Y10; VPMULUDQ Y14, Y0, Y3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0
+#line 36 "main.go"
+	VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y9, Y0; VPXOR 5760(R14), Y1, Y6
+#line 36 "main.go"
+	VPXOR 5760(R14), Y0, Y7; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3
+#line 36 "main.go"
+	VPMULUDQ Y13, Y8, Y2; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 2560(R14), Y0
+#line 36 "main.go"
+	VPXOR Y3, Y0, Y2; VMOVUPS 2624(R14), Y0; VPXOR Y1, Y0, Y1; VPXOR 5696(R14), Y2, Y0; VPXOR 5696(R14), Y1, Y3; VPMULLD Y13, Y6, Y8
+#line 36 "main.go"
+	VPMULLD Y13, Y7, Y9; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y4
+#line 36 "main.go"
+	VPMULUDQ Y14, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y4, Y5, Y1
+#line 36 "main.go"
+	VPXOR Y0, Y10, Y0; VPXOR 5632(R14), Y1, Y4; VPXOR 5632(R14), Y0, Y5; VPMULUDQ Y13, Y6, Y2; VPSHUFD $0xf5, Y6, Y0; VPMULUDQ Y13, Y0, Y1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3; VPMULUDQ Y13, Y7, Y2; VPSHUFD $0xf5, Y7, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y11, Y1; VPXOR Y0, Y12, Y0; VPXOR 5568(R14), Y1, Y1; VPXOR 5568(R14), Y0, Y0; VPMULLD Y14, Y1, Y6
+#line 36 "main.go"
+	VPMULLD Y14, Y0, Y7; VPMULUDQ Y13, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y3
+#line 36 "main.go"
+	VPMULUDQ Y13, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y13, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y8, Y1
+#line 36 "main.go"
+	VPXOR Y0, Y9, Y2; VPXOR 5504(R14), Y1, Y0; VPXOR 5504(R14), Y2, Y1; VPMULLD Y14, Y0, Y4; VPMULLD Y14, Y1, Y5; VPMULUDQ Y14, Y0, Y3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y14, Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y3; VPMULUDQ Y14, Y1, Y2; VPSHUFD $0xf5, Y1, Y0
+#line 36 "main.go"
+	VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y3, Y6, Y1; VPXOR Y0, Y7, Y0; VPXOR 5440(R14), Y1, Y2
+#line 36 "main.go"
+	VPXOR 5440(R14), Y0, Y3; VPAND 5376(R14), Y2, Y0; VPAND 5376(R14), Y3, Y1; VCVTDQ2PS Y0, Y8; VCVTDQ2PS Y1, Y9; VMOVUPS 5312(R14), Y0
+#line 36 "main.go"
+	VFMADD213PS 5248(R14), Y0, Y8; VMOVUPS 5312(R14), Y0; VFMADD213PS 5248(R14), Y0, Y9; VPSRLD $16, Y2, Y0; VPSRLD $16, Y3, Y1; VCVTDQ2PS Y0, Y0
+#line 36 "main.go"
+	VCVTDQ2PS Y1, Y1; VFMADD231PS 5184(R14), Y0, Y8; VFMADD231PS 5184(R14), Y1, Y9; VPSRLD $8, Y4, Y0; VPSRLD $8, Y5, Y1; VCVTDQ2PS Y0, Y0
+#line 36 "main.go"
+	VCVTDQ2PS Y1, Y1; VMULPS 5120(R14), Y0, Y10; VMULPS 5120(R14), Y1, Y11; VPADDD 5056(R14), Y8, Y2; VPADDD 5056(R14), Y9, Y3
+#line 36 "main.go"
+	VPAND 4992(R14), Y2, Y0; VPAND 4992(R14), Y3, Y1; VPSUBD Y0, Y8, Y0; VPSUBD Y1, Y9, Y1; VSUBPS 2688(R14), Y0, Y4; VSUBPS 2688(R14), Y1, Y5
+#line 36 "main.go"
+	VPSRAD $23, Y2, Y0; VPSRAD $23, Y3, Y1; VCVTDQ2PS Y0, Y6; VCVTDQ2PS Y1, Y7; VMOVUPS Y4, Y2; VMOVUPS 4928(R14), Y0
+#line 36 "main.go"
+	VFMADD213PS 4864(R14), Y0, Y2; VMOVUPS Y5, Y1; VMOVUPS 4928(R14), Y0; VFMADD213PS 4864(R14), Y0, Y1; VFMADD213PS 4800(R14), Y4, Y2
+#line 36 "main.go"
+	VFMADD213PS 4800(R14), Y5, Y1; VFMADD213PS 4736(R14), Y4, Y2; VFMADD213PS 4736(R14), Y5, Y1; VFMADD213PS 4672(R14), Y4, Y2
+#line 36 "main.go"
+	VFMADD213PS 4672(R14), Y5, Y1; VFMADD213PS 4608(R14), Y4, Y2; VFMADD213PS 4608(R14), Y5, Y1; VFMADD213PS 4544(R14), Y4, Y2
+#line 36 "main.go"
+	VFMADD213PS 4544(R14), Y5, Y1; VFMADD213PS 4480(R14), Y4, Y2; VFMADD213PS 4480(R14), Y5, Y1; VMULPS Y4, Y4, Y0; VMULPS Y5, Y5, Y3
+#line 36 "main.go"
+	VFMADD231PS Y2, Y0, Y4; VFMADD231PS Y1, Y3, Y5; VFMADD231PS 4416(R14), Y6, Y4; VFMADD231PS 4416(R14), Y7, Y5; VPADDD 4352(R14), Y8, Y1
+#line 36 "main.go"
+	VPADDD 4352(R14), Y9, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y1, Y0, Y3
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l51
 l50:
+#line 36 "main.go"
+	VMULPS 4288(R14), Y4, Y0; VMULPS 4288(R14), Y5, Y1; VSQRTPS Y0, Y0; VMOVUPS Y0, 39680(R14); VSQRTPS Y1, Y0; VMOVUPS Y0, 38912(R14)
+#line 36 "main.go"
+	VMULPS 4224(R14), Y10, Y3; VMULPS 4224(R14), Y11, Y4; VMOVUPS Y3, Y15; VMOVUPS 4160(R14), Y0; VFMADD213PS 2816(R14), Y0, Y15; VMOVUPS Y4, Y12
+#line 36 "main.go"
+	VMOVUPS 4160(R14), Y0; VFMADD213PS 2816(R14), Y0, Y12; VSUBPS 2816(R14), Y15, Y0; VSUBPS 2816(R14), Y12, Y1; VMOVUPS Y3, Y11
+#line 36 "main.go"
+	VFMADD231PS 4096(R14), Y0, Y11; VMOVUPS Y4, Y10; VFMADD231PS 4096(R14), Y1, Y10; VFMADD231PS 4032(R14), Y0, Y11
+#line 36 "main.go"
+	VFMADD231PS 4032(R14), Y1, Y10; VFMADD231PS 3968(R14), Y0, Y11; VFMADD231PS 3968(R14), Y1, Y10; VPAND 3904(R14), Y3, Y1
+#line 36 "main.go"
+	VPAND 3904(R14), Y4, Y2; VPCMPGTD 3840(R14), Y1, Y5; VPCMPGTD 3840(R14), Y2, Y6; VPOR Y6, Y5, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l55
+l54:
+#line 36 "main.go"
+	VMULPS Y11, Y11, Y4; VMULPS Y10, Y10, Y5; VMOVUPS Y4, Y3; VMOVUPS 3776(R14), Y0; VFMADD213PS 3712(R14), Y0, Y3; VMOVUPS Y5, Y1
+#line 36 "main.go"
+	VMOVUPS 3776(R14), Y0; VFMADD213PS 3712(R14), Y0, Y1; VFMADD213PS 3648(R14), Y4, Y3; VFMADD213PS 3648(R14), Y5, Y1
+#line 36 "main.go"
+	VFMADD213PS 3584(R14), Y4, Y3; VFMADD213PS 3584(R14), Y5, Y1; VMOVUPS Y4, Y2; VFMADD213PS 2752(R14), Y11, Y2; VMOVUPS Y5, Y0
+#line 36 "main.go"
+	VFMADD213PS 2752(R14), Y10, Y0; VFMADD231PS Y2, Y3, Y11; VFMADD231PS Y0, Y1, Y10; VMOVUPS Y4, Y2; VMOVUPS 3520(R14), Y0
+#line 36 "main.go"
+	VFMADD213PS 3456(R14), Y0, Y2; VMOVUPS Y5, Y1; VMOVUPS 3520(R14), Y0; VFMADD213PS 3456(R14), Y0, Y1; VFMADD213PS 3392(R14), Y4, Y2
+#line 36 "main.go"
+	VFMADD213PS 3392(R14), Y5, Y1; VFMADD213PS 3328(R14), Y4, Y2; VFMADD213PS 3328(R14), Y5, Y1; VMOVUPS 2688(R14), Y0
+#line 36 "main.go"
+	VFMADD213PS 2752(R14), Y0, Y4; VMOVUPS 2688(R14), Y0; VFMADD213PS 2752(R14), Y0, Y5; VFMADD213PS 2688(R14), Y2, Y4
+#line 36 "main.go"
+	VFMADD213PS 2688(R14), Y1, Y5; VPSLLD $31, Y15, Y1; VPSLLD $31, Y12, Y2; VMOVUPS 2752(R14), Y0; VPCMPGTD Y1, Y0, Y7; VMOVUPS 2752(R14), Y0
+#line 36 "main.go"
+	VPCMPGTD Y2, Y0, Y2; VBLENDVPS Y7, Y4, Y11, Y3; VBLENDVPS Y2, Y5, Y10, Y6; VPSRLD $1, Y15, Y0; VPSRLD $1, Y12, Y1; VPSLLD $31, Y0, Y0
+#line 36 "main.go"
+	VPSLLD $31, Y1, Y1; VPXOR Y0, Y3, Y8; VPXOR Y1, Y6, Y9; VADDPS 2688(R14), Y15, Y0; VADDPS 2688(R14), Y12, Y1; VBLENDVPS Y7, Y11, Y4, Y3
+#line 36 "main.go"
+	VBLENDVPS Y2, Y10, Y5, Y2; VPSRLD $1, Y0, Y0; VPSRLD $1, Y1, Y1; VPSLLD $31, Y0, Y0; VPSLLD $31, Y1, Y1; VPXOR Y0, Y3, Y3; VPXOR Y1, Y2, Y2
+#line 36 "main.go"
+	VMOVUPS 39680(R14), Y0; VMULPS Y8, Y0, Y6; VMOVUPS 38912(R14), Y0; VMULPS Y9, Y0, Y7; VMOVUPS 39680(R14), Y0; VMULPS Y3, Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 38912(R14), Y0; VMULPS Y2, Y0, Y2; VMOVUPS 2944(R14), Y0; VADDPS Y1, Y0, Y4; VMOVUPS 3008(R14), Y0; VADDPS Y2, Y0, Y5
+#line 36 "main.go"
+	VMOVUPS 2944(R14), Y0; VADDPS Y6, Y0, Y2; VMOVUPS 3008(R14), Y0; VADDPS Y7, Y0, Y3; VPUNPCKLDQ Y2, Y4, Y1; VPUNPCKHDQ Y2, Y4, Y0
+#line 36 "main.go"
+	VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y4; VPUNPCKLDQ Y3, Y5, Y1; VPUNPCKHDQ Y3, Y5, Y0; VPERM2I128 $0x20, Y0, Y1, Y3
+#line 36 "main.go"
+	VPERM2I128 $0x31, Y0, Y1, Y0; LEAQ (SI)(R9*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l56; VMOVUPS Y2, (SI)(R9*8); VMOVUPS Y4, 32(SI)(R9*8)
+#line 36 "main.go"
+	VMOVUPS Y3, 64(SI)(R9*8); VMOVUPS Y0, 96(SI)(R9*8)
+l36:
 #line 33 "main.go"
-	CMPQ R13, R8; JLE l51; MOVQ $1, BX; CMPB BX, $0; JEQ l51; LEAQ -16(R13), R8; JMP l36
-l51:
+	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l34; SUBQ $4337, R13; JGE l35; JMP l58
 l34:
 #line 33 "main.go"
-	CMPQ R8, R13; JLT l52
-l53:
+	CMPQ R10, 24(SP); JEQ l59; SUBQ 64(SP), R9; MOVQ 24(SP), R10; JMP l33
+l59:
 #line 33 "main.go"
-	MOVQ 24(SP), R10; CMPQ R8, 24(SP); JLT l6
-l5:
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLE l60; MOVQ $1, BX; CMPB BX, $0; JEQ l60; MOVQ 32(SP), BX; LEAQ -16(BX), R9; JMP l33
+l60:
+l31:
 #line 33 "main.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $5486, R12; JGE l4; JMP l69
+	CMPQ R9, 32(SP); JLT l61
+l62:
+#line 33 "main.go"
+	MOVQ 40(SP), R10; CMPQ R9, 40(SP); JLT l7
+l6:
+#line 33 "main.go"
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $7247, R13; JGE l4; JMP l76
 l3:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l70; MFENCE
-l70:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l77; MFENCE
+l77:
 #line 33 "main.go"
 	MOVQ $0, BX
 #line 33 "main.go"
@@ -463,1275 +653,1654 @@ l1:
 #line 33 "main.go"
 	MOVQ task+0(FP), DI
 #line 33 "main.go"
-	MOVQ SI, 136(DI); MOVQ DX, 144(DI); MOVQ BX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
+	MOVQ SI, 136(DI); MOVQ DX, 144(DI); MOVQ BX, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
 #line 33 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 33 "main.go"
-	MOVQ R12, 48(SP); MOVQ R10, R11; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_scatterKernel_AVX2Data<>+0(SB), Y0
+	MOVQ R13, 56(SP); MOVQ R10, R12; MOVQ 72(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R12; JGE l11; VMOVUPS volley_scatterKernel_AVX2Data<>+0(SB), Y0
 #line 33 "main.go"
-	VMOVUPS Y0, 7872(R14)
+	VMOVUPS Y0, 7616(R14)
 #line 35 "main.go"
-	MOVQ args+8(FP), R12
+	MOVQ args+8(FP), R11
 #line 35 "main.go"
-	MOVQ (R12), BX; MOVQ BX, 40(SP); VMOVUPS volley_scatterKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 14848(R14)
+	MOVQ (R11), BX; MOVQ BX, 48(SP); VMOVUPS volley_scatterKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 15232(R14)
 #line 35 "main.go"
-	VMOVUPS volley_scatterKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 14784(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 6784(R14); MOVQ 40(SP), R9
+	VMOVUPS volley_scatterKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 15168(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 7168(R14); MOVQ 48(SP), R8
 #line 35 "main.go"
-	SARQ $63, R9; MOVQ 40(SP), DI; XORQ R9, DI; SUBQ R9, DI; MOVQ $-1, BX
+	SARQ $63, R8; MOVQ 48(SP), DI; XORQ R8, DI; SUBQ R8, DI; MOVQ $-1, BX
 #line 35 "main.go"
-	XORL AX, AX; TESTQ DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ DI; MOVQ AX, SI; MOVQ $4294967295, CX; MOVQ SI, BX; ANDQ CX, BX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, DI; JCC 5(PC); XORL AX, AX; CMPQ BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ DI; MOVQ AX, SI
 #line 35 "main.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7808(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+640(SB), Y0; VMOVUPS Y0, 7168(R14)
+	MOVQ $4294967295, CX; MOVQ SI, BX; ANDQ CX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 8192(R14)
 #line 35 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 13056(R14); VPSHUFD $0xf5, 13056(R14), Y0; VMOVUPS Y0, 14720(R14); SHRQ $32, SI
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+640(SB), Y0; VMOVUPS Y0, 7552(R14); VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 13440(R14)
 #line 35 "main.go"
-	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7104(R14); VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 6912(R14); VMOVUPS 6912(R14), Y0
+	VPSHUFD $0xf5, 13440(R14), Y0; VMOVUPS Y0, 15104(R14); SHRQ $32, SI; VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7488(R14)
 #line 35 "main.go"
-	VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 7744(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+648(SB), Y0; VMOVUPS Y0, 7488(R14)
+	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7296(R14); VMOVUPS 7296(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 8128(R14)
 #line 35 "main.go"
-	VMOVUPS 6912(R14), Y0; VPXOR 7488(R14), Y0, Y0; VMOVUPS Y0, 7680(R14); MOVQ $1, BX; CMPQ DI, BX; CMOVQHI BX, DI
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+648(SB), Y0; VMOVUPS Y0, 7872(R14); VMOVUPS 7296(R14), Y0; VPXOR 7872(R14), Y0, Y0
 #line 35 "main.go"
-	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7616(R14); VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7040(R14)
+	VMOVUPS Y0, 8064(R14); MOVQ $1, BX; CMPQ DI, BX; CMOVQHI BX, DI; VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 8000(R14)
 #line 35 "main.go"
-	VMOVQ 40(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 6976(R14); VMOVUPS 6976(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 7552(R14)
+	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7424(R14); VMOVQ 48(SP), X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 7360(R14); VMOVUPS 7360(R14), Y0
 #line 35 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 14656(R14)
+	VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 7936(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 15040(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+208(SB), Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+216(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+200(SB), Y0; VMOVUPS Y0, 2880(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+208(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 14592(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 2944(R14)
+	VMOVUPS Y0, 14976(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+216(SB), Y0; VMOVUPS Y0, 3200(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 14528(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+240(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+224(SB), Y0; VMOVUPS Y0, 14912(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+232(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 14464(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 14400(R14)
+	VMOVUPS Y0, 14848(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 14784(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 14336(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+264(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 14720(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+256(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 14272(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 14208(R14)
+	VMOVUPS Y0, 14656(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 14592(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 14144(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+288(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 14528(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+280(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 14080(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 14016(R14)
+	VMOVUPS Y0, 14464(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 14400(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+304(SB), Y0; VMOVUPS Y0, 13952(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+312(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 14336(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+304(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 13888(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 13824(R14)
+	VMOVUPS Y0, 14272(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 14208(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+328(SB), Y0; VMOVUPS Y0, 13760(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+336(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 14144(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+328(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 13696(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+344(SB), Y0; VMOVUPS Y0, 13632(R14)
+	VMOVUPS Y0, 14080(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+336(SB), Y0; VMOVUPS Y0, 14016(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+352(SB), Y0; VMOVUPS Y0, 13568(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+360(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+344(SB), Y0; VMOVUPS Y0, 13952(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+352(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 13504(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+368(SB), Y0; VMOVUPS Y0, 13440(R14)
+	VMOVUPS Y0, 13888(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+360(SB), Y0; VMOVUPS Y0, 13824(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+376(SB), Y0; VMOVUPS Y0, 13376(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+368(SB), Y0; VMOVUPS Y0, 13760(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+376(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 13312(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0; VMOVUPS Y0, 13248(R14)
+	VMOVUPS Y0, 13696(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0; VMOVUPS Y0, 13632(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0; VMOVUPS Y0, 13184(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0; VMOVUPS Y0, 13568(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 13120(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0; VMOVUPS Y0, 6848(R14)
+	VMOVUPS Y0, 13504(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0; VMOVUPS Y0, 7232(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0; VMOVUPS Y0, 12992(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0; VMOVUPS Y0, 13376(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 12928(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VMOVUPS Y0, 12864(R14)
+	VMOVUPS Y0, 13312(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0; VMOVUPS Y0, 13248(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VMOVUPS Y0, 12800(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VMOVUPS Y0, 13184(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 12736(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VMOVUPS Y0, 12672(R14)
+	VMOVUPS Y0, 13120(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0; VMOVUPS Y0, 13056(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VMOVUPS Y0, 12608(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VMOVUPS Y0, 12992(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 12544(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0; VMOVUPS Y0, 12480(R14)
+	VMOVUPS Y0, 12928(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0; VMOVUPS Y0, 12864(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0; VMOVUPS Y0, 12416(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+504(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0; VMOVUPS Y0, 12800(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 12352(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+512(SB), Y0; VMOVUPS Y0, 12288(R14)
+	VMOVUPS Y0, 12736(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+504(SB), Y0; VMOVUPS Y0, 12672(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VMOVUPS Y0, 12224(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+512(SB), Y0; VMOVUPS Y0, 12608(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 7424(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+536(SB), Y0; VMOVUPS Y0, 12160(R14)
+	VMOVUPS Y0, 7808(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0; VMOVUPS Y0, 12544(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+544(SB), Y0; VMOVUPS Y0, 12096(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+552(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+536(SB), Y0; VMOVUPS Y0, 12480(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+544(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 12032(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 11968(R14)
+	VMOVUPS Y0, 12416(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+552(SB), Y0; VMOVUPS Y0, 12352(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+560(SB), Y0; VMOVUPS Y0, 11904(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+568(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+560(SB), Y0; VMOVUPS Y0, 12288(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+568(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 11840(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+576(SB), Y0; VMOVUPS Y0, 11776(R14)
+	VMOVUPS Y0, 12224(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+576(SB), Y0; VMOVUPS Y0, 12160(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+584(SB), Y0; VMOVUPS Y0, 11712(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+592(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+584(SB), Y0; VMOVUPS Y0, 12096(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+592(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 11648(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+600(SB), Y0; VMOVUPS Y0, 11584(R14)
+	VMOVUPS Y0, 12032(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+600(SB), Y0; VMOVUPS Y0, 11968(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+608(SB), Y0; VMOVUPS Y0, 11520(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+616(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+608(SB), Y0; VMOVUPS Y0, 11904(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+616(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 11456(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+624(SB), Y0; VMOVUPS Y0, 11392(R14); MOVQ 16(R12), DX; MOVQ $7, BX
+	VMOVUPS Y0, 11840(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+624(SB), Y0; VMOVUPS Y0, 11776(R14); MOVQ 16(R11), DX; MOVQ $7, BX
 #line 36 "main.go"
-	MOVQ DX, R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ 8(R12), R12
-l14:
+	MOVQ DX, R13; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13; MOVQ 8(R11), R11
+l13:
 #line 33 "main.go"
-	MOVQ R11, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7872(R14), Y0, Y0
+	MOVQ R12, DI; SUBQ R9, DI; MOVQ $8, BX; CMPQ DI, BX; CMOVQGT BX, DI; VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7616(R14), Y0, Y0
 #line 33 "main.go"
-	VMOVUPS Y0, 6720(R14)
+	VMOVUPS Y0, 6848(R14)
 #line 35 "main.go"
-	MOVQ 40(SP), BX; CMPQ BX, $0; JEQ l15; VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 14848(R14), Y0, Y14; VPADDQ 14784(R14), Y0, Y15
+	MOVQ 48(SP), BX; CMPQ BX, $0; JEQ l14; VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 15232(R14), Y0, Y14; VPADDQ 15168(R14), Y0, Y15
 #line 35 "main.go"
-	VMOVUPS 6784(R14), Y0; VPCMPGTQ Y14, Y0, Y0; VPXOR Y0, Y14, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y13; VMOVUPS 6784(R14), Y0
+	VMOVUPS 7168(R14), Y0; VPCMPGTQ Y14, Y0, Y0; VPXOR Y0, Y14, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y13; VMOVUPS 7168(R14), Y0
 #line 35 "main.go"
 	VPCMPGTQ Y15, Y0, Y0; VPXOR Y0, Y15, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y12; VPXOR Y13, Y14, Y0; VPXOR Y12, Y15, Y1; VPSUBQ Y13, Y0, Y10
 #line 35 "main.go"
-	VPSUBQ Y12, Y1, Y11; VPSRLQ $32, Y10, Y8; VPSRLQ $32, Y11, Y9; VPMULUDQ 7808(R14), Y8, Y3; VPMULUDQ 7808(R14), Y9, Y6
+	VPSUBQ Y12, Y1, Y11; VPSRLQ $32, Y10, Y8; VPSRLQ $32, Y11, Y9; VPMULUDQ 8192(R14), Y8, Y3; VPMULUDQ 8192(R14), Y9, Y6
 #line 35 "main.go"
-	VPAND 7168(R14), Y10, Y4; VPAND 7168(R14), Y11, Y5; VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 13056(R14), Y0
+	VPAND 7552(R14), Y10, Y4; VPAND 7552(R14), Y11, Y5; VSHUFPS $0x88, Y5, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 13440(R14), Y0
 #line 35 "main.go"
-	VPMULUDQ Y1, Y0, Y2; VPSHUFD $0xf5, Y1, Y1; VMOVUPS 14720(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPMULUDQ Y1, Y0, Y2; VPSHUFD $0xf5, Y1, Y1; VMOVUPS 15104(R14), Y0; VPMULUDQ Y1, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 35 "main.go"
-	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y1, Y3, Y2; VPADDQ Y0, Y6, Y3; VPMULUDQ 7104(R14), Y4, Y4
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y1, Y3, Y2; VPADDQ Y0, Y6, Y3; VPMULUDQ 7488(R14), Y4, Y4
 #line 35 "main.go"
-	VPMULUDQ 7104(R14), Y5, Y5; VPAND 7168(R14), Y2, Y0; VPAND 7168(R14), Y3, Y1; VPADDQ Y0, Y4, Y6; VPADDQ Y1, Y5, Y7; VPMULUDQ 7104(R14), Y8, Y4
+	VPMULUDQ 7488(R14), Y5, Y5; VPAND 7552(R14), Y2, Y0; VPAND 7552(R14), Y3, Y1; VPADDQ Y0, Y4, Y6; VPADDQ Y1, Y5, Y7; VPMULUDQ 7488(R14), Y8, Y4
 #line 35 "main.go"
-	VPMULUDQ 7104(R14), Y9, Y5; VPSRLQ $32, Y2, Y0; VPSRLQ $32, Y3, Y1; VPADDQ Y0, Y4, Y2; VPADDQ Y1, Y5, Y3; VPSRLQ $32, Y6, Y0
+	VPMULUDQ 7488(R14), Y9, Y5; VPSRLQ $32, Y2, Y0; VPSRLQ $32, Y3, Y1; VPADDQ Y0, Y4, Y2; VPADDQ Y1, Y5, Y3; VPSRLQ $32, Y6, Y0
 #line 35 "main.go"
-	VPSRLQ $32, Y7, Y1; VPADDQ Y0, Y2, Y4; VPADDQ Y1, Y3, Y5; VPSRLQ $32, Y4, Y0; VPMULUDQ 6912(R14), Y0, Y1; VPMULUDQ 7744(R14), Y4, Y0
+	VPSRLQ $32, Y7, Y1; VPADDQ Y0, Y2, Y4; VPADDQ Y1, Y3, Y5; VPSRLQ $32, Y4, Y0; VPMULUDQ 7296(R14), Y0, Y1; VPMULUDQ 8128(R14), Y4, Y0
 #line 35 "main.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ 6912(R14), Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y5, Y0; VPMULUDQ 6912(R14), Y0, Y1
+	VPADDQ Y0, Y1, Y0; VPMULUDQ 7296(R14), Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y5, Y0; VPMULUDQ 7296(R14), Y0, Y1
 #line 35 "main.go"
-	VPMULUDQ 7744(R14), Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 6912(R14), Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y2, Y10, Y1
+	VPMULUDQ 8128(R14), Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 7296(R14), Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y2, Y10, Y1
 #line 35 "main.go"
-	VPSUBQ Y0, Y11, Y2; VPXOR 7488(R14), Y1, Y1; VMOVUPS 7680(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 7488(R14), Y2, Y1; VMOVUPS 7680(R14), Y0
+	VPSUBQ Y0, Y11, Y2; VPXOR 7872(R14), Y1, Y1; VMOVUPS 8064(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 7872(R14), Y2, Y1; VMOVUPS 8064(R14), Y0
 #line 35 "main.go"
-	VPCMPGTQ Y1, Y0, Y0; VPANDN 7616(R14), Y3, Y1; VPANDN 7616(R14), Y0, Y0; VPADDQ Y1, Y4, Y1; VPADDQ Y0, Y5, Y0; VPXOR Y1, Y13, Y1
+	VPCMPGTQ Y1, Y0, Y0; VPANDN 8000(R14), Y3, Y1; VPANDN 8000(R14), Y0, Y0; VPADDQ Y1, Y4, Y1; VPADDQ Y0, Y5, Y0; VPXOR Y1, Y13, Y1
 #line 35 "main.go"
-	VPXOR Y0, Y12, Y0; VPSUBQ Y13, Y1, Y1; VPSUBQ Y12, Y0, Y3; VMOVUPS 7040(R14), Y0; VPXOR Y1, Y0, Y2; VMOVUPS 7040(R14), Y0; VPXOR Y3, Y0, Y1
+	VPXOR Y0, Y12, Y0; VPSUBQ Y13, Y1, Y1; VPSUBQ Y12, Y0, Y3; VMOVUPS 7424(R14), Y0; VPXOR Y1, Y0, Y2; VMOVUPS 7424(R14), Y0; VPXOR Y3, Y0, Y1
 #line 35 "main.go"
-	VPSUBQ 7040(R14), Y2, Y0; VPSUBQ 7040(R14), Y1, Y2; VPSRLQ $32, Y0, Y1; VPMULUDQ 6976(R14), Y1, Y3; VPMULUDQ 7552(R14), Y0, Y1
+	VPSUBQ 7424(R14), Y2, Y0; VPSUBQ 7424(R14), Y1, Y2; VPSRLQ $32, Y0, Y1; VPMULUDQ 7360(R14), Y1, Y3; VPMULUDQ 7936(R14), Y0, Y1
 #line 35 "main.go"
-	VPADDQ Y1, Y3, Y1; VPMULUDQ 6976(R14), Y0, Y3; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y3, Y3; VPSRLQ $32, Y2, Y0; VPMULUDQ 6976(R14), Y0, Y1
+	VPADDQ Y1, Y3, Y1; VPMULUDQ 7360(R14), Y0, Y3; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y3, Y3; VPSRLQ $32, Y2, Y0; VPMULUDQ 7360(R14), Y0, Y1
 #line 35 "main.go"
-	VPMULUDQ 7552(R14), Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 6976(R14), Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y3, Y14, Y1
+	VPMULUDQ 7936(R14), Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 7360(R14), Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPSUBQ Y3, Y14, Y1
 #line 35 "main.go"
-	VPSUBQ Y0, Y15, Y0; VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS 6720(R14), Y0; VMOVMSKPS Y0, DI; MOVQ DI, SI
-l16:
+	VPSUBQ Y0, Y15, Y0; VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS 6848(R14), Y0; VMOVMSKPS Y0, R8; MOVQ R8, SI
+l15:
 #line 35 "main.go"
 	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; VPXOR X0, X0, X0; VCVTSI2SSQ CX, X0, X0; VMOVSS X0, 1536(R14)(BX*4); BLSRQ SI, BX; MOVQ BX, SI
 #line 35 "main.go"
-	CMPQ BX, $0; JNE l16; VMOVUPS 1536(R14), Y0; VMULPS 14656(R14), Y0, Y9
+	CMPQ BX, $0; JNE l15; VMOVUPS 1536(R14), Y0; VMULPS 15040(R14), Y0, Y9
 #line 36 "main.go"
-	VPSRLQ $32, Y14, Y1; VPSRLQ $32, Y15, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVQ R8, X0; VPBROADCASTD X0, Y0
+	VPSRLQ $32, Y14, Y1; VPSRLQ $32, Y15, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVQ R9, X0; VPBROADCASTD X0, Y0
 #line 36 "main.go"
-	VPADDD 7872(R14), Y0, Y0; VPMULLD 2880(R14), Y0, Y5; VPXOR 14592(R14), Y1, Y3; VPMULUDQ 2880(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0
+	VPADDD 7616(R14), Y0, Y0; VPMULLD 2880(R14), Y0, Y5; VPXOR 14976(R14), Y1, Y3; VPMULUDQ 2880(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0
 #line 36 "main.go"
-	VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD 2880(R14), Y3, Y7; VPMULLD 2944(R14), Y0, Y6
+	VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD 2880(R14), Y3, Y7; VPMULLD 3200(R14), Y0, Y6
 #line 36 "main.go"
-	VPMULUDQ 2944(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPMULUDQ 3200(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 36 "main.go"
-	VPXOR 14528(R14), Y0, Y4; VPMULUDQ 2880(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPXOR 14912(R14), Y0, Y4; VPMULUDQ 2880(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 14464(R14), Y0, Y0; VPMULLD 2880(R14), Y4, Y8; VPMULLD 2944(R14), Y0, Y5
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 14848(R14), Y0, Y0; VPMULLD 2880(R14), Y4, Y8; VPMULLD 3200(R14), Y0, Y5
 #line 36 "main.go"
-	VPMULUDQ 2944(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VPMULUDQ 3200(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 36 "main.go"
-	VPXOR Y0, Y6, Y0; VPXOR 14400(R14), Y0, Y3; VPMULUDQ 2880(R14), Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 2880(R14), Y0, Y1
+	VPXOR Y0, Y6, Y0; VPXOR 14784(R14), Y0, Y3; VPMULUDQ 2880(R14), Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 2880(R14), Y0, Y1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 14336(R14), Y0, Y0; VPMULLD 2880(R14), Y3, Y7
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 14720(R14), Y0, Y0; VPMULLD 2880(R14), Y3, Y7
 #line 36 "main.go"
-	VPMULLD 2944(R14), Y0, Y6; VPMULUDQ 2944(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPMULLD 3200(R14), Y0, Y6; VPMULUDQ 3200(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 14272(R14), Y0, Y4; VPMULUDQ 2880(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 14656(R14), Y0, Y4; VPMULUDQ 2880(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0
 #line 36 "main.go"
-	VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0; VPXOR 14208(R14), Y0, Y0
+	VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0; VPXOR 14592(R14), Y0, Y0
 #line 36 "main.go"
-	VPMULLD 2880(R14), Y4, Y8; VPMULLD 2944(R14), Y0, Y5; VPMULUDQ 2944(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1
+	VPMULLD 2880(R14), Y4, Y8; VPMULLD 3200(R14), Y0, Y5; VPMULUDQ 3200(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 14144(R14), Y0, Y3; VPMULUDQ 2880(R14), Y4, Y2
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 14528(R14), Y0, Y3; VPMULUDQ 2880(R14), Y4, Y2
 #line 36 "main.go"
 	VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
 #line 36 "main.go"
-	VPXOR 14080(R14), Y0, Y0; VPMULLD 2880(R14), Y3, Y7; VPMULLD 2944(R14), Y0, Y4; VPMULUDQ 2944(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0
+	VPXOR 14464(R14), Y0, Y0; VPMULLD 2880(R14), Y3, Y7; VPMULLD 3200(R14), Y0, Y4; VPMULUDQ 3200(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0
 #line 36 "main.go"
-	VPMULUDQ 2944(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 14016(R14), Y0, Y5
+	VPMULUDQ 3200(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 14400(R14), Y0, Y5
 #line 36 "main.go"
 	VPMULUDQ 2880(R14), Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
 #line 36 "main.go"
-	VPXOR Y0, Y8, Y0; VPXOR 13952(R14), Y0, Y0; VPMULLD 2880(R14), Y5, Y6; VPMULLD 2944(R14), Y0, Y3; VPMULUDQ 2944(R14), Y0, Y2
+	VPXOR Y0, Y8, Y0; VPXOR 14336(R14), Y0, Y0; VPMULLD 2880(R14), Y5, Y6; VPMULLD 3200(R14), Y0, Y3; VPMULUDQ 3200(R14), Y0, Y2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0
 #line 36 "main.go"
-	VPXOR 13888(R14), Y0, Y4; VPMULUDQ 2880(R14), Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPXOR 14272(R14), Y0, Y4; VPMULUDQ 2880(R14), Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 13824(R14), Y0, Y0; VPMULLD 2880(R14), Y4, Y5; VPMULUDQ 2944(R14), Y0, Y2
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 14208(R14), Y0, Y0; VPMULLD 2880(R14), Y4, Y5; VPMULUDQ 3200(R14), Y0, Y2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y3, Y0
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y3, Y0
 #line 36 "main.go"
-	VPXOR 13760(R14), Y0, Y3; VPMULUDQ 2880(R14), Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VPXOR 14144(R14), Y0, Y3; VPMULUDQ 2880(R14), Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 13696(R14), Y0, Y0; VPMULLD 2944(R14), Y0, Y4; VPMULUDQ 2880(R14), Y3, Y2
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 14080(R14), Y0, Y0; VPMULLD 3200(R14), Y0, Y4; VPMULUDQ 2880(R14), Y3, Y2
 #line 36 "main.go"
 	VPSHUFD $0xf5, Y3, Y0; VPMULUDQ 2880(R14), Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0
 #line 36 "main.go"
-	VPXOR 13632(R14), Y0, Y0; VPMULLD 2944(R14), Y0, Y3; VPMULUDQ 2944(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 2944(R14), Y0, Y1
+	VPXOR 14016(R14), Y0, Y0; VPMULLD 3200(R14), Y0, Y3; VPMULUDQ 3200(R14), Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ 3200(R14), Y0, Y1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0; VPXOR 13568(R14), Y0, Y0; VPAND 13504(R14), Y0, Y1; VCVTDQ2PS Y1, Y1
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0; VPXOR 13952(R14), Y0, Y0; VPAND 13888(R14), Y0, Y1; VCVTDQ2PS Y1, Y1
 #line 36 "main.go"
-	VMOVUPS 13440(R14), Y4; VFMADD213PS 13376(R14), Y1, Y4; VPSRLD $16, Y0, Y0; VCVTDQ2PS Y0, Y0; VFMADD231PS 13312(R14), Y0, Y4
+	VMOVUPS 13824(R14), Y4; VFMADD213PS 13760(R14), Y1, Y4; VPSRLD $16, Y0, Y0; VCVTDQ2PS Y0, Y0; VFMADD231PS 13696(R14), Y0, Y4
 #line 36 "main.go"
-	VPSRLD $8, Y3, Y0; VCVTDQ2PS Y0, Y0; VMULPS 13248(R14), Y0, Y5; VPADDD 13184(R14), Y4, Y0; VPAND 13120(R14), Y0, Y1; VPSUBD Y1, Y4, Y1
+	VPSRLD $8, Y3, Y0; VCVTDQ2PS Y0, Y0; VMULPS 13632(R14), Y0, Y5; VPADDD 13568(R14), Y4, Y0; VPAND 13504(R14), Y0, Y1; VPSUBD Y1, Y4, Y1
 #line 36 "main.go"
-	VSUBPS 6848(R14), Y1, Y2; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y3; VMOVUPS 12992(R14), Y0; VFMADD213PS 12928(R14), Y2, Y0
+	VSUBPS 7232(R14), Y1, Y2; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y3; VMOVUPS 13376(R14), Y0; VFMADD213PS 13312(R14), Y2, Y0
 #line 36 "main.go"
-	VFMADD213PS 12864(R14), Y2, Y0; VFMADD213PS 12800(R14), Y2, Y0; VFMADD213PS 12736(R14), Y2, Y0; VFMADD213PS 12672(R14), Y2, Y0
+	VFMADD213PS 13248(R14), Y2, Y0; VFMADD213PS 13184(R14), Y2, Y0; VFMADD213PS 13120(R14), Y2, Y0; VFMADD213PS 13056(R14), Y2, Y0
 #line 36 "main.go"
-	VFMADD213PS 12608(R14), Y2, Y0; VFMADD213PS 12544(R14), Y2, Y0; VMULPS Y2, Y2, Y1; VFMADD231PS Y0, Y1, Y2; VFMADD231PS 12480(R14), Y3, Y2
+	VFMADD213PS 12992(R14), Y2, Y0; VFMADD213PS 12928(R14), Y2, Y0; VMULPS Y2, Y2, Y1; VFMADD231PS Y0, Y1, Y2; VFMADD231PS 12864(R14), Y3, Y2
 #line 36 "main.go"
-	VPADDD 12416(R14), Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y1, Y0, Y1; VMOVUPS 6720(R14), Y0
+	VPADDD 12800(R14), Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0; VPCMPGTD Y1, Y0, Y1; VMOVUPS 6848(R14), Y0
 #line 36 "main.go"
-	VPAND Y1, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l20
-l19:
+	VPAND Y1, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l19
+l18:
 #line 36 "main.go"
-	VMULPS 12352(R14), Y2, Y0; VSQRTPS Y0, Y6; VMULPS 12288(R14), Y5, Y3; VMOVUPS 12224(R14), Y5; VFMADD213PS 7424(R14), Y3, Y5
+	VMULPS 12736(R14), Y2, Y0; VSQRTPS Y0, Y6; VMULPS 12672(R14), Y5, Y3; VMOVUPS 12608(R14), Y5; VFMADD213PS 7808(R14), Y3, Y5
 #line 36 "main.go"
-	VSUBPS 7424(R14), Y5, Y0; VMOVUPS Y3, Y4; VFMADD231PS 12160(R14), Y0, Y4; VFMADD231PS 12096(R14), Y0, Y4; VFMADD231PS 12032(R14), Y0, Y4
+	VSUBPS 7808(R14), Y5, Y0; VMOVUPS Y3, Y4; VFMADD231PS 12544(R14), Y0, Y4; VFMADD231PS 12480(R14), Y0, Y4; VFMADD231PS 12416(R14), Y0, Y4
 #line 36 "main.go"
-	VPAND 11968(R14), Y3, Y2; VPCMPGTD 11904(R14), Y2, Y1; VMOVUPS 6720(R14), Y0; VPAND Y1, Y0, Y7; VMOVMSKPS Y7, BX; CMPQ BX, $0; JNE l24
-l23:
+	VPAND 12352(R14), Y3, Y2; VPCMPGTD 12288(R14), Y2, Y1; VMOVUPS 6848(R14), Y0; VPAND Y1, Y0, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l23
+l22:
 #line 36 "main.go"
-	VMULPS Y4, Y4, Y1; VMOVUPS 11840(R14), Y0; VFMADD213PS 11776(R14), Y1, Y0; VFMADD213PS 11712(R14), Y1, Y0; VFMADD213PS 11648(R14), Y1, Y0
+	VMULPS Y4, Y4, Y1; VMOVUPS 12224(R14), Y0; VFMADD213PS 12160(R14), Y1, Y0; VFMADD213PS 12096(R14), Y1, Y0; VFMADD213PS 12032(R14), Y1, Y0
 #line 36 "main.go"
-	VMOVUPS Y1, Y2; VFMADD213PS 6784(R14), Y4, Y2; VFMADD231PS Y2, Y0, Y4; VMOVUPS 11584(R14), Y2; VFMADD213PS 11520(R14), Y1, Y2
+	VMOVUPS Y1, Y2; VFMADD213PS 7168(R14), Y4, Y2; VFMADD231PS Y2, Y0, Y4; VMOVUPS 11968(R14), Y2; VFMADD213PS 11904(R14), Y1, Y2
 #line 36 "main.go"
-	VFMADD213PS 11456(R14), Y1, Y2; VFMADD213PS 11392(R14), Y1, Y2; VMOVUPS 6848(R14), Y0; VFMADD213PS 6784(R14), Y0, Y1
+	VFMADD213PS 11840(R14), Y1, Y2; VFMADD213PS 11776(R14), Y1, Y2; VMOVUPS 7232(R14), Y0; VFMADD213PS 7168(R14), Y0, Y1
 #line 36 "main.go"
-	VFMADD213PS 6848(R14), Y2, Y1; VPSLLD $31, Y5, Y2; VMOVUPS 6784(R14), Y0; VPCMPGTD Y2, Y0, Y2; VBLENDVPS Y2, Y1, Y4, Y3; VPSRLD $1, Y5, Y0
+	VFMADD213PS 7232(R14), Y2, Y1; VPSLLD $31, Y5, Y2; VMOVUPS 7168(R14), Y0; VPCMPGTD Y2, Y0, Y2; VBLENDVPS Y2, Y1, Y4, Y3; VPSRLD $1, Y5, Y0
 #line 36 "main.go"
-	VPSLLD $31, Y0, Y0; VPXOR Y0, Y3, Y3; VADDPS 6848(R14), Y5, Y0; VBLENDVPS Y2, Y4, Y1, Y1; VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y0
+	VPSLLD $31, Y0, Y0; VPXOR Y0, Y3, Y3; VADDPS 7232(R14), Y5, Y0; VBLENDVPS Y2, Y4, Y1, Y1; VPSRLD $1, Y0, Y0; VPSLLD $31, Y0, Y0
 #line 36 "main.go"
-	VPXOR Y0, Y1, Y0; VMULPS Y3, Y6, Y1; VMULPS Y0, Y6, Y0; VADDPS Y0, Y9, Y0; VADDPS Y1, Y9, Y1; CMPQ R9, R8; JLS l26
-l27:
+	VPXOR Y0, Y1, Y0; VMULPS Y3, Y6, Y1; VMULPS Y0, Y6, Y0; VADDPS Y0, Y9, Y2; VADDPS Y1, Y9, Y0; CMPQ R13, R9; JLS l25
+l26:
 #line 36 "main.go"
-	VMOVUPS Y0, 512(R14); MOVQ DI, CX; MOVQ R8, BX; SHLQ $1, BX; LEAQ (R12)(BX*4), SI
-l30:
+	VPUNPCKLDQ Y0, Y2, Y1; VPUNPCKHDQ Y0, Y2, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y1; SHLQ $1, DI
 #line 36 "main.go"
-	TZCNTQ CX, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (SI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l30; VMOVUPS Y1, 512(R14)
-l31:
+	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7616(R14), Y0, Y0; VPMASKMOVD Y2, Y0, (R11)(R9*8); LEAQ -8(DI), BX
 #line 36 "main.go"
-	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, 4(SI)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l31
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7616(R14), Y0, Y0; VPMASKMOVD Y1, Y0, 32(R11)(R9*8)
 #line 33 "main.go"
-	LEAQ 8(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $1708, 48(SP); JGE l14; JMP l32
-l13:
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $1518, 56(SP); JGE l13; JMP l29
 l12:
+l11:
 #line 33 "main.go"
-	MOVQ 48(SP), R12; MOVQ R10, R8; CMPQ R10, 24(SP); JEQ l5; JMP l8
-l15:
+	MOVQ 56(SP), R13; MOVQ R10, R9; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l14:
 #line 35 "main.go"
-	VMOVUPS 6720(R14), Y0; VMOVMSKPS Y0, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, DX; LEAQ (R8)(CX*1), BX; MOVQ $2, CX
+	VMOVUPS 6848(R14), Y0; VMOVMSKPS Y0, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, DX; LEAQ (R9)(CX*1), BX; MOVQ $2, CX
 #line 35 "main.go"
 	JMP l1
-l20:
+l19:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y1; VCMPPS $1, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y1; VCMPPS $1, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y1
 #line 36 "main.go"
-	VMULPS Y1, Y4, Y1; VBLENDVPS Y7, Y1, Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y3; VPADDD Y3, Y1, Y6
+	VMULPS Y1, Y4, Y1; VBLENDVPS Y7, Y1, Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y3; VPADDD Y3, Y1, Y6
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y3; VPAND Y3, Y6, Y3; VPSUBD Y3, Y1, Y3
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y3; VPAND Y3, Y6, Y3; VPSUBD Y3, Y1, Y3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y1; VSUBPS Y1, Y3, Y3; VPSRAD $23, Y6, Y1; VCVTDQ2PS Y1, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y1; VSUBPS Y1, Y3, Y3; VPSRAD $23, Y6, Y1; VCVTDQ2PS Y1, Y1
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+664(SB), Y6; VSUBPS Y6, Y1, Y6; VBLENDVPS Y7, Y6, Y1, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y6; VFMADD213PS Y6, Y3, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y6; VFMADD213PS Y6, Y3, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y6
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y6
 #line 36 "main.go"
-	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y6; VFMADD213PS Y6, Y3, Y1
+	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y6; VFMADD213PS Y6, Y3, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y6
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y6
 #line 36 "main.go"
-	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y6; VFMADD213PS Y6, Y3, Y1; VMULPS Y3, Y3, Y6
+	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y6; VFMADD213PS Y6, Y3, Y1; VMULPS Y3, Y3, Y6
 #line 36 "main.go"
-	VFMADD231PS Y1, Y6, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y1; VFMADD231PS Y1, Y7, Y3
+	VFMADD231PS Y1, Y6, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y1; VFMADD231PS Y1, Y7, Y3
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+672(SB), Y1; VCMPPS $0, Y1, Y4, Y1; VBLENDVPS Y1, Y4, Y3, Y8; VPXOR X1, X1, X1
 #line 36 "main.go"
-	VCMPPS $0, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y3
+	VCMPPS $0, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y3
 #line 36 "main.go"
-	VBLENDVPS Y7, Y6, Y3, Y3; VCMPPS $1, Y4, Y1, Y1; VBLENDVPS Y1, Y8, Y3, Y1; VBLENDVPS Y0, Y1, Y2, Y2; JMP l19
-l24:
+	VBLENDVPS Y7, Y6, Y3, Y3; VCMPPS $1, Y4, Y1, Y1; VBLENDVPS Y1, Y8, Y3, Y1; VBLENDVPS Y0, Y1, Y2, Y2; JMP l18
+l23:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y0; VPAND Y0, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y0; VPAND Y0, Y3, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0
 #line 36 "main.go"
-	VPADDD Y0, Y1, Y0; VMOVUPS Y0, 28288(R14); VPSRLD $23, Y2, Y11; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y0; VPADDD Y0, Y11, Y1
+	VPADDD Y0, Y7, Y0; VMOVUPS Y0, 38336(R14); VPSRLD $23, Y2, Y11; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y0; VPADDD Y0, Y11, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y12; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 28544(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 38464(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 38208(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 28352(R14); VPSLLVQ 28544(R14), Y12, Y2; VPSLLVQ 28352(R14), Y12, Y8; VPXOR X0, X0, X0; VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 27840(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 38464(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
 #line 36 "main.go"
-	VMOVUPS 27840(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	VPSLLVQ 38208(R14), Y0, Y7; VPXOR X0, X0, X0; VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 37760(R14)
 #line 36 "main.go"
-	VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y12, Y1; VPSRLVQ Y0, Y12, Y0; VPOR Y1, Y2, Y10; VPOR Y0, Y8, Y13
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y12; VMOVUPS 37760(R14), Y0; VPADDD Y12, Y0, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPADDD Y0, Y11, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y15
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y2, Y0, Y0; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0
 #line 36 "main.go"
-	VPMOVSXDQ X1, Y0; VMOVUPS Y0, 28096(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 27968(R14); VPSLLVQ 28096(R14), Y15, Y2
+	VPOR Y2, Y8, Y10; VPOR Y0, Y7, Y13; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPADDD Y0, Y11, Y2
 #line 36 "main.go"
-	VPSLLVQ 27968(R14), Y15, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 27456(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y15; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 38016(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
 #line 36 "main.go"
-	VMOVUPS 27456(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	VMOVUPS Y0, 37888(R14); VPSLLVQ 38016(R14), Y15, Y7; VPSLLVQ 37888(R14), Y15, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y0
 #line 36 "main.go"
-	VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y15, Y1; VPSRLVQ Y0, Y15, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y10, Y10; VPOR Y0, Y13, Y0
+	VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 37376(R14); VMOVUPS 37376(R14), Y0; VPADDD Y12, Y0, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VMOVUPS Y0, 26176(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y0; VPADDD Y0, Y11, Y1
+	VPMOVSXDQ X0, Y0; VPSRLVQ Y2, Y15, Y2; VPSRLVQ Y0, Y15, Y0; VPOR Y2, Y7, Y2; VPOR Y0, Y8, Y0; VPOR Y2, Y10, Y10; VPOR Y0, Y13, Y13
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y14; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 27712(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPADDD Y0, Y11, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y14
 #line 36 "main.go"
-	VMOVUPS Y0, 27584(R14); VPSLLVQ 27712(R14), Y14, Y2; VPSLLVQ 27584(R14), Y14, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 37632(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 37504(R14); VPSLLVQ 37632(R14), Y14, Y7
 #line 36 "main.go"
-	VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 27328(R14); VMOVUPS 27328(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1
+	VPSLLVQ 37504(R14), Y14, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y0; VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 37248(R14)
 #line 36 "main.go"
-	VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y14, Y1; VPSRLVQ Y0, Y14, Y0; VPOR Y1, Y2, Y1
+	VMOVUPS 37248(R14), Y0; VPADDD Y12, Y0, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y2, Y14, Y2
 #line 36 "main.go"
-	VPOR Y0, Y8, Y2; VPOR Y1, Y10, Y0; VMOVUPS Y0, 26240(R14); VMOVUPS 26176(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 26304(R14)
+	VPSRLVQ Y0, Y14, Y0; VPOR Y2, Y7, Y2; VPOR Y0, Y8, Y7; VPOR Y2, Y10, Y0; VMOVUPS Y0, 36288(R14); VPOR Y7, Y13, Y13
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y0; VPADDD Y0, Y11, Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y10
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPADDD Y0, Y11, Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y10
 #line 36 "main.go"
-	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSLLVQ Y1, Y10, Y2; VPSLLVQ Y0, Y10, Y8
+	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSLLVQ Y2, Y10, Y7; VPSLLVQ Y0, Y10, Y8
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 27200(R14); VMOVUPS 27200(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y0; VPSUBD Y11, Y0, Y0; VMOVUPS Y0, 37120(R14); VMOVUPS 37120(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0
+	VPADDD Y12, Y0, Y0; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSRLVQ Y2, Y10, Y2; VPSRLVQ Y0, Y10, Y0; VPOR Y2, Y7, Y2
 #line 36 "main.go"
-	VPSRLVQ Y1, Y10, Y1; VPSRLVQ Y0, Y10, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y8, Y2; VMOVUPS 26240(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 26944(R14)
+	VPOR Y0, Y8, Y7; VMOVUPS 36288(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 36864(R14); VPOR Y7, Y13, Y0; VMOVUPS Y0, 36992(R14)
 #line 36 "main.go"
-	VMOVUPS 26304(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 27072(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y0; VPADDD Y0, Y11, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y0; VPADDD Y0, Y11, Y0; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
 #line 36 "main.go"
-	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSLLVQ Y1, Y12, Y2; VPSLLVQ Y0, Y12, Y8
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y2, Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y11; VMOVUPS 27840(R14), Y0; VPADDD Y11, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPSLLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y11; VMOVUPS 37760(R14), Y0; VPADDD Y11, Y0, Y2
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y12, Y1; VPSRLVQ Y0, Y12, Y0; VPOR Y1, Y2, Y12; VPOR Y0, Y8, Y13
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y2, Y0, Y0; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0
 #line 36 "main.go"
-	VPSLLVQ 28544(R14), Y15, Y2; VPSLLVQ 28352(R14), Y15, Y8; VMOVUPS 27456(R14), Y0; VPADDD Y11, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPOR Y2, Y8, Y12; VPOR Y0, Y7, Y13; VPSLLVQ 38464(R14), Y15, Y7; VPSLLVQ 38208(R14), Y15, Y8; VMOVUPS 37376(R14), Y0; VPADDD Y11, Y0, Y0
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y15, Y1; VPSRLVQ Y0, Y15, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y12, Y12
+	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y2, Y15, Y2; VPSRLVQ Y0, Y15, Y0; VPOR Y2, Y7, Y2; VPOR Y0, Y8, Y0
 #line 36 "main.go"
-	VPOR Y0, Y13, Y13; VPSLLVQ 28096(R14), Y14, Y2; VPSLLVQ 27968(R14), Y14, Y8; VMOVUPS 27328(R14), Y0; VPADDD Y11, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPOR Y2, Y12, Y12; VPOR Y0, Y13, Y13; VPSLLVQ 38016(R14), Y14, Y7; VPSLLVQ 37888(R14), Y14, Y8; VMOVUPS 37248(R14), Y0; VPADDD Y11, Y0, Y0
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y14, Y1; VPSRLVQ Y0, Y14, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y12, Y12
+	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y2, Y14, Y2; VPSRLVQ Y0, Y14, Y0; VPOR Y2, Y7, Y2; VPOR Y0, Y8, Y0
 #line 36 "main.go"
-	VPOR Y0, Y13, Y13; VPSLLVQ 27712(R14), Y10, Y2; VPSLLVQ 27584(R14), Y10, Y8; VMOVUPS 27200(R14), Y0; VPADDD Y11, Y0, Y0; VPMOVSXDQ X0, Y1
+	VPOR Y2, Y12, Y12; VPOR Y0, Y13, Y13; VPSLLVQ 37632(R14), Y10, Y7; VPSLLVQ 37504(R14), Y10, Y8; VMOVUPS 37120(R14), Y0; VPADDD Y11, Y0, Y0
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y1, Y10, Y1; VPSRLVQ Y0, Y10, Y0; VPOR Y1, Y2, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y12, Y12
+	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPSRLVQ Y2, Y10, Y2; VPSRLVQ Y0, Y10, Y0; VPOR Y2, Y7, Y2; VPOR Y0, Y8, Y0
 #line 36 "main.go"
-	VPOR Y0, Y13, Y13; VMOVUPS 28288(R14), Y0; VPMOVZXDQ X0, Y1; VMOVUPS 28288(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
+	VPOR Y2, Y12, Y12; VPOR Y0, Y13, Y13; VMOVUPS 38336(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 38336(R14), Y0; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VPSRLQ $32, Y1, Y0; VPMULUDQ 26944(R14), Y0, Y8; VMOVUPS 26944(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0; VPADDQ Y0, Y8, Y0
+	VPMOVZXDQ X0, Y7; VPSRLQ $32, Y2, Y0; VPMULUDQ 36864(R14), Y0, Y8; VMOVUPS 36864(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y2, Y0
 #line 36 "main.go"
-	VPMULUDQ 26944(R14), Y1, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y11; VPSRLQ $32, Y2, Y0; VPMULUDQ 27072(R14), Y0, Y1; VMOVUPS 27072(R14), Y0
+	VPADDQ Y0, Y8, Y0; VPMULUDQ 36864(R14), Y2, Y2; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y2, Y11; VPSRLQ $32, Y7, Y0; VPMULUDQ 36992(R14), Y0, Y2
 #line 36 "main.go"
-	VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 27072(R14), Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y10
+	VMOVUPS 36992(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y7, Y0; VPADDQ Y0, Y2, Y0; VPMULUDQ 36992(R14), Y7, Y2; VPSLLQ $32, Y0, Y0
 #line 36 "main.go"
-	VPSRLQ $32, Y12, Y1; VPSRLQ $32, Y13, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 28288(R14), Y0; VPMULUDQ Y1, Y0, Y8
+	VPADDQ Y0, Y2, Y10; VPSRLQ $32, Y12, Y2; VPSRLQ $32, Y13, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS 38336(R14), Y0
 #line 36 "main.go"
-	VPSHUFD $0xf5, 28288(R14), Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, Y8, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X0, Y1
+	VPMULUDQ Y2, Y0, Y8; VPSHUFD $0xf5, 38336(R14), Y7; VPSHUFD $0xf5, Y2, Y0; VPMULUDQ Y0, Y7, Y2; VPSHUFD $0xf5, Y8, Y0
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y1, Y11, Y2; VPADDQ Y0, Y10, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y0
+	VPBLENDD $0xaa, Y2, Y0, Y0; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y2, Y11, Y7; VPADDQ Y0, Y10, Y8
 #line 36 "main.go"
-	VPADDQ Y0, Y2, Y1; VPADDQ Y0, Y8, Y0; VPSRLQ $62, Y1, Y1; VPSRLQ $62, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y0; VPADDQ Y0, Y7, Y2; VPADDQ Y0, Y8, Y0; VPSRLQ $62, Y2, Y2; VPSRLQ $62, Y0, Y0
 #line 36 "main.go"
-	VCVTDQ2PS Y0, Y15; VPSLLQ $2, Y2, Y13; VPSLLQ $2, Y8, Y14; VPXOR X0, X0, X0; VPCMPGTQ Y13, Y0, Y8; VPXOR Y8, Y13, Y12; VPSRLQ $40, Y12, Y0
+	VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y15; VPSLLQ $2, Y7, Y13; VPSLLQ $2, Y8, Y14; VPXOR X0, X0, X0
 #line 36 "main.go"
-	VPXOR Y8, Y0, Y2; VPXOR X0, X0, X0; VPCMPGTQ Y14, Y0, Y1; VPXOR Y1, Y14, Y11; VPSRLQ $40, Y11, Y0; VPXOR Y1, Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y0
+	VPCMPGTQ Y13, Y0, Y8; VPXOR Y8, Y13, Y12; VPSRLQ $40, Y12, Y0; VPXOR Y8, Y0, Y7; VPXOR X0, X0, X0; VPCMPGTQ Y14, Y0, Y2; VPXOR Y2, Y14, Y11
 #line 36 "main.go"
-	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y2; VSUBPS Y3, Y3, Y10; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0; VFMADD231PS Y0, Y2, Y10
+	VPSRLQ $40, Y11, Y0; VPXOR Y2, Y0, Y0; VSHUFPS $0x88, Y0, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y7; VSUBPS Y3, Y3, Y10
 #line 36 "main.go"
-	VPSRLQ $16, Y12, Y0; VPXOR Y8, Y0, Y8; VPSRLQ $16, Y11, Y0; VPXOR Y1, Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0; VFMADD231PS Y0, Y7, Y10; VPSRLQ $16, Y12, Y0; VPXOR Y8, Y0, Y8; VPSRLQ $16, Y11, Y0
 #line 36 "main.go"
-	VPAND Y0, Y8, Y1; VPAND Y0, Y2, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1
+	VPXOR Y2, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y0; VPAND Y0, Y8, Y2; VPAND Y0, Y7, Y0; VSHUFPS $0x88, Y0, Y2, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y0; VMULPS Y0, Y1, Y2; VADDPS Y2, Y10, Y1; VSUBPS Y10, Y1, Y0; VSUBPS Y0, Y1, Y8
+	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y0; VMULPS Y0, Y2, Y7; VADDPS Y7, Y10, Y2
 #line 36 "main.go"
-	VSUBPS Y8, Y10, Y8; VSUBPS Y0, Y2, Y0; VADDPS Y0, Y8, Y11; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y0; VPAND Y0, Y13, Y2
+	VSUBPS Y10, Y2, Y0; VSUBPS Y0, Y2, Y8; VSUBPS Y8, Y10, Y8; VSUBPS Y0, Y7, Y0; VADDPS Y0, Y8, Y11
 #line 36 "main.go"
-	VPAND Y0, Y14, Y0; VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y0; VPAND Y0, Y13, Y7; VPAND Y0, Y14, Y0; VSHUFPS $0x88, Y0, Y7, Y0
 #line 36 "main.go"
-	VMULPS Y0, Y2, Y2; VADDPS Y2, Y1, Y10; VSUBPS Y1, Y10, Y0; VSUBPS Y0, Y10, Y8; VSUBPS Y8, Y1, Y1; VSUBPS Y0, Y2, Y0; VADDPS Y0, Y1, Y0
+	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y0; VMULPS Y0, Y7, Y7; VADDPS Y7, Y2, Y10
 #line 36 "main.go"
-	VADDPS Y0, Y11, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y0; VPAND Y0, Y3, Y1
+	VSUBPS Y2, Y10, Y0; VSUBPS Y0, Y10, Y8; VSUBPS Y8, Y2, Y2; VSUBPS Y0, Y7, Y0; VADDPS Y0, Y2, Y0; VADDPS Y0, Y11, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0; VPXOR Y0, Y1, Y11; VMULPS Y11, Y15, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y0; VPAND Y0, Y3, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0; VADDPS Y0, Y1, Y12; VADDPS Y8, Y10, Y2; VSUBPS Y10, Y2, Y0; VSUBPS Y0, Y8, Y8
+	VPXOR Y0, Y2, Y11; VMULPS Y11, Y15, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VADDPS Y0, Y2, Y12; VADDPS Y7, Y10, Y3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y1; VMULPS Y1, Y2, Y3; VMOVUPS Y3, Y0; VFMSUB231PS Y1, Y2, Y0; VFMADD231PS Y1, Y8, Y0
+	VSUBPS Y10, Y3, Y0; VSUBPS Y0, Y7, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y2; VMULPS Y2, Y3, Y7; VMOVUPS Y7, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y1; VFMADD231PS Y1, Y2, Y0; VADDPS Y0, Y3, Y0; VMULPS Y0, Y11, Y0
+	VFMSUB231PS Y2, Y3, Y0; VFMADD231PS Y2, Y8, Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+872(SB), Y2; VFMADD231PS Y2, Y3, Y0
 #line 36 "main.go"
-	VBLENDVPS Y7, Y12, Y5, Y5; VBLENDVPS Y7, Y0, Y4, Y4; JMP l23
-l26:
+	VADDPS Y0, Y7, Y0; VMULPS Y0, Y11, Y0; VBLENDVPS Y1, Y12, Y5, Y5; VBLENDVPS Y1, Y0, Y4, Y4; JMP l22
+l25:
+l27:
 #line 36 "main.go"
-	MOVQ DI, CX
+	TZCNTQ R8, BX; LEAQ (R9)(BX*1), BX; CMPQ BX, DX; JCS l28; MOVQ BX, SI; MOVQ $5, CX; JMP l1
 l28:
 #line 36 "main.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), BX; CMPQ BX, DX; JCS l29; MOVQ BX, SI; MOVQ $5, CX; JMP l1
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l27; JMP l26
 l29:
-#line 36 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l28; JMP l27
-l32:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	SUBQ 8(R14), R12; MOVQ $0, 16(SP); JMP pause
+	SUBQ 8(R14), R11; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 8(R14), R12; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l14
-l42:
+	ADDQ 8(R14), R11; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
+l41:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y2; VCMPPS $1, Y2, Y9, Y0; VMOVUPS Y0, 17920(R14); VCMPPS $1, Y2, Y8, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y2; VCMPPS $1, Y2, Y9, Y0; VMOVUPS Y0, 21312(R14); VCMPPS $1, Y2, Y8, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 17984(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y0; VMULPS Y0, Y9, Y2; VMULPS Y0, Y8, Y6; VMOVUPS 17920(R14), Y0
+	VMOVUPS Y0, 21376(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y0; VMULPS Y0, Y9, Y2; VMULPS Y0, Y8, Y6; VMOVUPS 21312(R14), Y0
 #line 36 "main.go"
-	VBLENDVPS Y0, Y2, Y9, Y12; VMOVUPS 17984(R14), Y0; VBLENDVPS Y0, Y6, Y8, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0
+	VBLENDVPS Y0, Y2, Y9, Y12; VMOVUPS 21376(R14), Y0; VBLENDVPS Y0, Y6, Y8, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0
 #line 36 "main.go"
-	VPADDD Y0, Y12, Y15; VPADDD Y0, Y7, Y0; VMOVUPS Y0, 14976(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y2; VPAND Y2, Y15, Y6
+	VPADDD Y0, Y12, Y15; VPADDD Y0, Y7, Y0; VMOVUPS Y0, 16064(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y2; VPAND Y2, Y15, Y6
 #line 36 "main.go"
-	VMOVUPS 14976(R14), Y0; VPAND Y2, Y0, Y0; VPSUBD Y6, Y12, Y2; VPSUBD Y0, Y7, Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0
+	VMOVUPS 16064(R14), Y0; VPAND Y2, Y0, Y0; VPSUBD Y6, Y12, Y2; VPSUBD Y0, Y7, Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0
 #line 36 "main.go"
-	VSUBPS Y0, Y2, Y7; VSUBPS Y0, Y6, Y12; VPSRAD $23, Y15, Y2; VMOVUPS 14976(R14), Y0; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y6
+	VSUBPS Y0, Y2, Y7; VSUBPS Y0, Y6, Y12; VPSRAD $23, Y15, Y2; VMOVUPS 16064(R14), Y0; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y6
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+664(SB), Y0; VSUBPS Y0, Y2, Y15; VSUBPS Y0, Y6, Y0; VMOVUPS Y0, 28800(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+664(SB), Y0; VSUBPS Y0, Y2, Y15; VSUBPS Y0, Y6, Y0; VMOVUPS Y0, 38976(R14)
 #line 36 "main.go"
-	VMOVUPS 17920(R14), Y0; VBLENDVPS Y0, Y15, Y2, Y0; VMOVUPS Y0, 21760(R14); VMOVUPS 17984(R14), Y0; VBLENDVPS Y0, 28800(R14), Y6, Y0
+	VMOVUPS 21312(R14), Y0; VBLENDVPS Y0, Y15, Y2, Y0; VMOVUPS Y0, 28992(R14); VMOVUPS 21376(R14), Y0; VBLENDVPS Y0, 38976(R14), Y6, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 21824(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0
+	VMOVUPS Y0, 29056(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y2, Y6; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0
+	VMOVUPS Y2, Y6; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0
 #line 36 "main.go"
-	VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VFMADD213PS Y0, Y7, Y6
+	VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VFMADD213PS Y0, Y7, Y6
 #line 36 "main.go"
-	VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
+	VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VMULPS Y7, Y7, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VMULPS Y7, Y7, Y0
+	VMULPS Y12, Y12, Y15; VFMADD231PS Y6, Y0, Y7; VFMADD231PS Y2, Y15, Y12; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y2
 #line 36 "main.go"
-	VMULPS Y12, Y12, Y15; VFMADD231PS Y6, Y0, Y7; VFMADD231PS Y2, Y15, Y12; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y2
-#line 36 "main.go"
-	VMOVUPS 21760(R14), Y0; VFMADD231PS Y2, Y0, Y7; VMOVUPS 21824(R14), Y0; VFMADD231PS Y2, Y0, Y12
+	VMOVUPS 28992(R14), Y0; VFMADD231PS Y2, Y0, Y7; VMOVUPS 29056(R14), Y0; VFMADD231PS Y2, Y0, Y12
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+672(SB), Y0; VCMPPS $0, Y0, Y9, Y2; VCMPPS $0, Y0, Y8, Y0; VBLENDVPS Y2, Y9, Y7, Y15
 #line 36 "main.go"
-	VBLENDVPS Y0, Y8, Y12, Y0; VMOVUPS Y0, 17600(R14); VPXOR X0, X0, X0; VCMPPS $0, Y0, Y9, Y7; VCMPPS $0, Y0, Y8, Y12
+	VBLENDVPS Y0, Y8, Y12, Y0; VMOVUPS Y0, 20672(R14); VPXOR X0, X0, X0; VCMPPS $0, Y0, Y9, Y7; VCMPPS $0, Y0, Y8, Y12
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y2; VBLENDVPS Y7, Y6, Y2, Y7
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y2; VBLENDVPS Y7, Y6, Y2, Y7
 #line 36 "main.go"
-	VBLENDVPS Y12, Y6, Y2, Y6; VCMPPS $1, Y9, Y0, Y2; VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y15, Y7, Y2; VBLENDVPS Y0, 17600(R14), Y6, Y0
+	VBLENDVPS Y12, Y6, Y2, Y6; VCMPPS $1, Y9, Y0, Y2; VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y15, Y7, Y2; VBLENDVPS Y0, 20672(R14), Y6, Y0
 #line 36 "main.go"
-	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l41
+	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l40
+l45:
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y0; VPAND Y0, Y3, Y8; VPAND Y0, Y4, Y0; VMOVUPS Y0, 15296(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y7; VPADDD Y7, Y8, Y0; VMOVUPS Y0, 35136(R14); VMOVUPS 15296(R14), Y0; VPADDD Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 35264(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 26176(R14); VPSRLD $23, Y2, Y0; VMOVUPS Y0, 26240(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y1; VMOVUPS 26176(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26240(R14), Y0; VPADDD Y1, Y0, Y1
+#line 36 "main.go"
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 35008(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34752(R14); VPMOVSXDQ X1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 34816(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34624(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 35008(R14), Y0, Y0; VMOVUPS Y0, 24128(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 34752(R14), Y0, Y0; VMOVUPS Y0, 24192(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 34816(R14), Y0, Y0; VMOVUPS Y0, 24256(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 34624(R14), Y0, Y0; VMOVUPS Y0, 24320(R14); VPXOR X0, X0, X0
+#line 36 "main.go"
+	VPSUBD 26176(R14), Y0, Y0; VMOVUPS Y0, 33088(R14); VPXOR X0, X0, X0; VPSUBD 26240(R14), Y0, Y0; VMOVUPS Y0, 33152(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y0; VMOVUPS Y0, 24000(R14); VMOVUPS 33088(R14), Y0; VPADDD 24000(R14), Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 33152(R14), Y0; VPADDD 24000(R14), Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y1, Y0, Y1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y2, Y0, Y2; VPMOVZXDQ X1, Y0; VMOVUPS Y0, 17344(R14)
+#line 36 "main.go"
+	VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2; VMOVUPS 24128(R14), Y0
+#line 36 "main.go"
+	VPOR 17344(R14), Y0, Y0; VMOVUPS Y0, 29376(R14); VMOVUPS 24192(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 29440(R14); VMOVUPS 24256(R14), Y0
+#line 36 "main.go"
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 29504(R14); VMOVUPS 24320(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 29568(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y1; VMOVUPS 26176(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26240(R14), Y0; VPADDD Y1, Y0, Y1
+#line 36 "main.go"
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 34496(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34240(R14); VPMOVSXDQ X1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 34304(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34112(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34496(R14), Y0, Y0; VMOVUPS Y0, 24384(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34240(R14), Y0, Y0; VMOVUPS Y0, 24448(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34304(R14), Y0, Y0; VMOVUPS Y0, 24512(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34112(R14), Y0, Y0; VMOVUPS Y0, 24576(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y1; VPSUBD 26176(R14), Y1, Y0; VMOVUPS Y0, 32832(R14); VPSUBD 26240(R14), Y1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 32896(R14); VMOVUPS 32832(R14), Y0; VPADDD 24000(R14), Y0, Y1; VMOVUPS 32896(R14), Y0; VPADDD 24000(R14), Y0, Y2; VPMOVSXDQ X1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 17408(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ 17408(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
+#line 36 "main.go"
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 24384(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 24448(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 24512(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 24576(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 29376(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 29632(R14); VMOVUPS 29440(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 29696(R14); VMOVUPS 29504(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 29760(R14); VMOVUPS 29568(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 29824(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y1; VMOVUPS 26176(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26240(R14), Y0; VPADDD Y1, Y0, Y1
+#line 36 "main.go"
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 33728(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 33472(R14); VPMOVSXDQ X1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 33536(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 33344(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33728(R14), Y0, Y0; VMOVUPS Y0, 24640(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33472(R14), Y0, Y0; VMOVUPS Y0, 24704(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33536(R14), Y0, Y0; VMOVUPS Y0, 24768(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33344(R14), Y0, Y0; VMOVUPS Y0, 24832(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y1; VPSUBD 26176(R14), Y1, Y0; VMOVUPS Y0, 32576(R14); VPSUBD 26240(R14), Y1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 32640(R14); VMOVUPS 32576(R14), Y0; VPADDD 24000(R14), Y0, Y1; VMOVUPS 32640(R14), Y0; VPADDD 24000(R14), Y0, Y2; VPMOVSXDQ X1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 17472(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ 17472(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
+#line 36 "main.go"
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 24640(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 24704(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 24768(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 24832(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 29632(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 29888(R14); VMOVUPS 29696(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 29952(R14); VMOVUPS 29760(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 30016(R14); VMOVUPS 29824(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 30080(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y1; VMOVUPS 26176(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26240(R14), Y0; VPADDD Y1, Y0, Y1
+#line 36 "main.go"
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 17536(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPMOVSXDQ X1, Y7; VEXTRACTI128 $1, Y1, X0
+#line 36 "main.go"
+	VPMOVSXDQ X0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 17536(R14), Y0, Y0; VMOVUPS Y0, 24896(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 24960(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 25024(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 25088(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y1; VPSUBD 26176(R14), Y1, Y0; VMOVUPS Y0, 32320(R14); VPSUBD 26240(R14), Y1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 32384(R14); VMOVUPS 32320(R14), Y0; VPADDD 24000(R14), Y0, Y1; VMOVUPS 32384(R14), Y0; VPADDD 24000(R14), Y0, Y2; VPMOVZXDQ X1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 17600(R14); VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ 17600(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0
+#line 36 "main.go"
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 24896(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 24960(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 25024(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 25088(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 29888(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 31808(R14); VMOVUPS 29952(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 31936(R14); VMOVUPS 30016(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 32064(R14); VMOVUPS 30080(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 32192(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1; VMOVUPS 26176(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26240(R14), Y0; VPADDD Y1, Y0, Y0
+#line 36 "main.go"
+	VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 21696(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 21760(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 21824(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y8, Y0, Y0; VMOVUPS Y0, 21888(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y0; VMOVUPS Y0, 19392(R14); VMOVUPS 33088(R14), Y0; VPADDD 19392(R14), Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 33152(R14), Y0; VPADDD 19392(R14), Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y1, Y0, Y1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y2, Y0, Y2; VPMOVZXDQ X1, Y0; VMOVUPS Y0, 17664(R14)
+#line 36 "main.go"
+	VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2; VMOVUPS 21696(R14), Y0
+#line 36 "main.go"
+	VPOR 17664(R14), Y0, Y0; VMOVUPS Y0, 26432(R14); VMOVUPS 21760(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 26496(R14); VMOVUPS 21824(R14), Y0
+#line 36 "main.go"
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 26560(R14); VMOVUPS 21888(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 26624(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 35008(R14), Y0, Y0; VMOVUPS Y0, 22464(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34752(R14), Y0, Y0; VMOVUPS Y0, 22528(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34816(R14), Y0, Y0; VMOVUPS Y0, 22592(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34624(R14), Y0, Y0; VMOVUPS Y0, 22656(R14); VMOVUPS 32832(R14), Y0
+#line 36 "main.go"
+	VPADDD 19392(R14), Y0, Y1; VMOVUPS 32896(R14), Y0; VPADDD 19392(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 17728(R14)
+#line 36 "main.go"
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ 17728(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
+#line 36 "main.go"
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 22464(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 22528(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 22592(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 22656(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 26432(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 26688(R14); VMOVUPS 26496(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 26752(R14); VMOVUPS 26560(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 26816(R14); VMOVUPS 26624(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 26880(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34496(R14), Y0, Y0; VMOVUPS Y0, 22720(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34240(R14), Y0, Y0; VMOVUPS Y0, 22784(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34304(R14), Y0, Y0; VMOVUPS Y0, 22848(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34112(R14), Y0, Y0; VMOVUPS Y0, 22912(R14); VMOVUPS 32576(R14), Y0
+#line 36 "main.go"
+	VPADDD 19392(R14), Y0, Y1; VMOVUPS 32640(R14), Y0; VPADDD 19392(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 17792(R14)
+#line 36 "main.go"
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ 17792(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
+#line 36 "main.go"
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 22720(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 22784(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 22848(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 22912(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 26688(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 26944(R14); VMOVUPS 26752(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 27008(R14); VMOVUPS 26816(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 27072(R14); VMOVUPS 26880(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 27136(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33728(R14), Y0, Y0; VMOVUPS Y0, 22976(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33472(R14), Y0, Y0; VMOVUPS Y0, 23040(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33536(R14), Y0, Y0; VMOVUPS Y0, 23104(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33344(R14), Y0, Y0; VMOVUPS Y0, 23168(R14); VMOVUPS 32320(R14), Y0
+#line 36 "main.go"
+	VPADDD 19392(R14), Y0, Y1; VMOVUPS 32384(R14), Y0; VPADDD 19392(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 17856(R14)
+#line 36 "main.go"
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ 17856(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0
+#line 36 "main.go"
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 22976(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 23040(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 23104(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 23168(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 26944(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 31040(R14); VMOVUPS 27008(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 31104(R14); VMOVUPS 27072(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 31168(R14); VMOVUPS 27136(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 31232(R14); VMOVUPS 35136(R14), Y0; VPMOVZXDQ X0, Y2
+#line 36 "main.go"
+	VMOVUPS 35136(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y7; VMOVUPS 35264(R14), Y0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 18752(R14)
+#line 36 "main.go"
+	VMOVUPS 35264(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 20736(R14); VPSRLQ $32, Y2, Y0; VPMULUDQ 31808(R14), Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 31808(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 31808(R14), Y2, Y1; VPSLLQ $32, Y0, Y0
+#line 36 "main.go"
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 31680(R14); VPSRLQ $32, Y7, Y0; VPMULUDQ 31936(R14), Y0, Y1; VMOVUPS 31936(R14), Y0; VPSRLQ $32, Y0, Y0
+#line 36 "main.go"
+	VPMULUDQ Y0, Y7, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 31936(R14), Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 31552(R14)
+#line 36 "main.go"
+	VMOVUPS 18752(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 32064(R14), Y0, Y2; VMOVUPS 32064(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 18752(R14), Y0
+#line 36 "main.go"
+	VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 18752(R14), Y0; VPMULUDQ 32064(R14), Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 30144(R14); VMOVUPS 20736(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 32192(R14), Y0, Y2; VMOVUPS 32192(R14), Y0; VPSRLQ $32, Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 20736(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 20736(R14), Y0; VPMULUDQ 32192(R14), Y0, Y1; VPSLLQ $32, Y2, Y0
+#line 36 "main.go"
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 29120(R14); VMOVUPS 31040(R14), Y0; VPSRLQ $32, Y0, Y8; VMOVUPS 31104(R14), Y0; VPSRLQ $32, Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 31168(R14), Y0; VPSRLQ $32, Y0, Y7; VMOVUPS 31232(R14), Y0; VPSRLQ $32, Y0, Y2; VSHUFPS $0x88, Y1, Y8, Y0; VPERMQ $0xd8, Y0, Y1
+#line 36 "main.go"
+	VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y8; VMOVUPS 35136(R14), Y0; VPMULUDQ Y1, Y0, Y7; VPSHUFD $0xf5, 35136(R14), Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, Y7, Y0; VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 35264(R14), Y0; VPMULUDQ Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 15424(R14); VPSHUFD $0xf5, 35264(R14), Y1; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y0, Y1, Y1; VPSHUFD $0xf5, 15424(R14), Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVZXDQ X1, Y1; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
+#line 36 "main.go"
+	VPMOVZXDQ X0, Y8; VMOVUPS 31680(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 20032(R14); VMOVUPS 31552(R14), Y0; VPADDQ Y1, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 20096(R14); VMOVUPS 30144(R14), Y0; VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 20160(R14); VMOVUPS 29120(R14), Y0; VPADDQ Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 20224(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y1; VMOVUPS 20032(R14), Y0; VPADDQ Y1, Y0, Y7
+#line 36 "main.go"
+	VMOVUPS 20096(R14), Y0; VPADDQ Y1, Y0, Y8; VMOVUPS 20160(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 20224(R14), Y0; VPADDQ Y1, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 15488(R14); VPSRLQ $62, Y7, Y0; VMOVUPS Y0, 15552(R14); VPSRLQ $62, Y8, Y1; VPSRLQ $62, Y2, Y7; VMOVUPS 15488(R14), Y0
+#line 36 "main.go"
+	VPSRLQ $62, Y0, Y2; VMOVUPS 15552(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2
+#line 36 "main.go"
+	VCVTDQ2PS Y1, Y0; VMOVUPS Y0, 33856(R14); VCVTDQ2PS Y2, Y0; VMOVUPS Y0, 33920(R14); VMOVUPS 20032(R14), Y0; VPSLLQ $2, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 28480(R14); VMOVUPS 20096(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 28544(R14); VMOVUPS 20160(R14), Y0; VPSLLQ $2, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 28608(R14); VMOVUPS 20224(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 28672(R14); VPXOR X0, X0, X0; VPCMPGTQ 28480(R14), Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 19904(R14); VMOVUPS 28480(R14), Y0; VPXOR 19904(R14), Y0, Y0; VMOVUPS Y0, 21568(R14); VMOVUPS 21568(R14), Y0; VPSRLQ $40, Y0, Y0
+#line 36 "main.go"
+	VPXOR 19904(R14), Y0, Y0; VMOVUPS Y0, 21056(R14); VPXOR X0, X0, X0; VPCMPGTQ 28544(R14), Y0, Y0; VMOVUPS Y0, 19520(R14)
+#line 36 "main.go"
+	VMOVUPS 28544(R14), Y0; VPXOR 19520(R14), Y0, Y0; VMOVUPS Y0, 21184(R14); VMOVUPS 21184(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 19520(R14), Y0, Y1
+#line 36 "main.go"
+	VPXOR X0, X0, X0; VPCMPGTQ 28608(R14), Y0, Y0; VMOVUPS Y0, 18816(R14); VMOVUPS 28608(R14), Y0; VPXOR 18816(R14), Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 20928(R14); VMOVUPS 20928(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 18816(R14), Y0, Y7; VPXOR X0, X0, X0; VPCMPGTQ 28672(R14), Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 18624(R14); VMOVUPS 28672(R14), Y0; VPXOR 18624(R14), Y0, Y0; VMOVUPS Y0, 20544(R14); VMOVUPS 20544(R14), Y0; VPSRLQ $40, Y0, Y0
+#line 36 "main.go"
+	VPXOR 18624(R14), Y0, Y2; VMOVUPS 21056(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0
+#line 36 "main.go"
+	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y1, Y2; VCVTDQ2PS Y0, Y7; VSUBPS Y3, Y3, Y0; VMOVUPS Y0, 19008(R14); VSUBPS Y4, Y4, Y0; VMOVUPS Y0, 19072(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y1; VMOVUPS 19008(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 19008(R14)
+#line 36 "main.go"
+	VMOVUPS 19072(R14), Y0; VFMADD231PS Y1, Y7, Y0; VMOVUPS Y0, 19072(R14); VMOVUPS 21568(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 19904(R14), Y0, Y7
+#line 36 "main.go"
+	VMOVUPS 21184(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 19520(R14), Y0, Y2; VMOVUPS 20928(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 18816(R14), Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 17920(R14); VMOVUPS 20544(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 18624(R14), Y0, Y8
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y1; VPAND Y1, Y7, Y7; VPAND Y1, Y2, Y2; VMOVUPS 17920(R14), Y0; VPAND Y1, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 15616(R14); VPAND Y1, Y8, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS 15616(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0
+#line 36 "main.go"
+	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y1; VMULPS Y1, Y2, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 16128(R14); VMULPS Y1, Y7, Y0; VMOVUPS Y0, 16192(R14); VMOVUPS 19008(R14), Y0; VADDPS 16128(R14), Y0, Y0; VMOVUPS Y0, 16832(R14)
+#line 36 "main.go"
+	VMOVUPS 19072(R14), Y0; VADDPS 16192(R14), Y0, Y0; VMOVUPS Y0, 16896(R14); VMOVUPS 16832(R14), Y0; VSUBPS 19008(R14), Y0, Y7
+#line 36 "main.go"
+	VMOVUPS 16896(R14), Y0; VSUBPS 19072(R14), Y0, Y8; VMOVUPS 16832(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 16896(R14), Y0; VSUBPS Y8, Y0, Y2
+#line 36 "main.go"
+	VMOVUPS 19008(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 39104(R14); VMOVUPS 19072(R14), Y0; VSUBPS Y2, Y0, Y0; VMOVUPS Y0, 39168(R14)
+#line 36 "main.go"
+	VMOVUPS 16128(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 16192(R14), Y0; VSUBPS Y8, Y0, Y2; VMOVUPS 39104(R14), Y0; VADDPS Y1, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 28224(R14); VMOVUPS 39168(R14), Y0; VADDPS Y2, Y0, Y0; VMOVUPS Y0, 28288(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y1; VMOVUPS 28480(R14), Y0; VPAND Y1, Y0, Y7; VMOVUPS 28544(R14), Y0; VPAND Y1, Y0, Y2
+#line 36 "main.go"
+	VMOVUPS 28608(R14), Y0; VPAND Y1, Y0, Y0; VMOVUPS Y0, 15680(R14); VMOVUPS 28672(R14), Y0; VPAND Y1, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0
+#line 36 "main.go"
+	VPERMQ $0xd8, Y0, Y2; VMOVUPS 15680(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 16256(R14); VMULPS Y1, Y7, Y0; VMOVUPS Y0, 16320(R14)
+#line 36 "main.go"
+	VMOVUPS 16832(R14), Y0; VADDPS 16256(R14), Y0, Y0; VMOVUPS Y0, 17088(R14); VMOVUPS 16896(R14), Y0; VADDPS 16320(R14), Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 17152(R14); VMOVUPS 17088(R14), Y0; VSUBPS 16832(R14), Y0, Y7; VMOVUPS 17152(R14), Y0; VSUBPS 16896(R14), Y0, Y8
+#line 36 "main.go"
+	VMOVUPS 17088(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 17152(R14), Y0; VSUBPS Y8, Y0, Y2; VMOVUPS 16832(R14), Y0; VSUBPS Y1, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 39232(R14); VMOVUPS 16896(R14), Y0; VSUBPS Y2, Y0, Y9; VMOVUPS 16256(R14), Y0; VSUBPS Y7, Y0, Y2; VMOVUPS 16320(R14), Y0
+#line 36 "main.go"
+	VSUBPS Y8, Y0, Y1; VMOVUPS 39232(R14), Y0; VADDPS Y2, Y0, Y2; VADDPS Y1, Y9, Y1; VMOVUPS 28224(R14), Y0; VADDPS Y2, Y0, Y8
+#line 36 "main.go"
+	VMOVUPS 28288(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 19264(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y0; VPAND Y0, Y3, Y2
+#line 36 "main.go"
+	VPAND Y0, Y4, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y1; VPXOR Y1, Y2, Y0; VMOVUPS Y0, 22208(R14); VPXOR Y1, Y3, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 22272(R14); VMOVUPS 33856(R14), Y0; VMULPS 22208(R14), Y0, Y2; VMOVUPS 33920(R14), Y0; VMULPS 22272(R14), Y0, Y3
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y1; VADDPS Y1, Y2, Y0; VMOVUPS Y0, 27200(R14); VADDPS Y1, Y3, Y0; VMOVUPS Y0, 27264(R14)
+#line 36 "main.go"
+	VMOVUPS 17088(R14), Y0; VADDPS Y8, Y0, Y7; VMOVUPS 17152(R14), Y0; VADDPS 19264(R14), Y0, Y4; VSUBPS 17088(R14), Y7, Y0
+#line 36 "main.go"
+	VSUBPS 17152(R14), Y4, Y1; VSUBPS Y0, Y8, Y0; VMOVUPS Y0, 19584(R14); VMOVUPS 19264(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 19648(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y1; VMULPS Y1, Y7, Y8; VMULPS Y1, Y4, Y0; VMOVUPS Y0, 16704(R14); VMOVUPS Y8, Y2
+#line 36 "main.go"
+	VFMSUB231PS Y1, Y7, Y2; VMOVUPS 16704(R14), Y3; VFMSUB231PS Y1, Y4, Y3; VMOVUPS 19584(R14), Y0; VFMADD231PS Y1, Y0, Y2; VMOVUPS 19648(R14), Y0
+#line 36 "main.go"
+	VFMADD231PS Y1, Y0, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+872(SB), Y0; VFMADD231PS Y0, Y7, Y2; VFMADD231PS Y0, Y4, Y3
+#line 36 "main.go"
+	VADDPS Y2, Y8, Y1; VMOVUPS 16704(R14), Y0; VADDPS Y3, Y0, Y2; VMOVUPS 22208(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 22272(R14), Y0
+#line 36 "main.go"
+	VMULPS Y2, Y0, Y0; VBLENDVPS Y5, 27200(R14), Y15, Y15; VBLENDVPS Y6, 27264(R14), Y12, Y12; VBLENDVPS Y5, Y1, Y11, Y11
+#line 36 "main.go"
+	VBLENDVPS Y6, Y0, Y10, Y10; JMP l44
 l46:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y7; VPAND Y7, Y3, Y0; VMOVUPS Y0, 28736(R14); VPAND Y7, Y4, Y0; VMOVUPS Y0, 14912(R14)
+	VMOVNTPS Y2, (SI)(R9*8); VMOVNTPS Y4, 32(SI)(R9*8); VMOVNTPS Y3, 64(SI)(R9*8); VMOVNTPS Y0, 96(SI)(R9*8); JMP l36
+l51:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y7; VMOVUPS 28736(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 24832(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y2; VCMPPS $1, Y2, Y8, Y0; VMOVUPS Y0, 21440(R14); VCMPPS $1, Y2, Y9, Y0
 #line 36 "main.go"
-	VMOVUPS 14912(R14), Y0; VPADDD Y7, Y0, Y0; VMOVUPS Y0, 24896(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 20352(R14); VPSRLD $23, Y2, Y0
+	VMOVUPS Y0, 21504(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y0; VMULPS Y0, Y8, Y2; VMULPS Y0, Y9, Y6; VMOVUPS 21440(R14), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 20416(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y1; VMOVUPS 20352(R14), Y0; VPADDD Y1, Y0, Y2
+	VBLENDVPS Y0, Y2, Y8, Y12; VMOVUPS 21504(R14), Y0; VBLENDVPS Y0, Y6, Y9, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0
 #line 36 "main.go"
-	VMOVUPS 20416(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 24768(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
+	VPADDD Y0, Y12, Y15; VPADDD Y0, Y7, Y0; VMOVUPS Y0, 16384(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y2; VPAND Y2, Y15, Y6
 #line 36 "main.go"
-	VMOVUPS Y0, 24640(R14); VPMOVSXDQ X1, Y0; VMOVUPS Y0, 24704(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 24576(R14)
+	VMOVUPS 16384(R14), Y0; VPAND Y2, Y0, Y0; VPSUBD Y6, Y12, Y2; VPSUBD Y0, Y7, Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 24768(R14), Y0, Y0; VMOVUPS Y0, 20096(R14)
+	VSUBPS Y0, Y2, Y7; VSUBPS Y0, Y6, Y12; VPSRAD $23, Y15, Y2; VMOVUPS 16384(R14), Y0; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y6
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 24640(R14), Y0, Y0; VMOVUPS Y0, 20160(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+664(SB), Y0; VSUBPS Y0, Y2, Y15; VSUBPS Y0, Y6, Y0; VMOVUPS Y0, 39040(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 24704(R14), Y0, Y0; VMOVUPS Y0, 20224(R14)
+	VMOVUPS 21440(R14), Y0; VBLENDVPS Y0, Y15, Y2, Y0; VMOVUPS Y0, 29184(R14); VMOVUPS 21504(R14), Y0; VBLENDVPS Y0, 39040(R14), Y6, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 24576(R14), Y0, Y0; VMOVUPS Y0, 20288(R14); VPXOR X0, X0, X0
+	VMOVUPS Y0, 29248(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0
 #line 36 "main.go"
-	VPSUBD 20352(R14), Y0, Y0; VMOVUPS Y0, 23808(R14); VPXOR X0, X0, X0; VPSUBD 20416(R14), Y0, Y0; VMOVUPS Y0, 23872(R14)
+	VMOVUPS Y2, Y6; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y0; VMOVUPS Y0, 19264(R14); VMOVUPS 23808(R14), Y0; VPADDD 19264(R14), Y0, Y1
+	VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VFMADD213PS Y0, Y7, Y6
 #line 36 "main.go"
-	VMOVUPS 23872(R14), Y0; VPADDD 19264(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 15808(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1
+	VFMADD213PS Y0, Y12, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
 #line 36 "main.go"
-	VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
 #line 36 "main.go"
-	VPSRLVQ 15808(R14), Y0, Y0; VMOVUPS Y0, 29440(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSRLVQ Y1, Y0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VFMADD213PS Y0, Y7, Y6; VFMADD213PS Y0, Y12, Y2; VMULPS Y7, Y7, Y0
 #line 36 "main.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 20096(R14), Y0; VPOR 29440(R14), Y0, Y0; VMOVUPS Y0, 21952(R14); VMOVUPS 20160(R14), Y0; VPOR Y1, Y0, Y0
+	VMULPS Y12, Y12, Y15; VFMADD231PS Y6, Y0, Y7; VFMADD231PS Y2, Y15, Y12; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y2
 #line 36 "main.go"
-	VMOVUPS Y0, 22016(R14); VMOVUPS 20224(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 22080(R14); VMOVUPS 20288(R14), Y0; VPOR Y2, Y0, Y0
+	VMOVUPS 29184(R14), Y0; VFMADD231PS Y2, Y0, Y7; VMOVUPS 29248(R14), Y0; VFMADD231PS Y2, Y0, Y12
 #line 36 "main.go"
-	VMOVUPS Y0, 22144(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y1; VMOVUPS 20352(R14), Y0; VPADDD Y1, Y0, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+672(SB), Y0; VCMPPS $0, Y0, Y8, Y2; VCMPPS $0, Y0, Y9, Y0; VBLENDVPS Y2, Y8, Y7, Y15
 #line 36 "main.go"
-	VMOVUPS 20416(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 24512(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
+	VBLENDVPS Y0, Y9, Y12, Y0; VMOVUPS Y0, 20800(R14); VPXOR X0, X0, X0; VCMPPS $0, Y0, Y8, Y7; VCMPPS $0, Y0, Y9, Y12
 #line 36 "main.go"
-	VMOVUPS Y0, 24384(R14); VPMOVSXDQ X1, Y0; VMOVUPS Y0, 24448(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 24320(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y2; VBLENDVPS Y7, Y6, Y2, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24512(R14), Y0, Y0; VMOVUPS Y0, 19328(R14)
+	VBLENDVPS Y12, Y6, Y2, Y6; VCMPPS $1, Y8, Y0, Y2; VCMPPS $1, Y9, Y0, Y0; VBLENDVPS Y2, Y15, Y7, Y2; VBLENDVPS Y0, 20800(R14), Y6, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24384(R14), Y0, Y0; VMOVUPS Y0, 19392(R14)
+	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l50
+l55:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24448(R14), Y0, Y0; VMOVUPS Y0, 19456(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y0; VPAND Y0, Y3, Y8; VPAND Y0, Y4, Y0; VMOVUPS Y0, 15360(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24320(R14), Y0, Y0; VMOVUPS Y0, 19520(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y7; VPADDD Y7, Y8, Y0; VMOVUPS Y0, 35200(R14); VMOVUPS 15360(R14), Y0; VPADDD Y7, Y0, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y1; VPSUBD 20352(R14), Y1, Y0; VMOVUPS Y0, 23680(R14); VPSUBD 20416(R14), Y1, Y0
+	VMOVUPS Y0, 35328(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 26304(R14); VPSRLD $23, Y2, Y0; VMOVUPS Y0, 26368(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 23744(R14); VMOVUPS 23680(R14), Y0; VPADDD 19264(R14), Y0, Y1; VMOVUPS 23744(R14), Y0; VPADDD 19264(R14), Y0, Y2; VPMOVSXDQ X1, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y1; VMOVUPS 26304(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26368(R14), Y0; VPADDD Y1, Y0, Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 15872(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 35072(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34880(R14); VPMOVSXDQ X1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ 15872(R14), Y0, Y0; VMOVUPS Y0, 29504(R14)
+	VMOVUPS Y0, 34944(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34688(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 35072(R14), Y0, Y0; VMOVUPS Y0, 25152(R14)
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 19328(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 34880(R14), Y0, Y0; VMOVUPS Y0, 25216(R14)
 #line 36 "main.go"
-	VPOR 29504(R14), Y0, Y0; VMOVUPS Y0, 29568(R14); VMOVUPS 19392(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 19456(R14), Y0; VPOR Y7, Y0, Y7
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 34944(R14), Y0, Y0; VMOVUPS Y0, 25280(R14)
 #line 36 "main.go"
-	VMOVUPS 19520(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 21952(R14), Y0; VPOR 29568(R14), Y0, Y0; VMOVUPS Y0, 22208(R14); VMOVUPS 22016(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 34688(R14), Y0, Y0; VMOVUPS Y0, 25344(R14); VPXOR X0, X0, X0
 #line 36 "main.go"
-	VPOR Y1, Y0, Y0; VMOVUPS Y0, 22272(R14); VMOVUPS 22080(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 22336(R14); VMOVUPS 22144(R14), Y0
+	VPSUBD 26304(R14), Y0, Y0; VMOVUPS Y0, 33216(R14); VPXOR X0, X0, X0; VPSUBD 26368(R14), Y0, Y0; VMOVUPS Y0, 33280(R14)
 #line 36 "main.go"
-	VPOR Y2, Y0, Y0; VMOVUPS Y0, 22400(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y1; VMOVUPS 20352(R14), Y0; VPADDD Y1, Y0, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y0; VMOVUPS Y0, 24064(R14); VMOVUPS 33216(R14), Y0; VPADDD 24064(R14), Y0, Y1
 #line 36 "main.go"
-	VMOVUPS 20416(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 24128(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0
+	VMOVUPS 33280(R14), Y0; VPADDD 24064(R14), Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y1, Y0, Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 24000(R14); VPMOVSXDQ X1, Y0; VMOVUPS Y0, 24064(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 23936(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y2, Y0, Y2; VPMOVZXDQ X1, Y0; VMOVUPS Y0, 17984(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24128(R14), Y0, Y0; VMOVUPS Y0, 19584(R14)
+	VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2; VMOVUPS 25152(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24000(R14), Y0, Y0; VMOVUPS Y0, 19648(R14)
+	VPOR 17984(R14), Y0, Y0; VMOVUPS Y0, 30208(R14); VMOVUPS 25216(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 30272(R14); VMOVUPS 25280(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24064(R14), Y0, Y0; VMOVUPS Y0, 19712(R14)
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 30336(R14); VMOVUPS 25344(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 30400(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 23936(R14), Y0, Y0; VMOVUPS Y0, 19776(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y1; VMOVUPS 26304(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26368(R14), Y0; VPADDD Y1, Y0, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y1; VPSUBD 20352(R14), Y1, Y0; VMOVUPS Y0, 23552(R14); VPSUBD 20416(R14), Y1, Y0
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 34560(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34368(R14); VPMOVSXDQ X1, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 23616(R14); VMOVUPS 23552(R14), Y0; VPADDD 19264(R14), Y0, Y1; VMOVUPS 23616(R14), Y0; VPADDD 19264(R14), Y0, Y2; VPMOVSXDQ X1, Y0
+	VMOVUPS Y0, 34432(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 34176(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 15936(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34560(R14), Y0, Y0; VMOVUPS Y0, 25408(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ 15936(R14), Y0, Y0; VMOVUPS Y0, 29632(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34368(R14), Y0, Y0; VMOVUPS Y0, 25472(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34432(R14), Y0, Y0; VMOVUPS Y0, 25536(R14)
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 19584(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34176(R14), Y0, Y0; VMOVUPS Y0, 25600(R14)
 #line 36 "main.go"
-	VPOR 29632(R14), Y0, Y0; VMOVUPS Y0, 29696(R14); VMOVUPS 19648(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 19712(R14), Y0; VPOR Y7, Y0, Y7
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y1; VPSUBD 26304(R14), Y1, Y0; VMOVUPS Y0, 32960(R14); VPSUBD 26368(R14), Y1, Y0
 #line 36 "main.go"
-	VMOVUPS 19776(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 22208(R14), Y0; VPOR 29696(R14), Y0, Y0; VMOVUPS Y0, 22464(R14); VMOVUPS 22272(R14), Y0
+	VMOVUPS Y0, 33024(R14); VMOVUPS 32960(R14), Y0; VPADDD 24064(R14), Y0, Y1; VMOVUPS 33024(R14), Y0; VPADDD 24064(R14), Y0, Y2; VPMOVSXDQ X1, Y0
 #line 36 "main.go"
-	VPOR Y1, Y0, Y0; VMOVUPS Y0, 22528(R14); VMOVUPS 22336(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 22592(R14); VMOVUPS 22400(R14), Y0
+	VMOVUPS Y0, 18048(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
 #line 36 "main.go"
-	VPOR Y2, Y0, Y0; VMOVUPS Y0, 22656(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y1; VMOVUPS 20352(R14), Y0; VPADDD Y1, Y0, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ 18048(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
 #line 36 "main.go"
-	VMOVUPS 20416(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X2, Y0; VMOVUPS Y0, 16000(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 36 "main.go"
-	VPMOVSXDQ X1, Y7; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 25408(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 25472(R14), Y0
 #line 36 "main.go"
-	VPSLLVQ 16000(R14), Y0, Y0; VMOVUPS Y0, 19840(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ Y2, Y0, Y0
+	VPOR Y1, Y0, Y1; VMOVUPS 25536(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 25600(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 30208(R14), Y0; VPOR Y8, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 19904(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 19968(R14)
+	VMOVUPS Y0, 30464(R14); VMOVUPS 30272(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 30528(R14); VMOVUPS 30336(R14), Y0; VPOR Y7, Y0, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 20032(R14)
+	VMOVUPS Y0, 30592(R14); VMOVUPS 30400(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 30656(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y1; VPSUBD 20352(R14), Y1, Y0; VMOVUPS Y0, 23424(R14); VPSUBD 20416(R14), Y1, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y1; VMOVUPS 26304(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26368(R14), Y0; VPADDD Y1, Y0, Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 23488(R14); VMOVUPS 23424(R14), Y0; VPADDD 19264(R14), Y0, Y1; VMOVUPS 23488(R14), Y0; VPADDD 19264(R14), Y0, Y2; VPMOVZXDQ X1, Y0
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 33792(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 33600(R14); VPMOVSXDQ X1, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 16064(R14); VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2
+	VMOVUPS Y0, 33664(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 33408(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ 16064(R14), Y0, Y0; VMOVUPS Y0, 29760(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33792(R14), Y0, Y0; VMOVUPS Y0, 25664(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33600(R14), Y0, Y0; VMOVUPS Y0, 25728(R14)
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 19840(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33664(R14), Y0, Y0; VMOVUPS Y0, 25792(R14)
 #line 36 "main.go"
-	VPOR 29760(R14), Y0, Y0; VMOVUPS Y0, 29824(R14); VMOVUPS 19904(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 19968(R14), Y0; VPOR Y7, Y0, Y7
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 33408(R14), Y0, Y0; VMOVUPS Y0, 25856(R14)
 #line 36 "main.go"
-	VMOVUPS 20032(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 22464(R14), Y0; VPOR 29824(R14), Y0, Y0; VMOVUPS Y0, 23168(R14); VMOVUPS 22528(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y1; VPSUBD 26304(R14), Y1, Y0; VMOVUPS Y0, 32704(R14); VPSUBD 26368(R14), Y1, Y0
 #line 36 "main.go"
-	VPOR Y1, Y0, Y0; VMOVUPS Y0, 23232(R14); VMOVUPS 22592(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 23296(R14); VMOVUPS 22656(R14), Y0
+	VMOVUPS Y0, 32768(R14); VMOVUPS 32704(R14), Y0; VPADDD 24064(R14), Y0, Y1; VMOVUPS 32768(R14), Y0; VPADDD 24064(R14), Y0, Y2; VPMOVSXDQ X1, Y0
 #line 36 "main.go"
-	VPOR Y2, Y0, Y0; VMOVUPS Y0, 23360(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y1; VMOVUPS 20352(R14), Y0; VPADDD Y1, Y0, Y2
+	VMOVUPS Y0, 18112(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
 #line 36 "main.go"
-	VMOVUPS 20416(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ 18112(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 30400(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 36 "main.go"
-	VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 19008(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y1, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 25664(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 25728(R14), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 19072(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 19136(R14)
+	VPOR Y1, Y0, Y1; VMOVUPS 25792(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 25856(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 30464(R14), Y0; VPOR Y8, Y0, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 30400(R14), Y0, Y0; VMOVUPS Y0, 19200(R14)
+	VMOVUPS Y0, 30720(R14); VMOVUPS 30528(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 30784(R14); VMOVUPS 30592(R14), Y0; VPOR Y7, Y0, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y0; VMOVUPS Y0, 17152(R14); VMOVUPS 23808(R14), Y0; VPADDD 17152(R14), Y0, Y1
+	VMOVUPS Y0, 30848(R14); VMOVUPS 30656(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 30912(R14)
 #line 36 "main.go"
-	VMOVUPS 23872(R14), Y0; VPADDD 17152(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 16128(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y1; VMOVUPS 26304(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26368(R14), Y0; VPADDD Y1, Y0, Y1
 #line 36 "main.go"
-	VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPMOVSXDQ X2, Y0; VMOVUPS Y0, 18176(R14); VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2; VPMOVSXDQ X1, Y7; VEXTRACTI128 $1, Y1, X0
 #line 36 "main.go"
-	VPSRLVQ 16128(R14), Y0, Y0; VMOVUPS Y0, 29888(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSRLVQ Y1, Y0, Y1
+	VPMOVSXDQ X0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 18176(R14), Y0, Y0; VMOVUPS Y0, 25920(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 25984(R14)
 #line 36 "main.go"
-	VPSRLVQ Y2, Y0, Y2; VMOVUPS 19008(R14), Y0; VPOR 29888(R14), Y0, Y0; VMOVUPS Y0, 20480(R14); VMOVUPS 19072(R14), Y0; VPOR Y1, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 26048(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 20544(R14); VMOVUPS 19136(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 20608(R14); VMOVUPS 19200(R14), Y0; VPOR Y2, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 26112(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 20672(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24768(R14), Y0, Y0; VMOVUPS Y0, 18240(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y1; VPSUBD 26304(R14), Y1, Y0; VMOVUPS Y0, 32448(R14); VPSUBD 26368(R14), Y1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24640(R14), Y0, Y0; VMOVUPS Y0, 18304(R14)
+	VMOVUPS Y0, 32512(R14); VMOVUPS 32448(R14), Y0; VPADDD 24064(R14), Y0, Y1; VMOVUPS 32512(R14), Y0; VPADDD 24064(R14), Y0, Y2; VPMOVZXDQ X1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24704(R14), Y0, Y0; VMOVUPS Y0, 18368(R14)
+	VMOVUPS Y0, 18240(R14); VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 24576(R14), Y0, Y0; VMOVUPS Y0, 18432(R14); VMOVUPS 23680(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ 18240(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0
 #line 36 "main.go"
-	VPADDD 17152(R14), Y0, Y1; VMOVUPS 23744(R14), Y0; VPADDD 17152(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 16192(R14)
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y7, Y0, Y7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 25920(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 25984(R14), Y0
+#line 36 "main.go"
+	VPOR Y1, Y0, Y1; VMOVUPS 26048(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 26112(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 30720(R14), Y0; VPOR Y8, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 31872(R14); VMOVUPS 30784(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 32000(R14); VMOVUPS 30848(R14), Y0; VPOR Y7, Y0, Y0
+#line 36 "main.go"
+	VMOVUPS Y0, 32128(R14); VMOVUPS 30912(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 32256(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1; VMOVUPS 26304(R14), Y0; VPADDD Y1, Y0, Y2; VMOVUPS 26368(R14), Y0; VPADDD Y1, Y0, Y0
+#line 36 "main.go"
+	VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y8
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 21952(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y1, Y0, Y0; VMOVUPS Y0, 22016(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y2, Y0, Y0; VMOVUPS Y0, 22080(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y8, Y0, Y0; VMOVUPS Y0, 22144(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y0; VMOVUPS Y0, 19456(R14); VMOVUPS 33216(R14), Y0; VPADDD 19456(R14), Y0, Y1
+#line 36 "main.go"
+	VMOVUPS 33280(R14), Y0; VPADDD 19456(R14), Y0, Y2; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y1, Y0, Y1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y2, Y0, Y2; VPMOVZXDQ X1, Y0; VMOVUPS Y0, 18304(R14)
+#line 36 "main.go"
+	VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y1; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVZXDQ X0, Y2; VMOVUPS 21952(R14), Y0
+#line 36 "main.go"
+	VPOR 18304(R14), Y0, Y0; VMOVUPS Y0, 27328(R14); VMOVUPS 22016(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 27392(R14); VMOVUPS 22080(R14), Y0
+#line 36 "main.go"
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 27456(R14); VMOVUPS 22144(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 27520(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 35072(R14), Y0, Y0; VMOVUPS Y0, 23232(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34880(R14), Y0, Y0; VMOVUPS Y0, 23296(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34944(R14), Y0, Y0; VMOVUPS Y0, 23360(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 34688(R14), Y0, Y0; VMOVUPS Y0, 23424(R14); VMOVUPS 32960(R14), Y0
+#line 36 "main.go"
+	VPADDD 19456(R14), Y0, Y1; VMOVUPS 33024(R14), Y0; VPADDD 19456(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 18368(R14)
 #line 36 "main.go"
 	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ 16192(R14), Y0, Y0; VMOVUPS Y0, 29952(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ 18368(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 18240(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 23232(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 23296(R14), Y0
 #line 36 "main.go"
-	VPOR 29952(R14), Y0, Y0; VMOVUPS Y0, 30016(R14); VMOVUPS 18304(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 18368(R14), Y0; VPOR Y7, Y0, Y7
+	VPOR Y1, Y0, Y1; VMOVUPS 23360(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 23424(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 27328(R14), Y0; VPOR Y8, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 18432(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 20480(R14), Y0; VPOR 30016(R14), Y0, Y0; VMOVUPS Y0, 20736(R14); VMOVUPS 20544(R14), Y0
+	VMOVUPS Y0, 27584(R14); VMOVUPS 27392(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 27648(R14); VMOVUPS 27456(R14), Y0; VPOR Y7, Y0, Y0
 #line 36 "main.go"
-	VPOR Y1, Y0, Y0; VMOVUPS Y0, 20800(R14); VMOVUPS 20608(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 20864(R14); VMOVUPS 20672(R14), Y0
+	VMOVUPS Y0, 27712(R14); VMOVUPS 27520(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 27776(R14)
 #line 36 "main.go"
-	VPOR Y2, Y0, Y0; VMOVUPS Y0, 20928(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24512(R14), Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34560(R14), Y0, Y0; VMOVUPS Y0, 23488(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 18496(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24384(R14), Y0, Y0; VMOVUPS Y0, 18560(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34368(R14), Y0, Y0; VMOVUPS Y0, 23552(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24448(R14), Y0, Y0; VMOVUPS Y0, 18624(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34432(R14), Y0, Y0; VMOVUPS Y0, 23616(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 24320(R14), Y0, Y0; VMOVUPS Y0, 18688(R14); VMOVUPS 23552(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 34176(R14), Y0, Y0; VMOVUPS Y0, 23680(R14); VMOVUPS 32704(R14), Y0
 #line 36 "main.go"
-	VPADDD 17152(R14), Y0, Y1; VMOVUPS 23616(R14), Y0; VPADDD 17152(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 16256(R14)
-#line 36 "main.go"
-	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ 16256(R14), Y0, Y0; VMOVUPS Y0, 30080(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0
-#line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 18496(R14), Y0
-#line 36 "main.go"
-	VPOR 30080(R14), Y0, Y0; VMOVUPS Y0, 30144(R14); VMOVUPS 18560(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 18624(R14), Y0; VPOR Y7, Y0, Y7
-#line 36 "main.go"
-	VMOVUPS 18688(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 20736(R14), Y0; VPOR 30144(R14), Y0, Y0; VMOVUPS Y0, 20992(R14); VMOVUPS 20800(R14), Y0
-#line 36 "main.go"
-	VPOR Y1, Y0, Y0; VMOVUPS Y0, 21056(R14); VMOVUPS 20864(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 21120(R14); VMOVUPS 20928(R14), Y0
-#line 36 "main.go"
-	VPOR Y2, Y0, Y0; VMOVUPS Y0, 21184(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ 24128(R14), Y0, Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 18752(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ 24000(R14), Y0, Y0; VMOVUPS Y0, 18816(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ 24064(R14), Y0, Y0; VMOVUPS Y0, 18880(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ 23936(R14), Y0, Y0; VMOVUPS Y0, 18944(R14); VMOVUPS 23424(R14), Y0
-#line 36 "main.go"
-	VPADDD 17152(R14), Y0, Y1; VMOVUPS 23488(R14), Y0; VPADDD 17152(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 16320(R14)
+	VPADDD 19456(R14), Y0, Y1; VMOVUPS 32768(R14), Y0; VPADDD 19456(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 18432(R14)
 #line 36 "main.go"
 	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ 16320(R14), Y0, Y0; VMOVUPS Y0, 30208(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ 18432(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 18752(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 23488(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 23552(R14), Y0
 #line 36 "main.go"
-	VPOR 30208(R14), Y0, Y0; VMOVUPS Y0, 30272(R14); VMOVUPS 18816(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 18880(R14), Y0; VPOR Y7, Y0, Y7
+	VPOR Y1, Y0, Y1; VMOVUPS 23616(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 23680(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 27584(R14), Y0; VPOR Y8, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 18944(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 20992(R14), Y0; VPOR 30272(R14), Y0, Y0; VMOVUPS Y0, 22784(R14); VMOVUPS 21056(R14), Y0
+	VMOVUPS Y0, 27840(R14); VMOVUPS 27648(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 27904(R14); VMOVUPS 27712(R14), Y0; VPOR Y7, Y0, Y0
 #line 36 "main.go"
-	VPOR Y1, Y0, Y0; VMOVUPS Y0, 22848(R14); VMOVUPS 21120(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 22912(R14); VMOVUPS 21184(R14), Y0
+	VMOVUPS Y0, 27968(R14); VMOVUPS 27776(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 28032(R14)
 #line 36 "main.go"
-	VPOR Y2, Y0, Y0; VMOVUPS Y0, 22976(R14); VMOVUPS 24832(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 24832(R14), Y0; VEXTRACTI128 $1, Y0, X0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33792(R14), Y0, Y0; VMOVUPS Y0, 23744(R14)
 #line 36 "main.go"
-	VPMOVZXDQ X0, Y7; VMOVUPS 24896(R14), Y0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 16640(R14); VMOVUPS 24896(R14), Y0; VEXTRACTI128 $1, Y0, X0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33600(R14), Y0, Y0; VMOVUPS Y0, 23808(R14)
 #line 36 "main.go"
-	VPMOVZXDQ X0, Y0; VMOVUPS Y0, 17664(R14); VPSRLQ $32, Y2, Y0; VPMULUDQ 23168(R14), Y0, Y1; VMOVUPS 23168(R14), Y0; VPSRLQ $32, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33664(R14), Y0, Y0; VMOVUPS Y0, 23872(R14)
 #line 36 "main.go"
-	VPMULUDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 23168(R14), Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 23104(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 33408(R14), Y0, Y0; VMOVUPS Y0, 23936(R14); VMOVUPS 32448(R14), Y0
 #line 36 "main.go"
-	VPSRLQ $32, Y7, Y0; VPMULUDQ 23232(R14), Y0, Y1; VMOVUPS 23232(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y7, Y0; VPADDQ Y0, Y1, Y0
+	VPADDD 19456(R14), Y0, Y1; VMOVUPS 32512(R14), Y0; VPADDD 19456(R14), Y0, Y2; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 18496(R14)
 #line 36 "main.go"
-	VPMULUDQ 23232(R14), Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 23040(R14); VMOVUPS 16640(R14), Y0; VPSRLQ $32, Y0, Y0
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y1; VPMOVSXDQ X2, Y7; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y2
 #line 36 "main.go"
-	VPMULUDQ 23296(R14), Y0, Y2; VMOVUPS 23296(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 16640(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ 18496(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0
 #line 36 "main.go"
-	VMOVUPS 16640(R14), Y0; VPMULUDQ 23296(R14), Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 22720(R14); VMOVUPS 17664(R14), Y0
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y7, Y0, Y7
 #line 36 "main.go"
-	VPSRLQ $32, Y0, Y0; VPMULUDQ 23360(R14), Y0, Y2; VMOVUPS 23360(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 17664(R14), Y0; VPMULUDQ Y1, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y2, Y0, Y2; VMOVUPS 23744(R14), Y0; VPOR Y8, Y0, Y8; VMOVUPS 23808(R14), Y0
 #line 36 "main.go"
-	VPADDQ Y0, Y2, Y2; VMOVUPS 17664(R14), Y0; VPMULUDQ 23360(R14), Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 21888(R14)
+	VPOR Y1, Y0, Y1; VMOVUPS 23872(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 23936(R14), Y0; VPOR Y2, Y0, Y2; VMOVUPS 27840(R14), Y0; VPOR Y8, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 22784(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 29120(R14); VMOVUPS 22848(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 22912(R14), Y0
+	VMOVUPS Y0, 31296(R14); VMOVUPS 27904(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 31360(R14); VMOVUPS 27968(R14), Y0; VPOR Y7, Y0, Y0
 #line 36 "main.go"
-	VPSRLQ $32, Y0, Y7; VMOVUPS 22976(R14), Y0; VPSRLQ $32, Y0, Y2; VMOVUPS 29120(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1
+	VMOVUPS Y0, 31424(R14); VMOVUPS 28032(R14), Y0; VPOR Y2, Y0, Y0; VMOVUPS Y0, 31488(R14); VMOVUPS 35200(R14), Y0; VPMOVZXDQ X0, Y2
 #line 36 "main.go"
-	VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 28864(R14); VMOVUPS 24832(R14), Y0; VPMULUDQ Y1, Y0, Y7
+	VMOVUPS 35200(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y7; VMOVUPS 35328(R14), Y0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 18880(R14)
 #line 36 "main.go"
-	VPSHUFD $0xf5, 24832(R14), Y2; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, Y7, Y0; VPBLENDD $0xaa, Y1, Y0, Y2
+	VMOVUPS 35328(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 20864(R14); VPSRLQ $32, Y2, Y0; VPMULUDQ 31872(R14), Y0, Y1
 #line 36 "main.go"
-	VMOVUPS 24896(R14), Y0; VPMULUDQ 28864(R14), Y0, Y0; VMOVUPS Y0, 15040(R14); VPSHUFD $0xf5, 24896(R14), Y1; VPSHUFD $0xf5, 28864(R14), Y0
+	VMOVUPS 31872(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 31872(R14), Y2, Y1; VPSLLQ $32, Y0, Y0
 #line 36 "main.go"
-	VPMULUDQ Y0, Y1, Y1; VPSHUFD $0xf5, 15040(R14), Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVZXDQ X1, Y1
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 31744(R14); VPSRLQ $32, Y7, Y0; VPMULUDQ 32000(R14), Y0, Y1; VMOVUPS 32000(R14), Y0; VPSRLQ $32, Y0, Y0
 #line 36 "main.go"
-	VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VMOVUPS Y0, 30464(R14); VMOVUPS 23104(R14), Y0; VPADDQ Y7, Y0, Y0
+	VPMULUDQ Y0, Y7, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 32000(R14), Y7, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 31616(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 17216(R14); VMOVUPS 23040(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 17280(R14); VMOVUPS 22720(R14), Y0; VPADDQ Y2, Y0, Y0
+	VMOVUPS 18880(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 32128(R14), Y0, Y2; VMOVUPS 32128(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 18880(R14), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 17344(R14); VMOVUPS 21888(R14), Y0; VPADDQ 30464(R14), Y0, Y0; VMOVUPS Y0, 17408(R14)
+	VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 18880(R14), Y0; VPMULUDQ 32128(R14), Y0, Y1; VPSLLQ $32, Y2, Y0; VPADDQ Y0, Y1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y1; VMOVUPS 17216(R14), Y0; VPADDQ Y1, Y0, Y7; VMOVUPS 17280(R14), Y0; VPADDQ Y1, Y0, Y0
+	VMOVUPS Y0, 30976(R14); VMOVUPS 20864(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ 32256(R14), Y0, Y2; VMOVUPS 32256(R14), Y0; VPSRLQ $32, Y0, Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 30336(R14); VMOVUPS 17344(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 17408(R14), Y0; VPADDQ Y1, Y0, Y0; VMOVUPS Y0, 15104(R14)
+	VMOVUPS 20864(R14), Y0; VPMULUDQ Y1, Y0, Y0; VPADDQ Y0, Y2, Y2; VMOVUPS 20864(R14), Y0; VPMULUDQ 32256(R14), Y0, Y1; VPSLLQ $32, Y2, Y0
 #line 36 "main.go"
-	VPSRLQ $62, Y7, Y0; VMOVUPS Y0, 15168(R14); VMOVUPS 30336(R14), Y0; VPSRLQ $62, Y0, Y1; VPSRLQ $62, Y2, Y7; VMOVUPS 15104(R14), Y0
+	VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 29312(R14); VMOVUPS 31296(R14), Y0; VPSRLQ $32, Y0, Y8; VMOVUPS 31360(R14), Y0; VPSRLQ $32, Y0, Y1
 #line 36 "main.go"
-	VPSRLQ $62, Y0, Y2; VMOVUPS 15168(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2
+	VMOVUPS 31424(R14), Y0; VPSRLQ $32, Y0, Y7; VMOVUPS 31488(R14), Y0; VPSRLQ $32, Y0, Y2; VSHUFPS $0x88, Y1, Y8, Y0; VPERMQ $0xd8, Y0, Y1
 #line 36 "main.go"
-	VCVTDQ2PS Y1, Y0; VMOVUPS Y0, 24192(R14); VCVTDQ2PS Y2, Y0; VMOVUPS Y0, 24256(R14); VMOVUPS 17216(R14), Y0; VPSLLQ $2, Y0, Y0
+	VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y8; VMOVUPS 35200(R14), Y0; VPMULUDQ Y1, Y0, Y7; VPSHUFD $0xf5, 35200(R14), Y2
 #line 36 "main.go"
-	VMOVUPS Y0, 21504(R14); VMOVUPS 17280(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 21568(R14); VMOVUPS 17344(R14), Y0; VPSLLQ $2, Y0, Y0
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y2, Y1; VPSHUFD $0xf5, Y7, Y0; VPBLENDD $0xaa, Y1, Y0, Y2; VMOVUPS 35328(R14), Y0; VPMULUDQ Y8, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 21632(R14); VMOVUPS 17408(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 21696(R14); VPXOR X0, X0, X0; VPCMPGTQ 21504(R14), Y0, Y0
+	VMOVUPS Y0, 15744(R14); VPSHUFD $0xf5, 35328(R14), Y1; VPSHUFD $0xf5, Y8, Y0; VPMULUDQ Y0, Y1, Y1; VPSHUFD $0xf5, 15744(R14), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 17472(R14); VMOVUPS 21504(R14), Y0; VPXOR 17472(R14), Y0, Y0; VMOVUPS Y0, 18048(R14); VMOVUPS 18048(R14), Y0; VPSRLQ $40, Y0, Y0
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X2, Y7; VEXTRACTI128 $1, Y2, X1; VPMOVZXDQ X1, Y1; VPMOVZXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VPXOR 17472(R14), Y0, Y0; VMOVUPS Y0, 17792(R14); VPXOR X0, X0, X0; VPCMPGTQ 21568(R14), Y0, Y0; VMOVUPS Y0, 16960(R14)
+	VPMOVZXDQ X0, Y8; VMOVUPS 31744(R14), Y0; VPADDQ Y7, Y0, Y0; VMOVUPS Y0, 20288(R14); VMOVUPS 31616(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 21568(R14), Y0; VPXOR 16960(R14), Y0, Y0; VMOVUPS Y0, 17856(R14); VMOVUPS 17856(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 16960(R14), Y0, Y1
+	VMOVUPS Y0, 20352(R14); VMOVUPS 30976(R14), Y0; VPADDQ Y2, Y0, Y0; VMOVUPS Y0, 20416(R14); VMOVUPS 29312(R14), Y0; VPADDQ Y8, Y0, Y0
 #line 36 "main.go"
-	VPXOR X0, X0, X0; VPCMPGTQ 21632(R14), Y0, Y0; VMOVUPS Y0, 16704(R14); VMOVUPS 21632(R14), Y0; VPXOR 16704(R14), Y0, Y0
+	VMOVUPS Y0, 20480(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y1; VMOVUPS 20288(R14), Y0; VPADDQ Y1, Y0, Y7
 #line 36 "main.go"
-	VMOVUPS Y0, 17728(R14); VMOVUPS 17728(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 16704(R14), Y0, Y7; VPXOR X0, X0, X0; VPCMPGTQ 21696(R14), Y0, Y0
+	VMOVUPS 20352(R14), Y0; VPADDQ Y1, Y0, Y8; VMOVUPS 20416(R14), Y0; VPADDQ Y1, Y0, Y2; VMOVUPS 20480(R14), Y0; VPADDQ Y1, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 16576(R14); VMOVUPS 21696(R14), Y0; VPXOR 16576(R14), Y0, Y0; VMOVUPS Y0, 17536(R14); VMOVUPS 17536(R14), Y0; VPSRLQ $40, Y0, Y0
+	VMOVUPS Y0, 15808(R14); VPSRLQ $62, Y7, Y0; VMOVUPS Y0, 15872(R14); VPSRLQ $62, Y8, Y1; VPSRLQ $62, Y2, Y7; VMOVUPS 15808(R14), Y0
 #line 36 "main.go"
-	VPXOR 16576(R14), Y0, Y2; VMOVUPS 17792(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0
+	VPSRLQ $62, Y0, Y2; VMOVUPS 15872(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2
 #line 36 "main.go"
-	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y1, Y2; VCVTDQ2PS Y0, Y7; VSUBPS Y3, Y3, Y0; VMOVUPS Y0, 16768(R14); VSUBPS Y4, Y4, Y0; VMOVUPS Y0, 16832(R14)
+	VCVTDQ2PS Y1, Y0; VMOVUPS Y0, 33984(R14); VCVTDQ2PS Y2, Y0; VMOVUPS Y0, 34048(R14); VMOVUPS 20288(R14), Y0; VPSLLQ $2, Y0, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y1; VMOVUPS 16768(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 16768(R14)
+	VMOVUPS Y0, 28736(R14); VMOVUPS 20352(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 28800(R14); VMOVUPS 20416(R14), Y0; VPSLLQ $2, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 16832(R14), Y0; VFMADD231PS Y1, Y7, Y0; VMOVUPS Y0, 16832(R14); VMOVUPS 18048(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 17472(R14), Y0, Y7
+	VMOVUPS Y0, 28864(R14); VMOVUPS 20480(R14), Y0; VPSLLQ $2, Y0, Y0; VMOVUPS Y0, 28928(R14); VPXOR X0, X0, X0; VPCMPGTQ 28736(R14), Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 17856(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 16960(R14), Y0, Y2; VMOVUPS 17728(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 16704(R14), Y0, Y0
+	VMOVUPS Y0, 19968(R14); VMOVUPS 28736(R14), Y0; VPXOR 19968(R14), Y0, Y0; VMOVUPS Y0, 21632(R14); VMOVUPS 21632(R14), Y0; VPSRLQ $40, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 16384(R14); VMOVUPS 17536(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 16576(R14), Y0, Y0; VMOVUPS Y0, 29184(R14)
+	VPXOR 19968(R14), Y0, Y0; VMOVUPS Y0, 21120(R14); VPXOR X0, X0, X0; VPCMPGTQ 28800(R14), Y0, Y0; VMOVUPS Y0, 19712(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y1; VPAND Y1, Y7, Y7; VPAND Y1, Y2, Y2; VMOVUPS 16384(R14), Y0; VPAND Y1, Y0, Y0
+	VMOVUPS 28800(R14), Y0; VPXOR 19712(R14), Y0, Y0; VMOVUPS Y0, 21248(R14); VMOVUPS 21248(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 19712(R14), Y0, Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 15232(R14); VMOVUPS 29184(R14), Y0; VPAND Y1, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS 15232(R14), Y0
+	VPXOR X0, X0, X0; VPCMPGTQ 28864(R14), Y0, Y0; VMOVUPS Y0, 18944(R14); VMOVUPS 28864(R14), Y0; VPXOR 18944(R14), Y0, Y0
 #line 36 "main.go"
-	VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y1
+	VMOVUPS Y0, 20992(R14); VMOVUPS 20992(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR 18944(R14), Y0, Y7; VPXOR X0, X0, X0; VPCMPGTQ 28928(R14), Y0, Y0
 #line 36 "main.go"
-	VMULPS Y1, Y2, Y0; VMOVUPS Y0, 15296(R14); VMULPS Y1, Y7, Y0; VMOVUPS Y0, 15360(R14); VMOVUPS 16768(R14), Y0; VADDPS 15296(R14), Y0, Y0
+	VMOVUPS Y0, 18688(R14); VMOVUPS 28928(R14), Y0; VPXOR 18688(R14), Y0, Y0; VMOVUPS Y0, 20608(R14); VMOVUPS 20608(R14), Y0; VPSRLQ $40, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 15680(R14); VMOVUPS 16832(R14), Y0; VADDPS 15360(R14), Y0, Y0; VMOVUPS Y0, 15744(R14); VMOVUPS 15680(R14), Y0
+	VPXOR 18688(R14), Y0, Y2; VMOVUPS 21120(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0
 #line 36 "main.go"
-	VSUBPS 16768(R14), Y0, Y7; VMOVUPS 15744(R14), Y0; VSUBPS 16832(R14), Y0, Y0; VMOVUPS Y0, 28928(R14); VMOVUPS 15680(R14), Y0
+	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y1, Y2; VCVTDQ2PS Y0, Y7; VSUBPS Y3, Y3, Y0; VMOVUPS Y0, 19136(R14); VSUBPS Y4, Y4, Y0; VMOVUPS Y0, 19200(R14)
 #line 36 "main.go"
-	VSUBPS Y7, Y0, Y1; VMOVUPS 15744(R14), Y0; VSUBPS 28928(R14), Y0, Y2; VMOVUPS 16768(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 29248(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y1; VMOVUPS 19136(R14), Y0; VFMADD231PS Y1, Y2, Y0; VMOVUPS Y0, 19136(R14)
 #line 36 "main.go"
-	VMOVUPS 16832(R14), Y0; VSUBPS Y2, Y0, Y0; VMOVUPS Y0, 29312(R14); VMOVUPS 15296(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 15360(R14), Y0
+	VMOVUPS 19200(R14), Y0; VFMADD231PS Y1, Y7, Y0; VMOVUPS Y0, 19200(R14); VMOVUPS 21632(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 19968(R14), Y0, Y7
 #line 36 "main.go"
-	VSUBPS 28928(R14), Y0, Y2; VMOVUPS 29248(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 21376(R14); VMOVUPS 29312(R14), Y0; VADDPS Y2, Y0, Y0
+	VMOVUPS 21248(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 19712(R14), Y0, Y2; VMOVUPS 20992(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 18944(R14), Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 21440(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y1; VMOVUPS 21504(R14), Y0; VPAND Y1, Y0, Y7
+	VMOVUPS Y0, 18560(R14); VMOVUPS 20608(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 18688(R14), Y0, Y8
 #line 36 "main.go"
-	VMOVUPS 21568(R14), Y0; VPAND Y1, Y0, Y2; VMOVUPS 21632(R14), Y0; VPAND Y1, Y0, Y0; VMOVUPS Y0, 15424(R14); VMOVUPS 21696(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y1; VPAND Y1, Y7, Y7; VPAND Y1, Y2, Y2; VMOVUPS 18560(R14), Y0; VPAND Y1, Y0, Y0
 #line 36 "main.go"
-	VPAND Y1, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS 15424(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y0
+	VMOVUPS Y0, 15936(R14); VPAND Y1, Y8, Y1; VSHUFPS $0x88, Y2, Y7, Y0; VPERMQ $0xd8, Y0, Y2; VMOVUPS 15936(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0
 #line 36 "main.go"
-	VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 15488(R14)
+	VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y1; VMULPS Y1, Y2, Y0
 #line 36 "main.go"
-	VMULPS Y1, Y7, Y0; VMOVUPS Y0, 15552(R14); VMOVUPS 15680(R14), Y0; VADDPS 15488(R14), Y0, Y0; VMOVUPS Y0, 16448(R14); VMOVUPS 15744(R14), Y0
+	VMOVUPS Y0, 16448(R14); VMULPS Y1, Y7, Y0; VMOVUPS Y0, 16512(R14); VMOVUPS 19136(R14), Y0; VADDPS 16448(R14), Y0, Y0; VMOVUPS Y0, 16960(R14)
 #line 36 "main.go"
-	VADDPS 15552(R14), Y0, Y0; VMOVUPS Y0, 16512(R14); VMOVUPS 16448(R14), Y0; VSUBPS 15680(R14), Y0, Y7; VMOVUPS 16512(R14), Y0
+	VMOVUPS 19200(R14), Y0; VADDPS 16512(R14), Y0, Y0; VMOVUPS Y0, 17024(R14); VMOVUPS 16960(R14), Y0; VSUBPS 19136(R14), Y0, Y7
 #line 36 "main.go"
-	VSUBPS 15744(R14), Y0, Y0; VMOVUPS Y0, 28992(R14); VMOVUPS 16448(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 16512(R14), Y0
+	VMOVUPS 17024(R14), Y0; VSUBPS 19200(R14), Y0, Y8; VMOVUPS 16960(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 17024(R14), Y0; VSUBPS Y8, Y0, Y2
 #line 36 "main.go"
-	VSUBPS 28992(R14), Y0, Y2; VMOVUPS 15680(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 29376(R14); VMOVUPS 15744(R14), Y0; VSUBPS Y2, Y0, Y0
+	VMOVUPS 19136(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 39296(R14); VMOVUPS 19200(R14), Y0; VSUBPS Y2, Y0, Y0; VMOVUPS Y0, 39360(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 31104(R14); VMOVUPS 15488(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 15552(R14), Y0; VSUBPS 28992(R14), Y0, Y2; VMOVUPS 29376(R14), Y0
+	VMOVUPS 16448(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 16512(R14), Y0; VSUBPS Y8, Y0, Y2; VMOVUPS 39296(R14), Y0; VADDPS Y1, Y0, Y0
 #line 36 "main.go"
-	VADDPS Y1, Y0, Y1; VMOVUPS 31104(R14), Y0; VADDPS Y2, Y0, Y2; VMOVUPS 21376(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 30528(R14)
+	VMOVUPS Y0, 28352(R14); VMOVUPS 39360(R14), Y0; VADDPS Y2, Y0, Y0; VMOVUPS Y0, 28416(R14)
 #line 36 "main.go"
-	VMOVUPS 21440(R14), Y0; VADDPS Y2, Y0, Y0; VMOVUPS Y0, 16896(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y0; VPAND Y0, Y3, Y2
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y1; VMOVUPS 28736(R14), Y0; VPAND Y1, Y0, Y7; VMOVUPS 28800(R14), Y0; VPAND Y1, Y0, Y2
 #line 36 "main.go"
-	VPAND Y0, Y4, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y1; VPXOR Y1, Y2, Y0; VMOVUPS Y0, 18112(R14); VPXOR Y1, Y3, Y0
+	VMOVUPS 28864(R14), Y0; VPAND Y1, Y0, Y0; VMOVUPS Y0, 16000(R14); VMOVUPS 28928(R14), Y0; VPAND Y1, Y0, Y1; VSHUFPS $0x88, Y2, Y7, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 18176(R14); VMOVUPS 24192(R14), Y0; VMULPS 18112(R14), Y0, Y2; VMOVUPS 24256(R14), Y0; VMULPS 18176(R14), Y0, Y3
+	VPERMQ $0xd8, Y0, Y2; VMOVUPS 16000(R14), Y0; VSHUFPS $0x88, Y1, Y0, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y2, Y2; VCVTDQ2PS Y0, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y1; VADDPS Y1, Y2, Y0; VMOVUPS Y0, 21248(R14); VADDPS Y1, Y3, Y0; VMOVUPS Y0, 21312(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y1; VMULPS Y1, Y2, Y0; VMOVUPS Y0, 16576(R14); VMULPS Y1, Y7, Y0; VMOVUPS Y0, 16640(R14)
 #line 36 "main.go"
-	VMOVUPS 16448(R14), Y0; VADDPS 30528(R14), Y0, Y7; VMOVUPS 16512(R14), Y0; VADDPS 16896(R14), Y0, Y4; VSUBPS 16448(R14), Y7, Y1
+	VMOVUPS 16960(R14), Y0; VADDPS 16576(R14), Y0, Y0; VMOVUPS Y0, 17216(R14); VMOVUPS 17024(R14), Y0; VADDPS 16640(R14), Y0, Y0
 #line 36 "main.go"
-	VSUBPS 16512(R14), Y4, Y2; VMOVUPS 30528(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 17024(R14); VMOVUPS 16896(R14), Y0; VSUBPS Y2, Y0, Y0
+	VMOVUPS Y0, 17280(R14); VMOVUPS 17216(R14), Y0; VSUBPS 16960(R14), Y0, Y7; VMOVUPS 17280(R14), Y0; VSUBPS 17024(R14), Y0, Y8
 #line 36 "main.go"
-	VMOVUPS Y0, 17088(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y1; VMULPS Y1, Y7, Y0; VMOVUPS Y0, 29056(R14); VMULPS Y1, Y4, Y0
+	VMOVUPS 17216(R14), Y0; VSUBPS Y7, Y0, Y1; VMOVUPS 17280(R14), Y0; VSUBPS Y8, Y0, Y2; VMOVUPS 16960(R14), Y0; VSUBPS Y1, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 15616(R14); VMOVUPS 29056(R14), Y2; VFMSUB231PS Y1, Y7, Y2; VMOVUPS 15616(R14), Y3; VFMSUB231PS Y1, Y4, Y3; VMOVUPS 17024(R14), Y0
+	VMOVUPS Y0, 39424(R14); VMOVUPS 17024(R14), Y0; VSUBPS Y2, Y0, Y9; VMOVUPS 16576(R14), Y0; VSUBPS Y7, Y0, Y2; VMOVUPS 16640(R14), Y0
 #line 36 "main.go"
-	VFMADD231PS Y1, Y0, Y2; VMOVUPS 17088(R14), Y0; VFMADD231PS Y1, Y0, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y0
+	VSUBPS Y8, Y0, Y1; VMOVUPS 39424(R14), Y0; VADDPS Y2, Y0, Y2; VADDPS Y1, Y9, Y1; VMOVUPS 28352(R14), Y0; VADDPS Y2, Y0, Y8
 #line 36 "main.go"
-	VFMADD231PS Y0, Y7, Y2; VFMADD231PS Y0, Y4, Y3; VMOVUPS 29056(R14), Y0; VADDPS Y2, Y0, Y1; VMOVUPS 15616(R14), Y0; VADDPS Y3, Y0, Y2
+	VMOVUPS 28416(R14), Y0; VADDPS Y1, Y0, Y0; VMOVUPS Y0, 19328(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y0; VPAND Y0, Y3, Y2
 #line 36 "main.go"
-	VMOVUPS 18112(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 18176(R14), Y0; VMULPS Y2, Y0, Y0; VBLENDVPS Y5, 21248(R14), Y11, Y11
+	VPAND Y0, Y4, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y1; VPXOR Y1, Y2, Y0; VMOVUPS Y0, 22336(R14); VPXOR Y1, Y3, Y0
 #line 36 "main.go"
-	VBLENDVPS Y6, 21312(R14), Y10, Y10; VBLENDVPS Y5, Y1, Y9, Y9; VBLENDVPS Y6, Y0, Y8, Y8; JMP l45
-l47:
+	VMOVUPS Y0, 22400(R14); VMOVUPS 33984(R14), Y0; VMULPS 22336(R14), Y0, Y2; VMOVUPS 34048(R14), Y0; VMULPS 22400(R14), Y0, Y3
 #line 36 "main.go"
-	VMOVNTPS Y2, (CX)(R8*8); VMOVNTPS Y4, 32(CX)(R8*8); VMOVNTPS Y3, 64(CX)(R8*8); VMOVNTPS Y0, 96(CX)(R8*8); JMP l48
-l49:
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y1; VADDPS Y1, Y2, Y0; VMOVUPS Y0, 28096(R14); VADDPS Y1, Y3, Y0; VMOVUPS Y0, 28160(R14)
+#line 36 "main.go"
+	VMOVUPS 17216(R14), Y0; VADDPS Y8, Y0, Y7; VMOVUPS 17280(R14), Y0; VADDPS 19328(R14), Y0, Y4; VSUBPS 17216(R14), Y7, Y0
+#line 36 "main.go"
+	VSUBPS 17280(R14), Y4, Y1; VSUBPS Y0, Y8, Y0; VMOVUPS Y0, 19776(R14); VMOVUPS 19328(R14), Y0; VSUBPS Y1, Y0, Y0; VMOVUPS Y0, 19840(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y1; VMULPS Y1, Y7, Y8; VMULPS Y1, Y4, Y0; VMOVUPS Y0, 16768(R14); VMOVUPS Y8, Y2
+#line 36 "main.go"
+	VFMSUB231PS Y1, Y7, Y2; VMOVUPS 16768(R14), Y3; VFMSUB231PS Y1, Y4, Y3; VMOVUPS 19776(R14), Y0; VFMADD231PS Y1, Y0, Y2; VMOVUPS 19840(R14), Y0
+#line 36 "main.go"
+	VFMADD231PS Y1, Y0, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+872(SB), Y0; VFMADD231PS Y0, Y7, Y2; VFMADD231PS Y0, Y4, Y3
+#line 36 "main.go"
+	VADDPS Y2, Y8, Y1; VMOVUPS 16768(R14), Y0; VADDPS Y3, Y0, Y2; VMOVUPS 22336(R14), Y0; VMULPS Y1, Y0, Y1; VMOVUPS 22400(R14), Y0
+#line 36 "main.go"
+	VMULPS Y2, Y0, Y0; VBLENDVPS Y5, 28096(R14), Y15, Y15; VBLENDVPS Y6, 28160(R14), Y12, Y12; VBLENDVPS Y5, Y1, Y11, Y11
+#line 36 "main.go"
+	VBLENDVPS Y6, Y0, Y10, Y10; JMP l54
+l56:
+#line 36 "main.go"
+	VMOVNTPS Y2, (SI)(R9*8); VMOVNTPS Y4, 32(SI)(R9*8); VMOVNTPS Y3, 64(SI)(R9*8); VMOVNTPS Y0, 96(SI)(R9*8); JMP l36
+l58:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	SUBQ 8(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 8(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l38
-l52:
+	ADDQ 8(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l35
+l61:
 #line 33 "main.go"
-	MOVQ R13, R9; CMPQ R8, R9; JGE l55; MOVQ $8, R11; VMOVUPS volley_scatterKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 7360(R14)
-#line 35 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 7296(R14)
+	MOVQ 32(SP), DI; CMPQ R9, DI; JGE l64; MOVQ $8, R8; VMOVUPS volley_scatterKernel_AVX2Data<>+0(SB), Y13
 #line 35 "main.go"
 	MOVQ args+8(FP), SI
 #line 35 "main.go"
-	MOVQ (SI), BX; ANDQ $2147483647, BX; MOVQ $-1, CX; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ (SI), CX; MOVQ $-1, BX
 #line 35 "main.go"
-	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 9344(R14); VPSHUFD $0xf5, 9344(R14), Y0; VMOVUPS Y0, 11328(R14)
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL BX, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL CX; MOVQ AX, BX
 #line 35 "main.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 7232(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 11264(R14)
-#line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 11200(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+112(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 11136(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+208(SB), Y9; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+216(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 11072(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+224(SB), Y10; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+232(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 11008(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 10944(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+248(SB), Y0; VMOVUPS Y0, 10880(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+256(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 10816(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 10752(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+272(SB), Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+280(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 10624(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 10560(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+296(SB), Y0; VMOVUPS Y0, 10496(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+304(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 10432(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 10368(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+320(SB), Y0; VMOVUPS Y0, 10304(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+328(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 10240(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+336(SB), Y0; VMOVUPS Y0, 10176(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+344(SB), Y0; VMOVUPS Y0, 10112(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+352(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 10048(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+360(SB), Y0; VMOVUPS Y0, 9984(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+368(SB), Y0; VMOVUPS Y0, 9920(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+376(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 9856(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0; VMOVUPS Y0, 9792(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0; VMOVUPS Y0, 9728(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 9664(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0; VMOVUPS Y0, 9600(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y12; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0; VMOVUPS Y0, 9536(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0; VMOVUPS Y0, 9472(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 9408(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VMOVUPS Y0, 9280(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0; VMOVUPS Y0, 9216(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 9152(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VMOVUPS Y0, 9088(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0; VMOVUPS Y0, 9024(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 8960(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0; VMOVUPS Y0, 8896(R14); VPXOR X14, X14, X14
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+504(SB), Y0; VMOVUPS Y0, 8832(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+512(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 8768(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VMOVUPS Y0, 8704(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y15; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+536(SB), Y0; VMOVUPS Y0, 8640(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+544(SB), Y0; VMOVUPS Y0, 8576(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+552(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 8512(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+560(SB), Y0; VMOVUPS Y0, 8448(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+568(SB), Y0; VMOVUPS Y0, 8384(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+576(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 8320(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+584(SB), Y0; VMOVUPS Y0, 8256(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+592(SB), Y0; VMOVUPS Y0, 8192(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+600(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 8128(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+608(SB), Y0; VMOVUPS Y0, 8064(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+616(SB), Y0; VMOVUPS Y0, 8000(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+624(SB), Y0
-#line 36 "main.go"
-	VMOVUPS Y0, 7936(R14); MOVQ 8(SI), R10
-l57:
-#line 33 "main.go"
-	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7360(R14), Y0, Y11
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 9792(R14); VPSHUFD $0xf5, 9792(R14), Y0; VMOVUPS Y0, 11712(R14)
 #line 35 "main.go"
-	VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 7360(R14), Y0, Y4; VPAND 7296(R14), Y4, Y1; VPMULUDQ 9344(R14), Y1, Y3; VPSHUFD $0xf5, Y1, Y0
-#line 35 "main.go"
-	VPMULUDQ 11328(R14), Y0, Y2; VPSHUFD $0xf5, Y3, Y0; VPBLENDD $0xaa, Y2, Y0, Y2; VMOVUPS 7232(R14), Y0; VPMULLD Y2, Y0, Y0; VPSUBD Y0, Y1, Y0
-#line 35 "main.go"
-	VPSUBD 7232(R14), Y0, Y1; VPMINUD Y1, Y0, Y0; VCVTDQ2PS Y0, Y0; VMULPS 11264(R14), Y0, Y13
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 7744(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, 11648(R14)
 #line 36 "main.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 11200(R14), Y0, Y1; VPADDQ 11136(R14), Y0, Y0; VPSRLQ $32, Y1, Y1; VPSRLQ $32, Y0, Y0
+	VMOVUPS volley_scatterKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 11584(R14); VMOVUPS volley_scatterKernel_AVX2Data<>+104(SB), Y0
 #line 36 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMULLD Y9, Y4, Y5; VPXOR 11072(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2; VPSHUFD $0xf5, Y4, Y0
+	VMOVUPS Y0, 11520(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+200(SB), Y9; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+208(SB), Y0
 #line 36 "main.go"
-	VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD Y9, Y3, Y7; VPMULLD Y10, Y0, Y6; VPMULUDQ Y10, Y0, Y2
+	VMOVUPS Y0, 11456(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+216(SB), Y10; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+224(SB), Y0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 11008(R14), Y0, Y4; VPMULUDQ Y9, Y3, Y2
+	VMOVUPS Y0, 11392(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+232(SB), Y0; VMOVUPS Y0, 11328(R14)
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 10944(R14), Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+240(SB), Y0; VMOVUPS Y0, 11264(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+248(SB), Y0
 #line 36 "main.go"
-	VPMULLD Y9, Y4, Y8; VPMULLD Y10, Y0, Y5; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VMOVUPS Y0, 11200(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 11136(R14)
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 10880(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y9, Y0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+264(SB), Y0; VMOVUPS Y0, 11072(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+272(SB), Y0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 10816(R14), Y0, Y0; VPMULLD Y9, Y3, Y7; VPMULLD Y10, Y0, Y6
+	VMOVUPS Y0, 11008(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 10944(R14)
 #line 36 "main.go"
-	VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+288(SB), Y0; VMOVUPS Y0, 10880(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+296(SB), Y0
 #line 36 "main.go"
-	VPXOR 10752(R14), Y0, Y4; VPMULUDQ Y9, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VMOVUPS Y0, 10816(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+304(SB), Y0; VMOVUPS Y0, 10752(R14)
 #line 36 "main.go"
-	VPXOR Y0, Y8, Y0; VPXOR 10688(R14), Y0, Y0; VPMULLD Y9, Y4, Y8; VPMULLD Y10, Y0, Y5; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+312(SB), Y0; VMOVUPS Y0, 10688(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+320(SB), Y0
 #line 36 "main.go"
-	VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 10624(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2
+	VMOVUPS Y0, 10624(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+328(SB), Y0; VMOVUPS Y0, 10560(R14)
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 10560(R14), Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+336(SB), Y0; VMOVUPS Y0, 10496(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+344(SB), Y0
 #line 36 "main.go"
-	VPMULLD Y9, Y3, Y7; VPMULLD Y10, Y0, Y4; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VMOVUPS Y0, 10432(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+352(SB), Y0; VMOVUPS Y0, 10368(R14)
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 10496(R14), Y0, Y5; VPMULUDQ Y9, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+360(SB), Y0; VMOVUPS Y0, 10304(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+368(SB), Y0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0; VPXOR 10432(R14), Y0, Y0; VPMULLD Y9, Y5, Y6; VPMULLD Y10, Y0, Y3
+	VMOVUPS Y0, 10240(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+376(SB), Y0; VMOVUPS Y0, 10176(R14)
 #line 36 "main.go"
-	VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0; VMOVUPS Y0, 10112(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y0
 #line 36 "main.go"
-	VPXOR 10368(R14), Y0, Y4; VPMULUDQ Y9, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+	VMOVUPS Y0, 10048(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y0; VMOVUPS Y0, 9984(R14)
 #line 36 "main.go"
-	VPXOR Y0, Y7, Y0; VPXOR 10304(R14), Y0, Y0; VPMULLD Y9, Y4, Y5; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y12; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0; VMOVUPS Y0, 9920(R14)
 #line 36 "main.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y3, Y0; VPXOR 10240(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2; VPSHUFD $0xf5, Y4, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y0; VMOVUPS Y0, 9856(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y0
 #line 36 "main.go"
-	VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 10176(R14), Y0, Y0; VPMULLD Y10, Y0, Y4
+	VMOVUPS Y0, 9728(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y0; VMOVUPS Y0, 9664(R14)
 #line 36 "main.go"
-	VPMULUDQ Y9, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y0; VMOVUPS Y0, 9600(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y0
 #line 36 "main.go"
-	VPXOR 10112(R14), Y0, Y0; VPMULLD Y10, Y0, Y3; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+	VMOVUPS Y0, 9536(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y0; VMOVUPS Y0, 9472(R14)
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0; VPXOR 10048(R14), Y0, Y0; VPAND 9984(R14), Y0, Y1; VCVTDQ2PS Y1, Y1; VMOVUPS 9920(R14), Y4
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y0; VMOVUPS Y0, 9408(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y0
 #line 36 "main.go"
-	VFMADD213PS 9856(R14), Y1, Y4; VPSRLD $16, Y0, Y0; VCVTDQ2PS Y0, Y0; VFMADD231PS 9792(R14), Y0, Y4; VPSRLD $8, Y3, Y0; VCVTDQ2PS Y0, Y0
+	VMOVUPS Y0, 9344(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0; VMOVUPS Y0, 9280(R14); VPXOR X15, X15, X15
 #line 36 "main.go"
-	VMULPS 9728(R14), Y0, Y5; VPADDD 9664(R14), Y4, Y0; VPAND 9600(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y12, Y1, Y2; VPSRAD $23, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0; VMOVUPS Y0, 9216(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+504(SB), Y0
 #line 36 "main.go"
-	VCVTDQ2PS Y0, Y3; VMOVUPS 9536(R14), Y0; VFMADD213PS 9472(R14), Y2, Y0; VFMADD213PS 9408(R14), Y2, Y0; VFMADD213PS 9280(R14), Y2, Y0
+	VMOVUPS Y0, 9152(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+512(SB), Y0; VMOVUPS Y0, 9088(R14)
 #line 36 "main.go"
-	VFMADD213PS 9216(R14), Y2, Y0; VFMADD213PS 9152(R14), Y2, Y0; VFMADD213PS 9088(R14), Y2, Y0; VFMADD213PS 9024(R14), Y2, Y0; VMULPS Y2, Y2, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VMOVUPS Y0, 7680(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0
 #line 36 "main.go"
-	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 8960(R14), Y3, Y2; VPADDD 8896(R14), Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0
+	VMOVUPS Y0, 9024(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+536(SB), Y0; VMOVUPS Y0, 8960(R14)
 #line 36 "main.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y11, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l61
-l60:
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+544(SB), Y0; VMOVUPS Y0, 8896(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+552(SB), Y0
 #line 36 "main.go"
-	VMULPS 8832(R14), Y2, Y0; VSQRTPS Y0, Y6; VMULPS 8768(R14), Y5, Y2; VMOVUPS 8704(R14), Y5; VFMADD213PS Y15, Y2, Y5; VSUBPS Y15, Y5, Y0
+	VMOVUPS Y0, 8832(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+560(SB), Y0; VMOVUPS Y0, 8768(R14)
 #line 36 "main.go"
-	VMOVUPS Y2, Y4; VFMADD231PS 8640(R14), Y0, Y4; VFMADD231PS 8576(R14), Y0, Y4; VFMADD231PS 8512(R14), Y0, Y4; VPAND 7296(R14), Y2, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+568(SB), Y0; VMOVUPS Y0, 8704(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+576(SB), Y0
 #line 36 "main.go"
-	VPCMPGTD 8448(R14), Y1, Y0; VPAND Y0, Y11, Y3; VMOVMSKPS Y3, BX; CMPQ BX, $0; JNE l65
-l64:
+	VMOVUPS Y0, 8640(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+584(SB), Y0; VMOVUPS Y0, 8576(R14)
 #line 36 "main.go"
-	VMULPS Y4, Y4, Y0; VMOVUPS 8384(R14), Y1; VFMADD213PS 8320(R14), Y0, Y1; VFMADD213PS 8256(R14), Y0, Y1; VFMADD213PS 8192(R14), Y0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+592(SB), Y0; VMOVUPS Y0, 8512(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+600(SB), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, Y2; VFMADD213PS Y14, Y4, Y2; VFMADD231PS Y2, Y1, Y4; VMOVUPS 8128(R14), Y1; VFMADD213PS 8064(R14), Y0, Y1
+	VMOVUPS Y0, 8448(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+608(SB), Y0; VMOVUPS Y0, 8384(R14)
 #line 36 "main.go"
-	VFMADD213PS 8000(R14), Y0, Y1; VFMADD213PS 7936(R14), Y0, Y1; VFMADD213PS Y14, Y12, Y0; VFMADD213PS Y12, Y1, Y0; VPSLLD $31, Y5, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+616(SB), Y0; VMOVUPS Y0, 8320(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+624(SB), Y0
 #line 36 "main.go"
-	VPCMPGTD Y1, Y14, Y2; VBLENDVPS Y2, Y0, Y4, Y3; VPSRLD $1, Y5, Y1; VPSLLD $31, Y1, Y1; VPXOR Y1, Y3, Y3; VADDPS Y12, Y5, Y1
-#line 36 "main.go"
-	VBLENDVPS Y2, Y4, Y0, Y2; VPSRLD $1, Y1, Y0; VPSLLD $31, Y0, Y0; VPXOR Y0, Y2, Y0; VMULPS Y3, Y6, Y1; VMULPS Y0, Y6, Y0; VADDPS Y0, Y13, Y0
-#line 36 "main.go"
-	VADDPS Y1, Y13, Y1; VMOVUPS Y0, 512(R14); VMOVMSKPS Y11, SI; MOVQ SI, CX; MOVQ R8, BX; SHLQ $1, BX; LEAQ (R10)(BX*4), DI
+	VMOVUPS Y0, 8256(R14); MOVQ 8(SI), SI
 l66:
-#line 36 "main.go"
-	TZCNTQ CX, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l66; VMOVUPS Y1, 512(R14)
-l67:
-#line 36 "main.go"
-	TZCNTQ SI, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, 4(DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l67
 #line 33 "main.go"
-	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l56; SUBQ $1390, R12; JGE l57; JMP l68
-l56:
-l55:
+	MOVQ DI, CX; SUBQ R9, CX; CMPQ CX, R8; CMOVQGT R8, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y11
+#line 35 "main.go"
+	VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPADDD Y13, Y0, Y2; VPMULUDQ 9792(R14), Y2, Y0; VPSHUFD $0xf5, Y2, Y4; VPMULUDQ 11712(R14), Y4, Y1
+#line 35 "main.go"
+	VPSHUFD $0xf5, Y0, Y0; VPBLENDD $0xaa, Y1, Y0, Y1; VMOVUPS 7744(R14), Y0; VPMULLD Y1, Y0, Y0; VPSUBD Y0, Y2, Y0; VPSUBD 7744(R14), Y0, Y1
+#line 35 "main.go"
+	VPMINUD Y1, Y0, Y0; VCVTDQ2PS Y0, Y0; VMULPS 11648(R14), Y0, Y14
+#line 36 "main.go"
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 11584(R14), Y0, Y1; VPADDQ 11520(R14), Y0, Y0; VPSRLQ $32, Y1, Y1; VPSRLQ $32, Y0, Y0
+#line 36 "main.go"
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPMULLD Y9, Y2, Y5; VPXOR 11456(R14), Y0, Y3; VPMULUDQ Y9, Y2, Y0; VPMULUDQ Y9, Y4, Y1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y0, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMULLD Y9, Y3, Y7; VPMULLD Y10, Y0, Y6; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0
+#line 36 "main.go"
+	VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR 11392(R14), Y0, Y4; VPMULUDQ Y9, Y3, Y2; VPSHUFD $0xf5, Y3, Y0
+#line 36 "main.go"
+	VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 11328(R14), Y0, Y0; VPMULLD Y9, Y4, Y8
+#line 36 "main.go"
+	VPMULLD Y10, Y0, Y5; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+#line 36 "main.go"
+	VPXOR Y0, Y6, Y0; VPXOR 11264(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 11200(R14), Y0, Y0; VPMULLD Y9, Y3, Y7; VPMULLD Y10, Y0, Y6; VPMULUDQ Y10, Y0, Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 11136(R14), Y0, Y4
+#line 36 "main.go"
+	VPMULUDQ Y9, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0
+#line 36 "main.go"
+	VPXOR 11072(R14), Y0, Y0; VPMULLD Y9, Y4, Y8; VPMULLD Y10, Y0, Y5; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 11008(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2; VPSHUFD $0xf5, Y4, Y0
+#line 36 "main.go"
+	VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0; VPXOR 10944(R14), Y0, Y0; VPMULLD Y9, Y3, Y7
+#line 36 "main.go"
+	VPMULLD Y10, Y0, Y4; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+#line 36 "main.go"
+	VPXOR Y0, Y5, Y0; VPXOR 10880(R14), Y0, Y5; VPMULUDQ Y9, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y8, Y0; VPXOR 10816(R14), Y0, Y0; VPMULLD Y9, Y5, Y6; VPMULLD Y10, Y0, Y3; VPMULUDQ Y10, Y0, Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y4, Y0; VPXOR 10752(R14), Y0, Y4
+#line 36 "main.go"
+	VPMULUDQ Y9, Y5, Y2; VPSHUFD $0xf5, Y5, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y7, Y0
+#line 36 "main.go"
+	VPXOR 10688(R14), Y0, Y0; VPMULLD Y9, Y4, Y5; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
+#line 36 "main.go"
+	VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y3, Y0; VPXOR 10624(R14), Y0, Y3; VPMULUDQ Y9, Y4, Y2; VPSHUFD $0xf5, Y4, Y0; VPMULUDQ Y9, Y0, Y1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y6, Y0; VPXOR 10560(R14), Y0, Y0; VPMULLD Y10, Y0, Y4; VPMULUDQ Y9, Y3, Y2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y9, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPXOR Y0, Y5, Y0; VPXOR 10496(R14), Y0, Y0
+#line 36 "main.go"
+	VPMULLD Y10, Y0, Y3; VPMULUDQ Y10, Y0, Y2; VPSHUFD $0xf5, Y0, Y0; VPMULUDQ Y10, Y0, Y1; VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0
+#line 36 "main.go"
+	VPXOR Y0, Y4, Y0; VPXOR 10432(R14), Y0, Y0; VPAND 10368(R14), Y0, Y1; VCVTDQ2PS Y1, Y1; VMOVUPS 10304(R14), Y4; VFMADD213PS 10240(R14), Y1, Y4
+#line 36 "main.go"
+	VPSRLD $16, Y0, Y0; VCVTDQ2PS Y0, Y0; VFMADD231PS 10176(R14), Y0, Y4; VPSRLD $8, Y3, Y0; VCVTDQ2PS Y0, Y0; VMULPS 10112(R14), Y0, Y5
+#line 36 "main.go"
+	VPADDD 10048(R14), Y4, Y0; VPAND 9984(R14), Y0, Y1; VPSUBD Y1, Y4, Y1; VSUBPS Y12, Y1, Y2; VPSRAD $23, Y0, Y0; VCVTDQ2PS Y0, Y3
+#line 36 "main.go"
+	VMOVUPS 9920(R14), Y0; VFMADD213PS 9856(R14), Y2, Y0; VFMADD213PS 9728(R14), Y2, Y0; VFMADD213PS 9664(R14), Y2, Y0
+#line 36 "main.go"
+	VFMADD213PS 9600(R14), Y2, Y0; VFMADD213PS 9536(R14), Y2, Y0; VFMADD213PS 9472(R14), Y2, Y0; VFMADD213PS 9408(R14), Y2, Y0; VMULPS Y2, Y2, Y1
+#line 36 "main.go"
+	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 9344(R14), Y3, Y2; VPADDD 9280(R14), Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+632(SB), Y0
+#line 36 "main.go"
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y11, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l70
+l69:
+#line 36 "main.go"
+	VMULPS 9216(R14), Y2, Y0; VSQRTPS Y0, Y6; VMULPS 9152(R14), Y5, Y2; VMOVUPS 9088(R14), Y5; VFMADD213PS 7680(R14), Y2, Y5
+#line 36 "main.go"
+	VSUBPS 7680(R14), Y5, Y0; VMOVUPS Y2, Y4; VFMADD231PS 9024(R14), Y0, Y4; VFMADD231PS 8960(R14), Y0, Y4; VFMADD231PS 8896(R14), Y0, Y4
+#line 36 "main.go"
+	VPAND 8832(R14), Y2, Y1; VPCMPGTD 8768(R14), Y1, Y0; VPAND Y0, Y11, Y3; VMOVMSKPS Y3, BX; CMPQ BX, $0; JNE l74
+l73:
+#line 36 "main.go"
+	VMULPS Y4, Y4, Y0; VMOVUPS 8704(R14), Y1; VFMADD213PS 8640(R14), Y0, Y1; VFMADD213PS 8576(R14), Y0, Y1; VFMADD213PS 8512(R14), Y0, Y1
+#line 36 "main.go"
+	VMOVUPS Y0, Y2; VFMADD213PS Y15, Y4, Y2; VFMADD231PS Y2, Y1, Y4; VMOVUPS 8448(R14), Y1; VFMADD213PS 8384(R14), Y0, Y1
+#line 36 "main.go"
+	VFMADD213PS 8320(R14), Y0, Y1; VFMADD213PS 8256(R14), Y0, Y1; VFMADD213PS Y15, Y12, Y0; VFMADD213PS Y12, Y1, Y0; VPSLLD $31, Y5, Y1
+#line 36 "main.go"
+	VPCMPGTD Y1, Y15, Y2; VBLENDVPS Y2, Y0, Y4, Y3; VPSRLD $1, Y5, Y1; VPSLLD $31, Y1, Y1; VPXOR Y1, Y3, Y3; VADDPS Y12, Y5, Y1
+#line 36 "main.go"
+	VBLENDVPS Y2, Y4, Y0, Y2; VPSRLD $1, Y1, Y0; VPSLLD $31, Y0, Y0; VPXOR Y0, Y2, Y0; VMULPS Y3, Y6, Y2; VMULPS Y0, Y6, Y0; VADDPS Y0, Y14, Y1
+#line 36 "main.go"
+	VADDPS Y2, Y14, Y0; VPUNPCKLDQ Y0, Y1, Y2; VPUNPCKHDQ Y0, Y1, Y0; VPERM2I128 $0x20, Y0, Y2, Y1; VPERM2I128 $0x31, Y0, Y2, Y2; SHLQ $1, CX
+#line 36 "main.go"
+	VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y0; VPMASKMOVD Y1, Y0, (SI)(R9*8); LEAQ -8(CX), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+#line 36 "main.go"
+	VPCMPGTD Y13, Y0, Y0; VPMASKMOVD Y2, Y0, 32(SI)(R9*8)
 #line 33 "main.go"
-	MOVQ R13, R8; JMP l53
-l61:
+	LEAQ 8(R9), R9; CMPQ R9, DI; JGE l65; SUBQ $1194, R13; JGE l66; JMP l75
+l65:
+l64:
+#line 33 "main.go"
+	MOVQ 32(SP), R9; JMP l62
+l70:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y1; VCMPPS $1, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y1; VCMPPS $1, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+656(SB), Y1
 #line 36 "main.go"
-	VMULPS Y1, Y4, Y1; VBLENDVPS Y7, Y1, Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y3; VPADDD Y3, Y1, Y6
+	VMULPS Y1, Y4, Y1; VBLENDVPS Y7, Y1, Y4, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y3; VPADDD Y3, Y1, Y6
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y3; VPAND Y3, Y6, Y3; VPSUBD Y3, Y1, Y3
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y3; VPAND Y3, Y6, Y3; VPSUBD Y3, Y1, Y3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y1; VSUBPS Y1, Y3, Y3; VPSRAD $23, Y6, Y1; VCVTDQ2PS Y1, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y1; VSUBPS Y1, Y3, Y3; VPSRAD $23, Y6, Y1; VCVTDQ2PS Y1, Y1
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+664(SB), Y6; VSUBPS Y6, Y1, Y6; VBLENDVPS Y7, Y6, Y1, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y6; VFMADD213PS Y6, Y3, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+424(SB), Y6; VFMADD213PS Y6, Y3, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y6
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+432(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+440(SB), Y6
 #line 36 "main.go"
-	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y6; VFMADD213PS Y6, Y3, Y1
+	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+448(SB), Y6; VFMADD213PS Y6, Y3, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y6
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+456(SB), Y6; VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+464(SB), Y6
 #line 36 "main.go"
-	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y6; VFMADD213PS Y6, Y3, Y1; VMULPS Y3, Y3, Y6
+	VFMADD213PS Y6, Y3, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+472(SB), Y6; VFMADD213PS Y6, Y3, Y1; VMULPS Y3, Y3, Y6
 #line 36 "main.go"
-	VFMADD231PS Y1, Y6, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y1; VFMADD231PS Y1, Y7, Y3
+	VFMADD231PS Y1, Y6, Y3; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+480(SB), Y1; VFMADD231PS Y1, Y7, Y3
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+672(SB), Y1; VCMPPS $0, Y1, Y4, Y1; VBLENDVPS Y1, Y4, Y3, Y8; VPXOR X1, X1, X1
 #line 36 "main.go"
-	VCMPPS $0, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y3
+	VCMPPS $0, Y1, Y4, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+400(SB), Y6; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+680(SB), Y3
 #line 36 "main.go"
-	VBLENDVPS Y7, Y6, Y3, Y3; VCMPPS $1, Y4, Y1, Y1; VBLENDVPS Y1, Y8, Y3, Y1; VBLENDVPS Y0, Y1, Y2, Y2; JMP l60
-l65:
+	VBLENDVPS Y7, Y6, Y3, Y3; VCMPPS $1, Y4, Y1, Y1; VBLENDVPS Y1, Y8, Y3, Y1; VBLENDVPS Y0, Y1, Y2, Y2; JMP l69
+l74:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y0; VPAND Y0, Y2, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+496(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+688(SB), Y0; VPAND Y0, Y2, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+488(SB), Y0
 #line 36 "main.go"
-	VPADDD Y0, Y7, Y0; VMOVUPS Y0, 28416(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 31040(R14)
+	VPADDD Y0, Y7, Y0; VMOVUPS Y0, 38400(R14); VPSRLD $23, Y1, Y0; VMOVUPS Y0, 39488(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y1; VMOVUPS 31040(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 28608(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+696(SB), Y1; VMOVUPS 39488(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 38528(R14)
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 28480(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 38272(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
 #line 36 "main.go"
-	VPSLLVQ 28608(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 28480(R14), Y0, Y0; VMOVUPS Y0, 25472(R14)
+	VPSLLVQ 38528(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ 38272(R14), Y0, Y11; VPXOR X0, X0, X0
 #line 36 "main.go"
-	VPXOR X0, X0, X0; VPSUBD 31040(R14), Y0, Y0; VMOVUPS Y0, 27904(R14); VMOVUPS 27904(R14), Y0
+	VPSUBD 39488(R14), Y0, Y0; VMOVUPS Y0, 37824(R14); VMOVUPS 37824(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPADDD Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPMOVZXDQ X0, Y7; VPOR Y1, Y8, Y0; VMOVUPS Y0, 36352(R14); VPOR Y7, Y11, Y0; VMOVUPS Y0, 36416(R14)
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPOR Y1, Y8, Y0; VMOVUPS Y0, 26368(R14); VMOVUPS 25472(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 26432(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y1; VMOVUPS 39488(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 38080(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y1; VMOVUPS 31040(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 28160(R14)
+	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 37952(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 28032(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0
+	VPSLLVQ 38080(R14), Y0, Y11; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 37952(R14), Y0, Y8
 #line 36 "main.go"
-	VPSLLVQ 28160(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 28032(R14), Y0, Y0; VMOVUPS Y0, 25280(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSUBD 31040(R14), Y0, Y0; VMOVUPS Y0, 27520(R14); VMOVUPS 27520(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y0; VPSUBD 39488(R14), Y0, Y0; VMOVUPS Y0, 37440(R14); VMOVUPS 37440(R14), Y0
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPOR Y1, Y8, Y1; VMOVUPS 25280(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 26368(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 26496(R14)
+	VPSRLVQ Y7, Y0, Y0; VPOR Y1, Y11, Y1; VPOR Y0, Y8, Y7; VMOVUPS 36352(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 36480(R14); VMOVUPS 36416(R14), Y0
 #line 36 "main.go"
-	VMOVUPS 26432(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 26560(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+744(SB), Y1
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 36544(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y1; VMOVUPS 39488(R14), Y0; VPADDD Y1, Y0, Y1
 #line 36 "main.go"
-	VMOVUPS 31040(R14), Y0; VPADDD Y1, Y0, Y1; VPMOVSXDQ X1, Y0; VMOVUPS Y0, 27776(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0
+	VPMOVSXDQ X1, Y0; VMOVUPS Y0, 37696(R14); VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VMOVUPS Y0, 37568(R14)
 #line 36 "main.go"
-	VMOVUPS Y0, 27648(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 27776(R14), Y0, Y8
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 37696(R14), Y0, Y11
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 27648(R14), Y0, Y0; VMOVUPS Y0, 25344(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 37568(R14), Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSUBD 31040(R14), Y0, Y0; VMOVUPS Y0, 27392(R14); VMOVUPS 27392(R14), Y0
+	VPSUBD 39488(R14), Y0, Y0; VMOVUPS Y0, 37312(R14); VMOVUPS 37312(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0
+	VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y7, Y0, Y0; VPOR Y1, Y11, Y1; VPOR Y0, Y8, Y7
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPOR Y1, Y8, Y1; VMOVUPS 25344(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 26496(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 26624(R14)
+	VMOVUPS 36480(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 36608(R14); VMOVUPS 36544(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 36672(R14)
 #line 36 "main.go"
-	VMOVUPS 26560(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 26688(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+768(SB), Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y1; VMOVUPS 39488(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VMOVUPS 31040(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPMOVSXDQ X0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y1, Y0, Y8
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ Y1, Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 35584(R14)
 #line 36 "main.go"
-	VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 25408(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSUBD 31040(R14), Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y0; VPSUBD 39488(R14), Y0, Y0; VMOVUPS Y0, 37184(R14); VMOVUPS 37184(R14), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 27264(R14); VMOVUPS 27264(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVZXDQ X0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+712(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y7
 #line 36 "main.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y1, Y0, Y1
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y7, Y0, Y7; VPOR Y1, Y8, Y1; VMOVUPS 25408(R14), Y0; VPOR Y7, Y0, Y7
+	VPSRLVQ Y7, Y0, Y7; VPOR Y1, Y8, Y1; VMOVUPS 35584(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 36608(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 36928(R14)
 #line 36 "main.go"
-	VMOVUPS 26624(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 27008(R14); VMOVUPS 26688(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 27136(R14)
+	VMOVUPS 36672(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 37056(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+792(SB), Y1; VMOVUPS 31040(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	VMOVUPS 39488(R14), Y0; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
 #line 36 "main.go"
-	VPMOVSXDQ X0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y1, Y0, Y8
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y1, Y0, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSLLVQ Y7, Y0, Y0; VMOVUPS Y0, 30720(R14); VMOVUPS 27904(R14), Y0
+	VPSLLVQ Y7, Y0, Y11; VMOVUPS 37824(R14), Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y1; VPADDD Y1, Y0, Y1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+720(SB), Y0; VPSRLVD Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+704(SB), Y0
+	VPOR Y1, Y8, Y0; VMOVUPS Y0, 35648(R14); VPOR Y7, Y11, Y0; VMOVUPS Y0, 35712(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VPOR Y1, Y8, Y0; VMOVUPS Y0, 25536(R14); VMOVUPS 30720(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 25600(R14)
+	VPSLLVQ 38528(R14), Y0, Y11; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSLLVQ 38272(R14), Y0, Y8; VMOVUPS 37440(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 28608(R14), Y0, Y0; VMOVUPS Y0, 30784(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSLLVQ 28480(R14), Y0, Y0; VMOVUPS Y0, 31168(R14); VMOVUPS 27520(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+736(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPSRLVQ Y7, Y0, Y0; VPOR Y1, Y11, Y1; VPOR Y0, Y8, Y7; VMOVUPS 35648(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 35776(R14); VMOVUPS 35712(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+728(SB), Y0
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 35840(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 38080(R14), Y0, Y11
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VMOVUPS 30784(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 31168(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 25536(R14), Y0; VPOR Y1, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSLLVQ 37952(R14), Y0, Y8; VMOVUPS 37312(R14), Y0
 #line 36 "main.go"
-	VMOVUPS Y0, 25664(R14); VMOVUPS 25600(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 25728(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 28160(R14), Y0, Y0; VMOVUPS Y0, 30848(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+760(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSLLVQ 28032(R14), Y0, Y0; VMOVUPS Y0, 31232(R14); VMOVUPS 27392(R14), Y0
+	VPSRLVQ Y7, Y0, Y0; VPOR Y1, Y11, Y1; VPOR Y0, Y8, Y7; VMOVUPS 35776(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 35904(R14); VMOVUPS 35840(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 35968(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 37696(R14), Y0, Y11
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+752(SB), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSLLVQ 37568(R14), Y0, Y8; VMOVUPS 37184(R14), Y0
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VMOVUPS 30848(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 31232(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 25664(R14), Y0; VPOR Y1, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
 #line 36 "main.go"
-	VMOVUPS Y0, 25792(R14); VMOVUPS 25728(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 25856(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+784(SB), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ 27776(R14), Y0, Y0; VMOVUPS Y0, 30912(R14)
+	VPSRLVQ Y7, Y0, Y0; VPOR Y1, Y11, Y1; VPOR Y0, Y8, Y7; VMOVUPS 35904(R14), Y0; VPOR Y1, Y0, Y0; VMOVUPS Y0, 39552(R14); VMOVUPS 35968(R14), Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSLLVQ 27648(R14), Y0, Y0; VMOVUPS Y0, 31296(R14); VMOVUPS 27264(R14), Y0
+	VPOR Y7, Y0, Y0; VMOVUPS Y0, 36736(R14); VMOVUPS 38400(R14), Y0; VPMOVZXDQ X0, Y1; VMOVUPS 38400(R14), Y0; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+800(SB), Y1; VPADDD Y1, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y7
+	VPMOVZXDQ X0, Y8; VPSRLQ $32, Y1, Y0; VPMULUDQ 36928(R14), Y0, Y7; VMOVUPS 36928(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0; VPSRLVQ Y1, Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+776(SB), Y0
+	VPADDQ Y0, Y7, Y0; VPMULUDQ 36928(R14), Y1, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 36800(R14); VPSRLQ $32, Y8, Y0
 #line 36 "main.go"
-	VPSRLVQ Y7, Y0, Y7; VMOVUPS 30912(R14), Y0; VPOR Y1, Y0, Y1; VMOVUPS 31296(R14), Y0; VPOR Y7, Y0, Y7; VMOVUPS 25792(R14), Y0; VPOR Y1, Y0, Y0
+	VPMULUDQ 37056(R14), Y0, Y1; VMOVUPS 37056(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y8, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 37056(R14), Y8, Y1
 #line 36 "main.go"
-	VMOVUPS Y0, 26752(R14); VMOVUPS 25856(R14), Y0; VPOR Y7, Y0, Y0; VMOVUPS Y0, 26816(R14); VMOVUPS 28416(R14), Y0; VPMOVZXDQ X0, Y1
+	VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y11; VMOVUPS 39552(R14), Y0; VPSRLQ $32, Y0, Y1; VMOVUPS 36736(R14), Y0; VPSRLQ $32, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 28416(R14), Y0; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y8; VPSRLQ $32, Y1, Y0; VPMULUDQ 27008(R14), Y0, Y7; VMOVUPS 27008(R14), Y0
+	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 38400(R14), Y0; VPMULUDQ Y1, Y0, Y8; VPSHUFD $0xf5, 38400(R14), Y7
 #line 36 "main.go"
-	VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y1, Y0; VPADDQ Y0, Y7, Y0; VPMULUDQ 27008(R14), Y1, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0
+	VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y7, Y1; VPSHUFD $0xf5, Y8, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X0, Y7; VEXTRACTI128 $1, Y0, X0
 #line 36 "main.go"
-	VMOVUPS Y0, 26880(R14); VPSRLQ $32, Y8, Y0; VPMULUDQ 27136(R14), Y0, Y1; VMOVUPS 27136(R14), Y0; VPSRLQ $32, Y0, Y0; VPMULUDQ Y0, Y8, Y0
+	VPMOVZXDQ X0, Y1; VMOVUPS 36800(R14), Y0; VPADDQ Y7, Y0, Y7; VPADDQ Y1, Y11, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y0
 #line 36 "main.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ 27136(R14), Y8, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 30976(R14); VMOVUPS 26752(R14), Y0
+	VPADDQ Y0, Y7, Y1; VPADDQ Y0, Y8, Y0; VPSRLQ $62, Y1, Y1; VPSRLQ $62, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
 #line 36 "main.go"
-	VPSRLQ $32, Y0, Y1; VMOVUPS 26816(R14), Y0; VPSRLQ $32, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 28416(R14), Y0
+	VCVTDQ2PS Y0, Y0; VMOVUPS Y0, 38144(R14); VPSLLQ $2, Y7, Y0; VMOVUPS Y0, 36096(R14); VPSLLQ $2, Y8, Y0; VMOVUPS Y0, 36160(R14)
 #line 36 "main.go"
-	VPMULUDQ Y1, Y0, Y8; VPSHUFD $0xf5, 28416(R14), Y7; VPSHUFD $0xf5, Y1, Y0; VPMULUDQ Y0, Y7, Y1; VPSHUFD $0xf5, Y8, Y0
+	VPXOR X0, X0, X0; VPCMPGTQ 36096(R14), Y0, Y8; VMOVUPS 36096(R14), Y0; VPXOR Y8, Y0, Y0; VMOVUPS Y0, 35456(R14); VMOVUPS 35456(R14), Y0
 #line 36 "main.go"
-	VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y7; VMOVUPS 26880(R14), Y0; VPADDQ Y1, Y0, Y8
+	VPSRLQ $40, Y0, Y0; VPXOR Y8, Y0, Y1; VPXOR X0, X0, X0; VPCMPGTQ 36160(R14), Y0, Y7; VMOVUPS 36160(R14), Y0; VPXOR Y7, Y0, Y0
 #line 36 "main.go"
-	VMOVUPS 30976(R14), Y0; VPADDQ Y7, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+808(SB), Y0; VPADDQ Y0, Y8, Y1; VPADDQ Y0, Y7, Y0
+	VMOVUPS Y0, 35392(R14); VMOVUPS 35392(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR Y7, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
 #line 36 "main.go"
-	VPSRLQ $62, Y1, Y1; VPSRLQ $62, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y0; VMOVUPS Y0, 28224(R14)
+	VCVTDQ2PS Y0, Y1; VSUBPS Y2, Y2, Y11; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+384(SB), Y0; VFMADD231PS Y0, Y1, Y11
 #line 36 "main.go"
-	VPSLLQ $2, Y8, Y0; VMOVUPS Y0, 25984(R14); VPSLLQ $2, Y7, Y0; VMOVUPS Y0, 26048(R14); VPXOR X0, X0, X0; VPCMPGTQ 25984(R14), Y0, Y0
+	VMOVUPS 35456(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR Y8, Y0, Y1; VMOVUPS 35392(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR Y7, Y0, Y7
 #line 36 "main.go"
-	VMOVUPS Y0, 30656(R14); VMOVUPS 25984(R14), Y0; VPXOR 30656(R14), Y0, Y0; VMOVUPS Y0, 25152(R14); VMOVUPS 25152(R14), Y0; VPSRLQ $40, Y0, Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y0; VPAND Y0, Y1, Y1; VPAND Y0, Y7, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
 #line 36 "main.go"
-	VPXOR 30656(R14), Y0, Y1; VPXOR X0, X0, X0; VPCMPGTQ 26048(R14), Y0, Y8; VMOVUPS 26048(R14), Y0; VPXOR Y8, Y0, Y0; VMOVUPS Y0, 25088(R14)
+	VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y0; VMULPS Y0, Y1, Y1; VADDPS Y1, Y11, Y8; VSUBPS Y11, Y8, Y0
 #line 36 "main.go"
-	VMOVUPS 25088(R14), Y0; VPSRLQ $40, Y0, Y0; VPXOR Y8, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y7
+	VSUBPS Y0, Y8, Y7; VSUBPS Y7, Y11, Y7; VSUBPS Y0, Y1, Y0; VADDPS Y0, Y7, Y0; VMOVUPS Y0, 36224(R14)
 #line 36 "main.go"
-	VSUBPS Y2, Y2, Y0; VMOVUPS Y0, 25024(R14); VPBROADCASTQ volley_scatterKernel_AVX2Data<>+392(SB), Y1; VMOVUPS 25024(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y1; VMOVUPS 36096(R14), Y0; VPAND Y1, Y0, Y7; VMOVUPS 36160(R14), Y0; VPAND Y1, Y0, Y0
 #line 36 "main.go"
-	VFMADD231PS Y1, Y7, Y0; VMOVUPS Y0, 25024(R14); VMOVUPS 25152(R14), Y0; VPSRLQ $16, Y0, Y0; VPXOR 30656(R14), Y0, Y1; VMOVUPS 25088(R14), Y0
+	VSHUFPS $0x88, Y0, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y0; VMULPS Y0, Y1, Y1
 #line 36 "main.go"
-	VPSRLQ $16, Y0, Y0; VPXOR Y8, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+816(SB), Y0; VPAND Y0, Y1, Y1; VPAND Y0, Y7, Y0
+	VADDPS Y1, Y8, Y11; VSUBPS Y8, Y11, Y0; VSUBPS Y0, Y11, Y7; VSUBPS Y7, Y8, Y7; VSUBPS Y0, Y1, Y0; VADDPS Y0, Y7, Y1; VMOVUPS 36224(R14), Y0
 #line 36 "main.go"
-	VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+824(SB), Y0; VMULPS Y0, Y1, Y8
+	VADDPS Y1, Y0, Y7; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y0; VPAND Y0, Y2, Y1
 #line 36 "main.go"
-	VMOVUPS 25024(R14), Y0; VADDPS Y8, Y0, Y0; VMOVUPS Y0, 30592(R14); VMOVUPS 30592(R14), Y0; VSUBPS 25024(R14), Y0, Y1; VMOVUPS 30592(R14), Y0
+	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+408(SB), Y0; VPXOR Y0, Y1, Y0; VMOVUPS Y0, 35520(R14); VMOVUPS 38144(R14), Y0
 #line 36 "main.go"
-	VSUBPS Y1, Y0, Y7; VMOVUPS 25024(R14), Y0; VSUBPS Y7, Y0, Y7; VSUBPS Y1, Y8, Y0; VADDPS Y0, Y7, Y0; VMOVUPS Y0, 26112(R14)
+	VMULPS 35520(R14), Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+520(SB), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 36032(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+832(SB), Y1; VMOVUPS 25984(R14), Y0; VPAND Y1, Y0, Y7; VMOVUPS 26048(R14), Y0; VPAND Y1, Y0, Y0
+	VADDPS Y7, Y11, Y2; VSUBPS Y11, Y2, Y0; VSUBPS Y0, Y7, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y1; VMULPS Y1, Y2, Y7
 #line 36 "main.go"
-	VSHUFPS $0x88, Y0, Y7, Y0; VPERMQ $0xd8, Y0, Y0; VCVTDQ2PS Y0, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+840(SB), Y0; VMULPS Y0, Y1, Y8
+	VMOVUPS Y7, Y0; VFMSUB231PS Y1, Y2, Y0; VFMADD231PS Y1, Y8, Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+872(SB), Y1
 #line 36 "main.go"
-	VMOVUPS 30592(R14), Y0; VADDPS Y8, Y0, Y0; VMOVUPS Y0, 24960(R14); VMOVUPS 24960(R14), Y0; VSUBPS 30592(R14), Y0, Y1; VMOVUPS 24960(R14), Y0
+	VFMADD231PS Y1, Y2, Y0; VADDPS Y0, Y7, Y1; VMOVUPS 35520(R14), Y0; VMULPS Y1, Y0, Y0; VBLENDVPS Y3, 36032(R14), Y5, Y5
 #line 36 "main.go"
-	VSUBPS Y1, Y0, Y7; VMOVUPS 30592(R14), Y0; VSUBPS Y7, Y0, Y7; VSUBPS Y1, Y8, Y0; VADDPS Y0, Y7, Y1; VMOVUPS 26112(R14), Y0; VADDPS Y1, Y0, Y7
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+848(SB), Y0; VPAND Y0, Y2, Y1; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+416(SB), Y0
-#line 36 "main.go"
-	VPXOR Y0, Y1, Y0; VMOVUPS Y0, 25216(R14); VMOVUPS 28224(R14), Y0; VMULPS 25216(R14), Y0, Y1
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX2Data<>+528(SB), Y0; VADDPS Y0, Y1, Y0; VMOVUPS Y0, 25920(R14); VMOVUPS 24960(R14), Y0; VADDPS Y7, Y0, Y2
-#line 36 "main.go"
-	VSUBPS 24960(R14), Y2, Y0; VSUBPS Y0, Y7, Y8; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+856(SB), Y1; VMULPS Y1, Y2, Y7; VMOVUPS Y7, Y0
-#line 36 "main.go"
-	VFMSUB231PS Y1, Y2, Y0; VFMADD231PS Y1, Y8, Y0; VPBROADCASTQ volley_scatterKernel_AVX2Data<>+864(SB), Y1; VFMADD231PS Y1, Y2, Y0
-#line 36 "main.go"
-	VADDPS Y0, Y7, Y1; VMOVUPS 25216(R14), Y0; VMULPS Y1, Y0, Y0; VBLENDVPS Y3, 25920(R14), Y5, Y5; VBLENDVPS Y3, Y0, Y4, Y4; JMP l64
-l68:
+	VBLENDVPS Y3, Y0, Y4, Y4; JMP l73
+l75:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	SUBQ 8(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 8(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l57
-l69:
+	ADDQ 8(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l66
+l76:
 #line 33 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 33 "main.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 33 "main.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ R10, 96(SP); MOVQ R8, 104(SP); MOVQ R11, 112(SP); MOVQ R9, 120(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 96(SP); MOVQ R10, 104(SP); MOVQ R9, 112(SP); MOVQ R12, 120(SP); MOVQ R13, 128(SP)
 #line 33 "main.go"
-	MOVQ R12, 128(SP); VMOVUPS Y13, 31360(R14); VMOVUPS Y14, 31424(R14); MOVQ CX, 136(SP); VMOVUPS Y9, 31488(R14); VMOVUPS Y10, 31552(R14)
+	MOVQ R11, 136(SP); MOVQ R8, 144(SP); MOVQ DI, 152(SP); VMOVUPS Y13, 39744(R14); VMOVUPS Y14, 39808(R14); MOVQ SI, 160(SP)
 #line 33 "main.go"
-	VMOVUPS Y12, 31616(R14); VMOVUPS Y15, 31680(R14)
+	VMOVUPS Y9, 39872(R14); VMOVUPS Y10, 39936(R14); VMOVUPS Y12, 40000(R14); VMOVUPS Y15, 40064(R14)
 #line 33 "main.go"
 	MOVQ task+0(FP), AX
 #line 33 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DX
 #line 33 "main.go"
-	MOVQ 88(SP), R13; MOVQ 96(SP), R10; MOVQ 104(SP), R8; MOVQ 112(SP), R11; MOVQ 120(SP), R9; MOVQ 128(SP), R12; VMOVUPS 31360(R14), Y13
+	MOVQ 104(SP), R10; MOVQ 112(SP), R9; MOVQ 120(SP), R12; MOVQ 128(SP), R13; MOVQ 136(SP), R11; MOVQ 144(SP), R8; MOVQ 152(SP), DI
 #line 33 "main.go"
-	VMOVUPS 31424(R14), Y14; MOVQ 136(SP), CX; VMOVUPS 31488(R14), Y9; VMOVUPS 31552(R14), Y10; VMOVUPS 31616(R14), Y12; VMOVUPS 31680(R14), Y15
+	VMOVUPS 39744(R14), Y13; VMOVUPS 39808(R14), Y14; MOVQ 160(SP), SI; VMOVUPS 39872(R14), Y9; VMOVUPS 39936(R14), Y10; VMOVUPS 40000(R14), Y12
 #line 33 "main.go"
-	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 40064(R14), Y15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 33 "main.go"
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 33 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -1768,118 +2337,118 @@ DATA volley_scatterKernel_AVX512Data<>+224(SB)/8, $0x3900000038
 DATA volley_scatterKernel_AVX512Data<>+232(SB)/8, $0x3b0000003a
 DATA volley_scatterKernel_AVX512Data<>+240(SB)/8, $0x3d0000003c
 DATA volley_scatterKernel_AVX512Data<>+248(SB)/8, $0x3f0000003e
-DATA volley_scatterKernel_AVX512Data<>+256(SB)/8, $0x7fffffff7fffffff
-DATA volley_scatterKernel_AVX512Data<>+264(SB)/8, $0x5555
-DATA volley_scatterKernel_AVX512Data<>+272(SB)/8, $0x40a0000040a00000
-DATA volley_scatterKernel_AVX512Data<>+280(SB)/8, $0x0
-DATA volley_scatterKernel_AVX512Data<>+288(SB)/8, $0x1
-DATA volley_scatterKernel_AVX512Data<>+296(SB)/8, $0x2
-DATA volley_scatterKernel_AVX512Data<>+304(SB)/8, $0x3
-DATA volley_scatterKernel_AVX512Data<>+312(SB)/8, $0x4
-DATA volley_scatterKernel_AVX512Data<>+320(SB)/8, $0x5
-DATA volley_scatterKernel_AVX512Data<>+328(SB)/8, $0x6
-DATA volley_scatterKernel_AVX512Data<>+336(SB)/8, $0x7
-DATA volley_scatterKernel_AVX512Data<>+344(SB)/8, $0x8
-DATA volley_scatterKernel_AVX512Data<>+352(SB)/8, $0x9
-DATA volley_scatterKernel_AVX512Data<>+360(SB)/8, $0xa
-DATA volley_scatterKernel_AVX512Data<>+368(SB)/8, $0xb
-DATA volley_scatterKernel_AVX512Data<>+376(SB)/8, $0xc
-DATA volley_scatterKernel_AVX512Data<>+384(SB)/8, $0xd
-DATA volley_scatterKernel_AVX512Data<>+392(SB)/8, $0xe
-DATA volley_scatterKernel_AVX512Data<>+400(SB)/8, $0xf
-DATA volley_scatterKernel_AVX512Data<>+408(SB)/8, $0x10
-DATA volley_scatterKernel_AVX512Data<>+416(SB)/8, $0x11
-DATA volley_scatterKernel_AVX512Data<>+424(SB)/8, $0x12
-DATA volley_scatterKernel_AVX512Data<>+432(SB)/8, $0x13
-DATA volley_scatterKernel_AVX512Data<>+440(SB)/8, $0x14
-DATA volley_scatterKernel_AVX512Data<>+448(SB)/8, $0x15
-DATA volley_scatterKernel_AVX512Data<>+456(SB)/8, $0x16
-DATA volley_scatterKernel_AVX512Data<>+464(SB)/8, $0x17
-DATA volley_scatterKernel_AVX512Data<>+472(SB)/8, $0x18
-DATA volley_scatterKernel_AVX512Data<>+480(SB)/8, $0x19
-DATA volley_scatterKernel_AVX512Data<>+488(SB)/8, $0x1a
-DATA volley_scatterKernel_AVX512Data<>+496(SB)/8, $0x1b
-DATA volley_scatterKernel_AVX512Data<>+504(SB)/8, $0x1c
-DATA volley_scatterKernel_AVX512Data<>+512(SB)/8, $0x1d
-DATA volley_scatterKernel_AVX512Data<>+520(SB)/8, $0x1e
-DATA volley_scatterKernel_AVX512Data<>+528(SB)/8, $0x1f
-DATA volley_scatterKernel_AVX512Data<>+536(SB)/8, $0x20
-DATA volley_scatterKernel_AVX512Data<>+544(SB)/8, $0x21
-DATA volley_scatterKernel_AVX512Data<>+552(SB)/8, $0x22
-DATA volley_scatterKernel_AVX512Data<>+560(SB)/8, $0x23
-DATA volley_scatterKernel_AVX512Data<>+568(SB)/8, $0x24
-DATA volley_scatterKernel_AVX512Data<>+576(SB)/8, $0x25
-DATA volley_scatterKernel_AVX512Data<>+584(SB)/8, $0x26
-DATA volley_scatterKernel_AVX512Data<>+592(SB)/8, $0x27
-DATA volley_scatterKernel_AVX512Data<>+600(SB)/8, $0x28
-DATA volley_scatterKernel_AVX512Data<>+608(SB)/8, $0x29
-DATA volley_scatterKernel_AVX512Data<>+616(SB)/8, $0x2a
-DATA volley_scatterKernel_AVX512Data<>+624(SB)/8, $0x2b
-DATA volley_scatterKernel_AVX512Data<>+632(SB)/8, $0x2c
-DATA volley_scatterKernel_AVX512Data<>+640(SB)/8, $0x2d
-DATA volley_scatterKernel_AVX512Data<>+648(SB)/8, $0x2e
-DATA volley_scatterKernel_AVX512Data<>+656(SB)/8, $0x2f
-DATA volley_scatterKernel_AVX512Data<>+664(SB)/8, $0x30
-DATA volley_scatterKernel_AVX512Data<>+672(SB)/8, $0x31
-DATA volley_scatterKernel_AVX512Data<>+680(SB)/8, $0x32
-DATA volley_scatterKernel_AVX512Data<>+688(SB)/8, $0x33
-DATA volley_scatterKernel_AVX512Data<>+696(SB)/8, $0x34
-DATA volley_scatterKernel_AVX512Data<>+704(SB)/8, $0x35
-DATA volley_scatterKernel_AVX512Data<>+712(SB)/8, $0x36
-DATA volley_scatterKernel_AVX512Data<>+720(SB)/8, $0x37
-DATA volley_scatterKernel_AVX512Data<>+728(SB)/8, $0x38
-DATA volley_scatterKernel_AVX512Data<>+736(SB)/8, $0x39
-DATA volley_scatterKernel_AVX512Data<>+744(SB)/8, $0x3a
-DATA volley_scatterKernel_AVX512Data<>+752(SB)/8, $0x3b
-DATA volley_scatterKernel_AVX512Data<>+760(SB)/8, $0x3c
-DATA volley_scatterKernel_AVX512Data<>+768(SB)/8, $0x3d
-DATA volley_scatterKernel_AVX512Data<>+776(SB)/8, $0x3e
-DATA volley_scatterKernel_AVX512Data<>+784(SB)/8, $0x3f
-DATA volley_scatterKernel_AVX512Data<>+792(SB)/8, $0xd2511f53d2511f53
-DATA volley_scatterKernel_AVX512Data<>+800(SB)/8, $0x100000001
-DATA volley_scatterKernel_AVX512Data<>+808(SB)/8, $0xcd9e8d57cd9e8d57
-DATA volley_scatterKernel_AVX512Data<>+816(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_scatterKernel_AVX512Data<>+824(SB)/8, $0xbb67ae85bb67ae85
-DATA volley_scatterKernel_AVX512Data<>+832(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_scatterKernel_AVX512Data<>+840(SB)/8, $0x76cf5d0a76cf5d0a
-DATA volley_scatterKernel_AVX512Data<>+848(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_scatterKernel_AVX512Data<>+856(SB)/8, $0x32370b8f32370b8f
-DATA volley_scatterKernel_AVX512Data<>+864(SB)/8, $0x78dde6e578dde6e5
-DATA volley_scatterKernel_AVX512Data<>+872(SB)/8, $0xed9eba14ed9eba14
-DATA volley_scatterKernel_AVX512Data<>+880(SB)/8, $0x1715609e1715609e
-DATA volley_scatterKernel_AVX512Data<>+888(SB)/8, $0xa9066899a9066899
-DATA volley_scatterKernel_AVX512Data<>+896(SB)/8, $0xb54cda57b54cda57
-DATA volley_scatterKernel_AVX512Data<>+904(SB)/8, $0x646e171e646e171e
-DATA volley_scatterKernel_AVX512Data<>+912(SB)/8, $0x5384541053845410
-DATA volley_scatterKernel_AVX512Data<>+920(SB)/8, $0x1fd5c5a31fd5c5a3
-DATA volley_scatterKernel_AVX512Data<>+928(SB)/8, $0xdb3d7428db3d7428
-DATA volley_scatterKernel_AVX512Data<>+936(SB)/8, $0x8ff347828ff34782
-DATA volley_scatterKernel_AVX512Data<>+944(SB)/8, $0xffff0000ffff
-DATA volley_scatterKernel_AVX512Data<>+952(SB)/8, $0x2f8000002f800000
-DATA volley_scatterKernel_AVX512Data<>+960(SB)/8, $0x2f0000002f000000
-DATA volley_scatterKernel_AVX512Data<>+968(SB)/8, $0x3780000037800000
-DATA volley_scatterKernel_AVX512Data<>+976(SB)/8, $0x3380000033800000
-DATA volley_scatterKernel_AVX512Data<>+984(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_scatterKernel_AVX512Data<>+992(SB)/8, $0xff800000ff800000
-DATA volley_scatterKernel_AVX512Data<>+1000(SB)/8, $0x3f8000003f800000
-DATA volley_scatterKernel_AVX512Data<>+1008(SB)/8, $0x3db3045b3db3045b
-DATA volley_scatterKernel_AVX512Data<>+1016(SB)/8, $0xbe128e71be128e71
-DATA volley_scatterKernel_AVX512Data<>+1024(SB)/8, $0x3e18c1b13e18c1b1
-DATA volley_scatterKernel_AVX512Data<>+1032(SB)/8, $0xbe29acb4be29acb4
-DATA volley_scatterKernel_AVX512Data<>+1040(SB)/8, $0x3e4c69503e4c6950
-DATA volley_scatterKernel_AVX512Data<>+1048(SB)/8, $0xbe800259be800259
-DATA volley_scatterKernel_AVX512Data<>+1056(SB)/8, $0x3eaaab7a3eaaab7a
-DATA volley_scatterKernel_AVX512Data<>+1064(SB)/8, $0xbefffffdbefffffd
-DATA volley_scatterKernel_AVX512Data<>+1072(SB)/8, $0x3f3172183f317218
-DATA volley_scatterKernel_AVX512Data<>+1080(SB)/8, $0x80000000800000
-DATA volley_scatterKernel_AVX512Data<>+1088(SB)/8, $0x100000001000000
-DATA volley_scatterKernel_AVX512Data<>+1096(SB)/8, $0xc0000000c0000000
-DATA volley_scatterKernel_AVX512Data<>+1104(SB)/8, $0x40c90fdb40c90fdb
-DATA volley_scatterKernel_AVX512Data<>+1112(SB)/8, $0x3f22f9833f22f983
-DATA volley_scatterKernel_AVX512Data<>+1120(SB)/8, $0x4b4000004b400000
-DATA volley_scatterKernel_AVX512Data<>+1128(SB)/8, $0xbfc90fdabfc90fda
-DATA volley_scatterKernel_AVX512Data<>+1136(SB)/8, $0xb3a22168b3a22168
-DATA volley_scatterKernel_AVX512Data<>+1144(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_AVX512Data<>+256(SB)/8, $0x40a0000040a00000
+DATA volley_scatterKernel_AVX512Data<>+264(SB)/8, $0x0
+DATA volley_scatterKernel_AVX512Data<>+272(SB)/8, $0x1
+DATA volley_scatterKernel_AVX512Data<>+280(SB)/8, $0x2
+DATA volley_scatterKernel_AVX512Data<>+288(SB)/8, $0x3
+DATA volley_scatterKernel_AVX512Data<>+296(SB)/8, $0x4
+DATA volley_scatterKernel_AVX512Data<>+304(SB)/8, $0x5
+DATA volley_scatterKernel_AVX512Data<>+312(SB)/8, $0x6
+DATA volley_scatterKernel_AVX512Data<>+320(SB)/8, $0x7
+DATA volley_scatterKernel_AVX512Data<>+328(SB)/8, $0x8
+DATA volley_scatterKernel_AVX512Data<>+336(SB)/8, $0x9
+DATA volley_scatterKernel_AVX512Data<>+344(SB)/8, $0xa
+DATA volley_scatterKernel_AVX512Data<>+352(SB)/8, $0xb
+DATA volley_scatterKernel_AVX512Data<>+360(SB)/8, $0xc
+DATA volley_scatterKernel_AVX512Data<>+368(SB)/8, $0xd
+DATA volley_scatterKernel_AVX512Data<>+376(SB)/8, $0xe
+DATA volley_scatterKernel_AVX512Data<>+384(SB)/8, $0xf
+DATA volley_scatterKernel_AVX512Data<>+392(SB)/8, $0x10
+DATA volley_scatterKernel_AVX512Data<>+400(SB)/8, $0x11
+DATA volley_scatterKernel_AVX512Data<>+408(SB)/8, $0x12
+DATA volley_scatterKernel_AVX512Data<>+416(SB)/8, $0x13
+DATA volley_scatterKernel_AVX512Data<>+424(SB)/8, $0x14
+DATA volley_scatterKernel_AVX512Data<>+432(SB)/8, $0x15
+DATA volley_scatterKernel_AVX512Data<>+440(SB)/8, $0x16
+DATA volley_scatterKernel_AVX512Data<>+448(SB)/8, $0x17
+DATA volley_scatterKernel_AVX512Data<>+456(SB)/8, $0x18
+DATA volley_scatterKernel_AVX512Data<>+464(SB)/8, $0x19
+DATA volley_scatterKernel_AVX512Data<>+472(SB)/8, $0x1a
+DATA volley_scatterKernel_AVX512Data<>+480(SB)/8, $0x1b
+DATA volley_scatterKernel_AVX512Data<>+488(SB)/8, $0x1c
+DATA volley_scatterKernel_AVX512Data<>+496(SB)/8, $0x1d
+DATA volley_scatterKernel_AVX512Data<>+504(SB)/8, $0x1e
+DATA volley_scatterKernel_AVX512Data<>+512(SB)/8, $0x1f
+DATA volley_scatterKernel_AVX512Data<>+520(SB)/8, $0x20
+DATA volley_scatterKernel_AVX512Data<>+528(SB)/8, $0x21
+DATA volley_scatterKernel_AVX512Data<>+536(SB)/8, $0x22
+DATA volley_scatterKernel_AVX512Data<>+544(SB)/8, $0x23
+DATA volley_scatterKernel_AVX512Data<>+552(SB)/8, $0x24
+DATA volley_scatterKernel_AVX512Data<>+560(SB)/8, $0x25
+DATA volley_scatterKernel_AVX512Data<>+568(SB)/8, $0x26
+DATA volley_scatterKernel_AVX512Data<>+576(SB)/8, $0x27
+DATA volley_scatterKernel_AVX512Data<>+584(SB)/8, $0x28
+DATA volley_scatterKernel_AVX512Data<>+592(SB)/8, $0x29
+DATA volley_scatterKernel_AVX512Data<>+600(SB)/8, $0x2a
+DATA volley_scatterKernel_AVX512Data<>+608(SB)/8, $0x2b
+DATA volley_scatterKernel_AVX512Data<>+616(SB)/8, $0x2c
+DATA volley_scatterKernel_AVX512Data<>+624(SB)/8, $0x2d
+DATA volley_scatterKernel_AVX512Data<>+632(SB)/8, $0x2e
+DATA volley_scatterKernel_AVX512Data<>+640(SB)/8, $0x2f
+DATA volley_scatterKernel_AVX512Data<>+648(SB)/8, $0x30
+DATA volley_scatterKernel_AVX512Data<>+656(SB)/8, $0x31
+DATA volley_scatterKernel_AVX512Data<>+664(SB)/8, $0x32
+DATA volley_scatterKernel_AVX512Data<>+672(SB)/8, $0x33
+DATA volley_scatterKernel_AVX512Data<>+680(SB)/8, $0x34
+DATA volley_scatterKernel_AVX512Data<>+688(SB)/8, $0x35
+DATA volley_scatterKernel_AVX512Data<>+696(SB)/8, $0x36
+DATA volley_scatterKernel_AVX512Data<>+704(SB)/8, $0x37
+DATA volley_scatterKernel_AVX512Data<>+712(SB)/8, $0x38
+DATA volley_scatterKernel_AVX512Data<>+720(SB)/8, $0x39
+DATA volley_scatterKernel_AVX512Data<>+728(SB)/8, $0x3a
+DATA volley_scatterKernel_AVX512Data<>+736(SB)/8, $0x3b
+DATA volley_scatterKernel_AVX512Data<>+744(SB)/8, $0x3c
+DATA volley_scatterKernel_AVX512Data<>+752(SB)/8, $0x3d
+DATA volley_scatterKernel_AVX512Data<>+760(SB)/8, $0x3e
+DATA volley_scatterKernel_AVX512Data<>+768(SB)/8, $0x3f
+DATA volley_scatterKernel_AVX512Data<>+776(SB)/8, $0xd2511f53d2511f53
+DATA volley_scatterKernel_AVX512Data<>+784(SB)/8, $0x100000001
+DATA volley_scatterKernel_AVX512Data<>+792(SB)/8, $0x5555
+DATA volley_scatterKernel_AVX512Data<>+800(SB)/8, $0xcd9e8d57cd9e8d57
+DATA volley_scatterKernel_AVX512Data<>+808(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_scatterKernel_AVX512Data<>+816(SB)/8, $0xbb67ae85bb67ae85
+DATA volley_scatterKernel_AVX512Data<>+824(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_scatterKernel_AVX512Data<>+832(SB)/8, $0x76cf5d0a76cf5d0a
+DATA volley_scatterKernel_AVX512Data<>+840(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_scatterKernel_AVX512Data<>+848(SB)/8, $0x32370b8f32370b8f
+DATA volley_scatterKernel_AVX512Data<>+856(SB)/8, $0x78dde6e578dde6e5
+DATA volley_scatterKernel_AVX512Data<>+864(SB)/8, $0xed9eba14ed9eba14
+DATA volley_scatterKernel_AVX512Data<>+872(SB)/8, $0x1715609e1715609e
+DATA volley_scatterKernel_AVX512Data<>+880(SB)/8, $0xa9066899a9066899
+DATA volley_scatterKernel_AVX512Data<>+888(SB)/8, $0xb54cda57b54cda57
+DATA volley_scatterKernel_AVX512Data<>+896(SB)/8, $0x646e171e646e171e
+DATA volley_scatterKernel_AVX512Data<>+904(SB)/8, $0x5384541053845410
+DATA volley_scatterKernel_AVX512Data<>+912(SB)/8, $0x1fd5c5a31fd5c5a3
+DATA volley_scatterKernel_AVX512Data<>+920(SB)/8, $0xdb3d7428db3d7428
+DATA volley_scatterKernel_AVX512Data<>+928(SB)/8, $0x8ff347828ff34782
+DATA volley_scatterKernel_AVX512Data<>+936(SB)/8, $0xffff0000ffff
+DATA volley_scatterKernel_AVX512Data<>+944(SB)/8, $0x2f8000002f800000
+DATA volley_scatterKernel_AVX512Data<>+952(SB)/8, $0x2f0000002f000000
+DATA volley_scatterKernel_AVX512Data<>+960(SB)/8, $0x3780000037800000
+DATA volley_scatterKernel_AVX512Data<>+968(SB)/8, $0x3380000033800000
+DATA volley_scatterKernel_AVX512Data<>+976(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_scatterKernel_AVX512Data<>+984(SB)/8, $0xff800000ff800000
+DATA volley_scatterKernel_AVX512Data<>+992(SB)/8, $0x3f8000003f800000
+DATA volley_scatterKernel_AVX512Data<>+1000(SB)/8, $0x3db3045b3db3045b
+DATA volley_scatterKernel_AVX512Data<>+1008(SB)/8, $0xbe128e71be128e71
+DATA volley_scatterKernel_AVX512Data<>+1016(SB)/8, $0x3e18c1b13e18c1b1
+DATA volley_scatterKernel_AVX512Data<>+1024(SB)/8, $0xbe29acb4be29acb4
+DATA volley_scatterKernel_AVX512Data<>+1032(SB)/8, $0x3e4c69503e4c6950
+DATA volley_scatterKernel_AVX512Data<>+1040(SB)/8, $0xbe800259be800259
+DATA volley_scatterKernel_AVX512Data<>+1048(SB)/8, $0x3eaaab7a3eaaab7a
+DATA volley_scatterKernel_AVX512Data<>+1056(SB)/8, $0xbefffffdbefffffd
+DATA volley_scatterKernel_AVX512Data<>+1064(SB)/8, $0x3f3172183f317218
+DATA volley_scatterKernel_AVX512Data<>+1072(SB)/8, $0x80000000800000
+DATA volley_scatterKernel_AVX512Data<>+1080(SB)/8, $0x100000001000000
+DATA volley_scatterKernel_AVX512Data<>+1088(SB)/8, $0xc0000000c0000000
+DATA volley_scatterKernel_AVX512Data<>+1096(SB)/8, $0x40c90fdb40c90fdb
+DATA volley_scatterKernel_AVX512Data<>+1104(SB)/8, $0x3f22f9833f22f983
+DATA volley_scatterKernel_AVX512Data<>+1112(SB)/8, $0x4b4000004b400000
+DATA volley_scatterKernel_AVX512Data<>+1120(SB)/8, $0xbfc90fdabfc90fda
+DATA volley_scatterKernel_AVX512Data<>+1128(SB)/8, $0xb3a22168b3a22168
+DATA volley_scatterKernel_AVX512Data<>+1136(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_AVX512Data<>+1144(SB)/8, $0x7fffffff7fffffff
 DATA volley_scatterKernel_AVX512Data<>+1152(SB)/8, $0x363bdf36363bdf36
 DATA volley_scatterKernel_AVX512Data<>+1160(SB)/8, $0xb950240fb950240f
 DATA volley_scatterKernel_AVX512Data<>+1168(SB)/8, $0x3c0888b23c0888b2
@@ -1922,456 +2491,455 @@ DATA volley_scatterKernel_AVX512Data<>+1456(SB)/8, $0x7fffff007fffff
 DATA volley_scatterKernel_AVX512Data<>+1464(SB)/8, $0xffffff88ffffff88
 DATA volley_scatterKernel_AVX512Data<>+1472(SB)/8, $0xa2f9836e
 DATA volley_scatterKernel_AVX512Data<>+1480(SB)/8, $0x7800000078
-DATA volley_scatterKernel_AVX512Data<>+1488(SB)/8, $0xffffff48ffffff48
-DATA volley_scatterKernel_AVX512Data<>+1496(SB)/8, $0x4e441529fc2757d1
-DATA volley_scatterKernel_AVX512Data<>+1504(SB)/8, $0x4000000040
-DATA volley_scatterKernel_AVX512Data<>+1512(SB)/8, $0xffffff08ffffff08
-DATA volley_scatterKernel_AVX512Data<>+1520(SB)/8, $0xf534ddc0db629599
-DATA volley_scatterKernel_AVX512Data<>+1528(SB)/8, $0x8000000080
-DATA volley_scatterKernel_AVX512Data<>+1536(SB)/8, $0xfffffec8fffffec8
-DATA volley_scatterKernel_AVX512Data<>+1544(SB)/8, $0x3c439041fe5163ab
-DATA volley_scatterKernel_AVX512Data<>+1552(SB)/8, $0xc0000000c0
-DATA volley_scatterKernel_AVX512Data<>+1560(SB)/8, $0xffffffc8ffffffc8
-DATA volley_scatterKernel_AVX512Data<>+1568(SB)/8, $0x3800000038
-DATA volley_scatterKernel_AVX512Data<>+1576(SB)/8, $0x2000000000000000
-DATA volley_scatterKernel_AVX512Data<>+1584(SB)/8, $0xffffff
-DATA volley_scatterKernel_AVX512Data<>+1592(SB)/8, $0x2780000027800000
-DATA volley_scatterKernel_AVX512Data<>+1600(SB)/8, $0xffff
-DATA volley_scatterKernel_AVX512Data<>+1608(SB)/8, $0x1f8000001f800000
-DATA volley_scatterKernel_AVX512Data<>+1616(SB)/8, $0x8000000080000000
-DATA volley_scatterKernel_AVX512Data<>+1624(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_scatterKernel_AVX512Data<>+1632(SB)/8, $0xb33bbd2eb33bbd2e
-GLOBL volley_scatterKernel_AVX512Data<>(SB), RODATA|NOPTR, $1640
+DATA volley_scatterKernel_AVX512Data<>+1488(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_scatterKernel_AVX512Data<>+1496(SB)/8, $0xffffff48ffffff48
+DATA volley_scatterKernel_AVX512Data<>+1504(SB)/8, $0x4e441529fc2757d1
+DATA volley_scatterKernel_AVX512Data<>+1512(SB)/8, $0x4000000040
+DATA volley_scatterKernel_AVX512Data<>+1520(SB)/8, $0xffffff08ffffff08
+DATA volley_scatterKernel_AVX512Data<>+1528(SB)/8, $0xf534ddc0db629599
+DATA volley_scatterKernel_AVX512Data<>+1536(SB)/8, $0x8000000080
+DATA volley_scatterKernel_AVX512Data<>+1544(SB)/8, $0xfffffec8fffffec8
+DATA volley_scatterKernel_AVX512Data<>+1552(SB)/8, $0x3c439041fe5163ab
+DATA volley_scatterKernel_AVX512Data<>+1560(SB)/8, $0xc0000000c0
+DATA volley_scatterKernel_AVX512Data<>+1568(SB)/8, $0xffffffc8ffffffc8
+DATA volley_scatterKernel_AVX512Data<>+1576(SB)/8, $0x3800000038
+DATA volley_scatterKernel_AVX512Data<>+1584(SB)/8, $0x2000000000000000
+DATA volley_scatterKernel_AVX512Data<>+1592(SB)/8, $0xffffff
+DATA volley_scatterKernel_AVX512Data<>+1600(SB)/8, $0x2780000027800000
+DATA volley_scatterKernel_AVX512Data<>+1608(SB)/8, $0xffff
+DATA volley_scatterKernel_AVX512Data<>+1616(SB)/8, $0x1f8000001f800000
+DATA volley_scatterKernel_AVX512Data<>+1624(SB)/8, $0x8000000080000000
+DATA volley_scatterKernel_AVX512Data<>+1632(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_scatterKernel_AVX512Data<>+1640(SB)/8, $0xb33bbd2eb33bbd2e
+GLOBL volley_scatterKernel_AVX512Data<>(SB), RODATA|NOPTR, $1648
 
 #line 33 "main.go"
-TEXT ·volley_scatterKernel_AVX512(SB), 0, $29776-24
+TEXT ·volley_scatterKernel_AVX512(SB), 0, $43872-24
 #line 33 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 33 "main.go"
 	MOVQ task+0(FP), CX
 #line 33 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 64(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
-	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+	MOVQ (BX), R9; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
 #line 33 "main.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), R10
 #line 33 "main.go"
-	MOVQ (R9), BX; MOVQ $0, R11; CMPQ BX, $0; SETNE R10; MOVQ BX, SI; NEGQ SI; MOVQ $1152921504606846976, CX; LEAQ (BX)(CX*1), DI
+	MOVQ (R10), BX; MOVQ $0, R12; CMPQ BX, $0; SETNE R11; MOVQ BX, DI; NEGQ DI; MOVQ $1152921504606846976, CX; LEAQ (BX)(CX*1), SI
 #line 33 "main.go"
-	MOVQ $2305843009213693952, CX; CMPQ DI, CX; SETLS CX; ANDQ CX, R10; LEAQ 2147483647(SI), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 16(R9), CX
+	MOVQ $2305843009213693952, CX; CMPQ SI, CX; SETLS CX; ANDQ CX, R11; MOVQ $2147483648, R8; LEAQ (DI)(R8*1), CX; CMPQ BX, CX; CMOVQGT CX, BX
 #line 33 "main.go"
-	LEAQ -2147483648(CX), SI; CMPQ SI, R11; CMOVQGT R11, SI; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ R8, CX; CMPQ CX, R11; CMOVQLT R11, CX
+	MOVQ 16(R10), CX; LEAQ -2147483648(CX), CX; CMPQ CX, R12; CMOVQGT R12, CX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ R9, SI
 #line 33 "main.go"
-	MOVQ $2147483648, BX; LEAQ (SI)(BX*1), BX; MOVQ 24(SP), SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB R10, $0; CMOVQNE SI, BX
+	CMPQ SI, R12; CMOVQLT R12, SI; LEAQ (CX)(R8*1), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R11, $0; CMOVQNE BX, CX
 #line 33 "main.go"
-	MOVQ 24(SP), R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ 24(SP), R13; CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+	MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 33 "main.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	MOVQ BX, 32(SP)
+l7:
 #line 33 "main.go"
-	LEAQ -63(R13), BX; MOVQ BX, R11; CMPQ R8, R11; JGE l31; MOVQ R11, R9; MOVQ $0, BX; MOVQ BX, 48(SP)
+	CMPQ R9, R10; JLT l8
+l9:
+#line 33 "main.go"
+	MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 48(SP); CMPQ R9, 48(SP); JGE l30; MOVQ 48(SP), R10; MOVQ $0, BX; MOVQ BX, 56(SP)
 #line 33 "main.go"
 	MOVQ args+8(FP), BX
 #line 33 "main.go"
-	MOVQ 8(BX), CX; MOVQ R8, BX; SHLQ $3, BX; LEAQ (BX)(CX*1), BX; ANDQ $63, BX; SHRQ $3, BX; CMPQ BX, $0; JEQ l32; LEAQ 192(R8), CX
+	MOVQ 8(BX), CX; MOVQ R9, BX; SHLQ $3, BX; LEAQ (BX)(CX*1), CX; ANDQ $63, CX; SHRQ $3, CX; CMPQ CX, $0; JEQ l31; LEAQ 192(R9), SI
 #line 33 "main.go"
-	CMPQ R13, CX; JLT l32; MOVQ $1, CX; CMPB CX, $0; JEQ l32; MOVQ R8, R9; MOVQ BX, 48(SP)
-l32:
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l31; MOVQ $1, BX; CMPB BX, $0; JEQ l31; MOVQ R9, R10; MOVQ CX, 56(SP)
+l31:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; MOVQ $63, BX; MOVQ $-1, SI
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; MOVQ $63, SI; MOVQ $-1, BX
 #line 33 "main.go"
-	MOVQ SI, R10; CMPB CX, $0; CMOVQNE BX, R10
+	MOVQ BX, R8; CMPB CX, $0; CMOVQNE SI, R8
+#line 33 "main.go"
+	MOVQ args+8(FP), CX
+#line 33 "main.go"
+	MOVQ (CX), DI
+#line 33 "main.go"
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, DI; JCC 5(PC); XORL AX, AX; CMPL BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL DI; MOVQ AX, BX
+#line 33 "main.go"
+	MOVL BX, R12; MOVQ DI, R11; NEGQ R11
 #line 35 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 4992(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+64(SB), Z0
+	VMOVUPS volley_scatterKernel_AVX512Data<>+0(SB), Z0; VMOVUPS Z0, 5120(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+64(SB), Z0
 #line 35 "main.go"
-	VMOVUPS Z0, 4928(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 4864(R14)
+	VMOVUPS Z0, 5056(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+128(SB), Z0; VMOVUPS Z0, 4992(R14)
 #line 35 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 4800(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+256(SB), Z0
-#line 35 "main.go"
-	VMOVUPS Z0, 640(R14)
-#line 35 "main.go"
-	MOVQ args+8(FP), DI
-#line 35 "main.go"
-	MOVQ (DI), BX; ANDQ $2147483647, BX; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z0
-#line 35 "main.go"
-	VMOVUPS Z0, 3072(R14); VPSHUFD $0xf5, 3072(R14), Z0; VMOVUPS Z0, 3968(R14); KMOVQ volley_scatterKernel_AVX512Data<>+264(SB), K5
-#line 35 "main.go"
-	VPBROADCASTD BX, Z0; VMOVUPS Z0, 576(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 3904(R14)
-#line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, 4736(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+344(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 4672(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+408(SB), Z0; VMOVUPS Z0, 4608(R14)
-#line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+472(SB), Z0; VMOVUPS Z0, 4544(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+536(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 4480(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+600(SB), Z0; VMOVUPS Z0, 4416(R14)
-#line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+664(SB), Z0; VMOVUPS Z0, 4352(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+728(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 4288(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+792(SB), Z19; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+800(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 3840(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+808(SB), Z22; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+816(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 3776(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+824(SB), Z0; VMOVUPS Z0, 3712(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+832(SB), Z0; VMOVUPS Z0, 3648(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+840(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 3584(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+848(SB), Z0; VMOVUPS Z0, 3520(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+856(SB), Z0; VMOVUPS Z0, 3456(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+864(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 3392(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+872(SB), Z0; VMOVUPS Z0, 3328(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+880(SB), Z0; VMOVUPS Z0, 3264(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+888(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 3200(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+896(SB), Z0; VMOVUPS Z0, 3136(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+904(SB), Z0; VMOVUPS Z0, 3008(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+912(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 2944(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+920(SB), Z0; VMOVUPS Z0, 2880(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+928(SB), Z0; VMOVUPS Z0, 2816(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+936(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 2752(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+944(SB), Z0; VMOVUPS Z0, 2688(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+952(SB), Z0; VMOVUPS Z0, 2624(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+960(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 2560(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0; VMOVUPS Z0, 2496(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VMOVUPS Z0, 2432(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 2368(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VMOVUPS Z0, 2304(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VMOVUPS Z0, 384(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 2240(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z0, 2176(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VMOVUPS Z0, 2112(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VMOVUPS Z0, 2048(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VMOVUPS Z0, 1984(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VMOVUPS Z0, 1920(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VMOVUPS Z0, 1856(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VMOVUPS Z0, 1792(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VMOVUPS Z0, 1728(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VMOVUPS Z0, 1664(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1088(SB), Z0; VMOVUPS Z0, 1600(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 448(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1096(SB), Z0; VMOVUPS Z0, 1536(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1104(SB), Z0; VMOVUPS Z0, 1472(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z0; VMOVUPS Z0, 1408(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z0; VMOVUPS Z0, 512(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1128(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 1344(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1136(SB), Z0; VMOVUPS Z0, 1280(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1144(SB), Z0; VMOVUPS Z0, 1216(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1152(SB), Z0; VMOVUPS Z0, 1152(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1160(SB), Z0; VMOVUPS Z0, 1088(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1168(SB), Z0; VMOVUPS Z0, 1024(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1176(SB), Z0; VMOVUPS Z0, 960(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1184(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 896(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1192(SB), Z0; VMOVUPS Z0, 832(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1200(SB), Z0; VMOVUPS Z0, 768(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1208(SB), Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 704(R14); MOVQ 8(DI), CX
-l33:
-l35:
-#line 35 "main.go"
-	VPBROADCASTD R8, Z0; VPADDD 4992(R14), Z0, Z11; VPADDD 4928(R14), Z0, Z12; VPADDD 4864(R14), Z0, Z14; VPADDD 4800(R14), Z0, Z18
-#line 35 "main.go"
-	VPANDD 640(R14), Z11, Z6; VPANDD 640(R14), Z12, Z7; VPANDD 640(R14), Z14, Z8; VPANDD 640(R14), Z18, Z9; VPMULUDQ 3072(R14), Z6, Z1
-#line 35 "main.go"
-	VPSHUFD $0xf5, Z6, Z0; VPMULUDQ 3968(R14), Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ 3072(R14), Z7, Z1; VPSHUFD $0xf5, Z7, Z0
-#line 35 "main.go"
-	VPMULUDQ 3968(R14), Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ 3072(R14), Z8, Z1; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ 3968(R14), Z0, Z3
-#line 35 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ 3072(R14), Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ 3968(R14), Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2
-#line 35 "main.go"
-	VMOVUPS 576(R14), Z0; VPMULLD Z5, Z0, Z5; VMOVUPS 576(R14), Z0; VPMULLD Z4, Z0, Z1; VMOVUPS 576(R14), Z0; VPMULLD Z3, Z0, Z4
-#line 35 "main.go"
-	VMOVUPS 576(R14), Z0; VPMULLD Z2, Z0, Z3; VPSUBD Z5, Z6, Z0; VPSUBD Z1, Z7, Z1; VPSUBD Z4, Z8, Z2; VPSUBD Z3, Z9, Z3; VPSUBD 576(R14), Z0, Z4
-#line 35 "main.go"
-	VPSUBD 576(R14), Z1, Z5; VPSUBD 576(R14), Z2, Z6; VPSUBD 576(R14), Z3, Z7; VPMINUD Z4, Z0, Z0; VPMINUD Z5, Z1, Z1; VPMINUD Z6, Z2, Z2
-#line 35 "main.go"
-	VPMINUD Z7, Z3, Z3; VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VMULPS 3904(R14), Z0, Z0; VMOVUPS Z0, 4032(R14)
-#line 35 "main.go"
-	VMULPS 3904(R14), Z1, Z0; VMOVUPS Z0, 4096(R14); VMULPS 3904(R14), Z2, Z0; VMOVUPS Z0, 4160(R14); VMULPS 3904(R14), Z3, Z0
+	VMOVUPS volley_scatterKernel_AVX512Data<>+192(SB), Z0; VMOVUPS Z0, 4928(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+256(SB), Z0
 #line 35 "main.go"
 	VMOVUPS Z0, 4224(R14)
 #line 36 "main.go"
-	VPBROADCASTQ R8, Z0; VPADDQ 4736(R14), Z0, Z1; VPADDQ 4672(R14), Z0, Z2; VPADDQ 4608(R14), Z0, Z3; VPADDQ 4544(R14), Z0, Z4
+	VMOVUPS volley_scatterKernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 5632(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+328(SB), Z0
 #line 36 "main.go"
-	VPADDQ 4480(R14), Z0, Z5; VPADDQ 4416(R14), Z0, Z6; VPADDQ 4352(R14), Z0, Z7; VPADDQ 4288(R14), Z0, Z0; VPSRLQ $32, Z1, Z10
+	VMOVUPS Z0, 5568(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+392(SB), Z0; VMOVUPS Z0, 5504(R14)
 #line 36 "main.go"
-	VPSRLQ $32, Z2, Z1; VPSRLQ $32, Z3, Z9; VPSRLQ $32, Z4, Z2; VPSRLQ $32, Z5, Z8; VPSRLQ $32, Z6, Z3; VPSRLQ $32, Z7, Z5; VPSRLQ $32, Z0, Z4
+	VMOVUPS volley_scatterKernel_AVX512Data<>+456(SB), Z0; VMOVUPS Z0, 5440(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+520(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 5376(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+584(SB), Z0; VMOVUPS Z0, 5312(R14)
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+648(SB), Z0; VMOVUPS Z0, 5248(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+712(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 5184(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+776(SB), Z19; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+784(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 4160(R14); KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K5; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+800(SB), Z20
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+808(SB), Z0; VMOVUPS Z0, 4096(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+816(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 4032(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+824(SB), Z0; VMOVUPS Z0, 3968(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+832(SB), Z0; VMOVUPS Z0, 3904(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+840(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 3840(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+848(SB), Z0; VMOVUPS Z0, 3776(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+856(SB), Z0; VMOVUPS Z0, 3712(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+864(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 3648(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+872(SB), Z0; VMOVUPS Z0, 3584(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+880(SB), Z0; VMOVUPS Z0, 3520(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+888(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 3456(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+896(SB), Z0; VMOVUPS Z0, 3392(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+904(SB), Z0; VMOVUPS Z0, 3328(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+912(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 3264(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+920(SB), Z0; VMOVUPS Z0, 3200(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+928(SB), Z0; VMOVUPS Z0, 3136(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+936(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 3072(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+944(SB), Z0; VMOVUPS Z0, 3008(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+952(SB), Z0; VMOVUPS Z0, 2944(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+960(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 2880(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0; VMOVUPS Z0, 2816(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VMOVUPS Z0, 2752(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 2688(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VMOVUPS Z0, 768(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VMOVUPS Z0, 2624(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z0, 2560(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z0, 2496(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VMOVUPS Z0, 2432(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VMOVUPS Z0, 2368(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VMOVUPS Z0, 2304(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VMOVUPS Z0, 2240(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VMOVUPS Z0, 2176(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VMOVUPS Z0, 2112(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VMOVUPS Z0, 2048(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VMOVUPS Z0, 1984(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 832(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1088(SB), Z0; VMOVUPS Z0, 1920(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1096(SB), Z0; VMOVUPS Z0, 1856(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1104(SB), Z0; VMOVUPS Z0, 1792(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z0; VMOVUPS Z0, 896(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 1728(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1128(SB), Z0; VMOVUPS Z0, 1664(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1136(SB), Z0; VMOVUPS Z0, 1600(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1144(SB), Z0; VMOVUPS Z0, 1536(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1152(SB), Z0; VMOVUPS Z0, 1472(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1160(SB), Z0; VMOVUPS Z0, 1408(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1168(SB), Z0; VMOVUPS Z0, 1344(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1176(SB), Z0; VMOVUPS Z0, 1280(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1184(SB), Z0; VMOVUPS Z0, 1216(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1192(SB), Z0; VMOVUPS Z0, 1152(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1200(SB), Z0; VMOVUPS Z0, 1088(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1208(SB), Z0; VMOVUPS Z0, 1024(R14); MOVQ 8(CX), SI
+#line 35 "main.go"
+	VPBROADCASTD BX, Z0; VMOVUPS Z0, 4800(R14); VPSHUFD $0xf5, 4800(R14), Z0; VMOVUPS Z0, 4864(R14); VPBROADCASTD DI, Z0; VMOVUPS Z0, 960(R14)
+l32:
+l34:
+#line 33 "main.go"
+	MOVL R9, BX; IMULQ R12, BX; SHRQ $32, BX; MOVQ DI, CX; IMULQ BX, CX; MOVQ R9, BX; SUBQ CX, BX; LEAQ (R11)(BX*1), CX
+#line 33 "main.go"
+	CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; LEAQ 64(BX), CX; CMPQ CX, DI; JGT l36
+#line 35 "main.go"
+	VPBROADCASTD BX, Z0; VPADDD 5120(R14), Z0, Z1; VPADDD 5056(R14), Z0, Z2; VPADDD 4992(R14), Z0, Z3; VPADDD 4928(R14), Z0, Z0; VCVTDQ2PS Z1, Z1
+#line 35 "main.go"
+	VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VCVTDQ2PS Z0, Z4; VMULPS 4224(R14), Z1, Z0; VMOVUPS Z0, 4544(R14); VMULPS 4224(R14), Z2, Z0
+#line 35 "main.go"
+	VMOVUPS Z0, 4608(R14); VMULPS 4224(R14), Z3, Z0; VMOVUPS Z0, 4672(R14); VMULPS 4224(R14), Z4, Z0; VMOVUPS Z0, 4736(R14)
+#line 36 "main.go"
+	VPBROADCASTQ R9, Z0; VPADDQ 5632(R14), Z0, Z1; VPADDQ 5568(R14), Z0, Z2; VPADDQ 5504(R14), Z0, Z3; VPADDQ 5440(R14), Z0, Z4
+#line 36 "main.go"
+	VPADDQ 5376(R14), Z0, Z5; VPADDQ 5312(R14), Z0, Z6; VPADDQ 5248(R14), Z0, Z7; VPADDQ 5184(R14), Z0, Z0; VPSRLQ $32, Z1, Z10
+#line 36 "main.go"
+	VPSRLQ $32, Z2, Z1; VPSRLQ $32, Z3, Z9; VPSRLQ $32, Z4, Z2; VPSRLQ $32, Z5, Z8; VPSRLQ $32, Z6, Z3; VPSRLQ $32, Z7, Z7; VPSRLQ $32, Z0, Z4
 #line 36 "main.go"
 	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z1, Z0, Z10; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
 #line 36 "main.go"
 	VPERMT2D Z2, Z0, Z9; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z3, Z0, Z8
 #line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z4, Z0, Z5; VPMULLD Z19, Z11, Z13; VPMULLD Z19, Z12, Z15
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z4, Z0, Z7; VPBROADCASTD R9, Z0; VPADDD 5120(R14), Z0, Z1
 #line 36 "main.go"
-	VPMULLD Z19, Z14, Z16; VPMULLD Z19, Z18, Z17; VPXORD 3840(R14), Z10, Z7; VPXORD 3840(R14), Z9, Z9; VPXORD 3840(R14), Z8, Z8
+	VPADDD 5056(R14), Z0, Z3; VPADDD 4992(R14), Z0, Z5; VPADDD 4928(R14), Z0, Z6; VPMULLD Z19, Z1, Z13; VPMULLD Z19, Z3, Z15; VPMULLD Z19, Z5, Z16
 #line 36 "main.go"
-	VPXORD 3840(R14), Z5, Z10; VPMULUDQ Z19, Z11, Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2
+	VPMULLD Z19, Z6, Z17; VPXORD 4160(R14), Z10, Z10; VPXORD 4160(R14), Z9, Z9; VPXORD 4160(R14), Z8, Z8; VPXORD 4160(R14), Z7, Z7
 #line 36 "main.go"
-	VPMULUDQ Z19, Z12, Z1; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z14, Z1; VPSHUFD $0xf5, Z14, Z0
+	VPMULUDQ Z19, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z2, K5, Z4; VPMULUDQ Z19, Z3, Z1; VPSHUFD $0xf5, Z3, Z0
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z18, Z1; VPSHUFD $0xf5, Z18, Z0; VPMULUDQ Z19, Z0, Z5
+	VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z19, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z19, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z5; VPMULLD Z19, Z7, Z18; VPMULLD Z19, Z9, Z20; VPMULLD Z19, Z8, Z21; VPMULLD Z19, Z10, Z23; VPMULLD Z22, Z2, Z25
+	VPMULUDQ Z19, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z19, Z0, Z6; VPSHUFD $0xf5, Z1, K5, Z6; VPMULLD Z19, Z10, Z18; VPMULLD Z19, Z9, Z21
 #line 36 "main.go"
-	VPMULLD Z22, Z3, Z26; VPMULLD Z22, Z4, Z27; VPMULLD Z22, Z5, Z0; VMOVUPS Z0, 64(R14); VPMULUDQ Z22, Z2, Z1; VPSHUFD $0xf5, Z2, Z0
+	VPMULLD Z19, Z8, Z22; VPMULLD Z19, Z7, Z23; VPMULLD Z20, Z4, Z25; VPMULLD Z20, Z2, Z26; VPMULLD Z20, Z5, Z27; VPMULLD Z20, Z6, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z6; VPSHUFD $0xf5, Z1, K5, Z6; VPMULUDQ Z22, Z3, Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+	VMOVUPS Z0, 192(R14); VPMULUDQ Z20, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z2, Z1
 #line 36 "main.go"
-	VPMULUDQ Z22, Z4, Z2; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z22, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z22, Z5, Z2; VPSHUFD $0xf5, Z5, Z0
+	VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z5, Z2; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z20, Z0, Z1
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPXORD 3776(R14), Z6, Z6; VPXORD 3776(R14), Z3, Z11; VPXORD 3776(R14), Z1, Z12
+	VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z20, Z6, Z2; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0
 #line 36 "main.go"
-	VPXORD 3776(R14), Z0, Z14; VPMULUDQ Z19, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z9, Z1
+	VPXORD 4096(R14), Z4, Z6; VPXORD 4096(R14), Z3, Z11; VPXORD 4096(R14), Z1, Z12; VPXORD 4096(R14), Z0, Z14; VPMULUDQ Z19, Z10, Z1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z19, Z0, Z1
+	VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z19, Z0, Z3
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z19, Z10, Z2; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0
+	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z19, Z7, Z2
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3712(R14), Z4, Z13; VPTERNLOGD $0x96, 3712(R14), Z3, Z15; VPTERNLOGD $0x96, 3712(R14), Z1, Z16
+	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 4032(R14), Z4, Z13
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3712(R14), Z0, Z17; VPMULLD Z19, Z6, Z7; VPMULLD Z19, Z11, Z8; VPMULLD Z19, Z12, Z9; VPMULLD Z19, Z14, Z24
+	VPTERNLOGD $0x96, 4032(R14), Z3, Z15; VPTERNLOGD $0x96, 4032(R14), Z1, Z16; VPTERNLOGD $0x96, 4032(R14), Z0, Z17; VPMULLD Z19, Z6, Z7
 #line 36 "main.go"
-	VPMULLD Z22, Z13, Z28; VPMULLD Z22, Z15, Z29; VPMULLD Z22, Z16, Z0; VMOVUPS Z0, 27264(R14); VPMULLD Z22, Z17, Z0; VMOVUPS Z0, 128(R14)
+	VPMULLD Z19, Z11, Z8; VPMULLD Z19, Z12, Z9; VPMULLD Z19, Z14, Z24; VPMULLD Z20, Z13, Z28; VPMULLD Z20, Z15, Z29; VPMULLD Z20, Z16, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z13, Z1; VPSHUFD $0xf5, Z13, Z0; VPMULUDQ Z22, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z22, Z15, Z1; VPSHUFD $0xf5, Z15, Z0
+	VMOVUPS Z0, 0(R14); VPMULLD Z20, Z17, Z0; VMOVUPS Z0, 256(R14); VPMULUDQ Z20, Z13, Z1; VPSHUFD $0xf5, Z13, Z0; VPMULUDQ Z20, Z0, Z5
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z22, Z16, Z1; VPSHUFD $0xf5, Z16, Z0; VPMULUDQ Z22, Z0, Z2
+	VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z20, Z15, Z1; VPSHUFD $0xf5, Z15, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z22, Z17, Z3; VPSHUFD $0xf5, Z17, Z0; VPMULUDQ Z22, Z0, Z1; VPSHUFD $0xf5, Z3, K5, Z1
+	VPMULUDQ Z20, Z16, Z1; VPSHUFD $0xf5, Z16, Z0; VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z20, Z17, Z3; VPSHUFD $0xf5, Z17, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3648(R14), Z5, Z25; VPTERNLOGD $0x96, 3648(R14), Z4, Z26; VPTERNLOGD $0x96, 3648(R14), Z2, Z27; VMOVUPS 64(R14), Z0
+	VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3968(R14), Z5, Z25; VPTERNLOGD $0x96, 3968(R14), Z4, Z26
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3648(R14), Z1, Z0; VMOVUPS Z0, 64(R14); VPMULUDQ Z19, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z19, Z0, Z4
+	VPTERNLOGD $0x96, 3968(R14), Z2, Z27; VMOVUPS 192(R14), Z0; VPTERNLOGD $0x96, 3968(R14), Z1, Z0; VMOVUPS Z0, 192(R14); VPMULUDQ Z19, Z6, Z1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z11, Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+	VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z11, Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z19, Z0, Z3
 #line 36 "main.go"
-	VPMULUDQ Z19, Z12, Z2; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z19, Z14, Z2; VPSHUFD $0xf5, Z14, Z0
+	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z12, Z2; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3584(R14), Z4, Z18; VPTERNLOGD $0x96, 3584(R14), Z3, Z20
+	VPMULUDQ Z19, Z14, Z2; VPSHUFD $0xf5, Z14, Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3904(R14), Z4, Z18
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3584(R14), Z1, Z21; VPTERNLOGD $0x96, 3584(R14), Z0, Z23; VPMULLD Z19, Z25, Z10; VPMULLD Z19, Z26, Z12
+	VPTERNLOGD $0x96, 3904(R14), Z3, Z21; VPTERNLOGD $0x96, 3904(R14), Z1, Z22; VPTERNLOGD $0x96, 3904(R14), Z0, Z23; VPMULLD Z19, Z25, Z10
 #line 36 "main.go"
-	VPMULLD Z19, Z27, Z13; VMOVUPS 64(R14), Z0; VPMULLD Z19, Z0, Z14; VPMULLD Z22, Z18, Z30; VPMULLD Z22, Z20, Z0; VMOVUPS Z0, 27200(R14)
+	VPMULLD Z19, Z26, Z12; VPMULLD Z19, Z27, Z13; VMOVUPS 192(R14), Z0; VPMULLD Z19, Z0, Z14; VPMULLD Z20, Z18, Z30; VPMULLD Z20, Z21, Z0
 #line 36 "main.go"
-	VPMULLD Z22, Z21, Z0; VMOVUPS Z0, 0(R14); VPMULLD Z22, Z23, Z0; VMOVUPS Z0, 192(R14); VPMULUDQ Z22, Z18, Z1; VPSHUFD $0xf5, Z18, Z0
+	VMOVUPS Z0, 40896(R14); VPMULLD Z20, Z22, Z0; VMOVUPS Z0, 64(R14); VPMULLD Z20, Z23, Z0; VMOVUPS Z0, 320(R14); VPMULUDQ Z20, Z18, Z1
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z22, Z20, Z1; VPSHUFD $0xf5, Z20, Z0; VPMULUDQ Z22, Z0, Z4
+	VPSHUFD $0xf5, Z18, Z0; VPMULUDQ Z20, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z20, Z21, Z1; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z20, Z0, Z4
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z22, Z21, Z1; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z22, Z1; VPSHUFD $0xf5, Z22, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
 #line 36 "main.go"
-	VPMULUDQ Z22, Z23, Z2; VPSHUFD $0xf5, Z23, Z0; VPMULUDQ Z22, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPTERNLOGD $0x96, 3520(R14), Z5, Z28
+	VPMULUDQ Z20, Z23, Z2; VPSHUFD $0xf5, Z23, Z0; VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPTERNLOGD $0x96, 3840(R14), Z5, Z28
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3520(R14), Z4, Z29; VMOVUPS 27264(R14), Z0; VPTERNLOGD $0x96, 3520(R14), Z3, Z0; VMOVUPS Z0, 27264(R14)
+	VPTERNLOGD $0x96, 3840(R14), Z4, Z29; VMOVUPS 0(R14), Z0; VPTERNLOGD $0x96, 3840(R14), Z3, Z0; VMOVUPS Z0, 0(R14); VMOVUPS 256(R14), Z0
 #line 36 "main.go"
-	VMOVUPS 128(R14), Z0; VPTERNLOGD $0x96, 3520(R14), Z1, Z0; VMOVUPS Z0, 128(R14); VPMULUDQ Z19, Z25, Z1; VPSHUFD $0xf5, Z25, Z0
+	VPTERNLOGD $0x96, 3840(R14), Z1, Z0; VMOVUPS Z0, 256(R14); VPMULUDQ Z19, Z25, Z1; VPSHUFD $0xf5, Z25, Z0; VPMULUDQ Z19, Z0, Z4
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z26, Z1; VPSHUFD $0xf5, Z26, Z0; VPMULUDQ Z19, Z0, Z3
+	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z26, Z1; VPSHUFD $0xf5, Z26, Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z27, Z1; VPSHUFD $0xf5, Z27, Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 64(R14), Z0
+	VPMULUDQ Z19, Z27, Z1; VPSHUFD $0xf5, Z27, Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 192(R14), Z0; VPMULUDQ Z19, Z0, Z1
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 64(R14), Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3456(R14), Z4, Z7
+	VPSHUFD $0xf5, 192(R14), Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3776(R14), Z4, Z7
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3456(R14), Z3, Z8; VPTERNLOGD $0x96, 3456(R14), Z2, Z9; VPTERNLOGD $0x96, 3456(R14), Z0, Z24; VPMULLD Z19, Z28, Z6
+	VPTERNLOGD $0x96, 3776(R14), Z3, Z8; VPTERNLOGD $0x96, 3776(R14), Z2, Z9; VPTERNLOGD $0x96, 3776(R14), Z0, Z24; VPMULLD Z19, Z28, Z6
 #line 36 "main.go"
-	VPMULLD Z19, Z29, Z11; VMOVUPS 27264(R14), Z0; VPMULLD Z19, Z0, Z16; VMOVUPS 128(R14), Z0; VPMULLD Z19, Z0, Z17; VPMULLD Z22, Z7, Z25
+	VPMULLD Z19, Z29, Z11; VMOVUPS 0(R14), Z0; VPMULLD Z19, Z0, Z16; VMOVUPS 256(R14), Z0; VPMULLD Z19, Z0, Z17; VPMULLD Z20, Z7, Z25
 #line 36 "main.go"
-	VPMULLD Z22, Z8, Z26; VPMULLD Z22, Z9, Z27; VPMULLD Z22, Z24, Z0; VMOVUPS Z0, 27904(R14); VPMULUDQ Z22, Z7, Z1; VPSHUFD $0xf5, Z7, Z0
+	VPMULLD Z20, Z8, Z26; VPMULLD Z20, Z9, Z27; VPMULLD Z20, Z24, Z0; VMOVUPS Z0, 41920(R14); VPMULUDQ Z20, Z7, Z1; VPSHUFD $0xf5, Z7, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z22, Z8, Z1; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z22, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
+	VPMULUDQ Z20, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z20, Z8, Z1; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
 #line 36 "main.go"
-	VPMULUDQ Z22, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z22, Z24, Z1; VPSHUFD $0xf5, Z24, Z0
+	VPMULUDQ Z20, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z24, Z1; VPSHUFD $0xf5, Z24, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPTERNLOGD $0x96, 3392(R14), Z5, Z30; VMOVUPS 27200(R14), Z0
+	VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPTERNLOGD $0x96, 3712(R14), Z5, Z30; VMOVUPS 40896(R14), Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3392(R14), Z4, Z0; VMOVUPS Z0, 27200(R14); VMOVUPS 0(R14), Z0; VPTERNLOGD $0x96, 3392(R14), Z3, Z0; VMOVUPS Z0, 0(R14)
+	VPTERNLOGD $0x96, 3712(R14), Z4, Z0; VMOVUPS Z0, 40896(R14); VMOVUPS 64(R14), Z0; VPTERNLOGD $0x96, 3712(R14), Z3, Z0; VMOVUPS Z0, 64(R14)
 #line 36 "main.go"
-	VMOVUPS 192(R14), Z0; VPTERNLOGD $0x96, 3392(R14), Z2, Z0; VMOVUPS Z0, 192(R14); VPMULUDQ Z19, Z28, Z1; VPSHUFD $0xf5, Z28, Z0
+	VMOVUPS 320(R14), Z0; VPTERNLOGD $0x96, 3712(R14), Z2, Z0; VMOVUPS Z0, 320(R14); VPMULUDQ Z19, Z28, Z1; VPSHUFD $0xf5, Z28, Z0
 #line 36 "main.go"
 	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z29, Z1; VPSHUFD $0xf5, Z29, Z0; VPMULUDQ Z19, Z0, Z3
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 27264(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 27264(R14), Z0; VPMULUDQ Z19, Z0, Z2
+	VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 0(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 0(R14), Z0; VPMULUDQ Z19, Z0, Z2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 128(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 128(R14), Z0; VPMULUDQ Z19, Z0, Z0
+	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 256(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 256(R14), Z0; VPMULUDQ Z19, Z0, Z0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3328(R14), Z4, Z10; VPTERNLOGD $0x96, 3328(R14), Z3, Z12; VPTERNLOGD $0x96, 3328(R14), Z2, Z13
+	VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3648(R14), Z4, Z10; VPTERNLOGD $0x96, 3648(R14), Z3, Z12; VPTERNLOGD $0x96, 3648(R14), Z2, Z13
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3328(R14), Z0, Z14; VPMULLD Z19, Z30, Z24; VMOVUPS 27200(R14), Z0; VPMULLD Z19, Z0, Z28; VMOVUPS 0(R14), Z0
+	VPTERNLOGD $0x96, 3648(R14), Z0, Z14; VPMULLD Z19, Z30, Z24; VMOVUPS 40896(R14), Z0; VPMULLD Z19, Z0, Z28; VMOVUPS 64(R14), Z0
 #line 36 "main.go"
-	VPMULLD Z19, Z0, Z29; VMOVUPS 192(R14), Z0; VPMULLD Z19, Z0, Z0; VMOVUPS Z0, 256(R14); VPMULLD Z22, Z10, Z9; VPMULLD Z22, Z12, Z15
+	VPMULLD Z19, Z0, Z29; VMOVUPS 320(R14), Z0; VPMULLD Z19, Z0, Z0; VMOVUPS Z0, 576(R14); VPMULLD Z20, Z10, Z9; VPMULLD Z20, Z12, Z15
 #line 36 "main.go"
-	VPMULLD Z22, Z13, Z18; VPMULLD Z22, Z14, Z21; VPMULUDQ Z22, Z10, Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z22, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
+	VPMULLD Z20, Z13, Z18; VPMULLD Z20, Z14, Z22; VPMULUDQ Z20, Z10, Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z20, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
 #line 36 "main.go"
-	VPMULUDQ Z22, Z12, Z1; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z22, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z22, Z13, Z1; VPSHUFD $0xf5, Z13, Z0
+	VPMULUDQ Z20, Z12, Z1; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z13, Z1; VPSHUFD $0xf5, Z13, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z22, Z14, Z3; VPSHUFD $0xf5, Z14, Z0; VPMULUDQ Z22, Z0, Z1
+	VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z20, Z14, Z3; VPSHUFD $0xf5, Z14, Z0; VPMULUDQ Z20, Z0, Z1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3264(R14), Z5, Z25; VPTERNLOGD $0x96, 3264(R14), Z4, Z26; VPTERNLOGD $0x96, 3264(R14), Z2, Z27
+	VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3584(R14), Z5, Z25; VPTERNLOGD $0x96, 3584(R14), Z4, Z26; VPTERNLOGD $0x96, 3584(R14), Z2, Z27
 #line 36 "main.go"
-	VMOVUPS 27904(R14), Z0; VPTERNLOGD $0x96, 3264(R14), Z1, Z0; VMOVUPS Z0, 27904(R14); VPMULUDQ Z19, Z30, Z1; VPSHUFD $0xf5, Z30, Z0
+	VMOVUPS 41920(R14), Z0; VPTERNLOGD $0x96, 3584(R14), Z1, Z0; VMOVUPS Z0, 41920(R14); VPMULUDQ Z19, Z30, Z1; VPSHUFD $0xf5, Z30, Z0
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VMOVUPS 27200(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 27200(R14), Z0
+	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VMOVUPS 40896(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 40896(R14), Z0
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 0(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 0(R14), Z0; VPMULUDQ Z19, Z0, Z2
+	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 64(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 64(R14), Z0; VPMULUDQ Z19, Z0, Z2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 192(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 192(R14), Z0; VPMULUDQ Z19, Z0, Z0
+	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 320(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 320(R14), Z0; VPMULUDQ Z19, Z0, Z0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3200(R14), Z4, Z6; VPTERNLOGD $0x96, 3200(R14), Z3, Z11; VPTERNLOGD $0x96, 3200(R14), Z2, Z16
+	VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3520(R14), Z4, Z6; VPTERNLOGD $0x96, 3520(R14), Z3, Z11; VPTERNLOGD $0x96, 3520(R14), Z2, Z16
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3200(R14), Z0, Z17; VPMULLD Z19, Z25, Z10; VPMULLD Z19, Z26, Z30; VPMULLD Z19, Z27, Z31; VMOVUPS 27904(R14), Z0
+	VPTERNLOGD $0x96, 3520(R14), Z0, Z17; VPMULLD Z19, Z25, Z10; VPMULLD Z19, Z26, Z30; VPMULLD Z19, Z27, Z31; VMOVUPS 41920(R14), Z0
 #line 36 "main.go"
-	VPMULLD Z19, Z0, Z0; VMOVUPS Z0, 320(R14); VPMULLD Z22, Z6, Z13; VPMULLD Z22, Z11, Z14; VPMULLD Z22, Z16, Z20; VPMULLD Z22, Z17, Z23
+	VPMULLD Z19, Z0, Z0; VMOVUPS Z0, 640(R14); VPMULLD Z20, Z6, Z13; VPMULLD Z20, Z11, Z14; VPMULLD Z20, Z16, Z21; VPMULLD Z20, Z17, Z23
 #line 36 "main.go"
-	VPMULUDQ Z22, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z22, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z22, Z11, Z1; VPSHUFD $0xf5, Z11, Z0
+	VPMULUDQ Z20, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z11, Z1; VPSHUFD $0xf5, Z11, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z22, Z16, Z2; VPSHUFD $0xf5, Z16, Z0; VPMULUDQ Z22, Z0, Z1
+	VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z16, Z2; VPSHUFD $0xf5, Z16, Z0; VPMULUDQ Z20, Z0, Z1
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z22, Z17, Z2; VPSHUFD $0xf5, Z17, Z0; VPMULUDQ Z22, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0
+	VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z20, Z17, Z2; VPSHUFD $0xf5, Z17, Z0; VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3136(R14), Z4, Z9; VPTERNLOGD $0x96, 3136(R14), Z3, Z15; VPTERNLOGD $0x96, 3136(R14), Z1, Z18
+	VPTERNLOGD $0x96, 3456(R14), Z4, Z9; VPTERNLOGD $0x96, 3456(R14), Z3, Z15; VPTERNLOGD $0x96, 3456(R14), Z1, Z18
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3136(R14), Z0, Z21; VPMULUDQ Z19, Z25, Z1; VPSHUFD $0xf5, Z25, Z0; VPMULUDQ Z19, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
+	VPTERNLOGD $0x96, 3456(R14), Z0, Z22; VPMULUDQ Z19, Z25, Z1; VPSHUFD $0xf5, Z25, Z0; VPMULUDQ Z19, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
 #line 36 "main.go"
 	VPMULUDQ Z19, Z26, Z1; VPSHUFD $0xf5, Z26, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z27, Z1; VPSHUFD $0xf5, Z27, Z0
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 27904(R14), Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, 27904(R14), Z0
+	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 41920(R14), Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, 41920(R14), Z0
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPTERNLOGD $0x96, 3008(R14), Z5, Z24; VPTERNLOGD $0x96, 3008(R14), Z4, Z28
+	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPTERNLOGD $0x96, 3392(R14), Z5, Z24; VPTERNLOGD $0x96, 3392(R14), Z4, Z28
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 3008(R14), Z3, Z29; VMOVUPS 256(R14), Z0; VPTERNLOGD $0x96, 3008(R14), Z1, Z0; VMOVUPS Z0, 256(R14); VPMULLD Z19, Z9, Z6
+	VPTERNLOGD $0x96, 3392(R14), Z3, Z29; VMOVUPS 576(R14), Z0; VPTERNLOGD $0x96, 3392(R14), Z1, Z0; VMOVUPS Z0, 576(R14); VPMULLD Z19, Z9, Z6
 #line 36 "main.go"
-	VPMULLD Z19, Z15, Z7; VPMULLD Z19, Z18, Z8; VPMULLD Z19, Z21, Z12; VPMULUDQ Z22, Z24, Z1; VPSHUFD $0xf5, Z24, Z0; VPMULUDQ Z22, Z0, Z4
+	VPMULLD Z19, Z15, Z7; VPMULLD Z19, Z18, Z8; VPMULLD Z19, Z22, Z12; VPMULUDQ Z20, Z24, Z1; VPSHUFD $0xf5, Z24, Z0; VPMULUDQ Z20, Z0, Z4
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z22, Z28, Z1; VPSHUFD $0xf5, Z28, Z0; VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z28, Z1; VPSHUFD $0xf5, Z28, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
 #line 36 "main.go"
-	VPMULUDQ Z22, Z29, Z1; VPSHUFD $0xf5, Z29, Z0; VPMULUDQ Z22, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 256(R14), Z0; VPMULUDQ Z22, Z0, Z1
+	VPMULUDQ Z20, Z29, Z1; VPSHUFD $0xf5, Z29, Z0; VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 576(R14), Z0; VPMULUDQ Z20, Z0, Z1
 #line 36 "main.go"
-	VPSHUFD $0xf5, 256(R14), Z0; VPMULUDQ Z22, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 2944(R14), Z4, Z13
+	VPSHUFD $0xf5, 576(R14), Z0; VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3328(R14), Z4, Z13
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 2944(R14), Z3, Z14; VPTERNLOGD $0x96, 2944(R14), Z2, Z20; VPTERNLOGD $0x96, 2944(R14), Z0, Z23; VPMULUDQ Z19, Z9, Z1
+	VPTERNLOGD $0x96, 3328(R14), Z3, Z14; VPTERNLOGD $0x96, 3328(R14), Z2, Z21; VPTERNLOGD $0x96, 3328(R14), Z0, Z23; VPMULUDQ Z19, Z9, Z1
 #line 36 "main.go"
 	VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z19, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z19, Z15, Z1; VPSHUFD $0xf5, Z15, Z0; VPMULUDQ Z19, Z0, Z4
 #line 36 "main.go"
 	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z18, Z1; VPSHUFD $0xf5, Z18, Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2
 #line 36 "main.go"
-	VPMULUDQ Z19, Z21, Z3; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 2880(R14), Z5, Z10
+	VPMULUDQ Z19, Z22, Z3; VPSHUFD $0xf5, Z22, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3264(R14), Z5, Z10
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 2880(R14), Z4, Z30; VPTERNLOGD $0x96, 2880(R14), Z2, Z31; VMOVUPS 320(R14), Z0; VPTERNLOGD $0x96, 2880(R14), Z1, Z0
+	VPTERNLOGD $0x96, 3264(R14), Z4, Z30; VPTERNLOGD $0x96, 3264(R14), Z2, Z31; VMOVUPS 640(R14), Z0; VPTERNLOGD $0x96, 3264(R14), Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 320(R14); VPMULLD Z22, Z10, Z9; VPMULLD Z22, Z30, Z10; VPMULLD Z22, Z31, Z11; VMOVUPS 320(R14), Z0; VPMULLD Z22, Z0, Z5
+	VMOVUPS Z0, 640(R14); VPMULLD Z20, Z10, Z9; VPMULLD Z20, Z30, Z10; VPMULLD Z20, Z31, Z11; VMOVUPS 640(R14), Z0; VPMULLD Z20, Z0, Z5
 #line 36 "main.go"
 	VPMULUDQ Z19, Z13, Z1; VPSHUFD $0xf5, Z13, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z14, Z1; VPSHUFD $0xf5, Z14, Z0
 #line 36 "main.go"
-	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z20, Z2; VPSHUFD $0xf5, Z20, Z0; VPMULUDQ Z19, Z0, Z1
+	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z21, Z2; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z19, Z0, Z1
 #line 36 "main.go"
 	VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z19, Z23, Z2; VPSHUFD $0xf5, Z23, Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 2816(R14), Z4, Z6; VPTERNLOGD $0x96, 2816(R14), Z3, Z7; VPTERNLOGD $0x96, 2816(R14), Z1, Z8
+	VPTERNLOGD $0x96, 3200(R14), Z4, Z6; VPTERNLOGD $0x96, 3200(R14), Z3, Z7; VPTERNLOGD $0x96, 3200(R14), Z1, Z8
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 2816(R14), Z0, Z12; VPMULLD Z22, Z6, Z13; VPMULLD Z22, Z7, Z14; VPMULLD Z22, Z8, Z15; VPMULLD Z22, Z12, Z16
+	VPTERNLOGD $0x96, 3200(R14), Z0, Z12; VPMULLD Z20, Z6, Z13; VPMULLD Z20, Z7, Z14; VPMULLD Z20, Z8, Z15; VPMULLD Z20, Z12, Z16
 #line 36 "main.go"
-	VPMULUDQ Z22, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z22, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z22, Z7, Z1; VPSHUFD $0xf5, Z7, Z0
+	VPMULUDQ Z20, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z7, Z1; VPSHUFD $0xf5, Z7, Z0
 #line 36 "main.go"
-	VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z22, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z22, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
+	VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
 #line 36 "main.go"
-	VPMULUDQ Z22, Z12, Z2; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z22, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 2752(R14), Z4, Z9
+	VPMULUDQ Z20, Z12, Z2; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3136(R14), Z4, Z9
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 2752(R14), Z3, Z10; VPTERNLOGD $0x96, 2752(R14), Z1, Z11; VPTERNLOGD $0x96, 2752(R14), Z0, Z5; VPANDD 2688(R14), Z9, Z0
+	VPTERNLOGD $0x96, 3136(R14), Z3, Z10; VPTERNLOGD $0x96, 3136(R14), Z1, Z11; VPTERNLOGD $0x96, 3136(R14), Z0, Z5; VPANDD 3072(R14), Z9, Z0
 #line 36 "main.go"
-	VPANDD 2688(R14), Z10, Z1; VPANDD 2688(R14), Z11, Z2; VPANDD 2688(R14), Z5, Z3; VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2
+	VPANDD 3072(R14), Z10, Z1; VPANDD 3072(R14), Z11, Z2; VPANDD 3072(R14), Z5, Z3; VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2
 #line 36 "main.go"
-	VCVTDQ2PS Z3, Z3; VMOVUPS 2624(R14), Z21; VFMADD213PS 2560(R14), Z0, Z21; VMOVUPS 2624(R14), Z17; VFMADD213PS 2560(R14), Z1, Z17
+	VCVTDQ2PS Z3, Z3; VMOVUPS 3008(R14), Z22; VFMADD213PS 2944(R14), Z0, Z22; VMOVUPS 3008(R14), Z17; VFMADD213PS 2944(R14), Z1, Z17
 #line 36 "main.go"
-	VMOVUPS 2624(R14), Z18; VFMADD213PS 2560(R14), Z2, Z18; VMOVUPS 2624(R14), Z20; VFMADD213PS 2560(R14), Z3, Z20; VPSRLD $16, Z9, Z0
+	VMOVUPS 3008(R14), Z18; VFMADD213PS 2944(R14), Z2, Z18; VMOVUPS 3008(R14), Z21; VFMADD213PS 2944(R14), Z3, Z21; VPSRLD $16, Z9, Z0
 #line 36 "main.go"
 	VPSRLD $16, Z10, Z1; VPSRLD $16, Z11, Z2; VPSRLD $16, Z5, Z3; VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3
 #line 36 "main.go"
-	VFMADD231PS 2496(R14), Z0, Z21; VFMADD231PS 2496(R14), Z1, Z17; VFMADD231PS 2496(R14), Z2, Z18; VFMADD231PS 2496(R14), Z3, Z20
+	VFMADD231PS 2880(R14), Z0, Z22; VFMADD231PS 2880(R14), Z1, Z17; VFMADD231PS 2880(R14), Z2, Z18; VFMADD231PS 2880(R14), Z3, Z21
 #line 36 "main.go"
 	VPSRLD $8, Z13, Z0; VPSRLD $8, Z14, Z1; VPSRLD $8, Z15, Z2; VPSRLD $8, Z16, Z3; VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2
 #line 36 "main.go"
-	VCVTDQ2PS Z3, Z3; VMULPS 2432(R14), Z0, Z16; VMULPS 2432(R14), Z1, Z23; VMULPS 2432(R14), Z2, Z24; VMULPS 2432(R14), Z3, Z25
+	VCVTDQ2PS Z3, Z3; VMULPS 2816(R14), Z0, Z16; VMULPS 2816(R14), Z1, Z23; VMULPS 2816(R14), Z2, Z24; VMULPS 2816(R14), Z3, Z25
 #line 36 "main.go"
-	VPADDD 2368(R14), Z21, Z4; VPADDD 2368(R14), Z17, Z5; VPADDD 2368(R14), Z18, Z6; VPADDD 2368(R14), Z20, Z7; VPANDD 2304(R14), Z4, Z0
+	VPADDD 2752(R14), Z22, Z4; VPADDD 2752(R14), Z17, Z5; VPADDD 2752(R14), Z18, Z6; VPADDD 2752(R14), Z21, Z7; VPANDD 2688(R14), Z4, Z0
 #line 36 "main.go"
-	VPANDD 2304(R14), Z5, Z1; VPANDD 2304(R14), Z6, Z2; VPANDD 2304(R14), Z7, Z3; VPSUBD Z0, Z21, Z0; VPSUBD Z1, Z17, Z1; VPSUBD Z2, Z18, Z2
+	VPANDD 2688(R14), Z5, Z1; VPANDD 2688(R14), Z6, Z2; VPANDD 2688(R14), Z7, Z3; VPSUBD Z0, Z22, Z0; VPSUBD Z1, Z17, Z1; VPSUBD Z2, Z18, Z2
 #line 36 "main.go"
-	VPSUBD Z3, Z20, Z3; VSUBPS 384(R14), Z0, Z8; VSUBPS 384(R14), Z1, Z9; VSUBPS 384(R14), Z2, Z10; VSUBPS 384(R14), Z3, Z11; VPSRAD $23, Z4, Z0
+	VPSUBD Z3, Z21, Z3; VSUBPS 768(R14), Z0, Z8; VSUBPS 768(R14), Z1, Z9; VSUBPS 768(R14), Z2, Z10; VSUBPS 768(R14), Z3, Z11; VPSRAD $23, Z4, Z0
 #line 36 "main.go"
 	VPSRAD $23, Z5, Z1; VPSRAD $23, Z6, Z2; VPSRAD $23, Z7, Z3; VCVTDQ2PS Z0, Z12; VCVTDQ2PS Z1, Z13; VCVTDQ2PS Z2, Z14; VCVTDQ2PS Z3, Z15
 #line 36 "main.go"
-	VMOVUPS 2240(R14), Z3; VFMADD213PS 2176(R14), Z8, Z3; VMOVUPS 2240(R14), Z2; VFMADD213PS 2176(R14), Z9, Z2; VMOVUPS 2240(R14), Z1
+	VMOVUPS 2624(R14), Z3; VFMADD213PS 2560(R14), Z8, Z3; VMOVUPS 2624(R14), Z2; VFMADD213PS 2560(R14), Z9, Z2; VMOVUPS 2624(R14), Z1
 #line 36 "main.go"
-	VFMADD213PS 2176(R14), Z10, Z1; VMOVUPS 2240(R14), Z0; VFMADD213PS 2176(R14), Z11, Z0; VFMADD213PS 2112(R14), Z8, Z3
+	VFMADD213PS 2560(R14), Z10, Z1; VMOVUPS 2624(R14), Z0; VFMADD213PS 2560(R14), Z11, Z0; VFMADD213PS 2496(R14), Z8, Z3
 #line 36 "main.go"
-	VFMADD213PS 2112(R14), Z9, Z2; VFMADD213PS 2112(R14), Z10, Z1; VFMADD213PS 2112(R14), Z11, Z0; VFMADD213PS 2048(R14), Z8, Z3
+	VFMADD213PS 2496(R14), Z9, Z2; VFMADD213PS 2496(R14), Z10, Z1; VFMADD213PS 2496(R14), Z11, Z0; VFMADD213PS 2432(R14), Z8, Z3
 #line 36 "main.go"
-	VFMADD213PS 2048(R14), Z9, Z2; VFMADD213PS 2048(R14), Z10, Z1; VFMADD213PS 2048(R14), Z11, Z0; VFMADD213PS 1984(R14), Z8, Z3
+	VFMADD213PS 2432(R14), Z9, Z2; VFMADD213PS 2432(R14), Z10, Z1; VFMADD213PS 2432(R14), Z11, Z0; VFMADD213PS 2368(R14), Z8, Z3
 #line 36 "main.go"
-	VFMADD213PS 1984(R14), Z9, Z2; VFMADD213PS 1984(R14), Z10, Z1; VFMADD213PS 1984(R14), Z11, Z0; VFMADD213PS 1920(R14), Z8, Z3
+	VFMADD213PS 2368(R14), Z9, Z2; VFMADD213PS 2368(R14), Z10, Z1; VFMADD213PS 2368(R14), Z11, Z0; VFMADD213PS 2304(R14), Z8, Z3
 #line 36 "main.go"
-	VFMADD213PS 1920(R14), Z9, Z2; VFMADD213PS 1920(R14), Z10, Z1; VFMADD213PS 1920(R14), Z11, Z0; VFMADD213PS 1856(R14), Z8, Z3
+	VFMADD213PS 2304(R14), Z9, Z2; VFMADD213PS 2304(R14), Z10, Z1; VFMADD213PS 2304(R14), Z11, Z0; VFMADD213PS 2240(R14), Z8, Z3
 #line 36 "main.go"
-	VFMADD213PS 1856(R14), Z9, Z2; VFMADD213PS 1856(R14), Z10, Z1; VFMADD213PS 1856(R14), Z11, Z0; VFMADD213PS 1792(R14), Z8, Z3
+	VFMADD213PS 2240(R14), Z9, Z2; VFMADD213PS 2240(R14), Z10, Z1; VFMADD213PS 2240(R14), Z11, Z0; VFMADD213PS 2176(R14), Z8, Z3
 #line 36 "main.go"
-	VFMADD213PS 1792(R14), Z9, Z2; VFMADD213PS 1792(R14), Z10, Z1; VFMADD213PS 1792(R14), Z11, Z0; VMULPS Z8, Z8, Z4; VMULPS Z9, Z9, Z5
+	VFMADD213PS 2176(R14), Z9, Z2; VFMADD213PS 2176(R14), Z10, Z1; VFMADD213PS 2176(R14), Z11, Z0; VMULPS Z8, Z8, Z4; VMULPS Z9, Z9, Z5
 #line 36 "main.go"
 	VMULPS Z10, Z10, Z6; VMULPS Z11, Z11, Z7; VFMADD231PS Z3, Z4, Z8; VFMADD231PS Z2, Z5, Z9; VFMADD231PS Z1, Z6, Z10; VFMADD231PS Z0, Z7, Z11
 #line 36 "main.go"
-	VFMADD231PS 1728(R14), Z12, Z8; VFMADD231PS 1728(R14), Z13, Z9; VFMADD231PS 1728(R14), Z14, Z10; VFMADD231PS 1728(R14), Z15, Z11
+	VFMADD231PS 2112(R14), Z12, Z8; VFMADD231PS 2112(R14), Z13, Z9; VFMADD231PS 2112(R14), Z14, Z10; VFMADD231PS 2112(R14), Z15, Z11
 #line 36 "main.go"
-	VPADDD 1664(R14), Z21, Z0; VPADDD 1664(R14), Z17, Z1; VPADDD 1664(R14), Z18, Z2; VPADDD 1664(R14), Z20, Z3; VPCMPD $1, 1600(R14), Z0, K3
+	VPADDD 2048(R14), Z22, Z0; VPADDD 2048(R14), Z17, Z1; VPADDD 2048(R14), Z18, Z2; VPADDD 2048(R14), Z21, Z3; VPCMPD $1, 1984(R14), Z0, K3
 #line 36 "main.go"
-	VPCMPD $1, 1600(R14), Z1, K4; VPCMPD $1, 1600(R14), Z2, K6; VPCMPD $1, 1600(R14), Z3, K7; KORW K3, K4, K2; KORW K6, K7, K1
+	VPCMPD $1, 1984(R14), Z1, K4; VPCMPD $1, 1984(R14), Z2, K6; VPCMPD $1, 1984(R14), Z3, K7; KORW K3, K4, K2; KORW K6, K7, K1
 #line 36 "main.go"
-	KORTESTW K2, K1; JNE l39
-l38:
+	KORTESTW K2, K1; JNE l40
+l39:
 #line 36 "main.go"
-	VMULPS 1536(R14), Z8, Z0; VMULPS 1536(R14), Z9, Z1; VMULPS 1536(R14), Z10, Z2; VMULPS 1536(R14), Z11, Z3; VSQRTPS Z0, Z26; VSQRTPS Z1, Z27
+	VMULPS 1920(R14), Z8, Z0; VMULPS 1920(R14), Z9, Z1; VMULPS 1920(R14), Z10, Z2; VMULPS 1920(R14), Z11, Z3; VSQRTPS Z0, Z26; VSQRTPS Z1, Z27
 #line 36 "main.go"
-	VSQRTPS Z2, Z28; VSQRTPS Z3, Z29; VMULPS 1472(R14), Z16, Z5; VMULPS 1472(R14), Z23, Z6; VMULPS 1472(R14), Z24, Z7; VMULPS 1472(R14), Z25, Z8
+	VSQRTPS Z2, Z28; VSQRTPS Z3, Z29; VMULPS 1856(R14), Z16, Z5; VMULPS 1856(R14), Z23, Z6; VMULPS 1856(R14), Z24, Z7; VMULPS 1856(R14), Z25, Z8
 #line 36 "main.go"
-	VMOVUPS 1408(R14), Z25; VFMADD213PS 512(R14), Z5, Z25; VMOVUPS 1408(R14), Z24; VFMADD213PS 512(R14), Z6, Z24; VMOVUPS 1408(R14), Z23
+	VMOVUPS 1792(R14), Z25; VFMADD213PS 896(R14), Z5, Z25; VMOVUPS 1792(R14), Z24; VFMADD213PS 896(R14), Z6, Z24; VMOVUPS 1792(R14), Z23
 #line 36 "main.go"
-	VFMADD213PS 512(R14), Z7, Z23; VMOVUPS 1408(R14), Z21; VFMADD213PS 512(R14), Z8, Z21; VSUBPS 512(R14), Z25, Z0; VSUBPS 512(R14), Z24, Z1
+	VFMADD213PS 896(R14), Z7, Z23; VMOVUPS 1792(R14), Z22; VFMADD213PS 896(R14), Z8, Z22; VSUBPS 896(R14), Z25, Z0; VSUBPS 896(R14), Z24, Z1
 #line 36 "main.go"
-	VSUBPS 512(R14), Z23, Z2; VSUBPS 512(R14), Z21, Z3; VMOVUPS Z5, Z20; VFMADD231PS 1344(R14), Z0, Z20; VMOVUPS Z6, Z18
+	VSUBPS 896(R14), Z23, Z2; VSUBPS 896(R14), Z22, Z3; VMOVUPS Z5, Z21; VFMADD231PS 1728(R14), Z0, Z21; VMOVUPS Z6, Z18
 #line 36 "main.go"
-	VFMADD231PS 1344(R14), Z1, Z18; VMOVUPS Z7, Z17; VFMADD231PS 1344(R14), Z2, Z17; VMOVUPS Z8, Z16; VFMADD231PS 1344(R14), Z3, Z16
+	VFMADD231PS 1728(R14), Z1, Z18; VMOVUPS Z7, Z17; VFMADD231PS 1728(R14), Z2, Z17; VMOVUPS Z8, Z16; VFMADD231PS 1728(R14), Z3, Z16
 #line 36 "main.go"
-	VFMADD231PS 1280(R14), Z0, Z20; VFMADD231PS 1280(R14), Z1, Z18; VFMADD231PS 1280(R14), Z2, Z17; VFMADD231PS 1280(R14), Z3, Z16
+	VFMADD231PS 1664(R14), Z0, Z21; VFMADD231PS 1664(R14), Z1, Z18; VFMADD231PS 1664(R14), Z2, Z17; VFMADD231PS 1664(R14), Z3, Z16
 #line 36 "main.go"
-	VFMADD231PS 1216(R14), Z0, Z20; VFMADD231PS 1216(R14), Z1, Z18; VFMADD231PS 1216(R14), Z2, Z17; VFMADD231PS 1216(R14), Z3, Z16
+	VFMADD231PS 1600(R14), Z0, Z21; VFMADD231PS 1600(R14), Z1, Z18; VFMADD231PS 1600(R14), Z2, Z17; VFMADD231PS 1600(R14), Z3, Z16
 #line 36 "main.go"
-	VPANDD 640(R14), Z5, Z1; VPANDD 640(R14), Z6, Z2; VPANDD 640(R14), Z7, Z3; VPANDD 640(R14), Z8, Z4
+	VPANDD 1536(R14), Z5, Z1; VPANDD 1536(R14), Z6, Z2; VPANDD 1536(R14), Z7, Z3; VPANDD 1536(R14), Z8, Z4
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z1, Z0, K7
 #line 36 "main.go"
@@ -2379,56 +2947,405 @@ l38:
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z3, Z0, K4
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z4, Z0, K3; KORW K7, K6, K2; KORW K4, K3, K1; KORTESTW K2, K1; JNE l43
-l42:
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z4, Z0, K3; KORW K7, K6, K2; KORW K4, K3, K1; KORTESTW K2, K1; JNE l44
+l43:
 #line 36 "main.go"
-	VMULPS Z20, Z20, Z8; VMULPS Z18, Z18, Z9; VMULPS Z17, Z17, Z10; VMULPS Z16, Z16, Z11; VMOVUPS 1152(R14), Z7; VFMADD213PS 1088(R14), Z8, Z7
+	VMULPS Z21, Z21, Z8; VMULPS Z18, Z18, Z9; VMULPS Z17, Z17, Z10; VMULPS Z16, Z16, Z11; VMOVUPS 1472(R14), Z7; VFMADD213PS 1408(R14), Z8, Z7
 #line 36 "main.go"
-	VMOVUPS 1152(R14), Z6; VFMADD213PS 1088(R14), Z9, Z6; VMOVUPS 1152(R14), Z5; VFMADD213PS 1088(R14), Z10, Z5; VMOVUPS 1152(R14), Z4
+	VMOVUPS 1472(R14), Z6; VFMADD213PS 1408(R14), Z9, Z6; VMOVUPS 1472(R14), Z5; VFMADD213PS 1408(R14), Z10, Z5; VMOVUPS 1472(R14), Z4
 #line 36 "main.go"
-	VFMADD213PS 1088(R14), Z11, Z4; VFMADD213PS 1024(R14), Z8, Z7; VFMADD213PS 1024(R14), Z9, Z6; VFMADD213PS 1024(R14), Z10, Z5
+	VFMADD213PS 1408(R14), Z11, Z4; VFMADD213PS 1344(R14), Z8, Z7; VFMADD213PS 1344(R14), Z9, Z6; VFMADD213PS 1344(R14), Z10, Z5
 #line 36 "main.go"
-	VFMADD213PS 1024(R14), Z11, Z4; VFMADD213PS 960(R14), Z8, Z7; VFMADD213PS 960(R14), Z9, Z6; VFMADD213PS 960(R14), Z10, Z5
+	VFMADD213PS 1344(R14), Z11, Z4; VFMADD213PS 1280(R14), Z8, Z7; VFMADD213PS 1280(R14), Z9, Z6; VFMADD213PS 1280(R14), Z10, Z5
 #line 36 "main.go"
-	VFMADD213PS 960(R14), Z11, Z4; VMOVUPS Z8, Z3; VFMADD213PS 448(R14), Z20, Z3; VMOVUPS Z9, Z2; VFMADD213PS 448(R14), Z18, Z2; VMOVUPS Z10, Z1
+	VFMADD213PS 1280(R14), Z11, Z4; VMOVUPS Z8, Z3; VFMADD213PS 832(R14), Z21, Z3; VMOVUPS Z9, Z2; VFMADD213PS 832(R14), Z18, Z2; VMOVUPS Z10, Z1
 #line 36 "main.go"
-	VFMADD213PS 448(R14), Z17, Z1; VMOVUPS Z11, Z0; VFMADD213PS 448(R14), Z16, Z0; VFMADD231PS Z3, Z7, Z20; VFMADD231PS Z2, Z6, Z18
+	VFMADD213PS 832(R14), Z17, Z1; VMOVUPS Z11, Z0; VFMADD213PS 832(R14), Z16, Z0; VFMADD231PS Z3, Z7, Z21; VFMADD231PS Z2, Z6, Z18
 #line 36 "main.go"
-	VFMADD231PS Z1, Z5, Z17; VFMADD231PS Z0, Z4, Z16; VMOVUPS 896(R14), Z4; VFMADD213PS 832(R14), Z8, Z4; VMOVUPS 896(R14), Z3
+	VFMADD231PS Z1, Z5, Z17; VFMADD231PS Z0, Z4, Z16; VMOVUPS 1216(R14), Z4; VFMADD213PS 1152(R14), Z8, Z4; VMOVUPS 1216(R14), Z3
 #line 36 "main.go"
-	VFMADD213PS 832(R14), Z9, Z3; VMOVUPS 896(R14), Z2; VFMADD213PS 832(R14), Z10, Z2; VMOVUPS 896(R14), Z1; VFMADD213PS 832(R14), Z11, Z1
+	VFMADD213PS 1152(R14), Z9, Z3; VMOVUPS 1216(R14), Z2; VFMADD213PS 1152(R14), Z10, Z2; VMOVUPS 1216(R14), Z1; VFMADD213PS 1152(R14), Z11, Z1
 #line 36 "main.go"
-	VFMADD213PS 768(R14), Z8, Z4; VFMADD213PS 768(R14), Z9, Z3; VFMADD213PS 768(R14), Z10, Z2; VFMADD213PS 768(R14), Z11, Z1
+	VFMADD213PS 1088(R14), Z8, Z4; VFMADD213PS 1088(R14), Z9, Z3; VFMADD213PS 1088(R14), Z10, Z2; VFMADD213PS 1088(R14), Z11, Z1
 #line 36 "main.go"
-	VFMADD213PS 704(R14), Z8, Z4; VFMADD213PS 704(R14), Z9, Z3; VFMADD213PS 704(R14), Z10, Z2; VFMADD213PS 704(R14), Z11, Z1; VMOVUPS 384(R14), Z0
+	VFMADD213PS 1024(R14), Z8, Z4; VFMADD213PS 1024(R14), Z9, Z3; VFMADD213PS 1024(R14), Z10, Z2; VFMADD213PS 1024(R14), Z11, Z1
 #line 36 "main.go"
-	VFMADD213PS 448(R14), Z0, Z8; VMOVUPS 384(R14), Z0; VFMADD213PS 448(R14), Z0, Z9; VMOVUPS 384(R14), Z0; VFMADD213PS 448(R14), Z0, Z10
+	VMOVUPS 768(R14), Z0; VFMADD213PS 832(R14), Z0, Z8; VMOVUPS 768(R14), Z0; VFMADD213PS 832(R14), Z0, Z9; VMOVUPS 768(R14), Z0
 #line 36 "main.go"
-	VMOVUPS 384(R14), Z0; VFMADD213PS 448(R14), Z0, Z11; VFMADD213PS 384(R14), Z4, Z8; VFMADD213PS 384(R14), Z3, Z9; VFMADD213PS 384(R14), Z2, Z10
+	VFMADD213PS 832(R14), Z0, Z10; VMOVUPS 768(R14), Z0; VFMADD213PS 832(R14), Z0, Z11; VFMADD213PS 768(R14), Z4, Z8; VFMADD213PS 768(R14), Z3, Z9
 #line 36 "main.go"
-	VFMADD213PS 384(R14), Z1, Z11; VPSLLD $31, Z25, Z0; VPSLLD $31, Z24, Z1; VPSLLD $31, Z23, Z2; VPSLLD $31, Z21, Z3; VPCMPD $1, 448(R14), Z0, K1
+	VFMADD213PS 768(R14), Z2, Z10; VFMADD213PS 768(R14), Z1, Z11; VPSLLD $31, Z25, Z0; VPSLLD $31, Z24, Z1; VPSLLD $31, Z23, Z2
 #line 36 "main.go"
-	VPCMPD $1, 448(R14), Z1, K2; VPCMPD $1, 448(R14), Z2, K3; VPCMPD $1, 448(R14), Z3, K4; VPBLENDMD Z8, Z20, K1, Z4; VPBLENDMD Z9, Z18, K2, Z5
+	VPSLLD $31, Z22, Z3; VPCMPD $1, 832(R14), Z0, K1; VPCMPD $1, 832(R14), Z1, K2; VPCMPD $1, 832(R14), Z2, K3; VPCMPD $1, 832(R14), Z3, K4
 #line 36 "main.go"
-	VPBLENDMD Z10, Z17, K3, Z6; VPBLENDMD Z11, Z16, K4, Z7; VPSRLD $1, Z25, Z0; VPSRLD $1, Z24, Z1; VPSRLD $1, Z23, Z2; VPSRLD $1, Z21, Z3
+	VPBLENDMD Z8, Z21, K1, Z4; VPBLENDMD Z9, Z18, K2, Z5; VPBLENDMD Z10, Z17, K3, Z6; VPBLENDMD Z11, Z16, K4, Z7; VPSRLD $1, Z25, Z0
+#line 36 "main.go"
+	VPSRLD $1, Z24, Z1; VPSRLD $1, Z23, Z2; VPSRLD $1, Z22, Z3; VPSLLD $31, Z0, Z0; VPSLLD $31, Z1, Z1; VPSLLD $31, Z2, Z2; VPSLLD $31, Z3, Z3
+#line 36 "main.go"
+	VPXORD Z0, Z4, Z12; VPXORD Z1, Z5, Z13; VPXORD Z2, Z6, Z14; VPXORD Z3, Z7, Z15; VADDPS 768(R14), Z25, Z0; VADDPS 768(R14), Z24, Z1
+#line 36 "main.go"
+	VADDPS 768(R14), Z23, Z2; VADDPS 768(R14), Z22, Z3; VPBLENDMD Z21, Z8, K1, Z4; VPBLENDMD Z18, Z9, K2, Z5; VPBLENDMD Z17, Z10, K3, Z6
+#line 36 "main.go"
+	VPBLENDMD Z16, Z11, K4, Z7; VPSRLD $1, Z0, Z0; VPSRLD $1, Z1, Z1; VPSRLD $1, Z2, Z2; VPSRLD $1, Z3, Z3; VPSLLD $31, Z0, Z0; VPSLLD $31, Z1, Z1
+#line 36 "main.go"
+	VPSLLD $31, Z2, Z2; VPSLLD $31, Z3, Z3; VPXORD Z0, Z4, Z0; VPXORD Z1, Z5, Z4; VPXORD Z2, Z6, Z5; VPXORD Z3, Z7, Z6; VMULPS Z12, Z26, Z8
+#line 36 "main.go"
+	VMULPS Z13, Z27, Z10; VMULPS Z14, Z28, Z12; VMULPS Z15, Z29, Z14; VMULPS Z0, Z26, Z1; VMULPS Z4, Z27, Z2; VMULPS Z5, Z28, Z3
+#line 36 "main.go"
+	VMULPS Z6, Z29, Z4; VMOVUPS 4544(R14), Z0; VADDPS Z1, Z0, Z7; VMOVUPS 4608(R14), Z0; VADDPS Z2, Z0, Z9; VMOVUPS 4672(R14), Z0
+#line 36 "main.go"
+	VADDPS Z3, Z0, Z11; VMOVUPS 4736(R14), Z0; VADDPS Z4, Z0, Z13; VMOVUPS 4544(R14), Z0; VADDPS Z8, Z0, Z1; VMOVUPS 4608(R14), Z0
+#line 36 "main.go"
+	VADDPS Z10, Z0, Z2; VMOVUPS 4672(R14), Z0; VADDPS Z12, Z0, Z3; VMOVUPS 4736(R14), Z0; VADDPS Z14, Z0, Z4; VMOVUPS Z7, Z6
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z1, Z0, Z6; VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z0
+#line 36 "main.go"
+	VPERMT2D Z1, Z0, Z7; VMOVUPS Z9, Z5; VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z2, Z0, Z5
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z0; VPERMT2D Z2, Z0, Z9; VMOVUPS Z11, Z2
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z3, Z0, Z2; VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z0
+#line 36 "main.go"
+	VPERMT2D Z3, Z0, Z11; VMOVUPS Z13, Z1; VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z4, Z0, Z1
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z0; VPERMT2D Z4, Z0, Z13; LEAQ (SI)(R9*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l45
+#line 36 "main.go"
+	VMOVUPS Z6, (SI)(R9*8); VMOVUPS Z7, 64(SI)(R9*8); VMOVUPS Z5, 128(SI)(R9*8); VMOVUPS Z9, 192(SI)(R9*8); VMOVUPS Z2, 256(SI)(R9*8)
+#line 36 "main.go"
+	VMOVUPS Z11, 320(SI)(R9*8); VMOVUPS Z1, 384(SI)(R9*8); VMOVUPS Z13, 448(SI)(R9*8); JMP l35
+l36:
+#line 35 "main.go"
+	VPBROADCASTD R9, Z0; VPADDD 5120(R14), Z0, Z11; VPADDD 5056(R14), Z0, Z12; VPADDD 4992(R14), Z0, Z13; VPADDD 4928(R14), Z0, Z15
+#line 35 "main.go"
+	VMOVUPS 4800(R14), Z0; VPMULUDQ Z11, Z0, Z1; VPSHUFD $0xf5, Z11, Z24; VMOVUPS 4864(R14), Z0; VPMULUDQ Z24, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
+#line 35 "main.go"
+	VMOVUPS 4800(R14), Z0; VPMULUDQ Z12, Z0, Z1; VPSHUFD $0xf5, Z12, Z23; VMOVUPS 4864(R14), Z0; VPMULUDQ Z23, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
+#line 35 "main.go"
+	VMOVUPS 4800(R14), Z0; VPMULUDQ Z13, Z0, Z1; VPSHUFD $0xf5, Z13, Z22; VMOVUPS 4864(R14), Z0; VPMULUDQ Z22, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+#line 35 "main.go"
+	VMOVUPS 4800(R14), Z0; VPMULUDQ Z15, Z0, Z2; VPSHUFD $0xf5, Z15, Z21; VMOVUPS 4864(R14), Z0; VPMULUDQ Z21, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
+#line 35 "main.go"
+	VMOVUPS 960(R14), Z0; VPMULLD Z5, Z0, Z5; VMOVUPS 960(R14), Z0; VPMULLD Z4, Z0, Z4; VMOVUPS 960(R14), Z0; VPMULLD Z3, Z0, Z2
+#line 35 "main.go"
+	VMOVUPS 960(R14), Z0; VPMULLD Z1, Z0, Z3; VPSUBD Z5, Z11, Z0; VPSUBD Z4, Z12, Z1; VPSUBD Z2, Z13, Z2; VPSUBD Z3, Z15, Z3
+#line 35 "main.go"
+	VPSUBD 960(R14), Z0, Z4; VPSUBD 960(R14), Z1, Z5; VPSUBD 960(R14), Z2, Z6; VPSUBD 960(R14), Z3, Z7; VPMINUD Z4, Z0, Z0; VPMINUD Z5, Z1, Z1
+#line 35 "main.go"
+	VPMINUD Z6, Z2, Z2; VPMINUD Z7, Z3, Z3; VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VMULPS 4224(R14), Z0, Z0
+#line 35 "main.go"
+	VMOVUPS Z0, 4288(R14); VMULPS 4224(R14), Z1, Z0; VMOVUPS Z0, 4352(R14); VMULPS 4224(R14), Z2, Z0; VMOVUPS Z0, 4416(R14)
+#line 35 "main.go"
+	VMULPS 4224(R14), Z3, Z0; VMOVUPS Z0, 4480(R14)
+#line 36 "main.go"
+	VPBROADCASTQ R9, Z0; VPADDQ 5632(R14), Z0, Z1; VPADDQ 5568(R14), Z0, Z2; VPADDQ 5504(R14), Z0, Z3; VPADDQ 5440(R14), Z0, Z4
+#line 36 "main.go"
+	VPADDQ 5376(R14), Z0, Z5; VPADDQ 5312(R14), Z0, Z6; VPADDQ 5248(R14), Z0, Z7; VPADDQ 5184(R14), Z0, Z0; VPSRLQ $32, Z1, Z10
+#line 36 "main.go"
+	VPSRLQ $32, Z2, Z1; VPSRLQ $32, Z3, Z9; VPSRLQ $32, Z4, Z2; VPSRLQ $32, Z5, Z8; VPSRLQ $32, Z6, Z3; VPSRLQ $32, Z7, Z5; VPSRLQ $32, Z0, Z4
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z1, Z0, Z10; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
+#line 36 "main.go"
+	VPERMT2D Z2, Z0, Z9; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z3, Z0, Z8
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z4, Z0, Z5; VPMULLD Z19, Z11, Z14; VPMULLD Z19, Z12, Z16
+#line 36 "main.go"
+	VPMULLD Z19, Z13, Z17; VPMULLD Z19, Z15, Z18; VPXORD 4160(R14), Z10, Z7; VPXORD 4160(R14), Z9, Z9; VPXORD 4160(R14), Z8, Z8
+#line 36 "main.go"
+	VPXORD 4160(R14), Z5, Z10; VPMULUDQ Z19, Z11, Z0; VPMULUDQ Z19, Z24, Z2; VPSHUFD $0xf5, Z0, K5, Z2; VPMULUDQ Z19, Z12, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z23, Z3; VPSHUFD $0xf5, Z0, K5, Z3; VPMULUDQ Z19, Z13, Z0; VPMULUDQ Z19, Z22, Z4; VPSHUFD $0xf5, Z0, K5, Z4
+#line 36 "main.go"
+	VPMULUDQ Z19, Z15, Z0; VPMULUDQ Z19, Z21, Z5; VPSHUFD $0xf5, Z0, K5, Z5; VPMULLD Z19, Z7, Z15; VPMULLD Z19, Z9, Z21; VPMULLD Z19, Z8, Z22
+#line 36 "main.go"
+	VPMULLD Z19, Z10, Z23; VPMULLD Z20, Z2, Z25; VPMULLD Z20, Z3, Z26; VPMULLD Z20, Z4, Z28; VPMULLD Z20, Z5, Z0; VMOVUPS Z0, 384(R14)
+#line 36 "main.go"
+	VPMULUDQ Z20, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z20, Z0, Z6; VPSHUFD $0xf5, Z1, K5, Z6; VPMULUDQ Z20, Z3, Z1; VPSHUFD $0xf5, Z3, Z0
+#line 36 "main.go"
+	VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z4, Z2; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
+#line 36 "main.go"
+	VPMULUDQ Z20, Z5, Z2; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPXORD 4096(R14), Z6, Z6
+#line 36 "main.go"
+	VPXORD 4096(R14), Z3, Z11; VPXORD 4096(R14), Z1, Z12; VPXORD 4096(R14), Z0, Z13; VPMULUDQ Z19, Z7, Z1; VPSHUFD $0xf5, Z7, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+#line 36 "main.go"
+	VPMULUDQ Z19, Z8, Z2; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z19, Z10, Z2; VPSHUFD $0xf5, Z10, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 4032(R14), Z4, Z14; VPTERNLOGD $0x96, 4032(R14), Z3, Z16
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 4032(R14), Z1, Z17; VPTERNLOGD $0x96, 4032(R14), Z0, Z18; VPMULLD Z19, Z6, Z7; VPMULLD Z19, Z11, Z8; VPMULLD Z19, Z12, Z9
+#line 36 "main.go"
+	VPMULLD Z19, Z13, Z24; VPMULLD Z20, Z14, Z29; VPMULLD Z20, Z16, Z0; VMOVUPS Z0, 40768(R14); VPMULLD Z20, Z17, Z0; VMOVUPS Z0, 40832(R14)
+#line 36 "main.go"
+	VPMULLD Z20, Z18, Z0; VMOVUPS Z0, 448(R14); VPMULUDQ Z20, Z14, Z1; VPSHUFD $0xf5, Z14, Z0; VPMULUDQ Z20, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
+#line 36 "main.go"
+	VPMULUDQ Z20, Z16, Z1; VPSHUFD $0xf5, Z16, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z17, Z1; VPSHUFD $0xf5, Z17, Z0
+#line 36 "main.go"
+	VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z20, Z18, Z3; VPSHUFD $0xf5, Z18, Z0; VPMULUDQ Z20, Z0, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3968(R14), Z5, Z25; VPTERNLOGD $0x96, 3968(R14), Z4, Z26; VPTERNLOGD $0x96, 3968(R14), Z2, Z28
+#line 36 "main.go"
+	VMOVUPS 384(R14), Z0; VPTERNLOGD $0x96, 3968(R14), Z1, Z0; VMOVUPS Z0, 384(R14); VPMULUDQ Z19, Z6, Z1; VPSHUFD $0xf5, Z6, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z11, Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z19, Z0, Z3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z12, Z2; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
+#line 36 "main.go"
+	VPMULUDQ Z19, Z13, Z2; VPSHUFD $0xf5, Z13, Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3904(R14), Z4, Z15
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3904(R14), Z3, Z21; VPTERNLOGD $0x96, 3904(R14), Z1, Z22; VPTERNLOGD $0x96, 3904(R14), Z0, Z23; VPMULLD Z19, Z25, Z13
+#line 36 "main.go"
+	VPMULLD Z19, Z26, Z14; VPMULLD Z19, Z28, Z18; VMOVUPS 384(R14), Z0; VPMULLD Z19, Z0, Z27; VPMULLD Z20, Z15, Z30; VPMULLD Z20, Z21, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 41984(R14); VPMULLD Z20, Z22, Z0; VMOVUPS Z0, 128(R14); VPMULLD Z20, Z23, Z0; VMOVUPS Z0, 512(R14); VPMULUDQ Z20, Z15, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z15, Z0; VPMULUDQ Z20, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z20, Z21, Z1; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z20, Z0, Z4
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z22, Z1; VPSHUFD $0xf5, Z22, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3
+#line 36 "main.go"
+	VPMULUDQ Z20, Z23, Z1; VPSHUFD $0xf5, Z23, Z0; VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPTERNLOGD $0x96, 3840(R14), Z5, Z29
+#line 36 "main.go"
+	VMOVUPS 40768(R14), Z0; VPTERNLOGD $0x96, 3840(R14), Z4, Z0; VMOVUPS Z0, 40768(R14); VMOVUPS 40832(R14), Z0
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3840(R14), Z3, Z0; VMOVUPS Z0, 40832(R14); VMOVUPS 448(R14), Z0; VPTERNLOGD $0x96, 3840(R14), Z2, Z0; VMOVUPS Z0, 448(R14)
+#line 36 "main.go"
+	VPMULUDQ Z19, Z25, Z1; VPSHUFD $0xf5, Z25, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z26, Z1; VPSHUFD $0xf5, Z26, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z28, Z1; VPSHUFD $0xf5, Z28, Z0; VPMULUDQ Z19, Z0, Z2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 384(R14), Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 384(R14), Z0; VPMULUDQ Z19, Z0, Z0
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3776(R14), Z4, Z7; VPTERNLOGD $0x96, 3776(R14), Z3, Z8; VPTERNLOGD $0x96, 3776(R14), Z2, Z9
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3776(R14), Z0, Z24; VPMULLD Z19, Z29, Z6; VMOVUPS 40768(R14), Z0; VPMULLD Z19, Z0, Z10; VMOVUPS 40832(R14), Z0
+#line 36 "main.go"
+	VPMULLD Z19, Z0, Z12; VMOVUPS 448(R14), Z0; VPMULLD Z19, Z0, Z16; VPMULLD Z20, Z7, Z22; VPMULLD Z20, Z8, Z25; VPMULLD Z20, Z9, Z26
+#line 36 "main.go"
+	VPMULLD Z20, Z24, Z31; VPMULUDQ Z20, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z20, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z20, Z8, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z20, Z0, Z3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z24, Z1; VPSHUFD $0xf5, Z24, Z0; VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3712(R14), Z5, Z30; VMOVUPS 41984(R14), Z0; VPTERNLOGD $0x96, 3712(R14), Z4, Z0; VMOVUPS Z0, 41984(R14)
+#line 36 "main.go"
+	VMOVUPS 128(R14), Z0; VPTERNLOGD $0x96, 3712(R14), Z3, Z0; VMOVUPS Z0, 128(R14); VMOVUPS 512(R14), Z0; VPTERNLOGD $0x96, 3712(R14), Z2, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 512(R14); VPMULUDQ Z19, Z29, Z1; VPSHUFD $0xf5, Z29, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VMOVUPS 40768(R14), Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 40768(R14), Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 40832(R14), Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 40832(R14), Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 448(R14), Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, 448(R14), Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3648(R14), Z4, Z13
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3648(R14), Z3, Z14; VPTERNLOGD $0x96, 3648(R14), Z2, Z18; VPTERNLOGD $0x96, 3648(R14), Z0, Z27; VPMULLD Z19, Z30, Z23
+#line 36 "main.go"
+	VMOVUPS 41984(R14), Z0; VPMULLD Z19, Z0, Z24; VMOVUPS 128(R14), Z0; VPMULLD Z19, Z0, Z28; VMOVUPS 512(R14), Z0; VPMULLD Z19, Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 40960(R14); VPMULLD Z20, Z13, Z9; VPMULLD Z20, Z14, Z11; VPMULLD Z20, Z18, Z15; VPMULLD Z20, Z27, Z17; VPMULUDQ Z20, Z13, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z13, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z14, Z1; VPSHUFD $0xf5, Z14, Z0; VPMULUDQ Z20, Z0, Z3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z18, Z2; VPSHUFD $0xf5, Z18, Z0; VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
+#line 36 "main.go"
+	VPMULUDQ Z20, Z27, Z2; VPSHUFD $0xf5, Z27, Z0; VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3584(R14), Z4, Z22
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3584(R14), Z3, Z25; VPTERNLOGD $0x96, 3584(R14), Z1, Z26; VPTERNLOGD $0x96, 3584(R14), Z0, Z31; VPMULUDQ Z19, Z30, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z30, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VMOVUPS 41984(R14), Z0; VPMULUDQ Z19, Z0, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, 41984(R14), Z0; VPMULUDQ Z19, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VMOVUPS 128(R14), Z0; VPMULUDQ Z19, Z0, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, 128(R14), Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 512(R14), Z0; VPMULUDQ Z19, Z0, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, 512(R14), Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3520(R14), Z4, Z6
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3520(R14), Z3, Z10; VPTERNLOGD $0x96, 3520(R14), Z2, Z12; VPTERNLOGD $0x96, 3520(R14), Z0, Z16; VPMULLD Z19, Z22, Z27
+#line 36 "main.go"
+	VPMULLD Z19, Z25, Z29; VPMULLD Z19, Z26, Z30; VPMULLD Z19, Z31, Z0; VMOVUPS Z0, 704(R14); VPMULLD Z20, Z6, Z13; VPMULLD Z20, Z10, Z14
+#line 36 "main.go"
+	VPMULLD Z20, Z12, Z18; VPMULLD Z20, Z16, Z21; VPMULUDQ Z20, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
+#line 36 "main.go"
+	VPMULUDQ Z20, Z10, Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z12, Z2; VPSHUFD $0xf5, Z12, Z0
+#line 36 "main.go"
+	VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z20, Z16, Z2; VPSHUFD $0xf5, Z16, Z0; VPMULUDQ Z20, Z0, Z0
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3456(R14), Z4, Z9; VPTERNLOGD $0x96, 3456(R14), Z3, Z11; VPTERNLOGD $0x96, 3456(R14), Z1, Z15
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3456(R14), Z0, Z17; VPMULUDQ Z19, Z22, Z1; VPSHUFD $0xf5, Z22, Z0; VPMULUDQ Z19, Z0, Z5; VPSHUFD $0xf5, Z1, K5, Z5
+#line 36 "main.go"
+	VPMULUDQ Z19, Z25, Z1; VPSHUFD $0xf5, Z25, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z26, Z1; VPSHUFD $0xf5, Z26, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z19, Z31, Z3; VPSHUFD $0xf5, Z31, Z0; VPMULUDQ Z19, Z0, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3392(R14), Z5, Z23; VPTERNLOGD $0x96, 3392(R14), Z4, Z24; VPTERNLOGD $0x96, 3392(R14), Z2, Z28
+#line 36 "main.go"
+	VMOVUPS 40960(R14), Z0; VPTERNLOGD $0x96, 3392(R14), Z1, Z0; VMOVUPS Z0, 40960(R14); VPMULLD Z19, Z9, Z6; VPMULLD Z19, Z11, Z7
+#line 36 "main.go"
+	VPMULLD Z19, Z15, Z8; VPMULLD Z19, Z17, Z12; VPMULUDQ Z20, Z23, Z1; VPSHUFD $0xf5, Z23, Z0; VPMULUDQ Z20, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
+#line 36 "main.go"
+	VPMULUDQ Z20, Z24, Z1; VPSHUFD $0xf5, Z24, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z28, Z1; VPSHUFD $0xf5, Z28, Z0
+#line 36 "main.go"
+	VPMULUDQ Z20, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VMOVUPS 40960(R14), Z0; VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, 40960(R14), Z0
+#line 36 "main.go"
+	VPMULUDQ Z20, Z0, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPTERNLOGD $0x96, 3328(R14), Z4, Z13; VPTERNLOGD $0x96, 3328(R14), Z3, Z14
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3328(R14), Z2, Z18; VPTERNLOGD $0x96, 3328(R14), Z0, Z21; VPMULUDQ Z19, Z9, Z1; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z19, Z0, Z5
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z5; VPMULUDQ Z19, Z11, Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4
+#line 36 "main.go"
+	VPMULUDQ Z19, Z15, Z1; VPSHUFD $0xf5, Z15, Z0; VPMULUDQ Z19, Z0, Z2; VPSHUFD $0xf5, Z1, K5, Z2; VPMULUDQ Z19, Z17, Z3; VPSHUFD $0xf5, Z17, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z3, K5, Z1; VPTERNLOGD $0x96, 3264(R14), Z5, Z27; VPTERNLOGD $0x96, 3264(R14), Z4, Z29
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3264(R14), Z2, Z30; VMOVUPS 704(R14), Z0; VPTERNLOGD $0x96, 3264(R14), Z1, Z0; VMOVUPS Z0, 704(R14); VPMULLD Z20, Z27, Z9
+#line 36 "main.go"
+	VPMULLD Z20, Z29, Z10; VPMULLD Z20, Z30, Z11; VMOVUPS 704(R14), Z0; VPMULLD Z20, Z0, Z5; VPMULUDQ Z19, Z13, Z1; VPSHUFD $0xf5, Z13, Z0
+#line 36 "main.go"
+	VPMULUDQ Z19, Z0, Z4; VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z19, Z14, Z1; VPSHUFD $0xf5, Z14, Z0; VPMULUDQ Z19, Z0, Z3
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z19, Z18, Z2; VPSHUFD $0xf5, Z18, Z0; VPMULUDQ Z19, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1
+#line 36 "main.go"
+	VPMULUDQ Z19, Z21, Z2; VPSHUFD $0xf5, Z21, Z0; VPMULUDQ Z19, Z0, Z0; VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3200(R14), Z4, Z6
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3200(R14), Z3, Z7; VPTERNLOGD $0x96, 3200(R14), Z1, Z8; VPTERNLOGD $0x96, 3200(R14), Z0, Z12; VPMULLD Z20, Z6, Z13
+#line 36 "main.go"
+	VPMULLD Z20, Z7, Z14; VPMULLD Z20, Z8, Z15; VPMULLD Z20, Z12, Z16; VPMULUDQ Z20, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z20, Z0, Z4
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z1, K5, Z4; VPMULUDQ Z20, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z20, Z0, Z3; VPSHUFD $0xf5, Z1, K5, Z3; VPMULUDQ Z20, Z8, Z2
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z20, Z0, Z1; VPSHUFD $0xf5, Z2, K5, Z1; VPMULUDQ Z20, Z12, Z2; VPSHUFD $0xf5, Z12, Z0; VPMULUDQ Z20, Z0, Z0
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z2, K5, Z0; VPTERNLOGD $0x96, 3136(R14), Z4, Z9; VPTERNLOGD $0x96, 3136(R14), Z3, Z10; VPTERNLOGD $0x96, 3136(R14), Z1, Z11
+#line 36 "main.go"
+	VPTERNLOGD $0x96, 3136(R14), Z0, Z5; VPANDD 3072(R14), Z9, Z0; VPANDD 3072(R14), Z10, Z1; VPANDD 3072(R14), Z11, Z2; VPANDD 3072(R14), Z5, Z3
+#line 36 "main.go"
+	VCVTDQ2PS Z0, Z17; VCVTDQ2PS Z1, Z18; VCVTDQ2PS Z2, Z21; VCVTDQ2PS Z3, Z22; VMOVUPS 3008(R14), Z0; VFMADD213PS 2944(R14), Z0, Z17
+#line 36 "main.go"
+	VMOVUPS 3008(R14), Z0; VFMADD213PS 2944(R14), Z0, Z18; VMOVUPS 3008(R14), Z0; VFMADD213PS 2944(R14), Z0, Z21; VMOVUPS 3008(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 2944(R14), Z0, Z22; VPSRLD $16, Z9, Z0; VPSRLD $16, Z10, Z1; VPSRLD $16, Z11, Z2; VPSRLD $16, Z5, Z3; VCVTDQ2PS Z0, Z0
+#line 36 "main.go"
+	VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VFMADD231PS 2880(R14), Z0, Z17; VFMADD231PS 2880(R14), Z1, Z18
+#line 36 "main.go"
+	VFMADD231PS 2880(R14), Z2, Z21; VFMADD231PS 2880(R14), Z3, Z22; VPSRLD $8, Z13, Z0; VPSRLD $8, Z14, Z1; VPSRLD $8, Z15, Z2; VPSRLD $8, Z16, Z3
+#line 36 "main.go"
+	VCVTDQ2PS Z0, Z0; VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z3; VMULPS 2816(R14), Z0, Z16; VMULPS 2816(R14), Z1, Z23
+#line 36 "main.go"
+	VMULPS 2816(R14), Z2, Z24; VMULPS 2816(R14), Z3, Z25; VPADDD 2752(R14), Z17, Z4; VPADDD 2752(R14), Z18, Z5; VPADDD 2752(R14), Z21, Z6
+#line 36 "main.go"
+	VPADDD 2752(R14), Z22, Z7; VPANDD 2688(R14), Z4, Z0; VPANDD 2688(R14), Z5, Z1; VPANDD 2688(R14), Z6, Z2; VPANDD 2688(R14), Z7, Z3
+#line 36 "main.go"
+	VPSUBD Z0, Z17, Z0; VPSUBD Z1, Z18, Z1; VPSUBD Z2, Z21, Z2; VPSUBD Z3, Z22, Z3; VSUBPS 768(R14), Z0, Z8; VSUBPS 768(R14), Z1, Z9
+#line 36 "main.go"
+	VSUBPS 768(R14), Z2, Z10; VSUBPS 768(R14), Z3, Z11; VPSRAD $23, Z4, Z0; VPSRAD $23, Z5, Z1; VPSRAD $23, Z6, Z2; VPSRAD $23, Z7, Z3
+#line 36 "main.go"
+	VCVTDQ2PS Z0, Z12; VCVTDQ2PS Z1, Z13; VCVTDQ2PS Z2, Z14; VCVTDQ2PS Z3, Z15; VMOVUPS Z8, Z4; VMOVUPS 2624(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 2560(R14), Z0, Z4; VMOVUPS Z9, Z3; VMOVUPS 2624(R14), Z0; VFMADD213PS 2560(R14), Z0, Z3; VMOVUPS Z10, Z2; VMOVUPS 2624(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 2560(R14), Z0, Z2; VMOVUPS Z11, Z1; VMOVUPS 2624(R14), Z0; VFMADD213PS 2560(R14), Z0, Z1; VFMADD213PS 2496(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 2496(R14), Z9, Z3; VFMADD213PS 2496(R14), Z10, Z2; VFMADD213PS 2496(R14), Z11, Z1; VFMADD213PS 2432(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 2432(R14), Z9, Z3; VFMADD213PS 2432(R14), Z10, Z2; VFMADD213PS 2432(R14), Z11, Z1; VFMADD213PS 2368(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 2368(R14), Z9, Z3; VFMADD213PS 2368(R14), Z10, Z2; VFMADD213PS 2368(R14), Z11, Z1; VFMADD213PS 2304(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 2304(R14), Z9, Z3; VFMADD213PS 2304(R14), Z10, Z2; VFMADD213PS 2304(R14), Z11, Z1; VFMADD213PS 2240(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 2240(R14), Z9, Z3; VFMADD213PS 2240(R14), Z10, Z2; VFMADD213PS 2240(R14), Z11, Z1; VFMADD213PS 2176(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 2176(R14), Z9, Z3; VFMADD213PS 2176(R14), Z10, Z2; VFMADD213PS 2176(R14), Z11, Z1; VMULPS Z8, Z8, Z0; VMULPS Z9, Z9, Z5
+#line 36 "main.go"
+	VMULPS Z10, Z10, Z6; VMULPS Z11, Z11, Z7; VFMADD231PS Z4, Z0, Z8; VFMADD231PS Z3, Z5, Z9; VFMADD231PS Z2, Z6, Z10; VFMADD231PS Z1, Z7, Z11
+#line 36 "main.go"
+	VFMADD231PS 2112(R14), Z12, Z8; VFMADD231PS 2112(R14), Z13, Z9; VFMADD231PS 2112(R14), Z14, Z10; VFMADD231PS 2112(R14), Z15, Z11
+#line 36 "main.go"
+	VPADDD 2048(R14), Z17, Z0; VPADDD 2048(R14), Z18, Z1; VPADDD 2048(R14), Z21, Z2; VPADDD 2048(R14), Z22, Z3; VPCMPD $1, 1984(R14), Z0, K3
+#line 36 "main.go"
+	VPCMPD $1, 1984(R14), Z1, K4; VPCMPD $1, 1984(R14), Z2, K6; VPCMPD $1, 1984(R14), Z3, K7; KORW K3, K4, K2; KORW K6, K7, K1
+#line 36 "main.go"
+	KORTESTW K2, K1; JNE l50
+l49:
+#line 36 "main.go"
+	VMULPS 1920(R14), Z8, Z0; VMULPS 1920(R14), Z9, Z1; VMULPS 1920(R14), Z10, Z2; VMULPS 1920(R14), Z11, Z3; VSQRTPS Z0, Z26; VSQRTPS Z1, Z27
+#line 36 "main.go"
+	VSQRTPS Z2, Z28; VSQRTPS Z3, Z29; VMULPS 1856(R14), Z16, Z5; VMULPS 1856(R14), Z23, Z6; VMULPS 1856(R14), Z24, Z7; VMULPS 1856(R14), Z25, Z8
+#line 36 "main.go"
+	VMOVUPS Z5, Z25; VMOVUPS 1792(R14), Z0; VFMADD213PS 896(R14), Z0, Z25; VMOVUPS Z6, Z24; VMOVUPS 1792(R14), Z0; VFMADD213PS 896(R14), Z0, Z24
+#line 36 "main.go"
+	VMOVUPS Z7, Z23; VMOVUPS 1792(R14), Z0; VFMADD213PS 896(R14), Z0, Z23; VMOVUPS Z8, Z22; VMOVUPS 1792(R14), Z0; VFMADD213PS 896(R14), Z0, Z22
+#line 36 "main.go"
+	VSUBPS 896(R14), Z25, Z0; VSUBPS 896(R14), Z24, Z1; VSUBPS 896(R14), Z23, Z2; VSUBPS 896(R14), Z22, Z3; VMOVUPS Z5, Z21
+#line 36 "main.go"
+	VFMADD231PS 1728(R14), Z0, Z21; VMOVUPS Z6, Z18; VFMADD231PS 1728(R14), Z1, Z18; VMOVUPS Z7, Z17; VFMADD231PS 1728(R14), Z2, Z17
+#line 36 "main.go"
+	VMOVUPS Z8, Z16; VFMADD231PS 1728(R14), Z3, Z16; VFMADD231PS 1664(R14), Z0, Z21; VFMADD231PS 1664(R14), Z1, Z18
+#line 36 "main.go"
+	VFMADD231PS 1664(R14), Z2, Z17; VFMADD231PS 1664(R14), Z3, Z16; VFMADD231PS 1600(R14), Z0, Z21; VFMADD231PS 1600(R14), Z1, Z18
+#line 36 "main.go"
+	VFMADD231PS 1600(R14), Z2, Z17; VFMADD231PS 1600(R14), Z3, Z16; VPANDD 1536(R14), Z5, Z1; VPANDD 1536(R14), Z6, Z2; VPANDD 1536(R14), Z7, Z3
+#line 36 "main.go"
+	VPANDD 1536(R14), Z8, Z4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z1, Z0, K7
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z2, Z0, K6
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z3, Z0, K4
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z4, Z0, K3; KORW K7, K6, K2; KORW K4, K3, K1; KORTESTW K2, K1; JNE l54
+l53:
+#line 36 "main.go"
+	VMULPS Z21, Z21, Z8; VMULPS Z18, Z18, Z9; VMULPS Z17, Z17, Z10; VMULPS Z16, Z16, Z11; VMOVUPS Z8, Z7; VMOVUPS 1472(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 1408(R14), Z0, Z7; VMOVUPS Z9, Z6; VMOVUPS 1472(R14), Z0; VFMADD213PS 1408(R14), Z0, Z6; VMOVUPS Z10, Z5; VMOVUPS 1472(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 1408(R14), Z0, Z5; VMOVUPS Z11, Z4; VMOVUPS 1472(R14), Z0; VFMADD213PS 1408(R14), Z0, Z4; VFMADD213PS 1344(R14), Z8, Z7
+#line 36 "main.go"
+	VFMADD213PS 1344(R14), Z9, Z6; VFMADD213PS 1344(R14), Z10, Z5; VFMADD213PS 1344(R14), Z11, Z4; VFMADD213PS 1280(R14), Z8, Z7
+#line 36 "main.go"
+	VFMADD213PS 1280(R14), Z9, Z6; VFMADD213PS 1280(R14), Z10, Z5; VFMADD213PS 1280(R14), Z11, Z4; VMOVUPS Z8, Z3; VFMADD213PS 832(R14), Z21, Z3
+#line 36 "main.go"
+	VMOVUPS Z9, Z2; VFMADD213PS 832(R14), Z18, Z2; VMOVUPS Z10, Z1; VFMADD213PS 832(R14), Z17, Z1; VMOVUPS Z11, Z0; VFMADD213PS 832(R14), Z16, Z0
+#line 36 "main.go"
+	VFMADD231PS Z3, Z7, Z21; VFMADD231PS Z2, Z6, Z18; VFMADD231PS Z1, Z5, Z17; VFMADD231PS Z0, Z4, Z16; VMOVUPS Z8, Z4; VMOVUPS 1216(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 1152(R14), Z0, Z4; VMOVUPS Z9, Z3; VMOVUPS 1216(R14), Z0; VFMADD213PS 1152(R14), Z0, Z3; VMOVUPS Z10, Z2; VMOVUPS 1216(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 1152(R14), Z0, Z2; VMOVUPS Z11, Z1; VMOVUPS 1216(R14), Z0; VFMADD213PS 1152(R14), Z0, Z1; VFMADD213PS 1088(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 1088(R14), Z9, Z3; VFMADD213PS 1088(R14), Z10, Z2; VFMADD213PS 1088(R14), Z11, Z1; VFMADD213PS 1024(R14), Z8, Z4
+#line 36 "main.go"
+	VFMADD213PS 1024(R14), Z9, Z3; VFMADD213PS 1024(R14), Z10, Z2; VFMADD213PS 1024(R14), Z11, Z1; VMOVUPS 768(R14), Z0
+#line 36 "main.go"
+	VFMADD213PS 832(R14), Z0, Z8; VMOVUPS 768(R14), Z0; VFMADD213PS 832(R14), Z0, Z9; VMOVUPS 768(R14), Z0; VFMADD213PS 832(R14), Z0, Z10
+#line 36 "main.go"
+	VMOVUPS 768(R14), Z0; VFMADD213PS 832(R14), Z0, Z11; VFMADD213PS 768(R14), Z4, Z8; VFMADD213PS 768(R14), Z3, Z9; VFMADD213PS 768(R14), Z2, Z10
+#line 36 "main.go"
+	VFMADD213PS 768(R14), Z1, Z11; VPSLLD $31, Z25, Z0; VPSLLD $31, Z24, Z1; VPSLLD $31, Z23, Z2; VPSLLD $31, Z22, Z3; VPCMPD $1, 832(R14), Z0, K1
+#line 36 "main.go"
+	VPCMPD $1, 832(R14), Z1, K2; VPCMPD $1, 832(R14), Z2, K3; VPCMPD $1, 832(R14), Z3, K4; VPBLENDMD Z8, Z21, K1, Z4; VPBLENDMD Z9, Z18, K2, Z5
+#line 36 "main.go"
+	VPBLENDMD Z10, Z17, K3, Z6; VPBLENDMD Z11, Z16, K4, Z7; VPSRLD $1, Z25, Z0; VPSRLD $1, Z24, Z1; VPSRLD $1, Z23, Z2; VPSRLD $1, Z22, Z3
 #line 36 "main.go"
 	VPSLLD $31, Z0, Z0; VPSLLD $31, Z1, Z1; VPSLLD $31, Z2, Z2; VPSLLD $31, Z3, Z3; VPXORD Z0, Z4, Z12; VPXORD Z1, Z5, Z13; VPXORD Z2, Z6, Z14
 #line 36 "main.go"
-	VPXORD Z3, Z7, Z15; VADDPS 384(R14), Z25, Z0; VADDPS 384(R14), Z24, Z1; VADDPS 384(R14), Z23, Z2; VADDPS 384(R14), Z21, Z3
+	VPXORD Z3, Z7, Z15; VADDPS 768(R14), Z25, Z0; VADDPS 768(R14), Z24, Z1; VADDPS 768(R14), Z23, Z2; VADDPS 768(R14), Z22, Z3
 #line 36 "main.go"
-	VPBLENDMD Z20, Z8, K1, Z4; VPBLENDMD Z18, Z9, K2, Z5; VPBLENDMD Z17, Z10, K3, Z6; VPBLENDMD Z16, Z11, K4, Z7; VPSRLD $1, Z0, Z0
+	VPBLENDMD Z21, Z8, K1, Z4; VPBLENDMD Z18, Z9, K2, Z5; VPBLENDMD Z17, Z10, K3, Z6; VPBLENDMD Z16, Z11, K4, Z7; VPSRLD $1, Z0, Z0
 #line 36 "main.go"
 	VPSRLD $1, Z1, Z1; VPSRLD $1, Z2, Z2; VPSRLD $1, Z3, Z3; VPSLLD $31, Z0, Z0; VPSLLD $31, Z1, Z1; VPSLLD $31, Z2, Z2; VPSLLD $31, Z3, Z3
 #line 36 "main.go"
 	VPXORD Z0, Z4, Z0; VPXORD Z1, Z5, Z4; VPXORD Z2, Z6, Z5; VPXORD Z3, Z7, Z6; VMULPS Z12, Z26, Z8; VMULPS Z13, Z27, Z10; VMULPS Z14, Z28, Z12
 #line 36 "main.go"
-	VMULPS Z15, Z29, Z14; VMULPS Z0, Z26, Z1; VMULPS Z4, Z27, Z2; VMULPS Z5, Z28, Z3; VMULPS Z6, Z29, Z4; VMOVUPS 4032(R14), Z0; VADDPS Z1, Z0, Z7
+	VMULPS Z15, Z29, Z14; VMULPS Z0, Z26, Z1; VMULPS Z4, Z27, Z2; VMULPS Z5, Z28, Z3; VMULPS Z6, Z29, Z4; VMOVUPS 4288(R14), Z0; VADDPS Z1, Z0, Z7
 #line 36 "main.go"
-	VMOVUPS 4096(R14), Z0; VADDPS Z2, Z0, Z9; VMOVUPS 4160(R14), Z0; VADDPS Z3, Z0, Z11; VMOVUPS 4224(R14), Z0; VADDPS Z4, Z0, Z13
+	VMOVUPS 4352(R14), Z0; VADDPS Z2, Z0, Z9; VMOVUPS 4416(R14), Z0; VADDPS Z3, Z0, Z11; VMOVUPS 4480(R14), Z0; VADDPS Z4, Z0, Z13
 #line 36 "main.go"
-	VMOVUPS 4032(R14), Z0; VADDPS Z8, Z0, Z1; VMOVUPS 4096(R14), Z0; VADDPS Z10, Z0, Z2; VMOVUPS 4160(R14), Z0; VADDPS Z12, Z0, Z3
+	VMOVUPS 4288(R14), Z0; VADDPS Z8, Z0, Z1; VMOVUPS 4352(R14), Z0; VADDPS Z10, Z0, Z2; VMOVUPS 4416(R14), Z0; VADDPS Z12, Z0, Z3
 #line 36 "main.go"
-	VMOVUPS 4224(R14), Z0; VADDPS Z14, Z0, Z4; VMOVUPS Z7, Z6; VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z1, Z0, Z6
+	VMOVUPS 4480(R14), Z0; VADDPS Z14, Z0, Z4; VMOVUPS Z7, Z6; VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z1, Z0, Z6
 #line 36 "main.go"
 	VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z0; VPERMT2D Z1, Z0, Z7; VMOVUPS Z9, Z5
 #line 36 "main.go"
@@ -2440,36 +3357,36 @@ l42:
 #line 36 "main.go"
 	VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z0; VPERMT2D Z4, Z0, Z1; VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z0
 #line 36 "main.go"
-	VPERMT2D Z4, Z0, Z13; LEAQ (CX)(R8*8), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l44; VMOVUPS Z6, (CX)(R8*8); VMOVUPS Z7, 64(CX)(R8*8)
+	VPERMT2D Z4, Z0, Z13; LEAQ (SI)(R9*8), BX; ANDQ R8, BX; CMPQ BX, $0; JEQ l55; VMOVUPS Z6, (SI)(R9*8); VMOVUPS Z7, 64(SI)(R9*8)
 #line 36 "main.go"
-	VMOVUPS Z5, 128(CX)(R8*8); VMOVUPS Z9, 192(CX)(R8*8); VMOVUPS Z2, 256(CX)(R8*8); VMOVUPS Z11, 320(CX)(R8*8); VMOVUPS Z1, 384(CX)(R8*8)
+	VMOVUPS Z5, 128(SI)(R9*8); VMOVUPS Z9, 192(SI)(R9*8); VMOVUPS Z2, 256(SI)(R9*8); VMOVUPS Z11, 320(SI)(R9*8); VMOVUPS Z1, 384(SI)(R9*8)
 #line 36 "main.go"
-	VMOVUPS Z13, 448(CX)(R8*8)
-l45:
+	VMOVUPS Z13, 448(SI)(R9*8)
+l35:
 #line 33 "main.go"
-	LEAQ 64(R8), R8; CMPQ R8, R9; JGE l34; SUBQ $3853, R12; JGE l35; JMP l46
-l34:
+	LEAQ 64(R9), R9; CMPQ R9, R10; JGE l33; SUBQ $7609, R13; JGE l34; JMP l57
+l33:
 #line 33 "main.go"
-	CMPQ R9, R11; JEQ l47; SUBQ 48(SP), R8; MOVQ R11, R9; JMP l33
-l47:
+	CMPQ R10, 48(SP); JEQ l58; SUBQ 56(SP), R9; MOVQ 48(SP), R10; JMP l32
+l58:
 #line 33 "main.go"
-	CMPQ R13, R8; JLE l48; MOVQ $1, BX; CMPB BX, $0; JEQ l48; LEAQ -64(R13), R8; JMP l33
-l48:
-l31:
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLE l59; MOVQ $1, BX; CMPB BX, $0; JEQ l59; MOVQ 32(SP), BX; LEAQ -64(BX), R9; JMP l32
+l59:
+l30:
 #line 33 "main.go"
-	CMPQ R8, R13; JLT l49
-l50:
+	CMPQ R9, 32(SP); JLT l60
+l61:
 #line 33 "main.go"
-	MOVQ 24(SP), R10; CMPQ R8, 24(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R9, 40(SP); JLT l7
+l6:
 #line 33 "main.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $7063, R12; JGE l4; JMP l64
+	MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $10097, R13; JGE l4; JMP l75
 l3:
 #line 33 "main.go"
 	MOVQ task+0(FP), BX
 #line 33 "main.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
-l65:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l76; MFENCE
+l76:
 #line 33 "main.go"
 	MOVQ $0, BX
 #line 33 "main.go"
@@ -2478,1060 +3395,1619 @@ l1:
 #line 33 "main.go"
 	MOVQ task+0(FP), DI
 #line 33 "main.go"
-	MOVQ SI, 136(DI); MOVQ R9, 144(DI); MOVQ BX, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
+	MOVQ SI, 136(DI); MOVQ DX, 144(DI); MOVQ BX, 120(DI); MOVQ 80(SP), BX; MOVQ BX, 128(DI)
 #line 33 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 33 "main.go"
-	MOVQ R12, 40(SP); MOVQ R10, R11; MOVQ 56(SP), BX; MOVQ BX, 72(SP); CMPQ R8, R11; JGE l12; VMOVUPS volley_scatterKernel_AVX512Data<>+0(SB), Z29
+	MOVQ R13, 24(SP); MOVQ R10, R11; MOVQ 64(SP), BX; MOVQ BX, 80(SP); CMPQ R9, R11; JGE l11; VMOVUPS volley_scatterKernel_AVX512Data<>+0(SB), Z23
 #line 35 "main.go"
-	MOVQ args+8(FP), R12
+	MOVQ args+8(FP), R13
 #line 35 "main.go"
-	MOVQ (R12), BX; MOVQ BX, 32(SP); VMOVUPS volley_scatterKernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, 11072(R14)
+	MOVQ (R13), R12; VMOVUPS volley_scatterKernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 11904(R14)
 #line 35 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+344(SB), Z0; VMOVUPS Z0, 11008(R14); MOVQ 32(SP), R9; SARQ $63, R9; MOVQ 32(SP), CX; XORQ R9, CX
+	VMOVUPS volley_scatterKernel_AVX512Data<>+328(SB), Z0; VMOVUPS Z0, 11840(R14); MOVQ R12, R8; SARQ $63, R8; MOVQ R12, CX; XORQ R8, CX
 #line 35 "main.go"
-	SUBQ R9, CX; MOVQ $-1, BX; XORL AX, AX; TESTQ CX, CX; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ CX; MOVQ AX, DI; MOVQ $4294967295, SI
+	SUBQ R8, CX; MOVQ $-1, BX
 #line 35 "main.go"
-	MOVQ DI, BX; ANDQ SI, BX; VPBROADCASTQ BX, Z28; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1416(SB), Z23
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ CX, CX; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ CX; MOVQ AX, DI
 #line 35 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z22; VPBROADCASTD BX, Z0; VMOVUPS Z0, 9536(R14); VPSHUFD $0xf5, 9536(R14), Z0
+	MOVQ $4294967295, SI; MOVQ DI, BX; ANDQ SI, BX; VPBROADCASTQ BX, Z29; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1416(SB), Z22
 #line 35 "main.go"
-	VMOVUPS Z0, 10944(R14); KMOVQ volley_scatterKernel_AVX512Data<>+264(SB), K3; SHRQ $32, DI; VPBROADCASTQ DI, Z21; VPBROADCASTQ CX, Z20
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z28; VPBROADCASTD BX, Z0; VMOVUPS Z0, 10304(R14); VPSHUFD $0xf5, 10304(R14), Z0
 #line 35 "main.go"
-	MOVQ $1, BX; CMPQ CX, BX; CMOVQHI BX, CX; VPBROADCASTQ CX, Z27; VPXORD X24, X24, X24; VPBROADCASTQ R9, Z19; MOVQ 32(SP), BX
+	VMOVUPS Z0, 11776(R14); KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K3; SHRQ $32, DI; VPBROADCASTQ DI, Z21; VPBROADCASTQ CX, Z20
 #line 35 "main.go"
-	VPBROADCASTQ BX, Z26; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+272(SB), Z0; VMOVUPS Z0, 10880(R14)
+	MOVQ $1, BX; CMPQ CX, BX; CMOVQHI BX, CX; VPBROADCASTQ CX, Z27; VPXORD X24, X24, X24; VPBROADCASTQ R8, Z19; VPBROADCASTQ R12, Z26
+#line 35 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+256(SB), Z0; VMOVUPS Z0, 11712(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+792(SB), Z16; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+800(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+776(SB), Z16; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+784(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 10816(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+808(SB), Z17
+	VMOVUPS Z0, 11648(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+800(SB), Z17
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+816(SB), Z0; VMOVUPS Z0, 10752(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+824(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+808(SB), Z0; VMOVUPS Z0, 11584(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+816(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 10688(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+832(SB), Z0; VMOVUPS Z0, 10624(R14)
+	VMOVUPS Z0, 11520(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+824(SB), Z0; VMOVUPS Z0, 11456(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+840(SB), Z0; VMOVUPS Z0, 10560(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+848(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+832(SB), Z0; VMOVUPS Z0, 11392(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+840(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 10496(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+856(SB), Z0; VMOVUPS Z0, 10432(R14)
+	VMOVUPS Z0, 11328(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+848(SB), Z0; VMOVUPS Z0, 11264(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+864(SB), Z0; VMOVUPS Z0, 10368(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+872(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+856(SB), Z0; VMOVUPS Z0, 11200(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+864(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 10304(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+880(SB), Z0; VMOVUPS Z0, 10240(R14)
+	VMOVUPS Z0, 11136(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+872(SB), Z0; VMOVUPS Z0, 11072(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+888(SB), Z0; VMOVUPS Z0, 10176(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+896(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+880(SB), Z0; VMOVUPS Z0, 11008(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+888(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 10112(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+904(SB), Z0; VMOVUPS Z0, 10048(R14)
+	VMOVUPS Z0, 10944(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+896(SB), Z0; VMOVUPS Z0, 10880(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+912(SB), Z0; VMOVUPS Z0, 9984(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+920(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+904(SB), Z0; VMOVUPS Z0, 10816(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+912(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 9920(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+928(SB), Z0; VMOVUPS Z0, 9856(R14)
+	VMOVUPS Z0, 10752(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+920(SB), Z0; VMOVUPS Z0, 10688(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+936(SB), Z0; VMOVUPS Z0, 9792(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+944(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+928(SB), Z0; VMOVUPS Z0, 10624(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+936(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 9728(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+952(SB), Z0; VMOVUPS Z0, 9664(R14)
+	VMOVUPS Z0, 10560(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+944(SB), Z0; VMOVUPS Z0, 10496(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+960(SB), Z0; VMOVUPS Z0, 9600(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+952(SB), Z0; VMOVUPS Z0, 10432(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+960(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 9472(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VMOVUPS Z0, 9408(R14)
+	VMOVUPS Z0, 10368(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0; VMOVUPS Z0, 10240(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0; VMOVUPS Z0, 9344(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VMOVUPS Z0, 10176(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 9280(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z18
+	VMOVUPS Z0, 10112(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z18
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z0, 9216(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VMOVUPS Z0, 10048(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z0, 9152(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z0, 9984(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VMOVUPS Z0, 9088(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z0, 9920(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VMOVUPS Z0, 9024(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VMOVUPS Z0, 9856(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VMOVUPS Z0, 8960(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VMOVUPS Z0, 9792(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VMOVUPS Z0, 8896(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VMOVUPS Z0, 9728(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VMOVUPS Z0, 8832(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VMOVUPS Z0, 9664(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VMOVUPS Z0, 8768(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VMOVUPS Z0, 9600(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VMOVUPS Z0, 8704(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VMOVUPS Z0, 9536(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VMOVUPS Z0, 8640(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VMOVUPS Z0, 9472(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1088(SB), Z0; VMOVUPS Z0, 8576(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VMOVUPS Z0, 9408(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1096(SB), Z0; VMOVUPS Z0, 8512(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1088(SB), Z0; VMOVUPS Z0, 9344(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1104(SB), Z0; VMOVUPS Z0, 8448(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1096(SB), Z0; VMOVUPS Z0, 9280(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z0; VMOVUPS Z0, 8384(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1104(SB), Z0; VMOVUPS Z0, 9216(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z25; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1128(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z25; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 8320(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1136(SB), Z0; VMOVUPS Z0, 8256(R14)
+	VMOVUPS Z0, 9152(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1128(SB), Z0; VMOVUPS Z0, 9088(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1144(SB), Z0; VMOVUPS Z0, 8192(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+256(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1136(SB), Z0; VMOVUPS Z0, 9024(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 8128(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1152(SB), Z0; VMOVUPS Z0, 8064(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1144(SB), Z0; VMOVUPS Z0, 8960(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1160(SB), Z0; VMOVUPS Z0, 8000(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1152(SB), Z0; VMOVUPS Z0, 8896(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1168(SB), Z0; VMOVUPS Z0, 7936(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1160(SB), Z0; VMOVUPS Z0, 8832(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1176(SB), Z0; VMOVUPS Z0, 7872(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1168(SB), Z0; VMOVUPS Z0, 8768(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1184(SB), Z0; VMOVUPS Z0, 7808(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1176(SB), Z0; VMOVUPS Z0, 8704(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1192(SB), Z0; VMOVUPS Z0, 7744(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1184(SB), Z0; VMOVUPS Z0, 8640(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1200(SB), Z31; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1208(SB), Z30; MOVQ 16(R12), R9
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1192(SB), Z0; VMOVUPS Z0, 8576(R14)
 #line 36 "main.go"
-	MOVQ $15, BX; MOVQ R9, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $15, SI; MOVQ 8(R12), DI
-l14:
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1200(SB), Z0; VMOVUPS Z0, 8512(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1208(SB), Z0; VMOVUPS Z0, 8448(R14); MOVQ 16(R13), DX; MOVQ $15, BX; MOVQ DX, R8
+#line 36 "main.go"
+	CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z31
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z30; MOVQ 8(R13), SI
+l13:
 #line 33 "main.go"
-	MOVQ R11, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z29, K4
+	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z23, K4
 #line 35 "main.go"
-	MOVQ 32(SP), BX; CMPQ BX, $0; JEQ l15; VPBROADCASTQ R8, Z0; VPADDQ 11072(R14), Z0, Z14; VPADDQ 11008(R14), Z0, Z15; VPSRAQ $63, Z14, Z12
+	CMPQ R12, $0; JEQ l14; VPBROADCASTQ R9, Z0; VPADDQ 11904(R14), Z0, Z14; VPADDQ 11840(R14), Z0, Z15; VPSRAQ $63, Z14, Z12; VPSRAQ $63, Z15, Z13
 #line 35 "main.go"
-	VPSRAQ $63, Z15, Z13; VPXORD Z12, Z14, Z0; VPXORD Z13, Z15, Z1; VPSUBQ Z12, Z0, Z10; VPSUBQ Z13, Z1, Z11; VPSRLQ $32, Z10, Z8
+	VPXORD Z12, Z14, Z0; VPXORD Z13, Z15, Z1; VPSUBQ Z12, Z0, Z10; VPSUBQ Z13, Z1, Z11; VPSRLQ $32, Z10, Z8; VPSRLQ $32, Z11, Z9
 #line 35 "main.go"
-	VPSRLQ $32, Z11, Z9; VPMULUDQ Z28, Z8, Z3; VPMULUDQ Z28, Z9, Z6; VPANDD Z23, Z10, Z4; VPANDD Z23, Z11, Z5; VMOVUPS Z4, Z1
+	VPMULUDQ Z29, Z8, Z3; VPMULUDQ Z29, Z9, Z6; VPANDD Z22, Z10, Z4; VPANDD Z22, Z11, Z5; VMOVUPS Z4, Z1; VPERMT2D Z5, Z28, Z1
 #line 35 "main.go"
-	VPERMT2D Z5, Z22, Z1; VMOVUPS 9536(R14), Z0; VPMULUDQ Z1, Z0, Z2; VPSHUFD $0xf5, Z1, Z1; VMOVUPS 10944(R14), Z0; VPMULUDQ Z1, Z0, Z0
+	VMOVUPS 10304(R14), Z0; VPMULUDQ Z1, Z0, Z2; VPSHUFD $0xf5, Z1, Z1; VMOVUPS 11776(R14), Z0; VPMULUDQ Z1, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0
 #line 35 "main.go"
-	VPSHUFD $0xf5, Z2, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z3, Z2; VPADDQ Z0, Z6, Z3
+	VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z3, Z2; VPADDQ Z0, Z6, Z3; VPMULUDQ Z21, Z4, Z4; VPMULUDQ Z21, Z5, Z5
 #line 35 "main.go"
-	VPMULUDQ Z21, Z4, Z4; VPMULUDQ Z21, Z5, Z5; VPANDD Z23, Z2, Z0; VPANDD Z23, Z3, Z1; VPADDQ Z0, Z4, Z6; VPADDQ Z1, Z5, Z7; VPMULUDQ Z21, Z8, Z4
+	VPANDD Z22, Z2, Z0; VPANDD Z22, Z3, Z1; VPADDQ Z0, Z4, Z6; VPADDQ Z1, Z5, Z7; VPMULUDQ Z21, Z8, Z4; VPMULUDQ Z21, Z9, Z5; VPSRLQ $32, Z2, Z0
 #line 35 "main.go"
-	VPMULUDQ Z21, Z9, Z5; VPSRLQ $32, Z2, Z0; VPSRLQ $32, Z3, Z1; VPADDQ Z0, Z4, Z2; VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1
+	VPSRLQ $32, Z3, Z1; VPADDQ Z0, Z4, Z2; VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3
 #line 35 "main.go"
-	VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3; VPMULLQ Z20, Z2, Z0; VPMULLQ Z20, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1
+	VPMULLQ Z20, Z2, Z0; VPMULLQ Z20, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z20, K1; VPCMPUQ $2, Z1, Z20, K2
 #line 35 "main.go"
-	VPCMPUQ $2, Z0, Z20, K1; VPCMPUQ $2, Z1, Z20, K2; VMOVDQU64.Z Z27, K1, Z0; VMOVDQU64.Z Z27, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1
+	VMOVDQU64.Z Z27, K1, Z0; VMOVDQU64.Z Z27, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1
 #line 35 "main.go"
-	VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1; VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPXORD Z0, Z19, Z0; VPXORD Z1, Z19, Z1; VPSUBQ Z19, Z0, Z0
+	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPXORD Z0, Z19, Z0; VPXORD Z1, Z19, Z1; VPSUBQ Z19, Z0, Z0; VPSUBQ Z19, Z1, Z1; VPMULLQ Z26, Z0, Z0
 #line 35 "main.go"
-	VPSUBQ Z19, Z1, Z1; VPMULLQ Z26, Z0, Z0; VPMULLQ Z26, Z1, Z1; VPSUBQ Z0, Z14, Z0; VPSUBQ Z1, Z15, Z1; VCVTQQ2PS Z0, Y2; VCVTQQ2PS Z1, Y0
+	VPMULLQ Z26, Z1, Z1; VPSUBQ Z0, Z14, Z0; VPSUBQ Z1, Z15, Z1; VCVTQQ2PS Z0, Y2; VCVTQQ2PS Z1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0
 #line 35 "main.go"
-	VINSERTI64X4 $1, Y0, Z2, Z0; VMULPS 10880(R14), Z0, Z9
+	VMULPS 11712(R14), Z0, Z9
 #line 36 "main.go"
-	VPSRLQ $32, Z14, Z1; VPSRLQ $32, Z15, Z0; VPERMT2D Z0, Z22, Z1; VPBROADCASTD R8, Z0; VPADDD Z29, Z0, Z0; VPMULLD Z16, Z0, Z4
+	VPSRLQ $32, Z14, Z1; VPSRLQ $32, Z15, Z0; VPERMT2D Z0, Z28, Z1; VPBROADCASTD R9, Z0; VPADDD Z23, Z0, Z0; VPMULLD Z16, Z0, Z4
 #line 36 "main.go"
-	VPXORD 10816(R14), Z1, Z1; VPMULUDQ Z16, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z16, Z1, Z5
+	VPXORD 11648(R14), Z1, Z1; VPMULUDQ Z16, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z16, Z1, Z5
 #line 36 "main.go"
-	VPMULLD Z17, Z0, Z6; VPMULUDQ Z17, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPXORD 10752(R14), Z0, Z2
+	VPMULLD Z17, Z0, Z6; VPMULUDQ Z17, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPXORD 11584(R14), Z0, Z2
 #line 36 "main.go"
-	VPMULUDQ Z16, Z1, Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z3, K3, Z0; VPTERNLOGD $0x96, 10688(R14), Z0, Z4
+	VPMULUDQ Z16, Z1, Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z3, K3, Z0; VPTERNLOGD $0x96, 11520(R14), Z0, Z4
 #line 36 "main.go"
 	VPMULLD Z16, Z2, Z3; VPMULLD Z17, Z4, Z7; VPMULUDQ Z17, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 10624(R14), Z0, Z6; VPMULUDQ Z16, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0
+	VPTERNLOGD $0x96, 11456(R14), Z0, Z6; VPMULUDQ Z16, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 10560(R14), Z0, Z5; VPMULLD Z16, Z6, Z2; VPMULLD Z17, Z5, Z8; VPMULUDQ Z17, Z5, Z1; VPSHUFD $0xf5, Z5, Z0
+	VPTERNLOGD $0x96, 11392(R14), Z0, Z5; VPMULLD Z16, Z6, Z2; VPMULLD Z17, Z5, Z8; VPMULUDQ Z17, Z5, Z1; VPSHUFD $0xf5, Z5, Z0
 #line 36 "main.go"
-	VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10496(R14), Z0, Z7; VPMULUDQ Z16, Z6, Z1; VPSHUFD $0xf5, Z6, Z0
+	VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 11328(R14), Z0, Z7; VPMULUDQ Z16, Z6, Z1; VPSHUFD $0xf5, Z6, Z0
 #line 36 "main.go"
-	VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10432(R14), Z0, Z3; VPMULLD Z16, Z7, Z4; VPMULLD Z17, Z3, Z5
+	VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 11264(R14), Z0, Z3; VPMULLD Z16, Z7, Z4; VPMULLD Z17, Z3, Z5
 #line 36 "main.go"
-	VPMULUDQ Z17, Z3, Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10368(R14), Z0, Z8
+	VPMULUDQ Z17, Z3, Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 11200(R14), Z0, Z8
 #line 36 "main.go"
-	VPMULUDQ Z16, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10304(R14), Z0, Z2
+	VPMULUDQ Z16, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 11136(R14), Z0, Z2
 #line 36 "main.go"
 	VPMULLD Z16, Z8, Z7; VPMULLD Z17, Z2, Z3; VPMULUDQ Z17, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 10240(R14), Z0, Z5; VPMULUDQ Z16, Z8, Z1; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0
+	VPTERNLOGD $0x96, 11072(R14), Z0, Z5; VPMULUDQ Z16, Z8, Z1; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 10176(R14), Z0, Z4; VPMULLD Z16, Z5, Z8; VPMULLD Z17, Z4, Z6; VPMULUDQ Z17, Z4, Z1; VPSHUFD $0xf5, Z4, Z0
+	VPTERNLOGD $0x96, 11008(R14), Z0, Z4; VPMULLD Z16, Z5, Z8; VPMULLD Z17, Z4, Z6; VPMULUDQ Z17, Z4, Z1; VPSHUFD $0xf5, Z4, Z0
 #line 36 "main.go"
-	VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10112(R14), Z0, Z3; VPMULUDQ Z16, Z5, Z1; VPSHUFD $0xf5, Z5, Z0
+	VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10944(R14), Z0, Z3; VPMULUDQ Z16, Z5, Z1; VPSHUFD $0xf5, Z5, Z0
 #line 36 "main.go"
-	VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10048(R14), Z0, Z7; VPMULLD Z16, Z3, Z1; VPMULUDQ Z17, Z7, Z2
+	VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z1, K3, Z0; VPTERNLOGD $0x96, 10880(R14), Z0, Z7; VPMULLD Z16, Z3, Z1; VPMULUDQ Z17, Z7, Z2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPTERNLOGD $0x96, 9984(R14), Z0, Z6; VPMULUDQ Z16, Z3, Z2
+	VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPTERNLOGD $0x96, 10816(R14), Z0, Z6; VPMULUDQ Z16, Z3, Z2
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPTERNLOGD $0x96, 9920(R14), Z0, Z8; VPMULLD Z17, Z8, Z3
+	VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPTERNLOGD $0x96, 10752(R14), Z0, Z8; VPMULLD Z17, Z8, Z3
 #line 36 "main.go"
-	VPMULUDQ Z16, Z6, Z2; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPTERNLOGD $0x96, 9856(R14), Z0, Z1
+	VPMULUDQ Z16, Z6, Z2; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z16, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0; VPTERNLOGD $0x96, 10688(R14), Z0, Z1
 #line 36 "main.go"
 	VPMULLD Z17, Z1, Z4; VPMULUDQ Z17, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z17, Z0, Z0; VPSHUFD $0xf5, Z2, K3, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 9792(R14), Z0, Z3; VPANDD 9728(R14), Z3, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS 9664(R14), Z5; VFMADD213PS 9600(R14), Z0, Z5
+	VPTERNLOGD $0x96, 10624(R14), Z0, Z3; VPANDD 10560(R14), Z3, Z0; VCVTDQ2PS Z0, Z0; VMOVUPS 10496(R14), Z5; VFMADD213PS 10432(R14), Z0, Z5
 #line 36 "main.go"
-	VPSRLD $16, Z3, Z0; VCVTDQ2PS Z0, Z0; VFMADD231PS 9472(R14), Z0, Z5; VPSRLD $8, Z4, Z0; VCVTDQ2PS Z0, Z0; VMULPS 9408(R14), Z0, Z4
+	VPSRLD $16, Z3, Z0; VCVTDQ2PS Z0, Z0; VFMADD231PS 10368(R14), Z0, Z5; VPSRLD $8, Z4, Z0; VCVTDQ2PS Z0, Z0; VMULPS 10240(R14), Z0, Z4
 #line 36 "main.go"
-	VPADDD 9344(R14), Z5, Z0; VPANDD 9280(R14), Z0, Z1; VPSUBD Z1, Z5, Z1; VSUBPS Z18, Z1, Z2; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z0, Z3
+	VPADDD 10176(R14), Z5, Z0; VPANDD 10112(R14), Z0, Z1; VPSUBD Z1, Z5, Z1; VSUBPS Z18, Z1, Z2; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z0, Z3
 #line 36 "main.go"
-	VMOVUPS 9216(R14), Z0; VFMADD213PS 9152(R14), Z2, Z0; VFMADD213PS 9088(R14), Z2, Z0; VFMADD213PS 9024(R14), Z2, Z0
+	VMOVUPS 10048(R14), Z0; VFMADD213PS 9984(R14), Z2, Z0; VFMADD213PS 9920(R14), Z2, Z0; VFMADD213PS 9856(R14), Z2, Z0
 #line 36 "main.go"
-	VFMADD213PS 8960(R14), Z2, Z0; VFMADD213PS 8896(R14), Z2, Z0; VFMADD213PS 8832(R14), Z2, Z0; VFMADD213PS 8768(R14), Z2, Z0; VMULPS Z2, Z2, Z1
+	VFMADD213PS 9792(R14), Z2, Z0; VFMADD213PS 9728(R14), Z2, Z0; VFMADD213PS 9664(R14), Z2, Z0; VFMADD213PS 9600(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 36 "main.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 8704(R14), Z3, Z2; VPADDD 8640(R14), Z5, Z0; VPCMPD $1, 8576(R14), Z0, K4, K1; KORTESTW K1, K1; JNE l19
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 9536(R14), Z3, Z2; VPADDD 9472(R14), Z5, Z0; VPCMPD $1, 9408(R14), Z0, K4, K1; KORTESTW K1, K1; JNE l18
+l17:
+#line 36 "main.go"
+	VMULPS 9344(R14), Z2, Z0; VSQRTPS Z0, Z6; VMULPS 9280(R14), Z4, Z2; VMOVUPS 9216(R14), Z5; VFMADD213PS Z25, Z2, Z5; VSUBPS Z25, Z5, Z0
+#line 36 "main.go"
+	VMOVUPS Z2, Z4; VFMADD231PS 9152(R14), Z0, Z4; VFMADD231PS 9088(R14), Z0, Z4; VFMADD231PS 9024(R14), Z0, Z4; VPANDD 8960(R14), Z2, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z1, Z0, K4, K1; KORTESTW K1, K1; JNE l22
+l21:
+#line 36 "main.go"
+	VMULPS Z4, Z4, Z0; VMOVUPS 8896(R14), Z1; VFMADD213PS 8832(R14), Z0, Z1; VFMADD213PS 8768(R14), Z0, Z1; VFMADD213PS 8704(R14), Z0, Z1
+#line 36 "main.go"
+	VMOVUPS Z0, Z2; VFMADD213PS Z24, Z4, Z2; VFMADD231PS Z2, Z1, Z4; VMOVUPS 8640(R14), Z1; VFMADD213PS 8576(R14), Z0, Z1
+#line 36 "main.go"
+	VFMADD213PS 8512(R14), Z0, Z1; VFMADD213PS 8448(R14), Z0, Z1; VFMADD213PS Z24, Z18, Z0; VFMADD213PS Z18, Z1, Z0; VPSLLD $31, Z5, Z1
+#line 36 "main.go"
+	VPCMPD $1, Z24, Z1, K1; VPBLENDMD Z0, Z4, K1, Z2; VPSRLD $1, Z5, Z1; VPSLLD $31, Z1, Z1; VPXORD Z1, Z2, Z3; VADDPS Z18, Z5, Z1
+#line 36 "main.go"
+	VPBLENDMD Z4, Z0, K1, Z2; VPSRLD $1, Z1, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z2, Z0; VMULPS Z3, Z6, Z1; VMULPS Z0, Z6, Z0; VADDPS Z0, Z9, Z2
+#line 36 "main.go"
+	VADDPS Z1, Z9, Z0; CMPQ R8, R9; JLS l24
+l25:
+#line 36 "main.go"
+	VMOVUPS Z2, Z1; VPERMT2D Z0, Z31, Z1; VPERMT2D Z0, Z30, Z2; SHLQ $1, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z23, K1
+#line 36 "main.go"
+	VMOVDQU32 Z1, K1, (SI)(R9*8); LEAQ -16(CX), BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z23, K1; VMOVDQU32 Z2, K1, 64(SI)(R9*8)
+#line 33 "main.go"
+	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1211, 24(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 33 "main.go"
+	MOVQ 24(SP), R13; MOVQ R10, R9; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l14:
+#line 35 "main.go"
+	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, DX; LEAQ (R9)(CX*1), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 36 "main.go"
-	VMULPS 8512(R14), Z2, Z0; VSQRTPS Z0, Z6; VMULPS 8448(R14), Z4, Z2; VMOVUPS 8384(R14), Z5; VFMADD213PS Z25, Z2, Z5; VSUBPS Z25, Z5, Z0
-#line 36 "main.go"
-	VMOVUPS Z2, Z4; VFMADD231PS 8320(R14), Z0, Z4; VFMADD231PS 8256(R14), Z0, Z4; VFMADD231PS 8192(R14), Z0, Z4; VPANDD 8128(R14), Z2, Z1
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1280(SB), Z0; VPCMPD $1, Z1, Z0, K4, K1; KORTESTW K1, K1; JNE l23
-l22:
-#line 36 "main.go"
-	VMULPS Z4, Z4, Z0; VMOVUPS 8064(R14), Z1; VFMADD213PS 8000(R14), Z0, Z1; VFMADD213PS 7936(R14), Z0, Z1; VFMADD213PS 7872(R14), Z0, Z1
-#line 36 "main.go"
-	VMOVUPS Z0, Z2; VFMADD213PS Z24, Z4, Z2; VFMADD231PS Z2, Z1, Z4; VMOVUPS 7808(R14), Z1; VFMADD213PS 7744(R14), Z0, Z1; VFMADD213PS Z31, Z0, Z1
-#line 36 "main.go"
-	VFMADD213PS Z30, Z0, Z1; VFMADD213PS Z24, Z18, Z0; VFMADD213PS Z18, Z1, Z0; VPSLLD $31, Z5, Z1; VPCMPD $1, Z24, Z1, K1
-#line 36 "main.go"
-	VPBLENDMD Z0, Z4, K1, Z2; VPSRLD $1, Z5, Z1; VPSLLD $31, Z1, Z1; VPXORD Z1, Z2, Z3; VADDPS Z18, Z5, Z1; VPBLENDMD Z4, Z0, K1, Z2
-#line 36 "main.go"
-	VPSRLD $1, Z1, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z2, Z0; VMULPS Z3, Z6, Z1; VMULPS Z0, Z6, Z0; VADDPS Z0, Z9, Z0; VADDPS Z1, Z9, Z1
-#line 36 "main.go"
-	CMPQ SI, R8; JLS l25
-l26:
-#line 36 "main.go"
-	LEAQ (DI)(R8*8), BX; KMOVW K4, K1; VPSCATTERDD Z0, K1, (BX)(Z22*4); KMOVW K4, K1; VPSCATTERDD Z1, K1, 4(BX)(Z22*4)
-#line 33 "main.go"
-	LEAQ 16(R8), R8; CMPQ R8, R11; JGE l13; SUBQ $1570, 40(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 33 "main.go"
-	MOVQ 40(SP), R12; MOVQ R10, R8; CMPQ R10, 24(SP); JEQ l5; JMP l8
-l15:
-#line 35 "main.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, R9; LEAQ (R8)(CX*1), BX; MOVQ $2, CX; JMP l1
-l19:
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VCMPPS $1, Z0, Z5, K2
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VCMPPS $1, Z0, Z5, K2
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1424(SB), Z0; VMULPS Z0, Z5, Z0; VPBLENDMD Z0, Z5, K2, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z1
 #line 36 "main.go"
-	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
+	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1
 #line 36 "main.go"
-	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K2, Z6
+	VCVTDQ2PS Z1, Z6; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z1; VSUBPS Z1, Z6, K2, Z6
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z3
 #line 36 "main.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z1; VFMADD231PS Z1, Z6, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z0; VCMPPS $0, Z0, Z5, K2; VPBLENDMD Z5, Z1, K2, Z6; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z1; VCMPPS $0, Z1, Z5, K2; VPBLENDMD Z5, Z0, K2, Z6; VPXORD X0, X0, X0
 #line 36 "main.go"
-	VCMPPS $0, Z0, Z5, K2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z1
+	VCMPPS $0, Z0, Z5, K2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z1
 #line 36 "main.go"
-	VPBLENDMD Z3, Z1, K2, Z1; VCMPPS $1, Z5, Z0, K2; VPBLENDMD Z6, Z1, K2, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l18
-l23:
+	VPBLENDMD Z3, Z1, K2, Z1; VCMPPS $1, Z5, Z0, K2; VPBLENDMD Z6, Z1, K2, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l17
+l22:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1456(SB), Z0; VPANDD Z0, Z2, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1456(SB), Z0; VPANDD Z0, Z2, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0
 #line 36 "main.go"
-	VPADDD Z0, Z3, Z0; VMOVUPS Z0, 26304(R14); VPSRLD $23, Z1, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z0; VPADDD Z0, Z8, Z1
+	VPADDD Z0, Z3, Z0; VMOVUPS Z0, 39872(R14); VPSRLD $23, Z1, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z0; VPADDD Z0, Z8, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z13; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 26816(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 40384(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 40256(R14)
 #line 36 "main.go"
-	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 26688(R14); VPSLLVQ 26816(R14), Z13, Z0; VMOVUPS Z0, 26944(R14); VPSLLVQ 26688(R14), Z13, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 40384(R14), Z0, Z0; VMOVUPS Z0, 40512(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 27008(R14); VPXORD X0, X0, X0; VPSUBD Z8, Z0, Z0; VMOVUPS Z0, 26176(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 40256(R14), Z0, Z0; VMOVUPS Z0, 40576(R14); VPXORD X0, X0, X0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z11; VMOVUPS 26176(R14), Z0; VPADDD Z11, Z0, Z0; VPMOVSXDQ Y0, Z1
+	VPSUBD Z8, Z0, Z0; VMOVUPS Z0, 39744(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z13; VMOVUPS 39744(R14), Z0
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z13, Z10; VPSRLVQ Z0, Z13, Z12
+	VPADDD Z13, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z0; VPMOVZXDQ Y0, Z10
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPADDD Z0, Z8, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z14
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z11; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPADDD Z0, Z8, Z1
 #line 36 "main.go"
-	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 26560(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 26432(R14); VPSLLVQ 26560(R14), Z14, Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z14; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 40128(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 36 "main.go"
-	VPSLLVQ 26432(R14), Z14, Z7; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSUBD Z8, Z0, Z0; VMOVUPS Z0, 25728(R14)
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 40000(R14); VPSLLVQ 40128(R14), Z14, Z3; VPSLLVQ 40000(R14), Z14, Z7
 #line 36 "main.go"
-	VMOVUPS 25728(R14), Z0; VPADDD Z11, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z14, Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z0; VPSUBD Z8, Z0, Z0; VMOVUPS Z0, 39296(R14); VMOVUPS 39296(R14), Z0
 #line 36 "main.go"
-	VPSRLVQ Z0, Z14, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z7, Z3; VMOVUPS 26944(R14), Z0; VPTERNLOGD $0xfe, Z1, Z10, Z0; VMOVUPS Z0, 26944(R14)
+	VPADDD Z13, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z14, Z1; VPSRLVQ Z0, Z14, Z0; VPORD Z1, Z3, Z1
 #line 36 "main.go"
-	VMOVUPS 27008(R14), Z0; VPTERNLOGD $0xfe, Z3, Z12, Z0; VMOVUPS Z0, 27008(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z0
+	VPORD Z0, Z7, Z3; VMOVUPS 40512(R14), Z0; VPTERNLOGD $0xfe, Z1, Z10, Z0; VMOVUPS Z0, 40512(R14); VMOVUPS 40576(R14), Z0
 #line 36 "main.go"
-	VPADDD Z0, Z8, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z12; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 26048(R14)
+	VPTERNLOGD $0xfe, Z3, Z11, Z0; VMOVUPS Z0, 40576(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPADDD Z0, Z8, Z1
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 25920(R14); VPSLLVQ 26048(R14), Z12, Z3; VPSLLVQ 25920(R14), Z12, Z7
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z11; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 39616(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSUBD Z8, Z0, Z0; VMOVUPS Z0, 25600(R14); VMOVUPS 25600(R14), Z0
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 39488(R14); VPSLLVQ 39616(R14), Z11, Z3; VPSLLVQ 39488(R14), Z11, Z7
 #line 36 "main.go"
-	VPADDD Z11, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z12, Z1; VPSRLVQ Z0, Z12, Z0; VPORD Z1, Z3, Z15
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z0; VPSUBD Z8, Z0, Z0; VMOVUPS Z0, 39168(R14); VMOVUPS 39168(R14), Z0
 #line 36 "main.go"
-	VPORD Z0, Z7, Z0; VMOVUPS Z0, 24960(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z0; VPADDD Z0, Z8, Z0
+	VPADDD Z13, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z11, Z1; VPSRLVQ Z0, Z11, Z0; VPORD Z1, Z3, Z12
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z10; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPORD Z0, Z7, Z15; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z0; VPADDD Z0, Z8, Z0
 #line 36 "main.go"
-	VPSLLVQ Z1, Z10, Z3; VPSLLVQ Z0, Z10, Z7; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z0; VPSUBD Z8, Z0, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z10; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 25472(R14); VMOVUPS 25472(R14), Z0; VPADDD Z11, Z0, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0
+	VPSLLVQ Z1, Z10, Z3; VPSLLVQ Z0, Z10, Z7; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z0; VPSUBD Z8, Z0, Z0
 #line 36 "main.go"
-	VPSRLVQ Z1, Z10, Z1; VPSRLVQ Z0, Z10, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z7, Z3; VMOVUPS 26944(R14), Z0; VPTERNLOGD $0xfe, Z1, Z15, Z0
+	VMOVUPS Z0, 39040(R14); VMOVUPS 39040(R14), Z0; VPADDD Z13, Z0, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 26944(R14); VMOVUPS 27008(R14), Z0; VMOVUPS 24960(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 27008(R14)
+	VPSRLVQ Z1, Z10, Z1; VPSRLVQ Z0, Z10, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z7, Z3; VMOVUPS 40512(R14), Z0; VPTERNLOGD $0xfe, Z1, Z12, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z0; VPADDD Z0, Z8, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VMOVUPS Z0, 40512(R14); VMOVUPS 40576(R14), Z0; VPTERNLOGD $0xfe, Z3, Z15, Z0; VMOVUPS Z0, 40576(R14)
 #line 36 "main.go"
-	VPSLLVQ Z1, Z13, Z15; VPSLLVQ Z0, Z13, Z0; VMOVUPS Z0, 25024(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z8
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z0; VPADDD Z0, Z8, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
 #line 36 "main.go"
-	VMOVUPS 26176(R14), Z0; VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z13, Z11
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z1, Z0, Z15; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0
 #line 36 "main.go"
-	VPSRLVQ Z0, Z13, Z13; VPSLLVQ 26816(R14), Z14, Z3; VPSLLVQ 26688(R14), Z14, Z7; VMOVUPS 25728(R14), Z0; VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1
+	VPSLLVQ Z3, Z0, Z0; VMOVUPS Z0, 38592(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z8; VMOVUPS 39744(R14), Z0
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z14, Z1; VPSRLVQ Z0, Z14, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z7, Z3
+	VPADDD Z8, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z0; VPMOVZXDQ Y0, Z12
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z1, Z11, Z15; VMOVUPS 25024(R14), Z0; VPTERNLOGD $0xfe, Z3, Z13, Z0; VMOVUPS Z0, 25024(R14); VPSLLVQ 26560(R14), Z12, Z3
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z13; VPSLLVQ 40384(R14), Z14, Z3; VPSLLVQ 40256(R14), Z14, Z7; VMOVUPS 39296(R14), Z0
 #line 36 "main.go"
-	VPSLLVQ 26432(R14), Z12, Z7; VMOVUPS 25600(R14), Z0; VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z14, Z1; VPSRLVQ Z0, Z14, Z0; VPORD Z1, Z3, Z1
 #line 36 "main.go"
-	VPSRLVQ Z1, Z12, Z1; VPSRLVQ Z0, Z12, Z0; VPORD Z1, Z3, Z11; VPORD Z0, Z7, Z12; VPSLLVQ 26048(R14), Z10, Z3; VPSLLVQ 25920(R14), Z10, Z7
+	VPORD Z0, Z7, Z3; VPTERNLOGD $0xfe, Z1, Z12, Z15; VMOVUPS 38592(R14), Z0; VPTERNLOGD $0xfe, Z3, Z13, Z0; VMOVUPS Z0, 38592(R14)
 #line 36 "main.go"
-	VMOVUPS 25472(R14), Z0; VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z10, Z1
+	VPSLLVQ 40128(R14), Z11, Z3; VPSLLVQ 40000(R14), Z11, Z7; VMOVUPS 39168(R14), Z0; VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1
 #line 36 "main.go"
-	VPSRLVQ Z0, Z10, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z7, Z3; VPTERNLOGD $0xfe, Z1, Z11, Z15; VMOVUPS 25024(R14), Z0; VPTERNLOGD $0xfe, Z3, Z12, Z0
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z11, Z1; VPSRLVQ Z0, Z11, Z0; VPORD Z1, Z3, Z11; VPORD Z0, Z7, Z12
 #line 36 "main.go"
-	VMOVUPS Z0, 25024(R14); VMOVUPS 26304(R14), Z0; VPMOVZXDQ Y0, Z1; VMOVUPS 26304(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0
+	VPSLLVQ 39616(R14), Z10, Z3; VPSLLVQ 39488(R14), Z10, Z7; VMOVUPS 39040(R14), Z0; VPADDD Z8, Z0, Z0; VPMOVSXDQ Y0, Z1
 #line 36 "main.go"
-	VPMULLQ 26944(R14), Z1, Z8; VPMULLQ 27008(R14), Z0, Z10; VPSRLQ $32, Z15, Z1; VMOVUPS 25024(R14), Z0; VPSRLQ $32, Z0, Z0
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z1, Z10, Z1; VPSRLVQ Z0, Z10, Z0; VPORD Z1, Z3, Z1; VPORD Z0, Z7, Z3
 #line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z12; VPERMT2D Z0, Z12, Z1; VMOVUPS 26304(R14), Z0; VPMULUDQ Z1, Z0, Z7
+	VPTERNLOGD $0xfe, Z1, Z11, Z15; VMOVUPS 38592(R14), Z0; VPTERNLOGD $0xfe, Z3, Z12, Z0; VMOVUPS Z0, 38592(R14); VMOVUPS 39872(R14), Z0
 #line 36 "main.go"
-	VPSHUFD $0xf5, 26304(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0; KMOVQ volley_scatterKernel_AVX512Data<>+264(SB), K2
+	VPMOVZXDQ Y0, Z1; VMOVUPS 39872(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 40512(R14), Z1, Z8; VPMULLQ 40576(R14), Z0, Z10
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z7, K2, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z8, Z7; VPADDQ Z0, Z10, Z8
+	VPSRLQ $32, Z15, Z1; VMOVUPS 38592(R14), Z0; VPSRLQ $32, Z0, Z0; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z12; VPERMT2D Z0, Z12, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z0; VPADDQ Z0, Z7, Z1; VPADDQ Z0, Z8, Z3; VPSRLQ $62, Z1, Z0; VPSRLQ $62, Z3, Z1
+	VMOVUPS 39872(R14), Z0; VPMULUDQ Z1, Z0, Z7; VPSHUFD $0xf5, 39872(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
 #line 36 "main.go"
-	VPERMT2D Z1, Z12, Z0; VCVTDQ2PS Z0, Z14; VPSLLQ $2, Z7, Z10; VPSLLQ $2, Z8, Z11; VPSRAQ $40, Z10, Z0; VPSRAQ $40, Z11, Z1
+	KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K2; VPSHUFD $0xf5, Z7, K2, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0
 #line 36 "main.go"
-	VPERMT2D Z1, Z12, Z0; VCVTDQ2PS Z0, Z1; VSUBPS Z2, Z2, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VFMADD231PS Z0, Z1, Z8
+	VPADDQ Z1, Z8, Z7; VPADDQ Z0, Z10, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z0; VPADDQ Z0, Z7, Z1; VPADDQ Z0, Z8, Z3
 #line 36 "main.go"
-	VPSRAQ $16, Z10, Z1; VPSRAQ $16, Z11, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z0
+	VPSRLQ $62, Z1, Z0; VPSRLQ $62, Z3, Z1; VPERMT2D Z1, Z12, Z0; VCVTDQ2PS Z0, Z14; VPSLLQ $2, Z7, Z10; VPSLLQ $2, Z8, Z11; VPSRAQ $40, Z10, Z0
 #line 36 "main.go"
-	VPERMT2D Z0, Z12, Z1; VCVTDQ2PS Z1, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z8, Z3
+	VPSRAQ $40, Z11, Z1; VPERMT2D Z1, Z12, Z0; VCVTDQ2PS Z0, Z1; VSUBPS Z2, Z2, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0
 #line 36 "main.go"
-	VSUBPS Z8, Z3, Z0; VSUBPS Z0, Z3, Z7; VSUBPS Z7, Z8, Z7; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z7, Z13
+	VFMADD231PS Z0, Z1, Z8; VPSRAQ $16, Z10, Z1; VPSRAQ $16, Z11, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z0; VPANDD Z0, Z10, Z1; VPANDD Z0, Z11, Z0; VPERMT2D Z0, Z12, Z1; VCVTDQ2PS Z1, Z1
+	VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z0; VPERMT2D Z0, Z12, Z1; VCVTDQ2PS Z1, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z3, Z7; VSUBPS Z3, Z7, Z0; VSUBPS Z0, Z7, Z8
+	VMULPS Z0, Z1, Z1; VADDPS Z1, Z8, Z3; VSUBPS Z8, Z3, Z0; VSUBPS Z0, Z3, Z7; VSUBPS Z7, Z8, Z7; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z7, Z13
 #line 36 "main.go"
-	VSUBPS Z8, Z3, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z0; VADDPS Z0, Z13, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z0; VPANDD Z0, Z10, Z1; VPANDD Z0, Z11, Z0; VPERMT2D Z0, Z12, Z1; VCVTDQ2PS Z1, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z2; VMULPS Z2, Z14, Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z3, Z7; VSUBPS Z3, Z7, Z0; VSUBPS Z0, Z7, Z8
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z0; VADDPS Z0, Z1, Z10; VADDPS Z8, Z7, Z3; VSUBPS Z7, Z3, Z0; VSUBPS Z0, Z8, Z8
+	VSUBPS Z8, Z3, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z0; VADDPS Z0, Z13, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1; VMULPS Z1, Z3, Z7; VMOVUPS Z7, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z8, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z2; VMULPS Z2, Z14, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z1; VFMADD231PS Z1, Z3, Z0; VADDPS Z0, Z7, Z0; VMULPS Z0, Z2, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z0; VADDPS Z0, Z1, Z10; VADDPS Z8, Z7, Z3; VSUBPS Z7, Z3, Z0; VSUBPS Z0, Z8, Z8
 #line 36 "main.go"
-	VPBLENDMD Z10, Z5, K1, Z5; VPBLENDMD Z0, Z4, K1, Z4; JMP l22
-l25:
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z1; VMULPS Z1, Z3, Z7; VMOVUPS Z7, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z8, Z0
 #line 36 "main.go"
-	KMOVW K4, CX
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1640(SB), Z1; VFMADD231PS Z1, Z3, Z0; VADDPS Z0, Z7, Z0; VMULPS Z0, Z2, Z0
+#line 36 "main.go"
+	VPBLENDMD Z10, Z5, K1, Z5; VPBLENDMD Z0, Z4, K1, Z4; JMP l21
+l24:
+#line 36 "main.go"
+	KMOVW K4, DI
+l26:
+#line 36 "main.go"
+	TZCNTQ DI, BX; LEAQ (R9)(BX*1), BX; CMPQ BX, DX; JCS l27; MOVQ BX, SI; MOVQ $5, CX; JMP l1
 l27:
 #line 36 "main.go"
-	TZCNTQ CX, BX; LEAQ (R8)(BX*1), BX; CMPQ BX, R9; JCS l28; MOVQ BX, SI; MOVQ $5, CX; JMP l1
+	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l26; JMP l25
 l28:
-#line 36 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l27; JMP l26
-l29:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	SUBQ 8(R14), DI; MOVQ $0, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 8(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l14
-l39:
+	ADDQ 8(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l40:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VCMPPS $1, Z0, Z21, K2; VCMPPS $1, Z0, Z17, K1; KMOVQ K1, 27648(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VCMPPS $1, Z0, Z22, K2; VCMPPS $1, Z0, Z17, K1; KMOVQ K1, 41664(R14)
 #line 36 "main.go"
-	VCMPPS $1, Z0, Z18, K1; KMOVQ K1, 13440(R14); VCMPPS $1, Z0, Z20, K1; KMOVQ K1, 13504(R14)
+	VCMPPS $1, Z0, Z18, K1; KMOVQ K1, 16320(R14); VCMPPS $1, Z0, Z21, K1; KMOVQ K1, 16384(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1424(SB), Z0; VMULPS Z0, Z21, Z1; VMULPS Z0, Z17, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z20, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1424(SB), Z0; VMULPS Z0, Z22, Z1; VMULPS Z0, Z17, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z21, Z0
 #line 36 "main.go"
-	VPBLENDMD Z1, Z21, K2, Z7; KMOVQ 27648(R14), K1; VPBLENDMD Z2, Z17, K1, Z6; KMOVQ 13440(R14), K1; VPBLENDMD Z3, Z18, K1, Z5
+	VPBLENDMD Z1, Z22, K2, Z7; KMOVQ 41664(R14), K1; VPBLENDMD Z2, Z17, K1, Z6; KMOVQ 16320(R14), K1; VPBLENDMD Z3, Z18, K1, Z5
 #line 36 "main.go"
-	KMOVQ 13504(R14), K1; VPBLENDMD Z0, Z20, K1, Z4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0; VPADDD Z0, Z7, Z26
+	KMOVQ 16384(R14), K1; VPBLENDMD Z0, Z21, K1, Z4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VPADDD Z0, Z7, Z26
 #line 36 "main.go"
-	VPADDD Z0, Z6, Z27; VPADDD Z0, Z5, Z28; VPADDD Z0, Z4, Z29; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VPANDD Z0, Z26, Z1
+	VPADDD Z0, Z6, Z27; VPADDD Z0, Z5, Z28; VPADDD Z0, Z4, Z29; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0; VPANDD Z0, Z26, Z1
 #line 36 "main.go"
 	VPANDD Z0, Z27, Z2; VPANDD Z0, Z28, Z3; VPANDD Z0, Z29, Z0; VPSUBD Z1, Z7, Z1; VPSUBD Z2, Z6, Z2; VPSUBD Z3, Z5, Z3; VPSUBD Z0, Z4, Z4
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z2, Z13; VSUBPS Z0, Z3, Z14; VSUBPS Z0, Z4, Z15
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z2, Z13; VSUBPS Z0, Z3, Z14; VSUBPS Z0, Z4, Z15
 #line 36 "main.go"
-	VPSRAD $23, Z26, Z0; VPSRAD $23, Z27, Z2; VPSRAD $23, Z28, Z3; VPSRAD $23, Z29, Z4; VCVTDQ2PS Z0, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z5
+	VPSRAD $23, Z26, Z0; VPSRAD $23, Z27, Z1; VPSRAD $23, Z28, Z2; VPSRAD $23, Z29, Z3; VCVTDQ2PS Z0, Z26; VCVTDQ2PS Z1, Z27; VCVTDQ2PS Z2, Z28
 #line 36 "main.go"
-	VCVTDQ2PS Z4, Z6; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z0; VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z4; VSUBPS Z0, Z5, Z7
+	VCVTDQ2PS Z3, Z29; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z0; VSUBPS Z0, Z26, K2, Z26; KMOVQ 41664(R14), K1
 #line 36 "main.go"
-	VSUBPS Z0, Z6, Z0; VPBLENDMD Z3, Z1, K2, Z29; KMOVQ 27648(R14), K1; VPBLENDMD Z4, Z2, K1, Z28; KMOVQ 13440(R14), K1; VPBLENDMD Z7, Z5, K1, Z27
+	VSUBPS Z0, Z27, K1, Z27; KMOVQ 16320(R14), K1; VSUBPS Z0, Z28, K1, Z28; KMOVQ 16384(R14), K1; VSUBPS Z0, Z29, K1, Z29
 #line 36 "main.go"
-	KMOVQ 13504(R14), K1; VPBLENDMD Z0, Z6, K1, Z26; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z1, Z4
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3
+	VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 36 "main.go"
-	VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 36 "main.go"
-	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VFMADD213PS Z0, Z12, Z4
 #line 36 "main.go"
-	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
-#line 36 "main.go"
-	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VFMADD213PS Z0, Z12, Z4
-#line 36 "main.go"
-	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0
 #line 36 "main.go"
 	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 36 "main.go"
-	VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7; VFMADD231PS Z4, Z0, Z12
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 36 "main.go"
-	VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7
 #line 36 "main.go"
-	VFMADD231PS Z0, Z29, Z12; VFMADD231PS Z0, Z28, Z13; VFMADD231PS Z0, Z27, Z14; VFMADD231PS Z0, Z26, Z15
+	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z0; VCMPPS $0, Z0, Z21, K2; VCMPPS $0, Z0, Z17, K1; KMOVQ K1, 27328(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VFMADD231PS Z0, Z26, Z12; VFMADD231PS Z0, Z27, Z13; VFMADD231PS Z0, Z28, Z14
 #line 36 "main.go"
-	VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 11136(R14); VCMPPS $0, Z0, Z20, K1; KMOVQ K1, 11200(R14); VPBLENDMD Z21, Z12, K2, Z6; KMOVQ 27328(R14), K1
+	VFMADD231PS Z0, Z29, Z15; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z0; VCMPPS $0, Z0, Z22, K2; VCMPPS $0, Z0, Z17, K1
 #line 36 "main.go"
-	VPBLENDMD Z17, Z13, K1, Z7; KMOVQ 11136(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 11200(R14), K1; VPBLENDMD Z20, Z15, K1, Z13
+	KMOVQ K1, 41024(R14); VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 11968(R14); VCMPPS $0, Z0, Z21, K1; KMOVQ K1, 12032(R14); VPBLENDMD Z22, Z12, K2, Z6
 #line 36 "main.go"
-	VPXORD X2, X2, X2; VCMPPS $0, Z2, Z21, K2; VCMPPS $0, Z2, Z17, K1; KMOVQ K1, 27456(R14); VCMPPS $0, Z2, Z18, K1; KMOVQ K1, 11392(R14)
+	KMOVQ 41024(R14), K1; VPBLENDMD Z17, Z13, K1, Z7; KMOVQ 11968(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 12032(R14), K1
 #line 36 "main.go"
-	VCMPPS $0, Z2, Z20, K1; KMOVQ K1, 11456(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z1
+	VPBLENDMD Z21, Z15, K1, Z13; VPXORD X2, X2, X2; VCMPPS $0, Z2, Z22, K2; VCMPPS $0, Z2, Z17, K1; KMOVQ K1, 41280(R14); VCMPPS $0, Z2, Z18, K1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z0; VPBLENDMD Z1, Z0, K2, Z3; KMOVQ 27456(R14), K1; VPBLENDMD Z1, Z0, K1, Z4
+	KMOVQ K1, 12480(R14); VCMPPS $0, Z2, Z21, K1; KMOVQ K1, 12544(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z1
 #line 36 "main.go"
-	KMOVQ 11392(R14), K1; VPBLENDMD Z1, Z0, K1, Z5; KMOVQ 11456(R14), K1; VPBLENDMD Z1, Z0, K1, Z0; VCMPPS $1, Z21, Z2, K2; VCMPPS $1, Z17, Z2, K1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z0; VPBLENDMD Z1, Z0, K2, Z3; KMOVQ 41280(R14), K1; VPBLENDMD Z1, Z0, K1, Z4
 #line 36 "main.go"
-	KMOVQ K1, 27392(R14); VCMPPS $1, Z18, Z2, K1; KMOVQ K1, 11264(R14); VCMPPS $1, Z20, Z2, K1; KMOVQ K1, 11328(R14); VPBLENDMD Z6, Z3, K2, Z3
+	KMOVQ 12480(R14), K1; VPBLENDMD Z1, Z0, K1, Z5; KMOVQ 12544(R14), K1; VPBLENDMD Z1, Z0, K1, Z0; VCMPPS $1, Z22, Z2, K2; VCMPPS $1, Z17, Z2, K1
 #line 36 "main.go"
-	KMOVQ 27392(R14), K1; VPBLENDMD Z7, Z4, K1, Z2; KMOVQ 11264(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 11328(R14), K1
+	KMOVQ K1, 41088(R14); VCMPPS $1, Z18, Z2, K1; KMOVQ K1, 12096(R14); VCMPPS $1, Z21, Z2, K1; KMOVQ K1, 12160(R14); VPBLENDMD Z6, Z3, K2, Z3
 #line 36 "main.go"
-	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z3, Z8, K3, Z8; VPBLENDMD Z2, Z9, K4, Z9; VPBLENDMD Z1, Z10, K6, Z10; VPBLENDMD Z0, Z11, K7, Z11; JMP l38
-l43:
+	KMOVQ 41088(R14), K1; VPBLENDMD Z7, Z4, K1, Z2; KMOVQ 12096(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 12160(R14), K1
+#line 36 "main.go"
+	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z3, Z8, K3, Z8; VPBLENDMD Z2, Z9, K4, Z9; VPBLENDMD Z1, Z10, K6, Z10; VPBLENDMD Z0, Z11, K7, Z11; JMP l39
+l44:
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1456(SB), Z0; VPANDD Z0, Z5, Z10; VPANDD Z0, Z6, Z11; VPANDD Z0, Z7, Z12; VPANDD Z0, Z8, Z13
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z9; VPADDD Z9, Z10, Z0; VMOVUPS Z0, 22400(R14); VPADDD Z9, Z11, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z9; VPADDD Z9, Z10, Z0; VMOVUPS Z0, 34560(R14); VPADDD Z9, Z11, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 22528(R14); VPADDD Z9, Z12, Z0; VMOVUPS Z0, 22848(R14); VPADDD Z9, Z13, Z0; VMOVUPS Z0, 23104(R14); VPSRLD $23, Z1, Z0
+	VMOVUPS Z0, 34688(R14); VPADDD Z9, Z12, Z0; VMOVUPS Z0, 35456(R14); VPADDD Z9, Z13, Z0; VMOVUPS Z0, 35968(R14); VPSRLD $23, Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 17216(R14); VPSRLD $23, Z2, Z0; VMOVUPS Z0, 17280(R14); VPSRLD $23, Z3, Z0; VMOVUPS Z0, 17344(R14); VPSRLD $23, Z4, Z0
+	VMOVUPS Z0, 23872(R14); VPSRLD $23, Z2, Z0; VMOVUPS Z0, 23936(R14); VPSRLD $23, Z3, Z0; VMOVUPS Z0, 24000(R14); VPSRLD $23, Z4, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 17408(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z1; VMOVUPS 17216(R14), Z0; VPADDD Z1, Z0, Z2
+	VMOVUPS Z0, 24064(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z1; VMOVUPS 23872(R14), Z0; VPADDD Z1, Z0, Z2
 #line 36 "main.go"
-	VMOVUPS 17280(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 17344(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 17408(R14), Z0; VPADDD Z1, Z0, Z1
+	VMOVUPS 23936(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 24000(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24064(R14), Z0; VPADDD Z1, Z0, Z1
 #line 36 "main.go"
-	VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 23616(R14); VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 23488(R14); VPMOVSXDQ Y3, Z0
+	VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 37056(R14); VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36800(R14); VPMOVSXDQ Y3, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 23552(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 23360(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 23424(R14)
+	VMOVUPS Z0, 36864(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36544(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 36608(R14)
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 23232(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 23296(R14); VEXTRACTI64X4 $1, Z1, Y0
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36288(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 36352(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 36 "main.go"
-	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 23168(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23616(R14), Z0, Z0
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36096(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 37056(R14), Z0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 23680(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23488(R14), Z0, Z0; VMOVUPS Z0, 23744(R14)
+	VMOVUPS Z0, 37184(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36800(R14), Z0, Z0; VMOVUPS Z0, 37248(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23552(R14), Z0, Z0; VMOVUPS Z0, 23808(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36864(R14), Z0, Z0; VMOVUPS Z0, 37312(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23360(R14), Z0, Z0; VMOVUPS Z0, 23872(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36544(R14), Z0, Z0; VMOVUPS Z0, 37376(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23424(R14), Z0, Z0; VMOVUPS Z0, 23936(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36608(R14), Z0, Z0; VMOVUPS Z0, 37440(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23232(R14), Z0, Z0; VMOVUPS Z0, 24000(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36288(R14), Z0, Z0; VMOVUPS Z0, 37504(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23296(R14), Z0, Z0; VMOVUPS Z0, 24064(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36352(R14), Z0, Z0; VMOVUPS Z0, 37568(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 23168(R14), Z0, Z0; VMOVUPS Z0, 24128(R14); VPXORD X1, X1, X1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36096(R14), Z0, Z0; VMOVUPS Z0, 37632(R14); VPXORD X1, X1, X1
 #line 36 "main.go"
-	VPSUBD 17216(R14), Z1, Z0; VMOVUPS Z0, 21632(R14); VPSUBD 17280(R14), Z1, Z0; VMOVUPS Z0, 21696(R14); VPSUBD 17344(R14), Z1, Z0
+	VPSUBD 23872(R14), Z1, Z0; VMOVUPS Z0, 32704(R14); VPSUBD 23936(R14), Z1, Z0; VMOVUPS Z0, 32768(R14); VPSUBD 24000(R14), Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 21760(R14); VPSUBD 17408(R14), Z1, Z0; VMOVUPS Z0, 21824(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z0
+	VMOVUPS Z0, 32832(R14); VPSUBD 24064(R14), Z1, Z0; VMOVUPS Z0, 32896(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z14
 #line 36 "main.go"
-	VMOVUPS Z0, 12736(R14); VMOVUPS 21632(R14), Z0; VPADDD 12736(R14), Z0, Z1; VMOVUPS 21696(R14), Z0; VPADDD 12736(R14), Z0, Z2
+	VMOVUPS 32704(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 32768(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 32832(R14), Z0; VPADDD Z14, Z0, Z3
 #line 36 "main.go"
-	VMOVUPS 21760(R14), Z0; VPADDD 12736(R14), Z0, Z3; VMOVUPS 21824(R14), Z0; VPADDD 12736(R14), Z0, Z4; VPMOVSXDQ Y1, Z9
+	VMOVUPS 32896(R14), Z0; VPADDD Z14, Z0, Z4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z1
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y2, Z10; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z11
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z2, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z12; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4
+	VPSRLVD Z3, Z0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z4, Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 29504(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z9, Z0, Z0; VMOVUPS Z0, 19072(R14)
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 29248(R14); VPMOVZXDQ Y2, Z0; VMOVUPS Z0, 29312(R14); VEXTRACTI64X4 $1, Z2, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z1, Z0, Z0; VMOVUPS Z0, 19136(R14)
+	VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 28992(R14); VPMOVZXDQ Y3, Z0; VMOVUPS Z0, 29056(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z10, Z0, Z0; VMOVUPS Z0, 19200(R14)
+	VMOVUPS Z0, 28736(R14); VPMOVZXDQ Y4, Z0; VMOVUPS Z0, 28800(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 27584(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z2, Z0, Z0; VMOVUPS Z0, 19264(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z1; VMOVUPS 23872(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 23936(R14), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z11, Z0, Z0; VMOVUPS Z0, 19328(R14)
+	VPADDD Z1, Z0, Z3; VMOVUPS 24000(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24064(R14), Z0; VPADDD Z1, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z3, Z0, Z0; VMOVUPS Z0, 19392(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z31; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 35840(R14); VEXTRACTI64X4 $1, Z2, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z12, Z0, Z0; VMOVUPS Z0, 19456(R14)
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 35584(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 35648(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z4, Z0, Z0; VMOVUPS Z0, 19520(R14)
+	VMOVUPS Z0, 35200(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 35264(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 34944(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z1; VMOVUPS 17216(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 17280(R14), Z0
+	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 35008(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 34816(R14); VPSLLVQ 35840(R14), Z31, Z15
 #line 36 "main.go"
-	VPADDD Z1, Z0, Z3; VMOVUPS 17344(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 17408(R14), Z0; VPADDD Z1, Z0, Z1
+	VPSLLVQ 35584(R14), Z31, Z0; VMOVUPS Z0, 19392(R14); VPSLLVQ 35648(R14), Z31, Z0; VMOVUPS Z0, 19456(R14); VPSLLVQ 35200(R14), Z31, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z31; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 23040(R14); VEXTRACTI64X4 $1, Z2, Y0
+	VMOVUPS Z0, 19520(R14); VPSLLVQ 35264(R14), Z31, Z0; VMOVUPS Z0, 19584(R14); VPSLLVQ 34944(R14), Z31, Z0; VMOVUPS Z0, 19648(R14)
 #line 36 "main.go"
-	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 22912(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 22976(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0
+	VPSLLVQ 35008(R14), Z31, Z0; VMOVUPS Z0, 19712(R14); VPSLLVQ 34816(R14), Z31, Z0; VMOVUPS Z0, 19776(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 22720(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 22784(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 22592(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z1; VPSUBD 23872(R14), Z1, Z0; VMOVUPS Z0, 32192(R14); VPSUBD 23936(R14), Z1, Z0
 #line 36 "main.go"
-	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 22656(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 22464(R14); VPSLLVQ 23040(R14), Z31, Z14
+	VMOVUPS Z0, 32256(R14); VPSUBD 24000(R14), Z1, Z0; VMOVUPS Z0, 32320(R14); VPSUBD 24064(R14), Z1, Z0; VMOVUPS Z0, 32384(R14)
 #line 36 "main.go"
-	VPSLLVQ 22912(R14), Z31, Z0; VMOVUPS Z0, 14976(R14); VPSLLVQ 22976(R14), Z31, Z0; VMOVUPS Z0, 15040(R14); VPSLLVQ 22720(R14), Z31, Z0
+	VMOVUPS 32192(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 32256(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 32320(R14), Z0; VPADDD Z14, Z0, Z3
 #line 36 "main.go"
-	VMOVUPS Z0, 15104(R14); VPSLLVQ 22784(R14), Z31, Z0; VMOVUPS Z0, 15168(R14); VPSLLVQ 22592(R14), Z31, Z0; VMOVUPS Z0, 15232(R14)
+	VMOVUPS 32384(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12
 #line 36 "main.go"
-	VPSLLVQ 22656(R14), Z31, Z0; VMOVUPS Z0, 15296(R14); VPSLLVQ 22464(R14), Z31, Z0; VMOVUPS Z0, 15360(R14)
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z1; VPSUBD 17216(R14), Z1, Z0; VMOVUPS Z0, 21376(R14); VPSUBD 17280(R14), Z1, Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 21440(R14); VPSUBD 17344(R14), Z1, Z0; VMOVUPS Z0, 21504(R14); VPSUBD 17408(R14), Z1, Z0; VMOVUPS Z0, 21568(R14)
-#line 36 "main.go"
-	VMOVUPS 21376(R14), Z0; VPADDD 12736(R14), Z0, Z1; VMOVUPS 21440(R14), Z0; VPADDD 12736(R14), Z0, Z2; VMOVUPS 21504(R14), Z0
-#line 36 "main.go"
-	VPADDD 12736(R14), Z0, Z3; VMOVUPS 21568(R14), Z0; VPADDD 12736(R14), Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11
-#line 36 "main.go"
-	VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y4, Z3
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y4, Z3
 #line 36 "main.go"
 	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z31, Z1; VPSRLVQ Z11, Z31, Z4; VPSRLVQ Z12, Z31, Z11; VPSRLVQ Z9, Z31, Z9
 #line 36 "main.go"
-	VPSRLVQ Z10, Z31, Z10; VPSRLVQ Z2, Z31, Z2; VPSRLVQ Z3, Z31, Z3; VPSRLVQ Z0, Z31, Z12; VPORD Z1, Z14, Z13; VMOVUPS 14976(R14), Z0
+	VPSRLVQ Z10, Z31, Z10; VPSRLVQ Z2, Z31, Z2; VPSRLVQ Z3, Z31, Z3; VPSRLVQ Z0, Z31, Z12; VPORD Z1, Z15, Z13; VMOVUPS 19392(R14), Z0
 #line 36 "main.go"
-	VPORD Z4, Z0, Z4; VMOVUPS 15040(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 15104(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 15168(R14), Z0
+	VPORD Z4, Z0, Z4; VMOVUPS 19456(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 19520(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 19584(R14), Z0
 #line 36 "main.go"
-	VPORD Z10, Z0, Z10; VMOVUPS 15232(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 15296(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 15360(R14), Z0
+	VPORD Z10, Z0, Z10; VMOVUPS 19648(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 19712(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 19776(R14), Z0
 #line 36 "main.go"
-	VPORD Z12, Z0, Z12; VMOVUPS 23680(R14), Z0; VMOVUPS 19072(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 23680(R14)
+	VPORD Z12, Z0, Z12; VMOVUPS 37184(R14), Z0; VMOVUPS 29504(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 37184(R14)
 #line 36 "main.go"
-	VMOVUPS 23744(R14), Z0; VMOVUPS 19136(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 23744(R14); VMOVUPS 23808(R14), Z0
+	VMOVUPS 37248(R14), Z0; VMOVUPS 29248(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 37248(R14); VMOVUPS 37312(R14), Z0
 #line 36 "main.go"
-	VMOVUPS 19200(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 23808(R14); VMOVUPS 23872(R14), Z0; VMOVUPS 19264(R14), Z1
+	VMOVUPS 29312(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 37312(R14); VMOVUPS 37376(R14), Z0; VMOVUPS 28992(R14), Z1
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 23872(R14); VMOVUPS 23936(R14), Z0; VMOVUPS 19328(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0
+	VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 37376(R14); VMOVUPS 37440(R14), Z0; VMOVUPS 29056(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 23936(R14); VMOVUPS 24000(R14), Z0; VMOVUPS 19392(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 24000(R14)
+	VMOVUPS Z0, 37440(R14); VMOVUPS 37504(R14), Z0; VMOVUPS 28736(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 37504(R14)
 #line 36 "main.go"
-	VMOVUPS 24064(R14), Z0; VMOVUPS 19456(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 24064(R14); VMOVUPS 24128(R14), Z0
+	VMOVUPS 37568(R14), Z0; VMOVUPS 28800(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 37568(R14); VMOVUPS 37632(R14), Z0
 #line 36 "main.go"
-	VMOVUPS 19520(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 24128(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z1
+	VMOVUPS 27584(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 37632(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z1
 #line 36 "main.go"
-	VMOVUPS 17216(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 17280(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 17344(R14), Z0; VPADDD Z1, Z0, Z4
+	VMOVUPS 23872(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 23936(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 24000(R14), Z0; VPADDD Z1, Z0, Z4
 #line 36 "main.go"
-	VMOVUPS 17408(R14), Z0; VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z15; VPMOVSXDQ Y2, Z0
+	VMOVUPS 24064(R14), Z0; VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z30; VPMOVSXDQ Y2, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 22336(R14); VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 22208(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 22272(R14)
+	VMOVUPS Z0, 34304(R14); VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 34048(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 34112(R14)
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 22080(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 22144(R14); VEXTRACTI64X4 $1, Z4, Y0
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 33600(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 33664(R14); VEXTRACTI64X4 $1, Z4, Y0
 #line 36 "main.go"
-	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 21952(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 22016(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 33344(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 33408(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 21888(R14); VPSLLVQ 22336(R14), Z15, Z0; VMOVUPS Z0, 15424(R14); VPSLLVQ 22208(R14), Z15, Z0; VMOVUPS Z0, 15488(R14)
+	VMOVUPS Z0, 33216(R14); VPSLLVQ 34304(R14), Z30, Z0; VMOVUPS Z0, 19840(R14); VPSLLVQ 34048(R14), Z30, Z0; VMOVUPS Z0, 19904(R14)
 #line 36 "main.go"
-	VPSLLVQ 22272(R14), Z15, Z0; VMOVUPS Z0, 15552(R14); VPSLLVQ 22080(R14), Z15, Z0; VMOVUPS Z0, 15616(R14); VPSLLVQ 22144(R14), Z15, Z0
+	VPSLLVQ 34112(R14), Z30, Z0; VMOVUPS Z0, 19968(R14); VPSLLVQ 33600(R14), Z30, Z0; VMOVUPS Z0, 20032(R14); VPSLLVQ 33664(R14), Z30, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 15680(R14); VPSLLVQ 21952(R14), Z15, Z0; VMOVUPS Z0, 15744(R14); VPSLLVQ 22016(R14), Z15, Z0; VMOVUPS Z0, 15808(R14)
+	VMOVUPS Z0, 20096(R14); VPSLLVQ 33344(R14), Z30, Z0; VMOVUPS Z0, 20160(R14); VPSLLVQ 33408(R14), Z30, Z0; VMOVUPS Z0, 20224(R14)
 #line 36 "main.go"
-	VPSLLVQ 21888(R14), Z15, Z0; VMOVUPS Z0, 15872(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z1; VPSUBD 17216(R14), Z1, Z0
+	VPSLLVQ 33216(R14), Z30, Z0; VMOVUPS Z0, 20288(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z1; VPSUBD 23872(R14), Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 20864(R14); VPSUBD 17280(R14), Z1, Z0; VMOVUPS Z0, 20928(R14); VPSUBD 17344(R14), Z1, Z0; VMOVUPS Z0, 20992(R14)
+	VMOVUPS Z0, 31168(R14); VPSUBD 23936(R14), Z1, Z0; VMOVUPS Z0, 31232(R14); VPSUBD 24000(R14), Z1, Z0; VMOVUPS Z0, 31296(R14)
 #line 36 "main.go"
-	VPSUBD 17408(R14), Z1, Z0; VMOVUPS Z0, 21056(R14); VMOVUPS 20864(R14), Z0; VPADDD 12736(R14), Z0, Z1; VMOVUPS 20928(R14), Z0
+	VPSUBD 24064(R14), Z1, Z0; VMOVUPS Z0, 31360(R14); VMOVUPS 31168(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 31232(R14), Z0; VPADDD Z14, Z0, Z2
 #line 36 "main.go"
-	VPADDD 12736(R14), Z0, Z2; VMOVUPS 20992(R14), Z0; VPADDD 12736(R14), Z0, Z3; VMOVUPS 21056(R14), Z0; VPADDD 12736(R14), Z0, Z4
+	VMOVUPS 31296(R14), Z0; VPADDD Z14, Z0, Z3; VMOVUPS 31360(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0
 #line 36 "main.go"
-	VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9
+	VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0
 #line 36 "main.go"
-	VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0
+	VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z30, Z3; VPSRLVQ Z11, Z30, Z4
 #line 36 "main.go"
-	VPSRLVQ Z13, Z15, Z3; VPSRLVQ Z11, Z15, Z4; VPSRLVQ Z12, Z15, Z11; VPSRLVQ Z9, Z15, Z9; VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z1, Z15, Z1
+	VPSRLVQ Z12, Z30, Z11; VPSRLVQ Z9, Z30, Z9; VPSRLVQ Z10, Z30, Z10; VPSRLVQ Z1, Z30, Z1; VPSRLVQ Z2, Z30, Z2; VPSRLVQ Z0, Z30, Z12
 #line 36 "main.go"
-	VPSRLVQ Z2, Z15, Z2; VPSRLVQ Z0, Z15, Z12; VMOVUPS 15424(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 19584(R14); VMOVUPS 15488(R14), Z0
+	VMOVUPS 19840(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 27648(R14); VMOVUPS 19904(R14), Z0; VPORD Z4, Z0, Z0; VMOVUPS Z0, 27712(R14)
 #line 36 "main.go"
-	VPORD Z4, Z0, Z0; VMOVUPS Z0, 19648(R14); VMOVUPS 15552(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 19712(R14); VMOVUPS 15616(R14), Z0
+	VMOVUPS 19968(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 27776(R14); VMOVUPS 20032(R14), Z0; VPORD Z9, Z0, Z0; VMOVUPS Z0, 27840(R14)
 #line 36 "main.go"
-	VPORD Z9, Z0, Z0; VMOVUPS Z0, 19776(R14); VMOVUPS 15680(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 19840(R14); VMOVUPS 15744(R14), Z0
+	VMOVUPS 20096(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 27904(R14); VMOVUPS 20160(R14), Z0; VPORD Z1, Z0, Z0; VMOVUPS Z0, 27968(R14)
 #line 36 "main.go"
-	VPORD Z1, Z0, Z0; VMOVUPS Z0, 19904(R14); VMOVUPS 15808(R14), Z0; VPORD Z2, Z0, Z0; VMOVUPS Z0, 19968(R14); VMOVUPS 15872(R14), Z0
+	VMOVUPS 20224(R14), Z0; VPORD Z2, Z0, Z0; VMOVUPS Z0, 28032(R14); VMOVUPS 20288(R14), Z0; VPORD Z12, Z0, Z0; VMOVUPS Z0, 28096(R14)
 #line 36 "main.go"
-	VPORD Z12, Z0, Z0; VMOVUPS Z0, 20032(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z1; VMOVUPS 17216(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z1; VMOVUPS 23872(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 23936(R14), Z0
 #line 36 "main.go"
-	VPADDD Z1, Z0, Z2; VMOVUPS 17280(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 17344(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 17408(R14), Z0
+	VPADDD Z1, Z0, Z3; VMOVUPS 24000(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24064(R14), Z0; VPADDD Z1, Z0, Z1
 #line 36 "main.go"
-	VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z14; VPMOVSXDQ Y2, Z9; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z15; VPMOVSXDQ Y2, Z9; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z10
 #line 36 "main.go"
-	VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPMOVSXDQ Y1, Z12
 #line 36 "main.go"
-	VPMOVSXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPSLLVQ Z9, Z14, Z0; VMOVUPS Z0, 15936(R14); VPSLLVQ Z2, Z14, Z0
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPSLLVQ Z9, Z15, Z0; VMOVUPS Z0, 20352(R14); VPSLLVQ Z2, Z15, Z0; VMOVUPS Z0, 20416(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 16000(R14); VPSLLVQ Z10, Z14, Z0; VMOVUPS Z0, 16064(R14); VPSLLVQ Z3, Z14, Z0; VMOVUPS Z0, 16128(R14); VPSLLVQ Z11, Z14, Z0
+	VPSLLVQ Z10, Z15, Z0; VMOVUPS Z0, 20480(R14); VPSLLVQ Z3, Z15, Z0; VMOVUPS Z0, 20544(R14); VPSLLVQ Z11, Z15, Z0; VMOVUPS Z0, 20608(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 16192(R14); VPSLLVQ Z4, Z14, Z0; VMOVUPS Z0, 16256(R14); VPSLLVQ Z12, Z14, Z0; VMOVUPS Z0, 16320(R14); VPSLLVQ Z1, Z14, Z0
+	VPSLLVQ Z4, Z15, Z0; VMOVUPS Z0, 20672(R14); VPSLLVQ Z12, Z15, Z0; VMOVUPS Z0, 20736(R14); VPSLLVQ Z1, Z15, Z0; VMOVUPS Z0, 20800(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 16384(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z1; VPSUBD 17216(R14), Z1, Z0; VMOVUPS Z0, 20608(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z1; VPSUBD 23872(R14), Z1, Z0; VMOVUPS Z0, 30656(R14); VPSUBD 23936(R14), Z1, Z0
 #line 36 "main.go"
-	VPSUBD 17280(R14), Z1, Z0; VMOVUPS Z0, 20672(R14); VPSUBD 17344(R14), Z1, Z0; VMOVUPS Z0, 20736(R14); VPSUBD 17408(R14), Z1, Z0
+	VMOVUPS Z0, 30720(R14); VPSUBD 24000(R14), Z1, Z0; VMOVUPS Z0, 30784(R14); VPSUBD 24064(R14), Z1, Z0; VMOVUPS Z0, 30848(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 20800(R14); VMOVUPS 20608(R14), Z0; VPADDD 12736(R14), Z0, Z1; VMOVUPS 20672(R14), Z0; VPADDD 12736(R14), Z0, Z2
+	VMOVUPS 30656(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 30720(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 30784(R14), Z0; VPADDD Z14, Z0, Z3
 #line 36 "main.go"
-	VMOVUPS 20736(R14), Z0; VPADDD 12736(R14), Z0, Z3; VMOVUPS 20800(R14), Z0; VPADDD 12736(R14), Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 11840(R14)
+	VMOVUPS 30848(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVZXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z11; VPMOVZXDQ Y2, Z12
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z11; VPMOVZXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z9; VPMOVZXDQ Y3, Z10
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z9; VPMOVZXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y4, Z2
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ 11840(R14), Z14, Z3
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ Z13, Z15, Z3; VPSRLVQ Z11, Z15, Z4; VPSRLVQ Z12, Z15, Z11; VPSRLVQ Z9, Z15, Z9
 #line 36 "main.go"
-	VPSRLVQ Z11, Z14, Z4; VPSRLVQ Z12, Z14, Z11; VPSRLVQ Z9, Z14, Z9; VPSRLVQ Z10, Z14, Z10; VPSRLVQ Z1, Z14, Z1; VPSRLVQ Z2, Z14, Z2
+	VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z1, Z15, Z1; VPSRLVQ Z2, Z15, Z2; VPSRLVQ Z0, Z15, Z12; VMOVUPS 20352(R14), Z0; VPORD Z3, Z0, Z3
 #line 36 "main.go"
-	VPSRLVQ Z0, Z14, Z12; VMOVUPS 15936(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 16000(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 16064(R14), Z0
+	VMOVUPS 20416(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 20480(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 20544(R14), Z0; VPORD Z9, Z0, Z9
 #line 36 "main.go"
-	VPORD Z11, Z0, Z11; VMOVUPS 16128(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 16192(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 16256(R14), Z0
+	VMOVUPS 20608(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 20672(R14), Z0; VPORD Z1, Z0, Z13; VMOVUPS 20736(R14), Z0; VPORD Z2, Z0, Z2
 #line 36 "main.go"
-	VPORD Z1, Z0, Z13; VMOVUPS 16320(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 16384(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 23680(R14), Z0
+	VMOVUPS 20800(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 37184(R14), Z0; VMOVUPS 27648(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
 #line 36 "main.go"
-	VMOVUPS 19584(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 23680(R14); VMOVUPS 23744(R14), Z0; VMOVUPS 19648(R14), Z1
+	VMOVUPS Z0, 37184(R14); VMOVUPS 37248(R14), Z0; VMOVUPS 27712(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 37248(R14)
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 23744(R14); VMOVUPS 23808(R14), Z0; VMOVUPS 19712(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0
+	VMOVUPS 37312(R14), Z0; VMOVUPS 27776(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 37312(R14); VMOVUPS 37376(R14), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 23808(R14); VMOVUPS 23872(R14), Z0; VMOVUPS 19776(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 23872(R14)
+	VMOVUPS 27840(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 37376(R14); VMOVUPS 37440(R14), Z0; VMOVUPS 27904(R14), Z1
 #line 36 "main.go"
-	VMOVUPS 23936(R14), Z0; VMOVUPS 19840(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 23936(R14); VMOVUPS 24000(R14), Z0
+	VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 37440(R14); VMOVUPS 37504(R14), Z0; VMOVUPS 27968(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0
 #line 36 "main.go"
-	VMOVUPS 19904(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 24000(R14); VMOVUPS 24064(R14), Z0; VMOVUPS 19968(R14), Z1
+	VMOVUPS Z0, 37504(R14); VMOVUPS 37568(R14), Z0; VMOVUPS 28032(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 37568(R14)
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 24064(R14); VMOVUPS 24128(R14), Z0; VMOVUPS 20032(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0
+	VMOVUPS 37632(R14), Z0; VMOVUPS 28096(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 37632(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 24128(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z1; VMOVUPS 17216(R14), Z0; VPADDD Z1, Z0, Z2
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1; VMOVUPS 23872(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 23936(R14), Z0
 #line 36 "main.go"
-	VMOVUPS 17280(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 17344(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 17408(R14), Z0; VPADDD Z1, Z0, Z1
+	VPADDD Z1, Z0, Z3; VMOVUPS 24000(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24064(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y2, Z9
 #line 36 "main.go"
-	VPMOVSXDQ Y2, Z9; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11
 #line 36 "main.go"
 	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPMOVSXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z9, Z0, Z0; VMOVUPS Z0, 20096(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z9, Z0, Z0; VMOVUPS Z0, 29632(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z2, Z0, Z0; VMOVUPS Z0, 20160(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z2, Z0, Z0; VMOVUPS Z0, 29696(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z10, Z0, Z0; VMOVUPS Z0, 20224(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z10, Z0, Z0; VMOVUPS Z0, 29760(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z3, Z0, Z0; VMOVUPS Z0, 20288(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z3, Z0, Z0; VMOVUPS Z0, 29824(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z11, Z0, Z0; VMOVUPS Z0, 20352(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z11, Z0, Z0; VMOVUPS Z0, 29888(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z4, Z0, Z0; VMOVUPS Z0, 20416(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z4, Z0, Z0; VMOVUPS Z0, 29952(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z12, Z0, Z0; VMOVUPS Z0, 20480(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z12, Z0, Z0; VMOVUPS Z0, 30016(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z1, Z0, Z0; VMOVUPS Z0, 20544(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z1, Z0, Z0; VMOVUPS Z0, 30080(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z30; VMOVUPS 21632(R14), Z0; VPADDD Z30, Z0, Z1; VMOVUPS 21696(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z14; VMOVUPS 32704(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 32768(R14), Z0
 #line 36 "main.go"
-	VPADDD Z30, Z0, Z2; VMOVUPS 21760(R14), Z0; VPADDD Z30, Z0, Z3; VMOVUPS 21824(R14), Z0; VPADDD Z30, Z0, Z4; VPMOVSXDQ Y1, Z9
+	VPADDD Z14, Z0, Z2; VMOVUPS 32832(R14), Z0; VPADDD Z14, Z0, Z3; VMOVUPS 32896(R14), Z0; VPADDD Z14, Z0, Z4
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y2, Z10; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z11
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z12; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4
+	VPSRLVD Z2, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z3, Z0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z9, Z0, Z0; VMOVUPS Z0, 17472(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z4, Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 26816(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z1, Z0, Z0; VMOVUPS Z0, 17536(R14)
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 26560(R14); VPMOVZXDQ Y2, Z0; VMOVUPS Z0, 26624(R14); VEXTRACTI64X4 $1, Z2, Y0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z10, Z0, Z0; VMOVUPS Z0, 17600(R14)
+	VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 25792(R14); VPMOVZXDQ Y3, Z0; VMOVUPS Z0, 25856(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z2, Z0, Z0; VMOVUPS Z0, 17664(R14)
+	VMOVUPS Z0, 25536(R14); VPMOVZXDQ Y4, Z0; VMOVUPS Z0, 25600(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 24384(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z11, Z0, Z0; VMOVUPS Z0, 17728(R14)
+	VPSLLVQ 37056(R14), Z31, Z0; VMOVUPS Z0, 16576(R14); VPSLLVQ 36800(R14), Z31, Z0; VMOVUPS Z0, 16640(R14); VPSLLVQ 36864(R14), Z31, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z3, Z0, Z0; VMOVUPS Z0, 17792(R14)
+	VMOVUPS Z0, 16704(R14); VPSLLVQ 36544(R14), Z31, Z0; VMOVUPS Z0, 16768(R14); VPSLLVQ 36608(R14), Z31, Z0; VMOVUPS Z0, 16832(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z12, Z0, Z0; VMOVUPS Z0, 17856(R14)
+	VPSLLVQ 36288(R14), Z31, Z0; VMOVUPS Z0, 16896(R14); VPSLLVQ 36352(R14), Z31, Z0; VMOVUPS Z0, 16960(R14); VPSLLVQ 36096(R14), Z31, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z4, Z0, Z0; VMOVUPS Z0, 17920(R14); VPSLLVQ 23616(R14), Z31, Z0
+	VMOVUPS Z0, 17024(R14); VMOVUPS 32192(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 32256(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 32320(R14), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 13568(R14); VPSLLVQ 23488(R14), Z31, Z0; VMOVUPS Z0, 13632(R14); VPSLLVQ 23552(R14), Z31, Z0; VMOVUPS Z0, 13696(R14)
+	VPADDD Z14, Z0, Z3; VMOVUPS 32384(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 13376(R14); VEXTRACTI64X4 $1, Z1, Y0
 #line 36 "main.go"
-	VPSLLVQ 23360(R14), Z31, Z0; VMOVUPS Z0, 13760(R14); VPSLLVQ 23424(R14), Z31, Z0; VMOVUPS Z0, 13824(R14); VPSLLVQ 23232(R14), Z31, Z0
+	VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0
 #line 36 "main.go"
-	VMOVUPS Z0, 13888(R14); VPSLLVQ 23296(R14), Z31, Z0; VMOVUPS Z0, 13952(R14); VPSLLVQ 23168(R14), Z31, Z0; VMOVUPS Z0, 14016(R14)
+	VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ 13376(R14), Z31, Z3; VPSRLVQ Z11, Z31, Z4
 #line 36 "main.go"
-	VMOVUPS 21376(R14), Z0; VPADDD Z30, Z0, Z1; VMOVUPS 21440(R14), Z0; VPADDD Z30, Z0, Z2; VMOVUPS 21504(R14), Z0; VPADDD Z30, Z0, Z3
+	VPSRLVQ Z12, Z31, Z11; VPSRLVQ Z9, Z31, Z9; VPSRLVQ Z10, Z31, Z10; VPSRLVQ Z1, Z31, Z1; VPSRLVQ Z2, Z31, Z2; VPSRLVQ Z0, Z31, Z12
 #line 36 "main.go"
-	VMOVUPS 21568(R14), Z0; VPADDD Z30, Z0, Z4; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 11904(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11
+	VMOVUPS 16576(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 16640(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 16704(R14), Z0; VPORD Z11, Z0, Z11
+#line 36 "main.go"
+	VMOVUPS 16768(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 16832(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 16896(R14), Z0; VPORD Z1, Z0, Z13
+#line 36 "main.go"
+	VMOVUPS 16960(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 17024(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 29632(R14), Z0; VMOVUPS 26816(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 29632(R14); VMOVUPS 29696(R14), Z0; VMOVUPS 26560(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 29696(R14); VMOVUPS 29760(R14), Z0; VMOVUPS 26624(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 29760(R14)
+#line 36 "main.go"
+	VMOVUPS 29824(R14), Z0; VMOVUPS 25792(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 29824(R14); VMOVUPS 29888(R14), Z0
+#line 36 "main.go"
+	VMOVUPS 25856(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 29888(R14); VMOVUPS 29952(R14), Z0; VMOVUPS 25536(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 29952(R14); VMOVUPS 30016(R14), Z0; VMOVUPS 25600(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 30016(R14); VMOVUPS 30080(R14), Z0; VMOVUPS 24384(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 30080(R14)
+#line 36 "main.go"
+	VPSLLVQ 35840(R14), Z30, Z0; VMOVUPS Z0, 17088(R14); VPSLLVQ 35584(R14), Z30, Z0; VMOVUPS Z0, 17152(R14); VPSLLVQ 35648(R14), Z30, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 17216(R14); VPSLLVQ 35200(R14), Z30, Z0; VMOVUPS Z0, 17280(R14); VPSLLVQ 35264(R14), Z30, Z0; VMOVUPS Z0, 17344(R14)
+#line 36 "main.go"
+	VPSLLVQ 34944(R14), Z30, Z0; VMOVUPS Z0, 17408(R14); VPSLLVQ 35008(R14), Z30, Z0; VMOVUPS Z0, 17472(R14); VPSLLVQ 34816(R14), Z30, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 17536(R14); VMOVUPS 31168(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 31232(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 31296(R14), Z0
+#line 36 "main.go"
+	VPADDD Z14, Z0, Z3; VMOVUPS 31360(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11
 #line 36 "main.go"
 	VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ 11904(R14), Z31, Z3; VPSRLVQ Z11, Z31, Z4; VPSRLVQ Z12, Z31, Z11; VPSRLVQ Z9, Z31, Z9
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z30, Z3; VPSRLVQ Z11, Z30, Z4; VPSRLVQ Z12, Z30, Z11; VPSRLVQ Z9, Z30, Z9
 #line 36 "main.go"
-	VPSRLVQ Z10, Z31, Z10; VPSRLVQ Z1, Z31, Z1; VPSRLVQ Z2, Z31, Z2; VPSRLVQ Z0, Z31, Z12; VMOVUPS 13568(R14), Z0; VPORD Z3, Z0, Z3
+	VPSRLVQ Z10, Z30, Z10; VPSRLVQ Z1, Z30, Z1; VPSRLVQ Z2, Z30, Z2; VPSRLVQ Z0, Z30, Z12; VMOVUPS 17088(R14), Z0; VPORD Z3, Z0, Z0
 #line 36 "main.go"
-	VMOVUPS 13632(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 13696(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 13760(R14), Z0; VPORD Z9, Z0, Z9
+	VMOVUPS Z0, 24448(R14); VMOVUPS 17152(R14), Z0; VPORD Z4, Z0, Z0; VMOVUPS Z0, 24512(R14); VMOVUPS 17216(R14), Z0; VPORD Z11, Z0, Z0
 #line 36 "main.go"
-	VMOVUPS 13824(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 13888(R14), Z0; VPORD Z1, Z0, Z13; VMOVUPS 13952(R14), Z0; VPORD Z2, Z0, Z2
+	VMOVUPS Z0, 24576(R14); VMOVUPS 17280(R14), Z0; VPORD Z9, Z0, Z0; VMOVUPS Z0, 24640(R14); VMOVUPS 17344(R14), Z0; VPORD Z10, Z0, Z0
 #line 36 "main.go"
-	VMOVUPS 14016(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 20096(R14), Z0; VMOVUPS 17472(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
+	VMOVUPS Z0, 24704(R14); VMOVUPS 17408(R14), Z0; VPORD Z1, Z0, Z0; VMOVUPS Z0, 24768(R14); VMOVUPS 17472(R14), Z0; VPORD Z2, Z0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 20096(R14); VMOVUPS 20160(R14), Z0; VMOVUPS 17536(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 20160(R14)
+	VMOVUPS Z0, 24832(R14); VMOVUPS 17536(R14), Z0; VPORD Z12, Z0, Z0; VMOVUPS Z0, 24896(R14); VPSLLVQ 34304(R14), Z15, Z30
 #line 36 "main.go"
-	VMOVUPS 20224(R14), Z0; VMOVUPS 17600(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 20224(R14); VMOVUPS 20288(R14), Z0
+	VPSLLVQ 34048(R14), Z15, Z31; VPSLLVQ 34112(R14), Z15, Z0; VMOVUPS Z0, 17600(R14); VPSLLVQ 33600(R14), Z15, Z0; VMOVUPS Z0, 17664(R14)
 #line 36 "main.go"
-	VMOVUPS 17664(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 20288(R14); VMOVUPS 20352(R14), Z0; VMOVUPS 17728(R14), Z1
+	VPSLLVQ 33664(R14), Z15, Z0; VMOVUPS Z0, 17728(R14); VPSLLVQ 33344(R14), Z15, Z0; VMOVUPS Z0, 17792(R14); VPSLLVQ 33408(R14), Z15, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 20352(R14); VMOVUPS 20416(R14), Z0; VMOVUPS 17792(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0
+	VMOVUPS Z0, 17856(R14); VPSLLVQ 33216(R14), Z15, Z0; VMOVUPS Z0, 17920(R14); VMOVUPS 30656(R14), Z0; VPADDD Z14, Z0, Z1
 #line 36 "main.go"
-	VMOVUPS Z0, 20416(R14); VMOVUPS 20480(R14), Z0; VMOVUPS 17856(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 20480(R14)
+	VMOVUPS 30720(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 30784(R14), Z0; VPADDD Z14, Z0, Z3; VMOVUPS 30848(R14), Z0; VPADDD Z14, Z0, Z4
 #line 36 "main.go"
-	VMOVUPS 20544(R14), Z0; VMOVUPS 17920(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 20544(R14); VPSLLVQ 23040(R14), Z15, Z0
+	VPMOVSXDQ Y1, Z14; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z12; VPMOVSXDQ Y2, Z13; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z10
 #line 36 "main.go"
-	VMOVUPS Z0, 14080(R14); VPSLLVQ 22912(R14), Z15, Z0; VMOVUPS Z0, 14144(R14); VPSLLVQ 22976(R14), Z15, Z0; VMOVUPS Z0, 14208(R14)
+	VPMOVSXDQ Y3, Z11; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z9; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0
 #line 36 "main.go"
-	VPSLLVQ 22720(R14), Z15, Z0; VMOVUPS Z0, 14272(R14); VPSLLVQ 22784(R14), Z15, Z0; VMOVUPS Z0, 14336(R14); VPSLLVQ 22592(R14), Z15, Z0
+	VPSRLVQ Z14, Z15, Z1; VPSRLVQ Z12, Z15, Z2; VPSRLVQ Z13, Z15, Z4; VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z11, Z15, Z11; VPSRLVQ Z3, Z15, Z3
 #line 36 "main.go"
-	VMOVUPS Z0, 14400(R14); VPSLLVQ 22656(R14), Z15, Z0; VMOVUPS Z0, 14464(R14); VPSLLVQ 22464(R14), Z15, Z0; VMOVUPS Z0, 14528(R14)
+	VPSRLVQ Z9, Z15, Z9; VPSRLVQ Z0, Z15, Z12; VPORD Z1, Z30, Z13; VPORD Z2, Z31, Z2; VMOVUPS 17600(R14), Z0; VPORD Z4, Z0, Z4
 #line 36 "main.go"
-	VMOVUPS 20864(R14), Z0; VPADDD Z30, Z0, Z1; VMOVUPS 20928(R14), Z0; VPADDD Z30, Z0, Z2; VMOVUPS 20992(R14), Z0; VPADDD Z30, Z0, Z3
+	VMOVUPS 17664(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 17728(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 17792(R14), Z0; VPORD Z3, Z0, Z3
 #line 36 "main.go"
-	VMOVUPS 21056(R14), Z0; VPADDD Z30, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12
+	VMOVUPS 17856(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 17920(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 29632(R14), Z0; VMOVUPS 24448(R14), Z1
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2
+	VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 29632(R14); VMOVUPS 29696(R14), Z0; VMOVUPS 24512(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z15, Z3; VPSRLVQ Z11, Z15, Z4; VPSRLVQ Z12, Z15, Z11; VPSRLVQ Z9, Z15, Z9
+	VMOVUPS Z0, 29696(R14); VMOVUPS 29760(R14), Z0; VMOVUPS 24576(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 29760(R14)
 #line 36 "main.go"
-	VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z1, Z15, Z1; VPSRLVQ Z2, Z15, Z2; VPSRLVQ Z0, Z15, Z12; VMOVUPS 14080(R14), Z0; VPORD Z3, Z0, Z0
+	VMOVUPS 29824(R14), Z0; VMOVUPS 24640(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 29824(R14); VMOVUPS 29888(R14), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 17984(R14); VMOVUPS 14144(R14), Z0; VPORD Z4, Z0, Z0; VMOVUPS Z0, 18048(R14); VMOVUPS 14208(R14), Z0; VPORD Z11, Z0, Z0
+	VMOVUPS 24704(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 29888(R14); VMOVUPS 29952(R14), Z0; VMOVUPS 24768(R14), Z1
 #line 36 "main.go"
-	VMOVUPS Z0, 18112(R14); VMOVUPS 14272(R14), Z0; VPORD Z9, Z0, Z0; VMOVUPS Z0, 18176(R14); VMOVUPS 14336(R14), Z0; VPORD Z10, Z0, Z0
+	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 29952(R14); VMOVUPS 30016(R14), Z0; VMOVUPS 24832(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 18240(R14); VMOVUPS 14400(R14), Z0; VPORD Z1, Z0, Z0; VMOVUPS Z0, 18304(R14); VMOVUPS 14464(R14), Z0; VPORD Z2, Z0, Z0
+	VMOVUPS Z0, 30016(R14); VMOVUPS 30080(R14), Z0; VMOVUPS 24896(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 30080(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 18368(R14); VMOVUPS 14528(R14), Z0; VPORD Z12, Z0, Z0; VMOVUPS Z0, 18432(R14); VPSLLVQ 22336(R14), Z14, Z15
+	VMOVUPS 34560(R14), Z0; VPMOVZXDQ Y0, Z12; VMOVUPS 34560(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z11; VMOVUPS 34688(R14), Z0
 #line 36 "main.go"
-	VPSLLVQ 22208(R14), Z14, Z0; VMOVUPS Z0, 27712(R14); VPSLLVQ 22272(R14), Z14, Z0; VMOVUPS Z0, 14592(R14); VPSLLVQ 22080(R14), Z14, Z0
+	VPMOVZXDQ Y0, Z10; VMOVUPS 34688(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z4; VMOVUPS 35456(R14), Z0; VPMOVZXDQ Y0, Z9
 #line 36 "main.go"
-	VMOVUPS Z0, 14656(R14); VPSLLVQ 22144(R14), Z14, Z0; VMOVUPS Z0, 14720(R14); VPSLLVQ 21952(R14), Z14, Z0; VMOVUPS Z0, 14784(R14)
+	VMOVUPS 35456(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z2; VMOVUPS 35968(R14), Z0; VPMOVZXDQ Y0, Z3; VMOVUPS 35968(R14), Z0
 #line 36 "main.go"
-	VPSLLVQ 22016(R14), Z14, Z0; VMOVUPS Z0, 14848(R14); VPSLLVQ 21888(R14), Z14, Z0; VMOVUPS Z0, 14912(R14); VMOVUPS 20608(R14), Z0
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z1; VPMULLQ 37184(R14), Z12, Z13; VPMULLQ 37248(R14), Z11, Z14; VPMULLQ 37312(R14), Z10, Z15
 #line 36 "main.go"
-	VPADDD Z30, Z0, Z1; VMOVUPS 20672(R14), Z0; VPADDD Z30, Z0, Z2; VMOVUPS 20736(R14), Z0; VPADDD Z30, Z0, Z3; VMOVUPS 20800(R14), Z0
+	VPMULLQ 37376(R14), Z4, Z0; VMOVUPS Z0, 26944(R14); VPMULLQ 37440(R14), Z9, Z0; VMOVUPS Z0, 27008(R14); VPMULLQ 37504(R14), Z2, Z0
 #line 36 "main.go"
-	VPADDD Z30, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0
+	VMOVUPS Z0, 27072(R14); VPMULLQ 37568(R14), Z3, Z0; VMOVUPS Z0, 27136(R14); VPMULLQ 37632(R14), Z1, Z0; VMOVUPS Z0, 27200(R14)
 #line 36 "main.go"
-	VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y4, Z3; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0
+	VMOVUPS 29632(R14), Z0; VPSRLQ $32, Z0, Z3; VMOVUPS 29696(R14), Z0; VPSRLQ $32, Z0, Z9; VMOVUPS 29760(R14), Z0; VPSRLQ $32, Z0, Z4
 #line 36 "main.go"
-	VPSRLVQ Z13, Z14, Z1; VPSRLVQ Z11, Z14, Z4; VPSRLVQ Z12, Z14, Z11; VPSRLVQ Z9, Z14, Z9; VPSRLVQ Z10, Z14, Z10; VPSRLVQ Z2, Z14, Z2
+	VMOVUPS 29824(R14), Z0; VPSRLQ $32, Z0, Z2; VMOVUPS 29888(R14), Z0; VPSRLQ $32, Z0, Z10; VMOVUPS 29952(R14), Z0; VPSRLQ $32, Z0, Z1
 #line 36 "main.go"
-	VPSRLVQ Z3, Z14, Z3; VPSRLVQ Z0, Z14, Z12; VPORD Z1, Z15, Z13; VMOVUPS 27712(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 14592(R14), Z0
-#line 36 "main.go"
-	VPORD Z11, Z0, Z11; VMOVUPS 14656(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 14720(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 14784(R14), Z0
-#line 36 "main.go"
-	VPORD Z2, Z0, Z2; VMOVUPS 14848(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 14912(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 20096(R14), Z0
-#line 36 "main.go"
-	VMOVUPS 17984(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 20096(R14); VMOVUPS 20160(R14), Z0; VMOVUPS 18048(R14), Z1
-#line 36 "main.go"
-	VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 20160(R14); VMOVUPS 20224(R14), Z0; VMOVUPS 18112(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 20224(R14); VMOVUPS 20288(R14), Z0; VMOVUPS 18176(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 20288(R14)
-#line 36 "main.go"
-	VMOVUPS 20352(R14), Z0; VMOVUPS 18240(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 20352(R14); VMOVUPS 20416(R14), Z0
-#line 36 "main.go"
-	VMOVUPS 18304(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 20416(R14); VMOVUPS 20480(R14), Z0; VMOVUPS 18368(R14), Z1
-#line 36 "main.go"
-	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 20480(R14); VMOVUPS 20544(R14), Z0; VMOVUPS 18432(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 20544(R14); VMOVUPS 22400(R14), Z0; VPMOVZXDQ Y0, Z12; VMOVUPS 22400(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z11
-#line 36 "main.go"
-	VMOVUPS 22528(R14), Z0; VPMOVZXDQ Y0, Z10; VMOVUPS 22528(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z4; VMOVUPS 22848(R14), Z0
-#line 36 "main.go"
-	VPMOVZXDQ Y0, Z9; VMOVUPS 22848(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z2; VMOVUPS 23104(R14), Z0; VPMOVZXDQ Y0, Z3
-#line 36 "main.go"
-	VMOVUPS 23104(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z1; VPMULLQ 23680(R14), Z12, Z13; VPMULLQ 23744(R14), Z11, Z14
-#line 36 "main.go"
-	VPMULLQ 23808(R14), Z10, Z15; VPMULLQ 23872(R14), Z4, Z0; VMOVUPS Z0, 18752(R14); VPMULLQ 23936(R14), Z9, Z0; VMOVUPS Z0, 18816(R14)
-#line 36 "main.go"
-	VPMULLQ 24000(R14), Z2, Z0; VMOVUPS Z0, 18880(R14); VPMULLQ 24064(R14), Z3, Z0; VMOVUPS Z0, 18944(R14); VPMULLQ 24128(R14), Z1, Z0
-#line 36 "main.go"
-	VMOVUPS Z0, 19008(R14); VMOVUPS 20096(R14), Z0; VPSRLQ $32, Z0, Z3; VMOVUPS 20160(R14), Z0; VPSRLQ $32, Z0, Z9; VMOVUPS 20224(R14), Z0
-#line 36 "main.go"
-	VPSRLQ $32, Z0, Z4; VMOVUPS 20288(R14), Z0; VPSRLQ $32, Z0, Z2; VMOVUPS 20352(R14), Z0; VPSRLQ $32, Z0, Z10; VMOVUPS 20416(R14), Z0
-#line 36 "main.go"
-	VPSRLQ $32, Z0, Z1; VMOVUPS 20480(R14), Z0; VPSRLQ $32, Z0, Z11; VMOVUPS 20544(R14), Z0; VPSRLQ $32, Z0, Z0
+	VMOVUPS 30016(R14), Z0; VPSRLQ $32, Z0, Z11; VMOVUPS 30080(R14), Z0; VPSRLQ $32, Z0, Z0
 #line 36 "main.go"
 	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z31; VPERMT2D Z9, Z31, Z3; VPERMT2D Z2, Z31, Z4; VPERMT2D Z1, Z31, Z10
 #line 36 "main.go"
-	VPERMT2D Z0, Z31, Z11; VMOVUPS 22400(R14), Z0; VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, 22400(R14), Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z0, Z1, Z9
+	VPERMT2D Z0, Z31, Z11; VMOVUPS 34560(R14), Z0; VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, 34560(R14), Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z0, Z1, Z9
 #line 36 "main.go"
-	KMOVQ volley_scatterKernel_AVX512Data<>+264(SB), K1; VPSHUFD $0xf5, Z2, K1, Z9; VMOVUPS 22528(R14), Z0; VPMULUDQ Z4, Z0, Z2
+	KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K1; VPSHUFD $0xf5, Z2, K1, Z9; VMOVUPS 34688(R14), Z0; VPMULUDQ Z4, Z0, Z2
 #line 36 "main.go"
-	VPSHUFD $0xf5, 22528(R14), Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z0, Z1, Z4; VPSHUFD $0xf5, Z2, K1, Z4; VMOVUPS 22848(R14), Z0
+	VPSHUFD $0xf5, 34688(R14), Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z0, Z1, Z4; VPSHUFD $0xf5, Z2, K1, Z4; VMOVUPS 35456(R14), Z0
 #line 36 "main.go"
-	VPMULUDQ Z10, Z0, Z3; VPSHUFD $0xf5, 22848(R14), Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z0, Z1, Z2; VPSHUFD $0xf5, Z3, K1, Z2
+	VPMULUDQ Z10, Z0, Z3; VPSHUFD $0xf5, 35456(R14), Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z0, Z1, Z2; VPSHUFD $0xf5, Z3, K1, Z2
 #line 36 "main.go"
-	VMOVUPS 23104(R14), Z0; VPMULUDQ Z11, Z0, Z3; VPSHUFD $0xf5, 23104(R14), Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z0, Z1, Z1
+	VMOVUPS 35968(R14), Z0; VPMULUDQ Z11, Z0, Z3; VPSHUFD $0xf5, 35968(R14), Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z0, Z1, Z1
 #line 36 "main.go"
 	VPSHUFD $0xf5, Z3, K1, Z1; VPMOVZXDQ Y9, Z10; VEXTRACTI64X4 $1, Z9, Y0; VPMOVZXDQ Y0, Z3; VPMOVZXDQ Y4, Z9; VEXTRACTI64X4 $1, Z4, Y0
 #line 36 "main.go"
 	VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y2, Z11; VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z1
 #line 36 "main.go"
-	VPADDQ Z10, Z13, Z13; VPADDQ Z3, Z14, Z0; VMOVUPS Z0, 12992(R14); VPADDQ Z9, Z15, Z0; VMOVUPS Z0, 13056(R14); VMOVUPS 18752(R14), Z0
+	VPADDQ Z10, Z13, Z13; VPADDQ Z3, Z14, Z0; VMOVUPS Z0, 15424(R14); VPADDQ Z9, Z15, Z0; VMOVUPS Z0, 15488(R14); VMOVUPS 26944(R14), Z0
 #line 36 "main.go"
-	VPADDQ Z4, Z0, Z0; VMOVUPS Z0, 13120(R14); VMOVUPS 18816(R14), Z0; VPADDQ Z11, Z0, Z0; VMOVUPS Z0, 13184(R14); VMOVUPS 18880(R14), Z0
+	VPADDQ Z4, Z0, Z0; VMOVUPS Z0, 15552(R14); VMOVUPS 27008(R14), Z0; VPADDQ Z11, Z0, Z0; VMOVUPS Z0, 15616(R14); VMOVUPS 27072(R14), Z0
 #line 36 "main.go"
-	VPADDQ Z2, Z0, Z0; VMOVUPS Z0, 13248(R14); VMOVUPS 18944(R14), Z0; VPADDQ Z12, Z0, Z0; VMOVUPS Z0, 13312(R14); VMOVUPS 19008(R14), Z0
+	VPADDQ Z2, Z0, Z0; VMOVUPS Z0, 15680(R14); VMOVUPS 27136(R14), Z0; VPADDQ Z12, Z0, Z0; VMOVUPS Z0, 15744(R14); VMOVUPS 27200(R14), Z0
 #line 36 "main.go"
-	VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 13376(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z1; VPADDQ Z1, Z13, Z2
+	VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 15808(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z1; VPADDQ Z1, Z13, Z2
 #line 36 "main.go"
-	VMOVUPS 12992(R14), Z0; VPADDQ Z1, Z0, Z11; VMOVUPS 13056(R14), Z0; VPADDQ Z1, Z0, Z3; VMOVUPS 13120(R14), Z0; VPADDQ Z1, Z0, Z10
+	VMOVUPS 15424(R14), Z0; VPADDQ Z1, Z0, Z11; VMOVUPS 15488(R14), Z0; VPADDQ Z1, Z0, Z3; VMOVUPS 15552(R14), Z0; VPADDQ Z1, Z0, Z10
 #line 36 "main.go"
-	VMOVUPS 13184(R14), Z0; VPADDQ Z1, Z0, Z4; VMOVUPS 13248(R14), Z0; VPADDQ Z1, Z0, Z12; VMOVUPS 13312(R14), Z0; VPADDQ Z1, Z0, Z9
+	VMOVUPS 15616(R14), Z0; VPADDQ Z1, Z0, Z4; VMOVUPS 15680(R14), Z0; VPADDQ Z1, Z0, Z12; VMOVUPS 15744(R14), Z0; VPADDQ Z1, Z0, Z9
 #line 36 "main.go"
-	VMOVUPS 13376(R14), Z0; VPADDQ Z1, Z0, Z0; VPSRLQ $62, Z2, Z2; VPSRLQ $62, Z11, Z11; VPSRLQ $62, Z3, Z3; VPSRLQ $62, Z10, Z10
+	VMOVUPS 15808(R14), Z0; VPADDQ Z1, Z0, Z0; VPSRLQ $62, Z2, Z2; VPSRLQ $62, Z11, Z11; VPSRLQ $62, Z3, Z3; VPSRLQ $62, Z10, Z10
 #line 36 "main.go"
 	VPSRLQ $62, Z4, Z4; VPSRLQ $62, Z12, Z1; VPSRLQ $62, Z9, Z9; VPSRLQ $62, Z0, Z0; VPERMT2D Z11, Z31, Z2; VPERMT2D Z10, Z31, Z3
 #line 36 "main.go"
-	VPERMT2D Z1, Z31, Z4; VPERMT2D Z0, Z31, Z9; VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 21120(R14); VCVTDQ2PS Z3, Z0; VMOVUPS Z0, 21184(R14)
+	VPERMT2D Z1, Z31, Z4; VPERMT2D Z0, Z31, Z9; VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 31680(R14); VCVTDQ2PS Z3, Z0; VMOVUPS Z0, 31744(R14)
 #line 36 "main.go"
-	VCVTDQ2PS Z4, Z0; VMOVUPS Z0, 21248(R14); VCVTDQ2PS Z9, Z0; VMOVUPS Z0, 21312(R14); VPSLLQ $2, Z13, Z0; VMOVUPS Z0, 16448(R14)
+	VCVTDQ2PS Z4, Z0; VMOVUPS Z0, 31808(R14); VCVTDQ2PS Z9, Z0; VMOVUPS Z0, 31872(R14); VPSLLQ $2, Z13, Z0; VMOVUPS Z0, 22336(R14)
 #line 36 "main.go"
-	VMOVUPS 12992(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16512(R14); VMOVUPS 13056(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16576(R14)
+	VMOVUPS 15424(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22400(R14); VMOVUPS 15488(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22464(R14)
 #line 36 "main.go"
-	VMOVUPS 13120(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16640(R14); VMOVUPS 13184(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16704(R14)
+	VMOVUPS 15552(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22528(R14); VMOVUPS 15616(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22592(R14)
 #line 36 "main.go"
-	VMOVUPS 13248(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16768(R14); VMOVUPS 13312(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16832(R14)
+	VMOVUPS 15680(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22656(R14); VMOVUPS 15744(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22720(R14)
 #line 36 "main.go"
-	VMOVUPS 13376(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 16896(R14); VMOVUPS 16448(R14), Z0; VPSRAQ $40, Z0, Z10; VMOVUPS 16512(R14), Z0
+	VMOVUPS 15808(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22784(R14); VMOVUPS 22336(R14), Z0; VPSRAQ $40, Z0, Z10; VMOVUPS 22400(R14), Z0
 #line 36 "main.go"
-	VPSRAQ $40, Z0, Z11; VMOVUPS 16576(R14), Z0; VPSRAQ $40, Z0, Z4; VMOVUPS 16640(R14), Z0; VPSRAQ $40, Z0, Z9; VMOVUPS 16704(R14), Z0
+	VPSRAQ $40, Z0, Z11; VMOVUPS 22464(R14), Z0; VPSRAQ $40, Z0, Z4; VMOVUPS 22528(R14), Z0; VPSRAQ $40, Z0, Z9; VMOVUPS 22592(R14), Z0
 #line 36 "main.go"
-	VPSRAQ $40, Z0, Z2; VMOVUPS 16768(R14), Z0; VPSRAQ $40, Z0, Z3; VMOVUPS 16832(R14), Z0; VPSRAQ $40, Z0, Z1; VMOVUPS 16896(R14), Z0
+	VPSRAQ $40, Z0, Z2; VMOVUPS 22656(R14), Z0; VPSRAQ $40, Z0, Z3; VMOVUPS 22720(R14), Z0; VPSRAQ $40, Z0, Z1; VMOVUPS 22784(R14), Z0
 #line 36 "main.go"
 	VPSRAQ $40, Z0, Z0; VPERMT2D Z11, Z31, Z10; VPERMT2D Z9, Z31, Z4; VPERMT2D Z3, Z31, Z2; VPERMT2D Z0, Z31, Z1; VCVTDQ2PS Z10, Z3
 #line 36 "main.go"
-	VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z1, Z9; VSUBPS Z5, Z5, Z0; VMOVUPS Z0, 12480(R14); VSUBPS Z6, Z6, Z0; VMOVUPS Z0, 12544(R14)
+	VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z1, Z9; VSUBPS Z5, Z5, Z0; VMOVUPS Z0, 14528(R14); VSUBPS Z6, Z6, Z0; VMOVUPS Z0, 14592(R14)
 #line 36 "main.go"
-	VSUBPS Z7, Z7, Z0; VMOVUPS Z0, 12608(R14); VSUBPS Z8, Z8, Z0; VMOVUPS Z0, 12672(R14)
+	VSUBPS Z7, Z7, Z0; VMOVUPS Z0, 14656(R14); VSUBPS Z8, Z8, Z0; VMOVUPS Z0, 14720(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z1; VMOVUPS 12480(R14), Z0; VFMADD231PS Z1, Z3, Z0; VMOVUPS Z0, 12480(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z1; VMOVUPS 14528(R14), Z0; VFMADD231PS Z1, Z3, Z0; VMOVUPS Z0, 14528(R14)
 #line 36 "main.go"
-	VMOVUPS 12544(R14), Z0; VFMADD231PS Z1, Z4, Z0; VMOVUPS Z0, 12544(R14); VMOVUPS 12608(R14), Z0; VFMADD231PS Z1, Z2, Z0; VMOVUPS Z0, 12608(R14)
+	VMOVUPS 14592(R14), Z0; VFMADD231PS Z1, Z4, Z0; VMOVUPS Z0, 14592(R14); VMOVUPS 14656(R14), Z0; VFMADD231PS Z1, Z2, Z0; VMOVUPS Z0, 14656(R14)
 #line 36 "main.go"
-	VMOVUPS 12672(R14), Z0; VFMADD231PS Z1, Z9, Z0; VMOVUPS Z0, 12672(R14); VMOVUPS 16448(R14), Z0; VPSRAQ $16, Z0, Z9; VMOVUPS 16512(R14), Z0
+	VMOVUPS 14720(R14), Z0; VFMADD231PS Z1, Z9, Z0; VMOVUPS Z0, 14720(R14); VMOVUPS 22336(R14), Z0; VPSRAQ $16, Z0, Z9; VMOVUPS 22400(R14), Z0
 #line 36 "main.go"
-	VPSRAQ $16, Z0, Z11; VMOVUPS 16576(R14), Z0; VPSRAQ $16, Z0, Z3; VMOVUPS 16640(R14), Z0; VPSRAQ $16, Z0, Z10; VMOVUPS 16704(R14), Z0
+	VPSRAQ $16, Z0, Z11; VMOVUPS 22464(R14), Z0; VPSRAQ $16, Z0, Z3; VMOVUPS 22528(R14), Z0; VPSRAQ $16, Z0, Z10; VMOVUPS 22592(R14), Z0
 #line 36 "main.go"
-	VPSRAQ $16, Z0, Z2; VMOVUPS 16768(R14), Z0; VPSRAQ $16, Z0, Z4; VMOVUPS 16832(R14), Z0; VPSRAQ $16, Z0, Z1; VMOVUPS 16896(R14), Z0
+	VPSRAQ $16, Z0, Z2; VMOVUPS 22656(R14), Z0; VPSRAQ $16, Z0, Z4; VMOVUPS 22720(R14), Z0; VPSRAQ $16, Z0, Z1; VMOVUPS 22784(R14), Z0
 #line 36 "main.go"
-	VPSRAQ $16, Z0, Z12; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z0; VPANDD Z0, Z9, Z9; VPANDD Z0, Z11, Z11; VPANDD Z0, Z3, Z3
+	VPSRAQ $16, Z0, Z12; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z0; VPANDD Z0, Z9, Z9; VPANDD Z0, Z11, Z11; VPANDD Z0, Z3, Z3
 #line 36 "main.go"
 	VPANDD Z0, Z10, Z10; VPANDD Z0, Z2, Z2; VPANDD Z0, Z4, Z4; VPANDD Z0, Z1, Z1; VPANDD Z0, Z12, Z0; VPERMT2D Z11, Z31, Z9; VPERMT2D Z10, Z31, Z3
 #line 36 "main.go"
 	VPERMT2D Z4, Z31, Z2; VPERMT2D Z0, Z31, Z1; VCVTDQ2PS Z9, Z0; VCVTDQ2PS Z3, Z3; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z1, Z4
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z1; VMULPS Z1, Z0, Z0; VMOVUPS Z0, 27584(R14); VMULPS Z1, Z3, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z1; VMULPS Z1, Z0, Z0; VMOVUPS Z0, 41536(R14); VMULPS Z1, Z3, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 11520(R14); VMULPS Z1, Z2, Z0; VMOVUPS Z0, 11584(R14); VMULPS Z1, Z4, Z0; VMOVUPS Z0, 11648(R14); VMOVUPS 12480(R14), Z0
+	VMOVUPS Z0, 12736(R14); VMULPS Z1, Z2, Z0; VMOVUPS Z0, 12800(R14); VMULPS Z1, Z4, Z0; VMOVUPS Z0, 12864(R14); VMOVUPS 14528(R14), Z0
 #line 36 "main.go"
-	VADDPS 27584(R14), Z0, Z0; VMOVUPS Z0, 11968(R14); VMOVUPS 12544(R14), Z0; VADDPS 11520(R14), Z0, Z0; VMOVUPS Z0, 12032(R14)
+	VADDPS 41536(R14), Z0, Z0; VMOVUPS Z0, 13504(R14); VMOVUPS 14592(R14), Z0; VADDPS 12736(R14), Z0, Z0; VMOVUPS Z0, 13568(R14)
 #line 36 "main.go"
-	VMOVUPS 12608(R14), Z0; VADDPS 11584(R14), Z0, Z0; VMOVUPS Z0, 12096(R14); VMOVUPS 12672(R14), Z0; VADDPS 11648(R14), Z0, Z0
+	VMOVUPS 14656(R14), Z0; VADDPS 12800(R14), Z0, Z0; VMOVUPS Z0, 13632(R14); VMOVUPS 14720(R14), Z0; VADDPS 12864(R14), Z0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 12160(R14); VMOVUPS 11968(R14), Z0; VSUBPS 12480(R14), Z0, Z9; VMOVUPS 12032(R14), Z0; VSUBPS 12544(R14), Z0, Z10
+	VMOVUPS Z0, 13696(R14); VMOVUPS 13504(R14), Z0; VSUBPS 14528(R14), Z0, Z9; VMOVUPS 13568(R14), Z0; VSUBPS 14592(R14), Z0, Z10
 #line 36 "main.go"
-	VMOVUPS 12096(R14), Z0; VSUBPS 12608(R14), Z0, Z11; VMOVUPS 12160(R14), Z0; VSUBPS 12672(R14), Z0, Z12; VMOVUPS 11968(R14), Z0
+	VMOVUPS 13632(R14), Z0; VSUBPS 14656(R14), Z0, Z11; VMOVUPS 13696(R14), Z0; VSUBPS 14720(R14), Z0, Z12; VMOVUPS 13504(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z9, Z0, Z1; VMOVUPS 12032(R14), Z0; VSUBPS Z10, Z0, Z2; VMOVUPS 12096(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 12160(R14), Z0
+	VSUBPS Z9, Z0, Z1; VMOVUPS 13568(R14), Z0; VSUBPS Z10, Z0, Z2; VMOVUPS 13632(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 13696(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z12, Z0, Z4; VMOVUPS 12480(R14), Z0; VSUBPS Z1, Z0, Z13; VMOVUPS 12544(R14), Z0; VSUBPS Z2, Z0, Z14; VMOVUPS 12608(R14), Z0
+	VSUBPS Z12, Z0, Z4; VMOVUPS 14528(R14), Z0; VSUBPS Z1, Z0, Z13; VMOVUPS 14592(R14), Z0; VSUBPS Z2, Z0, Z14; VMOVUPS 14656(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z3, Z0, Z15; VMOVUPS 12672(R14), Z0; VSUBPS Z4, Z0, Z30; VMOVUPS 27584(R14), Z0; VSUBPS Z9, Z0, Z1; VMOVUPS 11520(R14), Z0
+	VSUBPS Z3, Z0, Z15; VMOVUPS 14720(R14), Z0; VSUBPS Z4, Z0, Z30; VMOVUPS 41536(R14), Z0; VSUBPS Z9, Z0, Z1; VMOVUPS 12736(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z10, Z0, Z2; VMOVUPS 11584(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 11648(R14), Z0; VSUBPS Z12, Z0, Z4; VADDPS Z1, Z13, Z0
+	VSUBPS Z10, Z0, Z2; VMOVUPS 12800(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 12864(R14), Z0; VSUBPS Z12, Z0, Z4; VADDPS Z1, Z13, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 18496(R14); VADDPS Z2, Z14, Z0; VMOVUPS Z0, 18560(R14); VADDPS Z3, Z15, Z0; VMOVUPS Z0, 18624(R14); VADDPS Z4, Z30, Z0
+	VMOVUPS Z0, 25920(R14); VADDPS Z2, Z14, Z0; VMOVUPS Z0, 25984(R14); VADDPS Z3, Z15, Z0; VMOVUPS Z0, 26048(R14); VADDPS Z4, Z30, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 18688(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z1; VMOVUPS 16448(R14), Z0; VPANDD Z1, Z0, Z11
+	VMOVUPS Z0, 26112(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z1; VMOVUPS 22336(R14), Z0; VPANDD Z1, Z0, Z11
 #line 36 "main.go"
-	VMOVUPS 16512(R14), Z0; VPANDD Z1, Z0, Z12; VMOVUPS 16576(R14), Z0; VPANDD Z1, Z0, Z9; VMOVUPS 16640(R14), Z0; VPANDD Z1, Z0, Z10
+	VMOVUPS 22400(R14), Z0; VPANDD Z1, Z0, Z12; VMOVUPS 22464(R14), Z0; VPANDD Z1, Z0, Z9; VMOVUPS 22528(R14), Z0; VPANDD Z1, Z0, Z10
 #line 36 "main.go"
-	VMOVUPS 16704(R14), Z0; VPANDD Z1, Z0, Z4; VMOVUPS 16768(R14), Z0; VPANDD Z1, Z0, Z3; VMOVUPS 16832(R14), Z0; VPANDD Z1, Z0, Z2
+	VMOVUPS 22592(R14), Z0; VPANDD Z1, Z0, Z4; VMOVUPS 22656(R14), Z0; VPANDD Z1, Z0, Z3; VMOVUPS 22720(R14), Z0; VPANDD Z1, Z0, Z2
 #line 36 "main.go"
-	VMOVUPS 16896(R14), Z0; VPANDD Z1, Z0, Z0; VPERMT2D Z12, Z31, Z11; VPERMT2D Z10, Z31, Z9; VPERMT2D Z3, Z31, Z4; VPERMT2D Z0, Z31, Z2
+	VMOVUPS 22784(R14), Z0; VPANDD Z1, Z0, Z0; VPERMT2D Z12, Z31, Z11; VPERMT2D Z10, Z31, Z9; VPERMT2D Z3, Z31, Z4; VPERMT2D Z0, Z31, Z2
 #line 36 "main.go"
-	VCVTDQ2PS Z11, Z0; VCVTDQ2PS Z9, Z3; VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z1
+	VCVTDQ2PS Z11, Z0; VCVTDQ2PS Z9, Z3; VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z1
 #line 36 "main.go"
-	VMULPS Z1, Z0, Z30; VMULPS Z1, Z3, Z31; VMULPS Z1, Z4, Z0; VMOVUPS Z0, 11712(R14); VMULPS Z1, Z2, Z0; VMOVUPS Z0, 11776(R14)
+	VMULPS Z1, Z0, Z30; VMULPS Z1, Z3, Z31; VMULPS Z1, Z4, Z0; VMOVUPS Z0, 12928(R14); VMULPS Z1, Z2, Z0; VMOVUPS Z0, 12992(R14)
 #line 36 "main.go"
-	VMOVUPS 11968(R14), Z0; VADDPS Z30, Z0, Z0; VMOVUPS Z0, 12224(R14); VMOVUPS 12032(R14), Z0; VADDPS Z31, Z0, Z0; VMOVUPS Z0, 12288(R14)
+	VMOVUPS 13504(R14), Z0; VADDPS Z30, Z0, Z0; VMOVUPS Z0, 14016(R14); VMOVUPS 13568(R14), Z0; VADDPS Z31, Z0, Z0; VMOVUPS Z0, 14080(R14)
 #line 36 "main.go"
-	VMOVUPS 12096(R14), Z0; VADDPS 11712(R14), Z0, Z0; VMOVUPS Z0, 12352(R14); VMOVUPS 12160(R14), Z0; VADDPS 11776(R14), Z0, Z0
+	VMOVUPS 13632(R14), Z0; VADDPS 12928(R14), Z0, Z0; VMOVUPS Z0, 14144(R14); VMOVUPS 13696(R14), Z0; VADDPS 12992(R14), Z0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 12416(R14); VMOVUPS 12224(R14), Z0; VSUBPS 11968(R14), Z0, Z14; VMOVUPS 12288(R14), Z0; VSUBPS 12032(R14), Z0, Z10
+	VMOVUPS Z0, 14208(R14); VMOVUPS 14016(R14), Z0; VSUBPS 13504(R14), Z0, Z14; VMOVUPS 14080(R14), Z0; VSUBPS 13568(R14), Z0, Z10
 #line 36 "main.go"
-	VMOVUPS 12352(R14), Z0; VSUBPS 12096(R14), Z0, Z11; VMOVUPS 12416(R14), Z0; VSUBPS 12160(R14), Z0, Z12; VMOVUPS 12224(R14), Z0
+	VMOVUPS 14144(R14), Z0; VSUBPS 13632(R14), Z0, Z11; VMOVUPS 14208(R14), Z0; VSUBPS 13696(R14), Z0, Z12; VMOVUPS 14016(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z14, Z0, Z1; VMOVUPS 12288(R14), Z0; VSUBPS Z10, Z0, Z2; VMOVUPS 12352(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 12416(R14), Z0
+	VSUBPS Z14, Z0, Z1; VMOVUPS 14080(R14), Z0; VSUBPS Z10, Z0, Z2; VMOVUPS 14144(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 14208(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z12, Z0, Z4; VMOVUPS 11968(R14), Z0; VSUBPS Z1, Z0, Z15; VMOVUPS 12032(R14), Z0; VSUBPS Z2, Z0, Z13; VMOVUPS 12096(R14), Z0
+	VSUBPS Z12, Z0, Z4; VMOVUPS 13504(R14), Z0; VSUBPS Z1, Z0, Z15; VMOVUPS 13568(R14), Z0; VSUBPS Z2, Z0, Z13; VMOVUPS 13632(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z3, Z0, Z9; VMOVUPS 12160(R14), Z0; VSUBPS Z4, Z0, Z4; VSUBPS Z14, Z30, Z2; VSUBPS Z10, Z31, Z3; VMOVUPS 11712(R14), Z0
+	VSUBPS Z3, Z0, Z9; VMOVUPS 13696(R14), Z0; VSUBPS Z4, Z0, Z4; VSUBPS Z14, Z30, Z2; VSUBPS Z10, Z31, Z3; VMOVUPS 12928(R14), Z0
 #line 36 "main.go"
-	VSUBPS Z11, Z0, Z1; VMOVUPS 11776(R14), Z0; VSUBPS Z12, Z0, Z0; VADDPS Z2, Z15, Z2; VADDPS Z3, Z13, Z3; VADDPS Z1, Z9, Z1; VADDPS Z0, Z4, Z4
+	VSUBPS Z11, Z0, Z1; VMOVUPS 12992(R14), Z0; VSUBPS Z12, Z0, Z0; VADDPS Z2, Z15, Z2; VADDPS Z3, Z13, Z3; VADDPS Z1, Z9, Z1; VADDPS Z0, Z4, Z4
 #line 36 "main.go"
-	VMOVUPS 18496(R14), Z0; VADDPS Z2, Z0, Z14; VMOVUPS 18560(R14), Z0; VADDPS Z3, Z0, Z15; VMOVUPS 18624(R14), Z0; VADDPS Z1, Z0, Z30
+	VMOVUPS 25920(R14), Z0; VADDPS Z2, Z0, Z14; VMOVUPS 25984(R14), Z0; VADDPS Z3, Z0, Z15; VMOVUPS 26048(R14), Z0; VADDPS Z1, Z0, Z30
 #line 36 "main.go"
-	VMOVUPS 18688(R14), Z0; VADDPS Z4, Z0, Z31; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z1
+	VMOVUPS 26112(R14), Z0; VADDPS Z4, Z0, Z31; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z5; VPTERNLOGD $0x6a, Z0, Z1, Z6
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z5; VPTERNLOGD $0x6a, Z0, Z1, Z6
 #line 36 "main.go"
-	VPTERNLOGD $0x6a, Z0, Z1, Z7; VPTERNLOGD $0x6a, Z0, Z1, Z8; VMOVUPS 21120(R14), Z0; VMULPS Z5, Z0, Z2; VMOVUPS 21184(R14), Z0
+	VPTERNLOGD $0x6a, Z0, Z1, Z7; VPTERNLOGD $0x6a, Z0, Z1, Z8; VMOVUPS 31680(R14), Z0; VMULPS Z5, Z0, Z2; VMOVUPS 31744(R14), Z0
 #line 36 "main.go"
-	VMULPS Z6, Z0, Z3; VMOVUPS 21248(R14), Z0; VMULPS Z7, Z0, Z4; VMOVUPS 21312(R14), Z0; VMULPS Z8, Z0, Z9
+	VMULPS Z6, Z0, Z3; VMOVUPS 31808(R14), Z0; VMULPS Z7, Z0, Z4; VMOVUPS 31872(R14), Z0; VMULPS Z8, Z0, Z9
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z1; VADDPS Z1, Z2, Z0; VMOVUPS Z0, 16960(R14); VADDPS Z1, Z3, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z1; VADDPS Z1, Z2, Z0; VMOVUPS Z0, 23360(R14); VADDPS Z1, Z3, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 17024(R14); VADDPS Z1, Z4, Z0; VMOVUPS Z0, 17088(R14); VADDPS Z1, Z9, Z0; VMOVUPS Z0, 17152(R14); VMOVUPS 12224(R14), Z0
+	VMOVUPS Z0, 23424(R14); VADDPS Z1, Z4, Z0; VMOVUPS Z0, 23488(R14); VADDPS Z1, Z9, Z0; VMOVUPS Z0, 23552(R14); VMOVUPS 14016(R14), Z0
 #line 36 "main.go"
-	VADDPS Z14, Z0, Z13; VMOVUPS 12288(R14), Z0; VADDPS Z15, Z0, Z12; VMOVUPS 12352(R14), Z0; VADDPS Z30, Z0, Z11; VMOVUPS 12416(R14), Z0
+	VADDPS Z14, Z0, Z13; VMOVUPS 14080(R14), Z0; VADDPS Z15, Z0, Z12; VMOVUPS 14144(R14), Z0; VADDPS Z30, Z0, Z11; VMOVUPS 14208(R14), Z0
 #line 36 "main.go"
-	VADDPS Z31, Z0, Z10; VSUBPS 12224(R14), Z13, Z0; VSUBPS 12288(R14), Z12, Z1; VSUBPS 12352(R14), Z11, Z2; VSUBPS 12416(R14), Z10, Z3
+	VADDPS Z31, Z0, Z10; VSUBPS 14016(R14), Z13, Z0; VSUBPS 14080(R14), Z12, Z1; VSUBPS 14144(R14), Z11, Z2; VSUBPS 14208(R14), Z10, Z3
 #line 36 "main.go"
-	VSUBPS Z0, Z14, Z0; VMOVUPS Z0, 27520(R14); VSUBPS Z1, Z15, Z0; VMOVUPS Z0, 12800(R14); VSUBPS Z2, Z30, Z0; VMOVUPS Z0, 12864(R14)
+	VSUBPS Z0, Z14, Z0; VMOVUPS Z0, 41408(R14); VSUBPS Z1, Z15, Z0; VMOVUPS Z0, 15040(R14); VSUBPS Z2, Z30, Z0; VMOVUPS Z0, 15104(R14)
 #line 36 "main.go"
-	VSUBPS Z3, Z31, Z0; VMOVUPS Z0, 12928(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1; VMULPS Z1, Z13, Z14
+	VSUBPS Z3, Z31, Z0; VMOVUPS Z0, 15168(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z1; VMULPS Z1, Z13, Z14
 #line 36 "main.go"
 	VMULPS Z1, Z12, Z15; VMULPS Z1, Z11, Z30; VMULPS Z1, Z10, Z31; VMOVUPS Z14, Z9; VFMSUB231PS Z1, Z13, Z9; VMOVUPS Z15, Z4
 #line 36 "main.go"
-	VFMSUB231PS Z1, Z12, Z4; VMOVUPS Z30, Z3; VFMSUB231PS Z1, Z11, Z3; VMOVUPS Z31, Z2; VFMSUB231PS Z1, Z10, Z2; VMOVUPS 27520(R14), Z0
+	VFMSUB231PS Z1, Z12, Z4; VMOVUPS Z30, Z3; VFMSUB231PS Z1, Z11, Z3; VMOVUPS Z31, Z2; VFMSUB231PS Z1, Z10, Z2; VMOVUPS 41408(R14), Z0
 #line 36 "main.go"
-	VFMADD231PS Z1, Z0, Z9; VMOVUPS 12800(R14), Z0; VFMADD231PS Z1, Z0, Z4; VMOVUPS 12864(R14), Z0; VFMADD231PS Z1, Z0, Z3; VMOVUPS 12928(R14), Z0
+	VFMADD231PS Z1, Z0, Z9; VMOVUPS 15040(R14), Z0; VFMADD231PS Z1, Z0, Z4; VMOVUPS 15104(R14), Z0; VFMADD231PS Z1, Z0, Z3; VMOVUPS 15168(R14), Z0
 #line 36 "main.go"
-	VFMADD231PS Z1, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z0; VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z12, Z4
+	VFMADD231PS Z1, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1640(SB), Z0; VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z12, Z4
 #line 36 "main.go"
 	VFMADD231PS Z0, Z11, Z3; VFMADD231PS Z0, Z10, Z2; VADDPS Z9, Z14, Z0; VADDPS Z4, Z15, Z1; VADDPS Z3, Z30, Z3; VADDPS Z2, Z31, Z2
 #line 36 "main.go"
-	VMULPS Z0, Z5, Z0; VMULPS Z1, Z6, Z1; VMULPS Z3, Z7, Z3; VMULPS Z2, Z8, Z2; VPBLENDMD 16960(R14), Z25, K7, Z25
+	VMULPS Z0, Z5, Z0; VMULPS Z1, Z6, Z1; VMULPS Z3, Z7, Z3; VMULPS Z2, Z8, Z2; VPBLENDMD 23360(R14), Z25, K7, Z25
 #line 36 "main.go"
-	VPBLENDMD 17024(R14), Z24, K6, Z24; VPBLENDMD 17088(R14), Z23, K4, Z23; VPBLENDMD 17152(R14), Z21, K3, Z21; VPBLENDMD Z0, Z20, K7, Z20
+	VPBLENDMD 23424(R14), Z24, K6, Z24; VPBLENDMD 23488(R14), Z23, K4, Z23; VPBLENDMD 23552(R14), Z22, K3, Z22; VPBLENDMD Z0, Z21, K7, Z21
 #line 36 "main.go"
-	VPBLENDMD Z1, Z18, K6, Z18; VPBLENDMD Z3, Z17, K4, Z17; VPBLENDMD Z2, Z16, K3, Z16; JMP l42
-l44:
+	VPBLENDMD Z1, Z18, K6, Z18; VPBLENDMD Z3, Z17, K4, Z17; VPBLENDMD Z2, Z16, K3, Z16; JMP l43
+l45:
 #line 36 "main.go"
-	VMOVNTPS Z6, (CX)(R8*8); VMOVNTPS Z7, 64(CX)(R8*8); VMOVNTPS Z5, 128(CX)(R8*8); VMOVNTPS Z9, 192(CX)(R8*8); VMOVNTPS Z2, 256(CX)(R8*8)
+	VMOVNTPS Z6, (SI)(R9*8); VMOVNTPS Z7, 64(SI)(R9*8); VMOVNTPS Z5, 128(SI)(R9*8); VMOVNTPS Z9, 192(SI)(R9*8); VMOVNTPS Z2, 256(SI)(R9*8)
 #line 36 "main.go"
-	VMOVNTPS Z11, 320(CX)(R8*8); VMOVNTPS Z1, 384(CX)(R8*8); VMOVNTPS Z13, 448(CX)(R8*8); JMP l45
-l46:
+	VMOVNTPS Z11, 320(SI)(R9*8); VMOVNTPS Z1, 384(SI)(R9*8); VMOVNTPS Z13, 448(SI)(R9*8); JMP l35
+l50:
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VCMPPS $1, Z0, Z17, K2; VCMPPS $1, Z0, Z18, K1; KMOVQ K1, 41728(R14)
+#line 36 "main.go"
+	VCMPPS $1, Z0, Z21, K1; KMOVQ K1, 16448(R14); VCMPPS $1, Z0, Z22, K1; KMOVQ K1, 16512(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1424(SB), Z0; VMULPS Z0, Z17, Z1; VMULPS Z0, Z18, Z2; VMULPS Z0, Z21, Z3; VMULPS Z0, Z22, Z0
+#line 36 "main.go"
+	VPBLENDMD Z1, Z17, K2, Z7; KMOVQ 41728(R14), K1; VPBLENDMD Z2, Z18, K1, Z6; KMOVQ 16448(R14), K1; VPBLENDMD Z3, Z21, K1, Z5
+#line 36 "main.go"
+	KMOVQ 16512(R14), K1; VPBLENDMD Z0, Z22, K1, Z4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VPADDD Z0, Z7, Z26
+#line 36 "main.go"
+	VPADDD Z0, Z6, Z27; VPADDD Z0, Z5, Z28; VPADDD Z0, Z4, Z29; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0; VPANDD Z0, Z26, Z1
+#line 36 "main.go"
+	VPANDD Z0, Z27, Z2; VPANDD Z0, Z28, Z3; VPANDD Z0, Z29, Z0; VPSUBD Z1, Z7, Z1; VPSUBD Z2, Z6, Z2; VPSUBD Z3, Z5, Z3; VPSUBD Z0, Z4, Z4
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z2, Z13; VSUBPS Z0, Z3, Z14; VSUBPS Z0, Z4, Z15
+#line 36 "main.go"
+	VPSRAD $23, Z26, Z0; VPSRAD $23, Z27, Z1; VPSRAD $23, Z28, Z2; VPSRAD $23, Z29, Z3; VCVTDQ2PS Z0, Z26; VCVTDQ2PS Z1, Z27; VCVTDQ2PS Z2, Z28
+#line 36 "main.go"
+	VCVTDQ2PS Z3, Z29; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z0; VSUBPS Z0, Z26, K2, Z26; KMOVQ 41728(R14), K1
+#line 36 "main.go"
+	VSUBPS Z0, Z27, K1, Z27; KMOVQ 16448(R14), K1; VSUBPS Z0, Z28, K1, Z28; KMOVQ 16512(R14), K1; VSUBPS Z0, Z29, K1, Z29
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z1, Z4
+#line 36 "main.go"
+	VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+#line 36 "main.go"
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+#line 36 "main.go"
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VFMADD213PS Z0, Z12, Z4
+#line 36 "main.go"
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0
+#line 36 "main.go"
+	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+#line 36 "main.go"
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+#line 36 "main.go"
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7
+#line 36 "main.go"
+	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VFMADD231PS Z0, Z26, Z12; VFMADD231PS Z0, Z27, Z13; VFMADD231PS Z0, Z28, Z14
+#line 36 "main.go"
+	VFMADD231PS Z0, Z29, Z15; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z0; VCMPPS $0, Z0, Z17, K2; VCMPPS $0, Z0, Z18, K1
+#line 36 "main.go"
+	KMOVQ K1, 41152(R14); VCMPPS $0, Z0, Z21, K1; KMOVQ K1, 12224(R14); VCMPPS $0, Z0, Z22, K1; KMOVQ K1, 12288(R14); VPBLENDMD Z17, Z12, K2, Z6
+#line 36 "main.go"
+	KMOVQ 41152(R14), K1; VPBLENDMD Z18, Z13, K1, Z7; KMOVQ 12224(R14), K1; VPBLENDMD Z21, Z14, K1, Z12; KMOVQ 12288(R14), K1
+#line 36 "main.go"
+	VPBLENDMD Z22, Z15, K1, Z13; VPXORD X2, X2, X2; VCMPPS $0, Z2, Z17, K2; VCMPPS $0, Z2, Z18, K1; KMOVQ K1, 41344(R14); VCMPPS $0, Z2, Z21, K1
+#line 36 "main.go"
+	KMOVQ K1, 12608(R14); VCMPPS $0, Z2, Z22, K1; KMOVQ K1, 12672(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z0; VPBLENDMD Z1, Z0, K2, Z3; KMOVQ 41344(R14), K1; VPBLENDMD Z1, Z0, K1, Z4
+#line 36 "main.go"
+	KMOVQ 12608(R14), K1; VPBLENDMD Z1, Z0, K1, Z5; KMOVQ 12672(R14), K1; VPBLENDMD Z1, Z0, K1, Z0; VCMPPS $1, Z17, Z2, K2; VCMPPS $1, Z18, Z2, K1
+#line 36 "main.go"
+	KMOVQ K1, 41216(R14); VCMPPS $1, Z21, Z2, K1; KMOVQ K1, 12352(R14); VCMPPS $1, Z22, Z2, K1; KMOVQ K1, 12416(R14); VPBLENDMD Z6, Z3, K2, Z3
+#line 36 "main.go"
+	KMOVQ 41216(R14), K1; VPBLENDMD Z7, Z4, K1, Z2; KMOVQ 12352(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 12416(R14), K1
+#line 36 "main.go"
+	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z3, Z8, K3, Z8; VPBLENDMD Z2, Z9, K4, Z9; VPBLENDMD Z1, Z10, K6, Z10; VPBLENDMD Z0, Z11, K7, Z11; JMP l49
+l54:
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1456(SB), Z0; VPANDD Z0, Z5, Z10; VPANDD Z0, Z6, Z11; VPANDD Z0, Z7, Z12; VPANDD Z0, Z8, Z13
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z9; VPADDD Z9, Z10, Z0; VMOVUPS Z0, 34624(R14); VPADDD Z9, Z11, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 34752(R14); VPADDD Z9, Z12, Z0; VMOVUPS Z0, 35520(R14); VPADDD Z9, Z13, Z0; VMOVUPS Z0, 36032(R14); VPSRLD $23, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 24128(R14); VPSRLD $23, Z2, Z0; VMOVUPS Z0, 24192(R14); VPSRLD $23, Z3, Z0; VMOVUPS Z0, 24256(R14); VPSRLD $23, Z4, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 24320(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z1; VMOVUPS 24128(R14), Z0; VPADDD Z1, Z0, Z2
+#line 36 "main.go"
+	VMOVUPS 24192(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 24256(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24320(R14), Z0; VPADDD Z1, Z0, Z1
+#line 36 "main.go"
+	VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 37120(R14); VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36928(R14); VPMOVSXDQ Y3, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 36992(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36672(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 36736(R14)
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36416(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 36480(R14); VEXTRACTI64X4 $1, Z1, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 36160(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 37120(R14), Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 37696(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36928(R14), Z0, Z0; VMOVUPS Z0, 37760(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36992(R14), Z0, Z0; VMOVUPS Z0, 37824(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36672(R14), Z0, Z0; VMOVUPS Z0, 37888(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36736(R14), Z0, Z0; VMOVUPS Z0, 37952(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36416(R14), Z0, Z0; VMOVUPS Z0, 38016(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36480(R14), Z0, Z0; VMOVUPS Z0, 38080(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 36160(R14), Z0, Z0; VMOVUPS Z0, 38144(R14); VPXORD X1, X1, X1
+#line 36 "main.go"
+	VPSUBD 24128(R14), Z1, Z0; VMOVUPS Z0, 32960(R14); VPSUBD 24192(R14), Z1, Z0; VMOVUPS Z0, 33024(R14); VPSUBD 24256(R14), Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 33088(R14); VPSUBD 24320(R14), Z1, Z0; VMOVUPS Z0, 33152(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z14
+#line 36 "main.go"
+	VMOVUPS 32960(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 33024(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 33088(R14), Z0; VPADDD Z14, Z0, Z3
+#line 36 "main.go"
+	VMOVUPS 33152(R14), Z0; VPADDD Z14, Z0, Z4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z2, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0
+#line 36 "main.go"
+	VPSRLVD Z3, Z0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z4, Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 29568(R14)
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 29376(R14); VPMOVZXDQ Y2, Z0; VMOVUPS Z0, 29440(R14); VEXTRACTI64X4 $1, Z2, Y0
+#line 36 "main.go"
+	VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 29120(R14); VPMOVZXDQ Y3, Z0; VMOVUPS Z0, 29184(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 28864(R14); VPMOVZXDQ Y4, Z0; VMOVUPS Z0, 28928(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 28160(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z1; VMOVUPS 24128(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 24192(R14), Z0
+#line 36 "main.go"
+	VPADDD Z1, Z0, Z3; VMOVUPS 24256(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24320(R14), Z0; VPADDD Z1, Z0, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z31; VPMOVSXDQ Y2, Z0; VMOVUPS Z0, 35904(R14); VEXTRACTI64X4 $1, Z2, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 35712(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 35776(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 35328(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 35392(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 35072(R14)
+#line 36 "main.go"
+	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 35136(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 34880(R14); VPSLLVQ 35904(R14), Z31, Z15
+#line 36 "main.go"
+	VPSLLVQ 35712(R14), Z31, Z0; VMOVUPS Z0, 20864(R14); VPSLLVQ 35776(R14), Z31, Z0; VMOVUPS Z0, 20928(R14); VPSLLVQ 35328(R14), Z31, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 20992(R14); VPSLLVQ 35392(R14), Z31, Z0; VMOVUPS Z0, 21056(R14); VPSLLVQ 35072(R14), Z31, Z0; VMOVUPS Z0, 21120(R14)
+#line 36 "main.go"
+	VPSLLVQ 35136(R14), Z31, Z0; VMOVUPS Z0, 21184(R14); VPSLLVQ 34880(R14), Z31, Z0; VMOVUPS Z0, 21248(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z1; VPSUBD 24128(R14), Z1, Z0; VMOVUPS Z0, 32448(R14); VPSUBD 24192(R14), Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 32512(R14); VPSUBD 24256(R14), Z1, Z0; VMOVUPS Z0, 32576(R14); VPSUBD 24320(R14), Z1, Z0; VMOVUPS Z0, 32640(R14)
+#line 36 "main.go"
+	VMOVUPS 32448(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 32512(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 32576(R14), Z0; VPADDD Z14, Z0, Z3
+#line 36 "main.go"
+	VMOVUPS 32640(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y4, Z3
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z31, Z1; VPSRLVQ Z11, Z31, Z4; VPSRLVQ Z12, Z31, Z11; VPSRLVQ Z9, Z31, Z9
+#line 36 "main.go"
+	VPSRLVQ Z10, Z31, Z10; VPSRLVQ Z2, Z31, Z2; VPSRLVQ Z3, Z31, Z3; VPSRLVQ Z0, Z31, Z12; VPORD Z1, Z15, Z13; VMOVUPS 20864(R14), Z0
+#line 36 "main.go"
+	VPORD Z4, Z0, Z4; VMOVUPS 20928(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 20992(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 21056(R14), Z0
+#line 36 "main.go"
+	VPORD Z10, Z0, Z10; VMOVUPS 21120(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 21184(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 21248(R14), Z0
+#line 36 "main.go"
+	VPORD Z12, Z0, Z12; VMOVUPS 37696(R14), Z0; VMOVUPS 29568(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 37696(R14)
+#line 36 "main.go"
+	VMOVUPS 37760(R14), Z0; VMOVUPS 29376(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 37760(R14); VMOVUPS 37824(R14), Z0
+#line 36 "main.go"
+	VMOVUPS 29440(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 37824(R14); VMOVUPS 37888(R14), Z0; VMOVUPS 29120(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 37888(R14); VMOVUPS 37952(R14), Z0; VMOVUPS 29184(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 37952(R14); VMOVUPS 38016(R14), Z0; VMOVUPS 28864(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 38016(R14)
+#line 36 "main.go"
+	VMOVUPS 38080(R14), Z0; VMOVUPS 28928(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 38080(R14); VMOVUPS 38144(R14), Z0
+#line 36 "main.go"
+	VMOVUPS 28160(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 38144(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z1
+#line 36 "main.go"
+	VMOVUPS 24128(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 24192(R14), Z0; VPADDD Z1, Z0, Z3; VMOVUPS 24256(R14), Z0; VPADDD Z1, Z0, Z4
+#line 36 "main.go"
+	VMOVUPS 24320(R14), Z0; VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z30; VPMOVSXDQ Y2, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 34368(R14); VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 34176(R14); VPMOVSXDQ Y3, Z0; VMOVUPS Z0, 34240(R14)
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 33728(R14); VPMOVSXDQ Y4, Z0; VMOVUPS Z0, 33792(R14); VEXTRACTI64X4 $1, Z4, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 33472(R14); VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 33536(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 33280(R14); VPSLLVQ 34368(R14), Z30, Z0; VMOVUPS Z0, 21312(R14); VPSLLVQ 34176(R14), Z30, Z0; VMOVUPS Z0, 21376(R14)
+#line 36 "main.go"
+	VPSLLVQ 34240(R14), Z30, Z0; VMOVUPS Z0, 21440(R14); VPSLLVQ 33728(R14), Z30, Z0; VMOVUPS Z0, 21504(R14); VPSLLVQ 33792(R14), Z30, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 21568(R14); VPSLLVQ 33472(R14), Z30, Z0; VMOVUPS Z0, 21632(R14); VPSLLVQ 33536(R14), Z30, Z0; VMOVUPS Z0, 21696(R14)
+#line 36 "main.go"
+	VPSLLVQ 33280(R14), Z30, Z0; VMOVUPS Z0, 21760(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z1; VPSUBD 24128(R14), Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 31424(R14); VPSUBD 24192(R14), Z1, Z0; VMOVUPS Z0, 31488(R14); VPSUBD 24256(R14), Z1, Z0; VMOVUPS Z0, 31552(R14)
+#line 36 "main.go"
+	VPSUBD 24320(R14), Z1, Z0; VMOVUPS Z0, 31616(R14); VMOVUPS 31424(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 31488(R14), Z0; VPADDD Z14, Z0, Z2
+#line 36 "main.go"
+	VMOVUPS 31552(R14), Z0; VPADDD Z14, Z0, Z3; VMOVUPS 31616(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z30, Z3; VPSRLVQ Z11, Z30, Z4
+#line 36 "main.go"
+	VPSRLVQ Z12, Z30, Z11; VPSRLVQ Z9, Z30, Z9; VPSRLVQ Z10, Z30, Z10; VPSRLVQ Z1, Z30, Z1; VPSRLVQ Z2, Z30, Z2; VPSRLVQ Z0, Z30, Z12
+#line 36 "main.go"
+	VMOVUPS 21312(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 28224(R14); VMOVUPS 21376(R14), Z0; VPORD Z4, Z0, Z0; VMOVUPS Z0, 28288(R14)
+#line 36 "main.go"
+	VMOVUPS 21440(R14), Z0; VPORD Z11, Z0, Z0; VMOVUPS Z0, 28352(R14); VMOVUPS 21504(R14), Z0; VPORD Z9, Z0, Z0; VMOVUPS Z0, 28416(R14)
+#line 36 "main.go"
+	VMOVUPS 21568(R14), Z0; VPORD Z10, Z0, Z0; VMOVUPS Z0, 28480(R14); VMOVUPS 21632(R14), Z0; VPORD Z1, Z0, Z0; VMOVUPS Z0, 28544(R14)
+#line 36 "main.go"
+	VMOVUPS 21696(R14), Z0; VPORD Z2, Z0, Z0; VMOVUPS Z0, 28608(R14); VMOVUPS 21760(R14), Z0; VPORD Z12, Z0, Z0; VMOVUPS Z0, 28672(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z1; VMOVUPS 24128(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 24192(R14), Z0
+#line 36 "main.go"
+	VPADDD Z1, Z0, Z3; VMOVUPS 24256(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24320(R14), Z0; VPADDD Z1, Z0, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z15; VPMOVSXDQ Y2, Z9; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z10
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPMOVSXDQ Y1, Z12
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1; VPSLLVQ Z9, Z15, Z0; VMOVUPS Z0, 21824(R14); VPSLLVQ Z2, Z15, Z0; VMOVUPS Z0, 21888(R14)
+#line 36 "main.go"
+	VPSLLVQ Z10, Z15, Z0; VMOVUPS Z0, 21952(R14); VPSLLVQ Z3, Z15, Z0; VMOVUPS Z0, 22016(R14); VPSLLVQ Z11, Z15, Z0; VMOVUPS Z0, 22080(R14)
+#line 36 "main.go"
+	VPSLLVQ Z4, Z15, Z0; VMOVUPS Z0, 22144(R14); VPSLLVQ Z12, Z15, Z0; VMOVUPS Z0, 22208(R14); VPSLLVQ Z1, Z15, Z0; VMOVUPS Z0, 22272(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z1; VPSUBD 24128(R14), Z1, Z0; VMOVUPS Z0, 30912(R14); VPSUBD 24192(R14), Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 30976(R14); VPSUBD 24256(R14), Z1, Z0; VMOVUPS Z0, 31040(R14); VPSUBD 24320(R14), Z1, Z0; VMOVUPS Z0, 31104(R14)
+#line 36 "main.go"
+	VMOVUPS 30912(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 30976(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 31040(R14), Z0; VPADDD Z14, Z0, Z3
+#line 36 "main.go"
+	VMOVUPS 31104(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVZXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z11; VPMOVZXDQ Y2, Z12
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z9; VPMOVZXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y4, Z2
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ Z13, Z15, Z3; VPSRLVQ Z11, Z15, Z4; VPSRLVQ Z12, Z15, Z11; VPSRLVQ Z9, Z15, Z9
+#line 36 "main.go"
+	VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z1, Z15, Z1; VPSRLVQ Z2, Z15, Z2; VPSRLVQ Z0, Z15, Z12; VMOVUPS 21824(R14), Z0; VPORD Z3, Z0, Z3
+#line 36 "main.go"
+	VMOVUPS 21888(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 21952(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 22016(R14), Z0; VPORD Z9, Z0, Z9
+#line 36 "main.go"
+	VMOVUPS 22080(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 22144(R14), Z0; VPORD Z1, Z0, Z13; VMOVUPS 22208(R14), Z0; VPORD Z2, Z0, Z2
+#line 36 "main.go"
+	VMOVUPS 22272(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 37696(R14), Z0; VMOVUPS 28224(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 37696(R14); VMOVUPS 37760(R14), Z0; VMOVUPS 28288(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 37760(R14)
+#line 36 "main.go"
+	VMOVUPS 37824(R14), Z0; VMOVUPS 28352(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 37824(R14); VMOVUPS 37888(R14), Z0
+#line 36 "main.go"
+	VMOVUPS 28416(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 37888(R14); VMOVUPS 37952(R14), Z0; VMOVUPS 28480(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 37952(R14); VMOVUPS 38016(R14), Z0; VMOVUPS 28544(R14), Z1; VPTERNLOGD $0xfe, Z13, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 38016(R14); VMOVUPS 38080(R14), Z0; VMOVUPS 28608(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0; VMOVUPS Z0, 38080(R14)
+#line 36 "main.go"
+	VMOVUPS 38144(R14), Z0; VMOVUPS 28672(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 38144(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1; VMOVUPS 24128(R14), Z0; VPADDD Z1, Z0, Z2; VMOVUPS 24192(R14), Z0
+#line 36 "main.go"
+	VPADDD Z1, Z0, Z3; VMOVUPS 24256(R14), Z0; VPADDD Z1, Z0, Z4; VMOVUPS 24320(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y2, Z9
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z2; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z11
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z4; VPMOVSXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z9, Z0, Z0; VMOVUPS Z0, 30144(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z2, Z0, Z0; VMOVUPS Z0, 30208(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z10, Z0, Z0; VMOVUPS Z0, 30272(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z3, Z0, Z0; VMOVUPS Z0, 30336(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z11, Z0, Z0; VMOVUPS Z0, 30400(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z4, Z0, Z0; VMOVUPS Z0, 30464(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z12, Z0, Z0; VMOVUPS Z0, 30528(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z1, Z0, Z0; VMOVUPS Z0, 30592(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z14; VMOVUPS 32960(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 33024(R14), Z0
+#line 36 "main.go"
+	VPADDD Z14, Z0, Z2; VMOVUPS 33088(R14), Z0; VPADDD Z14, Z0, Z3; VMOVUPS 33152(R14), Z0; VPADDD Z14, Z0, Z4
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0
+#line 36 "main.go"
+	VPSRLVD Z2, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z3, Z0, Z3
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z4, Z0, Z4; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 26880(R14)
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 26688(R14); VPMOVZXDQ Y2, Z0; VMOVUPS Z0, 26752(R14); VEXTRACTI64X4 $1, Z2, Y0
+#line 36 "main.go"
+	VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 26176(R14); VPMOVZXDQ Y3, Z0; VMOVUPS Z0, 26240(R14); VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 25664(R14); VPMOVZXDQ Y4, Z0; VMOVUPS Z0, 25728(R14); VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 24960(R14)
+#line 36 "main.go"
+	VPSLLVQ 37120(R14), Z31, Z0; VMOVUPS Z0, 17984(R14); VPSLLVQ 36928(R14), Z31, Z0; VMOVUPS Z0, 18048(R14); VPSLLVQ 36992(R14), Z31, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 18112(R14); VPSLLVQ 36672(R14), Z31, Z0; VMOVUPS Z0, 18176(R14); VPSLLVQ 36736(R14), Z31, Z0; VMOVUPS Z0, 18240(R14)
+#line 36 "main.go"
+	VPSLLVQ 36416(R14), Z31, Z0; VMOVUPS Z0, 18304(R14); VPSLLVQ 36480(R14), Z31, Z0; VMOVUPS Z0, 18368(R14); VPSLLVQ 36160(R14), Z31, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 18432(R14); VMOVUPS 32448(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 32512(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 32576(R14), Z0
+#line 36 "main.go"
+	VPADDD Z14, Z0, Z3; VMOVUPS 32640(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 13440(R14); VEXTRACTI64X4 $1, Z1, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z11; VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0
+#line 36 "main.go"
+	VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ 13440(R14), Z31, Z3; VPSRLVQ Z11, Z31, Z4
+#line 36 "main.go"
+	VPSRLVQ Z12, Z31, Z11; VPSRLVQ Z9, Z31, Z9; VPSRLVQ Z10, Z31, Z10; VPSRLVQ Z1, Z31, Z1; VPSRLVQ Z2, Z31, Z2; VPSRLVQ Z0, Z31, Z12
+#line 36 "main.go"
+	VMOVUPS 17984(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 18048(R14), Z0; VPORD Z4, Z0, Z4; VMOVUPS 18112(R14), Z0; VPORD Z11, Z0, Z11
+#line 36 "main.go"
+	VMOVUPS 18176(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 18240(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 18304(R14), Z0; VPORD Z1, Z0, Z13
+#line 36 "main.go"
+	VMOVUPS 18368(R14), Z0; VPORD Z2, Z0, Z2; VMOVUPS 18432(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 30144(R14), Z0; VMOVUPS 26880(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 30144(R14); VMOVUPS 30208(R14), Z0; VMOVUPS 26688(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 30208(R14); VMOVUPS 30272(R14), Z0; VMOVUPS 26752(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 30272(R14)
+#line 36 "main.go"
+	VMOVUPS 30336(R14), Z0; VMOVUPS 26176(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0; VMOVUPS Z0, 30336(R14); VMOVUPS 30400(R14), Z0
+#line 36 "main.go"
+	VMOVUPS 26240(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 30400(R14); VMOVUPS 30464(R14), Z0; VMOVUPS 25664(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 30464(R14); VMOVUPS 30528(R14), Z0; VMOVUPS 25728(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 30528(R14); VMOVUPS 30592(R14), Z0; VMOVUPS 24960(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 30592(R14)
+#line 36 "main.go"
+	VPSLLVQ 35904(R14), Z30, Z0; VMOVUPS Z0, 18496(R14); VPSLLVQ 35712(R14), Z30, Z0; VMOVUPS Z0, 18560(R14); VPSLLVQ 35776(R14), Z30, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 18624(R14); VPSLLVQ 35328(R14), Z30, Z0; VMOVUPS Z0, 18688(R14); VPSLLVQ 35392(R14), Z30, Z0; VMOVUPS Z0, 18752(R14)
+#line 36 "main.go"
+	VPSLLVQ 35072(R14), Z30, Z0; VMOVUPS Z0, 18816(R14); VPSLLVQ 35136(R14), Z30, Z0; VMOVUPS Z0, 18880(R14); VPSLLVQ 34880(R14), Z30, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 18944(R14); VMOVUPS 31424(R14), Z0; VPADDD Z14, Z0, Z1; VMOVUPS 31488(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 31552(R14), Z0
+#line 36 "main.go"
+	VPADDD Z14, Z0, Z3; VMOVUPS 31616(R14), Z0; VPADDD Z14, Z0, Z4; VPMOVSXDQ Y1, Z13; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z11
+#line 36 "main.go"
+	VPMOVSXDQ Y2, Z12; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z9; VPMOVSXDQ Y3, Z10; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z1; VPMOVSXDQ Y4, Z2
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0; VPSRLVQ Z13, Z30, Z3; VPSRLVQ Z11, Z30, Z4; VPSRLVQ Z12, Z30, Z11; VPSRLVQ Z9, Z30, Z9
+#line 36 "main.go"
+	VPSRLVQ Z10, Z30, Z10; VPSRLVQ Z1, Z30, Z1; VPSRLVQ Z2, Z30, Z2; VPSRLVQ Z0, Z30, Z12; VMOVUPS 18496(R14), Z0; VPORD Z3, Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 25024(R14); VMOVUPS 18560(R14), Z0; VPORD Z4, Z0, Z0; VMOVUPS Z0, 25088(R14); VMOVUPS 18624(R14), Z0; VPORD Z11, Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 25152(R14); VMOVUPS 18688(R14), Z0; VPORD Z9, Z0, Z0; VMOVUPS Z0, 25216(R14); VMOVUPS 18752(R14), Z0; VPORD Z10, Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 25280(R14); VMOVUPS 18816(R14), Z0; VPORD Z1, Z0, Z0; VMOVUPS Z0, 25344(R14); VMOVUPS 18880(R14), Z0; VPORD Z2, Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 25408(R14); VMOVUPS 18944(R14), Z0; VPORD Z12, Z0, Z0; VMOVUPS Z0, 25472(R14); VPSLLVQ 34368(R14), Z15, Z30
+#line 36 "main.go"
+	VPSLLVQ 34176(R14), Z15, Z31; VPSLLVQ 34240(R14), Z15, Z0; VMOVUPS Z0, 19008(R14); VPSLLVQ 33728(R14), Z15, Z0; VMOVUPS Z0, 19072(R14)
+#line 36 "main.go"
+	VPSLLVQ 33792(R14), Z15, Z0; VMOVUPS Z0, 19136(R14); VPSLLVQ 33472(R14), Z15, Z0; VMOVUPS Z0, 19200(R14); VPSLLVQ 33536(R14), Z15, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 19264(R14); VPSLLVQ 33280(R14), Z15, Z0; VMOVUPS Z0, 19328(R14); VMOVUPS 30912(R14), Z0; VPADDD Z14, Z0, Z1
+#line 36 "main.go"
+	VMOVUPS 30976(R14), Z0; VPADDD Z14, Z0, Z2; VMOVUPS 31040(R14), Z0; VPADDD Z14, Z0, Z3; VMOVUPS 31104(R14), Z0; VPADDD Z14, Z0, Z4
+#line 36 "main.go"
+	VPMOVSXDQ Y1, Z14; VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z12; VPMOVSXDQ Y2, Z13; VEXTRACTI64X4 $1, Z2, Y0; VPMOVSXDQ Y0, Z10
+#line 36 "main.go"
+	VPMOVSXDQ Y3, Z11; VEXTRACTI64X4 $1, Z3, Y0; VPMOVSXDQ Y0, Z3; VPMOVSXDQ Y4, Z9; VEXTRACTI64X4 $1, Z4, Y0; VPMOVSXDQ Y0, Z0
+#line 36 "main.go"
+	VPSRLVQ Z14, Z15, Z1; VPSRLVQ Z12, Z15, Z2; VPSRLVQ Z13, Z15, Z4; VPSRLVQ Z10, Z15, Z10; VPSRLVQ Z11, Z15, Z11; VPSRLVQ Z3, Z15, Z3
+#line 36 "main.go"
+	VPSRLVQ Z9, Z15, Z9; VPSRLVQ Z0, Z15, Z12; VPORD Z1, Z30, Z13; VPORD Z2, Z31, Z2; VMOVUPS 19008(R14), Z0; VPORD Z4, Z0, Z4
+#line 36 "main.go"
+	VMOVUPS 19072(R14), Z0; VPORD Z10, Z0, Z10; VMOVUPS 19136(R14), Z0; VPORD Z11, Z0, Z11; VMOVUPS 19200(R14), Z0; VPORD Z3, Z0, Z3
+#line 36 "main.go"
+	VMOVUPS 19264(R14), Z0; VPORD Z9, Z0, Z9; VMOVUPS 19328(R14), Z0; VPORD Z12, Z0, Z12; VMOVUPS 30144(R14), Z0; VMOVUPS 25024(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z13, Z1, Z0; VMOVUPS Z0, 30144(R14); VMOVUPS 30208(R14), Z0; VMOVUPS 25088(R14), Z1; VPTERNLOGD $0xfe, Z2, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 30208(R14); VMOVUPS 30272(R14), Z0; VMOVUPS 25152(R14), Z1; VPTERNLOGD $0xfe, Z4, Z1, Z0; VMOVUPS Z0, 30272(R14)
+#line 36 "main.go"
+	VMOVUPS 30336(R14), Z0; VMOVUPS 25216(R14), Z1; VPTERNLOGD $0xfe, Z10, Z1, Z0; VMOVUPS Z0, 30336(R14); VMOVUPS 30400(R14), Z0
+#line 36 "main.go"
+	VMOVUPS 25280(R14), Z1; VPTERNLOGD $0xfe, Z11, Z1, Z0; VMOVUPS Z0, 30400(R14); VMOVUPS 30464(R14), Z0; VMOVUPS 25344(R14), Z1
+#line 36 "main.go"
+	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 30464(R14); VMOVUPS 30528(R14), Z0; VMOVUPS 25408(R14), Z1; VPTERNLOGD $0xfe, Z9, Z1, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 30528(R14); VMOVUPS 30592(R14), Z0; VMOVUPS 25472(R14), Z1; VPTERNLOGD $0xfe, Z12, Z1, Z0; VMOVUPS Z0, 30592(R14)
+#line 36 "main.go"
+	VMOVUPS 34624(R14), Z0; VPMOVZXDQ Y0, Z12; VMOVUPS 34624(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z11; VMOVUPS 34752(R14), Z0
+#line 36 "main.go"
+	VPMOVZXDQ Y0, Z10; VMOVUPS 34752(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z4; VMOVUPS 35520(R14), Z0; VPMOVZXDQ Y0, Z9
+#line 36 "main.go"
+	VMOVUPS 35520(R14), Z0; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z2; VMOVUPS 36032(R14), Z0; VPMOVZXDQ Y0, Z3; VMOVUPS 36032(R14), Z0
+#line 36 "main.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z1; VPMULLQ 37696(R14), Z12, Z13; VPMULLQ 37760(R14), Z11, Z14; VPMULLQ 37824(R14), Z10, Z15
+#line 36 "main.go"
+	VPMULLQ 37888(R14), Z4, Z0; VMOVUPS Z0, 27264(R14); VPMULLQ 37952(R14), Z9, Z0; VMOVUPS Z0, 27328(R14); VPMULLQ 38016(R14), Z2, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 27392(R14); VPMULLQ 38080(R14), Z3, Z0; VMOVUPS Z0, 27456(R14); VPMULLQ 38144(R14), Z1, Z0; VMOVUPS Z0, 27520(R14)
+#line 36 "main.go"
+	VMOVUPS 30144(R14), Z0; VPSRLQ $32, Z0, Z3; VMOVUPS 30208(R14), Z0; VPSRLQ $32, Z0, Z9; VMOVUPS 30272(R14), Z0; VPSRLQ $32, Z0, Z4
+#line 36 "main.go"
+	VMOVUPS 30336(R14), Z0; VPSRLQ $32, Z0, Z2; VMOVUPS 30400(R14), Z0; VPSRLQ $32, Z0, Z10; VMOVUPS 30464(R14), Z0; VPSRLQ $32, Z0, Z1
+#line 36 "main.go"
+	VMOVUPS 30528(R14), Z0; VPSRLQ $32, Z0, Z11; VMOVUPS 30592(R14), Z0; VPSRLQ $32, Z0, Z0
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z31; VPERMT2D Z9, Z31, Z3; VPERMT2D Z2, Z31, Z4; VPERMT2D Z1, Z31, Z10
+#line 36 "main.go"
+	VPERMT2D Z0, Z31, Z11; VMOVUPS 34624(R14), Z0; VPMULUDQ Z3, Z0, Z2; VPSHUFD $0xf5, 34624(R14), Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z0, Z1, Z9
+#line 36 "main.go"
+	KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K1; VPSHUFD $0xf5, Z2, K1, Z9; VMOVUPS 34752(R14), Z0; VPMULUDQ Z4, Z0, Z2
+#line 36 "main.go"
+	VPSHUFD $0xf5, 34752(R14), Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z0, Z1, Z4; VPSHUFD $0xf5, Z2, K1, Z4; VMOVUPS 35520(R14), Z0
+#line 36 "main.go"
+	VPMULUDQ Z10, Z0, Z3; VPSHUFD $0xf5, 35520(R14), Z1; VPSHUFD $0xf5, Z10, Z0; VPMULUDQ Z0, Z1, Z2; VPSHUFD $0xf5, Z3, K1, Z2
+#line 36 "main.go"
+	VMOVUPS 36032(R14), Z0; VPMULUDQ Z11, Z0, Z3; VPSHUFD $0xf5, 36032(R14), Z1; VPSHUFD $0xf5, Z11, Z0; VPMULUDQ Z0, Z1, Z1
+#line 36 "main.go"
+	VPSHUFD $0xf5, Z3, K1, Z1; VPMOVZXDQ Y9, Z10; VEXTRACTI64X4 $1, Z9, Y0; VPMOVZXDQ Y0, Z3; VPMOVZXDQ Y4, Z9; VEXTRACTI64X4 $1, Z4, Y0
+#line 36 "main.go"
+	VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y2, Z11; VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y1, Z12; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z1
+#line 36 "main.go"
+	VPADDQ Z10, Z13, Z13; VPADDQ Z3, Z14, Z0; VMOVUPS Z0, 15872(R14); VPADDQ Z9, Z15, Z0; VMOVUPS Z0, 15936(R14); VMOVUPS 27264(R14), Z0
+#line 36 "main.go"
+	VPADDQ Z4, Z0, Z0; VMOVUPS Z0, 16000(R14); VMOVUPS 27328(R14), Z0; VPADDQ Z11, Z0, Z0; VMOVUPS Z0, 16064(R14); VMOVUPS 27392(R14), Z0
+#line 36 "main.go"
+	VPADDQ Z2, Z0, Z0; VMOVUPS Z0, 16128(R14); VMOVUPS 27456(R14), Z0; VPADDQ Z12, Z0, Z0; VMOVUPS Z0, 16192(R14); VMOVUPS 27520(R14), Z0
+#line 36 "main.go"
+	VPADDQ Z1, Z0, Z0; VMOVUPS Z0, 16256(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z1; VPADDQ Z1, Z13, Z2
+#line 36 "main.go"
+	VMOVUPS 15872(R14), Z0; VPADDQ Z1, Z0, Z11; VMOVUPS 15936(R14), Z0; VPADDQ Z1, Z0, Z3; VMOVUPS 16000(R14), Z0; VPADDQ Z1, Z0, Z10
+#line 36 "main.go"
+	VMOVUPS 16064(R14), Z0; VPADDQ Z1, Z0, Z4; VMOVUPS 16128(R14), Z0; VPADDQ Z1, Z0, Z12; VMOVUPS 16192(R14), Z0; VPADDQ Z1, Z0, Z9
+#line 36 "main.go"
+	VMOVUPS 16256(R14), Z0; VPADDQ Z1, Z0, Z0; VPSRLQ $62, Z2, Z2; VPSRLQ $62, Z11, Z11; VPSRLQ $62, Z3, Z3; VPSRLQ $62, Z10, Z10
+#line 36 "main.go"
+	VPSRLQ $62, Z4, Z4; VPSRLQ $62, Z12, Z1; VPSRLQ $62, Z9, Z9; VPSRLQ $62, Z0, Z0; VPERMT2D Z11, Z31, Z2; VPERMT2D Z10, Z31, Z3
+#line 36 "main.go"
+	VPERMT2D Z1, Z31, Z4; VPERMT2D Z0, Z31, Z9; VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 31936(R14); VCVTDQ2PS Z3, Z0; VMOVUPS Z0, 32000(R14)
+#line 36 "main.go"
+	VCVTDQ2PS Z4, Z0; VMOVUPS Z0, 32064(R14); VCVTDQ2PS Z9, Z0; VMOVUPS Z0, 32128(R14); VPSLLQ $2, Z13, Z0; VMOVUPS Z0, 22848(R14)
+#line 36 "main.go"
+	VMOVUPS 15872(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22912(R14); VMOVUPS 15936(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 22976(R14)
+#line 36 "main.go"
+	VMOVUPS 16000(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 23040(R14); VMOVUPS 16064(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 23104(R14)
+#line 36 "main.go"
+	VMOVUPS 16128(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 23168(R14); VMOVUPS 16192(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 23232(R14)
+#line 36 "main.go"
+	VMOVUPS 16256(R14), Z0; VPSLLQ $2, Z0, Z0; VMOVUPS Z0, 23296(R14); VMOVUPS 22848(R14), Z0; VPSRAQ $40, Z0, Z10; VMOVUPS 22912(R14), Z0
+#line 36 "main.go"
+	VPSRAQ $40, Z0, Z11; VMOVUPS 22976(R14), Z0; VPSRAQ $40, Z0, Z4; VMOVUPS 23040(R14), Z0; VPSRAQ $40, Z0, Z9; VMOVUPS 23104(R14), Z0
+#line 36 "main.go"
+	VPSRAQ $40, Z0, Z2; VMOVUPS 23168(R14), Z0; VPSRAQ $40, Z0, Z3; VMOVUPS 23232(R14), Z0; VPSRAQ $40, Z0, Z1; VMOVUPS 23296(R14), Z0
+#line 36 "main.go"
+	VPSRAQ $40, Z0, Z0; VPERMT2D Z11, Z31, Z10; VPERMT2D Z9, Z31, Z4; VPERMT2D Z3, Z31, Z2; VPERMT2D Z0, Z31, Z1; VCVTDQ2PS Z10, Z3
+#line 36 "main.go"
+	VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z1, Z9; VSUBPS Z5, Z5, Z0; VMOVUPS Z0, 14784(R14); VSUBPS Z6, Z6, Z0; VMOVUPS Z0, 14848(R14)
+#line 36 "main.go"
+	VSUBPS Z7, Z7, Z0; VMOVUPS Z0, 14912(R14); VSUBPS Z8, Z8, Z0; VMOVUPS Z0, 14976(R14)
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z1; VMOVUPS 14784(R14), Z0; VFMADD231PS Z1, Z3, Z0; VMOVUPS Z0, 14784(R14)
+#line 36 "main.go"
+	VMOVUPS 14848(R14), Z0; VFMADD231PS Z1, Z4, Z0; VMOVUPS Z0, 14848(R14); VMOVUPS 14912(R14), Z0; VFMADD231PS Z1, Z2, Z0; VMOVUPS Z0, 14912(R14)
+#line 36 "main.go"
+	VMOVUPS 14976(R14), Z0; VFMADD231PS Z1, Z9, Z0; VMOVUPS Z0, 14976(R14); VMOVUPS 22848(R14), Z0; VPSRAQ $16, Z0, Z9; VMOVUPS 22912(R14), Z0
+#line 36 "main.go"
+	VPSRAQ $16, Z0, Z11; VMOVUPS 22976(R14), Z0; VPSRAQ $16, Z0, Z3; VMOVUPS 23040(R14), Z0; VPSRAQ $16, Z0, Z10; VMOVUPS 23104(R14), Z0
+#line 36 "main.go"
+	VPSRAQ $16, Z0, Z2; VMOVUPS 23168(R14), Z0; VPSRAQ $16, Z0, Z4; VMOVUPS 23232(R14), Z0; VPSRAQ $16, Z0, Z1; VMOVUPS 23296(R14), Z0
+#line 36 "main.go"
+	VPSRAQ $16, Z0, Z12; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z0; VPANDD Z0, Z9, Z9; VPANDD Z0, Z11, Z11; VPANDD Z0, Z3, Z3
+#line 36 "main.go"
+	VPANDD Z0, Z10, Z10; VPANDD Z0, Z2, Z2; VPANDD Z0, Z4, Z4; VPANDD Z0, Z1, Z1; VPANDD Z0, Z12, Z0; VPERMT2D Z11, Z31, Z9; VPERMT2D Z10, Z31, Z3
+#line 36 "main.go"
+	VPERMT2D Z4, Z31, Z2; VPERMT2D Z0, Z31, Z1; VCVTDQ2PS Z9, Z0; VCVTDQ2PS Z3, Z3; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z1, Z4
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z1; VMULPS Z1, Z0, Z0; VMOVUPS Z0, 41600(R14); VMULPS Z1, Z3, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 13056(R14); VMULPS Z1, Z2, Z0; VMOVUPS Z0, 13120(R14); VMULPS Z1, Z4, Z0; VMOVUPS Z0, 13184(R14); VMOVUPS 14784(R14), Z0
+#line 36 "main.go"
+	VADDPS 41600(R14), Z0, Z0; VMOVUPS Z0, 13760(R14); VMOVUPS 14848(R14), Z0; VADDPS 13056(R14), Z0, Z0; VMOVUPS Z0, 13824(R14)
+#line 36 "main.go"
+	VMOVUPS 14912(R14), Z0; VADDPS 13120(R14), Z0, Z0; VMOVUPS Z0, 13888(R14); VMOVUPS 14976(R14), Z0; VADDPS 13184(R14), Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 13952(R14); VMOVUPS 13760(R14), Z0; VSUBPS 14784(R14), Z0, Z9; VMOVUPS 13824(R14), Z0; VSUBPS 14848(R14), Z0, Z10
+#line 36 "main.go"
+	VMOVUPS 13888(R14), Z0; VSUBPS 14912(R14), Z0, Z11; VMOVUPS 13952(R14), Z0; VSUBPS 14976(R14), Z0, Z12; VMOVUPS 13760(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z9, Z0, Z1; VMOVUPS 13824(R14), Z0; VSUBPS Z10, Z0, Z2; VMOVUPS 13888(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 13952(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z12, Z0, Z4; VMOVUPS 14784(R14), Z0; VSUBPS Z1, Z0, Z13; VMOVUPS 14848(R14), Z0; VSUBPS Z2, Z0, Z14; VMOVUPS 14912(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z3, Z0, Z15; VMOVUPS 14976(R14), Z0; VSUBPS Z4, Z0, Z30; VMOVUPS 41600(R14), Z0; VSUBPS Z9, Z0, Z1; VMOVUPS 13056(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z10, Z0, Z2; VMOVUPS 13120(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 13184(R14), Z0; VSUBPS Z12, Z0, Z4; VADDPS Z1, Z13, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 26304(R14); VADDPS Z2, Z14, Z0; VMOVUPS Z0, 26368(R14); VADDPS Z3, Z15, Z0; VMOVUPS Z0, 26432(R14); VADDPS Z4, Z30, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 26496(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z1; VMOVUPS 22848(R14), Z0; VPANDD Z1, Z0, Z11
+#line 36 "main.go"
+	VMOVUPS 22912(R14), Z0; VPANDD Z1, Z0, Z12; VMOVUPS 22976(R14), Z0; VPANDD Z1, Z0, Z9; VMOVUPS 23040(R14), Z0; VPANDD Z1, Z0, Z10
+#line 36 "main.go"
+	VMOVUPS 23104(R14), Z0; VPANDD Z1, Z0, Z4; VMOVUPS 23168(R14), Z0; VPANDD Z1, Z0, Z3; VMOVUPS 23232(R14), Z0; VPANDD Z1, Z0, Z2
+#line 36 "main.go"
+	VMOVUPS 23296(R14), Z0; VPANDD Z1, Z0, Z0; VPERMT2D Z12, Z31, Z11; VPERMT2D Z10, Z31, Z9; VPERMT2D Z3, Z31, Z4; VPERMT2D Z0, Z31, Z2
+#line 36 "main.go"
+	VCVTDQ2PS Z11, Z0; VCVTDQ2PS Z9, Z3; VCVTDQ2PS Z4, Z4; VCVTDQ2PS Z2, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z1
+#line 36 "main.go"
+	VMULPS Z1, Z0, Z30; VMULPS Z1, Z3, Z31; VMULPS Z1, Z4, Z0; VMOVUPS Z0, 13248(R14); VMULPS Z1, Z2, Z0; VMOVUPS Z0, 13312(R14)
+#line 36 "main.go"
+	VMOVUPS 13760(R14), Z0; VADDPS Z30, Z0, Z0; VMOVUPS Z0, 14272(R14); VMOVUPS 13824(R14), Z0; VADDPS Z31, Z0, Z0; VMOVUPS Z0, 14336(R14)
+#line 36 "main.go"
+	VMOVUPS 13888(R14), Z0; VADDPS 13248(R14), Z0, Z0; VMOVUPS Z0, 14400(R14); VMOVUPS 13952(R14), Z0; VADDPS 13312(R14), Z0, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 14464(R14); VMOVUPS 14272(R14), Z0; VSUBPS 13760(R14), Z0, Z14; VMOVUPS 14336(R14), Z0; VSUBPS 13824(R14), Z0, Z10
+#line 36 "main.go"
+	VMOVUPS 14400(R14), Z0; VSUBPS 13888(R14), Z0, Z11; VMOVUPS 14464(R14), Z0; VSUBPS 13952(R14), Z0, Z12; VMOVUPS 14272(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z14, Z0, Z1; VMOVUPS 14336(R14), Z0; VSUBPS Z10, Z0, Z2; VMOVUPS 14400(R14), Z0; VSUBPS Z11, Z0, Z3; VMOVUPS 14464(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z12, Z0, Z4; VMOVUPS 13760(R14), Z0; VSUBPS Z1, Z0, Z15; VMOVUPS 13824(R14), Z0; VSUBPS Z2, Z0, Z13; VMOVUPS 13888(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z3, Z0, Z9; VMOVUPS 13952(R14), Z0; VSUBPS Z4, Z0, Z4; VSUBPS Z14, Z30, Z2; VSUBPS Z10, Z31, Z3; VMOVUPS 13248(R14), Z0
+#line 36 "main.go"
+	VSUBPS Z11, Z0, Z1; VMOVUPS 13312(R14), Z0; VSUBPS Z12, Z0, Z0; VADDPS Z2, Z15, Z2; VADDPS Z3, Z13, Z3; VADDPS Z1, Z9, Z1; VADDPS Z0, Z4, Z4
+#line 36 "main.go"
+	VMOVUPS 26304(R14), Z0; VADDPS Z2, Z0, Z14; VMOVUPS 26368(R14), Z0; VADDPS Z3, Z0, Z15; VMOVUPS 26432(R14), Z0; VADDPS Z1, Z0, Z30
+#line 36 "main.go"
+	VMOVUPS 26496(R14), Z0; VADDPS Z4, Z0, Z31; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VPTERNLOGD $0x6a, Z0, Z1, Z5; VPTERNLOGD $0x6a, Z0, Z1, Z6
+#line 36 "main.go"
+	VPTERNLOGD $0x6a, Z0, Z1, Z7; VPTERNLOGD $0x6a, Z0, Z1, Z8; VMOVUPS 31936(R14), Z0; VMULPS Z5, Z0, Z2; VMOVUPS 32000(R14), Z0
+#line 36 "main.go"
+	VMULPS Z6, Z0, Z3; VMOVUPS 32064(R14), Z0; VMULPS Z7, Z0, Z4; VMOVUPS 32128(R14), Z0; VMULPS Z8, Z0, Z9
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z1; VADDPS Z1, Z2, Z0; VMOVUPS Z0, 23616(R14); VADDPS Z1, Z3, Z0
+#line 36 "main.go"
+	VMOVUPS Z0, 23680(R14); VADDPS Z1, Z4, Z0; VMOVUPS Z0, 23744(R14); VADDPS Z1, Z9, Z0; VMOVUPS Z0, 23808(R14); VMOVUPS 14272(R14), Z0
+#line 36 "main.go"
+	VADDPS Z14, Z0, Z13; VMOVUPS 14336(R14), Z0; VADDPS Z15, Z0, Z12; VMOVUPS 14400(R14), Z0; VADDPS Z30, Z0, Z11; VMOVUPS 14464(R14), Z0
+#line 36 "main.go"
+	VADDPS Z31, Z0, Z10; VSUBPS 14272(R14), Z13, Z0; VSUBPS 14336(R14), Z12, Z1; VSUBPS 14400(R14), Z11, Z2; VSUBPS 14464(R14), Z10, Z3
+#line 36 "main.go"
+	VSUBPS Z0, Z14, Z0; VMOVUPS Z0, 41472(R14); VSUBPS Z1, Z15, Z0; VMOVUPS Z0, 15232(R14); VSUBPS Z2, Z30, Z0; VMOVUPS Z0, 15296(R14)
+#line 36 "main.go"
+	VSUBPS Z3, Z31, Z0; VMOVUPS Z0, 15360(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z1; VMULPS Z1, Z13, Z14
+#line 36 "main.go"
+	VMULPS Z1, Z12, Z15; VMULPS Z1, Z11, Z30; VMULPS Z1, Z10, Z31; VMOVUPS Z14, Z9; VFMSUB231PS Z1, Z13, Z9; VMOVUPS Z15, Z4
+#line 36 "main.go"
+	VFMSUB231PS Z1, Z12, Z4; VMOVUPS Z30, Z3; VFMSUB231PS Z1, Z11, Z3; VMOVUPS Z31, Z2; VFMSUB231PS Z1, Z10, Z2; VMOVUPS 41472(R14), Z0
+#line 36 "main.go"
+	VFMADD231PS Z1, Z0, Z9; VMOVUPS 15232(R14), Z0; VFMADD231PS Z1, Z0, Z4; VMOVUPS 15296(R14), Z0; VFMADD231PS Z1, Z0, Z3; VMOVUPS 15360(R14), Z0
+#line 36 "main.go"
+	VFMADD231PS Z1, Z0, Z2; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1640(SB), Z0; VFMADD231PS Z0, Z13, Z9; VFMADD231PS Z0, Z12, Z4
+#line 36 "main.go"
+	VFMADD231PS Z0, Z11, Z3; VFMADD231PS Z0, Z10, Z2; VADDPS Z9, Z14, Z0; VADDPS Z4, Z15, Z1; VADDPS Z3, Z30, Z3; VADDPS Z2, Z31, Z2
+#line 36 "main.go"
+	VMULPS Z0, Z5, Z0; VMULPS Z1, Z6, Z1; VMULPS Z3, Z7, Z3; VMULPS Z2, Z8, Z2; VPBLENDMD 23616(R14), Z25, K7, Z25
+#line 36 "main.go"
+	VPBLENDMD 23680(R14), Z24, K6, Z24; VPBLENDMD 23744(R14), Z23, K4, Z23; VPBLENDMD 23808(R14), Z22, K3, Z22; VPBLENDMD Z0, Z21, K7, Z21
+#line 36 "main.go"
+	VPBLENDMD Z1, Z18, K6, Z18; VPBLENDMD Z3, Z17, K4, Z17; VPBLENDMD Z2, Z16, K3, Z16; JMP l53
+l55:
+#line 36 "main.go"
+	VMOVNTPS Z6, (SI)(R9*8); VMOVNTPS Z7, 64(SI)(R9*8); VMOVNTPS Z5, 128(SI)(R9*8); VMOVNTPS Z9, 192(SI)(R9*8); VMOVNTPS Z2, 256(SI)(R9*8)
+#line 36 "main.go"
+	VMOVNTPS Z11, 320(SI)(R9*8); VMOVNTPS Z1, 384(SI)(R9*8); VMOVNTPS Z13, 448(SI)(R9*8); JMP l35
+l57:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	SUBQ 8(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 8(R14), SI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 8(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l35
-l49:
+	ADDQ 8(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l34
+l60:
 #line 33 "main.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l52; MOVQ $16, R9; VMOVUPS volley_scatterKernel_AVX512Data<>+0(SB), Z18
-#line 35 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+256(SB), Z17
+	MOVQ 32(SP), SI; CMPQ R9, SI; JGE l63; MOVQ $16, R8; VMOVUPS volley_scatterKernel_AVX512Data<>+0(SB), Z12
 #line 35 "main.go"
 	MOVQ args+8(FP), DI
 #line 35 "main.go"
-	MOVQ (DI), BX; ANDQ $2147483647, BX; MOVQ $-1, CX; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
+	MOVQ (DI), CX; MOVQ $-1, BX
 #line 35 "main.go"
-	VPBROADCASTD CX, Z0; VMOVUPS Z0, 6080(R14); VPSHUFD $0xf5, 6080(R14), Z0; VMOVUPS Z0, 7680(R14)
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL BX, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL CX; MOVQ AX, BX
 #line 35 "main.go"
-	KMOVQ volley_scatterKernel_AVX512Data<>+264(SB), K2; VPBROADCASTD BX, Z16; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+272(SB), Z0
+	VPBROADCASTD BX, Z0; VMOVUPS Z0, 6784(R14); VPSHUFD $0xf5, 6784(R14), Z0; VMOVUPS Z0, 8384(R14)
 #line 35 "main.go"
-	VMOVUPS Z0, 7616(R14)
+	KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K2; VPBROADCASTD CX, Z16; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+256(SB), Z0
+#line 35 "main.go"
+	VMOVUPS Z0, 8320(R14)
 #line 36 "main.go"
-	VMOVUPS volley_scatterKernel_AVX512Data<>+280(SB), Z0; VMOVUPS Z0, 7552(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+344(SB), Z0
+	VMOVUPS volley_scatterKernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 8256(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+328(SB), Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 7488(R14); VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z14; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+792(SB), Z9
+	VMOVUPS Z0, 8192(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+776(SB), Z9; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+784(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+800(SB), Z0; VMOVUPS Z0, 7424(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+808(SB), Z10
+	VMOVUPS Z0, 8128(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+800(SB), Z10; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+808(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+816(SB), Z0; VMOVUPS Z0, 7360(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+824(SB), Z0
+	VMOVUPS Z0, 8064(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+816(SB), Z0; VMOVUPS Z0, 8000(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 7296(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+832(SB), Z0; VMOVUPS Z0, 7232(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+824(SB), Z0; VMOVUPS Z0, 7936(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+832(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+840(SB), Z0; VMOVUPS Z0, 7168(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+848(SB), Z0
+	VMOVUPS Z0, 7872(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+840(SB), Z0; VMOVUPS Z0, 7808(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 7104(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+856(SB), Z0; VMOVUPS Z0, 7040(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+848(SB), Z0; VMOVUPS Z0, 7744(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+856(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+864(SB), Z0; VMOVUPS Z0, 6976(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+872(SB), Z0
+	VMOVUPS Z0, 7680(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+864(SB), Z0; VMOVUPS Z0, 7616(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 6912(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+880(SB), Z0; VMOVUPS Z0, 6848(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+872(SB), Z0; VMOVUPS Z0, 7552(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+880(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+888(SB), Z0; VMOVUPS Z0, 6784(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+896(SB), Z0
+	VMOVUPS Z0, 7488(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+888(SB), Z0; VMOVUPS Z0, 7424(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 6720(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+904(SB), Z0; VMOVUPS Z0, 6656(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+896(SB), Z0; VMOVUPS Z0, 7360(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+904(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+912(SB), Z0; VMOVUPS Z0, 6592(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+920(SB), Z0
+	VMOVUPS Z0, 7296(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+912(SB), Z0; VMOVUPS Z0, 7232(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 6528(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+928(SB), Z0; VMOVUPS Z0, 6464(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+920(SB), Z0; VMOVUPS Z0, 7168(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+928(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+936(SB), Z0; VMOVUPS Z0, 6400(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+944(SB), Z0
+	VMOVUPS Z0, 7104(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+936(SB), Z0; VMOVUPS Z0, 7040(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 6336(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+952(SB), Z0; VMOVUPS Z0, 6272(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+944(SB), Z0; VMOVUPS Z0, 6976(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+952(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+960(SB), Z0; VMOVUPS Z0, 6208(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0
+	VMOVUPS Z0, 6912(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+960(SB), Z0; VMOVUPS Z0, 6848(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 6144(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VMOVUPS Z0, 6016(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0; VMOVUPS Z0, 6720(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0; VMOVUPS Z0, 5952(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0
+	VMOVUPS Z0, 6656(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z0; VMOVUPS Z0, 6592(R14)
 #line 36 "main.go"
-	VMOVUPS Z0, 5888(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z11
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z11; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z0, 5824(R14)
+	VMOVUPS Z0, 6528(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VMOVUPS Z0, 6464(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z0, 5760(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z0; VMOVUPS Z0, 6400(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VMOVUPS Z0, 5696(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z0; VMOVUPS Z0, 6336(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VMOVUPS Z0, 5632(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z0; VMOVUPS Z0, 6272(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VMOVUPS Z0, 5568(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z0; VMOVUPS Z0, 6208(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VMOVUPS Z0, 5504(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z0; VMOVUPS Z0, 6144(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VMOVUPS Z0, 5440(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z0; VMOVUPS Z0, 6080(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VMOVUPS Z0, 5376(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z0; VMOVUPS Z0, 6016(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VMOVUPS Z0, 5312(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VMOVUPS Z0, 5952(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VMOVUPS Z0, 5248(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VMOVUPS Z0, 5888(R14); VPXORD X14, X14, X14
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1088(SB), Z0; VMOVUPS Z0, 5184(R14); VPXORD X13, X13, X13
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1088(SB), Z0; VMOVUPS Z0, 5824(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1096(SB), Z0; VMOVUPS Z0, 5120(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1096(SB), Z0; VMOVUPS Z0, 5760(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1104(SB), Z0; VMOVUPS Z0, 5056(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1104(SB), Z0; VMOVUPS Z0, 5696(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z31; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z15
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z15; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z31
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1128(SB), Z30; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1136(SB), Z29
 #line 36 "main.go"
@@ -3543,287 +5019,287 @@ l49:
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1184(SB), Z22; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1192(SB), Z21
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1200(SB), Z20; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1208(SB), Z19; MOVQ 8(DI), CX
-l54:
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1200(SB), Z20; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1208(SB), Z19
+#line 36 "main.go"
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1288(SB), Z18; VMOVUPS volley_scatterKernel_AVX512Data<>+1352(SB), Z17; MOVQ 8(DI), CX
+l65:
 #line 33 "main.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z18, K3
+	MOVQ SI, BX; SUBQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K3
 #line 35 "main.go"
-	VPBROADCASTD R8, Z0; VPADDD Z18, Z0, Z3; VPANDD Z17, Z3, Z1; VPMULUDQ 6080(R14), Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ 7680(R14), Z0, Z0
+	VPBROADCASTD R9, Z0; VPADDD Z12, Z0, Z2; VPMULUDQ 6784(R14), Z2, Z1; VPSHUFD $0xf5, Z2, Z5; VPMULUDQ 8384(R14), Z5, Z0
 #line 35 "main.go"
-	VPSHUFD $0xf5, Z2, K2, Z0; VPMULLD Z0, Z16, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z16, Z0, Z1; VPMINUD Z1, Z0, Z0; VCVTDQ2PS Z0, Z0
+	VPSHUFD $0xf5, Z1, K2, Z0; VPMULLD Z0, Z16, Z0; VPSUBD Z0, Z2, Z0; VPSUBD Z16, Z0, Z1; VPMINUD Z1, Z0, Z0; VCVTDQ2PS Z0, Z0
 #line 35 "main.go"
-	VMULPS 7616(R14), Z0, Z12
+	VMULPS 8320(R14), Z0, Z13
 #line 36 "main.go"
-	VPBROADCASTQ R8, Z0; VPADDQ 7552(R14), Z0, Z1; VPADDQ 7488(R14), Z0, Z2; VPSRLQ $32, Z1, Z0; VPSRLQ $32, Z2, Z1; VPERMT2D Z1, Z14, Z0
+	VPBROADCASTQ R9, Z0; VPADDQ 8256(R14), Z0, Z1; VPADDQ 8192(R14), Z0, Z0; VPSRLQ $32, Z1, Z1; VPSRLQ $32, Z0, Z3
 #line 36 "main.go"
-	VPMULLD Z9, Z3, Z4; VPXORD 7424(R14), Z0, Z1; VPMULUDQ Z9, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0
+	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z3, Z0, Z1; VPMULLD Z9, Z2, Z4; VPXORD 8128(R14), Z1, Z1; VPMULUDQ Z9, Z2, Z2
 #line 36 "main.go"
-	VPMULLD Z9, Z1, Z5; VPMULLD Z10, Z0, Z6; VPMULUDQ Z10, Z0, Z2; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0
+	VPMULUDQ Z9, Z5, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPMULLD Z9, Z1, Z5; VPMULLD Z10, Z0, Z6; VPMULUDQ Z10, Z0, Z2; VPSHUFD $0xf5, Z0, Z0
 #line 36 "main.go"
-	VPXORD 7360(R14), Z0, Z2; VPMULUDQ Z9, Z1, Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z3, K2, Z0
+	VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPXORD 8064(R14), Z0, Z2; VPMULUDQ Z9, Z1, Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z9, Z0, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 7296(R14), Z0, Z4; VPMULLD Z9, Z2, Z3; VPMULLD Z10, Z4, Z7; VPMULUDQ Z10, Z4, Z1; VPSHUFD $0xf5, Z4, Z0
+	VPSHUFD $0xf5, Z3, K2, Z0; VPTERNLOGD $0x96, 8000(R14), Z0, Z4; VPMULLD Z9, Z2, Z3; VPMULLD Z10, Z4, Z7; VPMULUDQ Z10, Z4, Z1
 #line 36 "main.go"
-	VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7232(R14), Z0, Z6; VPMULUDQ Z9, Z2, Z1; VPSHUFD $0xf5, Z2, Z0
+	VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7936(R14), Z0, Z6; VPMULUDQ Z9, Z2, Z1
 #line 36 "main.go"
-	VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7168(R14), Z0, Z5; VPMULLD Z9, Z6, Z2; VPMULLD Z10, Z5, Z8
+	VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7872(R14), Z0, Z5; VPMULLD Z9, Z6, Z2
 #line 36 "main.go"
-	VPMULUDQ Z10, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7104(R14), Z0, Z7
+	VPMULLD Z10, Z5, Z8; VPMULUDQ Z10, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0
 #line 36 "main.go"
-	VPMULUDQ Z9, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7040(R14), Z0, Z3
+	VPTERNLOGD $0x96, 7808(R14), Z0, Z7; VPMULUDQ Z9, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0
 #line 36 "main.go"
-	VPMULLD Z9, Z7, Z4; VPMULLD Z10, Z3, Z5; VPMULUDQ Z10, Z3, Z1; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0
+	VPTERNLOGD $0x96, 7744(R14), Z0, Z3; VPMULLD Z9, Z7, Z4; VPMULLD Z10, Z3, Z5; VPMULUDQ Z10, Z3, Z1; VPSHUFD $0xf5, Z3, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 6976(R14), Z0, Z8; VPMULUDQ Z9, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0
+	VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7680(R14), Z0, Z8; VPMULUDQ Z9, Z7, Z1; VPSHUFD $0xf5, Z7, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 6912(R14), Z0, Z2; VPMULLD Z9, Z8, Z7; VPMULLD Z10, Z2, Z3; VPMULUDQ Z10, Z2, Z1; VPSHUFD $0xf5, Z2, Z0
+	VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7616(R14), Z0, Z2; VPMULLD Z9, Z8, Z7; VPMULLD Z10, Z2, Z3
 #line 36 "main.go"
-	VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 6848(R14), Z0, Z5; VPMULUDQ Z9, Z8, Z1; VPSHUFD $0xf5, Z8, Z0
+	VPMULUDQ Z10, Z2, Z1; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7552(R14), Z0, Z5
 #line 36 "main.go"
-	VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 6784(R14), Z0, Z4; VPMULLD Z9, Z5, Z8; VPMULLD Z10, Z4, Z6
+	VPMULUDQ Z9, Z8, Z1; VPSHUFD $0xf5, Z8, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 7488(R14), Z0, Z4
 #line 36 "main.go"
-	VPMULUDQ Z10, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 6720(R14), Z0, Z3
+	VPMULLD Z9, Z5, Z8; VPMULLD Z10, Z4, Z6; VPMULUDQ Z10, Z4, Z1; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0
 #line 36 "main.go"
-	VPMULUDQ Z9, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0; VPTERNLOGD $0x96, 6656(R14), Z0, Z7
+	VPTERNLOGD $0x96, 7424(R14), Z0, Z3; VPMULUDQ Z9, Z5, Z1; VPSHUFD $0xf5, Z5, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z1, K2, Z0
 #line 36 "main.go"
-	VPMULLD Z9, Z3, Z1; VPMULUDQ Z10, Z7, Z2; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0
+	VPTERNLOGD $0x96, 7360(R14), Z0, Z7; VPMULLD Z9, Z3, Z1; VPMULUDQ Z10, Z7, Z2; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z10, Z0, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 6592(R14), Z0, Z6; VPMULUDQ Z9, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0
+	VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, 7296(R14), Z0, Z6; VPMULUDQ Z9, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z9, Z0, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x96, 6528(R14), Z0, Z8; VPMULLD Z10, Z8, Z3; VPMULUDQ Z9, Z6, Z2; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z9, Z0, Z0
+	VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, 7232(R14), Z0, Z8; VPMULLD Z10, Z8, Z3; VPMULUDQ Z9, Z6, Z2; VPSHUFD $0xf5, Z6, Z0
 #line 36 "main.go"
-	VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, 6464(R14), Z0, Z1; VPMULLD Z10, Z1, Z4; VPMULUDQ Z10, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
+	VPMULUDQ Z9, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, 7168(R14), Z0, Z1; VPMULLD Z10, Z1, Z4; VPMULUDQ Z10, Z1, Z2
 #line 36 "main.go"
-	VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, 6400(R14), Z0, Z3; VPANDD 6336(R14), Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z10, Z0, Z0; VPSHUFD $0xf5, Z2, K2, Z0; VPTERNLOGD $0x96, 7104(R14), Z0, Z3; VPANDD 7040(R14), Z3, Z0
 #line 36 "main.go"
-	VMOVUPS 6272(R14), Z5; VFMADD213PS 6208(R14), Z0, Z5; VPSRLD $16, Z3, Z0; VCVTDQ2PS Z0, Z0; VFMADD231PS 6144(R14), Z0, Z5; VPSRLD $8, Z4, Z0
+	VCVTDQ2PS Z0, Z0; VMOVUPS 6976(R14), Z5; VFMADD213PS 6912(R14), Z0, Z5; VPSRLD $16, Z3, Z0; VCVTDQ2PS Z0, Z0; VFMADD231PS 6848(R14), Z0, Z5
 #line 36 "main.go"
-	VCVTDQ2PS Z0, Z0; VMULPS 6016(R14), Z0, Z4; VPADDD 5952(R14), Z5, Z0; VPANDD 5888(R14), Z0, Z1; VPSUBD Z1, Z5, Z1; VSUBPS Z11, Z1, Z2
+	VPSRLD $8, Z4, Z0; VCVTDQ2PS Z0, Z0; VMULPS 6720(R14), Z0, Z4; VPADDD 6656(R14), Z5, Z0; VPANDD 6592(R14), Z0, Z1; VPSUBD Z1, Z5, Z1
 #line 36 "main.go"
-	VPSRAD $23, Z0, Z0; VCVTDQ2PS Z0, Z3; VMOVUPS 5824(R14), Z0; VFMADD213PS 5760(R14), Z2, Z0; VFMADD213PS 5696(R14), Z2, Z0
+	VSUBPS Z11, Z1, Z2; VPSRAD $23, Z0, Z0; VCVTDQ2PS Z0, Z3; VMOVUPS 6528(R14), Z0; VFMADD213PS 6464(R14), Z2, Z0; VFMADD213PS 6400(R14), Z2, Z0
 #line 36 "main.go"
-	VFMADD213PS 5632(R14), Z2, Z0; VFMADD213PS 5568(R14), Z2, Z0; VFMADD213PS 5504(R14), Z2, Z0; VFMADD213PS 5440(R14), Z2, Z0
+	VFMADD213PS 6336(R14), Z2, Z0; VFMADD213PS 6272(R14), Z2, Z0; VFMADD213PS 6208(R14), Z2, Z0; VFMADD213PS 6144(R14), Z2, Z0
 #line 36 "main.go"
-	VFMADD213PS 5376(R14), Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS 5312(R14), Z3, Z2; VPADDD 5248(R14), Z5, Z0
+	VFMADD213PS 6080(R14), Z2, Z0; VMULPS Z2, Z2, Z1; VFMADD231PS Z0, Z1, Z2; VFMADD231PS 6016(R14), Z3, Z2; VPADDD 5952(R14), Z5, Z0
 #line 36 "main.go"
-	VPCMPD $1, 5184(R14), Z0, K3, K1; KORTESTW K1, K1; JNE l58
-l57:
+	VPCMPD $1, 5888(R14), Z0, K3, K1; KORTESTW K1, K1; JNE l69
+l68:
 #line 36 "main.go"
-	VMULPS 5120(R14), Z2, Z0; VSQRTPS Z0, Z6; VMULPS 5056(R14), Z4, Z2; VMOVUPS Z31, Z5; VFMADD213PS Z15, Z2, Z5; VSUBPS Z15, Z5, Z0
+	VMULPS 5824(R14), Z2, Z0; VSQRTPS Z0, Z6; VMULPS 5760(R14), Z4, Z2; VMOVUPS 5696(R14), Z5; VFMADD213PS Z15, Z2, Z5; VSUBPS Z15, Z5, Z0
 #line 36 "main.go"
-	VMOVUPS Z2, Z4; VFMADD231PS Z30, Z0, Z4; VFMADD231PS Z29, Z0, Z4; VFMADD231PS Z28, Z0, Z4; VPANDD Z17, Z2, Z1; VPCMPD $1, Z1, Z27, K3, K1
+	VMOVUPS Z2, Z4; VFMADD231PS Z31, Z0, Z4; VFMADD231PS Z30, Z0, Z4; VFMADD231PS Z29, Z0, Z4; VPANDD Z28, Z2, Z1; VPCMPD $1, Z1, Z27, K3, K1
 #line 36 "main.go"
-	KORTESTW K1, K1; JNE l62
-l61:
+	KORTESTW K1, K1; JNE l73
+l72:
 #line 36 "main.go"
 	VMULPS Z4, Z4, Z0; VMOVUPS Z26, Z1; VFMADD213PS Z25, Z0, Z1; VFMADD213PS Z24, Z0, Z1; VFMADD213PS Z23, Z0, Z1; VMOVUPS Z0, Z2
 #line 36 "main.go"
-	VFMADD213PS Z13, Z4, Z2; VFMADD231PS Z2, Z1, Z4; VMOVUPS Z22, Z1; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z19, Z0, Z1
+	VFMADD213PS Z14, Z4, Z2; VFMADD231PS Z2, Z1, Z4; VMOVUPS Z22, Z1; VFMADD213PS Z21, Z0, Z1; VFMADD213PS Z20, Z0, Z1; VFMADD213PS Z19, Z0, Z1
 #line 36 "main.go"
-	VFMADD213PS Z13, Z11, Z0; VFMADD213PS Z11, Z1, Z0; VPSLLD $31, Z5, Z1; VPCMPD $1, Z13, Z1, K1; VPBLENDMD Z0, Z4, K1, Z2; VPSRLD $1, Z5, Z1
+	VFMADD213PS Z14, Z11, Z0; VFMADD213PS Z11, Z1, Z0; VPSLLD $31, Z5, Z1; VPCMPD $1, Z14, Z1, K1; VPBLENDMD Z0, Z4, K1, Z2; VPSRLD $1, Z5, Z1
 #line 36 "main.go"
 	VPSLLD $31, Z1, Z1; VPXORD Z1, Z2, Z3; VADDPS Z11, Z5, Z1; VPBLENDMD Z4, Z0, K1, Z2; VPSRLD $1, Z1, Z0; VPSLLD $31, Z0, Z0; VPXORD Z0, Z2, Z0
 #line 36 "main.go"
-	VMULPS Z3, Z6, Z1; VMULPS Z0, Z6, Z0; VADDPS Z0, Z12, Z0; VADDPS Z1, Z12, Z1; LEAQ (CX)(R8*8), BX
+	VMULPS Z3, Z6, Z1; VMULPS Z0, Z6, Z0; VADDPS Z0, Z13, Z2; VADDPS Z1, Z13, Z0; VMOVUPS Z2, Z1; VPERMT2D Z0, Z18, Z1; VPERMT2D Z0, Z17, Z2
 #line 36 "main.go"
-	KMOVW K3, K1; VPSCATTERDD Z0, K1, (BX)(Z14*4); KMOVW K3, K1; VPSCATTERDD Z1, K1, 4(BX)(Z14*4)
-#line 33 "main.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l53; SUBQ $1442, R12; JGE l54; JMP l63
-l53:
-l52:
-#line 33 "main.go"
-	MOVQ R13, R8; JMP l50
-l58:
+	SHLQ $1, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z12, K1; VMOVDQU32 Z1, K1, (CX)(R9*8); LEAQ -16(BX), BX; VPBROADCASTD BX, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0; VCMPPS $1, Z0, Z5, K4
+	VPCMPD $1, Z0, Z12, K1; VMOVDQU32 Z2, K1, 64(CX)(R9*8)
+#line 33 "main.go"
+	LEAQ 16(R9), R9; CMPQ R9, SI; JGE l64; SUBQ $1079, R13; JGE l65; JMP l74
+l64:
+l63:
+#line 33 "main.go"
+	MOVQ 32(SP), R9; JMP l61
+l69:
+#line 36 "main.go"
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VCMPPS $1, Z0, Z5, K4
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1424(SB), Z0; VMULPS Z0, Z5, Z0; VPBLENDMD Z0, Z5, K4, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z1; VPADDD Z1, Z0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z1
 #line 36 "main.go"
-	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0
+	VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1
 #line 36 "main.go"
-	VCVTDQ2PS Z0, Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K4, Z6
+	VCVTDQ2PS Z1, Z6; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1432(SB), Z1; VSUBPS Z1, Z6, K4, Z6
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1008(SB), Z3
 #line 36 "main.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1016(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1024(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1032(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1040(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1048(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3; VFMADD231PS Z0, Z3, Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1056(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1064(SB), Z1; VFMADD231PS Z1, Z6, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z0; VCMPPS $0, Z0, Z5, K4; VPBLENDMD Z5, Z1, K4, Z6; VPXORD X0, X0, X0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1440(SB), Z1; VCMPPS $0, Z1, Z5, K4; VPBLENDMD Z5, Z0, K4, Z6; VPXORD X0, X0, X0
 #line 36 "main.go"
-	VCMPPS $0, Z0, Z5, K4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z1
+	VCMPPS $0, Z0, Z5, K4; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+984(SB), Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1448(SB), Z1
 #line 36 "main.go"
-	VPBLENDMD Z3, Z1, K4, Z1; VCMPPS $1, Z5, Z0, K4; VPBLENDMD Z6, Z1, K4, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l57
-l62:
+	VPBLENDMD Z3, Z1, K4, Z1; VCMPPS $1, Z5, Z0, K4; VPBLENDMD Z6, Z1, K4, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l68
+l73:
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1456(SB), Z0; VPANDD Z0, Z2, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1080(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1456(SB), Z0; VPANDD Z0, Z2, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1072(SB), Z0
 #line 36 "main.go"
-	VPADDD Z0, Z3, Z0; VMOVUPS Z0, 26368(R14); VPSRLD $23, Z1, Z0; VMOVUPS Z0, 27840(R14)
+	VPADDD Z0, Z3, Z0; VMOVUPS Z0, 39936(R14); VPSRLD $23, Z1, Z0; VMOVUPS Z0, 41792(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z1; VMOVUPS 27840(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1464(SB), Z1; VMOVUPS 41792(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 26880(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 26752(R14)
+	VMOVUPS Z0, 40448(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 40320(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 26880(R14), Z0, Z0; VMOVUPS Z0, 27072(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 40448(R14), Z0, Z0; VMOVUPS Z0, 40640(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 26752(R14), Z0, Z0; VMOVUPS Z0, 27136(R14); VPXORD X0, X0, X0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ 40320(R14), Z0, Z0; VMOVUPS Z0, 40704(R14); VPXORD X0, X0, X0
 #line 36 "main.go"
-	VPSUBD 27840(R14), Z0, Z0; VMOVUPS Z0, 26240(R14); VMOVUPS 26240(R14), Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z1
+	VPSUBD 41792(R14), Z0, Z0; VMOVUPS Z0, 39808(R14); VMOVUPS 39808(R14), Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z1
 #line 36 "main.go"
-	VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0
+	VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0; VPSRLVD Z1, Z0, Z1; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 38976(R14)
 #line 36 "main.go"
-	VPSRLVQ Z1, Z0, Z0; VMOVUPS Z0, 25088(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z3, Z0, Z0
+	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 38784(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z1
 #line 36 "main.go"
-	VMOVUPS Z0, 25152(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z1; VMOVUPS 27840(R14), Z0; VPADDD Z1, Z0, Z1
+	VMOVUPS 41792(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 40192(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0
 #line 36 "main.go"
-	VPMOVSXDQ Y1, Z0; VMOVUPS Z0, 26624(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 26496(R14)
+	VMOVUPS Z0, 40064(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSLLVQ 40192(R14), Z0, Z8
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPSLLVQ 26624(R14), Z0, Z8
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSLLVQ 40064(R14), Z0, Z7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPSLLVQ 26496(R14), Z0, Z7
-#line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSUBD 27840(R14), Z0, Z0; VMOVUPS Z0, 25792(R14); VMOVUPS 25792(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z0; VPSUBD 41792(R14), Z0, Z0; VMOVUPS Z0, 39360(R14); VMOVUPS 39360(R14), Z0
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0
 #line 36 "main.go"
-	VPSRLVQ Z3, Z0, Z0; VPORD Z1, Z8, Z3; VPORD Z0, Z7, Z7; VMOVUPS 27072(R14), Z0; VMOVUPS 25088(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
+	VPSRLVQ Z3, Z0, Z0; VPORD Z1, Z8, Z3; VPORD Z0, Z7, Z7; VMOVUPS 40640(R14), Z0; VMOVUPS 38976(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 27072(R14); VMOVUPS 27136(R14), Z0; VMOVUPS 25152(R14), Z1; VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 27136(R14)
+	VMOVUPS Z0, 40640(R14); VMOVUPS 40704(R14), Z0; VMOVUPS 38784(R14), Z1; VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 40704(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1512(SB), Z1; VMOVUPS 27840(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y1, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z1; VMOVUPS 41792(R14), Z0; VPADDD Z1, Z0, Z1; VPMOVSXDQ Y1, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 26112(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 25984(R14)
+	VMOVUPS Z0, 39680(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVSXDQ Y0, Z0; VMOVUPS Z0, 39552(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPSLLVQ 26112(R14), Z0, Z7
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSLLVQ 39680(R14), Z0, Z7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPSLLVQ 25984(R14), Z0, Z8
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSLLVQ 39552(R14), Z0, Z8
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSUBD 27840(R14), Z0, Z0; VMOVUPS Z0, 25664(R14); VMOVUPS 25664(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z0; VPSUBD 41792(R14), Z0, Z0; VMOVUPS Z0, 39232(R14); VMOVUPS 39232(R14), Z0
 #line 36 "main.go"
 	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0
 #line 36 "main.go"
-	VPSRLVQ Z3, Z0, Z3; VPORD Z1, Z7, Z0; VMOVUPS Z0, 25216(R14); VPORD Z3, Z8, Z0; VMOVUPS Z0, 25280(R14)
+	VPSRLVQ Z3, Z0, Z3; VPORD Z1, Z7, Z0; VMOVUPS Z0, 38848(R14); VPORD Z3, Z8, Z0; VMOVUPS Z0, 38912(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1536(SB), Z1; VMOVUPS 27840(R14), Z0; VPADDD Z1, Z0, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z1; VMOVUPS 41792(R14), Z0; VPADDD Z1, Z0, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1544(SB), Z8; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLVQ Z1, Z8, Z7
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z8; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0; VPSLLVQ Z1, Z8, Z7
 #line 36 "main.go"
-	VPSLLVQ Z0, Z8, Z0; VMOVUPS Z0, 24512(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1552(SB), Z0; VPSUBD 27840(R14), Z0, Z0
+	VPSLLVQ Z0, Z8, Z0; VMOVUPS Z0, 36224(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z0; VPSUBD 41792(R14), Z0, Z0
 #line 36 "main.go"
-	VMOVUPS Z0, 25536(R14); VMOVUPS 25536(R14), Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z1; VPADDD Z1, Z0, Z0
+	VMOVUPS Z0, 39104(R14); VMOVUPS 39104(R14), Z0; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1480(SB), Z1; VPADDD Z1, Z0, Z0
 #line 36 "main.go"
-	VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ Z1, Z8, Z1; VPSRLVQ Z0, Z8, Z3; VPORD Z1, Z7, Z7; VMOVUPS 24512(R14), Z0
+	VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPSRLVQ Z1, Z8, Z1; VPSRLVQ Z0, Z8, Z3; VPORD Z1, Z7, Z7; VMOVUPS 36224(R14), Z0
 #line 36 "main.go"
-	VPORD Z3, Z0, Z3; VMOVUPS 27072(R14), Z0; VMOVUPS 25216(R14), Z1; VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 27072(R14); VMOVUPS 27136(R14), Z0
+	VPORD Z3, Z0, Z3; VMOVUPS 40640(R14), Z0; VMOVUPS 38848(R14), Z1; VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 40640(R14); VMOVUPS 40704(R14), Z0
 #line 36 "main.go"
-	VMOVUPS 25280(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 27136(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1560(SB), Z1
+	VMOVUPS 38912(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 40704(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1
 #line 36 "main.go"
-	VMOVUPS 27840(R14), Z0; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
+	VMOVUPS 41792(R14), Z0; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z1, Z0, Z0; VMOVUPS Z0, 25344(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z1, Z0, Z0; VMOVUPS Z0, 38656(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z3, Z0, Z0; VMOVUPS Z0, 25408(R14); VMOVUPS 26240(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSLLVQ Z3, Z0, Z0; VMOVUPS Z0, 38720(R14); VMOVUPS 39808(R14), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z1; VPADDD Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1488(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z1, Z0, Z0; VMOVUPS Z0, 24576(R14)
+	VPSRLVD Z1, Z0, Z1; VPMOVZXDQ Y1, Z0; VMOVUPS Z0, 38400(R14); VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; VMOVUPS Z0, 38208(R14)
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1472(SB), Z0; VPSRLVQ Z3, Z0, Z0; VMOVUPS Z0, 24640(R14)
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSLLVQ 40448(R14), Z0, Z7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPSLLVQ 26880(R14), Z0, Z7
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSLLVQ 40320(R14), Z0, Z0; VMOVUPS Z0, 33856(R14); VMOVUPS 39360(R14), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPSLLVQ 26752(R14), Z0, Z0; VMOVUPS Z0, 24192(R14); VMOVUPS 25792(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1504(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1496(SB), Z0
+	VPSRLVQ Z3, Z0, Z3; VPORD Z1, Z7, Z7; VMOVUPS 33856(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 38656(R14), Z0; VMOVUPS 38400(R14), Z1
 #line 36 "main.go"
-	VPSRLVQ Z3, Z0, Z3; VPORD Z1, Z7, Z7; VMOVUPS 24192(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 25344(R14), Z0; VMOVUPS 24576(R14), Z1
+	VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 38656(R14); VMOVUPS 38720(R14), Z0; VMOVUPS 38208(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 25344(R14); VMOVUPS 25408(R14), Z0; VMOVUPS 24640(R14), Z1; VPTERNLOGD $0xfe, Z3, Z1, Z0
+	VMOVUPS Z0, 38720(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSLLVQ 40192(R14), Z0, Z7
 #line 36 "main.go"
-	VMOVUPS Z0, 25408(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPSLLVQ 26624(R14), Z0, Z7
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSLLVQ 40064(R14), Z0, Z0; VMOVUPS Z0, 33920(R14); VMOVUPS 39232(R14), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPSLLVQ 26496(R14), Z0, Z0; VMOVUPS Z0, 24256(R14); VMOVUPS 25664(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1528(SB), Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0; VPSRLVQ Z1, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1520(SB), Z0
+	VPSRLVQ Z3, Z0, Z3; VPORD Z1, Z7, Z0; VMOVUPS Z0, 38272(R14); VMOVUPS 33920(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 38336(R14)
 #line 36 "main.go"
-	VPSRLVQ Z3, Z0, Z3; VPORD Z1, Z7, Z0; VMOVUPS Z0, 24704(R14); VMOVUPS 24256(R14), Z0; VPORD Z3, Z0, Z0; VMOVUPS Z0, 24768(R14)
+	VPSLLVQ 39680(R14), Z8, Z7; VPSLLVQ 39552(R14), Z8, Z0; VMOVUPS Z0, 33984(R14); VMOVUPS 39104(R14), Z0
 #line 36 "main.go"
-	VPSLLVQ 26112(R14), Z8, Z7; VPSLLVQ 25984(R14), Z8, Z0; VMOVUPS Z0, 24320(R14); VMOVUPS 25536(R14), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1568(SB), Z1; VPADDD Z1, Z0, Z0; VPMOVSXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVSXDQ Y0, Z0
+	VPSRLVQ Z1, Z8, Z1; VPSRLVQ Z0, Z8, Z3; VPORD Z1, Z7, Z7; VMOVUPS 33984(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 38656(R14), Z0
 #line 36 "main.go"
-	VPSRLVQ Z1, Z8, Z1; VPSRLVQ Z0, Z8, Z3; VPORD Z1, Z7, Z7; VMOVUPS 24320(R14), Z0; VPORD Z3, Z0, Z3; VMOVUPS 25344(R14), Z0
+	VMOVUPS 38272(R14), Z1; VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 38656(R14); VMOVUPS 38720(R14), Z0; VMOVUPS 38336(R14), Z1
 #line 36 "main.go"
-	VMOVUPS 24704(R14), Z1; VPTERNLOGD $0xfe, Z7, Z1, Z0; VMOVUPS Z0, 25344(R14); VMOVUPS 25408(R14), Z0; VMOVUPS 24768(R14), Z1
+	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 38720(R14); VMOVUPS 39936(R14), Z0; VPMOVZXDQ Y0, Z1; VMOVUPS 39936(R14), Z0
 #line 36 "main.go"
-	VPTERNLOGD $0xfe, Z3, Z1, Z0; VMOVUPS Z0, 25408(R14); VMOVUPS 26368(R14), Z0; VPMOVZXDQ Y0, Z1; VMOVUPS 26368(R14), Z0
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 40640(R14), Z1, Z8; VPMULLQ 40704(R14), Z0, Z0; VMOVUPS Z0, 41856(R14)
 #line 36 "main.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPMULLQ 27072(R14), Z1, Z8; VPMULLQ 27136(R14), Z0, Z0; VMOVUPS Z0, 27776(R14)
+	VMOVUPS 38656(R14), Z0; VPSRLQ $32, Z0, Z1; VMOVUPS 38720(R14), Z0; VPSRLQ $32, Z0, Z3; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
 #line 36 "main.go"
-	VMOVUPS 25344(R14), Z0; VPSRLQ $32, Z0, Z1; VMOVUPS 25408(R14), Z0; VPSRLQ $32, Z0, Z3; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
+	VPERMT2D Z3, Z0, Z1; VMOVUPS 39936(R14), Z0; VPMULUDQ Z1, Z0, Z7; VPSHUFD $0xf5, 39936(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
 #line 36 "main.go"
-	VPERMT2D Z3, Z0, Z1; VMOVUPS 26368(R14), Z0; VPMULUDQ Z1, Z0, Z7; VPSHUFD $0xf5, 26368(R14), Z3; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z0, Z3, Z0
+	KMOVQ volley_scatterKernel_AVX512Data<>+792(SB), K3; VPSHUFD $0xf5, Z7, K3, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z3
 #line 36 "main.go"
-	KMOVQ volley_scatterKernel_AVX512Data<>+264(SB), K4; VPSHUFD $0xf5, Z7, K4, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z3
-#line 36 "main.go"
-	VPADDQ Z1, Z8, Z7; VMOVUPS 27776(R14), Z0; VPADDQ Z3, Z0, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1576(SB), Z0; VPADDQ Z0, Z7, Z1
+	VPADDQ Z1, Z8, Z7; VMOVUPS 41856(R14), Z0; VPADDQ Z3, Z0, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z0; VPADDQ Z0, Z7, Z1
 #line 36 "main.go"
 	VPADDQ Z0, Z8, Z0; VPSRLQ $62, Z1, Z1; VPSRLQ $62, Z0, Z3; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z3, Z0, Z1
 #line 36 "main.go"
-	VCVTDQ2PS Z1, Z0; VMOVUPS Z0, 25856(R14); VPSLLQ $2, Z7, Z0; VMOVUPS Z0, 24384(R14); VPSLLQ $2, Z8, Z0; VMOVUPS Z0, 24448(R14)
+	VCVTDQ2PS Z1, Z0; VMOVUPS Z0, 39424(R14); VPSLLQ $2, Z7, Z0; VMOVUPS Z0, 34432(R14); VPSLLQ $2, Z8, Z0; VMOVUPS Z0, 34496(R14)
 #line 36 "main.go"
-	VMOVUPS 24384(R14), Z0; VPSRAQ $40, Z0, Z1; VMOVUPS 24448(R14), Z0; VPSRAQ $40, Z0, Z3; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
+	VMOVUPS 34432(R14), Z0; VPSRAQ $40, Z0, Z1; VMOVUPS 34496(R14), Z0; VPSRAQ $40, Z0, Z3; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
 #line 36 "main.go"
-	VPERMT2D Z3, Z0, Z1; VCVTDQ2PS Z1, Z1; VSUBPS Z2, Z2, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+976(SB), Z0; VFMADD231PS Z0, Z1, Z8
+	VPERMT2D Z3, Z0, Z1; VCVTDQ2PS Z1, Z1; VSUBPS Z2, Z2, Z8; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+968(SB), Z0; VFMADD231PS Z0, Z1, Z8
 #line 36 "main.go"
-	VMOVUPS 24384(R14), Z0; VPSRAQ $16, Z0, Z1; VMOVUPS 24448(R14), Z0; VPSRAQ $16, Z0, Z3
+	VMOVUPS 34432(R14), Z0; VPSRAQ $16, Z0, Z1; VMOVUPS 34496(R14), Z0; VPSRAQ $16, Z0, Z3
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1584(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z0; VPANDD Z0, Z1, Z1; VPANDD Z0, Z3, Z3
 #line 36 "main.go"
 	VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0; VPERMT2D Z3, Z0, Z1; VCVTDQ2PS Z1, Z1
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1592(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z8, Z7; VSUBPS Z8, Z7, Z0; VSUBPS Z0, Z7, Z3
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z8, Z7; VSUBPS Z8, Z7, Z0; VSUBPS Z0, Z7, Z3
 #line 36 "main.go"
-	VSUBPS Z3, Z8, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z0; VMOVUPS Z0, 24896(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1600(SB), Z1
+	VSUBPS Z3, Z8, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z0; VMOVUPS Z0, 38528(R14); VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z1
 #line 36 "main.go"
-	VMOVUPS 24384(R14), Z0; VPANDD Z1, Z0, Z3; VMOVUPS 24448(R14), Z0; VPANDD Z1, Z0, Z1; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
+	VMOVUPS 34432(R14), Z0; VPANDD Z1, Z0, Z3; VMOVUPS 34496(R14), Z0; VPANDD Z1, Z0, Z1; VMOVUPS volley_scatterKernel_AVX512Data<>+1216(SB), Z0
 #line 36 "main.go"
-	VPERMT2D Z1, Z0, Z3; VCVTDQ2PS Z3, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1608(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z7, Z8
+	VPERMT2D Z1, Z0, Z3; VCVTDQ2PS Z3, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z0; VMULPS Z0, Z1, Z1; VADDPS Z1, Z7, Z8
 #line 36 "main.go"
-	VSUBPS Z7, Z8, Z0; VSUBPS Z0, Z8, Z3; VSUBPS Z3, Z7, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z1; VMOVUPS 24896(R14), Z0; VADDPS Z1, Z0, Z7
+	VSUBPS Z7, Z8, Z0; VSUBPS Z0, Z8, Z3; VSUBPS Z3, Z7, Z3; VSUBPS Z0, Z1, Z0; VADDPS Z0, Z3, Z1; VMOVUPS 38528(R14), Z0; VADDPS Z1, Z0, Z7
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1616(SB), Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1000(SB), Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+992(SB), Z0
 #line 36 "main.go"
-	VPTERNLOGD $0x6a, Z0, Z1, Z2; VMOVUPS 25856(R14), Z0; VMULPS Z2, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1120(SB), Z0
+	VPTERNLOGD $0x6a, Z0, Z1, Z2; VMOVUPS 39424(R14), Z0; VMULPS Z2, Z0, Z1; VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1112(SB), Z0
 #line 36 "main.go"
-	VADDPS Z0, Z1, Z0; VMOVUPS Z0, 24832(R14); VADDPS Z7, Z8, Z3; VSUBPS Z8, Z3, Z0; VSUBPS Z0, Z7, Z8
+	VADDPS Z0, Z1, Z0; VMOVUPS Z0, 38464(R14); VADDPS Z7, Z8, Z3; VSUBPS Z8, Z3, Z0; VSUBPS Z0, Z7, Z8
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1624(SB), Z1; VMULPS Z1, Z3, Z7; VMOVUPS Z7, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z8, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z1; VMULPS Z1, Z3, Z7; VMOVUPS Z7, Z0; VFMSUB231PS Z1, Z3, Z0; VFMADD231PS Z1, Z8, Z0
 #line 36 "main.go"
-	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1632(SB), Z1; VFMADD231PS Z1, Z3, Z0; VADDPS Z0, Z7, Z0; VMULPS Z0, Z2, Z0
+	VPBROADCASTQ volley_scatterKernel_AVX512Data<>+1640(SB), Z1; VFMADD231PS Z1, Z3, Z0; VADDPS Z0, Z7, Z0; VMULPS Z0, Z2, Z0
 #line 36 "main.go"
-	VPBLENDMD 24832(R14), Z5, K1, Z5; VPBLENDMD Z0, Z4, K1, Z4; JMP l61
-l63:
+	VPBLENDMD 38464(R14), Z5, K1, Z5; VPBLENDMD Z0, Z4, K1, Z4; JMP l72
+l74:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
@@ -3832,46 +5308,44 @@ resume2:
 #line 33 "main.go"
 	MOVQ args+8(FP), R14
 #line 33 "main.go"
-	ADDQ 8(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l54
-l64:
+	ADDQ 8(R14), CX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l65
+l75:
 #line 33 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 33 "main.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 33 "main.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 80(SP); MOVQ R13, 88(SP); MOVQ R10, 96(SP); MOVQ R8, 104(SP); MOVQ R11, 112(SP)
+	LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ R10, 96(SP); MOVQ R9, 104(SP); MOVQ R11, 112(SP); VMOVUPS Z23, 42048(R14)
 #line 33 "main.go"
-	VMOVUPS Z29, 27968(R14); VMOVUPS Z28, 28032(R14); VMOVUPS Z23, 28096(R14); VMOVUPS Z22, 28160(R14); KMOVQ K3, 28224(R14)
+	MOVQ R12, 120(SP); VMOVUPS Z29, 42112(R14); VMOVUPS Z22, 42176(R14); VMOVUPS Z28, 42240(R14); KMOVQ K3, 42304(R14); VMOVUPS Z21, 42368(R14)
 #line 33 "main.go"
-	VMOVUPS Z21, 28288(R14); VMOVUPS Z20, 28352(R14); VMOVUPS Z27, 28416(R14); VMOVUPS Z24, 28480(R14); VMOVUPS Z19, 28544(R14)
+	VMOVUPS Z20, 42432(R14); VMOVUPS Z27, 42496(R14); VMOVUPS Z24, 42560(R14); VMOVUPS Z19, 42624(R14); VMOVUPS Z26, 42688(R14)
 #line 33 "main.go"
-	VMOVUPS Z26, 28608(R14); VMOVUPS Z16, 28672(R14); VMOVUPS Z17, 28736(R14); VMOVUPS Z18, 28800(R14); VMOVUPS Z25, 28864(R14)
+	VMOVUPS Z16, 42752(R14); VMOVUPS Z17, 42816(R14); VMOVUPS Z18, 42880(R14); VMOVUPS Z25, 42944(R14); MOVQ R8, 128(SP); VMOVUPS Z31, 43008(R14)
 #line 33 "main.go"
-	VMOVUPS Z31, 28928(R14); VMOVUPS Z30, 28992(R14); MOVQ SI, 120(SP); MOVQ DI, 128(SP); KMOVQ K5, 29056(R14); MOVQ CX, 136(SP)
+	VMOVUPS Z30, 43072(R14); MOVQ SI, 136(SP); MOVQ DI, 144(SP); KMOVQ K5, 43136(R14); VMOVUPS Z12, 43200(R14); KMOVQ K2, 43264(R14)
 #line 33 "main.go"
-	KMOVQ K2, 29120(R14); VMOVUPS Z14, 29184(R14); VMOVUPS Z9, 29248(R14); VMOVUPS Z10, 29312(R14); VMOVUPS Z11, 29376(R14)
-#line 33 "main.go"
-	VMOVUPS Z13, 29440(R14); VMOVUPS Z15, 29504(R14)
+	VMOVUPS Z9, 43328(R14); VMOVUPS Z10, 43392(R14); VMOVUPS Z11, 43456(R14); VMOVUPS Z14, 43520(R14); VMOVUPS Z15, 43584(R14); MOVQ CX, 152(SP)
 #line 33 "main.go"
 	MOVQ task+0(FP), AX
 #line 33 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 80(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
 #line 33 "main.go"
-	MOVQ 88(SP), R13; MOVQ 96(SP), R10; MOVQ 104(SP), R8; MOVQ 112(SP), R11; VMOVUPS 27968(R14), Z29; VMOVUPS 28032(R14), Z28
+	MOVQ 96(SP), R10; MOVQ 104(SP), R9; MOVQ 112(SP), R11; VMOVUPS 42048(R14), Z23; MOVQ 120(SP), R12; VMOVUPS 42112(R14), Z29
 #line 33 "main.go"
-	VMOVUPS 28096(R14), Z23; VMOVUPS 28160(R14), Z22; KMOVQ 28224(R14), K3; VMOVUPS 28288(R14), Z21; VMOVUPS 28352(R14), Z20
+	VMOVUPS 42176(R14), Z22; VMOVUPS 42240(R14), Z28; KMOVQ 42304(R14), K3; VMOVUPS 42368(R14), Z21; VMOVUPS 42432(R14), Z20
 #line 33 "main.go"
-	VMOVUPS 28416(R14), Z27; VMOVUPS 28480(R14), Z24; VMOVUPS 28544(R14), Z19; VMOVUPS 28608(R14), Z26; VMOVUPS 28672(R14), Z16
+	VMOVUPS 42496(R14), Z27; VMOVUPS 42560(R14), Z24; VMOVUPS 42624(R14), Z19; VMOVUPS 42688(R14), Z26; VMOVUPS 42752(R14), Z16
 #line 33 "main.go"
-	VMOVUPS 28736(R14), Z17; VMOVUPS 28800(R14), Z18; VMOVUPS 28864(R14), Z25; VMOVUPS 28928(R14), Z31; VMOVUPS 28992(R14), Z30; MOVQ 120(SP), SI
+	VMOVUPS 42816(R14), Z17; VMOVUPS 42880(R14), Z18; VMOVUPS 42944(R14), Z25; MOVQ 128(SP), R8; VMOVUPS 43008(R14), Z31; VMOVUPS 43072(R14), Z30
 #line 33 "main.go"
-	MOVQ 128(SP), DI; KMOVQ 29056(R14), K5; MOVQ 136(SP), CX; KMOVQ 29120(R14), K2; VMOVUPS 29184(R14), Z14; VMOVUPS 29248(R14), Z9
+	MOVQ 136(SP), SI; MOVQ 144(SP), DI; KMOVQ 43136(R14), K5; VMOVUPS 43200(R14), Z12; KMOVQ 43264(R14), K2; VMOVUPS 43328(R14), Z9
 #line 33 "main.go"
-	VMOVUPS 29312(R14), Z10; VMOVUPS 29376(R14), Z11; VMOVUPS 29440(R14), Z13; VMOVUPS 29504(R14), Z15; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 43392(R14), Z10; VMOVUPS 43456(R14), Z11; VMOVUPS 43520(R14), Z14; VMOVUPS 43584(R14), Z15; MOVQ 152(SP), CX
 #line 33 "main.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 33 "main.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3895,10 +5369,10 @@ DATA volley_assignKernel_AVX2Data<>+120(SB)/8, $0x4
 DATA volley_assignKernel_AVX2Data<>+128(SB)/8, $0x5
 DATA volley_assignKernel_AVX2Data<>+136(SB)/8, $0x6
 DATA volley_assignKernel_AVX2Data<>+144(SB)/8, $0x7
-DATA volley_assignKernel_AVX2Data<>+152(SB)/8, $0x200000000
-DATA volley_assignKernel_AVX2Data<>+160(SB)/8, $0x600000004
-DATA volley_assignKernel_AVX2Data<>+168(SB)/8, $0xa00000008
-DATA volley_assignKernel_AVX2Data<>+176(SB)/8, $0xe0000000c
+DATA volley_assignKernel_AVX2Data<>+152(SB)/8, $0x100000000
+DATA volley_assignKernel_AVX2Data<>+160(SB)/8, $0x300000002
+DATA volley_assignKernel_AVX2Data<>+168(SB)/8, $0x500000004
+DATA volley_assignKernel_AVX2Data<>+176(SB)/8, $0x700000006
 DATA volley_assignKernel_AVX2Data<>+184(SB)/8, $0xc0804000c080400
 DATA volley_assignKernel_AVX2Data<>+192(SB)/8, $0xc0804000c080400
 DATA volley_assignKernel_AVX2Data<>+200(SB)/8, $0xc0804000c080400
@@ -3919,13 +5393,13 @@ DATA volley_assignKernel_AVX2Data<>+312(SB)/8, $0x0
 GLOBL volley_assignKernel_AVX2Data<>(SB), RODATA|NOPTR, $320
 
 #line 41 "main.go"
-TEXT ·volley_assignKernel_AVX2(SB), 0, $5944-24
+TEXT ·volley_assignKernel_AVX2(SB), 0, $5952-24
 #line 41 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 41 "main.go"
 	MOVQ task+0(FP), CX
 #line 41 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 41 "main.go"
 	MOVQ task+0(FP), R8
@@ -3936,15 +5410,15 @@ l4:
 #line 41 "main.go"
 	MOVQ 8(BX), BX; MOVQ 32(SP), DI; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R8), BX; XORQ $1, BX; ANDQ BX, CX
 #line 41 "main.go"
-	MOVQ 32(SP), R12; CMPB CX, $0; CMOVQNE SI, R12; MOVQ 32(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB CX, $0; CMOVQNE DI, BX
+	MOVQ 32(SP), R12; CMPB CX, $0; CMOVQNE SI, R12; MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPB CX, $0; CMOVQNE DI, BX
 #line 41 "main.go"
-	MOVQ BX, 40(SP)
-l6:
+	MOVQ BX, 48(SP)
+l7:
 #line 41 "main.go"
-	CMPQ R11, R12; JLT l7
-l8:
+	CMPQ R11, R12; JLT l8
+l9:
 #line 41 "main.go"
-	MOVQ 40(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R11, DX; JGE l39
+	MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, DX; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R11, DX; JGE l38
 #line 41 "main.go"
 	MOVQ task+0(FP), BX
 #line 41 "main.go"
@@ -3971,7 +5445,7 @@ l8:
 	VPBROADCASTQ volley_assignKernel_AVX2Data<>+56(SB), Y0; VMOVUPS Y0, 2368(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+64(SB), Y0
 #line 48 "main.go"
 	VMOVUPS Y0, 2304(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 2240(R14); MOVQ $65535, R13; MOVQ 48(CX), DI
-l41:
+l40:
 #line 42 "main.go"
 	VMOVUPS (R12)(R11*8), Y4; VMOVUPS 32(R12)(R11*8), Y3; VSHUFPS $0x88, Y3, Y4, Y0; VPERMQ $0xd8, Y0, Y0; VMOVUPS Y0, 2048(R14)
 #line 42 "main.go"
@@ -3982,9 +5456,9 @@ l41:
 	VMOVUPS 2880(R14), Y11; VMOVUPS 2880(R14), Y12; VMOVUPS 2880(R14), Y13; VMOVUPS 2880(R14), Y14; VMOVUPS 2880(R14), Y10; VMOVUPS 2880(R14), Y9
 #line 43 "main.go"
 	MOVQ AX, CX
-l43:
+l42:
 #line 43 "main.go"
-	CMPQ CX, R10; JGE l42
+	CMPQ CX, R10; JGE l41
 #line 44 "main.go"
 	VPBROADCASTD (R8)(CX*8), Y1; VMOVUPS 2048(R14), Y0; VSUBPS Y1, Y0, Y0; VSUBPS Y1, Y15, Y1; VMULPS Y0, Y0, Y3; VMULPS Y1, Y1, Y4
 #line 44 "main.go"
@@ -3998,8 +5472,8 @@ l43:
 #line 44 "main.go"
 	VBLENDVPD Y4, Y0, Y12, Y12; VBLENDVPD Y5, Y0, Y13, Y13; VBLENDVPD Y3, Y0, Y14, Y14; VBLENDVPS Y1, Y7, Y10, Y10; VBLENDVPS Y2, Y8, Y9, Y9
 #line 43 "main.go"
-	LEAQ 1(CX), CX; SUBQ $98, R9; JGE l43; JMP l45
-l42:
+	LEAQ 1(CX), CX; SUBQ $98, R9; JGE l42; JMP l44
+l41:
 #line 48 "main.go"
 	VPXOR 3008(R14), Y11, Y1; VMOVUPS 3264(R14), Y0; VPCMPGTQ Y1, Y0, Y0; VPXOR 3200(R14), Y0, Y5; VPXOR 3008(R14), Y12, Y1; VMOVUPS 3264(R14), Y0
 #line 48 "main.go"
@@ -4007,7 +5481,7 @@ l42:
 #line 48 "main.go"
 	VPXOR 3008(R14), Y14, Y1; VMOVUPS 3264(R14), Y0; VPCMPGTQ Y1, Y0, Y0; VPXOR 3200(R14), Y0, Y2; VPOR Y4, Y5, Y1; VPOR Y2, Y3, Y0
 #line 48 "main.go"
-	VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l46; VPSRLQ $32, Y11, Y0; VPMULUDQ 2560(R14), Y0, Y1; VPMULUDQ 3136(R14), Y11, Y0
+	VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l45; VPSRLQ $32, Y11, Y0; VPMULUDQ 2560(R14), Y0, Y1; VPMULUDQ 3136(R14), Y11, Y0
 #line 48 "main.go"
 	VPADDQ Y0, Y1, Y0; VPMULUDQ 2560(R14), Y11, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VMOVUPS Y0, 2816(R14); VPSRLQ $32, Y12, Y0
 #line 48 "main.go"
@@ -4021,15 +5495,15 @@ l42:
 #line 48 "main.go"
 	VMOVUPS 2048(R14), Y0; VMULPS 3072(R14), Y0, Y13; VMULPS 3072(R14), Y15, Y14; VMAXPS 2944(R14), Y13, Y0; VMAXPS 2944(R14), Y14, Y1
 #line 48 "main.go"
-	VCVTPS2PD X0, Y4; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y2; VCVTPS2PD X1, Y3; VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y0; VROUNDPD $11, Y4, Y4
+	VROUNDPS $11, Y0, Y0; VROUNDPS $11, Y1, Y1; VCVTPS2PD X0, Y7; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y5; VCVTPS2PD X1, Y6
 #line 48 "main.go"
-	VROUNDPD $11, Y2, Y5; VROUNDPD $11, Y3, Y6; VROUNDPD $11, Y0, Y7; VMULPD 2496(R14), Y4, Y0; VMULPD 2496(R14), Y5, Y1; VMULPD 2496(R14), Y6, Y2
+	VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y4; VMULPD 2496(R14), Y7, Y0; VMULPD 2496(R14), Y5, Y1; VMULPD 2496(R14), Y6, Y2
 #line 48 "main.go"
-	VMULPD 2496(R14), Y7, Y3; VROUNDPD $9, Y0, Y0; VROUNDPD $9, Y1, Y1; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y8; VFMADD231PD 2432(R14), Y0, Y4
+	VMULPD 2496(R14), Y4, Y3; VROUNDPD $9, Y0, Y0; VROUNDPD $9, Y1, Y1; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y8; VFMADD231PD 2432(R14), Y0, Y7
 #line 48 "main.go"
-	VFMADD231PD 2432(R14), Y1, Y5; VFMADD231PD 2432(R14), Y2, Y6; VFMADD231PD 2432(R14), Y8, Y7; VADDPD 2368(R14), Y4, Y9
+	VFMADD231PD 2432(R14), Y1, Y5; VFMADD231PD 2432(R14), Y2, Y6; VFMADD231PD 2432(R14), Y8, Y4; VADDPD 2368(R14), Y7, Y9
 #line 48 "main.go"
-	VADDPD 2368(R14), Y5, Y10; VADDPD 2368(R14), Y6, Y11; VADDPD 2368(R14), Y7, Y12; VCVTTPD2DQY Y0, X3; VCVTTPD2DQY Y1, X0; VCVTTPD2DQY Y2, X2
+	VADDPD 2368(R14), Y5, Y10; VADDPD 2368(R14), Y6, Y11; VADDPD 2368(R14), Y4, Y12; VCVTTPD2DQY Y0, X3; VCVTTPD2DQY Y1, X0; VCVTTPD2DQY Y2, X2
 #line 48 "main.go"
 	VCVTTPD2DQY Y8, X1; VINSERTI128 $1, X0, Y3, Y0; VINSERTI128 $1, X1, Y2, Y1; VPMOVZXDQ X0, Y4; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
 #line 48 "main.go"
@@ -4052,70 +5526,68 @@ l42:
 	VMOVUPS 2688(R14), Y0; VMOVUPS Y0, 64(R14); VMOVUPS 2624(R14), Y0; VMOVUPS Y0, 96(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y2, 544(R14)
 #line 48 "main.go"
 	VMOVUPS Y3, 576(R14); VMOVUPS Y4, 608(R14); MOVQ R13, SI
-l47:
+l46:
 #line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l47
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46
 #line 49 "main.go"
 	VMOVUPS 2176(R14), Y0; VMULPS 3072(R14), Y0, Y14; VMOVUPS 2112(R14), Y0; VMULPS 3072(R14), Y0, Y13; VMAXPS 2944(R14), Y14, Y0
 #line 49 "main.go"
-	VMAXPS 2944(R14), Y13, Y1; VCVTPS2PD X0, Y4; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y2; VCVTPS2PD X1, Y3; VEXTRACTI128 $1, Y1, X0
+	VMAXPS 2944(R14), Y13, Y1; VROUNDPS $11, Y0, Y0; VROUNDPS $11, Y1, Y1; VCVTPS2PD X0, Y7; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y5
 #line 49 "main.go"
-	VCVTPS2PD X0, Y0; VROUNDPD $11, Y4, Y4; VROUNDPD $11, Y2, Y5; VROUNDPD $11, Y3, Y6; VROUNDPD $11, Y0, Y7; VMULPD 2496(R14), Y4, Y0
+	VCVTPS2PD X1, Y6; VEXTRACTI128 $1, Y1, X0; VCVTPS2PD X0, Y4; VMULPD 2496(R14), Y7, Y0; VMULPD 2496(R14), Y5, Y1; VMULPD 2496(R14), Y6, Y2
 #line 49 "main.go"
-	VMULPD 2496(R14), Y5, Y1; VMULPD 2496(R14), Y6, Y2; VMULPD 2496(R14), Y7, Y3; VROUNDPD $9, Y0, Y0; VROUNDPD $9, Y1, Y1; VROUNDPD $9, Y2, Y2
+	VMULPD 2496(R14), Y4, Y3; VROUNDPD $9, Y0, Y0; VROUNDPD $9, Y1, Y1; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y8; VFMADD231PD 2432(R14), Y0, Y7
 #line 49 "main.go"
-	VROUNDPD $9, Y3, Y8; VFMADD231PD 2432(R14), Y0, Y4; VFMADD231PD 2432(R14), Y1, Y5; VFMADD231PD 2432(R14), Y2, Y6
+	VFMADD231PD 2432(R14), Y1, Y5; VFMADD231PD 2432(R14), Y2, Y6; VFMADD231PD 2432(R14), Y8, Y4; VADDPD 2368(R14), Y7, Y9
 #line 49 "main.go"
-	VFMADD231PD 2432(R14), Y8, Y7; VADDPD 2368(R14), Y4, Y9; VADDPD 2368(R14), Y5, Y10; VADDPD 2368(R14), Y6, Y11; VADDPD 2368(R14), Y7, Y12
+	VADDPD 2368(R14), Y5, Y10; VADDPD 2368(R14), Y6, Y11; VADDPD 2368(R14), Y4, Y12; VCVTTPD2DQY Y0, X3; VCVTTPD2DQY Y1, X0; VCVTTPD2DQY Y2, X2
 #line 49 "main.go"
-	VCVTTPD2DQY Y0, X3; VCVTTPD2DQY Y1, X0; VCVTTPD2DQY Y2, X2; VCVTTPD2DQY Y8, X1; VINSERTI128 $1, X0, Y3, Y0; VINSERTI128 $1, X1, Y2, Y1
+	VCVTTPD2DQY Y8, X1; VINSERTI128 $1, X0, Y3, Y0; VINSERTI128 $1, X1, Y2, Y1; VPMOVZXDQ X0, Y4; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2
 #line 49 "main.go"
-	VPMOVZXDQ X0, Y4; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X1, Y3; VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y4, Y4
+	VPMOVZXDQ X1, Y3; VEXTRACTI128 $1, Y1, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y4, Y4; VPSLLQ $32, Y2, Y5; VPSLLQ $32, Y3, Y6; VPSLLQ $32, Y0, Y7
 #line 49 "main.go"
-	VPSLLQ $32, Y2, Y5; VPSLLQ $32, Y3, Y6; VPSLLQ $32, Y0, Y7; VPAND 2304(R14), Y9, Y0; VPAND 2304(R14), Y10, Y1; VPAND 2304(R14), Y11, Y2
+	VPAND 2304(R14), Y9, Y0; VPAND 2304(R14), Y10, Y1; VPAND 2304(R14), Y11, Y2; VPAND 2304(R14), Y12, Y3; VPOR Y0, Y4, Y4; VPOR Y1, Y5, Y8
 #line 49 "main.go"
-	VPAND 2304(R14), Y12, Y3; VPOR Y0, Y4, Y4; VPOR Y1, Y5, Y8; VPOR Y2, Y6, Y9; VPOR Y3, Y7, Y10
+	VPOR Y2, Y6, Y9; VPOR Y3, Y7, Y10; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y14, Y0, Y1
 #line 49 "main.go"
-	VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y14, Y0, Y1; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0
+	VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y13, Y0, Y0; VPMOVSXDQ X1, Y3; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1
 #line 49 "main.go"
-	VCMPPS $2, Y13, Y0, Y0; VPMOVSXDQ X1, Y3; VEXTRACTI128 $1, Y1, X1; VPMOVSXDQ X1, Y1; VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0
+	VPMOVSXDQ X0, Y2; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y3, 2240(R14), Y4, Y5; VBLENDVPD Y1, 2240(R14), Y8, Y6
 #line 49 "main.go"
-	VPMOVSXDQ X0, Y0; VBLENDVPD Y3, 2240(R14), Y4, Y5; VBLENDVPD Y1, 2240(R14), Y8, Y6; VBLENDVPD Y2, 2240(R14), Y9, Y7
+	VBLENDVPD Y2, 2240(R14), Y9, Y7; VBLENDVPD Y0, 2240(R14), Y10, Y8; VCMPPS $0, Y14, Y14, Y0; VCMPPS $0, Y13, Y13, Y1; VPMOVSXDQ X0, Y4
 #line 49 "main.go"
-	VBLENDVPD Y0, 2240(R14), Y10, Y8; VCMPPS $0, Y14, Y14, Y0; VCMPPS $0, Y13, Y13, Y1; VPMOVSXDQ X0, Y4; VEXTRACTI128 $1, Y0, X0
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y2; VPMOVSXDQ X1, Y3; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y4, Y5, Y1; VPAND Y2, Y6, Y2
 #line 49 "main.go"
-	VPMOVSXDQ X0, Y2; VPMOVSXDQ X1, Y3; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VPAND Y4, Y5, Y1; VPAND Y2, Y6, Y2; VPAND Y3, Y7, Y3
+	VPAND Y3, Y7, Y3; VPAND Y0, Y8, Y4; VMOVUPS 2816(R14), Y0; VMOVUPS Y0, (R14); VMOVUPS 2752(R14), Y0; VMOVUPS Y0, 32(R14)
 #line 49 "main.go"
-	VPAND Y0, Y8, Y4; VMOVUPS 2816(R14), Y0; VMOVUPS Y0, (R14); VMOVUPS 2752(R14), Y0; VMOVUPS Y0, 32(R14); VMOVUPS 2688(R14), Y0
+	VMOVUPS 2688(R14), Y0; VMOVUPS Y0, 64(R14); VMOVUPS 2624(R14), Y0; VMOVUPS Y0, 96(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y2, 544(R14)
 #line 49 "main.go"
-	VMOVUPS Y0, 64(R14); VMOVUPS 2624(R14), Y0; VMOVUPS Y0, 96(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y2, 544(R14); VMOVUPS Y3, 576(R14)
+	VMOVUPS Y3, 576(R14); VMOVUPS Y4, 608(R14); MOVQ R13, SI
+l47:
 #line 49 "main.go"
-	VMOVUPS Y4, 608(R14); MOVQ R13, SI
-l48:
-#line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l47
 #line 50 "main.go"
 	VMOVUPS 2816(R14), Y0; VMOVUPS Y0, (R14); VMOVUPS 2752(R14), Y0; VMOVUPS Y0, 32(R14); VMOVUPS 2688(R14), Y0; VMOVUPS Y0, 64(R14)
 #line 50 "main.go"
 	VMOVUPS 2624(R14), Y0; VMOVUPS Y0, 96(R14); MOVQ R13, CX
-l49:
+l48:
 #line 50 "main.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l48
 #line 41 "main.go"
-	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l50; PREFETCHT1 4096(R12)(R11*8); PREFETCHT1 4160(R12)(R11*8)
-l50:
+	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l49; PREFETCHT1 2048(R12)(R11*8); PREFETCHT1 2112(R12)(R11*8)
+l49:
 #line 41 "main.go"
-	LEAQ 16(R11), R11; CMPQ R11, DX; JGE l40; SUBQ $1327, R9; JGE l41; JMP l51
-l40:
+	LEAQ 16(R11), R11; CMPQ R11, DX; JGE l39; SUBQ $1319, R9; JGE l40; JMP l50
 l39:
+l38:
 #line 41 "main.go"
-	CMPQ R11, 40(SP); JLT l52
-l53:
+	CMPQ R11, 48(SP); JLT l51
+l52:
 #line 41 "main.go"
-	MOVQ 32(SP), R12; CMPQ R11, 32(SP); JLT l6
-l5:
+	MOVQ 32(SP), R12; CMPQ R11, 32(SP); JLT l7
+l6:
 #line 41 "main.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $5274, R9; JGE l4; JMP l67
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $5168, R9; JGE l4; JMP l66
 l3:
 #line 41 "main.go"
 	MOVQ $0, BX
@@ -4125,32 +5597,32 @@ l1:
 #line 41 "main.go"
 	MOVQ task+0(FP), R8
 #line 41 "main.go"
-	MOVQ DI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
 #line 41 "main.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
 #line 41 "main.go"
-	MOVQ R9, R10; MOVQ R12, AX; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R11, AX; JGE l12; VMOVUPS volley_assignKernel_AVX2Data<>+88(SB), Y0
+	MOVQ R9, R10; MOVQ R12, 40(SP); MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R11, 40(SP); JGE l11; VMOVUPS volley_assignKernel_AVX2Data<>+88(SB), Y0
 #line 41 "main.go"
 	VMOVUPS Y0, 4928(R14); VMOVUPS volley_assignKernel_AVX2Data<>+120(SB), Y0; VMOVUPS Y0, 4864(R14)
 #line 42 "main.go"
 	MOVQ args+8(FP), SI
 #line 42 "main.go"
-	MOVQ 8(SI), BX; MOVQ BX, 72(SP); VPBROADCASTQ volley_assignKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4480(R14); MOVQ $7, CX; MOVQ 72(SP), BX
+	MOVQ 8(SI), BX; MOVQ BX, 72(SP); VPBROADCASTQ volley_assignKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 4544(R14); MOVQ $7, CX; MOVQ 72(SP), BX
 #line 42 "main.go"
-	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ $7, BX; MOVQ BX, 56(SP); MOVQ (SI), BX
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; SUBQ $7, BX; MOVQ BX, 64(SP); MOVQ (SI), AX
 #line 42 "main.go"
-	MOVQ BX, 64(SP); VMOVUPS volley_assignKernel_AVX2Data<>+152(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 4800(R14)
+	VMOVUPS volley_assignKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 4608(R14)
 #line 43 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 4032(R14); MOVQ 32(SI), R9; MOVQ 24(SI), DI; MOVQ $1, R13
+	VPXOR X0, X0, X0; VMOVUPS Y0, 3968(R14); MOVQ 32(SI), R9; MOVQ 24(SI), DI; MOVQ $1, R13
 #line 48 "main.go"
-	MOVQ 56(SI), BX; MOVQ BX, 96(SP); VMOVQ 96(SP), X0; VPBROADCASTQ X0, Y0; VPXOR 4480(R14), Y0, Y0; VMOVUPS Y0, 4416(R14)
+	MOVQ 56(SI), BX; MOVQ BX, 96(SP); VMOVQ 96(SP), X0; VPBROADCASTQ X0, Y0; VPXOR 4544(R14), Y0, Y0; VMOVUPS Y0, 4480(R14)
 #line 48 "main.go"
 	VPBROADCASTQ volley_assignKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 3648(R14); VMOVUPS 3648(R14), Y0; VPSRLQ $32, Y0, Y0
 #line 48 "main.go"
-	VMOVUPS Y0, 4352(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4288(R14)
+	VMOVUPS Y0, 4416(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4352(R14)
 #line 48 "main.go"
-	VPBROADCASTQ volley_assignKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4224(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+40(SB), Y0
+	VPBROADCASTQ volley_assignKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 4288(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+40(SB), Y0
 #line 48 "main.go"
 	VMOVUPS Y0, 3712(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 3584(R14)
 #line 48 "main.go"
@@ -4161,27 +5633,25 @@ l7:
 	MOVQ task+0(FP), BX
 #line 48 "main.go"
 	MOVBLZX 104(BX), DX; VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 3776(R14); MOVQ 48(SI), R8
-l14:
+l13:
 #line 41 "main.go"
-	MOVQ AX, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4928(R14), Y0, Y11
+	MOVQ 40(SP), CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4928(R14), Y0, Y12
 #line 41 "main.go"
-	VPCMPGTQ 4864(R14), Y0, Y10
+	VPCMPGTQ 4864(R14), Y0, Y11
 #line 42 "main.go"
-	MOVQ 56(SP), BX; CMPQ BX, R11; JLS l16
-l17:
+	MOVQ 64(SP), BX; CMPQ BX, R11; JLS l15
+l16:
 #line 42 "main.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R11*8), BX; VMOVUPS volley_assignKernel_AVX2Data<>+152(SB), Y0
+	SHLQ $1, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4608(R14), Y0, Y0; VPMASKMOVD (AX)(R11*8), Y0, Y2; LEAQ -8(CX), BX
 #line 42 "main.go"
-	VMOVUPS Y11, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (BX)(X0*4), Y2; VMOVUPS 4800(R14), X0
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4608(R14), Y0, Y0; VPMASKMOVD 32(AX)(R11*8), Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y1
 #line 42 "main.go"
-	VMOVUPS Y10, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (BX)(X0*4), Y1; VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y8; VSHUFPS $0xdd, Y1, Y2, Y0
-#line 42 "main.go"
-	VPERMQ $0xd8, Y0, Y9
+	VPERMQ $0xd8, Y1, Y8; VSHUFPS $0xdd, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y9
 #line 43 "main.go"
-	VMOVUPS 4032(R14), Y6; VMOVUPS 4032(R14), Y7; VMOVUPS 4032(R14), Y5; MOVQ $0, BX; MOVQ BX, CX
-l21:
+	VMOVUPS 3968(R14), Y6; VMOVUPS 3968(R14), Y7; VMOVUPS 3968(R14), Y5; MOVQ $0, BX; MOVQ BX, CX
+l20:
 #line 43 "main.go"
-	CMPQ CX, R9; JGE l20
+	CMPQ CX, R9; JGE l19
 #line 44 "main.go"
 	VPBROADCASTD (DI)(CX*8), Y0; VSUBPS Y0, Y8, Y0; VMULPS Y0, Y0, Y1; VPBROADCASTD 4(DI)(CX*8), Y0; VSUBPS Y0, Y9, Y0; VMULPS Y0, Y0, Y0
 #line 44 "main.go"
@@ -4191,137 +5661,139 @@ l21:
 #line 44 "main.go"
 	VBLENDVPD Y2, Y0, Y7, Y7; VBLENDVPS Y1, Y4, Y5, Y5
 #line 43 "main.go"
-	LEAQ 1(CX), CX; SUBQ $63, R10; JGE l21; JMP l23
-l20:
+	LEAQ 1(CX), CX; SUBQ $63, R10; JGE l20; JMP l22
+l19:
 #line 48 "main.go"
-	VPXOR 4480(R14), Y6, Y1; VMOVUPS 4416(R14), Y0; VPCMPGTQ Y1, Y0, Y2; VPXOR 4480(R14), Y7, Y1; VMOVUPS 4416(R14), Y0; VPCMPGTQ Y1, Y0, Y0
+	VPXOR 4544(R14), Y6, Y1; VMOVUPS 4480(R14), Y0; VPCMPGTQ Y1, Y0, Y2; VPXOR 4544(R14), Y7, Y1; VMOVUPS 4480(R14), Y0; VPCMPGTQ Y1, Y0, Y0
 #line 48 "main.go"
-	VPANDN Y11, Y2, Y2; VPANDN Y10, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l24; VPSRLQ $32, Y6, Y0
+	VPANDN Y12, Y2, Y2; VPANDN Y11, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l23; VPSRLQ $32, Y6, Y0
 #line 48 "main.go"
-	VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 4352(R14), Y6, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y6, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y12
+	VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 4416(R14), Y6, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y6, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y10
 #line 48 "main.go"
-	VPSRLQ $32, Y7, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 4352(R14), Y7, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y7, Y1; VPSLLQ $32, Y0, Y0
+	VPSRLQ $32, Y7, Y0; VPMULUDQ 3648(R14), Y0, Y1; VPMULUDQ 4416(R14), Y7, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3648(R14), Y7, Y1; VPSLLQ $32, Y0, Y0
 #line 48 "main.go"
-	VPADDQ Y0, Y1, Y7; VMULPS 4288(R14), Y8, Y4; VMAXPS 4224(R14), Y4, Y0; VCVTPS2PD X0, Y2; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y1
+	VPADDQ Y0, Y1, Y7; VMULPS 4352(R14), Y8, Y4; VMAXPS 4288(R14), Y4, Y0; VROUNDPS $11, Y0, Y0; VCVTPS2PD X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 48 "main.go"
-	VROUNDPD $11, Y2, Y0; VROUNDPD $11, Y1, Y1; VMULPD 3712(R14), Y0, Y2; VMULPD 3712(R14), Y1, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3
+	VCVTPS2PD X0, Y0; VMULPD 3712(R14), Y1, Y2; VMULPD 3712(R14), Y0, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD 3584(R14), Y2, Y1
 #line 48 "main.go"
-	VFMADD231PD 3584(R14), Y2, Y0; VFMADD231PD 3584(R14), Y3, Y1; VADDPD Y15, Y0, Y5; VADDPD Y15, Y1, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0
+	VFMADD231PD 3584(R14), Y3, Y0; VADDPD Y15, Y1, Y5; VADDPD Y15, Y0, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0
 #line 48 "main.go"
-	VINSERTI128 $1, X0, Y1, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3; VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1
 #line 48 "main.go"
-	VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1; VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0
+	VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 48 "main.go"
-	VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3; VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1
 #line 48 "main.go"
-	VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; CMPB DX, $0; JNE l25
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; CMPB DX, $0; JNE l24; VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14)
 #line 48 "main.go"
-	VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0
+	VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 3776(R14), Y0, Y1
+#line 48 "main.go"
+	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l26:
+#line 48 "main.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+l24:
+#line 48 "main.go"
+	VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0
 #line 48 "main.go"
 	VPSHUFB 3776(R14), Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
 l27:
 #line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27; JMP l26
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
 l25:
-#line 48 "main.go"
-	VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0
-#line 48 "main.go"
-	VPSHUFB 3776(R14), Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+#line 49 "main.go"
+	VMULPS 4352(R14), Y9, Y4; VMAXPS 4288(R14), Y4, Y0; VROUNDPS $11, Y0, Y0; VCVTPS2PD X0, Y1; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y0
+#line 49 "main.go"
+	VMULPD 3712(R14), Y1, Y2; VMULPD 3712(R14), Y0, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD 3584(R14), Y2, Y1
+#line 49 "main.go"
+	VFMADD231PD 3584(R14), Y3, Y0; VADDPD Y15, Y1, Y5; VADDPD Y15, Y0, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0
+#line 49 "main.go"
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3; VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1
+#line 49 "main.go"
+	VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1
+#line 49 "main.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3; VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1
+#line 49 "main.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; CMPB DX, $0; JNE l28; VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14)
+#line 49 "main.go"
+	VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 3776(R14), Y0, Y1
+#line 49 "main.go"
+	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+l30:
+#line 49 "main.go"
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; JMP l29
 l28:
-#line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28
-l26:
 #line 49 "main.go"
-	VMULPS 4288(R14), Y9, Y4; VMAXPS 4224(R14), Y4, Y0; VCVTPS2PD X0, Y2; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y1; VROUNDPD $11, Y2, Y0
-#line 49 "main.go"
-	VROUNDPD $11, Y1, Y1; VMULPD 3712(R14), Y0, Y2; VMULPD 3712(R14), Y1, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3
-#line 49 "main.go"
-	VFMADD231PD 3584(R14), Y2, Y0; VFMADD231PD 3584(R14), Y3, Y1; VADDPD Y15, Y0, Y5; VADDPD Y15, Y1, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0
-#line 49 "main.go"
-	VINSERTI128 $1, X0, Y1, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3
-#line 49 "main.go"
-	VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1; VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0
-#line 49 "main.go"
-	VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3
-#line 49 "main.go"
-	VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; CMPB DX, $0; JNE l29
-#line 49 "main.go"
-	VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0
+	VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0
 #line 49 "main.go"
 	VPSHUFB 3776(R14), Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
 l31:
 #line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31; JMP l30
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, 8(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
 l29:
-#line 49 "main.go"
-	VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0
-#line 49 "main.go"
-	VPSHUFB 3776(R14), Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l32:
-#line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, 8(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l32
-l30:
 #line 50 "main.go"
-	CMPB DX, $0; JNE l33; VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 3776(R14), Y0, Y1
+	CMPB DX, $0; JNE l32; VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 3776(R14), Y0, Y1
 #line 50 "main.go"
 	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX; ANDQ $255, CX
+l34:
+#line 50 "main.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(R8)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l34; JMP l33
+l32:
+#line 50 "main.go"
+	VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 3776(R14), Y0, Y1
+#line 50 "main.go"
+	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
 l35:
 #line 50 "main.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(R8)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35; JMP l34
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R13, BX; LOCK; XADDQ BX, 16(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35
 l33:
-#line 50 "main.go"
-	VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 3776(R14), Y0, Y1
-#line 50 "main.go"
-	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
-l36:
-#line 50 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R13, BX; LOCK; XADDQ BX, 16(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
-l34:
 #line 41 "main.go"
-	LEAQ 8(R11), R11; CMPQ R11, AX; JGE l13; SUBQ $3055, R10; JGE l14; JMP l37
-l13:
+	LEAQ 8(R11), R11; CMPQ R11, 40(SP); JGE l12; SUBQ $3006, R10; JGE l13; JMP l36
 l12:
+l11:
 #line 41 "main.go"
-	MOVQ R10, R9; MOVQ R12, R11; CMPQ R12, 32(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R10, R9; MOVQ R12, R11; CMPQ R12, 32(SP); JEQ l6; JMP l9
+l15:
 #line 42 "main.go"
-	VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 42 "main.go"
-	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, SI; ANDQ $255, SI
+	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; ANDQ $255, BX
+#line 42 "main.go"
+	MOVQ BX, 104(SP)
+l17:
+#line 42 "main.go"
+	TZCNTQ 104(SP), BX; LEAQ (R11)(BX*1), SI; CMPQ SI, 72(SP); JCS l18; MOVQ SI, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 42 "main.go"
-	TZCNTQ SI, BX; LEAQ (R11)(BX*1), CX; CMPQ CX, 72(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 42 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), DI; SUBQ 48(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l21
-l24:
+	ADDQ 0(R14), AX; ADDQ 24(R14), DI; ADDQ 48(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l20
+l23:
 #line 48 "main.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 48 "main.go"
 	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y6, (R14)
 #line 48 "main.go"
-	VMOVUPS Y7, 32(R14); MOVQ (R14)(CX*8), DI; MOVQ 96(SP), BX; MOVQ BX, 72(SP); LEAQ (R11)(CX*1), CX; MOVQ $3, SI; JMP l1
-l37:
+	VMOVUPS Y7, 32(R14); MOVQ (R14)(CX*8), DI; MOVQ 96(SP), BX; MOVQ BX, 72(SP); LEAQ (R11)(CX*1), SI; MOVQ $3, CX; JMP l1
+l36:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	SUBQ 24(R14), DI; SUBQ 48(R14), R8; MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), DI; SUBQ 48(R14), R8; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	ADDQ 24(R14), DI; ADDQ 48(R14), R8; MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l14
-l45:
+	ADDQ 0(R14), AX; ADDQ 24(R14), DI; ADDQ 48(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l13
+l44:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
@@ -4330,8 +5802,8 @@ resume2:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l43
-l46:
+	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l42
+l45:
 #line 48 "main.go"
 	VSHUFPS $0x88, Y4, Y5, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
 #line 48 "main.go"
@@ -4341,8 +5813,8 @@ l46:
 #line 48 "main.go"
 	VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y11, (R14); VMOVUPS Y12, 32(R14); VMOVUPS Y13, 64(R14); VMOVUPS Y14, 96(R14); MOVQ (R14)(BX*8), DI
 #line 48 "main.go"
-	LEAQ (R11)(BX*1), CX; MOVQ $3, SI; JMP l1
-l51:
+	LEAQ (R11)(BX*1), SI; MOVQ $3, CX; JMP l1
+l50:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
@@ -4351,20 +5823,20 @@ resume3:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
-l52:
+	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l40
+l51:
 #line 41 "main.go"
-	MOVQ R11, R12; MOVQ R9, R10; MOVQ 40(SP), R13; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R12, R13; JGE l55
+	MOVQ R9, R10; MOVQ R11, R12; MOVQ 48(SP), DX; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R12, DX; JGE l54
 #line 41 "main.go"
-	VMOVUPS volley_assignKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4736(R14); VMOVUPS volley_assignKernel_AVX2Data<>+120(SB), Y0
+	VMOVUPS volley_assignKernel_AVX2Data<>+88(SB), Y0; VMOVUPS Y0, 4800(R14); VMOVUPS volley_assignKernel_AVX2Data<>+120(SB), Y0
 #line 41 "main.go"
-	VMOVUPS Y0, 4672(R14)
+	VMOVUPS Y0, 4736(R14)
 #line 42 "main.go"
 	MOVQ args+8(FP), CX
 #line 42 "main.go"
-	MOVQ (CX), AX; VMOVUPS volley_assignKernel_AVX2Data<>+152(SB), Y0; VEXTRACTI128 $1, Y0, X0; VMOVUPS X0, 4608(R14)
+	MOVQ (CX), R13; VMOVUPS volley_assignKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y0, 4224(R14)
 #line 43 "main.go"
-	VPXOR X0, X0, X0; VMOVUPS Y0, 3520(R14); MOVQ $0, DX; MOVQ 32(CX), R11; MOVQ 24(CX), R8
+	VPXOR X0, X0, X0; VMOVUPS Y0, 3520(R14); MOVQ $0, AX; MOVQ 32(CX), R11; MOVQ 24(CX), R8
 #line 48 "main.go"
 	MOVQ 56(CX), BX; MOVQ BX, 72(SP); VMOVQ 72(SP), X1; VPBROADCASTQ X1, Y1; VPBROADCASTQ volley_assignKernel_AVX2Data<>+0(SB), Y0
 #line 48 "main.go"
@@ -4372,7 +5844,7 @@ l52:
 #line 48 "main.go"
 	VMOVUPS Y0, 3456(R14); VMOVUPS 3456(R14), Y0; VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 4096(R14)
 #line 48 "main.go"
-	VPBROADCASTQ volley_assignKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 3968(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+32(SB), Y0
+	VPBROADCASTQ volley_assignKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 4032(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+32(SB), Y0
 #line 48 "main.go"
 	VMOVUPS Y0, 3904(R14); VPBROADCASTQ volley_assignKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 3392(R14)
 #line 48 "main.go"
@@ -4380,23 +5852,23 @@ l52:
 #line 48 "main.go"
 	VPBROADCASTQ volley_assignKernel_AVX2Data<>+64(SB), Y14; VPBROADCASTQ volley_assignKernel_AVX2Data<>+72(SB), Y13
 #line 48 "main.go"
-	VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 4544(R14); MOVQ 48(CX), R9
-l57:
+	VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VMOVUPS Y0, 4672(R14); MOVQ 48(CX), R9
+l56:
 #line 41 "main.go"
-	MOVQ R13, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4736(R14), Y0, Y11
+	MOVQ DX, CX; SUBQ R12, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 4800(R14), Y0, Y12
 #line 41 "main.go"
-	VPCMPGTQ 4672(R14), Y0, Y10
+	VPCMPGTQ 4736(R14), Y0, Y11
 #line 42 "main.go"
-	LEAQ (AX)(R12*8), BX; VMOVUPS volley_assignKernel_AVX2Data<>+152(SB), Y0; VMOVUPS Y11, Y1; VPXOR X2, X2, X2; VPGATHERDQ Y1, (BX)(X0*4), Y2
+	SHLQ $1, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4224(R14), Y0, Y0; VPMASKMOVD (R13)(R12*8), Y0, Y2; LEAQ -8(CX), BX
 #line 42 "main.go"
-	VMOVUPS 4608(R14), X0; VMOVUPS Y10, Y3; VPXOR X1, X1, X1; VPGATHERDQ Y3, (BX)(X0*4), Y1; VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y8
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 4224(R14), Y0, Y0; VPMASKMOVD 32(R13)(R12*8), Y0, Y0; VSHUFPS $0x88, Y0, Y2, Y1
 #line 42 "main.go"
-	VSHUFPS $0xdd, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y9
+	VPERMQ $0xd8, Y1, Y8; VSHUFPS $0xdd, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y9
 #line 43 "main.go"
-	VMOVUPS 3520(R14), Y6; VMOVUPS 3520(R14), Y7; VMOVUPS 3520(R14), Y5; MOVQ DX, CX
-l59:
+	VMOVUPS 3520(R14), Y6; VMOVUPS 3520(R14), Y7; VMOVUPS 3520(R14), Y5; MOVQ AX, CX
+l58:
 #line 43 "main.go"
-	CMPQ CX, R11; JGE l58
+	CMPQ CX, R11; JGE l57
 #line 44 "main.go"
 	VPBROADCASTD (R8)(CX*8), Y0; VSUBPS Y0, Y8, Y0; VMULPS Y0, Y0, Y1; VPBROADCASTD 4(R8)(CX*8), Y0; VSUBPS Y0, Y9, Y0; VMULPS Y0, Y0, Y0
 #line 44 "main.go"
@@ -4406,121 +5878,121 @@ l59:
 #line 44 "main.go"
 	VBLENDVPD Y2, Y0, Y7, Y7; VBLENDVPS Y1, Y4, Y5, Y5
 #line 43 "main.go"
-	LEAQ 1(CX), CX; SUBQ $63, R10; JGE l59; JMP l61
-l58:
+	LEAQ 1(CX), CX; SUBQ $63, R10; JGE l58; JMP l60
+l57:
 #line 48 "main.go"
 	VPXOR 3840(R14), Y6, Y1; VMOVUPS 4160(R14), Y0; VPCMPGTQ Y1, Y0, Y2; VPXOR 3840(R14), Y7, Y1; VMOVUPS 4160(R14), Y0; VPCMPGTQ Y1, Y0, Y0
 #line 48 "main.go"
-	VPANDN Y11, Y2, Y2; VPANDN Y10, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l62; VPSRLQ $32, Y6, Y0
+	VPANDN Y12, Y2, Y2; VPANDN Y11, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l61; VPSRLQ $32, Y6, Y0
 #line 48 "main.go"
-	VPMULUDQ 3456(R14), Y0, Y1; VPMULUDQ 4096(R14), Y6, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3456(R14), Y6, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y12
+	VPMULUDQ 3456(R14), Y0, Y1; VPMULUDQ 4096(R14), Y6, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3456(R14), Y6, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y10
 #line 48 "main.go"
 	VPSRLQ $32, Y7, Y0; VPMULUDQ 3456(R14), Y0, Y1; VPMULUDQ 4096(R14), Y7, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 3456(R14), Y7, Y1; VPSLLQ $32, Y0, Y0
 #line 48 "main.go"
-	VPADDQ Y0, Y1, Y7; VMULPS 3968(R14), Y8, Y4; VMAXPS 3904(R14), Y4, Y0; VCVTPS2PD X0, Y2; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y1
+	VPADDQ Y0, Y1, Y7; VMULPS 4032(R14), Y8, Y4; VMAXPS 3904(R14), Y4, Y0; VROUNDPS $11, Y0, Y0; VCVTPS2PD X0, Y1; VEXTRACTI128 $1, Y0, X0
 #line 48 "main.go"
-	VROUNDPD $11, Y2, Y0; VROUNDPD $11, Y1, Y1; VMULPD 3392(R14), Y0, Y2; VMULPD 3392(R14), Y1, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3
+	VCVTPS2PD X0, Y0; VMULPD 3392(R14), Y1, Y2; VMULPD 3392(R14), Y0, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD 3328(R14), Y2, Y1
 #line 48 "main.go"
-	VFMADD231PD 3328(R14), Y2, Y0; VFMADD231PD 3328(R14), Y3, Y1; VADDPD Y15, Y0, Y5; VADDPD Y15, Y1, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0
+	VFMADD231PD 3328(R14), Y3, Y0; VADDPD Y15, Y1, Y5; VADDPD Y15, Y0, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0
 #line 48 "main.go"
-	VINSERTI128 $1, X0, Y1, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3; VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1
 #line 48 "main.go"
-	VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1; VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0
+	VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 48 "main.go"
-	VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3; VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1
 #line 48 "main.go"
-	VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VMOVUPS Y12, (R14)
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14)
 #line 48 "main.go"
-	VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y10, Y11, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4544(R14), Y0, Y1
+	VMOVUPS Y0, 544(R14); VSHUFPS $0x88, Y11, Y12, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB 4672(R14), Y0, Y1
 #line 48 "main.go"
 	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, DI; ANDQ $255, DI; MOVQ DI, CX
-l63:
+l62:
 #line 48 "main.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (R9)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l63
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (R9)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l62
 #line 49 "main.go"
-	VMULPS 3968(R14), Y9, Y4; VMAXPS 3904(R14), Y4, Y0; VCVTPS2PD X0, Y2; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y1; VROUNDPD $11, Y2, Y0
+	VMULPS 4032(R14), Y9, Y4; VMAXPS 3904(R14), Y4, Y0; VROUNDPS $11, Y0, Y0; VCVTPS2PD X0, Y1; VEXTRACTI128 $1, Y0, X0; VCVTPS2PD X0, Y0
 #line 49 "main.go"
-	VROUNDPD $11, Y1, Y1; VMULPD 3392(R14), Y0, Y2; VMULPD 3392(R14), Y1, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3
+	VMULPD 3392(R14), Y1, Y2; VMULPD 3392(R14), Y0, Y3; VROUNDPD $9, Y2, Y2; VROUNDPD $9, Y3, Y3; VFMADD231PD 3328(R14), Y2, Y1
 #line 49 "main.go"
-	VFMADD231PD 3328(R14), Y2, Y0; VFMADD231PD 3328(R14), Y3, Y1; VADDPD Y15, Y0, Y5; VADDPD Y15, Y1, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0
+	VFMADD231PD 3328(R14), Y3, Y0; VADDPD Y15, Y1, Y5; VADDPD Y15, Y0, Y6; VCVTTPD2DQY Y2, X1; VCVTTPD2DQY Y3, X0; VINSERTI128 $1, X0, Y1, Y0
 #line 49 "main.go"
-	VINSERTI128 $1, X0, Y1, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3
+	VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPSLLQ $32, Y1, Y2; VPSLLQ $32, Y0, Y3; VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1
 #line 49 "main.go"
-	VPAND Y14, Y5, Y0; VPAND Y14, Y6, Y1; VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0
+	VPOR Y0, Y2, Y2; VPOR Y1, Y3, Y3; VPBROADCASTQ volley_assignKernel_AVX2Data<>+80(SB), Y0; VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1
 #line 49 "main.go"
-	VCMPPS $2, Y4, Y0, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y13, Y2, Y2; VBLENDVPD Y0, Y13, Y3, Y3; VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1
 #line 49 "main.go"
-	VCMPPS $0, Y4, Y4, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VMOVUPS Y12, (R14)
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14)
 #line 49 "main.go"
-	VMOVUPS Y7, 32(R14); VMOVUPS Y1, 512(R14); VMOVUPS Y0, 544(R14); MOVQ DI, CX
+	VMOVUPS Y0, 544(R14); MOVQ DI, CX
+l63:
+#line 49 "main.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(R9)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l63
+#line 50 "main.go"
+	VMOVUPS Y10, (R14); VMOVUPS Y7, 32(R14)
 l64:
-#line 49 "main.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(R9)(SI*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l64
 #line 50 "main.go"
-	VMOVUPS Y12, (R14); VMOVUPS Y7, 32(R14)
-l65:
-#line 50 "main.go"
-	TZCNTQ DI, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(R9)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l65
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(R9)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l64
 #line 41 "main.go"
-	LEAQ 8(R12), R12; CMPQ R12, R13; JGE l56; SUBQ $772, R10; JGE l57; JMP l66
-l56:
+	LEAQ 8(R12), R12; CMPQ R12, DX; JGE l55; SUBQ $723, R10; JGE l56; JMP l65
 l55:
+l54:
 #line 41 "main.go"
-	MOVQ R10, R9; MOVQ 40(SP), R11; JMP l53
-l61:
+	MOVQ R10, R9; MOVQ 48(SP), R11; JMP l52
+l60:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	SUBQ 0(R14), AX; SUBQ 24(R14), R8; SUBQ 48(R14), R9; MOVQ $4, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 24(R14), R8; SUBQ 48(R14), R9; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 0(R14), AX; ADDQ 24(R14), R8; ADDQ 48(R14), R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l59
-l62:
+	ADDQ 0(R14), R13; ADDQ 24(R14), R8; ADDQ 48(R14), R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l58
+l61:
 #line 48 "main.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_assignKernel_AVX2Data<>+184(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 48 "main.go"
 	VMOVUPS volley_assignKernel_AVX2Data<>+216(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y6, (R14)
 #line 48 "main.go"
-	VMOVUPS Y7, 32(R14); MOVQ (R14)(BX*8), DI; LEAQ (R12)(BX*1), CX; MOVQ $3, SI; JMP l1
-l66:
+	VMOVUPS Y7, 32(R14); MOVQ (R14)(BX*8), DI; LEAQ (R12)(BX*1), SI; MOVQ $3, CX; JMP l1
+l65:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	SUBQ 0(R14), AX; SUBQ 24(R14), R8; SUBQ 48(R14), R9; MOVQ $5, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 24(R14), R8; SUBQ 48(R14), R9; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	ADDQ 0(R14), AX; ADDQ 24(R14), R8; ADDQ 48(R14), R9; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l57
-l67:
+	ADDQ 0(R14), R13; ADDQ 24(R14), R8; ADDQ 48(R14), R9; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l56
+l66:
 #line 41 "main.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 41 "main.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 41 "main.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R12, 104(SP); MOVQ R11, 112(SP); MOVQ AX, 120(SP); VMOVUPS Y11, 4992(R14); VMOVUPS Y10, 5056(R14)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R12, 112(SP); MOVQ R11, 120(SP); VMOVUPS Y12, 4992(R14); VMOVUPS Y11, 5056(R14); MOVQ AX, 128(SP)
 #line 41 "main.go"
-	VMOVUPS Y8, 5120(R14); VMOVUPS Y9, 5184(R14); VMOVUPS Y6, 5248(R14); VMOVUPS Y7, 5312(R14); VMOVUPS Y5, 5376(R14); MOVQ CX, 128(SP)
+	VMOVUPS Y8, 5120(R14); VMOVUPS Y9, 5184(R14); VMOVUPS Y6, 5248(R14); VMOVUPS Y7, 5312(R14); VMOVUPS Y5, 5376(R14); MOVQ CX, 136(SP)
 #line 41 "main.go"
-	MOVQ R9, 136(SP); MOVQ DI, 144(SP); MOVQ R13, 152(SP); VMOVUPS Y15, 5440(R14); VMOVUPS Y14, 5504(R14); VMOVUPS Y13, 5568(R14)
+	MOVQ R9, 144(SP); MOVQ DI, 152(SP); MOVQ R13, 160(SP); VMOVUPS Y15, 5440(R14); VMOVUPS Y14, 5504(R14); VMOVUPS Y13, 5568(R14)
 #line 41 "main.go"
-	MOVQ DX, 160(SP); MOVQ R8, 168(SP); VMOVUPS Y12, 5632(R14); MOVQ R10, 176(SP)
+	MOVQ DX, 168(SP); MOVQ R8, 176(SP); VMOVUPS Y10, 5632(R14); MOVQ R10, 184(SP)
 #line 41 "main.go"
 	MOVQ task+0(FP), AX
 #line 41 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R12
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R12
 #line 41 "main.go"
-	MOVQ 112(SP), R11; MOVQ 120(SP), AX; VMOVUPS 4992(R14), Y11; VMOVUPS 5056(R14), Y10; VMOVUPS 5120(R14), Y8; VMOVUPS 5184(R14), Y9
+	MOVQ 120(SP), R11; VMOVUPS 4992(R14), Y12; VMOVUPS 5056(R14), Y11; MOVQ 128(SP), AX; VMOVUPS 5120(R14), Y8; VMOVUPS 5184(R14), Y9
 #line 41 "main.go"
-	VMOVUPS 5248(R14), Y6; VMOVUPS 5312(R14), Y7; VMOVUPS 5376(R14), Y5; MOVQ 128(SP), CX; MOVQ 136(SP), R9; MOVQ 144(SP), DI; MOVQ 152(SP), R13
+	VMOVUPS 5248(R14), Y6; VMOVUPS 5312(R14), Y7; VMOVUPS 5376(R14), Y5; MOVQ 136(SP), CX; MOVQ 144(SP), R9; MOVQ 152(SP), DI; MOVQ 160(SP), R13
 #line 41 "main.go"
-	VMOVUPS 5440(R14), Y15; VMOVUPS 5504(R14), Y14; VMOVUPS 5568(R14), Y13; MOVQ 160(SP), DX; MOVQ 168(SP), R8; VMOVUPS 5632(R14), Y12
+	VMOVUPS 5440(R14), Y15; VMOVUPS 5504(R14), Y14; VMOVUPS 5568(R14), Y13; MOVQ 168(SP), DX; MOVQ 176(SP), R8; VMOVUPS 5632(R14), Y10
 #line 41 "main.go"
-	MOVQ 176(SP), R10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 184(SP), R10; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 41 "main.go"
 	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
@@ -4564,16 +6036,24 @@ DATA volley_assignKernel_AVX512Data<>+264(SB)/8, $0xc
 DATA volley_assignKernel_AVX512Data<>+272(SB)/8, $0xd
 DATA volley_assignKernel_AVX512Data<>+280(SB)/8, $0xe
 DATA volley_assignKernel_AVX512Data<>+288(SB)/8, $0xf
-GLOBL volley_assignKernel_AVX512Data<>(SB), RODATA|NOPTR, $296
+DATA volley_assignKernel_AVX512Data<>+296(SB)/8, $0x100000000
+DATA volley_assignKernel_AVX512Data<>+304(SB)/8, $0x300000002
+DATA volley_assignKernel_AVX512Data<>+312(SB)/8, $0x500000004
+DATA volley_assignKernel_AVX512Data<>+320(SB)/8, $0x700000006
+DATA volley_assignKernel_AVX512Data<>+328(SB)/8, $0x900000008
+DATA volley_assignKernel_AVX512Data<>+336(SB)/8, $0xb0000000a
+DATA volley_assignKernel_AVX512Data<>+344(SB)/8, $0xd0000000c
+DATA volley_assignKernel_AVX512Data<>+352(SB)/8, $0xf0000000e
+GLOBL volley_assignKernel_AVX512Data<>(SB), RODATA|NOPTR, $360
 
 #line 41 "main.go"
-TEXT ·volley_assignKernel_AVX512(SB), 0, $5688-24
+TEXT ·volley_assignKernel_AVX512(SB), 0, $5696-24
 #line 41 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 41 "main.go"
 	MOVQ task+0(FP), CX
 #line 41 "main.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 56(SP); MOVQ 24(CX), BX; MOVQ BX, 80(SP)
 l4:
 #line 41 "main.go"
 	MOVQ task+0(FP), R8
@@ -4584,15 +6064,15 @@ l4:
 #line 41 "main.go"
 	MOVQ 8(BX), BX; MOVQ 32(SP), DI; CMPQ DI, BX; CMOVQGT BX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R8), BX; XORQ $1, BX; ANDQ BX, CX
 #line 41 "main.go"
-	MOVQ 32(SP), R13; CMPB CX, $0; CMOVQNE SI, R13; MOVQ 32(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB CX, $0; CMOVQNE DI, BX
+	MOVQ 32(SP), R13; CMPB CX, $0; CMOVQNE SI, R13; MOVQ 32(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPB CX, $0; CMOVQNE DI, BX
 #line 41 "main.go"
-	MOVQ BX, 40(SP)
-l6:
+	MOVQ BX, 48(SP)
+l7:
 #line 41 "main.go"
-	CMPQ R11, R13; JLT l7
-l8:
+	CMPQ R11, R13; JLT l8
+l9:
 #line 41 "main.go"
-	MOVQ 40(SP), BX; LEAQ -63(BX), BX; MOVQ BX, DX; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R11, DX; JGE l39
+	MOVQ 48(SP), BX; LEAQ -63(BX), BX; MOVQ BX, DX; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R11, DX; JGE l38
 #line 41 "main.go"
 	MOVQ task+0(FP), BX
 #line 41 "main.go"
@@ -4611,7 +6091,7 @@ l8:
 	VMOVUPS Z0, 2688(R14); VPBROADCASTQ volley_assignKernel_AVX512Data<>+16(SB), Z31; VPBROADCASTQ volley_assignKernel_AVX512Data<>+24(SB), Z30
 #line 48 "main.go"
 	VPBROADCASTQ volley_assignKernel_AVX512Data<>+32(SB), Z28; MOVQ $-1, R13; MOVQ 48(CX), DI
-l41:
+l40:
 #line 42 "main.go"
 	VMOVUPS (R12)(R11*8), Z27; VMOVUPS 64(R12)(R11*8), Z4; VMOVUPS Z27, Z23; VMOVUPS volley_assignKernel_AVX512Data<>+40(SB), Z0
 #line 42 "main.go"
@@ -4632,9 +6112,9 @@ l41:
 	VMOVUPS Z29, Z12; VMOVUPS Z29, Z13; VMOVUPS Z29, Z14; VMOVUPS Z29, Z15; VMOVUPS Z29, Z16; VMOVUPS Z29, Z17; VMOVUPS Z29, Z18; VMOVUPS Z29, Z19
 #line 43 "main.go"
 	VMOVUPS Z29, Z11; VMOVUPS Z29, Z10; VMOVUPS Z29, Z9; VMOVUPS Z29, Z8; MOVQ AX, CX
-l43:
+l42:
 #line 43 "main.go"
-	CMPQ CX, R10; JGE l42
+	CMPQ CX, R10; JGE l41
 #line 44 "main.go"
 	VPBROADCASTD (R8)(CX*8), Z0; VSUBPS Z0, Z23, Z1; VSUBPS Z0, Z22, Z2; VSUBPS Z0, Z21, Z3; VSUBPS Z0, Z20, Z0; VMULPS Z1, Z1, Z4
 #line 44 "main.go"
@@ -4654,8 +6134,8 @@ l43:
 #line 44 "main.go"
 	VPBLENDMQ Z0, Z19, K1, Z19; VPBLENDMD Z1, Z11, K2, Z11; VPBLENDMD Z2, Z10, K3, Z10; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z4, Z8, K5, Z8
 #line 43 "main.go"
-	LEAQ 1(CX), CX; SUBQ $138, R9; JGE l43; JMP l45
-l42:
+	LEAQ 1(CX), CX; SUBQ $138, R9; JGE l42; JMP l44
+l41:
 #line 48 "main.go"
 	VPCMPUQ $5, 2816(R14), Z12, K1; KMOVQ K1, 2624(R14); VPCMPUQ $5, 2816(R14), Z13, K1; KMOVQ K1, 2496(R14); VPCMPUQ $5, 2816(R14), Z14, K1
 #line 48 "main.go"
@@ -4665,7 +6145,7 @@ l42:
 #line 48 "main.go"
 	KORB K1, K2, K4; KMOVQ 2560(R14), K1; KMOVQ 2368(R14), K2; KORB K1, K2, K2; KMOVQ 2432(R14), K1; KORB K1, K6, K3; KORB K7, K5, K1
 #line 48 "main.go"
-	KORB K4, K2, K2; KORB K3, K1, K1; KORTESTB K2, K1; JNE l46; VPMULLQ 2752(R14), Z12, Z0; VMOVUPS Z0, 2880(R14); VPMULLQ 2752(R14), Z13, Z0
+	KORB K4, K2, K2; KORB K3, K1, K1; KORTESTB K2, K1; JNE l45; VPMULLQ 2752(R14), Z12, Z0; VMOVUPS Z0, 2880(R14); VPMULLQ 2752(R14), Z13, Z0
 #line 48 "main.go"
 	VMOVUPS Z0, 2944(R14); VPMULLQ 2752(R14), Z14, Z0; VMOVUPS Z0, 3008(R14); VPMULLQ 2752(R14), Z15, Z13; VPMULLQ 2752(R14), Z16, Z14
 #line 48 "main.go"
@@ -4698,9 +6178,9 @@ l42:
 	VMOVUPS Z6, 640(R14); VMOVUPS Z7, 704(R14); VMOVUPS Z8, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z3, 896(R14); VMOVUPS Z1, 960(R14)
 #line 48 "main.go"
 	MOVQ R13, SI
-l47:
+l46:
 #line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l47
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46
 #line 49 "main.go"
 	VMULPS 2688(R14), Z27, Z4; VMULPS 2688(R14), Z26, Z5; VMULPS 2688(R14), Z25, Z6; VMULPS 2688(R14), Z24, Z7; VMAXPS Z31, Z4, Z0
 #line 49 "main.go"
@@ -4729,35 +6209,35 @@ l47:
 	VMOVUPS Z16, 384(R14); VMOVUPS Z17, 448(R14); VMOVUPS Z4, 512(R14); VMOVUPS Z5, 576(R14); VMOVUPS Z6, 640(R14); VMOVUPS Z7, 704(R14)
 #line 49 "main.go"
 	VMOVUPS Z8, 768(R14); VMOVUPS Z2, 832(R14); VMOVUPS Z3, 896(R14); VMOVUPS Z1, 960(R14); MOVQ R13, SI
-l48:
+l47:
 #line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l48
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l47
 #line 50 "main.go"
 	VMOVUPS 2880(R14), Z0; VMOVUPS Z0, (R14); VMOVUPS 2944(R14), Z0; VMOVUPS Z0, 64(R14); VMOVUPS 3008(R14), Z0; VMOVUPS Z0, 128(R14)
 #line 50 "main.go"
 	VMOVUPS Z13, 192(R14); VMOVUPS Z14, 256(R14); VMOVUPS Z15, 320(R14); VMOVUPS Z16, 384(R14); VMOVUPS Z17, 448(R14); MOVQ R13, CX
-l49:
+l48:
 #line 50 "main.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l48
 #line 41 "main.go"
-	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l50; PREFETCHT1 4096(R12)(R11*8); PREFETCHT1 4160(R12)(R11*8); PREFETCHT1 4224(R12)(R11*8)
+	MOVQ 24(SP), BX; CMPQ BX, $524288; JLE l49; PREFETCHT1 2048(R12)(R11*8); PREFETCHT1 2112(R12)(R11*8); PREFETCHT1 2176(R12)(R11*8)
 #line 41 "main.go"
-	PREFETCHT1 4288(R12)(R11*8); PREFETCHT1 4352(R12)(R11*8); PREFETCHT1 4416(R12)(R11*8); PREFETCHT1 4480(R12)(R11*8)
+	PREFETCHT1 2240(R12)(R11*8); PREFETCHT1 2304(R12)(R11*8); PREFETCHT1 2368(R12)(R11*8); PREFETCHT1 2432(R12)(R11*8)
 #line 41 "main.go"
-	PREFETCHT1 4544(R12)(R11*8)
-l50:
+	PREFETCHT1 2496(R12)(R11*8)
+l49:
 #line 41 "main.go"
-	LEAQ 64(R11), R11; CMPQ R11, DX; JGE l40; SUBQ $3359, R9; JGE l41; JMP l51
-l40:
+	LEAQ 64(R11), R11; CMPQ R11, DX; JGE l39; SUBQ $3359, R9; JGE l40; JMP l50
 l39:
+l38:
 #line 41 "main.go"
-	CMPQ R11, 40(SP); JLT l52
-l53:
+	CMPQ R11, 48(SP); JLT l51
+l52:
 #line 41 "main.go"
-	MOVQ 32(SP), R13; CMPQ R11, 32(SP); JLT l6
-l5:
+	MOVQ 32(SP), R13; CMPQ R11, 32(SP); JLT l7
+l6:
 #line 41 "main.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $9888, R9; JGE l4; JMP l67
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $9666, R9; JGE l4; JMP l66
 l3:
 #line 41 "main.go"
 	MOVQ $0, BX
@@ -4765,24 +6245,24 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 41 "main.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), DI
 #line 41 "main.go"
-	MOVQ DI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ SI, 120(R8); MOVQ 88(SP), BX; MOVQ BX, 128(R8)
+	MOVQ SI, 136(DI); MOVQ 72(SP), BX; MOVQ BX, 144(DI); MOVQ 104(SP), BX; MOVQ BX, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
 #line 41 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 41 "main.go"
-	MOVQ R11, R12; MOVQ R9, R10; MOVQ R13, AX; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R12, AX; JGE l12
+	MOVQ R9, R10; MOVQ R11, R12; MOVQ R13, 40(SP); MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R12, 40(SP); JGE l11
 #line 41 "main.go"
 	VMOVUPS volley_assignKernel_AVX512Data<>+168(SB), Z18; VMOVUPS volley_assignKernel_AVX512Data<>+232(SB), Z17
 #line 42 "main.go"
 	MOVQ args+8(FP), CX
 #line 42 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $15, SI; MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 56(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $15, SI; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 64(SP)
 #line 42 "main.go"
-	MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ (CX), BX; MOVQ BX, 64(SP); VMOVUPS volley_assignKernel_AVX512Data<>+40(SB), Z14
+	MOVQ 64(SP), BX; SUBQ $15, BX; MOVQ BX, 64(SP); MOVQ (CX), AX; VMOVUPS volley_assignKernel_AVX512Data<>+296(SB), Z14
 #line 42 "main.go"
-	VEXTRACTI64X4 $1, Z14, Y16; VMOVUPS volley_assignKernel_AVX512Data<>+104(SB), Z15
+	VMOVUPS volley_assignKernel_AVX512Data<>+40(SB), Z16; VMOVUPS volley_assignKernel_AVX512Data<>+104(SB), Z15
 #line 43 "main.go"
 	VPXORD X8, X8, X8; MOVQ 32(CX), R9; MOVQ 24(CX), R8; MOVQ $1, R11
 #line 48 "main.go"
@@ -4795,21 +6275,21 @@ l7:
 	MOVQ task+0(FP), BX
 #line 48 "main.go"
 	MOVBLZX 104(BX), DX; MOVQ 48(CX), DI
-l14:
+l13:
 #line 41 "main.go"
-	MOVQ AX, CX; SUBQ R12, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z18, K4; VPCMPQ $1, Z0, Z17, K3
+	MOVQ 40(SP), CX; SUBQ R12, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z18, K4; VPCMPQ $1, Z0, Z17, K3
 #line 42 "main.go"
-	MOVQ 56(SP), BX; CMPQ BX, R12; JLS l16
-l17:
+	MOVQ 64(SP), BX; CMPQ BX, R12; JLS l15
+l16:
 #line 42 "main.go"
-	MOVQ 64(SP), BX; LEAQ (BX)(R12*8), BX; KMOVW K4, K1; VPXORD X6, X6, X6; VPGATHERDQ (BX)(Y14*4), K1, Z6
+	SHLQ $1, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z14, K1; VMOVDQU32.Z (AX)(R12*8), K1, Z6; LEAQ -16(CX), BX; VPBROADCASTD BX, Z0
 #line 42 "main.go"
-	KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERDQ (BX)(Y16*4), K1, Z0; VMOVUPS Z6, Z5; VPERMT2D Z0, Z14, Z5; VPERMT2D Z0, Z15, Z6
+	VPCMPD $1, Z0, Z14, K1; VMOVDQU32.Z 64(AX)(R12*8), K1, Z0; VMOVUPS Z6, Z5; VPERMT2D Z0, Z16, Z5; VPERMT2D Z0, Z15, Z6
 #line 43 "main.go"
 	VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z2; MOVQ $0, BX; MOVQ BX, CX
-l21:
+l20:
 #line 43 "main.go"
-	CMPQ CX, R9; JGE l20
+	CMPQ CX, R9; JGE l19
 #line 44 "main.go"
 	VPBROADCASTD (R8)(CX*8), Z0; VSUBPS Z0, Z5, Z0; VMULPS Z0, Z0, Z1; VPBROADCASTD 4(R8)(CX*8), Z0; VSUBPS Z0, Z6, Z0; VMULPS Z0, Z0, Z0
 #line 44 "main.go"
@@ -4817,99 +6297,99 @@ l21:
 #line 44 "main.go"
 	VPBROADCASTQ CX, Z0; VPBLENDMQ Z0, Z3, K1, Z3; VPBLENDMQ Z0, Z4, K2, Z4; VPBLENDMD Z1, Z2, K1, Z2
 #line 43 "main.go"
-	LEAQ 1(CX), CX; SUBQ $54, R10; JGE l21; JMP l23
-l20:
+	LEAQ 1(CX), CX; SUBQ $54, R10; JGE l20; JMP l22
+l19:
 #line 48 "main.go"
-	VPCMPUQ $5, Z13, Z3, K4, K2; VPCMPUQ $5, Z13, Z4, K3, K1; KORTESTB K2, K1; JNE l24; VPMULLQ Z12, Z3, Z3; VPMULLQ Z12, Z4, Z4
+	VPCMPUQ $5, Z13, Z3, K4, K2; VPCMPUQ $5, Z13, Z4, K3, K1; KORTESTB K2, K1; JNE l23; VPMULLQ Z12, Z3, Z3; VPMULLQ Z12, Z4, Z4
 #line 48 "main.go"
 	VMULPS Z11, Z5, Z1; VMAXPS Z10, Z1, Z0; VCVTTPS2QQ Y0, Z2; VEXTRACTI64X4 $1, Z0, Y0; VCVTTPS2QQ Y0, Z0; VCMPPS $2, Z1, Z9, K1
 #line 48 "main.go"
 	KSHIFTRQ $8, K1, K2; VPBLENDMQ Z7, Z2, K1, Z2; VPBLENDMQ Z7, Z0, K2, Z0; VCMPPS $0, Z1, Z1, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z2, K1, Z1
 #line 48 "main.go"
-	VMOVDQU64.Z Z0, K2, Z0; CMPB DX, $0; JNE l25; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14)
+	VMOVDQU64.Z Z0, K2, Z0; CMPB DX, $0; JNE l24; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14)
 #line 48 "main.go"
 	KUNPCKBW K4, K3, K1; KMOVW K1, SI
-l27:
+l26:
 #line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27; JMP l26
-l25:
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
+l24:
 #line 48 "main.go"
 	VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14); KUNPCKBW K4, K3, K1; KMOVW K1, SI
-l28:
+l27:
 #line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l28
-l26:
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, (DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
+l25:
 #line 49 "main.go"
 	VMULPS Z11, Z6, Z1; VMAXPS Z10, Z1, Z0; VCVTTPS2QQ Y0, Z2; VEXTRACTI64X4 $1, Z0, Y0; VCVTTPS2QQ Y0, Z0; VCMPPS $2, Z1, Z9, K1
 #line 49 "main.go"
 	KSHIFTRQ $8, K1, K2; VPBLENDMQ Z7, Z2, K1, Z2; VPBLENDMQ Z7, Z0, K2, Z0; VCMPPS $0, Z1, Z1, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z2, K1, Z1
 #line 49 "main.go"
-	VMOVDQU64.Z Z0, K2, Z0; CMPB DX, $0; JNE l29; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14)
+	VMOVDQU64.Z Z0, K2, Z0; CMPB DX, $0; JNE l28; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14)
 #line 49 "main.go"
 	KUNPCKBW K4, K3, K1; KMOVW K1, SI
-l31:
+l30:
 #line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31; JMP l30
-l29:
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; JMP l29
+l28:
 #line 49 "main.go"
 	VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14); KUNPCKBW K4, K3, K1; KMOVW K1, SI
-l32:
+l31:
 #line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l32
-l30:
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; LOCK; XADDQ BX, 8(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
+l29:
 #line 50 "main.go"
-	CMPB DX, $0; JNE l33; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); KUNPCKBW K4, K3, K1; KMOVW K1, CX
-l35:
+	CMPB DX, $0; JNE l32; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); KUNPCKBW K4, K3, K1; KMOVW K1, CX
+l34:
 #line 50 "main.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35; JMP l34
-l33:
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l34; JMP l33
+l32:
 #line 50 "main.go"
 	VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); KUNPCKBW K4, K3, K1; KMOVW K1, SI
-l36:
+l35:
 #line 50 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R11, BX; LOCK; XADDQ BX, 16(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
-l34:
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R11, BX; LOCK; XADDQ BX, 16(DI)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35
+l33:
 #line 41 "main.go"
-	LEAQ 16(R12), R12; CMPQ R12, AX; JGE l13; SUBQ $5398, R10; JGE l14; JMP l37
-l13:
+	LEAQ 16(R12), R12; CMPQ R12, 40(SP); JGE l12; SUBQ $5287, R10; JGE l13; JMP l36
 l12:
+l11:
 #line 41 "main.go"
-	MOVQ R10, R9; MOVQ R13, R11; CMPQ R13, 32(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R10, R9; MOVQ R13, R11; CMPQ R13, 32(SP); JEQ l6; JMP l9
+l15:
 #line 42 "main.go"
-	KUNPCKBW K4, K3, K1; KMOVW K1, CX
+	KUNPCKBW K4, K3, K1; KMOVW K1, SI
+l17:
+#line 42 "main.go"
+	TZCNTQ SI, BX; LEAQ (R12)(BX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 72(SP); JCS l18; MOVQ 104(SP), SI; MOVQ $2, CX; JMP l1
 l18:
 #line 42 "main.go"
-	TZCNTQ CX, BX; LEAQ (R12)(BX*1), SI; CMPQ SI, 72(SP); JCS l19; MOVQ SI, DI; MOVQ $2, CX; JMP l1
-l19:
-#line 42 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), R8; SUBQ 48(R14), DI; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l21
-l24:
+	ADDQ 0(R14), AX; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l20
+l23:
 #line 48 "main.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); MOVQ (R14)(CX*8), DI; MOVQ 96(SP), BX
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); MOVQ (R14)(CX*8), SI; MOVQ 96(SP), BX
 #line 48 "main.go"
-	MOVQ BX, 72(SP); LEAQ (R12)(CX*1), SI; MOVQ $3, CX; JMP l1
-l37:
+	MOVQ BX, 72(SP); LEAQ (R12)(CX*1), BX; MOVQ BX, 104(SP); MOVQ $3, CX; JMP l1
+l36:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	SUBQ 24(R14), R8; SUBQ 48(R14), DI; MOVQ 0(R14), R14; SUBQ R14, 64(SP); MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), R8; SUBQ 48(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	ADDQ 24(R14), R8; ADDQ 48(R14), DI; MOVQ 0(R14), R14; ADDQ R14, 64(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l14
-l45:
+	ADDQ 0(R14), AX; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l13
+l44:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
@@ -4918,8 +6398,8 @@ resume2:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l43
-l46:
+	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l42
+l45:
 #line 48 "main.go"
 	KMOVQ 2624(R14), K1; KMOVQ 2496(R14), K2; KUNPCKBW K1, K2, K4; KMOVQ 2560(R14), K1; KMOVQ 2368(R14), K2; KUNPCKBW K1, K2, K2
 #line 48 "main.go"
@@ -4927,8 +6407,10 @@ l46:
 #line 48 "main.go"
 	TZCNTQ BX, BX; VMOVUPS Z12, (R14); VMOVUPS Z13, 64(R14); VMOVUPS Z14, 128(R14); VMOVUPS Z15, 192(R14); VMOVUPS Z16, 256(R14)
 #line 48 "main.go"
-	VMOVUPS Z17, 320(R14); VMOVUPS Z18, 384(R14); VMOVUPS Z19, 448(R14); MOVQ (R14)(BX*8), DI; LEAQ (R11)(BX*1), SI; MOVQ $3, CX; JMP l1
-l51:
+	VMOVUPS Z17, 320(R14); VMOVUPS Z18, 384(R14); VMOVUPS Z19, 448(R14); MOVQ (R14)(BX*8), SI; LEAQ (R11)(BX*1), BX; MOVQ BX, 104(SP); MOVQ $3, CX
+#line 48 "main.go"
+	JMP l1
+l50:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
@@ -4937,38 +6419,38 @@ resume3:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
-l52:
+	ADDQ 0(R14), R12; ADDQ 24(R14), R8; ADDQ 48(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l40
+l51:
 #line 41 "main.go"
-	MOVQ R11, R12; MOVQ R9, R10; MOVQ 40(SP), R13; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ R12, R13; JGE l55
+	MOVQ R9, R12; MOVQ 48(SP), DX; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ R11, DX; JGE l54; VMOVUPS volley_assignKernel_AVX512Data<>+168(SB), Z18
 #line 41 "main.go"
-	VMOVUPS volley_assignKernel_AVX512Data<>+168(SB), Z18; VMOVUPS volley_assignKernel_AVX512Data<>+232(SB), Z17
+	VMOVUPS volley_assignKernel_AVX512Data<>+232(SB), Z17
 #line 42 "main.go"
 	MOVQ args+8(FP), CX
 #line 42 "main.go"
-	MOVQ (CX), AX; VMOVUPS volley_assignKernel_AVX512Data<>+40(SB), Z14; VEXTRACTI64X4 $1, Z14, Y16
+	MOVQ (CX), R13; VMOVUPS volley_assignKernel_AVX512Data<>+296(SB), Z14; VMOVUPS volley_assignKernel_AVX512Data<>+40(SB), Z16
 #line 42 "main.go"
 	VMOVUPS volley_assignKernel_AVX512Data<>+104(SB), Z15
 #line 43 "main.go"
-	VPXORD X8, X8, X8; MOVQ $0, DX; MOVQ 32(CX), R11; MOVQ 24(CX), R9
+	VPXORD X8, X8, X8; MOVQ $0, AX; MOVQ 32(CX), R10; MOVQ 24(CX), R9
 #line 48 "main.go"
 	MOVQ 56(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; VPBROADCASTQ BX, Z13; VPBROADCASTQ volley_assignKernel_AVX512Data<>+0(SB), Z12
 #line 48 "main.go"
 	VPBROADCASTQ volley_assignKernel_AVX512Data<>+8(SB), Z11; VPBROADCASTQ volley_assignKernel_AVX512Data<>+16(SB), Z10
 #line 48 "main.go"
 	VPBROADCASTQ volley_assignKernel_AVX512Data<>+24(SB), Z9; VPBROADCASTQ volley_assignKernel_AVX512Data<>+32(SB), Z7; MOVQ 48(CX), R8
-l57:
+l56:
 #line 41 "main.go"
-	MOVQ R13, CX; SUBQ R12, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z18, K4; VPCMPQ $1, Z0, Z17, K3
+	MOVQ DX, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z18, K4; VPCMPQ $1, Z0, Z17, K3
 #line 42 "main.go"
-	LEAQ (AX)(R12*8), BX; KMOVW K4, K1; VPXORD X6, X6, X6; VPGATHERDQ (BX)(Y14*4), K1, Z6
+	SHLQ $1, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z14, K1; VMOVDQU32.Z (R13)(R11*8), K1, Z6; LEAQ -16(CX), BX; VPBROADCASTD BX, Z0
 #line 42 "main.go"
-	KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERDQ (BX)(Y16*4), K1, Z0; VMOVUPS Z6, Z5; VPERMT2D Z0, Z14, Z5; VPERMT2D Z0, Z15, Z6
+	VPCMPD $1, Z0, Z14, K1; VMOVDQU32.Z 64(R13)(R11*8), K1, Z0; VMOVUPS Z6, Z5; VPERMT2D Z0, Z16, Z5; VPERMT2D Z0, Z15, Z6
 #line 43 "main.go"
-	VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z2; MOVQ DX, CX
-l59:
+	VMOVUPS Z8, Z3; VMOVUPS Z8, Z4; VMOVUPS Z8, Z2; MOVQ AX, CX
+l58:
 #line 43 "main.go"
-	CMPQ CX, R11; JGE l58
+	CMPQ CX, R10; JGE l57
 #line 44 "main.go"
 	VPBROADCASTD (R9)(CX*8), Z0; VSUBPS Z0, Z5, Z0; VMULPS Z0, Z0, Z1; VPBROADCASTD 4(R9)(CX*8), Z0; VSUBPS Z0, Z6, Z0; VMULPS Z0, Z0, Z0
 #line 44 "main.go"
@@ -4976,10 +6458,10 @@ l59:
 #line 44 "main.go"
 	VPBROADCASTQ CX, Z0; VPBLENDMQ Z0, Z3, K1, Z3; VPBLENDMQ Z0, Z4, K2, Z4; VPBLENDMD Z1, Z2, K1, Z2
 #line 43 "main.go"
-	LEAQ 1(CX), CX; SUBQ $54, R10; JGE l59; JMP l61
-l58:
+	LEAQ 1(CX), CX; SUBQ $54, R12; JGE l58; JMP l60
+l57:
 #line 48 "main.go"
-	VPCMPUQ $5, Z13, Z3, K4, K2; VPCMPUQ $5, Z13, Z4, K3, K1; KORTESTB K2, K1; JNE l62; VPMULLQ Z12, Z3, Z3; VPMULLQ Z12, Z4, Z4
+	VPCMPUQ $5, Z13, Z3, K4, K2; VPCMPUQ $5, Z13, Z4, K3, K1; KORTESTB K2, K1; JNE l61; VPMULLQ Z12, Z3, Z3; VPMULLQ Z12, Z4, Z4
 #line 48 "main.go"
 	VMULPS Z11, Z5, Z1; VMAXPS Z10, Z1, Z0; VCVTTPS2QQ Y0, Z2; VEXTRACTI64X4 $1, Z0, Y0; VCVTTPS2QQ Y0, Z0; VCMPPS $2, Z1, Z9, K1
 #line 48 "main.go"
@@ -4988,95 +6470,95 @@ l58:
 	VMOVDQU64.Z Z0, K2, Z0; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14); KUNPCKBW K4, K3, K1; KMOVW K1, DI
 #line 48 "main.go"
 	MOVQ DI, SI
-l63:
+l62:
 #line 48 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, (R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62
 #line 49 "main.go"
 	VMULPS Z11, Z6, Z1; VMAXPS Z10, Z1, Z0; VCVTTPS2QQ Y0, Z2; VEXTRACTI64X4 $1, Z0, Y0; VCVTTPS2QQ Y0, Z0; VCMPPS $2, Z1, Z9, K1
 #line 49 "main.go"
 	KSHIFTRQ $8, K1, K2; VPBLENDMQ Z7, Z2, K1, Z2; VPBLENDMQ Z7, Z0, K2, Z0; VCMPPS $0, Z1, Z1, K1; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z Z2, K1, Z1
 #line 49 "main.go"
 	VMOVDQU64.Z Z0, K2, Z0; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); VMOVUPS Z1, 512(R14); VMOVUPS Z0, 576(R14); MOVQ DI, SI
-l64:
+l63:
 #line 49 "main.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l64
+	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ 512(R14)(BX*8), BX; ADDQ BX, 8(R8)(CX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63
 #line 50 "main.go"
 	VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14)
-l65:
+l64:
 #line 50 "main.go"
-	TZCNTQ DI, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(R8)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l65
+	TZCNTQ DI, BX; MOVQ (R14)(BX*8), BX; ADDQ $1, 16(R8)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l64
 #line 41 "main.go"
-	LEAQ 16(R12), R12; CMPQ R12, R13; JGE l56; SUBQ $1011, R10; JGE l57; JMP l66
-l56:
+	LEAQ 16(R11), R11; CMPQ R11, DX; JGE l55; SUBQ $900, R12; JGE l56; JMP l65
 l55:
+l54:
 #line 41 "main.go"
-	MOVQ R10, R9; MOVQ 40(SP), R11; JMP l53
-l61:
+	MOVQ R12, R9; MOVQ 48(SP), R11; JMP l52
+l60:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	SUBQ 0(R14), AX; SUBQ 24(R14), R9; SUBQ 48(R14), R8; MOVQ $4, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 24(R14), R9; SUBQ 48(R14), R8; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 43 "main.go"
 	MOVQ args+8(FP), R14
 #line 43 "main.go"
-	ADDQ 0(R14), AX; ADDQ 24(R14), R9; ADDQ 48(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l59
-l62:
+	ADDQ 0(R14), R13; ADDQ 24(R14), R9; ADDQ 48(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l58
+l61:
 #line 48 "main.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); MOVQ (R14)(BX*8), DI; LEAQ (R12)(BX*1), SI
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z3, (R14); VMOVUPS Z4, 64(R14); MOVQ (R14)(BX*8), SI; LEAQ (R11)(BX*1), BX
 #line 48 "main.go"
-	MOVQ $3, CX; JMP l1
-l66:
+	MOVQ BX, 104(SP); MOVQ $3, CX; JMP l1
+l65:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	SUBQ 0(R14), AX; SUBQ 24(R14), R9; SUBQ 48(R14), R8; MOVQ $5, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 24(R14), R9; SUBQ 48(R14), R8; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 41 "main.go"
 	MOVQ args+8(FP), R14
 #line 41 "main.go"
-	ADDQ 0(R14), AX; ADDQ 24(R14), R9; ADDQ 48(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l57
-l67:
+	ADDQ 0(R14), R13; ADDQ 24(R14), R9; ADDQ 48(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l56
+l66:
 #line 41 "main.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
 #line 41 "main.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 41 "main.go"
-	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R13, 104(SP); MOVQ R12, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z18, 3392(R14); VMOVUPS Z17, 3456(R14)
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ R13, 112(SP); MOVQ R12, 120(SP); VMOVUPS Z18, 3392(R14); VMOVUPS Z17, 3456(R14); KMOVQ K4, 3520(R14)
 #line 41 "main.go"
-	KMOVQ K4, 3520(R14); KMOVQ K3, 3584(R14); VMOVUPS Z14, 3648(R14); VMOVUPS Z16, 3712(R14); VMOVUPS Z5, 3776(R14); VMOVUPS Z15, 3840(R14)
+	KMOVQ K3, 3584(R14); MOVQ AX, 128(SP); VMOVUPS Z14, 3648(R14); VMOVUPS Z16, 3712(R14); VMOVUPS Z5, 3776(R14); VMOVUPS Z15, 3840(R14)
 #line 41 "main.go"
-	VMOVUPS Z6, 3904(R14); VMOVUPS Z8, 3968(R14); VMOVUPS Z3, 4032(R14); VMOVUPS Z4, 4096(R14); VMOVUPS Z2, 4160(R14); MOVQ CX, 128(SP)
+	VMOVUPS Z6, 3904(R14); VMOVUPS Z8, 3968(R14); VMOVUPS Z3, 4032(R14); VMOVUPS Z4, 4096(R14); VMOVUPS Z2, 4160(R14); MOVQ CX, 136(SP)
 #line 41 "main.go"
-	MOVQ R9, 136(SP); MOVQ R8, 144(SP); MOVQ R11, 152(SP); VMOVUPS Z13, 4224(R14); VMOVUPS Z12, 4288(R14); VMOVUPS Z11, 4352(R14)
+	MOVQ R9, 144(SP); MOVQ R8, 152(SP); MOVQ R11, 160(SP); VMOVUPS Z13, 4224(R14); VMOVUPS Z12, 4288(R14); VMOVUPS Z11, 4352(R14)
 #line 41 "main.go"
-	VMOVUPS Z10, 4416(R14); VMOVUPS Z9, 4480(R14); VMOVUPS Z7, 4544(R14); MOVQ DX, 160(SP); MOVQ DI, 168(SP); VMOVUPS Z23, 4608(R14)
+	VMOVUPS Z10, 4416(R14); VMOVUPS Z9, 4480(R14); VMOVUPS Z7, 4544(R14); MOVQ DX, 168(SP); MOVQ DI, 176(SP); VMOVUPS Z23, 4608(R14)
 #line 41 "main.go"
 	VMOVUPS Z22, 4672(R14); VMOVUPS Z21, 4736(R14); VMOVUPS Z20, 4800(R14); VMOVUPS Z27, 4864(R14); VMOVUPS Z26, 4928(R14); VMOVUPS Z25, 4992(R14)
 #line 41 "main.go"
-	VMOVUPS Z24, 5056(R14); VMOVUPS Z29, 5120(R14); VMOVUPS Z19, 5184(R14); MOVQ R10, 176(SP); VMOVUPS Z31, 5248(R14); VMOVUPS Z30, 5312(R14)
+	VMOVUPS Z24, 5056(R14); VMOVUPS Z29, 5120(R14); VMOVUPS Z19, 5184(R14); MOVQ R10, 184(SP); VMOVUPS Z31, 5248(R14); VMOVUPS Z30, 5312(R14)
 #line 41 "main.go"
 	VMOVUPS Z28, 5376(R14)
 #line 41 "main.go"
 	MOVQ task+0(FP), AX
 #line 41 "main.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R13
 #line 41 "main.go"
-	MOVQ 112(SP), R12; MOVQ 120(SP), AX; VMOVUPS 3392(R14), Z18; VMOVUPS 3456(R14), Z17; KMOVQ 3520(R14), K4; KMOVQ 3584(R14), K3
+	MOVQ 120(SP), R12; VMOVUPS 3392(R14), Z18; VMOVUPS 3456(R14), Z17; KMOVQ 3520(R14), K4; KMOVQ 3584(R14), K3; MOVQ 128(SP), AX
 #line 41 "main.go"
 	VMOVUPS 3648(R14), Z14; VMOVUPS 3712(R14), Z16; VMOVUPS 3776(R14), Z5; VMOVUPS 3840(R14), Z15; VMOVUPS 3904(R14), Z6; VMOVUPS 3968(R14), Z8
 #line 41 "main.go"
-	VMOVUPS 4032(R14), Z3; VMOVUPS 4096(R14), Z4; VMOVUPS 4160(R14), Z2; MOVQ 128(SP), CX; MOVQ 136(SP), R9; MOVQ 144(SP), R8; MOVQ 152(SP), R11
+	VMOVUPS 4032(R14), Z3; VMOVUPS 4096(R14), Z4; VMOVUPS 4160(R14), Z2; MOVQ 136(SP), CX; MOVQ 144(SP), R9; MOVQ 152(SP), R8; MOVQ 160(SP), R11
 #line 41 "main.go"
 	VMOVUPS 4224(R14), Z13; VMOVUPS 4288(R14), Z12; VMOVUPS 4352(R14), Z11; VMOVUPS 4416(R14), Z10; VMOVUPS 4480(R14), Z9; VMOVUPS 4544(R14), Z7
 #line 41 "main.go"
-	MOVQ 160(SP), DX; MOVQ 168(SP), DI; VMOVUPS 4608(R14), Z23; VMOVUPS 4672(R14), Z22; VMOVUPS 4736(R14), Z21; VMOVUPS 4800(R14), Z20
+	MOVQ 168(SP), DX; MOVQ 176(SP), DI; VMOVUPS 4608(R14), Z23; VMOVUPS 4672(R14), Z22; VMOVUPS 4736(R14), Z21; VMOVUPS 4800(R14), Z20
 #line 41 "main.go"
 	VMOVUPS 4864(R14), Z27; VMOVUPS 4928(R14), Z26; VMOVUPS 4992(R14), Z25; VMOVUPS 5056(R14), Z24; VMOVUPS 5120(R14), Z29; VMOVUPS 5184(R14), Z19
 #line 41 "main.go"
-	MOVQ 176(SP), R10; VMOVUPS 5248(R14), Z31; VMOVUPS 5312(R14), Z30; VMOVUPS 5376(R14), Z28; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 184(SP), R10; VMOVUPS 5248(R14), Z31; VMOVUPS 5312(R14), Z30; VMOVUPS 5376(R14), Z28; CMPQ 16(SP), $0; JEQ resume0
 #line 41 "main.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 #line 41 "main.go"

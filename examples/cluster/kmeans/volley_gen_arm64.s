@@ -47,92 +47,92 @@ DATA volley_scatterKernel_NEONData<>+320(SB)/8, $0x900000008
 DATA volley_scatterKernel_NEONData<>+328(SB)/8, $0xb0000000a
 DATA volley_scatterKernel_NEONData<>+336(SB)/8, $0xd0000000c
 DATA volley_scatterKernel_NEONData<>+344(SB)/8, $0xf0000000e
-DATA volley_scatterKernel_NEONData<>+352(SB)/8, $0x7fffffff7fffffff
-DATA volley_scatterKernel_NEONData<>+360(SB)/8, $0x7fffffff7fffffff
-DATA volley_scatterKernel_NEONData<>+368(SB)/8, $0x40a0000040a00000
-DATA volley_scatterKernel_NEONData<>+376(SB)/8, $0x40a0000040a00000
-DATA volley_scatterKernel_NEONData<>+384(SB)/8, $0x0
-DATA volley_scatterKernel_NEONData<>+392(SB)/8, $0x1
-DATA volley_scatterKernel_NEONData<>+400(SB)/8, $0x2
-DATA volley_scatterKernel_NEONData<>+408(SB)/8, $0x3
-DATA volley_scatterKernel_NEONData<>+416(SB)/8, $0x4
-DATA volley_scatterKernel_NEONData<>+424(SB)/8, $0x5
-DATA volley_scatterKernel_NEONData<>+432(SB)/8, $0x6
-DATA volley_scatterKernel_NEONData<>+440(SB)/8, $0x7
-DATA volley_scatterKernel_NEONData<>+448(SB)/8, $0x8
-DATA volley_scatterKernel_NEONData<>+456(SB)/8, $0x9
-DATA volley_scatterKernel_NEONData<>+464(SB)/8, $0xa
-DATA volley_scatterKernel_NEONData<>+472(SB)/8, $0xb
-DATA volley_scatterKernel_NEONData<>+480(SB)/8, $0xc
-DATA volley_scatterKernel_NEONData<>+488(SB)/8, $0xd
-DATA volley_scatterKernel_NEONData<>+496(SB)/8, $0xe
-DATA volley_scatterKernel_NEONData<>+504(SB)/8, $0xf
-DATA volley_scatterKernel_NEONData<>+512(SB)/8, $0x100000001
-DATA volley_scatterKernel_NEONData<>+520(SB)/8, $0x100000001
-DATA volley_scatterKernel_NEONData<>+528(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_scatterKernel_NEONData<>+536(SB)/8, $0x9e3779ba9e3779ba
-DATA volley_scatterKernel_NEONData<>+544(SB)/8, $0xbb67ae85bb67ae85
-DATA volley_scatterKernel_NEONData<>+552(SB)/8, $0xbb67ae85bb67ae85
-DATA volley_scatterKernel_NEONData<>+560(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_scatterKernel_NEONData<>+568(SB)/8, $0x3c6ef3733c6ef373
-DATA volley_scatterKernel_NEONData<>+576(SB)/8, $0x76cf5d0a76cf5d0a
-DATA volley_scatterKernel_NEONData<>+584(SB)/8, $0x76cf5d0a76cf5d0a
-DATA volley_scatterKernel_NEONData<>+592(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_scatterKernel_NEONData<>+600(SB)/8, $0xdaa66d2cdaa66d2c
-DATA volley_scatterKernel_NEONData<>+608(SB)/8, $0x32370b8f32370b8f
-DATA volley_scatterKernel_NEONData<>+616(SB)/8, $0x32370b8f32370b8f
-DATA volley_scatterKernel_NEONData<>+624(SB)/8, $0x78dde6e578dde6e5
-DATA volley_scatterKernel_NEONData<>+632(SB)/8, $0x78dde6e578dde6e5
-DATA volley_scatterKernel_NEONData<>+640(SB)/8, $0xed9eba14ed9eba14
-DATA volley_scatterKernel_NEONData<>+648(SB)/8, $0xed9eba14ed9eba14
-DATA volley_scatterKernel_NEONData<>+656(SB)/8, $0x1715609e1715609e
-DATA volley_scatterKernel_NEONData<>+664(SB)/8, $0x1715609e1715609e
-DATA volley_scatterKernel_NEONData<>+672(SB)/8, $0xa9066899a9066899
-DATA volley_scatterKernel_NEONData<>+680(SB)/8, $0xa9066899a9066899
-DATA volley_scatterKernel_NEONData<>+688(SB)/8, $0xb54cda57b54cda57
-DATA volley_scatterKernel_NEONData<>+696(SB)/8, $0xb54cda57b54cda57
-DATA volley_scatterKernel_NEONData<>+704(SB)/8, $0x646e171e646e171e
-DATA volley_scatterKernel_NEONData<>+712(SB)/8, $0x646e171e646e171e
-DATA volley_scatterKernel_NEONData<>+720(SB)/8, $0x5384541053845410
-DATA volley_scatterKernel_NEONData<>+728(SB)/8, $0x5384541053845410
-DATA volley_scatterKernel_NEONData<>+736(SB)/8, $0x1fd5c5a31fd5c5a3
-DATA volley_scatterKernel_NEONData<>+744(SB)/8, $0x1fd5c5a31fd5c5a3
-DATA volley_scatterKernel_NEONData<>+752(SB)/8, $0xdb3d7428db3d7428
-DATA volley_scatterKernel_NEONData<>+760(SB)/8, $0xdb3d7428db3d7428
-DATA volley_scatterKernel_NEONData<>+768(SB)/8, $0x8ff347828ff34782
-DATA volley_scatterKernel_NEONData<>+776(SB)/8, $0x8ff347828ff34782
-DATA volley_scatterKernel_NEONData<>+784(SB)/8, $0xffff0000ffff
-DATA volley_scatterKernel_NEONData<>+792(SB)/8, $0xffff0000ffff
-DATA volley_scatterKernel_NEONData<>+800(SB)/8, $0x2f8000002f800000
-DATA volley_scatterKernel_NEONData<>+808(SB)/8, $0x2f8000002f800000
-DATA volley_scatterKernel_NEONData<>+816(SB)/8, $0x3780000037800000
-DATA volley_scatterKernel_NEONData<>+824(SB)/8, $0x3780000037800000
-DATA volley_scatterKernel_NEONData<>+832(SB)/8, $0x3380000033800000
-DATA volley_scatterKernel_NEONData<>+840(SB)/8, $0x3380000033800000
-DATA volley_scatterKernel_NEONData<>+848(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_scatterKernel_NEONData<>+856(SB)/8, $0xc0cafb0dc0cafb0d
-DATA volley_scatterKernel_NEONData<>+864(SB)/8, $0xff800000ff800000
-DATA volley_scatterKernel_NEONData<>+872(SB)/8, $0xff800000ff800000
-DATA volley_scatterKernel_NEONData<>+880(SB)/8, $0x3db3045b3db3045b
-DATA volley_scatterKernel_NEONData<>+888(SB)/8, $0x3db3045b3db3045b
-DATA volley_scatterKernel_NEONData<>+896(SB)/8, $0x3f3172183f317218
-DATA volley_scatterKernel_NEONData<>+904(SB)/8, $0x3f3172183f317218
-DATA volley_scatterKernel_NEONData<>+912(SB)/8, $0x80000000800000
-DATA volley_scatterKernel_NEONData<>+920(SB)/8, $0x80000000800000
-DATA volley_scatterKernel_NEONData<>+928(SB)/8, $0x100000001000000
-DATA volley_scatterKernel_NEONData<>+936(SB)/8, $0x100000001000000
-DATA volley_scatterKernel_NEONData<>+944(SB)/8, $0xc0000000c0000000
-DATA volley_scatterKernel_NEONData<>+952(SB)/8, $0xc0000000c0000000
-DATA volley_scatterKernel_NEONData<>+960(SB)/8, $0x40c90fdb40c90fdb
-DATA volley_scatterKernel_NEONData<>+968(SB)/8, $0x40c90fdb40c90fdb
-DATA volley_scatterKernel_NEONData<>+976(SB)/8, $0x3f22f9833f22f983
-DATA volley_scatterKernel_NEONData<>+984(SB)/8, $0x3f22f9833f22f983
-DATA volley_scatterKernel_NEONData<>+992(SB)/8, $0xbfc90fdabfc90fda
-DATA volley_scatterKernel_NEONData<>+1000(SB)/8, $0xbfc90fdabfc90fda
-DATA volley_scatterKernel_NEONData<>+1008(SB)/8, $0xb3a22168b3a22168
-DATA volley_scatterKernel_NEONData<>+1016(SB)/8, $0xb3a22168b3a22168
-DATA volley_scatterKernel_NEONData<>+1024(SB)/8, $0xa7c234c5a7c234c5
-DATA volley_scatterKernel_NEONData<>+1032(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_NEONData<>+352(SB)/8, $0x40a0000040a00000
+DATA volley_scatterKernel_NEONData<>+360(SB)/8, $0x40a0000040a00000
+DATA volley_scatterKernel_NEONData<>+368(SB)/8, $0x0
+DATA volley_scatterKernel_NEONData<>+376(SB)/8, $0x1
+DATA volley_scatterKernel_NEONData<>+384(SB)/8, $0x2
+DATA volley_scatterKernel_NEONData<>+392(SB)/8, $0x3
+DATA volley_scatterKernel_NEONData<>+400(SB)/8, $0x4
+DATA volley_scatterKernel_NEONData<>+408(SB)/8, $0x5
+DATA volley_scatterKernel_NEONData<>+416(SB)/8, $0x6
+DATA volley_scatterKernel_NEONData<>+424(SB)/8, $0x7
+DATA volley_scatterKernel_NEONData<>+432(SB)/8, $0x8
+DATA volley_scatterKernel_NEONData<>+440(SB)/8, $0x9
+DATA volley_scatterKernel_NEONData<>+448(SB)/8, $0xa
+DATA volley_scatterKernel_NEONData<>+456(SB)/8, $0xb
+DATA volley_scatterKernel_NEONData<>+464(SB)/8, $0xc
+DATA volley_scatterKernel_NEONData<>+472(SB)/8, $0xd
+DATA volley_scatterKernel_NEONData<>+480(SB)/8, $0xe
+DATA volley_scatterKernel_NEONData<>+488(SB)/8, $0xf
+DATA volley_scatterKernel_NEONData<>+496(SB)/8, $0x100000001
+DATA volley_scatterKernel_NEONData<>+504(SB)/8, $0x100000001
+DATA volley_scatterKernel_NEONData<>+512(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_scatterKernel_NEONData<>+520(SB)/8, $0x9e3779ba9e3779ba
+DATA volley_scatterKernel_NEONData<>+528(SB)/8, $0xbb67ae85bb67ae85
+DATA volley_scatterKernel_NEONData<>+536(SB)/8, $0xbb67ae85bb67ae85
+DATA volley_scatterKernel_NEONData<>+544(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_scatterKernel_NEONData<>+552(SB)/8, $0x3c6ef3733c6ef373
+DATA volley_scatterKernel_NEONData<>+560(SB)/8, $0x76cf5d0a76cf5d0a
+DATA volley_scatterKernel_NEONData<>+568(SB)/8, $0x76cf5d0a76cf5d0a
+DATA volley_scatterKernel_NEONData<>+576(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_scatterKernel_NEONData<>+584(SB)/8, $0xdaa66d2cdaa66d2c
+DATA volley_scatterKernel_NEONData<>+592(SB)/8, $0x32370b8f32370b8f
+DATA volley_scatterKernel_NEONData<>+600(SB)/8, $0x32370b8f32370b8f
+DATA volley_scatterKernel_NEONData<>+608(SB)/8, $0x78dde6e578dde6e5
+DATA volley_scatterKernel_NEONData<>+616(SB)/8, $0x78dde6e578dde6e5
+DATA volley_scatterKernel_NEONData<>+624(SB)/8, $0xed9eba14ed9eba14
+DATA volley_scatterKernel_NEONData<>+632(SB)/8, $0xed9eba14ed9eba14
+DATA volley_scatterKernel_NEONData<>+640(SB)/8, $0x1715609e1715609e
+DATA volley_scatterKernel_NEONData<>+648(SB)/8, $0x1715609e1715609e
+DATA volley_scatterKernel_NEONData<>+656(SB)/8, $0xa9066899a9066899
+DATA volley_scatterKernel_NEONData<>+664(SB)/8, $0xa9066899a9066899
+DATA volley_scatterKernel_NEONData<>+672(SB)/8, $0xb54cda57b54cda57
+DATA volley_scatterKernel_NEONData<>+680(SB)/8, $0xb54cda57b54cda57
+DATA volley_scatterKernel_NEONData<>+688(SB)/8, $0x646e171e646e171e
+DATA volley_scatterKernel_NEONData<>+696(SB)/8, $0x646e171e646e171e
+DATA volley_scatterKernel_NEONData<>+704(SB)/8, $0x5384541053845410
+DATA volley_scatterKernel_NEONData<>+712(SB)/8, $0x5384541053845410
+DATA volley_scatterKernel_NEONData<>+720(SB)/8, $0x1fd5c5a31fd5c5a3
+DATA volley_scatterKernel_NEONData<>+728(SB)/8, $0x1fd5c5a31fd5c5a3
+DATA volley_scatterKernel_NEONData<>+736(SB)/8, $0xdb3d7428db3d7428
+DATA volley_scatterKernel_NEONData<>+744(SB)/8, $0xdb3d7428db3d7428
+DATA volley_scatterKernel_NEONData<>+752(SB)/8, $0x8ff347828ff34782
+DATA volley_scatterKernel_NEONData<>+760(SB)/8, $0x8ff347828ff34782
+DATA volley_scatterKernel_NEONData<>+768(SB)/8, $0xffff0000ffff
+DATA volley_scatterKernel_NEONData<>+776(SB)/8, $0xffff0000ffff
+DATA volley_scatterKernel_NEONData<>+784(SB)/8, $0x2f8000002f800000
+DATA volley_scatterKernel_NEONData<>+792(SB)/8, $0x2f8000002f800000
+DATA volley_scatterKernel_NEONData<>+800(SB)/8, $0x3780000037800000
+DATA volley_scatterKernel_NEONData<>+808(SB)/8, $0x3780000037800000
+DATA volley_scatterKernel_NEONData<>+816(SB)/8, $0x3380000033800000
+DATA volley_scatterKernel_NEONData<>+824(SB)/8, $0x3380000033800000
+DATA volley_scatterKernel_NEONData<>+832(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_scatterKernel_NEONData<>+840(SB)/8, $0xc0cafb0dc0cafb0d
+DATA volley_scatterKernel_NEONData<>+848(SB)/8, $0xff800000ff800000
+DATA volley_scatterKernel_NEONData<>+856(SB)/8, $0xff800000ff800000
+DATA volley_scatterKernel_NEONData<>+864(SB)/8, $0x3db3045b3db3045b
+DATA volley_scatterKernel_NEONData<>+872(SB)/8, $0x3db3045b3db3045b
+DATA volley_scatterKernel_NEONData<>+880(SB)/8, $0x3f3172183f317218
+DATA volley_scatterKernel_NEONData<>+888(SB)/8, $0x3f3172183f317218
+DATA volley_scatterKernel_NEONData<>+896(SB)/8, $0x80000000800000
+DATA volley_scatterKernel_NEONData<>+904(SB)/8, $0x80000000800000
+DATA volley_scatterKernel_NEONData<>+912(SB)/8, $0x100000001000000
+DATA volley_scatterKernel_NEONData<>+920(SB)/8, $0x100000001000000
+DATA volley_scatterKernel_NEONData<>+928(SB)/8, $0xc0000000c0000000
+DATA volley_scatterKernel_NEONData<>+936(SB)/8, $0xc0000000c0000000
+DATA volley_scatterKernel_NEONData<>+944(SB)/8, $0x40c90fdb40c90fdb
+DATA volley_scatterKernel_NEONData<>+952(SB)/8, $0x40c90fdb40c90fdb
+DATA volley_scatterKernel_NEONData<>+960(SB)/8, $0x3f22f9833f22f983
+DATA volley_scatterKernel_NEONData<>+968(SB)/8, $0x3f22f9833f22f983
+DATA volley_scatterKernel_NEONData<>+976(SB)/8, $0xbfc90fdabfc90fda
+DATA volley_scatterKernel_NEONData<>+984(SB)/8, $0xbfc90fdabfc90fda
+DATA volley_scatterKernel_NEONData<>+992(SB)/8, $0xb3a22168b3a22168
+DATA volley_scatterKernel_NEONData<>+1000(SB)/8, $0xb3a22168b3a22168
+DATA volley_scatterKernel_NEONData<>+1008(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_NEONData<>+1016(SB)/8, $0xa7c234c5a7c234c5
+DATA volley_scatterKernel_NEONData<>+1024(SB)/8, $0x7fffffff7fffffff
+DATA volley_scatterKernel_NEONData<>+1032(SB)/8, $0x7fffffff7fffffff
 DATA volley_scatterKernel_NEONData<>+1040(SB)/8, $0x4780000047800000
 DATA volley_scatterKernel_NEONData<>+1048(SB)/8, $0x4780000047800000
 DATA volley_scatterKernel_NEONData<>+1056(SB)/8, $0x363bdf36363bdf36
@@ -161,162 +161,882 @@ DATA volley_scatterKernel_NEONData<>+1232(SB)/8, $0xa2f9836e
 DATA volley_scatterKernel_NEONData<>+1240(SB)/8, $0xa2f9836e
 DATA volley_scatterKernel_NEONData<>+1248(SB)/8, $0x7800000078
 DATA volley_scatterKernel_NEONData<>+1256(SB)/8, $0x7800000078
-DATA volley_scatterKernel_NEONData<>+1264(SB)/8, $0xffffff48ffffff48
-DATA volley_scatterKernel_NEONData<>+1272(SB)/8, $0xffffff48ffffff48
-DATA volley_scatterKernel_NEONData<>+1280(SB)/8, $0x4e441529fc2757d1
-DATA volley_scatterKernel_NEONData<>+1288(SB)/8, $0x4e441529fc2757d1
-DATA volley_scatterKernel_NEONData<>+1296(SB)/8, $0x4000000040
-DATA volley_scatterKernel_NEONData<>+1304(SB)/8, $0x4000000040
-DATA volley_scatterKernel_NEONData<>+1312(SB)/8, $0xffffff08ffffff08
-DATA volley_scatterKernel_NEONData<>+1320(SB)/8, $0xffffff08ffffff08
-DATA volley_scatterKernel_NEONData<>+1328(SB)/8, $0xf534ddc0db629599
-DATA volley_scatterKernel_NEONData<>+1336(SB)/8, $0xf534ddc0db629599
-DATA volley_scatterKernel_NEONData<>+1344(SB)/8, $0x8000000080
-DATA volley_scatterKernel_NEONData<>+1352(SB)/8, $0x8000000080
-DATA volley_scatterKernel_NEONData<>+1360(SB)/8, $0xfffffec8fffffec8
-DATA volley_scatterKernel_NEONData<>+1368(SB)/8, $0xfffffec8fffffec8
-DATA volley_scatterKernel_NEONData<>+1376(SB)/8, $0x3c439041fe5163ab
-DATA volley_scatterKernel_NEONData<>+1384(SB)/8, $0x3c439041fe5163ab
-DATA volley_scatterKernel_NEONData<>+1392(SB)/8, $0xc0000000c0
-DATA volley_scatterKernel_NEONData<>+1400(SB)/8, $0xc0000000c0
-DATA volley_scatterKernel_NEONData<>+1408(SB)/8, $0xffffffc8ffffffc8
-DATA volley_scatterKernel_NEONData<>+1416(SB)/8, $0xffffffc8ffffffc8
-DATA volley_scatterKernel_NEONData<>+1424(SB)/8, $0x3800000038
-DATA volley_scatterKernel_NEONData<>+1432(SB)/8, $0x3800000038
-DATA volley_scatterKernel_NEONData<>+1440(SB)/8, $0x2000000000000000
-DATA volley_scatterKernel_NEONData<>+1448(SB)/8, $0x2000000000000000
-DATA volley_scatterKernel_NEONData<>+1456(SB)/8, $0xffffff
-DATA volley_scatterKernel_NEONData<>+1464(SB)/8, $0xffffff
-DATA volley_scatterKernel_NEONData<>+1472(SB)/8, $0x2780000027800000
-DATA volley_scatterKernel_NEONData<>+1480(SB)/8, $0x2780000027800000
-DATA volley_scatterKernel_NEONData<>+1488(SB)/8, $0xffff
-DATA volley_scatterKernel_NEONData<>+1496(SB)/8, $0xffff
-DATA volley_scatterKernel_NEONData<>+1504(SB)/8, $0x1f8000001f800000
-DATA volley_scatterKernel_NEONData<>+1512(SB)/8, $0x1f8000001f800000
-DATA volley_scatterKernel_NEONData<>+1520(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_scatterKernel_NEONData<>+1528(SB)/8, $0x3fc90fdb3fc90fdb
-DATA volley_scatterKernel_NEONData<>+1536(SB)/8, $0xb33bbd2eb33bbd2e
-DATA volley_scatterKernel_NEONData<>+1544(SB)/8, $0xb33bbd2eb33bbd2e
-GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $1552
+DATA volley_scatterKernel_NEONData<>+1264(SB)/8, $0x2000000020
+DATA volley_scatterKernel_NEONData<>+1272(SB)/8, $0x2000000020
+DATA volley_scatterKernel_NEONData<>+1280(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_scatterKernel_NEONData<>+1288(SB)/8, $0xa2f9836ea2f9836e
+DATA volley_scatterKernel_NEONData<>+1296(SB)/8, $0xffffff48ffffff48
+DATA volley_scatterKernel_NEONData<>+1304(SB)/8, $0xffffff48ffffff48
+DATA volley_scatterKernel_NEONData<>+1312(SB)/8, $0x4e441529fc2757d1
+DATA volley_scatterKernel_NEONData<>+1320(SB)/8, $0x4e441529fc2757d1
+DATA volley_scatterKernel_NEONData<>+1328(SB)/8, $0x4000000040
+DATA volley_scatterKernel_NEONData<>+1336(SB)/8, $0x4000000040
+DATA volley_scatterKernel_NEONData<>+1344(SB)/8, $0xffffff08ffffff08
+DATA volley_scatterKernel_NEONData<>+1352(SB)/8, $0xffffff08ffffff08
+DATA volley_scatterKernel_NEONData<>+1360(SB)/8, $0xf534ddc0db629599
+DATA volley_scatterKernel_NEONData<>+1368(SB)/8, $0xf534ddc0db629599
+DATA volley_scatterKernel_NEONData<>+1376(SB)/8, $0x8000000080
+DATA volley_scatterKernel_NEONData<>+1384(SB)/8, $0x8000000080
+DATA volley_scatterKernel_NEONData<>+1392(SB)/8, $0xfffffec8fffffec8
+DATA volley_scatterKernel_NEONData<>+1400(SB)/8, $0xfffffec8fffffec8
+DATA volley_scatterKernel_NEONData<>+1408(SB)/8, $0x3c439041fe5163ab
+DATA volley_scatterKernel_NEONData<>+1416(SB)/8, $0x3c439041fe5163ab
+DATA volley_scatterKernel_NEONData<>+1424(SB)/8, $0xc0000000c0
+DATA volley_scatterKernel_NEONData<>+1432(SB)/8, $0xc0000000c0
+DATA volley_scatterKernel_NEONData<>+1440(SB)/8, $0xffffffc8ffffffc8
+DATA volley_scatterKernel_NEONData<>+1448(SB)/8, $0xffffffc8ffffffc8
+DATA volley_scatterKernel_NEONData<>+1456(SB)/8, $0x3800000038
+DATA volley_scatterKernel_NEONData<>+1464(SB)/8, $0x3800000038
+DATA volley_scatterKernel_NEONData<>+1472(SB)/8, $0x2000000000000000
+DATA volley_scatterKernel_NEONData<>+1480(SB)/8, $0x2000000000000000
+DATA volley_scatterKernel_NEONData<>+1488(SB)/8, $0xffffff
+DATA volley_scatterKernel_NEONData<>+1496(SB)/8, $0xffffff
+DATA volley_scatterKernel_NEONData<>+1504(SB)/8, $0x2780000027800000
+DATA volley_scatterKernel_NEONData<>+1512(SB)/8, $0x2780000027800000
+DATA volley_scatterKernel_NEONData<>+1520(SB)/8, $0xffff
+DATA volley_scatterKernel_NEONData<>+1528(SB)/8, $0xffff
+DATA volley_scatterKernel_NEONData<>+1536(SB)/8, $0x1f8000001f800000
+DATA volley_scatterKernel_NEONData<>+1544(SB)/8, $0x1f8000001f800000
+DATA volley_scatterKernel_NEONData<>+1552(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_scatterKernel_NEONData<>+1560(SB)/8, $0x3fc90fdb3fc90fdb
+DATA volley_scatterKernel_NEONData<>+1568(SB)/8, $0xb33bbd2eb33bbd2e
+DATA volley_scatterKernel_NEONData<>+1576(SB)/8, $0xb33bbd2eb33bbd2e
+GLOBL volley_scatterKernel_NEONData<>(SB), RODATA|NOPTR, $1584
 
 #line 33 "main.go"
-TEXT ·volley_scatterKernel_NEON(SB), 0, $7064-24
+TEXT ·volley_scatterKernel_NEON(SB), 0, $11384-24
 #line 33 "main.go"
-	NO_LOCAL_POINTERS; ADD $6992, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R8
+	NO_LOCAL_POINTERS; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R9
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
-	MOVD 16(R0), R14; MOVD 24(R0), R19; MOVD $7173, R15
+	MOVD 16(R0), R19; MOVD 24(R0), R21; MOVD $11217, R20
 l4:
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
-	MOVD 0(R0), R2; MOVD 8(R0), R9
+	MOVD 0(R0), R3; MOVD 8(R0), R12
 #line 33 "main.go"
-	MOVD args+8(FP), R4
+	MOVD args+8(FP), R5
 #line 33 "main.go"
-	MOVD 0(R4), R1; MOVD $0, R7; CMP $0, R1; CSET NE, R5; NEG R1, R6; MOVD $1152921504606846976, R0; ADD R0, R1, R3; MOVD $2305843009213693952, R0
+	MOVD 0(R5), R1; MOVD $0, R7; CMP $0, R1; CSET NE, R4; NEG R1, R6; MOVD $1152921504606846976, R0; ADD R0, R1, R2; MOVD $2305843009213693952, R0
 #line 33 "main.go"
-	CMP R0, R3; CSET LS, R0; AND R0, R5, R5; MOVD $2147483647, R0; ADD R0, R6, R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD 16(R4), R1
+	CMP R0, R2; CSET LS, R0; AND R0, R4, R8; MOVD $2147483648, R4; ADD R4, R6, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 16(R5), R1
 #line 33 "main.go"
-	MOVD $-2147483648, R0; ADD R0, R1, R0; CMP $0, R0; CSEL LT, R0, R7, R4; CMP $0, R3; CSET GE, R0; AND R0, R5, R3; CMP $0, R2
+	MOVD $-2147483648, R0; ADD R0, R1, R0; CMP $0, R0; CSEL LT, R0, R7, R5; SUB $1, R2, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R2; CMP $0, R3
 #line 33 "main.go"
-	CSEL LT, R7, R2, R1; MOVD $2147483648, R0; ADD R0, R4, R0; CMP R0, R9; CSEL LT, R9, R0, R0; TST $1, R3; CSEL NE, R0, R1, R0; CMP R0, R1
+	CSEL LT, R7, R3, R1; ADD R4, R5, R0; CMP R0, R12; CSEL LT, R12, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R12, R5
 #line 33 "main.go"
-	CSEL LT, R1, R9, R5; CMP R0, R1; CSEL LT, R0, R9, R11
-l6:
+	CMP R0, R1; CSEL LT, R0, R12, R13
+l7:
 #line 33 "main.go"
-	CMP R5, R2; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 33 "main.go"
-	MOVD R2, R3; SUB $15, R11, R0; MOVD R0, R7; CMP R7, R3; BGE l31; MOVD R7, R4; MOVD $0, R10
+	SUB $15, R13, R0; MOVD R0, R14; CMP R14, R3; BGE l30; MOVD R14, R5; MOVD $0, R15
 #line 33 "main.go"
 	MOVD args+8(FP), R0
 #line 33 "main.go"
-	MOVD 8(R0), R1; LSL $3, R3, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l32; ADD $48, R3, R0; CMP R0, R11; BLT l32
+	MOVD 8(R0), R1; LSL $3, R3, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $48, R3, R0; CMP R0, R13; BLT l31
 #line 33 "main.go"
-	MOVD $1, R0; TST $1, R0; BEQ l32; MOVD R3, R4; MOVD R1, R10
-l32:
+	MOVD $1, R0; TST $1, R0; BEQ l31; MOVD R3, R5; MOVD R1, R15
+l31:
 #line 33 "main.go"
-	MOVD $524288, R6
+	MOVD $524288, R11
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
-	MOVD 160(R0), R5
-#line 35 "main.go"
-	MOVD args+8(FP), R2
-#line 35 "main.go"
-	MOVD 0(R2), R0; AND $2147483647, R0, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c20 /* dup v0.4s, w1 */; FMOVQ F0, 288(RSP)
-#line 35 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 272(RSP)
-#line 36 "main.go"
-	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 512(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 224(RSP); FMOVQ 64(R25), F0
-#line 36 "main.go"
-	FMOVQ F0, 496(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 480(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 464(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 448(RSP)
-#line 36 "main.go"
-	FMOVQ 128(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 416(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 400(RSP)
-#line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 240(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 256(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 384(RSP)
-#line 36 "main.go"
-	FMOVQ 208(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 336(RSP); FMOVQ 256(R25), F0
-#line 36 "main.go"
-	FMOVQ F0, 320(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 304(RSP); MOVD 8(R2), R2
+	MOVD 160(R0), R10
 #line 33 "main.go"
-	MOVD $4288, R1
-l33:
-l35:
+	MOVD args+8(FP), R1
+#line 33 "main.go"
+	MOVD 0(R1), R2; MOVD $-1, R0; UDIVW R2, R0, R0; MOVWU R0, R8; NEG R2, R7
+#line 36 "main.go"
+	FMOVQ 0(R25), F19; FMOVQ 16(R25), F20; FMOVQ 32(R25), F0; FMOVQ F0, 528(RSP); FMOVQ 48(R25), F0; FMOVQ F0, 240(RSP); FMOVQ 64(R25), F0
+#line 36 "main.go"
+	FMOVQ F0, 512(RSP); FMOVQ 80(R25), F0; FMOVQ F0, 496(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 480(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 464(RSP)
+#line 36 "main.go"
+	FMOVQ 128(R25), F0; FMOVQ F0, 448(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 432(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 416(RSP)
+#line 36 "main.go"
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP); FMOVQ 176(R25), F0; FMOVQ F0, 272(RSP); FMOVQ 192(R25), F0; FMOVQ F0, 400(RSP)
+#line 36 "main.go"
+	FMOVQ 208(R25), F0; FMOVQ F0, 384(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 368(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 352(RSP); FMOVQ 256(R25), F0
+#line 36 "main.go"
+	FMOVQ F0, 336(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 320(RSP); MOVD 8(R1), R4
+#line 35 "main.go"
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 304(RSP); WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 288(RSP)
+#line 33 "main.go"
+	MOVD $8366, R6
+l32:
+l34:
+#line 33 "main.go"
+	MOVWU R3, R0; MUL R8, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0; SUB R0, R3, R0; ADD R0, R7, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0
+#line 33 "main.go"
+	ADD $16, R0, R1; CMP R2, R1; BGT l36
+#line 35 "main.go"
+	WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
+#line 35 "main.go"
+	WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
+#line 35 "main.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4e21d881 /* scvtf v1.4s, v4.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */
+#line 35 "main.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 608(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
+#line 35 "main.go"
+	FMOVQ F0, 624(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 640(RSP); FMOVQ 352(R25), F0
+#line 35 "main.go"
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 656(RSP)
+#line 36 "main.go"
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
+#line 36 "main.go"
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 416(R25), F0
+#line 36 "main.go"
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 432(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 448(R25), F0
+#line 36 "main.go"
+	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 464(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 480(R25), F0
+#line 36 "main.go"
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f6004e7 /* ushr v7.2d, v7.2d, #32 */; WORD $0x6f6004a5 /* ushr v5.2d, v5.2d, #32 */
+#line 36 "main.go"
+	WORD $0x6f6004c6 /* ushr v6.2d, v6.2d, #32 */; WORD $0x6f600463 /* ushr v3.2d, v3.2d, #32 */; WORD $0x6f600484 /* ushr v4.2d, v4.2d, #32 */
+#line 36 "main.go"
+	WORD $0x6f600501 /* ushr v1.2d, v8.2d, #32 */; WORD $0x6f600442 /* ushr v2.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4e8518e7 /* uzp1 v7.4s, v7.4s, v5.4s */; WORD $0x4e8318c6 /* uzp1 v6.4s, v6.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e811888 /* uzp1 v8.4s, v4.4s, v1.4s */; WORD $0x4e80184a /* uzp1 v10.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
+#line 36 "main.go"
+	FMOVQ 288(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 320(R25), F0; WORD $0x4ea08424 /* add v4.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0; WORD $0x4ea08425 /* add v5.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4eb39c4f /* mul v15.4s, v2.4s, v19.4s */; WORD $0x4eb39c70 /* mul v16.4s, v3.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39c91 /* mul v17.4s, v4.4s, v19.4s */; WORD $0x4eb39cb2 /* mul v18.4s, v5.4s, v19.4s */; FMOVQ 496(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201ce7 /* eor v7.16b, v7.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201cc9 /* eor v9.16b, v6.16b, v0.16b */; FMOVQ 496(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201d08 /* eor v8.16b, v8.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201d4a /* eor v10.16b, v10.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c041 /* umull v1.2d, v2.2s, v19.2s */; WORD $0x6eb3c040 /* umull2 v0.2d, v2.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c061 /* umull v1.2d, v3.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c060 /* umull2 v0.2d, v3.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c081 /* umull v1.2d, v4.2s, v19.2s */; WORD $0x6eb3c080 /* umull2 v0.2d, v4.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c0a1 /* umull v1.2d, v5.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c0a0 /* umull2 v0.2d, v5.4s, v19.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39d1b /* mul v27.4s, v8.4s, v19.4s */; WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c55 /* mul v21.4s, v2.4s, v20.4s */; WORD $0x4eb49c76 /* mul v22.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c97 /* mul v23.4s, v4.4s, v20.4s */; WORD $0x4eb49cb8 /* mul v24.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201ccb /* eor v11.16b, v6.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 512(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */; WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 528(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39d7d /* mul v29.4s, v11.4s, v19.4s */; WORD $0x4eb39d9e /* mul v30.4s, v12.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39dbf /* mul v31.4s, v13.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10592(RSP)
+#line 36 "main.go"
+	WORD $0x4eb49c49 /* mul v9.4s, v2.4s, v20.4s */; WORD $0x4eb49c70 /* mul v16.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c91 /* mul v17.4s, v4.4s, v20.4s */; WORD $0x4eb49cb2 /* mul v18.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261ea1 /* eor v1.16b, v21.16b, v6.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 544(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 544(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 560(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 560(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39d5b /* mul v27.4s, v10.4s, v19.4s */; WORD $0x4eb39de0 /* mul v0.4s, v15.4s, v19.4s */; FMOVQ F0, 10608(RSP)
+#line 36 "main.go"
+	WORD $0x4eb49c4e /* mul v14.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c96 /* mul v22.4s, v4.4s, v20.4s */; WORD $0x4eb49cb7 /* mul v23.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 576(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; FMOVQ 576(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1e1 /* umull v1.2d, v15.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10592(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 592(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39d3d /* mul v29.4s, v9.4s, v19.4s */; WORD $0x4eb39d7e /* mul v30.4s, v11.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39d9f /* mul v31.4s, v12.4s, v19.4s */; WORD $0x4eb39da0 /* mul v0.4s, v13.4s, v19.4s */; FMOVQ F0, 10656(RSP)
+#line 36 "main.go"
+	WORD $0x4eb49c47 /* mul v7.4s, v2.4s, v20.4s */; WORD $0x4eb49c68 /* mul v8.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c8f /* mul v15.4s, v4.4s, v20.4s */; WORD $0x4eb49cb8 /* mul v24.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261dc1 /* eor v1.16b, v14.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 608(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 608(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */; WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 10608(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 624(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 624(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10672(RSP)
+#line 36 "main.go"
+	WORD $0x4eb39e00 /* mul v0.4s, v16.4s, v19.4s */; FMOVQ F0, 176(RSP); WORD $0x4eb39e20 /* mul v0.4s, v17.4s, v19.4s */; FMOVQ F0, 192(RSP)
+#line 36 "main.go"
+	WORD $0x4eb49c4b /* mul v11.4s, v2.4s, v20.4s */; WORD $0x4eb49c6c /* mul v12.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c8d /* mul v13.4s, v4.4s, v20.4s */; WORD $0x4eb49cb2 /* mul v18.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261ce1 /* eor v1.16b, v7.16b, v6.16b */; WORD $0x6e231d03 /* eor v3.16b, v8.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 640(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 640(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c201 /* umull v1.2d, v16.2s, v19.2s */; WORD $0x6eb3c200 /* umull2 v0.2d, v16.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c221 /* umull v1.2d, v17.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c220 /* umull2 v0.2d, v17.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10656(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 656(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39cf8 /* mul v24.4s, v7.4s, v19.4s */; WORD $0x4eb39d19 /* mul v25.4s, v8.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39d3a /* mul v26.4s, v9.4s, v19.4s */; WORD $0x4eb39dfb /* mul v27.4s, v15.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c4a /* mul v10.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c96 /* mul v22.4s, v4.4s, v20.4s */; WORD $0x4eb49cb7 /* mul v23.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 672(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1e1 /* umull v1.2d, v15.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 10672(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ 176(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 192(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 688(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 688(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c041 /* umull v1.2d, v2.2s, v20.2s */; WORD $0x6eb4c040 /* umull2 v0.2d, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805826 /* uzp2 v6.4s, v1.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261d41 /* eor v1.16b, v10.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 704(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 704(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c8a /* eor v10.16b, v4.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c181 /* umull v1.2d, v12.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c180 /* umull2 v0.2d, v12.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c1a1 /* umull v1.2d, v13.2s, v19.2s */; WORD $0x6eb3c1a0 /* umull2 v0.2d, v13.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c1c1 /* umull v1.2d, v14.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c1c0 /* umull2 v0.2d, v14.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241f01 /* eor v1.16b, v24.16b, v4.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221f44 /* eor v4.16b, v26.16b, v2.16b */; WORD $0x6e201f66 /* eor v6.16b, v27.16b, v0.16b */; FMOVQ 720(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 720(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb49cab /* mul v11.4s, v5.4s, v20.4s */; WORD $0x4eb49c4c /* mul v12.4s, v2.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c2d /* mul v13.4s, v1.4s, v20.4s */; WORD $0x4eb49c0e /* mul v14.4s, v0.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eb3c101 /* umull v1.2d, v8.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c100 /* umull2 v0.2d, v8.4s, v19.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */
+#line 36 "main.go"
+	WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 736(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 736(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c44 /* eor v4.16b, v2.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4eb49c29 /* mul v9.4s, v1.4s, v20.4s */; WORD $0x4eb49c6a /* mul v10.4s, v3.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4eb49c8f /* mul v15.4s, v4.4s, v20.4s */; WORD $0x4eb49cb0 /* mul v16.4s, v5.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c022 /* umull v2.2d, v1.2s, v20.2s */; WORD $0x6eb4c020 /* umull2 v0.2d, v1.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805846 /* uzp2 v6.4s, v2.4s, v0.4s */; WORD $0x2eb4c061 /* umull v1.2d, v3.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c060 /* umull2 v0.2d, v3.4s, v20.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x2eb4c081 /* umull v1.2d, v4.2s, v20.2s */; WORD $0x6eb4c080 /* umull2 v0.2d, v4.4s, v20.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
+#line 36 "main.go"
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
+#line 36 "main.go"
+	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201dc4 /* eor v4.16b, v14.16b, v0.16b */; FMOVQ 752(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c28 /* eor v8.16b, v1.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0
+#line 36 "main.go"
+	WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */; FMOVQ 768(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 768(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 528(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 528(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 528(RSP), F18; FMOVQ 784(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f300500 /* ushr v0.4s, v8.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f3004c2 /* ushr v2.4s, v6.4s, #16 */
+#line 36 "main.go"
+	WORD $0x6f3004a3 /* ushr v3.4s, v5.4s, #16 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 800(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */; FMOVQ 800(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f380520 /* ushr v0.4s, v9.4s, #8 */; WORD $0x6f380541 /* ushr v1.4s, v10.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
+#line 36 "main.go"
+	WORD $0x6f380603 /* ushr v3.4s, v16.4s, #8 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 816(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */; FMOVQ 816(R25), F0
+#line 36 "main.go"
+	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 832(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea086c8 /* add v8.4s, v22.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea086a7 /* add v7.4s, v21.4s, v0.4s */; FMOVQ 832(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; FMOVQ 848(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 848(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 240(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 240(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
+#line 36 "main.go"
+	WORD $0x4f2904a3 /* sshr v3.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 512(RSP), F1; FMOVQ 864(R25), F0
+#line 36 "main.go"
+	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 512(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+#line 36 "main.go"
+	FMOVQ 512(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 512(RSP), F4; FMOVQ 864(R25), F0
+#line 36 "main.go"
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 496(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 496(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 496(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 496(RSP), F3
+#line 36 "main.go"
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 480(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 480(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 480(RSP), F2
+#line 36 "main.go"
+	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 464(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 464(RSP), F4
+#line 36 "main.go"
+	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 464(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 464(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 448(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 448(RSP), F3
+#line 36 "main.go"
+	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 448(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 448(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 432(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 432(RSP), F2
+#line 36 "main.go"
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 432(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 432(RSP), F4
+#line 36 "main.go"
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 416(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 416(RSP), F6
+#line 36 "main.go"
+	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 416(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 416(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
+#line 36 "main.go"
+	WORD $0x6e2add42 /* fmul v2.4s, v10.4s, v10.4s */; WORD $0x6e2bdd63 /* fmul v3.4s, v11.4s, v11.4s */
+#line 36 "main.go"
+	WORD $0x6e2cdd84 /* fmul v4.4s, v12.4s, v12.4s */; WORD $0x4e27cc29 /* fmla v9.4s, v1.4s, v7.4s */
+#line 36 "main.go"
+	WORD $0x4e26cc4a /* fmla v10.4s, v2.4s, v6.4s */; WORD $0x4e25cc6b /* fmla v11.4s, v3.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; FMOVQ 880(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ 880(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */; FMOVQ 896(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */; FMOVQ 896(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 912(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea23405 /* cmgt v5.4s, v0.4s, v2.4s */; FMOVQ 912(R25), F0; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */; FMOVQ 912(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */; WORD $0x4ea51cc1 /* orr v1.16b, v6.16b, v5.16b */
+#line 36 "main.go"
+	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
+l39:
+#line 36 "main.go"
+	FMOVQ 928(R25), F0; WORD $0x6e20dd23 /* fmul v3.4s, v9.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 928(R25), F0; WORD $0x6e20dd61 /* fmul v1.4s, v11.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f85e /* fsqrt v30.4s, v2.4s */; WORD $0x6ea1f83f /* fsqrt v31.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 10720(RSP); FMOVQ 944(R25), F0; WORD $0x6e20de09 /* fmul v9.4s, v16.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 944(R25), F0; WORD $0x6e20dee8 /* fmul v8.4s, v23.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20df07 /* fmul v7.4s, v24.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 944(R25), F0; WORD $0x6e20df26 /* fmul v6.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F28; FMOVQ 960(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cd3c /* fmla v28.4s, v9.4s, v0.4s */; FMOVQ 272(RSP), F27; FMOVQ 960(R25), F0; WORD $0x4e20cd1b /* fmla v27.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 272(RSP), F26; FMOVQ 960(R25), F0; WORD $0x4e20ccfa /* fmla v26.4s, v7.4s, v0.4s */; FMOVQ 272(RSP), F25; FMOVQ 960(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20ccd9 /* fmla v25.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; FMOVQ 272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V9.B16, V24.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	VMOV V8.B16, V23.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V7.B16, V22.B16; FMOVQ 976(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V6.B16, V21.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 992(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1008(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1008(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1024(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 1024(R25), F0; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 1040(R25), F0; WORD $0x4ea0344d /* cmgt v13.4s, v2.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea0346c /* cmgt v12.4s, v3.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1040(R25), F0; WORD $0x4ea0348b /* cmgt v11.4s, v4.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea034aa /* cmgt v10.4s, v5.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4eac1da1 /* orr v1.16b, v13.16b, v12.16b */; WORD $0x4eaa1d60 /* orr v0.16b, v11.16b, v10.16b */
+#line 36 "main.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 36 "main.go"
+	CBNZ R0, l44
+l43:
+#line 36 "main.go"
+	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
+#line 36 "main.go"
+	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 400(RSP), F1
+#line 36 "main.go"
+	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 400(RSP), F2; FMOVQ 1056(R25), F0
+#line 36 "main.go"
+	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 400(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+#line 36 "main.go"
+	FMOVQ 400(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 384(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 384(RSP), F2
+#line 36 "main.go"
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 384(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 368(RSP), F7
+#line 36 "main.go"
+	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 368(RSP), F5
+#line 36 "main.go"
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 368(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
+#line 36 "main.go"
+	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 256(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 256(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 256(RSP), F0; WORD $0x4e35cd80 /* fmla v0.4s, v12.4s, v21.4s */
+#line 36 "main.go"
+	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 352(RSP), F1; FMOVQ 1072(R25), F0
+#line 36 "main.go"
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 352(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+#line 36 "main.go"
+	FMOVQ 352(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 352(RSP), F4; FMOVQ 1072(R25), F0
+#line 36 "main.go"
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 336(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 336(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 336(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 336(RSP), F3
+#line 36 "main.go"
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 320(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F6
+#line 36 "main.go"
+	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 320(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 320(RSP), F11
+#line 36 "main.go"
+	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 256(RSP), F3; FMOVQ 240(RSP), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F2; FMOVQ 240(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ 256(RSP), F1; FMOVQ 240(RSP), F0; WORD $0x4e20cd81 /* fmla v1.4s, v12.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 240(RSP), F17; WORD $0x4e24ccb1 /* fmla v17.4s, v5.4s, v4.4s */; FMOVQ 240(RSP), F16; WORD $0x4e23ccd0 /* fmla v16.4s, v6.4s, v3.4s */
+#line 36 "main.go"
+	FMOVQ 240(RSP), F14; WORD $0x4e22ccee /* fmla v14.4s, v7.4s, v2.4s */; FMOVQ 240(RSP), F13; WORD $0x4e21cd6d /* fmla v13.4s, v11.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 256(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ 256(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */
+#line 36 "main.go"
+	VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */; VMOV V23.B16, V8.B16
+#line 36 "main.go"
+	WORD $0x6eac1e08 /* bit v8.16b, v16.16b, v12.16b */; VMOV V22.B16, V7.B16; WORD $0x6eab1dc7 /* bit v7.16b, v14.16b, v11.16b */
+#line 36 "main.go"
+	VMOV V21.B16, V6.B16; WORD $0x6eaa1da6 /* bit v6.16b, v13.16b, v10.16b */; WORD $0x6f3f0781 /* ushr v1.4s, v28.4s, #1 */
+#line 36 "main.go"
+	WORD $0x6f3f0762 /* ushr v2.4s, v27.4s, #1 */; WORD $0x6f3f0743 /* ushr v3.4s, v26.4s, #1 */; WORD $0x6f3f0725 /* ushr v5.4s, v25.4s, #1 */
+#line 36 "main.go"
+	FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */; WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */
+#line 36 "main.go"
+	WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */; WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 240(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 240(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */; WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */
+#line 36 "main.go"
+	WORD $0x6eab1ece /* bit v14.16b, v22.16b, v11.16b */; WORD $0x6eaa1ead /* bit v13.16b, v21.16b, v10.16b */
+#line 36 "main.go"
+	WORD $0x6f3f0421 /* ushr v1.4s, v1.4s, #1 */; WORD $0x6f3f0442 /* ushr v2.4s, v2.4s, #1 */; WORD $0x6f3f0463 /* ushr v3.4s, v3.4s, #1 */
+#line 36 "main.go"
+	WORD $0x6f3f0405 /* ushr v5.4s, v0.4s, #1 */; FMOVQ 1088(R25), F0; WORD $0x4ea09c24 /* mul v4.4s, v1.4s, v0.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea09c42 /* mul v2.4s, v2.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09c61 /* mul v1.4s, v3.4s, v0.4s */; FMOVQ 1088(R25), F0
+#line 36 "main.go"
+	WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6e241e23 /* eor v3.16b, v17.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6e221e02 /* eor v2.16b, v16.16b, v2.16b */; WORD $0x6e211dc4 /* eor v4.16b, v14.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */; WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */
+#line 36 "main.go"
+	WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */; WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10720(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */; WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10720(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 608(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 624(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 656(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 608(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 624(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 640(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 656(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e8178a1 /* zip2 v1.4s, v5.4s, v1.4s */; WORD $0x4e8238c5 /* zip1 v5.4s, v6.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e8278c2 /* zip2 v2.4s, v6.4s, v2.4s */; WORD $0x4e8338e6 /* zip1 v6.4s, v7.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */; WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; CMP R10, R11; BGE l45; ADD R3<<3, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+#line 36 "main.go"
+	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l45:
+#line 36 "main.go"
+	ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0); FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0)
+#line 36 "main.go"
+	FMOVQ F0, 112(R0); JMP l35
+l36:
 #line 35 "main.go"
 	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0; WORD $0x4ea0842b /* add v11.4s, v1.4s, v0.4s */; FMOVQ 304(R25), F0
 #line 35 "main.go"
 	WORD $0x4ea0842c /* add v12.4s, v1.4s, v0.4s */; FMOVQ 320(R25), F0; WORD $0x4ea0842d /* add v13.4s, v1.4s, v0.4s */; FMOVQ 336(R25), F0
 #line 35 "main.go"
-	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 352(R25), F0; WORD $0x4e201d69 /* and v9.16b, v11.16b, v0.16b */; FMOVQ 352(R25), F0
+	WORD $0x4ea0842e /* add v14.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x2eabc001 /* umull v1.2d, v0.2s, v11.2s */; FMOVQ 304(RSP), F0
 #line 35 "main.go"
-	WORD $0x4e201d88 /* and v8.16b, v12.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201da7 /* and v7.16b, v13.16b, v0.16b */; FMOVQ 352(R25), F0
+	WORD $0x6eabc000 /* umull2 v0.2d, v0.4s, v11.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0
 #line 35 "main.go"
-	WORD $0x4e201dc6 /* and v6.16b, v14.16b, v0.16b */; FMOVQ 288(RSP), F0; WORD $0x2ea0c121 /* umull v1.2d, v9.2s, v0.2s */; FMOVQ 288(RSP), F0
+	WORD $0x2eacc001 /* umull v1.2d, v0.2s, v12.2s */; FMOVQ 304(RSP), F0; WORD $0x6eacc000 /* umull2 v0.2d, v0.4s, v12.4s */
 #line 35 "main.go"
-	WORD $0x6ea0c120 /* umull2 v0.2d, v9.4s, v0.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0; WORD $0x2eadc001 /* umull v1.2d, v0.2s, v13.2s */; FMOVQ 304(RSP), F0
 #line 35 "main.go"
-	WORD $0x2ea0c101 /* umull v1.2d, v8.2s, v0.2s */; FMOVQ 288(RSP), F0; WORD $0x6ea0c100 /* umull2 v0.2d, v8.4s, v0.4s */
+	WORD $0x6eadc000 /* umull2 v0.2d, v0.4s, v13.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 304(RSP), F0
 #line 35 "main.go"
-	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x2ea0c0e1 /* umull v1.2d, v7.2s, v0.2s */; FMOVQ 288(RSP), F0
+	WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 304(RSP), F0; WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */
 #line 35 "main.go"
-	WORD $0x6ea0c0e0 /* umull2 v0.2d, v7.4s, v0.4s */; WORD $0x4e805825 /* uzp2 v5.4s, v1.4s, v0.4s */; FMOVQ 288(RSP), F0
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea29c02 /* mul v2.4s, v0.4s, v2.4s */; FMOVQ 288(RSP), F0
 #line 35 "main.go"
-	WORD $0x2ea0c0c1 /* umull v1.2d, v6.2s, v0.2s */; FMOVQ 288(RSP), F0; WORD $0x6ea0c0c0 /* umull2 v0.2d, v6.4s, v0.4s */
+	WORD $0x4ea39c03 /* mul v3.4s, v0.4s, v3.4s */; FMOVQ 288(RSP), F0; WORD $0x4ea59c01 /* mul v1.4s, v0.4s, v5.4s */; FMOVQ 288(RSP), F0
 #line 35 "main.go"
-	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea29c02 /* mul v2.4s, v0.4s, v2.4s */; FMOVQ 272(RSP), F0
+	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea28562 /* sub v2.4s, v11.4s, v2.4s */
 #line 35 "main.go"
-	WORD $0x4ea39c03 /* mul v3.4s, v0.4s, v3.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea59c01 /* mul v1.4s, v0.4s, v5.4s */; FMOVQ 272(RSP), F0
+	WORD $0x6ea38584 /* sub v4.4s, v12.4s, v3.4s */; WORD $0x6ea185a5 /* sub v5.4s, v13.4s, v1.4s */
 #line 35 "main.go"
-	WORD $0x4ea49c00 /* mul v0.4s, v0.4s, v4.4s */; WORD $0x6ea28522 /* sub v2.4s, v9.4s, v2.4s */; WORD $0x6ea38504 /* sub v4.4s, v8.4s, v3.4s */
+	WORD $0x6ea085c6 /* sub v6.4s, v14.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea08441 /* sub v1.4s, v2.4s, v0.4s */; FMOVQ 288(RSP), F0
 #line 35 "main.go"
-	WORD $0x6ea184e5 /* sub v5.4s, v7.4s, v1.4s */; WORD $0x6ea084c6 /* sub v6.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x6ea08487 /* sub v7.4s, v4.4s, v0.4s */; FMOVQ 288(RSP), F0; WORD $0x6ea084a3 /* sub v3.4s, v5.4s, v0.4s */; FMOVQ 288(RSP), F0
 #line 35 "main.go"
-	WORD $0x6ea08441 /* sub v1.4s, v2.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x6ea08487 /* sub v7.4s, v4.4s, v0.4s */; FMOVQ 272(RSP), F0
+	WORD $0x6ea084c0 /* sub v0.4s, v6.4s, v0.4s */; WORD $0x6ea16c41 /* umin v1.4s, v2.4s, v1.4s */
 #line 35 "main.go"
-	WORD $0x6ea084a3 /* sub v3.4s, v5.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x6ea084c0 /* sub v0.4s, v6.4s, v0.4s */
+	WORD $0x6ea76c82 /* umin v2.4s, v4.4s, v7.4s */; WORD $0x6ea36ca3 /* umin v3.4s, v5.4s, v3.4s */
 #line 35 "main.go"
-	WORD $0x6ea16c41 /* umin v1.4s, v2.4s, v1.4s */; WORD $0x6ea76c82 /* umin v2.4s, v4.4s, v7.4s */
+	WORD $0x6ea06cc0 /* umin v0.4s, v6.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 35 "main.go"
-	WORD $0x6ea36ca3 /* umin v3.4s, v5.4s, v3.4s */; WORD $0x6ea06cc0 /* umin v0.4s, v6.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 352(R25), F0
 #line 35 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */
+	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 544(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 35 "main.go"
-	FMOVQ 368(R25), F0; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; FMOVQ F0, 528(RSP); FMOVQ 368(R25), F0
+	FMOVQ F0, 560(RSP); FMOVQ 352(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */; FMOVQ F0, 576(RSP); FMOVQ 352(R25), F0
 #line 35 "main.go"
-	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; FMOVQ F0, 544(RSP); FMOVQ 368(R25), F0; WORD $0x6e20dc60 /* fmul v0.4s, v3.4s, v0.4s */
-#line 35 "main.go"
-	FMOVQ F0, 560(RSP); FMOVQ 368(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 576(RSP)
+	WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */; FMOVQ F0, 592(RSP)
 #line 36 "main.go"
-	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 384(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08427 /* add v7.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
-	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 416(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 432(R25), F0
+	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0; WORD $0x4ee08426 /* add v6.2d, v1.2d, v0.2d */; FMOVQ 416(R25), F0
 #line 36 "main.go"
-	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 448(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 464(R25), F0
+	WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 432(R25), F0; WORD $0x4ee08424 /* add v4.2d, v1.2d, v0.2d */; FMOVQ 448(R25), F0
 #line 36 "main.go"
-	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 480(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 496(R25), F0
+	WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 464(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 480(R25), F0
 #line 36 "main.go"
 	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f6004e7 /* ushr v7.2d, v7.2d, #32 */; WORD $0x6f6004a5 /* ushr v5.2d, v5.2d, #32 */
 #line 36 "main.go"
@@ -330,11 +1050,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */; FMOVQ 512(R25), F0
+	WORD $0x4eb39db1 /* mul v17.4s, v13.4s, v19.4s */; WORD $0x4eb39dd2 /* mul v18.4s, v14.4s, v19.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201ca7 /* eor v7.16b, v5.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 512(R25), F0
+	WORD $0x6e201ca7 /* eor v7.16b, v5.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
 #line 36 "main.go"
@@ -366,11 +1086,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; WORD $0x2eb4c0a1 /* umull v1.2d, v5.2s, v20.2s */
 #line 36 "main.go"
-	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0
+	WORD $0x6eb4c0a0 /* umull2 v0.2d, v5.4s, v20.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201ccb /* eor v11.16b, v6.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0
+	WORD $0x6e201ccb /* eor v11.16b, v6.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 512(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 512(R25), F0; WORD $0x6e201c2e /* eor v14.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
 #line 36 "main.go"
@@ -386,15 +1106,15 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 544(R25), F0
+	WORD $0x6e221e24 /* eor v4.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 544(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb39d7d /* mul v29.4s, v11.4s, v19.4s */; WORD $0x4eb39d9e /* mul v30.4s, v12.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb39dbf /* mul v31.4s, v13.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 6368(RSP)
+	WORD $0x4eb39dbf /* mul v31.4s, v13.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10624(RSP)
 #line 36 "main.go"
 	WORD $0x4eb49c49 /* mul v9.4s, v2.4s, v20.4s */; WORD $0x4eb49c70 /* mul v16.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -414,11 +1134,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261ea1 /* eor v1.16b, v21.16b, v6.16b */; WORD $0x6e231ec3 /* eor v3.16b, v22.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 560(R25), F0
+	WORD $0x6e221ee2 /* eor v2.16b, v23.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 544(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 560(R25), F0
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 544(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+	WORD $0x6e201c4a /* eor v10.16b, v2.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
 #line 36 "main.go"
@@ -434,15 +1154,15 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e241f21 /* eor v1.16b, v25.16b, v4.16b */; WORD $0x6e231f43 /* eor v3.16b, v26.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x6e221f64 /* eor v4.16b, v27.16b, v2.16b */; WORD $0x6e201f85 /* eor v5.16b, v28.16b, v0.16b */; FMOVQ 560(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 560(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c84 /* eor v4.16b, v4.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb39cf9 /* mul v25.4s, v7.4s, v19.4s */; WORD $0x4eb39d1a /* mul v26.4s, v8.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d5b /* mul v27.4s, v10.4s, v19.4s */; WORD $0x4eb39de0 /* mul v0.4s, v15.4s, v19.4s */; FMOVQ F0, 6384(RSP)
+	WORD $0x4eb39d5b /* mul v27.4s, v10.4s, v19.4s */; WORD $0x4eb39de0 /* mul v0.4s, v15.4s, v19.4s */; FMOVQ F0, 10640(RSP)
 #line 36 "main.go"
 	WORD $0x4eb49c4e /* mul v14.4s, v2.4s, v20.4s */; WORD $0x4eb49c75 /* mul v21.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -462,11 +1182,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261d21 /* eor v1.16b, v9.16b, v6.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 592(R25), F0
+	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 576(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; FMOVQ 592(R25), F0
+	WORD $0x6e201c29 /* eor v9.16b, v1.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c6b /* eor v11.16b, v3.16b, v0.16b */; FMOVQ 576(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
+	WORD $0x6e201c4c /* eor v12.16b, v2.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c8d /* eor v13.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
 #line 36 "main.go"
@@ -482,15 +1202,15 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 6368(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 608(R25), F0
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10624(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 608(R25), F0
+	FMOVQ 592(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	FMOVQ 592(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb39d3d /* mul v29.4s, v9.4s, v19.4s */; WORD $0x4eb39d7e /* mul v30.4s, v11.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4eb39d9f /* mul v31.4s, v12.4s, v19.4s */; WORD $0x4eb39da0 /* mul v0.4s, v13.4s, v19.4s */; FMOVQ F0, 6400(RSP)
+	WORD $0x4eb39d9f /* mul v31.4s, v12.4s, v19.4s */; WORD $0x4eb39da0 /* mul v0.4s, v13.4s, v19.4s */; FMOVQ F0, 10688(RSP)
 #line 36 "main.go"
 	WORD $0x4eb49c47 /* mul v7.4s, v2.4s, v20.4s */; WORD $0x4eb49c68 /* mul v8.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -510,11 +1230,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261dc1 /* eor v1.16b, v14.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 624(R25), F0
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 608(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 624(R25), F0
+	WORD $0x6e201c2a /* eor v10.16b, v1.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c6e /* eor v14.16b, v3.16b, v0.16b */; FMOVQ 608(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
+	WORD $0x6e201c50 /* eor v16.16b, v2.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c91 /* eor v17.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c121 /* umull v1.2d, v9.2s, v19.2s */; WORD $0x6eb3c120 /* umull2 v0.2d, v9.4s, v19.4s */
 #line 36 "main.go"
@@ -530,15 +1250,15 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 6384(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 640(R25), F0
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 10640(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 640(R25), F0
+	FMOVQ 624(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	FMOVQ 624(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 6416(RSP)
+	WORD $0x4eb39d5c /* mul v28.4s, v10.4s, v19.4s */; WORD $0x4eb39dc0 /* mul v0.4s, v14.4s, v19.4s */; FMOVQ F0, 10704(RSP)
 #line 36 "main.go"
-	WORD $0x4eb39e00 /* mul v0.4s, v16.4s, v19.4s */; FMOVQ F0, 192(RSP); WORD $0x4eb39e20 /* mul v0.4s, v17.4s, v19.4s */; FMOVQ F0, 208(RSP)
+	WORD $0x4eb39e00 /* mul v0.4s, v16.4s, v19.4s */; FMOVQ F0, 208(RSP); WORD $0x4eb39e20 /* mul v0.4s, v17.4s, v19.4s */; FMOVQ F0, 224(RSP)
 #line 36 "main.go"
 	WORD $0x4eb49c4b /* mul v11.4s, v2.4s, v20.4s */; WORD $0x4eb49c6c /* mul v12.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -558,11 +1278,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261ce1 /* eor v1.16b, v7.16b, v6.16b */; WORD $0x6e231d03 /* eor v3.16b, v8.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 656(R25), F0
+	WORD $0x6e221de2 /* eor v2.16b, v15.16b, v2.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */; FMOVQ 640(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 656(R25), F0
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 640(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
+	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c8f /* eor v15.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c141 /* umull v1.2d, v10.2s, v19.2s */; WORD $0x6eb3c140 /* umull2 v0.2d, v10.4s, v19.4s */
 #line 36 "main.go"
@@ -578,11 +1298,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 6400(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 672(R25), F0
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 10688(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 672(R25), F0
+	FMOVQ 656(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	FMOVQ 656(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb39cf8 /* mul v24.4s, v7.4s, v19.4s */; WORD $0x4eb39d19 /* mul v25.4s, v8.4s, v19.4s */
 #line 36 "main.go"
@@ -606,11 +1326,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 688(R25), F0
+	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201e44 /* eor v4.16b, v18.16b, v0.16b */; FMOVQ 672(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0
+	WORD $0x6e201c2b /* eor v11.16b, v1.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c6c /* eor v12.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
+	WORD $0x6e201c4d /* eor v13.16b, v2.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c8e /* eor v14.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c0e1 /* umull v1.2d, v7.2s, v19.2s */; WORD $0x6eb3c0e0 /* umull2 v0.2d, v7.4s, v19.4s */
 #line 36 "main.go"
@@ -624,13 +1344,13 @@ l35:
 #line 36 "main.go"
 	WORD $0x6eb3c1e0 /* umull2 v0.2d, v15.4s, v19.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 6416(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */; FMOVQ 192(RSP), F0
+	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; FMOVQ 10704(RSP), F0; WORD $0x6e241c04 /* eor v4.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 704(R25), F0
+	FMOVQ 208(RSP), F0; WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 704(R25), F0
+	FMOVQ 688(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
+	FMOVQ 688(R25), F0; WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb39d6f /* mul v15.4s, v11.4s, v19.4s */; WORD $0x4eb39d90 /* mul v16.4s, v12.4s, v19.4s */
 #line 36 "main.go"
@@ -650,11 +1370,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261d41 /* eor v1.16b, v10.16b, v6.16b */; WORD $0x6e231ea3 /* eor v3.16b, v21.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x6e221ec2 /* eor v2.16b, v22.16b, v2.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */; FMOVQ 704(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x6e201c27 /* eor v7.16b, v1.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c68 /* eor v8.16b, v3.16b, v0.16b */; FMOVQ 704(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c8a /* eor v10.16b, v4.16b, v0.16b */
+	WORD $0x6e201c49 /* eor v9.16b, v2.16b, v0.16b */; FMOVQ 704(R25), F0; WORD $0x6e201c8a /* eor v10.16b, v4.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb3c161 /* umull v1.2d, v11.2s, v19.2s */; WORD $0x6eb3c160 /* umull2 v0.2d, v11.4s, v19.4s */
 #line 36 "main.go"
@@ -670,11 +1390,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e241f01 /* eor v1.16b, v24.16b, v4.16b */; WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221f44 /* eor v4.16b, v26.16b, v2.16b */; WORD $0x6e201f66 /* eor v6.16b, v27.16b, v0.16b */; FMOVQ 736(R25), F0
+	WORD $0x6e221f44 /* eor v4.16b, v26.16b, v2.16b */; WORD $0x6e201f66 /* eor v6.16b, v27.16b, v0.16b */; FMOVQ 720(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 736(R25), F0
+	WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 720(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201cc0 /* eor v0.16b, v6.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb49cab /* mul v11.4s, v5.4s, v20.4s */; WORD $0x4eb49c4c /* mul v12.4s, v2.4s, v20.4s */
 #line 36 "main.go"
@@ -694,11 +1414,11 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e241de1 /* eor v1.16b, v15.16b, v4.16b */; WORD $0x6e231e03 /* eor v3.16b, v16.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 752(R25), F0
+	WORD $0x6e221e22 /* eor v2.16b, v17.16b, v2.16b */; WORD $0x6e201e45 /* eor v5.16b, v18.16b, v0.16b */; FMOVQ 736(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c63 /* eor v3.16b, v3.16b, v0.16b */; FMOVQ 736(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c44 /* eor v4.16b, v2.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
+	WORD $0x6e201c44 /* eor v4.16b, v2.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201ca5 /* eor v5.16b, v5.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb49c29 /* mul v9.4s, v1.4s, v20.4s */; WORD $0x4eb49c6a /* mul v10.4s, v3.4s, v20.4s */
 #line 36 "main.go"
@@ -718,158 +1438,158 @@ l35:
 #line 36 "main.go"
 	WORD $0x6e261d61 /* eor v1.16b, v11.16b, v6.16b */; WORD $0x6e231d83 /* eor v3.16b, v12.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201dc4 /* eor v4.16b, v14.16b, v0.16b */; FMOVQ 768(R25), F0
+	WORD $0x6e221da2 /* eor v2.16b, v13.16b, v2.16b */; WORD $0x6e201dc4 /* eor v4.16b, v14.16b, v0.16b */; FMOVQ 752(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c28 /* eor v8.16b, v1.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; FMOVQ 768(R25), F0
+	WORD $0x6e201c28 /* eor v8.16b, v1.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c67 /* eor v7.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */; FMOVQ 784(R25), F0
+	WORD $0x6e201c46 /* eor v6.16b, v2.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c85 /* eor v5.16b, v4.16b, v0.16b */; FMOVQ 768(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; FMOVQ 784(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 784(R25), F0
+	WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ce2 /* and v2.16b, v7.16b, v0.16b */; FMOVQ 768(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 784(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 512(RSP), F22; FMOVQ 800(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
+	WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; FMOVQ 528(RSP), F22; FMOVQ 784(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 512(RSP), F21; FMOVQ 800(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 512(RSP), F18; FMOVQ 800(R25), F0
+	FMOVQ 528(RSP), F21; FMOVQ 784(R25), F0; WORD $0x4e20cc55 /* fmla v21.4s, v2.4s, v0.4s */; FMOVQ 528(RSP), F18; FMOVQ 784(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 512(RSP), F17; FMOVQ 800(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc32 /* fmla v18.4s, v1.4s, v0.4s */; FMOVQ 528(RSP), F17; FMOVQ 784(R25), F0; WORD $0x4e20cc91 /* fmla v17.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f300500 /* ushr v0.4s, v8.4s, #16 */; WORD $0x6f3004e1 /* ushr v1.4s, v7.4s, #16 */; WORD $0x6f3004c2 /* ushr v2.4s, v6.4s, #16 */
 #line 36 "main.go"
 	WORD $0x6f3004a3 /* ushr v3.4s, v5.4s, #16 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 816(R25), F0
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 800(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */; FMOVQ 816(R25), F0
+	WORD $0x4e20cc96 /* fmla v22.4s, v4.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc35 /* fmla v21.4s, v1.4s, v0.4s */; FMOVQ 800(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
+	WORD $0x4e20cc52 /* fmla v18.4s, v2.4s, v0.4s */; FMOVQ 800(R25), F0; WORD $0x4e20cc71 /* fmla v17.4s, v3.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f380520 /* ushr v0.4s, v9.4s, #8 */; WORD $0x6f380541 /* ushr v1.4s, v10.4s, #8 */; WORD $0x6f3805e2 /* ushr v2.4s, v15.4s, #8 */
 #line 36 "main.go"
 	WORD $0x6f380603 /* ushr v3.4s, v16.4s, #8 */; WORD $0x4e21d804 /* scvtf v4.4s, v0.4s */; WORD $0x4e21d821 /* scvtf v1.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 832(R25), F0
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */; FMOVQ 832(R25), F0
+	WORD $0x6e20dc90 /* fmul v16.4s, v4.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc37 /* fmul v23.4s, v1.4s, v0.4s */; FMOVQ 816(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 848(R25), F0
+	WORD $0x6e20dc58 /* fmul v24.4s, v2.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc79 /* fmul v25.4s, v3.4s, v0.4s */; FMOVQ 832(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea086c8 /* add v8.4s, v22.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4ea086a7 /* add v7.4s, v21.4s, v0.4s */; FMOVQ 848(R25), F0
+	WORD $0x4ea086c8 /* add v8.4s, v22.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea086a7 /* add v7.4s, v21.4s, v0.4s */; FMOVQ 832(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; FMOVQ 864(R25), F0
+	WORD $0x4ea08646 /* add v6.4s, v18.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x4ea08625 /* add v5.4s, v17.4s, v0.4s */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; FMOVQ 864(R25), F0; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 864(R25), F0
+	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ce3 /* and v3.16b, v7.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 864(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
+	WORD $0x4e201cc1 /* and v1.16b, v6.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6ea286c2 /* sub v2.4s, v22.4s, v2.4s */; WORD $0x6ea386a3 /* sub v3.4s, v21.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 224(RSP), F0
+	WORD $0x6ea18641 /* sub v1.4s, v18.4s, v1.4s */; WORD $0x6ea08624 /* sub v4.4s, v17.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 224(RSP), F0
+	WORD $0x4ea0d449 /* fsub v9.4s, v2.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d46a /* fsub v10.4s, v3.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
+	WORD $0x4ea0d42b /* fsub v11.4s, v1.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea0d48c /* fsub v12.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4f290500 /* sshr v0.4s, v8.4s, #23 */; WORD $0x4f2904e1 /* sshr v1.4s, v7.4s, #23 */; WORD $0x4f2904c2 /* sshr v2.4s, v6.4s, #23 */
 #line 36 "main.go"
 	WORD $0x4f2904a3 /* sshr v3.4s, v5.4s, #23 */; WORD $0x4e21d808 /* scvtf v8.4s, v0.4s */; WORD $0x4e21d82d /* scvtf v13.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 496(RSP), F1; FMOVQ 880(R25), F0
+	WORD $0x4e21d84e /* scvtf v14.4s, v2.4s */; WORD $0x4e21d86f /* scvtf v15.4s, v3.4s */; FMOVQ 512(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 496(RSP), F2; FMOVQ 880(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc01 /* fmla v1.4s, v0.4s, v9.4s */; FMOVQ 512(RSP), F2; FMOVQ 864(R25), F0; WORD $0x4e2acc02 /* fmla v2.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 496(RSP), F3; FMOVQ 880(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 496(RSP), F4; FMOVQ 880(R25), F0
+	FMOVQ 512(RSP), F3; FMOVQ 864(R25), F0; WORD $0x4e2bcc03 /* fmla v3.4s, v0.4s, v11.4s */; FMOVQ 512(RSP), F4; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 480(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 480(RSP), F1
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 496(RSP), F0; WORD $0x4e29cc20 /* fmla v0.4s, v1.4s, v9.4s */; FMOVQ 496(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 480(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 480(RSP), F3
+	WORD $0x4e2acc41 /* fmla v1.4s, v2.4s, v10.4s */; FMOVQ 496(RSP), F2; WORD $0x4e2bcc62 /* fmla v2.4s, v3.4s, v11.4s */; FMOVQ 496(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 464(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 464(RSP), F0
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 480(RSP), F4; WORD $0x4e29cc04 /* fmla v4.4s, v0.4s, v9.4s */; FMOVQ 480(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 464(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 464(RSP), F2
+	WORD $0x4e2acc20 /* fmla v0.4s, v1.4s, v10.4s */; FMOVQ 480(RSP), F1; WORD $0x4e2bcc41 /* fmla v1.4s, v2.4s, v11.4s */; FMOVQ 480(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 448(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 448(RSP), F4
+	WORD $0x4e2ccc62 /* fmla v2.4s, v3.4s, v12.4s */; FMOVQ 464(RSP), F3; WORD $0x4e29cc83 /* fmla v3.4s, v4.4s, v9.4s */; FMOVQ 464(RSP), F4
 #line 36 "main.go"
-	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 448(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 448(RSP), F1
+	WORD $0x4e2acc04 /* fmla v4.4s, v0.4s, v10.4s */; FMOVQ 464(RSP), F0; WORD $0x4e2bcc20 /* fmla v0.4s, v1.4s, v11.4s */; FMOVQ 464(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 432(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 432(RSP), F3
+	WORD $0x4e2ccc41 /* fmla v1.4s, v2.4s, v12.4s */; FMOVQ 448(RSP), F2; WORD $0x4e29cc62 /* fmla v2.4s, v3.4s, v9.4s */; FMOVQ 448(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 432(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 432(RSP), F0
+	WORD $0x4e2acc83 /* fmla v3.4s, v4.4s, v10.4s */; FMOVQ 448(RSP), F4; WORD $0x4e2bcc04 /* fmla v4.4s, v0.4s, v11.4s */; FMOVQ 448(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 416(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 416(RSP), F2
+	WORD $0x4e2ccc20 /* fmla v0.4s, v1.4s, v12.4s */; FMOVQ 432(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 432(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 416(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 416(RSP), F4
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 432(RSP), F3; WORD $0x4e2bcc83 /* fmla v3.4s, v4.4s, v11.4s */; FMOVQ 432(RSP), F4
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 400(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 400(RSP), F6
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 416(RSP), F7; WORD $0x4e29cc27 /* fmla v7.4s, v1.4s, v9.4s */; FMOVQ 416(RSP), F6
 #line 36 "main.go"
-	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 400(RSP), F1; WORD $0x4e2bcc61 /* fmla v1.4s, v3.4s, v11.4s */; FMOVQ 400(RSP), F0
+	WORD $0x4e2acc46 /* fmla v6.4s, v2.4s, v10.4s */; FMOVQ 416(RSP), F5; WORD $0x4e2bcc65 /* fmla v5.4s, v3.4s, v11.4s */; FMOVQ 416(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd22 /* fmul v2.4s, v9.4s, v9.4s */
+	WORD $0x4e2ccc80 /* fmla v0.4s, v4.4s, v12.4s */; WORD $0x6e29dd21 /* fmul v1.4s, v9.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x6e2add43 /* fmul v3.4s, v10.4s, v10.4s */; WORD $0x6e2bdd64 /* fmul v4.4s, v11.4s, v11.4s */
+	WORD $0x6e2add42 /* fmul v2.4s, v10.4s, v10.4s */; WORD $0x6e2bdd63 /* fmul v3.4s, v11.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x6e2cdd85 /* fmul v5.4s, v12.4s, v12.4s */; WORD $0x4e27cc49 /* fmla v9.4s, v2.4s, v7.4s */
+	WORD $0x6e2cdd84 /* fmul v4.4s, v12.4s, v12.4s */; WORD $0x4e27cc29 /* fmla v9.4s, v1.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4e26cc6a /* fmla v10.4s, v3.4s, v6.4s */; WORD $0x4e21cc8b /* fmla v11.4s, v4.4s, v1.4s */
+	WORD $0x4e26cc4a /* fmla v10.4s, v2.4s, v6.4s */; WORD $0x4e25cc6b /* fmla v11.4s, v3.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4e20ccac /* fmla v12.4s, v5.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; FMOVQ 896(R25), F0
+	WORD $0x4e20cc8c /* fmla v12.4s, v4.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cd09 /* fmla v9.4s, v8.4s, v0.4s */; FMOVQ 880(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ 896(R25), F0
+	WORD $0x4e20cdaa /* fmla v10.4s, v13.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cdcb /* fmla v11.4s, v14.4s, v0.4s */; FMOVQ 880(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */; FMOVQ 912(R25), F0
+	WORD $0x4e20cdec /* fmla v12.4s, v15.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea086c1 /* add v1.4s, v22.4s, v0.4s */; FMOVQ 896(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */; FMOVQ 912(R25), F0
+	WORD $0x4ea086a2 /* add v2.4s, v21.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4ea08643 /* add v3.4s, v18.4s, v0.4s */; FMOVQ 896(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 928(R25), F0
+	WORD $0x4ea08624 /* add v4.4s, v17.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13406 /* cmgt v6.4s, v0.4s, v1.4s */; FMOVQ 912(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea23405 /* cmgt v5.4s, v0.4s, v2.4s */; FMOVQ 928(R25), F0; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */; FMOVQ 928(R25), F0
+	WORD $0x4ea23405 /* cmgt v5.4s, v0.4s, v2.4s */; FMOVQ 912(R25), F0; WORD $0x4ea33403 /* cmgt v3.4s, v0.4s, v3.4s */; FMOVQ 912(R25), F0
 #line 36 "main.go"
 	WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */; WORD $0x4ea51cc1 /* orr v1.16b, v6.16b, v5.16b */
 #line 36 "main.go"
 	WORD $0x4ea21c60 /* orr v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39
-l38:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l49
+l48:
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20dd23 /* fmul v3.4s, v9.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
+	FMOVQ 928(R25), F0; WORD $0x6e20dd23 /* fmul v3.4s, v9.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd42 /* fmul v2.4s, v10.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20dd61 /* fmul v1.4s, v11.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
+	FMOVQ 928(R25), F0; WORD $0x6e20dd61 /* fmul v1.4s, v11.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x6e20dd80 /* fmul v0.4s, v12.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6ea1f87d /* fsqrt v29.4s, v3.4s */; WORD $0x6ea1f85e /* fsqrt v30.4s, v2.4s */; WORD $0x6ea1f83f /* fsqrt v31.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 6432(RSP); FMOVQ 960(R25), F0; WORD $0x6e20de09 /* fmul v9.4s, v16.4s, v0.4s */
+	WORD $0x6ea1f800 /* fsqrt v0.4s, v0.4s */; FMOVQ F0, 10736(RSP); FMOVQ 944(R25), F0; WORD $0x6e20de09 /* fmul v9.4s, v16.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 960(R25), F0; WORD $0x6e20dee8 /* fmul v8.4s, v23.4s, v0.4s */; FMOVQ 960(R25), F0; WORD $0x6e20df07 /* fmul v7.4s, v24.4s, v0.4s */
+	FMOVQ 944(R25), F0; WORD $0x6e20dee8 /* fmul v8.4s, v23.4s, v0.4s */; FMOVQ 944(R25), F0; WORD $0x6e20df07 /* fmul v7.4s, v24.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 960(R25), F0; WORD $0x6e20df26 /* fmul v6.4s, v25.4s, v0.4s */; FMOVQ 256(RSP), F28; FMOVQ 976(R25), F0
+	FMOVQ 944(R25), F0; WORD $0x6e20df26 /* fmul v6.4s, v25.4s, v0.4s */; FMOVQ 272(RSP), F28; FMOVQ 960(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cd3c /* fmla v28.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F27; FMOVQ 976(R25), F0; WORD $0x4e20cd1b /* fmla v27.4s, v8.4s, v0.4s */
+	WORD $0x4e20cd3c /* fmla v28.4s, v9.4s, v0.4s */; FMOVQ 272(RSP), F27; FMOVQ 960(R25), F0; WORD $0x4e20cd1b /* fmla v27.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 256(RSP), F26; FMOVQ 976(R25), F0; WORD $0x4e20ccfa /* fmla v26.4s, v7.4s, v0.4s */; FMOVQ 256(RSP), F25; FMOVQ 976(R25), F0
+	FMOVQ 272(RSP), F26; FMOVQ 960(R25), F0; WORD $0x4e20ccfa /* fmla v26.4s, v7.4s, v0.4s */; FMOVQ 272(RSP), F25; FMOVQ 960(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20ccd9 /* fmla v25.4s, v6.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4e20ccd9 /* fmla v25.4s, v6.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d781 /* fsub v1.4s, v28.4s, v0.4s */; FMOVQ 272(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; FMOVQ 256(RSP), F0
+	WORD $0x4ea0d762 /* fsub v2.4s, v27.4s, v0.4s */; FMOVQ 272(RSP), F0; WORD $0x4ea0d743 /* fsub v3.4s, v26.4s, v0.4s */; FMOVQ 272(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V9.B16, V24.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
+	WORD $0x4ea0d724 /* fsub v4.4s, v25.4s, v0.4s */; VMOV V9.B16, V24.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	VMOV V8.B16, V23.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V7.B16, V22.B16; FMOVQ 992(R25), F0
+	VMOV V8.B16, V23.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */; VMOV V7.B16, V22.B16; FMOVQ 976(R25), F0
 #line 36 "main.go"
-	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V6.B16, V21.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+	WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; VMOV V6.B16, V21.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 992(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 992(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 992(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1008(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1008(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1024(R25), F0; WORD $0x4e20cc38 /* fmla v24.4s, v1.4s, v0.4s */; FMOVQ 1024(R25), F0; WORD $0x4e20cc57 /* fmla v23.4s, v2.4s, v0.4s */
+	FMOVQ 1024(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 1024(R25), F0; WORD $0x4e20cc76 /* fmla v22.4s, v3.4s, v0.4s */; FMOVQ 1024(R25), F0; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */
-#line 36 "main.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
-#line 36 "main.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; FMOVQ 352(R25), F0; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */
+	FMOVQ 1024(R25), F0; WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; FMOVQ 1024(R25), F0; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */
 #line 36 "main.go"
 	FMOVQ 1040(R25), F0; WORD $0x4ea0344d /* cmgt v13.4s, v2.4s, v0.4s */; FMOVQ 1040(R25), F0; WORD $0x4ea0346c /* cmgt v12.4s, v3.4s, v0.4s */
 #line 36 "main.go"
@@ -879,64 +1599,64 @@ l38:
 #line 36 "main.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l43
-l42:
+	CBNZ R0, l53
+l52:
 #line 36 "main.go"
 	WORD $0x6e38df08 /* fmul v8.4s, v24.4s, v24.4s */; WORD $0x6e37dee9 /* fmul v9.4s, v23.4s, v23.4s */
 #line 36 "main.go"
-	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 384(RSP), F1
+	WORD $0x6e36deca /* fmul v10.4s, v22.4s, v22.4s */; WORD $0x6e35deac /* fmul v12.4s, v21.4s, v21.4s */; FMOVQ 400(RSP), F1
 #line 36 "main.go"
-	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 384(RSP), F2; FMOVQ 1056(R25), F0
+	FMOVQ 1056(R25), F0; WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 400(RSP), F2; FMOVQ 1056(R25), F0
 #line 36 "main.go"
-	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 384(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
+	WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */; FMOVQ 400(RSP), F3; FMOVQ 1056(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */
 #line 36 "main.go"
-	FMOVQ 384(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 368(RSP), F0
+	FMOVQ 400(RSP), F4; FMOVQ 1056(R25), F0; WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 384(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 368(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 368(RSP), F2
+	WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 384(RSP), F1; WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 384(RSP), F2
 #line 36 "main.go"
-	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 368(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 352(RSP), F7
+	WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 384(RSP), F3; WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 368(RSP), F7
 #line 36 "main.go"
-	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 352(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 352(RSP), F5
+	WORD $0x4e28cc07 /* fmla v7.4s, v0.4s, v8.4s */; FMOVQ 368(RSP), F6; WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 368(RSP), F5
 #line 36 "main.go"
-	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 352(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 240(RSP), F3
+	WORD $0x4e2acc45 /* fmla v5.4s, v2.4s, v10.4s */; FMOVQ 368(RSP), F4; WORD $0x4e2ccc64 /* fmla v4.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 240(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 240(RSP), F1
+	WORD $0x4e38cd03 /* fmla v3.4s, v8.4s, v24.4s */; FMOVQ 256(RSP), F2; WORD $0x4e37cd22 /* fmla v2.4s, v9.4s, v23.4s */; FMOVQ 256(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 240(RSP), F0; WORD $0x4e35cd80 /* fmla v0.4s, v12.4s, v21.4s */
+	WORD $0x4e36cd41 /* fmla v1.4s, v10.4s, v22.4s */; FMOVQ 256(RSP), F0; WORD $0x4e35cd80 /* fmla v0.4s, v12.4s, v21.4s */
 #line 36 "main.go"
 	WORD $0x4e23ccf8 /* fmla v24.4s, v7.4s, v3.4s */; WORD $0x4e22ccd7 /* fmla v23.4s, v6.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 336(RSP), F1; FMOVQ 1072(R25), F0
+	WORD $0x4e21ccb6 /* fmla v22.4s, v5.4s, v1.4s */; WORD $0x4e20cc95 /* fmla v21.4s, v4.4s, v0.4s */; FMOVQ 352(RSP), F1; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 336(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
+	WORD $0x4e28cc01 /* fmla v1.4s, v0.4s, v8.4s */; FMOVQ 352(RSP), F2; FMOVQ 1072(R25), F0; WORD $0x4e29cc02 /* fmla v2.4s, v0.4s, v9.4s */
 #line 36 "main.go"
-	FMOVQ 336(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 336(RSP), F4; FMOVQ 1072(R25), F0
+	FMOVQ 352(RSP), F3; FMOVQ 1072(R25), F0; WORD $0x4e2acc03 /* fmla v3.4s, v0.4s, v10.4s */; FMOVQ 352(RSP), F4; FMOVQ 1072(R25), F0
 #line 36 "main.go"
-	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 320(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 320(RSP), F1
+	WORD $0x4e2ccc04 /* fmla v4.4s, v0.4s, v12.4s */; FMOVQ 336(RSP), F0; WORD $0x4e28cc20 /* fmla v0.4s, v1.4s, v8.4s */; FMOVQ 336(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 320(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 320(RSP), F3
+	WORD $0x4e29cc41 /* fmla v1.4s, v2.4s, v9.4s */; FMOVQ 336(RSP), F2; WORD $0x4e2acc62 /* fmla v2.4s, v3.4s, v10.4s */; FMOVQ 336(RSP), F3
 #line 36 "main.go"
-	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 304(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 304(RSP), F6
+	WORD $0x4e2ccc83 /* fmla v3.4s, v4.4s, v12.4s */; FMOVQ 320(RSP), F5; WORD $0x4e28cc05 /* fmla v5.4s, v0.4s, v8.4s */; FMOVQ 320(RSP), F6
 #line 36 "main.go"
-	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 304(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 304(RSP), F11
+	WORD $0x4e29cc26 /* fmla v6.4s, v1.4s, v9.4s */; FMOVQ 320(RSP), F7; WORD $0x4e2acc47 /* fmla v7.4s, v2.4s, v10.4s */; FMOVQ 320(RSP), F11
 #line 36 "main.go"
-	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 240(RSP), F4; FMOVQ 224(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
+	WORD $0x4e2ccc6b /* fmla v11.4s, v3.4s, v12.4s */; FMOVQ 256(RSP), F4; FMOVQ 240(RSP), F0; WORD $0x4e20cd04 /* fmla v4.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 240(RSP), F3; FMOVQ 224(RSP), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 240(RSP), F2; FMOVQ 224(RSP), F0
+	FMOVQ 256(RSP), F3; FMOVQ 240(RSP), F0; WORD $0x4e20cd23 /* fmla v3.4s, v9.4s, v0.4s */; FMOVQ 256(RSP), F2; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ 240(RSP), F1; FMOVQ 224(RSP), F0; WORD $0x4e20cd81 /* fmla v1.4s, v12.4s, v0.4s */
+	WORD $0x4e20cd42 /* fmla v2.4s, v10.4s, v0.4s */; FMOVQ 256(RSP), F1; FMOVQ 240(RSP), F0; WORD $0x4e20cd81 /* fmla v1.4s, v12.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 224(RSP), F17; WORD $0x4e24ccb1 /* fmla v17.4s, v5.4s, v4.4s */; FMOVQ 224(RSP), F16; WORD $0x4e23ccd0 /* fmla v16.4s, v6.4s, v3.4s */
+	FMOVQ 240(RSP), F17; WORD $0x4e24ccb1 /* fmla v17.4s, v5.4s, v4.4s */; FMOVQ 240(RSP), F16; WORD $0x4e23ccd0 /* fmla v16.4s, v6.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 224(RSP), F14; WORD $0x4e22ccee /* fmla v14.4s, v7.4s, v2.4s */; FMOVQ 224(RSP), F13; WORD $0x4e21cd6d /* fmla v13.4s, v11.4s, v1.4s */
+	FMOVQ 240(RSP), F14; WORD $0x4e22ccee /* fmla v14.4s, v7.4s, v2.4s */; FMOVQ 240(RSP), F13; WORD $0x4e21cd6d /* fmla v13.4s, v11.4s, v1.4s */
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4ea09f81 /* mul v1.4s, v28.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f62 /* mul v2.4s, v27.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4ea09f43 /* mul v3.4s, v26.4s, v0.4s */; FMOVQ 1088(R25), F0; WORD $0x4ea09f24 /* mul v4.4s, v25.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 240(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */
+	FMOVQ 256(RSP), F0; WORD $0x4ea1340f /* cmgt v15.4s, v0.4s, v1.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea2340c /* cmgt v12.4s, v0.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ 240(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 240(RSP), F0; WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */
+	FMOVQ 256(RSP), F0; WORD $0x4ea3340b /* cmgt v11.4s, v0.4s, v3.4s */; FMOVQ 256(RSP), F0; WORD $0x4ea4340a /* cmgt v10.4s, v0.4s, v4.4s */
 #line 36 "main.go"
 	VMOV V24.B16, V9.B16; WORD $0x6eaf1e29 /* bit v9.16b, v17.16b, v15.16b */; VMOV V23.B16, V8.B16
 #line 36 "main.go"
@@ -952,11 +1672,11 @@ l42:
 #line 36 "main.go"
 	WORD $0x6e241d29 /* eor v9.16b, v9.16b, v4.16b */; WORD $0x6e221d12 /* eor v18.16b, v8.16b, v2.16b */
 #line 36 "main.go"
-	WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */; WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 224(RSP), F0
+	WORD $0x6e211ce7 /* eor v7.16b, v7.16b, v1.16b */; WORD $0x6e201cc6 /* eor v6.16b, v6.16b, v0.16b */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 224(RSP), F0
+	WORD $0x4e20d781 /* fadd v1.4s, v28.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d762 /* fadd v2.4s, v27.4s, v0.4s */; FMOVQ 240(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 224(RSP), F0; WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */
+	WORD $0x4e20d743 /* fadd v3.4s, v26.4s, v0.4s */; FMOVQ 240(RSP), F0; WORD $0x4e20d720 /* fadd v0.4s, v25.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6eaf1f11 /* bit v17.16b, v24.16b, v15.16b */; WORD $0x6eac1ef0 /* bit v16.16b, v23.16b, v12.16b */
 #line 36 "main.go"
@@ -974,19 +1694,19 @@ l42:
 #line 36 "main.go"
 	WORD $0x6e201da5 /* eor v5.16b, v13.16b, v0.16b */; WORD $0x6e29dfa8 /* fmul v8.4s, v29.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */; WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 6432(RSP), F0
+	WORD $0x6e32dfc9 /* fmul v9.4s, v30.4s, v18.4s */; WORD $0x6e27dfea /* fmul v10.4s, v31.4s, v7.4s */; FMOVQ 10736(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e26dc0b /* fmul v11.4s, v0.4s, v6.4s */; WORD $0x6e23dfa1 /* fmul v1.4s, v29.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 6432(RSP), F0
+	WORD $0x6e22dfc2 /* fmul v2.4s, v30.4s, v2.4s */; WORD $0x6e24dfe3 /* fmul v3.4s, v31.4s, v4.4s */; FMOVQ 10736(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 528(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 544(RSP), F0
+	WORD $0x6e25dc04 /* fmul v4.4s, v0.4s, v5.4s */; FMOVQ 544(RSP), F0; WORD $0x4e21d405 /* fadd v5.4s, v0.4s, v1.4s */; FMOVQ 560(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 560(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 576(RSP), F0
+	WORD $0x4e22d406 /* fadd v6.4s, v0.4s, v2.4s */; FMOVQ 576(RSP), F0; WORD $0x4e23d407 /* fadd v7.4s, v0.4s, v3.4s */; FMOVQ 592(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 528(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 544(RSP), F0
+	WORD $0x4e24d404 /* fadd v4.4s, v0.4s, v4.4s */; FMOVQ 544(RSP), F0; WORD $0x4e28d401 /* fadd v1.4s, v0.4s, v8.4s */; FMOVQ 560(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 560(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 576(RSP), F0
+	WORD $0x4e29d402 /* fadd v2.4s, v0.4s, v9.4s */; FMOVQ 576(RSP), F0; WORD $0x4e2ad403 /* fadd v3.4s, v0.4s, v10.4s */; FMOVQ 592(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e2bd400 /* fadd v0.4s, v0.4s, v11.4s */; WORD $0x4e8138a8 /* zip1 v8.4s, v5.4s, v1.4s */
 #line 36 "main.go"
@@ -996,30 +1716,28 @@ l42:
 #line 36 "main.go"
 	WORD $0x4e8378e3 /* zip2 v3.4s, v7.4s, v3.4s */; WORD $0x4e803887 /* zip1 v7.4s, v4.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; ADD R3<<3, R2, R0; FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0)
+	WORD $0x4e807880 /* zip2 v0.4s, v4.4s, v0.4s */; ADD R3<<3, R4, R0; FMOVQ F8, 0(R0); FMOVQ F1, 16(R0); FMOVQ F5, 32(R0); FMOVQ F2, 48(R0)
 #line 36 "main.go"
 	FMOVQ F6, 64(R0); FMOVQ F3, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
+l35:
 #line 33 "main.go"
-	CMP R5, R6; BGE l44; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l44:
+	ADD $16, R3, R3; CMP R5, R3; BGE l33; SUB R6, R9, R9; TBZ $63, R9, l34; JMP l54
+l33:
 #line 33 "main.go"
-	ADD $16, R3, R3; CMP R4, R3; BGE l34; SUB R1, R8, R8; TBZ $63, R8, l35; JMP l45
-l34:
+	CMP R14, R5; BEQ l55; SUB R15, R3, R3; MOVD R14, R5; JMP l32
+l55:
 #line 33 "main.go"
-	CMP R7, R4; BEQ l46; SUB R10, R3, R3; MOVD R7, R4; JMP l33
-l46:
+	CMP R3, R13; BLE l56; MOVD $1, R0; TST $1, R0; BEQ l56; SUB $16, R13, R3; JMP l32
+l56:
+l30:
 #line 33 "main.go"
-	CMP R3, R11; BLE l47; MOVD $1, R0; TST $1, R0; BEQ l47; SUB $16, R11, R3; JMP l33
-l47:
-l31:
+	CMP R13, R3; BLT l57
+l58:
 #line 33 "main.go"
-	MOVD R3, R2; CMP R11, R2; BLT l48
-l49:
+	MOVD R12, R5; CMP R12, R3; BLT l7
+l6:
 #line 33 "main.go"
-	MOVD R9, R5; CMP R9, R2; BLT l6
-l5:
-#line 33 "main.go"
-	ADD $1, R14, R14; CMP R19, R14; BGE l3; SUB R15, R8, R8; TBZ $63, R8, l4; JMP l63
+	ADD $1, R19, R19; CMP R21, R19; BGE l3; SUB R20, R9, R9; TBZ $63, R9, l4; JMP l72
 l3:
 #line 33 "main.go"
 	MOVD $0, R0
@@ -1031,49 +1749,49 @@ l1:
 #line 33 "main.go"
 	MOVD task+0(FP), R3
 #line 33 "main.go"
-	MOVD R2, 136(R3); MOVD R20, 144(R3); MOVD R0, 120(R3); MOVD R23, 128(R3)
+	MOVD R2, 136(R3); MOVD R14, 144(R3); MOVD R0, 120(R3); MOVD R23, 128(R3)
 #line 33 "main.go"
 	MOVD R1, ret+16(FP)
 #line 33 "main.go"
 	RET
-l7:
+l8:
 #line 33 "main.go"
-	MOVD R2, R3; MOVD R5, R7; MOVD R14, R23; CMP R7, R3; BGE l12; MOVD $4, R13
+	MOVD R5, R7; MOVD R19, R23; CMP R7, R3; BGE l11; MOVD $4, R11
 #line 35 "main.go"
 	MOVD args+8(FP), R6
 #line 35 "main.go"
-	MOVD 0(R6), R10; MOVD $0, R22; ASR $63, R10, R4; EOR R4, R10, R0; SUB R4, R0, R1; MOVD $-1, R0; UDIV R1, R0, R2; AND $4294967295, R2, R0
+	MOVD 0(R6), R8; MOVD $0, R15; ASR $63, R8, R4; EOR R4, R8, R0; SUB R4, R0, R1; MOVD $-1, R0; UDIV R1, R0, R2; AND $4294967295, R2, R0
 #line 35 "main.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; FMOVQ F0, 608(RSP); FMOVQ 1104(R25), F22
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; FMOVQ F0, 688(RSP); FMOVQ 1104(R25), F22
 #line 35 "main.go"
-	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 592(RSP); LSR $32, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 672(RSP); LSR $32, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
 #line 35 "main.go"
 	WORD $0x0ea12815 /* xtn v21.2s, v0.2d */; WORD $0x4e080c39 /* dup v25.2d, x1 */; WORD $0x4ea00b3f /* rev64 v31.4s, v25.4s */
 #line 35 "main.go"
 	WORD $0x0ea12b3e /* xtn v30.2s, v25.2d */; MOVD $1, R0; CMP $1, R1; CSEL LO, R1, R0, R0; WORD $0x4e080c1d /* dup v29.2d, x0 */
 #line 35 "main.go"
-	WORD $0x4f00e418 /* movi v24.16b, #0 */; WORD $0x4e080c94 /* dup v20.2d, x4 */; WORD $0x4e080d40 /* dup v0.2d, x10 */
+	WORD $0x4f00e418 /* movi v24.16b, #0 */; WORD $0x4e080c94 /* dup v20.2d, x4 */; WORD $0x4e080d00 /* dup v0.2d, x8 */
 #line 35 "main.go"
 	WORD $0x4ea0081c /* rev64 v28.4s, v0.4s */; WORD $0x0ea1281b /* xtn v27.2s, v0.2d */
 #line 36 "main.go"
-	FMOVQ 0(R25), F16; FMOVQ 16(R25), F17; FMOVQ 32(R25), F0; FMOVQ F0, 960(RSP); FMOVQ 48(R25), F19; FMOVQ 64(R25), F0; FMOVQ F0, 944(RSP)
+	FMOVQ 0(R25), F16; FMOVQ 16(R25), F17; FMOVQ 32(R25), F0; FMOVQ F0, 1040(RSP); FMOVQ 48(R25), F19; FMOVQ 64(R25), F0; FMOVQ F0, 1024(RSP)
 #line 36 "main.go"
-	FMOVQ 80(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 912(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 128(R25), F0
+	FMOVQ 80(R25), F0; FMOVQ F0, 1008(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 992(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 976(RSP); FMOVQ 128(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 880(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 864(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 176(R25), F26; FMOVQ 192(R25), F0
+	FMOVQ F0, 960(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 944(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 928(RSP); FMOVQ 176(R25), F26; FMOVQ 192(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 832(RSP); FMOVQ 208(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 800(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 784(RSP)
+	FMOVQ F0, 912(RSP); FMOVQ 208(R25), F0; FMOVQ F0, 896(RSP); FMOVQ 224(R25), F0; FMOVQ F0, 880(RSP); FMOVQ 240(R25), F0; FMOVQ F0, 864(RSP)
 #line 36 "main.go"
-	FMOVQ 256(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 1088(R25), F23; MOVD 16(R6), R20; MOVD $3, R0
+	FMOVQ 256(R25), F0; FMOVQ F0, 848(RSP); FMOVQ 272(R25), F0; FMOVQ F0, 832(RSP); FMOVQ 1088(R25), F23; MOVD 16(R6), R14; MOVD $3, R0
 #line 36 "main.go"
-	CMP $3, R20; CSEL LO, R0, R20, R0; SUB $3, R0, R12; MOVD 8(R6), R4
-l14:
+	CMP $3, R14; CSEL LO, R0, R14, R0; SUB $3, R0, R10; MOVD 8(R6), R4
+l13:
 #line 33 "main.go"
-	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0
+	SUB R3, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 288(R25), F0
 #line 33 "main.go"
 	WORD $0x4ea03432 /* cmgt v18.4s, v1.4s, v0.4s */
 #line 35 "main.go"
-	CBZ R10, l15; WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 384(R25), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0
+	CBZ R8, l14; WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee0842f /* add v15.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 35 "main.go"
 	WORD $0x4ee0842e /* add v14.2d, v1.2d, v0.2d */; WORD $0x4f4105ea /* sshr v10.2d, v15.2d, #63 */
 #line 35 "main.go"
@@ -1083,15 +1801,15 @@ l14:
 #line 35 "main.go"
 	WORD $0x6eeb842d /* sub v13.2d, v1.2d, v11.2d */; WORD $0x6f600580 /* ushr v0.2d, v12.2d, #32 */
 #line 35 "main.go"
-	WORD $0x6f6005a1 /* ushr v1.2d, v13.2d, #32 */; WORD $0x0ea12809 /* xtn v9.2s, v0.2d */; FMOVQ 608(RSP), F0
+	WORD $0x6f6005a1 /* ushr v1.2d, v13.2d, #32 */; WORD $0x0ea12809 /* xtn v9.2s, v0.2d */; FMOVQ 688(RSP), F0
 #line 35 "main.go"
-	WORD $0x2ea0c124 /* umull v4.2d, v9.2s, v0.2s */; WORD $0x0ea12828 /* xtn v8.2s, v1.2d */; FMOVQ 608(RSP), F0
+	WORD $0x2ea0c124 /* umull v4.2d, v9.2s, v0.2s */; WORD $0x0ea12828 /* xtn v8.2s, v1.2d */; FMOVQ 688(RSP), F0
 #line 35 "main.go"
 	WORD $0x2ea0c105 /* umull v5.2d, v8.2s, v0.2s */; WORD $0x4e361d83 /* and v3.16b, v12.16b, v22.16b */
 #line 35 "main.go"
-	WORD $0x4e361da6 /* and v6.16b, v13.16b, v22.16b */; WORD $0x4e861861 /* uzp1 v1.4s, v3.4s, v6.4s */; FMOVQ 592(RSP), F0
+	WORD $0x4e361da6 /* and v6.16b, v13.16b, v22.16b */; WORD $0x4e861861 /* uzp1 v1.4s, v3.4s, v6.4s */; FMOVQ 672(RSP), F0
 #line 35 "main.go"
-	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 592(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 672(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 35 "main.go"
 	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 35 "main.go"
@@ -1151,7 +1869,7 @@ l14:
 #line 35 "main.go"
 	WORD $0x4e083c20 /* umov x0, v1.d[0] */; SCVTFS R0, F2; WORD $0x4e183c20 /* umov x0, v1.d[1] */; SCVTFS R0, F0
 #line 35 "main.go"
-	WORD $0x4e803840 /* zip1 v0.4s, v2.4s, v0.4s */; WORD $0x4ec03861 /* zip1 v1.2d, v3.2d, v0.2d */; FMOVQ 368(R25), F0
+	WORD $0x4e803840 /* zip1 v0.4s, v2.4s, v0.4s */; WORD $0x4ec03861 /* zip1 v1.2d, v3.2d, v0.2d */; FMOVQ 352(R25), F0
 #line 35 "main.go"
 	WORD $0x6e20dc28 /* fmul v8.4s, v1.4s, v0.4s */
 #line 36 "main.go"
@@ -1159,7 +1877,7 @@ l14:
 #line 36 "main.go"
 	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 288(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4eb09c24 /* mul v4.4s, v1.4s, v16.4s */; FMOVQ 512(R25), F0
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; WORD $0x4eb09c24 /* mul v4.4s, v1.4s, v16.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */; WORD $0x2eb0c023 /* umull v3.2d, v1.2s, v16.2s */
 #line 36 "main.go"
@@ -1169,11 +1887,11 @@ l14:
 #line 36 "main.go"
 	WORD $0x2eb1c001 /* umull v1.2d, v0.2s, v17.2s */; WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb0c041 /* umull v1.2d, v2.2s, v16.2s */; WORD $0x6eb0c040 /* umull2 v0.2d, v2.4s, v16.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 544(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4eb09c67 /* mul v7.4s, v3.4s, v16.4s */
 #line 36 "main.go"
@@ -1181,11 +1899,11 @@ l14:
 #line 36 "main.go"
 	WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb0c061 /* umull v1.2d, v3.2s, v16.2s */; WORD $0x6eb0c060 /* umull2 v0.2d, v3.4s, v16.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 560(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4eb09c46 /* mul v6.4s, v2.4s, v16.4s */
 #line 36 "main.go"
@@ -1193,11 +1911,11 @@ l14:
 #line 36 "main.go"
 	WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb0c041 /* umull v1.2d, v2.2s, v16.2s */; WORD $0x6eb0c040 /* umull2 v0.2d, v2.4s, v16.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 608(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 592(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4eb09c67 /* mul v7.4s, v3.4s, v16.4s */
 #line 36 "main.go"
@@ -1205,11 +1923,11 @@ l14:
 #line 36 "main.go"
 	WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb0c061 /* umull v1.2d, v3.2s, v16.2s */; WORD $0x6eb0c060 /* umull2 v0.2d, v3.4s, v16.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 640(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 624(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4eb09c46 /* mul v6.4s, v2.4s, v16.4s */
 #line 36 "main.go"
@@ -1217,11 +1935,11 @@ l14:
 #line 36 "main.go"
 	WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb0c041 /* umull v1.2d, v2.2s, v16.2s */; WORD $0x6eb0c040 /* umull2 v0.2d, v2.4s, v16.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 672(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 656(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4eb09c85 /* mul v5.4s, v4.4s, v16.4s */
 #line 36 "main.go"
@@ -1229,91 +1947,91 @@ l14:
 #line 36 "main.go"
 	WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
+	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2eb0c081 /* umull v1.2d, v4.2s, v16.2s */; WORD $0x6eb0c080 /* umull2 v0.2d, v4.4s, v16.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 704(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 688(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4eb09c64 /* mul v4.4s, v3.4s, v16.4s */
 #line 36 "main.go"
 	WORD $0x2eb1c001 /* umull v1.2d, v0.2s, v17.2s */; WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ 704(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x2eb0c061 /* umull v1.2d, v3.2s, v16.2s */
 #line 36 "main.go"
 	WORD $0x6eb0c060 /* umull2 v0.2d, v3.4s, v16.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb19c03 /* mul v3.4s, v0.4s, v17.4s */; WORD $0x2eb0c041 /* umull v1.2d, v2.2s, v16.2s */
 #line 36 "main.go"
 	WORD $0x6eb0c040 /* umull2 v0.2d, v2.4s, v16.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4eb19c04 /* mul v4.4s, v0.4s, v17.4s */; WORD $0x2eb1c001 /* umull v1.2d, v0.2s, v17.2s */
 #line 36 "main.go"
 	WORD $0x6eb1c000 /* umull2 v0.2d, v0.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 784(R25), F0
+	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 768(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 960(RSP), F5; FMOVQ 800(R25), F0
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 1040(RSP), F5; FMOVQ 784(R25), F0
 #line 36 "main.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x6f300420 /* ushr v0.4s, v1.4s, #16 */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 816(R25), F0; WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x6f380480 /* ushr v0.4s, v4.4s, #8 */
+	FMOVQ 800(R25), F0; WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x6f380480 /* ushr v0.4s, v4.4s, #8 */
 #line 36 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; FMOVQ 848(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; FMOVQ 832(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 864(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eb3d402 /* fsub v2.4s, v0.4s, v19.4s */
 #line 36 "main.go"
-	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 944(RSP), F1; FMOVQ 880(R25), F0
+	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 1024(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 928(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 912(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 1008(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 992(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 896(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 880(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 976(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 960(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 864(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 848(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 944(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 928(RSP), F1
 #line 36 "main.go"
 	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 896(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 912(R25), F0
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 896(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e201e41 /* and v1.16b, v18.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l19
-l18:
+	CBNZ R0, l18
+l17:
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 960(R25), F0
+	FMOVQ 928(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 944(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; VMOV V26.B16, V5.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */
+	WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; VMOV V26.B16, V5.B16; FMOVQ 960(R25), F0; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ebad4a1 /* fsub v1.4s, v5.4s, v26.4s */; VMOV V2.B16, V4.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
+	WORD $0x4ebad4a1 /* fsub v1.4s, v5.4s, v26.4s */; VMOV V2.B16, V4.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1008(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 1024(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
+	FMOVQ 992(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 1008(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 352(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 1040(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
+	FMOVQ 1024(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 1040(R25), F0; WORD $0x4ea03420 /* cmgt v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4e201e43 /* and v3.16b, v18.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l23
-l22:
+	CBNZ R0, l22
+l21:
 #line 36 "main.go"
-	WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */; FMOVQ 832(RSP), F2; FMOVQ 1056(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	WORD $0x6e24dc81 /* fmul v1.4s, v4.4s, v4.4s */; FMOVQ 912(RSP), F2; FMOVQ 1056(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 816(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; FMOVQ 800(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
+	FMOVQ 896(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; FMOVQ 880(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	VMOV V24.B16, V0.B16; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; FMOVQ 784(RSP), F2
+	VMOV V24.B16, V0.B16; WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; WORD $0x4e20cc44 /* fmla v4.4s, v2.4s, v0.4s */; FMOVQ 864(RSP), F2
 #line 36 "main.go"
-	FMOVQ 1072(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 768(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	FMOVQ 1072(R25), F0; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 848(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 752(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V0.B16; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */
+	FMOVQ 832(RSP), F2; WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; VMOV V24.B16, V0.B16; WORD $0x4e33cc20 /* fmla v0.4s, v1.4s, v19.4s */
 #line 36 "main.go"
 	VMOV V19.B16, V1.B16; WORD $0x4e20cc41 /* fmla v1.4s, v2.4s, v0.4s */; WORD $0x4eb79ca0 /* mul v0.4s, v5.4s, v23.4s */
 #line 36 "main.go"
@@ -1329,8 +2047,8 @@ l22:
 #line 36 "main.go"
 	WORD $0x6e22dcc1 /* fmul v1.4s, v6.4s, v2.4s */; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d501 /* fadd v1.4s, v8.4s, v1.4s */; CMP R3, R12; BLS l25
-l26:
+	WORD $0x4e20d500 /* fadd v0.4s, v8.4s, v0.4s */; WORD $0x4e21d501 /* fadd v1.4s, v8.4s, v1.4s */; CMP R3, R10; BLS l24
+l25:
 #line 36 "main.go"
 	ADD R3<<3, R4, R0; WORD $0x4e083e42 /* umov x2, v18.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 36 "main.go"
@@ -1348,29 +2066,29 @@ l26:
 #line 36 "main.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "main.go"
-	ADD $4, R3, R3; CMP R7, R3; BGE l13; SUB $1428, R8, R8; TBZ $63, R8, l14; JMP l29
-l13:
+	ADD $4, R3, R3; CMP R7, R3; BGE l12; SUB $1412, R9, R9; TBZ $63, R9, l13; JMP l28
 l12:
+l11:
 #line 33 "main.go"
-	MOVD R5, R2; CMP R9, R5; BEQ l5; JMP l8
-l15:
+	MOVD R5, R3; CMP R12, R5; BEQ l6; JMP l9
+l14:
 #line 35 "main.go"
 	FMOVQ 1120(R25), F0; WORD $0x4e201e40 /* and v0.16b, v18.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 35 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R22, R2; MOVD R22, R20
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; MOVD R15, R2; MOVD R15, R14
 #line 35 "main.go"
 	ADD R0, R3, R0; MOVD $2, R1; JMP l1
-l19:
+l18:
 #line 36 "main.go"
-	FMOVQ 912(R25), F0; WORD $0x6ea5e409 /* fcmgt v9.4s, v0.4s, v5.4s */; FMOVQ 1136(R25), F0; WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */
+	FMOVQ 896(R25), F0; WORD $0x6ea5e409 /* fcmgt v9.4s, v0.4s, v5.4s */; FMOVQ 1136(R25), F0; WORD $0x6e20dca3 /* fmul v3.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	VMOV V5.B16, V0.B16; WORD $0x6ea91c60 /* bit v0.16b, v3.16b, v9.16b */; FMOVQ 848(R25), F3; WORD $0x4ea38406 /* add v6.4s, v0.4s, v3.4s */
+	VMOV V5.B16, V0.B16; WORD $0x6ea91c60 /* bit v0.16b, v3.16b, v9.16b */; FMOVQ 832(R25), F3; WORD $0x4ea38406 /* add v6.4s, v0.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 864(R25), F10; WORD $0x4e2a1cc3 /* and v3.16b, v6.16b, v10.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0
+	FMOVQ 848(R25), F10; WORD $0x4e2a1cc3 /* and v3.16b, v6.16b, v10.16b */; WORD $0x6ea38403 /* sub v3.4s, v0.4s, v3.4s */; FMOVQ 48(R25), F0
 #line 36 "main.go"
 	WORD $0x4ea0d460 /* fsub v0.4s, v3.4s, v0.4s */; WORD $0x4f2904c3 /* sshr v3.4s, v6.4s, #23 */; WORD $0x4e21d867 /* scvtf v7.4s, v3.4s */
 #line 36 "main.go"
-	FMOVQ 1152(R25), F3; WORD $0x4ea3d4e3 /* fsub v3.4s, v7.4s, v3.4s */; WORD $0x6ea91c67 /* bit v7.16b, v3.16b, v9.16b */; FMOVQ 880(R25), F6
+	FMOVQ 1152(R25), F3; WORD $0x4ea3d4e3 /* fsub v3.4s, v7.4s, v3.4s */; WORD $0x6ea91c67 /* bit v7.16b, v3.16b, v9.16b */; FMOVQ 864(R25), F6
 #line 36 "main.go"
 	FMOVQ 64(R25), F3; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 80(R25), F6; WORD $0x4e20cc66 /* fmla v6.4s, v3.4s, v0.4s */
 #line 36 "main.go"
@@ -1380,7 +2098,7 @@ l19:
 #line 36 "main.go"
 	FMOVQ 160(R25), F3; WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; WORD $0x6e20dc06 /* fmul v6.4s, v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; FMOVQ 896(R25), F3; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ 1168(R25), F3
+	WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; FMOVQ 880(R25), F3; WORD $0x4e23cce0 /* fmla v0.4s, v7.4s, v3.4s */; FMOVQ 1168(R25), F3
 #line 36 "main.go"
 	WORD $0x4e25e463 /* fcmeq v3.4s, v3.4s, v5.4s */; WORD $0x6ea31ca0 /* bit v0.16b, v5.16b, v3.16b */; WORD $0x4f00e406 /* movi v6.16b, #0 */
 #line 36 "main.go"
@@ -1388,68 +2106,66 @@ l19:
 #line 36 "main.go"
 	WORD $0x6ea6e4a5 /* fcmgt v5.4s, v5.4s, v6.4s */; WORD $0x6ea51c03 /* bit v3.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l18
-l23:
+	WORD $0x6ea11c62 /* bit v2.16b, v3.16b, v1.16b */; JMP l17
+l22:
 #line 36 "main.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 912(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
+	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 896(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 6016(RSP); WORD $0x6f29042b /* ushr v11.4s, v1.4s, #23 */; FMOVQ 1216(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	FMOVQ F0, 10240(RSP); WORD $0x6f29042b /* ushr v11.4s, v1.4s, #23 */; FMOVQ 1216(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F13; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6336(RSP); FMOVQ 6336(RSP), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10560(RSP); FMOVQ 1232(R25), F0; FMOVQ 10560(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee045aa /* ushl v10.2d, v13.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6304(RSP); FMOVQ 6304(RSP), F0; WORD $0x6ee045a9 /* ushl v9.2d, v13.2d, v0.2d */
+	FMOVQ F0, 10528(RSP); FMOVQ 1232(R25), F0; FMOVQ 10528(RSP), F1; WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 6208(RSP); FMOVQ 6208(RSP), F0
+	WORD $0x4f00e400 /* movi v0.16b, #0 */; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10432(RSP); FMOVQ 1248(R25), F14
 #line 36 "main.go"
-	FMOVQ 1248(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ 10432(RSP), F0; WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a1 /* ushl v1.2d, v13.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11d2d /* orr v13.16b, v9.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
+	WORD $0x4ea01cef /* orr v15.16b, v7.16b, v0.16b */; FMOVQ 1296(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea11d4e /* orr v14.16b, v10.16b, v1.16b */; WORD $0x4ea01d2f /* orr v15.16b, v9.16b, v0.16b */; FMOVQ 1264(R25), F0
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10496(RSP); FMOVQ 1312(R25), F0; FMOVQ 10496(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6272(RSP); FMOVQ 1280(R25), F0
+	WORD $0x6ee1440c /* ushl v12.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 6272(RSP), F1; WORD $0x6ee1440c /* ushl v12.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10464(RSP); FMOVQ 1312(R25), F0; FMOVQ 10464(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6240(RSP); FMOVQ 1280(R25), F0; FMOVQ 6240(RSP), F1
+	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; FMOVQ 1328(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10336(RSP)
 #line 36 "main.go"
-	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; FMOVQ 1296(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 6112(RSP)
-#line 36 "main.go"
-	FMOVQ 6112(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ 10336(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; WORD $0x4ea91d81 /* orr v1.16b, v12.16b, v9.16b */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; WORD $0x4ea91d81 /* orr v1.16b, v12.16b, v9.16b */
 #line 36 "main.go"
-	WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */; WORD $0x4ea11dcc /* orr v12.16b, v14.16b, v1.16b */
+	WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */; WORD $0x4ea11dac /* orr v12.16b, v13.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea01dee /* orr v14.16b, v15.16b, v0.16b */; FMOVQ 1312(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
+	WORD $0x4ea01ded /* orr v13.16b, v15.16b, v0.16b */; FMOVQ 1344(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F15; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	FMOVQ 1360(R25), F15; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6176(RSP); FMOVQ 6176(RSP), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10400(RSP); FMOVQ 10400(RSP), F0
 #line 36 "main.go"
 	WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6144(RSP); FMOVQ 6144(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10368(RSP); FMOVQ 10368(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1344(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 6048(RSP); FMOVQ 6048(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 1376(R25), F0; WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10272(RSP); FMOVQ 10272(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
@@ -1459,115 +2175,111 @@ l23:
 #line 36 "main.go"
 	WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */; WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4ea11d80 /* orr v0.16b, v12.16b, v1.16b */; FMOVQ F0, 5824(RSP); WORD $0x4ea71dce /* orr v14.16b, v14.16b, v7.16b */
+	WORD $0x4ea11d80 /* orr v0.16b, v12.16b, v1.16b */; FMOVQ F0, 10048(RSP); WORD $0x4ea71dad /* orr v13.16b, v13.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ 1360(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; FMOVQ 1376(R25), F12; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	FMOVQ 1392(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; FMOVQ 1408(R25), F12; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 1392(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 1424(R25), F0
 #line 36 "main.go"
-	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 5952(RSP); FMOVQ 5952(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6eab8400 /* sub v0.4s, v0.4s, v11.4s */; FMOVQ F0, 10176(RSP); FMOVQ 10176(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04581 /* ushl v1.2d, v12.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04581 /* ushl v1.2d, v12.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04580 /* ushl v0.2d, v12.2d, v0.2d */
+	WORD $0x6ee04580 /* ushl v0.2d, v12.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */; WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; FMOVQ 5824(RSP), F0
+	WORD $0x4ea01d27 /* orr v7.16b, v9.16b, v0.16b */; FMOVQ 10048(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5984(RSP); WORD $0x4ea71dc0 /* orr v0.16b, v14.16b, v7.16b */
+	FMOVQ F0, 10208(RSP); WORD $0x4ea71da0 /* orr v0.16b, v13.16b, v7.16b */; FMOVQ F0, 10304(RSP); FMOVQ 1440(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 6080(RSP); FMOVQ 1408(R25), F0; WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea08560 /* add v0.4s, v11.4s, v0.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ 1232(R25), F0; WORD $0x6ee14407 /* ushl v7.2d, v0.2d, v1.2d */; FMOVQ 1456(R25), F14; FMOVQ 10432(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae8401 /* add v1.4s, v0.4s, v14.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; WORD $0x4ea11d2d /* orr v13.16b, v9.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4ea01ce0 /* orr v0.16b, v7.16b, v0.16b */; FMOVQ F0, 10944(RSP); FMOVQ 1312(R25), F0; FMOVQ 10560(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee1440b /* ushl v11.2d, v0.2d, v1.2d */; FMOVQ 1312(R25), F0; FMOVQ 10528(RSP), F1; WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	FMOVQ 10336(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee045aa /* ushl v10.2d, v13.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee045a9 /* ushl v9.2d, v13.2d, v0.2d */; FMOVQ 1424(R25), F14; FMOVQ 6208(RSP), F0
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; WORD $0x4ea91d61 /* orr v1.16b, v11.16b, v9.16b */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	WORD $0x4ea01d47 /* orr v7.16b, v10.16b, v0.16b */; WORD $0x4ea11dad /* orr v13.16b, v13.16b, v1.16b */; FMOVQ 10944(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee045a1 /* ushl v1.2d, v13.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x4ea71c0b /* orr v11.16b, v0.16b, v7.16b */; FMOVQ 10496(RSP), F0; WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045a0 /* ushl v0.2d, v13.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x4ea11d4d /* orr v13.16b, v10.16b, v1.16b */; WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; FMOVQ F0, 6624(RSP)
-#line 36 "main.go"
-	FMOVQ 1280(R25), F0; FMOVQ 6336(RSP), F1; WORD $0x6ee1440b /* ushl v11.2d, v0.2d, v1.2d */; FMOVQ 1280(R25), F0; FMOVQ 6304(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee1440a /* ushl v10.2d, v0.2d, v1.2d */; FMOVQ 6112(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
+	FMOVQ 10464(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */; FMOVQ 10272(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
 	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045e1 /* ushl v1.2d, v15.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14409 /* ushl v9.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */
+	WORD $0x6ee045e0 /* ushl v0.2d, v15.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea91d61 /* orr v1.16b, v11.16b, v9.16b */; WORD $0x4ea01d47 /* orr v7.16b, v10.16b, v0.16b */
+	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dad /* orr v13.16b, v13.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea11dad /* orr v13.16b, v13.16b, v1.16b */; FMOVQ 6624(RSP), F0; WORD $0x4ea71c0b /* orr v11.16b, v0.16b, v7.16b */
+	WORD $0x4ea01d6b /* orr v11.16b, v11.16b, v0.16b */; FMOVQ 10400(RSP), F0; WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 6272(RSP), F0; WORD $0x6ee045ea /* ushl v10.2d, v15.2d, v0.2d */; FMOVQ 6240(RSP), F0; WORD $0x6ee045e9 /* ushl v9.2d, v15.2d, v0.2d */
+	FMOVQ 10368(RSP), F0; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 10176(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */
 #line 36 "main.go"
-	FMOVQ 6048(RSP), F0; WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04581 /* ushl v1.2d, v12.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045e1 /* ushl v1.2d, v15.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee045e0 /* ushl v0.2d, v15.2d, v0.2d */
+	WORD $0x6ee04580 /* ushl v0.2d, v12.2d, v0.2d */; WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */; WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */
+	WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */; WORD $0x4ea11dac /* orr v12.16b, v13.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4ea11dad /* orr v13.16b, v13.16b, v1.16b */; WORD $0x4ea01d6b /* orr v11.16b, v11.16b, v0.16b */; FMOVQ 6176(RSP), F0
+	WORD $0x4ea01d6d /* orr v13.16b, v11.16b, v0.16b */; FMOVQ 10240(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 10240(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee0458a /* ushl v10.2d, v12.2d, v0.2d */; FMOVQ 6144(RSP), F0; WORD $0x6ee04589 /* ushl v9.2d, v12.2d, v0.2d */; FMOVQ 5952(RSP), F0
+	WORD $0x6e00400a /* ext v10.16b, v0.16b, v0.16b, #8 */; FMOVQ 10240(RSP), F0; WORD $0x6f20a409 /* uxtl2 v9.2d, v0.4s */; FMOVQ 10208(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae8400 /* add v0.4s, v0.4s, v14.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+	FMOVQ 10208(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 10240(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x6ee04581 /* ushl v1.2d, v12.2d, v0.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04580 /* ushl v0.2d, v12.2d, v0.2d */
-#line 36 "main.go"
-	WORD $0x4ea11d41 /* orr v1.16b, v10.16b, v1.16b */; WORD $0x4ea01d20 /* orr v0.16b, v9.16b, v0.16b */
-#line 36 "main.go"
-	WORD $0x4ea11dac /* orr v12.16b, v13.16b, v1.16b */; WORD $0x4ea01d6d /* orr v13.16b, v11.16b, v0.16b */; FMOVQ 6016(RSP), F0
-#line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 6016(RSP), F0; WORD $0x6e00400a /* ext v10.16b, v0.16b, v0.16b, #8 */; FMOVQ 6016(RSP), F0
-#line 36 "main.go"
-	WORD $0x6f20a409 /* uxtl2 v9.2d, v0.4s */; FMOVQ 5984(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
-#line 36 "main.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; FMOVQ 5984(RSP), F0
-#line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 6016(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
-#line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 6080(RSP), F0
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */; FMOVQ 10304(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09d20 /* mul v0.4s, v9.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 6080(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c141 /* umull v1.2d, v10.2s, v0.2s */
+	FMOVQ 10304(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c141 /* umull v1.2d, v10.2s, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; WORD $0x6f600581 /* ushr v1.2d, v12.2d, #32 */
 #line 36 "main.go"
-	WORD $0x6f6005a0 /* ushr v0.2d, v13.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 6016(RSP), F0
+	WORD $0x6f6005a0 /* ushr v0.2d, v13.2d, #32 */; WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10240(RSP), F0
 #line 36 "main.go"
-	WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 6016(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 10240(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ee18567 /* add v7.2d, v11.2d, v1.2d */; WORD $0x4ee08529 /* add v9.2d, v9.2d, v0.2d */; FMOVQ 1440(R25), F0
+	WORD $0x4ee18567 /* add v7.2d, v11.2d, v1.2d */; WORD $0x4ee08529 /* add v9.2d, v9.2d, v0.2d */; FMOVQ 1472(R25), F0
 #line 36 "main.go"
 	WORD $0x4ee084e1 /* add v1.2d, v7.2d, v0.2d */; WORD $0x4ee08520 /* add v0.2d, v9.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */
 #line 36 "main.go"
@@ -1577,13 +2289,13 @@ l23:
 #line 36 "main.go"
 	WORD $0x4f580580 /* sshr v0.2d, v12.2d, #40 */; WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea2d44a /* fsub v10.4s, v2.4s, v2.4s */; FMOVQ 832(R25), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */
+	WORD $0x4ea2d44a /* fsub v10.4s, v2.4s, v2.4s */; FMOVQ 816(R25), F0; WORD $0x4e20cc2a /* fmla v10.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4f700561 /* sshr v1.2d, v11.2d, #16 */; WORD $0x4f700587 /* sshr v7.2d, v12.2d, #16 */; FMOVQ 1456(R25), F0
+	WORD $0x4f700561 /* sshr v1.2d, v11.2d, #16 */; WORD $0x4f700587 /* sshr v7.2d, v12.2d, #16 */; FMOVQ 1488(R25), F0
 #line 36 "main.go"
 	WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1472(R25), F0
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1504(R25), F0
 #line 36 "main.go"
 	WORD $0x6e20dc27 /* fmul v7.4s, v1.4s, v0.4s */; WORD $0x4e27d541 /* fadd v1.4s, v10.4s, v7.4s */
 #line 36 "main.go"
@@ -1591,11 +2303,11 @@ l23:
 #line 36 "main.go"
 	WORD $0x4ea9d549 /* fsub v9.4s, v10.4s, v9.4s */; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e20d52d /* fadd v13.4s, v9.4s, v0.4s */; FMOVQ 1488(R25), F0; WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */
+	WORD $0x4e20d52d /* fadd v13.4s, v9.4s, v0.4s */; FMOVQ 1520(R25), F0; WORD $0x4e201d67 /* and v7.16b, v11.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4e201d80 /* and v0.16b, v12.16b, v0.16b */; WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d807 /* scvtf v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1504(R25), F0; WORD $0x6e20dce7 /* fmul v7.4s, v7.4s, v0.4s */; WORD $0x4e27d42a /* fadd v10.4s, v1.4s, v7.4s */
+	FMOVQ 1536(R25), F0; WORD $0x6e20dce7 /* fmul v7.4s, v7.4s, v0.4s */; WORD $0x4e27d42a /* fadd v10.4s, v1.4s, v7.4s */
 #line 36 "main.go"
 	WORD $0x4ea1d540 /* fsub v0.4s, v10.4s, v1.4s */; WORD $0x4ea0d549 /* fsub v9.4s, v10.4s, v0.4s */
 #line 36 "main.go"
@@ -1609,27 +2321,27 @@ l23:
 #line 36 "main.go"
 	WORD $0x4e27d542 /* fadd v2.4s, v10.4s, v7.4s */; WORD $0x4eaad440 /* fsub v0.4s, v2.4s, v10.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d4e9 /* fsub v9.4s, v7.4s, v0.4s */; FMOVQ 1520(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
+	WORD $0x4ea0d4e9 /* fsub v9.4s, v7.4s, v0.4s */; FMOVQ 1552(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x6ea0f8e0 /* fneg v0.4s, v7.4s */; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e21cd20 /* fmla v0.4s, v9.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1536(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */
+	FMOVQ 1568(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e20dd60 /* fmul v0.4s, v11.4s, v0.4s */; WORD $0x6ea31d85 /* bit v5.16b, v12.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l22
-l25:
+	WORD $0x6ea31c04 /* bit v4.16b, v0.16b, v3.16b */; JMP l21
+l24:
 #line 36 "main.go"
 	FMOVQ 1120(R25), F2; WORD $0x4e221e42 /* and v2.16b, v18.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 36 "main.go"
 	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c41 /* umov w1, v2.b[0] */
+l26:
+#line 36 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R14, R0; BLO l27; MOVD R0, R2; MOVD $5, R1; JMP l1
 l27:
 #line 36 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R20, R0; BLO l28; MOVD R0, R2; MOVD $5, R1; JMP l1
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; JMP l25
 l28:
-#line 36 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
-l29:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -1638,30 +2350,30 @@ resume0:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R4; ADD $6992, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
-l39:
+	MOVD 8(R16), R17; ADD R17, R4; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l13
+l40:
 #line 36 "main.go"
-	FMOVQ 912(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 1984(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
+	FMOVQ 896(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 2880(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
 #line 36 "main.go"
-	FMOVQ F0, 2000(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 2016(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+	FMOVQ F0, 2896(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 2912(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
 #line 36 "main.go"
-	FMOVQ F0, 2032(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
+	FMOVQ F0, 2928(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */; WORD $0x6e20de3a /* fmul v26.4s, v17.4s, v0.4s */; VMOV V22.B16, V15.B16
 #line 36 "main.go"
-	FMOVQ 1984(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 2000(RSP), F0
+	FMOVQ 2880(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 2896(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 2016(RSP), F0
+	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 2912(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 2032(RSP), F0
+	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 2928(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01f4d /* bit v13.16b, v26.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4ea085fa /* add v26.4s, v15.4s, v0.4s */
+	WORD $0x6ea01f4d /* bit v13.16b, v26.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea085fa /* add v26.4s, v15.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851c /* add v28.4s, v8.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea085bd /* add v29.4s, v13.4s, v0.4s */; FMOVQ 864(R25), F0; WORD $0x4e201f44 /* and v4.16b, v26.16b, v0.16b */; FMOVQ 864(R25), F0
+	WORD $0x4ea085bd /* add v29.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201f44 /* and v4.16b, v26.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 864(R25), F0; WORD $0x4e201f81 /* and v1.16b, v28.16b, v0.16b */; FMOVQ 864(R25), F0
+	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201f81 /* and v1.16b, v28.16b, v0.16b */; FMOVQ 848(R25), F0
 #line 36 "main.go"
 	WORD $0x4e201fa0 /* and v0.16b, v29.16b, v0.16b */; WORD $0x6ea485e4 /* sub v4.4s, v15.4s, v4.4s */
 #line 36 "main.go"
@@ -1669,120 +2381,120 @@ l39:
 #line 36 "main.go"
 	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d49e /* fsub v30.4s, v4.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1216(RSP)
 #line 36 "main.go"
-	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1072(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
+	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1232(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
 #line 36 "main.go"
 	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f290784 /* sshr v4.4s, v28.4s, #23 */; WORD $0x4f2907a7 /* sshr v7.4s, v29.4s, #23 */
 #line 36 "main.go"
 	WORD $0x4e21d81b /* scvtf v27.4s, v0.4s */; WORD $0x4e21d83c /* scvtf v28.4s, v1.4s */; WORD $0x4e21d89d /* scvtf v29.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 6448(RSP); FMOVQ 1152(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
+	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 10752(RSP); FMOVQ 1152(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 6448(RSP), F0
+	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 10752(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 1984(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 2000(RSP), F0
+	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 2880(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 2896(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 2016(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
+	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 2912(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	FMOVQ 2032(RSP), F0; FMOVQ 6448(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 6448(RSP); FMOVQ 880(R25), F1
+	FMOVQ 2928(RSP), F0; FMOVQ 10752(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 10752(RSP); FMOVQ 864(R25), F1
 #line 36 "main.go"
 	FMOVQ 64(R25), F4; VMOV V4.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; VMOV V4.B16, V8.B16
 #line 36 "main.go"
-	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1056(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
+	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1072(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
+	FMOVQ 1232(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
 #line 36 "main.go"
 	WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */; VMOV V1.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V1.B16, V15.B16
 #line 36 "main.go"
-	FMOVQ 1056(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
+	FMOVQ 1216(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
 #line 36 "main.go"
 	FMOVQ 96(R25), F4; VMOV V4.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V4.B16, V13.B16
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1056(RSP), F0
+	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1216(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1
+	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1
 #line 36 "main.go"
 	VMOV V1.B16, V7.B16; WORD $0x4e3ecd07 /* fmla v7.4s, v8.4s, v30.4s */; VMOV V1.B16, V8.B16; WORD $0x4e3fcda8 /* fmla v8.4s, v13.4s, v31.4s */
 #line 36 "main.go"
-	VMOV V1.B16, V15.B16; FMOVQ 1056(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1072(RSP), F0
+	VMOV V1.B16, V15.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1232(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 128(R25), F4; VMOV V4.B16, V13.B16; WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */
 #line 36 "main.go"
-	VMOV V4.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1056(RSP), F0
+	VMOV V4.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1216(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1072(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1
+	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1232(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1
 #line 36 "main.go"
 	VMOV V1.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V1.B16, V13.B16
 #line 36 "main.go"
-	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V1.B16, V7.B16; FMOVQ 1056(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */
+	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V1.B16, V7.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1072(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16
+	FMOVQ 1232(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16
 #line 36 "main.go"
 	WORD $0x4e3ecd1a /* fmla v26.4s, v8.4s, v30.4s */; VMOV V4.B16, V14.B16; WORD $0x4e3fcdae /* fmla v14.4s, v13.4s, v31.4s */
 #line 36 "main.go"
-	VMOV V4.B16, V13.B16; FMOVQ 1056(RSP), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1072(RSP), F0
+	VMOV V4.B16, V13.B16; FMOVQ 1216(RSP), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1232(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; WORD $0x6e3edfc1 /* fmul v1.4s, v30.4s, v30.4s */
 #line 36 "main.go"
-	WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 1056(RSP), F0; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 1072(RSP), F0
+	WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 1216(RSP), F0; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 1232(RSP), F0
 #line 36 "main.go"
 	WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */; WORD $0x4e3acc3e /* fmla v30.4s, v1.4s, v26.4s */
 #line 36 "main.go"
-	WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 1056(RSP), F0; WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 1056(RSP)
+	WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 1216(RSP), F0; WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 1216(RSP)
 #line 36 "main.go"
-	FMOVQ 1072(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */; FMOVQ F0, 1072(RSP); FMOVQ 896(R25), F4
+	FMOVQ 1232(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */; FMOVQ F0, 1232(RSP); FMOVQ 880(R25), F4
 #line 36 "main.go"
-	WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */; FMOVQ 1056(RSP), F0
+	WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */; FMOVQ 1216(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 1056(RSP); FMOVQ 1072(RSP), F0; FMOVQ 6448(RSP), F1
+	WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 1216(RSP); FMOVQ 1232(RSP), F0; FMOVQ 10752(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1072(RSP); FMOVQ 1168(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
+	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1232(RSP); FMOVQ 1168(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
 #line 36 "main.go"
 	WORD $0x4e35e404 /* fcmeq v4.4s, v0.4s, v21.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
 #line 36 "main.go"
 	WORD $0x4e31e408 /* fcmeq v8.4s, v0.4s, v17.4s */; WORD $0x6ea11ede /* bit v30.16b, v22.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 1056(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
+	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 1216(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ F0, 1056(RSP); FMOVQ 1072(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 1072(RSP)
+	FMOVQ F0, 1216(RSP); FMOVQ 1232(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 1232(RSP)
 #line 36 "main.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */; WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */
 #line 36 "main.go"
 	WORD $0x4e32e42e /* fcmeq v14.4s, v1.4s, v18.4s */; WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F4
 #line 36 "main.go"
-	FMOVQ 864(R25), F0; WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; FMOVQ 864(R25), F0; WORD $0x6e641c0d /* bsl v13.16b, v0.16b, v4.16b */
+	FMOVQ 848(R25), F0; WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0d /* bsl v13.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	FMOVQ 864(R25), F0; WORD $0x6e641c0e /* bsl v14.16b, v0.16b, v4.16b */; FMOVQ 864(R25), F0; WORD $0x6e641c0f /* bsl v15.16b, v0.16b, v4.16b */
+	FMOVQ 848(R25), F0; WORD $0x6e641c0e /* bsl v14.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0f /* bsl v15.16b, v0.16b, v4.16b */
 #line 36 "main.go"
 	WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */; WORD $0x6ea1e6a4 /* fcmgt v4.4s, v21.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 1056(RSP), F0
+	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 1216(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 1072(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
+	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 1232(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	WORD $0x6ea61d09 /* bit v9.16b, v8.16b, v6.16b */; WORD $0x6ea51daa /* bit v10.16b, v13.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l38
-l43:
+	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l39
+l44:
 #line 36 "main.go"
 	FMOVQ 1200(R25), F0; WORD $0x4e201d2e /* and v14.16b, v9.16b, v0.16b */; WORD $0x4e201d0f /* and v15.16b, v8.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e201cf0 /* and v16.16b, v7.16b, v0.16b */; WORD $0x4e201cd1 /* and v17.16b, v6.16b, v0.16b */; FMOVQ 912(R25), F1
+	WORD $0x4e201cf0 /* and v16.16b, v7.16b, v0.16b */; WORD $0x4e201cd1 /* and v17.16b, v6.16b, v0.16b */; FMOVQ 896(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 4784(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 4800(RSP)
+	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 8464(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 8496(RSP)
 #line 36 "main.go"
-	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 4816(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 4848(RSP)
+	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8528(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 8560(RSP)
 #line 36 "main.go"
-	WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 3904(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */; FMOVQ F0, 3920(RSP)
+	WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 6656(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */; FMOVQ F0, 6672(RSP)
 #line 36 "main.go"
-	WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 3936(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */; FMOVQ F0, 3952(RSP)
+	WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 6688(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */; FMOVQ F0, 6704(RSP)
 #line 36 "main.go"
-	FMOVQ 1216(R25), F1; FMOVQ 3904(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3920(RSP), F0
+	FMOVQ 1216(R25), F1; FMOVQ 6656(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3936(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3952(RSP), F0
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
@@ -1790,99 +2502,81 @@ l43:
 #line 36 "main.go"
 	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5472(RSP); FMOVQ 1232(R25), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9984(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	FMOVQ 5472(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3888(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ 9984(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4960(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5456(RSP); FMOVQ 1232(R25), F0; FMOVQ 5456(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9952(RSP); FMOVQ 1232(R25), F0; FMOVQ 9952(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3808(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4128(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5440(RSP); FMOVQ 1232(R25), F0; FMOVQ 5440(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9920(RSP); FMOVQ 1232(R25), F0; FMOVQ 9920(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3360(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3936(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5424(RSP); FMOVQ 1232(R25), F0; FMOVQ 5424(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9888(RSP); FMOVQ 1232(R25), F0; FMOVQ 9888(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3280(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3904(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5408(RSP); FMOVQ 1232(R25), F0; FMOVQ 5408(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9856(RSP); FMOVQ 1232(R25), F0; FMOVQ 9856(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3184(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3680(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5392(RSP); FMOVQ 1232(R25), F0; FMOVQ 5392(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9792(RSP); FMOVQ 1232(R25), F0; FMOVQ 9792(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3104(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3584(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5376(RSP); FMOVQ 1232(R25), F0; FMOVQ 5376(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9728(RSP); FMOVQ 1232(R25), F0; FMOVQ 9728(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3024(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5360(RSP); FMOVQ 1232(R25), F0; FMOVQ 5360(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9664(RSP); FMOVQ 1232(R25), F0; FMOVQ 9664(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2928(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 3904(RSP), F0
+	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5056(RSP); FMOVQ 3920(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9008(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 5072(RSP); FMOVQ 3936(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5088(RSP); FMOVQ 3952(RSP), F0
+	FMOVQ F0, 9024(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9040(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5104(RSP); FMOVQ 5056(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9056(RSP); FMOVQ 9008(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 5072(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9024(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 5088(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 5104(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 9040(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 9056(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+	WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a410 /* sxtl v16.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 1728(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1744(RSP)
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
 #line 36 "main.go"
-	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	FMOVQ 4960(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7136(RSP); FMOVQ 4128(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7152(RSP); FMOVQ 3936(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	FMOVQ F0, 7168(RSP); FMOVQ 3904(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7184(RSP); FMOVQ 3680(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7200(RSP); FMOVQ 3584(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7216(RSP); WORD $0x4eaf1e40 /* orr v0.16b, v18.16b, v15.16b */
 #line 36 "main.go"
-	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	FMOVQ F0, 7232(RSP); WORD $0x4eb01e20 /* orr v0.16b, v17.16b, v16.16b */; FMOVQ F0, 7248(RSP); FMOVQ 1296(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 1728(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3888(RSP), F0; FMOVQ 1744(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
-#line 36 "main.go"
-	FMOVQ F0, 4128(RSP); FMOVQ 3808(RSP), F0; WORD $0x4eb21c00 /* orr v0.16b, v0.16b, v18.16b */; FMOVQ F0, 4144(RSP); FMOVQ 3360(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eb11c00 /* orr v0.16b, v0.16b, v17.16b */; FMOVQ F0, 4160(RSP); FMOVQ 3280(RSP), F0
-#line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4176(RSP); FMOVQ 3184(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4192(RSP); FMOVQ 3104(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
-#line 36 "main.go"
-	FMOVQ F0, 4208(RSP); FMOVQ 3024(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4224(RSP); FMOVQ 2928(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4240(RSP); FMOVQ 1264(R25), F1; FMOVQ 3904(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3920(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3936(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3952(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
@@ -1890,47 +2584,47 @@ l43:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5344(RSP); FMOVQ 1280(R25), F0; FMOVQ 5344(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9808(RSP); FMOVQ 1312(R25), F0; FMOVQ 9808(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3840(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6560(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5328(RSP); FMOVQ 1280(R25), F0; FMOVQ 5328(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9744(RSP); FMOVQ 1312(R25), F0; FMOVQ 9744(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3760(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6432(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5312(RSP); FMOVQ 1280(R25), F0; FMOVQ 5312(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9680(RSP); FMOVQ 1312(R25), F0; FMOVQ 9680(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3296(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5568(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5296(RSP); FMOVQ 1280(R25), F0; FMOVQ 5296(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9632(RSP); FMOVQ 1312(R25), F0; FMOVQ 9632(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5472(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5280(RSP); FMOVQ 1280(R25), F0; FMOVQ 5280(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9600(RSP); FMOVQ 1312(R25), F0; FMOVQ 9600(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3120(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5344(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5264(RSP); FMOVQ 1280(R25), F0; FMOVQ 5264(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9568(RSP); FMOVQ 1312(R25), F0; FMOVQ 9568(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3040(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5248(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5248(RSP); FMOVQ 1280(R25), F0; FMOVQ 5248(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9536(RSP); FMOVQ 1312(R25), F0; FMOVQ 9536(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2960(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5152(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5232(RSP); FMOVQ 1280(R25), F0; FMOVQ 5232(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9504(RSP); FMOVQ 1312(R25), F0; FMOVQ 9504(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2864(RSP); FMOVQ 1296(R25), F1; FMOVQ 3904(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5024(RSP); FMOVQ 1328(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4944(RSP); FMOVQ 3920(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8800(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 4960(RSP); FMOVQ 3936(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4976(RSP); FMOVQ 3952(RSP), F0
+	FMOVQ F0, 8816(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8832(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4992(RSP); FMOVQ 4944(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8848(RSP); FMOVQ 8800(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 4960(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8816(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 4976(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 4992(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 8832(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8848(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
@@ -1938,61 +2632,61 @@ l43:
 #line 36 "main.go"
 	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1760(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 2496(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1776(RSP)
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2512(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1280(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1280(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1760(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2496(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3840(RSP), F0; FMOVQ 1776(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6560(RSP), F0; FMOVQ 2512(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 3760(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 3296(RSP), F0
+	FMOVQ 6432(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5568(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3216(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3120(RSP), F0
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5472(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5344(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 3040(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5248(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
 #line 36 "main.go"
-	FMOVQ 2960(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2864(RSP), F0
+	FMOVQ 5152(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5024(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4128(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4256(RSP)
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7136(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7264(RSP)
 #line 36 "main.go"
-	FMOVQ 4144(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4272(RSP); FMOVQ 4160(RSP), F0
+	FMOVQ 7152(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7280(RSP); FMOVQ 7168(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4288(RSP); FMOVQ 4176(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7296(RSP); FMOVQ 7184(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 4304(RSP); FMOVQ 4192(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4320(RSP); FMOVQ 4208(RSP), F0
+	FMOVQ F0, 7312(RSP); FMOVQ 7200(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7328(RSP); FMOVQ 7216(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4336(RSP); FMOVQ 4224(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7344(RSP); FMOVQ 7232(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4352(RSP); FMOVQ 4240(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7360(RSP); FMOVQ 7248(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4368(RSP); FMOVQ 1312(R25), F1; FMOVQ 3904(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7376(RSP); FMOVQ 1344(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3920(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3936(RSP), F0
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3952(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
@@ -2000,47 +2694,47 @@ l43:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5216(RSP); FMOVQ 1328(R25), F0; FMOVQ 5216(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9328(RSP); FMOVQ 1360(R25), F0; FMOVQ 9328(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3856(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6576(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5200(RSP); FMOVQ 1328(R25), F0; FMOVQ 5200(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9280(RSP); FMOVQ 1360(R25), F0; FMOVQ 9280(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3776(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6448(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5184(RSP); FMOVQ 1328(R25), F0; FMOVQ 5184(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9248(RSP); FMOVQ 1360(R25), F0; FMOVQ 9248(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3312(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5584(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5168(RSP); FMOVQ 1328(R25), F0; FMOVQ 5168(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9216(RSP); FMOVQ 1360(R25), F0; FMOVQ 9216(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3232(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5488(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5152(RSP); FMOVQ 1328(R25), F0; FMOVQ 5152(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9184(RSP); FMOVQ 1360(R25), F0; FMOVQ 9184(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3136(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5360(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5136(RSP); FMOVQ 1328(R25), F0; FMOVQ 5136(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9136(RSP); FMOVQ 1360(R25), F0; FMOVQ 9136(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3056(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5264(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5120(RSP); FMOVQ 1328(R25), F0; FMOVQ 5120(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8976(RSP); FMOVQ 1360(R25), F0; FMOVQ 8976(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2976(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5168(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 5040(RSP); FMOVQ 1328(R25), F0; FMOVQ 5040(RSP), F1
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8944(RSP); FMOVQ 1360(R25), F0; FMOVQ 8944(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2880(RSP); FMOVQ 1344(R25), F1; FMOVQ 3904(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5040(RSP); FMOVQ 1376(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4720(RSP); FMOVQ 3920(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8304(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 4736(RSP); FMOVQ 3936(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4752(RSP); FMOVQ 3952(RSP), F0
+	FMOVQ F0, 8320(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8336(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4768(RSP); FMOVQ 4720(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8352(RSP); FMOVQ 8304(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 4736(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8320(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 4752(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 4768(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 8336(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8352(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
@@ -2048,61 +2742,61 @@ l43:
 #line 36 "main.go"
 	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1792(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 2528(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1808(RSP)
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2544(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1792(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2528(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3856(RSP), F0; FMOVQ 1808(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6576(RSP), F0; FMOVQ 2544(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 3776(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 3312(RSP), F0
+	FMOVQ 6448(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5584(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3232(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 3136(RSP), F0
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5488(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5360(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 3056(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5264(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
 #line 36 "main.go"
-	FMOVQ 2976(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2880(RSP), F0
+	FMOVQ 5168(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5040(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 4256(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4384(RSP)
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7264(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7392(RSP)
 #line 36 "main.go"
-	FMOVQ 4272(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4400(RSP); FMOVQ 4288(RSP), F0
+	FMOVQ 7280(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7408(RSP); FMOVQ 7296(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4416(RSP); FMOVQ 4304(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7424(RSP); FMOVQ 7312(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 4432(RSP); FMOVQ 4320(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4448(RSP); FMOVQ 4336(RSP), F0
+	FMOVQ F0, 7440(RSP); FMOVQ 7328(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7456(RSP); FMOVQ 7344(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4464(RSP); FMOVQ 4352(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7472(RSP); FMOVQ 7360(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4480(RSP); FMOVQ 4368(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7488(RSP); FMOVQ 7376(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 4496(RSP); FMOVQ 1360(R25), F1; FMOVQ 3904(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7504(RSP); FMOVQ 1392(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3920(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3936(RSP), F0
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3952(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1376(R25), F17
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F17
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
@@ -2110,39 +2804,39 @@ l43:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3872(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6592(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3792(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6464(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3328(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5600(RSP)
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3248(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5504(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3152(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5376(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 3072(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5280(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2992(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5184(RSP)
 #line 36 "main.go"
 	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2896(RSP); FMOVQ 1392(R25), F1; FMOVQ 3904(RSP), F0
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5056(RSP); FMOVQ 1424(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4608(RSP); FMOVQ 3920(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8080(RSP); FMOVQ 6672(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 4624(RSP); FMOVQ 3936(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4640(RSP); FMOVQ 3952(RSP), F0
+	FMOVQ F0, 8096(RSP); FMOVQ 6688(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8112(RSP); FMOVQ 6704(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 4656(RSP); FMOVQ 4608(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8128(RSP); FMOVQ 8080(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 4624(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8096(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 4640(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 4656(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ 8112(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8128(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
 #line 36 "main.go"
@@ -2150,13 +2844,13 @@ l43:
 #line 36 "main.go"
 	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1824(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 2560(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1840(RSP)
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2576(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1600(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2304(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */
 #line 36 "main.go"
@@ -2172,35 +2866,35 @@ l43:
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1824(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ 2560(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */; FMOVQ 3872(RSP), F0; FMOVQ 1840(RSP), F1
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */; FMOVQ 6592(RSP), F0; FMOVQ 2576(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 3792(RSP), F0; FMOVQ 1600(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6464(RSP), F0; FMOVQ 2304(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 3328(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 3248(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
+	FMOVQ 5600(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5504(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ 3152(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 3072(RSP), F0
+	FMOVQ 5376(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5280(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2992(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5184(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
 #line 36 "main.go"
-	FMOVQ 2896(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 4384(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+	FMOVQ 5056(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 7392(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
 #line 36 "main.go"
-	FMOVQ F0, 4672(RSP); FMOVQ 4400(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 4688(RSP); FMOVQ 4416(RSP), F0
+	FMOVQ F0, 8208(RSP); FMOVQ 7408(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8240(RSP); FMOVQ 7424(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 4704(RSP); FMOVQ 4432(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8272(RSP); FMOVQ 7440(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 4832(RSP); FMOVQ 4448(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4864(RSP); FMOVQ 4464(RSP), F0
+	FMOVQ F0, 8432(RSP); FMOVQ 7456(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8592(RSP); FMOVQ 7472(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4880(RSP); FMOVQ 4480(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8624(RSP); FMOVQ 7488(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4896(RSP); FMOVQ 4496(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8656(RSP); FMOVQ 7504(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4912(RSP); FMOVQ 1408(R25), F1; FMOVQ 3904(RSP), F0
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8688(RSP); FMOVQ 1440(R25), F1; FMOVQ 6656(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 3920(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 3936(RSP), F0
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6672(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6688(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 3952(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6704(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
 #line 36 "main.go"
@@ -2208,265 +2902,249 @@ l43:
 #line 36 "main.go"
 	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3344(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3872(RSP)
 #line 36 "main.go"
 	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3264(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3648(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3168(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3552(RSP)
 #line 36 "main.go"
 	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3088(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3520(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3008(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3232(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2912(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3200(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2832(RSP)
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3168(RSP)
 #line 36 "main.go"
 	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2816(RSP); FMOVQ 1424(R25), F18; FMOVQ 5056(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3136(RSP); FMOVQ 1456(R25), F18; FMOVQ 9008(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 5072(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 5088(RSP), F0
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 9024(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 9040(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 5104(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */
+	WORD $0x4eb28405 /* add v5.4s, v0.4s, v18.4s */; FMOVQ 9056(RSP), F0; WORD $0x4eb2840e /* add v14.4s, v0.4s, v18.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */; WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+	WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; FMOVQ F0, 1616(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 1856(RSP)
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
 #line 36 "main.go"
-	WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1872(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1632(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+	WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 3872(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5664(RSP); FMOVQ 3648(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+	FMOVQ F0, 5680(RSP); FMOVQ 3552(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 5696(RSP); FMOVQ 3520(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5712(RSP); FMOVQ 3232(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5728(RSP); FMOVQ 3200(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0; WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; FMOVQ 1616(RSP), F0
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5744(RSP); FMOVQ 3168(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 5760(RSP); FMOVQ 3136(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 1856(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5776(RSP); FMOVQ 1312(R25), F0; FMOVQ 9984(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4144(RSP); FMOVQ 1312(R25), F0; FMOVQ 9952(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 3344(RSP), F0; FMOVQ 1872(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4160(RSP); FMOVQ 1312(R25), F0; FMOVQ 9920(RSP), F1
 #line 36 "main.go"
-	FMOVQ F0, 3376(RSP); FMOVQ 3264(RSP), F0; FMOVQ 1632(RSP), F1; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3392(RSP)
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4176(RSP); FMOVQ 1312(R25), F0; FMOVQ 9888(RSP), F1
 #line 36 "main.go"
-	FMOVQ 3168(RSP), F0; WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3408(RSP); FMOVQ 3088(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4192(RSP); FMOVQ 1312(R25), F0; FMOVQ 9856(RSP), F1
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3424(RSP); FMOVQ 3008(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4208(RSP); FMOVQ 1312(R25), F0; FMOVQ 9792(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 3440(RSP); FMOVQ 2912(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4224(RSP); FMOVQ 1312(R25), F0; FMOVQ 9728(RSP), F1
 #line 36 "main.go"
-	FMOVQ F0, 3456(RSP); FMOVQ 2832(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3472(RSP); FMOVQ 2816(RSP), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4240(RSP); FMOVQ 1312(R25), F0; FMOVQ 9664(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3488(RSP); FMOVQ 1280(R25), F0; FMOVQ 5472(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4256(RSP); FMOVQ 8800(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2416(RSP); FMOVQ 1280(R25), F0; FMOVQ 5456(RSP), F1
+	FMOVQ 8816(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8832(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2432(RSP); FMOVQ 1280(R25), F0; FMOVQ 5440(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2448(RSP); FMOVQ 1280(R25), F0; FMOVQ 5424(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2464(RSP); FMOVQ 1280(R25), F0; FMOVQ 5408(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2480(RSP); FMOVQ 1280(R25), F0; FMOVQ 5392(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2496(RSP); FMOVQ 1280(R25), F0; FMOVQ 5376(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2512(RSP); FMOVQ 1280(R25), F0; FMOVQ 5360(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2528(RSP); FMOVQ 4944(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
-#line 36 "main.go"
-	FMOVQ 4960(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 4976(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
-#line 36 "main.go"
-	FMOVQ 4992(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	FMOVQ 8848(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
 #line 36 "main.go"
 	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
 	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
 #line 36 "main.go"
-	FMOVQ F0, 1648(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 1888(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ F0, 2320(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2592(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1904(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2608(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1664(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2336(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1280(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1648(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2320(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 1888(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2592(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 2416(RSP), F0; FMOVQ 1904(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4144(RSP), F0; FMOVQ 2608(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 2432(RSP), F0; FMOVQ 1664(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2448(RSP), F0
+	FMOVQ 4160(RSP), F0; FMOVQ 2336(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4176(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 2464(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2480(RSP), F0
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4192(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4208(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2496(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4224(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
 #line 36 "main.go"
-	FMOVQ 2512(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2528(RSP), F0
+	FMOVQ 4240(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4256(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 3376(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3504(RSP)
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5664(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5792(RSP)
 #line 36 "main.go"
-	FMOVQ 3392(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3520(RSP); FMOVQ 3408(RSP), F0
+	FMOVQ 5680(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5808(RSP); FMOVQ 5696(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3536(RSP); FMOVQ 3424(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5824(RSP); FMOVQ 5712(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 3552(RSP); FMOVQ 3440(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3568(RSP); FMOVQ 3456(RSP), F0
+	FMOVQ F0, 5840(RSP); FMOVQ 5728(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5856(RSP); FMOVQ 5744(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3584(RSP); FMOVQ 3472(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 5872(RSP); FMOVQ 5760(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3600(RSP); FMOVQ 3488(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 5888(RSP); FMOVQ 5776(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3616(RSP); FMOVQ 1328(R25), F0; FMOVQ 5344(RSP), F1
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 5904(RSP); FMOVQ 1360(R25), F0; FMOVQ 9808(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2544(RSP); FMOVQ 1328(R25), F0; FMOVQ 5328(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4272(RSP); FMOVQ 1360(R25), F0; FMOVQ 9744(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2560(RSP); FMOVQ 1328(R25), F0; FMOVQ 5312(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4288(RSP); FMOVQ 1360(R25), F0; FMOVQ 9680(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2576(RSP); FMOVQ 1328(R25), F0; FMOVQ 5296(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4304(RSP); FMOVQ 1360(R25), F0; FMOVQ 9632(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2592(RSP); FMOVQ 1328(R25), F0; FMOVQ 5280(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4320(RSP); FMOVQ 1360(R25), F0; FMOVQ 9600(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2608(RSP); FMOVQ 1328(R25), F0; FMOVQ 5264(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4336(RSP); FMOVQ 1360(R25), F0; FMOVQ 9568(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2624(RSP); FMOVQ 1328(R25), F0; FMOVQ 5248(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4352(RSP); FMOVQ 1360(R25), F0; FMOVQ 9536(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2640(RSP); FMOVQ 1328(R25), F0; FMOVQ 5232(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4368(RSP); FMOVQ 1360(R25), F0; FMOVQ 9504(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2656(RSP); FMOVQ 4720(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4384(RSP); FMOVQ 8304(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
 #line 36 "main.go"
-	FMOVQ 4736(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 4752(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+	FMOVQ 8320(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8336(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
 #line 36 "main.go"
-	FMOVQ 4768(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+	FMOVQ 8352(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
 #line 36 "main.go"
 	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
 #line 36 "main.go"
 	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
 #line 36 "main.go"
-	FMOVQ F0, 1680(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 1920(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+	FMOVQ F0, 2352(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2624(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1936(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2640(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1696(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2368(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
 	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 1680(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2352(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 1920(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2624(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 2544(RSP), F0; FMOVQ 1936(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4272(RSP), F0; FMOVQ 2640(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 2560(RSP), F0; FMOVQ 1696(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2576(RSP), F0
+	FMOVQ 4288(RSP), F0; FMOVQ 2368(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4304(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 2592(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2608(RSP), F0
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4320(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4336(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 2624(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4352(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
 #line 36 "main.go"
-	FMOVQ 2640(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2656(RSP), F0
+	FMOVQ 4368(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4384(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 3504(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3632(RSP)
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 5792(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 5920(RSP)
 #line 36 "main.go"
-	FMOVQ 3520(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3648(RSP); FMOVQ 3536(RSP), F0
+	FMOVQ 5808(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5936(RSP); FMOVQ 5824(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 3664(RSP); FMOVQ 3552(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 5952(RSP); FMOVQ 5840(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
 #line 36 "main.go"
-	FMOVQ F0, 3680(RSP); FMOVQ 3568(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 3696(RSP); FMOVQ 3584(RSP), F0
+	FMOVQ F0, 5968(RSP); FMOVQ 5856(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 5984(RSP); FMOVQ 5872(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 3712(RSP); FMOVQ 3600(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6000(RSP); FMOVQ 5888(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 3728(RSP); FMOVQ 3616(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6016(RSP); FMOVQ 5904(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 3744(RSP); FMOVQ 5216(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6032(RSP); FMOVQ 9328(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2672(RSP); FMOVQ 5200(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2688(RSP); FMOVQ 5184(RSP), F0
+	FMOVQ F0, 4400(RSP); FMOVQ 9280(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4416(RSP); FMOVQ 9248(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2704(RSP); FMOVQ 5168(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4432(RSP); FMOVQ 9216(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2720(RSP); FMOVQ 5152(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2736(RSP); FMOVQ 5136(RSP), F0
+	FMOVQ F0, 4448(RSP); FMOVQ 9184(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4464(RSP); FMOVQ 9136(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2752(RSP); FMOVQ 5120(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4480(RSP); FMOVQ 8976(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 2768(RSP); FMOVQ 5040(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2784(RSP); FMOVQ 4608(RSP), F0
+	FMOVQ F0, 4496(RSP); FMOVQ 8944(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4512(RSP); FMOVQ 8080(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 4624(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 4640(RSP), F0
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 8096(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8112(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 4656(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 8128(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
 #line 36 "main.go"
 	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
 #line 36 "main.go"
 	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
 #line 36 "main.go"
-	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 1952(RSP)
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2656(RSP)
 #line 36 "main.go"
 	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 1968(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2672(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ F0, 1712(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+	FMOVQ F0, 2384(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
 #line 36 "main.go"
@@ -2480,119 +3158,119 @@ l43:
 #line 36 "main.go"
 	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 1952(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 2656(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
 #line 36 "main.go"
 	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 2672(RSP), F0; FMOVQ 1968(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 2688(RSP), F0; FMOVQ 1712(RSP), F1
+	FMOVQ 4400(RSP), F0; FMOVQ 2672(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4416(RSP), F0; FMOVQ 2384(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 2704(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 2720(RSP), F0
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4432(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4448(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 2736(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4464(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
 #line 36 "main.go"
-	FMOVQ 2752(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 2768(RSP), F0
+	FMOVQ 4480(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4496(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 2784(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4512(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
 #line 36 "main.go"
-	FMOVQ 3632(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 3968(RSP); FMOVQ 3648(RSP), F0
+	FMOVQ 5920(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6784(RSP); FMOVQ 5936(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 3984(RSP); FMOVQ 3664(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6800(RSP); FMOVQ 5952(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
 #line 36 "main.go"
-	FMOVQ F0, 4000(RSP); FMOVQ 3680(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 4016(RSP); FMOVQ 3696(RSP), F0
+	FMOVQ F0, 6816(RSP); FMOVQ 5968(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6832(RSP); FMOVQ 5984(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 4032(RSP); FMOVQ 3712(RSP), F0
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6848(RSP); FMOVQ 6000(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 4048(RSP); FMOVQ 3728(RSP), F0
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6864(RSP); FMOVQ 6016(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 4064(RSP); FMOVQ 3744(RSP), F0
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6880(RSP); FMOVQ 6032(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 4080(RSP); FMOVQ 4784(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6896(RSP); FMOVQ 8464(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ 4784(RSP), F0; WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 4784(RSP), F0; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */
+	FMOVQ 8464(RSP), F0; WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 8464(RSP), F0; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4800(RSP), F0; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 4800(RSP), F0; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */
+	FMOVQ 8496(RSP), F0; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 8496(RSP), F0; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */
 #line 36 "main.go"
-	FMOVQ 4800(RSP), F0; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */; FMOVQ 4816(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+	FMOVQ 8496(RSP), F0; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */; FMOVQ 8528(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
 #line 36 "main.go"
-	FMOVQ 4816(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 2240(RSP); FMOVQ 4816(RSP), F0
+	FMOVQ 8528(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 3600(RSP); FMOVQ 8528(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 4848(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; FMOVQ F0, 2256(RSP)
+	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 8560(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; FMOVQ F0, 3696(RSP)
 #line 36 "main.go"
-	FMOVQ 4848(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 2848(RSP); FMOVQ 4848(RSP), F0
+	FMOVQ 8560(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 4992(RSP); FMOVQ 8560(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 2400(RSP); FMOVQ 4672(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 4096(RSP); FMOVQ 8208(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 4672(RSP), F0
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8208(RSP), F0
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4784(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8464(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4112(RSP); FMOVQ 4688(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7072(RSP); FMOVQ 8240(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c60 /* mul v0.4s, v3.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4688(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+	FMOVQ 8240(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4096(RSP); FMOVQ 4704(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6912(RSP); FMOVQ 8272(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4704(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4800(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 8272(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8496(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3824(RSP); FMOVQ 4832(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6528(RSP); FMOVQ 8432(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09dc0 /* mul v0.4s, v14.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4832(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */
+	FMOVQ 8432(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 3200(RSP); FMOVQ 4864(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5440(RSP); FMOVQ 8592(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4864(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4816(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 8592(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8528(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2944(RSP); FMOVQ 4880(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5120(RSP); FMOVQ 8624(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e20 /* mul v0.4s, v17.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 4880(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 2240(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 8624(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3600(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 2800(RSP); FMOVQ 4896(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4528(RSP); FMOVQ 8656(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 2256(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 3696(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 4896(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4848(RSP), F0
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8656(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8560(RSP), F0
 #line 36 "main.go"
 	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 4912(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 2400(RSP), F0
+	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 8688(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 4096(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 4912(RSP), F0
+	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8688(RSP), F0
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 2848(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 4992(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 3968(RSP), F0
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 6784(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 3984(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 4000(RSP), F0
+	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6800(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6816(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 4016(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 4032(RSP), F0
+	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6832(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6848(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 4048(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 4064(RSP), F0
+	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 6864(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 6880(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 4080(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 6896(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 36 "main.go"
 	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 4784(RSP), F0
+	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8464(RSP), F0
 #line 36 "main.go"
-	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 4784(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 8464(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 4800(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; FMOVQ 4800(RSP), F0
+	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8496(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; FMOVQ 8496(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 4816(RSP), F0
+	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8528(RSP), F0
 #line 36 "main.go"
-	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; FMOVQ 4816(RSP), F0; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
+	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; FMOVQ 8528(RSP), F0; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
 #line 36 "main.go"
-	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 4848(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 4848(RSP), F0
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8560(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 8560(RSP), F0
 #line 36 "main.go"
 	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
 #line 36 "main.go"
@@ -2600,25 +3278,25 @@ l43:
 #line 36 "main.go"
 	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 4112(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 1472(RSP)
+	WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 7072(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2048(RSP)
 #line 36 "main.go"
-	FMOVQ 4096(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 1488(RSP); FMOVQ 3824(RSP), F0
+	FMOVQ 6912(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 2064(RSP); FMOVQ 6528(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 1504(RSP); FMOVQ 3200(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */
+	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 2080(RSP); FMOVQ 5440(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */
 #line 36 "main.go"
-	FMOVQ F0, 1520(RSP); FMOVQ 2944(RSP), F0; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */; FMOVQ F0, 1536(RSP); FMOVQ 2800(RSP), F0
+	FMOVQ F0, 2096(RSP); FMOVQ 5120(RSP), F0; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */; FMOVQ F0, 2112(RSP); FMOVQ 4528(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 1552(RSP); WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; FMOVQ F0, 1568(RSP)
+	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2128(RSP); WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; FMOVQ F0, 2144(RSP)
 #line 36 "main.go"
-	WORD $0x4ef08620 /* add v0.2d, v17.2d, v16.2d */; FMOVQ F0, 1584(RSP); FMOVQ 1440(R25), F1; FMOVQ 1472(RSP), F0
+	WORD $0x4ef08620 /* add v0.2d, v17.2d, v16.2d */; FMOVQ F0, 2160(RSP); FMOVQ 1472(R25), F1; FMOVQ 2048(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 1488(RSP), F0; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 1504(RSP), F0
+	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 2064(RSP), F0; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 2080(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */; FMOVQ 1520(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 1536(RSP), F0
+	WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */; FMOVQ 2096(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 2112(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; FMOVQ 1552(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 1568(RSP), F0
+	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; FMOVQ 2128(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 2144(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 1584(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 2160(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420601 /* ushr v1.2d, v16.2d, #62 */
 #line 36 "main.go"
@@ -2630,27 +3308,27 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F0, 4544(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 4560(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+	FMOVQ F0, 7904(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 7920(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ F0, 4576(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 4592(RSP); FMOVQ 1472(RSP), F0
+	FMOVQ F0, 7936(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 7952(RSP); FMOVQ 2048(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2112(RSP); FMOVQ 1488(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3264(RSP); FMOVQ 2064(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 2128(RSP); FMOVQ 1504(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2144(RSP); FMOVQ 1520(RSP), F0
+	FMOVQ F0, 3280(RSP); FMOVQ 2080(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3296(RSP); FMOVQ 2096(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2160(RSP); FMOVQ 1536(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3312(RSP); FMOVQ 2112(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 2176(RSP); FMOVQ 1552(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2192(RSP); FMOVQ 1568(RSP), F0
+	FMOVQ F0, 3328(RSP); FMOVQ 2128(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3344(RSP); FMOVQ 2144(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 2208(RSP); FMOVQ 1584(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3360(RSP); FMOVQ 2160(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
 #line 36 "main.go"
-	FMOVQ F0, 2224(RSP); FMOVQ 2112(RSP), F0; WORD $0x4f58040f /* sshr v15.2d, v0.2d, #40 */; FMOVQ 2128(RSP), F0
+	FMOVQ F0, 3376(RSP); FMOVQ 3264(RSP), F0; WORD $0x4f58040f /* sshr v15.2d, v0.2d, #40 */; FMOVQ 3280(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 2144(RSP), F0; WORD $0x4f58040e /* sshr v14.2d, v0.2d, #40 */; FMOVQ 2160(RSP), F0
+	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 3296(RSP), F0; WORD $0x4f58040e /* sshr v14.2d, v0.2d, #40 */; FMOVQ 3312(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 2176(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */; FMOVQ 2192(RSP), F0
+	WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 3328(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */; FMOVQ 3344(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 2208(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 2224(RSP), F0
+	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 3360(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 3376(RSP), F0
 #line 36 "main.go"
 	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
 #line 36 "main.go"
@@ -2660,23 +3338,23 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; WORD $0x4ea9d520 /* fsub v0.4s, v9.4s, v9.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1280(RSP); WORD $0x4ea8d500 /* fsub v0.4s, v8.4s, v8.4s */; FMOVQ F0, 1296(RSP); WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
+	FMOVQ F0, 1664(RSP); WORD $0x4ea8d500 /* fsub v0.4s, v8.4s, v8.4s */; FMOVQ F0, 1680(RSP); WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1312(RSP); WORD $0x4ea6d4c0 /* fsub v0.4s, v6.4s, v6.4s */; FMOVQ F0, 1328(RSP); FMOVQ 832(R25), F1; FMOVQ 1280(RSP), F0
+	FMOVQ F0, 1696(RSP); WORD $0x4ea6d4c0 /* fsub v0.4s, v6.4s, v6.4s */; FMOVQ F0, 1712(RSP); FMOVQ 816(R25), F1; FMOVQ 1664(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1280(RSP); FMOVQ 1296(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1664(RSP); FMOVQ 1680(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1296(RSP); FMOVQ 1312(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1312(RSP); FMOVQ 1328(RSP), F0
+	FMOVQ F0, 1680(RSP); FMOVQ 1696(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1696(RSP); FMOVQ 1712(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e21cca0 /* fmla v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1328(RSP); FMOVQ 2112(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
+	WORD $0x4e21cca0 /* fmla v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1712(RSP); FMOVQ 3264(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 2128(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 2144(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */
+	FMOVQ 3280(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3296(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 2160(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 2176(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */
+	FMOVQ 3312(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 3328(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 2192(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 2208(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */
+	FMOVQ 3344(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 3360(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 2224(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 1040(RSP); FMOVQ 1456(R25), F1
+	FMOVQ 3376(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 1184(RSP); FMOVQ 1488(R25), F1
 #line 36 "main.go"
 	WORD $0x4e211e10 /* and v16.16b, v16.16b, v1.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
 #line 36 "main.go"
@@ -2684,7 +3362,7 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; FMOVQ 1040(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; FMOVQ 1184(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
 	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
 #line 36 "main.go"
@@ -2692,49 +3370,49 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1472(R25), F1; WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1088(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */
+	FMOVQ 1504(R25), F1; WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1280(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1104(RSP); WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1120(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */
+	FMOVQ F0, 1296(RSP); WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1312(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ F0, 1136(RSP); FMOVQ 1280(RSP), F0; FMOVQ 1088(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1216(RSP)
+	FMOVQ F0, 1328(RSP); FMOVQ 1664(RSP), F0; FMOVQ 1280(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1536(RSP)
 #line 36 "main.go"
-	FMOVQ 1296(RSP), F0; FMOVQ 1104(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1232(RSP); FMOVQ 1312(RSP), F0
+	FMOVQ 1680(RSP), F0; FMOVQ 1296(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1552(RSP); FMOVQ 1696(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1120(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1248(RSP); FMOVQ 1328(RSP), F0; FMOVQ 1136(RSP), F1
+	FMOVQ 1312(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1568(RSP); FMOVQ 1712(RSP), F0; FMOVQ 1328(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1264(RSP); FMOVQ 1216(RSP), F0; FMOVQ 1280(RSP), F1
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1584(RSP); FMOVQ 1536(RSP), F0; FMOVQ 1664(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */; FMOVQ 1232(RSP), F0; FMOVQ 1296(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+	WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */; FMOVQ 1552(RSP), F0; FMOVQ 1680(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1248(RSP), F0; FMOVQ 1312(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1264(RSP), F0; FMOVQ 1328(RSP), F1
+	FMOVQ 1568(RSP), F0; FMOVQ 1696(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1584(RSP), F0; FMOVQ 1712(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1216(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1232(RSP), F0
+	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1536(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1552(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1248(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1264(RSP), F0
+	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1568(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1584(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1280(RSP), F0; WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1296(RSP), F0
+	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1664(RSP), F0; WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1680(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea2d412 /* fsub v18.4s, v0.4s, v2.4s */; FMOVQ 1312(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 976(RSP)
+	WORD $0x4ea2d412 /* fsub v18.4s, v0.4s, v2.4s */; FMOVQ 1696(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1056(RSP)
 #line 36 "main.go"
-	FMOVQ 1328(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 992(RSP); FMOVQ 1088(RSP), F0
+	FMOVQ 1712(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1072(RSP); FMOVQ 1280(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1104(RSP), F0; WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1120(RSP), F0
+	WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1296(RSP), F0; WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1312(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1136(RSP), F0; WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */
+	WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1328(RSP), F0; WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4e21d620 /* fadd v0.4s, v17.4s, v1.4s */; FMOVQ F0, 2336(RSP); WORD $0x4e22d640 /* fadd v0.4s, v18.4s, v2.4s */; FMOVQ F0, 2352(RSP)
+	WORD $0x4e21d620 /* fadd v0.4s, v17.4s, v1.4s */; FMOVQ F0, 3952(RSP); WORD $0x4e22d640 /* fadd v0.4s, v18.4s, v2.4s */; FMOVQ F0, 3968(RSP)
 #line 36 "main.go"
-	FMOVQ 976(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 2368(RSP); FMOVQ 992(RSP), F0
+	FMOVQ 1056(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 3984(RSP); FMOVQ 1072(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2384(RSP); FMOVQ 1488(R25), F1; FMOVQ 2112(RSP), F0
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 4000(RSP); FMOVQ 1520(R25), F1; FMOVQ 3264(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 2128(RSP), F0; WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */
+	WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3280(RSP), F0; WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	FMOVQ 2144(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 2160(RSP), F0
+	FMOVQ 3296(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 3312(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 2176(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 2192(RSP), F0
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3328(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 3344(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 2208(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 2224(RSP), F0
+	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3360(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 3376(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
 #line 36 "main.go"
@@ -2742,77 +3420,77 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1504(R25), F1
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F1
 #line 36 "main.go"
-	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1152(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1168(RSP)
+	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1344(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1360(RSP)
 #line 36 "main.go"
-	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1184(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1200(RSP)
+	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1376(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1392(RSP)
 #line 36 "main.go"
-	FMOVQ 1216(RSP), F0; FMOVQ 1152(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1344(RSP); FMOVQ 1232(RSP), F0
+	FMOVQ 1536(RSP), F0; FMOVQ 1344(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1728(RSP); FMOVQ 1552(RSP), F0
 #line 36 "main.go"
-	FMOVQ 1168(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1360(RSP); FMOVQ 1248(RSP), F0; FMOVQ 1184(RSP), F1
+	FMOVQ 1360(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1744(RSP); FMOVQ 1568(RSP), F0; FMOVQ 1376(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1376(RSP); FMOVQ 1264(RSP), F0; FMOVQ 1200(RSP), F1
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1760(RSP); FMOVQ 1584(RSP), F0; FMOVQ 1392(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1392(RSP); FMOVQ 1344(RSP), F0; FMOVQ 1216(RSP), F1
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1776(RSP); FMOVQ 1728(RSP), F0; FMOVQ 1536(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1360(RSP), F0; FMOVQ 1232(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+	WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1744(RSP), F0; FMOVQ 1552(RSP), F1; WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1376(RSP), F0; FMOVQ 1248(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1392(RSP), F0; FMOVQ 1264(RSP), F1
+	FMOVQ 1760(RSP), F0; FMOVQ 1568(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1776(RSP), F0; FMOVQ 1584(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1344(RSP), F0; WORD $0x4eb1d401 /* fsub v1.4s, v0.4s, v17.4s */; FMOVQ 1360(RSP), F0
+	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1728(RSP), F0; WORD $0x4eb1d401 /* fsub v1.4s, v0.4s, v17.4s */; FMOVQ 1744(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1376(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1392(RSP), F0
+	WORD $0x4eb0d402 /* fsub v2.4s, v0.4s, v16.4s */; FMOVQ 1760(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1776(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1216(RSP), F0; WORD $0x4ea1d412 /* fsub v18.4s, v0.4s, v1.4s */; FMOVQ 1232(RSP), F0
+	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1536(RSP), F0; WORD $0x4ea1d412 /* fsub v18.4s, v0.4s, v1.4s */; FMOVQ 1552(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea2d410 /* fsub v16.4s, v0.4s, v2.4s */; FMOVQ 1248(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1008(RSP)
+	WORD $0x4ea2d40f /* fsub v15.4s, v0.4s, v2.4s */; FMOVQ 1568(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1088(RSP)
 #line 36 "main.go"
-	FMOVQ 1264(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1024(RSP); FMOVQ 1152(RSP), F0
+	FMOVQ 1584(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1104(RSP); FMOVQ 1344(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eb1d404 /* fsub v4.4s, v0.4s, v17.4s */; FMOVQ 1168(RSP), F0; WORD $0x4eafd401 /* fsub v1.4s, v0.4s, v15.4s */; FMOVQ 1184(RSP), F0
+	WORD $0x4eb1d404 /* fsub v4.4s, v0.4s, v17.4s */; FMOVQ 1360(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1376(RSP), F0
 #line 36 "main.go"
-	WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */; FMOVQ 1200(RSP), F0; WORD $0x4ea5d403 /* fsub v3.4s, v0.4s, v5.4s */
+	WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */; FMOVQ 1392(RSP), F0; WORD $0x4ea5d403 /* fsub v3.4s, v0.4s, v5.4s */
 #line 36 "main.go"
-	WORD $0x4e24d644 /* fadd v4.4s, v18.4s, v4.4s */; WORD $0x4e21d601 /* fadd v1.4s, v16.4s, v1.4s */; FMOVQ 1008(RSP), F0
+	WORD $0x4e24d644 /* fadd v4.4s, v18.4s, v4.4s */; WORD $0x4e21d5e1 /* fadd v1.4s, v15.4s, v1.4s */; FMOVQ 1088(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 1024(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 2336(RSP), F0
+	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 1104(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 3952(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e24d410 /* fadd v16.4s, v0.4s, v4.4s */; FMOVQ 2352(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 2368(RSP), F0
+	WORD $0x4e24d410 /* fadd v16.4s, v0.4s, v4.4s */; FMOVQ 3968(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 3984(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e22d40f /* fadd v15.4s, v0.4s, v2.4s */; FMOVQ 2384(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1456(RSP)
+	WORD $0x4e22d40f /* fadd v15.4s, v0.4s, v2.4s */; FMOVQ 4000(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 2016(RSP)
 #line 36 "main.go"
 	FMOVQ 1088(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */; FMOVQ 48(R25), F1
 #line 36 "main.go"
-	WORD $0x6e211c40 /* eor v0.16b, v2.16b, v1.16b */; FMOVQ F0, 2048(RSP); WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; FMOVQ F0, 2064(RSP)
+	WORD $0x6e211c40 /* eor v0.16b, v2.16b, v1.16b */; FMOVQ F0, 3008(RSP); WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; FMOVQ F0, 3024(RSP)
 #line 36 "main.go"
-	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 2080(RSP); WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 2096(RSP)
+	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 3040(RSP); WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 3056(RSP)
 #line 36 "main.go"
-	FMOVQ 4544(RSP), F0; FMOVQ 2048(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 4560(RSP), F0; FMOVQ 2064(RSP), F1
+	FMOVQ 7904(RSP), F0; FMOVQ 3008(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 7920(RSP), F0; FMOVQ 3024(RSP), F1
 #line 36 "main.go"
-	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 4576(RSP), F0; FMOVQ 2080(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
+	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 7936(RSP), F0; FMOVQ 3040(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 4592(RSP), F0; FMOVQ 2096(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F1
+	FMOVQ 7952(RSP), F0; FMOVQ 3056(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F1
 #line 36 "main.go"
-	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 2272(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 2288(RSP)
+	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 3712(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3728(RSP)
 #line 36 "main.go"
-	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 2304(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 2320(RSP)
+	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 3744(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3760(RSP)
 #line 36 "main.go"
-	FMOVQ 1344(RSP), F0; WORD $0x4e30d409 /* fadd v9.4s, v0.4s, v16.4s */; FMOVQ 1360(RSP), F0; WORD $0x4e2ed408 /* fadd v8.4s, v0.4s, v14.4s */
+	FMOVQ 1728(RSP), F0; WORD $0x4e30d409 /* fadd v9.4s, v0.4s, v16.4s */; FMOVQ 1744(RSP), F0; WORD $0x4e2ed408 /* fadd v8.4s, v0.4s, v14.4s */
 #line 36 "main.go"
-	FMOVQ 1376(RSP), F0; WORD $0x4e2fd407 /* fadd v7.4s, v0.4s, v15.4s */; FMOVQ 1392(RSP), F0; FMOVQ 1456(RSP), F1
+	FMOVQ 1760(RSP), F0; WORD $0x4e2fd407 /* fadd v7.4s, v0.4s, v15.4s */; FMOVQ 1776(RSP), F0; FMOVQ 2016(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e21d406 /* fadd v6.4s, v0.4s, v1.4s */; FMOVQ 1344(RSP), F0; WORD $0x4ea0d523 /* fsub v3.4s, v9.4s, v0.4s */; FMOVQ 1360(RSP), F0
+	WORD $0x4e21d406 /* fadd v6.4s, v0.4s, v1.4s */; FMOVQ 1728(RSP), F0; WORD $0x4ea0d523 /* fsub v3.4s, v9.4s, v0.4s */; FMOVQ 1744(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; FMOVQ 1376(RSP), F0; WORD $0x4ea0d4e2 /* fsub v2.4s, v7.4s, v0.4s */; FMOVQ 1392(RSP), F0
+	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; FMOVQ 1760(RSP), F0; WORD $0x4ea0d4e2 /* fsub v2.4s, v7.4s, v0.4s */; FMOVQ 1776(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */; WORD $0x4ea3d612 /* fsub v18.4s, v16.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; FMOVQ F0, 1408(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1424(RSP)
+	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; FMOVQ F0, 1920(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1936(RSP)
 #line 36 "main.go"
-	FMOVQ 1456(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1440(RSP); FMOVQ 1520(R25), F1
+	FMOVQ 2016(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1952(RSP); FMOVQ 1552(R25), F1
 #line 36 "main.go"
 	WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
 #line 36 "main.go"
@@ -2824,9 +3502,9 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */; FMOVQ 1408(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1424(RSP), F0
+	WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */; FMOVQ 1920(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1936(RSP), F0
 #line 36 "main.go"
-	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 1440(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1536(R25), F0
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 1952(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1568(R25), F0
 #line 36 "main.go"
 	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */
 #line 36 "main.go"
@@ -2834,89 +3512,1259 @@ l43:
 #line 36 "main.go"
 	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d624 /* fadd v4.4s, v17.4s, v5.4s */; FMOVQ 2048(RSP), F0
+	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d624 /* fadd v4.4s, v17.4s, v5.4s */; FMOVQ 3008(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 2064(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 2080(RSP), F0
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 3024(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 3040(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 2096(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 2272(RSP), F0
+	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 3056(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 3712(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ead1c1c /* bit v28.16b, v0.16b, v13.16b */; FMOVQ 2288(RSP), F0; WORD $0x6eac1c1b /* bit v27.16b, v0.16b, v12.16b */
+	WORD $0x6ead1c1c /* bit v28.16b, v0.16b, v13.16b */; FMOVQ 3728(RSP), F0; WORD $0x6eac1c1b /* bit v27.16b, v0.16b, v12.16b */
 #line 36 "main.go"
-	FMOVQ 2304(RSP), F0; WORD $0x6eab1c1a /* bit v26.16b, v0.16b, v11.16b */; FMOVQ 2320(RSP), F0
+	FMOVQ 3744(RSP), F0; WORD $0x6eab1c1a /* bit v26.16b, v0.16b, v11.16b */; FMOVQ 3760(RSP), F0
 #line 36 "main.go"
 	WORD $0x6eaa1c19 /* bit v25.16b, v0.16b, v10.16b */; WORD $0x6ead1cd8 /* bit v24.16b, v6.16b, v13.16b */
 #line 36 "main.go"
 	WORD $0x6eac1cb7 /* bit v23.16b, v5.16b, v12.16b */; WORD $0x6eab1c56 /* bit v22.16b, v2.16b, v11.16b */
 #line 36 "main.go"
-	WORD $0x6eaa1c35 /* bit v21.16b, v1.16b, v10.16b */; JMP l42
-l45:
+	WORD $0x6eaa1c35 /* bit v21.16b, v1.16b, v10.16b */; JMP l43
+l49:
+#line 36 "main.go"
+	FMOVQ 896(R25), F1; WORD $0x6eb6e420 /* fcmgt v0.4s, v1.4s, v22.4s */; FMOVQ F0, 2944(RSP); WORD $0x6eb5e420 /* fcmgt v0.4s, v1.4s, v21.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2960(RSP); WORD $0x6eb2e420 /* fcmgt v0.4s, v1.4s, v18.4s */; FMOVQ F0, 2976(RSP); WORD $0x6eb1e420 /* fcmgt v0.4s, v1.4s, v17.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2992(RSP); FMOVQ 1136(R25), F0; WORD $0x6e20dec1 /* fmul v1.4s, v22.4s, v0.4s */; WORD $0x6e20dea4 /* fmul v4.4s, v21.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6e20de47 /* fmul v7.4s, v18.4s, v0.4s */; WORD $0x6e20de3a /* fmul v26.4s, v17.4s, v0.4s */; VMOV V22.B16, V15.B16
+#line 36 "main.go"
+	FMOVQ 2944(RSP), F0; WORD $0x6ea01c2f /* bit v15.16b, v1.16b, v0.16b */; VMOV V21.B16, V14.B16; FMOVQ 2960(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01c8e /* bit v14.16b, v4.16b, v0.16b */; VMOV V18.B16, V8.B16; FMOVQ 2976(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01ce8 /* bit v8.16b, v7.16b, v0.16b */; VMOV V17.B16, V13.B16; FMOVQ 2992(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01f4d /* bit v13.16b, v26.16b, v0.16b */; FMOVQ 832(R25), F0; WORD $0x4ea085fa /* add v26.4s, v15.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea085db /* add v27.4s, v14.4s, v0.4s */; WORD $0x4ea0851c /* add v28.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea085bd /* add v29.4s, v13.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201f44 /* and v4.16b, v26.16b, v0.16b */; FMOVQ 848(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201f67 /* and v7.16b, v27.16b, v0.16b */; FMOVQ 848(R25), F0; WORD $0x4e201f81 /* and v1.16b, v28.16b, v0.16b */; FMOVQ 848(R25), F0
+#line 36 "main.go"
+	WORD $0x4e201fa0 /* and v0.16b, v29.16b, v0.16b */; WORD $0x6ea485e4 /* sub v4.4s, v15.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x6ea785c7 /* sub v7.4s, v14.4s, v7.4s */; WORD $0x6ea18508 /* sub v8.4s, v8.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea085ad /* sub v13.4s, v13.4s, v0.4s */; FMOVQ 48(R25), F1; WORD $0x4ea1d49e /* fsub v30.4s, v4.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d4ff /* fsub v31.4s, v7.4s, v1.4s */; WORD $0x4ea1d500 /* fsub v0.4s, v8.4s, v1.4s */; FMOVQ F0, 1248(RSP)
+#line 36 "main.go"
+	WORD $0x4ea1d5a0 /* fsub v0.4s, v13.4s, v1.4s */; FMOVQ F0, 1264(RSP); WORD $0x4f290740 /* sshr v0.4s, v26.4s, #23 */
+#line 36 "main.go"
+	WORD $0x4f290761 /* sshr v1.4s, v27.4s, #23 */; WORD $0x4f290784 /* sshr v4.4s, v28.4s, #23 */; WORD $0x4f2907a7 /* sshr v7.4s, v29.4s, #23 */
+#line 36 "main.go"
+	WORD $0x4e21d81b /* scvtf v27.4s, v0.4s */; WORD $0x4e21d83c /* scvtf v28.4s, v1.4s */; WORD $0x4e21d89d /* scvtf v29.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e21d8e0 /* scvtf v0.4s, v7.4s */; FMOVQ F0, 10768(RSP); FMOVQ 1152(R25), F1; WORD $0x4ea1d764 /* fsub v4.4s, v27.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d787 /* fsub v7.4s, v28.4s, v1.4s */; WORD $0x4ea1d7a8 /* fsub v8.4s, v29.4s, v1.4s */; FMOVQ 10768(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea1d40d /* fsub v13.4s, v0.4s, v1.4s */; FMOVQ 2944(RSP), F0; WORD $0x6ea01c9b /* bit v27.16b, v4.16b, v0.16b */; FMOVQ 2960(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea01cfc /* bit v28.16b, v7.16b, v0.16b */; FMOVQ 2976(RSP), F0; WORD $0x6ea01d1d /* bit v29.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	FMOVQ 2992(RSP), F0; FMOVQ 10768(RSP), F1; WORD $0x6ea01da1 /* bit v1.16b, v13.16b, v0.16b */; FMOVQ F1, 10768(RSP); FMOVQ 864(R25), F1
+#line 36 "main.go"
+	FMOVQ 64(R25), F4; VMOV V4.B16, V7.B16; WORD $0x4e3ecc27 /* fmla v7.4s, v1.4s, v30.4s */; VMOV V4.B16, V8.B16
+#line 36 "main.go"
+	WORD $0x4e3fcc28 /* fmla v8.4s, v1.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cc2e /* fmla v14.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1264(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 80(R25), F1; VMOV V1.B16, V13.B16
+#line 36 "main.go"
+	WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */; VMOV V1.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V1.B16, V15.B16
+#line 36 "main.go"
+	FMOVQ 1248(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 96(R25), F4; VMOV V4.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V4.B16, V13.B16
+#line 36 "main.go"
+	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1248(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 112(R25), F1
+#line 36 "main.go"
+	VMOV V1.B16, V7.B16; WORD $0x4e3ecd07 /* fmla v7.4s, v8.4s, v30.4s */; VMOV V1.B16, V8.B16; WORD $0x4e3fcda8 /* fmla v8.4s, v13.4s, v31.4s */
+#line 36 "main.go"
+	VMOV V1.B16, V15.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cdcf /* fmla v15.4s, v14.4s, v0.4s */; FMOVQ 1264(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 128(R25), F4; VMOV V4.B16, V13.B16; WORD $0x4e3ecced /* fmla v13.4s, v7.4s, v30.4s */
+#line 36 "main.go"
+	VMOV V4.B16, V7.B16; WORD $0x4e3fcd07 /* fmla v7.4s, v8.4s, v31.4s */; VMOV V4.B16, V14.B16; FMOVQ 1248(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20cdee /* fmla v14.4s, v15.4s, v0.4s */; FMOVQ 1264(RSP), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; FMOVQ 144(R25), F1
+#line 36 "main.go"
+	VMOV V1.B16, V8.B16; WORD $0x4e3ecda8 /* fmla v8.4s, v13.4s, v30.4s */; VMOV V1.B16, V13.B16
+#line 36 "main.go"
+	WORD $0x4e3fcced /* fmla v13.4s, v7.4s, v31.4s */; VMOV V1.B16, V7.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cdc7 /* fmla v7.4s, v14.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1264(RSP), F0; WORD $0x4e20cc81 /* fmla v1.4s, v4.4s, v0.4s */; FMOVQ 160(R25), F4; VMOV V4.B16, V26.B16
+#line 36 "main.go"
+	WORD $0x4e3ecd1a /* fmla v26.4s, v8.4s, v30.4s */; VMOV V4.B16, V14.B16; WORD $0x4e3fcdae /* fmla v14.4s, v13.4s, v31.4s */
+#line 36 "main.go"
+	VMOV V4.B16, V13.B16; FMOVQ 1248(RSP), F0; WORD $0x4e20cced /* fmla v13.4s, v7.4s, v0.4s */; FMOVQ 1264(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */; WORD $0x6e3edfc1 /* fmul v1.4s, v30.4s, v30.4s */
+#line 36 "main.go"
+	WORD $0x6e3fdfe7 /* fmul v7.4s, v31.4s, v31.4s */; FMOVQ 1248(RSP), F0; WORD $0x6e20dc08 /* fmul v8.4s, v0.4s, v0.4s */; FMOVQ 1264(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e20dc0f /* fmul v15.4s, v0.4s, v0.4s */; WORD $0x4e3acc3e /* fmla v30.4s, v1.4s, v26.4s */
+#line 36 "main.go"
+	WORD $0x4e2eccff /* fmla v31.4s, v7.4s, v14.4s */; FMOVQ 1248(RSP), F0; WORD $0x4e2dcd00 /* fmla v0.4s, v8.4s, v13.4s */; FMOVQ F0, 1248(RSP)
+#line 36 "main.go"
+	FMOVQ 1264(RSP), F0; WORD $0x4e24cde0 /* fmla v0.4s, v15.4s, v4.4s */; FMOVQ F0, 1264(RSP); FMOVQ 880(R25), F4
+#line 36 "main.go"
+	WORD $0x4e24cf7e /* fmla v30.4s, v27.4s, v4.4s */; WORD $0x4e24cf9f /* fmla v31.4s, v28.4s, v4.4s */; FMOVQ 1248(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e24cfa0 /* fmla v0.4s, v29.4s, v4.4s */; FMOVQ F0, 1248(RSP); FMOVQ 1264(RSP), F0; FMOVQ 10768(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e24cc20 /* fmla v0.4s, v1.4s, v4.4s */; FMOVQ F0, 1264(RSP); FMOVQ 1168(R25), F0; WORD $0x4e36e401 /* fcmeq v1.4s, v0.4s, v22.4s */
+#line 36 "main.go"
+	WORD $0x4e35e404 /* fcmeq v4.4s, v0.4s, v21.4s */; WORD $0x4e32e407 /* fcmeq v7.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x4e31e408 /* fcmeq v8.4s, v0.4s, v17.4s */; WORD $0x6ea11ede /* bit v30.16b, v22.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6ea41ebf /* bit v31.16b, v21.16b, v4.16b */; FMOVQ 1248(RSP), F0; WORD $0x6ea71e40 /* bit v0.16b, v18.16b, v7.16b */
+#line 36 "main.go"
+	FMOVQ F0, 1248(RSP); FMOVQ 1264(RSP), F0; WORD $0x6ea81e20 /* bit v0.16b, v17.16b, v8.16b */; FMOVQ F0, 1264(RSP)
+#line 36 "main.go"
+	WORD $0x4f00e401 /* movi v1.16b, #0 */; WORD $0x4e36e428 /* fcmeq v8.4s, v1.4s, v22.4s */; WORD $0x4e35e42d /* fcmeq v13.4s, v1.4s, v21.4s */
+#line 36 "main.go"
+	WORD $0x4e32e42e /* fcmeq v14.4s, v1.4s, v18.4s */; WORD $0x4e31e42f /* fcmeq v15.4s, v1.4s, v17.4s */; FMOVQ 1184(R25), F4
+#line 36 "main.go"
+	FMOVQ 848(R25), F0; WORD $0x6e641c08 /* bsl v8.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0d /* bsl v13.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ 848(R25), F0; WORD $0x6e641c0e /* bsl v14.16b, v0.16b, v4.16b */; FMOVQ 848(R25), F0; WORD $0x6e641c0f /* bsl v15.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	WORD $0x6ea1e6c0 /* fcmgt v0.4s, v22.4s, v1.4s */; WORD $0x6ea1e6a4 /* fcmgt v4.4s, v21.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea1e647 /* fcmgt v7.4s, v18.4s, v1.4s */; WORD $0x6ea1e621 /* fcmgt v1.4s, v17.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea01fc8 /* bit v8.16b, v30.16b, v0.16b */; WORD $0x6ea41fed /* bit v13.16b, v31.16b, v4.16b */; FMOVQ 1248(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea71c0e /* bit v14.16b, v0.16b, v7.16b */; FMOVQ 1264(RSP), F0; WORD $0x6ea11c0f /* bit v15.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x6ea61d09 /* bit v9.16b, v8.16b, v6.16b */; WORD $0x6ea51daa /* bit v10.16b, v13.16b, v5.16b */
+#line 36 "main.go"
+	WORD $0x6ea31dcb /* bit v11.16b, v14.16b, v3.16b */; WORD $0x6ea21dec /* bit v12.16b, v15.16b, v2.16b */; JMP l48
+l53:
+#line 36 "main.go"
+	FMOVQ 1200(R25), F0; WORD $0x4e201d2e /* and v14.16b, v9.16b, v0.16b */; WORD $0x4e201d0f /* and v15.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201cf0 /* and v16.16b, v7.16b, v0.16b */; WORD $0x4e201cd1 /* and v17.16b, v6.16b, v0.16b */; FMOVQ 896(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea185c0 /* add v0.4s, v14.4s, v1.4s */; FMOVQ F0, 8480(RSP); WORD $0x4ea185e0 /* add v0.4s, v15.4s, v1.4s */; FMOVQ F0, 8512(RSP)
+#line 36 "main.go"
+	WORD $0x4ea18600 /* add v0.4s, v16.4s, v1.4s */; FMOVQ F0, 8544(RSP); WORD $0x4ea18620 /* add v0.4s, v17.4s, v1.4s */; FMOVQ F0, 8576(RSP)
+#line 36 "main.go"
+	WORD $0x6f290440 /* ushr v0.4s, v2.4s, #23 */; FMOVQ F0, 6720(RSP); WORD $0x6f290460 /* ushr v0.4s, v3.4s, #23 */; FMOVQ F0, 6736(RSP)
+#line 36 "main.go"
+	WORD $0x6f290480 /* ushr v0.4s, v4.4s, #23 */; FMOVQ F0, 6752(RSP); WORD $0x6f2904a0 /* ushr v0.4s, v5.4s, #23 */; FMOVQ F0, 6768(RSP)
+#line 36 "main.go"
+	FMOVQ 1216(R25), F1; FMOVQ 6720(RSP), F0; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0; WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */
+#line 36 "main.go"
+	WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */
+#line 36 "main.go"
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10000(RSP); FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	FMOVQ 10000(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4976(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9968(RSP); FMOVQ 1232(R25), F0; FMOVQ 9968(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4544(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9936(RSP); FMOVQ 1232(R25), F0; FMOVQ 9936(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4016(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9904(RSP); FMOVQ 1232(R25), F0; FMOVQ 9904(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3920(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9872(RSP); FMOVQ 1232(R25), F0; FMOVQ 9872(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3776(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9824(RSP); FMOVQ 1232(R25), F0; FMOVQ 9824(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3616(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9760(RSP); FMOVQ 1232(R25), F0; FMOVQ 9760(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14412 /* ushl v18.2d, v0.2d, v1.2d */; WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9696(RSP); FMOVQ 1232(R25), F0; FMOVQ 9696(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9072(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 9088(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9104(RSP); FMOVQ 6768(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 9120(RSP); FMOVQ 9072(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 9088(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 9104(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18405 /* add v5.4s, v0.4s, v1.4s */; FMOVQ 9120(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea1840e /* add v14.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea06c60 /* umin v0.4s, v3.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 4976(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7520(RSP); FMOVQ 4544(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7536(RSP); FMOVQ 4016(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 7552(RSP); FMOVQ 3920(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7568(RSP); FMOVQ 3776(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7584(RSP); FMOVQ 3616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7600(RSP); WORD $0x4eaf1e40 /* orr v0.16b, v18.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ F0, 7616(RSP); WORD $0x4eb01e20 /* orr v0.16b, v17.16b, v16.16b */; FMOVQ F0, 7632(RSP); FMOVQ 1296(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9840(RSP); FMOVQ 1312(R25), F0; FMOVQ 9840(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6608(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9776(RSP); FMOVQ 1312(R25), F0; FMOVQ 9776(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9712(RSP); FMOVQ 1312(R25), F0; FMOVQ 9712(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5616(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9648(RSP); FMOVQ 1312(R25), F0; FMOVQ 9648(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5520(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9616(RSP); FMOVQ 1312(R25), F0; FMOVQ 9616(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5392(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9584(RSP); FMOVQ 1312(R25), F0; FMOVQ 9584(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5296(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9552(RSP); FMOVQ 1312(R25), F0; FMOVQ 9552(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5200(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9520(RSP); FMOVQ 1312(R25), F0; FMOVQ 9520(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5072(RSP); FMOVQ 1328(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8864(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 8880(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8896(RSP); FMOVQ 6768(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8912(RSP); FMOVQ 8864(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8880(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 8896(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8912(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2688(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2704(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2688(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6608(RSP), F0; FMOVQ 2704(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 6480(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5520(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5392(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5296(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 36 "main.go"
+	FMOVQ 5200(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5072(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7520(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7648(RSP)
+#line 36 "main.go"
+	FMOVQ 7536(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7664(RSP); FMOVQ 7552(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7680(RSP); FMOVQ 7568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 7696(RSP); FMOVQ 7584(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7712(RSP); FMOVQ 7600(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7728(RSP); FMOVQ 7616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7744(RSP); FMOVQ 7632(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7760(RSP); FMOVQ 1344(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9344(RSP); FMOVQ 1360(R25), F0; FMOVQ 9344(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6624(RSP); WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9296(RSP); FMOVQ 1360(R25), F0; FMOVQ 9296(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6496(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9264(RSP); FMOVQ 1360(R25), F0; FMOVQ 9264(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5632(RSP); WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9232(RSP); FMOVQ 1360(R25), F0; FMOVQ 9232(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5536(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9200(RSP); FMOVQ 1360(R25), F0; FMOVQ 9200(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5408(RSP); WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 9152(RSP); FMOVQ 1360(R25), F0; FMOVQ 9152(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5312(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8992(RSP); FMOVQ 1360(R25), F0; FMOVQ 8992(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5216(RSP); WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 8960(RSP); FMOVQ 1360(R25), F0; FMOVQ 8960(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5088(RSP); FMOVQ 1376(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8368(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 8384(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8400(RSP); FMOVQ 6768(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8416(RSP); FMOVQ 8368(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8384(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 8400(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8416(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a481 /* sxtl v1.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a44e /* sxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2720(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2736(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1360(R25), F0; WORD $0x6ee14411 /* ushl v17.2d, v0.2d, v1.2d */; WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2720(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14402 /* ushl v2.2d, v0.2d, v1.2d */; FMOVQ 6624(RSP), F0; FMOVQ 2736(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 6496(RSP), F0; WORD $0x4eb11c03 /* orr v3.16b, v0.16b, v17.16b */; FMOVQ 5632(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5536(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 5408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5312(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */
+#line 36 "main.go"
+	FMOVQ 5216(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 5088(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; FMOVQ 7648(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 7776(RSP)
+#line 36 "main.go"
+	FMOVQ 7664(RSP), F0; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7792(RSP); FMOVQ 7680(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 7808(RSP); FMOVQ 7696(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 7824(RSP); FMOVQ 7712(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 7840(RSP); FMOVQ 7728(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7856(RSP); FMOVQ 7744(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7872(RSP); FMOVQ 7760(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 7888(RSP); FMOVQ 1392(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; FMOVQ 1408(R25), F17
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6640(RSP)
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 6512(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5648(RSP)
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5552(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5424(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5328(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5232(RSP)
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 5104(RSP); FMOVQ 1424(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8144(RSP); FMOVQ 6736(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 8160(RSP); FMOVQ 6752(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8176(RSP); FMOVQ 6768(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8192(RSP); FMOVQ 8144(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 8160(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 8176(RSP), F0; FMOVQ 1248(R25), F1; WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 8192(RSP), F0; FMOVQ 1248(R25), F1
+#line 36 "main.go"
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ F0, 2752(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2768(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2400(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */; WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */; WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 2752(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */; FMOVQ 6640(RSP), F0; FMOVQ 2768(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 6512(RSP), F0; FMOVQ 2400(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 5648(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 5552(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ 5424(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 5328(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 5232(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 5104(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 7776(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */
+#line 36 "main.go"
+	FMOVQ F0, 8224(RSP); FMOVQ 7792(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 8256(RSP); FMOVQ 7808(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 8288(RSP); FMOVQ 7824(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 8448(RSP); FMOVQ 7840(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 8608(RSP); FMOVQ 7856(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 8640(RSP); FMOVQ 7872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 8672(RSP); FMOVQ 7888(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 8704(RSP); FMOVQ 1440(R25), F1; FMOVQ 6720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18402 /* add v2.4s, v0.4s, v1.4s */; FMOVQ 6736(RSP), F0; WORD $0x4ea18403 /* add v3.4s, v0.4s, v1.4s */; FMOVQ 6752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea18404 /* add v4.4s, v0.4s, v1.4s */; FMOVQ 6768(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x0f20a441 /* sxtl v1.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a465 /* sxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a48e /* sxtl v14.2d, v4.2s */; WORD $0x4f20a484 /* sxtl2 v4.2d, v4.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a410 /* sxtl2 v16.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3888(RSP)
+#line 36 "main.go"
+	WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3664(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3568(RSP)
+#line 36 "main.go"
+	WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3536(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3248(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3216(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3184(RSP)
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 3152(RSP); FMOVQ 1456(R25), F18; FMOVQ 9072(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 9088(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 9104(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28405 /* add v5.4s, v0.4s, v18.4s */; FMOVQ 9120(RSP), F0; WORD $0x4eb2840e /* add v14.4s, v0.4s, v18.4s */; FMOVQ 1264(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea14404 /* ushl v4.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c40 /* umin v0.4s, v2.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14403 /* ushl v3.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea06ca0 /* umin v0.4s, v5.4s, v0.4s */; WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0
+#line 36 "main.go"
+	WORD $0x6ea14402 /* ushl v2.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06dc0 /* umin v0.4s, v14.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x2f20a481 /* uxtl v1.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */
+#line 36 "main.go"
+	WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */; WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */; WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 3888(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6048(RSP); FMOVQ 3664(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6064(RSP); FMOVQ 3568(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6080(RSP); FMOVQ 3536(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6096(RSP); FMOVQ 3248(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6112(RSP); FMOVQ 3216(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6128(RSP); FMOVQ 3184(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6144(RSP); FMOVQ 3152(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6160(RSP); FMOVQ 1312(R25), F0; FMOVQ 10000(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4560(RSP); FMOVQ 1312(R25), F0; FMOVQ 9968(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4576(RSP); FMOVQ 1312(R25), F0; FMOVQ 9936(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4592(RSP); FMOVQ 1312(R25), F0; FMOVQ 9904(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4608(RSP); FMOVQ 1312(R25), F0; FMOVQ 9872(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4624(RSP); FMOVQ 1312(R25), F0; FMOVQ 9824(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4640(RSP); FMOVQ 1312(R25), F0; FMOVQ 9760(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4656(RSP); FMOVQ 1312(R25), F0; FMOVQ 9696(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4672(RSP); FMOVQ 8864(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 8880(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8896(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 8912(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+#line 36 "main.go"
+	FMOVQ F0, 2416(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2784(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2800(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2432(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2416(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2784(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4560(RSP), F0; FMOVQ 2800(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 4576(RSP), F0; FMOVQ 2432(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4592(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4608(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4624(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4640(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 4656(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4672(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 6048(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6176(RSP)
+#line 36 "main.go"
+	FMOVQ 6064(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6192(RSP); FMOVQ 6080(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6208(RSP); FMOVQ 6096(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6224(RSP); FMOVQ 6112(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6240(RSP); FMOVQ 6128(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6256(RSP); FMOVQ 6144(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6272(RSP); FMOVQ 6160(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6288(RSP); FMOVQ 1360(R25), F0; FMOVQ 9840(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4688(RSP); FMOVQ 1360(R25), F0; FMOVQ 9776(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4704(RSP); FMOVQ 1360(R25), F0; FMOVQ 9712(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4720(RSP); FMOVQ 1360(R25), F0; FMOVQ 9648(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4736(RSP); FMOVQ 1360(R25), F0; FMOVQ 9616(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4752(RSP); FMOVQ 1360(R25), F0; FMOVQ 9584(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4768(RSP); FMOVQ 1360(R25), F0; FMOVQ 9552(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4784(RSP); FMOVQ 1360(R25), F0; FMOVQ 9520(RSP), F1
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 4800(RSP); FMOVQ 8368(RSP), F0; WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 8384(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8400(RSP), F0; WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	FMOVQ 8416(RSP), F0; WORD $0x4eb28404 /* add v4.4s, v0.4s, v18.4s */; WORD $0x0f20a425 /* sxtl v5.2d, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f20a42e /* sxtl2 v14.2d, v1.4s */; WORD $0x0f20a44f /* sxtl v15.2d, v2.2s */; WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */
+#line 36 "main.go"
+	WORD $0x0f20a470 /* sxtl v16.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+#line 36 "main.go"
+	FMOVQ F0, 2448(RSP); WORD $0x4f20a480 /* sxtl2 v0.2d, v4.4s */; FMOVQ F0, 2816(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2832(RSP); WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2464(RSP); WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14404 /* ushl v4.2d, v0.2d, v1.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0; WORD $0x6ee14405 /* ushl v5.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f797600 /* uqshl v0.2d, v16.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 1360(R25), F0; WORD $0x6ee1440e /* ushl v14.2d, v0.2d, v1.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee1440f /* ushl v15.2d, v0.2d, v1.2d */; FMOVQ 2448(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14410 /* ushl v16.2d, v0.2d, v1.2d */; FMOVQ 2816(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	WORD $0x6ee14403 /* ushl v3.2d, v0.2d, v1.2d */; FMOVQ 4688(RSP), F0; FMOVQ 2832(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 4704(RSP), F0; FMOVQ 2464(RSP), F1; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4720(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4736(RSP), F0; WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4752(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */; FMOVQ 4768(RSP), F0; WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */
+#line 36 "main.go"
+	FMOVQ 4784(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4800(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */; FMOVQ 6176(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6304(RSP)
+#line 36 "main.go"
+	FMOVQ 6192(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6320(RSP); FMOVQ 6208(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; FMOVQ F0, 6336(RSP); FMOVQ 6224(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6352(RSP); FMOVQ 6240(RSP), F0; WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6368(RSP); FMOVQ 6256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 6384(RSP); FMOVQ 6272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 6400(RSP); FMOVQ 6288(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 6416(RSP); FMOVQ 9344(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 4816(RSP); FMOVQ 9296(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4832(RSP); FMOVQ 9264(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4848(RSP); FMOVQ 9232(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 4864(RSP); FMOVQ 9200(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4880(RSP); FMOVQ 9152(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4896(RSP); FMOVQ 8992(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 4912(RSP); FMOVQ 8960(RSP), F0; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 4928(RSP); FMOVQ 8144(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28401 /* add v1.4s, v0.4s, v18.4s */; FMOVQ 8160(RSP), F0; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; FMOVQ 8176(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb28403 /* add v3.4s, v0.4s, v18.4s */; FMOVQ 8192(RSP), F0; WORD $0x4eb28400 /* add v0.4s, v0.4s, v18.4s */
+#line 36 "main.go"
+	WORD $0x0f20a424 /* sxtl v4.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x0f20a445 /* sxtl v5.2d, v2.2s */
+#line 36 "main.go"
+	WORD $0x4f20a442 /* sxtl2 v2.2d, v2.4s */; WORD $0x0f20a46e /* sxtl v14.2d, v3.2s */; WORD $0x4f20a463 /* sxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x0f20a40f /* sxtl v15.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; FMOVQ F0, 2848(RSP)
+#line 36 "main.go"
+	WORD $0x6f797480 /* uqshl v0.2d, v4.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */; FMOVQ F0, 2864(RSP); WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04620 /* ushl v0.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2480(RSP); WORD $0x6f7974a0 /* uqshl v0.2d, v5.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04624 /* ushl v4.2d, v17.2d, v0.2d */; WORD $0x6f797440 /* uqshl v0.2d, v2.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04625 /* ushl v5.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975c0 /* uqshl v0.2d, v14.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0462e /* ushl v14.2d, v17.2d, v0.2d */; WORD $0x6f797460 /* uqshl v0.2d, v3.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04630 /* ushl v16.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6f7975e0 /* uqshl v0.2d, v15.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */
+#line 36 "main.go"
+	WORD $0x6ee0462f /* ushl v15.2d, v17.2d, v0.2d */; FMOVQ 2848(RSP), F0; WORD $0x6f797400 /* uqshl v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b800 /* neg v0.2d, v0.2d */; WORD $0x6ee04623 /* ushl v3.2d, v17.2d, v0.2d */
+#line 36 "main.go"
+	FMOVQ 4816(RSP), F0; FMOVQ 2864(RSP), F1; WORD $0x4ea11c02 /* orr v2.16b, v0.16b, v1.16b */; FMOVQ 4832(RSP), F0; FMOVQ 2480(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 4848(RSP), F0; WORD $0x4ea41c04 /* orr v4.16b, v0.16b, v4.16b */; FMOVQ 4864(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea51c05 /* orr v5.16b, v0.16b, v5.16b */; FMOVQ 4880(RSP), F0; WORD $0x4eae1c0e /* orr v14.16b, v0.16b, v14.16b */
+#line 36 "main.go"
+	FMOVQ 4896(RSP), F0; WORD $0x4eb01c10 /* orr v16.16b, v0.16b, v16.16b */; FMOVQ 4912(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c0f /* orr v15.16b, v0.16b, v15.16b */; FMOVQ 4928(RSP), F0; WORD $0x4ea31c03 /* orr v3.16b, v0.16b, v3.16b */
+#line 36 "main.go"
+	FMOVQ 6304(RSP), F0; WORD $0x4ea21c00 /* orr v0.16b, v0.16b, v2.16b */; FMOVQ F0, 6928(RSP); FMOVQ 6320(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6944(RSP); FMOVQ 6336(RSP), F0; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
+#line 36 "main.go"
+	FMOVQ F0, 6960(RSP); FMOVQ 6352(RSP), F0; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; FMOVQ F0, 6976(RSP); FMOVQ 6368(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eae1c00 /* orr v0.16b, v0.16b, v14.16b */; FMOVQ F0, 6992(RSP); FMOVQ 6384(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb01c00 /* orr v0.16b, v0.16b, v16.16b */; FMOVQ F0, 7008(RSP); FMOVQ 6400(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaf1c00 /* orr v0.16b, v0.16b, v15.16b */; FMOVQ F0, 7024(RSP); FMOVQ 6416(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; FMOVQ F0, 7040(RSP); FMOVQ 8480(RSP), F0; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	FMOVQ 8480(RSP), F0; WORD $0x6e004004 /* ext v4.16b, v0.16b, v0.16b, #8 */; FMOVQ 8480(RSP), F0; WORD $0x6f20a403 /* uxtl2 v3.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 8512(RSP), F0; WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 8512(RSP), F0; WORD $0x6e00400f /* ext v15.16b, v0.16b, v0.16b, #8 */
+#line 36 "main.go"
+	FMOVQ 8512(RSP), F0; WORD $0x6f20a40e /* uxtl2 v14.2d, v0.4s */; FMOVQ 8544(RSP), F0; WORD $0x2f20a410 /* uxtl v16.2d, v0.2s */
+#line 36 "main.go"
+	FMOVQ 8544(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 3632(RSP); FMOVQ 8544(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f20a411 /* uxtl2 v17.2d, v0.4s */; FMOVQ 8576(RSP), F0; WORD $0x2f20a400 /* uxtl v0.2d, v0.2s */; FMOVQ F0, 3792(RSP)
+#line 36 "main.go"
+	FMOVQ 8576(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 5008(RSP); FMOVQ 8576(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */; FMOVQ F0, 4112(RSP); FMOVQ 8224(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8224(RSP), F0
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8480(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7088(RSP); FMOVQ 8256(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09c60 /* mul v0.4s, v3.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 8256(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c081 /* umull v1.2d, v4.2s, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 7056(RSP); FMOVQ 8288(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09ca0 /* mul v0.4s, v5.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 8288(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8512(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6544(RSP); FMOVQ 8448(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09dc0 /* mul v0.4s, v14.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 8448(RSP), F0; WORD $0x0ea12800 /* xtn v0.2s, v0.2d */; WORD $0x2ea0c1e1 /* umull v1.2d, v15.2s, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5456(RSP); FMOVQ 8608(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 8608(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8544(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5136(RSP); FMOVQ 8640(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09e20 /* mul v0.4s, v17.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+#line 36 "main.go"
+	FMOVQ 8640(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 3632(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 4944(RSP); FMOVQ 8672(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 3792(RSP), F0; WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8672(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8576(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; FMOVQ 8704(RSP), F0; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; FMOVQ 4112(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea19c00 /* mul v0.4s, v0.4s, v1.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; FMOVQ 8704(RSP), F0
+#line 36 "main.go"
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 5008(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+#line 36 "main.go"
+	WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */; WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; FMOVQ 6928(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f60040f /* ushr v15.2d, v0.2d, #32 */; FMOVQ 6944(RSP), F0; WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 6960(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f60040e /* ushr v14.2d, v0.2d, #32 */; FMOVQ 6976(RSP), F0; WORD $0x6f600403 /* ushr v3.2d, v0.2d, #32 */; FMOVQ 6992(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600405 /* ushr v5.2d, v0.2d, #32 */; FMOVQ 7008(RSP), F0; WORD $0x6f600404 /* ushr v4.2d, v0.2d, #32 */; FMOVQ 7024(RSP), F0
+#line 36 "main.go"
+	WORD $0x6f600402 /* ushr v2.2d, v0.2d, #32 */; FMOVQ 7040(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 36 "main.go"
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8319c3 /* uzp1 v3.4s, v14.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e8418a4 /* uzp1 v4.4s, v5.4s, v4.4s */; WORD $0x4e80184e /* uzp1 v14.4s, v2.4s, v0.4s */; FMOVQ 8480(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea1c002 /* umull v2.2d, v0.2s, v1.2s */; FMOVQ 8480(RSP), F0; WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e805845 /* uzp2 v5.4s, v2.4s, v0.4s */; FMOVQ 8512(RSP), F0; WORD $0x2ea3c001 /* umull v1.2d, v0.2s, v3.2s */; FMOVQ 8512(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea3c000 /* umull2 v0.2d, v0.4s, v3.4s */; WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; FMOVQ 8544(RSP), F0
+#line 36 "main.go"
+	WORD $0x2ea4c001 /* umull v1.2d, v0.2s, v4.2s */; FMOVQ 8544(RSP), F0; WORD $0x6ea4c000 /* umull2 v0.2d, v0.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */; FMOVQ 8576(RSP), F0; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; FMOVQ 8576(RSP), F0
+#line 36 "main.go"
+	WORD $0x6eaec000 /* umull2 v0.2d, v0.4s, v14.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x2f20a4a1 /* uxtl v1.2d, v5.2s */
+#line 36 "main.go"
+	WORD $0x6f20a4a4 /* uxtl2 v4.2d, v5.4s */; WORD $0x2f20a465 /* uxtl v5.2d, v3.2s */; WORD $0x6f20a463 /* uxtl2 v3.2d, v3.4s */
+#line 36 "main.go"
+	WORD $0x2f20a44e /* uxtl v14.2d, v2.2s */; WORD $0x6f20a442 /* uxtl2 v2.2d, v2.4s */; WORD $0x2f20a40f /* uxtl v15.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x6f20a410 /* uxtl2 v16.2d, v0.4s */; FMOVQ 7088(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 2176(RSP)
+#line 36 "main.go"
+	FMOVQ 7056(RSP), F0; WORD $0x4ee48400 /* add v0.2d, v0.2d, v4.2d */; FMOVQ F0, 2192(RSP); FMOVQ 6544(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee58400 /* add v0.2d, v0.2d, v5.2d */; FMOVQ F0, 2208(RSP); FMOVQ 5456(RSP), F0; WORD $0x4ee38400 /* add v0.2d, v0.2d, v3.2d */
+#line 36 "main.go"
+	FMOVQ F0, 2224(RSP); FMOVQ 5136(RSP), F0; WORD $0x4eee8400 /* add v0.2d, v0.2d, v14.2d */; FMOVQ F0, 2240(RSP); FMOVQ 4944(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee28400 /* add v0.2d, v0.2d, v2.2d */; FMOVQ F0, 2256(RSP); WORD $0x4eef8640 /* add v0.2d, v18.2d, v15.2d */; FMOVQ F0, 2272(RSP)
+#line 36 "main.go"
+	WORD $0x4ef08620 /* add v0.2d, v17.2d, v16.2d */; FMOVQ F0, 2288(RSP); FMOVQ 1472(R25), F1; FMOVQ 2176(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee1840f /* add v15.2d, v0.2d, v1.2d */; FMOVQ 2192(RSP), F0; WORD $0x4ee18410 /* add v16.2d, v0.2d, v1.2d */; FMOVQ 2208(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee1840e /* add v14.2d, v0.2d, v1.2d */; FMOVQ 2224(RSP), F0; WORD $0x4ee18404 /* add v4.2d, v0.2d, v1.2d */; FMOVQ 2240(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee18405 /* add v5.2d, v0.2d, v1.2d */; FMOVQ 2256(RSP), F0; WORD $0x4ee18402 /* add v2.2d, v0.2d, v1.2d */; FMOVQ 2272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ee18403 /* add v3.2d, v0.2d, v1.2d */; FMOVQ 2288(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
+#line 36 "main.go"
+	WORD $0x6f4205ef /* ushr v15.2d, v15.2d, #62 */; WORD $0x6f420601 /* ushr v1.2d, v16.2d, #62 */
+#line 36 "main.go"
+	WORD $0x6f4205ce /* ushr v14.2d, v14.2d, #62 */; WORD $0x6f420484 /* ushr v4.2d, v4.2d, #62 */; WORD $0x6f4204a5 /* ushr v5.2d, v5.2d, #62 */
+#line 36 "main.go"
+	WORD $0x6f420442 /* ushr v2.2d, v2.2d, #62 */; WORD $0x6f420463 /* ushr v3.2d, v3.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
+#line 36 "main.go"
+	WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */; WORD $0x4e8419c4 /* uzp1 v4.4s, v14.4s, v4.4s */
+#line 36 "main.go"
+	WORD $0x4e8218a2 /* uzp1 v2.4s, v5.4s, v2.4s */; WORD $0x4e801863 /* uzp1 v3.4s, v3.4s, v0.4s */; WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 7968(RSP); WORD $0x4e21d880 /* scvtf v0.4s, v4.4s */; FMOVQ F0, 7984(RSP); WORD $0x4e21d840 /* scvtf v0.4s, v2.4s */
+#line 36 "main.go"
+	FMOVQ F0, 8000(RSP); WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; FMOVQ F0, 8016(RSP); FMOVQ 2176(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3392(RSP); FMOVQ 2192(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F0, 3408(RSP); FMOVQ 2208(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3424(RSP); FMOVQ 2224(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3440(RSP); FMOVQ 2240(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F0, 3456(RSP); FMOVQ 2256(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3472(RSP); FMOVQ 2272(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */; FMOVQ F0, 3488(RSP); FMOVQ 2288(RSP), F0; WORD $0x4f425400 /* shl v0.2d, v0.2d, #2 */
+#line 36 "main.go"
+	FMOVQ F0, 3504(RSP); FMOVQ 3392(RSP), F0; WORD $0x4f58040f /* sshr v15.2d, v0.2d, #40 */; FMOVQ 3408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 3424(RSP), F0; WORD $0x4f58040e /* sshr v14.2d, v0.2d, #40 */; FMOVQ 3440(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580402 /* sshr v2.2d, v0.2d, #40 */; FMOVQ 3456(RSP), F0; WORD $0x4f580405 /* sshr v5.2d, v0.2d, #40 */; FMOVQ 3472(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580403 /* sshr v3.2d, v0.2d, #40 */; FMOVQ 3488(RSP), F0; WORD $0x4f580404 /* sshr v4.2d, v0.2d, #40 */; FMOVQ 3504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */; WORD $0x4e8119e1 /* uzp1 v1.4s, v15.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; WORD $0x4ea9d520 /* fsub v0.4s, v9.4s, v9.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1792(RSP); WORD $0x4ea8d500 /* fsub v0.4s, v8.4s, v8.4s */; FMOVQ F0, 1808(RSP); WORD $0x4ea7d4e0 /* fsub v0.4s, v7.4s, v7.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1824(RSP); WORD $0x4ea6d4c0 /* fsub v0.4s, v6.4s, v6.4s */; FMOVQ F0, 1840(RSP); FMOVQ 816(R25), F1; FMOVQ 1792(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21cc80 /* fmla v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1792(RSP); FMOVQ 1808(RSP), F0; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1808(RSP); FMOVQ 1824(RSP), F0; WORD $0x4e21cc60 /* fmla v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1824(RSP); FMOVQ 1840(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21cca0 /* fmla v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1840(RSP); FMOVQ 3392(RSP), F0; WORD $0x4f700410 /* sshr v16.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 3408(RSP), F0; WORD $0x4f70040e /* sshr v14.2d, v0.2d, #16 */; FMOVQ 3424(RSP), F0; WORD $0x4f70040f /* sshr v15.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 3440(RSP), F0; WORD $0x4f700402 /* sshr v2.2d, v0.2d, #16 */; FMOVQ 3456(RSP), F0; WORD $0x4f700405 /* sshr v5.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 3472(RSP), F0; WORD $0x4f700403 /* sshr v3.2d, v0.2d, #16 */; FMOVQ 3488(RSP), F0; WORD $0x4f700404 /* sshr v4.2d, v0.2d, #16 */
+#line 36 "main.go"
+	FMOVQ 3504(RSP), F0; WORD $0x4f700400 /* sshr v0.2d, v0.2d, #16 */; FMOVQ F0, 1200(RSP); FMOVQ 1488(R25), F1
+#line 36 "main.go"
+	WORD $0x4e211e10 /* and v16.16b, v16.16b, v1.16b */; WORD $0x4e211dce /* and v14.16b, v14.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e211def /* and v15.16b, v15.16b, v1.16b */; WORD $0x4e211c42 /* and v2.16b, v2.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; FMOVQ 1200(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	WORD $0x4e8e1a01 /* uzp1 v1.4s, v16.4s, v14.4s */; WORD $0x4e8219e2 /* uzp1 v2.4s, v15.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */; WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */; WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */
+#line 36 "main.go"
+	FMOVQ 1504(R25), F1; WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1408(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1424(RSP); WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1440(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ F0, 1456(RSP); FMOVQ 1792(RSP), F0; FMOVQ 1408(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1600(RSP)
+#line 36 "main.go"
+	FMOVQ 1808(RSP), F0; FMOVQ 1424(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1616(RSP); FMOVQ 1824(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1440(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1632(RSP); FMOVQ 1840(RSP), F0; FMOVQ 1456(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1648(RSP); FMOVQ 1600(RSP), F0; FMOVQ 1792(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */; FMOVQ 1616(RSP), F0; FMOVQ 1808(RSP), F1; WORD $0x4ea1d40f /* fsub v15.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1632(RSP), F0; FMOVQ 1824(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1648(RSP), F0; FMOVQ 1840(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1600(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1632(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1648(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1792(RSP), F0; WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1808(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea2d412 /* fsub v18.4s, v0.4s, v2.4s */; FMOVQ 1824(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1120(RSP)
+#line 36 "main.go"
+	FMOVQ 1840(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1136(RSP); FMOVQ 1408(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1424(RSP), F0; WORD $0x4eafd402 /* fsub v2.4s, v0.4s, v15.4s */; FMOVQ 1440(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1456(RSP), F0; WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4e21d620 /* fadd v0.4s, v17.4s, v1.4s */; FMOVQ F0, 4032(RSP); WORD $0x4e22d640 /* fadd v0.4s, v18.4s, v2.4s */; FMOVQ F0, 4048(RSP)
+#line 36 "main.go"
+	FMOVQ 1120(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 4064(RSP); FMOVQ 1136(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e24d400 /* fadd v0.4s, v0.4s, v4.4s */; FMOVQ F0, 4080(RSP); FMOVQ 1520(R25), F1; FMOVQ 3392(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c10 /* and v16.16b, v0.16b, v1.16b */; FMOVQ 3408(RSP), F0; WORD $0x4e211c0f /* and v15.16b, v0.16b, v1.16b */
+#line 36 "main.go"
+	FMOVQ 3424(RSP), F0; WORD $0x4e211c0e /* and v14.16b, v0.16b, v1.16b */; FMOVQ 3440(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c02 /* and v2.16b, v0.16b, v1.16b */; FMOVQ 3456(RSP), F0; WORD $0x4e211c05 /* and v5.16b, v0.16b, v1.16b */; FMOVQ 3472(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c03 /* and v3.16b, v0.16b, v1.16b */; FMOVQ 3488(RSP), F0; WORD $0x4e211c04 /* and v4.16b, v0.16b, v1.16b */; FMOVQ 3504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e8f1a01 /* uzp1 v1.4s, v16.4s, v15.4s */
+#line 36 "main.go"
+	WORD $0x4e8219c2 /* uzp1 v2.4s, v14.4s, v2.4s */; WORD $0x4e8318a3 /* uzp1 v3.4s, v5.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e801880 /* uzp1 v0.4s, v4.4s, v0.4s */; WORD $0x4e21d824 /* scvtf v4.4s, v1.4s */; WORD $0x4e21d842 /* scvtf v2.4s, v2.4s */
+#line 36 "main.go"
+	WORD $0x4e21d863 /* scvtf v3.4s, v3.4s */; WORD $0x4e21d805 /* scvtf v5.4s, v0.4s */; FMOVQ 1536(R25), F1
+#line 36 "main.go"
+	WORD $0x6e21dc80 /* fmul v0.4s, v4.4s, v1.4s */; FMOVQ F0, 1472(RSP); WORD $0x6e21dc40 /* fmul v0.4s, v2.4s, v1.4s */; FMOVQ F0, 1488(RSP)
+#line 36 "main.go"
+	WORD $0x6e21dc60 /* fmul v0.4s, v3.4s, v1.4s */; FMOVQ F0, 1504(RSP); WORD $0x6e21dca0 /* fmul v0.4s, v5.4s, v1.4s */; FMOVQ F0, 1520(RSP)
+#line 36 "main.go"
+	FMOVQ 1600(RSP), F0; FMOVQ 1472(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1856(RSP); FMOVQ 1616(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1488(RSP), F1; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1872(RSP); FMOVQ 1632(RSP), F0; FMOVQ 1504(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1888(RSP); FMOVQ 1648(RSP), F0; FMOVQ 1520(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; FMOVQ F0, 1904(RSP); FMOVQ 1856(RSP), F0; FMOVQ 1600(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d411 /* fsub v17.4s, v0.4s, v1.4s */; FMOVQ 1872(RSP), F0; FMOVQ 1616(RSP), F1; WORD $0x4ea1d410 /* fsub v16.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 1888(RSP), F0; FMOVQ 1632(RSP), F1; WORD $0x4ea1d40e /* fsub v14.4s, v0.4s, v1.4s */; FMOVQ 1904(RSP), F0; FMOVQ 1648(RSP), F1
+#line 36 "main.go"
+	WORD $0x4ea1d405 /* fsub v5.4s, v0.4s, v1.4s */; FMOVQ 1856(RSP), F0; WORD $0x4eb1d401 /* fsub v1.4s, v0.4s, v17.4s */; FMOVQ 1872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb0d402 /* fsub v2.4s, v0.4s, v16.4s */; FMOVQ 1888(RSP), F0; WORD $0x4eaed403 /* fsub v3.4s, v0.4s, v14.4s */; FMOVQ 1904(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea5d404 /* fsub v4.4s, v0.4s, v5.4s */; FMOVQ 1600(RSP), F0; WORD $0x4ea1d412 /* fsub v18.4s, v0.4s, v1.4s */; FMOVQ 1616(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea2d40f /* fsub v15.4s, v0.4s, v2.4s */; FMOVQ 1632(RSP), F0; WORD $0x4ea3d400 /* fsub v0.4s, v0.4s, v3.4s */; FMOVQ F0, 1152(RSP)
+#line 36 "main.go"
+	FMOVQ 1648(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 1168(RSP); FMOVQ 1472(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eb1d404 /* fsub v4.4s, v0.4s, v17.4s */; FMOVQ 1488(RSP), F0; WORD $0x4eb0d401 /* fsub v1.4s, v0.4s, v16.4s */; FMOVQ 1504(RSP), F0
+#line 36 "main.go"
+	WORD $0x4eaed402 /* fsub v2.4s, v0.4s, v14.4s */; FMOVQ 1520(RSP), F0; WORD $0x4ea5d403 /* fsub v3.4s, v0.4s, v5.4s */
+#line 36 "main.go"
+	WORD $0x4e24d644 /* fadd v4.4s, v18.4s, v4.4s */; WORD $0x4e21d5e1 /* fadd v1.4s, v15.4s, v1.4s */; FMOVQ 1152(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e22d402 /* fadd v2.4s, v0.4s, v2.4s */; FMOVQ 1168(RSP), F0; WORD $0x4e23d403 /* fadd v3.4s, v0.4s, v3.4s */; FMOVQ 4032(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e24d410 /* fadd v16.4s, v0.4s, v4.4s */; FMOVQ 4048(RSP), F0; WORD $0x4e21d40e /* fadd v14.4s, v0.4s, v1.4s */; FMOVQ 4064(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e22d40f /* fadd v15.4s, v0.4s, v2.4s */; FMOVQ 4080(RSP), F0; WORD $0x4e23d400 /* fadd v0.4s, v0.4s, v3.4s */; FMOVQ F0, 2032(RSP)
+#line 36 "main.go"
+	FMOVQ 1088(R25), F0; WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x4e201d03 /* and v3.16b, v8.16b, v0.16b */
+#line 36 "main.go"
+	WORD $0x4e201ce4 /* and v4.16b, v7.16b, v0.16b */; WORD $0x4e201cc5 /* and v5.16b, v6.16b, v0.16b */; FMOVQ 48(R25), F1
+#line 36 "main.go"
+	WORD $0x6e211c40 /* eor v0.16b, v2.16b, v1.16b */; FMOVQ F0, 3072(RSP); WORD $0x6e211c60 /* eor v0.16b, v3.16b, v1.16b */; FMOVQ F0, 3088(RSP)
+#line 36 "main.go"
+	WORD $0x6e211c80 /* eor v0.16b, v4.16b, v1.16b */; FMOVQ F0, 3104(RSP); WORD $0x6e211ca0 /* eor v0.16b, v5.16b, v1.16b */; FMOVQ F0, 3120(RSP)
+#line 36 "main.go"
+	FMOVQ 7968(RSP), F0; FMOVQ 3072(RSP), F1; WORD $0x6e21dc05 /* fmul v5.4s, v0.4s, v1.4s */; FMOVQ 7984(RSP), F0; FMOVQ 3088(RSP), F1
+#line 36 "main.go"
+	WORD $0x6e21dc04 /* fmul v4.4s, v0.4s, v1.4s */; FMOVQ 8000(RSP), F0; FMOVQ 3104(RSP), F1; WORD $0x6e21dc03 /* fmul v3.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	FMOVQ 8016(RSP), F0; FMOVQ 3120(RSP), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F1
+#line 36 "main.go"
+	WORD $0x4e21d4a0 /* fadd v0.4s, v5.4s, v1.4s */; FMOVQ F0, 3808(RSP); WORD $0x4e21d480 /* fadd v0.4s, v4.4s, v1.4s */; FMOVQ F0, 3824(RSP)
+#line 36 "main.go"
+	WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */; FMOVQ F0, 3840(RSP); WORD $0x4e21d440 /* fadd v0.4s, v2.4s, v1.4s */; FMOVQ F0, 3856(RSP)
+#line 36 "main.go"
+	FMOVQ 1856(RSP), F0; WORD $0x4e30d409 /* fadd v9.4s, v0.4s, v16.4s */; FMOVQ 1872(RSP), F0; WORD $0x4e2ed408 /* fadd v8.4s, v0.4s, v14.4s */
+#line 36 "main.go"
+	FMOVQ 1888(RSP), F0; WORD $0x4e2fd407 /* fadd v7.4s, v0.4s, v15.4s */; FMOVQ 1904(RSP), F0; FMOVQ 2032(RSP), F1
+#line 36 "main.go"
+	WORD $0x4e21d406 /* fadd v6.4s, v0.4s, v1.4s */; FMOVQ 1856(RSP), F0; WORD $0x4ea0d523 /* fsub v3.4s, v9.4s, v0.4s */; FMOVQ 1872(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d501 /* fsub v1.4s, v8.4s, v0.4s */; FMOVQ 1888(RSP), F0; WORD $0x4ea0d4e2 /* fsub v2.4s, v7.4s, v0.4s */; FMOVQ 1904(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea0d4c4 /* fsub v4.4s, v6.4s, v0.4s */; WORD $0x4ea3d612 /* fsub v18.4s, v16.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4ea1d5c0 /* fsub v0.4s, v14.4s, v1.4s */; FMOVQ F0, 1968(RSP); WORD $0x4ea2d5e0 /* fsub v0.4s, v15.4s, v2.4s */; FMOVQ F0, 1984(RSP)
+#line 36 "main.go"
+	FMOVQ 2032(RSP), F0; WORD $0x4ea4d400 /* fsub v0.4s, v0.4s, v4.4s */; FMOVQ F0, 2000(RSP); FMOVQ 1552(R25), F1
+#line 36 "main.go"
+	WORD $0x6e21dd2e /* fmul v14.4s, v9.4s, v1.4s */; WORD $0x6e21dd0f /* fmul v15.4s, v8.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x6e21dcf0 /* fmul v16.4s, v7.4s, v1.4s */; WORD $0x6e21dcd1 /* fmul v17.4s, v6.4s, v1.4s */; WORD $0x6ea0f9c2 /* fneg v2.4s, v14.4s */
+#line 36 "main.go"
+	WORD $0x6ea0f9e3 /* fneg v3.4s, v15.4s */; WORD $0x6ea0fa04 /* fneg v4.4s, v16.4s */; WORD $0x6ea0fa25 /* fneg v5.4s, v17.4s */
+#line 36 "main.go"
+	WORD $0x4e21cd22 /* fmla v2.4s, v9.4s, v1.4s */; WORD $0x4e21cd03 /* fmla v3.4s, v8.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21cce4 /* fmla v4.4s, v7.4s, v1.4s */; WORD $0x4e21ccc5 /* fmla v5.4s, v6.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x4e21ce42 /* fmla v2.4s, v18.4s, v1.4s */; FMOVQ 1968(RSP), F0; WORD $0x4e21cc03 /* fmla v3.4s, v0.4s, v1.4s */; FMOVQ 1984(RSP), F0
+#line 36 "main.go"
+	WORD $0x4e21cc04 /* fmla v4.4s, v0.4s, v1.4s */; FMOVQ 2000(RSP), F0; WORD $0x4e21cc05 /* fmla v5.4s, v0.4s, v1.4s */; FMOVQ 1568(R25), F0
+#line 36 "main.go"
+	WORD $0x4e20cd22 /* fmla v2.4s, v9.4s, v0.4s */; WORD $0x4e20cd03 /* fmla v3.4s, v8.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e20cce4 /* fmla v4.4s, v7.4s, v0.4s */; WORD $0x4e20ccc5 /* fmla v5.4s, v6.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x4e22d5c1 /* fadd v1.4s, v14.4s, v2.4s */; WORD $0x4e23d5e2 /* fadd v2.4s, v15.4s, v3.4s */
+#line 36 "main.go"
+	WORD $0x4e24d603 /* fadd v3.4s, v16.4s, v4.4s */; WORD $0x4e25d624 /* fadd v4.4s, v17.4s, v5.4s */; FMOVQ 3072(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e21dc06 /* fmul v6.4s, v0.4s, v1.4s */; FMOVQ 3088(RSP), F0; WORD $0x6e22dc05 /* fmul v5.4s, v0.4s, v2.4s */; FMOVQ 3104(RSP), F0
+#line 36 "main.go"
+	WORD $0x6e23dc02 /* fmul v2.4s, v0.4s, v3.4s */; FMOVQ 3120(RSP), F0; WORD $0x6e24dc01 /* fmul v1.4s, v0.4s, v4.4s */; FMOVQ 3808(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ead1c1c /* bit v28.16b, v0.16b, v13.16b */; FMOVQ 3824(RSP), F0; WORD $0x6eac1c1b /* bit v27.16b, v0.16b, v12.16b */
+#line 36 "main.go"
+	FMOVQ 3840(RSP), F0; WORD $0x6eab1c1a /* bit v26.16b, v0.16b, v11.16b */; FMOVQ 3856(RSP), F0
+#line 36 "main.go"
+	WORD $0x6eaa1c19 /* bit v25.16b, v0.16b, v10.16b */; WORD $0x6ead1cd8 /* bit v24.16b, v6.16b, v13.16b */
+#line 36 "main.go"
+	WORD $0x6eac1cb7 /* bit v23.16b, v5.16b, v12.16b */; WORD $0x6eab1c56 /* bit v22.16b, v2.16b, v11.16b */
+#line 36 "main.go"
+	WORD $0x6eaa1c35 /* bit v21.16b, v1.16b, v10.16b */; JMP l52
+l54:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 8(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R2; ADD $6992, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l35
-l48:
+	MOVD 8(R16), R17; ADD R17, R4; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l34
+l57:
 #line 33 "main.go"
-	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l51; MOVD $4, R6; FMOVQ 288(R25), F19
-#line 35 "main.go"
-	FMOVQ 352(R25), F18
+	MOVD R13, R4; CMP R4, R3; BGE l60; MOVD $4, R6; FMOVQ 288(R25), F18
 #line 35 "main.go"
 	MOVD args+8(FP), R2
 #line 35 "main.go"
-	MOVD 0(R2), R0; AND $2147483647, R0, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c31 /* dup v17.4s, w1 */
-#line 35 "main.go"
-	WORD $0x4e040c10 /* dup v16.4s, w0 */
+	MOVD 0(R2), R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c31 /* dup v17.4s, w1 */; WORD $0x4e040c10 /* dup v16.4s, w0 */
 #line 36 "main.go"
-	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 736(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 720(RSP)
+	FMOVQ 0(R25), F8; FMOVQ 16(R25), F9; FMOVQ 32(R25), F0; FMOVQ F0, 816(RSP); FMOVQ 48(R25), F11; FMOVQ 64(R25), F0; FMOVQ F0, 800(RSP)
 #line 36 "main.go"
-	FMOVQ 80(R25), F0; FMOVQ F0, 704(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 688(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 672(RSP); FMOVQ 128(R25), F0
+	FMOVQ 80(R25), F0; FMOVQ F0, 784(RSP); FMOVQ 96(R25), F0; FMOVQ F0, 768(RSP); FMOVQ 112(R25), F0; FMOVQ F0, 752(RSP); FMOVQ 128(R25), F0
 #line 36 "main.go"
-	FMOVQ F0, 656(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 640(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 624(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
+	FMOVQ F0, 736(RSP); FMOVQ 144(R25), F0; FMOVQ F0, 720(RSP); FMOVQ 160(R25), F0; FMOVQ F0, 704(RSP); WORD $0x4f00e40e /* movi v14.16b, #0 */
 #line 36 "main.go"
-	FMOVQ 176(R25), F15; FMOVQ 1008(R25), F30; FMOVQ 1024(R25), F29; FMOVQ 1040(R25), F28; FMOVQ 1056(R25), F27; FMOVQ 192(R25), F26
+	FMOVQ 176(R25), F15; FMOVQ 992(R25), F30; FMOVQ 1008(R25), F29; FMOVQ 1024(R25), F28; FMOVQ 1040(R25), F27; FMOVQ 1056(R25), F26
 #line 36 "main.go"
-	FMOVQ 208(R25), F25; FMOVQ 224(R25), F24; FMOVQ 1072(R25), F23; FMOVQ 240(R25), F22; FMOVQ 256(R25), F21; FMOVQ 272(R25), F20
+	FMOVQ 192(R25), F25; FMOVQ 208(R25), F24; FMOVQ 224(R25), F23; FMOVQ 1072(R25), F22; FMOVQ 240(R25), F21; FMOVQ 256(R25), F20
 #line 36 "main.go"
-	FMOVQ 1088(R25), F13; MOVD 8(R2), R5
-l53:
+	FMOVQ 272(R25), F19; FMOVQ 1088(R25), F13; MOVD 8(R2), R5
+l62:
 #line 33 "main.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb3340a /* cmgt v10.4s, v0.4s, v19.4s */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb2340a /* cmgt v10.4s, v0.4s, v18.4s */
 #line 35 "main.go"
-	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eb38403 /* add v3.4s, v0.4s, v19.4s */; WORD $0x4e321c60 /* and v0.16b, v3.16b, v18.16b */
+	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4eb28402 /* add v2.4s, v0.4s, v18.4s */; WORD $0x2eb1c041 /* umull v1.2d, v2.2s, v17.2s */
 #line 35 "main.go"
-	WORD $0x2eb1c002 /* umull v2.2d, v0.2s, v17.2s */; WORD $0x6eb1c001 /* umull2 v1.2d, v0.4s, v17.4s */
+	WORD $0x6eb1c040 /* umull2 v0.2d, v2.4s, v17.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 35 "main.go"
-	WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */; WORD $0x4ea19e01 /* mul v1.4s, v16.4s, v1.4s */
+	WORD $0x4ea09e00 /* mul v0.4s, v16.4s, v0.4s */; WORD $0x6ea08440 /* sub v0.4s, v2.4s, v0.4s */
 #line 35 "main.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6eb08401 /* sub v1.4s, v0.4s, v16.4s */
+	WORD $0x6eb08401 /* sub v1.4s, v0.4s, v16.4s */; WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 35 "main.go"
-	WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 368(R25), F0
-#line 35 "main.go"
-	WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
+	FMOVQ 352(R25), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 384(R25), F0; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; FMOVQ 400(R25), F0
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 368(R25), F0; WORD $0x4ee08423 /* add v3.2d, v1.2d, v0.2d */; FMOVQ 384(R25), F0
 #line 36 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600441 /* ushr v1.2d, v2.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x6f600461 /* ushr v1.2d, v3.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; WORD $0x4ea89c64 /* mul v4.4s, v3.4s, v8.4s */; FMOVQ 512(R25), F0
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; WORD $0x4ea89c44 /* mul v4.4s, v2.4s, v8.4s */; FMOVQ 496(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; WORD $0x2ea8c062 /* umull v2.2d, v3.2s, v8.2s */
+	WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; WORD $0x2ea8c043 /* umull v3.2d, v2.2s, v8.2s */
 #line 36 "main.go"
-	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */
+	WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */; WORD $0x4e805860 /* uzp2 v0.4s, v3.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4ea89c26 /* mul v6.4s, v1.4s, v8.4s */; WORD $0x4ea99c05 /* mul v5.4s, v0.4s, v9.4s */
 #line 36 "main.go"
 	WORD $0x2ea9c002 /* umull v2.2d, v0.2s, v9.2s */; WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e805842 /* uzp2 v2.4s, v2.4s, v0.4s */; FMOVQ 528(R25), F0; WORD $0x6e201c43 /* eor v3.16b, v2.16b, v0.16b */
+	WORD $0x4e805842 /* uzp2 v2.4s, v2.4s, v0.4s */; FMOVQ 512(R25), F0; WORD $0x6e201c43 /* eor v3.16b, v2.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2ea8c022 /* umull v2.2d, v1.2s, v8.2s */; WORD $0x6ea8c020 /* umull2 v0.2d, v1.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 544(R25), F0
+	WORD $0x4e805840 /* uzp2 v0.4s, v2.4s, v0.4s */; WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4ea89c67 /* mul v7.4s, v3.4s, v8.4s */
 #line 36 "main.go"
@@ -2924,11 +4772,11 @@ l53:
 #line 36 "main.go"
 	WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 560(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 544(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */; WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 576(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 560(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4ea89c46 /* mul v6.4s, v2.4s, v8.4s */
 #line 36 "main.go"
@@ -2936,11 +4784,11 @@ l53:
 #line 36 "main.go"
 	WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 592(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 576(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 608(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 592(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4ea89c67 /* mul v7.4s, v3.4s, v8.4s */
 #line 36 "main.go"
@@ -2948,11 +4796,11 @@ l53:
 #line 36 "main.go"
 	WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 624(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 608(R25), F0; WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */; WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 640(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 624(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4ea89c46 /* mul v6.4s, v2.4s, v8.4s */
 #line 36 "main.go"
@@ -2960,11 +4808,11 @@ l53:
 #line 36 "main.go"
 	WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 656(R25), F0; WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 640(R25), F0; WORD $0x6e201c24 /* eor v4.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */; WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 672(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce1 /* eor v1.16b, v7.16b, v0.16b */; FMOVQ 656(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4ea89c85 /* mul v5.4s, v4.4s, v8.4s */
 #line 36 "main.go"
@@ -2972,89 +4820,89 @@ l53:
 #line 36 "main.go"
 	WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 688(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
+	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 672(R25), F0; WORD $0x6e201c23 /* eor v3.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x2ea8c081 /* umull v1.2d, v4.2s, v8.2s */; WORD $0x6ea8c080 /* umull2 v0.2d, v4.4s, v8.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 704(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201cc1 /* eor v1.16b, v6.16b, v0.16b */; FMOVQ 688(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; WORD $0x4ea89c64 /* mul v4.4s, v3.4s, v8.4s */
 #line 36 "main.go"
 	WORD $0x2ea9c001 /* umull v1.2d, v0.2s, v9.2s */; WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */
 #line 36 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ 720(R25), F0
+	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c41 /* eor v1.16b, v2.16b, v0.16b */; FMOVQ 704(R25), F0
 #line 36 "main.go"
 	WORD $0x6e201c22 /* eor v2.16b, v1.16b, v0.16b */; WORD $0x2ea8c061 /* umull v1.2d, v3.2s, v8.2s */
 #line 36 "main.go"
 	WORD $0x6ea8c060 /* umull2 v0.2d, v3.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201ca1 /* eor v1.16b, v5.16b, v0.16b */; FMOVQ 720(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4ea99c03 /* mul v3.4s, v0.4s, v9.4s */; WORD $0x2ea8c041 /* umull v1.2d, v2.2s, v8.2s */
 #line 36 "main.go"
 	WORD $0x6ea8c040 /* umull2 v0.2d, v2.4s, v8.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
+	WORD $0x6e201c81 /* eor v1.16b, v4.16b, v0.16b */; FMOVQ 736(R25), F0; WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x4ea99c04 /* mul v4.4s, v0.4s, v9.4s */; WORD $0x2ea9c001 /* umull v1.2d, v0.2s, v9.2s */
 #line 36 "main.go"
 	WORD $0x6ea9c000 /* umull2 v0.2d, v0.4s, v9.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 768(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 784(R25), F0
+	WORD $0x6e201c61 /* eor v1.16b, v3.16b, v0.16b */; FMOVQ 752(R25), F0; WORD $0x6e201c21 /* eor v1.16b, v1.16b, v0.16b */; FMOVQ 768(R25), F0
 #line 36 "main.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 736(RSP), F5; FMOVQ 800(R25), F0
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; FMOVQ 816(RSP), F5; FMOVQ 784(R25), F0
 #line 36 "main.go"
 	WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */; WORD $0x6f300420 /* ushr v0.4s, v1.4s, #16 */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 816(R25), F0; WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x6f380480 /* ushr v0.4s, v4.4s, #8 */
+	FMOVQ 800(R25), F0; WORD $0x4e20cc25 /* fmla v5.4s, v1.4s, v0.4s */; WORD $0x6f380480 /* ushr v0.4s, v4.4s, #8 */
 #line 36 "main.go"
-	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 832(R25), F0; WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; FMOVQ 848(R25), F0
+	WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 816(R25), F0; WORD $0x6e20dc24 /* fmul v4.4s, v1.4s, v0.4s */; FMOVQ 832(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 864(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 848(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 36 "main.go"
 	WORD $0x6ea084a0 /* sub v0.4s, v5.4s, v0.4s */; WORD $0x4eabd402 /* fsub v2.4s, v0.4s, v11.4s */
 #line 36 "main.go"
-	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 720(RSP), F1; FMOVQ 880(R25), F0
+	WORD $0x4f290420 /* sshr v0.4s, v1.4s, #23 */; WORD $0x4e21d803 /* scvtf v3.4s, v0.4s */; FMOVQ 800(RSP), F1; FMOVQ 864(R25), F0
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 704(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 688(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 784(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 768(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 672(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 656(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 752(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 736(RSP), F1
 #line 36 "main.go"
-	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 640(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 624(RSP), F1
+	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; FMOVQ 720(RSP), F0; WORD $0x4e22cc20 /* fmla v0.4s, v1.4s, v2.4s */; FMOVQ 704(RSP), F1
 #line 36 "main.go"
 	WORD $0x4e22cc01 /* fmla v1.4s, v0.4s, v2.4s */; WORD $0x6e22dc40 /* fmul v0.4s, v2.4s, v2.4s */
 #line 36 "main.go"
-	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 896(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 912(R25), F0
+	WORD $0x4e21cc02 /* fmla v2.4s, v0.4s, v1.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cc62 /* fmla v2.4s, v3.4s, v0.4s */; FMOVQ 896(R25), F0
 #line 36 "main.go"
-	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 928(R25), F0; WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */
+	WORD $0x4ea084a1 /* add v1.4s, v5.4s, v0.4s */; FMOVQ 912(R25), F0; WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x4e201d41 /* and v1.16b, v10.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l57
-l56:
+	CBNZ R0, l66
+l65:
 #line 36 "main.go"
-	FMOVQ 944(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 960(R25), F0
+	FMOVQ 928(R25), F0; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6ea1f806 /* fsqrt v6.4s, v0.4s */; FMOVQ 944(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; VMOV V15.B16, V5.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */
+	WORD $0x6e20dc82 /* fmul v2.4s, v4.4s, v0.4s */; VMOV V15.B16, V5.B16; FMOVQ 960(R25), F0; WORD $0x4e20cc45 /* fmla v5.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4eafd4a1 /* fsub v1.4s, v5.4s, v15.4s */; VMOV V2.B16, V4.B16; FMOVQ 992(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
+	WORD $0x4eafd4a1 /* fsub v1.4s, v5.4s, v15.4s */; VMOV V2.B16, V4.B16; FMOVQ 976(R25), F0; WORD $0x4e20cc24 /* fmla v4.4s, v1.4s, v0.4s */
 #line 36 "main.go"
 	WORD $0x4e3ecc24 /* fmla v4.4s, v1.4s, v30.4s */; WORD $0x4e3dcc24 /* fmla v4.4s, v1.4s, v29.4s */
 #line 36 "main.go"
-	WORD $0x4e321c41 /* and v1.16b, v2.16b, v18.16b */; WORD $0x4ebc3420 /* cmgt v0.4s, v1.4s, v28.4s */
+	WORD $0x4e3c1c41 /* and v1.16b, v2.16b, v28.16b */; WORD $0x4ebb3420 /* cmgt v0.4s, v1.4s, v27.4s */
 #line 36 "main.go"
 	WORD $0x4e201d43 /* and v3.16b, v10.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "main.go"
-	CBNZ R0, l61
-l60:
+	CBNZ R0, l70
+l69:
 #line 36 "main.go"
-	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; VMOV V26.B16, V1.B16; WORD $0x4e20cf61 /* fmla v1.4s, v27.4s, v0.4s */; VMOV V25.B16, V2.B16
+	WORD $0x6e24dc80 /* fmul v0.4s, v4.4s, v4.4s */; VMOV V25.B16, V1.B16; WORD $0x4e20cf41 /* fmla v1.4s, v26.4s, v0.4s */; VMOV V24.B16, V2.B16
 #line 36 "main.go"
-	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V24.B16, V3.B16; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; VMOV V14.B16, V1.B16
+	WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V23.B16, V3.B16; WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; VMOV V14.B16, V1.B16
 #line 36 "main.go"
-	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4e21cc64 /* fmla v4.4s, v3.4s, v1.4s */; VMOV V22.B16, V1.B16
+	WORD $0x4e24cc01 /* fmla v1.4s, v0.4s, v4.4s */; WORD $0x4e21cc64 /* fmla v4.4s, v3.4s, v1.4s */; VMOV V21.B16, V1.B16
 #line 36 "main.go"
-	WORD $0x4e20cee1 /* fmla v1.4s, v23.4s, v0.4s */; VMOV V21.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V20.B16, V3.B16
+	WORD $0x4e20cec1 /* fmla v1.4s, v22.4s, v0.4s */; VMOV V20.B16, V2.B16; WORD $0x4e20cc22 /* fmla v2.4s, v1.4s, v0.4s */; VMOV V19.B16, V3.B16
 #line 36 "main.go"
 	WORD $0x4e20cc43 /* fmla v3.4s, v2.4s, v0.4s */; VMOV V14.B16, V1.B16; WORD $0x4e2bcc01 /* fmla v1.4s, v0.4s, v11.4s */; VMOV V11.B16, V2.B16
 #line 36 "main.go"
@@ -3090,22 +4938,22 @@ l60:
 #line 36 "main.go"
 	WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
 #line 33 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l52; SUB $1243, R8, R8; TBZ $63, R8, l53; JMP l62
-l52:
-l51:
+	ADD $4, R3, R3; CMP R4, R3; BGE l61; SUB $1225, R9, R9; TBZ $63, R9, l62; JMP l71
+l61:
+l60:
 #line 33 "main.go"
-	MOVD R11, R2; JMP l49
-l57:
+	MOVD R13, R3; JMP l58
+l66:
 #line 36 "main.go"
-	FMOVQ 912(R25), F0; WORD $0x6ea5e41f /* fcmgt v31.4s, v0.4s, v5.4s */; FMOVQ 1136(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
+	FMOVQ 896(R25), F0; WORD $0x6ea5e41f /* fcmgt v31.4s, v0.4s, v5.4s */; FMOVQ 1136(R25), F0; WORD $0x6e20dca0 /* fmul v0.4s, v5.4s, v0.4s */
 #line 36 "main.go"
-	VMOV V5.B16, V3.B16; WORD $0x6ebf1c03 /* bit v3.16b, v0.16b, v31.16b */; FMOVQ 848(R25), F0; WORD $0x4ea08466 /* add v6.4s, v3.4s, v0.4s */
+	VMOV V5.B16, V3.B16; WORD $0x6ebf1c03 /* bit v3.16b, v0.16b, v31.16b */; FMOVQ 832(R25), F0; WORD $0x4ea08466 /* add v6.4s, v3.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 864(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 48(R25), F0
+	FMOVQ 848(R25), F0; WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */; FMOVQ 48(R25), F0
 #line 36 "main.go"
 	WORD $0x4ea0d463 /* fsub v3.4s, v3.4s, v0.4s */; WORD $0x4f2904c0 /* sshr v0.4s, v6.4s, #23 */; WORD $0x4e21d807 /* scvtf v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1152(R25), F0; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */; WORD $0x6ebf1c07 /* bit v7.16b, v0.16b, v31.16b */; FMOVQ 880(R25), F6
+	FMOVQ 1152(R25), F0; WORD $0x4ea0d4e0 /* fsub v0.4s, v7.4s, v0.4s */; WORD $0x6ebf1c07 /* bit v7.16b, v0.16b, v31.16b */; FMOVQ 864(R25), F6
 #line 36 "main.go"
 	FMOVQ 64(R25), F0; WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; FMOVQ 80(R25), F6; WORD $0x4e23cc06 /* fmla v6.4s, v0.4s, v3.4s */
 #line 36 "main.go"
@@ -3115,277 +4963,273 @@ l57:
 #line 36 "main.go"
 	FMOVQ 160(R25), F0; WORD $0x4e23ccc0 /* fmla v0.4s, v6.4s, v3.4s */; WORD $0x6e23dc66 /* fmul v6.4s, v3.4s, v3.4s */
 #line 36 "main.go"
-	WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 896(R25), F0; WORD $0x4e20cce3 /* fmla v3.4s, v7.4s, v0.4s */; FMOVQ 1168(R25), F0
+	WORD $0x4e20ccc3 /* fmla v3.4s, v6.4s, v0.4s */; FMOVQ 880(R25), F0; WORD $0x4e20cce3 /* fmla v3.4s, v7.4s, v0.4s */; FMOVQ 1168(R25), F0
 #line 36 "main.go"
 	WORD $0x4e25e400 /* fcmeq v0.4s, v0.4s, v5.4s */; WORD $0x6ea01ca3 /* bit v3.16b, v5.16b, v0.16b */; WORD $0x4f00e407 /* movi v7.16b, #0 */
 #line 36 "main.go"
-	WORD $0x4e25e4e6 /* fcmeq v6.4s, v7.4s, v5.4s */; FMOVQ 1184(R25), F31; FMOVQ 864(R25), F0; WORD $0x6e7f1c06 /* bsl v6.16b, v0.16b, v31.16b */
+	WORD $0x4e25e4e6 /* fcmeq v6.4s, v7.4s, v5.4s */; FMOVQ 1184(R25), F31; FMOVQ 848(R25), F0; WORD $0x6e7f1c06 /* bsl v6.16b, v0.16b, v31.16b */
 #line 36 "main.go"
 	WORD $0x6ea7e4a0 /* fcmgt v0.4s, v5.4s, v7.4s */; WORD $0x6ea01c66 /* bit v6.16b, v3.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l56
-l61:
+	WORD $0x6ea11cc2 /* bit v2.16b, v6.16b, v1.16b */; JMP l65
+l70:
 #line 36 "main.go"
-	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 912(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
+	FMOVQ 1200(R25), F0; WORD $0x4e201c47 /* and v7.16b, v2.16b, v0.16b */; FMOVQ 896(R25), F0; WORD $0x4ea084e0 /* add v0.4s, v7.4s, v0.4s */
 #line 36 "main.go"
-	FMOVQ F0, 6032(RSP); WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 5616(RSP); FMOVQ 1216(R25), F1; FMOVQ 5616(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6352(RSP); FMOVQ 1232(R25), F0
-#line 36 "main.go"
-	FMOVQ 6352(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5776(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6320(RSP); FMOVQ 1232(R25), F0; FMOVQ 6320(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6608(RSP); WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 5616(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6224(RSP); FMOVQ 6224(RSP), F0; FMOVQ 1248(R25), F1
+	FMOVQ F0, 10256(RSP); WORD $0x6f290420 /* ushr v0.4s, v1.4s, #23 */; FMOVQ F0, 9168(RSP); FMOVQ 1216(R25), F1; FMOVQ 9168(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10576(RSP); FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ 10576(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10880(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10544(RSP); FMOVQ 1232(R25), F0; FMOVQ 10544(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5776(RSP), F0; WORD $0x4ebf1c00 /* orr v0.16b, v0.16b, v31.16b */; FMOVQ F0, 5840(RSP)
+	WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x4f00e401 /* movi v1.16b, #0 */; FMOVQ 9168(RSP), F0
 #line 36 "main.go"
-	FMOVQ 6608(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5856(RSP); FMOVQ 1264(R25), F1; FMOVQ 5616(RSP), F0
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10448(RSP); FMOVQ 10448(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6288(RSP); FMOVQ 1280(R25), F0
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 6288(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5632(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 10880(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6256(RSP); FMOVQ 1280(R25), F0; FMOVQ 6256(RSP), F1
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10064(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6560(RSP); FMOVQ 1296(R25), F1; FMOVQ 5616(RSP), F0
+	FMOVQ F0, 10080(RSP); FMOVQ 1296(R25), F1; FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6128(RSP); FMOVQ 6128(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10512(RSP); FMOVQ 1312(R25), F0; FMOVQ 10512(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9360(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 1280(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10480(RSP); FMOVQ 1312(R25), F0; FMOVQ 10480(RSP), F1
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10896(RSP); FMOVQ 1328(R25), F1; FMOVQ 9168(RSP), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5632(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 6560(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5840(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5872(RSP)
-#line 36 "main.go"
-	FMOVQ 5856(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5888(RSP); FMOVQ 1312(R25), F1; FMOVQ 5616(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6192(RSP); FMOVQ 1328(R25), F0
-#line 36 "main.go"
-	FMOVQ 6192(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5648(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 6160(RSP); FMOVQ 1328(R25), F0; FMOVQ 6160(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6576(RSP); FMOVQ 1344(R25), F1; FMOVQ 5616(RSP), F0
-#line 36 "main.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 6064(RSP); FMOVQ 6064(RSP), F0; FMOVQ 1248(R25), F1
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10352(RSP); FMOVQ 10352(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ 1312(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5648(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 6576(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9360(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 10896(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5872(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5904(RSP)
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10064(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ 5888(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5920(RSP); FMOVQ 1360(R25), F1; FMOVQ 5616(RSP), F0
+	FMOVQ F0, 10096(RSP); FMOVQ 10080(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10112(RSP); FMOVQ 1344(R25), F1
+#line 36 "main.go"
+	FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ F0, 10416(RSP); FMOVQ 1360(R25), F0; FMOVQ 10416(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9376(RSP)
+#line 36 "main.go"
+	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; FMOVQ F0, 10384(RSP); FMOVQ 1360(R25), F0
+#line 36 "main.go"
+	FMOVQ 10384(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10912(RSP); FMOVQ 1376(R25), F1; FMOVQ 9168(RSP), F0
+#line 36 "main.go"
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10288(RSP); FMOVQ 10288(RSP), F0; FMOVQ 1248(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1376(R25), F0
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5664(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1376(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6592(RSP)
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	FMOVQ 1392(R25), F1; FMOVQ 5616(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5968(RSP); FMOVQ 5968(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9376(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 10912(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10096(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+#line 36 "main.go"
+	FMOVQ F0, 10128(RSP); FMOVQ 10112(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10144(RSP); FMOVQ 1392(R25), F1
+#line 36 "main.go"
+	FMOVQ 9168(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 36 "main.go"
+	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+#line 36 "main.go"
+	FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 9392(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+#line 36 "main.go"
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1408(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10928(RSP)
+#line 36 "main.go"
+	FMOVQ 1424(R25), F1; FMOVQ 9168(RSP), F0; WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; FMOVQ F0, 10192(RSP); FMOVQ 10192(RSP), F0
 #line 36 "main.go"
 	FMOVQ 1248(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1408(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1376(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5664(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
+	FMOVQ 1408(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 9392(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
 #line 36 "main.go"
-	FMOVQ 6592(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5904(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
+	FMOVQ 10928(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 10128(RSP), F0
 #line 36 "main.go"
-	FMOVQ F0, 6000(RSP); FMOVQ 5920(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 6096(RSP); FMOVQ 1408(R25), F1
+	WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 10224(RSP); FMOVQ 10144(RSP), F0
 #line 36 "main.go"
-	FMOVQ 5616(RSP), F0; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10320(RSP); FMOVQ 1440(R25), F1; FMOVQ 9168(RSP), F0
 #line 36 "main.go"
-	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */
+	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5584(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0
 #line 36 "main.go"
-	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6496(RSP)
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10800(RSP); WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	FMOVQ 6224(RSP), F0; FMOVQ 1424(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+	WORD $0x6f470401 /* ushr v1.2d, v0.2d, #57 */; FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; FMOVQ 10448(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1456(R25), F1; WORD $0x4ea18401 /* add v1.4s, v0.4s, v1.4s */; FMOVQ 1264(R25), F0; WORD $0x6ea06c20 /* umin v0.4s, v1.4s, v0.4s */
+#line 36 "main.go"
+	WORD $0x6ea0b801 /* neg v1.4s, v0.4s */; FMOVQ 1280(R25), F0; WORD $0x6ea14400 /* ushl v0.4s, v0.4s, v1.4s */
+#line 36 "main.go"
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 10800(RSP), F0
+#line 36 "main.go"
+	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9408(RSP); WORD $0x4ea71fe0 /* orr v0.16b, v31.16b, v7.16b */
+#line 36 "main.go"
+	FMOVQ F0, 9424(RSP); FMOVQ 1312(R25), F0; FMOVQ 10576(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10832(RSP)
+#line 36 "main.go"
+	FMOVQ 1312(R25), F0; FMOVQ 10544(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8720(RSP); FMOVQ 10352(RSP), F0
+#line 36 "main.go"
+	FMOVQ 1456(R25), F1; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
 #line 36 "main.go"
 	WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */; WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1232(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
+	WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1312(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */
 #line 36 "main.go"
 	WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1232(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 5584(RSP), F0; WORD $0x4ebf1c00 /* orr v0.16b, v0.16b, v31.16b */
+	FMOVQ 1312(R25), F0; WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 10832(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */
 #line 36 "main.go"
-	FMOVQ F0, 5680(RSP); FMOVQ 6496(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5696(RSP); FMOVQ 1280(R25), F0
+	FMOVQ 8720(RSP), F0; WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 9408(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ 6352(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6512(RSP); FMOVQ 1280(R25), F0; FMOVQ 6320(RSP), F1
+	FMOVQ F0, 9440(RSP); FMOVQ 9424(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9456(RSP); FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5488(RSP); FMOVQ 6128(RSP), F0; FMOVQ 1424(R25), F1
+	FMOVQ 10512(RSP), F1; WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10848(RSP); FMOVQ 1360(R25), F0; FMOVQ 10480(RSP), F1
 #line 36 "main.go"
-	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
-#line 36 "main.go"
-	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
-#line 36 "main.go"
-	FMOVQ 1280(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
-#line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1280(R25), F0
-#line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6512(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5488(RSP), F0
-#line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5680(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5712(RSP)
-#line 36 "main.go"
-	FMOVQ 5696(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5728(RSP); FMOVQ 1328(R25), F0; FMOVQ 6288(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6528(RSP); FMOVQ 1328(R25), F0; FMOVQ 6256(RSP), F1
-#line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5504(RSP); FMOVQ 6064(RSP), F0; FMOVQ 1424(R25), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8736(RSP); FMOVQ 10288(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1328(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ 1360(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1328(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1360(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6528(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5504(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 10848(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 8736(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5712(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5744(RSP)
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 9440(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 9472(RSP)
 #line 36 "main.go"
-	FMOVQ 5728(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5760(RSP); FMOVQ 1376(R25), F0; FMOVQ 6192(RSP), F1
+	FMOVQ 9456(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 9488(RSP); FMOVQ 1408(R25), F0; FMOVQ 10416(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 6544(RSP); FMOVQ 1376(R25), F0; FMOVQ 6160(RSP), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 10864(RSP); FMOVQ 1408(R25), F0; FMOVQ 10384(RSP), F1
 #line 36 "main.go"
-	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 5520(RSP); FMOVQ 5968(RSP), F0; FMOVQ 1424(R25), F1
+	WORD $0x6ee14400 /* ushl v0.2d, v0.2d, v1.2d */; FMOVQ F0, 8752(RSP); FMOVQ 10192(RSP), F0; FMOVQ 1456(R25), F1
 #line 36 "main.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a407 /* sxtl2 v7.2d, v0.4s */
 #line 36 "main.go"
 	WORD $0x6f797420 /* uqshl v0.2d, v1.2d, #57 */; WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */
 #line 36 "main.go"
-	FMOVQ 1376(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
+	FMOVQ 1408(R25), F0; WORD $0x6ee1441f /* ushl v31.2d, v0.2d, v1.2d */; WORD $0x6f7974e0 /* uqshl v0.2d, v7.2d, #57 */
 #line 36 "main.go"
-	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1376(R25), F0
+	WORD $0x6f470400 /* ushr v0.2d, v0.2d, #57 */; WORD $0x6ee0b801 /* neg v1.2d, v0.2d */; FMOVQ 1408(R25), F0
 #line 36 "main.go"
-	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 6544(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 5520(RSP), F0
+	WORD $0x6ee14401 /* ushl v1.2d, v0.2d, v1.2d */; FMOVQ 10864(RSP), F0; WORD $0x4ebf1c07 /* orr v7.16b, v0.16b, v31.16b */; FMOVQ 8752(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 5744(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */; FMOVQ F0, 5792(RSP)
+	WORD $0x4ea11c01 /* orr v1.16b, v0.16b, v1.16b */; FMOVQ 9472(RSP), F0; WORD $0x4ea71c00 /* orr v0.16b, v0.16b, v7.16b */
 #line 36 "main.go"
-	FMOVQ 5760(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 5808(RSP); FMOVQ 6032(RSP), F0
+	FMOVQ F0, 10016(RSP); FMOVQ 9488(RSP), F0; WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; FMOVQ F0, 10032(RSP); FMOVQ 10256(RSP), F0
 #line 36 "main.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 6032(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 5536(RSP)
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 10256(RSP), F0; WORD $0x6e004000 /* ext v0.16b, v0.16b, v0.16b, #8 */; FMOVQ F0, 8768(RSP)
 #line 36 "main.go"
-	FMOVQ 6032(RSP), F0; WORD $0x6f20a41f /* uxtl2 v31.2d, v0.4s */; FMOVQ 6000(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
+	FMOVQ 10256(RSP), F0; WORD $0x6f20a41f /* uxtl2 v31.2d, v0.4s */; FMOVQ 10224(RSP), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; FMOVQ 6000(RSP), F0
+	WORD $0x4ea09c20 /* mul v0.4s, v1.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */; FMOVQ 10224(RSP), F0
 #line 36 "main.go"
-	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 6032(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 10256(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 5600(RSP); FMOVQ 6096(RSP), F0
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 9312(RSP); FMOVQ 10320(RSP), F0
 #line 36 "main.go"
 	WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */; WORD $0x4ea09fe0 /* mul v0.4s, v31.4s, v0.4s */; WORD $0x6ea02807 /* uaddlp v7.2d, v0.4s */
 #line 36 "main.go"
-	FMOVQ 6096(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 5536(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
+	FMOVQ 10320(RSP), F0; WORD $0x0ea12801 /* xtn v1.2s, v0.2d */; FMOVQ 8768(RSP), F0; WORD $0x2ea1c001 /* umull v1.2d, v0.2s, v1.2s */
 #line 36 "main.go"
-	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 6480(RSP); FMOVQ 5792(RSP), F0
+	WORD $0x4f6054e0 /* shl v0.2d, v7.2d, #32 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; FMOVQ F0, 10816(RSP); FMOVQ 10016(RSP), F0
 #line 36 "main.go"
-	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 5808(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+	WORD $0x6f600401 /* ushr v1.2d, v0.2d, #32 */; FMOVQ 10032(RSP), F0; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 36 "main.go"
-	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 6032(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 6032(RSP), F0
+	WORD $0x4e801821 /* uzp1 v1.4s, v1.4s, v0.4s */; FMOVQ 10256(RSP), F0; WORD $0x2ea1c007 /* umull v7.2d, v0.2s, v1.2s */; FMOVQ 10256(RSP), F0
 #line 36 "main.go"
 	WORD $0x6ea1c000 /* umull2 v0.2d, v0.4s, v1.4s */; WORD $0x4e8058e0 /* uzp2 v0.4s, v7.4s, v0.4s */; WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */
 #line 36 "main.go"
-	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 5600(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 6480(RSP), F0
+	WORD $0x6f20a407 /* uxtl2 v7.2d, v0.4s */; FMOVQ 9312(RSP), F0; WORD $0x4ee1841f /* add v31.2d, v0.2d, v1.2d */; FMOVQ 10816(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 1440(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */
+	WORD $0x4ee78407 /* add v7.2d, v0.2d, v7.2d */; FMOVQ 1472(R25), F0; WORD $0x4ee087e1 /* add v1.2d, v31.2d, v0.2d */
 #line 36 "main.go"
 	WORD $0x4ee084e0 /* add v0.2d, v7.2d, v0.2d */; WORD $0x6f420421 /* ushr v1.2d, v1.2d, #62 */; WORD $0x6f420400 /* ushr v0.2d, v0.2d, #62 */
 #line 36 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 5936(RSP)
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; FMOVQ F0, 10160(RSP)
 #line 36 "main.go"
-	WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 5008(RSP); WORD $0x4f4254e0 /* shl v0.2d, v7.2d, #2 */; FMOVQ F0, 5024(RSP)
+	WORD $0x4f4257e0 /* shl v0.2d, v31.2d, #2 */; FMOVQ F0, 8048(RSP); WORD $0x4f4254e0 /* shl v0.2d, v7.2d, #2 */; FMOVQ F0, 8064(RSP)
 #line 36 "main.go"
-	FMOVQ 5008(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 5024(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
+	FMOVQ 8048(RSP), F0; WORD $0x4f580401 /* sshr v1.2d, v0.2d, #40 */; FMOVQ 8064(RSP), F0; WORD $0x4f580400 /* sshr v0.2d, v0.2d, #40 */
 #line 36 "main.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d807 /* scvtf v7.4s, v0.4s */; WORD $0x4ea2d440 /* fsub v0.4s, v2.4s, v2.4s */
 #line 36 "main.go"
-	FMOVQ F0, 4512(RSP); FMOVQ 832(R25), F1; FMOVQ 4512(RSP), F0; WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 4512(RSP)
+	FMOVQ F0, 7104(RSP); FMOVQ 816(R25), F1; FMOVQ 7104(RSP), F0; WORD $0x4e21cce0 /* fmla v0.4s, v7.4s, v1.4s */; FMOVQ F0, 7104(RSP)
 #line 36 "main.go"
-	FMOVQ 5008(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 5024(RSP), F0; WORD $0x4f700407 /* sshr v7.2d, v0.2d, #16 */
+	FMOVQ 8048(RSP), F0; WORD $0x4f700401 /* sshr v1.2d, v0.2d, #16 */; FMOVQ 8064(RSP), F0; WORD $0x4f700407 /* sshr v7.2d, v0.2d, #16 */
 #line 36 "main.go"
-	FMOVQ 1456(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
+	FMOVQ 1488(R25), F0; WORD $0x4e201c21 /* and v1.16b, v1.16b, v0.16b */; WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */
 #line 36 "main.go"
-	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1472(R25), F0
+	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1504(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 4512(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 6464(RSP)
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 7104(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 10784(RSP)
 #line 36 "main.go"
-	FMOVQ 4512(RSP), F0; FMOVQ 6464(RSP), F1; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; FMOVQ 6464(RSP), F0
+	FMOVQ 7104(RSP), F0; FMOVQ 10784(RSP), F1; WORD $0x4ea0d421 /* fsub v1.4s, v1.4s, v0.4s */; FMOVQ 10784(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 4512(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 7104(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */; FMOVQ F0, 5568(RSP); FMOVQ 1488(R25), F1
+	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */; FMOVQ F0, 8928(RSP); FMOVQ 1520(R25), F1
 #line 36 "main.go"
-	FMOVQ 5008(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 5024(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
+	FMOVQ 8048(RSP), F0; WORD $0x4e211c07 /* and v7.16b, v0.16b, v1.16b */; FMOVQ 8064(RSP), F0; WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */
 #line 36 "main.go"
-	WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1504(R25), F0
+	WORD $0x4e8018e0 /* uzp1 v0.4s, v7.4s, v0.4s */; WORD $0x4e21d801 /* scvtf v1.4s, v0.4s */; FMOVQ 1536(R25), F0
 #line 36 "main.go"
-	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 6464(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 4528(RSP)
+	WORD $0x6e20dc3f /* fmul v31.4s, v1.4s, v0.4s */; FMOVQ 10784(RSP), F0; WORD $0x4e3fd400 /* fadd v0.4s, v0.4s, v31.4s */; FMOVQ F0, 7120(RSP)
 #line 36 "main.go"
-	FMOVQ 4528(RSP), F0; FMOVQ 6464(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 4528(RSP), F0
+	FMOVQ 7120(RSP), F0; FMOVQ 10784(RSP), F1; WORD $0x4ea1d401 /* fsub v1.4s, v0.4s, v1.4s */; FMOVQ 7120(RSP), F0
 #line 36 "main.go"
-	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 6464(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
+	WORD $0x4ea1d407 /* fsub v7.4s, v0.4s, v1.4s */; FMOVQ 10784(RSP), F0; WORD $0x4ea7d407 /* fsub v7.4s, v0.4s, v7.4s */
 #line 36 "main.go"
-	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 5568(RSP), F0
+	WORD $0x4ea1d7e0 /* fsub v0.4s, v31.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 8928(RSP), F0
 #line 36 "main.go"
 	WORD $0x4e21d407 /* fadd v7.4s, v0.4s, v1.4s */; FMOVQ 1088(R25), F0; WORD $0x4e201c41 /* and v1.16b, v2.16b, v0.16b */; FMOVQ 48(R25), F0
 #line 36 "main.go"
-	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 4928(RSP); FMOVQ 5936(RSP), F0; FMOVQ 4928(RSP), F1
+	WORD $0x6e201c20 /* eor v0.16b, v1.16b, v0.16b */; FMOVQ F0, 8032(RSP); FMOVQ 10160(RSP), F0; FMOVQ 8032(RSP), F1
 #line 36 "main.go"
-	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 5552(RSP)
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 176(R25), F0; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 8784(RSP)
 #line 36 "main.go"
-	FMOVQ 4528(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 4528(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
+	FMOVQ 7120(RSP), F0; WORD $0x4e27d402 /* fadd v2.4s, v0.4s, v7.4s */; FMOVQ 7120(RSP), F0; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
 #line 36 "main.go"
-	WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1520(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
+	WORD $0x4ea0d4ff /* fsub v31.4s, v7.4s, v0.4s */; FMOVQ 1552(R25), F1; WORD $0x6e21dc47 /* fmul v7.4s, v2.4s, v1.4s */
 #line 36 "main.go"
 	WORD $0x6ea0f8e0 /* fneg v0.4s, v7.4s */; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e21cfe0 /* fmla v0.4s, v31.4s, v1.4s */
 #line 36 "main.go"
-	FMOVQ 1536(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 4928(RSP), F0
+	FMOVQ 1568(R25), F1; WORD $0x4e21cc40 /* fmla v0.4s, v2.4s, v1.4s */; WORD $0x4e20d4e1 /* fadd v1.4s, v7.4s, v0.4s */; FMOVQ 8032(RSP), F0
 #line 36 "main.go"
-	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 5552(RSP), F0; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
+	WORD $0x6e21dc01 /* fmul v1.4s, v0.4s, v1.4s */; FMOVQ 8784(RSP), F0; WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */
 #line 36 "main.go"
-	WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l60
-l62:
+	WORD $0x6ea31c24 /* bit v4.16b, v1.16b, v3.16b */; JMP l69
+l71:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -3394,46 +5238,46 @@ resume2:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $6992, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l53
-l63:
+	MOVD 8(R16), R17; ADD R17, R5; ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l62
+l72:
 #line 33 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 33 "main.go"
-	ADD $6992, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, R8; JMP l4
+	ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, R9; JMP l4
 pause:
 #line 33 "main.go"
-	ADD $6992, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R20, 40(RSP); MOVD R23, 48(RSP)
+	ADD $11312, RSP, R26; MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R14, 40(RSP); MOVD R23, 48(RSP)
 #line 33 "main.go"
-	MOVD R14, 56(RSP); MOVD R19, 64(RSP); MOVD R9, 72(RSP); MOVD R11, 80(RSP); MOVD R5, 88(RSP); MOVD R3, 96(RSP); MOVD R7, 104(RSP)
+	MOVD R19, 56(RSP); MOVD R21, 64(RSP); MOVD R12, 72(RSP); MOVD R13, 80(RSP); MOVD R5, 88(RSP); MOVD R3, 96(RSP); MOVD R7, 104(RSP)
 #line 33 "main.go"
-	MOVD R13, 112(RSP); MOVD R10, 120(RSP); MOVD R22, 128(RSP); FMOVQ F22, 6640(RSP); FMOVQ F21, 6656(RSP); FMOVQ F25, 6672(RSP)
+	MOVD R11, 112(RSP); MOVD R8, 120(RSP); MOVD R15, 128(RSP); FMOVQ F22, 10960(RSP); FMOVQ F21, 10976(RSP); FMOVQ F25, 10992(RSP)
 #line 33 "main.go"
-	FMOVQ F31, 6688(RSP); FMOVQ F30, 6704(RSP); FMOVQ F29, 6720(RSP); FMOVQ F24, 6736(RSP); FMOVQ F20, 6752(RSP); FMOVQ F28, 6768(RSP)
+	FMOVQ F31, 11008(RSP); FMOVQ F30, 11024(RSP); FMOVQ F29, 11040(RSP); FMOVQ F24, 11056(RSP); FMOVQ F20, 11072(RSP); FMOVQ F28, 11088(RSP)
 #line 33 "main.go"
-	FMOVQ F27, 6784(RSP); FMOVQ F16, 6800(RSP); FMOVQ F17, 6816(RSP); FMOVQ F19, 6832(RSP); FMOVQ F26, 6848(RSP); FMOVQ F23, 6864(RSP)
+	FMOVQ F27, 11104(RSP); FMOVQ F16, 11120(RSP); FMOVQ F17, 11136(RSP); FMOVQ F19, 11152(RSP); FMOVQ F26, 11168(RSP); FMOVQ F23, 11184(RSP)
 #line 33 "main.go"
-	MOVD R12, 136(RSP); MOVD R4, 144(RSP); MOVD R15, 152(RSP); MOVD R6, 160(RSP); MOVD R2, 168(RSP); MOVD R1, 176(RSP); FMOVQ F18, 6880(RSP)
+	MOVD R10, 136(RSP); MOVD R4, 144(RSP); MOVD R20, 152(RSP); MOVD R2, 160(RSP); MOVD R6, 168(RSP); FMOVQ F18, 11200(RSP); FMOVQ F8, 11216(RSP)
 #line 33 "main.go"
-	FMOVQ F8, 6896(RSP); FMOVQ F9, 6912(RSP); FMOVQ F11, 6928(RSP); FMOVQ F14, 6944(RSP); FMOVQ F15, 6960(RSP); FMOVQ F13, 6976(RSP)
+	FMOVQ F9, 11232(RSP); FMOVQ F11, 11248(RSP); FMOVQ F14, 11264(RSP); FMOVQ F15, 11280(RSP); FMOVQ F13, 11296(RSP)
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $6992, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $11312, RSP, R26
 #line 33 "main.go"
-	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R20; MOVD 48(RSP), R23; MOVD 56(RSP), R14; MOVD 64(RSP), R19
+	MOVD $volley_scatterKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R14; MOVD 48(RSP), R23; MOVD 56(RSP), R19; MOVD 64(RSP), R21
 #line 33 "main.go"
-	MOVD 72(RSP), R9; MOVD 80(RSP), R11; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R7; MOVD 112(RSP), R13; MOVD 120(RSP), R10
+	MOVD 72(RSP), R12; MOVD 80(RSP), R13; MOVD 88(RSP), R5; MOVD 96(RSP), R3; MOVD 104(RSP), R7; MOVD 112(RSP), R11; MOVD 120(RSP), R8
 #line 33 "main.go"
-	MOVD 128(RSP), R22; FMOVQ 6640(RSP), F22; FMOVQ 6656(RSP), F21; FMOVQ 6672(RSP), F25; FMOVQ 6688(RSP), F31; FMOVQ 6704(RSP), F30
+	MOVD 128(RSP), R15; FMOVQ 10960(RSP), F22; FMOVQ 10976(RSP), F21; FMOVQ 10992(RSP), F25; FMOVQ 11008(RSP), F31; FMOVQ 11024(RSP), F30
 #line 33 "main.go"
-	FMOVQ 6720(RSP), F29; FMOVQ 6736(RSP), F24; FMOVQ 6752(RSP), F20; FMOVQ 6768(RSP), F28; FMOVQ 6784(RSP), F27; FMOVQ 6800(RSP), F16
+	FMOVQ 11040(RSP), F29; FMOVQ 11056(RSP), F24; FMOVQ 11072(RSP), F20; FMOVQ 11088(RSP), F28; FMOVQ 11104(RSP), F27; FMOVQ 11120(RSP), F16
 #line 33 "main.go"
-	FMOVQ 6816(RSP), F17; FMOVQ 6832(RSP), F19; FMOVQ 6848(RSP), F26; FMOVQ 6864(RSP), F23; MOVD 136(RSP), R12; MOVD 144(RSP), R4
+	FMOVQ 11136(RSP), F17; FMOVQ 11152(RSP), F19; FMOVQ 11168(RSP), F26; FMOVQ 11184(RSP), F23; MOVD 136(RSP), R10; MOVD 144(RSP), R4
 #line 33 "main.go"
-	MOVD 152(RSP), R15; MOVD 160(RSP), R6; MOVD 168(RSP), R2; MOVD 176(RSP), R1; FMOVQ 6880(RSP), F18; FMOVQ 6896(RSP), F8; FMOVQ 6912(RSP), F9
+	MOVD 152(RSP), R20; MOVD 160(RSP), R2; MOVD 168(RSP), R6; FMOVQ 11200(RSP), F18; FMOVQ 11216(RSP), F8; FMOVQ 11232(RSP), F9
 #line 33 "main.go"
-	FMOVQ 6928(RSP), F11; FMOVQ 6944(RSP), F14; FMOVQ 6960(RSP), F15; FMOVQ 6976(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 11248(RSP), F11; FMOVQ 11264(RSP), F14; FMOVQ 11280(RSP), F15; FMOVQ 11296(RSP), F13; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 33 "main.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -3479,12 +5323,12 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R19; CSEL LT, R19, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 41 "main.go"
 	CSEL NE, R4, R19, R10; TST $1, R0; CSEL NE, R3, R19, R21
-l6:
+l7:
 #line 41 "main.go"
-	CMP R10, R1; BLT l7
-l8:
+	CMP R10, R1; BLT l8
+l9:
 #line 41 "main.go"
-	MOVD R1, R9; MOVD R6, R5; SUB $15, R21, R0; MOVD R0, R11; MOVD R20, 40(RSP); CMP R11, R9; BGE l39; MOVD $524288, R15
+	MOVD R6, R5; MOVD R1, R9; SUB $15, R21, R0; MOVD R0, R11; MOVD R20, 40(RSP); CMP R11, R9; BGE l38; MOVD $524288, R15
 #line 41 "main.go"
 	MOVD task+0(FP), R0
 #line 41 "main.go"
@@ -3499,7 +5343,7 @@ l8:
 	MOVD 56(R0), R24; WORD $0x4e080f00 /* dup v0.2d, x24 */; FMOVQ F0, 320(RSP); FMOVQ 0(R25), F0; WORD $0x4ea00800 /* rev64 v0.4s, v0.4s */
 #line 48 "main.go"
 	FMOVQ F0, 304(RSP); MOVD $65535, R10; MOVD 48(R0), R4
-l41:
+l40:
 #line 42 "main.go"
 	ADD R9<<3, R13, R8; FMOVQ 0(R8), F8; FMOVQ 16(R8), F7; WORD $0x4e871900 /* uzp1 v0.4s, v8.4s, v7.4s */; FMOVQ F0, 208(RSP); FMOVQ 32(R8), F6
 #line 42 "main.go"
@@ -3514,9 +5358,9 @@ l41:
 	FMOVQ 288(RSP), F21; FMOVQ 288(RSP), F22; FMOVQ 288(RSP), F23; FMOVQ 288(RSP), F24; FMOVQ 288(RSP), F25; FMOVQ 288(RSP), F26
 #line 43 "main.go"
 	FMOVQ 288(RSP), F27; FMOVQ 288(RSP), F28; FMOVQ 288(RSP), F20; FMOVQ 288(RSP), F19; FMOVQ 288(RSP), F18; FMOVQ 288(RSP), F17; MOVD R12, R1
-l43:
+l42:
 #line 43 "main.go"
-	CMP R7, R1; BGE l42; ADD R1<<3, R6, R0
+	CMP R7, R1; BGE l41; ADD R1<<3, R6, R0
 #line 44 "main.go"
 	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; FMOVQ 208(RSP), F0; WORD $0x4ea1d400 /* fsub v0.4s, v0.4s, v1.4s */
 #line 44 "main.go"
@@ -3566,8 +5410,8 @@ l43:
 #line 44 "main.go"
 	WORD $0x6ea41e11 /* bit v17.16b, v16.16b, v4.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $157, R5, R5; TBZ $63, R5, l43; JMP l45
-l42:
+	ADD $1, R1, R1; SUB $157, R5, R5; TBZ $63, R5, l42; JMP l44
+l41:
 #line 48 "main.go"
 	FMOVQ 320(RSP), F0; WORD $0x6ef53406 /* cmhi v6.2d, v0.2d, v21.2d */; FMOVQ 320(RSP), F0; WORD $0x6ef63407 /* cmhi v7.2d, v0.2d, v22.2d */
 #line 48 "main.go"
@@ -3589,7 +5433,7 @@ l42:
 #line 48 "main.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 48 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l46; FMOVQ 304(RSP), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; FMOVQ 304(RSP), F0
 #line 48 "main.go"
 	WORD $0x4ea09ea0 /* mul v0.4s, v21.4s, v0.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea12aa1 /* xtn v1.2s, v21.2d */
 #line 48 "main.go"
@@ -3658,11 +5502,11 @@ l42:
 	FMOVQ F11, 176(R26); FMOVQ F10, 192(R26); FMOVQ F9, 592(R26); FMOVQ F8, 608(R26); FMOVQ F7, 624(R26); FMOVQ F6, 640(R26); FMOVQ F5, 656(R26)
 #line 48 "main.go"
 	FMOVQ F2, 672(R26); FMOVQ F1, 688(R26); FMOVQ F0, 704(R26); MOVD R10, R2
-l47:
+l46:
 #line 48 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R4)(R1<<3), R0; ADD R3, R0, R0
 #line 48 "main.go"
-	MOVD R0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47
+	MOVD R0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l46
 #line 49 "main.go"
 	FMOVQ 224(RSP), F0; FMOVQ 32(R25), F1; WORD $0x6e21dc02 /* fmul v2.4s, v0.4s, v1.4s */; FMOVQ 240(RSP), F0; FMOVQ 32(R25), F1
 #line 49 "main.go"
@@ -3685,35 +5529,35 @@ l47:
 	FMOVQ F11, 176(R26); FMOVQ F10, 192(R26); FMOVQ F9, 592(R26); FMOVQ F8, 608(R26); FMOVQ F7, 624(R26); FMOVQ F6, 640(R26); FMOVQ F5, 656(R26)
 #line 49 "main.go"
 	FMOVQ F3, 672(R26); FMOVQ F2, 688(R26); FMOVQ F0, 704(R26); MOVD R10, R2
-l48:
+l47:
 #line 49 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R4, R0; MOVD 8(R0), R1
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48
+	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l47
 #line 50 "main.go"
 	FMOVQ F17, 80(R26); FMOVQ F16, 96(R26); FMOVQ F15, 112(R26); FMOVQ F14, 128(R26); FMOVQ F13, 144(R26); FMOVQ F12, 160(R26)
 #line 50 "main.go"
 	FMOVQ F11, 176(R26); FMOVQ F10, 192(R26); MOVD R10, R2
-l49:
+l48:
 #line 50 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R4, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 50 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l49
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l48
 #line 41 "main.go"
-	CMP R14, R15; BGE l50; ADD $4096, R8, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R8, R17; PRFM (R17), PLDL2KEEP
-l50:
+	CMP R14, R15; BGE l49; ADD $2048, R8, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R8, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 41 "main.go"
-	ADD $16, R9, R9; CMP R11, R9; BGE l40; SUB $1429, R5, R5; TBZ $63, R5, l41; JMP l51
-l40:
+	ADD $16, R9, R9; CMP R11, R9; BGE l39; SUB $1429, R5, R5; TBZ $63, R5, l40; JMP l50
 l39:
+l38:
 #line 41 "main.go"
-	MOVD R5, R6; MOVD R9, R1; CMP R21, R1; BLT l52
-l53:
+	MOVD R9, R1; MOVD R5, R6; CMP R21, R1; BLT l51
+l52:
 #line 41 "main.go"
-	MOVD R19, R10; CMP R19, R1; BLT l6
-l5:
+	MOVD R19, R10; CMP R19, R1; BLT l7
+l6:
 #line 41 "main.go"
-	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3700, R6, R6; TBZ $63, R6, l4; JMP l67
+	ADD $1, R20, R20; MOVD 32(RSP), R0; CMP R0, R20; BGE l3; SUB $3700, R6, R6; TBZ $63, R6, l4; JMP l66
 l3:
 #line 41 "main.go"
 	MOVD $0, R0
@@ -3730,9 +5574,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 41 "main.go"
 	RET
-l7:
+l8:
 #line 41 "main.go"
-	MOVD R1, R9; MOVD R6, R5; MOVD R10, R13; MOVD R20, 40(RSP); CMP R13, R9; BGE l12; MOVD $4, R23; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R9; MOVD R10, R13; MOVD R20, 40(RSP); CMP R13, R9; BGE l11; MOVD $4, R23; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R1
 #line 42 "main.go"
@@ -3747,14 +5591,14 @@ l7:
 	MOVD task+0(FP), R0
 #line 48 "main.go"
 	MOVBU 104(R0), R11; FMOVQ 80(R25), F12; MOVD 48(R1), R8
-l14:
+l13:
 #line 41 "main.go"
 	SUB R9, R13, R0; CMP $4, R0; CSEL LT, R0, R23, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
 	WORD $0x4ef2340a /* cmgt v10.2d, v0.2d, v18.2d */
 #line 42 "main.go"
-	CMP R9, R22; BLS l16
-l17:
+	CMP R9, R22; BLS l15
+l16:
 #line 42 "main.go"
 	ADD R9<<3, R15, R0; WORD $0x4e083d61 /* umov x1, v11.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 42 "main.go"
@@ -3767,9 +5611,9 @@ l17:
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
 	VMOV V13.B16, V6.B16; VMOV V13.B16, V7.B16; VMOV V13.B16, V5.B16; MOVD R14, R1
-l21:
+l20:
 #line 43 "main.go"
-	CMP R7, R1; BGE l20; ADD R1<<3, R6, R0
+	CMP R7, R1; BGE l19; ADD R1<<3, R6, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */
 #line 44 "main.go"
@@ -3785,8 +5629,8 @@ l21:
 #line 44 "main.go"
 	WORD $0x6ea11c85 /* bit v5.16b, v4.16b, v1.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l21; JMP l23
-l20:
+	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l20; JMP l22
+l19:
 #line 48 "main.go"
 	WORD $0x6ee63620 /* cmhi v0.2d, v17.2d, v6.2d */; WORD $0x6ee73621 /* cmhi v1.2d, v17.2d, v7.2d */
 #line 48 "main.go"
@@ -3794,7 +5638,7 @@ l20:
 #line 48 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
-	CBNZ R0, l24; WORD $0x4eb09cc0 /* mul v0.4s, v6.4s, v16.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	CBNZ R0, l23; WORD $0x4eb09cc0 /* mul v0.4s, v6.4s, v16.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 48 "main.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eafc001 /* umull v1.2d, v0.2s, v15.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 48 "main.go"
@@ -3806,19 +5650,19 @@ l20:
 #line 48 "main.go"
 	WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */; WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */
 #line 48 "main.go"
-	TST $1, R11; BNE l25; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26)
+	TST $1, R11; BNE l24; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26)
 #line 48 "main.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 48 "main.go"
 	WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l27:
+l26:
 #line 48 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R8)(R1<<3), R0; ADD R3, R0, R0
 #line 48 "main.go"
-	MOVD R0, (R8)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l27; JMP l26
-l25:
+	MOVD R0, (R8)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26; JMP l25
+l24:
 #line 48 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
 #line 48 "main.go"
@@ -3827,16 +5671,16 @@ l25:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l28:
+l27:
 #line 48 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R2<<3, R8, R0; LDAXR (R0), R2
 #line 48 "main.go"
-	ADD R3, R2, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28
-l26:
+	ADD R3, R2, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27
+l25:
 #line 49 "main.go"
 	WORD $0x6e2edd20 /* fmul v0.4s, v9.4s, v14.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
 #line 49 "main.go"
-	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; TST $1, R11; BNE l29; FMOVQ F3, 80(R26)
+	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; TST $1, R11; BNE l28; FMOVQ F3, 80(R26)
 #line 49 "main.go"
 	FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
 #line 49 "main.go"
@@ -3845,12 +5689,12 @@ l26:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l31:
+l30:
 #line 49 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R8, R0; MOVD 8(R0), R1
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l31; JMP l30
-l29:
+	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30; JMP l29
+l28:
 #line 49 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
 #line 49 "main.go"
@@ -3859,26 +5703,26 @@ l29:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 49 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l32:
+l31:
 #line 49 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R2<<3, R8, R0; ADD $8, R0, R17
 #line 49 "main.go"
-	LDAXR (R17), R2; ADD R3, R2, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
-l30:
+	LDAXR (R17), R2; ADD R3, R2, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
+l29:
 #line 50 "main.go"
-	TST $1, R11; BNE l33; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
+	TST $1, R11; BNE l32; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */
 #line 50 "main.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */
 #line 50 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l35:
+l34:
 #line 50 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R8, R0; MOVD 16(R0), R2; ADD $1, R2, R2; MOVD R2, 16(R0)
 #line 50 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l35; JMP l34
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l34; JMP l33
+l32:
 #line 50 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26); WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 50 "main.go"
@@ -3887,32 +5731,32 @@ l33:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 50 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l36:
+l35:
 #line 50 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R8, R0; ADD $16, R0, R17; LDAXR (R17), R2; ADD R12, R2, R3
 #line 50 "main.go"
-	STLXR R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l36
-l34:
+	STLXR R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l35
+l33:
 #line 41 "main.go"
-	ADD $4, R9, R9; CMP R13, R9; BGE l13; SUB $1688, R5, R5; TBZ $63, R5, l14; JMP l37
-l13:
+	ADD $4, R9, R9; CMP R13, R9; BGE l12; SUB $1688, R5, R5; TBZ $63, R5, l13; JMP l36
 l12:
+l11:
 #line 41 "main.go"
-	MOVD R5, R6; MOVD R10, R1; CMP R19, R10; BEQ l5; JMP l8
-l16:
+	MOVD R5, R6; MOVD R10, R1; CMP R19, R10; BEQ l6; JMP l9
+l15:
 #line 42 "main.go"
 	WORD $0x4e8a1960 /* uzp1 v0.4s, v11.4s, v10.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 42 "main.go"
 	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 42 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 42 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R24, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
 l18:
 #line 42 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R9, R1; CMP R24, R1; BLO l19; MOVD R1, R2; MOVD $2, R0; MOVD R0, 48(RSP); JMP l1
-l19:
-#line 42 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
@@ -3923,8 +5767,8 @@ resume0:
 #line 43 "main.go"
 	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $768, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
-l24:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
+l23:
 #line 48 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 48 "main.go"
@@ -3933,7 +5777,7 @@ l24:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
 	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; MOVD 56(RSP), R24; ADD R0, R9, R1; JMP l1
-l37:
+l36:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
@@ -3944,8 +5788,8 @@ resume1:
 #line 41 "main.go"
 	MOVD 0(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R8; ADD $768, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l45:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l44:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
@@ -3958,8 +5802,8 @@ resume2:
 #line 43 "main.go"
 	MOVD 0(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4
 #line 43 "main.go"
-	ADD $768, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l43
-l46:
+	ADD $768, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l42
+l45:
 #line 48 "main.go"
 	WORD $0x4e8a19c3 /* uzp1 v3.4s, v14.4s, v10.4s */; WORD $0x4e8919a1 /* uzp1 v1.4s, v13.4s, v9.4s */
 #line 48 "main.go"
@@ -3976,7 +5820,7 @@ l46:
 	FMOVQ F22, 96(R26); FMOVQ F23, 112(R26); FMOVQ F24, 128(R26); FMOVQ F25, 144(R26); FMOVQ F26, 160(R26); FMOVQ F27, 176(R26)
 #line 48 "main.go"
 	FMOVQ F28, 192(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
-l51:
+l50:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
@@ -3987,10 +5831,10 @@ resume3:
 #line 41 "main.go"
 	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R6; MOVD 48(R16), R17; ADD R17, R4; ADD $768, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l41
-l52:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l40
+l51:
 #line 41 "main.go"
-	MOVD R1, R9; MOVD R6, R5; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l55; MOVD $4, R13; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
+	MOVD R6, R5; MOVD R1, R9; MOVD R21, R10; MOVD R20, 40(RSP); CMP R10, R9; BGE l54; MOVD $4, R13; FMOVQ 48(R25), F19; FMOVQ 64(R25), F18
 #line 42 "main.go"
 	MOVD args+8(FP), R0
 #line 42 "main.go"
@@ -4001,7 +5845,7 @@ l52:
 	MOVD 56(R0), R24; WORD $0x4e080f10 /* dup v16.2d, x24 */; FMOVQ 0(R25), F0; WORD $0x4ea0080f /* rev64 v15.4s, v0.4s */; FMOVQ 16(R25), F14
 #line 48 "main.go"
 	FMOVQ 32(R25), F13; FMOVQ 80(R25), F17; MOVD 48(R0), R6
-l57:
+l56:
 #line 41 "main.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef3340b /* cmgt v11.2d, v0.2d, v19.2d */
 #line 41 "main.go"
@@ -4018,9 +5862,9 @@ l57:
 	WORD $0x4e801828 /* uzp1 v8.4s, v1.4s, v0.4s */; WORD $0x4e805829 /* uzp2 v9.4s, v1.4s, v0.4s */
 #line 43 "main.go"
 	VMOV V12.B16, V6.B16; VMOV V12.B16, V7.B16; VMOV V12.B16, V5.B16; MOVD R11, R1
-l59:
+l58:
 #line 43 "main.go"
-	CMP R8, R1; BGE l58; ADD R1<<3, R7, R0
+	CMP R8, R1; BGE l57; ADD R1<<3, R7, R0
 #line 44 "main.go"
 	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4ea0d500 /* fsub v0.4s, v8.4s, v0.4s */; WORD $0x6e20dc01 /* fmul v1.4s, v0.4s, v0.4s */
 #line 44 "main.go"
@@ -4036,8 +5880,8 @@ l59:
 #line 44 "main.go"
 	WORD $0x6ea11c85 /* bit v5.16b, v4.16b, v1.16b */
 #line 43 "main.go"
-	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l59; JMP l61
-l58:
+	ADD $1, R1, R1; SUB $61, R5, R5; TBZ $63, R5, l58; JMP l60
+l57:
 #line 48 "main.go"
 	WORD $0x6ee63600 /* cmhi v0.2d, v16.2d, v6.2d */; WORD $0x6ee73601 /* cmhi v1.2d, v16.2d, v7.2d */
 #line 48 "main.go"
@@ -4045,7 +5889,7 @@ l58:
 #line 48 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 48 "main.go"
-	CBNZ R0, l62; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
+	CBNZ R0, l61; WORD $0x4eaf9cc0 /* mul v0.4s, v6.4s, v15.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */
 #line 48 "main.go"
 	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2eaec001 /* umull v1.2d, v0.2s, v14.2s */; WORD $0x4f605440 /* shl v0.2d, v2.2d, #32 */
 #line 48 "main.go"
@@ -4064,36 +5908,36 @@ l58:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 48 "main.go"
 	WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R2
-l63:
+l62:
 #line 48 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; MOVD (R6)(R1<<3), R0; ADD R3, R0, R0
 #line 48 "main.go"
-	MOVD R0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l63
+	MOVD R0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l62
 #line 49 "main.go"
 	WORD $0x6e2ddd20 /* fmul v0.4s, v9.4s, v13.4s */; WORD $0x0e617801 /* fcvtl v1.2d, v0.2s */; WORD $0x4ee1b821 /* fcvtzs v1.2d, v1.2d */
 #line 49 "main.go"
 	WORD $0x4e617800 /* fcvtl2 v0.2d, v0.4s */; WORD $0x4ee1b800 /* fcvtzs v0.2d, v0.2d */; FMOVQ F3, 80(R26); FMOVQ F2, 96(R26)
 #line 49 "main.go"
 	FMOVQ F1, 592(R26); FMOVQ F0, 608(R26); MOVD R4, R2
-l64:
+l63:
 #line 49 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; MOVD 592(R17), R3; ADD R1<<3, R6, R0; MOVD 8(R0), R1
 #line 49 "main.go"
-	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l64
+	ADD R3, R1, R1; MOVD R1, 8(R0); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l63
 #line 50 "main.go"
 	FMOVQ F3, 80(R26); FMOVQ F2, 96(R26)
-l65:
+l64:
 #line 50 "main.go"
 	RBIT R4, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; MOVD 16(R0), R1; ADD $1, R1, R1; MOVD R1, 16(R0)
 #line 50 "main.go"
-	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l65
+	SUB $1, R4, R0; AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l64
 #line 41 "main.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l56; SUB $450, R5, R5; TBZ $63, R5, l57; JMP l66
-l56:
+	ADD $4, R9, R9; CMP R10, R9; BGE l55; SUB $450, R5, R5; TBZ $63, R5, l56; JMP l65
 l55:
+l54:
 #line 41 "main.go"
-	MOVD R5, R6; MOVD R21, R1; JMP l53
-l61:
+	MOVD R5, R6; MOVD R21, R1; JMP l52
+l60:
 #line 43 "main.go"
 	MOVD args+8(FP), R16
 #line 43 "main.go"
@@ -4104,8 +5948,8 @@ resume4:
 #line 43 "main.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $768, RSP, R26
 #line 43 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l59
-l62:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l58
+l61:
 #line 48 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 48 "main.go"
@@ -4114,7 +5958,7 @@ l62:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 48 "main.go"
 	FMOVQ F7, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0, R9, R1; MOVD $3, R0; MOVD R0, 48(RSP); JMP l1
-l66:
+l65:
 #line 41 "main.go"
 	MOVD args+8(FP), R16
 #line 41 "main.go"
@@ -4125,8 +5969,8 @@ resume5:
 #line 41 "main.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $768, RSP, R26
 #line 41 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
-l67:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l56
+l66:
 #line 41 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

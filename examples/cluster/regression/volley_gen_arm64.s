@@ -34,7 +34,7 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 25 "main.go"
 	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP)
-l6:
+l7:
 #line 25 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 25 "main.go"
@@ -45,12 +45,12 @@ l6:
 	FMOVQ 256(RSP), F17; FMOVQ 256(RSP), F30; FMOVQ 256(RSP), F31; FMOVQ 256(RSP), F24; FMOVQ 256(RSP), F25; FMOVQ 256(RSP), F26
 #line 25 "main.go"
 	FMOVQ 256(RSP), F27
-l8:
+l9:
 #line 25 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 25 "main.go"
-	MOVD R4, R3; SUB $15, R12, R7; CMP R7, R2; BGE l33; MOVD $262144, R8
+	MOVD R4, R3; SUB $15, R12, R7; CMP R7, R2; BGE l32; MOVD $262144, R8
 #line 25 "main.go"
 	MOVD task+0(FP), R0
 #line 25 "main.go"
@@ -59,7 +59,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 26 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l35:
+l34:
 #line 26 "main.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 26 "main.go"
@@ -81,22 +81,22 @@ l35:
 #line 25 "main.go"
 	WORD $0x4e64d718 /* fadd v24.2d, v24.2d, v4.2d */; WORD $0x4e65d739 /* fadd v25.2d, v25.2d, v5.2d */
 #line 25 "main.go"
-	WORD $0x4e66d75a /* fadd v26.2d, v26.2d, v6.2d */; WORD $0x4e67d77b /* fadd v27.2d, v27.2d, v7.2d */; CMP R6, R8; BGE l36; ADD $4096, R1, R17
+	WORD $0x4e66d75a /* fadd v26.2d, v26.2d, v6.2d */; WORD $0x4e67d77b /* fadd v27.2d, v27.2d, v7.2d */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
 #line 25 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 25 "main.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 25 "main.go"
-	ADD $16, R2, R2; CMP R7, R2; BGE l34; SUB $113, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $16, R2, R2; CMP R7, R2; BGE l33; SUB $113, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 25 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 25 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 25 "main.go"
 	WORD $0x4e74d642 /* fadd v2.2d, v18.2d, v20.2d */; WORD $0x4e75d663 /* fadd v3.2d, v19.2d, v21.2d */
 #line 25 "main.go"
@@ -116,22 +116,22 @@ l7:
 #line 25 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 25 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+l49:
 #line 25 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
 #line 25 "main.go"
-	CMP R9, R1; BLT l50
-l49:
+	CMP R9, R1; BLT l49
+l48:
 #line 25 "main.go"
-	CMP R11, R10; BEQ l5; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
+	CMP R11, R10; BEQ l6; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
 #line 25 "main.go"
-	SUB $788, R4, R4; TBZ $63, R4, l6; JMP l51
-l5:
+	SUB $788, R4, R4; TBZ $63, R4, l7; JMP l50
+l6:
 #line 25 "main.go"
 	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 25 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l52
+	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 25 "main.go"
 	MOVD $0, R0
@@ -148,9 +148,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 25 "main.go"
 	RET
-l9:
+l10:
 #line 25 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 26 "main.go"
 	MOVD args+8(FP), R2
 #line 26 "main.go"
@@ -159,19 +159,19 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 26 "main.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 25 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 25 "main.go"
 	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */
 #line 26 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 26 "main.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 26 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l22; ADD R3<<3, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l23
-l22:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l22
+l21:
 #line 26 "main.go"
 	ADD R3<<3, R14, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "main.go"
@@ -180,13 +180,13 @@ l22:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l23:
+l22:
 #line 26 "main.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 26 "main.go"
-	CBNZ R2, l29; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; JMP l29
+l28:
 #line 26 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 26 "main.go"
@@ -195,7 +195,7 @@ l29:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 26 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l30:
+l29:
 #line 25 "main.go"
 	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x4e251c21 /* and v1.16b, v1.16b, v5.16b */
 #line 25 "main.go"
@@ -209,44 +209,44 @@ l30:
 #line 25 "main.go"
 	VMOV V1.B16, V23.B16; VMOV V30.B16, V16.B16; VMOV V31.B16, V17.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16; VMOV V26.B16, V24.B16
 #line 25 "main.go"
-	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $192, R4, R4; TBZ $63, R4, l16
+	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $192, R4, R4; TBZ $63, R4, l15
 #line 25 "main.go"
-	JMP l31
-l15:
+	JMP l30
 l14:
+l13:
 #line 25 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 26 "main.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 26 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 26 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 26 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 26 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 26 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 26 "main.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 26 "main.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 26 "main.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 26 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 26 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 26 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -265,8 +265,8 @@ resume0:
 #line 25 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 25 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -285,15 +285,15 @@ resume1:
 #line 25 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 25 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 25 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 26 "main.go"
 	MOVD args+8(FP), R0
 #line 26 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 25 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 25 "main.go"
@@ -301,8 +301,8 @@ l43:
 #line 26 "main.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 26 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l44; ADD R3<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l45
-l44:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l44
+l43:
 #line 26 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 26 "main.go"
@@ -311,10 +311,10 @@ l44:
 	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 26 "main.go"
 	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l45:
+l44:
 #line 26 "main.go"
-	CBNZ R1, l46; ADD R3<<3, R6, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l47
-l46:
+	CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l46
+l45:
 #line 26 "main.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 26 "main.go"
@@ -323,7 +323,7 @@ l46:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 26 "main.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l47:
+l46:
 #line 25 "main.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */
 #line 25 "main.go"
@@ -337,14 +337,14 @@ l47:
 #line 25 "main.go"
 	VMOV V1.B16, V23.B16; VMOV V30.B16, V16.B16; VMOV V31.B16, V17.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16; VMOV V26.B16, V24.B16
 #line 25 "main.go"
-	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $168, R4, R4; TBZ $63, R4, l43
+	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $168, R4, R4; TBZ $63, R4, l42
 #line 25 "main.go"
-	JMP l48
-l42:
+	JMP l47
 l41:
+l40:
 #line 25 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -363,8 +363,8 @@ resume2:
 #line 25 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 25 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -373,8 +373,8 @@ resume3:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R20; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R20; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 25 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -656,7 +656,7 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 33 "main.go"
 	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e41e /* movi v30.16b, #0 */
-l6:
+l7:
 #line 33 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 33 "main.go"
@@ -667,12 +667,12 @@ l6:
 	VMOV V30.B16, V15.B16; VMOV V30.B16, V18.B16; VMOV V30.B16, V19.B16; VMOV V30.B16, V26.B16; VMOV V30.B16, V27.B16; VMOV V30.B16, V28.B16
 #line 33 "main.go"
 	VMOV V30.B16, V29.B16
-l8:
+l9:
 #line 33 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 33 "main.go"
-	MOVD R4, R3; SUB $7, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l33; MOVD $262144, R8
+	MOVD R4, R3; SUB $7, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l32; MOVD $262144, R8
 #line 33 "main.go"
 	MOVD task+0(FP), R0
 #line 33 "main.go"
@@ -683,7 +683,7 @@ l10:
 	MOVD 16(R0), R5; FMOVD 0(R0), F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */; MOVD 40(R0), R4; FMOVD 8(R0), F0
 #line 34 "main.go"
 	WORD $0x4e08040c /* dup v12.2d, v0.d[0] */
-l35:
+l34:
 #line 34 "main.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4eedd404 /* fsub v4.2d, v0.2d, v13.2d */
 #line 34 "main.go"
@@ -715,20 +715,20 @@ l35:
 #line 33 "main.go"
 	VMOV V7.B16, V25.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V28.B16, V18.B16; VMOV V29.B16, V19.B16; VMOV V0.B16, V26.B16
 #line 33 "main.go"
-	VMOV V1.B16, V27.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; CMP R7, R8; BGE l36; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	VMOV V1.B16, V27.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 33 "main.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 33 "main.go"
-	ADD $8, R2, R2; CMP R6, R2; BGE l34; SUB $111, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $8, R2, R2; CMP R6, R2; BGE l33; SUB $111, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 33 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 33 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 33 "main.go"
 	WORD $0x4e76d602 /* fadd v2.2d, v16.2d, v22.2d */; WORD $0x4e77d623 /* fadd v3.2d, v17.2d, v23.2d */
 #line 33 "main.go"
@@ -748,22 +748,22 @@ l7:
 #line 33 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 33 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+l49:
 #line 33 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
 #line 33 "main.go"
-	CMP R9, R1; BLT l50
-l49:
+	CMP R9, R1; BLT l49
+l48:
 #line 33 "main.go"
-	CMP R11, R10; BEQ l5; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
+	CMP R11, R10; BEQ l6; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
 #line 33 "main.go"
-	SUB $818, R4, R4; TBZ $63, R4, l6; JMP l51
-l5:
+	SUB $818, R4, R4; TBZ $63, R4, l7; JMP l50
+l6:
 #line 33 "main.go"
 	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 33 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l52
+	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 33 "main.go"
 	MOVD $0, R0
@@ -780,9 +780,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 33 "main.go"
 	RET
-l9:
+l10:
 #line 33 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R21; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 34 "main.go"
 	MOVD args+8(FP), R2
 #line 34 "main.go"
@@ -793,19 +793,19 @@ l9:
 	MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 40(R2), R7; FMOVD 8(R2), F0
 #line 34 "main.go"
 	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
-l16:
+l15:
 #line 33 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 33 "main.go"
 	WORD $0x4eea3407 /* cmgt v7.2d, v0.2d, v10.2d */
 #line 34 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 34 "main.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 34 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l22; ADD R3<<3, R14, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l23
-l22:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R14, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l22
+l21:
 #line 34 "main.go"
 	ADD R3<<3, R14, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 34 "main.go"
@@ -814,13 +814,13 @@ l22:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 34 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l23:
+l22:
 #line 34 "main.go"
-	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CMP R3, R8; BLS l25
-l26:
+	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CMP R3, R8; BLS l24
+l25:
 #line 34 "main.go"
-	CBNZ R2, l29; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l29
+l28:
 #line 34 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 34 "main.go"
@@ -829,7 +829,7 @@ l29:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 34 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l30:
+l29:
 #line 34 "main.go"
 	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */
 #line 35 "main.go"
@@ -849,44 +849,44 @@ l30:
 #line 33 "main.go"
 	VMOV V3.B16, V25.B16; VMOV V18.B16, V14.B16; VMOV V19.B16, V15.B16; VMOV V26.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V28.B16, V26.B16
 #line 33 "main.go"
-	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $208, R4, R4; TBZ $63, R4, l16
+	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $208, R4, R4; TBZ $63, R4, l15
 #line 33 "main.go"
-	JMP l31
-l15:
+	JMP l30
 l14:
+l13:
 #line 33 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 34 "main.go"
 	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 34 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 34 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 34 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 34 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 34 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 34 "main.go"
 	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 34 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 34 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 34 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 34 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 34 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
@@ -905,8 +905,8 @@ resume0:
 #line 33 "main.go"
 	MOVD 16(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 33 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
@@ -925,17 +925,17 @@ resume1:
 #line 33 "main.go"
 	MOVD 16(R16), R17; ADD R17, R5; MOVD 40(R16), R17; ADD R17, R4; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 33 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 33 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 34 "main.go"
 	MOVD args+8(FP), R0
 #line 34 "main.go"
 	MOVD 16(R0), R7; FMOVD 0(R0), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 40(R0), R6; FMOVD 8(R0), F0
 #line 34 "main.go"
 	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
-l43:
+l42:
 #line 33 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 33 "main.go"
@@ -943,8 +943,8 @@ l43:
 #line 34 "main.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 34 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l44; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l45
-l44:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l44
+l43:
 #line 34 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 34 "main.go"
@@ -953,12 +953,12 @@ l44:
 	WORD $0x4e083ce2 /* umov x2, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 34 "main.go"
 	WORD $0x4e183ce2 /* umov x2, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l44:
+#line 34 "main.go"
+	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l45; ADD R3<<3, R6, R0
+#line 34 "main.go"
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l46
 l45:
-#line 34 "main.go"
-	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l46; ADD R3<<3, R6, R0
-#line 34 "main.go"
-	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l47
-l46:
 #line 34 "main.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 34 "main.go"
@@ -967,7 +967,7 @@ l46:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 34 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l47:
+l46:
 #line 34 "main.go"
 	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */
 #line 35 "main.go"
@@ -987,14 +987,14 @@ l47:
 #line 33 "main.go"
 	VMOV V3.B16, V25.B16; VMOV V18.B16, V14.B16; VMOV V19.B16, V15.B16; VMOV V26.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V28.B16, V26.B16
 #line 33 "main.go"
-	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $184, R4, R4; TBZ $63, R4, l43
+	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $184, R4, R4; TBZ $63, R4, l42
 #line 33 "main.go"
-	JMP l48
-l42:
+	JMP l47
 l41:
+l40:
 #line 33 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
@@ -1013,8 +1013,8 @@ resume2:
 #line 33 "main.go"
 	MOVD 16(R16), R17; ADD R17, R7; MOVD 40(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 33 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
@@ -1023,8 +1023,8 @@ resume3:
 #line 33 "main.go"
 	MOVD task+0(FP), R16
 #line 33 "main.go"
-	ADD R16, R20; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R20; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 33 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -1406,9 +1406,9 @@ DATA volley_sampleKernel_NEONData<>+600(SB)/8, $0x0
 GLOBL volley_sampleKernel_NEONData<>(SB), RODATA|NOPTR, $608
 
 #line 15 "sample.go"
-TEXT ·volley_sampleKernel_NEON(SB), 0, $824-24
+TEXT ·volley_sampleKernel_NEON(SB), 0, $840-24
 #line 15 "sample.go"
-	NO_LOCAL_POINTERS; ADD $752, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
+	NO_LOCAL_POINTERS; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD $131072, R21; MOVD R21, R3
 #line 15 "sample.go"
 	MOVD task+0(FP), R0
 #line 15 "sample.go"
@@ -1423,20 +1423,20 @@ l4:
 #line 15 "sample.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R10
 #line 15 "sample.go"
-	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R5; CMP R0, R1; CSEL LT, R0, R10, R11
-l6:
+	CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R4; CMP R0, R1; CSEL LT, R0, R10, R11
+l7:
 #line 15 "sample.go"
-	CMP R5, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 15 "sample.go"
-	SUB $15, R11, R0; MOVD R0, R9; CMP R9, R2; BGE l31; MOVD R9, R4; MOVD $0, R12
+	SUB $15, R11, R0; MOVD R0, R9; CMP R9, R2; BGE l30; MOVD R9, R4; MOVD $0, R12
 #line 15 "sample.go"
 	MOVD args+8(FP), R0
 #line 15 "sample.go"
-	MOVD 0(R0), R1; LSL $3, R2, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l32; ADD $48, R2, R0; CMP R0, R11; BLT l32
+	MOVD 0(R0), R1; LSL $3, R2, R0; ADD R1, R0, R0; AND $63, R0, R0; LSR $3, R0, R1; CBZ R1, l31; ADD $48, R2, R0; CMP R0, R11; BLT l31
 #line 15 "sample.go"
-	MOVD $1, R0; TST $1, R0; BEQ l32; MOVD R2, R4; MOVD R1, R12
-l32:
+	MOVD $1, R0; TST $1, R0; BEQ l31; MOVD R2, R4; MOVD R1, R12
+l31:
 #line 15 "sample.go"
 	MOVD $262144, R8
 #line 15 "sample.go"
@@ -1446,13 +1446,13 @@ l32:
 #line 17 "sample.go"
 	FMOVQ 0(R25), F6; FMOVQ 16(R25), F8
 #line 18 "sample.go"
-	FMOVQ 32(R25), F0; FMOVQ F0, 224(RSP)
+	FMOVQ 32(R25), F0; FMOVQ F0, 240(RSP)
 #line 18 "sample.go"
 	MOVD args+8(FP), R0
 #line 18 "sample.go"
 	MOVD 0(R0), R6; MOVD 24(R0), R5
-l33:
-l35:
+l32:
+l34:
 #line 17 "sample.go"
 	WORD $0x4e080c41 /* dup v1.2d, x2 */; FMOVQ 48(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0
 #line 17 "sample.go"
@@ -1542,7 +1542,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69dde /* mul v30.4s, v14.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69dff /* mul v31.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 256(RSP)
+	WORD $0x4ea69dff /* mul v31.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 272(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c4a /* mul v10.4s, v2.4s, v8.4s */; WORD $0x4ea89c6c /* mul v12.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1590,7 +1590,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x4ea69d39 /* mul v25.4s, v9.4s, v6.4s */; WORD $0x4ea69d7a /* mul v26.4s, v11.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 304(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 320(RSP)
+	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 320(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 336(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c4e /* mul v14.4s, v2.4s, v8.4s */; WORD $0x4ea89c70 /* mul v16.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1630,7 +1630,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6e231fa3 /* eor v3.16b, v29.16b, v3.16b */; WORD $0x6e241fc4 /* eor v4.16b, v30.16b, v4.16b */
 #line 17 "sample.go"
-	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 256(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 336(R25), F0
+	WORD $0x6e221fe5 /* eor v5.16b, v31.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 336(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 336(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 336(R25), F0
 #line 17 "sample.go"
@@ -1638,7 +1638,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x4ea69d5b /* mul v27.4s, v10.4s, v6.4s */; WORD $0x4ea69d9c /* mul v28.4s, v12.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 336(RSP)
+	WORD $0x4ea69dbd /* mul v29.4s, v13.4s, v6.4s */; WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 352(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c49 /* mul v9.4s, v2.4s, v8.4s */; WORD $0x4ea89c6b /* mul v11.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1676,9 +1676,9 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6ea6c1e0 /* umull2 v0.2d, v15.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 304(RSP), F0
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 320(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 320(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 368(R25), F0
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 368(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 368(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 368(R25), F0
 #line 17 "sample.go"
@@ -1686,7 +1686,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x4ea69dd9 /* mul v25.4s, v14.4s, v6.4s */; WORD $0x4ea69e1a /* mul v26.4s, v16.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 352(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 272(RSP)
+	WORD $0x4ea69e20 /* mul v0.4s, v17.4s, v6.4s */; FMOVQ F0, 368(RSP); WORD $0x4ea69e40 /* mul v0.4s, v18.4s, v6.4s */; FMOVQ F0, 288(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c4c /* mul v12.4s, v2.4s, v8.4s */; WORD $0x4ea89c6f /* mul v15.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1726,7 +1726,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6e231f63 /* eor v3.16b, v27.16b, v3.16b */; WORD $0x6e241f84 /* eor v4.16b, v28.16b, v4.16b */
 #line 17 "sample.go"
-	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 336(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 400(R25), F0
+	WORD $0x6e221fa5 /* eor v5.16b, v29.16b, v2.16b */; FMOVQ 352(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 400(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 400(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 400(R25), F0
 #line 17 "sample.go"
@@ -1772,9 +1772,9 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6ea6c1a0 /* umull2 v0.2d, v13.4s, v6.4s */; WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 352(RSP), F0
+	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */; FMOVQ 368(RSP), F0
 #line 17 "sample.go"
-	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 272(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 432(R25), F0
+	WORD $0x6e221c05 /* eor v5.16b, v0.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 432(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 432(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 432(R25), F0
 #line 17 "sample.go"
@@ -1782,7 +1782,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x4ea69d99 /* mul v25.4s, v12.4s, v6.4s */; WORD $0x4ea69dda /* mul v26.4s, v14.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69dfb /* mul v27.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 288(RSP)
+	WORD $0x4ea69dfb /* mul v27.4s, v15.4s, v6.4s */; WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 304(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c51 /* mul v17.4s, v2.4s, v8.4s */; WORD $0x4ea89c72 /* mul v18.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1830,7 +1830,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x4ea69d3c /* mul v28.4s, v9.4s, v6.4s */; WORD $0x4ea69d5d /* mul v29.4s, v10.4s, v6.4s */
 #line 17 "sample.go"
-	WORD $0x4ea69d7e /* mul v30.4s, v11.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 208(RSP)
+	WORD $0x4ea69d7e /* mul v30.4s, v11.4s, v6.4s */; WORD $0x4ea69da0 /* mul v0.4s, v13.4s, v6.4s */; FMOVQ F0, 224(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c55 /* mul v21.4s, v2.4s, v8.4s */; WORD $0x4ea89c76 /* mul v22.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1870,15 +1870,15 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6e231f23 /* eor v3.16b, v25.16b, v3.16b */; WORD $0x6e241f44 /* eor v4.16b, v26.16b, v4.16b */
 #line 17 "sample.go"
-	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 288(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 496(R25), F0
+	WORD $0x6e221f65 /* eor v5.16b, v27.16b, v2.16b */; FMOVQ 304(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 496(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201c62 /* eor v2.16b, v3.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c83 /* eor v3.16b, v4.16b, v0.16b */; FMOVQ 496(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201ca4 /* eor v4.16b, v5.16b, v0.16b */; FMOVQ 496(R25), F0; WORD $0x6e201c25 /* eor v5.16b, v1.16b, v0.16b */
 #line 17 "sample.go"
-	WORD $0x4ea69d9f /* mul v31.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 240(RSP)
+	WORD $0x4ea69d9f /* mul v31.4s, v12.4s, v6.4s */; WORD $0x4ea69dc0 /* mul v0.4s, v14.4s, v6.4s */; FMOVQ F0, 256(RSP)
 #line 17 "sample.go"
-	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 176(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 192(RSP)
+	WORD $0x4ea69de0 /* mul v0.4s, v15.4s, v6.4s */; FMOVQ F0, 192(RSP); WORD $0x4ea69e00 /* mul v0.4s, v16.4s, v6.4s */; FMOVQ F0, 208(RSP)
 #line 17 "sample.go"
 	WORD $0x4ea89c49 /* mul v9.4s, v2.4s, v8.4s */; WORD $0x4ea89c6a /* mul v10.4s, v3.4s, v8.4s */
 #line 17 "sample.go"
@@ -1918,7 +1918,7 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6e231f83 /* eor v3.16b, v28.16b, v3.16b */; WORD $0x6e241fa4 /* eor v4.16b, v29.16b, v4.16b */
 #line 17 "sample.go"
-	WORD $0x6e221fc2 /* eor v2.16b, v30.16b, v2.16b */; FMOVQ 208(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 528(R25), F0
+	WORD $0x6e221fc2 /* eor v2.16b, v30.16b, v2.16b */; FMOVQ 224(RSP), F0; WORD $0x6e211c01 /* eor v1.16b, v0.16b, v1.16b */; FMOVQ 528(R25), F0
 #line 17 "sample.go"
 	WORD $0x6e201c76 /* eor v22.16b, v3.16b, v0.16b */; FMOVQ 528(R25), F0; WORD $0x6e201c97 /* eor v23.16b, v4.16b, v0.16b */; FMOVQ 528(R25), F0
 #line 17 "sample.go"
@@ -1976,13 +1976,13 @@ l35:
 #line 17 "sample.go"
 	WORD $0x6e60dd33 /* fmul v19.2d, v9.2d, v0.2d */
 #line 18 "sample.go"
-	WORD $0x2f20a7e7 /* uxtl v7.2d, v31.2s */; WORD $0x6f20a7e9 /* uxtl2 v9.2d, v31.4s */; FMOVQ 240(RSP), F0
+	WORD $0x2f20a7e7 /* uxtl v7.2d, v31.2s */; WORD $0x6f20a7e9 /* uxtl2 v9.2d, v31.4s */; FMOVQ 256(RSP), F0
 #line 18 "sample.go"
-	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 240(RSP), F0; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; FMOVQ 176(RSP), F0
+	WORD $0x2f20a405 /* uxtl v5.2d, v0.2s */; FMOVQ 256(RSP), F0; WORD $0x6f20a404 /* uxtl2 v4.2d, v0.4s */; FMOVQ 192(RSP), F0
 #line 18 "sample.go"
-	WORD $0x2f20a403 /* uxtl v3.2d, v0.2s */; FMOVQ 176(RSP), F0; WORD $0x6f20a402 /* uxtl2 v2.2d, v0.4s */; FMOVQ 192(RSP), F0
+	WORD $0x2f20a403 /* uxtl v3.2d, v0.2s */; FMOVQ 192(RSP), F0; WORD $0x6f20a402 /* uxtl2 v2.2d, v0.4s */; FMOVQ 208(RSP), F0
 #line 18 "sample.go"
-	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 192(RSP), F0; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
+	WORD $0x2f20a401 /* uxtl v1.2d, v0.2s */; FMOVQ 208(RSP), F0; WORD $0x6f20a400 /* uxtl2 v0.2d, v0.4s */
 #line 18 "sample.go"
 	WORD $0x4f6054ea /* shl v10.2d, v7.2d, #32 */; WORD $0x4f60552b /* shl v11.2d, v9.2d, #32 */; WORD $0x4f6054ac /* shl v12.2d, v5.2d, #32 */
 #line 18 "sample.go"
@@ -2022,15 +2022,15 @@ l35:
 #line 18 "sample.go"
 	FMOVQ 544(R25), F0; WORD $0x6e60dcec /* fmul v12.2d, v7.2d, v0.2d */; FMOVQ 544(R25), F0; WORD $0x6e60dd2b /* fmul v11.2d, v9.2d, v0.2d */
 #line 18 "sample.go"
-	FMOVQ 224(RSP), F10; FMOVQ 576(R25), F0; WORD $0x4e7ecc0a /* fmla v10.2d, v0.2d, v30.2d */; FMOVQ 224(RSP), F9; FMOVQ 576(R25), F0
+	FMOVQ 240(RSP), F10; FMOVQ 576(R25), F0; WORD $0x4e7ecc0a /* fmla v10.2d, v0.2d, v30.2d */; FMOVQ 240(RSP), F9; FMOVQ 576(R25), F0
 #line 18 "sample.go"
-	WORD $0x4e7dcc09 /* fmla v9.2d, v0.2d, v29.2d */; FMOVQ 224(RSP), F7; FMOVQ 576(R25), F0; WORD $0x4e7ccc07 /* fmla v7.2d, v0.2d, v28.2d */
+	WORD $0x4e7dcc09 /* fmla v9.2d, v0.2d, v29.2d */; FMOVQ 240(RSP), F7; FMOVQ 576(R25), F0; WORD $0x4e7ccc07 /* fmla v7.2d, v0.2d, v28.2d */
 #line 18 "sample.go"
-	FMOVQ 224(RSP), F5; FMOVQ 576(R25), F0; WORD $0x4e7bcc05 /* fmla v5.2d, v0.2d, v27.2d */; FMOVQ 224(RSP), F4; FMOVQ 576(R25), F0
+	FMOVQ 240(RSP), F5; FMOVQ 576(R25), F0; WORD $0x4e7bcc05 /* fmla v5.2d, v0.2d, v27.2d */; FMOVQ 240(RSP), F4; FMOVQ 576(R25), F0
 #line 18 "sample.go"
-	WORD $0x4e7acc04 /* fmla v4.2d, v0.2d, v26.2d */; FMOVQ 224(RSP), F3; FMOVQ 576(R25), F0; WORD $0x4e75cc03 /* fmla v3.2d, v0.2d, v21.2d */
+	WORD $0x4e7acc04 /* fmla v4.2d, v0.2d, v26.2d */; FMOVQ 240(RSP), F3; FMOVQ 576(R25), F0; WORD $0x4e75cc03 /* fmla v3.2d, v0.2d, v21.2d */
 #line 18 "sample.go"
-	FMOVQ 224(RSP), F2; FMOVQ 576(R25), F0; WORD $0x4e74cc02 /* fmla v2.2d, v0.2d, v20.2d */; FMOVQ 224(RSP), F1; FMOVQ 576(R25), F0
+	FMOVQ 240(RSP), F2; FMOVQ 576(R25), F0; WORD $0x4e74cc02 /* fmla v2.2d, v0.2d, v20.2d */; FMOVQ 240(RSP), F1; FMOVQ 576(R25), F0
 #line 18 "sample.go"
 	WORD $0x4e73cc01 /* fmla v1.2d, v0.2d, v19.2d */; WORD $0x4e6ad640 /* fadd v0.2d, v18.2d, v10.2d */
 #line 18 "sample.go"
@@ -2046,28 +2046,28 @@ l35:
 #line 18 "sample.go"
 	FMOVQ F7, 32(R0); FMOVQ F5, 48(R0); FMOVQ F4, 64(R0); FMOVQ F3, 80(R0); FMOVQ F2, 96(R0); FMOVQ F1, 112(R0)
 #line 15 "sample.go"
-	CMP R7, R8; BGE l36; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 15 "sample.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 15 "sample.go"
-	ADD $16, R2, R2; CMP R4, R2; BGE l34; SUB $1457, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $16, R2, R2; CMP R4, R2; BGE l33; SUB $1457, R3, R3; TBZ $63, R3, l34; JMP l36
+l33:
 #line 15 "sample.go"
-	CMP R9, R4; BEQ l38; SUB R12, R2, R2; MOVD R9, R4; JMP l33
+	CMP R9, R4; BEQ l37; SUB R12, R2, R2; MOVD R9, R4; JMP l32
+l37:
+#line 15 "sample.go"
+	CMP R2, R11; BLE l38; MOVD $1, R0; TST $1, R0; BEQ l38; SUB $16, R11, R2; JMP l32
 l38:
+l30:
 #line 15 "sample.go"
-	CMP R2, R11; BLE l39; MOVD $1, R0; TST $1, R0; BEQ l39; SUB $16, R11, R2; JMP l33
-l39:
-l31:
+	CMP R11, R2; BLT l39
+l40:
 #line 15 "sample.go"
-	CMP R11, R2; BLT l40
-l41:
+	MOVD R10, R4; CMP R10, R2; BLT l7
+l6:
 #line 15 "sample.go"
-	MOVD R10, R5; CMP R10, R2; BLT l6
-l5:
-#line 15 "sample.go"
-	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2618, R3, R3; TBZ $63, R3, l4; JMP l51
+	ADD $1, R14, R14; CMP R15, R14; BGE l3; SUB $2618, R3, R3; TBZ $63, R3, l4; JMP l50
 l3:
 #line 15 "sample.go"
 	MOVD $0, R0
@@ -2084,9 +2084,9 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 15 "sample.go"
 	RET
-l7:
+l8:
 #line 15 "sample.go"
-	MOVD R2, R4; MOVD R5, R6; MOVD R14, R23; CMP R6, R4; BGE l12; MOVD $4, R13; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
+	MOVD R3, R5; MOVD R2, R3; MOVD R4, R6; MOVD R14, R23; CMP R6, R3; BGE l11; MOVD $4, R13; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
 #line 17 "sample.go"
 	FMOVQ 0(R25), F5; FMOVQ 16(R25), F7; FMOVQ 320(R25), F31; FMOVQ 336(R25), F30; FMOVQ 352(R25), F29; FMOVQ 368(R25), F28; FMOVQ 384(R25), F27
 #line 17 "sample.go"
@@ -2101,17 +2101,17 @@ l7:
 	MOVD 8(R0), R20; MOVD $3, R22; CMP $3, R20; CSEL LO, R22, R20, R1; SUB $3, R1, R12; MOVD 0(R0), R9; MOVD 32(R0), R19; CMP $3, R19
 #line 18 "sample.go"
 	CSEL LO, R22, R19, R1; SUB $3, R1, R8; MOVD 24(R0), R7
-l14:
+l13:
 #line 15 "sample.go"
-	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef1340a /* cmgt v10.2d, v0.2d, v17.2d */
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef1340a /* cmgt v10.2d, v0.2d, v17.2d */
 #line 15 "sample.go"
 	WORD $0x4ef0340b /* cmgt v11.2d, v0.2d, v16.2d */
 #line 17 "sample.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
 #line 17 "sample.go"
 	WORD $0x6f600421 /* ushr v1.2d, v1.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4e040c81 /* dup v1.4s, w4 */; FMOVQ 176(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 176(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
 	WORD $0x4ea59c26 /* mul v6.4s, v1.4s, v5.4s */; FMOVQ 240(R25), F0; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
@@ -2249,72 +2249,72 @@ l14:
 #line 18 "sample.go"
 	VMOV V13.B16, V1.B16; WORD $0x4e64cdc1 /* fmla v1.2d, v14.2d, v4.2d */; VMOV V13.B16, V0.B16; WORD $0x4e69cdc0 /* fmla v0.2d, v14.2d, v9.2d */
 #line 18 "sample.go"
-	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d462 /* fadd v2.2d, v3.2d, v0.2d */; CMP R4, R12; BLS l16
-l17:
+	WORD $0x4e61d441 /* fadd v1.2d, v2.2d, v1.2d */; WORD $0x4e60d462 /* fadd v2.2d, v3.2d, v0.2d */; CMP R3, R12; BLS l15
+l16:
 #line 18 "sample.go"
 	WORD $0x6e205960 /* mvn v0.16b, v11.16b */; WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */
 #line 18 "sample.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l20; ADD R4<<3, R9, R0; FMOVQ F4, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l19; ADD R3<<3, R9, R0; FMOVQ F4, 0(R0)
 #line 18 "sample.go"
-	FMOVQ F9, 16(R0); JMP l21
-l20:
+	FMOVQ F9, 16(R0); JMP l20
+l19:
 #line 18 "sample.go"
-	ADD R4<<3, R9, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	ADD R3<<3, R9, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
-l21:
+l20:
 #line 18 "sample.go"
-	CMP R4, R8; BLS l23
-l24:
+	CMP R3, R8; BLS l22
+l23:
 #line 18 "sample.go"
-	CBNZ R2, l27; ADD R4<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<3, R7, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l27
+l26:
 #line 18 "sample.go"
-	ADD R4<<3, R7, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l28:
+l27:
 #line 15 "sample.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l13; SUB $494, R3, R3; TBZ $63, R3, l14; JMP l29
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $494, R5, R5; TBZ $63, R5, l13; JMP l28
 l12:
+l11:
 #line 15 "sample.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; MOVD R4, R2; CMP R10, R4; BEQ l6; JMP l9
+l15:
 #line 18 "sample.go"
 	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 18 "sample.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "sample.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 18 "sample.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R20, R0; BLO l18; MOVD R0, R1; MOVD $2, R22; JMP l1
 l18:
 #line 18 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R20, R0; BLO l19; MOVD R0, R1; MOVD $2, R22; JMP l1
-l19:
-#line 18 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 18 "sample.go"
 	WORD $0x4e8b1940 /* uzp1 v0.4s, v10.4s, v11.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 18 "sample.go"
 	FMOVQ 592(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 18 "sample.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l24:
+#line 18 "sample.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l25; MOVD R0, R1; MOVD R19, R20; JMP l1
 l25:
 #line 18 "sample.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R4, R0; CMP R19, R0; BLO l26; MOVD R0, R1; MOVD R19, R20; JMP l1
-l26:
-#line 18 "sample.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l29:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l28:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
@@ -2323,10 +2323,10 @@ resume0:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $752, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
 #line 15 "sample.go"
-	MOVD $131072, R3; JMP l14
-l37:
+	MOVD $131072, R5; JMP l13
+l36:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
@@ -2335,12 +2335,12 @@ resume1:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $752, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
 #line 15 "sample.go"
-	MOVD $131072, R3; JMP l35
-l40:
+	MOVD $131072, R3; JMP l34
+l39:
 #line 15 "sample.go"
-	MOVD R2, R4; MOVD R11, R5; CMP R5, R4; BGE l43; MOVD $4, R8; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
+	MOVD R3, R4; MOVD R2, R3; MOVD R11, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 48(R25), F17; FMOVQ 64(R25), F16
 #line 17 "sample.go"
 	FMOVQ 0(R25), F5; FMOVQ 16(R25), F6; FMOVQ 320(R25), F31; FMOVQ 336(R25), F30; FMOVQ 352(R25), F29; FMOVQ 368(R25), F28; FMOVQ 384(R25), F27
 #line 17 "sample.go"
@@ -2353,17 +2353,17 @@ l40:
 	MOVD args+8(FP), R0
 #line 18 "sample.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l45:
+l44:
 #line 15 "sample.go"
-	SUB R4, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef1340a /* cmgt v10.2d, v0.2d, v17.2d */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef1340a /* cmgt v10.2d, v0.2d, v17.2d */
 #line 15 "sample.go"
 	WORD $0x4ef0340b /* cmgt v11.2d, v0.2d, v16.2d */
 #line 17 "sample.go"
-	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef18401 /* add v1.2d, v0.2d, v17.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
 #line 17 "sample.go"
 	WORD $0x6f600421 /* ushr v1.2d, v1.2d, #32 */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
-	WORD $0x4e040c81 /* dup v1.4s, w4 */; FMOVQ 176(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+	WORD $0x4e040c61 /* dup v1.4s, w3 */; FMOVQ 176(R25), F0; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 17 "sample.go"
 	WORD $0x4ea59c27 /* mul v7.4s, v1.4s, v5.4s */; FMOVQ 240(R25), F0; WORD $0x6e201c42 /* eor v2.16b, v2.16b, v0.16b */
 #line 17 "sample.go"
@@ -2505,36 +2505,36 @@ l45:
 #line 18 "sample.go"
 	WORD $0x4eea1c00 /* orn v0.16b, v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */
 #line 18 "sample.go"
-	CBNZ R1, l46; ADD R4<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F9, 16(R0); JMP l47
-l46:
+	CBNZ R1, l45; ADD R3<<3, R7, R0; FMOVQ F4, 0(R0); FMOVQ F9, 16(R0); JMP l46
+l45:
 #line 18 "sample.go"
-	ADD R4<<3, R7, R0; WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
+	ADD R3<<3, R7, R0; WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008624 /* st1 {v4.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d42 /* umov x2, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008624 /* st1 {v4.d}[1], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e083d62 /* umov x2, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d62 /* umov x2, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
+l46:
+#line 18 "sample.go"
+	CBNZ R1, l47; ADD R3<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l48
 l47:
 #line 18 "sample.go"
-	CBNZ R1, l48; ADD R4<<3, R6, R0; FMOVQ F1, 0(R0); FMOVQ F2, 16(R0); JMP l49
-l48:
-#line 18 "sample.go"
-	ADD R4<<3, R6, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e083d61 /* umov x1, v11.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008622 /* st1 {v2.d}[0], [x17] */
 #line 18 "sample.go"
 	WORD $0x4e183d61 /* umov x1, v11.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008622 /* st1 {v2.d}[1], [x17] */
-l49:
+l48:
 #line 15 "sample.go"
-	ADD $4, R4, R4; CMP R5, R4; BGE l44; SUB $478, R3, R3; TBZ $63, R3, l45; JMP l50
-l44:
+	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $478, R4, R4; TBZ $63, R4, l44; JMP l49
 l43:
+l42:
 #line 15 "sample.go"
-	MOVD R11, R2; JMP l41
-l50:
+	MOVD R4, R3; MOVD R11, R2; JMP l40
+l49:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
@@ -2543,48 +2543,48 @@ resume2:
 #line 15 "sample.go"
 	MOVD args+8(FP), R16
 #line 15 "sample.go"
-	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $752, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
+	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25
 #line 15 "sample.go"
-	MOVD $131072, R3; JMP l45
-l51:
+	MOVD $131072, R4; JMP l44
+l50:
 #line 15 "sample.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 15 "sample.go"
-	ADD $752, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
+	ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R21, R3; JMP l4
 pause:
 #line 15 "sample.go"
-	ADD $752, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R20, 48(RSP); MOVD R23, 56(RSP)
+	ADD $768, RSP, R26; MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD R21, 32(RSP); MOVD R22, 40(RSP); MOVD R20, 48(RSP); MOVD R23, 56(RSP)
 #line 15 "sample.go"
-	MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R11, 88(RSP); MOVD R5, 96(RSP); MOVD R4, 104(RSP); MOVD R6, 112(RSP)
+	MOVD R14, 64(RSP); MOVD R15, 72(RSP); MOVD R10, 80(RSP); MOVD R11, 88(RSP); MOVD R4, 96(RSP); MOVD R3, 104(RSP); MOVD R6, 112(RSP)
 #line 15 "sample.go"
-	MOVD R13, 120(RSP); FMOVQ F17, 368(RSP); FMOVQ F16, 384(RSP); FMOVQ F5, 400(RSP); FMOVQ F7, 416(RSP); FMOVQ F31, 432(RSP); FMOVQ F30, 448(RSP)
+	MOVD R13, 120(RSP); FMOVQ F17, 384(RSP); FMOVQ F16, 400(RSP); FMOVQ F5, 416(RSP); FMOVQ F7, 432(RSP); FMOVQ F31, 448(RSP); FMOVQ F30, 464(RSP)
 #line 15 "sample.go"
-	FMOVQ F29, 464(RSP); FMOVQ F28, 480(RSP); FMOVQ F27, 496(RSP); FMOVQ F26, 512(RSP); FMOVQ F25, 528(RSP); FMOVQ F24, 544(RSP)
+	FMOVQ F29, 480(RSP); FMOVQ F28, 496(RSP); FMOVQ F27, 512(RSP); FMOVQ F26, 528(RSP); FMOVQ F25, 544(RSP); FMOVQ F24, 560(RSP)
 #line 15 "sample.go"
-	FMOVQ F23, 560(RSP); FMOVQ F22, 576(RSP); FMOVQ F21, 592(RSP); FMOVQ F20, 608(RSP); FMOVQ F19, 624(RSP); FMOVQ F18, 640(RSP)
+	FMOVQ F23, 576(RSP); FMOVQ F22, 592(RSP); FMOVQ F21, 608(RSP); FMOVQ F20, 624(RSP); FMOVQ F19, 640(RSP); FMOVQ F18, 656(RSP)
 #line 15 "sample.go"
-	FMOVQ F12, 656(RSP); FMOVQ F15, 672(RSP); FMOVQ F14, 688(RSP); FMOVQ F13, 704(RSP); MOVD R12, 128(RSP); MOVD R9, 136(RSP); MOVD R19, 144(RSP)
+	FMOVQ F12, 672(RSP); FMOVQ F15, 688(RSP); FMOVQ F14, 704(RSP); FMOVQ F13, 720(RSP); MOVD R12, 128(RSP); MOVD R9, 136(RSP); MOVD R19, 144(RSP)
 #line 15 "sample.go"
-	MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R2, 168(RSP); FMOVQ F6, 720(RSP); FMOVQ F8, 736(RSP)
+	MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R2, 168(RSP); FMOVQ F6, 736(RSP); FMOVQ F8, 752(RSP); MOVD R5, 176(RSP)
 #line 15 "sample.go"
 	MOVD task+0(FP), R16
 #line 15 "sample.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $752, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $768, RSP, R26
 #line 15 "sample.go"
 	MOVD $volley_sampleKernel_NEONData<>(SB), R25; MOVD 32(RSP), R21; MOVD 40(RSP), R22; MOVD 48(RSP), R20; MOVD 56(RSP), R23; MOVD 64(RSP), R14
 #line 15 "sample.go"
-	MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R11; MOVD 96(RSP), R5; MOVD 104(RSP), R4; MOVD 112(RSP), R6; MOVD 120(RSP), R13
+	MOVD 72(RSP), R15; MOVD 80(RSP), R10; MOVD 88(RSP), R11; MOVD 96(RSP), R4; MOVD 104(RSP), R3; MOVD 112(RSP), R6; MOVD 120(RSP), R13
 #line 15 "sample.go"
-	FMOVQ 368(RSP), F17; FMOVQ 384(RSP), F16; FMOVQ 400(RSP), F5; FMOVQ 416(RSP), F7; FMOVQ 432(RSP), F31; FMOVQ 448(RSP), F30
+	FMOVQ 384(RSP), F17; FMOVQ 400(RSP), F16; FMOVQ 416(RSP), F5; FMOVQ 432(RSP), F7; FMOVQ 448(RSP), F31; FMOVQ 464(RSP), F30
 #line 15 "sample.go"
-	FMOVQ 464(RSP), F29; FMOVQ 480(RSP), F28; FMOVQ 496(RSP), F27; FMOVQ 512(RSP), F26; FMOVQ 528(RSP), F25; FMOVQ 544(RSP), F24
+	FMOVQ 480(RSP), F29; FMOVQ 496(RSP), F28; FMOVQ 512(RSP), F27; FMOVQ 528(RSP), F26; FMOVQ 544(RSP), F25; FMOVQ 560(RSP), F24
 #line 15 "sample.go"
-	FMOVQ 560(RSP), F23; FMOVQ 576(RSP), F22; FMOVQ 592(RSP), F21; FMOVQ 608(RSP), F20; FMOVQ 624(RSP), F19; FMOVQ 640(RSP), F18
+	FMOVQ 576(RSP), F23; FMOVQ 592(RSP), F22; FMOVQ 608(RSP), F21; FMOVQ 624(RSP), F20; FMOVQ 640(RSP), F19; FMOVQ 656(RSP), F18
 #line 15 "sample.go"
-	FMOVQ 656(RSP), F12; FMOVQ 672(RSP), F15; FMOVQ 688(RSP), F14; FMOVQ 704(RSP), F13; MOVD 128(RSP), R12; MOVD 136(RSP), R9; MOVD 144(RSP), R19
+	FMOVQ 672(RSP), F12; FMOVQ 688(RSP), F15; FMOVQ 704(RSP), F14; FMOVQ 720(RSP), F13; MOVD 128(RSP), R12; MOVD 136(RSP), R9; MOVD 144(RSP), R19
 #line 15 "sample.go"
-	MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R2; FMOVQ 720(RSP), F6; FMOVQ 736(RSP), F8; CMP $0, R16; BEQ resume0
+	MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R2; FMOVQ 736(RSP), F6; FMOVQ 752(RSP), F8; MOVD 176(RSP), R5; CMP $0, R16; BEQ resume0
 #line 15 "sample.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:

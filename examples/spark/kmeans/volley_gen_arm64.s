@@ -44,12 +44,12 @@ l4:
 	MOVD 8(R0), R0; CMP R0, R15; CSEL LT, R15, R0, R3; CMP R3, R4; CSET LT, R5; MOVBU 104(R2), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0
 #line 31 "main.go"
 	CSEL NE, R4, R15, R10; TST $1, R0; CSEL NE, R3, R15, R20
-l6:
+l7:
 #line 31 "main.go"
-	CMP R10, R1; BLT l7
-l8:
+	CMP R10, R1; BLT l8
+l9:
 #line 31 "main.go"
-	MOVD R1, R8; MOVD R6, R3; SUB $7, R20, R0; MOVD R0, R10; MOVD R19, 40(RSP); CMP R10, R8; BGE l44; MOVD $262144, R14
+	MOVD R6, R3; MOVD R1, R8; SUB $7, R20, R0; MOVD R0, R10; MOVD R19, 40(RSP); CMP R10, R8; BGE l43; MOVD $262144, R14
 #line 31 "main.go"
 	MOVD task+0(FP), R0
 #line 31 "main.go"
@@ -68,7 +68,7 @@ l8:
 	FMOVQ 48(R25), F28
 #line 40 "main.go"
 	FMOVQ 64(R25), F27; FMOVQ 80(R25), F26
-l46:
+l45:
 #line 32 "main.go"
 	LSL $1, R8, R0; ADD R0<<3, R12, R7; FMOVQ 0(R7), F7; FMOVQ 16(R7), F6; WORD $0x4ec618f4 /* uzp1 v20.2d, v7.2d, v6.2d */; FMOVQ 32(R7), F5
 #line 32 "main.go"
@@ -83,9 +83,9 @@ l46:
 	FMOVQ 208(RSP), F13; FMOVQ 208(RSP), F14; FMOVQ 208(RSP), F15; FMOVQ 208(RSP), F16; VMOV V31.B16, V12.B16; VMOV V31.B16, V11.B16
 #line 33 "main.go"
 	VMOV V31.B16, V10.B16; VMOV V31.B16, V9.B16; MOVD R11, R1
-l48:
+l47:
 #line 33 "main.go"
-	CMP R6, R1; BGE l47; LSL $1, R1, R0; ADD R0<<3, R5, R0
+	CMP R6, R1; BGE l46; LSL $1, R1, R0; ADD R0<<3, R5, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d681 /* fsub v1.2d, v20.2d, v0.2d */; WORD $0x4ee0d662 /* fsub v2.2d, v19.2d, v0.2d */
 #line 34 "main.go"
@@ -119,8 +119,8 @@ l48:
 #line 34 "main.go"
 	WORD $0x6ea31cea /* bit v10.16b, v7.16b, v3.16b */; WORD $0x6ea41d09 /* bit v9.16b, v8.16b, v4.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $103, R3, R3; TBZ $63, R3, l48; JMP l50
-l47:
+	ADD $1, R1, R1; SUB $103, R3, R3; TBZ $63, R3, l47; JMP l49
+l46:
 #line 38 "main.go"
 	WORD $0x4ebe9da0 /* mul v0.4s, v13.4s, v30.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea129a0 /* xtn v0.2s, v13.2d */
 #line 38 "main.go"
@@ -148,14 +148,14 @@ l47:
 #line 38 "main.go"
 	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l51; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l50; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
 #line 38 "main.go"
 	FMOVQ F6, 112(R26); FMOVQ F5, 128(R26); FMOVQ F20, 592(R26); FMOVQ F19, 608(R26); FMOVQ F18, 624(R26); FMOVQ F17, 640(R26); MOVD R9, R2
-l52:
+l51:
 #line 38 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R4)(R1<<3), F0
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l52
+	FADDD F1, F0, F0; FMOVD F0, (R4)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l51
 #line 39 "main.go"
 	WORD $0x4efc852b /* add v11.2d, v9.2d, v28.2d */; WORD $0x4efc850c /* add v12.2d, v8.2d, v28.2d */
 #line 39 "main.go"
@@ -171,14 +171,14 @@ l52:
 #line 39 "main.go"
 	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 39 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l53; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l52; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
 #line 39 "main.go"
 	FMOVQ F6, 112(R26); FMOVQ F5, 128(R26); FMOVQ F21, 592(R26); FMOVQ F22, 608(R26); FMOVQ F23, 624(R26); FMOVQ F24, 640(R26); MOVD R9, R1
-l54:
+l53:
 #line 39 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R4, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l54
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l53
 #line 40 "main.go"
 	WORD $0x4efb852b /* add v11.2d, v9.2d, v27.2d */; WORD $0x4efb850c /* add v12.2d, v8.2d, v27.2d */
 #line 40 "main.go"
@@ -194,29 +194,29 @@ l54:
 #line 40 "main.go"
 	WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 40 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l55; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l54; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26)
 #line 40 "main.go"
 	FMOVQ F6, 112(R26); FMOVQ F5, 128(R26); MOVD R9, R1
-l56:
+l55:
 #line 40 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R4, R0; FMOVD 16(R0), F0; FADDD F26, F0, F0; FMOVD F0, 16(R0)
 #line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l56
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l55
 #line 31 "main.go"
-	CMP R13, R14; BGE l57; ADD $4096, R7, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R7, R17; PRFM (R17), PLDL2KEEP
-l57:
+	CMP R13, R14; BGE l56; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R7, R17; PRFM (R17), PLDL2KEEP
+l56:
 #line 31 "main.go"
-	ADD $8, R8, R8; CMP R10, R8; BGE l45; SUB $846, R3, R3; TBZ $63, R3, l46; JMP l58
-l45:
+	ADD $8, R8, R8; CMP R10, R8; BGE l44; SUB $846, R3, R3; TBZ $63, R3, l45; JMP l57
 l44:
+l43:
 #line 31 "main.go"
-	MOVD R3, R6; MOVD R8, R1; CMP R20, R1; BLT l59
-l60:
+	MOVD R8, R1; MOVD R3, R6; CMP R20, R1; BLT l58
+l59:
 #line 31 "main.go"
-	MOVD R15, R10; CMP R15, R1; BLT l6
-l5:
+	MOVD R15, R10; CMP R15, R1; BLT l7
+l6:
 #line 31 "main.go"
-	ADD $1, R19, R19; MOVD 32(RSP), R0; CMP R0, R19; BGE l3; SUB $3385, R6, R6; TBZ $63, R6, l4; JMP l76
+	ADD $1, R19, R19; MOVD 32(RSP), R0; CMP R0, R19; BGE l3; SUB $3385, R6, R6; TBZ $63, R6, l4; JMP l75
 l3:
 #line 31 "main.go"
 	MOVD $0, R0
@@ -233,9 +233,9 @@ l1:
 	MOVD R24, ret+16(FP)
 #line 31 "main.go"
 	RET
-l7:
+l8:
 #line 31 "main.go"
-	MOVD R1, R9; MOVD R6, R5; MOVD R10, R12; MOVD R19, 40(RSP); CMP R12, R9; BGE l12; MOVD $4, R22; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
+	MOVD R6, R5; MOVD R1, R9; MOVD R10, R12; MOVD R19, 40(RSP); CMP R12, R9; BGE l11; MOVD $4, R22; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
 #line 32 "main.go"
 	MOVD args+8(FP), R1
 #line 32 "main.go"
@@ -254,14 +254,14 @@ l7:
 	FMOVQ 48(R25), F19
 #line 40 "main.go"
 	FMOVQ 64(R25), F18; FMOVQ 80(R25), F16
-l14:
+l13:
 #line 31 "main.go"
 	SUB R9, R12, R0; CMP $4, R0; CSEL LT, R0, R22, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340e /* cmgt v14.2d, v0.2d, v25.2d */
 #line 31 "main.go"
 	WORD $0x4ef8340d /* cmgt v13.2d, v0.2d, v24.2d */
 #line 32 "main.go"
-	CMP R9, R21; BLS l16
-l17:
+	CMP R9, R21; BLS l15
+l16:
 #line 32 "main.go"
 	LSL $1, R9, R0; ADD R0<<3, R14, R0; WORD $0x4e083dc4 /* umov x4, v14.d[0] */; TST $0x1, R4; CSEL NE, R0, R26, R17
 #line 32 "main.go"
@@ -282,9 +282,9 @@ l17:
 	WORD $0x4d40862c /* ld1 {v12.d}[1], [x17] */
 #line 33 "main.go"
 	VMOV V23.B16, V7.B16; VMOV V23.B16, V8.B16; VMOV V22.B16, V6.B16; VMOV V22.B16, V5.B16; MOVD R13, R1
-l21:
+l20:
 #line 33 "main.go"
-	CMP R8, R1; BGE l20; LSL $1, R1, R0; ADD R0<<3, R7, R0
+	CMP R8, R1; BGE l19; LSL $1, R1, R0; ADD R0<<3, R7, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */
 #line 34 "main.go"
@@ -302,8 +302,8 @@ l21:
 #line 34 "main.go"
 	WORD $0x6ea11c66 /* bit v6.16b, v3.16b, v1.16b */; WORD $0x6ea21c85 /* bit v5.16b, v4.16b, v2.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $63, R5, R5; TBZ $63, R5, l21; JMP l23
-l20:
+	ADD $1, R1, R1; SUB $63, R5, R5; TBZ $63, R5, l20; JMP l22
+l19:
 #line 38 "main.go"
 	WORD $0x4eb59ce0 /* mul v0.4s, v7.4s, v21.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
 #line 38 "main.go"
@@ -319,7 +319,21 @@ l20:
 #line 38 "main.go"
 	WORD $0x4e611da1 /* bic v1.16b, v13.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; TST $1, R11; BNE l25
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l23; TST $1, R11; BNE l24
+#line 38 "main.go"
+	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+#line 38 "main.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
+#line 38 "main.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 38 "main.go"
+	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l26:
+#line 38 "main.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R6)(R1<<3), F0
+#line 38 "main.go"
+	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l26; JMP l25
+l24:
 #line 38 "main.go"
 	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
 #line 38 "main.go"
@@ -330,27 +344,13 @@ l20:
 	WORD $0x0e013c02 /* umov w2, v0.b[0] */
 l27:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R6)(R1<<3), F0
-#line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l27; JMP l26
-l25:
-#line 38 "main.go"
-	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
-#line 38 "main.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
-#line 38 "main.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 38 "main.go"
-	WORD $0x0e013c02 /* umov w2, v0.b[0] */
+	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R3<<3, R6, R4
 l28:
 #line 38 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R3; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R3<<3, R6, R4
-l29:
+	MOVD (R6)(R3<<3), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; LDAXR (R4), R16; CMP R0, R16; BNE l28; STLXR R1, (R4), R16
 #line 38 "main.go"
-	MOVD (R6)(R3<<3), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; LDAXR (R4), R16; CMP R0, R16; BNE l29; STLXR R1, (R4), R16
-#line 38 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l28
-l26:
+	CBNZ R16, -4(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l27
+l25:
 #line 39 "main.go"
 	WORD $0x4ef384c3 /* add v3.2d, v6.2d, v19.2d */; WORD $0x4ef384a4 /* add v4.2d, v5.2d, v19.2d */
 #line 39 "main.go"
@@ -360,19 +360,19 @@ l26:
 #line 39 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
-	CBNZ R0, l30; TST $1, R11; BNE l31; FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F11, 592(R26); FMOVQ F12, 608(R26)
+	CBNZ R0, l29; TST $1, R11; BNE l30; FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F11, 592(R26); FMOVQ F12, 608(R26)
 #line 39 "main.go"
 	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
 	WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l33:
+l32:
 #line 39 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R6, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l33; JMP l32
-l31:
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32; JMP l31
+l30:
 #line 39 "main.go"
 	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); FMOVQ F11, 592(R26); FMOVQ F12, 608(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
 #line 39 "main.go"
@@ -381,15 +381,15 @@ l31:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 39 "main.go"
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l34:
+l33:
 #line 39 "main.go"
 	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R1<<3, R6, R2
-l35:
+l34:
 #line 39 "main.go"
-	MOVD 8(R2), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l35; STLXR R1, (R17), R16
+	MOVD 8(R2), R0; FMOVD R0, F0; FADDD F1, F0, F0; FMOVD F0, R1; ADD $8, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l34; STLXR R1, (R17), R16
 #line 39 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l34
-l32:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l33
+l31:
 #line 40 "main.go"
 	WORD $0x4ef284c3 /* add v3.2d, v6.2d, v18.2d */; WORD $0x4ef284a4 /* add v4.2d, v5.2d, v18.2d */
 #line 40 "main.go"
@@ -399,19 +399,19 @@ l32:
 #line 40 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R0, l36; TST $1, R11; BNE l37; FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
+	CBNZ R0, l35; TST $1, R11; BNE l36; FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */
 #line 40 "main.go"
 	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e311c00 /* and v0.16b, v0.16b, v17.16b */
 #line 40 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
 	WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l39:
+l38:
 #line 40 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
 #line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l39; JMP l38
-l37:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; JMP l37
+l36:
 #line 40 "main.go"
 	FMOVQ F6, 80(R26); FMOVQ F5, 96(R26); WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 40 "main.go"
@@ -420,35 +420,35 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l40:
+l39:
 #line 40 "main.go"
 	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R2
-l41:
+l40:
 #line 40 "main.go"
-	MOVD 16(R2), R0; FMOVD R0, F0; FADDD F16, F0, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l41; STLXR R1, (R17), R16
+	MOVD 16(R2), R0; FMOVD R0, F0; FADDD F16, F0, F0; FMOVD F0, R1; ADD $16, R2, R17; LDAXR (R17), R16; CMP R0, R16; BNE l40; STLXR R1, (R17), R16
 #line 40 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l40
-l38:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l39
+l37:
 #line 31 "main.go"
-	ADD $4, R9, R9; CMP R12, R9; BGE l13; SUB $1886, R5, R5; TBZ $63, R5, l14; JMP l42
-l13:
+	ADD $4, R9, R9; CMP R12, R9; BGE l12; SUB $1886, R5, R5; TBZ $63, R5, l13; JMP l41
 l12:
+l11:
 #line 31 "main.go"
-	MOVD R5, R6; MOVD R10, R1; CMP R15, R10; BEQ l5; JMP l8
-l16:
+	MOVD R5, R6; MOVD R10, R1; CMP R15, R10; BEQ l6; JMP l9
+l15:
 #line 32 "main.go"
 	WORD $0x4e8d19c0 /* uzp1 v0.4s, v14.4s, v13.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 32 "main.go"
 	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 32 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 32 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R0; CMP R23, R0; BLO l18; MOVD R0, R1; MOVD $2, R24; JMP l1
 l18:
 #line 32 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R9, R0; CMP R23, R0; BLO l19; MOVD R0, R1; MOVD $2, R24; JMP l1
-l19:
-#line 32 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -459,8 +459,8 @@ resume0:
 #line 33 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
 #line 33 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
-l24:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l20
+l23:
 #line 38 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "main.go"
@@ -469,7 +469,7 @@ l24:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F6, 80(R26)
 #line 38 "main.go"
 	FMOVQ F5, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R23; ADD R0, R9, R0; JMP l1
-l30:
+l29:
 #line 39 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
@@ -478,7 +478,7 @@ l30:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 39 "main.go"
 	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R23; ADD R0, R9, R0; MOVD R22, R24; JMP l1
-l36:
+l35:
 #line 40 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 40 "main.go"
@@ -487,7 +487,7 @@ l36:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F3, 80(R26)
 #line 40 "main.go"
 	FMOVQ F4, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; MOVD 48(RSP), R23; ADD R0, R9, R0; MOVD $5, R24; JMP l1
-l42:
+l41:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
@@ -498,8 +498,8 @@ resume1:
 #line 31 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l50:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l49:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -512,8 +512,8 @@ resume2:
 #line 33 "main.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4
 #line 33 "main.go"
-	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l48
-l51:
+	ADD $656, RSP, R26; MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l47
+l50:
 #line 38 "main.go"
 	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
 #line 38 "main.go"
@@ -526,7 +526,7 @@ l51:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F9, 80(R26); FMOVQ F8, 96(R26); FMOVQ F6, 112(R26); FMOVQ F5, 128(R26)
 #line 38 "main.go"
 	ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R8, R0; MOVD $3, R24; JMP l1
-l53:
+l52:
 #line 39 "main.go"
 	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
 #line 39 "main.go"
@@ -539,7 +539,7 @@ l53:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 80(R26); FMOVQ F12, 96(R26); FMOVQ F13, 112(R26)
 #line 39 "main.go"
 	FMOVQ F14, 128(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R8, R0; MOVD $4, R24; JMP l1
-l55:
+l54:
 #line 40 "main.go"
 	WORD $0x4e841941 /* uzp1 v1.4s, v10.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
 #line 40 "main.go"
@@ -552,7 +552,7 @@ l55:
 	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 80(R26); FMOVQ F12, 96(R26); FMOVQ F13, 112(R26)
 #line 40 "main.go"
 	FMOVQ F14, 128(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R8, R0; MOVD $5, R24; JMP l1
-l58:
+l57:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
@@ -563,10 +563,10 @@ resume3:
 #line 31 "main.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; ADD $656, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l46
-l59:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l45
+l58:
 #line 31 "main.go"
-	MOVD R1, R9; MOVD R6, R4; MOVD R20, R10; MOVD R19, 40(RSP); CMP R10, R9; BGE l62; MOVD $4, R24; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
+	MOVD R6, R4; MOVD R1, R9; MOVD R20, R10; MOVD R19, 40(RSP); CMP R10, R9; BGE l61; MOVD $4, R24; FMOVQ 96(R25), F25; FMOVQ 112(R25), F24
 #line 32 "main.go"
 	MOVD args+8(FP), R0
 #line 32 "main.go"
@@ -581,7 +581,7 @@ l59:
 	FMOVQ 48(R25), F18
 #line 40 "main.go"
 	FMOVQ 64(R25), F17; FMOVQ 80(R25), F16
-l64:
+l63:
 #line 31 "main.go"
 	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R24, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef9340d /* cmgt v13.2d, v0.2d, v25.2d */
 #line 31 "main.go"
@@ -606,9 +606,9 @@ l64:
 	WORD $0x4d40862b /* ld1 {v11.d}[1], [x17] */
 #line 33 "main.go"
 	VMOV V22.B16, V7.B16; VMOV V22.B16, V8.B16; VMOV V21.B16, V6.B16; VMOV V21.B16, V5.B16; MOVD R11, R1
-l66:
+l65:
 #line 33 "main.go"
-	CMP R8, R1; BGE l65; LSL $1, R1, R0; ADD R0<<3, R7, R0
+	CMP R8, R1; BGE l64; LSL $1, R1, R0; ADD R0<<3, R7, R0
 #line 34 "main.go"
 	WORD $0x4d40cc00 /* ld1r {v0.2d}, [x0] */; WORD $0x4ee0d541 /* fsub v1.2d, v10.2d, v0.2d */; WORD $0x4ee0d520 /* fsub v0.2d, v9.2d, v0.2d */
 #line 34 "main.go"
@@ -626,8 +626,8 @@ l66:
 #line 34 "main.go"
 	WORD $0x6ea11c66 /* bit v6.16b, v3.16b, v1.16b */; WORD $0x6ea21c85 /* bit v5.16b, v4.16b, v2.16b */
 #line 33 "main.go"
-	ADD $1, R1, R1; SUB $63, R4, R4; TBZ $63, R4, l66; JMP l68
-l65:
+	ADD $1, R1, R1; SUB $63, R4, R4; TBZ $63, R4, l65; JMP l67
+l64:
 #line 38 "main.go"
 	WORD $0x4eb49ce0 /* mul v0.4s, v7.4s, v20.4s */; WORD $0x6ea02802 /* uaddlp v2.2d, v0.4s */; WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */
 #line 38 "main.go"
@@ -643,7 +643,7 @@ l65:
 #line 38 "main.go"
 	WORD $0x4e611dc1 /* bic v1.16b, v14.16b, v1.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 38 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l68; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26)
 #line 38 "main.go"
 	FMOVQ F10, 592(R26); FMOVQ F9, 608(R26); WORD $0x4e8e19a0 /* uzp1 v0.4s, v13.4s, v14.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */
 #line 38 "main.go"
@@ -652,11 +652,11 @@ l65:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 38 "main.go"
 	WORD $0x0e013c03 /* umov w3, v0.b[0] */; MOVD R3, R2
-l70:
+l69:
 #line 38 "main.go"
 	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; FMOVD (R6)(R1<<3), F0
 #line 38 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l70
+	FADDD F1, F0, F0; FMOVD F0, (R6)(R1<<3); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l69
 #line 39 "main.go"
 	WORD $0x4ef28485 /* add v5.2d, v4.2d, v18.2d */; WORD $0x4ef28466 /* add v6.2d, v3.2d, v18.2d */
 #line 39 "main.go"
@@ -666,12 +666,12 @@ l70:
 #line 39 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 39 "main.go"
-	CBNZ R0, l71; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26); FMOVQ F12, 592(R26); FMOVQ F11, 608(R26); MOVD R3, R1
-l72:
+	CBNZ R0, l70; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26); FMOVQ F12, 592(R26); FMOVQ F11, 608(R26); MOVD R3, R1
+l71:
 #line 39 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R2; ADD R0<<3, R26, R17; FMOVD 592(R17), F1; ADD R2<<3, R6, R0; FMOVD 8(R0), F0
 #line 39 "main.go"
-	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l72
+	FADDD F1, F0, F0; FMOVD F0, 8(R0); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l71
 #line 40 "main.go"
 	WORD $0x4ef18485 /* add v5.2d, v4.2d, v17.2d */; WORD $0x4ef18466 /* add v6.2d, v3.2d, v17.2d */
 #line 40 "main.go"
@@ -681,19 +681,19 @@ l72:
 #line 40 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 40 "main.go"
-	CBNZ R0, l73; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26)
-l74:
+	CBNZ R0, l72; FMOVQ F4, 80(R26); FMOVQ F3, 96(R26)
+l73:
 #line 40 "main.go"
 	RBIT R3, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 80(R17), R0; ADD R0<<3, R6, R0; FMOVD 16(R0), F0; FADDD F16, F0, F0; FMOVD F0, 16(R0)
 #line 40 "main.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l74
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l73
 #line 31 "main.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l63; SUB $520, R4, R4; TBZ $63, R4, l64; JMP l75
-l63:
+	ADD $4, R9, R9; CMP R10, R9; BGE l62; SUB $520, R4, R4; TBZ $63, R4, l63; JMP l74
 l62:
+l61:
 #line 31 "main.go"
-	MOVD R4, R6; MOVD R20, R1; JMP l60
-l68:
+	MOVD R4, R6; MOVD R20, R1; JMP l59
+l67:
 #line 33 "main.go"
 	MOVD args+8(FP), R16
 #line 33 "main.go"
@@ -704,8 +704,8 @@ resume4:
 #line 33 "main.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
 #line 33 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l66
-l69:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l65
+l68:
 #line 38 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 38 "main.go"
@@ -714,7 +714,7 @@ l69:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 80(R26)
 #line 38 "main.go"
 	FMOVQ F3, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R9, R0; MOVD $3, R24; JMP l1
-l71:
+l70:
 #line 39 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 39 "main.go"
@@ -723,7 +723,7 @@ l71:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
 #line 39 "main.go"
 	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R9, R0; JMP l1
-l73:
+l72:
 #line 40 "main.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 40 "main.go"
@@ -732,7 +732,7 @@ l73:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 80(R26)
 #line 40 "main.go"
 	FMOVQ F6, 96(R26); ADD R0<<3, R26, R17; MOVD 80(R17), R1; ADD R0, R9, R0; MOVD $5, R24; JMP l1
-l75:
+l74:
 #line 31 "main.go"
 	MOVD args+8(FP), R16
 #line 31 "main.go"
@@ -743,8 +743,8 @@ resume5:
 #line 31 "main.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R7; MOVD 48(R16), R17; ADD R17, R6; ADD $656, RSP, R26
 #line 31 "main.go"
-	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l64
-l76:
+	MOVD $volley_assignKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l63
+l75:
 #line 31 "main.go"
 	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
 resume6:

@@ -37,12 +37,14 @@ DATA volley_throwKernel_NEONData<>+240(SB)/8, $0x3f8000003f800000
 DATA volley_throwKernel_NEONData<>+248(SB)/8, $0x3f8000003f800000
 DATA volley_throwKernel_NEONData<>+256(SB)/8, $0x100000001
 DATA volley_throwKernel_NEONData<>+264(SB)/8, $0x100000001
-GLOBL volley_throwKernel_NEONData<>(SB), RODATA|NOPTR, $272
+DATA volley_throwKernel_NEONData<>+272(SB)/8, $0xffffffff
+DATA volley_throwKernel_NEONData<>+280(SB)/8, $0xffffffff
+GLOBL volley_throwKernel_NEONData<>(SB), RODATA|NOPTR, $288
 
 #line 25 "main.go"
-TEXT ·volley_throwKernel_NEON(SB), 0, $856-24
+TEXT ·volley_throwKernel_NEON(SB), 0, $872-24
 #line 25 "main.go"
-	NO_LOCAL_POINTERS; ADD $848, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
+	NO_LOCAL_POINTERS; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
 #line 25 "main.go"
 	MOVD task+0(FP), R0
 #line 25 "main.go"
@@ -51,9 +53,9 @@ l4:
 #line 25 "main.go"
 	MOVD task+0(FP), R6
 #line 25 "main.go"
-	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 432(RSP); MOVD R0, R4; SUB $15, R7, R0; MOVD R0, R5
+	MOVD 0(R6), R0; MOVD 8(R6), R7; WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 432(RSP); MOVD R3, R4; MOVD R0, R3; SUB $15, R7, R0
 #line 25 "main.go"
-	CMP R5, R4; BGE l6
+	MOVD R0, R5; CMP R5, R3; BGE l7
 #line 27 "main.go"
 	MOVD args+8(FP), R0
 #line 27 "main.go"
@@ -84,9 +86,9 @@ l4:
 	FMOVQ F0, 176(RSP); MOVD $-616729560, R0; ADD R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 160(RSP); MOVD $-1879881855, R0
 #line 27 "main.go"
 	ADD R0, R1, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 144(RSP)
-l8:
+l9:
 #line 27 "main.go"
-	WORD $0x4e080c81 /* dup v1.2d, x4 */; FMOVQ 32(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
+	WORD $0x4e080c61 /* dup v1.2d, x3 */; FMOVQ 32(R25), F0; WORD $0x4ee08429 /* add v9.2d, v1.2d, v0.2d */; FMOVQ 48(R25), F0
 #line 27 "main.go"
 	WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; FMOVQ 64(R25), F0; WORD $0x4ee08428 /* add v8.2d, v1.2d, v0.2d */; FMOVQ 80(R25), F0
 #line 27 "main.go"
@@ -102,7 +104,7 @@ l8:
 #line 27 "main.go"
 	WORD $0x4e851929 /* uzp1 v9.4s, v9.4s, v5.4s */; WORD $0x4e831908 /* uzp1 v8.4s, v8.4s, v3.4s */
 #line 27 "main.go"
-	WORD $0x4e81188a /* uzp1 v10.4s, v4.4s, v1.4s */; WORD $0x4e80184b /* uzp1 v11.4s, v2.4s, v0.4s */; WORD $0x4e040c81 /* dup v1.4s, w4 */
+	WORD $0x4e81188a /* uzp1 v10.4s, v4.4s, v1.4s */; WORD $0x4e80184b /* uzp1 v11.4s, v2.4s, v0.4s */; WORD $0x4e040c61 /* dup v1.4s, w3 */
 #line 27 "main.go"
 	FMOVQ 160(R25), F0; WORD $0x4ea08422 /* add v2.4s, v1.4s, v0.4s */; FMOVQ 176(R25), F0; WORD $0x4ea08423 /* add v3.4s, v1.4s, v0.4s */
 #line 27 "main.go"
@@ -548,24 +550,24 @@ l8:
 #line 31 "main.go"
 	FMOVQ 256(R25), F0; WORD $0x4e251c02 /* and v2.16b, v0.16b, v5.16b */; FMOVQ 256(R25), F0; WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */
 #line 25 "main.go"
-	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */
+	WORD $0x4ea18461 /* add v1.4s, v3.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 432(RSP), F0
+	FMOVQ 272(R25), F0; WORD $0x4e201c22 /* and v2.16b, v1.16b, v0.16b */; WORD $0x6f600420 /* ushr v0.2d, v1.2d, #32 */
 #line 25 "main.go"
-	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP); ADD $16, R4, R4; CMP R5, R4; BGE l7; SUB $1099, R3, R3; TBZ $63, R3, l8
+	WORD $0x4ee08441 /* add v1.2d, v2.2d, v0.2d */; FMOVQ 432(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP)
 #line 25 "main.go"
-	JMP l9
+	ADD $16, R3, R3; CMP R5, R3; BGE l8; SUB $1097, R4, R4; TBZ $63, R4, l9; JMP l10
+l8:
 l7:
-l6:
 #line 25 "main.go"
-	MOVD R4, R0; CMP R7, R0; BLT l10
-l11:
+	MOVD R3, R0; MOVD R4, R3; CMP R7, R0; BLT l11
+l12:
 #line 25 "main.go"
 	FMOVQ 432(RSP), F0; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; FMOVQ 432(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */
 #line 25 "main.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8
 #line 25 "main.go"
-	CMP R9, R8; BGE l3; SUB $1494, R3, R3; TBZ $63, R3, l4; JMP l17
+	CMP R9, R8; BGE l3; SUB $1490, R3, R3; TBZ $63, R3, l4; JMP l18
 l3:
 #line 25 "main.go"
 	MOVD $0, R0
@@ -573,7 +575,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 25 "main.go"
 	RET
-l9:
+l10:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -582,41 +584,43 @@ resume0:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R6; ADD $848, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l8
-l10:
+	ADD R16, R6; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l9
+l11:
 #line 25 "main.go"
-	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l11; MOVD $4, R7; FMOVQ 160(R25), F13
+	MOVD R0, R1; MOVD R7, R5; CMP R5, R1; BGE l12; MOVD $4, R7; FMOVQ 160(R25), F13
 #line 27 "main.go"
 	MOVD args+8(FP), R0
 #line 27 "main.go"
-	MOVD 0(R0), R2; LSR $32, R2, R4; FMOVQ 0(R25), F5; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 464(RSP)
+	MOVD 0(R0), R2; LSR $32, R2, R4; FMOVQ 0(R25), F5; WORD $0x4e040c40 /* dup v0.4s, w2 */; FMOVQ F0, 480(RSP)
 #line 27 "main.go"
-	WORD $0x4e040c80 /* dup v0.4s, w4 */; FMOVQ F0, 448(RSP); FMOVQ 16(R25), F6; MOVD $-1640531527, R0; ADD R0, R2, R0
+	WORD $0x4e040c80 /* dup v0.4s, w4 */; FMOVQ F0, 464(RSP); FMOVQ 16(R25), F6; MOVD $-1640531527, R0; ADD R0, R2, R0
 #line 27 "main.go"
-	WORD $0x4e040c1f /* dup v31.4s, w0 */; MOVD $-1150833019, R0; ADD R0, R4, R0; WORD $0x4e040c1e /* dup v30.4s, w0 */; MOVD $1013904242, R0
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; FMOVQ F0, 448(RSP); MOVD $-1150833019, R0; ADD R0, R4, R0; WORD $0x4e040c1f /* dup v31.4s, w0 */
 #line 27 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c1d /* dup v29.4s, w0 */; MOVD $1993301258, R0; ADD R0, R4, R0; WORD $0x4e040c1c /* dup v28.4s, w0 */
+	MOVD $1013904242, R0; ADD R0, R2, R0; WORD $0x4e040c1e /* dup v30.4s, w0 */; MOVD $1993301258, R0; ADD R0, R4, R0
 #line 27 "main.go"
-	MOVD $-626627285, R0; ADD R0, R2, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; MOVD $842468239, R0; ADD R0, R4, R0
+	WORD $0x4e040c1d /* dup v29.4s, w0 */; MOVD $-626627285, R0; ADD R0, R2, R0; WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD $842468239, R0
 #line 27 "main.go"
-	WORD $0x4e040c1a /* dup v26.4s, w0 */; MOVD $2027808484, R0; ADD R0, R2, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */; MOVD $-308364780, R0
+	ADD R0, R4, R0; WORD $0x4e040c1b /* dup v27.4s, w0 */; MOVD $2027808484, R0; ADD R0, R2, R0; WORD $0x4e040c1a /* dup v26.4s, w0 */
 #line 27 "main.go"
-	ADD R0, R4, R0; WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $387276957, R0; ADD R0, R2, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */
+	MOVD $-308364780, R0; ADD R0, R4, R0; WORD $0x4e040c19 /* dup v25.4s, w0 */; MOVD $387276957, R0; ADD R0, R2, R0
 #line 27 "main.go"
-	MOVD $-1459197799, R0; ADD R0, R4, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */; MOVD $-1253254570, R0; ADD R0, R2, R0
+	WORD $0x4e040c18 /* dup v24.4s, w0 */; MOVD $-1459197799, R0; ADD R0, R4, R0; WORD $0x4e040c17 /* dup v23.4s, w0 */; MOVD $-1253254570, R0
 #line 27 "main.go"
-	WORD $0x4e040c15 /* dup v21.4s, w0 */; MOVD $1684936478, R0; ADD R0, R4, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */; MOVD $1401181199, R0
+	ADD R0, R2, R0; WORD $0x4e040c16 /* dup v22.4s, w0 */; MOVD $1684936478, R0; ADD R0, R4, R0; WORD $0x4e040c15 /* dup v21.4s, w0 */
 #line 27 "main.go"
-	ADD R0, R2, R0; WORD $0x4e040c13 /* dup v19.4s, w0 */; MOVD $534103459, R0; ADD R0, R4, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */
+	MOVD $1401181199, R0; ADD R0, R2, R0; WORD $0x4e040c14 /* dup v20.4s, w0 */; MOVD $534103459, R0; ADD R0, R4, R0
 #line 27 "main.go"
-	MOVD $-616729560, R0; ADD R0, R4, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; MOVD $-1879881855, R0; ADD R0, R2, R0
+	WORD $0x4e040c13 /* dup v19.4s, w0 */; MOVD $-616729560, R0; ADD R0, R4, R0; WORD $0x4e040c12 /* dup v18.4s, w0 */; MOVD $-1879881855, R0
 #line 27 "main.go"
-	WORD $0x4e040c10 /* dup v16.4s, w0 */; FMOVQ 224(R25), F12
+	ADD R0, R2, R0; WORD $0x4e040c11 /* dup v17.4s, w0 */; FMOVQ 224(R25), F12
 #line 28 "main.go"
-	FMOVQ 240(R25), F15
+	FMOVQ 240(R25), F16
 #line 31 "main.go"
-	FMOVQ 256(R25), F14
-l15:
+	FMOVQ 256(R25), F15
+#line 25 "main.go"
+	FMOVQ 272(R25), F14
+l16:
 #line 25 "main.go"
 	SUB R1, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead340b /* cmgt v11.4s, v0.4s, v13.4s */
 #line 27 "main.go"
@@ -626,105 +630,105 @@ l15:
 #line 27 "main.go"
 	WORD $0x4e801822 /* uzp1 v2.4s, v1.4s, v0.4s */; WORD $0x4e040c20 /* dup v0.4s, w1 */; WORD $0x4ead8401 /* add v1.4s, v0.4s, v13.4s */
 #line 27 "main.go"
-	WORD $0x4ea59c27 /* mul v7.4s, v1.4s, v5.4s */; FMOVQ 464(RSP), F0; WORD $0x6e201c43 /* eor v3.16b, v2.16b, v0.16b */
+	WORD $0x4ea59c27 /* mul v7.4s, v1.4s, v5.4s */; FMOVQ 480(RSP), F0; WORD $0x6e201c43 /* eor v3.16b, v2.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c022 /* umull v2.2d, v1.2s, v5.2s */; WORD $0x6ea5c020 /* umull2 v0.2d, v1.4s, v5.4s */
 #line 27 "main.go"
-	WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
+	WORD $0x4e805841 /* uzp2 v1.4s, v2.4s, v0.4s */; FMOVQ 464(RSP), F0; WORD $0x6e211c00 /* eor v0.16b, v0.16b, v1.16b */
 #line 27 "main.go"
 	WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */; WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */
 #line 27 "main.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 27 "main.go"
-	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201fe2 /* eor v2.16b, v31.16b, v0.16b */
+	WORD $0x4e805821 /* uzp2 v1.4s, v1.4s, v0.4s */; FMOVQ 448(RSP), F0; WORD $0x6e211c02 /* eor v2.16b, v0.16b, v1.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */; WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201fc0 /* eor v0.16b, v30.16b, v0.16b */; WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */
+	WORD $0x6e201fe0 /* eor v0.16b, v31.16b, v0.16b */; WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 27 "main.go"
 	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; WORD $0x6e201fa3 /* eor v3.16b, v29.16b, v0.16b */
+	WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; WORD $0x6e201fc3 /* eor v3.16b, v30.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201f80 /* eor v0.16b, v28.16b, v0.16b */; WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */
+	WORD $0x6e201fa0 /* eor v0.16b, v29.16b, v0.16b */; WORD $0x4ea59c68 /* mul v8.4s, v3.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 27 "main.go"
 	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201f62 /* eor v2.16b, v27.16b, v0.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201f82 /* eor v2.16b, v28.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */; WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201f40 /* eor v0.16b, v26.16b, v0.16b */; WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */
+	WORD $0x6e201f60 /* eor v0.16b, v27.16b, v0.16b */; WORD $0x4ea59c49 /* mul v9.4s, v2.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4ea69c07 /* mul v7.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 27 "main.go"
 	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; WORD $0x6e201f23 /* eor v3.16b, v25.16b, v0.16b */
+	WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; WORD $0x6e201f43 /* eor v3.16b, v26.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */; WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201f00 /* eor v0.16b, v24.16b, v0.16b */; WORD $0x4ea59c6a /* mul v10.4s, v3.4s, v5.4s */
+	WORD $0x6e201f20 /* eor v0.16b, v25.16b, v0.16b */; WORD $0x4ea59c6a /* mul v10.4s, v3.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4ea69c02 /* mul v2.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 27 "main.go"
 	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201ee4 /* eor v4.16b, v23.16b, v0.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201f04 /* eor v4.16b, v24.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */; WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d20 /* eor v0.16b, v9.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201ec0 /* eor v0.16b, v22.16b, v0.16b */; WORD $0x4ea59c88 /* mul v8.4s, v4.4s, v5.4s */
+	WORD $0x6e201ee0 /* eor v0.16b, v23.16b, v0.16b */; WORD $0x4ea59c88 /* mul v8.4s, v4.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4ea69c03 /* mul v3.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 27 "main.go"
 	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e201ea2 /* eor v2.16b, v21.16b, v0.16b */
+	WORD $0x6e201c40 /* eor v0.16b, v2.16b, v0.16b */; WORD $0x6e201ec2 /* eor v2.16b, v22.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x2ea5c081 /* umull v1.2d, v4.2s, v5.2s */; WORD $0x6ea5c080 /* umull2 v0.2d, v4.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201d40 /* eor v0.16b, v10.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201e80 /* eor v0.16b, v20.16b, v0.16b */; WORD $0x4ea59c47 /* mul v7.4s, v2.4s, v5.4s */
+	WORD $0x6e201ea0 /* eor v0.16b, v21.16b, v0.16b */; WORD $0x4ea59c47 /* mul v7.4s, v2.4s, v5.4s */
 #line 27 "main.go"
 	WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */; WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */
 #line 27 "main.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6e201c60 /* eor v0.16b, v3.16b, v0.16b */
 #line 27 "main.go"
-	WORD $0x6e201e63 /* eor v3.16b, v19.16b, v0.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
+	WORD $0x6e201e83 /* eor v3.16b, v20.16b, v0.16b */; WORD $0x2ea5c041 /* umull v1.2d, v2.2s, v5.2s */
 #line 27 "main.go"
 	WORD $0x6ea5c040 /* umull2 v0.2d, v2.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e201e40 /* eor v0.16b, v18.16b, v0.16b */
+	WORD $0x6e201d00 /* eor v0.16b, v8.16b, v0.16b */; WORD $0x6e201e60 /* eor v0.16b, v19.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x4ea69c04 /* mul v4.4s, v0.4s, v6.4s */; WORD $0x2ea5c061 /* umull v1.2d, v3.2s, v5.2s */
 #line 27 "main.go"
 	WORD $0x6ea5c060 /* umull2 v0.2d, v3.4s, v5.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201e20 /* eor v0.16b, v17.16b, v0.16b */
+	WORD $0x6e201ce0 /* eor v0.16b, v7.16b, v0.16b */; WORD $0x6e201e40 /* eor v0.16b, v18.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x4ea69c02 /* mul v2.4s, v0.4s, v6.4s */; WORD $0x2ea6c001 /* umull v1.2d, v0.2s, v6.2s */
 #line 27 "main.go"
 	WORD $0x6ea6c000 /* umull2 v0.2d, v0.4s, v6.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 27 "main.go"
-	WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; WORD $0x6e201e00 /* eor v0.16b, v16.16b, v0.16b */
+	WORD $0x6e201c80 /* eor v0.16b, v4.16b, v0.16b */; WORD $0x6e201e20 /* eor v0.16b, v17.16b, v0.16b */
 #line 27 "main.go"
 	WORD $0x6f380400 /* ushr v0.4s, v0.4s, #8 */; WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e2cdc01 /* fmul v1.4s, v0.4s, v12.4s */
 #line 27 "main.go"
@@ -732,15 +736,15 @@ l15:
 #line 28 "main.go"
 	WORD $0x6e21dc21 /* fmul v1.4s, v1.4s, v1.4s */; WORD $0x6e20dc00 /* fmul v0.4s, v0.4s, v0.4s */
 #line 28 "main.go"
-	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6ea0e5e0 /* fcmgt v0.4s, v15.4s, v0.4s */
+	WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; WORD $0x6ea0e600 /* fcmgt v0.4s, v16.4s, v0.4s */
 #line 31 "main.go"
-	WORD $0x4e201dc0 /* and v0.16b, v14.16b, v0.16b */
+	WORD $0x4e201de0 /* and v0.16b, v15.16b, v0.16b */
 #line 25 "main.go"
-	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	WORD $0x4e2b1c00 /* and v0.16b, v0.16b, v11.16b */; WORD $0x4e2e1c01 /* and v1.16b, v0.16b, v14.16b */
 #line 25 "main.go"
-	WORD $0x2ea10001 /* uaddl v1.2d, v0.2s, v1.2s */; FMOVQ 432(RSP), F0; WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP)
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; FMOVQ 432(RSP), F0
 #line 25 "main.go"
-	ADD $4, R1, R1; CMP R5, R1; BGE l11; SUB $308, R3, R3; TBZ $63, R3, l15
+	WORD $0x4ee18400 /* add v0.2d, v0.2d, v1.2d */; FMOVQ F0, 432(RSP); ADD $4, R1, R1; CMP R5, R1; BGE l12; SUB $306, R3, R3; TBZ $63, R3, l16
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
@@ -749,42 +753,42 @@ resume1:
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	ADD R16, R6; ADD $848, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l17:
+	ADD R16, R6; ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l16
+l18:
 #line 25 "main.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 25 "main.go"
-	ADD $848, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
+	ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
 pause:
 #line 25 "main.go"
-	ADD $848, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
+	ADD $864, RSP, R26; MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R6, 56(RSP)
 #line 25 "main.go"
-	MOVD R7, 64(RSP); MOVD R4, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 480(RSP); FMOVQ F7, 496(RSP); MOVD R1, 88(RSP); FMOVQ F13, 512(RSP)
+	MOVD R7, 64(RSP); MOVD R3, 72(RSP); MOVD R5, 80(RSP); FMOVQ F6, 496(RSP); FMOVQ F7, 512(RSP); MOVD R1, 88(RSP); FMOVQ F13, 528(RSP)
 #line 25 "main.go"
-	FMOVQ F5, 528(RSP); FMOVQ F31, 544(RSP); FMOVQ F30, 560(RSP); FMOVQ F29, 576(RSP); FMOVQ F28, 592(RSP); FMOVQ F27, 608(RSP)
+	FMOVQ F5, 544(RSP); FMOVQ F31, 560(RSP); FMOVQ F30, 576(RSP); FMOVQ F29, 592(RSP); FMOVQ F28, 608(RSP); FMOVQ F27, 624(RSP)
 #line 25 "main.go"
-	FMOVQ F26, 624(RSP); FMOVQ F25, 640(RSP); FMOVQ F24, 656(RSP); FMOVQ F23, 672(RSP); FMOVQ F22, 688(RSP); FMOVQ F21, 704(RSP)
+	FMOVQ F26, 640(RSP); FMOVQ F25, 656(RSP); FMOVQ F24, 672(RSP); FMOVQ F23, 688(RSP); FMOVQ F22, 704(RSP); FMOVQ F21, 720(RSP)
 #line 25 "main.go"
-	FMOVQ F20, 720(RSP); FMOVQ F19, 736(RSP); FMOVQ F18, 752(RSP); FMOVQ F17, 768(RSP); FMOVQ F16, 784(RSP); FMOVQ F12, 800(RSP)
+	FMOVQ F20, 736(RSP); FMOVQ F19, 752(RSP); FMOVQ F18, 768(RSP); FMOVQ F17, 784(RSP); FMOVQ F12, 800(RSP); FMOVQ F16, 816(RSP)
 #line 25 "main.go"
-	FMOVQ F15, 816(RSP); FMOVQ F14, 832(RSP)
+	FMOVQ F15, 832(RSP); FMOVQ F14, 848(RSP)
 #line 25 "main.go"
 	MOVD task+0(FP), R16
 #line 25 "main.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $848, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $864, RSP, R26
 #line 25 "main.go"
 	MOVD $volley_throwKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R6; MOVD 64(RSP), R7
 #line 25 "main.go"
-	MOVD 72(RSP), R4; MOVD 80(RSP), R5; FMOVQ 480(RSP), F6; FMOVQ 496(RSP), F7; MOVD 88(RSP), R1; FMOVQ 512(RSP), F13; FMOVQ 528(RSP), F5
+	MOVD 72(RSP), R3; MOVD 80(RSP), R5; FMOVQ 496(RSP), F6; FMOVQ 512(RSP), F7; MOVD 88(RSP), R1; FMOVQ 528(RSP), F13; FMOVQ 544(RSP), F5
 #line 25 "main.go"
-	FMOVQ 544(RSP), F31; FMOVQ 560(RSP), F30; FMOVQ 576(RSP), F29; FMOVQ 592(RSP), F28; FMOVQ 608(RSP), F27; FMOVQ 624(RSP), F26
+	FMOVQ 560(RSP), F31; FMOVQ 576(RSP), F30; FMOVQ 592(RSP), F29; FMOVQ 608(RSP), F28; FMOVQ 624(RSP), F27; FMOVQ 640(RSP), F26
 #line 25 "main.go"
-	FMOVQ 640(RSP), F25; FMOVQ 656(RSP), F24; FMOVQ 672(RSP), F23; FMOVQ 688(RSP), F22; FMOVQ 704(RSP), F21; FMOVQ 720(RSP), F20
+	FMOVQ 656(RSP), F25; FMOVQ 672(RSP), F24; FMOVQ 688(RSP), F23; FMOVQ 704(RSP), F22; FMOVQ 720(RSP), F21; FMOVQ 736(RSP), F20
 #line 25 "main.go"
-	FMOVQ 736(RSP), F19; FMOVQ 752(RSP), F18; FMOVQ 768(RSP), F17; FMOVQ 784(RSP), F16; FMOVQ 800(RSP), F12; FMOVQ 816(RSP), F15
+	FMOVQ 752(RSP), F19; FMOVQ 768(RSP), F18; FMOVQ 784(RSP), F17; FMOVQ 800(RSP), F12; FMOVQ 816(RSP), F16; FMOVQ 832(RSP), F15
 #line 25 "main.go"
-	FMOVQ 832(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 848(RSP), F14; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 25 "main.go"
 	MOVD $1, R16

@@ -71,20 +71,20 @@ l4:
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 72(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
 #line 14 "kernels.go"
 	MOVQ 72(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 64(SP)
-l6:
+l7:
 #line 14 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 14 "kernels.go"
-	MOVQ R9, 48(SP); MOVQ 64(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 56(SP); CMPQ R8, 56(SP); JGE l53; MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX
+	MOVQ R9, 48(SP); MOVQ 64(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 56(SP); CMPQ R8, 56(SP); JGE l52; MOVQ 56(SP), BX; MOVQ BX, 24(SP); MOVQ $0, BX
 #line 14 "kernels.go"
 	MOVQ BX, 80(SP)
 #line 14 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 14 "kernels.go"
-	MOVQ 80(DI), R9; MOVQ R8, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l54; LEAQ 48(R8), CX
+	MOVQ 80(DI), R9; MOVQ R8, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l53; LEAQ 48(R8), CX
 #line 14 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, CX; JLT l54; MOVQ 16(DI), SI; SHLQ $2, SI; MOVQ 8(DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10
+	MOVQ 64(SP), BX; CMPQ BX, CX; JLT l53; MOVQ 16(DI), SI; SHLQ $2, SI; MOVQ 8(DI), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10
 #line 14 "kernels.go"
 	MOVQ 88(DI), R11; SHLQ $2, R11; SUBQ R9, CX; CMPQ R11, CX; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; MOVQ 40(DI), SI; SHLQ $2, SI; MOVQ 32(DI), BX
 #line 14 "kernels.go"
@@ -92,8 +92,8 @@ l8:
 #line 14 "kernels.go"
 	MOVQ 56(DI), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 14 "kernels.go"
-	CMPB R10, $0; JEQ l54; MOVQ R8, 24(SP); MOVQ R12, 80(SP)
-l54:
+	CMPB R10, $0; JEQ l53; MOVQ R8, 24(SP); MOVQ R12, 80(SP)
+l53:
 #line 14 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 14 "kernels.go"
@@ -160,8 +160,8 @@ l54:
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+264(SB), X0; VPXOR X0, X1, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1728(R14)
 #line 15 "kernels.go"
 	MOVQ 80(BX), R12
-l55:
-l57:
+l54:
+l56:
 #line 15 "kernels.go"
 	VMOVUPS (AX)(R8*4), Y0; VMOVUPS Y0, 1472(R14); VMOVUPS 32(AX)(R8*4), Y0; VMOVUPS Y0, 1536(R14); VMOVUPS (DX)(R8*4), Y0; VMOVUPS Y0, 1600(R14)
 #line 15 "kernels.go"
@@ -187,8 +187,8 @@ l57:
 #line 28 "kernels.go"
 	VPADDD 1856(R14), Y8, Y2; VPBROADCASTQ volley_priceKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y1, Y0, Y3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l61
-l60:
+	VPBROADCASTQ volley_priceKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l60
+l59:
 #line 28 "kernels.go"
 	VMOVUPS 1792(R14), Y0; VFMADD231PS Y14, Y0, Y4; VMOVUPS 1792(R14), Y0; VFMADD231PS Y15, Y0, Y5; VDIVPS 640(R14), Y4, Y10
 #line 28 "kernels.go"
@@ -218,8 +218,8 @@ l60:
 #line 36 "kernels.go"
 	VPADDD Y2, Y1, Y4; VPAND 64(R14), Y6, Y0; VPAND 64(R14), Y7, Y1; VPCMPGTD 0(R14), Y0, Y2; VPCMPGTD 0(R14), Y1, Y1; VPOR Y1, Y2, Y0
 #line 36 "kernels.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l65
-l64:
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l64
+l63:
 #line 36 "kernels.go"
 	VMULPS 896(R14), Y3, Y0; VMULPS 896(R14), Y4, Y1; VMULPS Y0, Y8, Y2; VMULPS Y1, Y13, Y3
 #line 37 "kernels.go"
@@ -243,8 +243,8 @@ l64:
 #line 29 "kernels.go"
 	VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1; VPADDD Y0, Y4, Y15; VPADDD Y1, Y2, Y0; VMOVUPS Y0, 10112(R14); VPAND 64(R14), Y7, Y0
 #line 29 "kernels.go"
-	VPAND 64(R14), Y8, Y1; VPCMPGTD 0(R14), Y0, Y2; VPCMPGTD 0(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l69
-l68:
+	VPAND 64(R14), Y8, Y1; VPCMPGTD 0(R14), Y0, Y2; VPCMPGTD 0(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l68
+l67:
 #line 29 "kernels.go"
 	VSUBPS 640(R14), Y10, Y10; VSUBPS 704(R14), Y11, Y11
 #line 34 "kernels.go"
@@ -272,8 +272,8 @@ l68:
 #line 36 "kernels.go"
 	VFMADD213PS Y9, Y1, Y2; VPSLLD $23, Y6, Y0; VPSLLD $23, Y5, Y1; VPADDD Y0, Y4, Y3; VPADDD Y1, Y2, Y4; VPAND 64(R14), Y7, Y0
 #line 36 "kernels.go"
-	VPAND 64(R14), Y8, Y1; VPCMPGTD 0(R14), Y0, Y2; VPCMPGTD 0(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l73
-l72:
+	VPAND 64(R14), Y8, Y1; VPCMPGTD 0(R14), Y0, Y2; VPCMPGTD 0(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l72
+l71:
 #line 36 "kernels.go"
 	VMULPS 896(R14), Y3, Y0; VMULPS 896(R14), Y4, Y1; VMULPS Y0, Y13, Y2; VMULPS Y1, Y14, Y3
 #line 37 "kernels.go"
@@ -287,19 +287,19 @@ l72:
 #line 29 "kernels.go"
 	VMOVUPS 1664(R14), Y0; VMULPS 10112(R14), Y0, Y0; VMULPS Y1, Y5, Y1; VMULPS Y0, Y4, Y0; VSUBPS Y1, Y3, Y1; VSUBPS Y0, Y2, Y0
 #line 15 "kernels.go"
-	LEAQ (R12)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; VMOVUPS Y1, (R12)(R8*4); VMOVUPS Y0, 32(R12)(R8*4)
+	LEAQ (R12)(R8*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l73; VMOVUPS Y1, (R12)(R8*4); VMOVUPS Y0, 32(R12)(R8*4)
+l74:
+#line 14 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, $262144; JLE l75; PREFETCHT1 2048(AX)(R8*4); PREFETCHT1 2048(DX)(R8*4); PREFETCHT1 2048(R13)(R8*4)
 l75:
 #line 14 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $262144; JLE l76; PREFETCHT1 4096(AX)(R8*4); PREFETCHT1 4096(DX)(R8*4); PREFETCHT1 4096(R13)(R8*4)
-l76:
+	LEAQ 16(R8), R8; CMPQ R8, 24(SP); JGE l55; SUBQ $1224, 48(SP); JGE l56; JMP l76
+l55:
 #line 14 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 24(SP); JGE l56; SUBQ $1224, 48(SP); JGE l57; JMP l77
-l56:
+	MOVQ 24(SP), BX; CMPQ BX, 56(SP); JEQ l77; SUBQ 80(SP), R8; MOVQ 56(SP), BX; MOVQ BX, 24(SP); JMP l54
+l77:
 #line 14 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 56(SP); JEQ l78; SUBQ 80(SP), R8; MOVQ 56(SP), BX; MOVQ BX, 24(SP); JMP l55
-l78:
-#line 14 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, R8; JLE l79
+	MOVQ 64(SP), BX; CMPQ BX, R8; JLE l78
 #line 14 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 14 "kernels.go"
@@ -311,23 +311,23 @@ l78:
 #line 14 "kernels.go"
 	MOVQ 56(SI), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ DI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 14 "kernels.go"
-	CMPB R10, $0; JEQ l79; MOVQ 64(SP), BX; LEAQ -16(BX), R8; JMP l55
-l79:
-l53:
+	CMPB R10, $0; JEQ l78; MOVQ 64(SP), BX; LEAQ -16(BX), R8; JMP l54
+l78:
+l52:
 #line 14 "kernels.go"
-	MOVQ 48(SP), R9; CMPQ R8, 64(SP); JLT l80
-l81:
+	MOVQ 48(SP), R9; CMPQ R8, 64(SP); JLT l79
+l80:
 #line 14 "kernels.go"
-	MOVQ 72(SP), DI; CMPQ R8, 72(SP); JLT l6
-l5:
+	MOVQ 72(SP), DI; CMPQ R8, 72(SP); JLT l7
+l6:
 #line 14 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 136(SP); JGE l3; SUBQ $2988, R9; JGE l4; JMP l103
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 136(SP); JGE l3; SUBQ $2988, R9; JGE l4; JMP l102
 l3:
 #line 14 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 14 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l104; MFENCE
-l104:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
 #line 14 "kernels.go"
 	MOVQ $0, BX
 #line 14 "kernels.go"
@@ -339,9 +339,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 152(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 176(SP), BX; MOVQ BX, 128(R8)
 #line 14 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVQ R9, DX; MOVQ DI, SI; MOVQ 96(SP), BX; MOVQ BX, 176(SP); CMPQ R8, SI; JGE l12; VMOVUPS volley_priceKernel_AVX2Data<>+280(SB), Y0
+	MOVQ R9, DX; MOVQ DI, SI; MOVQ 96(SP), BX; MOVQ BX, 176(SP); CMPQ R8, SI; JGE l11; VMOVUPS volley_priceKernel_AVX2Data<>+280(SB), Y0
 #line 14 "kernels.go"
 	VMOVUPS Y0, 6848(R14)
 #line 15 "kernels.go"
@@ -406,18 +406,18 @@ l7:
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+264(SB), X0; VPXOR X0, X1, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 5888(R14)
 #line 15 "kernels.go"
 	MOVQ 88(CX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $7, R10; MOVQ 80(CX), R9
-l14:
+l13:
 #line 14 "kernels.go"
 	MOVQ SI, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 6848(R14), Y0, Y9
 #line 15 "kernels.go"
-	CMPQ R13, R8; JLS l16
-l17:
+	CMPQ R13, R8; JLS l15
+l16:
 #line 15 "kernels.go"
-	MOVQ 88(SP), BX; VPMASKMOVD (BX)(R8*4), Y9, Y14; CMPQ R12, R8; JLS l21
-l22:
+	MOVQ 88(SP), BX; VPMASKMOVD (BX)(R8*4), Y9, Y14; CMPQ R12, R8; JLS l20
+l21:
 #line 15 "kernels.go"
-	MOVQ 184(SP), BX; VPMASKMOVD (BX)(R8*4), Y9, Y13; CMPQ R11, R8; JLS l26
-l27:
+	MOVQ 184(SP), BX; VPMASKMOVD (BX)(R8*4), Y9, Y13; CMPQ R11, R8; JLS l25
+l26:
 #line 15 "kernels.go"
 	VPMASKMOVD (AX)(R8*4), Y9, Y8
 #line 27 "kernels.go"
@@ -431,8 +431,8 @@ l27:
 #line 28 "kernels.go"
 	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 6080(R14), Y3, Y2; VPADDD 6016(R14), Y4, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+272(SB), Y0
 #line 28 "kernels.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y9, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l33
-l32:
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y9, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l32
+l31:
 #line 28 "kernels.go"
 	VMOVUPS 5952(R14), Y0; VFMADD231PS Y8, Y0, Y2; VDIVPS Y11, Y2, Y5
 #line 34 "kernels.go"
@@ -450,8 +450,8 @@ l32:
 #line 36 "kernels.go"
 	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y4; VPAND 10240(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y9, Y2; VMOVMSKPS Y2, BX
 #line 36 "kernels.go"
-	CMPQ BX, $0; JNE l37
-l36:
+	CMPQ BX, $0; JNE l36
+l35:
 #line 36 "kernels.go"
 	VMULPS 4288(R14), Y4, Y0; VMULPS Y0, Y7, Y1
 #line 37 "kernels.go"
@@ -469,8 +469,8 @@ l36:
 #line 29 "kernels.go"
 	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y8; VPAND 10240(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y9, Y2; VMOVMSKPS Y2, BX
 #line 29 "kernels.go"
-	CMPQ BX, $0; JNE l41
-l40:
+	CMPQ BX, $0; JNE l40
+l39:
 #line 29 "kernels.go"
 	VSUBPS Y11, Y5, Y5
 #line 34 "kernels.go"
@@ -488,8 +488,8 @@ l40:
 #line 36 "kernels.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 10240(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 36 "kernels.go"
-	VPAND Y0, Y9, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l45
-l44:
+	VPAND Y0, Y9, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l44
+l43:
 #line 36 "kernels.go"
 	VMULPS 4288(R14), Y3, Y0; VMULPS Y0, Y7, Y1
 #line 37 "kernels.go"
@@ -501,44 +501,44 @@ l44:
 #line 29 "kernels.go"
 	VMULPS Y12, Y14, Y2; VMULPS Y8, Y13, Y0; VMULPS Y0, Y1, Y0; VSUBPS Y0, Y2, Y0
 #line 15 "kernels.go"
-	CMPQ R10, R8; JLS l47
-l48:
+	CMPQ R10, R8; JLS l46
+l47:
 #line 15 "kernels.go"
 	VPMASKMOVD Y0, Y9, (R9)(R8*4)
 #line 14 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l13; SUBQ $785, DX; JGE l14; JMP l51
-l13:
+	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $785, DX; JGE l13; JMP l50
 l12:
+l11:
 #line 14 "kernels.go"
-	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 72(SP); JEQ l5; JMP l8
-l16:
+	MOVQ DX, R9; MOVQ DI, R8; CMPQ DI, 72(SP); JEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	VMOVMSKPS Y9, BX; MOVQ BX, 104(SP)
+l17:
+#line 15 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 152(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 15 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 152(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 15 "kernels.go"
 	VMOVMSKPS Y9, BX; MOVQ BX, 112(SP)
+l22:
+#line 15 "kernels.go"
+	TZCNTQ 112(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l23; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 15 "kernels.go"
-	TZCNTQ 112(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l24; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 152(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 15 "kernels.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 15 "kernels.go"
 	VMOVMSKPS Y9, BX; MOVQ BX, 120(SP)
+l27:
+#line 15 "kernels.go"
+	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 160(SP); JCS l28; MOVQ CX, DI; MOVQ 160(SP), BX; MOVQ BX, 152(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 15 "kernels.go"
-	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 160(SP); JCS l29; MOVQ CX, DI; MOVQ 160(SP), BX; MOVQ BX, 152(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 15 "kernels.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l28; JMP l27
-l33:
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l27; JMP l26
+l32:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y7; VPBROADCASTQ volley_priceKernel_AVX2Data<>+312(SB), Y0
 #line 28 "kernels.go"
@@ -568,8 +568,8 @@ l33:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y7, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 9216(R14), Y3, Y0
 #line 28 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y2; JMP l32
-l37:
+	VBLENDVPS Y1, Y0, Y2, Y2; JMP l31
+l36:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -599,8 +599,8 @@ l37:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 9728(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 9280(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l36
-l41:
+	VPADDD Y0, Y1, Y1; VMULPS 9280(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l35
+l40:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+352(SB), Y0
 #line 29 "kernels.go"
@@ -628,8 +628,8 @@ l41:
 #line 29 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 9792(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y0; VPADDD Y3, Y0, Y1; VMULPS 9344(R14), Y4, Y0; VMULPS Y0, Y1, Y0
 #line 29 "kernels.go"
-	VBLENDVPS Y2, Y0, Y8, Y8; JMP l40
-l45:
+	VBLENDVPS Y2, Y0, Y8, Y8; JMP l39
+l44:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -659,17 +659,17 @@ l45:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 9856(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 9408(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l44
-l47:
+	VPADDD Y0, Y1, Y1; VMULPS 9408(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l43
+l46:
 #line 15 "kernels.go"
 	VMOVMSKPS Y9, BX; MOVQ BX, 128(SP)
+l48:
+#line 15 "kernels.go"
+	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l49; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 152(SP); MOVQ $5, SI; JMP l1
 l49:
 #line 15 "kernels.go"
-	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l50; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 152(SP); MOVQ $5, SI; JMP l1
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l48; JMP l47
 l50:
-#line 15 "kernels.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l49; JMP l48
-l51:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -686,8 +686,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, 184(SP); LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l61:
+	MOVQ 32(R14), R14; ADDQ R14, 184(SP); LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l60:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+96(SB), Y2; VCMPPS $1, Y2, Y10, Y0; VMOVUPS Y0, 8320(R14); VCMPPS $1, Y2, Y8, Y0
 #line 28 "kernels.go"
@@ -731,8 +731,8 @@ l61:
 #line 28 "kernels.go"
 	VBLENDVPS Y11, Y6, Y2, Y6; VCMPPS $1, Y10, Y0, Y2; VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y13, Y7, Y2; VBLENDVPS Y0, 8000(R14), Y6, Y0
 #line 28 "kernels.go"
-	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l60
-l65:
+	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l59
+l64:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 36 "kernels.go"
@@ -786,8 +786,8 @@ l65:
 #line 36 "kernels.go"
 	VMULPS 8128(R14), Y0, Y5; VMOVUPS 7616(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 #line 36 "kernels.go"
-	JMP l64
-l69:
+	JMP l63
+l68:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y7, Y0, Y3; VMAXPS Y8, Y0, Y4
 #line 29 "kernels.go"
@@ -823,8 +823,8 @@ l69:
 #line 29 "kernels.go"
 	VPADDD Y4, Y3, Y5; VPADDD Y4, Y0, Y4; VMULPS Y14, Y8, Y0; VMULPS Y6, Y7, Y3; VMULPS Y0, Y5, Y0; VMULPS Y3, Y4, Y3; VBLENDVPS Y2, Y0, Y15, Y15
 #line 29 "kernels.go"
-	VMOVUPS 10112(R14), Y0; VBLENDVPS Y1, Y3, Y0, Y0; VMOVUPS Y0, 10112(R14); JMP l68
-l73:
+	VMOVUPS 10112(R14), Y0; VBLENDVPS Y1, Y3, Y0, Y0; VMOVUPS Y0, 10112(R14); JMP l67
+l72:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y7, Y0, Y5; VMAXPS Y8, Y0, Y6
 #line 36 "kernels.go"
@@ -876,11 +876,11 @@ l73:
 #line 36 "kernels.go"
 	VPADDD Y7, Y6, Y7; VMOVUPS 7488(R14), Y0; VMULPS 8192(R14), Y0, Y6; VMOVUPS 10496(R14), Y0; VMULPS 8256(R14), Y0, Y5; VMOVUPS 7680(R14), Y0
 #line 36 "kernels.go"
-	VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4; JMP l72
-l74:
+	VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4; JMP l71
+l73:
 #line 15 "kernels.go"
-	VMOVNTPS Y1, (R12)(R8*4); VMOVNTPS Y0, 32(R12)(R8*4); JMP l75
-l77:
+	VMOVNTPS Y1, (R12)(R8*4); VMOVNTPS Y0, 32(R12)(R8*4); JMP l74
+l76:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -891,10 +891,10 @@ resume1:
 #line 14 "kernels.go"
 	ADDQ 8(R14), AX; ADDQ 32(R14), DX; ADDQ 56(R14), R13; ADDQ 80(R14), R12; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP)
 #line 14 "kernels.go"
-	JMP l57
-l80:
+	JMP l56
+l79:
 #line 14 "kernels.go"
-	MOVQ 64(SP), CX; CMPQ R8, CX; JGE l83; MOVQ $8, R12; VMOVUPS volley_priceKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 5824(R14)
+	MOVQ 64(SP), CX; CMPQ R8, CX; JGE l82; MOVQ $8, R12; VMOVUPS volley_priceKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 5824(R14)
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
@@ -953,7 +953,7 @@ l80:
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+264(SB), X0; VPXOR X0, X1, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 4864(R14)
 #line 15 "kernels.go"
 	MOVQ 80(BX), SI
-l85:
+l84:
 #line 14 "kernels.go"
 	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 5824(R14), Y0, Y7
 #line 15 "kernels.go"
@@ -969,8 +969,8 @@ l85:
 #line 28 "kernels.go"
 	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 5056(R14), Y3, Y2; VPADDD 4992(R14), Y4, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+272(SB), Y0
 #line 28 "kernels.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l89
-l88:
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l88
+l87:
 #line 28 "kernels.go"
 	VMOVUPS 4928(R14), Y0; VFMADD231PS Y9, Y0, Y2; VDIVPS Y11, Y2, Y5
 #line 34 "kernels.go"
@@ -988,8 +988,8 @@ l88:
 #line 36 "kernels.go"
 	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y4; VPAND 10176(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 36 "kernels.go"
-	CMPQ BX, $0; JNE l93
-l92:
+	CMPQ BX, $0; JNE l92
+l91:
 #line 36 "kernels.go"
 	VMULPS 3712(R14), Y4, Y0; VMULPS Y0, Y8, Y1
 #line 37 "kernels.go"
@@ -1007,8 +1007,8 @@ l92:
 #line 29 "kernels.go"
 	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y9; VPAND 10176(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 29 "kernels.go"
-	CMPQ BX, $0; JNE l97
-l96:
+	CMPQ BX, $0; JNE l96
+l95:
 #line 29 "kernels.go"
 	VSUBPS Y11, Y5, Y5
 #line 34 "kernels.go"
@@ -1026,8 +1026,8 @@ l96:
 #line 36 "kernels.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 10176(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 36 "kernels.go"
-	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l101
-l100:
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l100
+l99:
 #line 36 "kernels.go"
 	VMULPS 3712(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 37 "kernels.go"
@@ -1041,12 +1041,12 @@ l100:
 #line 15 "kernels.go"
 	VPMASKMOVD Y0, Y7, (SI)(R8*4)
 #line 14 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, CX; JGE l84; SUBQ $725, R9; JGE l85; JMP l102
-l84:
+	LEAQ 8(R8), R8; CMPQ R8, CX; JGE l83; SUBQ $725, R9; JGE l84; JMP l101
 l83:
+l82:
 #line 14 "kernels.go"
-	MOVQ 64(SP), R8; JMP l81
-l89:
+	MOVQ 64(SP), R8; JMP l80
+l88:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y8; VPBROADCASTQ volley_priceKernel_AVX2Data<>+312(SB), Y0
 #line 28 "kernels.go"
@@ -1076,8 +1076,8 @@ l89:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 9472(R14), Y3, Y0
 #line 28 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y2; JMP l88
-l93:
+	VBLENDVPS Y1, Y0, Y2, Y2; JMP l87
+l92:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -1107,8 +1107,8 @@ l93:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 9920(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 9536(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l92
-l97:
+	VPADDD Y0, Y1, Y1; VMULPS 9536(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l91
+l96:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+352(SB), Y0
 #line 29 "kernels.go"
@@ -1136,8 +1136,8 @@ l97:
 #line 29 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 9984(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y0; VPADDD Y3, Y0, Y1; VMULPS 9600(R14), Y4, Y0; VMULPS Y0, Y1, Y0
 #line 29 "kernels.go"
-	VBLENDVPS Y2, Y0, Y9, Y9; JMP l96
-l101:
+	VBLENDVPS Y2, Y0, Y9, Y9; JMP l95
+l100:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -1167,8 +1167,8 @@ l101:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10048(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_priceKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 9664(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l100
-l102:
+	VPADDD Y0, Y1, Y1; VMULPS 9664(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l99
+l101:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -1177,8 +1177,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), R11; ADDQ 32(R14), R10; ADDQ 56(R14), DI; ADDQ 80(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l85
-l103:
+	ADDQ 8(R14), R11; ADDQ 32(R14), R10; ADDQ 56(R14), DI; ADDQ 80(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l84
+l102:
 #line 14 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1259,7 +1259,7 @@ DATA volley_priceKernel_AVX512Data<>+384(SB)/8, $0x42d2000042d20000
 GLOBL volley_priceKernel_AVX512Data<>(SB), RODATA|NOPTR, $392
 
 #line 14 "kernels.go"
-TEXT ·volley_priceKernel_AVX512(SB), 0, $11064-24
+TEXT ·volley_priceKernel_AVX512(SB), 0, $11000-24
 #line 14 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 14 "kernels.go"
@@ -1279,20 +1279,20 @@ l4:
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 72(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
 #line 14 "kernels.go"
 	MOVQ 72(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 72(SP), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 64(SP)
-l6:
+l7:
 #line 14 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 14 "kernels.go"
-	MOVQ R8, DI; MOVQ R9, 48(SP); MOVQ 64(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 56(SP); CMPQ DI, 56(SP); JGE l53; MOVQ 56(SP), BX; MOVQ BX, 24(SP)
+	MOVQ R9, 48(SP); MOVQ R8, DI; MOVQ 64(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 56(SP); CMPQ DI, 56(SP); JGE l52; MOVQ 56(SP), BX; MOVQ BX, 24(SP)
 #line 14 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 80(SP)
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 14 "kernels.go"
-	MOVQ 80(R8), R9; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l54; LEAQ 192(DI), CX
+	MOVQ 80(R8), R9; MOVQ DI, BX; SHLQ $2, BX; LEAQ (BX)(R9*1), R12; ANDQ $63, R12; SHRQ $2, R12; CMPQ R12, $0; JEQ l53; LEAQ 192(DI), CX
 #line 14 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, CX; JLT l54; MOVQ 16(R8), SI; SHLQ $2, SI; MOVQ 8(R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10
+	MOVQ 64(SP), BX; CMPQ BX, CX; JLT l53; MOVQ 16(R8), SI; SHLQ $2, SI; MOVQ 8(R8), CX; MOVQ R9, BX; SUBQ CX, BX; CMPQ SI, BX; SETLS R10
 #line 14 "kernels.go"
 	MOVQ 88(R8), R11; SHLQ $2, R11; SUBQ R9, CX; CMPQ R11, CX; SETLS BX; ANDQ BX, R10; ANDQ $1, R10; MOVQ 40(R8), SI; SHLQ $2, SI; MOVQ 32(R8), BX
 #line 14 "kernels.go"
@@ -1300,8 +1300,8 @@ l8:
 #line 14 "kernels.go"
 	MOVQ 56(R8), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ SI, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 14 "kernels.go"
-	CMPB R10, $0; JEQ l54; MOVQ DI, 24(SP); MOVQ R12, 80(SP)
-l54:
+	CMPB R10, $0; JEQ l53; MOVQ DI, 24(SP); MOVQ R12, 80(SP)
+l53:
 #line 14 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 14 "kernels.go"
@@ -1366,8 +1366,8 @@ l54:
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), X0; VPXORD X0, X1, X0; VPBROADCASTD X0, Z0; VMOVUPS Z0, 2112(R14)
 #line 15 "kernels.go"
 	MOVQ 80(BX), R12
-l55:
-l57:
+l54:
+l56:
 #line 15 "kernels.go"
 	VMOVUPS (AX)(DI*4), Z0; VMOVUPS Z0, 3136(R14); VMOVUPS 64(AX)(DI*4), Z0; VMOVUPS Z0, 3200(R14); VMOVUPS 128(AX)(DI*4), Z0
 #line 15 "kernels.go"
@@ -1419,8 +1419,8 @@ l57:
 #line 28 "kernels.go"
 	VPADDD 2304(R14), Z18, Z2; VPADDD 2304(R14), Z19, Z3; VPCMPD $1, 2240(R14), Z0, K3; VPCMPD $1, 2240(R14), Z1, K4; VPCMPD $1, 2240(R14), Z2, K5
 #line 28 "kernels.go"
-	VPCMPD $1, 2240(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l61
-l60:
+	VPCMPD $1, 2240(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l60
+l59:
 #line 28 "kernels.go"
 	VMOVUPS 2176(R14), Z0; VFMADD231PS 512(R14), Z0, Z8; VMOVUPS 2176(R14), Z0; VFMADD231PS 576(R14), Z0, Z9; VMOVUPS 2176(R14), Z0
 #line 28 "kernels.go"
@@ -1472,8 +1472,8 @@ l60:
 #line 36 "kernels.go"
 	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 36 "kernels.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l65
-l64:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l64
+l63:
 #line 36 "kernels.go"
 	VMULPS 768(R14), Z7, Z1; VMULPS 768(R14), Z5, Z2; VMULPS 768(R14), Z4, Z3; VMULPS 768(R14), Z6, Z4; VMOVUPS 0(R14), Z0; VMULPS Z1, Z0, Z5
 #line 36 "kernels.go"
@@ -1517,8 +1517,8 @@ l64:
 #line 29 "kernels.go"
 	VPANDD Z23, Z12, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5; VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2
 #line 29 "kernels.go"
-	KORW K5, K6, K1; KORTESTW K2, K1; JNE l69
-l68:
+	KORW K5, K6, K1; KORTESTW K2, K1; JNE l68
+l67:
 #line 29 "kernels.go"
 	VSUBPS 1600(R14), Z18, Z18; VSUBPS 1664(R14), Z19, Z19; VSUBPS 1728(R14), Z20, Z20; VSUBPS 1792(R14), Z21, Z21
 #line 34 "kernels.go"
@@ -1568,8 +1568,8 @@ l68:
 #line 36 "kernels.go"
 	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 36 "kernels.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l73
-l72:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l72
+l71:
 #line 36 "kernels.go"
 	VMULPS 768(R14), Z7, Z1; VMULPS 768(R14), Z5, Z2; VMULPS 768(R14), Z4, Z3; VMULPS 768(R14), Z6, Z4; VMOVUPS 256(R14), Z0; VMULPS Z1, Z0, Z7
 #line 36 "kernels.go"
@@ -1593,25 +1593,25 @@ l72:
 #line 29 "kernels.go"
 	VSUBPS Z3, Z5, Z3; VSUBPS Z0, Z4, Z0
 #line 15 "kernels.go"
-	LEAQ (R12)(DI*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l74; VMOVUPS Z1, (R12)(DI*4); VMOVUPS Z2, 64(R12)(DI*4); VMOVUPS Z3, 128(R12)(DI*4)
+	LEAQ (R12)(DI*4), BX; ANDQ 32(SP), BX; CMPQ BX, $0; JEQ l73; VMOVUPS Z1, (R12)(DI*4); VMOVUPS Z2, 64(R12)(DI*4); VMOVUPS Z3, 128(R12)(DI*4)
 #line 15 "kernels.go"
 	VMOVUPS Z0, 192(R12)(DI*4)
+l74:
+#line 14 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, $262144; JLE l75; PREFETCHT1 2048(AX)(DI*4); PREFETCHT1 2112(AX)(DI*4); PREFETCHT1 2176(AX)(DI*4)
+#line 14 "kernels.go"
+	PREFETCHT1 2240(AX)(DI*4); PREFETCHT1 2048(DX)(DI*4); PREFETCHT1 2112(DX)(DI*4); PREFETCHT1 2176(DX)(DI*4); PREFETCHT1 2240(DX)(DI*4)
+#line 14 "kernels.go"
+	PREFETCHT1 2048(R13)(DI*4); PREFETCHT1 2112(R13)(DI*4); PREFETCHT1 2176(R13)(DI*4); PREFETCHT1 2240(R13)(DI*4)
 l75:
 #line 14 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $262144; JLE l76; PREFETCHT1 4096(AX)(DI*4); PREFETCHT1 4160(AX)(DI*4); PREFETCHT1 4224(AX)(DI*4)
+	LEAQ 64(DI), DI; CMPQ DI, 24(SP); JGE l55; SUBQ $2211, 48(SP); JGE l56; JMP l76
+l55:
 #line 14 "kernels.go"
-	PREFETCHT1 4288(AX)(DI*4); PREFETCHT1 4096(DX)(DI*4); PREFETCHT1 4160(DX)(DI*4); PREFETCHT1 4224(DX)(DI*4); PREFETCHT1 4288(DX)(DI*4)
+	MOVQ 24(SP), BX; CMPQ BX, 56(SP); JEQ l77; SUBQ 80(SP), DI; MOVQ 56(SP), BX; MOVQ BX, 24(SP); JMP l54
+l77:
 #line 14 "kernels.go"
-	PREFETCHT1 4096(R13)(DI*4); PREFETCHT1 4160(R13)(DI*4); PREFETCHT1 4224(R13)(DI*4); PREFETCHT1 4288(R13)(DI*4)
-l76:
-#line 14 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, 24(SP); JGE l56; SUBQ $2211, 48(SP); JGE l57; JMP l77
-l56:
-#line 14 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, 56(SP); JEQ l78; SUBQ 80(SP), DI; MOVQ 56(SP), BX; MOVQ BX, 24(SP); JMP l55
-l78:
-#line 14 "kernels.go"
-	LEAQ 8(DI), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLE l79
+	LEAQ 8(DI), CX; MOVQ 64(SP), BX; CMPQ BX, CX; JLE l78
 #line 14 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 14 "kernels.go"
@@ -1623,23 +1623,23 @@ l78:
 #line 14 "kernels.go"
 	MOVQ 56(SI), BX; MOVQ R9, CX; SUBQ BX, CX; CMPQ R8, CX; SETLS CX; SUBQ R9, BX; CMPQ R11, BX; SETLS BX; ANDQ BX, CX; ANDQ CX, R10
 #line 14 "kernels.go"
-	CMPB R10, $0; JEQ l79; MOVQ 64(SP), BX; LEAQ -64(BX), DI; JMP l55
-l79:
-l53:
+	CMPB R10, $0; JEQ l78; MOVQ 64(SP), BX; LEAQ -64(BX), DI; JMP l54
+l78:
+l52:
 #line 14 "kernels.go"
-	MOVQ 48(SP), R9; MOVQ DI, R8; CMPQ R8, 64(SP); JLT l80
-l81:
+	MOVQ DI, R8; MOVQ 48(SP), R9; CMPQ R8, 64(SP); JLT l79
+l80:
 #line 14 "kernels.go"
-	MOVQ 72(SP), DI; CMPQ R8, 72(SP); JLT l6
-l5:
+	MOVQ 72(SP), DI; CMPQ R8, 72(SP); JLT l7
+l6:
 #line 14 "kernels.go"
-	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3881, R9; JGE l4; JMP l103
+	MOVQ 104(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3881, R9; JGE l4; JMP l102
 l3:
 #line 14 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 14 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l104; MFENCE
-l104:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l103; MFENCE
+l103:
 #line 14 "kernels.go"
 	MOVQ $0, BX
 #line 14 "kernels.go"
@@ -1651,9 +1651,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 120(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 152(SP), BX; MOVQ BX, 128(R8)
 #line 14 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVQ R9, AX; MOVQ DI, SI; MOVQ 104(SP), BX; MOVQ BX, 152(SP); CMPQ R8, SI; JGE l12
+	MOVQ R9, AX; MOVQ DI, SI; MOVQ 104(SP), BX; MOVQ BX, 152(SP); CMPQ R8, SI; JGE l11
 #line 15 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 15 "kernels.go"
@@ -1712,20 +1712,20 @@ l7:
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), X0; VPXORD X0, X1, X0; VPBROADCASTD X0, Z0; VMOVUPS Z0, 4672(R14)
 #line 15 "kernels.go"
 	MOVQ 88(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10; SUBQ $15, R10; MOVQ 80(CX), R11
-l14:
+l13:
 #line 14 "kernels.go"
 	MOVQ SI, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1; VMOVUPS volley_priceKernel_AVX512Data<>+280(SB), Z0
 #line 14 "kernels.go"
 	VPCMPD $1, Z1, Z0, K2
 #line 15 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
+	CMPQ DX, R8; JLS l15
+l16:
 #line 15 "kernels.go"
-	MOVQ 96(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z12; CMPQ R13, R8; JLS l21
-l22:
+	MOVQ 96(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z12; CMPQ R13, R8; JLS l20
+l21:
 #line 15 "kernels.go"
-	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z11; CMPQ R12, R8; JLS l26
-l27:
+	MOVQ 88(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z11; CMPQ R12, R8; JLS l25
+l26:
 #line 15 "kernels.go"
 	MOVQ 160(SP), BX; VMOVDQU32.Z (BX)(R8*4), K2, Z7
 #line 27 "kernels.go"
@@ -1737,8 +1737,8 @@ l27:
 #line 28 "kernels.go"
 	VFMADD213PS 5184(R14), Z2, Z0; VFMADD213PS 5120(R14), Z2, Z0; VFMADD213PS 5056(R14), Z2, Z0; VFMADD213PS 4992(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4928(R14), Z3, Z2; VPADDD 4864(R14), Z4, Z0; VPCMPD $1, 4800(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l33
-l32:
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4928(R14), Z3, Z2; VPADDD 4864(R14), Z4, Z0; VPCMPD $1, 4800(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l32
+l31:
 #line 28 "kernels.go"
 	VMOVUPS 4736(R14), Z0; VFMADD231PS Z7, Z0, Z2; VDIVPS Z9, Z2, Z4
 #line 34 "kernels.go"
@@ -1752,8 +1752,8 @@ l32:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l37
-l36:
+	KORTESTW K1, K1; JNE l36
+l35:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -1769,8 +1769,8 @@ l36:
 #line 29 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z7; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 29 "kernels.go"
-	KORTESTW K1, K1; JNE l41
-l40:
+	KORTESTW K1, K1; JNE l40
+l39:
 #line 29 "kernels.go"
 	VSUBPS Z9, Z4, Z4
 #line 34 "kernels.go"
@@ -1784,8 +1784,8 @@ l40:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l45
-l44:
+	KORTESTW K1, K1; JNE l44
+l43:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -1797,44 +1797,44 @@ l44:
 #line 29 "kernels.go"
 	VMULPS Z10, Z12, Z2; VMULPS Z7, Z11, Z0; VMULPS Z0, Z1, Z0; VSUBPS Z0, Z2, Z0
 #line 15 "kernels.go"
-	CMPQ R10, R8; JLS l47
-l48:
+	CMPQ R10, R8; JLS l46
+l47:
 #line 15 "kernels.go"
 	VMOVDQU32 Z0, K2, (R11)(R8*4)
 #line 14 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l13; SUBQ $727, AX; JGE l14; JMP l51
-l13:
+	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l12; SUBQ $727, AX; JGE l13; JMP l50
 l12:
+l11:
 #line 14 "kernels.go"
-	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 72(SP); JEQ l5; JMP l8
-l16:
+	MOVQ AX, R9; MOVQ DI, R8; CMPQ DI, 72(SP); JEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	KMOVW K2, R9
+l17:
+#line 15 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 15 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 120(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 15 "kernels.go"
 	KMOVW K2, R9
+l22:
+#line 15 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l23; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 120(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 15 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 144(SP); JCS l24; MOVQ CX, DI; MOVQ 144(SP), BX; MOVQ BX, 120(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 15 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 15 "kernels.go"
 	KMOVW K2, R9
+l27:
+#line 15 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 136(SP); JCS l28; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 15 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 136(SP); JCS l29; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 15 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l28; JMP l27
-l33:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l27; JMP l26
+l32:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+344(SB), Z0
 #line 28 "kernels.go"
@@ -1842,28 +1842,28 @@ l33:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z1, Z6
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+352(SB), Z1; VSUBPS Z1, Z6, K3, Z6; VPBROADCASTQ volley_priceKernel_AVX512Data<>+24(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+40(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+48(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+64(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+72(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z3, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+88(SB), Z1; VFMADD231PS Z1, Z6, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+360(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+	VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z6; VPXORD X0, X0, X0; VCMPPS $0, Z0, Z4, K3
 #line 28 "kernels.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+368(SB), Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1
 #line 28 "kernels.go"
-	VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l32
-l37:
+	VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l31
+l36:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -1871,11 +1871,11 @@ l37:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8128(R14); VMOVUPS 8128(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9024(R14)
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 8960(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9024(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 8960(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9024(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 8960(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+216(SB), Z10; VPBROADCASTQ volley_priceKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
@@ -1885,7 +1885,7 @@ l37:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z10; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9024(R14), Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 8960(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7744(R14)
 #line 36 "kernels.go"
@@ -1893,8 +1893,8 @@ l37:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8128(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 7744(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l36
-l41:
+	VPADDD Z0, Z1, Z1; VMULPS 7744(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l35
+l40:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0
 #line 29 "kernels.go"
@@ -1918,8 +1918,8 @@ l41:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 8192(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z0
 #line 29 "kernels.go"
-	VPADDD Z3, Z0, Z1; VMULPS 7808(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l40
-l45:
+	VPADDD Z3, Z0, Z1; VMULPS 7808(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l39
+l44:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -1927,11 +1927,11 @@ l45:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8256(R14); VMOVUPS 8256(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9088(R14)
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9024(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9088(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9024(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9088(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9024(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+216(SB), Z9; VPBROADCASTQ volley_priceKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
@@ -1941,7 +1941,7 @@ l45:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z9; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9088(R14), Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9024(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7872(R14)
 #line 36 "kernels.go"
@@ -1949,17 +1949,17 @@ l45:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8256(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 7872(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l44
-l47:
+	VPADDD Z0, Z1, Z1; VMULPS 7872(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l43
+l46:
 #line 15 "kernels.go"
 	KMOVW K2, R9
+l48:
+#line 15 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l49; MOVQ CX, DI; MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ $5, SI; JMP l1
 l49:
 #line 15 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 128(SP); JCS l50; MOVQ CX, DI; MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ $5, SI; JMP l1
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l48; JMP l47
 l50:
-#line 15 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l49; JMP l48
-l51:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -1984,16 +1984,16 @@ resume0:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	MOVQ 56(R14), R14; ADDQ R14, 160(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l61:
+	MOVQ 56(R14), R14; ADDQ R14, 160(SP); LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l60:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z21, K2; VCMPPS $1, Z0, Z20, K7; VCMPPS $1, Z0, Z18, K1
 #line 28 "kernels.go"
-	KMOVQ K1, 8960(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 6848(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z21, Z1
+	KMOVQ K1, 8896(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 6528(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z21, Z1
 #line 28 "kernels.go"
-	VMULPS Z0, Z20, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z21, K2, Z7; VPBLENDMD Z2, Z20, K7, Z12; KMOVQ 8960(R14), K1
+	VMULPS Z0, Z20, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z21, K2, Z7; VPBLENDMD Z2, Z20, K7, Z12; KMOVQ 8896(R14), K1
 #line 28 "kernels.go"
-	VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 6848(R14), K1; VPBLENDMD Z0, Z19, K1, Z5; VPBROADCASTQ volley_priceKernel_AVX512Data<>+0(SB), Z1
+	VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 6528(R14), K1; VPBLENDMD Z0, Z19, K1, Z5; VPBROADCASTQ volley_priceKernel_AVX512Data<>+0(SB), Z1
 #line 28 "kernels.go"
 	VPADDD Z1, Z7, Z0; VMOVUPS Z0, 5888(R14); VPADDD Z1, Z12, Z0; VMOVUPS Z0, 5952(R14); VPADDD Z1, Z6, Z0; VMOVUPS Z0, 6016(R14)
 #line 28 "kernels.go"
@@ -2005,58 +2005,60 @@ l61:
 #line 28 "kernels.go"
 	VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z3, Z13; VSUBPS Z0, Z2, Z14; VSUBPS Z0, Z4, Z15; VMOVUPS 5888(R14), Z0; VPSRAD $23, Z0, Z1
 #line 28 "kernels.go"
-	VMOVUPS 5952(R14), Z0; VPSRAD $23, Z0, Z2; VMOVUPS 6016(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 6080(R14), Z0; VPSRAD $23, Z0, Z0
+	VMOVUPS 5952(R14), Z0; VPSRAD $23, Z0, Z2; VMOVUPS 6016(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 6080(R14), Z0; VPSRAD $23, Z0, Z4
 #line 28 "kernels.go"
-	VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4; VCVTDQ2PS Z0, Z6; VPBROADCASTQ volley_priceKernel_AVX512Data<>+352(SB), Z0
+	VCVTDQ2PS Z1, Z0; VMOVUPS Z0, 7104(R14); VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 7168(R14); VCVTDQ2PS Z3, Z0; VMOVUPS Z0, 7232(R14); VCVTDQ2PS Z4, Z0
 #line 28 "kernels.go"
-	VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7; VSUBPS Z0, Z6, Z0; VMOVUPS Z0, 8704(R14); VPBLENDMD Z3, Z1, K2, Z0
+	VMOVUPS Z0, 7296(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+352(SB), Z1; VMOVUPS 7104(R14), Z0; VSUBPS Z1, Z0, K2, Z0
 #line 28 "kernels.go"
-	VMOVUPS Z0, 7488(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 7552(R14); KMOVQ 8960(R14), K1; VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 7616(R14)
+	VMOVUPS Z0, 7104(R14); VMOVUPS 7168(R14), Z0; VSUBPS Z1, Z0, K7, Z0; VMOVUPS Z0, 7168(R14); VMOVUPS 7232(R14), Z0; KMOVQ 8896(R14), K1
 #line 28 "kernels.go"
-	KMOVQ 6848(R14), K1; VPBLENDMD 8704(R14), Z6, K1, Z0; VMOVUPS Z0, 7680(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+24(SB), Z1
+	VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 7232(R14); VMOVUPS 7296(R14), Z0; KMOVQ 6528(R14), K1; VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 7296(R14)
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+24(SB), Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4
 #line 28 "kernels.go"
-	VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+40(SB), Z0
+	VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+40(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z12, Z4
-#line 28 "kernels.go"
-	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+72(SB), Z0
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+64(SB), Z0
 #line 28 "kernels.go"
 	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+72(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7; VFMADD231PS Z4, Z0, Z12
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 28 "kernels.go"
-	VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15; VPBROADCASTQ volley_priceKernel_AVX512Data<>+88(SB), Z1
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7
 #line 28 "kernels.go"
-	VMOVUPS 7488(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 7552(R14), Z0; VFMADD231PS Z1, Z0, Z13; VMOVUPS 7616(R14), Z0; VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
 #line 28 "kernels.go"
-	VMOVUPS 7680(R14), Z0; VFMADD231PS Z1, Z0, Z15; VPBROADCASTQ volley_priceKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z21, K2
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+88(SB), Z1; VMOVUPS 7104(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 7168(R14), Z0
 #line 28 "kernels.go"
-	VCMPPS $0, Z0, Z20, K7; VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 8512(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 5696(R14); VPBLENDMD Z21, Z12, K2, Z6
+	VFMADD231PS Z1, Z0, Z13; VMOVUPS 7232(R14), Z0; VFMADD231PS Z1, Z0, Z14; VMOVUPS 7296(R14), Z0; VFMADD231PS Z1, Z0, Z15
 #line 28 "kernels.go"
-	VPBLENDMD Z20, Z13, K7, Z7; KMOVQ 8512(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 5696(R14), K1; VPBLENDMD Z19, Z15, K1, Z13
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z21, K2; VCMPPS $0, Z0, Z20, K7; VCMPPS $0, Z0, Z18, K1
 #line 28 "kernels.go"
-	VPXORD X1, X1, X1; VCMPPS $0, Z1, Z21, K2; VCMPPS $0, Z1, Z20, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 8640(R14); VCMPPS $0, Z1, Z19, K1
+	KMOVQ K1, 8512(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 5696(R14); VPBLENDMD Z21, Z12, K2, Z6; VPBLENDMD Z20, Z13, K7, Z7; KMOVQ 8512(R14), K1
 #line 28 "kernels.go"
-	KMOVQ K1, 5824(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z2; VPBROADCASTQ volley_priceKernel_AVX512Data<>+368(SB), Z0
+	VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 5696(R14), K1; VPBLENDMD Z19, Z15, K1, Z13; VPXORD X1, X1, X1; VCMPPS $0, Z1, Z21, K2
 #line 28 "kernels.go"
-	VPBLENDMD Z2, Z0, K2, Z3; VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 8640(R14), K1; VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 5824(R14), K1
+	VCMPPS $0, Z1, Z20, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 8640(R14); VCMPPS $0, Z1, Z19, K1; KMOVQ K1, 5824(R14)
 #line 28 "kernels.go"
-	VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z21, Z1, K2; VCMPPS $1, Z20, Z1, K7; VCMPPS $1, Z18, Z1, K1; KMOVQ K1, 8576(R14); VCMPPS $1, Z19, Z1, K1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z2; VPBROADCASTQ volley_priceKernel_AVX512Data<>+368(SB), Z0; VPBLENDMD Z2, Z0, K2, Z3
 #line 28 "kernels.go"
-	KMOVQ K1, 5760(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 8576(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 5760(R14), K1
+	VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 8640(R14), K1; VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 5824(R14), K1; VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z21, Z1, K2
 #line 28 "kernels.go"
-	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l60
-l65:
+	VCMPPS $1, Z20, Z1, K7; VCMPPS $1, Z18, Z1, K1; KMOVQ K1, 8576(R14); VCMPPS $1, Z19, Z1, K1; KMOVQ K1, 5760(R14); VPBLENDMD Z6, Z3, K2, Z2
+#line 28 "kernels.go"
+	VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 8576(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 5760(R14), K1; VPBLENDMD Z13, Z0, K1, Z0
+#line 28 "kernels.go"
+	VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l59
+l64:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8
 #line 36 "kernels.go"
@@ -2064,19 +2066,19 @@ l65:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6400(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z12
 #line 36 "kernels.go"
-	VMOVUPS 6400(R14), Z0; VMOVUPS Z0, 7296(R14); VMOVUPS 7296(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7296(R14); VMOVUPS 6400(R14), Z0
+	VMOVUPS 6400(R14), Z0; VMOVUPS Z0, 7552(R14); VMOVUPS 7552(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7552(R14); VMOVUPS 6400(R14), Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 7104(R14); VMOVUPS 7104(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 7104(R14); VMOVUPS 6400(R14), Z0; VMOVUPS Z0, 6912(R14)
+	VMOVUPS Z0, 7360(R14); VMOVUPS 7360(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 7360(R14); VMOVUPS 6400(R14), Z0; VMOVUPS Z0, 6912(R14)
 #line 36 "kernels.go"
 	VMOVUPS 6912(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 6912(R14); VMOVUPS 6400(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6400(R14)
 #line 36 "kernels.go"
-	VMOVUPS 7296(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7104(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 6912(R14), Z0; VSUBPS Z12, Z0, Z0
+	VMOVUPS 7552(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7360(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 6912(R14), Z0; VSUBPS Z12, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 8832(R14); VMOVUPS 6400(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1
+	VMOVUPS Z0, 8768(R14); VMOVUPS 6400(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1
 #line 36 "kernels.go"
-	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8832(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8768(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8832(R14), Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8768(R14), Z0
 #line 36 "kernels.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_priceKernel_AVX512Data<>+216(SB), Z14
 #line 36 "kernels.go"
@@ -2104,38 +2106,38 @@ l65:
 #line 36 "kernels.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8; VMOVUPS Z2, Z9
 #line 36 "kernels.go"
-	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8832(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
+	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8768(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
 #line 36 "kernels.go"
 	VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z1; VPADDD Z1, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 6528(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 6592(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9280(R14); VPADDD Z1, Z13, Z13
+	VMOVUPS Z0, 6592(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 6656(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9216(R14); VPADDD Z1, Z13, Z13
 #line 36 "kernels.go"
 	VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9; VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), Z0
 #line 36 "kernels.go"
-	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7296(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7104(R14), Z0
+	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7552(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7360(R14), Z0
 #line 36 "kernels.go"
 	VADDPS Z9, Z0, Z3; VMOVUPS 6912(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 6400(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2
 #line 36 "kernels.go"
 	VPSLLD $23, Z3, Z3; VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11
 #line 36 "kernels.go"
-	VMOVUPS 6272(R14), Z0; VMULPS 6528(R14), Z0, Z3; VMOVUPS 6144(R14), Z0; VMULPS 6592(R14), Z0, Z0; VMULPS 9280(R14), Z15, Z1
+	VMOVUPS 6272(R14), Z0; VMULPS 6592(R14), Z0, Z3; VMOVUPS 6144(R14), Z0; VMULPS 6656(R14), Z0, Z0; VMULPS 9216(R14), Z15, Z1
 #line 36 "kernels.go"
 	VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3; VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7
 #line 36 "kernels.go"
-	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l64
-l69:
+	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l63
+l68:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z15, Z0, Z1; VMAXPS Z14, Z0, Z2; VMAXPS Z13, Z0, Z3; VMAXPS Z12, Z0, Z4
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z2, Z0, Z2; VMINPS Z3, Z0, Z5; VMINPS Z4, Z0, Z4
 #line 29 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+184(SB), Z15; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z3; VMOVUPS Z15, 7360(R14)
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+184(SB), Z15; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z3; VMOVUPS Z15, 7616(R14)
 #line 29 "kernels.go"
-	VMOVUPS 7360(R14), Z0; VFMADD213PS Z3, Z1, Z0; VMOVUPS Z0, 7360(R14); VMOVUPS Z15, 7168(R14); VMOVUPS 7168(R14), Z0; VFMADD213PS Z3, Z2, Z0
+	VMOVUPS 7616(R14), Z0; VFMADD213PS Z3, Z1, Z0; VMOVUPS Z0, 7616(R14); VMOVUPS Z15, 7424(R14); VMOVUPS 7424(R14), Z0; VFMADD213PS Z3, Z2, Z0
 #line 29 "kernels.go"
-	VMOVUPS Z0, 7168(R14); VMOVUPS Z15, 6976(R14); VMOVUPS 6976(R14), Z0; VFMADD213PS Z3, Z5, Z0; VMOVUPS Z0, 6976(R14); VFMADD213PS Z3, Z4, Z15
+	VMOVUPS Z0, 7424(R14); VMOVUPS Z15, 6976(R14); VMOVUPS 6976(R14), Z0; VFMADD213PS Z3, Z5, Z0; VMOVUPS Z0, 6976(R14); VFMADD213PS Z3, Z4, Z15
 #line 29 "kernels.go"
-	VMOVUPS 7360(R14), Z0; VSUBPS Z3, Z0, Z7; VMOVUPS 7168(R14), Z0; VSUBPS Z3, Z0, Z8; VMOVUPS 6976(R14), Z0; VSUBPS Z3, Z0, Z9
+	VMOVUPS 7616(R14), Z0; VSUBPS Z3, Z0, Z7; VMOVUPS 7424(R14), Z0; VSUBPS Z3, Z0, Z8; VMOVUPS 6976(R14), Z0; VSUBPS Z3, Z0, Z9
 #line 29 "kernels.go"
 	VSUBPS Z3, Z15, Z14; VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z8, Z2
 #line 29 "kernels.go"
@@ -2163,22 +2165,22 @@ l69:
 #line 29 "kernels.go"
 	VPSLLD $23, Z6, Z0; VPSLLD $23, Z5, Z7; VPSLLD $23, Z4, Z8; VPSLLD $23, Z2, Z9; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z1
 #line 29 "kernels.go"
-	VPADDD Z1, Z0, Z0; VMOVUPS Z0, 8768(R14); VPADDD Z1, Z7, Z0; VMOVUPS Z0, 6656(R14); VPADDD Z1, Z8, Z14; VPADDD Z1, Z9, Z9; VSUBPS Z3, Z6, Z6
+	VPADDD Z1, Z0, Z0; VMOVUPS Z0, 8704(R14); VPADDD Z1, Z7, Z0; VMOVUPS Z0, 6720(R14); VPADDD Z1, Z8, Z14; VPADDD Z1, Z9, Z9; VSUBPS Z3, Z6, Z6
 #line 29 "kernels.go"
 	VSUBPS Z3, Z5, Z5; VSUBPS Z3, Z4, Z4; VSUBPS Z3, Z2, Z2; VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), Z0; VPXORD Z0, Z6, Z3
 #line 29 "kernels.go"
-	VPXORD Z0, Z5, Z5; VPXORD Z0, Z4, Z6; VPXORD Z0, Z2, Z2; VMOVUPS 7360(R14), Z0; VADDPS Z3, Z0, Z3; VMOVUPS 7168(R14), Z0; VADDPS Z5, Z0, Z4
+	VPXORD Z0, Z5, Z5; VPXORD Z0, Z4, Z6; VPXORD Z0, Z2, Z2; VMOVUPS 7616(R14), Z0; VADDPS Z3, Z0, Z3; VMOVUPS 7424(R14), Z0; VADDPS Z5, Z0, Z4
 #line 29 "kernels.go"
 	VMOVUPS 6976(R14), Z0; VADDPS Z6, Z0, Z0; VADDPS Z2, Z15, Z2; VPSLLD $23, Z3, Z3; VPSLLD $23, Z4, Z4; VPSLLD $23, Z0, Z0; VPSLLD $23, Z2, Z2
 #line 29 "kernels.go"
-	VPADDD Z1, Z3, Z5; VPADDD Z1, Z4, Z6; VPADDD Z1, Z0, Z7; VPADDD Z1, Z2, Z8; VMULPS 8768(R14), Z13, Z0; VMULPS 6656(R14), Z12, Z1
+	VPADDD Z1, Z3, Z5; VPADDD Z1, Z4, Z6; VPADDD Z1, Z0, Z7; VPADDD Z1, Z2, Z8; VMULPS 8704(R14), Z13, Z0; VMULPS 6720(R14), Z12, Z1
 #line 29 "kernels.go"
 	VMULPS Z14, Z11, Z2; VMULPS Z9, Z10, Z3; VMULPS Z0, Z5, Z4; VMULPS Z1, Z6, Z1; VMULPS Z2, Z7, Z2; VMULPS Z3, Z8, Z3; VMOVUPS 1344(R14), Z0
 #line 29 "kernels.go"
 	VPBLENDMD Z4, Z0, K3, Z0; VMOVUPS Z0, 1344(R14); VMOVUPS 1408(R14), Z0; VPBLENDMD Z1, Z0, K4, Z0; VMOVUPS Z0, 1408(R14); VMOVUPS 1472(R14), Z0
 #line 29 "kernels.go"
-	VPBLENDMD Z2, Z0, K5, Z0; VMOVUPS Z0, 1472(R14); VMOVUPS 1536(R14), Z0; VPBLENDMD Z3, Z0, K6, Z0; VMOVUPS Z0, 1536(R14); JMP l68
-l73:
+	VPBLENDMD Z2, Z0, K5, Z0; VMOVUPS Z0, 1472(R14); VMOVUPS 1536(R14), Z0; VPBLENDMD Z3, Z0, K6, Z0; VMOVUPS Z0, 1536(R14); JMP l67
+l72:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8
 #line 36 "kernels.go"
@@ -2186,19 +2188,19 @@ l73:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 6464(R14); VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z12
 #line 36 "kernels.go"
-	VMOVUPS 6464(R14), Z0; VMOVUPS Z0, 7424(R14); VMOVUPS 7424(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7424(R14); VMOVUPS 6464(R14), Z0
+	VMOVUPS 6464(R14), Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 7680(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 6464(R14), Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 7232(R14); VMOVUPS 7232(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 7232(R14); VMOVUPS 6464(R14), Z0; VMOVUPS Z0, 7040(R14)
+	VMOVUPS Z0, 7488(R14); VMOVUPS 7488(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 7488(R14); VMOVUPS 6464(R14), Z0; VMOVUPS Z0, 7040(R14)
 #line 36 "kernels.go"
 	VMOVUPS 7040(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 7040(R14); VMOVUPS 6464(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 6464(R14)
 #line 36 "kernels.go"
-	VMOVUPS 7424(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7232(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 7040(R14), Z0; VSUBPS Z12, Z0, Z0
+	VMOVUPS 7680(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7488(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 7040(R14), Z0; VSUBPS Z12, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 8896(R14); VMOVUPS 6464(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1
+	VMOVUPS Z0, 8832(R14); VMOVUPS 6464(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1
 #line 36 "kernels.go"
-	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8896(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8832(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8896(R14), Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 8832(R14), Z0
 #line 36 "kernels.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_priceKernel_AVX512Data<>+216(SB), Z14
 #line 36 "kernels.go"
@@ -2226,29 +2228,29 @@ l73:
 #line 36 "kernels.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8; VMOVUPS Z2, Z9
 #line 36 "kernels.go"
-	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8896(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
+	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 8832(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
 #line 36 "kernels.go"
 	VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z1; VPADDD Z1, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 6720(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 6784(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9344(R14); VPADDD Z1, Z13, Z13
+	VMOVUPS Z0, 6784(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 6848(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9280(R14); VPADDD Z1, Z13, Z13
 #line 36 "kernels.go"
 	VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9; VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), Z0
 #line 36 "kernels.go"
-	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7424(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7232(R14), Z0
+	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7680(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7488(R14), Z0
 #line 36 "kernels.go"
 	VADDPS Z9, Z0, Z3; VMOVUPS 7040(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 6464(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2
 #line 36 "kernels.go"
 	VPSLLD $23, Z3, Z3; VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11
 #line 36 "kernels.go"
-	VMOVUPS 6336(R14), Z0; VMULPS 6720(R14), Z0, Z3; VMOVUPS 6208(R14), Z0; VMULPS 6784(R14), Z0, Z0; VMULPS 9344(R14), Z15, Z1
+	VMOVUPS 6336(R14), Z0; VMULPS 6784(R14), Z0, Z3; VMOVUPS 6208(R14), Z0; VMULPS 6848(R14), Z0, Z0; VMULPS 9280(R14), Z15, Z1
 #line 36 "kernels.go"
 	VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3; VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7
 #line 36 "kernels.go"
-	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l72
-l74:
+	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l71
+l73:
 #line 15 "kernels.go"
-	VMOVNTPS Z1, (R12)(DI*4); VMOVNTPS Z2, 64(R12)(DI*4); VMOVNTPS Z3, 128(R12)(DI*4); VMOVNTPS Z0, 192(R12)(DI*4); JMP l75
-l77:
+	VMOVNTPS Z1, (R12)(DI*4); VMOVNTPS Z2, 64(R12)(DI*4); VMOVNTPS Z3, 128(R12)(DI*4); VMOVNTPS Z0, 192(R12)(DI*4); JMP l74
+l76:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -2259,10 +2261,10 @@ resume1:
 #line 14 "kernels.go"
 	ADDQ 8(R14), AX; ADDQ 32(R14), DX; ADDQ 56(R14), R13; ADDQ 80(R14), R12; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP)
 #line 14 "kernels.go"
-	JMP l57
-l80:
+	JMP l56
+l79:
 #line 14 "kernels.go"
-	MOVQ 64(SP), CX; CMPQ R8, CX; JGE l83; MOVQ $16, R12
+	MOVQ 64(SP), CX; CMPQ R8, CX; JGE l82; MOVQ $16, R12
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
@@ -2317,7 +2319,7 @@ l80:
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), X0; VPXORD X0, X1, X0; VPBROADCASTD X0, Z0; VMOVUPS Z0, 3648(R14)
 #line 15 "kernels.go"
 	MOVQ 80(BX), SI
-l85:
+l84:
 #line 14 "kernels.go"
 	MOVQ CX, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_priceKernel_AVX512Data<>+280(SB), Z0
 #line 14 "kernels.go"
@@ -2333,8 +2335,8 @@ l85:
 #line 28 "kernels.go"
 	VFMADD213PS 4160(R14), Z2, Z0; VFMADD213PS 4096(R14), Z2, Z0; VFMADD213PS 4032(R14), Z2, Z0; VFMADD213PS 3968(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 3904(R14), Z3, Z2; VPADDD 3840(R14), Z4, Z0; VPCMPD $1, 3776(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l89
-l88:
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 3904(R14), Z3, Z2; VPADDD 3840(R14), Z4, Z0; VPCMPD $1, 3776(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l88
+l87:
 #line 28 "kernels.go"
 	VMOVUPS 3712(R14), Z0; VFMADD231PS Z7, Z0, Z2; VDIVPS Z9, Z2, Z4
 #line 34 "kernels.go"
@@ -2348,8 +2350,8 @@ l88:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l93
-l92:
+	KORTESTW K1, K1; JNE l92
+l91:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -2365,8 +2367,8 @@ l92:
 #line 29 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z7; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 29 "kernels.go"
-	KORTESTW K1, K1; JNE l97
-l96:
+	KORTESTW K1, K1; JNE l96
+l95:
 #line 29 "kernels.go"
 	VSUBPS Z9, Z4, Z4
 #line 34 "kernels.go"
@@ -2380,8 +2382,8 @@ l96:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l101
-l100:
+	KORTESTW K1, K1; JNE l100
+l99:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -2395,12 +2397,12 @@ l100:
 #line 15 "kernels.go"
 	VMOVDQU32 Z0, K2, (SI)(R8*4)
 #line 14 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l84; SUBQ $687, R9; JGE l85; JMP l102
-l84:
+	LEAQ 16(R8), R8; CMPQ R8, CX; JGE l83; SUBQ $687, R9; JGE l84; JMP l101
 l83:
+l82:
 #line 14 "kernels.go"
-	MOVQ 64(SP), R8; JMP l81
-l89:
+	MOVQ 64(SP), R8; JMP l80
+l88:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+344(SB), Z0
 #line 28 "kernels.go"
@@ -2408,28 +2410,28 @@ l89:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z1, Z6
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+352(SB), Z1; VSUBPS Z1, Z6, K3, Z6; VPBROADCASTQ volley_priceKernel_AVX512Data<>+24(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+40(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+48(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+64(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+72(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z3, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+88(SB), Z1; VFMADD231PS Z1, Z6, Z0; VPBROADCASTQ volley_priceKernel_AVX512Data<>+360(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+	VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z6; VPXORD X0, X0, X0; VCMPPS $0, Z0, Z4, K3
 #line 28 "kernels.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+368(SB), Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1
 #line 28 "kernels.go"
-	VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l88
-l93:
+	VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l87
+l92:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -2437,11 +2439,11 @@ l93:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8320(R14); VMOVUPS 8320(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9152(R14)
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9088(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9152(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9088(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9152(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9088(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+216(SB), Z10; VPBROADCASTQ volley_priceKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
@@ -2451,7 +2453,7 @@ l93:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z10; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9152(R14), Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9088(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 7936(R14)
 #line 36 "kernels.go"
@@ -2459,8 +2461,8 @@ l93:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8320(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 7936(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l92
-l97:
+	VPADDD Z0, Z1, Z1; VMULPS 7936(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l91
+l96:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0
 #line 29 "kernels.go"
@@ -2484,8 +2486,8 @@ l97:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+272(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 8384(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z0
 #line 29 "kernels.go"
-	VPADDD Z3, Z0, Z1; VMULPS 8000(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l96
-l101:
+	VPADDD Z3, Z0, Z1; VMULPS 8000(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l95
+l100:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -2493,11 +2495,11 @@ l101:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8448(R14); VMOVUPS 8448(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9216(R14)
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9152(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9216(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9152(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9216(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9152(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+216(SB), Z9; VPBROADCASTQ volley_priceKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
@@ -2507,7 +2509,7 @@ l101:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z9; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9216(R14), Z1
+	VPBROADCASTQ volley_priceKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_priceKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9152(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 8064(R14)
 #line 36 "kernels.go"
@@ -2515,8 +2517,8 @@ l101:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8448(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_priceKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 8064(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l100
-l102:
+	VPADDD Z0, Z1, Z1; VMULPS 8064(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l99
+l101:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -2525,8 +2527,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), R11; ADDQ 32(R14), R10; ADDQ 56(R14), DI; ADDQ 80(R14), SI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l85
-l103:
+	ADDQ 8(R14), R11; ADDQ 32(R14), R10; ADDQ 56(R14), DI; ADDQ 80(R14), SI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l84
+l102:
 #line 14 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2536,13 +2538,13 @@ pause:
 #line 14 "kernels.go"
 	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DI, 168(SP); MOVQ R8, 176(SP); MOVQ SI, 184(SP); MOVQ DX, 192(SP); MOVQ R13, 200(SP)
 #line 14 "kernels.go"
-	MOVQ R12, 208(SP); VMOVUPS Z5, 9408(R14); VMOVUPS Z31, 9472(R14); VMOVUPS Z30, 9536(R14); VMOVUPS Z29, 9600(R14); VMOVUPS Z28, 9664(R14)
+	MOVQ R12, 208(SP); VMOVUPS Z5, 9344(R14); VMOVUPS Z31, 9408(R14); VMOVUPS Z30, 9472(R14); VMOVUPS Z29, 9536(R14); VMOVUPS Z28, 9600(R14)
 #line 14 "kernels.go"
-	VMOVUPS Z27, 9728(R14); VMOVUPS Z26, 9792(R14); VMOVUPS Z25, 9856(R14); VMOVUPS Z24, 9920(R14); VMOVUPS Z22, 9984(R14); VMOVUPS Z8, 10048(R14)
+	VMOVUPS Z27, 9664(R14); VMOVUPS Z26, 9728(R14); VMOVUPS Z25, 9792(R14); VMOVUPS Z24, 9856(R14); VMOVUPS Z22, 9920(R14); VMOVUPS Z8, 9984(R14)
 #line 14 "kernels.go"
-	VMOVUPS Z21, 10112(R14); VMOVUPS Z20, 10176(R14); VMOVUPS Z19, 10240(R14); VMOVUPS Z18, 10304(R14); VMOVUPS Z17, 10368(R14)
+	VMOVUPS Z21, 10048(R14); VMOVUPS Z20, 10112(R14); VMOVUPS Z19, 10176(R14); VMOVUPS Z18, 10240(R14); VMOVUPS Z17, 10304(R14)
 #line 14 "kernels.go"
-	VMOVUPS Z16, 10432(R14); VMOVUPS Z15, 10496(R14); VMOVUPS Z14, 10560(R14); VMOVUPS Z13, 10624(R14); VMOVUPS Z23, 10688(R14); MOVQ R10, 216(SP)
+	VMOVUPS Z16, 10368(R14); VMOVUPS Z15, 10432(R14); VMOVUPS Z14, 10496(R14); VMOVUPS Z13, 10560(R14); VMOVUPS Z23, 10624(R14); MOVQ R10, 216(SP)
 #line 14 "kernels.go"
 	MOVQ R11, 224(SP); MOVQ AX, 232(SP); MOVQ CX, 240(SP)
 #line 14 "kernels.go"
@@ -2550,15 +2552,15 @@ pause:
 #line 14 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 168(SP), DI
 #line 14 "kernels.go"
-	MOVQ 176(SP), R8; MOVQ 184(SP), SI; MOVQ 192(SP), DX; MOVQ 200(SP), R13; MOVQ 208(SP), R12; VMOVUPS 9408(R14), Z5; VMOVUPS 9472(R14), Z31
+	MOVQ 176(SP), R8; MOVQ 184(SP), SI; MOVQ 192(SP), DX; MOVQ 200(SP), R13; MOVQ 208(SP), R12; VMOVUPS 9344(R14), Z5; VMOVUPS 9408(R14), Z31
 #line 14 "kernels.go"
-	VMOVUPS 9536(R14), Z30; VMOVUPS 9600(R14), Z29; VMOVUPS 9664(R14), Z28; VMOVUPS 9728(R14), Z27; VMOVUPS 9792(R14), Z26; VMOVUPS 9856(R14), Z25
+	VMOVUPS 9472(R14), Z30; VMOVUPS 9536(R14), Z29; VMOVUPS 9600(R14), Z28; VMOVUPS 9664(R14), Z27; VMOVUPS 9728(R14), Z26; VMOVUPS 9792(R14), Z25
 #line 14 "kernels.go"
-	VMOVUPS 9920(R14), Z24; VMOVUPS 9984(R14), Z22; VMOVUPS 10048(R14), Z8; VMOVUPS 10112(R14), Z21; VMOVUPS 10176(R14), Z20
+	VMOVUPS 9856(R14), Z24; VMOVUPS 9920(R14), Z22; VMOVUPS 9984(R14), Z8; VMOVUPS 10048(R14), Z21; VMOVUPS 10112(R14), Z20
 #line 14 "kernels.go"
-	VMOVUPS 10240(R14), Z19; VMOVUPS 10304(R14), Z18; VMOVUPS 10368(R14), Z17; VMOVUPS 10432(R14), Z16; VMOVUPS 10496(R14), Z15
+	VMOVUPS 10176(R14), Z19; VMOVUPS 10240(R14), Z18; VMOVUPS 10304(R14), Z17; VMOVUPS 10368(R14), Z16; VMOVUPS 10432(R14), Z15
 #line 14 "kernels.go"
-	VMOVUPS 10560(R14), Z14; VMOVUPS 10624(R14), Z13; VMOVUPS 10688(R14), Z23; MOVQ 216(SP), R10; MOVQ 224(SP), R11; MOVQ 232(SP), AX
+	VMOVUPS 10496(R14), Z14; VMOVUPS 10560(R14), Z13; VMOVUPS 10624(R14), Z23; MOVQ 216(SP), R10; MOVQ 224(SP), R11; MOVQ 232(SP), AX
 #line 14 "kernels.go"
 	MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -2645,7 +2647,7 @@ l4:
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 96(SP); VPXOR X0, X0, X0; VMOVUPS Y0, 5696(R14)
-l6:
+l7:
 #line 21 "kernels.go"
 	MOVQ 96(SP), BX; LEAQ (DI)(BX*1), R13; CMPQ R13, AX; CMOVQGT AX, R13; MOVQ 104(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI
 #line 21 "kernels.go"
@@ -2654,12 +2656,12 @@ l6:
 	VMOVUPS Y0, 3328(R14); VMOVUPS 5696(R14), Y0; VMOVUPS Y0, 3392(R14); VMOVUPS 5696(R14), Y0; VMOVUPS Y0, 3200(R14); VMOVUPS 5696(R14), Y0
 #line 21 "kernels.go"
 	VMOVUPS Y0, 3264(R14)
-l8:
+l9:
 #line 21 "kernels.go"
-	CMPQ DI, SI; JLT l9
-l10:
+	CMPQ DI, SI; JLT l10
+l11:
 #line 21 "kernels.go"
-	MOVQ DI, CX; MOVQ R9, R10; LEAQ -15(DX), BX; MOVQ BX, R9; CMPQ CX, R9; JGE l50
+	MOVQ R9, R10; MOVQ DI, CX; LEAQ -15(DX), BX; MOVQ BX, R9; CMPQ CX, R9; JGE l49
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -2722,7 +2724,7 @@ l10:
 	VMOVUPS Y0, 1408(R14)
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+264(SB), X0; VPXOR X0, X1, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 2240(R14)
-l52:
+l51:
 #line 22 "kernels.go"
 	VMOVUPS (R8)(CX*4), Y0; VMOVUPS Y0, 1984(R14); VMOVUPS 32(R8)(CX*4), Y0; VMOVUPS Y0, 2048(R14); VMOVUPS (DI)(CX*4), Y0; VMOVUPS Y0, 2112(R14)
 #line 22 "kernels.go"
@@ -2748,8 +2750,8 @@ l52:
 #line 28 "kernels.go"
 	VPADDD 2368(R14), Y8, Y2; VPBROADCASTQ volley_worthKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y1, Y0, Y3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l56
-l55:
+	VPBROADCASTQ volley_worthKernel_AVX2Data<>+272(SB), Y0; VPCMPGTD Y2, Y0, Y1; VPOR Y1, Y3, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l55
+l54:
 #line 28 "kernels.go"
 	VMOVUPS 2304(R14), Y0; VFMADD231PS Y14, Y0, Y4; VMOVUPS 2304(R14), Y0; VFMADD231PS Y15, Y0, Y5; VDIVPS 1152(R14), Y4, Y10
 #line 28 "kernels.go"
@@ -2779,8 +2781,8 @@ l55:
 #line 36 "kernels.go"
 	VPADDD Y2, Y1, Y4; VPAND 576(R14), Y6, Y0; VPAND 576(R14), Y7, Y1; VPCMPGTD 512(R14), Y0, Y2; VPCMPGTD 512(R14), Y1, Y1; VPOR Y1, Y2, Y0
 #line 36 "kernels.go"
-	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l60
-l59:
+	VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l59
+l58:
 #line 36 "kernels.go"
 	VMULPS 1408(R14), Y3, Y0; VMULPS 1408(R14), Y4, Y1; VMULPS Y0, Y8, Y2; VMULPS Y1, Y13, Y3
 #line 37 "kernels.go"
@@ -2806,8 +2808,8 @@ l59:
 #line 29 "kernels.go"
 	VPAND 576(R14), Y7, Y0; VPAND 576(R14), Y8, Y1; VPCMPGTD 512(R14), Y0, Y2; VPCMPGTD 512(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
 #line 29 "kernels.go"
-	CMPQ BX, $0; JNE l64
-l63:
+	CMPQ BX, $0; JNE l63
+l62:
 #line 29 "kernels.go"
 	VSUBPS 1152(R14), Y10, Y10; VSUBPS 1216(R14), Y11, Y11
 #line 34 "kernels.go"
@@ -2837,8 +2839,8 @@ l63:
 #line 36 "kernels.go"
 	VPAND 576(R14), Y7, Y0; VPAND 576(R14), Y8, Y1; VPCMPGTD 512(R14), Y0, Y2; VPCMPGTD 512(R14), Y1, Y1; VPOR Y1, Y2, Y0; VMOVMSKPS Y0, BX
 #line 36 "kernels.go"
-	CMPQ BX, $0; JNE l68
-l67:
+	CMPQ BX, $0; JNE l67
+l66:
 #line 36 "kernels.go"
 	VMULPS 1408(R14), Y3, Y0; VMULPS 1408(R14), Y4, Y1; VMULPS Y0, Y13, Y2; VMULPS Y1, Y14, Y3
 #line 37 "kernels.go"
@@ -2858,31 +2860,31 @@ l67:
 #line 21 "kernels.go"
 	VMOVUPS 3200(R14), Y0; VADDPD Y4, Y0, Y0; VMOVUPS Y0, 3200(R14); VMOVUPS 3264(R14), Y0; VADDPD Y1, Y0, Y0; VMOVUPS Y0, 3264(R14)
 #line 21 "kernels.go"
-	CMPQ R11, $349525; JLE l69; PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4096(SI)(CX*4)
-l69:
+	CMPQ R11, $349525; JLE l68; PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2048(SI)(CX*4)
+l68:
 #line 21 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l51; SUBQ $1229, R10; JGE l52; JMP l70
-l51:
+	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l50; SUBQ $1229, R10; JGE l51; JMP l69
 l50:
+l49:
 #line 21 "kernels.go"
-	MOVQ R10, R9; MOVQ CX, DI; CMPQ DI, DX; JLT l71
-l72:
+	MOVQ CX, DI; MOVQ R10, R9; CMPQ DI, DX; JLT l70
+l71:
 #line 21 "kernels.go"
-	MOVQ R13, SI; CMPQ DI, R13; JLT l8
-l7:
+	MOVQ R13, SI; CMPQ DI, R13; JLT l9
+l8:
 #line 21 "kernels.go"
 	VMOVUPS 3328(R14), Y0; VADDPD 3200(R14), Y0, Y1; VMOVUPS 3392(R14), Y0; VADDPD 3264(R14), Y0, Y0; VADDPD Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 21 "kernels.go"
 	VADDPD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPD Y1, Y0, Y1; MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); TZCNTQ 48(SP), BX; MOVQ R12, CX
 #line 21 "kernels.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R13, AX; CMOVQEQ BX, CX; CMPQ CX, R12; JGE l94
-l95:
-#line 21 "kernels.go"
-	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R12; JLT l95
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R13, AX; CMOVQEQ BX, CX; CMPQ CX, R12; JGE l93
 l94:
 #line 21 "kernels.go"
-	CMPQ R13, AX; JEQ l5; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R12; MOVQ R13, DI; SUBQ $2954, R9; JGE l6; JMP l96
-l5:
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R12; JLT l94
+l93:
+#line 21 "kernels.go"
+	CMPQ R13, AX; JEQ l6; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R12; MOVQ R13, DI; SUBQ $2954, R9; JGE l7; JMP l95
+l6:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -2892,7 +2894,7 @@ l5:
 #line 21 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 80(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP)
 #line 21 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3012, R9; JGE l4; JMP l97
+	MOVQ 80(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3012, R9; JGE l4; JMP l96
 l3:
 #line 21 "kernels.go"
 	MOVQ $0, BX
@@ -2905,9 +2907,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 120(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 144(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 21 "kernels.go"
-	MOVQ R9, 24(SP); MOVQ SI, R9; MOVQ 80(SP), BX; MOVQ BX, 144(SP); CMPQ DI, R9; JGE l14; VMOVUPS volley_worthKernel_AVX2Data<>+280(SB), Y0
+	MOVQ R9, 24(SP); MOVQ SI, R9; MOVQ 80(SP), BX; MOVQ BX, 144(SP); CMPQ DI, R9; JGE l13; VMOVUPS volley_worthKernel_AVX2Data<>+280(SB), Y0
 #line 21 "kernels.go"
 	VMOVUPS Y0, 7680(R14)
 #line 22 "kernels.go"
@@ -2972,18 +2974,18 @@ l9:
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+248(SB), Y15; VPBROADCASTQ volley_worthKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 5056(R14)
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+264(SB), X0; VPXOR X0, X1, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 6336(R14)
-l16:
+l15:
 #line 21 "kernels.go"
 	MOVQ R9, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 7680(R14), Y0, Y7
 #line 22 "kernels.go"
-	MOVQ 152(SP), BX; CMPQ BX, DI; JLS l18
-l19:
+	MOVQ 152(SP), BX; CMPQ BX, DI; JLS l17
+l18:
 #line 22 "kernels.go"
-	MOVQ 40(SP), BX; VPMASKMOVD (BX)(DI*4), Y7, Y14; CMPQ R11, DI; JLS l23
-l24:
+	MOVQ 40(SP), BX; VPMASKMOVD (BX)(DI*4), Y7, Y14; CMPQ R11, DI; JLS l22
+l23:
 #line 22 "kernels.go"
-	MOVQ 32(SP), BX; VPMASKMOVD (BX)(DI*4), Y7, Y13; CMPQ R10, DI; JLS l28
-l29:
+	MOVQ 32(SP), BX; VPMASKMOVD (BX)(DI*4), Y7, Y13; CMPQ R10, DI; JLS l27
+l28:
 #line 22 "kernels.go"
 	MOVQ 160(SP), BX; VPMASKMOVD (BX)(DI*4), Y7, Y9
 #line 27 "kernels.go"
@@ -2997,8 +2999,8 @@ l29:
 #line 28 "kernels.go"
 	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 6912(R14), Y3, Y2; VPADDD 6848(R14), Y4, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+272(SB), Y0
 #line 28 "kernels.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l35
-l34:
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l34
+l33:
 #line 28 "kernels.go"
 	VMOVUPS 6784(R14), Y0; VFMADD231PS Y9, Y0, Y2; VDIVPS Y11, Y2, Y5
 #line 34 "kernels.go"
@@ -3016,8 +3018,8 @@ l34:
 #line 36 "kernels.go"
 	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y4; VPAND 11072(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 36 "kernels.go"
-	CMPQ BX, $0; JNE l39
-l38:
+	CMPQ BX, $0; JNE l38
+l37:
 #line 36 "kernels.go"
 	VMULPS 5056(R14), Y4, Y0; VMULPS Y0, Y8, Y1
 #line 37 "kernels.go"
@@ -3035,8 +3037,8 @@ l38:
 #line 29 "kernels.go"
 	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y9; VPAND 11072(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 29 "kernels.go"
-	CMPQ BX, $0; JNE l43
-l42:
+	CMPQ BX, $0; JNE l42
+l41:
 #line 29 "kernels.go"
 	VSUBPS Y11, Y5, Y5
 #line 34 "kernels.go"
@@ -3054,8 +3056,8 @@ l42:
 #line 36 "kernels.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11072(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 36 "kernels.go"
-	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l47
-l46:
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l46
+l45:
 #line 36 "kernels.go"
 	VMULPS 5056(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 37 "kernels.go"
@@ -3073,39 +3075,39 @@ l46:
 #line 21 "kernels.go"
 	VMOVUPS 3392(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 3200(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS 3264(R14), Y0; VMOVUPS Y0, 3392(R14)
 #line 21 "kernels.go"
-	VMOVUPS Y3, 3200(R14); VMOVUPS Y1, 3264(R14); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l15; SUBQ $789, 24(SP); JGE l16; JMP l48
-l15:
+	VMOVUPS Y3, 3200(R14); VMOVUPS Y1, 3264(R14); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l14; SUBQ $789, 24(SP); JGE l15; JMP l47
 l14:
+l13:
 #line 21 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ SI, DI; CMPQ SI, R13; JEQ l7; JMP l10
-l18:
+	MOVQ 24(SP), R9; MOVQ SI, DI; CMPQ SI, R13; JEQ l8; JMP l11
+l17:
 #line 22 "kernels.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 56(SP)
+l19:
+#line 22 "kernels.go"
+	TZCNTQ 56(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 120(SP); JCS l20; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l20:
 #line 22 "kernels.go"
-	TZCNTQ 56(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 120(SP); JCS l21; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l21:
-#line 22 "kernels.go"
-	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 56(SP), BX; MOVQ BX, 56(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 22 "kernels.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 64(SP)
+l24:
+#line 22 "kernels.go"
+	TZCNTQ 64(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 136(SP); JCS l25; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ $3, SI; JMP l1
 l25:
 #line 22 "kernels.go"
-	TZCNTQ 64(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 136(SP); JCS l26; MOVQ CX, DI; MOVQ 136(SP), BX; MOVQ BX, 120(SP); MOVQ $3, SI; JMP l1
-l26:
-#line 22 "kernels.go"
-	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l25; JMP l24
-l28:
+	BLSRQ 64(SP), BX; MOVQ BX, 64(SP); CMPQ BX, $0; JNE l24; JMP l23
+l27:
 #line 22 "kernels.go"
 	VMOVMSKPS Y7, BX; MOVQ BX, 72(SP)
+l29:
+#line 22 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 128(SP); JCS l30; MOVQ CX, DI; MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ $4, SI; JMP l1
 l30:
 #line 22 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), CX; CMPQ CX, 128(SP); JCS l31; MOVQ CX, DI; MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ $4, SI; JMP l1
-l31:
-#line 22 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l30; JMP l29
-l35:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l29; JMP l28
+l34:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y8; VPBROADCASTQ volley_worthKernel_AVX2Data<>+312(SB), Y0
 #line 28 "kernels.go"
@@ -3135,8 +3137,8 @@ l35:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 10048(R14), Y3, Y0
 #line 28 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y2; JMP l34
-l39:
+	VBLENDVPS Y1, Y0, Y2, Y2; JMP l33
+l38:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -3166,8 +3168,8 @@ l39:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10560(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 10112(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l38
-l43:
+	VPADDD Y0, Y1, Y1; VMULPS 10112(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l37
+l42:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+352(SB), Y0
 #line 29 "kernels.go"
@@ -3195,8 +3197,8 @@ l43:
 #line 29 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10624(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y0; VPADDD Y3, Y0, Y1; VMULPS 10176(R14), Y4, Y0
 #line 29 "kernels.go"
-	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y9, Y9; JMP l42
-l47:
+	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y9, Y9; JMP l41
+l46:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -3226,8 +3228,8 @@ l47:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10688(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 10240(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l46
-l48:
+	VPADDD Y0, Y1, Y1; VMULPS 10240(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l45
+l47:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3252,8 +3254,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	MOVQ 56(R14), R14; ADDQ R14, 160(SP); LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l56:
+	MOVQ 56(R14), R14; ADDQ R14, 160(SP); LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
+l55:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+96(SB), Y2; VCMPPS $1, Y2, Y10, Y0; VMOVUPS Y0, 9152(R14); VCMPPS $1, Y2, Y8, Y0
 #line 28 "kernels.go"
@@ -3297,8 +3299,8 @@ l56:
 #line 28 "kernels.go"
 	VBLENDVPS Y11, Y6, Y2, Y6; VCMPPS $1, Y10, Y0, Y2; VCMPPS $1, Y8, Y0, Y0; VBLENDVPS Y2, Y13, Y7, Y2; VBLENDVPS Y0, 8832(R14), Y6, Y0
 #line 28 "kernels.go"
-	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l55
-l60:
+	VBLENDVPS Y3, Y2, Y4, Y4; VBLENDVPS Y1, Y0, Y5, Y5; JMP l54
+l59:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y6, Y0, Y5; VMAXPS Y7, Y0, Y6
 #line 36 "kernels.go"
@@ -3352,8 +3354,8 @@ l60:
 #line 36 "kernels.go"
 	VMULPS 8960(R14), Y0, Y5; VMOVUPS 8448(R14), Y0; VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4
 #line 36 "kernels.go"
-	JMP l59
-l64:
+	JMP l58
+l63:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y7, Y0, Y3; VMAXPS Y8, Y0, Y4
 #line 29 "kernels.go"
@@ -3389,8 +3391,8 @@ l64:
 #line 29 "kernels.go"
 	VPADDD Y4, Y3, Y5; VPADDD Y4, Y0, Y4; VMULPS Y14, Y8, Y0; VMULPS Y6, Y7, Y3; VMULPS Y0, Y5, Y0; VMULPS Y3, Y4, Y3; VBLENDVPS Y2, Y0, Y15, Y15
 #line 29 "kernels.go"
-	VMOVUPS 10944(R14), Y0; VBLENDVPS Y1, Y3, Y0, Y0; VMOVUPS Y0, 10944(R14); JMP l63
-l68:
+	VMOVUPS 10944(R14), Y0; VBLENDVPS Y1, Y3, Y0, Y0; VMOVUPS Y0, 10944(R14); JMP l62
+l67:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y7, Y0, Y5; VMAXPS Y8, Y0, Y6
 #line 36 "kernels.go"
@@ -3442,8 +3444,8 @@ l68:
 #line 36 "kernels.go"
 	VPADDD Y7, Y6, Y7; VMOVUPS 8320(R14), Y0; VMULPS 9024(R14), Y0, Y6; VMOVUPS 11328(R14), Y0; VMULPS 9088(R14), Y0, Y5; VMOVUPS 8512(R14), Y0
 #line 36 "kernels.go"
-	VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4; JMP l67
-l70:
+	VMULPS Y6, Y0, Y0; VMULPS Y5, Y7, Y5; VBLENDVPS Y2, Y0, Y3, Y3; VBLENDVPS Y1, Y5, Y4, Y4; JMP l66
+l69:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3452,10 +3454,10 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), DI; ADDQ 56(R14), SI; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l52
-l71:
+	ADDQ 8(R14), R8; ADDQ 32(R14), DI; ADDQ 56(R14), SI; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l51
+l70:
 #line 21 "kernels.go"
-	MOVQ DX, CX; CMPQ DI, CX; JGE l74; MOVQ $8, R11; VMOVUPS volley_worthKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 6720(R14)
+	MOVQ DX, CX; CMPQ DI, CX; JGE l73; MOVQ $8, R11; VMOVUPS volley_worthKernel_AVX2Data<>+280(SB), Y0; VMOVUPS Y0, 6720(R14)
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
@@ -3512,7 +3514,7 @@ l71:
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+248(SB), Y15; VPBROADCASTQ volley_worthKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 4480(R14)
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+264(SB), X0; VPXOR X0, X1, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 5632(R14)
-l76:
+l75:
 #line 21 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 6720(R14), Y0, Y7
 #line 22 "kernels.go"
@@ -3528,8 +3530,8 @@ l76:
 #line 28 "kernels.go"
 	VFMADD231PS Y0, Y1, Y2; VFMADD231PS 5888(R14), Y3, Y2; VPADDD 5824(R14), Y4, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+272(SB), Y0
 #line 28 "kernels.go"
-	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l80
-l79:
+	VPCMPGTD Y1, Y0, Y0; VPAND Y0, Y7, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JNE l79
+l78:
 #line 28 "kernels.go"
 	VMOVUPS 5760(R14), Y0; VFMADD231PS Y9, Y0, Y2; VDIVPS Y11, Y2, Y5
 #line 34 "kernels.go"
@@ -3547,8 +3549,8 @@ l79:
 #line 36 "kernels.go"
 	VPSLLD $23, Y2, Y0; VPADDD Y0, Y1, Y4; VPAND 11008(R14), Y3, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 36 "kernels.go"
-	CMPQ BX, $0; JNE l84
-l83:
+	CMPQ BX, $0; JNE l83
+l82:
 #line 36 "kernels.go"
 	VMULPS 4480(R14), Y4, Y0; VMULPS Y0, Y8, Y1
 #line 37 "kernels.go"
@@ -3566,8 +3568,8 @@ l83:
 #line 29 "kernels.go"
 	VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y9; VPAND 11008(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0; VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX
 #line 29 "kernels.go"
-	CMPQ BX, $0; JNE l88
-l87:
+	CMPQ BX, $0; JNE l87
+l86:
 #line 29 "kernels.go"
 	VSUBPS Y11, Y5, Y5
 #line 34 "kernels.go"
@@ -3585,8 +3587,8 @@ l87:
 #line 36 "kernels.go"
 	VFMADD213PS Y6, Y1, Y2; VFMADD213PS Y6, Y1, Y2; VPSLLD $23, Y3, Y0; VPADDD Y0, Y2, Y3; VPAND 11008(R14), Y4, Y0; VPCMPGTD Y15, Y0, Y0
 #line 36 "kernels.go"
-	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l92
-l91:
+	VPAND Y0, Y7, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JNE l91
+l90:
 #line 36 "kernels.go"
 	VMULPS 4480(R14), Y3, Y0; VMULPS Y0, Y8, Y1
 #line 37 "kernels.go"
@@ -3604,12 +3606,12 @@ l91:
 #line 21 "kernels.go"
 	VMOVUPS 3392(R14), Y0; VADDPD Y2, Y0, Y1; VMOVUPS 3200(R14), Y0; VMOVUPS Y0, 3328(R14); VMOVUPS 3264(R14), Y0; VMOVUPS Y0, 3392(R14)
 #line 21 "kernels.go"
-	VMOVUPS Y3, 3200(R14); VMOVUPS Y1, 3264(R14); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l75; SUBQ $741, R9; JGE l76; JMP l93
-l75:
+	VMOVUPS Y3, 3200(R14); VMOVUPS Y1, 3264(R14); LEAQ 8(DI), DI; CMPQ DI, CX; JGE l74; SUBQ $741, R9; JGE l75; JMP l92
 l74:
+l73:
 #line 21 "kernels.go"
-	MOVQ DX, DI; JMP l72
-l80:
+	MOVQ DX, DI; JMP l71
+l79:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+96(SB), Y0; VCMPPS $1, Y0, Y4, Y8; VPBROADCASTQ volley_worthKernel_AVX2Data<>+312(SB), Y0
 #line 28 "kernels.go"
@@ -3639,8 +3641,8 @@ l80:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+336(SB), Y3; VBLENDVPS Y8, Y5, Y3, Y3; VCMPPS $1, Y4, Y0, Y0; VBLENDVPS Y0, 10304(R14), Y3, Y0
 #line 28 "kernels.go"
-	VBLENDVPS Y1, Y0, Y2, Y2; JMP l79
-l84:
+	VBLENDVPS Y1, Y0, Y2, Y2; JMP l78
+l83:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y3, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -3670,8 +3672,8 @@ l84:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10752(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 10368(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l83
-l88:
+	VPADDD Y0, Y1, Y1; VMULPS 10368(R14), Y12, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y4, Y4; JMP l82
+l87:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+352(SB), Y0
 #line 29 "kernels.go"
@@ -3699,8 +3701,8 @@ l88:
 #line 29 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10816(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y0; VPADDD Y3, Y0, Y1; VMULPS 10432(R14), Y4, Y0
 #line 29 "kernels.go"
-	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y9, Y9; JMP l87
-l92:
+	VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y9, Y9; JMP l86
+l91:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX2Data<>+344(SB), Y0; VMAXPS Y4, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+352(SB), Y0
 #line 36 "kernels.go"
@@ -3730,8 +3732,8 @@ l92:
 #line 36 "kernels.go"
 	VPXOR Y0, Y1, Y1; VMOVUPS 10880(R14), Y0; VADDPS Y1, Y0, Y0; VPSLLD $23, Y0, Y1; VPBROADCASTQ volley_worthKernel_AVX2Data<>+16(SB), Y0
 #line 36 "kernels.go"
-	VPADDD Y0, Y1, Y1; VMULPS 10496(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l91
-l93:
+	VPADDD Y0, Y1, Y1; VMULPS 10496(R14), Y11, Y0; VMULPS Y0, Y1, Y0; VBLENDVPS Y2, Y0, Y3, Y3; JMP l90
+l92:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -3740,14 +3742,14 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 8(R14), R10; ADDQ 32(R14), R8; ADDQ 56(R14), SI; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l76
-l96:
+	ADDQ 8(R14), R10; ADDQ 32(R14), R8; ADDQ 56(R14), SI; LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l75
+l95:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 21 "kernels.go"
-	LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l97:
+	LEAQ 319(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l96:
 #line 21 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -3889,7 +3891,7 @@ DATA volley_worthKernel_AVX512Data<>+384(SB)/8, $0x42d2000042d20000
 GLOBL volley_worthKernel_AVX512Data<>(SB), RODATA|NOPTR, $392
 
 #line 21 "kernels.go"
-TEXT ·volley_worthKernel_AVX512(SB), 0, $11688-24
+TEXT ·volley_worthKernel_AVX512(SB), 0, $11624-24
 #line 21 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 21 "kernels.go"
@@ -3900,7 +3902,7 @@ l4:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -3908,32 +3910,32 @@ l4:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 21 "kernels.go"
-	MOVQ 16(BX), DI; MOVQ 40(BX), SI; CMPQ DI, SI; CMOVQGT SI, DI; MOVQ 64(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ CX, SI; MOVQ $0, BX
+	MOVQ 16(BX), DI; MOVQ 40(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 64(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX
 #line 21 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ AX, DI; CMPQ SI, BX; CMOVQLT SI, DI; MOVQ AX, R8
+	CMPQ CX, BX; CMOVQLT BX, CX; MOVQ AX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ AX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ AX, R8
 #line 21 "kernels.go"
-	CMPQ SI, BX; CMOVQLT BX, R8; SUBQ CX, DI; LEAQ 15(DI), BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 88(SP); MOVQ R8, BX; SUBQ CX, BX
+	CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 15(DI), BX; ANDQ $-16, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 88(SP); MOVQ R8, BX; SUBQ SI, BX
 #line 21 "kernels.go"
-	ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ R8, AX; CMOVQEQ AX, BX; MOVQ BX, 72(SP); MOVQ $0, BX
+	ANDQ $-16, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ R8, AX; CMOVQEQ AX, BX; MOVQ BX, 72(SP); MOVQ $0, BX
 #line 21 "kernels.go"
 	MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, R12
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 80(SP)
-l6:
+l7:
 #line 21 "kernels.go"
-	MOVQ 80(SP), BX; LEAQ (CX)(BX*1), R13; CMPQ R13, AX; CMOVQGT AX, R13; MOVQ 88(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 80(SP), BX; LEAQ (SI)(BX*1), R13; CMPQ R13, AX; CMOVQGT AX, R13; MOVQ 88(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 21 "kernels.go"
 	CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 72(SP), DX; CMPQ DX, DI; CMOVQLT DI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VPXORD X0, X0, X0
 #line 21 "kernels.go"
 	VMOVUPS Z0, 4224(R14); VPXORD X0, X0, X0; VMOVUPS Z0, 4160(R14)
-l8:
+l9:
 #line 21 "kernels.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ SI, DI; JLT l10
+l11:
 #line 21 "kernels.go"
-	LEAQ -63(DX), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l50
+	MOVQ R9, R10; MOVQ SI, CX; LEAQ -63(DX), BX; MOVQ BX, R9; CMPQ CX, R9; JGE l49
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -3994,7 +3996,7 @@ l10:
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+264(SB), Z0; VMOVUPS Z0, 1280(R14)
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), X0; VPXORD X0, X1, X0; VPBROADCASTD X0, Z0; VMOVUPS Z0, 2624(R14)
-l52:
+l51:
 #line 22 "kernels.go"
 	VMOVUPS (R8)(CX*4), Z0; VMOVUPS Z0, 3648(R14); VMOVUPS 64(R8)(CX*4), Z0; VMOVUPS Z0, 3712(R14); VMOVUPS 128(R8)(CX*4), Z0
 #line 22 "kernels.go"
@@ -4046,8 +4048,8 @@ l52:
 #line 28 "kernels.go"
 	VPADDD 2816(R14), Z18, Z2; VPADDD 2816(R14), Z19, Z3; VPCMPD $1, 2752(R14), Z0, K3; VPCMPD $1, 2752(R14), Z1, K4; VPCMPD $1, 2752(R14), Z2, K5
 #line 28 "kernels.go"
-	VPCMPD $1, 2752(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l56
-l55:
+	VPCMPD $1, 2752(R14), Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l55
+l54:
 #line 28 "kernels.go"
 	VMOVUPS 2688(R14), Z0; VFMADD231PS 1024(R14), Z0, Z8; VMOVUPS 2688(R14), Z0; VFMADD231PS 1088(R14), Z0, Z9; VMOVUPS 2688(R14), Z0
 #line 28 "kernels.go"
@@ -4099,8 +4101,8 @@ l55:
 #line 36 "kernels.go"
 	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 36 "kernels.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l60
-l59:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l59
+l58:
 #line 36 "kernels.go"
 	VMULPS 1280(R14), Z7, Z1; VMULPS 1280(R14), Z5, Z2; VMULPS 1280(R14), Z4, Z3; VMULPS 1280(R14), Z6, Z4; VMOVUPS 512(R14), Z0
 #line 36 "kernels.go"
@@ -4144,8 +4146,8 @@ l59:
 #line 29 "kernels.go"
 	VPANDD Z23, Z12, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5; VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2
 #line 29 "kernels.go"
-	KORW K5, K6, K1; KORTESTW K2, K1; JNE l64
-l63:
+	KORW K5, K6, K1; KORTESTW K2, K1; JNE l63
+l62:
 #line 29 "kernels.go"
 	VSUBPS 2112(R14), Z18, Z18; VSUBPS 2176(R14), Z19, Z19; VSUBPS 2240(R14), Z20, Z20; VSUBPS 2304(R14), Z21, Z21
 #line 34 "kernels.go"
@@ -4195,8 +4197,8 @@ l63:
 #line 36 "kernels.go"
 	VPANDD Z23, Z13, Z1; VPANDD Z23, Z14, Z2; VPANDD Z23, Z15, Z3; VPCMPD $1, Z0, Z22, K3; VPCMPD $1, Z1, Z22, K4; VPCMPD $1, Z2, Z22, K5
 #line 36 "kernels.go"
-	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l68
-l67:
+	VPCMPD $1, Z3, Z22, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JNE l67
+l66:
 #line 36 "kernels.go"
 	VMULPS 1280(R14), Z7, Z1; VMULPS 1280(R14), Z5, Z2; VMULPS 1280(R14), Z4, Z3; VMULPS 1280(R14), Z6, Z4; VMOVUPS 768(R14), Z0
 #line 36 "kernels.go"
@@ -4226,37 +4228,37 @@ l67:
 #line 21 "kernels.go"
 	VMOVUPS 4224(R14), Z0; VADDPD Z7, Z0, Z1; VMOVUPS 4160(R14), Z0; VADDPD Z8, Z0, Z0; VADDPD Z9, Z1, Z1; VADDPD Z5, Z0, Z0; VADDPD Z6, Z1, Z1
 #line 21 "kernels.go"
-	VADDPD Z2, Z0, Z2; VADDPD Z4, Z1, Z0; VMOVUPS Z0, 4224(R14); VADDPD Z3, Z2, Z0; VMOVUPS Z0, 4160(R14); CMPQ R11, $349525; JLE l69
+	VADDPD Z2, Z0, Z2; VADDPD Z4, Z1, Z0; VMOVUPS Z0, 4224(R14); VADDPD Z3, Z2, Z0; VMOVUPS Z0, 4160(R14); CMPQ R11, $349525; JLE l68
 #line 21 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4); PREFETCHT1 4096(DI)(CX*4)
+	PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4); PREFETCHT1 2048(DI)(CX*4)
 #line 21 "kernels.go"
-	PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4); PREFETCHT1 4288(DI)(CX*4); PREFETCHT1 4096(SI)(CX*4); PREFETCHT1 4160(SI)(CX*4)
+	PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4); PREFETCHT1 2240(DI)(CX*4); PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
 #line 21 "kernels.go"
-	PREFETCHT1 4224(SI)(CX*4); PREFETCHT1 4288(SI)(CX*4)
-l69:
+	PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
+l68:
 #line 21 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R10; JGE l51; SUBQ $2216, R9; JGE l52; JMP l70
-l51:
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l50; SUBQ $2216, R10; JGE l51; JMP l69
 l50:
+l49:
 #line 21 "kernels.go"
-	CMPQ CX, DX; JLT l71
-l72:
+	MOVQ CX, SI; MOVQ R10, R9; CMPQ SI, DX; JLT l70
+l71:
 #line 21 "kernels.go"
-	MOVQ R13, DI; CMPQ CX, R13; JLT l8
-l7:
+	MOVQ R13, DI; CMPQ SI, R13; JLT l9
+l8:
 #line 21 "kernels.go"
 	VMOVUPS 4224(R14), Z0; VADDPD 4160(R14), Z0, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPD Z1, Z0, Z0
 #line 21 "kernels.go"
 	VPSHUFD $0x4e, Z0, Z1; VADDPD Z1, Z0, Z1; MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); TZCNTQ 56(SP), BX; MOVQ R12, CX; SUBQ BX, CX
 #line 21 "kernels.go"
-	MOVQ $0, BX; CMPQ R13, AX; CMOVQEQ BX, CX; CMPQ CX, R12; JGE l94
-l95:
-#line 21 "kernels.go"
-	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R12; JLT l95
+	MOVQ $0, BX; CMPQ R13, AX; CMOVQEQ BX, CX; CMPQ CX, R12; JGE l93
 l94:
 #line 21 "kernels.go"
-	CMPQ R13, AX; JEQ l5; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R12; MOVQ R13, CX; SUBQ $3835, R9; JGE l6; JMP l96
-l5:
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $3, BX; VMOVSD (R14)(BX*1), X0; VADDSD X1, X0, X1; CMPQ CX, R12; JLT l94
+l93:
+#line 21 "kernels.go"
+	CMPQ R13, AX; JEQ l6; MOVQ CX, BX; SHLQ $3, BX; VMOVSD X1, (R14)(BX*1); LEAQ 1(CX), R12; MOVQ R13, SI; SUBQ $3835, R9; JGE l7; JMP l95
+l6:
 #line 21 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 21 "kernels.go"
@@ -4266,7 +4268,7 @@ l5:
 #line 21 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 64(SP), BX; SUBQ CX, BX; SHLQ $3, BX; VMOVSD X1, (SI)(BX*1); MOVQ 64(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 64(SP)
 #line 21 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3893, R9; JGE l4; JMP l97
+	MOVQ 64(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3893, R9; JGE l4; JMP l96
 l3:
 #line 21 "kernels.go"
 	MOVQ $0, BX
@@ -4279,9 +4281,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 128(SP), BX; MOVQ BX, 128(R8)
 #line 21 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 21 "kernels.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R9; MOVQ 64(SP), BX; MOVQ BX, 128(SP); CMPQ SI, R9; JGE l14
+	MOVQ R9, 24(SP); MOVQ DI, R9; MOVQ 64(SP), BX; MOVQ BX, 128(SP); CMPQ SI, R9; JGE l13
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 22 "kernels.go"
@@ -4340,20 +4342,20 @@ l9:
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+264(SB), Z23
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), X0; VPXORD X0, X1, X0; VPBROADCASTD X0, Z0; VMOVUPS Z0, 4992(R14)
-l16:
+l15:
 #line 21 "kernels.go"
 	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z1; VMOVUPS volley_worthKernel_AVX512Data<>+280(SB), Z0
 #line 21 "kernels.go"
 	VPCMPD $1, Z1, Z0, K2
 #line 22 "kernels.go"
-	MOVQ 136(SP), BX; CMPQ BX, SI; JLS l18
-l19:
+	MOVQ 136(SP), BX; CMPQ BX, SI; JLS l17
+l18:
 #line 22 "kernels.go"
-	MOVQ 48(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z12; CMPQ R11, SI; JLS l23
-l24:
+	MOVQ 48(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z12; CMPQ R11, SI; JLS l22
+l23:
 #line 22 "kernels.go"
-	MOVQ 40(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z11; CMPQ R10, SI; JLS l28
-l29:
+	MOVQ 40(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z11; CMPQ R10, SI; JLS l27
+l28:
 #line 22 "kernels.go"
 	MOVQ 32(SP), BX; VMOVDQU32.Z (BX)(SI*4), K2, Z7
 #line 27 "kernels.go"
@@ -4365,8 +4367,8 @@ l29:
 #line 28 "kernels.go"
 	VFMADD213PS 5824(R14), Z2, Z0; VFMADD213PS 5760(R14), Z2, Z0; VFMADD213PS 5696(R14), Z2, Z0; VFMADD213PS 5632(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 5568(R14), Z3, Z2; VPADDD 5504(R14), Z4, Z0; VPCMPD $1, 5440(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l35
-l34:
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 5568(R14), Z3, Z2; VPADDD 5504(R14), Z4, Z0; VPCMPD $1, 5440(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l34
+l33:
 #line 28 "kernels.go"
 	VMOVUPS 5376(R14), Z0; VFMADD231PS Z7, Z0, Z2; VDIVPS Z9, Z2, Z4
 #line 34 "kernels.go"
@@ -4380,8 +4382,8 @@ l34:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l39
-l38:
+	KORTESTW K1, K1; JNE l38
+l37:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -4397,8 +4399,8 @@ l38:
 #line 29 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z7; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 29 "kernels.go"
-	KORTESTW K1, K1; JNE l43
-l42:
+	KORTESTW K1, K1; JNE l42
+l41:
 #line 29 "kernels.go"
 	VSUBPS Z9, Z4, Z4
 #line 34 "kernels.go"
@@ -4412,8 +4414,8 @@ l42:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l47
-l46:
+	KORTESTW K1, K1; JNE l46
+l45:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -4429,39 +4431,39 @@ l46:
 #line 21 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z1, K2, Z1; VMOVDQU64.Z Z0, K1, Z2; VMOVUPS 4224(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4224(R14)
 #line 21 "kernels.go"
-	VMOVUPS 4160(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 4160(R14); LEAQ 16(SI), SI; CMPQ SI, R9; JGE l15; SUBQ $735, 24(SP); JGE l16; JMP l48
-l15:
+	VMOVUPS 4160(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 4160(R14); LEAQ 16(SI), SI; CMPQ SI, R9; JGE l14; SUBQ $735, 24(SP); JGE l15; JMP l47
 l14:
+l13:
 #line 21 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R13; JEQ l7; JMP l10
-l18:
+	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R13; JEQ l8; JMP l11
+l17:
 #line 22 "kernels.go"
 	KMOVW K2, R8
+l19:
+#line 22 "kernels.go"
+	TZCNTQ R8, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l20; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l20:
 #line 22 "kernels.go"
-	TZCNTQ R8, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l21; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l21:
-#line 22 "kernels.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 22 "kernels.go"
 	KMOVW K2, R8
+l24:
+#line 22 "kernels.go"
+	TZCNTQ R8, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 120(SP); JCS l25; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ $3, SI; JMP l1
 l25:
 #line 22 "kernels.go"
-	TZCNTQ R8, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 120(SP); JCS l26; MOVQ CX, DI; MOVQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ $3, SI; JMP l1
-l26:
-#line 22 "kernels.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l25; JMP l24
-l28:
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l24; JMP l23
+l27:
 #line 22 "kernels.go"
 	KMOVW K2, R8
+l29:
+#line 22 "kernels.go"
+	TZCNTQ R8, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l30; MOVQ CX, DI; MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ $4, SI; JMP l1
 l30:
 #line 22 "kernels.go"
-	TZCNTQ R8, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l31; MOVQ CX, DI; MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ $4, SI; JMP l1
-l31:
-#line 22 "kernels.go"
-	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l30; JMP l29
-l35:
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l29; JMP l28
+l34:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+344(SB), Z0
 #line 28 "kernels.go"
@@ -4469,28 +4471,28 @@ l35:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z1, Z6
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+352(SB), Z1; VSUBPS Z1, Z6, K3, Z6; VPBROADCASTQ volley_worthKernel_AVX512Data<>+24(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+40(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+48(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+64(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+72(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z3, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+88(SB), Z1; VFMADD231PS Z1, Z6, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+360(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+	VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z6; VPXORD X0, X0, X0; VCMPPS $0, Z0, Z4, K3
 #line 28 "kernels.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+368(SB), Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1
 #line 28 "kernels.go"
-	VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l34
-l39:
+	VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l33
+l38:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -4498,11 +4500,11 @@ l39:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8768(R14); VMOVUPS 8768(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9664(R14)
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9600(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9664(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9600(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9664(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9600(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+216(SB), Z10; VPBROADCASTQ volley_worthKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
@@ -4512,7 +4514,7 @@ l39:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z10; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9664(R14), Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9600(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 8384(R14)
 #line 36 "kernels.go"
@@ -4520,8 +4522,8 @@ l39:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8768(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 8384(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l38
-l43:
+	VPADDD Z0, Z1, Z1; VMULPS 8384(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l37
+l42:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0
 #line 29 "kernels.go"
@@ -4545,8 +4547,8 @@ l43:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 8832(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z0
 #line 29 "kernels.go"
-	VPADDD Z3, Z0, Z1; VMULPS 8448(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l42
-l47:
+	VPADDD Z3, Z0, Z1; VMULPS 8448(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l41
+l46:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -4554,11 +4556,11 @@ l47:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8896(R14); VMOVUPS 8896(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9728(R14)
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9664(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9728(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9664(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9728(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9664(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+216(SB), Z9; VPBROADCASTQ volley_worthKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
@@ -4568,7 +4570,7 @@ l47:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z9; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9728(R14), Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9664(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 8512(R14)
 #line 36 "kernels.go"
@@ -4576,8 +4578,8 @@ l47:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8896(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 8512(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l46
-l48:
+	VPADDD Z0, Z1, Z1; VMULPS 8512(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l45
+l47:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -4602,16 +4604,16 @@ resume0:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l56:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
+l55:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z21, K2; VCMPPS $1, Z0, Z20, K7; VCMPPS $1, Z0, Z18, K1
 #line 28 "kernels.go"
-	KMOVQ K1, 9600(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 7488(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z21, Z1
+	KMOVQ K1, 9536(R14); VCMPPS $1, Z0, Z19, K1; KMOVQ K1, 7168(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+344(SB), Z0; VMULPS Z0, Z21, Z1
 #line 28 "kernels.go"
-	VMULPS Z0, Z20, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z21, K2, Z7; VPBLENDMD Z2, Z20, K7, Z12; KMOVQ 9600(R14), K1
+	VMULPS Z0, Z20, Z2; VMULPS Z0, Z18, Z3; VMULPS Z0, Z19, Z0; VPBLENDMD Z1, Z21, K2, Z7; VPBLENDMD Z2, Z20, K7, Z12; KMOVQ 9536(R14), K1
 #line 28 "kernels.go"
-	VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 7488(R14), K1; VPBLENDMD Z0, Z19, K1, Z5; VPBROADCASTQ volley_worthKernel_AVX512Data<>+0(SB), Z1
+	VPBLENDMD Z3, Z18, K1, Z6; KMOVQ 7168(R14), K1; VPBLENDMD Z0, Z19, K1, Z5; VPBROADCASTQ volley_worthKernel_AVX512Data<>+0(SB), Z1
 #line 28 "kernels.go"
 	VPADDD Z1, Z7, Z0; VMOVUPS Z0, 6528(R14); VPADDD Z1, Z12, Z0; VMOVUPS Z0, 6592(R14); VPADDD Z1, Z6, Z0; VMOVUPS Z0, 6656(R14)
 #line 28 "kernels.go"
@@ -4623,58 +4625,60 @@ l56:
 #line 28 "kernels.go"
 	VSUBPS Z0, Z1, Z12; VSUBPS Z0, Z3, Z13; VSUBPS Z0, Z2, Z14; VSUBPS Z0, Z4, Z15; VMOVUPS 6528(R14), Z0; VPSRAD $23, Z0, Z1
 #line 28 "kernels.go"
-	VMOVUPS 6592(R14), Z0; VPSRAD $23, Z0, Z2; VMOVUPS 6656(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 6720(R14), Z0; VPSRAD $23, Z0, Z0
+	VMOVUPS 6592(R14), Z0; VPSRAD $23, Z0, Z2; VMOVUPS 6656(R14), Z0; VPSRAD $23, Z0, Z3; VMOVUPS 6720(R14), Z0; VPSRAD $23, Z0, Z4
 #line 28 "kernels.go"
-	VCVTDQ2PS Z1, Z1; VCVTDQ2PS Z2, Z2; VCVTDQ2PS Z3, Z4; VCVTDQ2PS Z0, Z6; VPBROADCASTQ volley_worthKernel_AVX512Data<>+352(SB), Z0
+	VCVTDQ2PS Z1, Z0; VMOVUPS Z0, 7744(R14); VCVTDQ2PS Z2, Z0; VMOVUPS Z0, 7808(R14); VCVTDQ2PS Z3, Z0; VMOVUPS Z0, 7872(R14); VCVTDQ2PS Z4, Z0
 #line 28 "kernels.go"
-	VSUBPS Z0, Z1, Z3; VSUBPS Z0, Z2, Z5; VSUBPS Z0, Z4, Z7; VSUBPS Z0, Z6, Z0; VMOVUPS Z0, 9344(R14); VPBLENDMD Z3, Z1, K2, Z0
+	VMOVUPS Z0, 7936(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+352(SB), Z1; VMOVUPS 7744(R14), Z0; VSUBPS Z1, Z0, K2, Z0
 #line 28 "kernels.go"
-	VMOVUPS Z0, 8128(R14); VPBLENDMD Z5, Z2, K7, Z0; VMOVUPS Z0, 8192(R14); KMOVQ 9600(R14), K1; VPBLENDMD Z7, Z4, K1, Z0; VMOVUPS Z0, 8256(R14)
+	VMOVUPS Z0, 7744(R14); VMOVUPS 7808(R14), Z0; VSUBPS Z1, Z0, K7, Z0; VMOVUPS Z0, 7808(R14); VMOVUPS 7872(R14), Z0; KMOVQ 9536(R14), K1
 #line 28 "kernels.go"
-	KMOVQ 7488(R14), K1; VPBLENDMD 9344(R14), Z6, K1, Z0; VMOVUPS Z0, 8320(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+24(SB), Z1
+	VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 7872(R14); VMOVUPS 7936(R14), Z0; KMOVQ 7168(R14), K1; VSUBPS Z1, Z0, K1, Z0; VMOVUPS Z0, 7936(R14)
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4; VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+24(SB), Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+32(SB), Z0; VMOVUPS Z1, Z4
 #line 28 "kernels.go"
-	VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+40(SB), Z0
+	VFMADD213PS Z0, Z12, Z4; VMOVUPS Z1, Z3; VFMADD213PS Z0, Z13, Z3; VMOVUPS Z1, Z2; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+40(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+48(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+56(SB), Z0; VFMADD213PS Z0, Z12, Z4
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+64(SB), Z0; VFMADD213PS Z0, Z12, Z4
-#line 28 "kernels.go"
-	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+72(SB), Z0
+	VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+64(SB), Z0
 #line 28 "kernels.go"
 	VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+72(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3; VFMADD213PS Z0, Z14, Z2
 #line 28 "kernels.go"
-	VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7; VFMADD231PS Z4, Z0, Z12
+	VFMADD213PS Z0, Z15, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+80(SB), Z0; VFMADD213PS Z0, Z12, Z4; VFMADD213PS Z0, Z13, Z3
 #line 28 "kernels.go"
-	VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15; VPBROADCASTQ volley_worthKernel_AVX512Data<>+88(SB), Z1
+	VFMADD213PS Z0, Z14, Z2; VFMADD213PS Z0, Z15, Z1; VMULPS Z12, Z12, Z0; VMULPS Z13, Z13, Z5; VMULPS Z14, Z14, Z6; VMULPS Z15, Z15, Z7
 #line 28 "kernels.go"
-	VMOVUPS 8128(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 8192(R14), Z0; VFMADD231PS Z1, Z0, Z13; VMOVUPS 8256(R14), Z0; VFMADD231PS Z1, Z0, Z14
+	VFMADD231PS Z4, Z0, Z12; VFMADD231PS Z3, Z5, Z13; VFMADD231PS Z2, Z6, Z14; VFMADD231PS Z1, Z7, Z15
 #line 28 "kernels.go"
-	VMOVUPS 8320(R14), Z0; VFMADD231PS Z1, Z0, Z15; VPBROADCASTQ volley_worthKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z21, K2
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+88(SB), Z1; VMOVUPS 7744(R14), Z0; VFMADD231PS Z1, Z0, Z12; VMOVUPS 7808(R14), Z0
 #line 28 "kernels.go"
-	VCMPPS $0, Z0, Z20, K7; VCMPPS $0, Z0, Z18, K1; KMOVQ K1, 9152(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 6336(R14); VPBLENDMD Z21, Z12, K2, Z6
+	VFMADD231PS Z1, Z0, Z13; VMOVUPS 7872(R14), Z0; VFMADD231PS Z1, Z0, Z14; VMOVUPS 7936(R14), Z0; VFMADD231PS Z1, Z0, Z15
 #line 28 "kernels.go"
-	VPBLENDMD Z20, Z13, K7, Z7; KMOVQ 9152(R14), K1; VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 6336(R14), K1; VPBLENDMD Z19, Z15, K1, Z13
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z21, K2; VCMPPS $0, Z0, Z20, K7; VCMPPS $0, Z0, Z18, K1
 #line 28 "kernels.go"
-	VPXORD X1, X1, X1; VCMPPS $0, Z1, Z21, K2; VCMPPS $0, Z1, Z20, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 9280(R14); VCMPPS $0, Z1, Z19, K1
+	KMOVQ K1, 9152(R14); VCMPPS $0, Z0, Z19, K1; KMOVQ K1, 6336(R14); VPBLENDMD Z21, Z12, K2, Z6; VPBLENDMD Z20, Z13, K7, Z7; KMOVQ 9152(R14), K1
 #line 28 "kernels.go"
-	KMOVQ K1, 6464(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z2; VPBROADCASTQ volley_worthKernel_AVX512Data<>+368(SB), Z0
+	VPBLENDMD Z18, Z14, K1, Z12; KMOVQ 6336(R14), K1; VPBLENDMD Z19, Z15, K1, Z13; VPXORD X1, X1, X1; VCMPPS $0, Z1, Z21, K2
 #line 28 "kernels.go"
-	VPBLENDMD Z2, Z0, K2, Z3; VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 9280(R14), K1; VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 6464(R14), K1
+	VCMPPS $0, Z1, Z20, K7; VCMPPS $0, Z1, Z18, K1; KMOVQ K1, 9280(R14); VCMPPS $0, Z1, Z19, K1; KMOVQ K1, 6464(R14)
 #line 28 "kernels.go"
-	VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z21, Z1, K2; VCMPPS $1, Z20, Z1, K7; VCMPPS $1, Z18, Z1, K1; KMOVQ K1, 9216(R14); VCMPPS $1, Z19, Z1, K1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z2; VPBROADCASTQ volley_worthKernel_AVX512Data<>+368(SB), Z0; VPBLENDMD Z2, Z0, K2, Z3
 #line 28 "kernels.go"
-	KMOVQ K1, 6400(R14); VPBLENDMD Z6, Z3, K2, Z2; VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 9216(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 6400(R14), K1
+	VPBLENDMD Z2, Z0, K7, Z4; KMOVQ 9280(R14), K1; VPBLENDMD Z2, Z0, K1, Z5; KMOVQ 6464(R14), K1; VPBLENDMD Z2, Z0, K1, Z0; VCMPPS $1, Z21, Z1, K2
 #line 28 "kernels.go"
-	VPBLENDMD Z13, Z0, K1, Z0; VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l55
-l60:
+	VCMPPS $1, Z20, Z1, K7; VCMPPS $1, Z18, Z1, K1; KMOVQ K1, 9216(R14); VCMPPS $1, Z19, Z1, K1; KMOVQ K1, 6400(R14); VPBLENDMD Z6, Z3, K2, Z2
+#line 28 "kernels.go"
+	VPBLENDMD Z7, Z4, K7, Z3; KMOVQ 9216(R14), K1; VPBLENDMD Z12, Z5, K1, Z1; KMOVQ 6400(R14), K1; VPBLENDMD Z13, Z0, K1, Z0
+#line 28 "kernels.go"
+	VPBLENDMD Z2, Z8, K3, Z8; VPBLENDMD Z3, Z9, K4, Z9; VPBLENDMD Z1, Z10, K5, Z10; VPBLENDMD Z0, Z11, K6, Z11; JMP l54
+l59:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8
 #line 36 "kernels.go"
@@ -4682,19 +4686,19 @@ l60:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 7040(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z12
 #line 36 "kernels.go"
-	VMOVUPS 7040(R14), Z0; VMOVUPS Z0, 7936(R14); VMOVUPS 7936(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 7936(R14); VMOVUPS 7040(R14), Z0
+	VMOVUPS 7040(R14), Z0; VMOVUPS Z0, 8192(R14); VMOVUPS 8192(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 8192(R14); VMOVUPS 7040(R14), Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 7744(R14); VMOVUPS 7744(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 7744(R14); VMOVUPS 7040(R14), Z0; VMOVUPS Z0, 7552(R14)
+	VMOVUPS Z0, 8000(R14); VMOVUPS 8000(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS 7040(R14), Z0; VMOVUPS Z0, 7552(R14)
 #line 36 "kernels.go"
 	VMOVUPS 7552(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 7552(R14); VMOVUPS 7040(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 7040(R14)
 #line 36 "kernels.go"
-	VMOVUPS 7936(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7744(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 7552(R14), Z0; VSUBPS Z12, Z0, Z0
+	VMOVUPS 8192(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 8000(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 7552(R14), Z0; VSUBPS Z12, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 9472(R14); VMOVUPS 7040(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1
+	VMOVUPS Z0, 9408(R14); VMOVUPS 7040(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1
 #line 36 "kernels.go"
-	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9472(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9408(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9472(R14), Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9408(R14), Z0
 #line 36 "kernels.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_worthKernel_AVX512Data<>+216(SB), Z14
 #line 36 "kernels.go"
@@ -4722,38 +4726,38 @@ l60:
 #line 36 "kernels.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8; VMOVUPS Z2, Z9
 #line 36 "kernels.go"
-	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 9472(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
+	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 9408(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
 #line 36 "kernels.go"
 	VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z1; VPADDD Z1, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 7168(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 7232(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9920(R14); VPADDD Z1, Z13, Z13
+	VMOVUPS Z0, 7232(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 7296(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9856(R14); VPADDD Z1, Z13, Z13
 #line 36 "kernels.go"
 	VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9; VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), Z0
 #line 36 "kernels.go"
-	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 7936(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7744(R14), Z0
+	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 8192(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 8000(R14), Z0
 #line 36 "kernels.go"
 	VADDPS Z9, Z0, Z3; VMOVUPS 7552(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 7040(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2
 #line 36 "kernels.go"
 	VPSLLD $23, Z3, Z3; VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11
 #line 36 "kernels.go"
-	VMOVUPS 6912(R14), Z0; VMULPS 7168(R14), Z0, Z3; VMOVUPS 6784(R14), Z0; VMULPS 7232(R14), Z0, Z0; VMULPS 9920(R14), Z15, Z1
+	VMOVUPS 6912(R14), Z0; VMULPS 7232(R14), Z0, Z3; VMOVUPS 6784(R14), Z0; VMULPS 7296(R14), Z0, Z0; VMULPS 9856(R14), Z15, Z1
 #line 36 "kernels.go"
 	VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3; VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7
 #line 36 "kernels.go"
-	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l59
-l64:
+	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l58
+l63:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z15, Z0, Z1; VMAXPS Z14, Z0, Z2; VMAXPS Z13, Z0, Z3; VMAXPS Z12, Z0, Z4
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0; VMINPS Z1, Z0, Z1; VMINPS Z2, Z0, Z2; VMINPS Z3, Z0, Z5; VMINPS Z4, Z0, Z4
 #line 29 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+184(SB), Z15; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z3; VMOVUPS Z15, 8000(R14)
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+184(SB), Z15; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z3; VMOVUPS Z15, 8256(R14)
 #line 29 "kernels.go"
-	VMOVUPS 8000(R14), Z0; VFMADD213PS Z3, Z1, Z0; VMOVUPS Z0, 8000(R14); VMOVUPS Z15, 7808(R14); VMOVUPS 7808(R14), Z0; VFMADD213PS Z3, Z2, Z0
+	VMOVUPS 8256(R14), Z0; VFMADD213PS Z3, Z1, Z0; VMOVUPS Z0, 8256(R14); VMOVUPS Z15, 8064(R14); VMOVUPS 8064(R14), Z0; VFMADD213PS Z3, Z2, Z0
 #line 29 "kernels.go"
-	VMOVUPS Z0, 7808(R14); VMOVUPS Z15, 7616(R14); VMOVUPS 7616(R14), Z0; VFMADD213PS Z3, Z5, Z0; VMOVUPS Z0, 7616(R14); VFMADD213PS Z3, Z4, Z15
+	VMOVUPS Z0, 8064(R14); VMOVUPS Z15, 7616(R14); VMOVUPS 7616(R14), Z0; VFMADD213PS Z3, Z5, Z0; VMOVUPS Z0, 7616(R14); VFMADD213PS Z3, Z4, Z15
 #line 29 "kernels.go"
-	VMOVUPS 8000(R14), Z0; VSUBPS Z3, Z0, Z7; VMOVUPS 7808(R14), Z0; VSUBPS Z3, Z0, Z8; VMOVUPS 7616(R14), Z0; VSUBPS Z3, Z0, Z9
+	VMOVUPS 8256(R14), Z0; VSUBPS Z3, Z0, Z7; VMOVUPS 8064(R14), Z0; VSUBPS Z3, Z0, Z8; VMOVUPS 7616(R14), Z0; VSUBPS Z3, Z0, Z9
 #line 29 "kernels.go"
 	VSUBPS Z3, Z15, Z14; VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z0; VFMADD231PS Z0, Z7, Z1; VFMADD231PS Z0, Z8, Z2
 #line 29 "kernels.go"
@@ -4781,22 +4785,22 @@ l64:
 #line 29 "kernels.go"
 	VPSLLD $23, Z6, Z0; VPSLLD $23, Z5, Z7; VPSLLD $23, Z4, Z8; VPSLLD $23, Z2, Z9; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z1
 #line 29 "kernels.go"
-	VPADDD Z1, Z0, Z0; VMOVUPS Z0, 9408(R14); VPADDD Z1, Z7, Z0; VMOVUPS Z0, 7296(R14); VPADDD Z1, Z8, Z14; VPADDD Z1, Z9, Z9; VSUBPS Z3, Z6, Z6
+	VPADDD Z1, Z0, Z0; VMOVUPS Z0, 9344(R14); VPADDD Z1, Z7, Z0; VMOVUPS Z0, 7360(R14); VPADDD Z1, Z8, Z14; VPADDD Z1, Z9, Z9; VSUBPS Z3, Z6, Z6
 #line 29 "kernels.go"
 	VSUBPS Z3, Z5, Z5; VSUBPS Z3, Z4, Z4; VSUBPS Z3, Z2, Z2; VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), Z0; VPXORD Z0, Z6, Z3
 #line 29 "kernels.go"
-	VPXORD Z0, Z5, Z5; VPXORD Z0, Z4, Z6; VPXORD Z0, Z2, Z2; VMOVUPS 8000(R14), Z0; VADDPS Z3, Z0, Z3; VMOVUPS 7808(R14), Z0; VADDPS Z5, Z0, Z4
+	VPXORD Z0, Z5, Z5; VPXORD Z0, Z4, Z6; VPXORD Z0, Z2, Z2; VMOVUPS 8256(R14), Z0; VADDPS Z3, Z0, Z3; VMOVUPS 8064(R14), Z0; VADDPS Z5, Z0, Z4
 #line 29 "kernels.go"
 	VMOVUPS 7616(R14), Z0; VADDPS Z6, Z0, Z0; VADDPS Z2, Z15, Z2; VPSLLD $23, Z3, Z3; VPSLLD $23, Z4, Z4; VPSLLD $23, Z0, Z0; VPSLLD $23, Z2, Z2
 #line 29 "kernels.go"
-	VPADDD Z1, Z3, Z5; VPADDD Z1, Z4, Z6; VPADDD Z1, Z0, Z7; VPADDD Z1, Z2, Z8; VMULPS 9408(R14), Z13, Z0; VMULPS 7296(R14), Z12, Z1
+	VPADDD Z1, Z3, Z5; VPADDD Z1, Z4, Z6; VPADDD Z1, Z0, Z7; VPADDD Z1, Z2, Z8; VMULPS 9344(R14), Z13, Z0; VMULPS 7360(R14), Z12, Z1
 #line 29 "kernels.go"
 	VMULPS Z14, Z11, Z2; VMULPS Z9, Z10, Z3; VMULPS Z0, Z5, Z4; VMULPS Z1, Z6, Z1; VMULPS Z2, Z7, Z2; VMULPS Z3, Z8, Z3; VMOVUPS 1856(R14), Z0
 #line 29 "kernels.go"
 	VPBLENDMD Z4, Z0, K3, Z0; VMOVUPS Z0, 1856(R14); VMOVUPS 1920(R14), Z0; VPBLENDMD Z1, Z0, K4, Z0; VMOVUPS Z0, 1920(R14); VMOVUPS 1984(R14), Z0
 #line 29 "kernels.go"
-	VPBLENDMD Z2, Z0, K5, Z0; VMOVUPS Z0, 1984(R14); VMOVUPS 2048(R14), Z0; VPBLENDMD Z3, Z0, K6, Z0; VMOVUPS Z0, 2048(R14); JMP l63
-l68:
+	VPBLENDMD Z2, Z0, K5, Z0; VMOVUPS Z0, 1984(R14); VMOVUPS 2048(R14), Z0; VPBLENDMD Z3, Z0, K6, Z0; VMOVUPS Z0, 2048(R14); JMP l62
+l67:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z12, Z0, Z1; VMAXPS Z13, Z0, Z2; VMAXPS Z14, Z0, Z3; VMAXPS Z15, Z0, Z8
 #line 36 "kernels.go"
@@ -4804,19 +4808,19 @@ l68:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+184(SB), Z0; VMOVUPS Z0, 7104(R14); VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z12
 #line 36 "kernels.go"
-	VMOVUPS 7104(R14), Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 8064(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 8064(R14); VMOVUPS 7104(R14), Z0
+	VMOVUPS 7104(R14), Z0; VMOVUPS Z0, 8320(R14); VMOVUPS 8320(R14), Z0; VFMADD213PS Z12, Z9, Z0; VMOVUPS Z0, 8320(R14); VMOVUPS 7104(R14), Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 7872(R14); VMOVUPS 7872(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 7872(R14); VMOVUPS 7104(R14), Z0; VMOVUPS Z0, 7680(R14)
+	VMOVUPS Z0, 8128(R14); VMOVUPS 8128(R14), Z0; VFMADD213PS Z12, Z2, Z0; VMOVUPS Z0, 8128(R14); VMOVUPS 7104(R14), Z0; VMOVUPS Z0, 7680(R14)
 #line 36 "kernels.go"
 	VMOVUPS 7680(R14), Z0; VFMADD213PS Z12, Z3, Z0; VMOVUPS Z0, 7680(R14); VMOVUPS 7104(R14), Z0; VFMADD213PS Z12, Z8, Z0; VMOVUPS Z0, 7104(R14)
 #line 36 "kernels.go"
-	VMOVUPS 8064(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 7872(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 7680(R14), Z0; VSUBPS Z12, Z0, Z0
+	VMOVUPS 8320(R14), Z0; VSUBPS Z12, Z0, Z11; VMOVUPS 8128(R14), Z0; VSUBPS Z12, Z0, Z13; VMOVUPS 7680(R14), Z0; VSUBPS Z12, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 9536(R14); VMOVUPS 7104(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1
+	VMOVUPS Z0, 9472(R14); VMOVUPS 7104(R14), Z0; VSUBPS Z12, Z0, Z10; VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1
 #line 36 "kernels.go"
-	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9536(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
+	VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9472(R14), Z0; VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9536(R14), Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VFMADD231PS Z1, Z11, Z9; VFMADD231PS Z1, Z13, Z2; VMOVUPS 9472(R14), Z0
 #line 36 "kernels.go"
 	VFMADD231PS Z1, Z0, Z3; VFMADD231PS Z1, Z10, Z8; VPBROADCASTQ volley_worthKernel_AVX512Data<>+216(SB), Z14
 #line 36 "kernels.go"
@@ -4844,26 +4848,26 @@ l68:
 #line 36 "kernels.go"
 	VFMADD213PS Z1, Z8, Z14; VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z2; VMOVUPS Z2, Z8; VFMADD213PS Z12, Z11, Z8; VMOVUPS Z2, Z9
 #line 36 "kernels.go"
-	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 9536(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
+	VFMADD213PS Z12, Z13, Z9; VMOVUPS Z2, Z3; VMOVUPS 9472(R14), Z0; VFMADD213PS Z12, Z0, Z3; VFMADD213PS Z12, Z10, Z2; VPSLLD $23, Z8, Z0
 #line 36 "kernels.go"
 	VPSLLD $23, Z9, Z10; VPSLLD $23, Z3, Z11; VPSLLD $23, Z2, Z13; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z1; VPADDD Z1, Z0, Z0
 #line 36 "kernels.go"
-	VMOVUPS Z0, 7360(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 7424(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9984(R14); VPADDD Z1, Z13, Z13
+	VMOVUPS Z0, 7424(R14); VPADDD Z1, Z10, Z0; VMOVUPS Z0, 7488(R14); VPADDD Z1, Z11, Z0; VMOVUPS Z0, 9920(R14); VPADDD Z1, Z13, Z13
 #line 36 "kernels.go"
 	VSUBPS Z12, Z8, Z8; VSUBPS Z12, Z9, Z9; VSUBPS Z12, Z3, Z3; VSUBPS Z12, Z2, Z2; VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), Z0
 #line 36 "kernels.go"
-	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 8064(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 7872(R14), Z0
+	VPXORD Z0, Z8, Z8; VPXORD Z0, Z9, Z9; VPXORD Z0, Z3, Z10; VPXORD Z0, Z2, Z11; VMOVUPS 8320(R14), Z0; VADDPS Z8, Z0, Z2; VMOVUPS 8128(R14), Z0
 #line 36 "kernels.go"
 	VADDPS Z9, Z0, Z3; VMOVUPS 7680(R14), Z0; VADDPS Z10, Z0, Z8; VMOVUPS 7104(R14), Z0; VADDPS Z11, Z0, Z0; VPSLLD $23, Z2, Z2
 #line 36 "kernels.go"
 	VPSLLD $23, Z3, Z3; VPSLLD $23, Z8, Z8; VPSLLD $23, Z0, Z0; VPADDD Z1, Z2, Z9; VPADDD Z1, Z3, Z10; VPADDD Z1, Z8, Z8; VPADDD Z1, Z0, Z11
 #line 36 "kernels.go"
-	VMOVUPS 6976(R14), Z0; VMULPS 7360(R14), Z0, Z3; VMOVUPS 6848(R14), Z0; VMULPS 7424(R14), Z0, Z0; VMULPS 9984(R14), Z15, Z1
+	VMOVUPS 6976(R14), Z0; VMULPS 7424(R14), Z0, Z3; VMOVUPS 6848(R14), Z0; VMULPS 7488(R14), Z0, Z0; VMULPS 9920(R14), Z15, Z1
 #line 36 "kernels.go"
 	VMULPS Z13, Z14, Z2; VMULPS Z3, Z9, Z3; VMULPS Z0, Z10, Z0; VMULPS Z1, Z8, Z1; VMULPS Z2, Z11, Z2; VPBLENDMD Z3, Z7, K3, Z7
 #line 36 "kernels.go"
-	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l67
-l70:
+	VPBLENDMD Z0, Z5, K4, Z5; VPBLENDMD Z1, Z4, K5, Z4; VPBLENDMD Z2, Z6, K6, Z6; JMP l66
+l69:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -4872,10 +4876,10 @@ resume1:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 8(R14), R8; ADDQ 32(R14), DI; ADDQ 56(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
-l71:
+	ADDQ 8(R14), R8; ADDQ 32(R14), DI; ADDQ 56(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l51
+l70:
 #line 21 "kernels.go"
-	MOVQ DX, SI; CMPQ CX, SI; JGE l74; MOVQ $16, R11
+	MOVQ DX, CX; CMPQ SI, CX; JGE l73; MOVQ $16, R11
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
@@ -4928,13 +4932,13 @@ l71:
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+264(SB), Z23
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), X0; VPXORD X0, X1, X0; VPBROADCASTD X0, Z0; VMOVUPS Z0, 4288(R14)
-l76:
+l75:
 #line 21 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_worthKernel_AVX512Data<>+280(SB), Z0
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z1; VMOVUPS volley_worthKernel_AVX512Data<>+280(SB), Z0
 #line 21 "kernels.go"
 	VPCMPD $1, Z1, Z0, K2
 #line 22 "kernels.go"
-	VMOVDQU32.Z (R10)(CX*4), K2, Z11; VMOVDQU32.Z (R8)(CX*4), K2, Z12; VMOVDQU32.Z (DI)(CX*4), K2, Z7
+	VMOVDQU32.Z (R10)(SI*4), K2, Z11; VMOVDQU32.Z (R8)(SI*4), K2, Z12; VMOVDQU32.Z (DI)(SI*4), K2, Z7
 #line 27 "kernels.go"
 	VSQRTPS Z7, Z0; VMULPS 5312(R14), Z0, Z9
 #line 28 "kernels.go"
@@ -4944,8 +4948,8 @@ l76:
 #line 28 "kernels.go"
 	VFMADD213PS 4800(R14), Z2, Z0; VFMADD213PS 4736(R14), Z2, Z0; VFMADD213PS 4672(R14), Z2, Z0; VFMADD213PS 4608(R14), Z2, Z0; VMULPS Z2, Z2, Z1
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4544(R14), Z3, Z2; VPADDD 4480(R14), Z4, Z0; VPCMPD $1, 4416(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l80
-l79:
+	VFMADD231PS Z0, Z1, Z2; VFMADD231PS 4544(R14), Z3, Z2; VPADDD 4480(R14), Z4, Z0; VPCMPD $1, 4416(R14), Z0, K2, K1; KORTESTW K1, K1; JNE l79
+l78:
 #line 28 "kernels.go"
 	VMOVUPS 4352(R14), Z0; VFMADD231PS Z7, Z0, Z2; VDIVPS Z9, Z2, Z4
 #line 34 "kernels.go"
@@ -4959,8 +4963,8 @@ l79:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l84
-l83:
+	KORTESTW K1, K1; JNE l83
+l82:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -4976,8 +4980,8 @@ l83:
 #line 29 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z7; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 29 "kernels.go"
-	KORTESTW K1, K1; JNE l88
-l87:
+	KORTESTW K1, K1; JNE l87
+l86:
 #line 29 "kernels.go"
 	VSUBPS Z9, Z4, Z4
 #line 34 "kernels.go"
@@ -4991,8 +4995,8 @@ l87:
 #line 36 "kernels.go"
 	VFMADD213PS Z5, Z0, Z1; VFMADD213PS Z5, Z0, Z1; VPSLLD $23, Z2, Z0; VPADDD Z0, Z1, Z2; VPANDD Z14, Z3, Z0; VPCMPD $1, Z0, Z13, K2, K1
 #line 36 "kernels.go"
-	KORTESTW K1, K1; JNE l92
-l91:
+	KORTESTW K1, K1; JNE l91
+l90:
 #line 36 "kernels.go"
 	VMULPS Z23, Z2, Z0; VMULPS Z0, Z6, Z1
 #line 37 "kernels.go"
@@ -5008,12 +5012,12 @@ l91:
 #line 21 "kernels.go"
 	KSHIFTRQ $8, K2, K1; VMOVDQU64.Z Z1, K2, Z1; VMOVDQU64.Z Z0, K1, Z2; VMOVUPS 4224(R14), Z0; VADDPD Z1, Z0, Z0; VMOVUPS Z0, 4224(R14)
 #line 21 "kernels.go"
-	VMOVUPS 4160(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 4160(R14); LEAQ 16(CX), CX; CMPQ CX, SI; JGE l75; SUBQ $703, R9; JGE l76; JMP l93
-l75:
+	VMOVUPS 4160(R14), Z0; VADDPD Z2, Z0, Z0; VMOVUPS Z0, 4160(R14); LEAQ 16(SI), SI; CMPQ SI, CX; JGE l74; SUBQ $703, R9; JGE l75; JMP l92
 l74:
+l73:
 #line 21 "kernels.go"
-	MOVQ DX, CX; JMP l72
-l80:
+	MOVQ DX, SI; JMP l71
+l79:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+96(SB), Z0; VCMPPS $1, Z0, Z4, K3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+344(SB), Z0
 #line 28 "kernels.go"
@@ -5021,28 +5025,28 @@ l80:
 #line 28 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z1; VPANDD Z1, Z3, Z1; VPSUBD Z1, Z0, Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z1; VPSRAD $23, Z3, Z0; VCVTDQ2PS Z0, Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VSUBPS Z0, Z1, Z0; VPSRAD $23, Z3, Z1; VCVTDQ2PS Z1, Z6
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+352(SB), Z3; VSUBPS Z3, Z0, Z3; VPBLENDMD Z3, Z0, K3, Z6
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+352(SB), Z1; VSUBPS Z1, Z6, K3, Z6; VPBROADCASTQ volley_worthKernel_AVX512Data<>+24(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+24(SB), Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+32(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+40(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+40(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+48(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+48(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z1, Z0
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+56(SB), Z3; VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+64(SB), Z3
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+64(SB), Z3; VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+72(SB), Z3
+	VFMADD213PS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+72(SB), Z3; VFMADD213PS Z3, Z0, Z1
 #line 28 "kernels.go"
-	VFMADD213PS Z3, Z1, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z1, Z0; VMULPS Z1, Z1, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+80(SB), Z3; VFMADD213PS Z3, Z0, Z1; VMULPS Z0, Z0, Z3; VFMADD231PS Z1, Z3, Z0
 #line 28 "kernels.go"
-	VFMADD231PS Z0, Z3, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+88(SB), Z0; VFMADD231PS Z0, Z6, Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+88(SB), Z1; VFMADD231PS Z1, Z6, Z0; VPBROADCASTQ volley_worthKernel_AVX512Data<>+360(SB), Z1
 #line 28 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+360(SB), Z0; VCMPPS $0, Z0, Z4, K3; VPBLENDMD Z4, Z1, K3, Z6; VPXORD X0, X0, X0
+	VCMPPS $0, Z1, Z4, K3; VPBLENDMD Z4, Z0, K3, Z6; VPXORD X0, X0, X0; VCMPPS $0, Z0, Z4, K3
 #line 28 "kernels.go"
-	VCMPPS $0, Z0, Z4, K3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+368(SB), Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+8(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+368(SB), Z1; VPBLENDMD Z3, Z1, K3, Z1
 #line 28 "kernels.go"
-	VPBLENDMD Z3, Z1, K3, Z1; VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l79
-l84:
+	VCMPPS $1, Z4, Z0, K3; VPBLENDMD Z6, Z1, K3, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l78
+l83:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -5050,11 +5054,11 @@ l84:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 8960(R14); VMOVUPS 8960(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9792(R14)
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9728(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9792(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9728(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9792(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9728(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+216(SB), Z10; VPBROADCASTQ volley_worthKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
@@ -5064,7 +5068,7 @@ l84:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z10; VFMADD213PS Z0, Z3, Z10
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9792(R14), Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9728(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 8576(R14)
 #line 36 "kernels.go"
@@ -5072,8 +5076,8 @@ l84:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 8960(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 8576(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l83
-l88:
+	VPADDD Z0, Z1, Z1; VMULPS 8576(R14), Z10, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l82
+l87:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0
 #line 29 "kernels.go"
@@ -5097,8 +5101,8 @@ l88:
 #line 29 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+272(SB), Z0; VPXORD Z0, Z1, Z1; VMOVUPS 9024(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z0
 #line 29 "kernels.go"
-	VPADDD Z3, Z0, Z1; VMULPS 8640(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l87
-l92:
+	VPADDD Z3, Z0, Z1; VMULPS 8640(R14), Z2, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z7, K1, Z7; JMP l86
+l91:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+376(SB), Z0; VMAXPS Z3, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+384(SB), Z0
 #line 36 "kernels.go"
@@ -5106,11 +5110,11 @@ l92:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VFMADD213PS Z1, Z3, Z0; VMOVUPS Z0, 9088(R14); VMOVUPS 9088(R14), Z0
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9856(R14)
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z1; VSUBPS Z1, Z0, Z0; VMOVUPS Z0, 9792(R14)
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9856(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+200(SB), Z1; VMOVUPS 9792(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9856(R14), Z0; VFMADD231PS Z1, Z0, Z3
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+208(SB), Z1; VMOVUPS 9792(R14), Z0; VFMADD231PS Z1, Z0, Z3
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+216(SB), Z9; VPBROADCASTQ volley_worthKernel_AVX512Data<>+224(SB), Z0; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
@@ -5120,7 +5124,7 @@ l92:
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VFMADD213PS Z0, Z3, Z9; VFMADD213PS Z0, Z3, Z9
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9856(R14), Z1
+	VPBROADCASTQ volley_worthKernel_AVX512Data<>+112(SB), Z3; VPBROADCASTQ volley_worthKernel_AVX512Data<>+192(SB), Z0; VMOVUPS 9792(R14), Z1
 #line 36 "kernels.go"
 	VFMADD213PS Z0, Z1, Z3; VPSLLD $23, Z3, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0; VPADDD Z0, Z1, Z0; VMOVUPS Z0, 8704(R14)
 #line 36 "kernels.go"
@@ -5128,8 +5132,8 @@ l92:
 #line 36 "kernels.go"
 	VPXORD Z0, Z1, Z1; VMOVUPS 9088(R14), Z0; VADDPS Z1, Z0, Z0; VPSLLD $23, Z0, Z1; VPBROADCASTQ volley_worthKernel_AVX512Data<>+16(SB), Z0
 #line 36 "kernels.go"
-	VPADDD Z0, Z1, Z1; VMULPS 8704(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l91
-l93:
+	VPADDD Z0, Z1, Z1; VMULPS 8704(R14), Z9, Z0; VMULPS Z0, Z1, Z0; VPBLENDMD Z0, Z2, K1, Z2; JMP l90
+l92:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
@@ -5138,14 +5142,14 @@ resume2:
 #line 21 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 21 "kernels.go"
-	ADDQ 8(R14), R10; ADDQ 32(R14), R8; ADDQ 56(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l76
-l96:
+	ADDQ 8(R14), R10; ADDQ 32(R14), R8; ADDQ 56(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l75
+l95:
 #line 21 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 21 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l97:
+	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l96:
 #line 21 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -5155,15 +5159,15 @@ pause:
 #line 21 "kernels.go"
 	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R12, 152(SP); MOVQ R13, 160(SP); MOVQ DX, 168(SP); MOVQ DI, 176(SP)
 #line 21 "kernels.go"
-	MOVQ SI, 184(SP); MOVQ R9, 192(SP); MOVQ R11, 200(SP); MOVQ R10, 208(SP); VMOVUPS Z5, 10048(R14); VMOVUPS Z31, 10112(R14)
+	MOVQ SI, 184(SP); MOVQ R9, 192(SP); MOVQ R11, 200(SP); MOVQ R10, 208(SP); VMOVUPS Z5, 9984(R14); VMOVUPS Z31, 10048(R14)
 #line 21 "kernels.go"
-	VMOVUPS Z30, 10176(R14); VMOVUPS Z29, 10240(R14); VMOVUPS Z28, 10304(R14); VMOVUPS Z27, 10368(R14); VMOVUPS Z26, 10432(R14)
+	VMOVUPS Z30, 10112(R14); VMOVUPS Z29, 10176(R14); VMOVUPS Z28, 10240(R14); VMOVUPS Z27, 10304(R14); VMOVUPS Z26, 10368(R14)
 #line 21 "kernels.go"
-	VMOVUPS Z25, 10496(R14); VMOVUPS Z24, 10560(R14); VMOVUPS Z22, 10624(R14); VMOVUPS Z8, 10688(R14); VMOVUPS Z21, 10752(R14)
+	VMOVUPS Z25, 10432(R14); VMOVUPS Z24, 10496(R14); VMOVUPS Z22, 10560(R14); VMOVUPS Z8, 10624(R14); VMOVUPS Z21, 10688(R14)
 #line 21 "kernels.go"
-	VMOVUPS Z20, 10816(R14); VMOVUPS Z19, 10880(R14); VMOVUPS Z18, 10944(R14); VMOVUPS Z17, 11008(R14); VMOVUPS Z16, 11072(R14)
+	VMOVUPS Z20, 10752(R14); VMOVUPS Z19, 10816(R14); VMOVUPS Z18, 10880(R14); VMOVUPS Z17, 10944(R14); VMOVUPS Z16, 11008(R14)
 #line 21 "kernels.go"
-	VMOVUPS Z15, 11136(R14); VMOVUPS Z14, 11200(R14); VMOVUPS Z13, 11264(R14); VMOVUPS Z23, 11328(R14); MOVQ CX, 216(SP); MOVQ R8, 224(SP)
+	VMOVUPS Z15, 11072(R14); VMOVUPS Z14, 11136(R14); VMOVUPS Z13, 11200(R14); VMOVUPS Z23, 11264(R14); MOVQ CX, 216(SP); MOVQ R8, 224(SP)
 #line 21 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 21 "kernels.go"
@@ -5171,15 +5175,15 @@ pause:
 #line 21 "kernels.go"
 	MOVQ 152(SP), R12; MOVQ 160(SP), R13; MOVQ 168(SP), DX; MOVQ 176(SP), DI; MOVQ 184(SP), SI; MOVQ 192(SP), R9; MOVQ 200(SP), R11
 #line 21 "kernels.go"
-	MOVQ 208(SP), R10; VMOVUPS 10048(R14), Z5; VMOVUPS 10112(R14), Z31; VMOVUPS 10176(R14), Z30; VMOVUPS 10240(R14), Z29; VMOVUPS 10304(R14), Z28
+	MOVQ 208(SP), R10; VMOVUPS 9984(R14), Z5; VMOVUPS 10048(R14), Z31; VMOVUPS 10112(R14), Z30; VMOVUPS 10176(R14), Z29; VMOVUPS 10240(R14), Z28
 #line 21 "kernels.go"
-	VMOVUPS 10368(R14), Z27; VMOVUPS 10432(R14), Z26; VMOVUPS 10496(R14), Z25; VMOVUPS 10560(R14), Z24; VMOVUPS 10624(R14), Z22
+	VMOVUPS 10304(R14), Z27; VMOVUPS 10368(R14), Z26; VMOVUPS 10432(R14), Z25; VMOVUPS 10496(R14), Z24; VMOVUPS 10560(R14), Z22
 #line 21 "kernels.go"
-	VMOVUPS 10688(R14), Z8; VMOVUPS 10752(R14), Z21; VMOVUPS 10816(R14), Z20; VMOVUPS 10880(R14), Z19; VMOVUPS 10944(R14), Z18
+	VMOVUPS 10624(R14), Z8; VMOVUPS 10688(R14), Z21; VMOVUPS 10752(R14), Z20; VMOVUPS 10816(R14), Z19; VMOVUPS 10880(R14), Z18
 #line 21 "kernels.go"
-	VMOVUPS 11008(R14), Z17; VMOVUPS 11072(R14), Z16; VMOVUPS 11136(R14), Z15; VMOVUPS 11200(R14), Z14; VMOVUPS 11264(R14), Z13
+	VMOVUPS 10944(R14), Z17; VMOVUPS 11008(R14), Z16; VMOVUPS 11072(R14), Z15; VMOVUPS 11136(R14), Z14; VMOVUPS 11200(R14), Z13
 #line 21 "kernels.go"
-	VMOVUPS 11328(R14), Z23; MOVQ 216(SP), CX; MOVQ 224(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 11264(R14), Z23; MOVQ 216(SP), CX; MOVQ 224(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 21 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
 stop:

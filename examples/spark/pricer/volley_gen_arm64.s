@@ -110,12 +110,12 @@ l4:
 	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1
 #line 14 "kernels.go"
 	CSEL LT, R1, R13, R5; CMP R0, R1; CSEL LT, R0, R13, R14
-l6:
+l7:
 #line 14 "kernels.go"
-	CMP R5, R3; BLT l7
-l8:
+	CMP R5, R3; BLT l8
+l9:
 #line 14 "kernels.go"
-	MOVD R4, R5; SUB $7, R14, R0; MOVD R0, R7; CMP R7, R3; BGE l61; MOVD $262144, R12
+	MOVD R4, R5; SUB $7, R14, R0; MOVD R0, R7; CMP R7, R3; BGE l60; MOVD $262144, R12
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
@@ -146,7 +146,7 @@ l8:
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 336(RSP)
 #line 15 "kernels.go"
 	MOVD 80(R0), R6
-l63:
+l62:
 #line 15 "kernels.go"
 	ADD R3<<2, R10, R4; FMOVQ 0(R4), F0; FMOVQ F0, 304(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 320(RSP); ADD R3<<2, R9, R2; FMOVQ 0(R2), F0
 #line 15 "kernels.go"
@@ -196,8 +196,8 @@ l63:
 #line 28 "kernels.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "kernels.go"
-	CBNZ R0, l67
-l66:
+	CBNZ R0, l66
+l65:
 #line 28 "kernels.go"
 	FMOVQ 352(RSP), F0; WORD $0x4e31cc04 /* fmla v4.4s, v0.4s, v17.4s */; FMOVQ 352(RSP), F0; WORD $0x4e32cc05 /* fmla v5.4s, v0.4s, v18.4s */
 #line 28 "kernels.go"
@@ -253,8 +253,8 @@ l66:
 #line 36 "kernels.go"
 	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l71
-l70:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l70
+l69:
 #line 36 "kernels.go"
 	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
 #line 36 "kernels.go"
@@ -298,8 +298,8 @@ l70:
 #line 29 "kernels.go"
 	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 29 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l75
-l74:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l74
+l73:
 #line 29 "kernels.go"
 	WORD $0x4ebed54a /* fsub v10.4s, v10.4s, v30.4s */; WORD $0x4ebdd56b /* fsub v11.4s, v11.4s, v29.4s */
 #line 34 "kernels.go"
@@ -353,8 +353,8 @@ l74:
 #line 36 "kernels.go"
 	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l79
-l78:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l78
+l77:
 #line 36 "kernels.go"
 	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
 #line 36 "kernels.go"
@@ -378,22 +378,22 @@ l78:
 #line 15 "kernels.go"
 	ADD R3<<2, R6, R0; FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
 #line 14 "kernels.go"
-	CMP R11, R12; BGE l80; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17
+	CMP R11, R12; BGE l79; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17
 #line 14 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l80:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l79:
 #line 14 "kernels.go"
-	ADD $8, R3, R3; CMP R7, R3; BGE l62; SUB $1148, R5, R5; TBZ $63, R5, l63; JMP l81
-l62:
+	ADD $8, R3, R3; CMP R7, R3; BGE l61; SUB $1148, R5, R5; TBZ $63, R5, l62; JMP l80
 l61:
+l60:
 #line 14 "kernels.go"
-	MOVD R5, R4; CMP R14, R3; BLT l82
-l83:
+	MOVD R5, R4; CMP R14, R3; BLT l81
+l82:
 #line 14 "kernels.go"
-	MOVD R13, R5; CMP R13, R3; BLT l6
-l5:
+	MOVD R13, R5; CMP R13, R3; BLT l7
+l6:
 #line 14 "kernels.go"
-	ADD $1, R15, R15; CMP R23, R15; BGE l3; SUB $2955, R4, R4; TBZ $63, R4, l4; JMP l113
+	ADD $1, R15, R15; CMP R23, R15; BGE l3; SUB $2955, R4, R4; TBZ $63, R4, l4; JMP l112
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -410,9 +410,9 @@ l1:
 	MOVD R24, ret+16(FP)
 #line 14 "kernels.go"
 	RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVD R5, R6; MOVD R15, 64(RSP); CMP R6, R3; BGE l12; MOVD $4, R21
+	MOVD R5, R6; MOVD R15, 64(RSP); CMP R6, R3; BGE l11; MOVD $4, R21
 #line 15 "kernels.go"
 	MOVD args+8(FP), R1
 #line 15 "kernels.go"
@@ -443,19 +443,19 @@ l7:
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 656(RSP)
 #line 15 "kernels.go"
 	MOVD 88(R1), R0; MOVD R0, 32(RSP); MOVD 32(RSP), R0; CMP $3, R0; CSEL LO, R24, R0, R0; SUB $3, R0, R8; MOVD 80(R1), R7
-l14:
+l13:
 #line 14 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 14 "kernels.go"
 	WORD $0x4ea03429 /* cmgt v9.4s, v1.4s, v0.4s */
 #line 15 "kernels.go"
-	CMP R3, R20; BLS l16
-l17:
+	CMP R3, R20; BLS l15
+l16:
 #line 15 "kernels.go"
 	WORD $0x6e205920 /* mvn v0.16b, v9.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l20; ADD R3<<2, R19, R0; FMOVQ 0(R0), F14; JMP l21
-l20:
+	CBNZ R2, l19; ADD R3<<2, R19, R0; FMOVQ 0(R0), F14; JMP l20
+l19:
 #line 15 "kernels.go"
 	ADD R3<<2, R19, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 15 "kernels.go"
@@ -464,13 +464,13 @@ l20:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
-l21:
+l20:
 #line 15 "kernels.go"
-	CMP R3, R12; BLS l23
-l24:
+	CMP R3, R12; BLS l22
+l23:
 #line 15 "kernels.go"
-	CBNZ R2, l27; ADD R3<<2, R11, R0; FMOVQ 0(R0), F13; JMP l28
-l27:
+	CBNZ R2, l26; ADD R3<<2, R11, R0; FMOVQ 0(R0), F13; JMP l27
+l26:
 #line 15 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 15 "kernels.go"
@@ -479,13 +479,13 @@ l27:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l28:
+l27:
 #line 15 "kernels.go"
-	CMP R3, R10; BLS l30
-l31:
+	CMP R3, R10; BLS l29
+l30:
 #line 15 "kernels.go"
-	CBNZ R2, l34; ADD R3<<2, R9, R0; FMOVQ 0(R0), F6; JMP l35
-l34:
+	CBNZ R2, l33; ADD R3<<2, R9, R0; FMOVQ 0(R0), F6; JMP l34
+l33:
 #line 15 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 15 "kernels.go"
@@ -494,7 +494,7 @@ l34:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l35:
+l34:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 800(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
@@ -518,8 +518,8 @@ l35:
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d21 /* and v1.16b, v9.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39
-l38:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
+l37:
 #line 28 "kernels.go"
 	FMOVQ 672(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
@@ -551,8 +551,8 @@ l38:
 #line 36 "kernels.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l43
-l42:
+	CBNZ R0, l42
+l41:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd08 /* fmul v8.4s, v8.4s, v0.4s */
 #line 37 "kernels.go"
@@ -578,8 +578,8 @@ l42:
 #line 29 "kernels.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l47
-l46:
+	CBNZ R0, l46
+l45:
 #line 29 "kernels.go"
 	WORD $0x4eacd4a5 /* fsub v5.4s, v5.4s, v12.4s */
 #line 34 "kernels.go"
@@ -611,8 +611,8 @@ l46:
 #line 36 "kernels.go"
 	WORD $0x4e201d22 /* and v2.16b, v9.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l51
-l50:
+	CBNZ R0, l50
+l49:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -626,11 +626,11 @@ l50:
 #line 29 "kernels.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
 #line 15 "kernels.go"
-	CMP R3, R8; BLS l53
-l54:
+	CMP R3, R8; BLS l52
+l53:
 #line 15 "kernels.go"
-	CBNZ R2, l57; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l58
-l57:
+	CBNZ R2, l56; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l57
+l56:
 #line 15 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d21 /* umov x1, v9.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -639,49 +639,49 @@ l57:
 	WORD $0x4e183d21 /* umov x1, v9.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l58:
+l57:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l13; SUB $851, R4, R4; TBZ $63, R4, l14; JMP l59
-l13:
+	ADD $4, R3, R3; CMP R6, R3; BGE l12; SUB $851, R4, R4; TBZ $63, R4, l13; JMP l58
 l12:
+l11:
 #line 14 "kernels.go"
-	MOVD R5, R3; CMP R13, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R3; CMP R13, R5; BEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 15 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R24; JMP l1
 l18:
 #line 15 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 40(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R2; MOVD $2, R24; JMP l1
-l19:
-#line 15 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
+l24:
+#line 15 "kernels.go"
+	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 56(RSP), R0; MOVD R0, 40(RSP); JMP l1
 l25:
 #line 15 "kernels.go"
-	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 56(RSP), R0; CMP R0, R1; BLO l26; MOVD R1, R2; MOVD 56(RSP), R0; MOVD R0, 40(RSP); JMP l1
-l26:
-#line 15 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l25; JMP l24
-l30:
+	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l24; JMP l23
+l29:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d20 /* and v0.16b, v9.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c16 /* umov w22, v0.b[0] */
-l32:
+l31:
 #line 15 "kernels.go"
-	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l33; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 40(RSP)
+	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 48(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 48(RSP), R0; MOVD R0, 40(RSP)
 #line 15 "kernels.go"
 	MOVD R21, R24; JMP l1
-l33:
+l32:
 #line 15 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l32; JMP l31
-l39:
+	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l31; JMP l30
+l38:
 #line 28 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
@@ -709,8 +709,8 @@ l39:
 #line 28 "kernels.go"
 	WORD $0x6ea8e480 /* fcmgt v0.4s, v4.4s, v8.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l38
-l43:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l37
+l42:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -740,8 +740,8 @@ l43:
 #line 36 "kernels.go"
 	FMOVQ 1392(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l42
-l47:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l41
+l46:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
@@ -769,8 +769,8 @@ l47:
 #line 29 "kernels.go"
 	FMOVQ 1072(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */; JMP l46
-l51:
+	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */; JMP l45
+l50:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -800,21 +800,21 @@ l51:
 #line 36 "kernels.go"
 	FMOVQ 1408(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l50
-l53:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l49
+l52:
 #line 15 "kernels.go"
 	FMOVQ 560(R25), F1; WORD $0x4e211d21 /* and v1.16b, v9.16b, v1.16b */; WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea1bc21 /* addp v1.4s, v1.4s, v1.4s */; WORD $0x0e013c36 /* umov w22, v1.b[0] */
-l55:
+l54:
 #line 15 "kernels.go"
-	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l56; MOVD R1, R2; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $5, R24
+	RBIT R22, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 32(RSP), R0; CMP R0, R1; BLO l55; MOVD R1, R2; MOVD 32(RSP), R0; MOVD R0, 40(RSP); MOVD $5, R24
 #line 15 "kernels.go"
 	JMP l1
-l56:
+l55:
 #line 15 "kernels.go"
-	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l55; JMP l54
-l59:
+	SUB $1, R22, R0; AND R0, R22, R0; MOVD R0, R22; CBNZ R0, l54; JMP l53
+l58:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -827,8 +827,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 32(R16), R17; ADD R17, R11; MOVD 56(R16), R17; ADD R17, R9; MOVD 80(R16), R17; ADD R17, R7
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l14
-l67:
+	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l66:
 #line 28 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 944(RSP)
 #line 28 "kernels.go"
@@ -886,8 +886,8 @@ l67:
 #line 28 "kernels.go"
 	WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l66
-l71:
+	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l65
+l70:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
@@ -941,8 +941,8 @@ l71:
 #line 36 "kernels.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l70
-l75:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l69
+l74:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f503 /* fmax v3.4s, v8.4s, v0.4s */; WORD $0x4e20f4e4 /* fmax v4.4s, v7.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 29 "kernels.go"
@@ -992,8 +992,8 @@ l75:
 #line 29 "kernels.go"
 	WORD $0x6e23dca3 /* fmul v3.4s, v5.4s, v3.4s */; WORD $0x6ea21c11 /* bit v17.16b, v0.16b, v2.16b */
 #line 29 "kernels.go"
-	WORD $0x6ea11c72 /* bit v18.16b, v3.16b, v1.16b */; JMP l74
-l79:
+	WORD $0x6ea11c72 /* bit v18.16b, v3.16b, v1.16b */; JMP l73
+l78:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
@@ -1047,8 +1047,8 @@ l79:
 #line 36 "kernels.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l78
-l81:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l77
+l80:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -1061,10 +1061,10 @@ resume1:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R8; MOVD 80(R16), R17; ADD R17, R6
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l63
-l82:
+	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l62
+l81:
 #line 14 "kernels.go"
-	MOVD R14, R5; CMP R5, R3; BGE l85; MOVD $4, R10
+	MOVD R14, R5; CMP R5, R3; BGE l84; MOVD $4, R10
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
@@ -1091,7 +1091,7 @@ l82:
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 496(RSP)
 #line 15 "kernels.go"
 	MOVD 80(R0), R6
-l87:
+l86:
 #line 14 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 14 "kernels.go"
@@ -1099,8 +1099,8 @@ l87:
 #line 15 "kernels.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l88; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l89
-l88:
+	CBNZ R2, l87; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l88
+l87:
 #line 15 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1109,10 +1109,10 @@ l88:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l89:
+l88:
 #line 15 "kernels.go"
-	CBNZ R2, l90; ADD R3<<2, R8, R0; FMOVQ 0(R0), F12; JMP l91
-l90:
+	CBNZ R2, l89; ADD R3<<2, R8, R0; FMOVQ 0(R0), F12; JMP l90
+l89:
 #line 15 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1121,10 +1121,10 @@ l90:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l91:
+l90:
 #line 15 "kernels.go"
-	CBNZ R2, l92; ADD R3<<2, R7, R0; FMOVQ 0(R0), F6; JMP l93
-l92:
+	CBNZ R2, l91; ADD R3<<2, R7, R0; FMOVQ 0(R0), F6; JMP l92
+l91:
 #line 15 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 15 "kernels.go"
@@ -1133,7 +1133,7 @@ l92:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l93:
+l92:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 640(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
@@ -1157,8 +1157,8 @@ l93:
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l97
-l96:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l96
+l95:
 #line 28 "kernels.go"
 	FMOVQ 512(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
@@ -1190,8 +1190,8 @@ l96:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l101
-l100:
+	CBNZ R0, l100
+l99:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -1217,8 +1217,8 @@ l100:
 #line 29 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l105
-l104:
+	CBNZ R0, l104
+l103:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
@@ -1250,8 +1250,8 @@ l104:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l109
-l108:
+	CBNZ R0, l108
+l107:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -1265,8 +1265,8 @@ l108:
 #line 29 "kernels.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x4ea0d440 /* fsub v0.4s, v2.4s, v0.4s */
 #line 15 "kernels.go"
-	CBNZ R2, l110; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l111
-l110:
+	CBNZ R2, l109; ADD R3<<2, R6, R0; FMOVQ F0, 0(R0); JMP l110
+l109:
 #line 15 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 15 "kernels.go"
@@ -1275,14 +1275,14 @@ l110:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l111:
+l110:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l86; SUB $811, R4, R4; TBZ $63, R4, l87; JMP l112
-l86:
+	ADD $4, R3, R3; CMP R5, R3; BGE l85; SUB $811, R4, R4; TBZ $63, R4, l86; JMP l111
 l85:
+l84:
 #line 14 "kernels.go"
-	MOVD R14, R3; JMP l83
-l97:
+	MOVD R14, R3; JMP l82
+l96:
 #line 28 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
@@ -1310,8 +1310,8 @@ l97:
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l96
-l101:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l95
+l100:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -1341,8 +1341,8 @@ l101:
 #line 36 "kernels.go"
 	FMOVQ 1424(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l100
-l105:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l99
+l104:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
@@ -1370,8 +1370,8 @@ l105:
 #line 29 "kernels.go"
 	FMOVQ 1120(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */; JMP l104
-l109:
+	WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */; JMP l103
+l108:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -1401,8 +1401,8 @@ l109:
 #line 36 "kernels.go"
 	FMOVQ 1440(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l108
-l112:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l107
+l111:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -1415,8 +1415,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; MOVD 80(R16), R17; ADD R17, R6
 #line 14 "kernels.go"
-	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l87
-l113:
+	ADD $1808, RSP, R26; MOVD $volley_priceKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l86
+l112:
 #line 14 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1576,7 +1576,7 @@ l4:
 	CSEL EQ, R14, R0, R24; MOVD R22, R21; MOVD R22, R12; MOVD 96(R23), R0; MOVD R0, 48(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */
 #line 21 "kernels.go"
 	FMOVQ F0, 688(RSP)
-l6:
+l7:
 #line 21 "kernels.go"
 	MOVD 48(RSP), R0; ADD R0, R2, R0; CMP R14, R0; CSEL LT, R0, R14, R13; MOVD 32(RSP), R0; CMP R2, R0; CSEL LT, R2, R0, R0; CMP R13, R0
 #line 21 "kernels.go"
@@ -1585,12 +1585,12 @@ l6:
 	FMOVQ 688(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 688(RSP), F0
 #line 21 "kernels.go"
 	FMOVQ F0, 560(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 576(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 592(RSP); FMOVQ 688(RSP), F0; FMOVQ F0, 608(RSP)
-l8:
+l9:
 #line 21 "kernels.go"
-	CMP R4, R2; BLT l9
-l10:
+	CMP R4, R2; BLT l10
+l11:
 #line 21 "kernels.go"
-	SUB $7, R15, R0; MOVD R0, R6; CMP R6, R2; BGE l56; MOVD $349525, R11
+	SUB $7, R15, R0; MOVD R0, R6; CMP R6, R2; BGE l55; MOVD $349525, R11
 #line 21 "kernels.go"
 	MOVD task+0(FP), R0
 #line 21 "kernels.go"
@@ -1619,7 +1619,7 @@ l10:
 	FMOVQ 304(R25), F23; FMOVQ 320(R25), F22; FMOVQ 336(R25), F21; FMOVQ 352(R25), F20; FMOVQ 368(R25), F19; FMOVQ 384(R25), F31
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 400(RSP)
-l58:
+l57:
 #line 22 "kernels.go"
 	ADD R2<<2, R9, R4; FMOVQ 0(R4), F0; FMOVQ F0, 368(RSP); FMOVQ 16(R4), F0; FMOVQ F0, 384(RSP); ADD R2<<2, R8, R3; FMOVQ 0(R3), F0
 #line 22 "kernels.go"
@@ -1669,8 +1669,8 @@ l58:
 #line 28 "kernels.go"
 	WORD $0x4ea11c60 /* orr v0.16b, v3.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 28 "kernels.go"
-	CBNZ R0, l62
-l61:
+	CBNZ R0, l61
+l60:
 #line 28 "kernels.go"
 	FMOVQ 416(RSP), F0; WORD $0x4e31cc04 /* fmla v4.4s, v0.4s, v17.4s */; FMOVQ 416(RSP), F0; WORD $0x4e32cc05 /* fmla v5.4s, v0.4s, v18.4s */
 #line 28 "kernels.go"
@@ -1726,8 +1726,8 @@ l61:
 #line 36 "kernels.go"
 	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l66
-l65:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l65
+l64:
 #line 36 "kernels.go"
 	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
 #line 36 "kernels.go"
@@ -1771,8 +1771,8 @@ l65:
 #line 29 "kernels.go"
 	WORD $0x4eb33421 /* cmgt v1.4s, v1.4s, v19.4s */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 29 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l70
-l69:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l69
+l68:
 #line 29 "kernels.go"
 	WORD $0x4ebed54a /* fsub v10.4s, v10.4s, v30.4s */; WORD $0x4ebdd56b /* fsub v11.4s, v11.4s, v29.4s */
 #line 34 "kernels.go"
@@ -1826,8 +1826,8 @@ l69:
 #line 36 "kernels.go"
 	WORD $0x4eb33423 /* cmgt v3.4s, v1.4s, v19.4s */; WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l74
-l73:
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l73
+l72:
 #line 36 "kernels.go"
 	WORD $0x6e3fdc80 /* fmul v0.4s, v4.4s, v31.4s */; WORD $0x6e3fdca1 /* fmul v1.4s, v5.4s, v31.4s */
 #line 36 "kernels.go"
@@ -1859,20 +1859,20 @@ l73:
 #line 21 "kernels.go"
 	FMOVQ 560(RSP), F0; FMOVQ F0, 624(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 640(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 608(RSP), F0
 #line 21 "kernels.go"
-	FMOVQ F0, 672(RSP); FMOVQ F5, 560(RSP); FMOVQ F3, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); CMP R10, R11; BGE l75; ADD $4096, R4, R17
+	FMOVQ F0, 672(RSP); FMOVQ F5, 560(RSP); FMOVQ F3, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); CMP R10, R11; BGE l74; ADD $2048, R4, R17
 #line 21 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
-l75:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l74:
 #line 21 "kernels.go"
-	ADD $8, R2, R2; CMP R6, R2; BGE l57; SUB $1178, R5, R5; TBZ $63, R5, l58; JMP l76
-l57:
+	ADD $8, R2, R2; CMP R6, R2; BGE l56; SUB $1178, R5, R5; TBZ $63, R5, l57; JMP l75
 l56:
+l55:
 #line 21 "kernels.go"
-	CMP R15, R2; BLT l77
-l78:
+	CMP R15, R2; BLT l76
+l77:
 #line 21 "kernels.go"
-	MOVD R13, R4; CMP R13, R2; BLT l8
-l7:
+	MOVD R13, R4; CMP R13, R2; BLT l9
+l8:
 #line 21 "kernels.go"
 	FMOVQ 624(RSP), F0; FMOVQ 560(RSP), F1; WORD $0x4e61d404 /* fadd v4.2d, v0.2d, v1.2d */; FMOVQ 640(RSP), F0; FMOVQ 576(RSP), F1
 #line 21 "kernels.go"
@@ -1884,20 +1884,20 @@ l7:
 #line 21 "kernels.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d401 /* fadd v1.2d, v0.2d, v1.2d */; ADD $1, R21, R21; RBIT R21, R0
 #line 21 "kernels.go"
-	CLZ R0, R0; SUB R0, R12, R0; CMP R14, R13; CSEL EQ, R22, R0, R1; CMP R12, R1; BGE l106
-l107:
-#line 21 "kernels.go"
-	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l107
+	CLZ R0, R0; SUB R0, R12, R0; CMP R14, R13; CSEL EQ, R22, R0, R1; CMP R12, R1; BGE l105
 l106:
 #line 21 "kernels.go"
-	CMP R14, R13; BEQ l5; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; SUB $3070, R5, R5; TBZ $63, R5, l6
+	SUB $1, R12, R12; LSL $3, R12, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; FADDD F1, F0, F1; CMP R12, R1; BLT l106
+l105:
 #line 21 "kernels.go"
-	JMP l108
-l5:
+	CMP R14, R13; BEQ l6; LSL $3, R1, R0; ADD R0, R26, R17; FMOVD F1, 16(R17); ADD $1, R1, R12; MOVD R13, R2; SUB $3070, R5, R5; TBZ $63, R5, l7
+#line 21 "kernels.go"
+	JMP l107
+l6:
 #line 21 "kernels.go"
 	MOVD 88(R23), R2; MOVD 16(R23), R1; MOVD 40(RSP), R0; SUB R1, R0, R0; LSL $3, R0, R0; FMOVD F1, (R2)(R0); MOVD 40(RSP), R0; ADD $1, R0, R0
 #line 21 "kernels.go"
-	MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $3137, R5, R5; TBZ $63, R5, l4; JMP l109
+	MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BGE l3; SUB $3137, R5, R5; TBZ $63, R5, l4; JMP l108
 l3:
 #line 21 "kernels.go"
 	MOVD $0, R0
@@ -1914,9 +1914,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 21 "kernels.go"
 	RET
-l9:
+l10:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R4, R6; MOVD 40(RSP), R0; MOVD R0, 96(RSP); CMP R6, R3; BGE l14; MOVD $4, R20
+	MOVD R2, R3; MOVD R4, R6; MOVD 40(RSP), R0; MOVD R0, 96(RSP); CMP R6, R3; BGE l13; MOVD $4, R20
 #line 22 "kernels.go"
 	MOVD args+8(FP), R2
 #line 22 "kernels.go"
@@ -1947,19 +1947,19 @@ l9:
 	FMOVQ 384(R25), F25
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 864(RSP)
-l16:
+l15:
 #line 21 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 21 "kernels.go"
 	WORD $0x4ea03428 /* cmgt v8.4s, v1.4s, v0.4s */
 #line 22 "kernels.go"
-	CMP R3, R19; BLS l18
-l19:
+	CMP R3, R19; BLS l17
+l18:
 #line 22 "kernels.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l22; ADD R3<<2, R11, R0; FMOVQ 0(R0), F14; JMP l23
-l22:
+	CBNZ R2, l21; ADD R3<<2, R11, R0; FMOVQ 0(R0), F14; JMP l22
+l21:
 #line 22 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2e /* ld1r {v14.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1968,13 +1968,13 @@ l22:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822e /* ld1 {v14.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922e /* ld1 {v14.s}[3], [x17] */
-l23:
+l22:
 #line 22 "kernels.go"
-	CMP R3, R10; BLS l25
-l26:
+	CMP R3, R10; BLS l24
+l25:
 #line 22 "kernels.go"
-	CBNZ R2, l29; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<2, R9, R0; FMOVQ 0(R0), F13; JMP l29
+l28:
 #line 22 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1983,13 +1983,13 @@ l29:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l30:
+l29:
 #line 22 "kernels.go"
-	CMP R3, R8; BLS l32
-l33:
+	CMP R3, R8; BLS l31
+l32:
 #line 22 "kernels.go"
-	CBNZ R2, l36; ADD R3<<2, R7, R0; FMOVQ 0(R0), F6; JMP l37
-l36:
+	CBNZ R2, l35; ADD R3<<2, R7, R0; FMOVQ 0(R0), F6; JMP l36
+l35:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1998,7 +1998,7 @@ l36:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l37:
+l36:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 1008(RSP), F0; WORD $0x6e20dc2c /* fmul v12.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2022,8 +2022,8 @@ l37:
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l41
-l40:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l40
+l39:
 #line 28 "kernels.go"
 	FMOVQ 880(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2cfc45 /* fdiv v5.4s, v2.4s, v12.4s */
 #line 34 "kernels.go"
@@ -2055,8 +2055,8 @@ l40:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l45
-l44:
+	CBNZ R0, l44
+l43:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2082,8 +2082,8 @@ l44:
 #line 29 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l49
-l48:
+	CBNZ R0, l48
+l47:
 #line 29 "kernels.go"
 	WORD $0x4eacd4a5 /* fsub v5.4s, v5.4s, v12.4s */
 #line 34 "kernels.go"
@@ -2115,8 +2115,8 @@ l48:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l53
-l52:
+	CBNZ R0, l52
+l51:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2140,49 +2140,49 @@ l52:
 #line 21 "kernels.go"
 	FMOVQ 560(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 608(RSP), F0
 #line 21 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $842, R5, R5; TBZ $63, R5, l16; JMP l54
-l15:
+	FMOVQ F0, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $842, R5, R5; TBZ $63, R5, l15; JMP l53
 l14:
+l13:
 #line 21 "kernels.go"
-	MOVD R4, R2; CMP R13, R4; BEQ l7; JMP l10
-l18:
+	MOVD R4, R2; CMP R13, R4; BEQ l8; JMP l11
+l17:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l19:
+#line 22 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l20; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l20:
 #line 22 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l21; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
-l21:
-#line 22 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
-l27:
+l26:
 #line 22 "kernels.go"
-	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l28; MOVD R1, R2; MOVD 80(RSP), R0
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l27; MOVD R1, R2; MOVD 80(RSP), R0
 #line 22 "kernels.go"
 	MOVD R0, 88(RSP); JMP l1
-l28:
+l27:
 #line 22 "kernels.go"
-	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l27; JMP l26
-l32:
+	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l26; JMP l25
+l31:
 #line 22 "kernels.go"
 	FMOVQ 560(R25), F0; WORD $0x4e201d00 /* and v0.16b, v8.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
-l34:
+l33:
 #line 22 "kernels.go"
-	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l35; MOVD R1, R2; MOVD 72(RSP), R0
+	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l34; MOVD R1, R2; MOVD 72(RSP), R0
 #line 22 "kernels.go"
 	MOVD R0, 88(RSP); MOVD R20, 56(RSP); JMP l1
-l35:
+l34:
 #line 22 "kernels.go"
-	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l34; JMP l33
-l41:
+	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l33; JMP l32
+l40:
 #line 28 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x6ea4e40a /* fcmgt v10.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2210,8 +2210,8 @@ l41:
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l40
-l45:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l39
+l44:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2241,8 +2241,8 @@ l45:
 #line 36 "kernels.go"
 	FMOVQ 1600(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l44
-l49:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l43
+l48:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
@@ -2270,8 +2270,8 @@ l49:
 #line 29 "kernels.go"
 	FMOVQ 1280(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */; JMP l48
-l53:
+	WORD $0x6ea21c0a /* bit v10.16b, v0.16b, v2.16b */; JMP l47
+l52:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2301,8 +2301,8 @@ l53:
 #line 36 "kernels.go"
 	FMOVQ 1616(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l52
-l54:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l51
+l53:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -2321,8 +2321,8 @@ resume0:
 #line 21 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R9; MOVD 56(R16), R17; ADD R17, R7; ADD $2016, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l16
-l62:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+l61:
 #line 28 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x6eaae410 /* fcmgt v16.4s, v0.4s, v10.4s */; WORD $0x6ea8e400 /* fcmgt v0.4s, v0.4s, v8.4s */; FMOVQ F0, 1152(RSP)
 #line 28 "kernels.go"
@@ -2380,8 +2380,8 @@ l62:
 #line 28 "kernels.go"
 	WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */; WORD $0x6ea31ce4 /* bit v4.16b, v7.16b, v3.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l61
-l66:
+	WORD $0x6ea11d65 /* bit v5.16b, v11.16b, v1.16b */; JMP l60
+l65:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
@@ -2435,8 +2435,8 @@ l66:
 #line 36 "kernels.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l65
-l70:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l64
+l69:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f503 /* fmax v3.4s, v8.4s, v0.4s */; WORD $0x4e20f4e4 /* fmax v4.4s, v7.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 29 "kernels.go"
@@ -2486,8 +2486,8 @@ l70:
 #line 29 "kernels.go"
 	WORD $0x6e23dca3 /* fmul v3.4s, v5.4s, v3.4s */; WORD $0x6ea21c11 /* bit v17.16b, v0.16b, v2.16b */
 #line 29 "kernels.go"
-	WORD $0x6ea11c72 /* bit v18.16b, v3.16b, v1.16b */; JMP l69
-l74:
+	WORD $0x6ea11c72 /* bit v18.16b, v3.16b, v1.16b */; JMP l68
+l73:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f4e1 /* fmax v1.4s, v7.4s, v0.4s */; WORD $0x4e20f506 /* fmax v6.4s, v8.4s, v0.4s */; FMOVQ 656(R25), F0
 #line 36 "kernels.go"
@@ -2541,8 +2541,8 @@ l74:
 #line 36 "kernels.go"
 	WORD $0x6e20dce0 /* fmul v0.4s, v7.4s, v0.4s */; WORD $0x6ea21c24 /* bit v4.16b, v1.16b, v2.16b */
 #line 36 "kernels.go"
-	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l73
-l76:
+	WORD $0x6ea31c05 /* bit v5.16b, v0.16b, v3.16b */; JMP l72
+l75:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -2561,10 +2561,10 @@ resume1:
 #line 21 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R9; MOVD 32(R16), R17; ADD R17, R8; MOVD 56(R16), R17; ADD R17, R7; ADD $2016, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l58
-l77:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l57
+l76:
 #line 21 "kernels.go"
-	MOVD R2, R3; MOVD R15, R4; CMP R4, R3; BGE l80; MOVD $4, R9
+	MOVD R2, R3; MOVD R15, R4; CMP R4, R3; BGE l79; MOVD $4, R9
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
@@ -2589,7 +2589,7 @@ l77:
 	FMOVQ 384(R25), F25
 #line 29 "kernels.go"
 	FNEGS F1, F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */; FMOVQ F0, 704(RSP)
-l82:
+l81:
 #line 21 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c01 /* dup v1.4s, w0 */; FMOVQ 544(R25), F0
 #line 21 "kernels.go"
@@ -2597,8 +2597,8 @@ l82:
 #line 22 "kernels.go"
 	WORD $0x6e205900 /* mvn v0.16b, v8.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l83; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l84
-l83:
+	CBNZ R2, l82; ADD R3<<2, R8, R0; FMOVQ 0(R0), F13; JMP l83
+l82:
 #line 22 "kernels.go"
 	ADD R3<<2, R8, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2d /* ld1r {v13.4s}, [x17] */
 #line 22 "kernels.go"
@@ -2607,10 +2607,10 @@ l83:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822d /* ld1 {v13.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922d /* ld1 {v13.s}[3], [x17] */
-l84:
+l83:
 #line 22 "kernels.go"
-	CBNZ R2, l85; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l86
-l85:
+	CBNZ R2, l84; ADD R3<<2, R7, R0; FMOVQ 0(R0), F12; JMP l85
+l84:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2c /* ld1r {v12.4s}, [x17] */
 #line 22 "kernels.go"
@@ -2619,10 +2619,10 @@ l85:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822c /* ld1 {v12.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922c /* ld1 {v12.s}[3], [x17] */
-l86:
+l85:
 #line 22 "kernels.go"
-	CBNZ R2, l87; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l88
-l87:
+	CBNZ R2, l86; ADD R3<<2, R6, R0; FMOVQ 0(R0), F6; JMP l87
+l86:
 #line 22 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083d01 /* umov x1, v8.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
 #line 22 "kernels.go"
@@ -2631,7 +2631,7 @@ l87:
 	WORD $0x4e183d01 /* umov x1, v8.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
-l88:
+l87:
 #line 27 "kernels.go"
 	WORD $0x6ea1f8c1 /* fsqrt v1.4s, v6.4s */; FMOVQ 848(RSP), F0; WORD $0x6e20dc2e /* fmul v14.4s, v1.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2655,8 +2655,8 @@ l88:
 #line 28 "kernels.go"
 	WORD $0x4ea13400 /* cmgt v0.4s, v0.4s, v1.4s */; WORD $0x4e201d01 /* and v1.16b, v8.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l92
-l91:
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l91
+l90:
 #line 28 "kernels.go"
 	FMOVQ 720(RSP), F0; WORD $0x4e26cc02 /* fmla v2.4s, v0.4s, v6.4s */; WORD $0x6e2efc45 /* fdiv v5.4s, v2.4s, v14.4s */
 #line 34 "kernels.go"
@@ -2688,8 +2688,8 @@ l91:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l96
-l95:
+	CBNZ R0, l95
+l94:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dd29 /* fmul v9.4s, v9.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2715,8 +2715,8 @@ l95:
 #line 29 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 29 "kernels.go"
-	CBNZ R0, l100
-l99:
+	CBNZ R0, l99
+l98:
 #line 29 "kernels.go"
 	WORD $0x4eaed4a5 /* fsub v5.4s, v5.4s, v14.4s */
 #line 34 "kernels.go"
@@ -2748,8 +2748,8 @@ l99:
 #line 36 "kernels.go"
 	WORD $0x4e201d02 /* and v2.16b, v8.16b, v0.16b */; WORD $0x6ea2a440 /* umaxp v0.4s, v2.4s, v2.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R0, l104
-l103:
+	CBNZ R0, l103
+l102:
 #line 36 "kernels.go"
 	WORD $0x6e39dc60 /* fmul v0.4s, v3.4s, v25.4s */; WORD $0x6e20dcc1 /* fmul v1.4s, v6.4s, v0.4s */
 #line 37 "kernels.go"
@@ -2773,12 +2773,12 @@ l103:
 #line 21 "kernels.go"
 	FMOVQ 560(RSP), F0; FMOVQ F0, 656(RSP); FMOVQ 576(RSP), F0; FMOVQ F0, 672(RSP); FMOVQ 592(RSP), F0; FMOVQ F0, 560(RSP); FMOVQ 608(RSP), F0
 #line 21 "kernels.go"
-	FMOVQ F0, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); ADD $4, R3, R3; CMP R4, R3; BGE l81; SUB $810, R5, R5; TBZ $63, R5, l82; JMP l105
-l81:
+	FMOVQ F0, 576(RSP); FMOVQ F2, 592(RSP); FMOVQ F1, 608(RSP); ADD $4, R3, R3; CMP R4, R3; BGE l80; SUB $810, R5, R5; TBZ $63, R5, l81; JMP l104
 l80:
+l79:
 #line 21 "kernels.go"
-	MOVD R15, R2; JMP l78
-l92:
+	MOVD R15, R2; JMP l77
+l91:
 #line 28 "kernels.go"
 	FMOVQ 464(R25), F0; WORD $0x6ea4e40b /* fcmgt v11.4s, v0.4s, v4.4s */; FMOVQ 576(R25), F0; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 28 "kernels.go"
@@ -2806,8 +2806,8 @@ l92:
 #line 28 "kernels.go"
 	WORD $0x6ea9e480 /* fcmgt v0.4s, v4.4s, v9.4s */; WORD $0x6ea01c65 /* bit v5.16b, v3.16b, v0.16b */
 #line 28 "kernels.go"
-	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l91
-l96:
+	WORD $0x6ea11ca2 /* bit v2.16b, v5.16b, v1.16b */; JMP l90
+l95:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2837,8 +2837,8 @@ l96:
 #line 36 "kernels.go"
 	FMOVQ 1632(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l95
-l100:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l94
+l99:
 #line 29 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f423 /* fmin v3.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
@@ -2866,8 +2866,8 @@ l100:
 #line 29 "kernels.go"
 	FMOVQ 1328(RSP), F0; WORD $0x6e20dcc0 /* fmul v0.4s, v6.4s, v0.4s */; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 29 "kernels.go"
-	WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */; JMP l99
-l104:
+	WORD $0x6ea21c0b /* bit v11.16b, v0.16b, v2.16b */; JMP l98
+l103:
 #line 36 "kernels.go"
 	FMOVQ 640(R25), F0; WORD $0x4e20f481 /* fmax v1.4s, v4.4s, v0.4s */; FMOVQ 656(R25), F0; WORD $0x4ea0f424 /* fmin v4.4s, v1.4s, v0.4s */
 #line 36 "kernels.go"
@@ -2897,8 +2897,8 @@ l104:
 #line 36 "kernels.go"
 	FMOVQ 1648(RSP), F1; WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */; WORD $0x6e20dc80 /* fmul v0.4s, v4.4s, v0.4s */
 #line 36 "kernels.go"
-	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l103
-l105:
+	WORD $0x6ea21c03 /* bit v3.16b, v0.16b, v2.16b */; JMP l102
+l104:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -2917,8 +2917,8 @@ resume2:
 #line 21 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R8; MOVD 32(R16), R17; ADD R17, R7; MOVD 56(R16), R17; ADD R17, R6; ADD $2016, RSP, R26
 #line 21 "kernels.go"
-	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l82
-l108:
+	MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l81
+l107:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
@@ -2927,8 +2927,8 @@ resume3:
 #line 21 "kernels.go"
 	MOVD task+0(FP), R16
 #line 21 "kernels.go"
-	ADD R16, R23; ADD $2016, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l6
-l109:
+	ADD R16, R23; ADD $2016, RSP, R26; MOVD $volley_worthKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l7
+l108:
 #line 21 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:

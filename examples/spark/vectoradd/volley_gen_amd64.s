@@ -30,12 +30,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 21 "main.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 21 "main.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 21 "main.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l31
+	MOVQ R10, R9; MOVQ R8, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l30
 #line 21 "main.go"
 	MOVQ task+0(FP), CX
 #line 21 "main.go"
@@ -44,7 +44,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 22 "main.go"
 	MOVQ 24(CX), SI; MOVQ (CX), CX
-l33:
+l32:
 #line 22 "main.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 22 "main.go"
@@ -52,20 +52,20 @@ l33:
 #line 22 "main.go"
 	VADDPS Y7, Y3, Y3; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4); VMOVUPS Y2, 64(CX)(BX*4); VMOVUPS Y3, 96(CX)(BX*4)
 #line 21 "main.go"
-	CMPQ DI, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l34:
+	CMPQ DI, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l33:
 #line 21 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l32; SUBQ $55, R9; JGE l33; JMP l35
-l32:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R9; JGE l32; JMP l34
 l31:
+l30:
 #line 21 "main.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; MOVQ R9, R10; CMPQ R8, R13; JLT l35
+l36:
 #line 21 "main.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 21 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l42
 l3:
 #line 21 "main.go"
 	MOVQ $0, BX
@@ -78,9 +78,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 21 "main.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "main.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 21 "main.go"
 	VMOVUPS volley_addKernel_AVX2Data<>+0(SB), Y3
 #line 22 "main.go"
@@ -95,56 +95,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ (CX), R10
-l14:
+l13:
 #line 21 "main.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
 #line 22 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 22 "main.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 22 "main.go"
-	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l25; VPMASKMOVD (R10)(R9*4), Y2, Y1; VADDPS Y0, Y1, Y0
-#line 22 "main.go"
-	VPMASKMOVD Y0, Y2, (R10)(R9*4); JMP l26
-l25:
-#line 22 "main.go"
-	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 22 "main.go"
-	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X1
-l28:
-#line 22 "main.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VADDSS X1, X0, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 22 "main.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 21 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $884, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 21 "main.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 22 "main.go"
-	VMOVMSKPS Y2, SI
-l18:
-#line 22 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 22 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 22 "main.go"
-	VMOVMSKPS Y2, SI
-l23:
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l24; VPMASKMOVD (R10)(R9*4), Y2, Y1; VADDPS Y0, Y1, Y0
 #line 22 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VPMASKMOVD Y0, Y2, (R10)(R9*4); JMP l25
 l24:
 #line 22 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 22 "main.go"
+	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X1
+l27:
+#line 22 "main.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VADDSS X1, X0, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 22 "main.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 21 "main.go"
+	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $884, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 21 "main.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 22 "main.go"
+	VMOVMSKPS Y2, SI
+l17:
+#line 22 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 22 "main.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 22 "main.go"
+	VMOVMSKPS Y2, SI
+l22:
+#line 22 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 22 "main.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
@@ -153,8 +153,8 @@ resume0:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
@@ -163,36 +163,36 @@ resume1:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
-l36:
+	ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l35:
 #line 21 "main.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $8, R9; VMOVUPS volley_addKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $8, R9; VMOVUPS volley_addKernel_AVX2Data<>+0(SB), Y3
 #line 22 "main.go"
 	MOVQ args+8(FP), BX
 #line 22 "main.go"
-	MOVQ 24(BX), DI; MOVQ (BX), CX
-l41:
-#line 21 "main.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
-#line 22 "main.go"
-	VPMASKMOVD (DI)(R8*4), Y0, Y2; VPMASKMOVD (CX)(R8*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (CX)(R8*4)
-#line 21 "main.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $38, R10; JGE l41; JMP l42
+	MOVQ 24(BX), R8; MOVQ (BX), SI
 l40:
-l39:
 #line 21 "main.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+#line 22 "main.go"
+	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VADDPS Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
+#line 21 "main.go"
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $38, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 21 "main.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	SUBQ 24(R14), DI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	ADDQ 24(R14), DI; ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 21 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -303,12 +303,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 21 "main.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 21 "main.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 21 "main.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -63(R13), R8; CMPQ BX, R8; JGE l31
+	MOVQ R10, R9; MOVQ R8, BX; LEAQ -63(R13), R8; CMPQ BX, R8; JGE l30
 #line 21 "main.go"
 	MOVQ task+0(FP), CX
 #line 21 "main.go"
@@ -317,7 +317,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 22 "main.go"
 	MOVQ 24(CX), SI; MOVQ (CX), CX
-l33:
+l32:
 #line 22 "main.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 22 "main.go"
@@ -325,22 +325,22 @@ l33:
 #line 22 "main.go"
 	VADDPS Z7, Z3, Z3; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4); VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4)
 #line 21 "main.go"
-	CMPQ DI, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4)
+	CMPQ DI, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4)
 #line 21 "main.go"
-	PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l34:
+	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l33:
 #line 21 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l32; SUBQ $59, R9; JGE l33; JMP l35
-l32:
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $59, R9; JGE l32; JMP l34
 l31:
+l30:
 #line 21 "main.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; MOVQ R9, R10; CMPQ R8, R13; JLT l35
+l36:
 #line 21 "main.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 21 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l42
 l3:
 #line 21 "main.go"
 	MOVQ $0, BX
@@ -353,9 +353,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 21 "main.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 21 "main.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 21 "main.go"
 	VMOVUPS volley_addKernel_AVX512Data<>+0(SB), Z2
 #line 22 "main.go"
@@ -370,56 +370,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ (CX), R10
-l14:
+l13:
 #line 21 "main.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 22 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 22 "main.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 22 "main.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l25; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VADDPS Z0, Z1, Z0
-#line 22 "main.go"
-	VMOVDQU32 Z0, K1, (R10)(R9*4); JMP l26
-l25:
-#line 22 "main.go"
-	VMOVUPS Z0, 512(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 22 "main.go"
-	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X1
-l28:
-#line 22 "main.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VADDSS X1, X0, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 22 "main.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 21 "main.go"
-	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $1661, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 21 "main.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 22 "main.go"
-	KMOVW K1, SI
-l18:
-#line 22 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 22 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 22 "main.go"
-	KMOVW K1, SI
-l23:
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l24; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VADDPS Z0, Z1, Z0
 #line 22 "main.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VMOVDQU32 Z0, K1, (R10)(R9*4); JMP l25
 l24:
 #line 22 "main.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Z0, 512(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 22 "main.go"
+	TZCNTQ DI, BX; VMOVSS 512(R14)(BX*4), X1
+l27:
+#line 22 "main.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VADDSS X1, X0, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 22 "main.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 21 "main.go"
+	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $1661, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 21 "main.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 22 "main.go"
+	KMOVW K1, SI
+l17:
+#line 22 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 22 "main.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 22 "main.go"
+	KMOVW K1, SI
+l22:
+#line 22 "main.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 22 "main.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
@@ -428,8 +428,8 @@ resume0:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
@@ -438,36 +438,36 @@ resume1:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
-l36:
+	ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
+l35:
 #line 21 "main.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $16, R9; VMOVUPS volley_addKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $16, R9; VMOVUPS volley_addKernel_AVX512Data<>+0(SB), Z2
 #line 22 "main.go"
 	MOVQ args+8(FP), BX
 #line 22 "main.go"
-	MOVQ 24(BX), DI; MOVQ (BX), CX
-l41:
-#line 21 "main.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
-#line 22 "main.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z1; VMOVDQU32.Z (CX)(R8*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (CX)(R8*4)
-#line 21 "main.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $28, R10; JGE l41; JMP l42
+	MOVQ 24(BX), R8; MOVQ (BX), SI
 l40:
-l39:
 #line 21 "main.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 22 "main.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VADDPS Z1, Z0, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
+#line 21 "main.go"
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $28, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 21 "main.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	SUBQ 24(R14), DI; SUBQ 0(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R8; SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 21 "main.go"
 	MOVQ args+8(FP), R14
 #line 21 "main.go"
-	ADDQ 24(R14), DI; ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 21 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:

@@ -27,15 +27,15 @@ l4:
 #line 21 "main.go"
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 21 "main.go"
-	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R8; TST $1, R0
+	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R7; TST $1, R0
 #line 21 "main.go"
 	CSEL NE, R3, R9, R11
-l6:
+l7:
 #line 21 "main.go"
-	CMP R8, R2; BLT l7
-l8:
+	CMP R7, R2; BLT l8
+l9:
 #line 21 "main.go"
-	MOVD R6, R3; SUB $31, R11, R7; CMP R7, R2; BGE l36; MOVD $524288, R8
+	MOVD R6, R3; SUB $31, R11, R7; CMP R7, R2; BGE l35; MOVD $524288, R8
 #line 21 "main.go"
 	MOVD task+0(FP), R0
 #line 21 "main.go"
@@ -44,7 +44,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 22 "main.go"
 	MOVD 24(R0), R5; MOVD 0(R0), R4
-l38:
+l37:
 #line 22 "main.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 22 "main.go"
@@ -62,22 +62,22 @@ l38:
 #line 22 "main.go"
 	FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 21 "main.go"
-	CMP R6, R8; BGE l39; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R6, R8; BGE l38; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 21 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l39:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l38:
 #line 21 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l37; SUB $81, R3, R3; TBZ $63, R3, l38; JMP l40
-l37:
+	ADD $32, R2, R2; CMP R7, R2; BGE l36; SUB $81, R3, R3; TBZ $63, R3, l37; JMP l39
 l36:
+l35:
 #line 21 "main.go"
-	MOVD R3, R6; CMP R11, R2; BLT l41
-l42:
+	MOVD R3, R6; CMP R11, R2; BLT l40
+l41:
 #line 21 "main.go"
-	MOVD R9, R8; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R7; CMP R9, R2; BLT l7
+l6:
 #line 21 "main.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l53
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 21 "main.go"
 	MOVD $0, R0
@@ -94,9 +94,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 21 "main.go"
 	RET
-l7:
+l8:
 #line 21 "main.go"
-	MOVD R2, R7; MOVD R8, R10; MOVD R12, 48(RSP); CMP R10, R7; BGE l12; MOVD $4, R21; FMOVQ 0(R25), F2
+	MOVD R6, R8; MOVD R2, R6; MOVD R7, R10; MOVD R12, 48(RSP); CMP R10, R6; BGE l11; MOVD $4, R21; FMOVQ 0(R25), F2
 #line 22 "main.go"
 	MOVD args+8(FP), R2
 #line 22 "main.go"
@@ -107,86 +107,86 @@ l7:
 	MOVD task+0(FP), R0
 #line 22 "main.go"
 	MOVBU 104(R0), R14; MOVD 0(R2), R13; FMOVQ 16(R25), F3
-l14:
+l13:
 #line 21 "main.go"
-	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
+	SUB R6, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 22 "main.go"
-	CMP R7, R20; BLS l16
-l17:
+	CMP R6, R20; BLS l15
+l16:
 #line 22 "main.go"
-	CMP R7, R19; BLS l21
-l22:
+	CMP R6, R19; BLS l20
+l21:
 #line 22 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "main.go"
-	CBNZ R2, l25; ADD R7<<2, R15, R0; FMOVQ 0(R0), F0; JMP l26
-l25:
+	CBNZ R2, l24; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
 #line 22 "main.go"
-	ADD R7<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "main.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 22 "main.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l26:
+l25:
 #line 22 "main.go"
-	TST $1, R14; BNE l27; CBNZ R2, l29; ADD R7<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0)
+	TST $1, R14; BNE l26; CBNZ R2, l28; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0)
 #line 22 "main.go"
-	JMP l28
-l29:
+	JMP l27
+l28:
 #line 22 "main.go"
 	FMOVQ F0, 592(R26); WORD $0x4e231c20 /* and v0.16b, v1.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R13, R2
-l31:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
+l30:
 #line 22 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l28
-l27:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+l26:
 #line 22 "main.go"
 	FMOVQ F0, 592(R26); WORD $0x4e231c20 /* and v0.16b, v1.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R7<<2, R13, R5
-l32:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
+l31:
 #line 22 "main.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 592(R17), F1; ADD R1<<2, R5, R4
-l33:
+l32:
 #line 22 "main.go"
-	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l33; STLXRW R2, (R4), R16
+	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FADDS F1, F0, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 22 "main.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l32
-l28:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+l27:
 #line 21 "main.go"
-	ADD $4, R7, R7; CMP R10, R7; BGE l13; SUB $603, R6, R6; TBZ $63, R6, l14; JMP l34
-l13:
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
+l11:
 #line 21 "main.go"
-	MOVD R8, R2; CMP R9, R8; BEQ l5; JMP l8
-l16:
+	MOVD R8, R6; MOVD R7, R2; CMP R9, R7; BEQ l6; JMP l9
+l15:
 #line 22 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 22 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l19; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l20:
 #line 22 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 22 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
 l23:
 #line 22 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; CMP R24, R2; BLO l24; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
-l24:
-#line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l34:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l33:
 #line 21 "main.go"
 	MOVD args+8(FP), R16
 #line 21 "main.go"
@@ -197,8 +197,8 @@ resume0:
 #line 21 "main.go"
 	MOVD 24(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R13; ADD $256, RSP, R26; MOVD $volley_addKernel_NEONData<>(SB), R25
 #line 21 "main.go"
-	MOVD $131072, R6; JMP l14
-l40:
+	MOVD $131072, R8; JMP l13
+l39:
 #line 21 "main.go"
 	MOVD args+8(FP), R16
 #line 21 "main.go"
@@ -209,22 +209,22 @@ resume1:
 #line 21 "main.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R4; ADD $256, RSP, R26; MOVD $volley_addKernel_NEONData<>(SB), R25
 #line 21 "main.go"
-	MOVD $131072, R3; JMP l38
-l41:
+	MOVD $131072, R3; JMP l37
+l40:
 #line 21 "main.go"
-	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F2
+	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F2
 #line 22 "main.go"
 	MOVD args+8(FP), R0
 #line 22 "main.go"
 	MOVD 24(R0), R7; MOVD 0(R0), R5; FMOVQ 16(R25), F3
-l46:
+l45:
 #line 21 "main.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 22 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "main.go"
-	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	CBNZ R2, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 22 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "main.go"
@@ -233,27 +233,27 @@ l47:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l47:
 #line 22 "main.go"
-	CBNZ R2, l49; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l50
-l49:
+	CBNZ R2, l48; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20d420 /* fadd v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l49
+l48:
 #line 22 "main.go"
 	FMOVQ F0, 592(R26); WORD $0x4e231c20 /* and v0.16b, v1.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
-l51:
+l50:
 #line 22 "main.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 592(R17), F1; FMOVS (R2)(R0<<2), F0; FADDS F1, F0, F0; FMOVS F0, (R2)(R0<<2)
 #line 22 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51
-l50:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+l49:
 #line 21 "main.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $153, R6, R6; TBZ $63, R6, l46; JMP l52
-l45:
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
+l43:
 #line 21 "main.go"
-	MOVD R11, R2; JMP l42
-l52:
+	MOVD R11, R2; JMP l41
+l51:
 #line 21 "main.go"
 	MOVD args+8(FP), R16
 #line 21 "main.go"
@@ -264,8 +264,8 @@ resume2:
 #line 21 "main.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R5; ADD $256, RSP, R26; MOVD $volley_addKernel_NEONData<>(SB), R25
 #line 21 "main.go"
-	MOVD $131072, R6; JMP l46
-l53:
+	MOVD $131072, R6; JMP l45
+l52:
 #line 21 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -275,11 +275,11 @@ pause:
 #line 21 "main.go"
 	ADD $256, RSP, R26; MOVD $volley_addKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R12, 64(RSP); MOVD R22, 72(RSP); MOVD R9, 80(RSP)
 #line 21 "main.go"
-	MOVD R11, 88(RSP); MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F2, 224(RSP); MOVD R20, 128(RSP)
+	MOVD R11, 88(RSP); MOVD R7, 96(RSP); MOVD R6, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F2, 224(RSP); MOVD R20, 128(RSP)
 #line 21 "main.go"
 	MOVD R24, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R14, 160(RSP); MOVD R13, 168(RSP); FMOVQ F3, 240(RSP); MOVD R2, 176(RSP)
 #line 21 "main.go"
-	MOVD R6, 184(RSP); MOVD R5, 192(RSP); MOVD R4, 200(RSP); MOVD R3, 208(RSP)
+	MOVD R8, 184(RSP); MOVD R5, 192(RSP); MOVD R4, 200(RSP); MOVD R3, 208(RSP)
 #line 21 "main.go"
 	MOVD task+0(FP), R16
 #line 21 "main.go"
@@ -287,9 +287,9 @@ pause:
 #line 21 "main.go"
 	MOVD $volley_addKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R12; MOVD 72(RSP), R22; MOVD 80(RSP), R9; MOVD 88(RSP), R11
 #line 21 "main.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R7; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 224(RSP), F2; MOVD 128(RSP), R20; MOVD 136(RSP), R24
+	MOVD 96(RSP), R7; MOVD 104(RSP), R6; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 224(RSP), F2; MOVD 128(RSP), R20; MOVD 136(RSP), R24
 #line 21 "main.go"
-	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R13; FMOVQ 240(RSP), F3; MOVD 176(RSP), R2; MOVD 184(RSP), R6
+	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R13; FMOVQ 240(RSP), F3; MOVD 176(RSP), R2; MOVD 184(RSP), R8
 #line 21 "main.go"
 	MOVD 192(RSP), R5; MOVD 200(RSP), R4; MOVD 208(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 21 "main.go"

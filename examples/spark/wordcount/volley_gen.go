@@ -96,7 +96,7 @@ var volley_foldKernel = launch.Kernel[volley_foldKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_foldKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 702},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 692},
 		},
 		{
 			ISA:    launch.AVX512,
@@ -106,7 +106,7 @@ var volley_foldKernel = launch.Kernel[volley_foldKernel_args, launch.None]{
 		{
 			ISA:    launch.NEON,
 			Run:    volley_foldKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 780},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 770},
 		},
 	},
 	Compiled: launch.Compiled{

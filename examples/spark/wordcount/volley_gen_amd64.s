@@ -3,8 +3,8 @@
 #include "funcdata.h"
 #include "textflag.h"
 
-DATA volley_foldKernel_AVX2Data<>+0(SB)/8, $0x4141414141414141
-DATA volley_foldKernel_AVX2Data<>+8(SB)/8, $0x5a5a5a5a5a5a5a5a
+DATA volley_foldKernel_AVX2Data<>+0(SB)/8, $0xbfbfbfbfbfbfbfbf
+DATA volley_foldKernel_AVX2Data<>+8(SB)/8, $0x1919191919191919
 DATA volley_foldKernel_AVX2Data<>+16(SB)/8, $0x2020202020202020
 DATA volley_foldKernel_AVX2Data<>+24(SB)/8, $0xffffffffffffffff
 DATA volley_foldKernel_AVX2Data<>+32(SB)/8, $0x6161616161616161
@@ -19,7 +19,7 @@ GLOBL volley_foldKernel_AVX2Data<>(SB), RODATA|NOPTR, $88
 #line 29 "main.go"
 TEXT ·volley_foldKernel_AVX2(SB), 0, $2880-24
 #line 29 "main.go"
-	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 29 "main.go"
 	MOVQ task+0(FP), CX
 #line 29 "main.go"
@@ -33,78 +33,78 @@ l4:
 	MOVQ args+8(FP), BX
 #line 29 "main.go"
 	MOVQ 8(BX), SI; MOVQ DX, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ DX, AX; CMPQ CX, BX; CMOVQLT BX, AX
-l6:
+l7:
 #line 29 "main.go"
-	CMPQ R9, R8; JLT l7
-l8:
+	CMPQ R9, R8; JLT l8
+l9:
 #line 29 "main.go"
-	LEAQ -31(AX), BX; MOVQ BX, R11; CMPQ R9, R11; JGE l37
+	LEAQ -31(AX), BX; MOVQ BX, R11; CMPQ R9, R11; JGE l36
 #line 29 "main.go"
 	MOVQ task+0(FP), BX
 #line 29 "main.go"
-	MOVQ 160(BX), R13
+	MOVQ 160(BX), R12
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
 	MOVQ (BX), R10
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), Y6; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), Y11
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), Y11; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), Y10
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), Y5
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+16(SB), Y9; VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), Y5
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+32(SB), Y9; VPBROADCASTQ volley_foldKernel_AVX2Data<>+40(SB), Y13
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+32(SB), Y8; VPBROADCASTQ volley_foldKernel_AVX2Data<>+40(SB), Y13
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+48(SB), Y8; VPBROADCASTQ volley_foldKernel_AVX2Data<>+56(SB), Y12
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+48(SB), Y7; VPBROADCASTQ volley_foldKernel_AVX2Data<>+56(SB), Y12
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), Y7
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), Y6
 #line 34 "main.go"
 	MOVQ $32, R8
-l39:
+l38:
 #line 30 "main.go"
-	VMOVUPS (R10)(R9*1), Y1
+	VMOVUPS (R10)(R9*1), Y2
 #line 31 "main.go"
-	VPMINUB Y1, Y6, Y0; VPCMPEQB Y6, Y0, Y2; VPMINUB Y11, Y1, Y0; VPCMPEQB Y1, Y0, Y0; VPAND Y0, Y2, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l41
+	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l40
 #line 32 "main.go"
-	VPADDB Y10, Y1, Y2; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l42; VMOVUPS Y2, (R10)(R9*1); JMP l41
-l42:
-#line 32 "main.go"
-	VMOVUPS Y2, 512(R14); LEAQ (R10)(R9*1), DI
-l44:
-#line 32 "main.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l44
+	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l41; VMOVUPS Y1, (R10)(R9*1); JMP l40
 l41:
+#line 32 "main.go"
+	VMOVUPS Y1, 512(R14); LEAQ (R10)(R9*1), DI
+l43:
+#line 32 "main.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43
+l40:
 #line 31 "main.go"
-	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l45
+	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l44
 #line 33 "main.go"
-	VPMINUB Y1, Y9, Y0; VPCMPEQB Y9, Y0, Y0; VPXOR Y5, Y0, Y2; VPMINUB Y13, Y1, Y0; VPCMPEQB Y1, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y3
+	VPMINUB Y2, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y13, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y3
 #line 33 "main.go"
-	VPMINUB Y1, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y2; VPMINUB Y12, Y1, Y0; VPCMPEQB Y1, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y0
+	VPMINUB Y2, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y12, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y0
 #line 33 "main.go"
-	VPAND Y0, Y3, Y2; VPMINUB Y1, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPANDN Y2, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l45
+	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l44
 #line 34 "main.go"
-	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l49; VMOVUPS Y10, (R10)(R9*1); JMP l45
-l49:
+	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l48; VMOVUPS Y9, (R10)(R9*1); JMP l44
+l48:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
-l51:
+l50:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l51
-l45:
+	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l50
+l44:
 #line 29 "main.go"
-	CMPQ R13, $4194304; JLE l52; PREFETCHT1 4096(R10)(R9*1)
-l52:
+	CMPQ R12, $4194304; JLE l51; PREFETCHT1 2048(R10)(R9*1)
+l51:
 #line 29 "main.go"
-	LEAQ 32(R9), R9; CMPQ R9, R11; JGE l38; SUBQ $798, R12; JGE l39; JMP l53
-l38:
+	LEAQ 32(R9), R9; CMPQ R9, R11; JGE l37; SUBQ $794, R13; JGE l38; JMP l52
 l37:
+l36:
 #line 29 "main.go"
-	CMPQ R9, AX; JLT l54
-l55:
+	CMPQ R9, AX; JLT l53
+l54:
 #line 29 "main.go"
-	MOVQ DX, R8; CMPQ R9, DX; JLT l6
-l5:
+	MOVQ DX, R8; CMPQ R9, DX; JLT l7
+l6:
 #line 29 "main.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $1773, R12; JGE l4; JMP l76
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $1761, R13; JGE l4; JMP l75
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -117,9 +117,9 @@ l1:
 	MOVQ BX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 56(SP), BX; MOVQ BX, 128(DI)
 #line 29 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 29 "main.go"
-	MOVQ R12, 32(SP); MOVQ R8, R12; MOVQ 24(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R12; JGE l12; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X14
+	MOVQ R13, 32(SP); MOVQ R8, R12; MOVQ 24(SP), BX; MOVQ BX, 56(SP); CMPQ R9, R12; JGE l11; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X14
 #line 30 "main.go"
 	MOVQ args+8(FP), CX
 #line 30 "main.go"
@@ -127,80 +127,78 @@ l7:
 #line 30 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), X5
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), X6; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), X11
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), X11; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), X10
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+16(SB), X10
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+16(SB), X9
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+32(SB), X9; VPBROADCASTQ volley_foldKernel_AVX2Data<>+40(SB), X13
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+32(SB), X8; VPBROADCASTQ volley_foldKernel_AVX2Data<>+40(SB), X13
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+48(SB), X8; VPBROADCASTQ volley_foldKernel_AVX2Data<>+56(SB), X12
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+48(SB), X7; VPBROADCASTQ volley_foldKernel_AVX2Data<>+56(SB), X12
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X7
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X6
 #line 34 "main.go"
 	MOVQ $32, R10
-l14:
+l13:
 #line 29 "main.go"
 	MOVQ R12, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTB X0, X0; VPCMPGTB X14, X0, X4
 #line 30 "main.go"
-	CMPQ R13, R9; JLS l16
-l17:
-#line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l20; VMOVSD (R11)(R9*1), X1; JMP l21
-l20:
-#line 30 "main.go"
-	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
-l22:
-#line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X1
-l21:
-#line 31 "main.go"
-	VPMINUB X1, X6, X0; VPCMPEQB X6, X0, X2; VPMINUB X11, X1, X0; VPCMPEQB X1, X0, X0; VPAND X0, X2, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI
-#line 31 "main.go"
-	ANDQ $255, SI; CMPQ SI, $0; JEQ l24
-#line 32 "main.go"
-	VPADDB X10, X1, X2; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l25; VMOVSD X2, (R11)(R9*1); JMP l24
-l25:
-#line 32 "main.go"
-	VMOVSD X2, 512(R14); LEAQ (R11)(R9*1), DI
-l27:
-#line 32 "main.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
-l24:
-#line 31 "main.go"
-	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l28
-#line 33 "main.go"
-	VPMINUB X1, X9, X0; VPCMPEQB X9, X0, X0; VPXOR X5, X0, X2; VPMINUB X13, X1, X0; VPCMPEQB X1, X0, X0; VPXOR X5, X0, X0; VPOR X0, X2, X3
-#line 33 "main.go"
-	VPMINUB X1, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X2; VPMINUB X12, X1, X0; VPCMPEQB X1, X0, X0; VPXOR X5, X0, X0; VPOR X0, X2, X0
-#line 33 "main.go"
-	VPAND X0, X3, X2; VPMINUB X1, X7, X0; VPCMPEQB X7, X0, X0; VPANDN X2, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
-#line 33 "main.go"
-	CMPQ CX, $0; JEQ l28
-#line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l32; VMOVSD X10, (R11)(R9*1); JMP l28
-l32:
-#line 34 "main.go"
-	LEAQ (R11)(R9*1), SI
-l34:
-#line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R10, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l34
-l28:
-#line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l13; SUBQ $441, 32(SP); JGE l14; JMP l35
-l13:
-l12:
-#line 29 "main.go"
-	MOVQ 32(SP), R12; MOVQ R8, R9; CMPQ R8, DX; JEQ l5; JMP l8
+	CMPQ R13, R9; JLS l15
 l16:
 #line 30 "main.go"
-	VPMOVMSKB X4, CX; ANDQ $255, CX
-l18:
-#line 30 "main.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 48(SP); JCS l19; MOVQ SI, BX; MOVQ $2, CX; JMP l1
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l19; VMOVSD (R11)(R9*1), X2; JMP l20
 l19:
 #line 30 "main.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
-l35:
+	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R11)(R9*1), DI
+l21:
+#line 30 "main.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X2
+l20:
+#line 31 "main.go"
+	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l23
+#line 32 "main.go"
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l24; VMOVSD X1, (R11)(R9*1); JMP l23
+l24:
+#line 32 "main.go"
+	VMOVSD X1, 512(R14); LEAQ (R11)(R9*1), DI
+l26:
+#line 32 "main.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+l23:
+#line 31 "main.go"
+	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l27
+#line 33 "main.go"
+	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X13, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
+#line 33 "main.go"
+	VPMINUB X2, X7, X0; VPCMPEQB X7, X0, X0; VPXOR X5, X0, X1; VPMINUB X12, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X0
+#line 33 "main.go"
+	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
+#line 33 "main.go"
+	CMPQ CX, $0; JEQ l27
+#line 34 "main.go"
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l31; VMOVSD X9, (R11)(R9*1); JMP l27
+l31:
+#line 34 "main.go"
+	LEAQ (R11)(R9*1), SI
+l33:
+#line 34 "main.go"
+	TZCNTQ CX, BX; MOVB R10, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33
+l27:
+#line 29 "main.go"
+	LEAQ 8(R9), R9; CMPQ R9, R12; JGE l12; SUBQ $437, 32(SP); JGE l13; JMP l34
+l12:
+l11:
+#line 29 "main.go"
+	MOVQ 32(SP), R13; MOVQ R8, R9; CMPQ R8, DX; JEQ l6; JMP l9
+l15:
+#line 30 "main.go"
+	VPMOVMSKB X4, CX; ANDQ $255, CX
+l17:
+#line 30 "main.go"
+	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 48(SP); JCS l18; MOVQ SI, BX; MOVQ $2, CX; JMP l1
+l18:
+#line 30 "main.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+l34:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -209,8 +207,8 @@ resume0:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R11; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l14
-l53:
+	ADDQ 0(R14), R11; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l52:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -219,77 +217,75 @@ resume1:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l54:
+	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l53:
 #line 29 "main.go"
-	MOVQ AX, R11; CMPQ R9, R11; JGE l57; MOVQ $8, R13; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X12
+	MOVQ AX, R11; CMPQ R9, R11; JGE l56; MOVQ $8, R12; VMOVUPS volley_foldKernel_AVX2Data<>+72(SB), X12
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
 	MOVQ (BX), R10; VPBROADCASTQ volley_foldKernel_AVX2Data<>+24(SB), X5
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), X6; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), X11
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+0(SB), X11; VPBROADCASTQ volley_foldKernel_AVX2Data<>+8(SB), X10
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+16(SB), X10
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+16(SB), X9
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+32(SB), X9; VPBROADCASTQ volley_foldKernel_AVX2Data<>+40(SB), X14
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+32(SB), X8; VPBROADCASTQ volley_foldKernel_AVX2Data<>+40(SB), X14
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+48(SB), X8; VPBROADCASTQ volley_foldKernel_AVX2Data<>+56(SB), X13
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+48(SB), X7; VPBROADCASTQ volley_foldKernel_AVX2Data<>+56(SB), X13
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X7
+	VPBROADCASTQ volley_foldKernel_AVX2Data<>+64(SB), X6
 #line 34 "main.go"
 	MOVQ $32, R8
-l59:
+l58:
 #line 29 "main.go"
-	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
+	MOVQ R11, BX; SUBQ R9, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
 #line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l60; VMOVSD (R10)(R9*1), X1; JMP l61
-l60:
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l59; VMOVSD (R10)(R9*1), X2; JMP l60
+l59:
 #line 30 "main.go"
 	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
-l62:
-#line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l62; VMOVSD 1536(R14), X1
 l61:
+#line 30 "main.go"
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61; VMOVSD 1536(R14), X2
+l60:
 #line 31 "main.go"
-	VPMINUB X1, X6, X0; VPCMPEQB X6, X0, X2; VPMINUB X11, X1, X0; VPCMPEQB X1, X0, X0; VPAND X0, X2, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI
-#line 31 "main.go"
-	ANDQ $255, SI; CMPQ SI, $0; JEQ l64
+	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l63
 #line 32 "main.go"
-	VPADDB X10, X1, X2; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l65; VMOVSD X2, (R10)(R9*1); JMP l64
-l65:
-#line 32 "main.go"
-	VMOVSD X2, 512(R14); LEAQ (R10)(R9*1), DI
-l67:
-#line 32 "main.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l67
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l64; VMOVSD X1, (R10)(R9*1); JMP l63
 l64:
+#line 32 "main.go"
+	VMOVSD X1, 512(R14); LEAQ (R10)(R9*1), DI
+l66:
+#line 32 "main.go"
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
+l63:
 #line 31 "main.go"
-	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l68
+	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l67
 #line 33 "main.go"
-	VPMINUB X1, X9, X0; VPCMPEQB X9, X0, X0; VPXOR X5, X0, X2; VPMINUB X14, X1, X0; VPCMPEQB X1, X0, X0; VPXOR X5, X0, X0; VPOR X0, X2, X3
+	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X14, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
 #line 33 "main.go"
-	VPMINUB X1, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X2; VPMINUB X13, X1, X0; VPCMPEQB X1, X0, X0; VPXOR X5, X0, X0; VPOR X0, X2, X0
+	VPMINUB X2, X7, X0; VPCMPEQB X7, X0, X0; VPXOR X5, X0, X1; VPMINUB X13, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X0
 #line 33 "main.go"
-	VPAND X0, X3, X2; VPMINUB X1, X7, X0; VPCMPEQB X7, X0, X0; VPANDN X2, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
+	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 #line 33 "main.go"
-	CMPQ CX, $0; JEQ l68
+	CMPQ CX, $0; JEQ l67
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l72; VMOVSD X10, (R10)(R9*1); JMP l68
-l72:
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l71; VMOVSD X9, (R10)(R9*1); JMP l67
+l71:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
-l74:
+l73:
 #line 34 "main.go"
-	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l74
-l68:
+	TZCNTQ CX, BX; MOVB R8, (SI)(BX*1); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l73
+l67:
 #line 29 "main.go"
-	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l58; SUBQ $417, R12; JGE l59; JMP l75
-l58:
+	LEAQ 8(R9), R9; CMPQ R9, R11; JGE l57; SUBQ $413, R13; JGE l58; JMP l74
 l57:
+l56:
 #line 29 "main.go"
-	MOVQ AX, R9; JMP l55
-l75:
+	MOVQ AX, R9; JMP l54
+l74:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -298,20 +294,20 @@ resume2:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l59
-l76:
+	ADDQ 0(R14), R10; LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l58
+l75:
 #line 29 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 29 "main.go"
-	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 29 "main.go"
 	LEAQ 191(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ AX, 72(SP); MOVQ R8, 80(SP); MOVQ R9, 88(SP); MOVQ R12, 96(SP)
 #line 29 "main.go"
-	VMOVUPS X14, 2048(R14); MOVQ R13, 104(SP); MOVQ R11, 112(SP); VMOVUPS Y5, 2112(R14); VMOVUPS Y6, 2176(R14); VMOVUPS Y11, 2240(R14)
+	VMOVUPS X14, 2048(R14); MOVQ R13, 104(SP); MOVQ R11, 112(SP); VMOVUPS Y5, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y10, 2240(R14)
 #line 29 "main.go"
-	VMOVUPS Y10, 2304(R14); VMOVUPS Y9, 2368(R14); VMOVUPS Y13, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y12, 2560(R14); VMOVUPS Y7, 2624(R14)
+	VMOVUPS Y9, 2304(R14); VMOVUPS Y8, 2368(R14); VMOVUPS Y13, 2432(R14); VMOVUPS Y7, 2496(R14); VMOVUPS Y12, 2560(R14); VMOVUPS Y6, 2624(R14)
 #line 29 "main.go"
 	MOVQ R10, 120(SP)
 #line 29 "main.go"
@@ -321,17 +317,17 @@ pause:
 #line 29 "main.go"
 	MOVQ 72(SP), AX; MOVQ 80(SP), R8; MOVQ 88(SP), R9; MOVQ 96(SP), R12; VMOVUPS 2048(R14), X14; MOVQ 104(SP), R13; MOVQ 112(SP), R11
 #line 29 "main.go"
-	VMOVUPS 2112(R14), Y5; VMOVUPS 2176(R14), Y6; VMOVUPS 2240(R14), Y11; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y9; VMOVUPS 2432(R14), Y13
+	VMOVUPS 2112(R14), Y5; VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y10; VMOVUPS 2304(R14), Y9; VMOVUPS 2368(R14), Y8; VMOVUPS 2432(R14), Y13
 #line 29 "main.go"
-	VMOVUPS 2496(R14), Y8; VMOVUPS 2560(R14), Y12; VMOVUPS 2624(R14), Y7; MOVQ 120(SP), R10; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 2496(R14), Y7; VMOVUPS 2560(R14), Y12; VMOVUPS 2624(R14), Y6; MOVQ 120(SP), R10; CMPQ 16(SP), $0; JEQ resume0
 #line 29 "main.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 29 "main.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_foldKernel_BriefAVX2Data<>+0(SB)/8, $0x4141414141414141
-DATA volley_foldKernel_BriefAVX2Data<>+8(SB)/8, $0x5a5a5a5a5a5a5a5a
+DATA volley_foldKernel_BriefAVX2Data<>+0(SB)/8, $0xbfbfbfbfbfbfbfbf
+DATA volley_foldKernel_BriefAVX2Data<>+8(SB)/8, $0x1919191919191919
 DATA volley_foldKernel_BriefAVX2Data<>+16(SB)/8, $0x2020202020202020
 DATA volley_foldKernel_BriefAVX2Data<>+24(SB)/8, $0xffffffffffffffff
 DATA volley_foldKernel_BriefAVX2Data<>+32(SB)/8, $0x6161616161616161
@@ -360,27 +356,27 @@ TEXT ·volley_foldKernel_BriefAVX2(SB), 0, $2136-24
 #line 30 "main.go"
 	MOVQ (BX), R10
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+0(SB), Y6; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+8(SB), Y11
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+0(SB), Y11; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+8(SB), Y10
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+16(SB), Y10; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+24(SB), Y5
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+16(SB), Y9; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+24(SB), Y5
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+32(SB), Y9; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+40(SB), Y13
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+32(SB), Y8; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+40(SB), Y13
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+48(SB), Y8; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+56(SB), Y12
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+48(SB), Y7; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+56(SB), Y12
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+64(SB), Y7
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+64(SB), Y6
 #line 34 "main.go"
 	MOVQ $32, R8
 l6:
 #line 30 "main.go"
-	VMOVUPS (R10)(R9*1), Y1
+	VMOVUPS (R10)(R9*1), Y2
 #line 31 "main.go"
-	VPMINUB Y1, Y6, Y0; VPCMPEQB Y6, Y0, Y2; VPMINUB Y11, Y1, Y0; VPCMPEQB Y1, Y0, Y0; VPAND Y0, Y2, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l8
+	VPADDB Y11, Y2, Y0; VPMINUB Y10, Y0, Y1; VPCMPEQB Y0, Y1, Y4; VPMOVMSKB Y4, SI; CMPQ SI, $0; JEQ l8
 #line 32 "main.go"
-	VPADDB Y10, Y1, Y2; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l9; VMOVUPS Y2, (R10)(R9*1); JMP l8
+	VPADDB Y9, Y2, Y1; VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l9; VMOVUPS Y1, (R10)(R9*1); JMP l8
 l9:
 #line 32 "main.go"
-	VMOVUPS Y2, 512(R14); LEAQ (R10)(R9*1), DI
+	VMOVUPS Y1, 512(R14); LEAQ (R10)(R9*1), DI
 l11:
 #line 32 "main.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l11
@@ -388,13 +384,13 @@ l8:
 #line 31 "main.go"
 	VPXOR Y5, Y4, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JEQ l12
 #line 33 "main.go"
-	VPMINUB Y1, Y9, Y0; VPCMPEQB Y9, Y0, Y0; VPXOR Y5, Y0, Y2; VPMINUB Y13, Y1, Y0; VPCMPEQB Y1, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y3
+	VPMINUB Y2, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y13, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y3
 #line 33 "main.go"
-	VPMINUB Y1, Y8, Y0; VPCMPEQB Y8, Y0, Y0; VPXOR Y5, Y0, Y2; VPMINUB Y12, Y1, Y0; VPCMPEQB Y1, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y2, Y0
+	VPMINUB Y2, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPXOR Y5, Y0, Y1; VPMINUB Y12, Y2, Y0; VPCMPEQB Y2, Y0, Y0; VPXOR Y5, Y0, Y0; VPOR Y0, Y1, Y0
 #line 33 "main.go"
-	VPAND Y0, Y3, Y2; VPMINUB Y1, Y7, Y0; VPCMPEQB Y7, Y0, Y0; VPANDN Y2, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l12
+	VPAND Y0, Y3, Y1; VPMINUB Y2, Y6, Y0; VPCMPEQB Y6, Y0, Y0; VPANDN Y1, Y0, Y0; VPANDN Y0, Y4, Y0; VPMOVMSKB Y0, CX; CMPQ CX, $0; JEQ l12
 #line 34 "main.go"
-	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l16; VMOVUPS Y10, (R10)(R9*1); JMP l12
+	VPXOR Y5, Y0, Y0; VPMOVMSKB Y0, BX; CMPQ BX, $0; JNE l16; VMOVUPS Y9, (R10)(R9*1); JMP l12
 l16:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
@@ -423,38 +419,36 @@ l19:
 #line 30 "main.go"
 	MOVQ (BX), R10; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+24(SB), X5
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+0(SB), X6; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+8(SB), X11
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+0(SB), X11; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+8(SB), X10
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+16(SB), X10
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+16(SB), X9
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+32(SB), X9; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+40(SB), X14
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+32(SB), X8; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+40(SB), X14
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+48(SB), X8; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+56(SB), X13
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+48(SB), X7; VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+56(SB), X13
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+64(SB), X7
+	VPBROADCASTQ volley_foldKernel_BriefAVX2Data<>+64(SB), X6
 #line 34 "main.go"
 	MOVQ $32, R8
 l23:
 #line 29 "main.go"
 	MOVQ R12, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTB X0, X0; VPCMPGTB X12, X0, X4
 #line 30 "main.go"
-	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l24; VMOVSD (R10)(R9*1), X1; JMP l25
+	VPXOR X5, X4, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l24; VMOVSD (R10)(R9*1), X2; JMP l25
 l24:
 #line 30 "main.go"
 	VPMOVMSKB X4, SI; ANDQ $255, SI; LEAQ (R10)(R9*1), DI
 l26:
 #line 30 "main.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; VMOVSD 1536(R14), X1
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; VMOVSD 1536(R14), X2
 l25:
 #line 31 "main.go"
-	VPMINUB X1, X6, X0; VPCMPEQB X6, X0, X2; VPMINUB X11, X1, X0; VPCMPEQB X1, X0, X0; VPAND X0, X2, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI
-#line 31 "main.go"
-	ANDQ $255, SI; CMPQ SI, $0; JEQ l28
+	VPADDB X11, X2, X0; VPMINUB X10, X0, X1; VPCMPEQB X0, X1, X3; VPAND X3, X4, X0; VPMOVMSKB X0, SI; ANDQ $255, SI; CMPQ SI, $0; JEQ l28
 #line 32 "main.go"
-	VPADDB X10, X1, X2; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l29; VMOVSD X2, (R10)(R9*1); JMP l28
+	VPADDB X9, X2, X1; VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l29; VMOVSD X1, (R10)(R9*1); JMP l28
 l29:
 #line 32 "main.go"
-	VMOVSD X2, 512(R14); LEAQ (R10)(R9*1), DI
+	VMOVSD X1, 512(R14); LEAQ (R10)(R9*1), DI
 l31:
 #line 32 "main.go"
 	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
@@ -462,15 +456,15 @@ l28:
 #line 31 "main.go"
 	VPANDN X4, X3, X4; VPMOVMSKB X4, BX; ANDQ $255, BX; CMPQ BX, $0; JEQ l32
 #line 33 "main.go"
-	VPMINUB X1, X9, X0; VPCMPEQB X9, X0, X0; VPXOR X5, X0, X2; VPMINUB X14, X1, X0; VPCMPEQB X1, X0, X0; VPXOR X5, X0, X0; VPOR X0, X2, X3
+	VPMINUB X2, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X1; VPMINUB X14, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X3
 #line 33 "main.go"
-	VPMINUB X1, X8, X0; VPCMPEQB X8, X0, X0; VPXOR X5, X0, X2; VPMINUB X13, X1, X0; VPCMPEQB X1, X0, X0; VPXOR X5, X0, X0; VPOR X0, X2, X0
+	VPMINUB X2, X7, X0; VPCMPEQB X7, X0, X0; VPXOR X5, X0, X1; VPMINUB X13, X2, X0; VPCMPEQB X2, X0, X0; VPXOR X5, X0, X0; VPOR X0, X1, X0
 #line 33 "main.go"
-	VPAND X0, X3, X2; VPMINUB X1, X7, X0; VPCMPEQB X7, X0, X0; VPANDN X2, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
+	VPAND X0, X3, X1; VPMINUB X2, X6, X0; VPCMPEQB X6, X0, X0; VPANDN X1, X0, X0; VPAND X0, X4, X0; VPMOVMSKB X0, CX; ANDQ $255, CX
 #line 33 "main.go"
 	CMPQ CX, $0; JEQ l32
 #line 34 "main.go"
-	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l36; VMOVSD X10, (R10)(R9*1); JMP l32
+	VPXOR X5, X0, X0; VPMOVMSKB X0, BX; ANDQ $255, BX; CMPQ BX, $0; JNE l36; VMOVSD X9, (R10)(R9*1); JMP l32
 l36:
 #line 34 "main.go"
 	LEAQ (R10)(R9*1), SI
@@ -481,8 +475,8 @@ l32:
 #line 29 "main.go"
 	LEAQ 8(R9), R9; CMPQ R9, R12; JLT l23; JMP l20
 
-DATA volley_foldKernel_AVX512Data<>+0(SB)/8, $0x4141414141414141
-DATA volley_foldKernel_AVX512Data<>+8(SB)/8, $0x5a5a5a5a5a5a5a5a
+DATA volley_foldKernel_AVX512Data<>+0(SB)/8, $0xbfbfbfbfbfbfbfbf
+DATA volley_foldKernel_AVX512Data<>+8(SB)/8, $0x1919191919191919
 DATA volley_foldKernel_AVX512Data<>+16(SB)/8, $0x2020202020202020
 DATA volley_foldKernel_AVX512Data<>+24(SB)/8, $0x6161616161616161
 DATA volley_foldKernel_AVX512Data<>+32(SB)/8, $0x7a7a7a7a7a7a7a7a
@@ -510,12 +504,12 @@ l4:
 	MOVQ args+8(FP), BX
 #line 29 "main.go"
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
-l6:
+l7:
 #line 29 "main.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 29 "main.go"
-	MOVQ SI, BX; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l28
+	MOVQ SI, BX; LEAQ -63(R10), SI; CMPQ BX, SI; JGE l27
 #line 29 "main.go"
 	MOVQ task+0(FP), CX
 #line 29 "main.go"
@@ -525,47 +519,47 @@ l8:
 #line 30 "main.go"
 	MOVQ (CX), CX
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), Z7; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), Z5
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), Z8; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), Z3
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+16(SB), Z2
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+16(SB), Z4
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+24(SB), Z9; VPBROADCASTQ volley_foldKernel_AVX512Data<>+32(SB), Z8
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+24(SB), Z10; VPBROADCASTQ volley_foldKernel_AVX512Data<>+32(SB), Z9
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), Z6; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), Z4
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), Z7; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), Z6
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), Z3
-l30:
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), Z5
+l29:
 #line 30 "main.go"
 	VMOVUPS (CX)(BX*1), Z0
 #line 31 "main.go"
-	VPCMPUB $2, Z0, Z7, K1; VPCMPUB $2, Z5, Z0, K1, K2; KORTESTQ K2, K2; JEQ l32
+	VPADDB Z8, Z0, Z2; VPCMPUB $2, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l31
 #line 32 "main.go"
-	VPADDB Z2, Z0, Z1; VMOVDQU8 Z1, K2, (CX)(BX*1)
-l32:
+	VPADDB Z4, Z0, Z1; VMOVDQU8 Z1, K1, (CX)(BX*1)
+l31:
 #line 31 "main.go"
-	KNOTQ K2, K1; KORTESTQ K1, K1; JEQ l33
+	VPCMPUB $6, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l32
 #line 33 "main.go"
-	VPCMPUB $1, Z9, Z0, K3; VPCMPUB $1, Z0, Z8, K1; KORQ K3, K1, K4; VPCMPUB $1, Z6, Z0, K3; VPCMPUB $1, Z0, Z4, K1; KORQ K3, K1, K1
+	VPCMPUB $1, Z10, Z0, K2; VPCMPUB $1, Z0, Z9, K1; KORQ K2, K1, K3; VPCMPUB $1, Z7, Z0, K2; VPCMPUB $1, Z0, Z6, K1; KORQ K2, K1, K1
 #line 33 "main.go"
-	KANDQ K4, K1, K1; VPCMPUB $1, Z3, Z0, K1, K1; KANDNQ K1, K2, K1; KORTESTQ K1, K1; JEQ l33
+	KANDQ K3, K1, K1; VPCMPUB $1, Z5, Z0, K1, K1; VPCMPUB $6, Z3, Z2, K1, K1; KORTESTQ K1, K1; JEQ l32
 #line 34 "main.go"
-	VMOVDQU8 Z2, K1, (CX)(BX*1)
-l33:
+	VMOVDQU8 Z4, K1, (CX)(BX*1)
+l32:
 #line 29 "main.go"
-	CMPQ DI, $4194304; JLE l37; PREFETCHT1 4096(CX)(BX*1)
-l37:
+	CMPQ DI, $4194304; JLE l36; PREFETCHT1 2048(CX)(BX*1)
+l36:
 #line 29 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, SI; JGE l29; SUBQ $66, R8; JGE l30; JMP l38
-l29:
+	LEAQ 64(BX), BX; CMPQ BX, SI; JGE l28; SUBQ $64, R8; JGE l29; JMP l37
 l28:
+l27:
 #line 29 "main.go"
-	MOVQ BX, SI; CMPQ SI, R10; JLT l39
-l40:
+	MOVQ BX, SI; CMPQ SI, R10; JLT l38
+l39:
 #line 29 "main.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+l6:
 #line 29 "main.go"
-	LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $351, R8; JGE l4; JMP l52
+	LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $345, R8; JGE l4; JMP l51
 l3:
 #line 29 "main.go"
 	MOVQ $0, BX
@@ -578,61 +572,61 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 29 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 29 "main.go"
-	MOVQ R8, R13; MOVQ DI, R8; MOVQ R12, 40(SP); CMPQ SI, R8; JGE l12; MOVQ $16, DX; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X3
+	MOVQ R8, R13; MOVQ DI, R8; MOVQ R12, 40(SP); CMPQ SI, R8; JGE l11; MOVQ $16, DX; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X11
 #line 30 "main.go"
 	MOVQ args+8(FP), CX
 #line 30 "main.go"
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $15, BX; MOVQ 32(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), X6; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), X4
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), X6; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), X3
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+16(SB), X2
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+16(SB), X4
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+24(SB), X10; VPBROADCASTQ volley_foldKernel_AVX512Data<>+32(SB), X9
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), X8; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), X7
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), X5
-l14:
+l13:
 #line 29 "main.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X3, K3
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K2
 #line 30 "main.go"
-	CMPQ R11, SI; JLS l16
-l17:
+	CMPQ R11, SI; JLS l15
+l16:
 #line 30 "main.go"
-	VMOVDQU8.Z (CX)(SI*1), K3, X0
+	VMOVDQU8.Z (CX)(SI*1), K2, X0
 #line 31 "main.go"
-	VPCMPUB $2, X0, X6, K1; VPCMPUB $2, X4, X0, K1, K2; VPCMPB $1, X1, X3, K2, K1; KORTESTW K1, K1; JEQ l21
+	VPADDB X6, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l20
 #line 32 "main.go"
-	VPADDB X2, X0, X1; VMOVDQU8 X1, K1, (CX)(SI*1)
-l21:
+	VPADDB X4, X0, X2; VMOVDQU8 X2, K1, (CX)(SI*1)
+l20:
 #line 31 "main.go"
-	KANDNW K3, K2, K1; KORTESTW K1, K1; JEQ l22
+	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l21
 #line 33 "main.go"
 	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X8, X0, K3; VPCMPUB $1, X0, X7, K2; KORW K3, K2, K2
 #line 33 "main.go"
-	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l22
+	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l21
 #line 34 "main.go"
-	VMOVDQU8 X2, K1, (CX)(SI*1)
-l22:
+	VMOVDQU8 X4, K1, (CX)(SI*1)
+l21:
 #line 29 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l13; SUBQ $92, R13; JGE l14; JMP l26
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $90, R13; JGE l13; JMP l25
 l12:
+l11:
 #line 29 "main.go"
-	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+l15:
 #line 30 "main.go"
-	KMOVW K3, BX; MOVQ BX, 24(SP)
+	KMOVW K2, BX; MOVQ BX, 24(SP)
+l17:
+#line 30 "main.go"
+	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 30 "main.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
-l19:
-#line 30 "main.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l18; JMP l17
-l26:
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l17; JMP l16
+l25:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -641,8 +635,8 @@ resume0:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l38:
+	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l37:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -651,50 +645,50 @@ resume1:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
-l39:
+	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l29
+l38:
 #line 29 "main.go"
-	MOVQ R10, DI; CMPQ SI, DI; JGE l42; MOVQ $16, R11; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X2
+	MOVQ R10, DI; CMPQ SI, DI; JGE l41; MOVQ $16, R11; VMOVUPS volley_foldKernel_AVX512Data<>+64(SB), X11
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
 	MOVQ (BX), CX
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), X8; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), X6
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+0(SB), X8; VPBROADCASTQ volley_foldKernel_AVX512Data<>+8(SB), X3
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+16(SB), X3
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+16(SB), X4
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_AVX512Data<>+24(SB), X10; VPBROADCASTQ volley_foldKernel_AVX512Data<>+32(SB), X9
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), X7; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), X5
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+40(SB), X7; VPBROADCASTQ volley_foldKernel_AVX512Data<>+48(SB), X6
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), X4
-l44:
-#line 29 "main.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X2, K3
-#line 30 "main.go"
-	VMOVDQU8.Z (CX)(SI*1), K3, X0
-#line 31 "main.go"
-	VPCMPUB $2, X0, X8, K1; VPCMPUB $2, X6, X0, K1, K2; VPCMPB $1, X1, X2, K2, K1; KORTESTW K1, K1; JEQ l46
-#line 32 "main.go"
-	VPADDB X3, X0, X1; VMOVDQU8 X1, K1, (CX)(SI*1)
-l46:
-#line 31 "main.go"
-	KANDNW K3, K2, K1; KORTESTW K1, K1; JEQ l47
-#line 33 "main.go"
-	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X7, X0, K3; VPCMPUB $1, X0, X5, K2; KORW K3, K2, K2
-#line 33 "main.go"
-	KANDW K4, K2, K2; VPCMPUB $1, X4, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l47
-#line 34 "main.go"
-	VMOVDQU8 X3, K1, (CX)(SI*1)
-l47:
-#line 29 "main.go"
-	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l43; SUBQ $76, R8; JGE l44; JMP l51
+	VPBROADCASTQ volley_foldKernel_AVX512Data<>+56(SB), X5
 l43:
-l42:
 #line 29 "main.go"
-	MOVQ R10, SI; JMP l40
-l51:
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K2
+#line 30 "main.go"
+	VMOVDQU8.Z (CX)(SI*1), K2, X0
+#line 31 "main.go"
+	VPADDB X8, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l45
+#line 32 "main.go"
+	VPADDB X4, X0, X2; VMOVDQU8 X2, K1, (CX)(SI*1)
+l45:
+#line 31 "main.go"
+	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l46
+#line 33 "main.go"
+	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X7, X0, K3; VPCMPUB $1, X0, X6, K2; KORW K3, K2, K2
+#line 33 "main.go"
+	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l46
+#line 34 "main.go"
+	VMOVDQU8 X4, K1, (CX)(SI*1)
+l46:
+#line 29 "main.go"
+	LEAQ 16(SI), SI; CMPQ SI, DI; JGE l42; SUBQ $74, R8; JGE l43; JMP l50
+l42:
+l41:
+#line 29 "main.go"
+	MOVQ R10, SI; JMP l39
+l50:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
@@ -703,8 +697,8 @@ resume2:
 #line 29 "main.go"
 	MOVQ args+8(FP), R14
 #line 29 "main.go"
-	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
-l52:
+	ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
+l51:
 #line 29 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -714,9 +708,9 @@ pause:
 #line 29 "main.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R9, 72(SP); MOVQ R10, 80(SP); MOVQ DI, 88(SP); MOVQ SI, 96(SP)
 #line 29 "main.go"
-	MOVQ R8, 104(SP); MOVQ DX, 112(SP); VMOVUPS Z3, 0(R14); MOVQ R11, 120(SP); MOVQ CX, 128(SP); VMOVUPS Z6, 64(R14); VMOVUPS Z4, 128(R14)
+	MOVQ R8, 104(SP); MOVQ DX, 112(SP); VMOVUPS X11, 0(R14); MOVQ R11, 120(SP); MOVQ CX, 128(SP); VMOVUPS Z6, 64(R14); VMOVUPS Z3, 128(R14)
 #line 29 "main.go"
-	VMOVUPS Z2, 192(R14); VMOVUPS X10, 256(R14); VMOVUPS Z9, 320(R14); VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14)
+	VMOVUPS Z4, 192(R14); VMOVUPS Z10, 256(R14); VMOVUPS Z9, 320(R14); VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14)
 #line 29 "main.go"
 	MOVQ BX, 136(SP)
 #line 29 "main.go"
@@ -724,9 +718,9 @@ pause:
 #line 29 "main.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
 #line 29 "main.go"
-	MOVQ 64(SP), AX; MOVQ 72(SP), R9; MOVQ 80(SP), R10; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), R8; MOVQ 112(SP), DX; VMOVUPS 0(R14), Z3
+	MOVQ 64(SP), AX; MOVQ 72(SP), R9; MOVQ 80(SP), R10; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), R8; MOVQ 112(SP), DX; VMOVUPS 0(R14), X11
 #line 29 "main.go"
-	MOVQ 120(SP), R11; MOVQ 128(SP), CX; VMOVUPS 64(R14), Z6; VMOVUPS 128(R14), Z4; VMOVUPS 192(R14), Z2; VMOVUPS 256(R14), X10
+	MOVQ 120(SP), R11; MOVQ 128(SP), CX; VMOVUPS 64(R14), Z6; VMOVUPS 128(R14), Z3; VMOVUPS 192(R14), Z4; VMOVUPS 256(R14), Z10
 #line 29 "main.go"
 	VMOVUPS 320(R14), Z9; VMOVUPS 384(R14), Z8; VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z5; MOVQ 136(SP), BX; CMPQ 16(SP), $0; JEQ resume0
 #line 29 "main.go"
@@ -735,8 +729,8 @@ stop:
 #line 29 "main.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_foldKernel_BriefAVX512Data<>+0(SB)/8, $0x4141414141414141
-DATA volley_foldKernel_BriefAVX512Data<>+8(SB)/8, $0x5a5a5a5a5a5a5a5a
+DATA volley_foldKernel_BriefAVX512Data<>+0(SB)/8, $0xbfbfbfbfbfbfbfbf
+DATA volley_foldKernel_BriefAVX512Data<>+8(SB)/8, $0x1919191919191919
 DATA volley_foldKernel_BriefAVX512Data<>+16(SB)/8, $0x2020202020202020
 DATA volley_foldKernel_BriefAVX512Data<>+24(SB)/8, $0x6161616161616161
 DATA volley_foldKernel_BriefAVX512Data<>+32(SB)/8, $0x7a7a7a7a7a7a7a7a
@@ -764,31 +758,31 @@ TEXT ·volley_foldKernel_BriefAVX512(SB), NOSPLIT, $0-24
 #line 30 "main.go"
 	MOVQ (CX), CX
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+0(SB), Z8; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+8(SB), Z6
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+8(SB), Z3
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+16(SB), Z2
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+16(SB), Z4
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+24(SB), Z9; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+32(SB), Z7
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+24(SB), Z10; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+32(SB), Z8
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+40(SB), Z5; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+48(SB), Z4
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+40(SB), Z7; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+48(SB), Z6
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+56(SB), Z3
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+56(SB), Z5
 l6:
 #line 30 "main.go"
 	VMOVUPS (CX)(BX*1), Z0
 #line 31 "main.go"
-	VPCMPUB $2, Z0, Z8, K1; VPCMPUB $2, Z6, Z0, K1, K2; KORTESTQ K2, K2; JEQ l8
+	VPADDB Z9, Z0, Z2; VPCMPUB $2, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l8
 #line 32 "main.go"
-	VPADDB Z2, Z0, Z1; VMOVDQU8 Z1, K2, (CX)(BX*1)
+	VPADDB Z4, Z0, Z1; VMOVDQU8 Z1, K1, (CX)(BX*1)
 l8:
 #line 31 "main.go"
-	KNOTQ K2, K1; KORTESTQ K1, K1; JEQ l9
+	VPCMPUB $6, Z3, Z2, K1; KORTESTQ K1, K1; JEQ l9
 #line 33 "main.go"
-	VPCMPUB $1, Z9, Z0, K3; VPCMPUB $1, Z0, Z7, K1; KORQ K3, K1, K4; VPCMPUB $1, Z5, Z0, K3; VPCMPUB $1, Z0, Z4, K1; KORQ K3, K1, K1
+	VPCMPUB $1, Z10, Z0, K2; VPCMPUB $1, Z0, Z8, K1; KORQ K2, K1, K3; VPCMPUB $1, Z7, Z0, K2; VPCMPUB $1, Z0, Z6, K1; KORQ K2, K1, K1
 #line 33 "main.go"
-	KANDQ K4, K1, K1; VPCMPUB $1, Z3, Z0, K1, K1; KANDNQ K1, K2, K1; KORTESTQ K1, K1; JEQ l9
+	KANDQ K3, K1, K1; VPCMPUB $1, Z5, Z0, K1, K1; VPCMPUB $6, Z3, Z2, K1, K1; KORTESTQ K1, K1; JEQ l9
 #line 34 "main.go"
-	VMOVDQU8 Z2, K1, (CX)(BX*1)
+	VMOVDQU8 Z4, K1, (CX)(BX*1)
 l9:
 #line 29 "main.go"
 	LEAQ 64(BX), BX; CMPQ BX, SI; JLT l6
@@ -805,39 +799,39 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l13:
 #line 29 "main.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l14; MOVQ $16, R9; VMOVUPS volley_foldKernel_BriefAVX512Data<>+64(SB), X2
+	MOVQ BX, CX; CMPQ CX, DI; JGE l14; MOVQ $16, R9; VMOVUPS volley_foldKernel_BriefAVX512Data<>+64(SB), X11
 #line 30 "main.go"
 	MOVQ args+8(FP), BX
 #line 30 "main.go"
 	MOVQ (BX), SI
 #line 31 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+0(SB), X8; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+8(SB), X6
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+0(SB), X8; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+8(SB), X3
 #line 32 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+16(SB), X3
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+16(SB), X4
 #line 33 "main.go"
 	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+24(SB), X10; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+32(SB), X9
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+40(SB), X7; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+48(SB), X5
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+40(SB), X7; VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+48(SB), X6
 #line 33 "main.go"
-	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+56(SB), X4
+	VPBROADCASTQ volley_foldKernel_BriefAVX512Data<>+56(SB), X5
 l17:
 #line 29 "main.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTB BX, X1; VPCMPB $1, X1, X2, K3
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTB BX, X0; VPCMPB $1, X0, X11, K2
 #line 30 "main.go"
-	VMOVDQU8.Z (SI)(CX*1), K3, X0
+	VMOVDQU8.Z (SI)(CX*1), K2, X0
 #line 31 "main.go"
-	VPCMPUB $2, X0, X8, K1; VPCMPUB $2, X6, X0, K1, K2; VPCMPB $1, X1, X2, K2, K1; KORTESTW K1, K1; JEQ l19
+	VPADDB X8, X0, X1; VPCMPUB $2, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l19
 #line 32 "main.go"
-	VPADDB X3, X0, X1; VMOVDQU8 X1, K1, (SI)(CX*1)
+	VPADDB X4, X0, X2; VMOVDQU8 X2, K1, (SI)(CX*1)
 l19:
 #line 31 "main.go"
-	KANDNW K3, K2, K1; KORTESTW K1, K1; JEQ l20
+	VPCMPUB $6, X3, X1, K2, K1; KORTESTW K1, K1; JEQ l20
 #line 33 "main.go"
-	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X7, X0, K3; VPCMPUB $1, X0, X5, K2; KORW K3, K2, K2
+	VPCMPUB $1, X10, X0, K3; VPCMPUB $1, X0, X9, K2; KORW K3, K2, K4; VPCMPUB $1, X7, X0, K3; VPCMPUB $1, X0, X6, K2; KORW K3, K2, K2
 #line 33 "main.go"
-	KANDW K4, K2, K2; VPCMPUB $1, X4, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l20
+	KANDW K4, K2, K2; VPCMPUB $1, X5, X0, K2, K2; KANDW K1, K2, K1; KORTESTW K1, K1; JEQ l20
 #line 34 "main.go"
-	VMOVDQU8 X3, K1, (SI)(CX*1)
+	VMOVDQU8 X4, K1, (SI)(CX*1)
 l20:
 #line 29 "main.go"
 	LEAQ 16(CX), CX; CMPQ CX, DI; JLT l17; JMP l14
@@ -879,12 +873,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R11; CMPQ CX, BX; CMOVQLT BX, R11
 #line 39 "main.go"
 	VPXOR X8, X8, X8
-l6:
+l7:
 #line 39 "main.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 39 "main.go"
-	MOVQ SI, BX; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l22
+	MOVQ SI, BX; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l21
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
@@ -893,7 +887,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ (CX), CX
-l24:
+l23:
 #line 40 "main.go"
 	VMOVUPS (CX)(BX*8), Y7; VMOVUPS 32(CX)(BX*8), Y3; VMOVUPS 64(CX)(BX*8), Y6; VMOVUPS 96(CX)(BX*8), Y1; VMOVUPS 128(CX)(BX*8), Y5
 #line 40 "main.go"
@@ -901,24 +895,24 @@ l24:
 #line 39 "main.go"
 	VPADDQ Y3, Y7, Y3; VPADDQ Y1, Y6, Y1; VPADDQ Y2, Y5, Y2; VPADDQ Y0, Y4, Y0; VPADDQ Y1, Y3, Y1; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y0
 #line 39 "main.go"
-	VPADDQ Y0, Y8, Y8; CMPQ SI, $524288; JLE l25; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8)
+	VPADDQ Y0, Y8, Y8; CMPQ SI, $524288; JLE l24; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8)
 #line 39 "main.go"
-	PREFETCHT1 4288(CX)(BX*8)
-l25:
+	PREFETCHT1 2240(CX)(BX*8)
+l24:
 #line 39 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l23; SUBQ $49, R8; JGE l24; JMP l26
-l23:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l22; SUBQ $49, R8; JGE l23; JMP l25
 l22:
+l21:
 #line 39 "main.go"
-	MOVQ BX, SI; CMPQ SI, R11; JLT l27
-l28:
+	MOVQ BX, SI; CMPQ SI, R11; JLT l26
+l27:
 #line 39 "main.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+l6:
 #line 39 "main.go"
 	VPERMQ $0x4e, Y8, Y0; VPADDQ Y0, Y8, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX
 #line 39 "main.go"
-	MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $281, R8; JGE l4; JMP l34
+	MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $281, R8; JGE l4; JMP l33
 l3:
 #line 39 "main.go"
 	MOVQ $0, BX
@@ -931,43 +925,43 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 39 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 39 "main.go"
-	MOVQ R8, DX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l12; MOVQ $8, AX; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
+	MOVQ R8, AX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l11; MOVQ $8, DX; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX2Data<>+32(SB), Y4
 #line 40 "main.go"
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $7, BX; MOVQ 32(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), CX
-l14:
+l13:
 #line 39 "main.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y2; VPCMPGTQ Y4, Y0, Y3
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y2; VPCMPGTQ Y4, Y0, Y3
 #line 40 "main.go"
-	CMPQ R10, SI; JLS l16
-l17:
+	CMPQ R10, SI; JLS l15
+l16:
 #line 40 "main.go"
 	VPMASKMOVQ (CX)(SI*8), Y2, Y0; VPMASKMOVQ 32(CX)(SI*8), Y3, Y1
 #line 39 "main.go"
-	VPAND Y2, Y0, Y2; VPAND Y3, Y1, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l13; SUBQ $60, DX; JGE l14; JMP l20
-l13:
+	VPAND Y2, Y0, Y2; VPAND Y3, Y1, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $60, AX; JGE l13; JMP l19
 l12:
+l11:
 #line 39 "main.go"
-	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ AX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+l15:
 #line 40 "main.go"
 	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_usesKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 40 "main.go"
 	VMOVUPS volley_usesKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
 #line 40 "main.go"
 	MOVQ BX, 40(SP)
+l17:
+#line 40 "main.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 40 "main.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 40 "main.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -984,8 +978,8 @@ resume0:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l26:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l25:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1002,28 +996,30 @@ resume1:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
-l27:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
+l26:
 #line 39 "main.go"
-	MOVQ R11, DI; CMPQ SI, DI; JGE l30; MOVQ $8, R10; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
+	MOVQ R8, R10; MOVQ R11, DI; CMPQ SI, DI; JGE l29; MOVQ $8, R8; VMOVUPS volley_usesKernel_AVX2Data<>+0(SB), Y5
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX2Data<>+32(SB), Y4
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), CX
-l32:
+l31:
 #line 39 "main.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y1; VPCMPGTQ Y4, Y0, Y0
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y1; VPCMPGTQ Y4, Y0, Y0
 #line 40 "main.go"
 	VPMASKMOVQ (CX)(SI*8), Y1, Y2; VPMASKMOVQ 32(CX)(SI*8), Y0, Y3
 #line 39 "main.go"
-	VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, DI; JGE l31; SUBQ $36, R8; JGE l32; JMP l33
-l31:
-l30:
+	VPAND Y1, Y2, Y1; VPAND Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y8, Y8; LEAQ 8(SI), SI; CMPQ SI, DI; JGE l30; SUBQ $36, R10; JGE l31
 #line 39 "main.go"
-	MOVQ R11, SI; JMP l28
-l33:
+	JMP l32
+l30:
+l29:
+#line 39 "main.go"
+	MOVQ R10, R8; MOVQ R11, SI; JMP l27
+l32:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1040,8 +1036,8 @@ resume2:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l34:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l31
+l33:
 #line 39 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1051,7 +1047,7 @@ pause:
 #line 39 "main.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R11, 88(SP); VMOVUPS Y8, 0(R14); MOVQ DI, 96(SP)
 #line 39 "main.go"
-	MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ AX, 120(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ DX, 120(SP); VMOVUPS Y5, 64(R14); VMOVUPS Y4, 128(R14); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
 #line 39 "main.go"
 	MOVQ BX, 144(SP)
 #line 39 "main.go"
@@ -1059,7 +1055,7 @@ pause:
 #line 39 "main.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
 #line 39 "main.go"
-	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R11; VMOVUPS 0(R14), Y8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), AX
+	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R11; VMOVUPS 0(R14), Y8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), DX
 #line 39 "main.go"
 	VMOVUPS 64(R14), Y5; VMOVUPS 128(R14), Y4; MOVQ 128(SP), R10; MOVQ 136(SP), CX; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0
 #line 39 "main.go"
@@ -1224,15 +1220,15 @@ l4:
 #line 39 "main.go"
 	MOVQ args+8(FP), BX
 #line 39 "main.go"
-	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R11; CMPQ CX, BX; CMOVQLT BX, R11
+	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 39 "main.go"
 	VPXORD X8, X8, X8
-l6:
+l7:
 #line 39 "main.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 39 "main.go"
-	MOVQ SI, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l22
+	MOVQ SI, BX; LEAQ -63(R10), DI; CMPQ BX, DI; JGE l21
 #line 39 "main.go"
 	MOVQ task+0(FP), CX
 #line 39 "main.go"
@@ -1241,7 +1237,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
 	MOVQ (CX), CX
-l24:
+l23:
 #line 40 "main.go"
 	VMOVUPS (CX)(BX*8), Z7; VMOVUPS 64(CX)(BX*8), Z3; VMOVUPS 128(CX)(BX*8), Z6; VMOVUPS 192(CX)(BX*8), Z1; VMOVUPS 256(CX)(BX*8), Z5
 #line 40 "main.go"
@@ -1249,26 +1245,26 @@ l24:
 #line 39 "main.go"
 	VPADDQ Z3, Z7, Z3; VPADDQ Z1, Z6, Z1; VPADDQ Z2, Z5, Z2; VPADDQ Z0, Z4, Z0; VPADDQ Z1, Z3, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z0
 #line 39 "main.go"
-	VPADDQ Z0, Z8, Z8; CMPQ SI, $524288; JLE l25; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8)
+	VPADDQ Z0, Z8, Z8; CMPQ SI, $524288; JLE l24; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8)
 #line 39 "main.go"
-	PREFETCHT1 4288(CX)(BX*8); PREFETCHT1 4352(CX)(BX*8); PREFETCHT1 4416(CX)(BX*8); PREFETCHT1 4480(CX)(BX*8); PREFETCHT1 4544(CX)(BX*8)
-l25:
+	PREFETCHT1 2240(CX)(BX*8); PREFETCHT1 2304(CX)(BX*8); PREFETCHT1 2368(CX)(BX*8); PREFETCHT1 2432(CX)(BX*8); PREFETCHT1 2496(CX)(BX*8)
+l24:
 #line 39 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l23; SUBQ $53, R8; JGE l24; JMP l26
-l23:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l22; SUBQ $53, R8; JGE l23; JMP l25
 l22:
+l21:
 #line 39 "main.go"
-	MOVQ BX, SI; CMPQ SI, R11; JLT l27
-l28:
+	MOVQ BX, SI; CMPQ SI, R10; JLT l26
+l27:
 #line 39 "main.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+l6:
 #line 39 "main.go"
 	VSHUFI64X2 $0x4e, Z8, Z8, Z0; VPADDQ Z0, Z8, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 39 "main.go"
 	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
 #line 39 "main.go"
-	CMPQ R13, 24(SP); JGE l3; SUBQ $277, R8; JGE l4; JMP l34
+	CMPQ R13, 24(SP); JGE l3; SUBQ $277, R8; JGE l4; JMP l33
 l3:
 #line 39 "main.go"
 	MOVQ $0, BX
@@ -1281,41 +1277,41 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 39 "main.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 39 "main.go"
-	MOVQ R8, DX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l12; MOVQ $16, AX; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
+	MOVQ R8, AX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l11; MOVQ $16, DX; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX512Data<>+64(SB), Z3
 #line 40 "main.go"
 	MOVQ args+8(FP), CX
 #line 40 "main.go"
-	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (CX), CX
-l14:
+	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
+l13:
 #line 39 "main.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 40 "main.go"
-	CMPQ R10, SI; JLS l16
-l17:
+	CMPQ R11, SI; JLS l15
+l16:
 #line 40 "main.go"
 	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1
 #line 39 "main.go"
-	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l13
+	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l12
 #line 39 "main.go"
-	SUBQ $50, DX; JGE l14; JMP l20
-l13:
+	SUBQ $50, AX; JGE l13; JMP l19
 l12:
+l11:
 #line 39 "main.go"
-	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ AX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+l15:
 #line 40 "main.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
+l17:
+#line 40 "main.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 40 "main.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 40 "main.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1332,8 +1328,8 @@ resume0:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l26:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l25:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1350,30 +1346,30 @@ resume1:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
-l27:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
+l26:
 #line 39 "main.go"
-	MOVQ R11, DI; CMPQ SI, DI; JGE l30; MOVQ $16, R10; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
+	MOVQ R8, R11; MOVQ R10, DI; CMPQ SI, DI; JGE l29; MOVQ $16, R8; VMOVUPS volley_usesKernel_AVX512Data<>+0(SB), Z4
 #line 39 "main.go"
 	VMOVUPS volley_usesKernel_AVX512Data<>+64(SB), Z3
 #line 40 "main.go"
 	MOVQ args+8(FP), BX
 #line 40 "main.go"
 	MOVQ (BX), CX
-l32:
+l31:
 #line 39 "main.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 40 "main.go"
 	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1
 #line 39 "main.go"
-	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, DI; JGE l31
+	VMOVDQU64.Z Z0, K1, Z2; VMOVDQU64.Z Z1, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z8, Z8; LEAQ 16(SI), SI; CMPQ SI, DI; JGE l30
 #line 39 "main.go"
-	SUBQ $34, R8; JGE l32; JMP l33
-l31:
+	SUBQ $34, R11; JGE l31; JMP l32
 l30:
+l29:
 #line 39 "main.go"
-	MOVQ R11, SI; JMP l28
-l33:
+	MOVQ R11, R8; MOVQ R10, SI; JMP l27
+l32:
 #line 39 "main.go"
 	MOVQ task+0(FP), R14
 #line 39 "main.go"
@@ -1390,8 +1386,8 @@ resume2:
 #line 39 "main.go"
 	MOVQ args+8(FP), R14
 #line 39 "main.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l34:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+l33:
 #line 39 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1399,9 +1395,9 @@ resume3:
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8; JMP l4
 pause:
 #line 39 "main.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R11, 88(SP); VMOVUPS Z8, 0(R14); MOVQ DI, 96(SP)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ R13, 64(SP); MOVQ R12, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z8, 0(R14); MOVQ DI, 96(SP)
 #line 39 "main.go"
-	MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z4, 64(R14); VMOVUPS Z3, 128(R14); MOVQ R11, 128(SP); MOVQ CX, 136(SP)
 #line 39 "main.go"
 	MOVQ BX, 144(SP)
 #line 39 "main.go"
@@ -1409,9 +1405,9 @@ pause:
 #line 39 "main.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), R13
 #line 39 "main.go"
-	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R11; VMOVUPS 0(R14), Z8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), AX
+	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8; MOVQ 120(SP), DX
 #line 39 "main.go"
-	VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 128(SP), R10; MOVQ 136(SP), CX; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 64(R14), Z4; VMOVUPS 128(R14), Z3; MOVQ 128(SP), R11; MOVQ 136(SP), CX; MOVQ 144(SP), BX; CMPQ 16(SP), $0; JEQ resume0
 #line 39 "main.go"
 	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:

@@ -26,12 +26,12 @@ l4:
 	MOVD args+8(FP), R0
 #line 29 "main.go"
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R4; CMP R0, R1; CSEL LT, R0, R8, R9
-l6:
+l7:
 #line 29 "main.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 29 "main.go"
-	SUB $31, R9, R0; MOVD R0, R4; CMP R4, R2; BGE l34; MOVD $4194304, R7
+	SUB $31, R9, R0; MOVD R0, R4; CMP R4, R2; BGE l33; MOVD $4194304, R7
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
@@ -41,35 +41,33 @@ l8:
 #line 30 "main.go"
 	MOVD 0(R0), R5
 #line 31 "main.go"
-	WORD $0x4f02e42c /* movi v12.16b, #65 */; WORD $0x4f02e74b /* movi v11.16b, #90 */
+	WORD $0x4f05e7ec /* movi v12.16b, #191 */; WORD $0x4f00e72b /* movi v11.16b, #25 */
 #line 32 "main.go"
 	WORD $0x4f01e406 /* movi v6.16b, #32 */
 #line 33 "main.go"
 	WORD $0x4f03e431 /* movi v17.16b, #97 */; WORD $0x4f03e750 /* movi v16.16b, #122 */; WORD $0x4f01e60f /* movi v15.16b, #48 */
 #line 33 "main.go"
 	WORD $0x4f01e72e /* movi v14.16b, #57 */; WORD $0x4f04e40d /* movi v13.16b, #128 */
-l36:
+l35:
 #line 30 "main.go"
 	ADD R2, R5, R1; FMOVQ 0(R1), F7; FMOVQ 16(R1), F8
 #line 31 "main.go"
-	WORD $0x6e2c3ce2 /* cmhs v2.16b, v7.16b, v12.16b */; WORD $0x6e2c3d03 /* cmhs v3.16b, v8.16b, v12.16b */
+	WORD $0x4e2c84e0 /* add v0.16b, v7.16b, v12.16b */; WORD $0x4e2c8501 /* add v1.16b, v8.16b, v12.16b */
 #line 31 "main.go"
-	WORD $0x6e273d60 /* cmhs v0.16b, v11.16b, v7.16b */; WORD $0x6e283d61 /* cmhs v1.16b, v11.16b, v8.16b */
-#line 31 "main.go"
-	WORD $0x4e201c49 /* and v9.16b, v2.16b, v0.16b */; WORD $0x4e211c6a /* and v10.16b, v3.16b, v1.16b */
+	WORD $0x6e203d69 /* cmhs v9.16b, v11.16b, v0.16b */; WORD $0x6e213d6a /* cmhs v10.16b, v11.16b, v1.16b */
 #line 31 "main.go"
 	WORD $0x4eaa1d20 /* orr v0.16b, v9.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "main.go"
-	CBZ R0, l38
+	CBZ R0, l37
 #line 32 "main.go"
 	WORD $0x4e2684e1 /* add v1.16b, v7.16b, v6.16b */; WORD $0x4e268503 /* add v3.16b, v8.16b, v6.16b */
 #line 32 "main.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 32 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; FMOVQ F1, 0(R1); FMOVQ F3, 16(R1)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; FMOVQ F1, 0(R1); FMOVQ F3, 16(R1)
 #line 32 "main.go"
-	JMP l38
-l39:
+	JMP l37
+l38:
 #line 32 "main.go"
 	WORD $0x4e083d20 /* umov x0, v9.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000221 /* st1 {v1.b}[0], [x17] */; ADD $1, R1, R17
 #line 32 "main.go"
@@ -146,11 +144,11 @@ l39:
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $31, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l38:
+l37:
 #line 31 "main.go"
 	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x4ee91c00 /* orn v0.16b, v0.16b, v9.16b */
 #line 31 "main.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l41
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l40
 #line 33 "main.go"
 	WORD $0x6e273622 /* cmhi v2.16b, v17.16b, v7.16b */; WORD $0x6e283623 /* cmhi v3.16b, v17.16b, v8.16b */
 #line 33 "main.go"
@@ -174,12 +172,12 @@ l38:
 #line 33 "main.go"
 	WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 33 "main.go"
-	CBZ R0, l41
+	CBZ R0, l40
 #line 34 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 34 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; FMOVQ F6, 0(R1); FMOVQ F6, 16(R1); JMP l41
-l45:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; FMOVQ F6, 0(R1); FMOVQ F6, 16(R1); JMP l40
+l44:
 #line 34 "main.go"
 	WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */; ADD $1, R1, R17
 #line 34 "main.go"
@@ -244,22 +242,22 @@ l45:
 	WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $31, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l41:
+l40:
 #line 29 "main.go"
-	CMP R6, R7; BGE l47; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
-l47:
+	CMP R6, R7; BGE l46; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l46:
 #line 29 "main.go"
-	ADD $32, R2, R2; CMP R4, R2; BGE l35; SUB $666, R3, R3; TBZ $63, R3, l36; JMP l48
-l35:
+	ADD $32, R2, R2; CMP R4, R2; BGE l34; SUB $662, R3, R3; TBZ $63, R3, l35; JMP l47
 l34:
+l33:
 #line 29 "main.go"
-	CMP R9, R2; BLT l49
-l50:
+	CMP R9, R2; BLT l48
+l49:
 #line 29 "main.go"
-	MOVD R8, R4; CMP R8, R2; BLT l6
-l5:
+	MOVD R8, R4; CMP R8, R2; BLT l7
+l6:
 #line 29 "main.go"
-	ADD $1, R11, R11; CMP R12, R11; BGE l3; SUB $1204, R3, R3; TBZ $63, R3, l4; JMP l68
+	ADD $1, R11, R11; CMP R12, R11; BGE l3; SUB $1196, R3, R3; TBZ $63, R3, l4; JMP l67
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -276,30 +274,30 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 29 "main.go"
 	RET
-l7:
+l8:
 #line 29 "main.go"
-	MOVD R4, R6; MOVD R11, R15; CMP R6, R2; BGE l12; MOVD $4, R10; FMOVQ 0(R25), F12
+	MOVD R4, R6; MOVD R11, R15; CMP R6, R2; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F12
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
 	MOVD 8(R0), R14; MOVD $3, R1; CMP $3, R14; CSEL LO, R1, R14, R1; SUB $3, R1, R7; MOVD 0(R0), R5
 #line 31 "main.go"
-	WORD $0x4f02e428 /* movi v8.16b, #65 */; WORD $0x4f02e747 /* movi v7.16b, #90 */
+	WORD $0x4f05e7e8 /* movi v8.16b, #191 */; WORD $0x4f00e727 /* movi v7.16b, #25 */
 #line 32 "main.go"
 	WORD $0x4f01e406 /* movi v6.16b, #32 */
 #line 33 "main.go"
 	WORD $0x4f03e42e /* movi v14.16b, #97 */; WORD $0x4f03e74d /* movi v13.16b, #122 */; WORD $0x4f01e60b /* movi v11.16b, #48 */
 #line 33 "main.go"
 	WORD $0x4f01e72a /* movi v10.16b, #57 */; WORD $0x4f04e409 /* movi v9.16b, #128 */
-l14:
+l13:
 #line 29 "main.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2c3405 /* cmgt v5.16b, v0.16b, v12.16b */
 #line 30 "main.go"
-	CMP R2, R7; BLS l16
-l17:
+	CMP R2, R7; BLS l15
+l16:
 #line 30 "main.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l20; ADD R2, R5, R0; FMOVS 0(R0), F1; JMP l21
-l20:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l19; ADD R2, R5, R0; FMOVS 0(R0), F1; JMP l20
+l19:
 #line 30 "main.go"
 	ADD R2, R5, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "main.go"
@@ -308,18 +306,16 @@ l20:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "main.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l21:
+l20:
 #line 31 "main.go"
-	WORD $0x6e283c22 /* cmhs v2.16b, v1.16b, v8.16b */; WORD $0x6e213ce0 /* cmhs v0.16b, v7.16b, v1.16b */
+	WORD $0x4e288420 /* add v0.16b, v1.16b, v8.16b */; WORD $0x6e203ce4 /* cmhs v4.16b, v7.16b, v0.16b */
 #line 31 "main.go"
-	WORD $0x4e201c44 /* and v4.16b, v2.16b, v0.16b */; WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */
-#line 31 "main.go"
-	CBZ R0, l23
+	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l22
 #line 32 "main.go"
 	WORD $0x4e268423 /* add v3.16b, v1.16b, v6.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 32 "main.go"
-	CBNZ R0, l24; ADD R2, R5, R0; FMOVS F3, 0(R0); JMP l23
-l24:
+	CBNZ R0, l23; ADD R2, R5, R0; FMOVS F3, 0(R0); JMP l22
+l23:
 #line 32 "main.go"
 	ADD R2, R5, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */
 #line 32 "main.go"
@@ -328,9 +324,9 @@ l24:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a23 /* st1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */
-l23:
+l22:
 #line 31 "main.go"
-	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l26
+	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l25
 #line 33 "main.go"
 	WORD $0x6e2135c2 /* cmhi v2.16b, v14.16b, v1.16b */; WORD $0x6e2d3420 /* cmhi v0.16b, v1.16b, v13.16b */
 #line 33 "main.go"
@@ -342,10 +338,10 @@ l23:
 #line 33 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 33 "main.go"
-	CBZ R0, l26
+	CBZ R0, l25
 #line 34 "main.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l30; ADD R2, R5, R0; FMOVS F6, 0(R0); JMP l26
-l30:
+	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l29; ADD R2, R5, R0; FMOVS F6, 0(R0); JMP l25
+l29:
 #line 34 "main.go"
 	ADD R2, R5, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */
 #line 34 "main.go"
@@ -354,25 +350,25 @@ l30:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l26:
+l25:
 #line 29 "main.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $212, R3, R3; TBZ $63, R3, l14; JMP l32
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $210, R3, R3; TBZ $63, R3, l13; JMP l31
 l12:
+l11:
 #line 29 "main.go"
-	MOVD R4, R2; CMP R8, R4; BEQ l5; JMP l8
-l16:
+	MOVD R4, R2; CMP R8, R4; BEQ l6; JMP l9
+l15:
 #line 30 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201ca0 /* and v0.16b, v5.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 30 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 30 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R14, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 30 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l31:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -381,8 +377,8 @@ resume0:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l48:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l47:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -391,28 +387,28 @@ resume1:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l36
-l49:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l35
+l48:
 #line 29 "main.go"
-	MOVD R9, R5; CMP R5, R2; BGE l52; MOVD $4, R6; FMOVQ 0(R25), F10
+	MOVD R9, R5; CMP R5, R2; BGE l51; MOVD $4, R6; FMOVQ 0(R25), F11
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
 	MOVD 0(R0), R4
 #line 31 "main.go"
-	WORD $0x4f02e428 /* movi v8.16b, #65 */; WORD $0x4f02e747 /* movi v7.16b, #90 */
+	WORD $0x4f05e7e8 /* movi v8.16b, #191 */; WORD $0x4f00e727 /* movi v7.16b, #25 */
 #line 32 "main.go"
 	WORD $0x4f01e406 /* movi v6.16b, #32 */
 #line 33 "main.go"
 	WORD $0x4f03e42e /* movi v14.16b, #97 */; WORD $0x4f03e74d /* movi v13.16b, #122 */; WORD $0x4f01e60c /* movi v12.16b, #48 */
 #line 33 "main.go"
-	WORD $0x4f01e72b /* movi v11.16b, #57 */; WORD $0x4f04e409 /* movi v9.16b, #128 */
-l54:
+	WORD $0x4f01e72a /* movi v10.16b, #57 */; WORD $0x4f04e409 /* movi v9.16b, #128 */
+l53:
 #line 29 "main.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2a3405 /* cmgt v5.16b, v0.16b, v10.16b */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e010c00 /* dup v0.16b, w0 */; WORD $0x4e2b3405 /* cmgt v5.16b, v0.16b, v11.16b */
 #line 30 "main.go"
-	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l55; ADD R2, R4, R0; FMOVS 0(R0), F1; JMP l56
-l55:
+	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */; CBNZ R0, l54; ADD R2, R4, R0; FMOVS 0(R0), F1; JMP l55
+l54:
 #line 30 "main.go"
 	ADD R2, R4, R1; WORD $0x4e083ca0 /* umov x0, v5.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40c221 /* ld1r {v1.16b}, [x17] */
 #line 30 "main.go"
@@ -421,18 +417,16 @@ l55:
 	CSEL NE, R17, R26, R17; WORD $0x0d400a21 /* ld1 {v1.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "main.go"
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
-l56:
+l55:
 #line 31 "main.go"
-	WORD $0x6e283c22 /* cmhs v2.16b, v1.16b, v8.16b */; WORD $0x6e213ce0 /* cmhs v0.16b, v7.16b, v1.16b */
+	WORD $0x4e288420 /* add v0.16b, v1.16b, v8.16b */; WORD $0x6e203ce4 /* cmhs v4.16b, v7.16b, v0.16b */
 #line 31 "main.go"
-	WORD $0x4e201c44 /* and v4.16b, v2.16b, v0.16b */; WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */
-#line 31 "main.go"
-	CBZ R0, l58
+	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l57
 #line 32 "main.go"
 	WORD $0x4e268423 /* add v3.16b, v1.16b, v6.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 32 "main.go"
-	CBNZ R0, l59; ADD R2, R4, R0; FMOVS F3, 0(R0); JMP l58
-l59:
+	CBNZ R0, l58; ADD R2, R4, R0; FMOVS F3, 0(R0); JMP l57
+l58:
 #line 32 "main.go"
 	ADD R2, R4, R1; WORD $0x4e083c40 /* umov x0, v2.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000223 /* st1 {v3.b}[0], [x17] */
 #line 32 "main.go"
@@ -441,24 +435,24 @@ l59:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a23 /* st1 {v3.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 32 "main.go"
 	WORD $0x0d000e23 /* st1 {v3.b}[3], [x17] */
-l58:
+l57:
 #line 31 "main.go"
-	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l61
+	WORD $0x4e641ca4 /* bic v4.16b, v5.16b, v4.16b */; WORD $0x0e043c80 /* umov w0, v4.s[0] */; CBZ R0, l60
 #line 33 "main.go"
 	WORD $0x6e2135c2 /* cmhi v2.16b, v14.16b, v1.16b */; WORD $0x6e2d3420 /* cmhi v0.16b, v1.16b, v13.16b */
 #line 33 "main.go"
 	WORD $0x4ea01c43 /* orr v3.16b, v2.16b, v0.16b */; WORD $0x6e213582 /* cmhi v2.16b, v12.16b, v1.16b */
 #line 33 "main.go"
-	WORD $0x6e2b3420 /* cmhi v0.16b, v1.16b, v11.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
+	WORD $0x6e2a3420 /* cmhi v0.16b, v1.16b, v10.16b */; WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */
 #line 33 "main.go"
 	WORD $0x4e201c62 /* and v2.16b, v3.16b, v0.16b */; WORD $0x6e213520 /* cmhi v0.16b, v9.16b, v1.16b */
 #line 33 "main.go"
 	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 33 "main.go"
-	CBZ R0, l61
+	CBZ R0, l60
 #line 34 "main.go"
-	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l65; ADD R2, R4, R0; FMOVS F6, 0(R0); JMP l61
-l65:
+	WORD $0x6e205801 /* mvn v1.16b, v0.16b */; WORD $0x0e043c20 /* umov w0, v1.s[0] */; CBNZ R0, l64; ADD R2, R4, R0; FMOVS F6, 0(R0); JMP l60
+l64:
 #line 34 "main.go"
 	ADD R2, R4, R1; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d000226 /* st1 {v6.b}[0], [x17] */
 #line 34 "main.go"
@@ -467,14 +461,14 @@ l65:
 	CSEL NE, R17, R26, R17; WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 34 "main.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l61:
+l60:
 #line 29 "main.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l53; SUB $196, R3, R3; TBZ $63, R3, l54; JMP l67
-l53:
+	ADD $4, R2, R2; CMP R5, R2; BGE l52; SUB $194, R3, R3; TBZ $63, R3, l53; JMP l66
 l52:
+l51:
 #line 29 "main.go"
-	MOVD R9, R2; JMP l50
-l67:
+	MOVD R9, R2; JMP l49
+l66:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
@@ -483,8 +477,8 @@ resume2:
 #line 29 "main.go"
 	MOVD args+8(FP), R16
 #line 29 "main.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l54
-l68:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_foldKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l53
+l67:
 #line 29 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -544,7 +538,7 @@ TEXT ·volley_foldKernel_BriefNEON(SB), 0, $104-24
 #line 30 "main.go"
 	MOVD 0(R0), R4
 #line 31 "main.go"
-	WORD $0x4f02e42c /* movi v12.16b, #65 */; WORD $0x4f02e74b /* movi v11.16b, #90 */
+	WORD $0x4f05e7ec /* movi v12.16b, #191 */; WORD $0x4f00e72b /* movi v11.16b, #25 */
 #line 32 "main.go"
 	WORD $0x4f01e406 /* movi v6.16b, #32 */
 #line 33 "main.go"
@@ -555,11 +549,9 @@ l6:
 #line 30 "main.go"
 	ADD R2, R4, R1; FMOVQ 0(R1), F7; FMOVQ 16(R1), F8
 #line 31 "main.go"
-	WORD $0x6e2c3ce2 /* cmhs v2.16b, v7.16b, v12.16b */; WORD $0x6e2c3d03 /* cmhs v3.16b, v8.16b, v12.16b */
+	WORD $0x4e2c84e0 /* add v0.16b, v7.16b, v12.16b */; WORD $0x4e2c8501 /* add v1.16b, v8.16b, v12.16b */
 #line 31 "main.go"
-	WORD $0x6e273d60 /* cmhs v0.16b, v11.16b, v7.16b */; WORD $0x6e283d61 /* cmhs v1.16b, v11.16b, v8.16b */
-#line 31 "main.go"
-	WORD $0x4e201c49 /* and v9.16b, v2.16b, v0.16b */; WORD $0x4e211c6a /* and v10.16b, v3.16b, v1.16b */
+	WORD $0x6e203d69 /* cmhs v9.16b, v11.16b, v0.16b */; WORD $0x6e213d6a /* cmhs v10.16b, v11.16b, v1.16b */
 #line 31 "main.go"
 	WORD $0x4eaa1d20 /* orr v0.16b, v9.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 31 "main.go"
@@ -773,7 +765,7 @@ l17:
 #line 30 "main.go"
 	MOVD 0(R0), R3
 #line 31 "main.go"
-	WORD $0x4f02e428 /* movi v8.16b, #65 */; WORD $0x4f02e747 /* movi v7.16b, #90 */
+	WORD $0x4f05e7e8 /* movi v8.16b, #191 */; WORD $0x4f00e727 /* movi v7.16b, #25 */
 #line 32 "main.go"
 	WORD $0x4f01e406 /* movi v6.16b, #32 */
 #line 33 "main.go"
@@ -796,11 +788,9 @@ l22:
 	WORD $0x0d400e21 /* ld1 {v1.b}[3], [x17] */
 l23:
 #line 31 "main.go"
-	WORD $0x6e283c22 /* cmhs v2.16b, v1.16b, v8.16b */; WORD $0x6e213ce0 /* cmhs v0.16b, v7.16b, v1.16b */
+	WORD $0x4e288420 /* add v0.16b, v1.16b, v8.16b */; WORD $0x6e203ce4 /* cmhs v4.16b, v7.16b, v0.16b */
 #line 31 "main.go"
-	WORD $0x4e201c44 /* and v4.16b, v2.16b, v0.16b */; WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */
-#line 31 "main.go"
-	CBZ R0, l25
+	WORD $0x4e241ca2 /* and v2.16b, v5.16b, v4.16b */; WORD $0x0e043c40 /* umov w0, v2.s[0] */; CBZ R0, l25
 #line 32 "main.go"
 	WORD $0x4e268423 /* add v3.16b, v1.16b, v6.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x0e043c00 /* umov w0, v0.s[0] */
 #line 32 "main.go"
@@ -855,7 +845,7 @@ GLOBL volley_usesKernel_NEONData<>(SB), RODATA|NOPTR, $48
 #line 39 "main.go"
 TEXT ·volley_usesKernel_NEON(SB), 0, $280-24
 #line 39 "main.go"
-	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
+	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
 #line 39 "main.go"
 	MOVD task+0(FP), R0
 #line 39 "main.go"
@@ -864,19 +854,19 @@ l4:
 #line 39 "main.go"
 	MOVD task+0(FP), R8
 #line 39 "main.go"
-	MOVD 0(R8), R1; MOVD 8(R8), R7; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R2
+	MOVD 0(R8), R3; MOVD 8(R8), R7; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 39 "main.go"
 	MOVD args+8(FP), R0
 #line 39 "main.go"
-	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R2; CSEL LT, R2, R7, R4; CMP R0, R2; CSEL LT, R0, R7, R9
+	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R2; CMP R0, R1; CSEL LT, R0, R7, R9
 #line 39 "main.go"
 	WORD $0x4f00e410 /* movi v16.16b, #0 */
-l6:
+l7:
 #line 39 "main.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 39 "main.go"
-	MOVD R3, R2; SUB $31, R9, R5; CMP R5, R1; BGE l24; MOVD $524288, R6
+	MOVD R4, R2; MOVD R3, R1; SUB $31, R9, R5; CMP R5, R1; BGE l23; MOVD $524288, R6
 #line 39 "main.go"
 	MOVD task+0(FP), R0
 #line 39 "main.go"
@@ -885,7 +875,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R3
-l26:
+l25:
 #line 40 "main.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F7; FMOVQ 32(R0), F14; FMOVQ 48(R0), F3; FMOVQ 64(R0), F13; FMOVQ 80(R0), F6
 #line 40 "main.go"
@@ -905,26 +895,26 @@ l26:
 #line 39 "main.go"
 	WORD $0x4ee18461 /* add v1.2d, v3.2d, v1.2d */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 39 "main.go"
-	WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; CMP R4, R6; BGE l27; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; CMP R4, R6; BGE l26; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 39 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 39 "main.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l25; SUB $82, R2, R2; TBZ $63, R2, l26; JMP l28
-l25:
+	ADD $32, R1, R1; CMP R5, R1; BGE l24; SUB $82, R2, R2; TBZ $63, R2, l25; JMP l27
 l24:
+l23:
 #line 39 "main.go"
-	MOVD R2, R3; CMP R9, R1; BLT l29
-l30:
+	MOVD R1, R3; MOVD R2, R4; CMP R9, R3; BLT l28
+l29:
 #line 39 "main.go"
-	MOVD R7, R4; CMP R7, R1; BLT l6
-l5:
+	MOVD R7, R2; CMP R7, R3; BLT l7
+l6:
 #line 39 "main.go"
 	WORD $0x6e104200 /* ext v0.16b, v16.16b, v16.16b, #8 */; WORD $0x4ee08600 /* add v0.2d, v16.2d, v0.2d */
 #line 39 "main.go"
 	WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0)
 #line 39 "main.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $418, R3, R3; TBZ $63, R3, l4; JMP l38
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $418, R4, R4; TBZ $63, R4, l4; JMP l37
 l3:
 #line 39 "main.go"
 	MOVD $0, R0
@@ -941,59 +931,59 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 39 "main.go"
 	RET
-l7:
+l8:
 #line 39 "main.go"
-	MOVD R1, R2; MOVD R4, R5; MOVD R10, R19; CMP R5, R2; BGE l12; MOVD $4, R12; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	MOVD R2, R5; MOVD R10, R19; CMP R5, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 8(R0), R15; MOVD $3, R1; CMP $3, R15; CSEL LO, R1, R15, R1; SUB $3, R1, R11; MOVD 0(R0), R6
-l14:
+l13:
 #line 39 "main.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
 #line 39 "main.go"
 	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */
 #line 40 "main.go"
-	CMP R2, R11; BLS l16
-l17:
+	CMP R3, R11; BLS l15
+l16:
 #line 40 "main.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l20; ADD R2<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l21
-l20:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l19; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l20
+l19:
 #line 40 "main.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 40 "main.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 40 "main.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 40 "main.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l21:
+l20:
 #line 39 "main.go"
 	WORD $0x4e221c21 /* and v1.16b, v1.16b, v2.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
 #line 39 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R2, R2; CMP R5, R2; BGE l13
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R3, R3; CMP R5, R3; BGE l12
 #line 39 "main.go"
-	SUB $103, R3, R3; TBZ $63, R3, l14; JMP l22
-l13:
+	SUB $103, R4, R4; TBZ $63, R4, l13; JMP l21
 l12:
+l11:
 #line 39 "main.go"
-	MOVD R4, R1; CMP R7, R4; BEQ l5; JMP l8
-l16:
+	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
+l15:
 #line 40 "main.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 40 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 40 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 40 "main.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 40 "main.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 40 "main.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l22:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l21:
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1010,8 +1000,8 @@ resume0:
 #line 39 "main.go"
 	MOVD args+8(FP), R16
 #line 39 "main.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l28:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l27:
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1028,44 +1018,44 @@ resume1:
 #line 39 "main.go"
 	MOVD args+8(FP), R16
 #line 39 "main.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
-l29:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
+l28:
 #line 39 "main.go"
-	MOVD R1, R2; MOVD R9, R4; CMP R4, R2; BGE l32; MOVD $4, R6; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	MOVD R9, R2; CMP R2, R3; BGE l31; MOVD $4, R6; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 40 "main.go"
 	MOVD args+8(FP), R0
 #line 40 "main.go"
 	MOVD 0(R0), R5
-l34:
+l33:
 #line 39 "main.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
+	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
 #line 39 "main.go"
 	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */
 #line 40 "main.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 40 "main.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; ADD R2<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l36
-l35:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l34; ADD R3<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l35
+l34:
 #line 40 "main.go"
-	ADD R2<<3, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 40 "main.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 40 "main.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 40 "main.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l36:
+l35:
 #line 39 "main.go"
 	WORD $0x4e221c21 /* and v1.16b, v1.16b, v2.16b */; WORD $0x4e231c00 /* and v0.16b, v0.16b, v3.16b */
 #line 39 "main.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R2, R2; CMP R4, R2; BGE l33
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08610 /* add v16.2d, v16.2d, v0.2d */; ADD $4, R3, R3; CMP R2, R3; BGE l32
 #line 39 "main.go"
-	SUB $87, R3, R3; TBZ $63, R3, l34; JMP l37
-l33:
+	SUB $87, R4, R4; TBZ $63, R4, l33; JMP l36
 l32:
+l31:
 #line 39 "main.go"
-	MOVD R9, R1; JMP l30
-l37:
+	MOVD R9, R3; JMP l29
+l36:
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1082,22 +1072,22 @@ resume2:
 #line 39 "main.go"
 	MOVD args+8(FP), R16
 #line 39 "main.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
-l38:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
+l37:
 #line 39 "main.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 39 "main.go"
-	ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
+	ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
 pause:
 #line 39 "main.go"
 	ADD $208, RSP, R26; MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
 #line 39 "main.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F16, 160(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
+	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F16, 160(RSP); MOVD R2, 96(RSP); MOVD R3, 104(RSP)
 #line 39 "main.go"
 	MOVD R5, 112(RSP); MOVD R12, 120(RSP); FMOVQ F5, 176(RSP); FMOVQ F4, 192(RSP); MOVD R11, 128(RSP); MOVD R6, 136(RSP); MOVD R1, 144(RSP)
 #line 39 "main.go"
-	MOVD R3, 152(RSP)
+	MOVD R4, 152(RSP)
 #line 39 "main.go"
 	MOVD task+0(FP), R16
 #line 39 "main.go"
@@ -1105,9 +1095,9 @@ pause:
 #line 39 "main.go"
 	MOVD $volley_usesKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
 #line 39 "main.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 160(RSP), F16; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R5
+	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 160(RSP), F16; MOVD 96(RSP), R2; MOVD 104(RSP), R3; MOVD 112(RSP), R5
 #line 39 "main.go"
-	MOVD 120(RSP), R12; FMOVQ 176(RSP), F5; FMOVQ 192(RSP), F4; MOVD 128(RSP), R11; MOVD 136(RSP), R6; MOVD 144(RSP), R1; MOVD 152(RSP), R3
+	MOVD 120(RSP), R12; FMOVQ 176(RSP), F5; FMOVQ 192(RSP), F4; MOVD 128(RSP), R11; MOVD 136(RSP), R6; MOVD 144(RSP), R1; MOVD 152(RSP), R4
 #line 39 "main.go"
 	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:

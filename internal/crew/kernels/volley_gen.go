@@ -856,7 +856,7 @@ var volley_PeriodicKernel = launch.Kernel[volley_PeriodicKernel_args, launch.Non
 		{
 			ISA:    launch.NEON,
 			Run:    volley_PeriodicKernel_NEON,
-			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 330},
+			Traits: launch.Traits{GangX: 32, GangY: 2, Cost: 329},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -925,7 +925,7 @@ v1=G(u32,1)[(a->size[0]*(rem_u64((y+a->size[1])-1,a->size[1])))+x];v2=G(u32,1)[x
 			Files:    []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
 			Buffers:  2,
 			Fast:     true,
-			Interior: "first:0 const:0 size:1 item:1 add:2,3 const:-1 add:4,5 rem:6,2 size:0 mul:7,8 sub:1,9 max:10,5 const:1 add:3,12 rem:13,2 mul:8,14 sub:1,15 max:11,16 mul:3,8 sub:1,18 max:17,19 max:0,20 eq:2,1 sub:12,22 eq:8,1 sub:12,24 and:23,25 const:1073741824 const:536870912 add:8,28 ltu:27,29 sub:12,30 and:26,31 add:7,28 ltu:27,33 sub:12,34 and:32,35 add:14,28 ltu:27,37 sub:12,38 and:36,39 add:3,28 ltu:27,41 sub:12,42 and:40,43 end:0 add:8,5 const:576460752303423488 min:46,47 len:1 add:10,49 min:48,50 add:16,49 min:51,52 len:0 add:54,12 min:55,49 add:19,56 add:57,5 min:53,58 min:45,59 select:44,60,21 const:19 results:21,61,62",
+			Interior: "first:0 const:0 size:0 item:1 mul:2,3 sub:1,4 max:5,1 max:0,6 const:1 size:1 eq:9,1 sub:8,10 eq:2,1 sub:8,12 and:11,13 const:1073741824 const:536870912 add:2,16 ltu:15,17 sub:8,18 and:14,19 add:3,16 ltu:15,21 sub:8,22 and:20,23 add:9,16 ltu:15,25 sub:8,26 and:24,27 const:2 min:9,29 add:3,30 const:-1 add:31,32 lt:33,1 sub:8,34 and:28,35 add:2,8 min:9,37 add:38,32 lt:39,1 sub:8,40 and:36,41 end:0 mul:9,2 sub:2,44 len:1 add:45,46 add:47,8 min:2,48 add:49,32 const:288230376151711744 min:50,51 len:0 add:53,8 min:46,54 add:5,55 add:56,32 min:52,57 min:43,58 select:42,59,7 const:19 results:7,60,61",
 			Cost:     33,
 		},
 	},
@@ -1003,13 +1003,13 @@ var volley_GuardedKernel = launch.Kernel[volley_GuardedKernel_args, float32]{
 			ISA:    launch.AVX2,
 			Run:    volley_GuardedKernel_AVX2,
 			Fold:   volley_GuardedKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 524},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 521},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_GuardedKernel_AVX512,
 			Fold:   volley_GuardedKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 298},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 297},
 		},
 		{
 			ISA:    launch.NEON,
@@ -1212,17 +1212,17 @@ var volley_TransposeKernel = launch.Kernel[volley_TransposeKernel_args, launch.N
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_TransposeKernel_AVX2,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 774},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 204},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_TransposeKernel_AVX512,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 774},
+			Traits: launch.Traits{GangX: 16, GangY: 4, Cost: 170},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_TransposeKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 573},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 240},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1513,17 +1513,17 @@ var volley_ScatterKernel = launch.Kernel[volley_ScatterKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_ScatterKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1585},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1268},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_ScatterKernel_AVX512,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 1119},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 976},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_ScatterKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1968},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 1399},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -1577,18 +1577,17 @@ var volley_ScatterKernel = launch.Kernel[volley_ScatterKernel_args, launch.None]
 #line 79 "go_file_0"
 CHECK(x<a->len[1],0,x,a->len[1],end)v1=G(u32,1)[x];if((v1&3)!=0){
 CHECK(a->len[0]!=0,2,0,0,end)v2=rem_u64(x*a->scalar[0],a->len[0]);CHECK(v2<a->len[0],3,v2,a->len[0],end)G(u32,0)[v2]=v1;}END}
-ITEM(fast){BEGIN u32 v1;u64 v2;
+ITEM(fast){BEGIN u32 v1;
 #line 79 "go_file_0"
 v1=G(u32,1)[x];if((v1&3)!=0){
-v2=remu_u64((u64)(i32)(OPAQUE(u32,((u32)(x*a->scalar[0]))&2147483647)),(u64)(i32)(OPAQUE(u32,((u32)a->len[0])&2147483647)));CHECK(v2<a->len[0],3,v2,a->len[0],end)G(u32,0)[v2]=v1;}END}
+G(u32,0)[remu_u64(within_u64(x*a->scalar[0],0,2147483647),within_u64(a->len[0],0,2147483647))]=v1;}END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
-			Buffers:    2,
-			Scalars:    1,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 const:1 len:0 eq:4,1 sub:3,5 const:2147483648 scalar:0 const:1073741824 add:8,9 ltu:7,10 sub:3,11 and:6,12 sub:1,4 const:2147483647 add:14,15 min:4,16 lt:17,1 sub:3,18 and:13,19 mul:8,2 lt:21,1 sub:3,22 and:20,23 end:0 len:1 min:26,9 min:25,27 const:-1 add:28,29 mul:8,30 lt:31,1 sub:3,32 and:24,33 sub:1,8 mul:35,2 add:36,15 lt:37,1 sub:3,38 and:34,39 mul:35,30 add:41,15 lt:42,1 sub:3,43 and:40,44 select:45,28,2 const:17 results:2,46,47",
-			Cost:       15,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:  2,
+			Scalars:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 len:0 eq:4,1 sub:3,5 const:2147483648 scalar:0 const:1073741824 add:8,9 ltu:7,10 sub:3,11 and:6,12 sub:1,4 add:14,7 min:4,15 const:-1 add:16,17 lt:18,1 sub:3,19 and:13,20 mul:8,2 lt:22,1 sub:3,23 and:21,24 end:0 len:1 min:27,9 min:26,28 add:29,17 mul:8,30 lt:31,1 sub:3,32 and:25,33 sub:1,8 mul:35,2 const:2147483647 add:36,37 lt:38,1 sub:3,39 and:34,40 mul:35,30 add:42,37 lt:43,1 sub:3,44 and:41,45 select:46,29,2 const:11 results:2,47,48",
+			Cost:     15,
 		},
 	},
 }
@@ -2070,19 +2069,19 @@ var volley_RowBestKernel = launch.Kernel[volley_RowBestKernel_args, volley.Best[
 			ISA:    launch.AVX2,
 			Run:    volley_RowBestKernel_AVX2,
 			Fold:   volley_RowBestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 643},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 209},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_RowBestKernel_AVX512,
 			Fold:   volley_RowBestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 247},
+			Traits: launch.Traits{GangX: 64, GangY: 1, Cost: 90},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_RowBestKernel_NEON,
 			Fold:   volley_RowBestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 939},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 337},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2649,17 +2648,17 @@ var volley_PairKernel = launch.Kernel[volley_PairKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_PairKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 13972},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 14977},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_PairKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 13444},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 14977},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_PairKernel_NEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 14564},
+			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 14806},
 		},
 	},
 	Compiled: launch.Compiled{
@@ -2706,17 +2705,16 @@ ITEM(general){BEGIN u64 v1,v2;
 #line 122 "go_file_0"
 CHECK(a->len[0]!=0,0,0,0,end)v1=rem_u64(x,a->len[0]);CHECK(v1<a->len[0],1,v1,a->len[0],end)v2=v1*3;FENCE;atomic_global_add_u32(G(u32,0),v2,1,0);FENCE;
 FENCE;atomic_global_add_u32(G(u32,0),v2+1,-2,0);FENCE;END}
-ITEM(fast){BEGIN u64 v1,v2;
+ITEM(fast){BEGIN u64 v1;
 #line 122 "go_file_0"
-v1=remu_u64((u64)(i32)(OPAQUE(u32,((u32)x)&2147483647)),(u64)(i32)(OPAQUE(u32,((u32)a->len[0])&2147483647)));CHECK(v1<a->len[0],1,v1,a->len[0],end)v2=v1*3;FENCE;atomic_global_add_u32(G(u32,0),v2,1,0);FENCE;
-FENCE;atomic_global_add_u32(G(u32,0),v2+1,-2,0);FENCE;END}
+v1=(remu_u64(within_u64(x,0,2147483647),within_u64(a->len[0],0,2147483647)))*3;FENCE;atomic_global_add_u32(G(u32,0),v1,1,0);FENCE;
+FENCE;atomic_global_add_u32(G(u32,0),v1+1,-2,0);FENCE;END}
 `,
-			Files:      []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
-			Buffers:    1,
-			Fast:       true,
-			Interior:   "first:0 const:0 max:0,1 const:1 len:0 eq:4,1 sub:3,5 sub:1,4 const:2147483647 add:7,8 min:4,9 lt:10,1 sub:3,11 and:6,12 end:0 const:2147483648 min:14,15 select:13,16,2 const:14 results:2,17,18",
-			Cost:       10,
-			FastFaults: true,
+			Files:    []string{"github.com/volley-hpc/volley/internal/crew/kernels/kernels.go"},
+			Buffers:  1,
+			Fast:     true,
+			Interior: "first:0 const:0 max:0,1 const:1 len:0 eq:4,1 sub:3,5 sub:1,4 const:2147483648 add:7,8 min:4,9 const:-1 add:10,11 lt:12,1 sub:3,13 and:6,14 end:0 min:16,8 select:15,17,2 const:8 results:2,18,19",
+			Cost:     10,
 		},
 	},
 }
@@ -3090,17 +3088,17 @@ var volley_BandedKernel = launch.Kernel[volley_BandedKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_BandedKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 1648},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1778},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_BandedKernel_AVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1029},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 1292},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_BandedKernel_NEON,
-			Traits: launch.Traits{GangX: 4, GangY: 1, Cost: 1977},
+			Traits: launch.Traits{GangX: 8, GangY: 2, Cost: 1794},
 		},
 	},
 	Compiled: launch.Compiled{

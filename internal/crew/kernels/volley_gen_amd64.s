@@ -30,12 +30,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, R9; CMPB CX, $0; CMOVQNE SI, R9
 #line 14 "kernels.go"
 	MOVQ R11, R12; CMPB CX, $0; CMOVQNE DI, R12
-l6:
+l7:
 #line 14 "kernels.go"
-	CMPQ R8, R9; JLT l7
-l8:
+	CMPQ R8, R9; JLT l8
+l9:
 #line 14 "kernels.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l30
+	MOVQ R10, R9; MOVQ R8, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l29
 #line 14 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 14 "kernels.go"
@@ -44,7 +44,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
 	MOVQ 8(CX), SI; MOVL (CX), R10; VMOVQ R10, X8; VPBROADCASTD X8, Y8; MOVQ 32(CX), CX
-l32:
+l31:
 #line 14 "kernels.go"
 	VMOVUPS (SI)(BX*4), Y0; VMOVUPS 32(SI)(BX*4), Y1; VMOVUPS 64(SI)(BX*4), Y2; VMOVUPS 96(SI)(BX*4), Y3; VPMULLD Y8, Y0, Y4; VPMULLD Y8, Y1, Y5
 #line 14 "kernels.go"
@@ -52,22 +52,22 @@ l32:
 #line 14 "kernels.go"
 	VPADDD Y4, Y0, Y0; VPADDD Y5, Y1, Y1; VPADDD Y6, Y2, Y2; VPADDD Y7, Y3, Y3; VMOVUPS Y0, (CX)(BX*4); VMOVUPS Y1, 32(CX)(BX*4)
 #line 14 "kernels.go"
-	VMOVUPS Y2, 64(CX)(BX*4); VMOVUPS Y3, 96(CX)(BX*4); CMPQ DI, $524288; JLE l33; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4)
+	VMOVUPS Y2, 64(CX)(BX*4); VMOVUPS Y3, 96(CX)(BX*4); CMPQ DI, $524288; JLE l32; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
 #line 14 "kernels.go"
-	PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l33:
+	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l32:
 #line 14 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $67, R9; JGE l32; JMP l34
-l31:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $67, R9; JGE l31; JMP l33
 l30:
+l29:
 #line 14 "kernels.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R12; JLT l35
-l36:
+	MOVQ BX, R8; MOVQ R9, R10; CMPQ R8, R12; JLT l34
+l35:
 #line 14 "kernels.go"
-	MOVQ R11, R9; CMPQ R8, R11; JLT l6
-l5:
+	MOVQ R11, R9; CMPQ R8, R11; JLT l7
+l6:
 #line 14 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1030, R10; JGE l4; JMP l42
+	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1030, R10; JGE l4; JMP l41
 l3:
 #line 14 "kernels.go"
 	MOVQ $0, BX
@@ -80,9 +80,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
 #line 14 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVQ R10, 48(SP); MOVQ R9, R13; MOVQ DX, 80(SP); CMPQ R8, R13; JGE l12; VMOVUPS volley_AxpyKernel_AVX2Data<>+0(SB), Y4
+	MOVQ R10, 48(SP); MOVQ R9, R13; MOVQ DX, 80(SP); CMPQ R8, R13; JGE l11; VMOVUPS volley_AxpyKernel_AVX2Data<>+0(SB), Y4
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
@@ -95,51 +95,51 @@ l7:
 	MOVQ task+0(FP), BX
 #line 14 "kernels.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 24(SP); MOVQ 32(CX), R10
-l14:
+l13:
 #line 14 "kernels.go"
 	MOVQ R13, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2; MOVQ 32(SP), BX
 #line 14 "kernels.go"
-	CMPQ BX, R8; JLS l16
-l17:
-#line 14 "kernels.go"
-	CMPQ AX, R8; JLS l21
-l22:
-#line 14 "kernels.go"
-	MOVQ 40(SP), BX; VPMASKMOVD (BX)(R8*4), Y2, Y0; VPMULLD Y3, Y0, Y0; CMPB 24(SP), $0; JNE l25; VPMASKMOVD (R10)(R8*4), Y2, Y1
-#line 14 "kernels.go"
-	VPADDD Y0, Y1, Y0; VPMASKMOVD Y0, Y2, (R10)(R8*4); JMP l26
-l25:
-#line 14 "kernels.go"
-	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, SI; LEAQ (R10)(R8*4), DI
-l27:
-#line 14 "kernels.go"
-	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
-l26:
-#line 14 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R13; JGE l13; SUBQ $799, 48(SP); JGE l14; JMP l28
-l13:
-l12:
-#line 14 "kernels.go"
-	MOVQ 48(SP), R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l5; JMP l8
+	CMPQ BX, R8; JLS l15
 l16:
 #line 14 "kernels.go"
-	VMOVMSKPS Y2, SI
-l18:
-#line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	CMPQ AX, R8; JLS l20
 l21:
 #line 14 "kernels.go"
-	VMOVMSKPS Y2, SI
-l23:
+	MOVQ 40(SP), BX; VPMASKMOVD (BX)(R8*4), Y2, Y0; VPMULLD Y3, Y0, Y0; CMPB 24(SP), $0; JNE l24; VPMASKMOVD (R10)(R8*4), Y2, Y1
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 64(SP); JCS l24; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
+	VPADDD Y0, Y1, Y0; VPMASKMOVD Y0, Y2, (R10)(R8*4); JMP l25
 l24:
 #line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l28:
+	VMOVUPS Y0, 512(R14); VMOVMSKPS Y2, SI; LEAQ (R10)(R8*4), DI
+l26:
+#line 14 "kernels.go"
+	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+l25:
+#line 14 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R13; JGE l12; SUBQ $799, 48(SP); JGE l13; JMP l27
+l12:
+l11:
+#line 14 "kernels.go"
+	MOVQ 48(SP), R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l6; JMP l9
+l15:
+#line 14 "kernels.go"
+	VMOVMSKPS Y2, SI
+l17:
+#line 14 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 14 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 14 "kernels.go"
+	VMOVMSKPS Y2, SI
+l22:
+#line 14 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 64(SP); JCS l23; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 14 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l27:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -148,8 +148,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l14
-l34:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l13
+l33:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -158,26 +158,26 @@ resume1:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
-l35:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
+l34:
 #line 14 "kernels.go"
-	MOVQ R12, SI; CMPQ R8, SI; JGE l38; MOVQ $8, R9; VMOVUPS volley_AxpyKernel_AVX2Data<>+0(SB), Y4
+	MOVQ R12, SI; CMPQ R8, SI; JGE l37; MOVQ $8, R9; VMOVUPS volley_AxpyKernel_AVX2Data<>+0(SB), Y4
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
 	MOVQ 8(BX), DI; MOVL (BX), CX; VMOVQ CX, X3; VPBROADCASTD X3, Y3; MOVQ 32(BX), CX
-l40:
+l39:
 #line 14 "kernels.go"
 	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMASKMOVD (DI)(R8*4), Y0, Y1
 #line 14 "kernels.go"
-	VPMULLD Y3, Y1, Y2; VPMASKMOVD (CX)(R8*4), Y0, Y1; VPADDD Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (CX)(R8*4); LEAQ 8(R8), R8; CMPQ R8, SI; JGE l39
+	VPMULLD Y3, Y1, Y2; VPMASKMOVD (CX)(R8*4), Y0, Y1; VPADDD Y2, Y1, Y1; VPMASKMOVD Y1, Y0, (CX)(R8*4); LEAQ 8(R8), R8; CMPQ R8, SI; JGE l38
 #line 14 "kernels.go"
-	SUBQ $41, R10; JGE l40; JMP l41
-l39:
+	SUBQ $41, R10; JGE l39; JMP l40
 l38:
+l37:
 #line 14 "kernels.go"
-	MOVQ R12, R8; JMP l36
-l41:
+	MOVQ R12, R8; JMP l35
+l40:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -186,8 +186,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
-l42:
+	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l39
+l41:
 #line 14 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -298,12 +298,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R11, R9; CMPB CX, $0; CMOVQNE SI, R9
 #line 14 "kernels.go"
 	MOVQ R11, R12; CMPB CX, $0; CMOVQNE DI, R12
-l6:
+l7:
 #line 14 "kernels.go"
-	CMPQ R8, R9; JLT l7
-l8:
+	CMPQ R8, R9; JLT l8
+l9:
 #line 14 "kernels.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l30
+	MOVQ R10, R9; MOVQ R8, BX; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l29
 #line 14 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 14 "kernels.go"
@@ -312,7 +312,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
 	MOVQ 8(CX), SI; MOVL (CX), R10; VPBROADCASTD R10, Z8; MOVQ 32(CX), CX
-l32:
+l31:
 #line 14 "kernels.go"
 	VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z1; VMOVUPS 128(SI)(BX*4), Z2; VMOVUPS 192(SI)(BX*4), Z3; VPMULLD Z8, Z0, Z4; VPMULLD Z8, Z1, Z5
 #line 14 "kernels.go"
@@ -320,24 +320,24 @@ l32:
 #line 14 "kernels.go"
 	VPADDD Z4, Z0, Z0; VPADDD Z5, Z1, Z1; VPADDD Z6, Z2, Z2; VPADDD Z7, Z3, Z3; VMOVUPS Z0, (CX)(BX*4); VMOVUPS Z1, 64(CX)(BX*4)
 #line 14 "kernels.go"
-	VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4); CMPQ R8, $524288; JLE l33; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4)
+	VMOVUPS Z2, 128(CX)(BX*4); VMOVUPS Z3, 192(CX)(BX*4); CMPQ R8, $524288; JLE l32; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
 #line 14 "kernels.go"
-	PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4)
+	PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4)
 #line 14 "kernels.go"
-	PREFETCHT1 4288(CX)(BX*4)
-l33:
+	PREFETCHT1 2240(CX)(BX*4)
+l32:
 #line 14 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l31; SUBQ $71, R9; JGE l32; JMP l34
-l31:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $71, R9; JGE l31; JMP l33
 l30:
+l29:
 #line 14 "kernels.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R12; JLT l35
-l36:
+	MOVQ BX, R8; MOVQ R9, R10; CMPQ R8, R12; JLT l34
+l35:
 #line 14 "kernels.go"
-	MOVQ R11, R9; CMPQ R8, R11; JLT l6
-l5:
+	MOVQ R11, R9; CMPQ R8, R11; JLT l7
+l6:
 #line 14 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1713, R10; JGE l4; JMP l42
+	LEAQ 1(DX), DX; CMPQ DX, 56(SP); JGE l3; SUBQ $1713, R10; JGE l4; JMP l41
 l3:
 #line 14 "kernels.go"
 	MOVQ $0, BX
@@ -350,9 +350,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 72(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 80(SP), BX; MOVQ BX, 128(R8)
 #line 14 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVQ R10, 48(SP); MOVQ R9, R13; MOVQ DX, 80(SP); CMPQ R8, R13; JGE l12; VMOVUPS volley_AxpyKernel_AVX512Data<>+0(SB), Z3
+	MOVQ R10, 48(SP); MOVQ R9, R13; MOVQ DX, 80(SP); CMPQ R8, R13; JGE l11; VMOVUPS volley_AxpyKernel_AVX512Data<>+0(SB), Z3
 #line 14 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 14 "kernels.go"
@@ -365,51 +365,51 @@ l7:
 	MOVQ task+0(FP), BX
 #line 14 "kernels.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 24(SP); MOVQ 32(CX), R10
-l14:
+l13:
 #line 14 "kernels.go"
 	MOVQ R13, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1; MOVQ 32(SP), BX
 #line 14 "kernels.go"
-	CMPQ BX, R8; JLS l16
-l17:
-#line 14 "kernels.go"
-	CMPQ AX, R8; JLS l21
-l22:
-#line 14 "kernels.go"
-	MOVQ 40(SP), BX; VMOVDQU32.Z (BX)(R8*4), K1, Z0; VPMULLD Z2, Z0, Z0; CMPB 24(SP), $0; JNE l25; VMOVDQU32.Z (R10)(R8*4), K1, Z1
-#line 14 "kernels.go"
-	VPADDD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R10)(R8*4); JMP l26
-l25:
-#line 14 "kernels.go"
-	VMOVUPS Z0, 512(R14); KMOVW K1, SI; LEAQ (R10)(R8*4), DI
-l27:
-#line 14 "kernels.go"
-	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
-l26:
-#line 14 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l13; SUBQ $1488, 48(SP); JGE l14; JMP l28
-l13:
-l12:
-#line 14 "kernels.go"
-	MOVQ 48(SP), R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l5; JMP l8
+	CMPQ BX, R8; JLS l15
 l16:
 #line 14 "kernels.go"
-	KMOVW K1, SI
-l18:
-#line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	CMPQ AX, R8; JLS l20
 l21:
 #line 14 "kernels.go"
-	KMOVW K1, SI
-l23:
+	MOVQ 40(SP), BX; VMOVDQU32.Z (BX)(R8*4), K1, Z0; VPMULLD Z2, Z0, Z0; CMPB 24(SP), $0; JNE l24; VMOVDQU32.Z (R10)(R8*4), K1, Z1
 #line 14 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 64(SP); JCS l24; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
+	VPADDD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R10)(R8*4); JMP l25
 l24:
 #line 14 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l28:
+	VMOVUPS Z0, 512(R14); KMOVW K1, SI; LEAQ (R10)(R8*4), DI
+l26:
+#line 14 "kernels.go"
+	TZCNTQ SI, BX; MOVL 512(R14)(BX*4), CX; LOCK; XADDL CX, (DI)(BX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+l25:
+#line 14 "kernels.go"
+	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l12; SUBQ $1488, 48(SP); JGE l13; JMP l27
+l12:
+l11:
+#line 14 "kernels.go"
+	MOVQ 48(SP), R10; MOVQ R9, R8; CMPQ R9, R11; JEQ l6; JMP l9
+l15:
+#line 14 "kernels.go"
+	KMOVW K1, SI
+l17:
+#line 14 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 14 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 14 "kernels.go"
+	KMOVW K1, SI
+l22:
+#line 14 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 64(SP); JCS l23; MOVQ CX, SI; MOVQ 64(SP), BX; MOVQ BX, 72(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 14 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l27:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -418,8 +418,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l14
-l34:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 40(SP); LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l13
+l33:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -428,26 +428,26 @@ resume1:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l32
-l35:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
+l34:
 #line 14 "kernels.go"
-	MOVQ R12, SI; CMPQ R8, SI; JGE l38; MOVQ $16, R9; VMOVUPS volley_AxpyKernel_AVX512Data<>+0(SB), Z3
+	MOVQ R12, SI; CMPQ R8, SI; JGE l37; MOVQ $16, R9; VMOVUPS volley_AxpyKernel_AVX512Data<>+0(SB), Z3
 #line 14 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 14 "kernels.go"
 	MOVQ 8(BX), DI; MOVL (BX), CX; VPBROADCASTD CX, Z2; MOVQ 32(BX), CX
-l40:
+l39:
 #line 14 "kernels.go"
 	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (DI)(R8*4), K1, Z0
 #line 14 "kernels.go"
-	VPMULLD Z2, Z0, Z1; VMOVDQU32.Z (CX)(R8*4), K1, Z0; VPADDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (CX)(R8*4); LEAQ 16(R8), R8; CMPQ R8, SI; JGE l39
+	VPMULLD Z2, Z0, Z1; VMOVDQU32.Z (CX)(R8*4), K1, Z0; VPADDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (CX)(R8*4); LEAQ 16(R8), R8; CMPQ R8, SI; JGE l38
 #line 14 "kernels.go"
-	SUBQ $31, R10; JGE l40; JMP l41
-l39:
+	SUBQ $31, R10; JGE l39; JMP l40
 l38:
+l37:
 #line 14 "kernels.go"
-	MOVQ R12, R8; JMP l36
-l41:
+	MOVQ R12, R8; JMP l35
+l40:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -456,8 +456,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
-l42:
+	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l39
+l41:
 #line 14 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -583,19 +583,19 @@ l4:
 	MOVQ 16(BX), DI; MOVQ DX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R12
 #line 17 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 17 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 17 "kernels.go"
-	MOVQ SI, CX; LEAQ -31(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l22; MOVQ R11, R9; MOVQ $0, R13
+	MOVQ SI, CX; LEAQ -31(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l21; MOVQ R11, R9; MOVQ $0, R13
 #line 17 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 17 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l23; LEAQ 96(CX), SI
+	MOVQ 8(BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l22; LEAQ 96(CX), SI
 #line 17 "kernels.go"
-	CMPQ R12, SI; JLT l23; MOVQ $1, SI; CMPB SI, $0; JEQ l23; MOVQ CX, R9; MOVQ BX, R13
-l23:
+	CMPQ R12, SI; JLT l22; MOVQ $1, SI; CMPB SI, $0; JEQ l22; MOVQ CX, R9; MOVQ BX, R13
+l22:
 #line 17 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
@@ -610,41 +610,41 @@ l23:
 	VMOVUPS volley_NumberKernel_AVX2Data<>+64(SB), Y6; VMOVUPS volley_NumberKernel_AVX2Data<>+96(SB), Y5
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_NumberKernel_AVX2Data<>+128(SB), Y4; MOVQ 8(BX), SI
-l24:
-l26:
+l23:
+l25:
 #line 18 "kernels.go"
 	LEAQ (R8)(CX*1), BX; IMUL3Q $40503, BX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y8, Y0, Y1; VPADDD Y7, Y0, Y2; VPADDD Y6, Y0, Y3
 #line 18 "kernels.go"
 	VPADDD Y5, Y0, Y0; VPSRAD $7, Y1, Y1; VPSRAD $7, Y2, Y2; VPSRAD $7, Y3, Y3; VPSRAD $7, Y0, Y0; VPAND Y4, Y1, Y1; VPAND Y4, Y2, Y2
 #line 18 "kernels.go"
-	VPAND Y4, Y3, Y3; VPAND Y4, Y0, Y0; LEAQ (SI)(CX*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l27; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y2, 32(SI)(CX*4)
+	VPAND Y4, Y3, Y3; VPAND Y4, Y0, Y0; LEAQ (SI)(CX*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l26; VMOVUPS Y1, (SI)(CX*4); VMOVUPS Y2, 32(SI)(CX*4)
 #line 18 "kernels.go"
 	VMOVUPS Y3, 64(SI)(CX*4); VMOVUPS Y0, 96(SI)(CX*4)
-l28:
+l27:
 #line 17 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l25; SUBQ $79, R10; JGE l26; JMP l29
-l25:
+	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l24; SUBQ $79, R10; JGE l25; JMP l28
+l24:
 #line 17 "kernels.go"
-	CMPQ R9, R11; JEQ l30; SUBQ R13, CX; MOVQ R11, R9; JMP l24
+	CMPQ R9, R11; JEQ l29; SUBQ R13, CX; MOVQ R11, R9; JMP l23
+l29:
+#line 17 "kernels.go"
+	CMPQ R12, CX; JLE l30; MOVQ $1, BX; CMPB BX, $0; JEQ l30; LEAQ -32(R12), CX; JMP l23
 l30:
+l21:
 #line 17 "kernels.go"
-	CMPQ R12, CX; JLE l31; MOVQ $1, BX; CMPB BX, $0; JEQ l31; LEAQ -32(R12), CX; JMP l24
-l31:
-l22:
+	MOVQ CX, SI; CMPQ SI, R12; JLT l31
+l32:
 #line 17 "kernels.go"
-	MOVQ CX, SI; CMPQ SI, R12; JLT l32
-l33:
+	MOVQ DX, DI; CMPQ SI, DX; JLT l7
+l6:
 #line 17 "kernels.go"
-	MOVQ DX, DI; CMPQ SI, DX; JLT l6
-l5:
-#line 17 "kernels.go"
-	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $361, R10; JGE l4; JMP l39
+	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $361, R10; JGE l4; JMP l38
 l3:
 #line 17 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l40; MFENCE
-l40:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l39; MFENCE
+l39:
 #line 17 "kernels.go"
 	MOVQ $0, BX
 #line 17 "kernels.go"
@@ -656,41 +656,41 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 17 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 17 "kernels.go"
-	MOVQ R10, R11; MOVQ DI, CX; MOVQ AX, 48(SP); CMPQ SI, CX; JGE l12; MOVQ $8, R13; VMOVUPS volley_NumberKernel_AVX2Data<>+136(SB), Y4
+	MOVQ R10, R13; MOVQ DI, CX; MOVQ AX, 48(SP); CMPQ SI, CX; JGE l11; MOVQ $8, R11; VMOVUPS volley_NumberKernel_AVX2Data<>+136(SB), Y4
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 18 "kernels.go"
 	MOVL (R9), R10; VMOVUPS volley_NumberKernel_AVX2Data<>+0(SB), Y3; VPBROADCASTQ volley_NumberKernel_AVX2Data<>+128(SB), Y2; MOVQ 16(R9), BX
 #line 18 "kernels.go"
 	MOVQ BX, 32(SP); MOVQ $7, BX; MOVQ 32(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ 8(R9), R9
-l14:
+l13:
 #line 17 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
 #line 18 "kernels.go"
 	LEAQ (R10)(SI*1), BX; IMUL3Q $40503, BX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y0; VPSRAD $7, Y0, Y0; VPAND Y2, Y0, Y0
 #line 18 "kernels.go"
-	CMPQ R8, SI; JLS l16
-l17:
+	CMPQ R8, SI; JLS l15
+l16:
 #line 18 "kernels.go"
 	VPMASKMOVD Y0, Y1, (R9)(SI*4)
 #line 17 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l13; SUBQ $67, R11; JGE l14; JMP l20
-l13:
+	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l12; SUBQ $67, R13; JGE l13; JMP l19
 l12:
+l11:
 #line 17 "kernels.go"
-	MOVQ R11, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
-l16:
+	MOVQ R13, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 40(SP)
+l17:
+#line 18 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 18 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 18 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
@@ -699,11 +699,11 @@ resume0:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
-	ADDQ 8(R14), R9; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
-l27:
+	ADDQ 8(R14), R9; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l26:
 #line 18 "kernels.go"
-	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l28
-l29:
+	VMOVNTPS Y1, (SI)(CX*4); VMOVNTPS Y2, 32(SI)(CX*4); VMOVNTPS Y3, 64(SI)(CX*4); VMOVNTPS Y0, 96(SI)(CX*4); JMP l27
+l28:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
@@ -712,15 +712,15 @@ resume1:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
-	ADDQ 8(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l26
-l32:
+	ADDQ 8(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l25
+l31:
 #line 17 "kernels.go"
-	MOVQ R12, CX; CMPQ SI, CX; JGE l35; MOVQ $8, R9; VMOVUPS volley_NumberKernel_AVX2Data<>+136(SB), Y4
+	MOVQ R12, CX; CMPQ SI, CX; JGE l34; MOVQ $8, R9; VMOVUPS volley_NumberKernel_AVX2Data<>+136(SB), Y4
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
 	MOVL (BX), R8; VMOVUPS volley_NumberKernel_AVX2Data<>+0(SB), Y3; VPBROADCASTQ volley_NumberKernel_AVX2Data<>+128(SB), Y2; MOVQ 8(BX), DI
-l37:
+l36:
 #line 17 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
 #line 18 "kernels.go"
@@ -728,12 +728,12 @@ l37:
 #line 18 "kernels.go"
 	VPMASKMOVD Y0, Y1, (DI)(SI*4)
 #line 17 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l36; SUBQ $43, R10; JGE l37; JMP l38
-l36:
+	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l35; SUBQ $43, R10; JGE l36; JMP l37
 l35:
+l34:
 #line 17 "kernels.go"
-	MOVQ R12, SI; JMP l33
-l38:
+	MOVQ R12, SI; JMP l32
+l37:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
@@ -742,8 +742,8 @@ resume2:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
-	ADDQ 8(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l37
-l39:
+	ADDQ 8(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l36
+l38:
 #line 17 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -753,17 +753,17 @@ pause:
 #line 17 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ AX, 64(SP); MOVQ DX, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ SI, 96(SP); MOVQ CX, 104(SP)
 #line 17 "kernels.go"
-	MOVQ R13, 112(SP); VMOVUPS Y4, 0(R14); MOVQ R10, 120(SP); VMOVUPS Y3, 64(R14); VMOVUPS Y2, 128(R14); MOVQ R8, 128(SP); MOVQ R9, 136(SP)
+	MOVQ R11, 112(SP); VMOVUPS Y4, 0(R14); MOVQ R10, 120(SP); VMOVUPS Y3, 64(R14); VMOVUPS Y2, 128(R14); MOVQ R8, 128(SP); MOVQ R9, 136(SP)
 #line 17 "kernels.go"
-	MOVQ R11, 144(SP); VMOVUPS Y8, 192(R14); VMOVUPS Y7, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y5, 384(R14)
+	MOVQ R13, 144(SP); VMOVUPS Y8, 192(R14); VMOVUPS Y7, 256(R14); VMOVUPS Y6, 320(R14); VMOVUPS Y5, 384(R14)
 #line 17 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 17 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), AX
 #line 17 "kernels.go"
-	MOVQ 72(SP), DX; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), CX; MOVQ 112(SP), R13; VMOVUPS 0(R14), Y4
+	MOVQ 72(SP), DX; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), CX; MOVQ 112(SP), R11; VMOVUPS 0(R14), Y4
 #line 17 "kernels.go"
-	MOVQ 120(SP), R10; VMOVUPS 64(R14), Y3; VMOVUPS 128(R14), Y2; MOVQ 128(SP), R8; MOVQ 136(SP), R9; MOVQ 144(SP), R11; VMOVUPS 192(R14), Y8
+	MOVQ 120(SP), R10; VMOVUPS 64(R14), Y3; VMOVUPS 128(R14), Y2; MOVQ 128(SP), R8; MOVQ 136(SP), R9; MOVQ 144(SP), R13; VMOVUPS 192(R14), Y8
 #line 17 "kernels.go"
 	VMOVUPS 256(R14), Y7; VMOVUPS 320(R14), Y6; VMOVUPS 384(R14), Y5; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 17 "kernels.go"
@@ -904,19 +904,19 @@ l4:
 	MOVQ 16(BX), DI; MOVQ DX, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R12
 #line 17 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 17 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 17 "kernels.go"
-	MOVQ SI, CX; LEAQ -63(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l22; MOVQ R11, R9; MOVQ $0, R13
+	MOVQ SI, CX; LEAQ -63(R12), BX; MOVQ BX, R11; CMPQ CX, R11; JGE l21; MOVQ R11, R9; MOVQ $0, R13
 #line 17 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 17 "kernels.go"
-	MOVQ 8(BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l23; LEAQ 192(CX), SI
+	MOVQ 8(BX), SI; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(SI*1), BX; ANDQ $63, BX; SHRQ $2, BX; CMPQ BX, $0; JEQ l22; LEAQ 192(CX), SI
 #line 17 "kernels.go"
-	CMPQ R12, SI; JLT l23; MOVQ $1, SI; CMPB SI, $0; JEQ l23; MOVQ CX, R9; MOVQ BX, R13
-l23:
+	CMPQ R12, SI; JLT l22; MOVQ $1, SI; CMPB SI, $0; JEQ l22; MOVQ CX, R9; MOVQ BX, R13
+l22:
 #line 17 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
@@ -931,41 +931,41 @@ l23:
 	VMOVUPS volley_NumberKernel_AVX512Data<>+128(SB), Z6; VMOVUPS volley_NumberKernel_AVX512Data<>+192(SB), Z5
 #line 18 "kernels.go"
 	VPBROADCASTQ volley_NumberKernel_AVX512Data<>+256(SB), Z4; MOVQ 8(BX), SI
-l24:
-l26:
+l23:
+l25:
 #line 18 "kernels.go"
 	LEAQ (R8)(CX*1), BX; IMUL3Q $40503, BX, BX; VPBROADCASTD BX, Z0; VPADDD Z8, Z0, Z1; VPADDD Z7, Z0, Z2; VPADDD Z6, Z0, Z3; VPADDD Z5, Z0, Z0
 #line 18 "kernels.go"
 	VPSRAD $7, Z1, Z1; VPSRAD $7, Z2, Z2; VPSRAD $7, Z3, Z3; VPSRAD $7, Z0, Z0; VPANDD Z4, Z1, Z1; VPANDD Z4, Z2, Z2; VPANDD Z4, Z3, Z3
 #line 18 "kernels.go"
-	VPANDD Z4, Z0, Z0; LEAQ (SI)(CX*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l27; VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4)
+	VPANDD Z4, Z0, Z0; LEAQ (SI)(CX*4), BX; ANDQ DI, BX; CMPQ BX, $0; JEQ l26; VMOVUPS Z1, (SI)(CX*4); VMOVUPS Z2, 64(SI)(CX*4)
 #line 18 "kernels.go"
 	VMOVUPS Z3, 128(SI)(CX*4); VMOVUPS Z0, 192(SI)(CX*4)
-l28:
+l27:
 #line 17 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l25; SUBQ $79, R10; JGE l26; JMP l29
-l25:
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l24; SUBQ $79, R10; JGE l25; JMP l28
+l24:
 #line 17 "kernels.go"
-	CMPQ R9, R11; JEQ l30; SUBQ R13, CX; MOVQ R11, R9; JMP l24
+	CMPQ R9, R11; JEQ l29; SUBQ R13, CX; MOVQ R11, R9; JMP l23
+l29:
+#line 17 "kernels.go"
+	LEAQ 8(CX), BX; CMPQ R12, BX; JLE l30; MOVQ $1, BX; CMPB BX, $0; JEQ l30; LEAQ -64(R12), CX; JMP l23
 l30:
+l21:
 #line 17 "kernels.go"
-	LEAQ 8(CX), BX; CMPQ R12, BX; JLE l31; MOVQ $1, BX; CMPB BX, $0; JEQ l31; LEAQ -64(R12), CX; JMP l24
-l31:
-l22:
+	MOVQ CX, SI; CMPQ SI, R12; JLT l31
+l32:
 #line 17 "kernels.go"
-	MOVQ CX, SI; CMPQ SI, R12; JLT l32
-l33:
+	MOVQ DX, DI; CMPQ SI, DX; JLT l7
+l6:
 #line 17 "kernels.go"
-	MOVQ DX, DI; CMPQ SI, DX; JLT l6
-l5:
-#line 17 "kernels.go"
-	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $339, R10; JGE l4; JMP l39
+	LEAQ 1(AX), AX; CMPQ AX, 24(SP); JGE l3; SUBQ $339, R10; JGE l4; JMP l38
 l3:
 #line 17 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 17 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l40; MFENCE
-l40:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l39; MFENCE
+l39:
 #line 17 "kernels.go"
 	MOVQ $0, BX
 #line 17 "kernels.go"
@@ -977,41 +977,41 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 17 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 17 "kernels.go"
-	MOVQ R10, R11; MOVQ DI, CX; MOVQ AX, 48(SP); CMPQ SI, CX; JGE l12; MOVQ $16, R13; VMOVUPS volley_NumberKernel_AVX512Data<>+264(SB), Z3
+	MOVQ R10, R13; MOVQ DI, CX; MOVQ AX, 48(SP); CMPQ SI, CX; JGE l11; MOVQ $16, R11; VMOVUPS volley_NumberKernel_AVX512Data<>+264(SB), Z3
 #line 18 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 18 "kernels.go"
 	MOVL (R9), R10; VMOVUPS volley_NumberKernel_AVX512Data<>+0(SB), Z2; VPBROADCASTQ volley_NumberKernel_AVX512Data<>+256(SB), Z1; MOVQ 16(R9), BX
 #line 18 "kernels.go"
 	MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ 8(R9), R9
-l14:
+l13:
 #line 17 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 18 "kernels.go"
 	LEAQ (R10)(SI*1), BX; IMUL3Q $40503, BX, BX; VPBROADCASTD BX, Z0; VPADDD Z2, Z0, Z0; VPSRAD $7, Z0, Z0; VPANDD Z1, Z0, Z0
 #line 18 "kernels.go"
-	CMPQ R8, SI; JLS l16
-l17:
+	CMPQ R8, SI; JLS l15
+l16:
 #line 18 "kernels.go"
 	VMOVDQU32 Z0, K1, (R9)(SI*4)
 #line 17 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l13; SUBQ $51, R11; JGE l14; JMP l20
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l12; SUBQ $51, R13; JGE l13; JMP l19
 l12:
+l11:
 #line 17 "kernels.go"
-	MOVQ R11, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l5; JMP l8
-l16:
+	MOVQ R13, R10; MOVQ DI, SI; CMPQ DI, DX; JEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 32(SP)
+l17:
+#line 18 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 18 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 18 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
@@ -1020,11 +1020,11 @@ resume0:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
-	ADDQ 8(R14), R9; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
-l27:
+	ADDQ 8(R14), R9; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l13
+l26:
 #line 18 "kernels.go"
-	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l28
-l29:
+	VMOVNTPS Z1, (SI)(CX*4); VMOVNTPS Z2, 64(SI)(CX*4); VMOVNTPS Z3, 128(SI)(CX*4); VMOVNTPS Z0, 192(SI)(CX*4); JMP l27
+l28:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
@@ -1033,15 +1033,15 @@ resume1:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
-	ADDQ 8(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l26
-l32:
+	ADDQ 8(R14), SI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l25
+l31:
 #line 17 "kernels.go"
-	MOVQ R12, CX; CMPQ SI, CX; JGE l35; MOVQ $16, R9; VMOVUPS volley_NumberKernel_AVX512Data<>+264(SB), Z3
+	MOVQ R12, CX; CMPQ SI, CX; JGE l34; MOVQ $16, R9; VMOVUPS volley_NumberKernel_AVX512Data<>+264(SB), Z3
 #line 18 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 18 "kernels.go"
 	MOVL (BX), R8; VMOVUPS volley_NumberKernel_AVX512Data<>+0(SB), Z2; VPBROADCASTQ volley_NumberKernel_AVX512Data<>+256(SB), Z1; MOVQ 8(BX), DI
-l37:
+l36:
 #line 17 "kernels.go"
 	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 18 "kernels.go"
@@ -1049,12 +1049,12 @@ l37:
 #line 18 "kernels.go"
 	VMOVDQU32 Z0, K1, (DI)(SI*4)
 #line 17 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l36; SUBQ $35, R10; JGE l37; JMP l38
-l36:
+	LEAQ 16(SI), SI; CMPQ SI, CX; JGE l35; SUBQ $35, R10; JGE l36; JMP l37
 l35:
+l34:
 #line 17 "kernels.go"
-	MOVQ R12, SI; JMP l33
-l38:
+	MOVQ R12, SI; JMP l32
+l37:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
@@ -1063,8 +1063,8 @@ resume2:
 #line 17 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 17 "kernels.go"
-	ADDQ 8(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l37
-l39:
+	ADDQ 8(R14), DI; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l36
+l38:
 #line 17 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1074,17 +1074,17 @@ pause:
 #line 17 "kernels.go"
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ AX, 64(SP); MOVQ DX, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ SI, 96(SP); MOVQ CX, 104(SP)
 #line 17 "kernels.go"
-	MOVQ R13, 112(SP); VMOVUPS Z3, 0(R14); MOVQ R10, 120(SP); VMOVUPS Z2, 64(R14); VMOVUPS Z1, 128(R14); MOVQ R8, 128(SP); MOVQ R9, 136(SP)
+	MOVQ R11, 112(SP); VMOVUPS Z3, 0(R14); MOVQ R10, 120(SP); VMOVUPS Z2, 64(R14); VMOVUPS Z1, 128(R14); MOVQ R8, 128(SP); MOVQ R9, 136(SP)
 #line 17 "kernels.go"
-	MOVQ R11, 144(SP); VMOVUPS Z8, 192(R14); VMOVUPS Z7, 256(R14); VMOVUPS Z6, 320(R14); VMOVUPS Z5, 384(R14); VMOVUPS Z4, 448(R14)
+	MOVQ R13, 144(SP); VMOVUPS Z8, 192(R14); VMOVUPS Z7, 256(R14); VMOVUPS Z6, 320(R14); VMOVUPS Z5, 384(R14); VMOVUPS Z4, 448(R14)
 #line 17 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 17 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), AX
 #line 17 "kernels.go"
-	MOVQ 72(SP), DX; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), CX; MOVQ 112(SP), R13; VMOVUPS 0(R14), Z3
+	MOVQ 72(SP), DX; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), SI; MOVQ 104(SP), CX; MOVQ 112(SP), R11; VMOVUPS 0(R14), Z3
 #line 17 "kernels.go"
-	MOVQ 120(SP), R10; VMOVUPS 64(R14), Z2; VMOVUPS 128(R14), Z1; MOVQ 128(SP), R8; MOVQ 136(SP), R9; MOVQ 144(SP), R11; VMOVUPS 192(R14), Z8
+	MOVQ 120(SP), R10; VMOVUPS 64(R14), Z2; VMOVUPS 128(R14), Z1; MOVQ 128(SP), R8; MOVQ 136(SP), R9; MOVQ 144(SP), R13; VMOVUPS 192(R14), Z8
 #line 17 "kernels.go"
 	VMOVUPS 256(R14), Z7; VMOVUPS 320(R14), Z6; VMOVUPS 384(R14), Z5; VMOVUPS 448(R14), Z4; CMPQ 16(SP), $0; JEQ resume0
 #line 17 "kernels.go"
@@ -1194,7 +1194,7 @@ l4:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
@@ -1202,30 +1202,30 @@ l4:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ CX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 22 "kernels.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ SI, BX; CMOVQLT SI, DI; MOVQ DX, R8; CMPQ SI, BX; CMOVQLT BX, R8; SUBQ CX, DI; LEAQ 7(DI), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 7(DI), BX
 #line 22 "kernels.go"
-	ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
+	ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ SI, BX; ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 22 "kernels.go"
 	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X13, X13, X13
-l6:
+l7:
 #line 22 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 22 "kernels.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Y13, Y11
 #line 22 "kernels.go"
 	VMOVUPS Y13, Y12; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10
-l8:
+l9:
 #line 22 "kernels.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ SI, DI; JLT l10
+l11:
 #line 22 "kernels.go"
-	MOVQ CX, BX; LEAQ -31(R12), DI; CMPQ BX, DI; JGE l29
+	MOVQ SI, BX; LEAQ -31(R12), DI; CMPQ BX, DI; JGE l28
 #line 22 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 22 "kernels.go"
@@ -1234,7 +1234,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 22 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX; VPBROADCASTQ volley_DotKernel_AVX2Data<>+0(SB), Y8
-l31:
+l30:
 #line 22 "kernels.go"
 	VMOVUPS (SI)(BX*4), Y0; VMOVUPS 32(SI)(BX*4), Y1; VMOVUPS 64(SI)(BX*4), Y2; VMOVUPS 96(SI)(BX*4), Y3; VCVTDQ2PS Y0, Y4; VCVTDQ2PS Y1, Y5
 #line 22 "kernels.go"
@@ -1244,33 +1244,33 @@ l31:
 #line 22 "kernels.go"
 	VMULPS Y3, Y7, Y3; VDIVPS Y8, Y0, Y0; VDIVPS Y8, Y1, Y1; VDIVPS Y8, Y2, Y2; VDIVPS Y8, Y3, Y3; VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12
 #line 22 "kernels.go"
-	VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; CMPQ R8, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4)
+	VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; CMPQ R8, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
 #line 22 "kernels.go"
-	PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
+	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l31:
 #line 22 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $119, R9; JGE l31; JMP l33
-l30:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $119, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 22 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l33
+l34:
 #line 22 "kernels.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ SI, R11; JLT l9
+l8:
 #line 22 "kernels.go"
 	VADDPS Y9, Y11, Y1; VADDPS Y10, Y12, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 22 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R10, CX; SUBQ BX, CX
 #line 22 "kernels.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 22 "kernels.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 22 "kernels.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $452, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 22 "kernels.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $452, R9; JGE l7; JMP l42
+l6:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
@@ -1280,7 +1280,7 @@ l5:
 #line 22 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 22 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $507, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $507, R9; JGE l4; JMP l43
 l3:
 #line 22 "kernels.go"
 	MOVQ $0, BX
@@ -1293,11 +1293,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 22 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 22 "kernels.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
-#line 22 "kernels.go"
-	VMOVUPS volley_DotKernel_AVX2Data<>+8(SB), Y4
+	MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13; VMOVUPS volley_DotKernel_AVX2Data<>+8(SB), Y4
 #line 22 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 22 "kernels.go"
@@ -1306,42 +1304,42 @@ l9:
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(CX), R13
 #line 22 "kernels.go"
 	VPBROADCASTQ volley_DotKernel_AVX2Data<>+0(SB), Y3
-l16:
+l15:
 #line 22 "kernels.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
 #line 22 "kernels.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 22 "kernels.go"
-	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y0; VCVTDQ2PS Y0, Y2; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y0; VCVTDQ2PS Y0, Y2; CMPQ R9, SI; JLS l22
+l23:
 #line 22 "kernels.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y0; VCVTDQ2PS Y0, Y0; VMULPS Y0, Y2, Y0; VDIVPS Y3, Y0, Y0; VPAND Y1, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11
 #line 22 "kernels.go"
-	VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l15; SUBQ $90, 24(SP); JGE l16; JMP l27
-l15:
+	VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $90, 24(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 22 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 24(SP), R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 22 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
+l19:
+#line 22 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 22 "kernels.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 22 "kernels.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 22 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
+l24:
+#line 22 "kernels.go"
+	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l25; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 22 "kernels.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l26; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 22 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1350,8 +1348,8 @@ resume0:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
+l32:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1360,26 +1358,26 @@ resume1:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 22 "kernels.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $8, R13; VMOVUPS volley_DotKernel_AVX2Data<>+8(SB), Y4
+	MOVQ R9, R13; MOVQ R12, CX; CMPQ SI, CX; JGE l36; MOVQ $8, R9; VMOVUPS volley_DotKernel_AVX2Data<>+8(SB), Y4
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI; VPBROADCASTQ volley_DotKernel_AVX2Data<>+0(SB), Y3
-l39:
-#line 22 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMASKMOVD (R8)(CX*4), Y0, Y1
-#line 22 "kernels.go"
-	VCVTDQ2PS Y1, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VCVTDQ2PS Y1, Y1; VMULPS Y1, Y2, Y1; VDIVPS Y3, Y1, Y1; VPAND Y0, Y1, Y0; VADDPS Y0, Y11, Y0
-#line 22 "kernels.go"
-	VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $54, R9; JGE l39; JMP l40
 l38:
-l37:
 #line 22 "kernels.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMASKMOVD (R8)(SI*4), Y0, Y1
+#line 22 "kernels.go"
+	VCVTDQ2PS Y1, Y2; VPMASKMOVD (DI)(SI*4), Y0, Y1; VCVTDQ2PS Y1, Y1; VMULPS Y1, Y2, Y1; VDIVPS Y3, Y1, Y1; VPAND Y0, Y1, Y0; VADDPS Y0, Y11, Y0
+#line 22 "kernels.go"
+	VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI; CMPQ SI, CX; JGE l37; SUBQ $54, R13; JGE l38; JMP l39
+l37:
+l36:
+#line 22 "kernels.go"
+	MOVQ R13, R9; MOVQ R12, SI; JMP l34
+l39:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1388,14 +1386,14 @@ resume2:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 22 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 22 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1597,19 +1595,19 @@ l4:
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X11, X11, X11
-l6:
+l7:
 #line 22 "kernels.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
 #line 22 "kernels.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z11, Z10
 #line 22 "kernels.go"
 	VMOVUPS Z11, Z9
-l8:
+l9:
 #line 22 "kernels.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ CX, DI; JLT l10
+l11:
 #line 22 "kernels.go"
-	MOVQ CX, BX; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l29
+	MOVQ CX, BX; LEAQ -63(R12), DI; CMPQ BX, DI; JGE l28
 #line 22 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 22 "kernels.go"
@@ -1618,7 +1616,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 22 "kernels.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX; VPBROADCASTQ volley_DotKernel_AVX512Data<>+0(SB), Z8
-l31:
+l30:
 #line 22 "kernels.go"
 	VMOVUPS (SI)(BX*4), Z0; VMOVUPS 64(SI)(BX*4), Z1; VMOVUPS 128(SI)(BX*4), Z2; VMOVUPS 192(SI)(BX*4), Z3; VCVTDQ2PS Z0, Z4; VCVTDQ2PS Z1, Z5
 #line 22 "kernels.go"
@@ -1628,35 +1626,35 @@ l31:
 #line 22 "kernels.go"
 	VMULPS Z3, Z7, Z3; VDIVPS Z8, Z0, Z0; VDIVPS Z8, Z1, Z1; VDIVPS Z8, Z2, Z2; VDIVPS Z8, Z3, Z3; VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1
 #line 22 "kernels.go"
-	VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; CMPQ R8, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4)
+	VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; CMPQ R8, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4)
 #line 22 "kernels.go"
-	PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4)
+	PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4)
 #line 22 "kernels.go"
-	PREFETCHT1 4288(CX)(BX*4)
-l32:
+	PREFETCHT1 2240(CX)(BX*4)
+l31:
 #line 22 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $119, R9; JGE l31; JMP l33
-l30:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l29; SUBQ $119, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 22 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l33
+l34:
 #line 22 "kernels.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ CX, R11; JLT l9
+l8:
 #line 22 "kernels.go"
 	VADDPS Z9, Z10, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 22 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R10, CX
 #line 22 "kernels.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 22 "kernels.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 22 "kernels.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $424, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 22 "kernels.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $424, R9; JGE l7; JMP l42
+l6:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
@@ -1666,7 +1664,7 @@ l5:
 #line 22 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 22 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $479, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $479, R9; JGE l4; JMP l43
 l3:
 #line 22 "kernels.go"
 	MOVQ $0, BX
@@ -1679,9 +1677,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 22 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 22 "kernels.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
+	MOVQ R9, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13
 #line 22 "kernels.go"
 	VMOVUPS volley_DotKernel_AVX512Data<>+8(SB), Z3
 #line 22 "kernels.go"
@@ -1692,40 +1690,40 @@ l9:
 	MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $15, R9; MOVQ 24(CX), R13
 #line 22 "kernels.go"
 	VPBROADCASTQ volley_DotKernel_AVX512Data<>+0(SB), Z2
-l16:
+l15:
 #line 22 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1; CMPQ AX, SI; JLS l18
-l19:
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1; CMPQ AX, SI; JLS l17
+l18:
 #line 22 "kernels.go"
-	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VCVTDQ2PS Z0, Z1; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z0; VCVTDQ2PS Z0, Z1; CMPQ R9, SI; JLS l22
+l23:
 #line 22 "kernels.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0
 #line 22 "kernels.go"
-	VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l15; SUBQ $72, 24(SP); JGE l16; JMP l27
-l15:
+	VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $72, 24(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 22 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 22 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
+l19:
+#line 22 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 22 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 22 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 22 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
+l24:
+#line 22 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l25; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 22 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 22 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1734,8 +1732,8 @@ resume0:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l15
+l32:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1744,26 +1742,26 @@ resume1:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 22 "kernels.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $16, R13; VMOVUPS volley_DotKernel_AVX512Data<>+8(SB), Z3
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_DotKernel_AVX512Data<>+8(SB), Z3
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI; VPBROADCASTQ volley_DotKernel_AVX512Data<>+0(SB), Z2
-l39:
+l38:
 #line 22 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z0
 #line 22 "kernels.go"
 	VCVTDQ2PS Z0, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VCVTDQ2PS Z0, Z0; VMULPS Z0, Z1, Z0; VDIVPS Z2, Z0, Z0; VMOVDQU32.Z Z0, K1, Z0
 #line 22 "kernels.go"
-	VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $48, R9; JGE l39; JMP l40
-l38:
+	VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $48, R13; JGE l38; JMP l39
 l37:
+l36:
 #line 22 "kernels.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l34
+l39:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1772,14 +1770,14 @@ resume2:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 22 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "kernels.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 22 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -1949,10 +1947,11 @@ DATA volley_CountKernel_AVX2Data<>+80(SB)/8, $0x0
 DATA volley_CountKernel_AVX2Data<>+88(SB)/8, $0x0
 DATA volley_CountKernel_AVX2Data<>+96(SB)/8, $0x0
 DATA volley_CountKernel_AVX2Data<>+104(SB)/8, $0x1000100010001
-GLOBL volley_CountKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
+DATA volley_CountKernel_AVX2Data<>+112(SB)/8, $0xffffffff
+GLOBL volley_CountKernel_AVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 25 "kernels.go"
-TEXT ·volley_CountKernel_AVX2(SB), 0, $600-24
+TEXT ·volley_CountKernel_AVX2(SB), 0, $728-24
 #line 25 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; MOVQ R12, R8
 #line 25 "kernels.go"
@@ -1963,27 +1962,27 @@ l4:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R9
 #line 25 "kernels.go"
-	MOVQ (R9), BX; MOVQ 8(R9), DI; VPXOR X1, X1, X1; MOVQ R8, SI; LEAQ -31(DI), CX; CMPQ BX, CX; JGE l6
+	MOVQ (R9), BX; MOVQ 8(R9), DI; VPXOR X1, X1, X1; MOVQ R8, SI; LEAQ -31(DI), CX; CMPQ BX, CX; JGE l7
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0; VPSADBW Y0, Y2, Y0
+l9:
+#line 25 "kernels.go"
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
 l8:
-#line 25 "kernels.go"
-	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l7; SUBQ $13, SI; JGE l8; JMP l9
 l7:
-l6:
 #line 25 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, DI; JLT l10
-l11:
+	MOVQ SI, R8; CMPQ BX, DI; JLT l11
+l12:
 #line 25 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX
 #line 25 "kernels.go"
-	MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $131, R8; JGE l4; JMP l17
+	MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, R11; JGE l3; SUBQ $137, R8; JGE l4; JMP l18
 l3:
 #line 25 "kernels.go"
 	MOVQ $0, BX
 #line 25 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -1992,21 +1991,23 @@ resume0:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
-l10:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l11:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l11; MOVQ $8, SI; VMOVUPS volley_CountKernel_AVX2Data<>+8(SB), Y6
+	MOVQ BX, CX; CMPQ CX, DI; JGE l12; MOVQ $8, SI; VMOVUPS volley_CountKernel_AVX2Data<>+8(SB), Y9
 #line 25 "kernels.go"
-	VPBROADCASTQ volley_CountKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_CountKernel_AVX2Data<>+40(SB), Y4
+	VPBROADCASTQ volley_CountKernel_AVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_CountKernel_AVX2Data<>+40(SB), Y6
 #line 25 "kernels.go"
-	VMOVUPS volley_CountKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_CountKernel_AVX2Data<>+104(SB), X2
-l15:
+	VMOVUPS volley_CountKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_CountKernel_AVX2Data<>+104(SB), X4
 #line 25 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
+	VPBROADCASTQ volley_CountKernel_AVX2Data<>+112(SB), X3
+l16:
 #line 25 "kernels.go"
-	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 25 "kernels.go"
-	CMPQ CX, DI; JGE l11; SUBQ $34, R8; JGE l15
+	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
+#line 25 "kernels.go"
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l12; SUBQ $40, R8; JGE l16
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -2015,8 +2016,8 @@ resume1:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l17:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
 #line 25 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -2026,9 +2027,9 @@ pause:
 #line 25 "kernels.go"
 	LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ R12, 24(SP); MOVQ R10, 32(SP); MOVQ R11, 40(SP); MOVQ R9, 48(SP); MOVQ DI, 56(SP); VMOVUPS Y1, 0(R14)
 #line 25 "kernels.go"
-	MOVQ BX, 64(SP); MOVQ CX, 72(SP); VMOVUPS Y0, 64(R14); MOVQ SI, 80(SP); VMOVUPS Y6, 128(R14); VMOVUPS X5, 192(R14); VMOVUPS Y4, 256(R14)
+	MOVQ BX, 64(SP); MOVQ CX, 72(SP); VMOVUPS Y0, 64(R14); MOVQ SI, 80(SP); VMOVUPS Y9, 128(R14); VMOVUPS X8, 192(R14); VMOVUPS X7, 256(R14)
 #line 25 "kernels.go"
-	VMOVUPS Y3, 320(R14); VMOVUPS X2, 384(R14)
+	VMOVUPS Y6, 320(R14); VMOVUPS Y5, 384(R14); VMOVUPS X4, 448(R14); VMOVUPS X3, 512(R14)
 #line 25 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 25 "kernels.go"
@@ -2036,28 +2037,31 @@ pause:
 #line 25 "kernels.go"
 	MOVQ 32(SP), R10; MOVQ 40(SP), R11; MOVQ 48(SP), R9; MOVQ 56(SP), DI; VMOVUPS 0(R14), Y1; MOVQ 64(SP), BX; MOVQ 72(SP), CX
 #line 25 "kernels.go"
-	VMOVUPS 64(R14), Y0; MOVQ 80(SP), SI; VMOVUPS 128(R14), Y6; VMOVUPS 192(R14), X5; VMOVUPS 256(R14), Y4; VMOVUPS 320(R14), Y3
+	VMOVUPS 64(R14), Y0; MOVQ 80(SP), SI; VMOVUPS 128(R14), Y9; VMOVUPS 192(R14), X8; VMOVUPS 256(R14), X7; VMOVUPS 320(R14), Y6
 #line 25 "kernels.go"
-	VMOVUPS 384(R14), X2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 384(R14), Y5; VMOVUPS 448(R14), X4; VMOVUPS 512(R14), X3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 25 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 25 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_CountKernel_BriefAVX2Data<>+0(SB)/8, $0x101010101010101
 DATA volley_CountKernel_BriefAVX2Data<>+8(SB)/8, $0x1000100010001
-DATA volley_CountKernel_BriefAVX2Data<>+16(SB)/8, $0x100000000
-DATA volley_CountKernel_BriefAVX2Data<>+24(SB)/8, $0x300000002
-DATA volley_CountKernel_BriefAVX2Data<>+32(SB)/8, $0x500000004
-DATA volley_CountKernel_BriefAVX2Data<>+40(SB)/8, $0x700000006
-DATA volley_CountKernel_BriefAVX2Data<>+48(SB)/8, $0xc0804000c080400
+DATA volley_CountKernel_BriefAVX2Data<>+16(SB)/8, $0xffffffff
+DATA volley_CountKernel_BriefAVX2Data<>+24(SB)/8, $0x100000000
+DATA volley_CountKernel_BriefAVX2Data<>+32(SB)/8, $0x300000002
+DATA volley_CountKernel_BriefAVX2Data<>+40(SB)/8, $0x500000004
+DATA volley_CountKernel_BriefAVX2Data<>+48(SB)/8, $0x700000006
 DATA volley_CountKernel_BriefAVX2Data<>+56(SB)/8, $0xc0804000c080400
 DATA volley_CountKernel_BriefAVX2Data<>+64(SB)/8, $0xc0804000c080400
 DATA volley_CountKernel_BriefAVX2Data<>+72(SB)/8, $0xc0804000c080400
-DATA volley_CountKernel_BriefAVX2Data<>+80(SB)/8, $0x400000000
-DATA volley_CountKernel_BriefAVX2Data<>+88(SB)/8, $0x0
+DATA volley_CountKernel_BriefAVX2Data<>+80(SB)/8, $0xc0804000c080400
+DATA volley_CountKernel_BriefAVX2Data<>+88(SB)/8, $0x400000000
 DATA volley_CountKernel_BriefAVX2Data<>+96(SB)/8, $0x0
 DATA volley_CountKernel_BriefAVX2Data<>+104(SB)/8, $0x0
-GLOBL volley_CountKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $112
+DATA volley_CountKernel_BriefAVX2Data<>+112(SB)/8, $0x0
+GLOBL volley_CountKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_BriefAVX2(SB), NOSPLIT, $0-24
@@ -2068,7 +2072,11 @@ TEXT ·volley_CountKernel_BriefAVX2(SB), NOSPLIT, $0-24
 #line 25 "kernels.go"
 	MOVQ (DI), SI; VPXOR X1, X1, X1; MOVQ R8, BX; LEAQ -7(SI), CX; CMPQ BX, CX; JGE l5; VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+0(SB), X0
 #line 25 "kernels.go"
-	VPMOVZXBW X0, X2; VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+8(SB), X0; VPMADDWD X0, X2, X0; VPMOVZXDQ X0, Y0
+	VPXOR X3, X3, X3; VPMOVZXBW X0, X2; VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+8(SB), X0; VPMADDWD X0, X2, X0
+#line 25 "kernels.go"
+	VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+16(SB), X2; VPAND X2, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
+#line 25 "kernels.go"
+	VINSERTI128 $1, X3, Y0, Y0
 l6:
 #line 25 "kernels.go"
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
@@ -2082,18 +2090,20 @@ l8:
 	MOVQ R8, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_CountKernel_BriefAVX2Data<>+16(SB), Y6
+	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_CountKernel_BriefAVX2Data<>+24(SB), Y9
 #line 25 "kernels.go"
-	VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+0(SB), X5; VMOVUPS volley_CountKernel_BriefAVX2Data<>+48(SB), Y4
+	VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_CountKernel_BriefAVX2Data<>+56(SB), Y6
 #line 25 "kernels.go"
-	VMOVUPS volley_CountKernel_BriefAVX2Data<>+80(SB), Y3; VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+8(SB), X2
+	VMOVUPS volley_CountKernel_BriefAVX2Data<>+88(SB), Y5; VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+8(SB), X4
+#line 25 "kernels.go"
+	VPBROADCASTQ volley_CountKernel_BriefAVX2Data<>+16(SB), X3
 l11:
 #line 25 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 25 "kernels.go"
-	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
+	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
 #line 25 "kernels.go"
-	CMPQ CX, SI; JLT l11; JMP l8
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_FoldAVX2(SB), 0, $136-24
@@ -2179,29 +2189,29 @@ l4:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R9
 #line 25 "kernels.go"
-	MOVQ (R9), BX; MOVQ 8(R9), DI; VPXORD X1, X1, X1; MOVQ R8, SI; LEAQ -63(DI), CX; CMPQ BX, CX; JGE l6
+	MOVQ (R9), BX; MOVQ 8(R9), DI; VPXORD X1, X1, X1; MOVQ R8, SI; LEAQ -63(DI), CX; CMPQ BX, CX; JGE l7
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0; VPSADBW Z0, Z2, Z0
+l9:
+#line 25 "kernels.go"
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
 l8:
-#line 25 "kernels.go"
-	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l7; SUBQ $13, SI; JGE l8; JMP l9
 l7:
-l6:
 #line 25 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, DI; JLT l10
-l11:
+	MOVQ SI, R8; CMPQ BX, DI; JLT l11
+l12:
 #line 25 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 25 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R9), SI; MOVQ 16(R9), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R10), R10
 #line 25 "kernels.go"
-	CMPQ R10, R11; JGE l3; SUBQ $131, R8; JGE l4; JMP l17
+	CMPQ R10, R11; JGE l3; SUBQ $131, R8; JGE l4; JMP l18
 l3:
 #line 25 "kernels.go"
 	MOVQ $0, BX
 #line 25 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -2210,17 +2220,17 @@ resume0:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
-l10:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l11:
 #line 25 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, DI; JGE l11; MOVQ $16, SI; VMOVUPS volley_CountKernel_AVX512Data<>+8(SB), Z5
+	MOVQ BX, CX; CMPQ CX, DI; JGE l12; MOVQ $16, SI; VMOVUPS volley_CountKernel_AVX512Data<>+8(SB), Z5
 #line 25 "kernels.go"
 	VPBROADCASTQ volley_CountKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l15:
+l16:
 #line 25 "kernels.go"
 	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
 #line 25 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l11; SUBQ $30, R8; JGE l15
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l12; SUBQ $30, R8; JGE l16
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
@@ -2229,8 +2239,8 @@ resume1:
 #line 25 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 25 "kernels.go"
-	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l17:
+	ADDQ R14, R9; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
 #line 25 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -2383,21 +2393,21 @@ l4:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ (BX), SI; MOVQ 8(BX), R10
+	MOVQ (BX), DI; MOVQ 8(BX), R10
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
-	MOVQ 8(BX), CX; LEAQ 3(CX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $2, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ 8(BX), CX; LEAQ 3(CX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $2, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 30 "kernels.go"
-	LEAQ -3(DI), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R10, R12
+	LEAQ -3(SI), SI; MOVQ R10, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R10, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R10, R12
 #line 30 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R12
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ SI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ SI, BX; LEAQ -7(R12), R8; CMPQ BX, R8; JGE l20
+	MOVQ DI, BX; LEAQ -7(R12), R8; CMPQ BX, R8; JGE l19
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -2406,30 +2416,30 @@ l8:
 	MOVQ args+8(FP), SI
 #line 31 "kernels.go"
 	MOVQ 24(SI), CX; MOVQ (SI), SI
-l22:
+l21:
 #line 31 "kernels.go"
 	VMOVUPS -8(CX)(BX*4), Y1; VMOVUPS 12(CX)(BX*4), Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, (SI)(BX*4)
 #line 30 "kernels.go"
-	CMPQ DI, $524288; JLE l23; PREFETCHT1 4088(CX)(BX*4); PREFETCHT1 4096(SI)(BX*4)
-l23:
+	CMPQ DI, $524288; JLE l22; PREFETCHT1 2040(CX)(BX*4); PREFETCHT1 2048(SI)(BX*4)
+l22:
 #line 30 "kernels.go"
-	LEAQ 8(BX), BX; CMPQ BX, R8; JGE l21; SUBQ $23, R9; JGE l22; JMP l24
-l21:
+	LEAQ 8(BX), BX; CMPQ BX, R8; JGE l20; SUBQ $23, R9; JGE l21; JMP l23
 l20:
+l19:
 #line 30 "kernels.go"
-	MOVQ BX, SI; CMPQ SI, R12; JLT l25
-l26:
+	MOVQ BX, DI; CMPQ DI, R12; JLT l24
+l25:
 #line 30 "kernels.go"
-	MOVQ R10, R8; CMPQ SI, R10; JLT l6
-l5:
+	MOVQ R10, R8; CMPQ DI, R10; JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $217, R9; JGE l4; JMP l32
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 48(SP); JGE l3; SUBQ $217, R9; JGE l4; JMP l31
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l33; MFENCE
-l33:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l32; MFENCE
+l32:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -2441,31 +2451,31 @@ l1:
 	MOVQ CX, 136(SI); MOVQ R11, 144(SI); MOVQ DI, 120(SI); MOVQ 64(SP), BX; MOVQ BX, 128(SI); MOVQ 56(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ SI, DI; MOVQ R9, 24(SP); MOVQ R8, 32(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); CMPQ DI, 32(SP); JGE l12
+	MOVQ R9, 32(SP); MOVQ R8, 24(SP); MOVQ 40(SP), BX; MOVQ BX, 64(SP); CMPQ DI, 24(SP); JGE l11
 #line 31 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 31 "kernels.go"
 	MOVQ 32(CX), R11; MOVQ 24(CX), R9; MOVQ $3, BX; MOVQ BX, 56(SP); LEAQ -1(R11), DX; MOVQ 8(CX), AX; MOVQ (CX), R13
+l13:
+#line 31 "kernels.go"
+	LEAQ -2(DI), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ CX, R11; JCC l14; MOVL (R9)(CX*4), SI; LEAQ 3(DI), CX
+#line 31 "kernels.go"
+	CMPQ CX, DX; CMOVQGT DX, CX; CMPQ CX, R11; JCC l1; MOVL (R9)(CX*4), BX; LEAQ (SI)(BX*1), BX; CMPQ DI, AX; JCC l16; MOVL BX, (R13)(DI*4)
+#line 30 "kernels.go"
+	LEAQ 1(DI), DI; CMPQ DI, 24(SP); JGE l12; SUBQ $32, 32(SP); JGE l13; JMP l17
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 32(SP), R9; MOVQ R8, DI; CMPQ R8, R10; JEQ l6; JMP l9
 l14:
 #line 31 "kernels.go"
-	LEAQ -2(DI), CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; CMPQ CX, R11; JCC l15; MOVL (R9)(CX*4), SI; LEAQ 3(DI), CX
-#line 31 "kernels.go"
-	CMPQ CX, DX; CMOVQGT DX, CX; CMPQ CX, R11; JCC l1; MOVL (R9)(CX*4), BX; LEAQ (SI)(BX*1), BX; CMPQ DI, AX; JCC l17; MOVL BX, (R13)(DI*4)
-#line 30 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, 32(SP); JGE l13; SUBQ $32, 24(SP); JGE l14; JMP l18
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ 24(SP), R9; MOVQ R8, SI; CMPQ R8, R10; JEQ l5; JMP l8
-l15:
-#line 31 "kernels.go"
 	MOVQ $2, BX; MOVQ BX, 56(SP); JMP l1
-l17:
+l16:
 #line 31 "kernels.go"
 	MOVQ DI, CX; MOVQ AX, R11; MOVQ $4, BX; MOVQ BX, 56(SP); JMP l1
-l18:
+l17:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -2474,8 +2484,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), R13; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l14
-l24:
+	ADDQ 24(R14), R9; ADDQ 0(R14), R13; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l23:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -2484,36 +2494,36 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), CX; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l22
-l25:
+	ADDQ 24(R14), CX; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l21
+l24:
 #line 30 "kernels.go"
-	MOVQ R9, R11; MOVQ R12, DI; CMPQ SI, DI; JGE l28; MOVQ $8, R9; VMOVUPS volley_ClampedKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, R11; MOVQ DI, CX; MOVQ R12, DI; CMPQ CX, DI; JGE l27; MOVQ $8, R9; VMOVUPS volley_ClampedKernel_AVX2Data<>+0(SB), Y3
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
-	MOVQ 24(BX), CX; MOVQ (BX), R8
-l30:
-#line 30 "kernels.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
-#line 31 "kernels.go"
-	VPMASKMOVD -8(CX)(SI*4), Y0, Y2; VPMASKMOVD 12(CX)(SI*4), Y0, Y1; VPADDD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (R8)(SI*4)
-#line 30 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, DI; JGE l29; SUBQ $38, R11; JGE l30; JMP l31
+	MOVQ 24(BX), SI; MOVQ (BX), R8
 l29:
-l28:
 #line 30 "kernels.go"
-	MOVQ R11, R9; MOVQ R12, SI; JMP l26
-l31:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+#line 31 "kernels.go"
+	VPMASKMOVD -8(SI)(CX*4), Y0, Y2; VPMASKMOVD 12(SI)(CX*4), Y0, Y1; VPADDD Y1, Y2, Y1; VPMASKMOVD Y1, Y0, (R8)(CX*4)
+#line 30 "kernels.go"
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l28; SUBQ $38, R11; JGE l29; JMP l30
+l28:
+l27:
+#line 30 "kernels.go"
+	MOVQ R11, R9; MOVQ R12, DI; JMP l25
+l30:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), CX; SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), SI; SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), CX; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
-l32:
+	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l31:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2549,9 +2559,9 @@ DATA volley_ClampedKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_ClampedKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 30 "kernels.go"
-TEXT ·volley_ClampedKernel_AVX512(SB), 0, $304-24
+TEXT ·volley_ClampedKernel_AVX512(SB), 0, $312-24
 #line 30 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 30 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 30 "kernels.go"
@@ -2569,21 +2579,21 @@ l4:
 	LEAQ -3(CX), BX; MOVQ 40(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP)
 #line 30 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 30 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 30 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l20; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l19; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 30 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l21; LEAQ 192(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l20; LEAQ 192(CX), SI
 #line 30 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l21; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l20; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 30 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l21; MOVQ CX, DX; MOVQ R9, 48(SP)
-l21:
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l20; MOVQ CX, DX; MOVQ R9, 48(SP)
+l20:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
@@ -2594,50 +2604,50 @@ l21:
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
 	MOVQ 24(BX), SI; MOVQ (BX), DI
-l22:
-l24:
+l21:
+l23:
 #line 31 "kernels.go"
 	VMOVUPS -8(SI)(CX*4), Z4; VMOVUPS 56(SI)(CX*4), Z5; VMOVUPS 120(SI)(CX*4), Z6; VMOVUPS 184(SI)(CX*4), Z7; VMOVUPS 12(SI)(CX*4), Z0
 #line 31 "kernels.go"
 	VMOVUPS 76(SI)(CX*4), Z1; VMOVUPS 140(SI)(CX*4), Z2; VMOVUPS 204(SI)(CX*4), Z3; VPADDD Z0, Z4, Z0; VPADDD Z1, Z5, Z1; VPADDD Z2, Z6, Z2
 #line 31 "kernels.go"
-	VPADDD Z3, Z7, Z3; LEAQ (DI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l25; VMOVUPS Z0, (DI)(CX*4); VMOVUPS Z1, 64(DI)(CX*4)
+	VPADDD Z3, Z7, Z3; LEAQ (DI)(CX*4), BX; ANDQ R10, BX; CMPQ BX, $0; JEQ l24; VMOVUPS Z0, (DI)(CX*4); VMOVUPS Z1, 64(DI)(CX*4)
 #line 31 "kernels.go"
 	VMOVUPS Z2, 128(DI)(CX*4); VMOVUPS Z3, 192(DI)(CX*4)
+l25:
+#line 30 "kernels.go"
+	CMPQ R12, $524288; JLE l26; PREFETCHT1 2040(SI)(CX*4); PREFETCHT1 2104(SI)(CX*4); PREFETCHT1 2168(SI)(CX*4); PREFETCHT1 2232(SI)(CX*4)
 l26:
 #line 30 "kernels.go"
-	CMPQ R12, $524288; JLE l27; PREFETCHT1 4088(SI)(CX*4); PREFETCHT1 4152(SI)(CX*4); PREFETCHT1 4216(SI)(CX*4); PREFETCHT1 4280(SI)(CX*4)
-l27:
+	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l22; SUBQ $78, AX; JGE l23; JMP l27
+l22:
 #line 30 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l23; SUBQ $78, AX; JGE l24; JMP l28
-l23:
+	CMPQ DX, 24(SP); JEQ l28; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l21
+l28:
 #line 30 "kernels.go"
-	CMPQ DX, 24(SP); JEQ l29; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l22
-l29:
-#line 30 "kernels.go"
-	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l30
+	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l29
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
 	MOVQ 32(BX), R11; SHLQ $2, R11; MOVQ (BX), R13; MOVQ 24(BX), R9; MOVQ R13, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 8(BX), BX
 #line 30 "kernels.go"
-	SHLQ $2, BX; SUBQ R13, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l30; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l22
-l30:
-l20:
+	SHLQ $2, BX; SUBQ R13, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l29; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l21
+l29:
+l19:
 #line 30 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l31
-l32:
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l30
+l31:
 #line 30 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 30 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $348, AX; JGE l4; JMP l38
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $348, AX; JGE l4; JMP l37
 l3:
 #line 30 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 30 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l39; MFENCE
-l39:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l38; MFENCE
+l38:
 #line 30 "kernels.go"
 	MOVQ $0, BX
 #line 30 "kernels.go"
@@ -2649,33 +2659,33 @@ l1:
 	MOVQ CX, 136(SI); MOVQ R10, 144(SI); MOVQ DI, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI); MOVQ 72(SP), BX
 #line 30 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVQ R8, 88(SP); MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, 88(SP); JGE l12
+	MOVQ AX, 88(SP); MOVQ R8, AX; MOVQ 56(SP), BX; MOVQ BX, 80(SP); CMPQ DI, AX; JGE l11
 #line 31 "kernels.go"
 	MOVQ $0, DX
 #line 31 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 31 "kernels.go"
 	MOVQ 32(CX), R10; MOVQ 24(CX), R9; MOVQ $3, BX; MOVQ BX, 72(SP); LEAQ -1(R10), R12; MOVQ 8(CX), R13; MOVQ (CX), R11
+l13:
+#line 31 "kernels.go"
+	LEAQ -2(DI), CX; CMPQ CX, DX; CMOVQLT DX, CX; CMPQ CX, R10; JCC l14; MOVL (R9)(CX*4), SI; LEAQ 3(DI), CX; CMPQ CX, R12; CMOVQGT R12, CX
+#line 31 "kernels.go"
+	CMPQ CX, R10; JCC l1; MOVL (R9)(CX*4), BX; LEAQ (SI)(BX*1), BX; CMPQ DI, R13; JCC l16; MOVL BX, (R11)(DI*4)
+#line 30 "kernels.go"
+	LEAQ 1(DI), DI; CMPQ DI, AX; JGE l12; SUBQ $32, 88(SP); JGE l13; JMP l17
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVQ 88(SP), AX; MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
 l14:
 #line 31 "kernels.go"
-	LEAQ -2(DI), CX; CMPQ CX, DX; CMOVQLT DX, CX; CMPQ CX, R10; JCC l15; MOVL (R9)(CX*4), SI; LEAQ 3(DI), CX; CMPQ CX, R12; CMOVQGT R12, CX
-#line 31 "kernels.go"
-	CMPQ CX, R10; JCC l1; MOVL (R9)(CX*4), BX; LEAQ (SI)(BX*1), BX; CMPQ DI, R13; JCC l17; MOVL BX, (R11)(DI*4)
-#line 30 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, 88(SP); JGE l13; SUBQ $32, AX; JGE l14; JMP l18
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
-l15:
-#line 31 "kernels.go"
 	MOVQ $2, BX; MOVQ BX, 72(SP); JMP l1
-l17:
+l16:
 #line 31 "kernels.go"
 	MOVQ DI, CX; MOVQ R13, R10; MOVQ $4, BX; MOVQ BX, 72(SP); JMP l1
-l18:
+l17:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -2684,11 +2694,11 @@ resume0:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l25:
+	ADDQ 24(R14), R9; ADDQ 0(R14), R11; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l13
+l24:
 #line 31 "kernels.go"
-	VMOVNTPS Z0, (DI)(CX*4); VMOVNTPS Z1, 64(DI)(CX*4); VMOVNTPS Z2, 128(DI)(CX*4); VMOVNTPS Z3, 192(DI)(CX*4); JMP l26
-l28:
+	VMOVNTPS Z0, (DI)(CX*4); VMOVNTPS Z1, 64(DI)(CX*4); VMOVNTPS Z2, 128(DI)(CX*4); VMOVNTPS Z3, 192(DI)(CX*4); JMP l25
+l27:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
@@ -2697,54 +2707,54 @@ resume1:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
-l31:
+	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l23
+l30:
 #line 30 "kernels.go"
-	MOVQ 32(SP), SI; CMPQ DI, SI; JGE l34; MOVQ $16, R9; VMOVUPS volley_ClampedKernel_AVX512Data<>+0(SB), Z2
+	MOVQ DI, CX; MOVQ 32(SP), DI; CMPQ CX, DI; JGE l33; MOVQ $16, R9; VMOVUPS volley_ClampedKernel_AVX512Data<>+0(SB), Z2
 #line 31 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 31 "kernels.go"
-	MOVQ 24(BX), CX; MOVQ (BX), R8
-l36:
-#line 30 "kernels.go"
-	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
-#line 31 "kernels.go"
-	VMOVDQU32.Z -8(CX)(DI*4), K1, Z1; VMOVDQU32.Z 12(CX)(DI*4), K1, Z0; VPADDD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R8)(DI*4)
-#line 30 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l35; SUBQ $28, AX; JGE l36; JMP l37
+	MOVQ 24(BX), SI; MOVQ (BX), R8
 l35:
-l34:
 #line 30 "kernels.go"
-	MOVQ 32(SP), DI; JMP l32
-l37:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 31 "kernels.go"
+	VMOVDQU32.Z -8(SI)(CX*4), K1, Z1; VMOVDQU32.Z 12(SI)(CX*4), K1, Z0; VPADDD Z0, Z1, Z0; VMOVDQU32 Z0, K1, (R8)(CX*4)
+#line 30 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l34; SUBQ $28, AX; JGE l35; JMP l36
+l34:
+l33:
+#line 30 "kernels.go"
+	MOVQ 32(SP), DI; JMP l31
+l36:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	SUBQ 24(R14), CX; SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), SI; SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 30 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 30 "kernels.go"
-	ADDQ 24(R14), CX; ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l36
-l38:
+	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l35
+l37:
 #line 30 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 30 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 30 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R10, 96(SP); MOVQ DI, 104(SP); MOVQ R8, 112(SP); MOVQ DX, 120(SP); MOVQ R9, 128(SP); MOVQ R12, 136(SP)
+	LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ R10, 96(SP); MOVQ DI, 104(SP); MOVQ R8, 112(SP); MOVQ AX, 120(SP); MOVQ DX, 128(SP); MOVQ R9, 136(SP)
 #line 30 "kernels.go"
-	MOVQ R13, 144(SP); MOVQ R11, 152(SP); MOVQ SI, 160(SP); MOVQ CX, 168(SP); VMOVUPS Z2, 0(R14)
+	MOVQ R12, 144(SP); MOVQ R13, 152(SP); MOVQ R11, 160(SP); MOVQ SI, 168(SP); MOVQ CX, 176(SP); VMOVUPS Z2, 0(R14)
 #line 30 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 30 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), R10
 #line 30 "kernels.go"
-	MOVQ 104(SP), DI; MOVQ 112(SP), R8; MOVQ 120(SP), DX; MOVQ 128(SP), R9; MOVQ 136(SP), R12; MOVQ 144(SP), R13; MOVQ 152(SP), R11
+	MOVQ 104(SP), DI; MOVQ 112(SP), R8; MOVQ 120(SP), AX; MOVQ 128(SP), DX; MOVQ 136(SP), R9; MOVQ 144(SP), R12; MOVQ 152(SP), R13
 #line 30 "kernels.go"
-	MOVQ 160(SP), SI; MOVQ 168(SP), CX; VMOVUPS 0(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 160(SP), R11; MOVQ 168(SP), SI; MOVQ 176(SP), CX; VMOVUPS 0(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 30 "kernels.go"
 	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -2755,175 +2765,173 @@ DATA volley_PeriodicKernel_AVX2Data<>+0(SB)/8, $0x100000000
 DATA volley_PeriodicKernel_AVX2Data<>+8(SB)/8, $0x300000002
 DATA volley_PeriodicKernel_AVX2Data<>+16(SB)/8, $0x500000004
 DATA volley_PeriodicKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_PeriodicKernel_AVX2Data<>+32(SB)/8, $0x0
-DATA volley_PeriodicKernel_AVX2Data<>+40(SB)/8, $0x1
-DATA volley_PeriodicKernel_AVX2Data<>+48(SB)/8, $0x2
-DATA volley_PeriodicKernel_AVX2Data<>+56(SB)/8, $0x3
-DATA volley_PeriodicKernel_AVX2Data<>+64(SB)/8, $0x4
-DATA volley_PeriodicKernel_AVX2Data<>+72(SB)/8, $0x5
-DATA volley_PeriodicKernel_AVX2Data<>+80(SB)/8, $0x6
-DATA volley_PeriodicKernel_AVX2Data<>+88(SB)/8, $0x7
-DATA volley_PeriodicKernel_AVX2Data<>+96(SB)/8, $0x8000000000000000
-DATA volley_PeriodicKernel_AVX2Data<>+104(SB)/8, $0xffffffff
-DATA volley_PeriodicKernel_AVX2Data<>+112(SB)/8, $0x1
-DATA volley_PeriodicKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
-DATA volley_PeriodicKernel_AVX2Data<>+128(SB)/8, $0xc0804000c080400
-DATA volley_PeriodicKernel_AVX2Data<>+136(SB)/8, $0xc0804000c080400
-DATA volley_PeriodicKernel_AVX2Data<>+144(SB)/8, $0xc0804000c080400
-DATA volley_PeriodicKernel_AVX2Data<>+152(SB)/8, $0x400000000
-DATA volley_PeriodicKernel_AVX2Data<>+160(SB)/8, $0x0
-DATA volley_PeriodicKernel_AVX2Data<>+168(SB)/8, $0x0
-DATA volley_PeriodicKernel_AVX2Data<>+176(SB)/8, $0x0
-GLOBL volley_PeriodicKernel_AVX2Data<>(SB), RODATA|NOPTR, $184
+GLOBL volley_PeriodicKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 37 "kernels.go"
-TEXT ·volley_PeriodicKernel_AVX2(SB), 0, $2408-24
+TEXT ·volley_PeriodicKernel_AVX2(SB), 0, $720-24
 #line 37 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP)
+	NO_LOCAL_POINTERS; LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 37 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 37 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 256(SP); MOVQ 256(SP), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX
+	MOVQ 32(CX), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 264(SP)
 #line 37 "kernels.go"
-	CMPQ DI, BX; SETLS BX; MOVQ BX, 320(SP); MOVQ 8(CX), DI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 320(SP), BX
+	MOVQ 8(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 264(SP), BX; ANDQ CX, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX
 #line 37 "kernels.go"
-	ANDQ CX, BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; ANDQ $1, BX; MOVQ BX, 320(SP)
+	ANDQ $1, BX; MOVQ BX, 264(SP)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 37 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 128(SP); MOVQ 24(CX), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX
+	MOVQ 16(CX), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; MOVQ BX, 352(SP); MOVQ 288(SP), BX; MOVQ BX, 344(SP); MOVQ 288(SP), BX; MOVQ BX, 360(SP)
 #line 37 "kernels.go"
-	MOVQ BX, 368(SP); MOVQ (CX), BX; MOVQ BX, 344(SP); MOVQ 8(CX), BX; MOVQ BX, 200(SP); MOVQ 48(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 432(SP); MOVQ (CX), BX; MOVQ BX, 472(SP); MOVQ 8(CX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), CX; SUBQ 472(SP), CX
 #line 37 "kernels.go"
-	CMPQ BX, $0; SETNE BX; MOVQ BX, 304(SP); MOVQ 40(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, $0; SETNE CX; MOVQ 304(SP), BX
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX
 #line 37 "kernels.go"
-	ANDQ CX, BX; MOVQ BX, 304(SP); MOVQ 192(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS CX; MOVQ 304(SP), BX; ANDQ CX, BX
-#line 37 "kernels.go"
-	MOVQ BX, 304(SP); LEAQ 1(DI), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; MOVQ 256(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 336(SP)
-#line 37 "kernels.go"
-	MOVQ 192(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 328(SP); MOVQ $576460752303423488, CX; MOVQ 328(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 37 "kernels.go"
-	MOVQ BX, 328(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 480(SP)
 l4:
 #line 37 "kernels.go"
-	MOVQ 128(SP), BX; CMPQ BX, 368(SP); JLE l5
+	MOVQ 288(SP), BX; MOVQ BX, 232(SP); MOVQ 360(SP), BX; CMPQ BX, 232(SP); JLE l5
+l6:
 #line 37 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ 360(SP), SI; SUBQ 232(SP), SI; MOVQ 352(SP), BX; MOVQ BX, 216(SP); MOVQ 344(SP), BX; MOVQ BX, 96(SP); MOVQ 232(SP), BX; MOVQ 400(SP), CX
 #line 37 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 368(SP); MOVQ 16(CX), CX; MOVQ 352(SP), BX; CMPQ BX, CX; JLT l5; CMPB 320(SP), $0; JEQ l5; MOVQ 352(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ 360(SP), CX; CMPQ SI, 480(SP); CMOVQLT CX, BX; MOVQ BX, 184(SP)
 #line 37 "kernels.go"
-	MOVQ BX, 128(SP)
-l5:
+	CMPQ SI, $2; JLT l13
+l14:
+l12:
 #line 37 "kernels.go"
-	MOVQ 168(SP), BX; MOVQ 128(SP), CX; LEAQ (BX)(CX*1), SI; LEAQ -1(SI), CX; MOVQ 168(SP), BX
+	MOVQ 184(SP), BX; MOVQ BX, 288(SP); MOVQ 472(SP), CX; MOVQ 216(SP), R12; MOVQ 96(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; SUBQ 216(SP), BX
 #line 37 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 168(SP), BX; IMULQ CX, BX
+	MOVQ BX, 320(SP); MOVQ 184(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; SUBQ 232(SP), BX; MOVQ BX, 312(SP); MOVQ 184(SP), BX; LEAQ -2(BX), BX
 #line 37 "kernels.go"
-	SUBQ BX, SI; LEAQ -1(SI), R12; IMULQ 192(SP), R12; NEGQ R12; MOVQ 128(SP), BX; LEAQ 1(BX), R11; MOVQ 168(SP), BX
+	MOVQ BX, 368(SP)
+l19:
 #line 37 "kernels.go"
-	MOVQ R11, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 168(SP), BX; IMULQ CX, BX
+	CMPQ CX, R12; JGE l20; MOVQ R13, 224(SP); MOVQ CX, 464(SP); MOVQ R12, 272(SP); MOVQ 232(SP), BX; MOVQ BX, 256(SP); MOVQ 184(SP), BX
 #line 37 "kernels.go"
-	MOVQ 128(SP), CX; SUBQ BX, CX; LEAQ 1(CX), BX; MOVQ 192(SP), R8; IMULQ BX, R8; NEGQ R8; MOVQ 128(SP), R9; IMULQ 192(SP), R9; NEGQ R9
+	MOVQ BX, 456(SP)
+#line 39 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 39 "kernels.go"
+	MOVQ 40(BX), R11
+#line 40 "kernels.go"
+	MOVQ 48(BX), BX; MOVQ BX, 160(SP); MOVQ $0, BX; MOVQ BX, 488(SP); MOVQ R11, 416(SP); MOVQ 416(SP), BX; NEGQ BX; MOVQ BX, 416(SP)
+#line 40 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 40 "kernels.go"
+	MOVQ 32(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 296(SP); MOVQ 8(CX), BX; MOVQ BX, 248(SP); MOVQ (CX), BX; MOVQ BX, 424(SP)
+l24:
 #line 37 "kernels.go"
-	LEAQ 536870911(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 304(SP), R10; ANDQ BX, R10; LEAQ 536870913(CX), BX
+	MOVQ 464(SP), R10
+#line 39 "kernels.go"
+	MOVQ 256(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; IMULQ R11, BX; MOVQ BX, 120(SP)
+#line 40 "kernels.go"
+	MOVQ 160(SP), BX; MOVQ 256(SP), CX; LEAQ (BX)(CX*1), CX; LEAQ -1(CX), SI; MOVQ 160(SP), BX
+#line 40 "kernels.go"
+	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ SI, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, BX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ 160(SP), BX; SUBQ BX, CX; IMULQ R11, CX; MOVQ 416(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 168(SP); MOVQ 296(SP), BX; MOVQ 168(SP), CX
+#line 40 "kernels.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 192(SP); MOVQ 256(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 240(SP); MOVQ 160(SP), BX
+#line 40 "kernels.go"
+	MOVQ 240(SP), AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ 240(SP), AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ 240(SP), BX; SETCC AX; JMP 9(PC); MOVQ 240(SP), AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX
+#line 40 "kernels.go"
+	IMULQ 160(SP), CX; MOVQ 256(SP), BX; SUBQ CX, BX; IMULQ R11, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 512(SP); MOVQ 296(SP), BX; MOVQ 512(SP), CX
+#line 40 "kernels.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 152(SP); MOVQ 296(SP), BX; MOVQ 120(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 144(SP); MOVQ 424(SP), BX
+#line 40 "kernels.go"
+	MOVQ 120(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 136(SP)
+l26:
+#line 40 "kernels.go"
+	MOVQ 160(SP), BX; CMPQ BX, $0; JEQ l27; MOVQ 168(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, R13; JCC l28; MOVQ 192(SP), BX; MOVL (BX)(R10*4), SI
+#line 40 "kernels.go"
+	MOVQ 512(SP), BX; LEAQ (BX)(R10*1), CX; CMPQ CX, R13; JCC l29; MOVQ 152(SP), BX; MOVL (BX)(R10*4), BX; LEAQ (SI)(BX*1), R9
+#line 40 "kernels.go"
+	CMPQ R11, $0; JEQ l30; LEAQ 1(R10), R8
+#line 40 "kernels.go"
+	MOVQ R8, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 8(PC); MOVQ R8, AX; ORQ R11, AX; JMI 5(PC); XORL AX, AX; CMPQ R8, R11; SETCC AX; JMP 9(PC); MOVQ R8, AX; LEAQ 1(R11), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R11, AX; JMP 3(PC); CQO; IDIVQ R11; MOVQ AX, BX
+#line 40 "kernels.go"
+	MOVQ R11, SI; IMULQ BX, SI; MOVQ 120(SP), BX; LEAQ (BX)(R10*1), DI; MOVQ DI, BX; SUBQ SI, BX; LEAQ 1(BX), CX; CMPQ CX, R13; JCC l31
+#line 40 "kernels.go"
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ 144(SP), BX; MOVL 4(BX)(CX*4), BX; SUBQ BX, R9; CMPQ DI, 248(SP); JCC l32; MOVQ 136(SP), BX
+#line 40 "kernels.go"
+	MOVL R9, (BX)(R10*4)
 #line 37 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; MOVQ 128(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10
+	MOVQ R8, R10; CMPQ R10, 272(SP); JGE l25; SUBQ $77, 224(SP); JGE l26; JMP l33
+l25:
 #line 37 "kernels.go"
-	MOVQ R12, DI; MOVQ $-1, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 256(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ 328(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 240(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, 456(SP); JGE l23; SUBQ $88, 224(SP); JGE l24; JMP l34
+l23:
 #line 37 "kernels.go"
-	CMPQ DI, R8; CMOVQLT R8, DI; MOVQ 256(SP), BX; LEAQ (BX)(R8*1), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 336(SP), BX
+	MOVQ 224(SP), R13
+l20:
 #line 37 "kernels.go"
-	LEAQ (BX)(R9*1), BX; LEAQ -1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 344(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 200(SP), BX
+	CMPQ R12, 408(SP); JEQ l18; MOVQ 216(SP), BX; CMPQ BX, 96(SP); JGE l35; MOVQ 232(SP), BX; MOVQ BX, 128(SP)
+l37:
 #line 37 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 200(SP), R12; CMPQ SI, CX; CMOVQLT SI, R12; MOVQ 200(SP), BX
+	MOVQ 128(SP), CX; MOVQ 216(SP), SI; MOVQ CX, 88(SP); MOVQ 184(SP), BX; MOVQ BX, 128(SP); MOVQ 96(SP), BX; CMPQ BX, 216(SP); JLE l38
 #line 37 "kernels.go"
-	MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 112(SP); MOVQ R12, 312(SP); MOVQ 112(SP), BX; MOVQ BX, 272(SP)
+	MOVQ 320(SP), BX; CMPQ BX, $32; JCS l38; MOVQ 184(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l39
+l40:
 #line 37 "kernels.go"
-	MOVQ R12, 208(SP); MOVQ R11, 296(SP); MOVQ 128(SP), BX; LEAQ 2(BX), R13; CMPQ R13, 360(SP); JGT l6; LEAQ 32(R12), BX; CMPQ BX, 112(SP); JGT l7
+	MOVQ 88(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 128(SP); MOVQ R13, 64(SP); MOVQ 96(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 72(SP); MOVQ 88(SP), R10
 #line 37 "kernels.go"
-	CMPQ R11, R13; JGE l8
-l10:
-#line 37 "kernels.go"
-	MOVQ 168(SP), BX; LEAQ (BX)(R11*1), SI; LEAQ -1(SI), CX; MOVQ 168(SP), BX
-#line 37 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 168(SP), BX; IMULQ CX, BX
-#line 37 "kernels.go"
-	SUBQ BX, SI; LEAQ -1(SI), R10; IMULQ 192(SP), R10; NEGQ R10; LEAQ 1(R11), CX; MOVQ 168(SP), BX
-#line 37 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 168(SP), BX; IMULQ CX, BX
-#line 37 "kernels.go"
-	MOVQ R11, CX; SUBQ BX, CX; LEAQ 1(CX), BX; MOVQ 192(SP), DI; IMULQ BX, DI; NEGQ DI; MOVQ R11, R8; IMULQ 192(SP), R8; NEGQ R8
-#line 37 "kernels.go"
-	LEAQ 536870911(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 304(SP), R9; ANDQ BX, R9; LEAQ 536870913(CX), BX; CMPQ BX, $1073741824; SETLS BX
-#line 37 "kernels.go"
-	ANDQ BX, R9; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ R10, SI; MOVQ $-1, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 37 "kernels.go"
-	MOVQ 256(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ 328(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 256(SP), BX
-#line 37 "kernels.go"
-	LEAQ (BX)(DI*1), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 336(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -1(BX), BX
-#line 37 "kernels.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R12, SI; CMOVQLT SI, R12; MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP); MOVQ R12, CX
-#line 37 "kernels.go"
-	MOVQ 112(SP), BX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ CX, 112(SP); LEAQ 1(R11), R11; CMPQ R11, R13; JGE l9; SUBQ $136, 152(SP); JGE l10; JMP l11
-l9:
-l8:
-#line 37 "kernels.go"
-	CMPQ R12, 112(SP); JGE l12; LEAQ 32(R12), BX; CMPQ BX, 112(SP); JGT l13; MOVQ R12, 312(SP); MOVQ 112(SP), BX; MOVQ BX, 272(SP)
-#line 37 "kernels.go"
-	MOVQ R12, 208(SP); MOVQ R13, 296(SP); MOVQ 208(SP), SI; MOVQ 152(SP), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; LEAQ -31(BX), BX
-#line 37 "kernels.go"
-	MOVQ BX, 144(SP); MOVQ 128(SP), R11; CMPQ SI, 144(SP); JGE l15; MOVQ 144(SP), BX; MOVQ BX, 64(SP); MOVQ $0, BX; MOVQ BX, 176(SP)
+	CMPQ SI, 72(SP); JGE l42; MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 112(SP)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 37 "kernels.go"
-	MOVQ 40(BX), CX; IMULQ R11, CX
+	MOVQ 40(BX), BX; MOVQ R10, CX; IMULQ BX, CX
 #line 37 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 37 "kernels.go"
 	MOVQ (BX), DI; MOVQ SI, BX; SHLQ $2, BX; SHLQ $2, CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), CX; ANDQ $63, CX; SHRQ $2, CX
 #line 37 "kernels.go"
-	CMPQ CX, $0; JEQ l16; LEAQ 96(SI), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLT l16; CMPB 320(SP), $0; JEQ l16; MOVQ SI, 64(SP); MOVQ CX, 176(SP)
-l16:
+	CMPQ CX, $0; JEQ l43; LEAQ 96(SI), DI; MOVQ 96(SP), BX; CMPQ BX, DI; JLT l43; CMPB 264(SP), $0; JEQ l43; MOVQ SI, 48(SP); MOVQ CX, 112(SP)
+l43:
 #line 37 "kernels.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), DI
 #line 37 "kernels.go"
-	MOVQ 160(R8), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(R8), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
+	MOVQ 160(DI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(DI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
 #line 37 "kernels.go"
-	MOVQ $31, DI; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
+	MOVQ $31, R8; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ BX, 24(SP)
 #line 39 "kernels.go"
-	MOVQ 40(R8), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; IMULQ R11, BX; MOVQ BX, 104(SP); LEAQ 1(R11), BX
-#line 39 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ 80(SP), BX; MOVQ BX, 96(SP)
+	MOVQ 40(DI), BX; MOVQ BX, 32(SP); MOVQ R10, 56(SP); MOVQ 56(SP), BX; IMULQ 32(SP), BX; MOVQ BX, 56(SP)
 #line 40 "kernels.go"
-	MOVQ 48(R8), CX; LEAQ (R11)(CX*1), DI; LEAQ -1(DI), BX
+	MOVQ 48(DI), CX; LEAQ (R10)(CX*1), R8; LEAQ -1(R8), BX
 #line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ BX, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX
 #line 40 "kernels.go"
-	MOVQ DI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, R10; MOVQ CX, R9; IMULQ BX, R9
+	MOVQ R8, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ R8, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ R8, CX; SETCC AX; JMP 9(PC); MOVQ R8, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, R9
 #line 40 "kernels.go"
-	MOVQ CX, R8; IMULQ R10, R8; MOVQ DI, BX; SUBQ R9, BX; SUBQ R8, DI; LEAQ -1(BX), BX; MOVQ 32(SP), R8; IMULQ BX, R8; MOVQ 32(SP), R9
-#line 40 "kernels.go"
-	IMULQ DI, R9
+	IMULQ CX, BX; IMULQ CX, R9; MOVQ R8, DI; SUBQ BX, DI; IMULQ 32(SP), DI; SUBQ R9, R8; IMULQ 32(SP), R8
 #line 40 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	MOVQ 24(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; LEAQ (BX)(R8*4), R13; MOVQ 384(SP), BX; LEAQ (BX)(R9*4), R12
+	MOVQ 24(BX), BX; MOVQ BX, 496(SP); SUBQ 32(SP), DI; MOVQ 496(SP), BX; LEAQ (BX)(DI*4), R13; MOVQ 496(SP), BX; LEAQ (BX)(R8*4), R12
 #line 40 "kernels.go"
-	MOVQ 80(SP), AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, R8; LEAQ 2(R11), BX
+	LEAQ 1(R10), BX
 #line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX; MOVQ CX, DI; IMULQ R8, DI
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ BX, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, DI
 #line 40 "kernels.go"
-	IMULQ BX, CX; MOVQ R11, BX; SUBQ DI, BX; SUBQ CX, R11; LEAQ 1(BX), BX; MOVQ 32(SP), CX; IMULQ BX, CX; LEAQ 2(R11), DI; MOVQ 32(SP), BX
+	LEAQ 2(R10), BX
 #line 40 "kernels.go"
-	IMULQ DI, BX; MOVQ BX, 32(SP); MOVQ 384(SP), BX; LEAQ (BX)(CX*4), R11; MOVQ 32(SP), BX; MOVQ 384(SP), CX; LEAQ (CX)(BX*4), R10
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ BX, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX
 #line 40 "kernels.go"
-	MOVQ 104(SP), BX; MOVQ 384(SP), CX; LEAQ (CX)(BX*4), R9; MOVQ 96(SP), BX; MOVQ 384(SP), CX; LEAQ (CX)(BX*4), R8
+	IMULQ CX, DI; IMULQ CX, BX; MOVQ R10, CX; SUBQ DI, CX; IMULQ 32(SP), CX; SUBQ BX, R10; IMULQ 32(SP), R10; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), CX
+#line 40 "kernels.go"
+	MOVQ 496(SP), BX; LEAQ (BX)(CX*4), R11; MOVQ 32(SP), BX; SHLQ $1, BX; LEAQ (BX)(R10*1), CX; MOVQ 496(SP), BX; LEAQ (BX)(CX*4), R10
+#line 40 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 496(SP), CX; LEAQ (CX)(BX*4), R9; MOVQ 32(SP), BX; MOVQ 56(SP), CX; LEAQ (BX)(CX*1), DX; MOVQ 496(SP), BX
+#line 40 "kernels.go"
+	LEAQ (BX)(DX*4), R8
 #line 40 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	MOVQ (BX), CX; MOVQ 104(SP), BX; LEAQ (CX)(BX*4), DI; MOVQ 96(SP), BX; LEAQ (CX)(BX*4), CX
-l17:
-l19:
+	MOVQ (BX), CX; MOVQ 56(SP), BX; LEAQ (CX)(BX*4), DI; LEAQ (CX)(DX*4), CX
+l44:
+l46:
 #line 40 "kernels.go"
 	VMOVUPS (R13)(SI*4), Y8; VMOVUPS 32(R13)(SI*4), Y9; VMOVUPS 64(R13)(SI*4), Y10; VMOVUPS 96(R13)(SI*4), Y11; VMOVUPS (R12)(SI*4), Y12
 #line 40 "kernels.go"
@@ -2939,424 +2947,369 @@ l19:
 #line 40 "kernels.go"
 	VPSUBD Y0, Y8, Y0; VPSUBD Y1, Y9, Y1; VPSUBD Y2, Y10, Y2; VPSUBD Y3, Y11, Y3; VPSUBD Y4, Y12, Y4; VPSUBD Y5, Y13, Y5; VPSUBD Y6, Y14, Y6
 #line 40 "kernels.go"
-	VPSUBD Y7, Y15, Y7; LEAQ (DI)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l20; VMOVUPS Y0, (DI)(SI*4); VMOVUPS Y1, 32(DI)(SI*4)
+	VPSUBD Y7, Y15, Y7; LEAQ (DI)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l47; VMOVUPS Y0, (DI)(SI*4); VMOVUPS Y1, 32(DI)(SI*4)
 #line 40 "kernels.go"
 	VMOVUPS Y2, 64(DI)(SI*4); VMOVUPS Y3, 96(DI)(SI*4)
-l21:
+l48:
 #line 40 "kernels.go"
-	LEAQ (CX)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l22; VMOVUPS Y4, (CX)(SI*4); VMOVUPS Y5, 32(CX)(SI*4); VMOVUPS Y6, 64(CX)(SI*4)
+	LEAQ (CX)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l49; VMOVUPS Y4, (CX)(SI*4); VMOVUPS Y5, 32(CX)(SI*4); VMOVUPS Y6, 64(CX)(SI*4)
 #line 40 "kernels.go"
 	VMOVUPS Y7, 96(CX)(SI*4)
-l23:
+l50:
 #line 37 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, $524288; JLE l24; PREFETCHT1 4100(R9)(SI*4); PREFETCHT1 4164(R9)(SI*4); PREFETCHT1 4100(R8)(SI*4)
+	MOVQ 40(SP), BX; CMPQ BX, $524288; JLE l51; PREFETCHT1 2052(R9)(SI*4); PREFETCHT1 2116(R9)(SI*4); PREFETCHT1 2052(R8)(SI*4)
 #line 37 "kernels.go"
-	PREFETCHT1 4164(R8)(SI*4)
-l24:
+	PREFETCHT1 2116(R8)(SI*4)
+l51:
 #line 37 "kernels.go"
-	LEAQ 32(SI), SI; CMPQ SI, 64(SP); JGE l18; SUBQ $173, 72(SP); JGE l19; JMP l25
+	LEAQ 32(SI), SI; CMPQ SI, 48(SP); JGE l45; SUBQ $173, 64(SP); JGE l46; JMP l52
+l45:
+#line 37 "kernels.go"
+	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JEQ l53; SUBQ 112(SP), SI; MOVQ 72(SP), BX; MOVQ BX, 48(SP); JMP l44
+l53:
+#line 37 "kernels.go"
+	MOVQ 96(SP), BX; CMPQ BX, SI; JLE l54; CMPB 264(SP), $0; JEQ l54; MOVQ 96(SP), BX; LEAQ -32(BX), SI; JMP l44
+l54:
+l42:
+#line 37 "kernels.go"
+	MOVQ 64(SP), R13
+l38:
+#line 37 "kernels.go"
+	CMPQ SI, 96(SP); JLT l55
+l56:
+#line 37 "kernels.go"
+	MOVQ 128(SP), BX; CMPQ BX, 184(SP); JGE l36; SUBQ $360, R13; JGE l37; JMP l63
+l36:
+l35:
+#line 37 "kernels.go"
+	MOVQ 96(SP), CX; MOVQ 408(SP), R12; JMP l19
 l18:
 #line 37 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, 144(SP); JEQ l26; SUBQ 176(SP), SI; MOVQ 144(SP), BX; MOVQ BX, 64(SP); JMP l17
-l26:
-#line 37 "kernels.go"
-	MOVQ 112(SP), BX; CMPQ BX, SI; JLE l27; CMPB 320(SP), $0; JEQ l27; MOVQ 112(SP), BX; LEAQ -32(BX), SI; JMP l17
-l27:
-l15:
-#line 37 "kernels.go"
-	MOVQ 72(SP), BX; MOVQ BX, 152(SP); MOVQ SI, 208(SP)
-l13:
-l12:
-l7:
-l6:
-l29:
-#line 37 "kernels.go"
-	MOVQ 344(SP), R12; MOVQ 312(SP), BX; MOVQ BX, 120(SP)
-l31:
-#line 37 "kernels.go"
-	CMPQ R12, 120(SP); JLT l32
-l33:
-#line 37 "kernels.go"
-	MOVQ 208(SP), R12; CMPQ R12, 272(SP); JLT l66
-l67:
-#line 37 "kernels.go"
-	MOVQ 200(SP), BX; MOVQ BX, 120(SP); CMPQ R12, 200(SP); JLT l31
-l30:
-#line 37 "kernels.go"
-	MOVQ 128(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 296(SP); JGE l28; SUBQ $765, 152(SP); JGE l29; JMP l73
-l28:
-#line 37 "kernels.go"
-	MOVQ 128(SP), BX; CMPQ BX, 360(SP); JGE l3; SUBQ $1360, 152(SP); JGE l4; JMP l74
+	MOVQ 288(SP), BX; CMPQ BX, 432(SP); JGE l3; SUBQ $795, R13; JGE l4; JMP l64
 l3:
 #line 37 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 37 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l75; MFENCE
-l75:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l65; MFENCE
+l65:
 #line 37 "kernels.go"
 	MOVQ $0, BX
 #line 37 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 37 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 37 "kernels.go"
+	MOVQ CX, 136(DI); MOVQ 488(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 256(SP), BX; MOVQ BX, 128(DI)
+#line 37 "kernels.go"
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 37 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 37 "kernels.go"
-	MOVQ R8, 136(CX); MOVQ 136(SP), BX; MOVQ BX, 144(CX); MOVQ R12, 120(CX); MOVQ 376(SP), BX; MOVQ BX, 128(CX); MOVQ 288(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 448(SP); MOVQ 232(SP), R9; MOVQ $0, BX; MOVQ BX, R8; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 440(SP)
 #line 37 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+	MOVQ 48(CX), R12; CMPQ R12, $0; SETNE BX; MOVQ BX, 376(SP); MOVQ 40(CX), R10; MOVQ R12, BX; IMULQ R10, BX; MOVQ R10, CX; SUBQ BX, CX
+#line 37 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 37 "kernels.go"
+	MOVQ 32(DI), AX; LEAQ (CX)(AX*1), R11; CMPQ R10, $0; SETNE CX; MOVQ 376(SP), BX; ANDQ CX, BX; MOVQ BX, 376(SP); LEAQ 536870912(R10), BX
+#line 37 "kernels.go"
+	CMPQ BX, $1073741824; SETLS CX; MOVQ 376(SP), BX; ANDQ CX, BX; MOVQ BX, 376(SP); LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX
+#line 37 "kernels.go"
+	MOVQ BX, 392(SP); LEAQ 1(R10), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; LEAQ 1(R11), BX; MOVQ R10, CX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 37 "kernels.go"
+	MOVQ $2, BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 8(DI), BX; LEAQ 1(BX), BX; CMPQ AX, BX; CMOVQGT BX, AX; LEAQ -1(CX), R11
+#line 37 "kernels.go"
+	MOVQ $288230376151711744, BX; CMPQ R11, BX; CMOVQGT BX, R11; LEAQ -1(SI), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 384(SP)
+l8:
+#line 37 "kernels.go"
+	MOVQ R10, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 376(SP), DI; ANDQ BX, DI; ANDQ 392(SP), DI
+#line 37 "kernels.go"
+	LEAQ (R12)(R9*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 384(SP), DI; MOVQ CX, SI; MOVQ $0, BX
+#line 37 "kernels.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; LEAQ -1(BX), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 440(SP), CX
+#line 37 "kernels.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ DX, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ DX, DI
+#line 37 "kernels.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 352(SP); MOVQ SI, 344(SP)
+l9:
+#line 37 "kernels.go"
+	CMPQ DI, 352(SP); JNE l10; CMPQ SI, 344(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 360(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
+l10:
+#line 37 "kernels.go"
+	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; MOVQ $1, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 448(SP), R9; SUBQ R8, R9; MOVQ 232(SP), BX
+#line 37 "kernels.go"
+	CMPQ BX, R9; JLT l8; JMP l6
+l13:
+#line 37 "kernels.go"
+	MOVQ 432(SP), BX; SUBQ 232(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 344(SP), BX; CMPQ BX, 352(SP); JLE l12; MOVQ 344(SP), BX; SUBQ 352(SP), BX
+#line 37 "kernels.go"
+	CMPQ BX, $32; JCS l12; MOVQ 232(SP), BX; LEAQ 2(BX), R10; MOVQ 352(SP), R8; MOVQ 344(SP), DI; MOVQ 360(SP), CX
+l16:
+#line 37 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 37 "kernels.go"
+	MOVQ 48(BX), R11; CMPQ R11, $0; SETNE R12; MOVQ 40(BX), R9; MOVQ R11, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+#line 37 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 37 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 208(SP); CMPQ R9, $0; SETNE BX; ANDQ BX, R12; MOVQ R9, AX
+#line 37 "kernels.go"
+	IMULQ CX, AX; NEGQ AX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 536870912(CX), BX
+#line 37 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 1(R9), BX
+#line 37 "kernels.go"
+	MOVQ R11, DX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 208(SP), BX; LEAQ 1(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ $2, BX
+#line 37 "kernels.go"
+	CMPQ R11, BX; CMOVQGT BX, R11
+#line 37 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 37 "kernels.go"
+	MOVQ 8(BX), BX; LEAQ 1(BX), SI; MOVQ 200(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 200(SP); LEAQ -1(R9), R9; MOVQ $288230376151711744, BX
+#line 37 "kernels.go"
+	CMPQ R9, BX; CMOVQGT BX, R9; LEAQ (CX)(R11*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R12; LEAQ -1(DX), BX
+#line 37 "kernels.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R12; MOVQ AX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 200(SP), BX; LEAQ (AX)(BX*1), BX
+#line 37 "kernels.go"
+	LEAQ -1(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; CMPQ R8, SI; CMOVQLT SI, R8; CMPQ DI, R9; CMOVQGT R9, DI; MOVQ R8, BX
+#line 37 "kernels.go"
+	CMPB R12, $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, R10; JGE l15; SUBQ $87, R13; JGE l16; JMP l17
+l15:
+#line 37 "kernels.go"
+	CMPQ DI, R8; JLE l12; MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, $32; JCS l12; MOVQ R8, 216(SP); MOVQ DI, 96(SP); MOVQ R10, 184(SP); JMP l14
+l17:
 #line 37 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l10
-l20:
+	LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l27:
 #line 40 "kernels.go"
-	VMOVNTPS Y0, (DI)(SI*4); VMOVNTPS Y1, 32(DI)(SI*4); VMOVNTPS Y2, 64(DI)(SI*4); VMOVNTPS Y3, 96(DI)(SI*4); JMP l21
-l22:
+	MOVQ 488(SP), CX; MOVQ $2, SI; JMP l1
+l28:
 #line 40 "kernels.go"
-	VMOVNTPS Y4, (CX)(SI*4); VMOVNTPS Y5, 32(CX)(SI*4); VMOVNTPS Y6, 64(CX)(SI*4); VMOVNTPS Y7, 96(CX)(SI*4); JMP l23
-l25:
+	MOVQ R13, 488(SP); MOVQ $3, SI; JMP l1
+l29:
+#line 40 "kernels.go"
+	MOVQ R13, 488(SP); MOVQ $5, SI; JMP l1
+l30:
+#line 40 "kernels.go"
+	MOVQ 488(SP), CX; MOVQ $6, SI; JMP l1
+l31:
+#line 40 "kernels.go"
+	MOVQ R13, 488(SP); MOVQ $7, SI; JMP l1
+l32:
+#line 40 "kernels.go"
+	MOVQ DI, CX; MOVQ 248(SP), BX; MOVQ BX, 488(SP); MOVQ $8, SI; JMP l1
+l33:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 296(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 192(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 152(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 144(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 424(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 136(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 296(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 192(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 152(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 144(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 424(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 136(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 224(SP); JMP l26
+l34:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 296(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 424(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 296(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 424(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 224(SP); JMP l24
+l39:
+#line 37 "kernels.go"
+	MOVQ 312(SP), BX; CMPQ BX, $2; JLT l38; CMPB 264(SP), $0; JEQ l38; MOVQ 368(SP), BX; MOVQ BX, 88(SP); JMP l40
+l47:
+#line 40 "kernels.go"
+	VMOVNTPS Y0, (DI)(SI*4); VMOVNTPS Y1, 32(DI)(SI*4); VMOVNTPS Y2, 64(DI)(SI*4); VMOVNTPS Y3, 96(DI)(SI*4); JMP l48
+l49:
+#line 40 "kernels.go"
+	VMOVNTPS Y4, (CX)(SI*4); VMOVNTPS Y5, 32(CX)(SI*4); VMOVNTPS Y6, 64(CX)(SI*4); VMOVNTPS Y7, 96(CX)(SI*4); JMP l50
+l52:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DI
 #line 37 "kernels.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
-resume1:
+	SUBQ 0(R14), CX; MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DI
 #line 37 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l19
-l32:
-#line 37 "kernels.go"
-	LEAQ 4(R12), BX; CMPQ BX, 120(SP); JLT l34
-l36:
-#line 39 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 39 "kernels.go"
-	MOVQ 40(CX), R11; MOVQ R11, 88(SP); MOVQ 88(SP), BX; IMULQ 128(SP), BX; MOVQ BX, 88(SP)
-#line 40 "kernels.go"
-	MOVQ 48(CX), SI; MOVQ 128(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $0, BX; MOVQ BX, 136(SP); CMPQ SI, $0; JEQ l37; MOVQ $-1, R10; LEAQ -1(CX), BX
-#line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(SI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ SI, AX; JMP 3(PC); CQO; IDIVQ SI; MOVQ AX, DI; MOVQ SI, BX; IMULQ DI, BX
-#line 40 "kernels.go"
-	SUBQ BX, CX; LEAQ -1(CX), CX; MOVQ R11, BX; IMULQ CX, BX; LEAQ (R12)(BX*1), R8
-#line 40 "kernels.go"
-	MOVQ args+8(FP), R13
-#line 40 "kernels.go"
-	MOVQ 32(R13), BX; MOVQ BX, 40(SP); CMPQ R8, 40(SP); JCC l38; MOVQ 24(R13), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; MOVL (BX)(R8*4), DI
-#line 40 "kernels.go"
-	MOVQ 128(SP), BX; LEAQ 1(BX), BX; MOVQ BX, AX; LEAQ 1(SI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ SI, AX; JMP 3(PC); CQO; IDIVQ SI; MOVQ AX, BX
-#line 40 "kernels.go"
-	IMULQ BX, SI; MOVQ 128(SP), BX; SUBQ SI, BX; LEAQ 1(BX), CX; MOVQ R11, BX; IMULQ CX, BX; LEAQ (R12)(BX*1), R8; CMPQ R8, 40(SP); JCC l39
-#line 40 "kernels.go"
-	MOVQ 392(SP), BX; MOVL (BX)(R8*4), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP); CMPQ R11, $0; JEQ l40; LEAQ 1(R12), SI; MOVQ SI, R9; SARQ $63, R9
-#line 40 "kernels.go"
-	XORQ R9, SI; SUBQ R9, SI; MOVQ R11, R8; SHRQ $63, R8; MOVQ R11, CX; XORQ R8, CX; SUBQ R8, CX
-#line 40 "kernels.go"
-	XORL AX, AX; TESTQ CX, CX; JEQ 4(PC); MOVQ R10, AX; XORL DX, DX; DIVQ CX; MOVQ AX, BX; MOVQ SI, DX; MULXQ BX, R10, R10; MOVQ CX, BX
-#line 40 "kernels.go"
-	IMULQ R10, BX; SUBQ BX, SI; MOVQ CX, DI; MOVQ $1, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 136(SP), BX; CMPQ CX, SI; CMOVQLS DI, BX
-#line 40 "kernels.go"
-	MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (R10)(BX*1), BX; MOVQ R9, CX; XORQ BX, CX; SUBQ R9, CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX
-#line 40 "kernels.go"
-	IMULQ BX, R11; MOVQ 88(SP), BX; LEAQ (R12)(BX*1), SI; MOVQ SI, CX; SUBQ R11, CX; LEAQ 1(CX), R8; CMPQ R8, 40(SP); JCC l41; MOVQ 392(SP), BX
-#line 40 "kernels.go"
-	MOVL 4(BX)(CX*4), CX; MOVQ 48(SP), BX; SUBQ CX, BX; MOVQ BX, 48(SP); MOVQ 8(R13), BX; MOVQ BX, 136(SP); CMPQ SI, 136(SP); JCC l42
-#line 40 "kernels.go"
-	MOVQ (R13), CX; MOVQ 48(SP), BX; MOVL BX, (CX)(SI*4)
-#line 37 "kernels.go"
-	LEAQ 1(R12), R12; CMPQ R12, 120(SP); JLT l36; JMP l35
-l34:
-#line 37 "kernels.go"
-	MOVQ 152(SP), BX; MOVQ BX, 280(SP); MOVQ 120(SP), R10; MOVQ 128(SP), BX; MOVQ BX, 376(SP); CMPQ R12, R10; JGE l44; MOVQ $8, BX
-#line 37 "kernels.go"
-	MOVQ BX, 288(SP); VMOVUPS volley_PeriodicKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 1664(R14)
-#line 39 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 39 "kernels.go"
-	MOVQ 40(CX), R13; MOVQ R13, 232(SP); MOVQ 232(SP), BX; IMULQ 376(SP), BX; MOVQ BX, 232(SP)
-#line 40 "kernels.go"
-	MOVQ 48(CX), BX; MOVQ BX, 216(SP); MOVQ 376(SP), BX; MOVQ 216(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $-1, DI; LEAQ -1(CX), SI; MOVQ 216(SP), BX
-#line 40 "kernels.go"
-	MOVQ SI, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, SI; MOVQ 216(SP), BX; IMULQ SI, BX
-#line 40 "kernels.go"
-	SUBQ BX, CX; LEAQ -1(CX), CX; MOVQ R13, 240(SP); MOVQ 240(SP), BX; IMULQ CX, BX; MOVQ BX, 240(SP)
-#line 40 "kernels.go"
-	VMOVUPS volley_PeriodicKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 1472(R14); VMOVUPS volley_PeriodicKernel_AVX2Data<>+64(SB), Y0
-#line 40 "kernels.go"
-	VMOVUPS Y0, 1408(R14)
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 32(BX), BX; MOVQ BX, 136(SP); VMOVQ 136(SP), X1; VPBROADCASTQ X1, Y1; VPBROADCASTQ volley_PeriodicKernel_AVX2Data<>+96(SB), Y0
-#line 40 "kernels.go"
-	VMOVUPS Y0, 768(R14); VPXOR 768(R14), Y1, Y0; VMOVUPS Y0, 1344(R14); MOVQ 136(SP), R9; MOVQ $7, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 24(BX), R11; MOVQ 240(SP), BX; LEAQ (R11)(BX*4), BX; MOVQ BX, 264(SP); MOVQ 376(SP), BX; LEAQ 1(BX), CX; MOVQ 216(SP), BX
-#line 40 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; MOVQ 216(SP), CX; IMULQ BX, CX
-#line 40 "kernels.go"
-	MOVQ 376(SP), BX; SUBQ CX, BX; LEAQ 1(BX), CX; MOVQ R13, 224(SP); MOVQ 224(SP), BX; IMULQ CX, BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX
-#line 40 "kernels.go"
-	LEAQ (R11)(BX*4), BX; MOVQ BX, 248(SP); MOVQ R13, R8; SHRQ $63, R8; MOVQ R13, SI; XORQ R8, SI; SUBQ R8, SI
-#line 40 "kernels.go"
-	XORL AX, AX; TESTQ SI, SI; JEQ 4(PC); MOVQ DI, AX; XORL DX, DX; DIVQ SI; MOVQ AX, DI; MOVQ $4294967295, CX; MOVQ DI, BX; ANDQ CX, BX
-#line 40 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 1280(R14); VPBROADCASTQ volley_PeriodicKernel_AVX2Data<>+104(SB), Y0; VMOVUPS Y0, 704(R14)
-#line 40 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1536(R14); VPSHUFD $0xf5, 1536(R14), Y0; VMOVUPS Y0, 1600(R14); SHRQ $32, DI
-#line 40 "kernels.go"
-	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 640(R14); VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 512(R14); VMOVUPS 512(R14), Y0
-#line 40 "kernels.go"
-	VPSRLQ $32, Y0, Y0; VMOVUPS Y0, 1216(R14); VMOVUPS 512(R14), Y0; VPXOR 768(R14), Y0, Y0; VMOVUPS Y0, 1152(R14); MOVQ $1, BX
-#line 40 "kernels.go"
-	CMPQ SI, BX; CMOVQGT BX, SI; VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 1088(R14); VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 576(R14)
-#line 40 "kernels.go"
-	VMOVQ R13, X15; VPBROADCASTQ X15, Y15; VPSRLQ $32, Y15, Y0; VMOVUPS Y0, 1024(R14); VMOVQ 232(SP), X0; VPBROADCASTQ X0, Y0
-#line 40 "kernels.go"
-	VMOVUPS Y0, 960(R14); VPBROADCASTQ volley_PeriodicKernel_AVX2Data<>+112(SB), Y0; VMOVUPS Y0, 896(R14); MOVQ 232(SP), BX; LEAQ (R11)(BX*4), SI
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 8(BX), AX; MOVQ AX, DI; MOVQ $7, BX; CMPQ DI, BX; CMOVQCS BX, DI; SUBQ $7, DI
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ (BX), CX; MOVQ 232(SP), BX; LEAQ (CX)(BX*4), R11
-l46:
-#line 37 "kernels.go"
-	MOVQ R10, CX; SUBQ R12, CX; MOVQ 288(SP), BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 1664(R14), Y0, Y14
-#line 40 "kernels.go"
-	MOVQ 216(SP), BX; CMPQ BX, $0; JEQ l47; MOVQ 240(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ R9, BX; JLS l49
-l50:
-#line 40 "kernels.go"
-	MOVQ 264(SP), BX; VPMASKMOVD (BX)(R12*4), Y14, Y1; MOVQ 224(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ R9, BX; JLS l54
+	ADDQ 0(R14), CX; LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l46
 l55:
-#line 40 "kernels.go"
-	MOVQ 248(SP), BX; VPMASKMOVD (BX)(R12*4), Y14, Y0; VPADDD Y0, Y1, Y0; VMOVUPS Y0, 832(R14); CMPQ R13, $0; JEQ l58; LEAQ 1(R12), BX
-#line 40 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 1472(R14), Y0, Y2; VPADDQ 1408(R14), Y0, Y3; VPXOR X0, X0, X0; VPCMPGTQ Y2, Y0, Y0; VPXOR Y0, Y2, Y1
-#line 40 "kernels.go"
-	VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y13; VPXOR X0, X0, X0; VPCMPGTQ Y3, Y0, Y0; VPXOR Y0, Y3, Y1; VPSRLQ $63, Y1, Y1; VPXOR Y0, Y1, Y12
-#line 40 "kernels.go"
-	VPXOR Y13, Y2, Y0; VPXOR Y12, Y3, Y1; VPSUBQ Y13, Y0, Y10; VPSUBQ Y12, Y1, Y11; VPSRLQ $32, Y10, Y8; VPSRLQ $32, Y11, Y9
-#line 40 "kernels.go"
-	VPMULUDQ 1280(R14), Y8, Y3; VPMULUDQ 1280(R14), Y9, Y6; VPAND 704(R14), Y10, Y4; VPAND 704(R14), Y11, Y5; VSHUFPS $0x88, Y5, Y4, Y0
-#line 40 "kernels.go"
-	VPERMQ $0xd8, Y0, Y1; VMOVUPS 1536(R14), Y0; VPMULUDQ Y1, Y0, Y2; VPSHUFD $0xf5, Y1, Y1; VMOVUPS 1600(R14), Y0; VPMULUDQ Y1, Y0, Y1
-#line 40 "kernels.go"
-	VPSHUFD $0xf5, Y2, Y0; VPBLENDD $0xaa, Y1, Y0, Y0; VPMOVZXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y1, Y3, Y2
-#line 40 "kernels.go"
-	VPADDQ Y0, Y6, Y3; VPMULUDQ 640(R14), Y4, Y4; VPMULUDQ 640(R14), Y5, Y5; VPAND 704(R14), Y2, Y0; VPAND 704(R14), Y3, Y1; VPADDQ Y0, Y4, Y6
-#line 40 "kernels.go"
-	VPADDQ Y1, Y5, Y7; VPMULUDQ 640(R14), Y8, Y4; VPMULUDQ 640(R14), Y9, Y5; VPSRLQ $32, Y2, Y0; VPSRLQ $32, Y3, Y1; VPADDQ Y0, Y4, Y2
-#line 40 "kernels.go"
-	VPADDQ Y1, Y5, Y3; VPSRLQ $32, Y6, Y0; VPSRLQ $32, Y7, Y1; VPADDQ Y0, Y2, Y4; VPADDQ Y1, Y3, Y5; VPSRLQ $32, Y4, Y0; VPMULUDQ 512(R14), Y0, Y1
-#line 40 "kernels.go"
-	VPMULUDQ 1216(R14), Y4, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 512(R14), Y4, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2; VPSRLQ $32, Y5, Y0
-#line 40 "kernels.go"
-	VPMULUDQ 512(R14), Y0, Y1; VPMULUDQ 1216(R14), Y5, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ 512(R14), Y5, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0
-#line 40 "kernels.go"
-	VPSUBQ Y2, Y10, Y1; VPSUBQ Y0, Y11, Y2; VPXOR 768(R14), Y1, Y1; VMOVUPS 1152(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPXOR 768(R14), Y2, Y1
-#line 40 "kernels.go"
-	VMOVUPS 1152(R14), Y0; VPCMPGTQ Y1, Y0, Y0; VPANDN 1088(R14), Y3, Y1; VPANDN 1088(R14), Y0, Y0; VPADDQ Y1, Y4, Y1; VPADDQ Y0, Y5, Y0
-#line 40 "kernels.go"
-	VPXOR Y1, Y13, Y1; VPXOR Y0, Y12, Y0; VPSUBQ Y13, Y1, Y1; VPSUBQ Y12, Y0, Y3; VMOVUPS 576(R14), Y0; VPXOR Y1, Y0, Y2; VMOVUPS 576(R14), Y0
-#line 40 "kernels.go"
-	VPXOR Y3, Y0, Y1; VPSUBQ 576(R14), Y2, Y0; VPSUBQ 576(R14), Y1, Y2; VPSRLQ $32, Y0, Y1; VPMULUDQ Y15, Y1, Y3; VPMULUDQ 1024(R14), Y0, Y1
-#line 40 "kernels.go"
-	VPADDQ Y1, Y3, Y1; VPMULUDQ Y15, Y0, Y3; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y3, Y3; VPSRLQ $32, Y2, Y0; VPMULUDQ Y15, Y0, Y1
-#line 40 "kernels.go"
-	VPMULUDQ 1024(R14), Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y15, Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y2; VMOVQ R12, X0; VPBROADCASTQ X0, Y0
-#line 40 "kernels.go"
-	VPADDQ 1472(R14), Y0, Y1; VPADDQ 1408(R14), Y0, Y0; VPSUBQ Y3, Y1, Y5; VPSUBQ Y2, Y0, Y6; VMOVUPS 960(R14), Y0; VPADDQ Y5, Y0, Y1
-#line 40 "kernels.go"
-	VMOVUPS 960(R14), Y0; VPADDQ Y6, Y0, Y0; VPADDQ 896(R14), Y1, Y7; VPADDQ 896(R14), Y0, Y8; VPXOR 768(R14), Y7, Y1; VMOVUPS 1344(R14), Y0
-#line 40 "kernels.go"
-	VPCMPGTQ Y1, Y0, Y4; VPXOR 768(R14), Y8, Y1; VMOVUPS 1344(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VPMOVSXDQ X14, Y1; VEXTRACTI128 $1, Y14, X2
-#line 40 "kernels.go"
-	VPMOVSXDQ X2, Y0; VPANDN Y1, Y4, Y4; VPANDN Y0, Y3, Y1; VPOR Y1, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l59
-#line 40 "kernels.go"
-	VMOVUPS X14, X0; VPXOR X1, X1, X1; VPGATHERQD X0, 4(SI)(Y5*4), X1; VMOVUPS X2, X3; VPXOR X0, X0, X0; VPGATHERQD X3, 4(SI)(Y6*4), X0
-#line 40 "kernels.go"
-	VINSERTI128 $1, X0, Y1, Y1; VMOVUPS 832(R14), Y0; VPSUBD Y1, Y0, Y0; MOVQ 232(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ DI, BX; JLS l61
-l62:
-#line 40 "kernels.go"
-	VPMASKMOVD Y0, Y14, (R11)(R12*4)
 #line 37 "kernels.go"
-	LEAQ 8(R12), R12; CMPQ R12, R10; JGE l45; SUBQ $432, 280(SP); JGE l46; JMP l65
-l45:
-l44:
-#line 37 "kernels.go"
-	MOVQ 280(SP), BX; MOVQ BX, 152(SP)
-l35:
-#line 37 "kernels.go"
-	MOVQ 120(SP), BX; CMPQ BX, 200(SP); JEQ l30; JMP l33
-l37:
-#line 40 "kernels.go"
-	MOVQ 136(SP), R8; MOVQ 128(SP), BX; MOVQ BX, 376(SP); MOVQ $2, BX; MOVQ BX, 288(SP); JMP l1
-l38:
-#line 40 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 136(SP); MOVQ 128(SP), BX; MOVQ BX, 376(SP); MOVQ $3, BX; MOVQ BX, 288(SP); JMP l1
-l39:
-#line 40 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 136(SP); MOVQ 128(SP), BX; MOVQ BX, 376(SP); MOVQ $5, BX; MOVQ BX, 288(SP); JMP l1
-l40:
-#line 40 "kernels.go"
-	MOVQ 136(SP), R8; MOVQ 128(SP), BX; MOVQ BX, 376(SP); MOVQ $6, BX; MOVQ BX, 288(SP); JMP l1
-l41:
-#line 40 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 136(SP); MOVQ 128(SP), BX; MOVQ BX, 376(SP); MOVQ $7, BX; MOVQ BX, 288(SP); JMP l1
-l42:
-#line 40 "kernels.go"
-	MOVQ SI, R8; MOVQ 128(SP), BX; MOVQ BX, 376(SP); MOVQ $8, BX; MOVQ BX, 288(SP); JMP l1
-l47:
-#line 40 "kernels.go"
-	VMOVMSKPS Y14, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R8; MOVQ $0, BX; MOVQ BX, 136(SP); LEAQ (R12)(CX*1), R12; MOVQ $2, BX
-#line 40 "kernels.go"
-	MOVQ BX, 288(SP); JMP l1
-l49:
-#line 40 "kernels.go"
-	VMOVMSKPS Y14, DX
-l51:
-#line 40 "kernels.go"
-	TZCNTQ DX, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, 136(SP); JCS l52; LEAQ (R12)(CX*1), R12; MOVQ $3, BX; MOVQ BX, 288(SP); JMP l1
-l52:
-#line 40 "kernels.go"
-	BLSRQ DX, CX; MOVQ CX, DX; CMPQ CX, $0; JNE l51; JMP l50
-l54:
-#line 40 "kernels.go"
-	VMOVMSKPS Y14, DX
-l56:
-#line 40 "kernels.go"
-	TZCNTQ DX, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, 136(SP); JCS l57; LEAQ (R12)(CX*1), R12; MOVQ $5, BX; MOVQ BX, 288(SP); JMP l1
-l57:
-#line 40 "kernels.go"
-	BLSRQ DX, CX; MOVQ CX, DX; CMPQ CX, $0; JNE l56; JMP l55
-l58:
-#line 40 "kernels.go"
-	VMOVMSKPS Y14, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R8; MOVQ $0, BX; MOVQ BX, 136(SP); LEAQ (R12)(CX*1), R12; MOVQ $6, BX
-#line 40 "kernels.go"
-	MOVQ BX, 288(SP); JMP l1
-l59:
-#line 40 "kernels.go"
-	VSHUFPS $0x88, Y1, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_PeriodicKernel_AVX2Data<>+120(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 40 "kernels.go"
-	VMOVUPS volley_PeriodicKernel_AVX2Data<>+152(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14)
-#line 40 "kernels.go"
-	VMOVUPS Y8, 32(R14); MOVQ (R14)(BX*8), R8; LEAQ (R12)(BX*1), R12; MOVQ $7, BX; MOVQ BX, 288(SP); JMP l1
-l61:
-#line 40 "kernels.go"
-	VMOVMSKPS Y14, DX
-l63:
-#line 40 "kernels.go"
-	TZCNTQ DX, CX; LEAQ (BX)(CX*1), R8; CMPQ R8, AX; JCS l64; MOVQ AX, 136(SP); LEAQ (R12)(CX*1), R12; JMP l1
-l64:
-#line 40 "kernels.go"
-	BLSRQ DX, CX; MOVQ CX, DX; CMPQ CX, $0; JNE l63; JMP l62
-l65:
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	SUBQ 24(R14), SI; SUBQ 0(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 264(SP)
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 248(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 264(SP)
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 248(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 280(SP); JMP l46
-l66:
-#line 37 "kernels.go"
-	MOVQ R12, CX; MOVQ 152(SP), R11; MOVQ 272(SP), R9; MOVQ 128(SP), BX; MOVQ BX, 400(SP); CMPQ CX, R9; JGE l69; MOVQ $8, R12
+	MOVQ R13, 504(SP); MOVQ SI, 336(SP); MOVQ 96(SP), R12; MOVQ 88(SP), DI; MOVQ 128(SP), BX; MOVQ BX, 328(SP)
 #line 37 "kernels.go"
 	VMOVUPS volley_PeriodicKernel_AVX2Data<>+0(SB), Y3
 #line 39 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), CX
 #line 39 "kernels.go"
-	MOVQ 40(SI), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ 400(SP), BX; MOVQ BX, 184(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 104(SP)
 #line 40 "kernels.go"
-	MOVQ 48(SI), DI; MOVQ 400(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ -1(SI), BX
+	MOVQ 48(CX), R13
 #line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(DI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ DI, AX; JMP 3(PC); CQO; IDIVQ DI; MOVQ AX, R8; MOVQ DI, BX; IMULQ R8, BX
+	MOVQ args+8(FP), CX
 #line 40 "kernels.go"
-	SUBQ BX, SI; LEAQ -1(SI), BX; MOVQ 160(SP), SI; IMULQ BX, SI
+	MOVQ 24(CX), BX; MOVQ BX, 176(SP); MOVQ 104(SP), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; NEGQ BX; MOVQ BX, 280(SP); MOVQ (CX), BX
 #line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 24(BX), R13; LEAQ (R13)(SI*4), R10; MOVQ 400(SP), BX; LEAQ 1(BX), BX
-#line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(DI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ DI, AX; JMP 3(PC); CQO; IDIVQ DI; MOVQ AX, BX; IMULQ BX, DI; MOVQ 400(SP), BX
-#line 40 "kernels.go"
-	SUBQ DI, BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; LEAQ 1(BX), SI; MOVQ 160(SP), BX; IMULQ SI, BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
-#line 40 "kernels.go"
-	LEAQ (R13)(BX*4), R8; MOVQ 184(SP), BX; LEAQ (R13)(BX*4), DI
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ (BX), SI; MOVQ 184(SP), BX; LEAQ (SI)(BX*4), SI
-l71:
+	MOVQ BX, 304(SP)
+l58:
 #line 37 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+	MOVQ 336(SP), SI
+#line 39 "kernels.go"
+	MOVQ DI, R10; IMULQ 104(SP), R10
 #line 40 "kernels.go"
-	VPMASKMOVD (R10)(CX*4), Y0, Y2; VPMASKMOVD (R8)(CX*4), Y0, Y1; VPADDD Y1, Y2, Y2; VPMASKMOVD 4(DI)(CX*4), Y0, Y1; VPSUBD Y1, Y2, Y1
+	LEAQ (R13)(DI*1), CX; LEAQ -1(CX), BX
 #line 40 "kernels.go"
-	VPMASKMOVD Y1, Y0, (SI)(CX*4)
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R13; JCC 8(PC); MOVQ BX, AX; ORQ R13, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, R13; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(R13), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R13, AX; JMP 3(PC); CQO; IDIVQ R13; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R13, BX; SUBQ BX, CX; IMULQ 104(SP), CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), R11; LEAQ 1(DI), BX
+#line 40 "kernels.go"
+	MOVQ BX, 80(SP)
+#line 40 "kernels.go"
+	MOVQ 80(SP), AX; SHRQ $1, AX; CMPQ AX, R13; JCC 8(PC); MOVQ 80(SP), AX; ORQ R13, AX; JMI 5(PC); XORL AX, AX; CMPQ 80(SP), R13; SETCC AX; JMP 9(PC); MOVQ 80(SP), AX; LEAQ 1(R13), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R13, AX; JMP 3(PC); CQO; IDIVQ R13; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R13, BX; SUBQ BX, DI; IMULQ 104(SP), DI; MOVQ 104(SP), BX; LEAQ (BX)(DI*1), CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*4), R9; MOVQ 176(SP), BX
+#line 40 "kernels.go"
+	LEAQ (BX)(R10*4), R8; MOVQ 304(SP), BX; LEAQ (BX)(R10*4), DI
+l60:
 #line 37 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R9; JGE l70; SUBQ $43, R11; JGE l71; JMP l72
-l70:
-l69:
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+#line 40 "kernels.go"
+	VPMASKMOVD (R11)(SI*4), Y0, Y2; VPMASKMOVD (R9)(SI*4), Y0, Y1; VPADDD Y1, Y2, Y2; VPMASKMOVD 4(R8)(SI*4), Y0, Y1; VPSUBD Y1, Y2, Y1
+#line 40 "kernels.go"
+	VPMASKMOVD Y1, Y0, (DI)(SI*4)
 #line 37 "kernels.go"
-	MOVQ R11, 152(SP); MOVQ 272(SP), R12; JMP l67
-l72:
+	LEAQ 8(SI), SI; CMPQ SI, R12; JGE l59; SUBQ $43, 504(SP); JGE l60; JMP l61
+l59:
+#line 37 "kernels.go"
+	MOVQ 80(SP), DI; CMPQ DI, 328(SP); JGE l57; SUBQ $54, 504(SP); JGE l58; JMP l62
+l57:
+#line 37 "kernels.go"
+	MOVQ 504(SP), R13; JMP l56
+l61:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	SUBQ 24(R14), R10; SUBQ 24(R14), R8; SUBQ 24(R14), DI; SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
-resume3:
+	SUBQ 24(R14), R11; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 176(SP)
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 24(R14), R8; ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l71
-l73:
-#line 37 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 304(SP); MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l29
-l74:
+	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	MOVQ $5, 16(SP); JMP pause
+	ADDQ 24(R14), R11; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 176(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 304(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 504(SP); JMP l60
+l62:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 176(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 304(SP); MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l4
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 176(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 304(SP); LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 504(SP); JMP l58
+l63:
+#line 37 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 37 "kernels.go"
+	LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l37
+l64:
+#line 37 "kernels.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 37 "kernels.go"
+	LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ R13, 408(SP); MOVQ R11, 416(SP); MOVQ R12, 424(SP); MOVQ R10, 432(SP); MOVQ R9, 440(SP)
+	LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ R10, 520(SP); MOVQ CX, 528(SP); MOVQ R8, 536(SP); MOVQ DI, 544(SP); MOVQ R12, 552(SP)
 #line 37 "kernels.go"
-	MOVQ R8, 448(SP); MOVQ DI, 456(SP); MOVQ CX, 464(SP); MOVQ SI, 472(SP); VMOVUPS Y15, 1728(R14); MOVQ AX, 480(SP); VMOVUPS Y3, 1792(R14)
+	MOVQ R11, 560(SP); MOVQ R13, 568(SP); MOVQ R9, 576(SP); MOVQ SI, 584(SP); VMOVUPS Y3, 0(R14)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 37 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 408(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 655(SP), R14; ANDQ $-64, R14; MOVQ 520(SP), R10
 #line 37 "kernels.go"
-	MOVQ 416(SP), R11; MOVQ 424(SP), R12; MOVQ 432(SP), R10; MOVQ 440(SP), R9; MOVQ 448(SP), R8; MOVQ 456(SP), DI; MOVQ 464(SP), CX
+	MOVQ 528(SP), CX; MOVQ 536(SP), R8; MOVQ 544(SP), DI; MOVQ 552(SP), R12; MOVQ 560(SP), R11; MOVQ 568(SP), R13; MOVQ 576(SP), R9
 #line 37 "kernels.go"
-	MOVQ 472(SP), SI; VMOVUPS 1728(R14), Y15; MOVQ 480(SP), AX; VMOVUPS 1792(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 584(SP), SI; VMOVUPS 0(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 37 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 37 "kernels.go"
+	CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 37 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -3399,153 +3352,267 @@ DATA volley_PeriodicKernel_AVX512Data<>+272(SB)/8, $0x1
 GLOBL volley_PeriodicKernel_AVX512Data<>(SB), RODATA|NOPTR, $280
 
 #line 37 "kernels.go"
-TEXT ·volley_PeriodicKernel_AVX512(SB), 0, $2216-24
+TEXT ·volley_PeriodicKernel_AVX512(SB), 0, $2336-24
 #line 37 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP)
+	NO_LOCAL_POINTERS; LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
 #line 37 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 37 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 272(SP); MOVQ 272(SP), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX
+	MOVQ 32(CX), DI; SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX; MOVQ BX, 304(SP)
 #line 37 "kernels.go"
-	CMPQ DI, BX; SETLS BX; MOVQ BX, 312(SP); MOVQ 8(CX), DI; MOVQ DI, BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 312(SP), BX
+	MOVQ 8(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 304(SP), BX; ANDQ CX, BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX
 #line 37 "kernels.go"
-	ANDQ CX, BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; ANDQ $1, BX; MOVQ BX, 312(SP)
+	ANDQ $1, BX; MOVQ BX, 304(SP)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 37 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 136(SP); MOVQ 24(CX), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX
+	MOVQ 16(CX), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 392(SP); MOVQ 328(SP), BX; MOVQ BX, 384(SP); MOVQ 328(SP), BX; MOVQ BX, 400(SP)
 #line 37 "kernels.go"
-	MOVQ BX, 360(SP); MOVQ (CX), BX; MOVQ BX, 336(SP); MOVQ 8(CX), BX; MOVQ BX, 216(SP); MOVQ 48(CX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX
+	MOVQ 24(CX), BX; MOVQ BX, 536(SP); MOVQ (CX), BX; MOVQ BX, 544(SP); MOVQ 8(CX), BX; MOVQ BX, 488(SP); MOVQ 488(SP), CX; SUBQ 544(SP), CX
 #line 37 "kernels.go"
-	CMPQ BX, $0; SETNE BX; MOVQ BX, 304(SP); MOVQ 40(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, $0; SETNE CX; MOVQ 304(SP), BX
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 480(SP); MOVQ 480(SP), BX
 #line 37 "kernels.go"
-	ANDQ CX, BX; MOVQ BX, 304(SP); MOVQ 192(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS CX; MOVQ 304(SP), BX; ANDQ CX, BX
-#line 37 "kernels.go"
-	MOVQ BX, 304(SP); LEAQ 1(DI), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ 272(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 328(SP)
-#line 37 "kernels.go"
-	MOVQ 192(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 320(SP); MOVQ $576460752303423488, CX; MOVQ 320(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 37 "kernels.go"
-	MOVQ BX, 320(SP)
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 560(SP)
 l4:
 #line 37 "kernels.go"
-	MOVQ 136(SP), BX; CMPQ BX, 360(SP); JLE l5
+	MOVQ 328(SP), BX; MOVQ BX, 280(SP); MOVQ 400(SP), BX; CMPQ BX, 280(SP); JLE l5
+l6:
 #line 37 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ 400(SP), SI; SUBQ 280(SP), SI; MOVQ 392(SP), BX; MOVQ BX, 256(SP); MOVQ 384(SP), BX; MOVQ BX, 128(SP); MOVQ 280(SP), BX; MOVQ 480(SP), CX
 #line 37 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 360(SP); MOVQ 16(CX), CX; MOVQ 344(SP), BX; CMPQ BX, CX; JLT l5; CMPB 312(SP), $0; JEQ l5; MOVQ 344(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; MOVQ 400(SP), CX; CMPQ SI, 560(SP); CMOVQLT CX, BX; MOVQ BX, 224(SP)
 #line 37 "kernels.go"
-	MOVQ BX, 136(SP)
-l5:
+	CMPQ SI, $2; JLT l13
+l14:
+l12:
 #line 37 "kernels.go"
-	MOVQ 160(SP), BX; MOVQ 136(SP), CX; LEAQ (BX)(CX*1), SI; LEAQ -1(SI), CX; MOVQ 160(SP), BX
+	MOVQ 224(SP), BX; MOVQ BX, 328(SP); MOVQ 544(SP), R12; MOVQ 256(SP), BX; MOVQ BX, 232(SP); MOVQ 128(SP), BX; MOVQ BX, 360(SP)
 #line 37 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 160(SP), BX; IMULQ CX, BX
+	MOVQ 360(SP), BX; SUBQ 256(SP), BX; MOVQ BX, 360(SP); MOVQ 224(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; SUBQ 280(SP), BX; MOVQ BX, 352(SP)
 #line 37 "kernels.go"
-	SUBQ BX, SI; LEAQ -1(SI), R12; IMULQ 192(SP), R12; NEGQ R12; MOVQ 136(SP), BX; LEAQ 1(BX), R11; MOVQ 160(SP), BX
+	MOVQ 224(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 416(SP)
+l19:
 #line 37 "kernels.go"
-	MOVQ R11, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 160(SP), BX; IMULQ CX, BX
+	CMPQ R12, 232(SP); JGE l20; MOVQ 232(SP), BX; SUBQ R12, BX; CMPQ BX, $4; JHI l21; MOVQ R13, 240(SP)
+#line 39 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 39 "kernels.go"
+	MOVQ 40(BX), R11
+#line 40 "kernels.go"
+	MOVQ 48(BX), R10; MOVQ $0, BX; MOVQ BX, 608(SP); MOVQ R11, 552(SP); MOVQ 552(SP), BX; NEGQ BX; MOVQ BX, 552(SP)
+#line 40 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 40 "kernels.go"
+	MOVQ 32(CX), R13; MOVQ 24(CX), BX; MOVQ BX, 496(SP); MOVQ 8(CX), BX; MOVQ BX, 248(SP); MOVQ (CX), BX; MOVQ BX, 584(SP)
+l24:
 #line 37 "kernels.go"
-	MOVQ 136(SP), CX; SUBQ BX, CX; LEAQ 1(CX), BX; MOVQ 192(SP), R8; IMULQ BX, R8; NEGQ R8; MOVQ 136(SP), R9; IMULQ 192(SP), R9; NEGQ R9
+	MOVQ 280(SP), BX; MOVQ BX, 144(SP); MOVQ 224(SP), BX; MOVQ BX, 216(SP)
+#line 40 "kernels.go"
+	MOVQ 552(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ BX, 192(SP); MOVQ 496(SP), BX; MOVQ 192(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 208(SP)
+#line 40 "kernels.go"
+	LEAQ (R11)(R12*1), BX; MOVQ BX, 176(SP); MOVQ 496(SP), BX; MOVQ 176(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 200(SP); LEAQ 1(R12), BX
+#line 40 "kernels.go"
+	MOVQ BX, 504(SP)
+#line 40 "kernels.go"
+	MOVQ 504(SP), AX; SHRQ $1, AX; CMPQ AX, R11; JCC 8(PC); MOVQ 504(SP), AX; ORQ R11, AX; JMI 5(PC); XORL AX, AX; CMPQ 504(SP), R11; SETCC AX; JMP 9(PC); MOVQ 504(SP), AX; LEAQ 1(R11), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R11, AX; JMP 3(PC); CQO; IDIVQ R11; MOVQ AX, BX
+#line 40 "kernels.go"
+	MOVQ R11, CX; IMULQ BX, CX; MOVQ R12, 136(SP); MOVQ 136(SP), BX; SUBQ CX, BX; MOVQ BX, 136(SP); MOVQ 496(SP), BX; MOVQ 136(SP), CX
+#line 40 "kernels.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 168(SP); MOVQ 584(SP), BX; LEAQ (BX)(R12*4), BX; MOVQ BX, 152(SP)
+l26:
+#line 39 "kernels.go"
+	MOVQ 144(SP), SI; IMULQ R11, SI
+#line 40 "kernels.go"
+	MOVQ 144(SP), BX; LEAQ (R10)(BX*1), CX; CMPQ R10, $0; JEQ l27; LEAQ -1(CX), BX
+#line 40 "kernels.go"
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R10; JCC 8(PC); MOVQ BX, AX; ORQ R10, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, R10; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(R10), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R10, AX; JMP 3(PC); CQO; IDIVQ R10; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R10, BX; SUBQ BX, CX; IMULQ R11, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), DI; CMPQ DI, R13; JCC l28; MOVQ 208(SP), BX; MOVL (BX)(CX*4), R8
+#line 40 "kernels.go"
+	MOVQ 144(SP), BX; LEAQ 1(BX), R9
+#line 40 "kernels.go"
+	MOVQ R9, AX; SHRQ $1, AX; CMPQ AX, R10; JCC 8(PC); MOVQ R9, AX; ORQ R10, AX; JMI 5(PC); XORL AX, AX; CMPQ R9, R10; SETCC AX; JMP 9(PC); MOVQ R9, AX; LEAQ 1(R10), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R10, AX; JMP 3(PC); CQO; IDIVQ R10; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R10, BX; MOVQ 144(SP), CX; SUBQ BX, CX; IMULQ R11, CX; MOVQ 176(SP), BX; LEAQ (BX)(CX*1), DI; CMPQ DI, R13; JCC l29; MOVQ 200(SP), BX
+#line 40 "kernels.go"
+	MOVL (BX)(CX*4), BX; LEAQ (R8)(BX*1), CX; CMPQ R11, $0; JEQ l30; MOVQ 136(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ 1(BX), DI; CMPQ DI, R13; JCC l31
+#line 40 "kernels.go"
+	MOVQ 168(SP), BX; MOVL 4(BX)(SI*4), BX; SUBQ BX, CX; LEAQ (R12)(SI*1), DI; CMPQ DI, 248(SP); JCC l32; MOVQ 152(SP), BX; MOVL CX, (BX)(SI*4)
 #line 37 "kernels.go"
-	LEAQ 536870911(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 304(SP), R10; ANDQ BX, R10; LEAQ 536870913(CX), BX
+	MOVQ R9, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 216(SP); JGE l25; SUBQ $124, 240(SP); JGE l26; JMP l33
+l25:
 #line 37 "kernels.go"
-	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10; MOVQ 136(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R10
+	MOVQ 504(SP), R12; CMPQ R12, 232(SP); JGE l23; SUBQ $136, 240(SP); JGE l24; JMP l34
+l23:
 #line 37 "kernels.go"
-	MOVQ R12, DI; MOVQ $-1, BX; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 272(SP), BX; LEAQ (BX)(R12*1), BX; MOVQ 320(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX
+	MOVQ 240(SP), R13; JMP l22
+l21:
 #line 37 "kernels.go"
-	CMPQ DI, R8; CMOVQLT R8, DI; MOVQ 272(SP), BX; LEAQ (BX)(R8*1), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ DI, R9; CMOVQLT R9, DI; MOVQ 328(SP), BX
+	MOVQ R13, 376(SP); MOVQ R12, 600(SP); MOVQ 232(SP), BX; MOVQ BX, 288(SP); MOVQ 280(SP), BX; MOVQ BX, 144(SP); MOVQ 224(SP), BX
 #line 37 "kernels.go"
-	LEAQ (BX)(R9*1), BX; LEAQ -1(BX), BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 336(SP), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 216(SP), BX
+	MOVQ BX, 592(SP); VMOVUPS volley_PeriodicKernel_AVX512Data<>+0(SB), Z28
+#line 39 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 39 "kernels.go"
+	MOVQ 40(BX), R12
+#line 40 "kernels.go"
+	MOVQ 48(BX), R11; MOVQ $-1, CX; MOVQ R12, 568(SP); MOVQ 568(SP), BX; NEGQ BX; MOVQ BX, 568(SP)
+#line 40 "kernels.go"
+	VMOVUPS volley_PeriodicKernel_AVX512Data<>+64(SB), Z24; VMOVUPS volley_PeriodicKernel_AVX512Data<>+128(SB), Z23
+#line 40 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 40 "kernels.go"
+	MOVQ 32(DI), BX; MOVQ BX, 608(SP); MOVQ 608(SP), BX; VPBROADCASTQ BX, Z22; MOVQ $15, R9; MOVQ 608(SP), R10; CMPQ R10, R9; CMOVQCS R9, R10
+#line 40 "kernels.go"
+	SUBQ $15, R10; MOVQ 24(DI), BX; MOVQ BX, 456(SP); MOVQ $1, R8
+#line 40 "kernels.go"
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, R12; JCC 5(PC); XORL AX, AX; CMPQ CX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R12, R12; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVQ R12; MOVQ AX, CX
+#line 40 "kernels.go"
+	MOVQ $4294967295, SI; MOVQ CX, BX; ANDQ SI, BX; VPBROADCASTQ BX, Z21; VPBROADCASTQ volley_PeriodicKernel_AVX512Data<>+192(SB), Z17
+#line 40 "kernels.go"
+	VMOVUPS volley_PeriodicKernel_AVX512Data<>+200(SB), Z27; VPBROADCASTD BX, Z25; VPSHUFD $0xf5, Z25, Z26
+#line 40 "kernels.go"
+	KMOVQ volley_PeriodicKernel_AVX512Data<>+264(SB), K5; SHRQ $32, CX; VPBROADCASTQ CX, Z16; VPBROADCASTQ R12, Z14; MOVQ R12, BX
+#line 40 "kernels.go"
+	CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z20; VPBROADCASTQ volley_PeriodicKernel_AVX512Data<>+272(SB), Z19; MOVQ 8(DI), BX
+#line 40 "kernels.go"
+	MOVQ BX, 616(SP); MOVQ 616(SP), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; CMPQ BX, R9; CMOVQCS R9, BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX
+#line 40 "kernels.go"
+	SUBQ $15, BX; MOVQ BX, 368(SP); MOVQ (DI), BX; MOVQ BX, 576(SP)
+l36:
 #line 37 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB R10, $0; CMOVQNE BX, CX; MOVQ 216(SP), R12; CMPQ SI, CX; CMOVQLT SI, R12; MOVQ 216(SP), BX
+	MOVQ 600(SP), SI
+#line 39 "kernels.go"
+	MOVQ 144(SP), R9; IMULQ R12, R9
+#line 40 "kernels.go"
+	MOVQ 144(SP), BX; LEAQ (R11)(BX*1), CX; LEAQ -1(CX), BX
+#line 40 "kernels.go"
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 8(PC); MOVQ BX, AX; ORQ R11, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, R11; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(R11), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R11, AX; JMP 3(PC); CQO; IDIVQ R11; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R11, BX; SUBQ BX, CX; IMULQ R12, CX; MOVQ 568(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 640(SP); MOVQ 456(SP), BX; MOVQ 640(SP), CX
+#line 40 "kernels.go"
+	LEAQ (BX)(CX*4), BX; MOVQ BX, 320(SP); MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 424(SP)
+#line 40 "kernels.go"
+	MOVQ 424(SP), AX; SHRQ $1, AX; CMPQ AX, R11; JCC 8(PC); MOVQ 424(SP), AX; ORQ R11, AX; JMI 5(PC); XORL AX, AX; CMPQ 424(SP), R11; SETCC AX; JMP 9(PC); MOVQ 424(SP), AX; LEAQ 1(R11), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R11, AX; JMP 3(PC); CQO; IDIVQ R11; MOVQ AX, CX
+#line 40 "kernels.go"
+	IMULQ R11, CX; MOVQ 144(SP), BX; SUBQ CX, BX; IMULQ R12, BX; LEAQ (R12)(BX*1), R13; MOVQ 456(SP), BX; LEAQ (BX)(R13*4), AX
+#line 40 "kernels.go"
+	VPBROADCASTQ R9, Z18; MOVQ 456(SP), BX; LEAQ (BX)(R9*4), R8; MOVQ 576(SP), BX; LEAQ (BX)(R9*4), DX
+l38:
 #line 37 "kernels.go"
-	MOVQ BX, 112(SP); MOVQ 112(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 112(SP); MOVQ R12, 296(SP); MOVQ 112(SP), BX; MOVQ BX, 280(SP)
+	MOVQ 288(SP), CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z28, K4
+#line 40 "kernels.go"
+	CMPQ R11, $0; JEQ l39; MOVQ 640(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l41
+l42:
+#line 40 "kernels.go"
+	MOVQ 320(SP), BX; VMOVDQU32.Z (BX)(SI*4), K4, Z1; LEAQ (R13)(SI*1), CX; CMPQ R10, CX; JLS l46
+l47:
+#line 40 "kernels.go"
+	VMOVDQU32.Z (AX)(SI*4), K4, Z0; VPADDD Z0, Z1, Z15; CMPQ R12, $0; JEQ l50; LEAQ 1(SI), BX; VPBROADCASTQ BX, Z0; VPADDQ Z24, Z0, Z1
+#line 40 "kernels.go"
+	VPADDQ Z23, Z0, Z0; VPSRAQ $63, Z1, Z12; VPSRAQ $63, Z0, Z13; VPXORD Z12, Z1, Z1; VPXORD Z13, Z0, Z0; VPSUBQ Z12, Z1, Z10; VPSUBQ Z13, Z0, Z11
+#line 40 "kernels.go"
+	VPSRLQ $32, Z10, Z8; VPSRLQ $32, Z11, Z9; VPMULUDQ Z21, Z8, Z2; VPMULUDQ Z21, Z9, Z3; VPANDD Z17, Z10, Z4; VPANDD Z17, Z11, Z5; VMOVUPS Z4, Z0
+#line 40 "kernels.go"
+	VPERMT2D Z5, Z27, Z0; VPMULUDQ Z0, Z25, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z26, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1
+#line 40 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z2; VPADDQ Z0, Z3, Z3; VPMULUDQ Z16, Z4, Z4; VPMULUDQ Z16, Z5, Z5
+#line 40 "kernels.go"
+	VPANDD Z17, Z2, Z0; VPANDD Z17, Z3, Z1; VPADDQ Z0, Z4, Z6; VPADDQ Z1, Z5, Z7; VPMULUDQ Z16, Z8, Z4; VPMULUDQ Z16, Z9, Z5; VPSRLQ $32, Z2, Z0
+#line 40 "kernels.go"
+	VPSRLQ $32, Z3, Z1; VPADDQ Z0, Z4, Z2; VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3
+#line 40 "kernels.go"
+	VPMULLQ Z14, Z2, Z0; VPMULLQ Z14, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2
+#line 40 "kernels.go"
+	VMOVDQU64.Z Z20, K1, Z0; VMOVDQU64.Z Z20, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1
+#line 40 "kernels.go"
+	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z14, Z0, Z2; VPMULLQ Z14, Z1, Z3; VPBROADCASTQ SI, Z0; VPADDQ Z24, Z0, Z1; VPADDQ Z23, Z0, Z0
+#line 40 "kernels.go"
+	VPSUBQ Z2, Z1, Z2; VPSUBQ Z3, Z0, Z3; VPADDQ Z2, Z18, Z0; VPADDQ Z3, Z18, Z1; VPADDQ Z19, Z0, Z0; VPADDQ Z19, Z1, Z1; KSHIFTRQ $8, K4, K1
+#line 40 "kernels.go"
+	VPCMPUQ $5, Z22, Z0, K4, K3; VPCMPUQ $5, Z22, Z1, K1, K2; KORTESTB K3, K2; JNE l51
+#line 40 "kernels.go"
+	KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD 4(R8)(Z2*4), K2, Y1; KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD 4(R8)(Z3*4), K2, Y0
+#line 40 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z1, Z0; VPSUBD Z0, Z15, Z0; LEAQ (R9)(SI*1), CX; MOVQ 368(SP), BX; CMPQ BX, CX; JLS l53
+l54:
+#line 40 "kernels.go"
+	VMOVDQU32 Z0, K4, (DX)(SI*4)
 #line 37 "kernels.go"
-	MOVQ R12, 208(SP); MOVQ R11, 288(SP); MOVQ 136(SP), BX; LEAQ 2(BX), R13; CMPQ R13, 352(SP); JGT l6; LEAQ 64(R12), BX; CMPQ BX, 112(SP); JGT l7
+	LEAQ 16(SI), SI; CMPQ SI, 288(SP); JGE l37; SUBQ $383, 376(SP); JGE l38; JMP l57
+l37:
 #line 37 "kernels.go"
-	CMPQ R11, R13; JGE l8
-l10:
+	MOVQ 424(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 592(SP); JGE l35; SUBQ $394, 376(SP); JGE l36; JMP l58
+l35:
 #line 37 "kernels.go"
-	MOVQ 160(SP), BX; LEAQ (BX)(R11*1), SI; LEAQ -1(SI), CX; MOVQ 160(SP), BX
+	MOVQ 376(SP), R13
+l22:
+l20:
 #line 37 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 160(SP), BX; IMULQ CX, BX
+	MOVQ 232(SP), BX; CMPQ BX, 488(SP); JEQ l18; MOVQ 256(SP), BX; CMPQ BX, 128(SP); JGE l59; MOVQ 280(SP), BX; MOVQ BX, 112(SP)
+l61:
 #line 37 "kernels.go"
-	SUBQ BX, SI; LEAQ -1(SI), R10; IMULQ 192(SP), R10; NEGQ R10; LEAQ 1(R11), CX; MOVQ 160(SP), BX
+	MOVQ 112(SP), CX; MOVQ 256(SP), SI; MOVQ CX, 88(SP); MOVQ 224(SP), BX; MOVQ BX, 112(SP); MOVQ 128(SP), BX; CMPQ BX, 256(SP); JLE l62
 #line 37 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, CX; MOVQ 160(SP), BX; IMULQ CX, BX
+	MOVQ 360(SP), BX; CMPQ BX, $64; JCS l62; MOVQ 224(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l63
+l64:
 #line 37 "kernels.go"
-	MOVQ R11, CX; SUBQ BX, CX; LEAQ 1(CX), BX; MOVQ 192(SP), DI; IMULQ BX, DI; NEGQ DI; MOVQ R11, R8; IMULQ 192(SP), R8; NEGQ R8
+	MOVQ 88(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 112(SP); MOVQ R13, 64(SP); MOVQ 128(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 72(SP); MOVQ 88(SP), R10
 #line 37 "kernels.go"
-	LEAQ 536870911(SI), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 304(SP), R9; ANDQ BX, R9; LEAQ 536870913(CX), BX; CMPQ BX, $1073741824; SETLS BX
-#line 37 "kernels.go"
-	ANDQ BX, R9; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R9; MOVQ R10, SI; MOVQ $-1, BX; CMPQ SI, BX; CMOVQLT BX, SI
-#line 37 "kernels.go"
-	MOVQ 272(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ 320(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ 272(SP), BX
-#line 37 "kernels.go"
-	LEAQ (BX)(DI*1), BX; CMPQ CX, BX; CMOVQGT BX, CX; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 328(SP), BX; LEAQ (BX)(R8*1), BX; LEAQ -1(BX), BX
-#line 37 "kernels.go"
-	CMPQ CX, BX; CMOVQGT BX, CX; CMPQ R12, SI; CMOVQLT SI, R12; MOVQ 112(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 112(SP); MOVQ R12, CX
-#line 37 "kernels.go"
-	MOVQ 112(SP), BX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ CX, 112(SP); LEAQ 1(R11), R11; CMPQ R11, R13; JGE l9; SUBQ $136, 144(SP); JGE l10; JMP l11
-l9:
-l8:
-#line 37 "kernels.go"
-	CMPQ R12, 112(SP); JGE l12; LEAQ 64(R12), BX; CMPQ BX, 112(SP); JGT l13; MOVQ R12, 296(SP); MOVQ 112(SP), BX; MOVQ BX, 280(SP)
-#line 37 "kernels.go"
-	MOVQ R12, 208(SP); MOVQ R13, 288(SP); MOVQ 208(SP), SI; MOVQ 144(SP), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; LEAQ -63(BX), BX
-#line 37 "kernels.go"
-	MOVQ BX, 152(SP); MOVQ 136(SP), R11; CMPQ SI, 152(SP); JGE l15; MOVQ 152(SP), BX; MOVQ BX, 64(SP); MOVQ $0, BX; MOVQ BX, 176(SP)
+	CMPQ SI, 72(SP); JGE l66; MOVQ 72(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 104(SP)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 37 "kernels.go"
-	MOVQ 40(BX), CX; IMULQ R11, CX
+	MOVQ 40(BX), BX; MOVQ R10, CX; IMULQ BX, CX
 #line 37 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 37 "kernels.go"
 	MOVQ (BX), DI; MOVQ SI, BX; SHLQ $2, BX; SHLQ $2, CX; LEAQ (BX)(CX*1), BX; LEAQ (BX)(DI*1), CX; ANDQ $63, CX; SHRQ $2, CX
 #line 37 "kernels.go"
-	CMPQ CX, $0; JEQ l16; LEAQ 192(SI), DI; MOVQ 112(SP), BX; CMPQ BX, DI; JLT l16; CMPB 312(SP), $0; JEQ l16; MOVQ SI, 64(SP); MOVQ CX, 176(SP)
-l16:
+	CMPQ CX, $0; JEQ l67; LEAQ 192(SI), DI; MOVQ 128(SP), BX; CMPQ BX, DI; JLT l67; CMPB 304(SP), $0; JEQ l67; MOVQ SI, 48(SP); MOVQ CX, 104(SP)
+l67:
 #line 37 "kernels.go"
-	MOVQ task+0(FP), R8
+	MOVQ task+0(FP), DI
 #line 37 "kernels.go"
-	MOVQ 160(R8), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(R8), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
+	MOVQ 160(DI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(DI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
 #line 37 "kernels.go"
-	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
+	MOVQ $63, R8; MOVQ $-1, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPB CX, $0; CMOVQNE R8, BX; MOVQ BX, 24(SP)
 #line 39 "kernels.go"
-	MOVQ 40(R8), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; IMULQ R11, BX; MOVQ BX, 104(SP); LEAQ 1(R11), BX
-#line 39 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; IMULQ 80(SP), BX; MOVQ BX, 96(SP)
+	MOVQ 40(DI), BX; MOVQ BX, 32(SP); MOVQ R10, 56(SP); MOVQ 56(SP), BX; IMULQ 32(SP), BX; MOVQ BX, 56(SP)
 #line 40 "kernels.go"
-	MOVQ 48(R8), CX; LEAQ (R11)(CX*1), DI; LEAQ -1(DI), BX
+	MOVQ 48(DI), CX; LEAQ (R10)(CX*1), R8; LEAQ -1(R8), BX
 #line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ BX, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX
 #line 40 "kernels.go"
-	MOVQ DI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, R10; MOVQ CX, R9; IMULQ BX, R9
+	MOVQ R8, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ R8, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ R8, CX; SETCC AX; JMP 9(PC); MOVQ R8, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, R9
 #line 40 "kernels.go"
-	MOVQ CX, R8; IMULQ R10, R8; MOVQ DI, BX; SUBQ R9, BX; SUBQ R8, DI; LEAQ -1(BX), BX; MOVQ 32(SP), R8; IMULQ BX, R8; MOVQ 32(SP), R9
-#line 40 "kernels.go"
-	IMULQ DI, R9
+	IMULQ CX, BX; IMULQ CX, R9; MOVQ R8, DI; SUBQ BX, DI; IMULQ 32(SP), DI; SUBQ R9, R8; IMULQ 32(SP), R8
 #line 40 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	MOVQ 24(BX), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; LEAQ (BX)(R8*4), R13; MOVQ 384(SP), BX; LEAQ (BX)(R9*4), R12
+	MOVQ 24(BX), BX; MOVQ BX, 624(SP); SUBQ 32(SP), DI; MOVQ 624(SP), BX; LEAQ (BX)(DI*4), R13; MOVQ 624(SP), BX; LEAQ (BX)(R8*4), R12
 #line 40 "kernels.go"
-	MOVQ 80(SP), AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, R8; LEAQ 2(R11), BX
+	LEAQ 1(R10), BX
 #line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX; MOVQ CX, DI; IMULQ R8, DI
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ BX, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, DI
 #line 40 "kernels.go"
-	IMULQ BX, CX; MOVQ R11, BX; SUBQ DI, BX; SUBQ CX, R11; LEAQ 1(BX), BX; MOVQ 32(SP), CX; IMULQ BX, CX; LEAQ 2(R11), DI; MOVQ 32(SP), BX
+	LEAQ 2(R10), BX
 #line 40 "kernels.go"
-	IMULQ DI, BX; MOVQ BX, 32(SP); MOVQ 384(SP), BX; LEAQ (BX)(CX*4), R11; MOVQ 32(SP), BX; MOVQ 384(SP), CX; LEAQ (CX)(BX*4), R10
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ BX, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, CX; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, BX
 #line 40 "kernels.go"
-	MOVQ 104(SP), BX; MOVQ 384(SP), CX; LEAQ (CX)(BX*4), R9; MOVQ 96(SP), BX; MOVQ 384(SP), CX; LEAQ (CX)(BX*4), R8
+	IMULQ CX, DI; IMULQ CX, BX; MOVQ R10, CX; SUBQ DI, CX; IMULQ 32(SP), CX; SUBQ BX, R10; IMULQ 32(SP), R10; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), CX
+#line 40 "kernels.go"
+	MOVQ 624(SP), BX; LEAQ (BX)(CX*4), R11; MOVQ 32(SP), BX; SHLQ $1, BX; LEAQ (BX)(R10*1), CX; MOVQ 624(SP), BX; LEAQ (BX)(CX*4), R10
+#line 40 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ 624(SP), CX; LEAQ (CX)(BX*4), R9; MOVQ 32(SP), BX; MOVQ 56(SP), CX; LEAQ (BX)(CX*1), DX; MOVQ 624(SP), BX
+#line 40 "kernels.go"
+	LEAQ (BX)(DX*4), R8
 #line 40 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 40 "kernels.go"
-	MOVQ (BX), CX; MOVQ 104(SP), BX; LEAQ (CX)(BX*4), DI; MOVQ 96(SP), BX; LEAQ (CX)(BX*4), CX
-l17:
-l19:
+	MOVQ (BX), CX; MOVQ 56(SP), BX; LEAQ (CX)(BX*4), DI; LEAQ (CX)(DX*4), CX
+l68:
+l70:
 #line 40 "kernels.go"
 	VMOVUPS (R13)(SI*4), Z8; VMOVUPS 64(R13)(SI*4), Z9; VMOVUPS 128(R13)(SI*4), Z10; VMOVUPS 192(R13)(SI*4), Z11; VMOVUPS (R12)(SI*4), Z12
 #line 40 "kernels.go"
@@ -3561,60 +3628,51 @@ l19:
 #line 40 "kernels.go"
 	VPSUBD Z0, Z8, Z0; VPSUBD Z1, Z9, Z1; VPSUBD Z2, Z10, Z2; VPSUBD Z3, Z11, Z3; VPSUBD Z4, Z12, Z4; VPSUBD Z5, Z13, Z5; VPSUBD Z6, Z14, Z6
 #line 40 "kernels.go"
-	VPSUBD Z7, Z15, Z7; LEAQ (DI)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l20; VMOVUPS Z0, (DI)(SI*4); VMOVUPS Z1, 64(DI)(SI*4)
+	VPSUBD Z7, Z15, Z7; LEAQ (DI)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l71; VMOVUPS Z0, (DI)(SI*4); VMOVUPS Z1, 64(DI)(SI*4)
 #line 40 "kernels.go"
 	VMOVUPS Z2, 128(DI)(SI*4); VMOVUPS Z3, 192(DI)(SI*4)
-l21:
+l72:
 #line 40 "kernels.go"
-	LEAQ (CX)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l22; VMOVUPS Z4, (CX)(SI*4); VMOVUPS Z5, 64(CX)(SI*4); VMOVUPS Z6, 128(CX)(SI*4)
+	LEAQ (CX)(SI*4), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l73; VMOVUPS Z4, (CX)(SI*4); VMOVUPS Z5, 64(CX)(SI*4); VMOVUPS Z6, 128(CX)(SI*4)
 #line 40 "kernels.go"
 	VMOVUPS Z7, 192(CX)(SI*4)
-l23:
+l74:
 #line 37 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, $524288; JLE l24; PREFETCHT1 4100(R9)(SI*4); PREFETCHT1 4164(R9)(SI*4); PREFETCHT1 4228(R9)(SI*4)
+	MOVQ 40(SP), BX; CMPQ BX, $524288; JLE l75; PREFETCHT1 2052(R9)(SI*4); PREFETCHT1 2116(R9)(SI*4); PREFETCHT1 2180(R9)(SI*4)
 #line 37 "kernels.go"
-	PREFETCHT1 4292(R9)(SI*4); PREFETCHT1 4100(R8)(SI*4); PREFETCHT1 4164(R8)(SI*4); PREFETCHT1 4228(R8)(SI*4); PREFETCHT1 4292(R8)(SI*4)
-l24:
+	PREFETCHT1 2244(R9)(SI*4); PREFETCHT1 2052(R8)(SI*4); PREFETCHT1 2116(R8)(SI*4); PREFETCHT1 2180(R8)(SI*4); PREFETCHT1 2244(R8)(SI*4)
+l75:
 #line 37 "kernels.go"
-	LEAQ 64(SI), SI; CMPQ SI, 64(SP); JGE l18; SUBQ $177, 72(SP); JGE l19; JMP l25
+	LEAQ 64(SI), SI; CMPQ SI, 48(SP); JGE l69; SUBQ $177, 64(SP); JGE l70; JMP l76
+l69:
+#line 37 "kernels.go"
+	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JEQ l77; SUBQ 104(SP), SI; MOVQ 72(SP), BX; MOVQ BX, 48(SP); JMP l68
+l77:
+#line 37 "kernels.go"
+	LEAQ 8(SI), DX; MOVQ 128(SP), BX; CMPQ BX, DX; JLE l78; CMPB 304(SP), $0; JEQ l78; MOVQ 128(SP), BX; LEAQ -64(BX), SI; JMP l68
+l78:
+l66:
+#line 37 "kernels.go"
+	MOVQ 64(SP), R13
+l62:
+#line 37 "kernels.go"
+	CMPQ SI, 128(SP); JLT l79
+l80:
+#line 37 "kernels.go"
+	MOVQ 112(SP), BX; CMPQ BX, 224(SP); JGE l60; SUBQ $355, R13; JGE l61; JMP l87
+l60:
+l59:
+#line 37 "kernels.go"
+	MOVQ 128(SP), R12; MOVQ 488(SP), BX; MOVQ BX, 232(SP); JMP l19
 l18:
 #line 37 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, 152(SP); JEQ l26; SUBQ 176(SP), SI; MOVQ 152(SP), BX; MOVQ BX, 64(SP); JMP l17
-l26:
-#line 37 "kernels.go"
-	LEAQ 8(SI), DX; MOVQ 112(SP), BX; CMPQ BX, DX; JLE l27; CMPB 312(SP), $0; JEQ l27; MOVQ 112(SP), BX; LEAQ -64(BX), SI; JMP l17
-l27:
-l15:
-#line 37 "kernels.go"
-	MOVQ 72(SP), BX; MOVQ BX, 144(SP); MOVQ SI, 208(SP)
-l13:
-l12:
-l7:
-l6:
-l29:
-#line 37 "kernels.go"
-	MOVQ 336(SP), R12; MOVQ 296(SP), BX; MOVQ BX, 120(SP)
-l31:
-#line 37 "kernels.go"
-	CMPQ R12, 120(SP); JLT l32
-l33:
-#line 37 "kernels.go"
-	MOVQ 208(SP), R12; CMPQ R12, 280(SP); JLT l66
-l67:
-#line 37 "kernels.go"
-	MOVQ 216(SP), BX; MOVQ BX, 120(SP); CMPQ R12, 216(SP); JLT l31
-l30:
-#line 37 "kernels.go"
-	MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ BX, 288(SP); JGE l28; SUBQ $713, 144(SP); JGE l29; JMP l73
-l28:
-#line 37 "kernels.go"
-	MOVQ 136(SP), BX; CMPQ BX, 352(SP); JGE l3; SUBQ $1314, 144(SP); JGE l4; JMP l74
+	MOVQ 328(SP), BX; CMPQ BX, 536(SP); JGE l3; SUBQ $1247, R13; JGE l4; JMP l88
 l3:
 #line 37 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 37 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l75; MFENCE
-l75:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l89; MFENCE
+l89:
 #line 37 "kernels.go"
 	MOVQ $0, BX
 #line 37 "kernels.go"
@@ -3623,353 +3681,425 @@ l1:
 #line 37 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 37 "kernels.go"
-	MOVQ DI, 136(SI); MOVQ 128(SP), BX; MOVQ BX, 144(SI); MOVQ R12, 120(SI); MOVQ 368(SP), BX; MOVQ BX, 128(SI)
+	MOVQ DI, 136(SI); MOVQ 608(SP), BX; MOVQ BX, 144(SI); MOVQ R12, 120(SI); MOVQ 144(SP), BX; MOVQ BX, 128(SI)
 #line 37 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l5:
+#line 37 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 37 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 464(SP); MOVQ 280(SP), R9; MOVQ $0, BX; MOVQ BX, R8; MOVQ 8(CX), DX; MOVQ (CX), BX; MOVQ BX, 448(SP)
+#line 37 "kernels.go"
+	MOVQ 48(CX), R12; CMPQ R12, $0; SETNE BX; MOVQ BX, 336(SP); MOVQ 40(CX), R10; MOVQ R12, BX; IMULQ R10, BX; MOVQ R10, CX; SUBQ BX, CX
+#line 37 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 37 "kernels.go"
+	MOVQ 32(DI), AX; LEAQ (CX)(AX*1), R11; CMPQ R10, $0; SETNE CX; MOVQ 336(SP), BX; ANDQ CX, BX; MOVQ BX, 336(SP); LEAQ 536870912(R10), BX
+#line 37 "kernels.go"
+	CMPQ BX, $1073741824; SETLS CX; MOVQ 336(SP), BX; ANDQ CX, BX; MOVQ BX, 336(SP); LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX
+#line 37 "kernels.go"
+	MOVQ BX, 408(SP); LEAQ 1(R10), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; LEAQ 1(R11), BX; MOVQ R10, CX; CMPQ CX, BX; CMOVQGT BX, CX
+#line 37 "kernels.go"
+	MOVQ $2, BX; CMPQ R12, BX; CMOVQGT BX, R12; MOVQ 8(DI), BX; LEAQ 1(BX), BX; CMPQ AX, BX; CMOVQGT BX, AX; LEAQ -1(CX), R11
+#line 37 "kernels.go"
+	MOVQ $288230376151711744, BX; CMPQ R11, BX; CMOVQGT BX, R11; LEAQ -1(SI), BX; CMPQ BX, $0; SETGE BX; MOVQ BX, 344(SP)
+l8:
+#line 37 "kernels.go"
+	MOVQ R10, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 336(SP), DI; ANDQ BX, DI; ANDQ 408(SP), DI
+#line 37 "kernels.go"
+	LEAQ (R12)(R9*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, DI; ANDQ 344(SP), DI; MOVQ CX, SI; MOVQ $0, BX
+#line 37 "kernels.go"
+	CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (AX)(CX*1), BX; LEAQ -1(BX), CX; MOVQ R11, BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ 448(SP), CX
+#line 37 "kernels.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ DX, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ DX, DI
+#line 37 "kernels.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 392(SP); MOVQ SI, 384(SP)
+l9:
+#line 37 "kernels.go"
+	CMPQ DI, 392(SP); JNE l10; CMPQ SI, 384(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 400(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
 l11:
+l10:
+#line 37 "kernels.go"
+	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; MOVQ $1, BX; CMPQ R8, BX; CMOVQLT BX, R8; MOVQ 464(SP), R9; SUBQ R8, R9; MOVQ 280(SP), BX
+#line 37 "kernels.go"
+	CMPQ BX, R9; JLT l8; JMP l6
+l13:
+#line 37 "kernels.go"
+	MOVQ 536(SP), BX; SUBQ 280(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 384(SP), BX; CMPQ BX, 392(SP); JLE l12; MOVQ 384(SP), BX; SUBQ 392(SP), BX
+#line 37 "kernels.go"
+	CMPQ BX, $64; JCS l12; MOVQ 280(SP), BX; LEAQ 2(BX), R10; MOVQ 392(SP), R8; MOVQ 384(SP), DI; MOVQ 400(SP), CX
+l16:
+#line 37 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 37 "kernels.go"
+	MOVQ 48(BX), R11; CMPQ R11, $0; SETNE R12; MOVQ 40(BX), R9; MOVQ R11, BX; IMULQ R9, BX; MOVQ R9, SI; SUBQ BX, SI
+#line 37 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 37 "kernels.go"
+	MOVQ 32(BX), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 184(SP); CMPQ R9, $0; SETNE BX; ANDQ BX, R12; MOVQ R9, AX
+#line 37 "kernels.go"
+	IMULQ CX, AX; NEGQ AX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 536870912(CX), BX
+#line 37 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R12; LEAQ 1(R9), BX
+#line 37 "kernels.go"
+	MOVQ R11, DX; CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 184(SP), BX; LEAQ 1(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ $2, BX
+#line 37 "kernels.go"
+	CMPQ R11, BX; CMOVQGT BX, R11
+#line 37 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 37 "kernels.go"
+	MOVQ 8(BX), BX; LEAQ 1(BX), SI; MOVQ 160(SP), BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ BX, 160(SP); LEAQ -1(R9), R9; MOVQ $288230376151711744, BX
+#line 37 "kernels.go"
+	CMPQ R9, BX; CMOVQGT BX, R9; LEAQ (CX)(R11*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R12; LEAQ -1(DX), BX
+#line 37 "kernels.go"
+	CMPQ BX, $0; SETGE BX; ANDQ BX, R12; MOVQ AX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 160(SP), BX; LEAQ (AX)(BX*1), BX
+#line 37 "kernels.go"
+	LEAQ -1(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; CMPQ R8, SI; CMOVQLT SI, R8; CMPQ DI, R9; CMOVQGT R9, DI; MOVQ R8, BX
+#line 37 "kernels.go"
+	CMPB R12, $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, R10; JGE l15; SUBQ $87, R13; JGE l16; JMP l17
+l15:
+#line 37 "kernels.go"
+	CMPQ DI, R8; JLE l12; MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, $64; JCS l12; MOVQ R8, 256(SP); MOVQ DI, 128(SP); MOVQ R10, 224(SP); JMP l14
+l17:
 #line 37 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l10
-l20:
+	LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l16
+l27:
 #line 40 "kernels.go"
-	VMOVNTPS Z0, (DI)(SI*4); VMOVNTPS Z1, 64(DI)(SI*4); VMOVNTPS Z2, 128(DI)(SI*4); VMOVNTPS Z3, 192(DI)(SI*4); JMP l21
-l22:
+	MOVQ 608(SP), DI; MOVQ $2, CX; JMP l1
+l28:
 #line 40 "kernels.go"
-	VMOVNTPS Z4, (CX)(SI*4); VMOVNTPS Z5, 64(CX)(SI*4); VMOVNTPS Z6, 128(CX)(SI*4); VMOVNTPS Z7, 192(CX)(SI*4); JMP l23
-l25:
+	MOVQ R13, 608(SP); MOVQ $3, CX; JMP l1
+l29:
+#line 40 "kernels.go"
+	MOVQ R13, 608(SP); MOVQ $5, CX; JMP l1
+l30:
+#line 40 "kernels.go"
+	MOVQ 608(SP), DI; MOVQ $6, CX; JMP l1
+l31:
+#line 40 "kernels.go"
+	MOVQ R13, 608(SP); MOVQ $7, CX; JMP l1
+l32:
+#line 40 "kernels.go"
+	MOVQ 248(SP), BX; MOVQ BX, 608(SP); MOVQ $8, CX; JMP l1
+l33:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 496(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 208(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 200(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 168(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 584(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 152(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 496(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 208(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 200(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 168(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 584(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 152(SP); LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP); JMP l26
+l34:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 496(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 584(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 496(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 584(SP); LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 240(SP); JMP l24
+l39:
+#line 40 "kernels.go"
+	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), R12; MOVQ $2, CX; JMP l1
+l41:
+#line 40 "kernels.go"
+	KMOVW K4, BX; MOVQ BX, 512(SP)
+l43:
+#line 40 "kernels.go"
+	TZCNTQ 512(SP), BX; MOVQ BX, 432(SP); MOVQ 432(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 608(SP); JCS l44; MOVQ 432(SP), BX; LEAQ (SI)(BX*1), R12
+#line 40 "kernels.go"
+	MOVQ $3, CX; JMP l1
+l44:
+#line 40 "kernels.go"
+	BLSRQ 512(SP), BX; MOVQ BX, 512(SP); CMPQ BX, $0; JNE l43; JMP l42
+l46:
+#line 40 "kernels.go"
+	KMOVW K4, BX; MOVQ BX, 520(SP)
+l48:
+#line 40 "kernels.go"
+	TZCNTQ 520(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 608(SP); JCS l49; MOVQ 440(SP), BX; LEAQ (SI)(BX*1), R12
+#line 40 "kernels.go"
+	MOVQ $5, CX; JMP l1
+l49:
+#line 40 "kernels.go"
+	BLSRQ 520(SP), BX; MOVQ BX, 520(SP); CMPQ BX, $0; JNE l48; JMP l47
+l50:
+#line 40 "kernels.go"
+	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 608(SP); LEAQ (SI)(CX*1), R12; MOVQ $6, CX; JMP l1
+l51:
+#line 40 "kernels.go"
+	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(BX*8), DI; LEAQ (SI)(BX*1), R12
+#line 40 "kernels.go"
+	MOVQ $7, CX; JMP l1
+l53:
+#line 40 "kernels.go"
+	KMOVW K4, BX; MOVQ BX, 528(SP)
+l55:
+#line 40 "kernels.go"
+	TZCNTQ 528(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX; LEAQ (CX)(BX*1), DI; CMPQ DI, 616(SP); JCS l56; MOVQ 616(SP), BX; MOVQ BX, 608(SP)
+#line 40 "kernels.go"
+	MOVQ 472(SP), BX; LEAQ (SI)(BX*1), R12; MOVQ $8, CX; JMP l1
+l56:
+#line 40 "kernels.go"
+	BLSRQ 528(SP), BX; MOVQ BX, 528(SP); CMPQ BX, $0; JNE l55; JMP l54
+l57:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	SUBQ 24(R14), AX; SUBQ 24(R14), R8; SUBQ 0(R14), DX; MOVQ 24(R14), R14; SUBQ R14, 456(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 320(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	ADDQ 24(R14), AX; ADDQ 24(R14), R8; ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 456(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 320(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP); LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l38
+l58:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 456(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 576(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 456(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 576(SP); LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 376(SP); JMP l36
+l63:
+#line 37 "kernels.go"
+	MOVQ 352(SP), BX; CMPQ BX, $2; JLT l62; CMPB 304(SP), $0; JEQ l62; MOVQ 416(SP), BX; MOVQ BX, 88(SP); JMP l64
+l71:
+#line 40 "kernels.go"
+	VMOVNTPS Z0, (DI)(SI*4); VMOVNTPS Z1, 64(DI)(SI*4); VMOVNTPS Z2, 128(DI)(SI*4); VMOVNTPS Z3, 192(DI)(SI*4); JMP l72
+l73:
+#line 40 "kernels.go"
+	VMOVNTPS Z4, (CX)(SI*4); VMOVNTPS Z5, 64(CX)(SI*4); VMOVNTPS Z6, 128(CX)(SI*4); VMOVNTPS Z7, 192(CX)(SI*4); JMP l74
+l76:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
 	SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DI
 #line 37 "kernels.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
-resume1:
+	SUBQ 0(R14), CX; MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
 	ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DI
 #line 37 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l19
-l32:
+	ADDQ 0(R14), CX; LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l70
+l79:
 #line 37 "kernels.go"
-	LEAQ 4(R12), BX; CMPQ BX, 120(SP); JLT l34
-l36:
-#line 39 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 39 "kernels.go"
-	MOVQ 40(CX), R11; MOVQ R11, 88(SP); MOVQ 88(SP), BX; IMULQ 136(SP), BX; MOVQ BX, 88(SP)
-#line 40 "kernels.go"
-	MOVQ 48(CX), SI; MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ $0, BX; MOVQ BX, 128(SP); CMPQ SI, $0; JEQ l37; MOVQ $-1, R10; LEAQ -1(CX), BX
-#line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(SI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ SI, AX; JMP 3(PC); CQO; IDIVQ SI; MOVQ AX, DI; MOVQ SI, BX; IMULQ DI, BX
-#line 40 "kernels.go"
-	SUBQ BX, CX; LEAQ -1(CX), CX; MOVQ R11, BX; IMULQ CX, BX; LEAQ (R12)(BX*1), DI
-#line 40 "kernels.go"
-	MOVQ args+8(FP), R13
-#line 40 "kernels.go"
-	MOVQ 32(R13), BX; MOVQ BX, 40(SP); CMPQ DI, 40(SP); JCC l38; MOVQ 24(R13), BX; MOVQ BX, 392(SP); MOVQ 392(SP), BX; MOVL (BX)(DI*4), R8
-#line 40 "kernels.go"
-	MOVQ 136(SP), BX; LEAQ 1(BX), BX; MOVQ BX, AX; LEAQ 1(SI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ SI, AX; JMP 3(PC); CQO; IDIVQ SI; MOVQ AX, BX
-#line 40 "kernels.go"
-	IMULQ BX, SI; MOVQ 136(SP), BX; SUBQ SI, BX; LEAQ 1(BX), CX; MOVQ R11, BX; IMULQ CX, BX; LEAQ (R12)(BX*1), DI; CMPQ DI, 40(SP); JCC l39
-#line 40 "kernels.go"
-	MOVQ 392(SP), BX; MOVL (BX)(DI*4), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 48(SP); CMPQ R11, $0; JEQ l40; LEAQ 1(R12), SI; MOVQ SI, R9; SARQ $63, R9
-#line 40 "kernels.go"
-	XORQ R9, SI; SUBQ R9, SI; MOVQ R11, R8; SHRQ $63, R8; MOVQ R11, CX; XORQ R8, CX; SUBQ R8, CX
-#line 40 "kernels.go"
-	XORL AX, AX; TESTQ CX, CX; JEQ 4(PC); MOVQ R10, AX; XORL DX, DX; DIVQ CX; MOVQ AX, BX; MOVQ SI, DX; MULXQ BX, R10, R10; MOVQ CX, BX
-#line 40 "kernels.go"
-	IMULQ R10, BX; SUBQ BX, SI; MOVQ CX, DI; MOVQ $1, BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 128(SP), BX; CMPQ CX, SI; CMOVQLS DI, BX
-#line 40 "kernels.go"
-	MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (R10)(BX*1), BX; MOVQ R9, CX; XORQ BX, CX; SUBQ R9, CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX
-#line 40 "kernels.go"
-	IMULQ BX, R11; MOVQ 88(SP), BX; LEAQ (R12)(BX*1), SI; MOVQ SI, CX; SUBQ R11, CX; LEAQ 1(CX), DI; CMPQ DI, 40(SP); JCC l41; MOVQ 392(SP), BX
-#line 40 "kernels.go"
-	MOVL 4(BX)(CX*4), CX; MOVQ 48(SP), BX; SUBQ CX, BX; MOVQ BX, 48(SP); MOVQ 8(R13), BX; MOVQ BX, 128(SP); CMPQ SI, 128(SP); JCC l42
-#line 40 "kernels.go"
-	MOVQ (R13), CX; MOVQ 48(SP), BX; MOVL BX, (CX)(SI*4)
-#line 37 "kernels.go"
-	LEAQ 1(R12), R12; CMPQ R12, 120(SP); JLT l36; JMP l35
-l34:
-#line 37 "kernels.go"
-	MOVQ 144(SP), BX; MOVQ BX, 264(SP); MOVQ 120(SP), R10; MOVQ 136(SP), BX; MOVQ BX, 368(SP); CMPQ R12, R10; JGE l44
-#line 37 "kernels.go"
-	VMOVUPS volley_PeriodicKernel_AVX512Data<>+0(SB), Z30
-#line 39 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 39 "kernels.go"
-	MOVQ 40(CX), BX; MOVQ BX, 408(SP); MOVQ 408(SP), BX; MOVQ BX, 224(SP); MOVQ 224(SP), BX; IMULQ 368(SP), BX; MOVQ BX, 224(SP)
-#line 40 "kernels.go"
-	MOVQ 48(CX), BX; MOVQ BX, 200(SP); MOVQ 368(SP), BX; MOVQ 200(SP), CX; LEAQ (BX)(CX*1), CX; MOVQ $-1, DI; LEAQ -1(CX), SI; MOVQ 200(SP), BX
-#line 40 "kernels.go"
-	MOVQ SI, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, SI; MOVQ 200(SP), BX; IMULQ SI, BX
-#line 40 "kernels.go"
-	SUBQ BX, CX; LEAQ -1(CX), CX; MOVQ 408(SP), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; IMULQ CX, BX; MOVQ BX, 240(SP)
-#line 40 "kernels.go"
-	VMOVUPS volley_PeriodicKernel_AVX512Data<>+64(SB), Z26; VMOVUPS volley_PeriodicKernel_AVX512Data<>+128(SB), Z25
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 32(BX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; VPBROADCASTQ BX, Z24; MOVQ 128(SP), R9; MOVQ $15, BX; CMPQ R9, BX; CMOVQCS BX, R9
-#line 40 "kernels.go"
-	SUBQ $15, R9
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 24(BX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ 240(SP), CX; LEAQ (BX)(CX*4), BX; MOVQ BX, 256(SP); MOVQ 368(SP), BX; LEAQ 1(BX), CX
-#line 40 "kernels.go"
-	MOVQ 200(SP), BX; MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; MOVQ 200(SP), CX
-#line 40 "kernels.go"
-	IMULQ BX, CX; MOVQ 368(SP), BX; SUBQ CX, BX; LEAQ 1(BX), BX; MOVQ 408(SP), R13; IMULQ BX, R13; MOVQ 248(SP), BX; LEAQ (BX)(R13*4), BX
-#line 40 "kernels.go"
-	MOVQ BX, 232(SP); MOVQ 408(SP), R8; SHRQ $63, R8; MOVQ 408(SP), CX; XORQ R8, CX; SUBQ R8, CX
-#line 40 "kernels.go"
-	XORL AX, AX; TESTQ CX, CX; JEQ 4(PC); MOVQ DI, AX; XORL DX, DX; DIVQ CX; MOVQ AX, SI; MOVQ $4294967295, DI; MOVQ SI, BX; ANDQ DI, BX
-#line 40 "kernels.go"
-	VPBROADCASTQ BX, Z23; VPBROADCASTQ volley_PeriodicKernel_AVX512Data<>+192(SB), Z18; VMOVUPS volley_PeriodicKernel_AVX512Data<>+200(SB), Z29
-#line 40 "kernels.go"
-	VPBROADCASTD BX, Z27; VPSHUFD $0xf5, Z27, Z28; KMOVQ volley_PeriodicKernel_AVX512Data<>+264(SB), K5; SHRQ $32, SI; VPBROADCASTQ SI, Z16
-#line 40 "kernels.go"
-	VPBROADCASTQ CX, Z15; MOVQ $1, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z22; VPBROADCASTQ R8, Z14; MOVQ 408(SP), BX
-#line 40 "kernels.go"
-	VPBROADCASTQ BX, Z21; MOVQ 224(SP), BX; VPBROADCASTQ BX, Z20; VPBROADCASTQ volley_PeriodicKernel_AVX512Data<>+272(SB), Z19; MOVQ 248(SP), BX
-#line 40 "kernels.go"
-	MOVQ 224(SP), CX; LEAQ (BX)(CX*4), SI
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 376(SP); MOVQ 376(SP), R8; MOVQ $15, BX; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ (BX), CX; MOVQ 224(SP), BX; LEAQ (CX)(BX*4), R11
-l46:
-#line 37 "kernels.go"
-	MOVQ R10, CX; SUBQ R12, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z30, K4
-#line 40 "kernels.go"
-	MOVQ 200(SP), BX; CMPQ BX, $0; JEQ l47; MOVQ 240(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ R9, BX; JLS l49
-l50:
-#line 40 "kernels.go"
-	MOVQ 256(SP), BX; VMOVDQU32.Z (BX)(R12*4), K4, Z1; LEAQ (R13)(R12*1), BX; CMPQ R9, BX; JLS l54
-l55:
-#line 40 "kernels.go"
-	MOVQ 232(SP), BX; VMOVDQU32.Z (BX)(R12*4), K4, Z0; VPADDD Z0, Z1, Z17; MOVQ 408(SP), BX; CMPQ BX, $0; JEQ l58; LEAQ 1(R12), BX
-#line 40 "kernels.go"
-	VPBROADCASTQ BX, Z0; VPADDQ Z26, Z0, Z1; VPADDQ Z25, Z0, Z0; VPSRAQ $63, Z1, Z12; VPSRAQ $63, Z0, Z13; VPXORD Z12, Z1, Z1; VPXORD Z13, Z0, Z0
-#line 40 "kernels.go"
-	VPSUBQ Z12, Z1, Z10; VPSUBQ Z13, Z0, Z11; VPSRLQ $32, Z10, Z8; VPSRLQ $32, Z11, Z9; VPMULUDQ Z23, Z8, Z2; VPMULUDQ Z23, Z9, Z3
-#line 40 "kernels.go"
-	VPANDD Z18, Z10, Z4; VPANDD Z18, Z11, Z5; VMOVUPS Z4, Z0; VPERMT2D Z5, Z29, Z0; VPMULUDQ Z0, Z27, Z1; VPSHUFD $0xf5, Z0, Z0
-#line 40 "kernels.go"
-	VPMULUDQ Z0, Z28, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1; VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z2
-#line 40 "kernels.go"
-	VPADDQ Z0, Z3, Z3; VPMULUDQ Z16, Z4, Z4; VPMULUDQ Z16, Z5, Z5; VPANDD Z18, Z2, Z0; VPANDD Z18, Z3, Z1; VPADDQ Z0, Z4, Z6; VPADDQ Z1, Z5, Z7
-#line 40 "kernels.go"
-	VPMULUDQ Z16, Z8, Z4; VPMULUDQ Z16, Z9, Z5; VPSRLQ $32, Z2, Z0; VPSRLQ $32, Z3, Z1; VPADDQ Z0, Z4, Z2; VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0
-#line 40 "kernels.go"
-	VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3; VPMULLQ Z15, Z2, Z0; VPMULLQ Z15, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1
-#line 40 "kernels.go"
-	VPCMPUQ $2, Z0, Z15, K1; VPCMPUQ $2, Z1, Z15, K2; VMOVDQU64.Z Z22, K1, Z0; VMOVDQU64.Z Z22, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1
-#line 40 "kernels.go"
-	VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1; VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPXORD Z0, Z14, Z0; VPXORD Z1, Z14, Z1; VPSUBQ Z14, Z0, Z0
-#line 40 "kernels.go"
-	VPSUBQ Z14, Z1, Z1; VPMULLQ Z21, Z0, Z2; VPMULLQ Z21, Z1, Z3; VPBROADCASTQ R12, Z0; VPADDQ Z26, Z0, Z1; VPADDQ Z25, Z0, Z0; VPSUBQ Z2, Z1, Z2
-#line 40 "kernels.go"
-	VPSUBQ Z3, Z0, Z3; VPADDQ Z2, Z20, Z0; VPADDQ Z3, Z20, Z1; VPADDQ Z19, Z0, Z0; VPADDQ Z19, Z1, Z1; KSHIFTRQ $8, K4, K1
-#line 40 "kernels.go"
-	VPCMPUQ $5, Z24, Z0, K4, K3; VPCMPUQ $5, Z24, Z1, K1, K2; KORTESTB K3, K2; JNE l59
-#line 40 "kernels.go"
-	KMOVW K4, K2; VPXORD X1, X1, X1; VPGATHERQD 4(SI)(Z2*4), K2, Y1; KMOVW K1, K2; VPXORD X0, X0, X0; VPGATHERQD 4(SI)(Z3*4), K2, Y0
-#line 40 "kernels.go"
-	VINSERTI64X4 $1, Y0, Z1, Z0; VPSUBD Z0, Z17, Z0; MOVQ 224(SP), BX; LEAQ (BX)(R12*1), BX; CMPQ R8, BX; JLS l61
-l62:
-#line 40 "kernels.go"
-	VMOVDQU32 Z0, K4, (R11)(R12*4)
-#line 37 "kernels.go"
-	LEAQ 16(R12), R12; CMPQ R12, R10; JGE l45; SUBQ $391, 264(SP); JGE l46; JMP l65
-l45:
-l44:
-#line 37 "kernels.go"
-	MOVQ 264(SP), BX; MOVQ BX, 144(SP)
-l35:
-#line 37 "kernels.go"
-	MOVQ 120(SP), BX; CMPQ BX, 216(SP); JEQ l30; JMP l33
-l37:
-#line 40 "kernels.go"
-	MOVQ 128(SP), DI; MOVQ 136(SP), BX; MOVQ BX, 368(SP); MOVQ $2, CX; JMP l1
-l38:
-#line 40 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 128(SP); MOVQ 136(SP), BX; MOVQ BX, 368(SP); MOVQ $3, CX; JMP l1
-l39:
-#line 40 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 128(SP); MOVQ 136(SP), BX; MOVQ BX, 368(SP); MOVQ $5, CX; JMP l1
-l40:
-#line 40 "kernels.go"
-	MOVQ 128(SP), DI; MOVQ 136(SP), BX; MOVQ BX, 368(SP); MOVQ $6, CX; JMP l1
-l41:
-#line 40 "kernels.go"
-	MOVQ 40(SP), BX; MOVQ BX, 128(SP); MOVQ 136(SP), BX; MOVQ BX, 368(SP); MOVQ $7, CX; JMP l1
-l42:
-#line 40 "kernels.go"
-	MOVQ SI, DI; MOVQ 136(SP), BX; MOVQ BX, 368(SP); MOVQ $8, CX; JMP l1
-l47:
-#line 40 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 128(SP); LEAQ (R12)(CX*1), R12; MOVQ $2, CX; JMP l1
-l49:
-#line 40 "kernels.go"
-	KMOVW K4, DX
-l51:
-#line 40 "kernels.go"
-	TZCNTQ DX, CX; LEAQ (BX)(CX*1), DI; CMPQ DI, 128(SP); JCS l52; LEAQ (R12)(CX*1), R12; MOVQ $3, CX; JMP l1
-l52:
-#line 40 "kernels.go"
-	BLSRQ DX, CX; MOVQ CX, DX; CMPQ CX, $0; JNE l51; JMP l50
-l54:
-#line 40 "kernels.go"
-	KMOVW K4, DX
-l56:
-#line 40 "kernels.go"
-	TZCNTQ DX, CX; LEAQ (BX)(CX*1), DI; CMPQ DI, 128(SP); JCS l57; LEAQ (R12)(CX*1), R12; MOVQ $5, CX; JMP l1
-l57:
-#line 40 "kernels.go"
-	BLSRQ DX, CX; MOVQ CX, DX; CMPQ CX, $0; JNE l56; JMP l55
-l58:
-#line 40 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 128(SP); LEAQ (R12)(CX*1), R12; MOVQ $6, CX; JMP l1
-l59:
-#line 40 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(BX*8), DI; LEAQ (R12)(BX*1), R12
-#line 40 "kernels.go"
-	MOVQ $7, CX; JMP l1
-l61:
-#line 40 "kernels.go"
-	KMOVW K4, DX
-l63:
-#line 40 "kernels.go"
-	TZCNTQ DX, CX; LEAQ (BX)(CX*1), DI; CMPQ DI, 376(SP); JCS l64; MOVQ 376(SP), BX; MOVQ BX, 128(SP); LEAQ (R12)(CX*1), R12; MOVQ $8, CX; JMP l1
-l64:
-#line 40 "kernels.go"
-	BLSRQ DX, CX; MOVQ CX, DX; CMPQ CX, $0; JNE l63; JMP l62
-l65:
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	SUBQ 24(R14), SI; SUBQ 0(R14), R11; MOVQ 24(R14), R14; SUBQ R14, 256(SP)
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 232(SP); MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), R11; MOVQ 24(R14), R14; ADDQ R14, 256(SP)
-#line 37 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 37 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 232(SP); LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 264(SP); JMP l46
-l66:
-#line 37 "kernels.go"
-	MOVQ R12, CX; MOVQ 144(SP), R11; MOVQ 280(SP), R9; MOVQ 136(SP), BX; MOVQ BX, 400(SP); CMPQ CX, R9; JGE l69; MOVQ $16, R12
+	MOVQ R13, 632(SP); MOVQ SI, 312(SP); MOVQ 128(SP), R12; MOVQ 88(SP), DI; MOVQ 112(SP), BX; MOVQ BX, 296(SP)
 #line 37 "kernels.go"
 	VMOVUPS volley_PeriodicKernel_AVX512Data<>+0(SB), Z2
 #line 39 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), CX
 #line 39 "kernels.go"
-	MOVQ 40(SI), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; IMULQ 400(SP), BX; MOVQ BX, 184(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 96(SP)
 #line 40 "kernels.go"
-	MOVQ 48(SI), DI; MOVQ 400(SP), BX; LEAQ (BX)(DI*1), SI; LEAQ -1(SI), BX
+	MOVQ 48(CX), R13
 #line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(DI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ DI, AX; JMP 3(PC); CQO; IDIVQ DI; MOVQ AX, R8; MOVQ DI, BX; IMULQ R8, BX
+	MOVQ args+8(FP), CX
 #line 40 "kernels.go"
-	SUBQ BX, SI; LEAQ -1(SI), BX; MOVQ 168(SP), SI; IMULQ BX, SI
+	MOVQ 24(CX), BX; MOVQ BX, 120(SP); MOVQ 96(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; NEGQ BX; MOVQ BX, 264(SP); MOVQ (CX), BX
 #line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ 24(BX), R13; LEAQ (R13)(SI*4), R10; MOVQ 400(SP), BX; LEAQ 1(BX), BX
-#line 40 "kernels.go"
-	MOVQ BX, AX; LEAQ 1(DI), DX; CMPQ DX, $1; JHI 3(PC); IMULQ DI, AX; JMP 3(PC); CQO; IDIVQ DI; MOVQ AX, BX; IMULQ BX, DI; MOVQ 400(SP), BX
-#line 40 "kernels.go"
-	SUBQ DI, BX; MOVQ BX, 400(SP); MOVQ 400(SP), BX; LEAQ 1(BX), SI; MOVQ 168(SP), BX; IMULQ SI, BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX
-#line 40 "kernels.go"
-	LEAQ (R13)(BX*4), R8; MOVQ 184(SP), BX; LEAQ (R13)(BX*4), DI
-#line 40 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 40 "kernels.go"
-	MOVQ (BX), SI; MOVQ 184(SP), BX; LEAQ (SI)(BX*4), SI
-l71:
+	MOVQ BX, 272(SP)
+l82:
 #line 37 "kernels.go"
-	MOVQ R9, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+	MOVQ 312(SP), SI
+#line 39 "kernels.go"
+	MOVQ DI, R10; IMULQ 96(SP), R10
 #line 40 "kernels.go"
-	VMOVDQU32.Z (R10)(CX*4), K1, Z1; VMOVDQU32.Z (R8)(CX*4), K1, Z0; VPADDD Z0, Z1, Z1; VMOVDQU32.Z 4(DI)(CX*4), K1, Z0; VPSUBD Z0, Z1, Z0
+	LEAQ (R13)(DI*1), CX; LEAQ -1(CX), BX
 #line 40 "kernels.go"
-	VMOVDQU32 Z0, K1, (SI)(CX*4)
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R13; JCC 8(PC); MOVQ BX, AX; ORQ R13, AX; JMI 5(PC); XORL AX, AX; CMPQ BX, R13; SETCC AX; JMP 9(PC); MOVQ BX, AX; LEAQ 1(R13), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R13, AX; JMP 3(PC); CQO; IDIVQ R13; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R13, BX; SUBQ BX, CX; IMULQ 96(SP), CX; MOVQ 264(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*4), R11; LEAQ 1(DI), BX
+#line 40 "kernels.go"
+	MOVQ BX, 80(SP)
+#line 40 "kernels.go"
+	MOVQ 80(SP), AX; SHRQ $1, AX; CMPQ AX, R13; JCC 8(PC); MOVQ 80(SP), AX; ORQ R13, AX; JMI 5(PC); XORL AX, AX; CMPQ 80(SP), R13; SETCC AX; JMP 9(PC); MOVQ 80(SP), AX; LEAQ 1(R13), DX; CMPQ DX, $1; JHI 3(PC); IMULQ R13, AX; JMP 3(PC); CQO; IDIVQ R13; MOVQ AX, BX
+#line 40 "kernels.go"
+	IMULQ R13, BX; SUBQ BX, DI; IMULQ 96(SP), DI; MOVQ 96(SP), BX; LEAQ (BX)(DI*1), CX; MOVQ 120(SP), BX; LEAQ (BX)(CX*4), R9; MOVQ 120(SP), BX
+#line 40 "kernels.go"
+	LEAQ (BX)(R10*4), R8; MOVQ 272(SP), BX; LEAQ (BX)(R10*4), DI
+l84:
 #line 37 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l70; SUBQ $32, R11; JGE l71; JMP l72
-l70:
-l69:
+	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
+#line 40 "kernels.go"
+	VMOVDQU32.Z (R11)(SI*4), K1, Z1; VMOVDQU32.Z (R9)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1; VMOVDQU32.Z 4(R8)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0
+#line 40 "kernels.go"
+	VMOVDQU32 Z0, K1, (DI)(SI*4)
 #line 37 "kernels.go"
-	MOVQ R11, 144(SP); MOVQ 280(SP), R12; JMP l67
-l72:
+	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l83; SUBQ $32, 632(SP); JGE l84; JMP l85
+l83:
+#line 37 "kernels.go"
+	MOVQ 80(SP), DI; CMPQ DI, 296(SP); JGE l81; SUBQ $43, 632(SP); JGE l82; JMP l86
+l81:
+#line 37 "kernels.go"
+	MOVQ 632(SP), R13; JMP l80
+l85:
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	SUBQ 24(R14), R10; SUBQ 24(R14), R8; SUBQ 24(R14), DI; SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
-resume3:
+	SUBQ 24(R14), R11; SUBQ 24(R14), R9; SUBQ 24(R14), R8; SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 120(SP)
 #line 37 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 24(R14), R8; ADDQ 24(R14), DI; ADDQ 0(R14), SI; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l71
-l73:
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $6, 16(SP); JMP pause
+resume6:
 #line 37 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
-resume4:
+	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l29
-l74:
+	ADDQ 24(R14), R11; ADDQ 24(R14), R9; ADDQ 24(R14), R8; ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 120(SP)
 #line 37 "kernels.go"
-	MOVQ $5, 16(SP); JMP pause
-resume5:
+	MOVQ args+8(FP), R14
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 144(SP); JMP l4
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 632(SP); JMP l84
+l86:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 120(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 120(SP)
+#line 37 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 37 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 632(SP); JMP l82
+l87:
+#line 37 "kernels.go"
+	MOVQ $8, 16(SP); JMP pause
+resume8:
+#line 37 "kernels.go"
+	LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l61
+l88:
+#line 37 "kernels.go"
+	MOVQ $9, 16(SP); JMP pause
+resume9:
+#line 37 "kernels.go"
+	LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
 pause:
 #line 37 "kernels.go"
-	LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ R13, 416(SP); MOVQ R11, 424(SP); MOVQ R12, 432(SP); MOVQ R10, 440(SP); MOVQ R9, 448(SP)
+	LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ R10, 648(SP); MOVQ CX, 656(SP); MOVQ R8, 664(SP); MOVQ DI, 672(SP); MOVQ R12, 680(SP)
 #line 37 "kernels.go"
-	MOVQ R8, 456(SP); MOVQ DI, 464(SP); MOVQ CX, 472(SP); MOVQ SI, 480(SP); VMOVUPS Z30, 512(R14); VMOVUPS Z26, 576(R14); VMOVUPS Z25, 640(R14)
+	MOVQ R11, 688(SP); MOVQ R13, 696(SP); MOVQ SI, 704(SP); VMOVUPS Z28, 512(R14); MOVQ R9, 712(SP); VMOVUPS Z24, 576(R14); VMOVUPS Z23, 640(R14)
 #line 37 "kernels.go"
-	VMOVUPS Z24, 704(R14); VMOVUPS Z23, 768(R14); VMOVUPS Z18, 832(R14); VMOVUPS Z29, 896(R14); VMOVUPS Z27, 960(R14); VMOVUPS Z28, 1024(R14)
+	VMOVUPS Z22, 704(R14); MOVQ AX, 720(SP); VMOVUPS Z21, 768(R14); VMOVUPS Z17, 832(R14); VMOVUPS Z27, 896(R14); VMOVUPS Z25, 960(R14)
 #line 37 "kernels.go"
-	KMOVQ K5, 1088(R14); VMOVUPS Z16, 1152(R14); VMOVUPS Z15, 1216(R14); VMOVUPS Z22, 1280(R14); VMOVUPS Z14, 1344(R14); VMOVUPS Z21, 1408(R14)
+	VMOVUPS Z26, 1024(R14); KMOVQ K5, 1088(R14); VMOVUPS Z16, 1152(R14); VMOVUPS Z14, 1216(R14); VMOVUPS Z20, 1280(R14); VMOVUPS Z18, 1344(R14)
 #line 37 "kernels.go"
-	VMOVUPS Z20, 1472(R14); VMOVUPS Z19, 1536(R14); VMOVUPS Z2, 1600(R14)
+	VMOVUPS Z19, 1408(R14); MOVQ DX, 728(SP); VMOVUPS Z2, 1472(R14)
 #line 37 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 37 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 551(SP), R14; ANDQ $-64, R14; MOVQ 416(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 799(SP), R14; ANDQ $-64, R14; MOVQ 648(SP), R10
 #line 37 "kernels.go"
-	MOVQ 424(SP), R11; MOVQ 432(SP), R12; MOVQ 440(SP), R10; MOVQ 448(SP), R9; MOVQ 456(SP), R8; MOVQ 464(SP), DI; MOVQ 472(SP), CX
+	MOVQ 656(SP), CX; MOVQ 664(SP), R8; MOVQ 672(SP), DI; MOVQ 680(SP), R12; MOVQ 688(SP), R11; MOVQ 696(SP), R13; MOVQ 704(SP), SI
 #line 37 "kernels.go"
-	MOVQ 480(SP), SI; VMOVUPS 512(R14), Z30; VMOVUPS 576(R14), Z26; VMOVUPS 640(R14), Z25; VMOVUPS 704(R14), Z24; VMOVUPS 768(R14), Z23
+	VMOVUPS 512(R14), Z28; MOVQ 712(SP), R9; VMOVUPS 576(R14), Z24; VMOVUPS 640(R14), Z23; VMOVUPS 704(R14), Z22; MOVQ 720(SP), AX
 #line 37 "kernels.go"
-	VMOVUPS 832(R14), Z18; VMOVUPS 896(R14), Z29; VMOVUPS 960(R14), Z27; VMOVUPS 1024(R14), Z28; KMOVQ 1088(R14), K5; VMOVUPS 1152(R14), Z16
+	VMOVUPS 768(R14), Z21; VMOVUPS 832(R14), Z17; VMOVUPS 896(R14), Z27; VMOVUPS 960(R14), Z25; VMOVUPS 1024(R14), Z26; KMOVQ 1088(R14), K5
 #line 37 "kernels.go"
-	VMOVUPS 1216(R14), Z15; VMOVUPS 1280(R14), Z22; VMOVUPS 1344(R14), Z14; VMOVUPS 1408(R14), Z21; VMOVUPS 1472(R14), Z20; VMOVUPS 1536(R14), Z19
+	VMOVUPS 1152(R14), Z16; VMOVUPS 1216(R14), Z14; VMOVUPS 1280(R14), Z20; VMOVUPS 1344(R14), Z18; VMOVUPS 1408(R14), Z19; MOVQ 728(SP), DX
 #line 37 "kernels.go"
-	VMOVUPS 1600(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 1472(R14), Z2; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 37 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
+#line 37 "kernels.go"
+	CMPQ 16(SP), $8; JEQ resume8; CMPQ 16(SP), $9; JEQ resume9
 stop:
 #line 37 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_GuardedKernel_AVX2Data<>+0(SB)/8, $0x4040000040400000
-DATA volley_GuardedKernel_AVX2Data<>+8(SB)/8, $0x100000000
-DATA volley_GuardedKernel_AVX2Data<>+16(SB)/8, $0x300000002
-DATA volley_GuardedKernel_AVX2Data<>+24(SB)/8, $0x500000004
-DATA volley_GuardedKernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_GuardedKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_GuardedKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_GuardedKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_GuardedKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_GuardedKernel_AVX2Data<>+32(SB)/8, $0x4040000040400000
 DATA volley_GuardedKernel_AVX2Data<>+40(SB)/8, $0x0
 DATA volley_GuardedKernel_AVX2Data<>+48(SB)/8, $0x1
 DATA volley_GuardedKernel_AVX2Data<>+56(SB)/8, $0x2
@@ -3981,71 +4111,159 @@ DATA volley_GuardedKernel_AVX2Data<>+96(SB)/8, $0x7
 GLOBL volley_GuardedKernel_AVX2Data<>(SB), RODATA|NOPTR, $104
 
 #line 46 "kernels.go"
-TEXT ·volley_GuardedKernel_AVX2(SB), 0, $1656-24
+TEXT ·volley_GuardedKernel_AVX2(SB), 0, $1896-24
 #line 46 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 631(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 46 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 46 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 344(SP); MOVQ 80(SP), BX; MOVQ BX, 272(SP); MOVQ 80(SP), BX; MOVQ BX, 368(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 472(SP); MOVQ 72(SP), BX; MOVQ BX, 336(SP); MOVQ 72(SP), BX; MOVQ BX, 368(SP)
 #line 46 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 376(SP); MOVQ (CX), BX; MOVQ BX, 192(SP); MOVQ 8(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 648(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ (CX), BX; MOVQ BX, 280(SP); MOVQ 144(SP), BX; MOVQ BX, 600(SP)
+#line 46 "kernels.go"
+	MOVQ 600(SP), BX; SUBQ 280(SP), BX; MOVQ BX, 600(SP)
 l4:
 #line 46 "kernels.go"
-	MOVQ 368(SP), BX; CMPQ BX, 80(SP); JLE l5
-l6:
-#line 46 "kernels.go"
-	MOVQ 344(SP), BX; SUBQ 192(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 248(SP); MOVQ 272(SP), CX
-#line 46 "kernels.go"
-	SUBQ 192(SP), CX; ANDQ $-8, CX; MOVQ 192(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; MOVQ 96(SP), CX; MOVQ 272(SP), SI
-#line 46 "kernels.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 208(SP); MOVQ 192(SP), SI; MOVQ $0, BX; MOVQ BX, 88(SP); MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ 600(SP), BX; CMPQ BX, $64; JGT l6
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 96(BX), BX; MOVQ BX, 240(SP); VPXOR X13, X13, X13
-l13:
+	MOVQ (BX), R13; MOVQ 8(BX), AX; MOVQ 368(SP), BX; CMPQ BX, 72(SP); JLE l7
+l8:
 #line 46 "kernels.go"
-	MOVQ 240(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ 96(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 56(SP)
+	MOVQ 472(SP), BX; CMPQ BX, R13; JNE l6; MOVQ 336(SP), BX; CMPQ BX, AX; JNE l6; MOVQ R13, 592(SP); MOVQ AX, R13; MOVQ 72(SP), BX
 #line 46 "kernels.go"
-	MOVQ 248(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 56(SP), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 208(SP), BX; MOVQ BX, 64(SP)
+	MOVQ BX, 664(SP); MOVQ 368(SP), BX; MOVQ BX, 584(SP); VPXOR X9, X9, X9; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y8
+#line 48 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 48 "kernels.go"
+	MOVQ 48(CX), BX; MOVQ BX, 360(SP); MOVQ 32(CX), R12; MOVQ 360(SP), BX; MOVQ BX, 512(SP); MOVQ 512(SP), BX; IMULQ R12, BX; MOVQ BX, 512(SP)
+#line 48 "kernels.go"
+	MOVQ 40(CX), BX; MOVQ BX, 424(SP)
+#line 49 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 49 "kernels.go"
+	MOVQ 24(SI), BX; MOVQ BX, 128(SP)
+#line 54 "kernels.go"
+	MOVQ 424(SP), BX; MOVQ BX, 504(SP); MOVQ 504(SP), BX; NEGQ BX; MOVQ BX, 504(SP)
+#line 57 "kernels.go"
+	MOVQ 360(SP), BX; IMULQ 424(SP), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; MOVQ BX, 496(SP); MOVQ 496(SP), BX; NEGQ BX; MOVQ BX, 496(SP)
+#line 59 "kernels.go"
+	MOVQ 56(CX), BX; LEAQ -1(BX), AX
+#line 62 "kernels.go"
+	MOVQ (SI), BX; MOVQ BX, 536(SP)
+#line 63 "kernels.go"
+	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y7
 #line 46 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP)
-#line 46 "kernels.go"
-	VMOVUPS Y13, Y11; VMOVUPS Y13, Y12; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10
+	MOVQ 88(CX), BX; MOVQ BX, 528(SP); MOVQ 16(CX), BX; MOVQ BX, 520(SP)
 l15:
 #line 46 "kernels.go"
-	CMPQ SI, DI; JLT l16
+	VMOVUPS Y9, Y5; VMOVUPS Y9, Y6; VMOVUPS Y9, Y3; VMOVUPS Y9, Y4; MOVQ 592(SP), SI
+#line 48 "kernels.go"
+	MOVQ 512(SP), BX; MOVQ 664(SP), CX; LEAQ (BX)(CX*1), CX; IMULQ 424(SP), CX
+#line 49 "kernels.go"
+	MOVQ 128(SP), BX; LEAQ (BX)(CX*4), R8
+#line 54 "kernels.go"
+	MOVQ 504(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 128(SP), BX; LEAQ (BX)(DI*4), R9
+#line 57 "kernels.go"
+	MOVQ 496(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 128(SP), BX; LEAQ (BX)(DI*4), R11
+#line 60 "kernels.go"
+	MOVQ 360(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 128(SP), BX; LEAQ (BX)(DI*4), R10
+#line 62 "kernels.go"
+	MOVQ 536(SP), BX; LEAQ (BX)(CX*4), DI
 l17:
 #line 46 "kernels.go"
-	MOVQ SI, CX; MOVQ DX, 32(SP); MOVQ 64(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); MOVQ 80(SP), DI; CMPQ CX, 24(SP); JGE l65
+	MOVQ R13, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y8, Y0, Y1
+#line 49 "kernels.go"
+	VPMASKMOVD (R8)(SI*4), Y1, Y2
+#line 51 "kernels.go"
+	VPMASKMOVD -4(R8)(SI*4), Y1, Y0; VPADDD Y0, Y2, Y2
+#line 54 "kernels.go"
+	VPMASKMOVD (R9)(SI*4), Y1, Y0; VPSUBD Y0, Y2, Y0
+#line 56 "kernels.go"
+	CMPQ R12, $0; JLE l19
+#line 57 "kernels.go"
+	VPMASKMOVD (R11)(SI*4), Y1, Y2; VPADDD Y2, Y0, Y0
+l19:
+#line 59 "kernels.go"
+	CMPQ R12, AX; JGE l21
+#line 60 "kernels.go"
+	VPMASKMOVD (R10)(SI*4), Y1, Y2; VPSUBD Y2, Y0, Y0
+l21:
+#line 62 "kernels.go"
+	VPMASKMOVD Y0, Y1, (DI)(SI*4)
+#line 63 "kernels.go"
+	VCVTDQ2PS Y0, Y0; VDIVPS Y7, Y0, Y0
 #line 46 "kernels.go"
-	MOVQ task+0(FP), R13
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y5, Y0; VMOVUPS Y6, Y5; VMOVUPS Y3, Y6; VMOVUPS Y4, Y3; VMOVUPS Y0, Y4; LEAQ 8(SI), SI; CMPQ SI, R13; JGE l16
 #line 46 "kernels.go"
-	MOVQ 160(R13), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(R13), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+	SUBQ $95, DX; JGE l17; JMP l22
+l16:
 #line 46 "kernels.go"
-	MOVQ $31, BX; MOVQ $-1, AX; CMPB SI, $0; CMOVQNE BX, AX
+	VADDPS Y3, Y5, Y1; VADDPS Y4, Y6, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
+#line 46 "kernels.go"
+	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y0; MOVQ 664(SP), CX; SUBQ 520(SP), CX; SHLQ $2, CX; MOVQ 528(SP), BX; VMOVSS X0, (BX)(CX*1)
+#line 46 "kernels.go"
+	MOVQ 664(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 664(SP); MOVQ 664(SP), BX; CMPQ BX, 584(SP); JGE l14; SUBQ $139, DX; JGE l15; JMP l23
+l14:
+#line 46 "kernels.go"
+	MOVQ 368(SP), BX; MOVQ BX, 72(SP); JMP l5
+l6:
+#line 46 "kernels.go"
+	MOVQ 368(SP), BX; CMPQ BX, 72(SP); JLE l24
+l25:
+#line 46 "kernels.go"
+	MOVQ 472(SP), BX; SUBQ 280(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 312(SP); MOVQ 336(SP), CX
+#line 46 "kernels.go"
+	SUBQ 280(SP), CX; ANDQ $-8, CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ 144(SP), CX; MOVQ 336(SP), SI
+#line 46 "kernels.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 240(SP); MOVQ 280(SP), SI; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $0, BX; MOVQ BX, 40(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 46 "kernels.go"
+	MOVQ 96(BX), BX; MOVQ BX, 304(SP); VPXOR X13, X13, X13
+l32:
+#line 46 "kernels.go"
+	MOVQ 304(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 144(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 48(SP)
+#line 46 "kernels.go"
+	MOVQ 312(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 48(SP), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 240(SP), BX; MOVQ BX, 56(SP)
+#line 46 "kernels.go"
+	MOVQ 56(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 56(SP)
+#line 46 "kernels.go"
+	VMOVUPS Y13, Y11; VMOVUPS Y13, Y12; VMOVUPS Y13, Y9; VMOVUPS Y13, Y10
+l34:
+#line 46 "kernels.go"
+	CMPQ SI, DI; JLT l35
+l36:
+#line 46 "kernels.go"
+	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; MOVQ 72(SP), DI; CMPQ CX, AX; JGE l82
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R12
+#line 46 "kernels.go"
+	MOVQ 160(R12), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(R12), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+#line 46 "kernels.go"
+	MOVQ $31, BX; MOVQ $-1, DX; CMPB SI, $0; CMOVQNE BX, DX
 #line 48 "kernels.go"
-	MOVQ 48(R13), DX; MOVQ 32(R13), R11; MOVQ DX, BX; IMULQ R11, BX; LEAQ (DI)(BX*1), DI; MOVQ 40(R13), R9; IMULQ R9, DI
+	MOVQ 48(R12), R13; MOVQ 32(R12), R11; MOVQ R13, BX; IMULQ R11, BX; MOVQ 40(R12), R10; LEAQ (DI)(BX*1), DI; IMULQ R10, DI
 #line 49 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 49 "kernels.go"
-	MOVQ 24(BX), R12; LEAQ (R12)(DI*4), SI
+	MOVQ 24(BX), R9; LEAQ (R9)(DI*4), SI
 #line 54 "kernels.go"
-	MOVQ DI, BX; SUBQ R9, BX; LEAQ (R12)(BX*4), R8
+	MOVQ DI, BX; SUBQ R10, BX; LEAQ (R9)(BX*4), R8
 #line 57 "kernels.go"
-	IMULQ R9, DX; MOVQ DI, BX; SUBQ DX, BX; LEAQ (R12)(BX*4), R10
+	IMULQ R10, R13; MOVQ DI, BX; SUBQ R13, BX; LEAQ (R9)(BX*4), R10
 #line 59 "kernels.go"
-	MOVQ 56(R13), BX; LEAQ -1(BX), R13
+	MOVQ 56(R12), BX; LEAQ -1(BX), R12
 #line 60 "kernels.go"
-	LEAQ (DI)(DX*1), BX; LEAQ (R12)(BX*4), R9
+	LEAQ (DI)(R13*1), BX; LEAQ (R9)(BX*4), R9
 #line 62 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 62 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
 #line 63 "kernels.go"
-	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+0(SB), Y8
-l67:
+	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y8
+l84:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y4; VMOVUPS 32(SI)(CX*4), Y5; VMOVUPS 64(SI)(CX*4), Y6; VMOVUPS 96(SI)(CX*4), Y7
 #line 51 "kernels.go"
@@ -4057,60 +4275,60 @@ l67:
 #line 54 "kernels.go"
 	VPSUBD Y2, Y6, Y6; VPSUBD Y3, Y7, Y7
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l69
+	CMPQ R11, $0; JLE l86
 #line 57 "kernels.go"
 	VMOVUPS (R10)(CX*4), Y0; VMOVUPS 32(R10)(CX*4), Y1; VMOVUPS 64(R10)(CX*4), Y2; VMOVUPS 96(R10)(CX*4), Y3; VPADDD Y0, Y4, Y4; VPADDD Y1, Y5, Y5
 #line 57 "kernels.go"
 	VPADDD Y2, Y6, Y6; VPADDD Y3, Y7, Y7
-l69:
+l86:
 #line 59 "kernels.go"
-	CMPQ R11, R13; JGE l71
+	CMPQ R11, R12; JGE l88
 #line 60 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $524288; JLE l72; PREFETCHT1 4096(R9)(CX*4); PREFETCHT1 4160(R9)(CX*4)
-l72:
+	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l89; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4)
+l89:
 #line 60 "kernels.go"
 	VMOVUPS (R9)(CX*4), Y0; VMOVUPS 32(R9)(CX*4), Y1; VMOVUPS 64(R9)(CX*4), Y2; VMOVUPS 96(R9)(CX*4), Y3; VPSUBD Y0, Y4, Y4; VPSUBD Y1, Y5, Y5
 #line 60 "kernels.go"
 	VPSUBD Y2, Y6, Y6; VPSUBD Y3, Y7, Y7
-l71:
+l88:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ AX, BX; CMPQ BX, $0; JEQ l73; VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); VMOVUPS Y6, 64(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l90; VMOVUPS Y4, (DI)(CX*4); VMOVUPS Y5, 32(DI)(CX*4); VMOVUPS Y6, 64(DI)(CX*4)
 #line 62 "kernels.go"
 	VMOVUPS Y7, 96(DI)(CX*4)
-l74:
+l91:
 #line 63 "kernels.go"
 	VCVTDQ2PS Y4, Y0; VCVTDQ2PS Y5, Y1; VCVTDQ2PS Y6, Y2; VCVTDQ2PS Y7, Y3; VDIVPS Y8, Y0, Y0; VDIVPS Y8, Y1, Y1; VDIVPS Y8, Y2, Y2
 #line 63 "kernels.go"
 	VDIVPS Y8, Y3, Y3
 #line 46 "kernels.go"
-	VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12; VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; LEAQ 32(CX), CX; CMPQ CX, 24(SP); JGE l66
+	VADDPS Y0, Y11, Y11; VADDPS Y1, Y12, Y12; VADDPS Y2, Y9, Y9; VADDPS Y3, Y10, Y10; LEAQ 32(CX), CX; CMPQ CX, AX; JGE l83
 #line 46 "kernels.go"
-	SUBQ $236, 32(SP); JGE l67; JMP l75
-l66:
-l65:
+	SUBQ $236, 24(SP); JGE l84; JMP l92
+l83:
+l82:
 #line 46 "kernels.go"
-	MOVQ 32(SP), DX; MOVQ CX, SI; CMPQ SI, 64(SP); JLT l76
-l77:
+	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l93
+l94:
 #line 46 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ SI, 56(SP); JLT l15
-l14:
+	MOVQ 48(SP), DI; CMPQ SI, 48(SP); JLT l34
+l33:
 #line 46 "kernels.go"
 	VADDPS Y9, Y11, Y1; VADDPS Y10, Y12, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 46 "kernels.go"
-	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); TZCNTQ 88(SP), BX; MOVQ 48(SP), SI; SUBQ BX, SI
+	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); TZCNTQ 80(SP), BX; MOVQ 40(SP), SI; SUBQ BX, SI
 #line 46 "kernels.go"
-	MOVQ $0, BX; MOVQ 56(SP), CX; CMPQ CX, 96(SP); CMOVQEQ BX, SI; CMPQ SI, 48(SP); JGE l87
-l88:
+	MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 144(SP); CMOVQEQ BX, SI; CMPQ SI, 40(SP); JGE l104
+l105:
 #line 46 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1
+	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1
 #line 46 "kernels.go"
-	CMPQ SI, 48(SP); JLT l88
-l87:
+	CMPQ SI, 40(SP); JLT l105
+l104:
 #line 46 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, 96(SP); JEQ l12; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 48(SP); MOVQ 56(SP), SI
+	MOVQ 48(SP), BX; CMPQ BX, 144(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ 48(SP), SI
 #line 46 "kernels.go"
-	SUBQ $798, DX; JGE l13; JMP l89
-l12:
+	SUBQ $798, DX; JGE l32; JMP l106
+l31:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
@@ -4118,15 +4336,16 @@ l12:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 16(BX), CX; MOVQ 80(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(BX), CX; MOVQ 72(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP)
+l5:
 #line 46 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, 376(SP); JGE l3; SUBQ $1048, DX; JGE l4; JMP l90
+	MOVQ 72(SP), BX; CMPQ BX, 648(SP); JGE l3; SUBQ $1433, DX; JGE l4; JMP l107
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l91; MFENCE
-l91:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l108; MFENCE
+l108:
 #line 46 "kernels.go"
 	MOVQ $0, BX
 #line 46 "kernels.go"
@@ -4135,79 +4354,190 @@ l1:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 46 "kernels.go"
-	MOVQ 320(SP), BX; MOVQ BX, 136(SI); MOVQ 424(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 136(SP), BX; MOVQ BX, 128(SI); MOVQ 384(SP), BX
+	MOVQ 464(SP), BX; MOVQ BX, 136(SI); MOVQ 656(SP), BX; MOVQ BX, 144(SI); MOVQ CX, 120(SI); MOVQ 152(SP), BX; MOVQ BX, 128(SI); MOVQ 608(SP), BX
 #line 46 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 46 "kernels.go"
-	MOVQ 24(DI), BX; MOVQ BX, 352(SP); MOVQ 80(SP), R12; MOVQ $0, R11; MOVQ 8(DI), BX; MOVQ BX, 224(SP); MOVQ (DI), BX; MOVQ BX, 336(SP)
+	MOVQ 24(DI), BX; MOVQ BX, 560(SP); MOVQ 72(SP), R12; MOVQ $0, R11; MOVQ 8(DI), BX; MOVQ BX, 264(SP); MOVQ (DI), BX; MOVQ BX, 544(SP)
 #line 46 "kernels.go"
-	MOVQ 40(DI), BX; MOVQ BX, 200(SP); MOVQ 48(DI), R10; MOVQ 32(DI), R13; MOVQ R10, CX; IMULQ R13, CX; MOVQ 200(SP), BX; MOVQ BX, 152(SP)
+	MOVQ 40(DI), BX; MOVQ BX, 224(SP); MOVQ 48(DI), R10; MOVQ 32(DI), BX; MOVQ BX, 96(SP); MOVQ R10, CX; IMULQ 96(SP), CX; MOVQ 224(SP), BX
 #line 46 "kernels.go"
-	MOVQ 152(SP), BX; IMULQ CX, BX; MOVQ BX, 152(SP); MOVQ 152(SP), SI; NEGQ SI
+	MOVQ BX, 168(SP); MOVQ 168(SP), BX; IMULQ CX, BX; MOVQ BX, 168(SP); MOVQ 168(SP), SI; NEGQ SI
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 46 "kernels.go"
-	MOVQ 32(R9), R8; LEAQ (SI)(R8*1), BX; MOVQ BX, 160(SP); MOVQ 152(SP), AX; SUBQ 200(SP), AX; MOVQ 200(SP), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 32(R9), R8; LEAQ (SI)(R8*1), BX; MOVQ BX, 184(SP); MOVQ 168(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ 224(SP), BX
 #line 46 "kernels.go"
-	LEAQ (R8)(BX*1), BX; MOVQ BX, 216(SP); MOVQ 200(SP), CX; IMULQ R10, CX; MOVQ 152(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; SUBQ CX, BX
+	MOVQ BX, 112(SP); MOVQ 224(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 248(SP); MOVQ 224(SP), CX; IMULQ R10, CX
 #line 46 "kernels.go"
-	MOVQ BX, 264(SP); LEAQ (SI)(CX*1), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 328(SP); MOVQ 56(DI), BX; LEAQ -1(BX), BX; MOVQ BX, 232(SP)
+	MOVQ 168(SP), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; SUBQ CX, BX; MOVQ BX, 344(SP); LEAQ (SI)(CX*1), BX; LEAQ (R8)(BX*1), BX
 #line 46 "kernels.go"
-	MOVQ 152(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 312(SP); MOVQ SI, BX; SUBQ CX, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 304(SP); MOVQ 8(R9), BX
+	MOVQ BX, 480(SP); MOVQ 56(DI), BX; LEAQ -1(BX), BX; MOVQ BX, 288(SP); MOVQ 168(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 448(SP); MOVQ SI, BX
 #line 46 "kernels.go"
-	LEAQ (SI)(BX*1), BX; MOVQ BX, 256(SP); LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 296(SP); LEAQ 524288(R13), BX
+	SUBQ CX, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 432(SP); MOVQ 8(R9), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 320(SP); LEAQ 524288(R10), BX
 #line 46 "kernels.go"
-	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 288(SP); MOVQ 200(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 280(SP)
+	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 408(SP); MOVQ 96(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 392(SP)
 #line 46 "kernels.go"
-	LEAQ 1(AX), CX; MOVQ 152(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 152(SP); MOVQ 160(SP), BX; MOVQ 216(SP), CX
+	MOVQ 224(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 376(SP); MOVQ 112(SP), BX; LEAQ 1(BX), CX; MOVQ 168(SP), BX
 #line 46 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 160(SP); MOVQ 256(SP), BX; MOVQ 160(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 256(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 168(SP); MOVQ 184(SP), BX; MOVQ 248(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 184(SP)
 #line 46 "kernels.go"
-	MOVQ $288230376151711744, AX
-l8:
-#line 46 "kernels.go"
-	MOVQ R12, R8; IMULQ 200(SP), R8; MOVQ R8, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 296(SP), R9
-#line 46 "kernels.go"
-	ANDQ 288(SP), R9; ANDQ 280(SP), R9; LEAQ -1(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ 152(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX
-#line 46 "kernels.go"
-	LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 256(SP), BX; LEAQ (BX)(R10*1), DI; CMPQ DI, AX; CMOVQGT AX, DI
-#line 46 "kernels.go"
-	MOVQ 264(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX; MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, $0; CMOVQGT BX, SI; MOVQ 328(SP), BX
-#line 46 "kernels.go"
-	LEAQ (BX)(R10*1), CX; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, $0; CMOVQGT BX, DI; MOVQ 312(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX
-#line 46 "kernels.go"
-	MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, 232(SP); CMOVQLT BX, SI; MOVQ 304(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ DI, BX
-#line 46 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, 232(SP); CMOVQLT BX, DI; MOVQ 336(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 224(SP), SI
-#line 46 "kernels.go"
-	CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ 224(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 224(SP), SI
-#line 46 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R11, $0; JNE l9; MOVQ DI, 344(SP); MOVQ SI, 272(SP)
-l9:
-#line 46 "kernels.go"
-	CMPQ DI, 344(SP); JNE l10; CMPQ SI, 272(SP); JNE l11; LEAQ 1(R12), BX; MOVQ BX, 368(SP); CMPQ R11, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 320(SP), BX; MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 320(SP)
 l10:
 #line 46 "kernels.go"
-	CMPQ R11, $4; JEQ l6; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 352(SP), R12; SUBQ R11, R12; MOVQ 80(SP), BX
+	MOVQ R12, R8; IMULQ 224(SP), R8; MOVQ R8, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 408(SP), R9
 #line 46 "kernels.go"
-	CMPQ BX, R12; JLT l8; JMP l6
-l16:
+	ANDQ 392(SP), R9; ANDQ 376(SP), R9; LEAQ -1(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ 168(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX
 #line 46 "kernels.go"
-	MOVQ DX, 112(SP); MOVQ DI, R12; MOVQ 80(SP), BX; MOVQ BX, 136(SP); CMPQ SI, R12; JGE l21; VMOVUPS volley_GuardedKernel_AVX2Data<>+8(SB), Y14
+	LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 320(SP), BX; LEAQ (BX)(R10*1), DI; MOVQ $288230376151711744, BX
+#line 46 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 344(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, $0; CMOVQGT CX, SI; MOVQ 480(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, $0; CMOVQGT CX, DI; MOVQ 448(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, 288(SP); CMOVQLT CX, SI; MOVQ 432(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, 288(SP); CMOVQLT CX, DI; MOVQ 544(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 264(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 46 "kernels.go"
+	CMPB R9, $0; CMOVQNE SI, BX; MOVQ 264(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 264(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI
+#line 46 "kernels.go"
+	CMPQ R11, $0; JNE l11; MOVQ DI, 472(SP); MOVQ SI, 336(SP)
+l11:
+#line 46 "kernels.go"
+	CMPQ DI, 472(SP); JNE l12; CMPQ SI, 336(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 368(SP); CMPQ R11, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
+#line 46 "kernels.go"
+	CMPQ R11, $4; JEQ l8; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 560(SP), R12; SUBQ R11, R12; MOVQ 72(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, R12; JLT l10; JMP l8
+l22:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	SUBQ 24(R14), R8; SUBQ 24(R14), R9; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 128(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 536(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, 528(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	ADDQ 24(R14), R8; ADDQ 24(R14), R9; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 128(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 536(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, 528(SP); LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l17
+l23:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 128(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 536(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, 528(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 128(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 536(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, 528(SP); LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l15
+l24:
+#line 46 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 46 "kernels.go"
+	MOVQ 24(DI), BX; MOVQ BX, 568(SP); MOVQ 72(SP), R12; MOVQ $0, R11; MOVQ 8(DI), BX; MOVQ BX, 272(SP); MOVQ (DI), BX; MOVQ BX, 552(SP)
+#line 46 "kernels.go"
+	MOVQ 40(DI), BX; MOVQ BX, 232(SP); MOVQ 48(DI), R10; MOVQ 32(DI), R13; MOVQ R10, CX; IMULQ R13, CX; MOVQ 232(SP), BX; MOVQ BX, 176(SP)
+#line 46 "kernels.go"
+	MOVQ 176(SP), BX; IMULQ CX, BX; MOVQ BX, 176(SP); MOVQ 176(SP), SI; NEGQ SI
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 46 "kernels.go"
+	MOVQ 32(R9), R8; LEAQ (SI)(R8*1), BX; MOVQ BX, 192(SP); MOVQ 176(SP), AX; SUBQ 232(SP), AX; MOVQ 232(SP), BX; LEAQ (BX)(SI*1), BX
+#line 46 "kernels.go"
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 256(SP); MOVQ 232(SP), CX; IMULQ R10, CX; MOVQ 176(SP), BX; MOVQ BX, 352(SP); MOVQ 352(SP), BX; SUBQ CX, BX
+#line 46 "kernels.go"
+	MOVQ BX, 352(SP); LEAQ (SI)(CX*1), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 488(SP); MOVQ 56(DI), BX; LEAQ -1(BX), BX; MOVQ BX, 296(SP)
+#line 46 "kernels.go"
+	MOVQ 176(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 456(SP); MOVQ SI, BX; SUBQ CX, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 440(SP); MOVQ 8(R9), BX
+#line 46 "kernels.go"
+	LEAQ (SI)(BX*1), BX; MOVQ BX, 328(SP); LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 416(SP); LEAQ 524288(R13), BX
+#line 46 "kernels.go"
+	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 400(SP); MOVQ 232(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 384(SP)
+#line 46 "kernels.go"
+	LEAQ 1(AX), CX; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 176(SP); MOVQ 192(SP), BX; MOVQ 256(SP), CX
+#line 46 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 192(SP); MOVQ 328(SP), BX; MOVQ 192(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 328(SP)
+#line 46 "kernels.go"
+	MOVQ $288230376151711744, AX
+l27:
+#line 46 "kernels.go"
+	MOVQ R12, R8; IMULQ 232(SP), R8; MOVQ R8, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 416(SP), R9
+#line 46 "kernels.go"
+	ANDQ 400(SP), R9; ANDQ 384(SP), R9; LEAQ -1(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ 176(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX
+#line 46 "kernels.go"
+	LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 328(SP), BX; LEAQ (BX)(R10*1), DI; CMPQ DI, AX; CMOVQGT AX, DI
+#line 46 "kernels.go"
+	MOVQ 352(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX; MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, $0; CMOVQGT BX, SI; MOVQ 488(SP), BX
+#line 46 "kernels.go"
+	LEAQ (BX)(R10*1), CX; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, $0; CMOVQGT BX, DI; MOVQ 456(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX
+#line 46 "kernels.go"
+	MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, 296(SP); CMOVQLT BX, SI; MOVQ 440(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ DI, BX
+#line 46 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, 296(SP); CMOVQLT BX, DI; MOVQ 552(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 272(SP), SI
+#line 46 "kernels.go"
+	CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ 272(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 272(SP), SI
+#line 46 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R11, $0; JNE l28; MOVQ DI, 472(SP); MOVQ SI, 336(SP)
+l28:
+#line 46 "kernels.go"
+	CMPQ DI, 472(SP); JNE l29; CMPQ SI, 336(SP); JNE l30; LEAQ 1(R12), BX; MOVQ BX, 368(SP); CMPQ R11, $0; JNE l25; CMPQ DI, SI; JEQ l25
+l30:
+l29:
+#line 46 "kernels.go"
+	CMPQ R11, $4; JEQ l25; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 568(SP), R12; SUBQ R11, R12; MOVQ 72(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, R12; JLT l27; JMP l25
+l35:
+#line 46 "kernels.go"
+	MOVQ DX, 104(SP); MOVQ DI, R12; MOVQ 72(SP), BX; MOVQ BX, 152(SP); CMPQ SI, R12; JGE l38; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y14
 #line 48 "kernels.go"
 	MOVQ task+0(FP), R13
 #line 48 "kernels.go"
-	MOVQ 48(R13), DX; MOVQ 32(R13), R11; MOVQ DX, CX; IMULQ R11, CX; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), AX; MOVQ 40(R13), R8; IMULQ R8, AX
+	MOVQ 48(R13), DX; MOVQ 32(R13), R11; MOVQ DX, CX; IMULQ R11, CX; MOVQ 40(R13), R8; MOVQ 152(SP), BX; LEAQ (BX)(CX*1), AX; IMULQ R8, AX
 #line 49 "kernels.go"
 	VMOVUPS volley_GuardedKernel_AVX2Data<>+40(SB), Y8; VMOVUPS volley_GuardedKernel_AVX2Data<>+72(SB), Y7
 #line 49 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 49 "kernels.go"
-	MOVQ 32(BX), BX; MOVQ BX, 424(SP); MOVQ $7, BX; MOVQ BX, 384(SP); MOVQ 424(SP), R9; MOVQ 384(SP), BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9
+	MOVQ 32(BX), BX; MOVQ BX, 656(SP); MOVQ $7, BX; MOVQ BX, 608(SP); MOVQ 656(SP), R9; MOVQ 608(SP), BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9
 #line 49 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 49 "kernels.go"
@@ -4215,70 +4545,70 @@ l16:
 #line 50 "kernels.go"
 	VPXOR X5, X5, X5
 #line 54 "kernels.go"
-	MOVQ AX, 128(SP); MOVQ 128(SP), BX; SUBQ R8, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 184(SP)
+	MOVQ AX, 136(SP); MOVQ 136(SP), BX; SUBQ R8, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 216(SP)
 #line 57 "kernels.go"
-	IMULQ R8, DX; MOVQ AX, 120(SP); MOVQ 120(SP), BX; SUBQ DX, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 176(SP)
+	IMULQ R8, DX; MOVQ AX, 120(SP); MOVQ 120(SP), BX; SUBQ DX, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 208(SP)
 #line 59 "kernels.go"
-	MOVQ 56(R13), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP)
+	MOVQ 56(R13), BX; LEAQ -1(BX), BX; MOVQ BX, 88(SP)
 #line 60 "kernels.go"
-	LEAQ (AX)(DX*1), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 168(SP)
+	LEAQ (AX)(DX*1), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 200(SP)
 #line 62 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 62 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 416(SP); MOVQ 416(SP), R13; MOVQ 384(SP), BX; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13
+	MOVQ 8(BX), BX; MOVQ BX, 640(SP); MOVQ 640(SP), R13; MOVQ 608(SP), BX; CMPQ R13, BX; CMOVQCS BX, R13; SUBQ $7, R13
 #line 62 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 62 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(AX*4), DX
 #line 63 "kernels.go"
-	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+0(SB), Y6
-l23:
+	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y6
+l40:
 #line 46 "kernels.go"
 	MOVQ R12, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y14, Y0, Y4
 #line 49 "kernels.go"
-	LEAQ (AX)(SI*1), R8; CMPQ R9, R8; JLS l25
-l26:
+	LEAQ (AX)(SI*1), R8; CMPQ R9, R8; JLS l42
+l43:
 #line 49 "kernels.go"
 	VPMASKMOVD (R10)(SI*4), Y4, Y2
 #line 50 "kernels.go"
 	VMOVQ SI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y8, Y0, Y1; VPADDQ Y7, Y0, Y0; VPCMPGTQ Y5, Y1, Y1; VPCMPGTQ Y5, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0
 #line 50 "kernels.go"
-	VPERMQ $0xd8, Y0, Y0; VMOVUPS Y2, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l31
+	VPERMQ $0xd8, Y0, Y0; VMOVUPS Y2, Y3; VPAND Y0, Y4, Y1; VMOVMSKPS Y1, CX; CMPQ CX, $0; JEQ l48
 #line 51 "kernels.go"
-	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l33
-l34:
+	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l50
+l51:
 #line 51 "kernels.go"
 	VPMASKMOVD -4(R10)(SI*4), Y1, Y0; VPADDD Y0, Y2, Y0
 #line 50 "kernels.go"
 	VBLENDVPS Y1, Y0, Y3, Y3
-l31:
-#line 53 "kernels.go"
-	MOVQ 136(SP), BX; CMPQ BX, $0; JLE l38
-#line 54 "kernels.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l40
-l41:
-#line 54 "kernels.go"
-	MOVQ 184(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
-l38:
-#line 56 "kernels.go"
-	CMPQ R11, $0; JLE l45
-#line 57 "kernels.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l47
 l48:
-#line 57 "kernels.go"
-	MOVQ 176(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPADDD Y0, Y3, Y3
-l45:
-#line 59 "kernels.go"
-	CMPQ R11, 104(SP); JGE l52
-#line 60 "kernels.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l54
+#line 53 "kernels.go"
+	MOVQ 152(SP), BX; CMPQ BX, $0; JLE l55
+#line 54 "kernels.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l57
+l58:
+#line 54 "kernels.go"
+	MOVQ 216(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
 l55:
+#line 56 "kernels.go"
+	CMPQ R11, $0; JLE l62
+#line 57 "kernels.go"
+	MOVQ 120(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l64
+l65:
+#line 57 "kernels.go"
+	MOVQ 208(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPADDD Y0, Y3, Y3
+l62:
+#line 59 "kernels.go"
+	CMPQ R11, 88(SP); JGE l69
 #line 60 "kernels.go"
-	MOVQ 168(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
-l52:
+	MOVQ 160(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l71
+l72:
+#line 60 "kernels.go"
+	MOVQ 200(SP), BX; VPMASKMOVD (BX)(SI*4), Y4, Y0; VPSUBD Y0, Y3, Y3
+l69:
 #line 62 "kernels.go"
-	CMPQ R13, R8; JLS l59
-l60:
+	CMPQ R13, R8; JLS l76
+l77:
 #line 62 "kernels.go"
 	VPMASKMOVD Y3, Y4, (DX)(SI*4)
 #line 63 "kernels.go"
@@ -4286,229 +4616,231 @@ l60:
 #line 46 "kernels.go"
 	VPAND Y4, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI
 #line 46 "kernels.go"
-	CMPQ SI, R12; JGE l22; SUBQ $278, 112(SP); JGE l23; JMP l63
-l22:
-l21:
+	CMPQ SI, R12; JGE l39; SUBQ $278, 104(SP); JGE l40; JMP l80
+l39:
+l38:
 #line 46 "kernels.go"
-	MOVQ 112(SP), DX; MOVQ DI, SI; CMPQ DI, 56(SP); JEQ l14; JMP l17
-l25:
-#line 49 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 432(SP)
-l27:
-#line 49 "kernels.go"
-	TZCNTQ 432(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 424(SP); JCS l28; LEAQ (SI)(CX*1), CX; MOVQ $2, BX
-#line 49 "kernels.go"
-	MOVQ BX, 384(SP); JMP l1
-l28:
-#line 49 "kernels.go"
-	BLSRQ 432(SP), BX; MOVQ BX, 432(SP); CMPQ BX, $0; JNE l27; JMP l26
-l33:
-l35:
-#line 51 "kernels.go"
-	TZCNTQ CX, BX; MOVQ BX, 448(SP); MOVQ 448(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 360(SP); MOVQ 360(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 320(SP)
-#line 51 "kernels.go"
-	MOVQ 320(SP), BX; CMPQ BX, 424(SP); JCS l36; MOVQ 448(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $3, BX; MOVQ BX, 384(SP); JMP l1
-l36:
-#line 51 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l35; JMP l34
-l40:
-#line 54 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 392(SP)
+	MOVQ 104(SP), DX; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l33; JMP l36
 l42:
-#line 54 "kernels.go"
-	TZCNTQ 392(SP), BX; MOVQ BX, 456(SP); MOVQ 456(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 424(SP); JCS l43
-#line 54 "kernels.go"
-	MOVQ 456(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 384(SP); JMP l1
-l43:
-#line 54 "kernels.go"
-	BLSRQ 392(SP), BX; MOVQ BX, 392(SP); CMPQ BX, $0; JNE l42; JMP l41
-l47:
-#line 57 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 400(SP)
-l49:
-#line 57 "kernels.go"
-	TZCNTQ 400(SP), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 424(SP); JCS l50
-#line 57 "kernels.go"
-	MOVQ 464(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 384(SP); JMP l1
+#line 49 "kernels.go"
+	VMOVMSKPS Y4, BX; MOVQ BX, 672(SP)
+l44:
+#line 49 "kernels.go"
+	TZCNTQ 672(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 656(SP); JCS l45; LEAQ (SI)(CX*1), CX; MOVQ $2, BX
+#line 49 "kernels.go"
+	MOVQ BX, 608(SP); JMP l1
+l45:
+#line 49 "kernels.go"
+	BLSRQ 672(SP), BX; MOVQ BX, 672(SP); CMPQ BX, $0; JNE l44; JMP l43
 l50:
-#line 57 "kernels.go"
-	BLSRQ 400(SP), BX; MOVQ BX, 400(SP); CMPQ BX, $0; JNE l49; JMP l48
-l54:
-#line 60 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 408(SP)
-l56:
-#line 60 "kernels.go"
-	TZCNTQ 408(SP), BX; MOVQ BX, 472(SP); MOVQ 472(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 424(SP); JCS l57
-#line 60 "kernels.go"
-	MOVQ 472(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $6, BX; MOVQ BX, 384(SP); JMP l1
+l52:
+#line 51 "kernels.go"
+	TZCNTQ CX, BX; MOVQ BX, 688(SP); MOVQ 688(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 576(SP); MOVQ 576(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 464(SP)
+#line 51 "kernels.go"
+	MOVQ 464(SP), BX; CMPQ BX, 656(SP); JCS l53; MOVQ 688(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $3, BX; MOVQ BX, 608(SP); JMP l1
+l53:
+#line 51 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l52; JMP l51
 l57:
-#line 60 "kernels.go"
-	BLSRQ 408(SP), BX; MOVQ BX, 408(SP); CMPQ BX, $0; JNE l56; JMP l55
+#line 54 "kernels.go"
+	VMOVMSKPS Y4, BX; MOVQ BX, 616(SP)
 l59:
+#line 54 "kernels.go"
+	TZCNTQ 616(SP), BX; MOVQ BX, 696(SP); MOVQ 696(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 656(SP); JCS l60
+#line 54 "kernels.go"
+	MOVQ 696(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $4, BX; MOVQ BX, 608(SP); JMP l1
+l60:
+#line 54 "kernels.go"
+	BLSRQ 616(SP), BX; MOVQ BX, 616(SP); CMPQ BX, $0; JNE l59; JMP l58
+l64:
+#line 57 "kernels.go"
+	VMOVMSKPS Y4, BX; MOVQ BX, 624(SP)
+l66:
+#line 57 "kernels.go"
+	TZCNTQ 624(SP), BX; MOVQ BX, 704(SP); MOVQ 704(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 656(SP); JCS l67
+#line 57 "kernels.go"
+	MOVQ 704(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $5, BX; MOVQ BX, 608(SP); JMP l1
+l67:
+#line 57 "kernels.go"
+	BLSRQ 624(SP), BX; MOVQ BX, 624(SP); CMPQ BX, $0; JNE l66; JMP l65
+l71:
+#line 60 "kernels.go"
+	VMOVMSKPS Y4, BX; MOVQ BX, 632(SP)
+l73:
+#line 60 "kernels.go"
+	TZCNTQ 632(SP), BX; MOVQ BX, 712(SP); MOVQ 712(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 656(SP); JCS l74
+#line 60 "kernels.go"
+	MOVQ 712(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $6, BX; MOVQ BX, 608(SP); JMP l1
+l74:
+#line 60 "kernels.go"
+	BLSRQ 632(SP), BX; MOVQ BX, 632(SP); CMPQ BX, $0; JNE l73; JMP l72
+l76:
 #line 62 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 440(SP)
-l61:
+	VMOVMSKPS Y4, BX; MOVQ BX, 680(SP)
+l78:
 #line 62 "kernels.go"
-	TZCNTQ 440(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; CMPQ BX, 416(SP); JCS l62; MOVQ 416(SP), BX; MOVQ BX, 424(SP)
+	TZCNTQ 680(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 464(SP); MOVQ 464(SP), BX; CMPQ BX, 640(SP); JCS l79; MOVQ 640(SP), BX; MOVQ BX, 656(SP)
 #line 62 "kernels.go"
 	LEAQ (SI)(CX*1), CX; JMP l1
-l62:
+l79:
 #line 62 "kernels.go"
-	BLSRQ 440(SP), BX; MOVQ BX, 440(SP); CMPQ BX, $0; JNE l61; JMP l60
-l63:
+	BLSRQ 680(SP), BX; MOVQ BX, 680(SP); CMPQ BX, $0; JNE l78; JMP l77
+l80:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	SUBQ 24(R14), R10; SUBQ 0(R14), DX; MOVQ 24(R14), R14; SUBQ R14, 184(SP)
+	SUBQ 24(R14), R10; SUBQ 0(R14), DX; MOVQ 24(R14), R14; SUBQ R14, 216(SP)
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 176(SP)
+	MOVQ 24(R14), R14; SUBQ R14, 208(SP)
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 168(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
+	MOVQ 24(R14), R14; SUBQ R14, 200(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 184(SP)
+	ADDQ 24(R14), R10; ADDQ 0(R14), DX; MOVQ 24(R14), R14; ADDQ R14, 216(SP)
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 176(SP)
+	MOVQ 24(R14), R14; ADDQ R14, 208(SP)
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 168(SP); LEAQ 631(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l23
-l73:
+	MOVQ 24(R14), R14; ADDQ R14, 200(SP); LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l40
+l90:
 #line 62 "kernels.go"
-	VMOVNTPS Y4, (DI)(CX*4); VMOVNTPS Y5, 32(DI)(CX*4); VMOVNTPS Y6, 64(DI)(CX*4); VMOVNTPS Y7, 96(DI)(CX*4); JMP l74
-l75:
+	VMOVNTPS Y4, (DI)(CX*4); VMOVNTPS Y5, 32(DI)(CX*4); VMOVNTPS Y6, 64(DI)(CX*4); VMOVNTPS Y7, 96(DI)(CX*4); JMP l91
+l92:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	SUBQ 24(R14), SI; SUBQ 24(R14), R8; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
-resume1:
+	SUBQ 24(R14), SI; SUBQ 24(R14), R8; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 0(R14), DI; MOVQ $3, 16(SP); JMP pause
+resume3:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 631(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
+	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
 #line 46 "kernels.go"
-	MOVQ BX, 32(SP); JMP l67
-l76:
+	MOVQ BX, 24(SP); JMP l84
+l93:
 #line 46 "kernels.go"
-	MOVQ 64(SP), R9; MOVQ 80(SP), CX; CMPQ SI, R9; JGE l79; VMOVUPS volley_GuardedKernel_AVX2Data<>+8(SB), Y4
+	MOVQ 56(SP), R8; MOVQ 72(SP), R9; CMPQ SI, R8; JGE l96; MOVQ $8, AX; VMOVUPS volley_GuardedKernel_AVX2Data<>+0(SB), Y4
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 72(SP)
+	MOVQ 48(BX), BX; MOVQ BX, 64(SP)
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
-	MOVQ 32(BX), R8; MOVQ 72(SP), BX; IMULQ R8, BX; LEAQ (CX)(BX*1), R10
+	MOVQ 32(BX), DI; MOVQ 64(SP), CX; IMULQ DI, CX
 #line 48 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 48 "kernels.go"
-	MOVQ 40(BX), CX; IMULQ CX, R10
+	MOVQ 40(BX), R10; LEAQ (R9)(CX*1), R9; IMULQ R10, R9
 #line 49 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 49 "kernels.go"
-	MOVQ 24(BX), R13; LEAQ (R13)(R10*4), DI
+	MOVQ 24(BX), R12; LEAQ (R12)(R9*4), CX
 #line 54 "kernels.go"
-	MOVQ R10, BX; SUBQ CX, BX; LEAQ (R13)(BX*4), R12
+	MOVQ R9, BX; SUBQ R10, BX; LEAQ (R12)(BX*4), R11
 #line 57 "kernels.go"
-	MOVQ 72(SP), BX; IMULQ CX, BX; MOVQ BX, 72(SP); MOVQ R10, BX; SUBQ 72(SP), BX; LEAQ (R13)(BX*4), AX
+	MOVQ 64(SP), BX; IMULQ R10, BX; MOVQ BX, 64(SP); MOVQ R9, BX; SUBQ 64(SP), BX; LEAQ (R12)(BX*4), R13
 #line 59 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 59 "kernels.go"
-	MOVQ 56(BX), BX; LEAQ -1(BX), R11
+	MOVQ 56(BX), BX; LEAQ -1(BX), R10
 #line 60 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ (R10)(BX*1), BX; LEAQ (R13)(BX*4), R13
+	MOVQ 64(SP), BX; LEAQ (R9)(BX*1), BX; LEAQ (R12)(BX*4), R12
 #line 62 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 62 "kernels.go"
-	MOVQ (BX), BX; LEAQ (BX)(R10*4), R10
+	MOVQ (BX), BX; LEAQ (BX)(R9*4), R9
 #line 63 "kernels.go"
-	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+0(SB), Y3
-l81:
+	VPBROADCASTQ volley_GuardedKernel_AVX2Data<>+32(SB), Y3
+l98:
 #line 46 "kernels.go"
-	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y1
 #line 49 "kernels.go"
-	VPMASKMOVD (DI)(SI*4), Y1, Y2
+	VPMASKMOVD (CX)(SI*4), Y1, Y2
 #line 51 "kernels.go"
-	VPMASKMOVD -4(DI)(SI*4), Y1, Y0; VPADDD Y0, Y2, Y2
+	VPMASKMOVD -4(CX)(SI*4), Y1, Y0; VPADDD Y0, Y2, Y2
 #line 54 "kernels.go"
-	VPMASKMOVD (R12)(SI*4), Y1, Y0; VPSUBD Y0, Y2, Y0
+	VPMASKMOVD (R11)(SI*4), Y1, Y0; VPSUBD Y0, Y2, Y0
 #line 56 "kernels.go"
-	CMPQ R8, $0; JLE l83
+	CMPQ DI, $0; JLE l100
 #line 57 "kernels.go"
-	VPMASKMOVD (AX)(SI*4), Y1, Y2; VPADDD Y2, Y0, Y0
-l83:
+	VPMASKMOVD (R13)(SI*4), Y1, Y2; VPADDD Y2, Y0, Y0
+l100:
 #line 59 "kernels.go"
-	CMPQ R8, R11; JGE l85
+	CMPQ DI, R10; JGE l102
 #line 60 "kernels.go"
-	VPMASKMOVD (R13)(SI*4), Y1, Y2; VPSUBD Y2, Y0, Y0
-l85:
+	VPMASKMOVD (R12)(SI*4), Y1, Y2; VPSUBD Y2, Y0, Y0
+l102:
 #line 62 "kernels.go"
-	VPMASKMOVD Y0, Y1, (R10)(SI*4)
+	VPMASKMOVD Y0, Y1, (R9)(SI*4)
 #line 63 "kernels.go"
 	VCVTDQ2PS Y0, Y0; VDIVPS Y3, Y0, Y0
 #line 46 "kernels.go"
 	VPAND Y1, Y0, Y0; VADDPS Y0, Y11, Y0; VMOVUPS Y12, Y11; VMOVUPS Y9, Y12; VMOVUPS Y10, Y9; VMOVUPS Y0, Y10; LEAQ 8(SI), SI
 #line 46 "kernels.go"
-	CMPQ SI, R9; JGE l80; SUBQ $95, DX; JGE l81; JMP l86
-l80:
-l79:
+	CMPQ SI, R8; JGE l97; SUBQ $95, DX; JGE l98; JMP l103
+l97:
+l96:
 #line 46 "kernels.go"
-	MOVQ 64(SP), SI; JMP l77
-l86:
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 24(R14), R12; SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
-resume2:
+	MOVQ 56(SP), SI; JMP l94
+l103:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 24(R14), R12; ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 0(R14), R10; LEAQ 631(SP), R14; ANDQ $-64, R14
-#line 46 "kernels.go"
-	MOVQ $131072, DX; JMP l81
-l89:
-#line 46 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 46 "kernels.go"
-	LEAQ 631(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l90:
-#line 46 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
+	SUBQ 24(R14), CX; SUBQ 24(R14), R11; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 0(R14), R9; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 46 "kernels.go"
-	LEAQ 631(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	ADDQ 24(R14), CX; ADDQ 24(R14), R11; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 871(SP), R14; ANDQ $-64, R14
+#line 46 "kernels.go"
+	MOVQ $131072, DX; JMP l98
+l106:
+#line 46 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 46 "kernels.go"
+	LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
+l107:
+#line 46 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 46 "kernels.go"
+	LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 46 "kernels.go"
-	LEAQ 631(SP), R14; ANDQ $-64, R14; VMOVUPS Y13, 256(R14); VMOVUPS Y11, 320(R14); VMOVUPS Y12, 384(R14); VMOVUPS Y9, 448(R14)
+	LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ R13, 720(SP); VMOVUPS Y9, 256(R14); VMOVUPS Y5, 320(R14); VMOVUPS Y6, 384(R14); VMOVUPS Y3, 448(R14)
 #line 46 "kernels.go"
-	VMOVUPS Y10, 512(R14); MOVQ DI, 480(SP); MOVQ SI, 488(SP); MOVQ R12, 496(SP); VMOVUPS Y14, 576(R14); MOVQ R11, 504(SP); MOVQ AX, 512(SP)
+	VMOVUPS Y4, 512(R14); MOVQ SI, 728(SP); VMOVUPS Y8, 576(R14); MOVQ R12, 736(SP); MOVQ R8, 744(SP); MOVQ R9, 752(SP); MOVQ R11, 760(SP)
 #line 46 "kernels.go"
-	VMOVUPS Y8, 640(R14); VMOVUPS Y7, 704(R14); MOVQ R9, 520(SP); MOVQ R10, 528(SP); VMOVUPS Y5, 768(R14); MOVQ R13, 536(SP); MOVQ DX, 544(SP)
+	MOVQ AX, 768(SP); MOVQ R10, 776(SP); MOVQ DI, 784(SP); VMOVUPS Y7, 640(R14); VMOVUPS Y13, 704(R14); VMOVUPS Y11, 768(R14)
 #line 46 "kernels.go"
-	VMOVUPS Y6, 832(R14); MOVQ CX, 552(SP); MOVQ R8, 560(SP); VMOVUPS Y4, 896(R14); VMOVUPS Y3, 960(R14)
+	VMOVUPS Y12, 832(R14); VMOVUPS Y10, 896(R14); VMOVUPS Y14, 960(R14); MOVQ DX, 792(SP); MOVQ CX, 800(SP)
 #line 46 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 46 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 631(SP), R14; ANDQ $-64, R14; VMOVUPS 256(R14), Y13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 871(SP), R14; ANDQ $-64, R14; MOVQ 720(SP), R13
 #line 46 "kernels.go"
-	VMOVUPS 320(R14), Y11; VMOVUPS 384(R14), Y12; VMOVUPS 448(R14), Y9; VMOVUPS 512(R14), Y10; MOVQ 480(SP), DI; MOVQ 488(SP), SI
+	VMOVUPS 256(R14), Y9; VMOVUPS 320(R14), Y5; VMOVUPS 384(R14), Y6; VMOVUPS 448(R14), Y3; VMOVUPS 512(R14), Y4; MOVQ 728(SP), SI
 #line 46 "kernels.go"
-	MOVQ 496(SP), R12; VMOVUPS 576(R14), Y14; MOVQ 504(SP), R11; MOVQ 512(SP), AX; VMOVUPS 640(R14), Y8; VMOVUPS 704(R14), Y7; MOVQ 520(SP), R9
+	VMOVUPS 576(R14), Y8; MOVQ 736(SP), R12; MOVQ 744(SP), R8; MOVQ 752(SP), R9; MOVQ 760(SP), R11; MOVQ 768(SP), AX; MOVQ 776(SP), R10
 #line 46 "kernels.go"
-	MOVQ 528(SP), R10; VMOVUPS 768(R14), Y5; MOVQ 536(SP), R13; MOVQ 544(SP), DX; VMOVUPS 832(R14), Y6; MOVQ 552(SP), CX; MOVQ 560(SP), R8
+	MOVQ 784(SP), DI; VMOVUPS 640(R14), Y7; VMOVUPS 704(R14), Y13; VMOVUPS 768(R14), Y11; VMOVUPS 832(R14), Y12; VMOVUPS 896(R14), Y10
 #line 46 "kernels.go"
-	VMOVUPS 896(R14), Y4; VMOVUPS 960(R14), Y3; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	VMOVUPS 960(R14), Y14; MOVQ 792(SP), DX; MOVQ 800(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 46 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 46 "kernels.go"
+	CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 46 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4574,15 +4906,15 @@ stop:
 #line 46 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_GuardedKernel_AVX512Data<>+0(SB)/8, $0x4040000040400000
-DATA volley_GuardedKernel_AVX512Data<>+8(SB)/8, $0x100000000
-DATA volley_GuardedKernel_AVX512Data<>+16(SB)/8, $0x300000002
-DATA volley_GuardedKernel_AVX512Data<>+24(SB)/8, $0x500000004
-DATA volley_GuardedKernel_AVX512Data<>+32(SB)/8, $0x700000006
-DATA volley_GuardedKernel_AVX512Data<>+40(SB)/8, $0x900000008
-DATA volley_GuardedKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
-DATA volley_GuardedKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
-DATA volley_GuardedKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+DATA volley_GuardedKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_GuardedKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_GuardedKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_GuardedKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_GuardedKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_GuardedKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_GuardedKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_GuardedKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_GuardedKernel_AVX512Data<>+64(SB)/8, $0x4040000040400000
 DATA volley_GuardedKernel_AVX512Data<>+72(SB)/8, $0x0
 DATA volley_GuardedKernel_AVX512Data<>+80(SB)/8, $0x1
 DATA volley_GuardedKernel_AVX512Data<>+88(SB)/8, $0x2
@@ -4602,71 +4934,159 @@ DATA volley_GuardedKernel_AVX512Data<>+192(SB)/8, $0xf
 GLOBL volley_GuardedKernel_AVX512Data<>(SB), RODATA|NOPTR, $200
 
 #line 46 "kernels.go"
-TEXT ·volley_GuardedKernel_AVX512(SB), 0, $1544-24
+TEXT ·volley_GuardedKernel_AVX512(SB), 0, $1784-24
 #line 46 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 647(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+	NO_LOCAL_POINTERS; LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 46 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 46 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 432(SP); MOVQ 80(SP), BX; MOVQ BX, 352(SP); MOVQ 80(SP), BX; MOVQ BX, 456(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ BX, 576(SP); MOVQ 72(SP), BX; MOVQ BX, 408(SP); MOVQ 72(SP), BX; MOVQ BX, 448(SP)
 #line 46 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 464(SP); MOVQ (CX), BX; MOVQ BX, 184(SP); MOVQ 8(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 712(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP); MOVQ (CX), BX; MOVQ BX, 280(SP); MOVQ 144(SP), BX; MOVQ BX, 688(SP)
+#line 46 "kernels.go"
+	MOVQ 688(SP), BX; SUBQ 280(SP), BX; MOVQ BX, 688(SP)
 l4:
 #line 46 "kernels.go"
-	MOVQ 456(SP), BX; CMPQ BX, 80(SP); JLE l5
-l6:
-#line 46 "kernels.go"
-	MOVQ 432(SP), BX; SUBQ 184(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 184(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 272(SP); MOVQ 352(SP), CX
-#line 46 "kernels.go"
-	SUBQ 184(SP), CX; ANDQ $-16, CX; MOVQ 184(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ 96(SP), CX; MOVQ 352(SP), SI
-#line 46 "kernels.go"
-	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 200(SP); MOVQ 184(SP), SI; MOVQ $0, BX; MOVQ BX, 88(SP); MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ 688(SP), BX; CMPQ BX, $128; JGT l6
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 96(BX), BX; MOVQ BX, 240(SP); VPXORD X11, X11, X11
-l13:
+	MOVQ (BX), R13; MOVQ 8(BX), AX; MOVQ 448(SP), BX; CMPQ BX, 72(SP); JLE l7
+l8:
 #line 46 "kernels.go"
-	MOVQ 240(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ 96(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 56(SP)
+	MOVQ 576(SP), BX; CMPQ BX, R13; JNE l6; MOVQ 408(SP), BX; CMPQ BX, AX; JNE l6; MOVQ DX, 728(SP); MOVQ R13, 680(SP); MOVQ AX, R13
 #line 46 "kernels.go"
-	MOVQ 272(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 56(SP), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 200(SP), BX; MOVQ BX, 64(SP)
+	MOVQ 72(SP), AX; MOVQ 448(SP), BX; MOVQ BX, 672(SP); VPXORD X6, X6, X6; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z5
+#line 48 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 48 "kernels.go"
+	MOVQ 48(CX), BX; MOVQ BX, 440(SP); MOVQ 32(CX), R12; MOVQ 440(SP), BX; MOVQ BX, 608(SP); MOVQ 608(SP), BX; IMULQ R12, BX; MOVQ BX, 608(SP)
+#line 48 "kernels.go"
+	MOVQ 40(CX), BX; MOVQ BX, 488(SP)
+#line 49 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 49 "kernels.go"
+	MOVQ 24(SI), BX; MOVQ BX, 120(SP)
+#line 54 "kernels.go"
+	MOVQ 488(SP), BX; MOVQ BX, 592(SP); MOVQ 592(SP), BX; NEGQ BX; MOVQ BX, 592(SP)
+#line 57 "kernels.go"
+	MOVQ 440(SP), BX; IMULQ 488(SP), BX; MOVQ BX, 440(SP); MOVQ 440(SP), BX; MOVQ BX, 560(SP); MOVQ 560(SP), BX; NEGQ BX; MOVQ BX, 560(SP)
+#line 59 "kernels.go"
+	MOVQ 56(CX), BX; LEAQ -1(BX), DX
+#line 62 "kernels.go"
+	MOVQ (SI), BX; MOVQ BX, 632(SP)
+#line 63 "kernels.go"
+	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z4
 #line 46 "kernels.go"
-	MOVQ 64(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ 56(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 64(SP)
-#line 46 "kernels.go"
-	VMOVUPS Z11, Z10; VMOVUPS Z11, Z9
+	MOVQ 88(CX), BX; MOVQ BX, 624(SP); MOVQ 16(CX), BX; MOVQ BX, 616(SP)
 l15:
 #line 46 "kernels.go"
-	CMPQ SI, DI; JLT l16
+	VMOVUPS Z6, Z3; VMOVUPS Z6, Z2; MOVQ 680(SP), SI
+#line 48 "kernels.go"
+	MOVQ 608(SP), BX; LEAQ (BX)(AX*1), CX; IMULQ 488(SP), CX
+#line 49 "kernels.go"
+	MOVQ 120(SP), BX; LEAQ (BX)(CX*4), R8
+#line 54 "kernels.go"
+	MOVQ 592(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 120(SP), BX; LEAQ (BX)(DI*4), R9
+#line 57 "kernels.go"
+	MOVQ 560(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 120(SP), BX; LEAQ (BX)(DI*4), R11
+#line 60 "kernels.go"
+	MOVQ 440(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 120(SP), BX; LEAQ (BX)(DI*4), R10
+#line 62 "kernels.go"
+	MOVQ 632(SP), BX; LEAQ (BX)(CX*4), DI
 l17:
 #line 46 "kernels.go"
-	MOVQ SI, CX; MOVQ DX, 32(SP); MOVQ 64(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); MOVQ 80(SP), DI; CMPQ CX, 24(SP); JGE l65
+	MOVQ R13, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z5, K1
+#line 49 "kernels.go"
+	VMOVDQU32.Z (R8)(SI*4), K1, Z1
+#line 51 "kernels.go"
+	VMOVDQU32.Z -4(R8)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1
+#line 54 "kernels.go"
+	VMOVDQU32.Z (R9)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0
+#line 56 "kernels.go"
+	CMPQ R12, $0; JLE l19
+#line 57 "kernels.go"
+	VMOVDQU32.Z (R11)(SI*4), K1, Z1; VPADDD Z1, Z0, Z0
+l19:
+#line 59 "kernels.go"
+	CMPQ R12, DX; JGE l21
+#line 60 "kernels.go"
+	VMOVDQU32.Z (R10)(SI*4), K1, Z1; VPSUBD Z1, Z0, Z0
+l21:
+#line 62 "kernels.go"
+	VMOVDQU32 Z0, K1, (DI)(SI*4)
+#line 63 "kernels.go"
+	VCVTDQ2PS Z0, Z0; VDIVPS Z4, Z0, Z0
 #line 46 "kernels.go"
-	MOVQ task+0(FP), R13
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z3, Z0; VMOVUPS Z2, Z3; VMOVUPS Z0, Z2; LEAQ 16(SI), SI; CMPQ SI, R13; JGE l16; SUBQ $78, 728(SP); JGE l17
 #line 46 "kernels.go"
-	MOVQ 160(R13), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(R13), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+	JMP l22
+l16:
 #line 46 "kernels.go"
-	MOVQ $63, BX; MOVQ $-1, AX; CMPB SI, $0; CMOVQNE BX, AX
+	VADDPS Z2, Z3, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
+#line 46 "kernels.go"
+	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z0; MOVQ AX, CX; SUBQ 616(SP), CX; SHLQ $2, CX; MOVQ 624(SP), BX
+#line 46 "kernels.go"
+	VMOVSS X0, (BX)(CX*1); LEAQ 1(AX), AX; CMPQ AX, 672(SP); JGE l14; SUBQ $118, 728(SP); JGE l15; JMP l23
+l14:
+#line 46 "kernels.go"
+	MOVQ 728(SP), DX; MOVQ 448(SP), BX; MOVQ BX, 72(SP); JMP l5
+l6:
+#line 46 "kernels.go"
+	MOVQ 448(SP), BX; CMPQ BX, 72(SP); JLE l24
+l25:
+#line 46 "kernels.go"
+	MOVQ 576(SP), BX; SUBQ 280(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 336(SP); MOVQ 408(SP), CX
+#line 46 "kernels.go"
+	SUBQ 280(SP), CX; ANDQ $-16, CX; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ 144(SP), CX; MOVQ 408(SP), SI
+#line 46 "kernels.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 232(SP); MOVQ 280(SP), SI; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $0, BX; MOVQ BX, 40(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 46 "kernels.go"
+	MOVQ 96(BX), BX; MOVQ BX, 304(SP); VPXORD X11, X11, X11
+l32:
+#line 46 "kernels.go"
+	MOVQ 304(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; MOVQ 144(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 48(SP)
+#line 46 "kernels.go"
+	MOVQ 336(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 48(SP), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 232(SP), BX; MOVQ BX, 56(SP)
+#line 46 "kernels.go"
+	MOVQ 56(SP), BX; CMPQ BX, DI; CMOVQLT DI, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; MOVQ 48(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 56(SP)
+#line 46 "kernels.go"
+	VMOVUPS Z11, Z10; VMOVUPS Z11, Z9
+l34:
+#line 46 "kernels.go"
+	CMPQ SI, DI; JLT l35
+l36:
+#line 46 "kernels.go"
+	MOVQ DX, 24(SP); MOVQ SI, CX; MOVQ 56(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; MOVQ 72(SP), DI; CMPQ CX, AX; JGE l82
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R12
+#line 46 "kernels.go"
+	MOVQ 160(R12), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, $4194304; SETGT SI; MOVQ 168(R12), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, SI
+#line 46 "kernels.go"
+	MOVQ $63, BX; MOVQ $-1, DX; CMPB SI, $0; CMOVQNE BX, DX
 #line 48 "kernels.go"
-	MOVQ 48(R13), DX; MOVQ 32(R13), R11; MOVQ DX, BX; IMULQ R11, BX; LEAQ (DI)(BX*1), DI; MOVQ 40(R13), R9; IMULQ R9, DI
+	MOVQ 48(R12), R13; MOVQ 32(R12), R11; MOVQ R13, BX; IMULQ R11, BX; MOVQ 40(R12), R10; LEAQ (DI)(BX*1), DI; IMULQ R10, DI
 #line 49 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 49 "kernels.go"
-	MOVQ 24(BX), R12; LEAQ (R12)(DI*4), SI
+	MOVQ 24(BX), R9; LEAQ (R9)(DI*4), SI
 #line 54 "kernels.go"
-	MOVQ DI, BX; SUBQ R9, BX; LEAQ (R12)(BX*4), R8
+	MOVQ DI, BX; SUBQ R10, BX; LEAQ (R9)(BX*4), R8
 #line 57 "kernels.go"
-	IMULQ R9, DX; MOVQ DI, BX; SUBQ DX, BX; LEAQ (R12)(BX*4), R10
+	IMULQ R10, R13; MOVQ DI, BX; SUBQ R13, BX; LEAQ (R9)(BX*4), R10
 #line 59 "kernels.go"
-	MOVQ 56(R13), BX; LEAQ -1(BX), R13
+	MOVQ 56(R12), BX; LEAQ -1(BX), R12
 #line 60 "kernels.go"
-	LEAQ (DI)(DX*1), BX; LEAQ (R12)(BX*4), R9
+	LEAQ (DI)(R13*1), BX; LEAQ (R9)(BX*4), R9
 #line 62 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 62 "kernels.go"
 	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
 #line 63 "kernels.go"
-	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+0(SB), Z8
-l67:
+	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z8
+l84:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z4; VMOVUPS 64(SI)(CX*4), Z5; VMOVUPS 128(SI)(CX*4), Z6; VMOVUPS 192(SI)(CX*4), Z7
 #line 51 "kernels.go"
@@ -4678,62 +5098,62 @@ l67:
 #line 54 "kernels.go"
 	VPSUBD Z2, Z6, Z6; VPSUBD Z3, Z7, Z7
 #line 56 "kernels.go"
-	CMPQ R11, $0; JLE l69
+	CMPQ R11, $0; JLE l86
 #line 57 "kernels.go"
 	VMOVUPS (R10)(CX*4), Z0; VMOVUPS 64(R10)(CX*4), Z1; VMOVUPS 128(R10)(CX*4), Z2; VMOVUPS 192(R10)(CX*4), Z3; VPADDD Z0, Z4, Z4
 #line 57 "kernels.go"
 	VPADDD Z1, Z5, Z5; VPADDD Z2, Z6, Z6; VPADDD Z3, Z7, Z7
-l69:
+l86:
 #line 59 "kernels.go"
-	CMPQ R11, R13; JGE l71
+	CMPQ R11, R12; JGE l88
 #line 60 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $524288; JLE l72; PREFETCHT1 4096(R9)(CX*4); PREFETCHT1 4160(R9)(CX*4); PREFETCHT1 4224(R9)(CX*4)
+	MOVQ 32(SP), BX; CMPQ BX, $524288; JLE l89; PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2112(R9)(CX*4); PREFETCHT1 2176(R9)(CX*4)
 #line 60 "kernels.go"
-	PREFETCHT1 4288(R9)(CX*4)
-l72:
+	PREFETCHT1 2240(R9)(CX*4)
+l89:
 #line 60 "kernels.go"
 	VMOVUPS (R9)(CX*4), Z0; VMOVUPS 64(R9)(CX*4), Z1; VMOVUPS 128(R9)(CX*4), Z2; VMOVUPS 192(R9)(CX*4), Z3; VPSUBD Z0, Z4, Z4; VPSUBD Z1, Z5, Z5
 #line 60 "kernels.go"
 	VPSUBD Z2, Z6, Z6; VPSUBD Z3, Z7, Z7
-l71:
+l88:
 #line 62 "kernels.go"
-	LEAQ (DI)(CX*4), BX; ANDQ AX, BX; CMPQ BX, $0; JEQ l73; VMOVUPS Z4, (DI)(CX*4); VMOVUPS Z5, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4)
+	LEAQ (DI)(CX*4), BX; ANDQ DX, BX; CMPQ BX, $0; JEQ l90; VMOVUPS Z4, (DI)(CX*4); VMOVUPS Z5, 64(DI)(CX*4); VMOVUPS Z6, 128(DI)(CX*4)
 #line 62 "kernels.go"
 	VMOVUPS Z7, 192(DI)(CX*4)
-l74:
+l91:
 #line 63 "kernels.go"
 	VCVTDQ2PS Z4, Z0; VCVTDQ2PS Z5, Z1; VCVTDQ2PS Z6, Z2; VCVTDQ2PS Z7, Z3; VDIVPS Z8, Z0, Z0; VDIVPS Z8, Z1, Z1; VDIVPS Z8, Z2, Z2
 #line 63 "kernels.go"
 	VDIVPS Z8, Z3, Z3
 #line 46 "kernels.go"
-	VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; LEAQ 64(CX), CX; CMPQ CX, 24(SP); JGE l66
+	VADDPS Z0, Z10, Z0; VADDPS Z1, Z9, Z1; VADDPS Z2, Z0, Z10; VADDPS Z3, Z1, Z9; LEAQ 64(CX), CX; CMPQ CX, AX; JGE l83
 #line 46 "kernels.go"
-	SUBQ $234, 32(SP); JGE l67; JMP l75
-l66:
-l65:
+	SUBQ $234, 24(SP); JGE l84; JMP l92
+l83:
+l82:
 #line 46 "kernels.go"
-	MOVQ 32(SP), DX; MOVQ CX, SI; CMPQ SI, 64(SP); JLT l76
-l77:
+	MOVQ CX, SI; MOVQ 24(SP), DX; CMPQ SI, 56(SP); JLT l93
+l94:
 #line 46 "kernels.go"
-	MOVQ 56(SP), DI; CMPQ SI, 56(SP); JLT l15
-l14:
+	MOVQ 48(SP), DI; CMPQ SI, 48(SP); JLT l34
+l33:
 #line 46 "kernels.go"
 	VADDPS Z9, Z10, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 46 "kernels.go"
-	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); TZCNTQ 88(SP), BX
+	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP); TZCNTQ 80(SP), BX
 #line 46 "kernels.go"
-	MOVQ 48(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 56(SP), CX; CMPQ CX, 96(SP); CMOVQEQ BX, SI; CMPQ SI, 48(SP); JGE l87
-l88:
+	MOVQ 40(SP), SI; SUBQ BX, SI; MOVQ $0, BX; MOVQ 48(SP), CX; CMPQ CX, 144(SP); CMOVQEQ BX, SI; CMPQ SI, 40(SP); JGE l104
+l105:
 #line 46 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1
+	MOVQ 40(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1
 #line 46 "kernels.go"
-	CMPQ SI, 48(SP); JLT l88
-l87:
+	CMPQ SI, 40(SP); JLT l105
+l104:
 #line 46 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, 96(SP); JEQ l12; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 48(SP); MOVQ 56(SP), SI
+	MOVQ 48(SP), BX; CMPQ BX, 144(SP); JEQ l31; MOVQ SI, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(SI), BX; MOVQ BX, 40(SP); MOVQ 48(SP), SI
 #line 46 "kernels.go"
-	SUBQ $707, DX; JGE l13; JMP l89
-l12:
+	SUBQ $707, DX; JGE l32; JMP l106
+l31:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
@@ -4741,15 +5161,16 @@ l12:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 16(BX), CX; MOVQ 80(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 80(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 80(SP)
+	MOVQ 16(BX), CX; MOVQ 72(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP)
+l5:
 #line 46 "kernels.go"
-	MOVQ 80(SP), BX; CMPQ BX, 464(SP); JGE l3; SUBQ $957, DX; JGE l4; JMP l90
+	MOVQ 72(SP), BX; CMPQ BX, 712(SP); JGE l3; SUBQ $1321, DX; JGE l4; JMP l107
 l3:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 46 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l91; MFENCE
-l91:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l108; MFENCE
+l108:
 #line 46 "kernels.go"
 	MOVQ $0, BX
 #line 46 "kernels.go"
@@ -4758,380 +5179,491 @@ l1:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 46 "kernels.go"
-	MOVQ 208(SP), BX; MOVQ BX, 136(DI); MOVQ 472(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 136(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 240(SP), BX; MOVQ BX, 136(DI); MOVQ 696(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 152(SP), BX; MOVQ BX, 128(DI)
 #line 46 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 46 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 46 "kernels.go"
-	MOVQ 24(DI), BX; MOVQ BX, 448(SP); MOVQ 80(SP), R12; MOVQ $0, R11; MOVQ 8(DI), BX; MOVQ BX, 224(SP); MOVQ (DI), BX; MOVQ BX, 440(SP)
+	MOVQ 24(DI), BX; MOVQ BX, 656(SP); MOVQ 72(SP), R12; MOVQ $0, R11; MOVQ 8(DI), BX; MOVQ BX, 264(SP); MOVQ (DI), BX; MOVQ BX, 640(SP)
 #line 46 "kernels.go"
-	MOVQ 40(DI), BX; MOVQ BX, 192(SP); MOVQ 48(DI), R10; MOVQ 32(DI), R13; MOVQ R10, CX; IMULQ R13, CX; MOVQ 192(SP), BX; MOVQ BX, 144(SP)
+	MOVQ 40(DI), BX; MOVQ BX, 216(SP); MOVQ 48(DI), R10; MOVQ 32(DI), BX; MOVQ BX, 96(SP); MOVQ R10, CX; IMULQ 96(SP), CX; MOVQ 216(SP), BX
 #line 46 "kernels.go"
-	MOVQ 144(SP), BX; IMULQ CX, BX; MOVQ BX, 144(SP); MOVQ 144(SP), SI; NEGQ SI
+	MOVQ BX, 160(SP); MOVQ 160(SP), BX; IMULQ CX, BX; MOVQ BX, 160(SP); MOVQ 160(SP), SI; NEGQ SI
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R9
 #line 46 "kernels.go"
-	MOVQ 32(R9), R8; LEAQ (SI)(R8*1), BX; MOVQ BX, 152(SP); MOVQ 144(SP), AX; SUBQ 192(SP), AX; MOVQ 192(SP), BX; LEAQ (BX)(SI*1), BX
+	MOVQ 32(R9), R8; LEAQ (SI)(R8*1), BX; MOVQ BX, 176(SP); MOVQ 160(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; SUBQ 216(SP), BX
 #line 46 "kernels.go"
-	LEAQ (R8)(BX*1), BX; MOVQ BX, 216(SP); MOVQ 192(SP), CX; IMULQ R10, CX; MOVQ 144(SP), BX; MOVQ BX, 336(SP); MOVQ 336(SP), BX; SUBQ CX, BX
+	MOVQ BX, 112(SP); MOVQ 216(SP), BX; LEAQ (BX)(SI*1), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 248(SP); MOVQ 216(SP), CX; IMULQ R10, CX
 #line 46 "kernels.go"
-	MOVQ BX, 336(SP); LEAQ (SI)(CX*1), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 424(SP); MOVQ 56(DI), BX; LEAQ -1(BX), BX; MOVQ BX, 232(SP)
+	MOVQ 160(SP), BX; MOVQ BX, 416(SP); MOVQ 416(SP), BX; SUBQ CX, BX; MOVQ BX, 416(SP); LEAQ (SI)(CX*1), BX; LEAQ (R8)(BX*1), BX
 #line 46 "kernels.go"
-	MOVQ 144(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 416(SP); MOVQ SI, BX; SUBQ CX, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 384(SP); MOVQ 8(R9), BX
+	MOVQ BX, 584(SP); MOVQ 56(DI), BX; LEAQ -1(BX), BX; MOVQ BX, 288(SP); MOVQ 160(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 552(SP); MOVQ SI, BX
 #line 46 "kernels.go"
-	LEAQ (SI)(BX*1), BX; MOVQ BX, 328(SP); LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 376(SP); LEAQ 524288(R13), BX
+	SUBQ CX, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 512(SP); MOVQ 8(R9), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 392(SP); LEAQ 524288(R10), BX
 #line 46 "kernels.go"
-	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 368(SP); MOVQ 192(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 360(SP)
+	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 496(SP); MOVQ 96(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 472(SP)
 #line 46 "kernels.go"
-	LEAQ 1(AX), CX; MOVQ 144(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 144(SP); MOVQ 152(SP), BX; MOVQ 216(SP), CX
+	MOVQ 216(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 456(SP); MOVQ 112(SP), BX; LEAQ 1(BX), CX; MOVQ 160(SP), BX
 #line 46 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 152(SP); MOVQ 328(SP), BX; MOVQ 152(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 328(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 160(SP); MOVQ 176(SP), BX; MOVQ 248(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 176(SP)
 #line 46 "kernels.go"
-	MOVQ $288230376151711744, AX
-l8:
-#line 46 "kernels.go"
-	MOVQ R12, R8; IMULQ 192(SP), R8; MOVQ R8, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 376(SP), R9
-#line 46 "kernels.go"
-	ANDQ 368(SP), R9; ANDQ 360(SP), R9; LEAQ -1(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ 144(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX
-#line 46 "kernels.go"
-	LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 328(SP), BX; LEAQ (BX)(R10*1), DI; CMPQ DI, AX; CMOVQGT AX, DI
-#line 46 "kernels.go"
-	MOVQ 336(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX; MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, $0; CMOVQGT BX, SI; MOVQ 424(SP), BX
-#line 46 "kernels.go"
-	LEAQ (BX)(R10*1), CX; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, $0; CMOVQGT BX, DI; MOVQ 416(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX
-#line 46 "kernels.go"
-	MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, 232(SP); CMOVQLT BX, SI; MOVQ 384(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ DI, BX
-#line 46 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, 232(SP); CMOVQLT BX, DI; MOVQ 440(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 224(SP), SI
-#line 46 "kernels.go"
-	CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ 224(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 224(SP), SI
-#line 46 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R11, $0; JNE l9; MOVQ DI, 432(SP); MOVQ SI, 352(SP)
-l9:
-#line 46 "kernels.go"
-	CMPQ DI, 432(SP); JNE l10; CMPQ SI, 352(SP); JNE l11; LEAQ 1(R12), BX; MOVQ BX, 456(SP); CMPQ R11, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 392(SP), BX; MOVQ 176(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 392(SP)
 l10:
 #line 46 "kernels.go"
-	CMPQ R11, $4; JEQ l6; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 448(SP), R12; SUBQ R11, R12; MOVQ 80(SP), BX
+	MOVQ R12, R8; IMULQ 216(SP), R8; MOVQ R8, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 496(SP), R9
 #line 46 "kernels.go"
-	CMPQ BX, R12; JLT l8; JMP l6
-l16:
+	ANDQ 472(SP), R9; ANDQ 456(SP), R9; LEAQ -1(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ 160(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX
 #line 46 "kernels.go"
-	MOVQ DX, 112(SP); MOVQ DI, R12; MOVQ 80(SP), BX; MOVQ BX, 136(SP); CMPQ SI, R12; JGE l21; VMOVUPS volley_GuardedKernel_AVX512Data<>+8(SB), Z5
+	LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 392(SP), BX; LEAQ (BX)(R10*1), DI; MOVQ $288230376151711744, BX
+#line 46 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 416(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, $0; CMOVQGT CX, SI; MOVQ 584(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, $0; CMOVQGT CX, DI; MOVQ 552(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, 288(SP); CMOVQLT CX, SI; MOVQ 512(SP), BX; LEAQ (BX)(R10*1), BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 96(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, 288(SP); CMOVQLT CX, DI; MOVQ 640(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 264(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 46 "kernels.go"
+	CMPB R9, $0; CMOVQNE SI, BX; MOVQ 264(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 264(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI
+#line 46 "kernels.go"
+	CMPQ R11, $0; JNE l11; MOVQ DI, 576(SP); MOVQ SI, 408(SP)
+l11:
+#line 46 "kernels.go"
+	CMPQ DI, 576(SP); JNE l12; CMPQ SI, 408(SP); JNE l13; LEAQ 1(R12), BX; MOVQ BX, 448(SP); CMPQ R11, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
+#line 46 "kernels.go"
+	CMPQ R11, $4; JEQ l8; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 656(SP), R12; SUBQ R11, R12; MOVQ 72(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, R12; JLT l10; JMP l8
+l22:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	SUBQ 24(R14), R8; SUBQ 24(R14), R9; SUBQ 24(R14), R11; SUBQ 24(R14), R10; SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 120(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 632(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, 624(SP); MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	ADDQ 24(R14), R8; ADDQ 24(R14), R9; ADDQ 24(R14), R11; ADDQ 24(R14), R10; ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 120(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 632(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, 624(SP); LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 728(SP); JMP l17
+l23:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 120(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 632(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; SUBQ R14, 624(SP); MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 120(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 632(SP)
+#line 46 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 46 "kernels.go"
+	MOVQ 88(R14), R14; ADDQ R14, 624(SP); LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 728(SP); JMP l15
+l24:
+#line 46 "kernels.go"
+	MOVQ task+0(FP), DI
+#line 46 "kernels.go"
+	MOVQ 24(DI), BX; MOVQ BX, 664(SP); MOVQ 72(SP), R12; MOVQ $0, R11; MOVQ 8(DI), BX; MOVQ BX, 272(SP); MOVQ (DI), BX; MOVQ BX, 648(SP)
+#line 46 "kernels.go"
+	MOVQ 40(DI), BX; MOVQ BX, 224(SP); MOVQ 48(DI), R10; MOVQ 32(DI), R13; MOVQ R10, CX; IMULQ R13, CX; MOVQ 224(SP), BX; MOVQ BX, 168(SP)
+#line 46 "kernels.go"
+	MOVQ 168(SP), BX; IMULQ CX, BX; MOVQ BX, 168(SP); MOVQ 168(SP), SI; NEGQ SI
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R9
+#line 46 "kernels.go"
+	MOVQ 32(R9), R8; LEAQ (SI)(R8*1), BX; MOVQ BX, 184(SP); MOVQ 168(SP), AX; SUBQ 224(SP), AX; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), BX
+#line 46 "kernels.go"
+	LEAQ (R8)(BX*1), BX; MOVQ BX, 256(SP); MOVQ 224(SP), CX; IMULQ R10, CX; MOVQ 168(SP), BX; MOVQ BX, 424(SP); MOVQ 424(SP), BX; SUBQ CX, BX
+#line 46 "kernels.go"
+	MOVQ BX, 424(SP); LEAQ (SI)(CX*1), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 600(SP); MOVQ 56(DI), BX; LEAQ -1(BX), BX; MOVQ BX, 296(SP)
+#line 46 "kernels.go"
+	MOVQ 168(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 568(SP); MOVQ SI, BX; SUBQ CX, BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 520(SP); MOVQ 8(R9), BX
+#line 46 "kernels.go"
+	LEAQ (SI)(BX*1), BX; MOVQ BX, 400(SP); LEAQ 524288(R10), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 504(SP); LEAQ 524288(R13), BX
+#line 46 "kernels.go"
+	CMPQ BX, $1048576; SETLS BX; MOVQ BX, 480(SP); MOVQ 224(SP), BX; LEAQ 524288(BX), BX; CMPQ BX, $1048576; SETLS BX; MOVQ BX, 464(SP)
+#line 46 "kernels.go"
+	LEAQ 1(AX), CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 168(SP); MOVQ 184(SP), BX; MOVQ 256(SP), CX
+#line 46 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 184(SP); MOVQ 400(SP), BX; MOVQ 184(SP), CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 400(SP)
+#line 46 "kernels.go"
+	MOVQ $288230376151711744, AX
+l27:
+#line 46 "kernels.go"
+	MOVQ R12, R8; IMULQ 224(SP), R8; MOVQ R8, R10; NEGQ R10; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS R9; ANDQ 504(SP), R9
+#line 46 "kernels.go"
+	ANDQ 480(SP), R9; ANDQ 464(SP), R9; LEAQ -1(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ 168(SP), BX; LEAQ (BX)(R8*1), BX; NEGQ BX
+#line 46 "kernels.go"
+	LEAQ 1(BX), SI; MOVQ $1, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 400(SP), BX; LEAQ (BX)(R10*1), DI; CMPQ DI, AX; CMOVQGT AX, DI
+#line 46 "kernels.go"
+	MOVQ 424(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX; MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, $0; CMOVQGT BX, SI; MOVQ 600(SP), BX
+#line 46 "kernels.go"
+	LEAQ (BX)(R10*1), CX; MOVQ DI, BX; CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, $0; CMOVQGT BX, DI; MOVQ 568(SP), BX; LEAQ (BX)(R8*1), CX; NEGQ CX
+#line 46 "kernels.go"
+	MOVQ SI, BX; CMPQ BX, CX; CMOVQLT CX, BX; CMPQ R13, 296(SP); CMOVQLT BX, SI; MOVQ 520(SP), BX; LEAQ (BX)(R10*1), CX; MOVQ DI, BX
+#line 46 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; CMPQ R13, 296(SP); CMOVQLT BX, DI; MOVQ 648(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 272(SP), SI
+#line 46 "kernels.go"
+	CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX; CMPB R9, $0; CMOVQNE SI, BX; MOVQ 272(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 272(SP), SI
+#line 46 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R11, $0; JNE l28; MOVQ DI, 576(SP); MOVQ SI, 408(SP)
+l28:
+#line 46 "kernels.go"
+	CMPQ DI, 576(SP); JNE l29; CMPQ SI, 408(SP); JNE l30; LEAQ 1(R12), BX; MOVQ BX, 448(SP); CMPQ R11, $0; JNE l25; CMPQ DI, SI; JEQ l25
+l30:
+l29:
+#line 46 "kernels.go"
+	CMPQ R11, $4; JEQ l25; LEAQ (R11)(R11*1), R11; MOVQ $1, BX; CMPQ R11, BX; CMOVQLT BX, R11; MOVQ 664(SP), R12; SUBQ R11, R12; MOVQ 72(SP), BX
+#line 46 "kernels.go"
+	CMPQ BX, R12; JLT l27; JMP l25
+l35:
+#line 46 "kernels.go"
+	MOVQ DX, 104(SP); MOVQ DI, R12; MOVQ 72(SP), BX; MOVQ BX, 152(SP); CMPQ SI, R12; JGE l38; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z5
 #line 48 "kernels.go"
 	MOVQ task+0(FP), DX
 #line 48 "kernels.go"
-	MOVQ 48(DX), AX; MOVQ 32(DX), R11; MOVQ AX, CX; IMULQ R11, CX; MOVQ 136(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 488(SP); MOVQ 40(DX), R8
+	MOVQ 48(DX), AX; MOVQ 32(DX), R11; MOVQ AX, CX; IMULQ R11, CX; MOVQ 40(DX), R8; MOVQ 152(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 720(SP)
 #line 48 "kernels.go"
-	MOVQ 488(SP), BX; IMULQ R8, BX; MOVQ BX, 488(SP)
+	MOVQ 720(SP), BX; IMULQ R8, BX; MOVQ BX, 720(SP)
 #line 49 "kernels.go"
 	VMOVUPS volley_GuardedKernel_AVX512Data<>+72(SB), Z8; VMOVUPS volley_GuardedKernel_AVX512Data<>+136(SB), Z7
 #line 49 "kernels.go"
 	MOVQ args+8(FP), R13
 #line 49 "kernels.go"
-	MOVQ 32(R13), BX; MOVQ BX, 472(SP); MOVQ 472(SP), R9; MOVQ $15, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ 24(R13), CX
+	MOVQ 32(R13), BX; MOVQ BX, 696(SP); MOVQ 696(SP), R9; MOVQ $15, BX; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ 24(R13), CX
 #line 49 "kernels.go"
-	MOVQ 488(SP), BX; LEAQ (CX)(BX*4), R10
+	MOVQ 720(SP), BX; LEAQ (CX)(BX*4), R10
 #line 50 "kernels.go"
 	VPXORD X4, X4, X4
 #line 54 "kernels.go"
-	MOVQ 488(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ R8, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 176(SP)
+	MOVQ 720(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SUBQ R8, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (CX)(BX*4), BX; MOVQ BX, 208(SP)
 #line 57 "kernels.go"
-	IMULQ R8, AX; MOVQ 488(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ AX, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; LEAQ (CX)(BX*4), BX
+	IMULQ R8, AX; MOVQ 720(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ AX, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (CX)(BX*4), BX
 #line 57 "kernels.go"
-	MOVQ BX, 168(SP)
+	MOVQ BX, 200(SP)
 #line 59 "kernels.go"
-	MOVQ 56(DX), BX; LEAQ -1(BX), BX; MOVQ BX, 104(SP)
+	MOVQ 56(DX), BX; LEAQ -1(BX), BX; MOVQ BX, 88(SP)
 #line 60 "kernels.go"
-	MOVQ 488(SP), BX; LEAQ (BX)(AX*1), AX; LEAQ (CX)(AX*4), BX; MOVQ BX, 160(SP)
+	MOVQ 720(SP), BX; LEAQ (BX)(AX*1), AX; LEAQ (CX)(AX*4), BX; MOVQ BX, 192(SP)
 #line 62 "kernels.go"
-	MOVQ 8(R13), BX; MOVQ BX, 480(SP); MOVQ 480(SP), DX; MOVQ $15, BX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $15, DX; MOVQ (R13), CX; MOVQ 488(SP), BX
+	MOVQ 8(R13), BX; MOVQ BX, 704(SP); MOVQ 704(SP), DX; MOVQ $15, BX; CMPQ DX, BX; CMOVQCS BX, DX; SUBQ $15, DX; MOVQ (R13), CX; MOVQ 720(SP), BX
 #line 62 "kernels.go"
 	LEAQ (CX)(BX*4), R13
 #line 63 "kernels.go"
-	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+0(SB), Z6
-l23:
+	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z6
+l40:
 #line 46 "kernels.go"
 	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z2; VPCMPD $1, Z2, Z5, K3
 #line 49 "kernels.go"
-	MOVQ 488(SP), BX; LEAQ (BX)(SI*1), R8; CMPQ R9, R8; JLS l25
-l26:
+	MOVQ 720(SP), BX; LEAQ (BX)(SI*1), R8; CMPQ R9, R8; JLS l42
+l43:
 #line 49 "kernels.go"
 	VMOVDQU32.Z (R10)(SI*4), K3, Z3
 #line 50 "kernels.go"
 	VPBROADCASTQ SI, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z7, Z0, Z0; VPCMPQ $1, Z1, Z4, K2; VPCMPQ $1, Z0, Z4, K1; KUNPCKBW K2, K1, K1; VMOVUPS Z3, Z1
 #line 50 "kernels.go"
-	VPCMPD $1, Z2, Z5, K1, K1; KORTESTW K1, K1; JEQ l31
+	VPCMPD $1, Z2, Z5, K1, K1; KORTESTW K1, K1; JEQ l48
 #line 51 "kernels.go"
-	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l33
-l34:
+	LEAQ -1(R8), BX; CMPQ R9, BX; JLS l50
+l51:
 #line 51 "kernels.go"
 	VMOVDQU32.Z -4(R10)(SI*4), K1, Z0; VPADDD Z0, Z3, Z0
 #line 50 "kernels.go"
 	VPBLENDMD Z0, Z1, K1, Z1
-l31:
-#line 53 "kernels.go"
-	MOVQ 136(SP), BX; CMPQ BX, $0; JLE l38
-#line 54 "kernels.go"
-	MOVQ 128(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l40
-l41:
-#line 54 "kernels.go"
-	MOVQ 176(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z0; VPSUBD Z0, Z1, Z1
-l38:
-#line 56 "kernels.go"
-	CMPQ R11, $0; JLE l45
-#line 57 "kernels.go"
-	MOVQ 120(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l47
 l48:
-#line 57 "kernels.go"
-	MOVQ 168(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z0; VPADDD Z0, Z1, Z1
-l45:
-#line 59 "kernels.go"
-	CMPQ R11, 104(SP); JGE l52
-#line 60 "kernels.go"
-	LEAQ (AX)(SI*1), CX; CMPQ R9, CX; JLS l54
+#line 53 "kernels.go"
+	MOVQ 152(SP), BX; CMPQ BX, $0; JLE l55
+#line 54 "kernels.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l57
+l58:
+#line 54 "kernels.go"
+	MOVQ 208(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z0; VPSUBD Z0, Z1, Z1
 l55:
+#line 56 "kernels.go"
+	CMPQ R11, $0; JLE l62
+#line 57 "kernels.go"
+	MOVQ 128(SP), BX; LEAQ (BX)(SI*1), CX; CMPQ R9, CX; JLS l64
+l65:
+#line 57 "kernels.go"
+	MOVQ 200(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z0; VPADDD Z0, Z1, Z1
+l62:
+#line 59 "kernels.go"
+	CMPQ R11, 88(SP); JGE l69
 #line 60 "kernels.go"
-	MOVQ 160(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z0; VPSUBD Z0, Z1, Z1
-l52:
+	LEAQ (AX)(SI*1), CX; CMPQ R9, CX; JLS l71
+l72:
+#line 60 "kernels.go"
+	MOVQ 192(SP), BX; VMOVDQU32.Z (BX)(SI*4), K3, Z0; VPSUBD Z0, Z1, Z1
+l69:
 #line 62 "kernels.go"
-	CMPQ DX, R8; JLS l59
-l60:
+	CMPQ DX, R8; JLS l76
+l77:
 #line 62 "kernels.go"
 	VMOVDQU32 Z1, K3, (R13)(SI*4)
 #line 63 "kernels.go"
 	VCVTDQ2PS Z1, Z0; VDIVPS Z6, Z0, Z0
 #line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K3, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R12; JGE l22
+	VMOVDQU32.Z Z0, K3, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R12; JGE l39
 #line 46 "kernels.go"
-	SUBQ $210, 112(SP); JGE l23; JMP l63
-l22:
-l21:
+	SUBQ $210, 104(SP); JGE l40; JMP l80
+l39:
+l38:
 #line 46 "kernels.go"
-	MOVQ 112(SP), DX; MOVQ DI, SI; CMPQ DI, 56(SP); JEQ l14; JMP l17
-l25:
+	MOVQ 104(SP), DX; MOVQ DI, SI; CMPQ DI, 48(SP); JEQ l33; JMP l36
+l42:
 #line 49 "kernels.go"
-	KMOVW K3, BX; MOVQ BX, 288(SP)
-l27:
+	KMOVW K3, BX; MOVQ BX, 352(SP)
+l44:
 #line 49 "kernels.go"
-	TZCNTQ 288(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 472(SP); JCS l28; LEAQ (SI)(CX*1), SI; MOVQ $2, CX
+	TZCNTQ 352(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 696(SP); JCS l45; LEAQ (SI)(CX*1), SI; MOVQ $2, CX
 #line 49 "kernels.go"
 	JMP l1
-l28:
+l45:
 #line 49 "kernels.go"
-	BLSRQ 288(SP), BX; MOVQ BX, 288(SP); CMPQ BX, $0; JNE l27; JMP l26
-l33:
-#line 51 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 344(SP)
-l35:
-#line 51 "kernels.go"
-	TZCNTQ 344(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 280(SP); MOVQ 280(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX
-#line 51 "kernels.go"
-	CMPQ BX, 472(SP); JCS l36; LEAQ (SI)(CX*1), SI; MOVQ $3, CX; JMP l1
-l36:
-#line 51 "kernels.go"
-	BLSRQ 344(SP), BX; MOVQ BX, 344(SP); CMPQ BX, $0; JNE l35; JMP l34
-l40:
-#line 54 "kernels.go"
-	KMOVW K3, BX; MOVQ BX, 392(SP)
-l42:
-#line 54 "kernels.go"
-	TZCNTQ 392(SP), BX; MOVQ BX, 304(SP); MOVQ 304(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 472(SP); JCS l43
-#line 54 "kernels.go"
-	MOVQ 304(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $4, CX; JMP l1
-l43:
-#line 54 "kernels.go"
-	BLSRQ 392(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; MOVQ BX, 392(SP); MOVQ 248(SP), BX; CMPQ BX, $0; JNE l42; JMP l41
-l47:
-#line 57 "kernels.go"
-	KMOVW K3, BX; MOVQ BX, 400(SP)
-l49:
-#line 57 "kernels.go"
-	TZCNTQ 400(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 472(SP); JCS l50
-#line 57 "kernels.go"
-	MOVQ 312(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+	BLSRQ 352(SP), BX; MOVQ BX, 352(SP); CMPQ BX, $0; JNE l44; JMP l43
 l50:
-#line 57 "kernels.go"
-	BLSRQ 400(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; MOVQ BX, 400(SP); MOVQ 256(SP), BX; CMPQ BX, $0; JNE l49; JMP l48
-l54:
-#line 60 "kernels.go"
-	KMOVW K3, BX; MOVQ BX, 408(SP)
-l56:
-#line 60 "kernels.go"
-	TZCNTQ 408(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 472(SP); JCS l57
-#line 60 "kernels.go"
-	MOVQ 320(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $6, CX; JMP l1
+#line 51 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 432(SP)
+l52:
+#line 51 "kernels.go"
+	TZCNTQ 432(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 344(SP); MOVQ 344(SP), BX; LEAQ -1(BX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX
+#line 51 "kernels.go"
+	CMPQ BX, 696(SP); JCS l53; LEAQ (SI)(CX*1), SI; MOVQ $3, CX; JMP l1
+l53:
+#line 51 "kernels.go"
+	BLSRQ 432(SP), BX; MOVQ BX, 432(SP); CMPQ BX, $0; JNE l52; JMP l51
 l57:
-#line 60 "kernels.go"
-	BLSRQ 408(SP), BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; MOVQ BX, 408(SP); MOVQ 264(SP), BX; CMPQ BX, $0; JNE l56; JMP l55
+#line 54 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 528(SP)
 l59:
+#line 54 "kernels.go"
+	TZCNTQ 528(SP), BX; MOVQ BX, 368(SP); MOVQ 368(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 696(SP); JCS l60
+#line 54 "kernels.go"
+	MOVQ 368(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $4, CX; JMP l1
+l60:
+#line 54 "kernels.go"
+	BLSRQ 528(SP), BX; MOVQ BX, 312(SP); MOVQ 312(SP), BX; MOVQ BX, 528(SP); MOVQ 312(SP), BX; CMPQ BX, $0; JNE l59; JMP l58
+l64:
+#line 57 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 536(SP)
+l66:
+#line 57 "kernels.go"
+	TZCNTQ 536(SP), BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 696(SP); JCS l67
+#line 57 "kernels.go"
+	MOVQ 376(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $5, CX; JMP l1
+l67:
+#line 57 "kernels.go"
+	BLSRQ 536(SP), BX; MOVQ BX, 320(SP); MOVQ 320(SP), BX; MOVQ BX, 536(SP); MOVQ 320(SP), BX; CMPQ BX, $0; JNE l66; JMP l65
+l71:
+#line 60 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 544(SP)
+l73:
+#line 60 "kernels.go"
+	TZCNTQ 544(SP), BX; MOVQ BX, 384(SP); MOVQ 384(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 696(SP); JCS l74
+#line 60 "kernels.go"
+	MOVQ 384(SP), BX; LEAQ (SI)(BX*1), SI; MOVQ $6, CX; JMP l1
+l74:
+#line 60 "kernels.go"
+	BLSRQ 544(SP), BX; MOVQ BX, 328(SP); MOVQ 328(SP), BX; MOVQ BX, 544(SP); MOVQ 328(SP), BX; CMPQ BX, $0; JNE l73; JMP l72
+l76:
 #line 62 "kernels.go"
-	KMOVW K3, BX; MOVQ BX, 296(SP)
-l61:
+	KMOVW K3, BX; MOVQ BX, 360(SP)
+l78:
 #line 62 "kernels.go"
-	TZCNTQ 296(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 208(SP); MOVQ 208(SP), BX; CMPQ BX, 480(SP); JCS l62; MOVQ 480(SP), BX; MOVQ BX, 472(SP)
+	TZCNTQ 360(SP), CX; LEAQ (R8)(CX*1), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; CMPQ BX, 704(SP); JCS l79; MOVQ 704(SP), BX; MOVQ BX, 696(SP)
 #line 62 "kernels.go"
 	LEAQ (SI)(CX*1), SI; MOVQ $7, CX; JMP l1
-l62:
-#line 62 "kernels.go"
-	BLSRQ 296(SP), BX; MOVQ BX, 296(SP); CMPQ BX, $0; JNE l61; JMP l60
-l63:
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	SUBQ 24(R14), R10; SUBQ 0(R14), R13; MOVQ 24(R14), R14; SUBQ R14, 176(SP)
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 168(SP)
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	MOVQ 24(R14), R14; SUBQ R14, 160(SP); MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	ADDQ 24(R14), R10; ADDQ 0(R14), R13; MOVQ 24(R14), R14; ADDQ R14, 176(SP)
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 168(SP)
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 160(SP); LEAQ 647(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 112(SP); JMP l23
-l73:
-#line 62 "kernels.go"
-	VMOVNTPS Z4, (DI)(CX*4); VMOVNTPS Z5, 64(DI)(CX*4); VMOVNTPS Z6, 128(DI)(CX*4); VMOVNTPS Z7, 192(DI)(CX*4); JMP l74
-l75:
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	SUBQ 24(R14), SI; SUBQ 24(R14), R8; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 46 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 46 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 647(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
-#line 46 "kernels.go"
-	MOVQ BX, 32(SP); JMP l67
-l76:
-#line 46 "kernels.go"
-	MOVQ 64(SP), R9; MOVQ 80(SP), CX; CMPQ SI, R9; JGE l79; VMOVUPS volley_GuardedKernel_AVX512Data<>+8(SB), Z3
-#line 48 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 48 "kernels.go"
-	MOVQ 48(BX), BX; MOVQ BX, 72(SP)
-#line 48 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 48 "kernels.go"
-	MOVQ 32(BX), R8; MOVQ 72(SP), BX; IMULQ R8, BX; LEAQ (CX)(BX*1), R10
-#line 48 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 48 "kernels.go"
-	MOVQ 40(BX), CX; IMULQ CX, R10
-#line 49 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 49 "kernels.go"
-	MOVQ 24(BX), R13; LEAQ (R13)(R10*4), DI
-#line 54 "kernels.go"
-	MOVQ R10, BX; SUBQ CX, BX; LEAQ (R13)(BX*4), R12
-#line 57 "kernels.go"
-	MOVQ 72(SP), BX; IMULQ CX, BX; MOVQ BX, 72(SP); MOVQ R10, BX; SUBQ 72(SP), BX; LEAQ (R13)(BX*4), AX
-#line 59 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 59 "kernels.go"
-	MOVQ 56(BX), BX; LEAQ -1(BX), R11
-#line 60 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ (R10)(BX*1), BX; LEAQ (R13)(BX*4), R13
-#line 62 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 62 "kernels.go"
-	MOVQ (BX), BX; LEAQ (BX)(R10*4), R10
-#line 63 "kernels.go"
-	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+0(SB), Z2
-l81:
-#line 46 "kernels.go"
-	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 49 "kernels.go"
-	VMOVDQU32.Z (DI)(SI*4), K1, Z1
-#line 51 "kernels.go"
-	VMOVDQU32.Z -4(DI)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1
-#line 54 "kernels.go"
-	VMOVDQU32.Z (R12)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0
-#line 56 "kernels.go"
-	CMPQ R8, $0; JLE l83
-#line 57 "kernels.go"
-	VMOVDQU32.Z (AX)(SI*4), K1, Z1; VPADDD Z1, Z0, Z0
-l83:
-#line 59 "kernels.go"
-	CMPQ R8, R11; JGE l85
-#line 60 "kernels.go"
-	VMOVDQU32.Z (R13)(SI*4), K1, Z1; VPSUBD Z1, Z0, Z0
-l85:
-#line 62 "kernels.go"
-	VMOVDQU32 Z0, K1, (R10)(SI*4)
-#line 63 "kernels.go"
-	VCVTDQ2PS Z0, Z0; VDIVPS Z2, Z0, Z0
-#line 46 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R9; JGE l80; SUBQ $78, DX; JGE l81
-#line 46 "kernels.go"
-	JMP l86
-l80:
 l79:
-#line 46 "kernels.go"
-	MOVQ 64(SP), SI; JMP l77
-l86:
+#line 62 "kernels.go"
+	BLSRQ 360(SP), BX; MOVQ BX, 360(SP); CMPQ BX, $0; JNE l78; JMP l77
+l80:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	SUBQ 24(R14), DI; SUBQ 24(R14), R12; SUBQ 24(R14), AX; SUBQ 24(R14), R13; SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 24(R14), R10; SUBQ 0(R14), R13; MOVQ 24(R14), R14; SUBQ R14, 208(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 200(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 192(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 46 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	ADDQ 24(R14), DI; ADDQ 24(R14), R12; ADDQ 24(R14), AX; ADDQ 24(R14), R13; ADDQ 0(R14), R10; LEAQ 647(SP), R14; ANDQ $-64, R14
+	ADDQ 24(R14), R10; ADDQ 0(R14), R13; MOVQ 24(R14), R14; ADDQ R14, 208(SP)
 #line 46 "kernels.go"
-	MOVQ $131072, DX; JMP l81
-l89:
+	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ 24(R14), R14; ADDQ R14, 200(SP)
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 192(SP); LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l40
+l90:
+#line 62 "kernels.go"
+	VMOVNTPS Z4, (DI)(CX*4); VMOVNTPS Z5, 64(DI)(CX*4); VMOVNTPS Z6, 128(DI)(CX*4); VMOVNTPS Z7, 192(DI)(CX*4); JMP l91
+l92:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	SUBQ 24(R14), SI; SUBQ 24(R14), R8; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 0(R14), DI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 46 "kernels.go"
-	LEAQ 647(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
-l90:
+	MOVQ args+8(FP), R14
 #line 46 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
+	ADDQ 24(R14), SI; ADDQ 24(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
+#line 46 "kernels.go"
+	MOVQ BX, 24(SP); JMP l84
+l93:
+#line 46 "kernels.go"
+	MOVQ 56(SP), R8; MOVQ 72(SP), R9; CMPQ SI, R8; JGE l96; MOVQ $16, AX; VMOVUPS volley_GuardedKernel_AVX512Data<>+0(SB), Z3
+#line 48 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 48 "kernels.go"
+	MOVQ 48(BX), BX; MOVQ BX, 64(SP)
+#line 48 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 48 "kernels.go"
+	MOVQ 32(BX), DI; MOVQ 64(SP), CX; IMULQ DI, CX
+#line 48 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 48 "kernels.go"
+	MOVQ 40(BX), R10; LEAQ (R9)(CX*1), R9; IMULQ R10, R9
+#line 49 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 49 "kernels.go"
+	MOVQ 24(BX), R12; LEAQ (R12)(R9*4), CX
+#line 54 "kernels.go"
+	MOVQ R9, BX; SUBQ R10, BX; LEAQ (R12)(BX*4), R11
+#line 57 "kernels.go"
+	MOVQ 64(SP), BX; IMULQ R10, BX; MOVQ BX, 64(SP); MOVQ R9, BX; SUBQ 64(SP), BX; LEAQ (R12)(BX*4), R13
+#line 59 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 59 "kernels.go"
+	MOVQ 56(BX), BX; LEAQ -1(BX), R10
+#line 60 "kernels.go"
+	MOVQ 64(SP), BX; LEAQ (R9)(BX*1), BX; LEAQ (R12)(BX*4), R12
+#line 62 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 62 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(R9*4), R9
+#line 63 "kernels.go"
+	VPBROADCASTQ volley_GuardedKernel_AVX512Data<>+64(SB), Z2
+l98:
+#line 46 "kernels.go"
+	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 49 "kernels.go"
+	VMOVDQU32.Z (CX)(SI*4), K1, Z1
+#line 51 "kernels.go"
+	VMOVDQU32.Z -4(CX)(SI*4), K1, Z0; VPADDD Z0, Z1, Z1
+#line 54 "kernels.go"
+	VMOVDQU32.Z (R11)(SI*4), K1, Z0; VPSUBD Z0, Z1, Z0
+#line 56 "kernels.go"
+	CMPQ DI, $0; JLE l100
+#line 57 "kernels.go"
+	VMOVDQU32.Z (R13)(SI*4), K1, Z1; VPADDD Z1, Z0, Z0
+l100:
+#line 59 "kernels.go"
+	CMPQ DI, R10; JGE l102
+#line 60 "kernels.go"
+	VMOVDQU32.Z (R12)(SI*4), K1, Z1; VPSUBD Z1, Z0, Z0
+l102:
+#line 62 "kernels.go"
+	VMOVDQU32 Z0, K1, (R9)(SI*4)
+#line 63 "kernels.go"
+	VCVTDQ2PS Z0, Z0; VDIVPS Z2, Z0, Z0
+#line 46 "kernels.go"
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z10, Z0; VMOVUPS Z9, Z10; VMOVUPS Z0, Z9; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l97; SUBQ $78, DX; JGE l98
+#line 46 "kernels.go"
+	JMP l103
+l97:
+l96:
+#line 46 "kernels.go"
+	MOVQ 56(SP), SI; JMP l94
+l103:
+#line 46 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	SUBQ 24(R14), CX; SUBQ 24(R14), R11; SUBQ 24(R14), R13; SUBQ 24(R14), R12; SUBQ 0(R14), R9; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 46 "kernels.go"
-	LEAQ 647(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
+	MOVQ args+8(FP), R14
+#line 46 "kernels.go"
+	ADDQ 24(R14), CX; ADDQ 24(R14), R11; ADDQ 24(R14), R13; ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 887(SP), R14; ANDQ $-64, R14
+#line 46 "kernels.go"
+	MOVQ $131072, DX; JMP l98
+l106:
+#line 46 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 46 "kernels.go"
+	LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l32
+l107:
+#line 46 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 46 "kernels.go"
+	LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 46 "kernels.go"
-	LEAQ 647(SP), R14; ANDQ $-64, R14; VMOVUPS Z11, 256(R14); VMOVUPS Z10, 320(R14); VMOVUPS Z9, 384(R14); MOVQ DI, 496(SP); MOVQ SI, 504(SP)
+	LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ R13, 736(SP); MOVQ AX, 744(SP); VMOVUPS Z6, 256(R14); VMOVUPS Z3, 320(R14); VMOVUPS Z2, 384(R14)
 #line 46 "kernels.go"
-	MOVQ R12, 512(SP); VMOVUPS Z5, 448(R14); MOVQ R11, 520(SP); VMOVUPS Z8, 512(R14); VMOVUPS Z7, 576(R14); MOVQ R9, 528(SP); MOVQ R10, 536(SP)
+	MOVQ SI, 752(SP); VMOVUPS Z5, 448(R14); MOVQ R12, 760(SP); MOVQ R8, 768(SP); MOVQ R9, 776(SP); MOVQ R11, 784(SP); MOVQ DX, 792(SP)
 #line 46 "kernels.go"
-	VMOVUPS Z4, 640(R14); MOVQ AX, 544(SP); MOVQ DX, 552(SP); MOVQ R13, 560(SP); VMOVUPS Z6, 704(R14); MOVQ CX, 568(SP); MOVQ R8, 576(SP)
+	MOVQ R10, 800(SP); MOVQ DI, 808(SP); VMOVUPS Z4, 512(R14); VMOVUPS Z11, 576(R14); VMOVUPS Z10, 640(R14); VMOVUPS Z9, 704(R14)
 #line 46 "kernels.go"
-	VMOVUPS Z3, 768(R14); VMOVUPS Z2, 832(R14)
+	VMOVUPS Z8, 768(R14); VMOVUPS Z7, 832(R14); MOVQ CX, 816(SP)
 #line 46 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 46 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 647(SP), R14; ANDQ $-64, R14; VMOVUPS 256(R14), Z11
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 887(SP), R14; ANDQ $-64, R14; MOVQ 736(SP), R13
 #line 46 "kernels.go"
-	VMOVUPS 320(R14), Z10; VMOVUPS 384(R14), Z9; MOVQ 496(SP), DI; MOVQ 504(SP), SI; MOVQ 512(SP), R12; VMOVUPS 448(R14), Z5; MOVQ 520(SP), R11
+	MOVQ 744(SP), AX; VMOVUPS 256(R14), Z6; VMOVUPS 320(R14), Z3; VMOVUPS 384(R14), Z2; MOVQ 752(SP), SI; VMOVUPS 448(R14), Z5; MOVQ 760(SP), R12
 #line 46 "kernels.go"
-	VMOVUPS 512(R14), Z8; VMOVUPS 576(R14), Z7; MOVQ 528(SP), R9; MOVQ 536(SP), R10; VMOVUPS 640(R14), Z4; MOVQ 544(SP), AX; MOVQ 552(SP), DX
+	MOVQ 768(SP), R8; MOVQ 776(SP), R9; MOVQ 784(SP), R11; MOVQ 792(SP), DX; MOVQ 800(SP), R10; MOVQ 808(SP), DI; VMOVUPS 512(R14), Z4
 #line 46 "kernels.go"
-	MOVQ 560(SP), R13; VMOVUPS 704(R14), Z6; MOVQ 568(SP), CX; MOVQ 576(SP), R8; VMOVUPS 768(R14), Z3; VMOVUPS 832(R14), Z2
+	VMOVUPS 576(R14), Z11; VMOVUPS 640(R14), Z10; VMOVUPS 704(R14), Z9; VMOVUPS 768(R14), Z8; VMOVUPS 832(R14), Z7; MOVQ 816(SP), CX
 #line 46 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 46 "kernels.go"
-	CMPQ 16(SP), $4; JEQ resume4
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 46 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -5197,52 +5729,136 @@ stop:
 #line 46 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_TransposeKernel_AVX2Data<>+0(SB)/8, $0x100000000
+DATA volley_TransposeKernel_AVX2Data<>+8(SB)/8, $0x300000002
+DATA volley_TransposeKernel_AVX2Data<>+16(SB)/8, $0x500000004
+DATA volley_TransposeKernel_AVX2Data<>+24(SB)/8, $0x700000006
+DATA volley_TransposeKernel_AVX2Data<>+32(SB)/8, $0x0
+DATA volley_TransposeKernel_AVX2Data<>+40(SB)/8, $0x1
+DATA volley_TransposeKernel_AVX2Data<>+48(SB)/8, $0x2
+DATA volley_TransposeKernel_AVX2Data<>+56(SB)/8, $0x3
+DATA volley_TransposeKernel_AVX2Data<>+64(SB)/8, $0x4
+DATA volley_TransposeKernel_AVX2Data<>+72(SB)/8, $0x5
+DATA volley_TransposeKernel_AVX2Data<>+80(SB)/8, $0x6
+DATA volley_TransposeKernel_AVX2Data<>+88(SB)/8, $0x7
+GLOBL volley_TransposeKernel_AVX2Data<>(SB), RODATA|NOPTR, $96
+
 #line 67 "kernels.go"
-TEXT ·volley_TransposeKernel_AVX2(SB), 0, $312-24
+TEXT ·volley_TransposeKernel_AVX2(SB), 0, $1720-24
 #line 67 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 67 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 67 "kernels.go"
-	MOVQ 16(CX), R13; MOVQ R13, 64(SP); MOVQ R13, 56(SP); MOVQ R13, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ (CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ BX, 144(SP); MOVQ 104(SP), BX; MOVQ BX, 136(SP); MOVQ 104(SP), BX; MOVQ BX, 152(SP)
 #line 67 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 264(SP); MOVQ (CX), BX; MOVQ BX, 304(SP); MOVQ 8(CX), BX; MOVQ BX, 224(SP); MOVQ 224(SP), CX; SUBQ 304(SP), CX
+#line 67 "kernels.go"
+	MOVQ $24, SI; MOVQ $4, BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX
+#line 67 "kernels.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 328(SP)
 l4:
 #line 67 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, R13; JLE l5
+	MOVQ 104(SP), BX; MOVQ BX, 120(SP); MOVQ 152(SP), BX; CMPQ BX, 120(SP); JLE l5
 l6:
 #line 67 "kernels.go"
-	MOVQ 96(SP), CX; MOVQ 64(SP), R8
-l13:
+	MOVQ 152(SP), SI; SUBQ 120(SP), SI; MOVQ 144(SP), BX; MOVQ BX, 80(SP); MOVQ 136(SP), BX; MOVQ BX, 64(SP); MOVQ 120(SP), BX; MOVQ 216(SP), CX
 #line 67 "kernels.go"
-	CMPQ CX, R8; JLT l14
-l15:
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 152(SP), CX; CMPQ SI, 328(SP); CMOVQLT CX, BX; MOVQ BX, 72(SP)
 #line 67 "kernels.go"
-	MOVQ AX, R11; MOVQ 56(SP), BX; LEAQ -3(BX), R10; MOVQ R13, R12; CMPQ CX, R10; JGE l26
-#line 68 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 68 "kernels.go"
-	MOVQ 40(R8), BX; IMULQ R12, BX
-#line 68 "kernels.go"
-	MOVQ args+8(FP), SI
-#line 68 "kernels.go"
-	MOVQ 24(SI), DI; LEAQ (DI)(BX*4), R9; MOVQ 48(R8), R8; MOVQ (SI), BX; LEAQ (BX)(R12*4), DI
-l28:
-#line 68 "kernels.go"
-	MOVL (R9)(CX*4), SI; MOVQ CX, BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 4(R9)(CX*4), SI; LEAQ 1(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4)
-#line 68 "kernels.go"
-	MOVL 8(R9)(CX*4), SI; LEAQ 2(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 12(R9)(CX*4), SI; LEAQ 3(CX), BX; IMULQ R8, BX
-#line 68 "kernels.go"
-	MOVL SI, (DI)(BX*4)
-#line 67 "kernels.go"
-	LEAQ 4(CX), CX; CMPQ CX, R10; JGE l27; SUBQ $36, R11; JGE l28; JMP l32
-l27:
-l26:
-#line 67 "kernels.go"
-	MOVQ R11, AX; MOVQ 48(SP), R8; CMPQ CX, 48(SP); JLT l13
+	CMPQ SI, $4; JLT l13
+l14:
 l12:
 #line 67 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 104(SP); JGE l3; SUBQ $353, AX; JGE l4; JMP l33
+	MOVQ 72(SP), BX; MOVQ BX, 104(SP); MOVQ 304(SP), CX; MOVQ 80(SP), R9; MOVQ 64(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; SUBQ 80(SP), BX
+#line 67 "kernels.go"
+	MOVQ BX, 128(SP)
+l19:
+#line 67 "kernels.go"
+	CMPQ CX, R9; JGE l20; MOVQ CX, 248(SP); MOVQ R9, 88(SP); MOVQ 120(SP), R12; MOVQ 72(SP), BX; MOVQ BX, 240(SP)
+#line 68 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 68 "kernels.go"
+	MOVQ 40(SI), BX; MOVQ BX, 232(SP)
+#line 68 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 68 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 208(SP); MOVQ 48(SI), R13; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 184(SP)
+l24:
+#line 67 "kernels.go"
+	MOVQ 248(SP), DI
+#line 68 "kernels.go"
+	MOVQ R12, R8; IMULQ 232(SP), R8; MOVQ 208(SP), BX; LEAQ (BX)(R8*4), R11; MOVQ 184(SP), BX; LEAQ (BX)(R12*4), R10
+l26:
+#line 68 "kernels.go"
+	LEAQ (R8)(DI*1), CX; CMPQ CX, 96(SP); JCC l27; MOVL (R11)(DI*4), SI; MOVQ DI, BX; IMULQ R13, BX; LEAQ (R12)(BX*1), CX; CMPQ CX, AX; JCC l28
+#line 68 "kernels.go"
+	MOVL SI, (R10)(BX*4)
+#line 67 "kernels.go"
+	LEAQ 1(DI), DI; CMPQ DI, 88(SP); JGE l25; SUBQ $25, DX; JGE l26; JMP l29
+l25:
+#line 67 "kernels.go"
+	LEAQ 1(R12), R12; CMPQ R12, 240(SP); JGE l23; SUBQ $37, DX; JGE l24; JMP l30
+l23:
+l20:
+#line 67 "kernels.go"
+	CMPQ R9, 224(SP); JEQ l18; MOVQ 80(SP), BX; CMPQ BX, 64(SP); JGE l31; MOVQ 120(SP), BX; MOVQ BX, 56(SP)
+l33:
+#line 67 "kernels.go"
+	MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ 80(SP), SI; MOVQ 72(SP), BX; MOVQ BX, 56(SP); MOVQ 64(SP), BX; CMPQ BX, 80(SP); JLE l34
+#line 67 "kernels.go"
+	MOVQ 128(SP), BX; CMPQ BX, $8; JCS l34; MOVQ 72(SP), BX; SUBQ 48(SP), BX; CMPQ BX, $4; JLT l34; MOVQ 48(SP), BX; LEAQ 4(BX), BX
+#line 67 "kernels.go"
+	MOVQ BX, 56(SP); MOVQ DX, 32(SP); MOVQ 64(SP), BX; LEAQ -7(BX), AX; MOVQ 48(SP), BX; MOVQ BX, 40(SP); CMPQ SI, AX; JGE l38
+#line 67 "kernels.go"
+	MOVQ task+0(FP), R11
+#line 67 "kernels.go"
+	MOVQ 160(R11), BX; MOVQ BX, 24(SP)
+#line 68 "kernels.go"
+	MOVQ 40(R11), R8; MOVQ 40(SP), BX; IMULQ R8, BX
+#line 68 "kernels.go"
+	MOVQ args+8(FP), R13
+#line 68 "kernels.go"
+	MOVQ 24(R13), DI; LEAQ (DI)(BX*4), DX; LEAQ (R8)(BX*1), CX; LEAQ (DI)(CX*4), R12; MOVQ R8, CX; SHLQ $1, CX; LEAQ (CX)(BX*1), CX
+#line 68 "kernels.go"
+	LEAQ (DI)(CX*4), R10; IMUL3Q $3, R8, CX; LEAQ (CX)(BX*1), BX; LEAQ (DI)(BX*4), R9; MOVQ 48(R11), R11; MOVQ (R13), CX; MOVQ 40(SP), BX
+#line 68 "kernels.go"
+	LEAQ (CX)(BX*4), R13; MOVQ R11, DI; SHLQ $2, DI; IMUL3Q $12, R11, R8
+l40:
+#line 68 "kernels.go"
+	VMOVUPS (DX)(SI*4), Y5; VMOVUPS (R12)(SI*4), Y1; VMOVUPS (R10)(SI*4), Y4; VMOVUPS (R9)(SI*4), Y0; MOVQ SI, BX; IMULQ R11, BX
+#line 68 "kernels.go"
+	LEAQ (R13)(BX*4), CX; VPUNPCKLDQ Y0, Y1, Y2; VPUNPCKHDQ Y0, Y1, Y3; VPUNPCKLDQ Y4, Y5, Y0; VPUNPCKHDQ Y4, Y5, Y1; VPUNPCKLDQ Y2, Y0, Y4
+#line 68 "kernels.go"
+	VPUNPCKHDQ Y2, Y0, Y0; VPUNPCKLDQ Y3, Y1, Y2; VPUNPCKHDQ Y3, Y1, Y1; LEAQ (CX)(DI*4), BX; VMOVUPS X4, (CX); VEXTRACTF128 $1, Y4, (BX)
+#line 68 "kernels.go"
+	VMOVUPS X0, (CX)(DI*1); VEXTRACTF128 $1, Y0, (BX)(DI*1); VMOVUPS X2, (CX)(DI*2); VEXTRACTF128 $1, Y2, (BX)(DI*2); VMOVUPS X1, (CX)(R8*1)
+#line 68 "kernels.go"
+	VEXTRACTF128 $1, Y1, (BX)(R8*1)
+#line 67 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l41; PREFETCHT1 2048(DX)(SI*4); PREFETCHT1 2048(R12)(SI*4); PREFETCHT1 2048(R10)(SI*4)
+#line 67 "kernels.go"
+	PREFETCHT1 2048(R9)(SI*4)
+l41:
+#line 67 "kernels.go"
+	LEAQ 8(SI), SI; CMPQ SI, AX; JGE l39; SUBQ $100, 32(SP); JGE l40; JMP l42
+l39:
+l38:
+#line 67 "kernels.go"
+	MOVQ 32(SP), DX
+l34:
+#line 67 "kernels.go"
+	CMPQ SI, 64(SP); JLT l43
+l44:
+#line 67 "kernels.go"
+	MOVQ 56(SP), BX; CMPQ BX, 72(SP); JGE l32; SUBQ $328, DX; JGE l33; JMP l52
+l32:
+l31:
+#line 67 "kernels.go"
+	MOVQ 64(SP), CX; MOVQ 224(SP), R9; JMP l19
+l18:
+#line 67 "kernels.go"
+	MOVQ 104(SP), BX; CMPQ BX, 264(SP); JGE l3; SUBQ $761, DX; JGE l4; JMP l53
 l3:
 #line 67 "kernels.go"
 	MOVQ $0, BX
@@ -5250,171 +5866,405 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 67 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), SI
 #line 67 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ 32(SP), BX; MOVQ BX, 144(CX); MOVQ DI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+	MOVQ CX, 136(SI); MOVQ 96(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ R12, 128(SI)
 #line 67 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ R8, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 67 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 67 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ R13, R11; MOVQ $0, R12; MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 152(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 320(SP); MOVQ 120(SP), R11; MOVQ $0, R12; MOVQ 8(CX), BX; MOVQ BX, 344(SP); MOVQ (CX), BX; MOVQ BX, 312(SP)
 #line 67 "kernels.go"
-	MOVQ 40(CX), BX; MOVQ BX, 112(SP); MOVQ 48(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX
+	MOVQ 40(CX), BX; MOVQ BX, 256(SP); MOVQ 48(CX), AX; MOVQ AX, 160(SP); MOVQ 160(SP), BX; NEGQ BX; MOVQ BX, 160(SP); MOVQ 256(SP), BX
 #line 67 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ 112(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 144(SP); MOVQ 168(SP), BX
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 296(SP); LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX
 #line 67 "kernels.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 136(SP)
+	MOVQ BX, 288(SP)
 #line 67 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 67 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 128(SP); MOVQ 8(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 32(CX), BX; MOVQ BX, 280(SP); MOVQ 8(CX), BX; MOVQ BX, 272(SP)
 l8:
 #line 67 "kernels.go"
-	MOVQ 112(SP), CX; IMULQ R11, CX; NEGQ CX; MOVQ R11, DX; NEGQ DX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 144(SP), R8
+	MOVQ 256(SP), CX; IMULQ R11, CX; NEGQ CX; MOVQ R11, R13; NEGQ R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 296(SP), R8
 #line 67 "kernels.go"
-	ANDQ BX, R8; ANDQ 136(SP), R8; MOVQ CX, SI; MOVQ $-536870912, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), CX
+	ANDQ BX, R8; ANDQ 288(SP), R8; MOVQ CX, SI; MOVQ $-536870912, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 280(SP), BX; LEAQ (BX)(CX*1), CX
 #line 67 "kernels.go"
-	MOVQ $536870912, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 152(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 72(SP), R10
+	MOVQ $536870912, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 312(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 344(SP), R10
 #line 67 "kernels.go"
-	CMPQ R10, CX; CMOVQGT CX, R10; MOVQ 168(SP), BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), R9
+	CMPQ R10, CX; CMOVQGT CX, R10; MOVQ AX, BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), R9
 #line 67 "kernels.go"
-	MOVQ 168(SP), BX; IMULQ R9, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 80(SP), CX; IMULQ DI, CX; MOVQ 120(SP), BX
+	MOVQ AX, BX; IMULQ R9, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 160(SP), CX; IMULQ DI, CX; MOVQ 272(SP), BX
 #line 67 "kernels.go"
-	LEAQ (BX)(DX*1), SI; LEAQ (CX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 80(SP), BX; IMULQ R9, BX
+	LEAQ (BX)(R13*1), SI; LEAQ (CX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 160(SP), BX; IMULQ R9, BX
 #line 67 "kernels.go"
-	LEAQ (SI)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ DI, BX; CMPB R8, $0; CMOVQNE R10, BX; MOVQ 72(SP), SI
+	LEAQ (SI)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ DI, BX; CMPB R8, $0; CMOVQNE R10, BX; MOVQ 344(SP), SI
 #line 67 "kernels.go"
-	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ 72(SP), CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R12, $0; JNE l9; MOVQ SI, 64(SP); MOVQ CX, 56(SP)
+	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ 344(SP), CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R12, $0; JNE l9; MOVQ SI, 144(SP); MOVQ CX, 136(SP)
 l9:
 #line 67 "kernels.go"
-	CMPQ SI, 64(SP); JNE l10; CMPQ CX, 56(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 88(SP); CMPQ R12, $0; JNE l6; CMPQ SI, CX; JEQ l6
+	CMPQ SI, 144(SP); JNE l10; CMPQ CX, 136(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 152(SP); CMPQ R12, $0; JNE l6; CMPQ SI, CX; JEQ l6
 l11:
 l10:
 #line 67 "kernels.go"
-	CMPQ R12, $4; JEQ l6; LEAQ (R12)(R12*1), R12; MOVQ $1, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 160(SP), R11; SUBQ R12, R11
+	CMPQ R12, $4; JEQ l6; LEAQ (R12)(R12*1), R12; MOVQ $1, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 320(SP), R11; SUBQ R12, R11; MOVQ 120(SP), BX
 #line 67 "kernels.go"
-	CMPQ R13, R11; JLT l8; JMP l6
-l14:
+	CMPQ BX, R11; JLT l8; JMP l6
+l13:
 #line 67 "kernels.go"
-	MOVQ CX, DI; MOVQ R8, 24(SP); MOVQ R13, 40(SP); CMPQ DI, 24(SP); JGE l19
-#line 68 "kernels.go"
-	MOVQ task+0(FP), SI
-#line 68 "kernels.go"
-	MOVQ 40(SI), DX; IMULQ 40(SP), DX
-#line 68 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 68 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; LEAQ (BX)(DX*4), R12; MOVQ 48(SI), R10; MOVQ 8(CX), R11; MOVQ (CX), CX; MOVQ 40(SP), BX
-#line 68 "kernels.go"
-	LEAQ (CX)(BX*4), R9
-l21:
-#line 68 "kernels.go"
-	LEAQ (DX)(DI*1), BX; CMPQ BX, 32(SP); JCC l22; MOVL (R12)(DI*4), SI; MOVQ DI, CX; IMULQ R10, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX
-#line 68 "kernels.go"
-	CMPQ BX, R11; JCC l23; MOVL SI, (R9)(CX*4)
+	MOVQ 264(SP), BX; SUBQ 120(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 136(SP), BX; CMPQ BX, 144(SP); JLE l12; MOVQ 136(SP), BX; SUBQ 144(SP), BX
 #line 67 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, 24(SP); JGE l20; SUBQ $25, AX; JGE l21; JMP l24
-l20:
-l19:
+	CMPQ BX, $8; JCS l12; MOVQ 120(SP), BX; LEAQ 4(BX), R10; MOVQ 144(SP), R8; MOVQ 136(SP), DI; MOVQ 152(SP), CX
+l16:
 #line 67 "kernels.go"
-	MOVQ R8, CX; CMPQ R8, 48(SP); JEQ l12; JMP l15
-l22:
-#line 68 "kernels.go"
-	MOVQ $2, SI; JMP l1
-l23:
-#line 68 "kernels.go"
-	MOVQ R11, 32(SP); MOVQ $3, SI; JMP l1
-l24:
+	MOVQ task+0(FP), BX
 #line 67 "kernels.go"
-	MOVQ args+8(FP), R14
+	MOVQ 40(BX), R9; MOVQ R9, SI; IMULQ CX, SI; NEGQ SI; MOVQ 48(BX), R12; MOVQ R12, 336(SP); MOVQ 336(SP), BX; NEGQ BX; MOVQ BX, 336(SP)
 #line 67 "kernels.go"
-	SUBQ 24(R14), R12; SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
+	MOVQ CX, 112(SP); MOVQ 112(SP), BX; NEGQ BX; MOVQ BX, 112(SP); LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
+#line 67 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; MOVQ $-536870912, BX
+#line 67 "kernels.go"
+	MOVQ SI, R9; CMPQ R9, BX; CMOVQLT BX, R9
+#line 67 "kernels.go"
+	MOVQ args+8(FP), AX
+#line 67 "kernels.go"
+	MOVQ 32(AX), BX; LEAQ (SI)(BX*1), SI; MOVQ $536870912, BX; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, R9; CMOVQLT R9, R8
+#line 67 "kernels.go"
+	CMPQ DI, SI; CMOVQGT SI, DI; MOVQ R12, BX; IMULQ R8, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; LEAQ -1(DI), R13
+#line 67 "kernels.go"
+	IMULQ R13, R12; LEAQ (CX)(R12*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ 336(SP), SI; IMULQ R8, SI; MOVQ 8(AX), R9; MOVQ 112(SP), BX
+#line 67 "kernels.go"
+	LEAQ (BX)(R9*1), R9; LEAQ (SI)(R9*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ 336(SP), BX; IMULQ R13, BX
+#line 67 "kernels.go"
+	MOVQ BX, 336(SP); MOVQ 336(SP), BX; LEAQ (R9)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ R8, BX
+#line 67 "kernels.go"
+	CMPB R11, $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, R10; JGE l15; SUBQ $84, DX; JGE l16; JMP l17
+l15:
+#line 67 "kernels.go"
+	CMPQ DI, R8; JLE l12; MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, $8; JCS l12; MOVQ R8, 80(SP); MOVQ DI, 64(SP); MOVQ R10, 72(SP); JMP l14
+l17:
+#line 67 "kernels.go"
+	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 67 "kernels.go"
+	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+l27:
+#line 68 "kernels.go"
+	MOVQ $2, R8; JMP l1
+l28:
+#line 68 "kernels.go"
+	MOVQ AX, 96(SP); MOVQ $3, R8; JMP l1
+l29:
+#line 67 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 67 "kernels.go"
-	ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l21
-l32:
+	SUBQ 24(R14), R11; SUBQ 0(R14), R10; MOVQ 24(R14), R14; SUBQ R14, 208(SP)
 #line 67 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 67 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 184(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 67 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 67 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l33:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 208(SP)
 #line 67 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+l30:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 208(SP)
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 184(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 67 "kernels.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 208(SP)
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 184(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l42:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R10; SUBQ 24(R14), R9; SUBQ 0(R14), R13; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R10; ADDQ 24(R14), R9; ADDQ 0(R14), R13; LEAQ 503(SP), R14; ANDQ $-64, R14
+#line 67 "kernels.go"
+	MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l40
+l43:
+#line 67 "kernels.go"
+	MOVQ DX, R11; MOVQ SI, 200(SP); MOVQ 64(SP), R10; MOVQ 48(SP), R13; MOVQ 56(SP), BX; MOVQ BX, 192(SP); MOVQ $8, DX
+#line 67 "kernels.go"
+	VMOVUPS volley_TransposeKernel_AVX2Data<>+0(SB), Y6
+#line 68 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 68 "kernels.go"
+	MOVQ 40(CX), BX; MOVQ BX, 176(SP)
+#line 68 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 68 "kernels.go"
+	MOVQ 24(SI), BX; MOVQ BX, 168(SP); VMOVUPS volley_TransposeKernel_AVX2Data<>+32(SB), Y1; VMOVUPS volley_TransposeKernel_AVX2Data<>+64(SB), Y7
+#line 68 "kernels.go"
+	MOVQ 48(CX), R12; VMOVQ R12, X0; VPBROADCASTQ X0, Y0; VPSRLQ $32, Y1, Y2; VPMULUDQ Y0, Y2, Y3; VPSRLQ $32, Y0, Y4; VPMULUDQ Y4, Y1, Y2
+#line 68 "kernels.go"
+	VPADDQ Y2, Y3, Y2; VPMULUDQ Y0, Y1, Y3; VPSLLQ $32, Y2, Y1; VPADDQ Y1, Y3, Y5; VPSRLQ $32, Y7, Y1; VPMULUDQ Y0, Y1, Y2; VPMULUDQ Y4, Y7, Y1
+#line 68 "kernels.go"
+	VPADDQ Y1, Y2, Y1; VPMULUDQ Y0, Y7, Y2; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y2, Y4; MOVQ (SI), AX
+l46:
+#line 67 "kernels.go"
+	MOVQ 200(SP), R8
+#line 68 "kernels.go"
+	MOVQ R13, CX; IMULQ 176(SP), CX; MOVQ 168(SP), BX; LEAQ (BX)(CX*4), R9; LEAQ (AX)(R13*4), DI
+l48:
+#line 67 "kernels.go"
+	MOVQ R10, BX; SUBQ R8, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y2
+#line 68 "kernels.go"
+	VPMASKMOVD (R9)(R8*4), Y2, Y3; MOVQ R8, BX; IMULQ R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y5, Y0, Y1; VPADDQ Y4, Y0, Y0
+#line 68 "kernels.go"
+	VMOVUPS Y1, (R14); VMOVUPS Y0, 32(R14); VMOVUPS Y3, 512(R14); VMOVMSKPS Y2, CX
+l49:
+#line 68 "kernels.go"
+	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l49
+#line 67 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l47; SUBQ $147, R11; JGE l48; JMP l50
+l47:
+#line 67 "kernels.go"
+	LEAQ 1(R13), R13; CMPQ R13, 192(SP); JGE l45; SUBQ $159, R11; JGE l46; JMP l51
+l45:
+#line 67 "kernels.go"
+	MOVQ R11, DX; JMP l44
+l50:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	SUBQ 24(R14), R9; SUBQ 0(R14), AX; SUBQ 0(R14), DI; MOVQ 24(R14), R14; SUBQ R14, 168(SP); MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	ADDQ 24(R14), R9; ADDQ 0(R14), AX; ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 168(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+#line 67 "kernels.go"
+	JMP l48
+l51:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	SUBQ 0(R14), AX; MOVQ 24(R14), R14; SUBQ R14, 168(SP); MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	ADDQ 0(R14), AX; MOVQ 24(R14), R14; ADDQ R14, 168(SP); LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l46
+l52:
+#line 67 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 67 "kernels.go"
+	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l33
+l53:
+#line 67 "kernels.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 67 "kernels.go"
+	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 67 "kernels.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DI, 176(SP); MOVQ R13, 184(SP); MOVQ R8, 192(SP); MOVQ DX, 200(SP); MOVQ R12, 208(SP)
+	LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ R10, 352(SP); MOVQ CX, 360(SP); MOVQ R8, 368(SP); MOVQ DI, 376(SP); MOVQ R12, 384(SP)
 #line 67 "kernels.go"
-	MOVQ R10, 216(SP); MOVQ R11, 224(SP); MOVQ R9, 232(SP); MOVQ CX, 240(SP)
+	MOVQ R9, 392(SP); MOVQ R11, 400(SP); MOVQ R13, 408(SP); MOVQ AX, 416(SP); MOVQ SI, 424(SP); MOVQ DX, 432(SP); VMOVUPS Y6, 1024(R14)
+#line 67 "kernels.go"
+	VMOVUPS Y5, 1088(R14); VMOVUPS Y4, 1152(R14)
 #line 67 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 67 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 176(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 503(SP), R14; ANDQ $-64, R14; MOVQ 352(SP), R10
 #line 67 "kernels.go"
-	MOVQ 184(SP), R13; MOVQ 192(SP), R8; MOVQ 200(SP), DX; MOVQ 208(SP), R12; MOVQ 216(SP), R10; MOVQ 224(SP), R11; MOVQ 232(SP), R9
+	MOVQ 360(SP), CX; MOVQ 368(SP), R8; MOVQ 376(SP), DI; MOVQ 384(SP), R12; MOVQ 392(SP), R9; MOVQ 400(SP), R11; MOVQ 408(SP), R13
 #line 67 "kernels.go"
-	MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 416(SP), AX; MOVQ 424(SP), SI; MOVQ 432(SP), DX; VMOVUPS 1024(R14), Y6; VMOVUPS 1088(R14), Y5; VMOVUPS 1152(R14), Y4
+#line 67 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 67 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 67 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
+DATA volley_TransposeKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_TransposeKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_TransposeKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_TransposeKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_TransposeKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_TransposeKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_TransposeKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_TransposeKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_TransposeKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_TransposeKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_TransposeKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_TransposeKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_TransposeKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_TransposeKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_TransposeKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_TransposeKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_TransposeKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_TransposeKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_TransposeKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_TransposeKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_TransposeKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_TransposeKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_TransposeKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_TransposeKernel_AVX512Data<>+184(SB)/8, $0xf
+GLOBL volley_TransposeKernel_AVX512Data<>(SB), RODATA|NOPTR, $192
+
 #line 67 "kernels.go"
-TEXT ·volley_TransposeKernel_AVX512(SB), 0, $312-24
+TEXT ·volley_TransposeKernel_AVX512(SB), 0, $720-24
 #line 67 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
+#line 67 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 67 "kernels.go"
+	MOVQ 32(CX), DI; MOVQ $4, BX; MOVQ BX, 264(SP); SHLQ $2, DI; MOVQ (CX), R8; MOVQ 24(CX), SI; MOVQ R8, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS BX
+#line 67 "kernels.go"
+	MOVQ BX, 168(SP); MOVQ 8(CX), BX; SHLQ $2, BX; SUBQ R8, SI; CMPQ BX, SI; SETLS CX; MOVQ 168(SP), BX; ANDQ CX, BX; MOVQ BX, 168(SP)
+#line 67 "kernels.go"
+	MOVQ 168(SP), BX; ANDQ $1, BX; MOVQ BX, 168(SP)
 #line 67 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 67 "kernels.go"
-	MOVQ 16(CX), R13; MOVQ R13, 64(SP); MOVQ R13, 56(SP); MOVQ R13, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ (CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ BX, 184(SP); MOVQ 128(SP), BX; MOVQ BX, 176(SP); MOVQ 128(SP), BX; MOVQ BX, 192(SP)
 #line 67 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ (CX), BX; MOVQ BX, 328(SP); MOVQ 8(CX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), CX; SUBQ 328(SP), CX
+#line 67 "kernels.go"
+	MOVQ $24, SI; MOVQ 264(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 264(SP); MOVQ 264(SP), BX; LEAQ (BX)(BX*1), BX; MOVQ BX, 352(SP)
 l4:
 #line 67 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, R13; JLE l5
+	MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ 192(SP), BX; CMPQ BX, 120(SP); JLE l5
 l6:
 #line 67 "kernels.go"
-	MOVQ 96(SP), CX; MOVQ 64(SP), R8
-l13:
+	MOVQ 192(SP), SI; SUBQ 120(SP), SI; MOVQ 184(SP), BX; MOVQ BX, 96(SP); MOVQ 176(SP), BX; MOVQ BX, 80(SP); MOVQ 120(SP), BX; MOVQ 264(SP), CX
 #line 67 "kernels.go"
-	CMPQ CX, R8; JLT l14
-l15:
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ 192(SP), CX; CMPQ SI, 352(SP); CMOVQLT CX, BX; MOVQ BX, 88(SP)
 #line 67 "kernels.go"
-	MOVQ AX, R11; MOVQ 56(SP), BX; LEAQ -3(BX), R10; MOVQ R13, R12; CMPQ CX, R10; JGE l26
-#line 68 "kernels.go"
-	MOVQ task+0(FP), R8
-#line 68 "kernels.go"
-	MOVQ 40(R8), BX; IMULQ R12, BX
-#line 68 "kernels.go"
-	MOVQ args+8(FP), SI
-#line 68 "kernels.go"
-	MOVQ 24(SI), DI; LEAQ (DI)(BX*4), R9; MOVQ 48(R8), R8; MOVQ (SI), BX; LEAQ (BX)(R12*4), DI
-l28:
-#line 68 "kernels.go"
-	MOVL (R9)(CX*4), SI; MOVQ CX, BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 4(R9)(CX*4), SI; LEAQ 1(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4)
-#line 68 "kernels.go"
-	MOVL 8(R9)(CX*4), SI; LEAQ 2(CX), BX; IMULQ R8, BX; MOVL SI, (DI)(BX*4); MOVL 12(R9)(CX*4), SI; LEAQ 3(CX), BX; IMULQ R8, BX
-#line 68 "kernels.go"
-	MOVL SI, (DI)(BX*4)
-#line 67 "kernels.go"
-	LEAQ 4(CX), CX; CMPQ CX, R10; JGE l27; SUBQ $36, R11; JGE l28; JMP l32
-l27:
-l26:
-#line 67 "kernels.go"
-	MOVQ R11, AX; MOVQ 48(SP), R8; CMPQ CX, 48(SP); JLT l13
+	CMPQ SI, $4; JLT l13
+l14:
 l12:
 #line 67 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 104(SP); JGE l3; SUBQ $353, AX; JGE l4; JMP l33
+	MOVQ 88(SP), BX; MOVQ BX, 128(SP); MOVQ 328(SP), CX; MOVQ 96(SP), R9; MOVQ 80(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; SUBQ 96(SP), BX
+#line 67 "kernels.go"
+	MOVQ BX, 152(SP); MOVQ 88(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; SUBQ 120(SP), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; LEAQ -4(BX), BX
+#line 67 "kernels.go"
+	MOVQ BX, 160(SP)
+l19:
+#line 67 "kernels.go"
+	CMPQ CX, R9; JGE l20; MOVQ CX, 272(SP); MOVQ R9, 104(SP); MOVQ 120(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 256(SP)
+#line 68 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 68 "kernels.go"
+	MOVQ 40(SI), BX; MOVQ BX, 240(SP)
+#line 68 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 68 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 112(SP); MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 48(SI), R13; MOVQ 8(CX), AX; MOVQ (CX), BX; MOVQ BX, 224(SP)
+l24:
+#line 67 "kernels.go"
+	MOVQ 272(SP), DI
+#line 68 "kernels.go"
+	MOVQ R12, R8; IMULQ 240(SP), R8; MOVQ 232(SP), BX; LEAQ (BX)(R8*4), R11; MOVQ 224(SP), BX; LEAQ (BX)(R12*4), R10
+l26:
+#line 68 "kernels.go"
+	LEAQ (R8)(DI*1), CX; CMPQ CX, 112(SP); JCC l27; MOVL (R11)(DI*4), SI; MOVQ DI, BX; IMULQ R13, BX; LEAQ (R12)(BX*1), CX; CMPQ CX, AX; JCC l28
+#line 68 "kernels.go"
+	MOVL SI, (R10)(BX*4)
+#line 67 "kernels.go"
+	LEAQ 1(DI), DI; CMPQ DI, 104(SP); JGE l25; SUBQ $25, DX; JGE l26; JMP l29
+l25:
+#line 67 "kernels.go"
+	LEAQ 1(R12), R12; CMPQ R12, 256(SP); JGE l23; SUBQ $37, DX; JGE l24; JMP l30
+l23:
+l20:
+#line 67 "kernels.go"
+	CMPQ R9, 248(SP); JEQ l18; MOVQ 96(SP), BX; CMPQ BX, 80(SP); JGE l31; MOVQ 120(SP), BX; MOVQ BX, 72(SP)
+l33:
+#line 67 "kernels.go"
+	MOVQ 72(SP), CX; MOVQ 96(SP), R9; MOVQ CX, 64(SP); MOVQ 88(SP), BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; CMPQ BX, 96(SP); JLE l34
+#line 67 "kernels.go"
+	MOVQ 152(SP), BX; CMPQ BX, $16; JCS l34; MOVQ 88(SP), BX; SUBQ CX, BX; CMPQ BX, $4; JLT l35
+l36:
+#line 67 "kernels.go"
+	MOVQ 64(SP), BX; LEAQ 4(BX), BX; MOVQ BX, 72(SP); MOVQ DX, 48(SP); MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 32(SP); MOVQ 64(SP), BX
+#line 67 "kernels.go"
+	MOVQ BX, 56(SP); CMPQ R9, 32(SP); JGE l38
+#line 67 "kernels.go"
+	MOVQ task+0(FP), R8
+#line 67 "kernels.go"
+	MOVQ 160(R8), BX; MOVQ BX, 40(SP)
+#line 68 "kernels.go"
+	MOVQ 40(R8), DI; MOVQ 56(SP), BX; IMULQ DI, BX
+#line 68 "kernels.go"
+	MOVQ args+8(FP), R10
+#line 68 "kernels.go"
+	MOVQ 24(R10), SI; LEAQ (SI)(BX*4), AX; LEAQ (DI)(BX*1), CX; LEAQ (SI)(CX*4), DX; MOVQ DI, CX; SHLQ $1, CX; LEAQ (CX)(BX*1), CX
+#line 68 "kernels.go"
+	LEAQ (SI)(CX*4), R12; IMUL3Q $3, DI, CX; LEAQ (CX)(BX*1), BX; LEAQ (SI)(BX*4), R11; MOVQ 48(R8), R13; MOVQ (R10), CX; MOVQ 56(SP), BX
+#line 68 "kernels.go"
+	LEAQ (CX)(BX*4), BX; MOVQ BX, 24(SP); MOVQ R13, R8; SHLQ $2, R8; IMUL3Q $12, R13, R10
+l39:
+l41:
+#line 68 "kernels.go"
+	VMOVUPS (AX)(R9*4), Z5; VMOVUPS (DX)(R9*4), Z1; VMOVUPS (R12)(R9*4), Z2; VMOVUPS (R11)(R9*4), Z0; MOVQ R9, CX; IMULQ R13, CX; MOVQ 24(SP), BX
+#line 68 "kernels.go"
+	LEAQ (BX)(CX*4), DI; VPUNPCKLDQ Z0, Z1, Z3; VPUNPCKHDQ Z0, Z1, Z4; VPUNPCKLDQ Z2, Z5, Z1; VPUNPCKHDQ Z2, Z5, Z2; VPUNPCKLDQ Z3, Z1, Z0
+#line 68 "kernels.go"
+	VPUNPCKHDQ Z3, Z1, Z1; VPUNPCKLDQ Z4, Z2, Z3; VPUNPCKHDQ Z4, Z2, Z2; LEAQ (DI)(R8*4), BX; LEAQ (BX)(R8*4), CX; LEAQ (CX)(R8*4), SI
+#line 68 "kernels.go"
+	VMOVUPS X0, (DI); VEXTRACTF32X4 $1, Z0, (BX); VEXTRACTF32X4 $2, Z0, (CX); VEXTRACTF32X4 $3, Z0, (SI); VMOVUPS X1, (DI)(R8*1)
+#line 68 "kernels.go"
+	VEXTRACTF32X4 $1, Z1, (BX)(R8*1); VEXTRACTF32X4 $2, Z1, (CX)(R8*1); VEXTRACTF32X4 $3, Z1, (SI)(R8*1); VMOVUPS X3, (DI)(R8*2)
+#line 68 "kernels.go"
+	VEXTRACTF32X4 $1, Z3, (BX)(R8*2); VEXTRACTF32X4 $2, Z3, (CX)(R8*2); VEXTRACTF32X4 $3, Z3, (SI)(R8*2); VMOVUPS X2, (DI)(R10*1)
+#line 68 "kernels.go"
+	VEXTRACTF32X4 $1, Z2, (BX)(R10*1); VEXTRACTF32X4 $2, Z2, (CX)(R10*1); VEXTRACTF32X4 $3, Z2, (SI)(R10*1)
+#line 67 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, $1048576; JLE l42; PREFETCHT1 2048(AX)(R9*4); PREFETCHT1 2048(DX)(R9*4); PREFETCHT1 2048(R12)(R9*4)
+#line 67 "kernels.go"
+	PREFETCHT1 2048(R11)(R9*4)
+l42:
+#line 67 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, 32(SP); JGE l40; SUBQ $134, 48(SP); JGE l41; JMP l43
+l40:
+#line 67 "kernels.go"
+	MOVQ 80(SP), BX; CMPQ BX, R9; JLE l44; CMPB 168(SP), $0; JEQ l44; MOVQ 80(SP), BX; LEAQ -16(BX), R9; JMP l39
+l44:
+l38:
+#line 67 "kernels.go"
+	MOVQ 48(SP), DX
+l34:
+#line 67 "kernels.go"
+	CMPQ R9, 80(SP); JLT l45
+l46:
+#line 67 "kernels.go"
+	MOVQ 72(SP), BX; CMPQ BX, 88(SP); JGE l32; SUBQ $465, DX; JGE l33; JMP l53
+l32:
+l31:
+#line 67 "kernels.go"
+	MOVQ 80(SP), CX; MOVQ 248(SP), R9; JMP l19
+l18:
+#line 67 "kernels.go"
+	MOVQ 128(SP), BX; CMPQ BX, 288(SP); JGE l3; SUBQ $898, DX; JGE l4; JMP l54
 l3:
 #line 67 "kernels.go"
 	MOVQ $0, BX
@@ -5422,129 +6272,242 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 67 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ task+0(FP), SI
 #line 67 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ 32(SP), BX; MOVQ BX, 144(CX); MOVQ DI, 120(CX); MOVQ 40(SP), BX; MOVQ BX, 128(CX)
+	MOVQ CX, 136(SI); MOVQ 112(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ R12, 128(SI)
 #line 67 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+	MOVQ R8, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 67 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 67 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ R13, R11; MOVQ $0, R12; MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 152(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 344(SP); MOVQ 120(SP), R11; MOVQ $0, R12; MOVQ 8(CX), BX; MOVQ BX, 368(SP); MOVQ (CX), BX; MOVQ BX, 336(SP)
 #line 67 "kernels.go"
-	MOVQ 40(CX), BX; MOVQ BX, 112(SP); MOVQ 48(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; NEGQ BX
+	MOVQ 40(CX), BX; MOVQ BX, 280(SP); MOVQ 48(CX), AX; MOVQ AX, 216(SP); MOVQ 216(SP), BX; NEGQ BX; MOVQ BX, 216(SP); MOVQ 280(SP), BX
 #line 67 "kernels.go"
-	MOVQ BX, 80(SP); MOVQ 112(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 144(SP); MOVQ 168(SP), BX
+	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 320(SP); LEAQ 536870912(AX), BX; CMPQ BX, $1073741824; SETLS BX
 #line 67 "kernels.go"
-	LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 136(SP)
+	MOVQ BX, 312(SP)
 #line 67 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 67 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 128(SP); MOVQ 8(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 32(CX), BX; MOVQ BX, 304(SP); MOVQ 8(CX), BX; MOVQ BX, 296(SP)
 l8:
 #line 67 "kernels.go"
-	MOVQ 112(SP), CX; IMULQ R11, CX; NEGQ CX; MOVQ R11, DX; NEGQ DX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 144(SP), R8
+	MOVQ 280(SP), CX; IMULQ R11, CX; NEGQ CX; MOVQ R11, R13; NEGQ R13; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 320(SP), R8
 #line 67 "kernels.go"
-	ANDQ BX, R8; ANDQ 136(SP), R8; MOVQ CX, SI; MOVQ $-536870912, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 128(SP), BX; LEAQ (BX)(CX*1), CX
+	ANDQ BX, R8; ANDQ 312(SP), R8; MOVQ CX, SI; MOVQ $-536870912, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 304(SP), BX; LEAQ (BX)(CX*1), CX
 #line 67 "kernels.go"
-	MOVQ $536870912, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 152(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 72(SP), R10
+	MOVQ $536870912, BX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 336(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI; MOVQ 368(SP), R10
 #line 67 "kernels.go"
-	CMPQ R10, CX; CMOVQGT CX, R10; MOVQ 168(SP), BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), R9
+	CMPQ R10, CX; CMOVQGT CX, R10; MOVQ AX, BX; IMULQ DI, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; LEAQ -1(R10), R9
 #line 67 "kernels.go"
-	MOVQ 168(SP), BX; IMULQ R9, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 80(SP), CX; IMULQ DI, CX; MOVQ 120(SP), BX
+	MOVQ AX, BX; IMULQ R9, BX; LEAQ (R11)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 216(SP), CX; IMULQ DI, CX; MOVQ 296(SP), BX
 #line 67 "kernels.go"
-	LEAQ (BX)(DX*1), SI; LEAQ (CX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 80(SP), BX; IMULQ R9, BX
+	LEAQ (BX)(R13*1), SI; LEAQ (CX)(SI*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ 216(SP), BX; IMULQ R9, BX
 #line 67 "kernels.go"
-	LEAQ (SI)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ DI, BX; CMPB R8, $0; CMOVQNE R10, BX; MOVQ 72(SP), SI
+	LEAQ (SI)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R8; MOVQ DI, BX; CMPB R8, $0; CMOVQNE R10, BX; MOVQ 368(SP), SI
 #line 67 "kernels.go"
-	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ 72(SP), CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R12, $0; JNE l9; MOVQ SI, 64(SP); MOVQ CX, 56(SP)
+	CMPQ DI, BX; CMOVQLT DI, SI; MOVQ 368(SP), CX; CMPQ DI, BX; CMOVQLT BX, CX; CMPQ R12, $0; JNE l9; MOVQ SI, 184(SP); MOVQ CX, 176(SP)
 l9:
 #line 67 "kernels.go"
-	CMPQ SI, 64(SP); JNE l10; CMPQ CX, 56(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 88(SP); CMPQ R12, $0; JNE l6; CMPQ SI, CX; JEQ l6
+	CMPQ SI, 184(SP); JNE l10; CMPQ CX, 176(SP); JNE l11; LEAQ 1(R11), BX; MOVQ BX, 192(SP); CMPQ R12, $0; JNE l6; CMPQ SI, CX; JEQ l6
 l11:
 l10:
 #line 67 "kernels.go"
-	CMPQ R12, $4; JEQ l6; LEAQ (R12)(R12*1), R12; MOVQ $1, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 160(SP), R11; SUBQ R12, R11
+	CMPQ R12, $4; JEQ l6; LEAQ (R12)(R12*1), R12; MOVQ $1, BX; CMPQ R12, BX; CMOVQLT BX, R12; MOVQ 344(SP), R11; SUBQ R12, R11; MOVQ 120(SP), BX
 #line 67 "kernels.go"
-	CMPQ R13, R11; JLT l8; JMP l6
-l14:
+	CMPQ BX, R11; JLT l8; JMP l6
+l13:
 #line 67 "kernels.go"
-	MOVQ CX, DI; MOVQ R8, 24(SP); MOVQ R13, 40(SP); CMPQ DI, 24(SP); JGE l19
-#line 68 "kernels.go"
-	MOVQ task+0(FP), SI
-#line 68 "kernels.go"
-	MOVQ 40(SI), DX; IMULQ 40(SP), DX
-#line 68 "kernels.go"
-	MOVQ args+8(FP), CX
-#line 68 "kernels.go"
-	MOVQ 32(CX), BX; MOVQ BX, 32(SP); MOVQ 24(CX), BX; LEAQ (BX)(DX*4), R12; MOVQ 48(SI), R10; MOVQ 8(CX), R11; MOVQ (CX), CX; MOVQ 40(SP), BX
-#line 68 "kernels.go"
-	LEAQ (CX)(BX*4), R9
-l21:
-#line 68 "kernels.go"
-	LEAQ (DX)(DI*1), BX; CMPQ BX, 32(SP); JCC l22; MOVL (R12)(DI*4), SI; MOVQ DI, CX; IMULQ R10, CX; MOVQ 40(SP), BX; LEAQ (BX)(CX*1), BX
-#line 68 "kernels.go"
-	CMPQ BX, R11; JCC l23; MOVL SI, (R9)(CX*4)
+	MOVQ 288(SP), BX; SUBQ 120(SP), BX; CMPQ BX, $4; JLT l12; MOVQ 176(SP), BX; CMPQ BX, 184(SP); JLE l12; MOVQ 176(SP), BX; SUBQ 184(SP), BX
 #line 67 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, 24(SP); JGE l20; SUBQ $25, AX; JGE l21; JMP l24
-l20:
-l19:
+	CMPQ BX, $16; JCS l12; MOVQ 120(SP), BX; LEAQ 4(BX), R10; MOVQ 184(SP), R8; MOVQ 176(SP), DI; MOVQ 192(SP), CX
+l16:
 #line 67 "kernels.go"
-	MOVQ R8, CX; CMPQ R8, 48(SP); JEQ l12; JMP l15
-l22:
-#line 68 "kernels.go"
-	MOVQ $2, SI; JMP l1
-l23:
-#line 68 "kernels.go"
-	MOVQ R11, 32(SP); MOVQ $3, SI; JMP l1
-l24:
+	MOVQ task+0(FP), BX
 #line 67 "kernels.go"
-	MOVQ args+8(FP), R14
+	MOVQ 40(BX), R9; MOVQ R9, SI; IMULQ CX, SI; NEGQ SI; MOVQ 48(BX), R12; MOVQ R12, 360(SP); MOVQ 360(SP), BX; NEGQ BX; MOVQ BX, 360(SP)
 #line 67 "kernels.go"
-	SUBQ 24(R14), R12; SUBQ 0(R14), R9; MOVQ $0, 16(SP); JMP pause
+	MOVQ CX, 136(SP); MOVQ 136(SP), BX; NEGQ BX; MOVQ BX, 136(SP); LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS R11; LEAQ 536870912(CX), BX
+#line 67 "kernels.go"
+	CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; LEAQ 536870912(R12), BX; CMPQ BX, $1073741824; SETLS BX; ANDQ BX, R11; MOVQ $-536870912, BX
+#line 67 "kernels.go"
+	MOVQ SI, R9; CMPQ R9, BX; CMOVQLT BX, R9
+#line 67 "kernels.go"
+	MOVQ args+8(FP), AX
+#line 67 "kernels.go"
+	MOVQ 32(AX), BX; LEAQ (SI)(BX*1), SI; MOVQ $536870912, BX; CMPQ SI, BX; CMOVQGT BX, SI; CMPQ R8, R9; CMOVQLT R9, R8
+#line 67 "kernels.go"
+	CMPQ DI, SI; CMOVQGT SI, DI; MOVQ R12, BX; IMULQ R8, BX; LEAQ (CX)(BX*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; LEAQ -1(DI), R13
+#line 67 "kernels.go"
+	IMULQ R13, R12; LEAQ (CX)(R12*1), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ 360(SP), SI; IMULQ R8, SI; MOVQ 8(AX), R9; MOVQ 136(SP), BX
+#line 67 "kernels.go"
+	LEAQ (BX)(R9*1), R9; LEAQ (SI)(R9*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ 360(SP), BX; IMULQ R13, BX
+#line 67 "kernels.go"
+	MOVQ BX, 360(SP); MOVQ 360(SP), BX; LEAQ (R9)(BX*1), BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R11; MOVQ R8, BX
+#line 67 "kernels.go"
+	CMPB R11, $0; CMOVQNE DI, BX; MOVQ BX, DI; LEAQ 1(CX), CX; CMPQ CX, R10; JGE l15; SUBQ $84, DX; JGE l16; JMP l17
+l15:
+#line 67 "kernels.go"
+	CMPQ DI, R8; JLE l12; MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, $16; JCS l12; MOVQ R8, 96(SP); MOVQ DI, 80(SP); MOVQ R10, 88(SP); JMP l14
+l17:
+#line 67 "kernels.go"
+	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 67 "kernels.go"
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l16
+l27:
+#line 68 "kernels.go"
+	MOVQ $2, R8; JMP l1
+l28:
+#line 68 "kernels.go"
+	MOVQ AX, 112(SP); MOVQ $3, R8; JMP l1
+l29:
+#line 67 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 67 "kernels.go"
-	ADDQ 24(R14), R12; ADDQ 0(R14), R9; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l21
-l32:
+	SUBQ 24(R14), R11; SUBQ 0(R14), R10; MOVQ 24(R14), R14; SUBQ R14, 232(SP)
 #line 67 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 67 "kernels.go"
-	SUBQ 24(R14), R9; SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; SUBQ R14, 224(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 67 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 67 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), DI; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l28
-l33:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; MOVQ 24(R14), R14; ADDQ R14, 232(SP)
 #line 67 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 224(SP); LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l26
+l30:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 24(R14), R14; SUBQ R14, 232(SP)
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 224(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 67 "kernels.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 24(R14), R14; ADDQ R14, 232(SP)
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	MOVQ 0(R14), R14; ADDQ R14, 224(SP); LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l24
+l35:
+#line 67 "kernels.go"
+	MOVQ 144(SP), BX; CMPQ BX, $4; JLT l34; CMPB 168(SP), $0; JEQ l34; MOVQ 160(SP), BX; MOVQ BX, 64(SP); JMP l36
+l43:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	SUBQ 24(R14), AX; SUBQ 24(R14), DX; SUBQ 24(R14), R12; SUBQ 24(R14), R11; MOVQ 0(R14), R14; SUBQ R14, 24(SP); MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	ADDQ 24(R14), AX; ADDQ 24(R14), DX; ADDQ 24(R14), R12; ADDQ 24(R14), R11; MOVQ 0(R14), R14; ADDQ R14, 24(SP)
+#line 67 "kernels.go"
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l41
+l45:
+#line 67 "kernels.go"
+	MOVQ DX, R10; MOVQ R9, 208(SP); MOVQ 80(SP), R8; MOVQ 64(SP), R11; MOVQ 72(SP), BX; MOVQ BX, 200(SP); MOVQ $16, R12
+#line 67 "kernels.go"
+	VMOVUPS volley_TransposeKernel_AVX512Data<>+0(SB), Z6
+#line 68 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 68 "kernels.go"
+	MOVQ 40(BX), AX
+#line 68 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 68 "kernels.go"
+	MOVQ 24(CX), DX; VMOVUPS volley_TransposeKernel_AVX512Data<>+64(SB), Z1; VMOVUPS volley_TransposeKernel_AVX512Data<>+128(SB), Z2
+#line 68 "kernels.go"
+	MOVQ 48(BX), R9; VPBROADCASTQ R9, Z0; VPMULLQ Z0, Z1, Z5; VPMULLQ Z0, Z2, Z4; MOVQ (CX), R13
+l48:
+#line 67 "kernels.go"
+	MOVQ 208(SP), CX
+#line 68 "kernels.go"
+	MOVQ R11, BX; IMULQ AX, BX; LEAQ (DX)(BX*4), DI; LEAQ (R13)(R11*4), SI
+l50:
+#line 67 "kernels.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1
+#line 68 "kernels.go"
+	VMOVDQU32.Z (DI)(CX*4), K1, Z2; MOVQ CX, BX; IMULQ R9, BX; VPBROADCASTQ BX, Z0; VPADDQ Z5, Z0, Z1; VPADDQ Z4, Z0, Z3
+#line 68 "kernels.go"
+	KMOVW K1, K2; VPSCATTERQD Y2, K2, (SI)(Z1*4); KSHIFTRQ $8, K1, K1; VEXTRACTI64X4 $1, Z2, Y0; KMOVW K1, K2; VPSCATTERQD Y0, K2, (SI)(Z3*4)
+#line 67 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l49; SUBQ $231, R10; JGE l50; JMP l51
+l49:
+#line 67 "kernels.go"
+	LEAQ 1(R11), R11; CMPQ R11, 200(SP); JGE l47; SUBQ $243, R10; JGE l48; JMP l52
+l47:
+#line 67 "kernels.go"
+	MOVQ R10, DX; JMP l46
+l51:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	SUBQ 24(R14), DX; SUBQ 24(R14), DI; SUBQ 0(R14), R13; SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	ADDQ 24(R14), DX; ADDQ 24(R14), DI; ADDQ 0(R14), R13; ADDQ 0(R14), SI; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l50
+l52:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	SUBQ 24(R14), DX; SUBQ 0(R14), R13; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 67 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 67 "kernels.go"
+	ADDQ 24(R14), DX; ADDQ 0(R14), R13; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l48
+l53:
+#line 67 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 67 "kernels.go"
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l33
+l54:
+#line 67 "kernels.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 67 "kernels.go"
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 67 "kernels.go"
-	LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ DI, 176(SP); MOVQ R13, 184(SP); MOVQ R8, 192(SP); MOVQ DX, 200(SP); MOVQ R12, 208(SP)
+	LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ R10, 376(SP); MOVQ CX, 384(SP); MOVQ R8, 392(SP); MOVQ DI, 400(SP); MOVQ R12, 408(SP)
 #line 67 "kernels.go"
-	MOVQ R10, 216(SP); MOVQ R11, 224(SP); MOVQ R9, 232(SP); MOVQ CX, 240(SP)
+	MOVQ R9, 416(SP); MOVQ R11, 424(SP); MOVQ R13, 432(SP); MOVQ AX, 440(SP); MOVQ DX, 448(SP); VMOVUPS Z6, 0(R14); VMOVUPS Z5, 64(R14)
+#line 67 "kernels.go"
+	VMOVUPS Z4, 128(R14); MOVQ SI, 456(SP)
 #line 67 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 67 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 311(SP), R14; ANDQ $-64, R14; MOVQ 176(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 527(SP), R14; ANDQ $-64, R14; MOVQ 376(SP), R10
 #line 67 "kernels.go"
-	MOVQ 184(SP), R13; MOVQ 192(SP), R8; MOVQ 200(SP), DX; MOVQ 208(SP), R12; MOVQ 216(SP), R10; MOVQ 224(SP), R11; MOVQ 232(SP), R9
+	MOVQ 384(SP), CX; MOVQ 392(SP), R8; MOVQ 400(SP), DI; MOVQ 408(SP), R12; MOVQ 416(SP), R9; MOVQ 424(SP), R11; MOVQ 432(SP), R13
 #line 67 "kernels.go"
-	MOVQ 240(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 440(SP), AX; MOVQ 448(SP), DX; VMOVUPS 0(R14), Z6; VMOVUPS 64(R14), Z5; VMOVUPS 128(R14), Z4; MOVQ 456(SP), SI
+#line 67 "kernels.go"
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 67 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 67 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_AVX2(SB), 0, $200-24
+TEXT ·volley_GatherKernel_AVX2(SB), 0, $208-24
 #line 72 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 72 "kernels.go"
@@ -5559,35 +6522,35 @@ l4:
 #line 72 "kernels.go"
 	MOVQ 56(BX), DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
 #line 72 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 72 "kernels.go"
-	MOVQ BX, 32(SP)
-l6:
+	MOVQ BX, 24(SP)
+l7:
 #line 72 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 72 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -3(BX), R10; MOVQ R13, 48(SP); CMPQ R8, R10; JGE l20
+	MOVQ 24(SP), BX; LEAQ -3(BX), R10; MOVQ R13, 48(SP); CMPQ R8, R10; JGE l19
 #line 73 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
 	MOVQ 48(BX), DI; MOVQ 32(BX), R9; MOVQ 24(BX), SI; MOVQ (BX), CX
-l22:
-#line 73 "kernels.go"
-	MOVLQSX (DI)(R8*4), BX; CMPQ BX, R9; JCC l23; MOVL (SI)(BX*4), BX; MOVL BX, (CX)(R8*4); MOVLQSX 4(DI)(R8*4), BX; CMPQ BX, R9; JCC l25
-#line 73 "kernels.go"
-	MOVL (SI)(BX*4), BX; MOVL BX, 4(CX)(R8*4); MOVLQSX 8(DI)(R8*4), BX; CMPQ BX, R9; JCC l27; MOVL (SI)(BX*4), BX; MOVL BX, 8(CX)(R8*4)
-#line 73 "kernels.go"
-	MOVLQSX 12(DI)(R8*4), BX; CMPQ BX, R9; JCC l29; MOVL (SI)(BX*4), BX; MOVL BX, 12(CX)(R8*4)
-#line 72 "kernels.go"
-	LEAQ 4(R8), R8; CMPQ R8, R10; JGE l21; SUBQ $45, R11; JGE l22; JMP l30
 l21:
+#line 73 "kernels.go"
+	MOVLQSX (DI)(R8*4), BX; CMPQ BX, R9; JCC l22; MOVL (SI)(BX*4), BX; MOVL BX, (CX)(R8*4); MOVLQSX 4(DI)(R8*4), BX; CMPQ BX, R9; JCC l24
+#line 73 "kernels.go"
+	MOVL (SI)(BX*4), BX; MOVL BX, 4(CX)(R8*4); MOVLQSX 8(DI)(R8*4), BX; CMPQ BX, R9; JCC l26; MOVL (SI)(BX*4), BX; MOVL BX, 8(CX)(R8*4)
+#line 73 "kernels.go"
+	MOVLQSX 12(DI)(R8*4), BX; CMPQ BX, R9; JCC l28; MOVL (SI)(BX*4), BX; MOVL BX, 12(CX)(R8*4)
+#line 72 "kernels.go"
+	LEAQ 4(R8), R8; CMPQ R8, R10; JGE l20; SUBQ $45, R11; JGE l21; JMP l29
 l20:
+l19:
 #line 72 "kernels.go"
-	MOVQ R12, DI; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, DI; CMPQ R8, R12; JLT l7
+l6:
 #line 72 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l3; SUBQ $163, R11; JGE l4; JMP l31
+	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l3; SUBQ $163, R11; JGE l4; JMP l30
 l3:
 #line 72 "kernels.go"
 	MOVQ $0, BX
@@ -5600,32 +6563,32 @@ l1:
 	MOVQ BX, 136(SI); MOVQ R9, 144(SI); MOVQ R8, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 72 "kernels.go"
-	MOVQ R11, AX; MOVQ DI, 24(SP); MOVQ R13, 48(SP); CMPQ R8, 24(SP); JGE l12
+	MOVQ R11, 32(SP); MOVQ DI, AX; MOVQ R13, 48(SP); CMPQ R8, AX; JGE l11
 #line 73 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
 	MOVQ 56(BX), R9; MOVQ 48(BX), R11; MOVQ 32(BX), DX; MOVQ 24(BX), SI; MOVQ 8(BX), R10; MOVQ (BX), CX
+l13:
+#line 73 "kernels.go"
+	CMPQ R8, R9; JCC l14; MOVLQSX (R11)(R8*4), BX; CMPQ BX, DX; JCC l15; MOVL (SI)(BX*4), BX; CMPQ R8, R10; JCC l16; MOVL BX, (CX)(R8*4)
+#line 72 "kernels.go"
+	LEAQ 1(R8), R8; CMPQ R8, AX; JGE l12; SUBQ $26, 32(SP); JGE l13; JMP l17
+l12:
+l11:
+#line 72 "kernels.go"
+	MOVQ 32(SP), R11; MOVQ DI, R8; CMPQ DI, R12; JEQ l6; JMP l9
 l14:
 #line 73 "kernels.go"
-	CMPQ R8, R9; JCC l15; MOVLQSX (R11)(R8*4), BX; CMPQ BX, DX; JCC l16; MOVL (SI)(BX*4), BX; CMPQ R8, R10; JCC l17; MOVL BX, (CX)(R8*4)
-#line 72 "kernels.go"
-	LEAQ 1(R8), R8; CMPQ R8, 24(SP); JGE l13; SUBQ $26, AX; JGE l14; JMP l18
-l13:
-l12:
-#line 72 "kernels.go"
-	MOVQ AX, R11; MOVQ DI, R8; CMPQ DI, R12; JEQ l5; JMP l8
+	MOVQ R8, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVQ R8, BX; MOVQ $2, CX; JMP l1
+	MOVQ DX, R9; MOVQ $3, CX; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVQ DX, R9; MOVQ $3, CX; JMP l1
-l17:
-#line 73 "kernels.go"
 	MOVQ R8, BX; MOVQ R10, R9; MOVQ $4, CX; JMP l1
-l18:
+l17:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
@@ -5634,20 +6597,20 @@ resume0:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l23:
+	ADDQ 48(R14), R11; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l22:
 #line 73 "kernels.go"
 	MOVQ $3, CX; JMP l1
-l25:
+l24:
 #line 73 "kernels.go"
 	LEAQ 1(R8), R8; MOVQ $3, CX; JMP l1
-l27:
+l26:
 #line 73 "kernels.go"
 	LEAQ 2(R8), R8; MOVQ $3, CX; JMP l1
-l29:
+l28:
 #line 73 "kernels.go"
 	MOVQ $3, CX; LEAQ 3(R8), R8; JMP l1
-l30:
+l29:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
@@ -5656,34 +6619,34 @@ resume1:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), DI; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l31:
+	ADDQ 48(R14), DI; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
+l30:
 #line 72 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 72 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 72 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ R8, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ R8, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
 #line 72 "kernels.go"
-	MOVQ DX, 104(SP); MOVQ SI, 112(SP); MOVQ R10, 120(SP); MOVQ CX, 128(SP)
+	MOVQ R11, 104(SP); MOVQ DX, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
 #line 72 "kernels.go"
-	MOVQ 64(SP), R8; MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), R11; MOVQ 104(SP), DX; MOVQ 112(SP), SI; MOVQ 120(SP), R10
+	MOVQ 64(SP), R8; MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R11; MOVQ 112(SP), DX; MOVQ 120(SP), SI
 #line 72 "kernels.go"
-	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 72 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 #line 72 "kernels.go"
-TEXT ·volley_GatherKernel_AVX512(SB), 0, $200-24
+TEXT ·volley_GatherKernel_AVX512(SB), 0, $208-24
 #line 72 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 72 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 72 "kernels.go"
@@ -5698,35 +6661,35 @@ l4:
 #line 72 "kernels.go"
 	MOVQ 56(BX), DI; MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ R12, CX
 #line 72 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 72 "kernels.go"
-	MOVQ BX, 32(SP)
-l6:
+	MOVQ BX, 24(SP)
+l7:
 #line 72 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 72 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -3(BX), R10; MOVQ R13, 48(SP); CMPQ R8, R10; JGE l20
+	MOVQ 24(SP), BX; LEAQ -3(BX), R10; MOVQ R13, 48(SP); CMPQ R8, R10; JGE l19
 #line 73 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
 	MOVQ 48(BX), DI; MOVQ 32(BX), R9; MOVQ 24(BX), SI; MOVQ (BX), CX
-l22:
-#line 73 "kernels.go"
-	MOVLQSX (DI)(R8*4), BX; CMPQ BX, R9; JCC l23; MOVL (SI)(BX*4), BX; MOVL BX, (CX)(R8*4); MOVLQSX 4(DI)(R8*4), BX; CMPQ BX, R9; JCC l25
-#line 73 "kernels.go"
-	MOVL (SI)(BX*4), BX; MOVL BX, 4(CX)(R8*4); MOVLQSX 8(DI)(R8*4), BX; CMPQ BX, R9; JCC l27; MOVL (SI)(BX*4), BX; MOVL BX, 8(CX)(R8*4)
-#line 73 "kernels.go"
-	MOVLQSX 12(DI)(R8*4), BX; CMPQ BX, R9; JCC l29; MOVL (SI)(BX*4), BX; MOVL BX, 12(CX)(R8*4)
-#line 72 "kernels.go"
-	LEAQ 4(R8), R8; CMPQ R8, R10; JGE l21; SUBQ $45, R11; JGE l22; JMP l30
 l21:
+#line 73 "kernels.go"
+	MOVLQSX (DI)(R8*4), BX; CMPQ BX, R9; JCC l22; MOVL (SI)(BX*4), BX; MOVL BX, (CX)(R8*4); MOVLQSX 4(DI)(R8*4), BX; CMPQ BX, R9; JCC l24
+#line 73 "kernels.go"
+	MOVL (SI)(BX*4), BX; MOVL BX, 4(CX)(R8*4); MOVLQSX 8(DI)(R8*4), BX; CMPQ BX, R9; JCC l26; MOVL (SI)(BX*4), BX; MOVL BX, 8(CX)(R8*4)
+#line 73 "kernels.go"
+	MOVLQSX 12(DI)(R8*4), BX; CMPQ BX, R9; JCC l28; MOVL (SI)(BX*4), BX; MOVL BX, 12(CX)(R8*4)
+#line 72 "kernels.go"
+	LEAQ 4(R8), R8; CMPQ R8, R10; JGE l20; SUBQ $45, R11; JGE l21; JMP l29
 l20:
+l19:
 #line 72 "kernels.go"
-	MOVQ R12, DI; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, DI; CMPQ R8, R12; JLT l7
+l6:
 #line 72 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l3; SUBQ $163, R11; JGE l4; JMP l31
+	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l3; SUBQ $163, R11; JGE l4; JMP l30
 l3:
 #line 72 "kernels.go"
 	MOVQ $0, BX
@@ -5739,32 +6702,32 @@ l1:
 	MOVQ BX, 136(SI); MOVQ R9, 144(SI); MOVQ R8, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 72 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 72 "kernels.go"
-	MOVQ R11, AX; MOVQ DI, 24(SP); MOVQ R13, 48(SP); CMPQ R8, 24(SP); JGE l12
+	MOVQ R11, 32(SP); MOVQ DI, AX; MOVQ R13, 48(SP); CMPQ R8, AX; JGE l11
 #line 73 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 73 "kernels.go"
 	MOVQ 56(BX), R9; MOVQ 48(BX), R11; MOVQ 32(BX), DX; MOVQ 24(BX), SI; MOVQ 8(BX), R10; MOVQ (BX), CX
+l13:
+#line 73 "kernels.go"
+	CMPQ R8, R9; JCC l14; MOVLQSX (R11)(R8*4), BX; CMPQ BX, DX; JCC l15; MOVL (SI)(BX*4), BX; CMPQ R8, R10; JCC l16; MOVL BX, (CX)(R8*4)
+#line 72 "kernels.go"
+	LEAQ 1(R8), R8; CMPQ R8, AX; JGE l12; SUBQ $26, 32(SP); JGE l13; JMP l17
+l12:
+l11:
+#line 72 "kernels.go"
+	MOVQ 32(SP), R11; MOVQ DI, R8; CMPQ DI, R12; JEQ l6; JMP l9
 l14:
 #line 73 "kernels.go"
-	CMPQ R8, R9; JCC l15; MOVLQSX (R11)(R8*4), BX; CMPQ BX, DX; JCC l16; MOVL (SI)(BX*4), BX; CMPQ R8, R10; JCC l17; MOVL BX, (CX)(R8*4)
-#line 72 "kernels.go"
-	LEAQ 1(R8), R8; CMPQ R8, 24(SP); JGE l13; SUBQ $26, AX; JGE l14; JMP l18
-l13:
-l12:
-#line 72 "kernels.go"
-	MOVQ AX, R11; MOVQ DI, R8; CMPQ DI, R12; JEQ l5; JMP l8
+	MOVQ R8, BX; MOVQ $2, CX; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVQ R8, BX; MOVQ $2, CX; JMP l1
+	MOVQ DX, R9; MOVQ $3, CX; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVQ DX, R9; MOVQ $3, CX; JMP l1
-l17:
-#line 73 "kernels.go"
 	MOVQ R8, BX; MOVQ R10, R9; MOVQ $4, CX; JMP l1
-l18:
+l17:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
@@ -5773,20 +6736,20 @@ resume0:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l23:
+	ADDQ 48(R14), R11; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l13
+l22:
 #line 73 "kernels.go"
 	MOVQ $3, CX; JMP l1
-l25:
+l24:
 #line 73 "kernels.go"
 	LEAQ 1(R8), R8; MOVQ $3, CX; JMP l1
-l27:
+l26:
 #line 73 "kernels.go"
 	LEAQ 2(R8), R8; MOVQ $3, CX; JMP l1
-l29:
+l28:
 #line 73 "kernels.go"
 	MOVQ $3, CX; LEAQ 3(R8), R8; JMP l1
-l30:
+l29:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
@@ -5795,26 +6758,26 @@ resume1:
 #line 72 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 72 "kernels.go"
-	ADDQ 48(R14), DI; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l31:
+	ADDQ 48(R14), DI; ADDQ 24(R14), SI; ADDQ 0(R14), CX; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
+l30:
 #line 72 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 72 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 72 "kernels.go"
-	LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ R8, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ R11, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R9, 56(SP); MOVQ R8, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ DI, 88(SP); MOVQ AX, 96(SP)
 #line 72 "kernels.go"
-	MOVQ DX, 104(SP); MOVQ SI, 112(SP); MOVQ R10, 120(SP); MOVQ CX, 128(SP)
+	MOVQ R11, 104(SP); MOVQ DX, 112(SP); MOVQ SI, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
 #line 72 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 72 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R9
 #line 72 "kernels.go"
-	MOVQ 64(SP), R8; MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), R11; MOVQ 104(SP), DX; MOVQ 112(SP), SI; MOVQ 120(SP), R10
+	MOVQ 64(SP), R8; MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), DI; MOVQ 96(SP), AX; MOVQ 104(SP), R11; MOVQ 112(SP), DX; MOVQ 120(SP), SI
 #line 72 "kernels.go"
-	MOVQ 128(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 72 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -5825,105 +6788,89 @@ DATA volley_ScatterKernel_AVX2Data<>+16(SB)/8, $0x100000000
 DATA volley_ScatterKernel_AVX2Data<>+24(SB)/8, $0x300000002
 DATA volley_ScatterKernel_AVX2Data<>+32(SB)/8, $0x500000004
 DATA volley_ScatterKernel_AVX2Data<>+40(SB)/8, $0x700000006
-DATA volley_ScatterKernel_AVX2Data<>+48(SB)/8, $0x7fffffff7fffffff
-DATA volley_ScatterKernel_AVX2Data<>+56(SB)/8, $0x8000000000000000
-DATA volley_ScatterKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
-DATA volley_ScatterKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
-DATA volley_ScatterKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
-DATA volley_ScatterKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
-DATA volley_ScatterKernel_AVX2Data<>+96(SB)/8, $0x400000000
-DATA volley_ScatterKernel_AVX2Data<>+104(SB)/8, $0x0
-DATA volley_ScatterKernel_AVX2Data<>+112(SB)/8, $0x0
-DATA volley_ScatterKernel_AVX2Data<>+120(SB)/8, $0x0
-GLOBL volley_ScatterKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
+GLOBL volley_ScatterKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 79 "kernels.go"
-TEXT ·volley_ScatterKernel_AVX2(SB), 0, $2072-24
+TEXT ·volley_ScatterKernel_AVX2(SB), 0, $1776-24
 #line 79 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 79 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 79 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
 l4:
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
 	MOVQ (BX), R13; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
 #line 79 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 79 "kernels.go"
-	MOVQ 16(R10), DI; MOVQ $0, DX; CMPQ DI, $0; SETNE R9; MOVQ (R10), R8; MOVQ R8, R12; NEGQ R12; MOVQ DI, CX; NEGQ CX; MOVQ $1073741824, R11
+	MOVQ 16(R9), DI; MOVQ $0, DX; CMPQ DI, $0; SETNE R10; MOVQ (R9), R8; MOVQ R8, R12; NEGQ R12; MOVQ DI, SI; NEGQ SI; MOVQ $1073741824, R11
 #line 79 "kernels.go"
-	LEAQ 1073741824(R8), SI; MOVQ $2147483648, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, R9; LEAQ 2147483647(CX), BX; CMPQ DI, BX; CMOVQGT BX, DI
+	LEAQ 1073741824(R8), CX; MOVQ $2147483648, BX; CMPQ CX, BX; SETLS CX; ANDQ CX, R10; LEAQ (SI)(BX*1), BX; CMPQ DI, BX; CMOVQGT BX, DI
 #line 79 "kernels.go"
-	MOVQ 40(R10), CX; CMPQ CX, R11; CMOVQGT R11, CX; CMPQ DI, $0; SETGE BX; ANDQ BX, R9; MOVQ R13, SI; CMPQ SI, DX; CMOVQLT DX, SI
+	MOVQ 40(R9), CX; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ -1(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ R13, SI
 #line 79 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ R8, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; LEAQ -1(DI), CX; IMULQ CX, R8
+	CMPQ SI, DX; CMOVQLT DX, SI; MOVQ 24(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ R8, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
 #line 79 "kernels.go"
-	CMPQ R8, $0; SETGE BX; ANDQ BX, R9; MOVQ R12, BX; IMULQ SI, BX; LEAQ 2147483647(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; IMULQ CX, R12
+	LEAQ -1(DI), CX; IMULQ CX, R8; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ R12, BX; IMULQ SI, BX; LEAQ 2147483647(BX), BX; CMPQ BX, $0; SETGE BX
 #line 79 "kernels.go"
-	LEAQ 2147483647(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ SI, CX; CMPB R9, $0; CMOVQNE DI, CX; MOVQ 24(SP), R12
+	ANDQ BX, R10; IMULQ CX, R12; LEAQ 2147483647(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ SI, CX; CMPB R10, $0; CMOVQNE DI, CX
 #line 79 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, R12; MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+	MOVQ 24(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 79 "kernels.go"
-	CMPQ R13, R12; JLT l7
-l8:
+	MOVQ BX, 32(SP)
+l7:
 #line 79 "kernels.go"
-	MOVQ R13, R8; MOVQ AX, R12; MOVQ 32(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R10; MOVQ 96(SP), BX; MOVQ BX, 128(SP); CMPQ R8, R10; JGE l22
+	CMPQ R13, R10; JLT l8
+l9:
+#line 79 "kernels.go"
+	MOVQ AX, R12; MOVQ R13, R8; MOVQ 32(SP), BX; LEAQ -7(BX), R10; CMPQ R8, R10; JGE l21
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
 	MOVQ 160(BX), R11
 #line 80 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 80 "kernels.go"
-	MOVQ 32(SI), R9; VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+0(SB), Y14; VPXOR X13, X13, X13
+	MOVQ 32(CX), R9; VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+0(SB), Y10; VPXOR X9, X9, X9
 #line 80 "kernels.go"
-	VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+8(SB), Y12
+	VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+8(SB), Y8
 #line 81 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 1088(R14); MOVQ (SI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
+	VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y12; MOVQ (CX), BX; VMOVQ BX, X11; VPBROADCASTD X11, Y11; MOVQ 16(CX), BX; MOVQ $-1, SI
 #line 81 "kernels.go"
-	VMOVUPS Y0, 1024(R14); VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+48(SB), Y15; MOVQ 16(SI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
 #line 81 "kernels.go"
-	ANDQ $2147483647, BX; MOVQ $-1, CX; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX
-#line 81 "kernels.go"
-	VMOVQ CX, X10; VPBROADCASTD X10, Y10; VPSHUFD $0xf5, Y10, Y11; VMOVQ BX, X9; VPBROADCASTD X9, Y9; VMOVQ 40(SP), X0; VPBROADCASTQ X0, Y0
-#line 81 "kernels.go"
-	VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+56(SB), Y7; VPXOR Y7, Y0, Y8; MOVQ 8(SI), DI
-l24:
-#line 80 "kernels.go"
-	VMOVUPS (R9)(R8*4), Y6; VPAND Y14, Y6, Y0; VPCMPEQD Y13, Y0, Y0; VPXOR Y12, Y0, Y4; VMOVMSKPS Y4, SI; CMPQ SI, $0; JEQ l27
-#line 81 "kernels.go"
-	VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD 1088(R14), Y0, Y0; VPMULLD 1024(R14), Y0, Y0; VPAND Y15, Y0, Y0; VPMULUDQ Y10, Y0, Y3
-#line 81 "kernels.go"
-	VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y11, Y1, Y2; VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y9, Y1; VPSUBD Y1, Y0, Y0
-#line 81 "kernels.go"
-	VPSUBD Y9, Y0, Y1; VPMINUD Y1, Y0, Y5; VPMOVZXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y7, Y1, Y0; VPCMPGTQ Y0, Y8, Y3
-#line 81 "kernels.go"
-	VPXOR Y7, Y2, Y0; VPCMPGTQ Y0, Y8, Y2; VPMOVSXDQ X4, Y1; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1
-#line 81 "kernels.go"
-	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l28; VMOVUPS Y5, (R14); VMOVUPS Y6, 512(R14)
-l29:
-#line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29
-l27:
-#line 79 "kernels.go"
-	CMPQ R11, $1048576; JLE l30; PREFETCHT1 4096(R9)(R8*4)
-l30:
-#line 79 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l23; SUBQ $199, R12; JGE l24; JMP l31
+	VMOVQ SI, X6; VPBROADCASTD X6, Y6; VPSHUFD $0xf5, Y6, Y7; VMOVQ BX, X5; VPBROADCASTD X5, Y5; MOVQ 8(CX), DI
 l23:
+#line 80 "kernels.go"
+	VMOVUPS (R9)(R8*4), Y4; VPAND Y10, Y4, Y0; VPCMPEQD Y9, Y0, Y0; VPXOR Y8, Y0, Y0; VMOVMSKPS Y0, SI; CMPQ SI, $0; JEQ l26
+#line 81 "kernels.go"
+	VMOVQ R8, X0; VPBROADCASTD X0, Y0; VPADDD Y12, Y0, Y0; VPMULLD Y11, Y0, Y0; VPMULUDQ Y6, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y7, Y1, Y2
+#line 81 "kernels.go"
+	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y5, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y5, Y0, Y1; VPMINUD Y1, Y0, Y0
+#line 81 "kernels.go"
+	VMOVUPS Y0, (R14); VMOVUPS Y4, 512(R14)
+l27:
+#line 81 "kernels.go"
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l27
+l26:
+#line 79 "kernels.go"
+	CMPQ R11, $1048576; JLE l28; PREFETCHT1 2048(R9)(R8*4)
+l28:
+#line 79 "kernels.go"
+	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l22; SUBQ $161, R12; JGE l23; JMP l29
 l22:
+l21:
 #line 79 "kernels.go"
-	MOVQ R12, AX; MOVQ R8, R13; CMPQ R13, 32(SP); JLT l32
-l33:
+	MOVQ R8, R13; MOVQ R12, AX; CMPQ R13, 32(SP); JLT l30
+l31:
 #line 79 "kernels.go"
-	MOVQ 24(SP), R12; CMPQ R13, 24(SP); JLT l6
-l5:
+	MOVQ 24(SP), R10; CMPQ R13, 24(SP); JLT l7
+l6:
 #line 79 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $633, AX; JGE l4; JMP l44
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $556, AX; JGE l4; JMP l41
 l3:
 #line 79 "kernels.go"
 	MOVQ $0, BX
@@ -5931,81 +6878,60 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 79 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), CX
 #line 79 "kernels.go"
-	MOVQ R10, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ R13, 120(SI); MOVQ 128(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R8, 136(CX); MOVQ 64(SP), BX; MOVQ BX, 144(CX); MOVQ R13, 120(CX); MOVQ 104(SP), BX; MOVQ BX, 128(CX)
 #line 79 "kernels.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l8:
 #line 79 "kernels.go"
-	MOVQ AX, 64(SP); MOVQ R12, 72(SP); MOVQ 96(SP), BX; MOVQ BX, 128(SP); CMPQ R13, 72(SP); JGE l12
+	MOVQ AX, 48(SP); MOVQ R10, 40(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R13, 40(SP); JGE l11
 #line 80 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 80 "kernels.go"
-	MOVQ 40(SI), BX; MOVQ BX, 40(SP); MOVQ 32(SI), BX; MOVQ BX, 56(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 64(SP); MOVQ 32(CX), R12
 #line 81 "kernels.go"
-	MOVQ (SI), BX; MOVQ BX, 112(SP); MOVQ 16(SI), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; SHRQ $63, BX
+	MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 16(CX), R11; MOVQ $-1, BX
 #line 81 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ 144(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; XORQ 48(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; SUBQ 48(SP), BX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 5(PC); XORL AX, AX; CMPQ BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R11; MOVQ AX, BX
 #line 81 "kernels.go"
-	MOVQ BX, 136(SP); MOVQ $-1, CX; MOVQ 136(SP), BX; XORL AX, AX; TESTQ BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVQ BX; MOVQ AX, BX
+	MOVQ BX, 72(SP); MOVQ $1, BX; MOVQ R11, AX; CMPQ AX, BX; CMOVQGT BX, AX; MOVQ 8(CX), BX; MOVQ BX, 56(SP)
+l13:
+#line 80 "kernels.go"
+	CMPQ R13, 64(SP); JCC l14; MOVL (R12)(R13*4), R9; MOVQ R9, BX; ANDQ $3, BX; CMPL BX, $0; JEQ l15
 #line 81 "kernels.go"
-	MOVQ BX, 104(SP); MOVQ $1, CX; MOVQ 136(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 80(SP)
+	MOVQ R13, R8; IMULQ 80(SP), R8; CMPQ R11, $0; JEQ l17; MOVQ R8, SI; SARQ $63, SI; MOVQ R8, CX; XORQ SI, CX; SUBQ SI, CX; MOVQ 72(SP), BX
 #line 81 "kernels.go"
-	MOVQ 48(SP), AX; NEGQ AX; MOVQ 8(SI), BX; MOVQ BX, 88(SP)
+	MOVQ CX, DX; MULXQ BX, DI, DI; MOVQ R11, BX; IMULQ DI, BX; SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, CX; CMOVQLS AX, BX; LEAQ (DI)(BX*1), CX
+#line 81 "kernels.go"
+	MOVQ SI, BX; XORQ CX, BX; SUBQ SI, BX; MOVQ R11, CX; IMULQ BX, CX; SUBQ CX, R8; CMPQ R8, R11; JCC l18; MOVQ 56(SP), BX; MOVL R9, (BX)(R8*4)
+l15:
+#line 79 "kernels.go"
+	LEAQ 1(R13), R13; CMPQ R13, 40(SP); JGE l12; SUBQ $54, 48(SP); JGE l13; JMP l19
+l12:
+l11:
+#line 79 "kernels.go"
+	MOVQ 48(SP), AX; MOVQ R10, R13; CMPQ R10, 24(SP); JEQ l6; JMP l9
 l14:
 #line 80 "kernels.go"
-	CMPQ R13, 40(SP); JCC l15; MOVQ 56(SP), BX; MOVL (BX)(R13*4), R11; MOVQ R11, BX; ANDQ $3, BX; CMPL BX, $0; JEQ l16
+	MOVQ R13, R8; MOVQ $2, SI; JMP l1
+l17:
 #line 81 "kernels.go"
-	MOVQ R13, R10; IMULQ 112(SP), R10; MOVQ 144(SP), BX; CMPQ BX, $0; JEQ l18; MOVQ R10, R8; SARQ $63, R8; MOVQ R10, SI; XORQ R8, SI; SUBQ R8, SI
-#line 81 "kernels.go"
-	MOVQ 104(SP), BX; MOVQ SI, DX; MULXQ BX, R9, R9; MOVQ 136(SP), BX; IMULQ R9, BX; SUBQ BX, SI; MOVQ $0, BX; MOVQ BX, DI; MOVQ 80(SP), BX
-#line 81 "kernels.go"
-	MOVQ 136(SP), CX; CMPQ CX, SI; CMOVQLS BX, DI; LEAQ (R9)(DI*1), CX; MOVQ R8, BX; XORQ CX, BX; SUBQ R8, BX; MOVQ 48(SP), CX; XORQ BX, CX
-#line 81 "kernels.go"
-	LEAQ (AX)(CX*1), CX; MOVQ 144(SP), BX; IMULQ CX, BX; SUBQ BX, R10; CMPQ R10, 144(SP); JCC l19; MOVQ 88(SP), BX; MOVL R11, (BX)(R10*4)
-l16:
-#line 79 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 72(SP); JGE l13; SUBQ $56, 64(SP); JGE l14; JMP l20
-l13:
-l12:
-#line 79 "kernels.go"
-	MOVQ 64(SP), AX; MOVQ R12, R13; CMPQ R12, 24(SP); JEQ l5; JMP l8
-l15:
-#line 80 "kernels.go"
-	MOVQ R13, R10; MOVQ $2, CX; JMP l1
+	MOVQ $0, BX; MOVQ BX, R8; MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l18:
 #line 81 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $4, CX; JMP l1
+	MOVQ R11, 64(SP); MOVQ $5, SI; JMP l1
 l19:
-#line 81 "kernels.go"
-	MOVQ 144(SP), BX; MOVQ BX, 40(SP); MOVQ $5, CX; JMP l1
-l20:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	MOVQ 32(R14), R14; SUBQ R14, 56(SP)
-#line 79 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 79 "kernels.go"
-	MOVQ 8(R14), R14; SUBQ R14, 88(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), R12; MOVQ 8(R14), R14; SUBQ R14, 56(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	MOVQ 32(R14), R14; ADDQ R14, 56(SP)
-#line 79 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 79 "kernels.go"
-	MOVQ 8(R14), R14; ADDQ R14, 88(SP); LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l28:
-#line 81 "kernels.go"
-	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_ScatterKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 81 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
-#line 81 "kernels.go"
-	MOVL (R14)(BX*4), R10; LEAQ (R8)(BX*1), R13; MOVQ $5, CX; JMP l1
-l31:
+	ADDQ 32(R14), R12; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP); JMP l13
+l29:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -6014,59 +6940,42 @@ resume1:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l24
-l32:
+	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l23
+l30:
 #line 79 "kernels.go"
-	MOVQ AX, R10; MOVQ 32(SP), R8; MOVQ 96(SP), BX; MOVQ BX, 128(SP); CMPQ R13, R8; JGE l35; MOVQ $8, R11
-#line 79 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y10
+	MOVQ AX, R10; MOVQ 32(SP), R8; CMPQ R13, R8; JGE l33; MOVQ $8, R11; VMOVUPS volley_ScatterKernel_AVX2Data<>+16(SB), Y6
 #line 80 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), BX
 #line 80 "kernels.go"
-	MOVQ 32(SI), R9; VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+0(SB), Y14; VPXOR X13, X13, X13
+	MOVQ 32(BX), R9; VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+0(SB), Y10; VPXOR X9, X9, X9
 #line 81 "kernels.go"
-	MOVQ (SI), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1152(R14); VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+48(SB), Y15
+	MOVQ (BX), CX; VMOVQ CX, X11; VPBROADCASTD X11, Y11; MOVQ 16(BX), CX; MOVQ $-1, SI
 #line 81 "kernels.go"
-	MOVQ 16(SI), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, CX; JCC 5(PC); XORL AX, AX; CMPL SI, CX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL CX, CX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL CX; MOVQ AX, SI
 #line 81 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X11; VPBROADCASTD X11, Y11
-#line 81 "kernels.go"
-	VPSHUFD $0xf5, Y11, Y12; VMOVQ BX, X9; VPBROADCASTD X9, Y9; VMOVQ 40(SP), X0; VPBROADCASTQ X0, Y0
-#line 81 "kernels.go"
-	VPBROADCASTQ volley_ScatterKernel_AVX2Data<>+56(SB), Y7; VPXOR Y7, Y0, Y8; MOVQ 8(SI), DI
-l37:
-#line 79 "kernels.go"
-	MOVQ R8, BX; SUBQ R13, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y10, Y0, Y0
-#line 80 "kernels.go"
-	VPMASKMOVD (R9)(R13*4), Y0, Y6; VPAND Y14, Y6, Y1; VPCMPEQD Y13, Y1, Y1; VPANDN Y0, Y1, Y4; VMOVMSKPS Y4, SI; CMPQ SI, $0; JEQ l40
-#line 81 "kernels.go"
-	VMOVQ R13, X0; VPBROADCASTD X0, Y0; VPADDD Y10, Y0, Y0; VPMULLD 1152(R14), Y0, Y0; VPAND Y15, Y0, Y0; VPMULUDQ Y11, Y0, Y3
-#line 81 "kernels.go"
-	VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2; VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y9, Y1; VPSUBD Y1, Y0, Y0
-#line 81 "kernels.go"
-	VPSUBD Y9, Y0, Y1; VPMINUD Y1, Y0, Y5; VPMOVZXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y7, Y1, Y0; VPCMPGTQ Y0, Y8, Y3
-#line 81 "kernels.go"
-	VPXOR Y7, Y2, Y0; VPCMPGTQ Y0, Y8, Y2; VPMOVSXDQ X4, Y1; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1
-#line 81 "kernels.go"
-	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l41; VMOVUPS Y5, (R14); VMOVUPS Y6, 512(R14)
-l42:
-#line 81 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42
-l40:
-#line 79 "kernels.go"
-	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l36; SUBQ $210, R10; JGE l37; JMP l43
-l36:
+	VMOVQ SI, X7; VPBROADCASTD X7, Y7; VPSHUFD $0xf5, Y7, Y8; VMOVQ CX, X5; VPBROADCASTD X5, Y5; MOVQ 8(BX), DI
 l35:
 #line 79 "kernels.go"
-	MOVQ R10, AX; MOVQ 32(SP), R13; JMP l33
-l41:
+	MOVQ R8, BX; SUBQ R13, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0
+#line 80 "kernels.go"
+	VPMASKMOVD (R9)(R13*4), Y0, Y4; VPAND Y10, Y4, Y1; VPCMPEQD Y9, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, SI; CMPQ SI, $0; JEQ l38
 #line 81 "kernels.go"
-	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_ScatterKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VMOVQ R13, X0; VPBROADCASTD X0, Y0; VPADDD Y6, Y0, Y0; VPMULLD Y11, Y0, Y0; VPMULUDQ Y7, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y8, Y1, Y2
 #line 81 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
+	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y5, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y5, Y0, Y1; VPMINUD Y1, Y0, Y0
 #line 81 "kernels.go"
-	MOVL (R14)(BX*4), R10; LEAQ (R13)(BX*1), R13; MOVQ $5, CX; JMP l1
-l43:
+	VMOVUPS Y0, (R14); VMOVUPS Y4, 512(R14)
+l39:
+#line 81 "kernels.go"
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVL 512(R14)(BX*4), BX; MOVL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l39
+l38:
+#line 79 "kernels.go"
+	LEAQ 8(R13), R13; CMPQ R13, R8; JGE l34; SUBQ $172, R10; JGE l35; JMP l40
+l34:
+l33:
+#line 79 "kernels.go"
+	MOVQ R10, AX; MOVQ 32(SP), R13; JMP l31
+l40:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
@@ -6075,32 +6984,32 @@ resume2:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l37
-l44:
+	ADDQ 32(R14), R9; ADDQ 8(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l35
+l41:
 #line 79 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 79 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 79 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ R13, 152(SP); MOVQ R12, 160(SP); MOVQ AX, 168(SP); MOVQ R8, 176(SP); MOVQ R10, 184(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R13, 112(SP); MOVQ R10, 120(SP); MOVQ R12, 128(SP); MOVQ R11, 136(SP); MOVQ AX, 144(SP)
 #line 79 "kernels.go"
-	MOVQ R11, 192(SP); MOVQ R9, 200(SP); VMOVUPS Y14, 1216(R14); VMOVUPS Y13, 1280(R14); VMOVUPS Y12, 1344(R14); VMOVUPS Y15, 1408(R14)
+	MOVQ R8, 152(SP); MOVQ R9, 160(SP); VMOVUPS Y10, 1024(R14); VMOVUPS Y9, 1088(R14); VMOVUPS Y8, 1152(R14); VMOVUPS Y12, 1216(R14)
 #line 79 "kernels.go"
-	VMOVUPS Y10, 1472(R14); VMOVUPS Y11, 1536(R14); VMOVUPS Y9, 1600(R14); VMOVUPS Y7, 1664(R14); VMOVUPS Y8, 1728(R14); MOVQ DI, 208(SP)
+	VMOVUPS Y11, 1280(R14); VMOVUPS Y6, 1344(R14); VMOVUPS Y7, 1408(R14); VMOVUPS Y5, 1472(R14); MOVQ DI, 168(SP)
 #line 79 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 79 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), R13
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R13
 #line 79 "kernels.go"
-	MOVQ 160(SP), R12; MOVQ 168(SP), AX; MOVQ 176(SP), R8; MOVQ 184(SP), R10; MOVQ 192(SP), R11; MOVQ 200(SP), R9; VMOVUPS 1216(R14), Y14
+	MOVQ 120(SP), R10; MOVQ 128(SP), R12; MOVQ 136(SP), R11; MOVQ 144(SP), AX; MOVQ 152(SP), R8; MOVQ 160(SP), R9; VMOVUPS 1024(R14), Y10
 #line 79 "kernels.go"
-	VMOVUPS 1280(R14), Y13; VMOVUPS 1344(R14), Y12; VMOVUPS 1408(R14), Y15; VMOVUPS 1472(R14), Y10; VMOVUPS 1536(R14), Y11; VMOVUPS 1600(R14), Y9
+	VMOVUPS 1088(R14), Y9; VMOVUPS 1152(R14), Y8; VMOVUPS 1216(R14), Y12; VMOVUPS 1280(R14), Y11; VMOVUPS 1344(R14), Y6; VMOVUPS 1408(R14), Y7
 #line 79 "kernels.go"
-	VMOVUPS 1664(R14), Y7; VMOVUPS 1728(R14), Y8; MOVQ 208(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 1472(R14), Y5; MOVQ 168(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 79 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 79 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6122,70 +7031,85 @@ DATA volley_ScatterKernel_AVX512Data<>+104(SB)/8, $0x1900000018
 DATA volley_ScatterKernel_AVX512Data<>+112(SB)/8, $0x1b0000001a
 DATA volley_ScatterKernel_AVX512Data<>+120(SB)/8, $0x1d0000001c
 DATA volley_ScatterKernel_AVX512Data<>+128(SB)/8, $0x1f0000001e
-DATA volley_ScatterKernel_AVX512Data<>+136(SB)/8, $0x7fffffff7fffffff
-DATA volley_ScatterKernel_AVX512Data<>+144(SB)/8, $0x5555
-DATA volley_ScatterKernel_AVX512Data<>+152(SB)/8, $0x0
-DATA volley_ScatterKernel_AVX512Data<>+160(SB)/8, $0x1
-DATA volley_ScatterKernel_AVX512Data<>+168(SB)/8, $0x2
-DATA volley_ScatterKernel_AVX512Data<>+176(SB)/8, $0x3
-DATA volley_ScatterKernel_AVX512Data<>+184(SB)/8, $0x4
-DATA volley_ScatterKernel_AVX512Data<>+192(SB)/8, $0x5
-DATA volley_ScatterKernel_AVX512Data<>+200(SB)/8, $0x6
-DATA volley_ScatterKernel_AVX512Data<>+208(SB)/8, $0x7
-DATA volley_ScatterKernel_AVX512Data<>+216(SB)/8, $0x8
-DATA volley_ScatterKernel_AVX512Data<>+224(SB)/8, $0x9
-DATA volley_ScatterKernel_AVX512Data<>+232(SB)/8, $0xa
-DATA volley_ScatterKernel_AVX512Data<>+240(SB)/8, $0xb
-DATA volley_ScatterKernel_AVX512Data<>+248(SB)/8, $0xc
-DATA volley_ScatterKernel_AVX512Data<>+256(SB)/8, $0xd
-DATA volley_ScatterKernel_AVX512Data<>+264(SB)/8, $0xe
-DATA volley_ScatterKernel_AVX512Data<>+272(SB)/8, $0xf
-DATA volley_ScatterKernel_AVX512Data<>+280(SB)/8, $0xffffffff
-DATA volley_ScatterKernel_AVX512Data<>+288(SB)/8, $0x200000000
-DATA volley_ScatterKernel_AVX512Data<>+296(SB)/8, $0x600000004
-DATA volley_ScatterKernel_AVX512Data<>+304(SB)/8, $0xa00000008
-DATA volley_ScatterKernel_AVX512Data<>+312(SB)/8, $0xe0000000c
-DATA volley_ScatterKernel_AVX512Data<>+320(SB)/8, $0x1200000010
-DATA volley_ScatterKernel_AVX512Data<>+328(SB)/8, $0x1600000014
-DATA volley_ScatterKernel_AVX512Data<>+336(SB)/8, $0x1a00000018
-DATA volley_ScatterKernel_AVX512Data<>+344(SB)/8, $0x1e0000001c
-GLOBL volley_ScatterKernel_AVX512Data<>(SB), RODATA|NOPTR, $352
+DATA volley_ScatterKernel_AVX512Data<>+136(SB)/8, $0x2100000020
+DATA volley_ScatterKernel_AVX512Data<>+144(SB)/8, $0x2300000022
+DATA volley_ScatterKernel_AVX512Data<>+152(SB)/8, $0x2500000024
+DATA volley_ScatterKernel_AVX512Data<>+160(SB)/8, $0x2700000026
+DATA volley_ScatterKernel_AVX512Data<>+168(SB)/8, $0x2900000028
+DATA volley_ScatterKernel_AVX512Data<>+176(SB)/8, $0x2b0000002a
+DATA volley_ScatterKernel_AVX512Data<>+184(SB)/8, $0x2d0000002c
+DATA volley_ScatterKernel_AVX512Data<>+192(SB)/8, $0x2f0000002e
+DATA volley_ScatterKernel_AVX512Data<>+200(SB)/8, $0x3100000030
+DATA volley_ScatterKernel_AVX512Data<>+208(SB)/8, $0x3300000032
+DATA volley_ScatterKernel_AVX512Data<>+216(SB)/8, $0x3500000034
+DATA volley_ScatterKernel_AVX512Data<>+224(SB)/8, $0x3700000036
+DATA volley_ScatterKernel_AVX512Data<>+232(SB)/8, $0x3900000038
+DATA volley_ScatterKernel_AVX512Data<>+240(SB)/8, $0x3b0000003a
+DATA volley_ScatterKernel_AVX512Data<>+248(SB)/8, $0x3d0000003c
+DATA volley_ScatterKernel_AVX512Data<>+256(SB)/8, $0x3f0000003e
+DATA volley_ScatterKernel_AVX512Data<>+264(SB)/8, $0x5555
+DATA volley_ScatterKernel_AVX512Data<>+272(SB)/8, $0x0
+DATA volley_ScatterKernel_AVX512Data<>+280(SB)/8, $0x1
+DATA volley_ScatterKernel_AVX512Data<>+288(SB)/8, $0x2
+DATA volley_ScatterKernel_AVX512Data<>+296(SB)/8, $0x3
+DATA volley_ScatterKernel_AVX512Data<>+304(SB)/8, $0x4
+DATA volley_ScatterKernel_AVX512Data<>+312(SB)/8, $0x5
+DATA volley_ScatterKernel_AVX512Data<>+320(SB)/8, $0x6
+DATA volley_ScatterKernel_AVX512Data<>+328(SB)/8, $0x7
+DATA volley_ScatterKernel_AVX512Data<>+336(SB)/8, $0x8
+DATA volley_ScatterKernel_AVX512Data<>+344(SB)/8, $0x9
+DATA volley_ScatterKernel_AVX512Data<>+352(SB)/8, $0xa
+DATA volley_ScatterKernel_AVX512Data<>+360(SB)/8, $0xb
+DATA volley_ScatterKernel_AVX512Data<>+368(SB)/8, $0xc
+DATA volley_ScatterKernel_AVX512Data<>+376(SB)/8, $0xd
+DATA volley_ScatterKernel_AVX512Data<>+384(SB)/8, $0xe
+DATA volley_ScatterKernel_AVX512Data<>+392(SB)/8, $0xf
+DATA volley_ScatterKernel_AVX512Data<>+400(SB)/8, $0xffffffff
+DATA volley_ScatterKernel_AVX512Data<>+408(SB)/8, $0x200000000
+DATA volley_ScatterKernel_AVX512Data<>+416(SB)/8, $0x600000004
+DATA volley_ScatterKernel_AVX512Data<>+424(SB)/8, $0xa00000008
+DATA volley_ScatterKernel_AVX512Data<>+432(SB)/8, $0xe0000000c
+DATA volley_ScatterKernel_AVX512Data<>+440(SB)/8, $0x1200000010
+DATA volley_ScatterKernel_AVX512Data<>+448(SB)/8, $0x1600000014
+DATA volley_ScatterKernel_AVX512Data<>+456(SB)/8, $0x1a00000018
+DATA volley_ScatterKernel_AVX512Data<>+464(SB)/8, $0x1e0000001c
+GLOBL volley_ScatterKernel_AVX512Data<>(SB), RODATA|NOPTR, $472
 
 #line 79 "kernels.go"
-TEXT ·volley_ScatterKernel_AVX512(SB), 0, $2736-24
+TEXT ·volley_ScatterKernel_AVX512(SB), 0, $2408-24
 #line 79 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 79 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 79 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP)
 l4:
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
-	MOVQ (BX), R13; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
+	MOVQ (BX), DX; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
 #line 79 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 79 "kernels.go"
-	MOVQ 16(R10), DI; MOVQ $0, DX; CMPQ DI, $0; SETNE R9; MOVQ (R10), R8; MOVQ R8, R12; NEGQ R12; MOVQ DI, CX; NEGQ CX; MOVQ $1073741824, R11
+	MOVQ 16(R9), DI; MOVQ $0, R13; CMPQ DI, $0; SETNE R10; MOVQ (R9), R8; MOVQ R8, R12; NEGQ R12; MOVQ DI, SI; NEGQ SI; MOVQ $1073741824, R11
 #line 79 "kernels.go"
-	LEAQ 1073741824(R8), SI; MOVQ $2147483648, BX; CMPQ SI, BX; SETLS BX; ANDQ BX, R9; LEAQ 2147483647(CX), BX; CMPQ DI, BX; CMOVQGT BX, DI
+	LEAQ 1073741824(R8), CX; MOVQ $2147483648, BX; CMPQ CX, BX; SETLS CX; ANDQ CX, R10; LEAQ (SI)(BX*1), BX; CMPQ DI, BX; CMOVQGT BX, DI
 #line 79 "kernels.go"
-	MOVQ 40(R10), CX; CMPQ CX, R11; CMOVQGT R11, CX; CMPQ DI, $0; SETGE BX; ANDQ BX, R9; MOVQ R13, SI; CMPQ SI, DX; CMOVQLT DX, SI
+	MOVQ 40(R9), CX; CMPQ CX, R11; CMOVQGT R11, CX; LEAQ -1(DI), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ DX, SI
 #line 79 "kernels.go"
-	MOVQ 40(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ R8, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; LEAQ -1(DI), CX; IMULQ CX, R8
+	CMPQ SI, R13; CMOVQLT R13, SI; MOVQ 40(SP), DI; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ R8, BX; IMULQ SI, BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10
 #line 79 "kernels.go"
-	CMPQ R8, $0; SETGE BX; ANDQ BX, R9; MOVQ R12, BX; IMULQ SI, BX; LEAQ 2147483647(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; IMULQ CX, R12
+	LEAQ -1(DI), CX; IMULQ CX, R8; CMPQ R8, $0; SETGE BX; ANDQ BX, R10; MOVQ R12, BX; IMULQ SI, BX; LEAQ 2147483647(BX), BX; CMPQ BX, $0; SETGE BX
 #line 79 "kernels.go"
-	LEAQ 2147483647(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ SI, CX; CMPB R9, $0; CMOVQNE DI, CX; MOVQ 40(SP), DI
+	ANDQ BX, R10; IMULQ CX, R12; LEAQ 2147483647(R12), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R10; MOVQ SI, CX; CMPB R10, $0; CMOVQNE DI, CX
 #line 79 "kernels.go"
-	CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+	MOVQ 40(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 40(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
+l7:
 #line 79 "kernels.go"
-	CMPQ R13, DI; JLT l7
-l8:
+	CMPQ DX, DI; JLT l8
+l9:
 #line 79 "kernels.go"
-	MOVQ R13, CX; MOVQ AX, R13; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R12; MOVQ 48(SP), BX; MOVQ BX, 104(SP); CMPQ CX, R12; JGE l27
+	MOVQ AX, R13; MOVQ DX, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l26
 #line 79 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 79 "kernels.go"
@@ -6193,64 +7117,68 @@ l8:
 #line 80 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 80 "kernels.go"
-	MOVQ 32(R8), SI; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z13; VPXORD X12, X12, X12
+	MOVQ 32(R8), SI; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z17; VPXORD X15, X15, X15
 #line 81 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z17; VMOVUPS volley_ScatterKernel_AVX512Data<>+72(SB), Z16; MOVQ (R8), BX
+	VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z23; VMOVUPS volley_ScatterKernel_AVX512Data<>+72(SB), Z22
 #line 81 "kernels.go"
-	VPBROADCASTD BX, Z15; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+136(SB), Z14; MOVQ 16(R8), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX
+	VMOVUPS volley_ScatterKernel_AVX512Data<>+136(SB), Z21; VMOVUPS volley_ScatterKernel_AVX512Data<>+200(SB), Z20; MOVQ (R8), BX
 #line 81 "kernels.go"
-	ANDQ $2147483647, BX; MOVQ $-1, DI; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ DI, AX; XORL DX, DX; DIVL BX; MOVQ AX, DI; VPBROADCASTD DI, Z10
+	VPBROADCASTD BX, Z19; MOVQ 16(R8), DI; MOVQ $-1, BX
 #line 81 "kernels.go"
-	VPSHUFD $0xf5, Z10, Z11; VPBROADCASTD BX, Z9; MOVQ 56(SP), BX; VPBROADCASTQ BX, Z8; MOVQ 8(R8), R8
-l28:
-l30:
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, DI; JCC 5(PC); XORL AX, AX; CMPL BX, DI; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL DI, DI; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL DI; MOVQ AX, BX
+#line 81 "kernels.go"
+	VPBROADCASTD BX, Z16; VPSHUFD $0xf5, Z16, Z18; KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K7; VPBROADCASTD DI, Z10; MOVQ 8(R8), DI
+l27:
+l29:
 #line 80 "kernels.go"
-	VMOVUPS (SI)(CX*4), Z6; VMOVUPS 64(SI)(CX*4), Z7; VPANDD Z13, Z6, Z0; VPANDD Z13, Z7, Z1; VPCMPD $4, Z12, Z0, K7; VPCMPD $4, Z12, Z1, K1
+	VMOVUPS (SI)(CX*4), Z11; VMOVUPS 64(SI)(CX*4), Z12; VMOVUPS 128(SI)(CX*4), Z13; VMOVUPS 192(SI)(CX*4), Z14; VPANDD Z17, Z11, Z0
 #line 80 "kernels.go"
-	KMOVQ K1, 512(R14); KMOVQ 512(R14), K1; KORTESTW K7, K1; JEQ l33
+	VPANDD Z17, Z12, Z1; VPANDD Z17, Z13, Z2; VPANDD Z17, Z14, Z3; VPCMPD $4, Z15, Z0, K3; VPCMPD $4, Z15, Z1, K4; VPCMPD $4, Z15, Z2, K5
+#line 80 "kernels.go"
+	VPCMPD $4, Z15, Z3, K6; KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l32
 #line 81 "kernels.go"
-	VPBROADCASTD CX, Z0; VPADDD Z17, Z0, Z1; VPADDD Z16, Z0, Z0; VPMULLD Z15, Z1, Z1; VPMULLD Z15, Z0, Z0; VPANDD Z14, Z1, Z3; VPANDD Z14, Z0, Z4
+	VPBROADCASTD CX, Z0; VPADDD Z23, Z0, Z1; VPADDD Z22, Z0, Z2; VPADDD Z21, Z0, Z3; VPADDD Z20, Z0, Z0; VPMULLD Z19, Z1, Z6; VPMULLD Z19, Z2, Z7
 #line 81 "kernels.go"
-	VPMULUDQ Z10, Z3, Z2; VPSHUFD $0xf5, Z3, Z0; VPMULUDQ Z11, Z0, Z1; KMOVQ volley_ScatterKernel_AVX512Data<>+144(SB), K1
+	VPMULLD Z19, Z3, Z8; VPMULLD Z19, Z0, Z9; VPMULUDQ Z16, Z6, Z1; VPSHUFD $0xf5, Z6, Z0; VPMULUDQ Z18, Z0, Z4; VPSHUFD $0xf5, Z1, K7, Z4
 #line 81 "kernels.go"
-	VPSHUFD $0xf5, Z2, K1, Z1; VPMULUDQ Z10, Z4, Z2; VPSHUFD $0xf5, Z4, Z0; VPMULUDQ Z11, Z0, Z0
+	VPMULUDQ Z16, Z7, Z1; VPSHUFD $0xf5, Z7, Z0; VPMULUDQ Z18, Z0, Z3; VPSHUFD $0xf5, Z1, K7, Z3; VPMULUDQ Z16, Z8, Z2; VPSHUFD $0xf5, Z8, Z0
 #line 81 "kernels.go"
-	KMOVQ volley_ScatterKernel_AVX512Data<>+144(SB), K1; VPSHUFD $0xf5, Z2, K1, Z0; VPMULLD Z1, Z9, Z1; VPMULLD Z0, Z9, Z2; VPSUBD Z1, Z3, Z0
+	VPMULUDQ Z18, Z0, Z1; VPSHUFD $0xf5, Z2, K7, Z1; VPMULUDQ Z16, Z9, Z2; VPSHUFD $0xf5, Z9, Z0; VPMULUDQ Z18, Z0, Z0; VPSHUFD $0xf5, Z2, K7, Z0
 #line 81 "kernels.go"
-	VPSUBD Z2, Z4, Z1; VPSUBD Z9, Z0, Z2; VPSUBD Z9, Z1, Z3; VPMINUD Z2, Z0, Z2; VPMINUD Z3, Z1, Z5; VPMOVZXDQ Y2, Z3; VEXTRACTI64X4 $1, Z2, Y0
+	VPMULLD Z4, Z10, Z2; VPMULLD Z3, Z10, Z3; VPMULLD Z1, Z10, Z4; VPMULLD Z0, Z10, Z5; VPSUBD Z2, Z6, Z0; VPSUBD Z3, Z7, Z1; VPSUBD Z4, Z8, Z2
 #line 81 "kernels.go"
-	VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y5, Z4; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K7, K2; KMOVQ 512(R14), K1; KSHIFTRQ $8, K1, K3
+	VPSUBD Z5, Z9, Z3; VPSUBD Z10, Z0, Z4; VPSUBD Z10, Z1, Z5; VPSUBD Z10, Z2, Z6; VPSUBD Z10, Z3, Z7; VPMINUD Z4, Z0, Z0; VPMINUD Z5, Z1, Z1
 #line 81 "kernels.go"
-	VPCMPUQ $5, Z8, Z3, K7, K6; VPCMPUQ $5, Z8, Z1, K2, K5; KMOVQ 512(R14), K1; VPCMPUQ $5, Z8, Z4, K1, K4; VPCMPUQ $5, Z8, Z0, K3, K3
+	VPMINUD Z6, Z2, Z2; VPMINUD Z7, Z3, Z3; KMOVW K3, K1; VPSCATTERDD Z11, K1, (DI)(Z0*4); KMOVW K4, K1; VPSCATTERDD Z12, K1, (DI)(Z1*4)
 #line 81 "kernels.go"
-	KORB K6, K5, K2; KORB K4, K3, K1; KORTESTB K2, K1; JNE l34; KMOVW K7, K1; VPSCATTERDD Z6, K1, (R8)(Z2*4); KMOVQ 512(R14), K1
-#line 81 "kernels.go"
-	KMOVW K1, K2; VPSCATTERDD Z7, K2, (R8)(Z5*4)
+	KMOVW K5, K1; VPSCATTERDD Z13, K1, (DI)(Z2*4); KMOVW K6, K1; VPSCATTERDD Z14, K1, (DI)(Z3*4)
+l32:
+#line 79 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l33; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
+#line 79 "kernels.go"
+	PREFETCHT1 2240(SI)(CX*4)
 l33:
 #line 79 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l35; PREFETCHT1 4096(SI)(CX*4); PREFETCHT1 4160(SI)(CX*4)
-l35:
+	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l28; SUBQ $917, R13; JGE l29; JMP l34
+l28:
 #line 79 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R12; JGE l29; SUBQ $519, R13; JGE l30; JMP l36
-l29:
-#line 79 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l37
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l35
 #line 79 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 79 "kernels.go"
-	MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ 8(BX), R11; MOVQ 32(BX), R9; MOVQ R11, DI; SUBQ R9, DI; CMPQ R10, DI; SETLS DI; MOVQ 16(BX), BX
+	MOVQ 40(BX), R10; SHLQ $2, R10; MOVQ 8(BX), R11; MOVQ 32(BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 16(BX), BX
 #line 79 "kernels.go"
-	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l37; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l28
+	SHLQ $2, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l35; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l27
+l35:
+l26:
+#line 79 "kernels.go"
+	MOVQ CX, DX; MOVQ R13, AX; CMPQ DX, 32(SP); JLT l36
 l37:
-l27:
 #line 79 "kernels.go"
-	MOVQ R13, AX; MOVQ CX, R13; CMPQ R13, 32(SP); JLT l38
-l39:
+	MOVQ 40(SP), DI; CMPQ DX, 40(SP); JLT l7
+l6:
 #line 79 "kernels.go"
-	MOVQ 40(SP), DI; CMPQ R13, 40(SP); JLT l6
-l5:
-#line 79 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $1405, AX; JGE l4; JMP l49
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1770, AX; JGE l4; JMP l46
 l3:
 #line 79 "kernels.go"
 	MOVQ $0, BX
@@ -6258,208 +7186,192 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 79 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 79 "kernels.go"
-	MOVQ SI, 136(DI); MOVQ 56(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+	MOVQ DI, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ R10, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
 #line 79 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 79 "kernels.go"
-	MOVQ AX, 88(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 104(SP); CMPQ R13, R8; JGE l12; VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z31
-#line 80 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX512Data<>+152(SB), Z1; VMOVUPS volley_ScatterKernel_AVX512Data<>+216(SB), Z2
-#line 80 "kernels.go"
-	MOVQ args+8(FP), R12
-#line 80 "kernels.go"
-	MOVQ 40(R12), BX; MOVQ BX, 56(SP); MOVQ $15, BX; MOVQ 56(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 32(R12), BX
-#line 80 "kernels.go"
-	MOVQ BX, 72(SP); VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z28; VPXORD X27, X27, X27
-#line 81 "kernels.go"
-	MOVQ (R12), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z30; VPMULLQ Z0, Z2, Z29; MOVQ 16(R12), BX
-#line 81 "kernels.go"
-	MOVQ BX, 64(SP); MOVQ 64(SP), R10; SHRQ $63, R10; MOVQ 64(SP), CX; XORQ R10, CX; SUBQ R10, CX; MOVQ $-1, BX
-#line 81 "kernels.go"
-	XORL AX, AX; TESTQ CX, CX; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ CX; MOVQ AX, SI; MOVQ $4294967295, R9; MOVQ SI, BX; ANDQ R9, BX
-#line 81 "kernels.go"
-	VPBROADCASTQ BX, Z23; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+280(SB), Z21; VMOVUPS volley_ScatterKernel_AVX512Data<>+288(SB), Z26
-#line 81 "kernels.go"
-	VPBROADCASTD BX, Z24; VPSHUFD $0xf5, Z24, Z25; KMOVQ volley_ScatterKernel_AVX512Data<>+144(SB), K5; SHRQ $32, SI; VPBROADCASTQ SI, Z20
-#line 81 "kernels.go"
-	VPBROADCASTQ CX, Z19; MOVQ $1, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z22; VPBROADCASTQ R10, Z18; MOVQ 64(SP), BX
-#line 81 "kernels.go"
-	VPBROADCASTQ BX, Z17; MOVQ 8(R12), SI
-l14:
+	MOVQ AX, 64(SP); MOVQ DX, SI; MOVQ DI, R9; MOVQ 48(SP), BX; MOVQ BX, 88(SP); CMPQ SI, R9; JGE l11
 #line 79 "kernels.go"
-	MOVQ R8, CX; SUBQ R13, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z31, K1
+	VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z29
 #line 80 "kernels.go"
-	CMPQ R11, R13; JLS l16
-l17:
+	VMOVUPS volley_ScatterKernel_AVX512Data<>+272(SB), Z1; VMOVUPS volley_ScatterKernel_AVX512Data<>+336(SB), Z2
 #line 80 "kernels.go"
-	MOVQ 72(SP), BX; VMOVDQU32.Z (BX)(R13*4), K1, Z16; VPANDD Z28, Z16, Z0; VPCMPD $4, Z27, Z0, K1, K4; KORTESTW K4, K4; JEQ l22
+	MOVQ args+8(FP), R10
+#line 80 "kernels.go"
+	MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $15, BX; MOVQ 80(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ 32(R10), R13
+#line 80 "kernels.go"
+	VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z26; VPXORD X25, X25, X25
 #line 81 "kernels.go"
-	MOVQ R13, BX; IMULQ 80(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z30, Z0, Z14; VPADDQ Z29, Z0, Z15; MOVQ 64(SP), BX; CMPQ BX, $0; JEQ l23
+	MOVQ (R10), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; VPBROADCASTQ BX, Z0; VPMULLQ Z0, Z1, Z28; VPMULLQ Z0, Z2, Z27; MOVQ 16(R10), R11
 #line 81 "kernels.go"
-	VPSRAQ $63, Z14, Z12; VPSRAQ $63, Z15, Z13; VPXORD Z12, Z14, Z0; VPXORD Z13, Z15, Z1; VPSUBQ Z12, Z0, Z10; VPSUBQ Z13, Z1, Z11
+	MOVQ $-1, BX
 #line 81 "kernels.go"
-	VPSRLQ $32, Z10, Z8; VPSRLQ $32, Z11, Z9; VPMULUDQ Z23, Z8, Z2; VPMULUDQ Z23, Z9, Z3; VPANDD Z21, Z10, Z4; VPANDD Z21, Z11, Z5; VMOVUPS Z4, Z0
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R11; JCC 5(PC); XORL AX, AX; CMPQ BX, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R11, R11; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R11; MOVQ AX, CX
 #line 81 "kernels.go"
-	VPERMT2D Z5, Z26, Z0; VPMULUDQ Z0, Z24, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z25, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1
+	MOVQ $4294967295, R8; MOVQ CX, BX; ANDQ R8, BX; VPBROADCASTQ BX, Z21; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+400(SB), Z19
 #line 81 "kernels.go"
-	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z2; VPADDQ Z0, Z3, Z3; VPMULUDQ Z20, Z4, Z4; VPMULUDQ Z20, Z5, Z5
+	VMOVUPS volley_ScatterKernel_AVX512Data<>+408(SB), Z24; VPBROADCASTD BX, Z22; VPSHUFD $0xf5, Z22, Z23
 #line 81 "kernels.go"
-	VPANDD Z21, Z2, Z0; VPANDD Z21, Z3, Z1; VPADDQ Z0, Z4, Z6; VPADDQ Z1, Z5, Z7; VPMULUDQ Z20, Z8, Z4; VPMULUDQ Z20, Z9, Z5; VPSRLQ $32, Z2, Z0
+	KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K5; SHRQ $32, CX; VPBROADCASTQ CX, Z18; VPBROADCASTQ R11, Z14; MOVQ $1, CX; MOVQ R11, BX
+#line 81 "kernels.go"
+	CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTQ BX, Z20; MOVQ 8(R10), R8
+l13:
+#line 79 "kernels.go"
+	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z29, K1
+#line 80 "kernels.go"
+	CMPQ R12, SI; JLS l15
+l16:
+#line 80 "kernels.go"
+	VMOVDQU32.Z (R13)(SI*4), K1, Z17; VPANDD Z26, Z17, Z0; VPCMPD $4, Z25, Z0, K1, K4; KORTESTW K4, K4; JEQ l21
+#line 81 "kernels.go"
+	MOVQ SI, BX; IMULQ 56(SP), BX; VPBROADCASTQ BX, Z0; VPADDQ Z28, Z0, Z15; VPADDQ Z27, Z0, Z16; CMPQ R11, $0; JEQ l22; VPSRAQ $63, Z15, Z12
+#line 81 "kernels.go"
+	VPSRAQ $63, Z16, Z13; VPXORD Z12, Z15, Z0; VPXORD Z13, Z16, Z1; VPSUBQ Z12, Z0, Z10; VPSUBQ Z13, Z1, Z11; VPSRLQ $32, Z10, Z8
+#line 81 "kernels.go"
+	VPSRLQ $32, Z11, Z9; VPMULUDQ Z21, Z8, Z2; VPMULUDQ Z21, Z9, Z3; VPANDD Z19, Z10, Z4; VPANDD Z19, Z11, Z5; VMOVUPS Z4, Z0
+#line 81 "kernels.go"
+	VPERMT2D Z5, Z24, Z0; VPMULUDQ Z0, Z22, Z1; VPSHUFD $0xf5, Z0, Z0; VPMULUDQ Z0, Z23, Z0; VPSHUFD $0xf5, Z1, K5, Z0; VPMOVZXDQ Y0, Z1
+#line 81 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y0; VPMOVZXDQ Y0, Z0; VPADDQ Z1, Z2, Z2; VPADDQ Z0, Z3, Z3; VPMULUDQ Z18, Z4, Z4; VPMULUDQ Z18, Z5, Z5
+#line 81 "kernels.go"
+	VPANDD Z19, Z2, Z0; VPANDD Z19, Z3, Z1; VPADDQ Z0, Z4, Z6; VPADDQ Z1, Z5, Z7; VPMULUDQ Z18, Z8, Z4; VPMULUDQ Z18, Z9, Z5; VPSRLQ $32, Z2, Z0
 #line 81 "kernels.go"
 	VPSRLQ $32, Z3, Z1; VPADDQ Z0, Z4, Z2; VPADDQ Z1, Z5, Z3; VPSRLQ $32, Z6, Z0; VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z2; VPADDQ Z1, Z3, Z3
 #line 81 "kernels.go"
-	VPMULLQ Z19, Z2, Z0; VPMULLQ Z19, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z19, K1; VPCMPUQ $2, Z1, Z19, K2
+	VPMULLQ Z14, Z2, Z0; VPMULLQ Z14, Z3, Z1; VPSUBQ Z0, Z10, Z0; VPSUBQ Z1, Z11, Z1; VPCMPUQ $2, Z0, Z14, K1; VPCMPUQ $2, Z1, Z14, K2
 #line 81 "kernels.go"
-	VMOVDQU64.Z Z22, K1, Z0; VMOVDQU64.Z Z22, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1
+	VMOVDQU64.Z Z20, K1, Z0; VMOVDQU64.Z Z20, K2, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPXORD Z0, Z12, Z0; VPXORD Z1, Z13, Z1
 #line 81 "kernels.go"
-	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPXORD Z0, Z18, Z0; VPXORD Z1, Z18, Z1; VPSUBQ Z18, Z0, Z0; VPSUBQ Z18, Z1, Z1; VPMULLQ Z17, Z0, Z0
+	VPSUBQ Z12, Z0, Z0; VPSUBQ Z13, Z1, Z1; VPMULLQ Z14, Z0, Z0; VPMULLQ Z14, Z1, Z1; VPSUBQ Z0, Z15, Z0; VPSUBQ Z1, Z16, Z1; KSHIFTRQ $8, K4, K1
 #line 81 "kernels.go"
-	VPMULLQ Z17, Z1, Z1; VPSUBQ Z0, Z14, Z0; VPSUBQ Z1, Z15, Z1; KSHIFTRQ $8, K4, K1; VPCMPUQ $5, Z17, Z0, K4, K3; VPCMPUQ $5, Z17, Z1, K1, K2
+	VPCMPUQ $5, Z14, Z0, K4, K3; VPCMPUQ $5, Z14, Z1, K1, K2; KORTESTB K3, K2; JNE l23; KMOVW K4, K2; VPSCATTERQD Y17, K2, (R8)(Z0*4)
 #line 81 "kernels.go"
-	KORTESTB K3, K2; JNE l24; KMOVW K4, K2; VPSCATTERQD Y16, K2, (SI)(Z0*4); VEXTRACTI64X4 $1, Z16, Y0
-#line 81 "kernels.go"
-	KMOVW K1, K2; VPSCATTERQD Y0, K2, (SI)(Z1*4)
-l22:
+	VEXTRACTI64X4 $1, Z17, Y0; KMOVW K1, K2; VPSCATTERQD Y0, K2, (R8)(Z1*4)
+l21:
 #line 79 "kernels.go"
-	LEAQ 16(R13), R13; CMPQ R13, R8; JGE l13; SUBQ $408, 88(SP); JGE l14; JMP l25
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $400, 64(SP); JGE l13; JMP l24
 l12:
+l11:
 #line 79 "kernels.go"
-	MOVQ 88(SP), AX; MOVQ DI, R13; CMPQ DI, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ 64(SP), AX; MOVQ DI, DX; CMPQ DI, 40(SP); JEQ l6; JMP l9
+l15:
 #line 80 "kernels.go"
 	KMOVW K1, CX
+l17:
+#line 80 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), R10; CMPQ R10, 80(SP); JCS l18; MOVQ R10, DI; MOVQ $2, CX; JMP l1
 l18:
 #line 80 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R13)(BX*1), R9; CMPQ R9, 56(SP); JCS l19; MOVQ R9, SI; MOVQ $2, CX; JMP l1
-l19:
-#line 80 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
+#line 81 "kernels.go"
+	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, DI; MOVQ $0, BX; MOVQ BX, 80(SP); LEAQ (SI)(CX*1), R10; MOVQ $4, CX; JMP l1
 l23:
 #line 81 "kernels.go"
-	KMOVW K4, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, 56(SP); LEAQ (R13)(CX*1), R9; MOVQ $4, CX; JMP l1
+	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(BX*8), DI; MOVQ R11, 80(SP)
+#line 81 "kernels.go"
+	LEAQ (SI)(BX*1), R10; MOVQ $5, CX; JMP l1
 l24:
-#line 81 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z0, (R14); VMOVUPS Z1, 64(R14); MOVQ (R14)(CX*8), SI; MOVQ 64(SP), BX
-#line 81 "kernels.go"
-	MOVQ BX, 56(SP); LEAQ (R13)(CX*1), R9; MOVQ $5, CX; JMP l1
-l25:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	SUBQ 8(R14), SI; MOVQ 32(R14), R14; SUBQ R14, 72(SP); MOVQ $0, 16(SP); JMP pause
+	SUBQ 32(R14), R13; SUBQ 8(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 8(R14), SI; MOVQ 32(R14), R14; ADDQ R14, 72(SP); LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 88(SP); JMP l14
+	ADDQ 32(R14), R13; ADDQ 8(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
 l34:
-#line 81 "kernels.go"
-	KUNPCKBW K6, K5, K2; KUNPCKBW K4, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); VMOVUPS Z5, 64(R14)
-#line 81 "kernels.go"
-	MOVL (R14)(BX*4), SI; LEAQ (CX)(BX*1), R9; MOVQ $5, CX; JMP l1
-l36:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	SUBQ 32(R14), SI; SUBQ 8(R14), R8; MOVQ $1, 16(SP); JMP pause
+	SUBQ 32(R14), SI; SUBQ 8(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), SI; ADDQ 8(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l30
-l38:
+	ADDQ 32(R14), SI; ADDQ 8(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l29
+l36:
 #line 79 "kernels.go"
-	MOVQ AX, R8; MOVQ 32(SP), CX; MOVQ 48(SP), BX; MOVQ BX, 104(SP); CMPQ R13, CX; JGE l41; MOVQ $16, R9
-#line 79 "kernels.go"
-	VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z6
+	MOVQ AX, R9; MOVQ DX, CX; MOVQ 32(SP), SI; CMPQ CX, SI; JGE l39; MOVQ $16, R10; VMOVUPS volley_ScatterKernel_AVX512Data<>+8(SB), Z5
 #line 80 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), BX
 #line 80 "kernels.go"
-	MOVQ 32(R10), DI; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z10; VPXORD X9, X9, X9
+	MOVQ 32(BX), R8; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+0(SB), Z9; VPXORD X8, X8, X8
 #line 81 "kernels.go"
-	MOVQ (R10), BX; VPBROADCASTD BX, Z12; VPBROADCASTQ volley_ScatterKernel_AVX512Data<>+136(SB), Z11; MOVQ 16(R10), BX; MOVQ BX, 56(SP)
+	MOVQ (BX), DI; VPBROADCASTD DI, Z10; MOVQ 16(BX), R11; MOVQ $-1, DI
 #line 81 "kernels.go"
-	MOVQ 56(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, SI; XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, SI
+	MOVQ DI, AX; SHRL $1, AX; CMPL AX, R11; JCC 5(PC); XORL AX, AX; CMPL DI, R11; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R11, R11; JEQ 4(PC); MOVQ DI, AX; XORL DX, DX; DIVL R11; MOVQ AX, DI
 #line 81 "kernels.go"
-	VPBROADCASTD SI, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_ScatterKernel_AVX512Data<>+144(SB), K4; VPBROADCASTD BX, Z5; MOVQ 56(SP), BX
-#line 81 "kernels.go"
-	VPBROADCASTQ BX, Z4; MOVQ 8(R10), SI
-l43:
-#line 79 "kernels.go"
-	MOVQ CX, BX; SUBQ R13, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z6, K1
-#line 80 "kernels.go"
-	VMOVDQU32.Z (DI)(R13*4), K1, Z3; VPANDD Z10, Z3, Z0; VPCMPD $4, Z9, Z0, K1, K1; KORTESTW K1, K1; JEQ l46
-#line 81 "kernels.go"
-	VPBROADCASTD R13, Z0; VPADDD Z6, Z0, Z0; VPMULLD Z12, Z0, Z0; VPANDD Z11, Z0, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0
-#line 81 "kernels.go"
-	VPMULUDQ Z8, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2
-#line 81 "kernels.go"
-	VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K1, K2; VPCMPUQ $5, Z4, Z2, K1, K3; VPCMPUQ $5, Z4, Z0, K2, K2
-#line 81 "kernels.go"
-	KORTESTB K3, K2; JNE l47; KMOVW K1, K2; VPSCATTERDD Z3, K2, (SI)(Z1*4)
-l46:
-#line 79 "kernels.go"
-	LEAQ 16(R13), R13; CMPQ R13, CX; JGE l42; SUBQ $278, R8; JGE l43; JMP l48
-l42:
+	VPBROADCASTD DI, Z6; VPSHUFD $0xf5, Z6, Z7; KMOVQ volley_ScatterKernel_AVX512Data<>+264(SB), K3; VPBROADCASTD R11, Z4; MOVQ 8(BX), DI
 l41:
 #line 79 "kernels.go"
-	MOVQ R8, AX; MOVQ 32(SP), R13; JMP l39
-l47:
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1
+#line 80 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z3; VPANDD Z9, Z3, Z0; VPCMPD $4, Z8, Z0, K1, K1; KORTESTW K1, K1; JEQ l44
 #line 81 "kernels.go"
-	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), SI; LEAQ (R13)(BX*1), R9; MOVQ $5, CX; JMP l1
-l48:
+	VPBROADCASTD CX, Z0; VPADDD Z5, Z0, Z0; VPMULLD Z10, Z0, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0
+#line 81 "kernels.go"
+	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z0
+#line 81 "kernels.go"
+	KMOVW K1, K2; VPSCATTERDD Z3, K2, (DI)(Z0*4)
+l44:
+#line 79 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, SI; JGE l40; SUBQ $252, R9; JGE l41; JMP l45
+l40:
+l39:
+#line 79 "kernels.go"
+	MOVQ R9, AX; MOVQ 32(SP), DX; JMP l37
+l45:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	SUBQ 32(R14), DI; SUBQ 8(R14), SI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 32(R14), R8; SUBQ 8(R14), DI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 79 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 79 "kernels.go"
-	ADDQ 32(R14), DI; ADDQ 8(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l43
-l49:
+	ADDQ 32(R14), R8; ADDQ 8(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l41
+l46:
 #line 79 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 79 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 79 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ DI, 112(SP); MOVQ R13, 120(SP); MOVQ R8, 128(SP); VMOVUPS Z31, 576(R14); MOVQ R11, 136(SP)
+	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R9, 112(SP); VMOVUPS Z29, 512(R14); MOVQ R12, 120(SP)
 #line 79 "kernels.go"
-	VMOVUPS Z28, 640(R14); VMOVUPS Z27, 704(R14); VMOVUPS Z30, 768(R14); VMOVUPS Z29, 832(R14); VMOVUPS Z23, 896(R14); VMOVUPS Z21, 960(R14)
+	MOVQ R13, 128(SP); VMOVUPS Z26, 576(R14); VMOVUPS Z25, 640(R14); VMOVUPS Z28, 704(R14); VMOVUPS Z27, 768(R14); MOVQ R11, 136(SP)
 #line 79 "kernels.go"
-	VMOVUPS Z26, 1024(R14); VMOVUPS Z24, 1088(R14); VMOVUPS Z25, 1152(R14); KMOVQ K5, 1216(R14); VMOVUPS Z20, 1280(R14); VMOVUPS Z19, 1344(R14)
+	VMOVUPS Z21, 832(R14); VMOVUPS Z19, 896(R14); VMOVUPS Z24, 960(R14); VMOVUPS Z22, 1024(R14); VMOVUPS Z23, 1088(R14); KMOVQ K5, 1152(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z22, 1408(R14); VMOVUPS Z18, 1472(R14); VMOVUPS Z17, 1536(R14); MOVQ SI, 144(SP); MOVQ CX, 152(SP); MOVQ R12, 160(SP)
+	VMOVUPS Z18, 1216(R14); VMOVUPS Z14, 1280(R14); VMOVUPS Z20, 1344(R14); MOVQ R8, 144(SP); MOVQ CX, 152(SP); VMOVUPS Z17, 1408(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z13, 1600(R14); VMOVUPS Z12, 1664(R14); VMOVUPS Z16, 1728(R14); VMOVUPS Z15, 1792(R14); VMOVUPS Z14, 1856(R14); VMOVUPS Z10, 1920(R14)
+	VMOVUPS Z15, 1472(R14); VMOVUPS Z16, 1536(R14); KMOVQ K7, 1600(R14); VMOVUPS Z10, 1664(R14); MOVQ R10, 160(SP); VMOVUPS Z5, 1728(R14)
 #line 79 "kernels.go"
-	VMOVUPS Z11, 1984(R14); VMOVUPS Z9, 2048(R14); VMOVUPS Z8, 2112(R14); MOVQ R9, 168(SP); VMOVUPS Z6, 2176(R14); VMOVUPS Z7, 2240(R14)
-#line 79 "kernels.go"
-	KMOVQ K4, 2304(R14); VMOVUPS Z5, 2368(R14); VMOVUPS Z4, 2432(R14)
+	VMOVUPS Z9, 1792(R14); VMOVUPS Z8, 1856(R14); VMOVUPS Z6, 1920(R14); VMOVUPS Z7, 1984(R14); KMOVQ K3, 2048(R14); VMOVUPS Z4, 2112(R14)
 #line 79 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 79 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DI
 #line 79 "kernels.go"
-	MOVQ 120(SP), R13; MOVQ 128(SP), R8; VMOVUPS 576(R14), Z31; MOVQ 136(SP), R11; VMOVUPS 640(R14), Z28; VMOVUPS 704(R14), Z27
+	MOVQ 104(SP), SI; MOVQ 112(SP), R9; VMOVUPS 512(R14), Z29; MOVQ 120(SP), R12; MOVQ 128(SP), R13; VMOVUPS 576(R14), Z26; VMOVUPS 640(R14), Z25
 #line 79 "kernels.go"
-	VMOVUPS 768(R14), Z30; VMOVUPS 832(R14), Z29; VMOVUPS 896(R14), Z23; VMOVUPS 960(R14), Z21; VMOVUPS 1024(R14), Z26; VMOVUPS 1088(R14), Z24
+	VMOVUPS 704(R14), Z28; VMOVUPS 768(R14), Z27; MOVQ 136(SP), R11; VMOVUPS 832(R14), Z21; VMOVUPS 896(R14), Z19; VMOVUPS 960(R14), Z24
 #line 79 "kernels.go"
-	VMOVUPS 1152(R14), Z25; KMOVQ 1216(R14), K5; VMOVUPS 1280(R14), Z20; VMOVUPS 1344(R14), Z19; VMOVUPS 1408(R14), Z22; VMOVUPS 1472(R14), Z18
+	VMOVUPS 1024(R14), Z22; VMOVUPS 1088(R14), Z23; KMOVQ 1152(R14), K5; VMOVUPS 1216(R14), Z18; VMOVUPS 1280(R14), Z14; VMOVUPS 1344(R14), Z20
 #line 79 "kernels.go"
-	VMOVUPS 1536(R14), Z17; MOVQ 144(SP), SI; MOVQ 152(SP), CX; MOVQ 160(SP), R12; VMOVUPS 1600(R14), Z13; VMOVUPS 1664(R14), Z12
+	MOVQ 144(SP), R8; MOVQ 152(SP), CX; VMOVUPS 1408(R14), Z17; VMOVUPS 1472(R14), Z15; VMOVUPS 1536(R14), Z16; KMOVQ 1600(R14), K7
 #line 79 "kernels.go"
-	VMOVUPS 1728(R14), Z16; VMOVUPS 1792(R14), Z15; VMOVUPS 1856(R14), Z14; VMOVUPS 1920(R14), Z10; VMOVUPS 1984(R14), Z11; VMOVUPS 2048(R14), Z9
+	VMOVUPS 1664(R14), Z10; MOVQ 160(SP), R10; VMOVUPS 1728(R14), Z5; VMOVUPS 1792(R14), Z9; VMOVUPS 1856(R14), Z8; VMOVUPS 1920(R14), Z6
 #line 79 "kernels.go"
-	VMOVUPS 2112(R14), Z8; MOVQ 168(SP), R9; VMOVUPS 2176(R14), Z6; VMOVUPS 2240(R14), Z7; KMOVQ 2304(R14), K4; VMOVUPS 2368(R14), Z5
+	VMOVUPS 1984(R14), Z7; KMOVQ 2048(R14), K3; VMOVUPS 2112(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
 #line 79 "kernels.go"
-	VMOVUPS 2432(R14), Z4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 79 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6493,23 +7405,23 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
 #line 86 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 86 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 86 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l30; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l29; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 86 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 96(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 96(CX), SI
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 86 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R13
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, R13
 #line 86 "kernels.go"
 	MOVQ R9, 32(SP)
-l31:
+l30:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
@@ -6522,8 +7434,8 @@ l31:
 	VPBROADCASTQ volley_KeepOddKernel_AVX2Data<>+8(SB), Y11
 #line 88 "kernels.go"
 	MOVQ (BX), DI
-l32:
-l34:
+l31:
+l33:
 #line 87 "kernels.go"
 	VMOVUPS (SI)(CX*4), Y7; VMOVUPS 32(SI)(CX*4), Y8; VMOVUPS 64(SI)(CX*4), Y9; VMOVUPS 96(SI)(CX*4), Y10; VPAND Y13, Y7, Y0; VPAND Y13, Y8, Y1
 #line 87 "kernels.go"
@@ -6531,43 +7443,43 @@ l34:
 #line 87 "kernels.go"
 	VPXOR Y11, Y0, Y3; VPCMPEQD Y12, Y6, Y0; VPXOR Y11, Y0, Y2; VPOR Y4, Y5, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX
 #line 87 "kernels.go"
-	CMPQ BX, $0; JEQ l37
+	CMPQ BX, $0; JEQ l36
 #line 88 "kernels.go"
 	VPMASKMOVD Y7, Y5, (DI)(CX*4); VPMASKMOVD Y8, Y4, 32(DI)(CX*4); VPMASKMOVD Y9, Y3, 64(DI)(CX*4); VPMASKMOVD Y10, Y2, 96(DI)(CX*4)
+l36:
+#line 86 "kernels.go"
+	CMPQ R11, $524288; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4)
 l37:
 #line 86 "kernels.go"
-	CMPQ R11, $524288; JLE l38; PREFETCHT1 4096(SI)(CX*4); PREFETCHT1 4160(SI)(CX*4)
-l38:
+	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l32; SUBQ $107, DX; JGE l33; JMP l38
+l32:
 #line 86 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l33; SUBQ $107, DX; JGE l34; JMP l39
-l33:
+	CMPQ R13, AX; JEQ l39; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l31
+l39:
 #line 86 "kernels.go"
-	CMPQ R13, AX; JEQ l40; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l32
-l40:
-#line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, CX; JLE l41
+	MOVQ 24(SP), BX; CMPQ BX, CX; JLE l40
 #line 86 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 86 "kernels.go"
 	MOVQ 32(BX), R10; SHLQ $2, R10; MOVQ (BX), R12; MOVQ 24(BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 8(BX), BX
 #line 86 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l41; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l32
-l41:
-l30:
+	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l40; MOVQ 24(SP), BX; LEAQ -32(BX), CX; JMP l31
+l40:
+l29:
 #line 86 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l42
-l43:
+	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l41
+l42:
 #line 86 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 86 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $449, DX; JGE l4; JMP l52
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $449, DX; JGE l4; JMP l51
 l3:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
-l53:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
+l52:
 #line 86 "kernels.go"
 	MOVQ $0, BX
 #line 86 "kernels.go"
@@ -6579,9 +7491,9 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 64(SP), BX; MOVQ BX, 144(SI); MOVQ AX, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI)
 #line 86 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 86 "kernels.go"
-	MOVQ R8, CX; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l12; MOVQ $8, R12; VMOVUPS volley_KeepOddKernel_AVX2Data<>+16(SB), Y5
+	MOVQ R8, CX; MOVQ 48(SP), BX; MOVQ BX, 80(SP); CMPQ DI, CX; JGE l11; MOVQ $8, R12; VMOVUPS volley_KeepOddKernel_AVX2Data<>+16(SB), Y5
 #line 87 "kernels.go"
 	MOVQ args+8(FP), R10
 #line 87 "kernels.go"
@@ -6590,43 +7502,43 @@ l7:
 	VPBROADCASTQ volley_KeepOddKernel_AVX2Data<>+0(SB), Y4; VPXOR X3, X3, X3
 #line 88 "kernels.go"
 	MOVQ 8(R10), R13; MOVQ R13, SI; CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $7, SI; MOVQ (R10), R10
-l14:
+l13:
 #line 86 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y1
 #line 87 "kernels.go"
-	CMPQ R9, DI; JLS l16
-l17:
-#line 87 "kernels.go"
-	VPMASKMOVD (R11)(DI*4), Y1, Y2; VPAND Y4, Y2, Y0; VPCMPEQD Y3, Y0, Y0; VPANDN Y1, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l22
-#line 88 "kernels.go"
-	CMPQ SI, DI; JLS l24
-l25:
-#line 88 "kernels.go"
-	VPMASKMOVD Y2, Y0, (R10)(DI*4)
-l22:
-#line 86 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $87, DX; JGE l14; JMP l28
-l13:
-l12:
-#line 86 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
+	CMPQ R9, DI; JLS l15
 l16:
 #line 87 "kernels.go"
+	VPMASKMOVD (R11)(DI*4), Y1, Y2; VPAND Y4, Y2, Y0; VPCMPEQD Y3, Y0, Y0; VPANDN Y1, Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l21
+#line 88 "kernels.go"
+	CMPQ SI, DI; JLS l23
+l24:
+#line 88 "kernels.go"
+	VPMASKMOVD Y2, Y0, (R10)(DI*4)
+l21:
+#line 86 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $87, DX; JGE l13; JMP l27
+l12:
+l11:
+#line 86 "kernels.go"
+	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
+#line 87 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 72(SP)
+l17:
+#line 87 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), AX; CMPQ AX, 64(SP); JCS l18; MOVQ AX, BX; MOVQ $2, CX; JMP l1
 l18:
 #line 87 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), AX; CMPQ AX, 64(SP); JCS l19; MOVQ AX, BX; MOVQ $2, CX; JMP l1
-l19:
-#line 87 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l18; JMP l17
-l24:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l17; JMP l16
+l23:
+l25:
+#line 88 "kernels.go"
+	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l26; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $4, CX; JMP l1
 l26:
 #line 88 "kernels.go"
-	TZCNTQ BX, AX; LEAQ (DI)(AX*1), AX; CMPQ AX, R13; JCS l27; MOVQ AX, BX; MOVQ R13, 64(SP); MOVQ $4, CX; JMP l1
+	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l25; JMP l24
 l27:
-#line 88 "kernels.go"
-	BLSRQ BX, AX; MOVQ AX, BX; CMPQ AX, $0; JNE l26; JMP l25
-l28:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -6635,8 +7547,8 @@ resume0:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l39:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l38:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -6645,31 +7557,31 @@ resume1:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l42:
+	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
+l41:
 #line 86 "kernels.go"
-	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l45; MOVQ $8, R9; VMOVUPS volley_KeepOddKernel_AVX2Data<>+16(SB), Y5
+	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l44; MOVQ $8, R9; VMOVUPS volley_KeepOddKernel_AVX2Data<>+16(SB), Y5
 #line 87 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 87 "kernels.go"
 	MOVQ 24(BX), SI; VPBROADCASTQ volley_KeepOddKernel_AVX2Data<>+0(SB), Y4; VPXOR X3, X3, X3
 #line 88 "kernels.go"
 	MOVQ (BX), R8
-l47:
+l46:
 #line 86 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y5, Y0, Y0
 #line 87 "kernels.go"
-	VPMASKMOVD (SI)(DI*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l50
+	VPMASKMOVD (SI)(DI*4), Y0, Y2; VPAND Y4, Y2, Y1; VPCMPEQD Y3, Y1, Y1; VPANDN Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l49
 #line 88 "kernels.go"
 	VPMASKMOVD Y2, Y0, (R8)(DI*4)
-l50:
+l49:
 #line 86 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l46; SUBQ $51, DX; JGE l47; JMP l51
-l46:
+	LEAQ 8(DI), DI; CMPQ DI, CX; JGE l45; SUBQ $51, DX; JGE l46; JMP l50
 l45:
+l44:
 #line 86 "kernels.go"
-	MOVQ 24(SP), DI; JMP l43
-l51:
+	MOVQ 24(SP), DI; JMP l42
+l50:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -6678,8 +7590,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l47
-l52:
+	ADDQ 24(R14), SI; ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l46
+l51:
 #line 86 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -6807,23 +7719,23 @@ l4:
 	CMPQ CX, R8; CMOVQGT R8, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
 #line 86 "kernels.go"
 	CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 86 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 86 "kernels.go"
-	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l30; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
+	MOVQ DI, CX; MOVQ 24(SP), BX; LEAQ -63(BX), BX; MOVQ BX, AX; CMPQ CX, AX; JGE l29; MOVQ AX, R13; MOVQ $0, BX; MOVQ BX, 32(SP)
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 86 "kernels.go"
-	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l31; LEAQ 192(CX), SI
+	MOVQ (R8), R10; MOVQ CX, BX; SHLQ $2, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $2, R9; CMPQ R9, $0; JEQ l30; LEAQ 192(CX), SI
 #line 86 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l31; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 24(SP), BX; CMPQ BX, SI; JLT l30; MOVQ 32(R8), DI; SHLQ $2, DI; MOVQ 24(R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 86 "kernels.go"
-	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l31; MOVQ CX, R13
+	MOVQ 8(R8), BX; SHLQ $2, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l30; MOVQ CX, R13
 #line 86 "kernels.go"
 	MOVQ R9, 32(SP)
-l31:
+l30:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
@@ -6834,50 +7746,50 @@ l31:
 	MOVQ 24(BX), SI; VPBROADCASTQ volley_KeepOddKernel_AVX512Data<>+0(SB), Z9; VPXORD X8, X8, X8
 #line 88 "kernels.go"
 	MOVQ (BX), DI
-l32:
-l34:
+l31:
+l33:
 #line 87 "kernels.go"
 	VMOVUPS (SI)(CX*4), Z4; VMOVUPS 64(SI)(CX*4), Z5; VMOVUPS 128(SI)(CX*4), Z6; VMOVUPS 192(SI)(CX*4), Z7; VPANDD Z9, Z4, Z0; VPANDD Z9, Z5, Z1
 #line 87 "kernels.go"
 	VPANDD Z9, Z6, Z2; VPANDD Z9, Z7, Z3; VPCMPD $4, Z8, Z0, K3; VPCMPD $4, Z8, Z1, K4; VPCMPD $4, Z8, Z2, K5; VPCMPD $4, Z8, Z3, K6
 #line 87 "kernels.go"
-	KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l37
+	KORW K3, K4, K2; KORW K5, K6, K1; KORTESTW K2, K1; JEQ l36
 #line 88 "kernels.go"
 	VMOVDQU32 Z4, K3, (DI)(CX*4); VMOVDQU32 Z5, K4, 64(DI)(CX*4); VMOVDQU32 Z6, K5, 128(DI)(CX*4); VMOVDQU32 Z7, K6, 192(DI)(CX*4)
+l36:
+#line 86 "kernels.go"
+	CMPQ R10, $524288; JLE l37; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4); PREFETCHT1 2240(SI)(CX*4)
 l37:
 #line 86 "kernels.go"
-	CMPQ R10, $524288; JLE l38; PREFETCHT1 4096(SI)(CX*4); PREFETCHT1 4160(SI)(CX*4); PREFETCHT1 4224(SI)(CX*4); PREFETCHT1 4288(SI)(CX*4)
-l38:
+	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l32; SUBQ $73, DX; JGE l33; JMP l38
+l32:
 #line 86 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R13; JGE l33; SUBQ $73, DX; JGE l34; JMP l39
-l33:
+	CMPQ R13, AX; JEQ l39; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l31
+l39:
 #line 86 "kernels.go"
-	CMPQ R13, AX; JEQ l40; SUBQ 32(SP), CX; MOVQ AX, R13; JMP l32
-l40:
-#line 86 "kernels.go"
-	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l41
+	LEAQ 8(CX), R8; MOVQ 24(SP), BX; CMPQ BX, R8; JLE l40
 #line 86 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 86 "kernels.go"
 	MOVQ 32(BX), R11; SHLQ $2, R11; MOVQ (BX), R12; MOVQ 24(BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R11, R8; SETLS R8; MOVQ 8(BX), BX
 #line 86 "kernels.go"
-	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l41; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l32
-l41:
-l30:
+	SHLQ $2, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l40; MOVQ 24(SP), BX; LEAQ -64(BX), CX; JMP l31
+l40:
+l29:
 #line 86 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l42
-l43:
+	MOVQ CX, DI; CMPQ DI, 24(SP); JLT l41
+l42:
 #line 86 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 86 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $379, DX; JGE l4; JMP l52
+	MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 56(SP); JGE l3; SUBQ $379, DX; JGE l4; JMP l51
 l3:
 #line 86 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 86 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
-l53:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
+l52:
 #line 86 "kernels.go"
 	MOVQ $0, BX
 #line 86 "kernels.go"
@@ -6889,9 +7801,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ R13, 120(DI); MOVQ 72(SP), BX; MOVQ BX, 128(DI)
 #line 86 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 86 "kernels.go"
-	MOVQ R8, CX; MOVQ 48(SP), BX; MOVQ BX, 72(SP); CMPQ DI, CX; JGE l12; MOVQ $16, R12; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R8, CX; MOVQ 48(SP), BX; MOVQ BX, 72(SP); CMPQ DI, CX; JGE l11; MOVQ $16, R12; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z4
 #line 87 "kernels.go"
 	MOVQ args+8(FP), R10
 #line 87 "kernels.go"
@@ -6900,45 +7812,45 @@ l7:
 	VPBROADCASTQ volley_KeepOddKernel_AVX512Data<>+0(SB), Z3; VPXORD X2, X2, X2
 #line 88 "kernels.go"
 	MOVQ 8(R10), BX; MOVQ BX, 80(SP); MOVQ 80(SP), SI; CMPQ SI, R13; CMOVQCS R13, SI; SUBQ $15, SI; MOVQ (R10), R10
-l14:
+l13:
 #line 86 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 87 "kernels.go"
-	CMPQ R9, DI; JLS l16
-l17:
-#line 87 "kernels.go"
-	VMOVDQU32.Z (R11)(DI*4), K1, Z1; VPANDD Z3, Z1, Z0; VPCMPD $4, Z2, Z0, K1, K1; KORTESTW K1, K1; JEQ l22
-#line 88 "kernels.go"
-	CMPQ SI, DI; JLS l24
-l25:
-#line 88 "kernels.go"
-	VMOVDQU32 Z1, K1, (R10)(DI*4)
-l22:
-#line 86 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l13; SUBQ $62, DX; JGE l14; JMP l28
-l13:
-l12:
-#line 86 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
+	CMPQ R9, DI; JLS l15
 l16:
 #line 87 "kernels.go"
-	KMOVW K1, AX
-l18:
-#line 87 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 64(SP); JCS l19; MOVQ R13, CX; MOVQ $2, SI; JMP l1
-l19:
-#line 87 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU32.Z (R11)(DI*4), K1, Z1; VPANDD Z3, Z1, Z0; VPCMPD $4, Z2, Z0, K1, K1; KORTESTW K1, K1; JEQ l21
+#line 88 "kernels.go"
+	CMPQ SI, DI; JLS l23
 l24:
 #line 88 "kernels.go"
+	VMOVDQU32 Z1, K1, (R10)(DI*4)
+l21:
+#line 86 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $62, DX; JGE l13; JMP l27
+l12:
+l11:
+#line 86 "kernels.go"
+	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
+#line 87 "kernels.go"
 	KMOVW K1, AX
+l17:
+#line 87 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 64(SP); JCS l18; MOVQ R13, CX; MOVQ $2, SI; JMP l1
+l18:
+#line 87 "kernels.go"
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l17; JMP l16
+l23:
+#line 88 "kernels.go"
+	KMOVW K1, AX
+l25:
+#line 88 "kernels.go"
+	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 80(SP); JCS l26; MOVQ R13, CX; MOVQ 80(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
 l26:
 #line 88 "kernels.go"
-	TZCNTQ AX, BX; LEAQ (DI)(BX*1), R13; CMPQ R13, 80(SP); JCS l27; MOVQ R13, CX; MOVQ 80(SP), BX; MOVQ BX, 64(SP); MOVQ $4, SI; JMP l1
+	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l25; JMP l24
 l27:
-#line 88 "kernels.go"
-	BLSRQ AX, BX; MOVQ BX, AX; CMPQ BX, $0; JNE l26; JMP l25
-l28:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -6947,8 +7859,8 @@ resume0:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l39:
+	ADDQ 24(R14), R11; ADDQ 0(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l38:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -6957,31 +7869,31 @@ resume1:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
-l42:
+	ADDQ 24(R14), SI; ADDQ 0(R14), DI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l33
+l41:
 #line 86 "kernels.go"
-	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l45; MOVQ $16, R9; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z4
+	MOVQ 24(SP), CX; CMPQ DI, CX; JGE l44; MOVQ $16, R9; VMOVUPS volley_KeepOddKernel_AVX512Data<>+8(SB), Z4
 #line 87 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 87 "kernels.go"
 	MOVQ 24(BX), R8; VPBROADCASTQ volley_KeepOddKernel_AVX512Data<>+0(SB), Z3; VPXORD X2, X2, X2
 #line 88 "kernels.go"
 	MOVQ (BX), SI
-l47:
+l46:
 #line 86 "kernels.go"
 	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1
 #line 87 "kernels.go"
-	VMOVDQU32.Z (R8)(DI*4), K1, Z0; VPANDD Z3, Z0, Z1; VPCMPD $4, Z2, Z1, K1, K1; KORTESTW K1, K1; JEQ l50
+	VMOVDQU32.Z (R8)(DI*4), K1, Z0; VPANDD Z3, Z0, Z1; VPCMPD $4, Z2, Z1, K1, K1; KORTESTW K1, K1; JEQ l49
 #line 88 "kernels.go"
 	VMOVDQU32 Z0, K1, (SI)(DI*4)
-l50:
+l49:
 #line 86 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l46; SUBQ $38, DX; JGE l47; JMP l51
-l46:
+	LEAQ 16(DI), DI; CMPQ DI, CX; JGE l45; SUBQ $38, DX; JGE l46; JMP l50
 l45:
+l44:
 #line 86 "kernels.go"
-	MOVQ 24(SP), DI; JMP l43
-l51:
+	MOVQ 24(SP), DI; JMP l42
+l50:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
@@ -6990,8 +7902,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 86 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l47
-l52:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l46
+l51:
 #line 86 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7135,12 +8047,12 @@ l4:
 	MOVQ CX, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ CX, DI; SETLT SI; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, SI; MOVQ R13, R9
 #line 93 "kernels.go"
 	CMPB SI, $0; CMOVQNE CX, R9; MOVQ R13, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 93 "kernels.go"
-	CMPQ R8, R9; JLT l7
-l8:
+	CMPQ R8, R9; JLT l8
+l9:
 #line 93 "kernels.go"
-	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R10; JGE l28
+	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R10; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
@@ -7150,14 +8062,14 @@ l8:
 #line 93 "kernels.go"
 	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y15; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
 #line 93 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VMOVQ BX, X13; VPBROADCASTD X13, Y13
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPSHUFD $0xf5, Y13, Y14; VMOVQ 32(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 32(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y10; VPXOR Y10, Y0, Y11; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+16(SB), Y9
 #line 93 "kernels.go"
 	MOVQ $65535, R9; MOVQ (SI), SI
-l30:
+l29:
 #line 93 "kernels.go"
 	VMOVUPS (R8)(DI*4), Y0; VMOVUPS 32(R8)(DI*4), Y1; VPMULLD Y15, Y0, Y3; VPMULLD Y15, Y1, Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0
 #line 93 "kernels.go"
@@ -7171,27 +8083,27 @@ l30:
 #line 93 "kernels.go"
 	VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y5; VPXOR Y10, Y3, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y3; VPXOR Y10, Y4, Y0; VPCMPGTQ Y0, Y11, Y0
 #line 93 "kernels.go"
-	VPXOR Y9, Y0, Y2; VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l31; VMOVUPS Y7, (R14)
+	VPXOR Y9, Y0, Y2; VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l30; VMOVUPS Y7, (R14)
 #line 93 "kernels.go"
 	VMOVUPS Y8, 32(R14); MOVQ R9, CX
+l31:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31; CMPQ R11, $1048576; JLE l32
+#line 93 "kernels.go"
+	PREFETCHT1 2048(R8)(DI*4)
 l32:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l32; CMPQ R11, $1048576; JLE l33
-#line 93 "kernels.go"
-	PREFETCHT1 4096(R8)(DI*4)
-l33:
-#line 93 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l29; SUBQ $325, R12; JGE l30; JMP l34
-l29:
+	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l28; SUBQ $325, R12; JGE l29; JMP l33
 l28:
+l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l35
-l36:
+	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l34
+l35:
 #line 93 "kernels.go"
-	MOVQ R13, R9; CMPQ R8, R13; JLT l6
-l5:
+	MOVQ R13, R9; CMPQ R8, R13; JLT l7
+l6:
 #line 93 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $1578, R12; JGE l4; JMP l44
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $1578, R12; JGE l4; JMP l43
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -7204,9 +8116,9 @@ l1:
 	MOVQ R9, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 93 "kernels.go"
-	MOVQ R8, R10; MOVQ R12, 72(SP); MOVQ R9, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R10, R11; JGE l12
+	MOVQ R12, 72(SP); MOVQ R8, R10; MOVQ R9, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R10, R11; JGE l11
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
 #line 93 "kernels.go"
@@ -7218,21 +8130,23 @@ l7:
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 56(SP); MOVQ $-1, CX; MOVQ 56(SP), BX
 #line 93 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPSHUFD $0xf5, Y9, Y10; VMOVQ 56(SP), X7; VPBROADCASTD X7, Y7; VMOVQ 56(SP), X0; VPBROADCASTQ X0, Y0; VPXOR Y8, Y0, Y6
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 56(SP), X7; VPBROADCASTD X7, Y7; VMOVQ 56(SP), X0; VPBROADCASTQ X0, Y0
+#line 93 "kernels.go"
+	VPXOR Y8, Y0, Y6
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
 	MOVBLZX 104(BX), R12; MOVQ (SI), DI; MOVQ $1, R8
-l14:
+l13:
 #line 93 "kernels.go"
 	MOVQ R11, CX; SUBQ R10, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y5; MOVQ 48(SP), BX
 #line 93 "kernels.go"
-	CMPQ BX, R10; JLS l16
-l17:
+	CMPQ BX, R10; JLS l15
+l16:
 #line 93 "kernels.go"
-	MOVQ 64(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; VPMULLD Y11, Y0, Y0; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l20; VPMULUDQ Y9, Y0, Y3
+	MOVQ 64(SP), BX; VPMASKMOVD (BX)(R10*4), Y5, Y0; VPMULLD Y11, Y0, Y0; MOVQ 56(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Y9, Y0, Y3
 #line 93 "kernels.go"
 	VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y10, Y1, Y2; VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y7, Y1; VPSUBD Y1, Y0, Y0
 #line 93 "kernels.go"
@@ -7240,43 +8154,43 @@ l17:
 #line 93 "kernels.go"
 	VPXOR Y8, Y2, Y0; VPCMPGTQ Y0, Y6, Y2; VPMOVSXDQ X5, Y1; VEXTRACTI128 $1, Y5, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1
 #line 93 "kernels.go"
-	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l21; CMPB R12, $0; JNE l22; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
-l24:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24; JMP l23
-l22:
-#line 93 "kernels.go"
-	VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
-l25:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R8, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l25
+	VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
 l23:
 #line 93 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l13; SUBQ $938, 72(SP); JGE l14; JMP l26
-l13:
-l12:
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
+l21:
 #line 93 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R9, R8; CMPQ R9, R13; JEQ l5; JMP l8
-l16:
+	VMOVUPS Y4, (R14); VMOVMSKPS Y5, CX
+l24:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R8, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24
+l22:
+#line 93 "kernels.go"
+	LEAQ 8(R10), R10; CMPQ R10, R11; JGE l12; SUBQ $938, 72(SP); JGE l13; JMP l25
+l12:
+l11:
+#line 93 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R9, R8; CMPQ R9, R13; JEQ l6; JMP l9
+l15:
 #line 93 "kernels.go"
 	VMOVMSKPS Y5, CX
+l17:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 32(SP); JCS l18; MOVQ SI, R9; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R10)(BX*1), SI; CMPQ SI, 32(SP); JCS l19; MOVQ SI, R9; MOVQ $2, CX; JMP l1
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
-l20:
-#line 93 "kernels.go"
 	VMOVMSKPS Y5, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R9; MOVQ $0, BX; MOVQ BX, 32(SP); LEAQ (R10)(CX*1), SI; MOVQ $3, CX; JMP l1
-l21:
+l20:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+56(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+88(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y4, (R14)
 #line 93 "kernels.go"
 	MOVL (R14)(CX*4), R9; MOVQ 56(SP), BX; MOVQ BX, 32(SP); LEAQ (R10)(CX*1), SI; MOVQ $4, CX; JMP l1
-l26:
+l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -7285,8 +8199,8 @@ resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l31:
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l30:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
 #line 93 "kernels.go"
@@ -7297,7 +8211,7 @@ l31:
 	VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), R9; LEAQ (DI)(BX*1), SI
 #line 93 "kernels.go"
 	MOVQ $4, CX; JMP l1
-l34:
+l33:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -7306,21 +8220,21 @@ resume1:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
-l35:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
+l34:
 #line 93 "kernels.go"
-	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l38; MOVQ $8, R10; VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
+	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l37; MOVQ $8, R10; VMOVUPS volley_HistogramKernel_AVX2Data<>+24(SB), Y12
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
 	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+0(SB), Y11; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
 #line 93 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VMOVQ BX, X9; VPBROADCASTD X9, Y9
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	VPSHUFD $0xf5, Y9, Y10; VMOVQ 32(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X9; VPBROADCASTD X9, Y9; VPSHUFD $0xf5, Y9, Y10; VMOVQ 32(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 32(SP), X0; VPBROADCASTQ X0, Y0
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX2Data<>+8(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (SI), SI
-l40:
+l39:
 #line 93 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y4
 #line 93 "kernels.go"
@@ -7330,26 +8244,26 @@ l40:
 #line 93 "kernels.go"
 	VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y6, Y1, Y0; VPCMPGTQ Y0, Y7, Y3; VPXOR Y6, Y2, Y0; VPCMPGTQ Y0, Y7, Y2; VPMOVSXDQ X4, Y1
 #line 93 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l41
+	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l40
 #line 93 "kernels.go"
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, CX
-l42:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l42; LEAQ 8(R8), R8
-#line 93 "kernels.go"
-	CMPQ R8, DI; JGE l39; SUBQ $190, R12; JGE l40; JMP l43
-l39:
-l38:
-#line 93 "kernels.go"
-	MOVQ 24(SP), R8; JMP l36
 l41:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l41; LEAQ 8(R8), R8
+#line 93 "kernels.go"
+	CMPQ R8, DI; JGE l38; SUBQ $190, R12; JGE l39; JMP l42
+l38:
+l37:
+#line 93 "kernels.go"
+	MOVQ 24(SP), R8; JMP l35
+l40:
 #line 93 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_HistogramKernel_AVX2Data<>+56(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX2Data<>+88(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 93 "kernels.go"
 	MOVL (R14)(BX*4), R9; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l43:
+l42:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -7358,8 +8272,8 @@ resume2:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l40
-l44:
+	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
+l43:
 #line 93 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7423,12 +8337,12 @@ l4:
 	MOVQ CX, DI; CMPL R10, $0; CMOVQNE BX, DI; CMPQ CX, DI; SETLT SI; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, SI; MOVQ R13, R10
 #line 93 "kernels.go"
 	CMPB SI, $0; CMOVQNE CX, R10; MOVQ R13, 24(SP); MOVQ 24(SP), BX; CMPB SI, $0; CMOVQNE DI, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 93 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 93 "kernels.go"
-	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R11; JGE l28
+	MOVQ R8, DI; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R11; JGE l27
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
@@ -7438,12 +8352,12 @@ l8:
 #line 93 "kernels.go"
 	MOVQ 24(SI), R8; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z10; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
 #line 93 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K7; MOVQ 32(SP), BX; VPBROADCASTD BX, Z7; MOVQ 32(SP), BX; VPBROADCASTQ BX, Z6
+	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K7; MOVQ 32(SP), BX; VPBROADCASTD BX, Z7
 #line 93 "kernels.go"
-	MOVQ $4294967295, R9; MOVQ (SI), SI
-l30:
+	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z6; MOVQ $4294967295, R9; MOVQ (SI), SI
+l29:
 #line 93 "kernels.go"
 	VMOVUPS (R8)(DI*4), Z0; VMOVUPS 64(R8)(DI*4), Z1; VPMULLD Z10, Z0, Z2; VPMULLD Z10, Z1, Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0
 #line 93 "kernels.go"
@@ -7455,25 +8369,25 @@ l30:
 #line 93 "kernels.go"
 	VPCMPUQ $5, Z6, Z3, K6; VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1
 #line 93 "kernels.go"
-	KORTESTB K2, K1; JNE l31; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ R9, CX
+	KORTESTB K2, K1; JNE l30; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ R9, CX
+l31:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l31; CMPQ R10, $1048576; JLE l32
+#line 93 "kernels.go"
+	PREFETCHT1 2048(R8)(DI*4); PREFETCHT1 2112(R8)(DI*4)
 l32:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l32; CMPQ R10, $1048576; JLE l33
-#line 93 "kernels.go"
-	PREFETCHT1 4096(R8)(DI*4); PREFETCHT1 4160(R8)(DI*4)
-l33:
-#line 93 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R11; JGE l29; SUBQ $518, R12; JGE l30; JMP l34
-l29:
+	LEAQ 32(DI), DI; CMPQ DI, R11; JGE l28; SUBQ $518, R12; JGE l29; JMP l33
 l28:
+l27:
 #line 93 "kernels.go"
-	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l35
-l36:
+	MOVQ DI, R8; CMPQ R8, 24(SP); JLT l34
+l35:
 #line 93 "kernels.go"
-	MOVQ R13, R10; CMPQ R8, R13; JLT l6
-l5:
+	MOVQ R13, R10; CMPQ R8, R13; JLT l7
+l6:
 #line 93 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $2650, R12; JGE l4; JMP l44
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 80(SP); JGE l3; SUBQ $2650, R12; JGE l4; JMP l43
 l3:
 #line 93 "kernels.go"
 	MOVQ $0, BX
@@ -7486,9 +8400,9 @@ l1:
 	MOVQ R10, 136(DI); MOVQ 32(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 88(SP), BX; MOVQ BX, 128(DI)
 #line 93 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 93 "kernels.go"
-	MOVQ R8, R9; MOVQ R12, 72(SP); MOVQ R10, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R11; JGE l12
+	MOVQ R12, 72(SP); MOVQ R8, R9; MOVQ R10, R11; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R9, R11; JGE l11
 #line 93 "kernels.go"
 	VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
 #line 93 "kernels.go"
@@ -7500,61 +8414,63 @@ l7:
 #line 93 "kernels.go"
 	VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 48(SP); MOVQ $-1, CX; MOVQ 48(SP), BX
 #line 93 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 48(SP), BX; VPBROADCASTD BX, Z4; MOVQ 48(SP), BX; VPBROADCASTQ BX, Z3
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 48(SP), BX; VPBROADCASTD BX, Z4
+#line 93 "kernels.go"
+	MOVQ 48(SP), BX; VPBROADCASTQ BX, Z3
 #line 93 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 93 "kernels.go"
 	MOVBLZX 104(BX), R12; MOVQ (SI), DI; MOVQ $1, R8
-l14:
+l13:
 #line 93 "kernels.go"
 	MOVQ R11, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K3; MOVQ 56(SP), BX
 #line 93 "kernels.go"
-	CMPQ BX, R9; JLS l16
-l17:
+	CMPQ BX, R9; JLS l15
+l16:
 #line 93 "kernels.go"
-	MOVQ 64(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z0; VPMULLD Z7, Z0, Z1; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l20; VPMULUDQ Z5, Z1, Z2
+	MOVQ 64(SP), BX; VMOVDQU32.Z (BX)(R9*4), K3, Z0; VPMULLD Z7, Z0, Z1; MOVQ 48(SP), BX; CMPL BX, $0; JEQ l19; VPMULUDQ Z5, Z1, Z2
 #line 93 "kernels.go"
 	VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z6, Z0, Z0; VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1
 #line 93 "kernels.go"
 	VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l21; CMPB R12, $0; JNE l22; VMOVUPS Z1, (R14); KMOVW K3, CX
-l24:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24; JMP l23
-l22:
-#line 93 "kernels.go"
-	VMOVUPS Z1, (R14); KMOVW K3, SI
-l25:
-#line 93 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
+	VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l20; CMPB R12, $0; JNE l21; VMOVUPS Z1, (R14); KMOVW K3, CX
 l23:
 #line 93 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l13; SUBQ $1729, 72(SP); JGE l14; JMP l26
-l13:
-l12:
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (DI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23; JMP l22
+l21:
 #line 93 "kernels.go"
-	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, R13; JEQ l5; JMP l8
-l16:
+	VMOVUPS Z1, (R14); KMOVW K3, SI
+l24:
+#line 93 "kernels.go"
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R8, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
+l22:
+#line 93 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, R11; JGE l12; SUBQ $1729, 72(SP); JGE l13; JMP l25
+l12:
+l11:
+#line 93 "kernels.go"
+	MOVQ 72(SP), R12; MOVQ R10, R8; CMPQ R10, R13; JEQ l6; JMP l9
+l15:
 #line 93 "kernels.go"
 	KMOVW K3, CX
+l17:
+#line 93 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 32(SP); JCS l18; MOVQ SI, R10; MOVQ $2, CX; JMP l1
 l18:
 #line 93 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (R9)(BX*1), SI; CMPQ SI, 32(SP); JCS l19; MOVQ SI, R10; MOVQ $2, CX; JMP l1
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
 l19:
 #line 93 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
-l20:
-#line 93 "kernels.go"
 	KMOVW K3, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, R10; MOVQ $0, BX; MOVQ BX, 32(SP); LEAQ (R9)(CX*1), SI; MOVQ $3, CX; JMP l1
-l21:
+l20:
 #line 93 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z1, (R14); MOVL (R14)(CX*4), R10; MOVQ 48(SP), BX; MOVQ BX, 32(SP)
 #line 93 "kernels.go"
 	LEAQ (R9)(CX*1), SI; MOVQ $4, CX; JMP l1
-l26:
+l25:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -7563,13 +8479,13 @@ resume0:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l31:
+	ADDQ 0(R14), DI; MOVQ 24(R14), R14; ADDQ R14, 64(SP); LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l30:
 #line 93 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
 #line 93 "kernels.go"
 	MOVL (R14)(BX*4), R10; LEAQ (DI)(BX*1), SI; MOVQ $4, CX; JMP l1
-l34:
+l33:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -7578,19 +8494,21 @@ resume1:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l30
-l35:
+	ADDQ 24(R14), R8; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l29
+l34:
 #line 93 "kernels.go"
-	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l38; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
+	MOVQ 24(SP), DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ R8, DI; JGE l37; MOVQ $16, R10; VMOVUPS volley_HistogramKernel_AVX512Data<>+16(SB), Z8
 #line 93 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 93 "kernels.go"
 	MOVQ 24(SI), R9; VPBROADCASTQ volley_HistogramKernel_AVX512Data<>+0(SB), Z7; MOVQ 8(SI), BX; MOVQ BX, 32(SP); MOVQ $-1, CX; MOVQ 32(SP), BX
 #line 93 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 93 "kernels.go"
-	KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 32(SP), BX; VPBROADCASTD BX, Z4; MOVQ 32(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), SI
-l40:
+	VPBROADCASTD BX, Z5; VPSHUFD $0xf5, Z5, Z6; KMOVQ volley_HistogramKernel_AVX512Data<>+8(SB), K4; MOVQ 32(SP), BX; VPBROADCASTD BX, Z4
+#line 93 "kernels.go"
+	MOVQ 32(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), SI
+l39:
 #line 93 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2; VMOVDQU32.Z (R9)(R8*4), K2, Z0
 #line 93 "kernels.go"
@@ -7598,20 +8516,20 @@ l40:
 #line 93 "kernels.go"
 	VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K2, K1
 #line 93 "kernels.go"
-	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l41; VMOVUPS Z1, (R14); KMOVW K2, CX
-l42:
-#line 93 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l42; LEAQ 16(R8), R8
-#line 93 "kernels.go"
-	CMPQ R8, DI; JGE l39; SUBQ $278, R12; JGE l40; JMP l43
-l39:
-l38:
-#line 93 "kernels.go"
-	MOVQ 24(SP), R8; JMP l36
+	VPCMPUQ $5, Z3, Z2, K2, K3; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K3, K1; JNE l40; VMOVUPS Z1, (R14); KMOVW K2, CX
 l41:
 #line 93 "kernels.go"
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), BX; ADDL $1, (SI)(BX*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l41; LEAQ 16(R8), R8
+#line 93 "kernels.go"
+	CMPQ R8, DI; JGE l38; SUBQ $278, R12; JGE l39; JMP l42
+l38:
+l37:
+#line 93 "kernels.go"
+	MOVQ 24(SP), R8; JMP l35
+l40:
+#line 93 "kernels.go"
 	KUNPCKBW K3, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), R10; LEAQ (R8)(BX*1), SI; MOVQ $4, CX; JMP l1
-l43:
+l42:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
@@ -7620,8 +8538,8 @@ resume2:
 #line 93 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 93 "kernels.go"
-	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l40
-l44:
+	ADDQ 24(R14), R9; ADDQ 0(R14), SI; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
+l43:
 #line 93 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7657,59 +8575,96 @@ DATA volley_RowSumsKernel_AVX2Data<>+24(SB)/8, $0x700000006
 GLOBL volley_RowSumsKernel_AVX2Data<>(SB), RODATA|NOPTR, $32
 
 #line 96 "kernels.go"
-TEXT ·volley_RowSumsKernel_AVX2(SB), 0, $424-24
+TEXT ·volley_RowSumsKernel_AVX2(SB), 0, $568-24
 #line 96 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
-	MOVQ 16(CX), R10; MOVQ R10, 24(SP); MOVQ R10, AX; MOVQ R10, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), R10; MOVQ R10, 40(SP); MOVQ R10, AX; MOVQ R10, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
 #line 96 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 32(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 96 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, R10; JLE l5
-l6:
+	MOVQ 120(SP), BX; CMPQ BX, $64; JGT l6
 #line 96 "kernels.go"
-	VPXOR X4, X4, X4; MOVQ 64(SP), BX; MOVQ 24(SP), DI
-l13:
+	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
-	CMPQ BX, DI; JLT l14
+	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 24(SP), BX; CMPQ BX, R10; JLE l7
+l8:
+#line 96 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, R12; JNE l6; CMPQ AX, R13; JNE l6; MOVQ DX, R8; MOVQ R12, 144(SP); MOVQ R13, DI; MOVQ 24(SP), BX; MOVQ BX, 136(SP)
+#line 96 "kernels.go"
+	VPXOR X4, X4, X4; MOVQ $8, R9; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y3
+#line 96 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 96 "kernels.go"
+	MOVQ 40(BX), DX
+#line 96 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 96 "kernels.go"
+	MOVQ (CX), R13; MOVQ 88(BX), R12; MOVQ 16(BX), R11
 l15:
 #line 96 "kernels.go"
-	MOVQ R12, R8; LEAQ -31(AX), DI; MOVQ R10, R9; CMPQ BX, DI; JGE l29
+	VMOVUPS Y4, Y2; MOVQ 144(SP), CX; MOVQ R10, BX; IMULQ DX, BX; LEAQ (R13)(BX*4), SI
+l17:
+#line 96 "kernels.go"
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (SI)(CX*4), Y0, Y1
+#line 96 "kernels.go"
+	VPAND Y0, Y1, Y0; VPADDD Y0, Y2, Y2; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $27, R8; JGE l17; JMP l18
+l16:
+#line 96 "kernels.go"
+	VPERMQ $0x4e, Y2, Y0; VPADDD Y0, Y2, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, CX
+#line 96 "kernels.go"
+	MOVQ R10, BX; SUBQ R11, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R10), R10; CMPQ R10, 136(SP); JGE l14; SUBQ $58, R8; JGE l15; JMP l19
+l14:
+#line 96 "kernels.go"
+	MOVQ R8, DX; MOVQ 24(SP), R10; JMP l5
+l6:
+#line 96 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, R10; JLE l20
+l21:
+#line 96 "kernels.go"
+	VPXOR X4, X4, X4; MOVQ 128(SP), BX; MOVQ 40(SP), DI
+l28:
+#line 96 "kernels.go"
+	CMPQ BX, DI; JLT l29
+l30:
+#line 96 "kernels.go"
+	MOVQ DX, R8; LEAQ -31(AX), DI; MOVQ R10, R9; CMPQ BX, DI; JGE l42
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
-	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ R9, CX
+	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ CX, R9
 #line 96 "kernels.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), CX
 #line 96 "kernels.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*4), CX
-l31:
+	MOVQ (CX), CX; LEAQ (CX)(R9*4), CX
+l44:
 #line 96 "kernels.go"
 	VMOVUPS (CX)(BX*4), Y3; VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y0; VPADDD Y1, Y3, Y1; VPADDD Y0, Y2, Y0
 #line 96 "kernels.go"
-	VPADDD Y0, Y1, Y0; VPADDD Y0, Y4, Y4; CMPQ SI, $1048576; JLE l32; PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
+	VPADDD Y0, Y1, Y0; VPADDD Y0, Y4, Y4; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l45:
 #line 96 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $31, R8; JGE l31; JMP l33
-l30:
-l29:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l43; SUBQ $31, R8; JGE l44; JMP l46
+l43:
+l42:
 #line 96 "kernels.go"
-	MOVQ R8, R12; CMPQ BX, AX; JLT l34
-l35:
+	MOVQ R8, DX; CMPQ BX, AX; JLT l47
+l48:
 #line 96 "kernels.go"
-	MOVQ 136(SP), DI; CMPQ BX, 136(SP); JLT l13
-l12:
+	MOVQ 32(SP), DI; CMPQ BX, 32(SP); JLT l28
+l27:
 #line 96 "kernels.go"
 	VPERMQ $0x4e, Y4, Y0; VPADDD Y0, Y4, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, 72(SP); JGE l3
+	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R10), R10
+l5:
 #line 96 "kernels.go"
-	SUBQ $387, R12; JGE l4; JMP l41
+	CMPQ R10, 152(SP); JGE l3; SUBQ $629, DX; JGE l4; JMP l54
 l3:
 #line 96 "kernels.go"
 	MOVQ $0, BX
@@ -7719,149 +8674,218 @@ l1:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 96 "kernels.go"
-	MOVQ 128(SP), BX; MOVQ BX, 136(DI); MOVQ 88(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 112(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 192(SP), BX; MOVQ BX, 136(DI); MOVQ 208(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
 #line 96 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ R10, R11; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R10, R11; MOVQ $0, R9; MOVQ 8(CX), BX; MOVQ BX, 200(SP); MOVQ (CX), BX; MOVQ BX, 88(SP)
 #line 96 "kernels.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 48(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 96 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 32(SP)
-l8:
-#line 96 "kernels.go"
-	MOVQ DX, CX; IMULQ R11, CX; NEGQ CX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 48(SP), R8; ANDQ BX, R8; MOVQ CX, SI
-#line 96 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
-#line 96 "kernels.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 56(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
-#line 96 "kernels.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
-#line 96 "kernels.go"
-	MOVQ DI, 24(SP); MOVQ SI, AX
-l9:
-#line 96 "kernels.go"
-	CMPQ DI, 24(SP); JNE l10; CMPQ SI, AX; JNE l11; LEAQ 1(R11), BX; MOVQ BX, 40(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 l10:
 #line 96 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 80(SP), R11; SUBQ R9, R11; CMPQ R10, R11; JLT l8
+	MOVQ 48(SP), CX; IMULQ R11, CX; NEGQ CX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 96 "kernels.go"
-	JMP l6
-l14:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 96 "kernels.go"
-	MOVQ BX, CX; MOVQ R12, R13; MOVQ DI, R8; MOVQ R10, 112(SP); CMPQ CX, R8; JGE l19; MOVQ $8, DX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 200(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 96 "kernels.go"
-	VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ 200(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 200(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI
 #line 96 "kernels.go"
-	MOVQ task+0(FP), BX
+	CMPQ R9, $0; JNE l11; MOVQ DI, 40(SP); MOVQ SI, AX
+l11:
 #line 96 "kernels.go"
-	MOVQ 40(BX), R12; IMULQ 112(SP), R12
+	CMPQ DI, 40(SP); JNE l12; CMPQ SI, AX; JNE l13; LEAQ 1(R11), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 96 "kernels.go"
-	MOVQ args+8(FP), SI
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R11; SUBQ R9, R11; CMPQ R10, R11; JLT l10
 #line 96 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 88(SP); MOVQ $7, BX; MOVQ 88(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ (SI), BX; LEAQ (BX)(R12*4), R11
-l21:
-#line 96 "kernels.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1; LEAQ (R12)(CX*1), SI
-#line 96 "kernels.go"
-	CMPQ R9, SI; JLS l23
-l24:
-#line 96 "kernels.go"
-	VPMASKMOVD (R11)(CX*4), Y1, Y0; VPAND Y1, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l20; SUBQ $52, R13; JGE l21; JMP l27
-l20:
-l19:
-#line 96 "kernels.go"
-	MOVQ R13, R12; MOVQ DI, BX; CMPQ DI, 136(SP); JEQ l12; JMP l15
-l23:
-#line 96 "kernels.go"
-	VMOVMSKPS Y1, BX; MOVQ BX, 120(SP)
-l25:
-#line 96 "kernels.go"
-	TZCNTQ 120(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; CMPQ BX, 88(SP); JCS l26
-#line 96 "kernels.go"
-	MOVQ 104(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 96 "kernels.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); MOVQ 96(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	JMP l8
+l18:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	SUBQ 0(R14), R11; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 0(R14), SI
+#line 96 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
+	ADDQ 0(R14), R13; ADDQ 0(R14), SI
+#line 96 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
+l19:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R13
+#line 96 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	ADDQ 0(R14), R13
 #line 96 "kernels.go"
-	MOVQ BX, CX; MOVQ R12, R9; MOVQ AX, SI; MOVQ R10, DI; CMPQ CX, SI; JGE l37; MOVQ $8, R8; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
+l20:
+#line 96 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 96 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R10, R11; MOVQ $0, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R13
+#line 96 "kernels.go"
+	LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP)
+#line 96 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 96 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 64(SP)
+l23:
+#line 96 "kernels.go"
+	MOVQ R13, CX; IMULQ R11, CX; NEGQ CX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+#line 96 "kernels.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+#line 96 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 96 "kernels.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+#line 96 "kernels.go"
+	MOVQ DI, 40(SP); MOVQ SI, AX
+l24:
+#line 96 "kernels.go"
+	CMPQ DI, 40(SP); JNE l25; CMPQ SI, AX; JNE l26; LEAQ 1(R11), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 96 "kernels.go"
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 112(SP), R11; SUBQ R9, R11; CMPQ R10, R11; JLT l23
+#line 96 "kernels.go"
+	JMP l21
+l29:
+#line 96 "kernels.go"
+	MOVQ BX, CX; MOVQ DI, R8; MOVQ R10, 176(SP); CMPQ CX, R8; JGE l32; MOVQ $8, R13; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
-	MOVQ 40(BX), BX; IMULQ DI, BX
+	MOVQ 40(BX), BX; MOVQ 176(SP), R12; IMULQ BX, R12
 #line 96 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), SI
 #line 96 "kernels.go"
-	MOVQ (DI), DI; LEAQ (DI)(BX*4), DI
-l39:
+	MOVQ 8(SI), BX; MOVQ BX, 208(SP); MOVQ $7, BX; MOVQ 208(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $7, R9; MOVQ (SI), BX
 #line 96 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
+	LEAQ (BX)(R12*4), R11
+l34:
 #line 96 "kernels.go"
-	VPAND Y0, Y1, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $27, R9; JGE l39; JMP l40
-l38:
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1; LEAQ (R12)(CX*1), SI
+#line 96 "kernels.go"
+	CMPQ R9, SI; JLS l36
 l37:
 #line 96 "kernels.go"
-	MOVQ R9, R12; MOVQ AX, BX; JMP l35
+	VPMASKMOVD (R11)(CX*4), Y1, Y0; VPAND Y1, Y0, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $52, DX; JGE l34; JMP l40
+l33:
+l32:
+#line 96 "kernels.go"
+	MOVQ DI, BX; CMPQ DI, 32(SP); JEQ l27; JMP l30
+l36:
+#line 96 "kernels.go"
+	VMOVMSKPS Y1, BX; MOVQ BX, 184(SP)
+l38:
+#line 96 "kernels.go"
+	TZCNTQ 184(SP), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; CMPQ BX, 208(SP); JCS l39
+#line 96 "kernels.go"
+	MOVQ 168(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l39:
+#line 96 "kernels.go"
+	BLSRQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; MOVQ BX, 184(SP); MOVQ 160(SP), BX; CMPQ BX, $0; JNE l38; JMP l37
 l40:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R11; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l41:
+	ADDQ 0(R14), R11; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l46:
 #line 96 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	SUBQ 0(R14), CX; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 96 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	ADDQ 0(R14), CX; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+l47:
+#line 96 "kernels.go"
+	MOVQ DX, R9; MOVQ BX, CX; MOVQ AX, SI; MOVQ R10, DI; CMPQ CX, SI; JGE l50; MOVQ $8, R8; VMOVUPS volley_RowSumsKernel_AVX2Data<>+0(SB), Y2
+#line 96 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 96 "kernels.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 96 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 96 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
+l52:
+#line 96 "kernels.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
+#line 96 "kernels.go"
+	VPAND Y0, Y1, Y0; VPADDD Y0, Y4, Y4; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $27, R9; JGE l52; JMP l53
+l51:
+l50:
+#line 96 "kernels.go"
+	MOVQ R9, DX; MOVQ AX, BX; JMP l48
+l53:
+#line 96 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 96 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l54:
+#line 96 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 96 "kernels.go"
+	LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 96 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R10, 152(SP); VMOVUPS Y4, 0(R14); MOVQ DI, 160(SP); MOVQ CX, 168(SP)
+	LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ AX, 216(SP); MOVQ DI, 224(SP); MOVQ R10, 232(SP); VMOVUPS Y4, 0(R14); VMOVUPS Y2, 64(R14)
 #line 96 "kernels.go"
-	MOVQ R8, 176(SP); MOVQ DX, 184(SP); VMOVUPS Y2, 64(R14); MOVQ R12, 192(SP); MOVQ R9, 200(SP); MOVQ R11, 208(SP); MOVQ BX, 216(SP)
+	MOVQ CX, 240(SP); MOVQ R9, 248(SP); VMOVUPS Y3, 128(R14); MOVQ DX, 256(SP); MOVQ R13, 264(SP); MOVQ SI, 272(SP); MOVQ R12, 280(SP)
 #line 96 "kernels.go"
-	MOVQ SI, 224(SP)
+	MOVQ R11, 288(SP); MOVQ R8, 296(SP); MOVQ BX, 304(SP)
 #line 96 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 96 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 375(SP), R14; ANDQ $-64, R14; MOVQ 216(SP), AX
 #line 96 "kernels.go"
-	MOVQ 152(SP), R10; VMOVUPS 0(R14), Y4; MOVQ 160(SP), DI; MOVQ 168(SP), CX; MOVQ 176(SP), R8; MOVQ 184(SP), DX; VMOVUPS 64(R14), Y2
+	MOVQ 224(SP), DI; MOVQ 232(SP), R10; VMOVUPS 0(R14), Y4; VMOVUPS 64(R14), Y2; MOVQ 240(SP), CX; MOVQ 248(SP), R9; VMOVUPS 128(R14), Y3
 #line 96 "kernels.go"
-	MOVQ 192(SP), R12; MOVQ 200(SP), R9; MOVQ 208(SP), R11; MOVQ 216(SP), BX; MOVQ 224(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 256(SP), DX; MOVQ 264(SP), R13; MOVQ 272(SP), SI; MOVQ 280(SP), R12; MOVQ 288(SP), R11; MOVQ 296(SP), R8; MOVQ 304(SP), BX
 #line 96 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 96 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 96 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -7938,53 +8962,91 @@ DATA volley_RowSumsKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
 GLOBL volley_RowSumsKernel_AVX512Data<>(SB), RODATA|NOPTR, $64
 
 #line 96 "kernels.go"
-TEXT ·volley_RowSumsKernel_AVX512(SB), 0, $424-24
+TEXT ·volley_RowSumsKernel_AVX512(SB), 0, $624-24
 #line 96 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
-	MOVQ 16(CX), R10; MOVQ R10, 24(SP); MOVQ R10, AX; MOVQ R10, 40(SP); MOVQ 24(CX), BX; MOVQ BX, 72(SP); MOVQ (CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), R10; MOVQ R10, 40(SP); MOVQ R10, AX; MOVQ R10, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 32(SP)
 #line 96 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP)
+	MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 32(SP), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; SUBQ 128(SP), BX; MOVQ BX, 120(SP)
 l4:
 #line 96 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, R10; JLE l5
-l6:
+	MOVQ 120(SP), BX; CMPQ BX, $128; JGT l6
 #line 96 "kernels.go"
-	VPXORD X4, X4, X4; MOVQ 64(SP), BX; MOVQ 24(SP), DI
-l13:
+	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
-	CMPQ BX, DI; JLT l14
+	MOVQ (BX), R12; MOVQ 8(BX), R13; MOVQ 24(SP), BX; CMPQ BX, R10; JLE l7
+l8:
+#line 96 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, R12; JNE l6; CMPQ AX, R13; JNE l6; MOVQ DX, R8; MOVQ R12, 144(SP); MOVQ R13, DI; MOVQ 24(SP), BX; MOVQ BX, 136(SP)
+#line 96 "kernels.go"
+	VPXORD X3, X3, X3; MOVQ $16, R9; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z2
+#line 96 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 96 "kernels.go"
+	MOVQ 40(BX), DX
+#line 96 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 96 "kernels.go"
+	MOVQ (CX), R13; MOVQ 88(BX), R12; MOVQ 16(BX), R11
 l15:
 #line 96 "kernels.go"
-	MOVQ R12, R8; LEAQ -63(AX), DI; MOVQ R10, R9; CMPQ BX, DI; JGE l29
+	VMOVUPS Z3, Z1; MOVQ 144(SP), CX; MOVQ R10, BX; IMULQ DX, BX; LEAQ (R13)(BX*4), SI
+l17:
+#line 96 "kernels.go"
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
+#line 96 "kernels.go"
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $26, R8; JGE l17; JMP l18
+l16:
+#line 96 "kernels.go"
+	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDD Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
+#line 96 "kernels.go"
+	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, CX; MOVQ R10, BX; SUBQ R11, BX; SHLQ $2, BX; MOVL CX, (R12)(BX*1); LEAQ 1(R10), R10
+#line 96 "kernels.go"
+	CMPQ R10, 136(SP); JGE l14; SUBQ $61, R8; JGE l15; JMP l19
+l14:
+#line 96 "kernels.go"
+	MOVQ R8, DX; MOVQ 24(SP), R10; JMP l5
+l6:
+#line 96 "kernels.go"
+	MOVQ 24(SP), BX; CMPQ BX, R10; JLE l20
+l21:
+#line 96 "kernels.go"
+	VPXORD X4, X4, X4; MOVQ 128(SP), BX; MOVQ 40(SP), DI
+l28:
+#line 96 "kernels.go"
+	CMPQ BX, DI; JLT l29
+l30:
+#line 96 "kernels.go"
+	MOVQ DX, R8; LEAQ -63(AX), DI; MOVQ R10, R9; CMPQ BX, DI; JGE l42
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
-	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ R9, CX
+	MOVQ 160(CX), SI; MOVQ 40(CX), CX; IMULQ CX, R9
 #line 96 "kernels.go"
-	MOVQ args+8(FP), R9
+	MOVQ args+8(FP), CX
 #line 96 "kernels.go"
-	MOVQ (R9), R9; LEAQ (R9)(CX*4), CX
-l31:
+	MOVQ (CX), CX; LEAQ (CX)(R9*4), CX
+l44:
 #line 96 "kernels.go"
 	VMOVUPS (CX)(BX*4), Z3; VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z0; VPADDD Z1, Z3, Z1; VPADDD Z0, Z2, Z0
 #line 96 "kernels.go"
-	VPADDD Z0, Z1, Z0; VPADDD Z0, Z4, Z4; CMPQ SI, $1048576; JLE l32; PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
+	VPADDD Z0, Z1, Z0; VPADDD Z0, Z4, Z4; CMPQ SI, $1048576; JLE l45; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
 #line 96 "kernels.go"
-	PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l32:
+	PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l45:
 #line 96 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l30; SUBQ $33, R8; JGE l31; JMP l33
-l30:
-l29:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l43; SUBQ $33, R8; JGE l44; JMP l46
+l43:
+l42:
 #line 96 "kernels.go"
-	MOVQ R8, R12; CMPQ BX, AX; JLT l34
-l35:
+	MOVQ R8, DX; CMPQ BX, AX; JLT l47
+l48:
 #line 96 "kernels.go"
-	MOVQ 136(SP), DI; CMPQ BX, 136(SP); JLT l13
-l12:
+	MOVQ 32(SP), DI; CMPQ BX, 32(SP); JLT l28
+l27:
 #line 96 "kernels.go"
 	VSHUFI64X2 $0x4e, Z4, Z4, Z0; VPADDD Z0, Z4, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 96 "kernels.go"
@@ -7992,9 +9054,10 @@ l12:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
-	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R10), R10; CMPQ R10, 72(SP); JGE l3
+	MOVQ 88(BX), SI; MOVQ 16(BX), CX; MOVQ R10, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R10), R10
+l5:
 #line 96 "kernels.go"
-	SUBQ $383, R12; JGE l4; JMP l41
+	CMPQ R10, 152(SP); JGE l3; SUBQ $628, DX; JGE l4; JMP l54
 l3:
 #line 96 "kernels.go"
 	MOVQ $0, BX
@@ -8004,151 +9067,220 @@ l1:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 96 "kernels.go"
-	MOVQ 120(SP), BX; MOVQ BX, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 128(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 176(SP), BX; MOVQ BX, 136(DI); MOVQ 168(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 184(SP), BX; MOVQ BX, 128(DI)
 #line 96 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 96 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 96 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ R10, R11; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 56(SP); MOVQ 40(CX), DX
+	MOVQ 24(CX), BX; MOVQ BX, 104(SP); MOVQ R10, R11; MOVQ $0, R9; MOVQ 8(CX), BX; MOVQ BX, 192(SP); MOVQ (CX), BX; MOVQ BX, 88(SP)
 #line 96 "kernels.go"
-	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 48(SP)
+	MOVQ 40(CX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; LEAQ 536870912(BX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 72(SP)
 #line 96 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 96 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 32(SP)
-l8:
-#line 96 "kernels.go"
-	MOVQ DX, CX; IMULQ R11, CX; NEGQ CX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 48(SP), R8; ANDQ BX, R8; MOVQ CX, SI
-#line 96 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
-#line 96 "kernels.go"
-	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 56(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
-#line 96 "kernels.go"
-	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l9
-#line 96 "kernels.go"
-	MOVQ DI, 24(SP); MOVQ SI, AX
-l9:
-#line 96 "kernels.go"
-	CMPQ DI, 24(SP); JNE l10; CMPQ SI, AX; JNE l11; LEAQ 1(R11), BX; MOVQ BX, 40(SP); CMPQ R9, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 56(SP)
 l10:
 #line 96 "kernels.go"
-	CMPQ R9, $4; JEQ l6; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 80(SP), R11; SUBQ R9, R11; CMPQ R10, R11; JLT l8
+	MOVQ 48(SP), CX; IMULQ R11, CX; NEGQ CX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 72(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 96 "kernels.go"
-	JMP l6
-l14:
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 96 "kernels.go"
-	MOVQ BX, CX; MOVQ R12, R13; MOVQ DI, R8; MOVQ R10, 128(SP); CMPQ CX, R8; JGE l19; MOVQ $16, DX
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 88(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ 192(SP), SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 96 "kernels.go"
-	VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ 192(SP), DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ 192(SP), SI; CMPQ CX, BX; CMOVQLT BX, SI
 #line 96 "kernels.go"
-	MOVQ task+0(FP), BX
+	CMPQ R9, $0; JNE l11; MOVQ DI, 40(SP); MOVQ SI, AX
+l11:
 #line 96 "kernels.go"
-	MOVQ 40(BX), R12; IMULQ 128(SP), R12
+	CMPQ DI, 40(SP); JNE l12; CMPQ SI, AX; JNE l13; LEAQ 1(R11), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 96 "kernels.go"
-	MOVQ args+8(FP), SI
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 104(SP), R11; SUBQ R9, R11; CMPQ R10, R11; JLT l10
 #line 96 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 112(SP); MOVQ $15, BX; MOVQ 112(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), BX
-#line 96 "kernels.go"
-	LEAQ (BX)(R12*4), R11
-l21:
-#line 96 "kernels.go"
-	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; LEAQ (R12)(CX*1), SI; CMPQ R9, SI; JLS l23
-l24:
-#line 96 "kernels.go"
-	VMOVDQU32.Z (R11)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l20; SUBQ $43, R13; JGE l21
-#line 96 "kernels.go"
-	JMP l27
-l20:
-l19:
-#line 96 "kernels.go"
-	MOVQ R13, R12; MOVQ DI, BX; CMPQ DI, 136(SP); JEQ l12; JMP l15
-l23:
-#line 96 "kernels.go"
-	KMOVW K1, BX; MOVQ BX, 104(SP)
-l25:
-#line 96 "kernels.go"
-	TZCNTQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, 112(SP); JCS l26
-#line 96 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
-l26:
-#line 96 "kernels.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	JMP l8
+l18:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	SUBQ 0(R14), R11; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R13; SUBQ 0(R14), SI
+#line 96 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
+	ADDQ 0(R14), R13; ADDQ 0(R14), SI
+#line 96 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
+l19:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	SUBQ 0(R14), CX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R13
+#line 96 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l34:
+	ADDQ 0(R14), R13
 #line 96 "kernels.go"
-	MOVQ BX, CX; MOVQ R12, R9; MOVQ AX, SI; MOVQ R10, DI; CMPQ CX, SI; JGE l37; MOVQ $16, R8; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
+	MOVQ task+0(FP), R14
+#line 96 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
+l20:
+#line 96 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 96 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ R10, R11; MOVQ $0, R9; MOVQ 8(CX), R12; MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 40(CX), R13
+#line 96 "kernels.go"
+	LEAQ 536870912(R13), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 80(SP)
+#line 96 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 96 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 64(SP)
+l23:
+#line 96 "kernels.go"
+	MOVQ R13, CX; IMULQ R11, CX; NEGQ CX; LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 80(SP), R8; ANDQ BX, R8; MOVQ CX, SI
+#line 96 "kernels.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 64(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
+#line 96 "kernels.go"
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 96(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
+#line 96 "kernels.go"
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R12, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l24
+#line 96 "kernels.go"
+	MOVQ DI, 40(SP); MOVQ SI, AX
+l24:
+#line 96 "kernels.go"
+	CMPQ DI, 40(SP); JNE l25; CMPQ SI, AX; JNE l26; LEAQ 1(R11), BX; MOVQ BX, 24(SP); CMPQ R9, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 96 "kernels.go"
+	CMPQ R9, $4; JEQ l21; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 112(SP), R11; SUBQ R9, R11; CMPQ R10, R11; JLT l23
+#line 96 "kernels.go"
+	JMP l21
+l29:
+#line 96 "kernels.go"
+	MOVQ BX, CX; MOVQ DI, R8; MOVQ R10, 184(SP); CMPQ CX, R8; JGE l32; MOVQ $16, R13; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
 #line 96 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 96 "kernels.go"
-	MOVQ 40(BX), BX; IMULQ DI, BX
+	MOVQ 40(BX), BX; MOVQ 184(SP), R12; IMULQ BX, R12
 #line 96 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ args+8(FP), SI
 #line 96 "kernels.go"
-	MOVQ (DI), DI; LEAQ (DI)(BX*4), DI
-l39:
+	MOVQ 8(SI), BX; MOVQ BX, 168(SP); MOVQ $15, BX; MOVQ 168(SP), R9; CMPQ R9, BX; CMOVQCS BX, R9; SUBQ $15, R9; MOVQ (SI), BX
 #line 96 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
+	LEAQ (BX)(R12*4), R11
+l34:
 #line 96 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $26, R9; JGE l39; JMP l40
-l38:
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; LEAQ (R12)(CX*1), SI
+#line 96 "kernels.go"
+	CMPQ R9, SI; JLS l36
 l37:
 #line 96 "kernels.go"
-	MOVQ R9, R12; MOVQ AX, BX; JMP l35
+	VMOVDQU32.Z (R11)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, R8; JGE l33; SUBQ $43, DX; JGE l34
+#line 96 "kernels.go"
+	JMP l40
+l33:
+l32:
+#line 96 "kernels.go"
+	MOVQ DI, BX; CMPQ DI, 32(SP); JEQ l27; JMP l30
+l36:
+#line 96 "kernels.go"
+	KMOVW K1, BX; MOVQ BX, 160(SP)
+l38:
+#line 96 "kernels.go"
+	TZCNTQ 160(SP), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; CMPQ BX, 168(SP); JCS l39
+#line 96 "kernels.go"
+	MOVQ 200(SP), BX; LEAQ (CX)(BX*1), CX; MOVQ $2, SI; JMP l1
+l39:
+#line 96 "kernels.go"
+	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l38; JMP l37
 l40:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R11; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 96 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 96 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l41:
+	ADDQ 0(R14), R11; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l34
+l46:
 #line 96 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	SUBQ 0(R14), CX; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 96 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	ADDQ 0(R14), CX; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l44
+l47:
+#line 96 "kernels.go"
+	MOVQ DX, R9; MOVQ BX, CX; MOVQ AX, SI; MOVQ R10, DI; CMPQ CX, SI; JGE l50; MOVQ $16, R8; VMOVUPS volley_RowSumsKernel_AVX512Data<>+0(SB), Z1
+#line 96 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 96 "kernels.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 96 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 96 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), DI
+l52:
+#line 96 "kernels.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
+#line 96 "kernels.go"
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z4, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l51; SUBQ $26, R9; JGE l52; JMP l53
+l51:
+l50:
+#line 96 "kernels.go"
+	MOVQ R9, DX; MOVQ AX, BX; JMP l48
+l53:
+#line 96 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 96 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 96 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l52
+l54:
+#line 96 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 96 "kernels.go"
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 96 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 144(SP); MOVQ R10, 152(SP); VMOVUPS Z4, 0(R14); MOVQ DI, 160(SP); MOVQ CX, 168(SP)
+	LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ AX, 208(SP); MOVQ DI, 216(SP); MOVQ R10, 224(SP); VMOVUPS Z3, 0(R14); VMOVUPS Z1, 64(R14)
 #line 96 "kernels.go"
-	MOVQ R8, 176(SP); MOVQ DX, 184(SP); VMOVUPS Z1, 64(R14); MOVQ R12, 192(SP); MOVQ R9, 200(SP); MOVQ R11, 208(SP); MOVQ BX, 216(SP)
+	MOVQ CX, 232(SP); MOVQ R9, 240(SP); VMOVUPS Z2, 128(R14); MOVQ DX, 248(SP); MOVQ R13, 256(SP); MOVQ SI, 264(SP); MOVQ R12, 272(SP)
 #line 96 "kernels.go"
-	MOVQ SI, 224(SP)
+	MOVQ R11, 280(SP); VMOVUPS Z4, 192(R14); MOVQ R8, 288(SP); MOVQ BX, 296(SP)
 #line 96 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 96 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 144(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 367(SP), R14; ANDQ $-64, R14; MOVQ 208(SP), AX
 #line 96 "kernels.go"
-	MOVQ 152(SP), R10; VMOVUPS 0(R14), Z4; MOVQ 160(SP), DI; MOVQ 168(SP), CX; MOVQ 176(SP), R8; MOVQ 184(SP), DX; VMOVUPS 64(R14), Z1
+	MOVQ 216(SP), DI; MOVQ 224(SP), R10; VMOVUPS 0(R14), Z3; VMOVUPS 64(R14), Z1; MOVQ 232(SP), CX; MOVQ 240(SP), R9; VMOVUPS 128(R14), Z2
 #line 96 "kernels.go"
-	MOVQ 192(SP), R12; MOVQ 200(SP), R9; MOVQ 208(SP), R11; MOVQ 216(SP), BX; MOVQ 224(SP), SI; CMPQ 16(SP), $0; JEQ resume0
+	MOVQ 248(SP), DX; MOVQ 256(SP), R13; MOVQ 264(SP), SI; MOVQ 272(SP), R12; MOVQ 280(SP), R11; VMOVUPS 192(R14), Z4; MOVQ 288(SP), R8
 #line 96 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 296(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 96 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
 stop:
 #line 96 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8215,107 +9347,245 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_RowBestKernel_AVX2Data<>+0(SB)/8, $0x8000000080000000
-DATA volley_RowBestKernel_AVX2Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_RowBestKernel_AVX2Data<>+16(SB)/8, $0x0
-DATA volley_RowBestKernel_AVX2Data<>+24(SB)/8, $0x1
-DATA volley_RowBestKernel_AVX2Data<>+32(SB)/8, $0x2
-DATA volley_RowBestKernel_AVX2Data<>+40(SB)/8, $0x3
-DATA volley_RowBestKernel_AVX2Data<>+48(SB)/8, $0x4
-DATA volley_RowBestKernel_AVX2Data<>+56(SB)/8, $0x5
-DATA volley_RowBestKernel_AVX2Data<>+64(SB)/8, $0x6
-DATA volley_RowBestKernel_AVX2Data<>+72(SB)/8, $0x7
-DATA volley_RowBestKernel_AVX2Data<>+80(SB)/8, $0x100000000
-DATA volley_RowBestKernel_AVX2Data<>+88(SB)/8, $0x300000002
-DATA volley_RowBestKernel_AVX2Data<>+96(SB)/8, $0x500000004
-DATA volley_RowBestKernel_AVX2Data<>+104(SB)/8, $0x700000006
-GLOBL volley_RowBestKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
+DATA volley_RowBestKernel_AVX2Data<>+8(SB)/8, $0x100000000
+DATA volley_RowBestKernel_AVX2Data<>+16(SB)/8, $0x300000002
+DATA volley_RowBestKernel_AVX2Data<>+24(SB)/8, $0x500000004
+DATA volley_RowBestKernel_AVX2Data<>+32(SB)/8, $0x700000006
+DATA volley_RowBestKernel_AVX2Data<>+40(SB)/8, $0x900000008
+DATA volley_RowBestKernel_AVX2Data<>+48(SB)/8, $0xb0000000a
+DATA volley_RowBestKernel_AVX2Data<>+56(SB)/8, $0xd0000000c
+DATA volley_RowBestKernel_AVX2Data<>+64(SB)/8, $0xf0000000e
+GLOBL volley_RowBestKernel_AVX2Data<>(SB), RODATA|NOPTR, $72
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_AVX2(SB), 0, $880-24
+TEXT ·volley_RowBestKernel_AVX2(SB), 0, $2240-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ AX, 88(SP); MOVQ AX, 40(SP); MOVQ AX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 168(SP); MOVQ 32(SP), BX; MOVQ BX, 136(SP); MOVQ 32(SP), BX; MOVQ BX, 160(SP)
 #line 99 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 248(SP); MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ (CX), BX; MOVQ BX, 80(SP); MOVQ 48(SP), BX; MOVQ BX, 216(SP)
+#line 99 "kernels.go"
+	MOVQ 216(SP), BX; SUBQ 80(SP), BX; MOVQ BX, 216(SP)
 l4:
 #line 99 "kernels.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l5
-l6:
-#line 99 "kernels.go"
-	VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y11; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+8(SB), Y12; VMOVUPS Y12, Y13
-#line 99 "kernels.go"
-	MOVQ 104(SP), CX; MOVQ 88(SP), DI
-l13:
-#line 99 "kernels.go"
-	CMPQ CX, DI; JLT l14
-l15:
-#line 99 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -7(BX), R11; MOVQ AX, DX; CMPQ CX, R11; JGE l29
+	MOVQ 216(SP), BX; CMPQ BX, $64; JGT l6
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 160(BX), R10; MOVQ 40(BX), R9; MOVQ R9, SI; IMULQ DX, SI
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 160(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
 #line 99 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ 168(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 136(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, DX; MOVQ 32(SP), R8; MOVQ 160(SP), BX
 #line 99 "kernels.go"
-	MOVQ (DI), DI; LEAQ (DI)(SI*4), SI; MOVQ 64(BX), DI; NEGQ DI; MOVQ 72(BX), R8; SUBQ R8, DX; MOVQ 32(BX), R8; MOVQ 80(BX), R13; SUBQ R13, R8
+	MOVQ BX, 280(SP); VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y13; VPXOR X14, X14, X14; MOVQ $8, R10
 #line 99 "kernels.go"
-	MOVQ 48(BX), BX; IMULQ BX, R8; LEAQ (DX)(R8*1), BX; IMULQ BX, R9; VMOVUPS volley_RowBestKernel_AVX2Data<>+16(SB), Y10
+	VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y12
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX2Data<>+48(SB), Y9
-l31:
+	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	VMOVUPS (SI)(CX*4), Y6; LEAQ (DI)(CX*1), BX; LEAQ (R9)(BX*1), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y10, Y0, Y7; VPADDQ Y9, Y0, Y8
+	MOVQ 40(CX), R13
 #line 99 "kernels.go"
-	VPCMPGTD Y11, Y6, Y3; VPCMPGTQ Y7, Y13, Y2; VPCMPGTQ Y8, Y12, Y5; VPCMPEQD Y6, Y11, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0
+	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y5, Y5; VPMOVSXDQ X3, Y2; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1; VPOR Y4, Y2, Y0
+	MOVQ (BX), BX; MOVQ BX, 272(SP); MOVQ 64(CX), DI; MOVQ 72(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; NEGQ BX; MOVQ BX, 240(SP)
 #line 99 "kernels.go"
-	VPOR Y5, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y6, Y11, Y11; VBLENDVPD Y0, Y7, Y13, Y13
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; SUBQ BX, SI; MOVQ 48(CX), BX; MOVQ BX, 232(SP); MOVQ DX, R9; NEGQ R9; MOVQ DX, 224(SP); MOVQ 224(SP), BX
 #line 99 "kernels.go"
-	VBLENDVPD Y1, Y8, Y12, Y12; CMPQ R10, $1048576; JLE l32; PREFETCHT1 4096(SI)(CX*4)
-l32:
+	SUBQ DI, BX; MOVQ BX, 224(SP); MOVQ 232(SP), BX; IMULQ SI, BX; MOVQ BX, 232(SP); MOVQ 88(CX), R11; MOVQ 16(CX), BX; MOVQ BX, 264(SP)
+l15:
 #line 99 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R11; JGE l30; SUBQ $71, R12; JGE l31; JMP l33
-l30:
-l29:
+	VMOVUPS Y13, Y5; VMOVUPS Y13, Y6; VMOVUPS Y14, Y3; VMOVUPS Y14, Y4; MOVQ DX, CX; MOVQ R8, SI; IMULQ R13, SI; MOVQ 272(SP), BX
 #line 99 "kernels.go"
-	CMPQ CX, 40(SP); JLT l34
-l35:
+	LEAQ (BX)(SI*4), SI; MOVQ 240(SP), BX; LEAQ (BX)(R8*1), DI
+l17:
 #line 99 "kernels.go"
-	MOVQ 48(SP), DI; CMPQ CX, 48(SP); JLT l13
-l12:
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y0
 #line 99 "kernels.go"
-	VPERMQ $0x4e, Y11, Y4; VPCMPGTD Y11, Y4, Y3; VPCMPGTQ Y12, Y13, Y2; VPCMPGTQ Y13, Y12, Y6; VPCMPEQD Y4, Y11, Y0; VPMOVSXDQ X0, Y1
+	VPMASKMOVD (SI)(CX*4), Y0, Y1; VBLENDVPS Y0, Y1, Y13, Y1; LEAQ (R9)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y12, Y0, Y2
 #line 99 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6; VPMOVSXDQ X3, Y2; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1
+	VPCMPGTD Y5, Y1, Y0; VBLENDVPS Y0, Y1, Y5, Y1; VBLENDVPS Y0, Y2, Y3, Y0; VMOVUPS Y6, Y5; VMOVUPS Y1, Y6; VMOVUPS Y4, Y3; VMOVUPS Y0, Y4
 #line 99 "kernels.go"
-	VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y4, Y11, Y3; VBLENDVPD Y0, Y12, Y13, Y8
+	LEAQ 8(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $51, AX; JGE l17; JMP l18
+l16:
 #line 99 "kernels.go"
-	VBLENDVPD Y1, Y13, Y12, Y9; VPSHUFD $0x4e, Y3, Y7; VPERMQ $0x4e, Y8, Y10; VPERMQ $0x4e, Y9, Y11; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y10, Y8, Y2
+	MOVQ 232(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 224(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ X3, Y7
 #line 99 "kernels.go"
-	VPCMPGTQ Y11, Y9, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6
+	VEXTRACTI128 $1, Y3, X0; VPMOVZXDQ X0, Y2; VPMOVZXDQ X4, Y3; VEXTRACTI128 $1, Y4, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
 #line 99 "kernels.go"
-	VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+	VPADDQ Y0, Y7, Y10; VPADDQ Y0, Y2, Y11; VPADDQ Y0, Y3, Y8; VPADDQ Y0, Y1, Y9; VPCMPGTD Y5, Y6, Y3; VPCMPGTQ Y8, Y10, Y2; VPCMPGTQ Y9, Y11, Y7
 #line 99 "kernels.go"
-	VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y10, Y8, Y8; VBLENDVPD Y1, Y11, Y9, Y0; VPSHUFD $0xb1, Y3, Y7; VPSHUFD $0x4e, Y8, Y9
+	VPCMPEQD Y6, Y5, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y7, Y7; VPMOVSXDQ X3, Y2
 #line 99 "kernels.go"
-	VPSHUFD $0x4e, Y0, Y1; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y9, Y8, Y2; VPCMPGTQ Y1, Y0, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1
+	VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1; VPOR Y4, Y2, Y0; VPOR Y7, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+#line 99 "kernels.go"
+	VBLENDVPS Y2, Y6, Y5, Y3; VBLENDVPD Y0, Y8, Y10, Y5; VBLENDVPD Y1, Y9, Y11, Y4; VPERMQ $0x4e, Y3, Y7; VPCMPGTD Y3, Y7, Y6; VPCMPGTQ Y4, Y5, Y2
+#line 99 "kernels.go"
+	VPCMPGTQ Y5, Y4, Y9; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y8; VPAND Y0, Y9, Y9
+#line 99 "kernels.go"
+	VPMOVSXDQ X6, Y2; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y1; VPOR Y8, Y2, Y0; VPOR Y9, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2
+#line 99 "kernels.go"
+	VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y4, Y5, Y8; VBLENDVPD Y1, Y5, Y4, Y9; VPSHUFD $0x4e, Y3, Y7; VPERMQ $0x4e, Y8, Y10
+#line 99 "kernels.go"
+	VPERMQ $0x4e, Y9, Y11; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y10, Y8, Y2; VPCMPGTQ Y11, Y9, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1
 #line 99 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6; VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1
 #line 99 "kernels.go"
-	VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1; VBLENDVPS Y1, Y7, Y3, Y1; VBLENDVPD Y0, Y9, Y8, Y0
+	VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y10, Y8, Y8
 #line 99 "kernels.go"
-	VMOVQ X1, DI; VMOVQ X0, R8
+	VBLENDVPD Y1, Y11, Y9, Y0; VPSHUFD $0xb1, Y3, Y7; VPSHUFD $0x4e, Y8, Y9; VPSHUFD $0x4e, Y0, Y1; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y9, Y8, Y2
+#line 99 "kernels.go"
+	VPCMPGTQ Y1, Y0, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6
+#line 99 "kernels.go"
+	VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1
+#line 99 "kernels.go"
+	VBLENDVPS Y1, Y7, Y3, Y1; VBLENDVPD Y0, Y9, Y8, Y0; VMOVQ X1, CX; VMOVQ X0, SI; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX
+#line 99 "kernels.go"
+	MOVL CX, (R11)(BX*1); MOVQ SI, 8(R11)(BX*1); LEAQ 1(R8), R8; CMPQ R8, 280(SP); JGE l14; SUBQ $286, AX; JGE l15; JMP l19
+l14:
+#line 99 "kernels.go"
+	MOVQ 160(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 99 "kernels.go"
+	MOVQ 160(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 99 "kernels.go"
+	MOVQ 168(SP), BX; SUBQ 80(SP), BX; LEAQ 7(BX), CX; ANDQ $-8, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 88(SP); MOVQ 136(SP), CX
+#line 99 "kernels.go"
+	SUBQ 80(SP), CX; ANDQ $-8, CX; MOVQ 80(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 48(SP), CX; MOVQ 136(SP), SI
+#line 99 "kernels.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 72(SP); MOVQ 80(SP), R13; MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12
+#line 99 "kernels.go"
+	VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y13; VPXOR X12, X12, X12
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 88(BX), CX; MOVQ 16(BX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $4, BX; MOVL DI, (CX)(BX*1); MOVQ R8, 8(CX)(BX*1); LEAQ 1(AX), AX
+	MOVQ 64(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP)
 #line 99 "kernels.go"
-	CMPQ AX, 112(SP); JGE l3; SUBQ $695, R12; JGE l4; JMP l41
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 72(BX), BX; MOVQ 32(SP), SI; SUBQ BX, SI
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 32(BX), CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 80(BX), BX; SUBQ BX, CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 48(BX), BX; IMULQ CX, BX; LEAQ (SI)(BX*1), CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP)
+l28:
+#line 99 "kernels.go"
+	MOVQ 48(SP), CX; SUBQ R13, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R13)(CX*1), DX; MOVQ 48(SP), BX
+#line 99 "kernels.go"
+	CMPQ DX, BX; CMOVQGT BX, DX; MOVQ 88(SP), DI; CMPQ DI, R13; CMOVQLT R13, DI; CMPQ DI, DX; CMOVQGT DX, DI; MOVQ 72(SP), R11
+#line 99 "kernels.go"
+	CMPQ R11, DI; CMOVQLT DI, R11; CMPQ R11, DX; CMOVQGT DX, R11; VMOVUPS Y13, Y8; VMOVUPS Y13, Y9; VMOVUPS Y12, Y10; VMOVUPS Y12, Y11
+#line 99 "kernels.go"
+	MOVQ R13, CX
+l30:
+#line 99 "kernels.go"
+	CMPQ CX, DI; JLT l31
+l32:
+#line 99 "kernels.go"
+	MOVQ AX, R10; LEAQ -15(R11), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l44
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 160(BX), R8; MOVQ 40(BX), BX; IMULQ BX, SI
+#line 99 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 99 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI; MOVQ R13, DI; NEGQ DI; VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y7
+#line 99 "kernels.go"
+	VMOVUPS volley_RowBestKernel_AVX2Data<>+40(SB), Y6
+l46:
+#line 99 "kernels.go"
+	VMOVUPS (SI)(CX*4), Y2; VMOVUPS 32(SI)(CX*4), Y3; LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y7, Y0, Y4; VPADDD Y6, Y0, Y5
+#line 99 "kernels.go"
+	VPCMPGTD Y8, Y2, Y0; VPCMPGTD Y9, Y3, Y1; VBLENDVPS Y0, Y2, Y8, Y8; VBLENDVPS Y1, Y3, Y9, Y9; VBLENDVPS Y0, Y4, Y10, Y10
+#line 99 "kernels.go"
+	VBLENDVPS Y1, Y5, Y11, Y11; CMPQ R8, $1048576; JLE l47; PREFETCHT1 2048(SI)(CX*4)
+l47:
+#line 99 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $55, R10; JGE l46; JMP l48
+l45:
+l44:
+#line 99 "kernels.go"
+	MOVQ R10, AX; CMPQ CX, R11; JLT l49
+l50:
+#line 99 "kernels.go"
+	MOVQ DX, DI; CMPQ CX, DX; JLT l30
+l29:
+#line 99 "kernels.go"
+	MOVQ 64(SP), BX; LEAQ (BX)(R13*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ X10, Y4; VEXTRACTI128 $1, Y10, X0; VPMOVZXDQ X0, Y2
+#line 99 "kernels.go"
+	VPMOVZXDQ X11, Y3; VEXTRACTI128 $1, Y11, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y4, Y10; VPADDQ Y0, Y2, Y11
+#line 99 "kernels.go"
+	VPADDQ Y0, Y3, Y6; VPADDQ Y0, Y1, Y7; VPCMPGTD Y8, Y9, Y3; VPCMPGTQ Y6, Y10, Y2; VPCMPGTQ Y7, Y11, Y5; VPCMPEQD Y9, Y8, Y0; VPMOVSXDQ X0, Y1
+#line 99 "kernels.go"
+	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y5, Y5; VPMOVSXDQ X3, Y2; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1
+#line 99 "kernels.go"
+	VPOR Y4, Y2, Y0; VPOR Y5, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y9, Y8, Y3; VBLENDVPD Y0, Y6, Y10, Y5
+#line 99 "kernels.go"
+	VBLENDVPD Y1, Y7, Y11, Y4; VPERMQ $0x4e, Y3, Y7; VPCMPGTD Y3, Y7, Y6; VPCMPGTQ Y4, Y5, Y2; VPCMPGTQ Y5, Y4, Y9; VPCMPEQD Y7, Y3, Y0
+#line 99 "kernels.go"
+	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y8; VPAND Y0, Y9, Y9; VPMOVSXDQ X6, Y2; VEXTRACTI128 $1, Y6, X0
+#line 99 "kernels.go"
+	VPMOVSXDQ X0, Y1; VPOR Y8, Y2, Y0; VPOR Y9, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y7, Y3, Y3
+#line 99 "kernels.go"
+	VBLENDVPD Y0, Y4, Y5, Y8; VBLENDVPD Y1, Y5, Y4, Y9; VPSHUFD $0x4e, Y3, Y7; VPERMQ $0x4e, Y8, Y10; VPERMQ $0x4e, Y9, Y11; VPCMPGTD Y3, Y7, Y4
+#line 99 "kernels.go"
+	VPCMPGTQ Y10, Y8, Y2; VPCMPGTQ Y11, Y9, Y6; VPCMPEQD Y7, Y3, Y0; VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5
+#line 99 "kernels.go"
+	VPAND Y0, Y6, Y6; VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2
+#line 99 "kernels.go"
+	VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y7, Y3, Y3; VBLENDVPD Y0, Y10, Y8, Y8; VBLENDVPD Y1, Y11, Y9, Y0; VPSHUFD $0xb1, Y3, Y7
+#line 99 "kernels.go"
+	VPSHUFD $0x4e, Y8, Y9; VPSHUFD $0x4e, Y0, Y1; VPCMPGTD Y3, Y7, Y4; VPCMPGTQ Y9, Y8, Y2; VPCMPGTQ Y1, Y0, Y6; VPCMPEQD Y7, Y3, Y0
+#line 99 "kernels.go"
+	VPMOVSXDQ X0, Y1; VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y5; VPAND Y0, Y6, Y6; VPMOVSXDQ X4, Y2; VEXTRACTI128 $1, Y4, X0
+#line 99 "kernels.go"
+	VPMOVSXDQ X0, Y1; VPOR Y5, Y2, Y0; VPOR Y6, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y1; VPERMQ $0xd8, Y1, Y1; VBLENDVPS Y1, Y7, Y3, Y1
+#line 99 "kernels.go"
+	VBLENDVPD Y0, Y9, Y8, Y0; VMOVQ X1, R9; VMOVQ X0, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); TZCNTQ 40(SP), BX; MOVQ R12, R10
+#line 99 "kernels.go"
+	SUBQ BX, R10; MOVQ $0, BX; CMPQ DX, 48(SP); CMOVQEQ BX, R10; CMPQ R10, R12; JGE l56
+l57:
+#line 99 "kernels.go"
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVL (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPL CX, R9; SETLT BX; CMPQ R11, DI; SETLT SI
+#line 99 "kernels.go"
+	CMPL CX, R9; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R9, CX; CMPB BX, $0; CMOVQNE R11, DI; MOVQ CX, R9; MOVQ DI, R11
+#line 99 "kernels.go"
+	CMPQ R10, R12; JLT l57
+l56:
+#line 99 "kernels.go"
+	CMPQ DX, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVL R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ DX, R13
+#line 99 "kernels.go"
+	SUBQ $588, AX; JGE l28; JMP l58
+l27:
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 88(BX), CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $4, BX; MOVL R9, (CX)(BX*1); MOVQ R11, 8(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
+#line 99 "kernels.go"
+	MOVQ BX, 32(SP)
+l5:
+#line 99 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, 248(SP); JGE l3; SUBQ $1247, AX; JGE l4; JMP l59
 l3:
 #line 99 "kernels.go"
 	MOVQ $0, BX
@@ -8325,181 +9595,246 @@ l1:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 99 "kernels.go"
-	MOVQ 136(SP), BX; MOVQ BX, 136(DI); MOVQ 128(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 256(SP), BX; MOVQ BX, 136(DI); MOVQ 192(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 200(SP), BX; MOVQ BX, 128(DI)
 #line 99 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ AX, R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 40(CX), R11
+	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 120(SP); MOVQ 40(CX), DX
 #line 99 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 64(SP)
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 104(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $576460752303423488, DX; MOVQ $1, R13
-l8:
-#line 99 "kernels.go"
-	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 64(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 99 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 72(SP), CX
-#line 99 "kernels.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
-#line 99 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 88(SP); MOVQ SI, 40(SP)
-l9:
-#line 99 "kernels.go"
-	CMPQ DI, 88(SP); JNE l10; CMPQ SI, 40(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 96(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 96(SP)
 l10:
 #line 99 "kernels.go"
-	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 80(SP), R9; SUBQ R8, R9; CMPQ AX, R9; JLT l8; JMP l6
-l14:
+	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 104(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 99 "kernels.go"
-	MOVQ CX, SI; MOVQ R12, 32(SP); MOVQ DI, R8; MOVQ AX, 120(SP); CMPQ SI, R8; JGE l19; VMOVUPS volley_RowBestKernel_AVX2Data<>+80(SB), Y0
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 99 "kernels.go"
-	VMOVUPS Y0, 64(R14)
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 120(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 99 "kernels.go"
-	MOVQ task+0(FP), R9
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 99 "kernels.go"
-	MOVQ 40(R9), DX; MOVQ DX, R13; IMULQ 120(SP), R13; VMOVUPS volley_RowBestKernel_AVX2Data<>+16(SB), Y15
+	MOVQ DI, 168(SP); MOVQ SI, 136(SP)
+l11:
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX2Data<>+48(SB), Y14
+	CMPQ DI, 168(SP); JNE l12; CMPQ SI, 136(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 160(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 99 "kernels.go"
-	MOVQ args+8(FP), CX
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 144(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 99 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 128(SP); MOVQ $7, BX; MOVQ 128(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (CX), BX
-#line 99 "kernels.go"
-	LEAQ (BX)(R13*4), R12; MOVQ 64(R9), R10; NEGQ R10; MOVQ 72(R9), CX; MOVQ 120(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ CX, BX
-#line 99 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ 32(R9), CX; MOVQ 80(R9), BX; SUBQ BX, CX; MOVQ 48(R9), BX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX
-#line 99 "kernels.go"
-	IMULQ BX, DX; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y10; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+8(SB), Y9
-l21:
-#line 99 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 64(R14), Y0, Y4
-#line 99 "kernels.go"
-	LEAQ (R13)(SI*1), CX; CMPQ R11, CX; JLS l23
-l24:
-#line 99 "kernels.go"
-	VPMASKMOVD (R12)(SI*4), Y4, Y0; LEAQ (R10)(SI*1), BX; LEAQ (DX)(BX*1), BX; VBLENDVPS Y4, Y0, Y10, Y6; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
-#line 99 "kernels.go"
-	VPADDQ Y15, Y0, Y2; VPADDQ Y14, Y0, Y3; VPMOVSXDQ X4, Y1; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y1, Y2, Y9, Y7
-#line 99 "kernels.go"
-	VBLENDVPD Y0, Y3, Y9, Y8; VPCMPGTD Y11, Y6, Y3; VPCMPGTQ Y7, Y13, Y2; VPCMPGTQ Y8, Y12, Y5; VPCMPEQD Y6, Y11, Y0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y5, Y5; VPMOVSXDQ X3, Y2; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VPOR Y4, Y2, Y0; VPOR Y5, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y6, Y11, Y11; VBLENDVPD Y0, Y7, Y13, Y13
-#line 99 "kernels.go"
-	VBLENDVPD Y1, Y8, Y12, Y12; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l20; SUBQ $118, 32(SP); JGE l21; JMP l27
-l20:
-l19:
-#line 99 "kernels.go"
-	MOVQ 32(SP), R12; MOVQ DI, CX; CMPQ DI, 48(SP); JEQ l12; JMP l15
-l23:
-#line 99 "kernels.go"
-	VMOVMSKPS Y4, BX; MOVQ BX, 144(SP)
-l25:
-#line 99 "kernels.go"
-	TZCNTQ 144(SP), R9; LEAQ (CX)(R9*1), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; CMPQ BX, 128(SP); JCS l26; LEAQ (SI)(R9*1), CX; MOVQ $2, SI
-#line 99 "kernels.go"
-	JMP l1
-l26:
-#line 99 "kernels.go"
-	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	CMPQ BX, R10; JLT l10; JMP l8
+l18:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	SUBQ 0(R14), R12; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), SI
+#line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	SUBQ 88(R14), R11
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l21
-l33:
+	ADDQ 0(R14), SI
+#line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	ADDQ 88(R14), R11
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l19:
+#line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	SUBQ 88(R14), R11
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	ADDQ 88(R14), R11
+#line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l31
-l34:
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l20:
 #line 99 "kernels.go"
-	MOVQ 40(SP), SI; MOVQ AX, DX; CMPQ CX, SI; JGE l37; MOVQ $8, R13; VMOVUPS volley_RowBestKernel_AVX2Data<>+80(SB), Y0; VMOVUPS Y0, 0(R14)
+	MOVQ task+0(FP), CX
+#line 99 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), R11
+#line 99 "kernels.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 112(SP)
+#line 99 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 99 "kernels.go"
+	MOVQ 8(BX), DX; MOVQ $576460752303423488, R13; MOVQ $1, R12
+l23:
+#line 99 "kernels.go"
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 112(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 99 "kernels.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 128(SP), CX
+#line 99 "kernels.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 99 "kernels.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 168(SP); MOVQ SI, 136(SP)
+l24:
+#line 99 "kernels.go"
+	CMPQ DI, 168(SP); JNE l25; CMPQ SI, 136(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 160(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 99 "kernels.go"
+	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 152(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+#line 99 "kernels.go"
+	JMP l21
+l31:
+#line 99 "kernels.go"
+	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 200(SP); CMPQ SI, R8; JGE l34
+#line 99 "kernels.go"
+	VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y3
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 40(BX), R9; MOVQ R9, DI; IMULQ DX, DI
+	MOVQ 40(BX), CX; MOVQ 200(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ CX, BX; MOVQ BX, 288(SP)
 #line 99 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), CX
 #line 99 "kernels.go"
-	MOVQ (R8), R8; LEAQ (R8)(DI*4), R10; MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, DX; MOVQ 32(BX), DI; MOVQ 80(BX), R11; SUBQ R11, DI
+	MOVQ 8(CX), BX; MOVQ BX, 192(SP); MOVQ $7, BX; MOVQ 192(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), CX; MOVQ 288(SP), BX
 #line 99 "kernels.go"
-	MOVQ 48(BX), BX; IMULQ BX, DI; LEAQ (DX)(DI*1), BX; IMULQ BX, R9; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y15
+	LEAQ (CX)(BX*4), AX; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y4; MOVQ R13, R9; NEGQ R9
+l36:
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_RowBestKernel_AVX2Data<>+48(SB), Y10
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1; MOVQ 288(SP), BX
 #line 99 "kernels.go"
-	VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+8(SB), Y9
+	LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l38
 l39:
 #line 99 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 0(R14), Y0, Y1
+	VPMASKMOVD (AX)(SI*4), Y1, Y0; VBLENDVPS Y1, Y0, Y4, Y1; LEAQ (R9)(SI*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y2
 #line 99 "kernels.go"
-	VPMASKMOVD (R10)(CX*4), Y1, Y0; LEAQ (R8)(CX*1), BX; LEAQ (R9)(BX*1), BX; VBLENDVPS Y1, Y0, Y15, Y6; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+	VPCMPGTD Y8, Y1, Y0; VBLENDVPS Y0, Y1, Y8, Y1; VBLENDVPS Y0, Y2, Y10, Y0; VMOVUPS Y9, Y8; VMOVUPS Y1, Y9; VMOVUPS Y11, Y10; VMOVUPS Y0, Y11
 #line 99 "kernels.go"
-	VPADDQ Y14, Y0, Y3; VPADDQ Y10, Y0, Y4; VPMOVSXDQ X1, Y2; VEXTRACTI128 $1, Y1, X0; VPMOVSXDQ X0, Y0; VBLENDVPD Y2, Y3, Y9, Y7
+	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $76, 24(SP); JGE l36; JMP l42
+l35:
+l34:
 #line 99 "kernels.go"
-	VBLENDVPD Y0, Y4, Y9, Y8; VPCMPGTD Y11, Y6, Y3; VPCMPGTQ Y7, Y13, Y2; VPCMPGTQ Y8, Y12, Y5; VPCMPEQD Y6, Y11, Y0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y1, Y2, Y4; VPAND Y0, Y5, Y5; VPMOVSXDQ X3, Y2; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y1
-#line 99 "kernels.go"
-	VPOR Y4, Y2, Y0; VPOR Y5, Y1, Y1; VSHUFPS $0x88, Y1, Y0, Y2; VPERMQ $0xd8, Y2, Y2; VBLENDVPS Y2, Y6, Y11, Y11; VBLENDVPD Y0, Y7, Y13, Y13
-#line 99 "kernels.go"
-	VBLENDVPD Y1, Y8, Y12, Y12; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $93, R12; JGE l39; JMP l40
+	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, DX; JEQ l29; JMP l32
 l38:
-l37:
 #line 99 "kernels.go"
-	MOVQ 40(SP), CX; JMP l35
+	VMOVMSKPS Y1, BX; MOVQ BX, 208(SP)
 l40:
+#line 99 "kernels.go"
+	TZCNTQ 208(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, 192(SP); JCS l41
+#line 99 "kernels.go"
+	MOVQ 184(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 99 "kernels.go"
+	BLSRQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 208(SP); MOVQ 176(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), AX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l41:
+	ADDQ 0(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
+l48:
 #line 99 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 99 "kernels.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l49:
+#line 99 "kernels.go"
+	MOVQ AX, R10; MOVQ R11, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $8, R9; VMOVUPS volley_RowBestKernel_AVX2Data<>+8(SB), Y3
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 99 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 99 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8; VPBROADCASTQ volley_RowBestKernel_AVX2Data<>+0(SB), Y4; MOVQ R13, DI; NEGQ DI
+l54:
+#line 99 "kernels.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0; VPMASKMOVD (R8)(CX*4), Y0, Y1
+#line 99 "kernels.go"
+	VBLENDVPS Y0, Y1, Y4, Y1; LEAQ (DI)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y2; VPCMPGTD Y8, Y1, Y0
+#line 99 "kernels.go"
+	VBLENDVPS Y0, Y1, Y8, Y1; VBLENDVPS Y0, Y2, Y10, Y0; VMOVUPS Y9, Y8; VMOVUPS Y1, Y9; VMOVUPS Y11, Y10; VMOVUPS Y0, Y11; LEAQ 8(CX), CX
+#line 99 "kernels.go"
+	CMPQ CX, SI; JGE l53; SUBQ $51, R10; JGE l54; JMP l55
+l53:
+l52:
+#line 99 "kernels.go"
+	MOVQ R10, AX; MOVQ R11, CX; JMP l50
+l55:
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
+l58:
+#line 99 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 99 "kernels.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l59:
+#line 99 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 99 "kernels.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 99 "kernels.go"
-	LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); VMOVUPS Y11, 128(R14); VMOVUPS Y13, 192(R14); VMOVUPS Y12, 256(R14); MOVQ DI, 160(SP)
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Y13, 1024(R14); VMOVUPS Y5, 1088(R14)
 #line 99 "kernels.go"
-	MOVQ SI, 168(SP); MOVQ R8, 176(SP); MOVQ R13, 184(SP); VMOVUPS Y15, 320(R14); VMOVUPS Y14, 384(R14); MOVQ R11, 192(SP); MOVQ R12, 200(SP)
+	VMOVUPS Y6, 1152(R14); VMOVUPS Y14, 1216(R14); VMOVUPS Y3, 1280(R14); VMOVUPS Y4, 1344(R14); MOVQ CX, 320(SP); MOVQ R10, 328(SP)
 #line 99 "kernels.go"
-	MOVQ R10, 208(SP); MOVQ DX, 216(SP); VMOVUPS Y10, 448(R14); VMOVUPS Y9, 512(R14); MOVQ CX, 224(SP); MOVQ R9, 232(SP)
+	VMOVUPS Y12, 1408(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP); MOVQ DI, 352(SP); MOVQ R9, 360(SP); MOVQ R11, 368(SP); VMOVUPS Y8, 1472(R14)
+#line 99 "kernels.go"
+	VMOVUPS Y9, 1536(R14); VMOVUPS Y10, 1600(R14); VMOVUPS Y11, 1664(R14); MOVQ AX, 376(SP); VMOVUPS Y7, 1728(R14)
 #line 99 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 99 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), DX
 #line 99 "kernels.go"
-	VMOVUPS 128(R14), Y11; VMOVUPS 192(R14), Y13; VMOVUPS 256(R14), Y12; MOVQ 160(SP), DI; MOVQ 168(SP), SI; MOVQ 176(SP), R8; MOVQ 184(SP), R13
+	MOVQ 304(SP), R12; MOVQ 312(SP), R8; VMOVUPS 1024(R14), Y13; VMOVUPS 1088(R14), Y5; VMOVUPS 1152(R14), Y6; VMOVUPS 1216(R14), Y14
 #line 99 "kernels.go"
-	VMOVUPS 320(R14), Y15; VMOVUPS 384(R14), Y14; MOVQ 192(SP), R11; MOVQ 200(SP), R12; MOVQ 208(SP), R10; MOVQ 216(SP), DX; VMOVUPS 448(R14), Y10
+	VMOVUPS 1280(R14), Y3; VMOVUPS 1344(R14), Y4; MOVQ 320(SP), CX; MOVQ 328(SP), R10; VMOVUPS 1408(R14), Y12; MOVQ 336(SP), R13; MOVQ 344(SP), SI
 #line 99 "kernels.go"
-	VMOVUPS 512(R14), Y9; MOVQ 224(SP), CX; MOVQ 232(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 352(SP), DI; MOVQ 360(SP), R9; MOVQ 368(SP), R11; VMOVUPS 1472(R14), Y8; VMOVUPS 1536(R14), Y9; VMOVUPS 1600(R14), Y10
 #line 99 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 1664(R14), Y11; MOVQ 376(SP), AX; VMOVUPS 1728(R14), Y7; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+#line 99 "kernels.go"
+	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+#line 99 "kernels.go"
+	CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8568,93 +9903,247 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_RowBestKernel_AVX512Data<>+0(SB)/8, $0x8000000080000000
-DATA volley_RowBestKernel_AVX512Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_RowBestKernel_AVX512Data<>+16(SB)/8, $0x0
-DATA volley_RowBestKernel_AVX512Data<>+24(SB)/8, $0x1
-DATA volley_RowBestKernel_AVX512Data<>+32(SB)/8, $0x2
-DATA volley_RowBestKernel_AVX512Data<>+40(SB)/8, $0x3
-DATA volley_RowBestKernel_AVX512Data<>+48(SB)/8, $0x4
-DATA volley_RowBestKernel_AVX512Data<>+56(SB)/8, $0x5
-DATA volley_RowBestKernel_AVX512Data<>+64(SB)/8, $0x6
-DATA volley_RowBestKernel_AVX512Data<>+72(SB)/8, $0x7
-DATA volley_RowBestKernel_AVX512Data<>+80(SB)/8, $0x8
-DATA volley_RowBestKernel_AVX512Data<>+88(SB)/8, $0x9
-DATA volley_RowBestKernel_AVX512Data<>+96(SB)/8, $0xa
-DATA volley_RowBestKernel_AVX512Data<>+104(SB)/8, $0xb
-DATA volley_RowBestKernel_AVX512Data<>+112(SB)/8, $0xc
-DATA volley_RowBestKernel_AVX512Data<>+120(SB)/8, $0xd
-DATA volley_RowBestKernel_AVX512Data<>+128(SB)/8, $0xe
-DATA volley_RowBestKernel_AVX512Data<>+136(SB)/8, $0xf
-DATA volley_RowBestKernel_AVX512Data<>+144(SB)/8, $0x100000000
-DATA volley_RowBestKernel_AVX512Data<>+152(SB)/8, $0x300000002
-DATA volley_RowBestKernel_AVX512Data<>+160(SB)/8, $0x500000004
-DATA volley_RowBestKernel_AVX512Data<>+168(SB)/8, $0x700000006
-DATA volley_RowBestKernel_AVX512Data<>+176(SB)/8, $0x900000008
-DATA volley_RowBestKernel_AVX512Data<>+184(SB)/8, $0xb0000000a
-DATA volley_RowBestKernel_AVX512Data<>+192(SB)/8, $0xd0000000c
-DATA volley_RowBestKernel_AVX512Data<>+200(SB)/8, $0xf0000000e
-GLOBL volley_RowBestKernel_AVX512Data<>(SB), RODATA|NOPTR, $208
+DATA volley_RowBestKernel_AVX512Data<>+8(SB)/8, $0x100000000
+DATA volley_RowBestKernel_AVX512Data<>+16(SB)/8, $0x300000002
+DATA volley_RowBestKernel_AVX512Data<>+24(SB)/8, $0x500000004
+DATA volley_RowBestKernel_AVX512Data<>+32(SB)/8, $0x700000006
+DATA volley_RowBestKernel_AVX512Data<>+40(SB)/8, $0x900000008
+DATA volley_RowBestKernel_AVX512Data<>+48(SB)/8, $0xb0000000a
+DATA volley_RowBestKernel_AVX512Data<>+56(SB)/8, $0xd0000000c
+DATA volley_RowBestKernel_AVX512Data<>+64(SB)/8, $0xf0000000e
+DATA volley_RowBestKernel_AVX512Data<>+72(SB)/8, $0x1100000010
+DATA volley_RowBestKernel_AVX512Data<>+80(SB)/8, $0x1300000012
+DATA volley_RowBestKernel_AVX512Data<>+88(SB)/8, $0x1500000014
+DATA volley_RowBestKernel_AVX512Data<>+96(SB)/8, $0x1700000016
+DATA volley_RowBestKernel_AVX512Data<>+104(SB)/8, $0x1900000018
+DATA volley_RowBestKernel_AVX512Data<>+112(SB)/8, $0x1b0000001a
+DATA volley_RowBestKernel_AVX512Data<>+120(SB)/8, $0x1d0000001c
+DATA volley_RowBestKernel_AVX512Data<>+128(SB)/8, $0x1f0000001e
+DATA volley_RowBestKernel_AVX512Data<>+136(SB)/8, $0x2100000020
+DATA volley_RowBestKernel_AVX512Data<>+144(SB)/8, $0x2300000022
+DATA volley_RowBestKernel_AVX512Data<>+152(SB)/8, $0x2500000024
+DATA volley_RowBestKernel_AVX512Data<>+160(SB)/8, $0x2700000026
+DATA volley_RowBestKernel_AVX512Data<>+168(SB)/8, $0x2900000028
+DATA volley_RowBestKernel_AVX512Data<>+176(SB)/8, $0x2b0000002a
+DATA volley_RowBestKernel_AVX512Data<>+184(SB)/8, $0x2d0000002c
+DATA volley_RowBestKernel_AVX512Data<>+192(SB)/8, $0x2f0000002e
+DATA volley_RowBestKernel_AVX512Data<>+200(SB)/8, $0x3100000030
+DATA volley_RowBestKernel_AVX512Data<>+208(SB)/8, $0x3300000032
+DATA volley_RowBestKernel_AVX512Data<>+216(SB)/8, $0x3500000034
+DATA volley_RowBestKernel_AVX512Data<>+224(SB)/8, $0x3700000036
+DATA volley_RowBestKernel_AVX512Data<>+232(SB)/8, $0x3900000038
+DATA volley_RowBestKernel_AVX512Data<>+240(SB)/8, $0x3b0000003a
+DATA volley_RowBestKernel_AVX512Data<>+248(SB)/8, $0x3d0000003c
+DATA volley_RowBestKernel_AVX512Data<>+256(SB)/8, $0x3f0000003e
+GLOBL volley_RowBestKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_AVX512(SB), 0, $808-24
+TEXT ·volley_RowBestKernel_AVX512(SB), 0, $3136-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
+	NO_LOCAL_POINTERS; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 16(CX), AX; MOVQ AX, 88(SP); MOVQ AX, 40(SP); MOVQ AX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 192(SP); MOVQ 32(SP), BX; MOVQ BX, 152(SP); MOVQ 32(SP), BX; MOVQ BX, 184(SP)
 #line 99 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 48(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 256(SP); MOVQ 8(CX), BX; MOVQ BX, 48(SP); MOVQ (CX), BX; MOVQ BX, 96(SP); MOVQ 48(SP), BX; MOVQ BX, 224(SP)
+#line 99 "kernels.go"
+	MOVQ 224(SP), BX; SUBQ 96(SP), BX; MOVQ BX, 224(SP)
 l4:
 #line 99 "kernels.go"
-	MOVQ 96(SP), BX; CMPQ BX, AX; JLE l5
-l6:
-#line 99 "kernels.go"
-	VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+8(SB), Z6; VMOVUPS Z6, Z7
-#line 99 "kernels.go"
-	MOVQ 104(SP), CX; MOVQ 88(SP), DI
-l13:
-#line 99 "kernels.go"
-	CMPQ CX, DI; JLT l14
-l15:
-#line 99 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -15(BX), R11; MOVQ AX, DX; CMPQ CX, R11; JGE l29
+	MOVQ 224(SP), BX; CMPQ BX, $128; JGT l6
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 160(BX), R10; MOVQ 40(BX), R8; MOVQ R8, SI; IMULQ DX, SI
+	MOVQ (BX), R11; MOVQ 8(BX), R12; MOVQ 184(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
 #line 99 "kernels.go"
-	MOVQ args+8(FP), DI
+	MOVQ 192(SP), BX; CMPQ BX, R11; JNE l6; MOVQ 152(SP), BX; CMPQ BX, R12; JNE l6; MOVQ R11, DX; MOVQ 32(SP), R8; MOVQ 184(SP), BX
 #line 99 "kernels.go"
-	MOVQ (DI), DI; LEAQ (DI)(SI*4), SI; MOVQ 64(BX), DI; NEGQ DI; MOVQ 72(BX), R9; SUBQ R9, DX; MOVQ 32(BX), R9; MOVQ 80(BX), R13; SUBQ R13, R9
+	MOVQ BX, 280(SP); VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z16; VPXORD X17, X17, X17; MOVQ $16, R10
 #line 99 "kernels.go"
-	MOVQ 48(BX), BX; IMULQ BX, R9; LEAQ (DX)(R9*1), BX; IMULQ BX, R8; VMOVUPS volley_RowBestKernel_AVX512Data<>+16(SB), Z4
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z15
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX512Data<>+80(SB), Z3
-l31:
+	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	VMOVUPS (SI)(CX*4), Z1; LEAQ (DI)(CX*1), BX; LEAQ (R8)(BX*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z4, Z0, Z2; VPADDQ Z3, Z0, Z0
+	MOVQ 40(CX), R13
 #line 99 "kernels.go"
-	VPCMPD $1, Z1, Z5, K2; VPCMPD $0, Z1, Z5, K1; KSHIFTRQ $8, K1, K3; VPCMPQ $1, Z7, Z2, K1, K1; VPCMPQ $1, Z6, Z0, K3, K4; KSHIFTRQ $8, K2, K3
+	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	KORB K2, K1, K1; KORB K3, K4, K2; KUNPCKBW K1, K2, K3; VPBLENDMD Z1, Z5, K3, Z5; VPBLENDMQ Z2, Z7, K1, Z7; VPBLENDMQ Z0, Z6, K2, Z6
+	MOVQ (BX), BX; MOVQ BX, 272(SP); MOVQ 64(CX), DI; MOVQ 72(CX), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; NEGQ BX; MOVQ BX, 248(SP)
 #line 99 "kernels.go"
-	CMPQ R10, $1048576; JLE l32; PREFETCHT1 4096(SI)(CX*4)
+	MOVQ 32(CX), SI; MOVQ 80(CX), BX; SUBQ BX, SI; MOVQ 48(CX), BX; MOVQ BX, 240(SP); MOVQ DX, R9; NEGQ R9; MOVQ DX, 232(SP); MOVQ 232(SP), BX
+#line 99 "kernels.go"
+	SUBQ DI, BX; MOVQ BX, 232(SP); MOVQ 240(SP), BX; IMULQ SI, BX; MOVQ BX, 240(SP); MOVQ 88(CX), R11; MOVQ 16(CX), BX; MOVQ BX, 264(SP)
+l15:
+#line 99 "kernels.go"
+	VMOVUPS Z16, Z6; VMOVUPS Z16, Z9; VMOVUPS Z16, Z7; VMOVUPS Z16, Z8; VMOVUPS Z17, Z2; VMOVUPS Z17, Z3; VMOVUPS Z17, Z4; VMOVUPS Z17, Z5
+#line 99 "kernels.go"
+	MOVQ DX, CX; MOVQ R8, SI; IMULQ R13, SI; MOVQ 272(SP), BX; LEAQ (BX)(SI*4), SI; MOVQ 248(SP), BX; LEAQ (BX)(R8*1), DI
+l17:
+#line 99 "kernels.go"
+	MOVQ R12, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K1; VMOVDQU32.Z (SI)(CX*4), K1, Z0
+#line 99 "kernels.go"
+	VPBLENDMD Z0, Z16, K1, Z0; LEAQ (R9)(CX*1), BX; VPBROADCASTD BX, Z1; VPADDD Z15, Z1, Z1; VPCMPD $6, Z6, Z0, K1; VPBLENDMD Z0, Z6, K1, Z0
+#line 99 "kernels.go"
+	VPBLENDMD Z1, Z2, K1, Z1; VMOVUPS Z9, Z6; VMOVUPS Z7, Z9; VMOVUPS Z8, Z7; VMOVUPS Z0, Z8; VMOVUPS Z3, Z2; VMOVUPS Z4, Z3; VMOVUPS Z5, Z4
+#line 99 "kernels.go"
+	VMOVUPS Z1, Z5; LEAQ 16(CX), CX; CMPQ CX, R12; JGE l16; SUBQ $55, AX; JGE l17; JMP l18
+l16:
+#line 99 "kernels.go"
+	MOVQ 240(SP), BX; LEAQ (BX)(DI*1), BX; MOVQ R13, CX; IMULQ BX, CX; MOVQ 232(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y2, Z14
+#line 99 "kernels.go"
+	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z12; VPMOVZXDQ Y3, Z13; VEXTRACTI64X4 $1, Z3, Y0; VPMOVZXDQ Y0, Z10; VPMOVZXDQ Y4, Z11
+#line 99 "kernels.go"
+	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y5, Z3; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0
+#line 99 "kernels.go"
+	VPADDQ Z0, Z14, Z5; VPADDQ Z0, Z12, Z12; VPADDQ Z0, Z13, Z13; VPADDQ Z0, Z10, Z14; VPADDQ Z0, Z11, Z4; VPADDQ Z0, Z2, Z2; VPADDQ Z0, Z3, Z10
+#line 99 "kernels.go"
+	VPADDQ Z0, Z1, Z11; VPCMPD $1, Z7, Z6, K5; VPCMPD $1, Z8, Z9, K7; VPCMPD $0, Z7, Z6, K1; VPCMPD $0, Z8, Z9, K2; KSHIFTRQ $8, K1, K3
+#line 99 "kernels.go"
+	KSHIFTRQ $8, K2, K4; VPCMPQ $1, Z5, Z4, K1, K6; VPCMPQ $1, Z12, Z2, K3, K1; KMOVQ K1, 1216(R14); VPCMPQ $1, Z13, Z10, K2, K1
+#line 99 "kernels.go"
+	KMOVQ K1, 1280(R14); VPCMPQ $1, Z14, Z11, K4, K1; KMOVQ K1, 1344(R14); KSHIFTRQ $8, K5, K2; KSHIFTRQ $8, K7, K3; KORB K5, K6, K6
+#line 99 "kernels.go"
+	KMOVQ 1216(R14), K1; KORB K2, K1, K5; KMOVQ 1280(R14), K1; KORB K7, K1, K4; KMOVQ 1344(R14), K1; KORB K3, K1, K3; KUNPCKBW K6, K5, K1
+#line 99 "kernels.go"
+	KUNPCKBW K4, K3, K2; VPBLENDMD Z7, Z6, K1, Z1; VPBLENDMD Z8, Z9, K2, Z0; VPBLENDMQ Z4, Z5, K6, Z3; VPBLENDMQ Z2, Z12, K5, Z5
+#line 99 "kernels.go"
+	VPBLENDMQ Z10, Z13, K4, Z2; VPBLENDMQ Z11, Z14, K3, Z4; VPCMPD $1, Z0, Z1, K2; VPCMPD $0, Z0, Z1, K1; KSHIFTRQ $8, K1, K3
+#line 99 "kernels.go"
+	VPCMPQ $1, Z3, Z2, K1, K1; VPCMPQ $1, Z5, Z4, K3, K4; KSHIFTRQ $8, K2, K3; KORB K2, K1, K1; KORB K3, K4, K2; KUNPCKBW K1, K2, K3
+#line 99 "kernels.go"
+	VPBLENDMD Z0, Z1, K3, Z0; VPBLENDMQ Z2, Z3, K1, Z3; VPBLENDMQ Z4, Z5, K2, Z2; VEXTRACTI64X4 $1, Z0, Y1; VPCMPD $1, Y1, Y0, K2
+#line 99 "kernels.go"
+	VPCMPQ $1, Z3, Z2, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z2, Z3, K1, Z2; VPERMQ $0x4e, Y0, Y1
+#line 99 "kernels.go"
+	VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1
+#line 99 "kernels.go"
+	VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Y0, Y1; VPERMQ $0x4e, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1
+#line 99 "kernels.go"
+	VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0xb1, Y0, Y1; VPSHUFD $0x4e, Z2, Z3
+#line 99 "kernels.go"
+	VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z1
+#line 99 "kernels.go"
+	VMOVQ X0, CX; VMOVQ X1, SI; MOVQ R8, BX; SUBQ 264(SP), BX; SHLQ $4, BX; MOVL CX, (R11)(BX*1); MOVQ SI, 8(R11)(BX*1); LEAQ 1(R8), R8
+#line 99 "kernels.go"
+	CMPQ R8, 280(SP); JGE l14; SUBQ $294, AX; JGE l15; JMP l19
+l14:
+#line 99 "kernels.go"
+	MOVQ 184(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 99 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 99 "kernels.go"
+	MOVQ 192(SP), BX; SUBQ 96(SP), BX; LEAQ 15(BX), CX; ANDQ $-16, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 104(SP); MOVQ 152(SP), CX
+#line 99 "kernels.go"
+	SUBQ 96(SP), CX; ANDQ $-16, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; MOVQ 48(SP), CX; MOVQ 152(SP), SI
+#line 99 "kernels.go"
+	CMPQ SI, CX; CMOVQEQ CX, BX; MOVQ BX, 72(SP); MOVQ 96(SP), R11; MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12
+#line 99 "kernels.go"
+	VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z21; VPXORD X20, X20, X20
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 64(BX), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; NEGQ BX; MOVQ BX, 64(SP)
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 72(BX), BX; MOVQ 32(SP), SI; SUBQ BX, SI
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 32(BX), CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 80(BX), BX; SUBQ BX, CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 48(BX), BX; IMULQ CX, BX; LEAQ (SI)(BX*1), CX
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; IMULQ CX, BX; MOVQ BX, 56(SP)
+l28:
+#line 99 "kernels.go"
+	MOVQ 48(SP), CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), R13; MOVQ 48(SP), BX
+#line 99 "kernels.go"
+	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 104(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 72(SP), DX
+#line 99 "kernels.go"
+	CMPQ DX, DI; CMOVQLT DI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VMOVUPS Z21, Z12; VMOVUPS Z21, Z15; VMOVUPS Z21, Z13; VMOVUPS Z21, Z14
+#line 99 "kernels.go"
+	VMOVUPS Z20, Z16; VMOVUPS Z20, Z17; VMOVUPS Z20, Z18; VMOVUPS Z20, Z19; MOVQ R11, CX
+l30:
+#line 99 "kernels.go"
+	CMPQ CX, DI; JLT l31
 l32:
 #line 99 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R11; JGE l30; SUBQ $58, R12; JGE l31; JMP l33
-l30:
+	MOVQ AX, R10; LEAQ -63(DX), R9; MOVQ 32(SP), SI; CMPQ CX, R9; JGE l44
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 160(BX), R8; MOVQ 40(BX), BX; IMULQ BX, SI
+#line 99 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 99 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(SI*4), SI; MOVQ R11, DI; NEGQ DI; VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z11
+#line 99 "kernels.go"
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+72(SB), Z10; VMOVUPS volley_RowBestKernel_AVX512Data<>+136(SB), Z9
+#line 99 "kernels.go"
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+200(SB), Z8
+l46:
+#line 99 "kernels.go"
+	VMOVUPS (SI)(CX*4), Z1; VMOVUPS 64(SI)(CX*4), Z2; VMOVUPS 128(SI)(CX*4), Z3; VMOVUPS 192(SI)(CX*4), Z4; LEAQ (DI)(CX*1), BX
+#line 99 "kernels.go"
+	VPBROADCASTD BX, Z0; VPADDD Z11, Z0, Z5; VPADDD Z10, Z0, Z6; VPADDD Z9, Z0, Z7; VPADDD Z8, Z0, Z0; VPCMPD $6, Z12, Z1, K1
+#line 99 "kernels.go"
+	VPCMPD $6, Z15, Z2, K2; VPCMPD $6, Z13, Z3, K3; VPCMPD $6, Z14, Z4, K4; VPBLENDMD Z1, Z12, K1, Z12; VPBLENDMD Z2, Z15, K2, Z15
+#line 99 "kernels.go"
+	VPBLENDMD Z3, Z13, K3, Z13; VPBLENDMD Z4, Z14, K4, Z14; VPBLENDMD Z5, Z16, K1, Z16; VPBLENDMD Z6, Z17, K2, Z17; VPBLENDMD Z7, Z18, K3, Z18
+#line 99 "kernels.go"
+	VPBLENDMD Z0, Z19, K4, Z19; CMPQ R8, $1048576; JLE l47; PREFETCHT1 2048(SI)(CX*4); PREFETCHT1 2112(SI)(CX*4); PREFETCHT1 2176(SI)(CX*4)
+#line 99 "kernels.go"
+	PREFETCHT1 2240(SI)(CX*4)
+l47:
+#line 99 "kernels.go"
+	LEAQ 64(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $86, R10; JGE l46; JMP l48
+l45:
+l44:
+#line 99 "kernels.go"
+	MOVQ R10, AX; CMPQ CX, DX; JLT l49
+l50:
+#line 99 "kernels.go"
+	MOVQ R13, DI; CMPQ CX, R13; JLT l30
 l29:
 #line 99 "kernels.go"
-	CMPQ CX, 40(SP); JLT l34
-l35:
+	MOVQ 64(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y16, Z8; VEXTRACTI64X4 $1, Z16, Y0; VPMOVZXDQ Y0, Z6
 #line 99 "kernels.go"
-	MOVQ 48(SP), DI; CMPQ CX, 48(SP); JLT l13
-l12:
+	VPMOVZXDQ Y17, Z7; VEXTRACTI64X4 $1, Z17, Y0; VPMOVZXDQ Y0, Z4; VPMOVZXDQ Y18, Z5; VEXTRACTI64X4 $1, Z18, Y0; VPMOVZXDQ Y0, Z2
 #line 99 "kernels.go"
-	VEXTRACTI64X4 $1, Z5, Y0; VPCMPD $1, Y0, Y5, K2; VPCMPQ $1, Z7, Z6, K1; VPCMPD $0, Y0, Y5, K1, K1; KORB K2, K1, K1; VPBLENDMD Y0, Y5, K1, Y0
+	VPMOVZXDQ Y19, Z3; VEXTRACTI64X4 $1, Z19, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0; VPADDQ Z0, Z8, Z8; VPADDQ Z0, Z6, Z9; VPADDQ Z0, Z7, Z10
 #line 99 "kernels.go"
-	VPBLENDMQ Z6, Z7, K1, Z2; VPERMQ $0x4e, Y0, Y1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1
+	VPADDQ Z0, Z4, Z11; VPADDQ Z0, Z5, Z4; VPADDQ Z0, Z2, Z2; VPADDQ Z0, Z3, Z6; VPADDQ Z0, Z1, Z7; VPCMPD $1, Z13, Z12, K5
+#line 99 "kernels.go"
+	VPCMPD $1, Z14, Z15, K7; VPCMPD $0, Z13, Z12, K1; VPCMPD $0, Z14, Z15, K2; KSHIFTRQ $8, K1, K3; KSHIFTRQ $8, K2, K4; VPCMPQ $1, Z8, Z4, K1, K6
+#line 99 "kernels.go"
+	VPCMPQ $1, Z9, Z2, K3, K1; KMOVQ K1, 1024(R14); VPCMPQ $1, Z10, Z6, K2, K1; KMOVQ K1, 1088(R14); VPCMPQ $1, Z11, Z7, K4, K1
+#line 99 "kernels.go"
+	KMOVQ K1, 1152(R14); KSHIFTRQ $8, K5, K2; KSHIFTRQ $8, K7, K3; KORB K5, K6, K6; KMOVQ 1024(R14), K1; KORB K2, K1, K5; KMOVQ 1088(R14), K1
+#line 99 "kernels.go"
+	KORB K7, K1, K4; KMOVQ 1152(R14), K1; KORB K3, K1, K3; KUNPCKBW K6, K5, K1; KUNPCKBW K4, K3, K2; VPBLENDMD Z13, Z12, K1, Z1
+#line 99 "kernels.go"
+	VPBLENDMD Z14, Z15, K2, Z0; VPBLENDMQ Z4, Z8, K6, Z3; VPBLENDMQ Z2, Z9, K5, Z5; VPBLENDMQ Z6, Z10, K4, Z2; VPBLENDMQ Z7, Z11, K3, Z4
+#line 99 "kernels.go"
+	VPCMPD $1, Z0, Z1, K2; VPCMPD $0, Z0, Z1, K1; KSHIFTRQ $8, K1, K3; VPCMPQ $1, Z3, Z2, K1, K1; VPCMPQ $1, Z5, Z4, K3, K4; KSHIFTRQ $8, K2, K3
+#line 99 "kernels.go"
+	KORB K2, K1, K1; KORB K3, K4, K2; KUNPCKBW K1, K2, K3; VPBLENDMD Z0, Z1, K3, Z0; VPBLENDMQ Z2, Z3, K1, Z3; VPBLENDMQ Z4, Z5, K2, Z2
+#line 99 "kernels.go"
+	VEXTRACTI64X4 $1, Z0, Y1; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z3, Z2, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0
+#line 99 "kernels.go"
+	VPBLENDMQ Z2, Z3, K1, Z2; VPERMQ $0x4e, Y0, Y1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1
 #line 99 "kernels.go"
 	VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1; VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Y0, Y1; VPERMQ $0x4e, Z2, Z3
 #line 99 "kernels.go"
@@ -8662,13 +10151,35 @@ l12:
 #line 99 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VPSHUFD $0x4e, Z2, Z3; VPCMPD $1, Y1, Y0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPD $0, Y1, Y0, K1, K1; KORB K2, K1, K1
 #line 99 "kernels.go"
-	VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, DI; VMOVQ X1, R8
+	VPBLENDMD Y1, Y0, K1, Y0; VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, R9; VMOVQ X1, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+#line 99 "kernels.go"
+	TZCNTQ 40(SP), BX; MOVQ R12, R10; SUBQ BX, R10; MOVQ $0, BX; CMPQ R13, 48(SP); CMOVQEQ BX, R10; CMPQ R10, R12; JGE l56
+l57:
+#line 99 "kernels.go"
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVL (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPL CX, R9; SETLT BX; CMPQ R11, DI; SETLT SI
+#line 99 "kernels.go"
+	CMPL CX, R9; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R9, CX; CMPB BX, $0; CMOVQNE R11, DI; MOVQ CX, R9; MOVQ DI, R11
+#line 99 "kernels.go"
+	CMPQ R10, R12; JLT l57
+l56:
+#line 99 "kernels.go"
+	CMPQ R13, 48(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVL R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ R13, R11
+#line 99 "kernels.go"
+	SUBQ $623, AX; JGE l28; JMP l58
+l27:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 88(BX), CX; MOVQ 16(BX), SI; MOVQ AX, BX; SUBQ SI, BX; SHLQ $4, BX; MOVL DI, (CX)(BX*1); MOVQ R8, 8(CX)(BX*1); LEAQ 1(AX), AX
+	MOVQ 88(BX), CX
 #line 99 "kernels.go"
-	CMPQ AX, 112(SP); JGE l3; SUBQ $565, R12; JGE l4; JMP l41
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $4, BX; MOVL R9, (CX)(BX*1); MOVQ R11, 8(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
+#line 99 "kernels.go"
+	MOVQ BX, 32(SP)
+l5:
+#line 99 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, 256(SP); JGE l3; SUBQ $1290, AX; JGE l4; JMP l59
 l3:
 #line 99 "kernels.go"
 	MOVQ $0, BX
@@ -8678,175 +10189,252 @@ l1:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 99 "kernels.go"
-	MOVQ 120(SP), BX; MOVQ BX, 136(DI); MOVQ 136(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 128(SP), BX; MOVQ BX, 128(DI)
+	MOVQ 200(SP), BX; MOVQ BX, 136(DI); MOVQ 208(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 216(SP), BX; MOVQ BX, 128(DI)
 #line 99 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l5:
+l7:
 #line 99 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 99 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 80(SP); MOVQ AX, R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 72(SP); MOVQ 40(CX), R11
+	MOVQ 24(CX), BX; MOVQ BX, 160(SP); MOVQ 32(SP), R10; MOVQ $0, R9; MOVQ 8(CX), R13; MOVQ (CX), BX; MOVQ BX, 136(SP); MOVQ 40(CX), DX
 #line 99 "kernels.go"
-	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 64(SP)
+	LEAQ 536870912(DX), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 120(SP)
 #line 99 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 99 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ BX, 56(SP); MOVQ $576460752303423488, DX; MOVQ $1, R13
-l8:
-#line 99 "kernels.go"
-	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 64(SP), DI; ANDQ BX, DI; MOVQ CX, SI
-#line 99 "kernels.go"
-	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 56(SP), BX; LEAQ (BX)(CX*1), BX; CMPQ BX, DX; CMOVQGT DX, BX; MOVQ 72(SP), CX
-#line 99 "kernels.go"
-	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
-#line 99 "kernels.go"
-	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l9; MOVQ DI, 88(SP); MOVQ SI, 40(SP)
-l9:
-#line 99 "kernels.go"
-	CMPQ DI, 88(SP); JNE l10; CMPQ SI, 40(SP); JNE l11; LEAQ 1(R9), BX; MOVQ BX, 96(SP); CMPQ R8, $0; JNE l6; CMPQ DI, SI; JEQ l6
-l11:
+	MOVQ 8(BX), BX; MOVQ BX, 112(SP)
 l10:
 #line 99 "kernels.go"
-	CMPQ R8, $4; JEQ l6; LEAQ (R8)(R8*1), R8; CMPQ R8, R13; CMOVQLT R13, R8; MOVQ 80(SP), R9; SUBQ R8, R9; CMPQ AX, R9; JLT l8; JMP l6
-l14:
+	MOVQ DX, CX; IMULQ R10, CX; NEGQ CX; LEAQ 536870912(R10), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 120(SP), R8; ANDQ BX, R8; MOVQ CX, SI
 #line 99 "kernels.go"
-	MOVQ CX, SI; MOVQ R12, 32(SP); MOVQ DI, R8; MOVQ AX, 128(SP); CMPQ SI, R8; JGE l19; VMOVUPS volley_RowBestKernel_AVX512Data<>+144(SB), Z10
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 112(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ $576460752303423488, BX
 #line 99 "kernels.go"
-	MOVQ task+0(FP), R12
+	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ 136(SP), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R13, SI; CMPQ SI, DI; CMOVQGT DI, SI; MOVQ CX, BX
 #line 99 "kernels.go"
-	MOVQ 40(R12), DX; MOVQ DX, R13; IMULQ 128(SP), R13; VMOVUPS volley_RowBestKernel_AVX512Data<>+16(SB), Z9
+	CMPB R8, $0; CMOVQNE SI, BX; MOVQ R13, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R9, $0; JNE l11
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX512Data<>+80(SB), Z8
+	MOVQ DI, 192(SP); MOVQ SI, 152(SP)
+l11:
 #line 99 "kernels.go"
-	MOVQ args+8(FP), CX
+	CMPQ DI, 192(SP); JNE l12; CMPQ SI, 152(SP); JNE l13; LEAQ 1(R10), BX; MOVQ BX, 184(SP); CMPQ R9, $0; JNE l8; CMPQ DI, SI; JEQ l8
+l13:
+l12:
 #line 99 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 136(SP); MOVQ $15, BX; MOVQ 136(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (CX), BX
+	CMPQ R9, $4; JEQ l8; LEAQ (R9)(R9*1), R9; MOVQ $1, BX; CMPQ R9, BX; CMOVQLT BX, R9; MOVQ 160(SP), R10; SUBQ R9, R10; MOVQ 32(SP), BX
 #line 99 "kernels.go"
-	LEAQ (BX)(R13*4), R11; MOVQ 64(R12), R9; NEGQ R9; MOVQ 72(R12), CX; MOVQ 128(SP), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; SUBQ CX, BX
-#line 99 "kernels.go"
-	MOVQ BX, 24(SP); MOVQ 32(R12), CX; MOVQ 80(R12), BX; SUBQ BX, CX; MOVQ 48(R12), BX; IMULQ BX, CX; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), BX
-#line 99 "kernels.go"
-	IMULQ BX, DX; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z4; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+8(SB), Z3
-l21:
-#line 99 "kernels.go"
-	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z10, K2; LEAQ (R13)(SI*1), CX
-#line 99 "kernels.go"
-	CMPQ R10, CX; JLS l23
-l24:
-#line 99 "kernels.go"
-	VMOVDQU32.Z (R11)(SI*4), K2, Z0; LEAQ (R9)(SI*1), BX; LEAQ (DX)(BX*1), BX; VPBLENDMD Z0, Z4, K2, Z2; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z1
-#line 99 "kernels.go"
-	VPADDQ Z8, Z0, Z0; KSHIFTRQ $8, K2, K1; VPBLENDMQ Z1, Z3, K2, Z1; VPBLENDMQ Z0, Z3, K1, Z0; VPCMPD $1, Z2, Z5, K2; VPCMPD $0, Z2, Z5, K1
-#line 99 "kernels.go"
-	KSHIFTRQ $8, K1, K3; VPCMPQ $1, Z7, Z1, K1, K1; VPCMPQ $1, Z6, Z0, K3, K4; KSHIFTRQ $8, K2, K3; KORB K2, K1, K1; KORB K3, K4, K2
-#line 99 "kernels.go"
-	KUNPCKBW K1, K2, K3; VPBLENDMD Z2, Z5, K3, Z5; VPBLENDMQ Z1, Z7, K1, Z7; VPBLENDMQ Z0, Z6, K2, Z6; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l20
-#line 99 "kernels.go"
-	SUBQ $89, 32(SP); JGE l21; JMP l27
-l20:
-l19:
-#line 99 "kernels.go"
-	MOVQ 32(SP), R12; MOVQ DI, CX; CMPQ DI, 48(SP); JEQ l12; JMP l15
-l23:
-#line 99 "kernels.go"
-	KMOVW K2, BX; MOVQ BX, 144(SP)
-l25:
-#line 99 "kernels.go"
-	TZCNTQ 144(SP), R12; LEAQ (CX)(R12*1), BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; CMPQ BX, 136(SP); JCS l26; LEAQ (SI)(R12*1), CX; MOVQ $2, SI
-#line 99 "kernels.go"
-	JMP l1
-l26:
-#line 99 "kernels.go"
-	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
+	CMPQ BX, R10; JLT l10; JMP l8
+l18:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	SUBQ 0(R14), R11; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), SI
+#line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	SUBQ 88(R14), R11
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), R11; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l21
-l33:
+	ADDQ 0(R14), SI
+#line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	ADDQ 88(R14), R11
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l19:
+#line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	SUBQ 88(R14), R11
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	MOVQ 0(R14), R14; SUBQ R14, 272(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 99 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 99 "kernels.go"
+	ADDQ 88(R14), R11
+#line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l31
-l34:
+	MOVQ 0(R14), R14; ADDQ R14, 272(SP); LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l20:
 #line 99 "kernels.go"
-	MOVQ 40(SP), SI; MOVQ AX, DX; CMPQ CX, SI; JGE l37; MOVQ $16, R11; VMOVUPS volley_RowBestKernel_AVX512Data<>+144(SB), Z10
+	MOVQ task+0(FP), CX
+#line 99 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 168(SP); MOVQ 32(SP), R9; MOVQ $0, R8; MOVQ 8(CX), R10; MOVQ (CX), BX; MOVQ BX, 144(SP); MOVQ 40(CX), R11
+#line 99 "kernels.go"
+	LEAQ 536870912(R11), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ BX, 128(SP)
+#line 99 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 99 "kernels.go"
+	MOVQ 8(BX), DX; MOVQ $576460752303423488, R13; MOVQ $1, R12
+l23:
+#line 99 "kernels.go"
+	MOVQ R11, CX; IMULQ R9, CX; NEGQ CX; LEAQ 536870912(R9), BX; CMPQ BX, $1073741824; SETLS BX; MOVQ 128(SP), DI; ANDQ BX, DI; MOVQ CX, SI
+#line 99 "kernels.go"
+	MOVQ $-576460752303423488, BX; CMPQ SI, BX; CMOVQLT BX, SI; LEAQ (DX)(CX*1), BX; CMPQ BX, R13; CMOVQGT R13, BX; MOVQ 144(SP), CX
+#line 99 "kernels.go"
+	CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPB DI, $0; CMOVQNE SI, BX; MOVQ R10, DI
+#line 99 "kernels.go"
+	CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, SI; CMPQ CX, BX; CMOVQLT BX, SI; CMPQ R8, $0; JNE l24; MOVQ DI, 192(SP); MOVQ SI, 152(SP)
+l24:
+#line 99 "kernels.go"
+	CMPQ DI, 192(SP); JNE l25; CMPQ SI, 152(SP); JNE l26; LEAQ 1(R9), BX; MOVQ BX, 184(SP); CMPQ R8, $0; JNE l21; CMPQ DI, SI; JEQ l21
+l26:
+l25:
+#line 99 "kernels.go"
+	CMPQ R8, $4; JEQ l21; LEAQ (R8)(R8*1), R8; CMPQ R8, R12; CMOVQLT R12, R8; MOVQ 168(SP), R9; SUBQ R8, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l23
+#line 99 "kernels.go"
+	JMP l21
+l31:
+#line 99 "kernels.go"
+	MOVQ AX, 24(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 32(SP), BX; MOVQ BX, 216(SP); CMPQ SI, R8; JGE l34
+#line 99 "kernels.go"
+	VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z2
 #line 99 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 99 "kernels.go"
-	MOVQ 40(BX), R9; MOVQ R9, DI; IMULQ DX, DI
+	MOVQ 40(BX), CX; MOVQ 216(SP), BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; IMULQ CX, BX; MOVQ BX, 288(SP)
 #line 99 "kernels.go"
-	MOVQ args+8(FP), R8
+	MOVQ args+8(FP), CX
 #line 99 "kernels.go"
-	MOVQ (R8), R8; LEAQ (R8)(DI*4), R10; MOVQ 64(BX), DI; NEGQ DI; MOVQ 72(BX), R8; SUBQ R8, DX; MOVQ 32(BX), R8; MOVQ 80(BX), R13; SUBQ R13, R8
+	MOVQ 8(CX), BX; MOVQ BX, 208(SP); MOVQ $15, BX; MOVQ 208(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (CX), CX
 #line 99 "kernels.go"
-	MOVQ 48(BX), BX; IMULQ BX, R8; LEAQ (DX)(R8*1), BX; IMULQ BX, R9; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z9
+	MOVQ 288(SP), BX; LEAQ (CX)(BX*4), AX; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, R9; NEGQ R9
+l36:
 #line 99 "kernels.go"
-	VMOVUPS volley_RowBestKernel_AVX512Data<>+16(SB), Z8; VMOVUPS volley_RowBestKernel_AVX512Data<>+80(SB), Z4
+	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1; MOVQ 288(SP), BX
 #line 99 "kernels.go"
-	VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+8(SB), Z3
+	LEAQ (BX)(SI*1), CX; CMPQ R10, CX; JLS l38
 l39:
 #line 99 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z10, K1; VMOVDQU32.Z (R10)(CX*4), K1, Z0
+	VMOVDQU32.Z (AX)(SI*4), K1, Z0; VPBLENDMD Z0, Z3, K1, Z0; LEAQ (R9)(SI*1), BX; VPBROADCASTD BX, Z1; VPADDD Z2, Z1, Z1; VPCMPD $6, Z12, Z0, K1
 #line 99 "kernels.go"
-	LEAQ (DI)(CX*1), BX; LEAQ (R9)(BX*1), BX; VPBLENDMD Z0, Z9, K1, Z2; VPBROADCASTQ BX, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z4, Z0, Z0
+	VPBLENDMD Z0, Z12, K1, Z0; VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z0, Z14; VMOVUPS Z17, Z16
 #line 99 "kernels.go"
-	KSHIFTRQ $8, K1, K2; VPBLENDMQ Z1, Z3, K1, Z1; VPBLENDMQ Z0, Z3, K2, Z0; VPCMPD $1, Z2, Z5, K2; VPCMPD $0, Z2, Z5, K1; KSHIFTRQ $8, K1, K3
+	VMOVUPS Z18, Z17; VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $72, 24(SP); JGE l36; JMP l42
+l35:
+l34:
 #line 99 "kernels.go"
-	VPCMPQ $1, Z7, Z1, K1, K1; VPCMPQ $1, Z6, Z0, K3, K4; KSHIFTRQ $8, K2, K3; KORB K2, K1, K1; KORB K3, K4, K2; KUNPCKBW K1, K2, K3
-#line 99 "kernels.go"
-	VPBLENDMD Z2, Z5, K3, Z5; VPBLENDMQ Z1, Z7, K1, Z7; VPBLENDMQ Z0, Z6, K2, Z6; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $72, R12; JGE l39
-#line 99 "kernels.go"
-	JMP l40
+	MOVQ 24(SP), AX; MOVQ DI, CX; CMPQ DI, R13; JEQ l29; JMP l32
 l38:
-l37:
 #line 99 "kernels.go"
-	MOVQ 40(SP), CX; JMP l35
+	KMOVW K1, BX; MOVQ BX, 176(SP)
 l40:
+#line 99 "kernels.go"
+	TZCNTQ 176(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; CMPQ BX, 208(SP); JCS l41
+#line 99 "kernels.go"
+	MOVQ 88(SP), BX; LEAQ (SI)(BX*1), CX; MOVQ $2, SI; JMP l1
+l41:
+#line 99 "kernels.go"
+	BLSRQ 176(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 176(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JNE l40; JMP l39
+l42:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	SUBQ 0(R14), R10; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), AX; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 99 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 99 "kernels.go"
-	ADDQ 0(R14), R10; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l39
-l41:
+	ADDQ 0(R14), AX; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l36
+l48:
 #line 99 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 99 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l49:
+#line 99 "kernels.go"
+	MOVQ AX, R10; MOVQ DX, SI; MOVQ 32(SP), DI; CMPQ CX, SI; JGE l52; MOVQ $16, R9; VMOVUPS volley_RowBestKernel_AVX512Data<>+8(SB), Z2
+#line 99 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 99 "kernels.go"
+	MOVQ 40(BX), BX; IMULQ BX, DI
+#line 99 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 99 "kernels.go"
+	MOVQ (BX), BX; LEAQ (BX)(DI*4), R8; VPBROADCASTQ volley_RowBestKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, DI; NEGQ DI
+l54:
+#line 99 "kernels.go"
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1; VMOVDQU32.Z (R8)(CX*4), K1, Z0
+#line 99 "kernels.go"
+	VPBLENDMD Z0, Z3, K1, Z0; LEAQ (DI)(CX*1), BX; VPBROADCASTD BX, Z1; VPADDD Z2, Z1, Z1; VPCMPD $6, Z12, Z0, K1; VPBLENDMD Z0, Z12, K1, Z0
+#line 99 "kernels.go"
+	VPBLENDMD Z1, Z16, K1, Z1; VMOVUPS Z15, Z12; VMOVUPS Z13, Z15; VMOVUPS Z14, Z13; VMOVUPS Z0, Z14; VMOVUPS Z17, Z16; VMOVUPS Z18, Z17
+#line 99 "kernels.go"
+	VMOVUPS Z19, Z18; VMOVUPS Z1, Z19; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l53; SUBQ $55, R10; JGE l54; JMP l55
+l53:
+l52:
+#line 99 "kernels.go"
+	MOVQ R10, AX; MOVQ DX, CX; JMP l50
+l55:
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $4, 16(SP); JMP pause
+resume4:
+#line 99 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 99 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l54
+l58:
+#line 99 "kernels.go"
+	MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 99 "kernels.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l59:
+#line 99 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 99 "kernels.go"
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 99 "kernels.go"
-	LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ AX, 152(SP); VMOVUPS Z5, 0(R14); VMOVUPS Z7, 64(R14); VMOVUPS Z6, 128(R14); MOVQ DI, 160(SP)
+	LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ DX, 296(SP); MOVQ R12, 304(SP); MOVQ R8, 312(SP); VMOVUPS Z16, 1408(R14); VMOVUPS Z6, 1472(R14)
 #line 99 "kernels.go"
-	MOVQ SI, 168(SP); MOVQ R8, 176(SP); VMOVUPS Z10, 192(R14); MOVQ R13, 184(SP); VMOVUPS Z9, 256(R14); VMOVUPS Z8, 320(R14); MOVQ R10, 192(SP)
+	VMOVUPS Z9, 1536(R14); VMOVUPS Z7, 1600(R14); VMOVUPS Z8, 1664(R14); VMOVUPS Z17, 1728(R14); VMOVUPS Z2, 1792(R14); VMOVUPS Z3, 1856(R14)
 #line 99 "kernels.go"
-	MOVQ R11, 200(SP); MOVQ R9, 208(SP); MOVQ DX, 216(SP); VMOVUPS Z4, 384(R14); VMOVUPS Z3, 448(R14); MOVQ CX, 224(SP)
+	VMOVUPS Z4, 1920(R14); VMOVUPS Z5, 1984(R14); MOVQ CX, 320(SP); MOVQ R10, 328(SP); VMOVUPS Z15, 2048(R14); MOVQ R13, 336(SP); MOVQ SI, 344(SP)
+#line 99 "kernels.go"
+	MOVQ DI, 352(SP); MOVQ R9, 360(SP); MOVQ R11, 368(SP); VMOVUPS Z21, 2112(R14); VMOVUPS Z12, 2176(R14); VMOVUPS Z13, 2240(R14)
+#line 99 "kernels.go"
+	VMOVUPS Z14, 2304(R14); VMOVUPS Z20, 2368(R14); VMOVUPS Z18, 2432(R14); VMOVUPS Z19, 2496(R14); MOVQ AX, 376(SP); VMOVUPS Z11, 2560(R14)
+#line 99 "kernels.go"
+	VMOVUPS Z10, 2624(R14)
 #line 99 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 99 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 295(SP), R14; ANDQ $-64, R14; MOVQ 152(SP), AX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 447(SP), R14; ANDQ $-64, R14; MOVQ 296(SP), DX
 #line 99 "kernels.go"
-	VMOVUPS 0(R14), Z5; VMOVUPS 64(R14), Z7; VMOVUPS 128(R14), Z6; MOVQ 160(SP), DI; MOVQ 168(SP), SI; MOVQ 176(SP), R8; VMOVUPS 192(R14), Z10
+	MOVQ 304(SP), R12; MOVQ 312(SP), R8; VMOVUPS 1408(R14), Z16; VMOVUPS 1472(R14), Z6; VMOVUPS 1536(R14), Z9; VMOVUPS 1600(R14), Z7
 #line 99 "kernels.go"
-	MOVQ 184(SP), R13; VMOVUPS 256(R14), Z9; VMOVUPS 320(R14), Z8; MOVQ 192(SP), R10; MOVQ 200(SP), R11; MOVQ 208(SP), R9; MOVQ 216(SP), DX
+	VMOVUPS 1664(R14), Z8; VMOVUPS 1728(R14), Z17; VMOVUPS 1792(R14), Z2; VMOVUPS 1856(R14), Z3; VMOVUPS 1920(R14), Z4; VMOVUPS 1984(R14), Z5
 #line 99 "kernels.go"
-	VMOVUPS 384(R14), Z4; VMOVUPS 448(R14), Z3; MOVQ 224(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	MOVQ 320(SP), CX; MOVQ 328(SP), R10; VMOVUPS 2048(R14), Z15; MOVQ 336(SP), R13; MOVQ 344(SP), SI; MOVQ 352(SP), DI; MOVQ 360(SP), R9
 #line 99 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 368(SP), R11; VMOVUPS 2112(R14), Z21; VMOVUPS 2176(R14), Z12; VMOVUPS 2240(R14), Z13; VMOVUPS 2304(R14), Z14; VMOVUPS 2368(R14), Z20
+#line 99 "kernels.go"
+	VMOVUPS 2432(R14), Z18; VMOVUPS 2496(R14), Z19; MOVQ 376(SP), AX; VMOVUPS 2560(R14), Z11; VMOVUPS 2624(R14), Z10; CMPQ 16(SP), $0; JEQ resume0
+#line 99 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 99 "kernels.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -8917,7 +10505,7 @@ stop:
 #line 104 "kernels.go"
 TEXT ·volley_TicketKernel_AVX2(SB), 0, $2256-24
 #line 104 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 104 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 104 "kernels.go"
@@ -8926,41 +10514,41 @@ l4:
 #line 104 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), R12
+	MOVQ (BX), R10; MOVQ 8(BX), R13
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R9, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R12, BX
+	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R10, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R13, BX
 #line 104 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 32(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R13, 32(SP)
 #line 104 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 104 "kernels.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R10, DI; JLT l8
+l9:
 #line 104 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -3(BX), R10; MOVQ DX, 48(SP); CMPQ R9, R10; JGE l19
+	MOVQ 32(SP), BX; LEAQ -3(BX), R11; MOVQ DX, 48(SP); CMPQ R10, R11; JGE l18
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), DI; MOVQ $1, CX; MOVQ 32(BX), R8; MOVQ 24(BX), SI
-l21:
-#line 104 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l22; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
-#line 104 "kernels.go"
-	MOVLQSX BX, BX; CMPQ BX, R8; JCC l24; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l26
-#line 104 "kernels.go"
-	MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l28; MOVL CX, (SI)(BX*4); LEAQ 4(R9), R9
-#line 104 "kernels.go"
-	CMPQ R9, R10; JGE l20; SUBQ $357, R11; JGE l21; JMP l29
+	MOVQ (BX), R8; MOVQ $1, CX; MOVQ 32(BX), R9; MOVQ 24(BX), DI
 l20:
+#line 104 "kernels.go"
+	MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l21; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8)
+#line 104 "kernels.go"
+	MOVLQSX BX, SI; CMPQ SI, R9; JCC l23; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l25
+#line 104 "kernels.go"
+	MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l27; MOVL CX, (DI)(SI*4); LEAQ 4(R10), R10
+#line 104 "kernels.go"
+	CMPQ R10, R11; JGE l19; SUBQ $357, R12; JGE l20; JMP l28
 l19:
+l18:
 #line 104 "kernels.go"
-	MOVQ R12, DI; CMPQ R9, R12; JLT l6
-l5:
+	MOVQ R13, DI; CMPQ R10, R13; JLT l7
+l6:
 #line 104 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $550, R11; JGE l4; JMP l30
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $550, R12; JGE l4; JMP l29
 l3:
 #line 104 "kernels.go"
 	MOVQ $0, BX
@@ -8968,84 +10556,84 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 104 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), DI
 #line 104 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ R8, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ SI, 136(DI); MOVQ R9, 144(DI); MOVQ R10, 120(DI); MOVQ 48(SP), BX; MOVQ BX, 128(DI)
 #line 104 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 104 "kernels.go"
-	MOVQ R11, AX; MOVQ DI, 24(SP); MOVQ DX, 48(SP); CMPQ R9, 24(SP); JGE l12; MOVQ $0, BX
+	MOVQ R12, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11; MOVQ $0, SI
 #line 104 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ 8(CX), R8; MOVQ (CX), R11; MOVQ $1, SI; MOVQ 32(CX), R13; MOVQ 24(CX), R10
+	MOVQ 8(BX), R9; MOVQ (BX), R11; MOVQ $1, CX; MOVQ 32(BX), R12; MOVQ 24(BX), R8
+l13:
+#line 104 "kernels.go"
+	CMPQ R9, $0; JLS l14; MOVQ CX, BX; LOCK; XADDL BX, (R11); MOVLQSX BX, BX; CMPQ BX, R12; JCC l15; MOVL CX, (R8)(BX*4); LEAQ 1(R10), R10
+#line 104 "kernels.go"
+	CMPQ R10, AX; JGE l12; SUBQ $98, 24(SP); JGE l13; JMP l16
+l12:
+l11:
+#line 104 "kernels.go"
+	MOVQ 24(SP), R12; MOVQ DI, R10; CMPQ DI, R13; JEQ l6; JMP l9
 l14:
 #line 104 "kernels.go"
-	CMPQ R8, $0; JLS l15; MOVQ SI, CX; LOCK; XADDL CX, (R11); MOVLQSX CX, CX; CMPQ CX, R13; JCC l16; MOVL SI, (R10)(CX*4); LEAQ 1(R9), R9
-#line 104 "kernels.go"
-	CMPQ R9, 24(SP); JGE l13; SUBQ $98, AX; JGE l14; JMP l17
-l13:
-l12:
-#line 104 "kernels.go"
-	MOVQ AX, R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l5; JMP l8
+	MOVQ $2, CX; JMP l1
 l15:
 #line 104 "kernels.go"
-	MOVQ $2, CX; JMP l1
+	MOVQ BX, SI; MOVQ R12, R9; MOVQ $3, CX; JMP l1
 l16:
-#line 104 "kernels.go"
-	MOVQ CX, BX; MOVQ R13, R8; MOVQ $3, CX; JMP l1
-l17:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), R11; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; SUBQ 24(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l22:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l21:
 #line 104 "kernels.go"
 	MOVQ $3, CX; JMP l1
-l24:
+l23:
 #line 104 "kernels.go"
-	LEAQ 1(R9), R9; MOVQ $3, CX; JMP l1
-l26:
+	LEAQ 1(R10), R10; MOVQ $3, CX; JMP l1
+l25:
 #line 104 "kernels.go"
-	LEAQ 2(R9), R9; MOVQ $3, CX; JMP l1
+	LEAQ 2(R10), R10; MOVQ $3, CX; JMP l1
+l27:
+#line 104 "kernels.go"
+	MOVQ $3, CX; LEAQ 3(R10), R10; JMP l1
 l28:
-#line 104 "kernels.go"
-	MOVQ $3, CX; LEAQ 3(R9), R9; JMP l1
-l29:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R8; SUBQ 24(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
-l30:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l20
+l29:
 #line 104 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ BX, 56(SP); MOVQ R8, 64(SP); MOVQ R9, 72(SP); MOVQ DX, 80(SP); MOVQ R12, 88(SP); MOVQ DI, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ SI, 56(SP); MOVQ R9, 64(SP); MOVQ R10, 72(SP); MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP)
 #line 104 "kernels.go"
-	MOVQ R11, 104(SP); MOVQ SI, 112(SP); MOVQ R13, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ AX, 104(SP); MOVQ R11, 112(SP); MOVQ CX, 120(SP); MOVQ R12, 128(SP); MOVQ R8, 136(SP)
 #line 104 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 104 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), BX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), SI
 #line 104 "kernels.go"
-	MOVQ 64(SP), R8; MOVQ 72(SP), R9; MOVQ 80(SP), DX; MOVQ 88(SP), R12; MOVQ 96(SP), DI; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), R13
+	MOVQ 64(SP), R9; MOVQ 72(SP), R10; MOVQ 80(SP), DX; MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), AX; MOVQ 112(SP), R11; MOVQ 120(SP), CX
 #line 104 "kernels.go"
-	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), R12; MOVQ 136(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 104 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -9053,7 +10641,7 @@ stop:
 #line 104 "kernels.go"
 TEXT ·volley_TicketKernel_AVX512(SB), 0, $2256-24
 #line 104 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 104 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 104 "kernels.go"
@@ -9062,41 +10650,41 @@ l4:
 #line 104 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), R9; MOVQ 8(BX), R12
+	MOVQ (BX), R10; MOVQ 8(BX), R13
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R9, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R12, BX
+	MOVQ 8(BX), DI; MOVQ $-2305843009213693952, BX; MOVQ R10, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ $2305843009213693952, CX; MOVQ R13, BX
 #line 104 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R12, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R12, 32(SP)
+	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPQ DI, $0; CMOVQHI BX, CX; MOVQ R13, DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ R13, 32(SP)
 #line 104 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 104 "kernels.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R10, DI; JLT l8
+l9:
 #line 104 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -3(BX), R10; MOVQ DX, 48(SP); CMPQ R9, R10; JGE l19
+	MOVQ 32(SP), BX; LEAQ -3(BX), R11; MOVQ DX, 48(SP); CMPQ R10, R11; JGE l18
 #line 104 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ (BX), DI; MOVQ $1, CX; MOVQ 32(BX), R8; MOVQ 24(BX), SI
-l21:
-#line 104 "kernels.go"
-	MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l22; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI)
-#line 104 "kernels.go"
-	MOVLQSX BX, BX; CMPQ BX, R8; JCC l24; MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l26
-#line 104 "kernels.go"
-	MOVL CX, (SI)(BX*4); MOVQ CX, BX; LOCK; XADDL BX, (DI); MOVLQSX BX, BX; CMPQ BX, R8; JCC l28; MOVL CX, (SI)(BX*4); LEAQ 4(R9), R9
-#line 104 "kernels.go"
-	CMPQ R9, R10; JGE l20; SUBQ $357, R11; JGE l21; JMP l29
+	MOVQ (BX), R8; MOVQ $1, CX; MOVQ 32(BX), R9; MOVQ 24(BX), DI
 l20:
+#line 104 "kernels.go"
+	MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l21; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8)
+#line 104 "kernels.go"
+	MOVLQSX BX, SI; CMPQ SI, R9; JCC l23; MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l25
+#line 104 "kernels.go"
+	MOVL CX, (DI)(SI*4); MOVQ CX, BX; LOCK; XADDL BX, (R8); MOVLQSX BX, SI; CMPQ SI, R9; JCC l27; MOVL CX, (DI)(SI*4); LEAQ 4(R10), R10
+#line 104 "kernels.go"
+	CMPQ R10, R11; JGE l19; SUBQ $357, R12; JGE l20; JMP l28
 l19:
+l18:
 #line 104 "kernels.go"
-	MOVQ R12, DI; CMPQ R9, R12; JLT l6
-l5:
+	MOVQ R13, DI; CMPQ R10, R13; JLT l7
+l6:
 #line 104 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $550, R11; JGE l4; JMP l30
+	LEAQ 1(DX), DX; CMPQ DX, 40(SP); JGE l3; SUBQ $550, R12; JGE l4; JMP l29
 l3:
 #line 104 "kernels.go"
 	MOVQ $0, BX
@@ -9104,84 +10692,84 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 104 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), DI
 #line 104 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ R8, 144(SI); MOVQ R9, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
+	MOVQ SI, 136(DI); MOVQ R9, 144(DI); MOVQ R10, 120(DI); MOVQ 48(SP), BX; MOVQ BX, 128(DI)
 #line 104 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 104 "kernels.go"
-	MOVQ R11, AX; MOVQ DI, 24(SP); MOVQ DX, 48(SP); CMPQ R9, 24(SP); JGE l12; MOVQ $0, BX
+	MOVQ R12, 24(SP); MOVQ DI, AX; MOVQ DX, 48(SP); CMPQ R10, AX; JGE l11; MOVQ $0, SI
 #line 104 "kernels.go"
-	MOVQ args+8(FP), CX
+	MOVQ args+8(FP), BX
 #line 104 "kernels.go"
-	MOVQ 8(CX), R8; MOVQ (CX), R11; MOVQ $1, SI; MOVQ 32(CX), R13; MOVQ 24(CX), R10
+	MOVQ 8(BX), R9; MOVQ (BX), R11; MOVQ $1, CX; MOVQ 32(BX), R12; MOVQ 24(BX), R8
+l13:
+#line 104 "kernels.go"
+	CMPQ R9, $0; JLS l14; MOVQ CX, BX; LOCK; XADDL BX, (R11); MOVLQSX BX, BX; CMPQ BX, R12; JCC l15; MOVL CX, (R8)(BX*4); LEAQ 1(R10), R10
+#line 104 "kernels.go"
+	CMPQ R10, AX; JGE l12; SUBQ $98, 24(SP); JGE l13; JMP l16
+l12:
+l11:
+#line 104 "kernels.go"
+	MOVQ 24(SP), R12; MOVQ DI, R10; CMPQ DI, R13; JEQ l6; JMP l9
 l14:
 #line 104 "kernels.go"
-	CMPQ R8, $0; JLS l15; MOVQ SI, CX; LOCK; XADDL CX, (R11); MOVLQSX CX, CX; CMPQ CX, R13; JCC l16; MOVL SI, (R10)(CX*4); LEAQ 1(R9), R9
-#line 104 "kernels.go"
-	CMPQ R9, 24(SP); JGE l13; SUBQ $98, AX; JGE l14; JMP l17
-l13:
-l12:
-#line 104 "kernels.go"
-	MOVQ AX, R11; MOVQ DI, R9; CMPQ DI, R12; JEQ l5; JMP l8
+	MOVQ $2, CX; JMP l1
 l15:
 #line 104 "kernels.go"
-	MOVQ $2, CX; JMP l1
+	MOVQ BX, SI; MOVQ R12, R9; MOVQ $3, CX; JMP l1
 l16:
-#line 104 "kernels.go"
-	MOVQ CX, BX; MOVQ R13, R8; MOVQ $3, CX; JMP l1
-l17:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), R11; SUBQ 24(R14), R10; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; SUBQ 24(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R10; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l22:
+	ADDQ 0(R14), R11; ADDQ 24(R14), R8; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l13
+l21:
 #line 104 "kernels.go"
 	MOVQ $3, CX; JMP l1
-l24:
+l23:
 #line 104 "kernels.go"
-	LEAQ 1(R9), R9; MOVQ $3, CX; JMP l1
-l26:
+	LEAQ 1(R10), R10; MOVQ $3, CX; JMP l1
+l25:
 #line 104 "kernels.go"
-	LEAQ 2(R9), R9; MOVQ $3, CX; JMP l1
+	LEAQ 2(R10), R10; MOVQ $3, CX; JMP l1
+l27:
+#line 104 "kernels.go"
+	MOVQ $3, CX; LEAQ 3(R10), R10; JMP l1
 l28:
-#line 104 "kernels.go"
-	MOVQ $3, CX; LEAQ 3(R9), R9; JMP l1
-l29:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	SUBQ 0(R14), DI; SUBQ 24(R14), SI; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R8; SUBQ 24(R14), DI; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 104 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 104 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
-l30:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l20
+l29:
 #line 104 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 104 "kernels.go"
-	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ BX, 56(SP); MOVQ R8, 64(SP); MOVQ R9, 72(SP); MOVQ DX, 80(SP); MOVQ R12, 88(SP); MOVQ DI, 96(SP)
+	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ SI, 56(SP); MOVQ R9, 64(SP); MOVQ R10, 72(SP); MOVQ DX, 80(SP); MOVQ R13, 88(SP); MOVQ DI, 96(SP)
 #line 104 "kernels.go"
-	MOVQ R11, 104(SP); MOVQ SI, 112(SP); MOVQ R13, 120(SP); MOVQ R10, 128(SP); MOVQ CX, 136(SP)
+	MOVQ AX, 104(SP); MOVQ R11, 112(SP); MOVQ CX, 120(SP); MOVQ R12, 128(SP); MOVQ R8, 136(SP)
 #line 104 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 104 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), BX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), SI
 #line 104 "kernels.go"
-	MOVQ 64(SP), R8; MOVQ 72(SP), R9; MOVQ 80(SP), DX; MOVQ 88(SP), R12; MOVQ 96(SP), DI; MOVQ 104(SP), R11; MOVQ 112(SP), SI; MOVQ 120(SP), R13
+	MOVQ 64(SP), R9; MOVQ 72(SP), R10; MOVQ 80(SP), DX; MOVQ 88(SP), R13; MOVQ 96(SP), DI; MOVQ 104(SP), AX; MOVQ 112(SP), R11; MOVQ 120(SP), CX
 #line 104 "kernels.go"
-	MOVQ 128(SP), R10; MOVQ 136(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 128(SP), R12; MOVQ 136(SP), R8; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 104 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -9237,24 +10825,24 @@ l4:
 	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 48(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
 #line 109 "kernels.go"
 	MOVQ 48(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 48(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
-l6:
+l7:
 #line 109 "kernels.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R9, DI; JLT l8
+l9:
 #line 109 "kernels.go"
-	MOVQ R10, 24(SP); MOVQ 88(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R13; JGE l22
+	MOVQ R10, 32(SP); MOVQ 88(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R13; JGE l21
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
 	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ $-1, CX; MOVQ 80(SP), BX
 #line 110 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VMOVQ BX, X13; VPBROADCASTD X13, Y13
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	VPSHUFD $0xf5, Y13, Y14; VMOVQ 80(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X13; VPBROADCASTD X13, Y13; VPSHUFD $0xf5, Y13, Y14; VMOVQ 80(SP), X12; VPBROADCASTD X12, Y12; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
 #line 110 "kernels.go"
 	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y10; VPXOR Y10, Y0, Y11; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+8(SB), Y9
 #line 110 "kernels.go"
@@ -9263,7 +10851,7 @@ l8:
 	VMOVUPS volley_TallyKernel_AVX2Data<>+16(SB), X0; VMOVUPS X0, 2048(R14); VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X15
 #line 111 "kernels.go"
 	MOVQ 24(SI), R11
-l24:
+l23:
 #line 110 "kernels.go"
 	VMOVUPS (R10)(R9*4), Y3; VMOVUPS 32(R10)(R9*4), Y4; VPMULUDQ Y13, Y3, Y2; VPSHUFD $0xf5, Y3, Y0; VPMULUDQ Y14, Y0, Y1; VPSHUFD $0xf5, Y2, Y0
 #line 110 "kernels.go"
@@ -9277,36 +10865,36 @@ l24:
 #line 110 "kernels.go"
 	VPXOR Y9, Y0, Y5; VPXOR Y10, Y3, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y3; VPXOR Y10, Y4, Y0; VPCMPGTQ Y0, Y11, Y0; VPXOR Y9, Y0, Y2
 #line 110 "kernels.go"
-	VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l25; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14)
+	VPOR Y5, Y6, Y1; VPOR Y2, Y3, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l24; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14)
 #line 110 "kernels.go"
 	MOVQ R12, SI
-l26:
+l25:
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
 #line 111 "kernels.go"
 	VMOVUPS (R10)(R9*4), Y2; VMOVUPS 32(R10)(R9*4), Y3; VMOVQ R9, X0; VPBROADCASTB X0, X0; VPADDB 2048(R14), X0, X0; VPAND X15, X0, X0
 #line 111 "kernels.go"
 	VPMOVZXBD X0, Y1; VPSRLDQ $8, X0, X0; VPMOVZXBD X0, Y0; VPSLLVD Y1, Y2, Y1; VPSLLVD Y0, Y3, Y0; VPOR Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1
 #line 111 "kernels.go"
 	VPOR Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPOR Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPOR Y1, Y0, Y0; VMOVQ X0, SI
-l27:
+l26:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l27
+	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l26
 #line 109 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $1048576; JLE l28; PREFETCHT1 4096(R10)(R9*4)
-l28:
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l27; PREFETCHT1 2048(R10)(R9*4)
+l27:
 #line 109 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R13; JGE l23; SUBQ $1656, 24(SP); JGE l24; JMP l29
-l23:
+	LEAQ 16(R9), R9; CMPQ R9, R13; JGE l22; SUBQ $1656, 32(SP); JGE l23; JMP l28
 l22:
+l21:
 #line 109 "kernels.go"
-	MOVQ 24(SP), R10; CMPQ R9, 88(SP); JLT l30
-l31:
+	MOVQ 32(SP), R10; CMPQ R9, 88(SP); JLT l29
+l30:
 #line 109 "kernels.go"
-	MOVQ 48(SP), DI; CMPQ R9, 48(SP); JLT l6
-l5:
+	MOVQ 48(SP), DI; CMPQ R9, 48(SP); JLT l7
+l6:
 #line 109 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3542, R10; JGE l4; JMP l41
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $3542, R10; JGE l4; JMP l40
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -9319,48 +10907,48 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
 #line 109 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 109 "kernels.go"
-	MOVQ R10, 64(SP); MOVQ DI, 72(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, 72(SP); JGE l12
+	MOVQ R10, 72(SP); MOVQ DI, 64(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, 64(SP); JGE l11
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
 	MOVQ 56(CX), BX; MOVQ BX, 80(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
 #line 110 "kernels.go"
-	XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX; MOVL BX, BX; MOVQ BX, 56(SP); MOVQ R8, R13; NEGQ R13
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
 #line 110 "kernels.go"
-	MOVQ (CX), DX; MOVQ $2, R12
+	MOVL BX, BX; MOVQ BX, 56(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
 #line 111 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 40(SP); MOVQ 24(CX), R10
-l14:
-#line 110 "kernels.go"
-	CMPQ R9, 80(SP); JCC l15; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l16; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
-#line 110 "kernels.go"
-	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l17; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
-#line 111 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, $0; JLS l18; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
-l19:
-#line 111 "kernels.go"
-	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l19
-#line 109 "kernels.go"
-	LEAQ 1(R9), R9; CMPQ R9, 72(SP); JGE l13; SUBQ $201, 64(SP); JGE l14; JMP l20
 l13:
-l12:
-#line 109 "kernels.go"
-	MOVQ 64(SP), R10; MOVQ DI, R9; CMPQ DI, 48(SP); JEQ l5; JMP l8
-l15:
 #line 110 "kernels.go"
-	MOVQ R9, CX; MOVQ $2, SI; JMP l1
-l16:
+	CMPQ R9, 80(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
 #line 110 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
-l17:
-#line 110 "kernels.go"
-	MOVQ R8, 80(SP); MOVQ $4, SI; JMP l1
+	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l16; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
+#line 111 "kernels.go"
+	MOVQ 40(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
 l18:
 #line 111 "kernels.go"
+	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l18
+#line 109 "kernels.go"
+	LEAQ 1(R9), R9; CMPQ R9, 64(SP); JGE l12; SUBQ $201, 72(SP); JGE l13; JMP l19
+l12:
+l11:
+#line 109 "kernels.go"
+	MOVQ 72(SP), R10; MOVQ DI, R9; CMPQ DI, 48(SP); JEQ l6; JMP l9
+l14:
+#line 110 "kernels.go"
+	MOVQ R9, CX; MOVQ $2, SI; JMP l1
+l15:
+#line 110 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
+l16:
+#line 110 "kernels.go"
+	MOVQ R8, 80(SP); MOVQ $4, SI; JMP l1
+l17:
+#line 111 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, CX; MOVQ 40(SP), BX; MOVQ BX, 80(SP); MOVQ $5, SI; JMP l1
-l20:
+l19:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -9369,8 +10957,8 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l25:
+	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l13
+l24:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y5, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y2
 #line 110 "kernels.go"
@@ -9379,7 +10967,7 @@ l25:
 	VMOVUPS volley_TallyKernel_AVX2Data<>+48(SB), Y0; VPSHUFB Y0, Y1, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+80(SB), Y0; VPERMD Y1, Y0, Y0
 #line 110 "kernels.go"
 	VPMOVMSKB X0, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14); VMOVUPS Y8, 32(R14); MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
-l29:
+l28:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -9388,10 +10976,10 @@ resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l24
-l30:
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
+l29:
 #line 109 "kernels.go"
-	MOVQ R9, R11; MOVQ R10, 104(SP); MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R13; JGE l33
+	MOVQ R10, 104(SP); MOVQ R9, R11; MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R13; JGE l32
 #line 109 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+112(SB), Y13
 #line 110 "kernels.go"
@@ -9399,14 +10987,14 @@ l30:
 #line 110 "kernels.go"
 	MOVQ 48(CX), R12; MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $-1, SI; MOVQ 80(SP), BX
 #line 110 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VMOVQ BX, X11; VPBROADCASTD X11, Y11
+	MOVQ SI, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL SI, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ SI, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	VPSHUFD $0xf5, Y11, Y12; VMOVQ 80(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X11; VPBROADCASTD X11, Y11; VPSHUFD $0xf5, Y11, Y12; VMOVQ 80(SP), X8; VPBROADCASTD X8, Y8; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
 #line 110 "kernels.go"
 	VPBROADCASTQ volley_TallyKernel_AVX2Data<>+0(SB), Y6; VPXOR Y6, Y0, Y7; MOVQ (CX), R10; MOVQ $2, R9
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+144(SB), X10; VPBROADCASTQ volley_TallyKernel_AVX2Data<>+32(SB), X9; MOVQ 24(CX), R8
-l35:
+l34:
 #line 109 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y4
 #line 110 "kernels.go"
@@ -9416,36 +11004,36 @@ l35:
 #line 110 "kernels.go"
 	VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y2; VPXOR Y6, Y1, Y0; VPCMPGTQ Y0, Y7, Y3; VPXOR Y6, Y2, Y0; VPCMPGTQ Y0, Y7, Y2; VPMOVSXDQ X4, Y1
 #line 110 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l36
+	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l35
 #line 110 "kernels.go"
 	VMOVUPS Y5, (R14); VMOVMSKPS Y4, DI; MOVQ DI, CX
-l37:
+l36:
 #line 110 "kernels.go"
-	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R9, BX; LOCK; XADDL BX, (R10)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l37
+	TZCNTQ CX, BX; MOVL (R14)(BX*4), SI; MOVQ R9, BX; LOCK; XADDL BX, (R10)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l36
 #line 111 "kernels.go"
 	VPMASKMOVD (R12)(R11*4), Y4, Y1; VMOVQ R11, X0; VPBROADCASTB X0, X0; VPADDB X10, X0, X0; VPAND X9, X0, X0; VPMOVZXBD X0, Y0
 #line 111 "kernels.go"
 	VPSLLVD Y0, Y1, Y0; VMOVUPS Y0, 512(R14)
-l38:
+l37:
 #line 111 "kernels.go"
 	TZCNTQ DI, BX; MOVL 512(R14)(BX*4), SI
-l39:
+l38:
 #line 111 "kernels.go"
-	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l39; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l38
+	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l38; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l37
 #line 109 "kernels.go"
-	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l34; SUBQ $1559, 104(SP); JGE l35; JMP l40
-l34:
+	LEAQ 8(R11), R11; CMPQ R11, R13; JGE l33; SUBQ $1559, 104(SP); JGE l34; JMP l39
 l33:
+l32:
 #line 109 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 88(SP), R9; JMP l31
-l36:
+	MOVQ 104(SP), R10; MOVQ 88(SP), R9; JMP l30
+l35:
 #line 110 "kernels.go"
 	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_TallyKernel_AVX2Data<>+160(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 110 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX2Data<>+192(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
 #line 110 "kernels.go"
 	MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R9; MOVQ $4, SI; JMP l1
-l40:
+l39:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -9454,8 +11042,8 @@ resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l35
-l41:
+	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l34
+l40:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -9525,29 +11113,29 @@ l4:
 	CMPQ SI, R8; CMOVQLT R8, SI; MOVQ 56(BX), CX; MOVQ 40(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX
 #line 109 "kernels.go"
 	MOVQ 40(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 88(SP)
-l6:
+l7:
 #line 109 "kernels.go"
-	CMPQ R9, DI; JLT l7
-l8:
+	CMPQ R9, DI; JLT l8
+l9:
 #line 109 "kernels.go"
-	MOVQ R10, 24(SP); MOVQ 88(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R13; JGE l22
+	MOVQ R10, 32(SP); MOVQ 88(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, R13; JGE l21
 #line 109 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 109 "kernels.go"
-	MOVQ 160(BX), BX; MOVQ BX, 32(SP)
+	MOVQ 160(BX), BX; MOVQ BX, 24(SP)
 #line 110 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 110 "kernels.go"
 	MOVQ 48(SI), R10; MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ $-1, CX; MOVQ 64(SP), BX
 #line 110 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K7; MOVQ 64(SP), BX; VPBROADCASTD BX, Z7; MOVQ 64(SP), BX; VPBROADCASTQ BX, Z6
+	VPBROADCASTD BX, Z8; VPSHUFD $0xf5, Z8, Z9; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K7; MOVQ 64(SP), BX; VPBROADCASTD BX, Z7
 #line 110 "kernels.go"
-	MOVQ $4294967295, R12; MOVQ (SI), R8; MOVQ $2, DI
+	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z6; MOVQ $4294967295, R12; MOVQ (SI), R8; MOVQ $2, DI
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+8(SB), Y11; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), Y10; MOVQ 24(SI), R11
-l24:
+l23:
 #line 110 "kernels.go"
 	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPMULUDQ Z8, Z2, Z4; VPSHUFD $0xf5, Z2, Z0; VPMULUDQ Z9, Z0, Z1; VPSHUFD $0xf5, Z4, K7, Z1
 #line 110 "kernels.go"
@@ -9557,12 +11145,12 @@ l24:
 #line 110 "kernels.go"
 	VEXTRACTI64X4 $1, Z4, Y0; VPMOVZXDQ Y0, Z1; VPMOVZXDQ Y5, Z2; VEXTRACTI64X4 $1, Z5, Y0; VPMOVZXDQ Y0, Z0; VPCMPUQ $5, Z6, Z3, K6
 #line 110 "kernels.go"
-	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l25
+	VPCMPUQ $5, Z6, Z1, K4; VPCMPUQ $5, Z6, Z2, K5; VPCMPUQ $5, Z6, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l24
 #line 110 "kernels.go"
 	VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); MOVQ R12, SI
-l26:
+l25:
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ DI, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25
 #line 111 "kernels.go"
 	VMOVUPS (R10)(R9*4), Z2; VMOVUPS 64(R10)(R9*4), Z3; VPBROADCASTB R9, Y0; VPADDB Y11, Y0, Y0; VPANDD Y10, Y0, Y0; VPMOVZXBD X0, Z1
 #line 111 "kernels.go"
@@ -9571,24 +11159,24 @@ l26:
 	VPORD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPORD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPORD Z1, Z0, Z0
 #line 111 "kernels.go"
 	VMOVQ X0, SI
-l27:
+l26:
 #line 111 "kernels.go"
-	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l27
+	MOVL (R11), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R11); JNE l26
 #line 109 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $1048576; JLE l28; PREFETCHT1 4096(R10)(R9*4); PREFETCHT1 4160(R10)(R9*4)
-l28:
+	MOVQ 24(SP), BX; CMPQ BX, $1048576; JLE l27; PREFETCHT1 2048(R10)(R9*4); PREFETCHT1 2112(R10)(R9*4)
+l27:
 #line 109 "kernels.go"
-	LEAQ 32(R9), R9; CMPQ R9, R13; JGE l23; SUBQ $3069, 24(SP); JGE l24; JMP l29
-l23:
+	LEAQ 32(R9), R9; CMPQ R9, R13; JGE l22; SUBQ $3069, 32(SP); JGE l23; JMP l28
 l22:
+l21:
 #line 109 "kernels.go"
-	MOVQ 24(SP), R10; CMPQ R9, 88(SP); JLT l30
-l31:
+	MOVQ 32(SP), R10; CMPQ R9, 88(SP); JLT l29
+l30:
 #line 109 "kernels.go"
-	MOVQ 40(SP), DI; CMPQ R9, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), DI; CMPQ R9, 40(SP); JLT l7
+l6:
 #line 109 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $6394, R10; JGE l4; JMP l41
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $6394, R10; JGE l4; JMP l40
 l3:
 #line 109 "kernels.go"
 	MOVQ $0, BX
@@ -9601,48 +11189,48 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ R9, 120(DI); MOVQ 120(SP), BX; MOVQ BX, 128(DI)
 #line 109 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 109 "kernels.go"
-	MOVQ R10, 72(SP); MOVQ DI, 80(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, 80(SP); JGE l12
+	MOVQ R10, 80(SP); MOVQ DI, 72(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R9, 72(SP); JGE l11
 #line 110 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 110 "kernels.go"
 	MOVQ 56(CX), BX; MOVQ BX, 64(SP); MOVQ 48(CX), R11; MOVQ 8(CX), R8; MOVQ $-1, BX
 #line 110 "kernels.go"
-	XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX; MOVL BX, BX; MOVQ BX, 56(SP); MOVQ R8, R13; NEGQ R13
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R8; JCC 5(PC); XORL AX, AX; CMPL BX, R8; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R8, R8; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R8; MOVQ AX, BX
 #line 110 "kernels.go"
-	MOVQ (CX), DX; MOVQ $2, R12
+	MOVL BX, BX; MOVQ BX, 56(SP); MOVQ R8, R13; NEGQ R13; MOVQ (CX), DX; MOVQ $2, R12
 #line 111 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 48(SP); MOVQ 24(CX), R10
-l14:
-#line 110 "kernels.go"
-	CMPQ R9, 64(SP); JCC l15; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l16; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
-#line 110 "kernels.go"
-	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l17; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
-#line 111 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, $0; JLS l18; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
-l19:
-#line 111 "kernels.go"
-	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l19
-#line 109 "kernels.go"
-	LEAQ 1(R9), R9; CMPQ R9, 80(SP); JGE l13; SUBQ $201, 72(SP); JGE l14; JMP l20
 l13:
-l12:
-#line 109 "kernels.go"
-	MOVQ 72(SP), R10; MOVQ DI, R9; CMPQ DI, 40(SP); JEQ l5; JMP l8
-l15:
 #line 110 "kernels.go"
-	MOVQ R9, CX; MOVQ $2, SI; JMP l1
-l16:
+	CMPQ R9, 64(SP); JCC l14; MOVL (R11)(R9*4), CX; CMPL R8, $0; JEQ l15; MOVQ CX, BX; IMULQ 56(SP), BX; SHRQ $32, BX; MOVQ R8, SI; IMULQ BX, SI
 #line 110 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
-l17:
-#line 110 "kernels.go"
-	MOVQ R8, 64(SP); MOVQ $4, SI; JMP l1
+	SUBQ SI, CX; LEAQ (R13)(CX*1), BX; CMPL CX, BX; CMOVQHI BX, CX; MOVL CX, CX; CMPQ CX, R8; JCC l16; MOVQ R12, BX; LOCK; XADDL BX, (DX)(CX*4)
+#line 111 "kernels.go"
+	MOVQ 48(SP), BX; CMPQ BX, $0; JLS l17; MOVL (R11)(R9*4), CX; MOVQ R9, BX; ANDQ $7, BX; SHLXL BX, CX, SI
 l18:
 #line 111 "kernels.go"
+	MOVL (R10), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R10); JNE l18
+#line 109 "kernels.go"
+	LEAQ 1(R9), R9; CMPQ R9, 72(SP); JGE l12; SUBQ $201, 80(SP); JGE l13; JMP l19
+l12:
+l11:
+#line 109 "kernels.go"
+	MOVQ 80(SP), R10; MOVQ DI, R9; CMPQ DI, 40(SP); JEQ l6; JMP l9
+l14:
+#line 110 "kernels.go"
+	MOVQ R9, CX; MOVQ $2, SI; JMP l1
+l15:
+#line 110 "kernels.go"
+	MOVQ $0, BX; MOVQ BX, CX; MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ $3, SI; JMP l1
+l16:
+#line 110 "kernels.go"
+	MOVQ R8, 64(SP); MOVQ $4, SI; JMP l1
+l17:
+#line 111 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, CX; MOVQ 48(SP), BX; MOVQ BX, 64(SP); MOVQ $5, SI; JMP l1
-l20:
+l19:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -9651,13 +11239,13 @@ resume0:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l25:
+	ADDQ 48(R14), R11; ADDQ 0(R14), DX; ADDQ 24(R14), R10; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l13
+l24:
 #line 110 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, BX; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14)
 #line 110 "kernels.go"
 	MOVL (R14)(BX*4), CX; LEAQ (R9)(BX*1), R9; MOVQ $4, SI; JMP l1
-l29:
+l28:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -9666,10 +11254,10 @@ resume1:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l24
-l30:
+	ADDQ 48(R14), R10; ADDQ 0(R14), R8; ADDQ 24(R14), R11; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l23
+l29:
 #line 109 "kernels.go"
-	MOVQ R9, R11; MOVQ R10, 104(SP); MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R13; JGE l33
+	MOVQ R10, 104(SP); MOVQ R9, R11; MOVQ 88(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ R11, R13; JGE l32
 #line 109 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+48(SB), Z9
 #line 110 "kernels.go"
@@ -9677,14 +11265,14 @@ l30:
 #line 110 "kernels.go"
 	MOVQ 48(SI), R12; MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ $-1, CX; MOVQ 64(SP), BX
 #line 110 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX; VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z8
+	MOVQ CX, AX; SHRL $1, AX; CMPL AX, BX; JCC 5(PC); XORL AX, AX; CMPL CX, BX; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, BX
 #line 110 "kernels.go"
-	KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; MOVQ 64(SP), BX; VPBROADCASTD BX, Z4; MOVQ 64(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R10
+	VPBROADCASTD BX, Z7; VPSHUFD $0xf5, Z7, Z8; KMOVQ volley_TallyKernel_AVX512Data<>+0(SB), K4; MOVQ 64(SP), BX; VPBROADCASTD BX, Z4
 #line 110 "kernels.go"
-	MOVQ $2, R9
+	MOVQ 64(SP), BX; VPBROADCASTQ BX, Z3; MOVQ (SI), R10; MOVQ $2, R9
 #line 111 "kernels.go"
 	VMOVUPS volley_TallyKernel_AVX512Data<>+112(SB), X6; VPBROADCASTQ volley_TallyKernel_AVX512Data<>+40(SB), X5; MOVQ 24(SI), R8
-l35:
+l34:
 #line 109 "kernels.go"
 	MOVQ R13, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z9, K3
 #line 110 "kernels.go"
@@ -9692,32 +11280,32 @@ l35:
 #line 110 "kernels.go"
 	VPMULLD Z0, Z4, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z4, Z0, Z1; VPMINUD Z1, Z0, Z1; VPMOVZXDQ Y1, Z2; VEXTRACTI64X4 $1, Z1, Y0; VPMOVZXDQ Y0, Z0
 #line 110 "kernels.go"
-	KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l36; VMOVUPS Z1, (R14); KMOVW K3, DI
+	KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z3, Z2, K3, K2; VPCMPUQ $5, Z3, Z0, K1, K1; KORTESTB K2, K1; JNE l35; VMOVUPS Z1, (R14); KMOVW K3, DI
 #line 110 "kernels.go"
 	MOVQ DI, SI
-l37:
+l36:
 #line 110 "kernels.go"
-	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37
+	TZCNTQ SI, BX; MOVL (R14)(BX*4), CX; MOVQ R9, BX; LOCK; XADDL BX, (R10)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l36
 #line 111 "kernels.go"
 	VMOVDQU32.Z (R12)(R11*4), K3, Z1; VPBROADCASTB R11, X0; VPADDB X6, X0, X0; VPANDD X5, X0, X0; VPMOVZXBD X0, Z0; VPSLLVD Z0, Z1, Z0
 #line 111 "kernels.go"
 	VMOVUPS Z0, 512(R14)
-l38:
+l37:
 #line 111 "kernels.go"
 	TZCNTQ DI, BX; MOVL 512(R14)(BX*4), SI
-l39:
+l38:
 #line 111 "kernels.go"
-	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l39; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l38
+	MOVL (R8), CX; MOVQ CX, BX; ORQ SI, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (R8); JNE l38; BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l37
 #line 109 "kernels.go"
-	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l34; SUBQ $2998, 104(SP); JGE l35; JMP l40
-l34:
+	LEAQ 16(R11), R11; CMPQ R11, R13; JGE l33; SUBQ $2998, 104(SP); JGE l34; JMP l39
 l33:
+l32:
 #line 109 "kernels.go"
-	MOVQ 104(SP), R10; MOVQ 88(SP), R9; JMP l31
-l36:
+	MOVQ 104(SP), R10; MOVQ 88(SP), R9; JMP l30
+l35:
 #line 110 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z1, (R14); MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R9; MOVQ $4, SI; JMP l1
-l40:
+l39:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
@@ -9726,8 +11314,8 @@ resume2:
 #line 109 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 109 "kernels.go"
-	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l35
-l41:
+	ADDQ 48(R14), R12; ADDQ 0(R14), R10; ADDQ 24(R14), R8; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l34
+l40:
 #line 109 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -9759,122 +11347,9 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 #line 117 "kernels.go"
-TEXT ·volley_BumpKernel_AVX2(SB), 0, $2224-24
+TEXT ·volley_BumpKernel_AVX2(SB), 0, $2232-24
 #line 117 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
-#line 117 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 117 "kernels.go"
-	MOVQ 16(BX), R13; MOVQ 24(BX), AX
-l4:
-#line 117 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 117 "kernels.go"
-	MOVQ (BX), SI; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
-#line 117 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 117 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R12
-#line 117 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R12
-l6:
-#line 117 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
-#line 117 "kernels.go"
-	MOVQ SI, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l18
-#line 117 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 117 "kernels.go"
-	MOVQ (BX), DI; MOVQ $1, SI
-l20:
-#line 117 "kernels.go"
-	MOVQ SI, BX; LOCK; XADDQ BX, (DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 8(DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 16(DI)(CX*8); MOVQ SI, BX
-#line 117 "kernels.go"
-	LOCK; XADDQ BX, 24(DI)(CX*8); LEAQ 4(CX), CX; CMPQ CX, R8; JGE l19; SUBQ $329, R9; JGE l20; JMP l24
-l19:
-l18:
-#line 117 "kernels.go"
-	MOVQ CX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l6
-l5:
-#line 117 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l25
-l3:
-#line 117 "kernels.go"
-	MOVQ $0, BX
-#line 117 "kernels.go"
-	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l1:
-#line 117 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 117 "kernels.go"
-	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
-#line 117 "kernels.go"
-	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
-#line 117 "kernels.go"
-	MOVQ DI, R11; MOVQ R13, 24(SP); CMPQ SI, R11; JGE l12
-#line 117 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 117 "kernels.go"
-	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
-l14:
-#line 117 "kernels.go"
-	CMPQ SI, DX; JCC l15; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R11; JGE l13; SUBQ $93, R9; JGE l14; JMP l16
-l13:
-l12:
-#line 117 "kernels.go"
-	MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
-l15:
-#line 117 "kernels.go"
-	MOVQ SI, BX; MOVQ $2, DI; JMP l1
-l16:
-#line 117 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
-	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 117 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l14
-l24:
-#line 117 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
-	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 117 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 117 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l20
-l25:
-#line 117 "kernels.go"
-	MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 117 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
-pause:
-#line 117 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R12, 72(SP)
-#line 117 "kernels.go"
-	MOVQ DI, 80(SP); MOVQ R11, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP)
-#line 117 "kernels.go"
-	MOVQ task+0(FP), AX
-#line 117 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
-#line 117 "kernels.go"
-	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R12; MOVQ 80(SP), DI; MOVQ 88(SP), R11; MOVQ 96(SP), R8
-#line 117 "kernels.go"
-	MOVQ 104(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
-stop:
-#line 117 "kernels.go"
-	MOVQ $1, ret+16(FP); RET
-
-#line 117 "kernels.go"
-TEXT ·volley_BumpKernel_AVX512(SB), 0, $2224-24
-#line 117 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
 #line 117 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 117 "kernels.go"
@@ -9887,31 +11362,31 @@ l4:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R12
+	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11
 #line 117 "kernels.go"
-	CMPQ CX, BX; CMOVQLT BX, R12
+	CMPQ CX, BX; CMOVQLT BX, R11
+l7:
+#line 117 "kernels.go"
+	CMPQ SI, DI; JLT l8
+l9:
+#line 117 "kernels.go"
+	MOVQ SI, BX; LEAQ -3(R11), R8; CMPQ BX, R8; JGE l17
+#line 117 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 117 "kernels.go"
+	MOVQ (CX), DI; MOVQ $1, SI
+l19:
+#line 117 "kernels.go"
+	MOVQ SI, CX; LOCK; XADDQ CX, (DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 8(DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 16(DI)(BX*8); MOVQ SI, CX
+#line 117 "kernels.go"
+	LOCK; XADDQ CX, 24(DI)(BX*8); LEAQ 4(BX), BX; CMPQ BX, R8; JGE l18; SUBQ $329, R9; JGE l19; JMP l23
+l18:
+l17:
+#line 117 "kernels.go"
+	MOVQ BX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l7
 l6:
 #line 117 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
-#line 117 "kernels.go"
-	MOVQ SI, CX; LEAQ -3(R12), R8; CMPQ CX, R8; JGE l18
-#line 117 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 117 "kernels.go"
-	MOVQ (BX), DI; MOVQ $1, SI
-l20:
-#line 117 "kernels.go"
-	MOVQ SI, BX; LOCK; XADDQ BX, (DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 8(DI)(CX*8); MOVQ SI, BX; LOCK; XADDQ BX, 16(DI)(CX*8); MOVQ SI, BX
-#line 117 "kernels.go"
-	LOCK; XADDQ BX, 24(DI)(CX*8); LEAQ 4(CX), CX; CMPQ CX, R8; JGE l19; SUBQ $329, R9; JGE l20; JMP l24
-l19:
-l18:
-#line 117 "kernels.go"
-	MOVQ CX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l6
-l5:
-#line 117 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l25
+	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l24
 l3:
 #line 117 "kernels.go"
 	MOVQ $0, BX
@@ -9924,24 +11399,24 @@ l1:
 	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
 #line 117 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 117 "kernels.go"
-	MOVQ DI, R11; MOVQ R13, 24(SP); CMPQ SI, R11; JGE l12
+	MOVQ R9, R12; MOVQ DI, R9; MOVQ R13, 24(SP); CMPQ SI, R9; JGE l11
 #line 117 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 117 "kernels.go"
 	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
+l13:
+#line 117 "kernels.go"
+	CMPQ SI, DX; JCC l14; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $93, R12; JGE l13; JMP l15
+l12:
+l11:
+#line 117 "kernels.go"
+	MOVQ R12, R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
 l14:
 #line 117 "kernels.go"
-	CMPQ SI, DX; JCC l15; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R11; JGE l13; SUBQ $93, R9; JGE l14; JMP l16
-l13:
-l12:
-#line 117 "kernels.go"
-	MOVQ DI, SI; CMPQ DI, R10; JEQ l5; JMP l8
-l15:
-#line 117 "kernels.go"
 	MOVQ SI, BX; MOVQ $2, DI; JMP l1
-l16:
+l15:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
@@ -9950,8 +11425,8 @@ resume0:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l14
-l24:
+	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l23:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
@@ -9960,124 +11435,216 @@ resume1:
 #line 117 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 117 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l20
-l25:
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l24:
 #line 117 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 117 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
 pause:
 #line 117 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R12, 72(SP)
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP)
 #line 117 "kernels.go"
-	MOVQ DI, 80(SP); MOVQ R11, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP)
+	MOVQ DI, 80(SP); MOVQ R9, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP); MOVQ BX, 112(SP)
 #line 117 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 117 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
 #line 117 "kernels.go"
-	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R12; MOVQ 80(SP), DI; MOVQ 88(SP), R11; MOVQ 96(SP), R8
+	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R11; MOVQ 80(SP), DI; MOVQ 88(SP), R9; MOVQ 96(SP), R8
 #line 117 "kernels.go"
-	MOVQ 104(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 104(SP), CX; MOVQ 112(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 117 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_PairKernel_AVX2Data<>+0(SB)/8, $0x100000000
-DATA volley_PairKernel_AVX2Data<>+8(SB)/8, $0x300000002
-DATA volley_PairKernel_AVX2Data<>+16(SB)/8, $0x500000004
-DATA volley_PairKernel_AVX2Data<>+24(SB)/8, $0x700000006
-DATA volley_PairKernel_AVX2Data<>+32(SB)/8, $0x7fffffff7fffffff
-DATA volley_PairKernel_AVX2Data<>+40(SB)/8, $0x8000000000000000
-DATA volley_PairKernel_AVX2Data<>+48(SB)/8, $0xffffffffffffffff
-DATA volley_PairKernel_AVX2Data<>+56(SB)/8, $0x3
-DATA volley_PairKernel_AVX2Data<>+64(SB)/8, $0xc0804000c080400
-DATA volley_PairKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
-DATA volley_PairKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
-DATA volley_PairKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
-DATA volley_PairKernel_AVX2Data<>+96(SB)/8, $0x400000000
-DATA volley_PairKernel_AVX2Data<>+104(SB)/8, $0x0
-DATA volley_PairKernel_AVX2Data<>+112(SB)/8, $0x0
-DATA volley_PairKernel_AVX2Data<>+120(SB)/8, $0x0
-GLOBL volley_PairKernel_AVX2Data<>(SB), RODATA|NOPTR, $128
+#line 117 "kernels.go"
+TEXT ·volley_BumpKernel_AVX512(SB), 0, $2232-24
+#line 117 "kernels.go"
+	NO_LOCAL_POINTERS; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9
+#line 117 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 117 "kernels.go"
+	MOVQ 16(BX), R13; MOVQ 24(BX), AX
+l4:
+#line 117 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 117 "kernels.go"
+	MOVQ (BX), SI; MOVQ 8(BX), R10; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+#line 117 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ 8(BX), DI; MOVQ R10, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R10, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R10, R11
+#line 117 "kernels.go"
+	CMPQ CX, BX; CMOVQLT BX, R11
+l7:
+#line 117 "kernels.go"
+	CMPQ SI, DI; JLT l8
+l9:
+#line 117 "kernels.go"
+	MOVQ SI, BX; LEAQ -3(R11), R8; CMPQ BX, R8; JGE l17
+#line 117 "kernels.go"
+	MOVQ args+8(FP), CX
+#line 117 "kernels.go"
+	MOVQ (CX), DI; MOVQ $1, SI
+l19:
+#line 117 "kernels.go"
+	MOVQ SI, CX; LOCK; XADDQ CX, (DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 8(DI)(BX*8); MOVQ SI, CX; LOCK; XADDQ CX, 16(DI)(BX*8); MOVQ SI, CX
+#line 117 "kernels.go"
+	LOCK; XADDQ CX, 24(DI)(BX*8); LEAQ 4(BX), BX; CMPQ BX, R8; JGE l18; SUBQ $329, R9; JGE l19; JMP l23
+l18:
+l17:
+#line 117 "kernels.go"
+	MOVQ BX, SI; MOVQ R10, DI; CMPQ SI, R10; JLT l7
+l6:
+#line 117 "kernels.go"
+	LEAQ 1(R13), R13; CMPQ R13, AX; JGE l3; SUBQ $511, R9; JGE l4; JMP l24
+l3:
+#line 117 "kernels.go"
+	MOVQ $0, BX
+#line 117 "kernels.go"
+	MOVQ BX, ret+16(FP); VZEROUPPER; RET
+l1:
+#line 117 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 117 "kernels.go"
+	MOVQ BX, 136(CX); MOVQ DX, 144(CX); MOVQ SI, 120(CX); MOVQ 24(SP), BX; MOVQ BX, 128(CX)
+#line 117 "kernels.go"
+	MOVQ DI, ret+16(FP); VZEROUPPER; RET
+l8:
+#line 117 "kernels.go"
+	MOVQ R9, R12; MOVQ DI, R9; MOVQ R13, 24(SP); CMPQ SI, R9; JGE l11
+#line 117 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 117 "kernels.go"
+	MOVQ 8(BX), DX; MOVQ (BX), R8; MOVQ $1, CX
+l13:
+#line 117 "kernels.go"
+	CMPQ SI, DX; JCC l14; MOVQ CX, BX; LOCK; XADDQ BX, (R8)(SI*8); LEAQ 1(SI), SI; CMPQ SI, R9; JGE l12; SUBQ $93, R12; JGE l13; JMP l15
+l12:
+l11:
+#line 117 "kernels.go"
+	MOVQ R12, R9; MOVQ DI, SI; CMPQ DI, R10; JEQ l6; JMP l9
+l14:
+#line 117 "kernels.go"
+	MOVQ SI, BX; MOVQ $2, DI; JMP l1
+l15:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l13
+l23:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	SUBQ 0(R14), DI; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 117 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 117 "kernels.go"
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l19
+l24:
+#line 117 "kernels.go"
+	MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 117 "kernels.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R9; JMP l4
+pause:
+#line 117 "kernels.go"
+	LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ DX, 32(SP); MOVQ SI, 40(SP); MOVQ R13, 48(SP); MOVQ AX, 56(SP); MOVQ R10, 64(SP); MOVQ R11, 72(SP)
+#line 117 "kernels.go"
+	MOVQ DI, 80(SP); MOVQ R9, 88(SP); MOVQ R8, 96(SP); MOVQ CX, 104(SP); MOVQ BX, 112(SP)
+#line 117 "kernels.go"
+	MOVQ task+0(FP), AX
+#line 117 "kernels.go"
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ 32(SP), DX
+#line 117 "kernels.go"
+	MOVQ 40(SP), SI; MOVQ 48(SP), R13; MOVQ 56(SP), AX; MOVQ 64(SP), R10; MOVQ 72(SP), R11; MOVQ 80(SP), DI; MOVQ 88(SP), R9; MOVQ 96(SP), R8
+#line 117 "kernels.go"
+	MOVQ 104(SP), CX; MOVQ 112(SP), BX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+stop:
+#line 117 "kernels.go"
+	MOVQ $1, ret+16(FP); RET
 
 #line 122 "kernels.go"
-TEXT ·volley_PairKernel_AVX2(SB), 0, $2928-24
+TEXT ·volley_PairKernel_AVX2(SB), 0, $2288-24
 #line 122 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 122 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 122 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
 l4:
 #line 122 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 122 "kernels.go"
-	MOVQ (BX), R10; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 32(SP)
 #line 122 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 122 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ $0, R8; CMPQ BX, $0; SETNE DI; MOVQ BX, CX; NEGQ CX; LEAQ 2147483647(CX), CX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 8(BX), BX; MOVQ $0, R10; CMPQ BX, $0; SETNE R9; MOVQ BX, CX; NEGQ CX; MOVQ $2147483648, DI; LEAQ (CX)(DI*1), CX
 #line 122 "kernels.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ $2147483648, CX; MOVQ 24(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ R8, SI; CMPQ SI, R10; CMOVQLT R10, SI; MOVQ 32(SP), BX
 #line 122 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 24(SP), R9; CMPQ SI, CX; CMOVQLT SI, R9; MOVQ 24(SP), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ SI, CX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ 32(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 32(SP), BX
 #line 122 "kernels.go"
-	MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 56(SP)
-l6:
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 64(SP)
+l7:
 #line 122 "kernels.go"
-	CMPQ R10, R9; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 122 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, R12; JGE l19
+	MOVQ R11, 24(SP); MOVQ R8, SI; MOVQ 64(SP), BX; LEAQ -3(BX), BX; MOVQ BX, R13; CMPQ SI, R13; JGE l18
 #line 123 "kernels.go"
-	VMOVUPS volley_PairKernel_AVX2Data<>+0(SB), Y14; VPBROADCASTQ volley_PairKernel_AVX2Data<>+32(SB), Y13
+	MOVQ args+8(FP), CX
 #line 123 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ 8(CX), R12; MOVQ $-1, BX
 #line 123 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R12; JCC 5(PC); XORL AX, AX; CMPL BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R12; MOVQ AX, BX
 #line 123 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X11; VPBROADCASTD X11, Y11
-#line 123 "kernels.go"
-	VPSHUFD $0xf5, Y11, Y12; VMOVQ BX, X10; VPBROADCASTD X10, Y10; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX2Data<>+40(SB), Y7; VPXOR Y7, Y0, Y9; VPBROADCASTQ volley_PairKernel_AVX2Data<>+48(SB), Y8
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX2Data<>+56(SB), Y6; MOVQ $255, R11; MOVQ (SI), DI; MOVQ $1, R9
+	MOVL BX, R11; MOVQ R12, R10; NEGQ R10; MOVQ (CX), DI; MOVQ $1, R9
 #line 124 "kernels.go"
 	MOVQ $-2, R8
-l21:
-#line 123 "kernels.go"
-	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VPAND Y13, Y0, Y0; VPMULUDQ Y11, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y12, Y1, Y2
-#line 123 "kernels.go"
-	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y10, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y10, Y0, Y1; VPMINUD Y1, Y0, Y5
-#line 123 "kernels.go"
-	VPMOVZXDQ X5, Y3; VEXTRACTI128 $1, Y5, X0; VPMOVZXDQ X0, Y1; VPXOR Y7, Y3, Y0; VPCMPGTQ Y0, Y9, Y0; VPXOR Y8, Y0, Y4; VPXOR Y7, Y1, Y0
-#line 123 "kernels.go"
-	VPCMPGTQ Y0, Y9, Y0; VPXOR Y8, Y0, Y2; VPOR Y2, Y4, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l22; VPMULUDQ Y6, Y3, Y0; VPMULUDQ Y6, Y1, Y1
-#line 123 "kernels.go"
-	VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14); MOVQ R11, CX
-l23:
-#line 123 "kernels.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ R9, BX; LOCK; XADDL BX, (DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l23
-#line 124 "kernels.go"
-	VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14); MOVQ R11, CX
-l24:
-#line 124 "kernels.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ R8, BX; LOCK; XADDL BX, 4(DI)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l24
-#line 122 "kernels.go"
-	LEAQ 8(R10), R10; CMPQ R10, R12; JGE l20; SUBQ $1512, R13; JGE l21; JMP l25
 l20:
+#line 123 "kernels.go"
+	MOVL SI, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 123 "kernels.go"
+	LEAQ 1(SI), BX; MOVL BX, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	LEAQ 1(BX), BX; LEAQ 1(CX), CX; CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 123 "kernels.go"
+	LEAQ 2(SI), BX; MOVL BX, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	LEAQ 2(BX), BX; LEAQ 2(CX), CX; CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 123 "kernels.go"
+	LEAQ 3(SI), BX; MOVL BX, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	LEAQ 3(BX), BX; LEAQ 3(CX), CX; CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 122 "kernels.go"
+	LEAQ 4(SI), SI; CMPQ SI, R13; JGE l19; SUBQ $718, 24(SP); JGE l20; JMP l24
 l19:
+l18:
 #line 122 "kernels.go"
-	CMPQ R10, 56(SP); JLT l26
-l27:
+	MOVQ SI, R8; MOVQ 24(SP), R11; MOVQ 32(SP), R10; CMPQ R8, 32(SP); JLT l7
+l6:
 #line 122 "kernels.go"
-	MOVQ 24(SP), R9; CMPQ R10, 24(SP); JLT l6
-l5:
-#line 122 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $3380, R13; JGE l4; JMP l36
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $1023, R11; JGE l4; JMP l25
 l3:
 #line 122 "kernels.go"
 	MOVQ $0, BX
@@ -10085,65 +11652,58 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 122 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), CX
 #line 122 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(CX); MOVQ 80(SP), BX; MOVQ BX, 144(CX); MOVQ R8, 120(CX); MOVQ 96(SP), BX; MOVQ BX, 128(CX)
 #line 122 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 122 "kernels.go"
-	MOVQ R13, 64(SP); MOVQ R9, 72(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, 72(SP); JGE l12
+	MOVQ R11, 56(SP); MOVQ R10, 48(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R8, 48(SP); JGE l11
 #line 123 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 123 "kernels.go"
-	MOVQ 8(SI), R11; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ R11, 32(SP); MOVQ 32(SP), BX; SHRQ $63, BX; MOVQ BX, 32(SP); MOVQ R11, R13
+	MOVQ 8(CX), R9; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $-1, BX
 #line 123 "kernels.go"
-	XORQ 32(SP), R13; SUBQ 32(SP), R13; MOVQ $-1, BX; XORL AX, AX; TESTQ R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R13; MOVQ AX, BX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R9; JCC 5(PC); XORL AX, AX; CMPQ BX, R9; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R9, R9; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R9; MOVQ AX, BX
 #line 123 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ R13, 40(SP); MOVQ 40(SP), BX; MOVQ $1, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP); MOVQ 32(SP), AX; NEGQ AX
+	MOVQ BX, 40(SP); MOVQ $1, AX; MOVQ R9, R13; CMPQ R13, AX; CMOVQGT AX, R13; MOVQ (CX), R11
+#line 124 "kernels.go"
+	MOVQ $-2, R12
+l13:
 #line 123 "kernels.go"
-	MOVQ (SI), R12
+	CMPQ R9, $0; JEQ l14; MOVQ R8, SI; SARQ $63, SI; MOVQ R8, CX; XORQ SI, CX; SUBQ SI, CX; MOVQ 40(SP), BX; MOVQ CX, DX; MULXQ BX, DI, DI
+#line 123 "kernels.go"
+	MOVQ R9, BX; IMULQ DI, BX; SUBQ BX, CX; MOVQ 80(SP), BX; CMPQ R9, CX; CMOVQLS R13, BX; LEAQ (DI)(BX*1), CX; MOVQ SI, BX; XORQ CX, BX
+#line 123 "kernels.go"
+	SUBQ SI, BX; MOVQ R9, CX; IMULQ BX, CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; JCC l15; IMUL3Q $3, R8, BX; IMUL3Q $3, CX, CX; SUBQ CX, BX
+#line 123 "kernels.go"
+	MOVQ AX, CX; LOCK; XADDL CX, (R11)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R12, CX; LOCK; XADDL CX, 4(R11)(BX*4)
+#line 122 "kernels.go"
+	LEAQ 1(R8), R8; CMPQ R8, 48(SP); JGE l12; SUBQ $202, 56(SP); JGE l13; JMP l16
+l12:
+l11:
+#line 122 "kernels.go"
+	MOVQ 56(SP), R11; MOVQ R10, R8; CMPQ R10, 32(SP); JEQ l6; JMP l9
 l14:
 #line 123 "kernels.go"
-	CMPQ R11, $0; JEQ l15; MOVQ R10, DI; SARQ $63, DI; MOVQ R10, CX; XORQ DI, CX; SUBQ DI, CX; MOVQ 48(SP), BX; MOVQ CX, DX; MULXQ BX, R8, R8
-#line 123 "kernels.go"
-	MOVQ R13, BX; IMULQ R8, BX; SUBQ BX, CX; MOVQ 80(SP), SI; MOVQ 40(SP), BX; CMPQ R13, CX; CMOVQLS BX, SI; LEAQ (R8)(SI*1), CX; MOVQ DI, BX
-#line 123 "kernels.go"
-	XORQ CX, BX; SUBQ DI, BX; MOVQ 32(SP), CX; XORQ BX, CX; LEAQ (AX)(CX*1), CX; MOVQ R11, BX; IMULQ CX, BX; MOVQ R10, CX; SUBQ BX, CX
-#line 123 "kernels.go"
-	CMPQ CX, R11; JCC l16; IMUL3Q $3, R10, CX; IMUL3Q $3, BX, BX; SUBQ BX, CX; MOVQ $1, BX; LOCK; XADDL BX, (R12)(CX*4)
-#line 124 "kernels.go"
-	MOVQ $-2, BX; LOCK; XADDL BX, 4(R12)(CX*4)
-#line 122 "kernels.go"
-	LEAQ 1(R10), R10; CMPQ R10, 72(SP); JGE l13; SUBQ $204, 64(SP); JGE l14; JMP l17
-l13:
-l12:
-#line 122 "kernels.go"
-	MOVQ 64(SP), R13; MOVQ R9, R10; CMPQ R9, 24(SP); JEQ l5; JMP l8
+	MOVQ 80(SP), BX; MOVQ $2, SI; JMP l1
 l15:
 #line 123 "kernels.go"
-	MOVQ 80(SP), CX; MOVQ $2, SI; JMP l1
+	MOVQ R9, 80(SP); MOVQ $3, SI; JMP l1
 l16:
-#line 123 "kernels.go"
-	MOVQ R11, 80(SP); MOVQ $3, SI; JMP l1
-l17:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
-	SUBQ 0(R14), R12; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
-	ADDQ 0(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l22:
-#line 123 "kernels.go"
-	VSHUFPS $0x88, Y2, Y4, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_PairKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 123 "kernels.go"
-	VMOVUPS volley_PairKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y5, (R14)
-#line 123 "kernels.go"
-	MOVL (R14)(BX*4), CX; LEAQ (R10)(BX*1), R10; MOVQ $3, SI; JMP l1
-l25:
+	ADDQ 0(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
+l24:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
@@ -10152,186 +11712,103 @@ resume1:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l26:
+	ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l20
+l25:
 #line 122 "kernels.go"
-	MOVQ R10, R11; MOVQ 56(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R11, R12; JGE l29; VMOVUPS volley_PairKernel_AVX2Data<>+0(SB), Y12
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX2Data<>+32(SB), Y15
-#line 123 "kernels.go"
-	MOVQ args+8(FP), SI
-#line 123 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
-#line 123 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VMOVQ CX, X13; VPBROADCASTD X13, Y13
-#line 123 "kernels.go"
-	VPSHUFD $0xf5, Y13, Y14; VMOVQ BX, X11; VPBROADCASTD X11, Y11; VMOVQ 80(SP), X0; VPBROADCASTQ X0, Y0
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX2Data<>+40(SB), Y8; VPXOR Y8, Y0, Y10; VPBROADCASTQ volley_PairKernel_AVX2Data<>+56(SB), Y9; MOVQ (SI), R8
-#line 123 "kernels.go"
-	MOVQ $1, R10
-#line 124 "kernels.go"
-	MOVQ $-2, R9
-l31:
-#line 122 "kernels.go"
-	MOVQ R12, CX; SUBQ R11, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y12, Y0, Y6
-#line 123 "kernels.go"
-	VMOVQ R11, X0; VPBROADCASTD X0, Y0; VPADDD Y12, Y0, Y0; VPAND Y15, Y0, Y0; VPMULUDQ Y13, Y0, Y3; VPSHUFD $0xf5, Y0, Y1; VPMULUDQ Y14, Y1, Y2
-#line 123 "kernels.go"
-	VPSHUFD $0xf5, Y3, Y1; VPBLENDD $0xaa, Y2, Y1, Y1; VPMULLD Y1, Y11, Y1; VPSUBD Y1, Y0, Y0; VPSUBD Y11, Y0, Y1; VPMINUD Y1, Y0, Y7
-#line 123 "kernels.go"
-	VPMOVZXDQ X7, Y5; VEXTRACTI128 $1, Y7, X0; VPMOVZXDQ X0, Y4; VPXOR Y8, Y5, Y0; VPCMPGTQ Y0, Y10, Y3; VPXOR Y8, Y4, Y0; VPCMPGTQ Y0, Y10, Y2
-#line 123 "kernels.go"
-	VPMOVSXDQ X6, Y1; VEXTRACTI128 $1, Y6, X0; VPMOVSXDQ X0, Y0; VPANDN Y1, Y3, Y3; VPANDN Y0, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX
-#line 123 "kernels.go"
-	CMPQ BX, $0; JNE l32; VPMULUDQ Y9, Y5, Y0; VPMULUDQ Y9, Y4, Y1; VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14); VMOVMSKPS Y6, DI; MOVQ DI, CX
-l33:
-#line 123 "kernels.go"
-	TZCNTQ CX, BX; MOVQ (R14)(BX*8), SI; MOVQ R10, BX; LOCK; XADDL BX, (R8)(SI*4); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l33
-#line 124 "kernels.go"
-	VMOVUPS Y0, (R14); VMOVUPS Y1, 32(R14)
-l34:
-#line 124 "kernels.go"
-	TZCNTQ DI, BX; MOVQ (R14)(BX*8), CX; MOVQ R9, BX; LOCK; XADDL BX, 4(R8)(CX*4); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
-#line 122 "kernels.go"
-	LEAQ 8(R11), R11; CMPQ R11, R12; JGE l30; SUBQ $1533, R13; JGE l31; JMP l35
-l30:
-l29:
-#line 122 "kernels.go"
-	MOVQ 56(SP), R10; JMP l27
-l32:
-#line 123 "kernels.go"
-	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_PairKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 123 "kernels.go"
-	VMOVUPS volley_PairKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; VMOVUPS Y7, (R14)
-#line 123 "kernels.go"
-	MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R10; MOVQ $3, SI; JMP l1
-l35:
-#line 122 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 122 "kernels.go"
-	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 122 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 122 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
-l36:
-#line 122 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 122 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 122 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R10, 112(SP); MOVQ R9, 120(SP); MOVQ R11, 128(SP); MOVQ R13, 136(SP); MOVQ AX, 144(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R8, 104(SP); MOVQ R10, 112(SP); MOVQ R9, 120(SP); MOVQ AX, 128(SP); MOVQ R13, 136(SP)
 #line 122 "kernels.go"
-	MOVQ R12, 152(SP); VMOVUPS Y14, 2048(R14); VMOVUPS Y13, 2112(R14); VMOVUPS Y11, 2176(R14); VMOVUPS Y12, 2240(R14); VMOVUPS Y10, 2304(R14)
-#line 122 "kernels.go"
-	VMOVUPS Y7, 2368(R14); VMOVUPS Y9, 2432(R14); VMOVUPS Y8, 2496(R14); VMOVUPS Y6, 2560(R14); MOVQ DI, 160(SP); MOVQ R8, 168(SP)
-#line 122 "kernels.go"
-	VMOVUPS Y15, 2624(R14)
+	MOVQ R11, 144(SP); MOVQ R12, 152(SP); MOVQ SI, 160(SP); MOVQ DI, 168(SP)
 #line 122 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 122 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R8
 #line 122 "kernels.go"
-	MOVQ 120(SP), R9; MOVQ 128(SP), R11; MOVQ 136(SP), R13; MOVQ 144(SP), AX; MOVQ 152(SP), R12; VMOVUPS 2048(R14), Y14; VMOVUPS 2112(R14), Y13
+	MOVQ 112(SP), R10; MOVQ 120(SP), R9; MOVQ 128(SP), AX; MOVQ 136(SP), R13; MOVQ 144(SP), R11; MOVQ 152(SP), R12; MOVQ 160(SP), SI
 #line 122 "kernels.go"
-	VMOVUPS 2176(R14), Y11; VMOVUPS 2240(R14), Y12; VMOVUPS 2304(R14), Y10; VMOVUPS 2368(R14), Y7; VMOVUPS 2432(R14), Y9; VMOVUPS 2496(R14), Y8
-#line 122 "kernels.go"
-	VMOVUPS 2560(R14), Y6; MOVQ 160(SP), DI; MOVQ 168(SP), R8; VMOVUPS 2624(R14), Y15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 122 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 168(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 122 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_PairKernel_AVX512Data<>+0(SB)/8, $0x100000000
-DATA volley_PairKernel_AVX512Data<>+8(SB)/8, $0x300000002
-DATA volley_PairKernel_AVX512Data<>+16(SB)/8, $0x500000004
-DATA volley_PairKernel_AVX512Data<>+24(SB)/8, $0x700000006
-DATA volley_PairKernel_AVX512Data<>+32(SB)/8, $0x900000008
-DATA volley_PairKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
-DATA volley_PairKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
-DATA volley_PairKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
-DATA volley_PairKernel_AVX512Data<>+64(SB)/8, $0x7fffffff7fffffff
-DATA volley_PairKernel_AVX512Data<>+72(SB)/8, $0x5555
-DATA volley_PairKernel_AVX512Data<>+80(SB)/8, $0x3
-GLOBL volley_PairKernel_AVX512Data<>(SB), RODATA|NOPTR, $88
-
 #line 122 "kernels.go"
-TEXT ·volley_PairKernel_AVX512(SB), 0, $2864-24
+TEXT ·volley_PairKernel_AVX512(SB), 0, $2288-24
 #line 122 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 122 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 122 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 72(SP); MOVQ 24(CX), BX; MOVQ BX, 88(SP)
 l4:
 #line 122 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 122 "kernels.go"
-	MOVQ (BX), R10; MOVQ 8(BX), BX; MOVQ BX, 24(SP)
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 32(SP)
 #line 122 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 122 "kernels.go"
-	MOVQ 8(BX), BX; MOVQ $0, R8; CMPQ BX, $0; SETNE DI; MOVQ BX, CX; NEGQ CX; LEAQ 2147483647(CX), CX; CMPQ BX, CX; CMOVQGT CX, BX
+	MOVQ 8(BX), BX; MOVQ $0, R10; CMPQ BX, $0; SETNE R9; MOVQ BX, CX; NEGQ CX; MOVQ $2147483648, DI; LEAQ (CX)(DI*1), CX
 #line 122 "kernels.go"
-	CMPQ BX, $0; SETGE BX; ANDQ BX, DI; MOVQ R10, SI; CMPQ SI, R8; CMOVQLT R8, SI; MOVQ $2147483648, CX; MOVQ 24(SP), BX
+	CMPQ BX, CX; CMOVQGT CX, BX; LEAQ -1(BX), BX; CMPQ BX, $0; SETGE BX; ANDQ BX, R9; MOVQ R8, SI; CMPQ SI, R10; CMOVQLT R10, SI; MOVQ 32(SP), BX
 #line 122 "kernels.go"
-	CMPQ BX, CX; CMOVQGT CX, BX; MOVQ SI, CX; CMPB DI, $0; CMOVQNE BX, CX; MOVQ 24(SP), R9; CMPQ SI, CX; CMOVQLT SI, R9; MOVQ 24(SP), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ SI, CX; CMPB R9, $0; CMOVQNE BX, CX; MOVQ 32(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 32(SP), BX
 #line 122 "kernels.go"
-	MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 48(SP)
-l6:
+	MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 64(SP)
+l7:
 #line 122 "kernels.go"
-	CMPQ R10, R9; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 122 "kernels.go"
-	MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, R12; JGE l19
+	MOVQ R11, 24(SP); MOVQ R8, SI; MOVQ 64(SP), BX; LEAQ -3(BX), BX; MOVQ BX, R13; CMPQ SI, R13; JGE l18
 #line 123 "kernels.go"
-	VMOVUPS volley_PairKernel_AVX512Data<>+0(SB), Z9; VPBROADCASTQ volley_PairKernel_AVX512Data<>+64(SB), Z8
+	MOVQ args+8(FP), CX
 #line 123 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ 8(CX), R12; MOVQ $-1, BX
 #line 123 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
+	MOVQ BX, AX; SHRL $1, AX; CMPL AX, R12; JCC 5(PC); XORL AX, AX; CMPL BX, R12; SETCC AX; JMP 7(PC); XORL AX, AX; TESTL R12, R12; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVL R12; MOVQ AX, BX
 #line 123 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z6; VPSHUFD $0xf5, Z6, Z7
-#line 123 "kernels.go"
-	KMOVQ volley_PairKernel_AVX512Data<>+72(SB), K3; VPBROADCASTD BX, Z5; MOVQ 64(SP), BX; VPBROADCASTQ BX, Z4
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX512Data<>+80(SB), Z3; MOVQ $65535, R11; MOVQ (SI), DI; MOVQ $1, R9
+	MOVL BX, R11; MOVQ R12, R10; NEGQ R10; MOVQ (CX), DI; MOVQ $1, R9
 #line 124 "kernels.go"
 	MOVQ $-2, R8
-l21:
-#line 123 "kernels.go"
-	VPBROADCASTD R10, Z0; VPADDD Z9, Z0, Z0; VPANDD Z8, Z0, Z1; VPMULUDQ Z6, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z7, Z0, Z0
-#line 123 "kernels.go"
-	VPSHUFD $0xf5, Z2, K3, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z2; VPMOVZXDQ Y2, Z1
-#line 123 "kernels.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z0; VPCMPUQ $5, Z4, Z1, K2; VPCMPUQ $5, Z4, Z0, K1; KORTESTB K2, K1; JNE l22; VPMULUDQ Z3, Z1, Z1
-#line 123 "kernels.go"
-	VPMULUDQ Z3, Z0, Z0; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ R11, SI
-l23:
-#line 123 "kernels.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R9, BX; LOCK; XADDL BX, (DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23
-#line 124 "kernels.go"
-	VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); MOVQ R11, SI
-l24:
-#line 124 "kernels.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R8, BX; LOCK; XADDL BX, 4(DI)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l24
-#line 122 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, R12; JGE l20; SUBQ $2926, R13; JGE l21; JMP l25
 l20:
+#line 123 "kernels.go"
+	MOVL SI, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 123 "kernels.go"
+	LEAQ 1(SI), BX; MOVL BX, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	LEAQ 1(BX), BX; LEAQ 1(CX), CX; CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 123 "kernels.go"
+	LEAQ 2(SI), BX; MOVL BX, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	LEAQ 2(BX), BX; LEAQ 2(CX), CX; CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 123 "kernels.go"
+	LEAQ 3(SI), BX; MOVL BX, BX; IMULQ R11, BX; SHRQ $32, BX; MOVQ R12, CX; IMULQ BX, CX; MOVQ SI, BX; SUBQ CX, BX; LEAQ (R10)(BX*1), CX
+#line 123 "kernels.go"
+	LEAQ 3(BX), BX; LEAQ 3(CX), CX; CMPL BX, CX; CMOVQHI CX, BX; MOVL BX, BX; IMUL3Q $3, BX, BX; MOVQ R9, CX; LOCK; XADDL CX, (DI)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R8, CX; LOCK; XADDL CX, 4(DI)(BX*4)
+#line 122 "kernels.go"
+	LEAQ 4(SI), SI; CMPQ SI, R13; JGE l19; SUBQ $718, 24(SP); JGE l20; JMP l24
 l19:
+l18:
 #line 122 "kernels.go"
-	CMPQ R10, 48(SP); JLT l26
-l27:
+	MOVQ SI, R8; MOVQ 24(SP), R11; MOVQ 32(SP), R10; CMPQ R8, 32(SP); JLT l7
+l6:
 #line 122 "kernels.go"
-	MOVQ 24(SP), R9; CMPQ R10, 24(SP); JLT l6
-l5:
-#line 122 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $6203, R13; JGE l4; JMP l36
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $1023, R11; JGE l4; JMP l25
 l3:
 #line 122 "kernels.go"
 	MOVQ $0, BX
@@ -10339,61 +11816,58 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 122 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), CX
 #line 122 "kernels.go"
-	MOVQ CX, 136(DI); MOVQ 64(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+	MOVQ BX, 136(CX); MOVQ 80(SP), BX; MOVQ BX, 144(CX); MOVQ R8, 120(CX); MOVQ 96(SP), BX; MOVQ BX, 128(CX)
 #line 122 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 122 "kernels.go"
-	MOVQ R13, 72(SP); MOVQ R9, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R10, 80(SP); JGE l12
+	MOVQ R11, 56(SP); MOVQ R10, 48(SP); MOVQ 72(SP), BX; MOVQ BX, 96(SP); CMPQ R8, 48(SP); JGE l11
 #line 123 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 123 "kernels.go"
-	MOVQ 8(SI), R11; MOVQ $0, BX; MOVQ BX, 64(SP); MOVQ R11, 32(SP); MOVQ 32(SP), BX; SHRQ $63, BX; MOVQ BX, 32(SP); MOVQ R11, R13
+	MOVQ 8(CX), R9; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $-1, BX
 #line 123 "kernels.go"
-	XORQ 32(SP), R13; SUBQ 32(SP), R13; MOVQ $-1, BX; XORL AX, AX; TESTQ R13, R13; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R13; MOVQ AX, BX
+	MOVQ BX, AX; SHRQ $1, AX; CMPQ AX, R9; JCC 5(PC); XORL AX, AX; CMPQ BX, R9; SETCC AX; JMP 7(PC); XORL AX, AX; TESTQ R9, R9; JEQ 4(PC); MOVQ BX, AX; XORL DX, DX; DIVQ R9; MOVQ AX, BX
 #line 123 "kernels.go"
-	MOVQ BX, 56(SP); MOVQ R13, 40(SP); MOVQ 40(SP), BX; MOVQ $1, CX; CMPQ BX, CX; CMOVQGT CX, BX; MOVQ BX, 40(SP); MOVQ 32(SP), AX; NEGQ AX
+	MOVQ BX, 40(SP); MOVQ $1, AX; MOVQ R9, R13; CMPQ R13, AX; CMOVQGT AX, R13; MOVQ (CX), R11
+#line 124 "kernels.go"
+	MOVQ $-2, R12
+l13:
 #line 123 "kernels.go"
-	MOVQ (SI), R12
+	CMPQ R9, $0; JEQ l14; MOVQ R8, SI; SARQ $63, SI; MOVQ R8, CX; XORQ SI, CX; SUBQ SI, CX; MOVQ 40(SP), BX; MOVQ CX, DX; MULXQ BX, DI, DI
+#line 123 "kernels.go"
+	MOVQ R9, BX; IMULQ DI, BX; SUBQ BX, CX; MOVQ 80(SP), BX; CMPQ R9, CX; CMOVQLS R13, BX; LEAQ (DI)(BX*1), CX; MOVQ SI, BX; XORQ CX, BX
+#line 123 "kernels.go"
+	SUBQ SI, BX; MOVQ R9, CX; IMULQ BX, CX; MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; JCC l15; IMUL3Q $3, R8, BX; IMUL3Q $3, CX, CX; SUBQ CX, BX
+#line 123 "kernels.go"
+	MOVQ AX, CX; LOCK; XADDL CX, (R11)(BX*4)
+#line 124 "kernels.go"
+	MOVQ R12, CX; LOCK; XADDL CX, 4(R11)(BX*4)
+#line 122 "kernels.go"
+	LEAQ 1(R8), R8; CMPQ R8, 48(SP); JGE l12; SUBQ $202, 56(SP); JGE l13; JMP l16
+l12:
+l11:
+#line 122 "kernels.go"
+	MOVQ 56(SP), R11; MOVQ R10, R8; CMPQ R10, 32(SP); JEQ l6; JMP l9
 l14:
 #line 123 "kernels.go"
-	CMPQ R11, $0; JEQ l15; MOVQ R10, DI; SARQ $63, DI; MOVQ R10, CX; XORQ DI, CX; SUBQ DI, CX; MOVQ 56(SP), BX; MOVQ CX, DX; MULXQ BX, R8, R8
-#line 123 "kernels.go"
-	MOVQ R13, BX; IMULQ R8, BX; SUBQ BX, CX; MOVQ 64(SP), SI; MOVQ 40(SP), BX; CMPQ R13, CX; CMOVQLS BX, SI; LEAQ (R8)(SI*1), CX; MOVQ DI, BX
-#line 123 "kernels.go"
-	XORQ CX, BX; SUBQ DI, BX; MOVQ 32(SP), CX; XORQ BX, CX; LEAQ (AX)(CX*1), CX; MOVQ R11, BX; IMULQ CX, BX; MOVQ R10, CX; SUBQ BX, CX
-#line 123 "kernels.go"
-	CMPQ CX, R11; JCC l16; IMUL3Q $3, R10, CX; IMUL3Q $3, BX, BX; SUBQ BX, CX; MOVQ $1, BX; LOCK; XADDL BX, (R12)(CX*4)
-#line 124 "kernels.go"
-	MOVQ $-2, BX; LOCK; XADDL BX, 4(R12)(CX*4)
-#line 122 "kernels.go"
-	LEAQ 1(R10), R10; CMPQ R10, 80(SP); JGE l13; SUBQ $204, 72(SP); JGE l14; JMP l17
-l13:
-l12:
-#line 122 "kernels.go"
-	MOVQ 72(SP), R13; MOVQ R9, R10; CMPQ R9, 24(SP); JEQ l5; JMP l8
+	MOVQ 80(SP), BX; MOVQ $2, SI; JMP l1
 l15:
 #line 123 "kernels.go"
-	MOVQ 64(SP), CX; MOVQ $2, SI; JMP l1
+	MOVQ R9, 80(SP); MOVQ $3, SI; JMP l1
 l16:
-#line 123 "kernels.go"
-	MOVQ R11, 64(SP); MOVQ $3, SI; JMP l1
-l17:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
-	SUBQ 0(R14), R12; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R11; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
-	ADDQ 0(R14), R12; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l14
-l22:
-#line 123 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVL (R14)(BX*4), CX; LEAQ (R10)(BX*1), R10; MOVQ $3, SI; JMP l1
-l25:
+	ADDQ 0(R14), R11; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
+l24:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
@@ -10402,87 +11876,26 @@ resume1:
 #line 122 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 122 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l26:
+	ADDQ 0(R14), DI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l20
+l25:
 #line 122 "kernels.go"
-	MOVQ R10, R11; MOVQ 48(SP), R12; MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ R11, R12; JGE l29; VMOVUPS volley_PairKernel_AVX512Data<>+0(SB), Z6
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX512Data<>+64(SB), Z9
-#line 123 "kernels.go"
-	MOVQ args+8(FP), SI
-#line 123 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; ANDQ $2147483647, BX; MOVQ $-1, CX
-#line 123 "kernels.go"
-	XORL AX, AX; TESTL BX, BX; JEQ 4(PC); MOVQ CX, AX; XORL DX, DX; DIVL BX; MOVQ AX, CX; VPBROADCASTD CX, Z7; VPSHUFD $0xf5, Z7, Z8
-#line 123 "kernels.go"
-	KMOVQ volley_PairKernel_AVX512Data<>+72(SB), K4; VPBROADCASTD BX, Z5; MOVQ 64(SP), BX; VPBROADCASTQ BX, Z4
-#line 123 "kernels.go"
-	VPBROADCASTQ volley_PairKernel_AVX512Data<>+80(SB), Z3; MOVQ (SI), R8; MOVQ $1, R10
-#line 124 "kernels.go"
-	MOVQ $-2, R9
-l31:
-#line 122 "kernels.go"
-	MOVQ R12, CX; SUBQ R11, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z6, K3
-#line 123 "kernels.go"
-	VPBROADCASTD R11, Z0; VPADDD Z6, Z0, Z0; VPANDD Z9, Z0, Z1; VPMULUDQ Z7, Z1, Z2; VPSHUFD $0xf5, Z1, Z0; VPMULUDQ Z8, Z0, Z0
-#line 123 "kernels.go"
-	VPSHUFD $0xf5, Z2, K4, Z0; VPMULLD Z0, Z5, Z0; VPSUBD Z0, Z1, Z0; VPSUBD Z5, Z0, Z1; VPMINUD Z1, Z0, Z2; VPMOVZXDQ Y2, Z1
-#line 123 "kernels.go"
-	VEXTRACTI64X4 $1, Z2, Y0; VPMOVZXDQ Y0, Z0; KSHIFTRQ $8, K3, K1; VPCMPUQ $5, Z4, Z1, K3, K2; VPCMPUQ $5, Z4, Z0, K1, K1
-#line 123 "kernels.go"
-	KORTESTB K2, K1; JNE l32; VPMULUDQ Z3, Z1, Z1; VPMULUDQ Z3, Z0, Z0; VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14); KMOVW K3, DI; MOVQ DI, SI
-l33:
-#line 123 "kernels.go"
-	TZCNTQ SI, BX; MOVQ (R14)(BX*8), CX; MOVQ R10, BX; LOCK; XADDL BX, (R8)(CX*4); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33
-#line 124 "kernels.go"
-	VMOVUPS Z1, (R14); VMOVUPS Z0, 64(R14)
-l34:
-#line 124 "kernels.go"
-	TZCNTQ DI, BX; MOVQ (R14)(BX*8), CX; MOVQ R9, BX; LOCK; XADDL BX, 4(R8)(CX*4); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l34
-#line 122 "kernels.go"
-	LEAQ 16(R11), R11; CMPQ R11, R12; JGE l30; SUBQ $2942, R13; JGE l31; JMP l35
-l30:
-l29:
-#line 122 "kernels.go"
-	MOVQ 48(SP), R10; JMP l27
-l32:
-#line 123 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z2, (R14); MOVL (R14)(BX*4), CX; LEAQ (R11)(BX*1), R10; MOVQ $3, SI; JMP l1
-l35:
-#line 122 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 122 "kernels.go"
-	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+	MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 122 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 122 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l31
-l36:
-#line 122 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
-#line 122 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 122 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R10, 112(SP); MOVQ R9, 120(SP); MOVQ R11, 128(SP); MOVQ R13, 136(SP); MOVQ AX, 144(SP)
+	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ R8, 104(SP); MOVQ R10, 112(SP); MOVQ R9, 120(SP); MOVQ AX, 128(SP); MOVQ R13, 136(SP)
 #line 122 "kernels.go"
-	MOVQ R12, 152(SP); VMOVUPS Z9, 2048(R14); VMOVUPS Z8, 2112(R14); VMOVUPS Z6, 2176(R14); VMOVUPS Z7, 2240(R14); KMOVQ K3, 2304(R14)
-#line 122 "kernels.go"
-	VMOVUPS Z5, 2368(R14); VMOVUPS Z4, 2432(R14); VMOVUPS Z3, 2496(R14); MOVQ DI, 160(SP); MOVQ R8, 168(SP); KMOVQ K4, 2560(R14)
+	MOVQ R11, 144(SP); MOVQ R12, 152(SP); MOVQ SI, 160(SP); MOVQ DI, 168(SP)
 #line 122 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 122 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), R10
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 104(SP), R8
 #line 122 "kernels.go"
-	MOVQ 120(SP), R9; MOVQ 128(SP), R11; MOVQ 136(SP), R13; MOVQ 144(SP), AX; MOVQ 152(SP), R12; VMOVUPS 2048(R14), Z9; VMOVUPS 2112(R14), Z8
+	MOVQ 112(SP), R10; MOVQ 120(SP), R9; MOVQ 128(SP), AX; MOVQ 136(SP), R13; MOVQ 144(SP), R11; MOVQ 152(SP), R12; MOVQ 160(SP), SI
 #line 122 "kernels.go"
-	VMOVUPS 2176(R14), Z6; VMOVUPS 2240(R14), Z7; KMOVQ 2304(R14), K3; VMOVUPS 2368(R14), Z5; VMOVUPS 2432(R14), Z4; VMOVUPS 2496(R14), Z3
-#line 122 "kernels.go"
-	MOVQ 160(SP), DI; MOVQ 168(SP), R8; KMOVQ 2560(R14), K4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 122 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 168(SP), DI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 stop:
 #line 122 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -10516,12 +11929,12 @@ l4:
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R12, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R12, R13
 #line 130 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 130 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 130 "kernels.go"
-	LEAQ -31(R13), R10; CMPQ DI, R10; JGE l20
+	LEAQ -31(R13), R10; CMPQ DI, R10; JGE l19
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
@@ -10532,24 +11945,24 @@ l8:
 	VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+8(SB), Y0; VPAND Y0, Y0, Y0; VPAND Y0, Y0, Y0; VPERMQ $0x4e, Y0, Y1; VPAND Y1, Y0, Y0
 #line 132 "kernels.go"
 	VPSHUFD $0x4e, Y0, Y1; VPAND Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPAND Y1, Y0, Y0; VMOVQ X0, R8
-l22:
+l21:
 #line 131 "kernels.go"
 	MOVQ R9, BX; LOCK; XADDL BX, (SI)
-l23:
+l22:
 #line 132 "kernels.go"
-	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l23
+	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l22
 #line 130 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l21; SUBQ $173, R11; JGE l22; JMP l24
-l21:
+	LEAQ 32(DI), DI; CMPQ DI, R10; JGE l20; SUBQ $173, R11; JGE l21; JMP l23
 l20:
+l19:
 #line 130 "kernels.go"
-	CMPQ DI, R13; JLT l25
-l26:
+	CMPQ DI, R13; JLT l24
+l25:
 #line 130 "kernels.go"
-	MOVQ R12, R8; CMPQ DI, R12; JLT l6
-l5:
+	MOVQ R12, R8; CMPQ DI, R12; JLT l7
+l6:
 #line 130 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $2002, R11; JGE l4; JMP l34
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $2002, R11; JGE l4; JMP l33
 l3:
 #line 130 "kernels.go"
 	MOVQ $0, BX
@@ -10562,38 +11975,38 @@ l1:
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
 #line 130 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 130 "kernels.go"
-	MOVQ DI, R9; MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l12; MOVQ $8, R11
+	MOVQ R11, DX; MOVQ DI, R9; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l11; MOVQ $8, R11
 #line 130 "kernels.go"
 	VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
 #line 131 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 131 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
-l14:
+l13:
 #line 130 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
 #line 131 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l15; VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; VPAND Y2, Y3, Y0; VPERMQ $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0
 #line 131 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
 #line 132 "kernels.go"
 	VMOVMSKPS Y2, SI
-l16:
-l17:
-#line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l17; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l16
-#line 130 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l13; SUBQ $854, DX; JGE l14; JMP l18
-l13:
-l12:
-#line 130 "kernels.go"
-	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l5; JMP l8
 l15:
+l16:
+#line 132 "kernels.go"
+	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l16; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15
+#line 130 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $854, DX; JGE l13; JMP l17
+l12:
+l11:
+#line 130 "kernels.go"
+	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l6; JMP l9
+l14:
 #line 131 "kernels.go"
 	VMOVMSKPS Y2, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
-l18:
+l17:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -10602,8 +12015,8 @@ resume0:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l24:
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l23:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -10612,15 +12025,15 @@ resume1:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l25:
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
+l24:
 #line 130 "kernels.go"
-	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l28; MOVQ $8, R10; VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
+	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l27; MOVQ $8, R10; VMOVUPS volley_SeesawKernel_AVX2Data<>+16(SB), Y4
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
 	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX2Data<>+0(SB), Y3
-l30:
+l29:
 #line 130 "kernels.go"
 	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
 #line 131 "kernels.go"
@@ -10629,17 +12042,17 @@ l30:
 	VMOVQ X0, BX; LOCK; XADDL BX, (DI)
 #line 132 "kernels.go"
 	VMOVMSKPS Y2, SI
+l30:
 l31:
-l32:
 #line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l32; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
+	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l31; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
 #line 130 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l29; SUBQ $852, R11; JGE l30; JMP l33
-l29:
+	LEAQ 8(R8), R8; CMPQ R8, R9; JGE l28; SUBQ $852, R11; JGE l29; JMP l32
 l28:
+l27:
 #line 130 "kernels.go"
-	MOVQ R13, DI; JMP l26
-l33:
+	MOVQ R13, DI; JMP l25
+l32:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -10648,8 +12061,8 @@ resume2:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
-l34:
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l33:
 #line 130 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -10707,12 +12120,12 @@ l4:
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R8, $0; CMOVQHI SI, BX; MOVQ R12, R8; CMPQ CX, BX; CMOVQLT CX, R8; MOVQ R12, R13
 #line 130 "kernels.go"
 	CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 130 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 130 "kernels.go"
-	LEAQ -63(R13), R10; CMPQ DI, R10; JGE l20
+	LEAQ -63(R13), R10; CMPQ DI, R10; JGE l19
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
@@ -10725,24 +12138,24 @@ l8:
 	VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+8(SB), Z0; VPANDD Z0, Z0, Z0; VPANDD Z0, Z0, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPANDD Z1, Z0, Z0
 #line 132 "kernels.go"
 	VPERMQ $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPANDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPANDD Z1, Z0, Z0; VMOVQ X0, R8
-l22:
+l21:
 #line 131 "kernels.go"
 	MOVQ R9, BX; LOCK; XADDL BX, (SI)
-l23:
+l22:
 #line 132 "kernels.go"
-	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l23
+	MOVL (SI), CX; MOVQ CX, BX; ANDQ R8, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (SI); JNE l22
 #line 130 "kernels.go"
-	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l21; SUBQ $173, R11; JGE l22; JMP l24
-l21:
+	LEAQ 64(DI), DI; CMPQ DI, R10; JGE l20; SUBQ $173, R11; JGE l21; JMP l23
 l20:
+l19:
 #line 130 "kernels.go"
-	CMPQ DI, R13; JLT l25
-l26:
+	CMPQ DI, R13; JLT l24
+l25:
 #line 130 "kernels.go"
-	MOVQ R12, R8; CMPQ DI, R12; JLT l6
-l5:
+	MOVQ R12, R8; CMPQ DI, R12; JLT l7
+l6:
 #line 130 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $3480, R11; JGE l4; JMP l34
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $3480, R11; JGE l4; JMP l33
 l3:
 #line 130 "kernels.go"
 	MOVQ $0, BX
@@ -10755,38 +12168,38 @@ l1:
 	MOVQ $0, BX; MOVQ BX, 136(CX); MOVQ 24(SP), BX; MOVQ BX, 144(CX); MOVQ SI, 120(CX); MOVQ 48(SP), BX; MOVQ BX, 128(CX)
 #line 130 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 130 "kernels.go"
-	MOVQ DI, R9; MOVQ R11, DX; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l12; MOVQ $16, R11
+	MOVQ R11, DX; MOVQ DI, R9; MOVQ R8, R10; MOVQ 32(SP), BX; MOVQ BX, 48(SP); CMPQ R9, R10; JGE l11; MOVQ $16, R11
 #line 130 "kernels.go"
 	VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
 #line 131 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 131 "kernels.go"
 	MOVQ 8(CX), BX; MOVQ BX, 24(SP); MOVQ (CX), DI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z2
-l14:
+l13:
 #line 130 "kernels.go"
 	MOVQ R10, BX; SUBQ R9, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 131 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l15; VMOVDQU32.Z Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1
+	MOVQ 24(SP), BX; CMPQ BX, $0; JLS l14; VMOVDQU32.Z Z2, K1, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VPADDD Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1
 #line 131 "kernels.go"
 	VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
 #line 132 "kernels.go"
 	KMOVW K1, SI
-l16:
-l17:
-#line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l17; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l16
-#line 130 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l13; SUBQ $1593, DX; JGE l14; JMP l18
-l13:
-l12:
-#line 130 "kernels.go"
-	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l5; JMP l8
 l15:
+l16:
+#line 132 "kernels.go"
+	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l16; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l15
+#line 130 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, R10; JGE l12; SUBQ $1593, DX; JGE l13; JMP l17
+l12:
+l11:
+#line 130 "kernels.go"
+	MOVQ DX, R11; MOVQ R8, DI; CMPQ R8, R12; JEQ l6; JMP l9
+l14:
 #line 131 "kernels.go"
 	KMOVW K1, BX; TZCNTQ BX, BX; LEAQ (R9)(BX*1), SI; MOVQ $2, DI; JMP l1
-l18:
+l17:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -10795,8 +12208,8 @@ resume0:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l24:
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l23:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -10805,15 +12218,15 @@ resume1:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l22
-l25:
+	ADDQ 0(R14), SI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l21
+l24:
 #line 130 "kernels.go"
-	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l28; MOVQ $16, R10; VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
+	MOVQ DI, R8; MOVQ R13, R9; CMPQ R8, R9; JGE l27; MOVQ $16, R10; VMOVUPS volley_SeesawKernel_AVX512Data<>+16(SB), Z3
 #line 131 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 131 "kernels.go"
 	MOVQ (BX), DI; VPBROADCASTQ volley_SeesawKernel_AVX512Data<>+0(SB), Z2
-l30:
+l29:
 #line 130 "kernels.go"
 	MOVQ R9, BX; SUBQ R8, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 131 "kernels.go"
@@ -10822,17 +12235,17 @@ l30:
 	VPADDD Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, BX; LOCK; XADDL BX, (DI)
 #line 132 "kernels.go"
 	KMOVW K1, SI
+l30:
 l31:
-l32:
 #line 132 "kernels.go"
-	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l32; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l31
+	MOVL (DI), CX; MOVQ CX, BX; ANDQ $65535, BX; MOVQ CX, AX; LOCK; CMPXCHGL BX, (DI); JNE l31; BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30
 #line 130 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l29; SUBQ $1591, R11; JGE l30; JMP l33
-l29:
+	LEAQ 16(R8), R8; CMPQ R8, R9; JGE l28; SUBQ $1591, R11; JGE l29; JMP l32
 l28:
+l27:
 #line 130 "kernels.go"
-	MOVQ R13, DI; JMP l26
-l33:
+	MOVQ R13, DI; JMP l25
+l32:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
@@ -10841,8 +12254,8 @@ resume2:
 #line 130 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 130 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l30
-l34:
+	ADDQ 0(R14), DI; LEAQ 183(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l29
+l33:
 #line 130 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -10941,12 +12354,12 @@ l4:
 	MOVQ 24(R8), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, R9
 #line 138 "kernels.go"
 	CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 138 "kernels.go"
-	CMPQ DI, R9; JLT l7
-l8:
+	CMPQ DI, R9; JLT l8
+l9:
 #line 138 "kernels.go"
-	MOVQ R11, SI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ DX, 40(SP); CMPQ DI, R9; JGE l34
+	MOVQ R11, SI; LEAQ -31(R13), BX; MOVQ BX, R9; MOVQ DX, 40(SP); CMPQ DI, R9; JGE l33
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 512(R14); VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 448(R14)
 #line 140 "kernels.go"
@@ -10963,7 +12376,7 @@ l8:
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+256(SB), Y0; VMOVUPS Y0, 0(R14); MOVQ 16(CX), R8; VPXOR X14, X14, X14
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y13; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y12
-l36:
+l35:
 #line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ 448(R14), Y0, Y2; VPADDQ 384(R14), Y0, Y3; VPADDQ 320(R14), Y0, Y4
 #line 140 "kernels.go"
@@ -10973,35 +12386,35 @@ l36:
 #line 140 "kernels.go"
 	VPOR Y8, Y9, Y3; VPOR Y4, Y10, Y1; VPOR Y5, Y11, Y2; VPOR Y6, Y7, Y0; VPOR Y1, Y3, Y1; VPOR Y0, Y2, Y0; VPOR Y0, Y1, Y0; VMOVMSKPD Y0, BX
 #line 140 "kernels.go"
-	CMPQ BX, $0; JNE l37
+	CMPQ BX, $0; JNE l36
 #line 142 "kernels.go"
 	VMOVUPS 0(R14), Y11; VMOVUPS 0(R14), Y10; VMOVUPS 0(R14), Y9; VMOVUPS 0(R14), Y8; LEAQ (R8)(DI*4), CX
-l39:
+l38:
 #line 142 "kernels.go"
 	VPMASKMOVD (CX), Y11, Y4; VPMASKMOVD 32(CX), Y10, Y5; VPMASKMOVD 64(CX), Y9, Y6; VPMASKMOVD 96(CX), Y8, Y7; VPCMPGTD Y4, Y14, Y0
 #line 142 "kernels.go"
 	VPCMPGTD Y5, Y14, Y1; VPCMPGTD Y6, Y14, Y2; VPCMPGTD Y7, Y14, Y3; VPANDN Y11, Y0, Y11; VPANDN Y10, Y1, Y10; VPANDN Y9, Y2, Y9
 #line 142 "kernels.go"
-	VPANDN Y8, Y3, Y8; VPOR Y10, Y11, Y1; VPOR Y8, Y9, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l38
+	VPANDN Y8, Y3, Y8; VPOR Y10, Y11, Y1; VPOR Y8, Y9, Y0; VPOR Y0, Y1, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JEQ l37
 #line 143 "kernels.go"
 	VPADDD Y13, Y4, Y0; VPADDD Y13, Y5, Y1; VPADDD Y13, Y6, Y2; VPADDD Y13, Y7, Y3; VPAND Y12, Y0, Y0; VPAND Y12, Y1, Y1; VPAND Y12, Y2, Y2
 #line 143 "kernels.go"
 	VPAND Y12, Y3, Y3; VPMASKMOVD Y0, Y11, (CX); VPMASKMOVD Y1, Y10, 32(CX); VPMASKMOVD Y2, Y9, 64(CX); VPMASKMOVD Y3, Y8, 96(CX)
 #line 142 "kernels.go"
-	SUBQ $121, SI; JGE l39; JMP l40
-l38:
+	SUBQ $121, SI; JGE l38; JMP l39
+l37:
 #line 138 "kernels.go"
-	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l35; SUBQ $208, SI; JGE l36; JMP l41
-l35:
+	LEAQ 32(DI), DI; CMPQ DI, R9; JGE l34; SUBQ $208, SI; JGE l35; JMP l40
 l34:
+l33:
 #line 138 "kernels.go"
-	MOVQ SI, R11; CMPQ DI, R13; JLT l42
-l43:
+	MOVQ SI, R11; CMPQ DI, R13; JLT l41
+l42:
 #line 138 "kernels.go"
-	MOVQ R12, R9; CMPQ DI, R12; JLT l6
-l5:
+	MOVQ R12, R9; CMPQ DI, R12; JLT l7
+l6:
 #line 138 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $569, R11; JGE l4; JMP l53
+	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $569, R11; JGE l4; JMP l52
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -11014,9 +12427,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ R10, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 138 "kernels.go"
-	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l12; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y15
+	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l11; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y15
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y14; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y13
 #line 140 "kernels.go"
@@ -11029,62 +12442,62 @@ l7:
 	CMPQ SI, BX; CMOVQCS BX, SI; SUBQ $7, SI; MOVQ 16(CX), AX
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y8; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y7
-l14:
+l13:
 #line 138 "kernels.go"
 	MOVQ R11, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y15, Y0, Y4
 #line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y14, Y0, Y5; VPADDQ Y13, Y0, Y9; VPCMPEQQ Y12, Y5, Y2; VPCMPEQQ Y12, Y9, Y3; VPMOVSXDQ X4, Y1
 #line 140 "kernels.go"
-	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y1, Y2; VPAND Y3, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l15
+	VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y1, Y2; VPAND Y3, Y0, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l14
 #line 142 "kernels.go"
 	VPCMPGTQ Y5, Y10, Y0; VPXOR Y11, Y0, Y1; VPCMPGTQ Y9, Y10, Y0; VPXOR Y11, Y0, Y0; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y5
 #line 142 "kernels.go"
 	LEAQ (AX)(DI*4), CX
-l17:
+l16:
 #line 142 "kernels.go"
-	VMOVUPS Y6, Y3; VPAND Y5, Y4, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l20; CMPQ SI, DI; JLS l22
-l23:
+	VMOVUPS Y6, Y3; VPAND Y5, Y4, Y1; VMOVMSKPS Y1, BX; CMPQ BX, $0; JEQ l19; CMPQ SI, DI; JLS l21
+l22:
 #line 142 "kernels.go"
 	VPMASKMOVD (CX), Y1, Y0; VPCMPGTD Y0, Y6, Y0; VPANDN Y1, Y0, Y2; VPANDN Y3, Y1, Y0; VPOR Y0, Y2, Y3
-l20:
+l19:
 #line 142 "kernels.go"
-	VPAND Y3, Y4, Y4; VMOVMSKPS Y4, BX; CMPQ BX, $0; JEQ l16
+	VPAND Y3, Y4, Y4; VMOVMSKPS Y4, BX; CMPQ BX, $0; JEQ l15
 #line 143 "kernels.go"
-	CMPQ SI, DI; JLS l27
-l28:
+	CMPQ SI, DI; JLS l26
+l27:
 #line 143 "kernels.go"
 	VPMASKMOVD (CX), Y4, Y0; VPADDD Y8, Y0, Y0; VPAND Y7, Y0, Y0; VPMASKMOVD Y0, Y4, (CX)
 #line 142 "kernels.go"
-	SUBQ $64, R8; JGE l17; JMP l31
-l16:
-#line 138 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l13; SUBQ $139, R8; JGE l14; JMP l32
-l13:
-l12:
-#line 138 "kernels.go"
-	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l5; JMP l8
+	SUBQ $64, R8; JGE l16; JMP l30
 l15:
+#line 138 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $139, R8; JGE l13; JMP l31
+l12:
+l11:
+#line 138 "kernels.go"
+	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l6; JMP l9
+l14:
 #line 140 "kernels.go"
 	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+312(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+344(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, SI
 #line 140 "kernels.go"
 	MOVQ $0, BX; MOVQ BX, 24(SP); LEAQ (DI)(CX*1), R10; MOVQ $2, CX; JMP l1
-l22:
+l21:
+l23:
+#line 142 "kernels.go"
+	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l24; MOVQ R10, SI; MOVQ $3, CX; JMP l1
 l24:
 #line 142 "kernels.go"
-	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l25; MOVQ R10, SI; MOVQ $3, CX; JMP l1
-l25:
-#line 142 "kernels.go"
-	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l24; JMP l23
-l27:
+	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l23; JMP l22
+l26:
+l28:
+#line 143 "kernels.go"
+	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l29; MOVQ R10, SI; MOVQ $4, CX; JMP l1
 l29:
 #line 143 "kernels.go"
-	TZCNTQ BX, R10; LEAQ (DI)(R10*1), R10; CMPQ R10, 24(SP); JCS l30; MOVQ R10, SI; MOVQ $4, CX; JMP l1
+	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l28; JMP l27
 l30:
-#line 143 "kernels.go"
-	BLSRQ BX, R10; MOVQ R10, BX; CMPQ R10, $0; JNE l29; JMP l28
-l31:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -11093,8 +12506,8 @@ resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), AX; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
-l32:
+	ADDQ 16(R14), AX; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l31:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -11103,8 +12516,8 @@ resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
-l37:
+	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l36:
 #line 140 "kernels.go"
 	VSHUFPS $0x88, Y8, Y9, Y0; VPERMQ $0xd8, Y0, Y2; VSHUFPS $0x88, Y4, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VSHUFPS $0x88, Y5, Y11, Y0
 #line 140 "kernels.go"
@@ -11115,7 +12528,7 @@ l37:
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+384(SB), Y0; VPAND Y0, Y3, Y1; VPAND Y0, Y2, Y0; VPACKUSWB Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
 #line 140 "kernels.go"
 	VPMOVMSKB Y0, BX; TZCNTQ BX, BX; MOVQ 24(SP), SI; LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
-l40:
+l39:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -11124,8 +12537,8 @@ resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R8; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l39
-l41:
+	ADDQ 16(R14), R8; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l38
+l40:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -11134,10 +12547,10 @@ resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l36
-l42:
+	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l35
+l41:
 #line 138 "kernels.go"
-	MOVQ R11, SI; MOVQ R13, R8; MOVQ DX, 40(SP); CMPQ DI, R8; JGE l45; MOVQ $8, R10; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y11
+	MOVQ R11, SI; MOVQ R13, R8; MOVQ DX, 40(SP); CMPQ DI, R8; JGE l44; MOVQ $8, R10; VMOVUPS volley_SpinKernel_AVX2Data<>+280(SB), Y11
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+0(SB), Y10; VMOVUPS volley_SpinKernel_AVX2Data<>+32(SB), Y9
 #line 140 "kernels.go"
@@ -11148,37 +12561,37 @@ l42:
 	MOVQ 16(CX), R9; VPXOR X5, X5, X5
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX2Data<>+264(SB), Y4; VPBROADCASTQ volley_SpinKernel_AVX2Data<>+272(SB), Y3
-l47:
+l46:
 #line 138 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y11, Y0, Y2
 #line 140 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y10, Y0, Y1; VPADDQ Y9, Y0, Y0; VPCMPEQQ Y8, Y1, Y6; VPCMPEQQ Y8, Y0, Y7; VPMOVSXDQ X2, Y1
 #line 140 "kernels.go"
-	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPAND Y6, Y1, Y6; VPAND Y7, Y0, Y1; VPOR Y1, Y6, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l48
+	VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y0; VPAND Y6, Y1, Y6; VPAND Y7, Y0, Y1; VPOR Y1, Y6, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l47
 #line 142 "kernels.go"
 	LEAQ (R9)(DI*4), CX
-l50:
+l49:
 #line 142 "kernels.go"
-	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y5, Y1; VPANDN Y2, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l49
+	VPMASKMOVD (CX), Y2, Y0; VPCMPGTD Y0, Y5, Y1; VPANDN Y2, Y1, Y2; VMOVMSKPS Y2, BX; CMPQ BX, $0; JEQ l48
 #line 143 "kernels.go"
 	VPADDD Y4, Y0, Y0; VPAND Y3, Y0, Y0; VPMASKMOVD Y0, Y2, (CX)
 #line 142 "kernels.go"
-	SUBQ $34, SI; JGE l50; JMP l51
-l49:
-#line 138 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l46; SUBQ $89, SI; JGE l47; JMP l52
-l46:
-l45:
-#line 138 "kernels.go"
-	MOVQ SI, R11; MOVQ R13, DI; JMP l43
+	SUBQ $34, SI; JGE l49; JMP l50
 l48:
+#line 138 "kernels.go"
+	LEAQ 8(DI), DI; CMPQ DI, R8; JGE l45; SUBQ $89, SI; JGE l46; JMP l51
+l45:
+l44:
+#line 138 "kernels.go"
+	MOVQ SI, R11; MOVQ R13, DI; JMP l42
+l47:
 #line 140 "kernels.go"
 	VSHUFPS $0x88, Y1, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_SpinKernel_AVX2Data<>+312(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX2Data<>+344(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, BX; MOVQ 24(SP), SI
 #line 140 "kernels.go"
 	LEAQ (DI)(BX*1), R10; MOVQ $2, CX; JMP l1
-l51:
+l50:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -11187,8 +12600,8 @@ resume4:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R9; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l50
-l52:
+	ADDQ 16(R14), R9; ADDQ 16(R14), CX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l49
+l51:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -11197,8 +12610,8 @@ resume5:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l47
-l53:
+	ADDQ 16(R14), R9; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l46
+l52:
 #line 138 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -11300,12 +12713,12 @@ l4:
 	MOVQ 24(R8), BX; MOVQ R12, SI; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, R9
 #line 138 "kernels.go"
 	CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, R13; CMPQ CX, BX; CMOVQLT BX, R13
-l6:
+l7:
 #line 138 "kernels.go"
-	CMPQ DI, R9; JLT l7
-l8:
+	CMPQ DI, R9; JLT l8
+l9:
 #line 138 "kernels.go"
-	MOVQ DI, SI; MOVQ R11, CX; LEAQ -31(R13), R8; MOVQ DX, 40(SP); CMPQ SI, R8; JGE l34
+	MOVQ R11, CX; MOVQ DI, SI; LEAQ -31(R13), R8; MOVQ DX, 40(SP); CMPQ SI, R8; JGE l33
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z11; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z10
 #line 140 "kernels.go"
@@ -11318,33 +12731,33 @@ l8:
 	KXNORQ K0, K0, K7; MOVQ 16(BX), DI; VPXORD X4, X4, X4
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z2
-l36:
+l35:
 #line 140 "kernels.go"
 	VPBROADCASTQ SI, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z5; VPADDQ Z9, Z0, Z6; VPADDQ Z8, Z0, Z0; VPCMPQ $0, Z7, Z1, K6
 #line 140 "kernels.go"
-	VPCMPQ $0, Z7, Z5, K4; VPCMPQ $0, Z7, Z6, K5; VPCMPQ $0, Z7, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l37
+	VPCMPQ $0, Z7, Z5, K4; VPCMPQ $0, Z7, Z6, K5; VPCMPQ $0, Z7, Z0, K3; KORB K6, K4, K2; KORB K5, K3, K1; KORTESTB K2, K1; JNE l36
 #line 142 "kernels.go"
 	KMOVQ K7, K2; KMOVQ K7, K1; LEAQ (DI)(SI*4), BX
-l39:
+l38:
 #line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K2, Z0; VMOVDQU32.Z 64(BX), K1, Z1; VPCMPD $2, Z0, Z4, K2, K2; VPCMPD $2, Z1, Z4, K1, K1; KORTESTW K2, K1; JEQ l38
+	VMOVDQU32.Z (BX), K2, Z0; VMOVDQU32.Z 64(BX), K1, Z1; VPCMPD $2, Z0, Z4, K2, K2; VPCMPD $2, Z1, Z4, K1, K1; KORTESTW K2, K1; JEQ l37
 #line 143 "kernels.go"
 	VPADDD Z3, Z0, Z0; VPADDD Z3, Z1, Z1; VPANDD Z2, Z0, Z0; VPANDD Z2, Z1, Z1; VMOVDQU32 Z0, K2, (BX); VMOVDQU32 Z1, K1, 64(BX)
 #line 142 "kernels.go"
-	SUBQ $37, CX; JGE l39; JMP l40
-l38:
+	SUBQ $37, CX; JGE l38; JMP l39
+l37:
 #line 138 "kernels.go"
-	LEAQ 32(SI), SI; CMPQ SI, R8; JGE l35; SUBQ $86, CX; JGE l36; JMP l41
-l35:
+	LEAQ 32(SI), SI; CMPQ SI, R8; JGE l34; SUBQ $86, CX; JGE l35; JMP l40
 l34:
+l33:
 #line 138 "kernels.go"
-	MOVQ CX, R11; MOVQ SI, DI; CMPQ DI, R13; JLT l42
-l43:
+	MOVQ SI, DI; MOVQ CX, R11; CMPQ DI, R13; JLT l41
+l42:
 #line 138 "kernels.go"
-	MOVQ R12, R9; CMPQ DI, R12; JLT l6
-l5:
+	MOVQ R12, R9; CMPQ DI, R12; JLT l7
+l6:
 #line 138 "kernels.go"
-	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $384, R11; JGE l4; JMP l53
+	LEAQ 1(DX), DX; CMPQ DX, 32(SP); JGE l3; SUBQ $384, R11; JGE l4; JMP l52
 l3:
 #line 138 "kernels.go"
 	MOVQ $0, BX
@@ -11357,9 +12770,9 @@ l1:
 	MOVQ BX, 136(DI); MOVQ 24(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 40(SP), BX; MOVQ BX, 128(DI)
 #line 138 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 138 "kernels.go"
-	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l12; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
+	MOVQ R11, R8; MOVQ R9, R11; MOVQ DX, 40(SP); CMPQ DI, R11; JGE l11; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z9
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z7
 #line 140 "kernels.go"
@@ -11372,60 +12785,60 @@ l7:
 	CMPQ CX, BX; CMOVQCS BX, CX; SUBQ $15, CX; MOVQ 16(SI), AX; VPXORD X4, X4, X4
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z3; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z2
-l14:
+l13:
 #line 138 "kernels.go"
 	MOVQ R11, SI; SUBQ DI, SI; MOVQ $16, BX; CMPQ SI, BX; CMOVQGT BX, SI; VPBROADCASTD SI, Z0; VPCMPD $1, Z0, Z9, K4
 #line 140 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z8, Z0, Z1; VPADDQ Z7, Z0, Z0; KSHIFTRQ $8, K4, K1; VPCMPQ $0, Z6, Z1, K4, K2; VPCMPQ $0, Z6, Z0, K1, K1
 #line 140 "kernels.go"
-	KORTESTB K2, K1; JNE l15
+	KORTESTB K2, K1; JNE l14
 #line 142 "kernels.go"
 	VPCMPQ $2, Z1, Z5, K2; VPCMPQ $2, Z0, Z5, K1; KUNPCKBW K2, K1, K5; LEAQ (AX)(DI*4), BX
-l17:
+l16:
 #line 142 "kernels.go"
-	KMOVQ K6, K3; KANDW K4, K5, K1; KORTESTW K1, K1; JEQ l20; CMPQ CX, DI; JLS l22
-l23:
+	KMOVQ K6, K3; KANDW K4, K5, K1; KORTESTW K1, K1; JEQ l19; CMPQ CX, DI; JLS l21
+l22:
 #line 142 "kernels.go"
 	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z4, K1, K2; KANDNW K3, K1, K1; KORW K2, K1, K3
-l20:
+l19:
 #line 142 "kernels.go"
-	KANDW K4, K3, K4; KORTESTW K4, K4; JEQ l16
+	KANDW K4, K3, K4; KORTESTW K4, K4; JEQ l15
 #line 143 "kernels.go"
-	CMPQ CX, DI; JLS l27
-l28:
+	CMPQ CX, DI; JLS l26
+l27:
 #line 143 "kernels.go"
 	VMOVDQU32.Z (BX), K4, Z0; VPADDD Z3, Z0, Z0; VPANDD Z2, Z0, Z0; VMOVDQU32 Z0, K4, (BX)
 #line 142 "kernels.go"
-	SUBQ $44, R8; JGE l17; JMP l31
-l16:
-#line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R11; JGE l13; SUBQ $99, R8; JGE l14; JMP l32
-l13:
-l12:
-#line 138 "kernels.go"
-	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l5; JMP l8
+	SUBQ $44, R8; JGE l16; JMP l30
 l15:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, R11; JGE l12; SUBQ $99, R8; JGE l13; JMP l31
+l12:
+l11:
+#line 138 "kernels.go"
+	MOVQ R8, R11; MOVQ R9, DI; CMPQ R9, R12; JEQ l6; JMP l9
+l14:
 #line 140 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (DI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l22:
+l21:
 #line 142 "kernels.go"
 	KMOVW K1, R10
+l23:
+#line 142 "kernels.go"
+	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l24; MOVQ SI, BX; MOVQ $3, CX; JMP l1
 l24:
 #line 142 "kernels.go"
-	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l25; MOVQ SI, BX; MOVQ $3, CX; JMP l1
-l25:
-#line 142 "kernels.go"
-	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l24; JMP l23
-l27:
+	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l23; JMP l22
+l26:
 #line 143 "kernels.go"
 	KMOVW K4, R10
+l28:
+#line 143 "kernels.go"
+	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l29; MOVQ SI, BX; MOVQ $4, CX; JMP l1
 l29:
 #line 143 "kernels.go"
-	TZCNTQ R10, SI; LEAQ (DI)(SI*1), SI; CMPQ SI, 24(SP); JCS l30; MOVQ SI, BX; MOVQ $4, CX; JMP l1
+	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l28; JMP l27
 l30:
-#line 143 "kernels.go"
-	BLSRQ R10, SI; MOVQ SI, R10; CMPQ SI, $0; JNE l29; JMP l28
-l31:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -11434,8 +12847,8 @@ resume0:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), AX; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l17
-l32:
+	ADDQ 16(R14), AX; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l31:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -11444,13 +12857,13 @@ resume1:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
-l37:
+	ADDQ 16(R14), AX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l36:
 #line 140 "kernels.go"
 	KUNPCKBW K6, K4, K2; KUNPCKBW K5, K3, K1; KUNPCKWD K2, K1, K1; KMOVD K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX
 #line 140 "kernels.go"
 	LEAQ (SI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l40:
+l39:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -11459,8 +12872,8 @@ resume2:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), DI; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l39
-l41:
+	ADDQ 16(R14), DI; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l38
+l40:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -11469,10 +12882,10 @@ resume3:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l36
-l42:
+	ADDQ 16(R14), DI; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l35
+l41:
 #line 138 "kernels.go"
-	MOVQ R11, CX; MOVQ R13, SI; MOVQ DX, 40(SP); CMPQ DI, SI; JGE l45; MOVQ $16, R9; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z8
+	MOVQ R11, CX; MOVQ R13, SI; MOVQ DX, 40(SP); CMPQ DI, SI; JGE l44; MOVQ $16, R9; VMOVUPS volley_SpinKernel_AVX512Data<>+272(SB), Z8
 #line 140 "kernels.go"
 	VMOVUPS volley_SpinKernel_AVX512Data<>+0(SB), Z7; VMOVUPS volley_SpinKernel_AVX512Data<>+64(SB), Z6
 #line 140 "kernels.go"
@@ -11483,33 +12896,33 @@ l42:
 	MOVQ 16(BX), R8; VPXORD X3, X3, X3
 #line 143 "kernels.go"
 	VPBROADCASTQ volley_SpinKernel_AVX512Data<>+256(SB), Z2; VPBROADCASTQ volley_SpinKernel_AVX512Data<>+264(SB), Z1
-l47:
+l46:
 #line 138 "kernels.go"
 	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K1
 #line 140 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z7, Z0, Z4; VPADDQ Z6, Z0, Z0; KSHIFTRQ $8, K1, K2; VPCMPQ $0, Z5, Z4, K1, K3; VPCMPQ $0, Z5, Z0, K2, K2
 #line 140 "kernels.go"
-	KORTESTB K3, K2; JNE l48
+	KORTESTB K3, K2; JNE l47
 #line 142 "kernels.go"
 	LEAQ (R8)(DI*4), BX
-l50:
+l49:
 #line 142 "kernels.go"
-	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l49
+	VMOVDQU32.Z (BX), K1, Z0; VPCMPD $2, Z0, Z3, K1, K1; KORTESTW K1, K1; JEQ l48
 #line 143 "kernels.go"
 	VPADDD Z2, Z0, Z0; VPANDD Z1, Z0, Z0; VMOVDQU32 Z0, K1, (BX)
 #line 142 "kernels.go"
-	SUBQ $19, CX; JGE l50; JMP l51
-l49:
-#line 138 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l46; SUBQ $66, CX; JGE l47; JMP l52
-l46:
-l45:
-#line 138 "kernels.go"
-	MOVQ CX, R11; MOVQ R13, DI; JMP l43
+	SUBQ $19, CX; JGE l49; JMP l50
 l48:
+#line 138 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, SI; JGE l45; SUBQ $66, CX; JGE l46; JMP l51
+l45:
+l44:
+#line 138 "kernels.go"
+	MOVQ CX, R11; MOVQ R13, DI; JMP l42
+l47:
 #line 140 "kernels.go"
 	KUNPCKBW K3, K2, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; LEAQ (DI)(CX*1), SI; MOVQ $2, CX; JMP l1
-l51:
+l50:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
@@ -11518,8 +12931,8 @@ resume4:
 #line 142 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 142 "kernels.go"
-	ADDQ 16(R14), R8; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l50
-l52:
+	ADDQ 16(R14), R8; ADDQ 16(R14), BX; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l49
+l51:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
@@ -11528,8 +12941,8 @@ resume5:
 #line 138 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 138 "kernels.go"
-	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l47
-l53:
+	ADDQ 16(R14), R8; LEAQ 199(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l46
+l52:
 #line 138 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -11575,100 +12988,189 @@ DATA volley_BandedKernel_AVX2Data<>+40(SB)/8, $0x5
 DATA volley_BandedKernel_AVX2Data<>+48(SB)/8, $0x6
 DATA volley_BandedKernel_AVX2Data<>+56(SB)/8, $0x7
 DATA volley_BandedKernel_AVX2Data<>+64(SB)/8, $0xffffffffffffffff
-DATA volley_BandedKernel_AVX2Data<>+72(SB)/8, $0xc0804000c080400
-DATA volley_BandedKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
-DATA volley_BandedKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
-DATA volley_BandedKernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
-DATA volley_BandedKernel_AVX2Data<>+104(SB)/8, $0x400000000
-DATA volley_BandedKernel_AVX2Data<>+112(SB)/8, $0x0
-DATA volley_BandedKernel_AVX2Data<>+120(SB)/8, $0x0
-DATA volley_BandedKernel_AVX2Data<>+128(SB)/8, $0x0
-DATA volley_BandedKernel_AVX2Data<>+136(SB)/8, $0x100000000
-DATA volley_BandedKernel_AVX2Data<>+144(SB)/8, $0x300000002
-DATA volley_BandedKernel_AVX2Data<>+152(SB)/8, $0x500000004
-DATA volley_BandedKernel_AVX2Data<>+160(SB)/8, $0x700000006
+DATA volley_BandedKernel_AVX2Data<>+72(SB)/8, $0x100000000
+DATA volley_BandedKernel_AVX2Data<>+80(SB)/8, $0x300000002
+DATA volley_BandedKernel_AVX2Data<>+88(SB)/8, $0x500000004
+DATA volley_BandedKernel_AVX2Data<>+96(SB)/8, $0x700000006
+DATA volley_BandedKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
+DATA volley_BandedKernel_AVX2Data<>+112(SB)/8, $0xc0804000c080400
+DATA volley_BandedKernel_AVX2Data<>+120(SB)/8, $0xc0804000c080400
+DATA volley_BandedKernel_AVX2Data<>+128(SB)/8, $0xc0804000c080400
+DATA volley_BandedKernel_AVX2Data<>+136(SB)/8, $0x400000000
+DATA volley_BandedKernel_AVX2Data<>+144(SB)/8, $0x0
+DATA volley_BandedKernel_AVX2Data<>+152(SB)/8, $0x0
+DATA volley_BandedKernel_AVX2Data<>+160(SB)/8, $0x0
 GLOBL volley_BandedKernel_AVX2Data<>(SB), RODATA|NOPTR, $168
 
 #line 151 "kernels.go"
-TEXT ·volley_BandedKernel_AVX2(SB), 0, $1360-24
+TEXT ·volley_BandedKernel_AVX2(SB), 0, $1560-24
 #line 151 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+	NO_LOCAL_POINTERS; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 151 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 151 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP); MOVQ 32(SP), BX; MOVQ BX, 88(SP); MOVQ 32(SP), BX; MOVQ BX, 112(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 176(SP); MOVQ 176(SP), BX; MOVQ BX, 200(SP); MOVQ 176(SP), BX; MOVQ BX, 192(SP); MOVQ 176(SP), BX; MOVQ BX, 208(SP)
 #line 151 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 120(SP)
+	MOVQ 24(CX), BX; MOVQ BX, 288(SP); MOVQ (CX), BX; MOVQ BX, 304(SP); MOVQ 8(CX), BX; MOVQ BX, 264(SP); MOVQ 264(SP), CX; SUBQ 304(SP), CX
+#line 151 "kernels.go"
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX
+#line 151 "kernels.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 312(SP)
 l4:
 #line 151 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 151 "kernels.go"
-	MOVQ (BX), SI; MOVQ 8(BX), BX; MOVQ BX, 72(SP); MOVQ 112(SP), BX; CMPQ BX, 32(SP); JLE l5
+	MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ 208(SP), BX; CMPQ BX, 160(SP); JLE l5
 l6:
 #line 151 "kernels.go"
-	MOVQ 104(SP), R9
-l13:
+	MOVQ 208(SP), SI; SUBQ 160(SP), SI; MOVQ 200(SP), BX; MOVQ BX, 120(SP); MOVQ 192(SP), BX; MOVQ BX, 96(SP); MOVQ 160(SP), BX; MOVQ 248(SP), CX
 #line 151 "kernels.go"
-	CMPQ SI, R9; JLT l14
-l15:
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ 208(SP), CX; CMPQ SI, 312(SP); CMOVQLT CX, BX; MOVQ BX, 104(SP)
 #line 151 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ -7(BX), BX; MOVQ BX, DX; MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ SI, DX; JGE l28
-#line 151 "kernels.go"
-	MOVQ task+0(FP), DI
-#line 151 "kernels.go"
-	MOVQ 160(DI), BX; MOVQ BX, 24(SP)
-#line 152 "kernels.go"
-	MOVQ args+8(FP), R10
-#line 152 "kernels.go"
-	MOVQ 56(R10), R8; MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $2147483648, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
-#line 152 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 512(R14); MOVQ 32(DI), CX; MOVQ 48(DI), BX; IMULQ BX, CX; MOVQ 96(SP), BX; LEAQ (BX)(CX*1), R13
-#line 152 "kernels.go"
-	MOVQ 40(DI), BX; IMULQ BX, R13; MOVQ (R10), R11; MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12
-#line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y15; VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y14
-#line 152 "kernels.go"
-	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y11; MOVQ 32(R10), R9; VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), X13
-#line 152 "kernels.go"
-	MOVQ 8(R10), R10
-l30:
-#line 152 "kernels.go"
-	VMOVUPS (R8)(SI*4), Y12; VMOVUPS 512(R14), Y0; VPMINUD Y12, Y0, Y0; VPCMPEQD 512(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l31
-#line 152 "kernels.go"
-	LEAQ (R13)(SI*1), DI; LEAQ (R12)(DI*1), BX; LEAQ (R11)(DI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y15, Y0, Y9; VPADDQ Y14, Y0, Y10
-#line 152 "kernels.go"
-	VPMOVSXDQ (R8)(SI*4), Y2; VPMOVSXDQ 16(R8)(SI*4), Y5; VPCMPGTQ Y2, Y9, Y7; VPCMPGTQ Y5, Y10, Y8; VMOVQ CX, X0; VPBROADCASTQ X0, Y0
-#line 152 "kernels.go"
-	VPADDQ Y15, Y0, Y3; VPADDQ Y14, Y0, Y4; VPCMPGTQ Y3, Y2, Y0; VPXOR Y11, Y0, Y1; VPCMPGTQ Y4, Y5, Y0; VPXOR Y11, Y0, Y0; VPANDN Y1, Y7, Y1
-#line 152 "kernels.go"
-	VPANDN Y0, Y8, Y0; VPXOR Y11, Y1, Y6; VPXOR Y11, Y0, Y1; VPOR Y1, Y6, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l32; VBLENDVPD Y7, Y9, Y2, Y0
-#line 152 "kernels.go"
-	VBLENDVPD Y8, Y10, Y5, Y1; VPCMPGTQ Y3, Y0, Y2; VBLENDVPD Y2, Y3, Y0, Y3; VPCMPGTQ Y4, Y1, Y0; VBLENDVPD Y0, Y4, Y1, Y1
-#line 152 "kernels.go"
-	VMOVUPS X13, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (R9)(Y3*4), X2; VMOVUPS X13, X3; VPXOR X0, X0, X0; VPGATHERQD X3, (R9)(Y1*4), X0
-#line 152 "kernels.go"
-	VINSERTI128 $1, X0, Y2, Y0; VMOVUPS Y0, (R10)(SI*4)
-#line 151 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, $174762; JLE l33; PREFETCHT1 4096(R8)(SI*4); PREFETCHT1 4096(R10)(SI*4)
-l33:
-#line 151 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, DX; JGE l29; SUBQ $168, AX; JGE l30; JMP l34
-l29:
-l28:
-#line 151 "kernels.go"
-	CMPQ SI, 88(SP); JLT l35
-l36:
-#line 151 "kernels.go"
-	MOVQ 72(SP), R9; CMPQ SI, 72(SP); JLT l13
+	CMPQ SI, $2; JLT l13
+l14:
 l12:
 #line 151 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $607, AX; JGE l4; JMP l44
+	MOVQ 104(SP), BX; MOVQ BX, 176(SP); MOVQ 304(SP), CX; MOVQ 120(SP), R9; MOVQ 96(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ 120(SP), BX
+#line 151 "kernels.go"
+	MOVQ BX, 184(SP)
+l19:
+#line 151 "kernels.go"
+	CMPQ CX, R9; JGE l20; MOVQ R10, AX; MOVQ CX, 296(SP); MOVQ R9, 152(SP); MOVQ 160(SP), BX; MOVQ BX, 144(SP); MOVQ 104(SP), BX; MOVQ BX, 280(SP)
+#line 152 "kernels.go"
+	MOVQ args+8(FP), SI
+#line 152 "kernels.go"
+	MOVQ 64(SI), BX; MOVQ BX, 168(SP); MOVQ 56(SI), BX; MOVQ BX, 128(SP); MOVQ 40(SI), BX; MOVQ BX, 136(SP)
+#line 152 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 152 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 232(SP); MOVQ 48(CX), DI; MOVQ 232(SP), BX; IMULQ DI, BX; MOVQ BX, 232(SP); MOVQ 40(CX), BX; MOVQ BX, 240(SP)
+#line 152 "kernels.go"
+	MOVQ (SI), R12; MOVQ $1099511627776, BX; CMPQ R12, BX; CMOVQHI BX, R12; MOVQ R12, R13; NEGQ R13; MOVQ 32(SI), DX; MOVQ 16(SI), BX
+#line 152 "kernels.go"
+	MOVQ BX, 112(SP); MOVQ 8(SI), R11
+l24:
+#line 151 "kernels.go"
+	MOVQ 296(SP), DI
+#line 152 "kernels.go"
+	MOVQ 232(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), R8; IMULQ 240(SP), R8
+l26:
+#line 152 "kernels.go"
+	CMPQ DI, 168(SP); JCC l27; MOVQ 128(SP), BX; MOVLQSX (BX)(DI*4), R10; CMPQ R10, 136(SP); JCC l28; LEAQ (R8)(DI*1), SI; LEAQ (R13)(SI*1), CX
+#line 152 "kernels.go"
+	LEAQ (R12)(SI*1), BX; CMPQ CX, R10; JGT l29; CMPQ R10, BX; JGT l29; CMPQ R10, CX; CMOVQLT CX, R10; CMPQ BX, R10; CMOVQGT R10, BX
+#line 152 "kernels.go"
+	MOVL (DX)(BX*4), BX; CMPQ DI, 112(SP); JCC l30; MOVL BX, (R11)(DI*4)
+#line 151 "kernels.go"
+	LEAQ 1(DI), DI; CMPQ DI, 152(SP); JGE l25; SUBQ $42, AX; JGE l26; JMP l31
+l25:
+#line 151 "kernels.go"
+	MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 280(SP); JGE l23; SUBQ $54, AX; JGE l24; JMP l32
+l23:
+#line 151 "kernels.go"
+	MOVQ AX, R10
+l20:
+#line 151 "kernels.go"
+	CMPQ R9, 264(SP); JEQ l18; MOVQ 120(SP), BX; CMPQ BX, 96(SP); JGE l33; MOVQ 160(SP), BX; MOVQ BX, 88(SP)
+l35:
+#line 151 "kernels.go"
+	MOVQ 88(SP), BX; MOVQ BX, 80(SP); MOVQ 120(SP), R9; MOVQ 104(SP), BX; MOVQ BX, 88(SP); MOVQ 96(SP), BX; CMPQ BX, 120(SP); JLE l36
+#line 151 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, $8; JCS l36; MOVQ 104(SP), BX; SUBQ 80(SP), BX; CMPQ BX, $2; JLT l36; MOVQ 80(SP), BX; LEAQ 2(BX), BX
+#line 151 "kernels.go"
+	MOVQ BX, 88(SP); MOVQ R10, 72(SP); MOVQ 96(SP), BX; LEAQ -7(BX), BX; MOVQ BX, 56(SP); MOVQ 80(SP), BX; MOVQ BX, 144(SP)
+#line 151 "kernels.go"
+	CMPQ R9, 56(SP); JGE l40
+#line 151 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 151 "kernels.go"
+	MOVQ 160(SI), BX; MOVQ BX, 64(SP)
+#line 152 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 152 "kernels.go"
+	MOVQ 56(DI), R13; MOVQ 40(DI), BX; MOVQ BX, 168(SP); MOVQ $2147483648, CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 152 "kernels.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 576(R14); MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 144(SP), BX; LEAQ (BX)(CX*1), CX
+#line 152 "kernels.go"
+	MOVQ 40(SI), SI; MOVQ CX, 48(SP); MOVQ 48(SP), BX; IMULQ SI, BX; MOVQ BX, 48(SP); LEAQ 1(CX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
+#line 152 "kernels.go"
+	IMULQ SI, BX; MOVQ BX, 40(SP); MOVQ (DI), BX; MOVQ BX, 24(SP); MOVQ $1099511627776, CX; MOVQ 24(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX
+#line 152 "kernels.go"
+	MOVQ BX, 24(SP); MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; NEGQ BX; MOVQ BX, 32(SP); VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y0
+#line 152 "kernels.go"
+	VMOVUPS Y0, 512(R14); VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y15; VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y12
+#line 152 "kernels.go"
+	MOVQ $268435457, BX; MOVQ $7, R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12; VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y14
+#line 152 "kernels.go"
+	MOVQ 32(DI), AX; MOVQ 8(DI), DX
+l42:
+#line 152 "kernels.go"
+	VMOVUPS (R13)(R9*4), Y13; VMOVUPS 576(R14), Y0; VPMINUD Y13, Y0, Y0; VPCMPEQD 576(R14), Y0, Y0; VMOVMSKPS Y0, BX; CMPQ BX, $0; JNE l43
+#line 152 "kernels.go"
+	MOVQ 48(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 40(SP), BX; LEAQ (BX)(R9*1), R8; MOVQ 32(SP), BX; LEAQ (BX)(CX*1), SI; MOVQ 32(SP), BX
+#line 152 "kernels.go"
+	LEAQ (BX)(R8*1), DI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), R10; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), R11; VMOVQ SI, X0; VPBROADCASTQ X0, Y0
+#line 152 "kernels.go"
+	VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y0; VPMOVSXDQ (R13)(R9*4), Y2; VPMOVSXDQ 16(R13)(R9*4), Y4; VPCMPGTQ Y2, Y1, Y10
+#line 152 "kernels.go"
+	VPCMPGTQ Y4, Y0, Y11; VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y0; VPCMPGTQ Y2, Y1, Y8; VPCMPGTQ Y4, Y0, Y9
+#line 152 "kernels.go"
+	VMOVQ R10, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y3; VPCMPGTQ Y1, Y2, Y0; VPXOR Y12, Y0, Y7; VPCMPGTQ Y3, Y4, Y0
+#line 152 "kernels.go"
+	VPXOR Y12, Y0, Y6; VMOVQ R11, X0; VPBROADCASTQ X0, Y0; VPADDQ 512(R14), Y0, Y1; VPADDQ Y15, Y0, Y3; VPCMPGTQ Y1, Y2, Y0; VPXOR Y12, Y0, Y5
+#line 152 "kernels.go"
+	VPCMPGTQ Y3, Y4, Y0; VPXOR Y12, Y0, Y0; VPANDN Y7, Y10, Y1; VPANDN Y6, Y11, Y2; VPANDN Y5, Y8, Y4; VPANDN Y0, Y9, Y5; VPXOR Y12, Y1, Y3
+#line 152 "kernels.go"
+	VPXOR Y12, Y2, Y1; VPOR Y1, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l44; VPXOR Y12, Y4, Y2; VPXOR Y12, Y5, Y1; VPOR Y1, Y2, Y0
+#line 152 "kernels.go"
+	VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l45; LEAQ 134217728(SI), BX; LEAQ 134217728(DI), CX; CMPQ R12, BX; JLS l47
+l48:
+#line 152 "kernels.go"
+	CMPQ R12, CX; JLS l52
+l53:
+#line 152 "kernels.go"
+	VMOVQ SI, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VPMAXSD Y0, Y13, Y1; VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0
+#line 152 "kernels.go"
+	VPMAXSD Y0, Y13, Y2; LEAQ 134217728(R10), BX; LEAQ 134217728(R11), CX; CMPQ R12, BX; JLS l57
+l58:
+#line 152 "kernels.go"
+	CMPQ R12, CX; JLS l62
+l63:
+#line 152 "kernels.go"
+	VMOVQ R10, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0; VPMINSD Y0, Y1, Y1; VMOVQ R11, X0; VPBROADCASTD X0, Y0; VPADDD Y14, Y0, Y0
+#line 152 "kernels.go"
+	VPMINSD Y0, Y2, Y3; VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, Y4; VPXOR X2, X2, X2; VPGATHERDD Y4, (AX)(Y1*4), Y2
+#line 152 "kernels.go"
+	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y0; VMOVUPS Y0, Y4; VPXOR X1, X1, X1; VPGATHERDD Y4, (AX)(Y3*4), Y1
+#line 152 "kernels.go"
+	VMOVUPS Y2, (DX)(R9*4); VMOVUPS Y1, (DX)(R9*4)
+#line 151 "kernels.go"
+	MOVQ 64(SP), BX; CMPQ BX, $174762; JLE l66; PREFETCHT1 2048(R13)(R9*4); PREFETCHT1 2048(DX)(R9*4); PREFETCHT1 2048(DX)(R9*4)
+l66:
+#line 151 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, 56(SP); JGE l41; SUBQ $402, 72(SP); JGE l42; JMP l67
+l41:
+l40:
+l39:
+#line 151 "kernels.go"
+	MOVQ 72(SP), R10
+l36:
+#line 151 "kernels.go"
+	CMPQ R9, 96(SP); JLT l68
+l69:
+#line 151 "kernels.go"
+	MOVQ 88(SP), BX; CMPQ BX, 104(SP); JGE l34; SUBQ $679, R10; JGE l35; JMP l78
+l34:
+l33:
+#line 151 "kernels.go"
+	MOVQ 96(SP), CX; MOVQ 264(SP), R9; JMP l19
+l18:
+#line 151 "kernels.go"
+	MOVQ 176(SP), BX; CMPQ BX, 288(SP); JGE l3; SUBQ $946, R10; JGE l4; JMP l79
 l3:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 151 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
-l45:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l80; MFENCE
+l80:
 #line 151 "kernels.go"
 	MOVQ $0, BX
 #line 151 "kernels.go"
@@ -11677,225 +13179,300 @@ l1:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), SI
 #line 151 "kernels.go"
-	MOVQ R8, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
+	MOVQ R10, 136(SI); MOVQ 168(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 144(SP), BX; MOVQ BX, 128(SI)
 #line 151 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
 l5:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 151 "kernels.go"
-	MOVQ 24(BX), R12; MOVQ 32(SP), R8; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R10; MOVQ (BX), DI
+	MOVQ 24(BX), R12; MOVQ 160(SP), DI; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R9; MOVQ (BX), SI
 #line 151 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 151 "kernels.go"
-	MOVQ 64(BX), R9; MOVQ 16(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; CMPQ DI, R11; CMOVQLT R11, DI; MOVQ R10, BX; CMPQ BX, R9; CMOVQGT R9, BX
+	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R11; CMOVQLT R11, SI; MOVQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX
 #line 151 "kernels.go"
-	MOVQ R10, R9; CMPQ DI, BX; CMOVQLT DI, R9; CMPQ DI, BX; CMOVQLT BX, R10; MOVQ $1, DI
+	MOVQ R9, R8; CMPQ SI, BX; CMOVQLT SI, R8; CMPQ SI, BX; CMOVQLT BX, R9; MOVQ $1, SI
 l8:
 #line 151 "kernels.go"
-	CMPQ CX, $0; JNE l9; MOVQ R9, 104(SP); MOVQ R10, 88(SP)
+	CMPQ CX, $0; JNE l9; MOVQ R8, 200(SP); MOVQ R9, 192(SP)
 l9:
 #line 151 "kernels.go"
-	CMPQ R9, 104(SP); JNE l10; CMPQ R10, 88(SP); JNE l11; LEAQ 1(R8), BX; MOVQ BX, 112(SP); CMPQ CX, $0; JNE l6; CMPQ R9, R10; JEQ l6
+	CMPQ R8, 200(SP); JNE l10; CMPQ R9, 192(SP); JNE l11; LEAQ 1(DI), BX; MOVQ BX, 208(SP); CMPQ CX, $0; JNE l6; CMPQ R8, R9; JEQ l6
 l11:
 l10:
 #line 151 "kernels.go"
-	CMPQ CX, $4; JEQ l6; LEAQ (CX)(CX*1), CX; CMPQ CX, DI; CMOVQLT DI, CX; MOVQ R12, R8; SUBQ CX, R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLT l8; JMP l6
-l14:
+	CMPQ CX, $4; JEQ l6; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 160(SP), BX; CMPQ BX, DI; JLT l8
 #line 151 "kernels.go"
-	MOVQ SI, DI; MOVQ AX, 56(SP); MOVQ R9, 64(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ DI, 64(SP); JGE l19
-#line 152 "kernels.go"
-	MOVQ args+8(FP), SI
-#line 152 "kernels.go"
-	MOVQ 64(SI), BX; MOVQ BX, 80(SP); MOVQ 56(SI), BX; MOVQ BX, 40(SP); MOVQ 40(SI), BX; MOVQ BX, 48(SP)
-#line 152 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 152 "kernels.go"
-	MOVQ 32(CX), R8; MOVQ 48(CX), BX; IMULQ BX, R8; MOVQ 96(SP), BX; LEAQ (BX)(R8*1), AX; MOVQ 40(CX), BX; IMULQ BX, AX; MOVQ (SI), R13
-#line 152 "kernels.go"
-	MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, R11; NEGQ R11; MOVQ 32(SI), R12; MOVQ 16(SI), DX; MOVQ 8(SI), R10
-l21:
-#line 152 "kernels.go"
-	CMPQ DI, 80(SP); JCC l22; MOVQ 40(SP), BX; MOVLQSX (BX)(DI*4), R8; CMPQ R8, 48(SP); JCC l23; LEAQ (AX)(DI*1), SI; LEAQ (R11)(SI*1), CX
-#line 152 "kernels.go"
-	LEAQ (R13)(SI*1), BX; CMPQ CX, R8; JGT l24; CMPQ R8, BX; JGT l24; CMPQ R8, CX; CMOVQLT CX, R8; CMPQ BX, R8; CMOVQGT R8, BX
-#line 152 "kernels.go"
-	MOVL (R12)(BX*4), BX; CMPQ DI, DX; JCC l25; MOVL BX, (R10)(DI*4)
+	JMP l6
+l13:
 #line 151 "kernels.go"
-	LEAQ 1(DI), DI; CMPQ DI, 64(SP); JGE l20; SUBQ $42, 56(SP); JGE l21; JMP l26
-l20:
-l19:
+	MOVQ 288(SP), BX; SUBQ 160(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 192(SP), BX; CMPQ BX, 200(SP); JLE l12; MOVQ 192(SP), BX; SUBQ 200(SP), BX
 #line 151 "kernels.go"
-	MOVQ 56(SP), AX; MOVQ R9, SI; CMPQ R9, 72(SP); JEQ l12; JMP l15
-l22:
-#line 152 "kernels.go"
-	MOVQ DI, R8; MOVQ $2, CX; JMP l1
-l23:
-#line 152 "kernels.go"
-	MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
-l24:
-#line 152 "kernels.go"
-	MOVQ SI, 80(SP); MOVQ $5, CX; JMP l1
-l25:
-#line 152 "kernels.go"
-	MOVQ DI, R8; MOVQ DX, 80(SP); MOVQ $4, CX; JMP l1
-l26:
+	CMPQ BX, $8; JCS l12; MOVQ 160(SP), BX; LEAQ 2(BX), R8; MOVQ 200(SP), SI; MOVQ 192(SP), DI; MOVQ 208(SP), CX
+l16:
 #line 151 "kernels.go"
-	MOVQ args+8(FP), R14
+	MOVQ args+8(FP), BX
 #line 151 "kernels.go"
-	SUBQ 32(R14), R12; SUBQ 8(R14), R10; MOVQ 56(R14), R14; SUBQ R14, 40(SP); MOVQ $0, 16(SP); JMP pause
+	MOVQ 64(BX), R9; MOVQ 16(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; CMPQ DI, R9; CMOVQGT R9, DI
+#line 151 "kernels.go"
+	LEAQ 1(CX), CX; CMPQ CX, R8; JGE l15; SUBQ $23, R10; JGE l16; JMP l17
+l15:
+#line 151 "kernels.go"
+	CMPQ DI, SI; JLE l12; MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, $8; JCS l12; MOVQ SI, 120(SP); MOVQ DI, 96(SP); MOVQ R8, 104(SP); JMP l14
+l17:
+#line 151 "kernels.go"
+	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 151 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 151 "kernels.go"
-	ADDQ 32(R14), R12; ADDQ 8(R14), R10; MOVQ 56(R14), R14; ADDQ R14, 40(SP); LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP)
-#line 151 "kernels.go"
-	JMP l21
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l16
+l27:
+#line 152 "kernels.go"
+	MOVQ DI, R10; MOVQ $2, CX; JMP l1
+l28:
+#line 152 "kernels.go"
+	MOVQ 136(SP), BX; MOVQ BX, 168(SP); MOVQ $3, CX; JMP l1
+l29:
+#line 152 "kernels.go"
+	MOVQ SI, 168(SP); MOVQ $5, CX; JMP l1
+l30:
+#line 152 "kernels.go"
+	MOVQ DI, R10; MOVQ 112(SP), BX; MOVQ BX, 168(SP); MOVQ $4, CX; JMP l1
 l31:
-#line 152 "kernels.go"
-	TZCNTQ BX, BX; VMOVUPS Y12, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (SI)(BX*1), DI; MOVQ $3, CX; JMP l1
-l32:
-#line 152 "kernels.go"
-	VSHUFPS $0x88, Y1, Y6, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y12, (R14)
-#line 152 "kernels.go"
-	MOVLQSX (R14)(CX*4), R8; LEAQ (DI)(CX*1), BX; MOVQ BX, 80(SP); LEAQ (SI)(CX*1), DI; MOVQ $5, CX; JMP l1
-l34:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 56(R14), R8; SUBQ 32(R14), R9; SUBQ 8(R14), R10; MOVQ $1, 16(SP); JMP pause
+	SUBQ 32(R14), DX; SUBQ 8(R14), R11; MOVQ 56(R14), R14; SUBQ R14, 128(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 56(R14), R8; ADDQ 32(R14), R9; ADDQ 8(R14), R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
-l35:
+	ADDQ 32(R14), DX; ADDQ 8(R14), R11; MOVQ 56(R14), R14; ADDQ R14, 128(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l26
+l32:
 #line 151 "kernels.go"
-	MOVQ SI, DI; MOVQ 88(SP), R9; MOVQ 32(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R9; JGE l38; VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0
+	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	VMOVUPS Y0, 768(R14)
+	SUBQ 32(R14), DX; SUBQ 8(R14), R11; MOVQ 56(R14), R14; SUBQ R14, 128(SP); MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	ADDQ 32(R14), DX; ADDQ 8(R14), R11; MOVQ 56(R14), R14; ADDQ R14, 128(SP); LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l24
+l43:
 #line 152 "kernels.go"
-	MOVQ args+8(FP), R10
+	TZCNTQ BX, BX; VMOVUPS Y13, (R14); MOVLQSX (R14)(BX*4), R10; LEAQ (R9)(BX*1), DI; MOVQ $3, CX; JMP l1
+l44:
 #line 152 "kernels.go"
-	MOVQ 56(R10), DX; MOVQ 40(R10), BX; MOVQ BX, 80(SP); MOVQ $2147483648, CX; MOVQ 80(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 152 "kernels.go"
-	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 704(R14)
+	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, SI; VMOVUPS Y13, (R14)
+#line 152 "kernels.go"
+	MOVLQSX (R14)(SI*4), R10; LEAQ (CX)(SI*1), BX; MOVQ BX, 168(SP); LEAQ (R9)(SI*1), DI; MOVQ $5, CX; JMP l1
+l45:
+#line 152 "kernels.go"
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 152 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y13, (R14)
+#line 152 "kernels.go"
+	MOVLQSX (R14)(CX*4), R10; LEAQ (R8)(CX*1), BX; MOVQ BX, 168(SP); LEAQ (R9)(CX*1), DI; MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP)
+#line 152 "kernels.go"
+	MOVQ $5, CX; JMP l1
+l47:
+#line 152 "kernels.go"
+	MOVQ $255, R8
+l49:
+#line 152 "kernels.go"
+	TZCNTQ R8, BX; LEAQ (SI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l50; JMP l39
+l50:
+#line 152 "kernels.go"
+	BLSRQ R8, BX; MOVQ BX, R8; CMPQ BX, $0; JNE l49; JMP l48
+l52:
+#line 152 "kernels.go"
+	MOVQ $255, CX
+l54:
+#line 152 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l55; JMP l39
+l55:
+#line 152 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l54; JMP l53
+l57:
+#line 152 "kernels.go"
+	MOVQ $255, SI
+l59:
+#line 152 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R10)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l60; JMP l39
+l60:
+#line 152 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l59; JMP l58
+l62:
+#line 152 "kernels.go"
+	MOVQ $255, CX
+l64:
+#line 152 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R11)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l65; JMP l39
+l65:
+#line 152 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l64; JMP l63
+l67:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	SUBQ 56(R14), R13; SUBQ 32(R14), AX; SUBQ 8(R14), DX; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	ADDQ 56(R14), R13; ADDQ 32(R14), AX; ADDQ 8(R14), DX; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l42
+l68:
+#line 151 "kernels.go"
+	MOVQ R10, DX; MOVQ R9, 272(SP); MOVQ 96(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 144(SP); MOVQ 88(SP), BX; MOVQ BX, 256(SP)
+#line 151 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 832(R14)
+#line 152 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 152 "kernels.go"
+	MOVQ 56(DI), AX; MOVQ 40(DI), BX; MOVQ BX, 168(SP); MOVQ $2147483648, CX; MOVQ 168(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+#line 152 "kernels.go"
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 768(R14)
 #line 152 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 152 "kernels.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 96(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R10), R11
+	MOVQ 32(CX), BX; MOVQ BX, 216(SP); MOVQ 48(CX), SI; MOVQ 216(SP), BX; IMULQ SI, BX; MOVQ BX, 216(SP); MOVQ 40(CX), BX; MOVQ BX, 224(SP)
 #line 152 "kernels.go"
-	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y0
+	MOVQ (DI), R12; MOVQ $1099511627776, BX; CMPQ R12, BX; CMOVQHI BX, R12; MOVQ R12, R13; NEGQ R13
 #line 152 "kernels.go"
-	VMOVUPS Y0, 640(R14); VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y0; VMOVUPS Y0, 576(R14)
+	VMOVUPS volley_BandedKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 704(R14); VMOVUPS volley_BandedKernel_AVX2Data<>+32(SB), Y0
 #line 152 "kernels.go"
-	VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y15; MOVQ 32(R10), R8; MOVQ 8(R10), R10
-l40:
+	VMOVUPS Y0, 640(R14); VPBROADCASTQ volley_BandedKernel_AVX2Data<>+64(SB), Y15; MOVQ 32(DI), R8; MOVQ 8(DI), R11
+l71:
 #line 151 "kernels.go"
-	MOVQ R9, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 768(R14), Y0, Y9
+	MOVQ 272(SP), SI
 #line 152 "kernels.go"
-	VPMASKMOVD (DX)(DI*4), Y9, Y14; VMOVUPS 704(R14), Y0; VPMINUD Y14, Y0, Y0; VPCMPEQD 704(R14), Y0, Y0; VPAND Y0, Y9, Y0; VMOVMSKPS Y0, BX
+	MOVQ 216(SP), BX; MOVQ 144(SP), CX; LEAQ (BX)(CX*1), R9; IMULQ 224(SP), R9
+l73:
+#line 151 "kernels.go"
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 832(R14), Y0, Y9
 #line 152 "kernels.go"
-	CMPQ BX, $0; JNE l41; LEAQ (R13)(DI*1), SI; LEAQ (R12)(SI*1), BX; LEAQ (R11)(SI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+	VPMASKMOVD (AX)(SI*4), Y9, Y14; VMOVUPS 768(R14), Y0; VPMINUD Y14, Y0, Y0; VPCMPEQD 768(R14), Y0, Y0; VPAND Y0, Y9, Y0; VMOVMSKPS Y0, BX
 #line 152 "kernels.go"
-	VPADDQ 640(R14), Y0, Y12; VPADDQ 576(R14), Y0, Y13; VPMOVSXDQ X14, Y8; VEXTRACTI128 $1, Y14, X0; VPMOVSXDQ X0, Y6; VPCMPGTQ Y8, Y12, Y10
+	CMPQ BX, $0; JNE l74; LEAQ (R9)(SI*1), DI; LEAQ (R13)(DI*1), BX; LEAQ (R12)(DI*1), CX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
 #line 152 "kernels.go"
-	VPCMPGTQ Y6, Y13, Y11; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 640(R14), Y0, Y4; VPADDQ 576(R14), Y0, Y5; VPCMPGTQ Y4, Y8, Y0
+	VPADDQ 704(R14), Y0, Y12; VPADDQ 640(R14), Y0, Y13; VPMOVSXDQ X14, Y8; VEXTRACTI128 $1, Y14, X0; VPMOVSXDQ X0, Y6; VPCMPGTQ Y8, Y12, Y10
+#line 152 "kernels.go"
+	VPCMPGTQ Y6, Y13, Y11; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPADDQ 704(R14), Y0, Y4; VPADDQ 640(R14), Y0, Y5; VPCMPGTQ Y4, Y8, Y0
 #line 152 "kernels.go"
 	VPXOR Y15, Y0, Y1; VPCMPGTQ Y5, Y6, Y0; VPXOR Y15, Y0, Y0; VPANDN Y1, Y10, Y2; VPANDN Y0, Y11, Y3; VPMOVSXDQ X9, Y1; VEXTRACTI128 $1, Y9, X7
 #line 152 "kernels.go"
-	VPMOVSXDQ X7, Y0; VPANDN Y1, Y2, Y2; VPANDN Y0, Y3, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l42; VBLENDVPD Y10, Y12, Y8, Y0
+	VPMOVSXDQ X7, Y0; VPANDN Y1, Y2, Y2; VPANDN Y0, Y3, Y1; VPOR Y1, Y2, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JNE l75; VBLENDVPD Y10, Y12, Y8, Y0
 #line 152 "kernels.go"
 	VBLENDVPD Y11, Y13, Y6, Y1; VPCMPGTQ Y4, Y0, Y2; VBLENDVPD Y2, Y4, Y0, Y3; VPCMPGTQ Y5, Y1, Y0; VBLENDVPD Y0, Y5, Y1, Y1
 #line 152 "kernels.go"
 	VMOVUPS X9, X0; VPXOR X2, X2, X2; VPGATHERQD X0, (R8)(Y3*4), X2; VMOVUPS X7, X3; VPXOR X0, X0, X0; VPGATHERQD X3, (R8)(Y1*4), X0
 #line 152 "kernels.go"
-	VINSERTI128 $1, X0, Y2, Y0; VPMASKMOVD Y0, Y9, (R10)(DI*4)
+	VINSERTI128 $1, X0, Y2, Y0; VPMASKMOVD Y0, Y9, (R11)(SI*4)
 #line 151 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l39; SUBQ $196, AX; JGE l40; JMP l43
-l39:
-l38:
+	LEAQ 8(SI), SI; CMPQ SI, R10; JGE l72; SUBQ $196, DX; JGE l73; JMP l76
+l72:
 #line 151 "kernels.go"
-	MOVQ 88(SP), SI; JMP l36
-l41:
+	MOVQ 144(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; CMPQ BX, 256(SP); JGE l70; SUBQ $208, DX; JGE l71; JMP l77
+l70:
+#line 151 "kernels.go"
+	MOVQ DX, R10; JMP l69
+l74:
 #line 152 "kernels.go"
-	TZCNTQ BX, BX; VMOVUPS Y14, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (DI)(BX*1), DI; MOVQ $3, CX; JMP l1
-l42:
+	TZCNTQ BX, BX; VMOVUPS Y14, (R14); MOVLQSX (R14)(BX*4), R10; LEAQ (SI)(BX*1), DI; MOVQ $3, CX; JMP l1
+l75:
 #line 152 "kernels.go"
-	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
+	VSHUFPS $0x88, Y1, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y14, (R14)
+	VMOVUPS volley_BandedKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; ANDQ $255, BX; TZCNTQ BX, CX; VMOVUPS Y14, (R14)
 #line 152 "kernels.go"
-	MOVLQSX (R14)(CX*4), R8; LEAQ (SI)(CX*1), BX; MOVQ BX, 80(SP); LEAQ (DI)(CX*1), DI; MOVQ $5, CX; JMP l1
-l43:
+	MOVLQSX (R14)(CX*4), R10; LEAQ (DI)(CX*1), BX; MOVQ BX, 168(SP); LEAQ (SI)(CX*1), DI; MOVQ $5, CX; JMP l1
+l76:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 56(R14), DX; SUBQ 32(R14), R8; SUBQ 8(R14), R10; MOVQ $2, 16(SP); JMP pause
-resume2:
+	SUBQ 56(R14), AX; SUBQ 32(R14), R8; SUBQ 8(R14), R11; MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 56(R14), DX; ADDQ 32(R14), R8; ADDQ 8(R14), R10; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l40
-l44:
+	ADDQ 56(R14), AX; ADDQ 32(R14), R8; ADDQ 8(R14), R11; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l73
+l77:
 #line 151 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
+	SUBQ 56(R14), AX; SUBQ 32(R14), R8; SUBQ 8(R14), R11; MOVQ $5, 16(SP); JMP pause
+resume5:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	ADDQ 56(R14), AX; ADDQ 32(R14), R8; ADDQ 8(R14), R11; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l71
+l78:
+#line 151 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 151 "kernels.go"
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l35
+l79:
+#line 151 "kernels.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 151 "kernels.go"
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 151 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ DI, 128(SP); MOVQ R9, 136(SP); MOVQ AX, 144(SP); MOVQ R13, 152(SP); MOVQ R11, 160(SP)
+	LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ R8, 320(SP); MOVQ CX, 328(SP); MOVQ SI, 336(SP); MOVQ DI, 344(SP); MOVQ R9, 352(SP); MOVQ R12, 360(SP)
 #line 151 "kernels.go"
-	MOVQ R12, 168(SP); MOVQ DX, 176(SP); MOVQ R10, 184(SP); MOVQ SI, 192(SP); MOVQ R8, 200(SP); VMOVUPS Y15, 832(R14); VMOVUPS Y14, 896(R14)
+	MOVQ R13, 368(SP); MOVQ DX, 376(SP); MOVQ R11, 384(SP); VMOVUPS Y15, 896(R14); VMOVUPS Y12, 960(R14); VMOVUPS Y14, 1024(R14); MOVQ AX, 392(SP)
 #line 151 "kernels.go"
-	VMOVUPS Y11, 960(R14); VMOVUPS X13, 1024(R14)
+	MOVQ R10, 400(SP)
 #line 151 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 151 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 471(SP), R14; ANDQ $-64, R14; MOVQ 320(SP), R8
 #line 151 "kernels.go"
-	MOVQ 136(SP), R9; MOVQ 144(SP), AX; MOVQ 152(SP), R13; MOVQ 160(SP), R11; MOVQ 168(SP), R12; MOVQ 176(SP), DX; MOVQ 184(SP), R10
+	MOVQ 328(SP), CX; MOVQ 336(SP), SI; MOVQ 344(SP), DI; MOVQ 352(SP), R9; MOVQ 360(SP), R12; MOVQ 368(SP), R13; MOVQ 376(SP), DX
 #line 151 "kernels.go"
-	MOVQ 192(SP), SI; MOVQ 200(SP), R8; VMOVUPS 832(R14), Y15; VMOVUPS 896(R14), Y14; VMOVUPS 960(R14), Y11; VMOVUPS 1024(R14), X13
+	MOVQ 384(SP), R11; VMOVUPS 896(R14), Y15; VMOVUPS 960(R14), Y12; VMOVUPS 1024(R14), Y14; MOVQ 392(SP), AX; MOVQ 400(SP), R10
 #line 151 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+#line 151 "kernels.go"
+	CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6; CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 151 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
-DATA volley_BandedKernel_AVX512Data<>+0(SB)/8, $0x0
-DATA volley_BandedKernel_AVX512Data<>+8(SB)/8, $0x1
-DATA volley_BandedKernel_AVX512Data<>+16(SB)/8, $0x2
-DATA volley_BandedKernel_AVX512Data<>+24(SB)/8, $0x3
-DATA volley_BandedKernel_AVX512Data<>+32(SB)/8, $0x4
-DATA volley_BandedKernel_AVX512Data<>+40(SB)/8, $0x5
-DATA volley_BandedKernel_AVX512Data<>+48(SB)/8, $0x6
-DATA volley_BandedKernel_AVX512Data<>+56(SB)/8, $0x7
-DATA volley_BandedKernel_AVX512Data<>+64(SB)/8, $0x8
-DATA volley_BandedKernel_AVX512Data<>+72(SB)/8, $0x9
-DATA volley_BandedKernel_AVX512Data<>+80(SB)/8, $0xa
-DATA volley_BandedKernel_AVX512Data<>+88(SB)/8, $0xb
-DATA volley_BandedKernel_AVX512Data<>+96(SB)/8, $0xc
-DATA volley_BandedKernel_AVX512Data<>+104(SB)/8, $0xd
-DATA volley_BandedKernel_AVX512Data<>+112(SB)/8, $0xe
-DATA volley_BandedKernel_AVX512Data<>+120(SB)/8, $0xf
-DATA volley_BandedKernel_AVX512Data<>+128(SB)/8, $0x100000000
-DATA volley_BandedKernel_AVX512Data<>+136(SB)/8, $0x300000002
-DATA volley_BandedKernel_AVX512Data<>+144(SB)/8, $0x500000004
-DATA volley_BandedKernel_AVX512Data<>+152(SB)/8, $0x700000006
-DATA volley_BandedKernel_AVX512Data<>+160(SB)/8, $0x900000008
-DATA volley_BandedKernel_AVX512Data<>+168(SB)/8, $0xb0000000a
-DATA volley_BandedKernel_AVX512Data<>+176(SB)/8, $0xd0000000c
-DATA volley_BandedKernel_AVX512Data<>+184(SB)/8, $0xf0000000e
+DATA volley_BandedKernel_AVX512Data<>+0(SB)/8, $0x100000000
+DATA volley_BandedKernel_AVX512Data<>+8(SB)/8, $0x300000002
+DATA volley_BandedKernel_AVX512Data<>+16(SB)/8, $0x500000004
+DATA volley_BandedKernel_AVX512Data<>+24(SB)/8, $0x700000006
+DATA volley_BandedKernel_AVX512Data<>+32(SB)/8, $0x900000008
+DATA volley_BandedKernel_AVX512Data<>+40(SB)/8, $0xb0000000a
+DATA volley_BandedKernel_AVX512Data<>+48(SB)/8, $0xd0000000c
+DATA volley_BandedKernel_AVX512Data<>+56(SB)/8, $0xf0000000e
+DATA volley_BandedKernel_AVX512Data<>+64(SB)/8, $0x0
+DATA volley_BandedKernel_AVX512Data<>+72(SB)/8, $0x1
+DATA volley_BandedKernel_AVX512Data<>+80(SB)/8, $0x2
+DATA volley_BandedKernel_AVX512Data<>+88(SB)/8, $0x3
+DATA volley_BandedKernel_AVX512Data<>+96(SB)/8, $0x4
+DATA volley_BandedKernel_AVX512Data<>+104(SB)/8, $0x5
+DATA volley_BandedKernel_AVX512Data<>+112(SB)/8, $0x6
+DATA volley_BandedKernel_AVX512Data<>+120(SB)/8, $0x7
+DATA volley_BandedKernel_AVX512Data<>+128(SB)/8, $0x8
+DATA volley_BandedKernel_AVX512Data<>+136(SB)/8, $0x9
+DATA volley_BandedKernel_AVX512Data<>+144(SB)/8, $0xa
+DATA volley_BandedKernel_AVX512Data<>+152(SB)/8, $0xb
+DATA volley_BandedKernel_AVX512Data<>+160(SB)/8, $0xc
+DATA volley_BandedKernel_AVX512Data<>+168(SB)/8, $0xd
+DATA volley_BandedKernel_AVX512Data<>+176(SB)/8, $0xe
+DATA volley_BandedKernel_AVX512Data<>+184(SB)/8, $0xf
 GLOBL volley_BandedKernel_AVX512Data<>(SB), RODATA|NOPTR, $192
 
 #line 151 "kernels.go"
-TEXT ·volley_BandedKernel_AVX512(SB), 0, $1376-24
+TEXT ·volley_BandedKernel_AVX512(SB), 0, $1432-24
 #line 151 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10
 #line 151 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 151 "kernels.go"
@@ -11909,391 +13486,488 @@ TEXT ·volley_BandedKernel_AVX512(SB), 0, $1376-24
 #line 151 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 151 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 152(SP); MOVQ 88(SP), BX; MOVQ BX, 192(SP); MOVQ 88(SP), BX; MOVQ BX, 208(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 192(SP); MOVQ 192(SP), BX; MOVQ BX, 224(SP); MOVQ 192(SP), BX; MOVQ BX, 216(SP); MOVQ 192(SP), BX; MOVQ BX, 256(SP)
 #line 151 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 216(SP); MOVQ 216(SP), BX; LEAQ -2(BX), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 232(SP); MOVQ (CX), BX
+	MOVQ 24(CX), BX; MOVQ BX, 304(SP); MOVQ (CX), BX; MOVQ BX, 320(SP); MOVQ 8(CX), BX; MOVQ BX, 296(SP); MOVQ 296(SP), CX; SUBQ 320(SP), CX
 #line 151 "kernels.go"
-	MOVQ BX, 240(SP); MOVQ 8(CX), BX; MOVQ BX, 144(SP)
+	MOVQ $24, SI; MOVQ $2, BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX; CMPQ CX, $1024; CMOVQLE SI, BX; MOVQ BX, 288(SP); MOVQ 288(SP), BX
+#line 151 "kernels.go"
+	LEAQ (BX)(BX*1), BX; MOVQ BX, 336(SP)
 l4:
 #line 151 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, 232(SP); JLE l5
+	MOVQ 192(SP), BX; MOVQ BX, 144(SP); MOVQ 256(SP), BX; CMPQ BX, 144(SP); JLE l5
+l6:
 #line 151 "kernels.go"
-	MOVQ task+0(FP), CX
+	MOVQ 256(SP), SI; SUBQ 144(SP), SI; MOVQ 224(SP), BX; MOVQ BX, 136(SP); MOVQ 216(SP), BX; MOVQ BX, 104(SP); MOVQ 144(SP), BX; MOVQ 288(SP), CX
 #line 151 "kernels.go"
-	MOVQ 24(CX), BX; MOVQ BX, 232(SP); MOVQ 16(CX), CX; MOVQ 184(SP), BX; CMPQ BX, CX; JLT l5; CMPB 160(SP), $0; JEQ l5; MOVQ 184(SP), BX
+	LEAQ (BX)(CX*1), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; MOVQ 256(SP), CX; CMPQ SI, 336(SP); CMOVQLT CX, BX; MOVQ BX, 128(SP)
 #line 151 "kernels.go"
-	MOVQ BX, 88(SP); MOVQ 184(SP), BX; MOVQ BX, 208(SP)
-l5:
+	CMPQ SI, $2; JLT l13
+l14:
+l12:
 #line 151 "kernels.go"
-	MOVQ 208(SP), BX; CMPQ BX, 88(SP); JLE l6
-l7:
+	MOVQ 128(SP), BX; MOVQ BX, 192(SP); MOVQ 320(SP), CX; MOVQ 136(SP), R8; MOVQ 104(SP), BX; MOVQ BX, 248(SP); MOVQ 248(SP), BX; SUBQ 136(SP), BX
 #line 151 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 168(SP); MOVQ 152(SP), BX; MOVQ BX, 176(SP); MOVQ 192(SP), BX; MOVQ BX, 136(SP); MOVQ 152(SP), BX
+	MOVQ BX, 248(SP); MOVQ 128(SP), BX; MOVQ BX, 232(SP); MOVQ 232(SP), BX; SUBQ 144(SP), BX; MOVQ BX, 232(SP); MOVQ 128(SP), BX; LEAQ -2(BX), BX
 #line 151 "kernels.go"
-	MOVQ BX, 96(SP); MOVQ 88(SP), BX; LEAQ 2(BX), DI; CMPQ DI, 216(SP); JGT l13; MOVQ 152(SP), BX; LEAQ 16(BX), BX; CMPQ BX, 192(SP); JGT l14
+	MOVQ BX, 280(SP)
+l19:
 #line 151 "kernels.go"
-	MOVQ 152(SP), SI; MOVQ 192(SP), BX; MOVQ BX, 72(SP); MOVQ 208(SP), CX; CMPQ CX, DI; JGE l15
-l17:
+	CMPQ CX, R8; JGE l20; MOVQ R10, 168(SP); MOVQ CX, 352(SP); MOVQ R8, R11; MOVQ 144(SP), BX; MOVQ BX, 152(SP); MOVQ 128(SP), BX
 #line 151 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 151 "kernels.go"
-	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 72(SP), BX
-#line 151 "kernels.go"
-	CMPQ BX, R8; CMOVQGT R8, BX; MOVQ BX, 72(SP); LEAQ 1(CX), CX; CMPQ CX, DI; JGE l16; SUBQ $23, R11; JGE l17; JMP l18
-l16:
-l15:
-#line 151 "kernels.go"
-	CMPQ SI, 72(SP); JGE l19; LEAQ 16(SI), BX; CMPQ BX, 72(SP); JGT l20; MOVQ SI, 176(SP); MOVQ 72(SP), BX; MOVQ BX, 136(SP); MOVQ SI, 96(SP)
-#line 151 "kernels.go"
-	MOVQ DI, 168(SP); MOVQ 96(SP), R10; MOVQ R11, 64(SP); MOVQ 72(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 80(SP); MOVQ 88(SP), BX; MOVQ BX, 224(SP)
-#line 151 "kernels.go"
-	CMPQ R10, 80(SP); JGE l22; MOVQ 80(SP), BX; MOVQ BX, 56(SP); MOVQ $0, BX; MOVQ BX, 120(SP)
-#line 151 "kernels.go"
-	MOVQ args+8(FP), BX
-#line 151 "kernels.go"
-	MOVQ 8(BX), CX; MOVQ R10, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), CX; ANDQ $63, CX; SHRQ $2, CX; CMPQ CX, $0; JEQ l23; LEAQ 48(R10), SI
-#line 151 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, SI; JLT l23; CMPB 160(SP), $0; JEQ l23; MOVQ R10, 56(SP); MOVQ CX, 120(SP)
-l23:
-#line 151 "kernels.go"
-	MOVQ task+0(FP), SI
-#line 151 "kernels.go"
-	MOVQ 160(SI), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
-#line 151 "kernels.go"
-	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 40(SP)
+	MOVQ BX, 344(SP); VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z11
+#line 152 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z9; VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z8
 #line 152 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 152 "kernels.go"
-	MOVQ 56(DI), R13; MOVQ 40(DI), BX; MOVQ BX, 200(SP); MOVQ $2147483648, CX; MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z14
+	MOVQ 64(DI), BX; MOVQ BX, 176(SP); MOVQ $15, R10; MOVQ 176(SP), BX; MOVQ BX, 184(SP); MOVQ 184(SP), BX; CMPQ BX, R10; CMOVQCS R10, BX
 #line 152 "kernels.go"
-	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 224(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 40(SI), SI; MOVQ CX, 32(SP); MOVQ 32(SP), BX
+	MOVQ BX, 184(SP); MOVQ 184(SP), BX; SUBQ $15, BX; MOVQ BX, 184(SP); MOVQ 56(DI), BX; MOVQ BX, 208(SP); MOVQ 40(DI), BX; MOVQ BX, 368(SP)
 #line 152 "kernels.go"
-	IMULQ SI, BX; MOVQ BX, 32(SP); LEAQ 1(CX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; IMULQ SI, BX; MOVQ BX, 24(SP); MOVQ (DI), DX
+	MOVQ $2147483648, CX; MOVQ 368(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
 #line 152 "kernels.go"
-	MOVQ $1099511627776, BX; CMPQ DX, BX; CMOVQHI BX, DX; MOVQ DX, AX; NEGQ AX; VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z12
+	MOVQ task+0(FP), CX
 #line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z11; MOVQ 32(DI), R11; KXNORQ K0, K0, K6; MOVQ 8(DI), R12
+	MOVQ 32(CX), BX; MOVQ BX, 312(SP); MOVQ 48(CX), SI; MOVQ 312(SP), BX; IMULQ SI, BX; MOVQ BX, 312(SP); MOVQ 40(CX), BX; MOVQ BX, 328(SP)
+#line 152 "kernels.go"
+	MOVQ (DI), R13; MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, AX; NEGQ AX; MOVQ 32(DI), R9; MOVQ 16(DI), BX
+#line 152 "kernels.go"
+	MOVQ BX, 360(SP); MOVQ 360(SP), R12; CMPQ R12, R10; CMOVQCS R10, R12; SUBQ $15, R12; MOVQ 8(DI), DX
 l24:
+#line 151 "kernels.go"
+	MOVQ 352(SP), SI
+#line 152 "kernels.go"
+	MOVQ 312(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), R10; IMULQ 328(SP), R10
 l26:
-#line 152 "kernels.go"
-	VMOVUPS (R13)(R10*4), Z13; VPCMPUD $5, Z14, Z13, K1; KORTESTW K1, K1; JNE l27; MOVQ 32(SP), BX; LEAQ (BX)(R10*1), R8; MOVQ 24(SP), BX
-#line 152 "kernels.go"
-	LEAQ (BX)(R10*1), R9; LEAQ (AX)(R8*1), BX; LEAQ (AX)(R9*1), CX; LEAQ (DX)(R8*1), SI; LEAQ (DX)(R9*1), DI; VPBROADCASTQ BX, Z0
-#line 152 "kernels.go"
-	VPADDQ Z12, Z0, Z3; VPADDQ Z11, Z0, Z10; VPMOVSXDQ (R13)(R10*4), Z1; VPMOVSXDQ 32(R13)(R10*4), Z2; VPCMPQ $2, Z1, Z3, K1
-#line 152 "kernels.go"
-	VPCMPQ $2, Z2, Z10, K3; VPBROADCASTQ CX, Z0; VPADDQ Z12, Z0, Z8; VPADDQ Z11, Z0, Z9; VPCMPQ $2, Z1, Z8, K2; VPCMPQ $2, Z2, Z9, K5
-#line 152 "kernels.go"
-	VPBROADCASTQ SI, Z0; VPADDQ Z12, Z0, Z6; VPADDQ Z11, Z0, Z7; VPBROADCASTQ DI, Z0; VPADDQ Z12, Z0, Z4; VPADDQ Z11, Z0, Z5
-#line 152 "kernels.go"
-	VPCMPQ $2, Z6, Z1, K1, K1; VPCMPQ $2, Z7, Z2, K3, K3; VPCMPQ $2, Z4, Z1, K2, K4; VPCMPQ $2, Z5, Z2, K5, K5; KNOTB K1, K2; KNOTB K3, K1
-#line 152 "kernels.go"
-	KORTESTB K2, K1; JNE l28; KNOTB K4, K2; KNOTB K5, K1; KORTESTB K2, K1; JNE l29; VPMAXSQ Z3, Z1, Z0; VPMAXSQ Z10, Z2, Z3; VPMAXSQ Z8, Z1, Z1
-#line 152 "kernels.go"
-	VPMAXSQ Z9, Z2, Z2; VPMINSQ Z0, Z6, Z0; VPMINSQ Z3, Z7, Z3; VPMINSQ Z1, Z4, Z4; VPMINSQ Z2, Z5, Z2
-#line 152 "kernels.go"
-	KMOVW K6, K1; VPXORD X1, X1, X1; VPGATHERQD (R11)(Z0*4), K1, Y1; KMOVW K6, K1; VPXORD X0, X0, X0; VPGATHERQD (R11)(Z3*4), K1, Y0
-#line 152 "kernels.go"
-	VINSERTI64X4 $1, Y0, Z1, Z3; KMOVW K6, K1; VPXORD X1, X1, X1; VPGATHERQD (R11)(Z4*4), K1, Y1
-#line 152 "kernels.go"
-	KMOVW K6, K1; VPXORD X0, X0, X0; VPGATHERQD (R11)(Z2*4), K1, Y0; VINSERTI64X4 $1, Y0, Z1, Z0; LEAQ (R12)(R10*4), BX; ANDQ 40(SP), BX
-#line 152 "kernels.go"
-	CMPQ BX, $0; JEQ l30; VMOVUPS Z3, (R12)(R10*4)
-l31:
-#line 152 "kernels.go"
-	CMPQ BX, $0; JEQ l32; VMOVUPS Z0, (R12)(R10*4)
-l33:
 #line 151 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, $174762; JLE l34; PREFETCHT1 4096(R13)(R10*4)
-l34:
+	MOVQ R11, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K5
+#line 152 "kernels.go"
+	MOVQ 184(SP), BX; CMPQ BX, SI; JLS l28
+l29:
+#line 152 "kernels.go"
+	MOVQ 208(SP), BX; VMOVDQU32.Z (BX)(SI*4), K5, Z7; VPCMPUD $5, Z10, Z7, K5, K1; KORTESTW K1, K1; JNE l32; LEAQ (R10)(SI*1), DI
+#line 152 "kernels.go"
+	LEAQ (AX)(DI*1), BX; LEAQ (R13)(DI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2
+#line 152 "kernels.go"
+	VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1; VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3
+#line 152 "kernels.go"
+	VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1; VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K5, K3; KANDNB K5, K1, K4; KANDNB K3, K2, K1
+#line 152 "kernels.go"
+	KORTESTB K4, K1; JNE l33; VPMAXSQ Z5, Z2, Z0; VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1
+#line 152 "kernels.go"
+	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQD (R9)(Z0*4), K1, Y2; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (R9)(Z1*4), K1, Y0
+#line 152 "kernels.go"
+	VINSERTI64X4 $1, Y0, Z2, Z0; CMPQ R12, SI; JLS l35
+l36:
+#line 152 "kernels.go"
+	VMOVDQU32 Z0, K5, (DX)(SI*4)
 #line 151 "kernels.go"
-	LEAQ 16(R10), R10; CMPQ R10, 56(SP); JGE l25; SUBQ $404, 64(SP); JGE l26; JMP l35
+	LEAQ 16(SI), SI; CMPQ SI, R11; JGE l25; SUBQ $245, 168(SP); JGE l26; JMP l39
 l25:
 #line 151 "kernels.go"
-	MOVQ 56(SP), BX; CMPQ BX, 80(SP); JEQ l36; SUBQ 120(SP), R10; MOVQ 80(SP), BX; MOVQ BX, 56(SP); JMP l24
-l36:
+	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 344(SP); JGE l23; SUBQ $257, 168(SP); JGE l24; JMP l40
+l23:
 #line 151 "kernels.go"
-	MOVQ 72(SP), BX; CMPQ BX, R10; JLE l37; CMPB 160(SP), $0; JEQ l37; MOVQ 72(SP), BX; LEAQ -16(BX), R10; JMP l24
-l37:
-l22:
-#line 151 "kernels.go"
-	MOVQ 64(SP), R11; MOVQ R10, 96(SP)
+	MOVQ 168(SP), R10
 l20:
-l19:
-l14:
-l13:
-l39:
 #line 151 "kernels.go"
-	MOVQ 240(SP), BX; MOVQ 176(SP), R8
-l41:
-#line 151 "kernels.go"
-	CMPQ BX, R8; JLT l42
+	CMPQ R8, 296(SP); JEQ l18; MOVQ 136(SP), BX; CMPQ BX, 104(SP); JGE l41; MOVQ 144(SP), BX; MOVQ BX, 120(SP)
 l43:
 #line 151 "kernels.go"
-	MOVQ 96(SP), BX; CMPQ BX, 136(SP); JLT l63
-l64:
+	MOVQ 120(SP), CX; MOVQ 136(SP), R9; MOVQ CX, 96(SP); MOVQ 128(SP), BX; MOVQ BX, 120(SP); MOVQ 104(SP), BX; CMPQ BX, 136(SP); JLE l44
 #line 151 "kernels.go"
-	MOVQ 144(SP), R8; CMPQ BX, 144(SP); JLT l41
-l40:
+	MOVQ 248(SP), BX; CMPQ BX, $16; JCS l44; MOVQ 128(SP), BX; SUBQ CX, BX; CMPQ BX, $2; JLT l45
+l46:
 #line 151 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 168(SP); JGE l38; SUBQ $545, R11; JGE l39; JMP l72
-l38:
+	MOVQ 96(SP), BX; LEAQ 2(BX), BX; MOVQ BX, 120(SP); MOVQ R10, 72(SP); MOVQ 104(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 88(SP); MOVQ 96(SP), BX
 #line 151 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, 216(SP); JGE l3; SUBQ $1217, R11; JGE l4; JMP l73
+	MOVQ BX, 152(SP); CMPQ R9, 88(SP); JGE l48; MOVQ 88(SP), BX; MOVQ BX, 48(SP); MOVQ $0, BX; MOVQ BX, 112(SP)
+#line 151 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 151 "kernels.go"
+	MOVQ 8(BX), CX; MOVQ R9, BX; SHLQ $2, BX; LEAQ (BX)(CX*1), CX; ANDQ $63, CX; SHRQ $2, CX; CMPQ CX, $0; JEQ l49; LEAQ 48(R9), SI
+#line 151 "kernels.go"
+	MOVQ 104(SP), BX; CMPQ BX, SI; JLT l49; CMPB 160(SP), $0; JEQ l49; MOVQ R9, 48(SP); MOVQ CX, 112(SP)
+l49:
+#line 151 "kernels.go"
+	MOVQ task+0(FP), SI
+#line 151 "kernels.go"
+	MOVQ 160(SI), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; CMPQ BX, $4194304; SETGT CX; MOVQ 168(SI), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX
+#line 151 "kernels.go"
+	MOVQ $63, DI; MOVQ $-1, BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPB CX, $0; CMOVQNE DI, BX; MOVQ BX, 56(SP)
+#line 152 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 152 "kernels.go"
+	MOVQ 56(DI), DX; MOVQ 40(DI), BX; MOVQ BX, 176(SP); MOVQ $2147483648, CX; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
+#line 152 "kernels.go"
+	MOVQ 32(SI), CX; MOVQ 48(SI), BX; IMULQ BX, CX; MOVQ 152(SP), BX; LEAQ (BX)(CX*1), CX; MOVQ 40(SI), SI; MOVQ CX, 40(SP); MOVQ 40(SP), BX
+#line 152 "kernels.go"
+	IMULQ SI, BX; MOVQ BX, 40(SP); LEAQ 1(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; IMULQ SI, BX; MOVQ BX, 32(SP); MOVQ (DI), BX
+#line 152 "kernels.go"
+	MOVQ BX, 376(SP); MOVQ $1099511627776, CX; MOVQ 376(SP), BX; CMPQ BX, CX; CMOVQHI CX, BX; MOVQ BX, 376(SP); MOVQ 376(SP), BX; MOVQ BX, 24(SP)
+#line 152 "kernels.go"
+	MOVQ 24(SP), BX; NEGQ BX; MOVQ BX, 24(SP); VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z9
+#line 152 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z8; MOVQ $268435457, BX; MOVQ $15, R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12
+#line 152 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z7; MOVQ 32(DI), AX; KXNORQ K0, K0, K6; MOVQ 8(DI), R13
+l50:
+l52:
+#line 152 "kernels.go"
+	VMOVUPS (DX)(R9*4), Z6; VPCMPUD $5, Z10, Z6, K1; KORTESTW K1, K1; JNE l53; MOVQ 40(SP), BX; LEAQ (BX)(R9*1), CX; MOVQ 32(SP), BX
+#line 152 "kernels.go"
+	LEAQ (BX)(R9*1), SI; MOVQ 24(SP), BX; LEAQ (BX)(CX*1), DI; MOVQ 24(SP), BX; LEAQ (BX)(SI*1), R8; MOVQ 376(SP), BX; LEAQ (BX)(CX*1), R10
+#line 152 "kernels.go"
+	MOVQ 376(SP), BX; LEAQ (BX)(SI*1), R11; VPBROADCASTQ DI, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z0; VPMOVSXDQ (DX)(R9*4), Z1
+#line 152 "kernels.go"
+	VPMOVSXDQ 32(DX)(R9*4), Z2; VPCMPQ $2, Z1, Z3, K1; VPCMPQ $2, Z2, Z0, K3; VPBROADCASTQ R8, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z0
+#line 152 "kernels.go"
+	VPCMPQ $2, Z1, Z3, K2; VPCMPQ $2, Z2, Z0, K5; VPBROADCASTQ R10, Z0; VPADDQ Z9, Z0, Z4; VPADDQ Z8, Z0, Z5; VPBROADCASTQ R11, Z0
+#line 152 "kernels.go"
+	VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z0; VPCMPQ $2, Z4, Z1, K1, K1; VPCMPQ $2, Z5, Z2, K3, K3; VPCMPQ $2, Z3, Z1, K2, K4
+#line 152 "kernels.go"
+	VPCMPQ $2, Z0, Z2, K5, K5; KNOTB K1, K2; KNOTB K3, K1; KORTESTB K2, K1; JNE l54; KNOTB K4, K2; KNOTB K5, K1; KORTESTB K2, K1; JNE l55
+#line 152 "kernels.go"
+	LEAQ 134217728(DI), BX; LEAQ 134217728(R8), CX; CMPQ R12, BX; JLS l57
+l58:
+#line 152 "kernels.go"
+	CMPQ R12, CX; JLS l62
+l63:
+#line 152 "kernels.go"
+	VPBROADCASTD DI, Z0; VPADDD Z7, Z0, Z0; VPMAXSD Z0, Z6, Z1; VPBROADCASTD R8, Z0; VPADDD Z7, Z0, Z0; VPMAXSD Z0, Z6, Z2
+#line 152 "kernels.go"
+	LEAQ 134217728(R10), BX; LEAQ 134217728(R11), CX; CMPQ R12, BX; JLS l67
+l68:
+#line 152 "kernels.go"
+	CMPQ R12, CX; JLS l72
+l73:
+#line 152 "kernels.go"
+	VPBROADCASTD R10, Z0; VPADDD Z7, Z0, Z0; VPMINSD Z0, Z1, Z1; VPBROADCASTD R11, Z0; VPADDD Z7, Z0, Z0; VPMINSD Z0, Z2, Z0
+#line 152 "kernels.go"
+	KMOVW K6, K1; VPXORD X2, X2, X2; VPGATHERDD (AX)(Z1*4), K1, Z2; KMOVW K6, K1; VPXORD X1, X1, X1; VPGATHERDD (AX)(Z0*4), K1, Z1
+#line 152 "kernels.go"
+	LEAQ (R13)(R9*4), BX; ANDQ 56(SP), BX; CMPQ BX, $0; JEQ l76; VMOVUPS Z2, (R13)(R9*4)
+l77:
+#line 152 "kernels.go"
+	CMPQ BX, $0; JEQ l78; VMOVUPS Z1, (R13)(R9*4)
+l79:
+#line 151 "kernels.go"
+	MOVQ 64(SP), BX; CMPQ BX, $174762; JLE l80; PREFETCHT1 2048(DX)(R9*4)
+l80:
+#line 151 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, 48(SP); JGE l51; SUBQ $484, 72(SP); JGE l52; JMP l81
+l51:
+#line 151 "kernels.go"
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JEQ l82; SUBQ 112(SP), R9; MOVQ 88(SP), BX; MOVQ BX, 48(SP); JMP l50
+l82:
+#line 151 "kernels.go"
+	MOVQ 104(SP), BX; CMPQ BX, R9; JLE l83; CMPB 160(SP), $0; JEQ l83; MOVQ 104(SP), BX; LEAQ -16(BX), R9; JMP l50
+l83:
+l48:
+l47:
+#line 151 "kernels.go"
+	MOVQ 72(SP), R10
+l44:
+#line 151 "kernels.go"
+	CMPQ R9, 104(SP); JLT l84
+l85:
+#line 151 "kernels.go"
+	MOVQ 120(SP), BX; CMPQ BX, 128(SP); JGE l42; SUBQ $843, R10; JGE l43; JMP l94
+l42:
+l41:
+#line 151 "kernels.go"
+	MOVQ 104(SP), CX; MOVQ 296(SP), R8; JMP l19
+l18:
+#line 151 "kernels.go"
+	MOVQ 192(SP), BX; CMPQ BX, 304(SP); JGE l3; SUBQ $1313, R10; JGE l4; JMP l95
 l3:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 151 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l74; MFENCE
-l74:
+	MOVQ 160(BX), CX; CMPQ CX, $4194304; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $3840; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l96; MFENCE
+l96:
 #line 151 "kernels.go"
 	MOVQ $0, BX
 #line 151 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 151 "kernels.go"
-	MOVQ task+0(FP), DI
+	MOVQ task+0(FP), SI
 #line 151 "kernels.go"
-	MOVQ R11, 136(DI); MOVQ 200(SP), BX; MOVQ BX, 144(DI); MOVQ SI, 120(DI); MOVQ 224(SP), BX; MOVQ BX, 128(DI)
+	MOVQ R8, 136(SI); MOVQ 176(SP), BX; MOVQ BX, 144(SI); MOVQ DI, 120(SI); MOVQ 152(SP), BX; MOVQ BX, 128(SI)
 #line 151 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l6:
+l5:
 #line 151 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 151 "kernels.go"
-	MOVQ 24(BX), R12; MOVQ 88(SP), DI; MOVQ $0, R10; MOVQ R10, CX; MOVQ 8(BX), R9; MOVQ (BX), SI
+	MOVQ 24(BX), R12; MOVQ 144(SP), DI; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R9; MOVQ (BX), SI
 #line 151 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 151 "kernels.go"
-	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R10; CMOVQLT R10, SI; MOVQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX
+	MOVQ 64(BX), R8; MOVQ 16(BX), BX; CMPQ R8, BX; CMOVQGT BX, R8; CMPQ SI, R11; CMOVQLT R11, SI; MOVQ R9, BX; CMPQ BX, R8; CMOVQGT R8, BX
 #line 151 "kernels.go"
 	MOVQ R9, R8; CMPQ SI, BX; CMOVQLT SI, R8; CMPQ SI, BX; CMOVQLT BX, R9; MOVQ $1, SI
+l8:
+#line 151 "kernels.go"
+	CMPQ CX, $0; JNE l9; MOVQ R8, 224(SP); MOVQ R9, 216(SP)
 l9:
 #line 151 "kernels.go"
-	CMPQ CX, $0; JNE l10; MOVQ R8, 152(SP); MOVQ R9, 192(SP)
+	CMPQ R8, 224(SP); JNE l10; CMPQ R9, 216(SP); JNE l11; LEAQ 1(DI), BX; MOVQ BX, 256(SP); CMPQ CX, $0; JNE l6; CMPQ R8, R9; JEQ l6
+l11:
 l10:
 #line 151 "kernels.go"
-	CMPQ R8, 152(SP); JNE l11; CMPQ R9, 192(SP); JNE l12; LEAQ 1(DI), BX; MOVQ BX, 208(SP); CMPQ CX, $0; JNE l7; CMPQ R8, R9; JEQ l7
-l12:
-l11:
+	CMPQ CX, $4; JEQ l6; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 144(SP), BX; CMPQ BX, DI; JLT l8
 #line 151 "kernels.go"
-	CMPQ CX, $4; JEQ l7; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, DI; SUBQ CX, DI; MOVQ 88(SP), BX; CMPQ BX, DI; JLT l9; JMP l7
-l18:
+	JMP l6
+l13:
+#line 151 "kernels.go"
+	MOVQ 304(SP), BX; SUBQ 144(SP), BX; CMPQ BX, $2; JLT l12; MOVQ 216(SP), BX; CMPQ BX, 224(SP); JLE l12; MOVQ 216(SP), BX; SUBQ 224(SP), BX
+#line 151 "kernels.go"
+	CMPQ BX, $16; JCS l12; MOVQ 144(SP), BX; LEAQ 2(BX), R8; MOVQ 224(SP), SI; MOVQ 216(SP), DI; MOVQ 256(SP), CX
+l16:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 151 "kernels.go"
+	MOVQ 64(BX), R9; MOVQ 16(BX), BX; CMPQ R9, BX; CMOVQGT BX, R9; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; CMPQ DI, R9; CMOVQGT R9, DI
+#line 151 "kernels.go"
+	LEAQ 1(CX), CX; CMPQ CX, R8; JGE l15; SUBQ $23, R10; JGE l16; JMP l17
+l15:
+#line 151 "kernels.go"
+	CMPQ DI, SI; JLE l12; MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, $16; JCS l12; MOVQ SI, 136(SP); MOVQ DI, 104(SP); MOVQ R8, 128(SP); JMP l14
+l17:
 #line 151 "kernels.go"
 	MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 151 "kernels.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l17
-l27:
-#line 152 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z13, (R14); MOVLQSX (R14)(BX*4), R11; LEAQ (R10)(BX*1), SI; MOVQ $3, CX; JMP l1
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l16
 l28:
 #line 152 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z13, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (R8)(CX*1), BX; MOVQ BX, 200(SP)
-#line 152 "kernels.go"
-	LEAQ (R10)(CX*1), SI; MOVQ $5, CX; JMP l1
-l29:
-#line 152 "kernels.go"
-	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z13, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (R9)(CX*1), BX; MOVQ BX, 200(SP)
-#line 152 "kernels.go"
-	LEAQ (R10)(CX*1), SI; MOVQ 224(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 224(SP); MOVQ $5, CX; JMP l1
+	KMOVW K5, CX
 l30:
 #line 152 "kernels.go"
-	VMOVNTPS Z3, (R12)(R10*4); JMP l31
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), DI; CMPQ DI, 176(SP); JCS l31; MOVQ DI, R8; MOVQ $2, CX; JMP l1
+l31:
+#line 152 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l30; JMP l29
 l32:
 #line 152 "kernels.go"
-	VMOVNTPS Z0, (R12)(R10*4); JMP l33
+	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R8; MOVQ 368(SP), BX; MOVQ BX, 176(SP); LEAQ (SI)(CX*1), DI; MOVQ $3, CX
+#line 152 "kernels.go"
+	JMP l1
+l33:
+#line 152 "kernels.go"
+	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R8; LEAQ (DI)(CX*1), BX; MOVQ BX, 176(SP)
+#line 152 "kernels.go"
+	LEAQ (SI)(CX*1), DI; MOVQ $5, CX; JMP l1
 l35:
+#line 152 "kernels.go"
+	KMOVW K5, CX
+l37:
+#line 152 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (SI)(BX*1), DI; CMPQ DI, 360(SP); JCS l38; MOVQ DI, R8; MOVQ 360(SP), BX; MOVQ BX, 176(SP); MOVQ $4, CX; JMP l1
+l38:
+#line 152 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l37; JMP l36
+l39:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 56(R14), R13; SUBQ 32(R14), R11; SUBQ 8(R14), R12; MOVQ $1, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 8(R14), DX; MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 56(R14), R13; ADDQ 32(R14), R11; ADDQ 8(R14), R12; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l26
-l42:
+	ADDQ 32(R14), R9; ADDQ 8(R14), DX; MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 168(SP)
 #line 151 "kernels.go"
-	MOVQ BX, DI; MOVQ R11, 128(SP); MOVQ R8, R10; MOVQ 88(SP), BX; MOVQ BX, 224(SP); CMPQ DI, R10; JGE l47
-#line 151 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z11
-#line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z8
-#line 152 "kernels.go"
-	MOVQ args+8(FP), R12
-#line 152 "kernels.go"
-	MOVQ 64(R12), BX; MOVQ BX, 200(SP); MOVQ 200(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ $15, CX; CMPQ BX, CX; CMOVQCS CX, BX
-#line 152 "kernels.go"
-	MOVQ BX, 104(SP); MOVQ 104(SP), BX; SUBQ $15, BX; MOVQ BX, 104(SP); MOVQ 56(R12), BX; MOVQ BX, 112(SP); MOVQ 40(R12), BX; MOVQ BX, 256(SP)
-#line 152 "kernels.go"
-	MOVQ $2147483648, CX; MOVQ 256(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
-#line 152 "kernels.go"
-	MOVQ task+0(FP), CX
-#line 152 "kernels.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), AX; MOVQ 40(CX), BX; IMULQ BX, AX; MOVQ (R12), R13
-#line 152 "kernels.go"
-	MOVQ $1099511627776, BX; CMPQ R13, BX; CMOVQHI BX, R13; MOVQ R13, DX; NEGQ DX; MOVQ 32(R12), R9; MOVQ 16(R12), BX; MOVQ BX, 248(SP)
-#line 152 "kernels.go"
-	MOVQ 248(SP), R11; MOVQ $15, BX; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ 8(R12), R12
-l49:
-#line 151 "kernels.go"
-	MOVQ R10, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K5
-#line 152 "kernels.go"
-	MOVQ 104(SP), BX; CMPQ BX, DI; JLS l51
-l52:
-#line 152 "kernels.go"
-	MOVQ 112(SP), BX; VMOVDQU32.Z (BX)(DI*4), K5, Z7; VPCMPUD $5, Z10, Z7, K5, K1; KORTESTW K1, K1; JNE l55; LEAQ (AX)(DI*1), SI
-#line 152 "kernels.go"
-	LEAQ (DX)(SI*1), BX; LEAQ (R13)(SI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2
-#line 152 "kernels.go"
-	VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1; VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3
-#line 152 "kernels.go"
-	VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1; VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K5, K3; KANDNB K5, K1, K4; KANDNB K3, K2, K1
-#line 152 "kernels.go"
-	KORTESTB K4, K1; JNE l56; VPMAXSQ Z5, Z2, Z0; VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1
-#line 152 "kernels.go"
-	KMOVW K5, K1; VPXORD X2, X2, X2; VPGATHERQD (R9)(Z0*4), K1, Y2; KMOVW K3, K1; VPXORD X0, X0, X0; VPGATHERQD (R9)(Z1*4), K1, Y0
-#line 152 "kernels.go"
-	VINSERTI64X4 $1, Y0, Z2, Z0; CMPQ R11, DI; JLS l58
-l59:
-#line 152 "kernels.go"
-	VMOVDQU32 Z0, K5, (R12)(DI*4)
-#line 151 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R10; JGE l48; SUBQ $245, 128(SP); JGE l49; JMP l62
-l48:
-l47:
-#line 151 "kernels.go"
-	MOVQ 128(SP), R11; CMPQ R8, 144(SP); JEQ l40; JMP l43
-l51:
-#line 152 "kernels.go"
-	KMOVW K5, CX
-l53:
-#line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 200(SP); JCS l54; MOVQ SI, R11; MOVQ $2, CX; JMP l1
-l54:
-#line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l53; JMP l52
-l55:
-#line 152 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R11; MOVQ 256(SP), BX; MOVQ BX, 200(SP); LEAQ (DI)(CX*1), SI; MOVQ $3, CX
-#line 152 "kernels.go"
-	JMP l1
-l56:
-#line 152 "kernels.go"
-	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (SI)(CX*1), BX; MOVQ BX, 200(SP)
-#line 152 "kernels.go"
-	LEAQ (DI)(CX*1), SI; MOVQ $5, CX; JMP l1
-l58:
-#line 152 "kernels.go"
-	KMOVW K5, CX
-l60:
-#line 152 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), SI; CMPQ SI, 248(SP); JCS l61; MOVQ SI, R11; MOVQ 248(SP), BX; MOVQ BX, 200(SP); MOVQ $4, CX; JMP l1
-l61:
-#line 152 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l60; JMP l59
-l62:
+	JMP l26
+l40:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 32(R14), R9; SUBQ 8(R14), R12; MOVQ 56(R14), R14; SUBQ R14, 112(SP); MOVQ $2, 16(SP); JMP pause
+	SUBQ 32(R14), R9; SUBQ 8(R14), DX; MOVQ 56(R14), R14; SUBQ R14, 208(SP); MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 32(R14), R9; ADDQ 8(R14), R12; MOVQ 56(R14), R14; ADDQ R14, 112(SP); LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX
+	ADDQ 32(R14), R9; ADDQ 8(R14), DX; MOVQ 56(R14), R14; ADDQ R14, 208(SP); LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 168(SP)
 #line 151 "kernels.go"
-	MOVQ BX, 128(SP); JMP l49
-l63:
+	JMP l24
+l45:
 #line 151 "kernels.go"
-	MOVQ BX, DI; MOVQ R11, AX; MOVQ 136(SP), R9; MOVQ 88(SP), BX; MOVQ BX, 224(SP); CMPQ DI, R9; JGE l66
-#line 151 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z11
+	MOVQ 232(SP), BX; CMPQ BX, $2; JLT l44; CMPB 160(SP), $0; JEQ l44; MOVQ 280(SP), BX; MOVQ BX, 96(SP); JMP l46
+l53:
 #line 152 "kernels.go"
-	MOVQ args+8(FP), R10
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z6, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (R9)(BX*1), DI; MOVQ $3, CX; JMP l1
+l54:
 #line 152 "kernels.go"
-	MOVQ 56(R10), DX; MOVQ 40(R10), BX; MOVQ BX, 200(SP); MOVQ $2147483648, CX; MOVQ 200(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, SI; VMOVUPS Z6, (R14); MOVLQSX (R14)(SI*4), R8; LEAQ (CX)(SI*1), BX; MOVQ BX, 176(SP)
 #line 152 "kernels.go"
-	VPBROADCASTD BX, Z10
+	LEAQ (R9)(SI*1), DI; MOVQ $5, CX; JMP l1
+l55:
 #line 152 "kernels.go"
-	MOVQ task+0(FP), CX
+	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z6, (R14); MOVLQSX (R14)(CX*4), R8; LEAQ (SI)(CX*1), BX; MOVQ BX, 176(SP)
 #line 152 "kernels.go"
-	MOVQ 32(CX), SI; MOVQ 48(CX), BX; IMULQ BX, SI; MOVQ 224(SP), BX; LEAQ (BX)(SI*1), R13; MOVQ 40(CX), BX; IMULQ BX, R13; MOVQ (R10), R11
+	LEAQ (R9)(CX*1), DI; MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ $5, CX; JMP l1
+l57:
 #line 152 "kernels.go"
-	MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R12; NEGQ R12; VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z9
+	MOVQ $65535, BX; MOVQ BX, 80(SP)
+l59:
 #line 152 "kernels.go"
-	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z8; MOVQ 32(R10), R8; MOVQ 8(R10), R10
-l68:
-#line 151 "kernels.go"
-	MOVQ R9, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K3
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l60; JMP l47
+l60:
 #line 152 "kernels.go"
-	VMOVDQU32.Z (DX)(DI*4), K3, Z7; VPCMPUD $5, Z10, Z7, K3, K1; KORTESTW K1, K1; JNE l69; LEAQ (R13)(DI*1), SI; LEAQ (R12)(SI*1), BX
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l59; JMP l58
+l62:
 #line 152 "kernels.go"
-	LEAQ (R11)(SI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2; VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1
+	MOVQ $65535, CX
+l64:
 #line 152 "kernels.go"
-	VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1
+	TZCNTQ CX, BX; LEAQ (R8)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l65; JMP l47
+l65:
 #line 152 "kernels.go"
-	VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K3, K4; KANDNB K3, K1, K5; KANDNB K4, K2, K1; KORTESTB K5, K1; JNE l70; VPMAXSQ Z5, Z2, Z0
-#line 152 "kernels.go"
-	VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1; KMOVW K3, K1; VPXORD X2, X2, X2; VPGATHERQD (R8)(Z0*4), K1, Y2
-#line 152 "kernels.go"
-	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (R8)(Z1*4), K1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VMOVDQU32 Z0, K3, (R10)(DI*4)
-#line 151 "kernels.go"
-	LEAQ 16(DI), DI; CMPQ DI, R9; JGE l67; SUBQ $221, AX; JGE l68; JMP l71
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l64; JMP l63
 l67:
-l66:
-#line 151 "kernels.go"
-	MOVQ AX, R11; MOVQ 136(SP), BX; JMP l64
+#line 152 "kernels.go"
+	MOVQ $65535, SI
 l69:
 #line 152 "kernels.go"
-	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z7, (R14); MOVLQSX (R14)(BX*4), R11; LEAQ (DI)(BX*1), SI; MOVQ $3, CX; JMP l1
+	TZCNTQ SI, BX; LEAQ (R10)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l70; JMP l47
 l70:
 #line 152 "kernels.go"
-	KUNPCKBW K5, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R11; LEAQ (SI)(CX*1), BX; MOVQ BX, 200(SP)
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l69; JMP l68
+l72:
 #line 152 "kernels.go"
-	LEAQ (DI)(CX*1), SI; MOVQ $5, CX; JMP l1
-l71:
+	MOVQ $65535, CX
+l74:
+#line 152 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (R11)(BX*1), BX; LEAQ 134217728(BX), BX; CMPQ BX, $268435457; JCS l75; JMP l47
+l75:
+#line 152 "kernels.go"
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l74; JMP l73
+l76:
+#line 152 "kernels.go"
+	VMOVNTPS Z2, (R13)(R9*4); JMP l77
+l78:
+#line 152 "kernels.go"
+	VMOVNTPS Z1, (R13)(R9*4); JMP l79
+l81:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	SUBQ 56(R14), DX; SUBQ 32(R14), R8; SUBQ 8(R14), R10; MOVQ $3, 16(SP); JMP pause
+	SUBQ 56(R14), DX; SUBQ 32(R14), AX; SUBQ 8(R14), R13; MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 151 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	ADDQ 56(R14), DX; ADDQ 32(R14), R8; ADDQ 8(R14), R10; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l68
-l72:
+	ADDQ 56(R14), DX; ADDQ 32(R14), AX; ADDQ 8(R14), R13; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP); JMP l52
+l84:
 #line 151 "kernels.go"
-	MOVQ $4, 16(SP); JMP pause
+	MOVQ R10, DX; MOVQ R9, 272(SP); MOVQ 104(SP), R10; MOVQ 96(SP), BX; MOVQ BX, 152(SP); MOVQ 120(SP), BX; MOVQ BX, 264(SP)
+#line 151 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+0(SB), Z11
+#line 152 "kernels.go"
+	MOVQ args+8(FP), DI
+#line 152 "kernels.go"
+	MOVQ 56(DI), AX; MOVQ 40(DI), BX; MOVQ BX, 176(SP); MOVQ $2147483648, CX; MOVQ 176(SP), BX; CMPQ BX, CX; CMOVQGT CX, BX; VPBROADCASTD BX, Z10
+#line 152 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 152 "kernels.go"
+	MOVQ 32(CX), BX; MOVQ BX, 200(SP); MOVQ 48(CX), SI; MOVQ 200(SP), BX; IMULQ SI, BX; MOVQ BX, 200(SP); MOVQ 40(CX), BX; MOVQ BX, 240(SP)
+#line 152 "kernels.go"
+	MOVQ (DI), R11; MOVQ $1099511627776, BX; CMPQ R11, BX; CMOVQHI BX, R11; MOVQ R11, R13; NEGQ R13
+#line 152 "kernels.go"
+	VMOVUPS volley_BandedKernel_AVX512Data<>+64(SB), Z9; VMOVUPS volley_BandedKernel_AVX512Data<>+128(SB), Z8; MOVQ 32(DI), R8; MOVQ 8(DI), R12
+l87:
+#line 151 "kernels.go"
+	MOVQ 272(SP), SI
+#line 152 "kernels.go"
+	MOVQ 200(SP), BX; MOVQ 152(SP), CX; LEAQ (BX)(CX*1), R9; IMULQ 240(SP), R9
+l89:
+#line 151 "kernels.go"
+	MOVQ R10, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z11, K3
+#line 152 "kernels.go"
+	VMOVDQU32.Z (AX)(SI*4), K3, Z7; VPCMPUD $5, Z10, Z7, K3, K1; KORTESTW K1, K1; JNE l90; LEAQ (R9)(SI*1), DI; LEAQ (R13)(DI*1), BX
+#line 152 "kernels.go"
+	LEAQ (R11)(DI*1), CX; VPBROADCASTQ BX, Z0; VPADDQ Z9, Z0, Z5; VPADDQ Z8, Z0, Z6; VPMOVSXDQ Y7, Z2; VEXTRACTI64X4 $1, Z7, Y0; VPMOVSXDQ Y0, Z1
+#line 152 "kernels.go"
+	VPCMPQ $2, Z2, Z5, K1; VPCMPQ $2, Z1, Z6, K2; VPBROADCASTQ CX, Z0; VPADDQ Z9, Z0, Z3; VPADDQ Z8, Z0, Z4; VPCMPQ $2, Z3, Z2, K1, K1
+#line 152 "kernels.go"
+	VPCMPQ $2, Z4, Z1, K2, K2; KSHIFTRQ $8, K3, K4; KANDNB K3, K1, K5; KANDNB K4, K2, K1; KORTESTB K5, K1; JNE l91; VPMAXSQ Z5, Z2, Z0
+#line 152 "kernels.go"
+	VPMAXSQ Z6, Z1, Z1; VPMINSQ Z0, Z3, Z0; VPMINSQ Z1, Z4, Z1; KMOVW K3, K1; VPXORD X2, X2, X2; VPGATHERQD (R8)(Z0*4), K1, Y2
+#line 152 "kernels.go"
+	KMOVW K4, K1; VPXORD X0, X0, X0; VPGATHERQD (R8)(Z1*4), K1, Y0; VINSERTI64X4 $1, Y0, Z2, Z0; VMOVDQU32 Z0, K3, (R12)(SI*4)
+#line 151 "kernels.go"
+	LEAQ 16(SI), SI; CMPQ SI, R10; JGE l88; SUBQ $221, DX; JGE l89; JMP l92
+l88:
+#line 151 "kernels.go"
+	MOVQ 152(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; CMPQ BX, 264(SP); JGE l86; SUBQ $233, DX; JGE l87; JMP l93
+l86:
+#line 151 "kernels.go"
+	MOVQ DX, R10; JMP l85
+l90:
+#line 152 "kernels.go"
+	KMOVW K1, BX; TZCNTQ BX, BX; VMOVUPS Z7, (R14); MOVLQSX (R14)(BX*4), R8; LEAQ (SI)(BX*1), DI; MOVQ $3, CX; JMP l1
+l91:
+#line 152 "kernels.go"
+	KUNPCKBW K5, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; VMOVUPS Z7, (R14); MOVLQSX (R14)(CX*4), R8; LEAQ (DI)(CX*1), BX; MOVQ BX, 176(SP)
+#line 152 "kernels.go"
+	LEAQ (SI)(CX*1), DI; MOVQ $5, CX; JMP l1
+l92:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	SUBQ 56(R14), AX; SUBQ 32(R14), R8; SUBQ 8(R14), R12; MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 151 "kernels.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l39
-l73:
+	MOVQ args+8(FP), R14
 #line 151 "kernels.go"
-	MOVQ $5, 16(SP); JMP pause
+	ADDQ 56(R14), AX; ADDQ 32(R14), R8; ADDQ 8(R14), R12; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l89
+l93:
+#line 151 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	SUBQ 56(R14), AX; SUBQ 32(R14), R8; SUBQ 8(R14), R12; MOVQ $5, 16(SP); JMP pause
 resume5:
 #line 151 "kernels.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	MOVQ args+8(FP), R14
+#line 151 "kernels.go"
+	ADDQ 56(R14), AX; ADDQ 32(R14), R8; ADDQ 8(R14), R12; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l87
+l94:
+#line 151 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 151 "kernels.go"
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l43
+l95:
+#line 151 "kernels.go"
+	MOVQ $7, 16(SP); JMP pause
+resume7:
+#line 151 "kernels.go"
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R10; JMP l4
 pause:
 #line 151 "kernels.go"
-	LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ DI, 264(SP); MOVQ CX, 272(SP); MOVQ SI, 280(SP); MOVQ R13, 288(SP); VMOVUPS Z14, 512(R14)
+	LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ R8, 384(SP); MOVQ CX, 392(SP); MOVQ SI, 400(SP); MOVQ DI, 408(SP); MOVQ R11, 416(SP)
 #line 151 "kernels.go"
-	MOVQ DX, 296(SP); MOVQ AX, 304(SP); VMOVUPS Z12, 576(R14); VMOVUPS Z11, 640(R14); MOVQ R11, 312(SP); KMOVQ K6, 704(R14); MOVQ R12, 320(SP)
+	VMOVUPS Z11, 512(R14); VMOVUPS Z9, 576(R14); VMOVUPS Z8, 640(R14); VMOVUPS Z10, 704(R14); MOVQ R10, 424(SP); MOVQ R13, 432(SP)
 #line 151 "kernels.go"
-	MOVQ R10, 328(SP); MOVQ R8, 336(SP); VMOVUPS Z9, 768(R14); VMOVUPS Z8, 832(R14); VMOVUPS Z10, 896(R14); MOVQ R9, 344(SP)
+	MOVQ AX, 440(SP); MOVQ R9, 448(SP); MOVQ R12, 456(SP); MOVQ DX, 464(SP); VMOVUPS Z7, 768(R14); KMOVQ K6, 832(R14)
 #line 151 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 151 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 415(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), DI
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 535(SP), R14; ANDQ $-64, R14; MOVQ 384(SP), R8
 #line 151 "kernels.go"
-	MOVQ 272(SP), CX; MOVQ 280(SP), SI; MOVQ 288(SP), R13; VMOVUPS 512(R14), Z14; MOVQ 296(SP), DX; MOVQ 304(SP), AX; VMOVUPS 576(R14), Z12
+	MOVQ 392(SP), CX; MOVQ 400(SP), SI; MOVQ 408(SP), DI; MOVQ 416(SP), R11; VMOVUPS 512(R14), Z11; VMOVUPS 576(R14), Z9; VMOVUPS 640(R14), Z8
 #line 151 "kernels.go"
-	VMOVUPS 640(R14), Z11; MOVQ 312(SP), R11; KMOVQ 704(R14), K6; MOVQ 320(SP), R12; MOVQ 328(SP), R10; MOVQ 336(SP), R8; VMOVUPS 768(R14), Z9
+	VMOVUPS 704(R14), Z10; MOVQ 424(SP), R10; MOVQ 432(SP), R13; MOVQ 440(SP), AX; MOVQ 448(SP), R9; MOVQ 456(SP), R12; MOVQ 464(SP), DX
 #line 151 "kernels.go"
-	VMOVUPS 832(R14), Z8; VMOVUPS 896(R14), Z10; MOVQ 344(SP), R9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 768(R14), Z7; KMOVQ 832(R14), K6; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
 #line 151 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
+#line 151 "kernels.go"
+	CMPQ 16(SP), $7; JEQ resume7
 stop:
 #line 151 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -12318,9 +13992,9 @@ DATA volley_ChurnKernel_AVX2Data<>+128(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_AVX2Data<>(SB), RODATA|NOPTR, $136
 
 #line 158 "kernels.go"
-TEXT ·volley_ChurnKernel_AVX2(SB), 0, $816-24
+TEXT ·volley_ChurnKernel_AVX2(SB), 0, $808-24
 #line 158 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
 #line 158 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 158 "kernels.go"
@@ -12329,7 +14003,7 @@ l4:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R11
 #line 158 "kernels.go"
-	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXOR X6, X6, X6; MOVQ R8, SI; LEAQ -31(R10), R9; CMPQ DI, R9; JGE l6
+	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXOR X6, X6, X6; MOVQ R8, SI; LEAQ -31(R10), R9; CMPQ DI, R9; JGE l7
 #line 160 "kernels.go"
 	VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y9; VMOVUPS volley_ChurnKernel_AVX2Data<>+32(SB), Y8
 #line 160 "kernels.go"
@@ -12340,40 +14014,40 @@ l4:
 	MOVQ (BX), CX
 #line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y4
-l8:
+l9:
 #line 160 "kernels.go"
 	VMOVQ DI, X3; VPBROADCASTD X3, Y3; VPADDD Y9, Y3, Y0; VPADDD Y8, Y3, Y1; VPADDD Y7, Y3, Y2; VPADDD Y5, Y3, Y3; MOVQ R8, BX
-l10:
+l11:
 #line 160 "kernels.go"
-	CMPQ BX, CX; JGE l9
+	CMPQ BX, CX; JGE l10
 #line 161 "kernels.go"
 	VPMULLD Y0, Y0, Y0; VPMULLD Y1, Y1, Y1; VPMULLD Y2, Y2, Y2; VPMULLD Y3, Y3, Y3; VPSRLD $3, Y0, Y0; VPSRLD $3, Y1, Y1; VPSRLD $3, Y2, Y2
 #line 161 "kernels.go"
 	VPSRLD $3, Y3, Y3; VPADDD Y4, Y0, Y0; VPADDD Y4, Y1, Y1; VPADDD Y4, Y2, Y2; VPADDD Y4, Y3, Y3
 #line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l10; JMP l12
-l9:
+	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l11; JMP l13
+l10:
 #line 158 "kernels.go"
-	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ DI, R9; JGE l7; SUBQ $90, SI; JGE l8
+	VPADDD Y1, Y0, Y1; VPADDD Y3, Y2, Y0; VPADDD Y0, Y1, Y0; VPADDD Y0, Y6, Y6; LEAQ 32(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $90, SI; JGE l9
 #line 158 "kernels.go"
-	JMP l13
+	JMP l14
+l8:
 l7:
-l6:
 #line 158 "kernels.go"
-	MOVQ SI, R8; CMPQ DI, R10; JLT l14
-l15:
+	MOVQ SI, R8; CMPQ DI, R10; JLT l15
+l16:
 #line 158 "kernels.go"
 	VPERMQ $0x4e, Y6, Y0; VPADDD Y0, Y6, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDD Y1, Y0, Y0; VPSHUFD $0xb1, Y0, Y1; VPADDD Y1, Y0, Y0; VMOVQ X0, DI
 #line 158 "kernels.go"
 	MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX; MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3
 #line 158 "kernels.go"
-	SUBQ $231, R8; JGE l4; JMP l25
+	SUBQ $231, R8; JGE l4; JMP l26
 l3:
 #line 158 "kernels.go"
 	MOVQ $0, BX
 #line 158 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l12:
+l13:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
@@ -12382,8 +14056,8 @@ resume0:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l10
-l13:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+l14:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
@@ -12392,38 +14066,38 @@ resume1:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
-l14:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l15:
 #line 158 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, R8; CMPQ DI, R8; JGE l17; MOVQ $8, R10; VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R8, SI; MOVQ R10, R8; CMPQ DI, R8; JGE l18; MOVQ $8, R10; VMOVUPS volley_ChurnKernel_AVX2Data<>+0(SB), Y3
 #line 160 "kernels.go"
 	MOVQ $0, R9
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
-	MOVQ (BX), SI
+	MOVQ (BX), CX
 #line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX2Data<>+128(SB), Y1
-l19:
+l20:
 #line 158 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y2
 #line 160 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTD X0, Y0; VPADDD Y3, Y0, Y0; MOVQ R9, BX
-l21:
+l22:
 #line 160 "kernels.go"
-	CMPQ BX, SI; JGE l20
+	CMPQ BX, CX; JGE l21
 #line 161 "kernels.go"
 	VPMULLD Y0, Y0, Y0; VPSRLD $3, Y0, Y0; VPADDD Y1, Y0, Y0
 #line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $17, CX; JGE l21; JMP l23
-l20:
+	LEAQ 1(BX), BX; SUBQ $17, SI; JGE l22; JMP l24
+l21:
 #line 158 "kernels.go"
-	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l18; SUBQ $53, CX; JGE l19; JMP l24
+	VPAND Y2, Y0, Y0; VPADDD Y0, Y6, Y6; LEAQ 8(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $53, SI; JGE l20; JMP l25
+l19:
 l18:
-l17:
 #line 158 "kernels.go"
-	MOVQ CX, R8; JMP l15
-l23:
+	MOVQ SI, R8; JMP l16
+l24:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
@@ -12432,8 +14106,8 @@ resume2:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
-l24:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l22
+l25:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
@@ -12442,32 +14116,30 @@ resume3:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l19
-l25:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l20
+l26:
 #line 158 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 158 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
 pause:
 #line 158 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Y6, 0(R14)
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Y6, 0(R14)
 #line 158 "kernels.go"
 	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Y0, 64(R14); VMOVUPS Y1, 128(R14); VMOVUPS Y2, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS Y9, 320(R14)
 #line 158 "kernels.go"
 	VMOVUPS Y8, 384(R14); VMOVUPS Y7, 448(R14); VMOVUPS Y5, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Y4, 576(R14)
 #line 158 "kernels.go"
-	MOVQ SI, 104(SP)
-#line 158 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 158 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
 #line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Y6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
 #line 158 "kernels.go"
 	VMOVUPS 64(R14), Y0; VMOVUPS 128(R14), Y1; VMOVUPS 192(R14), Y2; VMOVUPS 256(R14), Y3; VMOVUPS 320(R14), Y9; VMOVUPS 384(R14), Y8
 #line 158 "kernels.go"
-	VMOVUPS 448(R14), Y7; VMOVUPS 512(R14), Y5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Y4; MOVQ 104(SP), SI
+	VMOVUPS 448(R14), Y7; VMOVUPS 512(R14), Y5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Y4
 #line 158 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 158 "kernels.go"
@@ -12573,9 +14245,9 @@ DATA volley_ChurnKernel_AVX512Data<>+256(SB)/8, $0x303900003039
 GLOBL volley_ChurnKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
 #line 158 "kernels.go"
-TEXT ·volley_ChurnKernel_AVX512(SB), 0, $880-24
+TEXT ·volley_ChurnKernel_AVX512(SB), 0, $872-24
 #line 158 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
+	NO_LOCAL_POINTERS; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; MOVQ DX, R8
 #line 158 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 158 "kernels.go"
@@ -12584,7 +14256,7 @@ l4:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R11
 #line 158 "kernels.go"
-	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXORD X6, X6, X6; MOVQ R8, SI; LEAQ -63(R10), R9; CMPQ DI, R9; JGE l6
+	MOVQ (R11), DI; MOVQ 8(R11), R10; VPXORD X6, X6, X6; MOVQ R8, SI; LEAQ -63(R10), R9; CMPQ DI, R9; JGE l7
 #line 160 "kernels.go"
 	VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z9; VMOVUPS volley_ChurnKernel_AVX512Data<>+64(SB), Z8
 #line 160 "kernels.go"
@@ -12595,40 +14267,40 @@ l4:
 	MOVQ (BX), CX
 #line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z4
-l8:
+l9:
 #line 160 "kernels.go"
 	VPBROADCASTD DI, Z3; VPADDD Z9, Z3, Z0; VPADDD Z8, Z3, Z1; VPADDD Z7, Z3, Z2; VPADDD Z5, Z3, Z3; MOVQ R8, BX
-l10:
+l11:
 #line 160 "kernels.go"
-	CMPQ BX, CX; JGE l9
+	CMPQ BX, CX; JGE l10
 #line 161 "kernels.go"
 	VPMULLD Z0, Z0, Z0; VPMULLD Z1, Z1, Z1; VPMULLD Z2, Z2, Z2; VPMULLD Z3, Z3, Z3; VPSRLD $3, Z0, Z0; VPSRLD $3, Z1, Z1; VPSRLD $3, Z2, Z2
 #line 161 "kernels.go"
 	VPSRLD $3, Z3, Z3; VPADDD Z4, Z0, Z0; VPADDD Z4, Z1, Z1; VPADDD Z4, Z2, Z2; VPADDD Z4, Z3, Z3
 #line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l10; JMP l12
-l9:
+	LEAQ 1(BX), BX; SUBQ $44, SI; JGE l11; JMP l13
+l10:
 #line 158 "kernels.go"
-	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ DI, R9; JGE l7; SUBQ $90, SI; JGE l8
+	VPADDD Z1, Z0, Z1; VPADDD Z3, Z2, Z0; VPADDD Z0, Z1, Z0; VPADDD Z0, Z6, Z6; LEAQ 64(DI), DI; CMPQ DI, R9; JGE l8; SUBQ $90, SI; JGE l9
 #line 158 "kernels.go"
-	JMP l13
+	JMP l14
+l8:
 l7:
-l6:
 #line 158 "kernels.go"
-	MOVQ SI, R8; CMPQ DI, R10; JLT l14
-l15:
+	MOVQ SI, R8; CMPQ DI, R10; JLT l15
+l16:
 #line 158 "kernels.go"
 	VSHUFI64X2 $0x4e, Z6, Z6, Z0; VPADDD Z0, Z6, Z0; VPERMQ $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDD Z1, Z0, Z0
 #line 158 "kernels.go"
 	VPSHUFD $0xb1, Z0, Z1; VPADDD Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $2, BX
 #line 158 "kernels.go"
-	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $235, R8; JGE l4; JMP l25
+	MOVL DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $235, R8; JGE l4; JMP l26
 l3:
 #line 158 "kernels.go"
 	MOVQ $0, BX
 #line 158 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l12:
+l13:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
@@ -12637,8 +14309,8 @@ resume0:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l10
-l13:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l11
+l14:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
@@ -12647,38 +14319,38 @@ resume1:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
-l14:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l15:
 #line 158 "kernels.go"
-	MOVQ R8, CX; MOVQ R10, R8; CMPQ DI, R8; JGE l17; MOVQ $16, R10; VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R8, SI; MOVQ R10, R8; CMPQ DI, R8; JGE l18; MOVQ $16, R10; VMOVUPS volley_ChurnKernel_AVX512Data<>+0(SB), Z2
 #line 160 "kernels.go"
 	MOVQ $0, R9
 #line 160 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 160 "kernels.go"
-	MOVQ (BX), SI
+	MOVQ (BX), CX
 #line 161 "kernels.go"
 	VPBROADCASTQ volley_ChurnKernel_AVX512Data<>+256(SB), Z1
-l19:
+l20:
 #line 158 "kernels.go"
 	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 160 "kernels.go"
 	VPBROADCASTD DI, Z0; VPADDD Z2, Z0, Z0; MOVQ R9, BX
-l21:
+l22:
 #line 160 "kernels.go"
-	CMPQ BX, SI; JGE l20
+	CMPQ BX, CX; JGE l21
 #line 161 "kernels.go"
 	VPMULLD Z0, Z0, Z0; VPSRLD $3, Z0, Z0; VPADDD Z1, Z0, Z0
 #line 160 "kernels.go"
-	LEAQ 1(BX), BX; SUBQ $17, CX; JGE l21; JMP l23
-l20:
+	LEAQ 1(BX), BX; SUBQ $17, SI; JGE l22; JMP l24
+l21:
 #line 158 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l18; SUBQ $53, CX; JGE l19; JMP l24
+	VMOVDQU32.Z Z0, K1, Z0; VPADDD Z0, Z6, Z6; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l19; SUBQ $53, SI; JGE l20; JMP l25
+l19:
 l18:
-l17:
 #line 158 "kernels.go"
-	MOVQ CX, R8; JMP l15
-l23:
+	MOVQ SI, R8; JMP l16
+l24:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
@@ -12687,8 +14359,8 @@ resume2:
 #line 160 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 160 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l21
-l24:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l22
+l25:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
@@ -12697,26 +14369,26 @@ resume3:
 #line 158 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 158 "kernels.go"
-	ADDQ R14, R11; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l19
-l25:
+	ADDQ R14, R11; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l20
+l26:
 #line 158 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
 #line 158 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, R8; JMP l4
 pause:
 #line 158 "kernels.go"
-	LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Z6, 0(R14)
+	LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ DX, 24(SP); MOVQ R12, 32(SP); MOVQ R13, 40(SP); MOVQ R11, 48(SP); MOVQ R10, 56(SP); VMOVUPS Z6, 0(R14)
 #line 158 "kernels.go"
 	MOVQ DI, 64(SP); MOVQ R9, 72(SP); VMOVUPS Z0, 64(R14); VMOVUPS Z1, 128(R14); VMOVUPS Z2, 192(R14); VMOVUPS Z3, 256(R14); VMOVUPS Z9, 320(R14)
 #line 158 "kernels.go"
 	VMOVUPS Z8, 384(R14); VMOVUPS Z7, 448(R14); VMOVUPS Z5, 512(R14); MOVQ R8, 80(SP); MOVQ BX, 88(SP); MOVQ CX, 96(SP); VMOVUPS Z4, 576(R14)
 #line 158 "kernels.go"
-	KMOVQ K1, 640(R14); MOVQ SI, 104(SP)
+	KMOVQ K1, 640(R14)
 #line 158 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 158 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 175(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 167(SP), R14; ANDQ $-64, R14; MOVQ 24(SP), DX
 #line 158 "kernels.go"
 	MOVQ 32(SP), R12; MOVQ 40(SP), R13; MOVQ 48(SP), R11; MOVQ 56(SP), R10; VMOVUPS 0(R14), Z6; MOVQ 64(SP), DI; MOVQ 72(SP), R9
 #line 158 "kernels.go"
@@ -12724,7 +14396,7 @@ pause:
 #line 158 "kernels.go"
 	VMOVUPS 448(R14), Z7; VMOVUPS 512(R14), Z5; MOVQ 80(SP), R8; MOVQ 88(SP), BX; MOVQ 96(SP), CX; VMOVUPS 576(R14), Z4; KMOVQ 640(R14), K1
 #line 158 "kernels.go"
-	MOVQ 104(SP), SI; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 #line 158 "kernels.go"
 	CMPQ 16(SP), $4; JEQ resume4
 stop:
@@ -12810,31 +14482,31 @@ l4:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R11
 #line 169 "kernels.go"
-	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXOR X1, X1, X1; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l6
+	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXOR X1, X1, X1; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l7
 #line 173 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 173 "kernels.go"
 	MOVBLZX 24(DI), R9; MOVQ $-1, R8; MOVQ 8(DI), DI; CMPB R9, $0; CMOVQNE R8, DI
 #line 169 "kernels.go"
 	VMOVQ DI, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0; VPADDQ Y0, Y0, Y0
+l9:
+#line 169 "kernels.go"
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
 l8:
-#line 169 "kernels.go"
-	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l7; SUBQ $13, SI; JGE l8; JMP l9
 l7:
-l6:
 #line 169 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, R10; JLT l10
-l11:
+	MOVQ SI, R8; CMPQ BX, R10; JLT l11
+l12:
 #line 169 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
 #line 169 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l17
+	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l18
 l3:
 #line 169 "kernels.go"
 	MOVQ $0, BX
 #line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -12843,23 +14515,23 @@ resume0:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
-	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
-l10:
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l11:
 #line 169 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R10; JGE l11; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_AVX2Data<>+0(SB), Y4
+	MOVQ BX, CX; CMPQ CX, R10; JGE l12; MOVQ $8, SI; VMOVUPS volley_OptionalKernel_AVX2Data<>+0(SB), Y4
 #line 173 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 173 "kernels.go"
 	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
 #line 169 "kernels.go"
 	VMOVQ BX, X3; VPBROADCASTQ X3, Y3
-l15:
+l16:
 #line 169 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0; VPMOVSXDQ X0, Y2
 #line 169 "kernels.go"
 	VEXTRACTI128 $1, Y0, X0; VPMOVSXDQ X0, Y0; VPAND Y2, Y3, Y2; VPAND Y0, Y3, Y0; VPADDQ Y0, Y2, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
 #line 169 "kernels.go"
-	CMPQ CX, R10; JGE l11; SUBQ $34, R8; JGE l15
+	CMPQ CX, R10; JGE l12; SUBQ $34, R8; JGE l16
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -12868,8 +14540,8 @@ resume1:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
-	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l17:
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
 #line 169 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -13025,33 +14697,33 @@ l4:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R11
 #line 169 "kernels.go"
-	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXORD X1, X1, X1; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l6
+	MOVQ (R11), BX; MOVQ 8(R11), R10; VPXORD X1, X1, X1; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l7
 #line 173 "kernels.go"
 	MOVQ args+8(FP), DI
 #line 173 "kernels.go"
 	MOVBLZX 24(DI), R9; MOVQ $-1, R8; MOVQ 8(DI), DI; CMPB R9, $0; CMOVQNE R8, DI
 #line 169 "kernels.go"
 	VPBROADCASTQ DI, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0; VPADDQ Z0, Z0, Z0
+l9:
+#line 169 "kernels.go"
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l8; SUBQ $13, SI; JGE l9; JMP l10
 l8:
-#line 169 "kernels.go"
-	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l7; SUBQ $13, SI; JGE l8; JMP l9
 l7:
-l6:
 #line 169 "kernels.go"
-	MOVQ SI, R8; CMPQ BX, R10; JLT l10
-l11:
+	MOVQ SI, R8; CMPQ BX, R10; JLT l11
+l12:
 #line 169 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 169 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
 #line 169 "kernels.go"
-	CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l17
+	CMPQ R12, R13; JGE l3; SUBQ $131, R8; JGE l4; JMP l18
 l3:
 #line 169 "kernels.go"
 	MOVQ $0, BX
 #line 169 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -13060,23 +14732,23 @@ resume0:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
-	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l8
-l10:
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l9
+l11:
 #line 169 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, R10; JGE l11; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_AVX512Data<>+0(SB), Z4
+	MOVQ BX, CX; CMPQ CX, R10; JGE l12; MOVQ $16, SI; VMOVUPS volley_OptionalKernel_AVX512Data<>+0(SB), Z4
 #line 173 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 173 "kernels.go"
 	MOVBLZX 24(BX), R9; MOVQ $-1, DI; MOVQ 8(BX), BX; CMPB R9, $0; CMOVQNE DI, BX
 #line 169 "kernels.go"
 	VPBROADCASTQ BX, Z3
-l15:
+l16:
 #line 169 "kernels.go"
 	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z4, K1; KSHIFTRQ $8, K1, K2
 #line 169 "kernels.go"
-	VMOVDQU64.Z Z3, K1, Z2; VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R10; JGE l11
+	VMOVDQU64.Z Z3, K1, Z2; VMOVDQU64.Z Z3, K2, Z0; VPADDQ Z0, Z2, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(CX), CX; CMPQ CX, R10; JGE l12
 #line 169 "kernels.go"
-	SUBQ $30, R8; JGE l15
+	SUBQ $30, R8; JGE l16
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
@@ -13085,8 +14757,8 @@ resume1:
 #line 169 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 169 "kernels.go"
-	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l15
-l17:
+	ADDQ R14, R11; LEAQ 151(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l16
+l18:
 #line 169 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -13238,10 +14910,11 @@ DATA volley_IgnoreKernel_AVX2Data<>+80(SB)/8, $0x0
 DATA volley_IgnoreKernel_AVX2Data<>+88(SB)/8, $0x0
 DATA volley_IgnoreKernel_AVX2Data<>+96(SB)/8, $0x0
 DATA volley_IgnoreKernel_AVX2Data<>+104(SB)/8, $0x1000100010001
-GLOBL volley_IgnoreKernel_AVX2Data<>(SB), RODATA|NOPTR, $112
+DATA volley_IgnoreKernel_AVX2Data<>+112(SB)/8, $0xffffffff
+GLOBL volley_IgnoreKernel_AVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 179 "kernels.go"
-TEXT ·volley_IgnoreKernel_AVX2(SB), 0, $656-24
+TEXT ·volley_IgnoreKernel_AVX2(SB), 0, $784-24
 #line 179 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R8
 #line 179 "kernels.go"
@@ -13252,36 +14925,36 @@ l4:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R11
 #line 179 "kernels.go"
-	MOVQ (R11), SI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R11), DI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 179 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 179 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
+	MOVQ 8(BX), SI; MOVQ R9, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R9, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 179 "kernels.go"
 	VPXOR X1, X1, X1
-l6:
+l7:
 #line 179 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 179 "kernels.go"
-	MOVQ SI, BX; MOVQ R8, SI; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l22; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0
+	MOVQ R8, SI; MOVQ DI, BX; LEAQ -31(R10), CX; CMPQ BX, CX; JGE l21; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), Y2; VPXOR X0, X0, X0
 #line 179 "kernels.go"
 	VPSADBW Y0, Y2, Y0
-l24:
-#line 179 "kernels.go"
-	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l23; SUBQ $13, SI; JGE l24; JMP l25
 l23:
+#line 179 "kernels.go"
+	VPADDQ Y0, Y1, Y1; LEAQ 32(BX), BX; CMPQ BX, CX; JGE l22; SUBQ $13, SI; JGE l23; JMP l24
 l22:
+l21:
 #line 179 "kernels.go"
-	MOVQ SI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l26
-l27:
+	MOVQ BX, DI; MOVQ SI, R8; CMPQ DI, R10; JLT l25
+l26:
 #line 179 "kernels.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, SI; CMPQ DI, R9; JLT l7
+l6:
 #line 179 "kernels.go"
 	VPERMQ $0x4e, Y1, Y0; VPADDQ Y0, Y1, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX
 #line 179 "kernels.go"
-	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $241, R8; JGE l4; JMP l33
+	MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12; CMPQ R12, AX; JGE l3; SUBQ $253, R8; JGE l4; JMP l32
 l3:
 #line 179 "kernels.go"
 	MOVQ $0, BX
@@ -13294,39 +14967,41 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 24(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 179 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 179 "kernels.go"
-	MOVQ R8, R13; MOVQ DI, CX; MOVQ R12, 40(SP); CMPQ SI, CX; JGE l12; MOVQ $8, DX; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y6
+	MOVQ R8, DX; MOVQ SI, CX; MOVQ R12, 40(SP); CMPQ DI, CX; JGE l11; MOVQ $8, R13; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y9
 #line 179 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 179 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ $7, BX; MOVQ 24(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8
 #line 179 "kernels.go"
-	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y4
+	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y6
 #line 179 "kernels.go"
-	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X2
-l14:
+	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X4
 #line 179 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; CMPQ R8, SI; JLS l16
-l17:
-#line 179 "kernels.go"
-	VPSHUFB Y4, Y0, Y0; VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1
-#line 179 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, CX; JGE l13; SUBQ $58, R13; JGE l14; JMP l20
+	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+112(SB), X3
 l13:
-l12:
 #line 179 "kernels.go"
-	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; CMPQ R8, DI; JLS l15
 l16:
 #line 179 "kernels.go"
+	VPSHUFB Y6, Y0, Y0; VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0
+#line 179 "kernels.go"
+	VPADDQ X0, X2, X0; VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ DI, CX; JGE l12; SUBQ $64, DX; JGE l13; JMP l19
+l12:
+l11:
+#line 179 "kernels.go"
+	MOVQ DX, R8; MOVQ SI, DI; CMPQ SI, R9; JEQ l6; JMP l9
+l15:
+#line 179 "kernels.go"
 	VMOVMSKPS Y0, BX; MOVQ BX, 32(SP)
+l17:
+#line 179 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JCS l18; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 179 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 24(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 179 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -13335,8 +15010,8 @@ resume0:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l25:
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l24:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -13345,26 +15020,28 @@ resume1:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l24
-l26:
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l23
+l25:
 #line 179 "kernels.go"
-	MOVQ R10, CX; CMPQ SI, CX; JGE l29; MOVQ $8, DI; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y6
+	MOVQ R10, CX; CMPQ DI, CX; JGE l28; MOVQ $8, SI; VMOVUPS volley_IgnoreKernel_AVX2Data<>+8(SB), Y9
 #line 179 "kernels.go"
-	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y4
+	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_IgnoreKernel_AVX2Data<>+40(SB), Y6
 #line 179 "kernels.go"
-	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X2
-l31:
+	VMOVUPS volley_IgnoreKernel_AVX2Data<>+72(SB), Y5; VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+104(SB), X4
 #line 179 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
-#line 179 "kernels.go"
-	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(SI), SI
-#line 179 "kernels.go"
-	CMPQ SI, CX; JGE l30; SUBQ $34, R8; JGE l31; JMP l32
+	VPBROADCASTQ volley_IgnoreKernel_AVX2Data<>+112(SB), X3
 l30:
-l29:
 #line 179 "kernels.go"
-	MOVQ R10, SI; JMP l27
-l32:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
+#line 179 "kernels.go"
+	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
+#line 179 "kernels.go"
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(DI), DI; CMPQ DI, CX; JGE l29; SUBQ $40, R8; JGE l30; JMP l31
+l29:
+l28:
+#line 179 "kernels.go"
+	MOVQ R10, DI; JMP l26
+l31:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -13373,8 +15050,8 @@ resume2:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l33:
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
+l32:
 #line 179 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -13384,40 +15061,43 @@ pause:
 #line 179 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Y1, 0(R14)
 #line 179 "kernels.go"
-	MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP); VMOVUPS Y6, 64(R14); MOVQ R8, 128(SP); VMOVUPS X5, 128(R14)
+	MOVQ SI, 96(SP); MOVQ DI, 104(SP); MOVQ CX, 112(SP); MOVQ R13, 120(SP); VMOVUPS Y9, 64(R14); MOVQ R8, 128(SP); VMOVUPS X8, 128(R14)
 #line 179 "kernels.go"
-	VMOVUPS Y4, 192(R14); VMOVUPS Y3, 256(R14); VMOVUPS X2, 320(R14); MOVQ BX, 136(SP); VMOVUPS Y0, 384(R14)
+	VMOVUPS X7, 192(R14); VMOVUPS Y6, 256(R14); VMOVUPS Y5, 320(R14); VMOVUPS X4, 384(R14); VMOVUPS X3, 448(R14); MOVQ BX, 136(SP)
+#line 179 "kernels.go"
+	VMOVUPS Y0, 512(R14)
 #line 179 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 179 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
 #line 179 "kernels.go"
-	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Y1; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), CX
+	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Y1; MOVQ 96(SP), SI; MOVQ 104(SP), DI; MOVQ 112(SP), CX
 #line 179 "kernels.go"
-	MOVQ 120(SP), DX; VMOVUPS 64(R14), Y6; MOVQ 128(SP), R8; VMOVUPS 128(R14), X5; VMOVUPS 192(R14), Y4; VMOVUPS 256(R14), Y3
+	MOVQ 120(SP), R13; VMOVUPS 64(R14), Y9; MOVQ 128(SP), R8; VMOVUPS 128(R14), X8; VMOVUPS 192(R14), X7; VMOVUPS 256(R14), Y6
 #line 179 "kernels.go"
-	VMOVUPS 320(R14), X2; MOVQ 136(SP), BX; VMOVUPS 384(R14), Y0; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 320(R14), Y5; VMOVUPS 384(R14), X4; VMOVUPS 448(R14), X3; MOVQ 136(SP), BX; VMOVUPS 512(R14), Y0; CMPQ 16(SP), $0; JEQ resume0
 #line 179 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 179 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_IgnoreKernel_BriefAVX2Data<>+0(SB)/8, $0x101010101010101
 DATA volley_IgnoreKernel_BriefAVX2Data<>+8(SB)/8, $0x1000100010001
-DATA volley_IgnoreKernel_BriefAVX2Data<>+16(SB)/8, $0x100000000
-DATA volley_IgnoreKernel_BriefAVX2Data<>+24(SB)/8, $0x300000002
-DATA volley_IgnoreKernel_BriefAVX2Data<>+32(SB)/8, $0x500000004
-DATA volley_IgnoreKernel_BriefAVX2Data<>+40(SB)/8, $0x700000006
-DATA volley_IgnoreKernel_BriefAVX2Data<>+48(SB)/8, $0xc0804000c080400
+DATA volley_IgnoreKernel_BriefAVX2Data<>+16(SB)/8, $0xffffffff
+DATA volley_IgnoreKernel_BriefAVX2Data<>+24(SB)/8, $0x100000000
+DATA volley_IgnoreKernel_BriefAVX2Data<>+32(SB)/8, $0x300000002
+DATA volley_IgnoreKernel_BriefAVX2Data<>+40(SB)/8, $0x500000004
+DATA volley_IgnoreKernel_BriefAVX2Data<>+48(SB)/8, $0x700000006
 DATA volley_IgnoreKernel_BriefAVX2Data<>+56(SB)/8, $0xc0804000c080400
 DATA volley_IgnoreKernel_BriefAVX2Data<>+64(SB)/8, $0xc0804000c080400
 DATA volley_IgnoreKernel_BriefAVX2Data<>+72(SB)/8, $0xc0804000c080400
-DATA volley_IgnoreKernel_BriefAVX2Data<>+80(SB)/8, $0x400000000
-DATA volley_IgnoreKernel_BriefAVX2Data<>+88(SB)/8, $0x0
+DATA volley_IgnoreKernel_BriefAVX2Data<>+80(SB)/8, $0xc0804000c080400
+DATA volley_IgnoreKernel_BriefAVX2Data<>+88(SB)/8, $0x400000000
 DATA volley_IgnoreKernel_BriefAVX2Data<>+96(SB)/8, $0x0
 DATA volley_IgnoreKernel_BriefAVX2Data<>+104(SB)/8, $0x0
-GLOBL volley_IgnoreKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $112
+DATA volley_IgnoreKernel_BriefAVX2Data<>+112(SB)/8, $0x0
+GLOBL volley_IgnoreKernel_BriefAVX2Data<>(SB), RODATA|NOPTR, $120
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_BriefAVX2(SB), NOSPLIT, $0-24
@@ -13432,9 +15112,11 @@ TEXT ·volley_IgnoreKernel_BriefAVX2(SB), NOSPLIT, $0-24
 #line 179 "kernels.go"
 	MOVQ 8(BX), BX; CMPQ SI, BX; JGT l3; VPXOR X1, X1, X1; MOVQ R8, BX; LEAQ -7(SI), CX; CMPQ BX, CX; JGE l5
 #line 179 "kernels.go"
-	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X0; VPMOVZXBW X0, X2; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X0
+	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X0; VPXOR X3, X3, X3; VPMOVZXBW X0, X2
 #line 179 "kernels.go"
-	VPMADDWD X0, X2, X0; VPMOVZXDQ X0, Y0
+	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X0; VPMADDWD X0, X2, X0; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+16(SB), X2
+#line 179 "kernels.go"
+	VPAND X2, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0; VINSERTI128 $1, X3, Y0, Y0
 l6:
 #line 179 "kernels.go"
 	VPADDQ Y0, Y1, Y1; LEAQ 8(BX), BX; CMPQ BX, CX; JLT l6
@@ -13453,18 +15135,20 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l7:
 #line 179 "kernels.go"
-	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+16(SB), Y6
+	MOVQ BX, CX; CMPQ CX, SI; JGE l8; MOVQ $8, R9; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+24(SB), Y9
 #line 179 "kernels.go"
-	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X5; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+48(SB), Y4
+	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+0(SB), X8; VPXOR X7, X7, X7; VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+56(SB), Y6
 #line 179 "kernels.go"
-	VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+80(SB), Y3; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X2
+	VMOVUPS volley_IgnoreKernel_BriefAVX2Data<>+88(SB), Y5; VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+8(SB), X4
+#line 179 "kernels.go"
+	VPBROADCASTQ volley_IgnoreKernel_BriefAVX2Data<>+16(SB), X3
 l11:
 #line 179 "kernels.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y6, Y0, Y0; VPSHUFB Y4, Y0, Y0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y9, Y0, Y0; VPSHUFB Y6, Y0, Y0
 #line 179 "kernels.go"
-	VPERMD Y0, Y3, Y0; VPAND X0, X5, X0; VPMOVZXBW X0, X0; VPMADDWD X2, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX
+	VPERMD Y0, Y5, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0; VPMADDWD X4, X0, X0; VPAND X3, X0, X2; VPSRLQ $32, X0, X0; VPADDQ X0, X2, X0
 #line 179 "kernels.go"
-	CMPQ CX, SI; JLT l11; JMP l8
+	VINSERTI128 $1, X7, Y0, Y0; VPADDQ Y0, Y1, Y1; LEAQ 8(CX), CX; CMPQ CX, SI; JLT l11; JMP l8
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldAVX2(SB), 0, $136-24
@@ -13550,38 +15234,38 @@ l4:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R11
 #line 179 "kernels.go"
-	MOVQ (R11), SI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R11), DI; MOVQ 8(R11), R9; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 179 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 179 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
+	MOVQ 8(BX), SI; MOVQ R9, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R9, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 179 "kernels.go"
 	VPXORD X1, X1, X1
-l6:
+l7:
 #line 179 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 179 "kernels.go"
-	MOVQ SI, BX; MOVQ R8, SI; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l22; VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0
+	MOVQ R8, SI; MOVQ DI, BX; LEAQ -63(R10), CX; CMPQ BX, CX; JGE l21; VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), Z2; VPXORD X0, X0, X0
 #line 179 "kernels.go"
 	VPSADBW Z0, Z2, Z0
-l24:
-#line 179 "kernels.go"
-	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l23; SUBQ $13, SI; JGE l24; JMP l25
 l23:
+#line 179 "kernels.go"
+	VPADDQ Z0, Z1, Z1; LEAQ 64(BX), BX; CMPQ BX, CX; JGE l22; SUBQ $13, SI; JGE l23; JMP l24
 l22:
+l21:
 #line 179 "kernels.go"
-	MOVQ SI, R8; MOVQ BX, SI; CMPQ SI, R10; JLT l26
-l27:
+	MOVQ BX, DI; MOVQ SI, R8; CMPQ DI, R10; JLT l25
+l26:
 #line 179 "kernels.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, SI; CMPQ DI, R9; JLT l7
+l6:
 #line 179 "kernels.go"
 	VSHUFI64X2 $0x4e, Z1, Z1, Z0; VPADDQ Z0, Z1, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 179 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R11), SI; MOVQ 16(R11), CX; MOVQ R12, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R12), R12
 #line 179 "kernels.go"
-	CMPQ R12, AX; JGE l3; SUBQ $229, R8; JGE l4; JMP l33
+	CMPQ R12, AX; JGE l3; SUBQ $229, R8; JGE l4; JMP l32
 l3:
 #line 179 "kernels.go"
 	MOVQ $0, BX
@@ -13594,37 +15278,37 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 48(SP), BX; MOVQ BX, 120(SI); MOVQ 40(SP), BX; MOVQ BX, 128(SI)
 #line 179 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 179 "kernels.go"
-	MOVQ R8, R13; MOVQ DI, CX; MOVQ R12, 40(SP); CMPQ SI, CX; JGE l12; MOVQ $16, DX; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
+	MOVQ R8, DX; MOVQ SI, CX; MOVQ R12, 40(SP); CMPQ DI, CX; JGE l11; MOVQ $16, R13; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
 #line 179 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 179 "kernels.go"
 	MOVQ 8(BX), BX; MOVQ BX, 32(SP); MOVQ $15, BX; MOVQ 32(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l14:
-#line 179 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; CMPQ R8, SI; JLS l16
-l17:
-#line 179 "kernels.go"
-	VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0; VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(SI), SI
-#line 179 "kernels.go"
-	CMPQ SI, CX; JGE l13; SUBQ $46, R13; JGE l14; JMP l20
 l13:
-l12:
 #line 179 "kernels.go"
-	MOVQ R13, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; CMPQ R8, DI; JLS l15
 l16:
 #line 179 "kernels.go"
+	VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0; VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI
+#line 179 "kernels.go"
+	CMPQ DI, CX; JGE l12; SUBQ $46, DX; JGE l13; JMP l19
+l12:
+l11:
+#line 179 "kernels.go"
+	MOVQ DX, R8; MOVQ SI, DI; CMPQ SI, R9; JEQ l6; JMP l9
+l15:
+#line 179 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 24(SP)
+l17:
+#line 179 "kernels.go"
+	TZCNTQ 24(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 179 "kernels.go"
-	TZCNTQ 24(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 48(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 179 "kernels.go"
-	BLSRQ 24(SP), BX; MOVQ BX, 24(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -13633,8 +15317,8 @@ resume0:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l14
-l25:
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l24:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -13643,24 +15327,24 @@ resume1:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l24
-l26:
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l23
+l25:
 #line 179 "kernels.go"
-	MOVQ R10, CX; CMPQ SI, CX; JGE l29; MOVQ $16, DI; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
+	MOVQ R10, CX; CMPQ DI, CX; JGE l28; MOVQ $16, SI; VMOVUPS volley_IgnoreKernel_AVX512Data<>+8(SB), Z5
 #line 179 "kernels.go"
 	VPBROADCASTQ volley_IgnoreKernel_AVX512Data<>+0(SB), X4; VPXORD X2, X2, X2; VPXORD X3, X3, X3
-l31:
-#line 179 "kernels.go"
-	MOVQ CX, BX; SUBQ SI, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
-#line 179 "kernels.go"
-	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(SI), SI; CMPQ SI, CX; JGE l30; SUBQ $30, R8; JGE l31
-#line 179 "kernels.go"
-	JMP l32
 l30:
-l29:
 #line 179 "kernels.go"
-	MOVQ R10, SI; JMP l27
-l32:
+	MOVQ CX, BX; SUBQ DI, BX; CMPQ BX, SI; CMOVQGT SI, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z5, K1; VMOVDQU8.Z X4, K1, X0; VPSADBW X2, X0, X0
+#line 179 "kernels.go"
+	VINSERTI32X4 $1, X2, Y0, Y0; VINSERTI64X4 $1, Y3, Z0, Z0; VPADDQ Z0, Z1, Z1; LEAQ 16(DI), DI; CMPQ DI, CX; JGE l29; SUBQ $30, R8; JGE l30
+#line 179 "kernels.go"
+	JMP l31
+l29:
+l28:
+#line 179 "kernels.go"
+	MOVQ R10, DI; JMP l26
+l31:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
@@ -13669,8 +15353,8 @@ resume2:
 #line 179 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 179 "kernels.go"
-	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l31
-l33:
+	ADDQ R14, R11; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l30
+l32:
 #line 179 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -13680,7 +15364,7 @@ pause:
 #line 179 "kernels.go"
 	LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ R12, 56(SP); MOVQ AX, 64(SP); MOVQ R11, 72(SP); MOVQ R9, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z1, 0(R14)
 #line 179 "kernels.go"
-	MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ CX, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z5, 64(R14); MOVQ R8, 128(SP); VMOVUPS X4, 128(R14)
+	MOVQ SI, 96(SP); MOVQ DI, 104(SP); MOVQ CX, 112(SP); MOVQ R13, 120(SP); VMOVUPS Z5, 64(R14); MOVQ R8, 128(SP); VMOVUPS X4, 128(R14)
 #line 179 "kernels.go"
 	VMOVUPS X2, 192(R14); VMOVUPS Y3, 256(R14); MOVQ BX, 136(SP); VMOVUPS Z0, 320(R14)
 #line 179 "kernels.go"
@@ -13688,9 +15372,9 @@ pause:
 #line 179 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 207(SP), R14; ANDQ $-64, R14; MOVQ 56(SP), R12
 #line 179 "kernels.go"
-	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z1; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), CX
+	MOVQ 64(SP), AX; MOVQ 72(SP), R11; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z1; MOVQ 96(SP), SI; MOVQ 104(SP), DI; MOVQ 112(SP), CX
 #line 179 "kernels.go"
-	MOVQ 120(SP), DX; VMOVUPS 64(R14), Z5; MOVQ 128(SP), R8; VMOVUPS 128(R14), X4; VMOVUPS 192(R14), X2; VMOVUPS 256(R14), Y3; MOVQ 136(SP), BX
+	MOVQ 120(SP), R13; VMOVUPS 64(R14), Z5; MOVQ 128(SP), R8; VMOVUPS 128(R14), X4; VMOVUPS 192(R14), X2; VMOVUPS 256(R14), Y3; MOVQ 136(SP), BX
 #line 179 "kernels.go"
 	VMOVUPS 320(R14), Z0; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:

@@ -27,15 +27,15 @@ l4:
 #line 14 "kernels.go"
 	MOVD 40(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 14 "kernels.go"
-	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R8; TST $1, R0
+	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R7; TST $1, R0
 #line 14 "kernels.go"
 	CSEL NE, R3, R9, R12
-l6:
+l7:
 #line 14 "kernels.go"
-	CMP R8, R2; BLT l7
-l8:
+	CMP R7, R2; BLT l8
+l9:
 #line 14 "kernels.go"
-	MOVD R6, R3; SUB $31, R12, R6; CMP R6, R2; BGE l35; MOVD $524288, R8
+	MOVD R6, R3; SUB $31, R12, R6; CMP R6, R2; BGE l34; MOVD $524288, R8
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
@@ -44,7 +44,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 14 "kernels.go"
 	MOVD 8(R0), R5; MOVWU 0(R0), R1; WORD $0x4e040c28 /* dup v8.4s, w1 */; MOVD 32(R0), R4
-l37:
+l36:
 #line 14 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6
 #line 14 "kernels.go"
@@ -66,24 +66,24 @@ l37:
 #line 14 "kernels.go"
 	WORD $0x4eaf84c6 /* add v6.4s, v6.4s, v15.4s */; WORD $0x4eb084e7 /* add v7.4s, v7.4s, v16.4s */; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0)
 #line 14 "kernels.go"
-	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R7, R8; BGE l38
+	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); CMP R7, R8; BGE l37
 #line 14 "kernels.go"
-	ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 #line 14 "kernels.go"
-	ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l38:
+	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l37:
 #line 14 "kernels.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l36; SUB $113, R3, R3; TBZ $63, R3, l37; JMP l39
-l36:
+	ADD $32, R2, R2; CMP R6, R2; BGE l35; SUB $113, R3, R3; TBZ $63, R3, l36; JMP l38
 l35:
+l34:
 #line 14 "kernels.go"
-	MOVD R3, R6; CMP R12, R2; BLT l40
-l41:
+	MOVD R3, R6; CMP R12, R2; BLT l39
+l40:
 #line 14 "kernels.go"
-	MOVD R9, R8; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R7; CMP R9, R2; BLT l7
+l6:
 #line 14 "kernels.go"
-	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $947, R6, R6; TBZ $63, R6, l4; JMP l52
+	ADD $1, R13, R13; CMP R22, R13; BGE l3; SUB $947, R6, R6; TBZ $63, R6, l4; JMP l51
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -100,9 +100,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 14 "kernels.go"
 	RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVD R2, R7; MOVD R8, R10; MOVD R13, 48(RSP); CMP R10, R7; BGE l12; MOVD $4, R21; FMOVQ 0(R25), F3
+	MOVD R6, R8; MOVD R2, R6; MOVD R7, R10; MOVD R13, 48(RSP); CMP R10, R6; BGE l11; MOVD $4, R21; FMOVQ 0(R25), F3
 #line 14 "kernels.go"
 	MOVD args+8(FP), R2
 #line 14 "kernels.go"
@@ -115,83 +115,83 @@ l7:
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
 	MOVBU 104(R0), R14; MOVD 32(R2), R11; FMOVQ 16(R25), F4
-l14:
+l13:
 #line 14 "kernels.go"
-	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R6, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 14 "kernels.go"
-	CMP R7, R20; BLS l16
-l17:
+	CMP R6, R20; BLS l15
+l16:
 #line 14 "kernels.go"
-	CMP R7, R19; BLS l21
-l22:
+	CMP R6, R19; BLS l20
+l21:
 #line 14 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "kernels.go"
-	CBNZ R2, l25; ADD R7<<2, R15, R0; FMOVQ 0(R0), F0; JMP l26
-l25:
+	CBNZ R2, l24; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
 #line 14 "kernels.go"
-	ADD R7<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 14 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 14 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 14 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l26:
+l25:
 #line 14 "kernels.go"
-	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; TST $1, R14; BNE l27; CBNZ R2, l29; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; TST $1, R14; BNE l26; CBNZ R2, l28; ADD R6<<2, R11, R0; FMOVQ 0(R0), F1
 #line 14 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l28
-l29:
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l27
+l28:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R11, R4
-l31:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R4
+l30:
 #line 14 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 14 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l28
-l27:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+l26:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R11, R5
-l32:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R11, R5
+l31:
 #line 14 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R2; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R2, R3, R4; STLXRW R4, (R0), R16
 #line 14 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l32
-l28:
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31
+l27:
 #line 14 "kernels.go"
-	ADD $4, R7, R7; CMP R10, R7; BGE l13; SUB $551, R6, R6; TBZ $63, R6, l14; JMP l33
-l13:
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $551, R8, R8; TBZ $63, R8, l13; JMP l32
 l12:
+l11:
 #line 14 "kernels.go"
-	MOVD R8, R2; CMP R9, R8; BEQ l5; JMP l8
-l16:
+	MOVD R8, R6; MOVD R7, R2; CMP R9, R7; BEQ l6; JMP l9
+l15:
 #line 14 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 14 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l19; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 14 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l20:
 #line 14 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 14 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
 l23:
 #line 14 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; CMP R24, R2; BLO l24; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
-l24:
-#line 14 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l33:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l32:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -202,8 +202,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R11; ADD $272, RSP, R26; MOVD $volley_AxpyKernel_NEONData<>(SB), R25
 #line 14 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l39:
+	MOVD $131072, R8; JMP l13
+l38:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -214,22 +214,22 @@ resume1:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $272, RSP, R26; MOVD $volley_AxpyKernel_NEONData<>(SB), R25
 #line 14 "kernels.go"
-	MOVD $131072, R3; JMP l37
-l40:
+	MOVD $131072, R3; JMP l36
+l39:
 #line 14 "kernels.go"
-	MOVD R2, R5; MOVD R12, R7; CMP R7, R5; BGE l43; MOVD $4, R11; FMOVQ 0(R25), F3
+	MOVD R2, R5; MOVD R12, R7; CMP R7, R5; BGE l42; MOVD $4, R11; FMOVQ 0(R25), F3
 #line 14 "kernels.go"
 	MOVD args+8(FP), R0
 #line 14 "kernels.go"
 	MOVD 8(R0), R10; MOVWU 0(R0), R1; WORD $0x4e040c22 /* dup v2.4s, w1 */; MOVD 32(R0), R8; FMOVQ 16(R25), F4
-l45:
+l44:
 #line 14 "kernels.go"
 	SUB R5, R7, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 14 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 14 "kernels.go"
-	CBNZ R2, l46; ADD R5<<2, R10, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l45; ADD R5<<2, R10, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 14 "kernels.go"
 	ADD R5<<2, R10, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 14 "kernels.go"
@@ -238,29 +238,29 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 14 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l46:
+#line 14 "kernels.go"
+	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; CBNZ R2, l47; ADD R5<<2, R8, R0; FMOVQ 0(R0), F1
+#line 14 "kernels.go"
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l48
 l47:
-#line 14 "kernels.go"
-	WORD $0x4ea29c00 /* mul v0.4s, v0.4s, v2.4s */; CBNZ R2, l48; ADD R5<<2, R8, R0; FMOVQ 0(R0), F1
-#line 14 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; FMOVQ F0, 0(R0); JMP l49
-l48:
 #line 14 "kernels.go"
 	FMOVQ F0, 592(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 14 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R5<<2, R8, R4
-l50:
+l49:
 #line 14 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 592(R17), R3; MOVWU (R4)(R0<<2), R2; ADD R3, R2, R2; MOVW R2, (R4)(R0<<2); SUB $1, R1, R0
 #line 14 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
-l49:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l49
+l48:
 #line 14 "kernels.go"
-	ADD $4, R5, R5; CMP R7, R5; BGE l44; SUB $145, R6, R6; TBZ $63, R6, l45; JMP l51
-l44:
+	ADD $4, R5, R5; CMP R7, R5; BGE l43; SUB $145, R6, R6; TBZ $63, R6, l44; JMP l50
 l43:
+l42:
 #line 14 "kernels.go"
-	MOVD R12, R2; JMP l41
-l51:
+	MOVD R12, R2; JMP l40
+l50:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -271,8 +271,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R10; MOVD 32(R16), R17; ADD R17, R8; ADD $272, RSP, R26; MOVD $volley_AxpyKernel_NEONData<>(SB), R25
 #line 14 "kernels.go"
-	MOVD $131072, R6; JMP l45
-l52:
+	MOVD $131072, R6; JMP l44
+l51:
 #line 14 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -282,11 +282,11 @@ pause:
 #line 14 "kernels.go"
 	ADD $272, RSP, R26; MOVD $volley_AxpyKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R13, 64(RSP); MOVD R22, 72(RSP); MOVD R9, 80(RSP)
 #line 14 "kernels.go"
-	MOVD R12, 88(RSP); MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 208(RSP); MOVD R20, 128(RSP)
+	MOVD R12, 88(RSP); MOVD R7, 96(RSP); MOVD R6, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 208(RSP); MOVD R20, 128(RSP)
 #line 14 "kernels.go"
 	MOVD R24, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); FMOVQ F2, 224(RSP); MOVD R14, 160(RSP); MOVD R11, 168(RSP); FMOVQ F4, 240(RSP)
 #line 14 "kernels.go"
-	MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R5, 192(RSP); FMOVQ F8, 256(RSP); MOVD R4, 200(RSP)
+	MOVD R2, 176(RSP); MOVD R8, 184(RSP); MOVD R5, 192(RSP); FMOVQ F8, 256(RSP); MOVD R4, 200(RSP)
 #line 14 "kernels.go"
 	MOVD task+0(FP), R16
 #line 14 "kernels.go"
@@ -294,11 +294,11 @@ pause:
 #line 14 "kernels.go"
 	MOVD $volley_AxpyKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R13; MOVD 72(RSP), R22; MOVD 80(RSP), R9; MOVD 88(RSP), R12
 #line 14 "kernels.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R7; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 208(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
+	MOVD 96(RSP), R7; MOVD 104(RSP), R6; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 208(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
 #line 14 "kernels.go"
 	MOVD 144(RSP), R19; MOVD 152(RSP), R15; FMOVQ 224(RSP), F2; MOVD 160(RSP), R14; MOVD 168(RSP), R11; FMOVQ 240(RSP), F4; MOVD 176(RSP), R2
 #line 14 "kernels.go"
-	MOVD 184(RSP), R6; MOVD 192(RSP), R5; FMOVQ 256(RSP), F8; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 184(RSP), R8; MOVD 192(RSP), R5; FMOVQ 256(RSP), F8; MOVD 200(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
 #line 14 "kernels.go"
 	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -422,9 +422,9 @@ DATA volley_NumberKernel_NEONData<>+168(SB)/8, $0x800000004
 GLOBL volley_NumberKernel_NEONData<>(SB), RODATA|NOPTR, $176
 
 #line 17 "kernels.go"
-TEXT ·volley_NumberKernel_NEON(SB), 0, $440-24
+TEXT ·volley_NumberKernel_NEON(SB), 0, $424-24
 #line 17 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R3
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R15; MOVD R15, R2
 #line 17 "kernels.go"
 	MOVD task+0(FP), R0
 #line 17 "kernels.go"
@@ -433,24 +433,24 @@ l4:
 #line 17 "kernels.go"
 	MOVD task+0(FP), R0
 #line 17 "kernels.go"
-	MOVD 0(R0), R1; MOVD 8(R0), R10; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R2
+	MOVD 0(R0), R3; MOVD 8(R0), R10; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
-	MOVD 16(R0), R0; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R0, R2; CSEL LT, R2, R10, R4; CMP R0, R2; CSEL LT, R0, R10, R12
-l6:
+	MOVD 16(R0), R0; CMP R0, R10; CSEL LT, R10, R0, R0; CMP R0, R1; CSEL LT, R1, R10, R4; CMP R0, R1; CSEL LT, R0, R10, R12
+l7:
 #line 17 "kernels.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R4, R3; BLT l8
+l9:
 #line 17 "kernels.go"
-	MOVD R3, R2; SUB $31, R12, R0; MOVD R0, R9; CMP R9, R1; BGE l24; MOVD R9, R7; MOVD $0, R11
+	MOVD R3, R1; SUB $31, R12, R0; MOVD R0, R9; CMP R9, R1; BGE l23; MOVD R9, R7; MOVD $0, R11
 #line 17 "kernels.go"
 	MOVD args+8(FP), R0
 #line 17 "kernels.go"
-	MOVD 8(R0), R3; LSL $2, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l25; ADD $96, R1, R0; CMP R0, R12; BLT l25
+	MOVD 8(R0), R3; LSL $2, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R3; CBZ R3, l24; ADD $96, R1, R0; CMP R0, R12; BLT l24
 #line 17 "kernels.go"
-	MOVD $1, R0; TST $1, R0; BEQ l25; MOVD R1, R7; MOVD R3, R11
-l25:
+	MOVD $1, R0; TST $1, R0; BEQ l24; MOVD R1, R7; MOVD R3, R11
+l24:
 #line 17 "kernels.go"
 	MOVD $1048576, R8
 #line 17 "kernels.go"
@@ -463,8 +463,8 @@ l25:
 	MOVWU 0(R0), R5; MOVD $40503, R4; FMOVQ 0(R25), F16; FMOVQ 16(R25), F15; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12
 #line 18 "kernels.go"
 	FMOVQ 80(R25), F11; FMOVQ 96(R25), F10; FMOVQ 112(R25), F9; FMOVQ 128(R25), F8; MOVD 8(R0), R3
-l26:
-l28:
+l25:
+l27:
 #line 18 "kernels.go"
 	ADD R1, R5, R0; MUL R4, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb08401 /* add v1.4s, v0.4s, v16.4s */
 #line 18 "kernels.go"
@@ -490,26 +490,26 @@ l28:
 #line 18 "kernels.go"
 	FMOVQ F2, 16(R0); FMOVQ F3, 32(R0); FMOVQ F4, 48(R0); FMOVQ F5, 64(R0); FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F0, 112(R0)
 #line 17 "kernels.go"
-	CMP R6, R8; BGE l29; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l29:
+	CMP R6, R8; BGE l28; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l28:
 #line 17 "kernels.go"
-	ADD $32, R1, R1; CMP R7, R1; BGE l27; SUB $86, R2, R2; TBZ $63, R2, l28; JMP l30
-l27:
+	ADD $32, R1, R1; CMP R7, R1; BGE l26; SUB $86, R2, R2; TBZ $63, R2, l27; JMP l29
+l26:
 #line 17 "kernels.go"
-	CMP R9, R7; BEQ l31; SUB R11, R1, R1; MOVD R9, R7; JMP l26
+	CMP R9, R7; BEQ l30; SUB R11, R1, R1; MOVD R9, R7; JMP l25
+l30:
+#line 17 "kernels.go"
+	CMP R1, R12; BLE l31; MOVD $1, R0; TST $1, R0; BEQ l31; SUB $32, R12, R1; JMP l25
 l31:
+l23:
 #line 17 "kernels.go"
-	CMP R1, R12; BLE l32; MOVD $1, R0; TST $1, R0; BEQ l32; SUB $32, R12, R1; JMP l26
-l32:
-l24:
+	MOVD R1, R3; CMP R12, R3; BLT l32
+l33:
 #line 17 "kernels.go"
-	MOVD R2, R3; CMP R12, R1; BLT l33
-l34:
+	MOVD R10, R4; CMP R10, R3; BLT l7
+l6:
 #line 17 "kernels.go"
-	MOVD R10, R4; CMP R10, R1; BLT l6
-l5:
-#line 17 "kernels.go"
-	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $444, R3, R3; TBZ $63, R3, l4; JMP l42
+	ADD $1, R13, R13; CMP R14, R13; BGE l3; SUB $444, R2, R2; TBZ $63, R2, l4; JMP l41
 l3:
 #line 17 "kernels.go"
 	MOVD $0, R0
@@ -526,55 +526,55 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 17 "kernels.go"
 	RET
-l7:
+l8:
 #line 17 "kernels.go"
-	MOVD R1, R2; MOVD R4, R5; MOVD R13, R20; CMP R5, R2; BGE l12; MOVD $4, R11; FMOVQ 144(R25), F5
+	MOVD R4, R5; MOVD R13, R20; CMP R5, R3; BGE l11; MOVD $4, R11; FMOVQ 144(R25), F5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVWU 0(R0), R9; MOVD $40503, R8; FMOVQ 0(R25), F4; FMOVQ 128(R25), F3; MOVD 16(R0), R19; MOVD $3, R1; CMP $3, R19; CSEL LO, R1, R19, R1
 #line 18 "kernels.go"
 	SUB $3, R1, R7; MOVD 8(R0), R6
-l14:
+l13:
 #line 17 "kernels.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 18 "kernels.go"
-	ADD R2, R9, R0; MUL R8, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */
+	ADD R3, R9, R0; MUL R8, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */
 #line 18 "kernels.go"
-	WORD $0x4f390400 /* sshr v0.4s, v0.4s, #7 */; WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; CMP R2, R7; BLS l16
-l17:
+	WORD $0x4f390400 /* sshr v0.4s, v0.4s, #7 */; WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; CMP R3, R7; BLS l15
+l16:
 #line 18 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 18 "kernels.go"
-	CBNZ R0, l20; ADD R2<<2, R6, R0; FMOVQ F1, 0(R0); JMP l21
-l20:
+	CBNZ R0, l19; ADD R3<<2, R6, R0; FMOVQ F1, 0(R0); JMP l20
+l19:
 #line 18 "kernels.go"
-	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l21:
+l20:
 #line 17 "kernels.go"
-	ADD $4, R2, R2; CMP R5, R2; BGE l13; SUB $95, R3, R3; TBZ $63, R3, l14; JMP l22
-l13:
+	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $95, R2, R2; TBZ $63, R2, l13; JMP l21
 l12:
+l11:
 #line 17 "kernels.go"
-	MOVD R4, R1; CMP R10, R4; BEQ l5; JMP l8
-l16:
+	MOVD R4, R3; CMP R10, R4; BEQ l6; JMP l9
+l15:
 #line 18 "kernels.go"
 	FMOVQ 160(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 18 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 18 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R19, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 18 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R19, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 18 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l22:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l21:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
 #line 17 "kernels.go"
@@ -583,8 +583,8 @@ resume0:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
 #line 17 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l30:
+	MOVD 8(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l13
+l29:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
 #line 17 "kernels.go"
@@ -593,42 +593,42 @@ resume1:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
 #line 17 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
-l33:
+	MOVD 8(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
+l32:
 #line 17 "kernels.go"
-	MOVD R1, R2; MOVD R12, R4; CMP R4, R2; BGE l36; MOVD $4, R8; FMOVQ 144(R25), F5
+	MOVD R12, R4; CMP R4, R3; BGE l35; MOVD $4, R8; FMOVQ 144(R25), F5
 #line 18 "kernels.go"
 	MOVD args+8(FP), R0
 #line 18 "kernels.go"
 	MOVWU 0(R0), R7; MOVD $40503, R6; FMOVQ 0(R25), F4; FMOVQ 128(R25), F3; MOVD 8(R0), R5
-l38:
+l37:
 #line 17 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 18 "kernels.go"
-	ADD R2, R7, R0; MUL R6, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */
+	ADD R3, R7, R0; MUL R6, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea48400 /* add v0.4s, v0.4s, v4.4s */
 #line 18 "kernels.go"
 	WORD $0x4f390400 /* sshr v0.4s, v0.4s, #7 */; WORD $0x4e231c01 /* and v1.16b, v0.16b, v3.16b */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */
 #line 18 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l39; ADD R2<<2, R5, R0; FMOVQ F1, 0(R0)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; ADD R3<<2, R5, R0; FMOVQ F1, 0(R0)
 #line 18 "kernels.go"
-	JMP l40
-l39:
+	JMP l39
+l38:
 #line 18 "kernels.go"
-	ADD R2<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 18 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
 #line 18 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 18 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l40:
+l39:
 #line 17 "kernels.go"
-	ADD $4, R2, R2; CMP R4, R2; BGE l37; SUB $79, R3, R3; TBZ $63, R3, l38; JMP l41
-l37:
+	ADD $4, R3, R3; CMP R4, R3; BGE l36; SUB $79, R2, R2; TBZ $63, R2, l37; JMP l40
 l36:
+l35:
 #line 17 "kernels.go"
-	MOVD R12, R1; JMP l34
-l41:
+	MOVD R12, R3; JMP l33
+l40:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
 #line 17 "kernels.go"
@@ -637,40 +637,40 @@ resume2:
 #line 17 "kernels.go"
 	MOVD args+8(FP), R16
 #line 17 "kernels.go"
-	MOVD 8(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l38
-l42:
+	MOVD 8(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l37
+l41:
 #line 17 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 17 "kernels.go"
-	ADD $368, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD R15, R3; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD R15, R2; JMP l4
 pause:
 #line 17 "kernels.go"
-	ADD $368, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R20, 48(RSP); MOVD R13, 56(RSP)
+	ADD $352, RSP, R26; MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD R15, 32(RSP); MOVD R19, 40(RSP); MOVD R20, 48(RSP); MOVD R13, 56(RSP)
 #line 17 "kernels.go"
-	MOVD R14, 64(RSP); MOVD R10, 72(RSP); MOVD R12, 80(RSP); MOVD R4, 88(RSP); MOVD R2, 96(RSP); MOVD R5, 104(RSP); MOVD R11, 112(RSP)
+	MOVD R14, 64(RSP); MOVD R10, 72(RSP); MOVD R12, 80(RSP); MOVD R4, 88(RSP); MOVD R3, 96(RSP); MOVD R5, 104(RSP); MOVD R11, 112(RSP)
 #line 17 "kernels.go"
-	FMOVQ F5, 176(RSP); MOVD R9, 120(RSP); MOVD R8, 128(RSP); FMOVQ F4, 192(RSP); FMOVQ F3, 208(RSP); MOVD R7, 136(RSP); MOVD R6, 144(RSP)
+	FMOVQ F5, 160(RSP); MOVD R9, 120(RSP); MOVD R8, 128(RSP); FMOVQ F4, 176(RSP); FMOVQ F3, 192(RSP); MOVD R7, 136(RSP); MOVD R6, 144(RSP)
 #line 17 "kernels.go"
-	MOVD R1, 152(RSP); FMOVQ F16, 224(RSP); FMOVQ F15, 240(RSP); FMOVQ F14, 256(RSP); FMOVQ F13, 272(RSP); FMOVQ F12, 288(RSP)
+	MOVD R1, 152(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP); FMOVQ F13, 256(RSP); FMOVQ F12, 272(RSP)
 #line 17 "kernels.go"
-	FMOVQ F11, 304(RSP); FMOVQ F10, 320(RSP); FMOVQ F9, 336(RSP); FMOVQ F8, 352(RSP); MOVD R3, 160(RSP)
+	FMOVQ F11, 288(RSP); FMOVQ F10, 304(RSP); FMOVQ F9, 320(RSP); FMOVQ F8, 336(RSP)
 #line 17 "kernels.go"
 	MOVD task+0(FP), R16
 #line 17 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 17 "kernels.go"
 	MOVD $volley_NumberKernel_NEONData<>(SB), R25; MOVD 32(RSP), R15; MOVD 40(RSP), R19; MOVD 48(RSP), R20; MOVD 56(RSP), R13; MOVD 64(RSP), R14
 #line 17 "kernels.go"
-	MOVD 72(RSP), R10; MOVD 80(RSP), R12; MOVD 88(RSP), R4; MOVD 96(RSP), R2; MOVD 104(RSP), R5; MOVD 112(RSP), R11; FMOVQ 176(RSP), F5
+	MOVD 72(RSP), R10; MOVD 80(RSP), R12; MOVD 88(RSP), R4; MOVD 96(RSP), R3; MOVD 104(RSP), R5; MOVD 112(RSP), R11; FMOVQ 160(RSP), F5
 #line 17 "kernels.go"
-	MOVD 120(RSP), R9; MOVD 128(RSP), R8; FMOVQ 192(RSP), F4; FMOVQ 208(RSP), F3; MOVD 136(RSP), R7; MOVD 144(RSP), R6; MOVD 152(RSP), R1
+	MOVD 120(RSP), R9; MOVD 128(RSP), R8; FMOVQ 176(RSP), F4; FMOVQ 192(RSP), F3; MOVD 136(RSP), R7; MOVD 144(RSP), R6; MOVD 152(RSP), R1
 #line 17 "kernels.go"
-	FMOVQ 224(RSP), F16; FMOVQ 240(RSP), F15; FMOVQ 256(RSP), F14; FMOVQ 272(RSP), F13; FMOVQ 288(RSP), F12; FMOVQ 304(RSP), F11
+	FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F14; FMOVQ 256(RSP), F13; FMOVQ 272(RSP), F12; FMOVQ 288(RSP), F11
 #line 17 "kernels.go"
-	FMOVQ 320(RSP), F10; FMOVQ 336(RSP), F9; FMOVQ 352(RSP), F8; MOVD 160(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 304(RSP), F10; FMOVQ 320(RSP), F9; FMOVQ 336(RSP), F8; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 17 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $3, R16; BEQ resume3
 stop:
 #line 17 "kernels.go"
 	MOVD $1, R16
@@ -793,19 +793,19 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R20, R13; MOVD R20, R9
 #line 22 "kernels.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e419 /* movi v25.16b, #0 */
-l6:
+l7:
 #line 22 "kernels.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 22 "kernels.go"
 	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; VMOV V25.B16, V21.B16; VMOV V25.B16, V22.B16; VMOV V25.B16, V23.B16
 #line 22 "kernels.go"
 	VMOV V25.B16, V24.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V25.B16, V19.B16; VMOV V25.B16, V20.B16
-l8:
+l9:
 #line 22 "kernels.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 22 "kernels.go"
-	MOVD R4, R3; SUB $31, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l33; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l32; MOVD $524288, R8
 #line 22 "kernels.go"
 	MOVD task+0(FP), R0
 #line 22 "kernels.go"
@@ -814,7 +814,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4; FMOVQ 0(R25), F8
-l35:
+l34:
 #line 22 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; FMOVQ 64(R1), F4; FMOVQ 80(R1), F5; FMOVQ 96(R1), F6
 #line 22 "kernels.go"
@@ -854,22 +854,22 @@ l35:
 #line 22 "kernels.go"
 	WORD $0x4e24d631 /* fadd v17.4s, v17.4s, v4.4s */; WORD $0x4e25d652 /* fadd v18.4s, v18.4s, v5.4s */
 #line 22 "kernels.go"
-	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R7, R8; BGE l36; ADD $4096, R1, R17
+	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R7, R8; BGE l35; ADD $2048, R1, R17
 #line 22 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 22 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 22 "kernels.go"
-	ADD $32, R2, R2; CMP R6, R2; BGE l34; SUB $225, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R6, R2; BGE l33; SUB $225, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 22 "kernels.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 22 "kernels.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 22 "kernels.go"
 	WORD $0x4e31d6a2 /* fadd v2.4s, v21.4s, v17.4s */; WORD $0x4e32d6c3 /* fadd v3.4s, v22.4s, v18.4s */
 #line 22 "kernels.go"
@@ -881,20 +881,20 @@ l7:
 #line 22 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 22 "kernels.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l49
-l50:
-#line 22 "kernels.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l50
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R20, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 22 "kernels.go"
-	CMP R11, R10; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $745, R4, R4; TBZ $63, R4, l6
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
+l48:
 #line 22 "kernels.go"
-	JMP l51
-l5:
+	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $745, R4, R4; TBZ $63, R4, l7
+#line 22 "kernels.go"
+	JMP l50
+l6:
 #line 22 "kernels.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 22 "kernels.go"
-	BGE l3; SUB $807, R4, R4; TBZ $63, R4, l4; JMP l52
+	BGE l3; SUB $807, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -911,9 +911,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 22 "kernels.go"
 	RET
-l9:
+l10:
 #line 22 "kernels.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R19; FMOVQ 16(R25), F4
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R19; FMOVQ 16(R25), F4
 #line 22 "kernels.go"
 	MOVD args+8(FP), R2
 #line 22 "kernels.go"
@@ -922,17 +922,17 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 22 "kernels.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7; FMOVQ 0(R25), F3
-l16:
+l15:
 #line 22 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 22 "kernels.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 22 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l22; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l23
-l22:
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l22
+l21:
 #line 22 "kernels.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -941,13 +941,13 @@ l22:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l23:
+l22:
 #line 22 "kernels.go"
-	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CMP R3, R8; BLS l25
-l26:
+	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CMP R3, R8; BLS l24
+l25:
 #line 22 "kernels.go"
-	CBNZ R2, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+l28:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -956,7 +956,7 @@ l29:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l29:
 #line 22 "kernels.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
@@ -964,38 +964,38 @@ l30:
 #line 22 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 22 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $156, R4, R4; TBZ $63, R4, l16; JMP l31
-l15:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $156, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
+l13:
 #line 22 "kernels.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 22 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 22 "kernels.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 22 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 22 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 22 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 22 "kernels.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 22 "kernels.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 22 "kernels.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1014,8 +1014,8 @@ resume0:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 22 "kernels.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1034,22 +1034,22 @@ resume1:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 22 "kernels.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 22 "kernels.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 16(R25), F4
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 16(R25), F4
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6; FMOVQ 0(R25), F3
-l43:
+l42:
 #line 22 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43401 /* cmgt v1.4s, v0.4s, v4.4s */
 #line 22 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 22 "kernels.go"
-	CBNZ R2, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l45
-l44:
+	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l44
+l43:
 #line 22 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1058,10 +1058,10 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l45:
+l44:
 #line 22 "kernels.go"
-	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	WORD $0x4e21d802 /* scvtf v2.4s, v0.4s */; CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 22 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 22 "kernels.go"
@@ -1070,7 +1070,7 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 22 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l46:
 #line 22 "kernels.go"
 	WORD $0x4e21d800 /* scvtf v0.4s, v0.4s */; WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 22 "kernels.go"
@@ -1078,12 +1078,12 @@ l47:
 #line 22 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 22 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $132, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $132, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
+l40:
 #line 22 "kernels.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1102,8 +1102,8 @@ resume2:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25
 #line 22 "kernels.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
@@ -1112,8 +1112,8 @@ resume3:
 #line 22 "kernels.go"
 	MOVD task+0(FP), R16
 #line 22 "kernels.go"
-	ADD R16, R21; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R21; ADD $448, RSP, R26; MOVD $volley_DotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 22 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -1362,39 +1362,41 @@ stop:
 
 DATA volley_CountKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_CountKernel_NEONData<>+8(SB)/8, $0x300000002
-GLOBL volley_CountKernel_NEONData<>(SB), RODATA|NOPTR, $16
+DATA volley_CountKernel_NEONData<>+16(SB)/8, $0xffffffff
+DATA volley_CountKernel_NEONData<>+24(SB)/8, $0xffffffff
+GLOBL volley_CountKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 25 "kernels.go"
-TEXT ·volley_CountKernel_NEON(SB), 0, $168-24
+TEXT ·volley_CountKernel_NEON(SB), 0, $184-24
 #line 25 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R8; MOVD R8, R3
+	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R8; MOVD R8, R2
 #line 25 "kernels.go"
 	MOVD task+0(FP), R0
 #line 25 "kernels.go"
-	MOVD 16(R0), R6; MOVD 24(R0), R7
+	MOVD 16(R0), R5; MOVD 24(R0), R7
 l4:
 #line 25 "kernels.go"
-	MOVD task+0(FP), R5
+	MOVD task+0(FP), R4
 #line 25 "kernels.go"
-	MOVD 0(R5), R1; MOVD 8(R5), R4; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R3, R0; SUB $31, R4, R2; CMP R2, R1; BGE l6
+	MOVD 0(R4), R1; MOVD 8(R4), R3; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R2, R0; SUB $31, R3, R2; CMP R2, R1; BGE l7
 #line 25 "kernels.go"
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
 #line 25 "kernels.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
+l9:
+#line 25 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $13, R0, R0; TBZ $63, R0, l9; JMP l10
 l8:
-#line 25 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l7; SUB $13, R0, R0; TBZ $63, R0, l8; JMP l9
 l7:
-l6:
 #line 25 "kernels.go"
-	MOVD R0, R3; CMP R4, R1; BLT l10
-l11:
+	MOVD R0, R2; CMP R3, R1; BLT l11
+l12:
 #line 25 "kernels.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 25 "kernels.go"
-	MOVD 88(R5), R1; MOVD 16(R5), R0; SUB R0, R6, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R6, R6; CMP R7, R6; BGE l3; SUB $142, R3, R3
+	MOVD 88(R4), R1; MOVD 16(R4), R0; SUB R0, R5, R0; LSL $3, R0, R0; MOVD R3, (R1)(R0); ADD $1, R5, R5; CMP R7, R5; BGE l3; SUB $140, R2, R2
 #line 25 "kernels.go"
-	TBZ $63, R3, l4; JMP l17
+	TBZ $63, R2, l4; JMP l18
 l3:
 #line 25 "kernels.go"
 	MOVD $0, R0
@@ -1402,60 +1404,62 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 25 "kernels.go"
 	RET
-l9:
+l10:
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
-	SUB R16, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R4; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
-	ADD R16, R5; ADD $160, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l8
-l10:
+	ADD R16, R4; ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l9
+l11:
 #line 25 "kernels.go"
-	CMP R4, R1; BGE l11; MOVD $4, R2; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
-l15:
+	CMP R3, R1; BGE l12; MOVD $4, R6; FMOVQ 0(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
+l16:
 #line 25 "kernels.go"
-	SUB R1, R4, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+	SUB R1, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 25 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 25 "kernels.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e231c02 /* and v2.16b, v0.16b, v3.16b */
 #line 25 "kernels.go"
-	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R4, R1; BGE l11
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
 #line 25 "kernels.go"
-	SUB $42, R3, R3; TBZ $63, R3, l15
+	ADD $4, R1, R1; CMP R3, R1; BGE l12; SUB $40, R2, R2; TBZ $63, R2, l16
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
-	SUB R16, R5; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	SUB R16, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
-	ADD R16, R5; ADD $160, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l17:
+	ADD R16, R4; ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l16
+l18:
 #line 25 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 25 "kernels.go"
-	ADD $160, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD R8, R3; JMP l4
+	ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD R8, R2; JMP l4
 pause:
 #line 25 "kernels.go"
-	ADD $160, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R6, 40(RSP); MOVD R7, 48(RSP); MOVD R5, 56(RSP)
+	ADD $176, RSP, R26; MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD R8, 32(RSP); MOVD R5, 40(RSP); MOVD R7, 48(RSP); MOVD R4, 56(RSP)
 #line 25 "kernels.go"
-	MOVD R4, 64(RSP); FMOVQ F1, 96(RSP); MOVD R1, 72(RSP); MOVD R2, 80(RSP); FMOVQ F0, 112(RSP); FMOVQ F4, 128(RSP); FMOVQ F3, 144(RSP)
+	MOVD R3, 64(RSP); FMOVQ F1, 96(RSP); MOVD R1, 72(RSP); MOVD R2, 80(RSP); FMOVQ F0, 112(RSP); MOVD R6, 88(RSP); FMOVQ F5, 128(RSP)
+#line 25 "kernels.go"
+	FMOVQ F4, 144(RSP); FMOVQ F3, 160(RSP)
 #line 25 "kernels.go"
 	MOVD task+0(FP), R16
 #line 25 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $160, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26
 #line 25 "kernels.go"
-	MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R6; MOVD 48(RSP), R7; MOVD 56(RSP), R5; MOVD 64(RSP), R4
+	MOVD $volley_CountKernel_NEONData<>(SB), R25; MOVD 32(RSP), R8; MOVD 40(RSP), R5; MOVD 48(RSP), R7; MOVD 56(RSP), R4; MOVD 64(RSP), R3
 #line 25 "kernels.go"
-	FMOVQ 96(RSP), F1; MOVD 72(RSP), R1; MOVD 80(RSP), R2; FMOVQ 112(RSP), F0; FMOVQ 128(RSP), F4; FMOVQ 144(RSP), F3; CMP $0, R16; BEQ resume0
+	FMOVQ 96(RSP), F1; MOVD 72(RSP), R1; MOVD 80(RSP), R2; FMOVQ 112(RSP), F0; MOVD 88(RSP), R6; FMOVQ 128(RSP), F5; FMOVQ 144(RSP), F4
 #line 25 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	FMOVQ 160(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 25 "kernels.go"
 	MOVD $1, R16
@@ -1464,9 +1468,11 @@ stop:
 #line 25 "kernels.go"
 	RET
 
-DATA volley_CountKernel_BriefNEONData<>+0(SB)/8, $0x100000000
-DATA volley_CountKernel_BriefNEONData<>+8(SB)/8, $0x300000002
-GLOBL volley_CountKernel_BriefNEONData<>(SB), RODATA|NOPTR, $16
+DATA volley_CountKernel_BriefNEONData<>+0(SB)/8, $0xffffffff
+DATA volley_CountKernel_BriefNEONData<>+8(SB)/8, $0xffffffff
+DATA volley_CountKernel_BriefNEONData<>+16(SB)/8, $0x100000000
+DATA volley_CountKernel_BriefNEONData<>+24(SB)/8, $0x300000002
+GLOBL volley_CountKernel_BriefNEONData<>(SB), RODATA|NOPTR, $32
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_BriefNEON(SB), NOSPLIT, $0-24
@@ -1479,7 +1485,9 @@ TEXT ·volley_CountKernel_BriefNEON(SB), NOSPLIT, $0-24
 #line 25 "kernels.go"
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */; WORD $0x4e602800 /* saddlp v0.4s, v0.8h */
 #line 25 "kernels.go"
-	WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */
+	FMOVQ 0(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 25 "kernels.go"
+	WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
 l6:
 #line 25 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
@@ -1497,16 +1505,18 @@ l8:
 	RET
 l7:
 #line 25 "kernels.go"
-	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
+	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 16(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 0(R25), F3
 l11:
 #line 25 "kernels.go"
-	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 25 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 25 "kernels.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e231c02 /* and v2.16b, v0.16b, v3.16b */
 #line 25 "kernels.go"
-	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
+#line 25 "kernels.go"
+	ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
 
 #line 25 "kernels.go"
 TEXT ·volley_CountKernel_FoldNEON(SB), 0, $88-24
@@ -1596,21 +1606,21 @@ l4:
 	MOVD 8(R0), R1; ADD $3, R1, R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD $2, R0; CMP $2, R2; CSEL LT, R0, R2, R1; SUB $3, R3, R0
 #line 30 "kernels.go"
 	CMP R0, R13; CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R3; CMP R0, R1; CSEL LT, R0, R13, R14
-l6:
+l7:
 #line 30 "kernels.go"
-	CMP R3, R2; BLT l7
-l8:
+	CMP R3, R2; BLT l8
+l9:
 #line 30 "kernels.go"
-	MOVD R4, R3; SUB $31, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l20; MOVD R12, R10; MOVD $0, R15
+	MOVD R4, R3; SUB $31, R14, R0; MOVD R0, R12; CMP R12, R2; BGE l19; MOVD R12, R10; MOVD $0, R15
 #line 30 "kernels.go"
 	MOVD args+8(FP), R1
 #line 30 "kernels.go"
-	MOVD 0(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l21; ADD $96, R2, R0; CMP R0, R14; BLT l21
+	MOVD 0(R1), R6; LSL $2, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l20; ADD $96, R2, R0; CMP R0, R14; BLT l20
 #line 30 "kernels.go"
 	MOVD 32(R1), R0; LSL $2, R0, R5; MOVD 24(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 8(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 30 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l21; MOVD R2, R10; MOVD R7, R15
-l21:
+	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l20; MOVD R2, R10; MOVD R7, R15
+l20:
 #line 30 "kernels.go"
 	MOVD $524288, R9
 #line 30 "kernels.go"
@@ -1621,8 +1631,8 @@ l21:
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
 	MOVD 24(R0), R7; MOVD 0(R0), R6
-l22:
-l24:
+l21:
+l23:
 #line 31 "kernels.go"
 	ADD R2<<2, R7, R1; FMOVQ -8(R1), F8; FMOVQ 8(R1), F9; FMOVQ 24(R1), F10; FMOVQ 40(R1), F11; FMOVQ 56(R1), F12; FMOVQ 72(R1), F13
 #line 31 "kernels.go"
@@ -1640,34 +1650,34 @@ l24:
 #line 31 "kernels.go"
 	FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 30 "kernels.go"
-	CMP R8, R9; BGE l25; ADD $4088, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4152, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R8, R9; BGE l24; ADD $2040, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2104, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 30 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l25:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l24:
 #line 30 "kernels.go"
-	ADD $32, R2, R2; CMP R10, R2; BGE l23; SUB $81, R3, R3; TBZ $63, R3, l24; JMP l26
-l23:
+	ADD $32, R2, R2; CMP R10, R2; BGE l22; SUB $81, R3, R3; TBZ $63, R3, l23; JMP l25
+l22:
 #line 30 "kernels.go"
-	CMP R12, R10; BEQ l27; SUB R15, R2, R2; MOVD R12, R10; JMP l22
-l27:
+	CMP R12, R10; BEQ l26; SUB R15, R2, R2; MOVD R12, R10; JMP l21
+l26:
 #line 30 "kernels.go"
-	CMP R2, R14; BLE l28
+	CMP R2, R14; BLE l27
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R11; MOVD 0(R0), R5; MOVD 24(R0), R1; SUB R1, R5, R4; CMP R4, R11; CSET LS, R11; MOVD 8(R0), R0; LSL $2, R0, R4
 #line 30 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R11, R0; AND $1, R0, R0; TST $1, R0; BEQ l28; SUB $32, R14, R2; JMP l22
-l28:
-l20:
+	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R11, R0; AND $1, R0, R0; TST $1, R0; BEQ l27; SUB $32, R14, R2; JMP l21
+l27:
+l19:
 #line 30 "kernels.go"
-	MOVD R3, R4; CMP R14, R2; BLT l29
-l30:
+	MOVD R3, R4; CMP R14, R2; BLT l28
+l29:
 #line 30 "kernels.go"
-	MOVD R13, R3; CMP R13, R2; BLT l6
-l5:
+	MOVD R13, R3; CMP R13, R2; BLT l7
+l6:
 #line 30 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $473, R4, R4; TBZ $63, R4, l4; JMP l42
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $473, R4, R4; TBZ $63, R4, l4; JMP l41
 l3:
 #line 30 "kernels.go"
 	MOVD $0, R0
@@ -1684,33 +1694,33 @@ l1:
 	MOVD R12, ret+16(FP)
 #line 30 "kernels.go"
 	RET
-l7:
+l8:
 #line 30 "kernels.go"
-	MOVD R3, R11; MOVD R19, R15; CMP R11, R2; BGE l12
+	MOVD R3, R11; MOVD R19, R15; CMP R11, R2; BGE l11
 #line 31 "kernels.go"
 	MOVD $0, R10
 #line 31 "kernels.go"
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
 	MOVD 32(R0), R7; MOVD 24(R0), R6; MOVD $3, R12; SUB $1, R7, R5; MOVD 8(R0), R9; MOVD 0(R0), R8
+l13:
+#line 31 "kernels.go"
+	SUB $2, R2, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R7, R0; BHS l14; MOVWU (R6)(R0<<2), R1; ADD $3, R2, R0; CMP R5, R0; CSEL LT, R0, R5, R0
+#line 31 "kernels.go"
+	CMP R7, R0; BHS l1; MOVWU (R6)(R0<<2), R0; ADD R0, R1, R0; CMP R9, R2; BHS l16; MOVW R0, (R8)(R2<<2)
+#line 30 "kernels.go"
+	ADD $1, R2, R2; CMP R11, R2; BGE l12; SUB $36, R4, R4; TBZ $63, R4, l13; JMP l17
+l12:
+l11:
+#line 30 "kernels.go"
+	MOVD R3, R2; CMP R13, R3; BEQ l6; JMP l9
 l14:
 #line 31 "kernels.go"
-	SUB $2, R2, R0; CMP $0, R0; CSEL LT, R10, R0, R0; CMP R7, R0; BHS l15; MOVWU (R6)(R0<<2), R1; ADD $3, R2, R0; CMP R5, R0; CSEL LT, R0, R5, R0
-#line 31 "kernels.go"
-	CMP R7, R0; BHS l1; MOVWU (R6)(R0<<2), R0; ADD R0, R1, R0; CMP R9, R2; BHS l17; MOVW R0, (R8)(R2<<2)
-#line 30 "kernels.go"
-	ADD $1, R2, R2; CMP R11, R2; BGE l13; SUB $36, R4, R4; TBZ $63, R4, l14; JMP l18
-l13:
-l12:
-#line 30 "kernels.go"
-	MOVD R3, R2; CMP R13, R3; BEQ l5; JMP l8
-l15:
-#line 31 "kernels.go"
 	MOVD $2, R12; JMP l1
-l17:
+l16:
 #line 31 "kernels.go"
 	MOVD R2, R0; MOVD R9, R7; MOVD $4, R12; JMP l1
-l18:
+l17:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -1721,8 +1731,8 @@ resume0:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R8; ADD $176, RSP, R26; MOVD $volley_ClampedKernel_NEONData<>(SB), R25
 #line 30 "kernels.go"
-	MOVD $131072, R4; JMP l14
-l26:
+	MOVD $131072, R4; JMP l13
+l25:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -1733,22 +1743,22 @@ resume1:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $176, RSP, R26; MOVD $volley_ClampedKernel_NEONData<>(SB), R25
 #line 30 "kernels.go"
-	MOVD $131072, R3; JMP l24
-l29:
+	MOVD $131072, R3; JMP l23
+l28:
 #line 30 "kernels.go"
-	MOVD R2, R3; MOVD R14, R6; CMP R6, R3; BGE l32; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R14, R6; CMP R6, R3; BGE l31; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 31 "kernels.go"
 	MOVD args+8(FP), R0
 #line 31 "kernels.go"
 	MOVD 24(R0), R5; MOVD 0(R0), R7
-l34:
+l33:
 #line 30 "kernels.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 31 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 31 "kernels.go"
-	CBNZ R2, l35; ADD R3<<2, R5, R0; FMOVQ -8(R0), F1; JMP l36
-l35:
+	CBNZ R2, l34; ADD R3<<2, R5, R0; FMOVQ -8(R0), F1; JMP l35
+l34:
 #line 31 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1759,10 +1769,10 @@ l35:
 	WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l36:
+l35:
 #line 31 "kernels.go"
-	CBNZ R2, l37; ADD R3<<2, R5, R0; FMOVQ 12(R0), F0; JMP l38
-l37:
+	CBNZ R2, l36; ADD R3<<2, R5, R0; FMOVQ 12(R0), F0; JMP l37
+l36:
 #line 31 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $12, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
@@ -1773,10 +1783,10 @@ l37:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $24, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 31 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l38:
+l37:
 #line 31 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CBNZ R2, l39; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l40
-l39:
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; CBNZ R2, l38; ADD R3<<2, R7, R0; FMOVQ F0, 0(R0); JMP l39
+l38:
 #line 31 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 31 "kernels.go"
@@ -1785,14 +1795,14 @@ l39:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 31 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l40:
+l39:
 #line 30 "kernels.go"
-	ADD $4, R3, R3; CMP R6, R3; BGE l33; SUB $134, R4, R4; TBZ $63, R4, l34; JMP l41
-l33:
+	ADD $4, R3, R3; CMP R6, R3; BGE l32; SUB $134, R4, R4; TBZ $63, R4, l33; JMP l40
 l32:
+l31:
 #line 30 "kernels.go"
-	MOVD R14, R2; JMP l30
-l41:
+	MOVD R14, R2; JMP l29
+l40:
 #line 30 "kernels.go"
 	MOVD args+8(FP), R16
 #line 30 "kernels.go"
@@ -1803,8 +1813,8 @@ resume2:
 #line 30 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R7; ADD $176, RSP, R26; MOVD $volley_ClampedKernel_NEONData<>(SB), R25
 #line 30 "kernels.go"
-	MOVD $131072, R4; JMP l34
-l42:
+	MOVD $131072, R4; JMP l33
+l41:
 #line 30 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1842,103 +1852,104 @@ DATA volley_PeriodicKernel_NEONData<>+8(SB)/8, $0x300000002
 GLOBL volley_PeriodicKernel_NEONData<>(SB), RODATA|NOPTR, $16
 
 #line 37 "kernels.go"
-TEXT ·volley_PeriodicKernel_NEON(SB), 0, $472-24
+TEXT ·volley_PeriodicKernel_NEON(SB), 0, $488-24
 #line 37 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10
-#line 37 "kernels.go"
-	MOVD args+8(FP), R1
-#line 37 "kernels.go"
-	MOVD 32(R1), R0; MOVD R0, 120(RSP); MOVD 120(RSP), R0; LSL $2, R0, R4; MOVD 0(R1), R3; MOVD 24(R1), R0; SUB R0, R3, R2; CMP R2, R4
-#line 37 "kernels.go"
-	CSET LS, R2; MOVD 8(R1), R4; LSL $2, R4, R1; SUB R3, R0, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; MOVD R0, 184(RSP)
-#line 37 "kernels.go"
-	MOVD task+0(FP), R1
-#line 37 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 48(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 208(RSP), R0; SUB $2, R0, R0; MOVD R0, 200(RSP); MOVD 200(RSP), R0
-#line 37 "kernels.go"
-	MOVD R0, 216(RSP); MOVD 0(R1), R0; MOVD R0, 160(RSP); MOVD 8(R1), R0; MOVD R0, 104(RSP); MOVD 48(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0
-#line 37 "kernels.go"
-	CMP $0, R0; CSET NE, R2; MOVD 40(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; CMP $0, R0; CSET NE, R0; AND R0, R2, R2; MOVD 96(RSP), R0
-#line 37 "kernels.go"
-	MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R0; MOVD R0, 176(RSP); ADD $1, R4, R1
-#line 37 "kernels.go"
-	MOVD 120(RSP), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 168(RSP); MOVD 96(RSP), R0; SUB $1, R0, R1; MOVD $576460752303423488, R0
-#line 37 "kernels.go"
-	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD R0, 136(RSP)
-l4:
-#line 37 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 216(RSP), R1; CMP R1, R0; BLE l5
-#line 37 "kernels.go"
-	MOVD task+0(FP), R1
-#line 37 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 216(RSP); MOVD 16(R1), R1; MOVD 200(RSP), R0; CMP R1, R0; BLT l5; MOVD 184(RSP), R0; TST $1, R0; BEQ l5
-#line 37 "kernels.go"
-	MOVD 200(RSP), R0; MOVD R0, 48(RSP)
-l5:
-#line 37 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 48(RSP), R1; ADD R1, R0, R1; SUB $1, R1, R2; MOVD 64(RSP), R0; SDIV R0, R2, R2; MOVD 64(RSP), R0; MUL R2, R0, R0
-#line 37 "kernels.go"
-	SUB R0, R1, R2; SUB $1, R2, R1; MOVD 96(RSP), R0; MUL R0, R1, R0; NEG R0, R6; MOVD 48(RSP), R0; ADD $1, R0, R8; MOVD 64(RSP), R0
-#line 37 "kernels.go"
-	SDIV R0, R8, R1; MOVD 64(RSP), R0; MUL R1, R0, R1; MOVD 48(RSP), R0; SUB R1, R0, R3; ADD $1, R3, R1; MOVD 96(RSP), R0; MUL R1, R0, R0
-#line 37 "kernels.go"
-	NEG R0, R4; MOVD 48(RSP), R0; MOVD 96(RSP), R1; MUL R1, R0, R0; NEG R0, R5; MOVD $536870911, R0; ADD R0, R2, R1; MOVD $1073741824, R0
-#line 37 "kernels.go"
-	CMP R0, R1; CSET LS, R1; MOVD 176(RSP), R0; AND R1, R0, R2; MOVD $536870913, R0; ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0
-#line 37 "kernels.go"
-	AND R0, R2, R2; MOVD 48(RSP), R0; MOVD $536870912, R1; ADD R1, R0, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R7
-#line 37 "kernels.go"
-	MOVD $-1, R0; CMN $1, R6; CSEL LT, R0, R6, R2; MOVD 120(RSP), R0; ADD R6, R0, R1; MOVD 136(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R1
-#line 37 "kernels.go"
-	CMP R4, R2; CSEL LT, R4, R2, R2; MOVD 120(RSP), R0; ADD R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1; CMP R5, R2; CSEL LT, R5, R2, R3
-#line 37 "kernels.go"
-	MOVD 168(RSP), R0; ADD R5, R0, R0; SUB $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R2; MOVD 160(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R1
-#line 37 "kernels.go"
-	MOVD 104(RSP), R0; CMP R2, R0; CSEL LT, R0, R2, R0; TST $1, R7; CSEL NE, R0, R1, R2; MOVD 104(RSP), R0; CMP R2, R1; CSEL LT, R1, R0, R7
-#line 37 "kernels.go"
-	MOVD 104(RSP), R0; CMP R2, R1; CSEL LT, R2, R0, R23; MOVD R7, 152(RSP); MOVD R23, 128(RSP); MOVD R7, 88(RSP); MOVD R8, 144(RSP)
-#line 37 "kernels.go"
-	MOVD 48(RSP), R0; ADD $2, R0, R9; MOVD 208(RSP), R0; CMP R0, R9; BGT l6; ADD $32, R7, R0; CMP R23, R0; BGT l7; CMP R9, R8; BGE l8
-l10:
-#line 37 "kernels.go"
-	MOVD 64(RSP), R0; ADD R8, R0, R1; SUB $1, R1, R2; MOVD 64(RSP), R0; SDIV R0, R2, R2; MOVD 64(RSP), R0; MUL R2, R0, R0; SUB R0, R1, R2
-#line 37 "kernels.go"
-	SUB $1, R2, R1; MOVD 96(RSP), R0; MUL R0, R1, R0; NEG R0, R6; ADD $1, R8, R1; MOVD 64(RSP), R0; SDIV R0, R1, R1; MOVD 64(RSP), R0
-#line 37 "kernels.go"
-	MUL R1, R0, R0; SUB R0, R8, R3; ADD $1, R3, R1; MOVD 96(RSP), R0; MUL R1, R0, R0; NEG R0, R4; MOVD 96(RSP), R0; MUL R0, R8, R0; NEG R0, R5
-#line 37 "kernels.go"
-	MOVD $536870911, R0; ADD R0, R2, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 176(RSP), R0; AND R1, R0, R2; MOVD $536870913, R0
-#line 37 "kernels.go"
-	ADD R0, R3, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R0; AND R0, R2, R2; MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0
-#line 37 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R3; MOVD $-1, R0; CMN $1, R6; CSEL LT, R0, R6, R2; MOVD 120(RSP), R0; ADD R6, R0, R1; MOVD 136(RSP), R0
-#line 37 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R1, R1; CMP R4, R2; CSEL LT, R4, R2, R2; MOVD 120(RSP), R0; ADD R4, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R1
-#line 37 "kernels.go"
-	CMP R5, R2; CSEL LT, R5, R2, R2; MOVD 168(RSP), R0; ADD R5, R0, R0; SUB $1, R0, R0; CMP R0, R1; CSEL LT, R1, R0, R0; CMP R2, R7
-#line 37 "kernels.go"
-	CSEL LT, R2, R7, R7; CMP R0, R23; CSEL LT, R23, R0, R0; TST $1, R3; CSEL NE, R0, R7, R23; ADD $1, R8, R8; CMP R9, R8; BGE l9
-#line 37 "kernels.go"
-	SUB $152, R10, R10; TBZ $63, R10, l10; JMP l11
-l9:
-l8:
-#line 37 "kernels.go"
-	CMP R23, R7; BGE l12; ADD $32, R7, R0; CMP R23, R0; BGT l13; MOVD R7, 152(RSP); MOVD R23, 128(RSP); MOVD R7, 88(RSP); MOVD R9, 144(RSP)
-#line 37 "kernels.go"
-	MOVD 88(RSP), R4; MOVD R10, R5; SUB $31, R23, R0; MOVD R0, R24; MOVD 48(RSP), R7; CMP R24, R4; BGE l15; MOVD R24, R15; MOVD $0, R0
-#line 37 "kernels.go"
-	MOVD R0, 112(RSP)
-#line 37 "kernels.go"
-	MOVD task+0(FP), R0
-#line 37 "kernels.go"
-	MOVD 40(R0), R0; MUL R7, R0, R2
+	NO_LOCAL_POINTERS; ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 37 "kernels.go"
 	MOVD args+8(FP), R0
 #line 37 "kernels.go"
-	MOVD 0(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l16; ADD $96, R4, R0
+	MOVD 32(R0), R1; LSL $2, R1, R4; MOVD 0(R0), R3; MOVD 24(R0), R1; SUB R1, R3, R2; CMP R2, R4; CSET LS, R4; MOVD 8(R0), R0; LSL $2, R0, R2
 #line 37 "kernels.go"
-	CMP R0, R23; BLT l16; MOVD 184(RSP), R0; TST $1, R0; BEQ l16; MOVD R4, R15; MOVD R1, 112(RSP)
-l16:
+	SUB R3, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; MOVD R0, 96(RSP)
+#line 37 "kernels.go"
+	MOVD task+0(FP), R1
+#line 37 "kernels.go"
+	MOVD 16(R1), R0; MOVD R0, 88(RSP); MOVD 88(RSP), R0; MOVD R0, 112(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 88(RSP), R0
+#line 37 "kernels.go"
+	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 184(RSP); MOVD 0(R1), R0; MOVD R0, 208(RSP); MOVD 8(R1), R0; MOVD R0, 152(RSP); MOVD 152(RSP), R0
+#line 37 "kernels.go"
+	MOVD 208(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 176(RSP); MOVD 176(RSP), R0
+#line 37 "kernels.go"
+	ADD R0, R0, R0; MOVD R0, 216(RSP)
+l4:
+#line 37 "kernels.go"
+	MOVD 88(RSP), R0; MOVD R0, 64(RSP); MOVD 120(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+l6:
+#line 37 "kernels.go"
+	MOVD 120(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 56(RSP); MOVD 104(RSP), R24; MOVD 64(RSP), R0
+#line 37 "kernels.go"
+	MOVD 176(RSP), R1; ADD R1, R0, R2; MOVD 216(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 48(RSP); CMP $2, R3
+#line 37 "kernels.go"
+	BLT l13
+l14:
+l12:
+#line 37 "kernels.go"
+	MOVD 48(RSP), R0; MOVD R0, 88(RSP); MOVD 208(RSP), R2; MOVD 56(RSP), R9; MOVD 56(RSP), R0; SUB R0, R24, R0; MOVD R0, 144(RSP)
+#line 37 "kernels.go"
+	MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 136(RSP); MOVD 48(RSP), R0; SUB $2, R0, R0; MOVD R0, 128(RSP)
+l19:
+#line 37 "kernels.go"
+	CMP R9, R2; BGE l20; MOVD R5, R7; MOVD R2, 200(RSP); MOVD R9, 72(RSP); MOVD 64(RSP), R23; MOVD 48(RSP), R0; MOVD R0, 192(RSP)
+#line 39 "kernels.go"
+	MOVD task+0(FP), R0
+#line 39 "kernels.go"
+	MOVD 40(R0), R6
+#line 40 "kernels.go"
+	MOVD 48(R0), R19; MOVD $0, R0; MOVD R0, 224(RSP); NEG R6, R0; MOVD R0, 168(RSP)
+#line 40 "kernels.go"
+	MOVD args+8(FP), R1
+#line 40 "kernels.go"
+	MOVD 32(R1), R8; MOVD 24(R1), R0; MOVD R0, 80(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0; MOVD R0, 160(RSP)
+l24:
+#line 37 "kernels.go"
+	MOVD 200(RSP), R4
+#line 39 "kernels.go"
+	MUL R6, R23, R13
+#line 40 "kernels.go"
+	ADD R23, R19, R0; SUB $1, R0, R1; SDIV R19, R1, R1; MUL R19, R1, R1; SUB R1, R0, R0; MUL R6, R0, R1; MOVD 168(RSP), R0; ADD R1, R0, R15
+#line 40 "kernels.go"
+	MOVD 80(RSP), R0; ADD R15<<2, R0, R20; ADD $1, R23, R21; SDIV R19, R21, R0; MUL R19, R0, R0; SUB R0, R23, R0; MUL R6, R0, R0; ADD R0, R6, R10
+#line 40 "kernels.go"
+	MOVD 80(RSP), R0; ADD R10<<2, R0, R14; MOVD 80(RSP), R0; ADD R13<<2, R0, R12; MOVD 160(RSP), R0; ADD R13<<2, R0, R11
+l26:
+#line 40 "kernels.go"
+	CBZ R19, l27; ADD R4, R15, R1; CMP R8, R1; BHS l28; MOVWU (R20)(R4<<2), R2; ADD R4, R10, R1; CMP R8, R1; BHS l29; MOVWU (R14)(R4<<2), R0
+#line 40 "kernels.go"
+	ADD R0, R2, R5; CBZ R6, l30; ADD $1, R4, R3; SDIV R6, R3, R0; MUL R0, R6, R0; ADD R4, R13, R2; SUB R0, R2, R1; ADD $1, R1, R1; CMP R8, R1
+#line 40 "kernels.go"
+	BHS l31; SUB R0, R4, R0; ADD R0<<2, R12, R0; MOVWU 4(R0), R0; SUB R0, R5, R0; CMP R22, R2; BHS l32; MOVW R0, (R11)(R4<<2)
+#line 37 "kernels.go"
+	MOVD R3, R4; MOVD 72(RSP), R0; CMP R0, R4; BGE l25; SUB $76, R7, R7; TBZ $63, R7, l26; JMP l33
+l25:
+#line 37 "kernels.go"
+	MOVD R21, R23; MOVD 192(RSP), R0; CMP R0, R23; BGE l23; SUB $90, R7, R7; TBZ $63, R7, l24; JMP l34
+l23:
+#line 37 "kernels.go"
+	MOVD R7, R5
+l20:
+#line 37 "kernels.go"
+	MOVD 152(RSP), R0; CMP R0, R9; BEQ l18; MOVD 56(RSP), R0; CMP R24, R0; BGE l35; MOVD 64(RSP), R0; MOVD R0, 40(RSP)
+l37:
+#line 37 "kernels.go"
+	MOVD 40(RSP), R1; MOVD 56(RSP), R4; MOVD R1, R23; MOVD 48(RSP), R0; MOVD R0, 40(RSP); MOVD 56(RSP), R0; CMP R0, R24; BLE l38
+#line 37 "kernels.go"
+	MOVD 144(RSP), R0; CMP $32, R0; BLO l38; MOVD 48(RSP), R0; SUB R1, R0, R0; CMP $2, R0; BLT l39
+l40:
+#line 37 "kernels.go"
+	ADD $2, R23, R0; MOVD R0, 40(RSP); SUB $31, R24, R0; MOVD R0, R22; MOVD R23, R8; CMP R22, R4; BGE l42; MOVD R22, R14; MOVD $0, R0
+#line 37 "kernels.go"
+	MOVD R0, 32(RSP)
+#line 37 "kernels.go"
+	MOVD task+0(FP), R0
+#line 37 "kernels.go"
+	MOVD 40(R0), R0; MUL R0, R8, R2
+#line 37 "kernels.go"
+	MOVD args+8(FP), R0
+#line 37 "kernels.go"
+	MOVD 0(R0), R3; LSL $2, R4, R1; LSL $2, R2, R0; ADD R0, R1, R0; ADD R3, R0, R0; AND $63, R0, R0; LSR $2, R0, R1; CBZ R1, l43; ADD $96, R4, R0
+#line 37 "kernels.go"
+	CMP R0, R24; BLT l43; MOVD 96(RSP), R0; TST $1, R0; BEQ l43; MOVD R4, R14; MOVD R1, 32(RSP)
+l43:
 #line 37 "kernels.go"
 	MOVD $524288, R20
 #line 37 "kernels.go"
@@ -1946,25 +1957,27 @@ l16:
 #line 37 "kernels.go"
 	MOVD 160(R0), R19
 #line 39 "kernels.go"
-	MOVD 40(R0), R6; MUL R7, R6, R22; ADD $1, R7, R8; MUL R8, R6, R21
+	MOVD 40(R0), R3; MUL R3, R8, R21
 #line 40 "kernels.go"
-	MOVD 48(R0), R0; ADD R0, R7, R1; SUB $1, R1, R2; SDIV R0, R2, R2; SDIV R0, R1, R3; MUL R2, R0, R2; MUL R3, R0, R3; SUB R2, R1, R2
+	MOVD 48(R0), R0; ADD R0, R8, R1; SUB $1, R1, R2; SDIV R0, R2, R2; SDIV R0, R1, R6; MUL R0, R2, R2; MUL R0, R6, R6; SUB R2, R1, R2
 #line 40 "kernels.go"
-	SUB R3, R1, R3; SUB $1, R2, R1; MUL R1, R6, R2; MUL R3, R6, R3
+	MUL R3, R2, R7; SUB R6, R1, R1; MUL R3, R1, R6
 #line 40 "kernels.go"
-	MOVD args+8(FP), R12
+	MOVD args+8(FP), R15
 #line 40 "kernels.go"
-	MOVD 24(R12), R1; ADD R2<<2, R1, R14; ADD R3<<2, R1, R13; SDIV R0, R8, R3; ADD $2, R7, R2; SDIV R0, R2, R2; MUL R3, R0, R3; MUL R2, R0, R0
+	MOVD 24(R15), R2; SUB R3, R7, R1; ADD R1<<2, R2, R13; ADD R6<<2, R2, R12; ADD $1, R8, R1; SDIV R0, R1, R6; ADD $2, R8, R1; SDIV R0, R1, R1
 #line 40 "kernels.go"
-	SUB R3, R7, R2; SUB R0, R7, R3; ADD $1, R2, R0; MUL R0, R6, R2; ADD $2, R3, R0; MUL R0, R6, R0; ADD R2<<2, R1, R11; ADD R0<<2, R1, R10
+	MUL R0, R6, R6; MUL R0, R1, R1; SUB R6, R8, R0; MUL R3, R0, R6; SUB R1, R8, R0; MUL R3, R0, R1; ADD R6, R3, R0; ADD R0<<2, R2, R11
 #line 40 "kernels.go"
-	ADD R22<<2, R1, R9; ADD R21<<2, R1, R8; MOVD 0(R12), R0; ADD R22<<2, R0, R7; ADD R21<<2, R0, R6
-l17:
-l19:
+	LSL $1, R3, R0; ADD R1, R0, R0; ADD R0<<2, R2, R10; ADD R21<<2, R2, R9; ADD R21, R3, R1; ADD R1<<2, R2, R8; MOVD 0(R15), R0
 #line 40 "kernels.go"
-	ADD R4<<2, R14, R0; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27; FMOVQ 64(R0), F28; FMOVQ 80(R0), F29
+	ADD R21<<2, R0, R7; ADD R1<<2, R0, R6
+l44:
+l46:
 #line 40 "kernels.go"
-	FMOVQ 96(R0), F30; FMOVQ 112(R0), F31; ADD R4<<2, R13, R0; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18; FMOVQ 48(R0), F19
+	ADD R4<<2, R13, R0; FMOVQ 0(R0), F24; FMOVQ 16(R0), F25; FMOVQ 32(R0), F26; FMOVQ 48(R0), F27; FMOVQ 64(R0), F28; FMOVQ 80(R0), F29
+#line 40 "kernels.go"
+	FMOVQ 96(R0), F30; FMOVQ 112(R0), F31; ADD R4<<2, R12, R0; FMOVQ 0(R0), F16; FMOVQ 16(R0), F17; FMOVQ 32(R0), F18; FMOVQ 48(R0), F19
 #line 40 "kernels.go"
 	FMOVQ 64(R0), F20; FMOVQ 80(R0), F21; FMOVQ 96(R0), F22; FMOVQ 112(R0), F23; ADD R4<<2, R11, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9
 #line 40 "kernels.go"
@@ -2014,48 +2027,35 @@ l19:
 #line 40 "kernels.go"
 	FMOVQ F7, 112(R0)
 #line 37 "kernels.go"
-	CMP R19, R20; BGE l20; ADD $4100, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4164, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4100, R2, R17
+	CMP R19, R20; BGE l47; ADD $2052, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2116, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2052, R2, R17
 #line 37 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4164, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2116, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 37 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l20:
+	PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l47:
 #line 37 "kernels.go"
-	ADD $32, R4, R4; CMP R15, R4; BGE l18; SUB $219, R5, R5; TBZ $63, R5, l19; JMP l21
+	ADD $32, R4, R4; CMP R14, R4; BGE l45; SUB $219, R5, R5; TBZ $63, R5, l46; JMP l48
+l45:
+#line 37 "kernels.go"
+	CMP R22, R14; BEQ l49; MOVD 32(RSP), R0; SUB R0, R4, R4; MOVD R22, R14; JMP l44
+l49:
+#line 37 "kernels.go"
+	CMP R4, R24; BLE l50; MOVD 96(RSP), R0; TST $1, R0; BEQ l50; SUB $32, R24, R4; JMP l44
+l50:
+l42:
+l38:
+#line 37 "kernels.go"
+	CMP R24, R4; BLT l51
+l52:
+#line 37 "kernels.go"
+	MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l36; SUB $540, R5, R5; TBZ $63, R5, l37; JMP l67
+l36:
+l35:
+#line 37 "kernels.go"
+	MOVD R24, R2; MOVD 152(RSP), R9; JMP l19
 l18:
 #line 37 "kernels.go"
-	CMP R24, R15; BEQ l22; MOVD 112(RSP), R0; SUB R0, R4, R4; MOVD R24, R15; JMP l17
-l22:
-#line 37 "kernels.go"
-	CMP R4, R23; BLE l23; MOVD 184(RSP), R0; TST $1, R0; BEQ l23; SUB $32, R23, R4; JMP l17
-l23:
-l15:
-#line 37 "kernels.go"
-	MOVD R5, R10; MOVD R4, 88(RSP)
-l13:
-l12:
-l7:
-l6:
-l25:
-#line 37 "kernels.go"
-	MOVD 160(RSP), R1; MOVD 152(RSP), R9
-l27:
-#line 37 "kernels.go"
-	CMP R9, R1; BLT l28
-l29:
-#line 37 "kernels.go"
-	MOVD 88(RSP), R1; MOVD 128(RSP), R0; CMP R0, R1; BLT l43
-l44:
-#line 37 "kernels.go"
-	MOVD 104(RSP), R9; MOVD 104(RSP), R0; CMP R0, R1; BLT l27
-l26:
-#line 37 "kernels.go"
-	MOVD 48(RSP), R0; ADD $1, R0, R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l24; SUB $318, R10, R10
-#line 37 "kernels.go"
-	TBZ $63, R10, l25; JMP l58
-l24:
-#line 37 "kernels.go"
-	MOVD 48(RSP), R0; MOVD 208(RSP), R1; CMP R1, R0; BGE l3; SUB $999, R10, R10; TBZ $63, R10, l4; JMP l59
+	MOVD 88(RSP), R0; MOVD 184(RSP), R1; CMP R1, R0; BGE l3; SUB $1020, R5, R5; TBZ $63, R5, l4; JMP l68
 l3:
 #line 37 "kernels.go"
 	MOVD $0, R0
@@ -2065,158 +2065,230 @@ l3:
 	RET
 l1:
 #line 37 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 37 "kernels.go"
-	MOVD R0, 136(R2); MOVD 80(RSP), R0; MOVD R0, 144(R2); MOVD R5, 120(R2); MOVD 192(RSP), R0; MOVD R0, 128(R2)
+	MOVD R1, 136(R3); MOVD 224(RSP), R0; MOVD R0, 144(R3); MOVD R4, 120(R3); MOVD R23, 128(R3)
 #line 37 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 37 "kernels.go"
 	RET
+l5:
+#line 37 "kernels.go"
+	MOVD task+0(FP), R0
+#line 37 "kernels.go"
+	MOVD 24(R0), R23; MOVD 64(RSP), R6; MOVD $0, R19; MOVD R19, R4; MOVD 8(R0), R9; MOVD 0(R0), R14; MOVD 48(R0), R1; CMP $0, R1; CSET NE, R2
+#line 37 "kernels.go"
+	MOVD 40(R0), R7; MUL R7, R1, R0; SUB R0, R7, R0
+#line 37 "kernels.go"
+	MOVD args+8(FP), R8
+#line 37 "kernels.go"
+	MOVD 32(R8), R3; ADD R3, R0, R11; CMP $0, R7; CSET NE, R0; AND R0, R2, R2; MOVD $536870912, R13; ADD R13, R7, R0; MOVD $1073741824, R12
+#line 37 "kernels.go"
+	CMP R12, R0; CSET LS, R0; AND R0, R2, R22; ADD R13, R1, R0; CMP R12, R0; CSET LS, R21; MOVD $1, R20; ADD $1, R7, R0; CMP R0, R1
+#line 37 "kernels.go"
+	CSEL LT, R1, R0, R10; ADD $1, R11, R0; CMP R0, R7; CSEL LT, R7, R0, R2; MOVD $2, R0; CMP $2, R1; CSEL LT, R1, R0, R15; MOVD 8(R8), R0
+#line 37 "kernels.go"
+	ADD $1, R0, R0; CMP R0, R3; CSEL LT, R3, R0, R11; SUB $1, R2, R1; MOVD $288230376151711744, R0; CMP R0, R1; CSEL LT, R1, R0, R8
+#line 37 "kernels.go"
+	SUB $1, R10, R0; CMP $0, R0; CSET GE, R10
+l8:
+#line 37 "kernels.go"
+	MUL R6, R7, R0; NEG R0, R1; ADD R13, R6, R0; CMP R12, R0; CSET LS, R0; AND R0, R22, R0; AND R21, R0, R2; ADD R6, R15, R0; SUB $1, R0, R0
+#line 37 "kernels.go"
+	CMP $0, R0; CSET GE, R0; AND R0, R2, R0; AND R10, R0, R3; CMP $0, R1; CSEL LT, R19, R1, R2; ADD R1, R11, R0; SUB $1, R0, R0; CMP R0, R8
+#line 37 "kernels.go"
+	CSEL LT, R8, R0, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R3; CSEL NE, R1, R0, R1; CMP R1, R0
+#line 37 "kernels.go"
+	CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R4, l9; MOVD R2, 112(RSP); MOVD R1, 104(RSP)
+l9:
+#line 37 "kernels.go"
+	MOVD 112(RSP), R0; CMP R0, R2; BNE l10; MOVD 104(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 120(RSP); CBNZ R4, l6; CMP R1, R2
+#line 37 "kernels.go"
+	BEQ l6
 l11:
+l10:
+#line 37 "kernels.go"
+	CMP $4, R4; BEQ l6; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R20, R0, R4; SUB R4, R23, R6; MOVD 64(RSP), R0; CMP R6, R0; BLT l8; JMP l6
+l13:
+#line 37 "kernels.go"
+	MOVD 184(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
+#line 37 "kernels.go"
+	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $32, R0; BLO l12; MOVD 64(RSP), R0; ADD $2, R0, R9; MOVD 112(RSP), R3
+#line 37 "kernels.go"
+	MOVD 104(RSP), R4; MOVD 120(RSP), R1
+l16:
+#line 37 "kernels.go"
+	MOVD task+0(FP), R0
+#line 37 "kernels.go"
+	MOVD 48(R0), R8; MOVD $0, R19; CMP $0, R8; CSET NE, R6; MOVD 40(R0), R2; MUL R2, R8, R0; SUB R0, R2, R0
+#line 37 "kernels.go"
+	MOVD args+8(FP), R13
+#line 37 "kernels.go"
+	MOVD 32(R13), R11; ADD R11, R0, R15; CMP $0, R2; CSET NE, R0; AND R0, R6, R10; MUL R1, R2, R0; NEG R0, R12; MOVD $536870912, R6
+#line 37 "kernels.go"
+	ADD R6, R2, R7; MOVD $1073741824, R0; CMP R0, R7; CSET LS, R7; AND R7, R10, R10; ADD R6, R1, R7; CMP R0, R7; CSET LS, R7; AND R7, R10, R7
+#line 37 "kernels.go"
+	ADD R6, R8, R6; CMP R0, R6; CSET LS, R0; AND R0, R7, R14; ADD $1, R2, R0; CMP R0, R8; CSEL LT, R8, R0, R10; ADD $1, R15, R0; CMP R0, R2
+#line 37 "kernels.go"
+	CSEL LT, R2, R0, R2; MOVD $2, R0; CMP $2, R8; CSEL LT, R8, R0, R7; MOVD 8(R13), R0; ADD $1, R0, R0; CMP R0, R11; CSEL LT, R11, R0, R8
+#line 37 "kernels.go"
+	SUB $1, R2, R2; MOVD $288230376151711744, R0; CMP R0, R2; CSEL LT, R2, R0, R6; ADD R7, R1, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+#line 37 "kernels.go"
+	AND R0, R14, R2; SUB $1, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R7; CMP $0, R12; CSEL LT, R19, R12, R2; ADD R8, R12, R0; SUB $1, R0, R0
+#line 37 "kernels.go"
+	CMP R0, R6; CSEL LT, R6, R0, R0; CMP R2, R3; CSEL LT, R2, R3, R3; CMP R0, R4; CSEL LT, R4, R0, R0; TST $1, R7; CSEL NE, R0, R3, R4
+#line 37 "kernels.go"
+	ADD $1, R1, R1; CMP R9, R1; BGE l15; SUB $105, R5, R5; TBZ $63, R5, l16; JMP l17
+l15:
+#line 37 "kernels.go"
+	CMP R3, R4; BLE l12; SUB R3, R4, R0; CMP $32, R0; BLO l12; MOVD R3, 56(RSP); MOVD R4, R24; MOVD R9, 48(RSP); JMP l14
+l17:
 #line 37 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 37 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l10
-l21:
+	ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l16
+l27:
+#line 40 "kernels.go"
+	MOVD 224(RSP), R1; MOVD $2, R2; JMP l1
+l28:
+#line 40 "kernels.go"
+	MOVD R8, 224(RSP); MOVD $3, R2; JMP l1
+l29:
+#line 40 "kernels.go"
+	MOVD R8, 224(RSP); MOVD $5, R2; JMP l1
+l30:
+#line 40 "kernels.go"
+	MOVD 224(RSP), R1; MOVD $6, R2; JMP l1
+l31:
+#line 40 "kernels.go"
+	MOVD R8, 224(RSP); MOVD $7, R2; JMP l1
+l32:
+#line 40 "kernels.go"
+	MOVD R2, R1; MOVD R22, 224(RSP); MOVD $8, R2; JMP l1
+l33:
 #line 37 "kernels.go"
 	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10
+	MOVD 24(R16), R17; SUB R17, R20; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R11
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R6
+	MOVD 24(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
 #line 37 "kernels.go"
-	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 0(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 37 "kernels.go"
 	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10
+	MOVD 24(R16), R17; ADD R17, R20; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R11
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6
-#line 37 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l19
-l28:
-#line 37 "kernels.go"
-	MOVD R1, R5; MOVD R9, 72(RSP); MOVD 48(RSP), R0; MOVD R0, 192(RSP); MOVD 72(RSP), R0; CMP R0, R5; BGE l33
-#line 39 "kernels.go"
-	MOVD task+0(FP), R1
-#line 39 "kernels.go"
-	MOVD 40(R1), R11; MOVD 192(RSP), R0; MUL R0, R11, R0; MOVD R0, 56(RSP)
-#line 40 "kernels.go"
-	MOVD 48(R1), R24; MOVD 192(RSP), R0; ADD R24, R0, R1; MOVD $0, R0; MOVD R0, 80(RSP); MOVD $-1, R6; SUB $1, R1, R0; SDIV R24, R0, R0
-#line 40 "kernels.go"
-	MUL R0, R24, R0; SUB R0, R1, R0; SUB $1, R0, R0; MUL R0, R11, R0; MOVD R0, 32(RSP)
-#line 40 "kernels.go"
-	MOVD args+8(FP), R2
-#line 40 "kernels.go"
-	MOVD 32(R2), R7; MOVD 24(R2), R3; MOVD 32(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 40(RSP); MOVD $1, R4; MOVD 192(RSP), R0; ADD $1, R0, R0
-#line 40 "kernels.go"
-	SDIV R24, R0, R0; MUL R0, R24, R1; MOVD 192(RSP), R0; SUB R1, R0, R0; ADD $1, R0, R0; MUL R0, R11, R22; ADD R22<<2, R3, R23; LSR $63, R11, R13
-#line 40 "kernels.go"
-	EOR R13, R11, R0; SUB R13, R0, R8; UDIV R8, R6, R21; CMP $1, R8; CSEL LT, R8, R4, R20; NEG R13, R19; MOVD 56(RSP), R0; ADD R0<<2, R3, R14
-#line 40 "kernels.go"
-	MOVD 8(R2), R15; MOVD 0(R2), R1; MOVD 56(RSP), R0; ADD R0<<2, R1, R12
-l35:
-#line 40 "kernels.go"
-	CBZ R24, l36; MOVD 32(RSP), R0; ADD R5, R0, R0; CMP R7, R0; BHS l37; MOVD 40(RSP), R0; MOVWU (R0)(R5<<2), R1; ADD R5, R22, R0; CMP R7, R0
-#line 40 "kernels.go"
-	BHS l38; MOVWU (R23)(R5<<2), R0; ADD R0, R1, R6; CBZ R11, l39; ADD $1, R5, R4; ASR $63, R4, R1; EOR R1, R4, R0; SUB R1, R0, R0
-#line 40 "kernels.go"
-	UMULH R21, R0, R2; MUL R2, R8, R3; SUB R3, R0, R3; MOVD 80(RSP), R0; CMP R3, R8; CSEL LS, R20, R0, R0; ADD R0, R2, R0; EOR R0, R1, R0
-#line 40 "kernels.go"
-	SUB R1, R0, R0; EOR R0, R13, R0; ADD R0, R19, R0; MUL R0, R11, R1; MOVD 56(RSP), R0; ADD R5, R0, R2; SUB R1, R2, R0; ADD $1, R0, R0
-#line 40 "kernels.go"
-	CMP R7, R0; BHS l40; SUB R1, R5, R0; ADD R0<<2, R14, R0; MOVWU 4(R0), R0; SUB R0, R6, R0; CMP R15, R2; BHS l41; MOVW R0, (R12)(R5<<2)
-#line 37 "kernels.go"
-	MOVD R4, R5; MOVD 72(RSP), R0; CMP R0, R5; BGE l34; SUB $64, R10, R10; TBZ $63, R10, l35; JMP l42
-l34:
-l33:
-#line 37 "kernels.go"
-	MOVD 104(RSP), R0; CMP R0, R9; BEQ l26; JMP l29
-l36:
-#line 40 "kernels.go"
-	MOVD 80(RSP), R0; MOVD $2, R1; JMP l1
-l37:
-#line 40 "kernels.go"
-	MOVD R7, 80(RSP); MOVD $3, R1; JMP l1
-l38:
-#line 40 "kernels.go"
-	MOVD R7, 80(RSP); MOVD $5, R1; JMP l1
-l39:
-#line 40 "kernels.go"
-	MOVD 80(RSP), R0; MOVD $6, R1; JMP l1
-l40:
-#line 40 "kernels.go"
-	MOVD R7, 80(RSP); MOVD $7, R1; JMP l1
-l41:
-#line 40 "kernels.go"
-	MOVD R2, R0; MOVD R15, 80(RSP); MOVD $8, R1; JMP l1
-l42:
+	MOVD 24(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
 #line 37 "kernels.go"
 	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R23; MOVD 24(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R12; MOVD 24(R16), R17
+	MOVD 0(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25
 #line 37 "kernels.go"
-	MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $131072, R7; JMP l26
+l34:
+#line 37 "kernels.go"
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; MOVD 80(RSP), R16; SUB R17, R16; MOVD R16, 80(RSP)
+#line 37 "kernels.go"
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 0(R16), R17; MOVD 160(RSP), R16; SUB R17, R16; MOVD R16, 160(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 37 "kernels.go"
 	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17
+	MOVD 24(R16), R17; MOVD 80(RSP), R16; ADD R17, R16; MOVD R16, 80(RSP)
 #line 37 "kernels.go"
-	MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP); ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R10
+	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	JMP l35
-l43:
+	MOVD 0(R16), R17; MOVD 160(RSP), R16; ADD R17, R16; MOVD R16, 160(RSP); ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25
 #line 37 "kernels.go"
-	MOVD R1, R3; MOVD 128(RSP), R4; MOVD 48(RSP), R5; CMP R4, R3; BGE l46; MOVD $4, R9; FMOVQ 0(R25), F3
+	MOVD $131072, R7; JMP l24
+l39:
+#line 37 "kernels.go"
+	MOVD 136(RSP), R0; CMP $2, R0; BLT l38; MOVD 96(RSP), R0; TST $1, R0; BEQ l38; MOVD 128(RSP), R23; JMP l40
+l48:
+#line 37 "kernels.go"
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R11; MOVD 24(R16), R17; SUB R17, R10
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R7; MOVD 0(R16), R17; SUB R17, R6
+#line 37 "kernels.go"
+	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 37 "kernels.go"
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6
+#line 37 "kernels.go"
+	ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l46
+l51:
+#line 37 "kernels.go"
+	MOVD R4, R21; MOVD R24, R6; MOVD R23, R2; MOVD 40(RSP), R20; MOVD $4, R12; FMOVQ 0(R25), F3
 #line 39 "kernels.go"
 	MOVD task+0(FP), R0
 #line 39 "kernels.go"
-	MOVD 40(R0), R6; MUL R5, R6, R12
+	MOVD 40(R0), R11
 #line 40 "kernels.go"
-	MOVD 48(R0), R0; ADD R0, R5, R1; SUB $1, R1, R2; SDIV R0, R2, R2; MUL R2, R0, R2; SUB R2, R1, R1; SUB $1, R1, R1; MUL R1, R6, R2
+	MOVD 48(R0), R10
 #line 40 "kernels.go"
-	MOVD args+8(FP), R11
+	MOVD args+8(FP), R0
 #line 40 "kernels.go"
-	MOVD 24(R11), R1; ADD R2<<2, R1, R8; ADD $1, R5, R2; SDIV R0, R2, R2; MUL R2, R0, R0; SUB R0, R5, R0; ADD $1, R0, R0; MUL R0, R6, R0
-#line 40 "kernels.go"
-	ADD R0<<2, R1, R7; ADD R12<<2, R1, R6; MOVD 0(R11), R0; ADD R12<<2, R0, R5
-l48:
+	MOVD 24(R0), R14; NEG R11, R19; MOVD 0(R0), R15
+l54:
 #line 37 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R9, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+	MOVD R21, R3
+#line 39 "kernels.go"
+	MUL R11, R2, R4
+#line 40 "kernels.go"
+	ADD R2, R10, R0; SUB $1, R0, R1; SDIV R10, R1, R1; MUL R10, R1, R1; SUB R1, R0, R0; MUL R11, R0, R0; ADD R0, R19, R0; ADD R0<<2, R14, R9
+#line 40 "kernels.go"
+	ADD $1, R2, R13; SDIV R10, R13, R0; MUL R10, R0, R0; SUB R0, R2, R0; MUL R11, R0, R0; ADD R0, R11, R0; ADD R0<<2, R14, R8; ADD R4<<2, R14, R7
+#line 40 "kernels.go"
+	ADD R4<<2, R15, R4
+l56:
+#line 37 "kernels.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 40 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 40 "kernels.go"
-	CBNZ R2, l49; ADD R3<<2, R8, R0; FMOVQ 0(R0), F1; JMP l50
-l49:
+	CBNZ R2, l57; ADD R3<<2, R9, R0; FMOVQ 0(R0), F1; JMP l58
+l57:
 #line 40 "kernels.go"
-	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+	ADD R3<<2, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 40 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 40 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 40 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l50:
+l58:
 #line 40 "kernels.go"
-	CBNZ R2, l51; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l52
-l51:
+	CBNZ R2, l59; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l60
+l59:
 #line 40 "kernels.go"
-	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 40 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 40 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 40 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l52:
+l60:
 #line 40 "kernels.go"
-	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l53; ADD R3<<2, R6, R0; FMOVQ 4(R0), F0; JMP l54
-l53:
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */; CBNZ R2, l61; ADD R3<<2, R7, R0; FMOVQ 4(R0), F0; JMP l62
+l61:
 #line 40 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
@@ -2225,74 +2297,87 @@ l53:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $16, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 40 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l54:
+l62:
 #line 40 "kernels.go"
-	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; CBNZ R2, l55; ADD R3<<2, R5, R0; FMOVQ F0, 0(R0); JMP l56
-l55:
+	WORD $0x6ea08420 /* sub v0.4s, v1.4s, v0.4s */; CBNZ R2, l63; ADD R3<<2, R4, R0; FMOVQ F0, 0(R0); JMP l64
+l63:
 #line 40 "kernels.go"
-	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
+	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 40 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 40 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */
 #line 40 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l56:
+l64:
 #line 37 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l47; SUB $169, R10, R10; TBZ $63, R10, l48; JMP l57
-l47:
-l46:
+	ADD $4, R3, R3; CMP R6, R3; BGE l55; SUB $169, R5, R5; TBZ $63, R5, l56; JMP l65
+l55:
 #line 37 "kernels.go"
-	MOVD 128(RSP), R1; JMP l44
-l57:
-#line 37 "kernels.go"
-	MOVD args+8(FP), R16
-#line 37 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7; MOVD 24(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R5
-#line 37 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD R13, R2; CMP R20, R2; BGE l52; SUB $183, R5, R5; TBZ $63, R5, l54; JMP l66
+l65:
 #line 37 "kernels.go"
 	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R5
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R9; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R7
 #line 37 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l48
-l58:
-#line 37 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R4; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 37 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l25
-l59:
+	MOVD args+8(FP), R16
 #line 37 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R7
+#line 37 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25
+#line 37 "kernels.go"
+	MOVD $131072, R5; JMP l56
+l66:
+#line 37 "kernels.go"
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R15; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 37 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R10; JMP l4
+	MOVD args+8(FP), R16
+#line 37 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R15; ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25
+#line 37 "kernels.go"
+	MOVD $131072, R5; JMP l54
+l67:
+#line 37 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 37 "kernels.go"
+	ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l37
+l68:
+#line 37 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 37 "kernels.go"
+	ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 37 "kernels.go"
-	ADD $400, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD R9, 224(RSP); MOVD R7, 232(RSP); MOVD R23, 240(RSP)
+	ADD $416, RSP, R26; MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD R24, 232(RSP); MOVD R9, 240(RSP); MOVD R3, 248(RSP)
 #line 37 "kernels.go"
-	MOVD R8, 248(RSP); MOVD R4, 256(RSP); MOVD R24, 264(RSP); MOVD R15, 272(RSP); MOVD R20, 280(RSP); MOVD R19, 288(RSP); MOVD R14, 296(RSP)
+	MOVD R4, 256(RSP); MOVD R1, 264(RSP); MOVD R23, 272(RSP); MOVD R6, 280(RSP); MOVD R13, 288(RSP); MOVD R19, 296(RSP); MOVD R15, 304(RSP)
 #line 37 "kernels.go"
-	MOVD R13, 304(RSP); MOVD R11, 312(RSP); MOVD R10, 320(RSP); MOVD R6, 328(RSP); MOVD R5, 336(RSP); MOVD R22, 344(RSP); MOVD R21, 352(RSP)
+	MOVD R8, 312(RSP); MOVD R20, 320(RSP); MOVD R21, 328(RSP); MOVD R10, 336(RSP); MOVD R14, 344(RSP); MOVD R12, 352(RSP); MOVD R22, 360(RSP)
 #line 37 "kernels.go"
-	MOVD R12, 360(RSP); MOVD R3, 368(RSP); FMOVQ F3, 384(RSP)
+	MOVD R11, 368(RSP); MOVD R7, 376(RSP); FMOVQ F3, 400(RSP); MOVD R2, 384(RSP)
 #line 37 "kernels.go"
 	MOVD task+0(FP), R16
 #line 37 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $400, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $416, RSP, R26
 #line 37 "kernels.go"
-	MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD 224(RSP), R9; MOVD 232(RSP), R7; MOVD 240(RSP), R23; MOVD 248(RSP), R8
+	MOVD $volley_PeriodicKernel_NEONData<>(SB), R25; MOVD 232(RSP), R24; MOVD 240(RSP), R9; MOVD 248(RSP), R3; MOVD 256(RSP), R4
 #line 37 "kernels.go"
-	MOVD 256(RSP), R4; MOVD 264(RSP), R24; MOVD 272(RSP), R15; MOVD 280(RSP), R20; MOVD 288(RSP), R19; MOVD 296(RSP), R14; MOVD 304(RSP), R13
+	MOVD 264(RSP), R1; MOVD 272(RSP), R23; MOVD 280(RSP), R6; MOVD 288(RSP), R13; MOVD 296(RSP), R19; MOVD 304(RSP), R15; MOVD 312(RSP), R8
 #line 37 "kernels.go"
-	MOVD 312(RSP), R11; MOVD 320(RSP), R10; MOVD 328(RSP), R6; MOVD 336(RSP), R5; MOVD 344(RSP), R22; MOVD 352(RSP), R21; MOVD 360(RSP), R12
+	MOVD 320(RSP), R20; MOVD 328(RSP), R21; MOVD 336(RSP), R10; MOVD 344(RSP), R14; MOVD 352(RSP), R12; MOVD 360(RSP), R22; MOVD 368(RSP), R11
 #line 37 "kernels.go"
-	MOVD 368(RSP), R3; FMOVQ 384(RSP), F3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 376(RSP), R7; FMOVQ 400(RSP), F3; MOVD 384(RSP), R2; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 37 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 37 "kernels.go"
 	MOVD $1, R16
@@ -2301,10 +2386,10 @@ stop:
 #line 37 "kernels.go"
 	RET
 
-DATA volley_GuardedKernel_NEONData<>+0(SB)/8, $0x4040000040400000
-DATA volley_GuardedKernel_NEONData<>+8(SB)/8, $0x4040000040400000
-DATA volley_GuardedKernel_NEONData<>+16(SB)/8, $0x100000000
-DATA volley_GuardedKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_GuardedKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_GuardedKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_GuardedKernel_NEONData<>+16(SB)/8, $0x4040000040400000
+DATA volley_GuardedKernel_NEONData<>+24(SB)/8, $0x4040000040400000
 DATA volley_GuardedKernel_NEONData<>+32(SB)/8, $0x0
 DATA volley_GuardedKernel_NEONData<>+40(SB)/8, $0x1
 DATA volley_GuardedKernel_NEONData<>+48(SB)/8, $0x2
@@ -2314,67 +2399,233 @@ DATA volley_GuardedKernel_NEONData<>+72(SB)/8, $0x800000004
 GLOBL volley_GuardedKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 46 "kernels.go"
-TEXT ·volley_GuardedKernel_NEON(SB), 0, $1000-24
+TEXT ·volley_GuardedKernel_NEON(SB), 0, $1256-24
 #line 46 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 46 "kernels.go"
 	MOVD task+0(FP), R1
 #line 46 "kernels.go"
-	MOVD 16(R1), R22; MOVD R22, 184(RSP); MOVD R22, 168(RSP); MOVD R22, 192(RSP); MOVD 24(R1), R0; MOVD R0, 208(RSP); MOVD 0(R1), R0
+	MOVD 16(R1), R21; MOVD R21, 264(RSP); MOVD R21, 232(RSP); MOVD R21, 256(RSP); MOVD 24(R1), R0; MOVD R0, 408(RSP); MOVD 8(R1), R23
 #line 46 "kernels.go"
-	MOVD R0, 56(RSP); MOVD 8(R1), R21
+	MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0; SUB R0, R23, R0; MOVD R0, 400(RSP)
 l4:
 #line 46 "kernels.go"
-	MOVD 192(RSP), R0; CMP R22, R0; BLE l5
-l6:
-#line 46 "kernels.go"
-	MOVD 184(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 56(RSP), R0; ADD R1, R0, R0; MOVD R0, 40(RSP)
-#line 46 "kernels.go"
-	MOVD 168(RSP), R0; MOVD 56(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 56(RSP), R0; ADD R1, R0, R1; MOVD 168(RSP), R0; CMP R21, R0
-#line 46 "kernels.go"
-	CSEL EQ, R21, R1, R0; MOVD R0, 32(RSP); MOVD 56(RSP), R1; MOVD $0, R0; MOVD R0, R23; MOVD $0, R0; MOVD R0, R15
+	MOVD 400(RSP), R0; CMP $32, R0; BGT l6
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
-	MOVD 96(R0), R0; MOVD R0, 160(RSP); WORD $0x4f00e419 /* movi v25.16b, #0 */
-l13:
+	MOVD 0(R0), R8; MOVD 8(R0), R9; MOVD 256(RSP), R0; CMP R21, R0; BLE l7
+l8:
 #line 46 "kernels.go"
-	MOVD 160(RSP), R0; ADD R0, R1, R0; CMP R21, R0; CSEL LT, R0, R21, R19; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; CMP R19, R0
+	MOVD 264(RSP), R0; CMP R8, R0; BNE l6; MOVD 232(RSP), R0; CMP R9, R0; BNE l6; MOVD R8, 320(RSP); MOVD 256(RSP), R0; MOVD R0, 312(RSP)
 #line 46 "kernels.go"
-	CSEL LT, R0, R19, R5; MOVD 32(RSP), R0; CMP R5, R0; CSEL LT, R5, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R20; VMOV V25.B16, V21.B16
+	WORD $0x4f00e40b /* movi v11.16b, #0 */; MOVD $4, R14; FMOVQ 0(R25), F13
+#line 48 "kernels.go"
+	MOVD task+0(FP), R1
+#line 48 "kernels.go"
+	MOVD 48(R1), R2; MOVD 32(R1), R6; MUL R6, R2, R0; MOVD R0, 304(RSP); MOVD 40(R1), R15
+#line 49 "kernels.go"
+	MOVD args+8(FP), R3
+#line 49 "kernels.go"
+	MOVD 24(R3), R13
+#line 54 "kernels.go"
+	NEG R15, R0; MOVD R0, 288(RSP)
+#line 57 "kernels.go"
+	MUL R15, R2, R19; NEG R19, R0; MOVD R0, 280(RSP)
+#line 59 "kernels.go"
+	MOVD 56(R1), R0; SUB $1, R0, R12
+#line 62 "kernels.go"
+	MOVD 0(R3), R24
+#line 63 "kernels.go"
+	FMOVQ 16(R25), F12
+#line 46 "kernels.go"
+	MOVD 88(R1), R22; MOVD 16(R1), R20
+l15:
+#line 46 "kernels.go"
+	VMOV V11.B16, V7.B16; VMOV V11.B16, V8.B16; VMOV V11.B16, V9.B16; VMOV V11.B16, V10.B16; VMOV V11.B16, V3.B16; VMOV V11.B16, V4.B16
+#line 46 "kernels.go"
+	VMOV V11.B16, V5.B16; VMOV V11.B16, V6.B16; MOVD 320(RSP), R3
+#line 48 "kernels.go"
+	MOVD 304(RSP), R0; ADD R21, R0, R0; MUL R15, R0, R1
+#line 49 "kernels.go"
+	ADD R1<<2, R13, R4
+#line 54 "kernels.go"
+	MOVD 288(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R8
+#line 57 "kernels.go"
+	MOVD 280(RSP), R0; ADD R1, R0, R0; ADD R0<<2, R13, R11
+#line 60 "kernels.go"
+	ADD R1, R19, R0; ADD R0<<2, R13, R10
+#line 62 "kernels.go"
+	ADD R1<<2, R24, R7
+l17:
+#line 46 "kernels.go"
+	SUB R3, R9, R0; CMP $4, R0; CSEL LT, R0, R14, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3402 /* cmgt v2.4s, v0.4s, v13.4s */
+#line 49 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+#line 49 "kernels.go"
+	CBNZ R2, l18; ADD R3<<2, R4, R0; FMOVQ 0(R0), F1; JMP l19
+l18:
+#line 49 "kernels.go"
+	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 49 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 49 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 49 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l19:
+#line 51 "kernels.go"
+	CBNZ R2, l20; ADD R3<<2, R4, R0; FMOVQ -4(R0), F0; JMP l21
+l20:
+#line 51 "kernels.go"
+	ADD R3<<2, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
+#line 51 "kernels.go"
+	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; TST $0x100000000, R1; CSEL NE, R0, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 51 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 51 "kernels.go"
+	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l21:
+#line 51 "kernels.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+#line 54 "kernels.go"
+	CBNZ R2, l22; ADD R3<<2, R8, R0; FMOVQ 0(R0), F0; JMP l23
+l22:
+#line 54 "kernels.go"
+	ADD R3<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 54 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 54 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 54 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l23:
+#line 54 "kernels.go"
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
+#line 56 "kernels.go"
+	CMP $0, R6; BLE l25
+#line 57 "kernels.go"
+	CBNZ R2, l26; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l27
+l26:
+#line 57 "kernels.go"
+	ADD R3<<2, R11, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 57 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 57 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 57 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l27:
+#line 57 "kernels.go"
+	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
+l25:
+#line 59 "kernels.go"
+	CMP R12, R6; BGE l29
+#line 60 "kernels.go"
+	CBNZ R2, l30; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l31
+l30:
+#line 60 "kernels.go"
+	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 60 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 60 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 60 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l31:
+#line 60 "kernels.go"
+	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
+l29:
+#line 62 "kernels.go"
+	CBNZ R2, l32; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l33
+l32:
+#line 62 "kernels.go"
+	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
+#line 62 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d009221 /* st1 {v1.s}[1], [x17] */
+#line 62 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
+#line 62 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
+l33:
+#line 63 "kernels.go"
+	WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; WORD $0x6e2cfc00 /* fdiv v0.4s, v0.4s, v12.4s */
+#line 46 "kernels.go"
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e20d4e0 /* fadd v0.4s, v7.4s, v0.4s */; VMOV V8.B16, V7.B16; VMOV V9.B16, V8.B16
+#line 46 "kernels.go"
+	VMOV V10.B16, V9.B16; VMOV V3.B16, V10.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16; VMOV V0.B16, V6.B16; ADD $4, R3, R3
+#line 46 "kernels.go"
+	CMP R9, R3; BGE l16; SUB $288, R5, R5; TBZ $63, R5, l17; JMP l34
+l16:
+#line 46 "kernels.go"
+	WORD $0x4e23d4e2 /* fadd v2.4s, v7.4s, v3.4s */; WORD $0x4e24d503 /* fadd v3.4s, v8.4s, v4.4s */
+#line 46 "kernels.go"
+	WORD $0x4e25d520 /* fadd v0.4s, v9.4s, v5.4s */; WORD $0x4e26d541 /* fadd v1.4s, v10.4s, v6.4s */
+#line 46 "kernels.go"
+	WORD $0x4e20d442 /* fadd v2.4s, v2.4s, v0.4s */; WORD $0x4e21d460 /* fadd v0.4s, v3.4s, v1.4s */
+#line 46 "kernels.go"
+	WORD $0x4e20d440 /* fadd v0.4s, v2.4s, v0.4s */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+#line 46 "kernels.go"
+	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */
+#line 46 "kernels.go"
+	SUB R20, R21, R0; LSL $2, R0, R0; FMOVS F0, (R22)(R0); ADD $1, R21, R21; MOVD 312(RSP), R0; CMP R0, R21; BGE l14; SUB $355, R5, R5
+#line 46 "kernels.go"
+	TBZ $63, R5, l15; JMP l35
+l14:
+#line 46 "kernels.go"
+	MOVD 256(RSP), R21; JMP l5
+l6:
+#line 46 "kernels.go"
+	MOVD 256(RSP), R0; CMP R21, R0; BLE l36
+l37:
+#line 46 "kernels.go"
+	MOVD 264(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 136(RSP), R0; ADD R1, R0, R0; MOVD R0, 40(RSP)
+#line 46 "kernels.go"
+	MOVD 232(RSP), R0; MOVD 136(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 136(RSP), R0; ADD R1, R0, R1; MOVD 232(RSP), R0; CMP R23, R0
+#line 46 "kernels.go"
+	CSEL EQ, R23, R1, R0; MOVD R0, 32(RSP); MOVD 136(RSP), R1; MOVD $0, R0; MOVD R0, R22; MOVD $0, R0; MOVD R0, R15
+#line 46 "kernels.go"
+	MOVD task+0(FP), R0
+#line 46 "kernels.go"
+	MOVD 96(R0), R0; MOVD R0, 224(RSP); WORD $0x4f00e419 /* movi v25.16b, #0 */
+l44:
+#line 46 "kernels.go"
+	MOVD 224(RSP), R0; ADD R0, R1, R0; CMP R23, R0; CSEL LT, R0, R23, R19; MOVD 40(RSP), R0; CMP R1, R0; CSEL LT, R1, R0, R0; CMP R19, R0
+#line 46 "kernels.go"
+	CSEL LT, R0, R19, R4; MOVD 32(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R19, R0; CSEL LT, R0, R19, R20; VMOV V25.B16, V21.B16
 #line 46 "kernels.go"
 	VMOV V25.B16, V22.B16; VMOV V25.B16, V23.B16; VMOV V25.B16, V24.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V25.B16, V19.B16
 #line 46 "kernels.go"
 	VMOV V25.B16, V20.B16
-l15:
+l46:
 #line 46 "kernels.go"
-	CMP R5, R1; BLT l16
-l17:
+	CMP R4, R1; BLT l47
+l48:
 #line 46 "kernels.go"
-	MOVD R4, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R22, R3; CMP R14, R1; BGE l77; MOVD $524288, R9
+	MOVD R5, R2; SUB $31, R20, R0; MOVD R0, R14; MOVD R21, R3; CMP R14, R1; BGE l106; MOVD $524288, R9
 #line 46 "kernels.go"
-	MOVD task+0(FP), R5
+	MOVD task+0(FP), R4
 #line 46 "kernels.go"
-	MOVD 160(R5), R8
+	MOVD 160(R4), R8
 #line 48 "kernels.go"
-	MOVD 48(R5), R10; MOVD 32(R5), R7; MUL R7, R10, R0; ADD R0, R3, R0; MOVD 40(R5), R4; MUL R4, R0, R3
+	MOVD 48(R4), R10; MOVD 32(R4), R7; MUL R7, R10, R0; MOVD 40(R4), R5; ADD R0, R3, R0; MUL R5, R0, R3
 #line 49 "kernels.go"
 	MOVD args+8(FP), R11
 #line 49 "kernels.go"
 	MOVD 24(R11), R0; ADD R3<<2, R0, R13
 #line 54 "kernels.go"
-	SUB R4, R3, R6; ADD R6<<2, R0, R12
+	SUB R5, R3, R6; ADD R6<<2, R0, R12
 #line 57 "kernels.go"
-	MUL R4, R10, R4; SUB R4, R3, R6; ADD R6<<2, R0, R6
+	MUL R5, R10, R5; SUB R5, R3, R6; ADD R6<<2, R0, R10
 #line 59 "kernels.go"
-	MOVD 56(R5), R5; SUB $1, R5, R5
+	MOVD 56(R4), R4; SUB $1, R4, R6
 #line 60 "kernels.go"
-	ADD R4, R3, R4; ADD R4<<2, R0, R4
+	ADD R5, R3, R4; ADD R4<<2, R0, R4
 #line 62 "kernels.go"
 	MOVD 0(R11), R0; ADD R3<<2, R0, R3
 #line 63 "kernels.go"
-	FMOVQ 0(R25), F16
-l79:
+	FMOVQ 16(R25), F16
+l108:
 #line 49 "kernels.go"
 	ADD R1<<2, R13, R0; FMOVQ 0(R0), F8; FMOVQ 16(R0), F9; FMOVQ 32(R0), F10; FMOVQ 48(R0), F11; FMOVQ 64(R0), F12; FMOVQ 80(R0), F13
 #line 49 "kernels.go"
@@ -2400,23 +2651,23 @@ l79:
 #line 54 "kernels.go"
 	WORD $0x6ea685ce /* sub v14.4s, v14.4s, v6.4s */; WORD $0x6ea785ef /* sub v15.4s, v15.4s, v7.4s */
 #line 56 "kernels.go"
-	CMP $0, R7; BLE l81
+	CMP $0, R7; BLE l110
 #line 57 "kernels.go"
-	ADD R1<<2, R6, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
+	ADD R1<<2, R10, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5
 #line 57 "kernels.go"
-	FMOVQ 112(R0), F7; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */
+	FMOVQ 96(R0), F6; FMOVQ 112(R0), F7; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; WORD $0x4ea18529 /* add v9.4s, v9.4s, v1.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea2854a /* add v10.4s, v10.4s, v2.4s */; WORD $0x4ea3856b /* add v11.4s, v11.4s, v3.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea4858c /* add v12.4s, v12.4s, v4.4s */; WORD $0x4ea585ad /* add v13.4s, v13.4s, v5.4s */
 #line 57 "kernels.go"
 	WORD $0x4ea685ce /* add v14.4s, v14.4s, v6.4s */; WORD $0x4ea785ef /* add v15.4s, v15.4s, v7.4s */
-l81:
+l110:
 #line 59 "kernels.go"
-	CMP R5, R7; BGE l83
+	CMP R6, R7; BGE l112
 #line 60 "kernels.go"
-	CMP R8, R9; BGE l84; ADD R1<<2, R4, R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l84:
+	CMP R8, R9; BGE l113; ADD R1<<2, R4, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l113:
 #line 60 "kernels.go"
 	ADD R1<<2, R4, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 60 "kernels.go"
@@ -2427,7 +2678,7 @@ l84:
 	WORD $0x6ea4858c /* sub v12.4s, v12.4s, v4.4s */; WORD $0x6ea585ad /* sub v13.4s, v13.4s, v5.4s */
 #line 60 "kernels.go"
 	WORD $0x6ea685ce /* sub v14.4s, v14.4s, v6.4s */; WORD $0x6ea785ef /* sub v15.4s, v15.4s, v7.4s */
-l83:
+l112:
 #line 62 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); FMOVQ F10, 32(R0); FMOVQ F11, 48(R0); FMOVQ F12, 64(R0); FMOVQ F13, 80(R0)
 #line 62 "kernels.go"
@@ -2453,20 +2704,20 @@ l83:
 #line 46 "kernels.go"
 	WORD $0x4e24d631 /* fadd v17.4s, v17.4s, v4.4s */; WORD $0x4e25d652 /* fadd v18.4s, v18.4s, v5.4s */
 #line 46 "kernels.go"
-	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R8, R9; BGE l85; ADD $4096, R0, R17
+	WORD $0x4e26d673 /* fadd v19.4s, v19.4s, v6.4s */; WORD $0x4e27d694 /* fadd v20.4s, v20.4s, v7.4s */; CMP R8, R9; BGE l114; ADD $2048, R0, R17
 #line 46 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l85:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l114:
 #line 46 "kernels.go"
-	ADD $32, R1, R1; CMP R14, R1; BGE l78; SUB $399, R2, R2; TBZ $63, R2, l79; JMP l86
-l78:
-l77:
+	ADD $32, R1, R1; CMP R14, R1; BGE l107; SUB $399, R2, R2; TBZ $63, R2, l108; JMP l115
+l107:
+l106:
 #line 46 "kernels.go"
-	MOVD R2, R4; CMP R20, R1; BLT l87
-l88:
+	MOVD R2, R5; CMP R20, R1; BLT l116
+l117:
 #line 46 "kernels.go"
-	MOVD R19, R5; CMP R19, R1; BLT l15
-l14:
+	MOVD R19, R4; CMP R19, R1; BLT l46
+l45:
 #line 46 "kernels.go"
 	WORD $0x4e31d6a2 /* fadd v2.4s, v21.4s, v17.4s */; WORD $0x4e32d6c3 /* fadd v3.4s, v22.4s, v18.4s */
 #line 46 "kernels.go"
@@ -2478,16 +2729,16 @@ l14:
 #line 46 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 46 "kernels.go"
-	ADD $1, R23, R23; RBIT R23, R0; CLZ R0, R0; SUB R0, R15, R1; MOVD $0, R0; CMP R21, R19; CSEL EQ, R0, R1, R1; CMP R15, R1; BGE l110
-l111:
+	ADD $1, R22, R22; RBIT R22, R0; CLZ R0, R0; SUB R0, R15, R1; MOVD $0, R0; CMP R23, R19; CSEL EQ, R0, R1, R1; CMP R15, R1; BGE l139
+l140:
 #line 46 "kernels.go"
-	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l111
-l110:
+	SUB $1, R15, R15; LSL $2, R15, R0; ADD R0, R26, R17; FMOVS 80(R17), F0; FADDS F1, F0, F1; CMP R15, R1; BLT l140
+l139:
 #line 46 "kernels.go"
-	CMP R21, R19; BEQ l12; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1352, R4, R4; TBZ $63, R4, l13
+	CMP R23, R19; BEQ l43; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 80(R17); ADD $1, R1, R15; MOVD R19, R1; SUB $1352, R5, R5; TBZ $63, R5, l44
 #line 46 "kernels.go"
-	JMP l112
-l12:
+	JMP l141
+l43:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
@@ -2495,9 +2746,10 @@ l12:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R0
 #line 46 "kernels.go"
-	MOVD 16(R0), R0; SUB R0, R22, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R22, R22; MOVD 208(RSP), R0; CMP R0, R22; BGE l3
+	MOVD 16(R0), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21
+l5:
 #line 46 "kernels.go"
-	SUB $1635, R4, R4; TBZ $63, R4, l4; JMP l113
+	MOVD 408(RSP), R0; CMP R0, R21; BGE l3; SUB $2271, R5, R5; TBZ $63, R5, l4; JMP l142
 l3:
 #line 46 "kernels.go"
 	MOVD $0, R0
@@ -2509,100 +2761,187 @@ l1:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R2
 #line 46 "kernels.go"
-	MOVD R9, 136(R2); MOVD 288(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2); MOVD 280(RSP), R0
+	MOVD R9, 136(R2); MOVD 392(RSP), R0; MOVD R0, 144(R2); MOVD R1, 120(R2); MOVD 48(RSP), R0; MOVD R0, 128(R2); MOVD 384(RSP), R0
 #line 46 "kernels.go"
 	MOVD R0, ret+16(FP)
 #line 46 "kernels.go"
 	RET
-l5:
+l7:
 #line 46 "kernels.go"
 	MOVD task+0(FP), R2
 #line 46 "kernels.go"
-	MOVD 24(R2), R0; MOVD R0, 176(RSP); MOVD R22, R8; MOVD $0, R7; MOVD 8(R2), R13; MOVD 0(R2), R23; MOVD 40(R2), R15; MOVD 48(R2), R9
+	MOVD 24(R2), R0; MOVD R0, 240(RSP); MOVD R21, R10; MOVD $0, R7; MOVD 8(R2), R15; MOVD 0(R2), R0; MOVD R0, 56(RSP); MOVD 40(R2), R20
 #line 46 "kernels.go"
-	MOVD 32(R2), R11; MUL R11, R9, R0; MUL R0, R15, R6; NEG R6, R5
+	MOVD 48(R2), R11; MOVD 32(R2), R13; MUL R13, R11, R0; MUL R0, R20, R6; NEG R6, R4
+#line 46 "kernels.go"
+	MOVD args+8(FP), R12
+#line 46 "kernels.go"
+	MOVD 32(R12), R3; ADD R3, R4, R19; SUB R20, R6, R22; ADD R4, R20, R0; ADD R0, R3, R14; MUL R11, R20, R1; SUB R1, R6, R0; MOVD R0, 208(RSP)
+#line 46 "kernels.go"
+	ADD R1, R4, R0; ADD R0, R3, R0; MOVD R0, 192(RSP); MOVD 56(R2), R0; SUB $1, R0, R24; ADD R1, R6, R0; MOVD R0, 176(RSP); SUB R1, R4, R0
+#line 46 "kernels.go"
+	ADD R0, R3, R0; MOVD R0, 160(RSP); MOVD 8(R12), R0; ADD R0, R4, R3; MOVD $524288, R2; ADD R2, R11, R0; MOVD $1048576, R1; CMP R1, R0
+#line 46 "kernels.go"
+	CSET LS, R0; MOVD R0, 144(RSP); ADD R2, R13, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R2, R20, R0; CMP R1, R0; CSET LS, R0
+#line 46 "kernels.go"
+	MOVD R0, 96(RSP); MOVD $1, R12; ADD $1, R22, R0; CMP R0, R6; CSEL LT, R6, R0, R22; CMP R14, R19; CSEL LT, R19, R14, R0; CMP R0, R3
+#line 46 "kernels.go"
+	CSEL LT, R3, R0, R14; MOVD $288230376151711744, R11
+l10:
+#line 46 "kernels.go"
+	MUL R20, R10, R3; NEG R3, R4; MOVD $536870912, R0; ADD R0, R10, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 144(RSP), R0
+#line 46 "kernels.go"
+	AND R0, R1, R1; MOVD 120(RSP), R0; AND R0, R1, R1; MOVD 96(RSP), R0; AND R0, R1, R1; SUB $1, R10, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R6
+#line 46 "kernels.go"
+	ADD R3, R22, R0; NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R12, R0, R1; ADD R4, R14, R0; CMP R11, R0; CSEL LT, R0, R11, R2
+#line 46 "kernels.go"
+	MOVD 208(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R13; CSEL GT, R0, R1, R1; MOVD 192(RSP), R0
+#line 46 "kernels.go"
+	ADD R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP $0, R13; CSEL GT, R0, R2, R2; MOVD 176(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1
+#line 46 "kernels.go"
+	CSEL LT, R0, R1, R0; CMP R24, R13; CSEL LT, R0, R1, R3; MOVD 160(RSP), R0; ADD R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R24, R13
+#line 46 "kernels.go"
+	CSEL LT, R0, R2, R1; MOVD 56(RSP), R0; CMP R3, R0; CSEL LT, R3, R0, R0; CMP R1, R15; CSEL LT, R15, R1, R1; TST $1, R6; CSEL NE, R1, R0, R1
+#line 46 "kernels.go"
+	CMP R1, R0; CSEL LT, R0, R15, R2; CMP R1, R0; CSEL LT, R1, R15, R1; CBNZ R7, l11; MOVD R2, 264(RSP); MOVD R1, 232(RSP)
+l11:
+#line 46 "kernels.go"
+	MOVD 264(RSP), R0; CMP R0, R2; BNE l12; MOVD 232(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R10, R0; MOVD R0, 256(RSP); CBNZ R7, l8; CMP R1, R2
+#line 46 "kernels.go"
+	BEQ l8
+l13:
+l12:
+#line 46 "kernels.go"
+	CMP $4, R7; BEQ l8; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R12, R0, R7; MOVD 240(RSP), R0; SUB R7, R0, R10; CMP R10, R21; BLT l10; JMP l8
+l34:
+#line 46 "kernels.go"
+	MOVD args+8(FP), R16
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R4; MOVD 24(R16), R17; SUB R17, R8; MOVD 24(R16), R17; SUB R17, R11
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R24; MOVD 0(R16), R17; SUB R17, R7
+#line 46 "kernels.go"
+	MOVD task+0(FP), R16
+#line 46 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 46 "kernels.go"
+	MOVD args+8(FP), R16
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R11
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R24; MOVD 0(R16), R17; ADD R17, R7
+#line 46 "kernels.go"
+	MOVD task+0(FP), R16
+#line 46 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R22; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l17
+l35:
+#line 46 "kernels.go"
+	MOVD args+8(FP), R16
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 0(R16), R17; SUB R17, R24
+#line 46 "kernels.go"
+	MOVD task+0(FP), R16
+#line 46 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R22; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 46 "kernels.go"
+	MOVD args+8(FP), R16
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R24
+#line 46 "kernels.go"
+	MOVD task+0(FP), R16
+#line 46 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R22; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l15
+l36:
+#line 46 "kernels.go"
+	MOVD task+0(FP), R2
+#line 46 "kernels.go"
+	MOVD 24(R2), R0; MOVD R0, 248(RSP); MOVD R21, R8; MOVD $0, R7; MOVD 8(R2), R13; MOVD 0(R2), R22; MOVD 40(R2), R15; MOVD 48(R2), R9
+#line 46 "kernels.go"
+	MOVD 32(R2), R11; MUL R11, R9, R0; MUL R0, R15, R6; NEG R6, R4
 #line 46 "kernels.go"
 	MOVD args+8(FP), R10
 #line 46 "kernels.go"
-	MOVD 32(R10), R3; ADD R3, R5, R14; SUB R15, R6, R19; ADD R5, R15, R0; ADD R0, R3, R12; MUL R9, R15, R1; SUB R1, R6, R0; MOVD R0, 152(RSP)
+	MOVD 32(R10), R3; ADD R3, R4, R14; SUB R15, R6, R19; ADD R4, R15, R0; ADD R0, R3, R12; MUL R9, R15, R1; SUB R1, R6, R0; MOVD R0, 216(RSP)
 #line 46 "kernels.go"
-	ADD R1, R5, R0; ADD R0, R3, R0; MOVD R0, 144(RSP); MOVD 56(R2), R0; SUB $1, R0, R20; ADD R1, R6, R0; MOVD R0, 136(RSP); SUB R1, R5, R0
+	ADD R1, R4, R0; ADD R0, R3, R0; MOVD R0, 200(RSP); MOVD 56(R2), R0; SUB $1, R0, R20; ADD R1, R6, R0; MOVD R0, 184(RSP); SUB R1, R4, R0
 #line 46 "kernels.go"
-	ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 8(R10), R0; ADD R0, R5, R3; MOVD $524288, R2; ADD R2, R9, R0; MOVD $1048576, R1; CMP R1, R0
+	ADD R0, R3, R0; MOVD R0, 168(RSP); MOVD 8(R10), R0; ADD R0, R4, R3; MOVD $524288, R2; ADD R2, R9, R0; MOVD $1048576, R1; CMP R1, R0
 #line 46 "kernels.go"
-	CSET LS, R0; MOVD R0, 120(RSP); ADD R2, R11, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 112(RSP); ADD R2, R15, R0; CMP R1, R0; CSET LS, R24
+	CSET LS, R0; MOVD R0, 152(RSP); ADD R2, R11, R0; CMP R1, R0; CSET LS, R0; MOVD R0, 128(RSP); ADD R2, R15, R0; CMP R1, R0; CSET LS, R24
 #line 46 "kernels.go"
 	MOVD $1, R10; ADD $1, R19, R0; CMP R0, R6; CSEL LT, R6, R0, R19; CMP R12, R14; CSEL LT, R14, R12, R0; CMP R0, R3; CSEL LT, R3, R0, R12
 #line 46 "kernels.go"
 	MOVD $288230376151711744, R9
-l8:
+l39:
 #line 46 "kernels.go"
-	MUL R15, R8, R3; NEG R3, R5; MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 120(RSP), R0
+	MUL R15, R8, R3; NEG R3, R4; MOVD $536870912, R0; ADD R0, R8, R1; MOVD $1073741824, R0; CMP R0, R1; CSET LS, R1; MOVD 152(RSP), R0
 #line 46 "kernels.go"
-	AND R0, R1, R1; MOVD 112(RSP), R0; AND R0, R1, R0; AND R24, R0, R1; SUB $1, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R6; ADD R3, R19, R0
+	AND R0, R1, R1; MOVD 128(RSP), R0; AND R0, R1, R0; AND R24, R0, R1; SUB $1, R8, R0; CMP $0, R0; CSET GE, R0; AND R0, R1, R6; ADD R3, R19, R0
 #line 46 "kernels.go"
-	NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R10, R0, R1; ADD R5, R12, R0; CMP R9, R0; CSEL LT, R0, R9, R2; MOVD 152(RSP), R0
+	NEG R0, R0; ADD $1, R0, R0; CMP $1, R0; CSEL LT, R10, R0, R1; ADD R4, R12, R0; CMP R9, R0; CSEL LT, R0, R9, R2; MOVD 216(RSP), R0
 #line 46 "kernels.go"
-	ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R11; CSEL GT, R0, R1, R1; MOVD 144(RSP), R0; ADD R5, R0, R0; CMP R0, R2
+	ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP $0, R11; CSEL GT, R0, R1, R1; MOVD 200(RSP), R0; ADD R4, R0, R0; CMP R0, R2
 #line 46 "kernels.go"
-	CSEL LT, R2, R0, R0; CMP $0, R11; CSEL GT, R0, R2, R2; MOVD 136(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0
+	CSEL LT, R2, R0, R0; CMP $0, R11; CSEL GT, R0, R2, R2; MOVD 184(RSP), R0; ADD R3, R0, R0; NEG R0, R0; CMP R0, R1; CSEL LT, R0, R1, R0
 #line 46 "kernels.go"
-	CMP R20, R11; CSEL LT, R0, R1, R3; MOVD 128(RSP), R0; ADD R5, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R20, R11; CSEL LT, R0, R2, R1
+	CMP R20, R11; CSEL LT, R0, R1, R3; MOVD 168(RSP), R0; ADD R4, R0, R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R20, R11; CSEL LT, R0, R2, R1
 #line 46 "kernels.go"
-	CMP R3, R23; CSEL LT, R3, R23, R0; CMP R1, R13; CSEL LT, R13, R1, R1; TST $1, R6; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R2
+	CMP R3, R22; CSEL LT, R3, R22, R0; CMP R1, R13; CSEL LT, R13, R1, R1; TST $1, R6; CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R2
 #line 46 "kernels.go"
-	CMP R1, R0; CSEL LT, R1, R13, R1; CBNZ R7, l9; MOVD R2, 184(RSP); MOVD R1, 168(RSP)
-l9:
+	CMP R1, R0; CSEL LT, R1, R13, R1; CBNZ R7, l40; MOVD R2, 264(RSP); MOVD R1, 232(RSP)
+l40:
 #line 46 "kernels.go"
-	MOVD 184(RSP), R0; CMP R0, R2; BNE l10; MOVD 168(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R8, R0; MOVD R0, 192(RSP); CBNZ R7, l6; CMP R1, R2
+	MOVD 264(RSP), R0; CMP R0, R2; BNE l41; MOVD 232(RSP), R0; CMP R0, R1; BNE l42; ADD $1, R8, R0; MOVD R0, 256(RSP); CBNZ R7, l37; CMP R1, R2
 #line 46 "kernels.go"
-	BEQ l6
-l11:
-l10:
+	BEQ l37
+l42:
+l41:
 #line 46 "kernels.go"
-	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R10, R0, R7; MOVD 176(RSP), R0; SUB R7, R0, R8; CMP R8, R22; BLT l8; JMP l6
-l16:
+	CMP $4, R7; BEQ l37; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R10, R0, R7; MOVD 248(RSP), R0; SUB R7, R0, R8; CMP R8, R21; BLT l39; JMP l37
+l47:
 #line 46 "kernels.go"
-	MOVD R1, R2; MOVD R4, R7; MOVD R5, R11; MOVD R22, 48(RSP); CMP R11, R2; BGE l21; FMOVQ 16(R25), F9
+	MOVD R5, R7; MOVD R1, R2; MOVD R4, R11; MOVD R21, 48(RSP); CMP R11, R2; BGE l50; FMOVQ 0(R25), F9
 #line 48 "kernels.go"
 	MOVD task+0(FP), R8
 #line 48 "kernels.go"
-	MOVD 48(R8), R13; MOVD 32(R8), R10; MUL R10, R13, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; MOVD 40(R8), R4; MUL R4, R0, R14
+	MOVD 48(R8), R13; MOVD 32(R8), R10; MUL R10, R13, R1; MOVD 40(R8), R5; MOVD 48(RSP), R0; ADD R1, R0, R0; MUL R5, R0, R14
 #line 49 "kernels.go"
 	FMOVQ 32(R25), F8; FMOVQ 48(R25), F7
 #line 49 "kernels.go"
 	MOVD args+8(FP), R9
 #line 49 "kernels.go"
-	MOVD 32(R9), R0; MOVD R0, 288(RSP); MOVD $3, R0; MOVD R0, 280(RSP); MOVD 288(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
+	MOVD 32(R9), R0; MOVD R0, 392(RSP); MOVD $3, R0; MOVD R0, 384(RSP); MOVD 392(RSP), R0; MOVD 384(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 49 "kernels.go"
 	SUB $3, R0, R6; MOVD 24(R9), R3; ADD R14<<2, R3, R12; WORD $0x4f00e405 /* movi v5.16b, #0 */
 #line 54 "kernels.go"
-	SUB R4, R14, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 104(RSP)
+	SUB R5, R14, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 112(RSP)
 #line 57 "kernels.go"
-	MUL R4, R13, R1; SUB R1, R14, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 96(RSP)
+	MUL R5, R13, R1; SUB R1, R14, R0; MOVD R0, 72(RSP); MOVD 72(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 104(RSP)
 #line 59 "kernels.go"
 	MOVD 56(R8), R0; SUB $1, R0, R24
 #line 60 "kernels.go"
 	ADD R1, R14, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; ADD R0<<2, R3, R0; MOVD R0, 88(RSP)
 #line 62 "kernels.go"
-	MOVD 8(R9), R0; MOVD R0, 248(RSP); MOVD 248(RSP), R0; MOVD 280(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R9), R0
+	MOVD 8(R9), R0; MOVD R0, 352(RSP); MOVD 352(RSP), R0; MOVD 384(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R13; MOVD 0(R9), R0
 #line 62 "kernels.go"
 	ADD R14<<2, R0, R8
 #line 63 "kernels.go"
-	FMOVQ 0(R25), F6
-l23:
+	FMOVQ 16(R25), F6
+l52:
 #line 46 "kernels.go"
 	SUB R2, R11, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 46 "kernels.go"
 	WORD $0x4ea93404 /* cmgt v4.4s, v0.4s, v9.4s */
 #line 49 "kernels.go"
-	ADD R2, R14, R4; CMP R4, R6; BLS l25
-l26:
+	ADD R2, R14, R5; CMP R5, R6; BLS l54
+l55:
 #line 49 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R3, l29; ADD R2<<2, R12, R0; FMOVQ 0(R0), F2; JMP l30
-l29:
+	CBNZ R3, l58; ADD R2<<2, R12, R0; FMOVQ 0(R0), F2; JMP l59
+l58:
 #line 49 "kernels.go"
 	ADD R2<<2, R12, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 49 "kernels.go"
@@ -2611,7 +2950,7 @@ l29:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 49 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l30:
+l59:
 #line 50 "kernels.go"
 	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ee88401 /* add v1.2d, v0.2d, v8.2d */; WORD $0x4ee78400 /* add v0.2d, v0.2d, v7.2d */
 #line 50 "kernels.go"
@@ -2619,15 +2958,15 @@ l30:
 #line 50 "kernels.go"
 	WORD $0x4e801820 /* uzp1 v0.4s, v1.4s, v0.4s */; VMOV V2.B16, V3.B16; WORD $0x4e201c81 /* and v1.16b, v4.16b, v0.16b */
 #line 50 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l33
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBZ R0, l62
 #line 51 "kernels.go"
-	SUB $1, R4, R0; CMP R0, R6; BLS l35
-l36:
+	SUB $1, R5, R0; CMP R0, R6; BLS l64
+l65:
 #line 51 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 51 "kernels.go"
-	CBNZ R0, l39; ADD R2<<2, R12, R0; FMOVQ -4(R0), F0; JMP l40
-l39:
+	CBNZ R0, l68; ADD R2<<2, R12, R0; FMOVQ -4(R0), F0; JMP l69
+l68:
 #line 51 "kernels.go"
 	ADD R2<<2, R12, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
@@ -2636,22 +2975,22 @@ l39:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 51 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l40:
+l69:
 #line 51 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 50 "kernels.go"
 	WORD $0x6ea11c03 /* bit v3.16b, v0.16b, v1.16b */
-l33:
+l62:
 #line 53 "kernels.go"
-	MOVD 48(RSP), R0; CMP $0, R0; BLE l42
+	MOVD 48(RSP), R0; CMP $0, R0; BLE l71
 #line 54 "kernels.go"
-	MOVD 80(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l44
-l45:
+	MOVD 80(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l73
+l74:
 #line 54 "kernels.go"
-	CBNZ R3, l48; MOVD 104(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l49
-l48:
+	CBNZ R3, l77; MOVD 112(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l78
+l77:
 #line 54 "kernels.go"
-	MOVD 104(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 112(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 54 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 54 "kernels.go"
@@ -2660,20 +2999,20 @@ l48:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 54 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l49:
+l78:
 #line 54 "kernels.go"
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
-l42:
+l71:
 #line 56 "kernels.go"
-	CMP $0, R10; BLE l51
+	CMP $0, R10; BLE l80
 #line 57 "kernels.go"
-	MOVD 72(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l53
-l54:
+	MOVD 72(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l82
+l83:
 #line 57 "kernels.go"
-	CBNZ R3, l57; MOVD 96(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l58
-l57:
+	CBNZ R3, l86; MOVD 104(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l87
+l86:
 #line 57 "kernels.go"
-	MOVD 96(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
+	MOVD 104(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 57 "kernels.go"
 	WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */; ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 57 "kernels.go"
@@ -2682,18 +3021,18 @@ l57:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 57 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l58:
+l87:
 #line 57 "kernels.go"
 	WORD $0x4ea08463 /* add v3.4s, v3.4s, v0.4s */
-l51:
+l80:
 #line 59 "kernels.go"
-	CMP R24, R10; BGE l60
+	CMP R24, R10; BGE l89
 #line 60 "kernels.go"
-	MOVD 64(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l62
-l63:
+	MOVD 64(RSP), R0; ADD R2, R0, R1; CMP R1, R6; BLS l91
+l92:
 #line 60 "kernels.go"
-	CBNZ R3, l66; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l67
-l66:
+	CBNZ R3, l95; MOVD 88(RSP), R0; ADD R2<<2, R0, R0; FMOVQ 0(R0), F0; JMP l96
+l95:
 #line 60 "kernels.go"
 	MOVD 88(RSP), R0; ADD R2<<2, R0, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17
 #line 60 "kernels.go"
@@ -2704,16 +3043,16 @@ l66:
 	WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 60 "kernels.go"
 	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l67:
+l96:
 #line 60 "kernels.go"
 	WORD $0x6ea08463 /* sub v3.4s, v3.4s, v0.4s */
-l60:
+l89:
 #line 62 "kernels.go"
-	CMP R4, R13; BLS l69
-l70:
+	CMP R5, R13; BLS l98
+l99:
 #line 62 "kernels.go"
-	CBNZ R3, l73; ADD R2<<2, R8, R0; FMOVQ F3, 0(R0); JMP l74
-l73:
+	CBNZ R3, l102; ADD R2<<2, R8, R0; FMOVQ F3, 0(R0); JMP l103
+l102:
 #line 62 "kernels.go"
 	ADD R2<<2, R8, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 62 "kernels.go"
@@ -2722,7 +3061,7 @@ l73:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
-l74:
+l103:
 #line 63 "kernels.go"
 	WORD $0x4e21d860 /* scvtf v0.4s, v3.4s */; WORD $0x6e26fc00 /* fdiv v0.4s, v0.4s, v6.4s */
 #line 46 "kernels.go"
@@ -2730,134 +3069,134 @@ l74:
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R2, R2; CMP R11, R2; BGE l22; SUB $433, R7, R7; TBZ $63, R7, l23; JMP l75
-l22:
-l21:
+	VMOV V0.B16, V20.B16; ADD $4, R2, R2; CMP R11, R2; BGE l51; SUB $433, R7, R7; TBZ $63, R7, l52; JMP l104
+l51:
+l50:
 #line 46 "kernels.go"
-	MOVD R7, R4; MOVD R5, R1; CMP R19, R5; BEQ l14; JMP l17
-l25:
+	MOVD R7, R5; MOVD R4, R1; CMP R19, R4; BEQ l45; JMP l48
+l54:
 #line 49 "kernels.go"
 	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 49 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */
-l27:
+l56:
 #line 49 "kernels.go"
-	RBIT R3, R1; CLZ R1, R1; ADD R1, R4, R9; MOVD 288(RSP), R0; CMP R0, R9; BLO l28; ADD R1, R2, R1; MOVD $2, R0; MOVD R0, 280(RSP); JMP l1
-l28:
+	RBIT R3, R1; CLZ R1, R1; ADD R1, R5, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l57; ADD R1, R2, R1; MOVD $2, R0; MOVD R0, 384(RSP); JMP l1
+l57:
 #line 49 "kernels.go"
-	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l27; JMP l26
-l35:
+	SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l56; JMP l55
+l64:
 #line 51 "kernels.go"
 	FMOVQ 64(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 51 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 216(RSP)
-l37:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 296(RSP)
+l66:
 #line 51 "kernels.go"
-	MOVD 216(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R4, R0; SUB $1, R0, R9; MOVD 288(RSP), R0; CMP R0, R9; BLO l38; ADD R1, R2, R1; JMP l1
-l38:
+	MOVD 296(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R5, R0; SUB $1, R0, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l67; ADD R1, R2, R1; JMP l1
+l67:
 #line 51 "kernels.go"
-	MOVD 216(RSP), R0; SUB $1, R0, R1; MOVD 216(RSP), R0; AND R1, R0, R0; MOVD R0, 216(RSP); CBNZ R0, l37; JMP l36
-l44:
+	MOVD 296(RSP), R0; SUB $1, R0, R1; MOVD 296(RSP), R0; AND R1, R0, R0; MOVD R0, 296(RSP); CBNZ R0, l66; JMP l65
+l73:
 #line 54 "kernels.go"
 	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 54 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 256(RSP)
-l46:
-#line 54 "kernels.go"
-	MOVD 256(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 224(RSP); MOVD 224(RSP), R0; ADD R0, R1, R9; MOVD 288(RSP), R0; CMP R0, R9; BLO l47
-#line 54 "kernels.go"
-	MOVD 224(RSP), R0; ADD R0, R2, R1; MOVD $4, R0; MOVD R0, 280(RSP); JMP l1
-l47:
-#line 54 "kernels.go"
-	MOVD 256(RSP), R0; SUB $1, R0, R9; MOVD 256(RSP), R0; AND R9, R0, R0; MOVD R0, 256(RSP); CBNZ R0, l46; JMP l45
-l53:
-#line 57 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 57 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 264(RSP)
-l55:
-#line 57 "kernels.go"
-	MOVD 264(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 232(RSP); MOVD 232(RSP), R0; ADD R0, R1, R9; MOVD 288(RSP), R0; CMP R0, R9; BLO l56
-#line 57 "kernels.go"
-	MOVD 232(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 280(RSP); JMP l1
-l56:
-#line 57 "kernels.go"
-	MOVD 264(RSP), R0; SUB $1, R0, R9; MOVD 264(RSP), R0; AND R9, R0, R0; MOVD R0, 264(RSP); CBNZ R0, l55; JMP l54
-l62:
-#line 60 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 60 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
-l64:
-#line 60 "kernels.go"
-	MOVD 272(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 240(RSP); MOVD 240(RSP), R0; ADD R0, R1, R9; MOVD 288(RSP), R0; CMP R0, R9; BLO l65
-#line 60 "kernels.go"
-	MOVD 240(RSP), R0; ADD R0, R2, R1; MOVD $6, R0; MOVD R0, 280(RSP); JMP l1
-l65:
-#line 60 "kernels.go"
-	MOVD 272(RSP), R0; SUB $1, R0, R9; MOVD 272(RSP), R0; AND R9, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l64; JMP l63
-l69:
-#line 62 "kernels.go"
-	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 62 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 200(RSP)
-l71:
-#line 62 "kernels.go"
-	MOVD 200(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R4, R9; MOVD 248(RSP), R0; CMP R0, R9; BLO l72; MOVD 248(RSP), R0; MOVD R0, 288(RSP)
-#line 62 "kernels.go"
-	ADD R1, R2, R1; MOVD $7, R0; MOVD R0, 280(RSP); JMP l1
-l72:
-#line 62 "kernels.go"
-	MOVD 200(RSP), R0; SUB $1, R0, R1; MOVD 200(RSP), R0; AND R1, R0, R0; MOVD R0, 200(RSP); CBNZ R0, l71; JMP l70
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 360(RSP)
 l75:
+#line 54 "kernels.go"
+	MOVD 360(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 328(RSP); MOVD 328(RSP), R0; ADD R0, R1, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l76
+#line 54 "kernels.go"
+	MOVD 328(RSP), R0; ADD R0, R2, R1; MOVD $4, R0; MOVD R0, 384(RSP); JMP l1
+l76:
+#line 54 "kernels.go"
+	MOVD 360(RSP), R0; SUB $1, R0, R9; MOVD 360(RSP), R0; AND R9, R0, R0; MOVD R0, 360(RSP); CBNZ R0, l75; JMP l74
+l82:
+#line 57 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 57 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 368(RSP)
+l84:
+#line 57 "kernels.go"
+	MOVD 368(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 336(RSP); MOVD 336(RSP), R0; ADD R0, R1, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l85
+#line 57 "kernels.go"
+	MOVD 336(RSP), R0; ADD R0, R2, R1; MOVD $5, R0; MOVD R0, 384(RSP); JMP l1
+l85:
+#line 57 "kernels.go"
+	MOVD 368(RSP), R0; SUB $1, R0, R9; MOVD 368(RSP), R0; AND R9, R0, R0; MOVD R0, 368(RSP); CBNZ R0, l84; JMP l83
+l91:
+#line 60 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 60 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 376(RSP)
+l93:
+#line 60 "kernels.go"
+	MOVD 376(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 344(RSP); MOVD 344(RSP), R0; ADD R0, R1, R9; MOVD 392(RSP), R0; CMP R0, R9; BLO l94
+#line 60 "kernels.go"
+	MOVD 344(RSP), R0; ADD R0, R2, R1; MOVD $6, R0; MOVD R0, 384(RSP); JMP l1
+l94:
+#line 60 "kernels.go"
+	MOVD 376(RSP), R0; SUB $1, R0, R9; MOVD 376(RSP), R0; AND R9, R0, R0; MOVD R0, 376(RSP); CBNZ R0, l93; JMP l92
+l98:
+#line 62 "kernels.go"
+	FMOVQ 64(R25), F0; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 62 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 272(RSP)
+l100:
+#line 62 "kernels.go"
+	MOVD 272(RSP), R0; RBIT R0, R1; CLZ R1, R1; ADD R1, R5, R9; MOVD 352(RSP), R0; CMP R0, R9; BLO l101; MOVD 352(RSP), R0; MOVD R0, 392(RSP)
+#line 62 "kernels.go"
+	ADD R1, R2, R1; MOVD $7, R0; MOVD R0, 384(RSP); JMP l1
+l101:
+#line 62 "kernels.go"
+	MOVD 272(RSP), R0; SUB $1, R0, R1; MOVD 272(RSP), R0; AND R1, R0, R0; MOVD R0, 272(RSP); CBNZ R0, l100; JMP l99
+l104:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; SUB R17, R12; MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; MOVD 112(RSP), R16; SUB R17, R16; MOVD R16, 112(RSP)
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; MOVD 96(RSP), R16; SUB R17, R16; MOVD R16, 96(RSP)
+	MOVD 24(R16), R17; MOVD 104(RSP), R16; SUB R17, R16; MOVD R16, 104(RSP)
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	MOVD 24(R16), R17; MOVD 88(RSP), R16; SUB R17, R16; MOVD R16, 88(RSP); MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
+	MOVD 24(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; MOVD 112(RSP), R16; ADD R17, R16; MOVD R16, 112(RSP)
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; MOVD 96(RSP), R16; ADD R17, R16; MOVD R16, 96(RSP)
+	MOVD 24(R16), R17; MOVD 104(RSP), R16; ADD R17, R16; MOVD R16, 104(RSP)
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; MOVD 88(RSP), R16; ADD R17, R16; MOVD R16, 88(RSP); ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25
 #line 46 "kernels.go"
-	MOVD $131072, R7; JMP l23
-l86:
-#line 46 "kernels.go"
-	MOVD args+8(FP), R16
-#line 46 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R6; MOVD 24(R16), R17; SUB R17, R4
-#line 46 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD $131072, R7; JMP l52
+l115:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R4
+	MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R4
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l79
-l87:
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 46 "kernels.go"
-	MOVD R1, R3; MOVD R20, R8; MOVD R22, R1; CMP R8, R3; BGE l90; MOVD $4, R13; FMOVQ 16(R25), F4
+	MOVD args+8(FP), R16
+#line 46 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R4
+#line 46 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R3; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l108
+l116:
+#line 46 "kernels.go"
+	MOVD R5, R4; MOVD R1, R3; MOVD R20, R8; MOVD R21, R1; CMP R8, R3; BGE l119; MOVD $4, R13; FMOVQ 0(R25), F4
 #line 48 "kernels.go"
 	MOVD task+0(FP), R9
 #line 48 "kernels.go"
-	MOVD 48(R9), R10; MOVD 32(R9), R6; MUL R6, R10, R0; ADD R0, R1, R0; MOVD 40(R9), R2; MUL R2, R0, R1
+	MOVD 48(R9), R10; MOVD 32(R9), R6; MUL R6, R10, R0; MOVD 40(R9), R2; ADD R0, R1, R0; MUL R2, R0, R1
 #line 49 "kernels.go"
 	MOVD args+8(FP), R11
 #line 49 "kernels.go"
@@ -2873,15 +3212,15 @@ l87:
 #line 62 "kernels.go"
 	MOVD 0(R11), R0; ADD R1<<2, R0, R7
 #line 63 "kernels.go"
-	FMOVQ 0(R25), F3
-l92:
+	FMOVQ 16(R25), F3
+l121:
 #line 46 "kernels.go"
 	SUB R3, R8, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43402 /* cmgt v2.4s, v0.4s, v4.4s */
 #line 49 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 49 "kernels.go"
-	CBNZ R2, l93; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l94
-l93:
+	CBNZ R2, l122; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; JMP l123
+l122:
 #line 49 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 49 "kernels.go"
@@ -2890,10 +3229,10 @@ l93:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 49 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l94:
+l123:
 #line 51 "kernels.go"
-	CBNZ R2, l95; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l96
-l95:
+	CBNZ R2, l124; ADD R3<<2, R5, R0; FMOVQ -4(R0), F0; JMP l125
+l124:
 #line 51 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; SUB $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 51 "kernels.go"
@@ -2902,12 +3241,12 @@ l95:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $4, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 51 "kernels.go"
 	ADD $8, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l96:
+l125:
 #line 51 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
 #line 54 "kernels.go"
-	CBNZ R2, l97; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l98
-l97:
+	CBNZ R2, l126; ADD R3<<2, R12, R0; FMOVQ 0(R0), F0; JMP l127
+l126:
 #line 54 "kernels.go"
 	ADD R3<<2, R12, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 54 "kernels.go"
@@ -2916,14 +3255,14 @@ l97:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 54 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l98:
+l127:
 #line 54 "kernels.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
 #line 56 "kernels.go"
-	CMP $0, R6; BLE l100
+	CMP $0, R6; BLE l129
 #line 57 "kernels.go"
-	CBNZ R2, l101; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l102
-l101:
+	CBNZ R2, l130; ADD R3<<2, R14, R0; FMOVQ 0(R0), F0; JMP l131
+l130:
 #line 57 "kernels.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 57 "kernels.go"
@@ -2932,15 +3271,15 @@ l101:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 57 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l102:
+l131:
 #line 57 "kernels.go"
 	WORD $0x4ea08421 /* add v1.4s, v1.4s, v0.4s */
-l100:
+l129:
 #line 59 "kernels.go"
-	CMP R9, R6; BGE l104
+	CMP R9, R6; BGE l133
 #line 60 "kernels.go"
-	CBNZ R2, l105; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l106
-l105:
+	CBNZ R2, l134; ADD R3<<2, R10, R0; FMOVQ 0(R0), F0; JMP l135
+l134:
 #line 60 "kernels.go"
 	ADD R3<<2, R10, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 60 "kernels.go"
@@ -2949,13 +3288,13 @@ l105:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 60 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l106:
+l135:
 #line 60 "kernels.go"
 	WORD $0x6ea08421 /* sub v1.4s, v1.4s, v0.4s */
-l104:
+l133:
 #line 62 "kernels.go"
-	CBNZ R2, l107; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l108
-l107:
+	CBNZ R2, l136; ADD R3<<2, R7, R0; FMOVQ F1, 0(R0); JMP l137
+l136:
 #line 62 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */
 #line 62 "kernels.go"
@@ -2964,7 +3303,7 @@ l107:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008221 /* st1 {v1.s}[2], [x17] */
 #line 62 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009221 /* st1 {v1.s}[3], [x17] */
-l108:
+l137:
 #line 63 "kernels.go"
 	WORD $0x4e21d820 /* scvtf v0.4s, v1.4s */; WORD $0x6e23fc00 /* fdiv v0.4s, v0.4s, v3.4s */
 #line 46 "kernels.go"
@@ -2972,68 +3311,72 @@ l108:
 #line 46 "kernels.go"
 	VMOV V23.B16, V22.B16; VMOV V24.B16, V23.B16; VMOV V17.B16, V24.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16; VMOV V20.B16, V19.B16
 #line 46 "kernels.go"
-	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R8, R3; BGE l91; SUB $288, R4, R4; TBZ $63, R4, l92; JMP l109
-l91:
-l90:
+	VMOV V0.B16, V20.B16; ADD $4, R3, R3; CMP R8, R3; BGE l120; SUB $288, R4, R4; TBZ $63, R4, l121; JMP l138
+l120:
+l119:
 #line 46 "kernels.go"
-	MOVD R20, R1; JMP l88
-l109:
+	MOVD R4, R5; MOVD R20, R1; JMP l117
+l138:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; SUB R17, R5; MOVD 24(R16), R17; SUB R17, R12; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R10
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD 0(R16), R17; SUB R17, R7; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 46 "kernels.go"
 	MOVD args+8(FP), R16
 #line 46 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R10
 #line 46 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l92
-l112:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l121
+l141:
 #line 46 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
 #line 46 "kernels.go"
-	ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
-l113:
+	ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l44
+l142:
 #line 46 "kernels.go"
-	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
-resume4:
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
 #line 46 "kernels.go"
-	ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 46 "kernels.go"
-	ADD $736, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD R22, 296(RSP); MOVD R21, 304(RSP); MOVD R23, 312(RSP)
+	ADD $928, RSP, R26; MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD R23, 416(RSP); MOVD R9, 424(RSP); MOVD R21, 432(RSP)
 #line 46 "kernels.go"
-	MOVD R15, 320(RSP); MOVD R19, 328(RSP); MOVD R20, 336(RSP); FMOVQ F25, 464(RSP); FMOVQ F21, 480(RSP); FMOVQ F22, 496(RSP); FMOVQ F23, 512(RSP)
+	FMOVQ F11, 592(RSP); FMOVQ F7, 608(RSP); FMOVQ F8, 624(RSP); FMOVQ F9, 640(RSP); FMOVQ F10, 656(RSP); FMOVQ F3, 672(RSP); FMOVQ F4, 688(RSP)
 #line 46 "kernels.go"
-	FMOVQ F24, 528(RSP); FMOVQ F17, 544(RSP); FMOVQ F18, 560(RSP); FMOVQ F19, 576(RSP); FMOVQ F20, 592(RSP); MOVD R5, 344(RSP); MOVD R2, 352(RSP)
+	FMOVQ F5, 704(RSP); FMOVQ F6, 720(RSP); MOVD R3, 440(RSP); MOVD R14, 448(RSP); FMOVQ F13, 736(RSP); MOVD R6, 456(RSP); MOVD R15, 464(RSP)
 #line 46 "kernels.go"
-	MOVD R11, 360(RSP); FMOVQ F9, 608(RSP); MOVD R10, 368(RSP); MOVD R14, 376(RSP); FMOVQ F8, 624(RSP); FMOVQ F7, 640(RSP); MOVD R6, 384(RSP)
+	MOVD R13, 472(RSP); MOVD R4, 480(RSP); MOVD R8, 488(RSP); MOVD R19, 496(RSP); MOVD R11, 504(RSP); MOVD R12, 512(RSP); MOVD R10, 520(RSP)
 #line 46 "kernels.go"
-	MOVD R12, 392(RSP); FMOVQ F5, 656(RSP); MOVD R24, 400(RSP); MOVD R13, 408(RSP); MOVD R8, 416(RSP); FMOVQ F6, 672(RSP); MOVD R1, 424(RSP)
+	MOVD R24, 528(RSP); MOVD R7, 536(RSP); FMOVQ F12, 752(RSP); MOVD R22, 544(RSP); MOVD R20, 552(RSP); FMOVQ F25, 768(RSP); FMOVQ F21, 784(RSP)
 #line 46 "kernels.go"
-	MOVD R9, 432(RSP); MOVD R7, 440(RSP); MOVD R4, 448(RSP); MOVD R3, 456(RSP); FMOVQ F16, 688(RSP); FMOVQ F4, 704(RSP); FMOVQ F3, 720(RSP)
+	FMOVQ F22, 800(RSP); FMOVQ F23, 816(RSP); FMOVQ F24, 832(RSP); FMOVQ F17, 848(RSP); FMOVQ F18, 864(RSP); FMOVQ F19, 880(RSP)
+#line 46 "kernels.go"
+	FMOVQ F20, 896(RSP); MOVD R2, 560(RSP); MOVD R1, 568(RSP); FMOVQ F16, 912(RSP); MOVD R5, 576(RSP)
 #line 46 "kernels.go"
 	MOVD task+0(FP), R16
 #line 46 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $736, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $928, RSP, R26
 #line 46 "kernels.go"
-	MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD 296(RSP), R22; MOVD 304(RSP), R21; MOVD 312(RSP), R23; MOVD 320(RSP), R15
+	MOVD $volley_GuardedKernel_NEONData<>(SB), R25; MOVD 416(RSP), R23; MOVD 424(RSP), R9; MOVD 432(RSP), R21; FMOVQ 592(RSP), F11
 #line 46 "kernels.go"
-	MOVD 328(RSP), R19; MOVD 336(RSP), R20; FMOVQ 464(RSP), F25; FMOVQ 480(RSP), F21; FMOVQ 496(RSP), F22; FMOVQ 512(RSP), F23
+	FMOVQ 608(RSP), F7; FMOVQ 624(RSP), F8; FMOVQ 640(RSP), F9; FMOVQ 656(RSP), F10; FMOVQ 672(RSP), F3; FMOVQ 688(RSP), F4; FMOVQ 704(RSP), F5
 #line 46 "kernels.go"
-	FMOVQ 528(RSP), F24; FMOVQ 544(RSP), F17; FMOVQ 560(RSP), F18; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F20; MOVD 344(RSP), R5; MOVD 352(RSP), R2
+	FMOVQ 720(RSP), F6; MOVD 440(RSP), R3; MOVD 448(RSP), R14; FMOVQ 736(RSP), F13; MOVD 456(RSP), R6; MOVD 464(RSP), R15; MOVD 472(RSP), R13
 #line 46 "kernels.go"
-	MOVD 360(RSP), R11; FMOVQ 608(RSP), F9; MOVD 368(RSP), R10; MOVD 376(RSP), R14; FMOVQ 624(RSP), F8; FMOVQ 640(RSP), F7; MOVD 384(RSP), R6
+	MOVD 480(RSP), R4; MOVD 488(RSP), R8; MOVD 496(RSP), R19; MOVD 504(RSP), R11; MOVD 512(RSP), R12; MOVD 520(RSP), R10; MOVD 528(RSP), R24
 #line 46 "kernels.go"
-	MOVD 392(RSP), R12; FMOVQ 656(RSP), F5; MOVD 400(RSP), R24; MOVD 408(RSP), R13; MOVD 416(RSP), R8; FMOVQ 672(RSP), F6; MOVD 424(RSP), R1
+	MOVD 536(RSP), R7; FMOVQ 752(RSP), F12; MOVD 544(RSP), R22; MOVD 552(RSP), R20; FMOVQ 768(RSP), F25; FMOVQ 784(RSP), F21; FMOVQ 800(RSP), F22
 #line 46 "kernels.go"
-	MOVD 432(RSP), R9; MOVD 440(RSP), R7; MOVD 448(RSP), R4; MOVD 456(RSP), R3; FMOVQ 688(RSP), F16; FMOVQ 704(RSP), F4; FMOVQ 720(RSP), F3
+	FMOVQ 816(RSP), F23; FMOVQ 832(RSP), F24; FMOVQ 848(RSP), F17; FMOVQ 864(RSP), F18; FMOVQ 880(RSP), F19; FMOVQ 896(RSP), F20
 #line 46 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+	MOVD 560(RSP), R2; MOVD 568(RSP), R1; FMOVQ 912(RSP), F16; MOVD 576(RSP), R5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 46 "kernels.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 46 "kernels.go"
 	MOVD $1, R16
@@ -3107,213 +3450,138 @@ stop:
 #line 46 "kernels.go"
 	RET
 
-DATA volley_TransposeKernel_NEONData<>+0(SB)/8, $0x0
-DATA volley_TransposeKernel_NEONData<>+8(SB)/8, $0x1
-DATA volley_TransposeKernel_NEONData<>+16(SB)/8, $0x2
-DATA volley_TransposeKernel_NEONData<>+24(SB)/8, $0x3
-DATA volley_TransposeKernel_NEONData<>+32(SB)/8, $0x4
-DATA volley_TransposeKernel_NEONData<>+40(SB)/8, $0x5
-DATA volley_TransposeKernel_NEONData<>+48(SB)/8, $0x6
-DATA volley_TransposeKernel_NEONData<>+56(SB)/8, $0x7
-DATA volley_TransposeKernel_NEONData<>+64(SB)/8, $0x100000000
-DATA volley_TransposeKernel_NEONData<>+72(SB)/8, $0x300000002
-GLOBL volley_TransposeKernel_NEONData<>(SB), RODATA|NOPTR, $80
+DATA volley_TransposeKernel_NEONData<>+0(SB)/8, $0x100000000
+DATA volley_TransposeKernel_NEONData<>+8(SB)/8, $0x300000002
+DATA volley_TransposeKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_TransposeKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_TransposeKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_TransposeKernel_NEONData<>+40(SB)/8, $0x3
+GLOBL volley_TransposeKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 67 "kernels.go"
-TEXT ·volley_TransposeKernel_NEON(SB), 0, $504-24
+TEXT ·volley_TransposeKernel_NEON(SB), 0, $440-24
 #line 67 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19
+	NO_LOCAL_POINTERS; ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
 #line 67 "kernels.go"
 	MOVD task+0(FP), R1
 #line 67 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD R0, 88(RSP); MOVD 64(RSP), R0; MOVD R0, 112(RSP); MOVD 64(RSP), R0
+	MOVD 16(R1), R0; MOVD R0, 56(RSP); MOVD 56(RSP), R0; MOVD R0, 72(RSP); MOVD 56(RSP), R0; MOVD R0, 64(RSP); MOVD 56(RSP), R0; MOVD R0, 88(RSP)
 #line 67 "kernels.go"
-	MOVD R0, 128(RSP); MOVD 24(R1), R0; MOVD R0, 144(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 80(RSP)
+	MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 0(R1), R0; MOVD R0, 136(RSP); MOVD 8(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD 136(RSP), R1
+#line 67 "kernels.go"
+	SUB R1, R0, R2; MOVD $24, R1; MOVD $4, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 112(RSP); MOVD 112(RSP), R0; ADD R0, R0, R0
+#line 67 "kernels.go"
+	MOVD R0, 144(RSP)
 l4:
 #line 67 "kernels.go"
-	MOVD 128(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0; BLE l5
+	MOVD 56(RSP), R0; MOVD R0, 48(RSP); MOVD 88(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 67 "kernels.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 96(RSP); MOVD 88(RSP), R0; MOVD R0, 104(RSP); MOVD 112(RSP), R0; MOVD R0, 72(RSP)
+	MOVD 88(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R3; MOVD 72(RSP), R0; MOVD R0, 40(RSP); MOVD 64(RSP), R24; MOVD 48(RSP), R0; MOVD 112(RSP), R1
 #line 67 "kernels.go"
-	MOVD 88(RSP), R14; MOVD 64(RSP), R0; ADD $6, R0, R4; MOVD 144(RSP), R0; CMP R0, R4; BGT l12; MOVD 88(RSP), R0; ADD $8, R0, R1
-#line 67 "kernels.go"
-	MOVD 112(RSP), R0; CMP R0, R1; BGT l13; MOVD 88(RSP), R3; MOVD 112(RSP), R2; MOVD 128(RSP), R1; CMP R4, R1; BGE l14
-l16:
-#line 67 "kernels.go"
-	MOVD task+0(FP), R0
-#line 67 "kernels.go"
-	MOVD 40(R0), R6; MUL R1, R6, R5; NEG R5, R8; MOVD 48(R0), R9; NEG R9, R11; NEG R1, R12; MOVD $536870912, R5; ADD R5, R6, R6
-#line 67 "kernels.go"
-	MOVD $1073741824, R0; CMP R0, R6; CSET LS, R7; ADD R5, R1, R6; CMP R0, R6; CSET LS, R6; AND R6, R7, R7; ADD R5, R9, R6; CMP R0, R6
-#line 67 "kernels.go"
-	CSET LS, R0; AND R0, R7, R7; MOVD $-536870912, R0; CMP R0, R8; CSEL LT, R0, R8, R6
-#line 67 "kernels.go"
-	MOVD args+8(FP), R10
-#line 67 "kernels.go"
-	MOVD 32(R10), R0; ADD R0, R8, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP R6, R3; CSEL LT, R6, R3, R3; CMP R0, R2; CSEL LT, R2, R0, R8
-#line 67 "kernels.go"
-	MUL R3, R9, R0; ADD R0, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R7, R2; SUB $1, R8, R6; MUL R6, R9, R0; ADD R0, R1, R0; CMP $0, R0
-#line 67 "kernels.go"
-	CSET GE, R0; AND R0, R2, R7; MUL R3, R11, R5; MOVD 8(R10), R0; ADD R0, R12, R2; ADD R2, R5, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
-#line 67 "kernels.go"
-	AND R0, R7, R5; MUL R6, R11, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R8, R3, R2
-#line 67 "kernels.go"
-	ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $92, R19, R19; TBZ $63, R19, l16; JMP l17
-l15:
+	ADD R1, R0, R2; MOVD 144(RSP), R0; MOVD 88(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 32(RSP); CMP $4, R3; BLT l13
 l14:
+l12:
 #line 67 "kernels.go"
-	CMP R2, R3; BGE l18; ADD $8, R3, R0; CMP R2, R0; BGT l19; MOVD R3, 104(RSP); MOVD R2, 72(RSP); MOVD R3, R14; MOVD R4, 96(RSP); MOVD R14, R9
+	MOVD 32(RSP), R0; MOVD R0, 56(RSP); MOVD 136(RSP), R1; MOVD 40(RSP), R5; MOVD 40(RSP), R0; SUB R0, R24, R0; MOVD R0, 80(RSP)
+l19:
 #line 67 "kernels.go"
-	SUB $7, R2, R0; MOVD R0, 48(RSP); MOVD 64(RSP), R2; MOVD 48(RSP), R0; CMP R0, R9; BGE l21
-#line 67 "kernels.go"
-	MOVD task+0(FP), R4
-#line 67 "kernels.go"
-	MOVD 160(R4), R0; MOVD R0, 56(RSP)
+	CMP R5, R1; BGE l20; MOVD R1, R21; MOVD R5, R12; MOVD 48(RSP), R9; MOVD 32(RSP), R20
 #line 68 "kernels.go"
-	MOVD 40(R4), R0; MUL R2, R0, R7; ADD $1, R2, R1; MUL R1, R0, R8; ADD $2, R2, R1; MUL R1, R0, R10; ADD $3, R2, R1; MUL R1, R0, R6
+	MOVD task+0(FP), R1
 #line 68 "kernels.go"
-	ADD $4, R2, R1; MUL R1, R0, R5; ADD $5, R2, R1; MUL R1, R0, R3
+	MOVD 40(R1), R19
 #line 68 "kernels.go"
-	MOVD args+8(FP), R11
+	MOVD args+8(FP), R0
 #line 68 "kernels.go"
-	MOVD 24(R11), R1; ADD R7<<2, R1, R0; MOVD R0, 40(RSP); ADD R8<<2, R1, R0; MOVD R0, 32(RSP); ADD R10<<2, R1, R24; ADD R6<<2, R1, R23
-#line 68 "kernels.go"
-	ADD R5<<2, R1, R22; ADD R3<<2, R1, R21; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; FMOVQ 32(R25), F6; FMOVQ 48(R25), F7; MOVD 48(R4), R20
-#line 68 "kernels.go"
-	WORD $0x4e080e80 /* dup v0.2d, x20 */; WORD $0x4ea00804 /* rev64 v4.4s, v0.4s */; WORD $0x4ea49c41 /* mul v1.4s, v2.4s, v4.4s */
-#line 68 "kernels.go"
-	WORD $0x6ea02823 /* uaddlp v3.2d, v1.4s */; WORD $0x0ea12841 /* xtn v1.2s, v2.2d */; WORD $0x0ea12802 /* xtn v2.2s, v0.2d */
-#line 68 "kernels.go"
-	WORD $0x2ea2c021 /* umull v1.2d, v1.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 68 "kernels.go"
-	WORD $0x4ee08434 /* add v20.2d, v1.2d, v0.2d */; WORD $0x4ea49ca0 /* mul v0.4s, v5.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 68 "kernels.go"
-	WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 68 "kernels.go"
-	WORD $0x4ee08433 /* add v19.2d, v1.2d, v0.2d */; WORD $0x4ea49cc0 /* mul v0.4s, v6.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 68 "kernels.go"
-	WORD $0x0ea128c0 /* xtn v0.2s, v6.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 68 "kernels.go"
-	WORD $0x4ee08432 /* add v18.2d, v1.2d, v0.2d */; WORD $0x4ea49ce0 /* mul v0.4s, v7.4s, v4.4s */; WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */
-#line 68 "kernels.go"
-	WORD $0x0ea128e0 /* xtn v0.2s, v7.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */; WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */
-#line 68 "kernels.go"
-	WORD $0x4ee08431 /* add v17.2d, v1.2d, v0.2d */; MOVD 0(R11), R0; ADD R2<<2, R0, R8
-l23:
-#line 68 "kernels.go"
-	MOVD 40(RSP), R0; ADD R9<<2, R0, R15; FMOVQ 0(R15), F4; FMOVQ 16(R15), F6; MOVD 32(RSP), R0; ADD R9<<2, R0, R14; FMOVQ 0(R14), F7
-#line 68 "kernels.go"
-	FMOVQ 16(R14), F8; ADD R9<<2, R24, R13; FMOVQ 0(R13), F9; FMOVQ 16(R13), F10; ADD R9<<2, R23, R12; FMOVQ 0(R12), F11; FMOVQ 16(R12), F12
-#line 68 "kernels.go"
-	ADD R9<<2, R22, R11; FMOVQ 0(R11), F13; FMOVQ 16(R11), F14; ADD R9<<2, R21, R10; FMOVQ 0(R10), F15; FMOVQ 16(R10), F16; MUL R20, R9, R0
-#line 68 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef48401 /* add v1.2d, v0.2d, v20.2d */; WORD $0x4ef38402 /* add v2.2d, v0.2d, v19.2d */
-#line 68 "kernels.go"
-	WORD $0x4ef28403 /* add v3.2d, v0.2d, v18.2d */; WORD $0x4ef18405 /* add v5.2d, v0.2d, v17.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
-#line 68 "kernels.go"
-	ADD R0<<2, R8, R7; WORD $0x0d0080e4 /* st1 {v4.s}[0], [x7] */; WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R8, R6
-#line 68 "kernels.go"
-	WORD $0x0d0090c4 /* st1 {v4.s}[1], [x6] */; WORD $0x6e044080 /* ext v0.16b, v4.16b, v4.16b, #8 */; WORD $0x4e083c40 /* umov x0, v2.d[0] */
-#line 68 "kernels.go"
-	ADD R0<<2, R8, R5; WORD $0x0d0080a0 /* st1 {v0.s}[0], [x5] */; WORD $0x4e183c40 /* umov x0, v2.d[1] */; ADD R0<<2, R8, R4
-#line 68 "kernels.go"
-	WORD $0x0d009080 /* st1 {v0.s}[1], [x4] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R8, R3
-#line 68 "kernels.go"
-	WORD $0x0d008066 /* st1 {v6.s}[0], [x3] */; WORD $0x4e183c60 /* umov x0, v3.d[1] */; ADD R0<<2, R8, R2
-#line 68 "kernels.go"
-	WORD $0x0d009046 /* st1 {v6.s}[1], [x2] */; WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4e083ca0 /* umov x0, v5.d[0] */
-#line 68 "kernels.go"
-	ADD R0<<2, R8, R1; WORD $0x0d008020 /* st1 {v0.s}[0], [x1] */; WORD $0x4e183ca0 /* umov x0, v5.d[1] */; ADD R0<<2, R8, R0
-#line 68 "kernels.go"
-	WORD $0x0d009000 /* st1 {v0.s}[1], [x0] */; ADD $4, R7, R17; WORD $0x0d008227 /* st1 {v7.s}[0], [x17] */; ADD $4, R6, R17
-#line 68 "kernels.go"
-	WORD $0x0d009227 /* st1 {v7.s}[1], [x17] */; WORD $0x6e0740e0 /* ext v0.16b, v7.16b, v7.16b, #8 */; ADD $4, R5, R17
-#line 68 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $4, R3, R17
-#line 68 "kernels.go"
-	WORD $0x0d008228 /* st1 {v8.s}[0], [x17] */; ADD $4, R2, R17; WORD $0x0d009228 /* st1 {v8.s}[1], [x17] */
-#line 68 "kernels.go"
-	WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; ADD $4, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17
-#line 68 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R7, R17; WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */; ADD $8, R6, R17
-#line 68 "kernels.go"
-	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x6e094120 /* ext v0.16b, v9.16b, v9.16b, #8 */; ADD $8, R5, R17
-#line 68 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $8, R3, R17
-#line 68 "kernels.go"
-	WORD $0x0d00822a /* st1 {v10.s}[0], [x17] */; ADD $8, R2, R17; WORD $0x0d00922a /* st1 {v10.s}[1], [x17] */
-#line 68 "kernels.go"
-	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; ADD $8, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $8, R0, R17
-#line 68 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $12, R7, R17; WORD $0x0d00822b /* st1 {v11.s}[0], [x17] */; ADD $12, R6, R17
-#line 68 "kernels.go"
-	WORD $0x0d00922b /* st1 {v11.s}[1], [x17] */; WORD $0x6e0b4160 /* ext v0.16b, v11.16b, v11.16b, #8 */; ADD $12, R5, R17
-#line 68 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $12, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $12, R3, R17
-#line 68 "kernels.go"
-	WORD $0x0d00822c /* st1 {v12.s}[0], [x17] */; ADD $12, R2, R17; WORD $0x0d00922c /* st1 {v12.s}[1], [x17] */
-#line 68 "kernels.go"
-	WORD $0x6e0c4180 /* ext v0.16b, v12.16b, v12.16b, #8 */; ADD $12, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $12, R0, R17
-#line 68 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $16, R7, R17; WORD $0x0d00822d /* st1 {v13.s}[0], [x17] */; ADD $16, R6, R17
-#line 68 "kernels.go"
-	WORD $0x0d00922d /* st1 {v13.s}[1], [x17] */; WORD $0x6e0d41a0 /* ext v0.16b, v13.16b, v13.16b, #8 */; ADD $16, R5, R17
-#line 68 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $16, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $16, R3, R17
-#line 68 "kernels.go"
-	WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */; ADD $16, R2, R17; WORD $0x0d00922e /* st1 {v14.s}[1], [x17] */
-#line 68 "kernels.go"
-	WORD $0x6e0e41c0 /* ext v0.16b, v14.16b, v14.16b, #8 */; ADD $16, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $16, R0, R17
-#line 68 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $20, R7, R17; WORD $0x0d00822f /* st1 {v15.s}[0], [x17] */; ADD $20, R6, R17
-#line 68 "kernels.go"
-	WORD $0x0d00922f /* st1 {v15.s}[1], [x17] */; WORD $0x6e0f41e0 /* ext v0.16b, v15.16b, v15.16b, #8 */; ADD $20, R5, R17
-#line 68 "kernels.go"
-	WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $20, R4, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; ADD $20, R3, R17
-#line 68 "kernels.go"
-	WORD $0x0d008230 /* st1 {v16.s}[0], [x17] */; ADD $20, R2, R17; WORD $0x0d009230 /* st1 {v16.s}[1], [x17] */
-#line 68 "kernels.go"
-	WORD $0x6e104200 /* ext v0.16b, v16.16b, v16.16b, #8 */; ADD $20, R1, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $20, R0, R17
-#line 68 "kernels.go"
-	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
-#line 67 "kernels.go"
-	MOVD $1048576, R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l24; ADD $4096, R15, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R14, R17
-#line 67 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R13, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R12, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R11, R17
-#line 67 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R10, R17; PRFM (R17), PLDL2KEEP
+	MOVD 32(R0), R13; MOVD 24(R0), R15; MOVD 48(R1), R10; MOVD 8(R0), R11; MOVD 0(R0), R14
 l24:
 #line 67 "kernels.go"
-	ADD $8, R9, R9; MOVD 48(RSP), R0; CMP R0, R9; BGE l22; SUB $390, R19, R19; TBZ $63, R19, l23; JMP l25
-l22:
-l21:
+	MOVD R21, R3
+#line 68 "kernels.go"
+	MUL R19, R9, R6; ADD R6<<2, R15, R8; ADD R9<<2, R14, R7
+l26:
+#line 68 "kernels.go"
+	ADD R3, R6, R1; CMP R13, R1; BHS l27; MOVWU (R8)(R3<<2), R2; MUL R10, R3, R0; ADD R0, R9, R1; CMP R11, R1; BHS l28; MOVW R2, (R7)(R0<<2)
 #line 67 "kernels.go"
-	MOVD R9, R14
-l19:
-l18:
-l13:
-l12:
-l27:
+	ADD $1, R3, R3; CMP R12, R3; BGE l25; SUB $25, R4, R4; TBZ $63, R4, l26; JMP l29
+l25:
 #line 67 "kernels.go"
-	MOVD 136(RSP), R1; MOVD 104(RSP), R5
-l29:
+	ADD $1, R9, R9; CMP R20, R9; BGE l23; SUB $40, R4, R4; TBZ $63, R4, l24; JMP l30
+l23:
+l20:
 #line 67 "kernels.go"
-	CMP R5, R1; BLT l30
+	MOVD 96(RSP), R0; CMP R0, R5; BEQ l18; MOVD 40(RSP), R0; CMP R24, R0; BGE l31; MOVD 48(RSP), R23
+l33:
+#line 67 "kernels.go"
+	MOVD R23, R22; MOVD 40(RSP), R2; MOVD 32(RSP), R23; MOVD 40(RSP), R0; CMP R0, R24; BLE l34; MOVD 80(RSP), R0; CMP $8, R0; BLO l34
+#line 67 "kernels.go"
+	MOVD 32(RSP), R0; SUB R22, R0, R0; CMP $4, R0; BLT l34; ADD $4, R22, R23; MOVD R4, R8; SUB $7, R24, R0; MOVD R0, R19; MOVD R22, R7
+#line 67 "kernels.go"
+	CMP R19, R2; BGE l38; MOVD $1048576, R21
+#line 67 "kernels.go"
+	MOVD task+0(FP), R5
+#line 67 "kernels.go"
+	MOVD 160(R5), R20
+#line 68 "kernels.go"
+	MOVD 40(R5), R1; MUL R1, R7, R3
+#line 68 "kernels.go"
+	MOVD args+8(FP), R6
+#line 68 "kernels.go"
+	MOVD 24(R6), R0; ADD R3<<2, R0, R15; ADD R3, R1, R4; ADD R4<<2, R0, R14; LSL $1, R1, R4; ADD R3, R4, R4; ADD R4<<2, R0, R13; MOVD $3, R4
+#line 68 "kernels.go"
+	MUL R4, R1, R1; ADD R3, R1, R1; ADD R1<<2, R0, R12; MOVD 48(R5), R10; MOVD 0(R6), R0; ADD R7<<2, R0, R11; LSL $2, R10, R3; MOVD $12, R0
+#line 68 "kernels.go"
+	MUL R0, R10, R9
+l40:
+#line 68 "kernels.go"
+	ADD R2<<2, R15, R7; FMOVQ 0(R7), F4; FMOVQ 16(R7), F8; ADD R2<<2, R14, R6; FMOVQ 0(R6), F3; FMOVQ 16(R6), F7; ADD R2<<2, R13, R5
+#line 68 "kernels.go"
+	FMOVQ 0(R5), F1; FMOVQ 16(R5), F6; ADD R2<<2, R12, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F5; MUL R10, R2, R0; ADD R0<<2, R11, R1
+#line 68 "kernels.go"
+	WORD $0x4e803862 /* zip1 v2.4s, v3.4s, v0.4s */; WORD $0x4e807863 /* zip2 v3.4s, v3.4s, v0.4s */
+#line 68 "kernels.go"
+	WORD $0x4e813880 /* zip1 v0.4s, v4.4s, v1.4s */; WORD $0x4e817881 /* zip2 v1.4s, v4.4s, v1.4s */
+#line 68 "kernels.go"
+	WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */; WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */
+#line 68 "kernels.go"
+	WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */; WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; FMOVQ F4, 0(R1); ADD R3, R1, R0
+#line 68 "kernels.go"
+	FMOVQ F0, 0(R0); ADD R3<<1, R1, R0; FMOVQ F2, 0(R0); ADD R9, R1, R0; FMOVQ F1, 0(R0); WORD $0x4e8538e2 /* zip1 v2.4s, v7.4s, v5.4s */
+#line 68 "kernels.go"
+	WORD $0x4e8578e3 /* zip2 v3.4s, v7.4s, v5.4s */; WORD $0x4e863900 /* zip1 v0.4s, v8.4s, v6.4s */
+#line 68 "kernels.go"
+	WORD $0x4e867901 /* zip2 v1.4s, v8.4s, v6.4s */; WORD $0x4e823804 /* zip1 v4.4s, v0.4s, v2.4s */
+#line 68 "kernels.go"
+	WORD $0x4e827800 /* zip2 v0.4s, v0.4s, v2.4s */; WORD $0x4e833822 /* zip1 v2.4s, v1.4s, v3.4s */
+#line 68 "kernels.go"
+	WORD $0x4e837821 /* zip2 v1.4s, v1.4s, v3.4s */; ADD R3<<2, R1, R0; FMOVQ F4, 0(R0); ADD R3, R0, R1; FMOVQ F0, 0(R1); ADD R3<<1, R0, R1
+#line 68 "kernels.go"
+	FMOVQ F2, 0(R1); ADD R9, R0, R0; FMOVQ F1, 0(R0)
+#line 67 "kernels.go"
+	CMP R20, R21; BGE l41; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
+#line 67 "kernels.go"
+	PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l41:
+#line 67 "kernels.go"
+	ADD $8, R2, R2; CMP R19, R2; BGE l39; SUB $138, R8, R8; TBZ $63, R8, l40; JMP l42
+l39:
+l38:
+#line 67 "kernels.go"
+	MOVD R8, R4
+l34:
+#line 67 "kernels.go"
+	CMP R24, R2; BLT l43
+l44:
+#line 67 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R23; BGE l32; SUB $348, R4, R4; TBZ $63, R4, l33; JMP l53
+l32:
 l31:
 #line 67 "kernels.go"
-	MOVD R14, R1; MOVD 72(RSP), R0; CMP R0, R1; BLT l41
-l42:
+	MOVD R24, R1; MOVD 96(RSP), R5; JMP l19
+l18:
 #line 67 "kernels.go"
-	MOVD 80(RSP), R5; MOVD 80(RSP), R0; CMP R0, R1; BLT l29
-l28:
-#line 67 "kernels.go"
-	MOVD 64(RSP), R0; ADD $1, R0, R0; MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 96(RSP), R1; CMP R1, R0; BGE l26; SUB $230, R19, R19
-#line 67 "kernels.go"
-	TBZ $63, R19, l27; JMP l50
-l26:
-#line 67 "kernels.go"
-	MOVD 64(RSP), R0; MOVD 144(RSP), R1; CMP R1, R0; BGE l3; SUB $1033, R19, R19; TBZ $63, R19, l4; JMP l51
+	MOVD 56(RSP), R0; MOVD 120(RSP), R1; CMP R1, R0; BGE l3; SUB $817, R4, R4; TBZ $63, R4, l4; JMP l54
 l3:
 #line 67 "kernels.go"
 	MOVD $0, R0
@@ -3323,129 +3591,144 @@ l3:
 	RET
 l1:
 #line 67 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R0
 #line 67 "kernels.go"
-	MOVD R1, 136(R2); MOVD R12, 144(R2); MOVD R3, 120(R2); MOVD R13, 128(R2)
+	MOVD R1, 136(R0); MOVD R13, 144(R0); MOVD R3, 120(R0); MOVD R9, 128(R0)
 #line 67 "kernels.go"
-	MOVD R0, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 67 "kernels.go"
 	RET
 l5:
 #line 67 "kernels.go"
 	MOVD task+0(FP), R1
 #line 67 "kernels.go"
-	MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 64(RSP), R5; MOVD $0, R7; MOVD 8(R1), R10; MOVD 0(R1), R15; MOVD 40(R1), R20; MOVD 48(R1), R11
+	MOVD 24(R1), R0; MOVD R0, 128(RSP); MOVD 48(RSP), R6; MOVD $0, R8; MOVD 8(R1), R11; MOVD 0(R1), R19; MOVD 40(R1), R20; MOVD 48(R1), R12
 #line 67 "kernels.go"
-	NEG R11, R14; MOVD $536870912, R9; ADD R9, R20, R0; MOVD $1073741824, R13; CMP R13, R0; CSET LS, R0; MOVD R0, 120(RSP); ADD R9, R11, R0
+	NEG R12, R15; MOVD $536870912, R10; ADD R10, R20, R0; MOVD $1073741824, R14; CMP R14, R0; CSET LS, R0; MOVD R0, 104(RSP); ADD R10, R12, R0
 #line 67 "kernels.go"
-	CMP R13, R0; CSET LS, R24; MOVD $-536870912, R12
+	CMP R14, R0; CSET LS, R24; MOVD $-536870912, R13
 #line 67 "kernels.go"
 	MOVD args+8(FP), R0
 #line 67 "kernels.go"
 	MOVD 32(R0), R23; MOVD 8(R0), R22; MOVD $1, R21
 l8:
 #line 67 "kernels.go"
-	MUL R5, R20, R0; NEG R0, R2; NEG R5, R8; ADD R9, R5, R0; CMP R13, R0; CSET LS, R1; MOVD 120(RSP), R0; AND R1, R0, R0; AND R24, R0, R3
+	MUL R6, R20, R0; NEG R0, R2; NEG R6, R9; ADD R10, R6, R0; CMP R14, R0; CSET LS, R1; MOVD 104(RSP), R0; AND R1, R0, R0; AND R24, R0, R3
 #line 67 "kernels.go"
-	CMP R12, R2; CSEL LT, R12, R2, R1; ADD R2, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R0; CMP R1, R15; CSEL LT, R1, R15, R1; CMP R0, R10
+	CMP R13, R2; CSEL LT, R13, R2, R1; ADD R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R0; CMP R1, R19; CSEL LT, R1, R19, R1; CMP R0, R11
 #line 67 "kernels.go"
-	CSEL LT, R10, R0, R6; MUL R1, R11, R0; ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R2; SUB $1, R6, R3; MUL R3, R11, R0
+	CSEL LT, R11, R0, R7; MUL R1, R12, R0; ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R2; SUB $1, R7, R3; MUL R3, R12, R0
 #line 67 "kernels.go"
-	ADD R0, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R4; MUL R1, R14, R0; ADD R8, R22, R2; ADD R2, R0, R0; SUB $1, R0, R0; CMP $0, R0
+	ADD R0, R6, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R5; MUL R1, R15, R0; ADD R9, R22, R2; ADD R2, R0, R0; SUB $1, R0, R0; CMP $0, R0
 #line 67 "kernels.go"
-	CSET GE, R0; AND R0, R4, R4; MUL R3, R14, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R0; TST $1, R0
+	CSET GE, R0; AND R0, R5, R5; MUL R3, R15, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0
 #line 67 "kernels.go"
-	CSEL NE, R6, R1, R0; CMP R0, R1; CSEL LT, R1, R10, R2; CMP R0, R1; CSEL LT, R0, R10, R1; CBNZ R7, l9; MOVD R2, 88(RSP); MOVD R1, 112(RSP)
+	CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R11, R2; CMP R0, R1; CSEL LT, R0, R11, R1; CBNZ R8, l9; MOVD R2, 72(RSP); MOVD R1, 64(RSP)
 l9:
 #line 67 "kernels.go"
-	MOVD 88(RSP), R0; CMP R0, R2; BNE l10; MOVD 112(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R5, R0; MOVD R0, 128(RSP); CBNZ R7, l6; CMP R1, R2
+	MOVD 72(RSP), R0; CMP R0, R2; BNE l10; MOVD 64(RSP), R0; CMP R0, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 88(RSP); CBNZ R8, l6; CMP R1, R2
 #line 67 "kernels.go"
 	BEQ l6
 l11:
 l10:
 #line 67 "kernels.go"
-	CMP $4, R7; BEQ l6; ADD R7, R7, R0; CMP $1, R0; CSEL LT, R21, R0, R7; MOVD 152(RSP), R0; SUB R7, R0, R5; MOVD 64(RSP), R0; CMP R5, R0; BLT l8
+	CMP $4, R8; BEQ l6; ADD R8, R8, R0; CMP $1, R0; CSEL LT, R21, R0, R8; MOVD 128(RSP), R0; SUB R8, R0, R6; MOVD 48(RSP), R0; CMP R6, R0; BLT l8
 #line 67 "kernels.go"
 	JMP l6
+l13:
+#line 67 "kernels.go"
+	MOVD 120(RSP), R0; MOVD 48(RSP), R1; SUB R1, R0, R0; CMP $4, R0; BLT l12; MOVD 64(RSP), R0; MOVD 72(RSP), R1; CMP R1, R0; BLE l12
+#line 67 "kernels.go"
+	MOVD 64(RSP), R0; MOVD 72(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 48(RSP), R0; ADD $4, R0, R7; MOVD 72(RSP), R3; MOVD 64(RSP), R2
+#line 67 "kernels.go"
+	MOVD 88(RSP), R1
+l16:
+#line 67 "kernels.go"
+	MOVD task+0(FP), R0
+#line 67 "kernels.go"
+	MOVD 40(R0), R6; MUL R1, R6, R5; NEG R5, R9; MOVD 48(R0), R10; NEG R10, R12; NEG R1, R13; MOVD $536870912, R5; ADD R5, R6, R6
+#line 67 "kernels.go"
+	MOVD $1073741824, R0; CMP R0, R6; CSET LS, R8; ADD R5, R1, R6; CMP R0, R6; CSET LS, R6; AND R6, R8, R8; ADD R5, R10, R6; CMP R0, R6
+#line 67 "kernels.go"
+	CSET LS, R0; AND R0, R8, R8; MOVD $-536870912, R0; CMP R0, R9; CSEL LT, R0, R9, R6
+#line 67 "kernels.go"
+	MOVD args+8(FP), R11
+#line 67 "kernels.go"
+	MOVD 32(R11), R0; ADD R0, R9, R0; CMP R5, R0; CSEL LT, R0, R5, R0; CMP R6, R3; CSEL LT, R6, R3, R3; CMP R0, R2; CSEL LT, R2, R0, R9
+#line 67 "kernels.go"
+	MUL R3, R10, R0; ADD R0, R1, R0; CMP $0, R0; CSET GE, R0; AND R0, R8, R2; SUB $1, R9, R6; MUL R6, R10, R0; ADD R0, R1, R0; CMP $0, R0
+#line 67 "kernels.go"
+	CSET GE, R0; AND R0, R2, R8; MUL R3, R12, R5; MOVD 8(R11), R0; ADD R0, R13, R2; ADD R2, R5, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0
+#line 67 "kernels.go"
+	AND R0, R8, R5; MUL R6, R12, R0; ADD R0, R2, R0; SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R9, R3, R2
+#line 67 "kernels.go"
+	ADD $1, R1, R1; CMP R7, R1; BGE l15; SUB $92, R4, R4; TBZ $63, R4, l16; JMP l17
+l15:
+#line 67 "kernels.go"
+	CMP R3, R2; BLE l12; SUB R3, R2, R0; CMP $8, R0; BLO l12; MOVD R3, 40(RSP); MOVD R2, R24; MOVD R7, 32(RSP); JMP l14
 l17:
 #line 67 "kernels.go"
 	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 67 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l16
-l25:
+	ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l16
+l27:
+#line 68 "kernels.go"
+	MOVD $2, R2; JMP l1
+l28:
+#line 68 "kernels.go"
+	MOVD R11, R13; MOVD $3, R2; JMP l1
+l29:
 #line 67 "kernels.go"
 	MOVD args+8(FP), R16
 #line 67 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R24; MOVD 24(R16), R17; SUB R17, R23; MOVD 24(R16), R17; SUB R17, R22; MOVD 24(R16), R17; SUB R17, R21
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R8; MOVD 0(R16), R17; SUB R17, R14; MOVD 0(R16), R17; SUB R17, R7
 #line 67 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R8; MOVD 24(R16), R17; MOVD 40(RSP), R16; SUB R17, R16; MOVD R16, 40(RSP)
-#line 67 "kernels.go"
-	MOVD args+8(FP), R16
-#line 67 "kernels.go"
-	MOVD 24(R16), R17; MOVD 32(RSP), R16; SUB R17, R16; MOVD R16, 32(RSP); MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 67 "kernels.go"
 	MOVD args+8(FP), R16
 #line 67 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R24; MOVD 24(R16), R17; ADD R17, R23; MOVD 24(R16), R17; ADD R17, R22; MOVD 24(R16), R17; ADD R17, R21
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R14; MOVD 0(R16), R17; ADD R17, R7
 #line 67 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; MOVD 24(R16), R17; MOVD 40(RSP), R16; ADD R17, R16; MOVD R16, 40(RSP)
-#line 67 "kernels.go"
-	MOVD args+8(FP), R16
-#line 67 "kernels.go"
-	MOVD 24(R16), R17; MOVD 32(RSP), R16; ADD R17, R16; MOVD R16, 32(RSP); ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25
-#line 67 "kernels.go"
-	MOVD $131072, R19; JMP l23
+	ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l26
 l30:
 #line 67 "kernels.go"
-	MOVD R1, R3; MOVD R19, R4; MOVD R5, R11; MOVD 64(RSP), R13; CMP R11, R3; BGE l35
-#line 68 "kernels.go"
-	MOVD task+0(FP), R2
-#line 68 "kernels.go"
-	MOVD 40(R2), R0; MUL R13, R0, R10
-#line 68 "kernels.go"
-	MOVD args+8(FP), R0
-#line 68 "kernels.go"
-	MOVD 32(R0), R12; MOVD 24(R0), R1; ADD R10<<2, R1, R9; MOVD 48(R2), R7; MOVD 8(R0), R8; MOVD 0(R0), R0; ADD R13<<2, R0, R6
-l37:
-#line 68 "kernels.go"
-	ADD R3, R10, R1; CMP R12, R1; BHS l38; MOVWU (R9)(R3<<2), R2; MUL R7, R3, R0; ADD R0, R13, R1; CMP R8, R1; BHS l39; MOVW R2, (R6)(R0<<2)
-#line 67 "kernels.go"
-	ADD $1, R3, R3; CMP R11, R3; BGE l36; SUB $25, R4, R4; TBZ $63, R4, l37; JMP l40
-l36:
-l35:
-#line 67 "kernels.go"
-	MOVD R4, R19; MOVD 80(RSP), R0; CMP R0, R5; BEQ l28; JMP l31
-l38:
-#line 68 "kernels.go"
-	MOVD $2, R0; JMP l1
-l39:
-#line 68 "kernels.go"
-	MOVD R8, R12; MOVD $3, R0; JMP l1
-l40:
-#line 67 "kernels.go"
 	MOVD args+8(FP), R16
 #line 67 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 0(R16), R17; SUB R17, R14; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 67 "kernels.go"
 	MOVD args+8(FP), R16
 #line 67 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 0(R16), R17; ADD R17, R14; ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25
 #line 67 "kernels.go"
-	MOVD $131072, R4; JMP l37
-l41:
+	MOVD $131072, R4; JMP l24
+l42:
 #line 67 "kernels.go"
-	MOVD R1, R3; MOVD 72(RSP), R4; MOVD 64(RSP), R9; CMP R4, R3; BGE l44; MOVD $4, R7; FMOVQ 64(R25), F7
+	MOVD args+8(FP), R16
+#line 67 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R15; MOVD 24(R16), R17; SUB R17, R14; MOVD 24(R16), R17; SUB R17, R13; MOVD 24(R16), R17; SUB R17, R12
+#line 67 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R11; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 67 "kernels.go"
+	MOVD args+8(FP), R16
+#line 67 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R15; MOVD 24(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R12
+#line 67 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R11; ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l40
+l43:
+#line 67 "kernels.go"
+	MOVD R2, R13; MOVD R24, R6; MOVD R23, R12; MOVD $4, R8; FMOVQ 0(R25), F7
 #line 68 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 68 "kernels.go"
-	MOVD 40(R1), R0; MUL R9, R0, R2
+	MOVD 40(R0), R11
 #line 68 "kernels.go"
-	MOVD args+8(FP), R8
+	MOVD args+8(FP), R1
 #line 68 "kernels.go"
-	MOVD 24(R8), R0; ADD R2<<2, R0, R6; FMOVQ 0(R25), F2; FMOVQ 16(R25), F5; MOVD 48(R1), R5; WORD $0x4e080ca0 /* dup v0.2d, x5 */
+	MOVD 24(R1), R10; FMOVQ 16(R25), F2; FMOVQ 32(R25), F5; MOVD 48(R0), R7; WORD $0x4e080ce0 /* dup v0.2d, x7 */
 #line 68 "kernels.go"
 	WORD $0x4ea00803 /* rev64 v3.4s, v0.4s */; WORD $0x4ea39c41 /* mul v1.4s, v2.4s, v3.4s */; WORD $0x6ea02824 /* uaddlp v4.2d, v1.4s */
 #line 68 "kernels.go"
@@ -3455,99 +3738,115 @@ l41:
 #line 68 "kernels.go"
 	WORD $0x6ea02803 /* uaddlp v3.2d, v0.4s */; WORD $0x0ea128a0 /* xtn v0.2s, v5.2d */; WORD $0x2ea2c001 /* umull v1.2d, v0.2s, v2.2s */
 #line 68 "kernels.go"
-	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 0(R8), R0; ADD R9<<2, R0, R2
+	WORD $0x4f605460 /* shl v0.2d, v3.2d, #32 */; WORD $0x4ee08425 /* add v5.2d, v1.2d, v0.2d */; MOVD 0(R1), R9
 l46:
 #line 67 "kernels.go"
-	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
+	MOVD R13, R2
+#line 68 "kernels.go"
+	MUL R11, R22, R0; ADD R0<<2, R10, R5; ADD R22<<2, R9, R3
+l48:
+#line 67 "kernels.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73403 /* cmgt v3.4s, v0.4s, v7.4s */
 #line 68 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 68 "kernels.go"
-	CBNZ R0, l47; ADD R3<<2, R6, R0; FMOVQ 0(R0), F2; JMP l48
-l47:
+	CBNZ R0, l49; ADD R2<<2, R5, R0; FMOVQ 0(R0), F2; JMP l50
+l49:
 #line 68 "kernels.go"
-	ADD R3<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+	ADD R2<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 68 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */
 #line 68 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 68 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l48:
+l50:
 #line 68 "kernels.go"
-	MUL R5, R3, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
+	MUL R7, R2, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee68401 /* add v1.2d, v0.2d, v6.2d */
 #line 68 "kernels.go"
-	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R2, R1
+	WORD $0x4ee58404 /* add v4.2d, v0.2d, v5.2d */; WORD $0x4e083c20 /* umov x0, v1.d[0] */; ADD R0<<2, R3, R1
 #line 68 "kernels.go"
 	WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 68 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 68 "kernels.go"
 	WORD $0x0d009222 /* st1 {v2.s}[1], [x17] */; WORD $0x6e034061 /* ext v1.16b, v3.16b, v3.16b, #8 */
 #line 68 "kernels.go"
-	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R2, R1
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4e083c80 /* umov x0, v4.d[0] */; ADD R0<<2, R3, R1
 #line 68 "kernels.go"
 	WORD $0x4e083c20 /* umov x0, v1.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */
 #line 68 "kernels.go"
-	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD R1<<2, R3, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 68 "kernels.go"
 	WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */
 #line 67 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $120, R19, R19; TBZ $63, R19, l46; JMP l49
-l45:
-l44:
+	ADD $4, R2, R2; CMP R6, R2; BGE l47; SUB $120, R4, R4; TBZ $63, R4, l48; JMP l51
+l47:
 #line 67 "kernels.go"
-	MOVD 72(RSP), R1; JMP l42
-l49:
-#line 67 "kernels.go"
-	MOVD args+8(FP), R16
-#line 67 "kernels.go"
-	MOVD 24(R16), R17; SUB R17, R6; MOVD 0(R16), R17; SUB R17, R2; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	ADD $1, R22, R22; CMP R12, R22; BGE l44; SUB $135, R4, R4; TBZ $63, R4, l46; JMP l52
+l51:
 #line 67 "kernels.go"
 	MOVD args+8(FP), R16
 #line 67 "kernels.go"
-	MOVD 24(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R2; ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25
-#line 67 "kernels.go"
-	MOVD $131072, R19; JMP l46
-l50:
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 24(R16), R17; SUB R17, R5; MOVD 0(R16), R17; SUB R17, R9; MOVD 0(R16), R17; SUB R17, R3
 #line 67 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 67 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l27
-l51:
+	MOVD args+8(FP), R16
 #line 67 "kernels.go"
-	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R9; MOVD 0(R16), R17; ADD R17, R3
+#line 67 "kernels.go"
+	ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l48
+l52:
+#line 67 "kernels.go"
+	MOVD args+8(FP), R16
+#line 67 "kernels.go"
+	MOVD 24(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R9; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
 resume5:
 #line 67 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R19; JMP l4
+	MOVD args+8(FP), R16
+#line 67 "kernels.go"
+	MOVD 24(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R9; ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25
+#line 67 "kernels.go"
+	MOVD $131072, R4; JMP l46
+l53:
+#line 67 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 67 "kernels.go"
+	ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l33
+l54:
+#line 67 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 67 "kernels.go"
+	ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
 pause:
 #line 67 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD R14, 160(RSP); MOVD R4, 168(RSP); MOVD R3, 176(RSP)
+	ADD $368, RSP, R26; MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD R24, 152(RSP); MOVD R7, 160(RSP); MOVD R3, 168(RSP)
 #line 67 "kernels.go"
-	MOVD R2, 184(RSP); MOVD R1, 192(RSP); MOVD R9, 200(RSP); MOVD R24, 208(RSP); MOVD R23, 216(RSP); MOVD R22, 224(RSP); MOVD R21, 232(RSP)
+	MOVD R2, 176(RSP); MOVD R1, 184(RSP); MOVD R13, 192(RSP); MOVD R9, 200(RSP); MOVD R5, 208(RSP); MOVD R21, 216(RSP); MOVD R12, 224(RSP)
 #line 67 "kernels.go"
-	MOVD R20, 240(RSP); FMOVQ F20, 320(RSP); FMOVQ F19, 336(RSP); FMOVQ F18, 352(RSP); FMOVQ F17, 368(RSP); MOVD R8, 248(RSP); MOVD R12, 256(RSP)
+	MOVD R20, 232(RSP); MOVD R19, 240(RSP); MOVD R6, 248(RSP); MOVD R15, 256(RSP); MOVD R8, 264(RSP); MOVD R10, 272(RSP); MOVD R11, 280(RSP)
 #line 67 "kernels.go"
-	MOVD R13, 264(RSP); MOVD R5, 272(RSP); MOVD R11, 280(RSP); MOVD R10, 288(RSP); MOVD R7, 296(RSP); MOVD R6, 304(RSP); FMOVQ F7, 384(RSP)
-#line 67 "kernels.go"
-	FMOVQ F6, 400(RSP); FMOVQ F5, 416(RSP)
+	MOVD R14, 288(RSP); MOVD R23, 296(RSP); MOVD R22, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP); FMOVQ F5, 352(RSP)
 #line 67 "kernels.go"
 	MOVD task+0(FP), R16
 #line 67 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $368, RSP, R26
 #line 67 "kernels.go"
-	MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD 160(RSP), R14; MOVD 168(RSP), R4; MOVD 176(RSP), R3; MOVD 184(RSP), R2
+	MOVD $volley_TransposeKernel_NEONData<>(SB), R25; MOVD 152(RSP), R24; MOVD 160(RSP), R7; MOVD 168(RSP), R3; MOVD 176(RSP), R2
 #line 67 "kernels.go"
-	MOVD 192(RSP), R1; MOVD 200(RSP), R9; MOVD 208(RSP), R24; MOVD 216(RSP), R23; MOVD 224(RSP), R22; MOVD 232(RSP), R21; MOVD 240(RSP), R20
+	MOVD 184(RSP), R1; MOVD 192(RSP), R13; MOVD 200(RSP), R9; MOVD 208(RSP), R5; MOVD 216(RSP), R21; MOVD 224(RSP), R12; MOVD 232(RSP), R20
 #line 67 "kernels.go"
-	FMOVQ 320(RSP), F20; FMOVQ 336(RSP), F19; FMOVQ 352(RSP), F18; FMOVQ 368(RSP), F17; MOVD 248(RSP), R8; MOVD 256(RSP), R12; MOVD 264(RSP), R13
+	MOVD 240(RSP), R19; MOVD 248(RSP), R6; MOVD 256(RSP), R15; MOVD 264(RSP), R8; MOVD 272(RSP), R10; MOVD 280(RSP), R11; MOVD 288(RSP), R14
 #line 67 "kernels.go"
-	MOVD 272(RSP), R5; MOVD 280(RSP), R11; MOVD 288(RSP), R10; MOVD 296(RSP), R7; MOVD 304(RSP), R6; FMOVQ 384(RSP), F7; FMOVQ 400(RSP), F6
+	MOVD 296(RSP), R23; MOVD 304(RSP), R22; FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; FMOVQ 352(RSP), F5; CMP $0, R16; BEQ resume0
 #line 67 "kernels.go"
-	FMOVQ 416(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 #line 67 "kernels.go"
-	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
+	CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 67 "kernels.go"
 	MOVD $1, R16
@@ -3583,23 +3882,23 @@ l4:
 	MOVD 56(R0), R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R14
 #line 72 "kernels.go"
 	CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R2; CMP R0, R1; CSEL LT, R0, R14, R19
-l6:
+l7:
 #line 72 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 72 "kernels.go"
-	SUB $31, R19, R0; MOVD R0, R15; MOVD R22, R24; CMP R15, R3; BGE l20; MOVD R15, R11; MOVD $0, R20
+	SUB $31, R19, R0; MOVD R0, R15; MOVD R22, R24; CMP R15, R3; BGE l19; MOVD R15, R11; MOVD $0, R20
 #line 72 "kernels.go"
 	MOVD args+8(FP), R0
 #line 72 "kernels.go"
-	MOVD 0(R0), R4; LSL $2, R3, R1; ADD R4, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l21; ADD $96, R3, R1; CMP R1, R19; BLT l21
+	MOVD 0(R0), R4; LSL $2, R3, R1; ADD R4, R1, R1; AND $63, R1, R1; LSR $2, R1, R8; CBZ R8, l20; ADD $96, R3, R1; CMP R1, R19; BLT l20
 #line 72 "kernels.go"
 	MOVD 56(R0), R1; LSL $2, R1, R5; MOVD 48(R0), R1; SUB R1, R4, R2; CMP R2, R5; CSET LS, R7; MOVD 8(R0), R2; LSL $2, R2, R5; SUB R4, R1, R1
 #line 72 "kernels.go"
 	CMP R1, R5; CSET LS, R1; AND R1, R7, R1; AND $1, R1, R7; MOVD 32(R0), R1; LSL $2, R1, R2; MOVD 24(R0), R0; SUB R0, R4, R1; CMP R1, R2
 #line 72 "kernels.go"
-	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l21; MOVD R3, R11; MOVD R8, R20
-l21:
+	CSET LS, R1; SUB R4, R0, R0; CMP R0, R5; CSET LS, R0; AND R0, R1, R0; AND R0, R7, R0; TST $1, R0; BEQ l20; MOVD R3, R11; MOVD R8, R20
+l20:
 #line 72 "kernels.go"
 	MOVD $174762, R13
 #line 72 "kernels.go"
@@ -3612,8 +3911,8 @@ l21:
 	MOVD 48(R0), R10; MOVD 32(R0), R21; MOVD $2147483648, R1; CMP R1, R21; CSEL LT, R21, R1, R1; WORD $0x4e040c31 /* dup v17.4s, w1 */
 #line 73 "kernels.go"
 	MOVD 24(R0), R1; MOVD 0(R0), R9
-l22:
-l24:
+l21:
+l23:
 #line 73 "kernels.go"
 	ADD R3<<2, R10, R2; FMOVQ 0(R2), F8; FMOVQ 16(R2), F11; FMOVQ 32(R2), F12; FMOVQ 48(R2), F13; FMOVQ 64(R2), F14; FMOVQ 80(R2), F15
 #line 73 "kernels.go"
@@ -3637,7 +3936,7 @@ l24:
 #line 73 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24
 #line 73 "kernels.go"
 	WORD $0x4e042d00 /* smov x0, v8.s[0] */; ADD R0<<2, R1, R0; WORD $0x4d40c807 /* ld1r {v7.4s}, [x0] */; WORD $0x4e0c2d00 /* smov x0, v8.s[1] */
 #line 73 "kernels.go"
@@ -3705,18 +4004,18 @@ l24:
 #line 73 "kernels.go"
 	FMOVQ F3, 64(R0); FMOVQ F2, 80(R0); FMOVQ F1, 96(R0); FMOVQ F0, 112(R0)
 #line 72 "kernels.go"
-	CMP R12, R13; BGE l26; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R12, R13; BGE l25; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 72 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l26:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l25:
 #line 72 "kernels.go"
-	ADD $32, R3, R3; CMP R11, R3; BGE l23; SUB $262, R6, R6; TBZ $63, R6, l24; JMP l27
-l23:
+	ADD $32, R3, R3; CMP R11, R3; BGE l22; SUB $262, R6, R6; TBZ $63, R6, l23; JMP l26
+l22:
 #line 72 "kernels.go"
-	CMP R15, R11; BEQ l28; SUB R20, R3, R3; MOVD R15, R11; JMP l22
-l28:
+	CMP R15, R11; BEQ l27; SUB R20, R3, R3; MOVD R15, R11; JMP l21
+l27:
 #line 72 "kernels.go"
-	CMP R3, R19; BLE l29
+	CMP R3, R19; BLE l28
 #line 72 "kernels.go"
 	MOVD args+8(FP), R0
 #line 72 "kernels.go"
@@ -3724,19 +4023,19 @@ l28:
 #line 72 "kernels.go"
 	SUB R5, R2, R2; CMP R2, R7; CSET LS, R2; AND R2, R8, R2; AND $1, R2, R8; MOVD 32(R0), R2; LSL $2, R2, R4; MOVD 24(R0), R0; SUB R0, R5, R2
 #line 72 "kernels.go"
-	CMP R2, R4; CSET LS, R2; SUB R5, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R2, R0; AND R0, R8, R0; TST $1, R0; BEQ l29; SUB $32, R19, R3
+	CMP R2, R4; CSET LS, R2; SUB R5, R0, R0; CMP R0, R7; CSET LS, R0; AND R0, R2, R0; AND R0, R8, R0; TST $1, R0; BEQ l28; SUB $32, R19, R3
 #line 72 "kernels.go"
-	JMP l22
-l29:
-l20:
+	JMP l21
+l28:
+l19:
 #line 72 "kernels.go"
-	CMP R19, R3; BLT l30
-l31:
+	CMP R19, R3; BLT l29
+l30:
 #line 72 "kernels.go"
-	MOVD R14, R2; CMP R14, R3; BLT l6
-l5:
+	MOVD R14, R2; CMP R14, R3; BLT l7
+l6:
 #line 72 "kernels.go"
-	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $667, R6, R6; TBZ $63, R6, l4; JMP l42
+	ADD $1, R22, R22; CMP R23, R22; BGE l3; SUB $667, R6, R6; TBZ $63, R6, l4; JMP l41
 l3:
 #line 72 "kernels.go"
 	MOVD $0, R0
@@ -3753,32 +4052,32 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 72 "kernels.go"
 	RET
-l7:
+l8:
 #line 72 "kernels.go"
-	MOVD R2, R9; MOVD R22, R24; CMP R9, R3; BGE l12
+	MOVD R2, R9; MOVD R22, R24; CMP R9, R3; BGE l11
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
 	MOVD 56(R0), R21; MOVD 48(R0), R7; MOVD 32(R0), R8; MOVD 24(R0), R4; MOVD 8(R0), R5; MOVD 0(R0), R1
+l13:
+#line 73 "kernels.go"
+	CMP R21, R3; BHS l14; MOVW (R7)(R3<<2), R0; CMP R8, R0; BHS l15; MOVWU (R4)(R0<<2), R0; CMP R5, R3; BHS l16; MOVW R0, (R1)(R3<<2)
+#line 72 "kernels.go"
+	ADD $1, R3, R3; CMP R9, R3; BGE l12; SUB $26, R6, R6; TBZ $63, R6, l13; JMP l17
+l12:
+l11:
+#line 72 "kernels.go"
+	MOVD R2, R3; CMP R14, R2; BEQ l6; JMP l9
 l14:
 #line 73 "kernels.go"
-	CMP R21, R3; BHS l15; MOVW (R7)(R3<<2), R0; CMP R8, R0; BHS l16; MOVWU (R4)(R0<<2), R0; CMP R5, R3; BHS l17; MOVW R0, (R1)(R3<<2)
-#line 72 "kernels.go"
-	ADD $1, R3, R3; CMP R9, R3; BGE l13; SUB $26, R6, R6; TBZ $63, R6, l14; JMP l18
-l13:
-l12:
-#line 72 "kernels.go"
-	MOVD R2, R3; CMP R14, R2; BEQ l5; JMP l8
+	MOVD R3, R0; MOVD $2, R1; JMP l1
 l15:
 #line 73 "kernels.go"
-	MOVD R3, R0; MOVD $2, R1; JMP l1
+	MOVD R8, R21; MOVD $3, R1; JMP l1
 l16:
 #line 73 "kernels.go"
-	MOVD R8, R21; MOVD $3, R1; JMP l1
-l17:
-#line 73 "kernels.go"
 	MOVD R3, R0; MOVD R5, R21; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
@@ -3789,8 +4088,8 @@ resume0:
 #line 72 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R4; MOVD 0(R16), R17; ADD R17, R1; ADD $240, RSP, R26
 #line 72 "kernels.go"
-	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l14
-l25:
+	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l24:
 #line 73 "kernels.go"
 	WORD $0x4e4a1aa3 /* uzp1 v3.8h, v21.8h, v10.8h */; WORD $0x4e491a61 /* uzp1 v1.8h, v19.8h, v9.8h */
 #line 73 "kernels.go"
@@ -3811,7 +4110,7 @@ l25:
 	FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); FMOVQ F14, 80(R26); FMOVQ F15, 96(R26); FMOVQ F16, 112(R26); FMOVQ F20, 128(R26); ADD R1<<2, R26, R17
 #line 73 "kernels.go"
 	MOVW 16(R17), R0; ADD R1, R3, R3; MOVD $3, R1; JMP l1
-l27:
+l26:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
@@ -3822,24 +4121,24 @@ resume1:
 #line 72 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R1; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26
 #line 72 "kernels.go"
-	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
-l30:
+	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l23
+l29:
 #line 72 "kernels.go"
-	MOVD R3, R4; MOVD R19, R7; MOVD R22, R24; CMP R7, R4; BGE l33; MOVD $4, R10; FMOVQ 16(R25), F5
+	MOVD R3, R4; MOVD R19, R7; MOVD R22, R24; CMP R7, R4; BGE l32; MOVD $4, R10; FMOVQ 16(R25), F5
 #line 73 "kernels.go"
 	MOVD args+8(FP), R0
 #line 73 "kernels.go"
 	MOVD 48(R0), R9; MOVD 32(R0), R21; MOVD $2147483648, R1; CMP R1, R21; CSEL LT, R21, R1, R1; WORD $0x4e040c24 /* dup v4.4s, w1 */
 #line 73 "kernels.go"
 	MOVD 24(R0), R5; MOVD 0(R0), R8
-l35:
+l34:
 #line 72 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53403 /* cmgt v3.4s, v0.4s, v5.4s */
 #line 73 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 73 "kernels.go"
-	CBNZ R3, l36; ADD R4<<2, R9, R0; FMOVQ 0(R0), F2; JMP l37
-l36:
+	CBNZ R3, l35; ADD R4<<2, R9, R0; FMOVQ 0(R0), F2; JMP l36
+l35:
 #line 73 "kernels.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 73 "kernels.go"
@@ -3848,11 +4147,11 @@ l36:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 73 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l37:
+l36:
 #line 73 "kernels.go"
 	WORD $0x6ea23480 /* cmhi v0.4s, v4.4s, v2.4s */; WORD $0x4e601c61 /* bic v1.16b, v3.16b, v0.16b */
 #line 73 "kernels.go"
-	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37
 #line 73 "kernels.go"
 	WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R5, R0; WORD $0x4e083c62 /* umov x2, v3.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17
 #line 73 "kernels.go"
@@ -3864,8 +4163,8 @@ l37:
 #line 73 "kernels.go"
 	WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R5, R0; TST $0x100000000, R1; CSEL NE, R0, R26, R17
 #line 73 "kernels.go"
-	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; CBNZ R3, l39; ADD R4<<2, R8, R0; FMOVQ F0, 0(R0); JMP l40
-l39:
+	WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */; CBNZ R3, l38; ADD R4<<2, R8, R0; FMOVQ F0, 0(R0); JMP l39
+l38:
 #line 73 "kernels.go"
 	ADD R4<<2, R8, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
 #line 73 "kernels.go"
@@ -3874,21 +4173,21 @@ l39:
 	WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 73 "kernels.go"
 	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
-l40:
+l39:
 #line 72 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l34; SUB $139, R6, R6; TBZ $63, R6, l35; JMP l41
-l34:
+	ADD $4, R4, R4; CMP R7, R4; BGE l33; SUB $139, R6, R6; TBZ $63, R6, l34; JMP l40
 l33:
+l32:
 #line 72 "kernels.go"
-	MOVD R19, R3; JMP l31
-l38:
+	MOVD R19, R3; JMP l30
+l37:
 #line 73 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 73 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F2, 16(R26)
 #line 73 "kernels.go"
 	ADD R1<<2, R26, R17; MOVW 16(R17), R0; ADD R1, R4, R3; MOVD $3, R1; JMP l1
-l41:
+l40:
 #line 72 "kernels.go"
 	MOVD args+8(FP), R16
 #line 72 "kernels.go"
@@ -3899,8 +4198,8 @@ resume2:
 #line 72 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R8; ADD $240, RSP, R26
 #line 72 "kernels.go"
-	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l35
-l42:
+	MOVD $volley_GatherKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l34
+l41:
 #line 72 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -3943,22 +4242,20 @@ DATA volley_ScatterKernel_NEONData<>+16(SB)/8, $0x100000000
 DATA volley_ScatterKernel_NEONData<>+24(SB)/8, $0x300000002
 DATA volley_ScatterKernel_NEONData<>+32(SB)/8, $0x500000004
 DATA volley_ScatterKernel_NEONData<>+40(SB)/8, $0x700000006
-DATA volley_ScatterKernel_NEONData<>+48(SB)/8, $0x7fffffff7fffffff
-DATA volley_ScatterKernel_NEONData<>+56(SB)/8, $0x7fffffff7fffffff
-DATA volley_ScatterKernel_NEONData<>+64(SB)/8, $0x8040201008040201
-DATA volley_ScatterKernel_NEONData<>+72(SB)/8, $0x0
-DATA volley_ScatterKernel_NEONData<>+80(SB)/8, $0x8040201
-DATA volley_ScatterKernel_NEONData<>+88(SB)/8, $0x0
-GLOBL volley_ScatterKernel_NEONData<>(SB), RODATA|NOPTR, $96
+DATA volley_ScatterKernel_NEONData<>+48(SB)/8, $0x900000008
+DATA volley_ScatterKernel_NEONData<>+56(SB)/8, $0xb0000000a
+DATA volley_ScatterKernel_NEONData<>+64(SB)/8, $0xd0000000c
+DATA volley_ScatterKernel_NEONData<>+72(SB)/8, $0xf0000000e
+GLOBL volley_ScatterKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 79 "kernels.go"
-TEXT ·volley_ScatterKernel_NEON(SB), 0, $1016-24
+TEXT ·volley_ScatterKernel_NEON(SB), 0, $520-24
 #line 79 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $496, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
+	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11
 #line 79 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 79 "kernels.go"
-	MOVD 16(R1), R0; MOVD R0, 40(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP)
+	MOVD 16(R0), R23; MOVD 24(R0), R24
 l4:
 #line 79 "kernels.go"
 	MOVD task+0(FP), R0
@@ -3967,130 +4264,164 @@ l4:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R4
 #line 79 "kernels.go"
-	MOVD 16(R4), R1; MOVD $0, R10; CMP $0, R1; CSET NE, R7; MOVD 0(R4), R5; NEG R5, R9; NEG R1, R8; MOVD $1073741824, R2; ADD R2, R5, R3
+	MOVD 16(R4), R1; MOVD $0, R10; CMP $0, R1; CSET NE, R8; MOVD 0(R4), R5; NEG R5, R9; NEG R1, R7; MOVD $1073741824, R2; ADD R2, R5, R3
 #line 79 "kernels.go"
-	MOVD $2147483648, R0; CMP R0, R3; CSET LS, R0; AND R0, R7, R3; MOVD $2147483647, R7; ADD R7, R8, R0; CMP R0, R1; CSEL LT, R1, R0, R1
+	MOVD $2147483648, R0; CMP R0, R3; CSET LS, R3; AND R3, R8, R3; ADD R0, R7, R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD 40(R4), R0; CMP R2, R0
 #line 79 "kernels.go"
-	MOVD 40(R4), R0; CMP R2, R0; CSEL LT, R0, R2, R0; CMP $0, R1; CSET GE, R1; AND R1, R3, R2; CMP $0, R6; CSEL LT, R10, R6, R1; CMP R0, R12
+	CSEL LT, R0, R2, R0; SUB $1, R1, R1; CMP $0, R1; CSET GE, R1; AND R1, R3, R2; CMP $0, R6; CSEL LT, R10, R6, R1; CMP R0, R12
 #line 79 "kernels.go"
-	CSEL LT, R12, R0, R4; MUL R1, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R3; SUB $1, R4, R2; MUL R2, R5, R0; CMP $0, R0; CSET GE, R0
+	CSEL LT, R12, R0, R7; MUL R1, R5, R0; CMP $0, R0; CSET GE, R0; AND R0, R2, R2; SUB $1, R7, R3; MUL R3, R5, R0; CMP $0, R0; CSET GE, R0
 #line 79 "kernels.go"
-	AND R0, R3, R3; MUL R1, R9, R0; ADD R7, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R3, R3; MUL R2, R9, R0; ADD R7, R0, R0; CMP $0, R0
+	AND R0, R2, R4; MUL R1, R9, R2; MOVD $2147483647, R0; ADD R0, R2, R2; CMP $0, R2; CSET GE, R2; AND R2, R4, R4; MUL R3, R9, R2; ADD R0, R2, R0
 #line 79 "kernels.go"
-	CSET GE, R0; AND R0, R3, R0; TST $1, R0; CSEL NE, R4, R1, R0; CMP R0, R1; CSEL LT, R1, R12, R7; CMP R0, R1; CSEL LT, R0, R12, R0
+	CMP $0, R0; CSET GE, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R7, R1, R0; CMP R0, R1; CSEL LT, R1, R12, R8; CMP R0, R1; CSEL LT, R0, R12, R15
+l7:
 #line 79 "kernels.go"
-	MOVD R0, 32(RSP)
-l6:
+	CMP R8, R6; BLT l8
+l9:
 #line 79 "kernels.go"
-	CMP R7, R6; BLT l7
-l8:
-#line 79 "kernels.go"
-	MOVD R6, R4; MOVD R11, R5; MOVD 32(RSP), R0; SUB $7, R0, R0; MOVD R0, R7; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R7, R4; BGE l22
-#line 79 "kernels.go"
-	MOVD $1048576, R9
+	MOVD R11, R5; MOVD R6, R4; SUB $15, R15, R0; MOVD R0, R8; CMP R8, R4; BGE l21; MOVD $1048576, R11
 #line 79 "kernels.go"
 	MOVD task+0(FP), R0
 #line 79 "kernels.go"
-	MOVD 160(R0), R8
+	MOVD 160(R0), R10
 #line 80 "kernels.go"
 	MOVD args+8(FP), R2
 #line 80 "kernels.go"
-	MOVD 32(R2), R6; FMOVQ 0(R25), F19; WORD $0x4f00e412 /* movi v18.16b, #0 */
+	MOVD 32(R2), R9; FMOVQ 0(R25), F20; WORD $0x4f00e413 /* movi v19.16b, #0 */
 #line 81 "kernels.go"
-	FMOVQ 16(R25), F23; FMOVQ 32(R25), F22; MOVD 0(R2), R0; WORD $0x4e040c15 /* dup v21.4s, w0 */; FMOVQ 48(R25), F20; MOVD 16(R2), R22
+	FMOVQ 16(R25), F25; FMOVQ 32(R25), F24; FMOVQ 48(R25), F23; FMOVQ 64(R25), F22; MOVD 0(R2), R0; WORD $0x4e040c15 /* dup v21.4s, w0 */
 #line 81 "kernels.go"
-	AND $2147483647, R22, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c31 /* dup v17.4s, w1 */; WORD $0x4e040c10 /* dup v16.4s, w0 */
-#line 81 "kernels.go"
-	WORD $0x4e080ecf /* dup v15.2d, x22 */; MOVD 8(R2), R2
+	MOVD 16(R2), R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c2f /* dup v15.4s, w1 */; WORD $0x4e040c0e /* dup v14.4s, w0 */; MOVD 8(R2), R2
+l22:
 l24:
 #line 80 "kernels.go"
-	ADD R4<<2, R6, R3; FMOVQ 0(R3), F11; FMOVQ 16(R3), F14; WORD $0x4e331d60 /* and v0.16b, v11.16b, v19.16b */
+	ADD R4<<2, R9, R3; FMOVQ 0(R3), F9; FMOVQ 16(R3), F10; FMOVQ 32(R3), F11; FMOVQ 48(R3), F13
 #line 80 "kernels.go"
-	WORD $0x4e331dc1 /* and v1.16b, v14.16b, v19.16b */; WORD $0x6ea08e40 /* cmeq v0.4s, v18.4s, v0.4s */
+	WORD $0x4e341d20 /* and v0.16b, v9.16b, v20.16b */; WORD $0x4e341d41 /* and v1.16b, v10.16b, v20.16b */
 #line 80 "kernels.go"
-	WORD $0x6e20580d /* mvn v13.16b, v0.16b */; WORD $0x6ea18e41 /* cmeq v1.4s, v18.4s, v1.4s */; WORD $0x6e20582c /* mvn v12.16b, v1.16b */
+	WORD $0x4e341d63 /* and v3.16b, v11.16b, v20.16b */; WORD $0x4e341da4 /* and v4.16b, v13.16b, v20.16b */
 #line 80 "kernels.go"
-	WORD $0x4ee01d80 /* orn v0.16b, v12.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6ea08e62 /* cmeq v2.4s, v19.4s, v0.4s */; WORD $0x6e205850 /* mvn v16.16b, v2.16b */; WORD $0x6ea18e60 /* cmeq v0.4s, v19.4s, v1.4s */
+#line 80 "kernels.go"
+	WORD $0x6e20580c /* mvn v12.16b, v0.16b */; WORD $0x6ea38e60 /* cmeq v0.4s, v19.4s, v3.4s */; WORD $0x6e205812 /* mvn v18.16b, v0.16b */
+#line 80 "kernels.go"
+	WORD $0x6ea48e61 /* cmeq v1.4s, v19.4s, v4.4s */; WORD $0x6e205831 /* mvn v17.16b, v1.16b */
+#line 80 "kernels.go"
+	WORD $0x4ee21d81 /* orn v1.16b, v12.16b, v2.16b */; WORD $0x4ee01e20 /* orn v0.16b, v17.16b, v0.16b */
+#line 80 "kernels.go"
+	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 80 "kernels.go"
 	CBZ R0, l27
 #line 81 "kernels.go"
-	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4eb98401 /* add v1.4s, v0.4s, v25.4s */; WORD $0x4eb88402 /* add v2.4s, v0.4s, v24.4s */
 #line 81 "kernels.go"
-	WORD $0x4eb59c21 /* mul v1.4s, v1.4s, v21.4s */; WORD $0x4eb59c02 /* mul v2.4s, v0.4s, v21.4s */
+	WORD $0x4eb78403 /* add v3.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
 #line 81 "kernels.go"
-	WORD $0x4e341c20 /* and v0.16b, v1.16b, v20.16b */; WORD $0x4e341c41 /* and v1.16b, v2.16b, v20.16b */
+	WORD $0x4eb59c25 /* mul v5.4s, v1.4s, v21.4s */; WORD $0x4eb59c46 /* mul v6.4s, v2.4s, v21.4s */
 #line 81 "kernels.go"
-	WORD $0x2eb1c003 /* umull v3.2d, v0.2s, v17.2s */; WORD $0x6eb1c002 /* umull2 v2.2d, v0.4s, v17.4s */
+	WORD $0x4eb59c67 /* mul v7.4s, v3.4s, v21.4s */; WORD $0x4eb59c08 /* mul v8.4s, v0.4s, v21.4s */
 #line 81 "kernels.go"
-	WORD $0x4e825864 /* uzp2 v4.4s, v3.4s, v2.4s */; WORD $0x2eb1c023 /* umull v3.2d, v1.2s, v17.2s */
+	WORD $0x2eafc0a1 /* umull v1.2d, v5.2s, v15.2s */; WORD $0x6eafc0a0 /* umull2 v0.2d, v5.4s, v15.4s */
 #line 81 "kernels.go"
-	WORD $0x6eb1c022 /* umull2 v2.2d, v1.4s, v17.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
+	WORD $0x4e805824 /* uzp2 v4.4s, v1.4s, v0.4s */; WORD $0x2eafc0c1 /* umull v1.2d, v6.2s, v15.2s */
 #line 81 "kernels.go"
-	WORD $0x4ea49e03 /* mul v3.4s, v16.4s, v4.4s */; WORD $0x4ea29e02 /* mul v2.4s, v16.4s, v2.4s */
+	WORD $0x6eafc0c0 /* umull2 v0.2d, v6.4s, v15.4s */; WORD $0x4e805822 /* uzp2 v2.4s, v1.4s, v0.4s */
 #line 81 "kernels.go"
-	WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */; WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */
+	WORD $0x2eafc0e1 /* umull v1.2d, v7.2s, v15.2s */; WORD $0x6eafc0e0 /* umull2 v0.2d, v7.4s, v15.4s */
 #line 81 "kernels.go"
-	WORD $0x6eb08402 /* sub v2.4s, v0.4s, v16.4s */; WORD $0x6eb08423 /* sub v3.4s, v1.4s, v16.4s */
+	WORD $0x4e805823 /* uzp2 v3.4s, v1.4s, v0.4s */; WORD $0x2eafc101 /* umull v1.2d, v8.2s, v15.2s */
 #line 81 "kernels.go"
-	WORD $0x6ea26c04 /* umin v4.4s, v0.4s, v2.4s */; WORD $0x6ea36c2a /* umin v10.4s, v1.4s, v3.4s */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */
+	WORD $0x6eafc100 /* umull2 v0.2d, v8.4s, v15.4s */; WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */
 #line 81 "kernels.go"
-	WORD $0x6f20a481 /* uxtl2 v1.2d, v4.4s */; WORD $0x2f20a542 /* uxtl v2.2d, v10.2s */; WORD $0x6f20a543 /* uxtl2 v3.2d, v10.4s */
+	WORD $0x4ea49dc1 /* mul v1.4s, v14.4s, v4.4s */; WORD $0x4ea29dc2 /* mul v2.4s, v14.4s, v2.4s */
 #line 81 "kernels.go"
-	WORD $0x6ee035e5 /* cmhi v5.2d, v15.2d, v0.2d */; WORD $0x6ee135e6 /* cmhi v6.2d, v15.2d, v1.2d */
+	WORD $0x4ea39dc3 /* mul v3.4s, v14.4s, v3.4s */; WORD $0x4ea09dc4 /* mul v4.4s, v14.4s, v0.4s */
 #line 81 "kernels.go"
-	WORD $0x6ee235e7 /* cmhi v7.2d, v15.2d, v2.2d */; WORD $0x6ee335e8 /* cmhi v8.2d, v15.2d, v3.2d */; WORD $0x0f20a5a0 /* sxtl v0.2d, v13.2s */
+	WORD $0x6ea184a0 /* sub v0.4s, v5.4s, v1.4s */; WORD $0x6ea284c1 /* sub v1.4s, v6.4s, v2.4s */; WORD $0x6ea384e2 /* sub v2.4s, v7.4s, v3.4s */
 #line 81 "kernels.go"
-	WORD $0x4f20a5a1 /* sxtl2 v1.2d, v13.4s */; WORD $0x0f20a582 /* sxtl v2.2d, v12.2s */; WORD $0x4f20a583 /* sxtl2 v3.2d, v12.4s */
+	WORD $0x6ea48503 /* sub v3.4s, v8.4s, v4.4s */; WORD $0x6eae8404 /* sub v4.4s, v0.4s, v14.4s */
 #line 81 "kernels.go"
-	WORD $0x4e651c09 /* bic v9.16b, v0.16b, v5.16b */; WORD $0x4e661c25 /* bic v5.16b, v1.16b, v6.16b */
+	WORD $0x6eae8425 /* sub v5.4s, v1.4s, v14.4s */; WORD $0x6eae8446 /* sub v6.4s, v2.4s, v14.4s */
 #line 81 "kernels.go"
-	WORD $0x4e671c46 /* bic v6.16b, v2.16b, v7.16b */; WORD $0x4e681c62 /* bic v2.16b, v3.16b, v8.16b */
+	WORD $0x6eae8467 /* sub v7.4s, v3.4s, v14.4s */; WORD $0x6ea46c00 /* umin v0.4s, v0.4s, v4.4s */
 #line 81 "kernels.go"
-	WORD $0x4ea51d21 /* orr v1.16b, v9.16b, v5.16b */; WORD $0x4ea21cc0 /* orr v0.16b, v6.16b, v2.16b */
+	WORD $0x6ea56c21 /* umin v1.4s, v1.4s, v5.4s */; WORD $0x6ea66c42 /* umin v2.4s, v2.4s, v6.4s */
 #line 81 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x6ea76c63 /* umin v3.4s, v3.4s, v7.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R2, R1
 #line 81 "kernels.go"
-	CBNZ R0, l28; WORD $0x4e042c80 /* smov x0, v4.s[0] */; ADD R0<<2, R2, R1; WORD $0x4e083da0 /* umov x0, v13.d[0] */; TST $0x1, R0
+	WORD $0x4e083e00 /* umov x0, v16.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008229 /* st1 {v9.s}[0], [x17] */
 #line 81 "kernels.go"
-	CSEL NE, R1, R26, R17; WORD $0x0d00822b /* st1 {v11.s}[0], [x17] */; WORD $0x4e0c2c81 /* smov x1, v4.s[1] */; ADD R1<<2, R2, R1
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
-	TST $0x100000000, R0; CSEL NE, R1, R26, R17; WORD $0x0d00922b /* st1 {v11.s}[1], [x17] */; WORD $0x4e142c80 /* smov x0, v4.s[2] */
+	WORD $0x0d009229 /* st1 {v9.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R2, R1
 #line 81 "kernels.go"
-	ADD R0<<2, R2, R1; WORD $0x4e183da0 /* umov x0, v13.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d00822b /* st1 {v11.s}[2], [x17] */
+	WORD $0x4e183e00 /* umov x0, v16.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d008229 /* st1 {v9.s}[2], [x17] */
 #line 81 "kernels.go"
-	WORD $0x4e1c2c81 /* smov x1, v4.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
-	WORD $0x4d00922b /* st1 {v11.s}[3], [x17] */; WORD $0x4e042d40 /* smov x0, v10.s[0] */; ADD R0<<2, R2, R1
+	WORD $0x4d009229 /* st1 {v9.s}[3], [x17] */; WORD $0x4e042c20 /* smov x0, v1.s[0] */; ADD R0<<2, R2, R1
 #line 81 "kernels.go"
-	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */
+	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00822a /* st1 {v10.s}[0], [x17] */
 #line 81 "kernels.go"
-	WORD $0x4e0c2d41 /* smov x1, v10.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e0c2c21 /* smov x1, v1.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
-	WORD $0x0d00922e /* st1 {v14.s}[1], [x17] */; WORD $0x4e142d40 /* smov x0, v10.s[2] */; ADD R0<<2, R2, R1
+	WORD $0x0d00922a /* st1 {v10.s}[1], [x17] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R2, R1
 #line 81 "kernels.go"
-	WORD $0x4e183d80 /* umov x0, v12.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d00822e /* st1 {v14.s}[2], [x17] */
+	WORD $0x4e183d80 /* umov x0, v12.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d00822a /* st1 {v10.s}[2], [x17] */
 #line 81 "kernels.go"
-	WORD $0x4e1c2d41 /* smov x1, v10.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e1c2c21 /* smov x1, v1.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
-	WORD $0x4d00922e /* st1 {v14.s}[3], [x17] */
+	WORD $0x4d00922a /* st1 {v10.s}[3], [x17] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R2, R1
+#line 81 "kernels.go"
+	WORD $0x4e083e40 /* umov x0, v18.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00822b /* st1 {v11.s}[0], [x17] */
+#line 81 "kernels.go"
+	WORD $0x4e0c2c41 /* smov x1, v2.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 81 "kernels.go"
+	WORD $0x0d00922b /* st1 {v11.s}[1], [x17] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R2, R1
+#line 81 "kernels.go"
+	WORD $0x4e183e40 /* umov x0, v18.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d00822b /* st1 {v11.s}[2], [x17] */
+#line 81 "kernels.go"
+	WORD $0x4e1c2c41 /* smov x1, v2.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 81 "kernels.go"
+	WORD $0x4d00922b /* st1 {v11.s}[3], [x17] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R2, R1
+#line 81 "kernels.go"
+	WORD $0x4e083e20 /* umov x0, v17.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d00822d /* st1 {v13.s}[0], [x17] */
+#line 81 "kernels.go"
+	WORD $0x4e0c2c61 /* smov x1, v3.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 81 "kernels.go"
+	WORD $0x0d00922d /* st1 {v13.s}[1], [x17] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R2, R1
+#line 81 "kernels.go"
+	WORD $0x4e183e20 /* umov x0, v17.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d00822d /* st1 {v13.s}[2], [x17] */
+#line 81 "kernels.go"
+	WORD $0x4e1c2c61 /* smov x1, v3.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 81 "kernels.go"
+	WORD $0x4d00922d /* st1 {v13.s}[3], [x17] */
 l27:
 #line 79 "kernels.go"
-	CMP R8, R9; BGE l29; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP
-l29:
+	CMP R10, R11; BGE l28; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP
+l28:
 #line 79 "kernels.go"
-	ADD $8, R4, R4; CMP R7, R4; BGE l23; SUB $233, R5, R5; TBZ $63, R5, l24; JMP l30
+	ADD $16, R4, R4; CMP R8, R4; BGE l23; SUB $312, R5, R5; TBZ $63, R5, l24; JMP l29
 l23:
-l22:
 #line 79 "kernels.go"
-	MOVD R5, R11; MOVD R4, R6; MOVD 32(RSP), R0; CMP R0, R6; BLT l31
+	CMP R4, R15; BLE l30
+#line 79 "kernels.go"
+	MOVD args+8(FP), R0
+#line 79 "kernels.go"
+	MOVD 40(R0), R1; LSL $2, R1, R7; MOVD 8(R0), R6; MOVD 32(R0), R1; SUB R1, R6, R3; CMP R3, R7; CSET LS, R7; MOVD 16(R0), R0; LSL $2, R0, R3
+#line 79 "kernels.go"
+	SUB R6, R1, R0; CMP R0, R3; CSET LS, R0; AND R0, R7, R0; AND $1, R0, R0; TST $1, R0; BEQ l30; SUB $16, R15, R4; JMP l22
+l30:
+l21:
+#line 79 "kernels.go"
+	MOVD R4, R6; MOVD R5, R11; CMP R15, R6; BLT l31
 l32:
 #line 79 "kernels.go"
-	MOVD R12, R7; CMP R12, R6; BLT l6
-l5:
+	MOVD R12, R8; CMP R12, R6; BLT l7
+l6:
 #line 79 "kernels.go"
-	MOVD 40(RSP), R0; ADD $1, R0, R0; MOVD R0, 40(RSP); MOVD 40(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l3; SUB $653, R11, R11
-#line 79 "kernels.go"
-	TBZ $63, R11, l4; JMP l44
+	ADD $1, R23, R23; CMP R24, R23; BGE l3; SUB $728, R11, R11; TBZ $63, R11, l4; JMP l43
 l3:
 #line 79 "kernels.go"
 	MOVD $0, R0
@@ -4100,169 +4431,135 @@ l3:
 	RET
 l1:
 #line 79 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R1
 #line 79 "kernels.go"
-	MOVD R0, 136(R2); MOVD R22, 144(R2); MOVD R6, 120(R2); MOVD 56(RSP), R0; MOVD R0, 128(R2)
+	MOVD R0, 136(R1); MOVD R20, 144(R1); MOVD R6, 120(R1); MOVD 32(RSP), R0; MOVD R0, 128(R1)
 #line 79 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 79 "kernels.go"
 	RET
-l7:
+l8:
 #line 79 "kernels.go"
-	MOVD R7, R14; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R14, R6; BGE l12
+	MOVD R8, R10; MOVD R23, 32(RSP); CMP R10, R6; BGE l11
 #line 80 "kernels.go"
 	MOVD args+8(FP), R0
 #line 80 "kernels.go"
-	MOVD 40(R0), R22; MOVD 32(R0), R10; MOVD $0, R24
+	MOVD 40(R0), R20; MOVD 32(R0), R9; MOVD $0, R22
 #line 81 "kernels.go"
-	MOVD 0(R0), R23; MOVD 16(R0), R8; LSR $63, R8, R13; EOR R13, R8, R1; SUB R13, R1, R9; MOVD $-1, R1; UDIV R9, R1, R21; MOVD $1, R1; CMP $1, R9
+	MOVD 0(R0), R21; MOVD 16(R0), R7; MOVD $-1, R1; UDIV R7, R1, R19; MOVD $1, R1; CMP $1, R7; CSEL LT, R7, R1, R14; MOVD 8(R0), R13
+l13:
+#line 80 "kernels.go"
+	CMP R20, R6; BHS l14; MOVWU (R9)(R6<<2), R5; AND $3, R5, R0; CBZW R0, l15
 #line 81 "kernels.go"
-	CSEL LT, R9, R1, R20; NEG R13, R19; MOVD 8(R0), R15
+	MUL R21, R6, R4; CBZ R7, l17; ASR $63, R4, R0; EOR R0, R4, R1; SUB R0, R1, R1; UMULH R19, R1, R2; MUL R2, R7, R3; SUB R3, R1, R1; CMP R1, R7
+#line 81 "kernels.go"
+	CSEL LS, R14, R22, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MUL R0, R7, R0; SUB R0, R4, R0; CMP R7, R0; BHS l18
+#line 81 "kernels.go"
+	MOVW R5, (R13)(R0<<2)
+l15:
+#line 79 "kernels.go"
+	ADD $1, R6, R6; CMP R10, R6; BGE l12; SUB $52, R11, R11; TBZ $63, R11, l13; JMP l19
+l12:
+l11:
+#line 79 "kernels.go"
+	MOVD R8, R6; CMP R12, R8; BEQ l6; JMP l9
 l14:
 #line 80 "kernels.go"
-	CMP R22, R6; BHS l15; MOVWU (R10)(R6<<2), R5; AND $3, R5, R0; CBZW R0, l16
+	MOVD R6, R0; MOVD $2, R2; JMP l1
+l17:
 #line 81 "kernels.go"
-	MUL R23, R6, R4; CBZ R8, l18; ASR $63, R4, R0; EOR R0, R4, R1; SUB R0, R1, R1; UMULH R21, R1, R2; MUL R2, R9, R3; SUB R3, R1, R1; CMP R1, R9
-#line 81 "kernels.go"
-	CSEL LS, R20, R24, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; EOR R0, R13, R0; ADD R0, R19, R0; MUL R0, R8, R0; SUB R0, R4, R0
-#line 81 "kernels.go"
-	CMP R8, R0; BHS l19; MOVW R5, (R15)(R0<<2)
-l16:
-#line 79 "kernels.go"
-	ADD $1, R6, R6; CMP R14, R6; BGE l13; SUB $54, R11, R11; TBZ $63, R11, l14; JMP l20
-l13:
-l12:
-#line 79 "kernels.go"
-	MOVD R7, R6; CMP R12, R7; BEQ l5; JMP l8
-l15:
-#line 80 "kernels.go"
-	MOVD R6, R0; MOVD $2, R1; JMP l1
+	MOVD R22, R0; MOVD R22, R20; MOVD $4, R2; JMP l1
 l18:
 #line 81 "kernels.go"
-	MOVD R24, R0; MOVD R24, R22; MOVD $4, R1; JMP l1
+	MOVD R7, R20; MOVD $5, R2; JMP l1
 l19:
-#line 81 "kernels.go"
-	MOVD R8, R22; MOVD $5, R1; JMP l1
-l20:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
-	MOVD 32(R16), R17; SUB R17, R10; MOVD 8(R16), R17; SUB R17, R15; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R13; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
-	MOVD 32(R16), R17; ADD R17, R10; MOVD 8(R16), R17; ADD R17, R15; ADD $496, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R13; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
 #line 79 "kernels.go"
-	MOVD $131072, R11; JMP l14
-l28:
-#line 81 "kernels.go"
-	WORD $0x4e851921 /* uzp1 v1.4s, v9.4s, v5.4s */; WORD $0x4e8218c0 /* uzp1 v0.4s, v6.4s, v2.4s */
-#line 81 "kernels.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
-#line 81 "kernels.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 81 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 81 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26); FMOVQ F10, 32(R26); ADD R1<<2, R26, R17
-#line 81 "kernels.go"
-	MOVWU 16(R17), R0; ADD R1, R4, R6; MOVD $5, R1; JMP l1
-l30:
+	MOVD $131072, R11; JMP l13
+l29:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
-	MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R2; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
-	MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R2; ADD $496, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
 #line 79 "kernels.go"
 	MOVD $131072, R5; JMP l24
 l31:
 #line 79 "kernels.go"
-	MOVD 32(RSP), R3; MOVD 40(RSP), R0; MOVD R0, 56(RSP); CMP R3, R6; BGE l34; MOVD $4, R5; FMOVQ 16(R25), F10
+	MOVD R15, R3; CMP R3, R6; BGE l34; MOVD $4, R5; FMOVQ 16(R25), F7
 #line 80 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD args+8(FP), R0
 #line 80 "kernels.go"
-	MOVD 32(R1), R4; WORD $0x4f00e40c /* movi v12.16b, #0 */; FMOVQ 0(R25), F11
+	MOVD 32(R0), R4; WORD $0x4f00e409 /* movi v9.16b, #0 */; FMOVQ 0(R25), F8
 #line 81 "kernels.go"
-	MOVD 0(R1), R0; WORD $0x4e040c0e /* dup v14.4s, w0 */; FMOVQ 48(R25), F13; MOVD 16(R1), R22; AND $2147483647, R22, R0; MOVD $-1, R2
+	MOVD 0(R0), R1; WORD $0x4e040c2a /* dup v10.4s, w1 */; MOVD 16(R0), R1; MOVD $-1, R2; UDIVW R1, R2, R2; WORD $0x4e040c46 /* dup v6.4s, w2 */
 #line 81 "kernels.go"
-	UDIVW R0, R2, R2; WORD $0x4e040c49 /* dup v9.4s, w2 */; WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e080ec7 /* dup v7.2d, x22 */
-#line 81 "kernels.go"
-	MOVD 8(R1), R2
+	WORD $0x4e040c25 /* dup v5.4s, w1 */; MOVD 8(R0), R2
 l36:
 #line 79 "kernels.go"
-	SUB R6, R3, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3401 /* cmgt v1.4s, v0.4s, v10.4s */
+	SUB R6, R3, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea73401 /* cmgt v1.4s, v0.4s, v7.4s */
 #line 80 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 80 "kernels.go"
-	CBNZ R0, l37; ADD R6<<2, R4, R0; FMOVQ 0(R0), F6; JMP l38
+	CBNZ R0, l37; ADD R6<<2, R4, R0; FMOVQ 0(R0), F3; JMP l38
 l37:
 #line 80 "kernels.go"
-	ADD R6<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca26 /* ld1r {v6.4s}, [x17] */
+	ADD R6<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca23 /* ld1r {v3.4s}, [x17] */
 #line 80 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409226 /* ld1 {v6.s}[1], [x17] */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409223 /* ld1 {v3.s}[1], [x17] */
 #line 80 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408226 /* ld1 {v6.s}[2], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408223 /* ld1 {v3.s}[2], [x17] */
 #line 80 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409226 /* ld1 {v6.s}[3], [x17] */
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409223 /* ld1 {v3.s}[3], [x17] */
 l38:
 #line 80 "kernels.go"
-	WORD $0x4e2b1cc0 /* and v0.16b, v6.16b, v11.16b */; WORD $0x6ea08d80 /* cmeq v0.4s, v12.4s, v0.4s */
+	WORD $0x4e281c60 /* and v0.16b, v3.16b, v8.16b */; WORD $0x6ea08d20 /* cmeq v0.4s, v9.4s, v0.4s */
 #line 80 "kernels.go"
-	WORD $0x4e601c23 /* bic v3.16b, v1.16b, v0.16b */; WORD $0x6ea3a460 /* umaxp v0.4s, v3.4s, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+	WORD $0x4e601c24 /* bic v4.16b, v1.16b, v0.16b */; WORD $0x6ea4a480 /* umaxp v0.4s, v4.4s, v4.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 80 "kernels.go"
 	CBZ R0, l41
 #line 81 "kernels.go"
-	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x4eae9c00 /* mul v0.4s, v0.4s, v14.4s */
+	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4ea78400 /* add v0.4s, v0.4s, v7.4s */; WORD $0x4eaa9c00 /* mul v0.4s, v0.4s, v10.4s */
 #line 81 "kernels.go"
-	WORD $0x4e2d1c00 /* and v0.16b, v0.16b, v13.16b */; WORD $0x2ea9c002 /* umull v2.2d, v0.2s, v9.2s */
+	WORD $0x2ea6c002 /* umull v2.2d, v0.2s, v6.2s */; WORD $0x6ea6c001 /* umull2 v1.2d, v0.4s, v6.4s */
 #line 81 "kernels.go"
-	WORD $0x6ea9c001 /* umull2 v1.2d, v0.4s, v9.4s */; WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */
+	WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */; WORD $0x4ea19ca1 /* mul v1.4s, v5.4s, v1.4s */
 #line 81 "kernels.go"
-	WORD $0x4ea19d01 /* mul v1.4s, v8.4s, v1.4s */; WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea88401 /* sub v1.4s, v0.4s, v8.4s */
+	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea58401 /* sub v1.4s, v0.4s, v5.4s */
 #line 81 "kernels.go"
-	WORD $0x6ea16c05 /* umin v5.4s, v0.4s, v1.4s */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */; WORD $0x6f20a4a1 /* uxtl2 v1.2d, v5.4s */
+	WORD $0x6ea16c00 /* umin v0.4s, v0.4s, v1.4s */; WORD $0x4e042c00 /* smov x0, v0.s[0] */; ADD R0<<2, R2, R1
 #line 81 "kernels.go"
-	WORD $0x6ee034e2 /* cmhi v2.2d, v7.2d, v0.2d */; WORD $0x6ee134e4 /* cmhi v4.2d, v7.2d, v1.2d */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+	WORD $0x4e083c80 /* umov x0, v4.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x0d008223 /* st1 {v3.s}[0], [x17] */
 #line 81 "kernels.go"
-	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */
+	WORD $0x4e0c2c01 /* smov x1, v0.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
-	WORD $0x4e641c21 /* bic v1.16b, v1.16b, v4.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
+	WORD $0x0d009223 /* st1 {v3.s}[1], [x17] */; WORD $0x4e142c00 /* smov x0, v0.s[2] */; ADD R0<<2, R2, R1
 #line 81 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42
+	WORD $0x4e183c80 /* umov x0, v4.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d008223 /* st1 {v3.s}[2], [x17] */
 #line 81 "kernels.go"
-	WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R2, R1; WORD $0x4e083c60 /* umov x0, v3.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
+	WORD $0x4e1c2c01 /* smov x1, v0.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
 #line 81 "kernels.go"
-	WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */; WORD $0x4e0c2ca1 /* smov x1, v5.s[1] */; ADD R1<<2, R2, R1; TST $0x100000000, R0
-#line 81 "kernels.go"
-	CSEL NE, R1, R26, R17; WORD $0x0d009226 /* st1 {v6.s}[1], [x17] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R2, R1
-#line 81 "kernels.go"
-	WORD $0x4e183c60 /* umov x0, v3.d[1] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
-#line 81 "kernels.go"
-	WORD $0x4e1c2ca1 /* smov x1, v5.s[3] */; ADD R1<<2, R2, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
-#line 81 "kernels.go"
-	WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
+	WORD $0x4d009223 /* st1 {v3.s}[3], [x17] */
 l41:
 #line 79 "kernels.go"
-	ADD $4, R6, R6; CMP R3, R6; BGE l35; SUB $181, R11, R11; TBZ $63, R11, l36; JMP l43
+	ADD $4, R6, R6; CMP R3, R6; BGE l35; SUB $146, R11, R11; TBZ $63, R11, l36; JMP l42
 l35:
 l34:
 #line 79 "kernels.go"
-	MOVD 32(RSP), R6; JMP l32
+	MOVD R15, R6; JMP l32
 l42:
-#line 81 "kernels.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 81 "kernels.go"
-	FMOVQ 80(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 81 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F5, 16(R26)
-#line 81 "kernels.go"
-	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R6, R6; MOVD $5, R1; JMP l1
-l43:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
@@ -4271,46 +4568,46 @@ resume2:
 #line 79 "kernels.go"
 	MOVD args+8(FP), R16
 #line 79 "kernels.go"
-	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R2; ADD $496, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
+	MOVD 32(R16), R17; ADD R17, R4; MOVD 8(R16), R17; ADD R17, R2; ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25
 #line 79 "kernels.go"
 	MOVD $131072, R11; JMP l36
-l44:
+l43:
 #line 79 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 79 "kernels.go"
-	ADD $496, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
+	ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R11; JMP l4
 pause:
 #line 79 "kernels.go"
-	ADD $496, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD R22, 64(RSP); MOVD R6, 72(RSP); MOVD R12, 80(RSP); MOVD R7, 88(RSP)
+	ADD $448, RSP, R26; MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD R20, 40(RSP); MOVD R6, 48(RSP); MOVD R23, 56(RSP); MOVD R24, 64(RSP)
 #line 79 "kernels.go"
-	MOVD R14, 96(RSP); MOVD R10, 104(RSP); MOVD R24, 112(RSP); MOVD R23, 120(RSP); MOVD R8, 128(RSP); MOVD R13, 136(RSP); MOVD R9, 144(RSP)
+	MOVD R12, 72(RSP); MOVD R15, 80(RSP); MOVD R8, 88(RSP); MOVD R10, 96(RSP); MOVD R9, 104(RSP); MOVD R22, 112(RSP); MOVD R21, 120(RSP)
 #line 79 "kernels.go"
-	MOVD R21, 152(RSP); MOVD R20, 160(RSP); MOVD R19, 168(RSP); MOVD R15, 176(RSP); MOVD R4, 184(RSP); FMOVQ F19, 224(RSP); FMOVQ F18, 240(RSP)
+	MOVD R7, 128(RSP); MOVD R19, 136(RSP); MOVD R14, 144(RSP); MOVD R13, 152(RSP); MOVD R4, 160(RSP); MOVD R11, 168(RSP); FMOVQ F20, 208(RSP)
 #line 79 "kernels.go"
-	FMOVQ F23, 256(RSP); FMOVQ F22, 272(RSP); FMOVQ F21, 288(RSP); FMOVQ F20, 304(RSP); FMOVQ F17, 320(RSP); FMOVQ F16, 336(RSP)
+	FMOVQ F19, 224(RSP); FMOVQ F25, 240(RSP); FMOVQ F24, 256(RSP); FMOVQ F23, 272(RSP); FMOVQ F22, 288(RSP); FMOVQ F21, 304(RSP)
 #line 79 "kernels.go"
-	FMOVQ F15, 352(RSP); MOVD R2, 192(RSP); MOVD R3, 200(RSP); MOVD R5, 208(RSP); FMOVQ F10, 368(RSP); FMOVQ F12, 384(RSP); FMOVQ F11, 400(RSP)
+	FMOVQ F15, 320(RSP); FMOVQ F14, 336(RSP); MOVD R2, 176(RSP); MOVD R3, 184(RSP); MOVD R5, 192(RSP); FMOVQ F7, 352(RSP); FMOVQ F9, 368(RSP)
 #line 79 "kernels.go"
-	FMOVQ F14, 416(RSP); FMOVQ F13, 432(RSP); FMOVQ F9, 448(RSP); FMOVQ F8, 464(RSP); FMOVQ F7, 480(RSP)
+	FMOVQ F8, 384(RSP); FMOVQ F10, 400(RSP); FMOVQ F6, 416(RSP); FMOVQ F5, 432(RSP)
 #line 79 "kernels.go"
 	MOVD task+0(FP), R16
 #line 79 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $496, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
 #line 79 "kernels.go"
-	MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD 64(RSP), R22; MOVD 72(RSP), R6; MOVD 80(RSP), R12; MOVD 88(RSP), R7; MOVD 96(RSP), R14
+	MOVD $volley_ScatterKernel_NEONData<>(SB), R25; MOVD 40(RSP), R20; MOVD 48(RSP), R6; MOVD 56(RSP), R23; MOVD 64(RSP), R24; MOVD 72(RSP), R12
 #line 79 "kernels.go"
-	MOVD 104(RSP), R10; MOVD 112(RSP), R24; MOVD 120(RSP), R23; MOVD 128(RSP), R8; MOVD 136(RSP), R13; MOVD 144(RSP), R9; MOVD 152(RSP), R21
+	MOVD 80(RSP), R15; MOVD 88(RSP), R8; MOVD 96(RSP), R10; MOVD 104(RSP), R9; MOVD 112(RSP), R22; MOVD 120(RSP), R21; MOVD 128(RSP), R7
 #line 79 "kernels.go"
-	MOVD 160(RSP), R20; MOVD 168(RSP), R19; MOVD 176(RSP), R15; MOVD 184(RSP), R4; FMOVQ 224(RSP), F19; FMOVQ 240(RSP), F18; FMOVQ 256(RSP), F23
+	MOVD 136(RSP), R19; MOVD 144(RSP), R14; MOVD 152(RSP), R13; MOVD 160(RSP), R4; MOVD 168(RSP), R11; FMOVQ 208(RSP), F20; FMOVQ 224(RSP), F19
 #line 79 "kernels.go"
-	FMOVQ 272(RSP), F22; FMOVQ 288(RSP), F21; FMOVQ 304(RSP), F20; FMOVQ 320(RSP), F17; FMOVQ 336(RSP), F16; FMOVQ 352(RSP), F15
+	FMOVQ 240(RSP), F25; FMOVQ 256(RSP), F24; FMOVQ 272(RSP), F23; FMOVQ 288(RSP), F22; FMOVQ 304(RSP), F21; FMOVQ 320(RSP), F15
 #line 79 "kernels.go"
-	MOVD 192(RSP), R2; MOVD 200(RSP), R3; MOVD 208(RSP), R5; FMOVQ 368(RSP), F10; FMOVQ 384(RSP), F12; FMOVQ 400(RSP), F11; FMOVQ 416(RSP), F14
+	FMOVQ 336(RSP), F14; MOVD 176(RSP), R2; MOVD 184(RSP), R3; MOVD 192(RSP), R5; FMOVQ 352(RSP), F7; FMOVQ 368(RSP), F9; FMOVQ 384(RSP), F8
 #line 79 "kernels.go"
-	FMOVQ 432(RSP), F13; FMOVQ 448(RSP), F9; FMOVQ 464(RSP), F8; FMOVQ 480(RSP), F7; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	FMOVQ 400(RSP), F10; FMOVQ 416(RSP), F6; FMOVQ 432(RSP), F5; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 #line 79 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $3, R16; BEQ resume3
 stop:
 #line 79 "kernels.go"
 	MOVD $1, R16
@@ -4346,21 +4643,21 @@ l4:
 	MOVD 32(R0), R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R13
 #line 86 "kernels.go"
 	CSEL LT, R13, R0, R0; CMP R0, R1; CSEL LT, R1, R13, R2; CMP R0, R1; CSEL LT, R0, R13, R14
-l6:
+l7:
 #line 86 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 86 "kernels.go"
-	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l34; MOVD R12, R10; MOVD $0, R15
+	SUB $31, R14, R0; MOVD R0, R12; CMP R12, R3; BGE l33; MOVD R12, R10; MOVD $0, R15
 #line 86 "kernels.go"
 	MOVD args+8(FP), R1
 #line 86 "kernels.go"
-	MOVD 0(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l35; ADD $96, R3, R0; CMP R0, R14; BLT l35
+	MOVD 0(R1), R6; LSL $2, R3, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $2, R0, R7; CBZ R7, l34; ADD $96, R3, R0; CMP R0, R14; BLT l34
 #line 86 "kernels.go"
 	MOVD 32(R1), R0; LSL $2, R0, R5; MOVD 24(R1), R0; SUB R0, R6, R2; CMP R2, R5; CSET LS, R2; MOVD 8(R1), R1; LSL $2, R1, R1; SUB R6, R0, R0
 #line 86 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l35; MOVD R3, R10; MOVD R7, R15
-l35:
+	CMP R0, R1; CSET LS, R0; AND R0, R2, R0; AND $1, R0, R0; TST $1, R0; BEQ l34; MOVD R3, R10; MOVD R7, R15
+l34:
 #line 86 "kernels.go"
 	MOVD $524288, R8
 #line 86 "kernels.go"
@@ -4373,8 +4670,8 @@ l35:
 	MOVD 24(R0), R11; FMOVQ 0(R25), F20; WORD $0x4f00e412 /* movi v18.16b, #0 */
 #line 88 "kernels.go"
 	MOVD 0(R0), R9
-l36:
-l38:
+l35:
+l37:
 #line 87 "kernels.go"
 	ADD R3<<2, R11, R2; FMOVQ 0(R2), F14; FMOVQ 16(R2), F16; FMOVQ 32(R2), F17; FMOVQ 48(R2), F21; FMOVQ 64(R2), F22; FMOVQ 80(R2), F24
 #line 87 "kernels.go"
@@ -4408,7 +4705,7 @@ l38:
 #line 87 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l41
+	CBZ R0, l40
 #line 88 "kernels.go"
 	WORD $0x4eac1d03 /* orr v3.16b, v8.16b, v12.16b */; WORD $0x4eaa1ce1 /* orr v1.16b, v7.16b, v10.16b */
 #line 88 "kernels.go"
@@ -4418,13 +4715,13 @@ l38:
 #line 88 "kernels.go"
 	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l42; CMP R7, R8; BGE l44; ADD R3<<2, R9, R0; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l44:
+	CBNZ R0, l41; CMP R7, R8; BGE l43; ADD R3<<2, R9, R0; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l43:
 #line 88 "kernels.go"
 	ADD R3<<2, R9, R0; FMOVQ F14, 0(R0); FMOVQ F16, 16(R0); FMOVQ F17, 32(R0); FMOVQ F21, 48(R0); FMOVQ F22, 64(R0); FMOVQ F24, 80(R0)
 #line 88 "kernels.go"
-	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l41
-l42:
+	FMOVQ F26, 96(R0); FMOVQ F27, 112(R0); JMP l40
+l41:
 #line 88 "kernels.go"
 	ADD R3<<2, R9, R0; WORD $0x4e083f21 /* umov x1, v25.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d00822e /* st1 {v14.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -4491,34 +4788,34 @@ l42:
 	CSEL NE, R17, R26, R17; WORD $0x4d00823b /* st1 {v27.s}[2], [x17] */; ADD $124, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
 #line 88 "kernels.go"
 	WORD $0x4d00923b /* st1 {v27.s}[3], [x17] */
-l41:
+l40:
 #line 86 "kernels.go"
-	CMP R7, R8; BGE l45; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R2, R17; PRFM (R17), PLDL2KEEP
-l45:
+	CMP R7, R8; BGE l44; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R2, R17; PRFM (R17), PLDL2KEEP
+l44:
 #line 86 "kernels.go"
-	ADD $32, R3, R3; CMP R10, R3; BGE l37; SUB $401, R4, R4; TBZ $63, R4, l38; JMP l46
-l37:
+	ADD $32, R3, R3; CMP R10, R3; BGE l36; SUB $401, R4, R4; TBZ $63, R4, l37; JMP l45
+l36:
 #line 86 "kernels.go"
-	CMP R12, R10; BEQ l47; SUB R15, R3, R3; MOVD R12, R10; JMP l36
-l47:
+	CMP R12, R10; BEQ l46; SUB R15, R3, R3; MOVD R12, R10; JMP l35
+l46:
 #line 86 "kernels.go"
-	CMP R3, R14; BLE l48
+	CMP R3, R14; BLE l47
 #line 86 "kernels.go"
 	MOVD args+8(FP), R0
 #line 86 "kernels.go"
 	MOVD 32(R0), R1; LSL $2, R1, R6; MOVD 0(R0), R5; MOVD 24(R0), R1; SUB R1, R5, R2; CMP R2, R6; CSET LS, R6; MOVD 8(R0), R0; LSL $2, R0, R2
 #line 86 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l48; SUB $32, R14, R3; JMP l36
-l48:
-l34:
+	SUB R5, R1, R0; CMP R0, R2; CSET LS, R0; AND R0, R6, R0; AND $1, R0, R0; TST $1, R0; BEQ l47; SUB $32, R14, R3; JMP l35
+l47:
+l33:
 #line 86 "kernels.go"
-	CMP R14, R3; BLT l49
-l50:
+	CMP R14, R3; BLT l48
+l49:
 #line 86 "kernels.go"
-	MOVD R13, R2; CMP R13, R3; BLT l6
-l5:
+	MOVD R13, R2; CMP R13, R3; BLT l7
+l6:
 #line 86 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l63
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $893, R4, R4; TBZ $63, R4, l4; JMP l62
 l3:
 #line 86 "kernels.go"
 	MOVD $0, R0
@@ -4535,9 +4832,9 @@ l1:
 	MOVD R10, ret+16(FP)
 #line 86 "kernels.go"
 	RET
-l7:
+l8:
 #line 86 "kernels.go"
-	MOVD R2, R5; MOVD R19, R15; CMP R5, R3; BGE l12; MOVD $4, R10; FMOVQ 16(R25), F5
+	MOVD R2, R5; MOVD R19, R15; CMP R5, R3; BGE l11; MOVD $4, R10; FMOVQ 16(R25), F5
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
@@ -4546,17 +4843,17 @@ l7:
 	FMOVQ 0(R25), F3
 #line 88 "kernels.go"
 	MOVD 8(R0), R11; CMP $3, R11; CSEL LO, R6, R11, R1; SUB $3, R1, R9; MOVD 0(R0), R6
-l14:
+l13:
 #line 86 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 87 "kernels.go"
-	CMP R3, R8; BLS l16
-l17:
+	CMP R3, R8; BLS l15
+l16:
 #line 87 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l20; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l21
-l20:
+	CBNZ R0, l19; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l20
+l19:
 #line 87 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 87 "kernels.go"
@@ -4565,21 +4862,21 @@ l20:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l21:
+l20:
 #line 87 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 87 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l24
+	CBZ R0, l23
 #line 88 "kernels.go"
-	CMP R3, R9; BLS l26
-l27:
+	CMP R3, R9; BLS l25
+l26:
 #line 88 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l30; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l24
-l30:
+	CBNZ R0, l29; ADD R3<<2, R6, R0; FMOVQ F2, 0(R0); JMP l23
+l29:
 #line 88 "kernels.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -4588,36 +4885,36 @@ l30:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 88 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l24:
+l23:
 #line 86 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l13; SUB $149, R4, R4; TBZ $63, R4, l14; JMP l32
-l13:
+	ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $149, R4, R4; TBZ $63, R4, l13; JMP l31
 l12:
+l11:
 #line 86 "kernels.go"
-	MOVD R2, R3; CMP R13, R2; BEQ l5; JMP l8
-l16:
+	MOVD R2, R3; CMP R13, R2; BEQ l6; JMP l9
+l15:
 #line 87 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 87 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 87 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l18; MOVD R0, R1; MOVD $2, R10; JMP l1
 l18:
 #line 87 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R12, R0; BLO l19; MOVD R0, R1; MOVD $2, R10; JMP l1
-l19:
-#line 87 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l26:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l25:
 #line 88 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 88 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l27:
+#line 88 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l28; MOVD R0, R1; MOVD R11, R12; JMP l1
 l28:
 #line 88 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R11, R0; BLO l29; MOVD R0, R1; MOVD R11, R12; JMP l1
-l29:
-#line 88 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l28; JMP l27
-l32:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l27; JMP l26
+l31:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
@@ -4628,8 +4925,8 @@ resume0:
 #line 86 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R6; ADD $240, RSP, R26; MOVD $volley_KeepOddKernel_NEONData<>(SB), R25
 #line 86 "kernels.go"
-	MOVD $131072, R4; JMP l14
-l46:
+	MOVD $131072, R4; JMP l13
+l45:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
@@ -4640,24 +4937,24 @@ resume1:
 #line 86 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R9; ADD $240, RSP, R26; MOVD $volley_KeepOddKernel_NEONData<>(SB), R25
 #line 86 "kernels.go"
-	MOVD $131072, R4; JMP l38
-l49:
+	MOVD $131072, R4; JMP l37
+l48:
 #line 86 "kernels.go"
-	MOVD R14, R2; CMP R2, R3; BGE l52; MOVD $4, R6; FMOVQ 16(R25), F5
+	MOVD R14, R2; CMP R2, R3; BGE l51; MOVD $4, R6; FMOVQ 16(R25), F5
 #line 87 "kernels.go"
 	MOVD args+8(FP), R0
 #line 87 "kernels.go"
 	MOVD 24(R0), R5; WORD $0x4f00e404 /* movi v4.16b, #0 */; FMOVQ 0(R25), F3
 #line 88 "kernels.go"
 	MOVD 0(R0), R7
-l54:
+l53:
 #line 86 "kernels.go"
 	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53401 /* cmgt v1.4s, v0.4s, v5.4s */
 #line 87 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBNZ R0, l55; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l56
-l55:
+	CBNZ R0, l54; ADD R3<<2, R5, R0; FMOVQ 0(R0), F2; JMP l55
+l54:
 #line 87 "kernels.go"
 	ADD R3<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 87 "kernels.go"
@@ -4666,18 +4963,18 @@ l55:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 87 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l56:
+l55:
 #line 87 "kernels.go"
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x6ea08c80 /* cmeq v0.4s, v4.4s, v0.4s */
 #line 87 "kernels.go"
 	WORD $0x4e601c21 /* bic v1.16b, v1.16b, v0.16b */; WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 87 "kernels.go"
-	CBZ R0, l59
+	CBZ R0, l58
 #line 88 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 88 "kernels.go"
-	CBNZ R0, l60; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l59
-l60:
+	CBNZ R0, l59; ADD R3<<2, R7, R0; FMOVQ F2, 0(R0); JMP l58
+l59:
 #line 88 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008222 /* st1 {v2.s}[0], [x17] */
 #line 88 "kernels.go"
@@ -4686,14 +4983,14 @@ l60:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008222 /* st1 {v2.s}[2], [x17] */
 #line 88 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
-l59:
+l58:
 #line 86 "kernels.go"
-	ADD $4, R3, R3; CMP R2, R3; BGE l53; SUB $125, R4, R4; TBZ $63, R4, l54; JMP l62
-l53:
+	ADD $4, R3, R3; CMP R2, R3; BGE l52; SUB $125, R4, R4; TBZ $63, R4, l53; JMP l61
 l52:
+l51:
 #line 86 "kernels.go"
-	MOVD R14, R3; JMP l50
-l62:
+	MOVD R14, R3; JMP l49
+l61:
 #line 86 "kernels.go"
 	MOVD args+8(FP), R16
 #line 86 "kernels.go"
@@ -4704,8 +5001,8 @@ resume2:
 #line 86 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R5; MOVD 0(R16), R17; ADD R17, R7; ADD $240, RSP, R26; MOVD $volley_KeepOddKernel_NEONData<>(SB), R25
 #line 86 "kernels.go"
-	MOVD $131072, R4; JMP l54
-l63:
+	MOVD $131072, R4; JMP l53
+l62:
 #line 86 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -4896,12 +5193,12 @@ l4:
 	CSEL NE, R0, R1, R2; CMP R2, R1; CSET LT, R4; MOVBU 104(R3), R0; EOR $1, R0, R0; AND R0, R4, R0; TST $1, R0; CSEL NE, R1, R12, R3; TST $1, R0
 #line 93 "kernels.go"
 	CSEL NE, R2, R12, R20
-l6:
+l7:
 #line 93 "kernels.go"
-	CMP R3, R5; BLT l7
-l8:
+	CMP R3, R5; BLT l8
+l9:
 #line 93 "kernels.go"
-	SUB $15, R20, R0; MOVD R0, R9; MOVD R19, R23; CMP R9, R5; BGE l22; MOVD $1048576, R11
+	SUB $15, R20, R0; MOVD R0, R9; MOVD R19, R23; CMP R9, R5; BGE l21; MOVD $1048576, R11
 #line 93 "kernels.go"
 	MOVD task+0(FP), R0
 #line 93 "kernels.go"
@@ -4912,7 +5209,7 @@ l8:
 	MOVD 24(R0), R8; FMOVQ 0(R25), F21; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c2c /* dup v12.4s, w1 */
 #line 93 "kernels.go"
 	WORD $0x4e040deb /* dup v11.4s, w15 */; WORD $0x4e080dea /* dup v10.2d, x15 */; MOVD $65535, R7; MOVD 0(R0), R3
-l24:
+l23:
 #line 93 "kernels.go"
 	ADD R5<<2, R8, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1; FMOVQ 32(R4), F2; FMOVQ 48(R4), F3; WORD $0x4eb59c05 /* mul v5.4s, v0.4s, v21.4s */
 #line 93 "kernels.go"
@@ -4970,27 +5267,27 @@ l24:
 #line 93 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 93 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; FMOVQ F13, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F13, 16(R26)
 #line 93 "kernels.go"
 	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); MOVD R7, R1
-l26:
+l25:
 #line 93 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
 #line 93 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26; CMP R10, R11; BGE l27; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP
-l27:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; CMP R10, R11; BGE l26; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 93 "kernels.go"
-	ADD $16, R5, R5; CMP R9, R5; BGE l23; SUB $427, R6, R6; TBZ $63, R6, l24; JMP l28
-l23:
+	ADD $16, R5, R5; CMP R9, R5; BGE l22; SUB $427, R6, R6; TBZ $63, R6, l23; JMP l27
 l22:
+l21:
 #line 93 "kernels.go"
-	CMP R20, R5; BLT l29
-l30:
+	CMP R20, R5; BLT l28
+l29:
 #line 93 "kernels.go"
-	MOVD R12, R3; CMP R12, R5; BLT l6
-l5:
+	MOVD R12, R3; CMP R12, R5; BLT l7
+l6:
 #line 93 "kernels.go"
-	ADD $1, R19, R19; CMP R22, R19; BGE l3; SUB $875, R6, R6; TBZ $63, R6, l4; JMP l40
+	ADD $1, R19, R19; CMP R22, R19; BGE l3; SUB $875, R6, R6; TBZ $63, R6, l4; JMP l39
 l3:
 #line 93 "kernels.go"
 	MOVD $0, R0
@@ -5007,9 +5304,9 @@ l1:
 	MOVD R8, ret+16(FP)
 #line 93 "kernels.go"
 	RET
-l7:
+l8:
 #line 93 "kernels.go"
-	MOVD R3, R14; MOVD R19, R23; CMP R14, R5; BGE l12
+	MOVD R3, R14; MOVD R19, R23; CMP R14, R5; BGE l11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
@@ -5018,33 +5315,33 @@ l7:
 	MOVD task+0(FP), R1
 #line 93 "kernels.go"
 	MOVBU 104(R1), R8; MOVD 0(R0), R7; MOVD $1, R21
-l14:
-#line 93 "kernels.go"
-	CMP R15, R5; BHS l15; MOVWU (R13)(R5<<2), R0; MUL R11, R0, R1; CBZW R2, l16; MOVWU R1, R0; MUL R10, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0
-#line 93 "kernels.go"
-	SUB R0, R1, R0; ADD R0, R9, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l17; TST $1, R8; BNE l18
-#line 93 "kernels.go"
-	MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R7)(R1<<2); JMP l19
-l18:
-#line 93 "kernels.go"
-	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R21, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
-l19:
-#line 93 "kernels.go"
-	ADD $1, R5, R5; CMP R14, R5; BGE l13; SUB $125, R6, R6; TBZ $63, R6, l14; JMP l20
 l13:
-l12:
 #line 93 "kernels.go"
-	MOVD R3, R5; CMP R12, R3; BEQ l5; JMP l8
-l15:
+	CMP R15, R5; BHS l14; MOVWU (R13)(R5<<2), R0; MUL R11, R0, R1; CBZW R2, l15; MOVWU R1, R0; MUL R10, R0, R0; LSR $32, R0, R0; MUL R0, R2, R0
 #line 93 "kernels.go"
-	MOVD R5, R1; MOVD $2, R8; JMP l1
-l16:
+	SUB R0, R1, R0; ADD R0, R9, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R1; CMP R2, R1; BHS l16; TST $1, R8; BNE l17
 #line 93 "kernels.go"
-	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R15; MOVD $3, R8; JMP l1
+	MOVWU (R7)(R1<<2), R0; ADD $1, R0, R0; MOVW R0, (R7)(R1<<2); JMP l18
 l17:
 #line 93 "kernels.go"
+	ADD R1<<2, R7, R0; LDAXRW (R0), R1; ADD R21, R1, R4; STLXRW R4, (R0), R16; CBNZ R16, -3(PC)
+l18:
+#line 93 "kernels.go"
+	ADD $1, R5, R5; CMP R14, R5; BGE l12; SUB $125, R6, R6; TBZ $63, R6, l13; JMP l19
+l12:
+l11:
+#line 93 "kernels.go"
+	MOVD R3, R5; CMP R12, R3; BEQ l6; JMP l9
+l14:
+#line 93 "kernels.go"
+	MOVD R5, R1; MOVD $2, R8; JMP l1
+l15:
+#line 93 "kernels.go"
+	MOVD $0, R0; MOVD R0, R1; MOVD $0, R0; MOVD R0, R15; MOVD $3, R8; JMP l1
+l16:
+#line 93 "kernels.go"
 	MOVD R2, R15; MOVD $4, R8; JMP l1
-l20:
+l19:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5055,8 +5352,8 @@ resume0:
 #line 93 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R13; MOVD 0(R16), R17; ADD R17, R7; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l25:
+	MOVD $131072, R6; JMP l13
+l24:
 #line 93 "kernels.go"
 	WORD $0x4e891a83 /* uzp1 v3.4s, v20.4s, v9.4s */; WORD $0x4e871a61 /* uzp1 v1.4s, v19.4s, v7.4s */
 #line 93 "kernels.go"
@@ -5071,7 +5368,7 @@ l25:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F13, 16(R26)
 #line 93 "kernels.go"
 	FMOVQ F14, 32(R26); FMOVQ F15, 48(R26); FMOVQ F16, 64(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; MOVD $4, R8; JMP l1
-l28:
+l27:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5082,24 +5379,24 @@ resume1:
 #line 93 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R8; MOVD 0(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l24
-l29:
+	MOVD $131072, R6; JMP l23
+l28:
 #line 93 "kernels.go"
-	MOVD R20, R4; MOVD R19, R23; CMP R4, R5; BGE l32; MOVD $4, R8; FMOVQ 32(R25), F11
+	MOVD R20, R4; MOVD R19, R23; CMP R4, R5; BGE l31; MOVD $4, R8; FMOVQ 32(R25), F11
 #line 93 "kernels.go"
 	MOVD args+8(FP), R0
 #line 93 "kernels.go"
 	MOVD 24(R0), R7; FMOVQ 0(R25), F10; MOVD 8(R0), R15; MOVD $-1, R1; UDIVW R15, R1, R1; WORD $0x4e040c28 /* dup v8.4s, w1 */
 #line 93 "kernels.go"
 	WORD $0x4e040de7 /* dup v7.4s, w15 */; WORD $0x4e080de6 /* dup v6.2d, x15 */; FMOVQ 48(R25), F9; MOVD 0(R0), R3
-l34:
+l33:
 #line 93 "kernels.go"
 	SUB R5, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eab3404 /* cmgt v4.4s, v0.4s, v11.4s */
 #line 93 "kernels.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 93 "kernels.go"
-	CBNZ R0, l35; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l36
-l35:
+	CBNZ R0, l34; ADD R5<<2, R7, R0; FMOVQ 0(R0), F0; JMP l35
+l34:
 #line 93 "kernels.go"
 	ADD R5<<2, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 93 "kernels.go"
@@ -5108,7 +5405,7 @@ l35:
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 93 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l36:
+l35:
 #line 93 "kernels.go"
 	WORD $0x4eaa9c00 /* mul v0.4s, v0.4s, v10.4s */; WORD $0x2ea8c002 /* umull v2.2d, v0.2s, v8.2s */
 #line 93 "kernels.go"
@@ -5124,21 +5421,21 @@ l36:
 #line 93 "kernels.go"
 	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 93 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; FMOVQ F5, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; FMOVQ F5, 16(R26)
 #line 93 "kernels.go"
 	WORD $0x4e291c80 /* and v0.16b, v4.16b, v9.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 93 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l38:
+l37:
 #line 93 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; MOVWU (R3)(R0<<2), R2; ADD $1, R2, R2; MOVW R2, (R3)(R0<<2); SUB $1, R1, R0
 #line 93 "kernels.go"
-	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38; ADD $4, R5, R5; CMP R4, R5; BGE l33; SUB $185, R6, R6; TBZ $63, R6, l34; JMP l39
-l33:
+	AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l37; ADD $4, R5, R5; CMP R4, R5; BGE l32; SUB $185, R6, R6; TBZ $63, R6, l33; JMP l38
 l32:
+l31:
 #line 93 "kernels.go"
-	MOVD R20, R5; JMP l30
-l37:
+	MOVD R20, R5; JMP l29
+l36:
 #line 93 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 93 "kernels.go"
@@ -5147,7 +5444,7 @@ l37:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26)
 #line 93 "kernels.go"
 	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R5, R5; JMP l1
-l39:
+l38:
 #line 93 "kernels.go"
 	MOVD args+8(FP), R16
 #line 93 "kernels.go"
@@ -5158,8 +5455,8 @@ resume2:
 #line 93 "kernels.go"
 	MOVD 24(R16), R17; ADD R17, R7; MOVD 0(R16), R17; ADD R17, R3; ADD $320, RSP, R26; MOVD $volley_HistogramKernel_NEONData<>(SB), R25
 #line 93 "kernels.go"
-	MOVD $131072, R6; JMP l34
-l40:
+	MOVD $131072, R6; JMP l33
+l39:
 #line 93 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -5205,36 +5502,90 @@ DATA volley_RowSumsKernel_NEONData<>+24(SB)/8, $0x800000004
 GLOBL volley_RowSumsKernel_NEONData<>(SB), RODATA|NOPTR, $32
 
 #line 96 "kernels.go"
-TEXT ·volley_RowSumsKernel_NEON(SB), 0, $280-24
+TEXT ·volley_RowSumsKernel_NEON(SB), 0, $344-24
 #line 96 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4
+	NO_LOCAL_POINTERS; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
 #line 96 "kernels.go"
 	MOVD task+0(FP), R1
 #line 96 "kernels.go"
-	MOVD 16(R1), R7; MOVD R7, R23; MOVD R7, R11; MOVD R7, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R7; MOVD R7, 32(RSP); MOVD R7, R13; MOVD R7, R20; MOVD 24(R1), R0; MOVD R0, 72(RSP); MOVD 8(R1), R21; MOVD 0(R1), R0
 #line 96 "kernels.go"
-	MOVD 8(R1), R12
+	MOVD R0, 56(RSP); MOVD 56(RSP), R0; SUB R0, R21, R0; MOVD R0, 64(RSP)
 l4:
 #line 96 "kernels.go"
-	MOVD 32(RSP), R0; CMP R7, R0; BLE l5
-l6:
-#line 96 "kernels.go"
-	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 40(RSP), R1; MOVD R23, R3
-l13:
-#line 96 "kernels.go"
-	CMP R3, R1; BLT l14
-l15:
-#line 96 "kernels.go"
-	MOVD R4, R2; SUB $31, R11, R6; MOVD R7, R3; CMP R6, R1; BGE l31; MOVD $1048576, R5
+	MOVD 64(RSP), R0; CMP $32, R0; BGT l6
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
-	MOVD 160(R0), R4; MOVD 40(R0), R0; MUL R3, R0, R3
+	MOVD 0(R0), R6; MOVD 8(R0), R8; CMP R7, R20; BLE l7
+l8:
+#line 96 "kernels.go"
+	MOVD 32(RSP), R0; CMP R6, R0; BNE l6; CMP R8, R13; BNE l6; MOVD R5, R3; MOVD R6, R14; MOVD R20, R12; WORD $0x4f00e404 /* movi v4.16b, #0 */
+#line 96 "kernels.go"
+	MOVD $4, R5; FMOVQ 0(R25), F3
+#line 96 "kernels.go"
+	MOVD task+0(FP), R0
+#line 96 "kernels.go"
+	MOVD 40(R0), R11
+#line 96 "kernels.go"
+	MOVD args+8(FP), R1
+#line 96 "kernels.go"
+	MOVD 0(R1), R10; MOVD 88(R0), R9; MOVD 16(R0), R6
+l15:
+#line 96 "kernels.go"
+	VMOV V4.B16, V2.B16; MOVD R14, R2; MUL R11, R7, R0; ADD R0<<2, R10, R4
+l17:
+#line 96 "kernels.go"
+	SUB R2, R8, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+#line 96 "kernels.go"
+	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 96 "kernels.go"
+	CBNZ R0, l18; ADD R2<<2, R4, R0; FMOVQ 0(R0), F0; JMP l19
+l18:
+#line 96 "kernels.go"
+	ADD R2<<2, R4, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 96 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
+#line 96 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
+#line 96 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
+l19:
+#line 96 "kernels.go"
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08442 /* add v2.4s, v2.4s, v0.4s */; ADD $4, R2, R2; CMP R8, R2; BGE l16
+#line 96 "kernels.go"
+	SUB $67, R3, R3; TBZ $63, R3, l17; JMP l20
+l16:
+#line 96 "kernels.go"
+	WORD $0x6e024040 /* ext v0.16b, v2.16b, v2.16b, #8 */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
+#line 96 "kernels.go"
+	WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x0e043c01 /* umov w1, v0.s[0] */
+#line 96 "kernels.go"
+	SUB R6, R7, R0; LSL $2, R0, R0; MOVW R1, (R9)(R0); ADD $1, R7, R7; CMP R12, R7; BGE l14; SUB $98, R3, R3; TBZ $63, R3, l15; JMP l21
+l14:
+#line 96 "kernels.go"
+	MOVD R3, R5; MOVD R20, R7; JMP l5
+l6:
+#line 96 "kernels.go"
+	CMP R7, R20; BLE l22
+l23:
+#line 96 "kernels.go"
+	WORD $0x4f00e408 /* movi v8.16b, #0 */; MOVD 56(RSP), R1; MOVD 32(RSP), R3
+l30:
+#line 96 "kernels.go"
+	CMP R3, R1; BLT l31
+l32:
+#line 96 "kernels.go"
+	MOVD R5, R2; SUB $31, R13, R6; MOVD R7, R3; CMP R6, R1; BGE l46; MOVD $1048576, R5
+#line 96 "kernels.go"
+	MOVD task+0(FP), R0
+#line 96 "kernels.go"
+	MOVD 160(R0), R4; MOVD 40(R0), R0; MUL R0, R3, R3
 #line 96 "kernels.go"
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
 	MOVD 0(R0), R0; ADD R3<<2, R0, R3
-l33:
+l48:
 #line 96 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F7; FMOVQ 16(R0), F3; FMOVQ 32(R0), F6; FMOVQ 48(R0), F1; FMOVQ 64(R0), F5; FMOVQ 80(R0), F2; FMOVQ 96(R0), F4
 #line 96 "kernels.go"
@@ -5244,18 +5595,18 @@ l33:
 #line 96 "kernels.go"
 	WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */; WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */
 #line 96 "kernels.go"
-	CMP R4, R5; BGE l34; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l34:
+	CMP R4, R5; BGE l49; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l49:
 #line 96 "kernels.go"
-	ADD $32, R1, R1; CMP R6, R1; BGE l32; SUB $48, R2, R2; TBZ $63, R2, l33; JMP l35
-l32:
-l31:
+	ADD $32, R1, R1; CMP R6, R1; BGE l47; SUB $48, R2, R2; TBZ $63, R2, l48; JMP l50
+l47:
+l46:
 #line 96 "kernels.go"
-	MOVD R2, R4; CMP R11, R1; BLT l36
-l37:
+	MOVD R2, R5; CMP R13, R1; BLT l51
+l52:
 #line 96 "kernels.go"
-	MOVD R12, R3; CMP R12, R1; BLT l13
-l12:
+	MOVD R21, R3; CMP R21, R1; BLT l30
+l29:
 #line 96 "kernels.go"
 	WORD $0x6e084100 /* ext v0.16b, v8.16b, v8.16b, #8 */; WORD $0x4ea08500 /* add v0.4s, v8.4s, v0.4s */
 #line 96 "kernels.go"
@@ -5263,9 +5614,10 @@ l12:
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
-	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R7, R7; MOVD 48(RSP), R0; CMP R0, R7; BGE l3
+	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R7, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R7, R7
+l5:
 #line 96 "kernels.go"
-	SUB $498, R4, R4; TBZ $63, R4, l4; JMP l45
+	MOVD 72(RSP), R0; CMP R0, R7; BGE l3; SUB $799, R5, R5; TBZ $63, R5, l4; JMP l60
 l3:
 #line 96 "kernels.go"
 	MOVD $0, R0
@@ -5277,58 +5629,119 @@ l1:
 #line 96 "kernels.go"
 	MOVD task+0(FP), R2
 #line 96 "kernels.go"
-	MOVD R19, 136(R2); MOVD R13, 144(R2); MOVD R0, 120(R2); MOVD R14, 128(R2)
+	MOVD R15, 136(R2); MOVD R11, 144(R2); MOVD R0, 120(R2); MOVD R12, 128(R2)
 #line 96 "kernels.go"
 	MOVD R1, ret+16(FP)
 #line 96 "kernels.go"
 	RET
-l5:
+l7:
 #line 96 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 96 "kernels.go"
-	MOVD 24(R0), R24; MOVD R7, R6; MOVD $0, R3; MOVD 8(R0), R8; MOVD 0(R0), R13; MOVD 40(R0), R19; MOVD $536870912, R15; ADD R15, R19, R0
+	MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD R7, R9; MOVD $0, R4; MOVD 8(R1), R10; MOVD 0(R1), R14; MOVD 40(R1), R22; MOVD $536870912, R19
 #line 96 "kernels.go"
-	MOVD $1073741824, R14; CMP R14, R0; CSET LS, R22; MOVD $-576460752303423488, R10
+	ADD R19, R22, R0; MOVD $1073741824, R15; CMP R15, R0; CSET LS, R0; MOVD R0, 40(RSP); MOVD $-576460752303423488, R12
 #line 96 "kernels.go"
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
-	MOVD 8(R0), R21; MOVD $576460752303423488, R9; MOVD $1, R20
-l8:
-#line 96 "kernels.go"
-	MUL R6, R19, R0; NEG R0, R0; ADD R15, R6, R1; CMP R14, R1; CSET LS, R1; AND R1, R22, R5; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R21, R0
-#line 96 "kernels.go"
-	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R13; CSEL LT, R2, R13, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R5; CSEL NE, R1, R0, R1
-#line 96 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l9; MOVD R2, R23; MOVD R1, R11
-l9:
-#line 96 "kernels.go"
-	CMP R23, R2; BNE l10; CMP R11, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
-l11:
+	MOVD 8(R0), R24; MOVD $576460752303423488, R11; MOVD $1, R23
 l10:
 #line 96 "kernels.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l8; JMP l6
-l14:
+	MUL R9, R22, R0; NEG R0, R1; ADD R19, R9, R0; CMP R15, R0; CSET LS, R2; MOVD 40(RSP), R0; AND R2, R0, R3; CMP R12, R1; CSEL LT, R12, R1, R2
 #line 96 "kernels.go"
-	MOVD R1, R2; MOVD R3, R5; MOVD R7, R14; CMP R5, R2; BGE l19; MOVD $4, R10; FMOVQ 0(R25), F2
+	ADD R1, R24, R0; CMP R11, R0; CSEL LT, R0, R11, R1; CMP R2, R14; CSEL LT, R2, R14, R0; CMP R1, R10; CSEL LT, R10, R1, R1; TST $1, R3
+#line 96 "kernels.go"
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R10, R2; CMP R1, R0; CSEL LT, R1, R10, R1; CBNZ R4, l11; MOVD R2, 32(RSP); MOVD R1, R13
+l11:
+#line 96 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l12; CMP R13, R1; BNE l13; ADD $1, R9, R20; CBNZ R4, l8; CMP R1, R2; BEQ l8
+l13:
+l12:
+#line 96 "kernels.go"
+	CMP $4, R4; BEQ l8; ADD R4, R4, R0; CMP $1, R0; CSEL LT, R23, R0, R4; MOVD 48(RSP), R0; SUB R4, R0, R9; CMP R9, R7; BLT l10; JMP l8
+l20:
+#line 96 "kernels.go"
+	MOVD args+8(FP), R16
+#line 96 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R10; MOVD 0(R16), R17; SUB R17, R4
+#line 96 "kernels.go"
+	MOVD task+0(FP), R16
+#line 96 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 96 "kernels.go"
+	MOVD args+8(FP), R16
+#line 96 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 0(R16), R17; ADD R17, R4
+#line 96 "kernels.go"
+	MOVD task+0(FP), R16
+#line 96 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l17
+l21:
+#line 96 "kernels.go"
+	MOVD args+8(FP), R16
+#line 96 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R10
+#line 96 "kernels.go"
+	MOVD task+0(FP), R16
+#line 96 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 96 "kernels.go"
+	MOVD args+8(FP), R16
+#line 96 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R10
+#line 96 "kernels.go"
+	MOVD task+0(FP), R16
+#line 96 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
+l22:
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
-	MOVD 40(R0), R0; MUL R14, R0, R9
+	MOVD 24(R0), R24; MOVD R7, R6; MOVD $0, R3; MOVD 8(R0), R8; MOVD 0(R0), R11; MOVD 40(R0), R15; MOVD $536870912, R14; ADD R14, R15, R0
+#line 96 "kernels.go"
+	MOVD $1073741824, R12; CMP R12, R0; CSET LS, R23; MOVD $-576460752303423488, R10
 #line 96 "kernels.go"
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
-	MOVD 8(R0), R13; MOVD $3, R1; CMP $3, R13; CSEL LO, R1, R13, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6
-l21:
+	MOVD 8(R0), R22; MOVD $576460752303423488, R9; MOVD $1, R19
+l25:
+#line 96 "kernels.go"
+	MUL R6, R15, R0; NEG R0, R0; ADD R14, R6, R1; CMP R12, R1; CSET LS, R1; AND R1, R23, R4; CMP R10, R0; CSEL LT, R10, R0, R2; ADD R0, R22, R0
+#line 96 "kernels.go"
+	CMP R9, R0; CSEL LT, R0, R9, R1; CMP R2, R11; CSEL LT, R2, R11, R0; CMP R1, R8; CSEL LT, R8, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
+#line 96 "kernels.go"
+	CMP R1, R0; CSEL LT, R0, R8, R2; CMP R1, R0; CSEL LT, R1, R8, R1; CBNZ R3, l26; MOVD R2, 32(RSP); MOVD R1, R13
+l26:
+#line 96 "kernels.go"
+	MOVD 32(RSP), R0; CMP R0, R2; BNE l27; CMP R13, R1; BNE l28; ADD $1, R6, R20; CBNZ R3, l23; CMP R1, R2; BEQ l23
+l28:
+l27:
+#line 96 "kernels.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R19, R0, R3; SUB R3, R24, R6; CMP R6, R7; BLT l25; JMP l23
+l31:
+#line 96 "kernels.go"
+	MOVD R5, R4; MOVD R1, R2; MOVD R3, R5; MOVD R7, R12; CMP R5, R2; BGE l34; MOVD $4, R10; FMOVQ 0(R25), F2
+#line 96 "kernels.go"
+	MOVD task+0(FP), R0
+#line 96 "kernels.go"
+	MOVD 40(R0), R0; MUL R0, R12, R9
+#line 96 "kernels.go"
+	MOVD args+8(FP), R0
+#line 96 "kernels.go"
+	MOVD 8(R0), R11; MOVD $3, R1; CMP $3, R11; CSEL LO, R1, R11, R1; SUB $3, R1, R8; MOVD 0(R0), R0; ADD R9<<2, R0, R6
+l36:
 #line 96 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 96 "kernels.go"
-	ADD R2, R9, R0; CMP R0, R8; BLS l23
-l24:
+	ADD R2, R9, R0; CMP R0, R8; BLS l38
+l39:
 #line 96 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 96 "kernels.go"
-	CBNZ R0, l27; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l28
-l27:
+	CBNZ R0, l42; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l43
+l42:
 #line 96 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 96 "kernels.go"
@@ -5337,65 +5750,65 @@ l27:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 96 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l28:
+l43:
 #line 96 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l20
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R5, R2; BGE l35
 #line 96 "kernels.go"
-	SUB $84, R4, R4; TBZ $63, R4, l21; JMP l29
-l20:
-l19:
+	SUB $84, R4, R4; TBZ $63, R4, l36; JMP l44
+l35:
+l34:
 #line 96 "kernels.go"
-	MOVD R3, R1; CMP R12, R3; BEQ l12; JMP l15
-l23:
+	MOVD R4, R5; MOVD R3, R1; CMP R21, R3; BEQ l29; JMP l32
+l38:
 #line 96 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 96 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0f /* umov w15, v0.b[0] */
-l25:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0e /* umov w14, v0.b[0] */
+l40:
 #line 96 "kernels.go"
-	RBIT R15, R1; CLZ R1, R1; ADD R1, R0, R19; CMP R13, R19; BLO l26; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l26:
+	RBIT R14, R1; CLZ R1, R1; ADD R1, R0, R15; CMP R11, R15; BLO l41; ADD R1, R2, R0; MOVD $2, R1; JMP l1
+l41:
 #line 96 "kernels.go"
-	SUB $1, R15, R1; AND R1, R15, R1; MOVD R1, R15; CBNZ R1, l25; JMP l24
-l29:
-#line 96 "kernels.go"
-	MOVD args+8(FP), R16
-#line 96 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
+	SUB $1, R14, R1; AND R1, R14, R1; MOVD R1, R14; CBNZ R1, l40; JMP l39
+l44:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
-l35:
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R3; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
+l50:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l33
-l36:
+	MOVD 0(R16), R17; SUB R17, R3; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 96 "kernels.go"
-	MOVD R1, R2; MOVD R4, R3; MOVD R11, R4; MOVD R7, R1; CMP R4, R2; BGE l39; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD args+8(FP), R16
+#line 96 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R3; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l48
+l51:
+#line 96 "kernels.go"
+	MOVD R5, R3; MOVD R1, R2; MOVD R13, R4; MOVD R7, R1; CMP R4, R2; BGE l54; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 96 "kernels.go"
 	MOVD task+0(FP), R0
 #line 96 "kernels.go"
-	MOVD 40(R0), R0; MUL R1, R0, R1
+	MOVD 40(R0), R0; MUL R0, R1, R1
 #line 96 "kernels.go"
 	MOVD args+8(FP), R0
 #line 96 "kernels.go"
 	MOVD 0(R0), R0; ADD R1<<2, R0, R5
-l41:
+l56:
 #line 96 "kernels.go"
 	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 96 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 96 "kernels.go"
-	CBNZ R0, l42; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l43
-l42:
+	CBNZ R0, l57; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l58
+l57:
 #line 96 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 96 "kernels.go"
@@ -5404,50 +5817,54 @@ l42:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 96 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l43:
+l58:
 #line 96 "kernels.go"
-	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l40
+	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea08508 /* add v8.4s, v8.4s, v0.4s */; ADD $4, R2, R2; CMP R4, R2; BGE l55
 #line 96 "kernels.go"
-	SUB $67, R3, R3; TBZ $63, R3, l41; JMP l44
-l40:
-l39:
+	SUB $67, R3, R3; TBZ $63, R3, l56; JMP l59
+l55:
+l54:
 #line 96 "kernels.go"
-	MOVD R3, R4; MOVD R11, R1; JMP l37
-l44:
-#line 96 "kernels.go"
-	MOVD args+8(FP), R16
-#line 96 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
+	MOVD R3, R5; MOVD R13, R1; JMP l52
+l59:
 #line 96 "kernels.go"
 	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $208, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l41
-l45:
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
 #line 96 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
+	MOVD args+8(FP), R16
 #line 96 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R4; JMP l4
+	MOVD 0(R16), R17; ADD R17, R5; ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l56
+l60:
+#line 96 "kernels.go"
+	MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 96 "kernels.go"
+	ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
 pause:
 #line 96 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD R13, 56(RSP); MOVD R14, 64(RSP); MOVD R23, 72(RSP); MOVD R11, 80(RSP)
+	ADD $272, RSP, R26; MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD R13, 80(RSP); MOVD R20, 88(RSP); MOVD R21, 96(RSP)
 #line 96 "kernels.go"
-	MOVD R7, 88(RSP); MOVD R12, 96(RSP); FMOVQ F8, 176(RSP); MOVD R3, 104(RSP); MOVD R2, 112(RSP); MOVD R5, 120(RSP); MOVD R10, 128(RSP)
+	MOVD R14, 104(RSP); MOVD R8, 112(RSP); MOVD R7, 120(RSP); MOVD R12, 128(RSP); FMOVQ F4, 208(RSP); FMOVQ F2, 224(RSP); MOVD R2, 136(RSP)
 #line 96 "kernels.go"
-	FMOVQ F2, 192(RSP); MOVD R9, 136(RSP); MOVD R8, 144(RSP); MOVD R6, 152(RSP); MOVD R1, 160(RSP); MOVD R4, 168(RSP)
+	MOVD R5, 144(RSP); FMOVQ F3, 240(RSP); MOVD R11, 152(RSP); MOVD R10, 160(RSP); MOVD R4, 168(RSP); MOVD R9, 176(RSP); MOVD R6, 184(RSP)
+#line 96 "kernels.go"
+	FMOVQ F8, 256(RSP); MOVD R3, 192(RSP); MOVD R1, 200(RSP)
 #line 96 "kernels.go"
 	MOVD task+0(FP), R16
 #line 96 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $272, RSP, R26
 #line 96 "kernels.go"
-	MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD 56(RSP), R13; MOVD 64(RSP), R14; MOVD 72(RSP), R23; MOVD 80(RSP), R11; MOVD 88(RSP), R7
+	MOVD $volley_RowSumsKernel_NEONData<>(SB), R25; MOVD 80(RSP), R13; MOVD 88(RSP), R20; MOVD 96(RSP), R21; MOVD 104(RSP), R14; MOVD 112(RSP), R8
 #line 96 "kernels.go"
-	MOVD 96(RSP), R12; FMOVQ 176(RSP), F8; MOVD 104(RSP), R3; MOVD 112(RSP), R2; MOVD 120(RSP), R5; MOVD 128(RSP), R10; FMOVQ 192(RSP), F2
+	MOVD 120(RSP), R7; MOVD 128(RSP), R12; FMOVQ 208(RSP), F4; FMOVQ 224(RSP), F2; MOVD 136(RSP), R2; MOVD 144(RSP), R5; FMOVQ 240(RSP), F3
 #line 96 "kernels.go"
-	MOVD 136(RSP), R9; MOVD 144(RSP), R8; MOVD 152(RSP), R6; MOVD 160(RSP), R1; MOVD 168(RSP), R4; CMP $0, R16; BEQ resume0
+	MOVD 152(RSP), R11; MOVD 160(RSP), R10; MOVD 168(RSP), R4; MOVD 176(RSP), R9; MOVD 184(RSP), R6; FMOVQ 256(RSP), F8; MOVD 192(RSP), R3
 #line 96 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 200(RSP), R1; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+#line 96 "kernels.go"
+	CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5
 stop:
 #line 96 "kernels.go"
 	MOVD $1, R16
@@ -5523,158 +5940,363 @@ stop:
 
 DATA volley_RowBestKernel_NEONData<>+0(SB)/8, $0x8000000080000000
 DATA volley_RowBestKernel_NEONData<>+8(SB)/8, $0x8000000080000000
-DATA volley_RowBestKernel_NEONData<>+16(SB)/8, $0x7fffffffffffffff
-DATA volley_RowBestKernel_NEONData<>+24(SB)/8, $0x7fffffffffffffff
-DATA volley_RowBestKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_RowBestKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_RowBestKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_RowBestKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_RowBestKernel_NEONData<>+64(SB)/8, $0x4
-DATA volley_RowBestKernel_NEONData<>+72(SB)/8, $0x5
-DATA volley_RowBestKernel_NEONData<>+80(SB)/8, $0x6
-DATA volley_RowBestKernel_NEONData<>+88(SB)/8, $0x7
-DATA volley_RowBestKernel_NEONData<>+96(SB)/8, $0x100000000
-DATA volley_RowBestKernel_NEONData<>+104(SB)/8, $0x300000002
-DATA volley_RowBestKernel_NEONData<>+112(SB)/8, $0x200000001
-DATA volley_RowBestKernel_NEONData<>+120(SB)/8, $0x800000004
-GLOBL volley_RowBestKernel_NEONData<>(SB), RODATA|NOPTR, $128
+DATA volley_RowBestKernel_NEONData<>+16(SB)/8, $0x100000000
+DATA volley_RowBestKernel_NEONData<>+24(SB)/8, $0x300000002
+DATA volley_RowBestKernel_NEONData<>+32(SB)/8, $0x500000004
+DATA volley_RowBestKernel_NEONData<>+40(SB)/8, $0x700000006
+DATA volley_RowBestKernel_NEONData<>+48(SB)/8, $0x900000008
+DATA volley_RowBestKernel_NEONData<>+56(SB)/8, $0xb0000000a
+DATA volley_RowBestKernel_NEONData<>+64(SB)/8, $0xd0000000c
+DATA volley_RowBestKernel_NEONData<>+72(SB)/8, $0xf0000000e
+DATA volley_RowBestKernel_NEONData<>+80(SB)/8, $0x200000001
+DATA volley_RowBestKernel_NEONData<>+88(SB)/8, $0x800000004
+GLOBL volley_RowBestKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 99 "kernels.go"
-TEXT ·volley_RowBestKernel_NEON(SB), 0, $504-24
+TEXT ·volley_RowBestKernel_NEON(SB), 0, $1736-24
 #line 99 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $432, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5
+	NO_LOCAL_POINTERS; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R1
 #line 99 "kernels.go"
-	MOVD 16(R1), R12; MOVD R12, R24; MOVD R12, R20; MOVD R12, 32(RSP); MOVD 24(R1), R0; MOVD R0, 48(RSP); MOVD 0(R1), R0; MOVD R0, 40(RSP)
+	MOVD 16(R1), R19; MOVD R19, 80(RSP); MOVD R19, 64(RSP); MOVD R19, 72(RSP); MOVD 24(R1), R0; MOVD R0, 120(RSP); MOVD 8(R1), R22; MOVD 0(R1), R0
 #line 99 "kernels.go"
-	MOVD 8(R1), R22
+	MOVD R0, 40(RSP); MOVD 40(RSP), R0; SUB R0, R22, R0; MOVD R0, 112(RSP)
 l4:
 #line 99 "kernels.go"
-	MOVD 32(RSP), R0; CMP R12, R0; BLE l5
-l6:
-#line 99 "kernels.go"
-	FMOVQ 0(R25), F21; VMOV V21.B16, V20.B16; FMOVQ 16(R25), F24; VMOV V24.B16, V23.B16; VMOV V24.B16, V22.B16; VMOV V24.B16, V25.B16
-#line 99 "kernels.go"
-	MOVD 40(RSP), R2; MOVD R24, R3
-l13:
-#line 99 "kernels.go"
-	CMP R3, R2; BLT l14
-l15:
-#line 99 "kernels.go"
-	MOVD R5, R3; SUB $7, R20, R0; MOVD R0, R8; MOVD R12, R10; CMP R8, R2; BGE l31; MOVD $1048576, R9
+	MOVD 112(RSP), R0; CMP $32, R0; BGT l6
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 160(R0), R7; MOVD 40(R0), R11; MUL R10, R11, R4
+	MOVD 0(R0), R6; MOVD 8(R0), R7; MOVD 72(RSP), R0; CMP R19, R0; BLE l7
+l8:
+#line 99 "kernels.go"
+	MOVD 80(RSP), R0; CMP R6, R0; BNE l6; MOVD 64(RSP), R0; CMP R7, R0; BNE l6; MOVD R6, R11; MOVD 72(RSP), R21; FMOVQ 0(R25), F23
+#line 99 "kernels.go"
+	WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD $4, R6; FMOVQ 16(R25), F22
+#line 99 "kernels.go"
+	MOVD task+0(FP), R0
+#line 99 "kernels.go"
+	MOVD 40(R0), R10
 #line 99 "kernels.go"
 	MOVD args+8(FP), R1
 #line 99 "kernels.go"
-	MOVD 0(R1), R1; ADD R4<<2, R1, R6; MOVD 64(R0), R1; NEG R1, R5; MOVD 72(R0), R1; SUB R1, R10, R10; MOVD 32(R0), R4; MOVD 80(R0), R1
+	MOVD 0(R1), R20; MOVD 64(R0), R3; MOVD 72(R0), R1; NEG R1, R15; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; NEG R11, R5
 #line 99 "kernels.go"
-	SUB R1, R4, R1; MOVD 48(R0), R0; MUL R0, R1, R0; ADD R0, R10, R0; MUL R0, R11, R4; FMOVQ 32(R25), F19; FMOVQ 48(R25), F18; FMOVQ 64(R25), F17
+	SUB R3, R11, R14; MUL R2, R1, R13; MOVD 88(R0), R9; MOVD 16(R0), R12
+l15:
 #line 99 "kernels.go"
-	FMOVQ 80(R25), F16
-l33:
+	VMOV V23.B16, V7.B16; VMOV V23.B16, V11.B16; VMOV V23.B16, V14.B16; VMOV V23.B16, V15.B16; VMOV V24.B16, V3.B16; VMOV V24.B16, V4.B16
 #line 99 "kernels.go"
-	ADD R2<<2, R6, R1; FMOVQ 0(R1), F10; FMOVQ 16(R1), F11; ADD R2, R5, R0; ADD R0, R4, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */
+	VMOV V24.B16, V5.B16; VMOV V24.B16, V6.B16; MOVD R11, R2; MUL R10, R19, R0; ADD R0<<2, R20, R3; ADD R19, R15, R4
+l17:
 #line 99 "kernels.go"
-	WORD $0x4ef3840c /* add v12.2d, v0.2d, v19.2d */; WORD $0x4ef2840d /* add v13.2d, v0.2d, v18.2d */
+	SUB R2, R7, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb63402 /* cmgt v2.4s, v0.4s, v22.4s */
 #line 99 "kernels.go"
-	WORD $0x4ef1840e /* add v14.2d, v0.2d, v17.2d */; WORD $0x4ef0840f /* add v15.2d, v0.2d, v16.2d */
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 99 "kernels.go"
-	WORD $0x4eb43544 /* cmgt v4.4s, v10.4s, v20.4s */; WORD $0x4eb53565 /* cmgt v5.4s, v11.4s, v21.4s */
+	CBNZ R0, l18; ADD R2<<2, R3, R0; FMOVQ 0(R0), F1; JMP l19
+l18:
 #line 99 "kernels.go"
-	WORD $0x4eec36e6 /* cmgt v6.2d, v23.2d, v12.2d */; WORD $0x4eed36c7 /* cmgt v7.2d, v22.2d, v13.2d */
+	ADD R2<<2, R3, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 99 "kernels.go"
-	WORD $0x4eee3728 /* cmgt v8.2d, v25.2d, v14.2d */; WORD $0x4eef3709 /* cmgt v9.2d, v24.2d, v15.2d */
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
 #line 99 "kernels.go"
-	WORD $0x6eb48d40 /* cmeq v0.4s, v10.4s, v20.4s */; WORD $0x6eb58d61 /* cmeq v1.4s, v11.4s, v21.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 99 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l19:
+#line 99 "kernels.go"
+	WORD $0x6ee21ee1 /* bif v1.16b, v23.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 99 "kernels.go"
+	WORD $0x4eb68402 /* add v2.4s, v0.4s, v22.4s */; WORD $0x4ea13ce0 /* cmge v0.4s, v7.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea01ce1 /* bit v1.16b, v7.16b, v0.16b */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; VMOV V11.B16, V7.B16
+#line 99 "kernels.go"
+	VMOV V14.B16, V11.B16; VMOV V15.B16, V14.B16; VMOV V1.B16, V15.B16; VMOV V4.B16, V3.B16; VMOV V5.B16, V4.B16; VMOV V6.B16, V5.B16
+#line 99 "kernels.go"
+	VMOV V2.B16, V6.B16; ADD $4, R2, R2; CMP R7, R2; BGE l16; SUB $96, R8, R8; TBZ $63, R8, l17; JMP l20
+l16:
+#line 99 "kernels.go"
+	ADD R4, R13, R0; MUL R0, R10, R0; ADD R0, R14, R0; WORD $0x2f20a461 /* uxtl v1.2d, v3.2s */; WORD $0x6f20a462 /* uxtl2 v2.2d, v3.4s */
+#line 99 "kernels.go"
+	WORD $0x2f20a483 /* uxtl v3.2d, v4.2s */; WORD $0x6f20a484 /* uxtl2 v4.2d, v4.4s */; WORD $0x2f20a4a8 /* uxtl v8.2d, v5.2s */
+#line 99 "kernels.go"
+	WORD $0x6f20a4a5 /* uxtl2 v5.2d, v5.4s */; WORD $0x2f20a4c9 /* uxtl v9.2d, v6.2s */; WORD $0x6f20a4ca /* uxtl2 v10.2d, v6.4s */
+#line 99 "kernels.go"
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842d /* add v13.2d, v1.2d, v0.2d */; WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08470 /* add v16.2d, v3.2d, v0.2d */; WORD $0x4ee08491 /* add v17.2d, v4.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08512 /* add v18.2d, v8.2d, v0.2d */; WORD $0x4ee084b3 /* add v19.2d, v5.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08534 /* add v20.2d, v9.2d, v0.2d */; WORD $0x4ee08555 /* add v21.2d, v10.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ea735c4 /* cmgt v4.4s, v14.4s, v7.4s */; WORD $0x4eab35e5 /* cmgt v5.4s, v15.4s, v11.4s */
+#line 99 "kernels.go"
+	WORD $0x4ef235a8 /* cmgt v8.2d, v13.2d, v18.2d */; WORD $0x4ef334c9 /* cmgt v9.2d, v6.2d, v19.2d */
+#line 99 "kernels.go"
+	WORD $0x4ef4360a /* cmgt v10.2d, v16.2d, v20.2d */; WORD $0x4ef5362c /* cmgt v12.2d, v17.2d, v21.2d */
+#line 99 "kernels.go"
+	WORD $0x6ea78dc0 /* cmeq v0.4s, v14.4s, v7.4s */; WORD $0x6eab8de1 /* cmeq v1.4s, v15.4s, v11.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */
 #line 99 "kernels.go"
 	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */
 #line 99 "kernels.go"
-	WORD $0x4e221cc2 /* and v2.16b, v6.16b, v2.16b */; WORD $0x4e201ce6 /* and v6.16b, v7.16b, v0.16b */
+	WORD $0x4e221d02 /* and v2.16b, v8.16b, v2.16b */; WORD $0x4e201d28 /* and v8.16b, v9.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x4e231d07 /* and v7.16b, v8.16b, v3.16b */; WORD $0x4e211d28 /* and v8.16b, v9.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */
+	WORD $0x4e231d49 /* and v9.16b, v10.16b, v3.16b */; WORD $0x4e211d8a /* and v10.16b, v12.16b, v1.16b */
 #line 99 "kernels.go"
-	WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */; WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */
+	WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */; WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */
 #line 99 "kernels.go"
-	WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */; WORD $0x4ea61c23 /* orr v3.16b, v1.16b, v6.16b */
+	WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
 #line 99 "kernels.go"
-	WORD $0x4ea71c84 /* orr v4.16b, v4.16b, v7.16b */; WORD $0x4ea81ca5 /* orr v5.16b, v5.16b, v8.16b */
+	WORD $0x4ea81c23 /* orr v3.16b, v1.16b, v8.16b */; WORD $0x4ea91c84 /* orr v4.16b, v4.16b, v9.16b */
 #line 99 "kernels.go"
-	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */
+	WORD $0x4eaa1ca5 /* orr v5.16b, v5.16b, v10.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
 #line 99 "kernels.go"
-	WORD $0x6ea01d54 /* bit v20.16b, v10.16b, v0.16b */; WORD $0x6ea11d75 /* bit v21.16b, v11.16b, v1.16b */
+	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01dc7 /* bit v7.16b, v14.16b, v0.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea21d97 /* bit v23.16b, v12.16b, v2.16b */; WORD $0x6ea31db6 /* bit v22.16b, v13.16b, v3.16b */
+	WORD $0x6ea11deb /* bit v11.16b, v15.16b, v1.16b */; WORD $0x6ea21e4d /* bit v13.16b, v18.16b, v2.16b */
 #line 99 "kernels.go"
-	WORD $0x6ea41dd9 /* bit v25.16b, v14.16b, v4.16b */; WORD $0x6ea51df8 /* bit v24.16b, v15.16b, v5.16b */; CMP R7, R9; BGE l34
+	WORD $0x6ea31e66 /* bit v6.16b, v19.16b, v3.16b */; WORD $0x6ea41e90 /* bit v16.16b, v20.16b, v4.16b */
 #line 99 "kernels.go"
-	ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x6ea51eb1 /* bit v17.16b, v21.16b, v5.16b */; WORD $0x4ea73562 /* cmgt v2.4s, v11.4s, v7.4s */
+#line 99 "kernels.go"
+	WORD $0x4ef035a3 /* cmgt v3.2d, v13.2d, v16.2d */; WORD $0x4ef134c4 /* cmgt v4.2d, v6.2d, v17.2d */
+#line 99 "kernels.go"
+	WORD $0x6ea78d60 /* cmeq v0.4s, v11.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21d67 /* bit v7.16b, v11.16b, v2.16b */; WORD $0x6ea01e0d /* bit v13.16b, v16.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11e26 /* bit v6.16b, v17.16b, v1.16b */; WORD $0x6e0740e3 /* ext v3.16b, v7.16b, v7.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x4ea73462 /* cmgt v2.4s, v3.4s, v7.4s */; WORD $0x4ee635a4 /* cmgt v4.2d, v13.2d, v6.2d */
+#line 99 "kernels.go"
+	WORD $0x4eed34c5 /* cmgt v5.2d, v6.2d, v13.2d */; WORD $0x6ea78c60 /* cmeq v0.4s, v3.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c67 /* bit v7.16b, v3.16b, v2.16b */; VMOV V13.B16, V2.B16
+#line 99 "kernels.go"
+	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea008e4 /* rev64 v4.4s, v7.4s */; WORD $0x6e024048 /* ext v8.16b, v2.16b, v2.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4ea73483 /* cmgt v3.4s, v4.4s, v7.4s */
+#line 99 "kernels.go"
+	WORD $0x4ee83445 /* cmgt v5.2d, v2.2d, v8.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x6ea78c80 /* cmeq v0.4s, v4.4s, v7.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea11c87 /* bit v7.16b, v4.16b, v1.16b */; WORD $0x6ea01d02 /* bit v2.16b, v8.16b, v0.16b */; WORD $0x0e043ce1 /* umov w1, v7.s[0] */
+#line 99 "kernels.go"
+	WORD $0x4e083c42 /* umov x2, v2.d[0] */; SUB R12, R19, R0; LSL $4, R0, R0; MOVW R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R19, R19
+#line 99 "kernels.go"
+	CMP R21, R19; BGE l14; SUB $491, R8, R8; TBZ $63, R8, l15; JMP l21
+l14:
+#line 99 "kernels.go"
+	MOVD 72(RSP), R19; JMP l5
+l6:
+#line 99 "kernels.go"
+	MOVD 72(RSP), R0; CMP R19, R0; BLE l22
+l23:
+#line 99 "kernels.go"
+	MOVD 80(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; ADD $3, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R0; MOVD R0, 32(RSP)
+#line 99 "kernels.go"
+	MOVD 64(RSP), R0; MOVD 40(RSP), R1; SUB R1, R0, R0; AND $-4, R0, R1; MOVD 40(RSP), R0; ADD R1, R0, R1; MOVD 64(RSP), R0; CMP R22, R0
+#line 99 "kernels.go"
+	CSEL EQ, R22, R1, R0; MOVD R0, 136(RSP); MOVD 40(RSP), R9; MOVD $0, R24; MOVD R24, R21; MOVD R24, R11
+#line 99 "kernels.go"
+	MOVD task+0(FP), R20
+#line 99 "kernels.go"
+	MOVD $1073741824, R23; FMOVQ 0(R25), F25; WORD $0x4f00e418 /* movi v24.16b, #0 */; MOVD 64(R20), R0; NEG R0, R0; MOVD R0, 56(RSP)
+#line 99 "kernels.go"
+	MOVD 72(R20), R0; SUB R0, R19, R2; MOVD 32(R20), R1; MOVD 80(R20), R0; SUB R0, R1, R1; MOVD 48(R20), R0; MUL R1, R0, R0; ADD R0, R2, R1
+#line 99 "kernels.go"
+	MOVD 40(R20), R0; MUL R1, R0, R0; MOVD R0, 48(RSP)
+l30:
+#line 99 "kernels.go"
+	SUB R9, R22, R0; CMP R23, R0; CSEL LT, R0, R23, R0; ADD R0, R9, R0; CMP R22, R0; CSEL LT, R0, R22, R10; MOVD 32(RSP), R0; CMP R9, R0
+#line 99 "kernels.go"
+	CSEL LT, R9, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R4; MOVD 136(RSP), R0; CMP R4, R0; CSEL LT, R4, R0, R0; CMP R10, R0; CSEL LT, R0, R10, R12
+#line 99 "kernels.go"
+	VMOV V25.B16, V16.B16; VMOV V25.B16, V19.B16; VMOV V25.B16, V17.B16; VMOV V25.B16, V18.B16; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16
+#line 99 "kernels.go"
+	VMOV V24.B16, V22.B16; VMOV V24.B16, V23.B16; MOVD R9, R2
+l32:
+#line 99 "kernels.go"
+	CMP R4, R2; BLT l33
 l34:
 #line 99 "kernels.go"
-	ADD $8, R2, R2; CMP R8, R2; BGE l32; SUB $115, R3, R3; TBZ $63, R3, l33; JMP l35
-l32:
-l31:
-#line 99 "kernels.go"
-	MOVD R3, R5; CMP R20, R2; BLT l36
-l37:
-#line 99 "kernels.go"
-	MOVD R22, R3; CMP R22, R2; BLT l13
-l12:
-#line 99 "kernels.go"
-	WORD $0x4eb436a2 /* cmgt v2.4s, v21.4s, v20.4s */; WORD $0x4ef936e3 /* cmgt v3.2d, v23.2d, v25.2d */
-#line 99 "kernels.go"
-	WORD $0x4ef836c4 /* cmgt v4.2d, v22.2d, v24.2d */; WORD $0x6eb48ea0 /* cmeq v0.4s, v21.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */; WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21eb4 /* bit v20.16b, v21.16b, v2.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea01f37 /* bit v23.16b, v25.16b, v0.16b */; WORD $0x6ea11f16 /* bit v22.16b, v24.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x6e144283 /* ext v3.16b, v20.16b, v20.16b, #8 */; WORD $0x4eb43462 /* cmgt v2.4s, v3.4s, v20.4s */
-#line 99 "kernels.go"
-	WORD $0x4ef636e4 /* cmgt v4.2d, v23.2d, v22.2d */; WORD $0x4ef736c5 /* cmgt v5.2d, v22.2d, v23.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb48c60 /* cmeq v0.4s, v3.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */; WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
-#line 99 "kernels.go"
-	WORD $0x6ea21c74 /* bit v20.16b, v3.16b, v2.16b */; VMOV V23.B16, V2.B16; WORD $0x6ea01ec2 /* bit v2.16b, v22.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea11ef6 /* bit v22.16b, v23.16b, v1.16b */; WORD $0x4ea00a84 /* rev64 v4.4s, v20.4s */
-#line 99 "kernels.go"
-	WORD $0x6e024047 /* ext v7.16b, v2.16b, v2.16b, #8 */; WORD $0x6e1642c0 /* ext v0.16b, v22.16b, v22.16b, #8 */
-#line 99 "kernels.go"
-	WORD $0x4eb43483 /* cmgt v3.4s, v4.4s, v20.4s */; WORD $0x4ee73445 /* cmgt v5.2d, v2.2d, v7.2d */
-#line 99 "kernels.go"
-	WORD $0x4ee036c6 /* cmgt v6.2d, v22.2d, v0.2d */; WORD $0x6eb48c80 /* cmeq v0.4s, v4.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */; WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */
-#line 99 "kernels.go"
-	WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */; WORD $0x6ea11c94 /* bit v20.16b, v4.16b, v1.16b */
-#line 99 "kernels.go"
-	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; WORD $0x0e043e82 /* umov w2, v20.s[0] */; WORD $0x4e083c43 /* umov x3, v2.d[0] */
+	MOVD R8, R3; SUB $15, R12, R7; MOVD R19, R1; CMP R7, R2; BGE l48; MOVD $1048576, R8
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 88(R0), R1; MOVD 16(R0), R0; SUB R0, R12, R0; LSL $4, R0, R0; MOVW R2, (R1)(R0); ADD R0, R1, R0; MOVD R3, 8(R0); ADD $1, R12, R12
+	MOVD 160(R0), R6; MOVD 40(R0), R0; MUL R0, R1, R1
 #line 99 "kernels.go"
-	MOVD 48(RSP), R0; CMP R0, R12; BGE l3; SUB $936, R5, R5; TBZ $63, R5, l4; JMP l45
+	MOVD args+8(FP), R0
+#line 99 "kernels.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R5; NEG R9, R4; FMOVQ 16(R25), F15; FMOVQ 32(R25), F14; FMOVQ 48(R25), F13; FMOVQ 64(R25), F12
+l50:
+#line 99 "kernels.go"
+	ADD R2<<2, R5, R1; FMOVQ 0(R1), F4; FMOVQ 16(R1), F5; FMOVQ 32(R1), F6; FMOVQ 48(R1), F7; ADD R2, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 99 "kernels.go"
+	WORD $0x4eaf8408 /* add v8.4s, v0.4s, v15.4s */; WORD $0x4eae8409 /* add v9.4s, v0.4s, v14.4s */
+#line 99 "kernels.go"
+	WORD $0x4ead840a /* add v10.4s, v0.4s, v13.4s */; WORD $0x4eac840b /* add v11.4s, v0.4s, v12.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea43e00 /* cmge v0.4s, v16.4s, v4.4s */; WORD $0x4ea53e61 /* cmge v1.4s, v19.4s, v5.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea63e22 /* cmge v2.4s, v17.4s, v6.4s */; WORD $0x4ea73e43 /* cmge v3.4s, v18.4s, v7.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea01e04 /* bit v4.16b, v16.16b, v0.16b */; WORD $0x6ea11e65 /* bit v5.16b, v19.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea21e26 /* bit v6.16b, v17.16b, v2.16b */; WORD $0x6ea31e47 /* bit v7.16b, v18.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea01e88 /* bit v8.16b, v20.16b, v0.16b */; WORD $0x6ea11ea9 /* bit v9.16b, v21.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea21eca /* bit v10.16b, v22.16b, v2.16b */; WORD $0x6ea31eeb /* bit v11.16b, v23.16b, v3.16b */; VMOV V4.B16, V16.B16
+#line 99 "kernels.go"
+	VMOV V5.B16, V19.B16; VMOV V6.B16, V17.B16; VMOV V7.B16, V18.B16; VMOV V8.B16, V20.B16; VMOV V9.B16, V21.B16; VMOV V10.B16, V22.B16
+#line 99 "kernels.go"
+	VMOV V11.B16, V23.B16; CMP R6, R8; BGE l51; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l51:
+#line 99 "kernels.go"
+	ADD $16, R2, R2; CMP R7, R2; BGE l49; SUB $84, R3, R3; TBZ $63, R3, l50; JMP l52
+l49:
+l48:
+#line 99 "kernels.go"
+	MOVD R3, R8; CMP R12, R2; BLT l53
+l54:
+#line 99 "kernels.go"
+	MOVD R10, R4; CMP R10, R2; BLT l32
+l31:
+#line 99 "kernels.go"
+	MOVD 56(RSP), R0; ADD R9, R0, R1; MOVD 48(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a681 /* uxtl v1.2d, v20.2s */
+#line 99 "kernels.go"
+	WORD $0x6f20a682 /* uxtl2 v2.2d, v20.4s */; WORD $0x2f20a6a3 /* uxtl v3.2d, v21.2s */; WORD $0x6f20a6a4 /* uxtl2 v4.2d, v21.4s */
+#line 99 "kernels.go"
+	WORD $0x2f20a6c5 /* uxtl v5.2d, v22.2s */; WORD $0x6f20a6c7 /* uxtl2 v7.2d, v22.4s */; WORD $0x2f20a6e8 /* uxtl v8.2d, v23.2s */
+#line 99 "kernels.go"
+	WORD $0x6f20a6e9 /* uxtl2 v9.2d, v23.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee0842b /* add v11.2d, v1.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08446 /* add v6.2d, v2.2d, v0.2d */; WORD $0x4ee0846c /* add v12.2d, v3.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee0848d /* add v13.2d, v4.2d, v0.2d */; WORD $0x4ee084ae /* add v14.2d, v5.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee084ef /* add v15.2d, v7.2d, v0.2d */; WORD $0x4ee08514 /* add v20.2d, v8.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x4ee08535 /* add v21.2d, v9.2d, v0.2d */; WORD $0x4eb03624 /* cmgt v4.4s, v17.4s, v16.4s */
+#line 99 "kernels.go"
+	WORD $0x4eb33645 /* cmgt v5.4s, v18.4s, v19.4s */; WORD $0x4eee3567 /* cmgt v7.2d, v11.2d, v14.2d */
+#line 99 "kernels.go"
+	WORD $0x4eef34c8 /* cmgt v8.2d, v6.2d, v15.2d */; WORD $0x4ef43589 /* cmgt v9.2d, v12.2d, v20.2d */
+#line 99 "kernels.go"
+	WORD $0x4ef535aa /* cmgt v10.2d, v13.2d, v21.2d */; WORD $0x6eb08e20 /* cmeq v0.4s, v17.4s, v16.4s */
+#line 99 "kernels.go"
+	WORD $0x6eb38e41 /* cmeq v1.4s, v18.4s, v19.4s */; WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x0f20a423 /* sxtl v3.2d, v1.2s */; WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x4e221ce2 /* and v2.16b, v7.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4e201d07 /* and v7.16b, v8.16b, v0.16b */; WORD $0x4e231d28 /* and v8.16b, v9.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x4e211d49 /* and v9.16b, v10.16b, v1.16b */; WORD $0x0f20a480 /* sxtl v0.2d, v4.2s */; WORD $0x4f20a481 /* sxtl2 v1.2d, v4.4s */
+#line 99 "kernels.go"
+	WORD $0x0f20a4a4 /* sxtl v4.2d, v5.2s */; WORD $0x4f20a4a5 /* sxtl2 v5.2d, v5.4s */; WORD $0x4ea21c02 /* orr v2.16b, v0.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea71c23 /* orr v3.16b, v1.16b, v7.16b */; WORD $0x4ea81c84 /* orr v4.16b, v4.16b, v8.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea91ca5 /* orr v5.16b, v5.16b, v9.16b */; WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */
+#line 99 "kernels.go"
+	WORD $0x4e851881 /* uzp1 v1.4s, v4.4s, v5.4s */; WORD $0x6ea01e30 /* bit v16.16b, v17.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11e53 /* bit v19.16b, v18.16b, v1.16b */; WORD $0x6ea21dcb /* bit v11.16b, v14.16b, v2.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea31de6 /* bit v6.16b, v15.16b, v3.16b */; WORD $0x6ea41e8c /* bit v12.16b, v20.16b, v4.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea51ead /* bit v13.16b, v21.16b, v5.16b */; WORD $0x4eb03662 /* cmgt v2.4s, v19.4s, v16.4s */
+#line 99 "kernels.go"
+	WORD $0x4eec3563 /* cmgt v3.2d, v11.2d, v12.2d */; WORD $0x4eed34c4 /* cmgt v4.2d, v6.2d, v13.2d */
+#line 99 "kernels.go"
+	WORD $0x6eb08e60 /* cmeq v0.4s, v19.4s, v16.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea21e70 /* bit v16.16b, v19.16b, v2.16b */; WORD $0x6ea01d8b /* bit v11.16b, v12.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x6ea11da6 /* bit v6.16b, v13.16b, v1.16b */; WORD $0x6e104203 /* ext v3.16b, v16.16b, v16.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x4eb03462 /* cmgt v2.4s, v3.4s, v16.4s */; WORD $0x4ee63564 /* cmgt v4.2d, v11.2d, v6.2d */
+#line 99 "kernels.go"
+	WORD $0x4eeb34c5 /* cmgt v5.2d, v6.2d, v11.2d */; WORD $0x6eb08c60 /* cmeq v0.4s, v3.4s, v16.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e211c84 /* and v4.16b, v4.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4e201ca5 /* and v5.16b, v5.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */; WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea41c00 /* orr v0.16b, v0.16b, v4.16b */; WORD $0x4ea51c21 /* orr v1.16b, v1.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; WORD $0x6ea21c70 /* bit v16.16b, v3.16b, v2.16b */; VMOV V11.B16, V2.B16
+#line 99 "kernels.go"
+	WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */; WORD $0x6ea11d66 /* bit v6.16b, v11.16b, v1.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea00a04 /* rev64 v4.4s, v16.4s */; WORD $0x6e024047 /* ext v7.16b, v2.16b, v2.16b, #8 */
+#line 99 "kernels.go"
+	WORD $0x6e0640c0 /* ext v0.16b, v6.16b, v6.16b, #8 */; WORD $0x4eb03483 /* cmgt v3.4s, v4.4s, v16.4s */
+#line 99 "kernels.go"
+	WORD $0x4ee73445 /* cmgt v5.2d, v2.2d, v7.2d */; WORD $0x4ee034c6 /* cmgt v6.2d, v6.2d, v0.2d */
+#line 99 "kernels.go"
+	WORD $0x6eb08c80 /* cmeq v0.4s, v4.4s, v16.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4e211ca5 /* and v5.16b, v5.16b, v1.16b */; WORD $0x4e201cc6 /* and v6.16b, v6.16b, v0.16b */; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */
+#line 99 "kernels.go"
+	WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */; WORD $0x4ea51c00 /* orr v0.16b, v0.16b, v5.16b */
+#line 99 "kernels.go"
+	WORD $0x4ea61c21 /* orr v1.16b, v1.16b, v6.16b */; WORD $0x4e811801 /* uzp1 v1.4s, v0.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea11c90 /* bit v16.16b, v4.16b, v1.16b */; WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */
+#line 99 "kernels.go"
+	WORD $0x0e043e05 /* umov w5, v16.s[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R21, R21; RBIT R21, R0; CLZ R0, R0; SUB R0, R11, R0
+#line 99 "kernels.go"
+	CMP R22, R10; CSEL EQ, R24, R0, R7; CMP R11, R7; BGE l62
+l63:
+#line 99 "kernels.go"
+	SUB $1, R11, R11; LSL $4, R11, R0; ADD R0, R26, R17; MOVWU 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMPW R5, R1; CSET LT, R4
+#line 99 "kernels.go"
+	CMP R2, R6; CSET LT, R3; CMPW R5, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R5; TST $1, R0
+#line 99 "kernels.go"
+	CSEL NE, R6, R2, R6; CMP R11, R7; BLT l63
+l62:
+#line 99 "kernels.go"
+	CMP R22, R10; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVW R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R11; MOVD R10, R9
+#line 99 "kernels.go"
+	SUB $883, R8, R8; TBZ $63, R8, l30; JMP l64
+l29:
+#line 99 "kernels.go"
+	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R19, R0; LSL $4, R0, R0; MOVW R5, (R1)(R0); ADD R0, R1, R0; MOVD R6, 8(R0); ADD $1, R19, R19
+l5:
+#line 99 "kernels.go"
+	MOVD 120(RSP), R0; CMP R0, R19; BGE l3; SUB $1786, R8, R8; TBZ $63, R8, l4; JMP l65
 l3:
 #line 99 "kernels.go"
 	MOVD $0, R0
@@ -5684,241 +6306,310 @@ l3:
 	RET
 l1:
 #line 99 "kernels.go"
-	MOVD task+0(FP), R2
+	MOVD task+0(FP), R3
 #line 99 "kernels.go"
-	MOVD R14, 136(R2); MOVD R15, 144(R2); MOVD R0, 120(R2); MOVD R19, 128(R2)
+	MOVD 128(RSP), R0; MOVD R0, 136(R3); MOVD 88(RSP), R0; MOVD R0, 144(R3); MOVD R1, 120(R3); MOVD 96(RSP), R0; MOVD R0, 128(R3)
 #line 99 "kernels.go"
-	MOVD R1, ret+16(FP)
+	MOVD R2, ret+16(FP)
 #line 99 "kernels.go"
 	RET
-l5:
+l7:
 #line 99 "kernels.go"
 	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 24(R0), R23; MOVD R12, R6; MOVD $0, R3; MOVD 8(R0), R7; MOVD 0(R0), R10; MOVD 40(R0), R14; MOVD $536870912, R13; ADD R13, R14, R0
+	MOVD 24(R0), R24; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R9; MOVD 0(R0), R12; MOVD 40(R0), R15; MOVD $536870912, R14; ADD R14, R15, R0
 #line 99 "kernels.go"
-	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R21; MOVD $-576460752303423488, R9
+	MOVD $1073741824, R13; CMP R13, R0; CSET LS, R23; MOVD $-576460752303423488, R11
 #line 99 "kernels.go"
 	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	MOVD 8(R0), R19; MOVD $576460752303423488, R8; MOVD $1, R15
-l8:
-#line 99 "kernels.go"
-	MUL R6, R14, R0; NEG R0, R0; ADD R13, R6, R1; CMP R11, R1; CSET LS, R1; AND R1, R21, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R19, R0
-#line 99 "kernels.go"
-	CMP R8, R0; CSEL LT, R0, R8, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R7; CSEL LT, R7, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
-#line 99 "kernels.go"
-	CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R1; CBNZ R3, l9; MOVD R2, R24; MOVD R1, R20
-l9:
-#line 99 "kernels.go"
-	CMP R24, R2; BNE l10; CMP R20, R1; BNE l11; ADD $1, R6, R0; MOVD R0, 32(RSP); CBNZ R3, l6; CMP R1, R2; BEQ l6
-l11:
+	MOVD 8(R0), R21; MOVD $576460752303423488, R10; MOVD $1, R20
 l10:
 #line 99 "kernels.go"
-	CMP $4, R3; BEQ l6; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R15, R0, R3; SUB R3, R23, R6; CMP R6, R12; BLT l8; JMP l6
-l14:
+	MUL R5, R15, R0; NEG R0, R0; ADD R14, R5, R1; CMP R13, R1; CSET LS, R1; AND R1, R23, R4; CMP R11, R0; CSEL LT, R11, R0, R2; ADD R0, R21, R0
 #line 99 "kernels.go"
-	MOVD R3, R4; MOVD R12, R19; CMP R4, R2; BGE l19; MOVD $4, R11; FMOVQ 96(R25), F12
+	CMP R10, R0; CSEL LT, R0, R10, R1; CMP R2, R12; CSEL LT, R2, R12, R0; CMP R1, R9; CSEL LT, R9, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
 #line 99 "kernels.go"
-	MOVD task+0(FP), R0
+	CMP R1, R0; CSEL LT, R0, R9, R2; CMP R1, R0; CSEL LT, R1, R9, R1; CBNZ R3, l11; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
+l11:
 #line 99 "kernels.go"
-	MOVD 40(R0), R14; MUL R19, R14, R10; FMOVQ 32(R25), F11; FMOVQ 48(R25), F10
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l12; MOVD 64(RSP), R0; CMP R0, R1; BNE l13; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l8; CMP R1, R2
 #line 99 "kernels.go"
-	MOVD args+8(FP), R1
+	BEQ l8
+l13:
+l12:
 #line 99 "kernels.go"
-	MOVD 8(R1), R15; MOVD $3, R6; CMP $3, R15; CSEL LO, R6, R15, R6; SUB $3, R6, R9; MOVD 0(R1), R1; ADD R10<<2, R1, R8; MOVD 64(R0), R1
-#line 99 "kernels.go"
-	NEG R1, R7; MOVD 72(R0), R1; SUB R1, R19, R13; MOVD 32(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R1; MOVD 48(R0), R0; MUL R0, R1, R0
-#line 99 "kernels.go"
-	ADD R0, R13, R0; MUL R0, R14, R6; FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
-l21:
-#line 99 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3401 /* cmgt v1.4s, v0.4s, v12.4s */
-#line 99 "kernels.go"
-	ADD R2, R10, R0; CMP R0, R9; BLS l23
-l24:
-#line 99 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 99 "kernels.go"
-	CBNZ R0, l27; ADD R2<<2, R8, R0; FMOVQ 0(R0), F5; JMP l28
-l27:
-#line 99 "kernels.go"
-	ADD R2<<2, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
-#line 99 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
-#line 99 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
-#line 99 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l28:
-#line 99 "kernels.go"
-	ADD R2, R7, R0; ADD R0, R6, R0; WORD $0x6ee11d25 /* bif v5.16b, v9.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 99 "kernels.go"
-	WORD $0x4eeb8406 /* add v6.2d, v0.2d, v11.2d */; WORD $0x4eea8407 /* add v7.2d, v0.2d, v10.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ee01d06 /* bif v6.16b, v8.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ee11d07 /* bif v7.16b, v8.16b, v1.16b */; WORD $0x4eb434a2 /* cmgt v2.4s, v5.4s, v20.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee636e3 /* cmgt v3.2d, v23.2d, v6.2d */; WORD $0x4ee736c4 /* cmgt v4.2d, v22.2d, v7.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb48ca0 /* cmeq v0.4s, v5.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V20.B16, V3.B16
-#line 99 "kernels.go"
-	WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */; VMOV V23.B16, V2.B16; WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */
-#line 99 "kernels.go"
-	VMOV V22.B16, V0.B16; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V21.B16, V20.B16; VMOV V3.B16, V21.B16; VMOV V25.B16, V23.B16
-#line 99 "kernels.go"
-	VMOV V24.B16, V22.B16; VMOV V2.B16, V25.B16; VMOV V0.B16, V24.B16; ADD $4, R2, R2; CMP R4, R2; BGE l20; SUB $148, R5, R5; TBZ $63, R5, l21
-#line 99 "kernels.go"
-	JMP l29
+	CMP $4, R3; BEQ l8; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R20, R0, R3; SUB R3, R24, R5; CMP R5, R19; BLT l10; JMP l8
 l20:
-l19:
-#line 99 "kernels.go"
-	MOVD R3, R2; CMP R22, R3; BEQ l12; JMP l15
-l23:
-#line 99 "kernels.go"
-	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c0d /* umov w13, v0.b[0] */
-l25:
-#line 99 "kernels.go"
-	RBIT R13, R1; CLZ R1, R1; ADD R1, R0, R14; CMP R15, R14; BLO l26; ADD R1, R2, R0; MOVD $2, R1; JMP l1
-l26:
-#line 99 "kernels.go"
-	SUB $1, R13, R1; AND R1, R13, R1; MOVD R1, R13; CBNZ R1, l25; JMP l24
-l29:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R20; MOVD 0(R16), R17; SUB R17, R3
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $432, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l21
-l35:
+	MOVD 0(R16), R17; ADD R17, R20; MOVD 0(R16), R17; ADD R17, R3
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l21:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R20
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 99 "kernels.go"
 	MOVD args+8(FP), R16
 #line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $432, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
-l36:
-#line 99 "kernels.go"
-	MOVD R20, R3; MOVD R12, R9; CMP R3, R2; BGE l39; MOVD $4, R8; FMOVQ 96(R25), F12
-#line 99 "kernels.go"
-	MOVD task+0(FP), R0
-#line 99 "kernels.go"
-	MOVD 40(R0), R10; MUL R9, R10, R4
-#line 99 "kernels.go"
-	MOVD args+8(FP), R1
-#line 99 "kernels.go"
-	MOVD 0(R1), R1; ADD R4<<2, R1, R7; MOVD 64(R0), R1; NEG R1, R6; MOVD 72(R0), R1; SUB R1, R9, R9; MOVD 32(R0), R4; MOVD 80(R0), R1
-#line 99 "kernels.go"
-	SUB R1, R4, R1; MOVD 48(R0), R0; MUL R0, R1, R0; ADD R0, R9, R0; MUL R0, R10, R4; FMOVQ 0(R25), F11; FMOVQ 32(R25), F10; FMOVQ 48(R25), F9
-#line 99 "kernels.go"
-	FMOVQ 16(R25), F8
-l41:
-#line 99 "kernels.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eac3401 /* cmgt v1.4s, v0.4s, v12.4s */
-#line 99 "kernels.go"
-	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 99 "kernels.go"
-	CBNZ R0, l42; ADD R2<<2, R7, R0; FMOVQ 0(R0), F5; JMP l43
-l42:
-#line 99 "kernels.go"
-	ADD R2<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca25 /* ld1r {v5.4s}, [x17] */
-#line 99 "kernels.go"
-	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409225 /* ld1 {v5.s}[1], [x17] */
-#line 99 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408225 /* ld1 {v5.s}[2], [x17] */
-#line 99 "kernels.go"
-	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409225 /* ld1 {v5.s}[3], [x17] */
-l43:
-#line 99 "kernels.go"
-	ADD R2, R6, R0; ADD R0, R4, R0; WORD $0x6ee11d65 /* bif v5.16b, v11.16b, v1.16b */; WORD $0x4e080c00 /* dup v0.2d, x0 */
-#line 99 "kernels.go"
-	WORD $0x4eea8406 /* add v6.2d, v0.2d, v10.2d */; WORD $0x4ee98407 /* add v7.2d, v0.2d, v9.2d */; WORD $0x0f20a420 /* sxtl v0.2d, v1.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a421 /* sxtl2 v1.2d, v1.4s */; WORD $0x6ee01d06 /* bif v6.16b, v8.16b, v0.16b */
-#line 99 "kernels.go"
-	WORD $0x6ee11d07 /* bif v7.16b, v8.16b, v1.16b */; WORD $0x4eb434a2 /* cmgt v2.4s, v5.4s, v20.4s */
-#line 99 "kernels.go"
-	WORD $0x4ee636e3 /* cmgt v3.2d, v23.2d, v6.2d */; WORD $0x4ee736c4 /* cmgt v4.2d, v22.2d, v7.2d */
-#line 99 "kernels.go"
-	WORD $0x6eb48ca0 /* cmeq v0.4s, v5.4s, v20.4s */; WORD $0x0f20a401 /* sxtl v1.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */
-#line 99 "kernels.go"
-	WORD $0x4e211c63 /* and v3.16b, v3.16b, v1.16b */; WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x0f20a440 /* sxtl v0.2d, v2.2s */
-#line 99 "kernels.go"
-	WORD $0x4f20a441 /* sxtl2 v1.2d, v2.4s */; WORD $0x4ea31c00 /* orr v0.16b, v0.16b, v3.16b */
-#line 99 "kernels.go"
-	WORD $0x4ea41c21 /* orr v1.16b, v1.16b, v4.16b */; WORD $0x4e811802 /* uzp1 v2.4s, v0.4s, v1.4s */; VMOV V20.B16, V3.B16
-#line 99 "kernels.go"
-	WORD $0x6ea21ca3 /* bit v3.16b, v5.16b, v2.16b */; VMOV V23.B16, V2.B16; WORD $0x6ea01cc2 /* bit v2.16b, v6.16b, v0.16b */
-#line 99 "kernels.go"
-	VMOV V22.B16, V0.B16; WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V21.B16, V20.B16; VMOV V3.B16, V21.B16; VMOV V25.B16, V23.B16
-#line 99 "kernels.go"
-	VMOV V24.B16, V22.B16; VMOV V2.B16, V25.B16; VMOV V0.B16, V24.B16; ADD $4, R2, R2; CMP R3, R2; BGE l40; SUB $131, R5, R5; TBZ $63, R5, l41
-#line 99 "kernels.go"
-	JMP l44
-l40:
-l39:
-#line 99 "kernels.go"
-	MOVD R20, R2; JMP l37
-l44:
-#line 99 "kernels.go"
-	MOVD args+8(FP), R16
-#line 99 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
-resume2:
-#line 99 "kernels.go"
-	MOVD args+8(FP), R16
-#line 99 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $432, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l41
-l45:
-#line 99 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 99 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R5; JMP l4
-pause:
-#line 99 "kernels.go"
-	ADD $432, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD R15, 56(RSP); MOVD R19, 64(RSP); MOVD R24, 72(RSP); MOVD R20, 80(RSP)
-#line 99 "kernels.go"
-	MOVD R12, 88(RSP); MOVD R22, 96(RSP); MOVD R3, 104(RSP); MOVD R2, 112(RSP); MOVD R4, 120(RSP); MOVD R11, 128(RSP); FMOVQ F12, 192(RSP)
-#line 99 "kernels.go"
-	MOVD R10, 136(RSP); FMOVQ F11, 208(RSP); FMOVQ F10, 224(RSP); MOVD R9, 144(RSP); MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP)
-#line 99 "kernels.go"
-	FMOVQ F9, 240(RSP); FMOVQ F8, 256(RSP); FMOVQ F21, 272(RSP); FMOVQ F25, 288(RSP); FMOVQ F24, 304(RSP); FMOVQ F23, 320(RSP)
-#line 99 "kernels.go"
-	FMOVQ F22, 336(RSP); FMOVQ F20, 352(RSP); MOVD R5, 176(RSP); FMOVQ F19, 368(RSP); FMOVQ F18, 384(RSP); FMOVQ F17, 400(RSP)
-#line 99 "kernels.go"
-	FMOVQ F16, 416(RSP)
+	MOVD 0(R16), R17; ADD R17, R20
 #line 99 "kernels.go"
 	MOVD task+0(FP), R16
 #line 99 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $432, RSP, R26
+	MOVD 88(R16), R17; ADD R17, R9; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l22:
 #line 99 "kernels.go"
-	MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD 56(RSP), R15; MOVD 64(RSP), R19; MOVD 72(RSP), R24; MOVD 80(RSP), R20; MOVD 88(RSP), R12
+	MOVD task+0(FP), R0
 #line 99 "kernels.go"
-	MOVD 96(RSP), R22; MOVD 104(RSP), R3; MOVD 112(RSP), R2; MOVD 120(RSP), R4; MOVD 128(RSP), R11; FMOVQ 192(RSP), F12; MOVD 136(RSP), R10
+	MOVD 24(R0), R21; MOVD R19, R5; MOVD $0, R3; MOVD 8(R0), R6; MOVD 0(R0), R10; MOVD 40(R0), R13; MOVD $536870912, R12; ADD R12, R13, R0
 #line 99 "kernels.go"
-	FMOVQ 208(RSP), F11; FMOVQ 224(RSP), F10; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7; MOVD 168(RSP), R6; FMOVQ 240(RSP), F9
+	MOVD $1073741824, R11; CMP R11, R0; CSET LS, R20; MOVD $-576460752303423488, R9
 #line 99 "kernels.go"
-	FMOVQ 256(RSP), F8; FMOVQ 272(RSP), F21; FMOVQ 288(RSP), F25; FMOVQ 304(RSP), F24; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F22
+	MOVD args+8(FP), R0
 #line 99 "kernels.go"
-	FMOVQ 352(RSP), F20; MOVD 176(RSP), R5; FMOVQ 368(RSP), F19; FMOVQ 384(RSP), F18; FMOVQ 400(RSP), F17; FMOVQ 416(RSP), F16
+	MOVD 8(R0), R15; MOVD $576460752303423488, R7; MOVD $1, R14
+l25:
 #line 99 "kernels.go"
-	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MUL R5, R13, R0; NEG R0, R0; ADD R12, R5, R1; CMP R11, R1; CSET LS, R1; AND R1, R20, R4; CMP R9, R0; CSEL LT, R9, R0, R2; ADD R0, R15, R0
+#line 99 "kernels.go"
+	CMP R7, R0; CSEL LT, R0, R7, R1; CMP R2, R10; CSEL LT, R2, R10, R0; CMP R1, R6; CSEL LT, R6, R1, R1; TST $1, R4; CSEL NE, R1, R0, R1
+#line 99 "kernels.go"
+	CMP R1, R0; CSEL LT, R0, R6, R2; CMP R1, R0; CSEL LT, R1, R6, R1; CBNZ R3, l26; MOVD R2, 80(RSP); MOVD R1, 64(RSP)
+l26:
+#line 99 "kernels.go"
+	MOVD 80(RSP), R0; CMP R0, R2; BNE l27; MOVD 64(RSP), R0; CMP R0, R1; BNE l28; ADD $1, R5, R0; MOVD R0, 72(RSP); CBNZ R3, l23; CMP R1, R2
+#line 99 "kernels.go"
+	BEQ l23
+l28:
+l27:
+#line 99 "kernels.go"
+	CMP $4, R3; BEQ l23; ADD R3, R3, R0; CMP $1, R0; CSEL LT, R14, R0, R3; SUB R3, R21, R5; CMP R5, R19; BLT l25; JMP l23
+l33:
+#line 99 "kernels.go"
+	MOVD R8, R5; MOVD R4, R6; MOVD R19, 96(RSP); CMP R6, R2; BGE l36; MOVD $4, R15; FMOVQ 16(R25), F3
+#line 99 "kernels.go"
+	MOVD task+0(FP), R0
+#line 99 "kernels.go"
+	MOVD 40(R0), R1; MOVD 96(RSP), R0; MUL R1, R0, R14
+#line 99 "kernels.go"
+	MOVD args+8(FP), R1
+#line 99 "kernels.go"
+	MOVD 8(R1), R0; MOVD R0, 88(RSP); MOVD $3, R3; MOVD 88(RSP), R0; CMP $3, R0; CSEL LO, R3, R0, R0; SUB $3, R0, R13; MOVD 0(R1), R0
+#line 99 "kernels.go"
+	ADD R14<<2, R0, R8; FMOVQ 0(R25), F4; NEG R9, R7
+l38:
+#line 99 "kernels.go"
+	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+#line 99 "kernels.go"
+	ADD R2, R14, R3; CMP R3, R13; BLS l40
+l41:
+#line 99 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 99 "kernels.go"
+	CBNZ R0, l44; ADD R2<<2, R8, R0; FMOVQ 0(R0), F1; JMP l45
+l44:
+#line 99 "kernels.go"
+	ADD R2<<2, R8, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 99 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 99 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 99 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l45:
+#line 99 "kernels.go"
+	WORD $0x6ee21c81 /* bif v1.16b, v4.16b, v2.16b */; ADD R2, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 99 "kernels.go"
+	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e00 /* cmge v0.4s, v16.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */; VMOV V19.B16, V16.B16
+#line 99 "kernels.go"
+	VMOV V17.B16, V19.B16; VMOV V18.B16, V17.B16; VMOV V1.B16, V18.B16; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16
+#line 99 "kernels.go"
+	VMOV V2.B16, V23.B16; ADD $4, R2, R2; CMP R6, R2; BGE l37; SUB $113, R5, R5; TBZ $63, R5, l38; JMP l46
+l37:
+l36:
+#line 99 "kernels.go"
+	MOVD R5, R8; MOVD R4, R2; CMP R10, R4; BEQ l31; JMP l34
+l40:
+#line 99 "kernels.go"
+	FMOVQ 80(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 99 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 104(RSP)
+l42:
+#line 99 "kernels.go"
+	MOVD 104(RSP), R0; RBIT R0, R0; CLZ R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0; ADD R0, R3, R0; MOVD R0, 128(RSP); MOVD 128(RSP), R0
+#line 99 "kernels.go"
+	MOVD 88(RSP), R1; CMP R1, R0; BLO l43; MOVD 144(RSP), R0; ADD R0, R2, R1; MOVD $2, R2; JMP l1
+l43:
+#line 99 "kernels.go"
+	MOVD 104(RSP), R0; SUB $1, R0, R1; MOVD 104(RSP), R0; AND R1, R0, R0; MOVD R0, 104(RSP); CBNZ R0, l42; JMP l41
+l46:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R8; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+resume2:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R8; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l38
+l52:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R5; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
+l53:
+#line 99 "kernels.go"
+	MOVD R8, R3; MOVD R12, R4; MOVD R19, R1; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F3
+#line 99 "kernels.go"
+	MOVD task+0(FP), R0
+#line 99 "kernels.go"
+	MOVD 40(R0), R0; MUL R0, R1, R1
+#line 99 "kernels.go"
+	MOVD args+8(FP), R0
+#line 99 "kernels.go"
+	MOVD 0(R0), R0; ADD R1<<2, R0, R6; FMOVQ 0(R25), F4; NEG R9, R5
+l58:
+#line 99 "kernels.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
+#line 99 "kernels.go"
+	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 99 "kernels.go"
+	CBNZ R0, l59; ADD R2<<2, R6, R0; FMOVQ 0(R0), F1; JMP l60
+l59:
+#line 99 "kernels.go"
+	ADD R2<<2, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
+#line 99 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409221 /* ld1 {v1.s}[1], [x17] */
+#line 99 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
+#line 99 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
+l60:
+#line 99 "kernels.go"
+	WORD $0x6ee21c81 /* bif v1.16b, v4.16b, v2.16b */; ADD R2, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
+#line 99 "kernels.go"
+	WORD $0x4ea38402 /* add v2.4s, v0.4s, v3.4s */; WORD $0x4ea13e00 /* cmge v0.4s, v16.4s, v1.4s */
+#line 99 "kernels.go"
+	WORD $0x6ea01e01 /* bit v1.16b, v16.16b, v0.16b */; WORD $0x6ea01e82 /* bit v2.16b, v20.16b, v0.16b */; VMOV V19.B16, V16.B16
+#line 99 "kernels.go"
+	VMOV V17.B16, V19.B16; VMOV V18.B16, V17.B16; VMOV V1.B16, V18.B16; VMOV V21.B16, V20.B16; VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16
+#line 99 "kernels.go"
+	VMOV V2.B16, V23.B16; ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $96, R3, R3; TBZ $63, R3, l58; JMP l61
+l57:
+l56:
+#line 99 "kernels.go"
+	MOVD R3, R8; MOVD R12, R2; JMP l54
+l61:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20
+#line 99 "kernels.go"
+	MOVD args+8(FP), R16
+#line 99 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l64:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	SUB R16, R20; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	ADD R16, R20; ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
+l65:
+#line 99 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 99 "kernels.go"
+	ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+pause:
+#line 99 "kernels.go"
+	ADD $640, RSP, R26; MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD R22, 152(RSP); MOVD R11, 160(RSP); MOVD R7, 168(RSP)
+#line 99 "kernels.go"
+	MOVD R19, 176(RSP); MOVD R21, 184(RSP); FMOVQ F23, 320(RSP); FMOVQ F14, 336(RSP); FMOVQ F15, 352(RSP); FMOVQ F24, 368(RSP); FMOVQ F3, 384(RSP)
+#line 99 "kernels.go"
+	FMOVQ F4, 400(RSP); FMOVQ F5, 416(RSP); FMOVQ F6, 432(RSP); MOVD R2, 192(RSP); MOVD R6, 200(RSP); FMOVQ F22, 448(RSP); MOVD R10, 208(RSP)
+#line 99 "kernels.go"
+	MOVD R20, 216(RSP); MOVD R3, 224(RSP); MOVD R15, 232(RSP); MOVD R4, 240(RSP); MOVD R5, 248(RSP); MOVD R14, 256(RSP); MOVD R13, 264(RSP)
+#line 99 "kernels.go"
+	FMOVQ F11, 464(RSP); FMOVQ F7, 480(RSP); MOVD R9, 272(RSP); MOVD R12, 280(RSP); MOVD R24, 288(RSP); MOVD R23, 296(RSP); FMOVQ F25, 496(RSP)
+#line 99 "kernels.go"
+	FMOVQ F17, 512(RSP); FMOVQ F18, 528(RSP); FMOVQ F20, 544(RSP); FMOVQ F21, 560(RSP); MOVD R8, 304(RSP); FMOVQ F19, 576(RSP)
+#line 99 "kernels.go"
+	FMOVQ F16, 592(RSP); FMOVQ F13, 608(RSP); FMOVQ F12, 624(RSP)
+#line 99 "kernels.go"
+	MOVD task+0(FP), R16
+#line 99 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $640, RSP, R26
+#line 99 "kernels.go"
+	MOVD $volley_RowBestKernel_NEONData<>(SB), R25; MOVD 152(RSP), R22; MOVD 160(RSP), R11; MOVD 168(RSP), R7; MOVD 176(RSP), R19
+#line 99 "kernels.go"
+	MOVD 184(RSP), R21; FMOVQ 320(RSP), F23; FMOVQ 336(RSP), F14; FMOVQ 352(RSP), F15; FMOVQ 368(RSP), F24; FMOVQ 384(RSP), F3; FMOVQ 400(RSP), F4
+#line 99 "kernels.go"
+	FMOVQ 416(RSP), F5; FMOVQ 432(RSP), F6; MOVD 192(RSP), R2; MOVD 200(RSP), R6; FMOVQ 448(RSP), F22; MOVD 208(RSP), R10; MOVD 216(RSP), R20
+#line 99 "kernels.go"
+	MOVD 224(RSP), R3; MOVD 232(RSP), R15; MOVD 240(RSP), R4; MOVD 248(RSP), R5; MOVD 256(RSP), R14; MOVD 264(RSP), R13; FMOVQ 464(RSP), F11
+#line 99 "kernels.go"
+	FMOVQ 480(RSP), F7; MOVD 272(RSP), R9; MOVD 280(RSP), R12; MOVD 288(RSP), R24; MOVD 296(RSP), R23; FMOVQ 496(RSP), F25; FMOVQ 512(RSP), F17
+#line 99 "kernels.go"
+	FMOVQ 528(RSP), F18; FMOVQ 544(RSP), F20; FMOVQ 560(RSP), F21; MOVD 304(RSP), R8; FMOVQ 576(RSP), F19; FMOVQ 592(RSP), F16
+#line 99 "kernels.go"
+	FMOVQ 608(RSP), F13; FMOVQ 624(RSP), F12; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+#line 99 "kernels.go"
+	CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 99 "kernels.go"
 	MOVD $1, R16
@@ -6017,34 +6708,34 @@ l4:
 	MOVD 8(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R7; CSEL LT, R0, R7, R1; MOVD $2305843009213693952, R0; CMP R0, R9
 #line 104 "kernels.go"
 	CSEL LT, R9, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R9, R2; CMP R0, R1; CSEL LT, R0, R9, R14
-l6:
+l7:
 #line 104 "kernels.go"
-	CMP R2, R7; BLT l7
-l8:
+	CMP R2, R7; BLT l8
+l9:
 #line 104 "kernels.go"
-	SUB $3, R14, R8; MOVD R10, R19; CMP R8, R7; BGE l19
+	SUB $3, R14, R8; MOVD R10, R19; CMP R8, R7; BGE l18
 #line 104 "kernels.go"
 	MOVD args+8(FP), R1
 #line 104 "kernels.go"
 	MOVD 0(R1), R4; MOVD $1, R0; MOVD 32(R1), R6; MOVD 24(R1), R2
-l21:
-#line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l22; MOVW R0, (R2)(R1<<2)
-#line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l24; MOVW R0, (R2)(R1<<2)
-#line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l26; MOVW R0, (R2)(R1<<2)
-#line 104 "kernels.go"
-	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l28; MOVW R0, (R2)(R1<<2)
-#line 104 "kernels.go"
-	ADD $4, R7, R7; CMP R8, R7; BGE l20; SUB $357, R5, R5; TBZ $63, R5, l21; JMP l29
 l20:
+#line 104 "kernels.go"
+	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l21; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l23; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l25; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	LDAXRW (R4), R1; ADD R0, R1, R3; STLXRW R3, (R4), R16; CBNZ R16, -3(PC); MOVW R1, R1; CMP R6, R1; BHS l27; MOVW R0, (R2)(R1<<2)
+#line 104 "kernels.go"
+	ADD $4, R7, R7; CMP R8, R7; BGE l19; SUB $357, R5, R5; TBZ $63, R5, l20; JMP l28
 l19:
+l18:
 #line 104 "kernels.go"
-	MOVD R9, R2; CMP R9, R7; BLT l6
-l5:
+	MOVD R9, R2; CMP R9, R7; BLT l7
+l6:
 #line 104 "kernels.go"
-	ADD $1, R10, R10; CMP R15, R10; BGE l3; SUB $560, R5, R5; TBZ $63, R5, l4; JMP l30
+	ADD $1, R10, R10; CMP R15, R10; BGE l3; SUB $560, R5, R5; TBZ $63, R5, l4; JMP l29
 l3:
 #line 104 "kernels.go"
 	MOVD $0, R0
@@ -6061,29 +6752,29 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 104 "kernels.go"
 	RET
-l7:
+l8:
 #line 104 "kernels.go"
-	MOVD R2, R13; MOVD R10, R19; CMP R13, R7; BGE l12; MOVD $0, R1
+	MOVD R2, R13; MOVD R10, R19; CMP R13, R7; BGE l11; MOVD $0, R1
 #line 104 "kernels.go"
 	MOVD args+8(FP), R0
 #line 104 "kernels.go"
 	MOVD 8(R0), R6; MOVD 0(R0), R11; MOVD $1, R4; MOVD 32(R0), R12; MOVD 24(R0), R8
+l13:
+#line 104 "kernels.go"
+	CMP $0, R6; BLS l14; LDAXRW (R11), R0; ADD R4, R0, R3; STLXRW R3, (R11), R16; CBNZ R16, -3(PC); MOVW R0, R0; CMP R12, R0; BHS l15
+#line 104 "kernels.go"
+	MOVW R4, (R8)(R0<<2); ADD $1, R7, R7; CMP R13, R7; BGE l12; SUB $98, R5, R5; TBZ $63, R5, l13; JMP l16
+l12:
+l11:
+#line 104 "kernels.go"
+	MOVD R2, R7; CMP R9, R2; BEQ l6; JMP l9
 l14:
 #line 104 "kernels.go"
-	CMP $0, R6; BLS l15; LDAXRW (R11), R0; ADD R4, R0, R3; STLXRW R3, (R11), R16; CBNZ R16, -3(PC); MOVW R0, R0; CMP R12, R0; BHS l16
-#line 104 "kernels.go"
-	MOVW R4, (R8)(R0<<2); ADD $1, R7, R7; CMP R13, R7; BGE l13; SUB $98, R5, R5; TBZ $63, R5, l14; JMP l17
-l13:
-l12:
-#line 104 "kernels.go"
-	MOVD R2, R7; CMP R9, R2; BEQ l5; JMP l8
+	MOVD $2, R0; JMP l1
 l15:
 #line 104 "kernels.go"
-	MOVD $2, R0; JMP l1
-l16:
-#line 104 "kernels.go"
 	MOVD R0, R1; MOVD R12, R6; MOVD $3, R0; JMP l1
-l17:
+l16:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -6092,20 +6783,20 @@ resume0:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R5; JMP l14
-l22:
+	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R5; JMP l13
+l21:
 #line 104 "kernels.go"
 	MOVD $3, R0; JMP l1
-l24:
+l23:
 #line 104 "kernels.go"
 	ADD $1, R7, R7; MOVD $3, R0; JMP l1
-l26:
+l25:
 #line 104 "kernels.go"
 	ADD $2, R7, R7; MOVD $3, R0; JMP l1
-l28:
+l27:
 #line 104 "kernels.go"
 	MOVD $3, R0; ADD $3, R7, R7; JMP l1
-l29:
+l28:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
@@ -6114,8 +6805,8 @@ resume1:
 #line 104 "kernels.go"
 	MOVD args+8(FP), R16
 #line 104 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R5; JMP l21
-l30:
+	MOVD 0(R16), R17; ADD R17, R4; MOVD 24(R16), R17; ADD R17, R2; ADD $160, RSP, R26; MOVD $131072, R5; JMP l20
+l29:
 #line 104 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -6183,12 +6874,12 @@ l4:
 	CSEL LT, R3, R7, R1; MOVD 56(R0), R0; CMP R0, R15; CSEL LT, R15, R0, R0; TST $1, R2; CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R15, R3
 #line 109 "kernels.go"
 	CMP R0, R1; CSEL LT, R0, R15, R22
-l6:
+l7:
 #line 109 "kernels.go"
-	CMP R3, R7; BLT l7
-l8:
+	CMP R3, R7; BLT l8
+l9:
 #line 109 "kernels.go"
-	SUB $15, R22, R0; MOVD R0, R11; MOVD R21, R24; CMP R11, R7; BGE l22; MOVD $1048576, R14
+	SUB $15, R22, R0; MOVD R0, R11; MOVD R21, R24; CMP R11, R7; BGE l21; MOVD $1048576, R14
 #line 109 "kernels.go"
 	MOVD task+0(FP), R0
 #line 109 "kernels.go"
@@ -6201,7 +6892,7 @@ l8:
 	WORD $0x4e040e8f /* dup v15.4s, w20 */; WORD $0x4e080e8e /* dup v14.2d, x20 */; MOVD $65535, R10; MOVD 0(R0), R5; MOVD $2, R4
 #line 111 "kernels.go"
 	FMOVQ 0(R25), F23; WORD $0x4f00e4f6 /* movi v22.16b, #7 */; FMOVQ 16(R25), F21; MOVD 24(R0), R9
-l24:
+l23:
 #line 110 "kernels.go"
 	ADD R7<<2, R12, R6; FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x2eb0c0a1 /* umull v1.2d, v5.2s, v16.2s */
 #line 110 "kernels.go"
@@ -6255,14 +6946,14 @@ l24:
 #line 110 "kernels.go"
 	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
 #line 110 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l25; FMOVQ F10, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l24; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
 	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); MOVD R10, R1
-l26:
+l25:
 #line 110 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R5, R0; LDAXRW (R0), R2; ADD R4, R2, R3; STLXRW R3, (R0), R16
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l26
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25
 #line 111 "kernels.go"
 	FMOVQ 0(R6), F5; FMOVQ 16(R6), F6; FMOVQ 32(R6), F7; FMOVQ 48(R6), F8; WORD $0x4e010ce0 /* dup v0.16b, w7 */
 #line 111 "kernels.go"
@@ -6287,24 +6978,24 @@ l26:
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 111 "kernels.go"
 	WORD $0x4ea11c00 /* orr v0.16b, v0.16b, v1.16b */; WORD $0x0e043c02 /* umov w2, v0.s[0] */
-l27:
+l26:
 #line 111 "kernels.go"
-	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l27; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R9), R0; ORR R2, R0, R1; LDAXRW (R9), R16; CMP R0, R16; BNE l26; STLXRW R1, (R9), R16; CBNZ R16, -4(PC)
 #line 109 "kernels.go"
-	CMP R13, R14; BGE l28; ADD $4096, R6, R17; PRFM (R17), PLDL2KEEP
-l28:
+	CMP R13, R14; BGE l27; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP
+l27:
 #line 109 "kernels.go"
-	ADD $16, R7, R7; CMP R11, R7; BGE l23; SUB $1793, R8, R8; TBZ $63, R8, l24; JMP l29
-l23:
+	ADD $16, R7, R7; CMP R11, R7; BGE l22; SUB $1793, R8, R8; TBZ $63, R8, l23; JMP l28
 l22:
+l21:
 #line 109 "kernels.go"
-	CMP R22, R7; BLT l30
-l31:
+	CMP R22, R7; BLT l29
+l30:
 #line 109 "kernels.go"
-	MOVD R15, R3; CMP R15, R7; BLT l6
-l5:
+	MOVD R15, R3; CMP R15, R7; BLT l7
+l6:
 #line 109 "kernels.go"
-	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $3060, R8, R8; TBZ $63, R8, l4; JMP l45
+	ADD $1, R21, R21; CMP R23, R21; BGE l3; SUB $3060, R8, R8; TBZ $63, R8, l4; JMP l44
 l3:
 #line 109 "kernels.go"
 	MOVD $0, R0
@@ -6321,9 +7012,9 @@ l1:
 	MOVD R13, ret+16(FP)
 #line 109 "kernels.go"
 	RET
-l7:
+l8:
 #line 109 "kernels.go"
-	MOVD R3, R19; MOVD R21, R24; CMP R19, R7; BGE l12
+	MOVD R3, R19; MOVD R21, R24; CMP R19, R7; BGE l11
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
@@ -6332,37 +7023,37 @@ l7:
 	MOVD $2, R9
 #line 111 "kernels.go"
 	MOVD 32(R0), R11; MOVD 24(R0), R5
-l14:
+l13:
 #line 110 "kernels.go"
-	CMP R20, R7; BHS l15; MOVWU (R6)(R7<<2), R0; CBZW R4, l16; MUL R13, R0, R1; LSR $32, R1, R1; MUL R1, R4, R1; SUB R1, R0, R0; ADD R0, R12, R1
+	CMP R20, R7; BHS l14; MOVWU (R6)(R7<<2), R0; CBZW R4, l15; MUL R13, R0, R1; LSR $32, R1, R1; MUL R1, R4, R1; SUB R1, R0, R0; ADD R0, R12, R1
 #line 110 "kernels.go"
-	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0; CMP R4, R0; BHS l17; ADD R0<<2, R10, R0; LDAXRW (R0), R1; ADD R9, R1, R2; STLXRW R2, (R0), R16
+	CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0; CMP R4, R0; BHS l16; ADD R0<<2, R10, R0; LDAXRW (R0), R1; ADD R9, R1, R2; STLXRW R2, (R0), R16
 #line 110 "kernels.go"
 	CBNZ R16, -3(PC)
 #line 111 "kernels.go"
-	CMP $0, R11; BLS l18; MOVWU (R6)(R7<<2), R1; AND $7, R7, R0; LSLW R0, R1, R1; CMPW $31, R0; CSEL LS, R1, R14, R2
-l19:
-#line 111 "kernels.go"
-	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l19; STLXRW R1, (R5), R16; CBNZ R16, -4(PC)
-#line 109 "kernels.go"
-	ADD $1, R7, R7; CMP R19, R7; BGE l13; SUB $207, R8, R8; TBZ $63, R8, l14; JMP l20
-l13:
-l12:
-#line 109 "kernels.go"
-	MOVD R3, R7; CMP R15, R3; BEQ l5; JMP l8
-l15:
-#line 110 "kernels.go"
-	MOVD R7, R0; MOVD $2, R13; JMP l1
-l16:
-#line 110 "kernels.go"
-	MOVD R14, R0; MOVD R14, R20; MOVD $3, R13; JMP l1
-l17:
-#line 110 "kernels.go"
-	MOVD R4, R20; MOVD $4, R13; JMP l1
+	CMP $0, R11; BLS l17; MOVWU (R6)(R7<<2), R1; AND $7, R7, R0; LSLW R0, R1, R1; CMPW $31, R0; CSEL LS, R1, R14, R2
 l18:
 #line 111 "kernels.go"
+	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l18; STLXRW R1, (R5), R16; CBNZ R16, -4(PC)
+#line 109 "kernels.go"
+	ADD $1, R7, R7; CMP R19, R7; BGE l12; SUB $207, R8, R8; TBZ $63, R8, l13; JMP l19
+l12:
+l11:
+#line 109 "kernels.go"
+	MOVD R3, R7; CMP R15, R3; BEQ l6; JMP l9
+l14:
+#line 110 "kernels.go"
+	MOVD R7, R0; MOVD $2, R13; JMP l1
+l15:
+#line 110 "kernels.go"
+	MOVD R14, R0; MOVD R14, R20; MOVD $3, R13; JMP l1
+l16:
+#line 110 "kernels.go"
+	MOVD R4, R20; MOVD $4, R13; JMP l1
+l17:
+#line 111 "kernels.go"
 	MOVD R14, R0; MOVD R11, R20; MOVD $5, R13; JMP l1
-l20:
+l19:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
@@ -6373,8 +7064,8 @@ resume0:
 #line 109 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R6; MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $416, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
-l25:
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+l24:
 #line 110 "kernels.go"
 	WORD $0x4e891a83 /* uzp1 v3.4s, v20.4s, v9.4s */; WORD $0x4e871a61 /* uzp1 v1.4s, v19.4s, v7.4s */
 #line 110 "kernels.go"
@@ -6389,7 +7080,7 @@ l25:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e023c00 /* umov w0, v0.h[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F10, 16(R26)
 #line 110 "kernels.go"
 	FMOVQ F11, 32(R26); FMOVQ F12, 48(R26); FMOVQ F13, 64(R26); ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; MOVD $4, R13; JMP l1
-l29:
+l28:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
@@ -6400,10 +7091,10 @@ resume1:
 #line 109 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R12; MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R9; ADD $416, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l24
-l30:
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l23
+l29:
 #line 109 "kernels.go"
-	MOVD R8, R10; MOVD R22, R12; MOVD R21, R24; CMP R12, R7; BGE l33; MOVD $4, R13; FMOVQ 48(R25), F13
+	MOVD R8, R10; MOVD R22, R12; MOVD R21, R24; CMP R12, R7; BGE l32; MOVD $4, R13; FMOVQ 48(R25), F13
 #line 110 "kernels.go"
 	MOVD args+8(FP), R0
 #line 110 "kernels.go"
@@ -6412,14 +7103,14 @@ l30:
 	WORD $0x4e040e87 /* dup v7.4s, w20 */; WORD $0x4e080e86 /* dup v6.2d, x20 */; FMOVQ 64(R25), F12; MOVD 0(R0), R9; MOVD $2, R8
 #line 111 "kernels.go"
 	FMOVQ 80(R25), F11; WORD $0x4f00e4ea /* movi v10.16b, #7 */; FMOVQ 16(R25), F9; MOVD 24(R0), R5
-l35:
+l34:
 #line 109 "kernels.go"
 	SUB R7, R12, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ead3405 /* cmgt v5.4s, v0.4s, v13.4s */
 #line 110 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c06 /* umov x6, v0.d[0] */
 #line 110 "kernels.go"
-	CBNZ R6, l36; ADD R7<<2, R11, R0; FMOVQ 0(R0), F0; JMP l37
-l36:
+	CBNZ R6, l35; ADD R7<<2, R11, R0; FMOVQ 0(R0), F0; JMP l36
+l35:
 #line 110 "kernels.go"
 	ADD R7<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 110 "kernels.go"
@@ -6428,7 +7119,7 @@ l36:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 110 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l37:
+l36:
 #line 110 "kernels.go"
 	WORD $0x2ea8c002 /* umull v2.2d, v0.2s, v8.2s */; WORD $0x6ea8c001 /* umull2 v1.2d, v0.4s, v8.4s */
 #line 110 "kernels.go"
@@ -6444,19 +7135,19 @@ l37:
 #line 110 "kernels.go"
 	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
 #line 110 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l38; FMOVQ F4, 16(R26)
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l37; FMOVQ F4, 16(R26)
 #line 110 "kernels.go"
 	WORD $0x4e2c1ca0 /* and v0.16b, v5.16b, v12.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 110 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c04 /* umov w4, v0.b[0] */; MOVD R4, R1
-l39:
+l38:
 #line 110 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 16(R17), R0; ADD R0<<2, R9, R0; LDAXRW (R0), R2; ADD R8, R2, R3; STLXRW R3, (R0), R16
 #line 110 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l39
+	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l38
 #line 111 "kernels.go"
-	CBNZ R6, l40; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1; JMP l41
-l40:
+	CBNZ R6, l39; ADD R7<<2, R11, R0; FMOVQ 0(R0), F1; JMP l40
+l39:
 #line 111 "kernels.go"
 	ADD R7<<2, R11, R0; WORD $0x4e083ca1 /* umov x1, v5.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 111 "kernels.go"
@@ -6465,28 +7156,28 @@ l40:
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 111 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l41:
+l40:
 #line 111 "kernels.go"
 	WORD $0x4e010ce0 /* dup v0.16b, w7 */; WORD $0x4e2b8400 /* add v0.16b, v0.16b, v11.16b */; WORD $0x4e2a1c00 /* and v0.16b, v0.16b, v10.16b */
 #line 111 "kernels.go"
 	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6ea96c00 /* umin v0.4s, v0.4s, v9.4s */
 #line 111 "kernels.go"
 	WORD $0x6ea04420 /* ushl v0.4s, v1.4s, v0.4s */; FMOVQ F0, 528(R26)
-l42:
+l41:
 #line 111 "kernels.go"
 	RBIT R4, R0; CLZ R0, R0; ADD R0<<2, R26, R17; MOVWU 528(R17), R2
-l43:
+l42:
 #line 111 "kernels.go"
-	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l43; STLXRW R1, (R5), R16; CBNZ R16, -4(PC); SUB $1, R4, R0
+	MOVWU 0(R5), R0; ORR R2, R0, R1; LDAXRW (R5), R16; CMP R0, R16; BNE l42; STLXRW R1, (R5), R16; CBNZ R16, -4(PC); SUB $1, R4, R0
 #line 111 "kernels.go"
-	AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l42
+	AND R0, R4, R0; MOVD R0, R4; CBNZ R0, l41
 #line 109 "kernels.go"
-	ADD $4, R7, R7; CMP R12, R7; BGE l34; SUB $921, R10, R10; TBZ $63, R10, l35; JMP l44
-l34:
+	ADD $4, R7, R7; CMP R12, R7; BGE l33; SUB $921, R10, R10; TBZ $63, R10, l34; JMP l43
 l33:
+l32:
 #line 109 "kernels.go"
-	MOVD R10, R8; MOVD R22, R7; JMP l31
-l38:
+	MOVD R10, R8; MOVD R22, R7; JMP l30
+l37:
 #line 110 "kernels.go"
 	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 110 "kernels.go"
@@ -6495,7 +7186,7 @@ l38:
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F4, 16(R26)
 #line 110 "kernels.go"
 	ADD R1<<2, R26, R17; MOVWU 16(R17), R0; ADD R1, R7, R7; JMP l1
-l44:
+l43:
 #line 109 "kernels.go"
 	MOVD args+8(FP), R16
 #line 109 "kernels.go"
@@ -6506,8 +7197,8 @@ resume2:
 #line 109 "kernels.go"
 	MOVD 48(R16), R17; ADD R17, R11; MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R5; ADD $416, RSP, R26
 #line 109 "kernels.go"
-	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l35
-l45:
+	MOVD $volley_TallyKernel_NEONData<>(SB), R25; MOVD $131072, R10; JMP l34
+l44:
 #line 109 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -6567,32 +7258,32 @@ l4:
 	MOVD args+8(FP), R0
 #line 117 "kernels.go"
 	MOVD 8(R0), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R0, R1; CSEL LT, R1, R8, R3; CMP R0, R1; CSEL LT, R0, R8, R12
-l6:
+l7:
 #line 117 "kernels.go"
-	CMP R3, R2; BLT l7
-l8:
+	CMP R3, R2; BLT l8
+l9:
 #line 117 "kernels.go"
-	SUB $3, R12, R7; CMP R7, R2; BGE l18
+	SUB $3, R12, R7; CMP R7, R2; BGE l17
 #line 117 "kernels.go"
 	MOVD args+8(FP), R0
 #line 117 "kernels.go"
 	MOVD 0(R0), R6; MOVD $1, R1
-l20:
+l19:
 #line 117 "kernels.go"
 	ADD R2<<3, R6, R0; LDAXR (R0), R3; ADD R1, R3, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $8, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4
 #line 117 "kernels.go"
 	STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $16, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC)
 #line 117 "kernels.go"
-	ADD $24, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $4, R2, R2; CMP R7, R2; BGE l19
+	ADD $24, R0, R17; LDAXR (R17), R3; ADD R1, R3, R4; STLXR R4, (R17), R16; CBNZ R16, -3(PC); ADD $4, R2, R2; CMP R7, R2; BGE l18
 #line 117 "kernels.go"
-	SUB $330, R5, R5; TBZ $63, R5, l20; JMP l24
-l19:
+	SUB $330, R5, R5; TBZ $63, R5, l19; JMP l23
 l18:
+l17:
 #line 117 "kernels.go"
-	MOVD R8, R3; CMP R8, R2; BLT l6
-l5:
+	MOVD R8, R3; CMP R8, R2; BLT l7
+l6:
 #line 117 "kernels.go"
-	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $523, R5, R5; TBZ $63, R5, l4; JMP l25
+	ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $523, R5, R5; TBZ $63, R5, l4; JMP l24
 l3:
 #line 117 "kernels.go"
 	MOVD $0, R0
@@ -6609,26 +7300,26 @@ l1:
 	MOVD R3, ret+16(FP)
 #line 117 "kernels.go"
 	RET
-l7:
+l8:
 #line 117 "kernels.go"
-	MOVD R3, R9; MOVD R10, R15; CMP R9, R2; BGE l12
+	MOVD R3, R9; MOVD R10, R15; CMP R9, R2; BGE l11
 #line 117 "kernels.go"
 	MOVD args+8(FP), R0
 #line 117 "kernels.go"
 	MOVD 8(R0), R11; MOVD 0(R0), R7; MOVD $1, R6
+l13:
+#line 117 "kernels.go"
+	CMP R11, R2; BHS l14; ADD R2<<3, R7, R0; LDAXR (R0), R1; ADD R6, R1, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $1, R2, R2; CMP R9, R2
+#line 117 "kernels.go"
+	BGE l12; SUB $94, R5, R5; TBZ $63, R5, l13; JMP l15
+l12:
+l11:
+#line 117 "kernels.go"
+	MOVD R3, R2; CMP R8, R3; BEQ l6; JMP l9
 l14:
 #line 117 "kernels.go"
-	CMP R11, R2; BHS l15; ADD R2<<3, R7, R0; LDAXR (R0), R1; ADD R6, R1, R4; STLXR R4, (R0), R16; CBNZ R16, -3(PC); ADD $1, R2, R2; CMP R9, R2
-#line 117 "kernels.go"
-	BGE l13; SUB $94, R5, R5; TBZ $63, R5, l14; JMP l16
-l13:
-l12:
-#line 117 "kernels.go"
-	MOVD R3, R2; CMP R8, R3; BEQ l5; JMP l8
-l15:
-#line 117 "kernels.go"
 	MOVD R2, R1; MOVD $2, R3; JMP l1
-l16:
+l15:
 #line 117 "kernels.go"
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
@@ -6637,8 +7328,8 @@ resume0:
 #line 117 "kernels.go"
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $144, RSP, R26; MOVD $131072, R5; JMP l14
-l24:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $144, RSP, R26; MOVD $131072, R5; JMP l13
+l23:
 #line 117 "kernels.go"
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
@@ -6647,8 +7338,8 @@ resume1:
 #line 117 "kernels.go"
 	MOVD args+8(FP), R16
 #line 117 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $144, RSP, R26; MOVD $131072, R5; JMP l20
-l25:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $144, RSP, R26; MOVD $131072, R5; JMP l19
+l24:
 #line 117 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -6677,120 +7368,79 @@ stop:
 #line 117 "kernels.go"
 	RET
 
-DATA volley_PairKernel_NEONData<>+0(SB)/8, $0x100000000
-DATA volley_PairKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_PairKernel_NEONData<>+16(SB)/8, $0x500000004
-DATA volley_PairKernel_NEONData<>+24(SB)/8, $0x700000006
-DATA volley_PairKernel_NEONData<>+32(SB)/8, $0x7fffffff7fffffff
-DATA volley_PairKernel_NEONData<>+40(SB)/8, $0x7fffffff7fffffff
-DATA volley_PairKernel_NEONData<>+48(SB)/8, $0x300000003
-DATA volley_PairKernel_NEONData<>+56(SB)/8, $0x300000003
-DATA volley_PairKernel_NEONData<>+64(SB)/8, $0x8040201008040201
-DATA volley_PairKernel_NEONData<>+72(SB)/8, $0x0
-DATA volley_PairKernel_NEONData<>+80(SB)/8, $0x200000001
-DATA volley_PairKernel_NEONData<>+88(SB)/8, $0x800000004
-DATA volley_PairKernel_NEONData<>+96(SB)/8, $0x8040201
-DATA volley_PairKernel_NEONData<>+104(SB)/8, $0x0
-GLOBL volley_PairKernel_NEONData<>(SB), RODATA|NOPTR, $112
-
 #line 122 "kernels.go"
-TEXT ·volley_PairKernel_NEON(SB), 0, $2408-24
+TEXT ·volley_PairKernel_NEON(SB), 0, $2232-24
 #line 122 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
+	NO_LOCAL_POINTERS; ADD $176, RSP, R26; MOVD $131072, R23; MOVD R23, R11
 #line 122 "kernels.go"
 	MOVD task+0(FP), R0
 #line 122 "kernels.go"
-	MOVD 16(R0), R23; MOVD 24(R0), R0; MOVD R0, 32(RSP)
+	MOVD 16(R0), R19; MOVD 24(R0), R22
 l4:
 #line 122 "kernels.go"
 	MOVD task+0(FP), R0
 #line 122 "kernels.go"
-	MOVD 0(R0), R7; MOVD 8(R0), R11
+	MOVD 0(R0), R3; MOVD 8(R0), R13
 #line 122 "kernels.go"
 	MOVD args+8(FP), R0
 #line 122 "kernels.go"
-	MOVD 8(R0), R0; MOVD $0, R4; CMP $0, R0; CSET NE, R3; NEG R0, R2; MOVD $2147483647, R1; ADD R1, R2, R1; CMP R1, R0; CSEL LT, R0, R1, R0
+	MOVD 8(R0), R0; MOVD $0, R5; CMP $0, R0; CSET NE, R4; NEG R0, R1; MOVD $2147483648, R2; ADD R2, R1, R1; CMP R1, R0; CSEL LT, R0, R1, R0
 #line 122 "kernels.go"
-	CMP $0, R0; CSET GE, R0; AND R0, R3, R2; CMP $0, R7; CSEL LT, R4, R7, R1; MOVD $2147483648, R0; CMP R0, R11; CSEL LT, R11, R0, R0; TST $1, R2
+	SUB $1, R0, R0; CMP $0, R0; CSET GE, R0; AND R0, R4, R4; CMP $0, R3; CSEL LT, R5, R3, R0; CMP R2, R13; CSEL LT, R13, R2, R1; TST $1, R4
 #line 122 "kernels.go"
-	CSEL NE, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R11, R4; CMP R0, R1; CSEL LT, R0, R11, R24
+	CSEL NE, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R13, R6; CMP R1, R0; CSEL LT, R1, R13, R21
+l7:
+#line 122 "kernels.go"
+	CMP R6, R3; BLT l8
+l9:
+#line 122 "kernels.go"
+	SUB $3, R21, R0; MOVD R0, R12; CMP R12, R3; BGE l18
+#line 123 "kernels.go"
+	MOVD args+8(FP), R1
+#line 123 "kernels.go"
+	MOVD 8(R1), R10; MOVD $-1, R0; UDIVW R10, R0, R0; MOVWU R0, R9; NEG R10, R8; MOVD 0(R1), R7; MOVD $3, R6; MOVD $1, R5
+#line 124 "kernels.go"
+	MOVD $-2, R4
+l20:
+#line 123 "kernels.go"
+	MOVWU R3, R0; MUL R9, R0, R0; LSR $32, R0, R0; MUL R0, R10, R0; SUB R0, R3, R0; ADD R0, R8, R1; CMPW R1, R0; CSEL LO, R0, R1, R0; MOVWU R0, R0
+#line 123 "kernels.go"
+	MUL R6, R0, R0; ADD R0<<2, R7, R0; LDAXRW (R0), R1; ADD R5, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+#line 124 "kernels.go"
+	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R4, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
+#line 123 "kernels.go"
+	ADD $1, R3, R0; MOVWU R0, R0; MUL R9, R0, R0; LSR $32, R0, R0; MUL R0, R10, R0; SUB R0, R3, R0; ADD R0, R8, R2; ADD $1, R0, R1; ADD $1, R2, R0
+#line 123 "kernels.go"
+	CMPW R0, R1; CSEL LO, R1, R0, R0; MOVWU R0, R0; MUL R6, R0, R0; ADD R0<<2, R7, R0; LDAXRW (R0), R1; ADD R5, R1, R2; STLXRW R2, (R0), R16
+#line 123 "kernels.go"
+	CBNZ R16, -3(PC)
+#line 124 "kernels.go"
+	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R4, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
+#line 123 "kernels.go"
+	ADD $2, R3, R0; MOVWU R0, R0; MUL R9, R0, R0; LSR $32, R0, R0; MUL R0, R10, R0; SUB R0, R3, R0; ADD R0, R8, R2; ADD $2, R0, R1; ADD $2, R2, R0
+#line 123 "kernels.go"
+	CMPW R0, R1; CSEL LO, R1, R0, R0; MOVWU R0, R0; MUL R6, R0, R0; ADD R0<<2, R7, R0; LDAXRW (R0), R1; ADD R5, R1, R2; STLXRW R2, (R0), R16
+#line 123 "kernels.go"
+	CBNZ R16, -3(PC)
+#line 124 "kernels.go"
+	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R4, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
+#line 123 "kernels.go"
+	ADD $3, R3, R0; MOVWU R0, R0; MUL R9, R0, R0; LSR $32, R0, R0; MUL R0, R10, R0; SUB R0, R3, R0; ADD R0, R8, R2; ADD $3, R0, R1; ADD $3, R2, R0
+#line 123 "kernels.go"
+	CMPW R0, R1; CSEL LO, R1, R0, R0; MOVWU R0, R0; MUL R6, R0, R0; ADD R0<<2, R7, R0; LDAXRW (R0), R1; ADD R5, R1, R2; STLXRW R2, (R0), R16
+#line 123 "kernels.go"
+	CBNZ R16, -3(PC)
+#line 124 "kernels.go"
+	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R4, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
+#line 122 "kernels.go"
+	ADD $4, R3, R3; CMP R12, R3; BGE l19; SUB $734, R11, R11; TBZ $63, R11, l20; JMP l24
+l19:
+l18:
+#line 122 "kernels.go"
+	MOVD R13, R6; CMP R13, R3; BLT l7
 l6:
 #line 122 "kernels.go"
-	CMP R4, R7; BLT l7
-l8:
-#line 122 "kernels.go"
-	SUB $7, R24, R0; MOVD R0, R10; MOVD R23, 40(RSP); CMP R10, R7; BGE l19
-#line 123 "kernels.go"
-	FMOVQ 0(R25), F15; FMOVQ 16(R25), F14; FMOVQ 32(R25), F13
-#line 123 "kernels.go"
-	MOVD args+8(FP), R2
-#line 123 "kernels.go"
-	MOVD 8(R2), R22; AND $2147483647, R22, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c2c /* dup v12.4s, w1 */
-#line 123 "kernels.go"
-	WORD $0x4e040c0b /* dup v11.4s, w0 */; WORD $0x4e080eca /* dup v10.2d, x22 */; FMOVQ 48(R25), F9; MOVD $255, R9; MOVD 0(R2), R4; MOVD $1, R6
-#line 124 "kernels.go"
-	MOVD $-2, R5
-l21:
-#line 123 "kernels.go"
-	WORD $0x4e040ce0 /* dup v0.4s, w7 */; WORD $0x4eaf8401 /* add v1.4s, v0.4s, v15.4s */; WORD $0x4eae8402 /* add v2.4s, v0.4s, v14.4s */
-#line 123 "kernels.go"
-	WORD $0x4e2d1c20 /* and v0.16b, v1.16b, v13.16b */; WORD $0x4e2d1c41 /* and v1.16b, v2.16b, v13.16b */
-#line 123 "kernels.go"
-	WORD $0x2eacc003 /* umull v3.2d, v0.2s, v12.2s */; WORD $0x6eacc002 /* umull2 v2.2d, v0.4s, v12.4s */
-#line 123 "kernels.go"
-	WORD $0x4e825864 /* uzp2 v4.4s, v3.4s, v2.4s */; WORD $0x2eacc023 /* umull v3.2d, v1.2s, v12.2s */
-#line 123 "kernels.go"
-	WORD $0x6eacc022 /* umull2 v2.2d, v1.4s, v12.4s */; WORD $0x4e825862 /* uzp2 v2.4s, v3.4s, v2.4s */
-#line 123 "kernels.go"
-	WORD $0x4ea49d63 /* mul v3.4s, v11.4s, v4.4s */; WORD $0x4ea29d62 /* mul v2.4s, v11.4s, v2.4s */
-#line 123 "kernels.go"
-	WORD $0x6ea38400 /* sub v0.4s, v0.4s, v3.4s */; WORD $0x6ea28421 /* sub v1.4s, v1.4s, v2.4s */
-#line 123 "kernels.go"
-	WORD $0x6eab8402 /* sub v2.4s, v0.4s, v11.4s */; WORD $0x6eab8423 /* sub v3.4s, v1.4s, v11.4s */
-#line 123 "kernels.go"
-	WORD $0x6ea26c05 /* umin v5.4s, v0.4s, v2.4s */; WORD $0x6ea36c26 /* umin v6.4s, v1.4s, v3.4s */; WORD $0x2f20a4a0 /* uxtl v0.2d, v5.2s */
-#line 123 "kernels.go"
-	WORD $0x6f20a4a2 /* uxtl2 v2.2d, v5.4s */; WORD $0x2f20a4c3 /* uxtl v3.2d, v6.2s */; WORD $0x6f20a4c4 /* uxtl2 v4.2d, v6.4s */
-#line 123 "kernels.go"
-	WORD $0x6ee03541 /* cmhi v1.2d, v10.2d, v0.2d */; WORD $0x6ee23542 /* cmhi v2.2d, v10.2d, v2.2d */
-#line 123 "kernels.go"
-	WORD $0x6ee33540 /* cmhi v0.2d, v10.2d, v3.2d */; WORD $0x6ee43543 /* cmhi v3.2d, v10.2d, v4.2d */; WORD $0x6e205828 /* mvn v8.16b, v1.16b */
-#line 123 "kernels.go"
-	WORD $0x6e205844 /* mvn v4.16b, v2.16b */; WORD $0x6e205807 /* mvn v7.16b, v0.16b */; WORD $0x6e205862 /* mvn v2.16b, v3.16b */
-#line 123 "kernels.go"
-	WORD $0x4ee11c81 /* orn v1.16b, v4.16b, v1.16b */; WORD $0x4ee01c40 /* orn v0.16b, v2.16b, v0.16b */
-#line 123 "kernels.go"
-	WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
-#line 123 "kernels.go"
-	CBNZ R0, l22; WORD $0x2ea9c0a0 /* umull v0.2d, v5.2s, v9.2s */; WORD $0x6ea9c0a1 /* umull2 v1.2d, v5.4s, v9.4s */
-#line 123 "kernels.go"
-	WORD $0x2ea9c0c2 /* umull v2.2d, v6.2s, v9.2s */; WORD $0x6ea9c0c3 /* umull2 v3.2d, v6.4s, v9.4s */; FMOVQ F0, 16(R26); FMOVQ F1, 32(R26)
-#line 123 "kernels.go"
-	FMOVQ F2, 48(R26); FMOVQ F3, 64(R26); MOVD R9, R1
-l23:
-#line 123 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R4, R0; LDAXRW (R0), R2; ADD R6, R2, R3; STLXRW R3, (R0), R16
-#line 123 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23
-#line 124 "kernels.go"
-	FMOVQ F0, 16(R26); FMOVQ F1, 32(R26); FMOVQ F2, 48(R26); FMOVQ F3, 64(R26); MOVD R9, R1
-l24:
-#line 124 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R4, R0; ADD $4, R0, R17; LDAXRW (R17), R2; ADD R5, R2, R3
-#line 124 "kernels.go"
-	STLXRW R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24
-#line 122 "kernels.go"
-	ADD $8, R7, R7; CMP R10, R7; BGE l20; SUB $1600, R8, R8; TBZ $63, R8, l21; JMP l25
-l20:
-l19:
-#line 122 "kernels.go"
-	CMP R24, R7; BLT l26
-l27:
-#line 122 "kernels.go"
-	MOVD R11, R4; CMP R11, R7; BLT l6
-l5:
-#line 122 "kernels.go"
-	ADD $1, R23, R23; MOVD 32(RSP), R0; CMP R0, R23; BGE l3; SUB $2791, R8, R8; TBZ $63, R8, l4; JMP l36
+	ADD $1, R19, R19; CMP R22, R19; BGE l3; SUB $1053, R11, R11; TBZ $63, R11, l4; JMP l25
 l3:
 #line 122 "kernels.go"
 	MOVD $0, R0
@@ -6800,190 +7450,86 @@ l3:
 	RET
 l1:
 #line 122 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R0
 #line 122 "kernels.go"
-	MOVD R1, 136(R3); MOVD R22, 144(R3); MOVD R7, 120(R3); MOVD 40(RSP), R0; MOVD R0, 128(R3)
+	MOVD R1, 136(R0); MOVD R20, 144(R0); MOVD R4, 120(R0); MOVD R24, 128(R0)
 #line 122 "kernels.go"
 	MOVD R2, ret+16(FP)
 #line 122 "kernels.go"
 	RET
-l7:
+l8:
 #line 122 "kernels.go"
-	MOVD R4, R21; MOVD R23, 40(RSP); CMP R21, R7; BGE l12
+	MOVD R3, R4; MOVD R6, R15; MOVD R19, R24; CMP R15, R4; BGE l11
 #line 123 "kernels.go"
 	MOVD args+8(FP), R1
 #line 123 "kernels.go"
-	MOVD 8(R1), R5; MOVD $0, R22; LSR $63, R5, R13; EOR R13, R5, R0; SUB R13, R0, R9; MOVD $-1, R0; UDIV R9, R0, R20; MOVD $1, R14; CMP $1, R9
-#line 123 "kernels.go"
-	CSEL LT, R9, R14, R19; NEG R13, R15; MOVD 0(R1), R12; MOVD $3, R6
+	MOVD 8(R1), R5; MOVD $0, R20; MOVD $-1, R0; UDIV R5, R0, R14; MOVD $1, R9; CMP $1, R5; CSEL LT, R5, R9, R12; MOVD 0(R1), R10; MOVD $3, R7
 #line 124 "kernels.go"
-	MOVD $-2, R10
+	MOVD $-2, R8
+l13:
+#line 123 "kernels.go"
+	CBZ R5, l14; ASR $63, R4, R0; EOR R0, R4, R1; SUB R0, R1, R1; UMULH R14, R1, R2; MUL R2, R5, R3; SUB R3, R1, R1; CMP R1, R5
+#line 123 "kernels.go"
+	CSEL LS, R12, R20, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; MUL R0, R5, R0; SUB R0, R4, R1; CMP R5, R1; BHS l15; MUL R7, R4, R1
+#line 123 "kernels.go"
+	MUL R7, R0, R0; SUB R0, R1, R0; ADD R0<<2, R10, R0; LDAXRW (R0), R1; ADD R9, R1, R2; STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
+#line 124 "kernels.go"
+	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R8, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
+#line 122 "kernels.go"
+	ADD $1, R4, R4; CMP R15, R4; BGE l12; SUB $204, R11, R11; TBZ $63, R11, l13; JMP l16
+l12:
+l11:
+#line 122 "kernels.go"
+	MOVD R6, R3; CMP R13, R6; BEQ l6; JMP l9
 l14:
 #line 123 "kernels.go"
-	CBZ R5, l15; ASR $63, R7, R0; EOR R0, R7, R1; SUB R0, R1, R1; UMULH R20, R1, R2; MUL R2, R9, R3; SUB R3, R1, R1; CMP R1, R9
-#line 123 "kernels.go"
-	CSEL LS, R19, R22, R1; ADD R1, R2, R1; EOR R1, R0, R1; SUB R0, R1, R0; EOR R0, R13, R0; ADD R0, R15, R0; MUL R0, R5, R0; SUB R0, R7, R1
-#line 123 "kernels.go"
-	CMP R5, R1; BHS l16; MUL R6, R7, R1; MUL R6, R0, R0; SUB R0, R1, R0; ADD R0<<2, R12, R0; LDAXRW (R0), R1; ADD R14, R1, R2
-#line 123 "kernels.go"
-	STLXRW R2, (R0), R16; CBNZ R16, -3(PC)
-#line 124 "kernels.go"
-	ADD $4, R0, R17; LDAXRW (R17), R1; ADD R10, R1, R2; STLXRW R2, (R17), R16; CBNZ R16, -3(PC)
-#line 122 "kernels.go"
-	ADD $1, R7, R7; CMP R21, R7; BGE l13; SUB $206, R8, R8; TBZ $63, R8, l14; JMP l17
-l13:
-l12:
-#line 122 "kernels.go"
-	MOVD R4, R7; CMP R11, R4; BEQ l5; JMP l8
+	MOVD R20, R1; MOVD $2, R2; JMP l1
 l15:
 #line 123 "kernels.go"
-	MOVD R22, R1; MOVD $2, R2; JMP l1
+	MOVD R5, R20; MOVD $3, R2; JMP l1
 l16:
-#line 123 "kernels.go"
-	MOVD R5, R22; MOVD $3, R2; JMP l1
-l17:
 #line 122 "kernels.go"
 	MOVD args+8(FP), R16
 #line 122 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R12; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R10; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 122 "kernels.go"
 	MOVD args+8(FP), R16
 #line 122 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R12; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
-l22:
-#line 123 "kernels.go"
-	WORD $0x4e841901 /* uzp1 v1.4s, v8.4s, v4.4s */; WORD $0x4e8218e0 /* uzp1 v0.4s, v7.4s, v2.4s */
-#line 123 "kernels.go"
-	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 64(R25), F0
-#line 123 "kernels.go"
-	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "kernels.go"
-	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F5, 16(R26); FMOVQ F6, 32(R26); ADD R0<<2, R26, R17; MOVWU 16(R17), R1
-#line 123 "kernels.go"
-	ADD R0, R7, R7; MOVD $3, R2; JMP l1
-l25:
+	MOVD 0(R16), R17; ADD R17, R10; ADD $176, RSP, R26; MOVD $131072, R11; JMP l13
+l24:
 #line 122 "kernels.go"
 	MOVD args+8(FP), R16
 #line 122 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R4; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 0(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 122 "kernels.go"
 	MOVD args+8(FP), R16
 #line 122 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l21
-l26:
+	MOVD 0(R16), R17; ADD R17, R7; ADD $176, RSP, R26; MOVD $131072, R11; JMP l20
+l25:
 #line 122 "kernels.go"
-	MOVD R7, R9; MOVD R24, R10; MOVD R23, 40(RSP); CMP R10, R9; BGE l29; MOVD $4, R12; FMOVQ 0(R25), F10
-#line 123 "kernels.go"
-	FMOVQ 32(R25), F12
-#line 123 "kernels.go"
-	MOVD args+8(FP), R2
-#line 123 "kernels.go"
-	MOVD 8(R2), R22; AND $2147483647, R22, R0; MOVD $-1, R1; UDIVW R0, R1, R1; WORD $0x4e040c29 /* dup v9.4s, w1 */
-#line 123 "kernels.go"
-	WORD $0x4e040c08 /* dup v8.4s, w0 */; WORD $0x4e080ec7 /* dup v7.2d, x22 */; FMOVQ 48(R25), F6; FMOVQ 80(R25), F11; MOVD 0(R2), R5
-#line 123 "kernels.go"
-	MOVD $1, R7
-#line 124 "kernels.go"
-	MOVD $-2, R6
-l31:
-#line 122 "kernels.go"
-	SUB R9, R10, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaa3405 /* cmgt v5.4s, v0.4s, v10.4s */
-#line 123 "kernels.go"
-	WORD $0x4e040d20 /* dup v0.4s, w9 */; WORD $0x4eaa8400 /* add v0.4s, v0.4s, v10.4s */; WORD $0x4e2c1c00 /* and v0.16b, v0.16b, v12.16b */
-#line 123 "kernels.go"
-	WORD $0x2ea9c002 /* umull v2.2d, v0.2s, v9.2s */; WORD $0x6ea9c001 /* umull2 v1.2d, v0.4s, v9.4s */
-#line 123 "kernels.go"
-	WORD $0x4e815841 /* uzp2 v1.4s, v2.4s, v1.4s */; WORD $0x4ea19d01 /* mul v1.4s, v8.4s, v1.4s */
-#line 123 "kernels.go"
-	WORD $0x6ea18400 /* sub v0.4s, v0.4s, v1.4s */; WORD $0x6ea88401 /* sub v1.4s, v0.4s, v8.4s */
-#line 123 "kernels.go"
-	WORD $0x6ea16c04 /* umin v4.4s, v0.4s, v1.4s */; WORD $0x2f20a480 /* uxtl v0.2d, v4.2s */; WORD $0x6f20a481 /* uxtl2 v1.2d, v4.4s */
-#line 123 "kernels.go"
-	WORD $0x6ee034e2 /* cmhi v2.2d, v7.2d, v0.2d */; WORD $0x6ee134e3 /* cmhi v3.2d, v7.2d, v1.2d */; WORD $0x0f20a4a0 /* sxtl v0.2d, v5.2s */
-#line 123 "kernels.go"
-	WORD $0x4f20a4a1 /* sxtl2 v1.2d, v5.4s */; WORD $0x4e621c02 /* bic v2.16b, v0.16b, v2.16b */
-#line 123 "kernels.go"
-	WORD $0x4e631c21 /* bic v1.16b, v1.16b, v3.16b */; WORD $0x4ea11c40 /* orr v0.16b, v2.16b, v1.16b */
-#line 123 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l32
-#line 123 "kernels.go"
-	WORD $0x2ea6c081 /* umull v1.2d, v4.2s, v6.2s */; WORD $0x6ea6c082 /* umull2 v2.2d, v4.4s, v6.4s */; FMOVQ F1, 16(R26); FMOVQ F2, 32(R26)
-#line 123 "kernels.go"
-	WORD $0x4e2b1ca0 /* and v0.16b, v5.16b, v11.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
-#line 123 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */; MOVD R2, R1
-l33:
-#line 123 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R5, R0; LDAXRW (R0), R3; ADD R7, R3, R4; STLXRW R4, (R0), R16
-#line 123 "kernels.go"
-	CBNZ R16, -3(PC); SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l33
-#line 124 "kernels.go"
-	FMOVQ F1, 16(R26); FMOVQ F2, 32(R26)
-l34:
-#line 124 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0<<3, R26, R17; MOVD 16(R17), R0; ADD R0<<2, R5, R0; ADD $4, R0, R17; LDAXRW (R17), R1; ADD R6, R1, R3
-#line 124 "kernels.go"
-	STLXRW R3, (R17), R16; CBNZ R16, -3(PC); SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l34
-#line 122 "kernels.go"
-	ADD $4, R9, R9; CMP R10, R9; BGE l30; SUB $839, R8, R8; TBZ $63, R8, l31; JMP l35
-l30:
-l29:
-#line 122 "kernels.go"
-	MOVD R24, R7; JMP l27
-l32:
-#line 123 "kernels.go"
-	WORD $0x4e811840 /* uzp1 v0.4s, v2.4s, v1.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
-#line 123 "kernels.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
-#line 123 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F4, 16(R26)
-#line 123 "kernels.go"
-	ADD R0<<2, R26, R17; MOVWU 16(R17), R1; ADD R0, R9, R7; MOVD $3, R2; JMP l1
-l35:
-#line 122 "kernels.go"
-	MOVD args+8(FP), R16
-#line 122 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R5; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 122 "kernels.go"
-	MOVD args+8(FP), R16
-#line 122 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l31
-l36:
-#line 122 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 122 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+	ADD $176, RSP, R26; MOVD R23, R11; JMP l4
 pause:
 #line 122 "kernels.go"
-	ADD $352, RSP, R26; MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD R22, 48(RSP); MOVD R7, 56(RSP); MOVD R23, 64(RSP); MOVD R11, 72(RSP)
+	ADD $176, RSP, R26; MOVD R23, 32(RSP); MOVD R20, 40(RSP); MOVD R4, 48(RSP); MOVD R24, 56(RSP); MOVD R19, 64(RSP); MOVD R22, 72(RSP)
 #line 122 "kernels.go"
-	MOVD R24, 80(RSP); MOVD R4, 88(RSP); MOVD R21, 96(RSP); MOVD R5, 104(RSP); MOVD R13, 112(RSP); MOVD R9, 120(RSP); MOVD R20, 128(RSP)
+	MOVD R13, 80(RSP); MOVD R21, 88(RSP); MOVD R6, 96(RSP); MOVD R15, 104(RSP); MOVD R5, 112(RSP); MOVD R14, 120(RSP); MOVD R9, 128(RSP)
 #line 122 "kernels.go"
-	MOVD R14, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R12, 160(RSP); MOVD R6, 168(RSP); MOVD R10, 176(RSP); FMOVQ F15, 192(RSP)
-#line 122 "kernels.go"
-	FMOVQ F14, 208(RSP); FMOVQ F13, 224(RSP); FMOVQ F12, 240(RSP); FMOVQ F11, 256(RSP); FMOVQ F10, 272(RSP); FMOVQ F9, 288(RSP)
-#line 122 "kernels.go"
-	FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP)
+	MOVD R12, 136(RSP); MOVD R10, 144(RSP); MOVD R7, 152(RSP); MOVD R8, 160(RSP); MOVD R3, 168(RSP)
 #line 122 "kernels.go"
 	MOVD task+0(FP), R16
 #line 122 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $176, RSP, R26; MOVD 32(RSP), R23
 #line 122 "kernels.go"
-	MOVD $volley_PairKernel_NEONData<>(SB), R25; MOVD 48(RSP), R22; MOVD 56(RSP), R7; MOVD 64(RSP), R23; MOVD 72(RSP), R11; MOVD 80(RSP), R24
+	MOVD 40(RSP), R20; MOVD 48(RSP), R4; MOVD 56(RSP), R24; MOVD 64(RSP), R19; MOVD 72(RSP), R22; MOVD 80(RSP), R13; MOVD 88(RSP), R21
 #line 122 "kernels.go"
-	MOVD 88(RSP), R4; MOVD 96(RSP), R21; MOVD 104(RSP), R5; MOVD 112(RSP), R13; MOVD 120(RSP), R9; MOVD 128(RSP), R20; MOVD 136(RSP), R14
+	MOVD 96(RSP), R6; MOVD 104(RSP), R15; MOVD 112(RSP), R5; MOVD 120(RSP), R14; MOVD 128(RSP), R9; MOVD 136(RSP), R12; MOVD 144(RSP), R10
 #line 122 "kernels.go"
-	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R12; MOVD 168(RSP), R6; MOVD 176(RSP), R10; FMOVQ 192(RSP), F15; FMOVQ 208(RSP), F14
-#line 122 "kernels.go"
-	FMOVQ 224(RSP), F13; FMOVQ 240(RSP), F12; FMOVQ 256(RSP), F11; FMOVQ 272(RSP), F10; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8; FMOVQ 320(RSP), F7
-#line 122 "kernels.go"
-	FMOVQ 336(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 152(RSP), R7; MOVD 160(RSP), R8; MOVD 168(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 122 "kernels.go"
 	MOVD $1, R16
@@ -7021,12 +7567,12 @@ l4:
 	MOVD 8(R0), R2; MOVD $-2305843009213693952, R0; CMP R0, R4; CSEL LT, R0, R4, R1; MOVD $2305843009213693952, R0; CMP R0, R8
 #line 130 "kernels.go"
 	CSEL LT, R8, R0, R0; CMP $0, R2; CSEL HI, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R5; CMP R0, R1; CSEL LT, R0, R8, R9
-l6:
+l7:
 #line 130 "kernels.go"
-	CMP R5, R4; BLT l7
-l8:
+	CMP R5, R4; BLT l8
+l9:
 #line 130 "kernels.go"
-	SUB $31, R9, R7; CMP R7, R4; BGE l20
+	SUB $31, R9, R7; CMP R7, R4; BGE l19
 #line 131 "kernels.go"
 	MOVD args+8(FP), R0
 #line 131 "kernels.go"
@@ -7045,24 +7591,24 @@ l8:
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */
 #line 132 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x0e043c05 /* umov w5, v0.s[0] */
-l22:
+l21:
 #line 131 "kernels.go"
 	LDAXRW (R2), R0; ADD R6, R0, R1; STLXRW R1, (R2), R16; CBNZ R16, -3(PC)
-l23:
+l22:
 #line 132 "kernels.go"
-	MOVWU 0(R2), R0; AND R5, R0, R1; LDAXRW (R2), R16; CMP R0, R16; BNE l23; STLXRW R1, (R2), R16; CBNZ R16, -4(PC)
+	MOVWU 0(R2), R0; AND R5, R0, R1; LDAXRW (R2), R16; CMP R0, R16; BNE l22; STLXRW R1, (R2), R16; CBNZ R16, -4(PC)
 #line 130 "kernels.go"
-	ADD $32, R4, R4; CMP R7, R4; BGE l21; SUB $173, R3, R3; TBZ $63, R3, l22; JMP l24
-l21:
+	ADD $32, R4, R4; CMP R7, R4; BGE l20; SUB $173, R3, R3; TBZ $63, R3, l21; JMP l23
 l20:
+l19:
 #line 130 "kernels.go"
-	CMP R9, R4; BLT l25
-l26:
+	CMP R9, R4; BLT l24
+l25:
 #line 130 "kernels.go"
-	MOVD R8, R5; CMP R8, R4; BLT l6
-l5:
+	MOVD R8, R5; CMP R8, R4; BLT l7
+l6:
 #line 130 "kernels.go"
-	ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $1297, R3, R3; TBZ $63, R3, l4; JMP l34
+	ADD $1, R11, R11; CMP R13, R11; BGE l3; SUB $1297, R3, R3; TBZ $63, R3, l4; JMP l33
 l3:
 #line 130 "kernels.go"
 	MOVD $0, R0
@@ -7079,9 +7625,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 130 "kernels.go"
 	RET
-l7:
+l8:
 #line 130 "kernels.go"
-	MOVD R3, R6; MOVD R5, R7; MOVD R11, R19; CMP R7, R4; BGE l12; MOVD $4, R10; FMOVQ 32(R25), F5
+	MOVD R3, R6; MOVD R5, R7; MOVD R11, R19; CMP R7, R4; BGE l11; MOVD $4, R10; FMOVQ 32(R25), F5
 #line 131 "kernels.go"
 	MOVD $0, R15
 #line 131 "kernels.go"
@@ -7090,11 +7636,11 @@ l7:
 	MOVD 8(R0), R12; MOVD 0(R0), R3; FMOVQ 0(R25), F4
 #line 132 "kernels.go"
 	FMOVQ 48(R25), F3
-l14:
+l13:
 #line 130 "kernels.go"
 	SUB R4, R7, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 131 "kernels.go"
-	CMP $0, R12; BLS l15; WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
+	CMP $0, R12; BLS l14; WORD $0x4e221c80 /* and v0.16b, v4.16b, v2.16b */; WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */
 #line 131 "kernels.go"
 	WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 131 "kernels.go"
@@ -7103,26 +7649,26 @@ l14:
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 132 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l16:
-l17:
-#line 132 "kernels.go"
-	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l17; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
-#line 132 "kernels.go"
-	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l16
-#line 130 "kernels.go"
-	ADD $4, R4, R4; CMP R7, R4; BGE l13; SUB $495, R6, R6; TBZ $63, R6, l14; JMP l18
-l13:
-l12:
-#line 130 "kernels.go"
-	MOVD R6, R3; MOVD R5, R4; CMP R8, R5; BEQ l5; JMP l8
 l15:
+l16:
+#line 132 "kernels.go"
+	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l16; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
+#line 132 "kernels.go"
+	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l15
+#line 130 "kernels.go"
+	ADD $4, R4, R4; CMP R7, R4; BGE l12; SUB $495, R6, R6; TBZ $63, R6, l13; JMP l17
+l12:
+l11:
+#line 130 "kernels.go"
+	MOVD R6, R3; MOVD R5, R4; CMP R8, R5; BEQ l6; JMP l9
+l14:
 #line 131 "kernels.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 131 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD $2, R2
 #line 131 "kernels.go"
 	JMP l1
-l18:
+l17:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
@@ -7131,8 +7677,8 @@ resume0:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l14
-l24:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l23:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
@@ -7141,17 +7687,17 @@ resume1:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R2; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l22
-l25:
+	MOVD 0(R16), R17; ADD R17, R2; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l21
+l24:
 #line 130 "kernels.go"
-	MOVD R3, R5; MOVD R9, R6; CMP R6, R4; BGE l28; MOVD $4, R7; FMOVQ 32(R25), F5
+	MOVD R3, R5; MOVD R9, R6; CMP R6, R4; BGE l27; MOVD $4, R7; FMOVQ 32(R25), F5
 #line 131 "kernels.go"
 	MOVD args+8(FP), R0
 #line 131 "kernels.go"
 	MOVD 0(R0), R3; FMOVQ 0(R25), F4
 #line 132 "kernels.go"
 	FMOVQ 48(R25), F3
-l30:
+l29:
 #line 130 "kernels.go"
 	SUB R4, R6, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53402 /* cmgt v2.4s, v0.4s, v5.4s */
 #line 131 "kernels.go"
@@ -7164,19 +7710,19 @@ l30:
 	WORD $0x4e231c40 /* and v0.16b, v2.16b, v3.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 132 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l30:
 l31:
-l32:
 #line 132 "kernels.go"
-	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l32; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
+	MOVWU 0(R3), R0; AND $65535, R0, R1; LDAXRW (R3), R16; CMP R0, R16; BNE l31; STLXRW R1, (R3), R16; CBNZ R16, -4(PC); SUB $1, R2, R0
 #line 132 "kernels.go"
-	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l31
+	AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l30
 #line 130 "kernels.go"
-	ADD $4, R4, R4; CMP R6, R4; BGE l29; SUB $493, R5, R5; TBZ $63, R5, l30; JMP l33
-l29:
+	ADD $4, R4, R4; CMP R6, R4; BGE l28; SUB $493, R5, R5; TBZ $63, R5, l29; JMP l32
 l28:
+l27:
 #line 130 "kernels.go"
-	MOVD R5, R3; MOVD R9, R4; JMP l26
-l33:
+	MOVD R5, R3; MOVD R9, R4; JMP l25
+l32:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
@@ -7185,8 +7731,8 @@ resume2:
 #line 130 "kernels.go"
 	MOVD args+8(FP), R16
 #line 130 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l30
-l34:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $208, RSP, R26; MOVD $volley_SeesawKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l29
+l33:
 #line 130 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -7222,7 +7768,7 @@ stop:
 #line 138 "kernels.go"
 TEXT ·volley_SpinKernel_NEON(SB), 0, $168-24
 #line 138 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R19; MOVD R19, R6
+	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $131072, R19; MOVD R19, R5
 #line 138 "kernels.go"
 	MOVD task+0(FP), R0
 #line 138 "kernels.go"
@@ -7235,47 +7781,47 @@ l4:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R4
 #line 138 "kernels.go"
-	MOVD 0(R4), R0; NEG R0, R1; MOVD $576460752303423488, R2; ADD R2, R0, R5; MOVD $1152921504606846976, R2; MOVD $0, R0; CMP $0, R1
+	MOVD 0(R4), R0; NEG R0, R1; MOVD $576460752303423488, R2; ADD R2, R0, R6; MOVD $1152921504606846976, R2; MOVD $0, R0; CMP $0, R1
 #line 138 "kernels.go"
 	CSEL LT, R1, R0, R0; NEG R0, R1; MOVD $-576460752303423488, R0; CMP R0, R1; CSEL LT, R0, R1, R0; CMP R0, R3; CSEL LT, R0, R3, R1
 #line 138 "kernels.go"
-	MOVD 24(R4), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R2, R5; CSEL LS, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R7; CMP R0, R1
+	MOVD 24(R4), R0; CMP R0, R8; CSEL LT, R8, R0, R0; CMP R2, R6; CSEL LS, R0, R1, R0; CMP R0, R1; CSEL LT, R1, R8, R7; CMP R0, R1
 #line 138 "kernels.go"
 	CSEL LT, R0, R8, R13
-l6:
+l7:
 #line 138 "kernels.go"
-	CMP R7, R3; BLT l7
-l8:
+	CMP R7, R3; BLT l8
+l9:
 #line 138 "kernels.go"
-	MOVD R6, R2; MOVD R13, R6; MOVD R9, R15; CMP R6, R3; BGE l26
+	MOVD R5, R2; MOVD R13, R6; MOVD R9, R15; CMP R6, R3; BGE l25
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
 	MOVD 8(R0), R5
 #line 142 "kernels.go"
 	MOVD 16(R0), R4
-l28:
+l27:
 #line 140 "kernels.go"
-	CMP R5, R3; BEQ l29
+	CMP R5, R3; BEQ l28
 #line 142 "kernels.go"
 	ADD R3<<2, R4, R1
-l31:
+l30:
 #line 142 "kernels.go"
-	MOVWU 0(R1), R0; CMPW $0, R0; BLT l30
+	MOVWU 0(R1), R0; CMPW $0, R0; BLT l29
 #line 143 "kernels.go"
 	ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
 #line 142 "kernels.go"
-	SUB $10, R2, R2; TBZ $63, R2, l31; JMP l33
-l30:
+	SUB $10, R2, R2; TBZ $63, R2, l30; JMP l32
+l29:
 #line 138 "kernels.go"
-	ADD $1, R3, R3; CMP R6, R3; BGE l27; SUB $28, R2, R2; TBZ $63, R2, l28; JMP l34
-l27:
+	ADD $1, R3, R3; CMP R6, R3; BGE l26; SUB $28, R2, R2; TBZ $63, R2, l27; JMP l33
 l26:
+l25:
 #line 138 "kernels.go"
-	MOVD R2, R6; MOVD R8, R7; CMP R8, R3; BLT l6
-l5:
+	MOVD R2, R5; MOVD R8, R7; CMP R8, R3; BLT l7
+l6:
 #line 138 "kernels.go"
-	ADD $1, R9, R9; CMP R14, R9; BGE l3; SUB $189, R6, R6; TBZ $63, R6, l4; JMP l35
+	ADD $1, R9, R9; CMP R14, R9; BGE l3; SUB $189, R5, R5; TBZ $63, R5, l4; JMP l34
 l3:
 #line 138 "kernels.go"
 	MOVD $0, R0
@@ -7292,50 +7838,50 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 138 "kernels.go"
 	RET
-l7:
+l8:
 #line 138 "kernels.go"
-	MOVD R6, R2; MOVD R7, R12; MOVD R9, R15; CMP R12, R3; BGE l12
+	MOVD R5, R2; MOVD R7, R12; MOVD R9, R15; CMP R12, R3; BGE l11
 #line 140 "kernels.go"
 	MOVD args+8(FP), R0
 #line 140 "kernels.go"
 	MOVD 8(R0), R11
 #line 142 "kernels.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4; MOVD 16(R0), R10; MOVD $0, R6
-l14:
+l13:
 #line 140 "kernels.go"
-	CMP R11, R3; BEQ l15
+	CMP R11, R3; BEQ l14
 #line 142 "kernels.go"
 	ADD R3<<2, R10, R1
-l17:
+l16:
 #line 142 "kernels.go"
-	CMP R3, R5; BGT l19; CMP R4, R3; BHS l20; MOVWU 0(R1), R0; CMPW $0, R0; CSET GE, R0; JMP l18
-l19:
-#line 142 "kernels.go"
-	MOVD R6, R0
+	CMP R3, R5; BGT l18; CMP R4, R3; BHS l19; MOVWU 0(R1), R0; CMPW $0, R0; CSET GE, R0; JMP l17
 l18:
 #line 142 "kernels.go"
-	TST $1, R0; BEQ l16
-#line 143 "kernels.go"
-	CMP R4, R3; BHS l22; MOVWU 0(R1), R0; ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
+	MOVD R6, R0
+l17:
 #line 142 "kernels.go"
-	SUB $22, R2, R2; TBZ $63, R2, l17; JMP l23
-l16:
-#line 138 "kernels.go"
-	ADD $1, R3, R3; CMP R12, R3; BGE l13; SUB $44, R2, R2; TBZ $63, R2, l14; JMP l24
-l13:
-l12:
-#line 138 "kernels.go"
-	MOVD R2, R6; MOVD R7, R3; CMP R8, R7; BEQ l5; JMP l8
+	TST $1, R0; BEQ l15
+#line 143 "kernels.go"
+	CMP R4, R3; BHS l21; MOVWU 0(R1), R0; ADD $1, R0, R0; AND $7, R0, R0; MOVW R0, 0(R1)
+#line 142 "kernels.go"
+	SUB $22, R2, R2; TBZ $63, R2, l16; JMP l22
 l15:
+#line 138 "kernels.go"
+	ADD $1, R3, R3; CMP R12, R3; BGE l12; SUB $44, R2, R2; TBZ $63, R2, l13; JMP l23
+l12:
+l11:
+#line 138 "kernels.go"
+	MOVD R2, R5; MOVD R7, R3; CMP R8, R7; BEQ l6; JMP l9
+l14:
 #line 140 "kernels.go"
 	MOVD $0, R4; MOVD R4, R1; MOVD $2, R0; JMP l1
-l20:
+l19:
 #line 142 "kernels.go"
 	MOVD R3, R1; MOVD $3, R0; JMP l1
-l22:
+l21:
 #line 143 "kernels.go"
 	MOVD R3, R1; MOVD $4, R0; JMP l1
-l23:
+l22:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
@@ -7344,8 +7890,8 @@ resume0:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l17
-l24:
+	MOVD 16(R16), R17; ADD R17, R10; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l16
+l23:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
@@ -7354,11 +7900,11 @@ resume1:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R2; JMP l14
-l29:
+	MOVD 16(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R2; JMP l13
+l28:
 #line 140 "kernels.go"
 	MOVD $0, R4; MOVD R4, R1; MOVD $2, R0; JMP l1
-l33:
+l32:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
@@ -7367,8 +7913,8 @@ resume2:
 #line 142 "kernels.go"
 	MOVD args+8(FP), R16
 #line 142 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R4; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l31
-l34:
+	MOVD 16(R16), R17; ADD R17, R4; MOVD 16(R16), R17; ADD R17, R1; ADD $160, RSP, R26; MOVD $131072, R2; JMP l30
+l33:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
@@ -7377,13 +7923,13 @@ resume3:
 #line 138 "kernels.go"
 	MOVD args+8(FP), R16
 #line 138 "kernels.go"
-	MOVD 16(R16), R17; ADD R17, R4; ADD $160, RSP, R26; MOVD $131072, R2; JMP l28
-l35:
+	MOVD 16(R16), R17; ADD R17, R4; ADD $160, RSP, R26; MOVD $131072, R2; JMP l27
+l34:
 #line 138 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
 #line 138 "kernels.go"
-	ADD $160, RSP, R26; MOVD R19, R6; JMP l4
+	ADD $160, RSP, R26; MOVD R19, R5; JMP l4
 pause:
 #line 138 "kernels.go"
 	ADD $160, RSP, R26; MOVD R19, 32(RSP); MOVD R4, 40(RSP); MOVD R3, 48(RSP); MOVD R15, 56(RSP); MOVD R9, 64(RSP); MOVD R14, 72(RSP)
@@ -7409,62 +7955,263 @@ stop:
 #line 138 "kernels.go"
 	RET
 
+DATA volley_BandedKernel_NEONData<>+0(SB)/8, $0x0
+DATA volley_BandedKernel_NEONData<>+8(SB)/8, $0x1
+DATA volley_BandedKernel_NEONData<>+16(SB)/8, $0x2
+DATA volley_BandedKernel_NEONData<>+24(SB)/8, $0x3
+DATA volley_BandedKernel_NEONData<>+32(SB)/8, $0x4
+DATA volley_BandedKernel_NEONData<>+40(SB)/8, $0x5
+DATA volley_BandedKernel_NEONData<>+48(SB)/8, $0x6
+DATA volley_BandedKernel_NEONData<>+56(SB)/8, $0x7
+DATA volley_BandedKernel_NEONData<>+64(SB)/8, $0x100000000
+DATA volley_BandedKernel_NEONData<>+72(SB)/8, $0x300000002
+DATA volley_BandedKernel_NEONData<>+80(SB)/8, $0x500000004
+DATA volley_BandedKernel_NEONData<>+88(SB)/8, $0x700000006
+DATA volley_BandedKernel_NEONData<>+96(SB)/8, $0x8040201008040201
+DATA volley_BandedKernel_NEONData<>+104(SB)/8, $0x0
+DATA volley_BandedKernel_NEONData<>+112(SB)/8, $0x200000001
+DATA volley_BandedKernel_NEONData<>+120(SB)/8, $0x800000004
+DATA volley_BandedKernel_NEONData<>+128(SB)/8, $0x8040201
+DATA volley_BandedKernel_NEONData<>+136(SB)/8, $0x0
+GLOBL volley_BandedKernel_NEONData<>(SB), RODATA|NOPTR, $144
+
 #line 151 "kernels.go"
-TEXT ·volley_BandedKernel_NEON(SB), 0, $200-24
+TEXT ·volley_BandedKernel_NEON(SB), 0, $1048-24
 #line 151 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $192, RSP, R26; MOVD $131072, R0; MOVD R0, R10
+	NO_LOCAL_POINTERS; ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12
 #line 151 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 151 "kernels.go"
-	MOVD 16(R0), R21; MOVD R21, 32(RSP); MOVD R21, R24; MOVD R21, 40(RSP); MOVD 24(R0), R0; MOVD R0, 48(RSP)
+	MOVD 16(R1), R0; MOVD R0, 96(RSP); MOVD 96(RSP), R0; MOVD R0, 112(RSP); MOVD 96(RSP), R0; MOVD R0, 104(RSP); MOVD 96(RSP), R0
+#line 151 "kernels.go"
+	MOVD R0, 120(RSP); MOVD 24(R1), R0; MOVD R0, 152(RSP); MOVD 0(R1), R0; MOVD R0, 160(RSP); MOVD 8(R1), R0; MOVD R0, 136(RSP); MOVD 136(RSP), R0
+#line 151 "kernels.go"
+	MOVD 160(RSP), R1; SUB R1, R0, R2; MOVD $24, R1; MOVD $2, R0; CMP $1024, R2; CSEL LE, R1, R0, R0; MOVD R0, 144(RSP); MOVD 144(RSP), R0
+#line 151 "kernels.go"
+	ADD R0, R0, R0; MOVD R0, 168(RSP)
 l4:
 #line 151 "kernels.go"
-	MOVD task+0(FP), R0
-#line 151 "kernels.go"
-	MOVD 0(R0), R9; MOVD 8(R0), R22; MOVD 40(RSP), R0; CMP R21, R0; BLE l5
+	MOVD 96(RSP), R0; MOVD R0, 88(RSP); MOVD 120(RSP), R0; MOVD 88(RSP), R1; CMP R1, R0; BLE l5
 l6:
 #line 151 "kernels.go"
-	MOVD 32(RSP), R4
-l13:
+	MOVD 120(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R3; MOVD 112(RSP), R0; MOVD R0, 64(RSP); MOVD 104(RSP), R0; MOVD R0, 48(RSP)
 #line 151 "kernels.go"
-	CMP R4, R9; BLT l14
-l15:
+	MOVD 88(RSP), R0; MOVD 144(RSP), R1; ADD R1, R0, R2; MOVD 168(RSP), R0; MOVD 120(RSP), R1; CMP R0, R3; CSEL LT, R1, R2, R0; MOVD R0, 56(RSP)
 #line 151 "kernels.go"
-	SUB $3, R24, R20; MOVD R21, R23; CMP R20, R9; BGE l28
+	CMP $2, R3; BLT l13
+l14:
+l12:
+#line 151 "kernels.go"
+	MOVD 56(RSP), R0; MOVD R0, 96(RSP); MOVD 160(RSP), R2; MOVD 64(RSP), R5; MOVD 48(RSP), R0; MOVD 64(RSP), R1; SUB R1, R0, R0; MOVD R0, 128(RSP)
+l19:
+#line 151 "kernels.go"
+	CMP R5, R2; BGE l20; MOVD R2, R22; MOVD R5, R15; MOVD 88(RSP), R0; MOVD R0, 80(RSP); MOVD 56(RSP), R21
 #line 152 "kernels.go"
-	MOVD args+8(FP), R2
+	MOVD args+8(FP), R1
 #line 152 "kernels.go"
-	MOVD 56(R2), R12; MOVD 40(R2), R13
+	MOVD 64(R1), R0; MOVD R0, 72(RSP); MOVD 56(R1), R13; MOVD 40(R1), R14
 #line 152 "kernels.go"
 	MOVD task+0(FP), R0
 #line 152 "kernels.go"
-	MOVD 32(R0), R3; MOVD 48(R0), R1; MUL R1, R3, R1; ADD R1, R23, R1; MOVD 40(R0), R0; MUL R0, R1, R19; MOVD 0(R2), R1; MOVD $1099511627776, R0
+	MOVD 32(R0), R3; MOVD 48(R0), R2; MUL R2, R3, R20; MOVD 40(R0), R19; MOVD 0(R1), R2; MOVD $1099511627776, R0; CMP R0, R2; CSEL LO, R2, R0, R8
 #line 152 "kernels.go"
-	CMP R0, R1; CSEL LO, R1, R0, R14; NEG R14, R15; MOVD 32(R2), R7; MOVD 8(R2), R11
-l30:
-#line 152 "kernels.go"
-	MOVW (R12)(R9<<2), R2; CMP R13, R2; BHS l31; ADD R9, R19, R8; ADD R8, R15, R3; ADD R8, R14, R4; CMP R2, R3; BGT l32; CMP R4, R2; BGT l32
-#line 152 "kernels.go"
-	CMP R3, R2; CSEL LT, R3, R2, R0; CMP R0, R4; CSEL LT, R4, R0, R0; MOVWU (R7)(R0<<2), R0; MOVW R0, (R11)(R9<<2); ADD R9<<2, R12, R6
-#line 152 "kernels.go"
-	MOVW 4(R6), R2; CMP R13, R2; BHS l34; ADD $1, R3, R0; ADD $1, R4, R1; CMP R2, R0; BGT l35; CMP R1, R2; BGT l35; CMP R0, R2
-#line 152 "kernels.go"
-	CSEL LT, R0, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R0; ADD R9<<2, R11, R5; MOVW R0, 4(R5); MOVW 8(R6), R2; CMP R13, R2
-#line 152 "kernels.go"
-	BHS l37; ADD $2, R3, R0; ADD $2, R4, R1; CMP R2, R0; BGT l38; CMP R1, R2; BGT l38; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R0, R1
-#line 152 "kernels.go"
-	CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R0; MOVW R0, 8(R5); MOVW 12(R6), R2; CMP R13, R2; BHS l40; ADD $3, R3, R0; ADD $3, R4, R1; CMP R2, R0
-#line 152 "kernels.go"
-	BGT l41; CMP R1, R2; BGT l41; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R7)(R0<<2), R0; MOVW R0, 12(R5)
+	NEG R8, R10; MOVD 32(R1), R9; MOVD 16(R1), R11; MOVD 8(R1), R7
+l24:
 #line 151 "kernels.go"
-	ADD $4, R9, R9; CMP R20, R9; BGE l29; SUB $124, R10, R10; TBZ $63, R10, l30; JMP l42
-l29:
-l28:
+	MOVD R22, R3
+#line 152 "kernels.go"
+	MOVD 80(RSP), R0; ADD R0, R20, R0; MUL R19, R0, R6
+l26:
+#line 152 "kernels.go"
+	MOVD 72(RSP), R0; CMP R0, R3; BHS l27; MOVW (R13)(R3<<2), R4; CMP R14, R4; BHS l28; ADD R3, R6, R2; ADD R2, R10, R0; ADD R2, R8, R1
+#line 152 "kernels.go"
+	CMP R4, R0; BGT l29; CMP R1, R4; BGT l29; CMP R0, R4; CSEL LT, R0, R4, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R9)(R0<<2), R0; CMP R11, R3
+#line 152 "kernels.go"
+	BHS l30; MOVW R0, (R7)(R3<<2)
 #line 151 "kernels.go"
-	MOVD R22, R4; CMP R22, R9; BLT l13
-l12:
+	ADD $1, R3, R3; CMP R15, R3; BGE l25; SUB $46, R12, R12; TBZ $63, R12, l26; JMP l31
+l25:
 #line 151 "kernels.go"
-	ADD $1, R21, R21; MOVD 48(RSP), R0; CMP R0, R21; BGE l3; SUB $349, R10, R10; TBZ $63, R10, l4; JMP l43
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP R21, R0; BGE l23; SUB $61, R12, R12; TBZ $63, R12, l24; JMP l32
+l23:
+l20:
+#line 151 "kernels.go"
+	MOVD 136(RSP), R0; CMP R0, R5; BEQ l18; MOVD 64(RSP), R0; MOVD 48(RSP), R1; CMP R1, R0; BGE l33; MOVD 88(RSP), R0; MOVD R0, 40(RSP)
+l35:
+#line 151 "kernels.go"
+	MOVD 40(RSP), R0; MOVD R0, 32(RSP); MOVD 64(RSP), R8; MOVD 56(RSP), R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP R1, R0
+#line 151 "kernels.go"
+	BLE l36; MOVD 128(RSP), R0; CMP $8, R0; BLO l36; MOVD 56(RSP), R0; MOVD 32(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l36; MOVD 32(RSP), R0
+#line 151 "kernels.go"
+	ADD $2, R0, R0; MOVD R0, 40(RSP); MOVD 48(RSP), R0; SUB $7, R0, R0; MOVD R0, R21; MOVD 32(RSP), R0; MOVD R0, 80(RSP); CMP R21, R8; BGE l40
+#line 151 "kernels.go"
+	MOVD $174762, R24
+#line 151 "kernels.go"
+	MOVD task+0(FP), R2
+#line 151 "kernels.go"
+	MOVD 160(R2), R23
+#line 152 "kernels.go"
+	MOVD args+8(FP), R4
+#line 152 "kernels.go"
+	MOVD 56(R4), R22; MOVD 40(R4), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 152 "kernels.go"
+	WORD $0x4e040c1c /* dup v28.4s, w0 */; MOVD 32(R2), R1; MOVD 48(R2), R0; MUL R0, R1, R1; MOVD 80(RSP), R0; ADD R1, R0, R0; MOVD 40(R2), R1
+#line 152 "kernels.go"
+	MUL R1, R0, R20; ADD $1, R0, R0; MUL R1, R0, R19; MOVD 0(R4), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R13; NEG R13, R14
+#line 152 "kernels.go"
+	FMOVQ 0(R25), F27; FMOVQ 16(R25), F26; FMOVQ 32(R25), F25; FMOVQ 48(R25), F24; MOVD $134217728, R10; MOVD $7, R1; MOVD $268435457, R0
+#line 152 "kernels.go"
+	CMP $7, R0; CSEL HI, R0, R1, R0; SUB $7, R0, R9; FMOVQ 64(R25), F23; FMOVQ 80(R25), F22; MOVD 32(R4), R3; MOVD 8(R4), R15
+l42:
+#line 152 "kernels.go"
+	ADD R8<<2, R22, R11; FMOVQ 0(R11), F20; FMOVQ 16(R11), F21; WORD $0x6eb43780 /* cmhi v0.4s, v28.4s, v20.4s */
+#line 152 "kernels.go"
+	WORD $0x6eb53781 /* cmhi v1.4s, v28.4s, v21.4s */; WORD $0x6e205802 /* mvn v2.16b, v0.16b */; WORD $0x6e205821 /* mvn v1.16b, v1.16b */
+#line 152 "kernels.go"
+	WORD $0x4ee01c20 /* orn v0.16b, v1.16b, v0.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
+#line 152 "kernels.go"
+	CBNZ R0, l43; ADD R8, R20, R1; ADD R8, R19, R2; ADD R1, R14, R4; ADD R2, R14, R5; ADD R1, R13, R6; ADD R2, R13, R7
+#line 152 "kernels.go"
+	WORD $0x4e080c80 /* dup v0.2d, x4 */; WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+#line 152 "kernels.go"
+	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */; WORD $0x0f20a684 /* sxtl v4.2d, v20.2s */
+#line 152 "kernels.go"
+	WORD $0x4f20a685 /* sxtl2 v5.2d, v20.4s */; WORD $0x0f20a6a6 /* sxtl v6.2d, v21.2s */; WORD $0x4f20a6a7 /* sxtl2 v7.2d, v21.4s */
+#line 152 "kernels.go"
+	WORD $0x4ee13c90 /* cmge v16.2d, v4.2d, v1.2d */; WORD $0x4ee23cb1 /* cmge v17.2d, v5.2d, v2.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee33cd2 /* cmge v18.2d, v6.2d, v3.2d */; WORD $0x4ee03cf3 /* cmge v19.2d, v7.2d, v0.2d */; WORD $0x4e080ca0 /* dup v0.2d, x5 */
+#line 152 "kernels.go"
+	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+#line 152 "kernels.go"
+	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee13c8c /* cmge v12.2d, v4.2d, v1.2d */; WORD $0x4ee23cad /* cmge v13.2d, v5.2d, v2.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee33cce /* cmge v14.2d, v6.2d, v3.2d */; WORD $0x4ee03cef /* cmge v15.2d, v7.2d, v0.2d */; WORD $0x4e080cc0 /* dup v0.2d, x6 */
+#line 152 "kernels.go"
+	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+#line 152 "kernels.go"
+	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee43c28 /* cmge v8.2d, v1.2d, v4.2d */; WORD $0x4ee53c49 /* cmge v9.2d, v2.2d, v5.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee63c6a /* cmge v10.2d, v3.2d, v6.2d */; WORD $0x4ee73c0b /* cmge v11.2d, v0.2d, v7.2d */; WORD $0x4e080ce0 /* dup v0.2d, x7 */
+#line 152 "kernels.go"
+	WORD $0x4efb8401 /* add v1.2d, v0.2d, v27.2d */; WORD $0x4efa8402 /* add v2.2d, v0.2d, v26.2d */
+#line 152 "kernels.go"
+	WORD $0x4ef98403 /* add v3.2d, v0.2d, v25.2d */; WORD $0x4ef88400 /* add v0.2d, v0.2d, v24.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee43c24 /* cmge v4.2d, v1.2d, v4.2d */; WORD $0x4ee53c42 /* cmge v2.2d, v2.2d, v5.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee63c63 /* cmge v3.2d, v3.2d, v6.2d */; WORD $0x4ee73c05 /* cmge v5.2d, v0.2d, v7.2d */
+#line 152 "kernels.go"
+	WORD $0x4e281e01 /* and v1.16b, v16.16b, v8.16b */; WORD $0x4e291e26 /* and v6.16b, v17.16b, v9.16b */
+#line 152 "kernels.go"
+	WORD $0x4e2a1e40 /* and v0.16b, v18.16b, v10.16b */; WORD $0x4e2b1e67 /* and v7.16b, v19.16b, v11.16b */
+#line 152 "kernels.go"
+	WORD $0x4e241d84 /* and v4.16b, v12.16b, v4.16b */; WORD $0x4e221da8 /* and v8.16b, v13.16b, v2.16b */
+#line 152 "kernels.go"
+	WORD $0x4e231dc2 /* and v2.16b, v14.16b, v3.16b */; WORD $0x4e251de9 /* and v9.16b, v15.16b, v5.16b */
+#line 152 "kernels.go"
+	WORD $0x6e20582a /* mvn v10.16b, v1.16b */; WORD $0x6e2058c5 /* mvn v5.16b, v6.16b */; WORD $0x6e205806 /* mvn v6.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x6e2058e3 /* mvn v3.16b, v7.16b */; WORD $0x4ee11ca1 /* orn v1.16b, v5.16b, v1.16b */
+#line 152 "kernels.go"
+	WORD $0x4ee01c60 /* orn v0.16b, v3.16b, v0.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44
+#line 152 "kernels.go"
+	WORD $0x6e205887 /* mvn v7.16b, v4.16b */; WORD $0x6e205905 /* mvn v5.16b, v8.16b */; WORD $0x6e205846 /* mvn v6.16b, v2.16b */
+#line 152 "kernels.go"
+	WORD $0x6e205923 /* mvn v3.16b, v9.16b */; WORD $0x4ee41ca1 /* orn v1.16b, v5.16b, v4.16b */
+#line 152 "kernels.go"
+	WORD $0x4ee21c60 /* orn v0.16b, v3.16b, v2.16b */; WORD $0x4ea01c20 /* orr v0.16b, v1.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l45; ADD R10, R4, R0; ADD R10, R5, R2
+#line 152 "kernels.go"
+	CMP R0, R9; BLS l47
+l48:
+#line 152 "kernels.go"
+	CMP R2, R9; BLS l52
+l53:
+#line 152 "kernels.go"
+	WORD $0x4e040c80 /* dup v0.4s, w4 */; WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+#line 152 "kernels.go"
+	WORD $0x4ea16682 /* smax v2.4s, v20.4s, v1.4s */; WORD $0x4ea066a3 /* smax v3.4s, v21.4s, v0.4s */; WORD $0x4e040ca0 /* dup v0.4s, w5 */
+#line 152 "kernels.go"
+	WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+#line 152 "kernels.go"
+	WORD $0x4ea16684 /* smax v4.4s, v20.4s, v1.4s */; WORD $0x4ea066a5 /* smax v5.4s, v21.4s, v0.4s */; ADD R10, R6, R0; ADD R10, R7, R1
+#line 152 "kernels.go"
+	CMP R0, R9; BLS l57
+l58:
+#line 152 "kernels.go"
+	CMP R1, R9; BLS l62
+l63:
+#line 152 "kernels.go"
+	WORD $0x4e040cc0 /* dup v0.4s, w6 */; WORD $0x4eb78401 /* add v1.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+#line 152 "kernels.go"
+	WORD $0x4ea16c41 /* smin v1.4s, v2.4s, v1.4s */; WORD $0x4ea06c63 /* smin v3.4s, v3.4s, v0.4s */; WORD $0x4e040ce0 /* dup v0.4s, w7 */
+#line 152 "kernels.go"
+	WORD $0x4eb78402 /* add v2.4s, v0.4s, v23.4s */; WORD $0x4eb68400 /* add v0.4s, v0.4s, v22.4s */
+#line 152 "kernels.go"
+	WORD $0x4ea26c82 /* smin v2.4s, v4.4s, v2.4s */; WORD $0x4ea06ca5 /* smin v5.4s, v5.4s, v0.4s */; WORD $0x4e042c20 /* smov x0, v1.s[0] */
+#line 152 "kernels.go"
+	ADD R0<<2, R3, R0; WORD $0x4d40c806 /* ld1r {v6.4s}, [x0] */; WORD $0x4e0c2c20 /* smov x0, v1.s[1] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x0d409006 /* ld1 {v6.s}[1], [x0] */; WORD $0x4e142c20 /* smov x0, v1.s[2] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d408006 /* ld1 {v6.s}[2], [x0] */; WORD $0x4e1c2c20 /* smov x0, v1.s[3] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d409006 /* ld1 {v6.s}[3], [x0] */; WORD $0x4e042c60 /* smov x0, v3.s[0] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d40c804 /* ld1r {v4.4s}, [x0] */; WORD $0x4e0c2c60 /* smov x0, v3.s[1] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x0d409004 /* ld1 {v4.s}[1], [x0] */; WORD $0x4e142c60 /* smov x0, v3.s[2] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d408004 /* ld1 {v4.s}[2], [x0] */; WORD $0x4e1c2c60 /* smov x0, v3.s[3] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d409004 /* ld1 {v4.s}[3], [x0] */; WORD $0x4e042c40 /* smov x0, v2.s[0] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d40c801 /* ld1r {v1.4s}, [x0] */; WORD $0x4e0c2c40 /* smov x0, v2.s[1] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x0d409001 /* ld1 {v1.s}[1], [x0] */; WORD $0x4e142c40 /* smov x0, v2.s[2] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d408001 /* ld1 {v1.s}[2], [x0] */; WORD $0x4e1c2c40 /* smov x0, v2.s[3] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d409001 /* ld1 {v1.s}[3], [x0] */; WORD $0x4e042ca0 /* smov x0, v5.s[0] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d40c800 /* ld1r {v0.4s}, [x0] */; WORD $0x4e0c2ca0 /* smov x0, v5.s[1] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x0d409000 /* ld1 {v0.s}[1], [x0] */; WORD $0x4e142ca0 /* smov x0, v5.s[2] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d408000 /* ld1 {v0.s}[2], [x0] */; WORD $0x4e1c2ca0 /* smov x0, v5.s[3] */; ADD R0<<2, R3, R0
+#line 152 "kernels.go"
+	WORD $0x4d409000 /* ld1 {v0.s}[3], [x0] */; ADD R8<<2, R15, R0; FMOVQ F6, 0(R0); FMOVQ F4, 16(R0); FMOVQ F1, 0(R0); FMOVQ F0, 16(R0)
+#line 151 "kernels.go"
+	CMP R23, R24; BGE l66; ADD $2048, R11, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
+#line 151 "kernels.go"
+	PRFM (R17), PLDL2KEEP
+l66:
+#line 151 "kernels.go"
+	ADD $8, R8, R8; CMP R21, R8; BGE l41; SUB $429, R12, R12; TBZ $63, R12, l42; JMP l67
+l41:
+l40:
+l39:
+l36:
+#line 151 "kernels.go"
+	MOVD 48(RSP), R0; CMP R0, R8; BLT l68
+l69:
+#line 151 "kernels.go"
+	MOVD 40(RSP), R0; MOVD 56(RSP), R1; CMP R1, R0; BGE l34; SUB $738, R12, R12; TBZ $63, R12, l35; JMP l82
+l34:
+l33:
+#line 151 "kernels.go"
+	MOVD 48(RSP), R2; MOVD 136(RSP), R5; JMP l19
+l18:
+#line 151 "kernels.go"
+	MOVD 96(RSP), R0; MOVD 152(RSP), R1; CMP R1, R0; BGE l3; SUB $1027, R12, R12; TBZ $63, R12, l4; JMP l83
 l3:
 #line 151 "kernels.go"
 	MOVD $0, R0
@@ -7474,18 +8221,18 @@ l3:
 	RET
 l1:
 #line 151 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R2
 #line 151 "kernels.go"
-	MOVD R2, 136(R1); MOVD R13, 144(R1); MOVD R9, 120(R1); MOVD R23, 128(R1)
+	MOVD R4, 136(R2); MOVD 72(RSP), R0; MOVD R0, 144(R2); MOVD R3, 120(R2); MOVD 80(RSP), R0; MOVD R0, 128(R2)
 #line 151 "kernels.go"
-	MOVD R0, ret+16(FP)
+	MOVD R1, ret+16(FP)
 #line 151 "kernels.go"
 	RET
 l5:
 #line 151 "kernels.go"
 	MOVD task+0(FP), R0
 #line 151 "kernels.go"
-	MOVD 24(R0), R7; MOVD R21, R5; MOVD $0, R6; MOVD R6, R1; MOVD 8(R0), R3; MOVD 0(R0), R4
+	MOVD 24(R0), R7; MOVD 88(RSP), R5; MOVD $0, R6; MOVD R6, R1; MOVD 8(R0), R3; MOVD 0(R0), R4
 #line 151 "kernels.go"
 	MOVD args+8(FP), R0
 #line 151 "kernels.go"
@@ -7494,121 +8241,343 @@ l5:
 	CMP R0, R2; CSEL LT, R2, R3, R4; CMP R0, R2; CSEL LT, R0, R3, R2; MOVD $1, R3
 l8:
 #line 151 "kernels.go"
-	CBNZ R1, l9; MOVD R4, 32(RSP); MOVD R2, R24
+	CBNZ R1, l9; MOVD R4, 112(RSP); MOVD R2, 104(RSP)
 l9:
 #line 151 "kernels.go"
-	MOVD 32(RSP), R0; CMP R0, R4; BNE l10; CMP R24, R2; BNE l11; ADD $1, R5, R0; MOVD R0, 40(RSP); CBNZ R1, l6; CMP R2, R4; BEQ l6
+	MOVD 112(RSP), R0; CMP R0, R4; BNE l10; MOVD 104(RSP), R0; CMP R0, R2; BNE l11; ADD $1, R5, R0; MOVD R0, 120(RSP); CBNZ R1, l6; CMP R2, R4
+#line 151 "kernels.go"
+	BEQ l6
 l11:
 l10:
 #line 151 "kernels.go"
-	CMP $4, R1; BEQ l6; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R7, R5; CMP R5, R21; BLT l8; JMP l6
-l14:
+	CMP $4, R1; BEQ l6; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R7, R5; MOVD 88(RSP), R0; CMP R5, R0; BLT l8; JMP l6
+l13:
 #line 151 "kernels.go"
-	MOVD R4, R19; MOVD R21, R23; CMP R19, R9; BGE l19
-#line 152 "kernels.go"
-	MOVD args+8(FP), R1
-#line 152 "kernels.go"
-	MOVD 64(R1), R13; MOVD 56(R1), R14; MOVD 40(R1), R15
-#line 152 "kernels.go"
-	MOVD task+0(FP), R0
-#line 152 "kernels.go"
-	MOVD 32(R0), R3; MOVD 48(R0), R2; MUL R2, R3, R2; ADD R2, R23, R2; MOVD 40(R0), R0; MUL R0, R2, R12; MOVD 0(R1), R2; MOVD $1099511627776, R0
-#line 152 "kernels.go"
-	CMP R0, R2; CSEL LO, R2, R0, R7; NEG R7, R8; MOVD 32(R1), R6; MOVD 16(R1), R11; MOVD 8(R1), R5
-l21:
-#line 152 "kernels.go"
-	CMP R13, R9; BHS l22; MOVW (R14)(R9<<2), R2; CMP R15, R2; BHS l23; ADD R9, R12, R3; ADD R3, R8, R0; ADD R3, R7, R1; CMP R2, R0; BGT l24
-#line 152 "kernels.go"
-	CMP R1, R2; BGT l24; CMP R0, R2; CSEL LT, R0, R2, R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVWU (R6)(R0<<2), R0; CMP R11, R9; BHS l25
-#line 152 "kernels.go"
-	MOVW R0, (R5)(R9<<2)
+	MOVD 152(RSP), R0; MOVD 88(RSP), R1; SUB R1, R0, R0; CMP $2, R0; BLT l12; MOVD 104(RSP), R0; MOVD 112(RSP), R1; CMP R1, R0; BLE l12
 #line 151 "kernels.go"
-	ADD $1, R9, R9; CMP R19, R9; BGE l20; SUB $46, R10, R10; TBZ $63, R10, l21; JMP l26
-l20:
-l19:
+	MOVD 104(RSP), R0; MOVD 112(RSP), R1; SUB R1, R0, R0; CMP $8, R0; BLO l12; MOVD 88(RSP), R0; ADD $2, R0, R4; MOVD 112(RSP), R2
 #line 151 "kernels.go"
-	MOVD R4, R9; CMP R22, R4; BEQ l12; JMP l15
-l22:
-#line 152 "kernels.go"
-	MOVD R9, R2; MOVD $2, R0; JMP l1
-l23:
-#line 152 "kernels.go"
-	MOVD R15, R13; MOVD $3, R0; JMP l1
-l24:
-#line 152 "kernels.go"
-	MOVD R3, R13; MOVD $5, R0; JMP l1
-l25:
-#line 152 "kernels.go"
-	MOVD R9, R2; MOVD R11, R13; MOVD $4, R0; JMP l1
-l26:
+	MOVD 104(RSP), R3; MOVD 120(RSP), R1
+l16:
 #line 151 "kernels.go"
-	MOVD args+8(FP), R16
+	MOVD args+8(FP), R0
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; SUB R17, R14; MOVD 32(R16), R17; SUB R17, R6; MOVD 8(R16), R17; SUB R17, R5; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 64(R0), R5; MOVD 16(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; MOVD $0, R5; CMP $0, R2; CSEL LT, R5, R2, R2; CMP R0, R3
+#line 151 "kernels.go"
+	CSEL LT, R3, R0, R3; ADD $1, R1, R1; CMP R4, R1; BGE l15; SUB $29, R12, R12; TBZ $63, R12, l16; JMP l17
+l15:
+#line 151 "kernels.go"
+	CMP R2, R3; BLE l12; SUB R2, R3, R0; CMP $8, R0; BLO l12; MOVD R2, 64(RSP); MOVD R3, 48(RSP); MOVD R4, 56(RSP); JMP l14
+l17:
+#line 151 "kernels.go"
+	MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
 resume0:
 #line 151 "kernels.go"
-	MOVD args+8(FP), R16
-#line 151 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R14; MOVD 32(R16), R17; ADD R17, R6; MOVD 8(R16), R17; ADD R17, R5; ADD $192, RSP, R26; MOVD $131072, R10; JMP l21
+	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l16
+l27:
+#line 152 "kernels.go"
+	MOVD R3, R4; MOVD $2, R1; JMP l1
+l28:
+#line 152 "kernels.go"
+	MOVD R14, 72(RSP); MOVD $3, R1; JMP l1
+l29:
+#line 152 "kernels.go"
+	MOVD R2, 72(RSP); MOVD $5, R1; JMP l1
+l30:
+#line 152 "kernels.go"
+	MOVD R3, R4; MOVD R11, 72(RSP); MOVD $4, R1; JMP l1
 l31:
-#line 152 "kernels.go"
-	MOVD $3, R0; JMP l1
-l32:
-#line 152 "kernels.go"
-	MOVD R8, R13; MOVD $5, R0; JMP l1
-l34:
-#line 152 "kernels.go"
-	ADD $1, R9, R9; MOVD $3, R0; JMP l1
-l35:
-#line 152 "kernels.go"
-	ADD $1, R8, R13; ADD $1, R9, R9; MOVD $5, R0; JMP l1
-l37:
-#line 152 "kernels.go"
-	ADD $2, R9, R9; MOVD $3, R0; JMP l1
-l38:
-#line 152 "kernels.go"
-	ADD $2, R8, R13; ADD $2, R9, R9; MOVD $5, R0; JMP l1
-l40:
-#line 152 "kernels.go"
-	MOVD $3, R0; ADD $3, R9, R9; JMP l1
-l41:
-#line 152 "kernels.go"
-	ADD $3, R8, R13; ADD $3, R9, R9; MOVD $5, R0; JMP l1
-l42:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; SUB R17, R12; MOVD 32(R16), R17; SUB R17, R7; MOVD 8(R16), R17; SUB R17, R11; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R7; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
 resume1:
 #line 151 "kernels.go"
 	MOVD args+8(FP), R16
 #line 151 "kernels.go"
-	MOVD 56(R16), R17; ADD R17, R12; MOVD 32(R16), R17; ADD R17, R7; MOVD 8(R16), R17; ADD R17, R11; ADD $192, RSP, R26; MOVD $131072, R10
+	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R7; ADD $528, RSP, R26
 #line 151 "kernels.go"
-	JMP l30
-l43:
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l26
+l32:
 #line 151 "kernels.go"
-	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; SUB R17, R13; MOVD 32(R16), R17; SUB R17, R9; MOVD 8(R16), R17; SUB R17, R7; MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 151 "kernels.go"
-	ADD $192, RSP, R26; MOVD $131072, R0; MOVD R0, R10; JMP l4
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; ADD R17, R13; MOVD 32(R16), R17; ADD R17, R9; MOVD 8(R16), R17; ADD R17, R7; ADD $528, RSP, R26
+#line 151 "kernels.go"
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l24
+l43:
+#line 152 "kernels.go"
+	WORD $0x4e411840 /* uzp1 v0.8h, v2.8h, v1.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 152 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R0<<2, R26, R17
+#line 152 "kernels.go"
+	MOVW 16(R17), R4; ADD R0, R8, R3; MOVD $3, R1; JMP l1
+l44:
+#line 152 "kernels.go"
+	WORD $0x4e851941 /* uzp1 v1.4s, v10.4s, v5.4s */; WORD $0x4e8318c0 /* uzp1 v0.4s, v6.4s, v3.4s */
+#line 152 "kernels.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 152 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R2; CLZ R2, R2; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R2<<2, R26, R17
+#line 152 "kernels.go"
+	MOVW 16(R17), R4; ADD R2, R1, R0; MOVD R0, 72(RSP); ADD R2, R8, R3; MOVD $5, R1; JMP l1
+l45:
+#line 152 "kernels.go"
+	WORD $0x4e8518e1 /* uzp1 v1.4s, v7.4s, v5.4s */; WORD $0x4e8318c0 /* uzp1 v0.4s, v6.4s, v3.4s */
+#line 152 "kernels.go"
+	WORD $0x4e401820 /* uzp1 v0.8h, v1.8h, v0.8h */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */; FMOVQ 96(R25), F0
+#line 152 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F20, 16(R26); FMOVQ F21, 32(R26); ADD R1<<2, R26, R17
+#line 152 "kernels.go"
+	MOVW 16(R17), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R8, R3; MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD $5, R1; JMP l1
+l47:
+#line 152 "kernels.go"
+	MOVD $255, R0; MOVD R0, 184(RSP)
+l49:
+#line 152 "kernels.go"
+	MOVD 184(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R0; ADD R10, R0, R0; MOVD R0, 176(RSP); MOVD $268435457, R0; MOVD 176(RSP), R1
+#line 152 "kernels.go"
+	CMP R0, R1; BLO l50; JMP l39
+l50:
+#line 152 "kernels.go"
+	MOVD 184(RSP), R0; SUB $1, R0, R1; MOVD 184(RSP), R0; AND R1, R0, R0; MOVD R0, 184(RSP); CBNZ R0, l49; JMP l48
+l52:
+#line 152 "kernels.go"
+	MOVD $255, R1
+l54:
+#line 152 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R5, R0; ADD R10, R0, R2; MOVD $268435457, R0; CMP R0, R2; BLO l55; JMP l39
+l55:
+#line 152 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l54; JMP l53
+l57:
+#line 152 "kernels.go"
+	MOVD $255, R2
+l59:
+#line 152 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R6, R0; ADD R10, R0, R4; MOVD $268435457, R0; CMP R0, R4; BLO l60; JMP l39
+l60:
+#line 152 "kernels.go"
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l59; JMP l58
+l62:
+#line 152 "kernels.go"
+	MOVD $255, R1
+l64:
+#line 152 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R0; ADD R10, R0, R2; MOVD $268435457, R0; CMP R0, R2; BLO l65; JMP l39
+l65:
+#line 152 "kernels.go"
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l64; JMP l63
+l67:
+#line 151 "kernels.go"
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; SUB R17, R22; MOVD 32(R16), R17; SUB R17, R3; MOVD 8(R16), R17; SUB R17, R15; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
+#line 151 "kernels.go"
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; ADD R17, R22; MOVD 32(R16), R17; ADD R17, R3; MOVD 8(R16), R17; ADD R17, R15; ADD $528, RSP, R26
+#line 151 "kernels.go"
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l42
+l68:
+#line 151 "kernels.go"
+	MOVD R8, R20; MOVD 48(RSP), R6; MOVD 32(RSP), R0; MOVD R0, 80(RSP); MOVD 40(RSP), R19; MOVD $4, R13; FMOVQ 64(R25), F16
+#line 152 "kernels.go"
+	MOVD args+8(FP), R2
+#line 152 "kernels.go"
+	MOVD 56(R2), R11; MOVD 40(R2), R0; MOVD R0, 72(RSP); MOVD $2147483648, R1; MOVD 72(RSP), R0; CMP R1, R0; CSEL LT, R0, R1, R0
+#line 152 "kernels.go"
+	WORD $0x4e040c0f /* dup v15.4s, w0 */
+#line 152 "kernels.go"
+	MOVD task+0(FP), R0
+#line 152 "kernels.go"
+	MOVD 32(R0), R3; MOVD 48(R0), R1; MUL R1, R3, R15; MOVD 40(R0), R14; MOVD 0(R2), R1; MOVD $1099511627776, R0; CMP R0, R1; CSEL LO, R1, R0, R8
+#line 152 "kernels.go"
+	NEG R8, R10; FMOVQ 0(R25), F14; FMOVQ 16(R25), F13; MOVD 32(R2), R5; MOVD 8(R2), R9
+l71:
+#line 151 "kernels.go"
+	MOVD R20, R3
+#line 152 "kernels.go"
+	MOVD 80(RSP), R0; ADD R0, R15, R0; MUL R14, R0, R7
+l73:
+#line 151 "kernels.go"
+	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eb0340a /* cmgt v10.4s, v0.4s, v16.4s */
+#line 152 "kernels.go"
+	WORD $0x6e205940 /* mvn v0.16b, v10.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
+#line 152 "kernels.go"
+	CBNZ R4, l74; ADD R3<<2, R11, R0; FMOVQ 0(R0), F11; JMP l75
+l74:
+#line 152 "kernels.go"
+	ADD R3<<2, R11, R0; WORD $0x4e083d41 /* umov x1, v10.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca2b /* ld1r {v11.4s}, [x17] */
+#line 152 "kernels.go"
+	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d40922b /* ld1 {v11.s}[1], [x17] */
+#line 152 "kernels.go"
+	WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40822b /* ld1 {v11.s}[2], [x17] */
+#line 152 "kernels.go"
+	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d40922b /* ld1 {v11.s}[3], [x17] */
+l75:
+#line 152 "kernels.go"
+	WORD $0x6eab35e0 /* cmhi v0.4s, v15.4s, v11.4s */; WORD $0x4e601d41 /* bic v1.16b, v10.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x6ea1a420 /* umaxp v0.4s, v1.4s, v1.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l76; ADD R3, R7, R2; ADD R2, R10, R0
+#line 152 "kernels.go"
+	ADD R2, R8, R1; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eee8408 /* add v8.2d, v0.2d, v14.2d */
+#line 152 "kernels.go"
+	WORD $0x4eed8409 /* add v9.2d, v0.2d, v13.2d */; WORD $0x0f20a561 /* sxtl v1.2d, v11.2s */; WORD $0x4f20a563 /* sxtl2 v3.2d, v11.4s */
+#line 152 "kernels.go"
+	WORD $0x4ee83c24 /* cmge v4.2d, v1.2d, v8.2d */; WORD $0x4ee93c65 /* cmge v5.2d, v3.2d, v9.2d */; WORD $0x4e080c20 /* dup v0.2d, x1 */
+#line 152 "kernels.go"
+	WORD $0x4eee8406 /* add v6.2d, v0.2d, v14.2d */; WORD $0x4eed8407 /* add v7.2d, v0.2d, v13.2d */
+#line 152 "kernels.go"
+	WORD $0x4ee13cc0 /* cmge v0.2d, v6.2d, v1.2d */; WORD $0x4ee33ce2 /* cmge v2.2d, v7.2d, v3.2d */
+#line 152 "kernels.go"
+	WORD $0x4e201c84 /* and v4.16b, v4.16b, v0.16b */; WORD $0x4e221ca5 /* and v5.16b, v5.16b, v2.16b */
+#line 152 "kernels.go"
+	WORD $0x0f20a542 /* sxtl v2.2d, v10.2s */; WORD $0x6e0a414c /* ext v12.16b, v10.16b, v10.16b, #8 */
+#line 152 "kernels.go"
+	WORD $0x4f20a540 /* sxtl2 v0.2d, v10.4s */; WORD $0x4e641c44 /* bic v4.16b, v2.16b, v4.16b */
+#line 152 "kernels.go"
+	WORD $0x4e651c02 /* bic v2.16b, v0.16b, v5.16b */; WORD $0x4ea21c80 /* orr v0.16b, v4.16b, v2.16b */
+#line 152 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l77
+#line 152 "kernels.go"
+	WORD $0x4ee13500 /* cmgt v0.2d, v8.2d, v1.2d */; WORD $0x6ea01d01 /* bit v1.16b, v8.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4ee33520 /* cmgt v0.2d, v9.2d, v3.2d */; WORD $0x6ea01d23 /* bit v3.16b, v9.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4ee63420 /* cmgt v0.2d, v1.2d, v6.2d */; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4ee73460 /* cmgt v0.2d, v3.2d, v7.2d */; WORD $0x6ea01ce3 /* bit v3.16b, v7.16b, v0.16b */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
+#line 152 "kernels.go"
+	ADD R0<<2, R5, R0; WORD $0x4e083d42 /* umov x2, v10.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
+#line 152 "kernels.go"
+	WORD $0x4e183c20 /* umov x0, v1.d[1] */; ADD R0<<2, R5, R0; TST $0x100000000, R2; CSEL NE, R0, R26, R17
+#line 152 "kernels.go"
+	WORD $0x0d409222 /* ld1 {v2.s}[1], [x17] */; WORD $0x4e083c60 /* umov x0, v3.d[0] */; ADD R0<<2, R5, R1
+#line 152 "kernels.go"
+	WORD $0x4e083d80 /* umov x0, v12.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+#line 152 "kernels.go"
+	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD R1<<2, R5, R1; TST $0x100000000, R0; CSEL NE, R1, R26, R17
+#line 152 "kernels.go"
+	WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */; WORD $0x4ec03840 /* zip1 v0.2d, v2.2d, v0.2d */; CBNZ R4, l78; ADD R3<<2, R9, R0; FMOVQ F0, 0(R0)
+#line 152 "kernels.go"
+	JMP l79
+l78:
+#line 152 "kernels.go"
+	ADD R3<<2, R9, R0; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x0d008220 /* st1 {v0.s}[0], [x17] */; ADD $4, R0, R17; TST $0x100000000, R2
+#line 152 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x0d009220 /* st1 {v0.s}[1], [x17] */; WORD $0x4e183d41 /* umov x1, v10.d[1] */; ADD $8, R0, R17; TST $0x1, R1
+#line 152 "kernels.go"
+	CSEL NE, R17, R26, R17; WORD $0x4d008220 /* st1 {v0.s}[2], [x17] */; ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17
+#line 152 "kernels.go"
+	WORD $0x4d009220 /* st1 {v0.s}[3], [x17] */
+l79:
+#line 151 "kernels.go"
+	ADD $4, R3, R3; CMP R6, R3; BGE l72; SUB $219, R12, R12; TBZ $63, R12, l73; JMP l80
+l72:
+#line 151 "kernels.go"
+	MOVD 80(RSP), R0; ADD $1, R0, R0; MOVD R0, 80(RSP); MOVD 80(RSP), R0; CMP R19, R0; BGE l69; SUB $234, R12, R12; TBZ $63, R12, l71; JMP l81
+l76:
+#line 152 "kernels.go"
+	FMOVQ 112(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
+#line 152 "kernels.go"
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R0; CLZ R0, R0; FMOVQ F11, 16(R26)
+#line 152 "kernels.go"
+	ADD R0<<2, R26, R17; MOVW 16(R17), R4; ADD R0, R3, R3; MOVD $3, R1; JMP l1
+l77:
+#line 152 "kernels.go"
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
+#line 152 "kernels.go"
+	FMOVQ 128(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+#line 152 "kernels.go"
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; RBIT R0, R1; CLZ R1, R1; FMOVQ F11, 16(R26)
+#line 152 "kernels.go"
+	ADD R1<<2, R26, R17; MOVW 16(R17), R4; ADD R1, R2, R0; MOVD R0, 72(RSP); ADD R1, R3, R3; MOVD $5, R1; JMP l1
+l80:
+#line 151 "kernels.go"
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R9; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 151 "kernels.go"
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R9; ADD $528, RSP, R26
+#line 151 "kernels.go"
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l73
+l81:
+#line 151 "kernels.go"
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; SUB R17, R11; MOVD 32(R16), R17; SUB R17, R5; MOVD 8(R16), R17; SUB R17, R9; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 151 "kernels.go"
+	MOVD args+8(FP), R16
+#line 151 "kernels.go"
+	MOVD 56(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R5; MOVD 8(R16), R17; ADD R17, R9; ADD $528, RSP, R26
+#line 151 "kernels.go"
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R12; JMP l71
+l82:
+#line 151 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 151 "kernels.go"
+	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l35
+l83:
+#line 151 "kernels.go"
+	MOVD $7, R16; MOVD R16, 24(RSP); JMP pause
+resume7:
+#line 151 "kernels.go"
+	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R12; JMP l4
 pause:
 #line 151 "kernels.go"
-	ADD $192, RSP, R26; MOVD R13, 56(RSP); MOVD R9, 64(RSP); MOVD R23, 72(RSP); MOVD R24, 80(RSP); MOVD R21, 88(RSP); MOVD R22, 96(RSP)
+	ADD $528, RSP, R26; MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD R4, 192(RSP); MOVD R2, 200(RSP); MOVD R3, 208(RSP); MOVD R1, 216(RSP)
 #line 151 "kernels.go"
-	MOVD R4, 104(RSP); MOVD R19, 112(RSP); MOVD R14, 120(RSP); MOVD R15, 128(RSP); MOVD R12, 136(RSP); MOVD R7, 144(RSP); MOVD R8, 152(RSP)
+	MOVD R5, 224(RSP); MOVD R22, 232(RSP); MOVD R15, 240(RSP); MOVD R21, 248(RSP); MOVD R13, 256(RSP); MOVD R14, 264(RSP); MOVD R20, 272(RSP)
 #line 151 "kernels.go"
-	MOVD R6, 160(RSP); MOVD R11, 168(RSP); MOVD R5, 176(RSP); MOVD R20, 184(RSP)
+	MOVD R19, 280(RSP); MOVD R6, 288(RSP); MOVD R8, 296(RSP); MOVD R10, 304(RSP); MOVD R9, 312(RSP); MOVD R11, 320(RSP); MOVD R7, 328(RSP)
+#line 151 "kernels.go"
+	MOVD R24, 336(RSP); MOVD R23, 344(RSP); FMOVQ F28, 352(RSP); FMOVQ F27, 368(RSP); FMOVQ F26, 384(RSP); FMOVQ F25, 400(RSP)
+#line 151 "kernels.go"
+	FMOVQ F24, 416(RSP); FMOVQ F23, 432(RSP); FMOVQ F22, 448(RSP); FMOVQ F16, 464(RSP); FMOVQ F15, 480(RSP); FMOVQ F14, 496(RSP)
+#line 151 "kernels.go"
+	FMOVQ F13, 512(RSP)
 #line 151 "kernels.go"
 	MOVD task+0(FP), R16
 #line 151 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $192, RSP, R26; MOVD 56(RSP), R13
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $528, RSP, R26
 #line 151 "kernels.go"
-	MOVD 64(RSP), R9; MOVD 72(RSP), R23; MOVD 80(RSP), R24; MOVD 88(RSP), R21; MOVD 96(RSP), R22; MOVD 104(RSP), R4; MOVD 112(RSP), R19
+	MOVD $volley_BandedKernel_NEONData<>(SB), R25; MOVD 192(RSP), R4; MOVD 200(RSP), R2; MOVD 208(RSP), R3; MOVD 216(RSP), R1; MOVD 224(RSP), R5
 #line 151 "kernels.go"
-	MOVD 120(RSP), R14; MOVD 128(RSP), R15; MOVD 136(RSP), R12; MOVD 144(RSP), R7; MOVD 152(RSP), R8; MOVD 160(RSP), R6; MOVD 168(RSP), R11
+	MOVD 232(RSP), R22; MOVD 240(RSP), R15; MOVD 248(RSP), R21; MOVD 256(RSP), R13; MOVD 264(RSP), R14; MOVD 272(RSP), R20; MOVD 280(RSP), R19
 #line 151 "kernels.go"
-	MOVD 176(RSP), R5; MOVD 184(RSP), R20; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	MOVD 288(RSP), R6; MOVD 296(RSP), R8; MOVD 304(RSP), R10; MOVD 312(RSP), R9; MOVD 320(RSP), R11; MOVD 328(RSP), R7; MOVD 336(RSP), R24
+#line 151 "kernels.go"
+	MOVD 344(RSP), R23; FMOVQ 352(RSP), F28; FMOVQ 368(RSP), F27; FMOVQ 384(RSP), F26; FMOVQ 400(RSP), F25; FMOVQ 416(RSP), F24
+#line 151 "kernels.go"
+	FMOVQ 432(RSP), F23; FMOVQ 448(RSP), F22; FMOVQ 464(RSP), F16; FMOVQ 480(RSP), F15; FMOVQ 496(RSP), F14; FMOVQ 512(RSP), F13
+#line 151 "kernels.go"
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4
+#line 151 "kernels.go"
+	CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6; CMP $7, R16; BEQ resume7
 stop:
 #line 151 "kernels.go"
 	MOVD $1, R16
@@ -7649,7 +8618,7 @@ l4:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R6
 #line 158 "kernels.go"
-	MOVD 0(R6), R3; MOVD 8(R6), R7; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD R4, R1; SUB $31, R7, R0; MOVD R0, R5; CMP R5, R3; BGE l6
+	MOVD 0(R6), R3; MOVD 8(R6), R7; WORD $0x4f00e40a /* movi v10.16b, #0 */; MOVD R4, R1; SUB $31, R7, R0; MOVD R0, R5; CMP R5, R3; BGE l7
 #line 160 "kernels.go"
 	FMOVQ 0(R25), F18; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14; FMOVQ 80(R25), F13; FMOVQ 96(R25), F12
 #line 160 "kernels.go"
@@ -7660,7 +8629,7 @@ l4:
 	MOVD 0(R0), R2
 #line 161 "kernels.go"
 	FMOVQ 128(R25), F8
-l8:
+l9:
 #line 160 "kernels.go"
 	WORD $0x4e040c67 /* dup v7.4s, w3 */; WORD $0x4eb284e0 /* add v0.4s, v7.4s, v18.4s */; WORD $0x4eb184e1 /* add v1.4s, v7.4s, v17.4s */
 #line 160 "kernels.go"
@@ -7669,9 +8638,9 @@ l8:
 	WORD $0x4eae84e4 /* add v4.4s, v7.4s, v14.4s */; WORD $0x4ead84e5 /* add v5.4s, v7.4s, v13.4s */
 #line 160 "kernels.go"
 	WORD $0x4eac84e6 /* add v6.4s, v7.4s, v12.4s */; WORD $0x4eab84e7 /* add v7.4s, v7.4s, v11.4s */; MOVD R4, R0
-l10:
+l11:
 #line 160 "kernels.go"
-	CMP R2, R0; BGE l9
+	CMP R2, R0; BGE l10
 #line 161 "kernels.go"
 	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x4ea19c21 /* mul v1.4s, v1.4s, v1.4s */; WORD $0x4ea29c42 /* mul v2.4s, v2.4s, v2.4s */
 #line 161 "kernels.go"
@@ -7689,21 +8658,21 @@ l10:
 #line 161 "kernels.go"
 	WORD $0x4ea884a5 /* add v5.4s, v5.4s, v8.4s */; WORD $0x4ea884c6 /* add v6.4s, v6.4s, v8.4s */; WORD $0x4ea884e7 /* add v7.4s, v7.4s, v8.4s */
 #line 160 "kernels.go"
-	ADD $1, R0, R0; SUB $88, R1, R1; TBZ $63, R1, l10; JMP l12
-l9:
+	ADD $1, R0, R0; SUB $88, R1, R1; TBZ $63, R1, l11; JMP l13
+l10:
 #line 158 "kernels.go"
 	WORD $0x4ea18409 /* add v9.4s, v0.4s, v1.4s */; WORD $0x4ea38441 /* add v1.4s, v2.4s, v3.4s */; WORD $0x4ea58482 /* add v2.4s, v4.4s, v5.4s */
 #line 158 "kernels.go"
 	WORD $0x4ea784c0 /* add v0.4s, v6.4s, v7.4s */; WORD $0x4ea18521 /* add v1.4s, v9.4s, v1.4s */; WORD $0x4ea08440 /* add v0.4s, v2.4s, v0.4s */
 #line 158 "kernels.go"
-	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R3, R3; CMP R5, R3; BGE l7
+	WORD $0x4ea08420 /* add v0.4s, v1.4s, v0.4s */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $32, R3, R3; CMP R5, R3; BGE l8
 #line 158 "kernels.go"
-	SUB $165, R1, R1; TBZ $63, R1, l8; JMP l13
+	SUB $165, R1, R1; TBZ $63, R1, l9; JMP l14
+l8:
 l7:
-l6:
 #line 158 "kernels.go"
-	MOVD R1, R4; CMP R7, R3; BLT l14
-l15:
+	MOVD R1, R4; CMP R7, R3; BLT l15
+l16:
 #line 158 "kernels.go"
 	WORD $0x6e0a4140 /* ext v0.16b, v10.16b, v10.16b, #8 */; WORD $0x4ea08540 /* add v0.4s, v10.4s, v0.4s */
 #line 158 "kernels.go"
@@ -7711,7 +8680,7 @@ l15:
 #line 158 "kernels.go"
 	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $2, R0, R0; MOVW R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $315, R4, R4
 #line 158 "kernels.go"
-	TBZ $63, R4, l4; JMP l25
+	TBZ $63, R4, l4; JMP l26
 l3:
 #line 158 "kernels.go"
 	MOVD $0, R0
@@ -7719,7 +8688,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 158 "kernels.go"
 	RET
-l12:
+l13:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
@@ -7728,8 +8697,8 @@ resume0:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l10
-l13:
+	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l11
+l14:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
@@ -7738,10 +8707,10 @@ resume1:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l8
-l14:
+	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l9
+l15:
 #line 158 "kernels.go"
-	MOVD R4, R1; MOVD R7, R4; CMP R4, R3; BGE l17; MOVD $4, R7; FMOVQ 0(R25), F3
+	MOVD R4, R1; MOVD R7, R4; CMP R4, R3; BGE l18; MOVD $4, R7; FMOVQ 0(R25), F3
 #line 160 "kernels.go"
 	MOVD $0, R5
 #line 160 "kernels.go"
@@ -7750,28 +8719,28 @@ l14:
 	MOVD 0(R0), R2
 #line 161 "kernels.go"
 	FMOVQ 128(R25), F1
-l19:
+l20:
 #line 158 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 160 "kernels.go"
 	WORD $0x4e040c60 /* dup v0.4s, w3 */; WORD $0x4ea38400 /* add v0.4s, v0.4s, v3.4s */; MOVD R5, R0
-l21:
+l22:
 #line 160 "kernels.go"
-	CMP R2, R0; BGE l20
+	CMP R2, R0; BGE l21
 #line 161 "kernels.go"
 	WORD $0x4ea09c00 /* mul v0.4s, v0.4s, v0.4s */; WORD $0x6f3d0400 /* ushr v0.4s, v0.4s, #3 */; WORD $0x4ea18400 /* add v0.4s, v0.4s, v1.4s */
 #line 160 "kernels.go"
-	ADD $1, R0, R0; SUB $18, R1, R1; TBZ $63, R1, l21; JMP l23
-l20:
+	ADD $1, R0, R0; SUB $18, R1, R1; TBZ $63, R1, l22; JMP l24
+l21:
 #line 158 "kernels.go"
-	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R4, R3; BGE l18
+	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4ea0854a /* add v10.4s, v10.4s, v0.4s */; ADD $4, R3, R3; CMP R4, R3; BGE l19
 #line 158 "kernels.go"
-	SUB $59, R1, R1; TBZ $63, R1, l19; JMP l24
+	SUB $59, R1, R1; TBZ $63, R1, l20; JMP l25
+l19:
 l18:
-l17:
 #line 158 "kernels.go"
-	MOVD R1, R4; JMP l15
-l23:
+	MOVD R1, R4; JMP l16
+l24:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
@@ -7780,8 +8749,8 @@ resume2:
 #line 160 "kernels.go"
 	MOVD task+0(FP), R16
 #line 160 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l21
-l24:
+	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l22
+l25:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
@@ -7790,8 +8759,8 @@ resume3:
 #line 158 "kernels.go"
 	MOVD task+0(FP), R16
 #line 158 "kernels.go"
-	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l19
-l25:
+	ADD R16, R6; ADD $400, RSP, R26; MOVD $volley_ChurnKernel_NEONData<>(SB), R25; MOVD $131072, R1; JMP l20
+l26:
 #line 158 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -7904,7 +8873,7 @@ GLOBL volley_OptionalKernel_NEONData<>(SB), RODATA|NOPTR, $16
 #line 169 "kernels.go"
 TEXT ·volley_OptionalKernel_NEON(SB), 0, $168-24
 #line 169 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R3
+	NO_LOCAL_POINTERS; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R10; MOVD R10, R2
 #line 169 "kernels.go"
 	MOVD task+0(FP), R0
 #line 169 "kernels.go"
@@ -7913,7 +8882,7 @@ l4:
 #line 169 "kernels.go"
 	MOVD task+0(FP), R7
 #line 169 "kernels.go"
-	MOVD 0(R7), R1; MOVD 8(R7), R6; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R3, R0; SUB $31, R6, R2; CMP R2, R1; BGE l6
+	MOVD 0(R7), R1; MOVD 8(R7), R6; WORD $0x4f00e401 /* movi v1.16b, #0 */; MOVD R2, R0; SUB $31, R6, R2; CMP R2, R1; BGE l7
 #line 173 "kernels.go"
 	MOVD args+8(FP), R3
 #line 173 "kernels.go"
@@ -7922,20 +8891,20 @@ l4:
 	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
 #line 169 "kernels.go"
 	WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */; WORD $0x4ee08400 /* add v0.2d, v0.2d, v0.2d */
+l9:
+#line 169 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l8; SUB $13, R0, R0; TBZ $63, R0, l9; JMP l10
 l8:
-#line 169 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l7; SUB $13, R0, R0; TBZ $63, R0, l8; JMP l9
 l7:
-l6:
 #line 169 "kernels.go"
-	MOVD R0, R3; CMP R6, R1; BLT l10
-l11:
+	MOVD R0, R2; CMP R6, R1; BLT l11
+l12:
 #line 169 "kernels.go"
-	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
+	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c03 /* umov x3, v0.d[0] */
 #line 169 "kernels.go"
-	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $136, R3, R3
+	MOVD 88(R7), R1; MOVD 16(R7), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R3, (R1)(R0); ADD $1, R8, R8; CMP R9, R8; BGE l3; SUB $136, R2, R2
 #line 169 "kernels.go"
-	TBZ $63, R3, l4; JMP l17
+	TBZ $63, R2, l4; JMP l18
 l3:
 #line 169 "kernels.go"
 	MOVD $0, R0
@@ -7943,7 +8912,7 @@ l3:
 	MOVD R0, ret+16(FP)
 #line 169 "kernels.go"
 	RET
-l9:
+l10:
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
@@ -7952,25 +8921,25 @@ resume0:
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
-	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l8
-l10:
+	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l9
+l11:
 #line 169 "kernels.go"
-	CMP R6, R1; BGE l11; MOVD $4, R2; FMOVQ 0(R25), F4
+	CMP R6, R1; BGE l12; MOVD $4, R3; FMOVQ 0(R25), F4
 #line 173 "kernels.go"
 	MOVD args+8(FP), R0
 #line 173 "kernels.go"
 	MOVBU 24(R0), R5; MOVD $-1, R4; MOVD 8(R0), R0; TST $1, R5; CSEL NE, R4, R0, R0
 #line 169 "kernels.go"
 	WORD $0x4e080c03 /* dup v3.2d, x0 */
-l15:
+l16:
 #line 169 "kernels.go"
-	SUB R1, R6, R0; CMP $4, R0; CSEL LT, R0, R2, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+	SUB R1, R6, R0; CMP $4, R0; CSEL LT, R0, R3, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
 #line 169 "kernels.go"
 	WORD $0x0f20a402 /* sxtl v2.2d, v0.2s */; WORD $0x4f20a400 /* sxtl2 v0.2d, v0.4s */; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */
 #line 169 "kernels.go"
 	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
 #line 169 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R6, R1; BGE l11; SUB $36, R3, R3; TBZ $63, R3, l15
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R6, R1; BGE l12; SUB $36, R2, R2; TBZ $63, R2, l16
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
@@ -7979,18 +8948,20 @@ resume1:
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
-	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l15
-l17:
+	ADD R16, R7; ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l16
+l18:
 #line 169 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
 #line 169 "kernels.go"
-	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, R3; JMP l4
+	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, R2; JMP l4
 pause:
 #line 169 "kernels.go"
 	ADD $160, RSP, R26; MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD R10, 32(RSP); MOVD R8, 40(RSP); MOVD R9, 48(RSP); MOVD R7, 56(RSP)
 #line 169 "kernels.go"
-	MOVD R6, 64(RSP); FMOVQ F1, 96(RSP); MOVD R1, 72(RSP); MOVD R2, 80(RSP); FMOVQ F0, 112(RSP); FMOVQ F4, 128(RSP); FMOVQ F3, 144(RSP)
+	MOVD R6, 64(RSP); FMOVQ F1, 96(RSP); MOVD R1, 72(RSP); MOVD R2, 80(RSP); FMOVQ F0, 112(RSP); MOVD R3, 88(RSP); FMOVQ F4, 128(RSP)
+#line 169 "kernels.go"
+	FMOVQ F3, 144(RSP)
 #line 169 "kernels.go"
 	MOVD task+0(FP), R16
 #line 169 "kernels.go"
@@ -7998,9 +8969,9 @@ pause:
 #line 169 "kernels.go"
 	MOVD $volley_OptionalKernel_NEONData<>(SB), R25; MOVD 32(RSP), R10; MOVD 40(RSP), R8; MOVD 48(RSP), R9; MOVD 56(RSP), R7; MOVD 64(RSP), R6
 #line 169 "kernels.go"
-	FMOVQ 96(RSP), F1; MOVD 72(RSP), R1; MOVD 80(RSP), R2; FMOVQ 112(RSP), F0; FMOVQ 128(RSP), F4; FMOVQ 144(RSP), F3; CMP $0, R16; BEQ resume0
+	FMOVQ 96(RSP), F1; MOVD 72(RSP), R1; MOVD 80(RSP), R2; FMOVQ 112(RSP), F0; MOVD 88(RSP), R3; FMOVQ 128(RSP), F4; FMOVQ 144(RSP), F3
 #line 169 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2
 stop:
 #line 169 "kernels.go"
 	MOVD $1, R16
@@ -8128,14 +9099,16 @@ stop:
 
 DATA volley_IgnoreKernel_NEONData<>+0(SB)/8, $0x100000000
 DATA volley_IgnoreKernel_NEONData<>+8(SB)/8, $0x300000002
-DATA volley_IgnoreKernel_NEONData<>+16(SB)/8, $0x200000001
-DATA volley_IgnoreKernel_NEONData<>+24(SB)/8, $0x800000004
-GLOBL volley_IgnoreKernel_NEONData<>(SB), RODATA|NOPTR, $32
+DATA volley_IgnoreKernel_NEONData<>+16(SB)/8, $0xffffffff
+DATA volley_IgnoreKernel_NEONData<>+24(SB)/8, $0xffffffff
+DATA volley_IgnoreKernel_NEONData<>+32(SB)/8, $0x200000001
+DATA volley_IgnoreKernel_NEONData<>+40(SB)/8, $0x800000004
+GLOBL volley_IgnoreKernel_NEONData<>(SB), RODATA|NOPTR, $48
 
 #line 179 "kernels.go"
-TEXT ·volley_IgnoreKernel_NEON(SB), 0, $216-24
+TEXT ·volley_IgnoreKernel_NEON(SB), 0, $232-24
 #line 179 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R12; MOVD R12, R3
+	NO_LOCAL_POINTERS; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R12; MOVD R12, R3
 #line 179 "kernels.go"
 	MOVD task+0(FP), R0
 #line 179 "kernels.go"
@@ -8144,38 +9117,40 @@ l4:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R6
 #line 179 "kernels.go"
-	MOVD 0(R6), R1; MOVD 8(R6), R5; MOVD $0, R0; CMP $0, R1; CSEL LT, R0, R1, R2
+	MOVD 0(R6), R2; MOVD 8(R6), R5; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
 #line 179 "kernels.go"
 	MOVD args+8(FP), R0
 #line 179 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R2; CSEL LT, R2, R5, R4; CMP R0, R2; CSEL LT, R0, R5, R7
+	MOVD 8(R0), R0; CMP R0, R5; CSEL LT, R5, R0, R0; CMP R0, R1; CSEL LT, R1, R5, R4; CMP R0, R1; CSEL LT, R0, R5, R7
 #line 179 "kernels.go"
 	WORD $0x4f00e401 /* movi v1.16b, #0 */
-l6:
+l7:
 #line 179 "kernels.go"
-	CMP R4, R1; BLT l7
-l8:
+	CMP R4, R2; BLT l8
+l9:
 #line 179 "kernels.go"
-	MOVD R3, R0; SUB $31, R7, R2; CMP R2, R1; BGE l22; WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */
+	MOVD R3, R0; MOVD R2, R1; SUB $31, R7, R2; CMP R2, R1; BGE l21; WORD $0x4f00e420 /* movi v0.16b, #1 */
 #line 179 "kernels.go"
-	WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
-l24:
+	WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */; WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */
 #line 179 "kernels.go"
-	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l23; SUB $13, R0, R0; TBZ $63, R0, l24; JMP l25
+	WORD $0x6ea02800 /* uaddlp v0.2d, v0.4s */
 l23:
+#line 179 "kernels.go"
+	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $32, R1, R1; CMP R2, R1; BGE l22; SUB $13, R0, R0; TBZ $63, R0, l23; JMP l24
 l22:
+l21:
 #line 179 "kernels.go"
-	MOVD R0, R3; CMP R7, R1; BLT l26
-l27:
+	MOVD R1, R2; MOVD R0, R3; CMP R7, R2; BLT l25
+l26:
 #line 179 "kernels.go"
-	MOVD R5, R4; CMP R5, R1; BLT l6
-l5:
+	MOVD R5, R4; CMP R5, R2; BLT l7
+l6:
 #line 179 "kernels.go"
 	WORD $0x6e014020 /* ext v0.16b, v1.16b, v1.16b, #8 */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 179 "kernels.go"
-	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R11, R8; BGE l3; SUB $259, R3, R3
+	MOVD 88(R6), R1; MOVD 16(R6), R0; SUB R0, R8, R0; LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R8, R8; CMP R11, R8; BGE l3; SUB $255, R3, R3
 #line 179 "kernels.go"
-	TBZ $63, R3, l4; JMP l33
+	TBZ $63, R3, l4; JMP l32
 l3:
 #line 179 "kernels.go"
 	MOVD $0, R0
@@ -8192,43 +9167,43 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 179 "kernels.go"
 	RET
-l7:
+l8:
 #line 179 "kernels.go"
-	MOVD R4, R2; MOVD R8, R15; CMP R2, R1; BGE l12; MOVD $4, R10; FMOVQ 0(R25), F4
+	MOVD R4, R1; MOVD R8, R15; CMP R1, R2; BGE l11; MOVD $4, R10; FMOVQ 0(R25), F5
 #line 179 "kernels.go"
 	MOVD args+8(FP), R0
 #line 179 "kernels.go"
-	MOVD 8(R0), R13; MOVD $3, R0; CMP $3, R13; CSEL LO, R0, R13, R0; SUB $3, R0, R9; WORD $0x4f00e423 /* movi v3.16b, #1 */
-l14:
-#line 179 "kernels.go"
-	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 179 "kernels.go"
-	CMP R1, R9; BLS l16
-l17:
-#line 179 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
-#line 179 "kernels.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
-#line 179 "kernels.go"
-	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BGE l13
-#line 179 "kernels.go"
-	SUB $58, R3, R3; TBZ $63, R3, l14; JMP l20
+	MOVD 8(R0), R13; MOVD $3, R0; CMP $3, R13; CSEL LO, R0, R13, R0; SUB $3, R0, R9; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
 l13:
-l12:
 #line 179 "kernels.go"
-	MOVD R4, R1; CMP R5, R4; BEQ l5; JMP l8
+	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R10, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
+#line 179 "kernels.go"
+	CMP R2, R9; BLS l15
 l16:
 #line 179 "kernels.go"
-	FMOVQ 16(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 179 "kernels.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e231c02 /* and v2.16b, v0.16b, v3.16b */
+#line 179 "kernels.go"
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
+#line 179 "kernels.go"
+	ADD $4, R2, R2; CMP R1, R2; BGE l12; SUB $56, R3, R3; TBZ $63, R3, l13; JMP l19
+l12:
+l11:
+#line 179 "kernels.go"
+	MOVD R4, R2; CMP R5, R4; BEQ l6; JMP l9
+l15:
+#line 179 "kernels.go"
+	FMOVQ 32(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */
 #line 179 "kernels.go"
 	WORD $0x4ea2bc42 /* addp v2.4s, v2.4s, v2.4s */; WORD $0x0e013c4e /* umov w14, v2.b[0] */
+l17:
+#line 179 "kernels.go"
+	RBIT R14, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R13, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 179 "kernels.go"
-	RBIT R14, R0; CLZ R0, R0; ADD R0, R1, R0; CMP R13, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
+	SUB $1, R14, R0; AND R0, R14, R0; MOVD R0, R14; CBNZ R0, l17; JMP l16
 l19:
-#line 179 "kernels.go"
-	SUB $1, R14, R0; AND R0, R14, R0; MOVD R0, R14; CBNZ R0, l18; JMP l17
-l20:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
@@ -8237,8 +9212,8 @@ resume0:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
-	ADD R16, R6; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l25:
+	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l13
+l24:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
@@ -8247,26 +9222,26 @@ resume1:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
-	ADD R16, R6; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l24
-l26:
+	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R0; JMP l23
+l25:
 #line 179 "kernels.go"
-	MOVD R7, R2; CMP R2, R1; BGE l29; MOVD $4, R4; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
-l31:
-#line 179 "kernels.go"
-	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
-#line 179 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
-#line 179 "kernels.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
-#line 179 "kernels.go"
-	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BGE l30
-#line 179 "kernels.go"
-	SUB $42, R3, R3; TBZ $63, R3, l31; JMP l32
+	MOVD R7, R1; CMP R1, R2; BGE l28; MOVD $4, R4; FMOVQ 0(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 16(R25), F3
 l30:
-l29:
 #line 179 "kernels.go"
-	MOVD R7, R1; JMP l27
-l32:
+	SUB R2, R1, R0; CMP $4, R0; CSEL LT, R0, R4, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
+#line 179 "kernels.go"
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 179 "kernels.go"
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e231c02 /* and v2.16b, v0.16b, v3.16b */
+#line 179 "kernels.go"
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
+#line 179 "kernels.go"
+	ADD $4, R2, R2; CMP R1, R2; BGE l29; SUB $40, R3, R3; TBZ $63, R3, l30; JMP l31
+l29:
+l28:
+#line 179 "kernels.go"
+	MOVD R7, R2; JMP l26
+l31:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
@@ -8275,32 +9250,32 @@ resume2:
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
-	ADD R16, R6; ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l31
-l33:
+	ADD R16, R6; ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l30
+l32:
 #line 179 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 179 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, R3; JMP l4
+	ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, R3; JMP l4
 pause:
 #line 179 "kernels.go"
-	ADD $208, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R13, 40(RSP); MOVD R15, 48(RSP); MOVD R8, 56(RSP)
+	ADD $224, RSP, R26; MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD R12, 32(RSP); MOVD R13, 40(RSP); MOVD R15, 48(RSP); MOVD R8, 56(RSP)
 #line 179 "kernels.go"
-	MOVD R11, 64(RSP); MOVD R6, 72(RSP); MOVD R5, 80(RSP); MOVD R7, 88(RSP); FMOVQ F1, 144(RSP); MOVD R4, 96(RSP); MOVD R1, 104(RSP)
+	MOVD R11, 64(RSP); MOVD R6, 72(RSP); MOVD R5, 80(RSP); MOVD R7, 88(RSP); FMOVQ F1, 144(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP)
 #line 179 "kernels.go"
-	MOVD R2, 112(RSP); MOVD R10, 120(RSP); FMOVQ F4, 160(RSP); MOVD R9, 128(RSP); FMOVQ F3, 176(RSP); FMOVQ F0, 192(RSP)
+	MOVD R1, 112(RSP); MOVD R10, 120(RSP); FMOVQ F5, 160(RSP); MOVD R9, 128(RSP); FMOVQ F4, 176(RSP); FMOVQ F3, 192(RSP); FMOVQ F0, 208(RSP)
 #line 179 "kernels.go"
 	MOVD task+0(FP), R16
 #line 179 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $208, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $224, RSP, R26
 #line 179 "kernels.go"
 	MOVD $volley_IgnoreKernel_NEONData<>(SB), R25; MOVD 32(RSP), R12; MOVD 40(RSP), R13; MOVD 48(RSP), R15; MOVD 56(RSP), R8; MOVD 64(RSP), R11
 #line 179 "kernels.go"
-	MOVD 72(RSP), R6; MOVD 80(RSP), R5; MOVD 88(RSP), R7; FMOVQ 144(RSP), F1; MOVD 96(RSP), R4; MOVD 104(RSP), R1; MOVD 112(RSP), R2
+	MOVD 72(RSP), R6; MOVD 80(RSP), R5; MOVD 88(RSP), R7; FMOVQ 144(RSP), F1; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R1
 #line 179 "kernels.go"
-	MOVD 120(RSP), R10; FMOVQ 160(RSP), F4; MOVD 128(RSP), R9; FMOVQ 176(RSP), F3; FMOVQ 192(RSP), F0; CMP $0, R16; BEQ resume0
+	MOVD 120(RSP), R10; FMOVQ 160(RSP), F5; MOVD 128(RSP), R9; FMOVQ 176(RSP), F4; FMOVQ 192(RSP), F3; FMOVQ 208(RSP), F0
 #line 179 "kernels.go"
-	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 179 "kernels.go"
 	MOVD $1, R16
@@ -8309,9 +9284,11 @@ stop:
 #line 179 "kernels.go"
 	RET
 
-DATA volley_IgnoreKernel_BriefNEONData<>+0(SB)/8, $0x100000000
-DATA volley_IgnoreKernel_BriefNEONData<>+8(SB)/8, $0x300000002
-GLOBL volley_IgnoreKernel_BriefNEONData<>(SB), RODATA|NOPTR, $16
+DATA volley_IgnoreKernel_BriefNEONData<>+0(SB)/8, $0xffffffff
+DATA volley_IgnoreKernel_BriefNEONData<>+8(SB)/8, $0xffffffff
+DATA volley_IgnoreKernel_BriefNEONData<>+16(SB)/8, $0x100000000
+DATA volley_IgnoreKernel_BriefNEONData<>+24(SB)/8, $0x300000002
+GLOBL volley_IgnoreKernel_BriefNEONData<>(SB), RODATA|NOPTR, $32
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_BriefNEON(SB), NOSPLIT, $0-24
@@ -8328,7 +9305,9 @@ TEXT ·volley_IgnoreKernel_BriefNEON(SB), NOSPLIT, $0-24
 #line 179 "kernels.go"
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x6f08a400 /* uxtl2 v0.8h, v0.16b */; WORD $0x4e602800 /* saddlp v0.4s, v0.8h */
 #line 179 "kernels.go"
-	WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */
+	FMOVQ 0(R25), F2; WORD $0x4e221c02 /* and v2.16b, v0.16b, v2.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
+#line 179 "kernels.go"
+	WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */
 l6:
 #line 179 "kernels.go"
 	WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $8, R0, R0; CMP R1, R0; BLT l6
@@ -8353,16 +9332,18 @@ l3:
 	RET
 l7:
 #line 179 "kernels.go"
-	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 0(R25), F4; WORD $0x4f00e423 /* movi v3.16b, #1 */
+	MOVD R0, R1; CMP R2, R1; BGE l8; MOVD $4, R5; FMOVQ 16(R25), F5; WORD $0x4f00e424 /* movi v4.16b, #1 */; FMOVQ 0(R25), F3
 l11:
 #line 179 "kernels.go"
-	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea43400 /* cmgt v0.4s, v0.4s, v4.4s */
+	SUB R1, R2, R0; CMP $4, R0; CSEL LT, R0, R5, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea53400 /* cmgt v0.4s, v0.4s, v5.4s */
 #line 179 "kernels.go"
-	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+	WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
 #line 179 "kernels.go"
-	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x6e004002 /* ext v2.16b, v0.16b, v0.16b, #8 */
+	WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */; WORD $0x4e231c02 /* and v2.16b, v0.16b, v3.16b */
 #line 179 "kernels.go"
-	WORD $0x2ea20000 /* uaddl v0.2d, v0.2s, v2.2s */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */; ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
+	WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */; WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08421 /* add v1.2d, v1.2d, v0.2d */
+#line 179 "kernels.go"
+	ADD $4, R1, R1; CMP R2, R1; BLT l11; JMP l8
 
 #line 179 "kernels.go"
 TEXT ·volley_IgnoreKernel_FoldNEON(SB), 0, $88-24

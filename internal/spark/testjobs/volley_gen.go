@@ -1518,19 +1518,19 @@ var volley_greatestKernel = launch.Kernel[volley_greatestKernel_args, volley.Bes
 			ISA:    launch.AVX2,
 			Run:    volley_greatestKernel_AVX2,
 			Fold:   volley_greatestKernel_FoldAVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 567},
+			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 330},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_greatestKernel_AVX512,
 			Fold:   volley_greatestKernel_FoldAVX512,
-			Traits: launch.Traits{GangX: 16, GangY: 1, Cost: 255},
+			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 144},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_greatestKernel_NEON,
 			Fold:   volley_greatestKernel_FoldNEON,
-			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 892},
+			Traits: launch.Traits{GangX: 8, GangY: 1, Cost: 637},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -30,21 +30,21 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 14 "kernels.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 14 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 14 "kernels.go"
-	MOVQ R8, BX; MOVQ R10, R9; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l31
+	MOVQ R8, BX; LEAQ -31(R13), R8; CMPQ BX, R8; JGE l30
 #line 14 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 14 "kernels.go"
 	MOVQ 160(CX), DI
 #line 15 "kernels.go"
-	MOVQ args+8(FP), R10
+	MOVQ args+8(FP), R9
 #line 15 "kernels.go"
-	MOVQ 8(R10), SI; MOVQ 32(R10), CX; VMOVSS (R10), X0; VPBROADCASTD X0, Y8
-l33:
+	MOVQ 8(R9), SI; MOVQ 32(R9), CX; VMOVSS (R9), X0; VPBROADCASTD X0, Y8
+l32:
 #line 15 "kernels.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 15 "kernels.go"
@@ -54,20 +54,20 @@ l33:
 #line 15 "kernels.go"
 	VMOVUPS Y3, 96(CX)(BX*4)
 #line 14 "kernels.go"
-	CMPQ DI, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l34:
+	CMPQ DI, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l33:
 #line 14 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l32; SUBQ $55, R9; JGE l33; JMP l35
-l32:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l31; SUBQ $55, R10; JGE l32; JMP l34
 l31:
+l30:
 #line 14 "kernels.go"
-	MOVQ R9, R10; MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; CMPQ R8, R13; JLT l35
+l36:
 #line 14 "kernels.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 14 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1100, R10; JGE l4; JMP l42
 l3:
 #line 14 "kernels.go"
 	MOVQ $0, BX
@@ -80,9 +80,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 14 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 14 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
 #line 15 "kernels.go"
@@ -97,56 +97,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X3; VPBROADCASTD X3, Y5
-l14:
+l13:
 #line 14 "kernels.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y2
 #line 15 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 15 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 15 "kernels.go"
-	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l25; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
-#line 15 "kernels.go"
-	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l26
-l25:
-#line 15 "kernels.go"
-	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 15 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
-l28:
-#line 15 "kernels.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 15 "kernels.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 14 "kernels.go"
-	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $884, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 14 "kernels.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 15 "kernels.go"
-	VMOVMSKPS Y2, SI
-l18:
-#line 15 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 15 "kernels.go"
-	VMOVMSKPS Y2, SI
-l23:
+	MOVQ 56(SP), BX; VPMASKMOVD (BX)(R9*4), Y2, Y0; CMPB 40(SP), $0; JNE l24; VPMASKMOVD (R10)(R9*4), Y2, Y1; VFMADD231PS Y0, Y5, Y1
 #line 15 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VPMASKMOVD Y1, Y2, (R10)(R9*4); JMP l25
 l24:
 #line 15 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Y0, 1024(R14); VMOVMSKPS Y2, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 15 "kernels.go"
+	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+l27:
+#line 15 "kernels.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X3, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 15 "kernels.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 14 "kernels.go"
+	LEAQ 8(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $884, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 14 "kernels.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 15 "kernels.go"
+	VMOVMSKPS Y2, SI
+l17:
+#line 15 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 15 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 15 "kernels.go"
+	VMOVMSKPS Y2, SI
+l22:
+#line 15 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 15 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -155,8 +155,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -165,36 +165,36 @@ resume1:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l33
-l36:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l35:
 #line 14 "kernels.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $8, R9; VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $8, R9; VMOVUPS volley_saxpyKernel_AVX2Data<>+0(SB), Y4
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
-l41:
-#line 14 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
-#line 15 "kernels.go"
-	VPMASKMOVD (DI)(R8*4), Y0, Y2; VPMASKMOVD (CX)(R8*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (CX)(R8*4)
-#line 14 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $38, R10; JGE l41; JMP l42
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Y3
 l40:
-l39:
 #line 14 "kernels.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y4, Y0, Y0
+#line 15 "kernels.go"
+	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (SI)(CX*4), Y0, Y1; VFMADD231PS Y2, Y3, Y1; VPMASKMOVD Y1, Y0, (SI)(CX*4)
+#line 14 "kernels.go"
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $38, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 14 "kernels.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 14 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -307,12 +307,12 @@ l4:
 	CMPQ DI, CX; CMOVQGT CX, DI; CMPQ SI, DI; SETLT CX; MOVBLZX 104(R9), BX; XORQ $1, BX; ANDQ BX, CX; MOVQ R12, R11; CMPB CX, $0; CMOVQNE SI, R11
 #line 14 "kernels.go"
 	MOVQ R12, R13; CMPB CX, $0; CMOVQNE DI, R13
-l6:
+l7:
 #line 14 "kernels.go"
-	CMPQ R8, R11; JLT l7
-l8:
+	CMPQ R8, R11; JLT l8
+l9:
 #line 14 "kernels.go"
-	MOVQ R8, BX; LEAQ -63(R13), R9; CMPQ BX, R9; JGE l31
+	MOVQ R8, BX; LEAQ -63(R13), R9; CMPQ BX, R9; JGE l30
 #line 14 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 14 "kernels.go"
@@ -321,7 +321,7 @@ l8:
 	MOVQ args+8(FP), DI
 #line 15 "kernels.go"
 	MOVQ 8(DI), SI; MOVQ 32(DI), CX; VMOVSS (DI), X0; VPBROADCASTD X0, Z8
-l33:
+l32:
 #line 15 "kernels.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 15 "kernels.go"
@@ -331,22 +331,22 @@ l33:
 #line 15 "kernels.go"
 	VMOVUPS Z3, 192(CX)(BX*4)
 #line 14 "kernels.go"
-	CMPQ R8, $524288; JLE l34; PREFETCHT1 4096(SI)(BX*4); PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4)
+	CMPQ R8, $524288; JLE l33; PREFETCHT1 2048(SI)(BX*4); PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4)
 #line 14 "kernels.go"
-	PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4); PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l34:
+	PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4); PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l33:
 #line 14 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, R9; JGE l32; SUBQ $59, R10; JGE l33; JMP l35
-l32:
+	LEAQ 64(BX), BX; CMPQ BX, R9; JGE l31; SUBQ $59, R10; JGE l32; JMP l34
 l31:
+l30:
 #line 14 "kernels.go"
-	MOVQ BX, R8; CMPQ R8, R13; JLT l36
-l37:
+	MOVQ BX, R8; CMPQ R8, R13; JLT l35
+l36:
 #line 14 "kernels.go"
-	MOVQ R12, R11; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, R11; CMPQ R8, R12; JLT l7
+l6:
 #line 14 "kernels.go"
-	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l43
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $1871, R10; JGE l4; JMP l42
 l3:
 #line 14 "kernels.go"
 	MOVQ $0, BX
@@ -359,9 +359,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 96(SP), BX; MOVQ BX, 128(R8)
 #line 14 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVQ R8, R9; MOVQ R10, 64(SP); MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l12
+	MOVQ R10, 64(SP); MOVQ R8, R9; MOVQ R11, DX; MOVQ 24(SP), BX; MOVQ BX, 96(SP); CMPQ R9, DX; JGE l11
 #line 14 "kernels.go"
 	VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
 #line 15 "kernels.go"
@@ -376,56 +376,56 @@ l7:
 	MOVQ task+0(FP), BX
 #line 15 "kernels.go"
 	MOVBLZX 104(BX), BX; MOVQ BX, 40(SP); MOVQ 32(CX), R10; VMOVSS (CX), X2; VPBROADCASTD X2, Z4
-l14:
+l13:
 #line 14 "kernels.go"
 	MOVQ DX, CX; SUBQ R9, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z3, K1
 #line 15 "kernels.go"
-	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l16
-l17:
-#line 15 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l21
-l22:
-#line 15 "kernels.go"
-	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l25; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
-#line 15 "kernels.go"
-	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l26
-l25:
-#line 15 "kernels.go"
-	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
-l27:
-#line 15 "kernels.go"
-	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
-l28:
-#line 15 "kernels.go"
-	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l28; BLSRQ DI, BX
-#line 15 "kernels.go"
-	MOVQ BX, DI; CMPQ BX, $0; JNE l27
-l26:
-#line 14 "kernels.go"
-	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l13; SUBQ $1661, 64(SP); JGE l14; JMP l29
-l13:
-l12:
-#line 14 "kernels.go"
-	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l5; JMP l8
+	MOVQ 48(SP), BX; CMPQ BX, R9; JLS l15
 l16:
 #line 15 "kernels.go"
-	KMOVW K1, SI
-l18:
-#line 15 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l19; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l19:
-#line 15 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
+	MOVQ 32(SP), BX; CMPQ BX, R9; JLS l20
 l21:
 #line 15 "kernels.go"
-	KMOVW K1, SI
-l23:
+	MOVQ 56(SP), BX; VMOVDQU32.Z (BX)(R9*4), K1, Z0; CMPB 40(SP), $0; JNE l24; VMOVDQU32.Z (R10)(R9*4), K1, Z1; VFMADD231PS Z0, Z4, Z1
 #line 15 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l24; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	VMOVDQU32 Z1, K1, (R10)(R9*4); JMP l25
 l24:
 #line 15 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l29:
+	VMOVUPS Z0, 1024(R14); KMOVW K1, DI; LEAQ (R10)(R9*4), R8
+l26:
+#line 15 "kernels.go"
+	TZCNTQ DI, BX; VMOVSS 1024(R14)(BX*4), X1
+l27:
+#line 15 "kernels.go"
+	MOVL (R8)(BX*4), CX; VMOVQ CX, X0; VFMADD231SS X1, X2, X0; VMOVQ X0, SI; MOVQ CX, AX; LOCK; CMPXCHGL SI, (R8)(BX*4); JNE l27; BLSRQ DI, BX
+#line 15 "kernels.go"
+	MOVQ BX, DI; CMPQ BX, $0; JNE l26
+l25:
+#line 14 "kernels.go"
+	LEAQ 16(R9), R9; CMPQ R9, DX; JGE l12; SUBQ $1661, 64(SP); JGE l13; JMP l28
+l12:
+l11:
+#line 14 "kernels.go"
+	MOVQ 64(SP), R10; MOVQ R11, R8; CMPQ R11, R12; JEQ l6; JMP l9
+l15:
+#line 15 "kernels.go"
+	KMOVW K1, SI
+l17:
+#line 15 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 88(SP); JCS l18; MOVQ CX, SI; MOVQ $2, DI; JMP l1
+l18:
+#line 15 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 15 "kernels.go"
+	KMOVW K1, SI
+l22:
+#line 15 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R9)(BX*1), CX; CMPQ CX, 80(SP); JCS l23; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+l23:
+#line 15 "kernels.go"
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
+l28:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -434,8 +434,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l35:
+	ADDQ 32(R14), R10; MOVQ 8(R14), R14; ADDQ R14, 56(SP); LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l34:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
@@ -444,36 +444,36 @@ resume1:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l33
-l36:
+	ADDQ 8(R14), SI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l32
+l35:
 #line 14 "kernels.go"
-	MOVQ R13, SI; CMPQ R8, SI; JGE l39; MOVQ $16, R9; VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
+	MOVQ R8, CX; MOVQ R13, DI; CMPQ CX, DI; JGE l38; MOVQ $16, R9; VMOVUPS volley_saxpyKernel_AVX512Data<>+0(SB), Z3
 #line 15 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 15 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
-l41:
-#line 14 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
-#line 15 "kernels.go"
-	VMOVDQU32.Z (DI)(R8*4), K1, Z1; VMOVDQU32.Z (CX)(R8*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (CX)(R8*4)
-#line 14 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, SI; JGE l40; SUBQ $28, R10; JGE l41; JMP l42
+	MOVQ 8(BX), R8; MOVQ 32(BX), SI; VMOVSS (BX), X0; VPBROADCASTD X0, Z2
 l40:
-l39:
 #line 14 "kernels.go"
-	MOVQ R13, R8; JMP l37
-l42:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z3, K1
+#line 15 "kernels.go"
+	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (SI)(CX*4), K1, Z0; VFMADD231PS Z1, Z2, Z0; VMOVDQU32 Z0, K1, (SI)(CX*4)
+#line 14 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, DI; JGE l39; SUBQ $28, R10; JGE l40; JMP l41
+l39:
+l38:
+#line 14 "kernels.go"
+	MOVQ R13, R8; JMP l36
+l41:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	SUBQ 8(R14), DI; SUBQ 32(R14), CX; MOVQ $2, 16(SP); JMP pause
+	SUBQ 8(R14), R8; SUBQ 32(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 14 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 14 "kernels.go"
-	ADDQ 8(R14), DI; ADDQ 32(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l41
-l43:
+	ADDQ 8(R14), R8; ADDQ 32(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l40
+l42:
 #line 14 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -580,18 +580,18 @@ l4:
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ 24(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX
 #line 22 "kernels.go"
 	MOVQ 24(SP), DI; CMPQ SI, CX; CMOVQLT SI, DI; MOVQ 24(SP), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
-l6:
+l7:
 #line 22 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 22 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ -3(BX), R12; MOVQ 40(SP), BX; MOVQ BX, 96(SP); CMPQ R8, R12; JGE l22
+	MOVQ 72(SP), BX; LEAQ -3(BX), R12; MOVQ 40(SP), BX; MOVQ BX, 96(SP); CMPQ R8, R12; JGE l21
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ 56(BX), R9; SHLQ $3, R9; MOVQ (BX), DI; MOVQ 48(BX), CX; MOVQ DI, SI; SUBQ CX, SI; MOVQ 8(BX), BX; SHLQ $3, BX; SUBQ DI, CX
 #line 22 "kernels.go"
-	CMPQ R9, SI; JHI l21; CMPQ BX, CX; JHI l21
+	CMPQ R9, SI; JHI l20; CMPQ BX, CX; JHI l20
 #line 22 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 22 "kernels.go"
@@ -600,41 +600,49 @@ l8:
 	MOVQ 24(CX), DI; MOVQ $0, BX; MOVQ BX, 80(SP)
 #line 24 "kernels.go"
 	MOVQ 72(CX), R9
-l24:
+l23:
 #line 23 "kernels.go"
-	MOVQ (R11)(R8*8), CX; MOVQ (DI)(R8*8), BX; CMPQ BX, $0; JEQ l25
+	MOVQ (R11)(R8*8), CX; MOVQ (DI)(R8*8), BX; CMPQ BX, $0; JEQ l24
 #line 23 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; MOVQ BX, (R10)(R8*8)
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
+#line 23 "kernels.go"
+	MOVQ BX, (R10)(R8*8)
 #line 24 "kernels.go"
 	MOVQ (DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, (R9)(R8*8)
 #line 23 "kernels.go"
-	MOVQ 8(R11)(R8*8), CX; MOVQ 8(DI)(R8*8), BX; CMPQ BX, $0; JEQ l27
+	MOVQ 8(R11)(R8*8), CX; MOVQ 8(DI)(R8*8), BX; CMPQ BX, $0; JEQ l26
 #line 23 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; MOVQ BX, 8(R10)(R8*8)
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
+#line 23 "kernels.go"
+	MOVQ BX, 8(R10)(R8*8)
 #line 24 "kernels.go"
 	MOVQ 8(DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, 8(R9)(R8*8)
 #line 23 "kernels.go"
-	MOVQ 16(R11)(R8*8), CX; MOVQ 16(DI)(R8*8), BX; CMPQ BX, $0; JEQ l29
+	MOVQ 16(R11)(R8*8), CX; MOVQ 16(DI)(R8*8), BX; CMPQ BX, $0; JEQ l28
 #line 23 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; MOVQ BX, 16(R10)(R8*8)
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
+#line 23 "kernels.go"
+	MOVQ BX, 16(R10)(R8*8)
 #line 24 "kernels.go"
 	MOVQ 16(DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, 16(R9)(R8*8)
 #line 23 "kernels.go"
-	MOVQ 24(R11)(R8*8), CX; MOVQ 24(DI)(R8*8), BX; CMPQ BX, $0; JEQ l31
+	MOVQ 24(R11)(R8*8), CX; MOVQ 24(DI)(R8*8), BX; CMPQ BX, $0; JEQ l30
 #line 23 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; MOVQ BX, 24(R10)(R8*8)
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
+#line 23 "kernels.go"
+	MOVQ BX, 24(R10)(R8*8)
 #line 24 "kernels.go"
 	MOVQ 24(DI)(R8*8), SI; IMULQ SI, BX; SUBQ BX, CX; MOVQ CX, 24(R9)(R8*8)
 #line 22 "kernels.go"
-	LEAQ 4(R8), R8; CMPQ R8, R12; JGE l23; SUBQ $197, R13; JGE l24; JMP l32
-l23:
+	LEAQ 4(R8), R8; CMPQ R8, R12; JGE l22; SUBQ $197, R13; JGE l23; JMP l31
 l22:
 l21:
+l20:
 #line 22 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ R8, 24(SP); JLT l6
-l5:
+	MOVQ 24(SP), DI; CMPQ R8, 24(SP); JLT l7
+l6:
 #line 22 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $388, R13; JGE l4; JMP l33
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $388, R13; JGE l4; JMP l32
 l3:
 #line 22 "kernels.go"
 	MOVQ $0, BX
@@ -647,9 +655,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ R8, 120(DI); MOVQ 96(SP), BX; MOVQ BX, 128(DI)
 #line 22 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 22 "kernels.go"
-	MOVQ R13, 56(SP); MOVQ DI, 64(SP); MOVQ 40(SP), BX; MOVQ BX, 96(SP); CMPQ R8, 64(SP); JGE l12
+	MOVQ R13, 64(SP); MOVQ DI, 56(SP); MOVQ 40(SP), BX; MOVQ BX, 96(SP); CMPQ R8, 56(SP); JGE l11
 #line 23 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 23 "kernels.go"
@@ -658,37 +666,37 @@ l7:
 	MOVQ 48(CX), R9
 #line 24 "kernels.go"
 	MOVQ 80(CX), R13; MOVQ 72(CX), R12
+l13:
+#line 23 "kernels.go"
+	CMPQ R8, 80(SP); JCC l14; MOVQ (R11)(R8*8), CX; CMPQ R8, 48(SP); JCC l15; MOVQ (R10)(R8*8), BX; CMPQ BX, $0; JEQ l16
+#line 23 "kernels.go"
+	MOVQ CX, AX; SHRQ $1, AX; CMPQ AX, BX; JCC 8(PC); MOVQ CX, AX; ORQ BX, AX; JMI 5(PC); XORL AX, AX; CMPQ CX, BX; SETCC AX; JMP 9(PC); MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX
+#line 23 "kernels.go"
+	CMPQ R8, 32(SP); JCC l17; MOVQ BX, (R9)(R8*8)
+#line 24 "kernels.go"
+	MOVQ (R11)(R8*8), SI; MOVQ (R9)(R8*8), BX; MOVQ (R10)(R8*8), CX; IMULQ CX, BX; SUBQ BX, SI; CMPQ R8, R13; JCC l18; MOVQ SI, (R12)(R8*8)
+#line 22 "kernels.go"
+	LEAQ 1(R8), R8; CMPQ R8, 56(SP); JGE l12; SUBQ $74, 64(SP); JGE l13; JMP l19
+l12:
+l11:
+#line 22 "kernels.go"
+	MOVQ 64(SP), R13; MOVQ DI, R8; CMPQ DI, 24(SP); JEQ l6; JMP l9
 l14:
 #line 23 "kernels.go"
-	CMPQ R8, 80(SP); JCC l15; MOVQ (R11)(R8*8), CX; CMPQ R8, 48(SP); JCC l16; MOVQ (R10)(R8*8), BX; CMPQ BX, $0; JEQ l17
-#line 23 "kernels.go"
-	MOVQ CX, AX; LEAQ 1(BX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ BX, AX; JMP 3(PC); CQO; IDIVQ BX; MOVQ AX, BX; CMPQ R8, 32(SP); JCC l18
-#line 23 "kernels.go"
-	MOVQ BX, (R9)(R8*8)
-#line 24 "kernels.go"
-	MOVQ (R11)(R8*8), SI; MOVQ (R9)(R8*8), BX; MOVQ (R10)(R8*8), CX; IMULQ CX, BX; SUBQ BX, SI; CMPQ R8, R13; JCC l19; MOVQ SI, (R12)(R8*8)
-#line 22 "kernels.go"
-	LEAQ 1(R8), R8; CMPQ R8, 64(SP); JGE l13; SUBQ $74, 56(SP); JGE l14; JMP l20
-l13:
-l12:
-#line 22 "kernels.go"
-	MOVQ 56(SP), R13; MOVQ DI, R8; CMPQ DI, 24(SP); JEQ l5; JMP l8
+	MOVQ R8, SI; MOVQ $2, CX; JMP l1
 l15:
 #line 23 "kernels.go"
-	MOVQ R8, SI; MOVQ $2, CX; JMP l1
+	MOVQ R8, SI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
 l16:
 #line 23 "kernels.go"
-	MOVQ R8, SI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
+	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $4, CX; JMP l1
 l17:
 #line 23 "kernels.go"
-	MOVQ $0, BX; MOVQ BX, SI; MOVQ $0, BX; MOVQ BX, 80(SP); MOVQ $4, CX; JMP l1
-l18:
-#line 23 "kernels.go"
 	MOVQ R8, SI; MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ $5, CX; JMP l1
-l19:
+l18:
 #line 24 "kernels.go"
 	MOVQ R8, SI; MOVQ R13, 80(SP); MOVQ $9, CX; JMP l1
-l20:
+l19:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -697,22 +705,22 @@ resume0:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP)
+	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP)
 #line 22 "kernels.go"
-	JMP l14
-l25:
+	JMP l13
+l24:
 #line 23 "kernels.go"
 	MOVQ 80(SP), SI; MOVQ $4, CX; JMP l1
-l27:
+l26:
 #line 23 "kernels.go"
 	MOVQ 80(SP), SI; LEAQ 1(R8), R8; MOVQ $4, CX; JMP l1
-l29:
+l28:
 #line 23 "kernels.go"
 	MOVQ 80(SP), SI; LEAQ 2(R8), R8; MOVQ $4, CX; JMP l1
-l31:
+l30:
 #line 23 "kernels.go"
 	MOVQ 80(SP), SI; LEAQ 3(R8), R8; MOVQ $4, CX; JMP l1
-l32:
+l31:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -721,8 +729,8 @@ resume1:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 48(R14), R10; ADDQ 24(R14), DI; ADDQ 72(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l24
-l33:
+	ADDQ 0(R14), R11; ADDQ 48(R14), R10; ADDQ 24(R14), DI; ADDQ 72(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l23
+l32:
 #line 22 "kernels.go"
 	MOVQ $2, 16(SP); JMP pause
 resume2:
@@ -786,18 +794,18 @@ l4:
 	MOVQ 56(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
 #line 22 "kernels.go"
 	MOVQ BX, 80(SP)
-l6:
+l7:
 #line 22 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 22 "kernels.go"
-	MOVQ R9, 48(SP); MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, 40(SP); JGE l39
+	MOVQ R9, 48(SP); MOVQ 80(SP), BX; LEAQ -15(BX), BX; MOVQ BX, 40(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, 40(SP); JGE l38
 #line 22 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 22 "kernels.go"
 	MOVQ 56(BX), R9; SHLQ $3, R9; MOVQ (BX), DI; MOVQ 48(BX), CX; MOVQ DI, SI; SUBQ CX, SI; MOVQ 8(BX), BX; SHLQ $3, BX; SUBQ DI, CX
 #line 22 "kernels.go"
-	CMPQ R9, SI; JHI l38; CMPQ BX, CX; JHI l38
+	CMPQ R9, SI; JHI l37; CMPQ BX, CX; JHI l37
 #line 22 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 22 "kernels.go"
@@ -812,51 +820,51 @@ l8:
 	MOVQ 24(BX), R9; VPXORD X6, X6, X6; MOVQ $65535, R13
 #line 24 "kernels.go"
 	MOVQ 72(BX), R10
-l41:
+l40:
 #line 23 "kernels.go"
 	VMOVUPS (R12)(R8*8), Z4; VMOVUPS 64(R12)(R8*8), Z5; VMOVUPS (R9)(R8*8), Z0; VMOVUPS 64(R9)(R8*8), Z1; VPCMPQ $0, Z6, Z0, K2
 #line 23 "kernels.go"
-	VPCMPQ $0, Z6, Z1, K1; KORTESTB K2, K1; JNE l42; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z1, 576(R14)
+	VPCMPQ $0, Z6, Z1, K1; KORTESTB K2, K1; JNE l41; VMOVUPS Z4, (R14); VMOVUPS Z5, 64(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z1, 576(R14)
 #line 23 "kernels.go"
 	MOVQ R13, DI
-l43:
+l42:
 #line 23 "kernels.go"
 	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
 #line 23 "kernels.go"
-	MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX; MOVQ CX, 1536(R14)(BX*8)
+	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
 #line 23 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l43; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1; VMOVUPS Z0, (R11)(R8*8)
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l42; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1
 #line 23 "kernels.go"
-	VMOVUPS Z1, 64(R11)(R8*8)
+	VMOVUPS Z0, (R11)(R8*8); VMOVUPS Z1, 64(R11)(R8*8)
 #line 24 "kernels.go"
 	VMOVUPS (R9)(R8*8), Z2; VMOVUPS 64(R9)(R8*8), Z3; VPMULLQ Z2, Z0, Z0; VPMULLQ Z3, Z1, Z1; VPSUBQ Z0, Z4, Z0; VPSUBQ Z1, Z5, Z1
 #line 24 "kernels.go"
-	LEAQ (R10)(R8*8), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l44; VMOVUPS Z0, (R10)(R8*8); VMOVUPS Z1, 64(R10)(R8*8)
+	LEAQ (R10)(R8*8), BX; ANDQ 24(SP), BX; CMPQ BX, $0; JEQ l43; VMOVUPS Z0, (R10)(R8*8); VMOVUPS Z1, 64(R10)(R8*8)
+l44:
+#line 22 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, $131072; JLE l45; PREFETCHT1 2048(R12)(R8*8); PREFETCHT1 2112(R12)(R8*8); PREFETCHT1 2048(R9)(R8*8)
+#line 22 "kernels.go"
+	PREFETCHT1 2112(R9)(R8*8); PREFETCHT1 2048(R11)(R8*8); PREFETCHT1 2112(R11)(R8*8)
 l45:
 #line 22 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, $131072; JLE l46; PREFETCHT1 4096(R12)(R8*8); PREFETCHT1 4160(R12)(R8*8); PREFETCHT1 4096(R9)(R8*8)
-#line 22 "kernels.go"
-	PREFETCHT1 4160(R9)(R8*8); PREFETCHT1 4096(R11)(R8*8); PREFETCHT1 4160(R11)(R8*8)
-l46:
-#line 22 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 40(SP); JGE l40; SUBQ $811, 48(SP); JGE l41; JMP l47
-l40:
+	LEAQ 16(R8), R8; CMPQ R8, 40(SP); JGE l39; SUBQ $811, 48(SP); JGE l40; JMP l46
 l39:
 l38:
+l37:
 #line 22 "kernels.go"
-	MOVQ 48(SP), R9; CMPQ R8, 80(SP); JLT l48
-l49:
+	MOVQ 48(SP), R9; CMPQ R8, 80(SP); JLT l47
+l48:
 #line 22 "kernels.go"
-	MOVQ 56(SP), R10; CMPQ R8, 56(SP); JLT l6
-l5:
+	MOVQ 56(SP), R10; CMPQ R8, 56(SP); JLT l7
+l6:
 #line 22 "kernels.go"
-	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 144(SP); JGE l3; SUBQ $2624, R9; JGE l4; JMP l57
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 144(SP); JGE l3; SUBQ $2624, R9; JGE l4; JMP l56
 l3:
 #line 22 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 22 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l58; MFENCE
-l58:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l57; MFENCE
+l57:
 #line 22 "kernels.go"
 	MOVQ $0, BX
 #line 22 "kernels.go"
@@ -868,9 +876,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 160(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 152(SP), BX; MOVQ BX, 128(R8)
 #line 22 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 22 "kernels.go"
-	MOVQ R9, 136(SP); MOVQ R10, 88(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, 88(SP); JGE l12
+	MOVQ R9, 136(SP); MOVQ R10, 88(SP); MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, 88(SP); JGE l11
 #line 22 "kernels.go"
 	VMOVUPS volley_divideKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_divideKernel_AVX512Data<>+64(SB), Z7
 #line 23 "kernels.go"
@@ -889,29 +897,31 @@ l7:
 	MOVQ 80(CX), BX; MOVQ BX, 168(SP); MOVQ 168(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; CMPQ BX, SI; CMOVQCS SI, BX; MOVQ BX, 104(SP)
 #line 24 "kernels.go"
 	MOVQ 104(SP), BX; SUBQ $15, BX; MOVQ BX, 104(SP); MOVQ 72(CX), BX; MOVQ BX, 64(SP)
-l14:
+l13:
 #line 22 "kernels.go"
 	MOVQ 88(SP), CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K3; VPCMPQ $1, Z0, Z7, K4
 #line 23 "kernels.go"
-	MOVQ 128(SP), BX; CMPQ BX, R8; JLS l16
-l17:
+	MOVQ 128(SP), BX; CMPQ BX, R8; JLS l15
+l16:
 #line 23 "kernels.go"
-	VMOVDQU64.Z (R13)(R8*8), K3, Z2; VMOVDQU64.Z 64(R13)(R8*8), K4, Z3; MOVQ 120(SP), BX; CMPQ BX, R8; JLS l21
-l22:
+	VMOVDQU64.Z (R13)(R8*8), K3, Z2; VMOVDQU64.Z 64(R13)(R8*8), K4, Z3; MOVQ 120(SP), BX; CMPQ BX, R8; JLS l20
+l21:
 #line 23 "kernels.go"
 	VMOVDQU64.Z (R12)(R8*8), K3, Z0; VMOVDQU64.Z 64(R12)(R8*8), K4, Z1; VPCMPQ $0, Z6, Z0, K3, K2; VPCMPQ $0, Z6, Z1, K4, K1
 #line 23 "kernels.go"
-	KORTESTB K2, K1; JNE l25; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z1, 576(R14); KUNPCKBW K3, K4, K1
+	KORTESTB K2, K1; JNE l24; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); VMOVUPS Z0, 512(R14); VMOVUPS Z1, 576(R14); KUNPCKBW K3, K4, K1
 #line 23 "kernels.go"
 	KMOVW K1, R9; MOVQ R9, DI
-l26:
+l25:
 #line 23 "kernels.go"
 	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
 #line 23 "kernels.go"
-	MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX; MOVQ CX, 1536(R14)(BX*8)
+	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
 #line 23 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l26; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1; MOVQ 112(SP), BX; CMPQ BX, R8; JLS l28
-l29:
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l25; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1; MOVQ 112(SP), BX
+#line 23 "kernels.go"
+	CMPQ BX, R8; JLS l27
+l28:
 #line 23 "kernels.go"
 	VMOVDQU64 Z0, K3, (R11)(R8*8); VMOVDQU64 Z1, K4, 64(R11)(R8*8)
 #line 24 "kernels.go"
@@ -919,54 +929,54 @@ l29:
 #line 24 "kernels.go"
 	VMOVDQU64.Z (R12)(R8*8), K3, Z0; VMOVDQU64.Z 64(R12)(R8*8), K4, Z1; VPMULLQ Z0, Z2, Z0; VPMULLQ Z1, Z3, Z1; VPSUBQ Z0, Z4, Z0
 #line 24 "kernels.go"
-	VPSUBQ Z1, Z5, Z1; MOVQ 104(SP), BX; CMPQ BX, R8; JLS l33
-l34:
+	VPSUBQ Z1, Z5, Z1; MOVQ 104(SP), BX; CMPQ BX, R8; JLS l32
+l33:
 #line 24 "kernels.go"
 	MOVQ 64(SP), BX; VMOVDQU64 Z0, K3, (BX)(R8*8); MOVQ 64(SP), BX; VMOVDQU64 Z1, K4, 64(BX)(R8*8)
 #line 22 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, 88(SP); JGE l13; SUBQ $854, 136(SP); JGE l14; JMP l37
-l13:
+	LEAQ 16(R8), R8; CMPQ R8, 88(SP); JGE l12; SUBQ $854, 136(SP); JGE l13; JMP l36
 l12:
+l11:
 #line 22 "kernels.go"
-	MOVQ 136(SP), R9; MOVQ R10, R8; CMPQ R10, 56(SP); JEQ l5; JMP l8
-l16:
+	MOVQ 136(SP), R9; MOVQ R10, R8; CMPQ R10, 56(SP); JEQ l6; JMP l9
+l15:
 #line 23 "kernels.go"
 	KUNPCKBW K3, K4, K1; KMOVW K1, SI
+l17:
+#line 23 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 160(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 23 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 160(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 23 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 23 "kernels.go"
 	KUNPCKBW K3, K4, K1; KMOVW K1, SI
+l22:
+#line 23 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l23; MOVQ CX, DI; MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 23 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l24; MOVQ CX, DI; MOVQ 184(SP), BX; MOVQ BX, 160(SP); MOVQ $3, SI; JMP l1
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; JMP l21
 l24:
 #line 23 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l23; JMP l22
-l25:
-#line 23 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 160(SP); MOVQ 160(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
-l28:
+l27:
 #line 23 "kernels.go"
 	MOVQ R9, SI
+l29:
+#line 23 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l30; MOVQ CX, DI; MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ $5, SI; JMP l1
 l30:
 #line 23 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l31; MOVQ CX, DI; MOVQ 176(SP), BX; MOVQ BX, 160(SP); MOVQ $5, SI; JMP l1
-l31:
-#line 23 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; JMP l29
-l33:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; JMP l28
+l32:
+l34:
+#line 24 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l35; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ $9, SI; JMP l1
 l35:
 #line 24 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l36; MOVQ CX, DI; MOVQ 168(SP), BX; MOVQ BX, 160(SP); MOVQ $9, SI; JMP l1
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l34; JMP l33
 l36:
-#line 24 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l35; JMP l34
-l37:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -977,14 +987,14 @@ resume0:
 #line 22 "kernels.go"
 	ADDQ 0(R14), R13; ADDQ 24(R14), R12; ADDQ 48(R14), R11; MOVQ 72(R14), R14; ADDQ R14, 64(SP); LEAQ 303(SP), R14; ANDQ $-64, R14
 #line 22 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l14
-l42:
+	MOVQ $131072, BX; MOVQ BX, 136(SP); JMP l13
+l41:
 #line 23 "kernels.go"
 	KUNPCKBW K2, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 160(SP); MOVQ 160(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
-l44:
+l43:
 #line 24 "kernels.go"
-	VMOVNTPS Z0, (R10)(R8*8); VMOVNTPS Z1, 64(R10)(R8*8); JMP l45
-l47:
+	VMOVNTPS Z0, (R10)(R8*8); VMOVNTPS Z1, 64(R10)(R8*8); JMP l44
+l46:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -995,10 +1005,10 @@ resume1:
 #line 22 "kernels.go"
 	ADDQ 0(R14), R12; ADDQ 48(R14), R11; ADDQ 24(R14), R9; ADDQ 72(R14), R10; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 48(SP)
 #line 22 "kernels.go"
-	JMP l41
-l48:
+	JMP l40
+l47:
 #line 22 "kernels.go"
-	MOVQ R9, 72(SP); MOVQ 80(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, R13; JGE l51
+	MOVQ R9, 72(SP); MOVQ 80(SP), R13; MOVQ 96(SP), BX; MOVQ BX, 152(SP); CMPQ R8, R13; JGE l50
 #line 22 "kernels.go"
 	VMOVUPS volley_divideKernel_AVX512Data<>+0(SB), Z8; VMOVUPS volley_divideKernel_AVX512Data<>+64(SB), Z7
 #line 23 "kernels.go"
@@ -1007,24 +1017,24 @@ l48:
 	MOVQ (BX), R11; MOVQ 24(BX), R10; VPXORD X6, X6, X6; MOVQ 48(BX), R9
 #line 24 "kernels.go"
 	MOVQ 72(BX), R12
-l53:
+l52:
 #line 22 "kernels.go"
 	MOVQ R13, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z8, K2; VPCMPQ $1, Z0, Z7, K3
 #line 23 "kernels.go"
 	VMOVDQU64.Z (R11)(R8*8), K2, Z2; VMOVDQU64.Z 64(R11)(R8*8), K3, Z3; VMOVDQU64.Z (R10)(R8*8), K2, Z0; VMOVDQU64.Z 64(R10)(R8*8), K3, Z1
 #line 23 "kernels.go"
-	VPCMPQ $0, Z6, Z0, K2, K4; VPCMPQ $0, Z6, Z1, K3, K1; KORTESTB K4, K1; JNE l54; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); VMOVUPS Z0, 512(R14)
+	VPCMPQ $0, Z6, Z0, K2, K4; VPCMPQ $0, Z6, Z1, K3, K1; KORTESTB K4, K1; JNE l53; VMOVUPS Z2, (R14); VMOVUPS Z3, 64(R14); VMOVUPS Z0, 512(R14)
 #line 23 "kernels.go"
 	VMOVUPS Z1, 576(R14); KUNPCKBW K2, K3, K1; KMOVW K1, DI
-l55:
+l54:
 #line 23 "kernels.go"
 	TZCNTQ DI, BX; MOVQ (R14)(BX*8), SI; MOVQ 512(R14)(BX*8), CX
 #line 23 "kernels.go"
-	MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX; MOVQ CX, 1536(R14)(BX*8)
+	MOVQ SI, AX; SHRQ $1, AX; CMPQ AX, CX; JCC 8(PC); MOVQ SI, AX; ORQ CX, AX; JMI 5(PC); XORL AX, AX; CMPQ SI, CX; SETCC AX; JMP 9(PC); MOVQ SI, AX; LEAQ 1(CX), DX; CMPQ DX, $1; JHI 3(PC); IMULQ CX, AX; JMP 3(PC); CQO; IDIVQ CX; MOVQ AX, CX
 #line 23 "kernels.go"
-	BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l55; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1; VMOVDQU64 Z0, K2, (R9)(R8*8)
+	MOVQ CX, 1536(R14)(BX*8); BLSRQ DI, BX; MOVQ BX, DI; CMPQ BX, $0; JNE l54; VMOVUPS 1536(R14), Z0; VMOVUPS 1600(R14), Z1
 #line 23 "kernels.go"
-	VMOVDQU64 Z1, K3, 64(R9)(R8*8)
+	VMOVDQU64 Z0, K2, (R9)(R8*8); VMOVDQU64 Z1, K3, 64(R9)(R8*8)
 #line 24 "kernels.go"
 	VMOVDQU64.Z (R11)(R8*8), K2, Z4; VMOVDQU64.Z 64(R11)(R8*8), K3, Z5; VMOVDQU64.Z (R9)(R8*8), K2, Z2; VMOVDQU64.Z 64(R9)(R8*8), K3, Z3
 #line 24 "kernels.go"
@@ -1032,15 +1042,15 @@ l55:
 #line 24 "kernels.go"
 	VPSUBQ Z1, Z5, Z1; VMOVDQU64 Z0, K2, (R12)(R8*8); VMOVDQU64 Z1, K3, 64(R12)(R8*8)
 #line 22 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l52; SUBQ $814, 72(SP); JGE l53; JMP l56
-l52:
+	LEAQ 16(R8), R8; CMPQ R8, R13; JGE l51; SUBQ $814, 72(SP); JGE l52; JMP l55
 l51:
+l50:
 #line 22 "kernels.go"
-	MOVQ 72(SP), R9; MOVQ 80(SP), R8; JMP l49
-l54:
+	MOVQ 72(SP), R9; MOVQ 80(SP), R8; JMP l48
+l53:
 #line 23 "kernels.go"
 	KUNPCKBW K4, K1, K1; KMOVW K1, BX; TZCNTQ BX, CX; MOVQ $0, BX; MOVQ BX, 160(SP); MOVQ 160(SP), DI; LEAQ (R8)(CX*1), CX; MOVQ $4, SI; JMP l1
-l56:
+l55:
 #line 22 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 22 "kernels.go"
@@ -1051,8 +1061,8 @@ resume2:
 #line 22 "kernels.go"
 	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R12; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 72(SP)
 #line 22 "kernels.go"
-	JMP l53
-l57:
+	JMP l52
+l56:
 #line 22 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -1088,7 +1098,7 @@ GLOBL volley_signedKernel_AVX2Data<>(SB), RODATA|NOPTR, $64
 #line 28 "kernels.go"
 TEXT ·volley_signedKernel_AVX2(SB), 0, $3344-24
 #line 28 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13
+	NO_LOCAL_POINTERS; LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX
 #line 28 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 28 "kernels.go"
@@ -1110,16 +1120,16 @@ l4:
 	MOVQ 40(SP), R10; CMPQ DI, CX; CMOVQLT DI, R10; MOVQ 40(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX
 #line 28 "kernels.go"
 	MOVQ BX, 48(SP)
-l6:
+l7:
 #line 28 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 28 "kernels.go"
-	MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l70
+	MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l69
 #line 28 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 28 "kernels.go"
-	MOVQ 160(BX), DX
+	MOVQ 160(BX), R13
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
@@ -1128,7 +1138,7 @@ l8:
 	MOVQ 120(BX), DI; VPBROADCASTQ volley_signedKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2176(R14); MOVQ 144(BX), BX
 #line 30 "kernels.go"
 	VPBROADCASTQ volley_signedKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 2112(R14)
-l72:
+l71:
 #line 30 "kernels.go"
 	VMOVUPS (R11)(CX*1), X0; VPCMPEQB 2240(R14), X0, X15; VMOVUPS (R10)(CX*1), X1; VMOVUPS 2240(R14), X0; VPSUBB X1, X0, X0; VMOVUPS X0, 2048(R14)
 #line 30 "kernels.go"
@@ -1150,22 +1160,22 @@ l72:
 #line 30 "kernels.go"
 	VMOVUPS Y3, 96(BX)(CX*8)
 #line 28 "kernels.go"
-	CMPQ DX, $149796; JLE l73; PREFETCHT1 4096(R11)(CX*1); PREFETCHT1 4096(R10)(CX*1); PREFETCHT1 4096(R9)(CX*2); PREFETCHT1 4096(R8)(CX*4)
+	CMPQ R13, $149796; JLE l72; PREFETCHT1 2048(R11)(CX*1); PREFETCHT1 2048(R10)(CX*1); PREFETCHT1 2048(R9)(CX*2); PREFETCHT1 2048(R8)(CX*4)
 #line 28 "kernels.go"
-	PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4096(BX)(CX*8); PREFETCHT1 4160(BX)(CX*8)
-l73:
+	PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8)
+l72:
 #line 28 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l71; SUBQ $142, R13; JGE l72; JMP l74
-l71:
+	LEAQ 16(CX), CX; CMPQ CX, R12; JGE l70; SUBQ $142, DX; JGE l71; JMP l73
 l70:
+l69:
 #line 28 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 48(SP); JLT l75
-l76:
+	MOVQ CX, R8; CMPQ R8, 48(SP); JLT l74
+l75:
 #line 28 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l7
+l6:
 #line 28 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 160(SP); JGE l3; SUBQ $1877, R13; JGE l4; JMP l100
+	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 160(SP); JGE l3; SUBQ $1877, DX; JGE l4; JMP l99
 l3:
 #line 28 "kernels.go"
 	MOVQ $0, BX
@@ -1178,9 +1188,9 @@ l1:
 	MOVQ SI, 136(DI); MOVQ 176(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 232(SP), BX; MOVQ BX, 128(DI); MOVQ 168(SP), BX
 #line 28 "kernels.go"
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 28 "kernels.go"
-	MOVQ R13, 152(SP); MOVQ R10, 72(SP); MOVQ 88(SP), BX; MOVQ BX, 232(SP); CMPQ R8, 72(SP); JGE l12
+	MOVQ DX, 152(SP); MOVQ R10, 72(SP); MOVQ 88(SP), BX; MOVQ BX, 232(SP); CMPQ R8, 72(SP); JGE l11
 #line 28 "kernels.go"
 	VMOVUPS volley_signedKernel_AVX2Data<>+24(SB), Y0; VMOVUPS Y0, 2624(R14)
 #line 30 "kernels.go"
@@ -1213,174 +1223,174 @@ l7:
 	MOVQ BX, 184(SP); MOVQ 184(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ 168(SP), CX; CMPQ BX, CX; CMOVQCS CX, BX; MOVQ BX, 96(SP)
 #line 30 "kernels.go"
 	MOVQ 96(SP), BX; SUBQ $7, BX; MOVQ BX, 96(SP); MOVQ 144(SI), R11; VPBROADCASTQ volley_signedKernel_AVX2Data<>+8(SB), Y15
-l14:
+l13:
 #line 28 "kernels.go"
 	MOVQ 72(SP), CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2624(R14), Y0, Y4
 #line 30 "kernels.go"
-	MOVQ 144(SP), BX; CMPQ BX, R8; JLS l16
-l17:
+	MOVQ 144(SP), BX; CMPQ BX, R8; JLS l15
+l16:
 #line 30 "kernels.go"
-	VPXOR 2560(R14), Y4, Y0; VMOVMSKPS Y0, R9; CMPQ R9, $0; JNE l20; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l21
-l20:
+	VPXOR 2560(R14), Y4, Y0; VMOVMSKPS Y0, R9; CMPQ R9, $0; JNE l19; MOVQ 64(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l20
+l19:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l22:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l22; VMOVSD 1536(R14), X0
 l21:
 #line 30 "kernels.go"
-	VPCMPEQB X14, X0, X12; MOVQ 136(SP), BX; CMPQ BX, R8; JLS l24
-l25:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l21; VMOVSD 1536(R14), X0
+l20:
 #line 30 "kernels.go"
-	CMPQ R9, $0; JNE l28; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l29
-l28:
+	VPCMPEQB X14, X0, X12; MOVQ 136(SP), BX; CMPQ BX, R8; JLS l23
+l24:
+#line 30 "kernels.go"
+	CMPQ R9, $0; JNE l27; MOVQ 56(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l28
+l27:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l30:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l30; VMOVSD 1536(R14), X0
 l29:
 #line 30 "kernels.go"
-	VPSUBB X0, X14, X11; MOVQ 128(SP), BX; CMPQ BX, R8; JLS l32
-l33:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l29; VMOVSD 1536(R14), X0
+l28:
 #line 30 "kernels.go"
-	CMPQ R9, $0; JNE l36; VMOVUPS (AX)(R8*2), X0; JMP l37
-l36:
+	VPSUBB X0, X14, X11; MOVQ 128(SP), BX; CMPQ BX, R8; JLS l31
+l32:
+#line 30 "kernels.go"
+	CMPQ R9, $0; JNE l35; VMOVUPS (AX)(R8*2), X0; JMP l36
+l35:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI; LEAQ (AX)(R8*2), DI
-l38:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38; VMOVUPS 1536(R14), X0
 l37:
 #line 30 "kernels.go"
-	VPSUBW X0, X14, X10; MOVQ 120(SP), BX; CMPQ BX, R8; JLS l40
-l41:
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37; VMOVUPS 1536(R14), X0
+l36:
 #line 30 "kernels.go"
-	VPMASKMOVD (DX)(R8*4), Y4, Y0; VPSUBD Y0, Y13, Y9; MOVQ 112(SP), BX; CMPQ BX, R8; JLS l45
-l46:
+	VPSUBW X0, X14, X10; MOVQ 120(SP), BX; CMPQ BX, R8; JLS l39
+l40:
+#line 30 "kernels.go"
+	VPMASKMOVD (DX)(R8*4), Y4, Y0; VPSUBD Y0, Y13, Y9; MOVQ 112(SP), BX; CMPQ BX, R8; JLS l44
+l45:
 #line 30 "kernels.go"
 	VPMOVSXDQ X4, Y3; VEXTRACTI128 $1, Y4, X0; VPMOVSXDQ X0, Y2; VPMASKMOVQ (R12)(R8*8), Y3, Y0; VPMASKMOVQ 32(R12)(R8*8), Y2, Y1
 #line 30 "kernels.go"
-	VPSUBQ Y0, Y13, Y7; VPSUBQ Y1, Y13, Y8; MOVQ 104(SP), BX; CMPQ BX, R8; JLS l50
-l51:
+	VPSUBQ Y0, Y13, Y7; VPSUBQ Y1, Y13, Y8; MOVQ 104(SP), BX; CMPQ BX, R8; JLS l49
+l50:
 #line 30 "kernels.go"
-	VPMASKMOVD (R13)(R8*4), Y4, Y0; VPXOR 2496(R14), Y0, Y6; MOVQ 96(SP), BX; CMPQ BX, R8; JLS l55
-l56:
+	VPMASKMOVD (R13)(R8*4), Y4, Y0; VPXOR 2496(R14), Y0, Y6; MOVQ 96(SP), BX; CMPQ BX, R8; JLS l54
+l55:
 #line 30 "kernels.go"
 	VPMASKMOVQ (R11)(R8*8), Y3, Y0; VPMASKMOVQ 32(R11)(R8*8), Y2, Y1; VPXOR Y15, Y0, Y5; VPXOR Y15, Y1, Y1
 #line 30 "kernels.go"
-	VPBROADCASTQ volley_signedKernel_AVX2Data<>+16(SB), X0; VPAND X12, X0, X0; CMPQ R9, $0; JNE l59; MOVQ 64(SP), BX; VMOVSD X0, (BX)(R8*1)
+	VPBROADCASTQ volley_signedKernel_AVX2Data<>+16(SB), X0; VPAND X12, X0, X0; CMPQ R9, $0; JNE l58; MOVQ 64(SP), BX; VMOVSD X0, (BX)(R8*1)
 #line 30 "kernels.go"
-	JMP l60
-l59:
+	JMP l59
+l58:
 #line 30 "kernels.go"
 	VMOVSD X0, 512(R14); VMOVMSKPS Y4, SI; MOVQ 64(SP), BX; LEAQ (BX)(R8*1), DI
-l61:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l61
 l60:
 #line 30 "kernels.go"
-	CMPQ R9, $0; JNE l62; MOVQ 56(SP), BX; VMOVSD X11, (BX)(R8*1); JMP l63
-l62:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l60
+l59:
+#line 30 "kernels.go"
+	CMPQ R9, $0; JNE l61; MOVQ 56(SP), BX; VMOVSD X11, (BX)(R8*1); JMP l62
+l61:
 #line 30 "kernels.go"
 	VMOVSD X11, 512(R14); VMOVMSKPS Y4, SI; MOVQ 56(SP), BX; LEAQ (BX)(R8*1), DI
-l64:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l64
 l63:
 #line 30 "kernels.go"
-	CMPQ R9, $0; JNE l65; VMOVUPS X10, (AX)(R8*2); JMP l66
-l65:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l63
+l62:
+#line 30 "kernels.go"
+	CMPQ R9, $0; JNE l64; VMOVUPS X10, (AX)(R8*2); JMP l65
+l64:
 #line 30 "kernels.go"
 	VMOVUPS X10, 512(R14); VMOVMSKPS Y4, SI; LEAQ (AX)(R8*2), DI
-l67:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l67
 l66:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l66
+l65:
 #line 30 "kernels.go"
 	VPMASKMOVD Y9, Y4, (DX)(R8*4); VPMASKMOVQ Y7, Y3, (R12)(R8*8); VPMASKMOVQ Y8, Y2, 32(R12)(R8*8); VPMASKMOVD Y6, Y4, (R13)(R8*4)
 #line 30 "kernels.go"
 	VPMASKMOVQ Y5, Y3, (R11)(R8*8); VPMASKMOVQ Y1, Y2, 32(R11)(R8*8)
 #line 28 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, 72(SP); JGE l13; SUBQ $848, 152(SP); JGE l14; JMP l68
-l13:
+	LEAQ 8(R8), R8; CMPQ R8, 72(SP); JGE l12; SUBQ $848, 152(SP); JGE l13; JMP l67
 l12:
+l11:
 #line 28 "kernels.go"
-	MOVQ 152(SP), R13; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
-l16:
+	MOVQ 152(SP), DX; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
+l17:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l18; MOVQ CX, SI; MOVQ $2, BX; MOVQ BX, 168(SP); JMP l1
 l18:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l19; MOVQ CX, SI; MOVQ $2, BX; MOVQ BX, 168(SP); JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l18; JMP l17
-l24:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l17; JMP l16
+l23:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
+l25:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 224(SP); JCS l26; MOVQ CX, SI; MOVQ 224(SP), BX; MOVQ BX, 176(SP); MOVQ $3, BX; MOVQ BX, 168(SP)
+#line 30 "kernels.go"
+	JMP l1
 l26:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 224(SP); JCS l27; MOVQ CX, SI; MOVQ 224(SP), BX; MOVQ BX, 176(SP); MOVQ $3, BX; MOVQ BX, 168(SP)
-#line 30 "kernels.go"
-	JMP l1
-l27:
-#line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l26; JMP l25
-l32:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l25; JMP l24
+l31:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
+l33:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 216(SP); JCS l34; MOVQ CX, SI; MOVQ 216(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 168(SP)
+#line 30 "kernels.go"
+	JMP l1
 l34:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 216(SP); JCS l35; MOVQ CX, SI; MOVQ 216(SP), BX; MOVQ BX, 176(SP); MOVQ $4, BX; MOVQ BX, 168(SP)
-#line 30 "kernels.go"
-	JMP l1
-l35:
-#line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; JMP l33
-l40:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l33; JMP l32
+l39:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
+l41:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 208(SP); JCS l42; MOVQ CX, SI; MOVQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ $5, BX; MOVQ BX, 168(SP)
+#line 30 "kernels.go"
+	JMP l1
 l42:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 208(SP); JCS l43; MOVQ CX, SI; MOVQ 208(SP), BX; MOVQ BX, 176(SP); MOVQ $5, BX; MOVQ BX, 168(SP)
-#line 30 "kernels.go"
-	JMP l1
-l43:
-#line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l42; JMP l41
-l45:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l41; JMP l40
+l44:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
+l46:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 200(SP); JCS l47; MOVQ CX, SI; MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ $6, BX; MOVQ BX, 168(SP)
+#line 30 "kernels.go"
+	JMP l1
 l47:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 200(SP); JCS l48; MOVQ CX, SI; MOVQ 200(SP), BX; MOVQ BX, 176(SP); MOVQ $6, BX; MOVQ BX, 168(SP)
-#line 30 "kernels.go"
-	JMP l1
-l48:
-#line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l47; JMP l46
-l50:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46; JMP l45
+l49:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
+l51:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 192(SP); JCS l52; MOVQ CX, SI; MOVQ 192(SP), BX; MOVQ BX, 176(SP); JMP l1
 l52:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 192(SP); JCS l53; MOVQ CX, SI; MOVQ 192(SP), BX; MOVQ BX, 176(SP); JMP l1
-l53:
-#line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l52; JMP l51
-l55:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l51; JMP l50
+l54:
 #line 30 "kernels.go"
 	VMOVMSKPS Y4, SI
-l57:
+l56:
 #line 30 "kernels.go"
-	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l58; MOVQ CX, SI; MOVQ 184(SP), BX; MOVQ BX, 176(SP); MOVQ $8, BX; MOVQ BX, 168(SP)
+	TZCNTQ SI, BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l57; MOVQ CX, SI; MOVQ 184(SP), BX; MOVQ BX, 176(SP); MOVQ $8, BX; MOVQ BX, 168(SP)
 #line 30 "kernels.go"
 	JMP l1
-l58:
+l57:
 #line 30 "kernels.go"
-	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l57; JMP l56
-l68:
+	BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l56; JMP l55
+l67:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -1397,8 +1407,8 @@ resume0:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
-	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l14
-l74:
+	MOVQ 24(R14), R14; ADDQ R14, 56(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 152(SP); JMP l13
+l73:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -1411,10 +1421,10 @@ resume1:
 #line 28 "kernels.go"
 	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R8; ADDQ 96(R14), SI; ADDQ 120(R14), DI; ADDQ 144(R14), BX
 #line 28 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l72
-l75:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l71
+l74:
 #line 28 "kernels.go"
-	MOVQ R13, 80(SP); MOVQ 48(SP), BX; MOVQ BX, 32(SP); CMPQ R8, 32(SP); JGE l78; VMOVUPS volley_signedKernel_AVX2Data<>+24(SB), Y0
+	MOVQ DX, 80(SP); MOVQ 48(SP), BX; MOVQ BX, 32(SP); CMPQ R8, 32(SP); JGE l77; VMOVUPS volley_signedKernel_AVX2Data<>+24(SB), Y0
 #line 28 "kernels.go"
 	VMOVUPS Y0, 2432(R14)
 #line 30 "kernels.go"
@@ -1427,36 +1437,36 @@ l75:
 	VPBROADCASTQ volley_signedKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2304(R14); MOVQ 144(CX), R10
 #line 30 "kernels.go"
 	VPBROADCASTQ volley_signedKernel_AVX2Data<>+8(SB), Y15
-l80:
+l79:
 #line 28 "kernels.go"
 	MOVQ 32(SP), CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2432(R14), Y0, Y2
 #line 30 "kernels.go"
-	VPXOR 2368(R14), Y2, Y0; VMOVMSKPS Y0, R9; CMPQ R9, $0; JNE l81; MOVQ 24(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l82
-l81:
+	VPXOR 2368(R14), Y2, Y0; VMOVMSKPS Y0, R9; CMPQ R9, $0; JNE l80; MOVQ 24(SP), BX; VMOVSD (BX)(R8*1), X0; JMP l81
+l80:
 #line 30 "kernels.go"
 	VMOVMSKPS Y2, SI; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), DI
-l83:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l83; VMOVSD 1536(R14), X0
 l82:
 #line 30 "kernels.go"
-	VPCMPEQB X14, X0, X5; CMPQ R9, $0; JNE l84; VMOVSD (AX)(R8*1), X0; JMP l85
-l84:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l82; VMOVSD 1536(R14), X0
+l81:
+#line 30 "kernels.go"
+	VPCMPEQB X14, X0, X5; CMPQ R9, $0; JNE l83; VMOVSD (AX)(R8*1), X0; JMP l84
+l83:
 #line 30 "kernels.go"
 	VMOVMSKPS Y2, SI; LEAQ (AX)(R8*1), DI
-l86:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l86; VMOVSD 1536(R14), X0
 l85:
 #line 30 "kernels.go"
-	VPSUBB X0, X14, X7; CMPQ R9, $0; JNE l87; VMOVUPS (DX)(R8*2), X0; JMP l88
-l87:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l85; VMOVSD 1536(R14), X0
+l84:
+#line 30 "kernels.go"
+	VPSUBB X0, X14, X7; CMPQ R9, $0; JNE l86; VMOVUPS (DX)(R8*2), X0; JMP l87
+l86:
 #line 30 "kernels.go"
 	VMOVMSKPS Y2, SI; LEAQ (DX)(R8*2), DI
-l89:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l89; VMOVUPS 1536(R14), X0
 l88:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l88; VMOVUPS 1536(R14), X0
+l87:
 #line 30 "kernels.go"
 	VPSUBW X0, X14, X6; VPMASKMOVD (R13)(R8*4), Y2, Y0; VPSUBD Y0, Y13, Y12; VPMOVSXDQ X2, Y4; VEXTRACTI128 $1, Y2, X0; VPMOVSXDQ X0, Y3
 #line 30 "kernels.go"
@@ -1464,45 +1474,45 @@ l88:
 #line 30 "kernels.go"
 	VPXOR 2304(R14), Y0, Y9; VPMASKMOVQ (R10)(R8*8), Y4, Y0; VPMASKMOVQ 32(R10)(R8*8), Y3, Y1; VPXOR Y15, Y0, Y8; VPXOR Y15, Y1, Y1
 #line 30 "kernels.go"
-	VPBROADCASTQ volley_signedKernel_AVX2Data<>+16(SB), X0; VPAND X5, X0, X0; CMPQ R9, $0; JNE l90; MOVQ 24(SP), BX; VMOVSD X0, (BX)(R8*1)
+	VPBROADCASTQ volley_signedKernel_AVX2Data<>+16(SB), X0; VPAND X5, X0, X0; CMPQ R9, $0; JNE l89; MOVQ 24(SP), BX; VMOVSD X0, (BX)(R8*1)
 #line 30 "kernels.go"
-	JMP l91
-l90:
+	JMP l90
+l89:
 #line 30 "kernels.go"
 	VMOVSD X0, 512(R14); VMOVMSKPS Y2, SI; MOVQ 24(SP), BX; LEAQ (BX)(R8*1), DI
-l92:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l92
 l91:
 #line 30 "kernels.go"
-	CMPQ R9, $0; JNE l93; VMOVSD X7, (AX)(R8*1); JMP l94
-l93:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l91
+l90:
+#line 30 "kernels.go"
+	CMPQ R9, $0; JNE l92; VMOVSD X7, (AX)(R8*1); JMP l93
+l92:
 #line 30 "kernels.go"
 	VMOVSD X7, 512(R14); VMOVMSKPS Y2, SI; LEAQ (AX)(R8*1), DI
-l95:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l95
 l94:
 #line 30 "kernels.go"
-	CMPQ R9, $0; JNE l96; VMOVUPS X6, (DX)(R8*2); JMP l97
-l96:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l94
+l93:
+#line 30 "kernels.go"
+	CMPQ R9, $0; JNE l95; VMOVUPS X6, (DX)(R8*2); JMP l96
+l95:
 #line 30 "kernels.go"
 	VMOVUPS X6, 512(R14); VMOVMSKPS Y2, SI; LEAQ (DX)(R8*2), DI
-l98:
-#line 30 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l98
 l97:
+#line 30 "kernels.go"
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l97
+l96:
 #line 30 "kernels.go"
 	VPMASKMOVD Y12, Y2, (R13)(R8*4); VPMASKMOVQ Y10, Y4, (R11)(R8*8); VPMASKMOVQ Y11, Y3, 32(R11)(R8*8); VPMASKMOVD Y9, Y2, (R12)(R8*4)
 #line 30 "kernels.go"
 	VPMASKMOVQ Y8, Y4, (R10)(R8*8); VPMASKMOVQ Y1, Y3, 32(R10)(R8*8)
 #line 28 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, 32(SP); JGE l79; SUBQ $752, 80(SP); JGE l80; JMP l99
-l79:
+	LEAQ 8(R8), R8; CMPQ R8, 32(SP); JGE l78; SUBQ $752, 80(SP); JGE l79; JMP l98
 l78:
+l77:
 #line 28 "kernels.go"
-	MOVQ 80(SP), R13; MOVQ 48(SP), R8; JMP l76
-l99:
+	MOVQ 80(SP), DX; MOVQ 48(SP), R8; JMP l75
+l98:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -1515,13 +1525,13 @@ resume2:
 #line 28 "kernels.go"
 	ADDQ 24(R14), AX; ADDQ 48(R14), DX; ADDQ 72(R14), R13; ADDQ 96(R14), R11; ADDQ 120(R14), R12; ADDQ 144(R14), R10; MOVQ 0(R14), R14
 #line 28 "kernels.go"
-	ADDQ R14, 24(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l80
-l100:
+	ADDQ R14, 24(SP); LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 80(SP); JMP l79
+l99:
 #line 28 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 28 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R13; JMP l4
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, DX; JMP l4
 pause:
 #line 28 "kernels.go"
 	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ R10, 240(SP); MOVQ R8, 248(SP); VMOVUPS X14, 2688(R14); MOVQ AX, 256(SP); MOVQ DX, 264(SP)
@@ -1756,12 +1766,12 @@ l4:
 	CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ R8, DI; CMPQ DI, BX; CMOVQLT BX, DI; MOVQ 24(SP), CX; CMPQ CX, SI; CMOVQGT SI, CX
 #line 28 "kernels.go"
 	MOVQ 24(SP), R9; CMPQ DI, CX; CMOVQLT DI, R9; MOVQ 24(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ DI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 28 "kernels.go"
-	CMPQ R8, R9; JLT l7
-l8:
+	CMPQ R8, R9; JLT l8
+l9:
 #line 28 "kernels.go"
-	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l52
+	MOVQ R8, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, R12; CMPQ CX, R12; JGE l51
 #line 28 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 28 "kernels.go"
@@ -1774,7 +1784,7 @@ l8:
 	VPBROADCASTQ volley_signedKernel_AVX512Data<>+0(SB), Z30; MOVQ 144(BX), BX; VPBROADCASTQ volley_signedKernel_AVX512Data<>+8(SB), Z9
 #line 30 "kernels.go"
 	VPBROADCASTQ volley_signedKernel_AVX512Data<>+16(SB), Z31
-l54:
+l53:
 #line 30 "kernels.go"
 	VMOVUPS (R11)(CX*1), Z0; VPCMPB $0, Z8, Z0, K1; VMOVUPS (R10)(CX*1), Z0; VPSUBB Z0, Z8, Z29; VMOVUPS (R9)(CX*2), Z0; VMOVUPS 64(R9)(CX*2), Z1
 #line 30 "kernels.go"
@@ -1808,30 +1818,30 @@ l54:
 #line 30 "kernels.go"
 	VMOVUPS Z6, 384(BX)(CX*8); VMOVUPS Z7, 448(BX)(CX*8)
 #line 28 "kernels.go"
-	CMPQ DX, $149796; JLE l55; PREFETCHT1 4096(R11)(CX*1); PREFETCHT1 4096(R10)(CX*1); PREFETCHT1 4096(R9)(CX*2); PREFETCHT1 4160(R9)(CX*2)
+	CMPQ DX, $149796; JLE l54; PREFETCHT1 2048(R11)(CX*1); PREFETCHT1 2048(R10)(CX*1); PREFETCHT1 2048(R9)(CX*2); PREFETCHT1 2112(R9)(CX*2)
 #line 28 "kernels.go"
-	PREFETCHT1 4096(R8)(CX*4); PREFETCHT1 4160(R8)(CX*4); PREFETCHT1 4224(R8)(CX*4); PREFETCHT1 4288(R8)(CX*4); PREFETCHT1 4096(SI)(CX*8)
+	PREFETCHT1 2048(R8)(CX*4); PREFETCHT1 2112(R8)(CX*4); PREFETCHT1 2176(R8)(CX*4); PREFETCHT1 2240(R8)(CX*4); PREFETCHT1 2048(SI)(CX*8)
 #line 28 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4352(SI)(CX*8); PREFETCHT1 4416(SI)(CX*8)
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8); PREFETCHT1 2304(SI)(CX*8); PREFETCHT1 2368(SI)(CX*8)
 #line 28 "kernels.go"
-	PREFETCHT1 4480(SI)(CX*8); PREFETCHT1 4544(SI)(CX*8); PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4); PREFETCHT1 4224(DI)(CX*4)
+	PREFETCHT1 2432(SI)(CX*8); PREFETCHT1 2496(SI)(CX*8); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2112(DI)(CX*4); PREFETCHT1 2176(DI)(CX*4)
 #line 28 "kernels.go"
-	PREFETCHT1 4288(DI)(CX*4); PREFETCHT1 4096(BX)(CX*8); PREFETCHT1 4160(BX)(CX*8); PREFETCHT1 4224(BX)(CX*8); PREFETCHT1 4288(BX)(CX*8)
+	PREFETCHT1 2240(DI)(CX*4); PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8); PREFETCHT1 2176(BX)(CX*8); PREFETCHT1 2240(BX)(CX*8)
 #line 28 "kernels.go"
-	PREFETCHT1 4352(BX)(CX*8); PREFETCHT1 4416(BX)(CX*8); PREFETCHT1 4480(BX)(CX*8); PREFETCHT1 4544(BX)(CX*8)
-l55:
+	PREFETCHT1 2304(BX)(CX*8); PREFETCHT1 2368(BX)(CX*8); PREFETCHT1 2432(BX)(CX*8); PREFETCHT1 2496(BX)(CX*8)
+l54:
 #line 28 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l53; SUBQ $265, R13; JGE l54; JMP l56
-l53:
+	LEAQ 64(CX), CX; CMPQ CX, R12; JGE l52; SUBQ $265, R13; JGE l53; JMP l55
 l52:
+l51:
 #line 28 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l57
-l58:
+	MOVQ CX, R8; CMPQ R8, 32(SP); JLT l56
+l57:
 #line 28 "kernels.go"
-	MOVQ 24(SP), R9; CMPQ R8, 24(SP); JLT l6
-l5:
+	MOVQ 24(SP), R9; CMPQ R8, 24(SP); JLT l7
+l6:
 #line 28 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $652, R13; JGE l4; JMP l64
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $652, R13; JGE l4; JMP l63
 l3:
 #line 28 "kernels.go"
 	MOVQ $0, BX
@@ -1844,9 +1854,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 168(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 224(SP), BX; MOVQ BX, 128(R8)
 #line 28 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 28 "kernels.go"
-	MOVQ R13, 96(SP); MOVQ R9, AX; MOVQ 40(SP), BX; MOVQ BX, 224(SP); CMPQ R8, AX; JGE l12; VMOVUPS volley_signedKernel_AVX512Data<>+24(SB), Z15
+	MOVQ R13, 96(SP); MOVQ R9, AX; MOVQ 40(SP), BX; MOVQ BX, 224(SP); CMPQ R8, AX; JGE l11; VMOVUPS volley_signedKernel_AVX512Data<>+24(SB), Z15
 #line 30 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 30 "kernels.go"
@@ -1875,32 +1885,32 @@ l7:
 	MOVQ 232(SP), BX; SUBQ $15, BX; MOVQ BX, 232(SP); MOVQ 144(CX), SI; VPBROADCASTQ volley_signedKernel_AVX512Data<>+8(SB), Z10
 #line 30 "kernels.go"
 	VPBROADCASTQ volley_signedKernel_AVX512Data<>+16(SB), X12
-l14:
+l13:
 #line 28 "kernels.go"
 	MOVQ AX, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z15, K1
 #line 30 "kernels.go"
-	MOVQ 88(SP), BX; CMPQ BX, R8; JLS l16
-l17:
+	MOVQ 88(SP), BX; CMPQ BX, R8; JLS l15
+l16:
 #line 30 "kernels.go"
-	VMOVDQU8.Z (DX)(R8*1), K1, X0; VPCMPB $0, X11, X0, K3; MOVQ 80(SP), BX; CMPQ BX, R8; JLS l21
-l22:
+	VMOVDQU8.Z (DX)(R8*1), K1, X0; VPCMPB $0, X11, X0, K3; MOVQ 80(SP), BX; CMPQ BX, R8; JLS l20
+l21:
 #line 30 "kernels.go"
-	VMOVDQU8.Z (R13)(R8*1), K1, X0; VPSUBB X0, X11, X8; MOVQ 72(SP), BX; CMPQ BX, R8; JLS l26
-l27:
+	VMOVDQU8.Z (R13)(R8*1), K1, X0; VPSUBB X0, X11, X8; MOVQ 72(SP), BX; CMPQ BX, R8; JLS l25
+l26:
 #line 30 "kernels.go"
-	VMOVDQU16.Z (R12)(R8*2), K1, Y0; VPSUBW Y0, Y14, Y7; MOVQ 64(SP), BX; CMPQ BX, R8; JLS l31
-l32:
+	VMOVDQU16.Z (R12)(R8*2), K1, Y0; VPSUBW Y0, Y14, Y7; MOVQ 64(SP), BX; CMPQ BX, R8; JLS l30
+l31:
 #line 30 "kernels.go"
-	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPSUBD Z0, Z9, Z6; MOVQ 56(SP), BX; CMPQ BX, R8; JLS l36
-l37:
+	VMOVDQU32.Z (R11)(R8*4), K1, Z0; VPSUBD Z0, Z9, Z6; MOVQ 56(SP), BX; CMPQ BX, R8; JLS l35
+l36:
 #line 30 "kernels.go"
 	KSHIFTRQ $8, K1, K2; VMOVDQU64.Z (DI)(R8*8), K1, Z0; VMOVDQU64.Z 64(DI)(R8*8), K2, Z1; VPSUBQ Z0, Z9, Z4; VPSUBQ Z1, Z9, Z5; MOVQ 48(SP), BX
 #line 30 "kernels.go"
-	CMPQ BX, R8; JLS l41
-l42:
+	CMPQ BX, R8; JLS l40
+l41:
 #line 30 "kernels.go"
-	VMOVDQU32.Z (R10)(R8*4), K1, Z0; VPXORD Z13, Z0, Z3; MOVQ 232(SP), BX; CMPQ BX, R8; JLS l46
-l47:
+	VMOVDQU32.Z (R10)(R8*4), K1, Z0; VPXORD Z13, Z0, Z3; MOVQ 232(SP), BX; CMPQ BX, R8; JLS l45
+l46:
 #line 30 "kernels.go"
 	VMOVDQU64.Z (SI)(R8*8), K1, Z0; VMOVDQU64.Z 64(SI)(R8*8), K2, Z1; VPXORD Z10, Z0, Z2; VPXORD Z10, Z1, Z1; VMOVDQU8.Z X12, K3, X0
 #line 30 "kernels.go"
@@ -1910,75 +1920,75 @@ l47:
 #line 30 "kernels.go"
 	VMOVDQU64 Z1, K2, 64(SI)(R8*8)
 #line 28 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, AX; JGE l13; SUBQ $158, 96(SP); JGE l14; JMP l50
-l13:
+	LEAQ 16(R8), R8; CMPQ R8, AX; JGE l12; SUBQ $158, 96(SP); JGE l13; JMP l49
 l12:
+l11:
 #line 28 "kernels.go"
-	MOVQ 96(SP), R13; MOVQ R9, R8; CMPQ R9, 24(SP); JEQ l5; JMP l8
-l16:
+	MOVQ 96(SP), R13; MOVQ R9, R8; CMPQ R9, 24(SP); JEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 112(SP)
+l17:
+#line 30 "kernels.go"
+	TZCNTQ 112(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 30 "kernels.go"
-	TZCNTQ 112(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 168(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 30 "kernels.go"
-	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 112(SP), BX; MOVQ BX, 112(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 120(SP)
+l22:
+#line 30 "kernels.go"
+	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 216(SP); JCS l23; MOVQ CX, DI; MOVQ 216(SP), BX; MOVQ BX, 168(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 30 "kernels.go"
-	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 216(SP); JCS l24; MOVQ CX, DI; MOVQ 216(SP), BX; MOVQ BX, 168(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 30 "kernels.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 128(SP)
+l27:
+#line 30 "kernels.go"
+	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 208(SP); JCS l28; MOVQ CX, DI; MOVQ 208(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 30 "kernels.go"
-	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 208(SP); JCS l29; MOVQ CX, DI; MOVQ 208(SP), BX; MOVQ BX, 168(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 30 "kernels.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l28; JMP l27
-l31:
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l27; JMP l26
+l30:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 136(SP)
+l32:
+#line 30 "kernels.go"
+	TZCNTQ 136(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 200(SP); JCS l33; MOVQ CX, DI; MOVQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ $5, SI; JMP l1
 l33:
 #line 30 "kernels.go"
-	TZCNTQ 136(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 200(SP); JCS l34; MOVQ CX, DI; MOVQ 200(SP), BX; MOVQ BX, 168(SP); MOVQ $5, SI; JMP l1
-l34:
-#line 30 "kernels.go"
-	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l33; JMP l32
-l36:
+	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l32; JMP l31
+l35:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 144(SP)
+l37:
+#line 30 "kernels.go"
+	TZCNTQ 144(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 192(SP); JCS l38; MOVQ CX, DI; MOVQ 192(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
 l38:
 #line 30 "kernels.go"
-	TZCNTQ 144(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 192(SP); JCS l39; MOVQ CX, DI; MOVQ 192(SP), BX; MOVQ BX, 168(SP); MOVQ $6, SI; JMP l1
-l39:
-#line 30 "kernels.go"
-	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l38; JMP l37
-l41:
+	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l37; JMP l36
+l40:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 152(SP)
+l42:
+#line 30 "kernels.go"
+	TZCNTQ 152(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l43; MOVQ CX, DI; MOVQ 184(SP), BX; MOVQ BX, 168(SP); MOVQ $7, SI; JMP l1
 l43:
 #line 30 "kernels.go"
-	TZCNTQ 152(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 184(SP); JCS l44; MOVQ CX, DI; MOVQ 184(SP), BX; MOVQ BX, 168(SP); MOVQ $7, SI; JMP l1
-l44:
-#line 30 "kernels.go"
-	BLSRQ 152(SP), BX; MOVQ BX, 152(SP); CMPQ BX, $0; JNE l43; JMP l42
-l46:
+	BLSRQ 152(SP), BX; MOVQ BX, 152(SP); CMPQ BX, $0; JNE l42; JMP l41
+l45:
 #line 30 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 160(SP)
+l47:
+#line 30 "kernels.go"
+	TZCNTQ 160(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l48; MOVQ CX, DI; MOVQ 176(SP), BX; MOVQ BX, 168(SP); MOVQ $8, SI; JMP l1
 l48:
 #line 30 "kernels.go"
-	TZCNTQ 160(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 176(SP); JCS l49; MOVQ CX, DI; MOVQ 176(SP), BX; MOVQ BX, 168(SP); MOVQ $8, SI; JMP l1
+	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l47; JMP l46
 l49:
-#line 30 "kernels.go"
-	BLSRQ 160(SP), BX; MOVQ BX, 160(SP); CMPQ BX, $0; JNE l48; JMP l47
-l50:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -1991,8 +2001,8 @@ resume0:
 #line 28 "kernels.go"
 	ADDQ 0(R14), DX; ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 72(R14), R11; ADDQ 96(R14), DI; ADDQ 120(R14), R10; ADDQ 144(R14), SI
 #line 28 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l14
-l56:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l13
+l55:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2005,10 +2015,10 @@ resume1:
 #line 28 "kernels.go"
 	ADDQ 0(R14), R11; ADDQ 24(R14), R10; ADDQ 48(R14), R9; ADDQ 72(R14), R8; ADDQ 96(R14), SI; ADDQ 120(R14), DI; ADDQ 144(R14), BX
 #line 28 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l54
-l57:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l53
+l56:
 #line 28 "kernels.go"
-	MOVQ R8, CX; MOVQ R13, DX; MOVQ 32(SP), R13; CMPQ CX, R13; JGE l60; MOVQ $16, AX; VMOVUPS volley_signedKernel_AVX512Data<>+24(SB), Z15
+	MOVQ R13, DX; MOVQ R8, CX; MOVQ 32(SP), R13; CMPQ CX, R13; JGE l59; MOVQ $16, AX; VMOVUPS volley_signedKernel_AVX512Data<>+24(SB), Z15
 #line 30 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 30 "kernels.go"
@@ -2017,7 +2027,7 @@ l57:
 	MOVQ 96(BX), DI; MOVQ 120(BX), R8; VPBROADCASTQ volley_signedKernel_AVX512Data<>+0(SB), Z13; MOVQ 144(BX), SI
 #line 30 "kernels.go"
 	VPBROADCASTQ volley_signedKernel_AVX512Data<>+8(SB), Z10; VPBROADCASTQ volley_signedKernel_AVX512Data<>+16(SB), X12
-l62:
+l61:
 #line 28 "kernels.go"
 	MOVQ R13, BX; SUBQ CX, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z15, K1
 #line 30 "kernels.go"
@@ -2035,12 +2045,12 @@ l62:
 #line 30 "kernels.go"
 	VMOVDQU64 Z1, K2, 64(SI)(CX*8)
 #line 28 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l61; SUBQ $94, DX; JGE l62; JMP l63
-l61:
+	LEAQ 16(CX), CX; CMPQ CX, R13; JGE l60; SUBQ $94, DX; JGE l61; JMP l62
 l60:
+l59:
 #line 28 "kernels.go"
-	MOVQ DX, R13; MOVQ 32(SP), R8; JMP l58
-l63:
+	MOVQ DX, R13; MOVQ 32(SP), R8; JMP l57
+l62:
 #line 28 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 28 "kernels.go"
@@ -2053,8 +2063,8 @@ resume2:
 #line 28 "kernels.go"
 	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 48(R14), R10; ADDQ 72(R14), R9; ADDQ 96(R14), DI; ADDQ 120(R14), R8; ADDQ 144(R14), SI
 #line 28 "kernels.go"
-	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l62
-l64:
+	LEAQ 399(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l61
+l63:
 #line 28 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -2205,25 +2215,21 @@ DATA volley_unsignedKernel_AVX2Data<>+16(SB)/8, $0x100000000
 DATA volley_unsignedKernel_AVX2Data<>+24(SB)/8, $0x300000002
 DATA volley_unsignedKernel_AVX2Data<>+32(SB)/8, $0x500000004
 DATA volley_unsignedKernel_AVX2Data<>+40(SB)/8, $0x700000006
-DATA volley_unsignedKernel_AVX2Data<>+48(SB)/8, $0x200000000
-DATA volley_unsignedKernel_AVX2Data<>+56(SB)/8, $0x600000004
-DATA volley_unsignedKernel_AVX2Data<>+64(SB)/8, $0xa00000008
-DATA volley_unsignedKernel_AVX2Data<>+72(SB)/8, $0xe0000000c
-GLOBL volley_unsignedKernel_AVX2Data<>(SB), RODATA|NOPTR, $80
+GLOBL volley_unsignedKernel_AVX2Data<>(SB), RODATA|NOPTR, $48
 
 #line 34 "kernels.go"
-TEXT ·volley_unsignedKernel_AVX2(SB), 0, $3160-24
+TEXT ·volley_unsignedKernel_AVX2(SB), 0, $3040-24
 #line 34 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 34 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 34 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 104(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ 24(CX), BX; MOVQ BX, 112(SP)
 l4:
 #line 34 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 34 "kernels.go"
-	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 40(SP)
+	MOVQ (BX), R8; MOVQ 8(BX), BX; MOVQ BX, 32(SP)
 #line 34 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 34 "kernels.go"
@@ -2231,19 +2237,19 @@ l4:
 #line 34 "kernels.go"
 	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI
 #line 34 "kernels.go"
-	MOVQ 40(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 40(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 40(SP), BX; MOVQ BX, 72(SP)
+	MOVQ 32(SP), CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ 32(SP), R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ 32(SP), BX; MOVQ BX, 72(SP)
 #line 34 "kernels.go"
 	MOVQ 72(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 72(SP)
-l6:
+l7:
 #line 34 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	CMPQ R8, R10; JLT l8
+l9:
 #line 34 "kernels.go"
-	MOVQ R8, CX; MOVQ 72(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l22
+	MOVQ R8, CX; MOVQ 72(SP), BX; LEAQ -15(BX), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l21
 #line 34 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 34 "kernels.go"
-	MOVQ 160(BX), R12
+	MOVQ 160(BX), R11
 #line 36 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
@@ -2256,7 +2262,7 @@ l8:
 	VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2048(R14); MOVQ 96(BX), BX
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+8(SB), Y14
-l24:
+l23:
 #line 36 "kernels.go"
 	VMOVUPS (R9)(CX*1), X0; VPXOR 2240(R14), X0, X15; VMOVUPS (R8)(CX*2), Y0; VPXOR 2176(R14), Y0, Y13; VMOVUPS (DI)(CX*4), Y0
 #line 36 "kernels.go"
@@ -2280,22 +2286,22 @@ l24:
 #line 36 "kernels.go"
 	VMOVUPS Y0, 96(BX)(CX*8)
 #line 34 "kernels.go"
-	CMPQ R12, $182361; JLE l25; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4096(SI)(CX*8)
+	CMPQ R11, $182361; JLE l24; PREFETCHT1 2048(R9)(CX*1); PREFETCHT1 2048(R8)(CX*2); PREFETCHT1 2048(DI)(CX*4); PREFETCHT1 2048(SI)(CX*8)
 #line 34 "kernels.go"
-	PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4096(BX)(CX*8); PREFETCHT1 4160(BX)(CX*8)
-l25:
+	PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2048(BX)(CX*8); PREFETCHT1 2112(BX)(CX*8)
+l24:
 #line 34 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l23; SUBQ $146, R11; JGE l24; JMP l26
-l23:
+	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l22; SUBQ $146, R12; JGE l23; JMP l25
 l22:
+l21:
 #line 34 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 72(SP); JLT l27
-l28:
+	MOVQ CX, R8; CMPQ R8, 72(SP); JLT l26
+l27:
 #line 34 "kernels.go"
-	MOVQ 40(SP), R10; CMPQ R8, 40(SP); JLT l6
-l5:
+	MOVQ 32(SP), R10; CMPQ R8, 32(SP); JLT l7
+l6:
 #line 34 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 104(SP); JGE l3; SUBQ $1142, R11; JGE l4; JMP l48
+	MOVQ 96(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 112(SP); JGE l3; SUBQ $893, R12; JGE l4; JMP l45
 l3:
 #line 34 "kernels.go"
 	MOVQ $0, BX
@@ -2305,51 +2311,51 @@ l1:
 #line 34 "kernels.go"
 	MOVQ task+0(FP), R8
 #line 34 "kernels.go"
-	MOVQ DI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
+	MOVQ DI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 120(SP), BX; MOVQ BX, 128(R8)
 #line 34 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 34 "kernels.go"
-	MOVQ R8, CX; MOVQ R11, 56(SP); MOVQ R10, 64(SP); MOVQ 88(SP), BX; MOVQ BX, 112(SP); CMPQ CX, 64(SP); JGE l12
+	MOVQ R12, 64(SP); MOVQ R8, CX; MOVQ R10, 56(SP); MOVQ 96(SP), BX; MOVQ BX, 120(SP); CMPQ CX, 56(SP); JGE l11
 #line 36 "kernels.go"
 	MOVQ args+8(FP), SI
 #line 36 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ (SI), DX; MOVQ 32(SI), BX; MOVQ BX, 48(SP); MOVQ 24(SI), R13; MOVQ 56(SI), BX; MOVQ BX, 32(SP)
+	MOVQ 8(SI), BX; MOVQ BX, 88(SP); MOVQ (SI), DX; MOVQ 32(SI), BX; MOVQ BX, 48(SP); MOVQ 24(SI), R13; MOVQ 56(SI), BX; MOVQ BX, 40(SP)
 #line 36 "kernels.go"
 	MOVQ 48(SI), R12; MOVQ 80(SI), BX; MOVQ BX, 24(SP); MOVQ 72(SI), R11; MOVQ 104(SI), AX; MOVQ 96(SI), R9
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+8(SB), X2
-l14:
+l13:
 #line 36 "kernels.go"
-	CMPQ CX, 80(SP); JCC l15; MOVBLZX (DX)(CX*1), R8; NOTQ R8; CMPQ CX, 48(SP); JCC l16; MOVWLZX (R13)(CX*2), DI; NOTQ DI
+	CMPQ CX, 88(SP); JCC l14; MOVBLZX (DX)(CX*1), R8; NOTQ R8; CMPQ CX, 48(SP); JCC l15; MOVWLZX (R13)(CX*2), DI; NOTQ DI
 #line 36 "kernels.go"
-	CMPQ CX, 32(SP); JCC l17; MOVL (R12)(CX*4), SI; NOTQ SI; CMPQ CX, 24(SP); JCC l18; MOVQ (R11)(CX*8), BX; NOTQ BX; CMPQ CX, AX; JCC l19
+	CMPQ CX, 40(SP); JCC l16; MOVL (R12)(CX*4), SI; NOTQ SI; CMPQ CX, 24(SP); JCC l17; MOVQ (R11)(CX*8), BX; NOTQ BX; CMPQ CX, AX; JCC l18
 #line 36 "kernels.go"
 	VMOVSS (R9)(CX*8), X0; VMOVSS 4(R9)(CX*8), X1; VPXOR X2, X0, X0; VPXOR X2, X1, X1; MOVB R8, (DX)(CX*1); MOVW DI, (R13)(CX*2)
 #line 36 "kernels.go"
 	MOVL SI, (R12)(CX*4); MOVQ BX, (R11)(CX*8); VMOVSS X0, (R9)(CX*8); VMOVSS X1, 4(R9)(CX*8)
 #line 34 "kernels.go"
-	LEAQ 1(CX), CX; CMPQ CX, 64(SP); JGE l13; SUBQ $61, 56(SP); JGE l14; JMP l20
-l13:
+	LEAQ 1(CX), CX; CMPQ CX, 56(SP); JGE l12; SUBQ $61, 64(SP); JGE l13; JMP l19
 l12:
+l11:
 #line 34 "kernels.go"
-	MOVQ 56(SP), R11; MOVQ R10, R8; CMPQ R10, 40(SP); JEQ l5; JMP l8
-l15:
+	MOVQ 64(SP), R12; MOVQ R10, R8; CMPQ R10, 32(SP); JEQ l6; JMP l9
+l14:
 #line 36 "kernels.go"
 	MOVQ CX, DI; MOVQ $2, SI; JMP l1
+l15:
+#line 36 "kernels.go"
+	MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 88(SP); MOVQ $3, SI; JMP l1
 l16:
 #line 36 "kernels.go"
-	MOVQ CX, DI; MOVQ 48(SP), BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
+	MOVQ CX, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); MOVQ $4, SI; JMP l1
 l17:
 #line 36 "kernels.go"
-	MOVQ CX, DI; MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ $4, SI; JMP l1
+	MOVQ CX, DI; MOVQ 24(SP), BX; MOVQ BX, 88(SP); MOVQ $5, SI; JMP l1
 l18:
 #line 36 "kernels.go"
-	MOVQ CX, DI; MOVQ 24(SP), BX; MOVQ BX, 80(SP); MOVQ $5, SI; JMP l1
+	MOVQ CX, DI; MOVQ AX, 88(SP); MOVQ $6, SI; JMP l1
 l19:
-#line 36 "kernels.go"
-	MOVQ CX, DI; MOVQ AX, 80(SP); MOVQ $6, SI; JMP l1
-l20:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
@@ -2358,10 +2364,10 @@ resume0:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	ADDQ 0(R14), DX; ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 72(R14), R11; ADDQ 96(R14), R9; LEAQ 279(SP), R14; ANDQ $-64, R14
+	ADDQ 0(R14), DX; ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 72(R14), R11; ADDQ 96(R14), R9; LEAQ 287(SP), R14; ANDQ $-64, R14
 #line 34 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l14
-l26:
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l25:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
@@ -2370,122 +2376,116 @@ resume1:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 72(R14), SI; ADDQ 96(R14), BX; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 72(R14), SI; ADDQ 96(R14), BX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 34 "kernels.go"
-	JMP l24
-l27:
+	JMP l23
+l26:
 #line 34 "kernels.go"
-	MOVQ R11, 96(SP); MOVQ 72(SP), AX; CMPQ R8, AX; JGE l30; VMOVUPS volley_unsignedKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 2432(R14)
+	MOVQ R12, 104(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); CMPQ R8, 80(SP); JGE l29; VMOVUPS volley_unsignedKernel_AVX2Data<>+16(SB), Y13
 #line 36 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
-	MOVQ (BX), DX; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), Y13; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), X0
+	MOVQ (BX), AX; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), Y0; VMOVUPS Y0, 2304(R14)
 #line 36 "kernels.go"
-	VMOVUPS X0, 2368(R14); MOVQ 24(BX), R13; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2304(R14); MOVQ 48(BX), R12
+	VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2432(R14); MOVQ 24(BX), DX
 #line 36 "kernels.go"
-	MOVQ 72(BX), R10; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), Y12; MOVQ 96(BX), R11
+	VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), X0; VMOVUPS X0, 2368(R14); MOVQ 48(BX), R13; MOVQ 72(BX), R12
 #line 36 "kernels.go"
-	VMOVUPS volley_unsignedKernel_AVX2Data<>+48(SB), Y14; VEXTRACTI128 $1, Y14, X15; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+8(SB), Y11
-l32:
+	VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+0(SB), Y15; MOVQ 96(BX), R11; VPBROADCASTQ volley_unsignedKernel_AVX2Data<>+8(SB), Y14
+l31:
 #line 34 "kernels.go"
-	MOVQ AX, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD 2432(R14), Y0, Y3
+	MOVQ 80(SP), R9; SUBQ R8, R9; MOVQ $8, BX; CMPQ R9, BX; CMOVQGT BX, R9; VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y3
 #line 36 "kernels.go"
-	VPXOR Y13, Y3, Y0; VMOVMSKPS Y0, R9; CMPQ R9, $0; JNE l33; VMOVSD (DX)(R8*1), X0; JMP l34
-l33:
+	VPXOR 2304(R14), Y3, Y0; VMOVMSKPS Y0, R10; CMPQ R10, $0; JNE l32; VMOVSD (AX)(R8*1), X0; JMP l33
+l32:
 #line 36 "kernels.go"
-	VMOVMSKPS Y3, SI; LEAQ (DX)(R8*1), DI
-l35:
-#line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l35; VMOVSD 1536(R14), X0
+	VMOVMSKPS Y3, SI; LEAQ (AX)(R8*1), DI
 l34:
 #line 36 "kernels.go"
-	VPXOR 2368(R14), X0, X7; CMPQ R9, $0; JNE l36; VMOVUPS (R13)(R8*2), X0; JMP l37
-l36:
+	TZCNTQ SI, BX; MOVBLZX (DI)(BX*1), CX; MOVB CX, 1536(R14)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l34; VMOVSD 1536(R14), X0
+l33:
 #line 36 "kernels.go"
-	VMOVMSKPS Y3, SI; LEAQ (R13)(R8*2), DI
-l38:
+	VPXOR 2432(R14), X0, X9; CMPQ R10, $0; JNE l35; VMOVUPS (DX)(R8*2), X0; JMP l36
+l35:
 #line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l38; VMOVUPS 1536(R14), X0
+	VMOVMSKPS Y3, SI; LEAQ (DX)(R8*2), DI
 l37:
 #line 36 "kernels.go"
-	VPXOR 2304(R14), X0, X6; VPMASKMOVD (R12)(R8*4), Y3, Y0; VPXOR Y13, Y0, Y10; VPMOVSXDQ X3, Y5; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y4
+	TZCNTQ SI, BX; MOVWLZX (DI)(BX*2), CX; MOVW CX, 1536(R14)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l37; VMOVUPS 1536(R14), X0
+l36:
 #line 36 "kernels.go"
-	VPMASKMOVQ (R10)(R8*8), Y5, Y0; VPMASKMOVQ 32(R10)(R8*8), Y4, Y1; VPXOR Y12, Y0, Y8; VPXOR Y12, Y1, Y9; LEAQ (R11)(R8*8), BX
+	VPXOR 2368(R14), X0, X8; VPMASKMOVD (R13)(R8*4), Y3, Y0; VPXOR 2304(R14), Y0, Y12; VPMOVSXDQ X3, Y7; VEXTRACTI128 $1, Y3, X0; VPMOVSXDQ X0, Y6
 #line 36 "kernels.go"
-	VMOVUPS Y5, Y0; VPXOR X1, X1, X1; VPGATHERDQ Y0, (BX)(X14*4), Y1; VMOVUPS Y4, Y2; VPXOR X0, X0, X0; VPGATHERDQ Y2, (BX)(X15*4), Y0
+	VPMASKMOVQ (R12)(R8*8), Y7, Y0; VPMASKMOVQ 32(R12)(R8*8), Y6, Y1; VPXOR Y15, Y0, Y10; VPXOR Y15, Y1, Y11; SHLQ $1, R9
 #line 36 "kernels.go"
-	VSHUFPS $0x88, Y0, Y1, Y2; VPERMQ $0xd8, Y2, Y2; VSHUFPS $0xdd, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPXOR Y11, Y2, Y1; VPXOR Y11, Y0, Y2
+	VMOVQ R9, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y13, Y0, Y5; VPMASKMOVD (R11)(R8*8), Y5, Y2; LEAQ -8(R9), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0
 #line 36 "kernels.go"
-	CMPQ R9, $0; JNE l39; VMOVSD X7, (DX)(R8*1); JMP l40
-l39:
+	VPCMPGTD Y13, Y0, Y4; VPMASKMOVD 32(R11)(R8*8), Y4, Y0; VSHUFPS $0x88, Y0, Y2, Y1; VPERMQ $0xd8, Y1, Y1; VSHUFPS $0xdd, Y0, Y2, Y0
 #line 36 "kernels.go"
-	VMOVSD X7, 512(R14); VMOVMSKPS Y3, SI; LEAQ (DX)(R8*1), DI
-l41:
+	VPERMQ $0xd8, Y0, Y0; VPXOR Y14, Y1, Y2; VPXOR Y14, Y0, Y0; CMPQ R10, $0; JNE l38; VMOVSD X9, (AX)(R8*1); JMP l39
+l38:
 #line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l41
+	VMOVSD X9, 512(R14); VMOVMSKPS Y3, SI; LEAQ (AX)(R8*1), DI
 l40:
 #line 36 "kernels.go"
-	CMPQ R9, $0; JNE l42; VMOVUPS X6, (R13)(R8*2); JMP l43
-l42:
+	TZCNTQ SI, BX; MOVBLZX 512(R14)(BX*1), CX; MOVB CX, (DI)(BX*1); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l40
+l39:
 #line 36 "kernels.go"
-	VMOVUPS X6, 512(R14); VMOVMSKPS Y3, SI; LEAQ (R13)(R8*2), DI
-l44:
+	CMPQ R10, $0; JNE l41; VMOVUPS X8, (DX)(R8*2); JMP l42
+l41:
 #line 36 "kernels.go"
-	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l44
+	VMOVUPS X8, 512(R14); VMOVMSKPS Y3, SI; LEAQ (DX)(R8*2), DI
 l43:
 #line 36 "kernels.go"
-	VPMASKMOVD Y10, Y3, (R12)(R8*4); VPMASKMOVQ Y8, Y5, (R10)(R8*8); VPMASKMOVQ Y9, Y4, 32(R10)(R8*8); VMOVUPS Y1, 512(R14); VMOVMSKPS Y3, SI
+	TZCNTQ SI, BX; MOVWLZX 512(R14)(BX*2), CX; MOVW CX, (DI)(BX*2); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l43
+l42:
 #line 36 "kernels.go"
-	MOVQ SI, CX; MOVQ R8, BX; SHLQ $1, BX; LEAQ (R11)(BX*4), DI
-l45:
+	VPMASKMOVD Y12, Y3, (R13)(R8*4); VPMASKMOVQ Y10, Y7, (R12)(R8*8); VPMASKMOVQ Y11, Y6, 32(R12)(R8*8); VPUNPCKLDQ Y0, Y2, Y1
 #line 36 "kernels.go"
-	TZCNTQ CX, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, (DI)(BX*8); BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l45; VMOVUPS Y2, 512(R14)
-l46:
+	VPUNPCKHDQ Y0, Y2, Y0; VPERM2I128 $0x20, Y0, Y1, Y2; VPERM2I128 $0x31, Y0, Y1, Y0; VPMASKMOVD Y2, Y5, (R11)(R8*8)
 #line 36 "kernels.go"
-	TZCNTQ SI, BX; VMOVSS 512(R14)(BX*4), X0; VMOVSS X0, 4(DI)(BX*8); BLSRQ SI, BX; MOVQ BX, SI; CMPQ BX, $0; JNE l46
+	VPMASKMOVD Y0, Y4, 32(R11)(R8*8)
 #line 34 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, AX; JGE l31; SUBQ $806, 96(SP); JGE l32; JMP l47
-l31:
+	LEAQ 8(R8), R8; CMPQ R8, 80(SP); JGE l30; SUBQ $557, 104(SP); JGE l31; JMP l44
 l30:
+l29:
 #line 34 "kernels.go"
-	MOVQ 96(SP), R11; MOVQ 72(SP), R8; JMP l28
-l47:
+	MOVQ 104(SP), R12; MOVQ 72(SP), R8; JMP l27
+l44:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	SUBQ 0(R14), DX; SUBQ 24(R14), R13; SUBQ 48(R14), R12; SUBQ 72(R14), R10; SUBQ 96(R14), R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), AX; SUBQ 24(R14), DX; SUBQ 48(R14), R13; SUBQ 72(R14), R12; SUBQ 96(R14), R11; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	ADDQ 0(R14), DX; ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 72(R14), R10; ADDQ 96(R14), R11; LEAQ 279(SP), R14; ANDQ $-64, R14
+	ADDQ 0(R14), AX; ADDQ 24(R14), DX; ADDQ 48(R14), R13; ADDQ 72(R14), R12; ADDQ 96(R14), R11; LEAQ 287(SP), R14; ANDQ $-64, R14
 #line 34 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 96(SP); JMP l32
-l48:
+	MOVQ $131072, BX; MOVQ BX, 104(SP); JMP l31
+l45:
 #line 34 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 34 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 34 "kernels.go"
-	LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ CX, 120(SP); MOVQ R10, 128(SP); MOVQ DX, 136(SP); MOVQ R13, 144(SP); MOVQ R12, 152(SP)
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ CX, 128(SP); MOVQ R10, 136(SP); MOVQ DX, 144(SP); MOVQ R13, 152(SP); MOVQ R12, 160(SP)
 #line 34 "kernels.go"
-	MOVQ R11, 160(SP); MOVQ AX, 168(SP); MOVQ R9, 176(SP); VMOVUPS X2, 2496(R14); MOVQ R8, 184(SP); MOVQ DI, 192(SP); MOVQ SI, 200(SP)
+	MOVQ R11, 168(SP); MOVQ AX, 176(SP); MOVQ R9, 184(SP); VMOVUPS X2, 2496(R14); MOVQ R8, 192(SP); MOVQ DI, 200(SP); MOVQ SI, 208(SP)
 #line 34 "kernels.go"
-	MOVQ BX, 208(SP); VMOVUPS Y14, 2560(R14); VMOVUPS Y13, 2624(R14); VMOVUPS Y12, 2688(R14); VMOVUPS X15, 2752(R14); VMOVUPS Y11, 2816(R14)
+	MOVQ BX, 216(SP); VMOVUPS Y14, 2560(R14); VMOVUPS Y13, 2624(R14); VMOVUPS Y15, 2688(R14)
 #line 34 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 34 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 279(SP), R14; ANDQ $-64, R14; MOVQ 120(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ 128(SP), CX
 #line 34 "kernels.go"
-	MOVQ 128(SP), R10; MOVQ 136(SP), DX; MOVQ 144(SP), R13; MOVQ 152(SP), R12; MOVQ 160(SP), R11; MOVQ 168(SP), AX; MOVQ 176(SP), R9
+	MOVQ 136(SP), R10; MOVQ 144(SP), DX; MOVQ 152(SP), R13; MOVQ 160(SP), R12; MOVQ 168(SP), R11; MOVQ 176(SP), AX; MOVQ 184(SP), R9
 #line 34 "kernels.go"
-	VMOVUPS 2496(R14), X2; MOVQ 184(SP), R8; MOVQ 192(SP), DI; MOVQ 200(SP), SI; MOVQ 208(SP), BX; VMOVUPS 2560(R14), Y14; VMOVUPS 2624(R14), Y13
+	VMOVUPS 2496(R14), X2; MOVQ 192(SP), R8; MOVQ 200(SP), DI; MOVQ 208(SP), SI; MOVQ 216(SP), BX; VMOVUPS 2560(R14), Y14; VMOVUPS 2624(R14), Y13
 #line 34 "kernels.go"
-	VMOVUPS 2688(R14), Y12; VMOVUPS 2752(R14), X15; VMOVUPS 2816(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
-#line 34 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	VMOVUPS 2688(R14), Y15; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 34 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2535,90 +2535,88 @@ DATA volley_unsignedKernel_AVX512Data<>+328(SB)/8, $0xf0000000e
 GLOBL volley_unsignedKernel_AVX512Data<>(SB), RODATA|NOPTR, $336
 
 #line 34 "kernels.go"
-TEXT ·volley_unsignedKernel_AVX512(SB), 0, $1296-24
+TEXT ·volley_unsignedKernel_AVX512(SB), 0, $1384-24
 #line 34 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12
 #line 34 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 34 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 88(SP); MOVQ 24(CX), BX; MOVQ BX, 96(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 24(SP); MOVQ 24(CX), BX; MOVQ BX, 120(SP)
 l4:
 #line 34 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 34 "kernels.go"
-	MOVQ (BX), R8; MOVQ 8(BX), AX
+	MOVQ (BX), DI; MOVQ 8(BX), R13
 #line 34 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 34 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 56(BX), CX; CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 80(BX), CX
+	MOVQ 8(BX), SI; MOVQ 32(BX), CX; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 56(BX), CX; CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 80(BX), CX
 #line 34 "kernels.go"
-	CMPQ DI, CX; CMOVQGT CX, DI; MOVQ 104(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX
+	CMPQ SI, CX; CMOVQGT CX, SI; MOVQ 104(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 34 "kernels.go"
-	CMPQ CX, DI; CMOVQGT DI, CX; MOVQ AX, R10; CMPQ SI, CX; CMOVQLT SI, R10; MOVQ AX, 48(SP); MOVQ 48(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX
+	MOVQ R13, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R13, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R13, AX; CMPQ CX, BX; CMOVQLT BX, AX
+l7:
 #line 34 "kernels.go"
-	MOVQ BX, 48(SP)
-l6:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 34 "kernels.go"
-	CMPQ R8, R10; JLT l7
-l8:
+	MOVQ DI, BX; LEAQ -31(AX), CX; MOVQ CX, R10; CMPQ BX, R10; JGE l41
 #line 34 "kernels.go"
-	MOVQ R8, CX; MOVQ 48(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R10; CMPQ CX, R10; JGE l22
+	MOVQ task+0(FP), CX
 #line 34 "kernels.go"
-	MOVQ task+0(FP), BX
-#line 34 "kernels.go"
-	MOVQ 160(BX), R12
+	MOVQ 160(CX), R11
 #line 36 "kernels.go"
-	MOVQ args+8(FP), BX
+	MOVQ args+8(FP), CX
 #line 36 "kernels.go"
-	MOVQ (BX), R9; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Y22; MOVQ 24(BX), R8
+	MOVQ (CX), R9; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Y22; MOVQ 24(CX), R8
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z21; MOVQ 48(BX), DI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z20
+	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z21; MOVQ 48(CX), DI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z20
 #line 36 "kernels.go"
-	MOVQ 72(BX), SI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z15; MOVQ 96(BX), BX
+	MOVQ 72(CX), SI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z15; MOVQ 96(CX), CX
 #line 36 "kernels.go"
 	VMOVUPS volley_unsignedKernel_AVX512Data<>+8(SB), Z19; VMOVUPS volley_unsignedKernel_AVX512Data<>+72(SB), Z18
 #line 36 "kernels.go"
 	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+136(SB), Z14; VMOVUPS volley_unsignedKernel_AVX512Data<>+144(SB), Z17
 #line 36 "kernels.go"
 	VMOVUPS volley_unsignedKernel_AVX512Data<>+208(SB), Z16
-l24:
+l43:
 #line 36 "kernels.go"
-	VMOVUPS (R9)(CX*1), Y0; VPXORD Y22, Y0, Y13; VMOVUPS (R8)(CX*2), Z0; VPXORD Z21, Z0, Z12; VMOVUPS (DI)(CX*4), Z0; VMOVUPS 64(DI)(CX*4), Z1
+	VMOVUPS (R9)(BX*1), Y0; VPXORD Y22, Y0, Y13; VMOVUPS (R8)(BX*2), Z0; VPXORD Z21, Z0, Z12; VMOVUPS (DI)(BX*4), Z0; VMOVUPS 64(DI)(BX*4), Z1
 #line 36 "kernels.go"
-	VPXORD Z20, Z0, Z10; VPXORD Z20, Z1, Z11; VMOVUPS (SI)(CX*8), Z0; VMOVUPS 64(SI)(CX*8), Z1; VMOVUPS 128(SI)(CX*8), Z2
+	VPXORD Z20, Z0, Z10; VPXORD Z20, Z1, Z11; VMOVUPS (SI)(BX*8), Z0; VMOVUPS 64(SI)(BX*8), Z1; VMOVUPS 128(SI)(BX*8), Z2
 #line 36 "kernels.go"
-	VMOVUPS 192(SI)(CX*8), Z3; VPXORD Z15, Z0, Z6; VPXORD Z15, Z1, Z7; VPXORD Z15, Z2, Z8; VPXORD Z15, Z3, Z9; VMOVUPS (BX)(CX*8), Z4
+	VMOVUPS 192(SI)(BX*8), Z3; VPXORD Z15, Z0, Z6; VPXORD Z15, Z1, Z7; VPXORD Z15, Z2, Z8; VPXORD Z15, Z3, Z9; VMOVUPS (CX)(BX*8), Z4
 #line 36 "kernels.go"
-	VMOVUPS 64(BX)(CX*8), Z3; VMOVUPS Z4, Z5; VPERMT2D Z3, Z19, Z5; VMOVUPS 128(BX)(CX*8), Z1; VMOVUPS 192(BX)(CX*8), Z0; VMOVUPS Z1, Z2
+	VMOVUPS 64(CX)(BX*8), Z3; VMOVUPS Z4, Z5; VPERMT2D Z3, Z19, Z5; VMOVUPS 128(CX)(BX*8), Z1; VMOVUPS 192(CX)(BX*8), Z0; VMOVUPS Z1, Z2
 #line 36 "kernels.go"
 	VPERMT2D Z0, Z19, Z2; VPERMT2D Z3, Z18, Z4; VPERMT2D Z0, Z18, Z1; VPXORD Z14, Z5, Z3; VPXORD Z14, Z2, Z2; VPXORD Z14, Z4, Z0
 #line 36 "kernels.go"
-	VPXORD Z14, Z1, Z4; VMOVUPS Y13, (R9)(CX*1); VMOVUPS Z12, (R8)(CX*2); VMOVUPS Z10, (DI)(CX*4); VMOVUPS Z11, 64(DI)(CX*4)
+	VPXORD Z14, Z1, Z4; VMOVUPS Y13, (R9)(BX*1); VMOVUPS Z12, (R8)(BX*2); VMOVUPS Z10, (DI)(BX*4); VMOVUPS Z11, 64(DI)(BX*4)
 #line 36 "kernels.go"
-	VMOVUPS Z6, (SI)(CX*8); VMOVUPS Z7, 64(SI)(CX*8); VMOVUPS Z8, 128(SI)(CX*8); VMOVUPS Z9, 192(SI)(CX*8); VMOVUPS Z3, Z1; VPERMT2D Z0, Z17, Z1
+	VMOVUPS Z6, (SI)(BX*8); VMOVUPS Z7, 64(SI)(BX*8); VMOVUPS Z8, 128(SI)(BX*8); VMOVUPS Z9, 192(SI)(BX*8); VMOVUPS Z3, Z1; VPERMT2D Z0, Z17, Z1
 #line 36 "kernels.go"
-	VPERMT2D Z0, Z16, Z3; VMOVUPS Z2, Z0; VPERMT2D Z4, Z17, Z0; VPERMT2D Z4, Z16, Z2; VMOVUPS Z1, (BX)(CX*8); VMOVUPS Z3, 64(BX)(CX*8)
+	VPERMT2D Z0, Z16, Z3; VMOVUPS Z2, Z0; VPERMT2D Z4, Z17, Z0; VPERMT2D Z4, Z16, Z2; VMOVUPS Z1, (CX)(BX*8); VMOVUPS Z3, 64(CX)(BX*8)
 #line 36 "kernels.go"
-	VMOVUPS Z0, 128(BX)(CX*8); VMOVUPS Z2, 192(BX)(CX*8)
+	VMOVUPS Z0, 128(CX)(BX*8); VMOVUPS Z2, 192(CX)(BX*8)
 #line 34 "kernels.go"
-	CMPQ R12, $182361; JLE l25; PREFETCHT1 4096(R9)(CX*1); PREFETCHT1 4096(R8)(CX*2); PREFETCHT1 4096(DI)(CX*4); PREFETCHT1 4160(DI)(CX*4)
+	CMPQ R11, $182361; JLE l44; PREFETCHT1 2048(R9)(BX*1); PREFETCHT1 2048(R8)(BX*2); PREFETCHT1 2048(DI)(BX*4); PREFETCHT1 2112(DI)(BX*4)
 #line 34 "kernels.go"
-	PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8); PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8); PREFETCHT1 4096(BX)(CX*8)
+	PREFETCHT1 2048(SI)(BX*8); PREFETCHT1 2112(SI)(BX*8); PREFETCHT1 2176(SI)(BX*8); PREFETCHT1 2240(SI)(BX*8); PREFETCHT1 2048(CX)(BX*8)
 #line 34 "kernels.go"
-	PREFETCHT1 4160(BX)(CX*8); PREFETCHT1 4224(BX)(CX*8); PREFETCHT1 4288(BX)(CX*8)
-l25:
+	PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
+l44:
 #line 34 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R10; JGE l23; SUBQ $143, R11; JGE l24; JMP l26
-l23:
-l22:
+	LEAQ 32(BX), BX; CMPQ BX, R10; JGE l42; SUBQ $143, R12; JGE l43; JMP l45
+l42:
+l41:
 #line 34 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 48(SP); JLT l27
-l28:
+	MOVQ BX, DI; CMPQ DI, AX; JLT l46
+l47:
 #line 34 "kernels.go"
-	MOVQ AX, R10; CMPQ R8, AX; JLT l6
-l5:
+	MOVQ R13, SI; CMPQ DI, R13; JLT l7
+l6:
 #line 34 "kernels.go"
-	MOVQ 88(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 96(SP); JGE l3; SUBQ $916, R11; JGE l4; JMP l34
+	MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); MOVQ 24(SP), BX; CMPQ BX, 120(SP); JGE l3; SUBQ $524, R12; JGE l4; JMP l53
 l3:
 #line 34 "kernels.go"
 	MOVQ $0, BX
@@ -2628,153 +2626,236 @@ l1:
 #line 34 "kernels.go"
 	MOVQ task+0(FP), DI
 #line 34 "kernels.go"
-	MOVQ R8, 136(DI); MOVQ 80(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 104(SP), BX; MOVQ BX, 128(DI)
+	MOVQ SI, 136(DI); MOVQ 208(SP), BX; MOVQ BX, 144(DI); MOVQ 72(SP), BX; MOVQ BX, 120(DI); MOVQ 248(SP), BX; MOVQ BX, 128(DI)
 #line 34 "kernels.go"
-	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+	MOVQ CX, ret+16(FP); VZEROUPPER; RET
+l8:
 #line 34 "kernels.go"
-	MOVQ R8, CX; MOVQ R11, 64(SP); MOVQ R10, 72(SP); MOVQ 88(SP), BX; MOVQ BX, 104(SP); CMPQ CX, 72(SP); JGE l12
+	MOVQ R12, 64(SP); MOVQ SI, DX; MOVQ 24(SP), BX; MOVQ BX, 248(SP); CMPQ DI, DX; JGE l11; VMOVUPS volley_unsignedKernel_AVX512Data<>+272(SB), Z8
 #line 36 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), CX
 #line 36 "kernels.go"
-	MOVQ 8(SI), BX; MOVQ BX, 80(SP); MOVQ (SI), DX; MOVQ 32(SI), BX; MOVQ BX, 56(SP); MOVQ 24(SI), R13; MOVQ 56(SI), BX; MOVQ BX, 40(SP)
+	MOVQ 8(CX), BX; MOVQ BX, 208(SP); MOVQ $15, R8; MOVQ 208(SP), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX
 #line 36 "kernels.go"
-	MOVQ 48(SI), R12; MOVQ 80(SI), BX; MOVQ BX, 32(SP); MOVQ 72(SI), R11; MOVQ 104(SI), BX; MOVQ BX, 24(SP); MOVQ 96(SI), R9
+	MOVQ BX, 56(SP); MOVQ 56(SP), BX; SUBQ $15, BX; MOVQ BX, 56(SP); MOVQ (CX), R12; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), X17
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+136(SB), X2
-l14:
+	MOVQ 32(CX), BX; MOVQ BX, 240(SP); MOVQ 240(SP), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX; MOVQ BX, 48(SP)
 #line 36 "kernels.go"
-	CMPQ CX, 80(SP); JCC l15; MOVBLZX (DX)(CX*1), R8; NOTQ R8; CMPQ CX, 56(SP); JCC l16; MOVWLZX (R13)(CX*2), DI; NOTQ DI
+	MOVQ 48(SP), BX; SUBQ $15, BX; MOVQ BX, 48(SP); MOVQ 24(CX), R11; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Y16; MOVQ 56(CX), BX
 #line 36 "kernels.go"
-	CMPQ CX, 40(SP); JCC l17; MOVL (R12)(CX*4), SI; NOTQ SI; CMPQ CX, 32(SP); JCC l18; MOVQ (R11)(CX*8), BX; NOTQ BX; CMPQ CX, 24(SP); JCC l19
+	MOVQ BX, 232(SP); MOVQ 232(SP), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX
 #line 36 "kernels.go"
-	VMOVSS (R9)(CX*8), X0; VMOVSS 4(R9)(CX*8), X1; VPXORD X2, X0, X0; VPXORD X2, X1, X1; MOVB R8, (DX)(CX*1); MOVW DI, (R13)(CX*2)
+	SUBQ $15, BX; MOVQ BX, 40(SP); MOVQ 48(CX), R10; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z15; MOVQ 80(CX), BX; MOVQ BX, 224(SP)
 #line 36 "kernels.go"
-	MOVL SI, (R12)(CX*4); MOVQ BX, (R11)(CX*8); VMOVSS X0, (R9)(CX*8); VMOVSS X1, 4(R9)(CX*8)
-#line 34 "kernels.go"
-	LEAQ 1(CX), CX; CMPQ CX, 72(SP); JGE l13; SUBQ $61, 64(SP); JGE l14; JMP l20
+	MOVQ 224(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SUBQ $15, BX
+#line 36 "kernels.go"
+	MOVQ BX, 32(SP); MOVQ 72(CX), R9; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z10; MOVQ 104(CX), BX; MOVQ BX, 216(SP)
+#line 36 "kernels.go"
+	MOVQ 216(SP), BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; CMPQ BX, R8; CMOVQCS R8, BX; MOVQ BX, 256(SP); MOVQ 256(SP), BX; SUBQ $15, BX
+#line 36 "kernels.go"
+	MOVQ BX, 256(SP); MOVQ 96(CX), R8; VMOVUPS volley_unsignedKernel_AVX512Data<>+8(SB), Z14
+#line 36 "kernels.go"
+	VMOVUPS volley_unsignedKernel_AVX512Data<>+72(SB), Z13; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+136(SB), Z9
+#line 36 "kernels.go"
+	VMOVUPS volley_unsignedKernel_AVX512Data<>+144(SB), Z12; VMOVUPS volley_unsignedKernel_AVX512Data<>+208(SB), Z11
 l13:
-l12:
 #line 34 "kernels.go"
-	MOVQ 64(SP), R11; MOVQ R10, R8; CMPQ R10, AX; JEQ l5; JMP l8
-l15:
+	MOVQ DX, CX; SUBQ DI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K3
 #line 36 "kernels.go"
-	MOVQ CX, R8; MOVQ $2, SI; JMP l1
+	MOVQ 56(SP), BX; CMPQ BX, DI; JLS l15
 l16:
 #line 36 "kernels.go"
-	MOVQ CX, R8; MOVQ 56(SP), BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
+	VMOVDQU8.Z (R12)(DI*1), K3, X0; VPXORD X17, X0, X7; MOVQ 48(SP), BX; CMPQ BX, DI; JLS l20
+l21:
+#line 36 "kernels.go"
+	VMOVDQU16.Z (R11)(DI*2), K3, Y0; VPXORD Y16, Y0, Y6; MOVQ 40(SP), BX; CMPQ BX, DI; JLS l25
+l26:
+#line 36 "kernels.go"
+	VMOVDQU32.Z (R10)(DI*4), K3, Z0; VPXORD Z15, Z0, Z5; MOVQ 32(SP), BX; CMPQ BX, DI; JLS l30
+l31:
+#line 36 "kernels.go"
+	KSHIFTRQ $8, K3, K4; VMOVDQU64.Z (R9)(DI*8), K3, Z0; VMOVDQU64.Z 64(R9)(DI*8), K4, Z1; VPXORD Z10, Z0, Z3; VPXORD Z10, Z1, Z4
+#line 36 "kernels.go"
+	MOVQ 256(SP), BX; CMPQ BX, DI; JLS l35
+l36:
+#line 36 "kernels.go"
+	SHLQ $1, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z8, K2; VMOVDQU32.Z (R8)(DI*8), K2, Z2; LEAQ -16(CX), BX; VPBROADCASTD BX, Z0
+#line 36 "kernels.go"
+	VPCMPD $1, Z0, Z8, K1; VMOVDQU32.Z 64(R8)(DI*8), K1, Z0; VMOVUPS Z2, Z1; VPERMT2D Z0, Z14, Z1; VPERMT2D Z0, Z13, Z2; VPXORD Z9, Z1, Z1
+#line 36 "kernels.go"
+	VPXORD Z9, Z2, Z2; VMOVDQU8 X7, K3, (R12)(DI*1); VMOVDQU16 Y6, K3, (R11)(DI*2); VMOVDQU32 Z5, K3, (R10)(DI*4); VMOVDQU64 Z3, K3, (R9)(DI*8)
+#line 36 "kernels.go"
+	VMOVDQU64 Z4, K4, 64(R9)(DI*8); VMOVUPS Z1, Z0; VPERMT2D Z2, Z12, Z0; VPERMT2D Z2, Z11, Z1; VMOVDQU32 Z0, K2, (R8)(DI*8)
+#line 36 "kernels.go"
+	VMOVDQU32 Z1, K1, 64(R8)(DI*8)
+#line 34 "kernels.go"
+	LEAQ 16(DI), DI; CMPQ DI, DX; JGE l12; SUBQ $150, 64(SP); JGE l13; JMP l39
+l12:
+l11:
+#line 34 "kernels.go"
+	MOVQ 64(SP), R12; MOVQ SI, DI; CMPQ SI, R13; JEQ l6; JMP l9
+l15:
+#line 36 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 168(SP)
 l17:
 #line 36 "kernels.go"
-	MOVQ CX, R8; MOVQ 40(SP), BX; MOVQ BX, 80(SP); MOVQ $4, SI; JMP l1
+	TZCNTQ 168(SP), BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 208(SP); JCS l18
+#line 36 "kernels.go"
+	MOVQ 72(SP), SI; MOVQ $2, CX; JMP l1
 l18:
 #line 36 "kernels.go"
-	MOVQ CX, R8; MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ $5, SI; JMP l1
-l19:
-#line 36 "kernels.go"
-	MOVQ CX, R8; MOVQ 24(SP), BX; MOVQ BX, 80(SP); MOVQ $6, SI; JMP l1
+	BLSRQ 168(SP), BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; MOVQ BX, 168(SP); MOVQ 80(SP), BX; CMPQ BX, $0; JNE l17; JMP l16
 l20:
+#line 36 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 176(SP)
+l22:
+#line 36 "kernels.go"
+	TZCNTQ 176(SP), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 240(SP); JCS l23
+#line 36 "kernels.go"
+	MOVQ 72(SP), SI; MOVQ 240(SP), BX; MOVQ BX, 208(SP); MOVQ $3, CX; JMP l1
+l23:
+#line 36 "kernels.go"
+	BLSRQ 176(SP), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; MOVQ BX, 176(SP); MOVQ 88(SP), BX; CMPQ BX, $0; JNE l22; JMP l21
+l25:
+#line 36 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 184(SP)
+l27:
+#line 36 "kernels.go"
+	TZCNTQ 184(SP), BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 232(SP); JCS l28
+#line 36 "kernels.go"
+	MOVQ 72(SP), SI; MOVQ 232(SP), BX; MOVQ BX, 208(SP); MOVQ $4, CX; JMP l1
+l28:
+#line 36 "kernels.go"
+	BLSRQ 184(SP), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; MOVQ BX, 184(SP); MOVQ 96(SP), BX; CMPQ BX, $0; JNE l27; JMP l26
+l30:
+#line 36 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 192(SP)
+l32:
+#line 36 "kernels.go"
+	TZCNTQ 192(SP), BX; MOVQ BX, 152(SP); MOVQ 152(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 224(SP); JCS l33
+#line 36 "kernels.go"
+	MOVQ 72(SP), SI; MOVQ 224(SP), BX; MOVQ BX, 208(SP); MOVQ $5, CX; JMP l1
+l33:
+#line 36 "kernels.go"
+	BLSRQ 192(SP), BX; MOVQ BX, 104(SP); MOVQ 104(SP), BX; MOVQ BX, 192(SP); MOVQ 104(SP), BX; CMPQ BX, $0; JNE l32; JMP l31
+l35:
+#line 36 "kernels.go"
+	KMOVW K3, BX; MOVQ BX, 200(SP)
+l37:
+#line 36 "kernels.go"
+	TZCNTQ 200(SP), BX; MOVQ BX, 160(SP); MOVQ 160(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 216(SP); JCS l38
+#line 36 "kernels.go"
+	MOVQ 72(SP), SI; MOVQ 216(SP), BX; MOVQ BX, 208(SP); MOVQ $6, CX; JMP l1
+l38:
+#line 36 "kernels.go"
+	BLSRQ 200(SP), BX; MOVQ BX, 112(SP); MOVQ 112(SP), BX; MOVQ BX, 200(SP); MOVQ 112(SP), BX; CMPQ BX, $0; JNE l37; JMP l36
+l39:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	SUBQ 0(R14), DX; SUBQ 24(R14), R13; SUBQ 48(R14), R12; SUBQ 72(R14), R11; SUBQ 96(R14), R9; MOVQ $0, 16(SP); JMP pause
+	SUBQ 0(R14), R12; SUBQ 24(R14), R11; SUBQ 48(R14), R10; SUBQ 72(R14), R9; SUBQ 96(R14), R8; MOVQ $0, 16(SP); JMP pause
 resume0:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	ADDQ 0(R14), DX; ADDQ 24(R14), R13; ADDQ 48(R14), R12; ADDQ 72(R14), R11; ADDQ 96(R14), R9; LEAQ 271(SP), R14; ANDQ $-64, R14
+	ADDQ 0(R14), R12; ADDQ 24(R14), R11; ADDQ 48(R14), R10; ADDQ 72(R14), R9; ADDQ 96(R14), R8; LEAQ 423(SP), R14; ANDQ $-64, R14
 #line 34 "kernels.go"
-	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l14
-l26:
+	MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l45:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	SUBQ 0(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 72(R14), SI; SUBQ 96(R14), BX; MOVQ $1, 16(SP); JMP pause
+	SUBQ 0(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 72(R14), SI; SUBQ 96(R14), CX; MOVQ $1, 16(SP); JMP pause
 resume1:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 72(R14), SI; ADDQ 96(R14), BX; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11
+	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 72(R14), SI; ADDQ 96(R14), CX; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 34 "kernels.go"
-	JMP l24
-l27:
+	JMP l43
+l46:
 #line 34 "kernels.go"
-	MOVQ R8, CX; MOVQ R11, R12; MOVQ 48(SP), R10; CMPQ CX, R10; JGE l30; MOVQ $16, R13; VMOVUPS volley_unsignedKernel_AVX512Data<>+272(SB), Z16
+	MOVQ DI, CX; MOVQ AX, R11; CMPQ CX, R11; JGE l49; MOVQ $16, DX; VMOVUPS volley_unsignedKernel_AVX512Data<>+272(SB), Z8
 #line 36 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 36 "kernels.go"
-	MOVQ (BX), R9; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), X15; MOVQ 24(BX), R8
+	MOVQ (BX), R10; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), X17; MOVQ 24(BX), R9
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Y14; MOVQ 48(BX), DI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z13
+	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Y16; MOVQ 48(BX), R8; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z15
 #line 36 "kernels.go"
-	MOVQ 72(BX), SI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z10; MOVQ 96(BX), R11
+	MOVQ 72(BX), DI; VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+0(SB), Z10; MOVQ 96(BX), SI
 #line 36 "kernels.go"
-	VMOVUPS volley_unsignedKernel_AVX512Data<>+8(SB), Z6; VEXTRACTI64X4 $1, Z6, Y12; VMOVUPS volley_unsignedKernel_AVX512Data<>+72(SB), Z11
+	VMOVUPS volley_unsignedKernel_AVX512Data<>+8(SB), Z14; VMOVUPS volley_unsignedKernel_AVX512Data<>+72(SB), Z13
 #line 36 "kernels.go"
-	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+136(SB), Z9
-l32:
+	VPBROADCASTQ volley_unsignedKernel_AVX512Data<>+136(SB), Z9; VMOVUPS volley_unsignedKernel_AVX512Data<>+144(SB), Z12
+#line 36 "kernels.go"
+	VMOVUPS volley_unsignedKernel_AVX512Data<>+208(SB), Z11
+l51:
 #line 34 "kernels.go"
-	MOVQ R10, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z16, K1
+	MOVQ R11, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K1
 #line 36 "kernels.go"
-	VMOVDQU8.Z (R9)(CX*1), K1, X0; VPXORD X15, X0, X8; VMOVDQU16.Z (R8)(CX*2), K1, Y0; VPXORD Y14, Y0, Y7; VMOVDQU32.Z (DI)(CX*4), K1, Z0
+	VMOVDQU8.Z (R10)(CX*1), K1, X0; VPXORD X17, X0, X7; VMOVDQU16.Z (R9)(CX*2), K1, Y0; VPXORD Y16, Y0, Y6; VMOVDQU32.Z (R8)(CX*4), K1, Z0
 #line 36 "kernels.go"
-	VPXORD Z13, Z0, Z5; KSHIFTRQ $8, K1, K2; VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPXORD Z10, Z0, Z3
+	VPXORD Z15, Z0, Z5; KSHIFTRQ $8, K1, K4; VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K4, Z1; VPXORD Z10, Z0, Z3
 #line 36 "kernels.go"
-	VPXORD Z10, Z1, Z4; LEAQ (R11)(CX*8), BX; KMOVW K1, K3; VPXORD X0, X0, X0; VPGATHERDQ (BX)(Y6*4), K3, Z0
+	VPXORD Z10, Z1, Z4; SHLQ $1, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K3; VMOVDQU32.Z (SI)(CX*8), K3, Z2; LEAQ -16(BX), BX
 #line 36 "kernels.go"
-	KMOVW K2, K3; VPXORD X2, X2, X2; VPGATHERDQ (BX)(Y12*4), K3, Z2; VMOVUPS Z0, Z1; VPERMT2D Z2, Z6, Z1; VPERMT2D Z2, Z11, Z0; VPXORD Z9, Z1, Z1
+	VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z8, K2; VMOVDQU32.Z 64(SI)(CX*8), K2, Z0; VMOVUPS Z2, Z1; VPERMT2D Z0, Z14, Z1; VPERMT2D Z0, Z13, Z2
 #line 36 "kernels.go"
-	VPXORD Z9, Z0, Z0; VMOVDQU8 X8, K1, (R9)(CX*1); VMOVDQU16 Y7, K1, (R8)(CX*2); VMOVDQU32 Z5, K1, (DI)(CX*4); VMOVDQU64 Z3, K1, (SI)(CX*8)
+	VPXORD Z9, Z1, Z1; VPXORD Z9, Z2, Z2; VMOVDQU8 X7, K1, (R10)(CX*1); VMOVDQU16 Y6, K1, (R9)(CX*2); VMOVDQU32 Z5, K1, (R8)(CX*4)
 #line 36 "kernels.go"
-	VMOVDQU64 Z4, K2, 64(SI)(CX*8); KMOVW K1, K2; VPSCATTERDD Z1, K2, (BX)(Z6*4); KMOVW K1, K2; VPSCATTERDD Z0, K2, 4(BX)(Z6*4)
+	VMOVDQU64 Z3, K1, (DI)(CX*8); VMOVDQU64 Z4, K4, 64(DI)(CX*8); VMOVUPS Z1, Z0; VPERMT2D Z2, Z12, Z0; VPERMT2D Z2, Z11, Z1
+#line 36 "kernels.go"
+	VMOVDQU32 Z0, K3, (SI)(CX*8); VMOVDQU32 Z1, K2, 64(SI)(CX*8)
 #line 34 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l31; SUBQ $583, R12; JGE l32; JMP l33
-l31:
-l30:
+	LEAQ 16(CX), CX; CMPQ CX, R11; JGE l50; SUBQ $102, R12; JGE l51; JMP l52
+l50:
+l49:
 #line 34 "kernels.go"
-	MOVQ R12, R11; MOVQ 48(SP), R8; JMP l28
-l33:
+	MOVQ AX, DI; JMP l47
+l52:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	SUBQ 0(R14), R9; SUBQ 24(R14), R8; SUBQ 48(R14), DI; SUBQ 72(R14), SI; SUBQ 96(R14), R11; MOVQ $2, 16(SP); JMP pause
+	SUBQ 0(R14), R10; SUBQ 24(R14), R9; SUBQ 48(R14), R8; SUBQ 72(R14), DI; SUBQ 96(R14), SI; MOVQ $2, 16(SP); JMP pause
 resume2:
 #line 34 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 34 "kernels.go"
-	ADDQ 0(R14), R9; ADDQ 24(R14), R8; ADDQ 48(R14), DI; ADDQ 72(R14), SI; ADDQ 96(R14), R11; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
+	ADDQ 0(R14), R10; ADDQ 24(R14), R9; ADDQ 48(R14), R8; ADDQ 72(R14), DI; ADDQ 96(R14), SI; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12
 #line 34 "kernels.go"
-	JMP l32
-l34:
+	JMP l51
+l53:
 #line 34 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 34 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R12; JMP l4
 pause:
 #line 34 "kernels.go"
-	LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ CX, 112(SP); MOVQ AX, 120(SP); MOVQ R10, 128(SP); MOVQ DX, 136(SP); MOVQ R13, 144(SP)
+	LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ R13, 264(SP); MOVQ AX, 272(SP); MOVQ SI, 280(SP); MOVQ DI, 288(SP); MOVQ DX, 296(SP)
 #line 34 "kernels.go"
-	MOVQ R12, 152(SP); MOVQ R11, 160(SP); MOVQ R9, 168(SP); VMOVUPS X2, 0(R14); VMOVUPS Y22, 64(R14); MOVQ R8, 176(SP); VMOVUPS Z21, 128(R14)
+	VMOVUPS Z8, 0(R14); MOVQ R12, 304(SP); VMOVUPS Z17, 64(R14); MOVQ R11, 312(SP); VMOVUPS Z16, 128(R14); MOVQ R10, 320(SP)
 #line 34 "kernels.go"
-	MOVQ DI, 184(SP); VMOVUPS Z20, 192(R14); MOVQ SI, 192(SP); VMOVUPS Z15, 256(R14); MOVQ BX, 200(SP); VMOVUPS Z19, 320(R14)
+	VMOVUPS Z15, 192(R14); MOVQ R9, 328(SP); VMOVUPS Z10, 256(R14); MOVQ R8, 336(SP); VMOVUPS Z14, 320(R14); VMOVUPS Z13, 384(R14)
 #line 34 "kernels.go"
-	VMOVUPS Z18, 384(R14); VMOVUPS Z14, 448(R14); VMOVUPS Z17, 512(R14); VMOVUPS Z16, 576(R14); VMOVUPS Z13, 640(R14); VMOVUPS Z10, 704(R14)
+	VMOVUPS Z9, 448(R14); VMOVUPS Z12, 512(R14); VMOVUPS Z11, 576(R14); MOVQ BX, 344(SP); VMOVUPS Y22, 640(R14); VMOVUPS Z21, 704(R14)
 #line 34 "kernels.go"
-	VMOVUPS Z6, 768(R14); VMOVUPS Y12, 832(R14); VMOVUPS Z11, 896(R14); VMOVUPS Z9, 960(R14)
+	VMOVUPS Z20, 768(R14); MOVQ CX, 352(SP); VMOVUPS Z19, 832(R14); VMOVUPS Z18, 896(R14)
 #line 34 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 34 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 271(SP), R14; ANDQ $-64, R14; MOVQ 112(SP), CX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 423(SP), R14; ANDQ $-64, R14; MOVQ 264(SP), R13
 #line 34 "kernels.go"
-	MOVQ 120(SP), AX; MOVQ 128(SP), R10; MOVQ 136(SP), DX; MOVQ 144(SP), R13; MOVQ 152(SP), R12; MOVQ 160(SP), R11; MOVQ 168(SP), R9
+	MOVQ 272(SP), AX; MOVQ 280(SP), SI; MOVQ 288(SP), DI; MOVQ 296(SP), DX; VMOVUPS 0(R14), Z8; MOVQ 304(SP), R12; VMOVUPS 64(R14), Z17
 #line 34 "kernels.go"
-	VMOVUPS 0(R14), X2; VMOVUPS 64(R14), Y22; MOVQ 176(SP), R8; VMOVUPS 128(R14), Z21; MOVQ 184(SP), DI; VMOVUPS 192(R14), Z20; MOVQ 192(SP), SI
+	MOVQ 312(SP), R11; VMOVUPS 128(R14), Z16; MOVQ 320(SP), R10; VMOVUPS 192(R14), Z15; MOVQ 328(SP), R9; VMOVUPS 256(R14), Z10; MOVQ 336(SP), R8
 #line 34 "kernels.go"
-	VMOVUPS 256(R14), Z15; MOVQ 200(SP), BX; VMOVUPS 320(R14), Z19; VMOVUPS 384(R14), Z18; VMOVUPS 448(R14), Z14; VMOVUPS 512(R14), Z17
+	VMOVUPS 320(R14), Z14; VMOVUPS 384(R14), Z13; VMOVUPS 448(R14), Z9; VMOVUPS 512(R14), Z12; VMOVUPS 576(R14), Z11; MOVQ 344(SP), BX
 #line 34 "kernels.go"
-	VMOVUPS 576(R14), Z16; VMOVUPS 640(R14), Z13; VMOVUPS 704(R14), Z10; VMOVUPS 768(R14), Z6; VMOVUPS 832(R14), Y12; VMOVUPS 896(R14), Z11
+	VMOVUPS 640(R14), Y22; VMOVUPS 704(R14), Z21; VMOVUPS 768(R14), Z20; MOVQ 352(SP), CX; VMOVUPS 832(R14), Z19; VMOVUPS 896(R14), Z18
 #line 34 "kernels.go"
-	VMOVUPS 960(R14), Z9; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 34 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -2823,12 +2904,12 @@ l4:
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ AX, DI
 #line 45 "kernels.go"
 	CMPQ SI, CX; CMOVQLT SI, DI; MOVQ AX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 45 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 45 "kernels.go"
-	MOVQ R8, CX; MOVQ 24(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R13; CMPQ CX, R13; JGE l37
+	MOVQ R8, CX; MOVQ 24(SP), BX; LEAQ -7(BX), BX; MOVQ BX, R13; CMPQ CX, R13; JGE l36
 #line 45 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 45 "kernels.go"
@@ -2851,7 +2932,7 @@ l8:
 	VMOVUPS Y0, 0(R14); MOVQ 80(BX), DI
 #line 49 "kernels.go"
 	MOVLQSX R8, BX; MOVQ $86400000000, R8; IMULQ R8, BX; VMOVQ BX, X15; VPBROADCASTQ X15, Y15
-l39:
+l38:
 #line 47 "kernels.go"
 	VMOVUPS (R10)(CX*4), Y0; VPADDD 256(R14), Y0, Y0; VPMAXSD 192(R14), Y0, Y0; VMOVUPS Y0, (R9)(CX*4)
 #line 48 "kernels.go"
@@ -2877,31 +2958,31 @@ l39:
 #line 48 "kernels.go"
 	VPMULUDQ 0(R14), Y2, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y12, Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; LEAQ (DI)(CX*8), BX; ANDQ R11, BX
 #line 48 "kernels.go"
-	CMPQ BX, $0; JEQ l40; VMOVUPS Y3, (DI)(CX*8); VMOVUPS Y0, 32(DI)(CX*8)
-l41:
+	CMPQ BX, $0; JEQ l39; VMOVUPS Y3, (DI)(CX*8); VMOVUPS Y0, 32(DI)(CX*8)
+l40:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*8), Y0; VMOVUPS 32(SI)(CX*8), Y1; VPADDQ Y0, Y15, Y0; VPADDQ Y1, Y15, Y1; VMOVUPS Y0, (SI)(CX*8); VMOVUPS Y1, 32(SI)(CX*8)
 #line 45 "kernels.go"
-	CMPQ R12, $174762; JLE l42; PREFETCHT1 4096(R10)(CX*4); PREFETCHT1 4096(R9)(CX*4); PREFETCHT1 4096(SI)(CX*8)
-l42:
+	CMPQ R12, $174762; JLE l41; PREFETCHT1 2048(R10)(CX*4); PREFETCHT1 2048(R9)(CX*4); PREFETCHT1 2048(SI)(CX*8)
+l41:
 #line 45 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R13; JGE l38; SUBQ $199, DX; JGE l39; JMP l43
-l38:
+	LEAQ 8(CX), CX; CMPQ CX, R13; JGE l37; SUBQ $199, DX; JGE l38; JMP l42
 l37:
+l36:
 #line 45 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 24(SP); JLT l44
-l45:
+	MOVQ CX, R8; CMPQ R8, 24(SP); JLT l43
+l44:
 #line 45 "kernels.go"
-	MOVQ AX, DI; CMPQ R8, AX; JLT l6
-l5:
+	MOVQ AX, DI; CMPQ R8, AX; JLT l7
+l6:
 #line 45 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $863, DX; JGE l4; JMP l51
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $863, DX; JGE l4; JMP l50
 l3:
 #line 45 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 45 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $1398101; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1280; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l52; MFENCE
-l52:
+	MOVQ 160(BX), CX; CMPQ CX, $1398101; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1280; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
+l51:
 #line 45 "kernels.go"
 	MOVQ $0, BX
 #line 45 "kernels.go"
@@ -2913,15 +2994,15 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 96(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 45 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 45 "kernels.go"
-	MOVQ DX, 56(SP); MOVQ DI, R10; MOVQ 32(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R10; JGE l12; VMOVUPS volley_delayKernel_AVX2Data<>+40(SB), Y0
+	MOVQ DX, 64(SP); MOVQ DI, R10; MOVQ 32(SP), BX; MOVQ BX, 112(SP); CMPQ R8, R10; JGE l11; VMOVUPS volley_delayKernel_AVX2Data<>+40(SB), Y0
 #line 45 "kernels.go"
 	VMOVUPS Y0, 1472(R14); VMOVUPS volley_delayKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 1408(R14)
 #line 47 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 47 "kernels.go"
-	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ $7, R9; MOVQ 96(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $7, DX; MOVQ 8(CX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 96(SP); MOVQ $7, R9; MOVQ 96(SP), DX; CMPQ DX, R9; CMOVQCS R9, DX; SUBQ $7, DX; MOVQ 8(CX), BX; MOVQ BX, 56(SP)
 #line 47 "kernels.go"
 	MOVL (CX), BX; MOVQ BX, 40(SP); VMOVQ 40(SP), X0; VPBROADCASTD X0, Y0; VMOVUPS Y0, 1344(R14); MOVL 4(CX), BX
 #line 47 "kernels.go"
@@ -2942,24 +3023,24 @@ l7:
 	MOVQ 80(CX), R9
 #line 49 "kernels.go"
 	MOVLQSX 40(SP), BX; MOVQ $86400000000, CX; IMULQ CX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 768(R14)
-l14:
+l13:
 #line 45 "kernels.go"
 	MOVQ R10, CX; SUBQ R8, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 1472(R14), Y0, Y12
 #line 45 "kernels.go"
 	VPCMPGTQ 1408(R14), Y0, Y13
 #line 47 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
+	CMPQ DX, R8; JLS l15
+l16:
 #line 47 "kernels.go"
-	VSHUFPS $0x88, Y13, Y12, Y0; VPERMQ $0xd8, Y0, Y14; MOVQ 64(SP), BX; VPMASKMOVD (BX)(R8*4), Y14, Y0; VPADDD 1344(R14), Y0, Y0
+	VSHUFPS $0x88, Y13, Y12, Y0; VPERMQ $0xd8, Y0, Y14; MOVQ 56(SP), BX; VPMASKMOVD (BX)(R8*4), Y14, Y0; VPADDD 1344(R14), Y0, Y0
 #line 47 "kernels.go"
-	VPMAXSD 1280(R14), Y0, Y0; CMPQ R13, R8; JLS l21
-l22:
+	VPMAXSD 1280(R14), Y0, Y0; CMPQ R13, R8; JLS l20
+l21:
 #line 47 "kernels.go"
 	MOVQ 48(SP), BX; VPMASKMOVD Y0, Y14, (BX)(R8*4)
 #line 48 "kernels.go"
-	CMPQ R12, R8; JLS l26
-l27:
+	CMPQ R12, R8; JLS l25
+l26:
 #line 48 "kernels.go"
 	VPMASKMOVQ (SI)(R8*8), Y12, Y2; VPMASKMOVQ 32(SI)(R8*8), Y13, Y3; VPXOR X0, X0, X0; VPCMPGTQ Y2, Y0, Y0; VPXOR Y0, Y2, Y1; VPSRLQ $63, Y1, Y1
 #line 48 "kernels.go"
@@ -2983,8 +3064,8 @@ l27:
 #line 48 "kernels.go"
 	VPMULUDQ Y15, Y0, Y3; VPSLLQ $32, Y1, Y0; VPADDQ Y0, Y3, Y3; VPSRLQ $32, Y2, Y0; VPMULUDQ Y15, Y0, Y1; VPMULUDQ 832(R14), Y2, Y0
 #line 48 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPMULUDQ Y15, Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; CMPQ R11, R8; JLS l31
-l32:
+	VPADDQ Y0, Y1, Y0; VPMULUDQ Y15, Y2, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; CMPQ R11, R8; JLS l30
+l31:
 #line 48 "kernels.go"
 	VPMASKMOVQ Y3, Y12, (R9)(R8*8); VPMASKMOVQ Y0, Y13, 32(R9)(R8*8)
 #line 49 "kernels.go"
@@ -2992,62 +3073,62 @@ l32:
 #line 49 "kernels.go"
 	VPADDQ Y2, Y0, Y0; VPMASKMOVQ Y1, Y12, (SI)(R8*8); VPMASKMOVQ Y0, Y13, 32(SI)(R8*8)
 #line 45 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $299, 56(SP); JGE l14; JMP l35
-l13:
+	LEAQ 8(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $299, 64(SP); JGE l13; JMP l34
 l12:
+l11:
 #line 45 "kernels.go"
-	MOVQ 56(SP), DX; MOVQ DI, R8; CMPQ DI, AX; JEQ l5; JMP l8
-l16:
+	MOVQ 64(SP), DX; MOVQ DI, R8; CMPQ DI, AX; JEQ l6; JMP l9
+l15:
 #line 47 "kernels.go"
 	VSHUFPS $0x88, Y13, Y12, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_delayKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 47 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; ANDQ $255, BX
 #line 47 "kernels.go"
 	MOVQ BX, 120(SP)
+l17:
+#line 47 "kernels.go"
+	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 47 "kernels.go"
-	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 47 "kernels.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 47 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX2Data<>+104(SB), Y1; VPSHUFB Y1, Y14, Y2; VMOVUPS volley_delayKernel_AVX2Data<>+136(SB), Y1; VPERMD Y2, Y1, Y1
 #line 47 "kernels.go"
 	VPMOVMSKB X1, BX; MOVQ BX, 128(SP); MOVQ 128(SP), BX; ANDQ $255, BX; MOVQ BX, 128(SP)
+l22:
+#line 47 "kernels.go"
+	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l23; MOVQ CX, DI; MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 47 "kernels.go"
-	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 104(SP); JCS l24; MOVQ CX, DI; MOVQ 104(SP), BX; MOVQ BX, 96(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 47 "kernels.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 48 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX2Data<>+104(SB), Y0; VPSHUFB Y0, Y14, Y1; VMOVUPS volley_delayKernel_AVX2Data<>+136(SB), Y0; VPERMD Y1, Y0, Y0
 #line 48 "kernels.go"
 	VPMOVMSKB X0, BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; ANDQ $255, BX; MOVQ BX, 136(SP)
+l27:
+#line 48 "kernels.go"
+	TZCNTQ 136(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l28; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 48 "kernels.go"
-	TZCNTQ 136(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l29; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 96(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 48 "kernels.go"
-	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l28; JMP l27
-l31:
+	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l27; JMP l26
+l30:
 #line 48 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX2Data<>+104(SB), Y1; VPSHUFB Y1, Y14, Y2; VMOVUPS volley_delayKernel_AVX2Data<>+136(SB), Y1; VPERMD Y2, Y1, Y1
 #line 48 "kernels.go"
 	VPMOVMSKB X1, BX; MOVQ BX, 144(SP); MOVQ 144(SP), BX; ANDQ $255, BX; MOVQ BX, 144(SP)
+l32:
+#line 48 "kernels.go"
+	TZCNTQ 144(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l33; MOVQ CX, DI; MOVQ 80(SP), BX; MOVQ BX, 96(SP); MOVQ $5, SI; JMP l1
 l33:
 #line 48 "kernels.go"
-	TZCNTQ 144(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l34; MOVQ CX, DI; MOVQ 80(SP), BX; MOVQ BX, 96(SP); MOVQ $5, SI; JMP l1
+	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l32; JMP l31
 l34:
-#line 48 "kernels.go"
-	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l33; JMP l32
-l35:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	SUBQ 32(R14), SI; SUBQ 80(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 64(SP)
+	SUBQ 32(R14), SI; SUBQ 80(R14), R9; MOVQ 8(R14), R14; SUBQ R14, 56(SP)
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
@@ -3056,15 +3137,15 @@ resume0:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	ADDQ 32(R14), SI; ADDQ 80(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 64(SP)
+	ADDQ 32(R14), SI; ADDQ 80(R14), R9; MOVQ 8(R14), R14; ADDQ R14, 56(SP)
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l14
-l40:
+	MOVQ 56(R14), R14; ADDQ R14, 48(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 64(SP); JMP l13
+l39:
 #line 48 "kernels.go"
-	VMOVNTPS Y3, (DI)(CX*8); VMOVNTPS Y0, 32(DI)(CX*8); JMP l41
-l43:
+	VMOVNTPS Y3, (DI)(CX*8); VMOVNTPS Y0, 32(DI)(CX*8); JMP l40
+l42:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
@@ -3073,10 +3154,10 @@ resume1:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	ADDQ 8(R14), R10; ADDQ 56(R14), R9; ADDQ 32(R14), SI; ADDQ 80(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l39
-l44:
+	ADDQ 8(R14), R10; ADDQ 56(R14), R9; ADDQ 32(R14), SI; ADDQ 80(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l38
+l43:
 #line 45 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ R8, DI; JGE l47; MOVQ $8, R12; VMOVUPS volley_delayKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 1216(R14)
+	MOVQ 24(SP), DI; CMPQ R8, DI; JGE l46; MOVQ $8, R12; VMOVUPS volley_delayKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 1216(R14)
 #line 45 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 1152(R14)
 #line 47 "kernels.go"
@@ -3095,7 +3176,7 @@ l44:
 	VPSRLQ $32, Y14, Y0; VMOVUPS Y0, 576(R14); MOVQ 80(BX), SI
 #line 49 "kernels.go"
 	MOVLQSX R9, BX; MOVQ $86400000000, R9; IMULQ R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VMOVUPS Y0, 512(R14)
-l49:
+l48:
 #line 45 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 1216(R14), Y0, Y12
 #line 45 "kernels.go"
@@ -3133,12 +3214,12 @@ l49:
 #line 49 "kernels.go"
 	VPADDQ Y2, Y0, Y0; VPMASKMOVQ Y1, Y12, (CX)(R8*8); VPMASKMOVQ Y0, Y13, 32(CX)(R8*8)
 #line 45 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, DI; JGE l48; SUBQ $239, DX; JGE l49; JMP l50
-l48:
+	LEAQ 8(R8), R8; CMPQ R8, DI; JGE l47; SUBQ $239, DX; JGE l48; JMP l49
 l47:
+l46:
 #line 45 "kernels.go"
-	MOVQ 24(SP), R8; JMP l45
-l50:
+	MOVQ 24(SP), R8; JMP l44
+l49:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
@@ -3147,8 +3228,8 @@ resume2:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	ADDQ 8(R14), R11; ADDQ 56(R14), R10; ADDQ 32(R14), CX; ADDQ 80(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l49
-l51:
+	ADDQ 8(R14), R11; ADDQ 56(R14), R10; ADDQ 32(R14), CX; ADDQ 80(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l48
+l50:
 #line 45 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -3416,12 +3497,12 @@ l4:
 	CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, SI; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ AX, CX; CMPQ CX, DI; CMOVQGT DI, CX; MOVQ AX, DI
 #line 45 "kernels.go"
 	CMPQ SI, CX; CMOVQLT SI, DI; MOVQ AX, 24(SP); MOVQ 24(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 24(SP)
-l6:
+l7:
 #line 45 "kernels.go"
-	CMPQ R8, DI; JLT l7
-l8:
+	CMPQ R8, DI; JLT l8
+l9:
 #line 45 "kernels.go"
-	MOVQ R8, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; CMPQ CX, R13; JGE l37
+	MOVQ R8, CX; MOVQ 24(SP), BX; LEAQ -31(BX), BX; MOVQ BX, R13; CMPQ CX, R13; JGE l36
 #line 45 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 45 "kernels.go"
@@ -3442,12 +3523,12 @@ l8:
 	VPBROADCASTQ volley_delayKernel_AVX512Data<>+104(SB), Z27; MOVQ 80(BX), DI
 #line 49 "kernels.go"
 	MOVLQSX R9, BX; MOVQ $86400000000, R9; IMULQ R9, BX; VPBROADCASTQ BX, Z26
-l39:
+l38:
 #line 47 "kernels.go"
 	VMOVUPS (R10)(CX*4), Z0; VMOVUPS 64(R10)(CX*4), Z1; VPADDD 0(R14), Z0, Z0; VPADDD 0(R14), Z1, Z1; VPMAXSD Z31, Z0, Z0; VPMAXSD Z31, Z1, Z1
 #line 47 "kernels.go"
-	LEAQ (R8)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l40; VMOVUPS Z0, (R8)(CX*4); VMOVUPS Z1, 64(R8)(CX*4)
-l41:
+	LEAQ (R8)(CX*4), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l39; VMOVUPS Z0, (R8)(CX*4); VMOVUPS Z1, 64(R8)(CX*4)
+l40:
 #line 48 "kernels.go"
 	VMOVUPS (SI)(CX*8), Z0; VMOVUPS 64(SI)(CX*8), Z1; VMOVUPS 128(SI)(CX*8), Z2; VMOVUPS 192(SI)(CX*8), Z3; VPSRAQ $63, Z0, Z20
 #line 48 "kernels.go"
@@ -3479,37 +3560,37 @@ l41:
 #line 48 "kernels.go"
 	VPXORD Z3, Z23, Z3; VPSUBQ Z20, Z0, Z0; VPSUBQ Z21, Z1, Z1; VPSUBQ Z22, Z2, Z2; VPSUBQ Z23, Z3, Z3; VPMULLQ Z27, Z0, Z0; VPMULLQ Z27, Z1, Z1
 #line 48 "kernels.go"
-	VPMULLQ Z27, Z2, Z2; VPMULLQ Z27, Z3, Z3; LEAQ (DI)(CX*8), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l42; VMOVUPS Z0, (DI)(CX*8)
+	VPMULLQ Z27, Z2, Z2; VPMULLQ Z27, Z3, Z3; LEAQ (DI)(CX*8), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l41; VMOVUPS Z0, (DI)(CX*8)
 #line 48 "kernels.go"
 	VMOVUPS Z1, 64(DI)(CX*8); VMOVUPS Z2, 128(DI)(CX*8); VMOVUPS Z3, 192(DI)(CX*8)
-l43:
+l42:
 #line 49 "kernels.go"
 	VMOVUPS (SI)(CX*8), Z0; VMOVUPS 64(SI)(CX*8), Z1; VMOVUPS 128(SI)(CX*8), Z2; VMOVUPS 192(SI)(CX*8), Z3; VPADDQ Z0, Z26, Z0; VPADDQ Z1, Z26, Z1
 #line 49 "kernels.go"
 	VPADDQ Z2, Z26, Z2; VPADDQ Z3, Z26, Z3; VMOVUPS Z0, (SI)(CX*8); VMOVUPS Z1, 64(SI)(CX*8); VMOVUPS Z2, 128(SI)(CX*8); VMOVUPS Z3, 192(SI)(CX*8)
 #line 45 "kernels.go"
-	CMPQ R12, $174762; JLE l44; PREFETCHT1 4096(R10)(CX*4); PREFETCHT1 4160(R10)(CX*4); PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8)
+	CMPQ R12, $174762; JLE l43; PREFETCHT1 2048(R10)(CX*4); PREFETCHT1 2112(R10)(CX*4); PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8)
 #line 45 "kernels.go"
-	PREFETCHT1 4224(SI)(CX*8); PREFETCHT1 4288(SI)(CX*8)
-l44:
+	PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8)
+l43:
 #line 45 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l38; SUBQ $329, DX; JGE l39; JMP l45
-l38:
+	LEAQ 32(CX), CX; CMPQ CX, R13; JGE l37; SUBQ $329, DX; JGE l38; JMP l44
 l37:
+l36:
 #line 45 "kernels.go"
-	MOVQ CX, R8; CMPQ R8, 24(SP); JLT l46
-l47:
+	MOVQ CX, R8; CMPQ R8, 24(SP); JLT l45
+l46:
 #line 45 "kernels.go"
-	MOVQ AX, DI; CMPQ R8, AX; JLT l6
-l5:
+	MOVQ AX, DI; CMPQ R8, AX; JLT l7
+l6:
 #line 45 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $813, DX; JGE l4; JMP l53
+	MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $813, DX; JGE l4; JMP l52
 l3:
 #line 45 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 45 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $1398101; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1280; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l54; MFENCE
-l54:
+	MOVQ 160(BX), CX; CMPQ CX, $1398101; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1280; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l53; MFENCE
+l53:
 #line 45 "kernels.go"
 	MOVQ $0, BX
 #line 45 "kernels.go"
@@ -3521,9 +3602,9 @@ l1:
 	MOVQ DI, 136(R8); MOVQ 80(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 104(SP), BX; MOVQ BX, 128(R8)
 #line 45 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 45 "kernels.go"
-	MOVQ DX, 56(SP); MOVQ DI, R10; MOVQ 40(SP), BX; MOVQ BX, 104(SP); CMPQ R8, R10; JGE l12; VMOVUPS volley_delayKernel_AVX512Data<>+112(SB), Z22
+	MOVQ DX, 56(SP); MOVQ DI, R10; MOVQ 40(SP), BX; MOVQ BX, 104(SP); CMPQ R8, R10; JGE l11; VMOVUPS volley_delayKernel_AVX512Data<>+112(SB), Z22
 #line 45 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX512Data<>+176(SB), Z21
 #line 47 "kernels.go"
@@ -3548,20 +3629,20 @@ l7:
 	SUBQ $15, R11; MOVQ 80(CX), R9
 #line 49 "kernels.go"
 	MOVLQSX 112(SP), BX; MOVQ $86400000000, CX; IMULQ CX, BX; VPBROADCASTQ BX, Z14
-l14:
+l13:
 #line 45 "kernels.go"
 	MOVQ R10, CX; SUBQ R8, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z22, K1; VPCMPQ $1, Z0, Z21, K2
 #line 47 "kernels.go"
-	CMPQ DX, R8; JLS l16
-l17:
+	CMPQ DX, R8; JLS l15
+l16:
 #line 47 "kernels.go"
-	KUNPCKBW K1, K2, K3; MOVQ 48(SP), BX; VMOVDQU32.Z (BX)(R8*4), K3, Z0; VPADDD Z20, Z0, Z0; VPMAXSD Z19, Z0, Z0; CMPQ R13, R8; JLS l21
-l22:
+	KUNPCKBW K1, K2, K3; MOVQ 48(SP), BX; VMOVDQU32.Z (BX)(R8*4), K3, Z0; VPADDD Z20, Z0, Z0; VPMAXSD Z19, Z0, Z0; CMPQ R13, R8; JLS l20
+l21:
 #line 47 "kernels.go"
 	MOVQ 32(SP), BX; VMOVDQU32 Z0, K3, (BX)(R8*4)
 #line 48 "kernels.go"
-	CMPQ R12, R8; JLS l26
-l27:
+	CMPQ R12, R8; JLS l25
+l26:
 #line 48 "kernels.go"
 	VMOVDQU64.Z (SI)(R8*8), K1, Z0; VMOVDQU64.Z 64(SI)(R8*8), K2, Z1; VPSRAQ $63, Z0, Z8; VPSRAQ $63, Z1, Z9; VPXORD Z8, Z0, Z0; VPXORD Z9, Z1, Z1
 #line 48 "kernels.go"
@@ -3577,8 +3658,8 @@ l27:
 #line 48 "kernels.go"
 	VPSRLQ $32, Z7, Z1; VPADDQ Z0, Z2, Z0; VPADDQ Z1, Z3, Z1; VPSRLQ $34, Z0, Z0; VPSRLQ $34, Z1, Z1; VPXORD Z0, Z8, Z0; VPXORD Z1, Z9, Z1
 #line 48 "kernels.go"
-	VPSUBQ Z8, Z0, Z0; VPSUBQ Z9, Z1, Z1; VPMULLQ Z15, Z0, Z0; VPMULLQ Z15, Z1, Z1; CMPQ R11, R8; JLS l31
-l32:
+	VPSUBQ Z8, Z0, Z0; VPSUBQ Z9, Z1, Z1; VPMULLQ Z15, Z0, Z0; VPMULLQ Z15, Z1, Z1; CMPQ R11, R8; JLS l30
+l31:
 #line 48 "kernels.go"
 	VMOVDQU64 Z0, K1, (R9)(R8*8); VMOVDQU64 Z1, K2, 64(R9)(R8*8)
 #line 49 "kernels.go"
@@ -3586,48 +3667,48 @@ l32:
 #line 49 "kernels.go"
 	VMOVDQU64 Z1, K2, 64(SI)(R8*8)
 #line 45 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l13; SUBQ $199, 56(SP); JGE l14; JMP l35
-l13:
+	LEAQ 16(R8), R8; CMPQ R8, R10; JGE l12; SUBQ $199, 56(SP); JGE l13; JMP l34
 l12:
+l11:
 #line 45 "kernels.go"
-	MOVQ 56(SP), DX; MOVQ DI, R8; CMPQ DI, AX; JEQ l5; JMP l8
-l16:
+	MOVQ 56(SP), DX; MOVQ DI, R8; CMPQ DI, AX; JEQ l6; JMP l9
+l15:
 #line 47 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 120(SP)
+l17:
+#line 47 "kernels.go"
+	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l18; MOVQ CX, DI; MOVQ $2, SI; JMP l1
 l18:
 #line 47 "kernels.go"
-	TZCNTQ 120(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 80(SP); JCS l19; MOVQ CX, DI; MOVQ $2, SI; JMP l1
-l19:
-#line 47 "kernels.go"
-	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 47 "kernels.go"
 	KMOVW K3, BX; MOVQ BX, 128(SP)
+l22:
+#line 47 "kernels.go"
+	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l23; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
 l23:
 #line 47 "kernels.go"
-	TZCNTQ 128(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 96(SP); JCS l24; MOVQ CX, DI; MOVQ 96(SP), BX; MOVQ BX, 80(SP); MOVQ $3, SI; JMP l1
-l24:
-#line 47 "kernels.go"
-	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l23; JMP l22
-l26:
+	BLSRQ 128(SP), BX; MOVQ BX, 128(SP); CMPQ BX, $0; JNE l22; JMP l21
+l25:
 #line 48 "kernels.go"
 	KMOVW K3, BX; MOVQ BX, 136(SP)
+l27:
+#line 48 "kernels.go"
+	TZCNTQ 136(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l28; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 80(SP); MOVQ $4, SI; JMP l1
 l28:
 #line 48 "kernels.go"
-	TZCNTQ 136(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 88(SP); JCS l29; MOVQ CX, DI; MOVQ 88(SP), BX; MOVQ BX, 80(SP); MOVQ $4, SI; JMP l1
-l29:
-#line 48 "kernels.go"
-	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l28; JMP l27
-l31:
+	BLSRQ 136(SP), BX; MOVQ BX, 136(SP); CMPQ BX, $0; JNE l27; JMP l26
+l30:
 #line 48 "kernels.go"
 	KMOVW K3, BX; MOVQ BX, 144(SP)
+l32:
+#line 48 "kernels.go"
+	TZCNTQ 144(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l33; MOVQ CX, DI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $5, SI; JMP l1
 l33:
 #line 48 "kernels.go"
-	TZCNTQ 144(SP), BX; LEAQ (R8)(BX*1), CX; CMPQ CX, 72(SP); JCS l34; MOVQ CX, DI; MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $5, SI; JMP l1
+	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l32; JMP l31
 l34:
-#line 48 "kernels.go"
-	BLSRQ 144(SP), BX; MOVQ BX, 144(SP); CMPQ BX, $0; JNE l33; JMP l32
-l35:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
@@ -3644,14 +3725,14 @@ resume0:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l14
-l40:
+	MOVQ 56(R14), R14; ADDQ R14, 32(SP); LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 56(SP); JMP l13
+l39:
 #line 47 "kernels.go"
-	VMOVNTPS Z0, (R8)(CX*4); VMOVNTPS Z1, 64(R8)(CX*4); JMP l41
-l42:
+	VMOVNTPS Z0, (R8)(CX*4); VMOVNTPS Z1, 64(R8)(CX*4); JMP l40
+l41:
 #line 48 "kernels.go"
-	VMOVNTPS Z0, (DI)(CX*8); VMOVNTPS Z1, 64(DI)(CX*8); VMOVNTPS Z2, 128(DI)(CX*8); VMOVNTPS Z3, 192(DI)(CX*8); JMP l43
-l45:
+	VMOVNTPS Z0, (DI)(CX*8); VMOVNTPS Z1, 64(DI)(CX*8); VMOVNTPS Z2, 128(DI)(CX*8); VMOVNTPS Z3, 192(DI)(CX*8); JMP l42
+l44:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
@@ -3660,10 +3741,10 @@ resume1:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	ADDQ 8(R14), R10; ADDQ 56(R14), R8; ADDQ 32(R14), SI; ADDQ 80(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l39
-l46:
+	ADDQ 8(R14), R10; ADDQ 56(R14), R8; ADDQ 32(R14), SI; ADDQ 80(R14), DI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l38
+l45:
 #line 45 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ R8, DI; JGE l49; MOVQ $16, R12; VMOVUPS volley_delayKernel_AVX512Data<>+112(SB), Z22
+	MOVQ 24(SP), DI; CMPQ R8, DI; JGE l48; MOVQ $16, R12; VMOVUPS volley_delayKernel_AVX512Data<>+112(SB), Z22
 #line 45 "kernels.go"
 	VMOVUPS volley_delayKernel_AVX512Data<>+176(SB), Z21
 #line 47 "kernels.go"
@@ -3680,7 +3761,7 @@ l46:
 	VPBROADCASTQ volley_delayKernel_AVX512Data<>+104(SB), Z15; MOVQ 80(BX), SI
 #line 49 "kernels.go"
 	MOVLQSX R9, BX; MOVQ $86400000000, R9; IMULQ R9, BX; VPBROADCASTQ BX, Z14
-l51:
+l50:
 #line 45 "kernels.go"
 	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z22, K2; VPCMPQ $1, Z0, Z21, K3
 #line 47 "kernels.go"
@@ -3706,12 +3787,12 @@ l51:
 #line 49 "kernels.go"
 	VMOVDQU64 Z1, K3, 64(CX)(R8*8)
 #line 45 "kernels.go"
-	LEAQ 16(R8), R8; CMPQ R8, DI; JGE l50; SUBQ $159, DX; JGE l51; JMP l52
-l50:
+	LEAQ 16(R8), R8; CMPQ R8, DI; JGE l49; SUBQ $159, DX; JGE l50; JMP l51
 l49:
+l48:
 #line 45 "kernels.go"
-	MOVQ 24(SP), R8; JMP l47
-l52:
+	MOVQ 24(SP), R8; JMP l46
+l51:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
@@ -3720,8 +3801,8 @@ resume2:
 #line 45 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 45 "kernels.go"
-	ADDQ 8(R14), R11; ADDQ 56(R14), R10; ADDQ 32(R14), CX; ADDQ 80(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l51
-l53:
+	ADDQ 8(R14), R11; ADDQ 56(R14), R10; ADDQ 32(R14), CX; ADDQ 80(R14), SI; LEAQ 303(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l50
+l52:
 #line 45 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -3942,10 +4023,11 @@ DATA volley_statsKernel_AVX2Data<>+120(SB)/8, $0x0
 DATA volley_statsKernel_AVX2Data<>+128(SB)/8, $0x0
 DATA volley_statsKernel_AVX2Data<>+136(SB)/8, $0x0
 DATA volley_statsKernel_AVX2Data<>+144(SB)/8, $0x1000100010001
-GLOBL volley_statsKernel_AVX2Data<>(SB), RODATA|NOPTR, $152
+DATA volley_statsKernel_AVX2Data<>+152(SB)/8, $0xffffffff
+GLOBL volley_statsKernel_AVX2Data<>(SB), RODATA|NOPTR, $160
 
 #line 55 "kernels.go"
-TEXT ·volley_statsKernel_AVX2(SB), 0, $1112-24
+TEXT ·volley_statsKernel_AVX2(SB), 0, $1176-24
 #line 55 "kernels.go"
 	NO_LOCAL_POINTERS; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
 #line 55 "kernels.go"
@@ -3956,21 +4038,21 @@ l4:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R13
 #line 55 "kernels.go"
-	MOVQ (R13), R8; MOVQ 8(R13), R12; MOVQ 40(R13), DI; MOVQ $576460752303423488, BX; LEAQ (DI)(BX*1), R10; MOVQ $1152921504606846976, R9
+	MOVQ (R13), R9; MOVQ 8(R13), R12; MOVQ 40(R13), DI; MOVQ $576460752303423488, BX; LEAQ (DI)(BX*1), R10; MOVQ $1152921504606846976, R8
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
-	MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI
+	MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R9, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI
 #line 55 "kernels.go"
-	MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT BX, R9
+	MOVQ CX, BX; CMPQ R10, R8; CMOVQLS SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 55 "kernels.go"
 	VPXOR X10, X10, X10; VMOVUPS Y10, Y9
-l6:
+l7:
 #line 55 "kernels.go"
-	CMPQ R8, SI; JLT l7
-l8:
+	CMPQ R9, SI; JLT l8
+l9:
 #line 55 "kernels.go"
-	MOVQ R8, BX; MOVQ R11, R8; LEAQ -31(R9), DI; CMPQ BX, DI; JGE l23
+	MOVQ R11, R8; MOVQ R9, BX; LEAQ -31(R10), DI; CMPQ BX, DI; JGE l22
 #line 55 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 55 "kernels.go"
@@ -3981,7 +4063,7 @@ l8:
 	MOVQ (CX), CX
 #line 55 "kernels.go"
 	VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), Y1; VPXOR X0, X0, X0; VPSADBW Y0, Y1, Y8
-l25:
+l24:
 #line 59 "kernels.go"
 	VMOVUPS (CX)(BX*8), Y7; VMOVUPS 32(CX)(BX*8), Y3; VMOVUPS 64(CX)(BX*8), Y6; VMOVUPS 96(CX)(BX*8), Y1; VMOVUPS 128(CX)(BX*8), Y5
 #line 59 "kernels.go"
@@ -3989,26 +4071,26 @@ l25:
 #line 55 "kernels.go"
 	VPADDQ Y8, Y9, Y9; VPADDQ Y3, Y7, Y3; VPADDQ Y1, Y6, Y1; VPADDQ Y2, Y5, Y2; VPADDQ Y0, Y4, Y0; VPADDQ Y1, Y3, Y1; VPADDQ Y0, Y2, Y0
 #line 55 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; CMPQ SI, $524288; JLE l26; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8)
+	VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; CMPQ SI, $524288; JLE l25; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8)
 #line 55 "kernels.go"
-	PREFETCHT1 4224(CX)(BX*8); PREFETCHT1 4288(CX)(BX*8)
-l26:
+	PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
+l25:
 #line 55 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l24; SUBQ $53, R8; JGE l25; JMP l27
-l24:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l23; SUBQ $53, R8; JGE l24; JMP l26
 l23:
+l22:
 #line 55 "kernels.go"
-	MOVQ R8, R11; MOVQ BX, R8; CMPQ R8, R9; JLT l28
-l29:
+	MOVQ BX, R9; MOVQ R8, R11; CMPQ R9, R10; JLT l27
+l28:
 #line 55 "kernels.go"
-	MOVQ R12, SI; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, SI; CMPQ R9, R12; JLT l7
+l6:
 #line 55 "kernels.go"
 	VPERMQ $0x4e, Y9, Y0; VPADDQ Y0, Y9, Y0; VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, R8; VPERMQ $0x4e, Y10, Y0; VPADDQ Y0, Y10, Y0
 #line 55 "kernels.go"
 	VPSHUFD $0x4e, Y0, Y1; VPADDQ Y1, Y0, Y0; VMOVQ X0, DI; MOVQ 88(R13), CX; MOVQ 16(R13), SI; MOVQ DX, BX; SUBQ SI, BX; SHLQ $4, BX
 #line 55 "kernels.go"
-	MOVQ R8, (CX)(BX*1); MOVQ DI, 8(CX)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $403, R11; JGE l4; JMP l35
+	MOVQ R8, (CX)(BX*1); MOVQ DI, 8(CX)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $409, R11; JGE l4; JMP l34
 l3:
 #line 55 "kernels.go"
 	MOVQ $0, BX
@@ -4021,9 +4103,9 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 55 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 55 "kernels.go"
-	MOVQ SI, DI; MOVQ DX, 48(SP); CMPQ R8, DI; JGE l12; MOVQ $8, AX; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 192(R14)
+	MOVQ SI, DI; MOVQ DX, 48(SP); CMPQ R9, DI; JGE l11; MOVQ $8, AX; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 192(R14)
 #line 55 "kernels.go"
 	VMOVUPS volley_statsKernel_AVX2Data<>+40(SB), Y0; VMOVUPS Y0, 128(R14)
 #line 56 "kernels.go"
@@ -4037,52 +4119,52 @@ l7:
 #line 55 "kernels.go"
 	VPXOR X14, X14, X14
 #line 59 "kernels.go"
-	MOVQ $7, BX; MOVQ 32(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), CX
+	MOVQ $7, BX; MOVQ 32(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ (CX), CX; VPBROADCASTQ volley_statsKernel_AVX2Data<>+72(SB), Y0
 #line 59 "kernels.go"
-	VPBROADCASTQ volley_statsKernel_AVX2Data<>+72(SB), Y0; VMOVUPS Y0, 256(R14)
-l14:
+	VMOVUPS Y0, 256(R14)
+l13:
 #line 55 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 192(R14), Y0, Y12
+	MOVQ DI, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 192(R14), Y0, Y12
 #line 55 "kernels.go"
 	VPCMPGTQ 128(R14), Y0, Y13
 #line 56 "kernels.go"
-	VMOVQ R8, X0; VPBROADCASTQ X0, Y0; VPADDQ 192(R14), Y0, Y1; VPADDQ 128(R14), Y0, Y2; VMOVUPS 64(R14), Y0; VPCMPGTQ Y1, Y0, Y5
+	VMOVQ R9, X0; VPBROADCASTQ X0, Y0; VPADDQ 192(R14), Y0, Y1; VPADDQ 128(R14), Y0, Y2; VMOVUPS 64(R14), Y0; VPCMPGTQ Y1, Y0, Y5
 #line 56 "kernels.go"
 	VMOVUPS 64(R14), Y0; VPCMPGTQ Y2, Y0, Y4; VMOVUPS 0(R14), Y0; VPCMPGTQ Y1, Y0, Y3; VMOVUPS 0(R14), Y0; VPCMPGTQ Y2, Y0, Y2
 #line 55 "kernels.go"
 	VMOVUPS Y14, Y6; VMOVUPS Y14, Y7; VMOVUPS Y14, Y8; VMOVUPS Y14, Y11
 #line 56 "kernels.go"
-	VPAND Y5, Y12, Y0; VPAND Y4, Y13, Y1; VPAND Y3, Y0, Y3; VPAND Y2, Y1, Y2; VPOR Y2, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l15
+	VPAND Y5, Y12, Y0; VPAND Y4, Y13, Y1; VPAND Y3, Y0, Y3; VPAND Y2, Y1, Y2; VPOR Y2, Y3, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l14
 #line 59 "kernels.go"
-	CMPQ R10, R8; JLS l17
-l18:
+	CMPQ R8, R9; JLS l16
+l17:
 #line 59 "kernels.go"
-	VPMASKMOVQ (CX)(R8*8), Y3, Y0; VPMASKMOVQ 32(CX)(R8*8), Y2, Y1; VBLENDVPD Y3, 256(R14), Y6, Y6; VBLENDVPD Y2, 256(R14), Y7, Y7
+	VPMASKMOVQ (CX)(R9*8), Y3, Y0; VPMASKMOVQ 32(CX)(R9*8), Y2, Y1; VBLENDVPD Y3, 256(R14), Y6, Y6; VBLENDVPD Y2, 256(R14), Y7, Y7
 #line 59 "kernels.go"
 	VBLENDVPD Y3, Y0, Y8, Y8; VBLENDVPD Y2, Y1, Y11, Y11
-l15:
+l14:
 #line 55 "kernels.go"
 	VPAND Y12, Y6, Y1; VPAND Y13, Y7, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y9, Y9; VPAND Y12, Y8, Y1; VPAND Y13, Y11, Y0; VPADDQ Y0, Y1, Y0
 #line 55 "kernels.go"
-	VPADDQ Y0, Y10, Y10; LEAQ 8(R8), R8; CMPQ R8, DI; JGE l13; SUBQ $135, R11; JGE l14; JMP l21
-l13:
+	VPADDQ Y0, Y10, Y10; LEAQ 8(R9), R9; CMPQ R9, DI; JGE l12; SUBQ $135, R11; JGE l13; JMP l20
 l12:
+l11:
 #line 55 "kernels.go"
-	MOVQ SI, R8; CMPQ SI, R12; JEQ l5; JMP l8
-l17:
+	MOVQ SI, R9; CMPQ SI, R12; JEQ l6; JMP l9
+l16:
 #line 59 "kernels.go"
 	VSHUFPS $0x88, Y2, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_statsKernel_AVX2Data<>+80(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 59 "kernels.go"
 	VMOVUPS volley_statsKernel_AVX2Data<>+112(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
 #line 59 "kernels.go"
 	MOVQ BX, 40(SP)
+l18:
+#line 59 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l19:
 #line 59 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l20; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
 l20:
-#line 59 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l19; JMP l18
-l21:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
@@ -4099,8 +4181,8 @@ resume0:
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
-l27:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l26:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
@@ -4117,36 +4199,38 @@ resume1:
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
-l28:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
+l27:
 #line 55 "kernels.go"
-	MOVQ R9, SI; CMPQ R8, SI; JGE l31; MOVQ $8, DI; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y12
+	MOVQ R10, SI; CMPQ R9, SI; JGE l30; MOVQ $8, DI; VMOVUPS volley_statsKernel_AVX2Data<>+8(SB), Y15
 #line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX2Data<>+40(SB), Y11
+	VMOVUPS volley_statsKernel_AVX2Data<>+40(SB), Y14
 #line 59 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 59 "kernels.go"
 	MOVQ (BX), CX
 #line 55 "kernels.go"
-	VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), X8; VMOVUPS volley_statsKernel_AVX2Data<>+80(SB), Y7
+	VPBROADCASTQ volley_statsKernel_AVX2Data<>+0(SB), X13; VPXOR X12, X12, X12; VMOVUPS volley_statsKernel_AVX2Data<>+80(SB), Y11
 #line 55 "kernels.go"
-	VMOVUPS volley_statsKernel_AVX2Data<>+112(SB), Y6; VPBROADCASTQ volley_statsKernel_AVX2Data<>+144(SB), X5
-l33:
+	VMOVUPS volley_statsKernel_AVX2Data<>+112(SB), Y8; VPBROADCASTQ volley_statsKernel_AVX2Data<>+144(SB), X7
 #line 55 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y12, Y0, Y1; VPCMPGTQ Y11, Y0, Y2
-#line 59 "kernels.go"
-	VPMASKMOVQ (CX)(R8*8), Y1, Y3; VPMASKMOVQ 32(CX)(R8*8), Y2, Y4
-#line 55 "kernels.go"
-	VSHUFPS $0x88, Y2, Y1, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB Y7, Y0, Y0; VPERMD Y0, Y6, Y0; VPAND X0, X8, X0; VPMOVZXBW X0, X0
-#line 55 "kernels.go"
-	VPMADDWD X5, X0, X0; VPMOVZXDQ X0, Y0; VPADDQ Y0, Y9, Y9; VPAND Y1, Y3, Y1; VPAND Y2, Y4, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10
-#line 55 "kernels.go"
-	LEAQ 8(R8), R8; CMPQ R8, SI; JGE l32; SUBQ $56, R11; JGE l33; JMP l34
+	VPBROADCASTQ volley_statsKernel_AVX2Data<>+152(SB), X6
 l32:
-l31:
 #line 55 "kernels.go"
-	MOVQ R9, R8; JMP l29
-l34:
+	MOVQ SI, BX; SUBQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y15, Y0, Y2; VPCMPGTQ Y14, Y0, Y3
+#line 59 "kernels.go"
+	VPMASKMOVQ (CX)(R9*8), Y2, Y4; VPMASKMOVQ 32(CX)(R9*8), Y3, Y5
+#line 55 "kernels.go"
+	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y0; VPSHUFB Y11, Y0, Y0; VPERMD Y0, Y8, Y0; VPAND X0, X13, X0; VPMOVZXBW X0, X0
+#line 55 "kernels.go"
+	VPMADDWD X7, X0, X0; VPAND X6, X0, X1; VPSRLQ $32, X0, X0; VPADDQ X0, X1, X0; VINSERTI128 $1, X12, Y0, Y0; VPADDQ Y0, Y9, Y9; VPAND Y2, Y4, Y1
+#line 55 "kernels.go"
+	VPAND Y3, Y5, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y0, Y10, Y10; LEAQ 8(R9), R9; CMPQ R9, SI; JGE l31; SUBQ $62, R11; JGE l32; JMP l33
+l31:
+l30:
+#line 55 "kernels.go"
+	MOVQ R10, R9; JMP l28
+l33:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
@@ -4163,8 +4247,8 @@ resume2:
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l33
-l35:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l32
+l34:
 #line 55 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -4172,25 +4256,25 @@ resume3:
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 55 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R9, 88(SP); VMOVUPS Y9, 320(R14)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R10, 88(SP); VMOVUPS Y9, 320(R14)
 #line 55 "kernels.go"
-	VMOVUPS Y10, 384(R14); MOVQ SI, 96(SP); MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ AX, 120(SP); VMOVUPS Y14, 448(R14); MOVQ R10, 128(SP)
+	VMOVUPS Y10, 384(R14); MOVQ SI, 96(SP); MOVQ R9, 104(SP); MOVQ DI, 112(SP); MOVQ AX, 120(SP); VMOVUPS Y14, 448(R14); MOVQ R8, 128(SP)
 #line 55 "kernels.go"
-	MOVQ CX, 136(SP); MOVQ BX, 144(SP); VMOVUPS Y8, 512(R14); VMOVUPS Y12, 576(R14); VMOVUPS Y11, 640(R14); VMOVUPS Y7, 704(R14)
+	MOVQ CX, 136(SP); MOVQ BX, 144(SP); VMOVUPS Y8, 512(R14); VMOVUPS Y15, 576(R14); VMOVUPS X13, 640(R14); VMOVUPS X12, 704(R14)
 #line 55 "kernels.go"
-	VMOVUPS Y6, 768(R14); VMOVUPS X5, 832(R14)
+	VMOVUPS Y11, 768(R14); VMOVUPS X7, 832(R14); VMOVUPS X6, 896(R14)
 #line 55 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 55 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
 #line 55 "kernels.go"
-	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), R9; VMOVUPS 320(R14), Y9; VMOVUPS 384(R14), Y10; MOVQ 96(SP), SI; MOVQ 104(SP), R8
+	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), R10; VMOVUPS 320(R14), Y9; VMOVUPS 384(R14), Y10; MOVQ 96(SP), SI; MOVQ 104(SP), R9
 #line 55 "kernels.go"
-	MOVQ 112(SP), DI; MOVQ 120(SP), AX; VMOVUPS 448(R14), Y14; MOVQ 128(SP), R10; MOVQ 136(SP), CX; MOVQ 144(SP), BX; VMOVUPS 512(R14), Y8
+	MOVQ 112(SP), DI; MOVQ 120(SP), AX; VMOVUPS 448(R14), Y14; MOVQ 128(SP), R8; MOVQ 136(SP), CX; MOVQ 144(SP), BX; VMOVUPS 512(R14), Y8
 #line 55 "kernels.go"
-	VMOVUPS 576(R14), Y12; VMOVUPS 640(R14), Y11; VMOVUPS 704(R14), Y7; VMOVUPS 768(R14), Y6; VMOVUPS 832(R14), X5; CMPQ 16(SP), $0; JEQ resume0
+	VMOVUPS 576(R14), Y15; VMOVUPS 640(R14), X13; VMOVUPS 704(R14), X12; VMOVUPS 768(R14), Y11; VMOVUPS 832(R14), X7; VMOVUPS 896(R14), X6
 #line 55 "kernels.go"
-	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
 #line 55 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -4290,21 +4374,21 @@ l4:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R13
 #line 55 "kernels.go"
-	MOVQ (R13), R8; MOVQ 8(R13), R12; MOVQ 40(R13), DI; MOVQ $576460752303423488, BX; LEAQ (DI)(BX*1), R10; MOVQ $1152921504606846976, R9
+	MOVQ (R13), R9; MOVQ 8(R13), R12; MOVQ 40(R13), DI; MOVQ $576460752303423488, BX; LEAQ (DI)(BX*1), R10; MOVQ $1152921504606846976, R8
 #line 55 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 55 "kernels.go"
-	MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R8, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI
+	MOVQ 8(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ R9, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, SI; CMPQ SI, DI; CMOVQGT DI, SI
 #line 55 "kernels.go"
-	MOVQ CX, BX; CMPQ R10, R9; CMOVQLS SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT BX, R9
+	MOVQ CX, BX; CMPQ R10, R8; CMOVQLS SI, BX; MOVQ R12, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R12, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 55 "kernels.go"
 	VPXORD X10, X10, X10; VMOVUPS Z10, Z9
-l6:
+l7:
 #line 55 "kernels.go"
-	CMPQ R8, SI; JLT l7
-l8:
+	CMPQ R9, SI; JLT l8
+l9:
 #line 55 "kernels.go"
-	MOVQ R8, BX; MOVQ R11, R8; LEAQ -63(R9), DI; CMPQ BX, DI; JGE l23
+	MOVQ R11, R8; MOVQ R9, BX; LEAQ -63(R10), DI; CMPQ BX, DI; JGE l22
 #line 55 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 55 "kernels.go"
@@ -4315,7 +4399,7 @@ l8:
 	MOVQ (CX), CX
 #line 55 "kernels.go"
 	VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), Z1; VPXORD X0, X0, X0; VPSADBW Z0, Z1, Z8
-l25:
+l24:
 #line 59 "kernels.go"
 	VMOVUPS (CX)(BX*8), Z7; VMOVUPS 64(CX)(BX*8), Z3; VMOVUPS 128(CX)(BX*8), Z6; VMOVUPS 192(CX)(BX*8), Z1; VMOVUPS 256(CX)(BX*8), Z5
 #line 59 "kernels.go"
@@ -4323,22 +4407,22 @@ l25:
 #line 55 "kernels.go"
 	VPADDQ Z8, Z9, Z9; VPADDQ Z3, Z7, Z3; VPADDQ Z1, Z6, Z1; VPADDQ Z2, Z5, Z2; VPADDQ Z0, Z4, Z0; VPADDQ Z1, Z3, Z1; VPADDQ Z0, Z2, Z0
 #line 55 "kernels.go"
-	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; CMPQ SI, $524288; JLE l26; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8)
+	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; CMPQ SI, $524288; JLE l25; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8)
 #line 55 "kernels.go"
-	PREFETCHT1 4224(CX)(BX*8); PREFETCHT1 4288(CX)(BX*8); PREFETCHT1 4352(CX)(BX*8); PREFETCHT1 4416(CX)(BX*8); PREFETCHT1 4480(CX)(BX*8)
+	PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8); PREFETCHT1 2304(CX)(BX*8); PREFETCHT1 2368(CX)(BX*8); PREFETCHT1 2432(CX)(BX*8)
 #line 55 "kernels.go"
-	PREFETCHT1 4544(CX)(BX*8)
-l26:
+	PREFETCHT1 2496(CX)(BX*8)
+l25:
 #line 55 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l24; SUBQ $57, R8; JGE l25; JMP l27
-l24:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l23; SUBQ $57, R8; JGE l24; JMP l26
 l23:
+l22:
 #line 55 "kernels.go"
-	MOVQ R8, R11; MOVQ BX, R8; CMPQ R8, R9; JLT l28
-l29:
+	MOVQ BX, R9; MOVQ R8, R11; CMPQ R9, R10; JLT l27
+l28:
 #line 55 "kernels.go"
-	MOVQ R12, SI; CMPQ R8, R12; JLT l6
-l5:
+	MOVQ R12, SI; CMPQ R9, R12; JLT l7
+l6:
 #line 55 "kernels.go"
 	VSHUFI64X2 $0x4e, Z9, Z9, Z0; VPADDQ Z0, Z9, Z0; VPERMQ $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1; VPADDQ Z1, Z0, Z0
 #line 55 "kernels.go"
@@ -4346,7 +4430,7 @@ l5:
 #line 55 "kernels.go"
 	VPADDQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R13), CX; MOVQ 16(R13), SI; MOVQ DX, BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ R8, (CX)(BX*1)
 #line 55 "kernels.go"
-	MOVQ DI, 8(CX)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $389, R11; JGE l4; JMP l35
+	MOVQ DI, 8(CX)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 24(SP); JGE l3; SUBQ $389, R11; JGE l4; JMP l34
 l3:
 #line 55 "kernels.go"
 	MOVQ $0, BX
@@ -4359,9 +4443,9 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 55 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 55 "kernels.go"
-	MOVQ SI, DI; MOVQ DX, 48(SP); CMPQ R8, DI; JGE l12; MOVQ $16, AX; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z13
+	MOVQ SI, DI; MOVQ DX, 48(SP); CMPQ R9, DI; JGE l11; MOVQ $16, AX; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z13
 #line 55 "kernels.go"
 	VMOVUPS volley_statsKernel_AVX512Data<>+72(SB), Z12
 #line 56 "kernels.go"
@@ -4375,44 +4459,44 @@ l7:
 #line 55 "kernels.go"
 	VPXORD X6, X6, X6
 #line 59 "kernels.go"
-	MOVQ $15, BX; MOVQ 40(SP), R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $15, R10; MOVQ (CX), CX
+	MOVQ $15, BX; MOVQ 40(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ (CX), CX
 #line 59 "kernels.go"
 	VPBROADCASTQ volley_statsKernel_AVX512Data<>+136(SB), Z7
-l14:
+l13:
 #line 55 "kernels.go"
-	MOVQ DI, BX; SUBQ R8, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z13, K3; VPCMPQ $1, Z0, Z12, K4
+	MOVQ DI, BX; SUBQ R9, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z13, K3; VPCMPQ $1, Z0, Z12, K4
 #line 56 "kernels.go"
-	VPBROADCASTQ R8, Z0; VPADDQ Z13, Z0, Z1; VPADDQ Z12, Z0, Z0
+	VPBROADCASTQ R9, Z0; VPADDQ Z13, Z0, Z1; VPADDQ Z12, Z0, Z0
 #line 55 "kernels.go"
 	VMOVUPS Z6, Z2; VMOVUPS Z6, Z3; VMOVUPS Z6, Z4; VMOVUPS Z6, Z5
 #line 56 "kernels.go"
-	VPCMPQ $6, Z1, Z11, K3, K1; VPCMPQ $6, Z0, Z11, K4, K2; VPCMPQ $6, Z1, Z8, K1, K1; VPCMPQ $6, Z0, Z8, K2, K2; KORTESTB K1, K2; JEQ l15
+	VPCMPQ $6, Z1, Z11, K3, K1; VPCMPQ $6, Z0, Z11, K4, K2; VPCMPQ $6, Z1, Z8, K1, K1; VPCMPQ $6, Z0, Z8, K2, K2; KORTESTB K1, K2; JEQ l14
 #line 59 "kernels.go"
-	CMPQ R10, R8; JLS l17
-l18:
+	CMPQ R8, R9; JLS l16
+l17:
 #line 59 "kernels.go"
-	VMOVDQU64.Z (CX)(R8*8), K1, Z0; VMOVDQU64.Z 64(CX)(R8*8), K2, Z1; VPBLENDMQ Z7, Z2, K1, Z2; VPBLENDMQ Z7, Z3, K2, Z3; VPBLENDMQ Z0, Z4, K1, Z4
+	VMOVDQU64.Z (CX)(R9*8), K1, Z0; VMOVDQU64.Z 64(CX)(R9*8), K2, Z1; VPBLENDMQ Z7, Z2, K1, Z2; VPBLENDMQ Z7, Z3, K2, Z3; VPBLENDMQ Z0, Z4, K1, Z4
 #line 59 "kernels.go"
 	VPBLENDMQ Z1, Z5, K2, Z5
-l15:
+l14:
 #line 55 "kernels.go"
 	VMOVDQU64.Z Z2, K3, Z1; VMOVDQU64.Z Z3, K4, Z0; VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z9, Z9; VMOVDQU64.Z Z4, K3, Z1; VMOVDQU64.Z Z5, K4, Z0
 #line 55 "kernels.go"
-	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 16(R8), R8; CMPQ R8, DI; JGE l13; SUBQ $117, R11; JGE l14; JMP l21
-l13:
+	VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 16(R9), R9; CMPQ R9, DI; JGE l12; SUBQ $117, R11; JGE l13; JMP l20
 l12:
+l11:
 #line 55 "kernels.go"
-	MOVQ SI, R8; CMPQ SI, R12; JEQ l5; JMP l8
-l17:
+	MOVQ SI, R9; CMPQ SI, R12; JEQ l6; JMP l9
+l16:
 #line 59 "kernels.go"
 	KUNPCKBW K1, K2, K5; KMOVW K5, BX; MOVQ BX, 32(SP)
+l18:
+#line 59 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (R9)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l19:
 #line 59 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (R8)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l20; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
 l20:
-#line 59 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l19; JMP l18
-l21:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
@@ -4429,8 +4513,8 @@ resume0:
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l14
-l27:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l13
+l26:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
@@ -4447,10 +4531,10 @@ resume1:
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
-l28:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
+l27:
 #line 55 "kernels.go"
-	MOVQ R9, SI; CMPQ R8, SI; JGE l31; MOVQ $16, DI; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z7
+	MOVQ R10, SI; CMPQ R9, SI; JGE l30; MOVQ $16, DI; VMOVUPS volley_statsKernel_AVX512Data<>+8(SB), Z7
 #line 55 "kernels.go"
 	VMOVUPS volley_statsKernel_AVX512Data<>+72(SB), Z6
 #line 59 "kernels.go"
@@ -4459,22 +4543,22 @@ l28:
 	MOVQ (BX), CX
 #line 55 "kernels.go"
 	VPBROADCASTQ volley_statsKernel_AVX512Data<>+0(SB), X5; VPXORD X3, X3, X3; VPXORD X4, X4, X4
-l33:
+l32:
 #line 55 "kernels.go"
-	MOVQ SI, BX; SUBQ R8, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
+	MOVQ SI, BX; SUBQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z7, K1; VPCMPQ $1, Z0, Z6, K2
 #line 59 "kernels.go"
-	VMOVDQU64.Z (CX)(R8*8), K1, Z1; VMOVDQU64.Z 64(CX)(R8*8), K2, Z2
+	VMOVDQU64.Z (CX)(R9*8), K1, Z1; VMOVDQU64.Z 64(CX)(R9*8), K2, Z2
 #line 55 "kernels.go"
 	KUNPCKBW K1, K2, K3; VMOVDQU8.Z X5, K3, X0; VPSADBW X3, X0, X0; VINSERTI32X4 $1, X3, Y0, Y0; VINSERTI64X4 $1, Y4, Z0, Z0; VPADDQ Z0, Z9, Z9
 #line 55 "kernels.go"
-	VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K2, Z0; VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 16(R8), R8; CMPQ R8, SI; JGE l32
+	VMOVDQU64.Z Z1, K1, Z1; VMOVDQU64.Z Z2, K2, Z0; VPADDQ Z0, Z1, Z0; VPADDQ Z0, Z10, Z10; LEAQ 16(R9), R9; CMPQ R9, SI; JGE l31
 #line 55 "kernels.go"
-	SUBQ $48, R11; JGE l33; JMP l34
-l32:
+	SUBQ $48, R11; JGE l32; JMP l33
 l31:
+l30:
 #line 55 "kernels.go"
-	MOVQ R9, R8; JMP l29
-l34:
+	MOVQ R10, R9; JMP l28
+l33:
 #line 55 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 55 "kernels.go"
@@ -4491,8 +4575,8 @@ resume2:
 #line 55 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 55 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l33
-l35:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l32
+l34:
 #line 55 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -4500,11 +4584,11 @@ resume3:
 	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
 pause:
 #line 55 "kernels.go"
-	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R9, 88(SP); VMOVUPS Z9, 0(R14)
+	LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ DX, 64(SP); MOVQ R13, 72(SP); MOVQ R12, 80(SP); MOVQ R10, 88(SP); VMOVUPS Z9, 0(R14)
 #line 55 "kernels.go"
-	VMOVUPS Z10, 64(R14); MOVQ SI, 96(SP); MOVQ R8, 104(SP); MOVQ DI, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z13, 128(R14); VMOVUPS Z12, 192(R14)
+	VMOVUPS Z10, 64(R14); MOVQ SI, 96(SP); MOVQ R9, 104(SP); MOVQ DI, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z13, 128(R14); VMOVUPS Z12, 192(R14)
 #line 55 "kernels.go"
-	VMOVUPS Z11, 256(R14); VMOVUPS Z8, 320(R14); VMOVUPS Z6, 384(R14); MOVQ R10, 128(SP); MOVQ CX, 136(SP); VMOVUPS Z7, 448(R14); MOVQ BX, 144(SP)
+	VMOVUPS Z11, 256(R14); VMOVUPS Z8, 320(R14); VMOVUPS Z6, 384(R14); MOVQ R8, 128(SP); MOVQ CX, 136(SP); VMOVUPS Z7, 448(R14); MOVQ BX, 144(SP)
 #line 55 "kernels.go"
 	VMOVUPS X5, 512(R14); VMOVUPS X3, 576(R14); VMOVUPS Y4, 640(R14)
 #line 55 "kernels.go"
@@ -4512,11 +4596,11 @@ pause:
 #line 55 "kernels.go"
 	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ 64(SP), DX
 #line 55 "kernels.go"
-	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), R9; VMOVUPS 0(R14), Z9; VMOVUPS 64(R14), Z10; MOVQ 96(SP), SI; MOVQ 104(SP), R8
+	MOVQ 72(SP), R13; MOVQ 80(SP), R12; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z9; VMOVUPS 64(R14), Z10; MOVQ 96(SP), SI; MOVQ 104(SP), R9
 #line 55 "kernels.go"
 	MOVQ 112(SP), DI; MOVQ 120(SP), AX; VMOVUPS 128(R14), Z13; VMOVUPS 192(R14), Z12; VMOVUPS 256(R14), Z11; VMOVUPS 320(R14), Z8
 #line 55 "kernels.go"
-	VMOVUPS 384(R14), Z6; MOVQ 128(SP), R10; MOVQ 136(SP), CX; VMOVUPS 448(R14), Z7; MOVQ 144(SP), BX; VMOVUPS 512(R14), X5; VMOVUPS 576(R14), X3
+	VMOVUPS 384(R14), Z6; MOVQ 128(SP), R8; MOVQ 136(SP), CX; VMOVUPS 448(R14), Z7; MOVQ 144(SP), BX; VMOVUPS 512(R14), X5; VMOVUPS 576(R14), X3
 #line 55 "kernels.go"
 	VMOVUPS 640(R14), Y4; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -4623,19 +4707,19 @@ l4:
 	MOVQ task+0(FP), BX
 #line 63 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXOR X8, X8, X8
-l6:
+l7:
 #line 63 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, R13; CMOVQGT R13, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 63 "kernels.go"
 	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 32(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Y8, Y6
 #line 63 "kernels.go"
 	VMOVUPS Y8, Y7; VMOVUPS Y8, Y4; VMOVUPS Y8, Y5
-l8:
+l9:
 #line 63 "kernels.go"
-	CMPQ CX, SI; JLT l9
-l10:
+	CMPQ CX, SI; JLT l10
+l11:
 #line 63 "kernels.go"
-	MOVQ CX, BX; MOVQ R12, R8; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l24
+	MOVQ R12, R8; MOVQ CX, BX; LEAQ -31(R11), DI; CMPQ BX, DI; JGE l23
 #line 63 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 63 "kernels.go"
@@ -4644,35 +4728,35 @@ l10:
 	MOVQ args+8(FP), CX
 #line 63 "kernels.go"
 	MOVQ (CX), CX
-l26:
+l25:
 #line 63 "kernels.go"
 	VMOVUPS (CX)(BX*4), Y0; VMOVUPS 32(CX)(BX*4), Y1; VMOVUPS 64(CX)(BX*4), Y2; VMOVUPS 96(CX)(BX*4), Y3; VADDPS Y0, Y6, Y6; VADDPS Y1, Y7, Y7
 #line 63 "kernels.go"
-	VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; CMPQ SI, $1048576; JLE l27; PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l27:
+	VADDPS Y2, Y4, Y4; VADDPS Y3, Y5, Y5; CMPQ SI, $1048576; JLE l26; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l26:
 #line 63 "kernels.go"
-	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l25; SUBQ $37, R8; JGE l26; JMP l28
-l25:
+	LEAQ 32(BX), BX; CMPQ BX, DI; JGE l24; SUBQ $37, R8; JGE l25; JMP l27
 l24:
+l23:
 #line 63 "kernels.go"
-	MOVQ R8, R12; MOVQ BX, CX; CMPQ CX, R11; JLT l29
-l30:
+	MOVQ BX, CX; MOVQ R8, R12; CMPQ CX, R11; JLT l28
+l29:
 #line 63 "kernels.go"
-	MOVQ R10, SI; CMPQ CX, R10; JLT l8
-l7:
+	MOVQ R10, SI; CMPQ CX, R10; JLT l9
+l8:
 #line 63 "kernels.go"
 	VADDPS Y4, Y6, Y1; VADDPS Y5, Y7, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 63 "kernels.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R9, CX; SUBQ BX, CX
 #line 63 "kernels.go"
-	MOVQ $0, BX; CMPQ R10, R13; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l36
-l37:
-#line 63 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l37
+	MOVQ $0, BX; CMPQ R10, R13; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l35
 l36:
 #line 63 "kernels.go"
-	CMPQ R10, R13; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $316, R12; JGE l6; JMP l38
-l5:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l36
+l35:
+#line 63 "kernels.go"
+	CMPQ R10, R13; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $316, R12; JGE l7; JMP l37
+l6:
 #line 63 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 63 "kernels.go"
@@ -4682,7 +4766,7 @@ l5:
 #line 63 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 40(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
 #line 63 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $368, R12; JGE l4; JMP l39
+	MOVQ 40(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $368, R12; JGE l4; JMP l38
 l3:
 #line 63 "kernels.go"
 	MOVQ $0, BX
@@ -4695,37 +4779,37 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 72(SP), BX; MOVQ BX, 144(SI); MOVQ 96(SP), BX; MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
 #line 63 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 63 "kernels.go"
-	MOVQ R12, AX; MOVQ SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ CX, DI; JGE l14; MOVQ $8, DX
+	MOVQ R12, AX; MOVQ SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ CX, DI; JGE l13; MOVQ $8, DX
 #line 63 "kernels.go"
 	VMOVUPS volley_totalKernel_AVX2Data<>+0(SB), Y2
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R12
 #line 63 "kernels.go"
 	MOVQ 8(R12), BX; MOVQ BX, 72(SP); MOVQ $7, BX; MOVQ 72(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $7, R8; MOVQ (R12), R12
-l16:
+l15:
 #line 63 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1; CMPQ R8, CX; JLS l18
-l19:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y1; CMPQ R8, CX; JLS l17
+l18:
 #line 63 "kernels.go"
 	VPMASKMOVD (R12)(CX*4), Y1, Y0; VPAND Y1, Y0, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5
 #line 63 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l15; SUBQ $57, AX; JGE l16; JMP l22
-l15:
+	LEAQ 8(CX), CX; CMPQ CX, DI; JGE l14; SUBQ $57, AX; JGE l15; JMP l21
 l14:
+l13:
 #line 63 "kernels.go"
-	MOVQ AX, R12; MOVQ SI, CX; CMPQ SI, R10; JEQ l7; JMP l10
-l18:
+	MOVQ AX, R12; MOVQ SI, CX; CMPQ SI, R10; JEQ l8; JMP l11
+l17:
 #line 63 "kernels.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 80(SP)
+l19:
+#line 63 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JCS l20; MOVQ 96(SP), BX; MOVQ $2, CX; JMP l1
 l20:
 #line 63 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 72(SP); JCS l21; MOVQ 96(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l19; JMP l18
 l21:
-#line 63 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l20; JMP l19
-l22:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
@@ -4734,8 +4818,8 @@ resume0:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
-	ADDQ 0(R14), R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l16
-l28:
+	ADDQ 0(R14), R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l27:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
@@ -4744,26 +4828,26 @@ resume1:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
-l29:
+	ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
+l28:
 #line 63 "kernels.go"
-	MOVQ R11, SI; CMPQ CX, SI; JGE l32; MOVQ $8, R8; VMOVUPS volley_totalKernel_AVX2Data<>+0(SB), Y2
+	MOVQ R11, SI; CMPQ CX, SI; JGE l31; MOVQ $8, R8; VMOVUPS volley_totalKernel_AVX2Data<>+0(SB), Y2
 #line 63 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 63 "kernels.go"
 	MOVQ (BX), DI
-l34:
+l33:
 #line 63 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y2, Y0, Y0; VPMASKMOVD (DI)(CX*4), Y0, Y1
 #line 63 "kernels.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l33
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y6, Y0; VMOVUPS Y7, Y6; VMOVUPS Y4, Y7; VMOVUPS Y5, Y4; VMOVUPS Y0, Y5; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l32
 #line 63 "kernels.go"
-	SUBQ $33, R12; JGE l34; JMP l35
-l33:
+	SUBQ $33, R12; JGE l33; JMP l34
 l32:
+l31:
 #line 63 "kernels.go"
-	MOVQ R11, CX; JMP l30
-l35:
+	MOVQ R11, CX; JMP l29
+l34:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
@@ -4772,14 +4856,14 @@ resume2:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
-l38:
+	ADDQ 0(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l37:
 #line 63 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 63 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l39:
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l7
+l38:
 #line 63 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -4969,19 +5053,19 @@ l4:
 	MOVQ task+0(FP), BX
 #line 63 "kernels.go"
 	MOVQ 96(BX), BX; MOVQ BX, 48(SP); VPXORD X6, X6, X6
-l6:
+l7:
 #line 63 "kernels.go"
 	MOVQ 48(SP), BX; LEAQ (CX)(BX*1), R10; CMPQ R10, R13; CMOVQGT R13, R10; MOVQ 56(SP), SI; CMPQ SI, CX; CMOVQLT CX, SI
 #line 63 "kernels.go"
 	CMPQ SI, R10; CMOVQGT R10, SI; MOVQ 32(SP), R11; CMPQ R11, SI; CMOVQLT SI, R11; CMPQ R11, R10; CMOVQGT R10, R11; VMOVUPS Z6, Z5
 #line 63 "kernels.go"
 	VMOVUPS Z6, Z4
-l8:
+l9:
 #line 63 "kernels.go"
-	CMPQ CX, SI; JLT l9
-l10:
+	CMPQ CX, SI; JLT l10
+l11:
 #line 63 "kernels.go"
-	MOVQ CX, BX; MOVQ R12, R8; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l24
+	MOVQ R12, R8; MOVQ CX, BX; LEAQ -63(R11), DI; CMPQ BX, DI; JGE l23
 #line 63 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 63 "kernels.go"
@@ -4990,37 +5074,37 @@ l10:
 	MOVQ args+8(FP), CX
 #line 63 "kernels.go"
 	MOVQ (CX), CX
-l26:
+l25:
 #line 63 "kernels.go"
 	VMOVUPS (CX)(BX*4), Z0; VMOVUPS 64(CX)(BX*4), Z1; VMOVUPS 128(CX)(BX*4), Z2; VMOVUPS 192(CX)(BX*4), Z3; VADDPS Z0, Z5, Z0; VADDPS Z1, Z4, Z1
 #line 63 "kernels.go"
-	VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; CMPQ SI, $1048576; JLE l27; PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
+	VADDPS Z2, Z0, Z5; VADDPS Z3, Z1, Z4; CMPQ SI, $1048576; JLE l26; PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
 #line 63 "kernels.go"
-	PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l27:
+	PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l26:
 #line 63 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l25; SUBQ $35, R8; JGE l26; JMP l28
-l25:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l24; SUBQ $35, R8; JGE l25; JMP l27
 l24:
+l23:
 #line 63 "kernels.go"
-	MOVQ R8, R12; MOVQ BX, CX; CMPQ CX, R11; JLT l29
-l30:
+	MOVQ BX, CX; MOVQ R8, R12; CMPQ CX, R11; JLT l28
+l29:
 #line 63 "kernels.go"
-	MOVQ R10, SI; CMPQ CX, R10; JLT l8
-l7:
+	MOVQ R10, SI; CMPQ CX, R10; JLT l9
+l8:
 #line 63 "kernels.go"
 	VADDPS Z4, Z5, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 63 "kernels.go"
 	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R9, CX
 #line 63 "kernels.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, R13; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l36
-l37:
-#line 63 "kernels.go"
-	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l37
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R10, R13; CMOVQEQ BX, CX; CMPQ CX, R9; JGE l35
 l36:
 #line 63 "kernels.go"
-	CMPQ R10, R13; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $292, R12; JGE l6; JMP l38
-l5:
+	LEAQ -1(R9), R9; MOVQ R9, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R9; JLT l36
+l35:
+#line 63 "kernels.go"
+	CMPQ R10, R13; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R9; MOVQ R10, CX; SUBQ $292, R12; JGE l7; JMP l37
+l6:
 #line 63 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 63 "kernels.go"
@@ -5030,7 +5114,7 @@ l5:
 #line 63 "kernels.go"
 	MOVQ 16(BX), CX; MOVQ 40(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
 #line 63 "kernels.go"
-	MOVQ 40(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $344, R12; JGE l4; JMP l39
+	MOVQ 40(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $344, R12; JGE l4; JMP l38
 l3:
 #line 63 "kernels.go"
 	MOVQ $0, BX
@@ -5043,37 +5127,37 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ 96(SP), BX; MOVQ BX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
 #line 63 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 63 "kernels.go"
-	MOVQ R12, AX; MOVQ SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ CX, DI; JGE l14; MOVQ $16, DX
+	MOVQ R12, AX; MOVQ SI, DI; MOVQ 40(SP), BX; MOVQ BX, 88(SP); CMPQ CX, DI; JGE l13; MOVQ $16, DX
 #line 63 "kernels.go"
 	VMOVUPS volley_totalKernel_AVX512Data<>+0(SB), Z1
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R12
 #line 63 "kernels.go"
 	MOVQ 8(R12), BX; MOVQ BX, 80(SP); MOVQ $15, BX; MOVQ 80(SP), R8; CMPQ R8, BX; CMOVQCS BX, R8; SUBQ $15, R8; MOVQ (R12), R12
-l16:
+l15:
 #line 63 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; CMPQ R8, CX; JLS l18
-l19:
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; CMPQ R8, CX; JLS l17
+l18:
 #line 63 "kernels.go"
 	VMOVDQU32.Z (R12)(CX*4), K1, Z0; VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX
 #line 63 "kernels.go"
-	CMPQ CX, DI; JGE l15; SUBQ $44, AX; JGE l16; JMP l22
-l15:
+	CMPQ CX, DI; JGE l14; SUBQ $44, AX; JGE l15; JMP l21
 l14:
+l13:
 #line 63 "kernels.go"
-	MOVQ AX, R12; MOVQ SI, CX; CMPQ SI, R10; JEQ l7; JMP l10
-l18:
+	MOVQ AX, R12; MOVQ SI, CX; CMPQ SI, R10; JEQ l8; JMP l11
+l17:
 #line 63 "kernels.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
+l19:
+#line 63 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l20; MOVQ 96(SP), BX; MOVQ $2, CX; JMP l1
 l20:
 #line 63 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l21; MOVQ 96(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l19; JMP l18
 l21:
-#line 63 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l20; JMP l19
-l22:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
@@ -5082,8 +5166,8 @@ resume0:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
-	ADDQ 0(R14), R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l16
-l28:
+	ADDQ 0(R14), R12; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l27:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
@@ -5092,26 +5176,26 @@ resume1:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l26
-l29:
+	ADDQ 0(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l25
+l28:
 #line 63 "kernels.go"
-	MOVQ R11, SI; CMPQ CX, SI; JGE l32; MOVQ $16, R8; VMOVUPS volley_totalKernel_AVX512Data<>+0(SB), Z1
+	MOVQ R11, SI; CMPQ CX, SI; JGE l31; MOVQ $16, R8; VMOVUPS volley_totalKernel_AVX512Data<>+0(SB), Z1
 #line 63 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 63 "kernels.go"
 	MOVQ (BX), DI
-l34:
+l33:
 #line 63 "kernels.go"
 	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z1, K1; VMOVDQU32.Z (DI)(CX*4), K1, Z0
 #line 63 "kernels.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l33; SUBQ $28, R12; JGE l34
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z5, Z0; VMOVUPS Z4, Z5; VMOVUPS Z0, Z4; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l32; SUBQ $28, R12; JGE l33
 #line 63 "kernels.go"
-	JMP l35
-l33:
+	JMP l34
 l32:
+l31:
 #line 63 "kernels.go"
-	MOVQ R11, CX; JMP l30
-l35:
+	MOVQ R11, CX; JMP l29
+l34:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
@@ -5120,14 +5204,14 @@ resume2:
 #line 63 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 63 "kernels.go"
-	ADDQ 0(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l34
-l38:
+	ADDQ 0(R14), DI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l33
+l37:
 #line 63 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 63 "kernels.go"
-	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l6
-l39:
+	LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, R12; JMP l7
+l38:
 #line 63 "kernels.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -5312,12 +5396,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX2Data<>+0(SB), Y6; VMOVUPS Y6, Y5; VMOVUPS Y6, Y7; VMOVUPS Y6, Y8
-l6:
+l7:
 #line 66 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ SI, DI; JLT l8
+l9:
 #line 66 "kernels.go"
-	MOVQ SI, BX; LEAQ -15(R10), DI; CMPQ BX, DI; JGE l22
+	MOVQ SI, BX; LEAQ -15(R10), DI; CMPQ BX, DI; JGE l21
 #line 66 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 66 "kernels.go"
@@ -5326,24 +5410,24 @@ l8:
 	MOVQ args+8(FP), CX
 #line 66 "kernels.go"
 	MOVQ (CX), CX
-l24:
+l23:
 #line 66 "kernels.go"
 	VMOVUPS (CX)(BX*8), Y0; VMOVUPS 32(CX)(BX*8), Y2; VMOVUPS 64(CX)(BX*8), Y3; VMOVUPS 96(CX)(BX*8), Y4; VPCMPGTQ Y5, Y0, Y1
 #line 66 "kernels.go"
 	VBLENDVPD Y1, Y5, Y0, Y5; VPCMPGTQ Y7, Y2, Y0; VBLENDVPD Y0, Y7, Y2, Y7; VPCMPGTQ Y8, Y3, Y0; VBLENDVPD Y0, Y8, Y3, Y8; VPCMPGTQ Y6, Y4, Y0
 #line 66 "kernels.go"
-	VBLENDVPD Y0, Y6, Y4, Y6; CMPQ SI, $524288; JLE l25; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8)
-l25:
+	VBLENDVPD Y0, Y6, Y4, Y6; CMPQ SI, $524288; JLE l24; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8)
+l24:
 #line 66 "kernels.go"
-	LEAQ 16(BX), BX; CMPQ BX, DI; JGE l23; SUBQ $49, R8; JGE l24; JMP l26
-l23:
+	LEAQ 16(BX), BX; CMPQ BX, DI; JGE l22; SUBQ $49, R8; JGE l23; JMP l25
 l22:
+l21:
 #line 66 "kernels.go"
-	MOVQ BX, SI; CMPQ SI, R10; JLT l27
-l28:
+	MOVQ BX, SI; CMPQ SI, R10; JLT l26
+l27:
 #line 66 "kernels.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, DI; CMPQ SI, R9; JLT l7
+l6:
 #line 66 "kernels.go"
 	VPCMPGTQ Y5, Y8, Y0; VBLENDVPD Y0, Y5, Y8, Y1; VPCMPGTQ Y7, Y6, Y0; VBLENDVPD Y0, Y7, Y6, Y0; VPCMPGTQ Y1, Y0, Y2; VBLENDVPD Y2, Y1, Y0, Y0
 #line 66 "kernels.go"
@@ -5351,7 +5435,7 @@ l5:
 #line 66 "kernels.go"
 	VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1); LEAQ 1(R13), R13
 #line 66 "kernels.go"
-	CMPQ R13, 24(SP); JGE l3; SUBQ $357, R8; JGE l4; JMP l34
+	CMPQ R13, 24(SP); JGE l3; SUBQ $357, R8; JGE l4; JMP l33
 l3:
 #line 66 "kernels.go"
 	MOVQ $0, BX
@@ -5364,9 +5448,9 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 32(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 66 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 66 "kernels.go"
-	MOVQ R8, DX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l12; MOVQ $8, AX; VMOVUPS volley_leastKernel_AVX2Data<>+8(SB), Y10
+	MOVQ R8, DX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l11; MOVQ $8, AX; VMOVUPS volley_leastKernel_AVX2Data<>+8(SB), Y10
 #line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX2Data<>+40(SB), Y9
 #line 66 "kernels.go"
@@ -5375,36 +5459,36 @@ l7:
 	MOVQ 8(CX), BX; MOVQ BX, 32(SP); MOVQ $7, BX; MOVQ 32(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (CX), CX
 #line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX2Data<>+0(SB), Y4
-l14:
+l13:
 #line 66 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y2; VPCMPGTQ Y9, Y0, Y3
 #line 66 "kernels.go"
-	CMPQ R11, SI; JLS l16
-l17:
+	CMPQ R11, SI; JLS l15
+l16:
 #line 66 "kernels.go"
 	VPMASKMOVQ (CX)(SI*8), Y2, Y0; VPMASKMOVQ 32(CX)(SI*8), Y3, Y1; VBLENDVPD Y2, Y0, Y4, Y0; VBLENDVPD Y3, Y1, Y4, Y1; VPCMPGTQ Y5, Y0, Y2
 #line 66 "kernels.go"
 	VBLENDVPD Y2, Y5, Y0, Y2; VPCMPGTQ Y7, Y1, Y0; VBLENDVPD Y0, Y7, Y1, Y0; VMOVUPS Y8, Y5; VMOVUPS Y6, Y7; VMOVUPS Y2, Y8; VMOVUPS Y0, Y6
 #line 66 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l13; SUBQ $74, DX; JGE l14; JMP l20
-l13:
+	LEAQ 8(SI), SI; CMPQ SI, R8; JGE l12; SUBQ $74, DX; JGE l13; JMP l19
 l12:
+l11:
 #line 66 "kernels.go"
-	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l6; JMP l9
+l15:
 #line 66 "kernels.go"
 	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_leastKernel_AVX2Data<>+72(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX2Data<>+104(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 40(SP); MOVQ 40(SP), BX; ANDQ $255, BX
 #line 66 "kernels.go"
 	MOVQ BX, 40(SP)
+l17:
+#line 66 "kernels.go"
+	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 66 "kernels.go"
-	TZCNTQ 40(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 32(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 66 "kernels.go"
-	BLSRQ 40(SP), BX; MOVQ BX, 40(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 66 "kernels.go"
@@ -5421,8 +5505,8 @@ resume0:
 #line 66 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 66 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l26:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l13
+l25:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 66 "kernels.go"
@@ -5439,30 +5523,30 @@ resume1:
 #line 66 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 66 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
-l27:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
+l26:
 #line 66 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, DI; JGE l30; MOVQ $8, R11; VMOVUPS volley_leastKernel_AVX2Data<>+8(SB), Y10
+	MOVQ R8, R11; MOVQ R10, DI; CMPQ SI, DI; JGE l29; MOVQ $8, R8; VMOVUPS volley_leastKernel_AVX2Data<>+8(SB), Y10
 #line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX2Data<>+40(SB), Y9
 #line 66 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 66 "kernels.go"
 	MOVQ (BX), CX; VPBROADCASTQ volley_leastKernel_AVX2Data<>+0(SB), Y4
-l32:
+l31:
 #line 66 "kernels.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y1; VPCMPGTQ Y9, Y0, Y2
+	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y10, Y0, Y1; VPCMPGTQ Y9, Y0, Y2
 #line 66 "kernels.go"
 	VPMASKMOVQ (CX)(SI*8), Y1, Y0; VPMASKMOVQ 32(CX)(SI*8), Y2, Y3; VBLENDVPD Y1, Y0, Y4, Y0; VBLENDVPD Y2, Y3, Y4, Y1; VPCMPGTQ Y5, Y0, Y2
 #line 66 "kernels.go"
 	VBLENDVPD Y2, Y5, Y0, Y2; VPCMPGTQ Y7, Y1, Y0; VBLENDVPD Y0, Y7, Y1, Y0; VMOVUPS Y8, Y5; VMOVUPS Y6, Y7; VMOVUPS Y2, Y8; VMOVUPS Y0, Y6
 #line 66 "kernels.go"
-	LEAQ 8(SI), SI; CMPQ SI, DI; JGE l31; SUBQ $50, R8; JGE l32; JMP l33
-l31:
+	LEAQ 8(SI), SI; CMPQ SI, DI; JGE l30; SUBQ $50, R11; JGE l31; JMP l32
 l30:
+l29:
 #line 66 "kernels.go"
-	MOVQ R10, SI; JMP l28
-l33:
+	MOVQ R11, R8; MOVQ R10, SI; JMP l27
+l32:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 66 "kernels.go"
@@ -5479,8 +5563,8 @@ resume2:
 #line 66 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 66 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l34:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+l33:
 #line 66 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5667,21 +5751,21 @@ l4:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R12
 #line 66 "kernels.go"
-	MOVQ (R12), SI; MOVQ 8(R12), R9; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX
+	MOVQ (R12), DI; MOVQ 8(R12), R9; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX
 #line 66 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 66 "kernels.go"
-	MOVQ 8(BX), DI; MOVQ R9, BX; CMPQ BX, DI; CMOVQGT DI, BX; MOVQ R9, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
+	MOVQ 8(BX), SI; MOVQ R9, BX; CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R9, SI; CMPQ CX, BX; CMOVQLT CX, SI; MOVQ R9, R10; CMPQ CX, BX; CMOVQLT BX, R10
 #line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX512Data<>+0(SB), Z8; VMOVUPS Z8, Z12; VMOVUPS Z8, Z13; VMOVUPS Z8, Z14; VMOVUPS Z8, Z15; VMOVUPS Z8, Z9
 #line 66 "kernels.go"
 	VMOVUPS Z8, Z10; VMOVUPS Z8, Z11
-l6:
+l7:
 #line 66 "kernels.go"
-	CMPQ SI, DI; JLT l7
-l8:
+	CMPQ DI, SI; JLT l8
+l9:
 #line 66 "kernels.go"
-	MOVQ SI, BX; LEAQ -63(R10), DI; CMPQ BX, DI; JGE l22
+	MOVQ DI, BX; LEAQ -63(R10), DI; CMPQ BX, DI; JGE l21
 #line 66 "kernels.go"
 	MOVQ task+0(FP), CX
 #line 66 "kernels.go"
@@ -5690,7 +5774,7 @@ l8:
 	MOVQ args+8(FP), CX
 #line 66 "kernels.go"
 	MOVQ (CX), CX
-l24:
+l23:
 #line 66 "kernels.go"
 	VMOVUPS (CX)(BX*8), Z0; VMOVUPS 64(CX)(BX*8), Z1; VMOVUPS 128(CX)(BX*8), Z2; VMOVUPS 192(CX)(BX*8), Z3; VMOVUPS 256(CX)(BX*8), Z4
 #line 66 "kernels.go"
@@ -5698,20 +5782,20 @@ l24:
 #line 66 "kernels.go"
 	VPMINSQ Z2, Z14, Z14; VPMINSQ Z3, Z15, Z15; VPMINSQ Z4, Z9, Z9; VPMINSQ Z5, Z10, Z10; VPMINSQ Z6, Z11, Z11; VPMINSQ Z7, Z8, Z8
 #line 66 "kernels.go"
-	CMPQ SI, $524288; JLE l25; PREFETCHT1 4096(CX)(BX*8); PREFETCHT1 4160(CX)(BX*8); PREFETCHT1 4224(CX)(BX*8); PREFETCHT1 4288(CX)(BX*8)
+	CMPQ SI, $524288; JLE l24; PREFETCHT1 2048(CX)(BX*8); PREFETCHT1 2112(CX)(BX*8); PREFETCHT1 2176(CX)(BX*8); PREFETCHT1 2240(CX)(BX*8)
 #line 66 "kernels.go"
-	PREFETCHT1 4352(CX)(BX*8); PREFETCHT1 4416(CX)(BX*8); PREFETCHT1 4480(CX)(BX*8); PREFETCHT1 4544(CX)(BX*8)
-l25:
+	PREFETCHT1 2304(CX)(BX*8); PREFETCHT1 2368(CX)(BX*8); PREFETCHT1 2432(CX)(BX*8); PREFETCHT1 2496(CX)(BX*8)
+l24:
 #line 66 "kernels.go"
-	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l23; SUBQ $67, R8; JGE l24; JMP l26
-l23:
+	LEAQ 64(BX), BX; CMPQ BX, DI; JGE l22; SUBQ $67, R8; JGE l23; JMP l25
 l22:
+l21:
 #line 66 "kernels.go"
-	MOVQ BX, SI; CMPQ SI, R10; JLT l27
-l28:
+	MOVQ BX, DI; CMPQ DI, R10; JLT l26
+l27:
 #line 66 "kernels.go"
-	MOVQ R9, DI; CMPQ SI, R9; JLT l6
-l5:
+	MOVQ R9, SI; CMPQ DI, R9; JLT l7
+l6:
 #line 66 "kernels.go"
 	VPMINSQ Z9, Z12, Z2; VPMINSQ Z10, Z13, Z3; VPMINSQ Z11, Z14, Z0; VPMINSQ Z8, Z15, Z1; VPMINSQ Z0, Z2, Z2; VPMINSQ Z1, Z3, Z0
 #line 66 "kernels.go"
@@ -5719,7 +5803,7 @@ l5:
 #line 66 "kernels.go"
 	VPMINSQ Z1, Z0, Z0; VMOVQ X0, DI; MOVQ 88(R12), SI; MOVQ 16(R12), CX; MOVQ R13, BX; SUBQ CX, BX; SHLQ $3, BX; MOVQ DI, (SI)(BX*1)
 #line 66 "kernels.go"
-	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $349, R8; JGE l4; JMP l34
+	LEAQ 1(R13), R13; CMPQ R13, 24(SP); JGE l3; SUBQ $349, R8; JGE l4; JMP l33
 l3:
 #line 66 "kernels.go"
 	MOVQ $0, BX
@@ -5732,9 +5816,9 @@ l1:
 	MOVQ BX, 136(SI); MOVQ 40(SP), BX; MOVQ BX, 144(SI); MOVQ 56(SP), BX; MOVQ BX, 120(SI); MOVQ 48(SP), BX; MOVQ BX, 128(SI)
 #line 66 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 66 "kernels.go"
-	MOVQ R8, DX; MOVQ DI, R8; MOVQ R13, 48(SP); CMPQ SI, R8; JGE l12; MOVQ $16, AX; VMOVUPS volley_leastKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R8, AX; MOVQ SI, R8; MOVQ R13, 48(SP); CMPQ DI, R8; JGE l11; MOVQ $16, DX; VMOVUPS volley_leastKernel_AVX512Data<>+8(SB), Z4
 #line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX512Data<>+72(SB), Z3
 #line 66 "kernels.go"
@@ -5743,32 +5827,32 @@ l7:
 	MOVQ 8(CX), BX; MOVQ BX, 40(SP); MOVQ $15, BX; MOVQ 40(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $15, R11; MOVQ (CX), CX
 #line 66 "kernels.go"
 	VPBROADCASTQ volley_leastKernel_AVX512Data<>+0(SB), Z2
-l14:
+l13:
 #line 66 "kernels.go"
-	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, AX; CMOVQGT AX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
+	MOVQ R8, BX; SUBQ DI, BX; CMPQ BX, DX; CMOVQGT DX, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 66 "kernels.go"
-	CMPQ R11, SI; JLS l16
-l17:
+	CMPQ R11, DI; JLS l15
+l16:
 #line 66 "kernels.go"
-	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1; VPBLENDMQ Z0, Z2, K1, Z0; VPBLENDMQ Z1, Z2, K2, Z1; VPMINSQ Z0, Z12, Z0
+	VMOVDQU64.Z (CX)(DI*8), K1, Z0; VMOVDQU64.Z 64(CX)(DI*8), K2, Z1; VPBLENDMQ Z0, Z2, K1, Z0; VPBLENDMQ Z1, Z2, K2, Z1; VPMINSQ Z0, Z12, Z0
 #line 66 "kernels.go"
 	VPMINSQ Z1, Z13, Z1; VMOVUPS Z14, Z12; VMOVUPS Z15, Z13; VMOVUPS Z9, Z14; VMOVUPS Z10, Z15; VMOVUPS Z11, Z9; VMOVUPS Z8, Z10; VMOVUPS Z0, Z11
 #line 66 "kernels.go"
-	VMOVUPS Z1, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l13; SUBQ $64, DX; JGE l14; JMP l20
-l13:
+	VMOVUPS Z1, Z8; LEAQ 16(DI), DI; CMPQ DI, R8; JGE l12; SUBQ $64, AX; JGE l13; JMP l19
 l12:
+l11:
 #line 66 "kernels.go"
-	MOVQ DX, R8; MOVQ DI, SI; CMPQ DI, R9; JEQ l5; JMP l8
-l16:
+	MOVQ AX, R8; MOVQ SI, DI; CMPQ SI, R9; JEQ l6; JMP l9
+l15:
 #line 66 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 32(SP)
+l17:
+#line 66 "kernels.go"
+	TZCNTQ 32(SP), BX; LEAQ (DI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l18; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
 l18:
 #line 66 "kernels.go"
-	TZCNTQ 32(SP), BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 40(SP); JCS l19; MOVQ 56(SP), BX; MOVQ $2, CX; JMP l1
+	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l17; JMP l16
 l19:
-#line 66 "kernels.go"
-	BLSRQ 32(SP), BX; MOVQ BX, 32(SP); CMPQ BX, $0; JNE l18; JMP l17
-l20:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 66 "kernels.go"
@@ -5785,8 +5869,8 @@ resume0:
 #line 66 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 66 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, DX; JMP l14
-l26:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l25:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 66 "kernels.go"
@@ -5803,30 +5887,30 @@ resume1:
 #line 66 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 66 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l24
-l27:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l23
+l26:
 #line 66 "kernels.go"
-	MOVQ R10, DI; CMPQ SI, DI; JGE l30; MOVQ $16, R11; VMOVUPS volley_leastKernel_AVX512Data<>+8(SB), Z4
+	MOVQ R8, R11; MOVQ R10, SI; CMPQ DI, SI; JGE l29; MOVQ $16, R8; VMOVUPS volley_leastKernel_AVX512Data<>+8(SB), Z4
 #line 66 "kernels.go"
 	VMOVUPS volley_leastKernel_AVX512Data<>+72(SB), Z3
 #line 66 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 66 "kernels.go"
 	MOVQ (BX), CX; VPBROADCASTQ volley_leastKernel_AVX512Data<>+0(SB), Z2
-l32:
+l31:
 #line 66 "kernels.go"
-	MOVQ DI, BX; SUBQ SI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
+	MOVQ SI, BX; SUBQ DI, BX; CMPQ BX, R8; CMOVQGT R8, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z4, K1; VPCMPQ $1, Z0, Z3, K2
 #line 66 "kernels.go"
-	VMOVDQU64.Z (CX)(SI*8), K1, Z0; VMOVDQU64.Z 64(CX)(SI*8), K2, Z1; VPBLENDMQ Z0, Z2, K1, Z0; VPBLENDMQ Z1, Z2, K2, Z1; VPMINSQ Z0, Z12, Z0
+	VMOVDQU64.Z (CX)(DI*8), K1, Z0; VMOVDQU64.Z 64(CX)(DI*8), K2, Z1; VPBLENDMQ Z0, Z2, K1, Z0; VPBLENDMQ Z1, Z2, K2, Z1; VPMINSQ Z0, Z12, Z0
 #line 66 "kernels.go"
 	VPMINSQ Z1, Z13, Z1; VMOVUPS Z14, Z12; VMOVUPS Z15, Z13; VMOVUPS Z9, Z14; VMOVUPS Z10, Z15; VMOVUPS Z11, Z9; VMOVUPS Z8, Z10; VMOVUPS Z0, Z11
 #line 66 "kernels.go"
-	VMOVUPS Z1, Z8; LEAQ 16(SI), SI; CMPQ SI, DI; JGE l31; SUBQ $48, R8; JGE l32; JMP l33
-l31:
+	VMOVUPS Z1, Z8; LEAQ 16(DI), DI; CMPQ DI, SI; JGE l30; SUBQ $48, R11; JGE l31; JMP l32
 l30:
+l29:
 #line 66 "kernels.go"
-	MOVQ R10, SI; JMP l28
-l33:
+	MOVQ R11, R8; MOVQ R10, DI; JMP l27
+l32:
 #line 66 "kernels.go"
 	MOVQ task+0(FP), R14
 #line 66 "kernels.go"
@@ -5843,8 +5927,8 @@ resume2:
 #line 66 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 66 "kernels.go"
-	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l32
-l34:
+	ADDQ 0(R14), CX; LEAQ 215(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+l33:
 #line 66 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -5856,7 +5940,7 @@ pause:
 #line 66 "kernels.go"
 	VMOVUPS Z13, 64(R14); VMOVUPS Z14, 128(R14); VMOVUPS Z15, 192(R14); VMOVUPS Z9, 256(R14); VMOVUPS Z10, 320(R14); VMOVUPS Z11, 384(R14)
 #line 66 "kernels.go"
-	VMOVUPS Z8, 448(R14); MOVQ DI, 96(SP); MOVQ SI, 104(SP); MOVQ R8, 112(SP); MOVQ AX, 120(SP); VMOVUPS Z4, 512(R14); VMOVUPS Z3, 576(R14)
+	VMOVUPS Z8, 448(R14); MOVQ SI, 96(SP); MOVQ DI, 104(SP); MOVQ R8, 112(SP); MOVQ DX, 120(SP); VMOVUPS Z4, 512(R14); VMOVUPS Z3, 576(R14)
 #line 66 "kernels.go"
 	MOVQ R11, 128(SP); MOVQ CX, 136(SP); VMOVUPS Z2, 640(R14); MOVQ BX, 144(SP)
 #line 66 "kernels.go"
@@ -5866,9 +5950,9 @@ pause:
 #line 66 "kernels.go"
 	MOVQ 72(SP), R12; MOVQ 80(SP), R9; MOVQ 88(SP), R10; VMOVUPS 0(R14), Z12; VMOVUPS 64(R14), Z13; VMOVUPS 128(R14), Z14; VMOVUPS 192(R14), Z15
 #line 66 "kernels.go"
-	VMOVUPS 256(R14), Z9; VMOVUPS 320(R14), Z10; VMOVUPS 384(R14), Z11; VMOVUPS 448(R14), Z8; MOVQ 96(SP), DI; MOVQ 104(SP), SI; MOVQ 112(SP), R8
+	VMOVUPS 256(R14), Z9; VMOVUPS 320(R14), Z10; VMOVUPS 384(R14), Z11; VMOVUPS 448(R14), Z8; MOVQ 96(SP), SI; MOVQ 104(SP), DI; MOVQ 112(SP), R8
 #line 66 "kernels.go"
-	MOVQ 120(SP), AX; VMOVUPS 512(R14), Z4; VMOVUPS 576(R14), Z3; MOVQ 128(SP), R11; MOVQ 136(SP), CX; VMOVUPS 640(R14), Z2; MOVQ 144(SP), BX
+	MOVQ 120(SP), DX; VMOVUPS 512(R14), Z4; VMOVUPS 576(R14), Z3; MOVQ 128(SP), R11; MOVQ 136(SP), CX; VMOVUPS 640(R14), Z2; MOVQ 144(SP), BX
 #line 66 "kernels.go"
 	CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
 stop:
@@ -6009,93 +6093,255 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_greatestKernel_AVX2Data<>+0(SB)/8, $0x8000000000000000
-DATA volley_greatestKernel_AVX2Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_greatestKernel_AVX2Data<>+16(SB)/8, $0x0
-DATA volley_greatestKernel_AVX2Data<>+24(SB)/8, $0x1
-DATA volley_greatestKernel_AVX2Data<>+32(SB)/8, $0x2
-DATA volley_greatestKernel_AVX2Data<>+40(SB)/8, $0x3
-DATA volley_greatestKernel_AVX2Data<>+48(SB)/8, $0x4
-DATA volley_greatestKernel_AVX2Data<>+56(SB)/8, $0x5
-DATA volley_greatestKernel_AVX2Data<>+64(SB)/8, $0x6
-DATA volley_greatestKernel_AVX2Data<>+72(SB)/8, $0x7
-DATA volley_greatestKernel_AVX2Data<>+80(SB)/8, $0xc0804000c080400
-DATA volley_greatestKernel_AVX2Data<>+88(SB)/8, $0xc0804000c080400
-DATA volley_greatestKernel_AVX2Data<>+96(SB)/8, $0xc0804000c080400
-DATA volley_greatestKernel_AVX2Data<>+104(SB)/8, $0xc0804000c080400
-DATA volley_greatestKernel_AVX2Data<>+112(SB)/8, $0x400000000
-DATA volley_greatestKernel_AVX2Data<>+120(SB)/8, $0x0
-DATA volley_greatestKernel_AVX2Data<>+128(SB)/8, $0x0
-DATA volley_greatestKernel_AVX2Data<>+136(SB)/8, $0x0
-GLOBL volley_greatestKernel_AVX2Data<>(SB), RODATA|NOPTR, $144
+DATA volley_greatestKernel_AVX2Data<>+8(SB)/8, $0x0
+DATA volley_greatestKernel_AVX2Data<>+16(SB)/8, $0x1
+DATA volley_greatestKernel_AVX2Data<>+24(SB)/8, $0x2
+DATA volley_greatestKernel_AVX2Data<>+32(SB)/8, $0x3
+DATA volley_greatestKernel_AVX2Data<>+40(SB)/8, $0x4
+DATA volley_greatestKernel_AVX2Data<>+48(SB)/8, $0x5
+DATA volley_greatestKernel_AVX2Data<>+56(SB)/8, $0x6
+DATA volley_greatestKernel_AVX2Data<>+64(SB)/8, $0x7
+DATA volley_greatestKernel_AVX2Data<>+72(SB)/8, $0x100000000
+DATA volley_greatestKernel_AVX2Data<>+80(SB)/8, $0x300000002
+DATA volley_greatestKernel_AVX2Data<>+88(SB)/8, $0x500000004
+DATA volley_greatestKernel_AVX2Data<>+96(SB)/8, $0x700000006
+DATA volley_greatestKernel_AVX2Data<>+104(SB)/8, $0x900000008
+DATA volley_greatestKernel_AVX2Data<>+112(SB)/8, $0xb0000000a
+DATA volley_greatestKernel_AVX2Data<>+120(SB)/8, $0xd0000000c
+DATA volley_greatestKernel_AVX2Data<>+128(SB)/8, $0xf0000000e
+DATA volley_greatestKernel_AVX2Data<>+136(SB)/8, $0xc0804000c080400
+DATA volley_greatestKernel_AVX2Data<>+144(SB)/8, $0xc0804000c080400
+DATA volley_greatestKernel_AVX2Data<>+152(SB)/8, $0xc0804000c080400
+DATA volley_greatestKernel_AVX2Data<>+160(SB)/8, $0xc0804000c080400
+DATA volley_greatestKernel_AVX2Data<>+168(SB)/8, $0x400000000
+DATA volley_greatestKernel_AVX2Data<>+176(SB)/8, $0x0
+DATA volley_greatestKernel_AVX2Data<>+184(SB)/8, $0x0
+DATA volley_greatestKernel_AVX2Data<>+192(SB)/8, $0x0
+GLOBL volley_greatestKernel_AVX2Data<>(SB), RODATA|NOPTR, $200
 
 #line 69 "kernels.go"
-TEXT ·volley_greatestKernel_AVX2(SB), 0, $872-24
+TEXT ·volley_greatestKernel_AVX2(SB), 0, $2456-24
 #line 69 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 69 "kernels.go"
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 96(SP); MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 88(SP)
+#line 69 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 152(SP); MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ (CX), CX; MOVQ 112(SP), BX; SUBQ CX, BX; MOVQ BX, 112(SP)
+l4:
+#line 69 "kernels.go"
+	MOVQ 112(SP), BX; CMPQ BX, $64; JGT l6
 #line 69 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 69 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ DX, 48(SP); MOVQ DX, 32(SP); MOVQ DX, 56(SP); MOVQ 24(BX), BX; MOVQ BX, 64(SP)
-l4:
+	MOVQ (BX), DI; MOVQ 8(BX), R8; MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
 #line 69 "kernels.go"
-	MOVQ task+0(FP), AX
+	MOVQ 96(SP), BX; CMPQ BX, DI; JNE l6; MOVQ 80(SP), BX; CMPQ BX, R8; JNE l6; MOVQ DI, DX; MOVQ 32(SP), R10; MOVQ 88(SP), BX; MOVQ BX, 168(SP)
 #line 69 "kernels.go"
-	MOVQ (AX), CX; MOVQ 8(AX), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; CMPQ BX, DX; JLE l5
-l6:
+	VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y14; VPXOR X0, X0, X0; VMOVUPS Y0, 1344(R14); MOVQ $8, R11
 #line 69 "kernels.go"
-	VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y12; VMOVUPS Y12, Y13; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+8(SB), Y14
+	VMOVUPS volley_greatestKernel_AVX2Data<>+8(SB), Y0; VMOVUPS Y0, 1280(R14); VMOVUPS volley_greatestKernel_AVX2Data<>+40(SB), Y0
 #line 69 "kernels.go"
-	VMOVUPS Y14, Y15; MOVQ 48(SP), DI
-l13:
+	VMOVUPS Y0, 1216(R14)
 #line 69 "kernels.go"
-	CMPQ CX, DI; JLT l14
+	MOVQ args+8(FP), BX
+#line 69 "kernels.go"
+	MOVQ (BX), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), CX
+#line 69 "kernels.go"
+	MOVQ 64(CX), R12; MOVQ 72(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; NEGQ BX; MOVQ BX, 136(SP); MOVQ 32(CX), SI; MOVQ 80(CX), BX
+#line 69 "kernels.go"
+	SUBQ BX, SI; MOVQ 48(CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), BX; MOVQ BX, 160(SP); MOVQ DX, R9; NEGQ R9
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX2Data<>+72(SB), Y15; MOVQ DX, R13; SUBQ R12, R13; MOVQ 128(SP), BX; IMULQ SI, BX; MOVQ BX, 128(SP)
+#line 69 "kernels.go"
+	MOVQ 88(CX), R12; MOVQ 16(CX), BX; MOVQ BX, 144(SP)
 l15:
 #line 69 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ -7(BX), R10; MOVQ DX, R13; CMPQ CX, R10; JGE l29
+	VMOVUPS Y14, Y6; VMOVUPS Y14, Y7; VMOVUPS Y14, Y9; VMOVUPS Y14, Y10; VMOVUPS 1344(R14), Y5; VMOVUPS 1344(R14), Y8; MOVQ DX, CX
+#line 69 "kernels.go"
+	MOVQ 136(SP), BX; LEAQ (BX)(R10*1), SI
+l17:
+#line 69 "kernels.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 1280(R14), Y0, Y1
+#line 69 "kernels.go"
+	VPCMPGTQ 1216(R14), Y0, Y0; VPMASKMOVQ (DI)(CX*8), Y1, Y2; VPMASKMOVQ 32(DI)(CX*8), Y0, Y3; VBLENDVPD Y1, Y2, Y14, Y2
+#line 69 "kernels.go"
+	VBLENDVPD Y0, Y3, Y14, Y3; LEAQ (R9)(CX*1), BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y15, Y0, Y4; VPCMPGTQ Y6, Y2, Y1
+#line 69 "kernels.go"
+	VPCMPGTQ Y7, Y3, Y0; VBLENDVPD Y1, Y2, Y6, Y2; VBLENDVPD Y0, Y3, Y7, Y3; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y0
+#line 69 "kernels.go"
+	VBLENDVPS Y0, Y4, Y5, Y0; VMOVUPS Y9, Y6; VMOVUPS Y10, Y7; VMOVUPS Y2, Y9; VMOVUPS Y3, Y10; VMOVUPS Y8, Y5; VMOVUPS Y0, Y8; LEAQ 8(CX), CX
+#line 69 "kernels.go"
+	CMPQ CX, R8; JGE l16; SUBQ $74, AX; JGE l17; JMP l18
+l16:
+#line 69 "kernels.go"
+	MOVQ 128(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 160(SP), BX; IMULQ CX, BX; LEAQ (R13)(BX*1), BX; VPMOVZXDQ X5, Y4; VEXTRACTI128 $1, Y5, X0
+#line 69 "kernels.go"
+	VPMOVZXDQ X0, Y2; VPMOVZXDQ X8, Y3; VEXTRACTI128 $1, Y8, X0; VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y4, Y5
+#line 69 "kernels.go"
+	VPADDQ Y0, Y2, Y11; VPADDQ Y0, Y3, Y4; VPADDQ Y0, Y1, Y8; VPCMPGTQ Y6, Y9, Y12; VPCMPGTQ Y7, Y10, Y13; VPCMPGTQ Y4, Y5, Y2
+#line 69 "kernels.go"
+	VPCMPGTQ Y8, Y11, Y3; VPCMPEQQ Y9, Y6, Y0; VPCMPEQQ Y10, Y7, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y12, Y0; VPOR Y1, Y13, Y1
+#line 69 "kernels.go"
+	VBLENDVPD Y0, Y9, Y6, Y3; VBLENDVPD Y1, Y10, Y7, Y2; VBLENDVPD Y0, Y4, Y5, Y5; VBLENDVPD Y1, Y8, Y11, Y4; VPCMPGTQ Y3, Y2, Y6
+#line 69 "kernels.go"
+	VPCMPGTQ Y4, Y5, Y1; VPCMPEQQ Y2, Y3, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y3, Y1; VBLENDVPD Y0, Y4, Y5, Y3
+#line 69 "kernels.go"
+	VPERMQ $0x4e, Y1, Y2; VPERMQ $0x4e, Y3, Y4; VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0; VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0
+#line 69 "kernels.go"
+	VBLENDVPD Y0, Y2, Y1, Y1; VBLENDVPD Y0, Y4, Y3, Y3; VPSHUFD $0x4e, Y1, Y2; VPSHUFD $0x4e, Y3, Y4; VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5
+#line 69 "kernels.go"
+	VPCMPEQQ Y2, Y1, Y0; VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y1, Y1; VBLENDVPD Y0, Y4, Y3, Y0; VMOVQ X1, CX; VMOVQ X0, SI
+#line 69 "kernels.go"
+	MOVQ R10, BX; SUBQ 144(SP), BX; SHLQ $4, BX; MOVQ CX, (R12)(BX*1); MOVQ SI, 8(R12)(BX*1); LEAQ 1(R10), R10; CMPQ R10, 168(SP); JGE l14
+#line 69 "kernels.go"
+	SUBQ $279, AX; JGE l15; JMP l19
+l14:
+#line 69 "kernels.go"
+	MOVQ 88(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ (BX), R11
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 69 "kernels.go"
+	MOVQ 96(SP), BX; SUBQ R11, BX; LEAQ 7(BX), BX; ANDQ $-8, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; SUBQ R11, BX
+#line 69 "kernels.go"
+	ANDQ $-8, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ 24(SP), CX; MOVQ 80(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+#line 69 "kernels.go"
+	MOVQ BX, 64(SP); MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y0
+#line 69 "kernels.go"
+	VMOVUPS Y0, 1152(R14)
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 64(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; NEGQ BX; MOVQ BX, 56(SP)
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 72(BX), BX; MOVQ 32(SP), SI; SUBQ BX, SI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 32(BX), CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 80(BX), BX; SUBQ BX, CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 48(BX), BX; IMULQ CX, BX; LEAQ (SI)(BX*1), CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; IMULQ CX, BX; MOVQ BX, 48(SP)
+l28:
+#line 69 "kernels.go"
+	MOVQ 24(SP), CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), R13; MOVQ 24(SP), BX
+#line 69 "kernels.go"
+	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 72(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 64(SP), DX
+#line 69 "kernels.go"
+	CMPQ DX, DI; CMOVQLT DI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VMOVUPS 1152(R14), Y12; VMOVUPS 1152(R14), Y13; VMOVUPS 1152(R14), Y14
+#line 69 "kernels.go"
+	VMOVUPS 1152(R14), Y15; VPXOR X0, X0, X0; VMOVUPS Y0, 1024(R14); VPXOR X0, X0, X0; VMOVUPS Y0, 1088(R14); MOVQ R11, CX
+l30:
+#line 69 "kernels.go"
+	CMPQ CX, DI; JLT l31
+l32:
+#line 69 "kernels.go"
+	MOVQ AX, R10; LEAQ -15(DX), R8; CMPQ CX, R8; JGE l44
 #line 69 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 69 "kernels.go"
 	MOVQ 160(BX), R9
 #line 69 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ (SI), SI; MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, R13; MOVQ 32(BX), DI; MOVQ 80(BX), R12; SUBQ R12, DI; MOVQ 48(BX), R12
+	MOVQ (BX), SI; MOVQ R11, DI; NEGQ DI; VMOVUPS volley_greatestKernel_AVX2Data<>+72(SB), Y11
 #line 69 "kernels.go"
-	IMULQ R12, DI; LEAQ (R13)(DI*1), DI; MOVQ 40(BX), BX; IMULQ BX, DI; VMOVUPS volley_greatestKernel_AVX2Data<>+16(SB), Y11
+	VMOVUPS volley_greatestKernel_AVX2Data<>+104(SB), Y10
+l46:
 #line 69 "kernels.go"
-	VMOVUPS volley_greatestKernel_AVX2Data<>+48(SB), Y10
-l31:
+	VMOVUPS (SI)(CX*8), Y4; VMOVUPS 32(SI)(CX*8), Y5; VMOVUPS 64(SI)(CX*8), Y6; VMOVUPS 96(SI)(CX*8), Y7; LEAQ (DI)(CX*1), BX
 #line 69 "kernels.go"
-	VMOVUPS (SI)(CX*8), Y4; VMOVUPS 32(SI)(CX*8), Y5; LEAQ (R8)(CX*1), BX; LEAQ (DI)(BX*1), BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y11, Y0, Y8; VPADDD Y10, Y0, Y9; VPCMPGTQ Y12, Y4, Y2; VPCMPGTQ Y13, Y5, Y0; VPCMPGTQ Y14, Y6, Y3
 #line 69 "kernels.go"
-	VPADDQ Y11, Y0, Y6; VPADDQ Y10, Y0, Y7; VPCMPGTQ Y13, Y4, Y8; VPCMPGTQ Y12, Y5, Y9; VPCMPGTQ Y6, Y15, Y2; VPCMPGTQ Y7, Y14, Y3
+	VPCMPGTQ Y15, Y7, Y1; VBLENDVPD Y2, Y4, Y12, Y12; VBLENDVPD Y0, Y5, Y13, Y13; VBLENDVPD Y3, Y6, Y14, Y14; VBLENDVPD Y1, Y7, Y15, Y15
 #line 69 "kernels.go"
-	VPCMPEQQ Y4, Y13, Y0; VPCMPEQQ Y5, Y12, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1; VBLENDVPD Y0, Y4, Y13, Y13
+	VSHUFPS $0x88, Y0, Y2, Y0; VPERMQ $0xd8, Y0, Y2; VSHUFPS $0x88, Y1, Y3, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 1024(R14), Y0
 #line 69 "kernels.go"
-	VBLENDVPD Y1, Y5, Y12, Y12; VBLENDVPD Y0, Y6, Y15, Y15; VBLENDVPD Y1, Y7, Y14, Y14; CMPQ R9, $524288; JLE l32; PREFETCHT1 4096(SI)(CX*8)
-l32:
+	VBLENDVPS Y2, Y8, Y0, Y0; VMOVUPS Y0, 1024(R14); VMOVUPS 1088(R14), Y0; VBLENDVPS Y1, Y9, Y0, Y0; VMOVUPS Y0, 1088(R14)
 #line 69 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R10; JGE l30; SUBQ $66, R11; JGE l31; JMP l33
-l30:
+	CMPQ R9, $524288; JLE l47; PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8)
+l47:
+#line 69 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l45; SUBQ $86, R10; JGE l46; JMP l48
+l45:
+l44:
+#line 69 "kernels.go"
+	MOVQ R10, AX; CMPQ CX, DX; JLT l49
+l50:
+#line 69 "kernels.go"
+	MOVQ R13, DI; CMPQ CX, R13; JLT l30
 l29:
 #line 69 "kernels.go"
-	CMPQ CX, 32(SP); JLT l34
-l35:
+	MOVQ 56(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; VMOVUPS 1024(R14), Y0; VPMOVZXDQ X0, Y4; VMOVUPS 1024(R14), Y0
 #line 69 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ CX, 24(SP); JLT l13
-l12:
+	VEXTRACTI128 $1, Y0, X0; VPMOVZXDQ X0, Y3; VMOVUPS 1088(R14), Y0; VPMOVZXDQ X0, Y2; VMOVUPS 1088(R14), Y0; VEXTRACTI128 $1, Y0, X0
 #line 69 "kernels.go"
-	VPCMPGTQ Y13, Y12, Y2; VPCMPGTQ Y14, Y15, Y1; VPCMPEQQ Y12, Y13, Y0; VPAND Y0, Y1, Y0; VPOR Y0, Y2, Y0; VBLENDVPD Y0, Y12, Y13, Y1
+	VPMOVZXDQ X0, Y1; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ Y0, Y4, Y5; VPADDQ Y0, Y3, Y7; VPADDQ Y0, Y2, Y4; VPADDQ Y0, Y1, Y6
 #line 69 "kernels.go"
-	VBLENDVPD Y0, Y14, Y15, Y3; VPERMQ $0x4e, Y1, Y2; VPERMQ $0x4e, Y3, Y4; VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0
+	VPCMPGTQ Y12, Y14, Y8; VPCMPGTQ Y13, Y15, Y9; VPCMPGTQ Y4, Y5, Y2; VPCMPGTQ Y6, Y7, Y3; VPCMPEQQ Y14, Y12, Y0; VPCMPEQQ Y15, Y13, Y1
 #line 69 "kernels.go"
-	VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y1, Y1; VBLENDVPD Y0, Y4, Y3, Y3; VPSHUFD $0x4e, Y1, Y2; VPSHUFD $0x4e, Y3, Y4
+	VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1; VBLENDVPD Y0, Y14, Y12, Y3; VBLENDVPD Y1, Y15, Y13, Y2
 #line 69 "kernels.go"
-	VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0; VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y1, Y1
+	VBLENDVPD Y0, Y4, Y5, Y5; VBLENDVPD Y1, Y6, Y7, Y4; VPCMPGTQ Y3, Y2, Y6; VPCMPGTQ Y4, Y5, Y1; VPCMPEQQ Y2, Y3, Y0; VPAND Y0, Y1, Y0
 #line 69 "kernels.go"
-	VBLENDVPD Y0, Y4, Y3, Y0; VMOVQ X1, DI; VMOVQ X0, R8; MOVQ 88(AX), CX; MOVQ 16(AX), SI; MOVQ DX, BX; SUBQ SI, BX; SHLQ $4, BX
+	VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y3, Y1; VBLENDVPD Y0, Y4, Y5, Y3; VPERMQ $0x4e, Y1, Y2; VPERMQ $0x4e, Y3, Y4; VPCMPGTQ Y1, Y2, Y6
 #line 69 "kernels.go"
-	MOVQ DI, (CX)(BX*1); MOVQ R8, 8(CX)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 64(SP); JGE l3; SUBQ $604, R11; JGE l4; JMP l41
+	VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0; VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0; VBLENDVPD Y0, Y2, Y1, Y1; VBLENDVPD Y0, Y4, Y3, Y3
+#line 69 "kernels.go"
+	VPSHUFD $0x4e, Y1, Y2; VPSHUFD $0x4e, Y3, Y4; VPCMPGTQ Y1, Y2, Y6; VPCMPGTQ Y4, Y3, Y5; VPCMPEQQ Y2, Y1, Y0; VPAND Y0, Y5, Y0; VPOR Y0, Y6, Y0
+#line 69 "kernels.go"
+	VBLENDVPD Y0, Y2, Y1, Y1; VBLENDVPD Y0, Y4, Y3, Y0; VMOVQ X1, R9; VMOVQ X0, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+#line 69 "kernels.go"
+	TZCNTQ 40(SP), BX; MOVQ R12, R10; SUBQ BX, R10; MOVQ $0, BX; CMPQ R13, 24(SP); CMOVQEQ BX, R10; CMPQ R10, R12; JGE l56
+l57:
+#line 69 "kernels.go"
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVQ (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPQ CX, R9; SETLT BX; CMPQ R11, DI; SETLT SI
+#line 69 "kernels.go"
+	CMPQ CX, R9; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R9, CX; CMPB BX, $0; CMOVQNE R11, DI; MOVQ CX, R9; MOVQ DI, R11
+#line 69 "kernels.go"
+	CMPQ R10, R12; JLT l57
+l56:
+#line 69 "kernels.go"
+	CMPQ R13, 24(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVQ R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ R13, R11
+#line 69 "kernels.go"
+	SUBQ $634, AX; JGE l28; JMP l58
+l27:
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 88(BX), CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ R9, (CX)(BX*1); MOVQ R11, 8(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
+#line 69 "kernels.go"
+	MOVQ BX, 32(SP)
+l5:
+#line 69 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, 152(SP); JGE l3; SUBQ $1181, AX; JGE l4; JMP l59
 l3:
 #line 69 "kernels.go"
 	MOVQ $0, BX
@@ -6103,197 +6349,228 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 69 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), DI
 #line 69 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 72(SP), BX; MOVQ BX, 144(SI); MOVQ R13, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(DI); MOVQ 104(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
 #line 69 "kernels.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
 #line 69 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 69 "kernels.go"
-	MOVQ 24(BX), R12; MOVQ DX, R8; MOVQ $0, R10; MOVQ R10, SI; MOVQ 8(BX), R9; MOVQ (BX), DI; CMPQ DI, R10; CMOVQLT R10, DI
+	MOVQ 24(BX), R12; MOVQ 32(SP), R9; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R10; MOVQ (BX), SI; CMPQ SI, R11; CMOVQLT R11, SI
 #line 69 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; MOVQ R9, R10; CMPQ DI, BX; CMOVQLT DI, R10; CMPQ DI, BX; CMOVQLT BX, R9
+	MOVQ 8(BX), R11; MOVQ R10, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R10, R11; CMPQ SI, BX; CMOVQLT SI, R11; CMPQ SI, BX; CMOVQLT BX, R10
 #line 69 "kernels.go"
-	MOVQ $1, DI
-l8:
-#line 69 "kernels.go"
-	CMPQ SI, $0; JNE l9; MOVQ R10, 48(SP); MOVQ R9, 32(SP)
-l9:
-#line 69 "kernels.go"
-	CMPQ R10, 48(SP); JNE l10; CMPQ R9, 32(SP); JNE l11; LEAQ 1(R8), BX; MOVQ BX, 56(SP); CMPQ SI, $0; JNE l6; CMPQ R10, R9; JEQ l6
-l11:
+	MOVQ $1, SI
 l10:
 #line 69 "kernels.go"
-	CMPQ SI, $4; JEQ l6; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R12, R8; SUBQ SI, R8; CMPQ DX, R8; JLT l8; JMP l6
-l14:
+	CMPQ CX, $0; JNE l11; MOVQ R11, 96(SP); MOVQ R10, 80(SP)
+l11:
 #line 69 "kernels.go"
-	MOVQ CX, SI; MOVQ R11, 40(SP); MOVQ DI, R9; MOVQ DX, 80(SP); CMPQ SI, R9; JGE l19; VMOVUPS volley_greatestKernel_AVX2Data<>+16(SB), Y0
+	CMPQ R11, 96(SP); JNE l12; CMPQ R10, 80(SP); JNE l13; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ CX, $0; JNE l8; CMPQ R11, R10; JEQ l8
+l13:
+l12:
 #line 69 "kernels.go"
-	VMOVUPS Y0, 192(R14); VMOVUPS volley_greatestKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 128(R14)
+	CMPQ CX, $4; JEQ l8; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, R9; SUBQ CX, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l10
+#line 69 "kernels.go"
+	JMP l8
+l18:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l19:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l20:
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 24(BX), R10; MOVQ 32(SP), DI; MOVQ $0, R9; MOVQ R9, CX; MOVQ 8(BX), R8; MOVQ (BX), SI; CMPQ SI, R9; CMOVQLT R9, SI
+#line 69 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 69 "kernels.go"
+	MOVQ 8(BX), R9; MOVQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; MOVQ R8, R9; CMPQ SI, BX; CMOVQLT SI, R9; CMPQ SI, BX; CMOVQLT BX, R8; MOVQ $1, SI
+l23:
+#line 69 "kernels.go"
+	CMPQ CX, $0; JNE l24; MOVQ R9, 96(SP); MOVQ R8, 80(SP)
+l24:
+#line 69 "kernels.go"
+	CMPQ R9, 96(SP); JNE l25; CMPQ R8, 80(SP); JNE l26; LEAQ 1(DI), BX; MOVQ BX, 88(SP); CMPQ CX, $0; JNE l21; CMPQ R9, R8; JEQ l21
+l26:
+l25:
+#line 69 "kernels.go"
+	CMPQ CX, $4; JEQ l21; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, DI; SUBQ CX, DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l23
+#line 69 "kernels.go"
+	JMP l21
+l31:
+#line 69 "kernels.go"
+	MOVQ AX, 184(SP); MOVQ CX, SI; MOVQ DI, R9; MOVQ 32(SP), BX; MOVQ BX, 176(SP); CMPQ SI, R9; JGE l34
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX2Data<>+8(SB), Y8; VMOVUPS volley_greatestKernel_AVX2Data<>+40(SB), Y7
 #line 69 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 69 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y11; MOVQ $7, BX; MOVQ 72(SP), R12
+	MOVQ 8(CX), BX; MOVQ BX, 104(SP); VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y5; MOVQ $7, BX; MOVQ 104(SP), R10
 #line 69 "kernels.go"
-	CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $7, R12; MOVQ (CX), R8
+	CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ (CX), R8; MOVQ R11, AX; NEGQ AX; VMOVUPS volley_greatestKernel_AVX2Data<>+72(SB), Y6
+l36:
 #line 69 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y2
 #line 69 "kernels.go"
-	MOVQ 64(BX), R11; NEGQ R11; MOVQ 72(BX), CX; MOVQ 80(SP), R13; SUBQ CX, R13; MOVQ 32(BX), CX; MOVQ 80(BX), R10; SUBQ R10, CX; MOVQ 48(BX), R10
+	VPCMPGTQ Y7, Y0, Y3; CMPQ R10, SI; JLS l38
+l39:
 #line 69 "kernels.go"
-	IMULQ R10, CX; LEAQ (R13)(CX*1), R10; MOVQ 40(BX), BX; IMULQ BX, R10; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+8(SB), Y10
-l21:
+	VPMASKMOVQ (R8)(SI*8), Y2, Y0; VPMASKMOVQ 32(R8)(SI*8), Y3, Y1; VBLENDVPD Y2, Y0, Y5, Y2; VBLENDVPD Y3, Y1, Y5, Y3; LEAQ (AX)(SI*1), BX
 #line 69 "kernels.go"
-	MOVQ R9, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 192(R14), Y0, Y2
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y6, Y0, Y4; VPCMPGTQ Y12, Y2, Y1; VPCMPGTQ Y13, Y3, Y0; VBLENDVPD Y1, Y2, Y12, Y2
 #line 69 "kernels.go"
-	VPCMPGTQ 128(R14), Y0, Y3; CMPQ R12, SI; JLS l23
-l24:
+	VBLENDVPD Y0, Y3, Y13, Y3; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 1024(R14), Y0; VBLENDVPS Y1, Y4, Y0, Y1; VMOVUPS Y14, Y12
 #line 69 "kernels.go"
-	VPMASKMOVQ (R8)(SI*8), Y2, Y0; VPMASKMOVQ 32(R8)(SI*8), Y3, Y1; LEAQ (R11)(SI*1), BX; LEAQ (R10)(BX*1), BX; VBLENDVPD Y2, Y0, Y11, Y4
+	VMOVUPS Y15, Y13; VMOVUPS Y2, Y14; VMOVUPS Y3, Y15; VMOVUPS 1088(R14), Y0; VMOVUPS Y0, 1024(R14); VMOVUPS Y1, 1088(R14); LEAQ 8(SI), SI
 #line 69 "kernels.go"
-	VBLENDVPD Y3, Y1, Y11, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 192(R14), Y0, Y1; VPADDQ 128(R14), Y0, Y0; VBLENDVPD Y2, Y1, Y10, Y6
-#line 69 "kernels.go"
-	VBLENDVPD Y3, Y0, Y10, Y7; VPCMPGTQ Y13, Y4, Y8; VPCMPGTQ Y12, Y5, Y9; VPCMPGTQ Y6, Y15, Y2; VPCMPGTQ Y7, Y14, Y3; VPCMPEQQ Y4, Y13, Y0
-#line 69 "kernels.go"
-	VPCMPEQQ Y5, Y12, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1; VBLENDVPD Y0, Y4, Y13, Y13
-#line 69 "kernels.go"
-	VBLENDVPD Y1, Y5, Y12, Y12; VBLENDVPD Y0, Y6, Y15, Y15; VBLENDVPD Y1, Y7, Y14, Y14; LEAQ 8(SI), SI; CMPQ SI, R9; JGE l20
-#line 69 "kernels.go"
-	SUBQ $112, 40(SP); JGE l21; JMP l27
-l20:
-l19:
-#line 69 "kernels.go"
-	MOVQ 40(SP), R11; MOVQ DI, CX; CMPQ DI, 24(SP); JEQ l12; JMP l15
-l23:
-#line 69 "kernels.go"
-	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestKernel_AVX2Data<>+80(SB), Y0; VPSHUFB Y0, Y1, Y1
-#line 69 "kernels.go"
-	VMOVUPS volley_greatestKernel_AVX2Data<>+112(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX; ANDQ $255, CX
-l25:
-#line 69 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (SI)(BX*1), R13; CMPQ R13, 72(SP); JCS l26; MOVQ R13, BX; MOVQ $2, CX; JMP l1
-l26:
-#line 69 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	SUBQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	ADDQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 40(SP); JMP l21
-l33:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	SUBQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	ADDQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+	CMPQ SI, R9; JGE l35; SUBQ $98, 184(SP); JGE l36; JMP l42
+l35:
 l34:
 #line 69 "kernels.go"
-	MOVQ 32(SP), DI; MOVQ DX, R13; CMPQ CX, DI; JGE l37; MOVQ $8, R10; VMOVUPS volley_greatestKernel_AVX2Data<>+16(SB), Y0; VMOVUPS Y0, 64(R14)
+	MOVQ 184(SP), AX; MOVQ DI, CX; CMPQ DI, R13; JEQ l29; JMP l32
+l38:
 #line 69 "kernels.go"
-	VMOVUPS volley_greatestKernel_AVX2Data<>+48(SB), Y0; VMOVUPS Y0, 0(R14)
+	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_greatestKernel_AVX2Data<>+136(SB), Y0; VPSHUFB Y0, Y1, Y1
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX2Data<>+168(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 120(SP); MOVQ 120(SP), BX; ANDQ $255, BX
+#line 69 "kernels.go"
+	MOVQ BX, 120(SP)
+l40:
+#line 69 "kernels.go"
+	TZCNTQ 120(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l41; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+l41:
+#line 69 "kernels.go"
+	BLSRQ 120(SP), BX; MOVQ BX, 120(SP); CMPQ BX, $0; JNE l40; JMP l39
+l42:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l36
+l48:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l49:
+#line 69 "kernels.go"
+	MOVQ AX, R9; MOVQ DX, DI; CMPQ CX, DI; JGE l52; MOVQ $8, R10; VMOVUPS volley_greatestKernel_AVX2Data<>+8(SB), Y8
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX2Data<>+40(SB), Y7
 #line 69 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ (BX), SI
+	MOVQ (BX), SI; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y5; MOVQ R11, R8; NEGQ R8
 #line 69 "kernels.go"
-	MOVQ task+0(FP), BX
+	VMOVUPS volley_greatestKernel_AVX2Data<>+72(SB), Y6
+l54:
 #line 69 "kernels.go"
-	MOVQ 64(BX), R9; NEGQ R9; MOVQ 72(BX), R8; SUBQ R8, R13; MOVQ 32(BX), R8; MOVQ 80(BX), R12; SUBQ R12, R8; MOVQ 48(BX), R12; IMULQ R12, R8
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y8, Y0, Y1; VPCMPGTQ Y7, Y0, Y0
 #line 69 "kernels.go"
-	LEAQ (R13)(R8*1), R8; MOVQ 40(BX), BX; IMULQ BX, R8; VPBROADCASTQ volley_greatestKernel_AVX2Data<>+0(SB), Y11
+	VPMASKMOVQ (SI)(CX*8), Y1, Y2; VPMASKMOVQ 32(SI)(CX*8), Y0, Y3; VBLENDVPD Y1, Y2, Y5, Y2; VBLENDVPD Y0, Y3, Y5, Y3; LEAQ (R8)(CX*1), BX
 #line 69 "kernels.go"
-	VPBROADCASTQ volley_greatestKernel_AVX2Data<>+8(SB), Y10
-l39:
+	VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPADDD Y6, Y0, Y4; VPCMPGTQ Y12, Y2, Y1; VPCMPGTQ Y13, Y3, Y0; VBLENDVPD Y1, Y2, Y12, Y2
 #line 69 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 64(R14), Y0, Y1; VPCMPGTQ 0(R14), Y0, Y2
+	VBLENDVPD Y0, Y3, Y13, Y3; VSHUFPS $0x88, Y0, Y1, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS 1024(R14), Y0; VBLENDVPS Y1, Y4, Y0, Y1; VMOVUPS Y14, Y12
 #line 69 "kernels.go"
-	VPMASKMOVQ (SI)(CX*8), Y1, Y0; VPMASKMOVQ 32(SI)(CX*8), Y2, Y3; LEAQ (R9)(CX*1), BX; LEAQ (R8)(BX*1), BX; VBLENDVPD Y1, Y0, Y11, Y4
+	VMOVUPS Y15, Y13; VMOVUPS Y2, Y14; VMOVUPS Y3, Y15; VMOVUPS 1088(R14), Y0; VMOVUPS Y0, 1024(R14); VMOVUPS Y1, 1088(R14); LEAQ 8(CX), CX
 #line 69 "kernels.go"
-	VBLENDVPD Y2, Y3, Y11, Y5; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPADDQ 64(R14), Y0, Y3; VPADDQ 0(R14), Y0, Y0; VBLENDVPD Y1, Y3, Y10, Y6
+	CMPQ CX, DI; JGE l53; SUBQ $74, R9; JGE l54; JMP l55
+l53:
+l52:
 #line 69 "kernels.go"
-	VBLENDVPD Y2, Y0, Y10, Y7; VPCMPGTQ Y13, Y4, Y8; VPCMPGTQ Y12, Y5, Y9; VPCMPGTQ Y6, Y15, Y2; VPCMPGTQ Y7, Y14, Y3; VPCMPEQQ Y4, Y13, Y0
-#line 69 "kernels.go"
-	VPCMPEQQ Y5, Y12, Y1; VPAND Y0, Y2, Y0; VPAND Y1, Y3, Y1; VPOR Y0, Y8, Y0; VPOR Y1, Y9, Y1; VBLENDVPD Y0, Y4, Y13, Y13
-#line 69 "kernels.go"
-	VBLENDVPD Y1, Y5, Y12, Y12; VBLENDVPD Y0, Y6, Y15, Y15; VBLENDVPD Y1, Y7, Y14, Y14; LEAQ 8(CX), CX; CMPQ CX, DI; JGE l38
-#line 69 "kernels.go"
-	SUBQ $88, R11; JGE l39; JMP l40
-l38:
-l37:
-#line 69 "kernels.go"
-	MOVQ 32(SP), CX; JMP l35
-l40:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	SUBQ R14, AX
+	MOVQ R9, AX; MOVQ DX, CX; JMP l50
+l55:
 #line 69 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 69 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	ADDQ R14, AX
+	SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 69 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 69 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l39
-l41:
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
+l58:
 #line 69 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 69 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l59:
+#line 69 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 69 "kernels.go"
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 69 "kernels.go"
-	LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ DX, 88(SP); MOVQ AX, 96(SP); VMOVUPS Y13, 256(R14); VMOVUPS Y12, 320(R14); VMOVUPS Y15, 384(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ DX, 192(SP); MOVQ R8, 200(SP); MOVQ R10, 208(SP); VMOVUPS Y14, 1408(R14); VMOVUPS Y6, 1472(R14)
 #line 69 "kernels.go"
-	VMOVUPS Y14, 448(R14); MOVQ DI, 104(SP); MOVQ SI, 112(SP); MOVQ R9, 120(SP); VMOVUPS Y11, 512(R14); MOVQ R12, 128(SP); MOVQ R8, 136(SP)
+	VMOVUPS Y7, 1536(R14); VMOVUPS Y9, 1600(R14); VMOVUPS Y10, 1664(R14); VMOVUPS Y5, 1728(R14); VMOVUPS Y8, 1792(R14); MOVQ CX, 216(SP)
 #line 69 "kernels.go"
-	MOVQ R11, 144(SP); MOVQ R10, 152(SP); VMOVUPS Y10, 576(R14); MOVQ CX, 160(SP)
+	MOVQ R11, 224(SP); MOVQ DI, 232(SP); MOVQ SI, 240(SP); MOVQ R9, 248(SP); VMOVUPS Y15, 1856(R14); MOVQ R13, 256(SP); MOVQ R12, 264(SP)
+#line 69 "kernels.go"
+	VMOVUPS Y12, 1920(R14); VMOVUPS Y13, 1984(R14); MOVQ AX, 272(SP); VMOVUPS Y11, 2048(R14)
 #line 69 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 69 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ 88(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), DX
 #line 69 "kernels.go"
-	MOVQ 96(SP), AX; VMOVUPS 256(R14), Y13; VMOVUPS 320(R14), Y12; VMOVUPS 384(R14), Y15; VMOVUPS 448(R14), Y14; MOVQ 104(SP), DI
+	MOVQ 200(SP), R8; MOVQ 208(SP), R10; VMOVUPS 1408(R14), Y14; VMOVUPS 1472(R14), Y6; VMOVUPS 1536(R14), Y7; VMOVUPS 1600(R14), Y9
 #line 69 "kernels.go"
-	MOVQ 112(SP), SI; MOVQ 120(SP), R9; VMOVUPS 512(R14), Y11; MOVQ 128(SP), R12; MOVQ 136(SP), R8; MOVQ 144(SP), R11; MOVQ 152(SP), R10
+	VMOVUPS 1664(R14), Y10; VMOVUPS 1728(R14), Y5; VMOVUPS 1792(R14), Y8; MOVQ 216(SP), CX; MOVQ 224(SP), R11; MOVQ 232(SP), DI; MOVQ 240(SP), SI
 #line 69 "kernels.go"
-	VMOVUPS 576(R14), Y10; MOVQ 160(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+	MOVQ 248(SP), R9; VMOVUPS 1856(R14), Y15; MOVQ 256(SP), R13; MOVQ 264(SP), R12; VMOVUPS 1920(R14), Y12; VMOVUPS 1984(R14), Y13
 #line 69 "kernels.go"
-	CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 272(SP), AX; VMOVUPS 2048(R14), Y11; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2
+#line 69 "kernels.go"
+	CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4; CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6362,95 +6639,259 @@ stop:
 	MOVQ $1, ret+16(FP); RET
 
 DATA volley_greatestKernel_AVX512Data<>+0(SB)/8, $0x8000000000000000
-DATA volley_greatestKernel_AVX512Data<>+8(SB)/8, $0x7fffffffffffffff
-DATA volley_greatestKernel_AVX512Data<>+16(SB)/8, $0x0
-DATA volley_greatestKernel_AVX512Data<>+24(SB)/8, $0x1
-DATA volley_greatestKernel_AVX512Data<>+32(SB)/8, $0x2
-DATA volley_greatestKernel_AVX512Data<>+40(SB)/8, $0x3
-DATA volley_greatestKernel_AVX512Data<>+48(SB)/8, $0x4
-DATA volley_greatestKernel_AVX512Data<>+56(SB)/8, $0x5
-DATA volley_greatestKernel_AVX512Data<>+64(SB)/8, $0x6
-DATA volley_greatestKernel_AVX512Data<>+72(SB)/8, $0x7
-DATA volley_greatestKernel_AVX512Data<>+80(SB)/8, $0x8
-DATA volley_greatestKernel_AVX512Data<>+88(SB)/8, $0x9
-DATA volley_greatestKernel_AVX512Data<>+96(SB)/8, $0xa
-DATA volley_greatestKernel_AVX512Data<>+104(SB)/8, $0xb
-DATA volley_greatestKernel_AVX512Data<>+112(SB)/8, $0xc
-DATA volley_greatestKernel_AVX512Data<>+120(SB)/8, $0xd
-DATA volley_greatestKernel_AVX512Data<>+128(SB)/8, $0xe
-DATA volley_greatestKernel_AVX512Data<>+136(SB)/8, $0xf
-GLOBL volley_greatestKernel_AVX512Data<>(SB), RODATA|NOPTR, $144
+DATA volley_greatestKernel_AVX512Data<>+8(SB)/8, $0x0
+DATA volley_greatestKernel_AVX512Data<>+16(SB)/8, $0x1
+DATA volley_greatestKernel_AVX512Data<>+24(SB)/8, $0x2
+DATA volley_greatestKernel_AVX512Data<>+32(SB)/8, $0x3
+DATA volley_greatestKernel_AVX512Data<>+40(SB)/8, $0x4
+DATA volley_greatestKernel_AVX512Data<>+48(SB)/8, $0x5
+DATA volley_greatestKernel_AVX512Data<>+56(SB)/8, $0x6
+DATA volley_greatestKernel_AVX512Data<>+64(SB)/8, $0x7
+DATA volley_greatestKernel_AVX512Data<>+72(SB)/8, $0x8
+DATA volley_greatestKernel_AVX512Data<>+80(SB)/8, $0x9
+DATA volley_greatestKernel_AVX512Data<>+88(SB)/8, $0xa
+DATA volley_greatestKernel_AVX512Data<>+96(SB)/8, $0xb
+DATA volley_greatestKernel_AVX512Data<>+104(SB)/8, $0xc
+DATA volley_greatestKernel_AVX512Data<>+112(SB)/8, $0xd
+DATA volley_greatestKernel_AVX512Data<>+120(SB)/8, $0xe
+DATA volley_greatestKernel_AVX512Data<>+128(SB)/8, $0xf
+DATA volley_greatestKernel_AVX512Data<>+136(SB)/8, $0x100000000
+DATA volley_greatestKernel_AVX512Data<>+144(SB)/8, $0x300000002
+DATA volley_greatestKernel_AVX512Data<>+152(SB)/8, $0x500000004
+DATA volley_greatestKernel_AVX512Data<>+160(SB)/8, $0x700000006
+DATA volley_greatestKernel_AVX512Data<>+168(SB)/8, $0x900000008
+DATA volley_greatestKernel_AVX512Data<>+176(SB)/8, $0xb0000000a
+DATA volley_greatestKernel_AVX512Data<>+184(SB)/8, $0xd0000000c
+DATA volley_greatestKernel_AVX512Data<>+192(SB)/8, $0xf0000000e
+DATA volley_greatestKernel_AVX512Data<>+200(SB)/8, $0x1100000010
+DATA volley_greatestKernel_AVX512Data<>+208(SB)/8, $0x1300000012
+DATA volley_greatestKernel_AVX512Data<>+216(SB)/8, $0x1500000014
+DATA volley_greatestKernel_AVX512Data<>+224(SB)/8, $0x1700000016
+DATA volley_greatestKernel_AVX512Data<>+232(SB)/8, $0x1900000018
+DATA volley_greatestKernel_AVX512Data<>+240(SB)/8, $0x1b0000001a
+DATA volley_greatestKernel_AVX512Data<>+248(SB)/8, $0x1d0000001c
+DATA volley_greatestKernel_AVX512Data<>+256(SB)/8, $0x1f0000001e
+GLOBL volley_greatestKernel_AVX512Data<>(SB), RODATA|NOPTR, $264
 
 #line 69 "kernels.go"
-TEXT ·volley_greatestKernel_AVX512(SB), 0, $752-24
+TEXT ·volley_greatestKernel_AVX512(SB), 0, $2200-24
 #line 69 "kernels.go"
-	NO_LOCAL_POINTERS; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11
+	NO_LOCAL_POINTERS; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX
 #line 69 "kernels.go"
-	MOVQ task+0(FP), BX
+	MOVQ task+0(FP), CX
 #line 69 "kernels.go"
-	MOVQ 16(BX), DX; MOVQ DX, 48(SP); MOVQ DX, 40(SP); MOVQ DX, 56(SP); MOVQ 24(BX), BX; MOVQ BX, 64(SP)
+	MOVQ 16(CX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; MOVQ BX, 104(SP); MOVQ 32(SP), BX; MOVQ BX, 80(SP); MOVQ 32(SP), BX; MOVQ BX, 88(SP)
+#line 69 "kernels.go"
+	MOVQ 24(CX), BX; MOVQ BX, 144(SP); MOVQ 8(CX), BX; MOVQ BX, 120(SP); MOVQ (CX), CX; MOVQ 120(SP), BX; SUBQ CX, BX; MOVQ BX, 120(SP)
 l4:
 #line 69 "kernels.go"
-	MOVQ task+0(FP), AX
-#line 69 "kernels.go"
-	MOVQ (AX), CX; MOVQ 8(AX), BX; MOVQ BX, 24(SP); MOVQ 56(SP), BX; CMPQ BX, DX; JLE l5
-l6:
-#line 69 "kernels.go"
-	VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z6; VMOVUPS Z6, Z7; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+8(SB), Z8
-#line 69 "kernels.go"
-	VMOVUPS Z8, Z9; MOVQ 48(SP), DI
-l13:
-#line 69 "kernels.go"
-	CMPQ CX, DI; JLT l14
-l15:
-#line 69 "kernels.go"
-	MOVQ 40(SP), BX; LEAQ -15(BX), R10; MOVQ DX, R13; CMPQ CX, R10; JGE l29
+	MOVQ 120(SP), BX; CMPQ BX, $128; JGT l6
 #line 69 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 69 "kernels.go"
-	MOVQ 160(BX), R9
+	MOVQ (BX), DI; MOVQ 8(BX), R8; MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l7
+l8:
 #line 69 "kernels.go"
-	MOVQ args+8(FP), SI
+	MOVQ 104(SP), BX; CMPQ BX, DI; JNE l6; MOVQ 80(SP), BX; CMPQ BX, R8; JNE l6; MOVQ DI, DX; MOVQ 32(SP), R10; MOVQ 88(SP), BX; MOVQ BX, 168(SP)
 #line 69 "kernels.go"
-	MOVQ (SI), SI; MOVQ 64(BX), R8; NEGQ R8; MOVQ 72(BX), DI; SUBQ DI, R13; MOVQ 32(BX), DI; MOVQ 80(BX), R12; SUBQ R12, DI; MOVQ 48(BX), R12
+	VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z11; VPXORD X15, X15, X15; MOVQ $16, R11
 #line 69 "kernels.go"
-	IMULQ R12, DI; LEAQ (R13)(DI*1), DI; MOVQ 40(BX), BX; IMULQ BX, DI; VMOVUPS volley_greatestKernel_AVX512Data<>+16(SB), Z5
+	VMOVUPS volley_greatestKernel_AVX512Data<>+8(SB), Z14; VMOVUPS volley_greatestKernel_AVX512Data<>+72(SB), Z13
 #line 69 "kernels.go"
-	VMOVUPS volley_greatestKernel_AVX512Data<>+80(SB), Z4
-l31:
+	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	VMOVUPS (SI)(CX*8), Z1; VMOVUPS 64(SI)(CX*8), Z2; LEAQ (R8)(CX*1), BX; LEAQ (DI)(BX*1), BX; VPBROADCASTQ BX, Z0; VPADDQ Z5, Z0, Z3
+	MOVQ (BX), DI
 #line 69 "kernels.go"
-	VPADDQ Z4, Z0, Z0; VPCMPQ $1, Z1, Z7, K3; VPCMPQ $1, Z2, Z6, K4; VPCMPQ $1, Z9, Z3, K1; VPCMPQ $1, Z8, Z0, K2; VPCMPQ $0, Z1, Z7, K1, K1
+	MOVQ task+0(FP), CX
 #line 69 "kernels.go"
-	VPCMPQ $0, Z2, Z6, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z1, Z7, K1, Z7; VPBLENDMQ Z2, Z6, K2, Z6; VPBLENDMQ Z3, Z9, K1, Z9
+	MOVQ 64(CX), R12; MOVQ 72(CX), BX; MOVQ BX, 136(SP); MOVQ 136(SP), BX; NEGQ BX; MOVQ BX, 136(SP); MOVQ 32(CX), SI; MOVQ 80(CX), BX
 #line 69 "kernels.go"
-	VPBLENDMQ Z0, Z8, K2, Z8; CMPQ R9, $524288; JLE l32; PREFETCHT1 4096(SI)(CX*8); PREFETCHT1 4160(SI)(CX*8)
+	SUBQ BX, SI; MOVQ 48(CX), BX; MOVQ BX, 128(SP); MOVQ 40(CX), BX; MOVQ BX, 160(SP); MOVQ DX, R9; NEGQ R9
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX512Data<>+136(SB), Z12; MOVQ DX, R13; SUBQ R12, R13; MOVQ 128(SP), BX; IMULQ SI, BX; MOVQ BX, 128(SP)
+#line 69 "kernels.go"
+	MOVQ 88(CX), R12; MOVQ 16(CX), BX; MOVQ BX, 152(SP)
+l15:
+#line 69 "kernels.go"
+	VMOVUPS Z11, Z4; VMOVUPS Z11, Z5; VMOVUPS Z11, Z7; VMOVUPS Z11, Z8; VMOVUPS Z15, Z3; VMOVUPS Z15, Z6; MOVQ DX, CX; MOVQ 136(SP), BX
+#line 69 "kernels.go"
+	LEAQ (BX)(R10*1), SI
+l17:
+#line 69 "kernels.go"
+	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R11; CMOVQGT R11, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z14, K1; VPCMPQ $1, Z0, Z13, K2
+#line 69 "kernels.go"
+	VMOVDQU64.Z (DI)(CX*8), K1, Z0; VMOVDQU64.Z 64(DI)(CX*8), K2, Z1; VPBLENDMQ Z0, Z11, K1, Z2; VPBLENDMQ Z1, Z11, K2, Z1; LEAQ (R9)(CX*1), BX
+#line 69 "kernels.go"
+	VPBROADCASTD BX, Z0; VPADDD Z12, Z0, Z0; VPCMPQ $6, Z4, Z2, K2; VPCMPQ $6, Z5, Z1, K1; VPBLENDMQ Z2, Z4, K2, Z2; VPBLENDMQ Z1, Z5, K1, Z1
+#line 69 "kernels.go"
+	KUNPCKBW K2, K1, K1; VPBLENDMD Z0, Z3, K1, Z0; VMOVUPS Z7, Z4; VMOVUPS Z8, Z5; VMOVUPS Z2, Z7; VMOVUPS Z1, Z8; VMOVUPS Z6, Z3; VMOVUPS Z0, Z6
+#line 69 "kernels.go"
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l16; SUBQ $65, AX; JGE l17; JMP l18
+l16:
+#line 69 "kernels.go"
+	MOVQ 128(SP), BX; LEAQ (BX)(SI*1), CX; MOVQ 160(SP), BX; IMULQ CX, BX; LEAQ (R13)(BX*1), BX; VPMOVZXDQ Y3, Z9; VEXTRACTI64X4 $1, Z3, Y0
+#line 69 "kernels.go"
+	VPMOVZXDQ Y0, Z2; VPMOVZXDQ Y6, Z3; VEXTRACTI64X4 $1, Z6, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0; VPADDQ Z0, Z9, Z9; VPADDQ Z0, Z2, Z10
+#line 69 "kernels.go"
+	VPADDQ Z0, Z3, Z2; VPADDQ Z0, Z1, Z6; VPCMPQ $1, Z7, Z4, K3; VPCMPQ $1, Z8, Z5, K4; VPCMPQ $1, Z9, Z2, K1; VPCMPQ $1, Z10, Z6, K2
+#line 69 "kernels.go"
+	VPCMPQ $0, Z7, Z4, K1, K1; VPCMPQ $0, Z8, Z5, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z7, Z4, K1, Z1; VPBLENDMQ Z8, Z5, K2, Z0
+#line 69 "kernels.go"
+	VPBLENDMQ Z2, Z9, K1, Z3; VPBLENDMQ Z6, Z10, K2, Z2; VPCMPQ $1, Z0, Z1, K2; VPCMPQ $1, Z3, Z2, K1; VPCMPQ $0, Z0, Z1, K1, K1; KORB K2, K1, K1
+#line 69 "kernels.go"
+	VPBLENDMQ Z0, Z1, K1, Z0; VPBLENDMQ Z2, Z3, K1, Z2; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPQ $1, Z1, Z0, K2
+#line 69 "kernels.go"
+	VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2; VPERMQ $0x4e, Z0, Z1
+#line 69 "kernels.go"
+	VPERMQ $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0
+#line 69 "kernels.go"
+	VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Z0, Z1; VPSHUFD $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1
+#line 69 "kernels.go"
+	VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, CX; VMOVQ X1, SI; MOVQ R10, BX
+#line 69 "kernels.go"
+	SUBQ 152(SP), BX; SHLQ $4, BX; MOVQ CX, (R12)(BX*1); MOVQ SI, 8(R12)(BX*1); LEAQ 1(R10), R10; CMPQ R10, 168(SP); JGE l14
+#line 69 "kernels.go"
+	SUBQ $222, AX; JGE l15; JMP l19
+l14:
+#line 69 "kernels.go"
+	MOVQ 88(SP), BX; MOVQ BX, 32(SP); JMP l5
+l6:
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ (BX), R11
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 8(BX), BX; MOVQ BX, 24(SP); MOVQ 88(SP), BX; CMPQ BX, 32(SP); JLE l20
+l21:
+#line 69 "kernels.go"
+	MOVQ 104(SP), BX; SUBQ R11, BX; LEAQ 15(BX), BX; ANDQ $-16, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 72(SP); MOVQ 80(SP), BX; SUBQ R11, BX
+#line 69 "kernels.go"
+	ANDQ $-16, BX; LEAQ (R11)(BX*1), BX; MOVQ BX, 64(SP); MOVQ 64(SP), BX; MOVQ 24(SP), CX; MOVQ 80(SP), SI; CMPQ SI, CX; CMOVQEQ CX, BX
+#line 69 "kernels.go"
+	MOVQ BX, 64(SP); MOVQ $0, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, R12; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z14
+#line 69 "kernels.go"
+	VPXORD X15, X15, X15
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 64(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; NEGQ BX; MOVQ BX, 56(SP)
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 72(BX), BX; MOVQ 32(SP), SI; SUBQ BX, SI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 32(BX), CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 80(BX), BX; SUBQ BX, CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 48(BX), BX; IMULQ CX, BX; LEAQ (SI)(BX*1), CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 40(BX), BX; MOVQ BX, 48(SP); MOVQ 48(SP), BX; IMULQ CX, BX; MOVQ BX, 48(SP)
+l28:
+#line 69 "kernels.go"
+	MOVQ 24(SP), CX; SUBQ R11, CX; MOVQ $1073741824, BX; CMPQ CX, BX; CMOVQGT BX, CX; LEAQ (R11)(CX*1), R13; MOVQ 24(SP), BX
+#line 69 "kernels.go"
+	CMPQ R13, BX; CMOVQGT BX, R13; MOVQ 72(SP), DI; CMPQ DI, R11; CMOVQLT R11, DI; CMPQ DI, R13; CMOVQGT R13, DI; MOVQ 64(SP), DX
+#line 69 "kernels.go"
+	CMPQ DX, DI; CMOVQLT DI, DX; CMPQ DX, R13; CMOVQGT R13, DX; VMOVUPS Z14, Z8; VMOVUPS Z14, Z9; VMOVUPS Z14, Z10; VMOVUPS Z14, Z11
+#line 69 "kernels.go"
+	VMOVUPS Z15, Z12; VMOVUPS Z15, Z13; MOVQ R11, CX
+l30:
+#line 69 "kernels.go"
+	CMPQ CX, DI; JLT l31
 l32:
 #line 69 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R10; JGE l30; SUBQ $63, R11; JGE l31; JMP l33
-l30:
+	MOVQ AX, R10; LEAQ -31(DX), R9; CMPQ CX, R9; JGE l44
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 160(BX), R8
+#line 69 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 69 "kernels.go"
+	MOVQ (BX), SI; MOVQ R11, DI; NEGQ DI; VMOVUPS volley_greatestKernel_AVX512Data<>+136(SB), Z7
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX512Data<>+200(SB), Z6
+l46:
+#line 69 "kernels.go"
+	VMOVUPS (SI)(CX*8), Z1; VMOVUPS 64(SI)(CX*8), Z2; VMOVUPS 128(SI)(CX*8), Z3; VMOVUPS 192(SI)(CX*8), Z4; LEAQ (DI)(CX*1), BX
+#line 69 "kernels.go"
+	VPBROADCASTD BX, Z0; VPADDD Z7, Z0, Z5; VPADDD Z6, Z0, Z0; VPCMPQ $6, Z8, Z1, K4; VPCMPQ $6, Z9, Z2, K2; VPCMPQ $6, Z10, Z3, K3
+#line 69 "kernels.go"
+	VPCMPQ $6, Z11, Z4, K1; VPBLENDMQ Z1, Z8, K4, Z8; VPBLENDMQ Z2, Z9, K2, Z9; VPBLENDMQ Z3, Z10, K3, Z10; VPBLENDMQ Z4, Z11, K1, Z11
+#line 69 "kernels.go"
+	KUNPCKBW K4, K2, K2; KUNPCKBW K3, K1, K1; VPBLENDMD Z5, Z12, K2, Z12; VPBLENDMD Z0, Z13, K1, Z13; CMPQ R8, $524288; JLE l47
+#line 69 "kernels.go"
+	PREFETCHT1 2048(SI)(CX*8); PREFETCHT1 2112(SI)(CX*8); PREFETCHT1 2176(SI)(CX*8); PREFETCHT1 2240(SI)(CX*8)
+l47:
+#line 69 "kernels.go"
+	LEAQ 32(CX), CX; CMPQ CX, R9; JGE l45; SUBQ $78, R10; JGE l46; JMP l48
+l45:
+l44:
+#line 69 "kernels.go"
+	MOVQ R10, AX; CMPQ CX, DX; JLT l49
+l50:
+#line 69 "kernels.go"
+	MOVQ R13, DI; CMPQ CX, R13; JLT l30
 l29:
 #line 69 "kernels.go"
-	CMPQ CX, 40(SP); JLT l34
-l35:
+	MOVQ 56(SP), BX; LEAQ (BX)(R11*1), CX; MOVQ 48(SP), BX; LEAQ (BX)(CX*1), BX; VPMOVZXDQ Y12, Z4; VEXTRACTI64X4 $1, Z12, Y0; VPMOVZXDQ Y0, Z2
 #line 69 "kernels.go"
-	MOVQ 24(SP), DI; CMPQ CX, 24(SP); JLT l13
-l12:
+	VPMOVZXDQ Y13, Z3; VEXTRACTI64X4 $1, Z13, Y0; VPMOVZXDQ Y0, Z1; VPBROADCASTQ BX, Z0; VPADDQ Z0, Z4, Z5; VPADDQ Z0, Z2, Z6; VPADDQ Z0, Z3, Z2
 #line 69 "kernels.go"
-	VPCMPQ $1, Z6, Z7, K2; VPCMPQ $1, Z9, Z8, K1; VPCMPQ $0, Z6, Z7, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z6, Z7, K1, Z0; VPBLENDMQ Z8, Z9, K1, Z2
+	VPADDQ Z0, Z1, Z4; VPCMPQ $1, Z10, Z8, K3; VPCMPQ $1, Z11, Z9, K4; VPCMPQ $1, Z5, Z2, K1; VPCMPQ $1, Z6, Z4, K2; VPCMPQ $0, Z10, Z8, K1, K1
 #line 69 "kernels.go"
-	VSHUFI64X2 $0x4e, Z0, Z0, Z1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1
+	VPCMPQ $0, Z11, Z9, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z10, Z8, K1, Z1; VPBLENDMQ Z11, Z9, K2, Z0; VPBLENDMQ Z2, Z5, K1, Z3
 #line 69 "kernels.go"
-	KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2; VPERMQ $0x4e, Z0, Z1; VPERMQ $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2
+	VPBLENDMQ Z4, Z6, K2, Z2; VPCMPQ $1, Z0, Z1, K2; VPCMPQ $1, Z3, Z2, K1; VPCMPQ $0, Z0, Z1, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z0, Z1, K1, Z0
 #line 69 "kernels.go"
-	VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2; VPSHUFD $0x4e, Z0, Z1
+	VPBLENDMQ Z2, Z3, K1, Z2; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VSHUFI64X2 $0x4e, Z2, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1
 #line 69 "kernels.go"
-	VPSHUFD $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0
+	VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2; VPERMQ $0x4e, Z0, Z1; VPERMQ $0x4e, Z2, Z3
 #line 69 "kernels.go"
-	VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, DI; VMOVQ X1, R8; MOVQ 88(AX), CX; MOVQ 16(AX), SI; MOVQ DX, BX; SUBQ SI, BX; SHLQ $4, BX
+	VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1; VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z2
 #line 69 "kernels.go"
-	MOVQ DI, (CX)(BX*1); MOVQ R8, 8(CX)(BX*1); LEAQ 1(DX), DX; CMPQ DX, 64(SP); JGE l3; SUBQ $529, R11; JGE l4; JMP l41
+	VPSHUFD $0x4e, Z0, Z1; VPSHUFD $0x4e, Z2, Z3; VPCMPQ $1, Z1, Z0, K2; VPCMPQ $1, Z2, Z3, K1; VPCMPQ $0, Z1, Z0, K1, K1; KORB K2, K1, K1
+#line 69 "kernels.go"
+	VPBLENDMQ Z1, Z0, K1, Z0; VPBLENDMQ Z3, Z2, K1, Z1; VMOVQ X0, R9; VMOVQ X1, R11; MOVQ 40(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 40(SP)
+#line 69 "kernels.go"
+	TZCNTQ 40(SP), BX; MOVQ R12, R10; SUBQ BX, R10; MOVQ $0, BX; CMPQ R13, 24(SP); CMOVQEQ BX, R10; CMPQ R10, R12; JGE l56
+l57:
+#line 69 "kernels.go"
+	LEAQ -1(R12), R12; MOVQ R12, BX; SHLQ $4, BX; MOVQ (R14)(BX*1), CX; MOVQ 8(R14)(BX*1), DI; CMPQ CX, R9; SETLT BX; CMPQ R11, DI; SETLT SI
+#line 69 "kernels.go"
+	CMPQ CX, R9; SETEQ R8; ANDQ R8, SI; ORQ SI, BX; CMPB BX, $0; CMOVQNE R9, CX; CMPB BX, $0; CMOVQNE R11, DI; MOVQ CX, R9; MOVQ DI, R11
+#line 69 "kernels.go"
+	CMPQ R10, R12; JLT l57
+l56:
+#line 69 "kernels.go"
+	CMPQ R13, 24(SP); JEQ l27; MOVQ R10, BX; SHLQ $4, BX; MOVQ R9, (R14)(BX*1); MOVQ R11, 8(R14)(BX*1); LEAQ 1(R10), R12; MOVQ R13, R11
+#line 69 "kernels.go"
+	SUBQ $552, AX; JGE l28; JMP l58
+l27:
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 88(BX), CX
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 16(BX), SI; MOVQ 32(SP), BX; SUBQ SI, BX; SHLQ $4, BX; MOVQ R9, (CX)(BX*1); MOVQ R11, 8(CX)(BX*1); MOVQ 32(SP), BX; LEAQ 1(BX), BX
+#line 69 "kernels.go"
+	MOVQ BX, 32(SP)
+l5:
+#line 69 "kernels.go"
+	MOVQ 32(SP), BX; CMPQ BX, 144(SP); JGE l3; SUBQ $1042, AX; JGE l4; JMP l59
 l3:
 #line 69 "kernels.go"
 	MOVQ $0, BX
@@ -6458,191 +6899,222 @@ l3:
 	MOVQ BX, ret+16(FP); VZEROUPPER; RET
 l1:
 #line 69 "kernels.go"
-	MOVQ task+0(FP), SI
+	MOVQ task+0(FP), DI
 #line 69 "kernels.go"
-	MOVQ BX, 136(SI); MOVQ 72(SP), BX; MOVQ BX, 144(SI); MOVQ 88(SP), BX; MOVQ BX, 120(SI); MOVQ 80(SP), BX; MOVQ BX, 128(SI)
+	MOVQ BX, 136(DI); MOVQ 112(SP), BX; MOVQ BX, 144(DI); MOVQ CX, 120(DI); MOVQ 176(SP), BX; MOVQ BX, 128(DI)
 #line 69 "kernels.go"
-	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l5:
+	MOVQ SI, ret+16(FP); VZEROUPPER; RET
+l7:
 #line 69 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 69 "kernels.go"
-	MOVQ 24(BX), R12; MOVQ DX, R8; MOVQ $0, R10; MOVQ R10, SI; MOVQ 8(BX), R9; MOVQ (BX), DI; CMPQ DI, R10; CMOVQLT R10, DI
+	MOVQ 24(BX), R12; MOVQ 32(SP), R9; MOVQ $0, R11; MOVQ R11, CX; MOVQ 8(BX), R10; MOVQ (BX), SI; CMPQ SI, R11; CMOVQLT R11, SI
 #line 69 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ 8(BX), R10; MOVQ R9, BX; CMPQ BX, R10; CMOVQGT R10, BX; MOVQ R9, R10; CMPQ DI, BX; CMOVQLT DI, R10; CMPQ DI, BX; CMOVQLT BX, R9
+	MOVQ 8(BX), R11; MOVQ R10, BX; CMPQ BX, R11; CMOVQGT R11, BX; MOVQ R10, R11; CMPQ SI, BX; CMOVQLT SI, R11; CMPQ SI, BX; CMOVQLT BX, R10
 #line 69 "kernels.go"
-	MOVQ $1, DI
-l8:
-#line 69 "kernels.go"
-	CMPQ SI, $0; JNE l9; MOVQ R10, 48(SP); MOVQ R9, 40(SP)
-l9:
-#line 69 "kernels.go"
-	CMPQ R10, 48(SP); JNE l10; CMPQ R9, 40(SP); JNE l11; LEAQ 1(R8), BX; MOVQ BX, 56(SP); CMPQ SI, $0; JNE l6; CMPQ R10, R9; JEQ l6
-l11:
+	MOVQ $1, SI
 l10:
 #line 69 "kernels.go"
-	CMPQ SI, $4; JEQ l6; LEAQ (SI)(SI*1), SI; CMPQ SI, DI; CMOVQLT DI, SI; MOVQ R12, R8; SUBQ SI, R8; CMPQ DX, R8; JLT l8; JMP l6
-l14:
+	CMPQ CX, $0; JNE l11; MOVQ R11, 104(SP); MOVQ R10, 80(SP)
+l11:
 #line 69 "kernels.go"
-	MOVQ CX, SI; MOVQ R11, R13; MOVQ DI, R9; MOVQ DX, 80(SP); CMPQ SI, R9; JGE l19; VMOVUPS volley_greatestKernel_AVX512Data<>+16(SB), Z11
+	CMPQ R11, 104(SP); JNE l12; CMPQ R10, 80(SP); JNE l13; LEAQ 1(R9), BX; MOVQ BX, 88(SP); CMPQ CX, $0; JNE l8; CMPQ R11, R10; JEQ l8
+l13:
+l12:
 #line 69 "kernels.go"
-	VMOVUPS volley_greatestKernel_AVX512Data<>+80(SB), Z10
+	CMPQ CX, $4; JEQ l8; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R12, R9; SUBQ CX, R9; MOVQ 32(SP), BX; CMPQ BX, R9; JLT l10
+#line 69 "kernels.go"
+	JMP l8
+l18:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $0, 16(SP); JMP pause
+resume0:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l17
+l19:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	SUBQ 88(R14), R12; MOVQ $1, 16(SP); JMP pause
+resume1:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), DI
+#line 69 "kernels.go"
+	MOVQ task+0(FP), R14
+#line 69 "kernels.go"
+	ADDQ 88(R14), R12; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l15
+l20:
+#line 69 "kernels.go"
+	MOVQ task+0(FP), BX
+#line 69 "kernels.go"
+	MOVQ 24(BX), R10; MOVQ 32(SP), DI; MOVQ $0, R9; MOVQ R9, CX; MOVQ 8(BX), R8; MOVQ (BX), SI; CMPQ SI, R9; CMOVQLT R9, SI
+#line 69 "kernels.go"
+	MOVQ args+8(FP), BX
+#line 69 "kernels.go"
+	MOVQ 8(BX), R9; MOVQ R8, BX; CMPQ BX, R9; CMOVQGT R9, BX; MOVQ R8, R9; CMPQ SI, BX; CMOVQLT SI, R9; CMPQ SI, BX; CMOVQLT BX, R8; MOVQ $1, SI
+l23:
+#line 69 "kernels.go"
+	CMPQ CX, $0; JNE l24; MOVQ R9, 104(SP); MOVQ R8, 80(SP)
+l24:
+#line 69 "kernels.go"
+	CMPQ R9, 104(SP); JNE l25; CMPQ R8, 80(SP); JNE l26; LEAQ 1(DI), BX; MOVQ BX, 88(SP); CMPQ CX, $0; JNE l21; CMPQ R9, R8; JEQ l21
+l26:
+l25:
+#line 69 "kernels.go"
+	CMPQ CX, $4; JEQ l21; LEAQ (CX)(CX*1), CX; CMPQ CX, SI; CMOVQLT SI, CX; MOVQ R10, DI; SUBQ CX, DI; MOVQ 32(SP), BX; CMPQ BX, DI; JLT l23
+#line 69 "kernels.go"
+	JMP l21
+l31:
+#line 69 "kernels.go"
+	MOVQ AX, 184(SP); MOVQ CX, SI; MOVQ DI, R9; MOVQ 32(SP), BX; MOVQ BX, 176(SP); CMPQ SI, R9; JGE l34
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX512Data<>+8(SB), Z6; VMOVUPS volley_greatestKernel_AVX512Data<>+72(SB), Z5
 #line 69 "kernels.go"
 	MOVQ args+8(FP), CX
 #line 69 "kernels.go"
-	MOVQ 8(CX), BX; MOVQ BX, 72(SP); MOVQ $15, BX; MOVQ 72(SP), R12; CMPQ R12, BX; CMOVQCS BX, R12; SUBQ $15, R12; MOVQ (CX), R8
+	MOVQ 8(CX), BX; MOVQ BX, 112(SP); MOVQ $15, BX; MOVQ 112(SP), AX; CMPQ AX, BX; CMOVQCS BX, AX; SUBQ $15, AX; MOVQ (CX), R8
 #line 69 "kernels.go"
-	MOVQ task+0(FP), CX
+	VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, R10; NEGQ R10; VMOVUPS volley_greatestKernel_AVX512Data<>+136(SB), Z4
+l36:
 #line 69 "kernels.go"
-	MOVQ 64(CX), R11; NEGQ R11; MOVQ 72(CX), R10; MOVQ 80(SP), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; SUBQ R10, BX; MOVQ BX, 32(SP)
+	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
 #line 69 "kernels.go"
-	MOVQ 32(CX), R10; MOVQ 80(CX), BX; SUBQ BX, R10; MOVQ 48(CX), BX; IMULQ BX, R10; MOVQ 32(SP), BX; LEAQ (BX)(R10*1), R10; MOVQ 40(CX), BX
+	CMPQ AX, SI; JLS l38
+l39:
 #line 69 "kernels.go"
-	IMULQ BX, R10; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z5; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+8(SB), Z4
-l21:
+	VMOVDQU64.Z (R8)(SI*8), K1, Z0; VMOVDQU64.Z 64(R8)(SI*8), K2, Z1; VPBLENDMQ Z0, Z3, K1, Z2; VPBLENDMQ Z1, Z3, K2, Z1; LEAQ (R10)(SI*1), BX
 #line 69 "kernels.go"
-	MOVQ R9, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2
+	VPBROADCASTD BX, Z0; VPADDD Z4, Z0, Z0; VPCMPQ $6, Z8, Z2, K2; VPCMPQ $6, Z9, Z1, K1; VPBLENDMQ Z2, Z8, K2, Z2; VPBLENDMQ Z1, Z9, K1, Z1
 #line 69 "kernels.go"
-	CMPQ R12, SI; JLS l23
-l24:
+	KUNPCKBW K2, K1, K1; VPBLENDMD Z0, Z12, K1, Z0; VMOVUPS Z10, Z8; VMOVUPS Z11, Z9; VMOVUPS Z2, Z10; VMOVUPS Z1, Z11; VMOVUPS Z13, Z12
 #line 69 "kernels.go"
-	VMOVDQU64.Z (R8)(SI*8), K1, Z0; VMOVDQU64.Z 64(R8)(SI*8), K2, Z1; LEAQ (R11)(SI*1), BX; LEAQ (R10)(BX*1), BX; VPBLENDMQ Z0, Z5, K1, Z2
-#line 69 "kernels.go"
-	VPBLENDMQ Z1, Z5, K2, Z3; VPBROADCASTQ BX, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z0; VPBLENDMQ Z1, Z4, K1, Z1; VPBLENDMQ Z0, Z4, K2, Z0
-#line 69 "kernels.go"
-	VPCMPQ $1, Z2, Z7, K3; VPCMPQ $1, Z3, Z6, K4; VPCMPQ $1, Z9, Z1, K1; VPCMPQ $1, Z8, Z0, K2; VPCMPQ $0, Z2, Z7, K1, K1
-#line 69 "kernels.go"
-	VPCMPQ $0, Z3, Z6, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z2, Z7, K1, Z7; VPBLENDMQ Z3, Z6, K2, Z6; VPBLENDMQ Z1, Z9, K1, Z9
-#line 69 "kernels.go"
-	VPBLENDMQ Z0, Z8, K2, Z8; LEAQ 16(SI), SI; CMPQ SI, R9; JGE l20; SUBQ $94, R13; JGE l21; JMP l27
-l20:
-l19:
-#line 69 "kernels.go"
-	MOVQ R13, R11; MOVQ DI, CX; CMPQ DI, 24(SP); JEQ l12; JMP l15
-l23:
-#line 69 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, CX
-l25:
-#line 69 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 72(SP); JCS l26; MOVQ 88(SP), BX; MOVQ $2, CX; JMP l1
-l26:
-#line 69 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l25; JMP l24
-l27:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	SUBQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	SUBQ 0(R14), R8; MOVQ $0, 16(SP); JMP pause
-resume0:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	ADDQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	ADDQ 0(R14), R8; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l21
-l33:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	SUBQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $1, 16(SP); JMP pause
-resume1:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	ADDQ R14, AX
-#line 69 "kernels.go"
-	MOVQ args+8(FP), R14
-#line 69 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l31
+	VMOVUPS Z0, Z13; LEAQ 16(SI), SI; CMPQ SI, R9; JGE l35; SUBQ $81, 184(SP); JGE l36; JMP l42
+l35:
 l34:
 #line 69 "kernels.go"
-	MOVQ 40(SP), DI; MOVQ DX, R13; CMPQ CX, DI; JGE l37; MOVQ $16, R10; VMOVUPS volley_greatestKernel_AVX512Data<>+16(SB), Z11
+	MOVQ 184(SP), AX; MOVQ DI, CX; CMPQ DI, R13; JEQ l29; JMP l32
+l38:
 #line 69 "kernels.go"
-	VMOVUPS volley_greatestKernel_AVX512Data<>+80(SB), Z10
+	KUNPCKBW K1, K2, K3; KMOVW K3, BX; MOVQ BX, 96(SP)
+l40:
+#line 69 "kernels.go"
+	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 112(SP); JCS l41; MOVQ CX, BX; MOVQ $2, SI; JMP l1
+l41:
+#line 69 "kernels.go"
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l40; JMP l39
+l42:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), R8; MOVQ $2, 16(SP); JMP pause
+resume2:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), R8; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 184(SP); JMP l36
+l48:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	SUBQ 0(R14), SI; MOVQ $3, 16(SP); JMP pause
+resume3:
+#line 69 "kernels.go"
+	MOVQ args+8(FP), R14
+#line 69 "kernels.go"
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R10; JMP l46
+l49:
+#line 69 "kernels.go"
+	MOVQ AX, R9; MOVQ DX, DI; CMPQ CX, DI; JGE l52; MOVQ $16, R10; VMOVUPS volley_greatestKernel_AVX512Data<>+8(SB), Z6
+#line 69 "kernels.go"
+	VMOVUPS volley_greatestKernel_AVX512Data<>+72(SB), Z5
 #line 69 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 69 "kernels.go"
-	MOVQ (BX), SI
+	MOVQ (BX), SI; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z3; MOVQ R11, R8; NEGQ R8
 #line 69 "kernels.go"
-	MOVQ task+0(FP), BX
+	VMOVUPS volley_greatestKernel_AVX512Data<>+136(SB), Z4
+l54:
 #line 69 "kernels.go"
-	MOVQ 64(BX), R9; NEGQ R9; MOVQ 72(BX), R8; SUBQ R8, R13; MOVQ 32(BX), R8; MOVQ 80(BX), R12; SUBQ R12, R8; MOVQ 48(BX), R12; IMULQ R12, R8
+	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z6, K1; VPCMPQ $1, Z0, Z5, K2
 #line 69 "kernels.go"
-	LEAQ (R13)(R8*1), R8; MOVQ 40(BX), BX; IMULQ BX, R8; VPBROADCASTQ volley_greatestKernel_AVX512Data<>+0(SB), Z5
+	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; VPBLENDMQ Z0, Z3, K1, Z2; VPBLENDMQ Z1, Z3, K2, Z1; LEAQ (R8)(CX*1), BX
 #line 69 "kernels.go"
-	VPBROADCASTQ volley_greatestKernel_AVX512Data<>+8(SB), Z4
-l39:
+	VPBROADCASTD BX, Z0; VPADDD Z4, Z0, Z0; VPCMPQ $6, Z8, Z2, K2; VPCMPQ $6, Z9, Z1, K1; VPBLENDMQ Z2, Z8, K2, Z2; VPBLENDMQ Z1, Z9, K1, Z1
 #line 69 "kernels.go"
-	MOVQ DI, BX; SUBQ CX, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z11, K1; VPCMPQ $1, Z0, Z10, K2
+	KUNPCKBW K2, K1, K1; VPBLENDMD Z0, Z12, K1, Z0; VMOVUPS Z10, Z8; VMOVUPS Z11, Z9; VMOVUPS Z2, Z10; VMOVUPS Z1, Z11; VMOVUPS Z13, Z12
 #line 69 "kernels.go"
-	VMOVDQU64.Z (SI)(CX*8), K1, Z0; VMOVDQU64.Z 64(SI)(CX*8), K2, Z1; LEAQ (R9)(CX*1), BX; LEAQ (R8)(BX*1), BX; VPBLENDMQ Z0, Z5, K1, Z2
+	VMOVUPS Z0, Z13; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l53; SUBQ $65, R9; JGE l54; JMP l55
+l53:
+l52:
 #line 69 "kernels.go"
-	VPBLENDMQ Z1, Z5, K2, Z3; VPBROADCASTQ BX, Z0; VPADDQ Z11, Z0, Z1; VPADDQ Z10, Z0, Z0; VPBLENDMQ Z1, Z4, K1, Z1; VPBLENDMQ Z0, Z4, K2, Z0
-#line 69 "kernels.go"
-	VPCMPQ $1, Z2, Z7, K3; VPCMPQ $1, Z3, Z6, K4; VPCMPQ $1, Z9, Z1, K1; VPCMPQ $1, Z8, Z0, K2; VPCMPQ $0, Z2, Z7, K1, K1
-#line 69 "kernels.go"
-	VPCMPQ $0, Z3, Z6, K2, K2; KORB K3, K1, K1; KORB K4, K2, K2; VPBLENDMQ Z2, Z7, K1, Z7; VPBLENDMQ Z3, Z6, K2, Z6; VPBLENDMQ Z1, Z9, K1, Z9
-#line 69 "kernels.go"
-	VPBLENDMQ Z0, Z8, K2, Z8; LEAQ 16(CX), CX; CMPQ CX, DI; JGE l38; SUBQ $78, R11; JGE l39; JMP l40
-l38:
-l37:
-#line 69 "kernels.go"
-	MOVQ 40(SP), CX; JMP l35
-l40:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	SUBQ R14, AX
+	MOVQ R9, AX; MOVQ DX, CX; JMP l50
+l55:
 #line 69 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 69 "kernels.go"
-	SUBQ 0(R14), SI; MOVQ $2, 16(SP); JMP pause
-resume2:
-#line 69 "kernels.go"
-	MOVQ task+0(FP), R14
-#line 69 "kernels.go"
-	ADDQ R14, AX
+	SUBQ 0(R14), SI; MOVQ $4, 16(SP); JMP pause
+resume4:
 #line 69 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 69 "kernels.go"
-	ADDQ 0(R14), SI; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, R11; JMP l39
-l41:
+	ADDQ 0(R14), SI; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l54
+l58:
 #line 69 "kernels.go"
-	MOVQ $3, 16(SP); JMP pause
-resume3:
+	MOVQ $5, 16(SP); JMP pause
+resume5:
 #line 69 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, R11; JMP l4
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l28
+l59:
+#line 69 "kernels.go"
+	MOVQ $6, 16(SP); JMP pause
+resume6:
+#line 69 "kernels.go"
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, AX; JMP l4
 pause:
 #line 69 "kernels.go"
-	LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ DX, 96(SP); MOVQ AX, 104(SP); VMOVUPS Z7, 0(R14); VMOVUPS Z6, 64(R14); VMOVUPS Z9, 128(R14)
+	LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ DX, 192(SP); MOVQ R8, 200(SP); MOVQ R10, 208(SP); VMOVUPS Z11, 1024(R14); VMOVUPS Z4, 1088(R14)
 #line 69 "kernels.go"
-	VMOVUPS Z8, 192(R14); MOVQ DI, 112(SP); MOVQ SI, 120(SP); MOVQ R9, 128(SP); VMOVUPS Z11, 256(R14); VMOVUPS Z10, 320(R14); MOVQ R12, 136(SP)
+	VMOVUPS Z5, 1152(R14); VMOVUPS Z7, 1216(R14); VMOVUPS Z8, 1280(R14); VMOVUPS Z15, 1344(R14); VMOVUPS Z3, 1408(R14); VMOVUPS Z6, 1472(R14)
 #line 69 "kernels.go"
-	MOVQ R8, 144(SP); MOVQ R11, 152(SP); MOVQ R10, 160(SP); VMOVUPS Z5, 384(R14); VMOVUPS Z4, 448(R14); MOVQ CX, 168(SP)
+	MOVQ CX, 216(SP); MOVQ R11, 224(SP); VMOVUPS Z14, 1536(R14); VMOVUPS Z13, 1600(R14); MOVQ DI, 232(SP); MOVQ SI, 240(SP); MOVQ R9, 248(SP)
+#line 69 "kernels.go"
+	VMOVUPS Z12, 1664(R14); MOVQ R13, 256(SP); MOVQ R12, 264(SP); VMOVUPS Z9, 1728(R14); VMOVUPS Z10, 1792(R14); MOVQ AX, 272(SP)
 #line 69 "kernels.go"
 	MOVQ task+0(FP), AX
 #line 69 "kernels.go"
-	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 239(SP), R14; ANDQ $-64, R14; MOVQ 96(SP), DX
+	MOVQ AX, 0(SP); VZEROUPPER; CALL ·volley_pause(SB); CMPB 8(SP), $0; JNE stop; LEAQ 343(SP), R14; ANDQ $-64, R14; MOVQ 192(SP), DX
 #line 69 "kernels.go"
-	MOVQ 104(SP), AX; VMOVUPS 0(R14), Z7; VMOVUPS 64(R14), Z6; VMOVUPS 128(R14), Z9; VMOVUPS 192(R14), Z8; MOVQ 112(SP), DI; MOVQ 120(SP), SI
+	MOVQ 200(SP), R8; MOVQ 208(SP), R10; VMOVUPS 1024(R14), Z11; VMOVUPS 1088(R14), Z4; VMOVUPS 1152(R14), Z5; VMOVUPS 1216(R14), Z7
 #line 69 "kernels.go"
-	MOVQ 128(SP), R9; VMOVUPS 256(R14), Z11; VMOVUPS 320(R14), Z10; MOVQ 136(SP), R12; MOVQ 144(SP), R8; MOVQ 152(SP), R11; MOVQ 160(SP), R10
+	VMOVUPS 1280(R14), Z8; VMOVUPS 1344(R14), Z15; VMOVUPS 1408(R14), Z3; VMOVUPS 1472(R14), Z6; MOVQ 216(SP), CX; MOVQ 224(SP), R11
 #line 69 "kernels.go"
-	VMOVUPS 384(R14), Z5; VMOVUPS 448(R14), Z4; MOVQ 168(SP), CX; CMPQ 16(SP), $0; JEQ resume0; CMPQ 16(SP), $1; JEQ resume1
+	VMOVUPS 1536(R14), Z14; VMOVUPS 1600(R14), Z13; MOVQ 232(SP), DI; MOVQ 240(SP), SI; MOVQ 248(SP), R9; VMOVUPS 1664(R14), Z12
 #line 69 "kernels.go"
-	CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3
+	MOVQ 256(SP), R13; MOVQ 264(SP), R12; VMOVUPS 1728(R14), Z9; VMOVUPS 1792(R14), Z10; MOVQ 272(SP), AX; CMPQ 16(SP), $0; JEQ resume0
+#line 69 "kernels.go"
+	CMPQ 16(SP), $1; JEQ resume1; CMPQ 16(SP), $2; JEQ resume2; CMPQ 16(SP), $3; JEQ resume3; CMPQ 16(SP), $4; JEQ resume4
+#line 69 "kernels.go"
+	CMPQ 16(SP), $5; JEQ resume5; CMPQ 16(SP), $6; JEQ resume6
 stop:
 #line 69 "kernels.go"
 	MOVQ $1, ret+16(FP); RET
@@ -6751,12 +7223,12 @@ l4:
 	MOVQ 8(BX), SI; MOVQ 32(BX), BX; CMPQ SI, BX; CMOVQGT BX, SI; MOVQ $0, BX; MOVQ DI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ R12, BX
 #line 74 "kernels.go"
 	CMPQ BX, SI; CMOVQGT SI, BX; MOVQ R12, R9; CMPQ CX, BX; CMOVQLT CX, R9; MOVQ R12, AX; CMPQ CX, BX; CMOVQLT BX, AX
-l6:
+l7:
 #line 74 "kernels.go"
-	CMPQ DI, R9; JLT l7
-l8:
+	CMPQ DI, R9; JLT l8
+l9:
 #line 74 "kernels.go"
-	MOVQ R8, SI; LEAQ -7(AX), BX; MOVQ BX, R10; CMPQ DI, R10; JGE l30
+	MOVQ R8, SI; LEAQ -7(AX), BX; MOVQ BX, R10; CMPQ DI, R10; JGE l29
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
@@ -6773,14 +7245,14 @@ l8:
 	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0
 #line 75 "kernels.go"
 	VMOVUPS Y0, 0(R14); VPBROADCASTQ volley_collatzKernel_AVX2Data<>+56(SB), Y11; VPSRLQ $32, Y11, Y13
-l32:
+l31:
 #line 75 "kernels.go"
 	VMOVUPS (R8)(DI*8), Y4; VMOVUPS 32(R8)(DI*8), Y5; VMOVUPS 64(R14), Y10; VMOVUPS 64(R14), Y9
 #line 76 "kernels.go"
 	LEAQ (R9)(DI*8), CX
-l34:
+l33:
 #line 75 "kernels.go"
-	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l33
+	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l32
 #line 76 "kernels.go"
 	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
 #line 75 "kernels.go"
@@ -6808,29 +7280,29 @@ l34:
 #line 75 "kernels.go"
 	VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0; VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5
 #line 75 "kernels.go"
-	SUBQ $215, SI; JGE l34; JMP l35
-l33:
+	SUBQ $215, SI; JGE l33; JMP l34
+l32:
 #line 74 "kernels.go"
-	CMPQ R11, $262144; JLE l36; PREFETCHT1 4096(R8)(DI*8)
-l36:
+	CMPQ R11, $262144; JLE l35; PREFETCHT1 2048(R8)(DI*8)
+l35:
 #line 74 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l31; SUBQ $237, SI; JGE l32; JMP l37
-l31:
+	LEAQ 8(DI), DI; CMPQ DI, R10; JGE l30; SUBQ $237, SI; JGE l31; JMP l36
 l30:
+l29:
 #line 74 "kernels.go"
-	MOVQ SI, R8; CMPQ DI, AX; JLT l38
-l39:
+	MOVQ SI, R8; CMPQ DI, AX; JLT l37
+l38:
 #line 74 "kernels.go"
-	MOVQ R12, R9; CMPQ DI, R12; JLT l6
-l5:
+	MOVQ R12, R9; CMPQ DI, R12; JLT l7
+l6:
 #line 74 "kernels.go"
-	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $885, R8; JGE l4; JMP l48
+	MOVQ 72(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $885, R8; JGE l4; JMP l47
 l3:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l49; MFENCE
-l49:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l48; MFENCE
+l48:
 #line 74 "kernels.go"
 	MOVQ $0, BX
 #line 74 "kernels.go"
@@ -6842,9 +7314,9 @@ l1:
 	MOVQ CX, 136(DI); MOVQ 48(SP), BX; MOVQ BX, 144(DI); MOVQ R11, 120(DI); MOVQ 64(SP), BX; MOVQ BX, 128(DI)
 #line 74 "kernels.go"
 	MOVQ SI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 74 "kernels.go"
-	MOVQ R9, DX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); CMPQ DI, DX; JGE l12; VMOVUPS volley_collatzKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 448(R14)
+	MOVQ R9, DX; MOVQ 72(SP), BX; MOVQ BX, 64(SP); CMPQ DI, DX; JGE l11; VMOVUPS volley_collatzKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 448(R14)
 #line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 384(R14)
 #line 75 "kernels.go"
@@ -6863,24 +7335,24 @@ l7:
 	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0
 #line 75 "kernels.go"
 	VMOVUPS Y0, 192(R14); VPBROADCASTQ volley_collatzKernel_AVX2Data<>+56(SB), Y11; VPSRLQ $32, Y11, Y13
-l14:
+l13:
 #line 74 "kernels.go"
 	MOVQ DX, CX; SUBQ DI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 448(R14), Y0, Y10
 #line 74 "kernels.go"
 	VPCMPGTQ 384(R14), Y0, Y9
 #line 75 "kernels.go"
-	MOVQ 24(SP), BX; CMPQ BX, DI; JLS l16
-l17:
+	MOVQ 24(SP), BX; CMPQ BX, DI; JLS l15
+l16:
 #line 75 "kernels.go"
 	VPMASKMOVQ (R13)(DI*8), Y10, Y4; VPMASKMOVQ 32(R13)(DI*8), Y9, Y5
 #line 76 "kernels.go"
 	MOVQ 32(SP), BX; LEAQ (BX)(DI*8), CX
-l21:
+l20:
 #line 75 "kernels.go"
-	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l20
+	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l19
 #line 76 "kernels.go"
-	CMPQ SI, DI; JLS l23
-l24:
+	CMPQ SI, DI; JLS l22
+l23:
 #line 76 "kernels.go"
 	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
 #line 75 "kernels.go"
@@ -6908,37 +7380,37 @@ l24:
 #line 75 "kernels.go"
 	VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0
 #line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $217, R8; JGE l21; JMP l27
-l20:
+	VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $217, R8; JGE l20; JMP l26
+l19:
 #line 74 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, DX; JGE l13; SUBQ $281, R8; JGE l14; JMP l28
-l13:
+	LEAQ 8(DI), DI; CMPQ DI, DX; JGE l12; SUBQ $281, R8; JGE l13; JMP l27
 l12:
+l11:
 #line 74 "kernels.go"
-	MOVQ R9, DI; CMPQ R9, R12; JEQ l5; JMP l8
-l16:
+	MOVQ R9, DI; CMPQ R9, R12; JEQ l6; JMP l9
+l15:
 #line 75 "kernels.go"
 	VSHUFPS $0x88, Y9, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 75 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, CX; ANDQ $255, CX
+l17:
+#line 75 "kernels.go"
+	TZCNTQ CX, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 56(SP); JCS l18; MOVQ R11, CX; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, SI; JMP l1
 l18:
 #line 75 "kernels.go"
-	TZCNTQ CX, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 56(SP); JCS l19; MOVQ R11, CX; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, SI; JMP l1
-l19:
-#line 75 "kernels.go"
-	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ CX, BX; MOVQ BX, CX; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 76 "kernels.go"
 	VSHUFPS $0x88, Y9, Y10, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 76 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+64(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, R10; ANDQ $255, R10
+l24:
+#line 76 "kernels.go"
+	TZCNTQ R10, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 48(SP); JCS l25; MOVQ R11, CX; MOVQ $3, SI; JMP l1
 l25:
 #line 76 "kernels.go"
-	TZCNTQ R10, BX; LEAQ (DI)(BX*1), R11; CMPQ R11, 48(SP); JCS l26; MOVQ R11, CX; MOVQ $3, SI; JMP l1
+	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 76 "kernels.go"
-	BLSRQ R10, BX; MOVQ BX, R10; CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
@@ -6947,8 +7419,8 @@ resume0:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R13; ADDQ 24(R14), CX; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l21
-l28:
+	ADDQ 0(R14), R13; ADDQ 24(R14), CX; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l20
+l27:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -6957,8 +7429,8 @@ resume1:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R13; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
-l35:
+	ADDQ 0(R14), R13; MOVQ 24(R14), R14; ADDQ R14, 32(SP); LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l34:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
@@ -6967,8 +7439,8 @@ resume2:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R9; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l34
-l37:
+	ADDQ 0(R14), R8; ADDQ 24(R14), R9; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l33
+l36:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -6977,10 +7449,10 @@ resume3:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R9; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l32
-l38:
+	ADDQ 0(R14), R8; ADDQ 24(R14), R9; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l31
+l37:
 #line 74 "kernels.go"
-	MOVQ R8, SI; MOVQ AX, R9; CMPQ DI, R9; JGE l41; MOVQ $8, R11; VMOVUPS volley_collatzKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
+	MOVQ R8, SI; MOVQ AX, R9; CMPQ DI, R9; JGE l40; MOVQ $8, R11; VMOVUPS volley_collatzKernel_AVX2Data<>+96(SB), Y0; VMOVUPS Y0, 320(R14)
 #line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX2Data<>+128(SB), Y0; VMOVUPS Y0, 256(R14)
 #line 75 "kernels.go"
@@ -6993,7 +7465,7 @@ l38:
 	VPXOR X12, X12, X12; VPBROADCASTQ volley_collatzKernel_AVX2Data<>+16(SB), Y14; VMOVUPS volley_collatzKernel_AVX2Data<>+24(SB), Y0
 #line 75 "kernels.go"
 	VMOVUPS Y0, 128(R14); VPBROADCASTQ volley_collatzKernel_AVX2Data<>+56(SB), Y11; VPSRLQ $32, Y11, Y13
-l43:
+l42:
 #line 74 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R11; CMOVQGT R11, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ 320(R14), Y0, Y10
 #line 74 "kernels.go"
@@ -7002,9 +7474,9 @@ l43:
 	VPMASKMOVQ (R8)(DI*8), Y10, Y4; VPMASKMOVQ 32(R8)(DI*8), Y9, Y5
 #line 76 "kernels.go"
 	LEAQ (R10)(DI*8), CX
-l45:
+l44:
 #line 75 "kernels.go"
-	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l44
+	VPCMPEQQ Y15, Y4, Y0; VPCMPEQQ Y15, Y5, Y1; VPANDN Y10, Y0, Y10; VPANDN Y9, Y1, Y9; VPOR Y9, Y10, Y0; VMOVMSKPD Y0, BX; CMPQ BX, $0; JEQ l43
 #line 76 "kernels.go"
 	VPMASKMOVQ Y4, Y10, (CX); VPMASKMOVQ Y5, Y9, 32(CX)
 #line 75 "kernels.go"
@@ -7032,15 +7504,15 @@ l45:
 #line 75 "kernels.go"
 	VPSRLQ $32, Y3, Y0; VPMULUDQ Y5, Y0, Y1; VPSRLQ $32, Y5, Y0; VPMULUDQ Y0, Y3, Y0; VPADDQ Y0, Y1, Y0; VPMULUDQ Y5, Y3, Y1; VPSLLQ $32, Y0, Y0
 #line 75 "kernels.go"
-	VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $215, SI; JGE l45; JMP l46
-l44:
+	VPADDQ Y0, Y1, Y0; VPADDQ Y2, Y7, Y4; VPADDQ Y0, Y8, Y5; SUBQ $215, SI; JGE l44; JMP l45
+l43:
 #line 74 "kernels.go"
-	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l42; SUBQ $247, SI; JGE l43; JMP l47
-l42:
+	LEAQ 8(DI), DI; CMPQ DI, R9; JGE l41; SUBQ $247, SI; JGE l42; JMP l46
 l41:
+l40:
 #line 74 "kernels.go"
-	MOVQ SI, R8; MOVQ AX, DI; JMP l39
-l46:
+	MOVQ SI, R8; MOVQ AX, DI; JMP l38
+l45:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
@@ -7049,8 +7521,8 @@ resume4:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l45
-l47:
+	ADDQ 0(R14), R8; ADDQ 24(R14), R10; ADDQ 24(R14), CX; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l44
+l46:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -7059,8 +7531,8 @@ resume5:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l43
-l48:
+	ADDQ 0(R14), R8; ADDQ 24(R14), R10; LEAQ 231(SP), R14; ANDQ $-64, R14; MOVQ $131072, SI; JMP l42
+l47:
 #line 74 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -7149,12 +7621,12 @@ l4:
 	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ $0, BX; MOVQ SI, CX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ 24(SP), BX
 #line 74 "kernels.go"
 	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ 24(SP), R10; CMPQ CX, BX; CMOVQLT CX, R10; MOVQ 24(SP), AX; CMPQ CX, BX; CMOVQLT BX, AX
-l6:
+l7:
 #line 74 "kernels.go"
-	CMPQ SI, R10; JLT l7
-l8:
+	CMPQ SI, R10; JLT l8
+l9:
 #line 74 "kernels.go"
-	MOVQ R8, CX; LEAQ -31(AX), BX; MOVQ BX, R12; CMPQ SI, R12; JGE l30
+	MOVQ R8, CX; LEAQ -31(AX), BX; MOVQ BX, R12; CMPQ SI, R12; JGE l29
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
@@ -7169,19 +7641,19 @@ l8:
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z18; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z20
 #line 75 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+80(SB), Z21; VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z17
-l31:
-l33:
+l30:
+l32:
 #line 75 "kernels.go"
 	VMOVUPS (DI)(SI*8), Z11; VMOVUPS 64(DI)(SI*8), Z10; VMOVUPS 128(DI)(SI*8), Z9; VMOVUPS 192(DI)(SI*8), Z8; KMOVQ K7, K6; KMOVQ K7, K5
 #line 75 "kernels.go"
 	KMOVQ K7, K4; KMOVQ K7, K3
 #line 76 "kernels.go"
 	LEAQ (R13)(SI*8), BX
-l35:
+l34:
 #line 75 "kernels.go"
 	VPCMPQ $4, Z19, Z11, K6, K6; VPCMPQ $4, Z19, Z10, K5, K5; VPCMPQ $4, Z19, Z9, K4, K4; VPCMPQ $4, Z19, Z8, K3, K3; KORB K6, K5, K2
 #line 75 "kernels.go"
-	KORB K4, K3, K1; KORTESTB K2, K1; JEQ l34
+	KORB K4, K3, K1; KORTESTB K2, K1; JEQ l33
 #line 76 "kernels.go"
 	VMOVDQU64 Z11, K6, (BX); VMOVDQU64 Z10, K5, 64(BX); VMOVDQU64 Z9, K4, 128(BX); VMOVDQU64 Z8, K3, 192(BX)
 #line 75 "kernels.go"
@@ -7209,38 +7681,38 @@ l35:
 #line 75 "kernels.go"
 	VPMULLQ Z6, Z3, Z3; VPMULLQ Z7, Z0, Z0; VPADDQ Z1, Z13, Z11; VPADDQ Z2, Z14, Z10; VPADDQ Z3, Z15, Z9; VPADDQ Z0, Z16, Z8
 #line 75 "kernels.go"
-	SUBQ $250, CX; JGE l35; JMP l36
-l34:
+	SUBQ $250, CX; JGE l34; JMP l35
+l33:
 #line 74 "kernels.go"
-	CMPQ DX, $262144; JLE l37; PREFETCHT1 4096(DI)(SI*8); PREFETCHT1 4160(DI)(SI*8); PREFETCHT1 4224(DI)(SI*8); PREFETCHT1 4288(DI)(SI*8)
-l37:
+	CMPQ DX, $262144; JLE l36; PREFETCHT1 2048(DI)(SI*8); PREFETCHT1 2112(DI)(SI*8); PREFETCHT1 2176(DI)(SI*8); PREFETCHT1 2240(DI)(SI*8)
+l36:
 #line 74 "kernels.go"
-	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l32; SUBQ $283, CX; JGE l33; JMP l38
-l32:
+	LEAQ 32(SI), SI; CMPQ SI, R12; JGE l31; SUBQ $283, CX; JGE l32; JMP l37
+l31:
 #line 74 "kernels.go"
-	LEAQ 4(SI), BX; CMPQ AX, BX; JLE l39
+	LEAQ 4(SI), BX; CMPQ AX, BX; JLE l38
 #line 74 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 74 "kernels.go"
 	MOVQ 8(BX), R10; SHLQ $3, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 32(BX), BX
 #line 74 "kernels.go"
-	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l39; LEAQ -32(AX), SI; JMP l31
-l39:
-l30:
+	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l38; LEAQ -32(AX), SI; JMP l30
+l38:
+l29:
 #line 74 "kernels.go"
-	MOVQ CX, R8; CMPQ SI, AX; JLT l40
-l41:
+	MOVQ CX, R8; CMPQ SI, AX; JLT l39
+l40:
 #line 74 "kernels.go"
-	MOVQ 24(SP), R10; CMPQ SI, 24(SP); JLT l6
-l5:
+	MOVQ 24(SP), R10; CMPQ SI, 24(SP); JLT l7
+l6:
 #line 74 "kernels.go"
-	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $767, R8; JGE l4; JMP l50
+	MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); MOVQ 32(SP), BX; CMPQ BX, 40(SP); JGE l3; SUBQ $767, R8; JGE l4; JMP l49
 l3:
 #line 74 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 74 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l51; MFENCE
-l51:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l50; MFENCE
+l50:
 #line 74 "kernels.go"
 	MOVQ $0, BX
 #line 74 "kernels.go"
@@ -7252,9 +7724,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 48(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 64(SP), BX; MOVQ BX, 128(R8)
 #line 74 "kernels.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 74 "kernels.go"
-	MOVQ R10, R12; MOVQ 32(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R12; JGE l12; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z14
+	MOVQ R10, R12; MOVQ 32(SP), BX; MOVQ BX, 64(SP); CMPQ SI, R12; JGE l11; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z14
 #line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z13
 #line 75 "kernels.go"
@@ -7271,22 +7743,22 @@ l7:
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z10; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z12
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z9
-l14:
+l13:
 #line 74 "kernels.go"
 	MOVQ R12, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTQ CX, Z0; VPCMPQ $1, Z0, Z14, K2; VPCMPQ $1, Z0, Z13, K1
 #line 75 "kernels.go"
-	CMPQ R13, SI; JLS l16
-l17:
+	CMPQ R13, SI; JLS l15
+l16:
 #line 75 "kernels.go"
 	VMOVDQU64.Z (R11)(SI*8), K2, Z5; VMOVDQU64.Z 64(R11)(SI*8), K1, Z4
 #line 76 "kernels.go"
 	LEAQ (DX)(SI*8), BX
-l21:
+l20:
 #line 75 "kernels.go"
-	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l20
+	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l19
 #line 76 "kernels.go"
-	CMPQ DI, SI; JLS l23
-l24:
+	CMPQ DI, SI; JLS l22
+l23:
 #line 76 "kernels.go"
 	VMOVDQU64 Z5, K2, (BX); VMOVDQU64 Z4, K1, 64(BX)
 #line 75 "kernels.go"
@@ -7300,35 +7772,35 @@ l24:
 #line 75 "kernels.go"
 	VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1; VPADDQ Z10, Z0, Z2; VPADDQ Z10, Z1, Z3; VPMOVSXBQ X6, Z1
 #line 75 "kernels.go"
-	VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4; SUBQ $126, R8; JGE l21
+	VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4; SUBQ $126, R8; JGE l20
 #line 75 "kernels.go"
-	JMP l27
-l20:
+	JMP l26
+l19:
 #line 74 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l13; SUBQ $176, R8; JGE l14; JMP l28
-l13:
+	LEAQ 16(SI), SI; CMPQ SI, R12; JGE l12; SUBQ $176, R8; JGE l13; JMP l27
 l12:
+l11:
 #line 74 "kernels.go"
-	MOVQ R10, SI; CMPQ R10, 24(SP); JEQ l5; JMP l8
-l16:
+	MOVQ R10, SI; CMPQ R10, 24(SP); JEQ l6; JMP l9
+l15:
 #line 75 "kernels.go"
 	KUNPCKBW K2, K1, K3; KMOVW K3, R9
+l17:
+#line 75 "kernels.go"
+	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l18; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, DI; JMP l1
 l18:
 #line 75 "kernels.go"
-	TZCNTQ R9, BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 56(SP); JCS l19; MOVQ CX, SI; MOVQ 56(SP), BX; MOVQ BX, 48(SP); MOVQ $2, DI; JMP l1
-l19:
-#line 75 "kernels.go"
-	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l18; JMP l17
-l23:
+	BLSRQ R9, BX; MOVQ BX, R9; CMPQ BX, $0; JNE l17; JMP l16
+l22:
 #line 76 "kernels.go"
 	KUNPCKBW K2, K1, K3; KMOVW K3, R9
+l24:
+#line 76 "kernels.go"
+	TZCNTQ R9, CX; LEAQ (SI)(CX*1), CX; CMPQ CX, 48(SP); JCS l25; MOVQ CX, SI; MOVQ $3, DI; JMP l1
 l25:
 #line 76 "kernels.go"
-	TZCNTQ R9, CX; LEAQ (SI)(CX*1), CX; CMPQ CX, 48(SP); JCS l26; MOVQ CX, SI; MOVQ $3, DI; JMP l1
+	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l24; JMP l23
 l26:
-#line 76 "kernels.go"
-	BLSRQ R9, CX; MOVQ CX, R9; CMPQ CX, $0; JNE l25; JMP l24
-l27:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
@@ -7337,8 +7809,8 @@ resume0:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), DX; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l21
-l28:
+	ADDQ 0(R14), R11; ADDQ 24(R14), DX; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l20
+l27:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -7347,8 +7819,8 @@ resume1:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), R11; ADDQ 24(R14), DX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l14
-l36:
+	ADDQ 0(R14), R11; ADDQ 24(R14), DX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, R8; JMP l13
+l35:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
@@ -7357,8 +7829,8 @@ resume2:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R13; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l35
-l38:
+	ADDQ 0(R14), DI; ADDQ 24(R14), R13; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l34
+l37:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -7367,10 +7839,10 @@ resume3:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R13; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l33
-l40:
+	ADDQ 0(R14), DI; ADDQ 24(R14), R13; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l32
+l39:
 #line 74 "kernels.go"
-	MOVQ R8, CX; MOVQ AX, R8; CMPQ SI, R8; JGE l43; MOVQ $16, R10; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z14
+	MOVQ R8, CX; MOVQ AX, R8; CMPQ SI, R8; JGE l42; MOVQ $16, R10; VMOVUPS volley_collatzKernel_AVX512Data<>+152(SB), Z14
 #line 74 "kernels.go"
 	VMOVUPS volley_collatzKernel_AVX512Data<>+216(SB), Z13
 #line 75 "kernels.go"
@@ -7383,16 +7855,16 @@ l40:
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+8(SB), Z10; VMOVUPS volley_collatzKernel_AVX512Data<>+16(SB), Z12
 #line 75 "kernels.go"
 	VPBROADCASTQ volley_collatzKernel_AVX512Data<>+144(SB), Z9
-l45:
+l44:
 #line 74 "kernels.go"
 	MOVQ R8, BX; SUBQ SI, BX; CMPQ BX, R10; CMOVQGT R10, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z14, K2; VPCMPQ $1, Z0, Z13, K1
 #line 75 "kernels.go"
 	VMOVDQU64.Z (DI)(SI*8), K2, Z5; VMOVDQU64.Z 64(DI)(SI*8), K1, Z4
 #line 76 "kernels.go"
 	LEAQ (R9)(SI*8), BX
-l47:
+l46:
 #line 75 "kernels.go"
-	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l46
+	VPCMPQ $4, Z11, Z5, K2, K2; VPCMPQ $4, Z11, Z4, K1, K1; KORTESTB K2, K1; JEQ l45
 #line 76 "kernels.go"
 	VMOVDQU64 Z5, K2, (BX); VMOVDQU64 Z4, K1, 64(BX)
 #line 75 "kernels.go"
@@ -7406,17 +7878,17 @@ l47:
 #line 75 "kernels.go"
 	VPXORD Z2, Z0, Z2; VPXORD Z3, Z1, Z3; VPSUBQ Z0, Z2, Z0; VPSUBQ Z1, Z3, Z1; VPADDQ Z10, Z0, Z2; VPADDQ Z10, Z1, Z3; VPMOVSXBQ X6, Z1
 #line 75 "kernels.go"
-	VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4; SUBQ $124, CX; JGE l47
+	VPSRLDQ $8, X6, X0; VPMOVSXBQ X0, Z0; VPMULLQ Z2, Z1, Z1; VPMULLQ Z3, Z0, Z0; VPADDQ Z1, Z7, Z5; VPADDQ Z0, Z8, Z4; SUBQ $124, CX; JGE l46
 #line 75 "kernels.go"
-	JMP l48
-l46:
+	JMP l47
+l45:
 #line 74 "kernels.go"
-	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l44; SUBQ $154, CX; JGE l45; JMP l49
-l44:
+	LEAQ 16(SI), SI; CMPQ SI, R8; JGE l43; SUBQ $154, CX; JGE l44; JMP l48
 l43:
+l42:
 #line 74 "kernels.go"
-	MOVQ CX, R8; MOVQ AX, SI; JMP l41
-l48:
+	MOVQ CX, R8; MOVQ AX, SI; JMP l40
+l47:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
@@ -7425,8 +7897,8 @@ resume4:
 #line 75 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 75 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R9; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l47
-l49:
+	ADDQ 0(R14), DI; ADDQ 24(R14), R9; ADDQ 24(R14), BX; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l46
+l48:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
@@ -7435,8 +7907,8 @@ resume5:
 #line 74 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 74 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l45
-l50:
+	ADDQ 0(R14), DI; ADDQ 24(R14), R9; LEAQ 223(SP), R14; ANDQ $-64, R14; MOVQ $131072, CX; JMP l44
+l49:
 #line 74 "kernels.go"
 	MOVQ $6, 16(SP); JMP pause
 resume6:
@@ -7516,23 +7988,23 @@ l4:
 	LEAQ -1(CX), BX; MOVQ 48(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 48(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 48(SP), BX; MOVQ BX, 32(SP)
 #line 81 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 81 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 81 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l27; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 40(SP)
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -31(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l26; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 40(SP)
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 81 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l28; LEAQ 96(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l27; LEAQ 96(CX), SI
 #line 81 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l28; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l27; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 81 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l28; MOVQ CX, DX
+	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l27; MOVQ CX, DX
 #line 81 "kernels.go"
 	MOVQ R9, 40(SP)
-l28:
+l27:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 81 "kernels.go"
@@ -7543,50 +8015,50 @@ l28:
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l29:
-l31:
+l28:
+l30:
 #line 81 "kernels.go"
 	VMOVUPS 8(DI)(CX*8), Y0; VMOVUPS 40(DI)(CX*8), Y1; VMOVUPS 72(DI)(CX*8), Y2; VMOVUPS 104(DI)(CX*8), Y3; VMOVUPS 136(DI)(CX*8), Y4
 #line 81 "kernels.go"
-	VMOVUPS 168(DI)(CX*8), Y5; VMOVUPS 200(DI)(CX*8), Y6; VMOVUPS 232(DI)(CX*8), Y7; LEAQ (SI)(CX*8), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l32
+	VMOVUPS 168(DI)(CX*8), Y5; VMOVUPS 200(DI)(CX*8), Y6; VMOVUPS 232(DI)(CX*8), Y7; LEAQ (SI)(CX*8), BX; ANDQ R11, BX; CMPQ BX, $0; JEQ l31
 #line 81 "kernels.go"
 	VMOVUPS Y0, (SI)(CX*8); VMOVUPS Y1, 32(SI)(CX*8); VMOVUPS Y2, 64(SI)(CX*8); VMOVUPS Y3, 96(SI)(CX*8); VMOVUPS Y4, 128(SI)(CX*8)
 #line 81 "kernels.go"
 	VMOVUPS Y5, 160(SI)(CX*8); VMOVUPS Y6, 192(SI)(CX*8); VMOVUPS Y7, 224(SI)(CX*8)
+l32:
+#line 81 "kernels.go"
+	CMPQ R13, $262144; JLE l33; PREFETCHT1 2056(DI)(CX*8); PREFETCHT1 2120(DI)(CX*8); PREFETCHT1 2184(DI)(CX*8); PREFETCHT1 2248(DI)(CX*8)
 l33:
 #line 81 "kernels.go"
-	CMPQ R13, $262144; JLE l34; PREFETCHT1 4104(DI)(CX*8); PREFETCHT1 4168(DI)(CX*8); PREFETCHT1 4232(DI)(CX*8); PREFETCHT1 4296(DI)(CX*8)
-l34:
+	LEAQ 32(CX), CX; CMPQ CX, DX; JGE l29; SUBQ $102, AX; JGE l30; JMP l34
+l29:
 #line 81 "kernels.go"
-	LEAQ 32(CX), CX; CMPQ CX, DX; JGE l30; SUBQ $102, AX; JGE l31; JMP l35
-l30:
+	CMPQ DX, 24(SP); JEQ l35; SUBQ 40(SP), CX; MOVQ 24(SP), DX; JMP l28
+l35:
 #line 81 "kernels.go"
-	CMPQ DX, 24(SP); JEQ l36; SUBQ 40(SP), CX; MOVQ 24(SP), DX; JMP l29
-l36:
-#line 81 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l37
+	MOVQ 32(SP), BX; CMPQ BX, CX; JLE l36
 #line 81 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
 	MOVQ 8(BX), R10; SHLQ $3, R10; MOVQ 24(BX), R12; MOVQ (BX), R9; MOVQ R12, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 32(BX), BX
 #line 81 "kernels.go"
-	SHLQ $3, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l37; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l29
-l37:
-l27:
+	SHLQ $3, BX; SUBQ R12, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l36; MOVQ 32(SP), BX; LEAQ -32(BX), CX; JMP l28
+l36:
+l26:
 #line 81 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l38
-l39:
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l37
+l38:
 #line 81 "kernels.go"
-	MOVQ 48(SP), R8; CMPQ DI, 48(SP); JLT l6
-l5:
+	MOVQ 48(SP), R8; CMPQ DI, 48(SP); JLT l7
+l6:
 #line 81 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $459, AX; JGE l4; JMP l45
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $459, AX; JGE l4; JMP l44
 l3:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 81 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
-l46:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
+l45:
 #line 81 "kernels.go"
 	MOVQ $0, BX
 #line 81 "kernels.go"
@@ -7598,9 +8070,9 @@ l1:
 	MOVQ 88(SP), BX; MOVQ BX, 136(SI); MOVQ 104(SP), BX; MOVQ BX, 144(SI); MOVQ DX, 120(SI); MOVQ 96(SP), BX; MOVQ BX, 128(SI)
 #line 81 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 81 "kernels.go"
-	MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R9; JGE l12; MOVQ $8, R12; VMOVUPS volley_neighbourKernel_AVX2Data<>+0(SB), Y5
+	MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 96(SP); CMPQ DI, R9; JGE l11; MOVQ $8, R12; VMOVUPS volley_neighbourKernel_AVX2Data<>+0(SB), Y5
 #line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+32(SB), Y4
 #line 81 "kernels.go"
@@ -7609,48 +8081,48 @@ l7:
 	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $7, BX; MOVQ 104(SP), R11; CMPQ R11, BX; CMOVQCS BX, R11; SUBQ $7, R11; MOVQ (CX), SI; MOVQ 32(CX), R13
 #line 81 "kernels.go"
 	MOVQ R13, R10; CMPQ R10, BX; CMOVQCS BX, R10; SUBQ $7, R10; MOVQ 24(CX), CX
-l14:
+l13:
 #line 81 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y2; VPCMPGTQ Y4, Y0, Y3
 #line 81 "kernels.go"
-	LEAQ 1(DI), BX; CMPQ R11, BX; JLS l16
-l17:
-#line 81 "kernels.go"
-	VPMASKMOVQ 8(SI)(DI*8), Y2, Y0; VPMASKMOVQ 40(SI)(DI*8), Y3, Y1; CMPQ R10, DI; JLS l21
-l22:
-#line 81 "kernels.go"
-	VPMASKMOVQ Y0, Y2, (CX)(DI*8); VPMASKMOVQ Y1, Y3, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $99, AX; JGE l14; JMP l25
-l13:
-l12:
-#line 81 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 48(SP); JEQ l5; JMP l8
+	LEAQ 1(DI), BX; CMPQ R11, BX; JLS l15
 l16:
+#line 81 "kernels.go"
+	VPMASKMOVQ 8(SI)(DI*8), Y2, Y0; VPMASKMOVQ 40(SI)(DI*8), Y3, Y1; CMPQ R10, DI; JLS l20
+l21:
+#line 81 "kernels.go"
+	VPMASKMOVQ Y0, Y2, (CX)(DI*8); VPMASKMOVQ Y1, Y3, 32(CX)(DI*8); LEAQ 8(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $99, AX; JGE l13; JMP l24
+l12:
+l11:
+#line 81 "kernels.go"
+	MOVQ R8, DI; CMPQ R8, 48(SP); JEQ l6; JMP l9
+l15:
 #line 81 "kernels.go"
 	VSHUFPS $0x88, Y3, Y2, Y0; VPERMQ $0xd8, Y0, Y1; VMOVUPS volley_neighbourKernel_AVX2Data<>+64(SB), Y0; VPSHUFB Y0, Y1, Y1
 #line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+96(SB), Y0; VPERMD Y1, Y0, Y0; VPMOVMSKB X0, BX; MOVQ BX, 80(SP); MOVQ 80(SP), BX; ANDQ $255, BX
 #line 81 "kernels.go"
 	MOVQ BX, 80(SP)
+l17:
+#line 81 "kernels.go"
+	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), DX; LEAQ 1(DX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 104(SP); JCS l18; MOVQ $2, CX; JMP l1
 l18:
 #line 81 "kernels.go"
-	TZCNTQ 80(SP), BX; LEAQ (DI)(BX*1), DX; LEAQ 1(DX), BX; MOVQ BX, 88(SP); MOVQ 88(SP), BX; CMPQ BX, 104(SP); JCS l19; MOVQ $2, CX; JMP l1
-l19:
-#line 81 "kernels.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l18; JMP l17
-l21:
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l17; JMP l16
+l20:
 #line 81 "kernels.go"
 	VSHUFPS $0x88, Y3, Y2, Y6; VPERMQ $0xd8, Y6, Y7; VMOVUPS volley_neighbourKernel_AVX2Data<>+64(SB), Y6; VPSHUFB Y6, Y7, Y7
 #line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+96(SB), Y6; VPERMD Y7, Y6, Y6; VPMOVMSKB X6, BX; MOVQ BX, 72(SP); MOVQ 72(SP), BX; ANDQ $255, BX
 #line 81 "kernels.go"
 	MOVQ BX, 72(SP)
+l22:
+#line 81 "kernels.go"
+	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), DX; CMPQ DX, R13; JCS l23; MOVQ DX, 88(SP); MOVQ R13, 104(SP); MOVQ $3, CX; JMP l1
 l23:
 #line 81 "kernels.go"
-	TZCNTQ 72(SP), BX; LEAQ (DI)(BX*1), DX; CMPQ DX, R13; JCS l24; MOVQ DX, 88(SP); MOVQ R13, 104(SP); MOVQ $3, CX; JMP l1
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l22; JMP l21
 l24:
-#line 81 "kernels.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l23; JMP l22
-l25:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
@@ -7659,13 +8131,13 @@ resume0:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l32:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l31:
 #line 81 "kernels.go"
 	VMOVNTPS Y0, (SI)(CX*8); VMOVNTPS Y1, 32(SI)(CX*8); VMOVNTPS Y2, 64(SI)(CX*8); VMOVNTPS Y3, 96(SI)(CX*8); VMOVNTPS Y4, 128(SI)(CX*8)
 #line 81 "kernels.go"
-	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l33
-l35:
+	VMOVNTPS Y5, 160(SI)(CX*8); VMOVNTPS Y6, 192(SI)(CX*8); VMOVNTPS Y7, 224(SI)(CX*8); JMP l32
+l34:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
@@ -7674,28 +8146,28 @@ resume1:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l31
-l38:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
+l37:
 #line 81 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), R8; CMPQ CX, R8; JGE l41; MOVQ $8, R9; VMOVUPS volley_neighbourKernel_AVX2Data<>+0(SB), Y5
+	MOVQ DI, CX; MOVQ 32(SP), R8; CMPQ CX, R8; JGE l40; MOVQ $8, R9; VMOVUPS volley_neighbourKernel_AVX2Data<>+0(SB), Y5
 #line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX2Data<>+32(SB), Y4
 #line 81 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l43:
+l42:
 #line 81 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTQ X0, Y0; VPCMPGTQ Y5, Y0, Y1; VPCMPGTQ Y4, Y0, Y0
 #line 81 "kernels.go"
 	VPMASKMOVQ 8(DI)(CX*8), Y1, Y2; VPMASKMOVQ 40(DI)(CX*8), Y0, Y3; VPMASKMOVQ Y2, Y1, (SI)(CX*8); VPMASKMOVQ Y3, Y0, 32(SI)(CX*8)
 #line 81 "kernels.go"
-	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l42; SUBQ $50, AX; JGE l43; JMP l44
-l42:
+	LEAQ 8(CX), CX; CMPQ CX, R8; JGE l41; SUBQ $50, AX; JGE l42; JMP l43
 l41:
+l40:
 #line 81 "kernels.go"
-	MOVQ 32(SP), DI; JMP l39
-l44:
+	MOVQ 32(SP), DI; JMP l38
+l43:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
@@ -7704,8 +8176,8 @@ resume2:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l43
-l45:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 255(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l42
+l44:
 #line 81 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
@@ -7826,23 +8298,23 @@ l4:
 	LEAQ -1(CX), BX; MOVQ 40(SP), CX; CMPQ CX, BX; CMOVQGT BX, CX; MOVQ 40(SP), R8; CMPQ SI, CX; CMOVQLT SI, R8; MOVQ 40(SP), BX; MOVQ BX, 32(SP)
 #line 81 "kernels.go"
 	MOVQ 32(SP), BX; CMPQ SI, CX; CMOVQLT CX, BX; MOVQ BX, 32(SP)
-l6:
+l7:
 #line 81 "kernels.go"
-	CMPQ DI, R8; JLT l7
-l8:
+	CMPQ DI, R8; JLT l8
+l9:
 #line 81 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l27; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
+	MOVQ DI, CX; MOVQ 32(SP), BX; LEAQ -63(BX), BX; MOVQ BX, 24(SP); CMPQ CX, 24(SP); JGE l26; MOVQ 24(SP), DX; MOVQ $0, BX; MOVQ BX, 48(SP)
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R8
 #line 81 "kernels.go"
-	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l28; LEAQ 192(CX), SI
+	MOVQ 24(R8), R10; MOVQ CX, BX; SHLQ $3, BX; LEAQ (BX)(R10*1), R9; ANDQ $63, R9; SHRQ $3, R9; CMPQ R9, $0; JEQ l27; LEAQ 192(CX), SI
 #line 81 "kernels.go"
-	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l28; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
+	MOVQ 32(SP), BX; CMPQ BX, SI; JLT l27; MOVQ 8(R8), DI; SHLQ $3, DI; MOVQ (R8), SI; MOVQ R10, BX; SUBQ SI, BX; CMPQ DI, BX; SETLS DI
 #line 81 "kernels.go"
-	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l28; MOVQ CX, DX
+	MOVQ 32(R8), BX; SHLQ $3, BX; SUBQ R10, SI; CMPQ BX, SI; SETLS BX; ANDQ BX, DI; ANDQ $1, DI; CMPB DI, $0; JEQ l27; MOVQ CX, DX
 #line 81 "kernels.go"
 	MOVQ R9, 48(SP)
-l28:
+l27:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 81 "kernels.go"
@@ -7853,52 +8325,52 @@ l28:
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
 	MOVQ (BX), SI; MOVQ 24(BX), DI
-l29:
-l31:
+l28:
+l30:
 #line 81 "kernels.go"
 	VMOVUPS 8(SI)(CX*8), Z0; VMOVUPS 72(SI)(CX*8), Z1; VMOVUPS 136(SI)(CX*8), Z2; VMOVUPS 200(SI)(CX*8), Z3; VMOVUPS 264(SI)(CX*8), Z4
 #line 81 "kernels.go"
-	VMOVUPS 328(SI)(CX*8), Z5; VMOVUPS 392(SI)(CX*8), Z6; VMOVUPS 456(SI)(CX*8), Z7; LEAQ (DI)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l32
+	VMOVUPS 328(SI)(CX*8), Z5; VMOVUPS 392(SI)(CX*8), Z6; VMOVUPS 456(SI)(CX*8), Z7; LEAQ (DI)(CX*8), BX; ANDQ R12, BX; CMPQ BX, $0; JEQ l31
 #line 81 "kernels.go"
 	VMOVUPS Z0, (DI)(CX*8); VMOVUPS Z1, 64(DI)(CX*8); VMOVUPS Z2, 128(DI)(CX*8); VMOVUPS Z3, 192(DI)(CX*8); VMOVUPS Z4, 256(DI)(CX*8)
 #line 81 "kernels.go"
 	VMOVUPS Z5, 320(DI)(CX*8); VMOVUPS Z6, 384(DI)(CX*8); VMOVUPS Z7, 448(DI)(CX*8)
+l32:
+#line 81 "kernels.go"
+	CMPQ R13, $262144; JLE l33; PREFETCHT1 2056(SI)(CX*8); PREFETCHT1 2120(SI)(CX*8); PREFETCHT1 2184(SI)(CX*8); PREFETCHT1 2248(SI)(CX*8)
+#line 81 "kernels.go"
+	PREFETCHT1 2312(SI)(CX*8); PREFETCHT1 2376(SI)(CX*8); PREFETCHT1 2440(SI)(CX*8); PREFETCHT1 2504(SI)(CX*8)
 l33:
 #line 81 "kernels.go"
-	CMPQ R13, $262144; JLE l34; PREFETCHT1 4104(SI)(CX*8); PREFETCHT1 4168(SI)(CX*8); PREFETCHT1 4232(SI)(CX*8); PREFETCHT1 4296(SI)(CX*8)
+	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l29; SUBQ $106, AX; JGE l30; JMP l34
+l29:
 #line 81 "kernels.go"
-	PREFETCHT1 4360(SI)(CX*8); PREFETCHT1 4424(SI)(CX*8); PREFETCHT1 4488(SI)(CX*8); PREFETCHT1 4552(SI)(CX*8)
-l34:
+	CMPQ DX, 24(SP); JEQ l35; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l28
+l35:
 #line 81 "kernels.go"
-	LEAQ 64(CX), CX; CMPQ CX, DX; JGE l30; SUBQ $106, AX; JGE l31; JMP l35
-l30:
-#line 81 "kernels.go"
-	CMPQ DX, 24(SP); JEQ l36; SUBQ 48(SP), CX; MOVQ 24(SP), DX; JMP l29
-l36:
-#line 81 "kernels.go"
-	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l37
+	LEAQ 8(CX), R8; MOVQ 32(SP), BX; CMPQ BX, R8; JLE l36
 #line 81 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
 	MOVQ 8(BX), R10; SHLQ $3, R10; MOVQ 24(BX), R11; MOVQ (BX), R9; MOVQ R11, R8; SUBQ R9, R8; CMPQ R10, R8; SETLS R8; MOVQ 32(BX), BX
 #line 81 "kernels.go"
-	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l37; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l29
-l37:
-l27:
+	SHLQ $3, BX; SUBQ R11, R9; CMPQ BX, R9; SETLS BX; ANDQ BX, R8; ANDQ $1, R8; CMPB R8, $0; JEQ l36; MOVQ 32(SP), BX; LEAQ -64(BX), CX; JMP l28
+l36:
+l26:
 #line 81 "kernels.go"
-	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l38
-l39:
+	MOVQ CX, DI; CMPQ DI, 32(SP); JLT l37
+l38:
 #line 81 "kernels.go"
-	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l6
-l5:
+	MOVQ 40(SP), R8; CMPQ DI, 40(SP); JLT l7
+l6:
 #line 81 "kernels.go"
-	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $412, AX; JGE l4; JMP l45
+	MOVQ 56(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 56(SP); MOVQ 56(SP), BX; CMPQ BX, 64(SP); JGE l3; SUBQ $412, AX; JGE l4; JMP l44
 l3:
 #line 81 "kernels.go"
 	MOVQ task+0(FP), BX
 #line 81 "kernels.go"
-	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l46; MFENCE
-l46:
+	MOVQ 160(BX), CX; CMPQ CX, $2097152; SETGT CX; MOVQ 168(BX), BX; CMPQ BX, $1920; SETGT BX; ANDQ BX, CX; CMPB CX, $0; JEQ l45; MFENCE
+l45:
 #line 81 "kernels.go"
 	MOVQ $0, BX
 #line 81 "kernels.go"
@@ -7910,9 +8382,9 @@ l1:
 	MOVQ 96(SP), BX; MOVQ BX, 136(SI); MOVQ 80(SP), BX; MOVQ BX, 144(SI); MOVQ DX, 120(SI); MOVQ 88(SP), BX; MOVQ BX, 128(SI)
 #line 81 "kernels.go"
 	MOVQ CX, ret+16(FP); VZEROUPPER; RET
-l7:
+l8:
 #line 81 "kernels.go"
-	MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R9; JGE l12; MOVQ $16, R12; VMOVUPS volley_neighbourKernel_AVX512Data<>+0(SB), Z3
+	MOVQ R8, R9; MOVQ 56(SP), BX; MOVQ BX, 88(SP); CMPQ DI, R9; JGE l11; MOVQ $16, R12; VMOVUPS volley_neighbourKernel_AVX512Data<>+0(SB), Z3
 #line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX512Data<>+64(SB), Z2
 #line 81 "kernels.go"
@@ -7921,40 +8393,40 @@ l7:
 	MOVQ 8(CX), BX; MOVQ BX, 80(SP); MOVQ $15, R13; MOVQ 80(SP), R11; CMPQ R11, R13; CMOVQCS R13, R11; SUBQ $15, R11; MOVQ (CX), SI
 #line 81 "kernels.go"
 	MOVQ 32(CX), BX; MOVQ BX, 72(SP); MOVQ 72(SP), R10; CMPQ R10, R13; CMOVQCS R13, R10; SUBQ $15, R10; MOVQ 24(CX), CX
-l14:
+l13:
 #line 81 "kernels.go"
 	MOVQ R9, BX; SUBQ DI, BX; CMPQ BX, R12; CMOVQGT R12, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z3, K1; VPCMPQ $1, Z0, Z2, K2; LEAQ 1(DI), BX
 #line 81 "kernels.go"
-	CMPQ R11, BX; JLS l16
-l17:
-#line 81 "kernels.go"
-	VMOVDQU64.Z 8(SI)(DI*8), K1, Z0; VMOVDQU64.Z 72(SI)(DI*8), K2, Z1; CMPQ R10, DI; JLS l21
-l22:
-#line 81 "kernels.go"
-	VMOVDQU64 Z0, K1, (CX)(DI*8); VMOVDQU64 Z1, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l13; SUBQ $65, AX; JGE l14; JMP l25
-l13:
-l12:
-#line 81 "kernels.go"
-	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l5; JMP l8
+	CMPQ R11, BX; JLS l15
 l16:
 #line 81 "kernels.go"
-	KUNPCKBW K1, K2, K3; KMOVW K3, R13
-l18:
-#line 81 "kernels.go"
-	TZCNTQ R13, BX; LEAQ (DI)(BX*1), DX; LEAQ 1(DX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l19; MOVQ $2, CX; JMP l1
-l19:
-#line 81 "kernels.go"
-	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l18; JMP l17
+	VMOVDQU64.Z 8(SI)(DI*8), K1, Z0; VMOVDQU64.Z 72(SI)(DI*8), K2, Z1; CMPQ R10, DI; JLS l20
 l21:
 #line 81 "kernels.go"
+	VMOVDQU64 Z0, K1, (CX)(DI*8); VMOVDQU64 Z1, K2, 64(CX)(DI*8); LEAQ 16(DI), DI; CMPQ DI, R9; JGE l12; SUBQ $65, AX; JGE l13; JMP l24
+l12:
+l11:
+#line 81 "kernels.go"
+	MOVQ R8, DI; CMPQ R8, 40(SP); JEQ l6; JMP l9
+l15:
+#line 81 "kernels.go"
 	KUNPCKBW K1, K2, K3; KMOVW K3, R13
+l17:
+#line 81 "kernels.go"
+	TZCNTQ R13, BX; LEAQ (DI)(BX*1), DX; LEAQ 1(DX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), BX; CMPQ BX, 80(SP); JCS l18; MOVQ $2, CX; JMP l1
+l18:
+#line 81 "kernels.go"
+	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l17; JMP l16
+l20:
+#line 81 "kernels.go"
+	KUNPCKBW K1, K2, K3; KMOVW K3, R13
+l22:
+#line 81 "kernels.go"
+	TZCNTQ R13, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l23; MOVQ DX, 96(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
 l23:
 #line 81 "kernels.go"
-	TZCNTQ R13, BX; LEAQ (DI)(BX*1), DX; CMPQ DX, 72(SP); JCS l24; MOVQ DX, 96(SP); MOVQ 72(SP), BX; MOVQ BX, 80(SP); MOVQ $3, CX; JMP l1
+	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l22; JMP l21
 l24:
-#line 81 "kernels.go"
-	BLSRQ R13, BX; MOVQ BX, R13; CMPQ BX, $0; JNE l23; JMP l22
-l25:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
@@ -7963,13 +8435,13 @@ resume0:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l14
-l32:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l13
+l31:
 #line 81 "kernels.go"
 	VMOVNTPS Z0, (DI)(CX*8); VMOVNTPS Z1, 64(DI)(CX*8); VMOVNTPS Z2, 128(DI)(CX*8); VMOVNTPS Z3, 192(DI)(CX*8); VMOVNTPS Z4, 256(DI)(CX*8)
 #line 81 "kernels.go"
-	VMOVNTPS Z5, 320(DI)(CX*8); VMOVNTPS Z6, 384(DI)(CX*8); VMOVNTPS Z7, 448(DI)(CX*8); JMP l33
-l35:
+	VMOVNTPS Z5, 320(DI)(CX*8); VMOVNTPS Z6, 384(DI)(CX*8); VMOVNTPS Z7, 448(DI)(CX*8); JMP l32
+l34:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
@@ -7978,28 +8450,28 @@ resume1:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l31
-l38:
+	ADDQ 0(R14), SI; ADDQ 24(R14), DI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l30
+l37:
 #line 81 "kernels.go"
-	MOVQ DI, CX; MOVQ 32(SP), R8; CMPQ CX, R8; JGE l41; MOVQ $16, R9; VMOVUPS volley_neighbourKernel_AVX512Data<>+0(SB), Z3
+	MOVQ DI, CX; MOVQ 32(SP), R8; CMPQ CX, R8; JGE l40; MOVQ $16, R9; VMOVUPS volley_neighbourKernel_AVX512Data<>+0(SB), Z3
 #line 81 "kernels.go"
 	VMOVUPS volley_neighbourKernel_AVX512Data<>+64(SB), Z2
 #line 81 "kernels.go"
 	MOVQ args+8(FP), BX
 #line 81 "kernels.go"
 	MOVQ (BX), DI; MOVQ 24(BX), SI
-l43:
+l42:
 #line 81 "kernels.go"
 	MOVQ R8, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTQ BX, Z0; VPCMPQ $1, Z0, Z3, K1; VPCMPQ $1, Z0, Z2, K2
 #line 81 "kernels.go"
 	VMOVDQU64.Z 8(DI)(CX*8), K1, Z0; VMOVDQU64.Z 72(DI)(CX*8), K2, Z1; VMOVDQU64 Z0, K1, (SI)(CX*8); VMOVDQU64 Z1, K2, 64(SI)(CX*8)
 #line 81 "kernels.go"
-	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l42; SUBQ $32, AX; JGE l43; JMP l44
-l42:
+	LEAQ 16(CX), CX; CMPQ CX, R8; JGE l41; SUBQ $32, AX; JGE l42; JMP l43
 l41:
+l40:
 #line 81 "kernels.go"
-	MOVQ 32(SP), DI; JMP l39
-l44:
+	MOVQ 32(SP), DI; JMP l38
+l43:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
@@ -8008,8 +8480,8 @@ resume2:
 #line 81 "kernels.go"
 	MOVQ args+8(FP), R14
 #line 81 "kernels.go"
-	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l43
-l45:
+	ADDQ 0(R14), DI; ADDQ 24(R14), SI; LEAQ 247(SP), R14; ANDQ $-64, R14; MOVQ $131072, AX; JMP l42
+l44:
 #line 81 "kernels.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:

@@ -27,15 +27,15 @@ l4:
 #line 14 "kernels.go"
 	MOVD 40(R0), R1; MOVD 16(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R2; CSEL LT, R1, R2, R1; CMP R0, R9
 #line 14 "kernels.go"
-	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R8; TST $1, R0
+	CSEL LT, R9, R0, R3; CMP R3, R1; CSET LT, R5; MOVBU 104(R4), R0; EOR $1, R0, R0; AND R0, R5, R0; TST $1, R0; CSEL NE, R1, R9, R7; TST $1, R0
 #line 14 "kernels.go"
 	CSEL NE, R3, R9, R11
-l6:
+l7:
 #line 14 "kernels.go"
-	CMP R8, R2; BLT l7
-l8:
+	CMP R7, R2; BLT l8
+l9:
 #line 14 "kernels.go"
-	MOVD R6, R3; SUB $31, R11, R7; CMP R7, R2; BGE l36; MOVD $524288, R8
+	MOVD R6, R3; SUB $31, R11, R7; CMP R7, R2; BGE l35; MOVD $524288, R8
 #line 14 "kernels.go"
 	MOVD task+0(FP), R0
 #line 14 "kernels.go"
@@ -44,7 +44,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
 	MOVD 8(R0), R5; MOVD 32(R0), R4; FMOVS 0(R0), F0; WORD $0x4e040400 /* dup v0.4s, v0.s[0] */
-l38:
+l37:
 #line 15 "kernels.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F9; FMOVQ 16(R1), F10; FMOVQ 32(R1), F11; FMOVQ 48(R1), F12; FMOVQ 64(R1), F13; FMOVQ 80(R1), F14
 #line 15 "kernels.go"
@@ -62,22 +62,22 @@ l38:
 #line 15 "kernels.go"
 	FMOVQ F6, 80(R0); FMOVQ F7, 96(R0); FMOVQ F8, 112(R0)
 #line 14 "kernels.go"
-	CMP R6, R8; BGE l39; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	CMP R6, R8; BGE l38; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 14 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l39:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l38:
 #line 14 "kernels.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l37; SUB $81, R3, R3; TBZ $63, R3, l38; JMP l40
-l37:
+	ADD $32, R2, R2; CMP R7, R2; BGE l36; SUB $81, R3, R3; TBZ $63, R3, l37; JMP l39
 l36:
+l35:
 #line 14 "kernels.go"
-	MOVD R3, R6; CMP R11, R2; BLT l41
-l42:
+	MOVD R3, R6; CMP R11, R2; BLT l40
+l41:
 #line 14 "kernels.go"
-	MOVD R9, R8; CMP R9, R2; BLT l6
-l5:
+	MOVD R9, R7; CMP R9, R2; BLT l7
+l6:
 #line 14 "kernels.go"
-	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l53
+	ADD $1, R12, R12; CMP R22, R12; BGE l3; SUB $975, R6, R6; TBZ $63, R6, l4; JMP l52
 l3:
 #line 14 "kernels.go"
 	MOVD $0, R0
@@ -94,9 +94,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 14 "kernels.go"
 	RET
-l7:
+l8:
 #line 14 "kernels.go"
-	MOVD R2, R7; MOVD R8, R10; MOVD R12, 48(RSP); CMP R10, R7; BGE l12; MOVD $4, R21; FMOVQ 0(R25), F3
+	MOVD R6, R8; MOVD R2, R6; MOVD R7, R10; MOVD R12, 48(RSP); CMP R10, R6; BGE l11; MOVD $4, R21; FMOVQ 0(R25), F3
 #line 15 "kernels.go"
 	MOVD args+8(FP), R2
 #line 15 "kernels.go"
@@ -107,86 +107,86 @@ l7:
 	MOVD task+0(FP), R0
 #line 15 "kernels.go"
 	MOVBU 104(R0), R14; MOVD 32(R2), R13; FMOVS 0(R2), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
-l14:
+l13:
 #line 14 "kernels.go"
-	SUB R7, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
+	SUB R6, R10, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 15 "kernels.go"
-	CMP R7, R20; BLS l16
-l17:
+	CMP R6, R20; BLS l15
+l16:
 #line 15 "kernels.go"
-	CMP R7, R19; BLS l21
-l22:
+	CMP R6, R19; BLS l20
+l21:
 #line 15 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l25; ADD R7<<2, R15, R0; FMOVQ 0(R0), F0; JMP l26
-l25:
+	CBNZ R2, l24; ADD R6<<2, R15, R0; FMOVQ 0(R0), F0; JMP l25
+l24:
 #line 15 "kernels.go"
-	ADD R7<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
+	ADD R6<<2, R15, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "kernels.go"
 	ADD $4, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x0d409220 /* ld1 {v0.s}[1], [x17] */
 #line 15 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l26:
+l25:
 #line 15 "kernels.go"
-	TST $1, R14; BNE l27; CBNZ R2, l29; ADD R7<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
+	TST $1, R14; BNE l26; CBNZ R2, l28; ADD R6<<2, R13, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0)
 #line 15 "kernels.go"
-	JMP l28
-l29:
+	JMP l27
+l28:
 #line 15 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R7<<2, R13, R2
-l31:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R6<<2, R13, R2
+l30:
 #line 15 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l31; JMP l28
-l27:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l30; JMP l27
+l26:
 #line 15 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
-	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R7<<2, R13, R5
-l32:
+	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c03 /* umov w3, v0.b[0] */; ADD R6<<2, R13, R5
+l31:
 #line 15 "kernels.go"
 	RBIT R3, R1; CLZ R1, R1; ADD R1<<2, R26, R17; FMOVS 1104(R17), F1; ADD R1<<2, R5, R4
-l33:
+l32:
 #line 15 "kernels.go"
-	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l33; STLXRW R2, (R4), R16
+	MOVWU (R5)(R1<<2), R0; FMOVS R0, F0; FMADDS F1, F0, F2, F0; FMOVS F0, R2; LDAXRW (R4), R16; CMP R0, R16; BNE l32; STLXRW R2, (R4), R16
 #line 15 "kernels.go"
-	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l32
-l28:
+	CBNZ R16, -4(PC); SUB $1, R3, R0; AND R0, R3, R0; MOVD R0, R3; CBNZ R0, l31
+l27:
 #line 14 "kernels.go"
-	ADD $4, R7, R7; CMP R10, R7; BGE l13; SUB $603, R6, R6; TBZ $63, R6, l14; JMP l34
-l13:
+	ADD $4, R6, R6; CMP R10, R6; BGE l12; SUB $603, R8, R8; TBZ $63, R8, l13; JMP l33
 l12:
+l11:
 #line 14 "kernels.go"
-	MOVD R8, R2; CMP R9, R8; BEQ l5; JMP l8
-l16:
+	MOVD R8, R6; MOVD R7, R2; CMP R9, R7; BEQ l6; JMP l9
+l15:
 #line 15 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l18; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
 l18:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; MOVD 32(RSP), R0; CMP R0, R2; BLO l19; MOVD R2, R1; MOVD $2, R0; MOVD R0, 40(RSP); JMP l1
-l19:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l21:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l20:
 #line 15 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l22:
+#line 15 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R6, R2; CMP R24, R2; BLO l23; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
 l23:
 #line 15 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R7, R2; CMP R24, R2; BLO l24; MOVD R2, R1; MOVD R24, 32(RSP); JMP l1
-l24:
-#line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l23; JMP l22
-l34:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l22; JMP l21
+l33:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -197,8 +197,8 @@ resume0:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R13; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25
 #line 14 "kernels.go"
-	MOVD $131072, R6; JMP l14
-l40:
+	MOVD $131072, R8; JMP l13
+l39:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -209,22 +209,22 @@ resume1:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R5; MOVD 32(R16), R17; ADD R17, R4; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25
 #line 14 "kernels.go"
-	MOVD $131072, R3; JMP l38
-l41:
+	MOVD $131072, R3; JMP l37
+l40:
 #line 14 "kernels.go"
-	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l44; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R11, R4; CMP R4, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 15 "kernels.go"
 	MOVD args+8(FP), R0
 #line 15 "kernels.go"
 	MOVD 8(R0), R7; MOVD 32(R0), R5; FMOVS 0(R0), F2; WORD $0x4e040445 /* dup v5.4s, v2.s[0] */; FMOVQ 16(R25), F4
-l46:
+l45:
 #line 14 "kernels.go"
 	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 15 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 15 "kernels.go"
-	CBNZ R2, l47; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l48
-l47:
+	CBNZ R2, l46; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l47
+l46:
 #line 15 "kernels.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 15 "kernels.go"
@@ -233,27 +233,27 @@ l47:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 15 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l48:
+l47:
 #line 15 "kernels.go"
-	CBNZ R2, l49; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l50
-l49:
+	CBNZ R2, l48; ADD R3<<2, R5, R0; FMOVQ 0(R0), F1; WORD $0x4e20cca1 /* fmla v1.4s, v5.4s, v0.4s */; FMOVQ F1, 0(R0); JMP l49
+l48:
 #line 15 "kernels.go"
 	FMOVQ F0, 1104(R26); WORD $0x4e241c20 /* and v0.16b, v1.16b, v4.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 15 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */; ADD R3<<2, R5, R2
-l51:
+l50:
 #line 15 "kernels.go"
 	RBIT R1, R0; CLZ R0, R0; ADD R0<<2, R26, R17; FMOVS 1104(R17), F1; FMOVS (R2)(R0<<2), F0; FMADDS F1, F0, F2, F0; FMOVS F0, (R2)(R0<<2)
 #line 15 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l51
-l50:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l50
+l49:
 #line 14 "kernels.go"
-	ADD $4, R3, R3; CMP R4, R3; BGE l45; SUB $153, R6, R6; TBZ $63, R6, l46; JMP l52
-l45:
+	ADD $4, R3, R3; CMP R4, R3; BGE l44; SUB $153, R6, R6; TBZ $63, R6, l45; JMP l51
 l44:
+l43:
 #line 14 "kernels.go"
-	MOVD R11, R2; JMP l42
-l52:
+	MOVD R11, R2; JMP l41
+l51:
 #line 14 "kernels.go"
 	MOVD args+8(FP), R16
 #line 14 "kernels.go"
@@ -264,8 +264,8 @@ resume2:
 #line 14 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R7; MOVD 32(R16), R17; ADD R17, R5; ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25
 #line 14 "kernels.go"
-	MOVD $131072, R6; JMP l46
-l53:
+	MOVD $131072, R6; JMP l45
+l52:
 #line 14 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -275,11 +275,11 @@ pause:
 #line 14 "kernels.go"
 	ADD $304, RSP, R26; MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD R23, 56(RSP); MOVD R12, 64(RSP); MOVD R22, 72(RSP); MOVD R9, 80(RSP)
 #line 14 "kernels.go"
-	MOVD R11, 88(RSP); MOVD R8, 96(RSP); MOVD R7, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 224(RSP); MOVD R20, 128(RSP)
+	MOVD R11, 88(RSP); MOVD R7, 96(RSP); MOVD R6, 104(RSP); MOVD R10, 112(RSP); MOVD R21, 120(RSP); FMOVQ F3, 224(RSP); MOVD R20, 128(RSP)
 #line 14 "kernels.go"
 	MOVD R24, 136(RSP); MOVD R19, 144(RSP); MOVD R15, 152(RSP); MOVD R14, 160(RSP); MOVD R13, 168(RSP); FMOVQ F2, 240(RSP); FMOVQ F5, 256(RSP)
 #line 14 "kernels.go"
-	FMOVQ F4, 272(RSP); MOVD R2, 176(RSP); MOVD R6, 184(RSP); MOVD R5, 192(RSP); MOVD R4, 200(RSP); FMOVQ F0, 288(RSP); MOVD R3, 208(RSP)
+	FMOVQ F4, 272(RSP); MOVD R2, 176(RSP); MOVD R8, 184(RSP); MOVD R5, 192(RSP); MOVD R4, 200(RSP); FMOVQ F0, 288(RSP); MOVD R3, 208(RSP)
 #line 14 "kernels.go"
 	MOVD task+0(FP), R16
 #line 14 "kernels.go"
@@ -287,11 +287,11 @@ pause:
 #line 14 "kernels.go"
 	MOVD $volley_saxpyKernel_NEONData<>(SB), R25; MOVD 56(RSP), R23; MOVD 64(RSP), R12; MOVD 72(RSP), R22; MOVD 80(RSP), R9; MOVD 88(RSP), R11
 #line 14 "kernels.go"
-	MOVD 96(RSP), R8; MOVD 104(RSP), R7; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 224(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
+	MOVD 96(RSP), R7; MOVD 104(RSP), R6; MOVD 112(RSP), R10; MOVD 120(RSP), R21; FMOVQ 224(RSP), F3; MOVD 128(RSP), R20; MOVD 136(RSP), R24
 #line 14 "kernels.go"
 	MOVD 144(RSP), R19; MOVD 152(RSP), R15; MOVD 160(RSP), R14; MOVD 168(RSP), R13; FMOVQ 240(RSP), F2; FMOVQ 256(RSP), F5; FMOVQ 272(RSP), F4
 #line 14 "kernels.go"
-	MOVD 176(RSP), R2; MOVD 184(RSP), R6; MOVD 192(RSP), R5; MOVD 200(RSP), R4; FMOVQ 288(RSP), F0; MOVD 208(RSP), R3; CMP $0, R16; BEQ resume0
+	MOVD 176(RSP), R2; MOVD 184(RSP), R8; MOVD 192(RSP), R5; MOVD 200(RSP), R4; FMOVQ 288(RSP), F0; MOVD 208(RSP), R3; CMP $0, R16; BEQ resume0
 #line 14 "kernels.go"
 	CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
@@ -407,18 +407,18 @@ l4:
 	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1
 #line 22 "kernels.go"
 	CSEL LT, R1, R14, R3; CMP R0, R1; CSEL LT, R0, R14, R20
-l6:
+l7:
 #line 22 "kernels.go"
-	CMP R3, R7; BLT l7
-l8:
+	CMP R3, R7; BLT l8
+l9:
 #line 22 "kernels.go"
-	SUB $3, R20, R13; MOVD R15, R22; CMP R13, R7; BGE l22
+	SUB $3, R20, R13; MOVD R15, R22; CMP R13, R7; BGE l21
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
 	MOVD 56(R0), R1; LSL $3, R1, R5; MOVD 0(R0), R2; MOVD 48(R0), R1; SUB R1, R2, R4; MOVD 8(R0), R0; LSL $3, R0, R3; SUB R2, R1, R0; CMP R4, R5
 #line 22 "kernels.go"
-	BHI l21; CMP R0, R3; BHI l21
+	BHI l20; CMP R0, R3; BHI l20
 #line 22 "kernels.go"
 	MOVD args+8(FP), R0
 #line 22 "kernels.go"
@@ -427,33 +427,33 @@ l8:
 	MOVD 24(R0), R8; MOVD $0, R19
 #line 24 "kernels.go"
 	MOVD 72(R0), R10
-l24:
+l23:
 #line 23 "kernels.go"
-	MOVD (R12)(R7<<3), R2; MOVD (R8)(R7<<3), R0; CBZ R0, l25; SDIV R0, R2, R0; MOVD R0, (R11)(R7<<3)
+	MOVD (R12)(R7<<3), R2; MOVD (R8)(R7<<3), R0; CBZ R0, l24; SDIV R0, R2, R0; MOVD R0, (R11)(R7<<3)
 #line 24 "kernels.go"
 	MOVD (R8)(R7<<3), R1; MUL R1, R0, R0; SUB R0, R2, R0; MOVD R0, (R10)(R7<<3)
 #line 23 "kernels.go"
-	ADD R7<<3, R12, R6; MOVD 8(R6), R3; ADD R7<<3, R8, R2; MOVD 8(R2), R0; CBZ R0, l27; SDIV R0, R3, R0; ADD R7<<3, R11, R5; MOVD R0, 8(R5)
+	ADD R7<<3, R12, R6; MOVD 8(R6), R3; ADD R7<<3, R8, R2; MOVD 8(R2), R0; CBZ R0, l26; SDIV R0, R3, R0; ADD R7<<3, R11, R5; MOVD R0, 8(R5)
 #line 24 "kernels.go"
 	MOVD 8(R2), R1; MUL R1, R0, R0; SUB R0, R3, R0; ADD R7<<3, R10, R4; MOVD R0, 8(R4)
 #line 23 "kernels.go"
-	MOVD 16(R6), R3; MOVD 16(R2), R0; CBZ R0, l29; SDIV R0, R3, R0; MOVD R0, 16(R5)
+	MOVD 16(R6), R3; MOVD 16(R2), R0; CBZ R0, l28; SDIV R0, R3, R0; MOVD R0, 16(R5)
 #line 24 "kernels.go"
 	MOVD 16(R2), R1; MUL R1, R0, R0; SUB R0, R3, R0; MOVD R0, 16(R4)
 #line 23 "kernels.go"
-	MOVD 24(R6), R3; MOVD 24(R2), R0; CBZ R0, l31; SDIV R0, R3, R0; MOVD R0, 24(R5)
+	MOVD 24(R6), R3; MOVD 24(R2), R0; CBZ R0, l30; SDIV R0, R3, R0; MOVD R0, 24(R5)
 #line 24 "kernels.go"
 	MOVD 24(R2), R1; MUL R1, R0, R0; SUB R0, R3, R0; MOVD R0, 24(R4)
 #line 22 "kernels.go"
-	ADD $4, R7, R7; CMP R13, R7; BGE l23; SUB $197, R9, R9; TBZ $63, R9, l24; JMP l32
-l23:
+	ADD $4, R7, R7; CMP R13, R7; BGE l22; SUB $197, R9, R9; TBZ $63, R9, l23; JMP l31
 l22:
 l21:
+l20:
 #line 22 "kernels.go"
-	MOVD R14, R3; CMP R14, R7; BLT l6
-l5:
+	MOVD R14, R3; CMP R14, R7; BLT l7
+l6:
 #line 22 "kernels.go"
-	ADD $1, R15, R15; CMP R21, R15; BGE l3; SUB $403, R9, R9; TBZ $63, R9, l4; JMP l33
+	ADD $1, R15, R15; CMP R21, R15; BGE l3; SUB $403, R9, R9; TBZ $63, R9, l4; JMP l32
 l3:
 #line 22 "kernels.go"
 	MOVD $0, R0
@@ -470,44 +470,44 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 22 "kernels.go"
 	RET
-l7:
+l8:
 #line 22 "kernels.go"
-	MOVD R3, R13; MOVD R15, R22; CMP R13, R7; BGE l12
+	MOVD R3, R13; MOVD R15, R22; CMP R13, R7; BGE l11
 #line 23 "kernels.go"
 	MOVD args+8(FP), R0
 #line 23 "kernels.go"
 	MOVD 8(R0), R19; MOVD 0(R0), R6; MOVD 32(R0), R12; MOVD 24(R0), R5; MOVD $0, R24; MOVD 56(R0), R11; MOVD 48(R0), R4
 #line 24 "kernels.go"
 	MOVD 80(R0), R10; MOVD 72(R0), R8
-l14:
+l13:
 #line 23 "kernels.go"
-	CMP R19, R7; BHS l15; MOVD (R6)(R7<<3), R1; CMP R12, R7; BHS l16; MOVD (R5)(R7<<3), R0; CBZ R0, l17; SDIV R0, R1, R0; CMP R11, R7; BHS l18
+	CMP R19, R7; BHS l14; MOVD (R6)(R7<<3), R1; CMP R12, R7; BHS l15; MOVD (R5)(R7<<3), R0; CBZ R0, l16; SDIV R0, R1, R0; CMP R11, R7; BHS l17
 #line 23 "kernels.go"
 	MOVD R0, (R4)(R7<<3)
 #line 24 "kernels.go"
-	MOVD (R6)(R7<<3), R2; MOVD (R4)(R7<<3), R1; MOVD (R5)(R7<<3), R0; MUL R0, R1, R0; SUB R0, R2, R0; CMP R10, R7; BHS l19; MOVD R0, (R8)(R7<<3)
+	MOVD (R6)(R7<<3), R2; MOVD (R4)(R7<<3), R1; MOVD (R5)(R7<<3), R0; MUL R0, R1, R0; SUB R0, R2, R0; CMP R10, R7; BHS l18; MOVD R0, (R8)(R7<<3)
 #line 22 "kernels.go"
-	ADD $1, R7, R7; CMP R13, R7; BGE l13; SUB $73, R9, R9; TBZ $63, R9, l14; JMP l20
-l13:
+	ADD $1, R7, R7; CMP R13, R7; BGE l12; SUB $73, R9, R9; TBZ $63, R9, l13; JMP l19
 l12:
+l11:
 #line 22 "kernels.go"
-	MOVD R3, R7; CMP R14, R3; BEQ l5; JMP l8
-l15:
+	MOVD R3, R7; CMP R14, R3; BEQ l6; JMP l9
+l14:
 #line 23 "kernels.go"
 	MOVD R7, R1; MOVD $2, R0; JMP l1
-l16:
+l15:
 #line 23 "kernels.go"
 	MOVD R7, R1; MOVD R12, R19; MOVD $3, R0; JMP l1
-l17:
+l16:
 #line 23 "kernels.go"
 	MOVD R24, R1; MOVD R24, R19; MOVD $4, R0; JMP l1
-l18:
+l17:
 #line 23 "kernels.go"
 	MOVD R7, R1; MOVD R11, R19; MOVD $5, R0; JMP l1
-l19:
+l18:
 #line 24 "kernels.go"
 	MOVD R7, R1; MOVD R10, R19; MOVD $9, R0; JMP l1
-l20:
+l19:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
@@ -520,20 +520,20 @@ resume0:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R6; MOVD 24(R16), R17; ADD R17, R5; MOVD 48(R16), R17; ADD R17, R4; MOVD 72(R16), R17; ADD R17, R8
 #line 22 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R9; JMP l14
-l25:
+	ADD $176, RSP, R26; MOVD $131072, R9; JMP l13
+l24:
 #line 23 "kernels.go"
 	MOVD R19, R1; MOVD $4, R0; JMP l1
-l27:
+l26:
 #line 23 "kernels.go"
 	MOVD R19, R1; ADD $1, R7, R7; MOVD $4, R0; JMP l1
-l29:
+l28:
 #line 23 "kernels.go"
 	MOVD R19, R1; ADD $2, R7, R7; MOVD $4, R0; JMP l1
-l31:
+l30:
 #line 23 "kernels.go"
 	MOVD R19, R1; ADD $3, R7, R7; MOVD $4, R0; JMP l1
-l32:
+l31:
 #line 22 "kernels.go"
 	MOVD args+8(FP), R16
 #line 22 "kernels.go"
@@ -546,8 +546,8 @@ resume1:
 #line 22 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R8; MOVD 72(R16), R17; ADD R17, R10
 #line 22 "kernels.go"
-	ADD $176, RSP, R26; MOVD $131072, R9; JMP l24
-l33:
+	ADD $176, RSP, R26; MOVD $131072, R9; JMP l23
+l32:
 #line 22 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -607,12 +607,12 @@ l4:
 	MOVD 152(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R4; CSEL LT, R1, R4, R1; CMP R0, R22; CSEL LT, R22, R0, R0; CMP R0, R1
 #line 28 "kernels.go"
 	CSEL LT, R1, R22, R3; CMP R0, R1; CSEL LT, R0, R22, R23
-l6:
+l7:
 #line 28 "kernels.go"
-	CMP R3, R4; BLT l7
-l8:
+	CMP R3, R4; BLT l8
+l9:
 #line 28 "kernels.go"
-	SUB $15, R23, R0; MOVD R0, R15; CMP R15, R4; BGE l80; MOVD $149796, R21
+	SUB $15, R23, R0; MOVD R0, R15; CMP R15, R4; BGE l79; MOVD $149796, R21
 #line 28 "kernels.go"
 	MOVD task+0(FP), R0
 #line 28 "kernels.go"
@@ -623,7 +623,7 @@ l8:
 	MOVD 0(R0), R19; WORD $0x4f00e41e /* movi v30.16b, #0 */; MOVD 24(R0), R14; MOVD 48(R0), R13; MOVD 72(R0), R12; MOVD 96(R0), R11
 #line 30 "kernels.go"
 	MOVD 120(R0), R10; MOVD 144(R0), R9; WORD $0x4f00e43d /* movi v29.16b, #1 */
-l82:
+l81:
 #line 30 "kernels.go"
 	ADD R4, R19, R7; FMOVQ 0(R7), F0; WORD $0x6e208fdc /* cmeq v28.16b, v30.16b, v0.16b */; ADD R4, R14, R6; FMOVQ 0(R6), F0
 #line 30 "kernels.go"
@@ -663,26 +663,26 @@ l82:
 #line 30 "kernels.go"
 	FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 28 "kernels.go"
-	CMP R20, R21; BGE l83; ADD $4096, R7, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R6, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R5, R17
+	CMP R20, R21; BGE l82; ADD $2048, R7, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R6, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R5, R17
 #line 28 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R3, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R3, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17
 #line 28 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 28 "kernels.go"
 	PRFM (R17), PLDL2KEEP
-l83:
+l82:
 #line 28 "kernels.go"
-	ADD $16, R4, R4; CMP R15, R4; BGE l81; SUB $197, R8, R8; TBZ $63, R8, l82; JMP l84
-l81:
+	ADD $16, R4, R4; CMP R15, R4; BGE l80; SUB $197, R8, R8; TBZ $63, R8, l81; JMP l83
 l80:
+l79:
 #line 28 "kernels.go"
-	CMP R23, R4; BLT l85
-l86:
+	CMP R23, R4; BLT l84
+l85:
 #line 28 "kernels.go"
-	MOVD R22, R3; CMP R22, R4; BLT l6
-l5:
+	MOVD R22, R3; CMP R22, R4; BLT l7
+l6:
 #line 28 "kernels.go"
-	ADD $1, R24, R24; MOVD 48(RSP), R0; CMP R0, R24; BGE l3; SUB $1625, R8, R8; TBZ $63, R8, l4; JMP l120
+	ADD $1, R24, R24; MOVD 48(RSP), R0; CMP R0, R24; BGE l3; SUB $1625, R8, R8; TBZ $63, R8, l4; JMP l119
 l3:
 #line 28 "kernels.go"
 	MOVD $0, R0
@@ -699,9 +699,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 28 "kernels.go"
 	RET
-l7:
+l8:
 #line 28 "kernels.go"
-	MOVD R3, R13; MOVD R24, 120(RSP); CMP R13, R4; BGE l12; FMOVQ 0(R25), F14
+	MOVD R3, R13; MOVD R24, 120(RSP); CMP R13, R4; BGE l11; FMOVQ 0(R25), F14
 #line 30 "kernels.go"
 	MOVD args+8(FP), R2
 #line 30 "kernels.go"
@@ -722,19 +722,19 @@ l7:
 	MOVD R0, 64(RSP); MOVD 64(RSP), R0; MOVD 56(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R14; MOVD 144(R2), R5
 #line 30 "kernels.go"
 	WORD $0x4f00e42c /* movi v12.16b, #1 */
-l14:
+l13:
 #line 28 "kernels.go"
 	SUB R4, R13, R1; MOVD $4, R0; CMP $4, R1; CSEL LT, R1, R0, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */
 #line 28 "kernels.go"
 	WORD $0x4eae3403 /* cmgt v3.4s, v0.4s, v14.4s */
 #line 30 "kernels.go"
-	MOVD 40(RSP), R0; CMP R4, R0; BLS l16
-l17:
+	MOVD 40(RSP), R0; CMP R4, R0; BLS l15
+l16:
 #line 30 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l20; ADD R4, R12, R0; FMOVS 0(R0), F0; JMP l21
-l20:
+	CBNZ R2, l19; ADD R4, R12, R0; FMOVS 0(R0), F0; JMP l20
+l19:
 #line 30 "kernels.go"
 	ADD R4, R12, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
@@ -745,13 +745,13 @@ l20:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l21:
+l20:
 #line 30 "kernels.go"
-	WORD $0x6e208dab /* cmeq v11.16b, v13.16b, v0.16b */; MOVD 32(RSP), R0; CMP R4, R0; BLS l23
-l24:
+	WORD $0x6e208dab /* cmeq v11.16b, v13.16b, v0.16b */; MOVD 32(RSP), R0; CMP R4, R0; BLS l22
+l23:
 #line 30 "kernels.go"
-	CBNZ R2, l27; ADD R4, R11, R0; FMOVS 0(R0), F0; JMP l28
-l27:
+	CBNZ R2, l26; ADD R4, R11, R0; FMOVS 0(R0), F0; JMP l27
+l26:
 #line 30 "kernels.go"
 	ADD R4, R11, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
@@ -762,13 +762,13 @@ l27:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l28:
+l27:
 #line 30 "kernels.go"
-	WORD $0x6e20b80a /* neg v10.16b, v0.16b */; CMP R4, R21; BLS l30
-l31:
+	WORD $0x6e20b80a /* neg v10.16b, v0.16b */; CMP R4, R21; BLS l29
+l30:
 #line 30 "kernels.go"
-	CBNZ R2, l34; ADD R4<<1, R10, R0; FMOVD 0(R0), F0; JMP l35
-l34:
+	CBNZ R2, l33; ADD R4<<1, R10, R0; FMOVD 0(R0), F0; JMP l34
+l33:
 #line 30 "kernels.go"
 	ADD R4<<1, R10, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 30 "kernels.go"
@@ -779,13 +779,13 @@ l34:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l35:
+l34:
 #line 30 "kernels.go"
-	WORD $0x6e60b807 /* neg v7.8h, v0.8h */; CMP R4, R20; BLS l37
-l38:
+	WORD $0x6e60b807 /* neg v7.8h, v0.8h */; CMP R4, R20; BLS l36
+l37:
 #line 30 "kernels.go"
-	CBNZ R2, l41; ADD R4<<2, R9, R0; FMOVQ 0(R0), F0; JMP l42
-l41:
+	CBNZ R2, l40; ADD R4<<2, R9, R0; FMOVQ 0(R0), F0; JMP l41
+l40:
 #line 30 "kernels.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -794,13 +794,13 @@ l41:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l42:
+l41:
 #line 30 "kernels.go"
-	WORD $0x6ea0b806 /* neg v6.4s, v0.4s */; CMP R4, R19; BLS l44
-l45:
+	WORD $0x6ea0b806 /* neg v6.4s, v0.4s */; CMP R4, R19; BLS l43
+l44:
 #line 30 "kernels.go"
-	CBNZ R2, l48; ADD R4<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l49
-l48:
+	CBNZ R2, l47; ADD R4<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l48
+l47:
 #line 30 "kernels.go"
 	ADD R4<<3, R7, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
 #line 30 "kernels.go"
@@ -811,13 +811,13 @@ l48:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l49:
+l48:
 #line 30 "kernels.go"
-	WORD $0x6ee0b828 /* neg v8.2d, v1.2d */; WORD $0x6ee0b809 /* neg v9.2d, v0.2d */; CMP R4, R15; BLS l51
-l52:
+	WORD $0x6ee0b828 /* neg v8.2d, v1.2d */; WORD $0x6ee0b809 /* neg v9.2d, v0.2d */; CMP R4, R15; BLS l50
+l51:
 #line 30 "kernels.go"
-	CBNZ R2, l55; ADD R4<<2, R6, R0; FMOVQ 0(R0), F0; JMP l56
-l55:
+	CBNZ R2, l54; ADD R4<<2, R6, R0; FMOVQ 0(R0), F0; JMP l55
+l54:
 #line 30 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -826,13 +826,13 @@ l55:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l56:
+l55:
 #line 30 "kernels.go"
-	WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */; CMP R4, R14; BLS l58
-l59:
+	WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */; CMP R4, R14; BLS l57
+l58:
 #line 30 "kernels.go"
-	CBNZ R2, l62; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l63
-l62:
+	CBNZ R2, l61; ADD R4<<3, R5, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l62
+l61:
 #line 30 "kernels.go"
 	ADD R4<<3, R5, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
 #line 30 "kernels.go"
@@ -843,12 +843,12 @@ l62:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l63:
+l62:
 #line 30 "kernels.go"
 	WORD $0x6ee0f822 /* fneg v2.2d, v1.2d */; WORD $0x6ee0f805 /* fneg v5.2d, v0.2d */; WORD $0x4e2b1d80 /* and v0.16b, v12.16b, v11.16b */
 #line 30 "kernels.go"
-	CBNZ R2, l64; ADD R4, R12, R0; FMOVS F0, 0(R0); JMP l65
-l64:
+	CBNZ R2, l63; ADD R4, R12, R0; FMOVS F0, 0(R0); JMP l64
+l63:
 #line 30 "kernels.go"
 	ADD R4, R12, R1; WORD $0x0e612861 /* xtn v1.4h, v3.4s */; WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
 #line 30 "kernels.go"
@@ -859,10 +859,10 @@ l64:
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l65:
+l64:
 #line 30 "kernels.go"
-	CBNZ R2, l66; ADD R4, R11, R0; FMOVS F10, 0(R0); JMP l67
-l66:
+	CBNZ R2, l65; ADD R4, R11, R0; FMOVS F10, 0(R0); JMP l66
+l65:
 #line 30 "kernels.go"
 	ADD R4, R11, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
@@ -873,10 +873,10 @@ l66:
 	WORD $0x0d000a2a /* st1 {v10.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e2a /* st1 {v10.b}[3], [x17] */
-l67:
+l66:
 #line 30 "kernels.go"
-	CBNZ R2, l68; ADD R4<<1, R10, R0; FMOVD F7, 0(R0); JMP l69
-l68:
+	CBNZ R2, l67; ADD R4<<1, R10, R0; FMOVD F7, 0(R0); JMP l68
+l67:
 #line 30 "kernels.go"
 	ADD R4<<1, R10, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 30 "kernels.go"
@@ -887,10 +887,10 @@ l68:
 	WORD $0x0d005227 /* st1 {v7.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d005a27 /* st1 {v7.h}[3], [x17] */
-l69:
+l68:
 #line 30 "kernels.go"
-	CBNZ R2, l70; ADD R4<<2, R9, R0; FMOVQ F6, 0(R0); JMP l71
-l70:
+	CBNZ R2, l69; ADD R4<<2, R9, R0; FMOVQ F6, 0(R0); JMP l70
+l69:
 #line 30 "kernels.go"
 	ADD R4<<2, R9, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008226 /* st1 {v6.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -899,10 +899,10 @@ l70:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008226 /* st1 {v6.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009226 /* st1 {v6.s}[3], [x17] */
-l71:
+l70:
 #line 30 "kernels.go"
-	CBNZ R2, l72; ADD R4<<3, R7, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); JMP l73
-l72:
+	CBNZ R2, l71; ADD R4<<3, R7, R0; FMOVQ F8, 0(R0); FMOVQ F9, 16(R0); JMP l72
+l71:
 #line 30 "kernels.go"
 	ADD R4<<3, R7, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */
 #line 30 "kernels.go"
@@ -913,10 +913,10 @@ l72:
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
-l73:
+l72:
 #line 30 "kernels.go"
-	CBNZ R2, l74; ADD R4<<2, R6, R0; FMOVQ F4, 0(R0); JMP l75
-l74:
+	CBNZ R2, l73; ADD R4<<2, R6, R0; FMOVQ F4, 0(R0); JMP l74
+l73:
 #line 30 "kernels.go"
 	ADD R4<<2, R6, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -925,10 +925,10 @@ l74:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l75:
+l74:
 #line 30 "kernels.go"
-	CBNZ R2, l76; ADD R4<<3, R5, R0; FMOVQ F2, 0(R0); FMOVQ F5, 16(R0); JMP l77
-l76:
+	CBNZ R2, l75; ADD R4<<3, R5, R0; FMOVQ F2, 0(R0); FMOVQ F5, 16(R0); JMP l76
+l75:
 #line 30 "kernels.go"
 	ADD R4<<3, R5, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */
 #line 30 "kernels.go"
@@ -939,103 +939,103 @@ l76:
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008625 /* st1 {v5.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008625 /* st1 {v5.d}[1], [x17] */
-l77:
+l76:
 #line 28 "kernels.go"
-	ADD $4, R4, R4; CMP R13, R4; BGE l13; SUB $666, R8, R8; TBZ $63, R8, l14; JMP l78
-l13:
+	ADD $4, R4, R4; CMP R13, R4; BGE l12; SUB $666, R8, R8; TBZ $63, R8, l13; JMP l77
 l12:
+l11:
 #line 28 "kernels.go"
-	MOVD R3, R4; CMP R22, R3; BEQ l5; JMP l8
-l16:
+	MOVD R3, R4; CMP R22, R3; BEQ l6; JMP l9
+l15:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
+l17:
+#line 30 "kernels.go"
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l18; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
 l18:
 #line 30 "kernels.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 80(RSP), R0; CMP R0, R1; BLO l19; MOVD R1, R2; MOVD $2, R0; MOVD R0, 56(RSP); JMP l1
-l19:
-#line 30 "kernels.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l17; JMP l16
+l22:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 128(RSP)
-l25:
+l24:
 #line 30 "kernels.go"
-	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 112(RSP), R0; CMP R0, R1; BLO l26; MOVD R1, R2; MOVD 112(RSP), R0
+	MOVD 128(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 112(RSP), R0; CMP R0, R1; BLO l25; MOVD R1, R2; MOVD 112(RSP), R0
 #line 30 "kernels.go"
 	MOVD R0, 80(RSP); JMP l1
-l26:
+l25:
 #line 30 "kernels.go"
-	MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD 128(RSP), R0; AND R1, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l25; JMP l24
-l30:
+	MOVD 128(RSP), R0; SUB $1, R0, R1; MOVD 128(RSP), R0; AND R1, R0, R0; MOVD R0, 128(RSP); CBNZ R0, l24; JMP l23
+l29:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 136(RSP)
-l32:
+l31:
 #line 30 "kernels.go"
-	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l33; MOVD R1, R2; MOVD 104(RSP), R0
+	MOVD 136(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 104(RSP), R0; CMP R0, R1; BLO l32; MOVD R1, R2; MOVD 104(RSP), R0
 #line 30 "kernels.go"
 	MOVD R0, 80(RSP); MOVD $4, R0; MOVD R0, 56(RSP); JMP l1
-l33:
+l32:
 #line 30 "kernels.go"
-	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l32; JMP l31
-l37:
+	MOVD 136(RSP), R0; SUB $1, R0, R1; MOVD 136(RSP), R0; AND R1, R0, R0; MOVD R0, 136(RSP); CBNZ R0, l31; JMP l30
+l36:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 144(RSP)
-l39:
+l38:
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 96(RSP), R0; CMP R0, R1; BLO l40; MOVD R1, R2; MOVD 96(RSP), R0
+	MOVD 144(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 96(RSP), R0; CMP R0, R1; BLO l39; MOVD R1, R2; MOVD 96(RSP), R0
 #line 30 "kernels.go"
 	MOVD R0, 80(RSP); MOVD $5, R0; MOVD R0, 56(RSP); JMP l1
-l40:
+l39:
 #line 30 "kernels.go"
-	MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD 144(RSP), R0; AND R1, R0, R0; MOVD R0, 144(RSP); CBNZ R0, l39; JMP l38
-l44:
+	MOVD 144(RSP), R0; SUB $1, R0, R1; MOVD 144(RSP), R0; AND R1, R0, R0; MOVD R0, 144(RSP); CBNZ R0, l38; JMP l37
+l43:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 152(RSP)
-l46:
+l45:
 #line 30 "kernels.go"
-	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l47; MOVD R1, R2; MOVD 88(RSP), R0
+	MOVD 152(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 88(RSP), R0; CMP R0, R1; BLO l46; MOVD R1, R2; MOVD 88(RSP), R0
 #line 30 "kernels.go"
 	MOVD R0, 80(RSP); MOVD $6, R0; MOVD R0, 56(RSP); JMP l1
-l47:
+l46:
 #line 30 "kernels.go"
-	MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l46; JMP l45
-l51:
+	MOVD 152(RSP), R0; SUB $1, R0, R1; MOVD 152(RSP), R0; AND R1, R0, R0; MOVD R0, 152(RSP); CBNZ R0, l45; JMP l44
+l50:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 160(RSP)
-l53:
+l52:
 #line 30 "kernels.go"
-	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l54; MOVD R1, R2; MOVD 72(RSP), R0
+	MOVD 160(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 72(RSP), R0; CMP R0, R1; BLO l53; MOVD R1, R2; MOVD 72(RSP), R0
 #line 30 "kernels.go"
 	MOVD R0, 80(RSP); MOVD $7, R0; MOVD R0, 56(RSP); JMP l1
-l54:
+l53:
 #line 30 "kernels.go"
-	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l53; JMP l52
-l58:
+	MOVD 160(RSP), R0; SUB $1, R0, R1; MOVD 160(RSP), R0; AND R1, R0, R0; MOVD R0, 160(RSP); CBNZ R0, l52; JMP l51
+l57:
 #line 30 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 30 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 168(RSP)
-l60:
+l59:
 #line 30 "kernels.go"
-	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l61; MOVD R1, R2; MOVD 64(RSP), R0
+	MOVD 168(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R4, R1; MOVD 64(RSP), R0; CMP R0, R1; BLO l60; MOVD R1, R2; MOVD 64(RSP), R0
 #line 30 "kernels.go"
 	MOVD R0, 80(RSP); MOVD $8, R0; MOVD R0, 56(RSP); JMP l1
-l61:
+l60:
 #line 30 "kernels.go"
-	MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l60; JMP l59
-l78:
+	MOVD 168(RSP), R0; SUB $1, R0, R1; MOVD 168(RSP), R0; AND R1, R0, R0; MOVD R0, 168(RSP); CBNZ R0, l59; JMP l58
+l77:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1050,8 +1050,8 @@ resume0:
 #line 28 "kernels.go"
 	MOVD 96(R16), R17; ADD R17, R7; MOVD 120(R16), R17; ADD R17, R6; MOVD 144(R16), R17; ADD R17, R5; ADD $400, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l14
-l84:
+	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l13
+l83:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1066,24 +1066,24 @@ resume1:
 #line 28 "kernels.go"
 	MOVD 96(R16), R17; ADD R17, R11; MOVD 120(R16), R17; ADD R17, R10; MOVD 144(R16), R17; ADD R17, R9; ADD $400, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l82
-l85:
+	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l81
+l84:
 #line 28 "kernels.go"
-	MOVD R23, R10; CMP R10, R4; BGE l88; MOVD $4, R13; FMOVQ 0(R25), F14
+	MOVD R23, R10; CMP R10, R4; BGE l87; MOVD $4, R13; FMOVQ 0(R25), F14
 #line 30 "kernels.go"
 	MOVD args+8(FP), R0
 #line 30 "kernels.go"
 	MOVD 0(R0), R12; WORD $0x4f00e40d /* movi v13.16b, #0 */; MOVD 24(R0), R11; MOVD 48(R0), R9; MOVD 72(R0), R7; MOVD 96(R0), R6
 #line 30 "kernels.go"
 	MOVD 120(R0), R5; MOVD 144(R0), R3; WORD $0x4f00e42c /* movi v12.16b, #1 */
-l90:
+l89:
 #line 28 "kernels.go"
 	SUB R4, R10, R0; CMP $4, R0; CSEL LT, R0, R13, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eae3403 /* cmgt v3.4s, v0.4s, v14.4s */
 #line 30 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 30 "kernels.go"
-	CBNZ R2, l91; ADD R4, R12, R0; FMOVS 0(R0), F0; JMP l92
-l91:
+	CBNZ R2, l90; ADD R4, R12, R0; FMOVS 0(R0), F0; JMP l91
+l90:
 #line 30 "kernels.go"
 	ADD R4, R12, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
@@ -1094,10 +1094,10 @@ l91:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l92:
+l91:
 #line 30 "kernels.go"
-	WORD $0x6e208dab /* cmeq v11.16b, v13.16b, v0.16b */; CBNZ R2, l93; ADD R4, R11, R0; FMOVS 0(R0), F0; JMP l94
-l93:
+	WORD $0x6e208dab /* cmeq v11.16b, v13.16b, v0.16b */; CBNZ R2, l92; ADD R4, R11, R0; FMOVS 0(R0), F0; JMP l93
+l92:
 #line 30 "kernels.go"
 	ADD R4, R11, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
@@ -1108,10 +1108,10 @@ l93:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l94:
+l93:
 #line 30 "kernels.go"
-	WORD $0x6e20b807 /* neg v7.16b, v0.16b */; CBNZ R2, l95; ADD R4<<1, R9, R0; FMOVD 0(R0), F0; JMP l96
-l95:
+	WORD $0x6e20b807 /* neg v7.16b, v0.16b */; CBNZ R2, l94; ADD R4<<1, R9, R0; FMOVD 0(R0), F0; JMP l95
+l94:
 #line 30 "kernels.go"
 	ADD R4<<1, R9, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 30 "kernels.go"
@@ -1122,10 +1122,10 @@ l95:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l96:
+l95:
 #line 30 "kernels.go"
-	WORD $0x6e60b806 /* neg v6.8h, v0.8h */; CBNZ R2, l97; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l98
-l97:
+	WORD $0x6e60b806 /* neg v6.8h, v0.8h */; CBNZ R2, l96; ADD R4<<2, R7, R0; FMOVQ 0(R0), F0; JMP l97
+l96:
 #line 30 "kernels.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -1134,10 +1134,10 @@ l97:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l98:
+l97:
 #line 30 "kernels.go"
-	WORD $0x6ea0b805 /* neg v5.4s, v0.4s */; CBNZ R2, l99; ADD R4<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l100
-l99:
+	WORD $0x6ea0b805 /* neg v5.4s, v0.4s */; CBNZ R2, l98; ADD R4<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l99
+l98:
 #line 30 "kernels.go"
 	ADD R4<<3, R6, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
 #line 30 "kernels.go"
@@ -1148,10 +1148,10 @@ l99:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l100:
+l99:
 #line 30 "kernels.go"
-	WORD $0x6ee0b828 /* neg v8.2d, v1.2d */; WORD $0x6ee0b80a /* neg v10.2d, v0.2d */; CBNZ R2, l101; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l102
-l101:
+	WORD $0x6ee0b828 /* neg v8.2d, v1.2d */; WORD $0x6ee0b80a /* neg v10.2d, v0.2d */; CBNZ R2, l100; ADD R4<<2, R5, R0; FMOVQ 0(R0), F0; JMP l101
+l100:
 #line 30 "kernels.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 30 "kernels.go"
@@ -1160,10 +1160,10 @@ l101:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l102:
+l101:
 #line 30 "kernels.go"
-	WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */; CBNZ R2, l103; ADD R4<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l104
-l103:
+	WORD $0x6ea0f804 /* fneg v4.4s, v0.4s */; CBNZ R2, l102; ADD R4<<3, R3, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l103
+l102:
 #line 30 "kernels.go"
 	ADD R4<<3, R3, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
 #line 30 "kernels.go"
@@ -1174,12 +1174,12 @@ l103:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l104:
+l103:
 #line 30 "kernels.go"
 	WORD $0x6ee0f822 /* fneg v2.2d, v1.2d */; WORD $0x6ee0f809 /* fneg v9.2d, v0.2d */; WORD $0x4e2b1d80 /* and v0.16b, v12.16b, v11.16b */
 #line 30 "kernels.go"
-	CBNZ R2, l105; ADD R4, R12, R0; FMOVS F0, 0(R0); JMP l106
-l105:
+	CBNZ R2, l104; ADD R4, R12, R0; FMOVS F0, 0(R0); JMP l105
+l104:
 #line 30 "kernels.go"
 	ADD R4, R12, R1; WORD $0x0e612861 /* xtn v1.4h, v3.4s */; WORD $0x0e212821 /* xtn v1.8b, v1.8h */; WORD $0x4e083c20 /* umov x0, v1.d[0] */
 #line 30 "kernels.go"
@@ -1190,10 +1190,10 @@ l105:
 	WORD $0x0d000a20 /* st1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e20 /* st1 {v0.b}[3], [x17] */
-l106:
+l105:
 #line 30 "kernels.go"
-	CBNZ R2, l107; ADD R4, R11, R0; FMOVS F7, 0(R0); JMP l108
-l107:
+	CBNZ R2, l106; ADD R4, R11, R0; FMOVS F7, 0(R0); JMP l107
+l106:
 #line 30 "kernels.go"
 	ADD R4, R11, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 30 "kernels.go"
@@ -1204,10 +1204,10 @@ l107:
 	WORD $0x0d000a27 /* st1 {v7.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d000e27 /* st1 {v7.b}[3], [x17] */
-l108:
+l107:
 #line 30 "kernels.go"
-	CBNZ R2, l109; ADD R4<<1, R9, R0; FMOVD F6, 0(R0); JMP l110
-l109:
+	CBNZ R2, l108; ADD R4<<1, R9, R0; FMOVD F6, 0(R0); JMP l109
+l108:
 #line 30 "kernels.go"
 	ADD R4<<1, R9, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 30 "kernels.go"
@@ -1218,10 +1218,10 @@ l109:
 	WORD $0x0d005226 /* st1 {v6.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 30 "kernels.go"
 	WORD $0x0d005a26 /* st1 {v6.h}[3], [x17] */
-l110:
+l109:
 #line 30 "kernels.go"
-	CBNZ R2, l111; ADD R4<<2, R7, R0; FMOVQ F5, 0(R0); JMP l112
-l111:
+	CBNZ R2, l110; ADD R4<<2, R7, R0; FMOVQ F5, 0(R0); JMP l111
+l110:
 #line 30 "kernels.go"
 	ADD R4<<2, R7, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008225 /* st1 {v5.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -1230,10 +1230,10 @@ l111:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008225 /* st1 {v5.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009225 /* st1 {v5.s}[3], [x17] */
-l112:
+l111:
 #line 30 "kernels.go"
-	CBNZ R2, l113; ADD R4<<3, R6, R0; FMOVQ F8, 0(R0); FMOVQ F10, 16(R0); JMP l114
-l113:
+	CBNZ R2, l112; ADD R4<<3, R6, R0; FMOVQ F8, 0(R0); FMOVQ F10, 16(R0); JMP l113
+l112:
 #line 30 "kernels.go"
 	ADD R4<<3, R6, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */
 #line 30 "kernels.go"
@@ -1244,10 +1244,10 @@ l113:
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d00862a /* st1 {v10.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d00862a /* st1 {v10.d}[1], [x17] */
-l114:
+l113:
 #line 30 "kernels.go"
-	CBNZ R2, l115; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l116
-l115:
+	CBNZ R2, l114; ADD R4<<2, R5, R0; FMOVQ F4, 0(R0); JMP l115
+l114:
 #line 30 "kernels.go"
 	ADD R4<<2, R5, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 30 "kernels.go"
@@ -1256,10 +1256,10 @@ l115:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 30 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l116:
+l115:
 #line 30 "kernels.go"
-	CBNZ R2, l117; ADD R4<<3, R3, R0; FMOVQ F2, 0(R0); FMOVQ F9, 16(R0); JMP l118
-l117:
+	CBNZ R2, l116; ADD R4<<3, R3, R0; FMOVQ F2, 0(R0); FMOVQ F9, 16(R0); JMP l117
+l116:
 #line 30 "kernels.go"
 	ADD R4<<3, R3, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a461 /* sxtl2 v1.2d, v3.4s */
 #line 30 "kernels.go"
@@ -1270,14 +1270,14 @@ l117:
 	WORD $0x4e083c21 /* umov x1, v1.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008629 /* st1 {v9.d}[0], [x17] */
 #line 30 "kernels.go"
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008629 /* st1 {v9.d}[1], [x17] */
-l118:
+l117:
 #line 28 "kernels.go"
-	ADD $4, R4, R4; CMP R10, R4; BGE l89; SUB $602, R8, R8; TBZ $63, R8, l90; JMP l119
-l89:
+	ADD $4, R4, R4; CMP R10, R4; BGE l88; SUB $602, R8, R8; TBZ $63, R8, l89; JMP l118
 l88:
+l87:
 #line 28 "kernels.go"
-	MOVD R23, R4; JMP l86
-l119:
+	MOVD R23, R4; JMP l85
+l118:
 #line 28 "kernels.go"
 	MOVD args+8(FP), R16
 #line 28 "kernels.go"
@@ -1292,8 +1292,8 @@ resume2:
 #line 28 "kernels.go"
 	MOVD 96(R16), R17; ADD R17, R6; MOVD 120(R16), R17; ADD R17, R5; MOVD 144(R16), R17; ADD R17, R3; ADD $400, RSP, R26
 #line 28 "kernels.go"
-	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l90
-l120:
+	MOVD $volley_signedKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l89
+l119:
 #line 28 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -1696,12 +1696,12 @@ l4:
 	CMP R1, R2; CSEL LT, R2, R1, R1; MOVD 104(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R19
 #line 34 "kernels.go"
 	CSEL LT, R19, R0, R0; CMP R0, R1; CSEL LT, R1, R19, R7; CMP R0, R1; CSEL LT, R0, R19, R23
-l6:
+l7:
 #line 34 "kernels.go"
-	CMP R7, R3; BLT l7
-l8:
+	CMP R7, R3; BLT l8
+l9:
 #line 34 "kernels.go"
-	SUB $15, R23, R0; MOVD R0, R10; CMP R10, R3; BGE l22; MOVD $182361, R14
+	SUB $15, R23, R0; MOVD R0, R10; CMP R10, R3; BGE l21; MOVD $182361, R14
 #line 34 "kernels.go"
 	MOVD task+0(FP), R0
 #line 34 "kernels.go"
@@ -1710,7 +1710,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 36 "kernels.go"
 	MOVD 0(R0), R12; MOVD 24(R0), R11; MOVD 48(R0), R9; MOVD 72(R0), R8; MOVD 96(R0), R7
-l24:
+l23:
 #line 36 "kernels.go"
 	ADD R3, R12, R5; FMOVQ 0(R5), F0; WORD $0x6e20581a /* mvn v26.16b, v0.16b */; ADD R3<<1, R11, R4; FMOVQ 0(R4), F0; FMOVQ 16(R4), F1
 #line 36 "kernels.go"
@@ -1756,24 +1756,24 @@ l24:
 #line 36 "kernels.go"
 	FMOVQ F2, 32(R0); FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0)
 #line 34 "kernels.go"
-	CMP R13, R14; BGE l25; ADD $4096, R5, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R4, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R2, R17
+	CMP R13, R14; BGE l24; ADD $2048, R5, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R4, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R2, R17
 #line 34 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17
 #line 34 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l25:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l24:
 #line 34 "kernels.go"
-	ADD $16, R3, R3; CMP R10, R3; BGE l23; SUB $193, R6, R6; TBZ $63, R6, l24; JMP l26
-l23:
+	ADD $16, R3, R3; CMP R10, R3; BGE l22; SUB $193, R6, R6; TBZ $63, R6, l23; JMP l25
 l22:
+l21:
 #line 34 "kernels.go"
-	CMP R23, R3; BLT l27
-l28:
+	CMP R23, R3; BLT l26
+l27:
 #line 34 "kernels.go"
-	MOVD R19, R7; CMP R19, R3; BLT l6
-l5:
+	MOVD R19, R7; CMP R19, R3; BLT l7
+l6:
 #line 34 "kernels.go"
-	ADD $1, R24, R24; MOVD 32(RSP), R0; CMP R0, R24; BGE l3; SUB $838, R6, R6; TBZ $63, R6, l4; JMP l50
+	ADD $1, R24, R24; MOVD 32(RSP), R0; CMP R0, R24; BGE l3; SUB $838, R6, R6; TBZ $63, R6, l4; JMP l49
 l3:
 #line 34 "kernels.go"
 	MOVD $0, R0
@@ -1790,46 +1790,46 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 34 "kernels.go"
 	RET
-l7:
+l8:
 #line 34 "kernels.go"
-	MOVD R7, R21; MOVD R24, 40(RSP); CMP R21, R3; BGE l12
+	MOVD R7, R21; MOVD R24, 40(RSP); CMP R21, R3; BGE l11
 #line 36 "kernels.go"
 	MOVD args+8(FP), R0
 #line 36 "kernels.go"
 	MOVD 8(R0), R22; MOVD 0(R0), R11; MOVD 32(R0), R20; MOVD 24(R0), R10; MOVD 56(R0), R15; MOVD 48(R0), R9; MOVD 80(R0), R14; MOVD 72(R0), R8
 #line 36 "kernels.go"
 	MOVD 104(R0), R13; MOVD 96(R0), R12
-l14:
+l13:
 #line 36 "kernels.go"
-	CMP R22, R3; BHS l15; MOVBU (R11)(R3), R0; MVN R0, R5; CMP R20, R3; BHS l16; MOVHU (R10)(R3<<1), R0; MVN R0, R4; CMP R15, R3; BHS l17
+	CMP R22, R3; BHS l14; MOVBU (R11)(R3), R0; MVN R0, R5; CMP R20, R3; BHS l15; MOVHU (R10)(R3<<1), R0; MVN R0, R4; CMP R15, R3; BHS l16
 #line 36 "kernels.go"
-	MOVWU (R9)(R3<<2), R0; MVN R0, R2; CMP R14, R3; BHS l18; MOVD (R8)(R3<<3), R0; MVN R0, R1; CMP R13, R3; BHS l19; ADD R3<<3, R12, R0
+	MOVWU (R9)(R3<<2), R0; MVN R0, R2; CMP R14, R3; BHS l17; MOVD (R8)(R3<<3), R0; MVN R0, R1; CMP R13, R3; BHS l18; ADD R3<<3, R12, R0
 #line 36 "kernels.go"
 	FMOVS 0(R0), F0; FMOVS 4(R0), F1; FNEGS F0, F0; FNEGS F1, F1; MOVB R5, (R11)(R3); MOVH R4, (R10)(R3<<1); MOVW R2, (R9)(R3<<2)
 #line 36 "kernels.go"
 	MOVD R1, (R8)(R3<<3); FMOVS F0, 0(R0); FMOVS F1, 4(R0)
 #line 34 "kernels.go"
-	ADD $1, R3, R3; CMP R21, R3; BGE l13; SUB $58, R6, R6; TBZ $63, R6, l14; JMP l20
-l13:
+	ADD $1, R3, R3; CMP R21, R3; BGE l12; SUB $58, R6, R6; TBZ $63, R6, l13; JMP l19
 l12:
+l11:
 #line 34 "kernels.go"
-	MOVD R7, R3; CMP R19, R7; BEQ l5; JMP l8
-l15:
+	MOVD R7, R3; CMP R19, R7; BEQ l6; JMP l9
+l14:
 #line 36 "kernels.go"
 	MOVD R3, R0; MOVD $2, R1; JMP l1
-l16:
+l15:
 #line 36 "kernels.go"
 	MOVD R3, R0; MOVD R20, R22; MOVD $3, R1; JMP l1
-l17:
+l16:
 #line 36 "kernels.go"
 	MOVD R3, R0; MOVD R15, R22; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 36 "kernels.go"
 	MOVD R3, R0; MOVD R14, R22; MOVD $5, R1; JMP l1
-l19:
+l18:
 #line 36 "kernels.go"
 	MOVD R3, R0; MOVD R13, R22; MOVD $6, R1; JMP l1
-l20:
+l19:
 #line 34 "kernels.go"
 	MOVD args+8(FP), R16
 #line 34 "kernels.go"
@@ -1842,8 +1842,8 @@ resume0:
 #line 34 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R11; MOVD 24(R16), R17; ADD R17, R10; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R8
 #line 34 "kernels.go"
-	MOVD 96(R16), R17; ADD R17, R12; ADD $192, RSP, R26; MOVD $volley_unsignedKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l14
-l26:
+	MOVD 96(R16), R17; ADD R17, R12; ADD $192, RSP, R26; MOVD $volley_unsignedKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l13
+l25:
 #line 34 "kernels.go"
 	MOVD args+8(FP), R16
 #line 34 "kernels.go"
@@ -1856,22 +1856,22 @@ resume1:
 #line 34 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R12; MOVD 24(R16), R17; ADD R17, R11; MOVD 48(R16), R17; ADD R17, R9; MOVD 72(R16), R17; ADD R17, R8
 #line 34 "kernels.go"
-	MOVD 96(R16), R17; ADD R17, R7; ADD $192, RSP, R26; MOVD $volley_unsignedKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l24
-l27:
+	MOVD 96(R16), R17; ADD R17, R7; ADD $192, RSP, R26; MOVD $volley_unsignedKernel_NEONData<>(SB), R25; MOVD $131072, R6; JMP l23
+l26:
 #line 34 "kernels.go"
-	MOVD R6, R9; MOVD R23, R13; CMP R13, R3; BGE l30; MOVD $4, R20; FMOVQ 0(R25), F9
+	MOVD R6, R9; MOVD R23, R13; CMP R13, R3; BGE l29; MOVD $4, R20; FMOVQ 0(R25), F9
 #line 36 "kernels.go"
 	MOVD args+8(FP), R0
 #line 36 "kernels.go"
 	MOVD 0(R0), R14; MOVD 24(R0), R12; MOVD 48(R0), R11; MOVD 72(R0), R10; MOVD 96(R0), R15
-l32:
+l31:
 #line 34 "kernels.go"
 	SUB R3, R13, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea93403 /* cmgt v3.4s, v0.4s, v9.4s */
 #line 36 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c04 /* umov x4, v0.d[0] */
 #line 36 "kernels.go"
-	CBNZ R4, l33; ADD R3, R14, R0; FMOVS 0(R0), F0; JMP l34
-l33:
+	CBNZ R4, l32; ADD R3, R14, R0; FMOVS 0(R0), F0; JMP l33
+l32:
 #line 36 "kernels.go"
 	ADD R3, R14, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
@@ -1882,10 +1882,10 @@ l33:
 	WORD $0x0d400a20 /* ld1 {v0.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d400e20 /* ld1 {v0.b}[3], [x17] */
-l34:
+l33:
 #line 36 "kernels.go"
-	WORD $0x6e205806 /* mvn v6.16b, v0.16b */; CBNZ R4, l35; ADD R3<<1, R12, R0; FMOVD 0(R0), F0; JMP l36
-l35:
+	WORD $0x6e205806 /* mvn v6.16b, v0.16b */; CBNZ R4, l34; ADD R3<<1, R12, R0; FMOVD 0(R0), F0; JMP l35
+l34:
 #line 36 "kernels.go"
 	ADD R3<<1, R12, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 36 "kernels.go"
@@ -1896,10 +1896,10 @@ l35:
 	WORD $0x0d405220 /* ld1 {v0.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d405a20 /* ld1 {v0.h}[3], [x17] */
-l36:
+l35:
 #line 36 "kernels.go"
-	WORD $0x6e205805 /* mvn v5.16b, v0.16b */; CBNZ R4, l37; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l38
-l37:
+	WORD $0x6e205805 /* mvn v5.16b, v0.16b */; CBNZ R4, l36; ADD R3<<2, R11, R0; FMOVQ 0(R0), F0; JMP l37
+l36:
 #line 36 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 36 "kernels.go"
@@ -1908,10 +1908,10 @@ l37:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 36 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l38:
+l37:
 #line 36 "kernels.go"
-	WORD $0x6e205804 /* mvn v4.16b, v0.16b */; CBNZ R4, l39; ADD R3<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l40
-l39:
+	WORD $0x6e205804 /* mvn v4.16b, v0.16b */; CBNZ R4, l38; ADD R3<<3, R10, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l39
+l38:
 #line 36 "kernels.go"
 	ADD R3<<3, R10, R0; WORD $0x0f20a460 /* sxtl v0.2d, v3.2s */; WORD $0x4f20a462 /* sxtl2 v2.2d, v3.4s */
 #line 36 "kernels.go"
@@ -1922,7 +1922,7 @@ l39:
 	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 36 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l40:
+l39:
 #line 36 "kernels.go"
 	WORD $0x6e205827 /* mvn v7.16b, v1.16b */; WORD $0x6e205808 /* mvn v8.16b, v0.16b */; ADD R3<<3, R15, R2
 #line 36 "kernels.go"
@@ -1938,8 +1938,8 @@ l40:
 #line 36 "kernels.go"
 	WORD $0x4e805820 /* uzp2 v0.4s, v1.4s, v0.4s */; WORD $0x6ea0f841 /* fneg v1.4s, v2.4s */; WORD $0x6ea0f802 /* fneg v2.4s, v0.4s */
 #line 36 "kernels.go"
-	CBNZ R4, l41; ADD R3, R14, R0; FMOVS F6, 0(R0); JMP l42
-l41:
+	CBNZ R4, l40; ADD R3, R14, R0; FMOVS F6, 0(R0); JMP l41
+l40:
 #line 36 "kernels.go"
 	ADD R3, R14, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 36 "kernels.go"
@@ -1950,10 +1950,10 @@ l41:
 	WORD $0x0d000a26 /* st1 {v6.b}[2], [x17] */; ADD $3, R1, R17; TST $0x1000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d000e26 /* st1 {v6.b}[3], [x17] */
-l42:
+l41:
 #line 36 "kernels.go"
-	CBNZ R4, l43; ADD R3<<1, R12, R0; FMOVD F5, 0(R0); JMP l44
-l43:
+	CBNZ R4, l42; ADD R3<<1, R12, R0; FMOVD F5, 0(R0); JMP l43
+l42:
 #line 36 "kernels.go"
 	ADD R3<<1, R12, R1; WORD $0x0e612860 /* xtn v0.4h, v3.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; TST $0x1, R0; CSEL NE, R1, R26, R17
 #line 36 "kernels.go"
@@ -1964,10 +1964,10 @@ l43:
 	WORD $0x0d005225 /* st1 {v5.h}[2], [x17] */; ADD $6, R1, R17; TST $0x1000000000000, R0; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x0d005a25 /* st1 {v5.h}[3], [x17] */
-l44:
+l43:
 #line 36 "kernels.go"
-	CBNZ R4, l45; ADD R3<<2, R11, R0; FMOVQ F4, 0(R0); JMP l46
-l45:
+	CBNZ R4, l44; ADD R3<<2, R11, R0; FMOVQ F4, 0(R0); JMP l45
+l44:
 #line 36 "kernels.go"
 	ADD R3<<2, R11, R0; WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008224 /* st1 {v4.s}[0], [x17] */
 #line 36 "kernels.go"
@@ -1976,10 +1976,10 @@ l45:
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008224 /* st1 {v4.s}[2], [x17] */
 #line 36 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d009224 /* st1 {v4.s}[3], [x17] */
-l46:
+l45:
 #line 36 "kernels.go"
-	CBNZ R4, l47; ADD R3<<3, R10, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l48
-l47:
+	CBNZ R4, l46; ADD R3<<3, R10, R0; FMOVQ F7, 0(R0); FMOVQ F8, 16(R0); JMP l47
+l46:
 #line 36 "kernels.go"
 	ADD R3<<3, R10, R0; TST $0x1, R8; CSEL NE, R0, R26, R17; WORD $0x0d008627 /* st1 {v7.d}[0], [x17] */; ADD $8, R0, R17; TST $0x1, R7
 #line 36 "kernels.go"
@@ -1988,7 +1988,7 @@ l47:
 	WORD $0x0d008628 /* st1 {v8.d}[0], [x17] */; ADD $24, R0, R17; TST $0x1, R5; CSEL NE, R17, R26, R17
 #line 36 "kernels.go"
 	WORD $0x4d008628 /* st1 {v8.d}[1], [x17] */
-l48:
+l47:
 #line 36 "kernels.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; TST $0x1, R1; CSEL NE, R2, R26, R17; WORD $0x0d008221 /* st1 {v1.s}[0], [x17] */; ADD $8, R2, R17
 #line 36 "kernels.go"
@@ -2006,12 +2006,12 @@ l48:
 #line 36 "kernels.go"
 	WORD $0x4d009222 /* st1 {v2.s}[3], [x17] */
 #line 34 "kernels.go"
-	ADD $4, R3, R3; CMP R13, R3; BGE l31; SUB $437, R9, R9; TBZ $63, R9, l32; JMP l49
-l31:
+	ADD $4, R3, R3; CMP R13, R3; BGE l30; SUB $437, R9, R9; TBZ $63, R9, l31; JMP l48
 l30:
+l29:
 #line 34 "kernels.go"
-	MOVD R9, R6; MOVD R23, R3; JMP l28
-l49:
+	MOVD R9, R6; MOVD R23, R3; JMP l27
+l48:
 #line 34 "kernels.go"
 	MOVD args+8(FP), R16
 #line 34 "kernels.go"
@@ -2024,8 +2024,8 @@ resume2:
 #line 34 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R12; MOVD 48(R16), R17; ADD R17, R11; MOVD 72(R16), R17; ADD R17, R10
 #line 34 "kernels.go"
-	MOVD 96(R16), R17; ADD R17, R15; ADD $192, RSP, R26; MOVD $volley_unsignedKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l32
-l50:
+	MOVD 96(R16), R17; ADD R17, R15; ADD $192, RSP, R26; MOVD $volley_unsignedKernel_NEONData<>(SB), R25; MOVD $131072, R9; JMP l31
+l49:
 #line 34 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
@@ -2079,12 +2079,12 @@ l4:
 	CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R3; CSEL LT, R1, R3, R1; CMP R0, R21; CSEL LT, R21, R0, R0; CMP R0, R1
 #line 45 "kernels.go"
 	CSEL LT, R1, R21, R2; CMP R0, R1; CSEL LT, R0, R21, R24
-l6:
+l7:
 #line 45 "kernels.go"
-	CMP R2, R3; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 45 "kernels.go"
-	SUB $3, R24, R0; MOVD R0, R20; CMP R20, R3; BGE l21
+	SUB $3, R24, R0; MOVD R0, R20; CMP R20, R3; BGE l20
 #line 47 "kernels.go"
 	MOVD args+8(FP), R0
 #line 47 "kernels.go"
@@ -2093,7 +2093,7 @@ l8:
 	MOVD 32(R0), R11; MOVD $3667970486771497111, R10; MOVD $86400000000, R9; MOVD 80(R0), R14
 #line 49 "kernels.go"
 	MOVW R12, R0; MUL R9, R0, R8
-l23:
+l22:
 #line 47 "kernels.go"
 	MOVWU (R19)(R3<<2), R0; ADD R0, R12, R0; CMPW R7, R0; CSEL LT, R7, R0, R0; MOVW R0, (R15)(R3<<2)
 #line 48 "kernels.go"
@@ -2127,14 +2127,14 @@ l23:
 #line 49 "kernels.go"
 	MOVD 24(R2), R0; ADD R0, R8, R0; MOVD R0, 24(R2)
 #line 45 "kernels.go"
-	ADD $4, R3, R3; CMP R20, R3; BGE l22; SUB $125, R13, R13; TBZ $63, R13, l23; JMP l27
-l22:
+	ADD $4, R3, R3; CMP R20, R3; BGE l21; SUB $125, R13, R13; TBZ $63, R13, l22; JMP l26
 l21:
+l20:
 #line 45 "kernels.go"
-	MOVD R21, R2; CMP R21, R3; BLT l6
-l5:
+	MOVD R21, R2; CMP R21, R3; BLT l7
+l6:
 #line 45 "kernels.go"
-	ADD $1, R22, R22; MOVD 32(RSP), R0; CMP R0, R22; BGE l3; SUB $292, R13, R13; TBZ $63, R13, l4; JMP l28
+	ADD $1, R22, R22; MOVD 32(RSP), R0; CMP R0, R22; BGE l3; SUB $292, R13, R13; TBZ $63, R13, l4; JMP l27
 l3:
 #line 45 "kernels.go"
 	MOVD $0, R0
@@ -2151,9 +2151,9 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 45 "kernels.go"
 	RET
-l7:
+l8:
 #line 45 "kernels.go"
-	MOVD R2, R20; MOVD R22, 40(RSP); CMP R20, R3; BGE l12
+	MOVD R2, R20; MOVD R22, 40(RSP); CMP R20, R3; BGE l11
 #line 47 "kernels.go"
 	MOVD args+8(FP), R0
 #line 47 "kernels.go"
@@ -2162,34 +2162,34 @@ l7:
 	MOVD 40(R0), R14; MOVD 32(R0), R4; MOVD $3667970486771497111, R9; MOVD $86400000000, R7; MOVD 88(R0), R10; MOVD 80(R0), R8
 #line 49 "kernels.go"
 	MOVW R12, R0; MUL R7, R0, R6
-l14:
+l13:
 #line 47 "kernels.go"
-	CMP R23, R3; BHS l15; MOVWU (R19)(R3<<2), R0; ADD R0, R12, R0; CMPW R5, R0; CSEL LT, R5, R0, R0; CMP R15, R3; BHS l16; MOVW R0, (R11)(R3<<2)
+	CMP R23, R3; BHS l14; MOVWU (R19)(R3<<2), R0; ADD R0, R12, R0; CMPW R5, R0; CSEL LT, R5, R0, R0; CMP R15, R3; BHS l15; MOVW R0, (R11)(R3<<2)
 #line 48 "kernels.go"
-	CMP R14, R3; BHS l17; MOVD (R4)(R3<<3), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R9, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1
+	CMP R14, R3; BHS l16; MOVD (R4)(R3<<3), R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; UMULH R9, R1, R1; LSR $34, R1, R1; EOR R1, R0, R1
 #line 48 "kernels.go"
-	SUB R0, R1, R0; MUL R7, R0, R0; CMP R10, R3; BHS l18; MOVD R0, (R8)(R3<<3)
+	SUB R0, R1, R0; MUL R7, R0, R0; CMP R10, R3; BHS l17; MOVD R0, (R8)(R3<<3)
 #line 49 "kernels.go"
 	MOVD (R4)(R3<<3), R0; ADD R0, R6, R0; MOVD R0, (R4)(R3<<3)
 #line 45 "kernels.go"
-	ADD $1, R3, R3; CMP R20, R3; BGE l13; SUB $53, R13, R13; TBZ $63, R13, l14; JMP l19
-l13:
+	ADD $1, R3, R3; CMP R20, R3; BGE l12; SUB $53, R13, R13; TBZ $63, R13, l13; JMP l18
 l12:
+l11:
 #line 45 "kernels.go"
-	MOVD R2, R3; CMP R21, R2; BEQ l5; JMP l8
-l15:
+	MOVD R2, R3; CMP R21, R2; BEQ l6; JMP l9
+l14:
 #line 47 "kernels.go"
 	MOVD R3, R0; MOVD $2, R1; JMP l1
-l16:
+l15:
 #line 47 "kernels.go"
 	MOVD R3, R0; MOVD R15, R23; MOVD $3, R1; JMP l1
-l17:
+l16:
 #line 48 "kernels.go"
 	MOVD R3, R0; MOVD R14, R23; MOVD $4, R1; JMP l1
-l18:
+l17:
 #line 48 "kernels.go"
 	MOVD R3, R0; MOVD R10, R23; MOVD $5, R1; JMP l1
-l19:
+l18:
 #line 45 "kernels.go"
 	MOVD args+8(FP), R16
 #line 45 "kernels.go"
@@ -2202,8 +2202,8 @@ resume0:
 #line 45 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R11; MOVD 32(R16), R17; ADD R17, R4; MOVD 80(R16), R17; ADD R17, R8
 #line 45 "kernels.go"
-	ADD $208, RSP, R26; MOVD $131072, R13; JMP l14
-l27:
+	ADD $208, RSP, R26; MOVD $131072, R13; JMP l13
+l26:
 #line 45 "kernels.go"
 	MOVD args+8(FP), R16
 #line 45 "kernels.go"
@@ -2216,8 +2216,8 @@ resume1:
 #line 45 "kernels.go"
 	MOVD 8(R16), R17; ADD R17, R19; MOVD 56(R16), R17; ADD R17, R15; MOVD 32(R16), R17; ADD R17, R11; MOVD 80(R16), R17; ADD R17, R14
 #line 45 "kernels.go"
-	ADD $208, RSP, R26; MOVD $131072, R13; JMP l23
-l28:
+	ADD $208, RSP, R26; MOVD $131072, R13; JMP l22
+l27:
 #line 45 "kernels.go"
 	MOVD $2, R16; MOVD R16, 24(RSP); JMP pause
 resume2:
@@ -2258,12 +2258,14 @@ DATA volley_statsKernel_NEONData<>+32(SB)/8, $0x1
 DATA volley_statsKernel_NEONData<>+40(SB)/8, $0x1
 DATA volley_statsKernel_NEONData<>+48(SB)/8, $0x8040201
 DATA volley_statsKernel_NEONData<>+56(SB)/8, $0x0
-GLOBL volley_statsKernel_NEONData<>(SB), RODATA|NOPTR, $64
+DATA volley_statsKernel_NEONData<>+64(SB)/8, $0xffffffff
+DATA volley_statsKernel_NEONData<>+72(SB)/8, $0xffffffff
+GLOBL volley_statsKernel_NEONData<>(SB), RODATA|NOPTR, $80
 
 #line 55 "kernels.go"
-TEXT ·volley_statsKernel_NEON(SB), 0, $408-24
+TEXT ·volley_statsKernel_NEON(SB), 0, $424-24
 #line 55 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R5
+	NO_LOCAL_POINTERS; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R5
 #line 55 "kernels.go"
 	MOVD task+0(FP), R0
 #line 55 "kernels.go"
@@ -2272,21 +2274,21 @@ l4:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R8
 #line 55 "kernels.go"
-	MOVD 0(R8), R2; MOVD 8(R8), R7; MOVD 40(R8), R1; MOVD $576460752303423488, R0; ADD R0, R1, R4; MOVD $1152921504606846976, R3
+	MOVD 0(R8), R3; MOVD 8(R8), R7; MOVD 40(R8), R1; MOVD $576460752303423488, R0; ADD R0, R1, R4; MOVD $1152921504606846976, R2
 #line 55 "kernels.go"
 	MOVD args+8(FP), R0
 #line 55 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R0; CMP R1, R7; CSEL LT, R7, R1, R1; CMP R3, R4
+	MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R1; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R0; CMP R1, R7; CSEL LT, R7, R1, R1; CMP R2, R4
 #line 55 "kernels.go"
-	CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R3; CMP R1, R0; CSEL LT, R1, R7, R9; WORD $0x4f00e411 /* movi v17.16b, #0 */
+	CSEL LS, R1, R0, R1; CMP R1, R0; CSEL LT, R0, R7, R2; CMP R1, R0; CSEL LT, R1, R7, R9; WORD $0x4f00e411 /* movi v17.16b, #0 */
 #line 55 "kernels.go"
 	VMOV V17.B16, V18.B16
-l6:
+l7:
 #line 55 "kernels.go"
-	CMP R3, R2; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 55 "kernels.go"
-	MOVD R2, R1; MOVD R5, R2; SUB $31, R9, R5; CMP R5, R1; BGE l25; MOVD $524288, R6
+	MOVD R5, R2; MOVD R3, R1; SUB $31, R9, R5; CMP R5, R1; BGE l24; MOVD $524288, R6
 #line 55 "kernels.go"
 	MOVD task+0(FP), R0
 #line 55 "kernels.go"
@@ -2299,7 +2301,7 @@ l8:
 	WORD $0x4f00e420 /* movi v0.16b, #1 */; WORD $0x4e208400 /* add v0.16b, v0.16b, v0.16b */; WORD $0x6e202800 /* uaddlp v0.8h, v0.16b */
 #line 55 "kernels.go"
 	WORD $0x6e602800 /* uaddlp v0.4s, v0.8h */; WORD $0x6ea02810 /* uaddlp v16.2d, v0.4s */
-l27:
+l26:
 #line 59 "kernels.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F15; FMOVQ 16(R0), F7; FMOVQ 32(R0), F14; FMOVQ 48(R0), F3; FMOVQ 64(R0), F13; FMOVQ 80(R0), F6
 #line 59 "kernels.go"
@@ -2321,20 +2323,20 @@ l27:
 #line 55 "kernels.go"
 	WORD $0x4ee08440 /* add v0.2d, v2.2d, v0.2d */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; CMP R4, R6; BGE l28; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; CMP R4, R6; BGE l27; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 55 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l28:
+	PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l27:
 #line 55 "kernels.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l26; SUB $86, R2, R2; TBZ $63, R2, l27; JMP l29
-l26:
+	ADD $32, R1, R1; CMP R5, R1; BGE l25; SUB $86, R2, R2; TBZ $63, R2, l26; JMP l28
 l25:
+l24:
 #line 55 "kernels.go"
-	MOVD R2, R5; MOVD R1, R2; CMP R9, R2; BLT l30
-l31:
+	MOVD R1, R3; MOVD R2, R5; CMP R9, R3; BLT l29
+l30:
 #line 55 "kernels.go"
-	MOVD R7, R3; CMP R7, R2; BLT l6
-l5:
+	MOVD R7, R2; CMP R7, R3; BLT l7
+l6:
 #line 55 "kernels.go"
 	WORD $0x6e124240 /* ext v0.16b, v18.16b, v18.16b, #8 */; WORD $0x4ee08640 /* add v0.2d, v18.2d, v0.2d */
 #line 55 "kernels.go"
@@ -2342,9 +2344,9 @@ l5:
 #line 55 "kernels.go"
 	WORD $0x4ee08620 /* add v0.2d, v17.2d, v0.2d */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0
 #line 55 "kernels.go"
-	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $541, R5, R5; TBZ $63, R5, l4
+	LSL $4, R0, R0; MOVD R3, (R1)(R0); ADD R0, R1, R0; MOVD R2, 8(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $539, R5, R5; TBZ $63, R5, l4
 #line 55 "kernels.go"
-	JMP l39
+	JMP l38
 l3:
 #line 55 "kernels.go"
 	MOVD $0, R0
@@ -2361,9 +2363,9 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 55 "kernels.go"
 	RET
-l7:
+l8:
 #line 55 "kernels.go"
-	MOVD R3, R4; MOVD R10, R19; CMP R4, R2; BGE l12; MOVD $4, R12; FMOVQ 0(R25), F19; FMOVQ 16(R25), F16
+	MOVD R2, R4; MOVD R10, R19; CMP R4, R3; BGE l11; MOVD $4, R12; FMOVQ 0(R25), F19; FMOVQ 16(R25), F16
 #line 56 "kernels.go"
 	MOVD task+0(FP), R0
 #line 56 "kernels.go"
@@ -2376,13 +2378,13 @@ l7:
 	WORD $0x4f00e40c /* movi v12.16b, #0 */
 #line 59 "kernels.go"
 	MOVD $3, R0; CMP $3, R15; CSEL LO, R0, R15, R0; SUB $3, R0, R11; MOVD 0(R1), R6; FMOVQ 32(R25), F13
-l14:
+l13:
 #line 55 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef33406 /* cmgt v6.2d, v0.2d, v19.2d */
+	SUB R3, R4, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef33406 /* cmgt v6.2d, v0.2d, v19.2d */
 #line 55 "kernels.go"
 	WORD $0x4ef03407 /* cmgt v7.2d, v0.2d, v16.2d */
 #line 56 "kernels.go"
-	WORD $0x4e080c40 /* dup v0.2d, x2 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
+	WORD $0x4e080c60 /* dup v0.2d, x3 */; WORD $0x4ef38401 /* add v1.2d, v0.2d, v19.2d */; WORD $0x4ef08400 /* add v0.2d, v0.2d, v16.2d */
 #line 56 "kernels.go"
 	WORD $0x4eef3c22 /* cmge v2.2d, v1.2d, v15.2d */; WORD $0x4eef3c03 /* cmge v3.2d, v0.2d, v15.2d */
 #line 56 "kernels.go"
@@ -2396,29 +2398,29 @@ l14:
 #line 56 "kernels.go"
 	WORD $0x4ea31c40 /* orr v0.16b, v2.16b, v3.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 56 "kernels.go"
-	CBZ R0, l15
+	CBZ R0, l14
 #line 59 "kernels.go"
-	CMP R2, R11; BLS l17
-l18:
+	CMP R3, R11; BLS l16
+l17:
 #line 59 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 59 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l21; ADD R2<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l22
-l21:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l20; ADD R3<<3, R6, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l21
+l20:
 #line 59 "kernels.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l22:
+l21:
 #line 59 "kernels.go"
 	WORD $0x6ea21da8 /* bit v8.16b, v13.16b, v2.16b */; WORD $0x6ea31da9 /* bit v9.16b, v13.16b, v3.16b */
 #line 59 "kernels.go"
 	WORD $0x6ea21c2a /* bit v10.16b, v1.16b, v2.16b */; WORD $0x6ea31c0b /* bit v11.16b, v0.16b, v3.16b */
-l15:
+l14:
 #line 55 "kernels.go"
 	WORD $0x4e261d01 /* and v1.16b, v8.16b, v6.16b */; WORD $0x4e271d20 /* and v0.16b, v9.16b, v7.16b */
 #line 55 "kernels.go"
@@ -2426,27 +2428,27 @@ l15:
 #line 55 "kernels.go"
 	WORD $0x4e261d41 /* and v1.16b, v10.16b, v6.16b */; WORD $0x4e271d60 /* and v0.16b, v11.16b, v7.16b */
 #line 55 "kernels.go"
-	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R2, R2; CMP R4, R2; BGE l13
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R4, R3; BGE l12
 #line 55 "kernels.go"
-	SUB $175, R5, R5; TBZ $63, R5, l14; JMP l23
-l13:
+	SUB $175, R5, R5; TBZ $63, R5, l13; JMP l22
 l12:
+l11:
 #line 55 "kernels.go"
-	MOVD R3, R2; CMP R7, R3; BEQ l5; JMP l8
-l17:
+	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
+l16:
 #line 59 "kernels.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 59 "kernels.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 59 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l18:
+#line 59 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
 l19:
 #line 59 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l20; MOVD R0, R1; MOVD $2, R2; JMP l1
-l20:
-#line 59 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l19; JMP l18
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
+l22:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
@@ -2463,8 +2465,8 @@ resume0:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l14
-l29:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l13
+l28:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
@@ -2481,52 +2483,54 @@ resume1:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
-l30:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
+l29:
 #line 55 "kernels.go"
-	MOVD R9, R3; CMP R3, R2; BGE l33; MOVD $4, R6; FMOVQ 0(R25), F8; FMOVQ 16(R25), F7
+	MOVD R9, R2; CMP R2, R3; BGE l32; MOVD $4, R6; FMOVQ 0(R25), F9; FMOVQ 16(R25), F8
 #line 59 "kernels.go"
 	MOVD args+8(FP), R0
 #line 59 "kernels.go"
 	MOVD 0(R0), R4
 #line 55 "kernels.go"
-	WORD $0x4f00e426 /* movi v6.16b, #1 */
-l35:
+	WORD $0x4f00e427 /* movi v7.16b, #1 */; FMOVQ 64(R25), F6
+l34:
 #line 55 "kernels.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83402 /* cmgt v2.2d, v0.2d, v8.2d */
+	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */
 #line 55 "kernels.go"
-	WORD $0x4ee73403 /* cmgt v3.2d, v0.2d, v7.2d */
+	WORD $0x4ee83403 /* cmgt v3.2d, v0.2d, v8.2d */
 #line 59 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 59 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l36; ADD R2<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l37
-l36:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; ADD R3<<3, R4, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F4; JMP l36
+l35:
 #line 59 "kernels.go"
-	ADD R2<<3, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+	ADD R3<<3, R4, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
 #line 59 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l37:
+l36:
 #line 55 "kernels.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212800 /* xtn v0.8b, v0.8h */
 #line 55 "kernels.go"
-	WORD $0x4e201cc0 /* and v0.16b, v6.16b, v0.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
+	WORD $0x4e201ce0 /* and v0.16b, v7.16b, v0.16b */; WORD $0x2f08a400 /* uxtl v0.8h, v0.8b */; WORD $0x2f10a400 /* uxtl v0.4s, v0.4h */
 #line 55 "kernels.go"
-	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x2ea10000 /* uaddl v0.2d, v0.2s, v1.2s */
+	WORD $0x4e261c01 /* and v1.16b, v0.16b, v6.16b */; WORD $0x6f600400 /* ushr v0.2d, v0.2d, #32 */
 #line 55 "kernels.go"
-	WORD $0x4ee08652 /* add v18.2d, v18.2d, v0.2d */; WORD $0x4e221ca1 /* and v1.16b, v5.16b, v2.16b */
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08652 /* add v18.2d, v18.2d, v0.2d */
 #line 55 "kernels.go"
-	WORD $0x4e231c80 /* and v0.16b, v4.16b, v3.16b */; WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */
+	WORD $0x4e221ca1 /* and v1.16b, v5.16b, v2.16b */; WORD $0x4e231c80 /* and v0.16b, v4.16b, v3.16b */
 #line 55 "kernels.go"
-	WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R2, R2; CMP R3, R2; BGE l34; SUB $111, R5, R5; TBZ $63, R5, l35; JMP l38
-l34:
+	WORD $0x4ee08420 /* add v0.2d, v1.2d, v0.2d */; WORD $0x4ee08631 /* add v17.2d, v17.2d, v0.2d */; ADD $4, R3, R3; CMP R2, R3; BGE l33
+#line 55 "kernels.go"
+	SUB $109, R5, R5; TBZ $63, R5, l34; JMP l37
 l33:
+l32:
 #line 55 "kernels.go"
-	MOVD R9, R2; JMP l31
-l38:
+	MOVD R9, R3; JMP l30
+l37:
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
@@ -2543,38 +2547,38 @@ resume2:
 #line 55 "kernels.go"
 	MOVD args+8(FP), R16
 #line 55 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R4; ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l35
-l39:
+	MOVD 0(R16), R17; ADD R17, R4; ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD $131072, R5; JMP l34
+l38:
 #line 55 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 55 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, R5; JMP l4
+	ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, R5; JMP l4
 pause:
 #line 55 "kernels.go"
-	ADD $336, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
+	ADD $352, RSP, R26; MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
 #line 55 "kernels.go"
-	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F18, 160(RSP); FMOVQ F17, 176(RSP); MOVD R3, 96(RSP)
+	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F18, 160(RSP); FMOVQ F17, 176(RSP); MOVD R2, 96(RSP)
 #line 55 "kernels.go"
-	MOVD R2, 104(RSP); MOVD R4, 112(RSP); MOVD R12, 120(RSP); FMOVQ F19, 192(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP)
+	MOVD R3, 104(RSP); MOVD R4, 112(RSP); MOVD R12, 120(RSP); FMOVQ F19, 192(RSP); FMOVQ F16, 208(RSP); FMOVQ F15, 224(RSP); FMOVQ F14, 240(RSP)
 #line 55 "kernels.go"
-	FMOVQ F12, 256(RSP); MOVD R11, 128(RSP); MOVD R6, 136(RSP); FMOVQ F13, 272(RSP); MOVD R1, 144(RSP); MOVD R5, 152(RSP); FMOVQ F8, 288(RSP)
+	FMOVQ F12, 256(RSP); MOVD R11, 128(RSP); MOVD R6, 136(RSP); FMOVQ F13, 272(RSP); MOVD R1, 144(RSP); MOVD R5, 152(RSP); FMOVQ F9, 288(RSP)
 #line 55 "kernels.go"
-	FMOVQ F7, 304(RSP); FMOVQ F6, 320(RSP)
+	FMOVQ F8, 304(RSP); FMOVQ F7, 320(RSP); FMOVQ F6, 336(RSP)
 #line 55 "kernels.go"
 	MOVD task+0(FP), R16
 #line 55 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $336, RSP, R26
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $352, RSP, R26
 #line 55 "kernels.go"
 	MOVD $volley_statsKernel_NEONData<>(SB), R25; MOVD 32(RSP), R14; MOVD 40(RSP), R15; MOVD 48(RSP), R19; MOVD 56(RSP), R10; MOVD 64(RSP), R13
 #line 55 "kernels.go"
-	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 160(RSP), F18; FMOVQ 176(RSP), F17; MOVD 96(RSP), R3; MOVD 104(RSP), R2
+	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 160(RSP), F18; FMOVQ 176(RSP), F17; MOVD 96(RSP), R2; MOVD 104(RSP), R3
 #line 55 "kernels.go"
 	MOVD 112(RSP), R4; MOVD 120(RSP), R12; FMOVQ 192(RSP), F19; FMOVQ 208(RSP), F16; FMOVQ 224(RSP), F15; FMOVQ 240(RSP), F14; FMOVQ 256(RSP), F12
 #line 55 "kernels.go"
-	MOVD 128(RSP), R11; MOVD 136(RSP), R6; FMOVQ 272(RSP), F13; MOVD 144(RSP), R1; MOVD 152(RSP), R5; FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7
+	MOVD 128(RSP), R11; MOVD 136(RSP), R6; FMOVQ 272(RSP), F13; MOVD 144(RSP), R1; MOVD 152(RSP), R5; FMOVQ 288(RSP), F9; FMOVQ 304(RSP), F8
 #line 55 "kernels.go"
-	FMOVQ 320(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	FMOVQ 320(RSP), F7; FMOVQ 336(RSP), F6; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 55 "kernels.go"
 	MOVD $1, R16
@@ -2677,19 +2681,19 @@ l4:
 	ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R1, R20; SUB R1, R2, R0; AND $-4, R0, R0; ADD R0, R1, R0; CMP R9, R2; CSEL EQ, R9, R0, R19
 #line 63 "kernels.go"
 	MOVD R14, R13; MOVD R14, R7; MOVD 96(R15), R22; WORD $0x4f00e410 /* movi v16.16b, #0 */
-l6:
+l7:
 #line 63 "kernels.go"
 	ADD R22, R1, R0; CMP R9, R0; CSEL LT, R0, R9, R8; CMP R1, R20; CSEL LT, R1, R20, R0; CMP R8, R0; CSEL LT, R0, R8, R3; CMP R3, R19
 #line 63 "kernels.go"
 	CSEL LT, R3, R19, R0; CMP R8, R0; CSEL LT, R0, R8, R10; VMOV V16.B16, V12.B16; VMOV V16.B16, V13.B16; VMOV V16.B16, V14.B16
 #line 63 "kernels.go"
 	VMOV V16.B16, V15.B16; VMOV V16.B16, V8.B16; VMOV V16.B16, V9.B16; VMOV V16.B16, V10.B16; VMOV V16.B16, V11.B16
-l8:
+l9:
 #line 63 "kernels.go"
-	CMP R3, R1; BLT l9
-l10:
+	CMP R3, R1; BLT l10
+l11:
 #line 63 "kernels.go"
-	MOVD R4, R2; SUB $31, R10, R5; CMP R5, R1; BGE l26; MOVD $1048576, R6
+	MOVD R4, R2; SUB $31, R10, R5; CMP R5, R1; BGE l25; MOVD $1048576, R6
 #line 63 "kernels.go"
 	MOVD task+0(FP), R0
 #line 63 "kernels.go"
@@ -2698,7 +2702,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 63 "kernels.go"
 	MOVD 0(R0), R3
-l28:
+l27:
 #line 63 "kernels.go"
 	ADD R1<<2, R3, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; FMOVQ 32(R0), F2; FMOVQ 48(R0), F3; FMOVQ 64(R0), F4; FMOVQ 80(R0), F5; FMOVQ 96(R0), F6
 #line 63 "kernels.go"
@@ -2708,20 +2712,20 @@ l28:
 #line 63 "kernels.go"
 	WORD $0x4e24d508 /* fadd v8.4s, v8.4s, v4.4s */; WORD $0x4e25d529 /* fadd v9.4s, v9.4s, v5.4s */
 #line 63 "kernels.go"
-	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l29; ADD $4096, R0, R17
+	WORD $0x4e26d54a /* fadd v10.4s, v10.4s, v6.4s */; WORD $0x4e27d56b /* fadd v11.4s, v11.4s, v7.4s */; CMP R4, R6; BGE l28; ADD $2048, R0, R17
 #line 63 "kernels.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
-l29:
+	PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
+l28:
 #line 63 "kernels.go"
-	ADD $32, R1, R1; CMP R5, R1; BGE l27; SUB $62, R2, R2; TBZ $63, R2, l28; JMP l30
-l27:
+	ADD $32, R1, R1; CMP R5, R1; BGE l26; SUB $62, R2, R2; TBZ $63, R2, l27; JMP l29
 l26:
+l25:
 #line 63 "kernels.go"
-	MOVD R2, R4; CMP R10, R1; BLT l31
-l32:
+	MOVD R2, R4; CMP R10, R1; BLT l30
+l31:
 #line 63 "kernels.go"
-	MOVD R8, R3; CMP R8, R1; BLT l8
-l7:
+	MOVD R8, R3; CMP R8, R1; BLT l9
+l8:
 #line 63 "kernels.go"
 	WORD $0x4e28d582 /* fadd v2.4s, v12.4s, v8.4s */; WORD $0x4e29d5a3 /* fadd v3.4s, v13.4s, v9.4s */
 #line 63 "kernels.go"
@@ -2733,20 +2737,20 @@ l7:
 #line 63 "kernels.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 63 "kernels.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R9, R8; CSEL EQ, R14, R0, R1; CMP R7, R1; BGE l40
-l41:
-#line 63 "kernels.go"
-	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l41
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R7, R0; CMP R9, R8; CSEL EQ, R14, R0, R1; CMP R7, R1; BGE l39
 l40:
 #line 63 "kernels.go"
-	CMP R9, R8; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $472, R4, R4; TBZ $63, R4, l6
+	SUB $1, R7, R7; LSL $2, R7, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R7, R1; BLT l40
+l39:
 #line 63 "kernels.go"
-	JMP l42
-l5:
+	CMP R9, R8; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R7; MOVD R8, R1; SUB $472, R4, R4; TBZ $63, R4, l7
+#line 63 "kernels.go"
+	JMP l41
+l6:
 #line 63 "kernels.go"
 	MOVD 88(R15), R1; MOVD 16(R15), R0; SUB R0, R21, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R21, R21; CMP R23, R21; BGE l3
 #line 63 "kernels.go"
-	SUB $529, R4, R4; TBZ $63, R4, l4; JMP l43
+	SUB $529, R4, R4; TBZ $63, R4, l4; JMP l42
 l3:
 #line 63 "kernels.go"
 	MOVD $0, R0
@@ -2763,24 +2767,24 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 63 "kernels.go"
 	RET
-l9:
+l10:
 #line 63 "kernels.go"
-	MOVD R1, R2; MOVD R3, R5; MOVD R21, 32(RSP); CMP R5, R2; BGE l14; MOVD $4, R12; FMOVQ 0(R25), F2
+	MOVD R1, R2; MOVD R3, R5; MOVD R21, 32(RSP); CMP R5, R2; BGE l13; MOVD $4, R12; FMOVQ 0(R25), F2
 #line 63 "kernels.go"
 	MOVD args+8(FP), R0
 #line 63 "kernels.go"
 	MOVD 8(R0), R24; MOVD $3, R1; CMP $3, R24; CSEL LO, R1, R24, R1; SUB $3, R1, R11; MOVD 0(R0), R6
-l16:
+l15:
 #line 63 "kernels.go"
 	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 63 "kernels.go"
-	CMP R2, R11; BLS l18
-l19:
+	CMP R2, R11; BLS l17
+l18:
 #line 63 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 63 "kernels.go"
-	CBNZ R0, l22; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l23
-l22:
+	CBNZ R0, l21; ADD R2<<2, R6, R0; FMOVQ 0(R0), F0; JMP l22
+l21:
 #line 63 "kernels.go"
 	ADD R2<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 63 "kernels.go"
@@ -2789,29 +2793,29 @@ l22:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 63 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l23:
+l22:
 #line 63 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 63 "kernels.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R5, R2; BGE l15; SUB $97, R4, R4; TBZ $63, R4, l16; JMP l24
-l15:
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R5, R2; BGE l14; SUB $97, R4, R4; TBZ $63, R4, l15; JMP l23
 l14:
+l13:
 #line 63 "kernels.go"
-	MOVD R3, R1; CMP R8, R3; BEQ l7; JMP l10
-l18:
+	MOVD R3, R1; CMP R8, R3; BEQ l8; JMP l11
+l17:
 #line 63 "kernels.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 63 "kernels.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l19:
+#line 63 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R24, R0; BLO l20; MOVD R0, R1; MOVD $2, R2; JMP l1
 l20:
 #line 63 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R24, R0; BLO l21; MOVD R0, R1; MOVD $2, R2; JMP l1
-l21:
-#line 63 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l20; JMP l19
-l24:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l19; JMP l18
+l23:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -2828,8 +2832,8 @@ resume0:
 #line 63 "kernels.go"
 	MOVD args+8(FP), R16
 #line 63 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l16
-l30:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l15
+l29:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -2846,22 +2850,22 @@ resume1:
 #line 63 "kernels.go"
 	MOVD args+8(FP), R16
 #line 63 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l28
-l31:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l27
+l30:
 #line 63 "kernels.go"
-	MOVD R1, R2; MOVD R10, R3; CMP R3, R2; BGE l34; MOVD $4, R6; FMOVQ 0(R25), F2
+	MOVD R1, R2; MOVD R10, R3; CMP R3, R2; BGE l33; MOVD $4, R6; FMOVQ 0(R25), F2
 #line 63 "kernels.go"
 	MOVD args+8(FP), R0
 #line 63 "kernels.go"
 	MOVD 0(R0), R5
-l36:
+l35:
 #line 63 "kernels.go"
 	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea23401 /* cmgt v1.4s, v0.4s, v2.4s */
 #line 63 "kernels.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */
 #line 63 "kernels.go"
-	CBNZ R0, l37; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l38
-l37:
+	CBNZ R0, l36; ADD R2<<2, R5, R0; FMOVQ 0(R0), F0; JMP l37
+l36:
 #line 63 "kernels.go"
 	ADD R2<<2, R5, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 63 "kernels.go"
@@ -2870,18 +2874,18 @@ l37:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 63 "kernels.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l38:
+l37:
 #line 63 "kernels.go"
 	WORD $0x4e211c00 /* and v0.16b, v0.16b, v1.16b */; WORD $0x4e20d580 /* fadd v0.4s, v12.4s, v0.4s */; VMOV V13.B16, V12.B16
 #line 63 "kernels.go"
 	VMOV V14.B16, V13.B16; VMOV V15.B16, V14.B16; VMOV V8.B16, V15.B16; VMOV V9.B16, V8.B16; VMOV V10.B16, V9.B16; VMOV V11.B16, V10.B16
 #line 63 "kernels.go"
-	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R3, R2; BGE l35; SUB $81, R4, R4; TBZ $63, R4, l36; JMP l39
-l35:
+	VMOV V0.B16, V11.B16; ADD $4, R2, R2; CMP R3, R2; BGE l34; SUB $81, R4, R4; TBZ $63, R4, l35; JMP l38
 l34:
+l33:
 #line 63 "kernels.go"
-	MOVD R10, R1; JMP l32
-l39:
+	MOVD R10, R1; JMP l31
+l38:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -2898,8 +2902,8 @@ resume2:
 #line 63 "kernels.go"
 	MOVD args+8(FP), R16
 #line 63 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l36
-l42:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l35
+l41:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
@@ -2908,8 +2912,8 @@ resume3:
 #line 63 "kernels.go"
 	MOVD task+0(FP), R16
 #line 63 "kernels.go"
-	ADD R16, R15; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l43:
+	ADD R16, R15; ADD $368, RSP, R26; MOVD $volley_totalKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l42:
 #line 63 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -3119,7 +3123,7 @@ GLOBL volley_leastKernel_NEONData<>(SB), RODATA|NOPTR, $64
 #line 66 "kernels.go"
 TEXT ·volley_leastKernel_NEON(SB), 0, $536-24
 #line 66 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R3
+	NO_LOCAL_POINTERS; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R14; MOVD R14, R4
 #line 66 "kernels.go"
 	MOVD task+0(FP), R0
 #line 66 "kernels.go"
@@ -3128,23 +3132,23 @@ l4:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R8
 #line 66 "kernels.go"
-	MOVD 0(R8), R2; MOVD 8(R8), R7; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1
+	MOVD 0(R8), R3; MOVD 8(R8), R7; MOVD $0, R0; CMP $0, R3; CSEL LT, R0, R3, R1
 #line 66 "kernels.go"
 	MOVD args+8(FP), R0
 #line 66 "kernels.go"
-	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R4; CMP R0, R1; CSEL LT, R0, R7, R9; FMOVQ 0(R25), F18
+	MOVD 8(R0), R0; CMP R0, R7; CSEL LT, R7, R0, R0; CMP R0, R1; CSEL LT, R1, R7, R2; CMP R0, R1; CSEL LT, R0, R7, R9; FMOVQ 0(R25), F18
 #line 66 "kernels.go"
 	VMOV V18.B16, V1.B16; VMOV V18.B16, V19.B16; VMOV V18.B16, V21.B16; VMOV V18.B16, V22.B16; VMOV V18.B16, V23.B16; VMOV V18.B16, V25.B16
 #line 66 "kernels.go"
 	VMOV V18.B16, V29.B16; FMOVQ F18, 160(RSP); VMOV V18.B16, V26.B16; VMOV V18.B16, V28.B16; VMOV V18.B16, V30.B16; VMOV V18.B16, V31.B16
 #line 66 "kernels.go"
 	VMOV V18.B16, V24.B16; VMOV V18.B16, V27.B16; VMOV V18.B16, V20.B16
-l6:
+l7:
 #line 66 "kernels.go"
-	CMP R4, R2; BLT l7
-l8:
+	CMP R2, R3; BLT l8
+l9:
 #line 66 "kernels.go"
-	MOVD R2, R1; MOVD R3, R2; SUB $31, R9, R0; MOVD R0, R4; CMP R4, R1; BGE l24; MOVD $524288, R6
+	MOVD R4, R2; MOVD R3, R1; SUB $31, R9, R0; MOVD R0, R4; CMP R4, R1; BGE l23; MOVD $524288, R6
 #line 66 "kernels.go"
 	MOVD task+0(FP), R0
 #line 66 "kernels.go"
@@ -3153,7 +3157,7 @@ l8:
 	MOVD args+8(FP), R0
 #line 66 "kernels.go"
 	MOVD 0(R0), R3
-l26:
+l25:
 #line 66 "kernels.go"
 	ADD R1<<3, R3, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; FMOVQ 32(R0), F4; FMOVQ 48(R0), F5; FMOVQ 64(R0), F6; FMOVQ 80(R0), F7; FMOVQ 96(R0), F8
 #line 66 "kernels.go"
@@ -3195,20 +3199,20 @@ l26:
 #line 66 "kernels.go"
 	FMOVQ F9, 160(RSP); VMOV V10.B16, V26.B16; VMOV V11.B16, V28.B16; VMOV V12.B16, V30.B16; VMOV V13.B16, V31.B16; VMOV V14.B16, V24.B16
 #line 66 "kernels.go"
-	VMOV V15.B16, V27.B16; VMOV V16.B16, V20.B16; VMOV V17.B16, V18.B16; CMP R5, R6; BGE l27; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
+	VMOV V15.B16, V27.B16; VMOV V16.B16, V20.B16; VMOV V17.B16, V18.B16; CMP R5, R6; BGE l26; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
 #line 66 "kernels.go"
-	ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l27:
+	ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l26:
 #line 66 "kernels.go"
-	ADD $32, R1, R1; CMP R4, R1; BGE l25; SUB $144, R2, R2; TBZ $63, R2, l26; JMP l28
-l25:
+	ADD $32, R1, R1; CMP R4, R1; BGE l24; SUB $144, R2, R2; TBZ $63, R2, l25; JMP l27
 l24:
+l23:
 #line 66 "kernels.go"
-	MOVD R2, R3; MOVD R1, R2; CMP R9, R2; BLT l29
-l30:
+	MOVD R1, R3; MOVD R2, R4; CMP R9, R3; BLT l28
+l29:
 #line 66 "kernels.go"
-	MOVD R7, R4; CMP R7, R2; BLT l6
-l5:
+	MOVD R7, R2; CMP R7, R3; BLT l7
+l6:
 #line 66 "kernels.go"
 	WORD $0x4ee13740 /* cmgt v0.2d, v26.2d, v1.2d */; WORD $0x6ea01c3a /* bit v26.16b, v1.16b, v0.16b */
 #line 66 "kernels.go"
@@ -3244,7 +3248,7 @@ l5:
 #line 66 "kernels.go"
 	WORD $0x6ea11e40 /* bit v0.16b, v18.16b, v1.16b */; WORD $0x4e083c02 /* umov x2, v0.d[0] */; MOVD 88(R8), R1; MOVD 16(R8), R0; SUB R0, R10, R0
 #line 66 "kernels.go"
-	LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $680, R3, R3; TBZ $63, R3, l4; JMP l38
+	LSL $3, R0, R0; MOVD R2, (R1)(R0); ADD $1, R10, R10; CMP R13, R10; BGE l3; SUB $680, R4, R4; TBZ $63, R4, l4; JMP l37
 l3:
 #line 66 "kernels.go"
 	MOVD $0, R0
@@ -3261,33 +3265,33 @@ l1:
 	MOVD R2, ret+16(FP)
 #line 66 "kernels.go"
 	RET
-l7:
+l8:
 #line 66 "kernels.go"
-	MOVD R4, R5; MOVD R10, R19; CMP R5, R2; BGE l12; MOVD $4, R12; FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
+	MOVD R2, R5; MOVD R10, R19; CMP R5, R3; BGE l11; MOVD $4, R12; FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
 #line 66 "kernels.go"
 	MOVD args+8(FP), R0
 #line 66 "kernels.go"
 	MOVD 8(R0), R15; MOVD $3, R1; CMP $3, R15; CSEL LO, R1, R15, R1; SUB $3, R1, R11; MOVD 0(R0), R6; FMOVQ 0(R25), F6
-l14:
+l13:
 #line 66 "kernels.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R12, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
 #line 66 "kernels.go"
-	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; CMP R2, R11; BLS l16
-l17:
+	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; CMP R3, R11; BLS l15
+l16:
 #line 66 "kernels.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 66 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l20; ADD R2<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l21
-l20:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l19; ADD R3<<3, R6, R0; FMOVQ 0(R0), F3; FMOVQ 16(R0), F2; JMP l20
+l19:
 #line 66 "kernels.go"
-	ADD R2<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R6, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 66 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 66 "kernels.go"
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 66 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l21:
+l20:
 #line 66 "kernels.go"
 	WORD $0x6ee41cc3 /* bif v3.16b, v6.16b, v4.16b */; WORD $0x6ee51cc2 /* bif v2.16b, v6.16b, v5.16b */
 #line 66 "kernels.go"
@@ -3299,27 +3303,27 @@ l21:
 #line 66 "kernels.go"
 	FMOVQ F28, 160(RSP); VMOV V30.B16, V26.B16; VMOV V31.B16, V28.B16; VMOV V24.B16, V30.B16; VMOV V27.B16, V31.B16; VMOV V20.B16, V24.B16
 #line 66 "kernels.go"
-	VMOV V18.B16, V27.B16; VMOV V3.B16, V20.B16; VMOV V2.B16, V18.B16; ADD $4, R2, R2; CMP R5, R2; BGE l13; SUB $137, R3, R3; TBZ $63, R3, l14
+	VMOV V18.B16, V27.B16; VMOV V3.B16, V20.B16; VMOV V2.B16, V18.B16; ADD $4, R3, R3; CMP R5, R3; BGE l12; SUB $137, R4, R4; TBZ $63, R4, l13
 #line 66 "kernels.go"
-	JMP l22
-l13:
+	JMP l21
 l12:
+l11:
 #line 66 "kernels.go"
-	MOVD R4, R2; CMP R7, R4; BEQ l5; JMP l8
-l16:
+	MOVD R2, R3; CMP R7, R2; BEQ l6; JMP l9
+l15:
 #line 66 "kernels.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212802 /* xtn v2.8b, v0.8h */
 #line 66 "kernels.go"
 	FMOVQ 48(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 66 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 66 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R3, R0; CMP R15, R0; BLO l18; MOVD R0, R1; MOVD $2, R2; JMP l1
 l18:
 #line 66 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R15, R0; BLO l19; MOVD R0, R1; MOVD $2, R2; JMP l1
-l19:
-#line 66 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l22:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l21:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3336,8 +3340,8 @@ resume0:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l14
-l28:
+	MOVD 0(R16), R17; ADD R17, R6; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l13
+l27:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3354,33 +3358,33 @@ resume1:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l26
-l29:
+	MOVD 0(R16), R17; ADD R17, R3; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R2; JMP l25
+l28:
 #line 66 "kernels.go"
-	MOVD R9, R4; CMP R4, R2; BGE l32; MOVD $4, R6; FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
+	MOVD R9, R2; CMP R2, R3; BGE l31; MOVD $4, R6; FMOVQ 16(R25), F8; FMOVQ 32(R25), F7
 #line 66 "kernels.go"
 	MOVD args+8(FP), R0
 #line 66 "kernels.go"
 	MOVD 0(R0), R5; FMOVQ 0(R25), F6
-l34:
+l33:
 #line 66 "kernels.go"
-	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
+	SUB R3, R2, R0; CMP $4, R0; CSEL LT, R0, R6, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee83404 /* cmgt v4.2d, v0.2d, v8.2d */
 #line 66 "kernels.go"
 	WORD $0x4ee73405 /* cmgt v5.2d, v0.2d, v7.2d */; WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */
 #line 66 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l35; ADD R2<<3, R5, R0; FMOVQ 0(R0), F3
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l34; ADD R3<<3, R5, R0; FMOVQ 0(R0), F3
 #line 66 "kernels.go"
-	FMOVQ 16(R0), F2; JMP l36
-l35:
+	FMOVQ 16(R0), F2; JMP l35
+l34:
 #line 66 "kernels.go"
-	ADD R2<<3, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+	ADD R3<<3, R5, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 66 "kernels.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
 #line 66 "kernels.go"
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 66 "kernels.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408622 /* ld1 {v2.d}[1], [x17] */
-l36:
+l35:
 #line 66 "kernels.go"
 	WORD $0x6ee41cc3 /* bif v3.16b, v6.16b, v4.16b */; WORD $0x6ee51cc2 /* bif v2.16b, v6.16b, v5.16b */
 #line 66 "kernels.go"
@@ -3392,14 +3396,14 @@ l36:
 #line 66 "kernels.go"
 	FMOVQ F28, 160(RSP); VMOV V30.B16, V26.B16; VMOV V31.B16, V28.B16; VMOV V24.B16, V30.B16; VMOV V27.B16, V31.B16; VMOV V20.B16, V24.B16
 #line 66 "kernels.go"
-	VMOV V18.B16, V27.B16; VMOV V3.B16, V20.B16; VMOV V2.B16, V18.B16; ADD $4, R2, R2; CMP R4, R2; BGE l33; SUB $121, R3, R3; TBZ $63, R3, l34
+	VMOV V18.B16, V27.B16; VMOV V3.B16, V20.B16; VMOV V2.B16, V18.B16; ADD $4, R3, R3; CMP R2, R3; BGE l32; SUB $121, R4, R4; TBZ $63, R4, l33
 #line 66 "kernels.go"
-	JMP l37
-l33:
+	JMP l36
 l32:
+l31:
 #line 66 "kernels.go"
-	MOVD R9, R2; JMP l30
-l37:
+	MOVD R9, R3; JMP l29
+l36:
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3416,26 +3420,26 @@ resume2:
 #line 66 "kernels.go"
 	MOVD args+8(FP), R16
 #line 66 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l34
-l38:
+	MOVD 0(R16), R17; ADD R17, R5; ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l33
+l37:
 #line 66 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:
 #line 66 "kernels.go"
-	ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, R3; JMP l4
+	ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, R4; JMP l4
 pause:
 #line 66 "kernels.go"
 	ADD $464, RSP, R26; MOVD $volley_leastKernel_NEONData<>(SB), R25; MOVD R14, 32(RSP); MOVD R15, 40(RSP); MOVD R19, 48(RSP); MOVD R10, 56(RSP)
 #line 66 "kernels.go"
 	MOVD R13, 64(RSP); MOVD R8, 72(RSP); MOVD R7, 80(RSP); MOVD R9, 88(RSP); FMOVQ F1, 176(RSP); FMOVQ F19, 192(RSP); FMOVQ F21, 208(RSP)
 #line 66 "kernels.go"
-	FMOVQ F22, 224(RSP); FMOVQ F23, 240(RSP); FMOVQ F25, 256(RSP); FMOVQ F29, 272(RSP); MOVD R4, 96(RSP); MOVD R2, 104(RSP); MOVD R5, 112(RSP)
+	FMOVQ F22, 224(RSP); FMOVQ F23, 240(RSP); FMOVQ F25, 256(RSP); FMOVQ F29, 272(RSP); MOVD R2, 96(RSP); MOVD R3, 104(RSP); MOVD R5, 112(RSP)
 #line 66 "kernels.go"
 	MOVD R12, 120(RSP); FMOVQ F8, 288(RSP); FMOVQ F7, 304(RSP); MOVD R11, 128(RSP); MOVD R6, 136(RSP); FMOVQ F6, 320(RSP); FMOVQ F26, 336(RSP)
 #line 66 "kernels.go"
 	FMOVQ F28, 352(RSP); FMOVQ F30, 368(RSP); FMOVQ F31, 384(RSP); FMOVQ F24, 400(RSP); FMOVQ F27, 416(RSP); FMOVQ F20, 432(RSP)
 #line 66 "kernels.go"
-	FMOVQ F18, 448(RSP); MOVD R1, 144(RSP); MOVD R3, 152(RSP)
+	FMOVQ F18, 448(RSP); MOVD R1, 144(RSP); MOVD R4, 152(RSP)
 #line 66 "kernels.go"
 	MOVD task+0(FP), R16
 #line 66 "kernels.go"
@@ -3445,13 +3449,13 @@ pause:
 #line 66 "kernels.go"
 	MOVD 72(RSP), R8; MOVD 80(RSP), R7; MOVD 88(RSP), R9; FMOVQ 176(RSP), F1; FMOVQ 192(RSP), F19; FMOVQ 208(RSP), F21; FMOVQ 224(RSP), F22
 #line 66 "kernels.go"
-	FMOVQ 240(RSP), F23; FMOVQ 256(RSP), F25; FMOVQ 272(RSP), F29; MOVD 96(RSP), R4; MOVD 104(RSP), R2; MOVD 112(RSP), R5; MOVD 120(RSP), R12
+	FMOVQ 240(RSP), F23; FMOVQ 256(RSP), F25; FMOVQ 272(RSP), F29; MOVD 96(RSP), R2; MOVD 104(RSP), R3; MOVD 112(RSP), R5; MOVD 120(RSP), R12
 #line 66 "kernels.go"
 	FMOVQ 288(RSP), F8; FMOVQ 304(RSP), F7; MOVD 128(RSP), R11; MOVD 136(RSP), R6; FMOVQ 320(RSP), F6; FMOVQ 336(RSP), F26; FMOVQ 352(RSP), F28
 #line 66 "kernels.go"
 	FMOVQ 368(RSP), F30; FMOVQ 384(RSP), F31; FMOVQ 400(RSP), F24; FMOVQ 416(RSP), F27; FMOVQ 432(RSP), F20; FMOVQ 448(RSP), F18
 #line 66 "kernels.go"
-	MOVD 144(RSP), R1; MOVD 152(RSP), R3; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD 144(RSP), R1; MOVD 152(RSP), R4; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1; CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
 stop:
 #line 66 "kernels.go"
 	MOVD $1, R16
@@ -3626,140 +3630,265 @@ stop:
 
 DATA volley_greatestKernel_NEONData<>+0(SB)/8, $0x8000000000000000
 DATA volley_greatestKernel_NEONData<>+8(SB)/8, $0x8000000000000000
-DATA volley_greatestKernel_NEONData<>+16(SB)/8, $0x7fffffffffffffff
-DATA volley_greatestKernel_NEONData<>+24(SB)/8, $0x7fffffffffffffff
-DATA volley_greatestKernel_NEONData<>+32(SB)/8, $0x0
-DATA volley_greatestKernel_NEONData<>+40(SB)/8, $0x1
-DATA volley_greatestKernel_NEONData<>+48(SB)/8, $0x2
-DATA volley_greatestKernel_NEONData<>+56(SB)/8, $0x3
-DATA volley_greatestKernel_NEONData<>+64(SB)/8, $0x4
-DATA volley_greatestKernel_NEONData<>+72(SB)/8, $0x5
-DATA volley_greatestKernel_NEONData<>+80(SB)/8, $0x6
-DATA volley_greatestKernel_NEONData<>+88(SB)/8, $0x7
-DATA volley_greatestKernel_NEONData<>+96(SB)/8, $0x8040201
-DATA volley_greatestKernel_NEONData<>+104(SB)/8, $0x0
-GLOBL volley_greatestKernel_NEONData<>(SB), RODATA|NOPTR, $112
+DATA volley_greatestKernel_NEONData<>+16(SB)/8, $0x0
+DATA volley_greatestKernel_NEONData<>+24(SB)/8, $0x1
+DATA volley_greatestKernel_NEONData<>+32(SB)/8, $0x2
+DATA volley_greatestKernel_NEONData<>+40(SB)/8, $0x3
+DATA volley_greatestKernel_NEONData<>+48(SB)/8, $0x100000000
+DATA volley_greatestKernel_NEONData<>+56(SB)/8, $0x300000002
+DATA volley_greatestKernel_NEONData<>+64(SB)/8, $0x500000004
+DATA volley_greatestKernel_NEONData<>+72(SB)/8, $0x700000006
+DATA volley_greatestKernel_NEONData<>+80(SB)/8, $0x8040201
+DATA volley_greatestKernel_NEONData<>+88(SB)/8, $0x0
+GLOBL volley_greatestKernel_NEONData<>(SB), RODATA|NOPTR, $96
 
 #line 69 "kernels.go"
-TEXT ·volley_greatestKernel_NEON(SB), 0, $520-24
+TEXT ·volley_greatestKernel_NEON(SB), 0, $1640-24
 #line 69 "kernels.go"
-	NO_LOCAL_POINTERS; ADD $448, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R22; MOVD R22, R4
+	NO_LOCAL_POINTERS; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8
 #line 69 "kernels.go"
-	MOVD task+0(FP), R0
+	MOVD task+0(FP), R1
 #line 69 "kernels.go"
-	MOVD 16(R0), R11; MOVD R11, R19; MOVD R11, R14; MOVD R11, R20; MOVD 24(R0), R21
+	MOVD 16(R1), R15; MOVD R15, 64(RSP); MOVD R15, 48(RSP); MOVD R15, 56(RSP); MOVD 24(R1), R0; MOVD R0, 88(RSP); MOVD 8(R1), R2; MOVD 0(R1), R0
+#line 69 "kernels.go"
+	SUB R0, R2, R0; MOVD R0, 80(RSP)
 l4:
 #line 69 "kernels.go"
-	MOVD task+0(FP), R12
-#line 69 "kernels.go"
-	MOVD 0(R12), R2; MOVD 8(R12), R13; CMP R11, R20; BLE l5
-l6:
-#line 69 "kernels.go"
-	FMOVQ 0(R25), F26; VMOV V26.B16, V24.B16; VMOV V26.B16, V25.B16; VMOV V26.B16, V27.B16; FMOVQ 16(R25), F30; VMOV V30.B16, V28.B16
-#line 69 "kernels.go"
-	VMOV V30.B16, V29.B16; VMOV V30.B16, V31.B16; MOVD R19, R3
-l13:
-#line 69 "kernels.go"
-	CMP R3, R2; BLT l14
-l15:
-#line 69 "kernels.go"
-	MOVD R4, R3; SUB $7, R14, R0; MOVD R0, R8; MOVD R11, R4; CMP R8, R2; BGE l31; MOVD $524288, R9
+	MOVD 80(RSP), R0; CMP $32, R0; BGT l6
 #line 69 "kernels.go"
 	MOVD task+0(FP), R0
 #line 69 "kernels.go"
-	MOVD 160(R0), R7
+	MOVD 0(R0), R4; MOVD 8(R0), R5; MOVD 56(RSP), R0; CMP R15, R0; BLE l7
+l8:
 #line 69 "kernels.go"
-	MOVD args+8(FP), R1
+	MOVD 64(RSP), R0; CMP R4, R0; BNE l6; MOVD 48(RSP), R0; CMP R5, R0; BNE l6; MOVD R4, R10; MOVD 56(RSP), R20; FMOVQ 0(R25), F14
 #line 69 "kernels.go"
-	MOVD 0(R1), R6; MOVD 64(R0), R1; NEG R1, R5; MOVD 72(R0), R1; SUB R1, R4, R10; MOVD 32(R0), R4; MOVD 80(R0), R1; SUB R1, R4, R4
+	WORD $0x4f00e412 /* movi v18.16b, #0 */; MOVD $4, R7; FMOVQ 16(R25), F17; FMOVQ 32(R25), F16
 #line 69 "kernels.go"
-	MOVD 48(R0), R1; MUL R1, R4, R1; ADD R1, R10, R1; MOVD 40(R0), R0; MUL R0, R1, R4; FMOVQ 32(R25), F23; FMOVQ 48(R25), F22; FMOVQ 64(R25), F21
+	MOVD args+8(FP), R0
 #line 69 "kernels.go"
-	FMOVQ 80(R25), F20
-l33:
+	MOVD 0(R0), R6; FMOVQ 48(R25), F15
 #line 69 "kernels.go"
-	ADD R2<<3, R6, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; ADD R2, R5, R0; ADD R0, R4, R0
+	MOVD task+0(FP), R0
 #line 69 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef7840c /* add v12.2d, v0.2d, v23.2d */; WORD $0x4ef6840d /* add v13.2d, v0.2d, v22.2d */
+	MOVD 64(R0), R4; MOVD 72(R0), R1; NEG R1, R19; MOVD 32(R0), R2; MOVD 80(R0), R1; SUB R1, R2, R2; MOVD 48(R0), R1; MOVD 40(R0), R14
 #line 69 "kernels.go"
-	WORD $0x4ef5840e /* add v14.2d, v0.2d, v21.2d */; WORD $0x4ef4840f /* add v15.2d, v0.2d, v20.2d */
+	NEG R10, R3; SUB R4, R10, R13; MUL R2, R1, R12; MOVD 88(R0), R9; MOVD 16(R0), R11
+l15:
 #line 69 "kernels.go"
-	WORD $0x4ef83510 /* cmgt v16.2d, v8.2d, v24.2d */; WORD $0x4ef93531 /* cmgt v17.2d, v9.2d, v25.2d */
+	VMOV V14.B16, V7.B16; VMOV V14.B16, V8.B16; VMOV V14.B16, V11.B16; VMOV V14.B16, V12.B16; VMOV V18.B16, V9.B16; VMOV V18.B16, V10.B16
 #line 69 "kernels.go"
-	WORD $0x4efb3552 /* cmgt v18.2d, v10.2d, v27.2d */; WORD $0x4efa3573 /* cmgt v19.2d, v11.2d, v26.2d */
+	MOVD R10, R2; ADD R15, R19, R4
+l17:
 #line 69 "kernels.go"
-	WORD $0x4eec3784 /* cmgt v4.2d, v28.2d, v12.2d */; WORD $0x4eed37a5 /* cmgt v5.2d, v29.2d, v13.2d */
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ef13401 /* cmgt v1.2d, v0.2d, v17.2d */
 #line 69 "kernels.go"
-	WORD $0x4eee37e6 /* cmgt v6.2d, v31.2d, v14.2d */; WORD $0x4eef37c7 /* cmgt v7.2d, v30.2d, v15.2d */
+	WORD $0x4ef03402 /* cmgt v2.2d, v0.2d, v16.2d */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ef88d00 /* cmeq v0.2d, v8.2d, v24.2d */; WORD $0x6ef98d21 /* cmeq v1.2d, v9.2d, v25.2d */
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l18; ADD R2<<3, R6, R0; FMOVQ 0(R0), F5
 #line 69 "kernels.go"
-	WORD $0x6efb8d42 /* cmeq v2.2d, v10.2d, v27.2d */; WORD $0x6efa8d63 /* cmeq v3.2d, v11.2d, v26.2d */
+	FMOVQ 16(R0), F3; JMP l19
+l18:
 #line 69 "kernels.go"
-	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4e211ca1 /* and v1.16b, v5.16b, v1.16b */
+	ADD R2<<3, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e221cc2 /* and v2.16b, v6.16b, v2.16b */; WORD $0x4e231ce3 /* and v3.16b, v7.16b, v3.16b */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 69 "kernels.go"
-	WORD $0x4ea01e00 /* orr v0.16b, v16.16b, v0.16b */; WORD $0x4ea11e21 /* orr v1.16b, v17.16b, v1.16b */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 69 "kernels.go"
-	WORD $0x4ea21e42 /* orr v2.16b, v18.16b, v2.16b */; WORD $0x4ea31e63 /* orr v3.16b, v19.16b, v3.16b */
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l19:
 #line 69 "kernels.go"
-	WORD $0x6ea01d18 /* bit v24.16b, v8.16b, v0.16b */; WORD $0x6ea11d39 /* bit v25.16b, v9.16b, v1.16b */
+	WORD $0x6ee11dc5 /* bif v5.16b, v14.16b, v1.16b */; WORD $0x6ee21dc3 /* bif v3.16b, v14.16b, v2.16b */; ADD R2, R3, R0
 #line 69 "kernels.go"
-	WORD $0x6ea21d5b /* bit v27.16b, v10.16b, v2.16b */; WORD $0x6ea31d7a /* bit v26.16b, v11.16b, v3.16b */
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf8406 /* add v6.4s, v0.4s, v15.4s */; WORD $0x4ee53ce0 /* cmge v0.2d, v7.2d, v5.2d */
 #line 69 "kernels.go"
-	WORD $0x6ea01d9c /* bit v28.16b, v12.16b, v0.16b */; WORD $0x6ea11dbd /* bit v29.16b, v13.16b, v1.16b */
+	WORD $0x4ee33d01 /* cmge v1.2d, v8.2d, v3.2d */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x6e205822 /* mvn v2.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ea21ddf /* bit v31.16b, v14.16b, v2.16b */; WORD $0x6ea31dfe /* bit v30.16b, v15.16b, v3.16b */; CMP R7, R9; BGE l34
+	WORD $0x6ea01ce5 /* bit v5.16b, v7.16b, v0.16b */; WORD $0x6ea11d03 /* bit v3.16b, v8.16b, v1.16b */
 #line 69 "kernels.go"
-	ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; VMOV V9.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */; VMOV V11.B16, V7.B16
+#line 69 "kernels.go"
+	VMOV V12.B16, V8.B16; VMOV V5.B16, V11.B16; VMOV V3.B16, V12.B16; VMOV V10.B16, V9.B16; VMOV V1.B16, V10.B16; ADD $4, R2, R2; CMP R5, R2
+#line 69 "kernels.go"
+	BGE l16; SUB $118, R8, R8; TBZ $63, R8, l17; JMP l20
+l16:
+#line 69 "kernels.go"
+	ADD R4, R12, R0; MUL R0, R14, R0; ADD R0, R13, R0; WORD $0x2f20a521 /* uxtl v1.2d, v9.2s */; WORD $0x6f20a523 /* uxtl2 v3.2d, v9.4s */
+#line 69 "kernels.go"
+	WORD $0x2f20a544 /* uxtl v4.2d, v10.2s */; WORD $0x6f20a546 /* uxtl2 v6.2d, v10.4s */; WORD $0x4e080c00 /* dup v0.2d, x0 */
+#line 69 "kernels.go"
+	WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x4ee08465 /* add v5.2d, v3.2d, v0.2d */; WORD $0x4ee08489 /* add v9.2d, v4.2d, v0.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */; WORD $0x4ee7356a /* cmgt v10.2d, v11.2d, v7.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee8358d /* cmgt v13.2d, v12.2d, v8.2d */; WORD $0x4ee93443 /* cmgt v3.2d, v2.2d, v9.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee634a4 /* cmgt v4.2d, v5.2d, v6.2d */; WORD $0x6ee78d60 /* cmeq v0.2d, v11.2d, v7.2d */
+#line 69 "kernels.go"
+	WORD $0x6ee88d81 /* cmeq v1.2d, v12.2d, v8.2d */; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */; WORD $0x4ea01d40 /* orr v0.16b, v10.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x4ea11da1 /* orr v1.16b, v13.16b, v1.16b */; WORD $0x6ea01d67 /* bit v7.16b, v11.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea11d88 /* bit v8.16b, v12.16b, v1.16b */; WORD $0x6ea01d22 /* bit v2.16b, v9.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea11cc5 /* bit v5.16b, v6.16b, v1.16b */; WORD $0x4ee73503 /* cmgt v3.2d, v8.2d, v7.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee53441 /* cmgt v1.2d, v2.2d, v5.2d */; WORD $0x6ee78d00 /* cmeq v0.2d, v8.2d, v7.2d */
+#line 69 "kernels.go"
+	WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea01d07 /* bit v7.16b, v8.16b, v0.16b */; WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6e0740e1 /* ext v1.16b, v7.16b, v7.16b, #8 */; WORD $0x6e024043 /* ext v3.16b, v2.16b, v2.16b, #8 */
+#line 69 "kernels.go"
+	WORD $0x4ee73425 /* cmgt v5.2d, v1.2d, v7.2d */; WORD $0x4ee33444 /* cmgt v4.2d, v2.2d, v3.2d */
+#line 69 "kernels.go"
+	WORD $0x6ee78c20 /* cmeq v0.2d, v1.2d, v7.2d */; WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x4ea01ca0 /* orr v0.16b, v5.16b, v0.16b */; WORD $0x6ea01c27 /* bit v7.16b, v1.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */; WORD $0x4e083ce1 /* umov x1, v7.d[0] */; WORD $0x4e083c42 /* umov x2, v2.d[0] */
+#line 69 "kernels.go"
+	SUB R11, R15, R0; LSL $4, R0, R0; MOVD R1, (R9)(R0); ADD R0, R9, R0; MOVD R2, 8(R0); ADD $1, R15, R15; CMP R20, R15; BGE l14; SUB $369, R8, R8
+#line 69 "kernels.go"
+	TBZ $63, R8, l15; JMP l21
+l14:
+#line 69 "kernels.go"
+	MOVD 56(RSP), R15; JMP l5
+l6:
+#line 69 "kernels.go"
+	MOVD task+0(FP), R14
+#line 69 "kernels.go"
+	MOVD 0(R14), R11; MOVD 8(R14), R12; MOVD 56(RSP), R0; CMP R15, R0; BLE l22
+l23:
+#line 69 "kernels.go"
+	MOVD 64(RSP), R0; SUB R11, R0, R0; ADD $3, R0, R0; AND $-4, R0, R0; ADD R0, R11, R24; MOVD 48(RSP), R0; SUB R11, R0, R0; AND $-4, R0, R0
+#line 69 "kernels.go"
+	ADD R0, R11, R1; MOVD 48(RSP), R0; CMP R12, R0; CSEL EQ, R12, R1, R23; MOVD $0, R22; MOVD R22, R20; MOVD R22, R10; MOVD $1073741824, R21
+#line 69 "kernels.go"
+	FMOVQ 0(R25), F22; WORD $0x4f00e417 /* movi v23.16b, #0 */; MOVD 64(R14), R0; NEG R0, R0; MOVD R0, 40(RSP); MOVD 72(R14), R0; SUB R0, R15, R2
+#line 69 "kernels.go"
+	MOVD 32(R14), R1; MOVD 80(R14), R0; SUB R0, R1, R1; MOVD 48(R14), R0; MUL R1, R0, R0; ADD R0, R2, R1; MOVD 40(R14), R0; MUL R1, R0, R0
+#line 69 "kernels.go"
+	MOVD R0, 32(RSP)
+l30:
+#line 69 "kernels.go"
+	SUB R11, R12, R0; CMP R21, R0; CSEL LT, R0, R21, R0; ADD R0, R11, R0; CMP R12, R0; CSEL LT, R0, R12, R9; CMP R11, R24; CSEL LT, R11, R24, R0
+#line 69 "kernels.go"
+	CMP R9, R0; CSEL LT, R0, R9, R3; CMP R3, R23; CSEL LT, R3, R23, R0; CMP R9, R0; CSEL LT, R0, R9, R13; VMOV V22.B16, V16.B16
+#line 69 "kernels.go"
+	VMOV V22.B16, V17.B16; VMOV V22.B16, V18.B16; VMOV V22.B16, V19.B16; VMOV V23.B16, V20.B16; VMOV V23.B16, V21.B16; MOVD R11, R2
+l32:
+#line 69 "kernels.go"
+	CMP R3, R2; BLT l33
 l34:
 #line 69 "kernels.go"
-	ADD $8, R2, R2; CMP R8, R2; BGE l32; SUB $107, R3, R3; TBZ $63, R3, l33; JMP l35
-l32:
+	MOVD R8, R3; SUB $7, R13, R7; CMP R7, R2; BGE l48; MOVD $524288, R8
+#line 69 "kernels.go"
+	MOVD task+0(FP), R0
+#line 69 "kernels.go"
+	MOVD 160(R0), R6
+#line 69 "kernels.go"
+	MOVD args+8(FP), R0
+#line 69 "kernels.go"
+	MOVD 0(R0), R5; NEG R11, R4; FMOVQ 48(R25), F15; FMOVQ 64(R25), F14
+l50:
+#line 69 "kernels.go"
+	ADD R2<<3, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; ADD R2, R4, R0
+#line 69 "kernels.go"
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4eaf840c /* add v12.4s, v0.4s, v15.4s */; WORD $0x4eae840d /* add v13.4s, v0.4s, v14.4s */
+#line 69 "kernels.go"
+	WORD $0x4ee83e00 /* cmge v0.2d, v16.2d, v8.2d */; WORD $0x4ee93e21 /* cmge v1.2d, v17.2d, v9.2d */
+#line 69 "kernels.go"
+	WORD $0x4eea3e42 /* cmge v2.2d, v18.2d, v10.2d */; WORD $0x4eeb3e63 /* cmge v3.2d, v19.2d, v11.2d */
+#line 69 "kernels.go"
+	WORD $0x6e205807 /* mvn v7.16b, v0.16b */; WORD $0x6e205825 /* mvn v5.16b, v1.16b */; WORD $0x6e205846 /* mvn v6.16b, v2.16b */
+#line 69 "kernels.go"
+	WORD $0x6e205864 /* mvn v4.16b, v3.16b */; WORD $0x6ea01e08 /* bit v8.16b, v16.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea11e29 /* bit v9.16b, v17.16b, v1.16b */; WORD $0x6ea21e4a /* bit v10.16b, v18.16b, v2.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea31e6b /* bit v11.16b, v19.16b, v3.16b */; WORD $0x4e8518e0 /* uzp1 v0.4s, v7.4s, v5.4s */
+#line 69 "kernels.go"
+	WORD $0x4e8418c1 /* uzp1 v1.4s, v6.4s, v4.4s */; WORD $0x6ea01d94 /* bit v20.16b, v12.16b, v0.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea11db5 /* bit v21.16b, v13.16b, v1.16b */; VMOV V8.B16, V16.B16; VMOV V9.B16, V17.B16; VMOV V10.B16, V18.B16; VMOV V11.B16, V19.B16
+#line 69 "kernels.go"
+	CMP R6, R8; BGE l51; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
+l51:
+#line 69 "kernels.go"
+	ADD $8, R2, R2; CMP R7, R2; BGE l49; SUB $76, R3, R3; TBZ $63, R3, l50; JMP l52
+l49:
+l48:
+#line 69 "kernels.go"
+	MOVD R3, R8; CMP R13, R2; BLT l53
+l54:
+#line 69 "kernels.go"
+	MOVD R9, R3; CMP R9, R2; BLT l32
 l31:
 #line 69 "kernels.go"
-	MOVD R3, R4; CMP R14, R2; BLT l36
-l37:
+	MOVD 40(RSP), R0; ADD R11, R0, R1; MOVD 32(RSP), R0; ADD R1, R0, R0; WORD $0x2f20a681 /* uxtl v1.2d, v20.2s */
 #line 69 "kernels.go"
-	MOVD R13, R3; CMP R13, R2; BLT l13
-l12:
+	WORD $0x6f20a683 /* uxtl2 v3.2d, v20.4s */; WORD $0x2f20a6a4 /* uxtl v4.2d, v21.2s */; WORD $0x6f20a6a6 /* uxtl2 v6.2d, v21.4s */
 #line 69 "kernels.go"
-	WORD $0x4ef83764 /* cmgt v4.2d, v27.2d, v24.2d */; WORD $0x4ef93745 /* cmgt v5.2d, v26.2d, v25.2d */
+	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee08422 /* add v2.2d, v1.2d, v0.2d */; WORD $0x4ee08465 /* add v5.2d, v3.2d, v0.2d */
 #line 69 "kernels.go"
-	WORD $0x4eff3782 /* cmgt v2.2d, v28.2d, v31.2d */; WORD $0x4efe37a3 /* cmgt v3.2d, v29.2d, v30.2d */
+	WORD $0x4ee08487 /* add v7.2d, v4.2d, v0.2d */; WORD $0x4ee084c6 /* add v6.2d, v6.2d, v0.2d */
 #line 69 "kernels.go"
-	WORD $0x6ef88f60 /* cmeq v0.2d, v27.2d, v24.2d */; WORD $0x6ef98f41 /* cmeq v1.2d, v26.2d, v25.2d */
+	WORD $0x4ef03648 /* cmgt v8.2d, v18.2d, v16.2d */; WORD $0x4ef13669 /* cmgt v9.2d, v19.2d, v17.2d */
 #line 69 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
+	WORD $0x4ee73443 /* cmgt v3.2d, v2.2d, v7.2d */; WORD $0x4ee634a4 /* cmgt v4.2d, v5.2d, v6.2d */
 #line 69 "kernels.go"
-	WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */; WORD $0x4ea11ca1 /* orr v1.16b, v5.16b, v1.16b */
+	WORD $0x6ef08e40 /* cmeq v0.2d, v18.2d, v16.2d */; WORD $0x6ef18e61 /* cmeq v1.2d, v19.2d, v17.2d */
 #line 69 "kernels.go"
-	WORD $0x6ea01f78 /* bit v24.16b, v27.16b, v0.16b */; WORD $0x6ea11f59 /* bit v25.16b, v26.16b, v1.16b */
+	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e211c81 /* and v1.16b, v4.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ea01ffc /* bit v28.16b, v31.16b, v0.16b */; WORD $0x6ea11fdd /* bit v29.16b, v30.16b, v1.16b */
+	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x4ef83722 /* cmgt v2.2d, v25.2d, v24.2d */; WORD $0x4efd3781 /* cmgt v1.2d, v28.2d, v29.2d */
+	WORD $0x6ea01e50 /* bit v16.16b, v18.16b, v0.16b */; WORD $0x6ea11e71 /* bit v17.16b, v19.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x6ef88f20 /* cmeq v0.2d, v25.2d, v24.2d */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
+	WORD $0x6ea01ce2 /* bit v2.16b, v7.16b, v0.16b */; WORD $0x6ea11cc5 /* bit v5.16b, v6.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x4ea01c40 /* orr v0.16b, v2.16b, v0.16b */; WORD $0x6ea01f38 /* bit v24.16b, v25.16b, v0.16b */
+	WORD $0x4ef03623 /* cmgt v3.2d, v17.2d, v16.2d */; WORD $0x4ee53441 /* cmgt v1.2d, v2.2d, v5.2d */
 #line 69 "kernels.go"
-	WORD $0x6ea01fbc /* bit v28.16b, v29.16b, v0.16b */; WORD $0x6e184301 /* ext v1.16b, v24.16b, v24.16b, #8 */
+	WORD $0x6ef08e20 /* cmeq v0.2d, v17.2d, v16.2d */; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */
 #line 69 "kernels.go"
-	WORD $0x6e1c4382 /* ext v2.16b, v28.16b, v28.16b, #8 */; WORD $0x4ef83424 /* cmgt v4.2d, v1.2d, v24.2d */
+	WORD $0x4ea01c60 /* orr v0.16b, v3.16b, v0.16b */; WORD $0x6ea01e30 /* bit v16.16b, v17.16b, v0.16b */
 #line 69 "kernels.go"
-	WORD $0x4ee23783 /* cmgt v3.2d, v28.2d, v2.2d */; WORD $0x6ef88c20 /* cmeq v0.2d, v1.2d, v24.2d */
+	WORD $0x6ea01ca2 /* bit v2.16b, v5.16b, v0.16b */; WORD $0x6e104201 /* ext v1.16b, v16.16b, v16.16b, #8 */
 #line 69 "kernels.go"
-	WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4ea01c80 /* orr v0.16b, v4.16b, v0.16b */
+	WORD $0x6e024043 /* ext v3.16b, v2.16b, v2.16b, #8 */; WORD $0x4ef03425 /* cmgt v5.2d, v1.2d, v16.2d */
 #line 69 "kernels.go"
-	WORD $0x6ea01c38 /* bit v24.16b, v1.16b, v0.16b */; WORD $0x6ea01c5c /* bit v28.16b, v2.16b, v0.16b */
+	WORD $0x4ee33444 /* cmgt v4.2d, v2.2d, v3.2d */; WORD $0x6ef08c20 /* cmeq v0.2d, v1.2d, v16.2d */
 #line 69 "kernels.go"
-	WORD $0x4e083f02 /* umov x2, v24.d[0] */; WORD $0x4e083f83 /* umov x3, v28.d[0] */; MOVD 88(R12), R1; MOVD 16(R12), R0; SUB R0, R11, R0
+	WORD $0x4e201c80 /* and v0.16b, v4.16b, v0.16b */; WORD $0x4ea01ca0 /* orr v0.16b, v5.16b, v0.16b */
 #line 69 "kernels.go"
-	LSL $4, R0, R0; MOVD R2, (R1)(R0); ADD R0, R1, R0; MOVD R3, 8(R0); ADD $1, R11, R11; CMP R21, R11; BGE l3; SUB $831, R4, R4; TBZ $63, R4, l4
+	WORD $0x6ea01c30 /* bit v16.16b, v1.16b, v0.16b */; WORD $0x6ea01c62 /* bit v2.16b, v3.16b, v0.16b */
 #line 69 "kernels.go"
-	JMP l45
+	WORD $0x4e083e05 /* umov x5, v16.d[0] */; WORD $0x4e083c46 /* umov x6, v2.d[0] */; ADD $1, R20, R20; RBIT R20, R0; CLZ R0, R0; SUB R0, R10, R0
+#line 69 "kernels.go"
+	CMP R12, R9; CSEL EQ, R22, R0, R7; CMP R10, R7; BGE l62
+l63:
+#line 69 "kernels.go"
+	SUB $1, R10, R10; LSL $4, R10, R0; ADD R0, R26, R17; MOVD 80(R17), R1; ADD R0, R26, R17; MOVD 88(R17), R2; CMP R5, R1; CSET LT, R4; CMP R2, R6
+#line 69 "kernels.go"
+	CSET LT, R3; CMP R5, R1; CSET EQ, R0; AND R0, R3, R0; ORR R0, R4, R0; TST $1, R0; CSEL NE, R5, R1, R5; TST $1, R0; CSEL NE, R6, R2, R6
+#line 69 "kernels.go"
+	CMP R10, R7; BLT l63
+l62:
+#line 69 "kernels.go"
+	CMP R12, R9; BEQ l29; LSL $4, R7, R0; ADD R0, R26, R17; MOVD R5, 80(R17); ADD R0, R26, R17; MOVD R6, 88(R17); ADD $1, R7, R10; MOVD R9, R11
+#line 69 "kernels.go"
+	SUB $774, R8, R8; TBZ $63, R8, l30; JMP l64
+l29:
+#line 69 "kernels.go"
+	MOVD 88(R14), R1; MOVD 16(R14), R0; SUB R0, R15, R0; LSL $4, R0, R0; MOVD R5, (R1)(R0); ADD R0, R1, R0; MOVD R6, 8(R0); ADD $1, R15, R15
+l5:
+#line 69 "kernels.go"
+	MOVD 88(RSP), R0; CMP R0, R15; BGE l3; SUB $1418, R8, R8; TBZ $63, R8, l4; JMP l65
 l3:
 #line 69 "kernels.go"
 	MOVD $0, R0
@@ -3769,211 +3898,158 @@ l3:
 	RET
 l1:
 #line 69 "kernels.go"
-	MOVD task+0(FP), R3
+	MOVD task+0(FP), R2
 #line 69 "kernels.go"
-	MOVD R1, 136(R3); MOVD R23, 144(R3); MOVD R0, 120(R3); MOVD R24, 128(R3)
+	MOVD R0, 136(R2); MOVD 72(RSP), R0; MOVD R0, 144(R2); MOVD 104(RSP), R0; MOVD R0, 120(R2); MOVD 96(RSP), R0; MOVD R0, 128(R2)
 #line 69 "kernels.go"
-	MOVD R2, ret+16(FP)
+	MOVD R1, ret+16(FP)
 #line 69 "kernels.go"
 	RET
-l5:
+l7:
 #line 69 "kernels.go"
-	MOVD task+0(FP), R1
+	MOVD task+0(FP), R0
 #line 69 "kernels.go"
-	MOVD 24(R1), R8; MOVD R11, R7; MOVD $0, R5; MOVD R5, R0; MOVD 8(R1), R3; MOVD 0(R1), R1; CMP $0, R1; CSEL LT, R5, R1, R5
+	MOVD 24(R0), R9; MOVD R15, R6; MOVD $0, R3; MOVD R3, R1; MOVD 8(R0), R2; MOVD 0(R0), R0; CMP $0, R0; CSEL LT, R3, R0, R3
+#line 69 "kernels.go"
+	MOVD args+8(FP), R0
+#line 69 "kernels.go"
+	MOVD 8(R0), R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R3; CSEL LT, R3, R2, R7; CMP R0, R3; CSEL LT, R0, R2, R2; MOVD $1, R3
+l10:
+#line 69 "kernels.go"
+	CBNZ R1, l11; MOVD R7, 64(RSP); MOVD R2, 48(RSP)
+l11:
+#line 69 "kernels.go"
+	MOVD 64(RSP), R0; CMP R0, R7; BNE l12; MOVD 48(RSP), R0; CMP R0, R2; BNE l13; ADD $1, R6, R0; MOVD R0, 56(RSP); CBNZ R1, l8; CMP R2, R7
+#line 69 "kernels.go"
+	BEQ l8
+l13:
+l12:
+#line 69 "kernels.go"
+	CMP $4, R1; BEQ l8; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R9, R6; CMP R6, R15; BLT l10; JMP l8
+l20:
+#line 69 "kernels.go"
+	MOVD args+8(FP), R16
+#line 69 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
+resume0:
+#line 69 "kernels.go"
+	MOVD args+8(FP), R16
+#line 69 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l17
+l21:
+#line 69 "kernels.go"
+	MOVD args+8(FP), R16
+#line 69 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	MOVD 88(R16), R17; SUB R17, R9; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
+resume1:
+#line 69 "kernels.go"
+	MOVD args+8(FP), R16
+#line 69 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	MOVD 88(R16), R17; ADD R17, R9; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l15
+l22:
+#line 69 "kernels.go"
+	MOVD task+0(FP), R0
+#line 69 "kernels.go"
+	MOVD 24(R0), R6; MOVD R15, R4; MOVD $0, R3; MOVD R3, R1; MOVD 8(R0), R2; MOVD 0(R0), R0; CMP $0, R0; CSEL LT, R3, R0, R3
+#line 69 "kernels.go"
+	MOVD args+8(FP), R0
+#line 69 "kernels.go"
+	MOVD 8(R0), R0; CMP R0, R2; CSEL LT, R2, R0, R0; CMP R0, R3; CSEL LT, R3, R2, R5; CMP R0, R3; CSEL LT, R0, R2, R2; MOVD $1, R3
+l25:
+#line 69 "kernels.go"
+	CBNZ R1, l26; MOVD R5, 64(RSP); MOVD R2, 48(RSP)
+l26:
+#line 69 "kernels.go"
+	MOVD 64(RSP), R0; CMP R0, R5; BNE l27; MOVD 48(RSP), R0; CMP R0, R2; BNE l28; ADD $1, R4, R0; MOVD R0, 56(RSP); CBNZ R1, l23; CMP R2, R5
+#line 69 "kernels.go"
+	BEQ l23
+l28:
+l27:
+#line 69 "kernels.go"
+	CMP $4, R1; BEQ l23; ADD R1, R1, R0; CMP $1, R0; CSEL LT, R3, R0, R1; SUB R1, R6, R4; CMP R4, R15; BLT l25; JMP l23
+l33:
+#line 69 "kernels.go"
+	MOVD R8, R4; MOVD R3, R5; MOVD R15, 96(RSP); CMP R5, R2; BGE l36; MOVD $4, R19; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
 #line 69 "kernels.go"
 	MOVD args+8(FP), R1
 #line 69 "kernels.go"
-	MOVD 8(R1), R1; CMP R1, R3; CSEL LT, R3, R1, R1; CMP R1, R5; CSEL LT, R5, R3, R6; CMP R1, R5; CSEL LT, R1, R3, R1; MOVD $1, R3
-l8:
+	MOVD 8(R1), R0; MOVD R0, 72(RSP); MOVD $3, R6; MOVD 72(RSP), R0; CMP $3, R0; CSEL LO, R6, R0, R0; SUB $3, R0, R8; MOVD 0(R1), R7
 #line 69 "kernels.go"
-	CBNZ R0, l9; MOVD R6, R19; MOVD R1, R14
-l9:
+	FMOVQ 48(R25), F8; FMOVQ 0(R25), F7; NEG R11, R6
+l38:
 #line 69 "kernels.go"
-	CMP R19, R6; BNE l10; CMP R14, R1; BNE l11; ADD $1, R7, R20; CBNZ R0, l6; CMP R1, R6; BEQ l6
-l11:
-l10:
+	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R19, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3401 /* cmgt v1.2d, v0.2d, v10.2d */
 #line 69 "kernels.go"
-	CMP $4, R0; BEQ l6; ADD R0, R0, R0; CMP $1, R0; CSEL LT, R3, R0, R0; SUB R0, R8, R7; CMP R7, R11; BLT l8; JMP l6
-l14:
-#line 69 "kernels.go"
-	MOVD R3, R5; MOVD R11, R24; CMP R5, R2; BGE l19; MOVD $4, R15; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
-#line 69 "kernels.go"
-	MOVD args+8(FP), R0
-#line 69 "kernels.go"
-	MOVD 8(R0), R23; MOVD $3, R1; CMP $3, R23; CSEL LO, R1, R23, R1; SUB $3, R1, R9; MOVD 0(R0), R8
-#line 69 "kernels.go"
-	MOVD task+0(FP), R0
-#line 69 "kernels.go"
-	MOVD 64(R0), R1; NEG R1, R7; MOVD 72(R0), R1; SUB R1, R24, R10; MOVD 32(R0), R6; MOVD 80(R0), R1; SUB R1, R6, R6; MOVD 48(R0), R1
-#line 69 "kernels.go"
-	MUL R1, R6, R1; ADD R1, R10, R1; MOVD 40(R0), R0; MUL R0, R1, R6; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
-l21:
-#line 69 "kernels.go"
-	SUB R2, R5, R0; CMP $4, R0; CSEL LT, R0, R15, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
-#line 69 "kernels.go"
-	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; CMP R2, R9; BLS l23
-l24:
+	WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */; CMP R2, R8; BLS l40
+l41:
 #line 69 "kernels.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 69 "kernels.go"
-	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l27; ADD R2<<3, R8, R0; FMOVQ 0(R0), F6; FMOVQ 16(R0), F4; JMP l28
-l27:
+	WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l44; ADD R2<<3, R7, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l45
+l44:
 #line 69 "kernels.go"
-	ADD R2<<3, R8, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+	ADD R2<<3, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 69 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
-l28:
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l45:
 #line 69 "kernels.go"
-	ADD R2, R7, R0; ADD R0, R6, R0; WORD $0x6ee11d66 /* bif v6.16b, v11.16b, v1.16b */; WORD $0x6ee21d64 /* bif v4.16b, v11.16b, v2.16b */
+	WORD $0x6ee11ce5 /* bif v5.16b, v7.16b, v1.16b */; WORD $0x6ee21ce3 /* bif v3.16b, v7.16b, v2.16b */; ADD R2, R6, R0
 #line 69 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8405 /* add v5.2d, v0.2d, v13.2d */; WORD $0x4eec8407 /* add v7.2d, v0.2d, v12.2d */
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea88406 /* add v6.4s, v0.4s, v8.4s */; WORD $0x4ee53e00 /* cmge v0.2d, v16.2d, v5.2d */
 #line 69 "kernels.go"
-	WORD $0x6ee11d45 /* bif v5.16b, v10.16b, v1.16b */; WORD $0x6ee21d47 /* bif v7.16b, v10.16b, v2.16b */
+	WORD $0x4ee33e21 /* cmge v1.2d, v17.2d, v3.2d */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x6e205822 /* mvn v2.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x4ef834c8 /* cmgt v8.2d, v6.2d, v24.2d */; WORD $0x4ef93489 /* cmgt v9.2d, v4.2d, v25.2d */
+	WORD $0x6ea01e05 /* bit v5.16b, v16.16b, v0.16b */; WORD $0x6ea11e23 /* bit v3.16b, v17.16b, v1.16b */
 #line 69 "kernels.go"
-	WORD $0x4ee53782 /* cmgt v2.2d, v28.2d, v5.2d */; WORD $0x4ee737a3 /* cmgt v3.2d, v29.2d, v7.2d */
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; VMOV V20.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
 #line 69 "kernels.go"
-	WORD $0x6ef88cc0 /* cmeq v0.2d, v6.2d, v24.2d */; WORD $0x6ef98c81 /* cmeq v1.2d, v4.2d, v25.2d */
+	VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V5.B16, V18.B16; VMOV V3.B16, V19.B16; VMOV V21.B16, V20.B16; VMOV V1.B16, V21.B16
 #line 69 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
+	ADD $4, R2, R2; CMP R5, R2; BGE l37; SUB $134, R4, R4; TBZ $63, R4, l38; JMP l46
+l37:
+l36:
 #line 69 "kernels.go"
-	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */; VMOV V24.B16, V3.B16
-#line 69 "kernels.go"
-	WORD $0x6ea01cc3 /* bit v3.16b, v6.16b, v0.16b */; VMOV V25.B16, V2.B16; WORD $0x6ea11c82 /* bit v2.16b, v4.16b, v1.16b */
-#line 69 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; VMOV V29.B16, V0.B16
-#line 69 "kernels.go"
-	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V27.B16, V24.B16; VMOV V26.B16, V25.B16; VMOV V3.B16, V27.B16; VMOV V2.B16, V26.B16
-#line 69 "kernels.go"
-	VMOV V31.B16, V28.B16; VMOV V30.B16, V29.B16; VMOV V4.B16, V31.B16; VMOV V0.B16, V30.B16; ADD $4, R2, R2; CMP R5, R2; BGE l20
-#line 69 "kernels.go"
-	SUB $155, R4, R4; TBZ $63, R4, l21; JMP l29
-l20:
-l19:
-#line 69 "kernels.go"
-	MOVD R3, R2; CMP R13, R3; BEQ l12; JMP l15
-l23:
+	MOVD R4, R8; MOVD R3, R2; CMP R9, R3; BEQ l31; JMP l34
+l40:
 #line 69 "kernels.go"
 	WORD $0x4e821820 /* uzp1 v0.4s, v1.4s, v2.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212803 /* xtn v3.8b, v0.8h */
 #line 69 "kernels.go"
-	FMOVQ 96(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
+	FMOVQ 80(R25), F0; WORD $0x4e201c60 /* and v0.16b, v3.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 69 "kernels.go"
-	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
-l25:
-#line 69 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R23, R0; BLO l26; MOVD R0, R1; MOVD $2, R2; JMP l1
-l26:
-#line 69 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l29:
-#line 69 "kernels.go"
-	MOVD task+0(FP), R16
-#line 69 "kernels.go"
-	SUB R16, R12
-#line 69 "kernels.go"
-	MOVD args+8(FP), R16
-#line 69 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R8; MOVD $0, R16; MOVD R16, 24(RSP); JMP pause
-resume0:
-#line 69 "kernels.go"
-	MOVD task+0(FP), R16
-#line 69 "kernels.go"
-	ADD R16, R12
-#line 69 "kernels.go"
-	MOVD args+8(FP), R16
-#line 69 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R8; ADD $448, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l21
-l35:
-#line 69 "kernels.go"
-	MOVD task+0(FP), R16
-#line 69 "kernels.go"
-	SUB R16, R12
-#line 69 "kernels.go"
-	MOVD args+8(FP), R16
-#line 69 "kernels.go"
-	MOVD 0(R16), R17; SUB R17, R6; MOVD $1, R16; MOVD R16, 24(RSP); JMP pause
-resume1:
-#line 69 "kernels.go"
-	MOVD task+0(FP), R16
-#line 69 "kernels.go"
-	ADD R16, R12
-#line 69 "kernels.go"
-	MOVD args+8(FP), R16
-#line 69 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R6; ADD $448, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l33
-l36:
-#line 69 "kernels.go"
-	MOVD R14, R3; MOVD R11, R5; CMP R3, R2; BGE l39; MOVD $4, R8; FMOVQ 32(R25), F13; FMOVQ 48(R25), F12
-#line 69 "kernels.go"
-	MOVD args+8(FP), R0
-#line 69 "kernels.go"
-	MOVD 0(R0), R7
-#line 69 "kernels.go"
-	MOVD task+0(FP), R0
-#line 69 "kernels.go"
-	MOVD 64(R0), R1; NEG R1, R6; MOVD 72(R0), R1; SUB R1, R5, R9; MOVD 32(R0), R5; MOVD 80(R0), R1; SUB R1, R5, R5; MOVD 48(R0), R1
-#line 69 "kernels.go"
-	MUL R1, R5, R1; ADD R1, R9, R1; MOVD 40(R0), R0; MUL R0, R1, R5; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
-l41:
-#line 69 "kernels.go"
-	SUB R2, R3, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed3401 /* cmgt v1.2d, v0.2d, v13.2d */
-#line 69 "kernels.go"
-	WORD $0x4eec3402 /* cmgt v2.2d, v0.2d, v12.2d */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
-#line 69 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l42; ADD R2<<3, R7, R0; FMOVQ 0(R0), F6
-#line 69 "kernels.go"
-	FMOVQ 16(R0), F4; JMP l43
+	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 112(RSP)
 l42:
 #line 69 "kernels.go"
-	ADD R2<<3, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce26 /* ld1r {v6.2d}, [x17] */
+	MOVD 112(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R2, R0; MOVD R0, 104(RSP); MOVD 72(RSP), R0; MOVD 104(RSP), R1; CMP R0, R1; BLO l43
 #line 69 "kernels.go"
-	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408626 /* ld1 {v6.d}[1], [x17] */
-#line 69 "kernels.go"
-	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce24 /* ld1r {v4.2d}, [x17] */
-#line 69 "kernels.go"
-	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408624 /* ld1 {v4.d}[1], [x17] */
+	MOVD 104(RSP), R0; MOVD $2, R1; JMP l1
 l43:
 #line 69 "kernels.go"
-	ADD R2, R6, R0; ADD R0, R5, R0; WORD $0x6ee11d66 /* bif v6.16b, v11.16b, v1.16b */; WORD $0x6ee21d64 /* bif v4.16b, v11.16b, v2.16b */
-#line 69 "kernels.go"
-	WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eed8405 /* add v5.2d, v0.2d, v13.2d */; WORD $0x4eec8407 /* add v7.2d, v0.2d, v12.2d */
-#line 69 "kernels.go"
-	WORD $0x6ee11d45 /* bif v5.16b, v10.16b, v1.16b */; WORD $0x6ee21d47 /* bif v7.16b, v10.16b, v2.16b */
-#line 69 "kernels.go"
-	WORD $0x4ef834c8 /* cmgt v8.2d, v6.2d, v24.2d */; WORD $0x4ef93489 /* cmgt v9.2d, v4.2d, v25.2d */
-#line 69 "kernels.go"
-	WORD $0x4ee53782 /* cmgt v2.2d, v28.2d, v5.2d */; WORD $0x4ee737a3 /* cmgt v3.2d, v29.2d, v7.2d */
-#line 69 "kernels.go"
-	WORD $0x6ef88cc0 /* cmeq v0.2d, v6.2d, v24.2d */; WORD $0x6ef98c81 /* cmeq v1.2d, v4.2d, v25.2d */
-#line 69 "kernels.go"
-	WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4e211c61 /* and v1.16b, v3.16b, v1.16b */
-#line 69 "kernels.go"
-	WORD $0x4ea01d00 /* orr v0.16b, v8.16b, v0.16b */; WORD $0x4ea11d21 /* orr v1.16b, v9.16b, v1.16b */; VMOV V24.B16, V3.B16
-#line 69 "kernels.go"
-	WORD $0x6ea01cc3 /* bit v3.16b, v6.16b, v0.16b */; VMOV V25.B16, V2.B16; WORD $0x6ea11c82 /* bit v2.16b, v4.16b, v1.16b */
-#line 69 "kernels.go"
-	VMOV V28.B16, V4.B16; WORD $0x6ea01ca4 /* bit v4.16b, v5.16b, v0.16b */; VMOV V29.B16, V0.B16
-#line 69 "kernels.go"
-	WORD $0x6ea11ce0 /* bit v0.16b, v7.16b, v1.16b */; VMOV V27.B16, V24.B16; VMOV V26.B16, V25.B16; VMOV V3.B16, V27.B16; VMOV V2.B16, V26.B16
-#line 69 "kernels.go"
-	VMOV V31.B16, V28.B16; VMOV V30.B16, V29.B16; VMOV V4.B16, V31.B16; VMOV V0.B16, V30.B16; ADD $4, R2, R2; CMP R3, R2; BGE l40
-#line 69 "kernels.go"
-	SUB $139, R4, R4; TBZ $63, R4, l41; JMP l44
-l40:
-l39:
-#line 69 "kernels.go"
-	MOVD R14, R2; JMP l37
-l44:
+	MOVD 112(RSP), R0; SUB $1, R0, R1; MOVD 112(RSP), R0; AND R1, R0, R0; MOVD R0, 112(RSP); CBNZ R0, l42; JMP l41
+l46:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	SUB R16, R12
+	SUB R16, R14
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
@@ -3982,48 +4058,138 @@ resume2:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	ADD R16, R12
+	ADD R16, R14
 #line 69 "kernels.go"
 	MOVD args+8(FP), R16
 #line 69 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R7; ADD $448, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l41
-l45:
-#line 69 "kernels.go"
-	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
-resume3:
-#line 69 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R22, R4; JMP l4
-pause:
-#line 69 "kernels.go"
-	ADD $448, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R22, 32(RSP); MOVD R23, 40(RSP); MOVD R24, 48(RSP)
-#line 69 "kernels.go"
-	MOVD R19, 56(RSP); MOVD R14, 64(RSP); MOVD R20, 72(RSP); MOVD R11, 80(RSP); MOVD R21, 88(RSP); MOVD R12, 96(RSP); MOVD R13, 104(RSP)
-#line 69 "kernels.go"
-	MOVD R3, 112(RSP); MOVD R2, 120(RSP); MOVD R5, 128(RSP); MOVD R15, 136(RSP); FMOVQ F13, 192(RSP); FMOVQ F12, 208(RSP); MOVD R9, 144(RSP)
-#line 69 "kernels.go"
-	MOVD R8, 152(RSP); MOVD R7, 160(RSP); MOVD R6, 168(RSP); FMOVQ F11, 224(RSP); FMOVQ F10, 240(RSP); FMOVQ F27, 256(RSP); FMOVQ F26, 272(RSP)
-#line 69 "kernels.go"
-	FMOVQ F31, 288(RSP); FMOVQ F30, 304(RSP); FMOVQ F25, 320(RSP); FMOVQ F29, 336(RSP); FMOVQ F24, 352(RSP); FMOVQ F28, 368(RSP)
-#line 69 "kernels.go"
-	MOVD R4, 176(RSP); FMOVQ F23, 384(RSP); FMOVQ F22, 400(RSP); FMOVQ F21, 416(RSP); FMOVQ F20, 432(RSP)
+	MOVD 0(R16), R17; ADD R17, R7; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l38
+l52:
 #line 69 "kernels.go"
 	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $448, RSP, R26
+	SUB R16, R14
 #line 69 "kernels.go"
-	MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD 32(RSP), R22; MOVD 40(RSP), R23; MOVD 48(RSP), R24; MOVD 56(RSP), R19; MOVD 64(RSP), R14
+	MOVD args+8(FP), R16
 #line 69 "kernels.go"
-	MOVD 72(RSP), R20; MOVD 80(RSP), R11; MOVD 88(RSP), R21; MOVD 96(RSP), R12; MOVD 104(RSP), R13; MOVD 112(RSP), R3; MOVD 120(RSP), R2
+	MOVD 0(R16), R17; SUB R17, R5; MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
+resume3:
 #line 69 "kernels.go"
-	MOVD 128(RSP), R5; MOVD 136(RSP), R15; FMOVQ 192(RSP), F13; FMOVQ 208(RSP), F12; MOVD 144(RSP), R9; MOVD 152(RSP), R8; MOVD 160(RSP), R7
+	MOVD task+0(FP), R16
 #line 69 "kernels.go"
-	MOVD 168(RSP), R6; FMOVQ 224(RSP), F11; FMOVQ 240(RSP), F10; FMOVQ 256(RSP), F27; FMOVQ 272(RSP), F26; FMOVQ 288(RSP), F31
+	ADD R16, R14
 #line 69 "kernels.go"
-	FMOVQ 304(RSP), F30; FMOVQ 320(RSP), F25; FMOVQ 336(RSP), F29; FMOVQ 352(RSP), F24; FMOVQ 368(RSP), F28; MOVD 176(RSP), R4
+	MOVD args+8(FP), R16
 #line 69 "kernels.go"
-	FMOVQ 384(RSP), F23; FMOVQ 400(RSP), F22; FMOVQ 416(RSP), F21; FMOVQ 432(RSP), F20; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+	MOVD 0(R16), R17; ADD R17, R5; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l50
+l53:
 #line 69 "kernels.go"
-	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3
+	MOVD R8, R3; MOVD R13, R4; CMP R4, R2; BGE l56; MOVD $4, R7; FMOVQ 16(R25), F10; FMOVQ 32(R25), F9
+#line 69 "kernels.go"
+	MOVD args+8(FP), R0
+#line 69 "kernels.go"
+	MOVD 0(R0), R6; FMOVQ 48(R25), F8; FMOVQ 0(R25), F7; NEG R11, R5
+l58:
+#line 69 "kernels.go"
+	SUB R2, R4, R0; CMP $4, R0; CSEL LT, R0, R7, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eea3401 /* cmgt v1.2d, v0.2d, v10.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee93402 /* cmgt v2.2d, v0.2d, v9.2d */; WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x4ee11c00 /* orn v0.16b, v0.16b, v1.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c00 /* umov x0, v0.d[0] */; CBNZ R0, l59; ADD R2<<3, R6, R0; FMOVQ 0(R0), F5
+#line 69 "kernels.go"
+	FMOVQ 16(R0), F3; JMP l60
+l59:
+#line 69 "kernels.go"
+	ADD R2<<3, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
+#line 69 "kernels.go"
+	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408625 /* ld1 {v5.d}[1], [x17] */
+#line 69 "kernels.go"
+	WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
+#line 69 "kernels.go"
+	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
+l60:
+#line 69 "kernels.go"
+	WORD $0x6ee11ce5 /* bif v5.16b, v7.16b, v1.16b */; WORD $0x6ee21ce3 /* bif v3.16b, v7.16b, v2.16b */; ADD R2, R5, R0
+#line 69 "kernels.go"
+	WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea88406 /* add v6.4s, v0.4s, v8.4s */; WORD $0x4ee53e00 /* cmge v0.2d, v16.2d, v5.2d */
+#line 69 "kernels.go"
+	WORD $0x4ee33e21 /* cmge v1.2d, v17.2d, v3.2d */; WORD $0x6e205804 /* mvn v4.16b, v0.16b */; WORD $0x6e205822 /* mvn v2.16b, v1.16b */
+#line 69 "kernels.go"
+	WORD $0x6ea01e05 /* bit v5.16b, v16.16b, v0.16b */; WORD $0x6ea11e23 /* bit v3.16b, v17.16b, v1.16b */
+#line 69 "kernels.go"
+	WORD $0x4e821880 /* uzp1 v0.4s, v4.4s, v2.4s */; VMOV V20.B16, V1.B16; WORD $0x6ea01cc1 /* bit v1.16b, v6.16b, v0.16b */
+#line 69 "kernels.go"
+	VMOV V18.B16, V16.B16; VMOV V19.B16, V17.B16; VMOV V5.B16, V18.B16; VMOV V3.B16, V19.B16; VMOV V21.B16, V20.B16; VMOV V1.B16, V21.B16
+#line 69 "kernels.go"
+	ADD $4, R2, R2; CMP R4, R2; BGE l57; SUB $118, R3, R3; TBZ $63, R3, l58; JMP l61
+l57:
+l56:
+#line 69 "kernels.go"
+	MOVD R3, R8; MOVD R13, R2; JMP l54
+l61:
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	SUB R16, R14
+#line 69 "kernels.go"
+	MOVD args+8(FP), R16
+#line 69 "kernels.go"
+	MOVD 0(R16), R17; SUB R17, R6; MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
+resume4:
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	ADD R16, R14
+#line 69 "kernels.go"
+	MOVD args+8(FP), R16
+#line 69 "kernels.go"
+	MOVD 0(R16), R17; ADD R17, R6; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R3; JMP l58
+l64:
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	SUB R16, R14; MOVD $5, R16; MOVD R16, 24(RSP); JMP pause
+resume5:
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	ADD R16, R14; ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R8; JMP l30
+l65:
+#line 69 "kernels.go"
+	MOVD $6, R16; MOVD R16, 24(RSP); JMP pause
+resume6:
+#line 69 "kernels.go"
+	ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD $131072, R0; MOVD R0, R8; JMP l4
+pause:
+#line 69 "kernels.go"
+	ADD $544, RSP, R26; MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD R10, 120(RSP); MOVD R5, 128(RSP); MOVD R15, 136(RSP)
+#line 69 "kernels.go"
+	MOVD R20, 144(RSP); FMOVQ F14, 288(RSP); FMOVQ F11, 304(RSP); FMOVQ F12, 320(RSP); FMOVQ F18, 336(RSP); FMOVQ F9, 352(RSP)
+#line 69 "kernels.go"
+	FMOVQ F10, 368(RSP); MOVD R2, 152(RSP); MOVD R7, 160(RSP); FMOVQ F17, 384(RSP); FMOVQ F16, 400(RSP); MOVD R6, 168(RSP); FMOVQ F15, 416(RSP)
+#line 69 "kernels.go"
+	MOVD R19, 176(RSP); MOVD R4, 184(RSP); MOVD R14, 192(RSP); MOVD R3, 200(RSP); MOVD R13, 208(RSP); MOVD R12, 216(RSP); FMOVQ F8, 432(RSP)
+#line 69 "kernels.go"
+	FMOVQ F7, 448(RSP); MOVD R9, 224(RSP); MOVD R11, 232(RSP); MOVD R24, 240(RSP); MOVD R23, 248(RSP); MOVD R22, 256(RSP); MOVD R21, 264(RSP)
+#line 69 "kernels.go"
+	FMOVQ F22, 464(RSP); FMOVQ F19, 480(RSP); FMOVQ F23, 496(RSP); MOVD R8, 272(RSP); FMOVQ F20, 512(RSP); FMOVQ F21, 528(RSP)
+#line 69 "kernels.go"
+	MOVD task+0(FP), R16
+#line 69 "kernels.go"
+	MOVD R16, 8(RSP); CALL ·volley_pause(SB); MOVBU 16(RSP), R16; CBNZ R16, stop; MOVD 24(RSP), R16; ADD $544, RSP, R26
+#line 69 "kernels.go"
+	MOVD $volley_greatestKernel_NEONData<>(SB), R25; MOVD 120(RSP), R10; MOVD 128(RSP), R5; MOVD 136(RSP), R15; MOVD 144(RSP), R20
+#line 69 "kernels.go"
+	FMOVQ 288(RSP), F14; FMOVQ 304(RSP), F11; FMOVQ 320(RSP), F12; FMOVQ 336(RSP), F18; FMOVQ 352(RSP), F9; FMOVQ 368(RSP), F10; MOVD 152(RSP), R2
+#line 69 "kernels.go"
+	MOVD 160(RSP), R7; FMOVQ 384(RSP), F17; FMOVQ 400(RSP), F16; MOVD 168(RSP), R6; FMOVQ 416(RSP), F15; MOVD 176(RSP), R19; MOVD 184(RSP), R4
+#line 69 "kernels.go"
+	MOVD 192(RSP), R14; MOVD 200(RSP), R3; MOVD 208(RSP), R13; MOVD 216(RSP), R12; FMOVQ 432(RSP), F8; FMOVQ 448(RSP), F7; MOVD 224(RSP), R9
+#line 69 "kernels.go"
+	MOVD 232(RSP), R11; MOVD 240(RSP), R24; MOVD 248(RSP), R23; MOVD 256(RSP), R22; MOVD 264(RSP), R21; FMOVQ 464(RSP), F22; FMOVQ 480(RSP), F19
+#line 69 "kernels.go"
+	FMOVQ 496(RSP), F23; MOVD 272(RSP), R8; FMOVQ 512(RSP), F20; FMOVQ 528(RSP), F21; CMP $0, R16; BEQ resume0; CMP $1, R16; BEQ resume1
+#line 69 "kernels.go"
+	CMP $2, R16; BEQ resume2; CMP $3, R16; BEQ resume3; CMP $4, R16; BEQ resume4; CMP $5, R16; BEQ resume5; CMP $6, R16; BEQ resume6
 stop:
 #line 69 "kernels.go"
 	MOVD $1, R16
@@ -4122,12 +4288,12 @@ l4:
 	MOVD 8(R0), R1; MOVD 32(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R0; MOVD $0, R1; CMP $0, R7; CSEL LT, R1, R7, R1; CMP R0, R11
 #line 74 "kernels.go"
 	CSEL LT, R11, R0, R0; CMP R0, R1; CSEL LT, R1, R11, R9; CMP R0, R1; CSEL LT, R0, R11, R19
-l6:
+l7:
 #line 74 "kernels.go"
-	CMP R9, R7; BLT l7
-l8:
+	CMP R9, R7; BLT l8
+l9:
 #line 74 "kernels.go"
-	MOVD R19, R9; CMP R9, R7; BGE l23
+	MOVD R19, R9; CMP R9, R7; BGE l22
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
@@ -4136,14 +4302,14 @@ l8:
 	MOVD 24(R0), R8
 #line 75 "kernels.go"
 	MOVD $5, R6
-l25:
+l24:
 #line 75 "kernels.go"
 	MOVD (R10)(R7<<3), R1
 #line 76 "kernels.go"
 	ADD R7<<3, R8, R5
-l27:
+l26:
 #line 75 "kernels.go"
-	CMP $1, R1; BEQ l26
+	CMP $1, R1; BEQ l25
 #line 76 "kernels.go"
 	MOVD R1, 0(R5)
 #line 75 "kernels.go"
@@ -4151,17 +4317,17 @@ l27:
 #line 75 "kernels.go"
 	MUL R6, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $2, R0, R0
 #line 75 "kernels.go"
-	MUL R0, R3, R0; ADD R0, R2, R1; SUB $32, R4, R4; TBZ $63, R4, l27; JMP l29
-l26:
+	MUL R0, R3, R0; ADD R0, R2, R1; SUB $32, R4, R4; TBZ $63, R4, l26; JMP l28
+l25:
 #line 74 "kernels.go"
-	ADD $1, R7, R7; CMP R9, R7; BGE l24; SUB $48, R4, R4; TBZ $63, R4, l25; JMP l30
-l24:
+	ADD $1, R7, R7; CMP R9, R7; BGE l23; SUB $48, R4, R4; TBZ $63, R4, l24; JMP l29
 l23:
+l22:
 #line 74 "kernels.go"
-	MOVD R11, R9; CMP R11, R7; BLT l6
-l5:
+	MOVD R11, R9; CMP R11, R7; BLT l7
+l6:
 #line 74 "kernels.go"
-	ADD $1, R12, R12; CMP R20, R12; BGE l3; SUB $206, R4, R4; TBZ $63, R4, l4; JMP l31
+	ADD $1, R12, R12; CMP R20, R12; BGE l3; SUB $206, R4, R4; TBZ $63, R4, l4; JMP l30
 l3:
 #line 74 "kernels.go"
 	MOVD $0, R0
@@ -4178,9 +4344,9 @@ l1:
 	MOVD R1, ret+16(FP)
 #line 74 "kernels.go"
 	RET
-l7:
+l8:
 #line 74 "kernels.go"
-	MOVD R9, R14; MOVD R12, R22; CMP R14, R7; BGE l12
+	MOVD R9, R14; MOVD R12, R22; CMP R14, R7; BGE l11
 #line 75 "kernels.go"
 	MOVD args+8(FP), R0
 #line 75 "kernels.go"
@@ -4189,36 +4355,36 @@ l7:
 	MOVD 32(R0), R8; MOVD 24(R0), R10
 #line 75 "kernels.go"
 	MOVD $5, R6
-l14:
+l13:
 #line 75 "kernels.go"
-	CMP R15, R7; BHS l15; MOVD (R13)(R7<<3), R1
+	CMP R15, R7; BHS l14; MOVD (R13)(R7<<3), R1
 #line 76 "kernels.go"
 	ADD R7<<3, R10, R5
-l17:
+l16:
 #line 75 "kernels.go"
-	CMP $1, R1; BEQ l16
+	CMP $1, R1; BEQ l15
 #line 76 "kernels.go"
-	CMP R8, R7; BHS l19; MOVD R1, 0(R5)
+	CMP R8, R7; BHS l18; MOVD R1, 0(R5)
 #line 75 "kernels.go"
 	ASR $63, R1, R0; EOR R0, R1, R2; SUB R0, R2, R2; LSR $1, R2, R2; EOR R2, R0, R2; SUB R0, R2, R2; LSL $1, R2, R0; SUB R0, R1, R0; MOVB R0, R3
 #line 75 "kernels.go"
 	MUL R6, R1, R1; ASR $63, R1, R0; EOR R0, R1, R1; SUB R0, R1, R1; LSR $1, R1, R1; EOR R1, R0, R1; SUB R0, R1, R0; ADD $2, R0, R0
 #line 75 "kernels.go"
-	MUL R0, R3, R0; ADD R0, R2, R1; SUB $34, R4, R4; TBZ $63, R4, l17; JMP l20
-l16:
-#line 74 "kernels.go"
-	ADD $1, R7, R7; CMP R14, R7; BGE l13; SUB $56, R4, R4; TBZ $63, R4, l14; JMP l21
-l13:
-l12:
-#line 74 "kernels.go"
-	MOVD R9, R7; CMP R11, R9; BEQ l5; JMP l8
+	MUL R0, R3, R0; ADD R0, R2, R1; SUB $34, R4, R4; TBZ $63, R4, l16; JMP l19
 l15:
+#line 74 "kernels.go"
+	ADD $1, R7, R7; CMP R14, R7; BGE l12; SUB $56, R4, R4; TBZ $63, R4, l13; JMP l20
+l12:
+l11:
+#line 74 "kernels.go"
+	MOVD R9, R7; CMP R11, R9; BEQ l6; JMP l9
+l14:
 #line 75 "kernels.go"
 	MOVD R7, R0; MOVD R15, R8; MOVD $2, R1; JMP l1
-l19:
+l18:
 #line 76 "kernels.go"
 	MOVD R7, R0; MOVD $3, R1; JMP l1
-l20:
+l19:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
@@ -4227,8 +4393,8 @@ resume0:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l17
-l21:
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l16
+l20:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4237,8 +4403,8 @@ resume1:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R4; JMP l14
-l29:
+	MOVD 0(R16), R17; ADD R17, R13; MOVD 24(R16), R17; ADD R17, R10; ADD $160, RSP, R26; MOVD $131072, R4; JMP l13
+l28:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
@@ -4247,8 +4413,8 @@ resume2:
 #line 75 "kernels.go"
 	MOVD args+8(FP), R16
 #line 75 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l27
-l30:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; MOVD 24(R16), R17; ADD R17, R5; ADD $160, RSP, R26; MOVD $131072, R4; JMP l26
+l29:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
@@ -4257,8 +4423,8 @@ resume3:
 #line 74 "kernels.go"
 	MOVD args+8(FP), R16
 #line 74 "kernels.go"
-	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R4; JMP l25
-l31:
+	MOVD 0(R16), R17; ADD R17, R10; MOVD 24(R16), R17; ADD R17, R8; ADD $160, RSP, R26; MOVD $131072, R4; JMP l24
+l30:
 #line 74 "kernels.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -4318,21 +4484,21 @@ l4:
 	MOVD 32(R0), R1; ADD $1, R1, R1; MOVD 8(R0), R0; CMP R0, R1; CSEL LT, R1, R0, R3; MOVD $0, R0; CMP $0, R2; CSEL LT, R0, R2, R1; SUB $1, R3, R0
 #line 81 "kernels.go"
 	CMP R0, R14; CSEL LT, R14, R0, R0; CMP R0, R1; CSEL LT, R1, R14, R5; CMP R0, R1; CSEL LT, R0, R14, R15
-l6:
+l7:
 #line 81 "kernels.go"
-	CMP R5, R2; BLT l7
-l8:
+	CMP R5, R2; BLT l8
+l9:
 #line 81 "kernels.go"
-	MOVD R4, R3; SUB $31, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l31; MOVD R12, R10; MOVD $0, R13
+	MOVD R4, R3; SUB $31, R15, R0; MOVD R0, R12; CMP R12, R2; BGE l30; MOVD R12, R10; MOVD $0, R13
 #line 81 "kernels.go"
 	MOVD args+8(FP), R1
 #line 81 "kernels.go"
-	MOVD 24(R1), R6; LSL $3, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $3, R0, R7; CBZ R7, l32; ADD $96, R2, R0; CMP R0, R15; BLT l32
+	MOVD 24(R1), R6; LSL $3, R2, R0; ADD R6, R0, R0; AND $63, R0, R0; LSR $3, R0, R7; CBZ R7, l31; ADD $96, R2, R0; CMP R0, R15; BLT l31
 #line 81 "kernels.go"
 	MOVD 8(R1), R0; LSL $3, R0, R5; MOVD 0(R1), R0; SUB R0, R6, R4; CMP R4, R5; CSET LS, R4; MOVD 32(R1), R1; LSL $3, R1, R1; SUB R6, R0, R0
 #line 81 "kernels.go"
-	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l32; MOVD R2, R10; MOVD R7, R13
-l32:
+	CMP R0, R1; CSET LS, R0; AND R0, R4, R0; AND $1, R0, R0; TST $1, R0; BEQ l31; MOVD R2, R10; MOVD R7, R13
+l31:
 #line 81 "kernels.go"
 	MOVD $262144, R9
 #line 81 "kernels.go"
@@ -4343,8 +4509,8 @@ l32:
 	MOVD args+8(FP), R0
 #line 81 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l33:
-l35:
+l32:
+l34:
 #line 81 "kernels.go"
 	ADD R2<<3, R7, R1; FMOVQ 8(R1), F0; FMOVQ 24(R1), F1; FMOVQ 40(R1), F2; FMOVQ 56(R1), F3; FMOVQ 72(R1), F4; FMOVQ 88(R1), F5
 #line 81 "kernels.go"
@@ -4354,38 +4520,38 @@ l35:
 #line 81 "kernels.go"
 	FMOVQ F3, 48(R0); FMOVQ F4, 64(R0); FMOVQ F5, 80(R0); FMOVQ F6, 96(R0); FMOVQ F7, 112(R0); FMOVQ F8, 128(R0); FMOVQ F9, 144(R0)
 #line 81 "kernels.go"
-	FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0); FMOVQ F15, 240(R0); CMP R8, R9; BGE l36
+	FMOVQ F10, 160(R0); FMOVQ F11, 176(R0); FMOVQ F12, 192(R0); FMOVQ F13, 208(R0); FMOVQ F14, 224(R0); FMOVQ F15, 240(R0); CMP R8, R9; BGE l35
 #line 81 "kernels.go"
-	ADD $4104, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4168, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4232, R1, R17; PRFM (R17), PLDL2KEEP
+	ADD $2056, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2120, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2184, R1, R17; PRFM (R17), PLDL2KEEP
 #line 81 "kernels.go"
-	ADD $4296, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17; PRFM (R17), PLDL2KEEP
+	ADD $2248, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17; PRFM (R17), PLDL2KEEP
 #line 81 "kernels.go"
-	ADD $4224, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4288, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	ADD $2176, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2240, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 81 "kernels.go"
-	ADD $32, R2, R2; CMP R10, R2; BGE l34; SUB $85, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R10, R2; BGE l33; SUB $85, R3, R3; TBZ $63, R3, l34; JMP l36
+l33:
 #line 81 "kernels.go"
-	CMP R12, R10; BEQ l38; SUB R13, R2, R2; MOVD R12, R10; JMP l33
-l38:
+	CMP R12, R10; BEQ l37; SUB R13, R2, R2; MOVD R12, R10; JMP l32
+l37:
 #line 81 "kernels.go"
-	CMP R2, R15; BLE l39
+	CMP R2, R15; BLE l38
 #line 81 "kernels.go"
 	MOVD args+8(FP), R0
 #line 81 "kernels.go"
 	MOVD 8(R0), R1; LSL $3, R1, R11; MOVD 24(R0), R5; MOVD 0(R0), R1; SUB R1, R5, R4; CMP R4, R11; CSET LS, R11; MOVD 32(R0), R0; LSL $3, R0, R4
 #line 81 "kernels.go"
-	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R11, R0; AND $1, R0, R0; TST $1, R0; BEQ l39; SUB $32, R15, R2; JMP l33
-l39:
-l31:
+	SUB R5, R1, R0; CMP R0, R4; CSET LS, R0; AND R0, R11, R0; AND $1, R0, R0; TST $1, R0; BEQ l38; SUB $32, R15, R2; JMP l32
+l38:
+l30:
 #line 81 "kernels.go"
-	MOVD R3, R4; CMP R15, R2; BLT l40
-l41:
+	MOVD R3, R4; CMP R15, R2; BLT l39
+l40:
 #line 81 "kernels.go"
-	MOVD R14, R5; CMP R14, R2; BLT l6
-l5:
+	MOVD R14, R5; CMP R14, R2; BLT l7
+l6:
 #line 81 "kernels.go"
-	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $582, R4, R4; TBZ $63, R4, l4; JMP l51
+	ADD $1, R19, R19; CMP R20, R19; BGE l3; SUB $582, R4, R4; TBZ $63, R4, l4; JMP l50
 l3:
 #line 81 "kernels.go"
 	MOVD $0, R0
@@ -4402,26 +4568,26 @@ l1:
 	MOVD R22, ret+16(FP)
 #line 81 "kernels.go"
 	RET
-l7:
+l8:
 #line 81 "kernels.go"
-	MOVD R5, R6; MOVD R19, R23; CMP R6, R2; BGE l12; MOVD $4, R11; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	MOVD R5, R6; MOVD R19, R23; CMP R6, R2; BGE l11; MOVD $4, R11; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 81 "kernels.go"
 	MOVD args+8(FP), R0
 #line 81 "kernels.go"
 	MOVD 8(R0), R13; MOVD $3, R22; CMP $3, R13; CSEL LO, R22, R13, R1; SUB $3, R1, R10; MOVD 0(R0), R9; MOVD 32(R0), R12; CMP $3, R12
 #line 81 "kernels.go"
 	CSEL LO, R22, R12, R1; SUB $3, R1, R8; MOVD 24(R0), R7
-l14:
+l13:
 #line 81 "kernels.go"
 	SUB R2, R6, R0; CMP $4, R0; CSEL LT, R0, R11, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
 #line 81 "kernels.go"
-	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */; ADD $1, R2, R0; CMP R0, R10; BLS l16
-l17:
+	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */; ADD $1, R2, R0; CMP R0, R10; BLS l15
+l16:
 #line 81 "kernels.go"
 	WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 81 "kernels.go"
-	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l20; ADD R2<<3, R9, R0; FMOVQ 8(R0), F0; FMOVQ 24(R0), F1; JMP l21
-l20:
+	WORD $0x4e083c03 /* umov x3, v0.d[0] */; CBNZ R3, l19; ADD R2<<3, R9, R0; FMOVQ 8(R0), F0; FMOVQ 24(R0), F1; JMP l20
+l19:
 #line 81 "kernels.go"
 	ADD R2<<3, R9, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 81 "kernels.go"
@@ -4432,13 +4598,13 @@ l20:
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $32, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17
 #line 81 "kernels.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l21:
+l20:
 #line 81 "kernels.go"
-	CMP R2, R8; BLS l23
-l24:
+	CMP R2, R8; BLS l22
+l23:
 #line 81 "kernels.go"
-	CBNZ R3, l27; ADD R2<<3, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l28
-l27:
+	CBNZ R3, l26; ADD R2<<3, R7, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l27
+l26:
 #line 81 "kernels.go"
 	ADD R2<<3, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 81 "kernels.go"
@@ -4447,40 +4613,40 @@ l27:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 81 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l28:
+l27:
 #line 81 "kernels.go"
-	ADD $4, R2, R2; CMP R6, R2; BGE l13; SUB $154, R4, R4; TBZ $63, R4, l14; JMP l29
-l13:
+	ADD $4, R2, R2; CMP R6, R2; BGE l12; SUB $154, R4, R4; TBZ $63, R4, l13; JMP l28
 l12:
+l11:
 #line 81 "kernels.go"
-	MOVD R5, R2; CMP R14, R5; BEQ l5; JMP l8
-l16:
+	MOVD R5, R2; CMP R14, R5; BEQ l6; JMP l9
+l15:
 #line 81 "kernels.go"
 	WORD $0x4e831840 /* uzp1 v0.4s, v2.4s, v3.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 81 "kernels.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 81 "kernels.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c01 /* umov w1, v0.b[0] */
+l17:
+#line 81 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; ADD $1, R0, R3; CMP R13, R3; BLO l18; MOVD $2, R22; JMP l1
 l18:
 #line 81 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; ADD $1, R0, R3; CMP R13, R3; BLO l19; MOVD $2, R22; JMP l1
-l19:
-#line 81 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l18; JMP l17
-l23:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l17; JMP l16
+l22:
 #line 81 "kernels.go"
 	WORD $0x4e831846 /* uzp1 v6.4s, v2.4s, v3.4s */; WORD $0x0e6128c6 /* xtn v6.4h, v6.4s */; WORD $0x0e2128c7 /* xtn v7.8b, v6.8h */
 #line 81 "kernels.go"
 	FMOVQ 32(R25), F6; WORD $0x4e261ce6 /* and v6.16b, v7.16b, v6.16b */; WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */
 #line 81 "kernels.go"
 	WORD $0x4e26bcc6 /* addp v6.16b, v6.16b, v6.16b */; WORD $0x0e013cc1 /* umov w1, v6.b[0] */
+l24:
+#line 81 "kernels.go"
+	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l25; MOVD R0, R3; MOVD R12, R13; JMP l1
 l25:
 #line 81 "kernels.go"
-	RBIT R1, R0; CLZ R0, R0; ADD R0, R2, R0; CMP R12, R0; BLO l26; MOVD R0, R3; MOVD R12, R13; JMP l1
-l26:
-#line 81 "kernels.go"
-	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l25; JMP l24
-l29:
+	SUB $1, R1, R0; AND R0, R1, R0; MOVD R0, R1; CBNZ R0, l24; JMP l23
+l28:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
@@ -4491,8 +4657,8 @@ resume0:
 #line 81 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R9; MOVD 24(R16), R17; ADD R17, R7; ADD $208, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25
 #line 81 "kernels.go"
-	MOVD $131072, R4; JMP l14
-l37:
+	MOVD $131072, R4; JMP l13
+l36:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
@@ -4503,24 +4669,24 @@ resume1:
 #line 81 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25
 #line 81 "kernels.go"
-	MOVD $131072, R3; JMP l35
-l40:
+	MOVD $131072, R3; JMP l34
+l39:
 #line 81 "kernels.go"
-	MOVD R2, R3; MOVD R15, R5; CMP R5, R3; BGE l43; MOVD $4, R8; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
+	MOVD R2, R3; MOVD R15, R5; CMP R5, R3; BGE l42; MOVD $4, R8; FMOVQ 0(R25), F5; FMOVQ 16(R25), F4
 #line 81 "kernels.go"
 	MOVD args+8(FP), R0
 #line 81 "kernels.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l45:
+l44:
 #line 81 "kernels.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee53402 /* cmgt v2.2d, v0.2d, v5.2d */
 #line 81 "kernels.go"
 	WORD $0x4ee43403 /* cmgt v3.2d, v0.2d, v4.2d */; WORD $0x6e205860 /* mvn v0.16b, v3.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */
 #line 81 "kernels.go"
-	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l46; ADD R3<<3, R7, R0; FMOVQ 8(R0), F0
+	WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l45; ADD R3<<3, R7, R0; FMOVQ 8(R0), F0
 #line 81 "kernels.go"
-	FMOVQ 24(R0), F1; JMP l47
-l46:
+	FMOVQ 24(R0), F1; JMP l46
+l45:
 #line 81 "kernels.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; ADD $8, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 81 "kernels.go"
@@ -4531,10 +4697,10 @@ l46:
 	WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */; WORD $0x4e183c62 /* umov x2, v3.d[1] */; ADD $32, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17
 #line 81 "kernels.go"
 	WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l47:
+l46:
 #line 81 "kernels.go"
-	CBNZ R1, l48; ADD R3<<3, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l49
-l48:
+	CBNZ R1, l47; ADD R3<<3, R6, R0; FMOVQ F0, 0(R0); FMOVQ F1, 16(R0); JMP l48
+l47:
 #line 81 "kernels.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x0d008620 /* st1 {v0.d}[0], [x17] */
 #line 81 "kernels.go"
@@ -4543,14 +4709,14 @@ l48:
 	WORD $0x4e083c61 /* umov x1, v3.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x0d008621 /* st1 {v1.d}[0], [x17] */
 #line 81 "kernels.go"
 	WORD $0x4e183c61 /* umov x1, v3.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d008621 /* st1 {v1.d}[1], [x17] */
-l49:
+l48:
 #line 81 "kernels.go"
-	ADD $4, R3, R3; CMP R5, R3; BGE l44; SUB $121, R4, R4; TBZ $63, R4, l45; JMP l50
-l44:
+	ADD $4, R3, R3; CMP R5, R3; BGE l43; SUB $121, R4, R4; TBZ $63, R4, l44; JMP l49
 l43:
+l42:
 #line 81 "kernels.go"
-	MOVD R15, R2; JMP l41
-l50:
+	MOVD R15, R2; JMP l40
+l49:
 #line 81 "kernels.go"
 	MOVD args+8(FP), R16
 #line 81 "kernels.go"
@@ -4561,8 +4727,8 @@ resume2:
 #line 81 "kernels.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $208, RSP, R26; MOVD $volley_neighbourKernel_NEONData<>(SB), R25
 #line 81 "kernels.go"
-	MOVD $131072, R4; JMP l45
-l51:
+	MOVD $131072, R4; JMP l44
+l50:
 #line 81 "kernels.go"
 	MOVD $3, R16; MOVD R16, 24(RSP); JMP pause
 resume3:

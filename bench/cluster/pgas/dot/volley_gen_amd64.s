@@ -21,7 +21,7 @@ l4:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
-	MOVQ (BX), CX
+	MOVQ (BX), SI
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
@@ -29,30 +29,30 @@ l4:
 #line 22 "main.go"
 	MOVQ args+8(FP), BX
 #line 22 "main.go"
-	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ CX, SI; MOVQ $0, BX; CMPQ SI, BX; CMOVQLT BX, SI; MOVQ DX, BX
+	MOVQ 8(BX), DI; MOVQ 32(BX), BX; CMPQ DI, BX; CMOVQGT BX, DI; MOVQ SI, CX; MOVQ $0, BX; CMPQ CX, BX; CMOVQLT BX, CX; MOVQ DX, BX
 #line 22 "main.go"
-	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ SI, BX; CMOVQLT SI, DI; MOVQ DX, R8; CMPQ SI, BX; CMOVQLT BX, R8; SUBQ CX, DI; LEAQ 7(DI), BX
+	CMPQ BX, DI; CMOVQGT DI, BX; MOVQ DX, DI; CMPQ CX, BX; CMOVQLT CX, DI; MOVQ DX, R8; CMPQ CX, BX; CMOVQLT BX, R8; SUBQ SI, DI; LEAQ 7(DI), BX
 #line 22 "main.go"
-	ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-8, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
+	ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ SI, BX; ANDQ $-8, BX; LEAQ (SI)(BX*1), BX; MOVQ BX, 40(SP)
 #line 22 "main.go"
 	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXOR X12, X12, X12
-l6:
+l7:
 #line 22 "main.go"
-	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
+	MOVQ 56(SP), BX; LEAQ (SI)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, SI; CMOVQLT SI, DI
 #line 22 "main.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Y12, Y10
 #line 22 "main.go"
 	VMOVUPS Y12, Y11; VMOVUPS Y12, Y8; VMOVUPS Y12, Y9
-l8:
+l9:
 #line 22 "main.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ SI, DI; JLT l10
+l11:
 #line 22 "main.go"
-	MOVQ CX, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l29
+	MOVQ SI, BX; LEAQ -31(R12), R8; CMPQ BX, R8; JGE l28
 #line 22 "main.go"
 	MOVQ task+0(FP), CX
 #line 22 "main.go"
@@ -61,7 +61,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 23 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 23 "main.go"
 	VMOVUPS (SI)(BX*4), Y4; VMOVUPS 32(SI)(BX*4), Y5; VMOVUPS 64(SI)(BX*4), Y6; VMOVUPS 96(SI)(BX*4), Y7; VMOVUPS (CX)(BX*4), Y0
 #line 23 "main.go"
@@ -69,33 +69,33 @@ l31:
 #line 23 "main.go"
 	VMULPS Y3, Y7, Y3
 #line 22 "main.go"
-	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4)
+	VADDPS Y0, Y10, Y10; VADDPS Y1, Y11, Y11; VADDPS Y2, Y8, Y8; VADDPS Y3, Y9, Y9; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
 #line 22 "main.go"
-	PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
-l32:
+	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
+l31:
 #line 22 "main.go"
-	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $55, R9; JGE l31; JMP l33
-l30:
+	LEAQ 32(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 22 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, SI; CMPQ SI, R12; JLT l33
+l34:
 #line 22 "main.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ SI, R11; JLT l9
+l8:
 #line 22 "main.go"
 	VADDPS Y8, Y10, Y1; VADDPS Y9, Y11, Y0; VADDPS Y0, Y1, Y0; VPERMQ $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0; VPSHUFD $0x4e, Y0, Y1; VADDPS Y1, Y0, Y0
 #line 22 "main.go"
 	VPSHUFD $0xb1, Y0, Y1; VADDPS Y1, Y0, Y1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX; SUBQ BX, CX
 #line 22 "main.go"
-	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 22 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 22 "main.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $356, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 22 "main.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, SI; SUBQ $356, R9; JGE l7; JMP l42
+l6:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
@@ -105,7 +105,7 @@ l5:
 #line 22 "main.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 22 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 72(SP); JGE l3; SUBQ $411, R9; JGE l4; JMP l43
 l3:
 #line 22 "main.go"
 	MOVQ $0, BX
@@ -118,55 +118,53 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 88(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 22 "main.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 22 "main.go"
-	MOVQ CX, SI; MOVQ R9, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
-#line 22 "main.go"
-	VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, 32(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
 #line 23 "main.go"
 	MOVQ args+8(FP), CX
 #line 23 "main.go"
 	MOVQ 8(CX), BX; MOVQ BX, 88(SP); MOVQ $7, R13; MOVQ 88(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $7, AX; MOVQ (CX), BX; MOVQ BX, 120(SP)
 #line 23 "main.go"
 	MOVQ 32(CX), BX; MOVQ BX, 80(SP); MOVQ 80(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $7, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 22 "main.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $8, BX; CMPQ CX, BX; CMOVQGT BX, CX; VMOVQ CX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y1
 #line 23 "main.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 23 "main.go"
-	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VPMASKMOVD (BX)(SI*4), Y1, Y2; CMPQ R9, SI; JLS l22
+l23:
 #line 23 "main.go"
 	VPMASKMOVD (R13)(SI*4), Y1, Y0; VMULPS Y0, Y2, Y0
 #line 22 "main.go"
-	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l15
+	VPAND Y1, Y0, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(SI), SI; CMPQ SI, R8; JGE l14
 #line 22 "main.go"
-	SUBQ $74, 32(SP); JGE l16; JMP l27
-l15:
+	SUBQ $74, 32(SP); JGE l15; JMP l26
 l14:
+l13:
 #line 22 "main.go"
-	MOVQ 32(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ DI, SI; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 23 "main.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 96(SP)
+l19:
+#line 23 "main.go"
+	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 23 "main.go"
-	TZCNTQ 96(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 88(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 23 "main.go"
-	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 96(SP), BX; MOVQ BX, 96(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 23 "main.go"
 	VMOVMSKPS Y1, BX; MOVQ BX, 104(SP)
+l24:
+#line 23 "main.go"
+	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l25; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 23 "main.go"
-	TZCNTQ 104(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 80(SP); JCS l26; MOVQ CX, SI; MOVQ 80(SP), BX; MOVQ BX, 88(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 23 "main.go"
-	BLSRQ 104(SP), BX; MOVQ BX, 104(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -175,8 +173,8 @@ resume0:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -185,28 +183,28 @@ resume1:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 22 "main.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $8, R13; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
+	MOVQ R9, R13; MOVQ SI, CX; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $8, R9; VMOVUPS volley_dotKernel_AVX2Data<>+0(SB), Y3
 #line 23 "main.go"
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 22 "main.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VMOVQ BX, X0; VPBROADCASTD X0, Y0; VPCMPGTD Y3, Y0, Y0
 #line 23 "main.go"
 	VPMASKMOVD (R8)(CX*4), Y0, Y2; VPMASKMOVD (DI)(CX*4), Y0, Y1; VMULPS Y1, Y2, Y1
 #line 22 "main.go"
-	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l38
+	VPAND Y0, Y1, Y0; VADDPS Y0, Y10, Y0; VMOVUPS Y11, Y10; VMOVUPS Y8, Y11; VMOVUPS Y9, Y8; VMOVUPS Y0, Y9; LEAQ 8(CX), CX; CMPQ CX, SI; JGE l37
 #line 22 "main.go"
-	SUBQ $38, R9; JGE l39; JMP l40
-l38:
+	SUBQ $38, R13; JGE l38; JMP l39
 l37:
+l36:
 #line 22 "main.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, SI; JMP l34
+l39:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -215,14 +213,14 @@ resume2:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 22 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "main.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 22 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:
@@ -413,24 +411,24 @@ l4:
 #line 22 "main.go"
 	ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 64(SP); MOVQ R8, BX; SUBQ CX, BX; ANDQ $-16, BX; LEAQ (CX)(BX*1), BX; MOVQ BX, 40(SP)
 #line 22 "main.go"
-	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 32(SP); MOVQ $0, BX; MOVQ BX, R10
+	MOVQ 40(SP), BX; CMPQ R8, DX; CMOVQEQ DX, BX; MOVQ BX, 40(SP); MOVQ $0, BX; MOVQ BX, 24(SP); MOVQ $0, BX; MOVQ BX, R10
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
 	MOVQ 96(BX), BX; MOVQ BX, 56(SP); VPXORD X10, X10, X10
-l6:
+l7:
 #line 22 "main.go"
 	MOVQ 56(SP), BX; LEAQ (CX)(BX*1), R11; CMPQ R11, DX; CMOVQGT DX, R11; MOVQ 64(SP), DI; CMPQ DI, CX; CMOVQLT CX, DI
 #line 22 "main.go"
 	CMPQ DI, R11; CMOVQGT R11, DI; MOVQ 40(SP), R12; CMPQ R12, DI; CMOVQLT DI, R12; CMPQ R12, R11; CMOVQGT R11, R12; VMOVUPS Z10, Z9
 #line 22 "main.go"
 	VMOVUPS Z10, Z8
-l8:
+l9:
 #line 22 "main.go"
-	CMPQ CX, DI; JLT l9
-l10:
+	CMPQ CX, DI; JLT l10
+l11:
 #line 22 "main.go"
-	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l29
+	MOVQ CX, BX; LEAQ -63(R12), R8; CMPQ BX, R8; JGE l28
 #line 22 "main.go"
 	MOVQ task+0(FP), CX
 #line 22 "main.go"
@@ -439,7 +437,7 @@ l10:
 	MOVQ args+8(FP), CX
 #line 23 "main.go"
 	MOVQ (CX), SI; MOVQ 24(CX), CX
-l31:
+l30:
 #line 23 "main.go"
 	VMOVUPS (SI)(BX*4), Z4; VMOVUPS 64(SI)(BX*4), Z5; VMOVUPS 128(SI)(BX*4), Z6; VMOVUPS 192(SI)(BX*4), Z7; VMOVUPS (CX)(BX*4), Z0
 #line 23 "main.go"
@@ -447,35 +445,35 @@ l31:
 #line 23 "main.go"
 	VMULPS Z3, Z7, Z3
 #line 22 "main.go"
-	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l32; PREFETCHT1 4096(SI)(BX*4)
+	VADDPS Z0, Z9, Z0; VADDPS Z1, Z8, Z1; VADDPS Z2, Z0, Z9; VADDPS Z3, Z1, Z8; CMPQ DI, $524288; JLE l31; PREFETCHT1 2048(SI)(BX*4)
 #line 22 "main.go"
-	PREFETCHT1 4160(SI)(BX*4); PREFETCHT1 4224(SI)(BX*4); PREFETCHT1 4288(SI)(BX*4); PREFETCHT1 4096(CX)(BX*4); PREFETCHT1 4160(CX)(BX*4)
+	PREFETCHT1 2112(SI)(BX*4); PREFETCHT1 2176(SI)(BX*4); PREFETCHT1 2240(SI)(BX*4); PREFETCHT1 2048(CX)(BX*4); PREFETCHT1 2112(CX)(BX*4)
 #line 22 "main.go"
-	PREFETCHT1 4224(CX)(BX*4); PREFETCHT1 4288(CX)(BX*4)
-l32:
+	PREFETCHT1 2176(CX)(BX*4); PREFETCHT1 2240(CX)(BX*4)
+l31:
 #line 22 "main.go"
-	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l30; SUBQ $55, R9; JGE l31; JMP l33
-l30:
+	LEAQ 64(BX), BX; CMPQ BX, R8; JGE l29; SUBQ $55, R9; JGE l30; JMP l32
 l29:
+l28:
 #line 22 "main.go"
-	MOVQ BX, CX; CMPQ CX, R12; JLT l34
-l35:
+	MOVQ BX, CX; CMPQ CX, R12; JLT l33
+l34:
 #line 22 "main.go"
-	MOVQ R11, DI; CMPQ CX, R11; JLT l8
-l7:
+	MOVQ R11, DI; CMPQ CX, R11; JLT l9
+l8:
 #line 22 "main.go"
 	VADDPS Z8, Z9, Z0; VSHUFI64X2 $0x4e, Z0, Z0, Z1; VADDPS Z1, Z0, Z0; VPERMQ $0x4e, Z0, Z1; VADDPS Z1, Z0, Z0; VPSHUFD $0x4e, Z0, Z1
 #line 22 "main.go"
-	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 32(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 32(SP); TZCNTQ 32(SP), BX; MOVQ R10, CX
+	VADDPS Z1, Z0, Z0; VPSHUFD $0xb1, Z0, Z1; VADDPS Z1, Z0, Z1; MOVQ 24(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 24(SP); TZCNTQ 24(SP), BX; MOVQ R10, CX
 #line 22 "main.go"
-	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l41
-l42:
-#line 22 "main.go"
-	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l42
+	SUBQ BX, CX; MOVQ $0, BX; CMPQ R11, DX; CMOVQEQ BX, CX; CMPQ CX, R10; JGE l40
 l41:
 #line 22 "main.go"
-	CMPQ R11, DX; JEQ l5; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l6; JMP l43
-l5:
+	LEAQ -1(R10), R10; MOVQ R10, BX; SHLQ $2, BX; VMOVSS (R14)(BX*1), X0; VADDSS X1, X0, X1; CMPQ CX, R10; JLT l41
+l40:
+#line 22 "main.go"
+	CMPQ R11, DX; JEQ l6; MOVQ CX, BX; SHLQ $2, BX; VMOVSS X1, (R14)(BX*1); LEAQ 1(CX), R10; MOVQ R11, CX; SUBQ $328, R9; JGE l7; JMP l42
+l6:
 #line 22 "main.go"
 	MOVQ task+0(FP), BX
 #line 22 "main.go"
@@ -485,7 +483,7 @@ l5:
 #line 22 "main.go"
 	MOVQ 16(BX), CX; MOVQ 48(SP), BX; SUBQ CX, BX; SHLQ $2, BX; VMOVSS X1, (SI)(BX*1); MOVQ 48(SP), BX; LEAQ 1(BX), BX; MOVQ BX, 48(SP)
 #line 22 "main.go"
-	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l44
+	MOVQ 48(SP), BX; CMPQ BX, 88(SP); JGE l3; SUBQ $383, R9; JGE l4; JMP l43
 l3:
 #line 22 "main.go"
 	MOVQ $0, BX
@@ -498,9 +496,9 @@ l1:
 	MOVQ SI, 136(R8); MOVQ 104(SP), BX; MOVQ BX, 144(R8); MOVQ CX, 120(R8); MOVQ 112(SP), BX; MOVQ BX, 128(R8)
 #line 22 "main.go"
 	MOVQ DI, ret+16(FP); VZEROUPPER; RET
-l9:
+l10:
 #line 22 "main.go"
-	MOVQ CX, SI; MOVQ R9, 24(SP); MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l14
+	MOVQ R9, 32(SP); MOVQ CX, SI; MOVQ DI, R8; MOVQ 48(SP), BX; MOVQ BX, 112(SP); CMPQ SI, R8; JGE l13
 #line 22 "main.go"
 	VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
 #line 23 "main.go"
@@ -509,44 +507,44 @@ l9:
 	MOVQ 8(CX), BX; MOVQ BX, 104(SP); MOVQ $15, R13; MOVQ 104(SP), AX; CMPQ AX, R13; CMOVQCS R13, AX; SUBQ $15, AX; MOVQ (CX), BX
 #line 23 "main.go"
 	MOVQ BX, 120(SP); MOVQ 32(CX), BX; MOVQ BX, 96(SP); MOVQ 96(SP), R9; CMPQ R9, R13; CMOVQCS R13, R9; SUBQ $15, R9; MOVQ 24(CX), R13
-l16:
+l15:
 #line 22 "main.go"
 	MOVQ R8, CX; SUBQ SI, CX; MOVQ $16, BX; CMPQ CX, BX; CMOVQGT BX, CX; VPBROADCASTD CX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 23 "main.go"
-	CMPQ AX, SI; JLS l18
-l19:
+	CMPQ AX, SI; JLS l17
+l18:
 #line 23 "main.go"
-	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R9, SI; JLS l23
-l24:
+	MOVQ 120(SP), BX; VMOVDQU32.Z (BX)(SI*4), K1, Z1; CMPQ R9, SI; JLS l22
+l23:
 #line 23 "main.go"
 	VMOVDQU32.Z (R13)(SI*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 22 "main.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l15; SUBQ $56, 24(SP); JGE l16
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(SI), SI; CMPQ SI, R8; JGE l14; SUBQ $56, 32(SP); JGE l15
 #line 22 "main.go"
-	JMP l27
-l15:
+	JMP l26
 l14:
+l13:
 #line 22 "main.go"
-	MOVQ 24(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l7; JMP l10
-l18:
+	MOVQ 32(SP), R9; MOVQ DI, CX; CMPQ DI, R11; JEQ l8; JMP l11
+l17:
 #line 23 "main.go"
 	KMOVW K1, BX; MOVQ BX, 72(SP)
+l19:
+#line 23 "main.go"
+	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l20; MOVQ CX, SI; MOVQ $2, DI; JMP l1
 l20:
 #line 23 "main.go"
-	TZCNTQ 72(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 104(SP); JCS l21; MOVQ CX, SI; MOVQ $2, DI; JMP l1
-l21:
-#line 23 "main.go"
-	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l20; JMP l19
-l23:
+	BLSRQ 72(SP), BX; MOVQ BX, 72(SP); CMPQ BX, $0; JNE l19; JMP l18
+l22:
 #line 23 "main.go"
 	KMOVW K1, BX; MOVQ BX, 80(SP)
+l24:
+#line 23 "main.go"
+	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l25; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
 l25:
 #line 23 "main.go"
-	TZCNTQ 80(SP), BX; LEAQ (SI)(BX*1), CX; CMPQ CX, 96(SP); JCS l26; MOVQ CX, SI; MOVQ 96(SP), BX; MOVQ BX, 104(SP); MOVQ $3, DI; JMP l1
+	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l24; JMP l23
 l26:
-#line 23 "main.go"
-	BLSRQ 80(SP), BX; MOVQ BX, 80(SP); CMPQ BX, $0; JNE l25; JMP l24
-l27:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -555,8 +553,8 @@ resume0:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 24(SP); JMP l16
-l33:
+	ADDQ 24(R14), R13; MOVQ 0(R14), R14; ADDQ R14, 120(SP); LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, BX; MOVQ BX, 32(SP); JMP l15
+l32:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -565,28 +563,28 @@ resume1:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l31
-l34:
+	ADDQ 0(R14), SI; ADDQ 24(R14), CX; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l30
+l33:
 #line 22 "main.go"
-	MOVQ R12, SI; CMPQ CX, SI; JGE l37; MOVQ $16, R13; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
+	MOVQ R9, R13; MOVQ R12, SI; CMPQ CX, SI; JGE l36; MOVQ $16, R9; VMOVUPS volley_dotKernel_AVX512Data<>+0(SB), Z2
 #line 23 "main.go"
 	MOVQ args+8(FP), BX
 #line 23 "main.go"
 	MOVQ (BX), R8; MOVQ 24(BX), DI
-l39:
+l38:
 #line 22 "main.go"
-	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R13; CMOVQGT R13, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
+	MOVQ SI, BX; SUBQ CX, BX; CMPQ BX, R9; CMOVQGT R9, BX; VPBROADCASTD BX, Z0; VPCMPD $1, Z0, Z2, K1
 #line 23 "main.go"
 	VMOVDQU32.Z (R8)(CX*4), K1, Z1; VMOVDQU32.Z (DI)(CX*4), K1, Z0; VMULPS Z0, Z1, Z0
 #line 22 "main.go"
-	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l38; SUBQ $32, R9; JGE l39
+	VMOVDQU32.Z Z0, K1, Z0; VADDPS Z0, Z9, Z0; VMOVUPS Z8, Z9; VMOVUPS Z0, Z8; LEAQ 16(CX), CX; CMPQ CX, SI; JGE l37; SUBQ $32, R13; JGE l38
 #line 22 "main.go"
-	JMP l40
-l38:
+	JMP l39
 l37:
+l36:
 #line 22 "main.go"
-	MOVQ R12, CX; JMP l35
-l40:
+	MOVQ R13, R9; MOVQ R12, CX; JMP l34
+l39:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
@@ -595,14 +593,14 @@ resume2:
 #line 22 "main.go"
 	MOVQ args+8(FP), R14
 #line 22 "main.go"
-	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l39
-l43:
+	ADDQ 0(R14), R8; ADDQ 24(R14), DI; LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R13; JMP l38
+l42:
 #line 22 "main.go"
 	MOVQ $3, 16(SP); JMP pause
 resume3:
 #line 22 "main.go"
-	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l6
-l44:
+	LEAQ 287(SP), R14; ANDQ $-64, R14; MOVQ $131072, R9; JMP l7
+l43:
 #line 22 "main.go"
 	MOVQ $4, 16(SP); JMP pause
 resume4:

@@ -32,19 +32,19 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 22 "main.go"
 	MOVD 96(R21), R0; MOVD R0, 32(RSP); WORD $0x4f00e418 /* movi v24.16b, #0 */
-l6:
+l7:
 #line 22 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 22 "main.go"
 	CMP R5, R22; CSEL LT, R5, R22, R0; CMP R10, R0; CSEL LT, R0, R10, R12; VMOV V24.B16, V20.B16; VMOV V24.B16, V21.B16; VMOV V24.B16, V22.B16
 #line 22 "main.go"
 	VMOV V24.B16, V23.B16; VMOV V24.B16, V16.B16; VMOV V24.B16, V17.B16; VMOV V24.B16, V18.B16; VMOV V24.B16, V19.B16
-l8:
+l9:
 #line 22 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 22 "main.go"
-	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l33; MOVD $524288, R8
+	MOVD R4, R3; SUB $31, R12, R7; CMP R7, R2; BGE l32; MOVD $524288, R8
 #line 22 "main.go"
 	MOVD task+0(FP), R0
 #line 22 "main.go"
@@ -53,7 +53,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 23 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l35:
+l34:
 #line 23 "main.go"
 	ADD R2<<2, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 23 "main.go"
@@ -75,22 +75,22 @@ l35:
 #line 22 "main.go"
 	WORD $0x4e24d610 /* fadd v16.4s, v16.4s, v4.4s */; WORD $0x4e25d631 /* fadd v17.4s, v17.4s, v5.4s */
 #line 22 "main.go"
-	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l36; ADD $4096, R1, R17
+	WORD $0x4e26d652 /* fadd v18.4s, v18.4s, v6.4s */; WORD $0x4e27d673 /* fadd v19.4s, v19.4s, v7.4s */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
 #line 22 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 22 "main.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 22 "main.go"
-	ADD $32, R2, R2; CMP R7, R2; BGE l34; SUB $97, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $32, R2, R2; CMP R7, R2; BGE l33; SUB $97, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 22 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 22 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 22 "main.go"
 	WORD $0x4e30d682 /* fadd v2.4s, v20.4s, v16.4s */; WORD $0x4e31d6a3 /* fadd v3.4s, v21.4s, v17.4s */
 #line 22 "main.go"
@@ -102,20 +102,20 @@ l7:
 #line 22 "main.go"
 	WORD $0x4e21d400 /* fadd v0.4s, v0.4s, v1.4s */; WORD $0x4ea00801 /* rev64 v1.4s, v0.4s */; WORD $0x4e21d401 /* fadd v1.4s, v0.4s, v1.4s */
 #line 22 "main.go"
-	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
-#line 22 "main.go"
-	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l50
+	ADD $1, R13, R13; RBIT R13, R0; CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
 l49:
 #line 22 "main.go"
-	CMP R11, R10; BEQ l5; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l6
+	SUB $1, R9, R9; LSL $2, R9, R0; ADD R0, R26, R17; FMOVS 16(R17), F0; FADDS F1, F0, F1; CMP R9, R1; BLT l49
+l48:
 #line 22 "main.go"
-	JMP l51
-l5:
+	CMP R11, R10; BEQ l6; LSL $2, R1, R0; ADD R0, R26, R17; FMOVS F1, 16(R17); ADD $1, R1, R9; MOVD R10, R2; SUB $585, R4, R4; TBZ $63, R4, l7
+#line 22 "main.go"
+	JMP l50
+l6:
 #line 22 "main.go"
 	MOVD 88(R21), R1; MOVD 16(R21), R0; SUB R0, R24, R0; LSL $2, R0, R0; FMOVS F1, (R1)(R0); ADD $1, R24, R24; MOVD 40(RSP), R0; CMP R0, R24
 #line 22 "main.go"
-	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l52
+	BGE l3; SUB $647, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 22 "main.go"
 	MOVD $0, R0
@@ -132,9 +132,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 22 "main.go"
 	RET
-l9:
+l10:
 #line 22 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R20; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R20; FMOVQ 0(R25), F3
 #line 23 "main.go"
 	MOVD args+8(FP), R2
 #line 23 "main.go"
@@ -143,17 +143,17 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 23 "main.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 22 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R20, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33402 /* cmgt v2.4s, v0.4s, v3.4s */
 #line 23 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 23 "main.go"
 	WORD $0x6e205840 /* mvn v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 23 "main.go"
-	CBNZ R2, l22; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l23
-l22:
+	CBNZ R2, l21; ADD R3<<2, R14, R0; FMOVQ 0(R0), F1; JMP l22
+l21:
 #line 23 "main.go"
 	ADD R3<<2, R14, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca21 /* ld1r {v1.4s}, [x17] */
 #line 23 "main.go"
@@ -162,13 +162,13 @@ l22:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408221 /* ld1 {v1.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409221 /* ld1 {v1.s}[3], [x17] */
-l23:
+l22:
 #line 23 "main.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 23 "main.go"
-	CBNZ R2, l29; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<2, R7, R0; FMOVQ 0(R0), F0; JMP l29
+l28:
 #line 23 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 23 "main.go"
@@ -177,7 +177,7 @@ l29:
 	WORD $0x4e183c41 /* umov x1, v2.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l30:
+l29:
 #line 23 "main.go"
 	WORD $0x6e20dc20 /* fmul v0.4s, v1.4s, v0.4s */
 #line 22 "main.go"
@@ -185,38 +185,38 @@ l30:
 #line 22 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 22 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $140, R4, R4; TBZ $63, R4, l16; JMP l31
-l15:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $140, R4, R4; TBZ $63, R4, l15; JMP l30
 l14:
+l13:
 #line 22 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 23 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 23 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 23 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 23 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 23 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 23 "main.go"
 	FMOVQ 16(R25), F0; WORD $0x4e201c40 /* and v0.16b, v2.16b, v0.16b */; WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */
 #line 23 "main.go"
 	WORD $0x4ea0bc00 /* addp v0.4s, v0.4s, v0.4s */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 23 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 23 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 23 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
@@ -235,8 +235,8 @@ resume0:
 #line 22 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 22 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
@@ -255,22 +255,22 @@ resume1:
 #line 22 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 22 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 22 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F3
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F3
 #line 23 "main.go"
 	MOVD args+8(FP), R0
 #line 23 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 22 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e040c00 /* dup v0.4s, w0 */; WORD $0x4ea33401 /* cmgt v1.4s, v0.4s, v3.4s */
 #line 23 "main.go"
 	WORD $0x6e205820 /* mvn v0.16b, v1.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */; WORD $0x4e083c02 /* umov x2, v0.d[0] */
 #line 23 "main.go"
-	CBNZ R2, l44; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l45
-l44:
+	CBNZ R2, l43; ADD R3<<2, R7, R0; FMOVQ 0(R0), F2; JMP l44
+l43:
 #line 23 "main.go"
 	ADD R3<<2, R7, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca22 /* ld1r {v2.4s}, [x17] */
 #line 23 "main.go"
@@ -279,10 +279,10 @@ l44:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408222 /* ld1 {v2.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409222 /* ld1 {v2.s}[3], [x17] */
-l45:
+l44:
 #line 23 "main.go"
-	CBNZ R2, l46; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l47
-l46:
+	CBNZ R2, l45; ADD R3<<2, R6, R0; FMOVQ 0(R0), F0; JMP l46
+l45:
 #line 23 "main.go"
 	ADD R3<<2, R6, R0; WORD $0x4e083c21 /* umov x1, v1.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ca20 /* ld1r {v0.4s}, [x17] */
 #line 23 "main.go"
@@ -291,7 +291,7 @@ l46:
 	WORD $0x4e183c21 /* umov x1, v1.d[1] */; ADD $8, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408220 /* ld1 {v0.s}[2], [x17] */
 #line 23 "main.go"
 	ADD $12, R0, R17; TST $0x100000000, R1; CSEL NE, R17, R26, R17; WORD $0x4d409220 /* ld1 {v0.s}[3], [x17] */
-l47:
+l46:
 #line 23 "main.go"
 	WORD $0x6e20dc40 /* fmul v0.4s, v2.4s, v0.4s */
 #line 22 "main.go"
@@ -299,12 +299,12 @@ l47:
 #line 22 "main.go"
 	VMOV V22.B16, V21.B16; VMOV V23.B16, V22.B16; VMOV V16.B16, V23.B16; VMOV V17.B16, V16.B16; VMOV V18.B16, V17.B16; VMOV V19.B16, V18.B16
 #line 22 "main.go"
-	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $116, R4, R4; TBZ $63, R4, l43; JMP l48
-l42:
+	VMOV V0.B16, V19.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $116, R4, R4; TBZ $63, R4, l42; JMP l47
 l41:
+l40:
 #line 22 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
@@ -323,8 +323,8 @@ resume2:
 #line 22 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25
 #line 22 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
@@ -333,8 +333,8 @@ resume3:
 #line 22 "main.go"
 	MOVD task+0(FP), R16
 #line 22 "main.go"
-	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R21; ADD $416, RSP, R26; MOVD $volley_dotKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 22 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:

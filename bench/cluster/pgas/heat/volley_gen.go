@@ -86,12 +86,12 @@ var volley_igniteKernel = launch.Kernel[volley_igniteKernel_args, launch.None]{
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_igniteKernel_AVX2,
-			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 92},
+			Traits: launch.Traits{GangX: 8, GangY: 6, Cost: 90},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_igniteKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 55},
+			Traits: launch.Traits{GangX: 64, GangY: 6, Cost: 54},
 		},
 		{
 			ISA:    launch.NEON,
@@ -229,17 +229,17 @@ var volley_diffuseKernel = launch.Kernel[volley_diffuseKernel_args, launch.None]
 		{
 			ISA:    launch.AVX2,
 			Run:    volley_diffuseKernel_AVX2,
-			Traits: launch.Traits{GangX: 32, GangY: 1, Cost: 489},
+			Traits: launch.Traits{GangX: 8, GangY: 4, Cost: 438},
 		},
 		{
 			ISA:    launch.AVX512,
 			Run:    volley_diffuseKernel_AVX512,
-			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 263},
+			Traits: launch.Traits{GangX: 64, GangY: 2, Cost: 237},
 		},
 		{
 			ISA:    launch.NEON,
 			Run:    volley_diffuseKernel_NEON,
-			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 741},
+			Traits: launch.Traits{GangX: 16, GangY: 2, Cost: 692},
 		},
 	},
 	Compiled: launch.Compiled{

@@ -34,7 +34,7 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 24 "main.go"
 	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e400 /* movi v0.16b, #0 */; FMOVQ F0, 256(RSP)
-l6:
+l7:
 #line 24 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 24 "main.go"
@@ -45,12 +45,12 @@ l6:
 	FMOVQ 256(RSP), F17; FMOVQ 256(RSP), F30; FMOVQ 256(RSP), F31; FMOVQ 256(RSP), F24; FMOVQ 256(RSP), F25; FMOVQ 256(RSP), F26
 #line 24 "main.go"
 	FMOVQ 256(RSP), F27
-l8:
+l9:
 #line 24 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 24 "main.go"
-	MOVD R4, R3; SUB $15, R12, R7; CMP R7, R2; BGE l33; MOVD $262144, R8
+	MOVD R4, R3; SUB $15, R12, R7; CMP R7, R2; BGE l32; MOVD $262144, R8
 #line 24 "main.go"
 	MOVD task+0(FP), R0
 #line 24 "main.go"
@@ -59,7 +59,7 @@ l10:
 	MOVD args+8(FP), R0
 #line 25 "main.go"
 	MOVD 0(R0), R5; MOVD 24(R0), R4
-l35:
+l34:
 #line 25 "main.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F8; FMOVQ 16(R1), F9; FMOVQ 32(R1), F10; FMOVQ 48(R1), F11; FMOVQ 64(R1), F12; FMOVQ 80(R1), F13
 #line 25 "main.go"
@@ -81,22 +81,22 @@ l35:
 #line 24 "main.go"
 	WORD $0x4e64d718 /* fadd v24.2d, v24.2d, v4.2d */; WORD $0x4e65d739 /* fadd v25.2d, v25.2d, v5.2d */
 #line 24 "main.go"
-	WORD $0x4e66d75a /* fadd v26.2d, v26.2d, v6.2d */; WORD $0x4e67d77b /* fadd v27.2d, v27.2d, v7.2d */; CMP R6, R8; BGE l36; ADD $4096, R1, R17
+	WORD $0x4e66d75a /* fadd v26.2d, v26.2d, v6.2d */; WORD $0x4e67d77b /* fadd v27.2d, v27.2d, v7.2d */; CMP R6, R8; BGE l35; ADD $2048, R1, R17
 #line 24 "main.go"
-	PRFM (R17), PLDL2KEEP; ADD $4160, R1, R17; PRFM (R17), PLDL2KEEP; ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP; ADD $4160, R0, R17
+	PRFM (R17), PLDL2KEEP; ADD $2112, R1, R17; PRFM (R17), PLDL2KEEP; ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP; ADD $2112, R0, R17
 #line 24 "main.go"
 	PRFM (R17), PLDL2KEEP
-l36:
+l35:
 #line 24 "main.go"
-	ADD $16, R2, R2; CMP R7, R2; BGE l34; SUB $113, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $16, R2, R2; CMP R7, R2; BGE l33; SUB $113, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 24 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 24 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 24 "main.go"
 	WORD $0x4e74d642 /* fadd v2.2d, v18.2d, v20.2d */; WORD $0x4e75d663 /* fadd v3.2d, v19.2d, v21.2d */
 #line 24 "main.go"
@@ -116,22 +116,22 @@ l7:
 #line 24 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 24 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+l49:
 #line 24 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
 #line 24 "main.go"
-	CMP R9, R1; BLT l50
-l49:
+	CMP R9, R1; BLT l49
+l48:
 #line 24 "main.go"
-	CMP R11, R10; BEQ l5; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
+	CMP R11, R10; BEQ l6; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
 #line 24 "main.go"
-	SUB $788, R4, R4; TBZ $63, R4, l6; JMP l51
-l5:
+	SUB $788, R4, R4; TBZ $63, R4, l7; JMP l50
+l6:
 #line 24 "main.go"
 	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 24 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l52
+	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $854, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 24 "main.go"
 	MOVD $0, R0
@@ -148,9 +148,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 24 "main.go"
 	RET
-l9:
+l10:
 #line 24 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 25 "main.go"
 	MOVD args+8(FP), R2
 #line 25 "main.go"
@@ -159,19 +159,19 @@ l9:
 	SUB $3, R0, R15; MOVD 0(R2), R14; MOVD 32(R2), R0; MOVD R0, 48(RSP); MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0
 #line 25 "main.go"
 	SUB $3, R0, R8; MOVD 24(R2), R7
-l16:
+l15:
 #line 24 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73404 /* cmgt v4.2d, v0.2d, v7.2d */
 #line 24 "main.go"
 	WORD $0x4ee63405 /* cmgt v5.2d, v0.2d, v6.2d */
 #line 25 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 25 "main.go"
 	WORD $0x6e2058a0 /* mvn v0.16b, v5.16b */; WORD $0x4ee41c00 /* orn v0.16b, v0.16b, v4.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l22; ADD R3<<3, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l23
-l22:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R14, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l22
+l21:
 #line 25 "main.go"
 	ADD R3<<3, R14, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 25 "main.go"
@@ -180,13 +180,13 @@ l22:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l23:
+l22:
 #line 25 "main.go"
-	CMP R3, R8; BLS l25
-l26:
+	CMP R3, R8; BLS l24
+l25:
 #line 25 "main.go"
-	CBNZ R2, l29; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ 0(R0), F2; FMOVQ 16(R0), F3; JMP l29
+l28:
 #line 25 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c81 /* umov x1, v4.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce22 /* ld1r {v2.2d}, [x17] */
 #line 25 "main.go"
@@ -195,7 +195,7 @@ l29:
 	WORD $0x4e083ca1 /* umov x1, v5.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183ca1 /* umov x1, v5.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l30:
+l29:
 #line 24 "main.go"
 	WORD $0x4e241c00 /* and v0.16b, v0.16b, v4.16b */; WORD $0x4e251c21 /* and v1.16b, v1.16b, v5.16b */
 #line 24 "main.go"
@@ -209,44 +209,44 @@ l30:
 #line 24 "main.go"
 	VMOV V1.B16, V23.B16; VMOV V30.B16, V16.B16; VMOV V31.B16, V17.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16; VMOV V26.B16, V24.B16
 #line 24 "main.go"
-	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $192, R4, R4; TBZ $63, R4, l16
+	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $192, R4, R4; TBZ $63, R4, l15
 #line 24 "main.go"
-	JMP l31
-l15:
+	JMP l30
 l14:
+l13:
 #line 24 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 25 "main.go"
 	WORD $0x4e851880 /* uzp1 v0.4s, v4.4s, v5.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 25 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 25 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 25 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 25 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 25 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 25 "main.go"
 	WORD $0x4e851882 /* uzp1 v2.4s, v4.4s, v5.4s */; WORD $0x0e612842 /* xtn v2.4h, v2.4s */; WORD $0x0e212843 /* xtn v3.8b, v2.8h */
 #line 25 "main.go"
 	FMOVQ 32(R25), F2; WORD $0x4e221c62 /* and v2.16b, v3.16b, v2.16b */; WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */
 #line 25 "main.go"
 	WORD $0x4e22bc42 /* addp v2.16b, v2.16b, v2.16b */; WORD $0x0e013c40 /* umov w0, v2.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 25 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 25 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 25 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -265,8 +265,8 @@ resume0:
 #line 24 "main.go"
 	MOVD 0(R16), R17; ADD R17, R14; MOVD 24(R16), R17; ADD R17, R7; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 24 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -285,15 +285,15 @@ resume1:
 #line 24 "main.go"
 	MOVD 0(R16), R17; ADD R17, R5; MOVD 24(R16), R17; ADD R17, R4; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 24 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 24 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F7; FMOVQ 16(R25), F6
 #line 25 "main.go"
 	MOVD args+8(FP), R0
 #line 25 "main.go"
 	MOVD 0(R0), R7; MOVD 24(R0), R6
-l43:
+l42:
 #line 24 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4ee73402 /* cmgt v2.2d, v0.2d, v7.2d */
 #line 24 "main.go"
@@ -301,8 +301,8 @@ l43:
 #line 25 "main.go"
 	WORD $0x6e205880 /* mvn v0.16b, v4.16b */; WORD $0x4ee21c00 /* orn v0.16b, v0.16b, v2.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 25 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l44; ADD R3<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l45
-l44:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F0; FMOVQ 16(R0), F1; JMP l44
+l43:
 #line 25 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083c42 /* umov x2, v2.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 25 "main.go"
@@ -311,10 +311,10 @@ l44:
 	WORD $0x4e083c82 /* umov x2, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183c82 /* umov x2, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408621 /* ld1 {v1.d}[1], [x17] */
-l45:
+l44:
 #line 25 "main.go"
-	CBNZ R1, l46; ADD R3<<3, R6, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l47
-l46:
+	CBNZ R1, l45; ADD R3<<3, R6, R0; FMOVQ 0(R0), F5; FMOVQ 16(R0), F3; JMP l46
+l45:
 #line 25 "main.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083c41 /* umov x1, v2.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce25 /* ld1r {v5.2d}, [x17] */
 #line 25 "main.go"
@@ -323,7 +323,7 @@ l46:
 	WORD $0x4e083c81 /* umov x1, v4.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce23 /* ld1r {v3.2d}, [x17] */
 #line 25 "main.go"
 	WORD $0x4e183c81 /* umov x1, v4.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408623 /* ld1 {v3.d}[1], [x17] */
-l47:
+l46:
 #line 24 "main.go"
 	WORD $0x4e221c00 /* and v0.16b, v0.16b, v2.16b */; WORD $0x4e241c21 /* and v1.16b, v1.16b, v4.16b */
 #line 24 "main.go"
@@ -337,14 +337,14 @@ l47:
 #line 24 "main.go"
 	VMOV V1.B16, V23.B16; VMOV V30.B16, V16.B16; VMOV V31.B16, V17.B16; VMOV V24.B16, V30.B16; VMOV V25.B16, V31.B16; VMOV V26.B16, V24.B16
 #line 24 "main.go"
-	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $168, R4, R4; TBZ $63, R4, l43
+	VMOV V27.B16, V25.B16; VMOV V2.B16, V26.B16; VMOV V3.B16, V27.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $168, R4, R4; TBZ $63, R4, l42
 #line 24 "main.go"
-	JMP l48
-l42:
+	JMP l47
 l41:
+l40:
 #line 24 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -363,8 +363,8 @@ resume2:
 #line 24 "main.go"
 	MOVD 0(R16), R17; ADD R17, R7; MOVD 24(R16), R17; ADD R17, R6; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25
 #line 24 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
@@ -373,8 +373,8 @@ resume3:
 #line 24 "main.go"
 	MOVD task+0(FP), R16
 #line 24 "main.go"
-	ADD R16, R20; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R20; ADD $560, RSP, R26; MOVD $volley_sumsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 24 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
@@ -656,7 +656,7 @@ l4:
 	ADD R0, R2, R23; SUB R2, R1, R0; AND $-4, R0, R0; ADD R0, R2, R0; CMP R11, R1; CSEL EQ, R11, R0, R22; MOVD R19, R13; MOVD R19, R9
 #line 29 "main.go"
 	MOVD 96(R20), R0; MOVD R0, 32(RSP); WORD $0x4f00e41e /* movi v30.16b, #0 */
-l6:
+l7:
 #line 29 "main.go"
 	MOVD 32(RSP), R0; ADD R0, R2, R0; CMP R11, R0; CSEL LT, R0, R11, R10; CMP R2, R23; CSEL LT, R2, R23, R0; CMP R10, R0; CSEL LT, R0, R10, R5
 #line 29 "main.go"
@@ -667,12 +667,12 @@ l6:
 	VMOV V30.B16, V15.B16; VMOV V30.B16, V18.B16; VMOV V30.B16, V19.B16; VMOV V30.B16, V26.B16; VMOV V30.B16, V27.B16; VMOV V30.B16, V28.B16
 #line 29 "main.go"
 	VMOV V30.B16, V29.B16
-l8:
+l9:
 #line 29 "main.go"
-	CMP R5, R2; BLT l9
-l10:
+	CMP R5, R2; BLT l10
+l11:
 #line 29 "main.go"
-	MOVD R4, R3; SUB $7, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l33; MOVD $262144, R8
+	MOVD R4, R3; SUB $7, R12, R0; MOVD R0, R6; CMP R6, R2; BGE l32; MOVD $262144, R8
 #line 29 "main.go"
 	MOVD task+0(FP), R0
 #line 29 "main.go"
@@ -683,7 +683,7 @@ l10:
 	MOVD 16(R0), R5; FMOVD 0(R0), F0; WORD $0x4e08040d /* dup v13.2d, v0.d[0] */; MOVD 40(R0), R4; FMOVD 8(R0), F0
 #line 30 "main.go"
 	WORD $0x4e08040c /* dup v12.2d, v0.d[0] */
-l35:
+l34:
 #line 30 "main.go"
 	ADD R2<<3, R5, R1; FMOVQ 0(R1), F0; FMOVQ 16(R1), F1; FMOVQ 32(R1), F2; FMOVQ 48(R1), F3; WORD $0x4eedd404 /* fsub v4.2d, v0.2d, v13.2d */
 #line 30 "main.go"
@@ -715,20 +715,20 @@ l35:
 #line 29 "main.go"
 	VMOV V7.B16, V25.B16; VMOV V26.B16, V14.B16; VMOV V27.B16, V15.B16; VMOV V28.B16, V18.B16; VMOV V29.B16, V19.B16; VMOV V0.B16, V26.B16
 #line 29 "main.go"
-	VMOV V1.B16, V27.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; CMP R7, R8; BGE l36; ADD $4096, R1, R17; PRFM (R17), PLDL2KEEP
+	VMOV V1.B16, V27.B16; VMOV V2.B16, V28.B16; VMOV V3.B16, V29.B16; CMP R7, R8; BGE l35; ADD $2048, R1, R17; PRFM (R17), PLDL2KEEP
 #line 29 "main.go"
-	ADD $4096, R0, R17; PRFM (R17), PLDL2KEEP
-l36:
+	ADD $2048, R0, R17; PRFM (R17), PLDL2KEEP
+l35:
 #line 29 "main.go"
-	ADD $8, R2, R2; CMP R6, R2; BGE l34; SUB $111, R3, R3; TBZ $63, R3, l35; JMP l37
-l34:
+	ADD $8, R2, R2; CMP R6, R2; BGE l33; SUB $111, R3, R3; TBZ $63, R3, l34; JMP l36
 l33:
+l32:
 #line 29 "main.go"
-	MOVD R3, R4; CMP R12, R2; BLT l38
-l39:
+	MOVD R3, R4; CMP R12, R2; BLT l37
+l38:
 #line 29 "main.go"
-	MOVD R10, R5; CMP R10, R2; BLT l8
-l7:
+	MOVD R10, R5; CMP R10, R2; BLT l9
+l8:
 #line 29 "main.go"
 	WORD $0x4e76d602 /* fadd v2.2d, v16.2d, v22.2d */; WORD $0x4e77d623 /* fadd v3.2d, v17.2d, v23.2d */
 #line 29 "main.go"
@@ -748,22 +748,22 @@ l7:
 #line 29 "main.go"
 	WORD $0x6e004001 /* ext v1.16b, v0.16b, v0.16b, #8 */; WORD $0x4e61d402 /* fadd v2.2d, v0.2d, v1.2d */; ADD $1, R13, R13; RBIT R13, R0
 #line 29 "main.go"
-	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l49
-l50:
+	CLZ R0, R0; SUB R0, R9, R0; CMP R11, R10; CSEL EQ, R19, R0, R1; CMP R9, R1; BGE l48
+l49:
 #line 29 "main.go"
 	SUB $1, R9, R9; LSL $4, R9, R0; ADD R0, R26, R17; FMOVD 16(R17), F0; ADD R0, R26, R17; FMOVD 24(R17), F1; FADDD F4, F0, F4; FADDD F2, F1, F2
 #line 29 "main.go"
-	CMP R9, R1; BLT l50
-l49:
+	CMP R9, R1; BLT l49
+l48:
 #line 29 "main.go"
-	CMP R11, R10; BEQ l5; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
+	CMP R11, R10; BEQ l6; LSL $4, R1, R0; ADD R0, R26, R17; FMOVD F4, 16(R17); ADD R0, R26, R17; FMOVD F2, 24(R17); ADD $1, R1, R9; MOVD R10, R2
 #line 29 "main.go"
-	SUB $818, R4, R4; TBZ $63, R4, l6; JMP l51
-l5:
+	SUB $818, R4, R4; TBZ $63, R4, l7; JMP l50
+l6:
 #line 29 "main.go"
 	MOVD 88(R20), R1; MOVD 16(R20), R0; SUB R0, R24, R0; LSL $4, R0, R0; FMOVD F4, (R1)(R0); ADD R0, R1, R0; FMOVD F2, 8(R0); ADD $1, R24, R24
 #line 29 "main.go"
-	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l52
+	MOVD 40(RSP), R0; CMP R0, R24; BGE l3; SUB $884, R4, R4; TBZ $63, R4, l4; JMP l51
 l3:
 #line 29 "main.go"
 	MOVD $0, R0
@@ -780,9 +780,9 @@ l1:
 	MOVD R0, ret+16(FP)
 #line 29 "main.go"
 	RET
-l9:
+l10:
 #line 29 "main.go"
-	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l14; MOVD $4, R21; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R5, R6; MOVD R24, 72(RSP); CMP R6, R3; BGE l13; MOVD $4, R21; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 30 "main.go"
 	MOVD args+8(FP), R2
 #line 30 "main.go"
@@ -793,19 +793,19 @@ l9:
 	MOVD 48(RSP), R0; MOVD 64(RSP), R1; CMP $3, R0; CSEL LO, R1, R0, R0; SUB $3, R0, R8; MOVD 40(R2), R7; FMOVD 8(R2), F0
 #line 30 "main.go"
 	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
-l16:
+l15:
 #line 29 "main.go"
 	SUB R3, R6, R0; CMP $4, R0; CSEL LT, R0, R21, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 29 "main.go"
 	WORD $0x4eea3407 /* cmgt v7.2d, v0.2d, v10.2d */
 #line 30 "main.go"
-	CMP R3, R15; BLS l18
-l19:
+	CMP R3, R15; BLS l17
+l18:
 #line 30 "main.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "main.go"
-	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l22; ADD R3<<3, R14, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l23
-l22:
+	WORD $0x4e083c02 /* umov x2, v0.d[0] */; CBNZ R2, l21; ADD R3<<3, R14, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l22
+l21:
 #line 30 "main.go"
 	ADD R3<<3, R14, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -814,13 +814,13 @@ l22:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l23:
+l22:
 #line 30 "main.go"
-	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CMP R3, R8; BLS l25
-l26:
+	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CMP R3, R8; BLS l24
+l25:
 #line 30 "main.go"
-	CBNZ R2, l29; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l30
-l29:
+	CBNZ R2, l28; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l29
+l28:
 #line 30 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -829,7 +829,7 @@ l29:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l30:
+l29:
 #line 30 "main.go"
 	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */
 #line 31 "main.go"
@@ -849,44 +849,44 @@ l30:
 #line 29 "main.go"
 	VMOV V3.B16, V25.B16; VMOV V18.B16, V14.B16; VMOV V19.B16, V15.B16; VMOV V26.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V28.B16, V26.B16
 #line 29 "main.go"
-	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R6, R3; BGE l15; SUB $208, R4, R4; TBZ $63, R4, l16
+	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R6, R3; BGE l14; SUB $208, R4, R4; TBZ $63, R4, l15
 #line 29 "main.go"
-	JMP l31
-l15:
+	JMP l30
 l14:
+l13:
 #line 29 "main.go"
-	MOVD R5, R2; CMP R10, R5; BEQ l7; JMP l10
-l18:
+	MOVD R5, R2; CMP R10, R5; BEQ l8; JMP l11
+l17:
 #line 30 "main.go"
 	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c02 /* umov w2, v0.b[0] */
-l20:
+l19:
 #line 30 "main.go"
-	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l21; MOVD 80(RSP), R1
+	RBIT R2, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 56(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l20; MOVD 80(RSP), R1
 #line 30 "main.go"
 	MOVD $2, R0; MOVD R0, 64(RSP); JMP l1
-l21:
+l20:
 #line 30 "main.go"
-	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l20; JMP l19
-l25:
+	SUB $1, R2, R0; AND R0, R2, R0; MOVD R0, R2; CBNZ R0, l19; JMP l18
+l24:
 #line 30 "main.go"
 	WORD $0x4e8718c0 /* uzp1 v0.4s, v6.4s, v7.4s */; WORD $0x0e612800 /* xtn v0.4h, v0.4s */; WORD $0x0e212801 /* xtn v1.8b, v0.8h */
 #line 30 "main.go"
 	FMOVQ 32(R25), F0; WORD $0x4e201c20 /* and v0.16b, v1.16b, v0.16b */; WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */
 #line 30 "main.go"
 	WORD $0x4e20bc00 /* addp v0.16b, v0.16b, v0.16b */; WORD $0x0e013c00 /* umov w0, v0.b[0] */; MOVD R0, 88(RSP)
-l27:
+l26:
 #line 30 "main.go"
-	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l28
+	MOVD 88(RSP), R0; RBIT R0, R0; CLZ R0, R0; ADD R0, R3, R0; MOVD R0, 80(RSP); MOVD 48(RSP), R0; MOVD 80(RSP), R1; CMP R0, R1; BLO l27
 #line 30 "main.go"
 	MOVD 80(RSP), R1; MOVD 48(RSP), R0; MOVD R0, 56(RSP); JMP l1
-l28:
+l27:
 #line 30 "main.go"
-	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l27; JMP l26
-l31:
+	MOVD 88(RSP), R0; SUB $1, R0, R1; MOVD 88(RSP), R0; AND R1, R0, R0; MOVD R0, 88(RSP); CBNZ R0, l26; JMP l25
+l30:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -905,8 +905,8 @@ resume0:
 #line 29 "main.go"
 	MOVD 16(R16), R17; ADD R17, R14; MOVD 40(R16), R17; ADD R17, R7; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 29 "main.go"
-	MOVD $131072, R4; JMP l16
-l37:
+	MOVD $131072, R4; JMP l15
+l36:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -925,17 +925,17 @@ resume1:
 #line 29 "main.go"
 	MOVD 16(R16), R17; ADD R17, R5; MOVD 40(R16), R17; ADD R17, R4; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 29 "main.go"
-	MOVD $131072, R3; JMP l35
-l38:
+	MOVD $131072, R3; JMP l34
+l37:
 #line 29 "main.go"
-	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l41; MOVD $4, R8; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
+	MOVD R2, R3; MOVD R12, R5; CMP R5, R3; BGE l40; MOVD $4, R8; FMOVQ 0(R25), F11; FMOVQ 16(R25), F10
 #line 30 "main.go"
 	MOVD args+8(FP), R0
 #line 30 "main.go"
 	MOVD 16(R0), R7; FMOVD 0(R0), F0; WORD $0x4e080409 /* dup v9.2d, v0.d[0] */; MOVD 40(R0), R6; FMOVD 8(R0), F0
 #line 30 "main.go"
 	WORD $0x4e080408 /* dup v8.2d, v0.d[0] */
-l43:
+l42:
 #line 29 "main.go"
 	SUB R3, R5, R0; CMP $4, R0; CSEL LT, R0, R8, R0; WORD $0x4e080c00 /* dup v0.2d, x0 */; WORD $0x4eeb3406 /* cmgt v6.2d, v0.2d, v11.2d */
 #line 29 "main.go"
@@ -943,8 +943,8 @@ l43:
 #line 30 "main.go"
 	WORD $0x6e2058e0 /* mvn v0.16b, v7.16b */; WORD $0x4ee61c00 /* orn v0.16b, v0.16b, v6.16b */; WORD $0x6ea0a400 /* umaxp v0.4s, v0.4s, v0.4s */
 #line 30 "main.go"
-	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l44; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l45
-l44:
+	WORD $0x4e083c01 /* umov x1, v0.d[0] */; CBNZ R1, l43; ADD R3<<3, R7, R0; FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l44
+l43:
 #line 30 "main.go"
 	ADD R3<<3, R7, R0; WORD $0x4e083cc2 /* umov x2, v6.d[0] */; TST $0x1, R2; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -953,12 +953,12 @@ l44:
 	WORD $0x4e083ce2 /* umov x2, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce2 /* umov x2, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R2; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
+l44:
+#line 30 "main.go"
+	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l45; ADD R3<<3, R6, R0
+#line 30 "main.go"
+	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l46
 l45:
-#line 30 "main.go"
-	WORD $0x4ee9d424 /* fsub v4.2d, v1.2d, v9.2d */; WORD $0x4ee9d405 /* fsub v5.2d, v0.2d, v9.2d */; CBNZ R1, l46; ADD R3<<3, R6, R0
-#line 30 "main.go"
-	FMOVQ 0(R0), F1; FMOVQ 16(R0), F0; JMP l47
-l46:
 #line 30 "main.go"
 	ADD R3<<3, R6, R0; WORD $0x4e083cc1 /* umov x1, v6.d[0] */; TST $0x1, R1; CSEL NE, R0, R26, R17; WORD $0x4d40ce21 /* ld1r {v1.2d}, [x17] */
 #line 30 "main.go"
@@ -967,7 +967,7 @@ l46:
 	WORD $0x4e083ce1 /* umov x1, v7.d[0] */; ADD $16, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d40ce20 /* ld1r {v0.2d}, [x17] */
 #line 30 "main.go"
 	WORD $0x4e183ce1 /* umov x1, v7.d[1] */; ADD $24, R0, R17; TST $0x1, R1; CSEL NE, R17, R26, R17; WORD $0x4d408620 /* ld1 {v0.d}[1], [x17] */
-l47:
+l46:
 #line 30 "main.go"
 	WORD $0x4ee8d421 /* fsub v1.2d, v1.2d, v8.2d */; WORD $0x4ee8d400 /* fsub v0.2d, v0.2d, v8.2d */
 #line 31 "main.go"
@@ -987,14 +987,14 @@ l47:
 #line 29 "main.go"
 	VMOV V3.B16, V25.B16; VMOV V18.B16, V14.B16; VMOV V19.B16, V15.B16; VMOV V26.B16, V18.B16; VMOV V27.B16, V19.B16; VMOV V28.B16, V26.B16
 #line 29 "main.go"
-	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R5, R3; BGE l42; SUB $184, R4, R4; TBZ $63, R4, l43
+	VMOV V29.B16, V27.B16; VMOV V1.B16, V28.B16; VMOV V0.B16, V29.B16; ADD $4, R3, R3; CMP R5, R3; BGE l41; SUB $184, R4, R4; TBZ $63, R4, l42
 #line 29 "main.go"
-	JMP l48
-l42:
+	JMP l47
 l41:
+l40:
 #line 29 "main.go"
-	MOVD R12, R2; JMP l39
-l48:
+	MOVD R12, R2; JMP l38
+l47:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -1013,8 +1013,8 @@ resume2:
 #line 29 "main.go"
 	MOVD 16(R16), R17; ADD R17, R7; MOVD 40(R16), R17; ADD R17, R6; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25
 #line 29 "main.go"
-	MOVD $131072, R4; JMP l43
-l51:
+	MOVD $131072, R4; JMP l42
+l50:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
@@ -1023,8 +1023,8 @@ resume3:
 #line 29 "main.go"
 	MOVD task+0(FP), R16
 #line 29 "main.go"
-	ADD R16, R20; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l6
-l52:
+	ADD R16, R20; ADD $624, RSP, R26; MOVD $volley_momentsKernel_NEONData<>(SB), R25; MOVD $131072, R4; JMP l7
+l51:
 #line 29 "main.go"
 	MOVD $4, R16; MOVD R16, 24(RSP); JMP pause
 resume4:
